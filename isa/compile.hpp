@@ -1,0 +1,57 @@
+// The compiler: a virtual program in, an allocated one out.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "isa/ir/program.hpp"
+
+namespace gpusim::isa {
+
+struct Target;
+
+enum class Strategy : std::uint8_t { Vendor, Best, LinearScan };
+
+struct CompileOptions {
+  std::string kernel;  // its exact name
+  std::optional<Dim3> block;
+  std::uint32_t dynamic_shared_bytes = 0;
+  std::optional<std::uint32_t> max_regs;
+  std::optional<std::uint32_t> max_sgprs;
+  std::optional<std::uint32_t> max_agprs;
+  std::optional<std::uint32_t> min_waves;
+  std::optional<std::uint32_t> min_blocks;
+  Strategy strategy = Strategy::Vendor;
+};
+
+// What an allocated program uses, counted as the vendor's compiler counts: reserved registers are included.
+struct AllocationSummary {
+  std::uint32_t vgprs = 0;
+  std::uint32_t agprs = 0;
+  std::uint32_t sgprs = 0;
+  std::uint32_t predicates = 0;
+  std::uint32_t scratch_bytes = 0;
+  std::uint32_t array_bytes = 0;  // the part of scratch_bytes that is local arrays, not spills
+  std::uint32_t spill_store_bytes = 0;
+  std::uint32_t spill_load_bytes = 0;
+  std::uint32_t shared_bytes = 0;  // static, spills included
+  std::uint32_t shared_spill_bytes = 0;
+  std::uint32_t barriers = 0;  // the highest barrier named, plus one
+};
+
+struct Compiled {
+  Program program;  // program.allocated->max_regs is the budget in effect
+  AllocationSummary summary;
+  std::string budget_origin;       // what set it, such as "--max-regs" or ".maxnreg"
+  std::vector<std::string> notes;  // for the user, such as a budget that was raised or lowered
+};
+
+// An allocated program is checked against the target and passed through. Throws InputError.
+Compiled compile(const Program& program, const Target& target, const CompileOptions& options);
+
+// Joins virtual programs by symbol name. Throws InputError for a symbol that is defined twice.
+Program link(std::vector<Program> units);
+
+}  // namespace gpusim::isa

@@ -1,0 +1,37 @@
+// Where things lie in the 64-bit generic address space. Global addresses are generic ones as they stand.
+#pragma once
+
+#include <cstdint>
+
+#include "isa/ir/modifiers.hpp"
+
+namespace gpusim::isa {
+
+// Function i has the address kFunctionBase + i * kFunctionStride.
+inline constexpr std::uint64_t kFunctionBase = 0x0000'0001'0000'0000;
+inline constexpr std::uint64_t kFunctionStride = 16;
+// The compiler lays out a program's global variables from here, and the launch its buffers from there.
+inline constexpr std::uint64_t kGlobalVariableBase = 0x0000'0010'0000'0000;
+inline constexpr std::uint64_t kBufferBase = 0x0000'0100'0000'0000;
+
+// Each 32-bit space appears in a window of 4 GiB; the low word of a generic address in it is the address in that space.
+constexpr std::uint64_t window_base(Space space) {
+  switch (space) {
+    case Space::Shared: return 0x0000'7F01'0000'0000;
+    case Space::Local: return 0x0000'7F02'0000'0000;
+    case Space::Constant: return 0x0000'7F03'0000'0000;
+    case Space::Param: return 0x0000'7F04'0000'0000;
+    default: return 0;
+  }
+}
+
+constexpr Space space_of_generic(std::uint64_t address) {
+  for (const Space space : {Space::Shared, Space::Local, Space::Constant, Space::Param}) {
+    if (address >> 32 == window_base(space) >> 32) return space;
+  }
+  return Space::Global;
+}
+
+inline constexpr std::uint32_t kConstantBytes = 64 * 1024;
+
+}  // namespace gpusim::isa

@@ -1,0 +1,82 @@
+#include "isa/ir/instruction.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+std::string_view result_letters(Opcode opcode) {
+  const std::string_view signature = info(opcode).signature;
+  return signature.substr(0, signature.find(':'));
+}
+
+std::string_view source_letters(Opcode opcode) {
+  const std::string_view signature = info(opcode).signature;
+  return signature.substr(signature.find(':') + 1);
+}
+
+// 0 past the end.
+char letter_at(std::string_view letters, std::size_t index) {
+  char last = 0;
+  for (const char letter : letters) {
+    if (letter == '*') return last;
+    if (letter == '?') continue;
+    if (index-- == 0) return letter;
+    last = letter;
+  }
+  return 0;
+}
+
+bool accepts(std::string_view letters, std::size_t count) {
+  std::size_t least = 0;
+  for (const char letter : letters) least = letter == '*' || letter == '?' ? least - 1 : least + 1;
+  return count >= least && (count == 0 || letter_at(letters, count - 1) != 0);
+}
+
+Type type_for(char letter, const Operation& operation) {
+  switch (letter) {
+    case 'T': return operation.type;
+    case 'S': return operation.source_type;
+    case 'W': return widened(operation.type);
+    case 'U':
+    case 'H': return Type::U32;
+    case 'L': return Type::U64;
+    case 'P': return Type::Pred;
+    case 'A': return address_type(operation.space);
+    default: return Type::None;
+  }
+}
+
+}  // namespace
+
+Type result_type(const Instruction& instruction, std::size_t index) {
+  return type_for(letter_at(result_letters(instruction.opcode), index), instruction);
+}
+
+Type source_type(const Instruction& instruction, std::size_t index) {
+  return type_for(letter_at(source_letters(instruction.opcode), index), instruction);
+}
+
+bool accepts_results(Opcode opcode, std::size_t count) { return accepts(result_letters(opcode), count); }
+bool accepts_sources(Opcode opcode, std::size_t count) { return accepts(source_letters(opcode), count); }
+
+bool has_address(Opcode opcode) {
+  const char first = letter_at(source_letters(opcode), 0);
+  return first == 'A' || first == 'H';
+}
+
+std::string mnemonic(const Operation& operation) {
+  std::string text(name_of(operation.opcode));
+  const auto append = [&](std::string_view suffix) {
+    if (!suffix.empty()) (text += '.') += suffix;
+  };
+  append(name_of(operation.space));
+  append(name_of(operation.mode));
+  append(name_of(operation.rounding));
+  for (std::size_t flag = 0; flag < kFlagNames.size(); ++flag) {
+    if (operation.flags.has(static_cast<Flag>(flag))) append(kFlagNames[flag]);
+  }
+  append(name_of(operation.type));
+  append(name_of(operation.source_type));
+  return text;
+}
+
+}  // namespace gpusim::isa

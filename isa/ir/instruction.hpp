@@ -1,0 +1,85 @@
+// One instruction, in either form.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "isa/ir/opcodes.hpp"
+#include "isa/ir/operand.hpp"
+
+namespace gpusim::isa {
+
+// The user's source line: from `.loc` where there is one, else the line of the input file. Line 0 is unknown.
+struct SourceLocation {
+  std::uint32_t file = 0;  // an index into Program::files
+  std::uint32_t line = 0;
+  bool operator==(const SourceLocation&) const = default;
+};
+
+// Everything about an instruction but its operands.
+struct Operation {
+  Opcode opcode = Opcode::Mov;
+  Type type = Type::None;
+  Type source_type = Type::None;
+  Mode mode = Mode::None;
+  Rounding rounding = Rounding::Default;
+  Space space = Space::None;
+  Flags flags;
+  bool operator==(const Operation&) const = default;
+};
+
+// In allocated code:
+// - An instruction whose first result is in a per-wave bank is scalar: it runs once, whatever EXEC is, and its register
+//   sources are per-wave too (but for read_lane, read_first_lane and park). Any other may read any bank.
+// - A branch is taken by the whole wave. Its condition is EXEC, a scalar word, or a predicate on which the active
+//   lanes agree.
+// - spill.local and reload.local address the function's frame at `offset`; the .shared forms address word w of thread t
+//   at offset + 4 * (w * threads + t). Registers of any bank may be saved in the frame; those of a per-wave bank are
+//   saved whatever EXEC is.
+// - A call keeps the return address and moves the frame up by the caller's frame_bytes; a return undoes both. Their
+//   operands, but for the callee, only record which registers carry arguments and results.
+struct Instruction : Operation {
+  std::vector<Operand> results;
+  std::vector<Operand> sources;
+  // A predicate: lanes where it is false do nothing, and keep their results' old contents.
+  Operand guard;
+  // Inside the compiler, where each value is written once: those old contents, one for each result, if they matter.
+  std::vector<Operand> kept;
+  std::int32_t offset = 0;
+  SourceLocation location;
+};
+
+inline Instruction make_instruction(Operation operation, std::vector<Operand> results, std::vector<Operand> sources,
+                                    SourceLocation location = {}) {
+  return {operation, std::move(results), std::move(sources), {}, {}, 0, location};
+}
+
+inline Effect effect_of(const Instruction& instruction) { return info(instruction.opcode).effect; }
+inline bool is_terminator(const Instruction& instruction) { return effect_of(instruction) == Effect::Ends; }
+
+inline bool is_scalar(const Instruction& instruction) {
+  return !instruction.results.empty() && instruction.results[0].is_register() &&
+         is_per_wave(instruction.results[0].bank);
+}
+
+// Global and generic addresses have 64 bits, all others 32.
+constexpr Type address_type(Space space) {
+  return space == Space::Global || space == Space::Generic ? Type::U64 : Type::U32;
+}
+
+// The type at which an operand is read or written, by the opcode's signature; None for "anything" or past the end.
+Type result_type(const Instruction& instruction, std::size_t index);
+Type source_type(const Instruction& instruction, std::size_t index);
+
+// Whether the signature allows that many operands.
+bool accepts_results(Opcode opcode, std::size_t count);
+bool accepts_sources(Opcode opcode, std::size_t count);
+
+// Whether the first source is an address to which `offset` is added.
+bool has_address(Opcode opcode);
+
+// The opcode with its suffixes, such as "cmp.lt.i32".
+std::string mnemonic(const Operation& operation);
+
+}  // namespace gpusim::isa

@@ -1,0 +1,100 @@
+// The suffixes that refine an opcode, and their spellings. No spelling stands in two tables.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace gpusim::isa {
+
+enum class Space : std::uint8_t { None, Generic, Global, Shared, Local, Constant, Param };
+inline constexpr auto kSpaceNames =
+    std::to_array<std::string_view>({"", "generic", "global", "shared", "local", "const", "param"});
+
+// Default rounds to nearest even too, but lets the compiler fuse a multiply with an add.
+enum class Rounding : std::uint8_t { Default, Nearest, Zero, Down, Up, NearestAway };
+inline constexpr auto kRoundingNames = std::to_array<std::string_view>({"", "rn", "rz", "rm", "rp", "rna"});
+
+// The variant of an opcode; each opcode lists those it accepts.
+// clang-format off
+enum class Mode : std::uint8_t {
+  None,
+  Eq, Ne, Lt, Le, Gt, Ge, Equ, Neu, Ltu, Leu, Gtu, Geu, Ordered, Unordered,
+  Add, Min, Max, And, Or, Xor, Inc, Dec, Exchange, CompareSwap,
+  Index, Up, Down, Any, All, Same, Count,
+  Finite, Infinite, Number, NotNumber, Normal, Subnormal,
+  Dim1, Dim2, Dim3,
+  M8N8K4, M8N8K16, M16N8K4, M16N8K8, M16N8K16, M16N8K32,
+};
+inline constexpr auto kModeNames = std::to_array<std::string_view>({
+    "",
+    "eq", "ne", "lt", "le", "gt", "ge", "equ", "neu", "ltu", "leu", "gtu", "geu", "ordered", "unordered",
+    "add", "min", "max", "and", "or", "xor", "inc", "dec", "exchange", "cas",
+    "index", "up", "down", "any", "all", "same", "count",
+    "finite", "infinite", "number", "notnumber", "normal", "subnormal",
+    "1d", "2d", "3d",
+    "m8n8k4", "m8n8k16", "m16n8k4", "m16n8k8", "m16n8k16", "m16n8k32",
+});
+// clang-format on
+
+enum class Flag : std::uint8_t {
+  FlushToZero,
+  Saturate,
+  Approximate,
+  PropagateNan,
+  Relu,
+  Clamp,     // a funnel shift's amount stops at 32 and does not wrap
+  ReadOnly,  // nothing writes this memory during the launch, so the load may move freely
+  Volatile,  // the access stays in order and is served by L2
+  BypassL1,
+  Transpose,
+};
+inline constexpr auto kFlagNames = std::to_array<std::string_view>(
+    {"ftz", "sat", "approx", "nan", "relu", "clamp", "readonly", "volatile", "l2", "trans"});
+
+class Flags {
+ public:
+  constexpr Flags() = default;
+  constexpr Flags(Flag flag) { set(flag); }  // NOLINT(google-explicit-constructor)
+  constexpr bool has(Flag flag) const { return (bits_ >> static_cast<int>(flag) & 1U) != 0; }
+  constexpr bool any() const { return bits_ != 0; }
+  constexpr void set(Flag flag) { bits_ |= 1U << static_cast<int>(flag); }
+  constexpr void clear(Flag flag) { bits_ &= ~(1U << static_cast<int>(flag)); }
+  constexpr bool operator==(const Flags&) const = default;
+
+ private:
+  std::uint32_t bits_ = 0;
+};
+
+// Read by `mov` only. All are 32 bits wide but Clock.
+// clang-format off
+enum class Special : std::uint8_t {
+  ThreadX, ThreadY, ThreadZ, BlockX, BlockY, BlockZ, BlockSizeX, BlockSizeY, BlockSizeZ, GridSizeX, GridSizeY, GridSizeZ,
+  Lane,         // within the 32-lane warp, on every architecture
+  Warp,         // the thread's index in its block, over 32
+  Sm, SmCount, DynamicSharedBytes,
+  Frame,        // the local address at which the running function's frame starts
+  Clock,
+};
+// clang-format on
+inline constexpr auto kSpecialNames = std::to_array<std::string_view>(
+    {"thread.x", "thread.y", "thread.z", "block.x", "block.y", "block.z", "block_size.x", "block_size.y",
+     "block_size.z", "grid_size.x", "grid_size.y", "grid_size.z", "lane", "warp", "sm", "sm_count",
+     "dynamic_shared_bytes", "frame", "clock"});
+
+constexpr std::string_view name_of(Space space) { return kSpaceNames[static_cast<std::size_t>(space)]; }
+constexpr std::string_view name_of(Rounding rounding) { return kRoundingNames[static_cast<std::size_t>(rounding)]; }
+constexpr std::string_view name_of(Mode mode) { return kModeNames[static_cast<std::size_t>(mode)]; }
+constexpr std::string_view name_of(Flag flag) { return kFlagNames[static_cast<std::size_t>(flag)]; }
+constexpr std::string_view name_of(Special special) { return kSpecialNames[static_cast<std::size_t>(special)]; }
+
+template <class Enum, std::size_t N>
+constexpr std::optional<Enum> find_name(const std::array<std::string_view, N>& names, std::string_view name) {
+  for (std::size_t i = 0; i < N; ++i) {
+    if (names[i] == name && !name.empty()) return static_cast<Enum>(i);
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpusim::isa

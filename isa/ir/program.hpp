@@ -1,0 +1,132 @@
+// Programs, in the virtual form that front ends build and the allocated form that runs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "isa/ir/instruction.hpp"
+#include "isa/ir/launch_spec.hpp"
+
+namespace gpusim::isa {
+
+// An index into Function::blocks. The entry is block 0.
+using BlockId = std::uint32_t;
+inline constexpr BlockId kNoBlock = ~BlockId{0};
+
+// In allocated code blocks lie in order: a branch's second successor is the next block, and a jump to the next block
+// is not an instruction of the machine (see is_fall_through).
+struct Block {
+  std::vector<Instruction> instructions;  // the last is a terminator
+  std::vector<BlockId> successors;
+  std::vector<BlockId> predecessors;  // kept by the compiler; front ends leave it empty
+  bool no_unroll = false;             // the loop that this block heads stays rolled
+};
+
+struct Value {
+  Width width = Width::Word;
+  Bank bank = Bank::Vector;  // chosen by the compiler
+  std::string name;          // for listings; need not be unique
+};
+
+// A kernel parameter, read by load.param at `offset`.
+struct Parameter {
+  std::string name;
+  Type type = Type::None;  // None for a struct
+  std::uint32_t offset = 0;
+  std::uint32_t bytes = 0;
+};
+
+// What a kernel's source says about its launch and its registers.
+struct Directives {
+  std::optional<std::uint32_t> max_regs;     // .maxnreg
+  std::optional<std::uint32_t> max_threads;  // .maxntid, multiplied out
+  std::optional<Dim3> required_block;        // .reqntid
+  std::optional<std::uint32_t> min_blocks;   // .minnctapersm
+  bool spill_to_shared = false;
+};
+
+// What an allocated function occupies. A kernel's figures cover everything that it calls.
+struct Resources {
+  std::array<std::uint32_t, kBankCount> registers{};  // by Bank: the highest index used, plus one
+  std::uint32_t frame_bytes = 0;                      // this function's own, per thread: local arrays, then spills
+  std::uint32_t array_bytes = 0;                      // the part of the frame that is not spills
+  std::uint32_t stack_bytes = 0;   // frames along the deepest chain of calls, counting a recursive one once
+  std::uint32_t shared_bytes = 0;  // static, spills included; dynamic shared memory starts here
+  std::uint32_t shared_spill_bytes = 0;
+  bool recursive = false;  // the stack may grow past stack_bytes
+
+  std::uint32_t& count(Bank bank) { return registers[static_cast<std::size_t>(bank)]; }
+  std::uint32_t count(Bank bank) const { return registers[static_cast<std::size_t>(bank)]; }
+};
+
+// In the virtual form a value may be written many times, and reads as zero before the first. A function that is not a
+// kernel starts with an `arguments` instruction if it has any; a kernel stops at `end`.
+struct Function {
+  std::string name;
+  bool is_kernel = false;
+  bool is_local = false;  // invisible to other files when linking
+  std::vector<Parameter> parameters;
+  Directives directives;
+  std::vector<Block> blocks;  // none if it is only declared
+  std::vector<Value> values;
+  // Why it cannot run, a line for each instruction that its front end refused. An error only if a kernel reaches it.
+  std::vector<std::string> unsupported;
+  SourceLocation location;
+  Resources resources;
+
+  Operand new_value(Width width, std::string value_name = {}) {
+    values.push_back({width, width == Width::Predicate ? Bank::Predicate : Bank::Vector, std::move(value_name)});
+    return Operand::of(static_cast<ValueId>(values.size() - 1), width);
+  }
+  BlockId new_block() {
+    blocks.emplace_back();
+    return static_cast<BlockId>(blocks.size() - 1);
+  }
+};
+
+// Eight bytes of a variable's initial contents that hold an address.
+struct Relocation {
+  std::uint64_t offset = 0;
+  Operand target;  // a Variable, whose generic address is meant, or a Function
+};
+
+// Global, Constant, Shared or Local. A local variable is used by one function, in whose frame it lies.
+struct Variable {
+  std::string name;
+  Space space = Space::Global;
+  std::uint64_t bytes = 0;
+  std::uint32_t alignment = 4;
+  bool is_extern = false;               // shared: the launch's dynamic memory; otherwise defined in another file
+  bool is_local = false;                // invisible to other files when linking
+  std::vector<std::uint8_t> initial;    // zeros follow
+  std::vector<Relocation> relocations;  // the compiler folds them into `initial`
+  std::uint64_t address = 0;            // within its space, once allocated
+};
+
+// How an allocated program came to be.
+struct AllocationStamp {
+  std::string arch;
+  std::uint32_t wave_size = 32;
+  std::uint32_t max_regs = 0;  // the budget in effect
+};
+
+// An allocated program holds one kernel, first, and the functions that it reaches.
+struct Program {
+  std::vector<Function> functions;
+  std::vector<Variable> variables;
+  std::vector<std::string> files;
+  std::optional<AllocationStamp> allocated;
+};
+
+inline bool is_fall_through(const Function& function, BlockId block) {
+  const Block& from = function.blocks[block];
+  return from.instructions.back().opcode == Opcode::Jump && from.successors[0] == block + 1;
+}
+
+// "file:line", or "an unknown line".
+std::string describe(const Program& program, SourceLocation location);
+
+}  // namespace gpusim::isa

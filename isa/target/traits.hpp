@@ -1,0 +1,47 @@
+// The shape of an instruction set and the habits of its production compiler: what decides the code, not its timing.
+#pragma once
+
+#include <cstdint>
+
+#include "isa/ir/instruction.hpp"
+
+namespace gpusim::isa {
+
+enum class ScalarUnit : std::uint8_t {
+  None,
+  Basic,  // NVIDIA's uniform datapath: integer arithmetic and constant loads, only where the whole wave is active
+  Full,   // AMD's: also comparisons, selects and loads of read-only global memory
+};
+
+enum class Dependencies : std::uint8_t { Scoreboard, WaitCounters };
+
+struct Traits {
+  ScalarUnit scalar_unit = ScalarUnit::None;
+  Dependencies dependencies = Dependencies::Scoreboard;
+  std::uint32_t scalar_registers = 0;        // that the compiler may number: 102 on CDNA, 63 from Turing on
+  std::uint32_t predicate_registers = 7;     // 0: each is carved from the scalar file, a bit a lane
+  std::uint32_t convergence_registers = 16;  // 0: saved EXEC masks live in the scalar file
+  std::uint32_t scalar_sources = 1;   // scalar registers, constants and large immediates that one instruction may read
+  std::uint32_t tuple_alignment = 4;  // a vector tuple starts at a multiple of its size, up to this: 4, 2 (gfx90a) or 1
+  std::uint32_t spill_words = 4;      // the widest spill access
+  std::uint32_t scratch_scalars = 0;  // scalar registers that addressing scratch takes
+  std::uint32_t memory_counter_limit = 63;
+  std::uint32_t shared_counter_limit = 15;
+  bool stores_count_as_memory = true;  // whether wait_memory counts stores as well as loads
+  bool constant_operands = true;       // parameters and constant memory are free operands
+  bool has_logic3 = true;
+  bool has_add3 = true;
+  bool predication = true;  // any instruction takes a guard; without it short branches become selects or EXEC code
+  bool named_barriers = true;
+  bool samplers = true;
+  bool matrix_unit = true;
+  bool matrix_in_vectors = true;  // false: matrix instructions accumulate in AGPRs only
+};
+
+enum class WaitCounter : std::uint8_t { None, Memory, Shared };
+
+// The counter that an allocated instruction raises until it completes, where dependencies are by wait counters.
+// Each counter's accesses complete in the order of issue.
+WaitCounter wait_counter(const Instruction& instruction, const Traits& traits);
+
+}  // namespace gpusim::isa

@@ -1,0 +1,34 @@
+// The .isa text format, described in docs/isa.md.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/ir/program.hpp"
+
+namespace gpusim::isa {
+
+struct ParseOptions {
+  std::map<std::string, std::string> constants;  // -D NAME=VALUE, each overriding a `const`
+  std::vector<std::filesystem::path> include_folders;
+};
+
+struct ParsedIsa {
+  Program program;
+  std::optional<LaunchSpec> launch;
+  std::vector<std::string> constants;  // those that the file declares, so that a -D that nothing took can be refused
+};
+
+// Throws InputError. `file` names the text in messages, and relative paths in it start from that file's folder.
+ParsedIsa parse_isa(std::string_view text, const std::filesystem::path& file, const ParseOptions& options = {});
+
+std::string print_isa(const Program& program, const std::optional<LaunchSpec>& launch = std::nullopt);
+
+// One instruction as a line of a listing; branch targets are left out.
+std::string print_instruction(const Program& program, const Function& function, const Instruction& instruction);
+
+}  // namespace gpusim::isa

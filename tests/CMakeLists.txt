@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+
+# One test program a layer, from the folder of the same name.
+foreach(layer isa sim tools)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  if(sources)
+    add_executable(${layer}_tests ${sources})
+    gpusim_set_options(${layer}_tests)
+    # Optimising the tests themselves would double the build time and gain nothing.
+    target_compile_options(${layer}_tests PRIVATE -O0)
+    target_compile_definitions(${layer}_tests PRIVATE GPUSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                      GPUSIM_PROGRAM="$<TARGET_FILE:gpusim>")
+    target_link_libraries(${layer}_tests PRIVATE gpusim_${layer} GTest::gmock GTest::gtest_main)
+    add_test(NAME ${layer} COMMAND ${layer}_tests --gtest_brief=1)
+  endif()
+endforeach()
