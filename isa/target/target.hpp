@@ -1,0 +1,28 @@
+// What a compiler knows of a GPU.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "isa/ir/program.hpp"
+#include "isa/target/costs.hpp"
+#include "isa/target/occupancy.hpp"
+#include "isa/target/traits.hpp"
+
+namespace gpusim::isa {
+
+struct Target : SmResources {
+  std::string name;
+  Traits traits;
+  CostTable costs;
+  // The mean size of a machine instruction.
+  int instruction_bytes = 8;
+
+  Cost cost(const Instruction& instruction) const { return cost_of(costs, instruction); }
+  const Cost& cost(CostClass kind) const { return costs[static_cast<std::size_t>(kind)]; }
+};
+
+// The size of an allocated program as machine code.
+std::uint64_t code_bytes(const Target& target, const Program& program);
+
+}  // namespace gpusim::isa
