@@ -49,9 +49,11 @@ enum class Flag : std::uint8_t {
   Volatile,  // the access stays in order and is served by L2
   BypassL1,
   Transpose,
+  Finite,  // a conversion that overflows gives the largest finite value
+  Mixed,   // the second matrix has the other 8-bit type of the same kind: u8 for i8, e5m2 for e4m3, and the reverse
 };
 inline constexpr auto kFlagNames = std::to_array<std::string_view>(
-    {"ftz", "sat", "approx", "nan", "relu", "clamp", "readonly", "volatile", "l2", "trans"});
+    {"ftz", "sat", "approx", "nan", "relu", "clamp", "readonly", "volatile", "l2", "trans", "satfinite", "mixed"});
 
 class Flags {
  public:

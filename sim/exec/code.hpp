@@ -1,0 +1,39 @@
+// An allocated program as one flat list of decoded instructions.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "isa/ir/program.hpp"
+#include "sim/exec/wave.hpp"
+#include "sim/launch/device_memory.hpp"
+#include "sim/launch/host_simd.hpp"
+
+namespace gpusim::sim {
+
+// Where an instruction stands in the program.
+struct CodeOrigin {
+  const isa::Instruction* instruction = nullptr;
+  std::uint32_t function = 0;
+  isa::BlockId block = 0;
+};
+
+// Functions and their blocks lie in the program's order, so the kernel starts at pc 0. Jumps that only fall through are
+// left out.
+struct Code {
+  std::vector<Op> ops;
+  std::vector<CodeOrigin> origins;     // beside `ops`
+  std::vector<std::uint32_t> entries;  // each function's first pc
+  std::vector<Slot> slots;             // what Op::outputs and Op::inputs point into
+  std::vector<Row> constants;
+  std::uint32_t rows_per_warp = 0;  // in Area::PerLane
+  std::uint32_t rows_per_wave = 0;  // in Area::PerWave
+
+  std::uint32_t size() const { return static_cast<std::uint32_t>(ops.size()); }
+  const isa::Instruction& instruction(std::uint32_t pc) const { return *origins[pc].instruction; }
+};
+
+// Constant operands are read from `memory` here, once. Throws InputError for an operation that has no meaning.
+Code decode(const isa::Program& program, DeviceMemory& memory, HostSimd simd);
+
+}  // namespace gpusim::sim

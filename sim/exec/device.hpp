@@ -1,0 +1,58 @@
+// One run of an allocated program: its code and its memory. It has no notion of time.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "sim/exec/code.hpp"
+#include "sim/exec/heap.hpp"
+#include "sim/exec/thread_block.hpp"
+#include "sim/exec/watchdog.hpp"
+
+namespace gpusim::sim {
+
+inline constexpr std::uint64_t kDefaultMaxInstructions = 1'000'000'000;
+
+struct DeviceOptions {
+  std::uint32_t sm_count = 1;
+  // Wave instructions that may run without any block finishing.
+  std::uint64_t max_instructions = kDefaultMaxInstructions;
+  std::function<void(std::string_view)> print;  // takes what the kernel prints
+  HostSimd simd = best_host_simd();
+};
+
+// The program and the launch must outlive it. One thread at a time may use it and its blocks.
+class Device {
+ public:
+  Device(const isa::Program& program, const Launch& launch, DeviceOptions options = {});
+
+  const isa::Program& program() const { return program_; }
+  const Launch& launch() const { return launch_; }
+  const DeviceOptions& options() const { return options_; }
+  const Code& code() const { return code_; }
+  DeviceMemory& memory() { return memory_; }
+  Watchdog& watchdog() { return watchdog_; }
+  Heap& heap() { return heap_; }
+
+  std::uint32_t wave_size() const { return wave_size_; }
+  std::uint32_t threads_per_block() const { return static_cast<std::uint32_t>(launch_.block.count()); }
+  std::uint32_t waves_per_block() const { return (threads_per_block() + wave_size_ - 1) / wave_size_; }
+  // The x, y or z of each thread of a warp of the block.
+  const Row& thread_indices(int axis, std::uint32_t warp) const { return thread_indices_[axis][warp]; }
+
+ private:
+  const isa::Program& program_;
+  const Launch& launch_;
+  DeviceOptions options_;
+  std::uint32_t wave_size_;
+  DeviceMemory memory_;
+  Code code_;
+  std::array<std::vector<Row>, 3> thread_indices_;
+  Watchdog watchdog_;
+  Heap heap_;
+};
+
+}  // namespace gpusim::sim

@@ -1,0 +1,17 @@
+// Runs a whole launch with no timing.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "sim/exec/device.hpp"
+
+namespace gpusim::sim {
+
+// Told how many blocks have finished, every few milliseconds. It may throw to stop the run.
+using BlockProgress = std::function<void(std::uint64_t)>;
+
+// Returns the number of wave instructions executed. Throws KernelFault.
+std::uint64_t run_functional(Device& device, const BlockProgress& progress = {});
+
+}  // namespace gpusim::sim

@@ -1,0 +1,47 @@
+// What the last memory instruction touched, for the timing model.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "isa/ir/modifiers.hpp"
+
+namespace gpusim::sim {
+
+using LaneMask = std::uint64_t;
+inline constexpr int kWarpLanes = 32;
+inline constexpr int kMaxLanes = 64;
+
+enum class AddressPattern : std::uint8_t {
+  Uniform,     // every lane is at `base`
+  Contiguous,  // lane l is at base + l * bytes, whether or not lane 0 takes part
+  Scattered,   // lane l is at addresses[l]
+};
+
+// Global addresses are the device's; shared, constant and parameter ones count from the start of their space; local
+// ones, spills included, from the start of the thread's own stack.
+struct MemoryAccess {
+  // Where a generic access went. It stays Generic, with generic addresses, only if its lanes went to several spaces.
+  isa::Space space = isa::Space::None;
+  AddressPattern pattern = AddressPattern::Uniform;
+  // For each lane. A shared spill is described by its first word; each further one lies 4 * threads higher.
+  std::uint32_t bytes = 0;
+  LaneMask lanes = 0;  // never empty; just lane 0 for a scalar load
+  std::uint64_t base = 0;
+  // Only if Scattered. In a 32-lane half that takes part, idle lanes repeat the address of a lane that is not idle.
+  alignas(64) std::array<std::uint64_t, kMaxLanes> addresses{};
+
+  // copy_async: the above is the global side, and this is where each lane writes.
+  std::array<std::uint32_t, kMaxLanes> shared_addresses{};
+
+  // texture: each lane read `texel_count` texels of `bytes`, at global addresses in a tiled layout.
+  std::uint32_t texel_count = 0;
+  std::array<std::array<std::uint64_t, kMaxLanes>, 8> texels{};
+
+  std::uint64_t address_of(int lane) const {
+    if (pattern == AddressPattern::Scattered) return addresses[lane];
+    return pattern == AddressPattern::Uniform ? base : base + std::uint64_t{bytes} * lane;
+  }
+};
+
+}  // namespace gpusim::sim

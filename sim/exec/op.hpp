@@ -1,0 +1,71 @@
+// An instruction, decoded for execution.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "isa/ir/instruction.hpp"
+#include "sim/exec/memory_access.hpp"
+
+namespace gpusim::sim {
+
+// What executing an instruction led to.
+enum class Step : std::uint8_t {
+  Plain,    // also a memory or barrier instruction in which no lane took part
+  Memory,   // see ThreadBlock::access
+  Barrier,  // the wave arrived at one: see Wave::state and ThreadBlock::released
+  Ended,    // its last lane ended, which may have released others too
+};
+
+// Every operand is a row of 32 words, one for each lane of a warp; a pair's high words are the next row. Predicates
+// are rows of 0 and 1, and scalars and constants are the same in every lane, so that one loop serves all of them.
+enum class Area : std::uint8_t { PerLane, PerWave, Constants };
+inline constexpr int kAreaCount = 3;
+
+struct Slot {
+  std::uint32_t offset = 0;  // in words
+  Area area = Area::Constants;
+
+  Slot next() const { return {offset + kWarpLanes, area}; }
+};
+
+// A float's top word is read as (word & keep) ^ flip, and a predicate as (word != 0) ^ flip.
+struct Source : Slot {
+  std::uint32_t keep = ~0U;
+  std::uint32_t flip = 0;
+};
+
+// An operation's modifiers as words of 0 or 1 and shift counts, which vectorised loops can use without branching.
+struct Modifiers {
+  std::uint32_t flush = 0, saturate = 0, relu = 0, propagate_nan = 0;
+  std::uint32_t finite_above = 0, finite_below = 0;  // whether overflow on that side stops at the largest number
+  std::uint32_t if_less = 0, if_equal = 0, if_greater = 0, if_unordered = 0;  // what a comparison gives
+  std::uint32_t spare_source_bits = 0, spare_result_bits = 0;  // by how much the type is narrower than its register
+};
+
+struct Op;
+struct Wave;
+using Handler = Step (*)(const Op&, Wave&, LaneMask);
+
+// Which lanes an instruction's handler is given.
+enum class Masking : std::uint8_t { Exec, Guarded, Scalar, GuardedScalar };
+
+struct alignas(64) Op {
+  Handler run = nullptr;
+  Masking masking = Masking::Exec;
+  std::array<Slot, 2> results;
+  std::array<Source, 4> sources;
+  Source guard;
+  std::int32_t offset = 0;
+  std::uint32_t target = 0;  // of a branch, a jump or a direct call
+  std::uint32_t bytes = 0;   // that each lane accesses
+  isa::Operation operation;
+  // A row for each word of every result, and of every source but an address.
+  std::span<const Slot> outputs;
+  std::span<const Slot> inputs;
+  Handler inner = nullptr;  // what `run` wraps, if it only sets the rounding mode
+  Modifiers modifiers;
+};
+
+}  // namespace gpusim::sim

@@ -1,0 +1,77 @@
+// One resident block: its waves, their registers, its shared memory and its barriers.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "isa/ir/launch_spec.hpp"
+#include "sim/exec/wave.hpp"
+
+namespace gpusim::sim {
+
+class Device;
+
+inline constexpr std::uint32_t kBarriers = 16;
+
+struct BarrierState {
+  std::uint32_t expected = 0;  // threads; 0 stands for all that have not ended
+  std::uint32_t arrived = 0;   // threads, in whole warps
+  std::uint32_t voters = 0;    // of a barrier_reduce: the lanes that came, and those whose predicate held
+  std::uint32_t votes = 0;
+  std::uint64_t waiting = 0;  // a bit for each wave
+};
+
+// Made once for each place that a block can take, and started again for each block. It must not outlive its device.
+class ThreadBlock {
+ public:
+  explicit ThreadBlock(Device& device);
+  ThreadBlock(const ThreadBlock&) = delete;
+  ThreadBlock& operator=(const ThreadBlock&) = delete;
+  ~ThreadBlock();
+
+  // Blocks are numbered with x fastest.
+  void start(std::uint64_t number, std::uint32_t sm = 0);
+
+  std::span<Wave> waves() { return waves_; }
+  std::span<const Wave> waves() const { return waves_; }
+  bool finished() const { return live_waves_ == 0; }
+  isa::Dim3 index() const { return index_; }
+  std::uint32_t sm() const { return sm_; }
+  Device& device() const { return device_; }
+  std::span<std::uint8_t> shared() { return {reinterpret_cast<std::uint8_t*>(shared_.data()), shared_bytes_}; }
+  const BarrierState& barrier(std::uint32_t number) const { return barriers_[number]; }
+
+  // After Step::Barrier or Step::Ended: a bit for each wave that was waiting and runs again. If the wave that just
+  // arrived completed the barrier and would have waited, it is among them.
+  std::uint64_t released() const { return released_; }
+
+  // For the handlers. Both throw Deadlock if they leave every live wave of the block waiting.
+  void arrive(Wave& wave, std::uint32_t number, std::uint32_t threads, bool waits);
+  void end_lanes(Wave& wave, LaneMask lanes);
+  void vote(std::uint32_t number, LaneMask voters, LaneMask votes);
+
+  // The cycle that the clock register shows. Without one, it shows the instructions that the wave has executed.
+  const std::uint64_t* clock = nullptr;
+  MemoryAccess access;
+
+ private:
+  void release_if_complete(BarrierState& barrier);
+  void check_for_deadlock() const;
+
+  Device& device_;
+  std::vector<Wave> waves_;
+  std::vector<Row> registers_;
+  std::vector<Row> shared_;
+  std::uint32_t shared_bytes_ = 0;
+  std::array<BarrierState, kBarriers> barriers_;
+  isa::Dim3 index_;
+  std::uint32_t sm_ = 0;
+  std::uint32_t live_waves_ = 0;
+  std::uint32_t waiting_waves_ = 0;
+  std::uint32_t live_threads_ = 0;  // in whole warps
+  std::uint64_t released_ = 0;
+};
+
+}  // namespace gpusim::sim

@@ -1,0 +1,85 @@
+// The state of one wave, and how it advances.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "sim/exec/op.hpp"
+
+namespace gpusim::sim {
+
+class ThreadBlock;
+
+struct alignas(64) Row {
+  std::array<std::uint32_t, kWarpLanes> lanes;
+};
+
+enum class WaveState : std::uint8_t { Running, AtBarrier, Ended };
+
+struct CallFrame {
+  std::uint32_t return_pc = 0;
+  std::uint32_t frame = 0;
+};
+
+// What tells a wave that waits in a loop from one that works; see watchdog.hpp.
+struct WaveWatch {
+  std::int32_t until_check = 0;
+  std::uint32_t idle_checks = 0;  // in a row, that found its registers unchanged
+  std::uint64_t fingerprint = 0;
+  std::uint64_t executed_at_check = 0;
+};
+
+struct alignas(64) Wave {
+  const Op* ops = nullptr;
+  std::uint32_t pc = 0;  // the next instruction, as an index into Code
+  WaveState state = WaveState::Ended;
+  std::uint8_t barrier = 0;  // the one it waits at
+  std::uint16_t index = 0;   // in its block
+  LaneMask exec = 0;
+  std::uint64_t executed = 0;  // instructions, since its block started
+  ThreadBlock* block = nullptr;
+  // Where the rows of each 32-lane half lie, by Area.
+  std::array<std::array<std::uint32_t*, kAreaCount>, 2> areas{};
+
+  LaneMask alive = 0;
+  std::uint32_t warps = 1;         // 32-lane halves
+  std::uint32_t first_thread = 0;  // lane 0's index in the block
+  std::uint32_t frame = 0;         // the local address of the running function's frame
+  std::uint32_t stack_top = 0;     // and where that frame ends
+  WaveWatch watch;
+  std::vector<Row> stack;  // local memory: word w of half h is row w * warps + h
+  std::vector<CallFrame> calls;
+
+  std::uint32_t* row(Slot slot, int half) const {
+    return static_cast<std::uint32_t*>(
+        __builtin_assume_aligned(areas[half][static_cast<int>(slot.area)] + slot.offset, alignof(Row)));
+  }
+  std::uint32_t& word(Slot slot, int lane) const { return row(slot, lane / kWarpLanes)[lane % kWarpLanes]; }
+  std::uint64_t pair(Slot slot, int lane) const {
+    return std::uint64_t{word(slot.next(), lane)} << 32 | word(slot, lane);
+  }
+};
+
+// The active lanes in which a predicate holds.
+LaneMask lanes_where(const Wave& wave, const Source& predicate);
+
+// The lanes for which the wave's next instruction will run. A scalar one fills a whole row, so it has 32.
+inline LaneMask next_lanes(const Wave& wave) {
+  constexpr LaneMask kOneRow = 0xFFFF'FFFF;
+  const Op& op = wave.ops[wave.pc];
+  if (op.masking == Masking::Exec) return wave.exec;
+  if (op.masking == Masking::Scalar) return kOneRow;
+  const LaneMask lanes = lanes_where(wave, op.guard);
+  return op.masking == Masking::Guarded || lanes == 0 ? lanes : kOneRow;
+}
+
+// Executes the next instruction of a running wave. Throws KernelFault.
+inline Step step(Wave& wave) {
+  const LaneMask lanes = next_lanes(wave);
+  const Op& op = wave.ops[wave.pc++];
+  ++wave.executed;
+  return op.run(op, wave, lanes);
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,23 @@
+// Kernels and variables by the names that their authors gave them.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "isa/ir/program.hpp"
+
+namespace gpusim::sim {
+
+// "demo::scale<3>" for _ZN4demo5scaleILi3EEEvPf. A name that is not mangled stays as it is.
+std::string plain_name(const std::string& symbol);
+
+// "demo::scale<3>(float*)", or "saxpy(u32, f32, u64, u64)" where the name does not hold the types.
+std::string signature(const isa::Function& kernel);
+
+// Whether `wanted` is the symbol, its signature or its plain name, with or without namespaces and template arguments.
+bool answers_to(const std::string& symbol, std::string_view wanted);
+
+// The one kernel that `wanted` names, or the only one if it is empty. Throws an InputError that lists the kernels.
+const isa::Function& choose_kernel(const isa::Program& program, std::string_view wanted);
+
+}  // namespace gpusim::sim
