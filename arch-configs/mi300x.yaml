@@ -1,0 +1,35 @@
+# Times are core cycles.
+extends: families/cdna.yaml
+description: AMD Instinct MI300X
+aliases: [gfx942]
+validation: published
+sms: 304         # [ROCM]
+clock_mhz: 2100  # [MT4G]
+
+sgprs: {reserved: 6}                        # [LLVM]
+isa: {spill_words: 4, scratch_scalars: 0}   # [LLVM]
+dispatch: {launch_overhead: 5000, wave_interval: 0.15}  # [est]
+instructions:
+  matrix: {interval: 16, latency: 24}       # [MFMA]
+  global: {latency: 116}                    # [RRZE]
+line_bytes: 128                             # [MT4G]
+l1: {bytes: 32 KiB, bytes_per_cycle: 128}   # [ROCM, PROF]
+l2:  # each of the eight dies has its own [ROCM]
+  bytes: 32 MiB
+  partitions: 8
+  slices: 128
+  latency: 210                 # [RRZE]
+  read_bytes_per_cycle: 7330   # 15400 GB/s [MT4G]
+  write_bytes_per_cycle: 6000  # [est]
+l3: {bytes: 256 MiB, ways: 16, latency: 452, bytes_per_cycle: 5500}  # [ROCM, RRZE, est]
+dram:
+  gb_per_s: 5300  # [FX3D]
+  channels: 128
+  latency: 720    # [RRZE]
+  request_overhead: 1.1  # 4199 GB/s are reached [RRZE]
+  refresh_period: 8200   # [est]
+  refresh_cycles: 550
+  write_batch_bytes: 2 KiB
+  turnaround: 12
+  tlb_reach: 64 MiB      # [RRZE]
+  tlb_miss_latency: 150
