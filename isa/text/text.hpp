@@ -12,6 +12,8 @@
 
 namespace gpusim::isa {
 
+inline constexpr std::uint32_t kIsaFormat = 1;
+
 struct ParseOptions {
   std::map<std::string, std::string> constants;  // -D NAME=VALUE, each overriding a `const`
   std::vector<std::filesystem::path> include_folders;

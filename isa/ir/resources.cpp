@@ -1,0 +1,101 @@
+#include "isa/ir/resources.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace gpusim::isa {
+namespace {
+
+std::set<std::uint32_t> indirect_targets(const Program& program) {
+  std::set<std::uint32_t> targets;
+  const auto note = [&](const Operand& operand) {
+    if (operand.kind == OperandKind::Function) targets.insert(operand.index);
+  };
+  for (const Variable& variable : program.variables) {
+    for (const Relocation& relocation : variable.relocations) note(relocation.target);
+  }
+  for (std::uint32_t index = 0; index < program.functions.size(); ++index) {
+    if (program.allocated) targets.insert(index);
+    for (const Block& block : program.functions[index].blocks) {
+      for (const Instruction& instruction : block.instructions) {
+        std::for_each(instruction.sources.begin() + (instruction.opcode == Opcode::Call ? 1 : 0),
+                      instruction.sources.end(), note);
+      }
+    }
+  }
+  std::erase_if(targets, [&](std::uint32_t index) { return program.functions[index].is_kernel; });
+  return targets;
+}
+
+void count_registers(Function& function) {
+  Resources& resources = function.resources;
+  resources.registers = {};
+  const auto note = [&](const Operand& operand) {
+    if (!operand.is_register()) return;
+    std::uint32_t& count = resources.count(operand.bank);
+    count = std::max(count, operand.index + operand.words());
+  };
+  for (const Block& block : function.blocks) {
+    for (const Instruction& instruction : block.instructions) {
+      std::ranges::for_each(instruction.results, note);
+      std::ranges::for_each(instruction.sources, note);
+      note(instruction.guard);
+    }
+  }
+}
+
+enum class Visit : std::uint8_t { New, Open, Done };
+
+void add_callees(Program& program, const std::vector<std::vector<std::uint32_t>>& calls, std::vector<Visit>& visits,
+                 std::uint32_t index) {
+  visits[index] = Visit::Open;
+  Resources& own = program.functions[index].resources;
+  own.stack_bytes = own.frame_bytes;
+  own.recursive = false;
+  for (const std::uint32_t callee : calls[index]) {
+    if (visits[callee] == Visit::Open) {
+      own.recursive = true;
+      continue;
+    }
+    if (visits[callee] == Visit::New) add_callees(program, calls, visits, callee);
+    const Resources& theirs = program.functions[callee].resources;
+    own.stack_bytes = std::max(own.stack_bytes, own.frame_bytes + theirs.stack_bytes);
+    own.recursive |= theirs.recursive;
+    for (int bank = 0; bank < kBankCount; ++bank)
+      own.registers[bank] = std::max(own.registers[bank], theirs.registers[bank]);
+  }
+  visits[index] = Visit::Done;
+}
+
+}  // namespace
+
+std::vector<std::vector<std::uint32_t>> call_graph(const Program& program) {
+  const std::set<std::uint32_t> indirect = indirect_targets(program);
+  std::vector<std::vector<std::uint32_t>> graph;
+  for (const Function& function : program.functions) {
+    std::set<std::uint32_t> callees;
+    for (const Block& block : function.blocks) {
+      for (const Instruction& instruction : block.instructions) {
+        if (instruction.opcode != Opcode::Call) continue;
+        if (instruction.sources[0].kind == OperandKind::Function) {
+          callees.insert(instruction.sources[0].index);
+        } else {
+          callees.insert(indirect.begin(), indirect.end());
+        }
+      }
+    }
+    graph.emplace_back(callees.begin(), callees.end());
+  }
+  return graph;
+}
+
+void measure_resources(Program& program) {
+  for (Function& function : program.functions) count_registers(function);
+  const auto calls = call_graph(program);
+  std::vector<Visit> visits(program.functions.size());
+  for (std::uint32_t index = 0; index < visits.size(); ++index) {
+    if (visits[index] == Visit::New) add_callees(program, calls, visits, index);
+  }
+}
+
+}  // namespace gpusim::isa

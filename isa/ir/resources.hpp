@@ -1,0 +1,18 @@
+// The call graph, and the resources that follow from allocated code.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "isa/ir/program.hpp"
+
+namespace gpusim::isa {
+
+// For each function, those that it may call. An indirect call may reach any function whose address is taken; in
+// allocated code, where addresses are plain numbers, any that is not the kernel.
+std::vector<std::vector<std::uint32_t>> call_graph(const Program& program);
+
+// Fills in each function's register counts, stack_bytes and recursive, from its code and its frame_bytes.
+void measure_resources(Program& program);
+
+}  // namespace gpusim::isa
