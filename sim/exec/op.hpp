@@ -36,10 +36,10 @@ struct Source : Slot {
   std::uint32_t flip = 0;
 };
 
-// An operation's modifiers as words of 0 or 1 and shift counts, which vectorised loops can use without branching.
+// An operation's modifiers as masks of all or no bits and as shift counts, which loops can use without branching.
 struct Modifiers {
-  std::uint32_t flush = 0, saturate = 0, relu = 0, propagate_nan = 0;
-  std::uint32_t finite_above = 0, finite_below = 0;  // whether overflow on that side stops at the largest number
+  std::uint32_t flush = 0, saturate = 0, relu = 0, propagate_nan = 0, finite = 0;
+  std::uint32_t toward_zero = 0, down = 0, up = 0;
   std::uint32_t if_less = 0, if_equal = 0, if_greater = 0, if_unordered = 0;  // what a comparison gives
   std::uint32_t spare_source_bits = 0, spare_result_bits = 0;  // by how much the type is narrower than its register
 };

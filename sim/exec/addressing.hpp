@@ -1,0 +1,231 @@
+// From the addresses in registers to host memory, checked to the byte.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "sim/exec/device.hpp"
+#include "sim/exec/faults.hpp"
+#include "sim/exec/lanes.hpp"
+
+namespace gpusim::sim {
+
+inline std::uint32_t alignment_of(isa::Space space, std::uint32_t bytes) {
+  return std::min(bytes & -bytes, space == isa::Space::Param ? 4U : 16U);
+}
+inline bool is_read_only(isa::Space space) { return space == isa::Space::Constant || space == isa::Space::Param; }
+inline bool writes_memory(const Op& op) {
+  return op.operation.opcode == isa::Opcode::Store || op.operation.opcode == isa::Opcode::Atomic;
+}
+inline bool has_wide_addresses(isa::Space space) { return isa::address_type(space) == isa::Type::U64; }
+
+// An address in a definite space.
+struct Location {
+  isa::Space space;
+  std::uint64_t address;
+};
+
+inline Location locate(isa::Space space, std::uint64_t address) {
+  if (space != isa::Space::Generic) return {space, address};
+  const isa::Space actual = isa::space_of_generic(address);
+  return {actual, address - isa::window_base(actual)};
+}
+
+// A stretch of memory that no access may leave: a buffer, or the whole of a smaller space.
+struct Region {
+  std::uint8_t* host = nullptr;  // none for local memory, which is not in one piece
+  std::uint64_t first = 0;
+  std::uint64_t bytes = 0;
+  Buffer* buffer = nullptr;
+
+  bool holds(std::uint64_t address, std::uint64_t size) const {
+    return address - first < bytes && size <= bytes - (address - first);
+  }
+};
+
+inline Region region_at(const Op& op, const Wave& wave, Location at) {
+  const auto whole = [](std::span<std::uint8_t> bytes) { return Region{bytes.data(), 0, bytes.size()}; };
+  if (at.space == isa::Space::Shared) return whole(wave.block->shared());
+  if (at.space == isa::Space::Local) return {nullptr, 0, wave.stack_top};
+  DeviceMemory& memory = wave.block->device().memory();
+  if (is_read_only(at.space)) {
+    return writes_memory(op) ? Region{} : whole(at.space == isa::Space::Param ? memory.parameters() : memory.constants());
+  }
+  Buffer* buffer = memory.find(at.address);
+  return buffer == nullptr ? Region{} : Region{buffer->data(), buffer->address(), buffer->bytes(), buffer};
+}
+
+inline std::uint32_t* stack_row(Wave& wave, std::uint64_t address, int half) {
+  return wave.stack[address / 4 * wave.warps + half].lanes.data();
+}
+
+// One lane's bytes in host memory.
+struct LaneBytes {
+  std::uint8_t* first;
+  std::uint32_t word_stride = 4;  // more in local memory, where the lanes' words are interleaved
+
+  // Each moves at most a word, or starts at one.
+  void read(void* to, std::uint32_t offset, std::uint32_t bytes) const {
+    for (std::uint32_t done = 0; done < bytes; done += 4) {
+      copy_piece(static_cast<std::uint8_t*>(to) + done, at(offset + done), bytes);
+    }
+  }
+  void write(const void* from, std::uint32_t offset, std::uint32_t bytes) const {
+    for (std::uint32_t done = 0; done < bytes; done += 4) {
+      copy_piece(at(offset + done), static_cast<const std::uint8_t*>(from) + done, bytes);
+    }
+  }
+
+ private:
+  std::uint8_t* at(std::uint32_t offset) const { return first + std::size_t{offset / 4} * word_stride + offset % 4; }
+  static void copy_piece(std::uint8_t* to, const std::uint8_t* from, std::uint32_t bytes) {
+    if (bytes >= 4) {
+      std::memcpy(to, from, 4);
+    } else {
+      std::copy_n(from, bytes, to);
+    }
+  }
+};
+
+// Throws KernelFault.
+inline LaneBytes lane_bytes(const Op& op, Wave& wave, int lane, Location at, std::uint32_t bytes) {
+  const Region region = region_at(op, wave, at);
+  if (!region.holds(at.address, bytes) || (at.address & (alignment_of(at.space, bytes) - 1)) != 0) {
+    memory_fault(op, wave, lane, at.space, at.address, bytes);
+  }
+  if (at.space == isa::Space::Local) {
+    std::uint32_t* word = stack_row(wave, at.address, lane / kWarpLanes) + lane % kWarpLanes;
+    return {reinterpret_cast<std::uint8_t*>(word) + at.address % 4, static_cast<std::uint32_t>(sizeof(Row)) * wave.warps};
+  }
+  const std::uint64_t offset = at.address - region.first;
+  if (region.buffer != nullptr) {
+    region.buffer->touch(offset);
+    region.buffer->touch(offset + bytes - 1);
+  }
+  return {region.host + offset};
+}
+
+// The first source plus the offset.
+inline std::uint64_t lane_address(const Op& op, const Wave& wave, isa::Space space, int lane) {
+  if (has_wide_addresses(space)) return wave.pair(op.sources[0], lane) + op.offset;
+  return wave.word(op.sources[0], lane) + static_cast<std::uint32_t>(op.offset);
+}
+
+// Completes the description of an access of which only `addresses` is set, for the lanes that take part.
+Step finish_lane_by_lane(MemoryAccess& access, isa::Space space, std::uint32_t bytes, LaneMask lanes);
+
+// The slow way, which serves any mix of spaces and buffers: calls `action(lane, LaneBytes)` for each lane in turn.
+template <class Action>
+Step access_lane_by_lane(const Op& op, Wave& wave, LaneMask lanes, isa::Space space, const Action& action) {
+  MemoryAccess& access = wave.block->access;
+  for_each_lane(lanes, [&](int lane) {
+    access.addresses[lane] = lane_address(op, wave, space, lane);
+    action(lane, lane_bytes(op, wave, lane, locate(space, access.addresses[lane]), op.bytes));
+  });
+  return finish_lane_by_lane(access, space, op.bytes, lanes);
+}
+
+// Where the lanes of one half go, when all go to one region.
+struct WarpPlace {
+  Row offsets;         // from `lowest`; idle lanes repeat the first active one's
+  std::uint8_t* host;  // of `lowest`
+  std::uint64_t lowest;
+  isa::Space space;
+  AddressPattern pattern;
+};
+
+// False where only the slow way will do, which includes every fault.
+inline bool place_warp(WarpPlace& place, const Op& op, const Wave& wave, isa::Space space, int half, std::uint32_t mask,
+                       std::uint32_t bytes) {
+  const bool wide = has_wide_addresses(space);
+  const std::uint32_t* lows = wave.row(op.sources[0], half);
+  const std::uint32_t* highs = wide ? lows + kWarpLanes : lows;
+  const std::uint32_t high_bits = wide ? ~0U : 0;
+  const std::uint32_t wrapping_offset = wide ? 0 : op.offset;
+  const int first = std::countr_zero(mask);
+  const std::uint32_t first_low = lows[first];
+  const std::uint32_t first_high = highs[first];
+
+  constexpr std::uint32_t kStrays = 1U << 31;  // a lane is off the unit stride
+  constexpr std::uint32_t kFar = 1U << 30;     // a lane is in another 4 GiB
+  std::uint32_t least = ~0U, most = 0, traits = 0;
+  for (int lane = 0; lane < kWarpLanes; ++lane) {
+    const std::uint32_t active = lane_selector(mask, lane);
+    const std::uint32_t distance = (lows[lane] - first_low) & active;
+    const std::uint32_t low = first_low + distance + wrapping_offset;
+    place.offsets.lanes[lane] = low;
+    least = std::min(least, low);
+    most = std::max(most, low);
+    traits |= (distance % 16) | (distance != ((lane - first) * bytes & active) ? kStrays : 0) |
+              (((highs[lane] ^ first_high) & high_bits & active) != 0 ? kFar : 0);
+  }
+  const Location at = locate(space, wide ? (std::uint64_t{first_high} << 32 | least) + op.offset : least);
+  const Region region = region_at(op, wave, at);
+  const std::uint32_t misaligned = alignment_of(at.space, bytes) - 1;
+  if (((traits | at.address) & misaligned) != 0 || (traits & kFar) != 0 ||
+      !region.holds(at.address, std::uint64_t{most - least} + bytes)) {
+    return false;
+  }
+
+  for (std::uint32_t& offset : place.offsets.lanes) offset -= least;
+  const std::uint64_t start = at.address - region.first;
+  place.host = region.host == nullptr ? nullptr : region.host + start;
+  place.lowest = at.address;
+  place.space = at.space;
+  place.pattern = least == most              ? AddressPattern::Uniform
+                  : (traits & kStrays) == 0 ? AddressPattern::Contiguous
+                                            : AddressPattern::Scattered;
+  if (region.buffer != nullptr && !region.buffer->is_filled()) {
+    if (most - least < Buffer::kPageBytes) {
+      region.buffer->touch(start);
+      region.buffer->touch(start + (most - least));
+    } else {
+      for (const std::uint32_t offset : place.offsets.lanes) region.buffer->touch(start + offset);
+    }
+  }
+  return true;
+}
+
+// The fast way: calls `action(half, mask, WarpPlace)` for each half and describes the access, or does nothing and gives
+// false. `bytes` is a power of two up to 16.
+template <class Action>
+bool access_by_warp(const Op& op, Wave& wave, LaneMask lanes, isa::Space space, std::uint32_t bytes,
+                    const Action& action) {
+  std::array<WarpPlace, 2> places;
+  bool placed = true;
+  for_each_half(lanes, [&](int half, std::uint32_t mask) {
+    placed = placed && place_warp(places[half], op, wave, space, half, mask, bytes);
+  });
+  const int first_lane = std::countr_zero(lanes);
+  const WarpPlace& first = places[first_lane / kWarpLanes];
+  const bool two_halves = first_lane < kWarpLanes && half_of(lanes, 1) != 0;
+  if (!placed || (two_halves && places[1].space != first.space)) return false;
+
+  MemoryAccess& access = wave.block->access;
+  access.space = first.space;
+  access.bytes = bytes;
+  access.lanes = lanes;
+  access.pattern = first.pattern;
+  access.base = first.lowest - (first.pattern == AddressPattern::Contiguous ? std::uint64_t{bytes} * first_lane : 0);
+  if (two_halves && (places[1].pattern != first.pattern ||
+                     places[1].lowest != access.address_of(kWarpLanes + std::countr_zero(half_of(lanes, 1))))) {
+    access.pattern = AddressPattern::Scattered;
+  }
+  for_each_half(lanes, [&](int half, std::uint32_t mask) {
+    const WarpPlace& place = places[half];
+    if (access.pattern == AddressPattern::Scattered) {
+      std::uint64_t* addresses = &access.addresses[half * kWarpLanes];
+      for (int lane = 0; lane < kWarpLanes; ++lane) addresses[lane] = place.lowest + place.offsets.lanes[lane];
+    }
+    action(half, mask, place);
+  });
+  return true;
+}
+
+// Counts an instruction by which a wave may be waiting for another.
+inline void note_poll(Wave& wave) {
+  wave.watch.until_check -= Watchdog::kPollWeight;
+  if (wave.watch.until_check < 0) wave.block->device().watchdog().check(wave);
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,204 @@
+#include "sim/exec/code.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "isa/support/error.hpp"
+#include "sim/exec/handlers.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+using isa::Bank;
+using isa::Instruction;
+using isa::Opcode;
+using isa::Operand;
+using isa::OperandKind;
+
+// What a source that is left out stands for.
+std::uint32_t omitted_source(const Instruction& instruction) {
+  switch (instruction.opcode) {
+    case Opcode::Compare: return 1;
+    case Opcode::Shuffle: return instruction.mode == isa::Mode::Up ? 0 : kWarpLanes - 1;
+    case Opcode::Vote:
+    case Opcode::Ballot:
+    case Opcode::Match:
+    case Opcode::Reduce: return ~0U;
+    default: return 0;
+  }
+}
+
+Masking masking_of(const Instruction& instruction) {
+  const bool saves_scalar = instruction.opcode == Opcode::Spill && instruction.sources[0].is_register() &&
+                            is_per_wave(instruction.sources[0].bank);
+  const bool guarded = !instruction.guard.is_none();
+  if (is_scalar(instruction) || saves_scalar) return guarded ? Masking::GuardedScalar : Masking::Scalar;
+  return guarded ? Masking::Guarded : Masking::Exec;
+}
+
+class Decoder {
+ public:
+  Decoder(const isa::Program& program, DeviceMemory& memory, HostSimd simd)
+      : program_(program), memory_(memory), simd_(simd) {}
+
+  Code run() {
+    lay_out_instructions();
+    lay_out_registers();
+    code_.ops.resize(code_.origins.size());
+    for (std::size_t pc = 0; pc < code_.ops.size(); ++pc) decode_one(code_.ops[pc], code_.origins[pc]);
+    return std::move(code_);
+  }
+
+ private:
+  void lay_out_instructions() {
+    std::size_t words = 0;
+    for (std::uint32_t index = 0; index < program_.functions.size(); ++index) {
+      const isa::Function& function = program_.functions[index];
+      code_.entries.push_back(static_cast<std::uint32_t>(code_.origins.size()));
+      block_starts_.emplace_back();
+      for (isa::BlockId block = 0; block < function.blocks.size(); ++block) {
+        block_starts_.back().push_back(static_cast<std::uint32_t>(code_.origins.size()));
+        for (const Instruction& instruction : function.blocks[block].instructions) {
+          code_.origins.push_back({&instruction, index, block});
+          words += 2 * (instruction.results.size() + instruction.sources.size());
+        }
+        if (is_fall_through(function, block)) code_.origins.pop_back();
+      }
+    }
+    code_.slots.reserve(words);  // ops point into it, so it must never move
+  }
+
+  void lay_out_registers() {
+    std::array<std::uint32_t, isa::kBankCount> counts{};
+    const auto count = [&](const Operand& operand) {
+      std::uint32_t& most = counts[static_cast<int>(operand.bank)];
+      if (operand.is_register()) most = std::max(most, operand.index + operand.words());
+    };
+    for (const CodeOrigin& origin : code_.origins) {
+      std::ranges::for_each(origin.instruction->results, count);
+      std::ranges::for_each(origin.instruction->sources, count);
+      count(origin.instruction->guard);
+    }
+    for (int bank = 0; bank < isa::kBankCount; ++bank) {
+      std::uint32_t& rows = is_per_wave(static_cast<Bank>(bank)) ? code_.rows_per_wave : code_.rows_per_warp;
+      first_row_[bank] = rows;
+      rows += counts[bank];
+    }
+    discarded_ = {code_.rows_per_warp * kWarpLanes, Area::PerLane};
+    code_.rows_per_warp += 2;
+  }
+
+  void decode_one(Op& op, const CodeOrigin& origin) {
+    const Instruction& instruction = *origin.instruction;
+    if (!prepare_operation(op, instruction, simd_)) refuse(instruction, "is not an operation that a GPU has");
+    op.masking = masking_of(instruction);
+    if (!instruction.guard.is_none()) op.guard = source_of(instruction, instruction.guard, isa::Type::Pred);
+    for (std::size_t i = 0; i < op.results.size(); ++i) {
+      const bool kept = i < instruction.results.size() && instruction.results[i].is_register();
+      op.results[i] = kept ? slot_of(instruction, instruction.results[i]) : discarded_;
+    }
+    for (std::size_t i = 0; i < op.sources.size(); ++i) {
+      op.sources[i] = i < instruction.sources.size()
+                          ? source_of(instruction, instruction.sources[i], source_type(instruction, i))
+                          : Source{constant(omitted_source(instruction))};
+    }
+    op.outputs = words_of(instruction, instruction.results, true);
+    op.inputs = words_of(instruction, std::span(instruction.sources).subspan(has_address(instruction.opcode)), false);
+    op.bytes = bytes_accessed(op, instruction);
+    op.target = target_of(origin);
+  }
+
+  static std::uint32_t bytes_accessed(const Op& op, const Instruction& instruction) {
+    switch (instruction.opcode) {
+      case Opcode::Load: return bytes_of(instruction.type) * instruction.results.size();
+      case Opcode::Store: return bytes_of(instruction.type) * (instruction.sources.size() - 1);
+      case Opcode::Atomic: return bytes_of(instruction.type);
+      case Opcode::Spill: return 4 * op.inputs.size();
+      case Opcode::Reload: return 4 * op.outputs.size();
+      case Opcode::CopyAsync: return static_cast<std::uint32_t>(instruction.sources[2].bits);
+      case Opcode::LoadMatrix:
+      case Opcode::StoreMatrix: return 16;
+      default: return 0;
+    }
+  }
+
+  std::uint32_t target_of(const CodeOrigin& origin) const {
+    const Instruction& instruction = *origin.instruction;
+    if (instruction.opcode == Opcode::Jump || instruction.opcode == Opcode::Branch) {
+      return block_starts_[origin.function][program_.functions[origin.function].blocks[origin.block].successors[0]];
+    }
+    return instruction.opcode == Opcode::Mov ? instruction.sources[0].index : 0;
+  }
+
+  std::span<const Slot> words_of(const Instruction& instruction, std::span<const Operand> operands, bool written) {
+    const std::size_t first = code_.slots.size();
+    for (const Operand& operand : operands) {
+      const Slot slot = written && !operand.is_register() ? discarded_ : slot_of(instruction, operand);
+      code_.slots.push_back(slot);
+      if (operand.words() == 2) code_.slots.push_back(slot.next());
+    }
+    return std::span(code_.slots).subspan(first);
+  }
+
+  Source source_of(const Instruction& instruction, const Operand& operand, isa::Type type) {
+    return as_source(slot_of(instruction, operand), operand, type);
+  }
+
+  Slot slot_of(const Instruction& instruction, const Operand& operand) {
+    switch (operand.kind) {
+      case OperandKind::Register:
+        return {(first_row_[static_cast<int>(operand.bank)] + operand.index) * kWarpLanes,
+                is_per_wave(operand.bank) ? Area::PerWave : Area::PerLane};
+      case OperandKind::Immediate: return constant(operand.bits);
+      case OperandKind::Constant: return constant(read_constant(instruction, operand));
+      case OperandKind::Function: return constant(isa::kFunctionBase + operand.index * isa::kFunctionStride);
+      case OperandKind::Variable: return constant(program_.variables[operand.index].address + operand.bits);
+      case OperandKind::Value: refuse(instruction, "has an operand without a register");
+      default: return constant(1);  // EXEC holds in every active lane
+    }
+  }
+
+  std::uint64_t read_constant(const Instruction& instruction, const Operand& operand) {
+    const auto bytes = operand.space == isa::Space::Param ? memory_.parameters() : memory_.constants();
+    if (operand.bits >= bytes.size()) {
+      refuse(instruction, fmt::format("reads byte {} of {} memory, which has {}", operand.bits, name_of(operand.space),
+                                      bytes.size()));
+    }
+    std::uint64_t value = 0;
+    std::memcpy(&value, &bytes[operand.bits], std::min<std::size_t>(4 * operand.words(), bytes.size() - operand.bits));
+    return value;
+  }
+
+  Slot constant(std::uint64_t value) {
+    const auto [entry, added] = constants_.try_emplace(value, code_.constants.size() * kWarpLanes);
+    if (added) {
+      code_.constants.emplace_back().lanes.fill(static_cast<std::uint32_t>(value));
+      code_.constants.emplace_back().lanes.fill(static_cast<std::uint32_t>(value >> 32));
+    }
+    return {entry->second, Area::Constants};
+  }
+
+  [[noreturn]] void refuse(const Instruction& instruction, std::string_view why) const {
+    throw InputError(fmt::format("{}: '{}' {}", describe(program_, instruction.location), mnemonic(instruction), why));
+  }
+
+  const isa::Program& program_;
+  DeviceMemory& memory_;
+  HostSimd simd_;
+  Code code_;
+  std::vector<std::vector<std::uint32_t>> block_starts_;  // by function, then by block
+  std::array<std::uint32_t, isa::kBankCount> first_row_{};
+  Slot discarded_;  // takes results that are left out
+  std::map<std::uint64_t, std::uint32_t> constants_;
+};
+
+}  // namespace
+
+Code decode(const isa::Program& program, DeviceMemory& memory, HostSimd simd) {
+  return Decoder(program, memory, simd).run();
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,173 @@
+// Branches, calls, changes of EXEC and barriers.
+#include <fmt/core.h>
+
+#include "sim/exec/device.hpp"
+#include "sim/exec/faults.hpp"
+#include "sim/exec/handlers.hpp"
+#include "sim/exec/lanes.hpp"
+#include "sim/exec/stack.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+using isa::Opcode;
+
+LaneMask active_where(const Wave& wave, const Source& predicate) {
+  LaneMask lanes = 0;
+  for_each_half(wave.exec, [&](int half, std::uint32_t) {
+    lanes |= LaneMask{truth_mask(wave, predicate, half)} << (half * kWarpLanes);
+  });
+  return lanes & wave.exec;
+}
+
+int first_lane(LaneMask lanes) { return lanes == 0 ? 0 : std::countr_zero(lanes); }
+bool holds_in(const Wave& wave, const Source& predicate, int lane) {
+  return (wave.word(predicate, lane) != 0) != (predicate.flip != 0);
+}
+
+Step nothing(const Op&, Wave&, LaneMask) { return Step::Plain; }
+
+Step jump(const Op& op, Wave& wave, LaneMask) {
+  if (op.target < wave.pc) {
+    wave.watch.until_check -= static_cast<std::int32_t>(wave.pc - op.target);
+    if (wave.watch.until_check < 0) [[unlikely]] {
+      wave.block->device().watchdog().check(wave);
+    }
+  }
+  wave.pc = op.target;
+  return Step::Plain;
+}
+
+Step branch_on_exec(const Op& op, Wave& wave, LaneMask lanes) {
+  return (wave.exec != 0) != (op.sources[0].flip != 0) ? jump(op, wave, lanes) : Step::Plain;
+}
+
+Step branch_on_scalar(const Op& op, Wave& wave, LaneMask lanes) {
+  return holds_in(wave, op.sources[0], 0) ? jump(op, wave, lanes) : Step::Plain;
+}
+
+Step branch_on_predicate(const Op& op, Wave& wave, LaneMask lanes) {
+  return wave.exec != 0 && holds_in(wave, op.sources[0], first_lane(wave.exec)) ? jump(op, wave, lanes) : Step::Plain;
+}
+
+LaneMask saved_mask(const Op& op, const Wave& wave) {
+  return bits_of(op.operation.type) == 64 ? wave.pair(op.sources[0], 0) : wave.word(op.sources[0], 0);
+}
+
+Step park(const Op& op, Wave& wave, LaneMask) {
+  const LaneMask leaving = active_where(wave, op.sources[1]);
+  broadcast(op, wave, kWholeWarp, saved_mask(op, wave) | leaving);
+  wave.exec &= ~leaving;
+  return Step::Plain;
+}
+
+Step resume(const Op& op, Wave& wave, LaneMask) {
+  wave.exec |= saved_mask(op, wave) & wave.alive;
+  return Step::Plain;
+}
+
+Step exit_lanes(const Op& op, Wave& wave, LaneMask lanes) {
+  const LaneMask leaving = lanes & lanes_where(wave, op.sources[0]);
+  if (leaving == 0) return Step::Plain;
+  wave.block->end_lanes(wave, leaving);
+  if (wave.state == WaveState::Ended) return Step::Ended;
+  return wave.block->released() == 0 ? Step::Plain : Step::Barrier;
+}
+
+Step end(const Op&, Wave& wave, LaneMask) {
+  if (const LaneMask parked = wave.alive & ~wave.exec; parked != 0) {
+    fault(wave, first_lane(parked), "is still parked when its wave ends");
+  }
+  wave.block->end_lanes(wave, wave.alive);
+  return Step::Ended;
+}
+
+Step call(const Op& op, Wave& wave, LaneMask lanes) {
+  if (wave.exec == 0 || lanes == 0) return Step::Plain;
+  const Device& device = wave.block->device();
+  const std::vector<isa::Function>& functions = device.program().functions;
+  const int lane = first_lane(wave.exec);
+  const std::uint64_t address = wave.pair(op.sources[0], lane);
+  const std::uint64_t callee = (address - isa::kFunctionBase) / isa::kFunctionStride;
+  if (callee >= functions.size() || address % isa::kFunctionStride != 0 || functions[callee].is_kernel ||
+      functions[callee].blocks.empty()) {
+    fault(wave, lane, fmt::format("calls {:#x}, which is not a function", address));
+  }
+  if (wave.calls.size() == kMaxCallDepth) fault(wave, lane, fmt::format("nests calls more than {} deep", kMaxCallDepth));
+  reserve_stack(wave, std::uint64_t{wave.stack_top} + functions[callee].resources.frame_bytes);
+  wave.calls.push_back({wave.pc, wave.frame});
+  wave.frame = wave.stack_top;
+  wave.stack_top += functions[callee].resources.frame_bytes;
+  // Recursion can run for ever without a loop.
+  if (--wave.watch.until_check < 0) wave.block->device().watchdog().check(wave);
+  wave.pc = device.code().entries[callee];
+  return Step::Plain;
+}
+
+Step leave_function(const Op& op, Wave& wave, LaneMask lanes) {
+  if (wave.calls.empty()) return end(op, wave, lanes);
+  wave.stack_top = wave.frame;
+  wave.frame = wave.calls.back().frame;
+  wave.pc = wave.calls.back().return_pc;
+  wave.calls.pop_back();
+  return Step::Plain;
+}
+
+Step trap(const Op&, Wave& wave, LaneMask lanes) {
+  if (lanes != 0) fault(wave, first_lane(lanes), "executed a trap");
+  return Step::Plain;
+}
+
+template <Opcode Kind>
+Step barrier(const Op& op, Wave& wave, LaneMask lanes) {
+  if (Kind == Opcode::BarrierReduce && op.masking == Masking::Scalar) lanes = wave.exec;
+  if (lanes == 0) return Step::Plain;
+  constexpr int kFirst = Kind == Opcode::BarrierReduce ? 1 : 0;
+  const int lane = first_lane(lanes);
+  const std::uint32_t number = wave.word(op.sources[kFirst], lane);
+  const std::uint32_t threads = wave.word(op.sources[kFirst + 1], lane);
+  if (number >= kBarriers) fault(wave, lane, fmt::format("names barrier {}; they go up to {}", number, kBarriers - 1));
+  if (threads % kWarpLanes != 0) {
+    fault(wave, lane, fmt::format("waits for {} threads at a barrier, which is not a multiple of 32", threads));
+  }
+  if (Kind == Opcode::BarrierReduce) wave.block->vote(number, lanes, lanes & lanes_where(wave, op.sources[0]));
+  wave.block->arrive(wave, number, threads, Kind != Opcode::BarrierArrive);
+  return Step::Barrier;
+}
+
+Handler branch_handler(const isa::Operand& condition) {
+  if (condition.kind == isa::OperandKind::Exec) return branch_on_exec;
+  return condition.is_register() && !is_per_wave(condition.bank) ? branch_on_predicate : branch_on_scalar;
+}
+
+const auto kActiveWhere = version_for<active_where>(best_host_simd());
+
+}  // namespace
+
+LaneMask lanes_where(const Wave& wave, const Source& predicate) { return kActiveWhere(wave, predicate); }
+
+Handler control_handler(const isa::Instruction& instruction, HostSimd simd) {
+  switch (instruction.opcode) {
+    case Opcode::Jump: return jump;
+    case Opcode::Branch: return branch_handler(instruction.sources[0]);
+    case Opcode::Park: return version_for<park>(simd);
+    case Opcode::Resume: return resume;
+    case Opcode::Exit: return exit_lanes;
+    case Opcode::End: return end;
+    case Opcode::Call: return call;
+    case Opcode::Return: return leave_function;
+    case Opcode::Trap: return trap;
+    case Opcode::Barrier: return barrier<Opcode::Barrier>;
+    case Opcode::BarrierArrive: return barrier<Opcode::BarrierArrive>;
+    case Opcode::BarrierReduce: return barrier<Opcode::BarrierReduce>;
+    // Every access completes as it is executed, so these matter to the timing model only.
+    case Opcode::Fence:
+    case Opcode::CopyCommit:
+    case Opcode::CopyWait:
+    case Opcode::WaitMemory:
+    case Opcode::WaitShared: return nothing;
+    default: return nullptr;
+  }
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,111 @@
+#include "sim/exec/faults.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "sim/exec/addressing.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+using isa::Opcode;
+using isa::Space;
+
+std::string current_line(const Wave& wave) {
+  const Device& device = wave.block->device();
+  return describe(device.program(), device.code().instruction(wave.pc - 1).location);
+}
+
+// "lane 3", or "lanes 1-4, 7".
+std::string describe_lanes(LaneMask lanes) {
+  std::string text = std::has_single_bit(lanes) ? "lane " : "lanes ";
+  while (lanes != 0) {
+    const int first = std::countr_zero(lanes);
+    const int end = first + std::countr_one(lanes >> first);
+    text += end == first + 1 ? fmt::format("{}", first) : fmt::format("{}-{}", first, end - 1);
+    lanes = end == kMaxLanes ? 0 : lanes >> end << end;
+    if (lanes != 0) text += ", ";
+  }
+  return text;
+}
+
+std::string_view verb_of(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::Store:
+    case Opcode::StoreMatrix:
+    case Opcode::Spill: return "writes";
+    case Opcode::Atomic: return "updates";
+    case Opcode::CopyAsync: return "copies";
+    default: return "reads";
+  }
+}
+
+std::string why_outside(const Wave& wave, Space space, std::uint64_t address) {
+  Device& device = wave.block->device();
+  switch (space) {
+    case Space::Shared:
+      return fmt::format("outside the block's {} bytes of shared memory, of which {} are dynamic (shared_bytes)",
+                         wave.block->shared().size(), device.launch().shared_bytes);
+    case Space::Local: return fmt::format("outside the thread's {} bytes of local memory", wave.stack_top);
+    case Space::Constant:
+      return fmt::format("outside the program's {} bytes of constant memory", device.memory().constants().size());
+    case Space::Param: return fmt::format("outside the {} bytes of parameters", device.memory().parameters().size());
+    default: return device.memory().describe_nearest(address);
+  }
+}
+
+std::string describe_wait(const Wave& wave) {
+  if (wave.state == WaveState::AtBarrier) {
+    const BarrierState& barrier = wave.block->barrier(wave.barrier);
+    const std::string expected =
+        barrier.expected == 0 ? "the whole block" : fmt::format("{} threads", barrier.expected);
+    return fmt::format("waits at barrier {} for {}; {} have arrived ({})", wave.barrier, expected, barrier.arrived,
+                       current_line(wave));
+  }
+  const LaneMask parked = wave.alive & ~wave.exec;
+  if (parked == 0 || wave.exec == 0) return fmt::format("loops at {}", current_line(wave));
+  return fmt::format(
+      "loops in {} at {}, with {} waiting for the loop to end. If one of those holds a lock that the loop wants, it can "
+      "never release it: lanes share one program counter. Do the locked work and the release inside the loop",
+      describe_lanes(wave.exec), current_line(wave), describe_lanes(parked));
+}
+
+}  // namespace
+
+std::string describe_block(const ThreadBlock& block) {
+  return fmt::format("block ({}, {}, {})", block.index().x, block.index().y, block.index().z);
+}
+
+void fault(const Wave& wave, int lane, std::string_view what) {
+  const auto coordinate = [&](int axis) {
+    const std::uint32_t thread = wave.first_thread + lane;
+    return wave.block->device().thread_indices(axis, thread / kWarpLanes).lanes[thread % kWarpLanes];
+  };
+  throw KernelFault(fmt::format("{}: thread {} ({}, {}, {}) of {} {}", current_line(wave), wave.first_thread + lane,
+                                coordinate(0), coordinate(1), coordinate(2), describe_block(*wave.block), what));
+}
+
+void memory_fault(const Op& op, const Wave& wave, int lane, Space space, std::uint64_t address, std::uint32_t bytes) {
+  std::string why = why_outside(wave, space, address);
+  if (const std::uint32_t alignment = alignment_of(space, bytes); address % alignment != 0) {
+    why = fmt::format("which is misaligned (not a multiple of {}){}", alignment, space == Space::Global ? ", " + why : "");
+  } else if (is_read_only(space) && writes_memory(op)) {
+    why = "which is read-only";
+  }
+  fault(wave, lane,
+        fmt::format("{} {} byte{} at {} address {:#x}, {}", verb_of(op.operation.opcode), bytes, bytes == 1 ? "" : "s",
+                    name_of(space), address, why));
+}
+
+std::string describe_waves(const ThreadBlock& block) {
+  const std::string_view noun = block.device().wave_size() == kWarpLanes ? "warp" : "wave";
+  std::string text;
+  for (const Wave& wave : block.waves()) {
+    if (wave.state == WaveState::Ended || wave.executed == 0) continue;
+    text += fmt::format("\n  {} {} of {} {}", noun, wave.index, describe_block(block), describe_wait(wave));
+  }
+  return text;
+}
+
+}  // namespace gpusim::sim

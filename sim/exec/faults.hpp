@@ -1,0 +1,24 @@
+// What users are told when their kernel goes wrong.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sim/exec/wave.hpp"
+
+namespace gpusim::sim {
+
+// Throws a KernelFault: "file:line: thread (x, y, z) of block (x, y, z) ", then `what`. The wave has just begun the
+// instruction at fault.
+[[noreturn]] void fault(const Wave& wave, int lane, std::string_view what);
+
+// Says why the access is outside its space, or misaligned.
+[[noreturn]] void memory_fault(const Op& op, const Wave& wave, int lane, isa::Space space, std::uint64_t address,
+                               std::uint32_t bytes);
+
+// A line for each live wave: what it waits for, or where it loops.
+std::string describe_waves(const ThreadBlock& block);
+
+std::string describe_block(const ThreadBlock& block);
+
+}  // namespace gpusim::sim

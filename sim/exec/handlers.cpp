@@ -1,0 +1,96 @@
+#include "sim/exec/handlers.hpp"
+
+#include <cfenv>
+#include <utility>
+
+namespace gpusim::sim {
+namespace {
+
+using isa::Flag;
+using isa::Mode;
+using isa::Opcode;
+using isa::Rounding;
+
+constexpr std::uint32_t mask_if(bool holds) { return holds ? ~0U : 0; }
+
+// The outcomes for which a comparison holds: less, equal, greater, unordered.
+std::string_view outcomes_of(Mode mode) {
+  switch (mode) {
+    case Mode::Eq: return "=";
+    case Mode::Ne: return "<>";
+    case Mode::Lt: return "<";
+    case Mode::Le: return "<=";
+    case Mode::Gt: return ">";
+    case Mode::Ge: return ">=";
+    case Mode::Equ: return "=?";
+    case Mode::Neu: return "<>?";
+    case Mode::Ltu: return "<?";
+    case Mode::Leu: return "<=?";
+    case Mode::Gtu: return ">?";
+    case Mode::Geu: return ">=?";
+    case Mode::Ordered: return "<=>";
+    case Mode::Unordered: return "?";
+    default: return "";
+  }
+}
+
+std::uint32_t spare_bits(isa::Type type) { return isa::is_integer(type) && bits_of(type) < 32 ? 32 - bits_of(type) : 0; }
+
+Modifiers modifiers_of(const isa::Operation& operation) {
+  const auto holds_for = [&](char outcome) {
+    return mask_if(outcomes_of(operation.mode).find(outcome) != std::string_view::npos);
+  };
+  return {.flush = mask_if(operation.flags.has(Flag::FlushToZero)),
+          .saturate = mask_if(operation.flags.has(Flag::Saturate)),
+          .relu = mask_if(operation.flags.has(Flag::Relu)),
+          .propagate_nan = mask_if(operation.flags.has(Flag::PropagateNan)),
+          .finite = mask_if(operation.flags.has(Flag::Finite)),
+          .toward_zero = mask_if(operation.rounding == Rounding::Zero),
+          .down = mask_if(operation.rounding == Rounding::Down),
+          .up = mask_if(operation.rounding == Rounding::Up),
+          .if_less = holds_for('<'),
+          .if_equal = holds_for('='),
+          .if_greater = holds_for('>'),
+          .if_unordered = holds_for('?'),
+          .spare_source_bits = spare_bits(operation.source_type),
+          .spare_result_bits = spare_bits(operation.type)};
+}
+
+// The host's own arithmetic rounds in each direction exactly as the GPU's does.
+Step with_directed_rounding(const Op& op, Wave& wave, LaneMask lanes) {
+  const Rounding rounding = op.operation.rounding;
+  std::fesetround(rounding == Rounding::Zero ? FE_TOWARDZERO : rounding == Rounding::Down ? FE_DOWNWARD : FE_UPWARD);
+  op.inner(op, wave, lanes);
+  std::fesetround(FE_TONEAREST);
+  return Step::Plain;
+}
+
+bool needs_directed_rounding(const isa::Operation& operation) {
+  return operation.rounding >= Rounding::Zero && operation.rounding <= Rounding::Up && isa::is_float(operation.type) &&
+         operation.opcode != Opcode::Round && info(operation.opcode).effect == isa::Effect::Pure;
+}
+
+}  // namespace
+
+bool prepare_operation(Op& op, const isa::Instruction& instruction, HostSimd simd) {
+  op.operation = instruction;
+  op.offset = instruction.offset;
+  op.modifiers = modifiers_of(instruction);
+  for (const auto family :
+       {move_handler, integer_handler, float_handler, convert_handler, load_store_handler, spill_handler,
+        atomic_handler, texture_handler, cross_lane_handler, matrix_handler, control_handler, runtime_handler}) {
+    op.run = family(instruction, simd);
+    if (op.run == nullptr) continue;
+    if (needs_directed_rounding(instruction)) op.inner = std::exchange(op.run, with_directed_rounding);
+    return true;
+  }
+  return false;
+}
+
+Source as_source(Slot slot, const isa::Operand& operand, isa::Type type) {
+  constexpr std::uint32_t kSignBit = 0x8000'0000;
+  const bool is_predicate = type == isa::Type::Pred || operand.width == isa::Width::Predicate;
+  return {slot, operand.absolute ? ~kSignBit : ~0U, !operand.negate ? 0 : is_predicate ? 1 : kSignBit};
+}
+
+}  // namespace gpusim::sim

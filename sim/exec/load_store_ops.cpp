@@ -1,0 +1,212 @@
+// Loads, stores and asynchronous copies.
+#include "sim/exec/addressing.hpp"
+#include "sim/exec/handlers.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+using isa::Opcode;
+using isa::Space;
+using Word = std::uint32_t;
+
+Word extended(Word bits, isa::Type type) {
+  const int spare = std::max(0, 32 - bits_of(type));
+  return is_signed(type) ? static_cast<Word>(static_cast<std::int32_t>(bits << spare) >> spare) : bits;
+}
+
+// Registers hold a word of memory each, or one narrower element.
+Word bytes_per_register(const Op& op) { return std::min(4, bytes_of(op.operation.type)); }
+
+[[gnu::noinline]] Step load_lane_by_lane(const Op& op, Wave& wave, LaneMask lanes) {
+  const Word piece = bytes_per_register(op);
+  return access_lane_by_lane(op, wave, lanes, op.operation.space, [&](int lane, LaneBytes memory) {
+    for (Word i = 0; i < op.outputs.size(); ++i) {
+      Word bits = 0;
+      memory.read(&bits, i * piece, piece);
+      wave.word(op.outputs[i], lane) = extended(bits, op.operation.type);
+    }
+  });
+}
+
+[[gnu::noinline]] Step store_lane_by_lane(const Op& op, Wave& wave, LaneMask lanes) {
+  const Word piece = bytes_per_register(op);
+  return access_lane_by_lane(op, wave, lanes, op.operation.space, [&](int lane, LaneBytes memory) {
+    for (Word i = 0; i < op.inputs.size(); ++i) memory.write(&wave.word(op.inputs[i], lane), i * piece, piece);
+  });
+}
+
+// Moves `Count` elements of type T for each lane. `Fixed` is Shared, Global, or None for whatever the op says.
+template <class T, int Count, Space Fixed>
+struct Transfer {
+  static constexpr Word kBytes = sizeof(T) * Count;
+  // The lanes' elements side by side, as a contiguous access has them in memory.
+  using Staging = std::array<T, kWarpLanes * Count>;
+
+  static Space space_of(const Op& op) { return Fixed == Space::None ? op.operation.space : Fixed; }
+  static bool is_local(const WarpPlace& place) { return Fixed == Space::None && place.space == Space::Local; }
+  static std::uint8_t* local_element(Wave& wave, const WarpPlace& place, int half, int lane, int index) {
+    const std::uint64_t address = place.lowest + place.offsets.lanes[lane] + index * sizeof(T);
+    return reinterpret_cast<std::uint8_t*>(stack_row(wave, address, half) + lane) + address % 4;
+  }
+  static Word element_at(const std::uint8_t* memory, int index) {
+    T element;
+    std::memcpy(&element, memory + index * sizeof(T), sizeof(T));
+    return element;  // NOLINT(bugprone-signed-char-misuse)
+  }
+
+  static void load_half(const Op& op, Wave& wave, int half, Word mask, const WarpPlace& place) {
+    std::array<Row, Count> rows;
+    if (is_local(place)) {
+      for (int i = 0; i < Count; ++i) {
+        if (sizeof(T) == 4 && place.pattern == AddressPattern::Uniform) {
+          write_row(rows[i].lanes.data(), stack_row(wave, place.lowest + 4 * i, half), kWholeWarp);
+          continue;
+        }
+#pragma GCC unroll 1
+        for (int lane = 0; lane < kWarpLanes; ++lane) {
+          rows[i].lanes[lane] = element_at(local_element(wave, place, half, lane, i), 0);
+        }
+      }
+    } else if (place.pattern == AddressPattern::Uniform) {
+      for (int i = 0; i < Count; ++i) rows[i].lanes.fill(element_at(place.host, i));
+    } else {
+      alignas(64) Staging staging;
+      const std::uint8_t* elements = place.host;
+      if (place.pattern != AddressPattern::Contiguous || mask != kWholeWarp) {
+        for (int lane = 0; lane < kWarpLanes; ++lane) {
+          std::memcpy(&staging[lane * Count], place.host + place.offsets.lanes[lane], kBytes);
+        }
+        elements = reinterpret_cast<const std::uint8_t*>(staging.data());
+      }
+      for (int lane = 0; lane < kWarpLanes; ++lane) {
+        for (int i = 0; i < Count; ++i) rows[i].lanes[lane] = element_at(elements, lane * Count + i);
+      }
+    }
+    for (int i = 0; i < Count; ++i) write_row(wave.row(op.outputs[i], half), rows[i], mask);
+  }
+
+  static void store_half(const Op& op, Wave& wave, int half, Word mask, const WarpPlace& place) {
+    std::array<const Word*, Count> rows;
+    for (int i = 0; i < Count; ++i) rows[i] = wave.row(op.inputs[i], half);
+    if (is_local(place)) {
+      for (int i = 0; i < Count; ++i) {
+        if (sizeof(T) == 4 && place.pattern == AddressPattern::Uniform) {
+          write_row(stack_row(wave, place.lowest + 4 * i, half), rows[i], mask);
+          continue;
+        }
+        for_each_lane(mask, [&](int lane) {
+          std::memcpy(local_element(wave, place, half, lane, i), &rows[i][lane], sizeof(T));
+        });
+      }
+      return;
+    }
+    alignas(64) Staging staging;
+    for (int lane = 0; lane < kWarpLanes; ++lane) {
+      for (int i = 0; i < Count; ++i) staging[lane * Count + i] = static_cast<T>(rows[i][lane]);
+    }
+    if (place.pattern == AddressPattern::Contiguous && mask == kWholeWarp) {
+      std::memcpy(place.host, staging.data(), sizeof staging);
+    } else {
+      for_each_lane(mask, [&](int lane) {
+        std::memcpy(place.host + place.offsets.lanes[lane], &staging[lane * Count], kBytes);
+      });
+    }
+  }
+
+  static Step load(const Op& op, Wave& wave, LaneMask lanes) {
+    if (lanes == 0) return Step::Plain;
+    const bool done = access_by_warp(op, wave, lanes, space_of(op), kBytes, [&](int half, Word mask, const WarpPlace& place) {
+      load_half(op, wave, half, mask, place);
+    });
+    return done ? Step::Memory : load_lane_by_lane(op, wave, lanes);
+  }
+
+  static Step store(const Op& op, Wave& wave, LaneMask lanes) {
+    if (lanes == 0) return Step::Plain;
+    const bool done = access_by_warp(op, wave, lanes, space_of(op), kBytes, [&](int half, Word mask, const WarpPlace& place) {
+      store_half(op, wave, half, mask, place);
+    });
+    return done ? Step::Memory : store_lane_by_lane(op, wave, lanes);
+  }
+
+  static Handler handler(bool loads, HostSimd simd) { return loads ? version_for<load>(simd) : version_for<store>(simd); }
+};
+
+template <int Words>
+Handler words_handler(bool loads, Space space, HostSimd simd) {
+  if (space == Space::Global) return Transfer<Word, Words, Space::Global>::handler(loads, simd);
+  if (space == Space::Shared) return Transfer<Word, Words, Space::Shared>::handler(loads, simd);
+  return Transfer<Word, Words, Space::None>::handler(loads, simd);
+}
+
+template <class T>
+Handler narrow_handler(bool loads, isa::Type type, HostSimd simd) {
+  if (loads && is_signed(type)) return version_for<Transfer<std::make_signed_t<T>, 1, Space::None>::load>(simd);
+  return Transfer<T, 1, Space::None>::handler(loads, simd);
+}
+
+Handler vector_handler(const isa::Instruction& instruction, HostSimd simd) {
+  const bool loads = instruction.opcode == Opcode::Load;
+  const std::size_t count = loads ? instruction.results.size() : instruction.sources.size() - 1;
+  const int element_bytes = bytes_of(instruction.type);
+  if (element_bytes == 1 && count == 1) return narrow_handler<std::uint8_t>(loads, instruction.type, simd);
+  if (element_bytes == 2 && count == 1) return narrow_handler<std::uint16_t>(loads, instruction.type, simd);
+  switch (element_bytes >= 4 ? element_bytes * count : 0) {
+    case 4: return words_handler<1>(loads, instruction.space, simd);
+    case 8: return words_handler<2>(loads, instruction.space, simd);
+    case 16: return words_handler<4>(loads, instruction.space, simd);
+    default: return loads ? load_lane_by_lane : store_lane_by_lane;
+  }
+}
+
+// With no active lane its address may be stale, and nothing can use what it loads.
+Step scalar_load(const Op& op, Wave& wave, LaneMask lanes) {
+  if (wave.exec == 0 || lanes == 0) return Step::Plain;
+  load_lane_by_lane(op, wave, 1);
+  for (const Slot slot : op.outputs) fill_row(wave.row(slot, 0), wave.word(slot, 0), kWholeWarp);
+  return Step::Memory;
+}
+
+Step volatile_load(const Op& op, Wave& wave, LaneMask lanes) {
+  note_poll(wave);
+  return op.masking >= Masking::Scalar ? scalar_load(op, wave, lanes) : load_lane_by_lane(op, wave, lanes);
+}
+
+// The copy is done at once; only the timing model delays it.
+Step copy_async(const Op& op, Wave& wave, LaneMask lanes) {
+  MemoryAccess& access = wave.block->access;
+  for_each_lane(lanes, [&](int lane) {
+    const std::uint64_t to = lane_address(op, wave, Space::Shared, lane);
+    const std::uint64_t from = wave.pair(op.sources[1], lane);
+    const Word wanted = std::min(op.bytes, wave.word(op.sources[3], lane));
+    std::uint8_t* shared = lane_bytes(op, wave, lane, {Space::Shared, to}, op.bytes).first;
+    if (wanted == op.bytes) {
+      lane_bytes(op, wave, lane, {Space::Global, from}, op.bytes).read(shared, 0, op.bytes);
+    } else {
+      for (Word i = 0; i < op.bytes; ++i) {
+        shared[i] = i < wanted ? *lane_bytes(op, wave, lane, {Space::Global, from + i}, 1).first : 0;
+      }
+    }
+    access.addresses[lane] = from;
+    access.shared_addresses[lane] = static_cast<Word>(to);
+  });
+  return finish_lane_by_lane(access, Space::Global, op.bytes, lanes);
+}
+
+}  // namespace
+
+Handler load_store_handler(const isa::Instruction& instruction, HostSimd simd) {
+  switch (instruction.opcode) {
+    case Opcode::Load:
+      if (instruction.flags.has(isa::Flag::Volatile)) return volatile_load;
+      return is_scalar(instruction) ? version_for<scalar_load>(simd) : vector_handler(instruction, simd);
+    case Opcode::Store: return vector_handler(instruction, simd);
+    case Opcode::CopyAsync: {
+      const isa::Operand& size = instruction.sources[2];
+      return size.is_immediate() && (size.bits == 4 || size.bits == 8 || size.bits == 16) ? copy_async : nullptr;
+    }
+    default: return nullptr;
+  }
+}
+
+}  // namespace gpusim::sim

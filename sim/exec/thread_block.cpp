@@ -1,0 +1,135 @@
+#include "sim/exec/thread_block.hpp"
+
+#include "sim/exec/device.hpp"
+#include "sim/exec/faults.hpp"
+#include "sim/exec/lanes.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+// Barriers count a warp whole, however few of its lanes are left.
+std::uint32_t threads_in_warps(LaneMask lanes) {
+  return (half_of(lanes, 0) != 0 ? kWarpLanes : 0) + (half_of(lanes, 1) != 0 ? kWarpLanes : 0);
+}
+
+// A waiting wave is still just past its barrier instruction.
+void deliver_reduction(Wave& wave, const BarrierState& barrier) {
+  const Op& op = wave.ops[wave.pc - 1];
+  if (op.operation.opcode != isa::Opcode::BarrierReduce) return;
+  const isa::Mode mode = op.operation.mode;
+  const bool holds = mode == isa::Mode::Any ? barrier.votes != 0 : barrier.votes == barrier.voters;
+  --wave.pc;
+  const LaneMask lanes = next_lanes(wave);
+  ++wave.pc;
+  broadcast(op, wave, lanes, mode == isa::Mode::Count ? barrier.votes : holds ? 1 : 0);
+}
+
+}  // namespace
+
+ThreadBlock::ThreadBlock(Device& device) : device_(device), waves_(device.waves_per_block()) {
+  const Code& code = device.code();
+  const isa::Resources& resources = device.program().functions[0].resources;
+  shared_bytes_ = resources.shared_bytes + device.launch().shared_bytes;
+  // One row more than is needed, so that a spill's last row may be read whole.
+  shared_.resize(shared_bytes_ / sizeof(Row) + 2);
+
+  const std::uint32_t warps = device.wave_size() / kWarpLanes;
+  // An odd count keeps the same register of different waves out of the same set of the host's cache.
+  const std::size_t rows = (warps * code.rows_per_warp + code.rows_per_wave) | 1;
+  registers_.resize(rows * waves_.size());
+  // Only results are written through these pointers, and no result lies among the constants.
+  auto* constants = const_cast<std::uint32_t*>(code.constants.front().lanes.data());
+  for (std::size_t index = 0; index < waves_.size(); ++index) {
+    Wave& wave = waves_[index];
+    wave.ops = code.ops.data();
+    wave.block = this;
+    wave.index = static_cast<std::uint16_t>(index);
+    wave.warps = warps;
+    wave.first_thread = static_cast<std::uint32_t>(index) * device.wave_size();
+    wave.stack.resize(std::size_t{(std::max(resources.stack_bytes, resources.frame_bytes) + 3) / 4} * warps);
+    Row* own = &registers_[index * rows];
+    for (std::uint32_t half = 0; half < warps; ++half) {
+      wave.areas[half] = {own[code.rows_per_wave + half * code.rows_per_warp].lanes.data(), own->lanes.data(), constants};
+    }
+  }
+  device.watchdog().add(*this);
+}
+
+ThreadBlock::~ThreadBlock() { device_.watchdog().remove(*this); }
+
+void ThreadBlock::start(std::uint64_t number, std::uint32_t sm) {
+  const isa::Dim3 grid = device_.launch().grid;
+  index_ = {static_cast<std::uint32_t>(number % grid.x), static_cast<std::uint32_t>(number / grid.x % grid.y),
+            static_cast<std::uint32_t>(number / grid.x / grid.y)};
+  sm_ = sm;
+  barriers_.fill({});
+  // What a kernel reads before writing it must not depend on which block was here before.
+  std::memset(shared_.data(), 0, shared_bytes_);
+  live_waves_ = static_cast<std::uint32_t>(waves_.size());
+  waiting_waves_ = 0;
+  live_threads_ = 0;
+  for (Wave& wave : waves_) {
+    const std::uint32_t threads = std::min(device_.wave_size(), device_.threads_per_block() - wave.first_thread);
+    wave.alive = wave.exec = ~LaneMask{0} >> (kMaxLanes - threads);
+    wave.pc = 0;
+    wave.state = WaveState::Running;
+    wave.executed = 0;
+    wave.frame = 0;
+    wave.stack_top = device_.program().functions[0].resources.frame_bytes;
+    wave.watch = {.until_check = Watchdog::kCheckInterval};
+    wave.calls.clear();
+    live_threads_ += threads_in_warps(wave.alive);
+  }
+}
+
+void ThreadBlock::vote(std::uint32_t number, LaneMask voters, LaneMask votes) {
+  barriers_[number].voters += std::popcount(voters);
+  barriers_[number].votes += std::popcount(votes);
+}
+
+void ThreadBlock::arrive(Wave& wave, std::uint32_t number, std::uint32_t threads, bool waits) {
+  BarrierState& barrier = barriers_[number];
+  barrier.expected = threads >= device_.threads_per_block() && threads < device_.threads_per_block() + kWarpLanes ? 0 : threads;
+  barrier.arrived += threads_in_warps(wave.alive);
+  if (waits) {
+    wave.state = WaveState::AtBarrier;
+    wave.barrier = static_cast<std::uint8_t>(number);
+    barrier.waiting |= std::uint64_t{1} << wave.index;
+    ++waiting_waves_;
+  }
+  released_ = 0;
+  release_if_complete(barrier);
+  check_for_deadlock();
+}
+
+void ThreadBlock::end_lanes(Wave& wave, LaneMask lanes) {
+  live_threads_ -= threads_in_warps(wave.alive) - threads_in_warps(wave.alive & ~lanes);
+  wave.alive &= ~lanes;
+  wave.exec &= ~lanes;
+  if (wave.alive == 0) {
+    wave.state = WaveState::Ended;
+    if (--live_waves_ == 0) device_.watchdog().block_finished();
+  }
+  released_ = 0;
+  if (waiting_waves_ == 0) return;
+  for (BarrierState& barrier : barriers_) release_if_complete(barrier);
+  check_for_deadlock();
+}
+
+void ThreadBlock::release_if_complete(BarrierState& barrier) {
+  if (barrier.arrived == 0 || barrier.arrived < (barrier.expected == 0 ? live_threads_ : barrier.expected)) return;
+  for_each_lane(barrier.waiting, [&](int index) {
+    waves_[index].state = WaveState::Running;
+    if (barrier.voters != 0) deliver_reduction(waves_[index], barrier);
+    --waiting_waves_;
+  });
+  released_ |= barrier.waiting;
+  barrier = {};
+}
+
+void ThreadBlock::check_for_deadlock() const {
+  if (live_waves_ == 0 || waiting_waves_ < live_waves_) return;
+  throw Deadlock("deadlock: the barriers of " + describe_block(*this) + " can never fill" + describe_waves(*this), false);
+}
+
+}  // namespace gpusim::sim
