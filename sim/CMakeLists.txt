@@ -3,4 +3,16 @@ gpusim_embed_archs(${CMAKE_CURRENT_BINARY_DIR}/built_in_archs.cpp)
 
 gpusim_add_layer(gpusim_sim)
 target_sources(gpusim_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/built_in_archs.cpp)
-target_link_libraries(gpusim_sim PUBLIC gpusim_isa Threads::Threads PRIVATE yaml-cpp)
+target_link_libraries(gpusim_sim PUBLIC gpusim_isa Threads::Threads PRIVATE yaml-cpp Boost::headers)
+
+# Loops over lanes vectorise only where float operations may be computed on both sides of a choice.
+file(GLOB lane_sources CONFIGURE_DEPENDS exec/*.cpp launch/contents.cpp)
+set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS
+                            "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-math-errno;-fno-trapping-math")
+
+# The header that stands in for the CUDA toolkit is built into the program as one string.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS source/prelude.cuh source/prelude_math.cuh)
+file(READ source/prelude.cuh prelude)
+file(READ source/prelude_math.cuh prelude_math)
+file(CONFIGURE OUTPUT prelude.inc @ONLY CONTENT [[R"prelude(@prelude@@prelude_math@)prelude"]])
+set_source_files_properties(source/compile_source.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

@@ -120,7 +120,6 @@ Step trap(const Op&, Wave& wave, LaneMask lanes) {
 
 template <Opcode Kind>
 Step barrier(const Op& op, Wave& wave, LaneMask lanes) {
-  if (Kind == Opcode::BarrierReduce && op.masking == Masking::Scalar) lanes = wave.exec;
   if (lanes == 0) return Step::Plain;
   constexpr int kFirst = Kind == Opcode::BarrierReduce ? 1 : 0;
   const int lane = first_lane(lanes);

@@ -21,6 +21,10 @@ template <class T>
 T choose(Truth condition, T a, T b) {
   return condition.bit != 0 ? a : b;
 }
+template <class T>
+std::pair<T, T> copy_both(T a, T b) {
+  return {a, b};
+}
 Truth choose_truth(Truth condition, Truth a, Truth b) { return {choose(condition, a.bit, b.bit)}; }
 Pair pack(Word low, Word high) { return Pair{high} << 32 | low; }
 std::pair<Word, Word> unpack(Pair a) { return {static_cast<Word>(a), static_cast<Word>(a >> 32)}; }
@@ -84,6 +88,7 @@ Handler mov_handler(const isa::Instruction& instruction, HostSimd simd) {
 Handler predicate_handler(Opcode opcode, HostSimd simd) {
   switch (opcode) {
     case Opcode::Select: return vectorised<choose_truth>(simd);
+    case Opcode::Swap: return vectorised<copy_both<Truth>>(simd);
     case Opcode::And: return vectorised<both>(simd);
     case Opcode::Or: return vectorised<either>(simd);
     case Opcode::Xor: return vectorised<differ>(simd);
@@ -100,6 +105,8 @@ Handler move_handler(const isa::Instruction& instruction, HostSimd simd) {
   switch (instruction.opcode) {
     case Opcode::Select:
       return bits_of(instruction.type) == 64 ? vectorised<choose<Pair>>(simd) : vectorised<choose<Word>>(simd);
+    case Opcode::Swap:
+      return bits_of(instruction.type) == 64 ? portable<copy_both<Pair>>() : vectorised<copy_both<Word>>(simd);
     case Opcode::Pack: return vectorised<pack>(simd);
     case Opcode::Unpack: return vectorised<unpack>(simd);
     default: return nullptr;

@@ -1,0 +1,108 @@
+#include "sim/launch/argument_option.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+
+#include "isa/ir/types.hpp"
+#include "sim/launch/data_spec.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+using isa::DataSpec;
+
+// Removes the separator and what follows it from `text`, and gives the latter.
+std::optional<std::string> cut_after(std::string& text, char separator) {
+  const std::size_t at = text.find(separator);
+  if (at == std::string::npos) return std::nullopt;
+  std::string rest = boost::trim_copy(text.substr(at + 1));
+  text = boost::trim_copy(text.substr(0, at));
+  return rest;
+}
+
+void add_field(DataSpec& spec, const std::string& key, const std::string& value) {
+  if (std::ranges::find(spec.fields, key, &DataSpec::Field::key) != spec.fields.end()) {
+    refuse_data(spec, {}, fmt::format("'{}' is given twice", key));
+  }
+  spec.fields.push_back({key, value, {}});
+}
+
+// NAME:TYPE[COUNT]=VALUE, of which any part may be missing.
+void read_head(DataSpec& spec, std::string head) {
+  std::optional<std::string> value = cut_after(head, '=');
+  if (!value && (parse_real(head) || head.ends_with(".npy"))) value = std::exchange(head, "");
+  const std::optional<std::string> count = cut_after(head, '[');
+  std::optional<std::string> type = cut_after(head, ':');
+  if (!type && isa::find_type(head)) type = std::exchange(head, "");
+  spec.name = head;
+  if (type) add_field(spec, "type", *type);
+  if (count && !count->ends_with(']')) refuse_data(spec, {}, "expected a form such as x:f32[1024] or n:i32=5");
+  if (count) add_field(spec, "count", count->substr(0, count->size() - 1));
+  if (value) add_field(spec, value->ends_with(".npy") ? "file" : "value", *value);
+}
+
+DataSpec parse_option(const std::string& option) {
+  DataSpec spec{.origin = "--arg " + option};
+  std::vector<std::string> parts;
+  boost::split(parts, option, boost::is_any_of(","));
+  read_head(spec, boost::trim_copy(parts[0]));
+  for (std::string& part : std::span(parts).subspan(1)) {
+    if (const auto value = cut_after(part, '=')) {
+      add_field(spec, lower_case(part), *value);
+    } else if (!spec.fields.empty() && spec.fields.back().key == "value") {
+      spec.fields.back().value += "," + boost::trim_copy(part);
+    } else {
+      refuse_data(spec, {}, fmt::format("expected KEY=VALUE after the comma, such as init=random, not '{}'", part));
+    }
+  }
+  return spec;
+}
+
+// A type, a file or a value starts the contents afresh; anything else changes single keys.
+void merge(DataSpec& into, const DataSpec& change) {
+  const auto gives = [&](std::string_view key) {
+    return std::ranges::find(change.fields, key, &DataSpec::Field::key) != change.fields.end();
+  };
+  std::erase_if(into.fields, [&](const DataSpec::Field& field) {
+    const bool is_shape = field.key == "type" || field.key == "count" || field.key.starts_with("texture.");
+    return gives("type") || gives(field.key) || (gives("file") && field.key == "count") ||
+           (!is_shape && (gives("file") || gives("value") || gives("init")));
+  });
+  for (DataSpec::Field& field : into.fields) field.position = {};
+  into.fields.insert(into.fields.end(), change.fields.begin(), change.fields.end());
+  into.origin = change.origin;
+  into.position = {};
+}
+
+void change_named(isa::LaunchSpec& launch, const DataSpec& change) {
+  std::vector<std::string> names;
+  for (std::vector<DataSpec>* list : {&launch.arguments, &launch.globals}) {
+    for (DataSpec& spec : *list) {
+      if (!change.name.empty() && spec.name == change.name) return merge(spec, change);
+      names.push_back(spec.name);
+    }
+  }
+  refuse_data(change, {}, "the launch has its arguments already, so name the one to change; " + suggest(change.name, names));
+}
+
+}  // namespace
+
+void apply_argument_options(isa::LaunchSpec& launch, std::span<const std::string> options) {
+  const bool changes = !launch.arguments.empty();
+  for (const std::string& option : options) {
+    if (changes) {
+      change_named(launch, parse_option(option));
+    } else {
+      launch.arguments.push_back(parse_option(option));
+    }
+  }
+  for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+    if (launch.arguments[i].name.empty()) launch.arguments[i].name = fmt::format("arg{}", i);
+  }
+}
+
+}  // namespace gpusim::sim

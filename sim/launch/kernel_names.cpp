@@ -1,0 +1,92 @@
+#include "sim/launch/kernel_names.hpp"
+
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <memory>
+#include <vector>
+
+#include "isa/support/words.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+std::string demangled(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
+                                                         std::free);
+  if (!text) return symbol;
+  // A template's name includes its return type, which for a kernel is always this.
+  const std::string_view name = text.get();
+  return std::string(name.starts_with("void ") ? name.substr(5) : name);
+}
+
+// Drops a bracketed group at the end.
+std::string_view without_last_group(std::string_view name, char open, char close) {
+  if (!name.ends_with(close)) return name;
+  int depth = 0;
+  for (std::size_t i = name.size(); i-- > 0;) {
+    depth += name[i] == close ? 1 : name[i] == open ? -1 : 0;
+    if (depth == 0) return name.substr(0, i);
+  }
+  return name;
+}
+
+std::string without_spaces(std::string_view text) {
+  std::string result(text);
+  std::erase(result, ' ');
+  return result;
+}
+
+std::string list_of(const std::vector<const isa::Function*>& kernels) {
+  std::string text;
+  for (const isa::Function* kernel : kernels) text += "\n  " + signature(*kernel);
+  return text;
+}
+
+}  // namespace
+
+std::string plain_name(const std::string& symbol) { return std::string(without_last_group(demangled(symbol), '(', ')')); }
+
+std::string signature(const isa::Function& kernel) {
+  if (std::string name = demangled(kernel.name); name != kernel.name) return name;
+  std::vector<std::string> types;
+  for (const isa::Parameter& parameter : kernel.parameters) {
+    types.push_back(parameter.type == isa::Type::None ? fmt::format("{} bytes", parameter.bytes)
+                                                      : std::string(name_of(parameter.type)));
+  }
+  return fmt::format("{}({})", kernel.name, fmt::join(types, ", "));
+}
+
+bool answers_to(const std::string& symbol, std::string_view wanted) {
+  const std::string plain = plain_name(symbol);
+  const std::string tail = "::" + without_spaces(wanted);
+  const auto matches = [&](std::string_view name) { return ("::" + without_spaces(name)).ends_with(tail); };
+  return symbol == wanted || matches(demangled(symbol)) || matches(plain) || matches(without_last_group(plain, '<', '>'));
+}
+
+const isa::Function& choose_kernel(const isa::Program& program, std::string_view wanted) {
+  std::vector<const isa::Function*> kernels, matches, other_case;
+  std::vector<std::string> names;
+  for (const isa::Function& function : program.functions) {
+    if (!function.is_kernel || function.blocks.empty()) continue;
+    if (function.name == wanted) return function;
+    kernels.push_back(&function);
+    names.push_back(plain_name(function.name));
+    if (wanted.empty() || answers_to(function.name, wanted)) matches.push_back(&function);
+    if (answers_to(lower_case(names.back()), lower_case(wanted))) other_case.push_back(&function);
+  }
+  if (matches.empty()) matches = other_case;
+  if (matches.size() == 1) return *matches.front();
+  if (kernels.empty()) throw InputError("the program has no kernel; a template needs an explicit instantiation");
+  if (wanted.empty()) {
+    throw InputError(fmt::format("the program has {} kernels; choose one with --kernel:{}", kernels.size(), list_of(kernels)));
+  }
+  if (!matches.empty()) throw InputError(fmt::format("'{}' names {} kernels:{}", wanted, matches.size(), list_of(matches)));
+  const std::string hint = suggest(wanted, names);
+  throw InputError(fmt::format("there is no kernel '{}'; {}the kernels are:{}", wanted,
+                               hint.ends_with('?') ? hint + " " : "", list_of(kernels)));
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,169 @@
+#include "sim/launch/launch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "isa/ir/address_space.hpp"
+#include "sim/launch/data_spec.hpp"
+#include "sim/launch/kernel_names.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+using isa::DataSpec;
+using isa::Type;
+
+constexpr std::uint64_t kMostBlockThreads = 1024;
+constexpr std::uint64_t kMostBlocks = std::uint64_t{1} << 48;
+// Within their slots, buffers lie as a driver would pack them, so that caches map them as they would real ones.
+constexpr std::uint64_t kBufferAlignment = 512;
+constexpr std::uint64_t kLargeBufferBytes = 2 << 20;
+
+std::uint64_t round_up(std::uint64_t value, std::uint64_t step) { return (value + step - 1) / step * step; }
+
+void check_shape(const isa::Function& kernel, const Launch& launch) {
+  const std::string name = plain_name(kernel.name);
+  const isa::Dim3 block = launch.block;
+  const WideInt threads = WideInt{block.x} * block.y * block.z;
+  const WideInt blocks = WideInt{launch.grid.x} * launch.grid.y * launch.grid.z;
+  if (threads == 0 || threads > kMostBlockThreads) {
+    throw InputError(fmt::format("a block has 1 to {} threads, not {}", kMostBlockThreads, threads));
+  }
+  if (blocks == 0 || blocks > kMostBlocks) throw InputError(fmt::format("a grid has 1 to 2^48 blocks, not {}", blocks));
+  if (const auto& required = kernel.directives.required_block; required && *required != block) {
+    throw InputError(fmt::format("'{}' requires {} threads in a block ({} x {} x {}, by .reqntid), not {} x {} x {}", name,
+                                 required->count(), required->x, required->y, required->z, block.x, block.y, block.z));
+  }
+  if (const auto& most = kernel.directives.max_threads; most && threads > *most) {
+    throw InputError(fmt::format("'{}' allows at most {} threads in a block (by .maxntid or __launch_bounds__), not {}",
+                                 name, *most, threads));
+  }
+}
+
+// The fields of a struct are the arguments in a row whose names agree up to a dot.
+std::vector<std::span<const DataSpec>> group_by_parameter(std::span<const DataSpec> arguments) {
+  std::vector<std::span<const DataSpec>> groups;
+  while (!arguments.empty()) {
+    const std::string prefix = arguments[0].name.substr(0, arguments[0].name.find('.') + 1);
+    std::size_t size = 1;
+    while (!prefix.empty() && size < arguments.size() && arguments[size].name.starts_with(prefix)) ++size;
+    groups.push_back(arguments.first(size));
+    arguments = arguments.subspan(size);
+  }
+  return groups;
+}
+
+class ArgumentPacker {
+ public:
+  explicit ArgumentPacker(Launch& launch) : launch_(launch) {}
+
+  void pack(const isa::Parameter& parameter, std::span<const DataSpec> fields) {
+    std::string bytes;
+    std::size_t alignment = 1;
+    for (const DataSpec& field : fields) {
+      const std::size_t size = is_buffer(field) ? append_buffer(field, bytes) : append_values(field, parameter, bytes);
+      alignment = std::max(alignment, size);
+    }
+    if (bytes.size() != parameter.bytes && round_up(bytes.size(), alignment) != parameter.bytes) {
+      const bool is_struct = parameter.type == Type::None;
+      refuse_data(fields[0], fields[0].position,
+                  fmt::format("it has {} bytes{}, but parameter '{}' has {}{}", bytes.size(),
+                              is_buffer(fields[0]) && fields.size() == 1 ? " (a buffer is passed as its address)" : "",
+                              parameter.name, parameter.bytes,
+                              is_struct ? "; give a struct as one entry for each field, named like 'point.x'" : ""));
+    }
+    launch_.parameters.resize(std::max<std::size_t>(launch_.parameters.size(), round_up(parameter.offset + parameter.bytes, 4)));
+    std::ranges::copy(bytes, launch_.parameters.begin() + parameter.offset);
+  }
+
+ private:
+  // Both give the alignment of what they append.
+  std::size_t append_buffer(const DataSpec& spec, std::string& bytes) {
+    if (launch_.buffers.size() == kMaxBuffers) refuse_data(spec, spec.position, fmt::format("a launch has at most {} buffers", kMaxBuffers));
+    BufferPlan plan = read_data(spec);
+    packed_ = round_up(packed_, plan.bytes() >= kLargeBufferBytes ? kLargeBufferBytes : kBufferAlignment) % (std::uint64_t{1} << 32);
+    plan.address = isa::kBufferBase + (std::uint64_t{launch_.buffers.size()} << kBufferSlotBits) + packed_;
+    packed_ += plan.bytes();
+    bytes.resize(round_up(bytes.size(), sizeof plan.address));
+    bytes.append(reinterpret_cast<const char*>(&plan.address), sizeof plan.address);
+    launch_.buffers.push_back(std::move(plan));
+    return sizeof(std::uint64_t);
+  }
+
+  static std::size_t append_values(const DataSpec& spec, const isa::Parameter& parameter, std::string& bytes) {
+    // PTX calls every integer parameter unsigned, so without a type either sign will do.
+    const bool is_integer = isa::is_integer(parameter.type);
+    const BufferPlan plan =
+        read_data(spec, is_integer ? *isa::find_type(fmt::format("b{}", bits_of(parameter.type))) : parameter.type);
+    const bool is_typed = parameter.type != Type::None && info(parameter.type).kind != isa::TypeKind::Bits;
+    if (is_typed && bits_of(parameter.type) >= 32 && isa::is_float(plan.type) == is_integer) {
+      refuse_data(spec, spec.position,
+                  fmt::format("it is {}, but parameter '{}' is {}", name_of(plan.type), parameter.name, name_of(parameter.type)));
+    }
+    bytes.resize(round_up(bytes.size(), bytes_of(plan.type)));
+    bytes += *std::get<FileBytes>(plan.contents);
+    return bytes_of(plan.type);
+  }
+
+  Launch& launch_;
+  std::uint64_t packed_ = 0;
+};
+
+void check_names_differ(std::span<const DataSpec> specs) {
+  for (auto spec = specs.begin(); spec != specs.end(); ++spec) {
+    if (!spec->name.empty() && std::ranges::find(specs.begin(), spec, spec->name, &DataSpec::name) != spec) {
+      refuse_data(*spec, spec->position, "this name is given twice");
+    }
+  }
+}
+
+void add_global(const isa::Program& program, const DataSpec& spec, Launch& launch) {
+  BufferPlan plan = read_data(spec);
+  std::vector<std::string> names;
+  for (const isa::Variable& variable : program.variables) {
+    if (variable.space != isa::Space::Global && variable.space != isa::Space::Constant) continue;
+    names.push_back(plain_name(variable.name));
+    if (!answers_to(variable.name, spec.name)) continue;
+    if (plan.bytes() > variable.bytes) {
+      refuse_data(spec, spec.position, fmt::format("it has {} bytes, but the variable has {}", plan.bytes(), variable.bytes));
+    }
+    plan.name = variable.name;
+    launch.globals.push_back(std::move(plan));
+    return;
+  }
+  // Allocation drops the variables that the kernel does not use.
+  if (program.allocated) return;
+  refuse_data(spec, spec.position,
+              "the program has no such __constant__ or __device__ variable" + (names.empty() ? "" : "; " + suggest(spec.name, names)));
+}
+
+}  // namespace
+
+Launch resolve_launch(const isa::Program& program, const isa::LaunchSpec& spec) {
+  const isa::Function& kernel = choose_kernel(program, spec.kernel);
+  constexpr std::string_view kAdvice = "`gpusim init` writes a launch file to edit";
+  const auto block = spec.block ? spec.block : kernel.directives.required_block;
+  if (!spec.grid || !block) {
+    throw InputError(fmt::format("the launch of {} has no {}: give --grid, --block and an --arg for each parameter, or a "
+                                 "launch file ({})", signature(kernel), spec.grid ? "block" : "grid", kAdvice));
+  }
+  Launch launch{*spec.grid, *block, spec.shared_bytes};
+  check_shape(kernel, launch);
+
+  const auto groups = group_by_parameter(spec.arguments);
+  if (groups.size() != kernel.parameters.size()) {
+    const std::string origin = groups.empty() ? "" : groups[0][0].origin + ": ";
+    throw InputError(fmt::format("{}{} takes {} arguments, but the launch gives {}; {}", origin, signature(kernel),
+                                 kernel.parameters.size(), groups.size(), kAdvice));
+  }
+  check_names_differ(spec.arguments);
+  check_names_differ(spec.globals);
+  ArgumentPacker packer(launch);
+  for (std::size_t i = 0; i < groups.size(); ++i) packer.pack(kernel.parameters[i], groups[i]);
+  for (const DataSpec& global : spec.globals) add_global(program, global, launch);
+  return launch;
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,20 @@
+// Launch files, described in docs/launch-files.md.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "isa/ir/launch_spec.hpp"
+
+namespace gpusim::sim {
+
+struct LaunchFile {
+  std::vector<std::filesystem::path> programs;
+  isa::LaunchSpec launch;
+};
+
+// Relative paths in it start from the folder of `file`. Throws InputError.
+LaunchFile parse_launch_file(const std::string& text, const std::filesystem::path& file);
+
+}  // namespace gpusim::sim

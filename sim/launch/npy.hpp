@@ -1,0 +1,26 @@
+// NumPy's .npy files.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "isa/ir/types.hpp"
+
+namespace gpusim::sim {
+
+struct NpyArray {
+  isa::Type type = isa::Type::U8;
+  std::string bytes;  // little-endian, in C order
+};
+
+// `name` stands in messages. Both throw InputError.
+NpyArray parse_npy(std::string_view content, std::string_view name);
+NpyArray read_npy(const std::filesystem::path& file);
+
+// A one-dimensional array. NumPy has no bfloat16, so that is written as uint16.
+std::string format_npy(isa::Type type, std::span<const std::uint8_t> bytes);
+
+}  // namespace gpusim::sim

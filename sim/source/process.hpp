@@ -1,0 +1,31 @@
+// Runs other programs, never through a shell.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpusim::sim {
+
+// Looks along PATH, unless the name has a folder in it.
+std::optional<std::filesystem::path> find_program(const std::string& name);
+
+// Sends both of its outputs to `log`, and says whether it ended with status 0.
+bool run_program(const std::vector<std::string>& command, const std::filesystem::path& log);
+
+// A fresh private folder, removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace gpusim::sim
