@@ -5,7 +5,13 @@ vocabulary: nvidia
 sm: {wave_size: 32, simds: 4, waves_per_simd: 16, blocks: 32, threads_per_block: 1024}  # [OCC]
 vgprs: {per_lane: 512, granule: 8, max_per_wave: 255, reserved: 2, smallest_cap: 24}    # [OCC, NAK]
 sgprs: {max_per_wave: 63}                                                               # uniform registers [NAK]
-shared: {granule: 128, reserved_per_block: 1 KiB, banks: 32, pass_interval: 1, atomic_interval: 2}  # [OCC, probe]
+shared:  # [OCC, probe]
+  granule: 128
+  reserved_per_block: 1 KiB
+  banks: 32
+  pass_interval: 1
+  atomic_interval: 1
+  merges_pairs: true
 
 isa:
   instruction_bytes: 16
@@ -60,9 +66,9 @@ instructions:
   vote: {as: logic, latency: 12}
   reduce: {as: transcendental, latency: 30}
   match: {as: transcendental, interval: 16, latency: 40}
-  shuffle: {pipe: memory, interval: 1, latency: 26}     # [probe]
+  shuffle: {pipe: shared, interval: 1, latency: 26}     # [probe]
   global: {pipe: memory, interval: 1, latency: 32}      # [probe]
-  shared: {pipe: memory, interval: 1, latency: 23}      # [probe]
+  shared: {pipe: shared, interval: 1, latency: 23}      # [probe]
   constant: {pipe: constant, interval: 2, latency: 28}  # [probe]
   scalar_load: {as: scalar}
   texture: {pipe: texture, interval: 8, latency: 90}    # [est]

@@ -63,6 +63,7 @@ CostClass arithmetic_class(const Instruction& instruction) {
     case Opcode::Mad:
       if (is_float(type)) return float_class(type);
       return is_wide(type) ? CostClass::Int64Mul : CostClass::IntMul;
+    case Opcode::Dot4: return CostClass::IntMul;
     case Opcode::MulHigh:
     case Opcode::MadWide: return is_wide(type) ? CostClass::Int64Mul : CostClass::WideMul;
     case Opcode::Div:
@@ -134,6 +135,7 @@ CostClass cost_class(const Instruction& instruction) {
     case Opcode::Spill:
     case Opcode::Reload: return access_class(instruction);
     case Opcode::CopyAsync: return CostClass::Global;
+    case Opcode::StoreMatrix:
     case Opcode::LoadMatrix: return CostClass::Shared;
     case Opcode::Texture: return CostClass::Texture;
     case Opcode::MatrixMad: return CostClass::Matrix;

@@ -47,6 +47,8 @@ struct SharedTiming {
   // Cycles for one conflict-free pass over the banks.
   int pass_interval = 1;
   int atomic_interval = 2;
+  // Wide loads take half the passes where neighbouring lanes read the same address.
+  bool merges_pairs = false;
 };
 
 struct L1Config {

@@ -160,6 +160,8 @@ void read_core(FieldReader& in, Arch& arch) {
   in.integer("banks", arch.shared.banks, {1, 64});
   in.integer("pass_interval", arch.shared.pass_interval, {1, 1000});
   in.integer("atomic_interval", arch.shared.atomic_interval, {1, 1000});
+  in.from_here(Presence::Optional);
+  in.flag("merges_pairs", arch.shared.merges_pairs);
 }
 
 void read_sm_caches(FieldReader& in, Arch& arch) {
@@ -245,7 +247,8 @@ void check_memory(const FieldReader& in, const Arch& arch) {
   power_of_two(arch.shared.banks, "shared.banks");
   power_of_two(arch.constant_cache.line_bytes, "constant_cache.line_bytes");
   power_of_two(arch.dram.fetch_bytes, "dram.fetch_bytes");
-  in.require(arch.sector_bytes <= arch.line_bytes, "sector_bytes", "be at most line_bytes");
+  in.require(arch.sector_bytes <= arch.line_bytes && 4 * arch.sector_bytes >= arch.line_bytes, "sector_bytes",
+             "be line_bytes, a half of it or a quarter");
   in.require(arch.dram.fetch_bytes <= arch.line_bytes, "dram.fetch_bytes", "be at most line_bytes");
   in.require(arch.l2.latency >= arch.target.cost(isa::CostClass::Global).latency, "l2.latency",
              "be at least instructions.global.latency, since both run from load to use");

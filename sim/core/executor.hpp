@@ -1,0 +1,73 @@
+// Executes a wave ahead of its timing, in bursts that keep its registers in the host's cache, and records what the
+// timing needs. A burst stops before any instruction whose effect depends on other waves, so no value changes.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/core/counters.hpp"
+#include "sim/core/timed_code.hpp"
+#include "sim/exec/wave.hpp"
+#include "sim/memory/coalescer.hpp"
+
+namespace gpusim::sim {
+
+// What one control or memory instruction did.
+struct Outcome {
+  std::uint32_t next_pc = 0;
+  std::uint16_t lines = 0;
+  // Over the banks of shared memory, or through the constant cache.
+  std::uint16_t passes = 0;
+  // To move the lanes' data through L1 or the texture unit.
+  std::uint16_t data_cycles = 0;
+  Traffic traffic = Traffic::Global;
+};
+
+// The instructions that a wave has executed but not yet issued. Its vectors keep their capacity.
+class Burst {
+ public:
+  bool empty() const { return left_ == 0; }
+  void issue_one() { --left_; }
+  const Outcome& take_outcome() { return outcomes_[next_outcome_++]; }
+  std::span<const LineAccess> take_lines(const Outcome& outcome) {
+    return {lines_.data() + std::exchange(next_line_, next_line_ + outcome.lines), outcome.lines};
+  }
+
+ private:
+  friend class Executor;
+
+  std::uint32_t left_ = 0;
+  std::uint32_t next_outcome_ = 0;
+  std::uint32_t next_line_ = 0;
+  std::vector<Outcome> outcomes_;
+  std::vector<LineAccess> lines_;
+};
+
+class Executor {
+ public:
+  Executor(const Arch& arch, const TimedCode& code, Counters& counters);
+
+  // Executes at least one instruction, and a barrier or an exit alone; returns what the last one led to. The wave's
+  // local memory starts at `scratch`.
+  Step run(Wave& wave, std::uint64_t scratch, Burst& burst);
+
+ private:
+  void record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, std::uint64_t scratch,
+                     Burst& burst);
+  void record_mixed(const TimedOp& timed, const Op& op, const MemoryAccess& access, std::uint64_t scratch,
+                    Burst& burst);
+  void record_shared(const TimedOp& timed, const Op& op, const MemoryAccess& access, Outcome& outcome);
+  void record_constant(const MemoryAccess& access, Burst& burst);
+  void record_lines(const TimedOp& timed, const Op& op, const MemoryAccess& access, std::uint64_t scratch,
+                    Burst& burst);
+  SpaceCounters& count(Traffic traffic, Direction direction, std::uint64_t bytes);
+
+  const Arch& arch_;
+  const TimedCode& code_;
+  Counters& counters_;
+  Coalescer coalescer_;
+  LaneMask all_lanes_;
+};
+
+}  // namespace gpusim::sim

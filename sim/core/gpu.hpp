@@ -1,0 +1,41 @@
+// A whole GPU, or a share of one, running blocks to their end.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "sim/arch/arch.hpp"
+#include "sim/core/counters.hpp"
+#include "sim/core/observer.hpp"
+#include "sim/exec/device.hpp"
+#include "sim/memory/chip_memory.hpp"
+
+namespace gpusim::sim {
+
+// Told how many blocks have finished, many times a second. It may throw to stop the run.
+using BlockCallback = std::function<void(std::uint64_t)>;
+
+struct GpuPlan {
+  std::uint32_t sms = 1;
+  int blocks_per_sm = 1;
+  int l1_bytes = 0;
+  // The blocks to run, in order; if empty, the whole grid.
+  std::vector<std::uint64_t> blocks;
+  MemoryShare memory;
+  Observer* observer = nullptr;
+  BlockCallback progress;
+};
+
+struct GpuResult {
+  // Until the last block has ended and the last store has reached L2, without the launch overhead.
+  Cycle cycles = 0;
+  Counters counters;
+  // When each of GpuPlan::blocks started, if they were listed.
+  std::vector<Cycle> block_starts;
+};
+
+// Throws KernelFault.
+GpuResult run_gpu(const Arch& arch, Device& device, const GpuPlan& plan);
+
+}  // namespace gpusim::sim

@@ -1,0 +1,38 @@
+#include "sim/core/simd.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace gpusim::sim {
+
+Priorities::Priorities(const IssueTiming& issue) {
+  const SchedulerPolicy policy = scheduler_policy(issue.scheduler);
+  for (int last = 0; last < kMostWavesPerSimd; ++last) {
+    std::array<int, kMostWavesPerSimd> order{};
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](int wave) { return policy(wave, {last, issue.group_waves}); });
+    for (int rank = 0; rank < kMostWavesPerSimd; ++rank) {
+      rows_[last][order[rank]] = static_cast<std::uint16_t>(rank * kMostWavesPerSimd + order[rank]);
+    }
+  }
+}
+
+void Simd::add(WaveTiming& wave) {
+  wave.position = static_cast<std::uint8_t>(count_);
+  waves_[count_++] = &wave;
+}
+
+void Simd::remove(const WaveTiming& wave) {
+  const int position = wave.position;
+  --count_;
+  for (int i = position; i < count_; ++i) {
+    ready_[i] = ready_[i + 1];
+    pipe_[i] = pipe_[i + 1];
+    waves_[i] = waves_[i + 1];
+    waves_[i]->position = static_cast<std::uint8_t>(i);
+  }
+  ready_[count_] = kNever;
+  if (last_ >= position && last_ > 0) --last_;
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,61 @@
+#include "sim/memory/dram.hpp"
+
+#include <bit>
+
+#include "sim/memory/cache.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+constexpr unsigned kPageBytes = 2 << 20;
+
+}  // namespace
+
+Dram::Dram(const Arch& arch, double share)
+    : config_(arch.dram),
+      sector_bytes_(arch.sector_bytes),
+      lines_per_page_shift_(std::countr_zero(kPageBytes / arch.line_bytes)),
+      translated_pages_(arch.dram.tlb_reach / kPageBytes) {
+  const UnitShare units(config_.channels, share);
+  sector_time_ = Ticks::of(sector_bytes_ * config_.channels / arch.dram_bytes_per_cycle() * units.slowdown);
+  request_time_ = Ticks::of(config_.request_overhead * units.slowdown);
+  turnaround_ = Ticks::of(config_.turnaround * units.slowdown);
+  channels_.resize(units.count);
+  if (config_.refresh_cycles == 0) return;
+  for (std::uint32_t i = 0; i < units.count; ++i) {
+    channels_[i].next_refresh = Cycle{2 * i + 1} * config_.refresh_period / (2 * units.count);
+  }
+}
+
+Dram::Channel& Dram::channel_at(Cycle at, LineId line) {
+  Channel& channel = channels_[scatter(line, static_cast<std::uint32_t>(channels_.size()))];
+  while (std::max(at, channel.bus.free_at()) >= channel.next_refresh) {
+    channel.bus.reserve(channel.next_refresh, Ticks::whole(config_.refresh_cycles));
+    channel.next_refresh += config_.refresh_period;
+  }
+  return channel;
+}
+
+Cycle Dram::translate(LineId line) {
+  if (translated_pages_.empty()) return 0;
+  const LineId page = line >> lines_per_page_shift_;
+  return std::exchange(translated_pages_[page % translated_pages_.size()], page) == page ? 0 : config_.tlb_miss_latency;
+}
+
+Cycle Dram::read(Cycle at, LineId line, int sectors) {
+  return channel_at(at, line).bus.reserve(at, request_time_ + sector_time_ * sectors) - at + translate(line);
+}
+
+Cycle Dram::write(Cycle at, LineId line, int sectors) {
+  Channel& channel = channel_at(at, line);
+  const Cycle backlog = std::max(at, channel.bus.free_at()) - at;
+  channel.unwritten_bytes += sectors * sector_bytes_;
+  channel.unwritten_work = channel.unwritten_work + request_time_ + sector_time_ * sectors;
+  if (channel.unwritten_bytes >= config_.write_batch_bytes) {
+    channel.bus.reserve(at, std::exchange(channel.unwritten_work, {}) + turnaround_);
+    channel.unwritten_bytes = 0;
+  }
+  return backlog;
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,51 @@
+// DRAM channels: bandwidth, refresh, and writes drained in batches.
+#pragma once
+
+#include <vector>
+
+#include "sim/arch/arch.hpp"
+#include "sim/memory/traffic.hpp"
+
+namespace gpusim::sim {
+
+// `total` units serve a whole GPU. A `share` of it gets fewer of them, each about as fast as a real one.
+struct UnitShare {
+  std::uint32_t count;
+  // What that rounding leaves to be made up in each unit's service times.
+  double slowdown;
+
+  UnitShare(int total, double share)
+      : count(static_cast<std::uint32_t>(std::max(1L, std::lround(total * share)))),
+        slowdown(count / (total * share)) {}
+};
+
+// Requests come in the order of their times. Each returns what it waited on top of the unloaded latency.
+class Dram {
+ public:
+  Dram(const Arch& arch, double share);
+
+  Cycle read(Cycle at, LineId line, int sectors);
+  Cycle write(Cycle at, LineId line, int sectors);
+
+ private:
+  struct Channel {
+    Port bus;
+    Cycle next_refresh = kNever;
+    int unwritten_bytes = 0;
+    Ticks unwritten_work;
+  };
+
+  Channel& channel_at(Cycle at, LineId line);
+  Cycle translate(LineId line);
+
+  DramConfig config_;
+  int sector_bytes_;
+  int lines_per_page_shift_;
+  Ticks sector_time_;
+  Ticks request_time_;
+  Ticks turnaround_;
+  std::vector<Channel> channels_;
+  std::vector<LineId> translated_pages_;
+};
+
+}  // namespace gpusim::sim

@@ -1,0 +1,116 @@
+#include "sim/memory/sm_memory.hpp"
+
+#include <bit>
+
+namespace gpusim::sim {
+
+int l1_bytes_left(const L1Config& l1, int shared_bytes) {
+  if (l1.carve_outs.empty()) return l1.bytes;
+  const auto fitting = std::ranges::lower_bound(l1.carve_outs, shared_bytes);
+  return std::max(0, l1.bytes - (fitting == l1.carve_outs.end() ? shared_bytes : *fitting));
+}
+
+SmMemory::SmMemory(const Arch& arch, int l1_bytes)
+    : l1_(l1_bytes / arch.line_bytes, arch.l1.ways),
+      constants_(arch.constant_cache.bytes / arch.constant_cache.line_bytes, 4),
+      write_allocate_(arch.l1.write_allocate),
+      l2_latency_(arch.l2.latency),
+      constant_miss_latency_(arch.constant_cache.miss_latency),
+      // A miss holds a line of L1 until its data is back.
+      most_in_flight_(std::clamp(l1_bytes / arch.line_bytes, 1, arch.l1.requests_in_flight)),
+      fill_time_(Ticks::of(arch.sector_bytes / arch.l1.fill_bytes_per_cycle)),
+      store_time_(Ticks::of(arch.sector_bytes / arch.l1.store_bytes_per_cycle)),
+      slots_(std::bit_ceil(2 * most_in_flight_)) {}
+
+void SmMemory::grow() {
+  std::vector<Slot> larger(2 * slots_.size());
+  for (RequestNumber number = sent_ - std::min<RequestNumber>(sent_, slots_.size()); number < sent_; ++number) {
+    larger[number & (larger.size() - 1)] = slot(number);
+  }
+  slots_ = std::move(larger);
+}
+
+void SmMemory::send(Cycle at, const LineAccess& access, Direction direction) {
+  if (sent_ - answered_ + most_in_flight_ >= slots_.size()) grow();
+  at = std::max(at, last_departure_);
+  if (sent_ >= most_in_flight_) at = std::max(at, slot(sent_ - most_in_flight_).answer);
+  const int sectors = count_of(access.sectors);
+  last_departure_ = direction == Direction::Read ? fill_link_.reserve(at, fill_time_ * sectors)
+                                                 : store_link_.reserve(at, store_time_ * sectors);
+  slot(sent_++) = {{last_departure_, access, direction}, last_departure_ + l2_latency_};
+}
+
+// A line's stamp is the number of requests sent, its last fill included.
+Completion SmMemory::read_through(Cache& cache, Cycle at, std::span<const LineAccess> lines, SpaceCounters& counters) {
+  Completion completion{.first = sent_};
+  for (LineAccess access : lines) {
+    CacheLine& line = cache.touch(access.line);
+    const Sectors present = access.sectors & line.valid;
+    counters.lookups += count_of(access.sectors);
+    counters.hits += count_of(present);
+    const RequestNumber age = (sent_ - line.stamp) & CacheLine::kStampMask;
+    if (present != 0 && age < sent_ && sent_ - age + most_in_flight_ > answered_) {
+      const RequestNumber fill = sent_ - age - 1;
+      if (fill < answered_) {
+        completion.earliest = std::max(completion.earliest, slot(fill).answer);
+      } else {
+        completion.shared_end = std::max(completion.shared_end, fill + 1);
+      }
+    }
+    access.sectors &= ~present;
+    if (access.sectors == 0) continue;
+    send(at, access, Direction::Read);
+    line.valid |= access.sectors;
+    line.stamp = sent_;
+  }
+  completion.end = sent_;
+  return completion;
+}
+
+Completion SmMemory::read(Cycle at, std::span<const LineAccess> lines, SpaceCounters& counters) {
+  return read_through(l1_, at, lines, counters);
+}
+
+Completion SmMemory::read_scalar(Cycle at, std::span<const LineAccess> lines, SpaceCounters& counters) {
+  return read_through(constants_, at, lines, counters);
+}
+
+// L1 writes through.
+Completion SmMemory::write(Cycle at, std::span<const LineAccess> lines) {
+  for (const LineAccess& access : lines) {
+    if (write_allocate_) {
+      l1_.touch(access.line).valid |= access.sectors;
+    } else {
+      l1_.invalidate(access.line, access.sectors);
+    }
+  }
+  return bypass(at, lines, Direction::Write);
+}
+
+Completion SmMemory::bypass(Cycle at, std::span<const LineAccess> lines, Direction direction) {
+  const RequestNumber first = sent_;
+  for (const LineAccess& access : lines) send(at, access, direction);
+  return {.first = first, .end = sent_};
+}
+
+Cycle SmMemory::read_constant(std::span<const LineAccess> lines, SpaceCounters& counters) {
+  Cycle delay = 0;
+  for (const LineAccess& access : lines) {
+    CacheLine& line = constants_.touch(access.line);
+    ++counters.lookups;
+    counters.hits += line.valid != 0 ? 1 : 0;
+    if (line.valid == 0) delay += constant_miss_latency_;
+    line.valid = 1;
+  }
+  return delay;
+}
+
+Cycle SmMemory::time_of(const Completion& completion) const {
+  Cycle time = completion.earliest;
+  for (RequestNumber number = completion.first; number < completion.end; ++number) {
+    time = std::max(time, slot(number).answer);
+  }
+  return completion.shared_end > 0 ? std::max(time, slot(completion.shared_end - 1).answer) : time;
+}
+
+}  // namespace gpusim::sim

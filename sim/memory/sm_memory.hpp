@@ -1,0 +1,84 @@
+// One SM's side of the memory system: L1, the constant cache, and its requests to L2.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/arch/arch.hpp"
+#include "sim/memory/cache.hpp"
+
+namespace gpusim::sim {
+
+// An SM numbers its requests from 0, and they are answered in that order.
+using RequestNumber = std::uint64_t;
+
+// When an access completes, as far as is known when it is made.
+struct Completion {
+  Cycle earliest = 0;
+  // It also waits for the answers to its own requests, and to the last earlier one that fetches a line it needs.
+  RequestNumber first = 0;
+  RequestNumber end = 0;
+  RequestNumber shared_end = 0;
+
+  RequestNumber needs() const { return std::max(first < end ? end : 0, shared_end); }
+};
+
+// The size of L1 once shared memory has taken the smallest carve-out that holds `shared_bytes`.
+int l1_bytes_left(const L1Config& l1, int shared_bytes);
+
+class SmMemory {
+ public:
+  SmMemory(const Arch& arch, int l1_bytes);
+
+  // Each starts to look its lines up at `at`. Those that miss leave in order, as the link and the free slots allow.
+  Completion read(Cycle at, std::span<const LineAccess> lines, SpaceCounters& counters);
+  Completion write(Cycle at, std::span<const LineAccess> lines);
+  Completion bypass(Cycle at, std::span<const LineAccess> lines, Direction direction);
+  // Global memory through the constant (scalar) cache.
+  Completion read_scalar(Cycle at, std::span<const LineAccess> lines, SpaceCounters& counters);
+  // Constant memory; returns what misses add to the latency.
+  Cycle read_constant(std::span<const LineAccess> lines, SpaceCounters& counters);
+
+  // When the latest request leaves, which nothing behind it can overtake.
+  Cycle last_departure() const { return last_departure_; }
+
+  bool is_answered(const Completion& completion) const { return completion.needs() <= answered_; }
+  Cycle time_of(const Completion& completion) const;
+
+  // The SM's requests as L2 sees them.
+  RequestNumber answered() const { return answered_; }
+  RequestNumber sent() const { return sent_; }
+  const Request& request(RequestNumber number) const { return slot(number).request; }
+  void answer_next(Cycle time) { slot(answered_++).answer = time; }
+  // Nothing that L2 has yet to answer can matter before this.
+  Cycle horizon() const { return answered_ == sent_ ? kNever : request(answered_).time + l2_latency_; }
+
+ private:
+  struct Slot {
+    Request request;
+    Cycle answer = 0;  // until it is known, the earliest that it could be
+  };
+
+  Slot& slot(RequestNumber number) { return slots_[number & (slots_.size() - 1)]; }
+  const Slot& slot(RequestNumber number) const { return slots_[number & (slots_.size() - 1)]; }
+  Completion read_through(Cache& cache, Cycle at, std::span<const LineAccess> lines, SpaceCounters& counters);
+  void send(Cycle at, const LineAccess& access, Direction direction);
+  void grow();
+
+  Cache l1_;
+  Cache constants_;
+  bool write_allocate_;
+  Cycle l2_latency_;
+  Cycle constant_miss_latency_;
+  std::uint32_t most_in_flight_;
+  Port fill_link_;
+  Port store_link_;
+  Ticks fill_time_;  // both for one sector
+  Ticks store_time_;
+  Cycle last_departure_ = 0;
+  std::vector<Slot> slots_;  // a ring that holds every unanswered request and the `most_in_flight_` before them
+  RequestNumber sent_ = 0;
+  RequestNumber answered_ = 0;
+};
+
+}  // namespace gpusim::sim
