@@ -189,7 +189,7 @@ TimedOp classify(const Instruction& instruction, const isa::Target& target) {
 bool communicates_across_blocks(const Instruction& instruction) {
   switch (instruction.opcode) {
     case Opcode::Print:
-    case Opcode::Malloc:
+    case Opcode::Allocate:
     case Opcode::Free:
     case Opcode::Fence: return true;
     default:
