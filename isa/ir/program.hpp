@@ -29,6 +29,7 @@ struct Value {
   Width width = Width::Word;
   Bank bank = Bank::Vector;  // chosen by the compiler
   std::string name;          // for listings; need not be unique
+  bool is_slot = false;      // not a register but the place where one of `bank` is spilled
 };
 
 // A kernel parameter, read by load.param at `offset`.

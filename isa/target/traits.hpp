@@ -15,7 +15,21 @@ enum class ScalarUnit : std::uint8_t {
 
 enum class Dependencies : std::uint8_t { Scoreboard, WaitCounters };
 
+// How the vendor's compiler spends registers.
+struct CompilerHabits {
+  bool spends_cap = true;  // it hoists loads up to a cap that the user gave, even at the cost of occupancy
+  bool reorders_to_fit = true;        // it leaves source order where that saves registers
+  std::uint32_t memory_lead = 400;    // cycles by which it tries to issue a global load ahead of its use
+  std::uint32_t shared_lead = 40;     // the same for shared memory
+  std::uint32_t spill_margin = 0;     // registers that it leaves to loads in flight even while it spills
+  std::uint32_t unrolled_size = 0;    // it unrolls a counted loop until its body has about this many instructions
+  std::uint32_t predicated_size = 12;  // the longest side of a branch that it turns into straight code
+};
+
 struct Traits {
+  CompilerHabits habits;
+  std::uint32_t register_banks = 1;
+  std::uint32_t inline_immediates = 0;  // integers up to this size cost no scalar source
   ScalarUnit scalar_unit = ScalarUnit::None;
   Dependencies dependencies = Dependencies::Scoreboard;
   std::uint32_t scalar_registers = 0;        // that the compiler may number: 102 on CDNA, 63 from Turing on

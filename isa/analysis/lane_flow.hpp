@@ -1,0 +1,31 @@
+// How a wave takes its lanes through a function. It always runs the earliest block that has lanes waiting, so it meets
+// them again at the first chance (Diamos et al., "SIMD Re-Convergence at Thread Frontiers", MICRO 2011).
+#pragma once
+
+#include <vector>
+
+#include "isa/ir/program.hpp"
+
+namespace gpusim::isa {
+
+// A sorted list of blocks at which lanes may be parked.
+using Frontier = std::vector<BlockId>;
+
+struct LaneFlow {
+  // By block: whether its branch may send lanes both ways.
+  std::vector<bool> diverges;
+  // By block: where other lanes may wait while it runs.
+  std::vector<Frontier> waiting;
+  // By block: whether lanes may be parked for it.
+  std::vector<bool> resumes;
+};
+
+// The blocks must be in canonical order.
+LaneFlow analyse_lane_flow(const Function& function, std::vector<bool> diverges);
+
+// Of a branch's two successors, the one whose lanes leave EXEC if it diverges: one that only ends, else the later one.
+int leaving_side(const Function& function, BlockId block);
+
+Frontier with_block(Frontier frontier, BlockId block);
+
+}  // namespace gpusim::isa

@@ -1,0 +1,49 @@
+#include "isa/analysis/loops.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gpusim::isa {
+namespace {
+
+constexpr double kTurns = 8;
+
+}  // namespace
+
+Loops::Loops(const Function& function) : innermost_(function.blocks.size()) {
+  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+    for (const BlockId predecessor : function.blocks[block].predecessors) {
+      if (predecessor >= block) loops_.push_back({block, predecessor});
+    }
+  }
+  for (Loop& loop : loops_) {
+    loop.parent = innermost_[loop.header];
+    loop.depth = depth(loop.header) + 1;
+    std::fill(innermost_.begin() + loop.header, innermost_.begin() + loop.latch + 1, &loop);
+  }
+  estimate_frequencies(function);
+}
+
+int Loops::exits(BlockId from, BlockId to) const {
+  int count = 0;
+  for (const Loop* loop = innermost_[from]; loop != nullptr && !loop->contains(to); loop = loop->parent) ++count;
+  return count;
+}
+
+void Loops::estimate_frequencies(const Function& function) {
+  frequency_.assign(function.blocks.size(), 0);
+  frequency_[0] = 1;
+  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+    const Loop* loop = innermost_[block];
+    double& own = frequency_[block];
+    own = headed_by(block) != nullptr ? own * kTurns : std::min(own, loop == nullptr ? 1 : frequency_[loop->header]);
+    const std::vector<BlockId>& successors = function.blocks[block].successors;
+    const auto stays = [&](BlockId to) { return exits(block, to) == 0 && !only_ends(function.blocks[to]); };
+    const double share = successors.size() == 2 && std::ranges::all_of(successors, stays) ? 0.5 : 1;
+    for (const BlockId to : successors) {
+      if (to > block) frequency_[to] += own * share / std::pow(kTurns, exits(block, to));
+    }
+  }
+}
+
+}  // namespace gpusim::isa

@@ -1,0 +1,112 @@
+#include "isa/analysis/uniformity.hpp"
+
+#include <algorithm>
+
+namespace gpusim::isa {
+namespace {
+
+constexpr int kWarpSize = 32;
+
+enum class Rule : std::uint8_t { Uniform, Varies, LikeSources };
+
+Rule rule_for_special(Special special, int wave_size) {
+  if (special <= Special::ThreadZ || special == Special::Lane) return Rule::Varies;
+  return special == Special::Warp && wave_size > kWarpSize ? Rule::Varies : Rule::Uniform;
+}
+
+Rule rule_for(const Instruction& instruction, int wave_size) {
+  switch (instruction.opcode) {
+    case Opcode::Phi: return Rule::LikeSources;
+    case Opcode::ReadFirstLane:
+    case Opcode::BarrierReduce: return Rule::Uniform;
+    case Opcode::Load:
+      return instruction.space == Space::Local || instruction.space == Space::Generic ? Rule::Varies : Rule::LikeSources;
+    case Opcode::Vote:
+    case Opcode::Ballot:
+    case Opcode::Reduce: {
+      const bool one_mask = instruction.sources.size() == 1 || instruction.sources[1].is_immediate();
+      return one_mask && wave_size <= kWarpSize ? Rule::Uniform : Rule::Varies;
+    }
+    default: break;
+  }
+  if (effect_of(instruction) != Effect::Pure) return Rule::Varies;
+  const Operand& first = instruction.sources[0];
+  return first.kind == OperandKind::Special ? rule_for_special(first.special(), wave_size) : Rule::LikeSources;
+}
+
+class UniformityAnalysis {
+ public:
+  UniformityAnalysis(const Function& function, const Loops& loops, int wave_size, Uniformity& result)
+      : function_(function), loops_(loops), wave_size_(wave_size), result_(result), definitions_(find_definitions(function)) {}
+
+  // Values decide branches, and branches decide where values meet, so the two grow together.
+  void run() {
+    std::vector<bool> diverges(function_.blocks.size());
+    do {
+      result_.flow = analyse_lane_flow(function_, diverges);
+      while (spread(diverges)) {
+      }
+    } while (diverges != result_.flow.diverges);
+  }
+
+ private:
+  bool spread(std::vector<bool>& diverges) {
+    bool changed = false;
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      for (const Instruction& instruction : function_.blocks[block].instructions) {
+        if (instruction.opcode == Opcode::Branch && reads_varying(instruction, block)) diverges[block] = true;
+        if (instruction.results.empty() || result_.varies[instruction.results[0].value()]) continue;
+        if (!varies(instruction, block)) continue;
+        for_each_written(instruction, [&](ValueId value) { result_.varies[value] = true; });
+        changed = true;
+      }
+    }
+    return changed;
+  }
+
+  bool varies(const Instruction& instruction, BlockId block) const {
+    if (instruction.opcode == Opcode::Phi && result_.flow.resumes[block]) return true;
+    const Rule rule = rule_for(instruction, wave_size_);
+    return rule == Rule::Varies || (rule == Rule::LikeSources && reads_varying(instruction, block));
+  }
+
+  bool reads_varying(const Instruction& instruction, BlockId block) const {
+    bool found = false;
+    for_each_input_in(function_, block, instruction, [&](const Operand& operand, BlockId where) {
+      for_each_value(operand, [&](ValueId value) {
+        found = found || result_.varies[value] || leaves_divergent_loop(function_, loops_, result_.flow, definitions_[value].block, where);
+      });
+    });
+    return found;
+  }
+
+  const Function& function_;
+  const Loops& loops_;
+  int wave_size_;
+  Uniformity& result_;
+  ValueMap<Definition> definitions_;
+};
+
+}  // namespace
+
+Uniformity analyse_uniformity(const Function& function, const Loops& loops, int wave_size, bool enabled) {
+  Uniformity result{ValueMap<bool>(function, !enabled), {}};
+  if (enabled) {
+    UniformityAnalysis(function, loops, wave_size, result).run();
+  } else {
+    result.flow = analyse_lane_flow(function, std::vector<bool>(function.blocks.size(), true));
+  }
+  return result;
+}
+
+bool leaves_divergent_loop(const Function& function, const Loops& loops, const LaneFlow& flow, BlockId definition, BlockId use) {
+  for (const Loop* loop = loops.innermost(definition); loop != nullptr && !loop->contains(use); loop = loop->parent) {
+    const auto left_from_inside = [&](BlockId exit) {
+      return std::ranges::any_of(function.blocks[exit].predecessors, [&](BlockId from) { return loop->contains(from); });
+    };
+    if (std::ranges::any_of(flow.waiting[loop->header], left_from_inside)) return true;
+  }
+  return false;
+}
+
+}  // namespace gpusim::isa

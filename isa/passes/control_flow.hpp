@@ -1,0 +1,32 @@
+// The canonical form of a control-flow graph, which every later pass relies on:
+// - every block is reachable, and blocks are in topological order but for one back edge a loop;
+// - a loop is a run of blocks with one entry; the block before it and its last block only jump to its header;
+// - the successors of a branch have no other predecessor;
+// - a function's one return is its last block.
+#pragma once
+
+#include <vector>
+
+#include "isa/ir/program.hpp"
+
+namespace gpusim::isa {
+
+// Brings any graph into canonical form. Not for SSA form.
+void canonicalise(Function& function);
+
+// In SSA form, after edges were removed or blocks added in a way that keeps the other rules: drops what is
+// unreachable, joins blocks that always follow each other, and restores the order.
+void tidy_control_flow(Function& function);
+
+// Keeps only the listed blocks, in that order. Phis lose the sources of dropped predecessors.
+void reorder_blocks(Function& function, const std::vector<BlockId>& order);
+
+void compute_predecessors(Function& function);
+
+// A new block that only jumps to `target`.
+BlockId new_jump_block(Function& function, BlockId target);
+
+// Turns each guarded instruction into a branch around it. Not for SSA form.
+void expand_guards(Function& function);
+
+}  // namespace gpusim::isa

@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "isa/analysis/loops.hpp"
+#include "isa/ir/tuples.hpp"
+#include "isa/passes/ssa.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+using Instructions = std::vector<Instruction>;
+
+// Copy i feeds phi i. A phi's old value is read before its new one is written wherever possible, so that the two can
+// share a register.
+std::vector<std::size_t> order_of_copies(const Block& block, std::size_t phis, std::size_t side) {
+  std::unordered_map<ValueId, std::size_t> phi_of;
+  for (std::size_t i = 0; i < phis; ++i) phi_of[block.instructions[i].results[0].value()] = i;
+  std::vector<std::size_t> reads(phis, phis);
+  std::vector<int> readers(phis + 1);
+  for (std::size_t i = 0; i < phis; ++i) {
+    const Operand& source = block.instructions[i].sources[side];
+    if (source.is_value() && phi_of.contains(source.value())) reads[i] = phi_of[source.value()];
+    ++readers[reads[i]];
+  }
+  std::vector<std::size_t> order;
+  std::vector<bool> done(phis);
+  for (const bool break_cycles : {false, true}) {
+    for (std::size_t start = 0; start < phis; ++start) {
+      for (std::size_t i = start; i < phis && !done[i] && (break_cycles || readers[i] == 0); i = reads[i]) {
+        done[i] = true;
+        order.push_back(i);
+        --readers[reads[i]];
+      }
+    }
+  }
+  return order;
+}
+
+// A side of a branch that would only set constants is better left empty, with the constants set ahead of the branch.
+bool is_empty_side(const Function& function, const Loops& loops, BlockId side, BlockId join) {
+  const Block& block = function.blocks[side];
+  if (block.instructions.size() != 1 || block.predecessors.size() != 1 || join <= side) return false;
+  const BlockId fork = block.predecessors[0];
+  const std::vector<BlockId>& sides = function.blocks[fork].successors;
+  const BlockId other = sides[0] == side ? sides.back() : sides[0];
+  return loops.exits(fork, side) == 0 && loops.headed_by(join) == nullptr && function.blocks[other].instructions.size() > 1;
+}
+
+void replace_phis(Function& function) {
+  const Loops loops(function);
+  std::vector<Instructions> at_exit(function.blocks.size());
+  std::vector<Instructions> ahead_of_branch(function.blocks.size());
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    Block& block = function.blocks[id];
+    const std::size_t phis = count_phis(block);
+    if (phis == 0) continue;
+    std::vector<Operand> carriers;
+    for (std::size_t i = 0; i < phis; ++i) {
+      carriers.push_back(operand_of(function, clone_value(function, block.instructions[i].results[0].value())));
+    }
+    bool hoisted = false;
+    for (std::size_t side = 0; side < block.predecessors.size(); ++side) {
+      const BlockId from = block.predecessors[side];
+      // Only one side may do this, or an inner branch would overwrite what an outer one set.
+      const bool hoists = !hoisted && is_empty_side(function, loops, from, id);
+      hoisted |= hoists;
+      for (const std::size_t i : order_of_copies(block, phis, side)) {
+        const Operand& source = block.instructions[i].sources[side];
+        Instructions& place = hoists && !source.is_value() ? ahead_of_branch[function.blocks[from].predecessors[0]] : at_exit[from];
+        place.push_back(make_copy(carriers[i], source, function.blocks[from].instructions.back().location));
+      }
+    }
+    for (std::size_t i = 0; i < phis; ++i) {
+      block.instructions[i] = make_copy(block.instructions[i].results[0], carriers[i], block.instructions[i].location);
+    }
+  }
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    Instructions& instructions = function.blocks[id].instructions;
+    for (const Instructions* copies : {&at_exit[id], &ahead_of_branch[id]}) {
+      instructions.insert(instructions.end() - 1, copies->begin(), copies->end());
+    }
+  }
+}
+
+// The result starts as a copy of what it keeps, and the instruction then updates it in place.
+void tie_kept_results(Instruction& instruction, Instructions& out) {
+  for (std::size_t i = 0; i < instruction.kept.size(); ++i) {
+    const Operand result = instruction.results[i];
+    const Operand old = std::exchange(instruction.kept[i], result);
+    for (int word = 0; word < result.words(); ++word) out.push_back(make_copy(word_of(result, word), word_of(old, word), instruction.location));
+    if (instruction.results.size() > 1 || effect_of(instruction) != Effect::Pure || !old.is_value()) continue;
+    for (Operand& source : instruction.sources) {
+      if (!source.is_value() || source.index != old.index || source.high != old.high) continue;
+      source.index = result.index;
+      source.high = result.high;
+    }
+  }
+}
+
+// A value can stand at only one place in the tuples of one instruction, and a call consumes its arguments.
+void separate_tuples(Function& function, Instruction& instruction, Instructions& out) {
+  const bool consumes = instruction.opcode == Opcode::Call;
+  std::vector<ValueId> seen;
+  std::vector<std::vector<ValueId>> tuples;
+  for_each_tuple(instruction.sources, [&](std::span<Operand> tuple) {
+    const std::vector<ValueId> values = values_of(tuple);
+    if (!consumes && (values.size() < 2 || std::ranges::find(tuples, values) != tuples.end())) return;
+    for (Operand& operand : tuple) {
+      rename_values(operand, [&](ValueId value) {
+        if (!consumes && std::ranges::find(seen, value) == seen.end()) return seen.emplace_back(value);
+        const ValueId copy = clone_value(function, value);
+        out.push_back(make_copy(operand_of(function, copy), operand_of(function, value), instruction.location));
+        return copy;
+      });
+    }
+    tuples.push_back(values_of(tuple));
+  });
+}
+
+}  // namespace
+
+void leave_ssa(Function& function) {
+  replace_phis(function);
+  for (Block& block : function.blocks) {
+    for (Instruction& instruction : std::exchange(block.instructions, {})) {
+      tie_kept_results(instruction, block.instructions);
+      separate_tuples(function, instruction, block.instructions);
+      block.instructions.push_back(std::move(instruction));
+    }
+  }
+}
+
+}  // namespace gpusim::isa

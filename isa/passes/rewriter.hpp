@@ -1,0 +1,64 @@
+// The engine of the passes that rewrite instructions in SSA form. It walks the function once, substitutes what rules
+// have replaced, folds constants, and reuses an equal instruction from earlier in the block.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "isa/ir/values.hpp"
+
+namespace gpusim::isa {
+
+class Rewriter {
+ public:
+  // It may change the instruction, or replace all its results and return true to drop it.
+  using Rule = std::function<bool(Rewriter&, Instruction&)>;
+
+  // Dead code is removed afterwards.
+  static void run(Function& function, const Rule& rule);
+
+  // The unguarded instruction that gives this operand, if it is a value without modifiers and has that opcode.
+  const Instruction* defined_by(const Operand& operand, Opcode opcode) const;
+  const Instruction* definition(const Operand& operand) const;
+  // Whether the operand's instruction can vanish into its one reader, in this block.
+  bool is_absorbable(const Operand& operand) const;
+
+  Operand build(Operation operation, std::vector<Operand> sources);
+  Operand low_word(const Operand& pair) { return word(pair, 0); }
+  Operand high_word(const Operand& pair) { return word(pair, 1); }
+  // Always true, so that a rule can return it.
+  bool replace(const Operand& result, Operand with);
+
+ private:
+  explicit Rewriter(Function& function, const Rule& rule);
+
+  void rewrite();
+  void process(Instruction instruction);
+  void resolve(Instruction& instruction);
+  Operand resolved(Operand operand) const;
+  bool reuse_equal(const Instruction& instruction);
+  Operand word(const Operand& pair, int index);
+
+  Function& function_;
+  const Rule& rule_;
+  ValueMap<std::uint32_t> uses_;
+  ValueMap<Operand> replacements_;
+  ValueMap<Definition> definitions_;
+  std::deque<Instruction> output_;
+  std::unordered_multimap<std::size_t, const Instruction*> available_;
+  BlockId block_ = 0;
+  SourceLocation location_;
+};
+
+// The rule that every rewrite applies first: constants, identities and copies.
+bool fold(Rewriter& rewriter, Instruction& instruction);
+
+void remove_dead_code(Function& function);
+
+// Whether removing it, when nothing reads its results, changes nothing.
+bool is_removable(const Instruction& instruction);
+
+}  // namespace gpusim::isa
