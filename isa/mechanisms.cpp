@@ -22,6 +22,7 @@ Mechanisms preset(Strategy strategy, const Traits& traits) {
     mechanisms.bank_aware = mechanisms.wide_spills = mechanisms.early_reloads = false;
     mechanisms.schedule = SchedulePolicy::Source;
     mechanisms.unroll = 1;
+    mechanisms.linear_scan = true;
     mechanisms.habits.spill_margin = 0;
   }
   return mechanisms;

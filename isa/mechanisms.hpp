@@ -36,6 +36,7 @@ struct Mechanisms {
   bool shared_spills = false;
   bool wide_spills = true;
   bool early_reloads = true;
+  bool linear_scan = false;
   SchedulePolicy schedule = SchedulePolicy::Occupancy;
   Accumulators accumulators = Accumulators::Auto;
   std::uint32_t unroll = 0;  // copies of a loop's body; 0 leaves it to the compiler's habits

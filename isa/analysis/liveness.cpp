@@ -96,12 +96,14 @@ std::vector<std::vector<int>> compute_pressure(const Function& function, const L
   return pressure;
 }
 
-int peak_pressure(const Function& function, const ValueFilter& tracked) {
+int peak_of(const std::vector<std::vector<int>>& pressure) {
   int peak = 0;
-  for (const std::vector<int>& block : compute_pressure(function, compute_liveness(function, tracked), tracked)) {
-    peak = std::max(peak, std::ranges::max(block));
-  }
+  for (const std::vector<int>& block : pressure) peak = std::max(peak, std::ranges::max(block));
   return peak;
+}
+
+int peak_pressure(const Function& function, const ValueFilter& tracked) {
+  return peak_of(compute_pressure(function, compute_liveness(function, tracked), tracked));
 }
 
 }  // namespace gpusim::isa

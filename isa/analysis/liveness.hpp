@@ -29,6 +29,7 @@ Liveness compute_liveness(const Function& function, const ValueFilter& tracked);
 // A result that nothing reads counts just after its instruction.
 std::vector<std::vector<int>> compute_pressure(const Function& function, const Liveness& liveness, const ValueFilter& tracked);
 
+int peak_of(const std::vector<std::vector<int>>& pressure);
 int peak_pressure(const Function& function, const ValueFilter& tracked);
 
 }  // namespace gpusim::isa

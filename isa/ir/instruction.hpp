@@ -48,11 +48,15 @@ struct Instruction : Operation {
   std::vector<Operand> kept;
   std::int32_t offset = 0;
   SourceLocation location;
+  // Inside the compiler: its number before allocation, from 1, by which the checker recognises it.
+  std::uint32_t origin = 0;
+  // For explanations: the entries of Function::spills that it stores, reloads or recomputes.
+  std::vector<std::uint32_t> spills;
 };
 
 inline Instruction make_instruction(Operation operation, std::vector<Operand> results, std::vector<Operand> sources,
                                     SourceLocation location = {}) {
-  return {operation, std::move(results), std::move(sources), {}, {}, 0, location};
+  return {operation, std::move(results), std::move(sources), {}, {}, 0, location, 0, {}};
 }
 
 inline Effect effect_of(const Instruction& instruction) { return info(instruction.opcode).effect; }

@@ -23,6 +23,7 @@ struct Block {
   std::vector<BlockId> successors;
   std::vector<BlockId> predecessors;  // kept by the compiler; front ends leave it empty
   bool no_unroll = false;             // the loop that this block heads stays rolled
+  bool diverges = false;              // inside the compiler: its branch may send lanes both ways
 };
 
 struct Value {
@@ -30,6 +31,16 @@ struct Value {
   Bank bank = Bank::Vector;  // chosen by the compiler
   std::string name;          // for listings; need not be unique
   bool is_slot = false;      // not a register but the place where one of `bank` is spilled
+  SourceLocation location;   // where it is defined
+};
+
+enum class SpillRoute : std::uint8_t { Recomputed, Vector, Lane, Accumulator, Shared, Scratch };
+
+// A value that does not stay in its register.
+struct SpilledValue {
+  Value value;
+  SpillRoute route = SpillRoute::Scratch;
+  int loop_depth = 0;  // of its deepest store or reload
 };
 
 // A kernel parameter, read by load.param at `offset`.
@@ -77,6 +88,7 @@ struct Function {
   std::vector<std::string> unsupported;
   SourceLocation location;
   Resources resources;
+  std::vector<SpilledValue> spills;
 
   Operand new_value(Width width, std::string value_name = {}) {
     values.push_back({width, width == Width::Predicate ? Bank::Predicate : Bank::Vector, std::move(value_name)});

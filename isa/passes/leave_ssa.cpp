@@ -2,7 +2,7 @@
 #include <unordered_map>
 
 #include "isa/analysis/loops.hpp"
-#include "isa/ir/tuples.hpp"
+#include "isa/ir/values.hpp"
 #include "isa/passes/ssa.hpp"
 
 namespace gpusim::isa {
@@ -97,26 +97,6 @@ void tie_kept_results(Instruction& instruction, Instructions& out) {
   }
 }
 
-// A value can stand at only one place in the tuples of one instruction, and a call consumes its arguments.
-void separate_tuples(Function& function, Instruction& instruction, Instructions& out) {
-  const bool consumes = instruction.opcode == Opcode::Call;
-  std::vector<ValueId> seen;
-  std::vector<std::vector<ValueId>> tuples;
-  for_each_tuple(instruction.sources, [&](std::span<Operand> tuple) {
-    const std::vector<ValueId> values = values_of(tuple);
-    if (!consumes && (values.size() < 2 || std::ranges::find(tuples, values) != tuples.end())) return;
-    for (Operand& operand : tuple) {
-      rename_values(operand, [&](ValueId value) {
-        if (!consumes && std::ranges::find(seen, value) == seen.end()) return seen.emplace_back(value);
-        const ValueId copy = clone_value(function, value);
-        out.push_back(make_copy(operand_of(function, copy), operand_of(function, value), instruction.location));
-        return copy;
-      });
-    }
-    tuples.push_back(values_of(tuple));
-  });
-}
-
 }  // namespace
 
 void leave_ssa(Function& function) {
@@ -124,7 +104,6 @@ void leave_ssa(Function& function) {
   for (Block& block : function.blocks) {
     for (Instruction& instruction : std::exchange(block.instructions, {})) {
       tie_kept_results(instruction, block.instructions);
-      separate_tuples(function, instruction, block.instructions);
       block.instructions.push_back(std::move(instruction));
     }
   }

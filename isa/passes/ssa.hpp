@@ -8,7 +8,7 @@ namespace gpusim::isa {
 // Needs a canonical graph without guards. A value that is read before any write reads as zero.
 void enter_ssa(Function& function);
 
-// Replaces phis and kept results by copies, and copies whatever an instruction needs in a register of its own.
+// Replaces phis and kept results by copies.
 // The copies are many and naive: coalescing removes them. Needs pairs split into words.
 void leave_ssa(Function& function);
 

@@ -1,0 +1,37 @@
+// Making room for one instruction whose operands are not where it needs them.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "isa/alloc/plan.hpp"
+
+namespace gpusim::isa {
+
+// For each register, the value in it or kNoValue.
+using RegisterFile = std::vector<ValueId>;
+
+struct Arrangement {
+  RegisterFile before;             // as the instruction must find it
+  std::vector<int> first_written;  // beside Demand::written
+};
+
+struct Situation {
+  const Stage& stage;
+  const Plan& plan;
+  const Lifetimes& lifetimes;
+  const RegisterFile& file;
+  const Demand& demand;
+  const std::vector<ValueId>& dying;  // read for the last time
+  int clobbered = 0;
+};
+
+enum class Method : std::uint8_t {
+  FollowPlan,
+  FewestMoves,
+  Repack,  // cannot fail once the spiller has made room
+};
+
+std::optional<Arrangement> arrange(const Situation& situation, Method method);
+
+}  // namespace gpusim::isa

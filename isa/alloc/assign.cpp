@@ -1,0 +1,183 @@
+// Walks the function with the register file in hand. Where the plan has a gap, values are evicted to other registers,
+// which splits their lives; copies on the edges then make all ways into a block agree.
+#include "isa/alloc/arrange.hpp"
+#include "isa/alloc/parallel_copy.hpp"
+#include "isa/support/error.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+class Assigner {
+ public:
+  Assigner(Function& function, const Stage& stage)
+      : function_(function), stage_(stage), tracked_(in_bank(function, stage.bank)), lifetimes_(compute_lifetimes(function, tracked_)),
+        peak_(peak_of(compute_pressure(function, lifetimes_.liveness, tracked_))), plan_(plan_registers(function, stage, lifetimes_, peak_)),
+        file_(std::min(stage.limit, std::max(peak_, static_cast<int>(plan_.timeline.used()))), kNoValue), register_of_(function, kNoRegister),
+        at_entry_(function.blocks.size()) {}
+
+  int run() {
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      enter(block);
+      Point point = lifetimes_.block_start[block];
+      std::vector<Instruction>& out = function_.blocks[block].instructions;
+      for (Instruction& instruction : std::exchange(out, {})) {
+        assign_operands(instruction, point + 1, out);
+        point += 2;
+        if (!is_plain_move(instruction) || instruction.results[0] != instruction.sources[0] || !instruction.results[0].is_register()) out.push_back(std::move(instruction));
+      }
+      for (const BlockId successor : function_.blocks[block].successors) leave(block, successor);
+    }
+    return used_;
+  }
+
+ private:
+  void put(ValueId value, int index) {
+    file_[index] = value;
+    register_of_[value] = index;
+    used_ = std::max(used_, index + 1);
+  }
+
+  void enter(BlockId block) {
+    std::ranges::fill(file_, kNoValue);
+    // A scalar is live at the entry if the wave has a way round its write, which no lane takes.
+    if (block == 0) at_entry_[0] = planned_entry(0);
+    for (std::size_t i = 0; i < at_entry_[block].size(); ++i) put(lifetimes_.liveness.in[block][i], at_entry_[block][i]);
+  }
+
+  // Joins return to the plan, so that a disturbance does not spread, least of all into a loop.
+  std::vector<int> planned_entry(BlockId block) const {
+    const std::vector<ValueId>& live = lifetimes_.liveness.in[block];
+    std::vector<int> registers(live.size(), kNoRegister);
+    std::vector<bool> taken(file_.size());
+    const auto choose = [&](const auto& wish) {
+      for (std::size_t i = 0; i < live.size(); ++i) {
+        const int index = registers[i] == kNoRegister ? wish(live[i]) : kNoRegister;
+        if (index == kNoRegister || taken[index]) continue;
+        registers[i] = index;
+        taken[index] = true;
+      }
+    };
+    choose([&](ValueId value) { return plan_.registers[value]; });
+    choose([&](ValueId value) { return register_of_[value]; });
+    choose([&](ValueId) { return static_cast<int>(std::find(taken.begin(), taken.end(), false) - taken.begin()); });
+    return registers;
+  }
+
+  void leave(BlockId from, BlockId to) {
+    const std::vector<ValueId>& live = lifetimes_.liveness.in[to];
+    std::vector<int>& entry = at_entry_[to];
+    if (function_.blocks[to].predecessors.size() == 1) {
+      for (const ValueId value : live) entry.push_back(register_of_[value]);
+      return;
+    }
+    if (entry.empty()) entry = planned_entry(to);
+    std::vector<Move> moves;
+    for (std::size_t i = 0; i < live.size(); ++i) moves.push_back({entry[i], register_of_[live[i]]});
+    Block& block = function_.blocks[from];
+    for (Instruction& copy : sequence_moves(stage_.bank, moves, block.instructions.back().location)) insert_before_terminator(block, std::move(copy));
+  }
+
+  void assign_operands(Instruction& instruction, Point written_at, std::vector<Instruction>& out) {
+    const Demand demand = demand_of(function_, instruction, stage_.bank);
+    const int clobbered = stage_.clobbered_by(instruction);
+    if (demand.read.empty() && demand.written.empty() && clobbered == 0) return;
+    find_dying(demand, written_at);
+    std::vector<int> first_written;
+    if (clobbered != 0 || !is_as_planned(demand, first_written)) {
+      Arrangement arrangement = make_room({stage_, plan_, lifetimes_, file_, demand, dying_, clobbered});
+      move_to(arrangement.before, instruction.location, out);
+      first_written = std::move(arrangement.first_written);
+    }
+    for_each_input(instruction, [&](Operand& operand) { make_physical(operand); });
+    for (const ValueId value : dying_) file_[register_of_[value]] = kNoValue;
+    std::vector<ValueId> written = demand.kept;
+    for (std::size_t i = 0; i < demand.written.size(); ++i) {
+      for (const ValueId value : demand.written[i].values) put(written.emplace_back(value), first_written[i]++);
+    }
+    for (Operand& result : instruction.results) make_physical(result);
+    for (const ValueId value : written) {
+      if (!covers(lifetimes_.of[value], written_at + 1)) file_[register_of_[value]] = kNoValue;
+    }
+  }
+
+  void find_dying(const Demand& demand, Point written_at) {
+    dying_.clear();
+    for (const Tuple& tuple : demand.read) {
+      for (const ValueId value : tuple.values) {
+        if (!covers(lifetimes_.of[value], written_at) || names(demand.written, value)) dying_.push_back(value);
+      }
+    }
+  }
+
+  bool lies_well(const Tuple& tuple, const ValueMap<int>& registers) const {
+    const int first = registers[tuple.values[0]];
+    if (first == kNoRegister || first % stage_.alignment(tuple.values.size()) != 0 || (tuple.is_fixed && first != 0)) return false;
+    for (int i = 1; i < std::ssize(tuple.values); ++i) {
+      if (registers[tuple.values[i]] != first + i) return false;
+    }
+    return true;
+  }
+
+  bool is_as_planned(const Demand& demand, std::vector<int>& first_written) const {
+    const auto has_room = [&](ValueId value) {
+      const ValueId holder = file_[plan_.registers[value]];
+      return holder == kNoValue || std::ranges::count(dying_, holder) != 0;
+    };
+    for (const Tuple& tuple : demand.written) {
+      if (!lies_well(tuple, plan_.registers) || !std::ranges::all_of(tuple.values, has_room)) return false;
+      first_written.push_back(plan_.registers[tuple.values[0]]);
+    }
+    return std::ranges::all_of(demand.read, [&](const Tuple& tuple) { return lies_well(tuple, register_of_); });
+  }
+
+  Arrangement make_room(const Situation& situation) {
+    while (true) {
+      for (const Method method : {Method::FollowPlan, Method::FewestMoves}) {
+        if (std::optional<Arrangement> found = arrange(situation, method)) return std::move(*found);
+      }
+      if (std::ssize(file_) == stage_.limit) break;
+      file_.push_back(kNoValue);
+    }
+    std::optional<Arrangement> found = arrange(situation, Method::Repack);
+    if (!found) throw InternalError("the spiller left no room for an instruction's operands");
+    return std::move(*found);
+  }
+
+  void move_to(const RegisterFile& wanted, SourceLocation location, std::vector<Instruction>& out) {
+    std::vector<Move> moves;
+    for (int index = 0; index < std::ssize(wanted); ++index) {
+      if (wanted[index] == kNoValue || wanted[index] == file_[index]) continue;
+      moves.push_back({index, register_of_[wanted[index]]});
+      put(wanted[index], index);
+    }
+    file_ = wanted;
+    std::ranges::move(sequence_moves(stage_.bank, moves, location), std::back_inserter(out));
+  }
+
+  void make_physical(Operand& operand) const {
+    if (!operand.is_value() || !tracked_(operand.value())) return;
+    Operand physical = Operand::physical(stage_.bank, register_of_[operand.value()], operand.high != kNoValue ? Width::Pair : Width::Word);
+    physical.negate = operand.negate;
+    physical.absolute = operand.absolute;
+    physical.joined = operand.joined;
+    operand = physical;
+  }
+
+  Function& function_;
+  const Stage& stage_;
+  ValueFilter tracked_;
+  Lifetimes lifetimes_;
+  int peak_;
+  Plan plan_;
+  RegisterFile file_;
+  ValueMap<int> register_of_;
+  std::vector<std::vector<int>> at_entry_;  // beside liveness.in
+  std::vector<ValueId> dying_;
+  int used_ = 0;
+};
+
+}  // namespace
+
+int assign(Function& function, const Stage& stage) { return Assigner(function, stage).run(); }
+
+}  // namespace gpusim::isa

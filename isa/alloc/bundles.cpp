@@ -1,0 +1,102 @@
+#include "isa/alloc/bundles.hpp"
+
+#include <tuple>
+
+#include "isa/analysis/loops.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+int modulo(int value, int divisor) { return (value % divisor + divisor) % divisor; }
+
+bool agrees(const Bundle& bundle, int alignment, int phase) { return modulo(phase - bundle.phase, std::min(alignment, bundle.alignment)) == 0; }
+
+void require(Bundle& bundle, int alignment, int phase) {
+  if (alignment <= bundle.alignment) return;
+  bundle.alignment = alignment;
+  bundle.phase = modulo(phase, alignment);
+}
+
+bool may_have_tuples(const Instruction& instruction) {
+  const auto is_wide = [](const Operand& operand) { return operand.joined || operand.high != kNoValue; };
+  return has_fixed_sources(instruction) || has_fixed_results(instruction) || std::ranges::any_of(instruction.sources, is_wide) || std::ranges::any_of(instruction.results, is_wide);
+}
+
+}  // namespace
+
+std::vector<TupleSite> find_tuples(Function& function, Bank bank) {
+  const Loops loops(function);
+  std::vector<TupleSite> sites;
+  Point point = 0;
+  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+    for (Instruction& instruction : function.blocks[block].instructions) {
+      point += 2;
+      if (!may_have_tuples(instruction)) continue;
+      Demand demand = demand_of(function, instruction, bank);
+      for (const bool written : {false, true}) {
+        for (Tuple& tuple : written ? demand.written : demand.read) {
+          if (tuple.values.size() > 1 || tuple.is_fixed) sites.push_back({std::move(tuple), &instruction, written, point - (written ? 1 : 2), loops.frequency(block)});
+        }
+      }
+    }
+  }
+  std::ranges::stable_sort(sites, std::greater{}, [](const TupleSite& site) {
+    return std::tuple(site.is_written || !site.instruction->kept.empty(), site.frequency, site.tuple.values.size());
+  });
+  return sites;
+}
+
+Bundle& Bundles::bundle_of(ValueId value) {
+  if (!is_tied(value)) {
+    places_[value] = {static_cast<int>(bundles_.size()), 0};
+    bundles_.push_back({{value}, {lifetimes_[value]}});
+  }
+  return bundles_[places_[value].bundle];
+}
+
+bool Bundles::anchor(ValueId first, int index, std::size_t words) {
+  Bundle& bundle = bundle_of(first);
+  const int phase = index - offset_of(first);
+  if (!agrees(bundle, stage_.alignment(words), phase)) return false;
+  require(bundle, stage_.alignment(words), phase);
+  return true;
+}
+
+bool Bundles::tie(ValueId anchored, ValueId value, int distance) {
+  const std::size_t size = bundle_of(value).members.size();
+  const int shift = offset_of(anchored) + distance - offset_of(value);
+  const int a = places_[anchored].bundle;
+  const int b = places_[value].bundle;
+  if (a == b) return shift == 0;
+  return size <= bundles_[a].members.size() ? merge(a, b, shift) : merge(b, a, -shift);
+}
+
+// The first cell of `from` comes to lie at `shift` in `into`.
+bool Bundles::merge(int into_index, int from_index, int shift) {
+  Bundle& into = bundles_[into_index];
+  Bundle& from = bundles_[from_index];
+  const auto into_size = static_cast<int>(into.cells.size());
+  const auto from_size = static_cast<int>(from.cells.size());
+  const int grown = std::max(0, -shift);
+  const int size = std::max(into_size, shift + from_size) + grown;
+  // Where tuples need no alignment, overlapping ones could chain without end.
+  constexpr int kLongestChain = 16;
+  if (size > kLongestChain || !agrees(into, from.alignment, from.phase - shift)) return false;
+  for (int cell = std::max(0, shift); cell < std::min(into_size, shift + from_size); ++cell) {
+    if (overlap(into.cells[cell], from.cells[cell - shift])) return false;
+  }
+  require(into, from.alignment, from.phase - shift);
+  into.phase = modulo(into.phase - grown, into.alignment);
+  into.cells.insert(into.cells.begin(), grown, {});
+  into.cells.resize(size);
+  for (std::size_t i = 0; grown != 0 && i < into.members.size(); ++i) places_[into.members[i]].offset += grown;
+  for (int cell = 0; cell < from_size; ++cell) absorb(into.cells[cell + shift + grown], from.cells[cell]);
+  for (const ValueId member : from.members) {
+    places_[member] = {into_index, places_[member].offset + shift + grown};
+    into.members.push_back(member);
+  }
+  from = {};
+  return true;
+}
+
+}  // namespace gpusim::isa

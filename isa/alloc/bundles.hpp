@@ -1,0 +1,57 @@
+// Values whose registers are tied to one another, at fixed distances, by the tuples that name them.
+#pragma once
+
+#include <vector>
+
+#include "isa/alloc/lifetimes.hpp"
+#include "isa/alloc/stage.hpp"
+
+namespace gpusim::isa {
+
+struct Bundle {
+  std::vector<ValueId> members;
+  std::vector<Lifetime> cells;  // for each register from its first, when members need it
+  int alignment = 1;
+  int phase = 0;  // its first register is this much past a multiple of the alignment
+};
+
+// A tuple of two or more values, or one that the calling convention places.
+struct TupleSite {
+  Tuple tuple;
+  Instruction* instruction = nullptr;
+  bool is_written = false;
+  Point point = 0;
+  double frequency = 1;
+};
+
+// Those that are hardest to mend by a copy come first.
+std::vector<TupleSite> find_tuples(Function& function, Bank bank);
+
+class Bundles {
+ public:
+  Bundles(const Function& function, const Stage& stage, ValueMap<Lifetime>& lifetimes) : stage_(stage), lifetimes_(lifetimes), places_(function) {}
+
+  // Starts a tuple of that many words at `first`; then tie() puts the others beside it. Both refuse what contradicts
+  // earlier ties.
+  bool anchor(ValueId first, int index, std::size_t words);
+  bool tie(ValueId anchored, ValueId value, int distance);
+
+  Bundle& bundle_of(ValueId value);
+  int offset_of(ValueId value) { return places_[value].offset; }
+  bool is_tied(ValueId value) const { return places_[value].bundle >= 0; }
+
+ private:
+  struct Place {
+    int bundle = -1;
+    int offset = 0;
+  };
+
+  bool merge(int into, int from, int shift);
+
+  const Stage& stage_;
+  ValueMap<Lifetime>& lifetimes_;
+  ValueMap<Place> places_;
+  std::vector<Bundle> bundles_;
+};
+
+}  // namespace gpusim::isa

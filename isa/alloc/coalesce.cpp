@@ -1,0 +1,91 @@
+// Joining values at copies, and parting them into webs.
+#include "isa/alloc/lifetimes.hpp"
+#include "isa/alloc/stage.hpp"
+#include "isa/alloc/value_sets.hpp"
+#include "isa/analysis/loops.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+struct Copy {
+  double frequency;
+  ValueId to;
+  ValueId from;
+};
+
+bool is_copy_within(const Instruction& instruction, const ValueFilter& tracked) {
+  const auto is_tracked = [&](const Operand& operand) { return operand.is_value() && operand.high == kNoValue && tracked(operand.value()); };
+  return is_plain_move(instruction) && is_tracked(instruction.results[0]) && is_tracked(instruction.sources[0]);
+}
+
+void rename_to_sets(Function& function, ValueSets& sets) {
+  for_each_instruction(function, [&](Instruction& instruction) {
+    const auto representative = [&](ValueId value) { return sets.find(value); };
+    rename_reads(instruction, representative);
+    rename_writes(instruction, representative);
+  });
+}
+
+}  // namespace
+
+void coalesce(Function& function, const Stage& stage) {
+  const ValueFilter tracked = in_bank(function, stage.bank);
+  const Loops loops(function);
+  std::vector<Copy> copies;
+  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+    for (const Instruction& copy : function.blocks[block].instructions) {
+      if (is_copy_within(copy, tracked)) copies.push_back({loops.frequency(block), copy.results[0].value(), copy.sources[0].value()});
+    }
+  }
+  if (copies.empty()) return;
+  std::ranges::stable_sort(copies, std::greater{}, &Copy::frequency);
+
+  Lifetimes lifetimes = compute_lifetimes(function, tracked);
+  ValueSets sets(function.values.size());
+  for (const Copy& copy : copies) {
+    const ValueId a = sets.find(copy.to);
+    const ValueId b = sets.find(copy.from);
+    if (a == b || overlap(lifetimes.of[a], lifetimes.of[b])) continue;
+    const ValueId joined = sets.join(a, b);
+    const ValueId other = joined == a ? b : a;
+    if (lifetimes.of[joined].size() < lifetimes.of[other].size()) std::swap(lifetimes.of[joined], lifetimes.of[other]);
+    absorb(lifetimes.of[joined], std::exchange(lifetimes.of[other], {}));
+    if (value_of(function, joined).name.empty()) value_of(function, joined).name = value_of(function, other).name;
+  }
+  rename_to_sets(function, sets);
+  for (Block& block : function.blocks) {
+    std::erase_if(block.instructions, [&](const Instruction& copy) { return is_copy_within(copy, tracked) && copy.results[0].index == copy.sources[0].index; });
+  }
+}
+
+void split_webs(Function& function, Bank bank) {
+  const ValueFilter tracked = in_bank(function, bank);
+  const Liveness liveness = compute_liveness(function, tracked);
+  std::vector<std::vector<ValueId>> names_in(function.blocks.size());
+  std::vector<std::pair<ValueId, ValueId>> flows;
+  ValueMap<ValueId> current(function, kNoValue);
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    Block& block = function.blocks[id];
+    if (id == 0) names_in[0] = liveness.in[0];
+    for (std::size_t i = 0; i < names_in[id].size(); ++i) current[liveness.in[id][i]] = names_in[id][i];
+    for (Instruction& instruction : block.instructions) {
+      rename_reads(instruction, [&](ValueId value) { return tracked(value) ? current[value] : value; });
+      rename_writes(instruction, [&](ValueId value) {
+        if (!tracked(value)) return value;
+        return instruction.kept.empty() ? current[value] = clone_value(function, value) : current[value];
+      });
+    }
+    for (const BlockId successor : block.successors) {
+      for (std::size_t i = 0; i < liveness.in[successor].size(); ++i) {
+        const ValueId name = current[liveness.in[successor][i]];
+        if (i == names_in[successor].size()) names_in[successor].push_back(name);
+        if (names_in[successor][i] != name) flows.emplace_back(name, names_in[successor][i]);
+      }
+    }
+  }
+  ValueSets sets(function.values.size());
+  for (const auto& [from, to] : flows) sets.join(from, to);
+  rename_to_sets(function, sets);
+}
+
+}  // namespace gpusim::isa

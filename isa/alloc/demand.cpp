@@ -1,0 +1,56 @@
+#include "isa/alloc/stage.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+bool is_in(const Function& function, const Operand& operand, Bank bank) {
+  return operand.is_value() && value_of(function, operand.value()).bank == bank && !value_of(function, operand.value()).is_slot;
+}
+
+}  // namespace
+
+Demand demand_of(const Function& function, const Instruction& instruction, Bank bank) {
+  Demand demand;
+  for_each_tuple(instruction.results, [&](std::span<const Operand> operands) {
+    if (!is_in(function, operands[0], bank)) return;
+    Tuple tuple{values_of(operands), has_fixed_results(instruction)};
+    if (!instruction.kept.empty()) demand.kept.insert(demand.kept.end(), tuple.values.begin(), tuple.values.end());
+    (instruction.kept.empty() ? demand.written : demand.read).push_back(std::move(tuple));
+  });
+  // A lone operand is read wherever its tuple lies, so tuples come first.
+  for (const bool lone : {false, true}) {
+    const auto add = [&](std::span<const Operand> operands) {
+      if ((operands.size() == 1 && operands[0].high == kNoValue) != lone) return;
+      if (!is_in(function, operands[0], bank) || names(demand.read, operands[0].value())) return;
+      const bool is_callee = instruction.opcode == Opcode::Call && operands.data() == instruction.sources.data();
+      demand.read.push_back({values_of(operands), has_fixed_sources(instruction) && !is_callee});
+    };
+    for_each_tuple(instruction.sources, add);
+    add({&instruction.guard, 1});
+  }
+  return demand;
+}
+
+int least_registers(const Function& function, Bank bank) {
+  int least = 0;
+  for_each_instruction(function, [&](const Instruction& instruction) {
+    int read = 0;
+    int written = 0;
+    bool has_tuple = false;
+    const auto count = [&](const Operand& operand, int& words) {
+      if (!is_in(function, operand, bank)) return;
+      words += operand.words();
+      has_tuple |= operand.joined || operand.words() > 1;
+    };
+    for (const Operand& source : instruction.sources) count(source, read);
+    count(instruction.guard, read);
+    for (const Operand& result : instruction.results) count(result, written);
+    // A tuple may outlive the instruction in part, and then lends no register to a result.
+    const bool shares = instruction.kept.empty() && (!has_tuple || instruction.opcode == Opcode::Call);
+    const int words = shares ? std::max(read, written) : read + written;
+    least = std::max(least, has_tuple ? words + words % 2 : words);
+  });
+  return least;
+}
+
+}  // namespace gpusim::isa

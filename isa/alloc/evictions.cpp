@@ -1,0 +1,308 @@
+#include "isa/alloc/evictions.hpp"
+
+#include <tuple>
+
+#include "isa/alloc/next_use.hpp"
+#include "isa/support/error.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+// How much nearer its next use may be for a value that is cheaper to evict to go first.
+constexpr Distance kDirtyWeight = 2;
+constexpr Distance kCleanWeight = 4;
+constexpr Distance kRecomputableWeight = 32;
+// Each level of loops that is tried twice doubles the work inside it.
+constexpr int kDeepestRetry = 4;
+
+struct Resident {
+  ValueId value;
+  bool is_clean;  // its slot is up to date
+};
+
+// Sorted by value at the ends of blocks.
+using Residents = std::vector<Resident>;
+
+const Resident* find_in(const Residents& residents, ValueId value) {
+  const auto found = std::ranges::lower_bound(residents, value, {}, &Resident::value);
+  return found != residents.end() && found->value == value ? &*found : nullptr;
+}
+
+// Takes one block from the registers at its entry to those at its exit.
+class BlockWalk {
+ public:
+  BlockWalk(const Function& function, const Stage& stage, const EvictionRules& rules, const Liveness& liveness, const NextUses& uses)
+      : function_(function), stage_(stage), rules_(rules), liveness_(liveness), uses_(uses), next_(function, kNever), is_held_(function) {}
+
+  Residents run(BlockId block, Residents entry, std::vector<Transfer>& transfers) {
+    transfers_ = &transfers;
+    transfers.clear();
+    held_ = std::move(entry);
+    for (const Resident& resident : held_) is_held_[resident.value] = true;
+    const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
+    look_ahead(block);
+    for (position_ = 0; position_ < instructions.size(); ++position_) step(demands_[position_], stage_.clobbered_by(instructions[position_]));
+    for (const Resident& resident : held_) is_held_[resident.value] = false;
+    for (const ValueId value : liveness_.out[block]) next_[value] = kNever;
+    std::ranges::sort(held_, {}, &Resident::value);
+    return std::move(held_);
+  }
+
+ private:
+  // Stacks up, for each operand from the last to the first, when its value is read next.
+  void look_ahead(BlockId block) {
+    const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
+    uses_.at_exit(block, next_);
+    demands_.resize(instructions.size());
+    for (Distance at = std::ssize(instructions); at-- > 0;) {
+      const Demand& demand = demands_[at] = demand_of(function_, instructions[at], stage_.bank);
+      for (const Tuple& tuple : demand.written) {
+        for (const ValueId value : tuple.values) ahead_.emplace_back(value, std::exchange(next_[value], kNever));
+      }
+      for (const Tuple& tuple : demand.read) {
+        for (const ValueId value : tuple.values) ahead_.emplace_back(value, std::exchange(next_[value], at));
+      }
+    }
+  }
+
+  void advance(const std::vector<Tuple>& tuples) {
+    for (const Tuple& tuple : tuples) {
+      for (std::size_t i = 0; i < tuple.values.size(); ++i, ahead_.pop_back()) next_[ahead_.back().first] = ahead_.back().second;
+    }
+  }
+
+  void step(const Demand& demand, int clobbered) {
+    if (has_banished_) {
+      while (evict_furthest([&](ValueId value) { return rules_.banished[value] && !names(demand.read, value); })) {
+      }
+      has_banished_ = std::ranges::any_of(held_, [&](const Resident& resident) { return rules_.banished[resident.value]; });
+    }
+    bring_in(demand);
+    advance(demand.read);
+    const auto is_kept = [&](ValueId value) { return std::ranges::count(demand.kept, value) != 0; };
+    drop_dead(demand.read, is_kept);
+    while (std::ssize(held_) + room_needed(demand, clobbered) > rules_.limit) must_evict([&](ValueId value) { return !is_kept(value); });
+    advance(demand.written);
+    for (const Tuple& tuple : demand.written) {
+      for (const ValueId value : tuple.values) hold(value, false);
+    }
+    for (const ValueId value : demand.kept) std::ranges::find(held_, value, &Resident::value)->is_clean = false;
+    for (const std::vector<Tuple>* tuples : {&demand.read, &demand.written}) drop_dead(*tuples, [](ValueId) { return false; });
+  }
+
+  void bring_in(const Demand& demand) {
+    std::vector<ValueId> missing;
+    for (const Tuple& tuple : demand.read) std::ranges::copy_if(tuple.values, std::back_inserter(missing), [&](ValueId value) { return !is_held_[value]; });
+    while (std::ssize(held_) + std::ssize(missing) > rules_.limit) must_evict([&](ValueId value) { return !names(demand.read, value); });
+    for (const ValueId value : missing) {
+      transfers_->push_back({position_, value, true});
+      hold(value, true);
+    }
+  }
+
+  // A tuple that lives on in part leaves gaps that a wide result cannot use.
+  int room_needed(const Demand& demand, int clobbered) const {
+    int words = 0;
+    bool is_wide = false;
+    for (const Tuple& tuple : demand.written) {
+      words += static_cast<int>(tuple.values.size());
+      is_wide |= tuple.values.size() > 1;
+    }
+    for (std::size_t i = 0; is_wide && i < demand.read.size(); ++i) {
+      const std::vector<ValueId>& values = demand.read[i].values;
+      const auto gaps = std::ranges::count_if(values, [&](ValueId value) { return !is_held_[value]; });
+      if (gaps != std::ssize(values)) words += static_cast<int>(gaps);
+    }
+    return std::min(std::max(words, clobbered), rules_.limit);
+  }
+
+  void hold(ValueId value, bool is_clean) {
+    held_.push_back({value, is_clean});
+    is_held_[value] = true;
+    has_banished_ |= rules_.banished[value];
+  }
+
+  void release(Residents::iterator resident) {
+    is_held_[resident->value] = false;
+    *resident = held_.back();
+    held_.pop_back();
+  }
+
+  template <class Keep>
+  void drop_dead(const std::vector<Tuple>& tuples, const Keep& keep) {
+    for (const Tuple& tuple : tuples) {
+      for (const ValueId value : tuple.values) {
+        if (is_held_[value] && next_[value] == kNever && !keep(value)) release(std::ranges::find(held_, value, &Resident::value));
+      }
+    }
+  }
+
+  template <class May>
+  bool evict_furthest(const May& may_go) {
+    auto victim = held_.end();
+    Distance furthest = -1;
+    for (auto resident = held_.begin(); resident != held_.end(); ++resident) {
+      const Distance weight = rules_.recomputable[resident->value] ? kRecomputableWeight : resident->is_clean ? kCleanWeight : kDirtyWeight;
+      const Distance score = (next_[resident->value] - position_) * weight;
+      if (score <= furthest || !may_go(resident->value)) continue;
+      victim = resident;
+      furthest = score;
+    }
+    if (victim == held_.end()) return false;
+    if (!victim->is_clean) transfers_->push_back({position_, victim->value, false});
+    release(victim);
+    return true;
+  }
+
+  template <class May>
+  void must_evict(const May& may_go) {
+    if (!evict_furthest(may_go)) throw InternalError("an instruction needs more registers than the budget that was checked");
+  }
+
+  const Function& function_;
+  const Stage& stage_;
+  const EvictionRules& rules_;
+  const Liveness& liveness_;
+  const NextUses& uses_;
+  ValueMap<Distance> next_;
+  ValueMap<bool> is_held_;
+  Residents held_;
+  bool has_banished_ = false;
+  std::vector<Demand> demands_;
+  std::vector<std::pair<ValueId, Distance>> ahead_;
+  std::vector<Transfer>* transfers_ = nullptr;
+  std::uint32_t position_ = 0;
+};
+
+// Chooses what each block finds in registers, and mends the edges that bring something else.
+class Evictor {
+ public:
+  Evictor(const Function& function, const Stage& stage, const Loops& loops, const Liveness& liveness, const EvictionRules& rules)
+      : function_(function), stage_(stage), loops_(loops), liveness_(liveness), rules_(rules), uses_(function, loops, liveness, stage.mechanisms.loop_weights),
+        walk_(function, stage, rules, liveness, uses_), written_in_(function), entry_(function.blocks.size()), exit_(function.blocks.size()), transfers_(function.blocks.size()) {}
+
+  std::vector<std::vector<Transfer>> run() {
+    survey();
+    walk_range(0, function_.blocks.size());
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      const std::vector<BlockId>& predecessors = function_.blocks[block].predecessors;
+      for (std::size_t i = 0; predecessors.size() > 1 && i < predecessors.size(); ++i) mend_edge(predecessors[i], block);
+    }
+    return std::move(transfers_);
+  }
+
+ private:
+  void survey() {
+    const std::vector<std::vector<int>> pressure = compute_pressure(function_, liveness_, in_bank(function_, stage_.bank));
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      int& peak = peaks_.emplace_back(pressure[block][0]);
+      std::size_t after = 0;
+      for (const Instruction& instruction : function_.blocks[block].instructions) {
+        peak = std::max(peak, pressure[block][++after] + stage_.clobbered_by(instruction));
+        for_each_written(instruction, [&](ValueId value) { written_in_[value].push_back(block); });
+      }
+    }
+  }
+
+  void walk_range(BlockId first, BlockId end) {
+    for (BlockId block = first; block < end; ++block) {
+      const Loop* loop = loops_.headed_by(block);
+      if (loop == nullptr) {
+        walk(block, join_entry(block));
+        continue;
+      }
+      walk_loop(*loop, loop_entry(*loop));
+      // What one turn leaves in registers is what the next is best started with.
+      std::vector<ValueId> settled;
+      for (const Resident& resident : exit_[loop->latch]) settled.push_back(resident.value);
+      if (loop->depth <= kDeepestRetry && !std::ranges::equal(settled, entry_[block], {}, {}, &Resident::value)) walk_loop(*loop, settled);
+      block = loop->latch;
+    }
+  }
+
+  void walk_loop(const Loop& loop, const std::vector<ValueId>& held) {
+    walk(loop.header, held);
+    walk_range(loop.header + 1, loop.latch + 1);
+  }
+
+  void walk(BlockId block, std::vector<ValueId> held) {
+    std::ranges::sort(held);
+    entry_[block].clear();
+    for (const ValueId value : held) entry_[block].push_back({value, is_clean_at(block, value)});
+    exit_[block] = walk_.run(block, entry_[block], transfers_[block]);
+  }
+
+  bool is_clean_at(BlockId block, ValueId value) const {
+    return std::ranges::all_of(function_.blocks[block].predecessors, [&](BlockId from) {
+      if (from >= block) {
+        const auto write = std::ranges::lower_bound(written_in_[value], block);
+        return write == written_in_[value].end() || *write > from;
+      }
+      const Resident* resident = find_in(exit_[from], value);
+      return resident == nullptr || resident->is_clean;
+    });
+  }
+
+  // A value stays if it is in a register on most ways in.
+  std::vector<ValueId> join_entry(BlockId block) const {
+    std::vector<std::tuple<double, Distance, ValueId>> ranked;
+    for (std::size_t i = 0; i < liveness_.in[block].size(); ++i) {
+      const ValueId value = liveness_.in[block][i];
+      double present = 0;
+      double absent = 0;
+      for (const BlockId from : function_.blocks[block].predecessors) (find_in(exit_[from], value) != nullptr ? present : absent) += loops_.frequency(from);
+      if (absent == 0 || (present > absent && !rules_.banished[value])) ranked.emplace_back(absent, uses_.at_entry(block)[i], value);
+    }
+    std::ranges::sort(ranked);
+    std::vector<ValueId> held;
+    for (std::size_t i = 0; i < ranked.size() && std::ssize(held) < rules_.limit; ++i) held.push_back(std::get<ValueId>(ranked[i]));
+    return held;
+  }
+
+  // What the loop reads comes first. A value that only passes through stays if the loop never needs its register.
+  std::vector<ValueId> loop_entry(const Loop& loop) const {
+    std::vector<std::pair<Distance, ValueId>> ranked;
+    for (std::size_t i = 0; i < liveness_.in[loop.header].size(); ++i) ranked.emplace_back(uses_.at_entry(loop.header)[i], liveness_.in[loop.header][i]);
+    std::ranges::sort(ranked);
+    const auto passing = std::ranges::count_if(ranked, [](const auto& entry) { return entry.first >= kLoopExit; });
+    auto spare = rules_.limit - (*std::max_element(peaks_.begin() + loop.header, peaks_.begin() + loop.latch + 1) - passing);
+    std::vector<ValueId> held;
+    for (const auto& [distance, value] : ranked) {
+      if (rules_.banished[value] || std::ssize(held) == rules_.limit) continue;
+      if (distance < kLoopExit || (find_in(exit_[loop.preheader()], value) != nullptr && spare-- > 0)) held.push_back(value);
+    }
+    return held;
+  }
+
+  void mend_edge(BlockId from, BlockId to) {
+    const auto position = static_cast<std::uint32_t>(function_.blocks[from].instructions.size() - 1);
+    for (const Resident& resident : exit_[from]) {
+      const Resident* wanted = find_in(entry_[to], resident.value);
+      if (!resident.is_clean && (wanted == nullptr || wanted->is_clean)) transfers_[from].push_back({position, resident.value, false});
+    }
+    for (const Resident& wanted : entry_[to]) {
+      if (find_in(exit_[from], wanted.value) == nullptr) transfers_[from].push_back({position, wanted.value, true});
+    }
+  }
+
+  const Function& function_;
+  const Stage& stage_;
+  const Loops& loops_;
+  const Liveness& liveness_;
+  const EvictionRules& rules_;
+  NextUses uses_;
+  BlockWalk walk_;
+  ValueMap<std::vector<BlockId>> written_in_;
+  std::vector<int> peaks_;
+  std::vector<Residents> entry_;
+  std::vector<Residents> exit_;
+  std::vector<std::vector<Transfer>> transfers_;
+};
+
+}  // namespace
+
+std::vector<std::vector<Transfer>> choose_evictions(const Function& function, const Stage& stage, const Loops& loops, const Liveness& liveness, const EvictionRules& rules) {
+  return Evictor(function, stage, loops, liveness, rules).run();
+}
+
+}  // namespace gpusim::isa

@@ -1,0 +1,27 @@
+// Deciding where values leave their registers and come back, after Braun and Hack, "Register Spilling and Live-Range
+// Splitting for SSA-Form Programs" (CC 2009): evict the value whose next use is furthest, with loop exits far away.
+#pragma once
+
+#include <vector>
+
+#include "isa/alloc/stage.hpp"
+#include "isa/analysis/loops.hpp"
+
+namespace gpusim::isa {
+
+struct Transfer {
+  std::uint32_t position = 0;  // it goes ahead of this instruction
+  ValueId value{};
+  bool is_reload = false;  // else a store, which a value needs only if its slot is stale
+};
+
+struct EvictionRules {
+  int limit = 0;
+  ValueMap<bool> recomputable;
+  ValueMap<bool> banished;  // leaves its register after every use
+};
+
+// For each block, in order.
+std::vector<std::vector<Transfer>> choose_evictions(const Function& function, const Stage& stage, const Loops& loops, const Liveness& liveness, const EvictionRules& rules);
+
+}  // namespace gpusim::isa

@@ -1,0 +1,163 @@
+// Wide bundles go first, then the rest in the order in which they start: without holes or tuples, that is optimal.
+#include "isa/alloc/plan.hpp"
+
+#include <tuple>
+
+#include "isa/alloc/bundles.hpp"
+#include "isa/analysis/loops.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+constexpr float kCopyWeight = 4;
+// Taking over a dying source's register keeps a chain of updates in one place.
+constexpr float kChainWeight = 0.25F;
+
+// The two values are better in one register, or, with a negative weight, in different register banks.
+struct Affinity {
+  ValueId other;
+  float weight;
+};
+
+class Planner {
+ public:
+  Planner(Function& function, const Stage& stage, Lifetimes& lifetimes, int peak)
+      : function_(function), stage_(stage), lifetimes_(lifetimes), peak_(peak), tracked_(in_bank(function, stage.bank)),
+        bundles_(function, stage, lifetimes.of), affinities_(function), plan_{ValueMap<int>(function, kNoRegister), ValueMap<bool>(function), {}} {}
+
+  Plan run() {
+    tie_tuples();
+    survey();
+    for (const ValueId value : in_order()) place(bundles_.bundle_of(value));
+    return std::move(plan_);
+  }
+
+ private:
+  void tie_tuples() {
+    for (const TupleSite& site : find_tuples(function_, stage_.bank)) {
+      const std::vector<ValueId>& values = site.tuple.values;
+      const bool anchored = !site.tuple.is_fixed && bundles_.anchor(values[0], 0, values.size());
+      for (int i = 0; i < std::ssize(values); ++i) {
+        plan_.in_tuple[values[i]] = true;
+        if (site.tuple.is_fixed) take(values[i], i);
+        if (anchored) bundles_.tie(values[0], values[i], i);
+      }
+    }
+  }
+
+  void survey() {
+    const Loops loops(function_);
+    Point point = 1;
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      for (const Instruction& instruction : function_.blocks[block].instructions) {
+        for (int index = 0, end = stage_.clobbered_by(instruction); index < end; ++index) calls_.take(index, {{point, point + 1}});
+        note_affinities(instruction, point, static_cast<float>(loops.frequency(block)));
+        point += 2;
+      }
+    }
+  }
+
+  void note_affinities(const Instruction& instruction, Point written_at, float frequency) {
+    read_.clear();
+    written_.clear();
+    for_each_read(instruction, [&](ValueId value) { if (tracked_(value)) read_.push_back(value); });
+    for_each_written(instruction, [&](ValueId value) { if (tracked_(value)) written_.push_back(value); });
+    const auto relate = [&](ValueId a, ValueId b, float weight) {
+      affinities_[a].push_back({b, weight * frequency});
+      affinities_[b].push_back({a, weight * frequency});
+    };
+    if (!written_.empty() && is_plain_move(instruction) && read_.size() == 1) {
+      if (stage_.mechanisms.coalescing) relate(written_[0], read_[0], kCopyWeight);
+      return;
+    }
+    for (std::size_t end = read_.size(); !written_.empty() && end >= written_.size(); end -= written_.size()) {
+      const ValueId source = read_[end - written_.size()];
+      if (covers(lifetimes_.of[source], written_at)) continue;
+      relate(written_[0], source, kChainWeight);
+      break;
+    }
+    if (stage_.register_banks == 1 || read_.size() > 3) return;
+    for (std::size_t i = 0; i < read_.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) relate(read_[i], read_[j], -1);
+    }
+  }
+
+  // A member of each bundle that is still to place.
+  std::vector<ValueId> in_order() {
+    std::vector<std::tuple<int, Point, ValueId>> keys;
+    for (std::uint32_t index = 0; index < function_.values.size(); ++index) {
+      const ValueId value{index};
+      if (lifetimes_.of[value].empty() || plan_.registers[value] != kNoRegister) continue;
+      const Bundle& bundle = bundles_.bundle_of(value);
+      if (bundle.members[0] != value) continue;
+      Point start = ~Point{0};
+      for (const Lifetime& cell : bundle.cells) start = cell.empty() ? start : std::min(start, cell[0].from);
+      keys.emplace_back(-static_cast<int>(bundle.cells.size()), start, value);
+    }
+    std::ranges::sort(keys);
+    std::vector<ValueId> order;
+    order.reserve(keys.size());
+    for (const auto& key : keys) order.push_back(std::get<ValueId>(key));
+    return order;
+  }
+
+  bool fits(const Bundle& bundle, int first) const {
+    if (first < 0 || first % bundle.alignment != bundle.phase || first + std::ssize(bundle.cells) > stage_.limit) return false;
+    for (int cell = 0; cell < std::ssize(bundle.cells); ++cell) {
+      if (!plan_.timeline.is_free(first + cell, bundle.cells[cell]) || !calls_.is_free(first + cell, bundle.cells[cell])) return false;
+    }
+    return true;
+  }
+
+  void place(const Bundle& bundle) {
+    std::vector<float> by_bank(stage_.register_banks);
+    std::vector<std::pair<int, float>> wishes;
+    for (const ValueId member : bundle.members) {
+      for (const Affinity& affinity : affinities_[member]) {
+        if (plan_.registers[affinity.other] == kNoRegister) continue;
+        const int first = plan_.registers[affinity.other] - bundles_.offset_of(member);
+        if (first >= 0 && affinity.weight > 0) wishes.emplace_back(first, affinity.weight);
+        if (first >= 0 && affinity.weight < 0) by_bank[first % by_bank.size()] += affinity.weight;
+      }
+    }
+    int best = kNoRegister;
+    float best_score = 0;
+    const auto consider = [&](int first, float bonus) {
+      const float score = bonus + by_bank[first % by_bank.size()];
+      if ((best != kNoRegister && score <= best_score) || !fits(bundle, first)) return;
+      best = first;
+      best_score = score;
+    };
+    for (const auto& [first, weight] : wishes) consider(first, weight);
+    // No preference is worth a register more than the function needs anyway.
+    const int needed = std::max(peak_, static_cast<int>(plan_.timeline.used()));
+    for (int first = bundle.phase; first < stage_.limit && (best == kNoRegister || (first + std::ssize(bundle.cells) <= needed && best_score < 0)); first += bundle.alignment) {
+      consider(first, 0);
+    }
+    if (best == kNoRegister) return;
+    for (const ValueId member : bundle.members) take(member, best + bundles_.offset_of(member));
+  }
+
+  void take(ValueId value, int index) {
+    plan_.registers[value] = index;
+    plan_.timeline.take(index, lifetimes_.of[value]);
+  }
+
+  Function& function_;
+  const Stage& stage_;
+  Lifetimes& lifetimes_;
+  int peak_;
+  ValueFilter tracked_;
+  Bundles bundles_;
+  ValueMap<std::vector<Affinity>> affinities_;
+  Timeline calls_;
+  Plan plan_;
+  std::vector<ValueId> read_;
+  std::vector<ValueId> written_;
+};
+
+}  // namespace
+
+Plan plan_registers(Function& function, const Stage& stage, Lifetimes& lifetimes, int peak) { return Planner(function, stage, lifetimes, peak).run(); }
+
+}  // namespace gpusim::isa

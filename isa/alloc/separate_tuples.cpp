@@ -1,0 +1,112 @@
+#include <unordered_map>
+
+#include "isa/alloc/bundles.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+struct Copies {
+  std::vector<Instruction> before;
+  std::vector<Instruction> after;
+};
+
+class Separator {
+ public:
+  Separator(Function& function, const Stage& stage) : function_(function), stage_(stage), tracked_(in_bank(function, stage.bank)) {}
+
+  void run() {
+    for_each_instruction(function_, [&](Instruction& instruction) { separate_within(instruction); });
+    insert_copies();
+    const std::vector<TupleSite> sites = find_tuples(function_, stage_.bank);
+    if (sites.empty()) return;
+    Lifetimes lifetimes = compute_lifetimes(function_, tracked_);
+    Bundles bundles(function_, stage_, lifetimes.of);
+    for (const TupleSite& site : sites) {
+      if (!site.tuple.is_fixed) separate_across(site, bundles, lifetimes.of);
+    }
+    insert_copies();
+  }
+
+ private:
+  ValueId copy_of(Instruction& instruction, ValueId value, bool is_written) {
+    const ValueId copy = clone_value(function_, value);
+    const Operand own = operand_of(function_, value);
+    const Operand fresh = operand_of(function_, copy);
+    Copies& copies = copies_[&instruction];
+    if (is_written) copies.after.push_back(make_copy(own, fresh, instruction.location));
+    if (!is_written) copies.before.push_back(make_copy(fresh, own, instruction.location));
+    return copy;
+  }
+
+  // A value can stand at only one place in the tuples of one instruction, and a call consumes its arguments.
+  void separate_within(Instruction& instruction) {
+    const auto always = [&](bool is_written) {
+      return [&, is_written](ValueId value) { return tracked_(value) ? copy_of(instruction, value, is_written) : value; };
+    };
+    if (has_fixed_results(instruction)) rename_writes(instruction, always(true));
+    if (has_fixed_sources(instruction)) return rename_reads(instruction, always(false));
+    std::vector<ValueId> seen;
+    std::vector<std::vector<ValueId>> tuples;
+    if (!instruction.kept.empty()) {
+      for_each_tuple(instruction.results, [&](std::span<Operand> tuple) { tuples.push_back(values_of(tuple)); });
+      seen = values_of(instruction.results);
+    }
+    for_each_tuple(instruction.sources, [&](std::span<Operand> tuple) {
+      if ((tuple.size() == 1 && tuple[0].high == kNoValue) || std::ranges::count(tuples, values_of(tuple)) != 0) return;
+      for (Operand& operand : tuple) {
+        rename_values(operand, [&](ValueId value) {
+          return !tracked_(value) || std::ranges::count(seen, value) == 0 ? seen.emplace_back(value) : copy_of(instruction, value, false);
+        });
+      }
+      tuples.push_back(values_of(tuple));
+    });
+  }
+
+  void separate_across(const TupleSite& site, Bundles& bundles, ValueMap<Lifetime>& lifetimes) {
+    const std::vector<ValueId>& values = site.tuple.values;
+    const auto size = static_cast<int>(values.size());
+    int anchor = 0;
+    while (anchor < size && !bundles.anchor(values[anchor], anchor, size)) ++anchor;
+    std::vector<bool> stays(size);
+    for (int i = 0; i < size && anchor < size; ++i) stays[i] = bundles.tie(values[anchor], values[i], i - anchor);
+    if (!site.instruction->kept.empty() || std::ranges::count(stays, false) == 0) return;
+    // Those that stay do so only if copies of the others find room beside them.
+    for (int i = 0; i < size && anchor < size; ++i) {
+      if (stays[i]) continue;
+      const ValueId stand_in = clone_value(function_, values[i]);
+      lifetimes[stand_in] = {{site.point, site.point + 1}};
+      if (!bundles.tie(values[anchor], stand_in, i - anchor)) anchor = size;
+    }
+    std::unordered_map<ValueId, ValueId> names;
+    for (int i = 0; i < size; ++i) names[values[i]] = stays[i] && anchor < size ? values[i] : copy_of(*site.instruction, values[i], site.is_written);
+    for_each_tuple(site.is_written ? site.instruction->results : site.instruction->sources, [&](std::span<Operand> tuple) {
+      if (values_of(tuple) != values) return;
+      for (Operand& operand : tuple) rename_values(operand, [&](ValueId value) { return names[value]; });
+    });
+  }
+
+  void insert_copies() {
+    if (copies_.empty()) return;
+    for (Block& block : function_.blocks) {
+      std::vector<Instruction> out;
+      for (Instruction& instruction : block.instructions) {
+        auto copies = copies_.extract(&instruction);
+        if (copies) std::ranges::move(copies.mapped().before, std::back_inserter(out));
+        out.push_back(std::move(instruction));
+        if (copies) std::ranges::move(copies.mapped().after, std::back_inserter(out));
+      }
+      block.instructions = std::move(out);
+    }
+  }
+
+  Function& function_;
+  const Stage& stage_;
+  ValueFilter tracked_;
+  std::unordered_map<const Instruction*, Copies> copies_;
+};
+
+}  // namespace
+
+void separate_tuples(Function& function, const Stage& stage) { Separator(function, stage).run(); }
+
+}  // namespace gpusim::isa

@@ -1,0 +1,159 @@
+#include "isa/alloc/slots.hpp"
+
+#include "isa/alloc/lifetimes.hpp"
+#include "isa/analysis/loops.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+using Code = std::vector<Instruction>;
+
+// The most words, up to `available`, that one access can move from this register on.
+int widest_from(const Operand& first, int available, const SlotRules& rules) {
+  int words = first.bank == Bank::Vector ? static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min(available, rules.widest_access)))) : 1;
+  while (first.index % std::min(words, rules.max_alignment) != 0) words /= 2;
+  return words;
+}
+
+class SlotPlacer {
+ public:
+  SlotPlacer(Function& function, const SlotRules& rules, std::vector<SpillArea>& areas)
+      : function_(function), rules_(rules), areas_(areas), timelines_(areas.size()), heat_(function), is_grouped_(function), homes_(function) {}
+
+  void run() {
+    const Loops loops(function_);
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      const Code& code = function_.blocks[block].instructions;
+      for (std::size_t at = 0; at < code.size(); ++at) {
+        const ValueId slot = slot_of(code[at]);
+        if (slot == kNoValue) continue;
+        heat_[slot] += loops.frequency(block);
+        if (!is_grouped_[slot]) start_group(code, at);
+      }
+    }
+    if (groups_.empty()) return;
+    lifetimes_ = compute_lifetimes(function_, [&](ValueId value) { return value_of(function_, value).is_slot; }).of;
+    if (areas_.size() > 1) std::ranges::stable_sort(groups_, std::greater{}, [&](const std::vector<ValueId>& group) { return heat_[group[0]]; });
+    for (const std::vector<ValueId>& group : groups_) place(group, 0);
+    for (std::size_t area = 0; area < areas_.size(); ++area) areas_[area].used = static_cast<int>(timelines_[area].used());
+    for_each_instruction(function_, [&](Instruction& move) {
+      if (slot_of(move) != kNoValue) lower(move);
+    });
+  }
+
+ private:
+  struct Home {
+    std::size_t area = 0;
+    int word = 0;
+  };
+
+  bool is_slot(const Operand& operand) const { return operand.is_value() && value_of(function_, operand.value()).is_slot; }
+  bool stores(const Instruction& move) const { return is_slot(move.results[0]); }
+  const Operand& register_of(const Instruction& move) const { return stores(move) ? move.sources[0] : move.results[0]; }
+
+  ValueId slot_of(const Instruction& move) const {
+    if (move.opcode != Opcode::Mov) return kNoValue;
+    return stores(move) ? move.results[0].value() : is_slot(move.sources[0]) ? move.sources[0].value() : kNoValue;
+  }
+
+  // Slots whose first moves could be one access get adjacent words.
+  void start_group(const Code& code, std::size_t at) {
+    const Operand& first = register_of(code[at]);
+    int length = 1;
+    for (; length < rules_.widest_access; ++length) {
+      const Instruction& next = code[at + length];
+      if (slot_of(next) == kNoValue || is_grouped_[slot_of(next)] || stores(next) != stores(code[at]) || register_of(next).index != first.index + length) break;
+    }
+    std::vector<ValueId>& group = groups_.emplace_back();
+    for (int i = 0, words = widest_from(first, length, rules_); i < words; ++i) is_grouped_[group.emplace_back(slot_of(code[at + i]))] = true;
+  }
+
+  void place(const std::vector<ValueId>& group, std::size_t area) {
+    Timeline& timeline = timelines_[area];
+    const auto size = static_cast<int>(group.size());
+    const int step = areas_[area].route == SpillRoute::Scratch ? size : 1;
+    int word = rules_.reuse ? 0 : (static_cast<int>(timeline.used()) + step - 1) / step * step;
+    for (int i = 0; i < size;) {
+      const bool is_free = timeline.is_free(word + i, lifetimes_[group[i]]);
+      word += is_free ? 0 : step;
+      i = is_free ? i + 1 : 0;
+    }
+    if (word + size > areas_[area].capacity) return place(group, area + 1);
+    for (const ValueId slot : group) {
+      timeline.take(word, lifetimes_[slot]);
+      homes_[slot] = {area, word++};
+    }
+  }
+
+  void lower(Instruction& move) {
+    const Home home = homes_[slot_of(move)];
+    const SpillArea& area = areas_[home.area];
+    const Operand own = register_of(move);
+    const bool is_store = stores(move);
+    Instruction lowered;
+    if (area.route == SpillRoute::Accumulator) {
+      const Operand agpr = Operand::physical(Bank::Accumulator, area.base + home.word);
+      lowered = is_store ? make_copy(agpr, own) : make_copy(own, agpr);
+    } else if (area.route == SpillRoute::Lane) {
+      const Operand carrier = Operand::physical(Bank::Vector, area.base + home.word / rules_.wave_size);
+      const Operand lane = Operand::immediate(home.word % rules_.wave_size);
+      lowered = is_store ? make_instruction({Opcode::WriteLane}, {carrier}, {own, lane}) : make_instruction({Opcode::ReadLane}, {own}, {carrier, lane});
+    } else {
+      lowered = is_store ? make_instruction({Opcode::Spill}, {}, {own}) : make_instruction({Opcode::Reload}, {own}, {});
+      lowered.space = area.route == SpillRoute::Shared ? Space::Shared : Space::Local;
+      lowered.offset = area.base + home.word * area.stride;
+    }
+    lowered.location = move.location;
+    lowered.spills = move.spills;
+    for (const std::uint32_t entry : move.spills) function_.spills[entry].route = area.route;
+    move = std::move(lowered);
+  }
+
+  Function& function_;
+  const SlotRules& rules_;
+  std::vector<SpillArea>& areas_;
+  std::vector<Timeline> timelines_;
+  ValueMap<double> heat_;
+  ValueMap<bool> is_grouped_;
+  ValueMap<Home> homes_;
+  ValueMap<Lifetime> lifetimes_{function_};
+  std::vector<std::vector<ValueId>> groups_;
+};
+
+std::vector<Operand>& registers_of(Instruction& access) { return access.opcode == Opcode::Spill ? access.sources : access.results; }
+
+int words_to_join(Code& code, std::size_t at, const SlotRules& rules) {
+  Instruction& first = code[at];
+  if ((first.opcode != Opcode::Spill && first.opcode != Opcode::Reload) || first.space != Space::Local) return 1;
+  const Operand& start = registers_of(first)[0];
+  int length = 1;
+  for (; length < rules.widest_access; ++length) {
+    Instruction& next = code[at + length];
+    const bool continues = static_cast<const Operation&>(next) == first && next.offset == first.offset + 4 * length;
+    if (!continues || registers_of(next)[0] != Operand::physical(start.bank, start.index + length)) break;
+  }
+  int words = widest_from(start, length, rules);
+  while (first.offset % (4 * words) != 0) words /= 2;
+  return words;
+}
+
+}  // namespace
+
+void place_slots(Function& function, const SlotRules& rules, std::vector<SpillArea>& areas) { SlotPlacer(function, rules, areas).run(); }
+
+void widen_spills(Function& function, const SlotRules& rules) {
+  for (Block& block : function.blocks) {
+    Code code = std::exchange(block.instructions, {});
+    for (std::size_t at = 0; at < code.size();) {
+      const int words = words_to_join(code, at, rules);
+      Instruction& joined = block.instructions.emplace_back(std::move(code[at++]));
+      for (int i = 1; i < words; ++i, ++at) {
+        registers_of(joined).push_back(registers_of(code[at])[0]);
+        registers_of(joined).back().joined = true;
+        joined.spills.insert(joined.spills.end(), code[at].spills.begin(), code[at].spills.end());
+      }
+    }
+  }
+}
+
+}  // namespace gpusim::isa

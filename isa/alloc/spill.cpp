@@ -1,0 +1,212 @@
+// Turns evictions into code: stores where they run least often, reloads as early as a register is free.
+#include <optional>
+
+#include "isa/alloc/evictions.hpp"
+#include "isa/alloc/lifetimes.hpp"
+#include "isa/alloc/linear_scan.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+// The gaps that tuples can add to an instruction's demand.
+constexpr int kTupleSlack = 8;
+// In instructions: about the latency of a reload that hits in L1.
+constexpr std::size_t kReloadLead = 24;
+
+// An instruction that gives one word of this one's results again, anywhere, from no register.
+std::optional<Instruction> recipe_for(const Instruction& writer, ValueId value) {
+  if (!writer.guard.is_none() || writer.sources.size() != 1) return std::nullopt;
+  const Operand& source = writer.sources[0];
+  if (source.is_value() || source.is_register() || source == Operand::of(Special::Clock)) return std::nullopt;
+  const std::vector<ValueId> written = values_of(writer.results);
+  const bool loads = writer.opcode == Opcode::Load && (writer.space == Space::Param || writer.space == Space::Constant) && bits_of(writer.type) >= 32;
+  if (!loads && (writer.opcode != Opcode::Mov || written.size() != 1)) return std::nullopt;
+  Instruction recipe = writer;
+  if (loads) recipe.type = Type::B32;
+  recipe.offset += 4 * static_cast<std::int32_t>(std::ranges::find(written, value) - written.begin());
+  recipe.results = {Operand::of(value, loads ? Width::Word : writer.results[0].width)};
+  recipe.origin = 0;
+  return recipe;
+}
+
+struct Fate {
+  int writes = 0;
+  double writing_frequency = 0;
+  double storing_frequency = 0;
+  std::optional<Instruction> recipe;
+  ValueId slot = kNoValue;
+  std::optional<std::uint32_t> entry;  // in Function::spills
+
+  bool stores_at_writes() const { return entry && !recipe && writing_frequency <= storing_frequency; }
+};
+
+class Spiller {
+ public:
+  Spiller(Function& function, const Stage& stage)
+      : function_(function), stage_(stage), tracked_(in_bank(function, stage.bank)), loops_(function), liveness_(compute_liveness(function, tracked_)),
+        rules_{stage.limit, ValueMap<bool>(function), ValueMap<bool>(function)}, fates_(function) {}
+
+  void run() {
+    const int peak = peak_of(compute_pressure(function_, liveness_, tracked_));
+    bool calls = false;
+    for_each_instruction(function_, [&](const Instruction& instruction) { calls |= instruction.opcode == Opcode::Call; });
+    if (!calls && !stage_.mechanisms.linear_scan && peak + kTupleSlack <= stage_.limit) return;
+    survey();
+    std::vector<std::vector<Transfer>> transfers = evict();
+    if (std::ranges::all_of(transfers, &std::vector<Transfer>::empty)) return;
+    if (const int margin = stage_.bank == Bank::Vector ? static_cast<int>(stage_.mechanisms.habits.spill_margin) : 0; margin != 0 && uses_slots(transfers)) {
+      rules_.limit = std::min(stage_.limit, std::max(stage_.limit - margin, least_registers(function_, stage_.bank)));
+      transfers = evict();
+    }
+    for (BlockId block = 0; block < transfers.size(); ++block) {
+      for (const Transfer& transfer : transfers[block]) note(transfer, block);
+    }
+    for (BlockId block = 0; block < transfers.size(); ++block) rewrite(block, transfers[block]);
+    remove_unread();
+    split_webs(function_, stage_.bank);
+    if (stage_.mechanisms.early_reloads && stage_.bank == Bank::Vector) hoist_reloads();
+  }
+
+ private:
+  void survey() {
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      for (const Instruction& instruction : function_.blocks[block].instructions) {
+        for_each_written(instruction, [&](ValueId value) {
+          if (!tracked_(value)) return;
+          Fate& fate = fates_[value];
+          fate.writing_frequency += weight(block);
+          fate.recipe = ++fate.writes == 1 && stage_.mechanisms.rematerialization ? recipe_for(instruction, value) : std::nullopt;
+          rules_.recomputable[value] = fate.recipe.has_value();
+        });
+      }
+    }
+    if (stage_.mechanisms.linear_scan) rules_.banished = linear_scan_spills(function_, stage_);
+  }
+
+  double weight(BlockId block) const { return stage_.mechanisms.loop_weights ? loops_.frequency(block) : 1; }
+
+  bool uses_slots(const std::vector<std::vector<Transfer>>& transfers) const {
+    return std::ranges::any_of(transfers, [&](const std::vector<Transfer>& block) {
+      return std::ranges::any_of(block, [&](const Transfer& transfer) { return !rules_.recomputable[transfer.value]; });
+    });
+  }
+
+  // Without splitting, a value that is evicted anywhere lives in its slot everywhere.
+  std::vector<std::vector<Transfer>> evict() {
+    while (true) {
+      std::vector<std::vector<Transfer>> transfers = choose_evictions(function_, stage_, loops_, liveness_, rules_);
+      if (stage_.mechanisms.splitting) return transfers;
+      bool banished_more = false;
+      for (const std::vector<Transfer>& block : transfers) {
+        for (const Transfer& transfer : block) banished_more |= !std::exchange(rules_.banished[transfer.value], true);
+      }
+      if (!banished_more) return transfers;
+    }
+  }
+
+  void note(const Transfer& transfer, BlockId block) {
+    Fate& fate = fates_[transfer.value];
+    if (!transfer.is_reload) fate.storing_frequency += weight(block);
+    if (fate.entry) return;
+    fate.entry = function_.spills.size();
+    const bool to_vector = stage_.bank == Bank::Predicate || stage_.bank == Bank::Accumulator;
+    function_.spills.push_back({value_of(function_, transfer.value), fate.recipe ? SpillRoute::Recomputed : to_vector ? SpillRoute::Vector : SpillRoute::Scratch});
+    if (fate.recipe) return;
+    fate.slot = clone_value(function_, transfer.value);
+    Value& slot = value_of(function_, fate.slot);
+    slot.width = Width::Word;
+    slot.is_slot = !to_vector;
+    if (to_vector) slot.bank = Bank::Vector;
+  }
+
+  void emit(ValueId value, bool is_reload, BlockId block, SourceLocation location) {
+    const Fate& fate = fates_[value];
+    const Operand own = operand_of(function_, value);
+    const Operand slot = Operand::of(fate.slot, Width::Word);
+    Instruction instruction = fate.recipe ? *fate.recipe : make_copy(is_reload ? own : slot, is_reload ? slot : own);
+    instruction.location = location;
+    instruction.spills = {*fate.entry};
+    int& depth = function_.spills[*fate.entry].loop_depth;
+    depth = std::max(depth, loops_.depth(block));
+    function_.blocks[block].instructions.push_back(std::move(instruction));
+  }
+
+  void rewrite(BlockId block, const std::vector<Transfer>& transfers) {
+    auto transfer = transfers.begin();
+    std::uint32_t position = 0;
+    for (Instruction& instruction : std::exchange(function_.blocks[block].instructions, {})) {
+      const SourceLocation location = instruction.location;
+      for (; transfer != transfers.end() && transfer->position == position; ++transfer) {
+        const Fate& fate = fates_[transfer->value];
+        if (transfer->is_reload || (!fate.recipe && !fate.stores_at_writes())) emit(transfer->value, transfer->is_reload, block, location);
+      }
+      const std::vector<ValueId> written = values_of(instruction.results);
+      function_.blocks[block].instructions.push_back(std::move(instruction));
+      for (const ValueId value : written) {
+        if (fates_[value].stores_at_writes()) emit(value, false, block, location);
+      }
+      ++position;
+    }
+  }
+
+  // Stores that no reload reads, and first computations of what is always recomputed.
+  void remove_unread() {
+    ValueMap<bool> is_optional(function_);
+    for (std::uint32_t index = 0; index < function_.values.size(); ++index) {
+      const Fate& fate = std::as_const(fates_)[ValueId{index}];
+      if (fate.entry) is_optional[fate.recipe ? ValueId{index} : fate.slot] = true;
+    }
+    const Lifetimes lifetimes = compute_lifetimes(function_, [&](ValueId value) { return is_optional[value]; });
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      std::vector<Instruction>& instructions = function_.blocks[block].instructions;
+      Point after = lifetimes.block_start[block];
+      for (Instruction& instruction : std::exchange(instructions, {})) {
+        after += 2;
+        bool is_needed = instruction.results.empty() || !instruction.results[0].is_value();
+        for_each_written(instruction, [&](ValueId value) { is_needed |= !is_optional[value] || covers(lifetimes.of[value], after); });
+        if (is_needed) instructions.push_back(std::move(instruction));
+      }
+    }
+  }
+
+  void hoist_reloads() {
+    std::vector<std::vector<int>> pressure = compute_pressure(function_, compute_liveness(function_, tracked_), tracked_);
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      std::vector<Instruction>& code = function_.blocks[block].instructions;
+      std::vector<int>& live = pressure[block];
+      for (std::size_t from = 0; from < code.size(); ++from) {
+        if (code[from].spills.empty() || !code[from].sources[0].is_value() || !value_of(function_, code[from].sources[0].value()).is_slot) continue;
+        for (std::size_t at = from; at > 0 && from - at < kReloadLead && may_pass(code[at], code[at - 1], std::max(live[at - 1], live[at])); --at) {
+          std::swap(code[at], code[at - 1]);
+          live[at] = live[at - 1] + 1;
+        }
+      }
+    }
+  }
+
+  bool may_pass(const Instruction& reload, const Instruction& earlier, int live) const {
+    if (has_fixed_results(earlier)) return false;
+    bool conflicts = false;
+    const auto check = [&](ValueId value) { conflicts |= value == reload.results[0].value() || value == reload.sources[0].value(); };
+    for_each_read(earlier, check);
+    for_each_written(earlier, check);
+    // Reloads keep their order, so that neighbours stay neighbours.
+    conflicts |= !earlier.spills.empty() && earlier.sources[0].is_value() && value_of(function_, earlier.sources[0].value()).is_slot;
+    const std::size_t words = values_of(earlier.results).size();
+    return !conflicts && live + 1 + (words > 1 ? std::ssize(values_of(earlier.sources)) : 0) <= stage_.limit;
+  }
+
+  Function& function_;
+  const Stage& stage_;
+  ValueFilter tracked_;
+  const Loops loops_;
+  Liveness liveness_;
+  EvictionRules rules_;
+  ValueMap<Fate> fates_;
+};
+
+}  // namespace
+
+void spill(Function& function, const Stage& stage) { Spiller(function, stage).run(); }
+
+}  // namespace gpusim::isa
