@@ -93,7 +93,8 @@ Step call(const Op& op, Wave& wave, LaneMask lanes) {
       functions[callee].blocks.empty()) {
     fault(wave, lane, fmt::format("calls {:#x}, which is not a function", address));
   }
-  if (wave.calls.size() == kMaxCallDepth) fault(wave, lane, fmt::format("nests calls more than {} deep", kMaxCallDepth));
+  if (wave.calls.size() == kMaxCallDepth)
+    fault(wave, lane, fmt::format("nests calls more than {} deep", kMaxCallDepth));
   reserve_stack(wave, std::uint64_t{wave.stack_top} + functions[callee].resources.frame_bytes);
   wave.calls.push_back({wave.pc, wave.frame});
   wave.frame = wave.stack_top;
@@ -161,6 +162,7 @@ Handler control_handler(const isa::Instruction& instruction, HostSimd simd) {
     case Opcode::BarrierReduce: return barrier<Opcode::BarrierReduce>;
     // Every access completes as it is executed, so these matter to the timing model only.
     case Opcode::Fence:
+    case Opcode::Order:
     case Opcode::CopyCommit:
     case Opcode::CopyWait:
     case Opcode::WaitMemory:

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "isa/support/words.hpp"
 #include "sim/exec/handlers.hpp"
 #include "sim/exec/lanewise.hpp"
-#include "isa/support/words.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -61,11 +61,11 @@ struct Integer {
   static std::pair<T, Truth> add_carry(T a, T b, Truth carry) {
     const Unsigned partial = add(a, b);
     const Unsigned sum = partial + carry.bit;
-    return {sum, {truth(partial < Unsigned(a)).bit | truth(sum < partial).bit}};
+    return {T(sum), {truth(partial < Unsigned(a)).bit | truth(sum < partial).bit}};
   }
   static std::pair<T, Truth> sub_borrow(T a, T b, Truth borrow) {
     const Unsigned partial = sub(a, b);
-    return {partial - borrow.bit, {truth(Unsigned(a) < Unsigned(b)).bit | truth(partial < borrow.bit).bit}};
+    return {T(partial - borrow.bit), {truth(Unsigned(a) < Unsigned(b)).bit | truth(partial < borrow.bit).bit}};
   }
 
   static T bit_and(T a, T b) { return a & b; }
