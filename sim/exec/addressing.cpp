@@ -25,7 +25,9 @@ Step finish_lane_by_lane(MemoryAccess& access, isa::Space space, std::uint32_t b
   access.space = one_space ? first_space : isa::Space::Generic;
   access.bytes = bytes;
   access.lanes = lanes;
-  access.pattern = uniform ? AddressPattern::Uniform : contiguous ? AddressPattern::Contiguous : AddressPattern::Scattered;
+  access.pattern = uniform      ? AddressPattern::Uniform
+                   : contiguous ? AddressPattern::Contiguous
+                                : AddressPattern::Scattered;
   access.base = access.addresses[first] - (uniform ? 0 : std::uint64_t{bytes} * first);
   return Step::Memory;
 }

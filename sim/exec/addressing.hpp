@@ -49,7 +49,8 @@ inline Region region_at(const Op& op, const Wave& wave, Location at) {
   if (at.space == isa::Space::Local) return {nullptr, 0, wave.stack_top};
   DeviceMemory& memory = wave.block->device().memory();
   if (is_read_only(at.space)) {
-    return writes_memory(op) ? Region{} : whole(at.space == isa::Space::Param ? memory.parameters() : memory.constants());
+    return writes_memory(op) ? Region{}
+                             : whole(at.space == isa::Space::Param ? memory.parameters() : memory.constants());
   }
   Buffer* buffer = memory.find(at.address);
   return buffer == nullptr ? Region{} : Region{buffer->data(), buffer->address(), buffer->bytes(), buffer};
@@ -95,7 +96,8 @@ inline LaneBytes lane_bytes(const Op& op, Wave& wave, int lane, Location at, std
   }
   if (at.space == isa::Space::Local) {
     std::uint32_t* word = stack_row(wave, at.address, lane / kWarpLanes) + lane % kWarpLanes;
-    return {reinterpret_cast<std::uint8_t*>(word) + at.address % 4, static_cast<std::uint32_t>(sizeof(Row)) * wave.warps};
+    return {reinterpret_cast<std::uint8_t*>(word) + at.address % 4,
+            static_cast<std::uint32_t>(sizeof(Row)) * wave.warps};
   }
   const std::uint64_t offset = at.address - region.first;
   if (region.buffer != nullptr) {
@@ -172,7 +174,7 @@ inline bool place_warp(WarpPlace& place, const Op& op, const Wave& wave, isa::Sp
   place.host = region.host == nullptr ? nullptr : region.host + start;
   place.lowest = at.address;
   place.space = at.space;
-  place.pattern = least == most              ? AddressPattern::Uniform
+  place.pattern = least == most             ? AddressPattern::Uniform
                   : (traits & kStrays) == 0 ? AddressPattern::Contiguous
                                             : AddressPattern::Scattered;
   if (region.buffer != nullptr && !region.buffer->is_filled()) {

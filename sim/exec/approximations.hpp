@@ -38,7 +38,8 @@ inline float approximate_log2(float x) {
   const std::int32_t exponent = static_cast<std::int32_t>(bits - kRootHalf) >> 23;
   const auto near_one = std::bit_cast<float>(bits - (static_cast<std::uint32_t>(exponent) << 23));
   const float s = (near_one - 1) / (near_one + 1);
-  const float series = 2 * std::numbers::log2e_v<float> * s * polynomial(s * s, 1.F, 1.F / 3, 1.F / 5, 1.F / 7, 1.F / 9);
+  const float series =
+      2 * std::numbers::log2e_v<float> * s * polynomial(s * s, 1.F, 1.F / 3, 1.F / 5, 1.F / 7, 1.F / 9);
   const float result = static_cast<float>(exponent - (tiny ? 24 : 0)) + series;
   return x > 0 ? (x < kInfinity ? result : x) : x == 0 ? -kInfinity : std::numeric_limits<float>::quiet_NaN();
 }

@@ -16,7 +16,8 @@ template <class Format>
 Word combine_halves(Mode mode, Pair a, Pair b) {
   const auto element = [&](int shift) {
     using Real = typename Format::Real;
-    return Format::encode(combine_reals<Real>(mode, Format::decode(Word(a >> shift)), Format::decode(Word(b >> shift))));
+    return Format::encode(
+        combine_reals<Real>(mode, Format::decode(Word(a >> shift)), Format::decode(Word(b >> shift))));
   };
   return element(16) << 16 | element(0);
 }

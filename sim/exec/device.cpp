@@ -18,7 +18,8 @@ Device::Device(const isa::Program& program, const Launch& launch, DeviceOptions 
   for (std::vector<Row>& rows : thread_indices_) rows.resize(threads / kWarpLanes);
   for (std::uint32_t thread = 0; thread < threads; ++thread) {
     const std::array index{thread % size.x, thread / size.x % size.y, thread / size.x / size.y};
-    for (int axis = 0; axis < 3; ++axis) thread_indices_[axis][thread / kWarpLanes].lanes[thread % kWarpLanes] = index[axis];
+    for (int axis = 0; axis < 3; ++axis)
+      thread_indices_[axis][thread / kWarpLanes].lanes[thread % kWarpLanes] = index[axis];
   }
   if (std::ranges::any_of(code_.ops, [](const Op& op) { return op.operation.opcode == isa::Opcode::Allocate; })) {
     heap_ = Heap(memory_.add_buffer("the heap", Heap::kBytes).address());

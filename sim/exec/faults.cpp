@@ -66,7 +66,8 @@ std::string describe_wait(const Wave& wave) {
   const LaneMask parked = wave.alive & ~wave.exec;
   if (parked == 0 || wave.exec == 0) return fmt::format("loops at {}", current_line(wave));
   return fmt::format(
-      "loops in {} at {}, with {} waiting for the loop to end. If one of those holds a lock that the loop wants, it can "
+      "loops in {} at {}, with {} waiting for the loop to end. If one of those holds a lock that the loop wants, it "
+      "can "
       "never release it: lanes share one program counter. Do the locked work and the release inside the loop",
       describe_lanes(wave.exec), current_line(wave), describe_lanes(parked));
 }
@@ -89,7 +90,8 @@ void fault(const Wave& wave, int lane, std::string_view what) {
 void memory_fault(const Op& op, const Wave& wave, int lane, Space space, std::uint64_t address, std::uint32_t bytes) {
   std::string why = why_outside(wave, space, address);
   if (const std::uint32_t alignment = alignment_of(space, bytes); address % alignment != 0) {
-    why = fmt::format("which is misaligned (not a multiple of {}){}", alignment, space == Space::Global ? ", " + why : "");
+    why = fmt::format("which is misaligned (not a multiple of {}){}", alignment,
+                      space == Space::Global ? ", " + why : "");
   } else if (is_read_only(space) && writes_memory(op)) {
     why = "which is read-only";
   }

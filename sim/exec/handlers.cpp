@@ -34,7 +34,9 @@ std::string_view outcomes_of(Mode mode) {
   }
 }
 
-std::uint32_t spare_bits(isa::Type type) { return isa::is_integer(type) && bits_of(type) < 32 ? 32 - bits_of(type) : 0; }
+std::uint32_t spare_bits(isa::Type type) {
+  return isa::is_integer(type) && bits_of(type) < 32 ? 32 - bits_of(type) : 0;
+}
 
 Modifiers modifiers_of(const isa::Operation& operation) {
   const auto holds_for = [&](char outcome) {

@@ -19,13 +19,17 @@ inline constexpr Row kLaneBits = [] {
 }();
 
 // All bits if the lane is in the mask, else none.
-inline std::uint32_t lane_selector(std::uint32_t mask, int lane) { return (mask & kLaneBits.lanes[lane]) != 0 ? ~0U : 0; }
+inline std::uint32_t lane_selector(std::uint32_t mask, int lane) {
+  return (mask & kLaneBits.lanes[lane]) != 0 ? ~0U : 0;
+}
 
 inline std::uint32_t blend(std::uint32_t selector, std::uint32_t chosen, std::uint32_t otherwise) {
   return (chosen & selector) | (otherwise & ~selector);
 }
 
-inline std::uint32_t half_of(LaneMask lanes, int half) { return static_cast<std::uint32_t>(lanes >> (half * kWarpLanes)); }
+inline std::uint32_t half_of(LaneMask lanes, int half) {
+  return static_cast<std::uint32_t>(lanes >> (half * kWarpLanes));
+}
 
 // Calls `action(half, mask)` for each 32-lane half that has any of the lanes.
 template <class Action>
@@ -49,7 +53,9 @@ inline void write_row(std::uint32_t* __restrict to, const std::uint32_t* __restr
   for (int lane = 0; lane < kWarpLanes; ++lane) to[lane] = blend(lane_selector(mask, lane), from[lane], to[lane]);
 }
 
-inline void write_row(std::uint32_t* to, const Row& from, std::uint32_t mask) { write_row(to, from.lanes.data(), mask); }
+inline void write_row(std::uint32_t* to, const Row& from, std::uint32_t mask) {
+  write_row(to, from.lanes.data(), mask);
+}
 
 inline void fill_row(std::uint32_t* to, std::uint32_t value, std::uint32_t mask) {
   Row row;

@@ -94,9 +94,8 @@ struct Transfer {
           write_row(stack_row(wave, place.lowest + 4 * i, half), rows[i], mask);
           continue;
         }
-        for_each_lane(mask, [&](int lane) {
-          std::memcpy(local_element(wave, place, half, lane, i), &rows[i][lane], sizeof(T));
-        });
+        for_each_lane(
+            mask, [&](int lane) { std::memcpy(local_element(wave, place, half, lane, i), &rows[i][lane], sizeof(T)); });
       }
       return;
     }
@@ -107,29 +106,30 @@ struct Transfer {
     if (place.pattern == AddressPattern::Contiguous && mask == kWholeWarp) {
       std::memcpy(place.host, staging.data(), sizeof staging);
     } else {
-      for_each_lane(mask, [&](int lane) {
-        std::memcpy(place.host + place.offsets.lanes[lane], &staging[lane * Count], kBytes);
-      });
+      for_each_lane(
+          mask, [&](int lane) { std::memcpy(place.host + place.offsets.lanes[lane], &staging[lane * Count], kBytes); });
     }
   }
 
   static Step load(const Op& op, Wave& wave, LaneMask lanes) {
     if (lanes == 0) return Step::Plain;
-    const bool done = access_by_warp(op, wave, lanes, space_of(op), kBytes, [&](int half, Word mask, const WarpPlace& place) {
-      load_half(op, wave, half, mask, place);
-    });
+    const bool done =
+        access_by_warp(op, wave, lanes, space_of(op), kBytes,
+                       [&](int half, Word mask, const WarpPlace& place) { load_half(op, wave, half, mask, place); });
     return done ? Step::Memory : load_lane_by_lane(op, wave, lanes);
   }
 
   static Step store(const Op& op, Wave& wave, LaneMask lanes) {
     if (lanes == 0) return Step::Plain;
-    const bool done = access_by_warp(op, wave, lanes, space_of(op), kBytes, [&](int half, Word mask, const WarpPlace& place) {
-      store_half(op, wave, half, mask, place);
-    });
+    const bool done =
+        access_by_warp(op, wave, lanes, space_of(op), kBytes,
+                       [&](int half, Word mask, const WarpPlace& place) { store_half(op, wave, half, mask, place); });
     return done ? Step::Memory : store_lane_by_lane(op, wave, lanes);
   }
 
-  static Handler handler(bool loads, HostSimd simd) { return loads ? version_for<load>(simd) : version_for<store>(simd); }
+  static Handler handler(bool loads, HostSimd simd) {
+    return loads ? version_for<load>(simd) : version_for<store>(simd);
+  }
 };
 
 template <int Words>

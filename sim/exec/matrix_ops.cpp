@@ -114,7 +114,8 @@ struct Product {
     } else if (type == Type::F16 || type == Type::E4M3) {
       unpack_with(to, row, [](Word bits) { return std::conditional_t<Count == 2, Half, Float8E4M3>::decode(bits); });
     } else {
-      unpack_with(to, row, [](Word bits) { return std::conditional_t<Count == 2, BrainFloat, Float8E5M2>::decode(bits); });
+      unpack_with(to, row,
+                  [](Word bits) { return std::conditional_t<Count == 2, BrainFloat, Float8E5M2>::decode(bits); });
     }
   }
 

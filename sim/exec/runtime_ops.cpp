@@ -72,7 +72,8 @@ class Formatter {
     for (const char c : options) {
       number = c >= '0' && c <= '9' ? number * 10 + (c - '0') : 0;
       if (number > kWidestField) return std::string(options) + kind;
-      specifier += c == '*' ? std::to_string(std::clamp(take<std::int32_t>(), -kWidestField, kWidestField)) : std::string(1, c);
+      specifier +=
+          c == '*' ? std::to_string(std::clamp(take<std::int32_t>(), -kWidestField, kWidestField)) : std::string(1, c);
     }
     const bool wide = options.find_first_of("ljzt") != std::string_view::npos;
     const auto is_one_of = [&](std::string_view kinds) { return kinds.find(kind) != std::string_view::npos; };

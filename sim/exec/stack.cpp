@@ -43,7 +43,8 @@ Step move_in_shared(const Op& op, Wave& wave, LaneMask lanes) {
   for_each_half(lanes, [&](int half, std::uint32_t mask) {
     for (std::size_t i = 0; i < slots.size(); ++i) {
       // A row may reach past the last thread's word; the block leaves room for that.
-      auto* memory = reinterpret_cast<std::uint32_t*>(wave.block->shared().data() + base + stride * i) + half * kWarpLanes;
+      auto* memory =
+          reinterpret_cast<std::uint32_t*>(wave.block->shared().data() + base + stride * i) + half * kWarpLanes;
       std::uint32_t* registers = wave.row(slots[i], half);
       write_row(Saves ? memory : registers, Saves ? registers : memory, mask);
     }

@@ -104,7 +104,8 @@ class Sampler {
   }
 
   Channels read(const Texel& texel) const {
-    const std::uint64_t offset = ((std::uint64_t(texel[2]) * sizes_[1] + texel[1]) * sizes_[0] + texel[0]) * texel_bytes();
+    const std::uint64_t offset =
+        ((std::uint64_t(texel[2]) * sizes_[1] + texel[1]) * sizes_[0] + texel[0]) * texel_bytes();
     buffer_.touch(offset);
     Channels channels{};
     for (Word i = 0; i < shape_.channels; ++i) channels[i] = read_channel(buffer_.data() + offset + i * channel_bytes_);
@@ -152,7 +153,8 @@ Step fetch_texture(const Op& op, Wave& wave, LaneMask lanes) {
     const std::uint64_t handle = wave.pair(op.sources[0], lane);
     Buffer* buffer = wave.block->device().memory().find(handle);
     if (buffer == nullptr || !buffer->plan().texture) {
-      fault(wave, lane, fmt::format("fetches from {:#x}, which is not a texture; give its argument a 'texture' entry", handle));
+      fault(wave, lane,
+            fmt::format("fetches from {:#x}, which is not a texture; give its argument a 'texture' entry", handle));
     }
     const Sampler sampler(*buffer, Dimensions, !isa::is_float(op.operation.source_type));
     const Channels channels = sampler.fetch(

@@ -49,7 +49,8 @@ ThreadBlock::ThreadBlock(Device& device) : device_(device), waves_(device.waves_
     wave.stack.resize(std::size_t{(std::max(resources.stack_bytes, resources.frame_bytes) + 3) / 4} * warps);
     Row* own = &registers_[index * rows];
     for (std::uint32_t half = 0; half < warps; ++half) {
-      wave.areas[half] = {own[code.rows_per_wave + half * code.rows_per_warp].lanes.data(), own->lanes.data(), constants};
+      wave.areas[half] = {own[code.rows_per_wave + half * code.rows_per_warp].lanes.data(), own->lanes.data(),
+                          constants};
     }
   }
   device.watchdog().add(*this);
@@ -89,7 +90,8 @@ void ThreadBlock::vote(std::uint32_t number, LaneMask voters, LaneMask votes) {
 
 void ThreadBlock::arrive(Wave& wave, std::uint32_t number, std::uint32_t threads, bool waits) {
   BarrierState& barrier = barriers_[number];
-  barrier.expected = threads >= device_.threads_per_block() && threads < device_.threads_per_block() + kWarpLanes ? 0 : threads;
+  barrier.expected =
+      threads >= device_.threads_per_block() && threads < device_.threads_per_block() + kWarpLanes ? 0 : threads;
   barrier.arrived += threads_in_warps(wave.alive);
   if (waits) {
     wave.state = WaveState::AtBarrier;
@@ -129,7 +131,8 @@ void ThreadBlock::release_if_complete(BarrierState& barrier) {
 
 void ThreadBlock::check_for_deadlock() const {
   if (live_waves_ == 0 || waiting_waves_ < live_waves_) return;
-  throw Deadlock("deadlock: the barriers of " + describe_block(*this) + " can never fill" + describe_waves(*this), false);
+  throw Deadlock("deadlock: the barriers of " + describe_block(*this) + " can never fill" + describe_waves(*this),
+                 false);
 }
 
 }  // namespace gpusim::sim

@@ -14,7 +14,9 @@ namespace {
 constexpr std::uint32_t kIdleChecks = 3;
 constexpr int kBlocksDescribed = 2;
 
-std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) { return (hash ^ value ^ hash >> 29) * 0x9E37'79B9'7F4A'7C15; }
+std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
+  return (hash ^ value ^ hash >> 29) * 0x9E37'79B9'7F4A'7C15;
+}
 
 std::uint64_t fingerprint_of(const Wave& wave) {
   const Code& code = wave.block->device().code();
@@ -50,9 +52,10 @@ void Watchdog::check(Wave& wave) {
   watch.until_check = kCheckInterval;
   since_block_finished_ += wave.executed - std::exchange(watch.executed_at_check, wave.executed);
   if (since_block_finished_ > max_instructions_) {
-    throw KernelFault(fmt::format("no block has finished in {} wave instructions; if the kernel is meant to run so long, "
-                                  "raise --max-instructions{}",
-                                  max_instructions_, describe_waves(*wave.block)));
+    throw KernelFault(
+        fmt::format("no block has finished in {} wave instructions; if the kernel is meant to run so long, "
+                    "raise --max-instructions{}",
+                    max_instructions_, describe_waves(*wave.block)));
   }
 
   const std::uint64_t fingerprint = fingerprint_of(wave);
@@ -70,7 +73,8 @@ void Watchdog::check(Wave& wave) {
   }
   if (std::exchange(suspect_, everything) != everything) return;
 
-  std::string message = "deadlock: everything that runs is in a loop that changes nothing" + describe_waves(*wave.block);
+  std::string message =
+      "deadlock: everything that runs is in a loop that changes nothing" + describe_waves(*wave.block);
   int others = 0;
   for (const ThreadBlock* block : blocks_) {
     if (block != wave.block && !block->finished() && ++others < kBlocksDescribed) message += describe_waves(*block);

@@ -86,7 +86,8 @@ void change_named(isa::LaunchSpec& launch, const DataSpec& change) {
       names.push_back(spec.name);
     }
   }
-  refuse_data(change, {}, "the launch has its arguments already, so name the one to change; " + suggest(change.name, names));
+  refuse_data(change, {},
+              "the launch has its arguments already, so name the one to change; " + suggest(change.name, names));
 }
 
 }  // namespace

@@ -19,9 +19,25 @@ using isa::Type;
 using Field = isa::DataSpec::Field;
 using Names = std::vector<std::string>;
 
-const Names kKeys{"type", "value", "count", "file", "init", "seed", "min", "max", "start", "step", "modulo",
-                  "texture.width", "texture.height", "texture.depth", "texture.channels", "texture.filter",
-                  "texture.address", "texture.coordinates", "texture.read"};
+const Names kKeys{"type",
+                  "value",
+                  "count",
+                  "file",
+                  "init",
+                  "seed",
+                  "min",
+                  "max",
+                  "start",
+                  "step",
+                  "modulo",
+                  "texture.width",
+                  "texture.height",
+                  "texture.depth",
+                  "texture.channels",
+                  "texture.filter",
+                  "texture.address",
+                  "texture.coordinates",
+                  "texture.read"};
 const Names kTypeNames{"i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "bf16", "f32", "f64", "ptr"};
 
 constexpr WideInt kWordRange = WideInt{1} << 32;
@@ -54,11 +70,13 @@ class DataReader {
       read_type(assumed);
       is_buffer(spec_) ? read_generated() : read_values();
     }
-    if (is_buffer(spec_) && std::ranges::any_of(spec_.fields, [](const Field& f) { return f.key.starts_with("texture."); })) {
+    if (is_buffer(spec_) &&
+        std::ranges::any_of(spec_.fields, [](const Field& f) { return f.key.starts_with("texture."); })) {
       read_texture();
     }
     for (std::size_t i = 0; i < used_.size(); ++i) {
-      if (!used_[i]) refuse(spec_.fields[i], fmt::format("'{}' has no effect here; {}", spec_.fields[i].key, use_of(i)));
+      if (!used_[i])
+        refuse(spec_.fields[i], fmt::format("'{}' has no effect here; {}", spec_.fields[i].key, use_of(i)));
     }
     return std::move(plan_);
   }
@@ -88,7 +106,8 @@ class DataReader {
     const std::string word = lower_case(text);
     const auto value = word == "true" ? 1 : word == "false" ? 0 : parse_integer(text);
     if (!value || *value < range.least || *value > range.most) {
-      refuse(field, fmt::format("'{}' must be a whole number from {} to {}, not '{}'", field.key, range.least, range.most, text));
+      refuse(field, fmt::format("'{}' must be a whole number from {} to {}, not '{}'", field.key, range.least,
+                                range.most, text));
     }
     return *value;
   }
@@ -117,13 +136,15 @@ class DataReader {
     const Field* field = take(key);
     if (field == nullptr) return 0;
     const auto found = std::ranges::find(names, lower_case(field->value));
-    if (found == names.end()) refuse(*field, fmt::format("unknown {} '{}'; {}", key, field->value, suggest(field->value, names)));
+    if (found == names.end())
+      refuse(*field, fmt::format("unknown {} '{}'; {}", key, field->value, suggest(field->value, names)));
     return found - names.begin();
   }
 
   void read_type(Type assumed) {
     if (take("type") == nullptr && assumed == Type::None) refuse("it needs a type, such as 'type: f32'");
-    plan_.type = take("type") == nullptr ? assumed : isa::find_type(kTypeNames[choice("type", kTypeNames)]).value_or(Type::U64);
+    plan_.type =
+        take("type") == nullptr ? assumed : isa::find_type(kTypeNames[choice("type", kTypeNames)]).value_or(Type::U64);
   }
 
   void read_count(std::uint64_t otherwise) {
@@ -159,7 +180,8 @@ class DataReader {
       bytes.append(reinterpret_cast<const char*>(&bits), bytes_of(plan_.type));
     }
     read_count(items.size());
-    if (plan_.count != items.size()) refuse(*field, fmt::format("there are {} values, not {}", items.size(), plan_.count));
+    if (plan_.count != items.size())
+      refuse(*field, fmt::format("there are {} values, not {}", items.size(), plan_.count));
     plan_.contents = std::make_shared<const std::string>(std::move(bytes));
   }
 
@@ -168,16 +190,17 @@ class DataReader {
     const bool reals = isa::is_float(plan_.type);
     if (const Field* value = take("value")) {
       if (value->value.find(',') != std::string::npos) return read_values();
-      plan_.contents = reals ? Contents(RealSteps{real("value", 0), 0})
-                             : IntegerSteps{integer("value", 0, range_of(plan_.type)), 0};
+      plan_.contents =
+          reals ? Contents(RealSteps{real("value", 0), 0}) : IntegerSteps{integer("value", 0, range_of(plan_.type)), 0};
       return;
     }
     const std::size_t init = choice("init", {"zero", "random", "iota"});
     if (init == 1) read_random();
     if (init != 2) return;
     const Range any{-kPairRange / 2, kPairRange - 1};
-    plan_.contents = reals ? Contents(RealSteps{real("start", 0), real("step", 1), real("modulo", 0)})
-                           : IntegerSteps{integer("start", 0, any), integer("step", 1, any), integer("modulo", 0, {1, kPairRange})};
+    plan_.contents =
+        reals ? Contents(RealSteps{real("start", 0), real("step", 1), real("modulo", 0)})
+              : IntegerSteps{integer("start", 0, any), integer("step", 1, any), integer("modulo", 0, {1, kPairRange})};
   }
 
   void read_random() {
@@ -191,7 +214,8 @@ class DataReader {
     const Range range = range_of(plan_.type);
     const WideInt least = integer("min", 0, range);
     const WideInt most = integer("max", range.most, {least, range.most});
-    plan_.contents = RandomIntegers{seed, static_cast<std::uint64_t>(least), static_cast<std::uint64_t>(most - least + 1)};
+    plan_.contents =
+        RandomIntegers{seed, static_cast<std::uint64_t>(least), static_cast<std::uint64_t>(most - least + 1)};
   }
 
   void read_texture() {
@@ -211,7 +235,8 @@ class DataReader {
       refuse(fmt::format("a texture of {} x {} x {} texels of {} channels needs {} elements, not {}", shape.size.x,
                          shape.size.y, shape.size.z, shape.channels, per_column * shape.size.x, plan_.count));
     }
-    if (bits_of(plan_.type) == 64 || plan_.type == Type::BF16) refuse("a texture holds f32, f16, or integers of up to 32 bits");
+    if (bits_of(plan_.type) == 64 || plan_.type == Type::BF16)
+      refuse("a texture holds f32, f16, or integers of up to 32 bits");
     if (shape.integers_as_floats && (isa::is_float(plan_.type) || bits_of(plan_.type) > 16)) {
       refuse("'read: normalized' is for 8- and 16-bit integers");
     }
@@ -229,7 +254,8 @@ class DataReader {
 }  // namespace
 
 bool is_buffer(const isa::DataSpec& spec) {
-  return std::ranges::any_of(spec.fields, [](const Field& field) { return field.key == "count" || field.key == "file"; });
+  return std::ranges::any_of(spec.fields,
+                             [](const Field& field) { return field.key == "count" || field.key == "file"; });
 }
 
 BufferPlan read_data(const isa::DataSpec& spec, Type assumed) { return DataReader(spec).read(assumed); }

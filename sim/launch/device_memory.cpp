@@ -78,7 +78,8 @@ DeviceMemory::DeviceMemory(const isa::Program& program, const Launch& launch) : 
       constants_.resize(std::max(constants_.size(), variable.address + variable.bytes));
       initialise(std::span(constants_).subspan(variable.address, variable.bytes), variable, given);
     } else if (variable.space == isa::Space::Global) {
-      const isa::Type type = given != nullptr && variable.bytes % bytes_of(given->type) == 0 ? given->type : isa::Type::U8;
+      const isa::Type type =
+          given != nullptr && variable.bytes % bytes_of(given->type) == 0 ? given->type : isa::Type::U8;
       const BufferPlan plan{variable.name, type, variable.bytes / bytes_of(type), variable.address};
       initialise(variables_.emplace_back(std::make_unique<Buffer>(plan, false))->whole(), variable, given);
     }
@@ -105,7 +106,8 @@ Buffer& DeviceMemory::named(std::string_view name) const {
     if (answers_to(buffer->plan().name, name)) return *buffer;
     names.push_back(plain_name(buffer->plan().name));
   }
-  throw InputError(fmt::format("the launch has no buffer named '{}'{}", name, names.empty() ? "" : "; " + suggest(name, names)));
+  throw InputError(
+      fmt::format("the launch has no buffer named '{}'{}", name, names.empty() ? "" : "; " + suggest(name, names)));
 }
 
 Buffer& DeviceMemory::add_buffer(const std::string& name, std::uint64_t bytes) {

@@ -28,9 +28,12 @@ class InputLoader {
     if (files.empty()) throw InputError("no input; give a .isa, .ptx, .cu or .hip file, or a launch file");
     for (const fs::path& file : files) add_file(file);
     check_defines();
-    const bool any_allocated = std::ranges::any_of(units_, [](const isa::Program& unit) { return unit.allocated.has_value(); });
-    if (any_allocated && units_.size() > 1) throw InputError("allocated code cannot be linked; give the sources instead");
-    Input input{units_.size() == 1 ? std::move(units_[0]) : isa::link(std::move(units_)), launch_.value_or(isa::LaunchSpec{})};
+    const bool any_allocated =
+        std::ranges::any_of(units_, [](const isa::Program& unit) { return unit.allocated.has_value(); });
+    if (any_allocated && units_.size() > 1)
+      throw InputError("allocated code cannot be linked; give the sources instead");
+    Input input{units_.size() == 1 ? std::move(units_[0]) : isa::link(std::move(units_)),
+                launch_.value_or(isa::LaunchSpec{})};
     apply_options(input);
     return input;
   }
@@ -60,8 +63,8 @@ class InputLoader {
       if (!launch_) launch_ = std::move(parsed.launch);
       constants_.insert(constants_.end(), parsed.constants.begin(), parsed.constants.end());
     } else {
-      throw InputError(fmt::format("{}: expected a name that ends in .isa, .ptx, .cu or .hip, or for a launch file in .yaml",
-                                   file.string()));
+      throw InputError(fmt::format(
+          "{}: expected a name that ends in .isa, .ptx, .cu or .hip, or for a launch file in .yaml", file.string()));
     }
   }
 
@@ -93,7 +96,9 @@ class InputLoader {
 
 }  // namespace
 
-Input load_input(std::span<const fs::path> files, const InputOptions& options) { return InputLoader(options).load(files); }
+Input load_input(std::span<const fs::path> files, const InputOptions& options) {
+  return InputLoader(options).load(files);
+}
 
 isa::Dim3 parse_dimensions(std::string_view text, std::string_view option) {
   std::array<std::uint32_t, 3> sizes{1, 1, 1};
@@ -108,7 +113,8 @@ isa::Dim3 parse_dimensions(std::string_view text, std::string_view option) {
     if (end == std::string_view::npos) return {sizes[0], sizes[1], sizes[2]};
     rest.remove_prefix(end + 1);
   }
-  throw InputError(fmt::format("{}: expected one to three sizes from 1 to {}, such as 256 or 32,8, not '{}'", option, INT32_MAX, text));
+  throw InputError(fmt::format("{}: expected one to three sizes from 1 to {}, such as 256 or 32,8, not '{}'", option,
+                               INT32_MAX, text));
 }
 
 }  // namespace gpusim::sim

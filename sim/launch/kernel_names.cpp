@@ -47,7 +47,9 @@ std::string list_of(const std::vector<const isa::Function*>& kernels) {
 
 }  // namespace
 
-std::string plain_name(const std::string& symbol) { return std::string(without_last_group(demangled(symbol), '(', ')')); }
+std::string plain_name(const std::string& symbol) {
+  return std::string(without_last_group(demangled(symbol), '(', ')'));
+}
 
 std::string signature(const isa::Function& kernel) {
   if (std::string name = demangled(kernel.name); name != kernel.name) return name;
@@ -63,7 +65,8 @@ bool answers_to(const std::string& symbol, std::string_view wanted) {
   const std::string plain = plain_name(symbol);
   const std::string tail = "::" + without_spaces(wanted);
   const auto matches = [&](std::string_view name) { return ("::" + without_spaces(name)).ends_with(tail); };
-  return symbol == wanted || matches(demangled(symbol)) || matches(plain) || matches(without_last_group(plain, '<', '>'));
+  return symbol == wanted || matches(demangled(symbol)) || matches(plain) ||
+         matches(without_last_group(plain, '<', '>'));
 }
 
 const isa::Function& choose_kernel(const isa::Program& program, std::string_view wanted) {
@@ -81,9 +84,11 @@ const isa::Function& choose_kernel(const isa::Program& program, std::string_view
   if (matches.size() == 1) return *matches.front();
   if (kernels.empty()) throw InputError("the program has no kernel; a template needs an explicit instantiation");
   if (wanted.empty()) {
-    throw InputError(fmt::format("the program has {} kernels; choose one with --kernel:{}", kernels.size(), list_of(kernels)));
+    throw InputError(
+        fmt::format("the program has {} kernels; choose one with --kernel:{}", kernels.size(), list_of(kernels)));
   }
-  if (!matches.empty()) throw InputError(fmt::format("'{}' names {} kernels:{}", wanted, matches.size(), list_of(matches)));
+  if (!matches.empty())
+    throw InputError(fmt::format("'{}' names {} kernels:{}", wanted, matches.size(), list_of(matches)));
   const std::string hint = suggest(wanted, names);
   throw InputError(fmt::format("there is no kernel '{}'; {}the kernels are:{}", wanted,
                                hint.ends_with('?') ? hint + " " : "", list_of(kernels)));

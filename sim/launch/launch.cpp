@@ -33,8 +33,9 @@ void check_shape(const isa::Function& kernel, const Launch& launch) {
   }
   if (blocks == 0 || blocks > kMostBlocks) throw InputError(fmt::format("a grid has 1 to 2^48 blocks, not {}", blocks));
   if (const auto& required = kernel.directives.required_block; required && *required != block) {
-    throw InputError(fmt::format("'{}' requires {} threads in a block ({} x {} x {}, by .reqntid), not {} x {} x {}", name,
-                                 required->count(), required->x, required->y, required->z, block.x, block.y, block.z));
+    throw InputError(fmt::format("'{}' requires {} threads in a block ({} x {} x {}, by .reqntid), not {} x {} x {}",
+                                 name, required->count(), required->x, required->y, required->z, block.x, block.y,
+                                 block.z));
   }
   if (const auto& most = kernel.directives.max_threads; most && threads > *most) {
     throw InputError(fmt::format("'{}' allows at most {} threads in a block (by .maxntid or __launch_bounds__), not {}",
@@ -74,16 +75,19 @@ class ArgumentPacker {
                               parameter.name, parameter.bytes,
                               is_struct ? "; give a struct as one entry for each field, named like 'point.x'" : ""));
     }
-    launch_.parameters.resize(std::max<std::size_t>(launch_.parameters.size(), round_up(parameter.offset + parameter.bytes, 4)));
+    launch_.parameters.resize(
+        std::max<std::size_t>(launch_.parameters.size(), round_up(parameter.offset + parameter.bytes, 4)));
     std::ranges::copy(bytes, launch_.parameters.begin() + parameter.offset);
   }
 
  private:
   // Both give the alignment of what they append.
   std::size_t append_buffer(const DataSpec& spec, std::string& bytes) {
-    if (launch_.buffers.size() == kMaxBuffers) refuse_data(spec, spec.position, fmt::format("a launch has at most {} buffers", kMaxBuffers));
+    if (launch_.buffers.size() == kMaxBuffers)
+      refuse_data(spec, spec.position, fmt::format("a launch has at most {} buffers", kMaxBuffers));
     BufferPlan plan = read_data(spec);
-    packed_ = round_up(packed_, plan.bytes() >= kLargeBufferBytes ? kLargeBufferBytes : kBufferAlignment) % (std::uint64_t{1} << 32);
+    packed_ = round_up(packed_, plan.bytes() >= kLargeBufferBytes ? kLargeBufferBytes : kBufferAlignment) %
+              (std::uint64_t{1} << 32);
     plan.address = isa::kBufferBase + (std::uint64_t{launch_.buffers.size()} << kBufferSlotBits) + packed_;
     packed_ += plan.bytes();
     bytes.resize(round_up(bytes.size(), sizeof plan.address));
@@ -100,7 +104,8 @@ class ArgumentPacker {
     const bool is_typed = parameter.type != Type::None && info(parameter.type).kind != isa::TypeKind::Bits;
     if (is_typed && bits_of(parameter.type) >= 32 && isa::is_float(plan.type) == is_integer) {
       refuse_data(spec, spec.position,
-                  fmt::format("it is {}, but parameter '{}' is {}", name_of(plan.type), parameter.name, name_of(parameter.type)));
+                  fmt::format("it is {}, but parameter '{}' is {}", name_of(plan.type), parameter.name,
+                              name_of(parameter.type)));
     }
     bytes.resize(round_up(bytes.size(), bytes_of(plan.type)));
     bytes += *std::get<FileBytes>(plan.contents);
@@ -127,7 +132,8 @@ void add_global(const isa::Program& program, const DataSpec& spec, Launch& launc
     names.push_back(plain_name(variable.name));
     if (!answers_to(variable.name, spec.name)) continue;
     if (plan.bytes() > variable.bytes) {
-      refuse_data(spec, spec.position, fmt::format("it has {} bytes, but the variable has {}", plan.bytes(), variable.bytes));
+      refuse_data(spec, spec.position,
+                  fmt::format("it has {} bytes, but the variable has {}", plan.bytes(), variable.bytes));
     }
     plan.name = variable.name;
     launch.globals.push_back(std::move(plan));
@@ -136,7 +142,8 @@ void add_global(const isa::Program& program, const DataSpec& spec, Launch& launc
   // Allocation drops the variables that the kernel does not use.
   if (program.allocated) return;
   refuse_data(spec, spec.position,
-              "the program has no such __constant__ or __device__ variable" + (names.empty() ? "" : "; " + suggest(spec.name, names)));
+              "the program has no such __constant__ or __device__ variable" +
+                  (names.empty() ? "" : "; " + suggest(spec.name, names)));
 }
 
 }  // namespace
@@ -146,8 +153,10 @@ Launch resolve_launch(const isa::Program& program, const isa::LaunchSpec& spec) 
   constexpr std::string_view kAdvice = "`gpusim init` writes a launch file to edit";
   const auto block = spec.block ? spec.block : kernel.directives.required_block;
   if (!spec.grid || !block) {
-    throw InputError(fmt::format("the launch of {} has no {}: give --grid, --block and an --arg for each parameter, or a "
-                                 "launch file ({})", signature(kernel), spec.grid ? "block" : "grid", kAdvice));
+    throw InputError(
+        fmt::format("the launch of {} has no {}: give --grid, --block and an --arg for each parameter, or a "
+                    "launch file ({})",
+                    signature(kernel), spec.grid ? "block" : "grid", kAdvice));
   }
   Launch launch{*spec.grid, *block, spec.shared_bytes};
   check_shape(kernel, launch);

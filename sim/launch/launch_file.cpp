@@ -28,8 +28,9 @@ class LaunchReader {
 
   LaunchFile read() {
     const YAML::Node root = load();
-    for_each_entry(root, "a launch, starting with a line such as 'program: kernel.ptx'",
-                   [&](const std::string& key, const YAML::Node& at, const YAML::Node& value) { read_entry(key, at, value); });
+    for_each_entry(
+        root, "a launch, starting with a line such as 'program: kernel.ptx'",
+        [&](const std::string& key, const YAML::Node& at, const YAML::Node& value) { read_entry(key, at, value); });
     if (result_.programs.empty()) refuse(root, "a launch file needs 'program', the file that holds the kernel");
     return std::move(result_);
   }
@@ -58,8 +59,9 @@ class LaunchReader {
       const std::string key = lower_case(entry.first.Scalar());
       if (!seen.insert(key).second) refuse(entry.first, fmt::format("'{}' is given twice", key));
       if (entry.second.IsNull() && key != "args" && key != "globals") {
-        refuse(entry.first, fmt::format("'{}' has no value{}", key,
-                                        key.find(':') == std::string::npos ? "" : "; YAML needs a space after a colon"));
+        refuse(entry.first,
+               fmt::format("'{}' has no value{}", key,
+                           key.find(':') == std::string::npos ? "" : "; YAML needs a space after a colon"));
       }
       action(key, entry.first, entry.second);
     }
@@ -97,7 +99,8 @@ class LaunchReader {
     } else if (key == "args" || key == "globals") {
       if (!value.IsSequence() && !value.IsNull()) refuse(value, "expected a list, with '- ' before each entry");
       if (value.size() > 4 * kMaxBuffers) refuse(value, "the list is too long");
-      for (const YAML::Node& item : value) (key == "args" ? launch.arguments : launch.globals).push_back(read_data(item));
+      for (const YAML::Node& item : value)
+        (key == "args" ? launch.arguments : launch.globals).push_back(read_data(item));
     } else {
       refuse(at, fmt::format("unknown key '{}'; {}", key, suggest(key, kKeys)));
     }
@@ -112,7 +115,8 @@ class LaunchReader {
   void add_program(const YAML::Node& node) {
     std::error_code error;
     if (!std::filesystem::exists(result_.programs.emplace_back(path_of(node)), error)) {
-      refuse(node, fmt::format("there is no file {}; paths start from the launch file's folder", result_.programs.back().string()));
+      refuse(node, fmt::format("there is no file {}; paths start from the launch file's folder",
+                               result_.programs.back().string()));
     }
   }
 
@@ -136,9 +140,8 @@ class LaunchReader {
                        spec.name = scalar(value);
                      } else if (key == "texture") {
                        for_each_entry(value, "a shape such as {width: 64, height: 64}",
-                                      [&](const std::string& inner, const YAML::Node& inner_at, const YAML::Node& item) {
-                                        add("texture." + inner, inner_at, item);
-                                      });
+                                      [&](const std::string& inner, const YAML::Node& inner_at,
+                                          const YAML::Node& item) { add("texture." + inner, inner_at, item); });
                      } else {
                        add(key, at, value);
                      }

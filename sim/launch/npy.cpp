@@ -33,8 +33,9 @@ std::string_view value_of(std::string_view header, std::string_view key, std::st
 Type element_type(std::string_view descriptor, std::string_view name) {
   const bool well_formed = descriptor.size() == 3 && descriptor[2] >= '1' && descriptor[2] <= '8';
   const auto type =
-      well_formed ? isa::find_type(fmt::format("{}{}", descriptor[1] == 'b' ? 'u' : descriptor[1], (descriptor[2] - '0') * 8))
-                  : std::nullopt;
+      well_formed
+          ? isa::find_type(fmt::format("{}{}", descriptor[1] == 'b' ? 'u' : descriptor[1], (descriptor[2] - '0') * 8))
+          : std::nullopt;
   if (!type) refuse(name, fmt::format("holds '{}'; expected integers, float16, float32 or float64", descriptor));
   return *type;
 }
@@ -50,7 +51,8 @@ Shape read_shape(std::string_view text, std::string_view name) {
   for (std::size_t at = 0; (at = text.find_first_not_of("(, L", at)) != std::string_view::npos;) {
     std::uint64_t length = 0;
     const auto [end, error] = std::from_chars(text.data() + at, text.data() + text.size(), length);
-    if (error != std::errc() || (shape.count *= length) > kMaxFileBytes) refuse(name, "the .npy header has a bad shape");
+    if (error != std::errc() || (shape.count *= length) > kMaxFileBytes)
+      refuse(name, "the .npy header has a bad shape");
     shape.long_axes += length > 1 ? 1 : 0;
     at = end - text.data();
   }
@@ -78,7 +80,8 @@ NpyArray parse_npy(std::string_view content, std::string_view name) {
   }
   const int size = bytes_of(array.type);
   if (shape.count * size != content.size()) {
-    refuse(name, fmt::format("the header promises {} bytes of data, and there are {}", shape.count * size, content.size()));
+    refuse(name,
+           fmt::format("the header promises {} bytes of data, and there are {}", shape.count * size, content.size()));
   }
   array.bytes = content;
   if (descriptor[0] == '>') {

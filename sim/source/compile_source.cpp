@@ -22,24 +22,30 @@ constexpr std::string_view kPrelude =
 
 // The prelude stands in for these, so they only have to exist.
 constexpr std::array kHipHeaders{"hip/hip_runtime.h", "hip/hip_runtime_api.h", "hip/hip_fp16.h"};
-constexpr std::array kCudaHeaders{"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "cuda_fp16.h", "device_launch_parameters.h"};
+constexpr std::array kCudaHeaders{"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "cuda_fp16.h",
+                                  "device_launch_parameters.h"};
 constexpr int kOldestClang = 14, kNewestClang = 30;
 
 fs::path choose_compiler(const fs::path& file, std::string wanted) {
-  if (const char* variable = std::getenv("GPUSIM_CUDA_COMPILER"); wanted.empty() && variable != nullptr) wanted = variable;
+  if (const char* variable = std::getenv("GPUSIM_CUDA_COMPILER"); wanted.empty() && variable != nullptr)
+    wanted = variable;
   Command names{"nvcc", "/usr/local/cuda/bin/nvcc", "clang++", "clang"};
-  for (int version = kNewestClang; version >= kOldestClang; --version) names.push_back(fmt::format("clang++-{}", version));
+  for (int version = kNewestClang; version >= kOldestClang; --version)
+    names.push_back(fmt::format("clang++-{}", version));
   for (const std::string& name : wanted.empty() ? names : Command{wanted}) {
     if (const auto found = find_program(name)) return *found;
   }
-  throw InputError(wanted.empty() ? fmt::format("{}: compiling source needs nvcc or clang, and neither is on PATH; install "
-                                                "clang, or give a .ptx file", file.string())
-                                  : fmt::format("{}: cannot find the compiler '{}'", file.string(), wanted));
+  throw InputError(wanted.empty()
+                       ? fmt::format("{}: compiling source needs nvcc or clang, and neither is on PATH; install "
+                                     "clang, or give a .ptx file",
+                                     file.string())
+                       : fmt::format("{}: cannot find the compiler '{}'", file.string(), wanted));
 }
 
 // nvcc hands its arguments to a shell, inside double quotes at best. Nothing that a shell would act on may reach it.
 bool is_inert(std::string_view argument) {
-  return std::ranges::none_of(argument, [](char c) { return std::string_view("$`\\\"\n").find(c) != std::string_view::npos; });
+  return std::ranges::none_of(argument,
+                              [](char c) { return std::string_view("$`\\\"\n").find(c) != std::string_view::npos; });
 }
 
 class Compilation {
@@ -56,7 +62,8 @@ class Compilation {
     add_include_link(command, fs::absolute(file_).parent_path());
     for (const fs::path& folder : options_.include_folders) add_include_link(command, fs::absolute(folder));
     command.insert(command.end(), {"-o", inside("kernel.ptx"), inside("kernel.cu")});
-    if (with_nvcc && !std::ranges::all_of(command, is_inert)) throw InputError("nvcc cannot work in this TMPDIR; choose a plainer name");
+    if (with_nvcc && !std::ranges::all_of(command, is_inert))
+      throw InputError("nvcc cannot work in this TMPDIR; choose a plainer name");
 
     if (!run_program(command, inside("log"))) {
       throw InputError(fmt::format("{} could not compile {}:\n{}", compiler_.filename().string(), file_.string(),
@@ -70,13 +77,29 @@ class Compilation {
 
   // sm_80 has every instruction that gpusim runs, and none of those that it refuses.
   Command nvcc_command() const {
-    return {compiler_.string(), "-ptx", "-arch=sm_80", "-lineinfo", "--expt-relaxed-constexpr", "-include", inside("prelude.h")};
+    return {compiler_.string(),         "-ptx",     "-arch=sm_80",      "-lineinfo",
+            "--expt-relaxed-constexpr", "-include", inside("prelude.h")};
   }
 
   Command clang_command() const {
-    return {compiler_.string(), "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_80", "-nocudainc", "-nocudalib",
-            "--cuda-path=" + inside("none"), "-Xclang", "-target-feature", "-Xclang", "+ptx70", "-S", "-O3",
-            "-gline-tables-only", "-fno-color-diagnostics", "-include", inside("prelude.h")};
+    return {compiler_.string(),
+            "-x",
+            "cuda",
+            "--cuda-device-only",
+            "--cuda-gpu-arch=sm_80",
+            "-nocudainc",
+            "-nocudalib",
+            "--cuda-path=" + inside("none"),
+            "-Xclang",
+            "-target-feature",
+            "-Xclang",
+            "+ptx70",
+            "-S",
+            "-O3",
+            "-gline-tables-only",
+            "-fno-color-diagnostics",
+            "-include",
+            inside("prelude.h")};
   }
 
   void write_headers(bool with_nvcc) const {
@@ -87,7 +110,8 @@ class Compilation {
     }
     std::string prelude = lower_case(file_.extension().string()) == ".hip" ? "#define GPUSIM_HIP 1\n" : "";
     prelude += kPrelude;
-    for (const auto& [name, value] : options_.defines) prelude += fmt::format("#define {} {}\n", name, value.empty() ? "1" : value);
+    for (const auto& [name, value] : options_.defines)
+      prelude += fmt::format("#define {} {}\n", name, value.empty() ? "1" : value);
     write_file(inside("prelude.h"), prelude);
     // A copy, so that every encoding that gpusim reads will do.
     write_file(inside("kernel.cu"), read_text_file(file_));
@@ -121,6 +145,8 @@ class Compilation {
 
 }  // namespace
 
-std::string compile_source(const fs::path& file, const SourceOptions& options) { return Compilation(file, options).run(); }
+std::string compile_source(const fs::path& file, const SourceOptions& options) {
+  return Compilation(file, options).run();
+}
 
 }  // namespace gpusim::sim
