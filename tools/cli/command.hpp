@@ -1,0 +1,24 @@
+// The commands. To add one, write its file, declare it here and list it in command_line.cpp.
+#pragma once
+
+#include "tools/cli/arguments.hpp"
+#include "tools/cli/console.hpp"
+
+namespace gpusim::cli {
+
+struct Command {
+  std::string_view name;
+  std::string_view usage;  // what follows the name
+  std::string_view summary;
+  std::vector<OptionGroup> options;
+  // Returns the exit status; errors are thrown.
+  int (*run)(const Arguments&, Console&);
+};
+
+Command run_command();
+Command sweep_command();
+Command compile_command();
+Command occupancy_command();
+Command archs_command();
+
+}  // namespace gpusim::cli

@@ -1,0 +1,112 @@
+#include "tools/cli/command_line.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "isa/support/error.hpp"
+#include "isa/support/words.hpp"
+
+namespace gpusim::cli {
+namespace {
+
+constexpr int kKernelFaulted = 1;
+constexpr int kBadInput = 2;
+constexpr int kOurBug = 70;
+constexpr int kInterrupted = 130;
+
+OptionGroup general_options() {
+  return {"General",
+          {{"quiet", "", "log nothing but errors", 'q'},
+           {"verbose", "", "log each stage, with its time", 'v'},
+           {"help", "", "show this", 'h'}}};
+}
+
+std::string overview(const std::vector<Command>& commands) {
+  std::string text =
+      "gpusim allocates a kernel's registers, runs it on a model of a GPU, and says which budget is fastest.\n\n"
+      "Usage: gpusim COMMAND [OPTIONS]    (`run` may be left out)\n\n";
+  for (const Command& command : commands) text += fmt::format("  {:<11}{}\n", command.name, command.summary);
+  return text + "\n`gpusim COMMAND --help` lists a command's options, and `gpusim --version` the version.\n";
+}
+
+std::string help(const Command& command) {
+  std::string text = fmt::format("Usage: gpusim {} {}\n  {}\n", command.name, command.usage, command.summary);
+  for (const OptionGroup& group : command.options) {
+    text += fmt::format("\n{}:\n", group.title);
+    for (const Option& option : group.options) {
+      const std::string letter = option.letter != 0 ? fmt::format("-{}, ", option.letter) : "";
+      const std::string alias = option.alias.empty() ? "" : fmt::format(" (also --{})", option.alias);
+      text += fmt::format("  {:<28}{}{}\n", fmt::format("{}--{} {}", letter, option.name, option.value), option.help,
+                          alias);
+    }
+  }
+  return text;
+}
+
+// Removes the command's name from `words`.
+Command take_command(const std::vector<Command>& commands, std::vector<std::string>& words) {
+  const std::string first = words.front();
+  if (const auto named = std::ranges::find(commands, first, &Command::name); named != commands.end()) {
+    words.erase(words.begin());
+    return *named;
+  }
+  std::error_code ignored;
+  if (first.find_first_of("-./") != std::string::npos || std::filesystem::exists(first, ignored)) return run_command();
+  std::vector<std::string> names(commands.size());
+  std::ranges::transform(commands, names.begin(), &Command::name);
+  throw InputError(fmt::format("unknown command '{}'; {}", first, suggest(first, names)));
+}
+
+int dispatch(std::vector<std::string> words, Console& console) {
+  const std::vector<Command> commands = all_commands();
+  if (words.empty()) {
+    console.print_aside(overview(commands));
+    return kBadInput;
+  }
+  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
+  if (words[0] == "--version" || words[0] == "help" || words[0] == "--help" || words[0] == "-h") {
+    console.print(words[0] == "--version" ? "gpusim " GPUSIM_VERSION "\n" : overview(commands));
+    return 0;
+  }
+  Command command = take_command(commands, words);
+  command.options.push_back(general_options());
+  const Arguments arguments(command.options, words);
+  if (arguments.has("help")) {
+    console.print(help(command));
+    return 0;
+  }
+  if (arguments.has("verbose")) console.set_verbosity(Verbosity::Verbose);
+  if (arguments.has("quiet")) console.set_verbosity(Verbosity::Quiet);
+  return command.run(arguments, console);
+}
+
+}  // namespace
+
+std::vector<Command> all_commands() {
+  return {run_command(), sweep_command(), compile_command(), occupancy_command(), archs_command()};
+}
+
+int run_command_line(std::vector<std::string> words, Console& console) {
+  try {
+    return dispatch(std::move(words), console);
+  } catch (const Interrupted&) {
+    console.error("interrupted");
+    return kInterrupted;
+  } catch (const KernelFault& fault) {
+    console.error(fmt::format("kernel fault: {}", fault.what()));
+    return kKernelFaulted;
+  } catch (const InputError& error) {
+    console.error(fmt::format("error: {}", error.what()));
+    return kBadInput;
+  } catch (const std::bad_alloc&) {
+    console.error("error: out of memory; --mode sampled and fewer --jobs need less");
+    return kBadInput;
+  } catch (const std::exception& error) {
+    console.error(fmt::format("internal error, please report it: {}", error.what()));
+    return kOurBug;
+  }
+}
+
+}  // namespace gpusim::cli

@@ -1,0 +1,16 @@
+// The program: finds the command, runs it, and turns errors into an exit status.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/cli/command.hpp"
+
+namespace gpusim::cli {
+
+std::vector<Command> all_commands();
+
+// `words` leaves out the program's name.
+int run_command_line(std::vector<std::string> words, Console& console);
+
+}  // namespace gpusim::cli

@@ -1,0 +1,18 @@
+// The options that steer the compiler.
+#pragma once
+
+#include "isa/compile.hpp"
+#include "tools/cli/arguments.hpp"
+
+namespace gpusim::cli {
+
+inline constexpr std::uint32_t kMostRegisters = 4096;
+
+OptionGroup compile_options();
+
+isa::CompileOptions read_compile_options(const Arguments& arguments);
+
+// Without --max-regs, which a sweep reads as a list.
+isa::CompileOptions read_compile_options_but_budget(const Arguments& arguments);
+
+}  // namespace gpusim::cli
