@@ -2,17 +2,21 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "isa/ir/program.hpp"
+#include "isa/mechanisms.hpp"
 
 namespace gpusim::isa {
 
 struct Target;
 
-enum class Strategy : std::uint8_t { Vendor, Best, LinearScan };
+// Sees a function after each pass. Tests use it to plant bugs, so it may change what it sees.
+using PassObserver = std::function<void(std::string_view pass, const Program&, Function&)>;
 
 struct CompileOptions {
   std::string kernel;  // its exact name
@@ -24,7 +28,13 @@ struct CompileOptions {
   std::optional<std::uint32_t> min_waves;
   std::optional<std::uint32_t> min_blocks;
   Strategy strategy = Strategy::Vendor;
+  MechanismOverrides overrides;
+  bool check = false;  // proves the allocation right, or throws InternalError
+  PassObserver after_pass;
 };
+
+// Turns on CompileOptions::check for every compile, as the tests do.
+inline constexpr const char* kCheckVariable = "GPUSIM_CHECK";
 
 // What an allocated program uses, counted as the vendor's compiler counts: reserved registers are included.
 struct AllocationSummary {

@@ -135,12 +135,11 @@ class Assigner {
       for (const Method method : {Method::FollowPlan, Method::FewestMoves}) {
         if (std::optional<Arrangement> found = arrange(situation, method)) return std::move(*found);
       }
-      if (std::ssize(file_) == stage_.limit) break;
+      std::optional<Arrangement> repacked = std::ssize(file_) >= stage_.preferred ? arrange(situation, Method::Repack) : std::nullopt;
+      if (repacked) return std::move(*repacked);
+      if (std::ssize(file_) == stage_.limit) throw InternalError("the spiller left no room for an instruction's operands");
       file_.push_back(kNoValue);
     }
-    std::optional<Arrangement> found = arrange(situation, Method::Repack);
-    if (!found) throw InternalError("the spiller left no room for an instruction's operands");
-    return std::move(*found);
   }
 
   void move_to(const RegisterFile& wanted, SourceLocation location, std::vector<Instruction>& out) {

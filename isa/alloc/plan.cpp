@@ -102,7 +102,7 @@ class Planner {
   }
 
   bool fits(const Bundle& bundle, int first) const {
-    if (first < 0 || first % bundle.alignment != bundle.phase || first + std::ssize(bundle.cells) > stage_.limit) return false;
+    if (first < 0 || first % bundle.alignment != bundle.phase || first + std::ssize(bundle.cells) > std::max(stage_.preferred, peak_)) return false;
     for (int cell = 0; cell < std::ssize(bundle.cells); ++cell) {
       if (!plan_.timeline.is_free(first + cell, bundle.cells[cell]) || !calls_.is_free(first + cell, bundle.cells[cell])) return false;
     }
@@ -131,7 +131,7 @@ class Planner {
     for (const auto& [first, weight] : wishes) consider(first, weight);
     // No preference is worth a register more than the function needs anyway.
     const int needed = std::max(peak_, static_cast<int>(plan_.timeline.used()));
-    for (int first = bundle.phase; first < stage_.limit && (best == kNoRegister || (first + std::ssize(bundle.cells) <= needed && best_score < 0)); first += bundle.alignment) {
+    for (int first = bundle.phase; first < std::max(stage_.preferred, peak_) && (best == kNoRegister || (first + std::ssize(bundle.cells) <= needed && best_score < 0)); first += bundle.alignment) {
       consider(first, 0);
     }
     if (best == kNoRegister) return;

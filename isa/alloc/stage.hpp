@@ -15,6 +15,7 @@ namespace gpusim::isa {
 struct Stage {
   Bank bank = Bank::Vector;
   int limit = 0;           // registers that it may use
+  int preferred = 0;       // past this many, moving values about is better than taking another register
   int max_alignment = 1;   // of a tuple
   int register_banks = 1;  // that an instruction's operands should be spread over
   Mechanisms mechanisms;

@@ -80,6 +80,7 @@ struct Function {
   std::string name;
   bool is_kernel = false;
   bool is_local = false;  // invisible to other files when linking
+  bool is_weak = false;   // several files may define it
   std::vector<Parameter> parameters;
   Directives directives;
   std::vector<Block> blocks;  // none if it is only declared
@@ -114,6 +115,7 @@ struct Variable {
   std::uint32_t alignment = 4;
   bool is_extern = false;               // shared: the launch's dynamic memory; otherwise defined in another file
   bool is_local = false;                // invisible to other files when linking
+  bool is_weak = false;                 // several files may define it
   std::vector<std::uint8_t> initial;    // zeros follow
   std::vector<Relocation> relocations;  // the compiler folds them into `initial`
   std::uint64_t address = 0;            // within its space, once allocated

@@ -5,12 +5,6 @@
 namespace gpusim::isa {
 namespace {
 
-bool is_repeatable(const Instruction& instruction) {
-  if (!instruction.guard.is_none()) return false;
-  if (instruction.opcode == Opcode::Load) return instruction.space == Space::Param || instruction.space == Space::Constant;
-  return effect_of(instruction) == Effect::Pure && instruction.sources[0] != Operand::of(Special::Clock);
-}
-
 std::size_t hash_of(const Instruction& instruction) {
   auto hash = static_cast<std::size_t>(instruction.opcode) + static_cast<std::size_t>(instruction.offset);
   for (const Operand& source : instruction.sources) hash = (hash * 31 + source.index) * 0x9E37'79B9 + source.bits;
@@ -147,6 +141,12 @@ bool Rewriter::replace(const Operand& result, Operand with) {
   std::string& name = value_of(function_, with.value()).name;
   if (name.empty()) name = value_of(function_, result.value()).name;
   return true;
+}
+
+bool is_repeatable(const Instruction& instruction) {
+  if (!instruction.guard.is_none()) return false;
+  if (instruction.opcode == Opcode::Load) return instruction.space == Space::Param || instruction.space == Space::Constant;
+  return effect_of(instruction) == Effect::Pure && instruction.sources[0] != Operand::of(Special::Clock);
 }
 
 bool is_removable(const Instruction& instruction) {

@@ -58,6 +58,9 @@ bool fold(Rewriter& rewriter, Instruction& instruction);
 
 void remove_dead_code(Function& function);
 
+// Whether it gives the same results wherever it stands.
+bool is_repeatable(const Instruction& instruction);
+
 // Whether removing it, when nothing reads its results, changes nothing.
 bool is_removable(const Instruction& instruction);
 

@@ -97,6 +97,15 @@ void read_traits(FieldReader& in, isa::Target& target) {
   in.flag("samplers", traits.samplers);
   in.flag("matrix_unit", traits.matrix_unit);
   in.flag("matrix_in_vectors", traits.matrix_in_vectors);
+  in.integer("inline_immediates", traits.inline_immediates, {0, 1 << 16});
+  in.section("compiler.", Presence::Optional);
+  in.flag("spends_cap", traits.habits.spends_cap);
+  in.flag("reorders_to_fit", traits.habits.reorders_to_fit);
+  in.integer("memory_lead", traits.habits.memory_lead, {0, 100'000});
+  in.integer("shared_lead", traits.habits.shared_lead, {0, 100'000});
+  in.integer("spill_margin", traits.habits.spill_margin, {0, 64});
+  in.integer("unrolled_size", traits.habits.unrolled_size, {0, 10'000});
+  in.integer("predicated_size", traits.habits.predicated_size, {0, 1000});
 }
 
 // `as: other` stands for a run of `count` instructions of another class, `depth` of them in one chain. A

@@ -1,0 +1,32 @@
+// From what the user and the kernel ask for to counts of registers. Every figure comes from the occupancy function.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "isa/compile.hpp"
+#include "isa/target/target.hpp"
+
+namespace gpusim::isa {
+
+// Counts include the registers that the hardware reserves.
+struct Budget {
+  int vectors = 0;
+  int agprs = 0;
+  int scalars = 0;
+  bool is_given = false;  // else `vectors` is only the most that can launch
+  std::string origin;
+  Usage launch;  // the block and its shared memory, as far as they are known
+  std::vector<std::string> notes;
+};
+
+// Throws InputError for a goal that no budget can meet.
+Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options);
+
+// The waves of one SIMD that the vendor's compiler expects with that many vector registers.
+int expected_waves(const Target& target, const Budget& budget, int vectors);
+
+// The most vector registers, within the budget, that keep as many waves as `vectors` do.
+int top_of_step(const Target& target, const Budget& budget, int vectors);
+
+}  // namespace gpusim::isa

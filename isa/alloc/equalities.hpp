@@ -1,0 +1,61 @@
+// What the checker knows at one place: sets of things that hold the same word for the lane that it follows.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+
+namespace gpusim::isa {
+
+struct Symbol {
+  enum class Kind : std::uint8_t {
+    // Places in the machine.
+    Register,
+    CarrierLane,
+    FrameWord,
+    SharedWord,
+    // A value of the reference.
+    Value,
+    // These never change.
+    Immediate,
+    Constant,
+    Special,
+    CallersRegister,
+    OwnBit,  // a mask in which the lane is parked
+  };
+  Kind kind = Kind::Value;
+  std::uint32_t group = 0;  // a bank, a carrier or a memory space
+  std::uint64_t index = 0;
+  auto operator<=>(const Symbol&) const = default;
+};
+
+class Equalities {
+ public:
+  using Set = std::uint32_t;
+
+  // The set that it is in, a new one if need be.
+  Set set_of(const Symbol& symbol) {
+    const auto [entry, is_new] = sets_.emplace(symbol, count_);
+    return is_new ? count_++ : entry->second;
+  }
+  Set new_set() { return count_++; }
+  void put(const Symbol& symbol, Set set) { sets_[symbol] = set; }
+  void forget(const Symbol& symbol) { sets_.erase(symbol); }
+  template <class Predicate>
+  void forget_if(const Predicate& predicate) {
+    std::erase_if(sets_, [&](const auto& entry) { return predicate(entry.first); });
+  }
+  void forget_range(const Symbol& first, const Symbol& end) { sets_.erase(sets_.lower_bound(first), sets_.lower_bound(end)); }
+  bool are_equal(const Symbol& a, const Symbol& b) { return set_of(a) == set_of(b); }
+
+  // Drops what says nothing, and numbers the sets in order so that equal knowledge compares equal.
+  void normalise();
+  // Keeps what both know. Gives whether that is less than this knew.
+  bool intersect(const Equalities& other);
+
+ private:
+  std::map<Symbol, Set> sets_;
+  Set count_ = 0;
+};
+
+}  // namespace gpusim::isa

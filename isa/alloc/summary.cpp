@@ -1,0 +1,66 @@
+#include "isa/alloc/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/ir/tuples.hpp"
+#include "isa/support/error.hpp"
+#include "isa/target/target.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+constexpr std::uint32_t kBarrierIds = 16;
+
+std::uint32_t barriers_named(const Instruction& instruction) {
+  if (instruction.opcode < Opcode::Barrier || instruction.opcode > Opcode::BarrierReduce) return 0;
+  const std::size_t id = instruction.opcode == Opcode::BarrierReduce ? 1 : 0;
+  if (instruction.sources.size() <= id) return 1;
+  return instruction.sources[id].is_immediate() ? std::min<std::uint64_t>(instruction.sources[id].bits + 1, kBarrierIds) : kBarrierIds;
+}
+
+}  // namespace
+
+AllocationSummary summarise(const Program& program, const Target& target) {
+  const Resources& used = program.functions[0].resources;
+  const Traits& traits = target.traits;
+  AllocationSummary summary{.vgprs = std::max<std::uint32_t>(used.count(Bank::Vector) + target.vector.reserved, 1),
+                            .agprs = used.count(Bank::Accumulator),
+                            .sgprs = used.count(Bank::Scalar) + target.scalar.reserved,
+                            .predicates = used.count(Bank::Predicate),
+                            .scratch_bytes = used.stack_bytes,
+                            .shared_bytes = used.shared_bytes,
+                            .shared_spill_bytes = used.shared_spill_bytes};
+  if (traits.predicate_registers == 0) summary.sgprs += summary.predicates * ((target.wave_size + 31) / 32);
+  for (const Function& function : program.functions) {
+    summary.array_bytes = std::min(summary.array_bytes + function.resources.array_bytes, summary.scratch_bytes);
+    for_each_instruction(function, [&](const Instruction& instruction) {
+      summary.barriers = std::max(summary.barriers, barriers_named(instruction));
+      if (instruction.space != Space::Local) return;
+      if (instruction.opcode == Opcode::Spill) summary.spill_store_bytes += 4 * words_in(instruction.sources);
+      if (instruction.opcode == Opcode::Reload) summary.spill_load_bytes += 4 * words_in(instruction.results);
+    });
+  }
+  if (summary.scratch_bytes != 0) summary.sgprs += traits.scratch_scalars;
+  return summary;
+}
+
+void require_fit(const Program& program, const Target& target) {
+  const AllocationStamp& stamp = *program.allocated;
+  const auto refuse = [&](const std::string& why) {
+    return InputError(fmt::format("the program was allocated for {} and cannot run on {}: {}; compile its source again", stamp.arch, target.name, why));
+  };
+  if (std::cmp_not_equal(stamp.wave_size, target.wave_size)) throw refuse(fmt::format("its waves have {} lanes, not {}", stamp.wave_size, target.wave_size));
+  const AllocationSummary summary = summarise(program, target);
+  const auto require = [&](std::uint32_t used, int available, std::string_view kind) {
+    if (std::cmp_greater(used, available)) throw refuse(fmt::format("it uses {} {}, of {}", used, kind, available));
+  };
+  require(summary.vgprs, target.vector.max_per_wave, "vector registers");
+  require(summary.agprs, target.vector.max_agprs, "AGPRs");
+  require(summary.sgprs, target.scalar.max_per_wave + target.scalar.reserved, "scalar registers");
+  require(program.functions[0].resources.count(Bank::Convergence), static_cast<int>(target.traits.convergence_registers), "convergence registers");
+  if (target.traits.predicate_registers != 0) require(summary.predicates, static_cast<int>(target.traits.predicate_registers), "predicate registers");
+}
+
+}  // namespace gpusim::isa

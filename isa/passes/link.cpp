@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "isa/compile.hpp"
+#include "isa/ir/values.hpp"
+#include "isa/passes/symbols.hpp"
+#include "isa/support/error.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+bool is_defined(const Function& function) { return !function.blocks.empty() || !function.unsupported.empty(); }
+bool is_defined(const Variable& variable) { return !variable.is_extern; }
+
+// The functions, or the variables, of all files.
+template <class Symbol>
+class SymbolTable {
+ public:
+  explicit SymbolTable(std::vector<Symbol>& symbols) : symbols_(symbols) {}
+
+  // Gives the index of each in the joined program. Their contents follow with define().
+  std::vector<std::uint32_t> declare(const std::vector<Symbol>& own) {
+    std::vector<std::uint32_t> indices;
+    for (const Symbol& symbol : own) {
+      const std::uint32_t next = files_.size();
+      indices.push_back(symbol.is_local ? next : public_.emplace(symbol.name, next).first->second);
+      if (indices.back() == next) files_.emplace_back();
+    }
+    symbols_.resize(files_.size());
+    return indices;
+  }
+
+  void define(std::uint32_t index, Symbol symbol, const std::string& file) {
+    if (files_[index] && is_defined(symbol)) {
+      if (symbol.is_weak) return;
+      if (!symbols_[index].is_weak) throw InputError(fmt::format("'{}' is defined twice: in {} and in {}", symbol.name, *files_[index], file));
+    }
+    if (is_defined(symbol)) files_[index] = file;
+    if (is_defined(symbol) || !files_[index]) symbols_[index] = std::move(symbol);
+  }
+
+  // Private symbols of different files may share a name, which the text form could not tell apart.
+  void make_names_unique() {
+    for (std::uint32_t index = 0; index < symbols_.size(); ++index) {
+      std::string& name = symbols_[index].name;
+      while (public_.emplace(name, index).first->second != index) name += "$";
+    }
+  }
+
+ private:
+  std::vector<Symbol>& symbols_;
+  std::map<std::string, std::uint32_t> public_;
+  std::vector<std::optional<std::string>> files_;  // that define them
+};
+
+}  // namespace
+
+Program link(std::vector<Program> units) {
+  if (units.size() == 1) return std::move(units[0]);
+  Program whole;
+  SymbolTable functions(whole.functions);
+  SymbolTable variables(whole.variables);
+  for (Program& unit : units) {
+    const std::string file = unit.files.empty() ? "an unnamed file" : unit.files[0];
+    if (unit.allocated) throw InputError(fmt::format("{} is allocated already, so it runs alone and cannot be linked", file));
+    const std::vector<std::uint32_t> function_indices = functions.declare(unit.functions);
+    const std::vector<std::uint32_t> variable_indices = variables.declare(unit.variables);
+    const auto renumber = [&](Operand& symbol) { symbol.index = (symbol.kind == OperandKind::Function ? function_indices : variable_indices)[symbol.index]; };
+    for (std::size_t i = 0; i < unit.functions.size(); ++i) {
+      Function& function = unit.functions[i];
+      for_each_symbol(function, renumber);
+      function.location.file += whole.files.size();
+      for_each_instruction(function, [&](Instruction& instruction) { instruction.location.file += whole.files.size(); });
+      functions.define(function_indices[i], std::move(function), file);
+    }
+    for (std::size_t i = 0; i < unit.variables.size(); ++i) {
+      for (Relocation& relocation : unit.variables[i].relocations) renumber(relocation.target);
+      variables.define(variable_indices[i], std::move(unit.variables[i]), file);
+    }
+    whole.files.insert(whole.files.end(), unit.files.begin(), unit.files.end());
+  }
+  functions.make_names_unique();
+  variables.make_names_unique();
+  return whole;
+}
+
+}  // namespace gpusim::isa

@@ -1,0 +1,19 @@
+// The passes that take a function from what a front end wrote to what the machine would issue, still in SSA form.
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "isa/mechanisms.hpp"
+#include "isa/passes/banks.hpp"
+
+namespace gpusim::isa {
+
+using AfterPass = std::function<void(std::string_view, Function&)>;
+
+// Throws InputError if the function needs hardware that the target lacks.
+void require_hardware(const Program& program, const Function& function, const Target& target);
+
+void lower(Function& function, const Target& target, const Mechanisms& mechanisms, const BankRules& banks, const AfterPass& after_pass);
+
+}  // namespace gpusim::isa

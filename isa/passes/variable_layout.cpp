@@ -1,0 +1,101 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/ir/address_space.hpp"
+#include "isa/ir/values.hpp"
+#include "isa/passes/symbols.hpp"
+#include "isa/support/error.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+constexpr std::uint64_t kGlobalAlignment = 256;
+constexpr std::uint64_t kDynamicSharedAlignment = 16;
+// CUDA's limit for a thread.
+constexpr std::uint64_t kLocalBytes = 512 * 1024;
+
+std::uint64_t round_up(std::uint64_t bytes, std::uint64_t alignment) { return (bytes + alignment - 1) / alignment * alignment; }
+
+void append(Variable& variable, std::uint64_t& end, std::uint64_t alignment = 1) {
+  variable.address = round_up(end, std::max<std::uint64_t>(variable.alignment, alignment));
+  end = variable.address + variable.bytes;
+}
+
+void require_room(std::uint64_t bytes, std::uint64_t limit, std::string_view what) {
+  if (bytes > limit) throw InputError(fmt::format("{} take {} bytes; the limit is {}", what, bytes, limit));
+}
+
+void place_static_variables(Program& program) {
+  std::uint64_t global = kGlobalVariableBase;
+  std::uint64_t constant = 0;
+  std::uint64_t shared = 0;
+  std::uint64_t dynamic_alignment = 1;
+  for (Variable& variable : program.variables) {
+    if (variable.space == Space::Global) append(variable, global, kGlobalAlignment);
+    if (variable.space == Space::Constant) append(variable, constant);
+    if (variable.space == Space::Shared && !variable.is_extern) append(variable, shared);
+    if (variable.is_extern) dynamic_alignment = std::max<std::uint64_t>({dynamic_alignment, variable.alignment, kDynamicSharedAlignment});
+  }
+  shared = round_up(shared, dynamic_alignment);
+  require_room(global - kGlobalVariableBase, kBufferBase - kGlobalVariableBase, "the global variables");
+  require_room(constant, kConstantBytes, "the constant variables");
+  require_room(shared, std::uint64_t{1} << 30, "the shared variables");
+  for (Variable& variable : program.variables) variable.address = variable.is_extern ? shared : variable.address;
+  program.functions[0].resources.shared_bytes = shared;
+}
+
+std::uint64_t address_of(const Program& program, const Operand& symbol) {
+  return symbol.kind == OperandKind::Function ? kFunctionBase + symbol.index * kFunctionStride : program.variables[symbol.index].address + symbol.bits;
+}
+
+void relocate(const Program& program, Variable& variable) {
+  for (const Relocation& relocation : variable.relocations) {
+    const Operand& target = relocation.target;
+    const std::uint64_t address = address_of(program, target) + (target.kind == OperandKind::Variable ? window_base(program.variables[target.index].space) : 0);
+    variable.initial.resize(std::max<std::size_t>(variable.initial.size(), relocation.offset + 8));
+    for (int byte = 0; byte < 8; ++byte) variable.initial[relocation.offset + byte] = address >> 8 * byte & 0xFF;
+  }
+  variable.relocations.clear();
+}
+
+Operand local_address(Function& function, std::uint64_t offset, Width width, SourceLocation location, std::vector<Instruction>& out) {
+  const Operand word = function.new_value(Width::Word);
+  out.push_back(make_instruction({Opcode::Add, Type::U32}, {word}, {function.is_kernel ? Operand::immediate(0) : Operand::of(Special::Frame), Operand::immediate(offset)}, location));
+  if (width == Width::Word) return word;
+  return out.emplace_back(make_instruction({Opcode::Pack}, {function.new_value(Width::Pair)}, {word, Operand::immediate(0)}, location)).results[0];
+}
+
+void replace_symbols(Program& program, Function& function) {
+  std::uint64_t frame = 0;
+  std::vector<bool> placed(program.variables.size());
+  for (Block& block : function.blocks) {
+    for (Instruction& instruction : std::exchange(block.instructions, {})) {
+      for (Operand& source : instruction.sources) {
+        const bool is_callee = instruction.opcode == Opcode::Call && &source == instruction.sources.data();
+        if (source.kind != OperandKind::Variable && (source.kind != OperandKind::Function || is_callee)) continue;
+        const bool is_local = source.kind == OperandKind::Variable && program.variables[source.index].space == Space::Local;
+        if (is_local && !placed[source.index]) append(program.variables[source.index], frame);
+        if (is_local) placed[source.index] = true;
+        const bool joined = source.joined;
+        const std::uint64_t address = address_of(program, source);
+        source = is_local ? local_address(function, address, source.width, instruction.location, block.instructions) : Operand::immediate(address, source.width);
+        source.joined = joined;
+      }
+      block.instructions.push_back(std::move(instruction));
+    }
+  }
+  require_room(frame, kLocalBytes, fmt::format("the local arrays of '{}'", function.name));
+  function.resources.frame_bytes = function.resources.array_bytes = round_up(frame, 4);
+}
+
+}  // namespace
+
+void lay_out_variables(Program& program) {
+  place_static_variables(program);
+  for (Variable& variable : program.variables) relocate(program, variable);
+  for (Function& function : program.functions) replace_symbols(program, function);
+  std::erase_if(program.variables, [](const Variable& variable) { return variable.space == Space::Local; });
+}
+
+}  // namespace gpusim::isa

@@ -1,0 +1,158 @@
+// Every node has a deadline: the latest cycle at which it could issue without holding up the base order. The head of
+// the base order can always go; another node may jump the queue if its results fit for as long as they are early.
+#include <queue>
+#include <set>
+
+#include "isa/schedule/orders.hpp"
+#include "isa/schedule/range_max.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+// How far ahead of the head, in its issue slots, a node may be taken to fill a gap.
+constexpr long kWindow = 16;
+constexpr int kCandidates = 12;
+
+class LatencyHider {
+ public:
+  LatencyHider(const Region& region, const Order& base, const BankCounts& limits)
+      : region_(region), base_(base), limits_(limits), place_(base.size()), due_(base.size()), deadline_(base.size()), ready_at_(base.size()), blockers_(base.size()),
+        is_placed_(base.size()), readers_(region.values.size()), live_(region.live_in) {
+    const std::vector<BankCounts> pressure = pressure_along(region, base);
+    for (int bank = 0; bank < kBankCount; ++bank) {
+      std::vector<int> row;
+      row.reserve(pressure.size());
+      for (const BankCounts& counts : pressure) row.push_back(counts[bank]);
+      pressure_.emplace_back(row);
+    }
+    set_deadlines();
+  }
+
+  Order run() {
+    for (const NodeId id : base_) {
+      if (blockers_[id] == 0) ready_.emplace(deadline_[id], place_[id]);
+    }
+    for (; head_ < std::ssize(base_); ++head_) {
+      for (; !deferred_.empty() && deferred_.top().first <= head_; deferred_.pop()) {
+        const NodeId id = deferred_.top().second;
+        if (!is_placed_[id]) ready_.emplace(deadline_[id], place_[id]);
+      }
+      while (!is_placed_[base_[head_]]) place(choose());
+    }
+    return std::move(order_);
+  }
+
+ private:
+  void set_deadlines() {
+    long end = 0;
+    for (int place = 0; place < std::ssize(base_); ++place) {
+      const NodeId id = base_[place];
+      place_[id] = place;
+      due_[id] = deadline_[id] = std::exchange(end, end + region_.nodes[id].issue_cycles);
+      blockers_[id] = region_.nodes[id].predecessors.size();
+      for (const int value : region_.nodes[id].reads) readers_[value].push_back(place);
+    }
+    for (auto id = base_.rbegin(); id != base_.rend(); ++id) {
+      const Node& node = region_.nodes[*id];
+      long& deadline = deadline_[*id];
+      for (const Dependence& next : node.successors) deadline = std::min(deadline, deadline_[next.node] - next.latency);
+      for (const int value : node.writes) {
+        // A branch waits longer for its predicate than arithmetic does for a source.
+        const int factor = region_.values[value].bank == Bank::Predicate ? 3 : 1;
+        if (region_.values[value].is_live_out) deadline = std::min(deadline, end - static_cast<long>(factor) * node.latency);
+      }
+    }
+  }
+
+  NodeId choose() {
+    const NodeId head = base_[head_];
+    const long horizon = due_[head] + kWindow * region_.nodes[head].issue_cycles;
+    NodeId best = head;
+    int tried = 0;
+    for (auto entry = ready_.begin(); entry != ready_.end() && entry->first <= horizon && tried < kCandidates;) {
+      const NodeId id = base_[entry->second];
+      if (id != head && !fits(id)) {
+        deferred_.emplace(head_ + 1 + (place_[id] - head_) / 16, id);
+        entry = ready_.erase(entry);
+        continue;
+      }
+      if (ready_at_[id] <= clock_) return id;
+      if (ready_at_[id] < ready_at_[best]) best = id;
+      ++entry;
+      ++tried;
+    }
+    return best;
+  }
+
+  // The place of the last node but this one that has yet to read the value, or -1.
+  int last_other_read(int value, NodeId id) {
+    std::vector<int>& places = readers_[value];
+    while (!places.empty() && is_placed_[base_[places.back()]]) places.pop_back();
+    if (places.empty() || places.back() != place_[id]) return places.empty() ? -1 : places.back();
+    while (places.size() > 1 && is_placed_[base_[places[places.size() - 2]]]) places.erase(places.end() - 2);
+    return places.size() > 1 ? places[places.size() - 2] : -1;
+  }
+
+  bool fits(NodeId id) {
+    BankCounts growth{};
+    for (const int value : region_.nodes[id].writes) ++growth[index_of(region_.values[value].bank)];
+    for (const int value : region_.nodes[id].reads) {
+      if (!region_.values[value].is_live_out && last_other_read(value, id) < 0) --growth[index_of(region_.values[value].bank)];
+    }
+    for (int bank = 0; bank < kBankCount; ++bank) {
+      if (growth[bank] > 0 && std::max(live_[bank], pressure_[bank].max(head_, place_[id])) + growth[bank] > limits_[bank]) return false;
+    }
+    return true;
+  }
+
+  void place(NodeId id) {
+    const Node& node = region_.nodes[id];
+    for (const int value : node.writes) {
+      const RegionValue& written = region_.values[value];
+      if (written.readers.empty() && !written.is_live_out) continue;
+      ++live_[index_of(written.bank)];
+      pressure_[index_of(written.bank)].add(head_, place_[id], 1);
+    }
+    for (const int value : node.reads) {
+      const RegionValue& read = region_.values[value];
+      const int other = last_other_read(value, id);
+      if (read.is_live_out || other > place_[id]) continue;
+      live_[index_of(read.bank)] -= other < 0 ? 1 : 0;
+      pressure_[index_of(read.bank)].add(std::max(other, head_), place_[id], -1);
+    }
+    is_placed_[id] = true;
+    ready_.erase({deadline_[id], place_[id]});
+    order_.push_back(id);
+    clock_ = std::max(clock_, ready_at_[id]);
+    for (const Dependence& next : node.successors) {
+      ready_at_[next.node] = std::max(ready_at_[next.node], clock_ + next.latency);
+      if (--blockers_[next.node] == 0) ready_.emplace(deadline_[next.node], place_[next.node]);
+    }
+    clock_ += node.issue_cycles;
+  }
+
+  const Region& region_;
+  const Order& base_;
+  const BankCounts& limits_;
+  std::vector<int> place_;  // in the base order
+  std::vector<long> due_;
+  std::vector<long> deadline_;
+  std::vector<long> ready_at_;
+  std::vector<std::size_t> blockers_;
+  std::vector<bool> is_placed_;
+  std::vector<std::vector<int>> readers_;  // by value: their places, in order
+  std::vector<RangeMax> pressure_;         // by bank: after each place, given what has jumped the queue
+  BankCounts live_;
+  std::set<std::pair<long, int>> ready_;
+  // Nodes that did not fit, with the place of the head at which to try them again.
+  std::priority_queue<std::pair<int, NodeId>, std::vector<std::pair<int, NodeId>>, std::greater<>> deferred_;
+  int head_ = 0;
+  long clock_ = 0;
+  Order order_;
+};
+
+}  // namespace
+
+Order hide_latency(const Region& region, const Order& base, const BankCounts& limits) { return LatencyHider(region, base, limits).run(); }
+
+}  // namespace gpusim::isa

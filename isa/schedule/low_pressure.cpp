@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <set>
+
+#include "isa/schedule/orders.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+// Places nodes from one end. Those that free registers go at once; otherwise the base order decides.
+class GreedyOrder {
+ public:
+  GreedyOrder(const Region& region, const Order& base, bool upward)
+      : region_(region), upward_(upward), rank_(base.size()), blockers_(base.size()), is_placed_(base.size()), unread_(region.values.size()) {
+    by_rank_ = upward ? Order(base.rbegin(), base.rend()) : base;
+    for (std::size_t i = 0; i < by_rank_.size(); ++i) {
+      const NodeId id = by_rank_[i];
+      rank_[id] = static_cast<int>(i);
+      blockers_[id] = upward ? region.nodes[id].successors.size() : region.nodes[id].predecessors.size();
+    }
+    for (std::size_t value = 0; value < unread_.size(); ++value) unread_[value] = region.values[value].readers.size();
+  }
+
+  Order run() {
+    for (const NodeId id : by_rank_) review(id);
+    for (const NodeId id : by_rank_) {
+      while (!is_placed_[id]) place(eager_.empty() ? id : by_rank_[*eager_.begin()]);
+    }
+    if (upward_) std::ranges::reverse(order_);
+    return std::move(order_);
+  }
+
+ private:
+  int weight(int value) const { return region_.values[value].bank == Bank::Vector ? 4 : 1; }
+
+  // Going up, a read starts a value's life unless a later one has; going down, the last read ends it.
+  bool is_turning_point(int value) const {
+    const RegionValue& read = region_.values[value];
+    return !read.is_live_out && unread_[value] == (upward_ ? read.readers.size() : 1);
+  }
+
+  void review(NodeId id) {
+    if (is_placed_[id] || blockers_[id] != 0) return;
+    int written = 0;
+    int turned = 0;
+    for (const int value : region_.nodes[id].writes) written += weight(value);
+    for (const int value : region_.nodes[id].reads) turned += is_turning_point(value) ? weight(value) : 0;
+    if (upward_ ? written > turned : turned >= written) eager_.insert(rank_[id]);
+  }
+
+  void place(NodeId id) {
+    eager_.erase(rank_[id]);
+    is_placed_[id] = true;
+    order_.push_back(id);
+    const Node& node = region_.nodes[id];
+    for (const int value : node.reads) {
+      const bool was_turning = is_turning_point(value);
+      --unread_[value];
+      if (was_turning == is_turning_point(value)) continue;
+      for (const NodeId reader : region_.values[value].readers) review(reader);
+    }
+    const auto unblock = [&](NodeId other) {
+      --blockers_[other];
+      review(other);
+    };
+    if (upward_) return void(std::ranges::for_each(node.predecessors, unblock));
+    for (const Dependence& next : node.successors) unblock(next.node);
+  }
+
+  const Region& region_;
+  bool upward_;
+  Order by_rank_;
+  std::vector<int> rank_;
+  std::vector<std::size_t> blockers_;
+  std::vector<bool> is_placed_;
+  std::vector<std::size_t> unread_;
+  std::set<int> eager_;
+  Order order_;
+};
+
+}  // namespace
+
+Order sink_to_uses(const Region& region, const Order& base) { return GreedyOrder(region, base, true).run(); }
+Order raise_last_uses(const Region& region, const Order& base) { return GreedyOrder(region, base, false).run(); }
+
+}  // namespace gpusim::isa

@@ -1,0 +1,217 @@
+#include "isa/schedule/region.hpp"
+
+#include <algorithm>
+
+#include "isa/analysis/loops.hpp"
+#include "isa/ir/tuples.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+// Past this many accesses, a store stands for all before it, which keeps the graph linear in size.
+constexpr std::size_t kTrackedAccesses = 96;
+
+bool is_fixed_memory(const Instruction& access) {
+  return access.opcode == Opcode::Texture || access.space == Space::Param || access.space == Space::Constant || access.flags.has(Flag::ReadOnly);
+}
+
+int bytes_moved(const Instruction& access) {
+  const std::size_t elements = access.opcode == Opcode::Load ? access.results.size() : access.opcode == Opcode::Store ? access.sources.size() - 1 : 1;
+  return static_cast<int>(elements) * bytes_of(access.type);
+}
+
+bool are_disjoint(const Instruction& a, const Instruction& b) {
+  const auto is_plain = [](const Instruction& access) { return access.space != Space::None && access.opcode != Opcode::CopyAsync && !access.flags.has(Flag::Volatile); };
+  if (!is_plain(a) || !is_plain(b) || a.space != b.space) return false;
+  const bool absolute = a.sources[0].is_immediate() && b.sources[0].is_immediate();
+  if (!absolute && a.sources[0] != b.sources[0]) return false;
+  const std::int64_t gap = static_cast<std::int64_t>(b.sources[0].bits - a.sources[0].bits) + b.offset - a.offset;
+  return gap >= bytes_moved(a) || -gap >= bytes_moved(b);
+}
+
+class RegionBuilder {
+ public:
+  RegionBuilder(const Function& function, const Target& target, const CompilerHabits& habits)
+      : function_(function), target_(target), habits_(habits), liveness_(compute_liveness(function, any_value)), local_(function, {kNoBlock, 0}) {}
+
+  Region build(BlockId block) {
+    block_ = block;
+    code_ = &function_.blocks[block].instructions;
+    region_ = {};
+    writers_.clear();
+    memories_ = {};
+    fence_ = kNoNode;
+    while ((*code_)[region_.first].opcode == Opcode::Phi || (*code_)[region_.first].opcode == Opcode::Arguments) ++region_.first;
+    for (std::size_t at = region_.first; at + 1 < code_->size(); ++at) add_node((*code_)[at]);
+    for (const ValueId value : liveness_.out[block]) region_.values[local(value)].is_live_out = true;
+    for_each_read(code_->back(), [&](ValueId value) { region_.values[local(value)].is_live_out = true; });
+    for (const RegionValue& value : region_.values) region_.live_in[index_of(value.bank)] += value.is_live_in ? 1 : 0;
+    keep_updates_in_place();
+    return std::move(region_);
+  }
+
+ private:
+  struct Memory {
+    NodeId barrier = kNoNode;
+    std::vector<NodeId> loads;
+    std::vector<NodeId> stores;
+  };
+
+  const Instruction& instruction_of(NodeId node) const { return (*code_)[region_.first + node]; }
+  NodeId newest() const { return static_cast<NodeId>(region_.nodes.size()) - 1; }
+
+  int local(ValueId value) {
+    auto& [block, index] = local_[value];
+    if (std::exchange(block, block_) != block_) {
+      index = static_cast<int>(region_.values.size());
+      region_.values.push_back({value_of(function_, value).bank, true});
+      writers_.push_back(kNoNode);
+    }
+    return index;
+  }
+
+  void order(NodeId before, NodeId after, int latency = 0) {
+    if (before == kNoNode || before == after) return;
+    std::vector<Dependence>& successors = region_.nodes[before].successors;
+    if (!successors.empty() && successors.back().node == after) return;
+    successors.push_back({after, latency});
+    region_.nodes[after].predecessors.push_back(before);
+  }
+
+  void add_node(const Instruction& instruction) {
+    Node& node = region_.nodes.emplace_back();
+    const Cost cost = target_.cost(instruction);
+    node.issue_cycles = std::max(cost.instructions, 1) * target_.cost(CostClass::F32).interval;
+    node.is_load = is_per_sm(cost.pipe) && !instruction.results.empty();
+    node.latency = !node.is_load ? cost.latency : static_cast<int>(cost.pipe == Pipe::Memory || cost.pipe == Pipe::Texture ? habits_.memory_lead : habits_.shared_lead);
+    for_each_read(instruction, [&](ValueId value) {
+      const int index = local(value);
+      if (std::ranges::count(node.reads, index) != 0) return;
+      node.reads.push_back(index);
+      region_.values[index].readers.push_back(newest());
+      if (writers_[index] != kNoNode) order(writers_[index], newest(), region_.nodes[writers_[index]].latency);
+    });
+    for_each_written(instruction, [&](ValueId value) {
+      const int index = node.writes.emplace_back(local(value));
+      region_.values[index].is_live_in = false;
+      region_.values[index].in_tuple = words_in(instruction.results) > 1;
+      writers_[index] = newest();
+    });
+    order(fence_, newest());
+    if (instruction.opcode == Opcode::Call || std::ranges::count(instruction.sources, Operand::of(Special::Clock)) != 0) {
+      for (NodeId earlier = std::max(fence_, 0); earlier < newest(); ++earlier) order(earlier, newest());
+      fence_ = newest();
+    }
+    order_access(instruction);
+  }
+
+  void order_access(const Instruction& access) {
+    const Effect effect = effect_of(access);
+    if (effect == Effect::Pure || effect == Effect::CrossLane || access.space == Space::Param || access.space == Space::Constant) return;
+    const bool loads = (effect == Effect::Reads || effect == Effect::CrossLaneReads) && !access.flags.has(Flag::Volatile);
+    const bool is_matrix = access.opcode == Opcode::LoadMatrix || access.opcode == Opcode::StoreMatrix;
+    const Space space = is_matrix || access.opcode == Opcode::CopyAsync ? Space::Shared : access.space;
+    const bool is_barrier = (effect == Effect::Orders && !is_matrix) || access.flags.has(Flag::Volatile);
+    constexpr std::array kSpaces{Space::Global, Space::Shared, Space::Local, Space::Constant};
+    for (std::size_t i = 0; i < kSpaces.size(); ++i) {
+      // What nothing writes stands in for constant memory here: only barriers hold its loads back.
+      const bool touches = is_fixed_memory(access) ? kSpaces[i] == Space::Constant : kSpaces[i] == space || (space == Space::Generic && kSpaces[i] != Space::Constant);
+      if (is_barrier || touches) order_within(memories_[i], access, loads, is_barrier);
+      if (access.opcode == Opcode::CopyAsync && kSpaces[i] == Space::Global) order_within(memories_[i], access, true, false);
+    }
+  }
+
+  void order_within(Memory& memory, const Instruction& access, bool loads, bool is_barrier) {
+    is_barrier |= !loads && memory.loads.size() + memory.stores.size() > kTrackedAccesses;
+    order(memory.barrier, newest());
+    const auto follow = [&](NodeId earlier) {
+      if (is_barrier || !are_disjoint(instruction_of(earlier), access)) order(earlier, newest());
+    };
+    std::ranges::for_each(memory.stores, follow);
+    if (!loads) std::ranges::for_each(memory.loads, follow);
+    if (is_barrier) {
+      memory = {newest()};
+    } else {
+      (loads ? memory.loads : memory.stores).push_back(newest());
+    }
+  }
+
+  // A loop's next value is written after the present one is last read, so that the two can share a register.
+  void keep_updates_in_place() {
+    for (BlockId from = block_, hops = 0; hops < 2; ++hops) {
+      const std::vector<BlockId>& successors = function_.blocks[from].successors;
+      for (const BlockId to : successors) {
+        if (to <= from) return follow_readers(function_.blocks[to], from);
+      }
+      if (successors.empty()) return;
+      from = std::ranges::min(successors);
+    }
+  }
+
+  void follow_readers(const Block& header, BlockId latch) {
+    const auto side = std::ranges::find(header.predecessors, latch) - header.predecessors.begin();
+    for (std::size_t i = 0, phis = count_phis(header); i < phis; ++i) {
+      const Operand& next = header.instructions[i].sources[side];
+      const ValueId present = header.instructions[i].results[0].value();
+      if (!next.is_value() || local_[next.value()].first != block_ || local_[present].first != block_) continue;
+      const NodeId writer = writers_[local(next.value())];
+      for (const NodeId reader : region_.values[local(present)].readers) {
+        if (reader < writer) order(reader, writer);
+      }
+    }
+  }
+
+  const Function& function_;
+  const Target& target_;
+  const CompilerHabits& habits_;
+  Liveness liveness_;
+  ValueMap<std::pair<BlockId, int>> local_;
+  BlockId block_ = 0;
+  const std::vector<Instruction>* code_ = nullptr;
+  Region region_;
+  std::vector<NodeId> writers_;  // beside region_.values
+  std::array<Memory, 4> memories_;
+  NodeId fence_ = kNoNode;
+};
+
+}  // namespace
+
+std::vector<Region> build_regions(const Function& function, const Target& target, const CompilerHabits& habits) {
+  RegionBuilder builder(function, target, habits);
+  std::vector<Region> regions;
+  for (BlockId block = 0; block < function.blocks.size(); ++block) regions.push_back(builder.build(block));
+  return regions;
+}
+
+std::vector<BankCounts> pressure_along(const Region& region, const Order& order) {
+  std::vector<std::size_t> unread;
+  unread.reserve(region.values.size());
+  for (const RegionValue& value : region.values) unread.push_back(value.readers.size() + (value.is_live_out ? 1 : 0));
+  std::vector<BankCounts> pressure;
+  pressure.reserve(order.size());
+  BankCounts live = region.live_in;
+  for (const NodeId id : order) {
+    const Node& node = region.nodes[id];
+    for (const int value : node.reads) live[index_of(region.values[value].bank)] -= --unread[value] == 0 ? 1 : 0;
+    for (const int value : node.writes) ++live[index_of(region.values[value].bank)];
+    pressure.push_back(live);
+    for (const int value : node.writes) live[index_of(region.values[value].bank)] -= unread[value] == 0 ? 1 : 0;
+  }
+  return pressure;
+}
+
+long estimate_cycles(const Region& region, const Order& order) {
+  std::vector<long> ready(region.nodes.size());
+  long clock = 0;
+  long done = 0;
+  for (const NodeId id : order) {
+    const Node& node = region.nodes[id];
+    clock = std::max(clock, ready[id]);
+    for (const Dependence& next : node.successors) ready[next.node] = std::max(ready[next.node], clock + next.latency);
+    if (std::ranges::any_of(node.writes, [&](int value) { return region.values[value].is_live_out; })) done = std::max(done, clock + node.latency);
+    clock += node.issue_cycles;
+  }
+  return std::max(clock, done);
+}
+
+}  // namespace gpusim::isa

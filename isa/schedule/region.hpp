@@ -1,0 +1,60 @@
+// The instructions of one block that may be reordered, and what must come before what.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "isa/analysis/liveness.hpp"
+#include "isa/mechanisms.hpp"
+#include "isa/target/target.hpp"
+
+namespace gpusim::isa {
+
+// An index into Region::nodes, which are in source order.
+using NodeId = int;
+inline constexpr NodeId kNoNode = -1;
+using Order = std::vector<NodeId>;
+
+using BankCounts = std::array<int, kBankCount>;
+constexpr std::size_t index_of(Bank bank) { return static_cast<std::size_t>(bank); }
+
+struct Dependence {
+  NodeId node;
+  int latency;
+};
+
+struct Node {
+  std::vector<Dependence> successors;
+  std::vector<NodeId> predecessors;
+  std::vector<int> reads;  // indices into Region::values, each once
+  std::vector<int> writes;
+  int issue_cycles = 1;
+  int latency = 1;  // for a load, the lead that the compiler tries to give it
+  bool is_load = false;
+};
+
+struct RegionValue {
+  Bank bank = Bank::Vector;
+  bool is_live_in = false;
+  bool is_live_out = false;
+  bool in_tuple = false;
+  std::vector<NodeId> readers;
+};
+
+struct Region {
+  std::size_t first = 0;  // the place of node 0 in its block
+  std::vector<Node> nodes;
+  std::vector<RegionValue> values;
+  BankCounts live_in{};  // with the values that only pass through
+};
+
+// Needs SSA form.
+std::vector<Region> build_regions(const Function& function, const Target& target, const CompilerHabits& habits);
+
+// For each place in the order, the registers live after it. A result that nothing reads counts there too.
+std::vector<BankCounts> pressure_along(const Region& region, const Order& order);
+
+// Cycles that one wave would take to issue the nodes in this order, and to have what later blocks read.
+long estimate_cycles(const Region& region, const Order& order);
+
+}  // namespace gpusim::isa

@@ -1,0 +1,101 @@
+#include "isa/schedule/schedule.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "isa/schedule/orders.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+// Less is better.
+struct Pressure {
+  int lost_waves = 0;
+  long spilled = 0;  // registers over the budget, summed over places
+  int tuple_words = 0;
+  int peak = 0;
+  auto operator<=>(const Pressure&) const = default;
+};
+
+Order source_order(const Region& region) {
+  Order order(region.nodes.size());
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+BankCounts peaks_of(const Region& region, const Order& order) {
+  BankCounts peaks = region.live_in;
+  for (const BankCounts& live : pressure_along(region, order)) std::ranges::transform(peaks, live, peaks.begin(), std::ranges::max);
+  return peaks;
+}
+
+// The words of wide results that are live where pressure is highest.
+int tuple_words_at(const Region& region, const Order& order, std::size_t place) {
+  std::vector<bool> done(region.nodes.size());
+  for (std::size_t i = 0; i <= place; ++i) done[order[i]] = true;
+  const auto is_live = [&](int value) {
+    const RegionValue& written = region.values[value];
+    return written.in_tuple && (written.is_live_out || std::ranges::any_of(written.readers, [&](NodeId reader) { return !done[reader]; }));
+  };
+  int words = 0;
+  for (std::size_t i = 0; i <= place; ++i) words += static_cast<int>(std::ranges::count_if(region.nodes[order[i]].writes, is_live));
+  return words;
+}
+
+Pressure pressure_of(const Region& region, const Order& order, const WavesAt& waves_at, int budget) {
+  Pressure pressure{.peak = region.live_in[index_of(Bank::Vector)]};
+  std::size_t worst = 0;
+  const std::vector<BankCounts> live = pressure_along(region, order);
+  for (std::size_t place = 0; place < live.size(); ++place) {
+    const int vectors = live[place][index_of(Bank::Vector)];
+    pressure.spilled += std::max(0, vectors - budget);
+    if (vectors > pressure.peak) worst = place;
+    pressure.peak = std::max(pressure.peak, vectors);
+  }
+  pressure.lost_waves = -waves_at(std::min(pressure.peak, budget));
+  pressure.tuple_words = order.empty() ? 0 : tuple_words_at(region, order, worst);
+  return pressure;
+}
+
+void reorder(Block& block, const Region& region, const Order& order) {
+  std::vector<Instruction> moved;
+  moved.reserve(order.size());
+  for (const NodeId id : order) moved.push_back(std::move(block.instructions[region.first + id]));
+  std::ranges::move(moved, block.instructions.begin() + static_cast<std::ptrdiff_t>(region.first));
+}
+
+}  // namespace
+
+Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms& mechanisms, const WavesAt& waves_at, int budget)
+    : function_(function), mechanisms_(mechanisms), regions_(build_regions(function, target, mechanisms.habits)) {
+  for (const Region& region : regions_) {
+    Order& best = leanest_.emplace_back(source_order(region));
+    Pressure least = pressure_of(region, best, waves_at, budget);
+    const auto consider = [&](const Order& order) {
+      const Pressure pressure = pressure_of(region, order, waves_at, budget);
+      if (pressure < least) best = order;
+      least = std::min(least, pressure);
+    };
+    if (region.nodes.size() > 2 && mechanisms.schedule != SchedulePolicy::Source && mechanisms.habits.reorders_to_fit) {
+      const Order sunk = sink_to_uses(region, best);
+      const Order raised = raise_last_uses(region, best);
+      for (const Order& order : {sunk, raised, raise_last_uses(region, sunk), sink_to_uses(region, raised)}) consider(order);
+    }
+    least_peak_ = std::max(least_peak_, least.peak);
+  }
+}
+
+void Scheduler::apply(const BankCounts& limits) {
+  if (mechanisms_.schedule == SchedulePolicy::Source) return;
+  for (BlockId block = 0; block < regions_.size(); ++block) {
+    const Region& region = regions_[block];
+    if (region.nodes.size() < 2) continue;
+    const Order source = source_order(region);
+    const bool source_fits = peaks_of(region, source)[index_of(Bank::Vector)] <= limits[index_of(Bank::Vector)];
+    const Order& base = source_fits ? source : leanest_[block];
+    const Order spent = hide_latency(region, base, limits);
+    reorder(function_.blocks[block], region, estimate_cycles(region, spent) < estimate_cycles(region, base) ? spent : base);
+  }
+}
+
+}  // namespace gpusim::isa

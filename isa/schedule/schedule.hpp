@@ -1,0 +1,32 @@
+// Occupancy-aware scheduling, in stages: find how few registers each block can do with, let the budget follow from the
+// worst block, then spend what is left over in each on hiding latency.
+#pragma once
+
+#include <functional>
+
+#include "isa/schedule/region.hpp"
+
+namespace gpusim::isa {
+
+// The waves that stay resident with that many vector registers in use.
+using WavesAt = std::function<int(int)>;
+
+// It holds the function, which must be in SSA form, until apply().
+class Scheduler {
+ public:
+  Scheduler(Function& function, const Target& target, const Mechanisms& mechanisms, const WavesAt& waves_at, int budget);
+
+  // The most vector registers live at once, in the orders that need the fewest.
+  int least_peak() const { return least_peak_; }
+
+  void apply(const BankCounts& limits);
+
+ private:
+  Function& function_;
+  const Mechanisms& mechanisms_;
+  std::vector<Region> regions_;
+  std::vector<Order> leanest_;
+  int least_peak_ = 0;
+};
+
+}  // namespace gpusim::isa
