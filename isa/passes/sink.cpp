@@ -15,8 +15,14 @@ constexpr int kSearchDepth = 4;
 class Sinker {
  public:
   explicit Sinker(Function& function)
-      : function_(function), loops_(function), dominators_(function), liveness_(compute_liveness(function, any_value)), definitions_(find_definitions(function)),
-        uses_(count_uses(function)), needed_in_(function, kNoBlock), arrivals_(function.blocks.size()) {}
+      : function_(function),
+        loops_(function),
+        dominators_(function),
+        liveness_(compute_liveness(function, any_value)),
+        definitions_(find_definitions(function)),
+        uses_(count_uses(function)),
+        needed_in_(function, kNoBlock),
+        arrivals_(function.blocks.size()) {}
 
   void run() {
     for (BlockId block = 0; block < function_.blocks.size(); ++block) {
@@ -47,7 +53,9 @@ class Sinker {
   }
 
  private:
-  BlockId common(BlockId a, BlockId b) const { return a == kNoBlock ? b : b == kNoBlock ? a : dominators_.common(a, b); }
+  BlockId common(BlockId a, BlockId b) const {
+    return a == kNoBlock ? b : b == kNoBlock ? a : dominators_.common(a, b);
+  }
 
   void note_reads(const Instruction& reader, BlockId block) {
     for_each_input_in(function_, block, reader, [&](const Operand& operand, BlockId where) {
@@ -56,7 +64,7 @@ class Sinker {
   }
 
   BlockId best_block(const Instruction& instruction, BlockId block) const {
-    if (!is_repeatable(instruction)) return block;
+    if (!is_repeatable(instruction) || instruction.opcode == Opcode::Load) return block;
     BlockId home = kNoBlock;
     int freed = 0;
     for_each_written(instruction, [&](ValueId value) {
@@ -65,7 +73,9 @@ class Sinker {
     });
     if (home == kNoBlock) return block;
     // An empty block would otherwise vanish, and need no mask or jump of its own.
-    while (home != block && (loops_.innermost(home) != loops_.innermost(block) || function_.blocks[home].instructions.size() == 1)) home = dominators_.parent(home);
+    while (home != block &&
+           (loops_.innermost(home) != loops_.innermost(block) || function_.blocks[home].instructions.size() == 1))
+      home = dominators_.parent(home);
     return home != block && held_for(instruction, home, kSearchDepth) <= freed ? home : block;
   }
 
@@ -89,7 +99,7 @@ class Sinker {
   Liveness liveness_;
   ValueMap<Definition> definitions_;
   ValueMap<std::uint32_t> uses_;
-  ValueMap<BlockId> needed_in_;  // the nearest block that dominates all its reads
+  ValueMap<BlockId> needed_in_;                     // the nearest block that dominates all its reads
   std::vector<std::vector<Instruction>> arrivals_;  // last first
 };
 
