@@ -11,8 +11,10 @@ set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS
                             "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-math-errno;-fno-trapping-math")
 
 # The header that stands in for the CUDA toolkit is built into the program as one string.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS source/prelude.cuh source/prelude_math.cuh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS source/prelude.cuh source/prelude_math.cuh
+                                                                source/prelude_hip.cuh)
 file(READ source/prelude.cuh prelude)
 file(READ source/prelude_math.cuh prelude_math)
-file(CONFIGURE OUTPUT prelude.inc @ONLY CONTENT [[R"prelude(@prelude@@prelude_math@)prelude"]])
+file(READ source/prelude_hip.cuh prelude_hip)
+file(CONFIGURE OUTPUT prelude.inc @ONLY CONTENT [[R"prelude(@prelude@@prelude_math@@prelude_hip@)prelude"]])
 set_source_files_properties(source/compile_source.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

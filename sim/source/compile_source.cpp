@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
+#include <optional>
 
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
@@ -46,6 +48,30 @@ fs::path choose_compiler(const fs::path& file, std::string wanted) {
 bool is_inert(std::string_view argument) {
   return std::ranges::none_of(argument,
                               [](char c) { return std::string_view("$`\\\"\n").find(c) != std::string_view::npos; });
+}
+
+// HIP runs with warps of 32. Source that works across lanes, writes 64 and never asks for warpSize expects otherwise.
+void refuse_fixed_wave_size(const fs::path& file, const std::string& text) {
+  std::optional<Position> crosses_lanes;
+  bool names_64 = false;
+  Position at{1, 1};
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
+    const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    end = std::max<std::size_t>(start + 1, std::find_if_not(text.begin() + start, text.end(), in_word) - text.begin());
+    if (text.compare(start, 2, "//") == 0) end = std::min(text.size(), text.find('\n', start));
+    const std::string_view word = std::string_view(text).substr(start, end - start);
+    if (word == "warpSize") return;
+    names_64 = names_64 || word == "64" || word == "63";
+    const bool crosses =
+        word.starts_with("__shfl") || word == "__ballot" || word == "__any" || word == "__all" || word == "__lane_id";
+    if (crosses && !crosses_lanes) crosses_lanes = at;
+    at = word == "\n" ? Position{at.line + 1, 1}
+                      : Position{at.line, static_cast<std::uint32_t>(at.column + word.size())};
+  }
+  if (!crosses_lanes || !names_64) return;
+  throw InputError(file.string(), text, *crosses_lanes,
+                   "this file seems to assume waves of 64 lanes, but source runs as warps of 32 on every architecture; "
+                   "write warpSize for the number of lanes");
 }
 
 class Compilation {
@@ -108,13 +134,17 @@ class Compilation {
     for (const char* name : kCudaHeaders) {
       if (!with_nvcc) write_file(folder_.path() / "include" / name, "");
     }
-    std::string prelude = lower_case(file_.extension().string()) == ".hip" ? "#define GPUSIM_HIP 1\n" : "";
+    const std::string text = read_text_file(file_);
+    const bool is_hip =
+        lower_case(file_.extension().string()) == ".hip" || text.find("hip/hip_runtime.h") != std::string::npos;
+    if (is_hip) refuse_fixed_wave_size(file_, text);
+    std::string prelude = is_hip ? "#define GPUSIM_HIP 1\n" : "";
     prelude += kPrelude;
     for (const auto& [name, value] : options_.defines)
       prelude += fmt::format("#define {} {}\n", name, value.empty() ? "1" : value);
     write_file(inside("prelude.h"), prelude);
     // A copy, so that every encoding that gpusim reads will do.
-    write_file(inside("kernel.cu"), read_text_file(file_));
+    write_file(inside("kernel.cu"), text);
   }
 
   void add_include_link(Command& command, const fs::path& folder) {
