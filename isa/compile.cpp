@@ -27,19 +27,24 @@ constexpr int kSchedulingSlack = 2;
 class Compiler {
  public:
   Compiler(const Program& program, const Target& target, const CompileOptions& options)
-      : target_(target), options_(options), mechanisms_(choose_mechanisms(options.strategy, target.traits, options.overrides)), program_(extract_kernel(program, options.kernel)) {}
+      : target_(target),
+        options_(options),
+        mechanisms_(choose_mechanisms(options.strategy, target.traits, options.overrides)),
+        program_(extract_kernel(program, options.kernel)) {}
 
   Compiled run() {
     prepare();
     budget_ = choose_budget(program_.functions[0], target_, options_);
-    for (Function& function : program_.functions) lower(function, target_, mechanisms_, {mechanisms_.uniformity, accumulates_in_agprs()}, after_pass_);
+    for (Function& function : program_.functions)
+      lower(function, target_, mechanisms_, {mechanisms_.uniformity, accumulates_in_agprs()}, after_pass_);
     schedule();
     program_.allocated = {target_.name, static_cast<std::uint32_t>(target_.wave_size)};
     for (Function& function : program_.functions) allocate_function(function);
     measure_resources(program_);
     set_up_scratch(program_.functions[0], target_.traits);
     const AllocationSummary summary = summarise(program_, target_);
-    program_.allocated->max_regs = budget_.is_given ? budget_.vectors : top_of_step(target_, budget_, vectors_charged(summary));
+    program_.allocated->max_regs =
+        budget_.is_given ? budget_.vectors : top_of_step(target_, budget_, vectors_charged(summary));
     return {std::move(program_), summary, budget_.origin, budget_.notes};
   }
 
@@ -57,7 +62,8 @@ class Compiler {
   bool accumulates_in_agprs() const {
     if (target_.vector.agpr_file == AgprFile::None) return false;
     if (!target_.traits.matrix_in_vectors) return true;
-    return mechanisms_.accumulators == Accumulators::Auto ? budget_.vectors > target_.vector.max_per_wave : mechanisms_.accumulators == Accumulators::Agpr;
+    return mechanisms_.accumulators == Accumulators::Auto ? budget_.vectors > target_.vector.max_per_wave
+                                                          : mechanisms_.accumulators == Accumulators::Agpr;
   }
 
   int vectors_charged(const AllocationSummary& summary) const {
@@ -77,9 +83,12 @@ class Compiler {
       after_pass_("remat", function);
       peak = std::max(peak, schedulers.emplace_back(function, target_, mechanisms_, waves_at, most).least_peak());
     }
-    const bool spends_all = mechanisms_.schedule == SchedulePolicy::Ilp || (budget_.is_given && mechanisms_.habits.spends_cap);
+    const bool spends_all =
+        mechanisms_.schedule == SchedulePolicy::Ilp || (budget_.is_given && mechanisms_.habits.spends_cap);
     BankCounts limits{};
-    limits[index_of(Bank::Vector)] = (spends_all ? most : usable_vectors(target_, top_of_step(target_, budget_, peak + reserved))) - kSchedulingSlack;
+    limits[index_of(Bank::Vector)] =
+        (spends_all ? most : usable_vectors(target_, top_of_step(target_, budget_, peak + reserved))) -
+        kSchedulingSlack;
     limits[index_of(Bank::Accumulator)] = budget_.agprs;
     limits[index_of(Bank::Predicate)] = usable_predicates(target_, budget_) - 1;
     limits[index_of(Bank::Scalar)] = usable_scalars(target_, budget_, 0) / 2;
@@ -111,13 +120,18 @@ class Compiler {
     after_pass_("leave-ssa", function);
     const bool checks = options_.check || std::getenv(kCheckVariable) != nullptr;
     const std::optional<Function> reference = checks ? std::optional(make_reference(function)) : std::nullopt;
-    const CallClobbers clobbers = [](const Instruction&, Bank bank) { return bank == Bank::Vector ? kCallerSavedRegisters : kAllRegisters; };
-    allocate(function, {target_, mechanisms_, budget_, clobbers, kCallerSavedRegisters, function.is_kernel ? shared_spill_words() : 0, after_pass_});
+    const CallClobbers clobbers = [](const Instruction&, Bank bank) {
+      return bank == Bank::Vector ? kCallerSavedRegisters : kAllRegisters;
+    };
+    allocate(function, {target_, mechanisms_, budget_, clobbers, kCallerSavedRegisters,
+                        function.is_kernel ? shared_spill_words() : 0, after_pass_});
     lay_out_blocks(function);
     insert_waits(function, target_.traits);
     after_pass_("finish", function);
     if (reference) check_allocation(program_, *reference, function, clobbers, kCallerSavedRegisters);
     function.values.clear();
+    std::erase_if(function.blocks[0].instructions,
+                  [](const Instruction& first) { return first.opcode == Opcode::Arguments; });
     for_each_instruction(function, [](Instruction& instruction) { instruction.kept.clear(); });
   }
 
