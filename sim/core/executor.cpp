@@ -21,16 +21,18 @@ std::uint32_t bytes_asked(const MemoryAccess& access) { return std::popcount(acc
 
 }  // namespace
 
-Executor::Executor(const Arch& arch, const TimedCode& code, Counters& counters)
+Executor::Executor(const Arch& arch, const TimedCode& code, const GridSharing& sharing, Counters& counters)
     : arch_(arch),
       code_(code),
+      sharing_(sharing),
       counters_(counters),
       coalescer_(arch.line_bytes, arch.sector_bytes, arch.target.wave_size),
       all_lanes_(~LaneMask{0} >> (kMaxLanes - arch.target.wave_size)) {
   counters_.instructions.resize(code.ops.size());
 }
 
-Step Executor::run(Wave& wave, std::uint64_t scratch, Burst& burst) {
+Step Executor::run(Wave& wave, WaveHome home, Burst& burst) {
+  home_ = home;
   burst.outcomes_.clear();
   burst.lines_.clear();
   burst.next_outcome_ = burst.next_line_ = 0;
@@ -55,7 +57,7 @@ Step Executor::run(Wave& wave, std::uint64_t scratch, Burst& burst) {
     if (op.kind == OpKind::Barrier || op.kind == OpKind::Exit) break;
     if (op.kind == OpKind::Control || op.kind == OpKind::Access) burst.outcomes_.push_back({.next_pc = wave.pc});
     if (op.kind == OpKind::Access && result == Step::Memory) {
-      record_access(op, wave.ops[pc], wave.block->access, scratch, burst);
+      record_access(op, wave.ops[pc], wave.block->access, burst);
       if (burst.lines_.size() >= kMostLinesAhead) break;
     }
   } while (executed < kLongestBurst && !ops[wave.pc].synchronises);
@@ -70,20 +72,18 @@ SpaceCounters& Executor::count(Traffic traffic, Direction direction, std::uint64
   return counters;
 }
 
-void Executor::record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, std::uint64_t scratch,
-                             Burst& burst) {
+void Executor::record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
   switch (access.space) {
     case isa::Space::Shared: return record_shared(timed, op, access, burst.outcomes_.back());
     case isa::Space::Constant:
     case isa::Space::Param: return record_constant(access, burst);
-    case isa::Space::Generic: return record_mixed(timed, op, access, scratch, burst);
-    default: return record_lines(timed, op, access, scratch, burst);
+    case isa::Space::Generic: return record_mixed(timed, op, access, burst);
+    default: return record_lines(timed, op, access, burst);
   }
 }
 
 // Lanes of a generic access that went to several spaces; the few that read constants are timed as global.
-void Executor::record_mixed(const TimedOp& timed, const Op& op, const MemoryAccess& access, std::uint64_t scratch,
-                            Burst& burst) {
+void Executor::record_mixed(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
   MemoryAccess part = access;
   LaneMask left = access.lanes;
   for (const isa::Space space : {isa::Space::Shared, isa::Space::Local, isa::Space::Global}) {
@@ -95,7 +95,7 @@ void Executor::record_mixed(const TimedOp& timed, const Op& op, const MemoryAcce
       if (belongs) part.lanes |= LaneMask{1} << lane;
     }
     left &= ~part.lanes;
-    if (part.lanes != 0) record_access(timed, op, part, scratch, burst);
+    if (part.lanes != 0) record_access(timed, op, part, burst);
   }
 }
 
@@ -145,8 +145,7 @@ void Executor::record_constant(const MemoryAccess& access, Burst& burst) {
   ++counters.ideal_transactions;
 }
 
-void Executor::record_lines(const TimedOp& timed, const Op& op, const MemoryAccess& access, std::uint64_t scratch,
-                            Burst& burst) {
+void Executor::record_lines(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
   Outcome& outcome = burst.outcomes_.back();
   const std::size_t first = burst.lines_.size();
   const std::uint32_t bytes = bytes_asked(access);
@@ -155,7 +154,7 @@ void Executor::record_lines(const TimedOp& timed, const Op& op, const MemoryAcce
     coalescer_.texture(access, burst.lines_);
   } else if (access.space == isa::Space::Local) {
     outcome.traffic = timed.is_spill ? Traffic::Spill : Traffic::LocalArray;
-    coalescer_.local(access, scratch, burst.lines_);
+    coalescer_.local(access, home_.scratch, burst.lines_);
   } else {
     outcome.traffic = Traffic::Global;
     coalescer_.global(access, burst.lines_);
@@ -176,7 +175,13 @@ void Executor::record_lines(const TimedOp& timed, const Op& op, const MemoryAcce
   const bool is_aggregated = access.pattern == AddressPattern::Uniform && !isa::is_float(op.operation.type);
   if (timed.direction == Direction::Atomic && !is_aggregated) {
     const std::uint32_t words = access.pattern == AddressPattern::Uniform ? access.bytes : sectors * arch_.sector_bytes;
-    for (LineAccess& line : lines) line.repeats = static_cast<std::uint8_t>(divide_up(bytes, words));
+    for (LineAccess& line : lines) line.repeats = static_cast<std::uint16_t>(divide_up(bytes, words));
+  }
+  if (!sharing_.buffers.empty() && access.space != isa::Space::Local) {
+    const int lane = std::countr_zero(access.lanes);
+    const std::uint64_t address =
+        outcome.traffic == Traffic::Texture ? access.texels[0][lane] : access.address_of(lane);
+    sharing_.apply(lines, buffer_of(address), home_.block, timed.direction);
   }
   SpaceCounters& counters = count(outcome.traffic, timed.direction, bytes);
   counters.transactions += sectors;

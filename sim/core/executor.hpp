@@ -10,6 +10,7 @@
 #include "sim/core/timed_code.hpp"
 #include "sim/exec/wave.hpp"
 #include "sim/memory/coalescer.hpp"
+#include "sim/memory/grid_sharing.hpp"
 
 namespace gpusim::sim {
 
@@ -44,30 +45,33 @@ class Burst {
   std::vector<LineAccess> lines_;
 };
 
+struct WaveHome {
+  std::uint64_t block = 0;
+  std::uint64_t scratch = 0;  // where its local memory starts
+};
+
 class Executor {
  public:
-  Executor(const Arch& arch, const TimedCode& code, Counters& counters);
+  Executor(const Arch& arch, const TimedCode& code, const GridSharing& sharing, Counters& counters);
 
-  // Executes at least one instruction, and a barrier or an exit alone; returns what the last one led to. The wave's
-  // local memory starts at `scratch`.
-  Step run(Wave& wave, std::uint64_t scratch, Burst& burst);
+  // Executes at least one instruction, and a barrier or an exit alone; returns what the last one led to.
+  Step run(Wave& wave, WaveHome home, Burst& burst);
 
  private:
-  void record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, std::uint64_t scratch,
-                     Burst& burst);
-  void record_mixed(const TimedOp& timed, const Op& op, const MemoryAccess& access, std::uint64_t scratch,
-                    Burst& burst);
+  void record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
+  void record_mixed(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
   void record_shared(const TimedOp& timed, const Op& op, const MemoryAccess& access, Outcome& outcome);
   void record_constant(const MemoryAccess& access, Burst& burst);
-  void record_lines(const TimedOp& timed, const Op& op, const MemoryAccess& access, std::uint64_t scratch,
-                    Burst& burst);
+  void record_lines(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
   SpaceCounters& count(Traffic traffic, Direction direction, std::uint64_t bytes);
 
   const Arch& arch_;
   const TimedCode& code_;
+  const GridSharing& sharing_;
   Counters& counters_;
   Coalescer coalescer_;
   LaneMask all_lanes_;
+  WaveHome home_;  // of the wave that is running
 };
 
 }  // namespace gpusim::sim

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "sim/core/sm.hpp"
+#include "sim/memory/chip_memory.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -21,12 +22,12 @@ class Gpu {
         block_count_(plan.blocks.empty() ? device.launch().grid.count() : plan.blocks.size()),
         code_(decode_for_timing(device.code(), arch)),
         priorities_(arch.issue),
-        setup_{arch, code_, priorities_, places_needed(), plan.l1_bytes, plan.observer},
+        setup_{arch, code_, priorities_, places_needed(), plan.l1_bytes, plan.sharing, plan.observer},
         worker_(setup_, device),
-        memory_(arch, plan.memory, result_.counters.memory),
+        memory_(arch, plan.memory_share, result_.counters.memory),
         dispatch_time_(
             Ticks::of(std::max(arch.dispatch.block_interval, arch.dispatch.wave_interval * device.waves_per_block()) /
-                      plan.memory.fraction)) {
+                      plan.memory_share)) {
     for (std::uint32_t i = 0; i < std::min<std::uint64_t>(plan.sms, block_count_); ++i) {
       sms_.emplace_back(setup_, worker_, i);
     }

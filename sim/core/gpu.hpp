@@ -9,7 +9,7 @@
 #include "sim/core/counters.hpp"
 #include "sim/core/observer.hpp"
 #include "sim/exec/device.hpp"
-#include "sim/memory/chip_memory.hpp"
+#include "sim/memory/grid_sharing.hpp"
 
 namespace gpusim::sim {
 
@@ -22,7 +22,9 @@ struct GpuPlan {
   int l1_bytes = 0;
   // The blocks to run, in order; if empty, the whole grid.
   std::vector<std::uint64_t> blocks;
-  MemoryShare memory;
+  // The part of the memory system, and of the dispatcher's time, that the run has to itself.
+  double memory_share = 1;
+  GridSharing sharing;
   Observer* observer = nullptr;
   BlockCallback progress;
 };

@@ -19,12 +19,14 @@ struct SmSetup {
   const Priorities& priorities;
   int blocks_per_sm;
   int l1_bytes;
+  const GridSharing& sharing;
   Observer* observer;
 };
 
 // What the SMs that one host thread advances have in common.
 struct SmWorker {
-  SmWorker(const SmSetup& setup, Device& its_device) : device(its_device), executor(setup.arch, setup.code, counters) {}
+  SmWorker(const SmSetup& setup, Device& its_device)
+      : device(its_device), executor(setup.arch, setup.code, setup.sharing, counters) {}
 
   Device& device;
   Counters counters;

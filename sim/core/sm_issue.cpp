@@ -57,7 +57,8 @@ void Sm::run_simd(Simd& simd, Cycle limit, Cycle others) {
   if (wave.burst.empty()) {
     clock_ = now;
     const std::uint64_t slot = std::uint64_t{index_} * waves_.size() + slot_of(wave);
-    step = worker_.executor.run(*wave.wave, kScratchBase + slot * scratch_stride_, wave.burst);
+    step = worker_.executor.run(*wave.wave, {places_[wave.block].number, kScratchBase + slot * scratch_stride_},
+                                wave.burst);
   }
   wave.burst.issue_one();
 

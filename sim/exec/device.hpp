@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -22,18 +23,22 @@ struct DeviceOptions {
   std::uint64_t max_instructions = kDefaultMaxInstructions;
   std::function<void(std::string_view)> print;  // takes what the kernel prints
   HostSimd simd = best_host_simd();
+  bool touches_little = false;  // only a sample of the blocks will run
 };
 
 // The program and the launch must outlive it. One thread at a time may use it and its blocks.
 class Device {
  public:
-  Device(const isa::Program& program, const Launch& launch, DeviceOptions options = {});
+  Device(const isa::Program& program, const Launch& launch, const DeviceOptions& options = {});
+
+  // Another device on the same memory, for another thread. Kernels that allocate cannot use one.
+  Device sibling() const { return {program_, launch_, options_, memory_}; }
 
   const isa::Program& program() const { return program_; }
   const Launch& launch() const { return launch_; }
   const DeviceOptions& options() const { return options_; }
   const Code& code() const { return code_; }
-  DeviceMemory& memory() { return memory_; }
+  DeviceMemory& memory() { return *memory_; }
   Watchdog& watchdog() { return watchdog_; }
   Heap& heap() { return heap_; }
 
@@ -44,11 +49,14 @@ class Device {
   const Row& thread_indices(int axis, std::uint32_t warp) const { return thread_indices_[axis][warp]; }
 
  private:
+  Device(const isa::Program& program, const Launch& launch, DeviceOptions options,
+         std::shared_ptr<DeviceMemory> memory);
+
   const isa::Program& program_;
   const Launch& launch_;
   DeviceOptions options_;
   std::uint32_t wave_size_;
-  DeviceMemory memory_;
+  std::shared_ptr<DeviceMemory> memory_;
   Code code_;
   std::array<std::vector<Row>, 3> thread_indices_;
   Watchdog watchdog_;

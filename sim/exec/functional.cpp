@@ -16,16 +16,16 @@ constexpr std::uint64_t kInstructionsPerReport = 1 << 20;
 class FunctionalRun {
  public:
   FunctionalRun(Device& device, const BlockProgress& progress)
-      : device_(device), progress_(progress), total_(device.launch().grid.count()) {}
+      : device_(device), progress_(progress), executions_(device.code().size()), total_(device.launch().grid.count()) {}
 
-  std::uint64_t run() {
+  std::vector<std::uint64_t> run() {
     admit(1);
     while (finished_ < total_) {
       const std::uint64_t finished_before = finished_;
       for (const auto& block : resident_) take_turn(*block);
       if (finished_ == finished_before) admit(resident_.size());
     }
-    return executed_;
+    return executions_;
   }
 
  private:
@@ -66,6 +66,7 @@ class FunctionalRun {
     if (wave.state != WaveState::Running) return;
     const std::uint64_t before = wave.executed;
     for (std::uint64_t count = 0; count < kWaveTurn; ++count) {
+      ++executions_[wave.pc];
       if (step(wave) >= Step::Barrier && wave.state != WaveState::Running) break;
     }
     executed_ += wave.executed - before;
@@ -74,6 +75,7 @@ class FunctionalRun {
   Device& device_;
   const BlockProgress& progress_;
   std::vector<std::unique_ptr<ThreadBlock>> resident_;
+  std::vector<std::uint64_t> executions_;
   std::uint64_t total_;
   std::uint64_t started_ = 0;
   std::uint64_t finished_ = 0;
@@ -83,7 +85,7 @@ class FunctionalRun {
 
 }  // namespace
 
-std::uint64_t run_functional(Device& device, const BlockProgress& progress) {
+std::vector<std::uint64_t> run_functional(Device& device, const BlockProgress& progress) {
   return FunctionalRun(device, progress).run();
 }
 

@@ -61,11 +61,12 @@ std::span<std::uint8_t> Buffer::whole() {
   return {data_, bytes_};
 }
 
-DeviceMemory::DeviceMemory(const isa::Program& program, const Launch& launch) : parameters_(launch.parameters) {
+DeviceMemory::DeviceMemory(const isa::Program& program, const Launch& launch, bool touches_little)
+    : parameters_(launch.parameters) {
   std::uint64_t total = 0;
   for (const BufferPlan& plan : launch.buffers) total += plan.bytes();
   for (const BufferPlan& plan : launch.buffers) {
-    buffers_.push_back(std::make_unique<Buffer>(plan, total <= kMostBytesInHugePages));
+    buffers_.push_back(std::make_unique<Buffer>(plan, !touches_little && total <= kMostBytesInHugePages));
   }
   for (const isa::Variable& variable : program.variables) {
     const auto found = std::ranges::find(launch.globals, variable.name, &BufferPlan::name);

@@ -56,7 +56,7 @@ class Buffer {
 class DeviceMemory {
  public:
   // `program` is allocated, so that its variables have addresses.
-  DeviceMemory(const isa::Program& program, const Launch& launch);
+  DeviceMemory(const isa::Program& program, const Launch& launch, bool touches_little = false);
 
   // The buffer or global variable that holds this byte, if any.
   Buffer* find(std::uint64_t address) const {

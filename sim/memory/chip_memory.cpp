@@ -19,14 +19,14 @@ std::int64_t lines_in(std::int64_t bytes, const Arch& arch, double share) {
 
 }  // namespace
 
-ChipMemory::ChipMemory(const Arch& arch, MemoryShare share, MemoryCounters& counters)
-    : arch_(arch), share_(std::move(share)), counters_(counters), dram_(arch, share_.fraction) {
+ChipMemory::ChipMemory(const Arch& arch, double share, MemoryCounters& counters)
+    : arch_(arch), counters_(counters), dram_(arch, share) {
   const L2Config& l2 = arch.l2;
   // Private partitions are shared out among the SMs, like slices; those that are each other's homes all take part.
-  const int partitions = l2.far_latency > 0 ? l2.partitions : UnitShare(l2.partitions, share_.fraction).count;
-  l2_.assign(partitions, Cache(lines_in(l2.bytes, arch, share_.fraction / partitions), l2.ways));
+  const int partitions = l2.far_latency > 0 ? l2.partitions : UnitShare(l2.partitions, share).count;
+  l2_.assign(partitions, Cache(lines_in(l2.bytes, arch, share / partitions), l2.ways));
 
-  const UnitShare slices(l2.slices, share_.fraction / partitions);
+  const UnitShare slices(l2.slices, share / partitions);
   slices_per_partition_ = slices.count;
   slices_.resize(std::size_t{slices.count} * partitions);
   read_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.read_bytes_per_cycle * slices.slowdown);
@@ -41,8 +41,8 @@ ChipMemory::ChipMemory(const Arch& arch, MemoryShare share, MemoryCounters& coun
     }
   }
   if (arch.l3.bytes > 0) {
-    l3_.emplace(lines_in(arch.l3.bytes, arch, share_.fraction), arch.l3.ways);
-    l3_time_ = Ticks::of(arch.sector_bytes / (arch.l3.bytes_per_cycle * share_.fraction));
+    l3_.emplace(lines_in(arch.l3.bytes, arch, share), arch.l3.ways);
+    l3_time_ = Ticks::of(arch.sector_bytes / (arch.l3.bytes_per_cycle * share));
   }
 }
 
@@ -52,12 +52,6 @@ std::uint32_t ChipMemory::home_of(LineId line, std::uint32_t partition) const {
 
 ChipMemory::Slice& ChipMemory::slice_of(LineId line, std::uint32_t partition) {
   return slices_[partition * slices_per_partition_ + scatter(~line, slices_per_partition_)];
-}
-
-bool ChipMemory::others_touch_first(const LineAccess& access) const {
-  constexpr std::uint32_t kSteps = 1 << 20;
-  return access.buffer < share_.first_touch.size() &&
-         scatter(access.line * 3, kSteps) >= share_.first_touch[access.buffer] * kSteps;
 }
 
 void ChipMemory::prefetch(const Request& request, std::uint32_t sm) {
@@ -94,7 +88,16 @@ Cycle ChipMemory::serve(const Request& request, std::uint32_t sm) {
   return hit + std::max({queued, wait, write(at, access, home)}) + (home == near ? 0 : arch_.l2.far_latency);
 }
 
+// The line takes nothing of this run's share of the cache or of DRAM, but it may still be on its way.
+Cycle ChipMemory::read_beside_others(Cycle at, const LineAccess& access, std::uint32_t partition) {
+  counters_.l2_read_hits += count_of(access.sectors);
+  if (access.fetcher == Fetcher::OtherEarlier) return 0;
+  const Cycle far = home_of(access.line, partition) == partition ? 0 : arch_.l2.far_latency;
+  return (far + dram_.backlog(at, access.line) + arch_.dram.latency - arch_.l2.latency) / 2;
+}
+
 Cycle ChipMemory::read(Cycle at, const LineAccess& access, std::uint32_t partition) {
+  if (access.fetcher != Fetcher::Itself) return read_beside_others(at, access, partition);
   CacheLine victim;
   CacheLine& line = l2_[partition].touch(access.line, victim);
   if (victim.dirty != 0) write_back(at, victim);
@@ -105,9 +108,7 @@ Cycle ChipMemory::read(Cycle at, const LineAccess& access, std::uint32_t partiti
   if (missing.sectors == 0) return wait;
 
   const std::uint32_t home = home_of(access.line, partition);
-  if (others_touch_first(access)) {
-    counters_.l2_read_hits += count_of(missing.sectors);
-  } else if (home != partition) {
+  if (home != partition) {
     wait = std::max(wait, read(at, missing, home) + arch_.l2.far_latency);
   } else {
     missing.sectors = bursts_[missing.sectors] & ~line.valid;

@@ -9,18 +9,12 @@
 
 namespace gpusim::sim {
 
-// The part of the memory system that a run has to itself.
-struct MemoryShare {
-  double fraction = 1;
-  // For each buffer, the chance that no block outside the run has brought a line into L2 first. 1 if absent.
-  std::vector<double> first_touch;
-};
-
 // A request reserves every unit on its way at the time it left its SM, and waits for the slowest of them. That keeps
 // each unit's work in order of time without any event between them.
 class ChipMemory {
  public:
-  ChipMemory(const Arch& arch, MemoryShare share, MemoryCounters& counters);
+  // `share` is the part of every capacity and bandwidth that the run has to itself.
+  ChipMemory(const Arch& arch, double share, MemoryCounters& counters);
 
   // Requests come in the order of their times. Returns when the SM has its answer.
   Cycle serve(const Request& request, std::uint32_t sm);
@@ -37,10 +31,10 @@ class ChipMemory {
   std::uint32_t partition_of(std::uint32_t sm) const { return sm % static_cast<std::uint32_t>(l2_.size()); }
   std::uint32_t home_of(LineId line, std::uint32_t partition) const;
   Slice& slice_of(LineId line, std::uint32_t partition);
-  bool others_touch_first(const LineAccess& access) const;
 
   // These return what the request waits on top of an L2 hit.
   Cycle read(Cycle at, const LineAccess& access, std::uint32_t partition);
+  Cycle read_beside_others(Cycle at, const LineAccess& access, std::uint32_t partition);
   Cycle write(Cycle at, const LineAccess& access, std::uint32_t partition);
   Cycle fetch(Cycle at, const LineAccess& access);
   Cycle write_back(Cycle at, CacheLine& line);
@@ -48,7 +42,7 @@ class ChipMemory {
   Cycle limit_dirty_lines(Cycle at, std::span<CacheLine> set);
 
   const Arch& arch_;
-  MemoryShare share_;
+
   MemoryCounters& counters_;
   std::vector<Cache> l2_;  // by partition
   std::vector<Slice> slices_;

@@ -2,9 +2,6 @@
 
 #include <bit>
 
-#include "isa/ir/address_space.hpp"
-#include "sim/launch/launch.hpp"
-
 namespace gpusim::sim {
 namespace {
 
@@ -13,11 +10,6 @@ constexpr std::uint64_t kWordBytes = 4;
 bool is_one_run(LaneMask lanes) {
   const LaneMask run = lanes >> std::countr_zero(lanes);
   return (run & (run + 1)) == 0;
-}
-
-std::uint16_t buffer_of(std::uint64_t address) {
-  const std::uint64_t slot = (address - isa::kBufferBase) >> kBufferSlotBits;
-  return slot < kMaxBuffers ? static_cast<std::uint16_t>(slot) : kNoBuffer;
 }
 
 }  // namespace
@@ -76,7 +68,7 @@ class Coalescer::Gatherer {
       }
     }
     seen_ |= bit;
-    lines_.push_back({id, static_cast<Sectors>(sectors), 1, buffer_of(address)});
+    lines_.push_back({id, static_cast<Sectors>(sectors)});
   }
 
   int line_shift_;

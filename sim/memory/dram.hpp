@@ -27,6 +27,9 @@ class Dram {
   Cycle read(Cycle at, LineId line, int sectors);
   Cycle write(Cycle at, LineId line, int sectors);
 
+  // What a read would wait, without making one.
+  Cycle backlog(Cycle at, LineId line) { return std::max(at, channel_at(at, line).bus.free_at()) - at; }
+
  private:
   struct Channel {
     Port bus;

@@ -23,13 +23,14 @@ using Sectors = std::uint8_t;
 inline constexpr int kMostSectors = 4;
 constexpr int count_of(Sectors sectors) { return static_cast<int>(0x4332'3221'3221'2110 >> (4 * sectors) & 0xF); }
 
-inline constexpr std::uint16_t kNoBuffer = 0xFFFF;
+// Who brings a line from DRAM. In a sampled run it may be a block that is not simulated.
+enum class Fetcher : std::uint8_t { Itself, OtherNow, OtherEarlier };
 
 struct LineAccess {
   LineId line = 0;
   Sectors sectors = 0;
-  std::uint8_t repeats = 1;          // of an atomic: how often each word is updated
-  std::uint16_t buffer = kNoBuffer;  // the launch's buffer that holds it
+  Fetcher fetcher = Fetcher::Itself;
+  std::uint16_t repeats = 1;  // of an atomic: how often each word is updated
 };
 
 // What an SM sends to L2.

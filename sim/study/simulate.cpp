@@ -6,9 +6,13 @@
 #include "sim/exec/functional.hpp"
 #include "sim/launch/kernel_names.hpp"
 #include "sim/memory/sm_memory.hpp"
+#include "sim/study/sampling.hpp"
 
 namespace gpusim::sim {
 namespace {
+
+// The most wave instructions that the automatic mode times in full.
+constexpr std::uint64_t kMostInFull = 1'000'000;
 
 BlockCallback as_share_of(std::uint64_t blocks, const Progress& progress) {
   if (!progress) return {};
@@ -21,6 +25,10 @@ GpuPlan plan_for(const Arch& arch, const Build& build, const SimulateOptions& op
           .blocks_per_sm = occupancy.blocks_per_sm,
           .l1_bytes = l1_bytes_left(arch.l1, occupancy.blocks_per_sm * occupancy.charged_shared_bytes),
           .observer = options.observer};
+}
+
+bool prints(const Code& code) {
+  return std::ranges::any_of(code.ops, [](const Op& op) { return op.operation.opcode == isa::Opcode::Print; });
 }
 
 void sum_instructions(const Arch& arch, const Code& code, Timing& timing) {
@@ -40,6 +48,106 @@ void sum_instructions(const Arch& arch, const Code& code, Timing& timing) {
   timing.active_lanes = lanes == 0 ? 1 : static_cast<double>(active_lanes) / static_cast<double>(lanes);
 }
 
+class Simulation {
+ public:
+  Simulation(const Arch& arch, const Build& build, const Launch& launch, const SimulateOptions& options)
+      : arch_(arch), build_(build), launch_(launch), options_(options), timing_{.grid = launch.grid} {}
+
+  Timing run() && {
+    if (options_.mode == Mode::Functional) {
+      run_without_timing();
+    } else if (options_.mode == Mode::Full || !run_sample()) {
+      run_in_full();
+    }
+    return std::move(timing_);
+  }
+
+ private:
+  Device new_device(bool is_sample) const {
+    DeviceOptions options = options_.device;
+    options.sm_count = arch_.sms;
+    options.touches_little = is_sample;
+    if (is_sample) options.print = {};
+    return {build_.compiled.program, launch_, options};
+  }
+
+  template <class Run>
+  void run_every_block(const Run& run) const {
+    Device device = new_device(false);
+    // A misspelt name should not cost a whole run.
+    for (const Dump& dump : options_.dumps) device.memory().named(dump.buffer);
+    run(device, as_share_of(launch_.grid.count(), options_.progress));
+    for (const Dump& dump : options_.dumps) device.memory().dump(dump.buffer, dump.file);
+  }
+
+  void run_without_timing() {
+    timing_.mode = Mode::Functional;
+    run_every_block([&](Device& device, const BlockCallback& progress) {
+      const std::vector<std::uint64_t> executions = run_functional(device, progress);
+      for (std::uint32_t pc = 0; pc < executions.size(); ++pc) {
+        timing_.wave_instructions += executions[pc] * arch_.target.cost(device.code().instruction(pc)).instructions;
+      }
+    });
+  }
+
+  void run_in_full() {
+    timing_.mode = Mode::Full;
+    timing_.timed_blocks = launch_.grid.count();
+    run_every_block([&](Device& device, const BlockCallback& progress) {
+      GpuPlan plan = plan_for(arch_, build_, options_);
+      plan.progress = progress;
+      take(device.code(), plan, run_gpu(arch_, device, plan));
+    });
+  }
+
+  // False if the launch must be timed in full, or may as well be.
+  bool run_sample() {
+    constexpr std::uint64_t kFewestBlocks = 8;
+    if (launch_.grid.count() < kFewestBlocks) return false;
+    Device surveyed = new_device(true);
+    try {
+      if (!blocks_may_wait_for_each_other(surveyed.code())) return run_sample_after(survey(surveyed));
+    } catch (const Deadlock& deadlock) {
+      if (!deadlock.polling()) throw;
+    }
+    if (options_.mode == Mode::Sampled) timing_.mode_note = "blocks may wait for one another, so every block is timed";
+    return false;
+  }
+
+  BlockSurvey survey(Device& device) const {
+    return survey_blocks(arch_, device, [&] {
+      if (options_.progress) options_.progress(0);
+    });
+  }
+
+  bool run_sample_after(const BlockSurvey& survey) {
+    if (options_.mode == Mode::Auto && survey.instructions <= kMostInFull / launch_.grid.count()) return false;
+    GpuPlan plan = plan_sample(arch_, plan_for(arch_, build_, options_), launch_.grid, survey);
+    if (plan.blocks.empty()) return false;
+    plan.progress = as_share_of(plan.blocks.size(), options_.progress);
+    Device device = new_device(true);
+    take(device.code(), plan, extrapolate(arch_, plan, launch_.grid, run_gpu(arch_, device, plan)));
+    timing_.mode = Mode::Sampled;
+    timing_.timed_blocks = plan.blocks.size();
+    // What the user asked to see comes from every block.
+    if (!options_.dumps.empty() || (options_.device.print && prints(device.code()))) run_every_block(run_functional);
+    return true;
+  }
+
+  void take(const Code& code, const GpuPlan& plan, GpuResult result) {
+    timing_.cycles = result.cycles + arch_.dispatch.launch_overhead;
+    timing_.l1_bytes = plan.l1_bytes;
+    timing_.counters = std::move(result.counters);
+    sum_instructions(arch_, code, timing_);
+  }
+
+  const Arch& arch_;
+  const Build& build_;
+  const Launch& launch_;
+  const SimulateOptions& options_;
+  Timing timing_;
+};
+
 }  // namespace
 
 Timing simulate(const Arch& arch, const Build& build, const Launch& launch, const SimulateOptions& options) {
@@ -47,29 +155,7 @@ Timing simulate(const Arch& arch, const Build& build, const Launch& launch, cons
     throw InputError(fmt::format("{} cannot launch on {}: {}", plain_name(build.kernel().name), arch.target.name,
                                  why_no_launch(arch, build.usage)));
   }
-  DeviceOptions device_options = options.device;
-  device_options.sm_count = arch.sms;
-  Device device(build.compiled.program, launch, device_options);
-  // A misspelt name should not cost a whole run.
-  for (const Dump& dump : options.dumps) device.memory().named(dump.buffer);
-
-  Timing timing{.mode = options.mode, .grid = launch.grid};
-  const BlockCallback progress = as_share_of(launch.grid.count(), options.progress);
-  if (options.mode == Mode::Functional) {
-    timing.wave_instructions = run_functional(device, progress);
-  } else {
-    GpuPlan plan = plan_for(arch, build, options);
-    plan.progress = progress;
-    GpuResult result = run_gpu(arch, device, plan);
-    timing.mode = Mode::Full;
-    timing.timed_blocks = launch.grid.count();
-    timing.cycles = result.cycles + arch.dispatch.launch_overhead;
-    timing.l1_bytes = plan.l1_bytes;
-    timing.counters = std::move(result.counters);
-    sum_instructions(arch, device.code(), timing);
-  }
-  for (const Dump& dump : options.dumps) device.memory().dump(dump.buffer, dump.file);
-  return timing;
+  return Simulation(arch, build, launch, options).run();
 }
 
 }  // namespace gpusim::sim

@@ -1,0 +1,18 @@
+// Times a few SMs, with their share of the blocks and of the memory system, and extrapolates. See docs/speed.md.
+#pragma once
+
+#include "sim/core/gpu.hpp"
+#include "sim/study/block_survey.hpp"
+
+namespace gpusim::sim {
+
+// Whether a block may loop on what another writes, so that no part of the grid can run without the rest.
+bool blocks_may_wait_for_each_other(const Code& code);
+
+// The sample of a plan for the whole launch. It has no list of blocks where it would leave nothing out.
+GpuPlan plan_sample(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, const BlockSurvey& survey);
+
+// What the whole launch would give.
+GpuResult extrapolate(const Arch& arch, const GpuPlan& sample, isa::Dim3 grid, const GpuResult& result);
+
+}  // namespace gpusim::sim

@@ -1,0 +1,108 @@
+"""The launches of the probes in probes.cu. Arguments are written as for `gpusim --arg`."""
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+KIB = 1 << 10
+MIB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Launch:
+    name: str
+    kernel: str
+    grid: int
+    block: int
+    args: tuple[str, ...]
+    shared_bytes: int = 0
+
+
+def words(size: int) -> str:
+    return f"u32[{size // 4}]"
+
+
+def counts(*values: int) -> tuple[str, ...]:
+    return tuple(f"u32={value}" for value in values)
+
+
+def pipes(sms: int) -> Iterator[Launch]:
+    kinds = {"ffma": "f32", "dfma": "f64", "imad": "u32", "shift": "u32", "mufu": "f32", "convert": "u32",
+             "fdiv": "f32", "shuffle": "u32", "barrier": "u32", "mma": "u32", "shared": "u32"}
+    seconds = {name: f"{kind}=1" for name, kind in kinds.items()}
+    seconds["texture"] = "f32[4096],texture.width=64,texture.height=64"
+    for name, second in seconds.items():
+        yield Launch(f"{name}_latency", f"{name}_latency", 1, 32, ("u32=1000", second, words(256)))
+        yield Launch(f"{name}_rate", f"{name}_rate", 4 * sms, 256, ("u32=100", second, words(8 * KIB * sms)))
+    out = words(16 * KIB * sms)
+    for name, block in (("outer_product", 512), ("outer_product_4_warps", 128), ("outer_product_8_warps", 256)):
+        yield Launch(name, "outer_product", sms, block, ("u32=100", "f32=1", out))
+    for passes in (1, 8):
+        yield Launch(f"code_{passes}_passes", "code_64k", sms, 128, (f"u32={passes}", "f32=1", out))
+    yield Launch("code_many_warps", "code_64k", 16 * sms, 128, ("u32=1", "f32=1", out))
+
+
+def blocks(sms: int, shared_per_block: int) -> Iterator[Launch]:
+    yield Launch("empty", "nothing", 1, 32, ())
+    yield Launch("one_store", "short_block", 1, 32, ("u32=2", words(128), words(128)))
+    yield Launch("one_copy", "short_block", 1, 32, ("u32=3", words(128), words(128)))
+    yield Launch("one_round", "short_block", 8 * sms, 256, ("u32=3", words(8 * KIB * sms), words(8 * KIB * sms)))
+    for block in (32, 256, 1024):
+        yield Launch(f"launch_{block}", "nothing", (125 if block == 1024 else 500) * sms, block, ())
+    for block in (32, 256, 1024):
+        buffer = words(4 * block * 40 * sms)
+        for mode, name in enumerate(("idle", "load", "store", "copy")):
+            # So much shared memory leaves room for one block at a time.
+            yield Launch(f"turn_{name}_{block}", "short_block", 40 * sms, block, (f"u32={mode}", buffer, buffer),
+                         shared_per_block)
+
+
+def inside_an_sm(sms: int) -> Iterator[Launch]:
+    out = words(4 * KIB * sms)
+    yield Launch("constant_latency", "constant_chase", 1, 32, (*counts(4000, 1, 15), out))
+    yield Launch("constant_miss", "constant_chase", 1, 32, (*counts(4000, 16, 4095), out))
+    for addresses in (1, 4):
+        yield Launch(f"constant_rate_{addresses}", "constant_rate", 4 * sms, 256, (*counts(20, addresses - 1), out))
+    for name, shift, mask in (("all", 0, 31), ("one", 0, 0), ("pairs", 1, 31), ("eight", 0, 7), ("rows", 4, 31)):
+        yield Launch(f"shared_wide_{name}", "shared_wide", 4 * sms, 256, (*counts(40, shift, mask), out))
+    for name, mask in (("spread", 255), ("four_way", 7)):
+        yield Launch(f"shared_atomic_{name}", "shared_atomic", 4 * sms, 256, (*counts(400, mask), out))
+    yield Launch("mixed_loads", "mixed_loads", 4 * sms, 256, ("u32=100", words(KIB), out))
+    for stride in (1, 2, 8, 32, 33):
+        yield Launch(f"l1_stride_{stride}", "gather4", sms, 1024, (*counts(50, stride, 8191), words(32 * KIB), out))
+    yield Launch("store_then_load", "store_then_load", 1, 32, (*counts(2000, 1), out))
+    for size in (8, 32, 64, 256):
+        for kernel in ("local_load", "local_update"):
+            yield Launch(f"{kernel}_{size}", kernel, 4 * sms, 256, (*counts(1024 // size, size), out))
+
+
+def beyond_an_sm(sms: int, shared_per_block: int) -> Iterator[Launch]:
+    out = words(8 * KIB * sms)
+    for name, size, steps in (("l1", 4 * KIB, 20_000), ("l2", 512 * KIB, 40_000), ("dram", 64 * MIB, 4000)):
+        chain = f"{words(size)},init=iota,start=32,step=1,modulo={size // 4}"
+        yield Launch(f"chase_{name}", "chase", 1, 1, (f"u32={steps}", chain, out))
+    for level, size in (("l2", MIB), ("dram", 256 * MIB)):
+        for name, kernel, stride in (("wide", "gather16", 1), ("words", "gather4", 1), ("sectors", "gather4", 32)):
+            args = (*counts(60, stride, size // int(kernel[6:]) - 1), words(size), out)
+            yield Launch(f"one_sm_{level}_{name}", kernel, 1, 1024, args)
+            yield Launch(f"small_l1_{level}_{name}", kernel, 1, 1024, args, shared_per_block)
+    for name, stride in (("words", 1), ("sectors", 8), ("lines", 32)):
+        yield Launch(f"one_sm_store_{name}", "scatter4", 1, 1024, (*counts(400, stride, MIB // 4 - 1), words(MIB)))
+        yield Launch(f"l2_store_{name}", "scatter4", 4 * sms, 256, (*counts(64, stride, MIB - 1), words(4 * MIB)))
+        yield Launch(f"l2_load_{name}", "gather4", 4 * sms, 256, (*counts(16, stride, MIB - 1), words(4 * MIB), out))
+    yield Launch("one_sm_store_wide", "write_footprint", 1, 1024, (*counts(200, MIB // 16 - 1), words(MIB)))
+    for size in (4, 16, 32, 64, 256):
+        footprint = (*counts(64, size * MIB // 16 - 1), words(size * MIB))
+        yield Launch(f"read_{size}m", "read_footprint", 8 * sms, 256, (*footprint, out))
+        yield Launch(f"write_{size}m", "write_footprint", 8 * sms, 256, footprint)
+    for stride in (16, 32, 1056):
+        yield Launch(f"dram_stride_{stride}", "gather4", 4 * sms, 256,
+                     (*counts(1, stride, 256 * MIB - 1), words(1024 * MIB), out))
+    yield Launch("dram_partial_stores", "scatter4", 4 * sms, 256, (*counts(48, 8, 64 * MIB - 1), words(256 * MIB)))
+    for warps in (4, 8, 16, 32, 64):
+        buffer = words(sms * MIB)
+        yield Launch(f"copy_{warps}_warps", "copy", warps // 4 * sms, 128, (f"u32={2048 // warps}", buffer, buffer))
+    for name, mask in (("one_line", 31), ("spread", 128 * KIB - 1)):
+        yield Launch(f"atomic_{name}", "atomic_add", 4 * sms, 256, (*counts(16, mask), words(512 * KIB)))
+
+
+def all_launches(sms: int, shared_per_block: int) -> list[Launch]:
+    return [*pipes(sms), *blocks(sms, shared_per_block), *inside_an_sm(sms), *beyond_an_sm(sms, shared_per_block)]
