@@ -95,11 +95,15 @@ def launch_all(repeats: int) -> None:
 
 def profile(metrics: dict[str, str], repeats: int) -> list[dict[str, int]]:
     """The median of each metric, for each launch."""
-    with tempfile.NamedTemporaryFile("r") as log:
-        subprocess.run(["ncu", "--clock-control", "none", "--cache-control", "all", "--csv", "--page", "raw",
-                        "--print-units", "base", "--log-file", log.name, "--metrics", ",".join(metrics.values()),
-                        sys.executable, __file__, "--launch", str(repeats)], check=True)
-        rows = list(csv.DictReader(line for line in log if line.startswith('"')))[1:]
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder) / "ncu.csv"
+        done = subprocess.run(["ncu", "--clock-control", "none", "--cache-control", "all", "--csv", "--page", "raw",
+                               "--print-units", "base", "--log-file", log, "--metrics", ",".join(metrics.values()),
+                               sys.executable, __file__, "--launch", str(repeats)], check=False)
+        lines = log.read_text().splitlines() if log.exists() else []
+    if done.returncode != 0:
+        sys.exit("\n".join(["ncu failed:", *(line for line in lines if not line.startswith('"'))]))
+    rows = list(csv.DictReader(line for line in lines if line.startswith('"')))[1:]
     return [{name: round(statistics.median(float(row[metric].replace(",", "")) for row in rows[first:first + repeats]))
              for name, metric in metrics.items()} for first in range(0, len(rows), repeats)]
 
