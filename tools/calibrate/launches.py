@@ -33,7 +33,7 @@ def pipes(sms: int) -> Iterator[Launch]:
         yield Launch(f"{name}_latency", f"{name}_latency", 1, 32, ("u32=1000", second, words(256)))
         yield Launch(f"{name}_rate", f"{name}_rate", 4 * sms, 256, ("u32=100", second, words(8 * KIB * sms)))
     out = words(16 * KIB * sms)
-    for name, block in (("outer_product", 512), ("outer_product_4_warps", 128), ("outer_product_8_warps", 256)):
+    for name, block in (("outer_product", 384), ("outer_product_4_warps", 128), ("outer_product_8_warps", 256)):
         yield Launch(name, "outer_product", sms, block, ("u32=100", "f32=1", out))
     for passes in (1, 8):
         yield Launch(f"code_{passes}_passes", "code_64k", sms, 128, (f"u32={passes}", "f32=1", out))
