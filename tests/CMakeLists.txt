@@ -10,7 +10,8 @@ foreach(layer isa sim tools)
     target_compile_options(${layer}_tests PRIVATE -O0)
     target_compile_definitions(${layer}_tests PRIVATE GPUSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                       GPUSIM_PROGRAM="$<TARGET_FILE:gpusim>")
-    target_link_libraries(${layer}_tests PRIVATE gpusim_${layer} GTest::gmock GTest::gtest_main)
+    target_link_libraries(${layer}_tests PRIVATE gpusim_${layer} GTest::gmock GTest::gtest_main
+                                                 nlohmann_json::nlohmann_json)
     add_test(NAME ${layer} COMMAND ${layer}_tests --gtest_brief=1)
   endif()
 endforeach()

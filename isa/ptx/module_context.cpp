@@ -106,6 +106,7 @@ void ModuleContext::add_function(const Routine& routine) {
   function.name = routine.name;
   function.is_kernel = routine.is_kernel;
   function.is_local = routine.is_local && routine.has_body;
+  function.is_weak = routine.is_weak;
   function.directives = routine.directives;
   function.location = {0, routine.position.line};
   if (routine.is_kernel) function.parameters = kernel_parameters(routine);
@@ -123,6 +124,7 @@ void ModuleContext::add_variable(const Declaration& variable) {
                                 .alignment = variable.alignment,
                                 .is_extern = variable.is_extern,
                                 .is_local = variable.is_local,
+                                .is_weak = variable.is_weak,
                                 .initial = variable.initial});
 }
 

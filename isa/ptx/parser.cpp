@@ -83,14 +83,14 @@ class Parser {
 
   void parse_symbol() {
     const bool is_extern = lexer_.accept(".extern");
-    // Every file that uses a weak function has its own copy, so these need not be linked.
     const bool is_weak = lexer_.accept(".weak") || lexer_.accept(".common");
-    const bool is_visible = lexer_.accept(".visible") || is_extern;
-    if (lexer_.at(".entry") || lexer_.at(".func")) return parse_routine(is_visible);
+    const bool is_visible = lexer_.accept(".visible") || is_extern || is_weak;
+    if (lexer_.at(".entry") || lexer_.at(".func")) return parse_routine(is_visible, is_weak);
     if (!at_declaration(lexer_) || lexer_.at(".reg") || lexer_.at(".param")) refuse_directive(kModuleDirectives);
     Declaration storage = parse_storage(lexer_);
     storage.is_extern = is_extern;
-    storage.is_local = !is_visible && !is_weak;
+    storage.is_local = !is_visible;
+    storage.is_weak = is_weak;
     do {
       module_.variables.push_back(parse_declarator(lexer_, storage));
     } while (lexer_.accept(","));
@@ -119,8 +119,9 @@ class Parser {
     lexer_.expect(";");
   }
 
-  void parse_routine(bool is_visible) {
+  void parse_routine(bool is_visible, bool is_weak) {
     Routine routine = defaults_;
+    routine.is_weak = is_weak;
     routine.is_kernel = lexer_.next().text == ".entry";
     routine.is_local = !is_visible && !routine.is_kernel;
     if (lexer_.accept(".attribute")) skip_group(lexer_, "(", ")");

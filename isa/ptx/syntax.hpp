@@ -52,6 +52,7 @@ struct Declaration {
   bool is_array = false;
   bool is_extern = false;
   bool is_local = true;  // invisible to other files
+  bool is_weak = false;
   std::uint64_t bytes = 0;
   std::vector<std::uint8_t> initial;
   std::vector<AddressOf> addresses;
@@ -88,6 +89,7 @@ struct Routine {
   Position position;
   bool is_kernel = false;
   bool is_local = true;
+  bool is_weak = false;
   bool has_body = false;
   bool no_unroll = false;
   Directives directives;

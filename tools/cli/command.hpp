@@ -19,6 +19,7 @@ Command run_command();
 Command sweep_command();
 Command compile_command();
 Command occupancy_command();
+Command init_command();
 Command archs_command();
 
 }  // namespace gpusim::cli
