@@ -18,7 +18,9 @@ using Symbols = std::vector<Symbol>;
 
 constexpr Symbol kOwnBit{Kind::OwnBit};
 
-Symbol register_symbol(Bank bank, std::uint32_t index) { return {Kind::Register, static_cast<std::uint32_t>(bank), index}; }
+Symbol register_symbol(Bank bank, std::uint32_t index) {
+  return {Kind::Register, static_cast<std::uint32_t>(bank), index};
+}
 
 Symbol symbol_of(const Operand& word) {
   switch (word.kind) {
@@ -56,15 +58,20 @@ std::optional<Copy> as_copy(const Instruction& instruction) {
   const Kind slot = instruction.space == Space::Shared ? Kind::SharedWord : Kind::FrameWord;
   switch (instruction.opcode) {
     case Opcode::Swap: return copy;
-    case Opcode::Mov: return is_plain_move(instruction) && sources[0] != Operand::of(Special::Clock) ? std::optional(copy) : std::nullopt;
+    case Opcode::Mov:
+      return is_plain_move(instruction) && sources[0] != Operand::of(Special::Clock) ? std::optional(copy)
+                                                                                     : std::nullopt;
     case Opcode::Spill: return Copy{memory_words(slot, 0, instruction.offset, copy.from.size()), copy.from};
     case Opcode::Reload: return Copy{copy.to, memory_words(slot, 0, instruction.offset, copy.to.size())};
-    case Opcode::WriteLane: return Copy{{{Kind::CarrierLane, instruction.results[0].index, sources[1].bits}}, {copy.from[0]}};
+    case Opcode::WriteLane:
+      return Copy{{{Kind::CarrierLane, instruction.results[0].index, sources[1].bits}}, {copy.from[0]}};
     case Opcode::ReadLane: return Copy{copy.to, {{Kind::CarrierLane, sources[0].index, sources[1].bits}}};
     case Opcode::Load: {
-      const bool is_fixed = (instruction.space == Space::Param || instruction.space == Space::Constant) && sources[0].is_immediate();
+      const bool is_fixed =
+          (instruction.space == Space::Param || instruction.space == Space::Constant) && sources[0].is_immediate();
       if (!is_fixed || bits_of(instruction.type) < 32 || !instruction.guard.is_none()) return std::nullopt;
-      return Copy{copy.to, memory_words(Kind::Constant, static_cast<std::uint32_t>(instruction.space), sources[0].bits + instruction.offset, copy.to.size())};
+      return Copy{copy.to, memory_words(Kind::Constant, static_cast<std::uint32_t>(instruction.space),
+                                        sources[0].bits + instruction.offset, copy.to.size())};
     }
     default: return std::nullopt;
   }
@@ -85,12 +92,18 @@ struct Lane {
 
 class Checker {
  public:
-  Checker(const Program& program, const Function& reference, const Function& allocated, const std::function<int(const Instruction&, Bank)>& clobbers, int caller_saved)
-      : program_(program), reference_(reference), allocated_(allocated), clobbers_(clobbers), caller_saved_(caller_saved) {}
+  Checker(const Program& program, const Function& reference, const Function& allocated,
+          const std::function<int(const Instruction&, Bank)>& clobbers, int caller_saved)
+      : program_(program),
+        reference_(reference),
+        allocated_(allocated),
+        clobbers_(clobbers),
+        caller_saved_(caller_saved) {}
 
   void run() {
     Lane lane;
-    for (const std::uint32_t index : callers_registers()) lane.facts.put(register_symbol(Bank::Vector, index), lane.facts.set_of({Kind::CallersRegister, 0, index}));
+    for (const std::uint32_t index : callers_registers())
+      lane.facts.put(register_symbol(Bank::Vector, index), lane.facts.set_of({Kind::CallersRegister, 0, index}));
     settle(lane);
     arrive(0, std::move(lane));
     while (!pending_.empty()) {
@@ -107,7 +120,9 @@ class Checker {
     if (allocated_.is_kernel) return registers;
     for_each_instruction(allocated_, [&](const Instruction& instruction) {
       for (const Symbol& written : words_of(instruction.results)) {
-        if (written.group == static_cast<std::uint32_t>(Bank::Vector) && std::cmp_greater_equal(written.index, caller_saved_)) registers.insert(written.index);
+        if (written.group == static_cast<std::uint32_t>(Bank::Vector) &&
+            std::cmp_greater_equal(written.index, caller_saved_))
+          registers.insert(written.index);
       }
     });
     return registers;
@@ -120,7 +135,9 @@ class Checker {
     if (is_new || entry->second.intersect(lane.facts)) pending_.insert(key);
   }
 
-  const Instruction& expected(const Lane& lane) const { return reference_.blocks[lane.place.block].instructions[lane.place.index]; }
+  const Instruction& expected(const Lane& lane) const {
+    return reference_.blocks[lane.place.block].instructions[lane.place.index];
+  }
 
   // Runs the reference's copies and jumps. A loop of nothing else leaves the lane at one of its jumps.
   void settle(Lane& lane) const {
@@ -145,20 +162,25 @@ class Checker {
   }
 
   [[noreturn]] void fail(const Instruction& at, const std::string& problem) const {
-    throw InternalError(fmt::format("the allocation of '{}' is wrong at `{}` ({}): {}", allocated_.name, print_instruction(program_, allocated_, at), describe(program_, at.location), problem));
+    throw InternalError(fmt::format("the allocation of '{}' is wrong at `{}` ({}): {}", allocated_.name,
+                                    print_instruction(program_, allocated_, at), describe(program_, at.location),
+                                    problem));
   }
 
   void follow(BlockId block, std::size_t start, Lane lane) {
     const std::vector<Instruction>& code = allocated_.blocks[block].instructions;
-    for (std::size_t at = start; at + 1 < code.size(); ++at) {
+    for (std::size_t at = start; at < code.size(); ++at) {
       const Instruction& instruction = code[at];
+      if (skips_branch(instruction, lane)) return follow_both_sides(block, at, lane);
+      if (is_terminator(instruction)) break;
       destroy_carriers(instruction, lane);
       if (lane.parked_by != nullptr) {
         step_parked(instruction, lane);
       } else if (instruction.opcode == Opcode::Park || instruction.opcode == Opcode::Exit) {
         std::optional<Lane> leaving = split(instruction, instruction.sources.back(), lane);
         if (instruction.opcode == Opcode::Park) leave_exec(block, at, leaving ? std::move(*leaving) : lane);
-        if (instruction.opcode == Opcode::Exit && expected(leaving ? *leaving : lane).opcode != Opcode::End) fail(instruction, "it ends a lane that has work left");
+        if (instruction.opcode == Opcode::Exit && expected(leaving ? *leaving : lane).opcode != Opcode::End)
+          fail(instruction, "it ends a lane that has work left");
         if (!leaving) return;
         for (const Symbol& mask : words_of(instruction.results)) lane.facts.forget(mask);
       } else {
@@ -166,6 +188,25 @@ class Checker {
       }
     }
     leave_block(block, std::move(lane));
+  }
+
+  // A branch may be dropped where its sides have become the same code, so that code must be right for both.
+  bool skips_branch(const Instruction& instruction, const Lane& lane) const {
+    if (lane.parked_by != nullptr || expected(lane).opcode != Opcode::Branch || instruction.opcode == Opcode::Jump)
+      return false;
+    return instruction.origin != 0 && instruction.origin != expected(lane).origin && !as_copy(instruction);
+  }
+
+  void follow_both_sides(BlockId block, std::size_t at, const Lane& lane) {
+    if (++skipped_branches_ > reference_.blocks.size())
+      fail(allocated_.blocks[block].instructions[at], "the lane should be in a loop");
+    for (const BlockId side : reference_.blocks[lane.place.block].successors) {
+      Lane taken = lane;
+      taken.place = {side, 0};
+      settle(taken);
+      follow(block, at, std::move(taken));
+    }
+    --skipped_branches_;
   }
 
   void leave_exec(BlockId block, std::size_t at, Lane lane) {
@@ -177,12 +218,15 @@ class Checker {
 
   static void mark_own_bit(const Instruction& park, Lane& lane) {
     std::uint64_t word = 0;
-    for (const Symbol& mask : words_of(park.results)) lane.facts.put(mask, lane.facts.set_of({Kind::OwnBit, 0, word++}));
+    for (const Symbol& mask : words_of(park.results))
+      lane.facts.put(mask, lane.facts.set_of({Kind::OwnBit, 0, word++}));
   }
 
   static bool holds_own_bit(const Operand& mask, Lane& lane) {
     std::uint64_t word = 0;
-    return std::ranges::all_of(words_of({mask}), [&](const Symbol& symbol) { return lane.facts.are_equal(symbol, {Kind::OwnBit, 0, word++}); });
+    return std::ranges::all_of(words_of({mask}), [&](const Symbol& symbol) {
+      return lane.facts.are_equal(symbol, {Kind::OwnBit, 0, word++});
+    });
   }
 
   // Gives the lane for which the condition holds, and leaves the other; nothing if it holds always.
@@ -194,7 +238,8 @@ class Checker {
     }
     require_next(instruction, lane);
     require_equal(instruction, {condition}, {branch.sources[0]}, lane);
-    const bool is_inverted = condition.is_immediate() ? condition != branch.sources[0] : condition.negate != branch.sources[0].negate;
+    const bool is_inverted =
+        condition.is_immediate() ? condition != branch.sources[0] : condition.negate != branch.sources[0].negate;
     const std::vector<BlockId>& sides = reference_.blocks[lane.place.block].successors;
     Lane holding = lane;
     holding.place = {sides[is_inverted ? 1 : 0], 0};
@@ -220,12 +265,14 @@ class Checker {
       if (expected(lane).opcode != last.opcode) fail(last, "the lane has work left");
       require_equal(last, last.sources, expected(lane).sources, lane);
       for (const std::uint32_t index : callers_registers()) {
-        if (!lane.facts.are_equal(register_symbol(Bank::Vector, index), {Kind::CallersRegister, 0, index})) fail(last, fmt::format("the caller's v{} is not restored", index));
+        if (!lane.facts.are_equal(register_symbol(Bank::Vector, index), {Kind::CallersRegister, 0, index}))
+          fail(last, fmt::format("the caller's v{} is not restored", index));
       }
     }
   }
 
-  // A masked write to a carrier destroys the scalars in it, and a write to one of its lanes may destroy this lane's word.
+  // A masked write to a carrier destroys the scalars in it, and a write to one of its lanes may destroy this lane's
+  // word.
   static void destroy_carriers(const Instruction& instruction, Lane& lane) {
     for (const Operand& result : instruction.results) {
       if (result.bank != Bank::Vector) continue;
@@ -238,14 +285,16 @@ class Checker {
     lane.facts.forget_if([&](const Symbol& symbol) {
       if (symbol.kind == Kind::CarrierLane) return std::cmp_less(symbol.group, clobbers_(call, Bank::Vector));
       const auto bank = static_cast<Bank>(symbol.group);
-      return symbol.kind == Kind::Register && (lane.parked_by == nullptr || is_per_wave(bank)) && std::cmp_less(symbol.index, clobbers_(call, bank));
+      return symbol.kind == Kind::Register && (lane.parked_by == nullptr || is_per_wave(bank)) &&
+             std::cmp_less(symbol.index, clobbers_(call, bank));
     });
   }
 
   // Only what ignores EXEC touches a parked lane.
   void step_parked(const Instruction& instruction, Lane& lane) const {
     if (instruction.opcode == Opcode::Call) return clobber(instruction, lane);
-    const bool is_own = (instruction.opcode == Opcode::Resume || instruction.opcode == Opcode::Park) && holds_own_bit(instruction.sources[0], lane);
+    const bool is_own = (instruction.opcode == Opcode::Resume || instruction.opcode == Opcode::Park) &&
+                        holds_own_bit(instruction.sources[0], lane);
     if (is_own && instruction.opcode == Opcode::Park) return mark_own_bit(instruction, lane);
     if (is_own) lane.parked_by = nullptr;
     const bool saves_scalar = instruction.opcode == Opcode::Spill && is_per_wave(instruction.sources[0].bank);
@@ -275,15 +324,19 @@ class Checker {
   }
 
   void require_next(const Instruction& instruction, const Lane& lane) const {
-    if (instruction.origin != expected(lane).origin) fail(instruction, fmt::format("the lane should be at `{}`", print_instruction(program_, reference_, expected(lane))));
+    if (instruction.origin != expected(lane).origin)
+      fail(instruction,
+           fmt::format("the lane should be at `{}`", print_instruction(program_, reference_, expected(lane))));
   }
 
-  void require_equal(const Instruction& instruction, const std::vector<Operand>& places, const std::vector<Operand>& values, Lane& lane) const {
+  void require_equal(const Instruction& instruction, const std::vector<Operand>& places,
+                     const std::vector<Operand>& values, Lane& lane) const {
     const Symbols have = words_of(places);
     const Symbols want = words_of(values);
     for (std::size_t i = 0; i < want.size(); ++i) {
       if (want[i].kind != Kind::Value || (i < have.size() && lane.facts.are_equal(have[i], want[i]))) continue;
-      fail(instruction, fmt::format("word {} of what it reads is not the value {} ({})", i, want[i].index, reference_.values[want[i].index].name));
+      fail(instruction, fmt::format("word {} of what it reads is not the value {} ({})", i, want[i].index,
+                                    reference_.values[want[i].index].name));
     }
   }
 
@@ -294,6 +347,7 @@ class Checker {
   int caller_saved_;
   std::map<Key, Equalities> known_;  // at the entries of blocks
   std::set<Key> pending_;
+  std::size_t skipped_branches_ = 0;
 };
 
 }  // namespace
@@ -304,7 +358,8 @@ Function make_reference(Function& function) {
   return function;
 }
 
-void check_allocation(const Program& program, const Function& reference, const Function& allocated, const std::function<int(const Instruction&, Bank)>& clobbers, int caller_saved) {
+void check_allocation(const Program& program, const Function& reference, const Function& allocated,
+                      const std::function<int(const Instruction&, Bank)>& clobbers, int caller_saved) {
   Checker(program, reference, allocated, clobbers, caller_saved).run();
 }
 
