@@ -20,6 +20,11 @@ def words(size: int) -> str:
     return f"u32[{size // 4}]"
 
 
+def chain(size: int) -> str:
+    """Each line points to the next."""
+    return f"{words(size)},init=iota,start=32,step=1,modulo={size // 4}"
+
+
 def counts(*values: int) -> tuple[str, ...]:
     return tuple(f"u32={value}" for value in values)
 
@@ -33,8 +38,9 @@ def pipes(sms: int) -> Iterator[Launch]:
         yield Launch(f"{name}_latency", f"{name}_latency", 1, 32, ("u32=1000", second, words(256)))
         yield Launch(f"{name}_rate", f"{name}_rate", 4 * sms, 256, ("u32=100", second, words(8 * KIB * sms)))
     out = words(16 * KIB * sms)
-    for name, block in (("outer_product", 384), ("outer_product_4_warps", 128), ("outer_product_8_warps", 256)):
-        yield Launch(name, "outer_product", sms, block, ("u32=100", "f32=1", out))
+    for name in ("two_operands", "three_operands", "outer_product"):
+        yield Launch(name, name, sms, 512, ("u32=50", out))
+        yield Launch(f"{name}_4_warps", name, sms, 128, ("u32=50", out))
     for passes in (1, 8):
         yield Launch(f"code_{passes}_passes", "code_64k", sms, 128, (f"u32={passes}", "f32=1", out))
     yield Launch("code_many_warps", "code_64k", 16 * sms, 128, ("u32=1", "f32=1", out))
@@ -77,11 +83,17 @@ def inside_an_sm(sms: int) -> Iterator[Launch]:
 def beyond_an_sm(sms: int, shared_per_block: int) -> Iterator[Launch]:
     out = words(8 * KIB * sms)
     for name, size, steps in (("l1", 4 * KIB, 20_000), ("l2", 512 * KIB, 40_000), ("dram", 64 * MIB, 4000)):
-        chain = f"{words(size)},init=iota,start=32,step=1,modulo={size // 4}"
-        yield Launch(f"chase_{name}", "chase", 1, 1, (f"u32={steps}", chain, out))
-    for level, size in (("l2", MIB), ("dram", 256 * MIB)):
+        yield Launch(f"chase_{name}", "chase", 1, 1, (f"u32={steps}", chain(size), out))
+    for size in (96, 160, 208, 216, 224):
+        yield Launch(f"chase_{size}k", "chase", 1, 1, ("u32=40000", chain(size * KIB), out))
+    for name, size, steps in (("l1", 4 * KIB, 16_000), ("l2", 256 * KIB, 8000)):
+        for warps in (2, 5):
+            yield Launch(f"{name}_beside_dram_{warps}", "two_chases", 1, 32 * warps,
+                         (f"u32={steps}", chain(size), "u32=4000", chain(64 * MIB), out))
+    for level, size in (("l2", MIB), ("dram", 64 * MIB)):
         for name, kernel, stride in (("wide", "gather16", 1), ("words", "gather4", 1), ("sectors", "gather4", 32)):
-            args = (*counts(60, stride, size // int(kernel[6:]) - 1), words(size), out)
+            small_numbers = f"{words(size)},init=iota,start=0,step=1,modulo=99991"
+            args = (*counts(60, stride, size // int(kernel[6:]) - 1), small_numbers, out)
             yield Launch(f"one_sm_{level}_{name}", kernel, 1, 1024, args)
             yield Launch(f"small_l1_{level}_{name}", kernel, 1, 1024, args, shared_per_block)
     for name, stride in (("words", 1), ("sectors", 8), ("lines", 32)):
@@ -100,6 +112,7 @@ def beyond_an_sm(sms: int, shared_per_block: int) -> Iterator[Launch]:
     for warps in (4, 8, 16, 32, 64):
         buffer = words(sms * MIB)
         yield Launch(f"copy_{warps}_warps", "copy", warps // 4 * sms, 128, (f"u32={2048 // warps}", buffer, buffer))
+        yield Launch(f"stream_{warps}_warps", "stream_read", warps // 4 * sms, 128, (f"u32={2048 // warps}", buffer, out))
     for name, mask in (("one_line", 31), ("spread", 128 * KIB - 1)):
         yield Launch(f"atomic_{name}", "atomic_add", 4 * sms, 256, (*counts(16, mask), words(512 * KIB)))
 
