@@ -5,7 +5,11 @@ namespace gpusim::isa::ptx {
 namespace {
 
 Operation take_operation(Lowering& in, Opcode opcode) {
-  return {.opcode = opcode, .type = in.take_type(), .rounding = in.take_rounding(), .flags = in.take_flags()};
+  Operation operation{
+      .opcode = opcode, .type = in.take_type(), .rounding = in.take_rounding(), .flags = in.take_flags()};
+  // Only the approximations flush doubles.
+  if (operation.type == Type::F64 && !operation.flags.has(Flag::Approximate)) operation.flags.clear(Flag::FlushToZero);
+  return operation;
 }
 
 template <Opcode Ours, int Sources>

@@ -71,6 +71,13 @@ void lower_cvt(Lowering& in) {
     if (operation.type == operation.source_type) return in.emit_result(round, sources);
     sources = {in.compute(round, sources)};
   }
+  // These the GPU does by moving bits, which keeps a NaN as it is.
+  if (operation.type == Type::F32 && !operation.flags.any()) {
+    if (operation.source_type == Type::F32) return in.assign(in.term(0), Type::F32, sources[0]);
+    if (operation.source_type == Type::BF16)
+      return in.emit_result({Opcode::ShiftLeft, Type::B32}, {sources[0], word(16)});
+  }
+  if (operation.type == Type::F16) operation.flags.clear(Flag::FlushToZero);
   in.emit_result(operation, sources);
 }
 

@@ -45,7 +45,10 @@ class Video {
     const Selected to = selected(in_, 0);
     Operand value = apply(scalar_source(1, a_), scalar_source(2, b_));
     const int bits = to.selector.empty() ? 32 : to.selector[0] == 'b' ? 8 : 16;
-    value = saturated(value, bits);
+    // The GPU lets a whole unsigned word wrap at the top even so.
+    value = saturates_ && bits == 32 && !is_signed(to_) ? wide(Opcode::Max, {value, constant(wide_, 0)})
+                                                        : saturated(value, bits);
+    if (in_.size() > 3) in_.term(3);
     if (!second_.empty()) {
       const Opcode opcode = second_ == "add" ? Opcode::Add : second_ == "min" ? Opcode::Min : Opcode::Max;
       value = in_.compute(opcode, to_, {low(value), in_.source(3, to_)});

@@ -76,6 +76,7 @@ template <class Format>
 struct SmallSide {
   using Stored = Word;
   static constexpr bool kCommon = false;
+  static constexpr int kFractionBits = Format::kFractionBits;
   static float in(const Modifiers&, Word code) { return Format::decode(code); }
 
   template <class Value>
@@ -84,8 +85,7 @@ struct SmallSide {
       return out(modifiers, sticky_double(value));
     } else {
       const auto wide = limited<std::common_type_t<Value, typename Format::Real>>(modifiers, value);
-      const Word rounds_in = modifiers.toward_zero | (wide < 0 ? modifiers.up : modifiers.down);
-      const Word code = Format::encode(wide, rounds_in != 0 ? Format::kLargest : Format::kInfinity);
+      const Word code = SmallKind<Format>::rounded(modifiers, wide);
       const bool infinite = (code & Format::kNan) == Format::kInfinity && !std::isnan(wide);
       return infinite ? code - (modifiers.finite & 1) : code;
     }
@@ -95,6 +95,15 @@ struct SmallSide {
 template <class To, class From>
 typename To::Stored convert(const Modifiers& modifiers, typename From::Stored a) {
   return To::out(modifiers, From::in(modifiers, a));
+}
+
+// Unlike all other results, a NaN that is narrowed from f64 keeps its sign and the top of its payload.
+template <class To, int Bits, int FractionBits>
+Word narrow_double(const Modifiers& modifiers, double a) {
+  constexpr Word kQuietNan = ((1U << (Bits - FractionBits)) - 1) << (FractionBits - 1);
+  const auto bits = std::bit_cast<std::uint64_t>(a);
+  const auto nan = static_cast<Word>(bits >> 63 << (Bits - 1) | kQuietNan | bits << 12 >> (64 - FractionBits));
+  return std::isnan(a) && modifiers.saturate == 0 ? nan : std::bit_cast<Word>(To::out(modifiers, a));
 }
 
 template <class Format, int Bits>
@@ -140,7 +149,13 @@ Handler with_side(Type type, const Action& action) {
 
 template <class To, class From>
 Handler scalar_handler(HostSimd simd) {
-  if constexpr ((To::kCommon && From::kCommon) || std::is_same_v<To, SingleSide> || std::is_same_v<From, SingleSide>) {
+  constexpr bool kFromDouble = std::is_same_v<From, DoubleSide>;
+  if constexpr (kFromDouble && std::is_same_v<To, SingleSide>) {
+    return vectorised<narrow_double<To, 32, 23>>(simd);
+  } else if constexpr (kFromDouble && !To::kCommon) {
+    return portable<narrow_double<To, 16, To::kFractionBits>>();
+  } else if constexpr ((To::kCommon && From::kCommon) || std::is_same_v<To, SingleSide> ||
+                       std::is_same_v<From, SingleSide>) {
     return vectorised<convert<To, From>>(simd);
   } else {
     return portable<convert<To, From>>();

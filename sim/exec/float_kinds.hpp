@@ -49,7 +49,16 @@ struct SmallKind {
 
   static Real in(const Modifiers& modifiers, Stored code) { return Format::decode(flush_code(modifiers, code)); }
   static Stored out(const Modifiers& modifiers, Real value) {
-    return flush_code(modifiers, Format::encode(limited(modifiers, value)));
+    // .ftz also takes what would round up to the smallest normal only for want of precision below it.
+    constexpr Real kAlmostOne = 1 - Real{1} / (4 << Format::kFractionBits);
+    const Real smallest = modifiers.flush != 0 ? Format::decode(1U << Format::kFractionBits) * kAlmostOne : 0;
+    return rounded(modifiers, limited(modifiers, std::abs(value) < smallest ? std::copysign(Real{0}, value) : value));
+  }
+  // Rounding toward zero never reaches infinity.
+  template <class Wide>
+  static Stored rounded(const Modifiers& modifiers, Wide value) {
+    const Stored rounds_in = modifiers.toward_zero | (value < 0 ? modifiers.up : modifiers.down);
+    return Format::encode(value, rounds_in != 0 ? Format::kLargest : Format::kInfinity);
   }
 
   // The product is exact. An inexact sum is moved to its odd neighbour, so that rounding it again does no harm.

@@ -90,8 +90,7 @@ void ThreadBlock::vote(std::uint32_t number, LaneMask voters, LaneMask votes) {
 
 void ThreadBlock::arrive(Wave& wave, std::uint32_t number, std::uint32_t threads, bool waits) {
   BarrierState& barrier = barriers_[number];
-  barrier.expected =
-      threads >= device_.threads_per_block() && threads < device_.threads_per_block() + kWarpLanes ? 0 : threads;
+  barrier.expected = threads;
   barrier.arrived += threads_in_warps(wave.alive);
   if (waits) {
     wave.state = WaveState::AtBarrier;

@@ -1,4 +1,4 @@
-// Every kernel here runs as 4 blocks of 128 threads on 4096 random words, and leaves a hash of its results a thread.
+// Every kernel here runs as 4 blocks of 128 threads on 4096 random words, and leaves a hash of each thread's results.
 #pragma once
 
 #define KERNEL(name) extern "C" __global__ void name(const unsigned* __restrict__ in, unsigned* out)
