@@ -51,7 +51,7 @@ class Video {
     if (in_.size() > 3) in_.term(3);
     if (!second_.empty()) {
       const Opcode opcode = second_ == "add" ? Opcode::Add : second_ == "min" ? Opcode::Min : Opcode::Max;
-      value = in_.compute(opcode, to_, {low(value), in_.source(3, to_)});
+      value = wide(opcode, {value, in_.convert(wide_, to_, in_.source(3, to_))});
     } else if (!to.selector.empty()) {
       value =
           in_.u32(Opcode::BitInsert, {low(value), in_.source(3, to_), word(bits * (to.selector[1] - '0')), word(bits)});

@@ -39,7 +39,7 @@ struct HostKind {
   static Stored out(const Modifiers& modifiers, Real value) {
     return Modified ? limited(modifiers, flushed(modifiers, value)) : value;
   }
-  static Real fused(Real a, Real b, Real c) { return std::fma(a, b, c); }
+  static Real fused(const Modifiers&, Real a, Real b, Real c) { return std::fma(a, b, c); }
 };
 
 template <class Format>
@@ -62,7 +62,7 @@ struct SmallKind {
   }
 
   // The product is exact. An inexact sum is moved to its odd neighbour, so that rounding it again does no harm.
-  static Real fused(Real a, Real b, Real c) {
+  static Real fused(const Modifiers& modifiers, Real a, Real b, Real c) {
     using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
     const Real product = a * b;
     const Real sum = product + c;
@@ -70,7 +70,8 @@ struct SmallKind {
     const Real error = (product - (sum - from_c)) + (c - from_c);
     const Bits bits = std::bit_cast<Bits>(sum);
     const Bits overshoots = (bits ^ std::bit_cast<Bits>(error)) >> (sizeof(Bits) * 8 - 1);
-    return std::abs(error) > 0 ? std::bit_cast<Real>((bits - overshoots) | 1) : sum;
+    const bool to_nearest = (modifiers.toward_zero | modifiers.down | modifiers.up) == 0;
+    return to_nearest && std::abs(error) > 0 ? std::bit_cast<Real>((bits - overshoots) | 1) : sum;
   }
 
  private:

@@ -19,7 +19,7 @@ struct Float {
   static Real add(const Modifiers&, Real a, Real b) { return a + b; }
   static Real sub(const Modifiers&, Real a, Real b) { return a - b; }
   static Real mul(const Modifiers&, Real a, Real b) { return a * b; }
-  static Real mad(const Modifiers&, Real a, Real b, Real c) { return Kind::fused(a, b, c); }
+  static Real mad(const Modifiers& modifiers, Real a, Real b, Real c) { return Kind::fused(modifiers, a, b, c); }
   static Real div(const Modifiers&, Real a, Real b) { return a / b; }
   static Real neg(const Modifiers&, Real a) { return -a; }
   static Real abs(const Modifiers&, Real a) { return std::abs(a); }

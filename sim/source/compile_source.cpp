@@ -50,6 +50,14 @@ bool is_inert(std::string_view argument) {
                               [](char c) { return std::string_view("$`\\\"\n").find(c) != std::string_view::npos; });
 }
 
+// As it must stand in a PTX string.
+std::string escaped(const std::string& path) {
+  std::string text;
+  for (const char c : path)
+    text += c == '"' || c == '\\' || c == '\n' ? fmt::format("\\{:03o}", int{c}) : std::string{c};
+  return text;
+}
+
 // HIP runs with warps of 32. Source that works across lanes, writes 64 and never asks for warpSize expects otherwise.
 void refuse_fixed_wave_size(const fs::path& file, const std::string& text) {
   std::optional<Position> crosses_lanes;
@@ -93,9 +101,9 @@ class Compilation {
 
     if (!run_program(command, inside("log"))) {
       throw InputError(fmt::format("{} could not compile {}:\n{}", compiler_.filename().string(), file_.string(),
-                                   with_users_paths(read_text_file(inside("log")))));
+                                   with_users_paths(read_text_file(inside("log")), false)));
     }
-    return with_users_paths(read_text_file(inside("kernel.ptx")));
+    return with_users_paths(read_text_file(inside("kernel.ptx")), true);
   }
 
  private:
@@ -154,11 +162,12 @@ class Compilation {
     command.insert(command.end(), {"-I", link});
   }
 
-  std::string with_users_paths(std::string text) const {
+  std::string with_users_paths(std::string text, bool in_quotes) const {
     auto names = renamed_;
     names.emplace_back(inside("kernel.cu"), file_.string());
     names.emplace_back(inside("prelude.h"), "gpusim's prelude");
-    for (const auto& [ours, theirs] : names) {
+    for (const auto& [ours, path] : names) {
+      const std::string theirs = in_quotes ? escaped(path) : path;
       for (std::size_t at = 0; (at = text.find(ours, at)) != std::string::npos; at += theirs.size()) {
         text.replace(at, ours.size(), theirs);
       }

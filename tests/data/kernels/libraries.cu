@@ -72,8 +72,13 @@ KERNEL(group_tiles) {
   const auto alike = cg::labeled_partition(cg::tiled_partition<32>(block), value % 3);
   const auto largest_alike = [&](unsigned most, unsigned item) { return item % 3 == value % 3 ? max(most, item) : most; };
   assert(cg::reduce(alike, value, cg::greater<unsigned>()) == fold(in, threadIdx.x & ~31, 32, 0u, largest_alike));
-  const auto two_warps = cg::tiled_partition<64>(block);
-  assert(cg::reduce(two_warps, value, cg::plus<unsigned>()) == unsigned(sum_of(in, threadIdx.x & ~63, 64)));
+  keep(out, 1);
+}
+
+// Its warps wait for each other in a loop, which the two halves of one 64-lane wave cannot do.
+KERNEL(group_of_warps) {
+  const auto two_warps = cg::tiled_partition<64>(cg::this_thread_block());
+  assert(cg::reduce(two_warps, in[thread_number()], cg::plus<unsigned>()) == unsigned(sum_of(in, threadIdx.x & ~63, 64)));
   keep(out, 1);
 }
 
