@@ -41,7 +41,9 @@ class LaunchReader {
     std::string spaced = text_;
     std::ranges::replace(spaced, '\t', ' ');
     try {
-      return YAML::Load(spaced);
+      const std::vector<YAML::Node> documents = YAML::LoadAll(spaced);
+      if (documents.size() > 1 && !documents[1].IsNull()) refuse(documents[1], "a file holds one launch; remove the '---'");
+      return documents.empty() ? YAML::Node() : documents[0];
     } catch (const YAML::Exception& error) {
       throw InputError(file_.string(), text_, position_of(error.mark), error.msg);
     }

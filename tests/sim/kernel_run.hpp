@@ -5,6 +5,7 @@
 #include <cstring>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,7 @@ inline std::filesystem::path data_file(const std::string& name) {
 
 struct RunOptions {
   std::string arch = "h100";
-  std::uint32_t max_regs = 64;
+  std::optional<std::uint32_t> max_regs = 64;
   HostSimd simd = best_host_simd();
 };
 
