@@ -51,6 +51,7 @@ class Video {
     if (in_.size() > 3) in_.term(3);
     if (!second_.empty()) {
       const Opcode opcode = second_ == "add" ? Opcode::Add : second_ == "min" ? Opcode::Min : Opcode::Max;
+      if (name_ != "vabsdiff") value = in_.convert(wide_, to_, low(value));
       value = wide(opcode, {value, in_.convert(wide_, to_, in_.source(3, to_))});
     } else if (!to.selector.empty()) {
       value =
