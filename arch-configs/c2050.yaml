@@ -48,7 +48,8 @@ l1:  # [GSIM]
   ways: 4
   bytes_per_cycle: 64
   lines_per_cycle: 0.5
-  requests_in_flight: 128  # [est]
+  reads_in_flight: 128  # [est]
+  writes_in_flight: 128
   fill_bytes_per_cycle: 32
   store_bytes_per_cycle: 16
 constant_cache: {bytes: 8 KiB}  # [GSIM]

@@ -24,7 +24,7 @@ instructions:  # [est]
   match: {as: logic, count: 96, depth: 32}
   global: {latency: 84}  # [MT4G]
   shared: {latency: 28}
-l1: {bytes: 48 KiB, bytes_per_cycle: 64, write_allocate: false, requests_in_flight: 256}  # [GUIDE, est]
+l1: {bytes: 48 KiB, bytes_per_cycle: 64, write_allocate: false, reads_in_flight: 256}  # [GUIDE, est]
 l2:
   bytes: 2 MiB                # [est]
   slices: 16

@@ -18,12 +18,15 @@ l2:  # [probe]
   latency: 275
   far_latency: 200
   read_bytes_per_cycle: 3900
-  write_bytes_per_cycle: 1800
+  write_bytes_per_cycle: 1950
+  local_write_bytes_per_cycle: 1650
+  request_interval: 1.07
 dram:  # [probe]
   gb_per_s: 3352
   channels: 80
   latency: 560
   refresh_period: 7700
   refresh_cycles: 520
-  write_batch_bytes: 2 KiB
-  turnaround: 30
+  write_batch_bytes: 8 KiB
+  turnaround: 85
+  activate_interval: 5.2

@@ -75,7 +75,8 @@ l1:
   lines_per_cycle: 1
   write_allocate: true
   queue_cycles: 16
-  requests_in_flight: 128
+  reads_in_flight: 128
+  writes_in_flight: 128
   fill_bytes_per_cycle: 128
   store_bytes_per_cycle: 128
 constant_cache: {bytes: 8 KiB, line_bytes: 64, miss_latency: 0}

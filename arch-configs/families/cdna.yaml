@@ -96,7 +96,8 @@ l1:
   lines_per_cycle: 1
   write_allocate: true
   queue_cycles: 64     # [est]
-  requests_in_flight: 256
+  reads_in_flight: 256
+  writes_in_flight: 256
   fill_bytes_per_cycle: 64
   store_bytes_per_cycle: 64
 constant_cache: {bytes: 16 KiB, line_bytes: 64, miss_latency: 130}  # the scalar cache [ROCM, MT4G]

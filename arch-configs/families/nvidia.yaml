@@ -26,13 +26,16 @@ dispatch:  # [probe]
   sm_block_interval: 157
   sm_wave_interval: 5.5
 
-# Bank conflicts are left out: ptxas and the operand reuse cache remove nearly all of them [HUERTA].
+# ptxas picks registers to suit the two banks, so their conflicts are charged at the rates that its code shows.
 issue:
   scheduler: greedy_then_oldest
   simd_interval: 1
   wave_interval: 1
   predicate_to_branch: 9  # [probe]
   branch_not_taken: 5     # [probe]
+  operand_reuse: true     # [HUERTA]
+  two_operand_stall: 0.15    # [probe]
+  three_operand_stall: 0.75  # [probe]
 
 # The counts of sequences are those of ptxas 13's usual path.
 instructions:
@@ -67,11 +70,11 @@ instructions:
   reduce: {as: transcendental, latency: 30}
   match: {as: transcendental, interval: 16, latency: 40}
   shuffle: {pipe: shared, interval: 1, latency: 26}     # [probe]
-  global: {pipe: memory, interval: 1, latency: 32}      # [probe]
+  global: {pipe: memory, interval: 2, latency: 32}      # [probe]
   shared: {pipe: shared, interval: 1, latency: 23}      # [probe]
-  constant: {pipe: constant, interval: 2, latency: 28}  # [probe]
+  constant: {pipe: constant, interval: 2, latency: 34}  # [probe]
   scalar_load: {as: scalar}
-  texture: {pipe: texture, interval: 8, latency: 90}    # [est]
+  texture: {pipe: texture, interval: 8, latency: 123}   # [probe]
   branch: {pipe: branch, interval: 1, latency: 10}      # [probe]
   call: {as: branch, count: 2, latency: 24}
   mask: {pipe: branch, interval: 1, latency: 1}
@@ -84,12 +87,15 @@ sector_bytes: 32
 l1:
   ways: 8               # [est]
   bytes_per_cycle: 128  # [RRZE]
-  lines_per_cycle: 1
+  lines_per_cycle: 4    # [probe]
+  banked: true          # [probe]
   write_allocate: true
   queue_cycles: 32      # [HUERTA]
-  requests_in_flight: 512
-  fill_bytes_per_cycle: 64
+  reads_in_flight: 1024
+  writes_in_flight: 192
+  fill_bytes_per_cycle: 128
   store_bytes_per_cycle: 32
+instruction_cache: {bytes: 32 KiB, fill_bytes_per_cycle: 5.7}     # [probe]
 constant_cache: {bytes: 2 KiB, line_bytes: 64, miss_latency: 80}  # [MT4G]
 l2: {ways: 16, atomic_interval: 1.2}
 dram: {fetch_bytes: 64}

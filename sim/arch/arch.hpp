@@ -40,6 +40,10 @@ struct IssueTiming {
   int register_banks = 0;
   int bank_ports = 1;
   bool operand_reuse = false;
+  // Where the banks that the vendor's compiler picks are not ours to know: the mean cycles lost by an instruction that
+  // reads two, or three, registers from them.
+  double two_operand_stall = 0;
+  double three_operand_stall = 0;
 };
 
 struct SharedTiming {
@@ -58,13 +62,22 @@ struct L1Config {
   int ways = 4;
   int bytes_per_cycle = 128;
   double lines_per_cycle = 1;
+  // Lines that need the same sector are read one after the other, since they meet in the same banks.
+  bool banked = false;
   bool write_allocate = true;
   // Cycles of work that may wait in front of the memory pipes before waves stall.
   int queue_cycles = 0;
-  int requests_in_flight = 256;
+  // Lines; atomics count as writes.
+  int reads_in_flight = 256;
+  int writes_in_flight = 256;
   // The SM's link to L2.
   double fill_bytes_per_cycle = 64;
   double store_bytes_per_cycle = 64;
+};
+
+struct InstructionCacheConfig {
+  int bytes = 0;  // 0: every fetch hits
+  double fill_bytes_per_cycle = 1;
 };
 
 struct ConstantCacheConfig {
@@ -88,7 +101,10 @@ struct L2Config {
   int latency = 0;
   double read_bytes_per_cycle = 0;
   double write_bytes_per_cycle = 0;
-  // For one sector.
+  // The waves' local memory lies at a regular stride, and loads the slices less evenly.
+  double local_write_bytes_per_cycle = 0;
+  // The least time that a slice takes for a read, and its time for an atomic on one sector.
+  double request_interval = 0;
   double atomic_interval = 1;
 };
 
@@ -113,6 +129,8 @@ struct DramConfig {
   int turnaround = 0;
   // Lost for each request, however few bytes it moves.
   double request_overhead = 0;
+  // The least time between two rows that a channel opens.
+  double activate_interval = 0;
   // Footprints beyond the reach pay for translation; 0 is unlimited.
   std::int64_t tlb_reach = 0;
   int tlb_miss_latency = 0;
@@ -132,6 +150,7 @@ struct Arch {
   int line_bytes = 128;
   int sector_bytes = 32;
   L1Config l1;
+  InstructionCacheConfig instruction_cache;
   ConstantCacheConfig constant_cache;
   L2Config l2;
   L3Config l3;

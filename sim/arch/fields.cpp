@@ -164,6 +164,8 @@ void read_core(FieldReader& in, Arch& arch) {
   in.integer("register_banks", arch.issue.register_banks, {0, 32});
   in.integer("bank_ports", arch.issue.bank_ports, {1, 8});
   in.flag("operand_reuse", arch.issue.operand_reuse);
+  in.real("two_operand_stall", arch.issue.two_operand_stall, 0, 8);
+  in.real("three_operand_stall", arch.issue.three_operand_stall, 0, 8);
 
   in.section("shared.");
   in.integer("banks", arch.shared.banks, {1, 64});
@@ -185,11 +187,18 @@ void read_sm_caches(FieldReader& in, Arch& arch) {
   in.real("lines_per_cycle", arch.l1.lines_per_cycle, kLeastRate, 64);
   in.flag("write_allocate", arch.l1.write_allocate);
   in.integer("queue_cycles", arch.l1.queue_cycles, kCycles);
-  in.integer("requests_in_flight", arch.l1.requests_in_flight, kSomeCount);
+  in.integer("reads_in_flight", arch.l1.reads_in_flight, kSomeCount);
+  in.integer("writes_in_flight", arch.l1.writes_in_flight, kSomeCount);
   in.real("fill_bytes_per_cycle", arch.l1.fill_bytes_per_cycle, kLeastRate, kMostRate);
   in.real("store_bytes_per_cycle", arch.l1.store_bytes_per_cycle, kLeastRate, kMostRate);
   in.from_here(Presence::Optional);
   in.integers("carve_outs", arch.l1.carve_outs, kSmBytes);
+  in.flag("banked", arch.l1.banked);
+
+  in.section("instruction_cache.", Presence::Optional);
+  in.integer("bytes", arch.instruction_cache.bytes, kSmBytes);
+  in.from_here(arch.instruction_cache.bytes > 0 ? Presence::Required : Presence::Optional);
+  in.real("fill_bytes_per_cycle", arch.instruction_cache.fill_bytes_per_cycle, kLeastRate, kMostRate);
 
   in.section("constant_cache.");
   in.integer("bytes", arch.constant_cache.bytes, kSmBytes);
@@ -207,8 +216,11 @@ void read_chip_memory(FieldReader& in, Arch& arch) {
   in.real("write_bytes_per_cycle", arch.l2.write_bytes_per_cycle, kLeastRate, kMostRate);
   in.real("atomic_interval", arch.l2.atomic_interval, 0, 10'000);
   in.from_here(Presence::Optional);
+  arch.l2.local_write_bytes_per_cycle = arch.l2.write_bytes_per_cycle;
+  in.real("local_write_bytes_per_cycle", arch.l2.local_write_bytes_per_cycle, kLeastRate, kMostRate);
   arch.l2.dirty_ways = arch.l2.ways;
   in.integer("dirty_ways", arch.l2.dirty_ways, kWays);
+  in.real("request_interval", arch.l2.request_interval, 0, 10'000);
   in.integer("partitions", arch.l2.partitions, {1, 64});
   in.integer("far_latency", arch.l2.far_latency, kCycles);
 
@@ -230,6 +242,7 @@ void read_chip_memory(FieldReader& in, Arch& arch) {
   in.integer("write_batch_bytes", arch.dram.write_batch_bytes, kSmBytes);
   in.integer("turnaround", arch.dram.turnaround, kCycles);
   in.real("request_overhead", arch.dram.request_overhead, 0, 10'000);
+  in.real("activate_interval", arch.dram.activate_interval, 0, 10'000);
   in.integer("tlb_reach", arch.dram.tlb_reach, {0, std::int64_t{1} << 40});
   in.integer("tlb_miss_latency", arch.dram.tlb_miss_latency, kCycles);
 }

@@ -19,6 +19,14 @@ std::uint32_t divide_up(std::uint32_t value, std::uint32_t divisor) { return (va
 
 std::uint32_t bytes_asked(const MemoryAccess& access) { return std::popcount(access.lanes) * access.bytes; }
 
+std::uint16_t most_lines_at_one_sector(std::span<const LineAccess> lines) {
+  std::array<std::uint16_t, kMostSectors> counts{};
+  for (const LineAccess& line : lines) {
+    for (int sector = 0; sector < kMostSectors; ++sector) counts[sector] += line.sectors >> sector & 1;
+  }
+  return std::ranges::max(counts);
+}
+
 }  // namespace
 
 Executor::Executor(const Arch& arch, const TimedCode& code, const GridSharing& sharing, Counters& counters)
@@ -164,6 +172,16 @@ void Executor::record_lines(const TimedOp& timed, const Op& op, const MemoryAcce
   for (const LineAccess& line : lines) sectors += count_of(line.sectors);
   outcome.lines += static_cast<std::uint16_t>(lines.size());
   outcome.data_cycles = static_cast<std::uint16_t>(divide_up(bytes, arch_.l1.bytes_per_cycle));
+  // Lanes of local memory keep to their own banks.
+  if (arch_.l1.banked && outcome.traffic == Traffic::Global && lines.size() > outcome.data_cycles) {
+    outcome.data_cycles = std::max(outcome.data_cycles, most_lines_at_one_sector(lines));
+  }
+  if (timed.direction == Direction::Write) {
+    for (LineAccess& line : lines) {
+      line.is_local = access.space == isa::Space::Local;
+      line.is_partial = arch_.sector_bytes < arch_.line_bytes && bytes < sectors * arch_.sector_bytes;
+    }
+  }
 
   if (op.operation.opcode == isa::Opcode::CopyAsync) {
     outcome.passes = static_cast<std::uint16_t>(

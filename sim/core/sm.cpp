@@ -30,6 +30,7 @@ Sm::Sm(const SmSetup& setup, SmWorker& worker, std::uint32_t index)
       scoreboards_(waves_.size() * setup.code.scoreboard_size),
       queues_(setup.code.uses_queues ? waves_.size() * kQueueCount : 0),
       places_(setup.blocks_per_sm),
+      fetch_(setup.arch.instruction_cache, setup.code.chunks),
       memory_(setup.arch, setup.l1_bytes) {
   if (setup.code.uses_barriers) {
     simd_skew_ = std::clamp<Cycle>(setup.arch.target.cost(isa::CostClass::Barrier).latency, 1, simd_skew_);

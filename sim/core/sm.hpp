@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "sim/core/instruction_fetch.hpp"
 #include "sim/core/observer.hpp"
 #include "sim/core/simd.hpp"
 #include "sim/exec/device.hpp"
@@ -130,6 +131,7 @@ class Sm {
   std::vector<Wait> scoreboards_;
   std::vector<AccessQueue> queues_;
   std::vector<BlockPlace> places_;
+  InstructionFetch fetch_;
   SmMemory memory_;
   std::vector<PendingAccess> pending_;
 

@@ -72,7 +72,7 @@ Completion Sm::access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& 
     // A request that cannot leave holds up everything behind it.
     const Cycle departure = memory_.last_departure();
     occupy(wave, op.pipe, isa::is_per_sm(op.pipe) ? departure : now, Ticks());
-    wave.drained = std::max(wave.drained, departure);
+    wave.drained = std::max(wave.drained, departure + op.latency);
   }
   return completion;
 }

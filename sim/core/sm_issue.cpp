@@ -138,10 +138,11 @@ void Sm::account(WaveTiming& wave, Activity activity, Cycle until) {
   const Wait* const board = wave.scoreboard;
   Wait sources =
       std::max(std::max(board[op.needs[0]], board[op.needs[1]]), std::max(board[op.needs[2]], board[op.needs[3]]));
-  if (op.more_needs != 0 || !op.is_simple) {
+  if (op.has_other_needs) {
     for (const RegisterSlot slot : setup_.code.more_needs(op)) sources = std::max(sources, board[slot]);
     if (op.queue != Queue::None) sources = std::max(sources, wave.queue(op.queue).wait_for(op.queue_keeps));
     if (sources.until() < kNever) sources = Wait(sources.until() + op.source_delay, sources.reason());
+    if (op.enters_chunk) sources = std::max(sources, Wait(fetch_.enter(op.chunk, wave.accounted), Activity::Fetch));
   }
   if (sources == kUnwaited) [[unlikely]]
     refuse_unwaited_read(wave);

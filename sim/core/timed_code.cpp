@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/core/instruction_fetch.hpp"
+
 namespace gpusim::sim {
 namespace {
 
@@ -91,29 +93,67 @@ void set_queue(TimedOp& op, const Instruction& instruction, const isa::Traits& t
   }
 }
 
-// Extra cycles to read the vector operands. With a reuse cache, one that the instruction before read in the same
-// position needs no port.
-std::uint32_t bank_conflict_cycles(const Instruction& instruction, const Instruction* before,
-                                   const IssueTiming& issue) {
-  if (issue.register_banks == 0) return 0;
-  std::map<std::uint32_t, std::vector<std::uint32_t>> reads;
-  std::size_t most = 1;
-  for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
-    const Operand& source = instruction.sources[i];
-    if (!source.is_register() || source.bank != isa::Bank::Vector) continue;
-    if (issue.operand_reuse && before != nullptr && i < before->sources.size() && before->sources[i] == source)
-      continue;
-    std::vector<std::uint32_t>& bank = reads[source.index % issue.register_banks];
-    if (std::ranges::find(bank, source.index) == bank.end()) bank.push_back(source.index);
-    most = std::max(most, bank.size());
+// Extra cycles to read an instruction's vector operands.
+class BankConflicts {
+ public:
+  explicit BankConflicts(const IssueTiming& issue) : issue_(issue) {}
+
+  // Instructions come in the order of the code.
+  std::uint32_t cycles_for(const Instruction& instruction) {
+    const std::vector<std::uint32_t> reads = registers_read(instruction);
+    before_ = &instruction;
+    // Fractions of a cycle are carried on until they make a whole one.
+    owed_ += reads.size() < 2 ? 0 : reads.size() == 2 ? issue_.two_operand_stall : issue_.three_operand_stall;
+    const auto whole = static_cast<std::uint32_t>(owed_);
+    owed_ -= whole;
+    if (issue_.register_banks == 0 || reads.empty()) return whole;
+    std::vector<std::uint32_t> in_bank(issue_.register_banks);
+    for (const std::uint32_t index : reads) ++in_bank[index % in_bank.size()];
+    return whole + (std::ranges::max(in_bank) - 1) / issue_.bank_ports;
   }
-  return static_cast<std::uint32_t>((most - 1) / issue.bank_ports);
+
+ private:
+  // With a reuse cache, what the instruction before has read needs no port.
+  std::vector<std::uint32_t> registers_read(const Instruction& instruction) const {
+    std::vector<std::uint32_t> reads;
+    for (const Operand& source : instruction.sources) {
+      const auto is_same = [&](const Operand& other) {
+        return other.is_register() && other.bank == isa::Bank::Vector && other.index == source.index;
+      };
+      if (!is_same(source) || std::ranges::count(reads, source.index) > 0) continue;
+      if (issue_.operand_reuse && before_ != nullptr && std::ranges::any_of(before_->sources, is_same)) continue;
+      reads.push_back(source.index);
+    }
+    return reads;
+  }
+
+  const IssueTiming& issue_;
+  const Instruction* before_ = nullptr;
+  double owed_ = 0;
+};
+
+void divide_into_chunks(TimedCode& timed, const Code& code, const isa::Target& target) {
+  constexpr std::uint64_t kLastChunk = 0xFFFF;
+  std::uint64_t bytes = 0;
+  for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
+    TimedOp& op = timed.ops[pc];
+    op.chunk = static_cast<std::uint16_t>(std::min(bytes / InstructionFetch::kChunkBytes, kLastChunk));
+    op.enters_chunk =
+        pc > 0 && (op.chunk != timed.ops[pc - 1].chunk || code.origins[pc].function != code.origins[pc - 1].function);
+    bytes += target.cost(code.instruction(pc)).instructions * target.instruction_bytes;
+    timed.chunks = op.chunk + 1;
+  }
+  for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
+    TimedOp& destination = timed.ops[code.ops[pc].target];
+    if (timed.ops[pc].kind == OpKind::Control && destination.chunk != timed.ops[pc].chunk)
+      destination.enters_chunk = true;
+  }
 }
 
-void set_times(TimedOp& op, const Instruction& instruction, const Instruction* before, const Arch& arch) {
+void set_times(TimedOp& op, const Instruction& instruction, BankConflicts& banks, const Arch& arch) {
   const isa::Cost cost = arch.target.cost(instruction);
   const bool reads_banks = op.kind == OpKind::Plain && cost.instructions == 1 && cost.pipe != isa::Pipe::Matrix;
-  const std::uint32_t conflict = reads_banks ? bank_conflict_cycles(instruction, before, arch.issue) : 0;
+  const std::uint32_t conflict = reads_banks ? banks.cycles_for(instruction) : 0;
   op.simd_cycles = cost.instructions * arch.issue.simd_interval + conflict;
   op.wave_cycles = cost.instructions * arch.issue.wave_interval;
   op.hold = std::max<std::uint32_t>(op.wave_cycles, cost.hold) + conflict;
@@ -150,7 +190,7 @@ void set_registers(TimedOp& op, const Instruction& instruction, bool scoreboard,
     const auto rest = slots.begin() + static_cast<std::ptrdiff_t>(std::min(slots.size(), fixed.size()));
     std::copy(slots.begin(), rest, fixed.begin());
     more.insert(more.end(), rest, slots.end());
-    return static_cast<std::uint16_t>(slots.end() - rest);
+    return static_cast<std::uint8_t>(slots.end() - rest);
   };
   op.more_needs = place(needs, op.needs);
   op.more_results = place(results, op.results);
@@ -202,14 +242,19 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
   const bool scoreboard = arch.target.traits.dependencies == isa::Dependencies::Scoreboard;
   TimedCode timed;
   SlotNumbers numbers;
+  BankConflicts banks(arch.issue);
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
     const Instruction& instruction = code.instruction(pc);
     TimedOp& op = timed.ops.emplace_back(classify(instruction, arch.target));
-    set_times(op, instruction, pc > 0 ? &code.instruction(pc - 1) : nullptr, arch);
+    set_times(op, instruction, banks, arch);
     set_registers(op, instruction, scoreboard, numbers, timed.more_slots);
     op.is_simple = op.kind == OpKind::Plain && !op.is_ordered && op.more_results == 0 && op.queue == Queue::None;
     timed.uses_queues |= op.queue != Queue::None;
     timed.uses_barriers |= op.kind == OpKind::Barrier;
+  }
+  if (arch.instruction_cache.bytes > 0) divide_into_chunks(timed, code, arch.target);
+  for (TimedOp& op : timed.ops) {
+    op.has_other_needs = op.more_needs > 0 || op.queue != Queue::None || op.source_delay > 0 || op.enters_chunk;
   }
   timed.scoreboard_size = numbers.size();
   return timed;

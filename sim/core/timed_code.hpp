@@ -40,8 +40,9 @@ struct alignas(64) TimedOp {
   std::array<RegisterSlot, 4> needs{};
   std::array<RegisterSlot, 2> results{kDiscarded, kDiscarded};
   std::uint32_t more = 0;
-  std::uint16_t more_needs = 0;
-  std::uint16_t more_results = 0;
+  std::uint8_t more_needs = 0;
+  std::uint8_t more_results = 0;
+  std::uint16_t chunk = 0;  // of the code, for the instruction cache
 
   OpKind kind = OpKind::Plain;
   isa::Pipe pipe = isa::Pipe::None;
@@ -55,9 +56,9 @@ struct alignas(64) TimedOp {
   std::uint32_t hold = 0;
   std::uint32_t interval = 0;
   std::uint32_t latency = 0;
-  Activity hold_reason = Activity::Dependency;
   // Added to the time at which its sources are ready.
   std::uint16_t source_delay = 0;
+  Activity hold_reason = Activity::Dependency;
 
   // It issues once `queue` holds at most `queue_keeps` entries; if `enqueues`, it then adds one.
   Queue queue = Queue::None;
@@ -74,12 +75,17 @@ struct alignas(64) TimedOp {
   bool is_ordered = false;
   // None of the rarer cases above applies, so it takes the shortest path.
   bool is_simple = false;
+  // A wave may come to it from another chunk of code.
+  bool enters_chunk = false;
+  // It waits for more than the registers in `needs`.
+  bool has_other_needs = false;
 };
 
 struct TimedCode {
   std::vector<TimedOp> ops;  // beside Code::ops
   std::vector<RegisterSlot> more_slots;
   std::uint32_t scoreboard_size = 0;
+  std::uint32_t chunks = 0;
   bool uses_queues = false;
   bool uses_barriers = false;
 

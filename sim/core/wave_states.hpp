@@ -16,6 +16,7 @@ enum class Activity : std::uint8_t {
   PipeBusy,      // its arithmetic pipe is taken
   RegisterBank,  // reading operands that share a bank
   Branch,
+  Fetch,  // waiting for the instruction cache
   Barrier,
   Memory,       // waiting for global memory or a local array
   MemoryQueue,  // the queue in front of L1 is full
@@ -27,8 +28,8 @@ enum class Activity : std::uint8_t {
 };
 
 inline constexpr auto kActivityNames = std::to_array<std::string_view>(
-    {"issue", "not_selected", "dependency", "pipe_busy", "register_bank", "branch", "barrier", "memory", "memory_queue",
-     "spill", "shared", "constant", "texture", "drain"});
+    {"issue", "not_selected", "dependency", "pipe_busy", "register_bank", "branch", "fetch", "barrier", "memory",
+     "memory_queue", "spill", "shared", "constant", "texture", "drain"});
 
 // The time until which something waits, and why. The later of two is also the greater, so max() keeps the reason.
 class Wait {

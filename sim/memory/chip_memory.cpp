@@ -31,7 +31,10 @@ ChipMemory::ChipMemory(const Arch& arch, double share, MemoryCounters& counters)
   slices_.resize(std::size_t{slices.count} * partitions);
   read_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.read_bytes_per_cycle * slices.slowdown);
   write_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.write_bytes_per_cycle * slices.slowdown);
+  local_write_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.local_write_bytes_per_cycle * slices.slowdown);
   atomic_time_ = Ticks::of(l2.atomic_interval * slices.slowdown);
+
+  request_time_ = Ticks::of(l2.request_interval * slices.slowdown);
 
   const int burst = std::max(1, arch.dram.fetch_bytes / arch.sector_bytes);
   for (unsigned sectors = 0; sectors < bursts_.size(); ++sectors) {
@@ -71,13 +74,14 @@ Cycle ChipMemory::serve(const Request& request, std::uint32_t sm) {
   const Cycle hit = at + arch_.l2.latency;
   if (request.direction == Direction::Read) {
     counters_.l2_read_sectors += sectors;
-    const Cycle queued = slice_of(access.line, near).reads.reserve(at, read_time_ * sectors) - at;
+    const Cycle queued =
+        slice_of(access.line, near).reads.reserve(at, std::max(request_time_, read_time_ * sectors)) - at;
     return hit + std::max(queued, read(at, access, near));
   }
 
   const std::uint32_t home = home_of(access.line, near);
   counters_.l2_write_sectors += sectors;
-  Ticks work = write_time_ * sectors;
+  Ticks work = (access.is_local ? local_write_time_ : write_time_) * sectors_sent(access);
   Cycle wait = 0;
   if (request.direction == Direction::Atomic) {
     counters_.l2_read_sectors += sectors;
@@ -137,6 +141,7 @@ Cycle ChipMemory::fetch(Cycle at, const LineAccess& access) {
 
 // A write fetches nothing: it makes its sectors valid.
 Cycle ChipMemory::write(Cycle at, const LineAccess& access, std::uint32_t partition) {
+  if (access.fetcher != Fetcher::Itself) return 0;
   CacheLine victim;
   CacheLine& line = l2_[partition].touch(access.line, victim);
   Cycle wait = victim.dirty != 0 ? write_back(at, victim) : 0;

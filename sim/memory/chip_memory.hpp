@@ -47,9 +47,11 @@ class ChipMemory {
   std::vector<Cache> l2_;  // by partition
   std::vector<Slice> slices_;
   std::uint32_t slices_per_partition_;
-  Ticks read_time_;  // these three for one sector
+  Ticks read_time_;  // these four for one sector
   Ticks write_time_;
+  Ticks local_write_time_;
   Ticks atomic_time_;
+  Ticks request_time_;
   // For each set of sectors, the whole DRAM bursts that hold it.
   std::array<Sectors, 1 << kMostSectors> bursts_{};
   std::optional<Cache> l3_;

@@ -8,6 +8,9 @@ namespace gpusim::sim {
 namespace {
 
 constexpr unsigned kPageBytes = 2 << 20;
+// Lines this near each other, and about as near in time, need only one row opened.
+constexpr int kLinesPerRowShift = 2;
+constexpr int kOpenRowsPerChannel = 16;
 
 }  // namespace
 
@@ -20,7 +23,9 @@ Dram::Dram(const Arch& arch, double share)
   sector_time_ = Ticks::of(sector_bytes_ * config_.channels / arch.dram_bytes_per_cycle() * units.slowdown);
   request_time_ = Ticks::of(config_.request_overhead * units.slowdown);
   turnaround_ = Ticks::of(config_.turnaround * units.slowdown);
+  activate_time_ = Ticks::of(config_.activate_interval * units.slowdown);
   channels_.resize(units.count);
+  open_rows_.resize(std::size_t{units.count} * kOpenRowsPerChannel);
   if (config_.refresh_cycles == 0) return;
   for (std::uint32_t i = 0; i < units.count; ++i) {
     channels_[i].next_refresh = Cycle{2 * i + 1} * config_.refresh_period / (2 * units.count);
@@ -36,6 +41,12 @@ Dram::Channel& Dram::channel_at(Cycle at, LineId line) {
   return channel;
 }
 
+Cycle Dram::open_row(Channel& channel, Cycle at, LineId line) {
+  const LineId row = line >> kLinesPerRowShift;
+  if (std::exchange(open_rows_[spread(row, open_rows_.size())], row) == row) return at;
+  return channel.activations.reserve(at, activate_time_);
+}
+
 Cycle Dram::translate(LineId line) {
   if (translated_pages_.empty()) return 0;
   const LineId page = line >> lines_per_page_shift_;
@@ -43,7 +54,10 @@ Cycle Dram::translate(LineId line) {
 }
 
 Cycle Dram::read(Cycle at, LineId line, int sectors) {
-  return channel_at(at, line).bus.reserve(at, request_time_ + sector_time_ * sectors) - at + translate(line);
+  Channel& channel = channel_at(at, line);
+  channel.has_read = true;
+  const Cycle start = channel.bus.reserve(at, request_time_ + sector_time_ * sectors);
+  return std::max(start, open_row(channel, at, line)) - at + translate(line);
 }
 
 Cycle Dram::write(Cycle at, LineId line, int sectors) {
@@ -52,7 +66,8 @@ Cycle Dram::write(Cycle at, LineId line, int sectors) {
   channel.unwritten_bytes += sectors * sector_bytes_;
   channel.unwritten_work = channel.unwritten_work + request_time_ + sector_time_ * sectors;
   if (channel.unwritten_bytes >= config_.write_batch_bytes) {
-    channel.bus.reserve(at, std::exchange(channel.unwritten_work, {}) + turnaround_);
+    channel.bus.reserve(at, std::exchange(channel.unwritten_work, {}) +
+                                (std::exchange(channel.has_read, false) ? turnaround_ : Ticks()));
     channel.unwritten_bytes = 0;
   }
   return backlog;

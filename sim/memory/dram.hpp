@@ -33,12 +33,15 @@ class Dram {
  private:
   struct Channel {
     Port bus;
+    Port activations;
+    bool has_read = false;  // since its last batch of writes
     Cycle next_refresh = kNever;
     int unwritten_bytes = 0;
     Ticks unwritten_work;
   };
 
   Channel& channel_at(Cycle at, LineId line);
+  Cycle open_row(Channel& channel, Cycle at, LineId line);
   Cycle translate(LineId line);
 
   DramConfig config_;
@@ -47,7 +50,9 @@ class Dram {
   Ticks sector_time_;
   Ticks request_time_;
   Ticks turnaround_;
+  Ticks activate_time_;
   std::vector<Channel> channels_;
+  std::vector<LineId> open_rows_;
   std::vector<LineId> translated_pages_;
 };
 

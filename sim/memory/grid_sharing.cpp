@@ -7,7 +7,7 @@ namespace gpusim::sim {
 void GridSharing::apply(std::span<LineAccess> lines, std::uint32_t buffer, std::uint64_t block,
                         Direction direction) const {
   constexpr std::uint32_t kSteps = 1 << 24;
-  if (buffer >= buffers.size() || direction == Direction::Write) return;
+  if (buffer >= buffers.size()) return;
   const BufferSharing& sharing = buffers[buffer];
   const double is_new = block < first_round ? 1 : sharing.new_in_round;
   for (LineAccess& access : lines) {

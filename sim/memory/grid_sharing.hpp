@@ -10,9 +10,9 @@
 namespace gpusim::sim {
 
 struct BufferSharing {
-  // The chance that a block is the first to read a line that it reads.
+  // The chance that a block is the first to touch a line that it touches.
   double first = 1;
-  // After the first round of blocks: the chance that no earlier round has read it.
+  // After the first round of blocks: the chance that no earlier round has touched it.
   double new_in_round = 1;
   // How much more an L2 slice has to do for its atomics than the sample's own.
   double atomic_crowding = 1;

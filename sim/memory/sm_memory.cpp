@@ -4,6 +4,12 @@
 
 namespace gpusim::sim {
 
+namespace {
+
+constexpr int kMostRemembered = 256;
+
+}  // namespace
+
 int l1_bytes_left(const L1Config& l1, int shared_bytes) {
   if (l1.carve_outs.empty()) return l1.bytes;
   const auto fitting = std::ranges::lower_bound(l1.carve_outs, shared_bytes);
@@ -16,11 +22,13 @@ SmMemory::SmMemory(const Arch& arch, int l1_bytes)
       write_allocate_(arch.l1.write_allocate),
       l2_latency_(arch.l2.latency),
       constant_miss_latency_(arch.constant_cache.miss_latency),
-      // A miss holds a line of L1 until its data is back.
-      most_in_flight_(std::clamp(l1_bytes / arch.line_bytes, 1, arch.l1.requests_in_flight)),
+      // A miss holds a line of L1 until its data is back, and misses get three quarters of the lines.
+      reads_(std::clamp(l1_bytes / arch.line_bytes * 3 / 4, 1, arch.l1.reads_in_flight), l2_latency_),
+      writes_(arch.l1.writes_in_flight, l2_latency_),
+      remembered_(std::min(arch.l1.reads_in_flight, kMostRemembered)),
       fill_time_(Ticks::of(arch.sector_bytes / arch.l1.fill_bytes_per_cycle)),
       store_time_(Ticks::of(arch.sector_bytes / arch.l1.store_bytes_per_cycle)),
-      slots_(std::bit_ceil(2 * most_in_flight_)) {}
+      slots_(std::bit_ceil(2 * remembered_)) {}
 
 void SmMemory::grow() {
   std::vector<Slot> larger(2 * slots_.size());
@@ -31,13 +39,14 @@ void SmMemory::grow() {
 }
 
 void SmMemory::send(Cycle at, const LineAccess& access, Direction direction) {
-  if (sent_ - answered_ + most_in_flight_ >= slots_.size()) grow();
-  at = std::max(at, last_departure_);
-  if (sent_ >= most_in_flight_) at = std::max(at, slot(sent_ - most_in_flight_).answer);
-  const int sectors = count_of(access.sectors);
-  last_departure_ = direction == Direction::Read ? fill_link_.reserve(at, fill_time_ * sectors)
-                                                 : store_link_.reserve(at, store_time_ * sectors);
-  slot(sent_++) = {{last_departure_, access, direction}, last_departure_ + l2_latency_};
+  if (sent_ - answered_ + remembered_ >= slots_.size()) grow();
+  InFlight& limit = direction == Direction::Read ? reads_ : writes_;
+  at = std::max({at, last_departure_, limit.next_place()});
+  last_departure_ = direction == Direction::Read
+                        ? fill_link_.reserve(at, std::max(Ticks::whole(1), fill_time_ * count_of(access.sectors)))
+                        : store_link_.reserve(at, store_time_ * sectors_sent(access));
+  limit.depart(last_departure_);
+  slot(sent_++).request = {last_departure_, access, direction};
 }
 
 // A line's stamp is the number of requests sent, its last fill included.
@@ -49,7 +58,7 @@ Completion SmMemory::read_through(Cache& cache, Cycle at, std::span<const LineAc
     counters.lookups += count_of(access.sectors);
     counters.hits += count_of(present);
     const RequestNumber age = (sent_ - line.stamp) & CacheLine::kStampMask;
-    if (present != 0 && age < sent_ && sent_ - age + most_in_flight_ > answered_) {
+    if (present != 0 && age < sent_ && sent_ - age + remembered_ > answered_) {
       const RequestNumber fill = sent_ - age - 1;
       if (fill < answered_) {
         completion.earliest = std::max(completion.earliest, slot(fill).answer);

@@ -6,6 +6,7 @@
 
 #include "sim/arch/arch.hpp"
 #include "sim/memory/cache.hpp"
+#include "sim/memory/in_flight.hpp"
 
 namespace gpusim::sim {
 
@@ -49,14 +50,18 @@ class SmMemory {
   RequestNumber answered() const { return answered_; }
   RequestNumber sent() const { return sent_; }
   const Request& request(RequestNumber number) const { return slot(number).request; }
-  void answer_next(Cycle time) { slot(answered_++).answer = time; }
+  void answer_next(Cycle time) {
+    Slot& next = slot(answered_++);
+    next.answer = time;
+    (next.request.direction == Direction::Read ? reads_ : writes_).answered_after(time - next.request.time);
+  }
   // Nothing that L2 has yet to answer can matter before this.
   Cycle horizon() const { return answered_ == sent_ ? kNever : request(answered_).time + l2_latency_; }
 
  private:
   struct Slot {
     Request request;
-    Cycle answer = 0;  // until it is known, the earliest that it could be
+    Cycle answer = 0;
   };
 
   Slot& slot(RequestNumber number) { return slots_[number & (slots_.size() - 1)]; }
@@ -70,13 +75,16 @@ class SmMemory {
   bool write_allocate_;
   Cycle l2_latency_;
   Cycle constant_miss_latency_;
-  std::uint32_t most_in_flight_;
+  InFlight reads_;
+  InFlight writes_;
+  // Answers that are remembered, for reads that find a line still on its way.
+  std::uint32_t remembered_;
   Port fill_link_;
   Port store_link_;
   Ticks fill_time_;  // both for one sector
   Ticks store_time_;
   Cycle last_departure_ = 0;
-  std::vector<Slot> slots_;  // a ring that holds every unanswered request and the `most_in_flight_` before them
+  std::vector<Slot> slots_;  // a ring that holds every unanswered request and the `remembered_` before them
   RequestNumber sent_ = 0;
   RequestNumber answered_ = 0;
 };

@@ -29,14 +29,18 @@ enum class Fetcher : std::uint8_t { Itself, OtherNow, OtherEarlier };
 struct LineAccess {
   LineId line = 0;
   Sectors sectors = 0;
-  Fetcher fetcher = Fetcher::Itself;
+  Fetcher fetcher : 2;
+  bool is_local : 1;
+  bool is_partial : 1;        // a write that needs a byte mask, which travels as one more sector
   std::uint16_t repeats = 1;  // of an atomic: how often each word is updated
 };
+
+constexpr int sectors_sent(const LineAccess& write) { return count_of(write.sectors) + (write.is_partial ? 1 : 0); }
 
 // What an SM sends to L2.
 struct Request {
   Cycle time = 0;
-  LineAccess access;
+  LineAccess access{};
   Direction direction = Direction::Read;
 };
 

@@ -34,13 +34,13 @@ class Surveyor {
     std::uint64_t centre = 0;
     for (int axis = 0; axis < 3; ++axis) centre += (extents[axis] - 1) / 2 * strides[axis];
 
-    const Granules own = reads_of(centre);
+    const Granules own = granules_of(centre);
     const BlockSurvey one_block = survey_;
     for (const std::uint64_t granule : own) use_of(granule).bytes += 1 << shift_;
     for (int axis = 0; axis < 3; ++axis) {
       if (extents[axis] == 1 || own.empty()) continue;
       Granules common;
-      std::ranges::set_intersection(own, reads_of(centre + strides[axis]), std::back_inserter(common));
+      std::ranges::set_intersection(own, granules_of(centre + strides[axis]), std::back_inserter(common));
       for (const std::uint64_t granule : common) use_of(granule).overlap[axis] += (1 << shift_) / use_of(granule).bytes;
     }
     survey_.instructions = one_block.instructions;
@@ -51,7 +51,7 @@ class Surveyor {
  private:
   BufferUse& use_of(std::uint64_t granule) { return survey_.buffers[buffer_of(granule << shift_)]; }
 
-  Granules reads_of(std::uint64_t block) {
+  Granules granules_of(std::uint64_t block) {
     constexpr int kWaveTurn = 4096;
     block_.start(block);
     while (!block_.finished()) {
@@ -60,8 +60,8 @@ class Surveyor {
       }
       poll_();
     }
-    keep_distinct(reads_);
-    return std::exchange(reads_, {});
+    keep_distinct(touched_);
+    return std::exchange(touched_, {});
   }
 
   void execute(Wave& wave) {
@@ -69,7 +69,7 @@ class Surveyor {
     const bool is_spill = opcode == isa::Opcode::Spill || opcode == isa::Opcode::Reload;
     ++(is_spill ? survey_.spill_instructions : survey_.instructions);
     const MemoryAccess& access = block_.access;
-    if (step(wave) != Step::Memory || opcode == isa::Opcode::Store) return;
+    if (step(wave) != Step::Memory) return;
     if (opcode != isa::Opcode::Texture && access.space != isa::Space::Global) return;
     for (LaneMask lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
       const int lane = std::countr_zero(lanes);
@@ -79,12 +79,12 @@ class Surveyor {
 
   void note(std::uint64_t address, isa::Opcode opcode) {
     const std::uint64_t granule = address >> shift_;
-    if ((!reads_.empty() && reads_.back() == granule) || buffer_of(address) >= survey_.buffers.size()) return;
+    if ((!touched_.empty() && touched_.back() == granule) || buffer_of(address) >= survey_.buffers.size()) return;
     use_of(granule).has_atomics |= opcode == isa::Opcode::Atomic;
-    reads_.push_back(granule);
-    if (reads_.size() < tidy_at_) return;
-    keep_distinct(reads_);
-    tidy_at_ = std::max(tidy_at_, 2 * reads_.size());
+    touched_.push_back(granule);
+    if (touched_.size() < tidy_at_) return;
+    keep_distinct(touched_);
+    tidy_at_ = std::max(tidy_at_, 2 * touched_.size());
   }
 
   Device& device_;
@@ -92,7 +92,7 @@ class Surveyor {
   ThreadBlock block_;
   int shift_;
   BlockSurvey survey_;
-  Granules reads_;
+  Granules touched_;
   std::size_t tidy_at_ = 1 << 16;
 };
 

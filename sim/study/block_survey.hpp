@@ -10,11 +10,11 @@
 
 namespace gpusim::sim {
 
-// What one block reads of one buffer.
+// What one block touches of one buffer.
 struct BufferUse {
   double buffer_bytes = 0;
   double bytes = 0;  // in whole DRAM fetches, each counted once
-  // The part of them that the next block along x, y and z reads too.
+  // The part of them that the next block along x, y and z touches too.
   std::array<double, 3> overlap{};
   bool has_atomics = false;
 };

@@ -10,7 +10,7 @@
 namespace gpusim::sim {
 namespace {
 
-constexpr std::uint64_t kSampledSms = 4;
+constexpr std::uint64_t kFewestSms = 4;
 // Rounds of blocks are left out once a sample would pass this many instructions, but some always stay.
 constexpr std::uint64_t kMostInstructions = 2'000'000;
 constexpr std::uint64_t kLeastRounds = 6;
@@ -117,11 +117,15 @@ bool blocks_may_wait_for_each_other(const Code& code) {
   return false;
 }
 
-GpuPlan plan_sample(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, const BlockSurvey& survey) {
+GpuPlan plan_sample(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, const BlockSurvey& survey,
+                    std::uint64_t affordable) {
   const std::uint64_t total = grid.count();
   const std::uint64_t busy_sms = std::min<std::uint64_t>(whole.sms, total);
   GpuPlan sample = whole;
-  sample.sms = static_cast<std::uint32_t>(busy_sms >= 2 * kSampledSms ? kSampledSms : busy_sms);
+  const std::uint64_t affordable_blocks = affordable / std::max<std::uint64_t>(survey.instructions, 1);
+  if (total <= affordable_blocks) return whole;
+  sample.sms = static_cast<std::uint32_t>(busy_sms >= 2 * kFewestSms ? kFewestSms : busy_sms);
+  while (4 * sample.sms <= busy_sms && blocks_of_sms(arch, 2 * sample.sms, total) <= affordable_blocks) sample.sms *= 2;
   const std::uint64_t share = blocks_of_sms(arch, sample.sms, total);
 
   // Whole rounds go, so that the last, partial one stays as it is.

@@ -11,8 +11,8 @@
 namespace gpusim::sim {
 namespace {
 
-// The most wave instructions that the automatic mode times in full.
-constexpr std::uint64_t kMostInFull = 1'000'000;
+// What the automatic mode spends on a full run or a larger sample: about a fifth of a second.
+constexpr std::uint64_t kAffordableInstructions = 1'000'000;
 
 BlockCallback as_share_of(std::uint64_t blocks, const Progress& progress) {
   if (!progress) return {};
@@ -121,8 +121,8 @@ class Simulation {
   }
 
   bool run_sample_after(const BlockSurvey& survey) {
-    if (options_.mode == Mode::Auto && survey.instructions <= kMostInFull / launch_.grid.count()) return false;
-    GpuPlan plan = plan_sample(arch_, plan_for(arch_, build_, options_), launch_.grid, survey);
+    const std::uint64_t affordable = options_.mode == Mode::Auto ? kAffordableInstructions : 0;
+    GpuPlan plan = plan_sample(arch_, plan_for(arch_, build_, options_), launch_.grid, survey, affordable);
     if (plan.blocks.empty()) return false;
     plan.progress = as_share_of(plan.blocks.size(), options_.progress);
     Device device = new_device(true);

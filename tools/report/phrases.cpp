@@ -28,6 +28,7 @@ std::string phrase_for(const sim::Arch& arch, sim::Activity activity) {
     case sim::Activity::PipeBusy: return "arithmetic pipe busy";
     case sim::Activity::RegisterBank: return "register bank conflicts";
     case sim::Activity::Branch: return "branches";
+    case sim::Activity::Fetch: return "instruction fetch";
     case sim::Activity::Barrier: return "barriers";
     case sim::Activity::Memory: return "waiting for memory";
     case sim::Activity::MemoryQueue: return "memory queue full";
