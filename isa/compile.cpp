@@ -73,7 +73,7 @@ class Compiler {
 
   // A budget is something to spend: a cap in full where that is the compiler's habit, else the occupancy step.
   void schedule() {
-    const int reserved = target_.vector.reserved;
+    const int reserved = target_.unusable_vectors();
     const int most = usable_vectors(target_, budget_.vectors);
     const WavesAt waves_at = [&](int vectors) { return expected_waves(target_, budget_, vectors + reserved); };
     std::vector<Scheduler> schedulers;
@@ -132,7 +132,13 @@ class Compiler {
     function.values.clear();
     std::erase_if(function.blocks[0].instructions,
                   [](const Instruction& first) { return first.opcode == Opcode::Arguments; });
-    for_each_instruction(function, [](Instruction& instruction) { instruction.kept.clear(); });
+    // What a later stage added has the counts of the instruction before it.
+    decltype(Instruction::live) live;
+    for_each_instruction(function, [&](Instruction& instruction) {
+      instruction.kept.clear();
+      for (int bank = 0; bank < kBankCount; ++bank)
+        live[bank] = instruction.live[bank] = instruction.live[bank].value_or(live[bank].value_or(0));
+    });
   }
 
   const Target& target_;

@@ -15,6 +15,10 @@ namespace gpusim::isa {
 
 struct Target;
 
+inline constexpr auto kPassNames =
+    std::to_array<std::string_view>({"ssa", "simplify", "predicate", "unroll", "select", "banks", "sink", "remat",
+                                     "schedule", "leave-ssa", "coalesce", "spill", "assign", "masks", "finish"});
+
 // Sees a function after each pass. Tests use it to plant bugs, so it may change what it sees.
 using PassObserver = std::function<void(std::string_view pass, const Program&, Function&)>;
 

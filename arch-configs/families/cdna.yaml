@@ -35,8 +35,19 @@ isa:  # [LLVM]
   constant_operands: false
   has_logic3: false
   predication: false
+  inline_immediates: 64
   named_barriers: false
   samplers: false
+
+# The habits of LLVM 22, read from its output.
+compiler:
+  spends_cap: false
+  reorders_to_fit: false
+  memory_lead: 800
+  shared_lead: 128
+  spill_margin: 4
+  unrolled_size: 0
+  predicated_size: 4
 
 dispatch: {launch_overhead: 4000, block_latency: 150, wave_interval: 0.55}  # [est, RRZE]
 

@@ -19,6 +19,17 @@ isa:
   dependencies: scoreboard
   predicate_registers: 7     # [NAK]
   convergence_registers: 16  # [NAK]
+  scratch_vectors: 1         # R1
+
+# The habits of ptxas 13, read from its output.
+compiler:
+  spends_cap: true
+  reorders_to_fit: true
+  memory_lead: 400
+  shared_lead: 64
+  spill_margin: 2
+  unrolled_size: 192
+  predicated_size: 12
 
 dispatch:  # [probe]
   launch_overhead: 4500

@@ -25,14 +25,18 @@ int words_per_mask(const Target& target) { return (target.wave_size + 31) / 32; 
 
 bool any_operand(const Function& function, const std::function<bool(const Operand&)>& holds) {
   bool found = false;
-  for_each_instruction(function, [&](const Instruction& instruction) { found = found || std::ranges::any_of(instruction.results, holds); });
+  for_each_instruction(function, [&](const Instruction& instruction) {
+    found = found || std::ranges::any_of(instruction.results, holds);
+  });
   return found;
 }
 
 class Allocator {
  public:
-  Allocator(Function& function, const AllocationJob& job) : function_(function), job_(job), target_(job.target), traits_(job.target.traits) {
-    for_each_instruction(function, [&](const Instruction& instruction) { calls_ |= instruction.opcode == Opcode::Call; });
+  Allocator(Function& function, const AllocationJob& job)
+      : function_(function), job_(job), target_(job.target), traits_(job.target.traits) {
+    for_each_instruction(function,
+                         [&](const Instruction& instruction) { calls_ |= instruction.opcode == Opcode::Call; });
   }
 
   void run() {
@@ -47,7 +51,9 @@ class Allocator {
   }
 
  private:
-  bool may_need_carriers() const { return function_.is_kernel && job_.mechanisms.lane_spills && job_.budget.vectors >= kVectorsPerCarrier; }
+  bool may_need_carriers() const {
+    return function_.is_kernel && job_.mechanisms.lane_spills && job_.budget.vectors >= kVectorsPerCarrier;
+  }
 
   // Gives the number of vector registers that should have been set aside, if it may ask for a second try.
   int finish(int carriers, bool may_retry) {
@@ -61,34 +67,47 @@ class Allocator {
     run_stage(Bank::Scalar, usable_scalars(target_, job_.budget, predicates_));
 
     const int first_carrier = calls_ ? std::max(vectors, std::min(job_.caller_saved, limit)) : vectors;
-    const int lanes = function_.is_kernel && job_.mechanisms.lane_spills ? (limit - first_carrier) * target_.wave_size : 0;
+    const int lanes =
+        function_.is_kernel && job_.mechanisms.lane_spills ? (limit - first_carrier) * target_.wave_size : 0;
     std::vector<SpillArea> areas{{SpillRoute::Lane, lanes, first_carrier}, scratch_area()};
     place_slots(function_, slot_rules(1), areas);
-    const int wanted = std::min((areas[0].used + areas[1].used + target_.wave_size - 1) / target_.wave_size, limit / kVectorsPerCarrier);
-    if (may_retry && areas[1].used != 0 && wanted > limit - first_carrier && limit - wanted >= std::max(least_vectors_, calls_ ? job_.caller_saved : 0)) return wanted;
+    const int wanted = std::min((areas[0].used + areas[1].used + target_.wave_size - 1) / target_.wave_size,
+                                limit / kVectorsPerCarrier);
+    if (may_retry && areas[1].used != 0 && wanted > limit - first_carrier &&
+        limit - wanted >= std::max(least_vectors_, calls_ ? job_.caller_saved : 0))
+      return wanted;
     grow_frame(areas[1]);
     if (!function_.is_kernel) save_callers_registers(vectors);
     widen_spills(function_, slot_rules(widest_spill()));
-    if (calls_) function_.resources.frame_bytes = round_up(static_cast<int>(function_.resources.frame_bytes), kFrameAlignment);
+    if (calls_)
+      function_.resources.frame_bytes = round_up(static_cast<int>(function_.resources.frame_bytes), kFrameAlignment);
     return 0;
   }
 
   bool shares_file() const { return target_.vector.agpr_file == AgprFile::Unified; }
 
   // In a shared file, accumulators leave the vector registers a quarter of it.
-  int agpr_limit() const { return shares_file() ? std::min(job_.budget.agprs, job_.budget.vectors * 3 / 16 * 4) : job_.budget.agprs; }
+  int agpr_limit() const {
+    return shares_file() ? std::min(job_.budget.agprs, job_.budget.vectors * 3 / 16 * 4) : job_.budget.agprs;
+  }
 
   int vector_limit() const {
     const int alignment = target_.vector.agpr_alignment;
-    return usable_vectors(target_, shares_file() && agprs_ != 0 ? (job_.budget.vectors - agprs_) / alignment * alignment : job_.budget.vectors);
+    return usable_vectors(target_, shares_file() && agprs_ != 0 ? (job_.budget.vectors - agprs_) / alignment * alignment
+                                                                : job_.budget.vectors);
   }
 
   int run_stage(Bank bank, int limit) {
     const ValueFilter tracked = in_bank(function_, bank);
-    if (!any_operand(function_, [&](const Operand& result) { return result.is_value() && tracked(result.value()); })) return 0;
+    if (!any_operand(function_, [&](const Operand& result) { return result.is_value() && tracked(result.value()); }))
+      return 0;
     const bool is_vector = bank == Bank::Vector;
-    Stage stage{bank, limit, limit, is_per_wave(bank) ? 4 : static_cast<int>(traits_.tuple_alignment),
-                is_vector && job_.mechanisms.bank_aware ? static_cast<int>(traits_.register_banks) : 1, job_.mechanisms,
+    Stage stage{bank,
+                limit,
+                limit,
+                is_per_wave(bank) ? 4 : static_cast<int>(traits_.tuple_alignment),
+                is_vector && job_.mechanisms.bank_aware ? static_cast<int>(traits_.register_banks) : 1,
+                job_.mechanisms,
                 [&](const Instruction& call) { return job_.clobbers(call, bank); }};
     const int least = least_registers(function_, bank);
     if (least > limit) refuse(bank, least - limit);
@@ -98,7 +117,10 @@ class Allocator {
     if (is_vector) job_.after_pass("coalesce", function_);
     spill(function_, stage);
     if (is_vector) job_.after_pass("spill", function_);
-    if (is_vector && !calls_) stage.preferred = std::min(limit, usable_vectors(target_, top_of_step(target_, job_.budget, peak_pressure(function_, tracked) + target_.vector.reserved)));
+    if (is_vector && !calls_)
+      stage.preferred = std::min(
+          limit, usable_vectors(target_, top_of_step(target_, job_.budget,
+                                                     peak_pressure(function_, tracked) + target_.unusable_vectors())));
     const int used = assign(function_, stage);
     if (is_vector) job_.after_pass("assign", function_);
     return used;
@@ -107,18 +129,26 @@ class Allocator {
   [[noreturn]] void refuse(Bank bank, int missing) const {
     const Budget& budget = job_.budget;
     const auto problem = [&](std::string_view kind, int given) {
-      return InputError(fmt::format("{} {} are too few for '{}': one of its instructions needs a budget of at least {}", given, kind, function_.name, given + missing));
+      return InputError(fmt::format("{} {} are too few for '{}': one of its instructions needs a budget of at least {}",
+                                    given, kind, function_.name, given + missing));
     };
     if (bank == Bank::Accumulator) throw problem("AGPRs", agpr_limit());
     if (bank == Bank::Scalar) throw problem("scalar registers", budget.scalars);
     if (bank == Bank::Vector) throw problem("vector registers", budget.vectors);
-    throw bank == Bank::Predicate ? problem("predicate registers", usable_predicates(target_, budget)) : problem("convergence registers", static_cast<int>(traits_.convergence_registers));
+    throw bank == Bank::Predicate ? problem("predicate registers", usable_predicates(target_, budget))
+                                  : problem("convergence registers", static_cast<int>(traits_.convergence_registers));
   }
 
   int widest_spill() const { return job_.mechanisms.wide_spills ? static_cast<int>(traits_.spill_words) : 1; }
-  SlotRules slot_rules(int widest) const { return {target_.wave_size, widest, static_cast<int>(traits_.tuple_alignment), job_.mechanisms.slot_reuse}; }
+  SlotRules slot_rules(int widest) const {
+    return {target_.wave_size, widest, static_cast<int>(traits_.tuple_alignment), job_.mechanisms.slot_reuse};
+  }
 
-  SpillArea scratch_area() const { return {SpillRoute::Scratch, kUnlimited, round_up(static_cast<int>(function_.resources.frame_bytes), 4 * static_cast<int>(std::bit_floor(static_cast<unsigned>(widest_spill()))))}; }
+  SpillArea scratch_area() const {
+    return {SpillRoute::Scratch, kUnlimited,
+            round_up(static_cast<int>(function_.resources.frame_bytes),
+                     4 * static_cast<int>(std::bit_floor(static_cast<unsigned>(widest_spill()))))};
+  }
 
   void grow_frame(const SpillArea& scratch) {
     if (scratch.used != 0) function_.resources.frame_bytes = scratch.base + 4 * scratch.used;
@@ -127,12 +157,17 @@ class Allocator {
   // A callee would destroy AGPRs, and its shared words would clash with its caller's.
   void place_vector_slots(int vectors) {
     const Budget& budget = job_.budget;
-    const int agprs = shares_file() ? std::min(budget.agprs, budget.vectors - round_up(std::max(vectors, vector_limit()), target_.vector.agpr_alignment)) : budget.agprs;
+    const int agprs = shares_file()
+                          ? std::min(budget.agprs, budget.vectors - round_up(std::max(vectors, vector_limit()),
+                                                                             target_.vector.agpr_alignment))
+                          : budget.agprs;
     const bool may_use_agprs = job_.mechanisms.agpr_spills && function_.is_kernel && !calls_;
     Resources& resources = function_.resources;
-    std::vector<SpillArea> areas{{SpillRoute::Accumulator, may_use_agprs ? agprs - agprs_ : 0, agprs_},
-                                 {SpillRoute::Shared, function_.is_kernel ? job_.shared_spill_words : 0, round_up(static_cast<int>(resources.shared_bytes), 4), 4 * budget.launch.block_threads},
-                                 scratch_area()};
+    std::vector<SpillArea> areas{
+        {SpillRoute::Accumulator, may_use_agprs ? agprs - agprs_ : 0, agprs_},
+        {SpillRoute::Shared, function_.is_kernel ? job_.shared_spill_words : 0,
+         round_up(static_cast<int>(resources.shared_bytes), 4), 4 * budget.launch.block_threads},
+        scratch_area()};
     std::erase_if(areas, [](const SpillArea& area) { return area.capacity <= 0; });
     place_slots(function_, slot_rules(widest_spill()), areas);
     grow_frame(areas.back());
@@ -150,8 +185,10 @@ class Allocator {
     std::vector<Instruction> restores;
     for (int index = job_.caller_saved; index < vectors; ++index, ++area.used) {
       const Operand saved = Operand::physical(Bank::Vector, index);
-      saves.push_back(make_instruction({.opcode = Opcode::Spill, .space = Space::Local}, {}, {saved}, function_.location));
-      restores.push_back(make_instruction({.opcode = Opcode::Reload, .space = Space::Local}, {saved}, {}, function_.location));
+      saves.push_back(
+          make_instruction({.opcode = Opcode::Spill, .space = Space::Local}, {}, {saved}, function_.location));
+      restores.push_back(
+          make_instruction({.opcode = Opcode::Reload, .space = Space::Local}, {saved}, {}, function_.location));
       saves.back().offset = restores.back().offset = area.base + 4 * area.used;
     }
     grow_frame(area);
@@ -173,7 +210,9 @@ class Allocator {
 
 }  // namespace
 
-int usable_vectors(const Target& target, int budget) { return std::min(budget, target.vector.max_per_wave) - target.vector.reserved; }
+int usable_vectors(const Target& target, int budget) {
+  return std::min(budget, target.vector.max_per_wave) - target.unusable_vectors();
+}
 
 int usable_predicates(const Target& target, const Budget& budget) {
   if (target.traits.predicate_registers != 0) return static_cast<int>(target.traits.predicate_registers);

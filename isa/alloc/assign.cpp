@@ -10,9 +10,15 @@ namespace {
 class Assigner {
  public:
   Assigner(Function& function, const Stage& stage)
-      : function_(function), stage_(stage), tracked_(in_bank(function, stage.bank)), lifetimes_(compute_lifetimes(function, tracked_)),
-        peak_(peak_of(compute_pressure(function, lifetimes_.liveness, tracked_))), plan_(plan_registers(function, stage, lifetimes_, peak_)),
-        file_(std::min(stage.limit, std::max(peak_, static_cast<int>(plan_.timeline.used()))), kNoValue), register_of_(function, kNoRegister),
+      : function_(function),
+        stage_(stage),
+        tracked_(in_bank(function, stage.bank)),
+        lifetimes_(compute_lifetimes(function, tracked_)),
+        pressure_(compute_pressure(function, lifetimes_.liveness, tracked_)),
+        peak_(peak_of(pressure_)),
+        plan_(plan_registers(function, stage, lifetimes_, peak_)),
+        file_(std::min(stage.limit, std::max(peak_, static_cast<int>(plan_.timeline.used()))), kNoValue),
+        register_of_(function, kNoRegister),
         at_entry_(function.blocks.size()) {}
 
   int run() {
@@ -23,7 +29,11 @@ class Assigner {
       for (Instruction& instruction : std::exchange(out, {})) {
         assign_operands(instruction, point + 1, out);
         point += 2;
-        if (!is_plain_move(instruction) || instruction.results[0] != instruction.sources[0] || !instruction.results[0].is_register()) out.push_back(std::move(instruction));
+        instruction.live[static_cast<std::size_t>(stage_.bank)] =
+            static_cast<std::int16_t>(pressure_[block][(point - lifetimes_.block_start[block]) / 2]);
+        if (!is_plain_move(instruction) || instruction.results[0] != instruction.sources[0] ||
+            !instruction.results[0].is_register())
+          out.push_back(std::move(instruction));
       }
       for (const BlockId successor : function_.blocks[block].successors) leave(block, successor);
     }
@@ -41,7 +51,8 @@ class Assigner {
     std::ranges::fill(file_, kNoValue);
     // A scalar is live at the entry if the wave has a way round its write, which no lane takes.
     if (block == 0) at_entry_[0] = planned_entry(0);
-    for (std::size_t i = 0; i < at_entry_[block].size(); ++i) put(lifetimes_.liveness.in[block][i], at_entry_[block][i]);
+    for (std::size_t i = 0; i < at_entry_[block].size(); ++i)
+      put(lifetimes_.liveness.in[block][i], at_entry_[block][i]);
   }
 
   // Joins return to the plan, so that a disturbance does not spread, least of all into a loop.
@@ -74,7 +85,8 @@ class Assigner {
     std::vector<Move> moves;
     for (std::size_t i = 0; i < live.size(); ++i) moves.push_back({entry[i], register_of_[live[i]]});
     Block& block = function_.blocks[from];
-    for (Instruction& copy : sequence_moves(stage_.bank, moves, block.instructions.back().location)) insert_before_terminator(block, std::move(copy));
+    for (Instruction& copy : sequence_moves(stage_.bank, moves, block.instructions.back().location))
+      insert_before_terminator(block, std::move(copy));
   }
 
   void assign_operands(Instruction& instruction, Point written_at, std::vector<Instruction>& out) {
@@ -111,7 +123,8 @@ class Assigner {
 
   bool lies_well(const Tuple& tuple, const ValueMap<int>& registers) const {
     const int first = registers[tuple.values[0]];
-    if (first == kNoRegister || first % stage_.alignment(tuple.values.size()) != 0 || (tuple.is_fixed && first != 0)) return false;
+    if (first == kNoRegister || first % stage_.alignment(tuple.values.size()) != 0 || (tuple.is_fixed && first != 0))
+      return false;
     for (int i = 1; i < std::ssize(tuple.values); ++i) {
       if (registers[tuple.values[i]] != first + i) return false;
     }
@@ -135,9 +148,11 @@ class Assigner {
       for (const Method method : {Method::FollowPlan, Method::FewestMoves}) {
         if (std::optional<Arrangement> found = arrange(situation, method)) return std::move(*found);
       }
-      std::optional<Arrangement> repacked = std::ssize(file_) >= stage_.preferred ? arrange(situation, Method::Repack) : std::nullopt;
+      std::optional<Arrangement> repacked =
+          std::ssize(file_) >= stage_.preferred ? arrange(situation, Method::Repack) : std::nullopt;
       if (repacked) return std::move(*repacked);
-      if (std::ssize(file_) == stage_.limit) throw InternalError("the spiller left no room for an instruction's operands");
+      if (std::ssize(file_) == stage_.limit)
+        throw InternalError("the spiller left no room for an instruction's operands");
       file_.push_back(kNoValue);
     }
   }
@@ -155,7 +170,8 @@ class Assigner {
 
   void make_physical(Operand& operand) const {
     if (!operand.is_value() || !tracked_(operand.value())) return;
-    Operand physical = Operand::physical(stage_.bank, register_of_[operand.value()], operand.high != kNoValue ? Width::Pair : Width::Word);
+    Operand physical = Operand::physical(stage_.bank, register_of_[operand.value()],
+                                         operand.high != kNoValue ? Width::Pair : Width::Word);
     physical.negate = operand.negate;
     physical.absolute = operand.absolute;
     physical.joined = operand.joined;
@@ -166,6 +182,7 @@ class Assigner {
   const Stage& stage_;
   ValueFilter tracked_;
   Lifetimes lifetimes_;
+  std::vector<std::vector<int>> pressure_;
   int peak_;
   Plan plan_;
   RegisterFile file_;

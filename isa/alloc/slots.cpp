@@ -10,7 +10,9 @@ using Code = std::vector<Instruction>;
 
 // The most words, up to `available`, that one access can move from this register on.
 int widest_from(const Operand& first, int available, const SlotRules& rules) {
-  int words = first.bank == Bank::Vector ? static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min(available, rules.widest_access)))) : 1;
+  int words = first.bank == Bank::Vector
+                  ? static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min(available, rules.widest_access))))
+                  : 1;
   while (first.index % std::min(words, rules.max_alignment) != 0) words /= 2;
   return words;
 }
@@ -18,7 +20,13 @@ int widest_from(const Operand& first, int available, const SlotRules& rules) {
 class SlotPlacer {
  public:
   SlotPlacer(Function& function, const SlotRules& rules, std::vector<SpillArea>& areas)
-      : function_(function), rules_(rules), areas_(areas), timelines_(areas.size()), heat_(function), is_grouped_(function), homes_(function) {}
+      : function_(function),
+        rules_(rules),
+        areas_(areas),
+        timelines_(areas.size()),
+        heat_(function),
+        is_grouped_(function),
+        homes_(function) {}
 
   void run() {
     const Loops loops(function_);
@@ -33,9 +41,12 @@ class SlotPlacer {
     }
     if (groups_.empty()) return;
     lifetimes_ = compute_lifetimes(function_, [&](ValueId value) { return value_of(function_, value).is_slot; }).of;
-    if (areas_.size() > 1) std::ranges::stable_sort(groups_, std::greater{}, [&](const std::vector<ValueId>& group) { return heat_[group[0]]; });
+    if (areas_.size() > 1)
+      std::ranges::stable_sort(groups_, std::greater{},
+                               [&](const std::vector<ValueId>& group) { return heat_[group[0]]; });
     for (const std::vector<ValueId>& group : groups_) place(group, 0);
-    for (std::size_t area = 0; area < areas_.size(); ++area) areas_[area].used = static_cast<int>(timelines_[area].used());
+    for (std::size_t area = 0; area < areas_.size(); ++area)
+      areas_[area].used = static_cast<int>(timelines_[area].used());
     for_each_instruction(function_, [&](Instruction& move) {
       if (slot_of(move) != kNoValue) lower(move);
     });
@@ -47,7 +58,9 @@ class SlotPlacer {
     int word = 0;
   };
 
-  bool is_slot(const Operand& operand) const { return operand.is_value() && value_of(function_, operand.value()).is_slot; }
+  bool is_slot(const Operand& operand) const {
+    return operand.is_value() && value_of(function_, operand.value()).is_slot;
+  }
   bool stores(const Instruction& move) const { return is_slot(move.results[0]); }
   const Operand& register_of(const Instruction& move) const { return stores(move) ? move.sources[0] : move.results[0]; }
 
@@ -62,10 +75,13 @@ class SlotPlacer {
     int length = 1;
     for (; length < rules_.widest_access; ++length) {
       const Instruction& next = code[at + length];
-      if (slot_of(next) == kNoValue || is_grouped_[slot_of(next)] || stores(next) != stores(code[at]) || register_of(next).index != first.index + length) break;
+      if (slot_of(next) == kNoValue || is_grouped_[slot_of(next)] || stores(next) != stores(code[at]) ||
+          register_of(next).index != first.index + length)
+        break;
     }
     std::vector<ValueId>& group = groups_.emplace_back();
-    for (int i = 0, words = widest_from(first, length, rules_); i < words; ++i) is_grouped_[group.emplace_back(slot_of(code[at + i]))] = true;
+    for (int i = 0, words = widest_from(first, length, rules_); i < words; ++i)
+      is_grouped_[group.emplace_back(slot_of(code[at + i]))] = true;
   }
 
   void place(const std::vector<ValueId>& group, std::size_t area) {
@@ -97,7 +113,8 @@ class SlotPlacer {
     } else if (area.route == SpillRoute::Lane) {
       const Operand carrier = Operand::physical(Bank::Vector, area.base + home.word / rules_.wave_size);
       const Operand lane = Operand::immediate(home.word % rules_.wave_size);
-      lowered = is_store ? make_instruction({Opcode::WriteLane}, {carrier}, {own, lane}) : make_instruction({Opcode::ReadLane}, {own}, {carrier, lane});
+      lowered = is_store ? make_instruction({Opcode::WriteLane}, {carrier}, {own, lane})
+                         : make_instruction({Opcode::ReadLane}, {own}, {carrier, lane});
     } else {
       lowered = is_store ? make_instruction({Opcode::Spill}, {}, {own}) : make_instruction({Opcode::Reload}, {own}, {});
       lowered.space = area.route == SpillRoute::Shared ? Space::Shared : Space::Local;
@@ -105,6 +122,7 @@ class SlotPlacer {
     }
     lowered.location = move.location;
     lowered.spills = move.spills;
+    lowered.live = move.live;
     for (const std::uint32_t entry : move.spills) function_.spills[entry].route = area.route;
     move = std::move(lowered);
   }
@@ -120,7 +138,9 @@ class SlotPlacer {
   std::vector<std::vector<ValueId>> groups_;
 };
 
-std::vector<Operand>& registers_of(Instruction& access) { return access.opcode == Opcode::Spill ? access.sources : access.results; }
+std::vector<Operand>& registers_of(Instruction& access) {
+  return access.opcode == Opcode::Spill ? access.sources : access.results;
+}
 
 int words_to_join(Code& code, std::size_t at, const SlotRules& rules) {
   Instruction& first = code[at];
@@ -139,7 +159,9 @@ int words_to_join(Code& code, std::size_t at, const SlotRules& rules) {
 
 }  // namespace
 
-void place_slots(Function& function, const SlotRules& rules, std::vector<SpillArea>& areas) { SlotPlacer(function, rules, areas).run(); }
+void place_slots(Function& function, const SlotRules& rules, std::vector<SpillArea>& areas) {
+  SlotPlacer(function, rules, areas).run();
+}
 
 void widen_spills(Function& function, const SlotRules& rules) {
   for (Block& block : function.blocks) {

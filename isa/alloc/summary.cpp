@@ -17,7 +17,8 @@ std::uint32_t barriers_named(const Instruction& instruction) {
   if (instruction.opcode < Opcode::Barrier || instruction.opcode > Opcode::BarrierReduce) return 0;
   const std::size_t id = instruction.opcode == Opcode::BarrierReduce ? 1 : 0;
   if (instruction.sources.size() <= id) return 1;
-  return instruction.sources[id].is_immediate() ? std::min<std::uint64_t>(instruction.sources[id].bits + 1, kBarrierIds) : kBarrierIds;
+  return instruction.sources[id].is_immediate() ? std::min<std::uint64_t>(instruction.sources[id].bits + 1, kBarrierIds)
+                                                : kBarrierIds;
 }
 
 }  // namespace
@@ -25,7 +26,7 @@ std::uint32_t barriers_named(const Instruction& instruction) {
 AllocationSummary summarise(const Program& program, const Target& target) {
   const Resources& used = program.functions[0].resources;
   const Traits& traits = target.traits;
-  AllocationSummary summary{.vgprs = std::max<std::uint32_t>(used.count(Bank::Vector) + target.vector.reserved, 1),
+  AllocationSummary summary{.vgprs = std::max<std::uint32_t>(used.count(Bank::Vector) + target.unusable_vectors(), 1),
                             .agprs = used.count(Bank::Accumulator),
                             .sgprs = used.count(Bank::Scalar) + target.scalar.reserved,
                             .predicates = used.count(Bank::Predicate),
@@ -49,9 +50,11 @@ AllocationSummary summarise(const Program& program, const Target& target) {
 void require_fit(const Program& program, const Target& target) {
   const AllocationStamp& stamp = *program.allocated;
   const auto refuse = [&](const std::string& why) {
-    return InputError(fmt::format("the program was allocated for {} and cannot run on {}: {}; compile its source again", stamp.arch, target.name, why));
+    return InputError(fmt::format("the program was allocated for {} and cannot run on {}: {}; compile its source again",
+                                  stamp.arch, target.name, why));
   };
-  if (std::cmp_not_equal(stamp.wave_size, target.wave_size)) throw refuse(fmt::format("its waves have {} lanes, not {}", stamp.wave_size, target.wave_size));
+  if (std::cmp_not_equal(stamp.wave_size, target.wave_size))
+    throw refuse(fmt::format("its waves have {} lanes, not {}", stamp.wave_size, target.wave_size));
   const AllocationSummary summary = summarise(program, target);
   const auto require = [&](std::uint32_t used, int available, std::string_view kind) {
     if (std::cmp_greater(used, available)) throw refuse(fmt::format("it uses {} {}, of {}", used, kind, available));
@@ -59,8 +62,10 @@ void require_fit(const Program& program, const Target& target) {
   require(summary.vgprs, target.vector.max_per_wave, "vector registers");
   require(summary.agprs, target.vector.max_agprs, "AGPRs");
   require(summary.sgprs, target.scalar.max_per_wave + target.scalar.reserved, "scalar registers");
-  require(program.functions[0].resources.count(Bank::Convergence), static_cast<int>(target.traits.convergence_registers), "convergence registers");
-  if (target.traits.predicate_registers != 0) require(summary.predicates, static_cast<int>(target.traits.predicate_registers), "predicate registers");
+  require(program.functions[0].resources.count(Bank::Convergence),
+          static_cast<int>(target.traits.convergence_registers), "convergence registers");
+  if (target.traits.predicate_registers != 0)
+    require(summary.predicates, static_cast<int>(target.traits.predicate_registers), "predicate registers");
 }
 
 }  // namespace gpusim::isa

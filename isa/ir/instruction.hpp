@@ -1,7 +1,9 @@
 // One instruction, in either form.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,11 +54,13 @@ struct Instruction : Operation {
   std::uint32_t origin = 0;
   // For explanations: the entries of Function::spills that it stores, reloads or recomputes.
   std::vector<std::uint32_t> spills;
+  // For explanations: by Bank, the registers in use just after it, if the compiler has counted them.
+  std::array<std::optional<std::int16_t>, kBankCount> live{};
 };
 
 inline Instruction make_instruction(Operation operation, std::vector<Operand> results, std::vector<Operand> sources,
                                     SourceLocation location = {}) {
-  return {operation, std::move(results), std::move(sources), {}, {}, 0, location, 0, {}};
+  return {operation, std::move(results), std::move(sources), {}, {}, 0, location, 0, {}, {}};
 }
 
 inline Effect effect_of(const Instruction& instruction) { return info(instruction.opcode).effect; }

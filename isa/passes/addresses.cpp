@@ -18,14 +18,16 @@ std::uint64_t window_sum(const Rewriter& rewriter, const Operand& address, int d
   if (address.is_immediate()) return address.bits;
   const Instruction* from = rewriter.definition(address);
   if (from == nullptr || depth == 0) return 0;
-  if (from->opcode == Opcode::MadWide) return window_sum(rewriter, from->sources[2], depth - 1);
+  if (from->opcode == Opcode::MadWide || from->opcode == Opcode::Mad)
+    return window_sum(rewriter, from->sources[2], depth - 1);
   if (!is_plain_add(from)) return 0;
   return window_sum(rewriter, from->sources[0], depth - 1) + window_sum(rewriter, from->sources[1], depth - 1);
 }
 
 void infer_space(Rewriter& rewriter, Instruction& access) {
   const Space space = space_of_generic(window_sum(rewriter, access.sources[0], kSearchDepth));
-  const bool allowed = space == Space::Shared || (space == Space::Local && access.opcode != Opcode::Atomic) || access.opcode == Opcode::Load;
+  const bool allowed = space == Space::Shared || (space == Space::Local && access.opcode != Opcode::Atomic) ||
+                       access.opcode == Opcode::Load;
   if (space == Space::Global || !allowed) return;
   access.space = space;
   access.sources[0] = rewriter.low_word(access.sources[0]);
@@ -39,18 +41,22 @@ struct Displaced {
 // Splits off a constant term. In 32 bits, where arithmetic wraps as addresses do, it is also taken out of products.
 Displaced split_constant(Rewriter& rewriter, const Operand& address, int depth) {
   const Instruction* from = rewriter.definition(address);
-  if (from == nullptr || depth == 0 || !is_integer(from->type) || bits_of(from->type) < 32 || from->flags.any()) return {address};
+  if (from == nullptr || depth == 0 || !is_integer(from->type) || bits_of(from->type) < 32 || from->flags.any())
+    return {address};
   const std::vector<Operand> sources = from->sources;
   const Operation operation = *from;
   const bool is_word = address.width == Width::Word;
-  const auto constant = [&](const Operand& term) { return is_word ? static_cast<std::int32_t>(term.bits) : static_cast<std::int64_t>(term.bits); };
+  const auto constant = [&](const Operand& term) {
+    return is_word ? static_cast<std::int32_t>(term.bits) : static_cast<std::int64_t>(term.bits);
+  };
   if (is_plain_add(from) && sources[1].is_immediate()) return {sources[0], constant(sources[1])};
   if (!is_word || operation.opcode != Opcode::Mad || !sources[1].is_immediate()) return {address};
   const Displaced index = split_constant(rewriter, sources[0], depth - 1);
   const Displaced base = sources[2].is_immediate() ? Displaced{Operand::immediate(0), constant(sources[2])}
                                                    : split_constant(rewriter, sources[2], depth - 1);
   const auto offset = static_cast<std::int32_t>(index.offset * constant(sources[1]) + base.offset);
-  return offset == 0 ? Displaced{address} : Displaced{rewriter.build(operation, {index.base, sources[1], base.base}), offset};
+  return offset == 0 ? Displaced{address}
+                     : Displaced{rewriter.build(operation, {index.base, sources[1], base.base}), offset};
 }
 
 void fold_offset(Rewriter& rewriter, Instruction& access) {
@@ -66,9 +72,11 @@ bool make_operands(Rewriter& rewriter, const Instruction& load) {
   if (load.opcode != Opcode::Load || !fixed || bits_of(load.type) < 32 || !load.kept.empty()) return false;
   std::uint64_t address = static_cast<std::uint32_t>(load.sources[0].bits + load.offset);
   // A bad address stays a load, and faults as one.
-  if (address % bytes_of(load.type) != 0 || address + load.results.size() * bytes_of(load.type) > kConstantBytes) return false;
+  if (address % bytes_of(load.type) != 0 || address + load.results.size() * bytes_of(load.type) > kConstantBytes)
+    return false;
   for (const Operand& result : load.results) {
-    rewriter.replace(result, {.kind = OperandKind::Constant, .width = result.width, .space = load.space, .bits = address});
+    rewriter.replace(result,
+                     {.kind = OperandKind::Constant, .width = result.width, .space = load.space, .bits = address});
     address += bytes_of(load.type);
   }
   return true;

@@ -38,7 +38,9 @@ void split_at_calls(Function& function, const Selects& selects, const Rewrite& r
 
 // An `end` after a trap is never reached.
 bool ends_thread(const Block& block) {
-  const auto stops = [](const Instruction& instruction) { return instruction.opcode == Opcode::Trap || instruction.opcode == Opcode::AssertFail; };
+  const auto stops = [](const Instruction& instruction) {
+    return instruction.opcode == Opcode::Trap || instruction.opcode == Opcode::AssertFail;
+  };
   return block.instructions.back().opcode == Opcode::End && std::ranges::none_of(block.instructions, stops);
 }
 
@@ -46,13 +48,16 @@ bool ends_thread(const Block& block) {
 // give one more result, which says so.
 void return_ends(Function& function, bool with_flag) {
   if (with_flag) {
-    split_at_calls(function, [](const Instruction&) { return true; }, [&](Instruction call, BlockId before, BlockId after) {
-      const Operand ended = call.results.emplace(call.results.begin(), function.new_value(Width::Predicate, "ended"))[0];
-      const BlockId ending = function.new_block();
-      function.blocks[ending].instructions = {make_instruction({Opcode::End}, {}, {}, call.location)};
-      function.blocks[before].instructions.push_back(call);
-      branch(function.blocks[before], ended, ending, after, call.location);
-    });
+    split_at_calls(
+        function, [](const Instruction&) { return true; },
+        [&](Instruction call, BlockId before, BlockId after) {
+          const Operand ended =
+              call.results.emplace(call.results.begin(), function.new_value(Width::Predicate, "ended"))[0];
+          const BlockId ending = function.new_block();
+          function.blocks[ending].instructions = {make_instruction({Opcode::End}, {}, {}, call.location)};
+          function.blocks[before].instructions.push_back(call);
+          branch(function.blocks[before], ended, ending, after, call.location);
+        });
   }
   if (function.is_kernel) return;
   Operands blanks;
@@ -81,8 +86,9 @@ void serialise_indirect_calls(Function& function) {
     const BlockId again = function.new_block();
     function.blocks[before].instructions.push_back(make_instruction({Opcode::Jump}, {}, {}, location));
     function.blocks[before].successors = {turn};
-    function.blocks[turn].instructions = {make_instruction({Opcode::ReadFirstLane, Type::B64}, {first}, {address}, location),
-                                          make_instruction({Opcode::Compare, Type::U64, Type::None, Mode::Eq}, {served}, {first, address}, location)};
+    function.blocks[turn].instructions = {
+        make_instruction({Opcode::ReadFirstLane, Type::B64}, {first}, {address}, location),
+        make_instruction({Opcode::Compare, Type::U64, Type::None, Mode::Eq}, {served}, {first, address}, location)};
     branch(function.blocks[turn], served, calling, again, location);
     function.blocks[calling].instructions = {std::move(call), make_instruction({Opcode::Jump}, {}, {}, location)};
     function.blocks[calling].successors = {again};
@@ -92,11 +98,13 @@ void serialise_indirect_calls(Function& function) {
 
 class Flattener {
  public:
-  Flattener(Program& program, Function& function, bool uses_stack) : program_(program), function_(function), uses_stack_(uses_stack) {}
+  Flattener(Program& program, Function& function, bool uses_stack)
+      : program_(program), function_(function), uses_stack_(uses_stack) {}
 
   void run() {
     Code& entry = function_.blocks[0].instructions;
-    if (!function_.is_kernel && uses_stack_ && entry[0].opcode != Opcode::Arguments) entry.insert(entry.begin(), make_instruction({Opcode::Arguments}, {}, {}, function_.location));
+    if (!function_.is_kernel && uses_stack_ && entry[0].opcode != Opcode::Arguments)
+      entry.insert(entry.begin(), make_instruction({Opcode::Arguments}, {}, {}, function_.location));
     for (Block& block : function_.blocks) {
       out_ = &block.instructions;
       for (Instruction& instruction : std::exchange(block.instructions, {})) flatten(std::move(instruction));
@@ -107,7 +115,9 @@ class Flattener {
   void flatten(Instruction instruction) {
     location_ = instruction.location;
     if (instruction.opcode == Opcode::Arguments) {
-      if (uses_stack_) instruction.results.insert(instruction.results.begin(), callers_area_ = function_.new_value(Width::Word, "stack"));
+      if (uses_stack_)
+        instruction.results.insert(instruction.results.begin(),
+                                   callers_area_ = function_.new_value(Width::Word, "stack"));
       receive(std::move(instruction), callers_area_);
     } else if (instruction.opcode == Opcode::Return) {
       instruction.sources = send(instruction.sources, callers_area_);
@@ -136,7 +146,8 @@ class Flattener {
   }
 
   void emit(Operation operation, Operands results, Operands sources, std::size_t word = kArgumentRegisters) {
-    Instruction& emitted = out_->emplace_back(make_instruction(operation, std::move(results), std::move(sources), location_));
+    Instruction& emitted =
+        out_->emplace_back(make_instruction(operation, std::move(results), std::move(sources), location_));
     emitted.offset = 4 * (static_cast<std::int32_t>(word) - kArgumentRegisters);
   }
 
@@ -146,11 +157,13 @@ class Flattener {
       value.joined = false;
       const Operand word = words.emplace_back(function_.new_value(Width::Word));
       if (value.width == Width::Word) emit({Opcode::Mov, Type::B32}, {word}, {value});
-      if (value.width == Width::Pair) emit({Opcode::Unpack}, {word, words.emplace_back(function_.new_value(Width::Word))}, {value});
-      if (value.width == Width::Predicate) emit({Opcode::Select, Type::B32}, {word}, {value, Operand::immediate(1), Operand::immediate(0)});
+      if (value.width == Width::Pair)
+        emit({Opcode::Unpack}, {word, words.emplace_back(function_.new_value(Width::Word))}, {value});
+      if (value.width == Width::Predicate)
+        emit({Opcode::Select, Type::B32}, {word}, {value, Operand::immediate(1), Operand::immediate(0)});
     }
-    for (; words.size() > kArgumentRegisters; words.pop_back()) emit(stack_access(Opcode::Store), {}, {area, words.back()}, words.size() - 1);
-    join_all(words);
+    for (; words.size() > kArgumentRegisters; words.pop_back())
+      emit(stack_access(Opcode::Store), {}, {area, words.back()}, words.size() - 1);
     return words;
   }
 
@@ -158,17 +171,19 @@ class Flattener {
     const Operands values = std::exchange(instruction.results, {});
     Operands words;
     for (int i = 0; i < words_in(values); ++i) words.push_back(function_.new_value(Width::Word));
-    instruction.results.assign(words.begin(), words.begin() + std::min<std::ptrdiff_t>(std::ssize(words), kArgumentRegisters));
-    join_all(instruction.results);
+    instruction.results.assign(words.begin(),
+                               words.begin() + std::min<std::ptrdiff_t>(std::ssize(words), kArgumentRegisters));
     if (instruction.opcode == Opcode::Arguments && uses_stack_) area = words[0];
     out_->push_back(std::move(instruction));
-    for (std::size_t i = kArgumentRegisters; i < words.size(); ++i) emit(stack_access(Opcode::Load), {words[i]}, {area}, i);
+    for (std::size_t i = kArgumentRegisters; i < words.size(); ++i)
+      emit(stack_access(Opcode::Load), {words[i]}, {area}, i);
     auto word = words.begin();
     for (Operand value : values) {
       value.joined = false;
       if (value.width == Width::Word) emit({Opcode::Mov, Type::B32}, {value}, {word[0]});
       if (value.width == Width::Pair) emit({Opcode::Pack}, {value}, {word[0], word[1]});
-      if (value.width == Width::Predicate) emit({Opcode::Compare, Type::U32, Type::None, Mode::Ne}, {value}, {word[0], Operand::immediate(0)});
+      if (value.width == Width::Predicate)
+        emit({Opcode::Compare, Type::U32, Type::None, Mode::Ne}, {value}, {word[0], Operand::immediate(0)});
       word += value.words();
     }
   }
@@ -186,7 +201,9 @@ class Flattener {
 
 // If any call has too many words for registers, every call passes the address of its caller's area for the rest.
 bool overflows_registers(const Instruction& instruction) {
-  if (instruction.opcode != Opcode::Call && instruction.opcode != Opcode::Return && instruction.opcode != Opcode::Arguments) return false;
+  if (instruction.opcode != Opcode::Call && instruction.opcode != Opcode::Return &&
+      instruction.opcode != Opcode::Arguments)
+    return false;
   const int callee = instruction.opcode == Opcode::Call ? instruction.sources[0].words() : 0;
   return std::max(words_in(instruction.sources) - callee, words_in(instruction.results)) > kArgumentRegisters;
 }
@@ -194,12 +211,15 @@ bool overflows_registers(const Instruction& instruction) {
 }  // namespace
 
 void lower_calls(Program& program) {
-  const bool callee_ends = std::ranges::any_of(program.functions, [](const Function& function) { return !function.is_kernel && std::ranges::any_of(function.blocks, ends_thread); });
+  const bool callee_ends = std::ranges::any_of(program.functions, [](const Function& function) {
+    return !function.is_kernel && std::ranges::any_of(function.blocks, ends_thread);
+  });
   bool uses_stack = false;
   for (Function& function : program.functions) {
     return_ends(function, callee_ends);
     serialise_indirect_calls(function);
-    for_each_instruction(function, [&](const Instruction& instruction) { uses_stack |= overflows_registers(instruction); });
+    for_each_instruction(function,
+                         [&](const Instruction& instruction) { uses_stack |= overflows_registers(instruction); });
   }
   for (Function& function : program.functions) Flattener(program, function, uses_stack).run();
 }

@@ -11,11 +11,13 @@ namespace {
 bool is_real(Type type) { return type == Type::F32 || type == Type::F64; }
 
 bool is_integer_of(const Instruction* instruction, int bits) {
-  return instruction != nullptr && is_integer(instruction->type) && bits_of(instruction->type) == bits && !instruction->flags.any();
+  return instruction != nullptr && is_integer(instruction->type) && bits_of(instruction->type) == bits &&
+         !instruction->flags.any();
 }
 
 Operand negated(Operand operand) {
-  if (operand.is_immediate()) return Operand::immediate(operand.bits ^ std::uint64_t{1} << (32 * operand.words() - 1), operand.width);
+  if (operand.is_immediate())
+    return Operand::immediate(operand.bits ^ std::uint64_t{1} << (32 * operand.words() - 1), operand.width);
   operand.negate = !operand.negate;
   return operand;
 }
@@ -51,7 +53,8 @@ void fuse_multiply_add(Rewriter& rewriter, Instruction& sum) {
     if (product->type != sum.type || product->rounding != Rounding::Default || product->flags != sum.flags) continue;
     if (sum.flags.has(Flag::Saturate)) continue;
     sum.opcode = Opcode::Mad;
-    sum.sources = {terms[side].negate ? negated(product->sources[0]) : product->sources[0], product->sources[1], terms[1 - side]};
+    sum.sources = {terms[side].negate ? negated(product->sources[0]) : product->sources[0], product->sources[1],
+                   terms[1 - side]};
     return;
   }
 }
@@ -66,10 +69,12 @@ struct WideProduct {
 std::optional<WideProduct> as_wide_product(const Rewriter& rewriter, const Operand& value) {
   const Instruction* from = rewriter.definition(value);
   if (from == nullptr || from->flags.any()) return std::nullopt;
-  if (from->opcode == Opcode::Convert && is_integer_of(from, 64) && is_integer(from->source_type) && bits_of(from->source_type) == 32) {
+  if (from->opcode == Opcode::Convert && is_integer_of(from, 64) && is_integer(from->source_type) &&
+      bits_of(from->source_type) == 32) {
     return WideProduct{from->source_type, from->sources[0], Operand::immediate(1)};
   }
-  if (from->opcode == Opcode::MadWide && is_integer_of(from, 32) && from->sources[2] == Operand::immediate(0, Width::Pair)) {
+  if (from->opcode == Opcode::MadWide && is_integer_of(from, 32) &&
+      from->sources[2] == Operand::immediate(0, Width::Pair)) {
     return WideProduct{from->type, from->sources[0], from->sources[1]};
   }
   return std::nullopt;
@@ -77,14 +82,18 @@ std::optional<WideProduct> as_wide_product(const Rewriter& rewriter, const Opera
 
 // (word * constant) << n, or times a constant, is one wide product while the constants' product fits.
 bool fuse_wide_scale(Rewriter& rewriter, const Instruction& scale) {
-  if ((scale.opcode != Opcode::ShiftLeft && scale.opcode != Opcode::Mul) || !scale.sources[1].is_immediate()) return false;
+  if ((scale.opcode != Opcode::ShiftLeft && scale.opcode != Opcode::Mul) || !scale.sources[1].is_immediate())
+    return false;
   const std::uint64_t amount = scale.sources[1].bits;
-  const std::uint64_t by = scale.opcode == Opcode::Mul ? amount : std::uint64_t{1} << std::min<std::uint64_t>(amount, 63);
+  const std::uint64_t by =
+      scale.opcode == Opcode::Mul ? amount : std::uint64_t{1} << std::min<std::uint64_t>(amount, 63);
   const std::optional<WideProduct> product = as_wide_product(rewriter, scale.sources[0]);
   constexpr std::uint64_t kLimit = std::uint64_t{1} << 31;
   if (!product || !product->factor.is_immediate() || by >= kLimit || product->factor.bits * by >= kLimit) return false;
-  return rewriter.replace(scale.results[0], rewriter.build({Opcode::MadWide, product->type},
-                                                           {product->word, Operand::immediate(product->factor.bits * by), Operand::immediate(0, Width::Pair)}));
+  return rewriter.replace(
+      scale.results[0],
+      rewriter.build({Opcode::MadWide, product->type}, {product->word, Operand::immediate(product->factor.bits * by),
+                                                        Operand::immediate(0, Width::Pair)}));
 }
 
 bool fuse_wide_add(Rewriter& rewriter, const Instruction& sum) {
@@ -92,7 +101,22 @@ bool fuse_wide_add(Rewriter& rewriter, const Instruction& sum) {
   for (const int side : {1, 0}) {
     const std::optional<WideProduct> product = as_wide_product(rewriter, sum.sources[side]);
     if (!product || !(product->factor.is_immediate() || rewriter.is_absorbable(sum.sources[side]))) continue;
-    return rewriter.replace(sum.results[0], rewriter.build({Opcode::MadWide, product->type}, {product->word, product->factor, sum.sources[1 - side]}));
+    return rewriter.replace(sum.results[0], rewriter.build({Opcode::MadWide, product->type},
+                                                           {product->word, product->factor, sum.sources[1 - side]}));
+  }
+  return false;
+}
+
+// base + (index << n), which machines do with a carry between two shift-and-add instructions.
+bool fuse_shifted_add(Rewriter& rewriter, Instruction& sum) {
+  for (int side = 0; side < 2 && sum.opcode == Opcode::Add; ++side) {
+    const Instruction* shift = rewriter.defined_by(sum.sources[side], Opcode::ShiftLeft);
+    if (!is_integer_of(shift, 64) || !shift->sources[1].is_immediate() || shift->sources[1].bits >= 32 ||
+        sum.sources[1 - side].is_immediate())
+      continue;
+    sum.opcode = Opcode::Mad;
+    sum.sources = {shift->sources[0], Operand::immediate(std::uint64_t{1} << shift->sources[1].bits, Width::Pair),
+                   sum.sources[1 - side]};
   }
   return false;
 }
@@ -103,7 +127,9 @@ bool fuse_rotate(Rewriter& rewriter, const Instruction& join) {
   for (const int side : {0, 1}) {
     const Instruction* left = rewriter.defined_by(join.sources[side], Opcode::ShiftLeft);
     const Instruction* right = rewriter.defined_by(join.sources[1 - side], Opcode::ShiftRight);
-    if (!is_integer_of(left, bits) || !is_integer_of(right, bits) || is_signed(right->type) || left->sources[0] != right->sources[0]) continue;
+    if (!is_integer_of(left, bits) || !is_integer_of(right, bits) || is_signed(right->type) ||
+        left->sources[0] != right->sources[0])
+      continue;
     if (!left->sources[1].is_immediate() || !right->sources[1].is_immediate()) continue;
     const std::uint64_t amount = left->sources[1].bits;
     if (amount + right->sources[1].bits != static_cast<std::uint64_t>(bits) || amount % bits == 0) continue;
@@ -129,7 +155,8 @@ class TruthTable {
   std::optional<std::uint8_t> of(const Instruction& logic, unsigned opened) {
     std::array<std::uint8_t, 3> in{};
     for (std::size_t i = 0; i < std::min<std::size_t>(logic.sources.size(), 3); ++i) {
-      const auto table = (opened >> i & 1) != 0 ? of(*rewriter_.definition(logic.sources[i]), 0) : input(logic.sources[i]);
+      const auto table =
+          (opened >> i & 1) != 0 ? of(*rewriter_.definition(logic.sources[i]), 0) : input(logic.sources[i]);
       if (!table) return std::nullopt;
       in[i] = *table;
     }
@@ -168,7 +195,8 @@ void fuse_logic(Rewriter& rewriter, Instruction& logic) {
   unsigned openable = 0;
   for (std::size_t i = 0; i < std::min<std::size_t>(logic.sources.size(), 3); ++i) {
     const Instruction* from = rewriter.definition(logic.sources[i]);
-    if (is_logic(from) && (from->opcode == Opcode::Not || rewriter.is_absorbable(logic.sources[i]))) openable |= 1U << i;
+    if (is_logic(from) && (from->opcode == Opcode::Not || rewriter.is_absorbable(logic.sources[i])))
+      openable |= 1U << i;
   }
   for (unsigned opened = openable; opened != 0; opened = (opened - 1) & openable) {
     TruthTable truth(rewriter);
@@ -206,7 +234,8 @@ Mode opposite(Mode mode, Type type) {
   if (mode >= Mode::Ordered) return mode == Mode::Ordered ? Mode::Unordered : Mode::Ordered;
   const int index = static_cast<int>(mode) - static_cast<int>(Mode::Eq);
   const Mode ordered = kOrdered[index % kUnorderedStep];
-  return is_float(type) && index < kUnorderedStep ? static_cast<Mode>(static_cast<int>(ordered) + kUnorderedStep) : ordered;
+  return is_float(type) && index < kUnorderedStep ? static_cast<Mode>(static_cast<int>(ordered) + kUnorderedStep)
+                                                  : ordered;
 }
 
 // a and (x < y) is one comparison, and a or (x < y) is the inverse of one.
@@ -239,15 +268,18 @@ void fuse_arithmetic(Function& function) {
     if (!instruction.kept.empty()) return false;
     if (is_integer_of(&instruction, 32)) return fuse_rotate(rewriter, instruction);
     return is_integer_of(&instruction, 64) &&
-           (fuse_rotate(rewriter, instruction) || fuse_wide_scale(rewriter, instruction) || fuse_wide_add(rewriter, instruction));
+           (fuse_rotate(rewriter, instruction) || fuse_wide_scale(rewriter, instruction) ||
+            fuse_wide_add(rewriter, instruction) || fuse_shifted_add(rewriter, instruction));
   });
 }
 
 void fuse_words(Function& function, const Traits& traits) {
   Rewriter::run(function, [&](Rewriter& rewriter, Instruction& instruction) {
     if (is_logic(&instruction) && traits.has_logic3) fuse_logic(rewriter, instruction);
-    if (instruction.opcode == Opcode::Add && is_integer_of(&instruction, 32)) fuse_integer_add(rewriter, instruction, traits);
-    return instruction.type == Type::Pred && traits.predication && instruction.kept.empty() && fuse_comparison(rewriter, instruction);
+    if (instruction.opcode == Opcode::Add && is_integer_of(&instruction, 32))
+      fuse_integer_add(rewriter, instruction, traits);
+    return instruction.type == Type::Pred && traits.predication && instruction.kept.empty() &&
+           fuse_comparison(rewriter, instruction);
   });
 }
 

@@ -8,6 +8,9 @@
 namespace gpusim::isa {
 namespace {
 
+// Constants that are set ahead of a branch are set in vain whenever it goes the other way.
+constexpr std::size_t kMostHoisted = 8;
+
 using Instructions = std::vector<Instruction>;
 
 // Copy i feeds phi i. A phi's old value is read before its new one is written wherever possible, so that the two can
@@ -43,7 +46,8 @@ bool is_empty_side(const Function& function, const Loops& loops, BlockId side, B
   const BlockId fork = block.predecessors[0];
   const std::vector<BlockId>& sides = function.blocks[fork].successors;
   const BlockId other = sides[0] == side ? sides.back() : sides[0];
-  return loops.exits(fork, side) == 0 && loops.headed_by(join) == nullptr && function.blocks[other].instructions.size() > 1;
+  return loops.exits(fork, side) == 0 && loops.headed_by(join) == nullptr &&
+         function.blocks[other].instructions.size() > 1;
 }
 
 void replace_phis(Function& function) {
@@ -62,11 +66,12 @@ void replace_phis(Function& function) {
     for (std::size_t side = 0; side < block.predecessors.size(); ++side) {
       const BlockId from = block.predecessors[side];
       // Only one side may do this, or an inner branch would overwrite what an outer one set.
-      const bool hoists = !hoisted && is_empty_side(function, loops, from, id);
+      const bool hoists = !hoisted && phis <= kMostHoisted && is_empty_side(function, loops, from, id);
       hoisted |= hoists;
       for (const std::size_t i : order_of_copies(block, phis, side)) {
         const Operand& source = block.instructions[i].sources[side];
-        Instructions& place = hoists && !source.is_value() ? ahead_of_branch[function.blocks[from].predecessors[0]] : at_exit[from];
+        Instructions& place =
+            hoists && !source.is_value() ? ahead_of_branch[function.blocks[from].predecessors[0]] : at_exit[from];
         place.push_back(make_copy(carriers[i], source, function.blocks[from].instructions.back().location));
       }
     }
@@ -87,7 +92,8 @@ void tie_kept_results(Instruction& instruction, Instructions& out) {
   for (std::size_t i = 0; i < instruction.kept.size(); ++i) {
     const Operand result = instruction.results[i];
     const Operand old = std::exchange(instruction.kept[i], result);
-    for (int word = 0; word < result.words(); ++word) out.push_back(make_copy(word_of(result, word), word_of(old, word), instruction.location));
+    for (int word = 0; word < result.words(); ++word)
+      out.push_back(make_copy(word_of(result, word), word_of(old, word), instruction.location));
     if (instruction.results.size() > 1 || effect_of(instruction) != Effect::Pure || !old.is_value()) continue;
     for (Operand& source : instruction.sources) {
       if (!source.is_value() || source.index != old.index || source.high != old.high) continue;

@@ -23,7 +23,10 @@ void join_tuples(Instruction& instruction) {
   switch (instruction.opcode) {
     case Opcode::Load:
     case Opcode::LoadMatrix:
-    case Opcode::Texture: return join_all(instruction.results);
+    case Opcode::Texture:
+    case Opcode::Arguments: return join_all(instruction.results);
+    case Opcode::Return: return join_all(instruction.sources);
+    case Opcode::Call: join_all(instruction.results); [[fallthrough]];
     case Opcode::Store:
     case Opcode::StoreMatrix: return join_all(std::span(instruction.sources).subspan(1));
     default: return;
@@ -41,7 +44,8 @@ bool is_encoded(const Instruction& instruction, std::size_t index) {
     case Opcode::Atomic: return index == 0 || instruction.sources[index].bits == 0;
     case Opcode::Shuffle: return index != 0;
     // Shift and add, in one instruction.
-    case Opcode::Mad: return index == 1 && is_integer(instruction.type) && std::has_single_bit(instruction.sources[1].bits);
+    case Opcode::Mad:
+      return index == 1 && is_integer(instruction.type) && std::has_single_bit(instruction.sources[1].bits);
     default: return effect_of(instruction) != Effect::Pure && instruction.opcode != Opcode::MatrixMad;
   }
 }
@@ -55,7 +59,12 @@ bool needs_lanes(const Instruction& instruction, std::size_t index) {
 class Legaliser {
  public:
   Legaliser(Function& function, const Traits& traits)
-      : function_(function), traits_(traits), loops_(function), defined_in_(function, kNoBlock), constants_(function), hoisted_(function.blocks.size()) {}
+      : function_(function),
+        traits_(traits),
+        loops_(function),
+        defined_in_(function, kNoBlock),
+        constants_(function),
+        hoisted_(function.blocks.size()) {}
 
   void run() {
     for (block_ = 0; block_ < function_.blocks.size(); ++block_) {
@@ -65,7 +74,9 @@ class Legaliser {
         join_tuples(instruction);
         if (instruction.opcode != Opcode::Phi && instruction.opcode != Opcode::Mov) legalise(instruction);
         for_each_written(instruction, [&](ValueId value) { defined_in_[value] = block_; });
-        if (is_plain_move(instruction) && is_fixed(instruction.sources[0]) && instruction.results[0].width == Width::Word) constants_[instruction.results[0].value()] = instruction.sources[0];
+        if (is_plain_move(instruction) && is_fixed(instruction.sources[0]) &&
+            instruction.results[0].width == Width::Word)
+          constants_[instruction.results[0].value()] = instruction.sources[0];
         function_.blocks[block_].instructions.push_back(std::move(instruction));
       }
     }
@@ -73,7 +84,9 @@ class Legaliser {
   }
 
  private:
-  static bool is_fixed(const Operand& operand) { return operand.is_immediate() || operand.kind == OperandKind::Constant; }
+  static bool is_fixed(const Operand& operand) {
+    return operand.is_immediate() || operand.kind == OperandKind::Constant;
+  }
 
   bool is_in(const Operand& operand, Bank bank) const {
     bool all = operand.is_value();
@@ -86,7 +99,8 @@ class Legaliser {
   }
 
   void legalise(Instruction& instruction) {
-    const Bank own = instruction.results.empty() ? Bank::Vector : value_of(function_, instruction.results[0].value()).bank;
+    const Bank own =
+        instruction.results.empty() ? Bank::Vector : value_of(function_, instruction.results[0].value()).bank;
     if (own == Bank::Scalar && instruction.opcode != Opcode::ReadFirstLane) return;
     std::vector<Operand>& sources = instruction.sources;
     const bool is_convention = instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Return;
@@ -94,8 +108,11 @@ class Legaliser {
     for (std::size_t i = 0; i < sources.size(); ++i) {
       Operand& source = sources[i];
       if (source.width == Width::Predicate || source.kind == OperandKind::Function) continue;
-      const bool in_tuple = source.joined || (i + 1 < sources.size() && sources[i + 1].joined) || (is_convention && source.width == Width::Word);
-      const Bank wanted = own == Bank::Accumulator && i + instruction.results.size() >= sources.size() ? Bank::Accumulator : Bank::Vector;
+      const bool in_tuple = source.joined || (i + 1 < sources.size() && sources[i + 1].joined) ||
+                            (is_convention && source.width == Width::Word);
+      const Bank wanted = own == Bank::Accumulator && i + instruction.results.size() >= sources.size()
+                              ? Bank::Accumulator
+                              : Bank::Vector;
       if (is_in(source, wanted) || (!in_tuple && source.is_immediate() && is_encoded(instruction, i))) continue;
       if (in_tuple) {
         source = copied(source, wanted, function_.blocks[block_]);
@@ -112,7 +129,10 @@ class Legaliser {
 
   // The widest stay where they are, and of those the ones that change: a copy of a constant can be shared and hoisted.
   void limit_shared_sources(std::vector<Operand*>& shared) {
-    std::ranges::stable_sort(shared, std::greater{}, [](const Operand* source) { return std::tuple(source->words(), source->is_value(), !source->is_immediate()); });
+    std::ranges::stable_sort(shared, std::greater{}, [&](const Operand* source) {
+      return std::tuple(traits_.loads_constants && source->is_immediate(), source->words(), source->is_value(),
+                        !source->is_immediate());
+    });
     std::vector<Operand> staying;
     for (Operand* source : shared) {
       if (std::ranges::count(staying, bare(*source)) != 0) continue;
@@ -139,7 +159,10 @@ class Legaliser {
   Operand reused(const Operand& source, Bank bank) {
     const Loop* loop = loops_.innermost(block_);
     bool is_invariant = loop != nullptr;
-    for_each_value(source, [&](ValueId value) { is_invariant = is_invariant && !loop->contains(defined_in_[value]) && is_in(operand_of(function_, value), Bank::Scalar); });
+    for_each_value(source, [&](ValueId value) {
+      is_invariant =
+          is_invariant && !loop->contains(defined_in_[value]) && is_in(operand_of(function_, value), Bank::Scalar);
+    });
     std::vector<Copy> none;
     std::vector<Copy>& hoisted = is_invariant ? hoisted_[loop->preheader()] : none;
     for (const std::vector<Copy>* copies : {&hoisted, &recent_}) {
@@ -160,17 +183,27 @@ class Legaliser {
   }
 
   Operand copied(const Operand& source, Bank bank, Block& into) {
+    if (traits_.loads_constants && source.kind == OperandKind::Constant && source.width == Width::Pair &&
+        bank == Bank::Vector) {
+      const ValueId low = function_.new_value(Width::Word).value();
+      const Operand pair = pair_of(low, function_.new_value(Width::Word).value());
+      into.instructions.push_back(make_instruction({.opcode = Opcode::Load, .type = Type::B64, .space = source.space},
+                                                   {pair}, {Operand::immediate(source.bits)}, location_));
+      return dressed_like(pair, source);
+    }
     const auto word_in_bank = [&](int word) {
       Operand from = word_of(bare(source), word);
       if (is_in(from, bank)) return from.value();
-      const Operand to = function_.new_value(Width::Word, from.is_value() ? value_of(function_, from.value()).name : "");
+      const Operand to =
+          function_.new_value(Width::Word, from.is_value() ? value_of(function_, from.value()).name : "");
       value_of(function_, to.value()).bank = bank;
       if (from.is_value() && !constants_[from.value()].is_none()) from = constants_[from.value()];
       into.instructions.push_back(make_copy(to, from, location_));
       return to.value();
     };
     const ValueId low = word_in_bank(0);
-    return dressed_like(source.width == Width::Pair ? pair_of(low, word_in_bank(1)) : Operand::of(low, Width::Word), source);
+    return dressed_like(source.width == Width::Pair ? pair_of(low, word_in_bank(1)) : Operand::of(low, Width::Word),
+                        source);
   }
 
   Function& function_;

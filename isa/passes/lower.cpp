@@ -8,6 +8,7 @@
 #include "isa/passes/select.hpp"
 #include "isa/passes/sink.hpp"
 #include "isa/passes/ssa.hpp"
+#include "isa/passes/unroll.hpp"
 #include "isa/support/error.hpp"
 
 namespace gpusim::isa {
@@ -17,7 +18,8 @@ bool names_a_barrier(const Instruction& instruction) {
   if (instruction.opcode == Opcode::BarrierArrive) return true;
   if (instruction.opcode != Opcode::Barrier && instruction.opcode != Opcode::BarrierReduce) return false;
   const std::size_t id = instruction.opcode == Opcode::Barrier ? 0 : 1;
-  return instruction.sources.size() > id + 1 || (instruction.sources.size() > id && !instruction.sources[id].is_immediate());
+  return instruction.sources.size() > id + 1 ||
+         (instruction.sources.size() > id && !instruction.sources[id].is_immediate());
 }
 
 std::string_view missing_hardware(const Instruction& instruction, const Traits& traits) {
@@ -32,11 +34,13 @@ void require_hardware(const Program& program, const Function& function, const Ta
   for_each_instruction(function, [&](const Instruction& instruction) {
     const std::string_view missing = missing_hardware(instruction, target.traits);
     if (missing.empty()) return;
-    throw InputError(fmt::format("{}: '{}' needs {}, which {} does not have", describe(program, instruction.location), name_of(instruction.opcode), missing, target.name));
+    throw InputError(fmt::format("{}: '{}' needs {}, which {} does not have", describe(program, instruction.location),
+                                 name_of(instruction.opcode), missing, target.name));
   });
 }
 
-void lower(Function& function, const Target& target, const Mechanisms& mechanisms, const BankRules& banks, const AfterPass& after_pass) {
+void lower(Function& function, const Target& target, const Mechanisms& mechanisms, const BankRules& banks,
+           const AfterPass& after_pass) {
   const Traits& traits = target.traits;
   canonicalise(function);
   enter_ssa(function);
@@ -48,6 +52,8 @@ void lower(Function& function, const Target& target, const Mechanisms& mechanism
   expand_division(function);
   if (mechanisms.predication) predicate_branches(function, traits, mechanisms.habits);
   after_pass("predicate", function);
+  unroll_loops(function, mechanisms);
+  after_pass("unroll", function);
   narrow_pairs(function);
   // Narrowing brings 32-bit offsets to light.
   select_addresses(function, traits);

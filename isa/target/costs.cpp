@@ -1,6 +1,7 @@
 #include "isa/target/costs.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace gpusim::isa {
@@ -62,6 +63,9 @@ CostClass arithmetic_class(const Instruction& instruction) {
     case Opcode::Mul:
     case Opcode::Mad:
       if (is_float(type)) return float_class(type);
+      // Scaling by a power of two is a shift and an add, which issue as one.
+      if (instruction.sources[1].is_immediate() && std::has_single_bit(instruction.sources[1].bits))
+        return CostClass::IntAdd;
       return is_wide(type) ? CostClass::Int64Mul : CostClass::IntMul;
     case Opcode::Dot4: return CostClass::IntMul;
     case Opcode::MulHigh:

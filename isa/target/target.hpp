@@ -18,6 +18,8 @@ struct Target : SmResources {
   // The mean size of a machine instruction.
   int instruction_bytes = 8;
 
+  // Of every budget, those that the compiler cannot give to values.
+  int unusable_vectors() const { return vector.reserved + static_cast<int>(traits.scratch_vectors); }
   Cost cost(const Instruction& instruction) const { return cost_of(costs, instruction); }
   const Cost& cost(CostClass kind) const { return costs[static_cast<std::size_t>(kind)]; }
 };

@@ -17,12 +17,12 @@ enum class Dependencies : std::uint8_t { Scoreboard, WaitCounters };
 
 // How the vendor's compiler spends registers.
 struct CompilerHabits {
-  bool spends_cap = true;  // it hoists loads up to a cap that the user gave, even at the cost of occupancy
-  bool reorders_to_fit = true;        // it leaves source order where that saves registers
-  std::uint32_t memory_lead = 400;    // cycles by which it tries to issue a global load ahead of its use
-  std::uint32_t shared_lead = 40;     // the same for shared memory
-  std::uint32_t spill_margin = 0;     // registers that it leaves to loads in flight even while it spills
-  std::uint32_t unrolled_size = 0;    // it unrolls a counted loop until its body has about this many instructions
+  bool spends_cap = true;              // it hoists loads up to a cap that the user gave, even at the cost of occupancy
+  bool reorders_to_fit = true;         // it leaves source order where that saves registers
+  std::uint32_t memory_lead = 400;     // cycles by which it tries to issue a global load ahead of its use
+  std::uint32_t shared_lead = 40;      // the same for shared memory
+  std::uint32_t spill_margin = 0;      // registers that it leaves to loads in flight even while it spills
+  std::uint32_t unrolled_size = 0;     // it unrolls a counted loop until its body has about this many instructions
   std::uint32_t predicated_size = 12;  // the longest side of a branch that it turns into straight code
 };
 
@@ -39,10 +39,12 @@ struct Traits {
   std::uint32_t tuple_alignment = 4;  // a vector tuple starts at a multiple of its size, up to this: 4, 2 (gfx90a) or 1
   std::uint32_t spill_words = 4;      // the widest spill access
   std::uint32_t scratch_scalars = 0;  // scalar registers that addressing scratch takes
+  std::uint32_t scratch_vectors = 0;  // vector registers that the stack pointer takes, whether or not it is used
   std::uint32_t memory_counter_limit = 63;
   std::uint32_t shared_counter_limit = 15;
   bool stores_count_as_memory = true;  // whether wait_memory counts stores as well as loads
   bool constant_operands = true;       // parameters and constant memory are free operands
+  bool loads_constants = false;  // where an immediate and a constant compete for one operand, the constant is loaded
   bool has_logic3 = true;
   bool has_add3 = true;
   bool predication = true;  // any instruction takes a guard; without it short branches become selects or EXEC code

@@ -136,7 +136,8 @@ void parse_variable(Cursor& cursor, Symbols& symbols, bool in_function) {
   parse_attributes(cursor, {{"align", [&] { variable.alignment = parse_count(cursor, "an alignment", 1); }},
                             {"address", [&] { variable.address = parse_whole(cursor, "an address", 0, INT64_MAX); }},
                             {"extern", [&] { variable.is_extern = true; }, true},
-                            {"private", [&] { variable.is_local = true; }, true}});
+                            {"private", [&] { variable.is_local = true; }, true},
+                            {"weak", [&] { variable.is_weak = true; }, true}});
   if (!std::has_single_bit(variable.alignment)) fail(*name.token, "an alignment is a power of two");
   if (cursor.accept("=")) parse_initial(cursor, symbols, type, variable);
   if (!symbols.variables.emplace(name.text, symbols.program.variables.size()).second) {

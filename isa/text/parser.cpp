@@ -67,7 +67,8 @@ void parse_function_attributes(Cursor& cursor, Function& function, bool allocate
                                     count("min_blocks", directives.min_blocks, 1),
                                     {"required_block", required_block},
                                     {"spill_to_shared", [&] { directives.spill_to_shared = true; }, true},
-                                    {"private", [&] { function.is_local = true; }, true}};
+                                    {"private", [&] { function.is_local = true; }, true},
+                                    {"weak", [&] { function.is_weak = true; }, true}};
   if (allocated) {
     attributes.insert(attributes.end(),
                       {count("frame_bytes", resources.frame_bytes, 0), count("array_bytes", resources.array_bytes, 0),

@@ -74,10 +74,15 @@ class InstructionPrinter {
 
  private:
   std::string value(ValueId id) const {
-    std::string name = function_.values[index_of(id)].name;
+    const Value& printed = function_.values[index_of(id)];
+    std::string name = printed.name;
     std::erase_if(name, [](char c) { return c == '%' || c == ']'; });
     std::ranges::replace(name, '[', '_');
-    return spell_name(fmt::format("{}.{}", name.empty() ? "t" : name, index_of(id)));
+    const std::string spelled = spell_name(fmt::format("{}.{}", name.empty() ? "t" : name, index_of(id)));
+    // These arise only between passes.
+    if (printed.is_slot) return spelled + "@slot";
+    return printed.bank == Bank::Vector || printed.bank == Bank::Predicate ? spelled
+                                                                           : spelled + '@' + letter_of(printed.bank);
   }
 
   std::string bare(const Operand& item, Type type) const {
@@ -175,6 +180,7 @@ std::string print_header(const Function& function) {
     append_item(attributes, fmt::format("required_block = ({})", print_dimensions(*directives.required_block)));
   if (directives.spill_to_shared) append_item(attributes, "spill_to_shared");
   if (function.is_local) append_item(attributes, "private");
+  if (function.is_weak) append_item(attributes, "weak");
   add("frame_bytes", function.resources.frame_bytes);
   add("array_bytes", function.resources.array_bytes);
   add("shared_bytes", function.resources.shared_bytes);
@@ -226,6 +232,7 @@ std::string print_variable(const Program& program, std::uint32_t index) {
   if (program.allocated) append_item(attributes, fmt::format("address = {:#x}", variable.address));
   if (variable.is_extern) append_item(attributes, "extern");
   if (variable.is_local) append_item(attributes, "private");
+  if (variable.is_weak) append_item(attributes, "weak");
   std::string items;
   std::uint64_t end = variable.initial.size();
   for (const Relocation& relocation : variable.relocations) end = std::max(end, relocation.offset + 8);
@@ -287,6 +294,12 @@ std::string print_instruction(const Program& program, const Function& function, 
   return InstructionPrinter(program, function).print(instruction);
 }
 
+std::string print_function(const Program& program, const Function& function) {
+  std::string out = print_header(function) + " {\n";
+  print_body(program, function, out);
+  return out + "}\n";
+}
+
 std::string print_isa(const Program& program, const std::optional<LaunchSpec>& launch) {
   std::string out = fmt::format("format {}\n", kIsaFormat);
   if (const auto& stamp = program.allocated) {
@@ -300,10 +313,7 @@ std::string print_isa(const Program& program, const std::optional<LaunchSpec>& l
   for (std::uint32_t index = 0; index < program.variables.size(); ++index) out += print_variable(program, index);
   if (launch) out += "\n" + print_launch(*launch);
   for (const Function& function : program.functions) {
-    if (function.blocks.empty()) continue;
-    out += fmt::format("\n{} {{\n", print_header(function));
-    print_body(program, function, out);
-    out += "}\n";
+    if (!function.blocks.empty()) out += "\n" + print_function(program, function);
   }
   return out;
 }

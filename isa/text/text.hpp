@@ -30,6 +30,8 @@ ParsedIsa parse_isa(std::string_view text, const std::filesystem::path& file, co
 
 std::string print_isa(const Program& program, const std::optional<LaunchSpec>& launch = std::nullopt);
 
+std::string print_function(const Program& program, const Function& function);
+
 // One instruction as a line of a listing; branch targets are left out.
 std::string print_instruction(const Program& program, const Function& function, const Instruction& instruction);
 

@@ -97,6 +97,8 @@ void read_traits(FieldReader& in, isa::Target& target) {
   in.flag("samplers", traits.samplers);
   in.flag("matrix_unit", traits.matrix_unit);
   in.flag("matrix_in_vectors", traits.matrix_in_vectors);
+  in.flag("loads_constants", traits.loads_constants);
+  in.integer("scratch_vectors", traits.scratch_vectors, {0, 4});
   in.integer("inline_immediates", traits.inline_immediates, {0, 1 << 16});
   in.section("compiler.", Presence::Optional);
   in.flag("spends_cap", traits.habits.spends_cap);
@@ -162,6 +164,7 @@ void read_core(FieldReader& in, Arch& arch) {
   in.integer("predicate_to_branch", arch.issue.predicate_to_branch, {0, 1000});
   in.integer("branch_not_taken", arch.issue.branch_not_taken, {0, 1000});
   in.integer("register_banks", arch.issue.register_banks, {0, 32});
+  arch.target.traits.register_banks = std::max(arch.issue.register_banks, 1);
   in.integer("bank_ports", arch.issue.bank_ports, {1, 8});
   in.flag("operand_reuse", arch.issue.operand_reuse);
   in.real("two_operand_stall", arch.issue.two_operand_stall, 0, 8);

@@ -54,20 +54,19 @@ class Decoder {
 
  private:
   void lay_out_instructions() {
-    std::size_t words = 0;
-    for (std::uint32_t index = 0; index < program_.functions.size(); ++index) {
-      const isa::Function& function = program_.functions[index];
-      code_.entries.push_back(static_cast<std::uint32_t>(code_.origins.size()));
+    code_.origins = code_origins(program_);
+    std::uint32_t pc = 0;
+    for (const isa::Function& function : program_.functions) {
+      code_.entries.push_back(pc);
       block_starts_.emplace_back();
       for (isa::BlockId block = 0; block < function.blocks.size(); ++block) {
-        block_starts_.back().push_back(static_cast<std::uint32_t>(code_.origins.size()));
-        for (const Instruction& instruction : function.blocks[block].instructions) {
-          code_.origins.push_back({&instruction, index, block});
-          words += 2 * (instruction.results.size() + instruction.sources.size());
-        }
-        if (is_fall_through(function, block)) code_.origins.pop_back();
+        block_starts_.back().push_back(pc);
+        pc += function.blocks[block].instructions.size() - (is_fall_through(function, block) ? 1 : 0);
       }
     }
+    std::size_t words = 0;
+    for (const CodeOrigin& origin : code_.origins)
+      words += 2 * (origin.instruction->results.size() + origin.instruction->sources.size());
     code_.slots.reserve(words);  // ops point into it, so it must never move
   }
 
@@ -196,6 +195,19 @@ class Decoder {
 };
 
 }  // namespace
+
+std::vector<CodeOrigin> code_origins(const isa::Program& program) {
+  std::vector<CodeOrigin> origins;
+  for (std::uint32_t index = 0; index < program.functions.size(); ++index) {
+    const isa::Function& function = program.functions[index];
+    for (isa::BlockId block = 0; block < function.blocks.size(); ++block) {
+      for (const Instruction& instruction : function.blocks[block].instructions)
+        origins.push_back({&instruction, index, block});
+      if (is_fall_through(function, block)) origins.pop_back();
+    }
+  }
+  return origins;
+}
 
 Code decode(const isa::Program& program, DeviceMemory& memory, HostSimd simd) {
   return Decoder(program, memory, simd).run();

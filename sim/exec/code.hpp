@@ -33,6 +33,9 @@ struct Code {
   const isa::Instruction& instruction(std::uint32_t pc) const { return *origins[pc].instruction; }
 };
 
+// By pc.
+std::vector<CodeOrigin> code_origins(const isa::Program& program);
+
 // Constant operands are read from `memory` here, once. Throws InputError for an operation that has no meaning.
 Code decode(const isa::Program& program, DeviceMemory& memory, HostSimd simd);
 

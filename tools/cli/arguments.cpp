@@ -71,6 +71,17 @@ std::vector<std::string> Arguments::texts(std::string_view name) const {
   return has(name) ? values_.find(name)->second : std::vector<std::string>();
 }
 
+std::vector<std::string> Arguments::items(std::string_view name) const {
+  std::vector<std::string> all;
+  for (const std::string& list : texts(name)) {
+    for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+      end = list.find(',', start);
+      all.push_back(list.substr(start, end - start));
+    }
+  }
+  return all;
+}
+
 std::optional<std::string> Arguments::text(std::string_view name) const {
   return has(name) ? std::optional(texts(name).front()) : std::nullopt;
 }

@@ -34,6 +34,8 @@ class Arguments {
   bool has(std::string_view name) const { return values_.contains(name); }
   std::optional<std::string> text(std::string_view name) const;
   std::vector<std::string> texts(std::string_view name) const;
+  // Each text, split at commas.
+  std::vector<std::string> items(std::string_view name) const;
   std::optional<std::uint32_t> count(std::string_view name, std::uint32_t least, std::uint32_t most) const;
 
   // The enumerators are in the order of `names`.

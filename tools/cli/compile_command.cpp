@@ -3,7 +3,7 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
-#include "tools/report/kernel_report.hpp"
+#include "tools/cli/explainer.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -12,15 +12,14 @@ int compile(const Arguments& arguments, Console& console) {
   const report::Format format = read_format(arguments);
   const sim::Arch arch = read_arch(arguments);
   const sim::Input input = read_input(arguments);
-  const sim::Build build = sim::build_kernel(arch, input, {read_compile_options(arguments)});
-  for (const std::string& note : build.compiled.notes) console.note(note);
+  const Explainer explainer(arguments, console, arch, input, {read_compile_options(arguments)});
 
   const std::optional<std::string> output = arguments.text("output");
   if (output) {
-    const std::string listing = isa::print_isa(build.compiled.program, input.launch);
+    const std::string listing = isa::print_isa(explainer.build().compiled.program, input.launch);
     *output == "-" ? console.print(listing) : write_file(*output, listing);
   }
-  if (output != "-") console.print(report::kernel_report(format, arch, build));
+  if (output != "-") console.print(explainer.report(format, nullptr));
   return 0;
 }
 
@@ -31,7 +30,7 @@ Command compile_command() {
       "compile",
       "--arch A INPUT... [-o OUT.isa]",
       "link and allocate registers, without running",
-      {arch_options(), input_options(), compile_options(),
+      {arch_options(), input_options(), compile_options(), explanation_options(),
        output_options({{"output", "FILE", "write the allocated program; - prints it in place of the report", 'o'}})},
       compile};
 }

@@ -1,8 +1,24 @@
 #include "tools/cli/compile_options.hpp"
 
-#include <array>
-
 namespace gpusim::cli {
+namespace {
+
+constexpr std::uint32_t kMostCopies = 64;
+
+isa::MechanismOverrides read_overrides(const Arguments& arguments) {
+  isa::MechanismOverrides overrides;
+  for (const bool on : {false, true}) {
+    for (const std::string& name : arguments.items(on ? "enable" : "disable")) overrides.switches[name] = on;
+  }
+  if (arguments.has("schedule"))
+    overrides.schedule = arguments.choice("schedule", isa::kScheduleNames, isa::SchedulePolicy::Occupancy);
+  if (arguments.has("accumulators"))
+    overrides.accumulators = arguments.choice("accumulators", isa::kAccumulatorNames, isa::Accumulators::Auto);
+  overrides.unroll = arguments.count("unroll", 1, kMostCopies);
+  return overrides;
+}
+
+}  // namespace
 
 OptionGroup compile_options() {
   return {"Register allocation",
@@ -11,17 +27,24 @@ OptionGroup compile_options() {
            {"max-agprs", "N", "accumulation registers per thread"},
            {"min-waves", "N", "the budget that allows N waves per SIMD, as amdgpu_waves_per_eu"},
            {"min-blocks", "N", "the budget that allows N blocks per SM, as __launch_bounds__"},
-           {"strategy", "NAME", "vendor (the default), best or linear-scan"}}};
+           {"strategy", "NAME", "vendor (the default), best or linear-scan"},
+           {"disable", "NAME,...", "turn mechanisms off; `--explain mechanisms` lists them", 0, true},
+           {"enable", "NAME,...", "turn mechanisms on, such as shared-spills", 0, true},
+           {"schedule", "POLICY", "occupancy (the default), ilp or source"},
+           {"unroll", "N", "copies of each counted inner loop; 1 leaves loops as they are"},
+           {"accumulators", "BANK", "where matrix instructions accumulate: auto (the default), vgpr or agpr"},
+           {"check", "", "prove the allocation right with the independent checker"}}};
 }
 
 isa::CompileOptions read_compile_options_but_budget(const Arguments& arguments) {
-  constexpr auto kStrategies = std::to_array<std::string_view>({"vendor", "best", "linear-scan"});
   isa::CompileOptions options;
   options.max_sgprs = arguments.count("max-sgprs", 0, kMostRegisters);
   options.max_agprs = arguments.count("max-agprs", 0, kMostRegisters);
   options.min_waves = arguments.count("min-waves", 1, 64);
   options.min_blocks = arguments.count("min-blocks", 1, 1024);
-  options.strategy = arguments.choice("strategy", kStrategies, isa::Strategy::Vendor);
+  options.strategy = arguments.choice("strategy", isa::kStrategyNames, isa::Strategy::Vendor);
+  options.overrides = read_overrides(arguments);
+  options.check = arguments.has("check");
   return options;
 }
 

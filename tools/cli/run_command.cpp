@@ -3,8 +3,8 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
+#include "tools/cli/explainer.hpp"
 #include "tools/cli/real_registers.hpp"
-#include "tools/report/kernel_report.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -39,27 +39,29 @@ int run(const Arguments& arguments, Console& console) {
   const sim::Launch launch = sim::resolve_launch(input.program, input.launch);
   console.detail("read the input");
 
-  const sim::Build build = sim::build_kernel(arch, input, read_build_options(arguments, input));
-  for (const std::string& note : build.compiled.notes) console.note(note);
+  Explainer explainer(arguments, console, arch, input, read_build_options(arguments, input));
+  const sim::Build& build = explainer.build();
+  options.observer = explainer.observer();
   console.detail("allocated registers");
 
   const sim::Timing timing = sim::simulate(arch, build, launch, options);
   if (!timing.mode_note.empty()) console.note(timing.mode_note);
   console.detail(fmt::format("simulated {} wave instructions", timing.wave_instructions));
 
-  console.print(report::kernel_report(format, arch, build, &timing));
+  console.print(explainer.report(format, &timing));
   return 0;
 }
 
 }  // namespace
 
 Command run_command() {
-  return {"run",
-          "--arch A INPUT...",
-          "allocate registers, simulate, and report",
-          {arch_options(), input_options(), compile_options(), real_register_options(), simulation_options(),
-           output_options({{"dump", "BUFFER=FILE.npy", "write a buffer after the run", 0, true}})},
-          run};
+  return {
+      "run",
+      "--arch A INPUT...",
+      "allocate registers, simulate, and report",
+      {arch_options(), input_options(), compile_options(), real_register_options(), simulation_options(),
+       explanation_options(), output_options({{"dump", "BUFFER=FILE.npy", "write a buffer after the run", 0, true}})},
+      run};
 }
 
 }  // namespace gpusim::cli
