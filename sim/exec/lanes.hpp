@@ -47,7 +47,10 @@ void for_each_lane(LaneMask lanes, const Action& action) {
 
 inline void write_row(std::uint32_t* __restrict to, const std::uint32_t* __restrict from, std::uint32_t mask) {
   if (mask == kWholeWarp) [[likely]] {
-    std::memcpy(to, from, sizeof(Row));
+    // Not a plain copy, which GCC makes of 16-byte moves that stall the wider loads that follow.
+    std::uint32_t all = kWholeWarp;
+    asm("" : "+r"(all));
+    for (int lane = 0; lane < kWarpLanes; ++lane) to[lane] = from[lane] & all;
     return;
   }
   for (int lane = 0; lane < kWarpLanes; ++lane) to[lane] = blend(lane_selector(mask, lane), from[lane], to[lane]);

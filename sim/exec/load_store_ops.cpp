@@ -172,8 +172,7 @@ Step volatile_load(const Op& op, Wave& wave, LaneMask lanes) {
   return op.masking >= Masking::Scalar ? scalar_load(op, wave, lanes) : load_lane_by_lane(op, wave, lanes);
 }
 
-// The copy is done at once; only the timing model delays it.
-Step copy_async(const Op& op, Wave& wave, LaneMask lanes) {
+[[gnu::noinline]] Step copy_lane_by_lane(const Op& op, Wave& wave, LaneMask lanes) {
   MemoryAccess& access = wave.block->access;
   for_each_lane(lanes, [&](int lane) {
     const std::uint64_t to = lane_address(op, wave, Space::Shared, lane);
@@ -193,6 +192,40 @@ Step copy_async(const Op& op, Wave& wave, LaneMask lanes) {
   return finish_lane_by_lane(access, Space::Global, op.bytes, lanes);
 }
 
+// The copy is done at once; only the timing model delays it.
+template <Word Bytes>
+Step copy_async(const Op& op, Wave& wave, LaneMask lanes) {
+  if (lanes == 0) return Step::Plain;
+  std::array<WarpPlace, 2> targets;
+  bool plain = true;
+  for_each_half(lanes, [&](int half, Word mask) {
+    const Word* wanted = wave.row(op.sources[3], half);
+    Word partial = 0;
+    for (int lane = 0; lane < kWarpLanes; ++lane) partial |= wanted[lane] < Bytes ? kLaneBits.lanes[lane] : 0;
+    plain = plain && (partial & mask) == 0 && place_warp(targets[half], op, wave, Space::Shared, half, mask, Bytes);
+  });
+  Op load = op;
+  load.sources[0] = op.sources[1];
+  load.offset = 0;
+  const auto copy_half = [&](int half, Word mask, const WarpPlace& from) {
+    const WarpPlace& to = targets[half];
+    for_each_lane(mask, [&](int lane) {
+      std::memcpy(to.host + to.offsets.lanes[lane], from.host + from.offsets.lanes[lane], Bytes);
+      wave.block->access.shared_addresses[half * kWarpLanes + lane] = to.lowest + to.offsets.lanes[lane];
+    });
+  };
+  return plain && access_by_warp(load, wave, lanes, Space::Global, Bytes, copy_half) ? Step::Memory : copy_lane_by_lane(op, wave, lanes);
+}
+
+Handler copy_handler(const isa::Operand& size, HostSimd simd) {
+  switch (size.is_immediate() ? size.bits : 0) {
+    case 4: return version_for<copy_async<4>>(simd);
+    case 8: return version_for<copy_async<8>>(simd);
+    case 16: return version_for<copy_async<16>>(simd);
+    default: return nullptr;
+  }
+}
+
 }  // namespace
 
 Handler load_store_handler(const isa::Instruction& instruction, HostSimd simd) {
@@ -201,10 +234,7 @@ Handler load_store_handler(const isa::Instruction& instruction, HostSimd simd) {
       if (instruction.flags.has(isa::Flag::Volatile)) return volatile_load;
       return is_scalar(instruction) ? version_for<scalar_load>(simd) : vector_handler(instruction, simd);
     case Opcode::Store: return vector_handler(instruction, simd);
-    case Opcode::CopyAsync: {
-      const isa::Operand& size = instruction.sources[2];
-      return size.is_immediate() && (size.bits == 4 || size.bits == 8 || size.bits == 16) ? copy_async : nullptr;
-    }
+    case Opcode::CopyAsync: return copy_handler(instruction.sources[2], simd);
     default: return nullptr;
   }
 }

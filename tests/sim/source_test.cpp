@@ -1,10 +1,11 @@
-// CUDA and HIP source, through whichever of nvcc and clang is installed.
+// CUDA and HIP source, through whichever of nvcc and clang is installed, and Triton's PTX.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
 
 #include "isa/ptx/ptx.hpp"
+#include "isa/support/files.hpp"
 #include "sim/source/compile_source.hpp"
 #include "tests/sim/kernel_run.hpp"
 
@@ -65,6 +66,19 @@ TEST(Toolkit, LibrariesAgreeWithPlainCode) {
       } catch (const std::exception& error) {
         ADD_FAILURE() << error.what();
       }
+    }
+  }
+}
+
+// The hashes are those of the same computations done on the host.
+TEST(Triton, RunsScansRandomNumbersAndAttention) {
+  const std::map<std::string, std::uint32_t> hashes{{"triton_scan_sort", 0xd1e1e832}, {"triton_dropout_norm", 0x38866278}, {"triton_attention", 0x248fdb85}};
+  for (const auto& [kernel, hash] : hashes) {
+    Input input = with_launch(isa::parse_ptx(read_text_file(data_file("kernels/" + kernel + ".ptx")), kernel), kernel, 4, 128,
+                              {"in:u32[4096],init=random,seed=1", "out:u32[512]", "0", "0"});
+    input.launch.shared_bytes = 16384;
+    for (const RunOptions& options : {RunOptions{"h100", 255}, RunOptions{"mi100", 24}}) {
+      EXPECT_EQ(crc32(KernelRun(input, options).buffer("out").whole()), hash) << kernel << " on " << options.arch;
     }
   }
 }
