@@ -145,6 +145,13 @@ Program parse_ptx(std::string_view text, const std::string& file) {
       ptx::FunctionTranslator(context, routine, program.functions[*index]).run();
     }
   }
+  for (Function& function : program.functions) {
+    // The driver provides what the table of an abstract class points to.
+    if (function.name != "__cxa_pure_virtual" || !function.blocks.empty()) continue;
+    function.is_local = true;
+    function.blocks = {{{make_instruction({Opcode::Trap}, {}, {}, function.location),
+                         make_instruction({Opcode::Return}, {}, {}, function.location)}}};
+  }
   return program;
 }
 

@@ -160,6 +160,10 @@ GPUSIM_REDUCE(xor, unsigned, __nvvm_redux_sync_xor)
 // Memory.
 template <class T>
 GPUSIM_DEVICE T __ldg(const T* at) { return *at; }
+GPUSIM_DEVICE size_t __cvta_generic_to_global(const void* at) { return reinterpret_cast<size_t>(at); }
+GPUSIM_DEVICE size_t __cvta_generic_to_shared(const void* at) {
+  return reinterpret_cast<size_t>((const __attribute__((address_space(3))) void*)at);
+}
 #define GPUSIM_ATOMIC(name, T, builtin, As) \
   GPUSIM_DEVICE T name(T* at, T value) { return builtin(reinterpret_cast<As*>(at), value); }
 #define GPUSIM_ATOMICS(T, Signed, suffix, ordered_suffix)                       \
