@@ -3,7 +3,7 @@ gpusim_embed_archs(${CMAKE_CURRENT_BINARY_DIR}/built_in_archs.cpp)
 
 gpusim_add_layer(gpusim_sim)
 target_sources(gpusim_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/built_in_archs.cpp)
-target_link_libraries(gpusim_sim PUBLIC gpusim_isa Threads::Threads PRIVATE yaml-cpp Boost::headers)
+target_link_libraries(gpusim_sim PUBLIC gpusim_isa Threads::Threads Boost::headers PRIVATE yaml-cpp)
 
 # Loops over lanes vectorise only where float operations may be computed on both sides of a choice.
 file(GLOB lane_sources CONFIGURE_DEPENDS exec/*.cpp launch/contents.cpp)

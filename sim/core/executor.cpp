@@ -4,7 +4,6 @@
 
 #include "isa/ir/address_space.hpp"
 #include "sim/exec/thread_block.hpp"
-#include "sim/memory/shared_banks.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -37,6 +36,7 @@ Executor::Executor(const Arch& arch, const TimedCode& code, const GridSharing& s
       coalescer_(arch.line_bytes, arch.sector_bytes, arch.target.wave_size),
       all_lanes_(~LaneMask{0} >> (kMaxLanes - arch.target.wave_size)) {
   counters_.instructions.resize(code.ops.size());
+  memo_of_.resize(code.ops.size());
 }
 
 Step Executor::run(Wave& wave, WaveHome home, Burst& burst) {
@@ -71,6 +71,15 @@ Step Executor::run(Wave& wave, WaveHome home, Burst& burst) {
   } while (executed < kLongestBurst && !ops[wave.pc].synchronises);
   burst.left_ = executed;
   return result;
+}
+
+BankMemo& Executor::memo_for(const TimedOp& op) {
+  std::uint32_t& number = memo_of_[&op - code_.ops.data()];
+  if (number == 0) {
+    bank_memos_.emplace_back();
+    number = static_cast<std::uint32_t>(bank_memos_.size());
+  }
+  return bank_memos_[number - 1];
 }
 
 SpaceCounters& Executor::count(Traffic traffic, Direction direction, std::uint64_t bytes) {
@@ -117,7 +126,7 @@ void Executor::record_shared(const TimedOp& timed, const Op& op, const MemoryAcc
     // The rows of a matrix are never merged, even where they repeat.
     SharedTiming banks = arch_.shared;
     banks.merges_pairs &= op.operation.opcode == isa::Opcode::Load;
-    passes = bank_passes(banks, access, timed.direction == Direction::Atomic);
+    passes = memo_for(timed).passes(banks, access, timed.direction == Direction::Atomic);
   }
   outcome.traffic = Traffic::Shared;
   outcome.passes = static_cast<std::uint16_t>(passes.taken);
@@ -166,6 +175,7 @@ void Executor::record_lines(const TimedOp& timed, const Op& op, const MemoryAcce
   } else {
     outcome.traffic = Traffic::Global;
     coalescer_.global(access, burst.lines_);
+    if (race_log_ != nullptr) race_log_->record(access, timed.direction == Direction::Write);
   }
   const std::span<LineAccess> lines = std::span(burst.lines_).subspan(first);
   std::uint32_t sectors = 0;

@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "sim/core/counters.hpp"
+#include "sim/core/race_log.hpp"
 #include "sim/core/timed_code.hpp"
 #include "sim/exec/wave.hpp"
 #include "sim/memory/coalescer.hpp"
 #include "sim/memory/grid_sharing.hpp"
+#include "sim/memory/shared_banks.hpp"
 
 namespace gpusim::sim {
 
@@ -29,6 +31,7 @@ struct Outcome {
 class Burst {
  public:
   bool empty() const { return left_ == 0; }
+  std::span<const LineAccess> lines() const { return lines_; }
   void issue_one() { --left_; }
   const Outcome& take_outcome() { return outcomes_[next_outcome_++]; }
   std::span<const LineAccess> take_lines(const Outcome& outcome) {
@@ -57,12 +60,16 @@ class Executor {
   // Executes at least one instruction, and a barrier or an exit alone; returns what the last one led to.
   Step run(Wave& wave, WaveHome home, Burst& burst);
 
+  // From now on global accesses go there too.
+  void log_races_in(RaceLog& log) { race_log_ = &log; }
+
  private:
   void record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
   void record_mixed(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
   void record_shared(const TimedOp& timed, const Op& op, const MemoryAccess& access, Outcome& outcome);
   void record_constant(const MemoryAccess& access, Burst& burst);
   void record_lines(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
+  BankMemo& memo_for(const TimedOp& op);
   SpaceCounters& count(Traffic traffic, Direction direction, std::uint64_t bytes);
 
   const Arch& arch_;
@@ -70,6 +77,9 @@ class Executor {
   const GridSharing& sharing_;
   Counters& counters_;
   Coalescer coalescer_;
+  std::vector<BankMemo> bank_memos_;
+  std::vector<std::uint32_t> memo_of_;  // by pc
+  RaceLog* race_log_ = nullptr;
   LaneMask all_lanes_;
   WaveHome home_;  // of the wave that is running
 };

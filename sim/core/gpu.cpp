@@ -6,6 +6,7 @@
 #include <deque>
 #include <numeric>
 
+#include "sim/core/crew.hpp"
 #include "sim/core/sm.hpp"
 #include "sim/memory/chip_memory.hpp"
 
@@ -23,13 +24,23 @@ class Gpu {
         code_(decode_for_timing(device.code(), arch)),
         priorities_(arch.issue),
         setup_{arch, code_, priorities_, places_needed(), plan.l1_bytes, plan.sharing, plan.observer},
-        worker_(setup_, device),
+
         memory_(arch, plan.memory_share, result_.counters.memory),
         dispatch_time_(
             Ticks::of(std::max(arch.dispatch.block_interval, arch.dispatch.wave_interval * device.waves_per_block()) /
                       plan.memory_share)) {
+    const unsigned threads = usable_threads(device, plan);
+    DeviceOptions options = device.options();
+    // Each thread watches only its own blocks, and must not let through what one thread would stop.
+    options.max_instructions /= 2 * threads;
+    for (unsigned i = 0; i < threads; ++i) {
+      if (threads > 1) siblings_.emplace_back(device, options);
+      workers_.emplace_back(setup_, threads > 1 ? siblings_.back() : device);
+    }
+    for (auto& logs : race_logs_) logs.resize(threads);
+    frontiers_.resize(threads);
     for (std::uint32_t i = 0; i < std::min<std::uint64_t>(plan.sms, block_count_); ++i) {
-      sms_.emplace_back(setup_, worker_, i);
+      sms_.emplace_back(setup_, workers_[i % threads], i);
     }
   }
 
@@ -37,20 +48,21 @@ class Gpu {
     for (int place = 0; place < setup_.blocks_per_sm; ++place) {
       for (Sm& sm : sms_) dispatch(sm, place, 0);
     }
-    for (Cycle settled = 0; settled < kNever;) {
-      const Cycle until = settled + kLongestWindow;
-      settled = kNever;
-      for (Sm& sm : sms_) {
-        sm.advance(until);
-        settled = std::min(settled, sm.frontier());
-      }
+    Crew crew(static_cast<unsigned>(workers_.size()));
+    Cycle settled = 0;
+    const Crew::Task advance_all = [&](unsigned member) { advance(member, settled + kLongestWindow); };
+    while (settled < kNever) {
+      crew.run(advance_all);
+      std::swap(race_logs_[0], race_logs_[1]);
+      settled = std::ranges::min(frontiers_);
       serve_requests(settled);
       replace_retired_blocks(settled);
       if (plan_.progress) plan_.progress(finished_);
     }
+    for (unsigned member = 0; member < workers_.size(); ++member) check_for_races(member);
     if (finished_ < block_count_) throw InternalError("the timing model stopped with blocks unfinished");
     for (const Sm& sm : sms_) result_.counters.active_sm_cycles += sm.active_cycles();
-    result_.counters.add(worker_.counters);
+    for (const SmWorker& worker : workers_) result_.counters.add(worker.counters);
     return std::move(result_);
   }
 
@@ -64,18 +76,42 @@ class Gpu {
     return static_cast<int>(std::min<std::uint64_t>(plan_.blocks_per_sm, (block_count_ + plan_.sms - 1) / plan_.sms));
   }
 
+  void advance(unsigned member, Cycle until) {
+    RaceLog& log = race_logs_[0][member];
+    if (workers_.size() > 1) {
+      check_for_races(member);
+      log.clear();
+      workers_[member].executor.log_races_in(log);
+    }
+    Cycle frontier = kNever;
+    for (std::size_t i = member; i < sms_.size(); i += workers_.size()) {
+      sms_[i].advance(until);
+      frontier = std::min(frontier, sms_[i].frontier());
+    }
+    frontiers_[member] = frontier;
+    log.seal();
+  }
+
+  // In the window before this one.
+  void check_for_races(unsigned member) const {
+    const std::vector<RaceLog>& logs = race_logs_[1];
+    for (const RaceLog& other : logs) {
+      if (&other != &logs[member] && logs[member].touches_writes_of(other)) throw RaceBetweenThreads();
+    }
+  }
+
   void dispatch(Sm& sm, std::uint32_t place, Cycle at) {
     if (started_ == block_count_) return;
     const Cycle start = dispatcher_.reserve(at, dispatch_time_);
     if (!plan_.blocks.empty()) result_.block_starts.push_back(start);
-    sm.start_block(place, plan_.blocks.empty() ? started_ : plan_.blocks[started_], start);
+    sm.assign_block(place, plan_.blocks.empty() ? started_ : plan_.blocks[started_], start);
     ++started_;
   }
 
   // A counting sort, since the times span little more than one L2 hit. It keeps each SM's requests in their order.
   void gather_requests(Cycle before) {
     arrivals_.clear();
-    senders_.clear();
+    std::size_t senders = 0;
     Cycle first = kNever;
     // Ties go to a different SM each time.
     std::size_t index = rotation_ = (rotation_ + 1) % sms_.size();
@@ -86,10 +122,10 @@ class Gpu {
         arrivals_.push_back({&sm.request(number), static_cast<std::uint32_t>(index)});
       }
       if (number == sm.answered()) continue;
-      senders_.push_back(&sms_[index]);
+      ++senders;
       first = std::min(first, sm.request(sm.answered()).time);
     }
-    if (senders_.size() <= 1) return messages_.swap(arrivals_);
+    if (senders <= 1) return messages_.swap(arrivals_);
     messages_.resize(arrivals_.size());
     starts_.assign(before - first + 1, 0);
     for (const Message& message : arrivals_) ++starts_[message.request->time - first + 1];
@@ -107,7 +143,6 @@ class Gpu {
       sms_[messages_[i].sm].memory().answer_next(answer);
       result_.cycles = std::max(result_.cycles, answer);
     }
-    for (Sm* sm : senders_) sm->collect_answers();
   }
 
   void replace_retired_blocks(Cycle before) {
@@ -131,7 +166,11 @@ class Gpu {
   TimedCode code_;
   Priorities priorities_;
   SmSetup setup_;
-  SmWorker worker_;
+  std::deque<Device> siblings_;
+  std::deque<SmWorker> workers_;
+  // For each worker: of this window, and of the one before.
+  std::array<std::vector<RaceLog>, 2> race_logs_;
+  std::vector<Cycle> frontiers_;
   GpuResult result_;
   ChipMemory memory_;
   std::deque<Sm> sms_;
@@ -145,12 +184,21 @@ class Gpu {
   std::vector<Message> arrivals_;
   std::vector<Message> messages_;
   std::vector<std::uint32_t> starts_;
-  std::vector<Sm*> senders_;
+
   std::vector<Retirement> retired_;
   std::size_t rotation_ = 0;
 };
 
 }  // namespace
+
+unsigned usable_threads(const Device& device, const GpuPlan& plan) {
+  constexpr std::uint64_t kFewestSmsEach = 8;
+  const bool communicates = std::ranges::any_of(
+      device.code().origins, [](const CodeOrigin& origin) { return communicates_across_blocks(*origin.instruction); });
+  if (communicates || plan.observer != nullptr || !plan.blocks.empty()) return 1;
+  const std::uint64_t busy_sms = std::min<std::uint64_t>(plan.sms, device.launch().grid.count());
+  return static_cast<unsigned>(std::clamp<std::uint64_t>(busy_sms / kFewestSmsEach, 1, std::max(plan.threads, 1U)));
+}
 
 GpuResult run_gpu(const Arch& arch, Device& device, const GpuPlan& plan) { return Gpu(arch, device, plan).run(); }
 

@@ -8,6 +8,7 @@
 #include "sim/arch/arch.hpp"
 #include "sim/core/counters.hpp"
 #include "sim/core/observer.hpp"
+#include "sim/core/race_log.hpp"
 #include "sim/exec/device.hpp"
 #include "sim/memory/grid_sharing.hpp"
 
@@ -27,6 +28,7 @@ struct GpuPlan {
   GridSharing sharing;
   Observer* observer = nullptr;
   BlockCallback progress;
+  unsigned threads = 1;
 };
 
 struct GpuResult {
@@ -37,7 +39,11 @@ struct GpuResult {
   std::vector<Cycle> block_starts;
 };
 
-// Throws KernelFault.
+// The threads, at most `plan.threads`, that can share the run without changing its result.
+unsigned usable_threads(const Device& device, const GpuPlan& plan);
+
+// Throws KernelFault. On several threads it may throw RaceBetweenThreads, and which fault it finds first is a matter of
+// chance; after either, run it again on one thread and a new device.
 GpuResult run_gpu(const Arch& arch, Device& device, const GpuPlan& plan);
 
 }  // namespace gpusim::sim

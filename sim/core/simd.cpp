@@ -22,6 +22,15 @@ void Simd::add(WaveTiming& wave) {
   waves_[count_++] = &wave;
 }
 
+void Simd::wake_until(Cycle until) {
+  awake_ = 0;
+  next_waking_ = kNever;
+  for (int i = 0; i < count_; ++i) {
+    awake_ |= static_cast<std::uint32_t>(ready_[i] <= until) << i;
+    next_waking_ = std::min(next_waking_, ready_[i] <= until ? kNever : ready_[i]);
+  }
+}
+
 void Simd::remove(const WaveTiming& wave) {
   const int position = wave.position;
   --count_;
@@ -32,6 +41,8 @@ void Simd::remove(const WaveTiming& wave) {
     waves_[i]->position = static_cast<std::uint8_t>(i);
   }
   ready_[count_] = kNever;
+  const std::uint32_t older = (1U << position) - 1;
+  awake_ = (awake_ & older) | (awake_ >> 1 & ~older);
   if (last_ >= position && last_ > 0) --last_;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "sim/arch/arch.hpp"
@@ -33,15 +34,27 @@ class Simd {
   };
 
   // The wave that issues next, and when. `pipes` says from when each pipe takes an instruction.
-  Choice choose(const Priorities& priorities, const Cycle* pipes) const {
+  Choice choose(const Priorities& priorities, const Cycle* pipes) {
     const Priorities::Row& ranks = priorities.after(last_);
     const bool is_greedy = ranks[last_] < kMostWavesPerSimd;
     if (is_greedy && std::max(ready_[last_], pipes[pipe_[last_]]) <= port_free_) return {port_free_, last_};
-    std::uint64_t best = kNever << Priorities::kBits;
-    for (int i = 0; i < count_; ++i) {
-      best = std::min(best, std::max(std::max(ready_[i], port_free_), pipes[pipe_[i]]) << Priorities::kBits | ranks[i]);
+    for (;;) {
+      std::uint64_t best = kNever << Priorities::kBits;
+      for (std::uint32_t left = awake_; left != 0; left &= left - 1) {
+        const int i = std::countr_zero(left);
+        best =
+            std::min(best, std::max(std::max(ready_[i], port_free_), pipes[pipe_[i]]) << Priorities::kBits | ranks[i]);
+      }
+      const Cycle time = best >> Priorities::kBits;
+      if (time < next_waking_ || next_waking_ >= kNever) return {time, static_cast<int>(best % kMostWavesPerSimd)};
+      wake_until(std::max(next_waking_, port_free_) + kNap);
     }
-    return {best >> Priorities::kBits, static_cast<int>(best % kMostWavesPerSimd)};
+  }
+
+  void prefetch_ready(Cycle before) const {
+    for (int i = 0; i < count_ && next_event < before; ++i) {
+      if (ready_[i] < before) prefetch(*waves_[i]);
+    }
   }
 
   WaveTiming& wave(int position) const { return *waves_[position]; }
@@ -55,6 +68,9 @@ class Simd {
   void set_next(int position, Cycle ready, int pipe) {
     ready_[position] = ready;
     pipe_[position] = static_cast<std::uint8_t>(pipe);
+    const bool sleeps = ready > port_free_ + kNap;
+    awake_ = (awake_ & ~(1U << position)) | static_cast<std::uint32_t>(!sleeps) << position;
+    next_waking_ = std::min(next_waking_, sleeps ? ready : kNever);
   }
 
   void add(WaveTiming& wave);
@@ -64,7 +80,14 @@ class Simd {
   Cycle next_event = kNever;
 
  private:
+  // A wave that waits longer than this is left out of the choice until its time nears.
+  static constexpr Cycle kNap = 48;
+
+  void wake_until(Cycle until);
+
   Cycle port_free_ = 0;
+  std::uint32_t awake_ = 0;     // a bit for each position
+  Cycle next_waking_ = kNever;  // no other wave is ready before this
   int count_ = 0;
   int last_ = 0;
   // By age, oldest first.

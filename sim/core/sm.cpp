@@ -51,7 +51,8 @@ Simd& Sm::emptiest_simd() {
   return simds_[best];
 }
 
-void Sm::start_block(std::uint32_t place, std::uint64_t block, Cycle at) {
+void Sm::start_block(const Assignment& assignment) {
+  const auto [place, block, at] = assignment;
   const DispatchTiming& dispatch = setup_.arch.dispatch;
   BlockPlace& resident = places_[place];
   if (!resident.block) {

@@ -25,7 +25,7 @@ struct SmSetup {
 };
 
 // What the SMs that one host thread advances have in common.
-struct SmWorker {
+struct alignas(64) SmWorker {
   SmWorker(const SmSetup& setup, Device& its_device)
       : device(its_device), executor(setup.arch, setup.code, setup.sharing, counters) {}
 
@@ -40,12 +40,12 @@ struct Retirement {
   std::uint32_t place;  // which of the SM's places for a block is free again
 };
 
-class Sm {
+class alignas(64) Sm {
  public:
   Sm(const SmSetup& setup, SmWorker& worker, std::uint32_t index);
 
   // The block's first wave starts at `at`, or once the SM has started those before it.
-  void start_block(std::uint32_t place, std::uint64_t block, Cycle at);
+  void assign_block(std::uint32_t place, std::uint64_t block, Cycle at) { assigned_.push_back({place, block, at}); }
 
   // Issues what it can before `until` without hearing from L2 or the dispatcher.
   void advance(Cycle until);
@@ -53,8 +53,7 @@ class Sm {
   Cycle frontier() const;
 
   SmMemory& memory() { return memory_; }
-  // Wakes the waves whose accesses L2 has answered.
-  void collect_answers();
+
   // Blocks that have ended; the dispatcher removes those that it has seen.
   std::vector<Retirement>& retirements() { return retirements_; }
 
@@ -67,6 +66,11 @@ class Sm {
     std::uint32_t live_waves = 0;
     Cycle started = 0;
     Cycle ended = 0;
+  };
+  struct Assignment {
+    std::uint32_t place;
+    std::uint64_t block;
+    Cycle at;
   };
   struct PendingAccess {
     Completion completion;
@@ -93,11 +97,13 @@ class Sm {
   Completion access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Cycle now);
   Cycle access_banks(const TimedOp& op, const Outcome& outcome, Cycle now);
   void track(WaveTiming& wave, const TimedOp& op, const Completion& completion);
+  void collect_answers();
   void complete(const PendingAccess& access);
   Cycle occupy(const WaveTiming& wave, isa::Pipe pipe, Cycle now, Ticks work);
   Cycle occupy_shared(isa::Pipe pipe, Cycle now, Ticks work);
 
   // sm.cpp
+  void start_block(const Assignment& assignment);
   void release_waves(std::uint32_t place, Cycle at);
   void end_wave(WaveTiming& wave);
   void retire_wave(WaveTiming& wave);
@@ -135,6 +141,9 @@ class Sm {
   SmMemory memory_;
   std::vector<PendingAccess> pending_;
 
+  RequestNumber collected_ = 0;  // the answers that `pending_` has been checked against
+
+  std::vector<Assignment> assigned_;
   Port block_starts_;
   Port wave_starts_;
   std::vector<Retirement> retirements_;

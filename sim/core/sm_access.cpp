@@ -114,7 +114,12 @@ void Sm::complete(const PendingAccess& access) {
   --wave.unanswered;
 }
 
+// Wakes the waves whose accesses L2 has answered.
 void Sm::collect_answers() {
+  if (std::exchange(collected_, memory_.answered()) == memory_.answered()) return;
+  for (const PendingAccess& access : pending_) {
+    if (memory_.is_answered(access.completion)) prefetch(*access.wave);
+  }
   std::erase_if(pending_, [&](const PendingAccess& access) {
     if (!memory_.is_answered(access.completion)) return false;
     complete(access);

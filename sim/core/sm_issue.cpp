@@ -13,7 +13,11 @@ constexpr std::uint64_t kScratchBase = std::uint64_t{1} << 48;
 }  // namespace
 
 void Sm::advance(Cycle until) {
+  collect_answers();
+  for (const Assignment& assignment : assigned_) start_block(assignment);
+  assigned_.clear();
   const std::size_t count = simds_.size();
+  for (const Simd& simd : simds_) simd.prefetch_ready(std::min(until, horizon()));
   for (;;) {
     std::size_t first = first_simd_;
     Cycle earliest = simds_[first].next_event;
@@ -59,6 +63,7 @@ void Sm::run_simd(Simd& simd, Cycle limit, Cycle others) {
     const std::uint64_t slot = std::uint64_t{index_} * waves_.size() + slot_of(wave);
     step = worker_.executor.run(*wave.wave, {places_[wave.block].number, kScratchBase + slot * scratch_stride_},
                                 wave.burst);
+    memory_.prefetch(wave.burst.lines());
   }
   wave.burst.issue_one();
 

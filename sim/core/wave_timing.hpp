@@ -73,4 +73,11 @@ struct alignas(64) WaveTiming {
   AccessQueue& queue(Queue which) const { return queues[static_cast<std::size_t>(which)]; }
 };
 
+// A whole GPU's waves do not fit the host's nearer caches, so each is fetched a little before its turn.
+inline void prefetch(const WaveTiming& wave) {
+  for (std::size_t offset = 0; offset < sizeof wave; offset += alignof(WaveTiming)) {
+    __builtin_prefetch(reinterpret_cast<const char*>(&wave) + offset);
+  }
+}
+
 }  // namespace gpusim::sim

@@ -32,7 +32,8 @@ class Device {
   Device(const isa::Program& program, const Launch& launch, const DeviceOptions& options = {});
 
   // Another device on the same memory, for another thread. Kernels that allocate cannot use one.
-  Device sibling() const { return {program_, launch_, options_, memory_}; }
+  Device(const Device& other, DeviceOptions options)
+      : Device(other.program_, other.launch_, std::move(options), other.memory_) {}
 
   const isa::Program& program() const { return program_; }
   const Launch& launch() const { return launch_; }

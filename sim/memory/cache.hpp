@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/align/aligned_allocator.hpp>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -68,7 +69,7 @@ class Cache {
  private:
   std::uint32_t ways_;
   std::uint32_t sets_;
-  std::vector<CacheLine> lines_;
+  std::vector<CacheLine, boost::alignment::aligned_allocator<CacheLine, 64>> lines_;
 };
 
 }  // namespace gpusim::sim

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 namespace gpusim::sim {
 namespace {
@@ -94,6 +95,23 @@ BankPasses bank_passes(const SharedTiming& shared, const MemoryAccess& access, b
   std::array<std::uint32_t, kMaxLanes> addresses;
   for (int lane = 0; lane < kMaxLanes; ++lane) addresses[lane] = static_cast<std::uint32_t>(access.address_of(lane));
   return bank_passes(shared, addresses, access.lanes, access.bytes, atomic);
+}
+
+BankPasses BankMemo::passes(const SharedTiming& shared, const MemoryAccess& access, bool atomic) {
+  // Where narrow accesses meet in a word depends on where they start.
+  if (access.pattern != AddressPattern::Scattered || access.bytes < kBankBytes)
+    return bank_passes(shared, access, atomic);
+  const auto origin = static_cast<std::uint32_t>(access.addresses[std::countr_zero(access.lanes)]);
+  std::uint32_t change = 0;
+  for (int first = 0; first < kMaxLanes; first += kWarpLanes) {
+    if (static_cast<std::uint32_t>(access.lanes >> first) == 0) continue;
+    for (int lane = 0; lane < kWarpLanes; ++lane) {
+      const std::uint32_t distance = static_cast<std::uint32_t>(access.addresses[first + lane]) - origin;
+      change |= distance ^ std::exchange(distances_[first + lane], distance);
+    }
+  }
+  if (std::exchange(lanes_, access.lanes) != access.lanes || change != 0) passes_ = bank_passes(shared, access, atomic);
+  return passes_;
 }
 
 }  // namespace gpusim::sim

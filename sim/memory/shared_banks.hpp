@@ -1,6 +1,7 @@
 // How many passes over the banks of shared memory an access takes.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -21,5 +22,16 @@ BankPasses bank_passes(const SharedTiming& shared, const MemoryAccess& access, b
 // The same for lanes at any 32-bit addresses.
 BankPasses bank_passes(const SharedTiming& shared, std::span<const std::uint32_t, kMaxLanes> addresses, LaneMask lanes,
                        std::uint32_t bytes, bool atomic);
+
+// One instruction's last answer. Its lanes mostly lie the same distances apart each time, which is all that matters.
+class BankMemo {
+ public:
+  BankPasses passes(const SharedTiming& shared, const MemoryAccess& access, bool atomic);
+
+ private:
+  std::array<std::uint32_t, kMaxLanes> distances_{};
+  LaneMask lanes_ = 0;
+  BankPasses passes_;
+};
 
 }  // namespace gpusim::sim

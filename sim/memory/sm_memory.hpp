@@ -40,6 +40,11 @@ class SmMemory {
   // Constant memory; returns what misses add to the latency.
   Cycle read_constant(std::span<const LineAccess> lines, SpaceCounters& counters);
 
+  // Starts to bring the tags of lines that will soon be looked up into the host's cache.
+  void prefetch(std::span<const LineAccess> lines) {
+    for (const LineAccess& access : lines) __builtin_prefetch(l1_.set_of(access.line).data());
+  }
+
   // When the latest request leaves, which nothing behind it can overtake.
   Cycle last_departure() const { return last_departure_; }
 

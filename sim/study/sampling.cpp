@@ -10,7 +10,7 @@
 namespace gpusim::sim {
 namespace {
 
-constexpr std::uint64_t kFewestSms = 4;
+constexpr std::uint64_t kFewestSms = 6;
 // Rounds of blocks are left out once a sample would pass this many instructions, but some always stay.
 constexpr std::uint64_t kMostInstructions = 2'000'000;
 constexpr std::uint64_t kLeastRounds = 6;

@@ -57,7 +57,7 @@ class Simulation {
     if (options_.mode == Mode::Functional) {
       run_without_timing();
     } else if (options_.mode == Mode::Full || !run_sample()) {
-      run_in_full();
+      run_in_full(options_.threads);
     }
     return std::move(timing_);
   }
@@ -90,14 +90,23 @@ class Simulation {
     });
   }
 
-  void run_in_full() {
+  void run_in_full(unsigned threads) {
     timing_.mode = Mode::Full;
     timing_.timed_blocks = launch_.grid.count();
-    run_every_block([&](Device& device, const BlockCallback& progress) {
-      GpuPlan plan = plan_for(arch_, build_, options_);
-      plan.progress = progress;
-      take(device.code(), plan, run_gpu(arch_, device, plan));
-    });
+    try {
+      return run_every_block([&](Device& device, const BlockCallback& progress) {
+        GpuPlan plan = plan_for(arch_, build_, options_);
+        plan.progress = progress;
+        plan.threads = threads;
+        threads = usable_threads(device, plan);
+        take(device.code(), plan, run_gpu(arch_, device, plan));
+      });
+    } catch (const RaceBetweenThreads&) {
+      threads = 1;
+    } catch (const KernelFault&) {
+      if (std::exchange(threads, 1) == 1) throw;
+    }
+    run_in_full(threads);
   }
 
   // False if the launch must be timed in full, or may as well be.

@@ -1,0 +1,37 @@
+// Finds blocks on different host threads that touch the same bytes at the same time, one of them writing. Only then
+// could the result depend on the threads.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <vector>
+
+#include "sim/exec/memory_access.hpp"
+
+namespace gpusim::sim {
+
+class RaceBetweenThreads : public std::exception {};
+
+// One thread's global accesses in one window of time.
+class alignas(64) RaceLog {
+ public:
+  void record(const MemoryAccess& access, bool writes);
+  // After the last `record`.
+  void seal();
+  bool touches_writes_of(const RaceLog& other) const;
+  void clear();
+
+ private:
+  struct Range {
+    std::uint64_t first;
+    std::uint64_t end;
+  };
+
+  bool has_written(Range range) const;
+
+  std::vector<Range> reads_;
+  std::vector<Range> writes_;          // once sealed: in order, and apart
+  std::uint64_t written_buffers_ = 0;  // a bit for each, modulo 64
+};
+
+}  // namespace gpusim::sim
