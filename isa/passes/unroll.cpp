@@ -222,10 +222,13 @@ class Unroller {
     Names next = starts;
     for (std::uint32_t turn = 0; turn < copies(); ++turn)
       next = copy_turn(original.instructions, side, wide, names = next);
-    link(wide, {again, after}, enough_turns(wide, counter, next[counter.phi.value()]));
+    // Past the last turn the distance to the bound wraps round, so the loop's own test must pass too.
+    const Operand own_test = renamed(original.instructions.back().sources[0], names);
+    link(wide, {again, after},
+         emit(wide, {Opcode::And, Type::Pred},
+              {leaving == 1 ? own_test : inverted(own_test), enough_turns(wide, counter, next[counter.phi.value()])}));
     link(again, {wide});
-    link(after, leaving == 1 ? std::vector{more, done} : std::vector{done, more},
-         renamed(original.instructions.back().sources[0], names));
+    link(after, leaving == 1 ? std::vector{more, done} : std::vector{done, more}, own_test);
     link(skip, {rest});
     link(more, {rest});
     for (std::size_t i = 0; i < phis.size(); ++i) {

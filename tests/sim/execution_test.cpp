@@ -16,12 +16,15 @@ using ::testing::HasSubstr;
 using Words = std::vector<std::uint32_t>;
 
 // Each thread runs `body` with its number in t, and stores r in its own word of `out`, at address a.
-KernelRun run_body(const std::string& body, std::uint32_t threads, const std::string& before = "", const RunOptions& options = {}) {
+KernelRun run_body(const std::string& body, std::uint32_t threads, const std::string& before = "",
+                   const RunOptions& options = {}) {
   const std::string text = ".version 8.0 .target sm_80 .address_size 64 " + before + R"( .entry k(.param .u64 out) {
     .reg .b32 t, r, x; .reg .b64 a, w; .reg .pred p, q;
     mov.u32 t, %tid.x; ld.param.u64 a, [out]; mad.wide.u32 a, t, 4, a;
     )" + body + " st.global.u32 [a], r; }";
-  return KernelRun(with_launch(isa::parse_ptx(text, "k.ptx"), "k", 1, threads, {"out:u32[" + std::to_string(threads) + "]"}), options);
+  return KernelRun(
+      with_launch(isa::parse_ptx(text, "k.ptx"), "k", 1, threads, {"out:u32[" + std::to_string(threads) + "]"}),
+      options);
 }
 
 Words results_of(const std::string& body, std::uint32_t threads, const std::string& before = "") {
@@ -41,24 +44,39 @@ Input input_named(const std::string& name, const InputOptions& options = {}) {
 
 TEST(Execution, BranchesByIndex) {
   EXPECT_THAT(results_of("rem.u32 x, t, 3; table: .branchtargets A, B, C; brx.idx x, table;"
-                         "A: add.u32 r, r, 1; B: add.u32 r, r, 10; C: add.u32 r, r, 100;", 4),
+                         "A: add.u32 r, r, 1; B: add.u32 r, r, 10; C: add.u32 r, r, 100;",
+                         4),
               ElementsAre(111, 110, 100, 111));
 }
 
 TEST(Execution, KeepsLabelsAndRegistersToTheirScopes) {
-  const std::string count_down = "{ .reg .b32 x; add.u32 x, t, 1; again: add.u32 r, r, 2; sub.u32 x, x, 1; setp.ne.u32 p, x, 0; @p bra again; }";
-  EXPECT_THAT(results_of("mov.u32 x, 100;" + count_down + count_down + "add.u32 r, r, x;", 3), ElementsAre(104, 108, 112));
+  const std::string count_down =
+      "{ .reg .b32 x; add.u32 x, t, 1; again: add.u32 r, r, 2; sub.u32 x, x, 1; setp.ne.u32 p, x, 0; @p bra again; }";
+  EXPECT_THAT(results_of("mov.u32 x, 100;" + count_down + count_down + "add.u32 r, r, x;", 3),
+              ElementsAre(104, 108, 112));
+}
+
+TEST(Execution, StopsAnUnrolledLoopThatEndsOnAWholeRun) {
+  EXPECT_THAT(
+      results_of("add.u32 x, t, 3; again: add.u32 r, r, 2; add.s32 x, x, -1; setp.ne.u32 p, x, 0; @p bra again;", 6),
+      ElementsAre(6, 8, 10, 12, 14, 16));
 }
 
 TEST(Execution, GuardsInstructionsThatBecomeSeveral) {
-  EXPECT_THAT(results_of("setp.ne.u32 p, t, 1; mov.u32 r, 50; @p sad.u32 r, t, 7, r; @p setp.eq.u32 p|q, t, 0; @q add.u32 r, r, 1000;", 3),
-              ElementsAre(57, 50, 1055));
+  EXPECT_THAT(
+      results_of(
+          "setp.ne.u32 p, t, 1; mov.u32 r, 50; @p sad.u32 r, t, 7, r; @p setp.eq.u32 p|q, t, 0; @q add.u32 r, r, 1000;",
+          3),
+      ElementsAre(57, 50, 1055));
 }
 
 TEST(Execution, HasVectorAndWideRegisters) {
-  EXPECT_THAT(results_of(".reg .v2 .b32 v; .reg .b128 quad; .local .align 16 .b8 cell[16]; mov.u32 v.x, t; mov.u32 v.y, 5; st.local.v2.b32 [cell + 8], v;"
-                         "ld.local.b128 quad, [cell]; mov.b128 {_, w}, quad; mov.b64 {r, x}, w; mad.lo.u32 r, x, 10, r;", 2),
-              ElementsAre(50, 51));
+  EXPECT_THAT(
+      results_of(".reg .v2 .b32 v; .reg .b128 quad; .local .align 16 .b8 cell[16]; mov.u32 v.x, t; mov.u32 v.y, 5; "
+                 "st.local.v2.b32 [cell + 8], v;"
+                 "ld.local.b128 quad, [cell]; mov.b128 {_, w}, quad; mov.b64 {r, x}, w; mad.lo.u32 r, x, 10, r;",
+                 2),
+      ElementsAre(50, 51));
 }
 
 TEST(Execution, PassesParametersInRegistersAndByAddress) {
@@ -70,15 +88,19 @@ TEST(Execution, PassesParametersInRegistersAndByAddress) {
   EXPECT_THAT(results_of(R"({ .param .align 4 .b8 items[8]; .param .b32 index, item;
       st.param.v2.b16 [items], {3, 5}; st.param.b16 [items + 4], 7; st.param.b32 [index], t;
       call (item), pick, (items, index); ld.param.b32 r, [item]; }
-      setp.ne.u32 p, t, 1; cvt.u64.u32 w, r; @p call (w), widen, (r); cvt.u32.u64 r, w;)", 3, functions),
+      setp.ne.u32 p, t, 1; cvt.u64.u32 w, r; @p call (w), widen, (r); cvt.u32.u64 r, w;)",
+                         3, functions),
               ElementsAre(6, 5, 14));
 }
 
 TEST(Execution, SendsEachLanesGenericAddressToItsOwnSpace) {
-  EXPECT_THAT(results_of(".shared .b32 cell; .local .b32 own; st.shared.b32 [cell], 20; st.local.b32 [own], 30; cvta.const.u64 w, fixed;"
-                         "setp.eq.u32 p, t, 1; @p cvta.shared.u64 w, cell; setp.eq.u32 p, t, 2; @p cvta.local.u64 w, own;"
-                         "ld.b32 r, [w]; isspacep.shared p, w; @p add.u32 r, r, 1;", 3, ".const .b32 fixed = 10;"),
-              ElementsAre(10, 21, 30));
+  EXPECT_THAT(
+      results_of(".shared .b32 cell; .local .b32 own; st.shared.b32 [cell], 20; st.local.b32 [own], 30; cvta.const.u64 "
+                 "w, fixed;"
+                 "setp.eq.u32 p, t, 1; @p cvta.shared.u64 w, cell; setp.eq.u32 p, t, 2; @p cvta.local.u64 w, own;"
+                 "ld.b32 r, [w]; isspacep.shared p, w; @p add.u32 r, r, 1;",
+                 3, ".const .b32 fixed = 10;"),
+      ElementsAre(10, 21, 30));
 }
 
 TEST(Execution, ArrivalsOfWarpsThatHaveEndedDoNotFillABarrierEarly) {
@@ -90,8 +112,10 @@ TEST(Execution, ArrivalsOfWarpsThatHaveEndedDoNotFillABarrierEarly) {
 
 TEST(Execution, CountsBitsThroughTheMatrixUnit) {
   const std::string product = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.";
-  EXPECT_THAT(run_body(product + "and.popc {r, x}, {0xFF}, {0x3F0}, {1, 1};", 32).values<std::uint32_t>("out"), Each(1 + 4 * 4));
-  EXPECT_THAT(run_body(product + "xor.popc {r, x}, {0xFF}, {0x3F0}, {1, 1};", 32).values<std::uint32_t>("out"), Each(1 + 4 * 6));
+  EXPECT_THAT(run_body(product + "and.popc {r, x}, {0xFF}, {0x3F0}, {1, 1};", 32).values<std::uint32_t>("out"),
+              Each(1 + 4 * 4));
+  EXPECT_THAT(run_body(product + "xor.popc {r, x}, {0xFF}, {0x3F0}, {1, 1};", 32).values<std::uint32_t>("out"),
+              Each(1 + 4 * 6));
 }
 
 TEST(Execution, RefusesOnlyWhatTheKernelReaches) {
@@ -99,19 +123,23 @@ TEST(Execution, RefusesOnlyWhatTheKernelReaches) {
   EXPECT_THAT(results_of("mov.u32 r, 1;", 1, functions), ElementsAre(1));
   EXPECT_THAT(message_of<InputError>([&] { run_body("call far; barrier.cluster.arrive;", 1, functions); }),
               AllOf(HasSubstr("k.ptx:1:"), HasSubstr("wgmma.fence"), HasSubstr("barrier.cluster.arrive")));
-  EXPECT_THAT(message_of<InputError>([&] { run_body("call missing;", 1, ".extern .func missing();"); }), HasSubstr("missing"));
+  EXPECT_THAT(message_of<InputError>([&] { run_body("call missing;", 1, ".extern .func missing();"); }),
+              HasSubstr("missing"));
 }
 
 TEST(Faults, SayWhoTouchedWhat) {
-  EXPECT_THAT(fault_of("ld.global.u32 r, [a + 2];"), AllOf(HasSubstr("k.ptx:4"), HasSubstr("thread 0"), HasSubstr("misaligned"), HasSubstr("'out'")));
+  EXPECT_THAT(fault_of("ld.global.u32 r, [a + 2];"),
+              AllOf(HasSubstr("k.ptx:4"), HasSubstr("thread 0"), HasSubstr("misaligned"), HasSubstr("'out'")));
   EXPECT_THAT(fault_of("ld.global.u32 r, [a + -8];"), HasSubstr("8 bytes before the start of 'out'"));
   EXPECT_THAT(fault_of("ld.u32 r, [w];"), HasSubstr("null pointer"));
-  EXPECT_THAT(fault_of(".shared .b8 tile[40]; mov.u32 x, tile; add.u32 x, x, t; ld.shared.u8 r, [x];"), HasSubstr("bytes of shared memory"));
+  EXPECT_THAT(fault_of(".shared .b8 tile[40]; mov.u32 x, tile; add.u32 x, x, t; ld.shared.u8 r, [x];"),
+              HasSubstr("bytes of shared memory"));
   EXPECT_THAT(fault_of("setp.eq.u32 p, t, 37; @p trap;"), AllOf(HasSubstr("thread 37"), HasSubstr("trap")));
 }
 
 TEST(Faults, EndKernelsThatWouldNotEnd) {
-  EXPECT_THAT(fault_of("spin: ld.volatile.global.u32 r, [a]; setp.eq.u32 p, r, 0; @p bra spin;"), HasSubstr("deadlock"));
+  EXPECT_THAT(fault_of("spin: ld.volatile.global.u32 r, [a]; setp.eq.u32 p, r, 0; @p bra spin;"),
+              HasSubstr("deadlock"));
   EXPECT_THAT(fault_of("count: add.u32 r, r, 2; setp.ne.u32 p, r, 1; @p bra count;"), HasSubstr("--max-instructions"));
   EXPECT_THAT(fault_of("call f;", ".func f() { call f; }"), HasSubstr("nests calls"));
 }
@@ -122,7 +150,8 @@ TEST(Inputs, DirectivesSetTheBudgetAndTheBlock) {
   const Words out = run.values<std::uint32_t>("out");
   for (std::uint32_t i = 0; i < 64; ++i) EXPECT_EQ(out[i], 3 * i + 1);
   EXPECT_THAT(run.compiled().budget_origin, HasSubstr(".maxnreg"));
-  EXPECT_THAT(message_of<InputError>([] { KernelRun(input_named("directives.yaml", {.block = isa::Dim3{32}})); }), HasSubstr("requires 64 threads"));
+  EXPECT_THAT(message_of<InputError>([] { KernelRun(input_named("directives.yaml", {.block = isa::Dim3{32}})); }),
+              HasSubstr("requires 64 threads"));
 }
 
 TEST(Inputs, SineOfLargeAnglesUsesALocalArrayAndNoSpills) {
@@ -134,17 +163,24 @@ TEST(Inputs, SineOfLargeAnglesUsesALocalArrayAndNoSpills) {
 }
 
 TEST(Inputs, FaultsAreDiagnosed) {
-  const auto fault = [](const char* name) { return message_of<KernelFault>([&] { KernelRun(input_named(name), {}); }); };
-  EXPECT_THAT(fault("lane_lock.yaml"), AllOf(HasSubstr("lanes 1-31"), HasSubstr("lane 0 waiting"), HasSubstr("faults.cu")));
-  EXPECT_THAT(fault("crossed_barriers.yaml"), AllOf(HasSubstr("warp 0 of block (0, 0, 0) waits at barrier 1"), HasSubstr("warp 1 of block (0, 0, 0) waits at barrier 2")));
-  EXPECT_THAT(fault("one_past_the_end.yaml"), AllOf(HasSubstr("faults.cu:16"), HasSubstr("thread 31"), HasSubstr("just past the end of 'out'")));
+  const auto fault = [](const char* name) {
+    return message_of<KernelFault>([&] { KernelRun(input_named(name), {}); });
+  };
+  EXPECT_THAT(fault("lane_lock.yaml"),
+              AllOf(HasSubstr("lanes 1-31"), HasSubstr("lane 0 waiting"), HasSubstr("faults.cu")));
+  EXPECT_THAT(fault("crossed_barriers.yaml"), AllOf(HasSubstr("warp 0 of block (0, 0, 0) waits at barrier 1"),
+                                                    HasSubstr("warp 1 of block (0, 0, 0) waits at barrier 2")));
+  EXPECT_THAT(fault("one_past_the_end.yaml"),
+              AllOf(HasSubstr("faults.cu:16"), HasSubstr("thread 31"), HasSubstr("just past the end of 'out'")));
 }
 
 TEST(Inputs, KernelsAreListedAndChosenByPlainName) {
   EXPECT_THAT(message_of<InputError>([] { input_named("faults.ptx"); }), HasSubstr("demo::scale<2>(float*)"));
   EXPECT_EQ(input_named("faults.ptx", {.kernel = "demo::scale<3>"}).launch.kernel, "_ZN4demo5scaleILi3EEEvPf");
-  EXPECT_THAT(message_of<InputError>([] { input_named("faults.ptx", {.kernel = "scale"}); }), HasSubstr("names 2 kernels"));
-  EXPECT_THAT(message_of<InputError>([] { input_named("faults.ptx", {.kernel = "lane_lok"}); }), HasSubstr("did you mean 'lane_lock'?"));
+  EXPECT_THAT(message_of<InputError>([] { input_named("faults.ptx", {.kernel = "scale"}); }),
+              HasSubstr("names 2 kernels"));
+  EXPECT_THAT(message_of<InputError>([] { input_named("faults.ptx", {.kernel = "lane_lok"}); }),
+              HasSubstr("did you mean 'lane_lock'?"));
 }
 
 }  // namespace
