@@ -154,10 +154,14 @@ TEST(Inputs, DirectivesSetTheBudgetAndTheBlock) {
               HasSubstr("requires 64 threads"));
 }
 
-TEST(Inputs, SineOfLargeAnglesUsesALocalArrayAndNoSpills) {
+TEST(Inputs, SineOfLargeAnglesIsAccurate) {
   const KernelRun run(input_named("sine.yaml"), {.max_regs = std::nullopt});
   const std::vector<double> out = run.values<double>("out");
   for (int i = 0; i < 32; ++i) EXPECT_NEAR(out[i], std::sin(1e15 * i), 1e-12);
+}
+
+TEST(Inputs, SineUsesALocalArrayAndNoSpills) {
+  const KernelRun run(input_named("sine.yaml"), {.max_regs = std::nullopt});
   EXPECT_GT(run.compiled().summary.array_bytes, 0);
   EXPECT_EQ(run.compiled().summary.spill_store_bytes, 0);
 }
