@@ -23,7 +23,7 @@ class Ticks {
   constexpr Cycle cycles() const { return count_ >> kFractionBits; }
   constexpr Ticks operator+(Ticks other) const { return Ticks(count_ + other.count_); }
   constexpr Ticks operator*(std::uint64_t times) const { return Ticks(count_ * times); }
-  constexpr auto operator<=>(const Ticks&) const = default;
+  constexpr auto operator<=>(const Ticks&) const = default;  // NOLINT(modernize-use-nullptr)
 
  private:
   constexpr explicit Ticks(std::uint64_t count) : count_(count) {}
