@@ -1,0 +1,93 @@
+"""The corpus against the GPUs on which it was measured."""
+import csv
+import os
+import statistics
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import groupby
+
+from simulator import ROOT, Report, Simulator, table
+
+CORPUS = ROOT / "tests" / "data" / "corpus"
+ARCHS = ("h100", "h200")
+
+
+@dataclass(frozen=True)
+class Point:
+    """One launch at one budget."""
+    real: dict[str, str]
+    ours: Report
+
+    @property
+    def cycles(self) -> int:
+        return int(self.ours["timing"]["cycles"])
+
+    @property
+    def real_cycles(self) -> int:
+        return int(self.real["cycles"])
+
+    @property
+    def error(self) -> float:
+        return self.cycles / self.real_cycles - 1
+
+    @property
+    def spills(self) -> bool:
+        return int(self.real["spill_store_bytes"]) > 0
+
+
+Cases = dict[str, list[Point]]
+
+
+def run_corpus(simulator: Simulator, arch: str) -> Cases:
+    def run(row: dict[str, str]) -> Point:
+        return Point(row, simulator.run(arch, CORPUS / "timed" / f"{row['case']}.yaml", "--max-regs", row["budget"]))
+
+    with open(CORPUS / f"{arch}.csv") as file, ThreadPoolExecutor(os.cpu_count()) as pool:
+        points = list(pool.map(run, csv.DictReader(file)))
+    return {case: list(group) for case, group in groupby(points, lambda point: point.real["case"])}
+
+
+def mean_error(points: list[Point]) -> float:
+    return statistics.mean(abs(point.error) for point in points)
+
+
+def regret(points: list[Point]) -> float:
+    """How much slower than the best one the budget that we rank first really is."""
+    return min(points, key=lambda point: point.cycles).real_cycles / min(point.real_cycles for point in points) - 1
+
+
+def summary_table(results: dict[str, Cases]) -> str:
+    rows = []
+    for arch, cases in results.items():
+        points = [point for case in cases.values() for point in case]
+        regrets = [regret(case) for case in cases.values() if len(case) >= 3]
+        rows.append([arch, f"{statistics.mean(map(mean_error, cases.values())):.1%}",
+                     f"{mean_error([point for point in points if not point.spills]):.1%}",
+                     f"{mean_error([point for point in points if point.spills]):.1%}",
+                     f"{statistics.mean(regrets):.1%}", f"{max(regrets):.1%}"])
+    return table(["GPU", "mean error", "builds without spills", "builds with spills", "cost of our choice", "at worst"], rows)
+
+
+def disagreements(point: Point) -> str:
+    """The counters that are far off, from the compiler's side to DRAM."""
+    timing, real = point.ours["timing"], point.real
+    memory = timing["memory"]
+    counters = {
+        "resident blocks": (point.ours["occupancy"]["blocks_per_sm"], int(real["blocks_per_sm"])),
+        "instructions": (timing["wave_instructions"], int(real["warp_instructions"])),
+        "local stores": (memory["spill"]["stores"] + memory["local_array"]["stores"], int(real["local_stores"])),
+        "L2 sectors": (memory["l2_read_sectors"] + memory["l2_write_sectors"], int(real["l2_sectors_from_l1"])),
+        "DRAM bytes": (memory["dram_read_bytes"] + memory["dram_write_bytes"],
+                       int(real["dram_read_bytes"]) + int(real["dram_write_bytes"])),
+    }
+    return ", ".join(f"{name} {ours / theirs:.2f}x" if theirs else f"{name} where there are none"
+                     for name, (ours, theirs) in counters.items() if abs(ours - theirs) > 0.15 * theirs) or "none"
+
+
+def worst_table(cases: Cases, count: int = 10) -> str:
+    rows = []
+    for name in sorted(cases, key=lambda case: -mean_error(cases[case]))[:count]:
+        worst = max(cases[name], key=lambda point: abs(point.error))
+        rows.append([f"`{name}`", f"{mean_error(cases[name]):.0%}", f"{worst.error:+.0%} at {worst.real['budget']}",
+                     disagreements(worst)])
+    return table(["case", "mean error", "worst budget", "counters that are over 15% off there, ours over the GPU's"], rows)
