@@ -1,5 +1,6 @@
 # Times are core cycles. [probe] marks figures from tools/calibrate on this card.
 extends: families/nvidia.yaml
+sm: {barriers: 64}  # two for each block slot [OCC]
 isa: {loads_constants: true}
 description: NVIDIA H100 SXM, 80 GB
 aliases: [sm_90, sm_90a]

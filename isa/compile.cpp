@@ -1,172 +1,134 @@
 #include "isa/compile.hpp"
 
-#include <algorithm>
-#include <cstdlib>
-#include <limits>
+#include <fmt/core.h>
 
-#include "isa/alloc/allocate.hpp"
-#include "isa/alloc/checker.hpp"
+#include <algorithm>
+
 #include "isa/alloc/summary.hpp"
+#include "isa/back_end.hpp"
 #include "isa/ir/resources.hpp"
+#include "isa/ir/values.hpp"
 #include "isa/passes/calls.hpp"
 #include "isa/passes/control_flow.hpp"
 #include "isa/passes/finish.hpp"
+#include "isa/passes/inline.hpp"
 #include "isa/passes/lower.hpp"
-#include "isa/passes/sink.hpp"
-#include "isa/passes/ssa.hpp"
 #include "isa/passes/symbols.hpp"
-#include "isa/schedule/schedule.hpp"
+#include "isa/support/error.hpp"
 
 namespace gpusim::isa {
 namespace {
 
-constexpr int kAllRegisters = std::numeric_limits<int>::max();
-// Left free by the scheduler, so that tuples find aligned places without moves.
-constexpr int kSchedulingSlack = 2;
+bool gives_budget(const CompileOptions& options) { return options.max_regs || options.min_waves || options.min_blocks; }
 
-class Compiler {
- public:
-  Compiler(const Program& program, const Target& target, const CompileOptions& options)
-      : target_(target),
-        options_(options),
-        mechanisms_(choose_mechanisms(options.strategy, target.traits, options.overrides)),
-        program_(extract_kernel(program, options.kernel)) {}
-
-  Compiled run() {
-    prepare();
-    budget_ = choose_budget(program_.functions[0], target_, options_);
-    for (Function& function : program_.functions)
-      lower(function, target_, mechanisms_, {mechanisms_.uniformity, accumulates_in_agprs()}, after_pass_);
-    schedule();
-    program_.allocated = {target_.name, static_cast<std::uint32_t>(target_.wave_size)};
-    for (Function& function : program_.functions) allocate_function(function);
-    measure_resources(program_);
-    set_up_scratch(program_.functions[0], target_.traits);
-    const AllocationSummary summary = summarise(program_, target_);
-    program_.allocated->max_regs =
-        budget_.is_given ? budget_.vectors : top_of_step(target_, budget_, vectors_charged(summary));
-    return {std::move(program_), summary, budget_.origin, budget_.notes};
+void prepare(Program& program, const Target& target) {
+  require_matching_calls(program);
+  for (Function& function : program.functions) {
+    require_hardware(program, function, target);
+    expand_guards(function);
+    compute_predecessors(function);
   }
+}
 
- private:
-  void prepare() {
-    for (Function& function : program_.functions) {
-      require_hardware(program_, function, target_);
-      expand_guards(function);
+// Code that is optimised as one must have one cap.
+std::optional<std::uint32_t> cap_of_objects(const Program& program) {
+  const Function* capped = nullptr;
+  for (const Function& function : program.functions) {
+    if (function.linkage.is_separate || !function.linkage.max_regs) continue;
+    if (capped != nullptr && capped->linkage.max_regs != function.linkage.max_regs) {
+      throw InputError(fmt::format("the LTO objects have different register caps: {} for {} and {} for {}; give the link its own with --max-regs", capped->linkage.max_regs.value_or(0),
+                                   program.files[capped->location.file], *function.linkage.max_regs, program.files[function.location.file]));
     }
-    lower_calls(program_);
-    lay_out_variables(program_);
+    capped = &function;
   }
+  return capped == nullptr ? std::nullopt : capped->linkage.max_regs;
+}
 
-  // LLVM's rule where there is a choice: AGPRs only when the budget is more than the vector registers alone can hold.
-  bool accumulates_in_agprs() const {
-    if (target_.vector.agpr_file == AgprFile::None) return false;
-    if (!target_.traits.matrix_in_vectors) return true;
-    return mechanisms_.accumulators == Accumulators::Auto ? budget_.vectors > target_.vector.max_per_wave
-                                                          : mechanisms_.accumulators == Accumulators::Agpr;
-  }
+void compile_alone(Program& program, std::uint32_t index, const Target& target, const CompileOptions& options, Budget& budget) {
+  compile_group(program, {{index}, std::vector<bool>(program.functions.size()), false}, target, options, budget);
+}
 
-  int vectors_charged(const AllocationSummary& summary) const {
-    const bool adds = target_.vector.agpr_file == AgprFile::Unified;
-    return static_cast<int>(adds ? summary.vgprs + summary.agprs : std::max(summary.vgprs, summary.agprs));
-  }
-
-  // A budget is something to spend: a cap in full where that is the compiler's habit, else the occupancy step.
-  void schedule() {
-    const int reserved = target_.unusable_vectors();
-    const int most = usable_vectors(target_, budget_.vectors);
-    const WavesAt waves_at = [&](int vectors) { return expected_waves(target_, budget_, vectors + reserved); };
-    std::vector<Scheduler> schedulers;
-    int peak = 0;
-    for (Function& function : program_.functions) {
-      if (mechanisms_.rematerialization) rematerialize(function, most);
-      after_pass_("remat", function);
-      peak = std::max(peak, schedulers.emplace_back(function, target_, mechanisms_, waves_at, most).least_peak());
+// An object's own code serves if it is for this GPU and within the budget.
+void take_separate(Program& program, std::uint32_t index, const Target& target, const CompileOptions& options, Budget budget) {
+  Function& function = program.functions[index];
+  const auto code = std::ranges::find(function.linkage.code, target.name, &ObjectCode::arch);
+  if (code != function.linkage.code.end() && std::cmp_less_equal(code->resources.count(Bank::Vector) + target.unusable_vectors(), budget.least_of_roles.value_or(budget.vectors))) {
+    code->resources.shared_bytes = function.resources.shared_bytes;
+    function.blocks = std::move(code->blocks);
+    function.resources = code->resources;
+  } else {
+    if (function.linkage.max_regs && !gives_budget(options)) {
+      budget.vectors = std::min(budget.vectors, std::max(static_cast<int>(*function.linkage.max_regs), target.vector.smallest_cap));
+      budget.is_given = true;
     }
-    const bool spends_all =
-        mechanisms_.schedule == SchedulePolicy::Ilp || (budget_.is_given && mechanisms_.habits.spends_cap);
-    BankCounts limits{};
-    limits[index_of(Bank::Vector)] =
-        (spends_all ? most : usable_vectors(target_, top_of_step(target_, budget_, peak + reserved))) -
-        kSchedulingSlack;
-    limits[index_of(Bank::Accumulator)] = budget_.agprs;
-    limits[index_of(Bank::Predicate)] = usable_predicates(target_, budget_) - 1;
-    limits[index_of(Bank::Scalar)] = usable_scalars(target_, budget_, 0) / 2;
-    for (std::size_t i = 0; i < schedulers.size(); ++i) {
-      schedulers[i].apply(limits);
-      after_pass_("schedule", program_.functions[i]);
-    }
+    compile_alone(program, index, target, options, budget);
   }
+  resolve_symbols(program, function);
+}
 
-  // Words a thread, from the shared memory that the budget's occupancy leaves unused.
-  int shared_spill_words() {
-    if (!mechanisms_.shared_spills && !program_.functions[0].directives.spill_to_shared) return 0;
-    if (std::ranges::any_of(program_.variables, &Variable::is_extern)) {
-      budget_.notes.emplace_back("spills stay out of shared memory, because the kernel sizes it at launch");
-      return 0;
-    }
-    Usage usage = budget_.launch;
-    usage.vgprs = std::min(budget_.vectors, target_.vector.max_per_wave);
-    const int blocks = std::max(occupancy(target_, usage).blocks_per_sm, 1);
-    const int bytes = most_allowed(target_, usage, &Usage::shared_bytes, {.blocks_per_sm = blocks}).value_or(0);
-    return std::max(0, bytes - usage.shared_bytes - 3) / (4 * usage.block_threads);
-  }
-
-  void allocate_function(Function& function) {
-    for_each_instruction(function, [&](const Instruction& writer) {
-      for_each_written(writer, [&](ValueId value) { value_of(function, value).location = writer.location; });
-    });
-    leave_ssa(function);
-    after_pass_("leave-ssa", function);
-    const bool checks = options_.check || std::getenv(kCheckVariable) != nullptr;
-    const std::optional<Function> reference = checks ? std::optional(make_reference(function)) : std::nullopt;
-    const CallClobbers clobbers = [](const Instruction&, Bank bank) {
-      return bank == Bank::Vector ? kCallerSavedRegisters : kAllRegisters;
-    };
-    allocate(function, {target_, mechanisms_, budget_, clobbers, kCallerSavedRegisters,
-                        function.is_kernel ? shared_spill_words() : 0, after_pass_});
-    lay_out_blocks(function);
-    insert_waits(function, target_.traits);
-    after_pass_("finish", function);
-    if (reference) check_allocation(program_, *reference, function, clobbers, kCallerSavedRegisters);
-    function.values.clear();
-    std::erase_if(function.blocks[0].instructions,
-                  [](const Instruction& first) { return first.opcode == Opcode::Arguments; });
-    // What a later stage added has the counts of the instruction before it.
-    decltype(Instruction::live) live;
-    for_each_instruction(function, [&](Instruction& instruction) {
-      instruction.kept.clear();
-      for (int bank = 0; bank < kBankCount; ++bank)
-        live[bank] = instruction.live[bank] = instruction.live[bank].value_or(live[bank].value_or(0));
-    });
-  }
-
-  const Target& target_;
-  const CompileOptions& options_;
-  const Mechanisms mechanisms_;
-  Program program_;
-  Budget budget_;
-  const AfterPass after_pass_ = [this](std::string_view pass, Function& function) {
-    if (options_.after_pass) options_.after_pass(pass, program_, function);
-  };
-};
+int vectors_charged(const Target& target, const AllocationSummary& summary) {
+  return static_cast<int>(target.vector.agpr_file == AgprFile::Unified ? summary.vgprs + summary.agprs : std::max(summary.vgprs, summary.agprs));
+}
 
 Compiled pass_through(Program program, const Target& target, const CompileOptions& options) {
+  require_runnable(program);
   for (const Function& function : program.functions) require_hardware(program, function, target);
   measure_resources(program);
   require_fit(program, target);
   const AllocationSummary summary = summarise(program, target);
   Compiled compiled{std::move(program), summary, "the allocated file", {}};
-  if (options.max_regs || options.min_waves || options.min_blocks || options.max_sgprs || options.max_agprs) {
-    compiled.notes.emplace_back("the program is allocated already, so the budget changes nothing");
-  }
+  if (gives_budget(options) || options.max_sgprs || options.max_agprs) compiled.notes.emplace_back("the program is allocated already, so the budget changes nothing");
   return compiled;
 }
 
 }  // namespace
 
-Compiled compile(const Program& program, const Target& target, const CompileOptions& options) {
-  return program.allocated ? pass_through(program, target, options) : Compiler(program, target, options).run();
+Compiled compile(const Program& source, const Target& target, const CompileOptions& options) {
+  if (source.allocated) return pass_through(source, target, options);
+  Program program = extract_kernel(source, options.kernel);
+  const std::optional<std::uint32_t> object_cap = gives_budget(options) ? std::nullopt : cap_of_objects(program);
+  prepare(program, target);
+  if (program.functions.size() > 1 && choose_mechanisms(options.strategy, target.traits, options.overrides).inlining) {
+    inline_calls(program);
+    program = extract_kernel(program, options.kernel);
+    propagate_constant_arguments(program);
+  }
+  Group joint{bottom_up_order(program), find_internal_functions(program)};
+  std::erase_if(joint.functions, [&](std::uint32_t index) { return program.functions[index].linkage.is_separate; });
+  lower_calls(program);
+  lay_out_variables(program);
+
+  Budget budget = choose_budget(program.functions[0], target, options, object_cap);
+  settle_role_budgets(program.functions[0], target, budget);
+  for (std::uint32_t index = 0; index < program.functions.size(); ++index) {
+    if (program.functions[index].linkage.is_separate) take_separate(program, index, target, options, budget);
+  }
+  compile_group(program, joint, target, options, budget);
+
+  std::erase_if(program.variables, [](const Variable& variable) { return variable.space == Space::Local; });
+  for (Function& function : program.functions) function.linkage = {};
+  AllocationStamp& stamp = program.allocated.emplace(AllocationStamp{target.name, static_cast<std::uint32_t>(target.wave_size), static_cast<std::uint32_t>(budget.vectors)});
+  measure_resources(program);
+  set_up_scratch(program.functions[0], target.traits);
+  const AllocationSummary summary = summarise(program, target);
+  if (!budget.is_given) stamp.max_regs = top_of_step(target, budget, vectors_charged(target, summary));
+  return {std::move(program), summary, budget.origin, budget.notes};
+}
+
+void add_object_code(Program& unit, const Target& target, const CompileOptions& options) {
+  Program program = unit;
+  for (Function& function : program.functions) function.linkage.is_separate = true;
+  prepare(program, target);
+  lower_calls(program);
+  for (std::uint32_t index = 0; index < program.functions.size(); ++index) {
+    Function& function = program.functions[index];
+    if (function.blocks.empty()) continue;
+    Budget budget = choose_budget(function, target, options, std::nullopt);
+    settle_role_budgets(function, target, budget);
+    compile_alone(program, index, target, options, budget);
+    count_registers(function);
+    unit.functions[index].linkage.code.push_back({target.name, std::move(function.blocks), function.resources});
+  }
 }
 
 }  // namespace gpusim::isa

@@ -65,6 +65,9 @@ struct Compiled {
 // An allocated program is checked against the target and passed through. Throws InputError.
 Compiled compile(const Program& program, const Target& target, const CompileOptions& options);
 
+// Compiles each function of one file alone, and adds the code to its linkage. Throws InputError.
+void add_object_code(Program& unit, const Target& target, const CompileOptions& options);
+
 // Joins virtual programs by symbol name. Throws InputError for a symbol that is defined twice.
 Program link(std::vector<Program> units);
 

@@ -16,6 +16,7 @@ Mechanisms preset(Strategy strategy, const Traits& traits) {
   if (strategy == Strategy::Best) {
     mechanisms.habits.spill_margin = 0;
     mechanisms.habits.reorders_to_fit = true;
+    mechanisms.habits.schedules_past_cap = false;
   }
   if (strategy == Strategy::LinearScan) {
     mechanisms.sinking = mechanisms.rematerialization = mechanisms.splitting = mechanisms.loop_weights = false;

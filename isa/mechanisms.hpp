@@ -21,6 +21,9 @@ inline constexpr auto kScheduleNames = std::to_array<std::string_view>({"occupan
 inline constexpr auto kAccumulatorNames = std::to_array<std::string_view>({"auto", "vgpr", "agpr"});
 
 struct Mechanisms {
+  bool inlining = true;
+  bool promotion = true;
+  bool tight_calls = true;
   bool fusion = true;
   bool predication = true;
   bool uniformity = true;
@@ -50,6 +53,9 @@ struct Switch {
 };
 
 inline constexpr auto kSwitches = std::to_array<Switch>({
+    {"inlining", &Mechanisms::inlining, "replace calls by the callee's body, and pass constants into those that remain"},
+    {"promotion", &Mechanisms::promotion, "keep a local variable in registers if its address does not escape"},
+    {"tight-calls", &Mechanisms::tight_calls, "let a caller keep values in the registers that its callee does not use"},
     {"fusion", &Mechanisms::fusion, "join operations that the machine issues as one, and fold addresses"},
     {"predication", &Mechanisms::predication, "turn short branches into guards and selects"},
     {"uniformity", &Mechanisms::uniformity, "keep values that all lanes share in scalar registers"},

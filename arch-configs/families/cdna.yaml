@@ -42,6 +42,7 @@ isa:  # [LLVM]
 # The habits of LLVM 22, read from its output.
 compiler:
   spends_cap: false
+  schedules_past_cap: true
   reorders_to_fit: false
   memory_lead: 800
   shared_lead: 128

@@ -27,7 +27,7 @@ compiler:
   reorders_to_fit: true
   memory_lead: 400
   shared_lead: 64
-  spill_margin: 2
+  spill_margin: 4
   unrolled_size: 192
   predicated_size: 12
 

@@ -35,8 +35,12 @@ class Allocator {
  public:
   Allocator(Function& function, const AllocationJob& job)
       : function_(function), job_(job), target_(job.target), traits_(job.target.traits) {
-    for_each_instruction(function,
-                         [&](const Instruction& instruction) { calls_ |= instruction.opcode == Opcode::Call; });
+    for_each_instruction(function, [&](const Instruction& instruction) {
+      has_role_budgets_ |= sets_budget(instruction);
+      if (instruction.opcode != Opcode::Call) return;
+      calls_ = true;
+      clobbered_ = std::max(clobbered_, job.clobbers(instruction, Bank::Vector));
+    });
   }
 
   void run() {
@@ -52,8 +56,10 @@ class Allocator {
 
  private:
   bool may_need_carriers() const {
-    return function_.is_kernel && job_.mechanisms.lane_spills && job_.budget.vectors >= kVectorsPerCarrier;
-  }
+    return has_lane_spills() && job_.budget.vectors >= kVectorsPerCarrier; }
+
+  // A carrier would have to suit every role, and in a callee every caller.
+  bool has_lane_spills() const { return function_.is_kernel && job_.mechanisms.lane_spills && !has_role_budgets_; }
 
   // Gives the number of vector registers that should have been set aside, if it may ask for a second try.
   int finish(int carriers, bool may_retry) {
@@ -66,18 +72,18 @@ class Allocator {
     run_stage(Bank::Convergence, static_cast<int>(traits_.convergence_registers));
     run_stage(Bank::Scalar, usable_scalars(target_, job_.budget, predicates_));
 
-    const int first_carrier = calls_ ? std::max(vectors, std::min(job_.caller_saved, limit)) : vectors;
+    const int first_carrier = std::max(vectors, std::min(clobbered_, limit));
     const int lanes =
-        function_.is_kernel && job_.mechanisms.lane_spills ? (limit - first_carrier) * target_.wave_size : 0;
+        has_lane_spills() ? (limit - first_carrier) * target_.wave_size : 0;
     std::vector<SpillArea> areas{{SpillRoute::Lane, lanes, first_carrier}, scratch_area()};
     place_slots(function_, slot_rules(1), areas);
     const int wanted = std::min((areas[0].used + areas[1].used + target_.wave_size - 1) / target_.wave_size,
                                 limit / kVectorsPerCarrier);
     if (may_retry && areas[1].used != 0 && wanted > limit - first_carrier &&
-        limit - wanted >= std::max(least_vectors_, calls_ ? job_.caller_saved : 0))
+        limit - wanted >= std::max(least_vectors_, clobbered_))
       return wanted;
     grow_frame(areas[1]);
-    if (!function_.is_kernel) save_callers_registers(vectors);
+    if (!function_.is_kernel) save_callers_registers(first_carrier);
     widen_spills(function_, slot_rules(widest_spill()));
     if (calls_)
       function_.resources.frame_bytes = round_up(static_cast<int>(function_.resources.frame_bytes), kFrameAlignment);
@@ -111,19 +117,37 @@ class Allocator {
                 [&](const Instruction& call) { return job_.clobbers(call, bank); }};
     const int least = least_registers(function_, bank);
     if (least > limit) refuse(bank, least - limit);
+    if (is_vector && has_role_budgets_) apply_role_budgets(stage, least);
     if (is_vector) least_vectors_ = least;
     if (job_.mechanisms.coalescing) coalesce(function_, stage);
     separate_tuples(function_, stage);
     if (is_vector) job_.after_pass("coalesce", function_);
     spill(function_, stage);
     if (is_vector) job_.after_pass("spill", function_);
-    if (is_vector && !calls_)
-      stage.preferred = std::min(
+    if (is_vector && !calls_ && !has_role_budgets_) stage.preferred = std::min(
           limit, usable_vectors(target_, top_of_step(target_, job_.budget,
                                                      peak_pressure(function_, tracked) + target_.unusable_vectors())));
     const int used = assign(function_, stage);
     if (is_vector) job_.after_pass("assign", function_);
     return used;
+  }
+
+  // Where waves of different roles meet again, the smaller budget holds.
+  void apply_role_budgets(Stage& stage, int least) const {
+    stage.unusable = target_.unusable_vectors();
+    stage.entry_limits.assign(function_.blocks.size(), kUnlimited);
+    stage.entry_limits[0] = stage.limit;
+    for (bool changed = true; std::exchange(changed, false);) {
+      for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+        int limit = stage.entry_limits[block];
+        for (const Instruction& instruction : function_.blocks[block].instructions) {
+          limit = stage.limit_after(instruction, limit);
+          stage.preferred = stage.limit = std::max(stage.limit, limit);
+          if (limit < least) throw InputError(fmt::format("the role '{}' needs a budget of at least {}", function_.roles[instruction.offset], least + stage.unusable));
+        }
+        for (const BlockId next : function_.blocks[block].successors) changed |= limit < std::exchange(stage.entry_limits[next], std::min(limit, stage.entry_limits[next]));
+      }
+    }
   }
 
   [[noreturn]] void refuse(Bank bank, int missing) const {
@@ -161,7 +185,7 @@ class Allocator {
                           ? std::min(budget.agprs, budget.vectors - round_up(std::max(vectors, vector_limit()),
                                                                              target_.vector.agpr_alignment))
                           : budget.agprs;
-    const bool may_use_agprs = job_.mechanisms.agpr_spills && function_.is_kernel && !calls_;
+    const bool may_use_agprs = job_.mechanisms.agpr_spills && function_.is_kernel && !calls_ && !has_role_budgets_;
     Resources& resources = function_.resources;
     std::vector<SpillArea> areas{
         {SpillRoute::Accumulator, may_use_agprs ? agprs - agprs_ : 0, agprs_},
@@ -203,6 +227,8 @@ class Allocator {
   const Target& target_;
   const Traits& traits_;
   bool calls_ = false;
+  bool has_role_budgets_ = false;
+  int clobbered_ = 0;  // the most vector registers that a call destroys
   int predicates_ = 0;
   int agprs_ = 0;
   int least_vectors_ = 0;

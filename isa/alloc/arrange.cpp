@@ -14,8 +14,8 @@ constexpr double kImpossible = std::numeric_limits<double>::infinity();
 class Arranger {
  public:
   Arranger(const Situation& situation, Method method)
-      : s_(situation), method_(method), width_(static_cast<int>(situation.file.size())),
-        result_{RegisterFile(width_, kNoValue), std::vector<int>(situation.demand.written.size(), kNoRegister)}, overwritten_(width_) {}
+      : s_(situation), method_(method), width_(std::min(static_cast<int>(situation.file.size()), situation.limit)),
+        result_{RegisterFile(situation.file.size(), kNoValue), std::vector<int>(situation.demand.written.size(), kNoRegister)}, overwritten_(width_) {}
 
   std::optional<Arrangement> run() {
     std::fill_n(overwritten_.begin(), std::min(s_.clobbered, width_), true);
@@ -127,9 +127,9 @@ class Arranger {
 
   // Survivors choose first, since a dying value can also wait in a register that is about to be overwritten.
   bool place_others(bool dying) {
-    const auto allowed = [&](int index) { return result_.before[index] == kNoValue && (dying || !overwritten_[index]); };
+    const auto allowed = [&](int index) { return index < width_ && result_.before[index] == kNoValue && (dying || !overwritten_[index]); };
     std::vector<ValueId> displaced;
-    for (int index = 0; index < width_; ++index) {
+    for (int index = 0; index < std::ssize(s_.file); ++index) {
       const ValueId value = s_.file[index];
       if (value == kNoValue || dies(value) != dying || is_in_claimed_tuple(value)) continue;
       if (allowed(index)) {

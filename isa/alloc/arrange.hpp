@@ -24,6 +24,7 @@ struct Situation {
   const Demand& demand;
   const std::vector<ValueId>& dying;  // read for the last time
   int clobbered = 0;
+  int limit = 0;  // may be less than the file, if the instruction gives registers up
 };
 
 enum class Method : std::uint8_t {

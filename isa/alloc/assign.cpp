@@ -48,6 +48,7 @@ class Assigner {
   }
 
   void enter(BlockId block) {
+    limit_ = stage_.limit_at(block);
     std::ranges::fill(file_, kNoValue);
     // A scalar is live at the entry if the wave has a way round its write, which no lane takes.
     if (block == 0) at_entry_[0] = planned_entry(0);
@@ -60,6 +61,7 @@ class Assigner {
     const std::vector<ValueId>& live = lifetimes_.liveness.in[block];
     std::vector<int> registers(live.size(), kNoRegister);
     std::vector<bool> taken(file_.size());
+    std::fill(taken.begin() + std::min<std::ptrdiff_t>(stage_.limit_at(block), std::ssize(taken)), taken.end(), true);
     const auto choose = [&](const auto& wish) {
       for (std::size_t i = 0; i < live.size(); ++i) {
         const int index = registers[i] == kNoRegister ? wish(live[i]) : kNoRegister;
@@ -92,11 +94,13 @@ class Assigner {
   void assign_operands(Instruction& instruction, Point written_at, std::vector<Instruction>& out) {
     const Demand demand = demand_of(function_, instruction, stage_.bank);
     const int clobbered = stage_.clobbered_by(instruction);
-    if (demand.read.empty() && demand.written.empty() && clobbered == 0) return;
+    const bool shrinks = stage_.limit_after(instruction, limit_) < limit_;
+    limit_ = stage_.limit_after(instruction, limit_);
+    if (demand.read.empty() && demand.written.empty() && clobbered == 0 && !shrinks) return;
     find_dying(demand, written_at);
     std::vector<int> first_written;
-    if (clobbered != 0 || !is_as_planned(demand, first_written)) {
-      Arrangement arrangement = make_room({stage_, plan_, lifetimes_, file_, demand, dying_, clobbered});
+    if (clobbered != 0 || shrinks || !is_as_planned(demand, first_written)) {
+      Arrangement arrangement = make_room({stage_, plan_, lifetimes_, file_, demand, dying_, clobbered, limit_});
       move_to(arrangement.before, instruction.location, out);
       first_written = std::move(arrangement.first_written);
     }
@@ -149,9 +153,9 @@ class Assigner {
         if (std::optional<Arrangement> found = arrange(situation, method)) return std::move(*found);
       }
       std::optional<Arrangement> repacked =
-          std::ssize(file_) >= stage_.preferred ? arrange(situation, Method::Repack) : std::nullopt;
+          std::ssize(file_) >= std::min(stage_.preferred, limit_) ? arrange(situation, Method::Repack) : std::nullopt;
       if (repacked) return std::move(*repacked);
-      if (std::ssize(file_) == stage_.limit)
+      if (std::ssize(file_) >= limit_)
         throw InternalError("the spiller left no room for an instruction's operands");
       file_.push_back(kNoValue);
     }
@@ -189,6 +193,7 @@ class Assigner {
   ValueMap<int> register_of_;
   std::vector<std::vector<int>> at_entry_;  // beside liveness.in
   std::vector<ValueId> dying_;
+  int limit_ = 0;
   int used_ = 0;
 };
 

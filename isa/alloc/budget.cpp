@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
 
 namespace gpusim::isa {
@@ -24,11 +25,12 @@ class BudgetChooser {
     budget_.origin = "the compiler's choice";
   }
 
-  Budget run() {
+  Budget run(std::optional<std::uint32_t> object_cap) {
     if (options_.max_regs) cap(clamped(*options_.max_regs), "--max-regs");
     if (options_.min_waves) aim(target_.wave_size * target_.simds, {.waves_per_simd = clamped(*options_.min_waves)}, "--min-waves", true);
     if (options_.min_blocks) aim(budget_.launch.block_threads, {.blocks_per_sm = clamped(*options_.min_blocks)}, "--min-blocks", true);
     if (!budget_.is_given) follow_directives();
+    if (object_cap) cap(clamped(*object_cap), "the objects' cap");
     make_possible();
     if (options_.max_sgprs) budget_.scalars = std::min(budget_.scalars, clamped(*options_.max_sgprs));
     budget_.agprs = std::min({target_.vector.max_agprs, budget_.vectors, clamped(options_.max_agprs.value_or(~0U))});
@@ -88,7 +90,19 @@ class BudgetChooser {
 
 }  // namespace
 
-Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options) { return BudgetChooser(kernel, target, options).run(); }
+Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options, std::optional<std::uint32_t> object_cap) { return BudgetChooser(kernel, target, options).run(object_cap); }
+
+void settle_role_budgets(Function& kernel, const Target& target, Budget& budget) {
+  bool dropped = false;
+  for_each_instruction(kernel, [&](Instruction& role) {
+    if (!sets_budget(role)) return;
+    if (std::cmp_greater(role.sources[0].bits, target.vector.max_per_wave)) role.sources[0].bits = target.vector.max_per_wave;
+    dropped = !budget.is_given;
+    if (dropped) return role.sources.clear();
+    budget.least_of_roles = std::min(budget.least_of_roles.value_or(budget.vectors), static_cast<int>(role.sources[0].bits));
+  });
+  if (dropped) budget.notes.emplace_back("the roles' budgets are ignored, because nothing gives the count at launch; set --max-regs or the kernel's max_regs");
+}
 
 int expected_waves(const Target& target, const Budget& budget, int vectors) {
   Usage usage = target.compiler_reports_occupancy ? budget.launch : Usage{.block_threads = target.wave_size * target.simds};

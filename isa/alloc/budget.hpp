@@ -15,13 +15,18 @@ struct Budget {
   int agprs = 0;
   int scalars = 0;
   bool is_given = false;  // else `vectors` is only the most that can launch
+  std::optional<int> least_of_roles;  // what a function must keep to, since any role may call it
   std::string origin;
   Usage launch;  // the block and its shared memory, as far as they are known
   std::vector<std::string> notes;
 };
 
 // Throws InputError for a goal that no budget can meet.
-Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options);
+Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options, std::optional<std::uint32_t> object_cap);
+
+// Roles share out the registers that a block is launched with, so as in CUDA their budgets are dropped, with a note,
+// where nothing gives that count.
+void settle_role_budgets(Function& kernel, const Target& target, Budget& budget);
 
 // The waves of one SIMD that the vendor's compiler expects with that many vector registers.
 int expected_waves(const Target& target, const Budget& budget, int vectors);

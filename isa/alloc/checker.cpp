@@ -172,6 +172,7 @@ class Checker {
     for (std::size_t at = start; at < code.size(); ++at) {
       const Instruction& instruction = code[at];
       if (skips_branch(instruction, lane)) return follow_both_sides(block, at, lane);
+      require_convention(instruction);
       if (is_terminator(instruction)) break;
       destroy_carriers(instruction, lane);
       if (lane.parked_by != nullptr) {
@@ -188,6 +189,17 @@ class Checker {
       }
     }
     leave_block(block, std::move(lane));
+  }
+
+  void require_convention(const Instruction& instruction) const {
+    const Opcode opcode = instruction.opcode;
+    if (opcode != Opcode::Call && opcode != Opcode::Return && opcode != Opcode::Arguments) return;
+    const std::vector<Operand> sent(instruction.sources.begin() + (opcode == Opcode::Call ? 1 : 0), instruction.sources.end());
+    for (const Symbols& words : {words_of(sent), words_of(instruction.results)}) {
+      for (std::uint32_t i = 0; i < words.size(); ++i) {
+        if (words[i] != register_symbol(Bank::Vector, i)) fail(instruction, "its operands are not in the first vector registers");
+      }
+    }
   }
 
   // A branch may be dropped where its sides have become the same code, so that code must be right for both.

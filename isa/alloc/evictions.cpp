@@ -41,7 +41,12 @@ class BlockWalk {
     for (const Resident& resident : held_) is_held_[resident.value] = true;
     const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
     look_ahead(block);
-    for (position_ = 0; position_ < instructions.size(); ++position_) step(demands_[position_], stage_.clobbered_by(instructions[position_]));
+    int limit = stage_.limit_at(block);
+    for (position_ = 0; position_ < instructions.size(); ++position_) {
+      limit = stage_.limit_after(instructions[position_], limit);
+      limit_ = limit - rules_.margin;
+      step(demands_[position_], stage_.clobbered_by(instructions[position_]));
+    }
     for (const Resident& resident : held_) is_held_[resident.value] = false;
     for (const ValueId value : liveness_.out[block]) next_[value] = kNever;
     std::ranges::sort(held_, {}, &Resident::value);
@@ -81,7 +86,7 @@ class BlockWalk {
     advance(demand.read);
     const auto is_kept = [&](ValueId value) { return std::ranges::count(demand.kept, value) != 0; };
     drop_dead(demand.read, is_kept);
-    while (std::ssize(held_) + room_needed(demand, clobbered) > rules_.limit) must_evict([&](ValueId value) { return !is_kept(value); });
+    while (std::ssize(held_) + room_needed(demand, clobbered) > limit_) must_evict([&](ValueId value) { return !is_kept(value); });
     advance(demand.written);
     for (const Tuple& tuple : demand.written) {
       for (const ValueId value : tuple.values) hold(value, false);
@@ -93,7 +98,7 @@ class BlockWalk {
   void bring_in(const Demand& demand) {
     std::vector<ValueId> missing;
     for (const Tuple& tuple : demand.read) std::ranges::copy_if(tuple.values, std::back_inserter(missing), [&](ValueId value) { return !is_held_[value]; });
-    while (std::ssize(held_) + std::ssize(missing) > rules_.limit) must_evict([&](ValueId value) { return !names(demand.read, value); });
+    while (std::ssize(held_) + std::ssize(missing) > limit_) must_evict([&](ValueId value) { return !names(demand.read, value); });
     for (const ValueId value : missing) {
       transfers_->push_back({position_, value, true});
       hold(value, true);
@@ -113,7 +118,7 @@ class BlockWalk {
       const auto gaps = std::ranges::count_if(values, [&](ValueId value) { return !is_held_[value]; });
       if (gaps != std::ssize(values)) words += static_cast<int>(gaps);
     }
-    return std::min(std::max(words, clobbered), rules_.limit);
+    return std::min(std::max(words, clobbered), limit_);
   }
 
   void hold(ValueId value, bool is_clean) {
@@ -167,6 +172,7 @@ class BlockWalk {
   ValueMap<Distance> next_;
   ValueMap<bool> is_held_;
   Residents held_;
+  int limit_ = 0;
   bool has_banished_ = false;
   std::vector<Demand> demands_;
   std::vector<std::pair<ValueId, Distance>> ahead_;
@@ -192,6 +198,8 @@ class Evictor {
   }
 
  private:
+  int limit_at(BlockId block) const { return stage_.limit_at(block) - rules_.margin; }
+
   void survey() {
     const std::vector<std::vector<int>> pressure = compute_pressure(function_, liveness_, in_bank(function_, stage_.bank));
     for (BlockId block = 0; block < function_.blocks.size(); ++block) {
@@ -255,7 +263,7 @@ class Evictor {
     }
     std::ranges::sort(ranked);
     std::vector<ValueId> held;
-    for (std::size_t i = 0; i < ranked.size() && std::ssize(held) < rules_.limit; ++i) held.push_back(std::get<ValueId>(ranked[i]));
+    for (std::size_t i = 0; i < ranked.size() && std::ssize(held) < limit_at(block); ++i) held.push_back(std::get<ValueId>(ranked[i]));
     return held;
   }
 
@@ -265,10 +273,10 @@ class Evictor {
     for (std::size_t i = 0; i < liveness_.in[loop.header].size(); ++i) ranked.emplace_back(uses_.at_entry(loop.header)[i], liveness_.in[loop.header][i]);
     std::ranges::sort(ranked);
     const auto passing = std::ranges::count_if(ranked, [](const auto& entry) { return entry.first >= kLoopExit; });
-    auto spare = rules_.limit - (*std::max_element(peaks_.begin() + loop.header, peaks_.begin() + loop.latch + 1) - passing);
+    auto spare = limit_at(loop.header) - (*std::max_element(peaks_.begin() + loop.header, peaks_.begin() + loop.latch + 1) - passing);
     std::vector<ValueId> held;
     for (const auto& [distance, value] : ranked) {
-      if (rules_.banished[value] || std::ssize(held) == rules_.limit) continue;
+      if (rules_.banished[value] || std::ssize(held) == limit_at(loop.header)) continue;
       if (distance < kLoopExit || (find_in(exit_[loop.preheader()], value) != nullptr && spare-- > 0)) held.push_back(value);
     }
     return held;

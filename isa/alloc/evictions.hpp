@@ -16,7 +16,7 @@ struct Transfer {
 };
 
 struct EvictionRules {
-  int limit = 0;
+  int margin = 0;  // registers that are left free for reloads in flight
   ValueMap<bool> recomputable;
   ValueMap<bool> banished;  // leaves its register after every use
 };

@@ -49,8 +49,11 @@ class Planner {
     const Loops loops(function_);
     Point point = 1;
     for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      int limit = stage_.limit_at(block);
       for (const Instruction& instruction : function_.blocks[block].instructions) {
-        for (int index = 0, end = stage_.clobbered_by(instruction); index < end; ++index) calls_.take(index, {{point, point + 1}});
+        limit = stage_.limit_after(instruction, limit);
+        for (int index = limit; index < stage_.limit; ++index) barred_.take(index, {{point - 1, point + 1}});
+        for (int index = 0, end = stage_.clobbered_by(instruction); index < end; ++index) barred_.take(index, {{point, point + 1}});
         note_affinities(instruction, point, static_cast<float>(loops.frequency(block)));
         point += 2;
       }
@@ -104,7 +107,7 @@ class Planner {
   bool fits(const Bundle& bundle, int first) const {
     if (first < 0 || first % bundle.alignment != bundle.phase || first + std::ssize(bundle.cells) > std::max(stage_.preferred, peak_)) return false;
     for (int cell = 0; cell < std::ssize(bundle.cells); ++cell) {
-      if (!plan_.timeline.is_free(first + cell, bundle.cells[cell]) || !calls_.is_free(first + cell, bundle.cells[cell])) return false;
+      if (!plan_.timeline.is_free(first + cell, bundle.cells[cell]) || !barred_.is_free(first + cell, bundle.cells[cell])) return false;
     }
     return true;
   }
@@ -150,7 +153,7 @@ class Planner {
   ValueFilter tracked_;
   Bundles bundles_;
   ValueMap<std::vector<Affinity>> affinities_;
-  Timeline calls_;
+  Timeline barred_;  // by calls and by roles
   Plan plan_;
   std::vector<ValueId> read_;
   std::vector<ValueId> written_;

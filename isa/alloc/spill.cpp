@@ -44,18 +44,18 @@ class Spiller {
  public:
   Spiller(Function& function, const Stage& stage)
       : function_(function), stage_(stage), tracked_(in_bank(function, stage.bank)), loops_(function), liveness_(compute_liveness(function, tracked_)),
-        rules_{stage.limit, ValueMap<bool>(function), ValueMap<bool>(function)}, fates_(function) {}
+        rules_{0, ValueMap<bool>(function), ValueMap<bool>(function)}, fates_(function) {}
 
   void run() {
     const int peak = peak_of(compute_pressure(function_, liveness_, tracked_));
     bool calls = false;
     for_each_instruction(function_, [&](const Instruction& instruction) { calls |= instruction.opcode == Opcode::Call; });
-    if (!calls && !stage_.mechanisms.linear_scan && peak + kTupleSlack <= stage_.limit) return;
+    if (!calls && !stage_.mechanisms.linear_scan && peak + kTupleSlack <= tightest_) return;
     survey();
     std::vector<std::vector<Transfer>> transfers = evict();
     if (std::ranges::all_of(transfers, &std::vector<Transfer>::empty)) return;
     if (const int margin = stage_.bank == Bank::Vector ? static_cast<int>(stage_.mechanisms.habits.spill_margin) : 0; margin != 0 && uses_slots(transfers)) {
-      rules_.limit = std::min(stage_.limit, std::max(stage_.limit - margin, least_registers(function_, stage_.bank)));
+      rules_.margin = std::min(margin, tightest_ - least_registers(function_, stage_.bank));
       transfers = evict();
     }
     for (BlockId block = 0; block < transfers.size(); ++block) {
@@ -174,9 +174,11 @@ class Spiller {
     for (BlockId block = 0; block < function_.blocks.size(); ++block) {
       std::vector<Instruction>& code = function_.blocks[block].instructions;
       std::vector<int>& live = pressure[block];
+      int limit = stage_.limit_at(block);
       for (std::size_t from = 0; from < code.size(); ++from) {
+        limit = stage_.limit_after(code[from], limit);
         if (code[from].spills.empty() || !code[from].sources[0].is_value() || !value_of(function_, code[from].sources[0].value()).is_slot) continue;
-        for (std::size_t at = from; at > 0 && from - at < kReloadLead && may_pass(code[at], code[at - 1], std::max(live[at - 1], live[at])); --at) {
+        for (std::size_t at = from; at > 0 && from - at < kReloadLead && may_pass(code[at], code[at - 1], std::max(live[at - 1], live[at]), limit); --at) {
           std::swap(code[at], code[at - 1]);
           live[at] = live[at - 1] + 1;
         }
@@ -184,8 +186,8 @@ class Spiller {
     }
   }
 
-  bool may_pass(const Instruction& reload, const Instruction& earlier, int live) const {
-    if (has_fixed_results(earlier)) return false;
+  bool may_pass(const Instruction& reload, const Instruction& earlier, int live, int limit) const {
+    if (has_fixed_results(earlier) || sets_budget(earlier)) return false;
     bool conflicts = false;
     const auto check = [&](ValueId value) { conflicts |= value == reload.results[0].value() || value == reload.sources[0].value(); };
     for_each_read(earlier, check);
@@ -193,7 +195,7 @@ class Spiller {
     // Reloads keep their order, so that neighbours stay neighbours.
     conflicts |= !earlier.spills.empty() && earlier.sources[0].is_value() && value_of(function_, earlier.sources[0].value()).is_slot;
     const std::size_t words = values_of(earlier.results).size();
-    return !conflicts && live + 1 + (words > 1 ? std::ssize(values_of(earlier.sources)) : 0) <= stage_.limit;
+    return !conflicts && live + 1 + (words > 1 ? std::ssize(values_of(earlier.sources)) : 0) <= limit;
   }
 
   Function& function_;
@@ -203,6 +205,7 @@ class Spiller {
   Liveness liveness_;
   EvictionRules rules_;
   ValueMap<Fate> fates_;
+  int tightest_ = stage_.tightest_limit(function_);
 };
 
 }  // namespace

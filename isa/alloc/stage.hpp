@@ -22,6 +22,19 @@ struct Stage {
   // A call destroys this many registers, from the first.
   std::function<int(const Instruction&)> clobbers;
 
+  // By block, where roles have budgets of their own: the limit at its entry. None is above `limit`.
+  std::vector<int> entry_limits;
+  int unusable = 0;  // of a role's budget
+
+  int limit_at(BlockId block) const { return entry_limits.empty() ? limit : entry_limits[block]; }
+  int limit_after(const Instruction& instruction, int before) const {
+    return entry_limits.empty() || !sets_budget(instruction) ? before : static_cast<int>(instruction.sources[0].bits) - unusable;
+  }
+  int tightest_limit(const Function& function) const {
+    int tightest = limit_at(0);
+    for_each_instruction(function, [&](const Instruction& instruction) { tightest = std::min(tightest, limit_after(instruction, limit)); });
+    return tightest;
+  }
   int alignment(std::size_t words) const { return std::min(static_cast<int>(std::bit_ceil(words)), max_alignment); }
   int clobbered_by(const Instruction& instruction) const {
     return instruction.opcode == Opcode::Call ? std::min(clobbers(instruction), limit) : 0;

@@ -38,6 +38,8 @@ AllocationSummary summarise(const Program& program, const Target& target) {
     summary.array_bytes = std::min(summary.array_bytes + function.resources.array_bytes, summary.scratch_bytes);
     for_each_instruction(function, [&](const Instruction& instruction) {
       summary.barriers = std::max(summary.barriers, barriers_named(instruction));
+      // Roles share out what the block was launched with.
+      if (sets_budget(instruction)) summary.vgprs = program.allocated.value().max_regs;
       if (instruction.space != Space::Local) return;
       if (instruction.opcode == Opcode::Spill) summary.spill_store_bytes += 4 * words_in(instruction.sources);
       if (instruction.opcode == Opcode::Reload) summary.spill_load_bytes += 4 * words_in(instruction.results);
@@ -45,6 +47,19 @@ AllocationSummary summarise(const Program& program, const Target& target) {
   }
   if (summary.scratch_bytes != 0) summary.sgprs += traits.scratch_scalars;
   return summary;
+}
+
+void require_runnable(const Program& program) {
+  for (const Function& function : program.functions) {
+    if (function.blocks.empty()) throw InputError(fmt::format("the function '{}' is declared but not defined", function.name));
+    if (function.is_kernel != (&function == program.functions.data())) {
+      throw InputError(describe(program, function.location) + ": allocated code is one kernel, first, and then the functions that it calls");
+    }
+    for_each_instruction(function, [&](const Instruction& user) {
+      if (std::ranges::count(user.sources, OperandKind::Variable, &Operand::kind) == 0) return;
+      throw InputError(describe(program, user.location) + ": allocated code gives a variable's address as a number");
+    });
+  }
 }
 
 void require_fit(const Program& program, const Target& target) {

@@ -57,6 +57,7 @@ struct Operand {
   bool is_value() const { return kind == OperandKind::Value; }
   bool is_register() const { return kind == OperandKind::Register; }
   bool is_immediate() const { return kind == OperandKind::Immediate; }
+  bool is_symbol() const { return kind == OperandKind::Variable || kind == OperandKind::Function; }
   ValueId value() const { return ValueId{index}; }
   Special special() const { return static_cast<Special>(index); }
   int words() const { return width == Width::Pair ? 2 : 1; }

@@ -74,6 +74,23 @@ struct Resources {
   std::uint32_t count(Bank bank) const { return registers[static_cast<std::size_t>(bank)]; }
 };
 
+// A function as an object file holds it for one architecture: allocated, but for the addresses of symbols.
+struct ObjectCode {
+  std::string arch;
+  std::vector<Block> blocks;
+  Resources resources;
+};
+
+// What the linker may do with a function.
+struct Linkage {
+  std::uint32_t unit = 0;     // which of the linked files it came from
+  bool is_separate = false;   // it is compiled alone, and calls and is called by the standard convention
+  bool is_optimised = false;  // the compiler that wrote its file has inlined what it wanted to within that file
+  bool no_inline = false;
+  std::optional<std::uint32_t> max_regs;  // the cap that its object was built with
+  std::vector<ObjectCode> code;
+};
+
 // In the virtual form a value may be written many times, and reads as zero before the first. A function that is not a
 // kernel starts with an `arguments` instruction if it has any; a kernel stops at `end`.
 struct Function {
@@ -90,6 +107,8 @@ struct Function {
   SourceLocation location;
   Resources resources;
   std::vector<SpilledValue> spills;
+  Linkage linkage;
+  std::vector<std::string> roles;  // their names, by the offset of each `role` instruction
 
   Operand new_value(Width width, std::string value_name = {}) {
     values.push_back({width, width == Width::Predicate ? Bank::Predicate : Bank::Vector, std::move(value_name)});

@@ -27,23 +27,6 @@ std::set<std::uint32_t> indirect_targets(const Program& program) {
   return targets;
 }
 
-void count_registers(Function& function) {
-  Resources& resources = function.resources;
-  resources.registers = {};
-  const auto note = [&](const Operand& operand) {
-    if (!operand.is_register()) return;
-    std::uint32_t& count = resources.count(operand.bank);
-    count = std::max(count, operand.index + operand.words());
-  };
-  for (const Block& block : function.blocks) {
-    for (const Instruction& instruction : block.instructions) {
-      std::ranges::for_each(instruction.results, note);
-      std::ranges::for_each(instruction.sources, note);
-      note(instruction.guard);
-    }
-  }
-}
-
 enum class Visit : std::uint8_t { New, Open, Done };
 
 void add_callees(Program& program, const std::vector<std::vector<std::uint32_t>>& calls, std::vector<Visit>& visits,
@@ -87,6 +70,23 @@ std::vector<std::vector<std::uint32_t>> call_graph(const Program& program) {
     graph.emplace_back(callees.begin(), callees.end());
   }
   return graph;
+}
+
+void count_registers(Function& function) {
+  Resources& resources = function.resources;
+  resources.registers = {};
+  const auto note = [&](const Operand& operand) {
+    if (!operand.is_register()) return;
+    std::uint32_t& count = resources.count(operand.bank);
+    count = std::max(count, operand.index + operand.words());
+  };
+  for (const Block& block : function.blocks) {
+    for (const Instruction& instruction : block.instructions) {
+      std::ranges::for_each(instruction.results, note);
+      std::ranges::for_each(instruction.sources, note);
+      note(instruction.guard);
+    }
+  }
 }
 
 void measure_resources(Program& program) {

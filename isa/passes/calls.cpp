@@ -4,6 +4,8 @@
 #include <functional>
 
 #include "isa/ir/tuples.hpp"
+#include "isa/passes/control_flow.hpp"
+#include "isa/support/error.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -16,24 +18,6 @@ bool is_direct(const Instruction& call) { return call.sources[0].kind == Operand
 void branch(Block& block, const Operand& condition, BlockId taken, BlockId other, SourceLocation location) {
   block.instructions.push_back(make_instruction({Opcode::Branch}, {}, {condition}, location));
   block.successors = {taken, other};
-}
-
-// Calls rewrite(call, before, after) for each call that `selects`, with the call taken out from between the two blocks.
-template <class Selects, class Rewrite>
-void split_at_calls(Function& function, const Selects& selects, const Rewrite& rewrite) {
-  for (BlockId id = 0, count = function.blocks.size(); id < count; ++id) {
-    const std::vector<BlockId> successors = function.blocks[id].successors;
-    BlockId current = id;
-    for (Instruction& instruction : std::exchange(function.blocks[id].instructions, {})) {
-      if (instruction.opcode == Opcode::Call && selects(instruction)) {
-        const BlockId after = function.new_block();
-        rewrite(std::move(instruction), std::exchange(current, after), after);
-      } else {
-        function.blocks[current].instructions.push_back(std::move(instruction));
-      }
-    }
-    function.blocks[current].successors = successors;
-  }
 }
 
 // An `end` after a trap is never reached.
@@ -96,15 +80,19 @@ void serialise_indirect_calls(Function& function) {
   });
 }
 
+// The last argument register is kept for the address of the caller's area, which holds what registers cannot.
+constexpr int kArgumentWords = kArgumentRegisters - 1;
+
 class Flattener {
  public:
-  Flattener(Program& program, Function& function, bool uses_stack)
-      : program_(program), function_(function), uses_stack_(uses_stack) {}
+  Flattener(Program& program, Function& function) : program_(program), function_(function) {}
 
   void run() {
+    for_each_instruction(function_, [&](const Instruction& instruction) {
+      if (instruction.opcode == Opcode::Return) result_words_ = words_in(instruction.sources);
+    });
     Code& entry = function_.blocks[0].instructions;
-    if (!function_.is_kernel && uses_stack_ && entry[0].opcode != Opcode::Arguments)
-      entry.insert(entry.begin(), make_instruction({Opcode::Arguments}, {}, {}, function_.location));
+    if (result_words_ > kArgumentWords && entry[0].opcode != Opcode::Arguments) entry.insert(entry.begin(), make_instruction({Opcode::Arguments}, {}, {}, function_.location));
     for (Block& block : function_.blocks) {
       out_ = &block.instructions;
       for (Instruction& instruction : std::exchange(block.instructions, {})) flatten(std::move(instruction));
@@ -115,40 +103,38 @@ class Flattener {
   void flatten(Instruction instruction) {
     location_ = instruction.location;
     if (instruction.opcode == Opcode::Arguments) {
-      if (uses_stack_)
-        instruction.results.insert(instruction.results.begin(),
-                                   callers_area_ = function_.new_value(Width::Word, "stack"));
+      if (std::max(words_in(instruction.results), result_words_) > kArgumentWords) callers_area_ = function_.new_value(Width::Word, "stack");
       receive(std::move(instruction), callers_area_);
     } else if (instruction.opcode == Opcode::Return) {
       instruction.sources = send(instruction.sources, callers_area_);
       out_->push_back(std::move(instruction));
     } else if (instruction.opcode == Opcode::Call) {
-      Operands arguments(instruction.sources.begin() + 1, instruction.sources.end());
-      const Operand area = uses_stack_ ? own_area(instruction) : Operand{};
-      if (uses_stack_) arguments.insert(arguments.begin(), area);
+      const Operands arguments(instruction.sources.begin() + 1, instruction.sources.end());
+      const int overflow = std::max(words_in(arguments), words_in(instruction.results)) - kArgumentWords;
+      const Operand area = overflow > 0 ? own_area(overflow) : Operand{};
       instruction.sources.resize(1);
       std::ranges::copy(send(arguments, area), std::back_inserter(instruction.sources));
+      if (overflow > 0) instruction.sources.push_back(area);
       receive(std::move(instruction), area);
     } else {
       out_->push_back(std::move(instruction));
     }
   }
 
-  Operand own_area(const Instruction& call) {
+  Operand own_area(int words) {
     if (own_area_.is_none()) {
       own_area_ = Operand::variable(program_.variables.size(), Width::Word);
       program_.variables.push_back({.name = function_.name + "$arguments", .space = Space::Local});
     }
-    const int words = std::max(words_in(call.sources), words_in(call.results));
     std::uint64_t& bytes = program_.variables[own_area_.index].bytes;
-    bytes = std::max<std::uint64_t>(bytes, 4 * std::max(0, words - kArgumentRegisters));
+    bytes = std::max<std::uint64_t>(bytes, 4 * words);
     return own_area_;
   }
 
-  void emit(Operation operation, Operands results, Operands sources, std::size_t word = kArgumentRegisters) {
+  void emit(Operation operation, Operands results, Operands sources, std::size_t word = kArgumentWords) {
     Instruction& emitted =
         out_->emplace_back(make_instruction(operation, std::move(results), std::move(sources), location_));
-    emitted.offset = 4 * (static_cast<std::int32_t>(word) - kArgumentRegisters);
+    emitted.offset = 4 * (static_cast<std::int32_t>(word) - kArgumentWords);
   }
 
   Operands send(const Operands& values, const Operand& area) {
@@ -162,20 +148,20 @@ class Flattener {
       if (value.width == Width::Predicate)
         emit({Opcode::Select, Type::B32}, {word}, {value, Operand::immediate(1), Operand::immediate(0)});
     }
-    for (; words.size() > kArgumentRegisters; words.pop_back())
+    for (; words.size() > kArgumentWords; words.pop_back())
       emit(stack_access(Opcode::Store), {}, {area, words.back()}, words.size() - 1);
     return words;
   }
 
-  void receive(Instruction instruction, Operand area) {
+  void receive(Instruction instruction, const Operand& area) {
     const Operands values = std::exchange(instruction.results, {});
     Operands words;
     for (int i = 0; i < words_in(values); ++i) words.push_back(function_.new_value(Width::Word));
     instruction.results.assign(words.begin(),
-                               words.begin() + std::min<std::ptrdiff_t>(std::ssize(words), kArgumentRegisters));
-    if (instruction.opcode == Opcode::Arguments && uses_stack_) area = words[0];
+                               words.begin() + std::min<std::ptrdiff_t>(std::ssize(words), kArgumentWords));
+    if (instruction.opcode == Opcode::Arguments && !area.is_none()) instruction.results.push_back(area);
     out_->push_back(std::move(instruction));
-    for (std::size_t i = kArgumentRegisters; i < words.size(); ++i)
+    for (std::size_t i = kArgumentWords; i < words.size(); ++i)
       emit(stack_access(Opcode::Load), {words[i]}, {area}, i);
     auto word = words.begin();
     for (Operand value : values) {
@@ -192,36 +178,46 @@ class Flattener {
 
   Program& program_;
   Function& function_;
-  bool uses_stack_;
+  int result_words_ = 0;
   Operand callers_area_;
   Operand own_area_;
   Code* out_ = nullptr;
   SourceLocation location_;
 };
 
-// If any call has too many words for registers, every call passes the address of its caller's area for the rest.
-bool overflows_registers(const Instruction& instruction) {
-  if (instruction.opcode != Opcode::Call && instruction.opcode != Opcode::Return &&
-      instruction.opcode != Opcode::Arguments)
-    return false;
-  const int callee = instruction.opcode == Opcode::Call ? instruction.sources[0].words() : 0;
-  return std::max(words_in(instruction.sources) - callee, words_in(instruction.results)) > kArgumentRegisters;
-}
-
 }  // namespace
 
+void require_matching_calls(const Program& program) {
+  const auto widths_of = [](std::span<const Operand> operands) {
+    std::vector<Width> widths;
+    for (const Operand& operand : operands) widths.push_back(operand.width);
+    return widths;
+  };
+  for (const Function& caller : program.functions) {
+    for_each_instruction(caller, [&](const Instruction& call) {
+      if (call.opcode != Opcode::Call || !is_direct(call) || program.functions[call.sources[0].index].blocks.empty()) return;
+      const Function& callee = program.functions[call.sources[0].index];
+      const Instruction& first = callee.blocks[0].instructions[0];
+      bool matches = !callee.is_kernel && widths_of(std::span(call.sources).subspan(1)) == widths_of(first.opcode == Opcode::Arguments ? first.results : Operands{});
+      for (const Block& block : callee.blocks) matches &= block.instructions.back().opcode != Opcode::Return || widths_of(block.instructions.back().sources) == widths_of(call.results);
+      if (matches) return;
+      throw InputError(describe(program, call.location) + ": this call does not match the arguments and results of the function '" + callee.name + "' at " + describe(program, callee.location));
+    });
+  }
+}
+
 void lower_calls(Program& program) {
-  const bool callee_ends = std::ranges::any_of(program.functions, [](const Function& function) {
-    return !function.is_kernel && std::ranges::any_of(function.blocks, ends_thread);
-  });
-  bool uses_stack = false;
+  const auto ending = std::ranges::find_if(program.functions, [](const Function& function) { return !function.is_kernel && std::ranges::any_of(function.blocks, ends_thread); });
+  const bool callee_ends = ending != program.functions.end();
+  if (callee_ends && std::ranges::any_of(program.functions, [](const Function& function) { return function.linkage.is_separate; })) {
+    throw InputError(describe(program, ending->location) + ": the function '" + ending->name + "' ends its thread, which the convention for separately compiled code cannot do; return instead, or use LTO");
+  }
   for (Function& function : program.functions) {
+    if (function.blocks.empty()) continue;
     return_ends(function, callee_ends);
     serialise_indirect_calls(function);
-    for_each_instruction(function,
-                         [&](const Instruction& instruction) { uses_stack |= overflows_registers(instruction); });
+    Flattener(program, function).run();
   }
-  for (Function& function : program.functions) Flattener(program, function, uses_stack).run();
 }
 
 }  // namespace gpusim::isa

@@ -5,6 +5,7 @@
 // - a function's one return is its last block.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "isa/ir/program.hpp"
@@ -28,5 +29,23 @@ BlockId new_jump_block(Function& function, BlockId target);
 
 // Turns each guarded instruction into a branch around it. Not for SSA form.
 void expand_guards(Function& function);
+
+// Calls rewrite(call, before, after) for each call that `selects`, with the call taken out from between the two blocks.
+template <class Selects, class Rewrite>
+void split_at_calls(Function& function, const Selects& selects, const Rewrite& rewrite) {
+  for (BlockId id = 0, count = function.blocks.size(); id < count; ++id) {
+    const std::vector<BlockId> successors = function.blocks[id].successors;
+    BlockId current = id;
+    for (Instruction& instruction : std::exchange(function.blocks[id].instructions, {})) {
+      if (instruction.opcode == Opcode::Call && selects(instruction)) {
+        const BlockId after = function.new_block();
+        rewrite(std::move(instruction), std::exchange(current, after), after);
+      } else {
+        function.blocks[current].instructions.push_back(std::move(instruction));
+      }
+    }
+    function.blocks[current].successors = successors;
+  }
+}
 
 }  // namespace gpusim::isa

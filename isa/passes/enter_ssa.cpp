@@ -13,7 +13,7 @@ class SsaBuilder {
  public:
   explicit SsaBuilder(Function& function)
       : function_(function), loops_(function), written_in_(function), renamed_(function), current_(function, kNoValue),
-        names_out_(function.blocks.size()) {}
+        names_out_(function.blocks.size()), added_phis_(function.blocks.size()) {}
 
   void run() {
     find_writes();
@@ -81,6 +81,7 @@ class SsaBuilder {
       }
       rename_writes(instruction, [&](ValueId value) { return renamed_[value] ? current_[value] = clone_value(function_, value) : value; });
     }
+    added_phis_[block] = phis.size();
     const std::ptrdiff_t start = instructions[0].opcode == Opcode::Arguments ? 1 : 0;
     instructions.insert(instructions.begin() + start, phis.begin(), phis.end());
     for (const ValueId variable : liveness_.out[block]) names_out_[block].push_back(current_[variable]);
@@ -98,7 +99,7 @@ class SsaBuilder {
   void close_loop(const Loop& loop) {
     Block& header = function_.blocks[loop.header];
     const auto side = std::ranges::find(header.predecessors, loop.latch) - header.predecessors.begin();
-    for (std::size_t i = 0, phis = count_phis(header); i < phis; ++i) {
+    for (std::size_t i = 0; i < added_phis_[loop.header]; ++i) {
       Operand& source = header.instructions[i].sources[side];
       source = operand_for(name_leaving(loop.latch, source.value()), source.value());
     }
@@ -111,6 +112,7 @@ class SsaBuilder {
   Liveness liveness_;
   ValueMap<ValueId> current_;
   std::vector<std::vector<ValueId>> names_out_;  // beside liveness_.out
+  std::vector<std::size_t> added_phis_;
 };
 
 }  // namespace

@@ -15,4 +15,7 @@ void insert_waits(Function& function, const Traits& traits);
 // Starts a kernel that uses scratch with a scalar instruction for each register that addresses it.
 void set_up_scratch(Function& kernel, const Traits& traits);
 
+// Drops what only the passes needed.
+void drop_compiler_notes(Function& function);
+
 }  // namespace gpusim::isa

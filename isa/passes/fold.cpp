@@ -90,7 +90,7 @@ void skip_narrowing(Rewriter& rewriter, Instruction& instruction) {
     const int bits = bits_of(source_type(instruction, i));
     const Type inner = source_type(*from, 0);
     if (bits < 8 || bits > bits_of(from->type) || bits > bits_of(inner) || !is_integer(inner) || bits == 32) continue;
-    if (from->sources[0].width != Width::Word || from->sources[0].kind == OperandKind::Special) continue;
+    if (from->sources[0].width != Width::Word || from->sources[0].kind == OperandKind::Special || from->sources[0].is_symbol()) continue;
     const bool joined = source.joined;
     source = from->sources[0];
     source.joined = joined;
@@ -193,7 +193,7 @@ bool fold(Rewriter& rewriter, Instruction& instruction) {
       if (!sources[0].is_immediate() && sources[1] != sources[2]) return false;
       return rewriter.replace(instruction.results[0], rewriter.build({Opcode::Mov, instruction.type}, {sources[sources[0].bits != 0 ? 1 : 2]}));
     case Opcode::Mov:
-      if (sources[0].kind == OperandKind::Special) return false;
+      if (sources[0].kind == OperandKind::Special || sources[0].is_symbol()) return false;
       if (bits_of(instruction.type) >= 32 || instruction.type == Type::Pred) return rewriter.replace(instruction.results[0], sources[0]);
       break;
     default: break;

@@ -71,7 +71,10 @@ Program link(std::vector<Program> units) {
       Function& function = unit.functions[i];
       for_each_symbol(function, renumber);
       function.location.file += whole.files.size();
-      for_each_instruction(function, [&](Instruction& instruction) { instruction.location.file += whole.files.size(); });
+function.linkage.unit = &unit - units.data();
+      const auto relocate = [&](Instruction& instruction) { instruction.location.file += whole.files.size(); };
+      for_each_instruction(function, relocate);
+      for (ObjectCode& code : function.linkage.code) for_each_instruction(code, relocate);
       functions.define(function_indices[i], std::move(function), file);
     }
     for (std::size_t i = 0; i < unit.variables.size(); ++i) {

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include "isa/ir/values.hpp"
-#include "isa/passes/control_flow.hpp"
 #include "isa/passes/predicate.hpp"
 #include "isa/passes/select.hpp"
 #include "isa/passes/sink.hpp"
-#include "isa/passes/ssa.hpp"
 #include "isa/passes/unroll.hpp"
 #include "isa/support/error.hpp"
 
@@ -42,9 +40,6 @@ void require_hardware(const Program& program, const Function& function, const Ta
 void lower(Function& function, const Target& target, const Mechanisms& mechanisms, const BankRules& banks,
            const AfterPass& after_pass) {
   const Traits& traits = target.traits;
-  canonicalise(function);
-  enter_ssa(function);
-  after_pass("ssa", function);
   simplify(function);
   select_addresses(function, traits);
   after_pass("simplify", function);

@@ -1,4 +1,4 @@
-// The passes that take a function from what a front end wrote to what the machine would issue, still in SSA form.
+// The passes that take a function in SSA form from what a front end wrote to what the machine would issue.
 #pragma once
 
 #include <functional>

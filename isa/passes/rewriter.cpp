@@ -74,7 +74,8 @@ Operand Rewriter::resolved(Operand operand) const {
 
 void Rewriter::resolve(Instruction& instruction) {
   for_each_input(instruction, [&](Operand& operand) {
-    if (operand.kind == OperandKind::Special && (instruction.opcode != Opcode::Mov || !instruction.guard.is_none())) {
+    const bool is_callee = instruction.opcode == Opcode::Call && &operand == instruction.sources.data();
+    if ((operand.kind == OperandKind::Special || (operand.is_symbol() && !is_callee)) && (instruction.opcode != Opcode::Mov || !instruction.guard.is_none())) {
       const bool joined = std::exchange(operand.joined, false);
       operand = build({Opcode::Mov, bits_type(operand.width)}, {operand});
       operand.joined = joined;

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <span>
 
 #include "isa/ir/address_space.hpp"
 #include "isa/ir/values.hpp"
@@ -66,21 +68,23 @@ Operand local_address(Function& function, std::uint64_t offset, Width width, Sou
   return out.emplace_back(make_instruction({Opcode::Pack}, {function.new_value(Width::Pair)}, {word, Operand::immediate(0)}, location)).results[0];
 }
 
-void replace_symbols(Program& program, Function& function) {
+}  // namespace
+
+void lay_out_variables(Program& program) {
+  place_static_variables(program);
+  for (Variable& variable : program.variables) relocate(program, variable);
+}
+
+void lay_out_frame(const Program& program, Function& function) {
   std::uint64_t frame = 0;
-  std::vector<bool> placed(program.variables.size());
+  std::map<std::uint32_t, Variable> placed;
   for (Block& block : function.blocks) {
     for (Instruction& instruction : std::exchange(block.instructions, {})) {
       for (Operand& source : instruction.sources) {
-        const bool is_callee = instruction.opcode == Opcode::Call && &source == instruction.sources.data();
-        if (source.kind != OperandKind::Variable && (source.kind != OperandKind::Function || is_callee)) continue;
-        const bool is_local = source.kind == OperandKind::Variable && program.variables[source.index].space == Space::Local;
-        if (is_local && !placed[source.index]) append(program.variables[source.index], frame);
-        if (is_local) placed[source.index] = true;
-        const bool joined = source.joined;
-        const std::uint64_t address = address_of(program, source);
-        source = is_local ? local_address(function, address, source.width, instruction.location, block.instructions) : Operand::immediate(address, source.width);
-        source.joined = joined;
+        if (source.kind != OperandKind::Variable || program.variables[source.index].space != Space::Local) continue;
+        const auto [entry, is_new] = placed.try_emplace(source.index, program.variables[source.index]);
+        if (is_new) append(entry->second, frame);
+        source = local_address(function, entry->second.address + source.bits, source.width, instruction.location, block.instructions);
       }
       block.instructions.push_back(std::move(instruction));
     }
@@ -89,13 +93,12 @@ void replace_symbols(Program& program, Function& function) {
   function.resources.frame_bytes = function.resources.array_bytes = round_up(frame, 4);
 }
 
-}  // namespace
-
-void lay_out_variables(Program& program) {
-  place_static_variables(program);
-  for (Variable& variable : program.variables) relocate(program, variable);
-  for (Function& function : program.functions) replace_symbols(program, function);
-  std::erase_if(program.variables, [](const Variable& variable) { return variable.space == Space::Local; });
+void resolve_symbols(const Program& program, Function& function) {
+  for_each_instruction(function, [&](Instruction& instruction) {
+    for (Operand& source : std::span(instruction.sources).subspan(instruction.opcode == Opcode::Call ? 1 : 0)) {
+      if (source.is_symbol()) source = Operand::immediate(address_of(program, source), source.width);
+    }
+  });
 }
 
 }  // namespace gpusim::isa

@@ -107,6 +107,7 @@ void ModuleContext::add_function(const Routine& routine) {
   function.is_kernel = routine.is_kernel;
   function.is_local = routine.is_local && routine.has_body;
   function.is_weak = routine.is_weak;
+  function.linkage.is_optimised = true;
   function.directives = routine.directives;
   function.location = {0, routine.position.line};
   if (routine.is_kernel) function.parameters = kernel_parameters(routine);

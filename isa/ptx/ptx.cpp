@@ -18,7 +18,6 @@ const std::map<std::string_view, std::string_view> kRefused{
     {"wgmma", "warpgroup matrix instructions"},
     {"tcgen05", "tensor memory"},
     {"tensormap", "the tensor memory accelerator"},
-    {"setmaxnreg", "register budgets that change while a kernel runs"},
     {"mapa", "clusters"},
     {"getctarank", "clusters"},
     {"clusterlaunchcontrol", "clusters"},

@@ -98,7 +98,7 @@ class RegionBuilder {
       writers_[index] = newest();
     });
     order(fence_, newest());
-    if (instruction.opcode == Opcode::Call || std::ranges::count(instruction.sources, Operand::of(Special::Clock)) != 0) {
+    if (instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Role || std::ranges::count(instruction.sources, Operand::of(Special::Clock)) != 0) {
       for (NodeId earlier = std::max(fence_, 0); earlier < newest(); ++earlier) order(earlier, newest());
       fence_ = newest();
     }

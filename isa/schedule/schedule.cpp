@@ -85,13 +85,20 @@ Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms&
   }
 }
 
-void Scheduler::apply(const BankCounts& limits) {
+void Scheduler::apply(BankCounts limits, int unusable) {
   if (mechanisms_.schedule == SchedulePolicy::Source) return;
+  int& vectors = limits[index_of(Bank::Vector)];
+  std::vector<int> at_exit;
   for (BlockId block = 0; block < regions_.size(); ++block) {
     const Region& region = regions_[block];
+    if (block != 0) vectors = at_exit[std::ranges::min(function_.blocks[block].predecessors)];
+    for (const Instruction& instruction : function_.blocks[block].instructions) {
+      if (sets_budget(instruction)) vectors = static_cast<int>(instruction.sources[0].bits) - unusable;
+    }
+    at_exit.push_back(vectors);
     if (region.nodes.size() < 2) continue;
     const Order source = source_order(region);
-    const bool source_fits = peaks_of(region, source)[index_of(Bank::Vector)] <= limits[index_of(Bank::Vector)];
+    const bool source_fits = peaks_of(region, source)[index_of(Bank::Vector)] <= vectors;
     const Order& base = source_fits ? source : leanest_[block];
     const Order spent = hide_latency(region, base, limits);
     reorder(function_.blocks[block], region, estimate_cycles(region, spent) < estimate_cycles(region, base) ? spent : base);

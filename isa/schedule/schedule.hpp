@@ -19,7 +19,8 @@ class Scheduler {
   // The most vector registers live at once, in the orders that need the fewest.
   int least_peak() const { return least_peak_; }
 
-  void apply(const BankCounts& limits);
+  // A role's own budget, less `unusable`, takes the place of the vector limit from where it is set.
+  void apply(BankCounts limits, int unusable);
 
  private:
   Function& function_;

@@ -41,7 +41,7 @@ std::vector<ResourceLimit> resource_limits(const SmResources& sm, const Usage& u
   limits.push_back({Resource::WaveSlots, whole_blocks(sm.slots.waves_per_simd)});
   if (sm.slots.blocks_per_sm > 0) limits.push_back({Resource::BlockSlots, sm.slots.blocks_per_sm});
   if (sm.slots.barriers_per_sm > 0 && charged.waves_per_block > 1) {
-    limits.push_back({Resource::Barriers, sm.slots.barriers_per_sm});
+    limits.push_back({Resource::Barriers, sm.slots.barriers_per_sm / std::max(usage.barriers, 1)});
   }
   if (usage.block_threads > sm.slots.threads_per_block) limits.push_back({Resource::BlockSize, 0});
   return limits;

@@ -15,6 +15,7 @@ struct Usage {
   int agprs = 0;
   int sgprs = 0;
   int shared_bytes = 0;
+  int barriers = 1;  // the highest that it names, plus one
 };
 
 enum class Resource { Vgprs, Sgprs, Shared, WaveSlots, BlockSlots, Barriers, BlockSize };

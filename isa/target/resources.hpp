@@ -52,7 +52,7 @@ struct Slots {
   int waves_per_simd = 1;
   // 0 where only wave slots limit the blocks.
   int blocks_per_sm = 0;
-  // Each block of several waves holds one; 0 where they never run out.
+  // Each block of several waves holds one, or as many as it names; 0 where they never run out.
   int barriers_per_sm = 0;
   int threads_per_block = 1024;
 };

@@ -117,6 +117,11 @@ std::vector<Type> parse_operands(Cursor& cursor, FunctionBuilder& builder, Instr
     types.arguments.insert(types.arguments.begin(), Type::U64);
   } else if (instruction.opcode == Opcode::Spill || instruction.opcode == Opcode::Reload) {
     parse_slot(cursor, instruction);
+  } else if (instruction.opcode == Opcode::Role) {
+    const Token& name = cursor.expect(TokenKind::String, "the role's name in quotes");
+    if (!builder.function().is_kernel) fail(name, "only a kernel's own body can give a wave a role");
+    instruction.offset = static_cast<std::int32_t>(builder.function().roles.size());
+    builder.function().roles.push_back(unquote(name));
   } else if (has_address(instruction.opcode)) {
     parse_address(cursor, builder, instruction);
   } else {

@@ -114,8 +114,8 @@ void append_source(Cursor& cursor, FunctionBuilder& builder, Type type, std::vec
     return;
   }
   if (cursor.accept("&")) {
-    const Token& name = cursor.expect(TokenKind::Word, "a function's name");
-    operands.push_back(Operand::function(builder.symbols().function_index(name.text)));
+    const bool is_variable = builder.symbols().variables.contains(cursor.peek().text);
+    operands.push_back(is_variable ? parse_named(cursor, builder, type, Role::Source) : Operand::function(builder.symbols().function_index(cursor.expect(TokenKind::Word, "a function's name").text)));
     return;
   }
   const bool negate = cursor.accept(type == Type::Pred ? "!" : "-");

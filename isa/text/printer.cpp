@@ -63,6 +63,7 @@ class InstructionPrinter {
     std::string sources;
     if (instruction.opcode == Opcode::Spill || instruction.opcode == Opcode::Reload)
       sources = fmt::format("[{}]", instruction.offset);
+    if (instruction.opcode == Opcode::Role) sources = quote(function_.roles[instruction.offset]);
     if (has_address(instruction.opcode)) sources = address(instruction);
     const std::string rest =
         list(instruction, instruction.sources, has_address(instruction.opcode) ? 1 : 0, source_type);
@@ -95,7 +96,7 @@ class InstructionPrinter {
       case OperandKind::Constant: return fmt::format("{}[{}]", name_of(item.space), item.bits);
       case OperandKind::Special: return fmt::format("%{}", name_of(item.special()));
       case OperandKind::Variable:
-        return variable_name(program_, item.index) +
+        return (program_.allocated ? "&" : "") + variable_name(program_, item.index) +
                (item.bits == 0 ? "" : " + " + print_immediate(item.bits, Type::I64));
       case OperandKind::Function: return "&" + spell_name(program_.functions[item.index].name);
       case OperandKind::Exec: return "exec";
@@ -181,6 +182,8 @@ std::string print_header(const Function& function) {
   if (directives.spill_to_shared) append_item(attributes, "spill_to_shared");
   if (function.is_local) append_item(attributes, "private");
   if (function.is_weak) append_item(attributes, "weak");
+  if (function.linkage.no_inline) append_item(attributes, "noinline");
+  if (function.linkage.is_optimised) append_item(attributes, "optimised");
   add("frame_bytes", function.resources.frame_bytes);
   add("array_bytes", function.resources.array_bytes);
   add("shared_bytes", function.resources.shared_bytes);

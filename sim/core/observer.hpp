@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "sim/core/wave_states.hpp"
 
@@ -37,6 +38,24 @@ class Observer {
   virtual ~Observer() = default;
   virtual void on_wave(const WaveSpan&) {}
   virtual void on_block(const BlockSpan&) {}
+};
+
+// Lets several observers hear one run.
+class Observers final : public Observer {
+ public:
+  void add(Observer& observer) { all_.push_back(&observer); }
+  // Null if nobody listens, which spares the run the work of telling.
+  Observer* or_null() { return all_.empty() ? nullptr : this; }
+
+  void on_wave(const WaveSpan& span) override {
+    for (Observer* observer : all_) observer->on_wave(span);
+  }
+  void on_block(const BlockSpan& span) override {
+    for (Observer* observer : all_) observer->on_block(span);
+  }
+
+ private:
+  std::vector<Observer*> all_;
 };
 
 }  // namespace gpusim::sim

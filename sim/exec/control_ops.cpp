@@ -119,6 +119,19 @@ Step trap(const Op&, Wave& wave, LaneMask lanes) {
   return Step::Plain;
 }
 
+// On a GPU, a wave that asks for more than the block's other waves have given up waits for ever.
+Step take_role(const Op& op, Wave& wave, LaneMask lanes) {
+  if (lanes == 0) return Step::Plain;
+  const Device& device = wave.block->device();
+  const std::uint32_t launched = device.program().allocated.value().max_regs;
+  const std::uint32_t wanted = wave.word(op.sources[0], 0);
+  if (lanes != wave.alive) fault(wave, first_lane(lanes), "took a role with a budget while other lanes of its wave did not");
+  if (wave.block->set_registers(wave, wanted) > launched * device.waves_per_block()) {
+    fault(wave, first_lane(lanes), fmt::format("asked for {} registers, but the roles' budgets must average at most the {} that the block was launched with", wanted, launched));
+  }
+  return Step::Plain;
+}
+
 template <Opcode Kind>
 Step barrier(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
@@ -157,6 +170,7 @@ Handler control_handler(const isa::Instruction& instruction, HostSimd simd) {
     case Opcode::Call: return call;
     case Opcode::Return: return leave_function;
     case Opcode::Trap: return trap;
+    case Opcode::Role: return sets_budget(instruction) ? take_role : nothing;
     case Opcode::Barrier: return barrier<Opcode::Barrier>;
     case Opcode::BarrierArrive: return barrier<Opcode::BarrierArrive>;
     case Opcode::BarrierReduce: return barrier<Opcode::BarrierReduce>;

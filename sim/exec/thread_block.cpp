@@ -58,12 +58,19 @@ ThreadBlock::ThreadBlock(Device& device) : device_(device), waves_(device.waves_
 
 ThreadBlock::~ThreadBlock() { device_.watchdog().remove(*this); }
 
+std::uint32_t ThreadBlock::set_registers(const Wave& wave, std::uint32_t registers) {
+  role_registers_.resize(waves_.size());
+  role_registers_[wave.index] = registers;
+  return std::reduce(role_registers_.begin(), role_registers_.end());
+}
+
 void ThreadBlock::start(std::uint64_t number, std::uint32_t sm) {
   const isa::Dim3 grid = device_.launch().grid;
   index_ = {static_cast<std::uint32_t>(number % grid.x), static_cast<std::uint32_t>(number / grid.x % grid.y),
             static_cast<std::uint32_t>(number / grid.x / grid.y)};
   sm_ = sm;
   barriers_.fill({});
+  role_registers_.clear();
   // What a kernel reads before writing it must not depend on which block was here before.
   std::memset(shared_.data(), 0, shared_bytes_);
   live_waves_ = static_cast<std::uint32_t>(waves_.size());

@@ -50,6 +50,8 @@ class ThreadBlock {
   // For the handlers. Both throw Deadlock if they leave every live wave of the block waiting.
   void arrive(Wave& wave, std::uint32_t number, std::uint32_t threads, bool waits);
   void end_lanes(Wave& wave, LaneMask lanes);
+  // Gives the registers a thread that the waves with roles then hold, summed over them.
+  std::uint32_t set_registers(const Wave& wave, std::uint32_t registers);
   void vote(std::uint32_t number, LaneMask voters, LaneMask votes);
 
   // The cycle that the clock register shows. Without one, it shows the instructions that the wave has executed.
@@ -66,6 +68,7 @@ class ThreadBlock {
   std::vector<Row> shared_;
   std::uint32_t shared_bytes_ = 0;
   std::array<BarrierState, kBarriers> barriers_;
+  std::vector<std::uint32_t> role_registers_;  // by wave
   isa::Dim3 index_;
   std::uint32_t sm_ = 0;
   std::uint32_t live_waves_ = 0;

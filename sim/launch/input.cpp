@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <array>
 
 #include "isa/compile.hpp"
 #include "isa/ptx/ptx.hpp"
 #include "isa/support/files.hpp"
 #include "isa/support/words.hpp"
-#include "isa/text/text.hpp"
+#include "isa/text/object.hpp"
 #include "sim/launch/argument_option.hpp"
 #include "sim/launch/kernel_names.hpp"
 #include "sim/launch/launch_file.hpp"
@@ -20,31 +21,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool is_launch_file(const fs::path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  return extension == ".yaml" || extension == ".yml";
+}
+
 class InputLoader {
  public:
   explicit InputLoader(const InputOptions& options) : options_(options) {}
 
-  Input load(std::span<const fs::path> files) {
+  Sources load(std::span<const fs::path> files) {
     if (files.empty()) throw InputError("no input; give a .isa, .ptx, .cu or .hip file, or a launch file");
+    is_part_ = options_.is_part || std::ranges::count_if(files, std::not_fn(is_launch_file)) > 1;
     for (const fs::path& file : files) add_file(file);
     check_defines();
-    const bool any_allocated =
-        std::ranges::any_of(units_, [](const isa::Program& unit) { return unit.allocated.has_value(); });
-    if (any_allocated && units_.size() > 1)
-      throw InputError("allocated code cannot be linked; give the sources instead");
-    Input input{units_.size() == 1 ? std::move(units_[0]) : isa::link(std::move(units_)),
-                launch_.value_or(isa::LaunchSpec{})};
-    apply_options(input);
-    return input;
+    return {std::move(units_), std::move(launch_)};
   }
 
  private:
   void add_file(const fs::path& file) {
-    const std::string extension = lower_case(file.extension().string());
-    if (extension != ".yaml" && extension != ".yml") return add_program(file);
+    if (!is_launch_file(file)) return add_program(file);
     if (has_launch_file_) throw InputError(fmt::format("{}: only one launch file can be given", file.string()));
     LaunchFile parsed = parse_launch_file(read_text_file(file), file);
     has_launch_file_ = true;
+    is_part_ |= parsed.programs.size() > 1;
     launch_ = std::move(parsed.launch);
     for (const fs::path& program : parsed.programs) add_program(program.lexically_normal());
   }
@@ -54,17 +54,18 @@ class InputLoader {
     if (extension == ".ptx") {
       units_.push_back(isa::parse_ptx(read_text_file(file), file.string()));
     } else if (extension == ".cu" || extension == ".hip") {
-      const std::string ptx = compile_source(file, {options_.defines, options_.include_folders});
+      const std::string ptx = compile_source(file, {options_.defines, options_.include_folders, {}, is_part_});
       units_.push_back(isa::parse_ptx(ptx, file.string() + " (as PTX)"));
       has_source_ = true;
-    } else if (extension == ".isa") {
-      isa::ParsedIsa parsed = isa::parse_isa(read_text_file(file), file, {options_.defines, options_.include_folders});
+    } else if (extension == ".isa" || extension == isa::kObjectExtension) {
+      const std::string text = read_text_file(file);
+      isa::ParsedIsa parsed = extension == ".isa" ? isa::parse_isa(text, file, {options_.defines, options_.include_folders}) : isa::parse_object(text, file);
       units_.push_back(std::move(parsed.program));
       if (!launch_) launch_ = std::move(parsed.launch);
       constants_.insert(constants_.end(), parsed.constants.begin(), parsed.constants.end());
     } else {
       throw InputError(fmt::format(
-          "{}: expected a name that ends in .isa, .ptx, .cu or .hip, or for a launch file in .yaml", file.string()));
+          "{}: expected a name that ends in .isa, .ptx, .cu, .hip or .gobj, or for a launch file in .yaml", file.string()));
     }
   }
 
@@ -77,28 +78,34 @@ class InputLoader {
     }
   }
 
-  void apply_options(Input& input) const {
-    isa::LaunchSpec& launch = input.launch;
-    launch.kernel = choose_kernel(input.program, options_.kernel.value_or(launch.kernel)).name;
-    if (options_.grid) launch.grid = options_.grid;
-    if (options_.block) launch.block = options_.block;
-    launch.shared_bytes = options_.shared_bytes.value_or(launch.shared_bytes);
-    apply_argument_options(launch, options_.arguments);
-  }
-
   const InputOptions& options_;
   std::vector<isa::Program> units_;
   std::optional<isa::LaunchSpec> launch_;
   std::vector<std::string> constants_;
   bool has_launch_file_ = false;
+  bool is_part_ = false;
   bool has_source_ = false;
 };
 
 }  // namespace
 
-Input load_input(std::span<const fs::path> files, const InputOptions& options) {
-  return InputLoader(options).load(files);
+Sources read_sources(std::span<const fs::path> files, const InputOptions& options) { return InputLoader(options).load(files); }
+
+Input link_sources(Sources sources, const InputOptions& options) {
+  Input input{isa::link(std::move(sources.units)), sources.launch.value_or(isa::LaunchSpec{})};
+  for (isa::Function& function : input.program.functions) {
+    if (options.link != LinkMode::Lto) function.linkage.is_separate = options.link == LinkMode::Separate;
+  }
+  isa::LaunchSpec& launch = input.launch;
+  launch.kernel = choose_kernel(input.program, options.kernel.value_or(launch.kernel)).name;
+  if (options.grid) launch.grid = options.grid;
+  if (options.block) launch.block = options.block;
+  launch.shared_bytes = options.shared_bytes.value_or(launch.shared_bytes);
+  apply_argument_options(launch, options.arguments);
+  return input;
 }
+
+Input load_input(std::span<const fs::path> files, const InputOptions& options) { return link_sources(read_sources(files, options), options); }
 
 isa::Dim3 parse_dimensions(std::string_view text, std::string_view option) {
   std::array<std::uint32_t, 3> sizes{1, 1, 1};

@@ -14,6 +14,9 @@
 
 namespace gpusim::sim {
 
+enum class LinkMode : std::uint8_t { Separate, Lto, Whole };
+inline constexpr auto kLinkModeNames = std::to_array<std::string_view>({"separate", "lto", "whole"});
+
 struct InputOptions {
   std::map<std::string, std::string> defines;  // -D NAME=VALUE
   std::vector<std::filesystem::path> include_folders;
@@ -22,6 +25,9 @@ struct InputOptions {
   std::optional<isa::Dim3> block;
   std::optional<std::uint32_t> shared_bytes;
   std::vector<std::string> arguments;  // each --arg as typed; see docs/launch-files.md
+  // Lto optimises sources and LTO objects together, and leaves other objects as they are.
+  LinkMode link = LinkMode::Lto;
+  bool is_part = false;  // one source file may call into others that are not given
 };
 
 struct Input {
@@ -29,7 +35,17 @@ struct Input {
   isa::LaunchSpec launch;  // `kernel` is the exact name of a kernel of the program; the rest may be missing
 };
 
-// Reads and links .isa, .ptx, .cu, .hip and launch files, chooses the kernel and applies the options. Throws
+// What the files hold, a program for each.
+struct Sources {
+  std::vector<isa::Program> units;
+  std::optional<isa::LaunchSpec> launch;
+};
+
+// The two halves of load_input.
+Sources read_sources(std::span<const std::filesystem::path> files, const InputOptions& options = {});
+Input link_sources(Sources sources, const InputOptions& options = {});
+
+// Reads and links objects and .isa, .ptx, .cu, .hip and launch files, chooses the kernel and applies the options. Throws
 // InputError.
 Input load_input(std::span<const std::filesystem::path> files, const InputOptions& options = {});
 

@@ -90,6 +90,7 @@ class Compilation {
   std::string run() {
     const bool with_nvcc = compiler_.filename().string().starts_with("nvcc");
     Command command = with_nvcc ? nvcc_command() : clang_command();
+    if (options_.is_relocatable) command.emplace_back(with_nvcc ? "-rdc=true" : "-fgpu-rdc");
     write_headers(with_nvcc);
     command.insert(command.end(), {"-std=c++17", "-I", inside("include")});
     // Links with harmless names keep users' folder names out of the command.

@@ -18,6 +18,7 @@ struct Command {
 Command run_command();
 Command sweep_command();
 Command compile_command();
+Command link_command();
 Command occupancy_command();
 Command init_command();
 Command archs_command();

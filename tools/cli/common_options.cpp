@@ -30,7 +30,8 @@ OptionGroup input_options() {
            {"shared-bytes", "N", "dynamic shared memory for each block"},
            {"arg", "SPEC", "give or change a kernel argument, such as n=1024", 0, true},
            {"define", "NAME=VALUE", "a .isa constant, or a macro for CUDA and HIP source", 'D', true},
-           {"include", "FOLDER", "where to look for included files", 'I', true}}};
+           {"include", "FOLDER", "where to look for included files", 'I', true},
+           {"link", "MODE", "how several files are joined: separate, lto (the default) or whole"}}};
 }
 
 sim::InputOptions read_input_options(const Arguments& arguments) {
@@ -40,6 +41,8 @@ sim::InputOptions read_input_options(const Arguments& arguments) {
   if (const auto block = arguments.text("block")) options.block = sim::parse_dimensions(*block, "--block");
   options.shared_bytes = arguments.count("shared-bytes", 0, 1 << 30);
   options.arguments = arguments.texts("arg");
+  options.link = arguments.choice("link", sim::kLinkModeNames, options.link);
+  options.is_part = arguments.has("object");
   for (const std::string& folder : arguments.texts("include")) options.include_folders.emplace_back(folder);
   for (const std::string& define : arguments.texts("define")) {
     const bool has_value = define.find('=') != std::string::npos;
@@ -49,12 +52,12 @@ sim::InputOptions read_input_options(const Arguments& arguments) {
   return options;
 }
 
-sim::Input read_input(const Arguments& arguments) {
-  if (arguments.files().empty())
-    throw InputError("an input is needed: a .isa, .ptx, .cu or .hip file, or a launch file");
+sim::Sources read_sources(const Arguments& arguments) {
   const std::vector<std::filesystem::path> files(arguments.files().begin(), arguments.files().end());
-  return sim::load_input(files, read_input_options(arguments));
+  return sim::read_sources(files, read_input_options(arguments));
 }
+
+sim::Input read_input(const Arguments& arguments) { return sim::link_sources(read_sources(arguments), read_input_options(arguments)); }
 
 OptionGroup simulation_options() {
   return {"Simulation",

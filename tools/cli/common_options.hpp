@@ -13,6 +13,7 @@ sim::Arch read_arch(const Arguments& arguments);
 
 OptionGroup input_options();
 sim::InputOptions read_input_options(const Arguments& arguments);
+sim::Sources read_sources(const Arguments& arguments);
 sim::Input read_input(const Arguments& arguments);
 
 OptionGroup simulation_options();

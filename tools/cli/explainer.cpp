@@ -52,7 +52,8 @@ Explainer::Explainer(const Arguments& arguments, Console& console, const sim::Ar
   for (const std::string& note : build_.compiled.notes) console.note(note);
   if (input.program.allocated && !topics_.empty())
     console.note("the program is allocated already, so little can be said of how; explain its source");
-  if (topics_.contains("spills")) spills_.emplace(build_.compiled.program);
+  if (topics_.contains("spills")) observers_.add(spills_.emplace(build_.compiled.program));
+  if (!build_.kernel().roles.empty()) observers_.add(roles_.emplace(build_.compiled.program));
 }
 
 sim::Build Explainer::build_watched(const Arguments& arguments, Console& console) {
@@ -89,9 +90,15 @@ std::size_t Explainer::peak_without_uniformity() const {
 }
 
 std::string Explainer::report(report::Format format, const sim::Timing* timing) const {
-  if (topics_.empty() || format == report::Format::Csv) return report::kernel_report(format, arch_, build_, timing);
+  if (format == report::Format::Csv) return report::kernel_report(format, arch_, build_, timing);
   const isa::Program& program = build_.compiled.program;
   std::string text = report::kernel_text(arch_, build_, timing);
+  report::Record whole = report::kernel_record(arch_, build_, timing);
+  if (roles_ && timing != nullptr) {
+    const std::vector<sim::RoleCost> costs = roles_->costs();
+    text += report::roles_text(costs);
+    whole.add("roles", report::role_records(costs));
+  }
   report::Record record;
   if (topics_.contains("peak")) {
     text += report::peak_text(program, peak_);
@@ -117,9 +124,8 @@ std::string Explainer::report(report::Format format, const sim::Timing* timing) 
     text += listing;
     record.add("listing", listing);
   }
-  return format == report::Format::Text
-             ? text
-             : report::to_json(report::kernel_record(arch_, build_, timing).add("explanation", record));
+  if (!topics_.empty()) whole.add("explanation", record);
+  return format == report::Format::Text ? text : report::to_json(whole);
 }
 
 }  // namespace gpusim::cli

@@ -7,6 +7,7 @@
 #include "tools/cli/arguments.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/report/explanation.hpp"
+#include "tools/report/role_report.hpp"
 
 namespace gpusim::cli {
 
@@ -20,10 +21,10 @@ class Explainer {
             sim::BuildOptions options);
 
   const sim::Build& build() const { return build_; }
-  // What a run must be given, if anything.
-  sim::Observer* observer() { return spills_ ? &*spills_ : nullptr; }
+  // What must hear the run.
+  sim::Observers& observers() { return observers_; }
 
-  // The kernel's report, followed by the explanations.
+  // The kernel's report, followed by its split by role and the explanations.
   std::string report(report::Format format, const sim::Timing* timing) const;
 
  private:
@@ -37,6 +38,8 @@ class Explainer {
   isa::Peak peak_;
   sim::Build build_;
   std::optional<sim::SpillCosts> spills_;
+  std::optional<sim::RoleCosts> roles_;
+  sim::Observers observers_;
 };
 
 }  // namespace gpusim::cli

@@ -41,7 +41,7 @@ int run(const Arguments& arguments, Console& console) {
 
   Explainer explainer(arguments, console, arch, input, read_build_options(arguments, input));
   const sim::Build& build = explainer.build();
-  options.observer = explainer.observer();
+  options.observer = explainer.observers().or_null();
   console.detail("allocated registers");
 
   const sim::Timing timing = sim::simulate(arch, build, launch, options);

@@ -11,4 +11,15 @@ void set_up_scratch(Function& kernel, const Traits& traits) {
   kernel.resources.count(Bank::Scalar) = std::max(kernel.resources.count(Bank::Scalar), 1U);
 }
 
+void drop_compiler_notes(Function& function) {
+  function.values.clear();
+  std::erase_if(function.blocks[0].instructions, [](const Instruction& first) { return first.opcode == Opcode::Arguments; });
+  // What a later stage added has the counts of the instruction before it.
+  decltype(Instruction::live) live;
+  for_each_instruction(function, [&](Instruction& instruction) {
+    instruction.kept.clear();
+    for (int bank = 0; bank < kBankCount; ++bank) live[bank] = instruction.live[bank] = instruction.live[bank].value_or(live[bank].value_or(0));
+  });
+}
+
 }  // namespace gpusim::isa
