@@ -13,5 +13,6 @@ foreach(layer isa sim tools)
     target_link_libraries(${layer}_tests PRIVATE gpusim_${layer} GTest::gmock GTest::gtest_main
                                                  nlohmann_json::nlohmann_json)
     add_test(NAME ${layer} COMMAND ${layer}_tests --gtest_brief=1)
+    set_tests_properties(${layer} PROPERTIES ENVIRONMENT GPUSIM_CHECK=1)
   endif()
 endforeach()

@@ -1,5 +1,7 @@
 #include "sim/exec/thread_block.hpp"
 
+#include <numeric>
+
 #include "sim/exec/device.hpp"
 #include "sim/exec/faults.hpp"
 #include "sim/exec/lanes.hpp"

@@ -53,11 +53,15 @@ sim::InputOptions read_input_options(const Arguments& arguments) {
 }
 
 sim::Sources read_sources(const Arguments& arguments) {
+  if (arguments.files().empty())
+    throw InputError("an input is needed: a .isa, .ptx, .cu or .hip file, or a launch file");
   const std::vector<std::filesystem::path> files(arguments.files().begin(), arguments.files().end());
   return sim::read_sources(files, read_input_options(arguments));
 }
 
-sim::Input read_input(const Arguments& arguments) { return sim::link_sources(read_sources(arguments), read_input_options(arguments)); }
+sim::Input read_input(const Arguments& arguments) {
+  return sim::link_sources(read_sources(arguments), read_input_options(arguments));
+}
 
 OptionGroup simulation_options() {
   return {"Simulation",

@@ -1,0 +1,117 @@
+#!/usr/bin/env python3
+"""Times `gpusim compile` on generated kernels of growing size, and tabulates what each mechanism is worth.
+
+  tools/benchmark_compiler.py size
+  tools/benchmark_compiler.py mechanisms LAUNCH.yaml...
+"""
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+LIVE_VALUES = 96
+# Each is a piece that can be repeated, and the instructions in it.
+SHAPES = {
+    "one block": ("""
+        x = load.global.f32 [at + k * 256]
+        repeat j in 0..8 {
+            v[(k * 7 + j) % LIVE] = mad.f32 x, v[(k * 3 + j * 5) % LIVE], v[(k * 7 + j) % LIVE]
+        }
+        store.global.f32 [at + k * 256], v[k % LIVE]""", 10),
+    "loops and branches": ("""
+        for i in 0..n {
+            x = load.global.f32 [at + i*4 + k * 256]
+            if cmp.gt.f32 x, v[k % LIVE] {
+                repeat j in 0..32 {
+                    v[(k * 7 + j) % LIVE] = mad.f32 x, v[(k * 3 + j * 5) % LIVE], v[(k * 7 + j) % LIVE]
+                }
+            }
+        }""", 40),
+}
+
+
+def kernel(piece: str, pieces: int) -> str:
+    return f"""const LIVE = {LIVE_VALUES}
+        kernel k(p: ptr, n: u32) {{
+            at = mad_wide.u32 %thread.x, 4, p
+            repeat k in 0..LIVE {{
+                v[k] = load.global.f32 [at + k * 128]
+            }}
+            repeat k in 0..{pieces} {{{piece}
+            }}
+            repeat k in 0..LIVE {{
+                store.global.f32 [at + k * 128], v[k]
+            }}
+        }}
+    """
+
+
+def measure(command: list[str]) -> tuple[float, float]:
+    """CPU milliseconds and peak MiB."""
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        raise SystemExit(f"failed: {' '.join(command)}")
+    return 1000 * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024
+
+
+def size_table(gpusim: str, arch: str) -> None:
+    print("| kernel | instructions | no cap | cap 64 | memory |\n| --- | --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, (piece, length) in SHAPES.items():
+            for size in (2_000, 20_000, 200_000):
+                source = Path(folder, "kernel.isa")
+                source.write_text(kernel(piece, (size - 2 * LIVE_VALUES) // length))
+                command = [gpusim, "compile", "--arch", arch, str(source)]
+                runs = [min(measure(command + cap) for _ in range(1 if size > 20_000 else 5))
+                        for cap in ([], ["--max-regs", "64"])]
+                print(f"| {name} | {size:,} | {runs[0][0]:,.0f} ms | {runs[1][0]:,.0f} ms | {runs[1][1]:,.0f} MiB |")
+
+
+def mechanism_table(gpusim: str, arch: str, launches: list[str], budget: int) -> None:
+    def report(command: str, launch: str, *options: str) -> Any:
+        words = [gpusim, command, "--arch", arch, launch, "--format", "json", *options]
+        return json.loads(subprocess.run(words, check=True, capture_output=True, text=True).stdout)
+
+    def figures(options: list[str]) -> list[float]:
+        free = [report("compile", launch, *options)["allocation"] for launch in launches]
+        capped = [report("run", launch, "--max-regs", str(budget), *options) for launch in launches]
+        return [statistics.geometric_mean(one["vgprs"] for one in free),
+                sum(one["allocation"]["spill_store_bytes"] + one["allocation"]["spill_load_bytes"] for one in capped),
+                statistics.geometric_mean(one["timing"]["cycles"] for one in capped)]
+
+    listed = subprocess.run([gpusim, "compile", "--arch", arch, launches[0], "--explain", "mechanisms"],
+                            check=True, capture_output=True, text=True).stdout
+    rows = [line.split() for line in listed[listed.index("Mechanisms"):].splitlines()[1:]]
+    changes = [["--disable" if state == "on" else "--enable", name] for name, state, *_ in rows]
+    changes += [["--schedule", "source"], ["--schedule", "ilp"], ["--unroll", "1"], ["--strategy", "best"],
+                ["--strategy", "linear-scan"]]
+    base = figures([])
+    print("| change | registers | spill bytes | cycles |\n| --- | --- | --- | --- |")
+    for change in changes:
+        cells = " | ".join(f"{new / old - 1:+.0%}" if old else "-" for new, old in zip(figures(change), base))
+        print(f"| `{' '.join(change)}` | {cells} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("table", choices=["size", "mechanisms"])
+    parser.add_argument("launches", nargs="*", help="mechanisms: the kernels to average over")
+    parser.add_argument("--gpusim", default="build/gpusim")
+    parser.add_argument("--arch", default="h100")
+    parser.add_argument("--budget", type=int, default=64, help="mechanisms: the cap for spill bytes and cycles")
+    options = parser.parse_args()
+    if options.table == "size":
+        size_table(options.gpusim, options.arch)
+    elif options.launches:
+        mechanism_table(options.gpusim, options.arch, options.launches, options.budget)
+    else:
+        parser.error("mechanisms needs launch files")
+
+
+if __name__ == "__main__":
+    main()
