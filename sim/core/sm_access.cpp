@@ -60,8 +60,8 @@ Completion Sm::access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& 
   const Ticks work =
       std::max(Ticks::whole(std::max<Cycle>(op.interval, outcome.data_cycles)), line_time_ * lines.size());
   Cycle start = occupy(wave, op.pipe, now, work);
-  // Where L1 and shared memory are one array, they take turns at it.
-  if (!setup_.arch.l1.carve_outs.empty() && op.pipe != isa::Pipe::Shared) {
+  // Where L1 and shared memory are one array, they take turns at it. A copy between them passes it once.
+  if (!setup_.arch.l1.carve_outs.empty() && op.pipe != isa::Pipe::Shared && outcome.passes == 0) {
     start = std::max(start, occupy_shared(isa::Pipe::Shared, now, Ticks::whole(outcome.data_cycles)));
   }
   Completion completion = op.bypasses_l1                    ? memory_.bypass(start, lines, op.direction)

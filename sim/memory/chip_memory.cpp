@@ -81,7 +81,7 @@ Cycle ChipMemory::serve(const Request& request, std::uint32_t sm) {
 
   const std::uint32_t home = home_of(access.line, near);
   counters_.l2_write_sectors += sectors;
-  Ticks work = (access.is_local ? local_write_time_ : write_time_) * sectors_sent(access);
+  Ticks work = std::max(write_time_ * sectors_sent(access), local_write_time_ * (access.is_local ? sectors : 0));
   Cycle wait = 0;
   if (request.direction == Direction::Atomic) {
     counters_.l2_read_sectors += sectors;
@@ -133,7 +133,7 @@ Cycle ChipMemory::fetch(Cycle at, const LineAccess& access) {
     wait = l3_port_.reserve(at, l3_time_ * count_of(missing)) - at + arch_.l3.latency - arch_.l2.latency;
     missing &= ~line.valid;
     line.valid |= missing;
-    if (missing == 0) return wait;
+    if (missing == 0) return wait + dram_.translate(access.line);
   }
   counters_.dram_read_bytes += count_of(missing) * arch_.sector_bytes;
   return std::max(wait, dram_.read(at, access.line, count_of(missing)) + arch_.dram.latency - arch_.l2.latency);

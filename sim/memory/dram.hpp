@@ -30,6 +30,9 @@ class Dram {
   // What a read would wait, without making one.
   Cycle backlog(Cycle at, LineId line) { return std::max(at, channel_at(at, line).bus.free_at()) - at; }
 
+  // What translating the line's address adds.
+  Cycle translate(LineId line);
+
  private:
   struct Channel {
     Port bus;
@@ -42,7 +45,6 @@ class Dram {
 
   Channel& channel_at(Cycle at, LineId line);
   Cycle open_row(Channel& channel, Cycle at, LineId line);
-  Cycle translate(LineId line);
 
   DramConfig config_;
   int sector_bytes_;

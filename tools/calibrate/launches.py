@@ -113,7 +113,7 @@ def beyond_an_sm(sms: int, shared_per_block: int) -> Iterator[Launch]:
         buffer = words(sms * MIB)
         yield Launch(f"copy_{warps}_warps", "copy", warps // 4 * sms, 128, (f"u32={2048 // warps}", buffer, buffer))
         yield Launch(f"stream_{warps}_warps", "stream_read", warps // 4 * sms, 128, (f"u32={2048 // warps}", buffer, out))
-    for name, mask in (("one_line", 31), ("spread", 128 * KIB - 1)):
+    for name, mask in (("one_line", 31), ("2_lines", 63), ("4_lines", 127), ("8_lines", 255), ("32_lines", 1023), ("spread", 128 * KIB - 1)):
         yield Launch(f"atomic_{name}", "atomic_add", 4 * sms, 256, (*counts(16, mask), words(512 * KIB)))
 
 

@@ -1,0 +1,94 @@
+#!/usr/bin/env python3
+"""Prints an architecture file for the GPU of a results file. Needs no GPU.
+
+Each key is set so that gpusim takes as long over its probes as the GPU did; all else comes from the base file.
+"""
+import argparse
+import functools
+import statistics
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from parameters import MEMORY, SM, Parameter
+from replay import add_common_arguments, read_results, simulate
+
+CHANNEL_BITS = 64
+Values = dict[str, float]
+
+
+def reported(device: dict[str, Any], memory_only: bool) -> Values:
+    """What the driver says of the GPU."""
+    channels = device["memory_bus_bits"] // CHANNEL_BITS
+    memory = {"l2.bytes": device["l2_bytes"], "l2.slices": channels, "dram.channels": channels,
+              "dram.gb_per_s": round(2 * device["memory_mhz"] * device["memory_bus_bits"] / 8000)}
+    if memory_only:
+        return memory
+    return {"sms": device["sms"], "clock_mhz": device["clock_mhz"], "sm.blocks": device["blocks_per_sm"],
+            "sm.waves_per_simd": device["threads_per_sm"] // 128, "shared.bytes": device["shared_per_sm"],
+            "shared.max_per_block": device["shared_per_block"], **memory}
+
+
+def solve(parameter: Parameter, error_at: Callable[[float], float]) -> float:
+    """The step of the parameter's range at which the error, which moves one way along it, is least."""
+    def value(index: int) -> float:
+        return round(parameter.low + index * parameter.step, 6)
+
+    error = functools.cache(lambda index: error_at(value(index)))
+    low, high = 0, round((parameter.high - parameter.low) / parameter.step)
+    rises = error(high) > error(low)
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if (error(middle) < 0) == rises else (low, middle)
+    return value(min(low, high, key=lambda index: abs(error(index))))
+
+
+def as_yaml(values: Values, notes: dict[str, str]) -> list[str]:
+    lines = []
+    section = ""
+    for key in sorted(values, key=lambda key: key.partition(".")[0] if "." in key else ""):
+        head, _, rest = key.partition(".")
+        if rest and head != section:
+            section = head
+            lines.append(f"{head}:")
+        setting = f"{'  ' + rest if rest else head}: {values[key]:.12g}"
+        lines.append(f"{setting:40}# {notes.get(key, 'the driver')}")
+    return lines
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_common_arguments(parser)
+    parser.add_argument("--base", required=True, help="the architecture to extend: the nearest in design")
+    parser.add_argument("--memory-only", action="store_true", help="for a GPU that differs from the base in memory alone")
+    parser.add_argument("--alias", action="append", default=[], help="another name for it, such as sm_90")
+    args = parser.parse_args()
+    device, probes = read_results(args.results)
+    parameters = MEMORY if args.memory_only else SM + MEMORY
+    values = reported(device, args.memory_only)
+    if not args.memory_only:
+        values |= {parameter.key: parameter.start for parameter in parameters if parameter.start is not None}
+
+    def mean_error(key: str, names: list[str], value: float) -> float:
+        settings = [f"{name}={figure:.12g}" for name, figure in (values | {key: value}).items()]
+        return float(statistics.mean(simulate(args.gpusim, args.base, probes[name], settings)["cycles"]
+                                     / probes[name]["cycles"] - 1 for name in names))
+
+    notes = {}
+    for parameter in parameters:
+        names = [name for name in parameter.probes if name in probes]
+        if not names:
+            continue
+        error_at = functools.cache(functools.partial(mean_error, parameter.key, names))
+        values[parameter.key] = value = solve(parameter, error_at)
+        notes[parameter.key] = ", ".join(names)
+        print(f"{parameter.key} = {value:g}, {error_at(value):+.1%} from {notes[parameter.key]}", file=sys.stderr)
+
+    aliases = [f"aliases: [{', '.join(args.alias)}]"] if args.alias else []
+    print("# Written by tools/calibrate/fit.py. Times are core cycles, sizes bytes; each figure names its probes.",
+          f"extends: {args.base}", f"description: {device['name']}", *aliases, "validation: measured", "",
+          *as_yaml(values, notes), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

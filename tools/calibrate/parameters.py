@@ -1,0 +1,69 @@
+"""Which probes decide which key of an architecture file. A key comes after those that its probes also depend on."""
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Parameter:
+    key: str
+    probes: tuple[str, ...]
+    low: float
+    high: float
+    step: float = 1
+    start: float | None = None  # until it is fitted, for a key that a base file may lack
+
+
+def parameter(key: str, probes: str, low: float, high: float, step: float = 1, start: float | None = None) -> Parameter:
+    return Parameter(key, tuple(probes.split()), low, high, step, start)
+
+
+def pipe(cost_class: str, probe: str, longest: int = 64) -> list[Parameter]:
+    return [parameter(f"instructions.{cost_class}.interval", f"{probe}_rate", 1, 64),
+            parameter(f"instructions.{cost_class}.latency", f"{probe}_latency", 2, longest)]
+
+
+SM = [
+    parameter("dispatch.launch_overhead", "empty", 0, 20_000, 10),
+    parameter("dispatch.sm_block_interval", "launch_32", 1, 500),
+    *pipe("f32", "ffma"),
+    *pipe("f64", "dfma", 128),
+    *pipe("int_mul", "imad"),
+    *pipe("logic", "shift"),
+    *pipe("transcendental", "mufu"),
+    *pipe("matrix", "mma"),
+    *pipe("shuffle", "shuffle"),
+    *pipe("shared", "shared"),
+    *pipe("barrier", "barrier"),
+    *pipe("texture", "texture", 400),
+    parameter("instructions.constant.interval", "constant_rate_4", 1, 16),
+    parameter("instructions.constant.latency", "constant_latency", 2, 128),
+    parameter("constant_cache.miss_latency", "constant_miss", 0, 400),
+    parameter("instructions.global.interval", "l1_stride_1", 1, 8),
+    parameter("instructions.global.latency", "chase_l1", 10, 100),
+    parameter("l1.lines_per_cycle", "l1_stride_33", 0.5, 8, 0.5),
+    parameter("shared.atomic_interval", "shared_atomic_four_way", 1, 16),
+    parameter("issue.two_operand_stall", "two_operands", 0, 1, 0.01),
+    parameter("issue.three_operand_stall", "three_operands", 0, 2, 0.01),
+    parameter("instruction_cache.fill_bytes_per_cycle", "code_8_passes", 1, 16, 0.1),
+    parameter("dispatch.block_latency", "turn_idle_32", 1, 1000),
+    parameter("dispatch.sm_wave_interval", "turn_idle_1024", 0, 20, 0.1),
+    parameter("l1.store_bytes_per_cycle", "one_sm_store_wide", 8, 128, 8),
+    parameter("l1.fill_bytes_per_cycle", "one_sm_l2_wide", 16, 128, 16),
+    parameter("l1.reads_in_flight", "one_sm_dram_sectors", 64, 1024, 64),
+    parameter("l1.writes_in_flight", "one_sm_store_lines", 32, 256, 32),
+]
+
+MEMORY = [
+    parameter("l2.latency", "chase_l2", 100, 400, start=250),
+    parameter("dram.refresh_cycles", "read_256m", 0, 2000, 10, start=500),
+    parameter("dram.latency", "chase_dram", 400, 1200, start=550),
+    parameter("l2.read_bytes_per_cycle", "read_4m l2_load_sectors", 500, 10_000, 10, start=4000),
+    parameter("l2.request_interval", "l2_load_lines", 0, 4, 0.02),
+    parameter("l2.write_bytes_per_cycle", "write_4m", 250, 8000, 10, start=2000),
+    parameter("l2.local_write_bytes_per_cycle", "local_update_8 local_update_32", 250, 8000, 10),
+    parameter("l2.atomic_interval", "atomic_one_line", 0.2, 16, 0.02),
+    parameter("dram.activate_interval", "dram_stride_1056", 0, 16, 0.1),
+    parameter("dram.turnaround", "copy_32_warps copy_64_warps", 0, 400, 5),
+    parameter("dram.write_batch_bytes", "copy_4_warps copy_8_warps", 2048, 32_768, 2048, start=8192),
+    # A larger batch leaves room for a longer turnaround.
+    parameter("dram.turnaround", "copy_32_warps copy_64_warps", 0, 400, 5),
+]
