@@ -1,34 +1,74 @@
-# Times are core cycles. [probe] marks figures from tools/calibrate on this card.
-extends: families/nvidia.yaml
-sm: {barriers: 64}  # two for each block slot [OCC]
-isa: {loads_constants: true}
-description: NVIDIA H100 SXM, 80 GB
+# Written by tools/calibrate/fit.py. Times are core cycles, sizes bytes; each figure names its probes.
+extends: families/hopper.yaml
+description: NVIDIA H100 80GB HBM3
 aliases: [sm_90, sm_90a]
 validation: measured
-sms: 132
-clock_mhz: 1980
 
-shared: {bytes: 228 KiB, max_per_block: 227 KiB}  # [OCC]
+sms: 132                                # the driver
+clock_mhz: 1980                         # the driver
+constant_cache:
+  miss_latency: 79                      # constant_miss
+dispatch:
+  launch_overhead: 4570                 # empty
+  sm_block_interval: 157                # launch_32
+  block_latency: 302                    # turn_idle_32
+  sm_wave_interval: 6.1                 # turn_idle_1024
+dram:
+  channels: 80                          # the driver
+  gb_per_s: 3352                        # the driver
+  refresh_cycles: 490                   # read_256m
+  latency: 562                          # chase_dram
+  write_batch_bytes: 14336              # copy_4_warps, copy_8_warps
+  activate_interval: 5                  # dram_stride_1056
+  turnaround: 145                       # copy_32_warps, copy_64_warps
+instruction_cache:
+  fill_bytes_per_cycle: 5.8             # code_8_passes
+instructions:
+  f32.interval: 1                       # ffma_rate
+  f32.latency: 4                        # ffma_latency
+  f64.interval: 2                       # dfma_rate
+  f64.latency: 8                        # dfma_latency
+  int_mul.interval: 2                   # imad_rate
+  int_mul.latency: 4                    # imad_latency
+  logic.interval: 2                     # shift_rate
+  logic.latency: 4                      # shift_latency
+  transcendental.interval: 8            # mufu_rate
+  transcendental.latency: 17            # mufu_latency
+  matrix.latency: 26                    # mma_latency
+  shuffle.interval: 1                   # shuffle_rate
+  shuffle.latency: 26                   # shuffle_latency
+  shared.interval: 1                    # shared_rate
+  shared.latency: 23                    # shared_latency
+  barrier.interval: 2                   # barrier_rate
+  barrier.latency: 14                   # barrier_latency
+  texture.interval: 8                   # texture_rate
+  texture.latency: 123                  # texture_latency
+  constant.interval: 2                  # constant_rate_4
+  constant.latency: 36                  # constant_latency
+  global.interval: 2                    # l1_stride_1
+  global.latency: 33                    # chase_l1
+issue:
+  two_operand_stall: 0.11               # two_operands
+  three_operand_stall: 0.81             # three_operands
 l1:
-  bytes: 256 KiB
-  carve_outs: [8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB, 196 KiB, 228 KiB]
-l2:  # [probe]
-  bytes: 50 MiB
-  dirty_ways: 8
-  slices: 80
-  partitions: 2
-  latency: 275
-  far_latency: 200
-  read_bytes_per_cycle: 3900
-  write_bytes_per_cycle: 1950
-  local_write_bytes_per_cycle: 1650
-  request_interval: 1.07
-dram:  # [probe]
-  gb_per_s: 3352
-  channels: 80
-  latency: 560
-  refresh_period: 7700
-  refresh_cycles: 520
-  write_batch_bytes: 8 KiB
-  turnaround: 85
-  activate_interval: 5.2
+  lines_per_cycle: 3.5                  # l1_stride_33
+  store_bytes_per_cycle: 32             # one_sm_store_wide
+  fill_bytes_per_cycle: 128             # one_sm_l2_wide
+  reads_in_flight: 960                  # one_sm_dram_sectors
+  writes_in_flight: 192                 # one_sm_store_lines
+l2:
+  bytes: 52428800                       # the driver
+  slices: 80                            # the driver
+  latency: 277                          # chase_l2
+  read_bytes_per_cycle: 4120            # read_4m, l2_load_sectors
+  write_bytes_per_cycle: 2180           # write_4m
+  request_interval: 1.06                # l2_load_lines
+  local_write_bytes_per_cycle: 1730     # local_update_8, local_update_32
+  atomic_interval: 1.2                  # atomic_one_line
+shared:
+  bytes: 233472                         # the driver
+  max_per_block: 232448                 # the driver
+  atomic_interval: 1                    # shared_atomic_four_way
+sm:
+  blocks: 32                            # the driver
+  waves_per_simd: 16                    # the driver

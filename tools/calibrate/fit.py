@@ -14,6 +14,7 @@ from parameters import MEMORY, SM, Parameter
 from replay import add_common_arguments, read_results, simulate
 
 CHANNEL_BITS = 64
+LARGEST_MISS = 0.1
 Values = dict[str, float]
 
 
@@ -80,7 +81,11 @@ def main() -> None:
         if not names:
             continue
         error_at = functools.cache(functools.partial(mean_error, parameter.key, names))
-        values[parameter.key] = value = solve(parameter, error_at)
+        value = solve(parameter, error_at)
+        if abs(error_at(value)) > LARGEST_MISS and parameter.start is None:
+            print(f"{parameter.key} stays as in the base: something else binds its probes", file=sys.stderr)
+            continue
+        values[parameter.key] = value
         notes[parameter.key] = ", ".join(names)
         print(f"{parameter.key} = {value:g}, {error_at(value):+.1%} from {notes[parameter.key]}", file=sys.stderr)
 
