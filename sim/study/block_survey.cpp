@@ -43,6 +43,8 @@ class Surveyor {
       std::ranges::set_intersection(own, granules_of(centre + strides[axis]), std::back_inserter(common));
       for (const std::uint64_t granule : common) use_of(granule).overlap[axis] += (1 << shift_) / use_of(granule).bytes;
     }
+    // Faults are likeliest at the ends of the grid, which a sample may not reach.
+    for (const std::uint64_t end : {std::uint64_t{0}, grid.count() - 1}) granules_of(end);
     survey_.instructions = one_block.instructions;
     survey_.spill_instructions = one_block.spill_instructions;
     return std::move(survey_);

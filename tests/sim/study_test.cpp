@@ -78,6 +78,11 @@ TEST(Sampling, AtomicsOnOneLineStaySerial) {
   expect_sample_within(on_grid(2048, 32, "lane = and.b32 i, 31\n atomic.add.global.u32 [data + lane*4], 1"), 0.1);
 }
 
+TEST(Sampling, FindsAFaultInTheLastBlock) {
+  const Input input = on_grid(5000, 5000 * 256 - 1, "store.global.u32 [data + i*4], i");
+  EXPECT_THAT(message_of<KernelFault>([&] { run_in(Mode::Sampled, input); }), HasSubstr("block (4999, 0, 0)"));
+}
+
 TEST(Sampling, AutoTimesASmallLaunchInFull) {
   EXPECT_EQ(run_in(Mode::Auto, timed_case("saxpy", isa::Dim3{500})).mode, Mode::Full);
   EXPECT_EQ(run_in(Mode::Auto, timed_case("saxpy")).mode, Mode::Sampled);
@@ -122,7 +127,7 @@ TEST(Sweeps, KeepPointsThatCannotLaunch) {
   EXPECT_EQ(swept.best, 1);
 }
 
-// A few cases, each bound by something else. tools/validate.py runs them all.
+// A few cases, each bound by something else. tools/validate/validate.py runs them all.
 TEST(Accuracy, StaysNearTheRealGpus) {
   const std::vector<std::string> cases{
       "saxpy",     "chase_dram",    "keccak", "transpose_padded", "constant_8_addresses", "texture",

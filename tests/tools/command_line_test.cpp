@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 
 #include "sim/source/process.hpp"
@@ -26,6 +27,14 @@ struct Outcome {
   std::string log;
 };
 
+Outcome gpusim(const std::vector<std::string>& words) {
+  std::ostringstream out;
+  std::ostringstream log;
+  Console console(out, log);
+  const int status = run_command_line(words, console);
+  return {status, out.str(), log.str()};
+}
+
 // Words are split at spaces; @ stands for the folder of test data.
 Outcome gpusim(const std::string& line) {
   std::vector<std::string> words;
@@ -33,11 +42,7 @@ Outcome gpusim(const std::string& line) {
   for (std::string word; stream >> word;) {
     words.push_back(word[0] == '@' ? GPUSIM_SOURCE_DIR "/tests/data/" + word.substr(1) : word);
   }
-  std::ostringstream out;
-  std::ostringstream log;
-  Console console(out, log);
-  const int status = run_command_line(words, console);
-  return {status, out.str(), log.str()};
+  return gpusim(words);
 }
 
 json as_json(const std::string& line) {
@@ -180,6 +185,32 @@ TEST(CommandLine, MistakesSayWhatWouldBeAccepted) {
   EXPECT_THAT(refusal(run + "--shared-bytes 1MiB"), HasSubstr("LDS"));
   EXPECT_THAT(refusal("sweep --arch toy @corpus/small/saxpy.yaml --max-regs 64:32"), HasSubstr("FIRST:LAST:STEP"));
   EXPECT_THAT(refusal("run @corpus/small/saxpy.yaml"), HasSubstr("mi100"));
+}
+
+// The launches that tools/calibrate measured on an H100: one for each part of the machine.
+TEST(Probes, ReplayNearTheirMeasuredCycles) {
+  const std::string folder = GPUSIM_SOURCE_DIR "/tools/calibrate/";
+  const std::set<std::string> chosen{
+      "empty",           "ffma_latency",  "dfma_rate",      "shared_latency", "shared_wide_pairs",
+      "constant_rate_4", "code_8_passes", "turn_load_32",   "l1_stride_32",   "chase_l2",
+      "chase_dram",      "read_4m",       "l2_store_words", "copy_32_warps",  "atomic_one_line"};
+  std::size_t replayed = 0;
+  const json results = json::parse(std::ifstream(folder + "results/h100.json"));
+  for (const json& probe : results["probes"]) {
+    if (!chosen.contains(probe["name"])) continue;
+    std::vector<std::string> words{"--arch=h100",
+                                   "--format=json",
+                                   folder + "probes.ptx",
+                                   "--kernel=" + probe["kernel"].get<std::string>(),
+                                   "--grid=" + probe["grid"].dump(),
+                                   "--block=" + probe["block"].dump(),
+                                   "--shared-bytes=" + probe["shared_bytes"].dump()};
+    for (const json& argument : probe["args"]) words.push_back("--arg=" + argument.get<std::string>());
+    const double cycles = json::parse(gpusim(words).out)["timing"]["cycles"];
+    EXPECT_NEAR(cycles / probe["cycles"].get<double>(), 1, 0.12) << probe["name"];
+    ++replayed;
+  }
+  EXPECT_EQ(replayed, chosen.size());
 }
 
 TEST(Reports, NamesStayTextInSpreadsheets) {
