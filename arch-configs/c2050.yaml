@@ -17,7 +17,14 @@ sgprs: {max_per_wave: 0}
 shared: {bytes: 48 KiB, max_per_block: 48 KiB, reserved_per_block: 0, pass_interval: 2, atomic_interval: 40}  # [OCC]
 isa: {instruction_bytes: 8, scalar_unit: none, matrix_unit: false, has_logic3: false, has_add3: false}
 dispatch: {launch_overhead: 4000, block_latency: 200, sm_block_interval: 30}  # [est]
-issue: {scheduler: loose_round_robin, simd_interval: 2, wave_interval: 6, predicate_to_branch: 0}  # [est]
+issue:  # [est]
+  scheduler: loose_round_robin
+  simd_interval: 2
+  wave_interval: 6
+  predicate_to_branch: 0
+  two_operand_stall: 0
+  three_operand_stall: 0
+instruction_cache: {bytes: 0}
 instructions:  # [est]
   f32: {interval: 2, latency: 18}  # [VOLKOV]
   f64: {pipe: vector, interval: 4, latency: 22}
@@ -48,6 +55,7 @@ l1:  # [GSIM]
   ways: 4
   bytes_per_cycle: 64
   lines_per_cycle: 0.5
+  banked: false
   reads_in_flight: 128  # [est]
   writes_in_flight: 128
   fill_bytes_per_cycle: 32

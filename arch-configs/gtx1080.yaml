@@ -24,7 +24,15 @@ instructions:  # [est]
   match: {as: logic, count: 96, depth: 32}
   global: {latency: 84}  # [MT4G]
   shared: {latency: 28}
-l1: {bytes: 48 KiB, bytes_per_cycle: 64, write_allocate: false, reads_in_flight: 256}  # [GUIDE, est]
+issue: {two_operand_stall: 0, three_operand_stall: 0.1}  # four banks [est]
+l1:  # [est]
+  bytes: 48 KiB  # [GUIDE]
+  bytes_per_cycle: 64
+  lines_per_cycle: 1
+  banked: false
+  write_allocate: false
+  reads_in_flight: 256
+  fill_bytes_per_cycle: 64
 l2:
   bytes: 2 MiB                # [est]
   slices: 16

@@ -10,6 +10,7 @@ sgprs: {max_per_wave: 0}  # uniform registers came with Turing
 shared: {bytes: 96 KiB, max_per_block: 96 KiB, granule: 256, reserved_per_block: 0}  # [OCC]
 isa: {scalar_unit: none}
 dispatch: {launch_overhead: 3500, block_latency: 280, sm_block_interval: 80}  # [est]
+issue: {two_operand_stall: 0, three_operand_stall: 0.1}  # its two banks are 64 bits wide [est]
 instructions:
   f32: {interval: 2}                     # 64 lanes an SM [GUIDE]
   f64: {interval: 4}                     # [RRZE]

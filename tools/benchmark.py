@@ -44,8 +44,9 @@ def on_h100(case: str) -> tuple[object, ...]:
 
 def modes(program: Path) -> Rows:
     with open(CORPUS / "h100.csv") as file:
-        work = {row["case"]: int(row["warp_instructions"]) / 1e6 for row in csv.DictReader(file) if row["budget"] == "255"}
-    yield ["case", "M instructions", "functional, M/s", "full, M/s", "full, MiB", "sampled, times faster", "sampled, off by"]
+        uncapped = [row for row in csv.DictReader(file) if row["budget"] == "255"]
+    work = {row["case"]: int(row["warp_instructions"]) / 1e6 for row in uncapped}
+    yield ["case", "M instructions", "functional, M/s", "full, M/s", "full, MiB", "sampled, gain", "sampled, error"]
     figures = []
     for case in CASES:
         functional, full, sampled = (run(program, "run", *on_h100(case), "--max-regs", 255, "--mode", mode, "--jobs", 1)
@@ -67,7 +68,8 @@ def waits(program: Path) -> Rows:
 
     yield ["command", "wall time"]
     yield ["`occupancy`", f"{1000 * typical('occupancy', '--arch', 'h100', '--block', 256, '--vgprs', 64):.0f} ms"]
-    yield ["`--arch mi100 workloads/stencil.isa`", f"{typical('--arch', 'mi100', ROOT / 'workloads/stencil.isa'):.2f} s"]
+    example = typical("--arch", "mi100", ROOT / "workloads" / "stencil.isa")
+    yield ["`--arch mi100 workloads/stencil.isa`", f"{example:.2f} s"]
     sweeps = {path.stem: run(program, "sweep", *on_h100(path.stem)).wall_seconds
               for path in sorted(CORPUS.glob("timed/*.yaml"))}
     slowest = max(sweeps, key=lambda case: sweeps[case])
@@ -77,12 +79,12 @@ def waits(program: Path) -> Rows:
 
 def threads(program: Path) -> Rows:
     yield ["command", "1 thread", "2 threads", "speed-up"]
-    for command, case, options in (("sweep", "keccak", []), ("sweep", "sgemm_8x8", []),
-                                   ("run", "sgemm_8x8", ["--mode", "full"]), ("run", "lbm", ["--mode", "full"])):
+    for line in ("sweep keccak", "sweep sgemm_8x8", "run sgemm_8x8 --mode full", "run lbm --mode full"):
+        command, case, *options = line.split()
         one, two = (run(program, command, *on_h100(case), *options, "--jobs", jobs) for jobs in (1, 2))
         if one.report != two.report:
             sys.exit(f"{command} of {case} depends on --jobs")
-        yield [f"`{' '.join([command, case, *options])}`", f"{one.wall_seconds:.2f} s", f"{two.wall_seconds:.2f} s",
+        yield [f"`{line}`", f"{one.wall_seconds:.2f} s", f"{two.wall_seconds:.2f} s",
                f"{one.wall_seconds / two.wall_seconds:.2f}"]
 
 
@@ -94,7 +96,8 @@ def growth(program: Path) -> Rows:
         buffers = [f"--arg={name},count={count}" for name in ("x", "y", "out")]
         done = run(program, "run", *on_h100("saxpy"), "--grid", blocks, f"--arg=n={count}", *buffers, "--mode", mode,
                    "--jobs", 1)
-        yield [mode, f"{blocks:,}", f"{12 * count / 2 ** 30:.2f} GiB", f"{done.cpu_seconds:.2f} s", f"{done.peak_mib:.0f} MiB"]
+        yield [mode, f"{blocks:,}", f"{12 * count / 2 ** 30:.2f} GiB",
+               f"{done.cpu_seconds:.2f} s", f"{done.peak_mib:.0f} MiB"]
 
 
 def idle(program: Path) -> Rows:

@@ -61,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_common_arguments(parser)
     parser.add_argument("--base", required=True, help="the architecture to extend: the nearest in design")
-    parser.add_argument("--memory-only", action="store_true", help="for a GPU that differs from the base in memory alone")
+    parser.add_argument("--memory-only", action="store_true", help="fit only L2 and DRAM")
     parser.add_argument("--alias", action="append", default=[], help="another name for it, such as sm_90")
     args = parser.parse_args()
     device, probes = read_results(args.results)

@@ -110,11 +110,11 @@ def beyond_an_sm(sms: int, shared_per_block: int) -> Iterator[Launch]:
                      (*counts(1, stride, 256 * MIB - 1), words(1024 * MIB), out))
     yield Launch("dram_partial_stores", "scatter4", 4 * sms, 256, (*counts(48, 8, 64 * MIB - 1), words(256 * MIB)))
     for warps in (4, 8, 16, 32, 64):
-        buffer = words(sms * MIB)
-        yield Launch(f"copy_{warps}_warps", "copy", warps // 4 * sms, 128, (f"u32={2048 // warps}", buffer, buffer))
-        yield Launch(f"stream_{warps}_warps", "stream_read", warps // 4 * sms, 128, (f"u32={2048 // warps}", buffer, out))
-    for name, mask in (("one_line", 31), ("2_lines", 63), ("4_lines", 127), ("8_lines", 255), ("32_lines", 1023), ("spread", 128 * KIB - 1)):
-        yield Launch(f"atomic_{name}", "atomic_add", 4 * sms, 256, (*counts(16, mask), words(512 * KIB)))
+        buffer, turns = words(sms * MIB), f"u32={2048 // warps}"
+        yield Launch(f"copy_{warps}_warps", "copy", warps // 4 * sms, 128, (turns, buffer, buffer))
+        yield Launch(f"stream_{warps}_warps", "stream_read", warps // 4 * sms, 128, (turns, buffer, out))
+    for name, lines in (("one_line", 1), *((f"{count}_lines", count) for count in (2, 4, 8, 32)), ("spread", 4096)):
+        yield Launch(f"atomic_{name}", "atomic_add", 4 * sms, 256, (*counts(16, 32 * lines - 1), words(512 * KIB)))
 
 
 def all_launches(sms: int, shared_per_block: int) -> list[Launch]:

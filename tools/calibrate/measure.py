@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the probes on the local NVIDIA GPU, and writes what it measured: measure.py RESULTS.json
 
-Needs CuPy, NumPy and Nsight Compute (ncu), with leave to read the GPU's counters. Caches are flushed before each launch.
+Needs CuPy, NumPy and Nsight Compute (ncu), with leave to read the GPU's counters. Each launch starts from cold caches.
 """
 import csv
 import dataclasses

@@ -56,7 +56,7 @@ def main() -> None:
               if any(fnmatch.fnmatch(name, pattern) for pattern in args.only.split(","))]
     if not probes:
         sys.exit(f"no probe matches {args.only}")
-    errors = []
+    errors: list[float] = []
     print(f"{'probe':26}{'measured':>10}{'error':>8}  DRAM MB read and written, ours/real")
     with ThreadPoolExecutor(2) as pool:
         for probe, timing in zip(probes, pool.map(lambda one: simulate(args.gpusim, args.arch, one, args.set), probes)):
@@ -64,7 +64,8 @@ def main() -> None:
             traffic = [f"{timing['memory'][key] / 1e6:.0f}/{probe[key] / 1e6:.0f}"
                        for key in ("dram_read_bytes", "dram_write_bytes") if probe[key] > 1e6]
             print(f"{probe['name']:26}{probe['cycles']:10}{errors[-1]:+8.1%}  {' '.join(traffic)}".rstrip())
-    print(f"mean error {statistics.mean(map(abs, errors)):.1%}, median {statistics.median(map(abs, errors)):.1%}")
+    sizes = [abs(error) for error in errors]
+    print(f"mean error {statistics.mean(sizes):.1%}, median {statistics.median(sizes):.1%}")
 
 
 if __name__ == "__main__":

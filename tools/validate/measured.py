@@ -65,7 +65,7 @@ def summary_table(results: dict[str, Cases]) -> str:
                      f"{mean_error([point for point in points if not point.spills]):.1%}",
                      f"{mean_error([point for point in points if point.spills]):.1%}",
                      f"{statistics.mean(regrets):.1%}", f"{max(regrets):.1%}"])
-    return table(["GPU", "mean error", "builds without spills", "builds with spills", "cost of our choice", "at worst"], rows)
+    return table(["GPU", "mean error", "without spills", "with spills", "cost of our choice", "at worst"], rows)
 
 
 def disagreements(point: Point) -> str:
@@ -90,4 +90,4 @@ def worst_table(cases: Cases, count: int = 10) -> str:
         worst = max(cases[name], key=lambda point: abs(point.error))
         rows.append([f"`{name}`", f"{mean_error(cases[name]):.0%}", f"{worst.error:+.0%} at {worst.real['budget']}",
                      disagreements(worst)])
-    return table(["case", "mean error", "worst budget", "counters that are over 15% off there, ours over the GPU's"], rows)
+    return table(["case", "mean error", "worst budget", "counters over 15% off there, ours / real"], rows)

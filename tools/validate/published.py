@@ -35,22 +35,24 @@ LAPLACIAN = {128: (4, 180, 0.42), 256: (2, 0, 1.34)}
 
 def compared(pairs: list[tuple[float, int]]) -> list[str]:
     errors = [abs(ours / theirs - 1) for ours, theirs in pairs]
-    return [*(f"{ours:.0f} / {theirs}" for ours, theirs in pairs), f"{statistics.mean(errors):.0%}", f"{max(errors):.0%}"]
+    cells = [f"{ours:.0f} / {theirs}" for ours, theirs in pairs]
+    return [*cells, f"{statistics.mean(errors):.0%}", f"{max(errors):.0%}"]
 
 
 def latency(simulator: Simulator, arch: str, footprint: int) -> float:
     """Over one more lap, after a first that warms the caches."""
     slots = footprint // 128
     lap = max(slots, 1024)
-    once, twice = (simulator.run(arch, HERE / "latency.isa", f"-DSLOTS={slots}", f"-DSTEPS={laps * lap}")["timing"]["cycles"]
+    once, twice = (simulator.run(arch, HERE / "latency.isa", f"-DSLOTS={slots}", f"-DSTEPS={laps * lap}")["timing"]
                    for laps in (1, 2))
-    return float(twice - once) / lap
+    return float(twice["cycles"] - once["cycles"]) / lap
 
 
 def latency_table(simulator: Simulator) -> str:
     rows = [[arch, *compared([(latency(simulator, arch, size), cycles) for size, cycles in curve.items()])]
             for arch, curve in LATENCIES.items()]
-    return table(["cycles, ours / published", "8 KiB", "64 KiB", "1 MiB", "32 MiB", "128 MiB", "mean error", "worst"], rows)
+    footprints = ["8 KiB", "64 KiB", "1 MiB", "32 MiB", "128 MiB"]
+    return table(["cycles, ours / published", *footprints, "mean error", "worst"], rows)
 
 
 def bandwidth(simulator: Simulator, arch: str, block: int, blocks: int, scales: int) -> float:
