@@ -29,7 +29,12 @@ constexpr int kSchedulingSlack = 2;
 class BackEnd {
  public:
   BackEnd(Program& program, const Group& group, const Target& target, const CompileOptions& options, Budget& budget)
-      : program_(program), group_(group), target_(target), options_(options), budget_(budget), mechanisms_(choose_mechanisms(options.strategy, target.traits, options.overrides)) {}
+      : program_(program),
+        group_(group),
+        target_(target),
+        options_(options),
+        budget_(budget),
+        mechanisms_(choose_mechanisms(options.strategy, target.traits, options.overrides)) {}
 
   void run() {
     for (const std::uint32_t index : group_.functions) select(program_.functions[index]);
@@ -53,22 +58,31 @@ class BackEnd {
   bool accumulates_in_agprs() const {
     if (target_.vector.agpr_file == AgprFile::None) return false;
     if (!target_.traits.matrix_in_vectors) return true;
-    return mechanisms_.accumulators == Accumulators::Auto ? budget_.vectors > target_.vector.max_per_wave : mechanisms_.accumulators == Accumulators::Agpr;
+    return mechanisms_.accumulators == Accumulators::Auto ? budget_.vectors > target_.vector.max_per_wave
+                                                          : mechanisms_.accumulators == Accumulators::Agpr;
   }
 
   void schedule() {
-    const int most = usable_vectors(target_, budget_.vectors);
-    const WavesAt waves_at = [&](int vectors) { return expected_waves(target_, budget_, vectors + target_.unusable_vectors()); };
+    const int most = usable_vectors(target_, budget_.vectors) - static_cast<int>(mechanisms_.habits.spill_margin) / 2;
+    const WavesAt waves_at = [&](int vectors) {
+      return expected_waves(target_, budget_, vectors + target_.unusable_vectors());
+    };
     std::vector<Scheduler> schedulers;
     int peak = 0;
     for (const std::uint32_t index : group_.functions) {
       Function& function = program_.functions[index];
-      if (mechanisms_.rematerialization) rematerialize(function, most);
+      const std::vector<int> peaks =
+          schedulers.emplace_back(function, target_, mechanisms_, waves_at, most).least_peaks();
+      if (mechanisms_.rematerialization && std::ranges::max(peaks) > most) {
+        schedulers.pop_back();
+        rematerialize(function, peaks, most);
+        schedulers.emplace_back(function, target_, mechanisms_, waves_at, most);
+      }
       after_pass_("remat", function);
-      peak = std::max(peak, schedulers.emplace_back(function, target_, mechanisms_, waves_at, most).least_peak());
+      peak = std::max(peak, std::ranges::max(schedulers.back().least_peaks()));
     }
     BankCounts limits{};
-    limits[index_of(Bank::Vector)] = usable_vectors(target_, budget_to_spend(peak + target_.unusable_vectors())) - kSchedulingSlack;
+    limits[index_of(Bank::Vector)] = registers_to_spend(peak, most);
     limits[index_of(Bank::Accumulator)] = budget_.agprs;
     limits[index_of(Bank::Predicate)] = usable_predicates(target_, budget_) - 1;
     limits[index_of(Bank::Scalar)] = usable_scalars(target_, budget_, 0) / 2;
@@ -79,20 +93,23 @@ class BackEnd {
   }
 
   // A budget is something to spend: a cap in full where that is the compiler's habit, else the occupancy step.
-  int budget_to_spend(int needed) const {
+  int registers_to_spend(int peak, int most) const {
     const CompilerHabits& habits = mechanisms_.habits;
-    if (mechanisms_.schedule == SchedulePolicy::Ilp || (budget_.is_given && habits.spends_cap)) return budget_.vectors;
-    if (!habits.schedules_past_cap) return top_of_step(target_, budget_, needed);
-    Budget ceiling = budget_;
-    if (needed > budget_.vectors) ceiling.vectors = largest_vector_budget(target_);
-    return top_of_step(target_, ceiling, needed + static_cast<int>(habits.spill_margin));
+    if (peak > most && habits.schedules_past_cap) return usable_vectors(target_, largest_vector_budget(target_));
+    // What the peak spills is mostly out of the way elsewhere too, which a compiler that is not frugal counts on.
+    if (peak > most && habits.spill_margin != 0) return peak;
+    const bool spends_cap = mechanisms_.schedule == SchedulePolicy::Ilp || (budget_.is_given && habits.spends_cap);
+    const int needed = peak + target_.unusable_vectors() + static_cast<int>(habits.spill_margin) / 2;
+    const int budget = spends_cap ? budget_.vectors : top_of_step(target_, budget_, needed);
+    return std::min(usable_vectors(target_, budget) - kSchedulingSlack, most);
   }
 
   // Words a thread, from the shared memory that the budget's occupancy leaves unused.
   int shared_spill_words(const Function& function) {
     if (!function.is_kernel || (!mechanisms_.shared_spills && !function.directives.spill_to_shared)) return 0;
     if (!group_.is_laid_out || std::ranges::any_of(program_.variables, &Variable::is_extern)) {
-      budget_.notes.emplace_back("spills stay out of shared memory, because its size is not known when the kernel is compiled");
+      budget_.notes.emplace_back(
+          "spills stay out of shared memory, because its size is not known when the kernel is compiled");
       return 0;
     }
     Usage usage = budget_.launch;
@@ -115,7 +132,8 @@ class BackEnd {
     BankCounts destroyed{};
     std::ranges::copy(function.resources.registers, destroyed.begin());
     for_each_instruction(function, [&](const Instruction& call) {
-      for (int bank = 0; call.opcode == Opcode::Call && bank < kBankCount; ++bank) destroyed[bank] = std::max(destroyed[bank], clobbered_by(call, static_cast<Bank>(bank)));
+      for (int bank = 0; call.opcode == Opcode::Call && bank < kBankCount; ++bank)
+        destroyed[bank] = std::max(destroyed[bank], clobbered_by(call, static_cast<Bank>(bank)));
     });
     destroyed_[index] = destroyed;
   }
@@ -134,7 +152,8 @@ class BackEnd {
     const CallClobbers clobbers = [this](const Instruction& call, Bank bank) { return clobbered_by(call, bank); };
     Budget budget = budget_;
     if (!function.is_kernel) budget.vectors = std::min(budget.vectors, budget_.least_of_roles.value_or(budget.vectors));
-    allocate(function, {target_, mechanisms_, budget, clobbers, caller_saved, shared_spill_words(function), after_pass_});
+    allocate(function,
+             {target_, mechanisms_, budget, clobbers, caller_saved, shared_spill_words(function), after_pass_});
     lay_out_blocks(function);
     insert_waits(function, target_.traits);
     after_pass_("finish", function);
@@ -157,6 +176,9 @@ class BackEnd {
 
 }  // namespace
 
-void compile_group(Program& program, const Group& group, const Target& target, const CompileOptions& options, Budget& budget) { BackEnd(program, group, target, options, budget).run(); }
+void compile_group(Program& program, const Group& group, const Target& target, const CompileOptions& options,
+                   Budget& budget) {
+  BackEnd(program, group, target, options, budget).run();
+}
 
 }  // namespace gpusim::isa

@@ -11,43 +11,39 @@ import statistics
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 LIVE_VALUES = 96
-# Each is a piece that can be repeated, and the instructions in it.
-SHAPES = {
-    "one block": ("""
-        x = load.global.f32 [at + k * 256]
-        repeat j in 0..8 {
-            v[(k * 7 + j) % LIVE] = mad.f32 x, v[(k * 3 + j * 5) % LIVE], v[(k * 7 + j) % LIVE]
-        }
-        store.global.f32 [at + k * 256], v[k % LIVE]""", 10),
-    "loops and branches": ("""
-        for i in 0..n {
-            x = load.global.f32 [at + i*4 + k * 256]
-            if cmp.gt.f32 x, v[k % LIVE] {
-                repeat j in 0..32 {
-                    v[(k * 7 + j) % LIVE] = mad.f32 x, v[(k * 3 + j * 5) % LIVE], v[(k * 7 + j) % LIVE]
-                }
-            }
-        }""", 40),
+
+
+def updates(piece: int, count: int) -> list[str]:
+    pairs = [((piece * 7 + j) % LIVE_VALUES, (piece * 3 + j * 5) % LIVE_VALUES) for j in range(count)]
+    return [f"v{own} = mad.f32 x, v{other}, v{own}" for own, other in pairs]
+
+
+def straight_piece(piece: int) -> list[str]:
+    address = f"[at + {piece * 256}]"
+    return [f"x = load.global.f32 {address}", *updates(piece, 8), f"store.global.f32 {address}, v{piece % LIVE_VALUES}"]
+
+
+def loop_piece(piece: int, carried: int) -> list[str]:
+    return ["for i in 0..n {", f"x = load.global.f32 [at + i*4 + {piece * 256}]",
+            f"if cmp.gt.f32 x, v{piece % LIVE_VALUES} {{", *updates(piece, carried) * (32 // carried), "}", "}"]
+
+
+# What makes each piece of a kernel, and the instructions in one.
+SHAPES: dict[str, tuple[Callable[[int], list[str]], int]] = {
+    "one block": (straight_piece, 10),
+    "short loops that carry 4 values": (lambda piece: loop_piece(piece, 4), 40),
+    "short loops that carry 32 values": (lambda piece: loop_piece(piece, 32), 40),
 }
 
 
-def kernel(piece: str, pieces: int) -> str:
-    return f"""const LIVE = {LIVE_VALUES}
-        kernel k(p: ptr, n: u32) {{
-            at = mad_wide.u32 %thread.x, 4, p
-            repeat k in 0..LIVE {{
-                v[k] = load.global.f32 [at + k * 128]
-            }}
-            repeat k in 0..{pieces} {{{piece}
-            }}
-            repeat k in 0..LIVE {{
-                store.global.f32 [at + k * 128], v[k]
-            }}
-        }}
-    """
+def kernel(make_piece: Callable[[int], list[str]], pieces: int) -> str:
+    return "\n".join(["kernel k(p: ptr, n: u32) {", "at = mad_wide.u32 %thread.x, 4, p",
+                      *(f"v{k} = load.global.f32 [at + {k * 128}]" for k in range(LIVE_VALUES)),
+                      *(line for piece in range(pieces) for line in make_piece(piece)),
+                      *(f"store.global.f32 [at + {k * 128}], v{k}" for k in range(LIVE_VALUES)), "}"])
 
 
 def measure(command: list[str]) -> tuple[float, float]:

@@ -17,6 +17,8 @@ constexpr int kLeastPredicates = 4;
 constexpr int kMostCarvedPredicates = 16;
 // Scalar spills take at most one vector register in this many; the rest go to scratch.
 constexpr int kVectorsPerCarrier = 16;
+// Scalar registers that masks and long lives on the wave's graph are likely to add.
+constexpr int kMaskAllowance = 24;
 constexpr int kFrameAlignment = 16;
 
 int round_up(int value, int step) { return (value + step - 1) / step * step; }
@@ -56,7 +58,10 @@ class Allocator {
 
  private:
   bool may_need_carriers() const {
-    return has_lane_spills() && job_.budget.vectors >= kVectorsPerCarrier; }
+    if (!has_lane_spills() || job_.budget.vectors < kVectorsPerCarrier) return false;
+    return calls_ || peak_pressure(function_, in_bank(function_, Bank::Scalar)) + kMaskAllowance >
+                         usable_scalars(target_, job_.budget, predicates_);
+  }
 
   // A carrier would have to suit every role, and in a callee every caller.
   bool has_lane_spills() const { return function_.is_kernel && job_.mechanisms.lane_spills && !has_role_budgets_; }
@@ -73,8 +78,7 @@ class Allocator {
     run_stage(Bank::Scalar, usable_scalars(target_, job_.budget, predicates_));
 
     const int first_carrier = std::max(vectors, std::min(clobbered_, limit));
-    const int lanes =
-        has_lane_spills() ? (limit - first_carrier) * target_.wave_size : 0;
+    const int lanes = has_lane_spills() ? (limit - first_carrier) * target_.wave_size : 0;
     std::vector<SpillArea> areas{{SpillRoute::Lane, lanes, first_carrier}, scratch_area()};
     place_slots(function_, slot_rules(1), areas);
     const int wanted = std::min((areas[0].used + areas[1].used + target_.wave_size - 1) / target_.wave_size,
@@ -124,7 +128,8 @@ class Allocator {
     if (is_vector) job_.after_pass("coalesce", function_);
     spill(function_, stage);
     if (is_vector) job_.after_pass("spill", function_);
-    if (is_vector && !calls_ && !has_role_budgets_) stage.preferred = std::min(
+    if (is_vector && !calls_ && !has_role_budgets_)
+      stage.preferred = std::min(
           limit, usable_vectors(target_, top_of_step(target_, job_.budget,
                                                      peak_pressure(function_, tracked) + target_.unusable_vectors())));
     const int used = assign(function_, stage);
@@ -143,9 +148,12 @@ class Allocator {
         for (const Instruction& instruction : function_.blocks[block].instructions) {
           limit = stage.limit_after(instruction, limit);
           stage.preferred = stage.limit = std::max(stage.limit, limit);
-          if (limit < least) throw InputError(fmt::format("the role '{}' needs a budget of at least {}", function_.roles[instruction.offset], least + stage.unusable));
+          if (limit < least)
+            throw InputError(fmt::format("the role '{}' needs a budget of at least {}",
+                                         function_.roles[instruction.offset], least + stage.unusable));
         }
-        for (const BlockId next : function_.blocks[block].successors) changed |= limit < std::exchange(stage.entry_limits[next], std::min(limit, stage.entry_limits[next]));
+        for (const BlockId next : function_.blocks[block].successors)
+          changed |= limit < std::exchange(stage.entry_limits[next], std::min(limit, stage.entry_limits[next]));
       }
     }
   }

@@ -31,8 +31,15 @@ const Resident* find_in(const Residents& residents, ValueId value) {
 // Takes one block from the registers at its entry to those at its exit.
 class BlockWalk {
  public:
-  BlockWalk(const Function& function, const Stage& stage, const EvictionRules& rules, const Liveness& liveness, const NextUses& uses)
-      : function_(function), stage_(stage), rules_(rules), liveness_(liveness), uses_(uses), next_(function, kNever), is_held_(function) {}
+  BlockWalk(const Function& function, const Stage& stage, const EvictionRules& rules, const Liveness& liveness,
+            const NextUses& uses)
+      : function_(function),
+        stage_(stage),
+        rules_(rules),
+        liveness_(liveness),
+        uses_(uses),
+        next_(function, kNever),
+        is_held_(function) {}
 
   Residents run(BlockId block, Residents entry, std::vector<Transfer>& transfers) {
     transfers_ = &transfers;
@@ -72,33 +79,39 @@ class BlockWalk {
 
   void advance(const std::vector<Tuple>& tuples) {
     for (const Tuple& tuple : tuples) {
-      for (std::size_t i = 0; i < tuple.values.size(); ++i, ahead_.pop_back()) next_[ahead_.back().first] = ahead_.back().second;
+      for (std::size_t i = 0; i < tuple.values.size(); ++i, ahead_.pop_back())
+        next_[ahead_.back().first] = ahead_.back().second;
     }
   }
 
   void step(const Demand& demand, int clobbered) {
     if (has_banished_) {
-      while (evict_furthest([&](ValueId value) { return rules_.banished[value] && !names(demand.read, value); })) {
+      while (evict_furthest([&](ValueId value) { return rules_.banished[value] && next_[value] != position_; })) {
       }
-      has_banished_ = std::ranges::any_of(held_, [&](const Resident& resident) { return rules_.banished[resident.value]; });
+      has_banished_ =
+          std::ranges::any_of(held_, [&](const Resident& resident) { return rules_.banished[resident.value]; });
     }
     bring_in(demand);
     advance(demand.read);
     const auto is_kept = [&](ValueId value) { return std::ranges::count(demand.kept, value) != 0; };
     drop_dead(demand.read, is_kept);
-    while (std::ssize(held_) + room_needed(demand, clobbered) > limit_) must_evict([&](ValueId value) { return !is_kept(value); });
+    while (std::ssize(held_) + room_needed(demand, clobbered) > limit_)
+      must_evict([&](ValueId value) { return !is_kept(value); });
     advance(demand.written);
     for (const Tuple& tuple : demand.written) {
       for (const ValueId value : tuple.values) hold(value, false);
     }
     for (const ValueId value : demand.kept) std::ranges::find(held_, value, &Resident::value)->is_clean = false;
-    for (const std::vector<Tuple>* tuples : {&demand.read, &demand.written}) drop_dead(*tuples, [](ValueId) { return false; });
+    for (const std::vector<Tuple>* tuples : {&demand.read, &demand.written})
+      drop_dead(*tuples, [](ValueId) { return false; });
   }
 
   void bring_in(const Demand& demand) {
     std::vector<ValueId> missing;
-    for (const Tuple& tuple : demand.read) std::ranges::copy_if(tuple.values, std::back_inserter(missing), [&](ValueId value) { return !is_held_[value]; });
-    while (std::ssize(held_) + std::ssize(missing) > limit_) must_evict([&](ValueId value) { return !names(demand.read, value); });
+    for (const Tuple& tuple : demand.read)
+      std::ranges::copy_if(tuple.values, std::back_inserter(missing), [&](ValueId value) { return !is_held_[value]; });
+    while (std::ssize(held_) + std::ssize(missing) > limit_)
+      must_evict([&](ValueId value) { return !names(demand.read, value); });
     for (const ValueId value : missing) {
       transfers_->push_back({position_, value, true});
       hold(value, true);
@@ -137,7 +150,8 @@ class BlockWalk {
   void drop_dead(const std::vector<Tuple>& tuples, const Keep& keep) {
     for (const Tuple& tuple : tuples) {
       for (const ValueId value : tuple.values) {
-        if (is_held_[value] && next_[value] == kNever && !keep(value)) release(std::ranges::find(held_, value, &Resident::value));
+        if (is_held_[value] && next_[value] == kNever && !keep(value))
+          release(std::ranges::find(held_, value, &Resident::value));
       }
     }
   }
@@ -147,7 +161,9 @@ class BlockWalk {
     auto victim = held_.end();
     Distance furthest = -1;
     for (auto resident = held_.begin(); resident != held_.end(); ++resident) {
-      const Distance weight = rules_.recomputable[resident->value] ? kRecomputableWeight : resident->is_clean ? kCleanWeight : kDirtyWeight;
+      const Distance weight = rules_.recomputable[resident->value] ? kRecomputableWeight
+                              : resident->is_clean                 ? kCleanWeight
+                                                                   : kDirtyWeight;
       const Distance score = (next_[resident->value] - position_) * weight;
       if (score <= furthest || !may_go(resident->value)) continue;
       victim = resident;
@@ -161,7 +177,8 @@ class BlockWalk {
 
   template <class May>
   void must_evict(const May& may_go) {
-    if (!evict_furthest(may_go)) throw InternalError("an instruction needs more registers than the budget that was checked");
+    if (!evict_furthest(may_go))
+      throw InternalError("an instruction needs more registers than the budget that was checked");
   }
 
   const Function& function_;
@@ -183,16 +200,27 @@ class BlockWalk {
 // Chooses what each block finds in registers, and mends the edges that bring something else.
 class Evictor {
  public:
-  Evictor(const Function& function, const Stage& stage, const Loops& loops, const Liveness& liveness, const EvictionRules& rules)
-      : function_(function), stage_(stage), loops_(loops), liveness_(liveness), rules_(rules), uses_(function, loops, liveness, stage.mechanisms.loop_weights),
-        walk_(function, stage, rules, liveness, uses_), written_in_(function), entry_(function.blocks.size()), exit_(function.blocks.size()), transfers_(function.blocks.size()) {}
+  Evictor(const Function& function, const Stage& stage, const Loops& loops, const Liveness& liveness,
+          const EvictionRules& rules)
+      : function_(function),
+        stage_(stage),
+        loops_(loops),
+        liveness_(liveness),
+        rules_(rules),
+        uses_(function, loops, liveness, stage.mechanisms.loop_weights),
+        walk_(function, stage, rules, liveness, uses_),
+        written_in_(function),
+        entry_(function.blocks.size()),
+        exit_(function.blocks.size()),
+        transfers_(function.blocks.size()) {}
 
   std::vector<std::vector<Transfer>> run() {
     survey();
     walk_range(0, function_.blocks.size());
     for (BlockId block = 0; block < function_.blocks.size(); ++block) {
       const std::vector<BlockId>& predecessors = function_.blocks[block].predecessors;
-      for (std::size_t i = 0; predecessors.size() > 1 && i < predecessors.size(); ++i) mend_edge(predecessors[i], block);
+      for (std::size_t i = 0; predecessors.size() > 1 && i < predecessors.size(); ++i)
+        mend_edge(predecessors[i], block);
     }
     return std::move(transfers_);
   }
@@ -201,7 +229,8 @@ class Evictor {
   int limit_at(BlockId block) const { return stage_.limit_at(block) - rules_.margin; }
 
   void survey() {
-    const std::vector<std::vector<int>> pressure = compute_pressure(function_, liveness_, in_bank(function_, stage_.bank));
+    const std::vector<std::vector<int>> pressure =
+        compute_pressure(function_, liveness_, in_bank(function_, stage_.bank));
     for (BlockId block = 0; block < function_.blocks.size(); ++block) {
       int& peak = peaks_.emplace_back(pressure[block][0]);
       std::size_t after = 0;
@@ -223,7 +252,8 @@ class Evictor {
       // What one turn leaves in registers is what the next is best started with.
       std::vector<ValueId> settled;
       for (const Resident& resident : exit_[loop->latch]) settled.push_back(resident.value);
-      if (loop->depth <= kDeepestRetry && !std::ranges::equal(settled, entry_[block], {}, {}, &Resident::value)) walk_loop(*loop, settled);
+      if (loop->depth <= kDeepestRetry && !std::ranges::equal(settled, entry_[block], {}, {}, &Resident::value))
+        walk_loop(*loop, settled);
       block = loop->latch;
     }
   }
@@ -258,26 +288,32 @@ class Evictor {
       const ValueId value = liveness_.in[block][i];
       double present = 0;
       double absent = 0;
-      for (const BlockId from : function_.blocks[block].predecessors) (find_in(exit_[from], value) != nullptr ? present : absent) += loops_.frequency(from);
-      if (absent == 0 || (present > absent && !rules_.banished[value])) ranked.emplace_back(absent, uses_.at_entry(block)[i], value);
+      for (const BlockId from : function_.blocks[block].predecessors)
+        (find_in(exit_[from], value) != nullptr ? present : absent) += loops_.frequency(from);
+      if (absent == 0 || (present > absent && !rules_.banished[value]))
+        ranked.emplace_back(absent, uses_.at_entry(block)[i], value);
     }
     std::ranges::sort(ranked);
     std::vector<ValueId> held;
-    for (std::size_t i = 0; i < ranked.size() && std::ssize(held) < limit_at(block); ++i) held.push_back(std::get<ValueId>(ranked[i]));
+    for (std::size_t i = 0; i < ranked.size() && std::ssize(held) < limit_at(block); ++i)
+      held.push_back(std::get<ValueId>(ranked[i]));
     return held;
   }
 
   // What the loop reads comes first. A value that only passes through stays if the loop never needs its register.
   std::vector<ValueId> loop_entry(const Loop& loop) const {
     std::vector<std::pair<Distance, ValueId>> ranked;
-    for (std::size_t i = 0; i < liveness_.in[loop.header].size(); ++i) ranked.emplace_back(uses_.at_entry(loop.header)[i], liveness_.in[loop.header][i]);
+    for (std::size_t i = 0; i < liveness_.in[loop.header].size(); ++i)
+      ranked.emplace_back(uses_.at_entry(loop.header)[i], liveness_.in[loop.header][i]);
     std::ranges::sort(ranked);
     const auto passing = std::ranges::count_if(ranked, [](const auto& entry) { return entry.first >= kLoopExit; });
-    auto spare = limit_at(loop.header) - (*std::max_element(peaks_.begin() + loop.header, peaks_.begin() + loop.latch + 1) - passing);
+    auto spare = limit_at(loop.header) -
+                 (*std::max_element(peaks_.begin() + loop.header, peaks_.begin() + loop.latch + 1) - passing);
     std::vector<ValueId> held;
     for (const auto& [distance, value] : ranked) {
       if (rules_.banished[value] || std::ssize(held) == limit_at(loop.header)) continue;
-      if (distance < kLoopExit || (find_in(exit_[loop.preheader()], value) != nullptr && spare-- > 0)) held.push_back(value);
+      if (distance < kLoopExit || (find_in(exit_[loop.preheader()], value) != nullptr && spare-- > 0))
+        held.push_back(value);
     }
     return held;
   }
@@ -286,7 +322,8 @@ class Evictor {
     const auto position = static_cast<std::uint32_t>(function_.blocks[from].instructions.size() - 1);
     for (const Resident& resident : exit_[from]) {
       const Resident* wanted = find_in(entry_[to], resident.value);
-      if (!resident.is_clean && (wanted == nullptr || wanted->is_clean)) transfers_[from].push_back({position, resident.value, false});
+      if (!resident.is_clean && (wanted == nullptr || wanted->is_clean))
+        transfers_[from].push_back({position, resident.value, false});
     }
     for (const Resident& wanted : entry_[to]) {
       if (find_in(exit_[from], wanted.value) == nullptr) transfers_[from].push_back({position, wanted.value, true});
@@ -309,7 +346,8 @@ class Evictor {
 
 }  // namespace
 
-std::vector<std::vector<Transfer>> choose_evictions(const Function& function, const Stage& stage, const Loops& loops, const Liveness& liveness, const EvictionRules& rules) {
+std::vector<std::vector<Transfer>> choose_evictions(const Function& function, const Stage& stage, const Loops& loops,
+                                                    const Liveness& liveness, const EvictionRules& rules) {
   return Evictor(function, stage, loops, liveness, rules).run();
 }
 

@@ -3,7 +3,7 @@
 
 #include "isa/alloc/evictions.hpp"
 #include "isa/alloc/lifetimes.hpp"
-#include "isa/alloc/linear_scan.hpp"
+#include "isa/alloc/whole_spills.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -19,7 +19,8 @@ std::optional<Instruction> recipe_for(const Instruction& writer, ValueId value) 
   const Operand& source = writer.sources[0];
   if (source.is_value() || source.is_register() || source == Operand::of(Special::Clock)) return std::nullopt;
   const std::vector<ValueId> written = values_of(writer.results);
-  const bool loads = writer.opcode == Opcode::Load && (writer.space == Space::Param || writer.space == Space::Constant) && bits_of(writer.type) >= 32;
+  const bool loads = writer.opcode == Opcode::Load &&
+                     (writer.space == Space::Param || writer.space == Space::Constant) && bits_of(writer.type) >= 32;
   if (!loads && (writer.opcode != Opcode::Mov || written.size() != 1)) return std::nullopt;
   Instruction recipe = writer;
   if (loads) recipe.type = Type::B32;
@@ -43,21 +44,28 @@ struct Fate {
 class Spiller {
  public:
   Spiller(Function& function, const Stage& stage)
-      : function_(function), stage_(stage), tracked_(in_bank(function, stage.bank)), loops_(function), liveness_(compute_liveness(function, tracked_)),
-        rules_{0, ValueMap<bool>(function), ValueMap<bool>(function)}, fates_(function) {}
+      : function_(function),
+        stage_(stage),
+        tracked_(in_bank(function, stage.bank)),
+        loops_(function),
+        liveness_(compute_liveness(function, tracked_)),
+        rules_{0, ValueMap<bool>(function), ValueMap<bool>(function)},
+        fates_(function) {}
 
   void run() {
     const int peak = peak_of(compute_pressure(function_, liveness_, tracked_));
     bool calls = false;
-    for_each_instruction(function_, [&](const Instruction& instruction) { calls |= instruction.opcode == Opcode::Call; });
-    if (!calls && !stage_.mechanisms.linear_scan && peak + kTupleSlack <= tightest_) return;
+    for_each_instruction(function_,
+                         [&](const Instruction& instruction) { calls |= instruction.opcode == Opcode::Call; });
+    if (!calls && !stage_.mechanisms.linear_scan &&
+        peak + kTupleSlack + static_cast<int>(stage_.mechanisms.habits.spill_margin) <= tightest_)
+      return;
     survey();
-    std::vector<std::vector<Transfer>> transfers = evict();
+    // A production allocator falls a little short of the ideal, and further once it has to spill.
+    const int margin = stage_.bank == Bank::Vector ? static_cast<int>(stage_.mechanisms.habits.spill_margin) : 0;
+    std::vector<std::vector<Transfer>> transfers = evict(margin / 2);
     if (std::ranges::all_of(transfers, &std::vector<Transfer>::empty)) return;
-    if (const int margin = stage_.bank == Bank::Vector ? static_cast<int>(stage_.mechanisms.habits.spill_margin) : 0; margin != 0 && uses_slots(transfers)) {
-      rules_.margin = std::min(margin, tightest_ - least_registers(function_, stage_.bank));
-      transfers = evict();
-    }
+    if (margin != 0 && uses_slots(transfers)) transfers = evict(margin);
     for (BlockId block = 0; block < transfers.size(); ++block) {
       for (const Transfer& transfer : transfers[block]) note(transfer, block);
     }
@@ -75,12 +83,12 @@ class Spiller {
           if (!tracked_(value)) return;
           Fate& fate = fates_[value];
           fate.writing_frequency += weight(block);
-          fate.recipe = ++fate.writes == 1 && stage_.mechanisms.rematerialization ? recipe_for(instruction, value) : std::nullopt;
+          fate.recipe =
+              ++fate.writes == 1 && stage_.mechanisms.rematerialization ? recipe_for(instruction, value) : std::nullopt;
           rules_.recomputable[value] = fate.recipe.has_value();
         });
       }
     }
-    if (stage_.mechanisms.linear_scan) rules_.banished = linear_scan_spills(function_, stage_);
   }
 
   double weight(BlockId block) const { return stage_.mechanisms.loop_weights ? loops_.frequency(block) : 1; }
@@ -91,17 +99,16 @@ class Spiller {
     });
   }
 
-  // Without splitting, a value that is evicted anywhere lives in its slot everywhere.
-  std::vector<std::vector<Transfer>> evict() {
-    while (true) {
-      std::vector<std::vector<Transfer>> transfers = choose_evictions(function_, stage_, loops_, liveness_, rules_);
-      if (stage_.mechanisms.splitting) return transfers;
-      bool banished_more = false;
-      for (const std::vector<Transfer>& block : transfers) {
-        for (const Transfer& transfer : block) banished_more |= !std::exchange(rules_.banished[transfer.value], true);
-      }
-      if (!banished_more) return transfers;
+  // What is chosen whole may leave too little room for reloads, so evictions still have the last word.
+  std::vector<std::vector<Transfer>> evict(int margin) {
+    rules_.margin = margin == 0 ? 0 : std::min(margin, tightest_ - least_registers(function_, stage_.bank));
+    if (stage_.mechanisms.linear_scan) {
+      rules_.banished = linear_scan_spills(function_, stage_);
+    } else if (!stage_.mechanisms.splitting) {
+      rules_.banished = cheapest_spills(function_, stage_, tightest_ - rules_.margin, rules_.recomputable);
+      rules_.margin = 0;
     }
+    return choose_evictions(function_, stage_, loops_, liveness_, rules_);
   }
 
   void note(const Transfer& transfer, BlockId block) {
@@ -110,7 +117,9 @@ class Spiller {
     if (fate.entry) return;
     fate.entry = function_.spills.size();
     const bool to_vector = stage_.bank == Bank::Predicate || stage_.bank == Bank::Accumulator;
-    function_.spills.push_back({value_of(function_, transfer.value), fate.recipe ? SpillRoute::Recomputed : to_vector ? SpillRoute::Vector : SpillRoute::Scratch});
+    function_.spills.push_back({value_of(function_, transfer.value), fate.recipe ? SpillRoute::Recomputed
+                                                                     : to_vector ? SpillRoute::Vector
+                                                                                 : SpillRoute::Scratch});
     if (fate.recipe) return;
     fate.slot = clone_value(function_, transfer.value);
     Value& slot = value_of(function_, fate.slot);
@@ -138,7 +147,8 @@ class Spiller {
       const SourceLocation location = instruction.location;
       for (; transfer != transfers.end() && transfer->position == position; ++transfer) {
         const Fate& fate = fates_[transfer->value];
-        if (transfer->is_reload || (!fate.recipe && !fate.stores_at_writes())) emit(transfer->value, transfer->is_reload, block, location);
+        if (transfer->is_reload || (!fate.recipe && !fate.stores_at_writes()))
+          emit(transfer->value, transfer->is_reload, block, location);
       }
       const std::vector<ValueId> written = values_of(instruction.results);
       function_.blocks[block].instructions.push_back(std::move(instruction));
@@ -163,22 +173,29 @@ class Spiller {
       for (Instruction& instruction : std::exchange(instructions, {})) {
         after += 2;
         bool is_needed = instruction.results.empty() || !instruction.results[0].is_value();
-        for_each_written(instruction, [&](ValueId value) { is_needed |= !is_optional[value] || covers(lifetimes.of[value], after); });
+        for_each_written(instruction, [&](ValueId value) {
+          is_needed |= !is_optional[value] || covers(lifetimes.of[value], after);
+        });
         if (is_needed) instructions.push_back(std::move(instruction));
       }
     }
   }
 
   void hoist_reloads() {
-    std::vector<std::vector<int>> pressure = compute_pressure(function_, compute_liveness(function_, tracked_), tracked_);
+    std::vector<std::vector<int>> pressure =
+        compute_pressure(function_, compute_liveness(function_, tracked_), tracked_);
     for (BlockId block = 0; block < function_.blocks.size(); ++block) {
       std::vector<Instruction>& code = function_.blocks[block].instructions;
       std::vector<int>& live = pressure[block];
       int limit = stage_.limit_at(block);
       for (std::size_t from = 0; from < code.size(); ++from) {
         limit = stage_.limit_after(code[from], limit);
-        if (code[from].spills.empty() || !code[from].sources[0].is_value() || !value_of(function_, code[from].sources[0].value()).is_slot) continue;
-        for (std::size_t at = from; at > 0 && from - at < kReloadLead && may_pass(code[at], code[at - 1], std::max(live[at - 1], live[at]), limit); --at) {
+        if (code[from].spills.empty() || !code[from].sources[0].is_value() ||
+            !value_of(function_, code[from].sources[0].value()).is_slot)
+          continue;
+        for (std::size_t at = from; at > 0 && from - at < kReloadLead &&
+                                    may_pass(code[at], code[at - 1], std::max(live[at - 1], live[at]), limit);
+             --at) {
           std::swap(code[at], code[at - 1]);
           live[at] = live[at - 1] + 1;
         }
@@ -189,11 +206,14 @@ class Spiller {
   bool may_pass(const Instruction& reload, const Instruction& earlier, int live, int limit) const {
     if (has_fixed_results(earlier) || sets_budget(earlier)) return false;
     bool conflicts = false;
-    const auto check = [&](ValueId value) { conflicts |= value == reload.results[0].value() || value == reload.sources[0].value(); };
+    const auto check = [&](ValueId value) {
+      conflicts |= value == reload.results[0].value() || value == reload.sources[0].value();
+    };
     for_each_read(earlier, check);
     for_each_written(earlier, check);
     // Reloads keep their order, so that neighbours stay neighbours.
-    conflicts |= !earlier.spills.empty() && earlier.sources[0].is_value() && value_of(function_, earlier.sources[0].value()).is_slot;
+    conflicts |= !earlier.spills.empty() && earlier.sources[0].is_value() &&
+                 value_of(function_, earlier.sources[0].value()).is_slot;
     const std::size_t words = values_of(earlier.results).size();
     return !conflicts && live + 1 + (words > 1 ? std::ssize(values_of(earlier.sources)) : 0) <= limit;
   }

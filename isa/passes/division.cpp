@@ -1,5 +1,6 @@
 // The method is Rodeheffer's, "Software Integer Division" (MSR-TR-2008-141): a float reciprocal, one Newton step in
 // integers, and a quotient that is then at most two too small.
+#include <algorithm>
 #include <bit>
 
 #include "isa/passes/rewriter.hpp"
@@ -23,7 +24,8 @@ class Divider {
     if (is_signed(division.type)) {
       const Operand magnitude = divide_unsigned(absolute(a), absolute(b), wants_quotient);
       const Operand sign = wants_quotient ? word(Opcode::Xor, {a, b}) : a;
-      result = select(compare(Mode::Lt, Type::I32, sign, constant(0)), rewriter_.build({Opcode::Neg, Type::I32}, {magnitude}), magnitude);
+      result = select(compare(Mode::Lt, Type::I32, sign, constant(0)),
+                      rewriter_.build({Opcode::Neg, Type::I32}, {magnitude}), magnitude);
     } else {
       result = divide_unsigned(a, b, wants_quotient);
     }
@@ -32,9 +34,13 @@ class Divider {
 
  private:
   static Operand constant(std::uint64_t bits) { return Operand::immediate(bits); }
-  Operand word(Opcode opcode, std::vector<Operand> sources) { return rewriter_.build({opcode, Type::U32}, std::move(sources)); }
+  Operand word(Opcode opcode, std::vector<Operand> sources) {
+    return rewriter_.build({opcode, Type::U32}, std::move(sources));
+  }
   Operand select(Operand test, Operand yes, Operand no) { return word(Opcode::Select, {test, yes, no}); }
-  Operand compare(Mode mode, Type type, Operand a, Operand b) { return rewriter_.build({Opcode::Compare, type, Type::None, mode}, {a, b}); }
+  Operand compare(Mode mode, Type type, Operand a, Operand b) {
+    return rewriter_.build({Opcode::Compare, type, Type::None, mode}, {a, b});
+  }
 
   Operand absolute(const Operand& value) {
     if (!value.is_immediate()) return rewriter_.build({Opcode::Abs, Type::I32}, {value});
@@ -47,10 +53,13 @@ class Divider {
     Operation invert{Opcode::Reciprocal, Type::F32};
     invert.flags.set(Flag::Approximate);
     invert.flags.set(Flag::FlushToZero);
-    const Operand real = rewriter_.build({Opcode::Convert, Type::F32, Type::U32, Mode::None, Rounding::Nearest}, {divisor});
-    const Operand scaled = rewriter_.build({Opcode::Mul, Type::F32, Type::None, Mode::None, Rounding::Nearest},
-                                           {rewriter_.build(invert, {real}), constant(std::bit_cast<std::uint32_t>(kScale))});
-    const Operand estimate = rewriter_.build({Opcode::Convert, Type::U32, Type::F32, Mode::None, Rounding::Zero}, {scaled});
+    const Operand real =
+        rewriter_.build({Opcode::Convert, Type::F32, Type::U32, Mode::None, Rounding::Nearest}, {divisor});
+    const Operand scaled =
+        rewriter_.build({Opcode::Mul, Type::F32, Type::None, Mode::None, Rounding::Nearest},
+                        {rewriter_.build(invert, {real}), constant(std::bit_cast<std::uint32_t>(kScale))});
+    const Operand estimate =
+        rewriter_.build({Opcode::Convert, Type::U32, Type::F32, Mode::None, Rounding::Zero}, {scaled});
     return word(Opcode::Add, {estimate, word(Opcode::MulHigh, {estimate, word(Opcode::Mul, {negative, estimate})})});
   }
 
@@ -72,10 +81,15 @@ class Divider {
 }  // namespace
 
 void expand_division(Function& function) {
-  Rewriter::run(function, [](Rewriter& rewriter, Instruction& instruction) {
+  const auto is_expanded = [](const Instruction& instruction) {
     const bool divides = instruction.opcode == Opcode::Div || instruction.opcode == Opcode::Rem;
-    if (!divides || !is_integer(instruction.type) || bits_of(instruction.type) != 32 || !instruction.kept.empty()) return false;
-    return rewriter.replace(instruction.results[0], Divider(rewriter).divide(instruction));
+    return divides && is_integer(instruction.type) && bits_of(instruction.type) == 32 && instruction.kept.empty();
+  };
+  if (std::ranges::none_of(function.blocks,
+                           [&](const Block& block) { return std::ranges::any_of(block.instructions, is_expanded); }))
+    return;
+  Rewriter::run(function, [&](Rewriter& rewriter, Instruction& instruction) {
+    return is_expanded(instruction) && rewriter.replace(instruction.results[0], Divider(rewriter).divide(instruction));
   });
 }
 

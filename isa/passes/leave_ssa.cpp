@@ -50,6 +50,21 @@ bool is_empty_side(const Function& function, const Loops& loops, BlockId side, B
          function.blocks[other].instructions.size() > 1;
 }
 
+// What each phi's copies write: its result, unless another phi has yet to read that.
+std::vector<Operand> choose_carriers(Function& function, const Block& block, std::size_t phis) {
+  std::vector<ValueId> read;
+  for (std::size_t i = 0; i < phis; ++i)
+    for_each_read(block.instructions[i], [&](ValueId value) { read.push_back(value); });
+  std::ranges::sort(read);
+  std::vector<Operand> carriers;
+  for (std::size_t i = 0; i < phis; ++i) {
+    const ValueId result = block.instructions[i].results[0].value();
+    carriers.push_back(
+        operand_of(function, std::ranges::binary_search(read, result) ? clone_value(function, result) : result));
+  }
+  return carriers;
+}
+
 void replace_phis(Function& function) {
   const Loops loops(function);
   std::vector<Instructions> at_exit(function.blocks.size());
@@ -58,10 +73,7 @@ void replace_phis(Function& function) {
     Block& block = function.blocks[id];
     const std::size_t phis = count_phis(block);
     if (phis == 0) continue;
-    std::vector<Operand> carriers;
-    for (std::size_t i = 0; i < phis; ++i) {
-      carriers.push_back(operand_of(function, clone_value(function, block.instructions[i].results[0].value())));
-    }
+    const std::vector<Operand> carriers = choose_carriers(function, block, phis);
     bool hoisted = false;
     for (std::size_t side = 0; side < block.predecessors.size(); ++side) {
       const BlockId from = block.predecessors[side];
@@ -76,13 +88,16 @@ void replace_phis(Function& function) {
       }
     }
     for (std::size_t i = 0; i < phis; ++i) {
-      block.instructions[i] = make_copy(block.instructions[i].results[0], carriers[i], block.instructions[i].location);
+      Instruction& phi = block.instructions[i];
+      if (carriers[i] != phi.results[0]) phi = make_copy(phi.results[0], carriers[i], phi.location);
     }
   }
   for (BlockId id = 0; id < function.blocks.size(); ++id) {
     Instructions& instructions = function.blocks[id].instructions;
-    for (const Instructions* copies : {&at_exit[id], &ahead_of_branch[id]}) {
-      instructions.insert(instructions.end() - 1, copies->begin(), copies->end());
+    std::erase_if(instructions, [](const Instruction& phi) { return phi.opcode == Opcode::Phi; });
+    for (Instructions* copies : {&at_exit[id], &ahead_of_branch[id]}) {
+      instructions.insert(instructions.end() - 1, std::move_iterator(copies->begin()),
+                          std::move_iterator(copies->end()));
     }
   }
 }
@@ -108,6 +123,9 @@ void tie_kept_results(Instruction& instruction, Instructions& out) {
 void leave_ssa(Function& function) {
   replace_phis(function);
   for (Block& block : function.blocks) {
+    if (std::ranges::all_of(block.instructions,
+                            [](const Instruction& instruction) { return instruction.kept.empty(); }))
+      continue;
     for (Instruction& instruction : std::exchange(block.instructions, {})) {
       tie_kept_results(instruction, block.instructions);
       block.instructions.push_back(std::move(instruction));

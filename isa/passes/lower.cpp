@@ -40,7 +40,6 @@ void require_hardware(const Program& program, const Function& function, const Ta
 void lower(Function& function, const Target& target, const Mechanisms& mechanisms, const BankRules& banks,
            const AfterPass& after_pass) {
   const Traits& traits = target.traits;
-  simplify(function);
   select_addresses(function, traits);
   after_pass("simplify", function);
   if (mechanisms.fusion) fuse_arithmetic(function);

@@ -1,5 +1,5 @@
-// The spiller recomputes what needs no operand. This takes on short expressions of thread indices, parameters and values
-// that stay live anyway, which is what most addresses are.
+// The spiller recomputes what needs no operand. This takes on short expressions of thread indices, parameters and
+// values that stay live anyway, which is what most addresses are.
 #include <algorithm>
 #include <map>
 
@@ -16,23 +16,33 @@ constexpr int kLongestExpression = 4;
 constexpr int kTooLong = kLongestExpression + 1;
 
 bool is_cheap(const Instruction& instruction) {
-  if (!is_repeatable(instruction) || instruction.opcode == Opcode::Load || instruction.opcode == Opcode::Div || instruction.opcode == Opcode::Rem) return false;
+  if (!is_repeatable(instruction) || instruction.opcode == Opcode::Load || instruction.opcode == Opcode::Div ||
+      instruction.opcode == Opcode::Rem)
+    return false;
   return instruction.opcode == Opcode::Mov || (!is_float(instruction.type) && !is_float(instruction.source_type));
 }
 
 class Rematerializer {
  public:
-  Rematerializer(Function& function, int limit)
-      : function_(function), limit_(limit), loops_(function), tracked_(in_bank(function, Bank::Vector)), liveness_(compute_liveness(function, tracked_)),
-        definitions_(find_definitions(function)), readers_(function), is_chosen_(function), is_leaf_(function) {}
+  Rematerializer(Function& function, const std::vector<int>& peaks, int limit)
+      : function_(function),
+        peaks_(peaks),
+        limit_(limit),
+        loops_(function),
+        tracked_(in_bank(function, Bank::Vector)),
+        liveness_(compute_liveness(function, tracked_)),
+        definitions_(find_definitions(function)),
+        readers_(function),
+        is_chosen_(function),
+        is_leaf_(function) {}
 
   void run() {
-    for (const std::vector<int>& block : compute_pressure(function_, liveness_, tracked_)) peaks_.push_back(std::ranges::max(block));
-    if (std::ranges::max(peaks_) <= limit_) return;
     for (BlockId block = 0; block < function_.blocks.size(); ++block) {
       for (const Instruction& reader : function_.blocks[block].instructions) {
         for_each_input_in(function_, block, reader, [&](const Operand& operand, BlockId where) {
-          for_each_value(operand, [&](ValueId value) { readers_[value].push_back(reader.opcode == Opcode::Phi ? kNoBlock : where); });
+          for_each_value(operand, [&](ValueId value) {
+            readers_[value].push_back(reader.opcode == Opcode::Phi ? kNoBlock : where);
+          });
         });
       }
     }
@@ -45,9 +55,12 @@ class Rematerializer {
   int length(ValueId value, BlockId block, int depth) const {
     const Definition& definition = definitions_[value];
     // A scalar is not read past the end of its loop, which lanes may leave on different turns.
-    if (value_of(function_, value).bank == Bank::Scalar) return loops_.exits(definition.block, block) == 0 ? 0 : kTooLong;
+    if (value_of(function_, value).bank == Bank::Scalar)
+      return loops_.exits(definition.block, block) == 0 ? 0 : kTooLong;
     if (depth > 0 && !is_chosen_[value] && std::ranges::binary_search(liveness_.in[block], value)) return 0;
-    if (depth == kLongestExpression || !tracked_(value) || !is_cheap(*definition.instruction) || !writes_only_vectors(*definition.instruction)) return kTooLong;
+    if (depth == kLongestExpression || !tracked_(value) || !is_cheap(*definition.instruction) ||
+        !writes_only_vectors(*definition.instruction))
+      return kTooLong;
     int total = 1;
     for_each_read(*definition.instruction, [&](ValueId source) { total += length(source, block, depth + 1); });
     return total;
@@ -98,7 +111,8 @@ class Rematerializer {
       return;
     }
     const Instruction& writer = *definitions_[value].instruction;
-    if (recipes_.emplace(std::pair(block, value), writer).second) for_each_read(writer, [&](ValueId source) { note_recipe(source, block, depth + 1); });
+    if (recipes_.emplace(std::pair(block, value), writer).second)
+      for_each_read(writer, [&](ValueId source) { note_recipe(source, block, depth + 1); });
   }
 
   void rewrite() {
@@ -106,7 +120,9 @@ class Rematerializer {
       std::map<ValueId, ValueId> repeated;
       std::vector<Instruction>& code = function_.blocks[block].instructions;
       for (Instruction& instruction : std::exchange(code, {})) {
-        if (instruction.opcode != Opcode::Phi) rename_reads(instruction, [&](ValueId value) { return is_chosen_[value] ? repeat(value, block, repeated) : value; });
+        if (instruction.opcode != Opcode::Phi)
+          rename_reads(instruction,
+                       [&](ValueId value) { return is_chosen_[value] ? repeat(value, block, repeated) : value; });
         code.push_back(std::move(instruction));
       }
     }
@@ -126,6 +142,7 @@ class Rematerializer {
   }
 
   Function& function_;
+  const std::vector<int>& peaks_;
   int limit_;
   const Loops loops_;
   ValueFilter tracked_;
@@ -134,12 +151,13 @@ class Rematerializer {
   ValueMap<std::vector<BlockId>> readers_;  // kNoBlock for a phi
   ValueMap<bool> is_chosen_;
   ValueMap<bool> is_leaf_;  // an expression reads it, so it must stay live
-  std::vector<int> peaks_;
   std::map<std::pair<BlockId, ValueId>, Instruction> recipes_;
 };
 
 }  // namespace
 
-void rematerialize(Function& function, int limit) { Rematerializer(function, limit).run(); }
+void rematerialize(Function& function, const std::vector<int>& peaks, int limit) {
+  Rematerializer(function, peaks, limit).run();
+}
 
 }  // namespace gpusim::isa

@@ -25,7 +25,7 @@ void Rewriter::rewrite() {
   std::vector<std::size_t> sizes;
   for (block_ = 0; block_ < function_.blocks.size(); ++block_) {
     const std::size_t start = output_.size();
-    available_ = {};
+    if (!available_.empty()) available_ = {};
     for (Instruction& instruction : std::exchange(function_.blocks[block_].instructions, {})) {
       location_ = instruction.location;
       process(std::move(instruction));
@@ -75,7 +75,8 @@ Operand Rewriter::resolved(Operand operand) const {
 void Rewriter::resolve(Instruction& instruction) {
   for_each_input(instruction, [&](Operand& operand) {
     const bool is_callee = instruction.opcode == Opcode::Call && &operand == instruction.sources.data();
-    if ((operand.kind == OperandKind::Special || (operand.is_symbol() && !is_callee)) && (instruction.opcode != Opcode::Mov || !instruction.guard.is_none())) {
+    if ((operand.kind == OperandKind::Special || (operand.is_symbol() && !is_callee)) &&
+        (instruction.opcode != Opcode::Mov || !instruction.guard.is_none())) {
       const bool joined = std::exchange(operand.joined, false);
       operand = build({Opcode::Mov, bits_type(operand.width)}, {operand});
       operand.joined = joined;
@@ -146,7 +147,8 @@ bool Rewriter::replace(const Operand& result, Operand with) {
 
 bool is_repeatable(const Instruction& instruction) {
   if (!instruction.guard.is_none()) return false;
-  if (instruction.opcode == Opcode::Load) return instruction.space == Space::Param || instruction.space == Space::Constant;
+  if (instruction.opcode == Opcode::Load)
+    return instruction.space == Space::Param || instruction.space == Space::Constant;
   return effect_of(instruction) == Effect::Pure && instruction.sources[0] != Operand::of(Special::Clock);
 }
 
@@ -157,27 +159,44 @@ bool is_removable(const Instruction& instruction) {
          effect == Effect::CrossLaneReads || instruction.opcode == Opcode::Phi;
 }
 
-void remove_dead_code(Function& function) {
-  const ValueMap<Definition> definitions = find_definitions(function);
+namespace {
+
+// One sweep from the end finds nearly all; only what a loop's phi alone reads must be looked up again.
+ValueMap<bool> find_needed(const Function& function) {
   ValueMap<bool> needed(function);
+  ValueMap<const Instruction*> passed_over(function);
   std::vector<const Instruction*> pending;
-  for_each_instruction(function, [&](const Instruction& instruction) {
-    if (!is_removable(instruction)) pending.push_back(&instruction);
-  });
-  while (!pending.empty()) {
-    const Instruction& instruction = *pending.back();
-    pending.pop_back();
-    for_each_read(instruction, [&](ValueId value) {
-      if (!std::exchange(needed[value], true)) pending.push_back(definitions[value].instruction);
-    });
+  for (auto block = function.blocks.rbegin(); block != function.blocks.rend(); ++block) {
+    for (auto instruction = block->instructions.rbegin(); instruction != block->instructions.rend(); ++instruction) {
+      bool is_needed = !is_removable(*instruction);
+      for_each_written(*instruction, [&](ValueId value) { is_needed |= needed[value]; });
+      if (is_needed) pending.push_back(&*instruction);
+      if (!is_needed) for_each_written(*instruction, [&](ValueId value) { passed_over[value] = &*instruction; });
+      while (!pending.empty()) {
+        const Instruction& reader = *pending.back();
+        pending.pop_back();
+        for_each_read(reader, [&](ValueId value) {
+          if (!std::exchange(needed[value], true) && passed_over[value] != nullptr)
+            pending.push_back(passed_over[value]);
+        });
+      }
+    }
   }
+  return needed;
+}
+
+}  // namespace
+
+void remove_dead_code(Function& function) {
+  const ValueMap<bool> needed = find_needed(function);
   const auto is_dead = [&](const Instruction& instruction) {
     bool used = false;
     for_each_written(instruction, [&](ValueId value) { used |= needed[value]; });
     return !used;
   };
   for (Block& block : function.blocks) {
-    std::erase_if(block.instructions, [&](const Instruction& instruction) { return is_removable(instruction) && is_dead(instruction); });
+    std::erase_if(block.instructions,
+                  [&](const Instruction& instruction) { return is_removable(instruction) && is_dead(instruction); });
     for (Instruction& instruction : block.instructions) {
       // An atomic that gives nothing back does not make the wave wait.
       if (instruction.opcode == Opcode::Atomic && is_dead(instruction)) instruction.results = instruction.kept = {};

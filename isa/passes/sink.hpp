@@ -8,7 +8,8 @@ namespace gpusim::isa {
 // Moves arithmetic down to the block that first needs it, where that keeps no more registers live and enters no loop.
 void sink_values(Function& function);
 
-// Where more than `limit` vector registers are live, computes cheap values again in each block that reads them.
-void rematerialize(Function& function, int limit);
+// In the blocks whose `peaks` of vector registers are over `limit`, stops keeping cheap values live: they are computed
+// again in each block that reads them.
+void rematerialize(Function& function, const std::vector<int>& peaks, int limit);
 
 }  // namespace gpusim::isa

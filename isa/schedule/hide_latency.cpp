@@ -4,7 +4,7 @@
 #include <set>
 
 #include "isa/schedule/orders.hpp"
-#include "isa/schedule/range_max.hpp"
+#include "isa/support/range_max.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -16,8 +16,17 @@ constexpr int kCandidates = 12;
 class LatencyHider {
  public:
   LatencyHider(const Region& region, const Order& base, const BankCounts& limits)
-      : region_(region), base_(base), limits_(limits), place_(base.size()), due_(base.size()), deadline_(base.size()), ready_at_(base.size()), blockers_(base.size()),
-        is_placed_(base.size()), readers_(region.values.size()), live_(region.live_in) {
+      : region_(region),
+        base_(base),
+        limits_(limits),
+        place_(base.size()),
+        due_(base.size()),
+        deadline_(base.size()),
+        ready_at_(base.size()),
+        blockers_(base.size()),
+        is_placed_(base.size()),
+        readers_(region.values.size()),
+        live_(region.live_in) {
     const std::vector<BankCounts> pressure = pressure_along(region, base);
     for (int bank = 0; bank < kBankCount; ++bank) {
       std::vector<int> row;
@@ -59,7 +68,8 @@ class LatencyHider {
       for (const int value : node.writes) {
         // A branch waits longer for its predicate than arithmetic does for a source.
         const int factor = region_.values[value].bank == Bank::Predicate ? 3 : 1;
-        if (region_.values[value].is_live_out) deadline = std::min(deadline, end - static_cast<long>(factor) * node.latency);
+        if (region_.values[value].is_live_out)
+          deadline = std::min(deadline, end - static_cast<long>(factor) * node.latency);
       }
     }
   }
@@ -97,10 +107,13 @@ class LatencyHider {
     BankCounts growth{};
     for (const int value : region_.nodes[id].writes) ++growth[index_of(region_.values[value].bank)];
     for (const int value : region_.nodes[id].reads) {
-      if (!region_.values[value].is_live_out && last_other_read(value, id) < 0) --growth[index_of(region_.values[value].bank)];
+      if (!region_.values[value].is_live_out && last_other_read(value, id) < 0)
+        --growth[index_of(region_.values[value].bank)];
     }
     for (int bank = 0; bank < kBankCount; ++bank) {
-      if (growth[bank] > 0 && std::max(live_[bank], pressure_[bank].max(head_, place_[id])) + growth[bank] > limits_[bank]) return false;
+      if (growth[bank] > 0 &&
+          std::max(live_[bank], pressure_[bank].max(head_, place_[id])) + growth[bank] > limits_[bank])
+        return false;
     }
     return true;
   }
@@ -153,6 +166,8 @@ class LatencyHider {
 
 }  // namespace
 
-Order hide_latency(const Region& region, const Order& base, const BankCounts& limits) { return LatencyHider(region, base, limits).run(); }
+Order hide_latency(const Region& region, const Order& base, const BankCounts& limits) {
+  return LatencyHider(region, base, limits).run();
+}
 
 }  // namespace gpusim::isa

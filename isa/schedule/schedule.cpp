@@ -25,7 +25,8 @@ Order source_order(const Region& region) {
 
 BankCounts peaks_of(const Region& region, const Order& order) {
   BankCounts peaks = region.live_in;
-  for (const BankCounts& live : pressure_along(region, order)) std::ranges::transform(peaks, live, peaks.begin(), std::ranges::max);
+  for (const BankCounts& live : pressure_along(region, order))
+    std::ranges::transform(peaks, live, peaks.begin(), std::ranges::max);
   return peaks;
 }
 
@@ -35,10 +36,12 @@ int tuple_words_at(const Region& region, const Order& order, std::size_t place) 
   for (std::size_t i = 0; i <= place; ++i) done[order[i]] = true;
   const auto is_live = [&](int value) {
     const RegionValue& written = region.values[value];
-    return written.in_tuple && (written.is_live_out || std::ranges::any_of(written.readers, [&](NodeId reader) { return !done[reader]; }));
+    return written.in_tuple &&
+           (written.is_live_out || std::ranges::any_of(written.readers, [&](NodeId reader) { return !done[reader]; }));
   };
   int words = 0;
-  for (std::size_t i = 0; i <= place; ++i) words += static_cast<int>(std::ranges::count_if(region.nodes[order[i]].writes, is_live));
+  for (std::size_t i = 0; i <= place; ++i)
+    words += static_cast<int>(std::ranges::count_if(region.nodes[order[i]].writes, is_live));
   return words;
 }
 
@@ -66,7 +69,8 @@ void reorder(Block& block, const Region& region, const Order& order) {
 
 }  // namespace
 
-Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms& mechanisms, const WavesAt& waves_at, int budget)
+Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms& mechanisms, const WavesAt& waves_at,
+                     int budget)
     : function_(function), mechanisms_(mechanisms), regions_(build_regions(function, target, mechanisms.habits)) {
   for (const Region& region : regions_) {
     Order& best = leanest_.emplace_back(source_order(region));
@@ -79,9 +83,10 @@ Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms&
     if (region.nodes.size() > 2 && mechanisms.schedule != SchedulePolicy::Source && mechanisms.habits.reorders_to_fit) {
       const Order sunk = sink_to_uses(region, best);
       const Order raised = raise_last_uses(region, best);
-      for (const Order& order : {sunk, raised, raise_last_uses(region, sunk), sink_to_uses(region, raised)}) consider(order);
+      for (const Order& order : {sunk, raised, raise_last_uses(region, sunk), sink_to_uses(region, raised)})
+        consider(order);
     }
-    least_peak_ = std::max(least_peak_, least.peak);
+    least_peaks_.push_back(least.peak);
   }
 }
 
@@ -101,7 +106,8 @@ void Scheduler::apply(BankCounts limits, int unusable) {
     const bool source_fits = peaks_of(region, source)[index_of(Bank::Vector)] <= vectors;
     const Order& base = source_fits ? source : leanest_[block];
     const Order spent = hide_latency(region, base, limits);
-    reorder(function_.blocks[block], region, estimate_cycles(region, spent) < estimate_cycles(region, base) ? spent : base);
+    reorder(function_.blocks[block], region,
+            estimate_cycles(region, spent) < estimate_cycles(region, base) ? spent : base);
   }
 }
 

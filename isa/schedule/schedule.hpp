@@ -14,10 +14,11 @@ using WavesAt = std::function<int(int)>;
 // It holds the function, which must be in SSA form, until apply().
 class Scheduler {
  public:
-  Scheduler(Function& function, const Target& target, const Mechanisms& mechanisms, const WavesAt& waves_at, int budget);
+  Scheduler(Function& function, const Target& target, const Mechanisms& mechanisms, const WavesAt& waves_at,
+            int budget);
 
-  // The most vector registers live at once, in the orders that need the fewest.
-  int least_peak() const { return least_peak_; }
+  // By block: the most vector registers live at once, in the orders that need the fewest.
+  const std::vector<int>& least_peaks() const { return least_peaks_; }
 
   // A role's own budget, less `unusable`, takes the place of the vector limit from where it is set.
   void apply(BankCounts limits, int unusable);
@@ -27,7 +28,7 @@ class Scheduler {
   const Mechanisms& mechanisms_;
   std::vector<Region> regions_;
   std::vector<Order> leanest_;
-  int least_peak_ = 0;
+  std::vector<int> least_peaks_;
 };
 
 }  // namespace gpusim::isa

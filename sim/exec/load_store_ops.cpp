@@ -159,9 +159,8 @@ Handler vector_handler(const isa::Instruction& instruction, HostSimd simd) {
   }
 }
 
-// With no active lane its address may be stale, and nothing can use what it loads.
 Step scalar_load(const Op& op, Wave& wave, LaneMask lanes) {
-  if (wave.exec == 0 || lanes == 0) return Step::Plain;
+  if (lanes == 0) return Step::Plain;
   load_lane_by_lane(op, wave, 1);
   for (const Slot slot : op.outputs) fill_row(wave.row(slot, 0), wave.word(slot, 0), kWholeWarp);
   return Step::Memory;
@@ -214,7 +213,9 @@ Step copy_async(const Op& op, Wave& wave, LaneMask lanes) {
       wave.block->access.shared_addresses[half * kWarpLanes + lane] = to.lowest + to.offsets.lanes[lane];
     });
   };
-  return plain && access_by_warp(load, wave, lanes, Space::Global, Bytes, copy_half) ? Step::Memory : copy_lane_by_lane(op, wave, lanes);
+  return plain && access_by_warp(load, wave, lanes, Space::Global, Bytes, copy_half)
+             ? Step::Memory
+             : copy_lane_by_lane(op, wave, lanes);
 }
 
 Handler copy_handler(const isa::Operand& size, HostSimd simd) {

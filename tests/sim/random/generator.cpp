@@ -60,6 +60,8 @@ const std::vector<std::string> kPlainStatements{
     "@$p {w2, w0} = load.global.b32 [mine + $n]",
     "@$p $D = load.global.b64 [mine + $n]",
     "$W = atomic.global.add.u32 [mine + $n], $w",
+    "store.local.b64 [array + 8], $d",
+    "$W = load.local.b32 [array + 12]",
     "t = and.b32 $w, 3\nstore.local.b32 [array + t*4], $w",
     "t = and.b32 $w, 3\n$W = load.local.b32 [array + t*4]",
 };
@@ -219,7 +221,14 @@ class Generator {
   void loop(int depth) {
     const int label = ++labels_;
     line(fmt::format("n{} = and.b32 {}, {}", label, one_of({"$w", "$u", "7"}), depth == 0 ? 7 : 3));
-    line(fmt::format("for i{0} in 0..n{0} {{\n$W = add.u32 $w, i{0}", label));
+    if (chance(3)) {
+      const std::string counter = fmt::format("i{}", label);
+      line(fmt::format("{0} = mad.u32 n{1}, 2, 2\nwhile cmp.{2}.i32 {0}, 0 {{\n{0} = sub.u32 {0}, 2", counter, label,
+                       one_of({"ne", "gt", "ge"})));
+    } else {
+      line(fmt::format("for i{0} in 0..n{0} {{", label));
+    }
+    line(fmt::format("$W = add.u32 $w, i{}", label));
     block(depth + 1, true);
     line(fmt::format("}}\n$W = add.u32 $w, i{}", label));
   }

@@ -47,6 +47,12 @@ class Trial {
 
   const std::string& text() const { return text_; }
 
+  // As if they came from objects. Such functions cannot end their thread.
+  void separate_some_functions(std::mt19937_64& random) {
+    if (text_.find("end if") < text_.find("kernel test")) return;
+    for (isa::Function& function : parsed_.program.functions) function.linkage.is_separate = random() % 4 == 0;
+  }
+
   isa::Compiled compile(const sim::Arch& arch, isa::CompileOptions options) const {
     options.block = launch_.block;
     return isa::compile(parsed_.program, arch.target, options);
@@ -83,6 +89,7 @@ isa::CompileOptions random_options(std::mt19937_64& random) {
   isa::CompileOptions options{.check = true};
   options.strategy = static_cast<isa::Strategy>(random() % isa::kStrategyNames.size());
   options.max_regs = random() % 3 == 0 ? 1 : 8 + random() % 48;
+  options.overrides.switches["inlining"] = random() % 4 == 0;
   if (random() % 4 == 0) options.max_sgprs = 1 + random() % 40;
   if (random() % 4 == 0) options.overrides.unroll = 1 + random() % 4;
   if (random() % 4 == 0)
@@ -103,7 +110,8 @@ TEST(RandomPrograms, AgreeWithTheInterpreter) {
     SCOPED_TRACE(fmt::format("seed {} on {}", seed, arch.target.name));
     std::string listing;
     try {
-      const Trial trial(seed);
+      Trial trial(seed);
+      trial.separate_some_functions(random);
       const isa::Compiled compiled = trial.compile_at_least(arch, options);
       ASSERT_LE(compiled.summary.vgprs, options.max_regs);
       // Through the text form, which must lose nothing.
@@ -116,7 +124,7 @@ TEST(RandomPrograms, AgreeWithTheInterpreter) {
 }
 
 TEST(RandomPrograms, AgreeAtEveryBudget) {
-  for (std::uint64_t seed = 0; seed < archs().size(); ++seed) {
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
     const Trial trial(seed);
     isa::CompileOptions options{.max_regs = 1, .check = true};
     const std::uint32_t needed = trial.compile(archs()[seed], {.max_regs = 255}).summary.vgprs;

@@ -10,7 +10,8 @@ namespace gpusim::isa {
 
 class RangeMax {
  public:
-  explicit RangeMax(const std::vector<int>& row) : size_(static_cast<int>(std::bit_ceil(row.size()))), max_(2 * size_), added_(2 * size_) {
+  explicit RangeMax(const std::vector<int>& row)
+      : size_(static_cast<int>(std::bit_ceil(row.size()))), max_(2 * size_), added_(2 * size_) {
     std::ranges::copy(row, max_.begin() + size_);
     for (int node = size_ - 1; node > 0; --node) max_[node] = std::max(max_[2 * node], max_[2 * node + 1]);
   }
@@ -35,7 +36,9 @@ class RangeMax {
   int max(int node, int low, int high, int from, int to) const {
     if (to <= low || high <= from) return std::numeric_limits<int>::min() / 2;
     if (from <= low && high <= to) return max_[node];
-    return std::max(max(2 * node, low, (low + high) / 2, from, to), max(2 * node + 1, (low + high) / 2, high, from, to)) + added_[node];
+    return std::max(max(2 * node, low, (low + high) / 2, from, to),
+                    max(2 * node + 1, (low + high) / 2, high, from, to)) +
+           added_[node];
   }
 
   int size_;

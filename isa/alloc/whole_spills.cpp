@@ -1,0 +1,80 @@
+#include "isa/alloc/whole_spills.hpp"
+
+#include <set>
+#include <tuple>
+
+#include "isa/alloc/lifetimes.hpp"
+#include "isa/analysis/loops.hpp"
+#include "isa/support/range_max.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+// Against a reload.
+constexpr double kRecomputingCost = 0.25;
+// In points: a reload would keep the register as long.
+constexpr Point kShortestSpan = 8;
+
+}  // namespace
+
+ValueMap<bool> linear_scan_spills(const Function& function, const Stage& stage) {
+  const Lifetimes lifetimes = compute_lifetimes(function, in_bank(function, stage.bank));
+  std::vector<std::tuple<Point, Point, ValueId>> intervals;
+  for (std::uint32_t index = 0; index < function.values.size(); ++index) {
+    const Lifetime& lifetime = lifetimes.of[ValueId{index}];
+    if (!lifetime.empty()) intervals.emplace_back(lifetime.front().from, lifetime.back().to, ValueId{index});
+  }
+  std::ranges::sort(intervals);
+  ValueMap<bool> spilled(function);
+  std::set<std::pair<Point, ValueId>> active;
+  for (const auto& [from, to, value] : intervals) {
+    while (!active.empty() && active.begin()->first <= from) active.erase(active.begin());
+    active.emplace(to, value);
+    if (std::ssize(active) > stage.limit) spilled[active.extract(std::prev(active.end())).value().second] = true;
+  }
+  return spilled;
+}
+
+ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, int limit,
+                               const ValueMap<bool>& recomputable) {
+  const ValueFilter tracked = in_bank(function, stage.bank);
+  const Lifetimes lifetimes = compute_lifetimes(function, tracked);
+  const Loops loops(function);
+  ValueMap<double> costs(function);
+  std::vector<int> live;
+  std::vector<double> crowded{0};  // points over the limit, up to each
+  const std::vector<std::vector<int>> pressure = compute_pressure(function, lifetimes.liveness, tracked);
+  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+    const double frequency = stage.mechanisms.loop_weights ? loops.frequency(block) : 1;
+    std::size_t at = 0;
+    for (const Instruction& instruction : function.blocks[block].instructions) {
+      for_each_read(instruction,
+                    [&](ValueId value) { costs[value] += frequency * (recomputable[value] ? kRecomputingCost : 1); });
+      for_each_written(instruction, [&](ValueId value) { costs[value] += recomputable[value] ? 0 : frequency; });
+      for (const int count : {pressure[block][at], pressure[block][at + 1]})
+        crowded.push_back(crowded.back() + (live.emplace_back(count) > limit ? 1 : 0));
+      ++at;
+    }
+  }
+  std::vector<std::pair<double, ValueId>> ranked;
+  for (std::uint32_t index = 0; index < function.values.size(); ++index) {
+    double relief = 0;
+    for (const Span& span : lifetimes.of[ValueId{index}])
+      relief += span.to - span.from > kShortestSpan ? crowded[span.to] - crowded[span.from] : 0;
+    if (relief != 0) ranked.emplace_back(costs[ValueId{index}] / relief, ValueId{index});
+  }
+  std::ranges::sort(ranked);
+  RangeMax left(live);
+  ValueMap<bool> spilled(function);
+  for (const auto& [cost, value] : ranked) {
+    const Lifetime& lifetime = lifetimes.of[value];
+    spilled[value] = std::ranges::any_of(lifetime, [&](const Span& span) {
+      return left.max(static_cast<int>(span.from), static_cast<int>(span.to)) > limit;
+    });
+    if (!spilled[value]) continue;
+    for (const Span& span : lifetime) left.add(static_cast<int>(span.from), static_cast<int>(span.to), -1);
+  }
+  return spilled;
+}
+
+}  // namespace gpusim::isa
