@@ -43,6 +43,7 @@ isa:  # [LLVM]
 compiler:
   spends_cap: false
   schedules_past_cap: true
+  splits_lives: false
   reorders_to_fit: false
   memory_lead: 800
   shared_lead: 128
