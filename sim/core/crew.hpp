@@ -14,7 +14,8 @@ class Crew {
   using Task = std::function<void(unsigned member)>;
 
   // The caller is member 0, so a crew of one starts no thread.
-  explicit Crew(unsigned size) : meeting_(size), errors_(size) {
+  explicit Crew(unsigned size) : meeting_(size) {
+    errors_.resize(size);
     for (unsigned member = 1; member < size; ++member) {
       helpers_.emplace_back([this, member] {
         for (meeting_.arrive_and_wait(); task_ != nullptr; meeting_.arrive_and_wait()) do_part(member);

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from parameters import MEMORY, SM, Parameter
+from parameters import HOST, MEMORY, SM, Parameter
 from replay import add_common_arguments, read_results, simulate
 
 CHANNEL_BITS = 64
@@ -53,7 +53,7 @@ def as_yaml(values: Values, notes: dict[str, str]) -> list[str]:
             section = head
             lines.append(f"{head}:")
         setting = f"{'  ' + rest if rest else head}: {values[key]:.12g}"
-        lines.append(f"{setting:40}# {notes.get(key, 'the driver')}")
+        lines.append(f"{setting:40}# {notes[key]}")
     return lines
 
 
@@ -61,11 +61,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_common_arguments(parser)
     parser.add_argument("--base", required=True, help="the architecture to extend: the nearest in design")
-    parser.add_argument("--memory-only", action="store_true", help="fit only L2 and DRAM")
+    parser.add_argument("--memory-only", action="store_true", help="fit only L2, DRAM and the launch overhead")
     parser.add_argument("--alias", action="append", default=[], help="another name for it, such as sm_90")
     args = parser.parse_args()
     device, probes = read_results(args.results)
-    parameters = MEMORY if args.memory_only else SM + MEMORY
+    parameters = (HOST if args.memory_only else SM) + MEMORY
     values = reported(device, args.memory_only)
     if not args.memory_only:
         values |= {parameter.key: parameter.start for parameter in parameters if parameter.start is not None}
@@ -75,7 +75,7 @@ def main() -> None:
         return float(statistics.mean(simulate(args.gpusim, args.base, probes[name], settings)["cycles"]
                                      / probes[name]["cycles"] - 1 for name in names))
 
-    notes = {}
+    notes = dict.fromkeys(values, device.get("source", "the driver"))
     for parameter in parameters:
         names = [name for name in parameter.probes if name in probes]
         if not names:

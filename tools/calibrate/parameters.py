@@ -52,6 +52,9 @@ SM = [
     parameter("l1.writes_in_flight", "one_sm_store_lines", 32, 256, 32),
 ]
 
+# The overhead of a launch also depends on the host. Where the SM is known already, more probes show it.
+HOST = [parameter("dispatch.launch_overhead", "empty launch_32 launch_256", 0, 20_000, 10)]
+
 MEMORY = [
     parameter("l2.latency", "chase_l2", 100, 400, start=250),
     parameter("dram.refresh_cycles", "read_256m", 0, 2000, 10, start=500),
