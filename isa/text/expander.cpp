@@ -16,6 +16,12 @@ namespace {
 constexpr std::size_t kMostTokens = 8'000'000;
 constexpr int kDeepestNesting = 100;
 
+// Built in, so that it is found from any folder.
+constexpr std::string_view kDmaLibraryName = "dma.isa";
+constexpr std::string_view kDmaLibrary =
+#include "dma.inc"
+    ;
+
 using Tokens = std::vector<Token>;
 using TokenSpan = std::span<const Token>;
 
@@ -41,6 +47,12 @@ Token number_token(Token name, Number number) {
   name.kind = TokenKind::Number;
   name.number = number;
   return name;
+}
+
+// A macro's argument may name another macro.
+std::string_view macro_name(const Token& word, const Scope& scope) {
+  const Tokens* meaning = scope.find(word.text);
+  return meaning != nullptr && meaning->size() == 1 ? meaning->front().text : word.text;
 }
 
 // The tokens between a pair of braces.
@@ -95,7 +107,7 @@ class Expander {
       define_macro(cursor);
     } else if (first.is("include") && cursor.peek(1).kind == TokenKind::String) {
       include(cursor, depth);
-    } else if (first.kind == TokenKind::Word && cursor.peek(1).is("(") && macros_.contains(first.text)) {
+    } else if (first.kind == TokenKind::Word && cursor.peek(1).is("(") && macros_.contains(macro_name(first, scope))) {
       use_macro(cursor, scope, depth);
     } else {
       return first.is("if") && choose(cursor, scope, depth);
@@ -246,7 +258,7 @@ class Expander {
 
   void use_macro(Cursor& cursor, const Scope& scope, int depth) {
     const Token& name = cursor.next();
-    const Macro& macro = macros_.at(name.text);
+    const Macro& macro = macros_.at(macro_name(name, scope));
     std::vector<Tokens> arguments;
     cursor.expect("(");
     while (!cursor.accept(")")) {
@@ -273,6 +285,11 @@ class Expander {
       if (!std::filesystem::is_regular_file(path, ignored)) continue;
       if (included_.insert(std::filesystem::canonical(path)).second)
         expand_file({path.string(), read_text_file(path)}, depth + 1);
+      return;
+    }
+    if (unquote(name) == kDmaLibraryName) {
+      if (included_.insert(kDmaLibraryName).second)
+        expand_file({std::string(kDmaLibraryName), std::string(kDmaLibrary)}, depth + 1);
       return;
     }
     fail(name, fmt::format("cannot find {} beside this file or in a folder given with -I", name.text));
