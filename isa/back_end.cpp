@@ -87,7 +87,8 @@ class BackEnd {
     limits[index_of(Bank::Predicate)] = usable_predicates(target_, budget_) - 1;
     limits[index_of(Bank::Scalar)] = usable_scalars(target_, budget_, 0) / 2;
     for (std::size_t i = 0; i < schedulers.size(); ++i) {
-      schedulers[i].apply(limits, target_.unusable_vectors() + kSchedulingSlack);
+      schedulers[i].apply(limits, target_.unusable_vectors() + kSchedulingSlack,
+                          limits[index_of(Bank::Vector)] + kSchedulingSlack >= most);
       after_pass_("schedule", program_.functions[group_.functions[i]]);
     }
   }

@@ -13,7 +13,10 @@ namespace {
 
 Mechanisms preset(Strategy strategy, const Traits& traits) {
   Mechanisms mechanisms{.habits = traits.habits};
-  if (strategy == Strategy::Vendor) mechanisms.splitting = traits.habits.splits_lives;
+  if (strategy == Strategy::Vendor) {
+    mechanisms.splitting = traits.habits.splits_lives;
+    mechanisms.slot_reuse = traits.habits.reuses_slots;
+  }
   if (strategy == Strategy::Best) {
     mechanisms.habits.spill_margin = 0;
     mechanisms.habits.reorders_to_fit = true;

@@ -24,6 +24,7 @@ isa:
 # The habits of ptxas 13, read from its output.
 compiler:
   spends_cap: true
+  reuses_slots: false
   reorders_to_fit: true
   memory_lead: 400
   shared_lead: 64

@@ -12,13 +12,15 @@ constexpr std::uint32_t kUnreached = ~std::uint32_t{0};
 
 class Extractor {
  public:
-  explicit Extractor(const Program& whole) : whole_(whole), functions_(whole.functions.size(), kUnreached), variables_(whole.variables.size(), kUnreached) {
+  explicit Extractor(const Program& whole)
+      : whole_(whole), functions_(whole.functions.size(), kUnreached), variables_(whole.variables.size(), kUnreached) {
     result_.files = whole.files;
   }
 
   Program run(std::uint32_t kernel) {
     reach(Operand::function(kernel), whole_.functions[kernel].location);
-    for (std::size_t function = 0, variable = 0; function < result_.functions.size() || variable < result_.variables.size();) {
+    for (std::size_t function = 0, variable = 0;
+         function < result_.functions.size() || variable < result_.variables.size();) {
       if (function < result_.functions.size()) {
         follow_function(function++);
       } else {
@@ -28,7 +30,9 @@ class Extractor {
     if (!problems_.empty()) throw InputError(fmt::format("{}", fmt::join(problems_, "\n")));
     for (std::uint32_t index = 0; index < variables_.size(); ++index) {
       const Variable& variable = whole_.variables[index];
-      if (variables_[index] != kUnreached || variable.is_extern || (variable.space != Space::Global && variable.space != Space::Constant)) continue;
+      if (variables_[index] != kUnreached || variable.is_extern ||
+          (variable.space != Space::Global && variable.space != Space::Constant))
+        continue;
       result_.variables.emplace_back(variable).relocations.clear();
     }
     return std::move(result_);
@@ -38,13 +42,15 @@ class Extractor {
   void follow_function(std::size_t index) {
     Function function = std::move(result_.functions[index]);
     problems_.insert(problems_.end(), function.unsupported.begin(), function.unsupported.end());
+    if (!function.linkage.is_separate) function.linkage.code.clear();
     for_each_symbol(function, [&](Operand& symbol) { symbol.index = reach(symbol, function.location); });
     result_.functions[index] = std::move(function);
   }
 
   void follow_variable(std::size_t index) {
     std::vector<Relocation> relocations = result_.variables[index].relocations;
-    for (Relocation& relocation : relocations) relocation.target.index = reach(relocation.target, result_.functions[0].location);
+    for (Relocation& relocation : relocations)
+      relocation.target.index = reach(relocation.target, result_.functions[0].location);
     result_.variables[index].relocations = std::move(relocations);
   }
 
@@ -65,7 +71,8 @@ class Extractor {
   }
 
   void report_undefined(std::string_view kind, const std::string& name, SourceLocation user) {
-    problems_.push_back(fmt::format("{}: the {} '{}' is used but not defined; give the file that defines it too", describe(whole_, user), kind, name));
+    problems_.push_back(fmt::format("{}: the {} '{}' is used but not defined; give the file that defines it too",
+                                    describe(whole_, user), kind, name));
   }
 
   const Program& whole_;
@@ -78,8 +85,12 @@ class Extractor {
 }  // namespace
 
 Program extract_kernel(const Program& program, const std::string& kernel) {
-  const auto found = std::ranges::find_if(program.functions, [&](const Function& function) { return function.is_kernel && (kernel.empty() || function.name == kernel); });
-  if (found == program.functions.end()) throw InputError(kernel.empty() ? "the program has no kernel" : fmt::format("the program has no kernel '{}'", kernel));
+  const auto found = std::ranges::find_if(program.functions, [&](const Function& function) {
+    return function.is_kernel && (kernel.empty() || function.name == kernel);
+  });
+  if (found == program.functions.end())
+    throw InputError(kernel.empty() ? "the program has no kernel"
+                                    : fmt::format("the program has no kernel '{}'", kernel));
   return Extractor(program).run(found - program.functions.begin());
 }
 

@@ -12,16 +12,21 @@ namespace {
 constexpr std::size_t kTrackedAccesses = 96;
 
 bool is_fixed_memory(const Instruction& access) {
-  return access.opcode == Opcode::Texture || access.space == Space::Param || access.space == Space::Constant || access.flags.has(Flag::ReadOnly);
+  return access.opcode == Opcode::Texture || access.space == Space::Param || access.space == Space::Constant ||
+         access.flags.has(Flag::ReadOnly);
 }
 
 int bytes_moved(const Instruction& access) {
-  const std::size_t elements = access.opcode == Opcode::Load ? access.results.size() : access.opcode == Opcode::Store ? access.sources.size() - 1 : 1;
+  const std::size_t elements = access.opcode == Opcode::Load    ? access.results.size()
+                               : access.opcode == Opcode::Store ? access.sources.size() - 1
+                                                                : 1;
   return static_cast<int>(elements) * bytes_of(access.type);
 }
 
 bool are_disjoint(const Instruction& a, const Instruction& b) {
-  const auto is_plain = [](const Instruction& access) { return access.space != Space::None && access.opcode != Opcode::CopyAsync && !access.flags.has(Flag::Volatile); };
+  const auto is_plain = [](const Instruction& access) {
+    return access.space != Space::None && access.opcode != Opcode::CopyAsync && !access.flags.has(Flag::Volatile);
+  };
   if (!is_plain(a) || !is_plain(b) || a.space != b.space) return false;
   const bool absolute = a.sources[0].is_immediate() && b.sources[0].is_immediate();
   if (!absolute && a.sources[0] != b.sources[0]) return false;
@@ -32,7 +37,11 @@ bool are_disjoint(const Instruction& a, const Instruction& b) {
 class RegionBuilder {
  public:
   RegionBuilder(const Function& function, const Target& target, const CompilerHabits& habits)
-      : function_(function), target_(target), habits_(habits), liveness_(compute_liveness(function, any_value)), local_(function, {kNoBlock, 0}) {}
+      : function_(function),
+        target_(target),
+        habits_(habits),
+        liveness_(compute_liveness(function, any_value)),
+        local_(function, {kNoBlock, 0}) {}
 
   Region build(BlockId block) {
     block_ = block;
@@ -41,11 +50,13 @@ class RegionBuilder {
     writers_.clear();
     memories_ = {};
     fence_ = kNoNode;
-    while ((*code_)[region_.first].opcode == Opcode::Phi || (*code_)[region_.first].opcode == Opcode::Arguments) ++region_.first;
+    while ((*code_)[region_.first].opcode == Opcode::Phi || (*code_)[region_.first].opcode == Opcode::Arguments)
+      ++region_.first;
     for (std::size_t at = region_.first; at + 1 < code_->size(); ++at) add_node((*code_)[at]);
     for (const ValueId value : liveness_.out[block]) region_.values[local(value)].is_live_out = true;
     for_each_read(code_->back(), [&](ValueId value) { region_.values[local(value)].is_live_out = true; });
     for (const RegionValue& value : region_.values) region_.live_in[index_of(value.bank)] += value.is_live_in ? 1 : 0;
+    for (const ValueId value : liveness_.in[block]) region_.constants += is_constant_[value] ? 1 : 0;
     keep_updates_in_place();
     return std::move(region_);
   }
@@ -79,11 +90,19 @@ class RegionBuilder {
   }
 
   void add_node(const Instruction& instruction) {
+    const bool is_constant =
+        (instruction.opcode == Opcode::Mov || instruction.space == Space::Param) && !instruction.sources[0].is_value();
+    for_each_written(instruction, [&](ValueId value) {
+      is_constant_[value] = is_constant && value_of(function_, value).bank == Bank::Vector;
+    });
     Node& node = region_.nodes.emplace_back();
     const Cost cost = target_.cost(instruction);
     node.issue_cycles = std::max(cost.instructions, 1) * target_.cost(CostClass::F32).interval;
     node.is_load = is_per_sm(cost.pipe) && !instruction.results.empty();
-    node.latency = !node.is_load ? cost.latency : static_cast<int>(cost.pipe == Pipe::Memory || cost.pipe == Pipe::Texture ? habits_.memory_lead : habits_.shared_lead);
+    node.latency =
+        !node.is_load ? cost.latency
+                      : static_cast<int>(cost.pipe == Pipe::Memory || cost.pipe == Pipe::Texture ? habits_.memory_lead
+                                                                                                 : habits_.shared_lead);
     for_each_read(instruction, [&](ValueId value) {
       const int index = local(value);
       if (std::ranges::count(node.reads, index) != 0) return;
@@ -98,7 +117,8 @@ class RegionBuilder {
       writers_[index] = newest();
     });
     order(fence_, newest());
-    if (instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Role || std::ranges::count(instruction.sources, Operand::of(Special::Clock)) != 0) {
+    if (instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Role ||
+        std::ranges::count(instruction.sources, Operand::of(Special::Clock)) != 0) {
       for (NodeId earlier = std::max(fence_, 0); earlier < newest(); ++earlier) order(earlier, newest());
       fence_ = newest();
     }
@@ -107,17 +127,23 @@ class RegionBuilder {
 
   void order_access(const Instruction& access) {
     const Effect effect = effect_of(access);
-    if (effect == Effect::Pure || effect == Effect::CrossLane || access.space == Space::Param || access.space == Space::Constant) return;
-    const bool loads = (effect == Effect::Reads || effect == Effect::CrossLaneReads) && !access.flags.has(Flag::Volatile);
+    if (effect == Effect::Pure || effect == Effect::CrossLane || access.space == Space::Param ||
+        access.space == Space::Constant)
+      return;
+    const bool loads =
+        (effect == Effect::Reads || effect == Effect::CrossLaneReads) && !access.flags.has(Flag::Volatile);
     const bool is_matrix = access.opcode == Opcode::LoadMatrix || access.opcode == Opcode::StoreMatrix;
     const Space space = is_matrix || access.opcode == Opcode::CopyAsync ? Space::Shared : access.space;
     const bool is_barrier = (effect == Effect::Orders && !is_matrix) || access.flags.has(Flag::Volatile);
     constexpr std::array kSpaces{Space::Global, Space::Shared, Space::Local, Space::Constant};
     for (std::size_t i = 0; i < kSpaces.size(); ++i) {
       // What nothing writes stands in for constant memory here: only barriers hold its loads back.
-      const bool touches = is_fixed_memory(access) ? kSpaces[i] == Space::Constant : kSpaces[i] == space || (space == Space::Generic && kSpaces[i] != Space::Constant);
+      const bool touches = is_fixed_memory(access)
+                               ? kSpaces[i] == Space::Constant
+                               : kSpaces[i] == space || (space == Space::Generic && kSpaces[i] != Space::Constant);
       if (is_barrier || touches) order_within(memories_[i], access, loads, is_barrier);
-      if (access.opcode == Opcode::CopyAsync && kSpaces[i] == Space::Global) order_within(memories_[i], access, true, false);
+      if (access.opcode == Opcode::CopyAsync && kSpaces[i] == Space::Global)
+        order_within(memories_[i], access, true, false);
     }
   }
 
@@ -166,6 +192,7 @@ class RegionBuilder {
   const CompilerHabits& habits_;
   Liveness liveness_;
   ValueMap<std::pair<BlockId, int>> local_;
+  ValueMap<bool> is_constant_{function_};
   BlockId block_ = 0;
   const std::vector<Instruction>* code_ = nullptr;
   Region region_;
@@ -208,7 +235,8 @@ long estimate_cycles(const Region& region, const Order& order) {
     const Node& node = region.nodes[id];
     clock = std::max(clock, ready[id]);
     for (const Dependence& next : node.successors) ready[next.node] = std::max(ready[next.node], clock + next.latency);
-    if (std::ranges::any_of(node.writes, [&](int value) { return region.values[value].is_live_out; })) done = std::max(done, clock + node.latency);
+    if (std::ranges::any_of(node.writes, [&](int value) { return region.values[value].is_live_out; }))
+      done = std::max(done, clock + node.latency);
     clock += node.issue_cycles;
   }
   return std::max(clock, done);

@@ -90,7 +90,7 @@ Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms&
   }
 }
 
-void Scheduler::apply(BankCounts limits, int unusable) {
+void Scheduler::apply(BankCounts limits, int unusable, bool is_at_cap) {
   if (mechanisms_.schedule == SchedulePolicy::Source) return;
   int& vectors = limits[index_of(Bank::Vector)];
   std::vector<int> at_exit;
@@ -102,6 +102,7 @@ void Scheduler::apply(BankCounts limits, int unusable) {
     }
     at_exit.push_back(vectors);
     if (region.nodes.size() < 2) continue;
+    if (is_at_cap && mechanisms_.rematerialization) vectors += region.constants;
     const Order source = source_order(region);
     const bool source_fits = peaks_of(region, source)[index_of(Bank::Vector)] <= vectors;
     const Order& base = source_fits ? source : leanest_[block];

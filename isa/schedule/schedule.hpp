@@ -21,7 +21,8 @@ class Scheduler {
   const std::vector<int>& least_peaks() const { return least_peaks_; }
 
   // A role's own budget, less `unusable`, takes the place of the vector limit from where it is set.
-  void apply(BankCounts limits, int unusable);
+  // Where that limit is the cap, constants give way to early loads, since the spiller will then make them again.
+  void apply(BankCounts limits, int unusable, bool is_at_cap);
 
  private:
   Function& function_;

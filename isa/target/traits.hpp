@@ -17,9 +17,10 @@ enum class Dependencies : std::uint8_t { Scoreboard, WaitCounters };
 
 // How the vendor's compiler spends registers.
 struct CompilerHabits {
-  bool spends_cap = true;              // it hoists loads up to a cap that the user gave, even at the cost of occupancy
-  bool schedules_past_cap = false;     // a kernel that must spill anyway is scheduled as if it had no cap
-  bool splits_lives = true;            // it spills a value only where registers are short
+  bool spends_cap = true;           // it hoists loads up to a cap that the user gave, even at the cost of occupancy
+  bool schedules_past_cap = false;  // a kernel that must spill anyway is scheduled as if it had no cap
+  bool splits_lives = true;         // it spills a value only where registers are short
+  bool reuses_slots = true;
   bool reorders_to_fit = true;         // it leaves source order where that saves registers
   std::uint32_t memory_lead = 400;     // cycles by which it tries to issue a global load ahead of its use
   std::uint32_t shared_lead = 40;      // the same for shared memory

@@ -107,6 +107,7 @@ void read_traits(FieldReader& in, isa::Target& target) {
   in.flag("spends_cap", traits.habits.spends_cap);
   in.flag("schedules_past_cap", traits.habits.schedules_past_cap);
   in.flag("splits_lives", traits.habits.splits_lives);
+  in.flag("reuses_slots", traits.habits.reuses_slots);
   in.flag("reorders_to_fit", traits.habits.reorders_to_fit);
   in.integer("memory_lead", traits.habits.memory_lead, {0, 100'000});
   in.integer("shared_lead", traits.habits.shared_lead, {0, 100'000});

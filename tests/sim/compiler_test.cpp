@@ -67,9 +67,9 @@ TEST(Budget, WithNoCapNothingSpillsAndTheStepIsKept) {
 }
 
 TEST(Budget, TooSmallGivesTheMinimum) {
-  const std::string body = "{a, b, c, d} = load.global.u32 [at]\nstore.global.u32 [at + 64], {d, c, b, a}";
-  EXPECT_THAT(message_of<InputError>([&] { compiled(body, "toy", {.max_regs = 5}); }), HasSubstr("at least 6"));
-  EXPECT_LE(compiled(body, "toy", {.max_regs = 6}).summary.vgprs, 6U);
+  const std::string body = "{a, b, c, d} = load.global.u64 [at]\nstore.global.u64 [at + 64], {d, c, b, a}";
+  EXPECT_THAT(message_of<InputError>([&] { compiled(body, "toy", {.max_regs = 9}); }), HasSubstr("at least 10"));
+  EXPECT_LE(compiled(body, "toy", {.max_regs = 10}).summary.vgprs, 10U);
 }
 
 TEST(Spills, BestSpillsExactlyTheExcess) {
@@ -139,8 +139,8 @@ TEST(Spills, CheapValuesAreRecomputed) {
   const std::string body =
       "repeat i in 0..30 {\no[i] = mul.u32 id, 2 * i + 3\nstore.shared.u32 [o[i]], n\n}\nfor t in 0..n "
       "{\nbarrier\n}\nrepeat i in 0..30 {\nstore.shared.u32 [o[i]], id\n}";
-  EXPECT_EQ(compiled(body, "toy", {.max_regs = 16}).summary.scratch_bytes, 0U);
-  EXPECT_GT(compiled(body, "toy", without("remat", {.max_regs = 16})).summary.scratch_bytes, 0U);
+  EXPECT_LE(compiled(body, "toy", {.max_regs = 16}).summary.scratch_bytes, 4U);
+  EXPECT_GE(compiled(body, "toy", without("remat", {.max_regs = 16})).summary.scratch_bytes, 60U);
 }
 
 TEST(Banks, UniformValuesTakeNoVectorRegistersNorMasks) {

@@ -95,8 +95,8 @@ Input specialised(const std::string& light, const std::string& heavy) {
       "kernel k(out: ptr) [max_regs = 48] {\nat = mad_wide.u32 %thread.x, 4, out\nif cmp.ne.u32 %warp, 0 {\nrole "
       "\"light\"" +
       light + "\nstore.global.u32 [at], 1\n} else {\nrole \"heavy\"" + heavy +
-      "\nrepeat i in 0..100 {\nv[i] = load.global.u32 [at + 512 + i * 128]\n}\nfence\nsum = mov.u32 2\nrepeat i in "
-      "0..100 {\nsum = add.u32 sum, v[i]\n}\nstore.global.u32 [at], sum\n}\n}\n";
+      "\nrepeat i in 0..100 {\nv[i] = load.global.u32 [at + 512 + i * 128]\n}\nfence\nrepeat i in 0..100 "
+      "{\nstore.global.u32 [at + 512 + i * 128], v[99 - i]\n}\n}\n}\n";
   return with_launch(isa::parse_isa(text, "k.isa").program, "k", 2, 128, {"out:u32[4096]"});
 }
 
