@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "isa/alloc/equalities.hpp"
@@ -194,10 +195,12 @@ class Checker {
   void require_convention(const Instruction& instruction) const {
     const Opcode opcode = instruction.opcode;
     if (opcode != Opcode::Call && opcode != Opcode::Return && opcode != Opcode::Arguments) return;
-    const std::vector<Operand> sent(instruction.sources.begin() + (opcode == Opcode::Call ? 1 : 0), instruction.sources.end());
+    const std::vector<Operand> sent(instruction.sources.begin() + (opcode == Opcode::Call ? 1 : 0),
+                                    instruction.sources.end());
     for (const Symbols& words : {words_of(sent), words_of(instruction.results)}) {
       for (std::uint32_t i = 0; i < words.size(); ++i) {
-        if (words[i] != register_symbol(Bank::Vector, i)) fail(instruction, "its operands are not in the first vector registers");
+        if (words[i] != register_symbol(Bank::Vector, i))
+          fail(instruction, "its operands are not in the first vector registers");
       }
     }
   }

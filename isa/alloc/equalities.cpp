@@ -1,7 +1,5 @@
 #include "isa/alloc/equalities.hpp"
 
-#include <vector>
-
 namespace gpusim::isa {
 
 void Equalities::normalise() {
@@ -23,13 +21,17 @@ void Equalities::normalise() {
 
 bool Equalities::intersect(const Equalities& other) {
   Equalities both;
-  std::map<std::pair<Set, Set>, Set> numbers;
+  // For each of our sets, the new set for each of theirs that it meets.
+  std::vector<std::vector<std::pair<Set, Set>>> meetings(count_);
+  auto theirs = other.sets_.begin();
   for (const auto& [symbol, set] : sets_) {
-    const auto theirs = other.sets_.find(symbol);
-    if (theirs == other.sets_.end()) continue;
-    both.sets_.emplace_hint(both.sets_.end(), symbol, numbers.emplace(std::pair(set, theirs->second), numbers.size()).first->second);
+    while (theirs != other.sets_.end() && theirs->first < symbol) ++theirs;
+    if (theirs == other.sets_.end() || theirs->first != symbol) continue;
+    std::vector<std::pair<Set, Set>>& met = meetings[set];
+    const auto known = std::ranges::find(met, theirs->second, &std::pair<Set, Set>::first);
+    both.sets_.emplace_back(
+        symbol, known != met.end() ? known->second : met.emplace_back(theirs->second, both.new_set()).second);
   }
-  both.count_ = numbers.size();
   both.normalise();
   const bool changed = both.sets_ != sets_;
   *this = std::move(both);

@@ -1,9 +1,11 @@
 // What the checker knows at one place: sets of things that hold the same word for the lane that it follows.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
-#include <map>
+#include <utility>
+#include <vector>
 
 namespace gpusim::isa {
 
@@ -35,17 +37,21 @@ class Equalities {
 
   // The set that it is in, a new one if need be.
   Set set_of(const Symbol& symbol) {
-    const auto [entry, is_new] = sets_.emplace(symbol, count_);
-    return is_new ? count_++ : entry->second;
+    const auto entry = place_of(symbol);
+    return entry != sets_.end() && entry->first == symbol ? entry->second
+                                                          : sets_.emplace(entry, symbol, count_++)->second;
   }
   Set new_set() { return count_++; }
-  void put(const Symbol& symbol, Set set) { sets_[symbol] = set; }
-  void forget(const Symbol& symbol) { sets_.erase(symbol); }
+  void put(const Symbol& symbol, Set set) {
+    set_of(symbol);
+    place_of(symbol)->second = set;
+  }
+  void forget(const Symbol& symbol) { forget_range(symbol, {symbol.kind, symbol.group, symbol.index + 1}); }
   template <class Predicate>
   void forget_if(const Predicate& predicate) {
-    std::erase_if(sets_, [&](const auto& entry) { return predicate(entry.first); });
+    std::erase_if(sets_, [&](const Entry& entry) { return predicate(entry.first); });
   }
-  void forget_range(const Symbol& first, const Symbol& end) { sets_.erase(sets_.lower_bound(first), sets_.lower_bound(end)); }
+  void forget_range(const Symbol& first, const Symbol& end) { sets_.erase(place_of(first), place_of(end)); }
   bool are_equal(const Symbol& a, const Symbol& b) { return set_of(a) == set_of(b); }
 
   // Drops what says nothing, and numbers the sets in order so that equal knowledge compares equal.
@@ -54,7 +60,13 @@ class Equalities {
   bool intersect(const Equalities& other);
 
  private:
-  std::map<Symbol, Set> sets_;
+  using Entry = std::pair<Symbol, Set>;
+
+  std::vector<Entry>::iterator place_of(const Symbol& symbol) {
+    return std::ranges::lower_bound(sets_, symbol, {}, &Entry::first);
+  }
+
+  std::vector<Entry> sets_;  // sorted; the checker copies and compares these far more often than it changes them
   Set count_ = 0;
 };
 

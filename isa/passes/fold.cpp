@@ -12,7 +12,8 @@ std::uint64_t mask_of(Type type) { return ~std::uint64_t{0} >> (64 - bits_of(typ
 // To 64 bits, by the type's sign.
 std::uint64_t extended(std::uint64_t bits, Type type) {
   const int spare = 64 - bits_of(type);
-  return is_signed(type) ? static_cast<std::uint64_t>(static_cast<std::int64_t>(bits << spare) >> spare) : bits & mask_of(type);
+  return is_signed(type) ? static_cast<std::uint64_t>(static_cast<std::int64_t>(bits << spare) >> spare)
+                         : bits & mask_of(type);
 }
 
 bool is_plain_integer(const Instruction& instruction) {
@@ -68,7 +69,8 @@ bool fold_constants(Rewriter& rewriter, const Instruction& instruction) {
   if (!std::ranges::all_of(instruction.sources, &Operand::is_immediate)) return false;
   const std::optional<std::uint64_t> bits = evaluate(instruction);
   const Operand& result = instruction.results[0];
-  return bits && rewriter.replace(result, Operand::immediate(extended(*bits, result_type(instruction, 0)), result.width));
+  return bits &&
+         rewriter.replace(result, Operand::immediate(extended(*bits, result_type(instruction, 0)), result.width));
 }
 
 bool fold_phi(Rewriter& rewriter, const Instruction& phi) {
@@ -86,11 +88,14 @@ void skip_narrowing(Rewriter& rewriter, Instruction& instruction) {
   for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
     Operand& source = instruction.sources[i];
     const Instruction* from = source.width == Width::Word ? rewriter.definition(source) : nullptr;
-    if (from == nullptr || !is_plain_integer(*from) || (from->opcode != Opcode::Mov && from->opcode != Opcode::Convert)) continue;
+    if (from == nullptr || !is_plain_integer(*from) || (from->opcode != Opcode::Mov && from->opcode != Opcode::Convert))
+      continue;
     const int bits = bits_of(source_type(instruction, i));
     const Type inner = source_type(*from, 0);
     if (bits < 8 || bits > bits_of(from->type) || bits > bits_of(inner) || !is_integer(inner) || bits == 32) continue;
-    if (from->sources[0].width != Width::Word || from->sources[0].kind == OperandKind::Special || from->sources[0].is_symbol()) continue;
+    if (from->sources[0].width != Width::Word || from->sources[0].kind == OperandKind::Special ||
+        from->sources[0].is_symbol())
+      continue;
     const bool joined = source.joined;
     source = from->sources[0];
     source.joined = joined;
@@ -101,7 +106,8 @@ bool fold_unpack(Rewriter& rewriter, const Instruction& unpack) {
   const Operand& pair = unpack.sources[0];
   const Instruction* pack = rewriter.defined_by(pair, Opcode::Pack);
   if (pack == nullptr && !pair.is_immediate() && pair.kind != OperandKind::Constant) return false;
-  for (const int word : {0, 1}) rewriter.replace(unpack.results[word], pack != nullptr ? pack->sources[word] : word_of(pair, word));
+  for (const int word : {0, 1})
+    rewriter.replace(unpack.results[word], pack != nullptr ? pack->sources[word] : word_of(pair, word));
   return true;
 }
 
@@ -112,7 +118,8 @@ bool fold_pack(Rewriter& rewriter, const Instruction& pack) {
     return rewriter.replace(pack.results[0], Operand::immediate(high.bits << 32 | low.bits, Width::Pair));
   }
   const Instruction* unpack = rewriter.defined_by(low, Opcode::Unpack);
-  const bool restores = unpack != nullptr && high.is_value() && unpack->results[0].index == low.index && unpack->results[1].index == high.index;
+  const bool restores = unpack != nullptr && high.is_value() && unpack->results[0].index == low.index &&
+                        unpack->results[1].index == high.index;
   return restores && rewriter.replace(pack.results[0], unpack->sources[0]);
 }
 
@@ -135,7 +142,8 @@ bool fold_identity(Rewriter& rewriter, Instruction& instruction) {
     case Opcode::Sub: return becomes(Opcode::Add, {a, constant(0 - b)});
     case Opcode::Add: {
       const Instruction* inner = rewriter.defined_by(a, Opcode::Add);
-      if (inner != nullptr && is_plain_integer(*inner) && bits_of(inner->type) == bits_of(type) && inner->sources[1].is_immediate()) {
+      if (inner != nullptr && is_plain_integer(*inner) && bits_of(inner->type) == bits_of(type) &&
+          inner->sources[1].is_immediate()) {
         return becomes(Opcode::Add, {inner->sources[0], constant(inner->sources[1].bits + b)});
       }
       return b == 0 && rewriter.replace(result, a);
@@ -148,10 +156,14 @@ bool fold_identity(Rewriter& rewriter, Instruction& instruction) {
       if (a.is_immediate()) return becomes(Opcode::Add, {instruction.sources[2], constant(a.bits * b)});
       return b == 1 && becomes(Opcode::Add, {a, instruction.sources[2]});
     case Opcode::MadWide:
+      if (b == 0) return rewriter.replace(result, instruction.sources[2]);
       if (!a.is_immediate() || bits_of(type) != 32) return false;
-      return rewriter.replace(result, rewriter.build({Opcode::Add, Type::U64}, {instruction.sources[2], constant(extended(a.bits, type) * extended(b, type))}));
+      return rewriter.replace(
+          result, rewriter.build({Opcode::Add, Type::U64},
+                                 {instruction.sources[2], constant(extended(a.bits, type) * extended(b, type))}));
     case Opcode::Div:
-      return !is_signed(type) && std::has_single_bit(b) && becomes(Opcode::ShiftRight, {a, Operand::immediate(std::countr_zero(b))});
+      return !is_signed(type) && std::has_single_bit(b) &&
+             becomes(Opcode::ShiftRight, {a, Operand::immediate(std::countr_zero(b))});
     case Opcode::Rem: return !is_signed(type) && std::has_single_bit(b) && becomes(Opcode::And, {a, constant(b - 1)});
     case Opcode::And: return (b == 0 || b == mask_of(type)) && rewriter.replace(result, b == 0 ? constant(0) : a);
     case Opcode::Or: return (b == 0 || b == mask_of(type)) && rewriter.replace(result, b == 0 ? a : constant(b));
@@ -167,11 +179,14 @@ bool fold_integer(Rewriter& rewriter, Instruction& instruction) {
   std::vector<Operand>& sources = instruction.sources;
   const Operand& result = instruction.results[0];
   if (bits_of(instruction.type) < 32 && instruction.type != Type::Pred) return false;
-  if (instruction.opcode == Opcode::Not && instruction.type == Type::Pred) return rewriter.replace(result, inverted(sources[0]));
+  if (instruction.opcode == Opcode::Not && instruction.type == Type::Pred)
+    return rewriter.replace(result, inverted(sources[0]));
   if (instruction.opcode == Opcode::Convert) {
-    return is_integer(instruction.source_type) && bits_of(instruction.source_type) == bits_of(instruction.type) && rewriter.replace(result, sources[0]);
+    return is_integer(instruction.source_type) && bits_of(instruction.source_type) == bits_of(instruction.type) &&
+           rewriter.replace(result, sources[0]);
   }
-  if (is_commutative(instruction.opcode) && sources[0].is_immediate() && !sources[1].is_immediate()) std::swap(sources[0], sources[1]);
+  if (is_commutative(instruction.opcode) && sources[0].is_immediate() && !sources[1].is_immediate())
+    std::swap(sources[0], sources[1]);
   if (instruction.opcode == Opcode::Mad && sources[2] == Operand::immediate(0, result.width)) {
     instruction.opcode = Opcode::Mul;
     sources.pop_back();
@@ -191,10 +206,12 @@ bool fold(Rewriter& rewriter, Instruction& instruction) {
     case Opcode::Unpack: return fold_unpack(rewriter, instruction);
     case Opcode::Select:
       if (!sources[0].is_immediate() && sources[1] != sources[2]) return false;
-      return rewriter.replace(instruction.results[0], rewriter.build({Opcode::Mov, instruction.type}, {sources[sources[0].bits != 0 ? 1 : 2]}));
+      return rewriter.replace(instruction.results[0],
+                              rewriter.build({Opcode::Mov, instruction.type}, {sources[sources[0].bits != 0 ? 1 : 2]}));
     case Opcode::Mov:
       if (sources[0].kind == OperandKind::Special || sources[0].is_symbol()) return false;
-      if (bits_of(instruction.type) >= 32 || instruction.type == Type::Pred) return rewriter.replace(instruction.results[0], sources[0]);
+      if (bits_of(instruction.type) >= 32 || instruction.type == Type::Pred)
+        return rewriter.replace(instruction.results[0], sources[0]);
       break;
     default: break;
   }
