@@ -123,7 +123,7 @@ void read_costs(FieldReader& in, const Settings& settings, isa::CostTable& costs
   for (std::size_t i = 0; i < order.size(); ++i) order[i] = i;
   const auto section_of = [](std::size_t kind) { return "instructions." + std::string(isa::kCostNames[kind]) + "."; };
   const auto is_plain = [&](std::size_t kind) { return !settings.contains(section_of(kind) + "as"); };
-  std::ranges::stable_partition(order, is_plain);
+  std::stable_partition(order.begin(), order.end(), is_plain);
 
   for (const std::size_t kind : order) {
     isa::Cost& cost = costs[kind];
