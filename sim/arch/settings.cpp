@@ -9,7 +9,7 @@ namespace gpusim::sim {
 namespace {
 
 // Far above any real file; they stop aliases from expanding without end.
-constexpr int kDeepestNesting = 4;
+constexpr int kDeepestNesting = 6;
 constexpr std::size_t kMostKeys = 4096;
 
 Position position_of(const YAML::Mark& mark) {
@@ -39,10 +39,10 @@ class Flattener {
   void add(const std::string& key, const YAML::Node& key_node, const YAML::Node& value, int depth) {
     if (!seen_.insert(key).second) refuse(key_node, fmt::format("'{}' is given twice", key));
     if (depth > kDeepestNesting || seen_.size() > kMostKeys) refuse(key_node, "too many or too deeply nested keys");
-    if (value.IsMap()) return add_map(value, key + ".", depth + 1);
+    if (value.IsMap() && value.size() != 0) return add_map(value, key + ".", depth + 1);
     if (value.IsNull()) refuse(key_node, fmt::format("'{}' has no value", key));
 
-    Setting setting{{}, value.IsSequence(), source_, position_of(key_node.Mark()), position_of(value.Mark())};
+    Setting setting{{}, !value.IsScalar(), source_, position_of(key_node.Mark()), position_of(value.Mark())};
     if (value.IsScalar()) setting.items.push_back(value.Scalar());
     for (const auto& item : value) {
       if (!item.IsScalar()) refuse(item, fmt::format("the items of '{}' must be plain values", key));
@@ -73,11 +73,11 @@ void Setting::refuse_value(std::string_view message) const {
   throw InputError(source->name, source->text, value_at, message);
 }
 
-Settings parse_settings(std::string name, std::string text) {
+Settings parse_settings(std::string name, std::string text, std::string_view example) {
   const auto source = std::make_shared<const SettingSource>(SettingSource{std::move(name), std::move(text)});
   Flattener flattener(source);
   const YAML::Node root = flattener.parse(source->text);
-  if (!root.IsMap()) flattener.refuse(root, "expected an architecture: keys and values, such as 'extends: h100'");
+  if (!root.IsMap()) flattener.refuse(root, fmt::format("expected keys and values, such as '{}'", example));
   flattener.add_map(root, "", 1);
   return flattener.take();
 }

@@ -17,7 +17,7 @@ struct SettingSource {
 };
 
 struct Setting {
-  std::vector<std::string> items;  // one, unless it is a list
+  std::vector<std::string> items;  // one, unless it is a list; an empty map counts as an empty list
   bool is_list = false;
   std::shared_ptr<const SettingSource> source;
   Position key_at;
@@ -30,7 +30,7 @@ struct Setting {
 using Settings = std::map<std::string, Setting>;
 
 // Throws InputError for bad YAML and for a key that is given twice.
-Settings parse_settings(std::string name, std::string text);
+Settings parse_settings(std::string name, std::string text, std::string_view example = "extends: h100");
 
 // One KEY=VALUE from the command line; the value is YAML.
 Settings parse_override(const std::string& assignment);

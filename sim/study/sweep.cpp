@@ -5,8 +5,48 @@
 #include <numeric>
 
 #include "sim/study/parallel.hpp"
+#include "sim/study/rates.hpp"
 
 namespace gpusim::sim {
+namespace {
+
+void run_point(const Arch& arch, SweepPoint& point, SimulateOptions options) {
+  if (!point.input) return;
+  options.observer = point.profile.get();
+  try {
+    const Launch launch = resolve_launch(point.input->program, point.input->launch);
+    Build build = build_kernel(arch, *point.input, point.options);
+    Timing timing = simulate(arch, build, launch, options);
+    point.result = {std::move(build), std::move(timing)};
+  } catch (const InputError& error) {
+    point.failure = error.what();
+  } catch (const KernelFault& fault) {
+    // A constant's value can be to blame, but a budget cannot.
+    if (point.constants.empty()) throw;
+    point.failure = std::string("kernel fault: ") + fault.what();
+  }
+}
+
+std::pair<std::uint32_t, std::uint32_t> budgets_of(const SweepPoint& point) {
+  return {point.options.compile.max_regs.value_or(0), point.options.compile.max_sgprs.value_or(0)};
+}
+
+void choose(Sweep& swept) {
+  std::vector<std::size_t> ran;
+  for (std::size_t index = 0; index < swept.points.size(); ++index) {
+    if (swept.points[index].result) ran.push_back(index);
+  }
+  if (ran.empty()) throw InputError(swept.points.at(0).failure);
+  std::ranges::stable_sort(ran, std::greater{}, [&](std::size_t index) { return budgets_of(swept.points[index]); });
+  swept.baseline = ran.front();
+  swept.best = std::ranges::min(ran, {}, [&](std::size_t index) { return swept.result(index).timing.cycles; });
+}
+
+}  // namespace
+
+double Sweep::speedup(std::size_t point, std::size_t over) const {
+  return share_of(result(over).timing.cycles, result(point).timing.cycles);
+}
 
 std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input, BuildOptions options) {
   options.compile.max_regs = isa::largest_vector_budget(arch.target);
@@ -24,39 +64,37 @@ std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input,
   return budgets;
 }
 
-Sweep sweep(const Arch& arch, const Input& input, std::span<const BuildOptions> builds,
-            const SimulateOptions& options) {
-  const Launch launch = resolve_launch(input.program, input.launch);
-  Sweep swept{std::vector<SweepPoint>(builds.size())};
-  std::vector<double> done(builds.size());
+std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch) {
+  const isa::Target& target = arch.target;
+  const auto most = static_cast<std::uint32_t>(target.scalar.max_per_wave + target.scalar.reserved);
+  std::vector<std::uint32_t> budgets{most};
+  for (int waves = 1; waves <= target.slots.waves_per_simd; ++waves) {
+    const std::optional<int> top = isa::most_scalar_registers(target, {.block_threads = target.wave_size * target.simds}, {.blocks_per_sm = waves});
+    if (top && std::cmp_less(*top, budgets.back())) budgets.push_back(*top);
+  }
+  return budgets;
+}
+
+Sweep sweep(const Arch& arch, std::vector<SweepPoint> points, const SimulateOptions& options) {
+  const std::size_t count = points.size();
+  std::vector<double> done(count);
   std::mutex reporting;
   // Small budgets come last and take longest, so they start first.
-  for_each_index(builds.size(), options.threads, [&](std::size_t turn) {
-    const std::size_t index = builds.size() - 1 - turn;
+  for_each_index(count, options.threads, [&](std::size_t turn) {
+    const std::size_t index = count - 1 - turn;
     SimulateOptions own = options;
-    own.threads = std::max<std::size_t>(1, options.threads / builds.size());
+    own.threads = std::max<std::size_t>(1, options.threads / count);
     own.progress = [&](double share) {
       const std::unique_lock lock(reporting, std::try_to_lock);
       if (!lock || !options.progress) return;
       done[index] = share;
-      options.progress(std::reduce(done.begin(), done.end()) / static_cast<double>(done.size()));
+      options.progress(std::reduce(done.begin(), done.end()) / static_cast<double>(count));
     };
-    SweepPoint& point = swept.points[index];
-    point.options = builds[index];
-    try {
-      Build build = build_kernel(arch, input, point.options);
-      Timing timing = simulate(arch, build, launch, own);
-      point.result = {std::move(build), std::move(timing)};
-    } catch (const InputError& error) {
-      point.failure = error.what();
-    }
+    run_point(arch, points[index], own);
     own.progress(1);
   });
-
-  const auto fastest = std::ranges::min_element(
-      swept.points, {}, [](const SweepPoint& point) { return point.result ? point.result->timing.cycles : kNever; });
-  if (!fastest->result) throw InputError(fastest->failure);
-  swept.best = fastest - swept.points.begin();
+  Sweep swept{std::move(points)};
+  choose(swept);
   return swept;
 }
 

@@ -120,9 +120,9 @@ TEST(Sweeps, TryTheTopOfEachStep) {
 }
 
 TEST(Sweeps, KeepPointsThatCannotLaunch) {
-  std::vector<BuildOptions> builds(2);
-  builds[0].real_registers = RealRegisters{255};
-  const Sweep swept = sweep(load_arch("h100"), timed_case("staging_plain_4"), builds, {});
+  std::vector<SweepPoint> points(2, {.input = std::make_shared<const Input>(timed_case("staging_plain_4"))});
+  points[0].options.real_registers = RealRegisters{255};
+  const Sweep swept = sweep(load_arch("h100"), points, {});
   EXPECT_THAT(swept.points[0].failure, HasSubstr("cannot launch"));
   EXPECT_EQ(swept.best, 1);
 }

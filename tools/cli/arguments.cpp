@@ -71,6 +71,13 @@ std::vector<std::string> Arguments::texts(std::string_view name) const {
   return has(name) ? values_.find(name)->second : std::vector<std::string>();
 }
 
+Arguments Arguments::with(std::string_view name, std::vector<std::string> values) const {
+  Arguments changed = *this;
+  changed.values_.erase(std::string(name));
+  if (!values.empty()) changed.values_.emplace(name, std::move(values));
+  return changed;
+}
+
 std::vector<std::string> Arguments::items(std::string_view name) const {
   std::vector<std::string> all;
   for (const std::string& list : texts(name)) {
@@ -109,16 +116,29 @@ std::vector<std::uint32_t> parse_counts(std::string_view text, std::string_view 
                                         std::uint32_t most) {
   std::vector<std::uint32_t> counts;
   for (const std::string_view item : split(text, ',')) {
-    const std::vector<std::string_view> range = split(item, ':');
-    const std::uint64_t first = parse_count(range[0], option, least, most);
-    const std::uint64_t last = range.size() > 1 ? parse_count(range[1], option, least, most) : first;
-    const std::uint64_t step = range.size() > 2 ? parse_count(range[2], option, 1, most) : 1;
-    if (range.size() > 3 || last < first) {
-      throw InputError(fmt::format("--{} takes a range as FIRST:LAST:STEP, such as 24:255:8, not '{}'", option, item));
-    }
-    for (std::uint64_t count = first; count <= last; count += step) counts.push_back(count);
+    for (const std::string& count : expand_range(std::string(item))) counts.push_back(parse_count(count, option, least, most));
   }
   return counts;
+}
+
+std::vector<std::string> expand_range(const std::string& text) {
+  constexpr std::size_t kMostValues = 100'000;
+  const std::vector<std::string_view> parts = split(text, ':');
+  const std::optional<WideInt> first = parse_integer(parts[0]);
+  if (parts.size() == 1 || !first) return {text};
+  const bool multiplies = parts.size() == 3 && parts[2].starts_with('x');
+  const std::optional<WideInt> last = parse_integer(parts[1]);
+  const WideInt step = parts.size() == 2 ? 1 : parse_integer(parts[2].substr(multiplies ? 1 : 0)).value_or(0);
+  const bool rises = multiplies ? step > 1 && *first > 0 : step > 0;
+  if (parts.size() > 3 || !last || *last < *first || !rises || step > INT32_MAX) {
+    throw InputError(fmt::format("a range rises as FIRST:LAST:STEP, such as 24:255:8 or 1:1024:x2, not '{}'", text));
+  }
+  std::vector<std::string> values;
+  for (WideInt value = *first; value <= *last; value = multiplies ? value * step : value + step) {
+    if (values.size() == kMostValues) throw InputError(fmt::format("the range {} has over {} values", text, kMostValues));
+    values.push_back(fmt::to_string(value));
+  }
+  return values;
 }
 
 std::pair<std::string, std::string> split_assignment(const std::string& text, std::string_view option,

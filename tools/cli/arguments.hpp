@@ -38,6 +38,9 @@ class Arguments {
   std::vector<std::string> items(std::string_view name) const;
   std::optional<std::uint32_t> count(std::string_view name, std::uint32_t least, std::uint32_t most) const;
 
+  // A copy in which an option has these values instead, or is not given if there are none.
+  Arguments with(std::string_view name, std::vector<std::string> values) const;
+
   // The enumerators are in the order of `names`.
   template <class Enum>
   Enum choice(std::string_view name, std::span<const std::string_view> names, Enum otherwise) const {
@@ -56,6 +59,9 @@ std::uint64_t parse_count(std::string_view text, std::string_view option, std::u
 // "32,64,128", "24:255:8" (first:last:step), or a mix of both.
 std::vector<std::uint32_t> parse_counts(std::string_view text, std::string_view option, std::uint32_t least,
                                         std::uint32_t most);
+
+// The whole numbers of FIRST:LAST or FIRST:LAST:STEP, where a step of x2 doubles. Any other text stands for itself.
+std::vector<std::string> expand_range(const std::string& text);
 
 // NAME=VALUE. `form` shows what is expected.
 std::pair<std::string, std::string> split_assignment(const std::string& text, std::string_view option,

@@ -17,6 +17,8 @@ struct Command {
 
 Command run_command();
 Command sweep_command();
+Command study_command();
+Command diff_command();
 Command compile_command();
 Command link_command();
 Command occupancy_command();

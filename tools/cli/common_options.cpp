@@ -70,13 +70,18 @@ OptionGroup simulation_options() {
            {"max-instructions", "N", "wave instructions that may run with no block finishing (default: 1e9)"}}};
 }
 
-sim::SimulateOptions read_simulation_options(const Arguments& arguments, Console& console) {
+sim::SimulateOptions read_simulation_options(const Arguments& arguments) {
   sim::SimulateOptions options;
   options.mode = arguments.choice("mode", sim::kModeNames, sim::Mode::Auto);
   options.threads = arguments.count("jobs", 1, 1024).value_or(sim::available_threads());
   if (const auto limit = arguments.text("max-instructions")) {
     options.device.max_instructions = parse_count(*limit, "max-instructions", 1, 1'000'000'000'000);
   }
+  return options;
+}
+
+sim::SimulateOptions read_simulation_options(const Arguments& arguments, Console& console) {
+  sim::SimulateOptions options = read_simulation_options(arguments);
   options.progress = [&console](double done) { console.progress(done); };
   return options;
 }

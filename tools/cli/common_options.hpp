@@ -17,6 +17,7 @@ sim::Sources read_sources(const Arguments& arguments);
 sim::Input read_input(const Arguments& arguments);
 
 OptionGroup simulation_options();
+sim::SimulateOptions read_simulation_options(const Arguments& arguments);
 // Progress goes to the console; what the kernel prints goes nowhere.
 sim::SimulateOptions read_simulation_options(const Arguments& arguments, Console& console);
 

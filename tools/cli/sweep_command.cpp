@@ -1,41 +1,26 @@
-#include <fmt/core.h>
+#include <set>
 
-#include "sim/study/sweep.hpp"
+#include "isa/support/files.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
 #include "tools/cli/real_registers.hpp"
+#include "tools/cli/sweep_points.hpp"
 #include "tools/report/sweep_report.hpp"
 
 namespace gpusim::cli {
 namespace {
 
-std::vector<sim::BuildOptions> read_points(const Arguments& arguments, const sim::Arch& arch, const sim::Input& input) {
-  sim::BuildOptions base{read_compile_options_but_budget(arguments)};
-  const std::vector<sim::RealRegisters> real = read_real_registers(arguments, input.launch.kernel);
-  if (real.size() == 1) base.real_registers = real.front();
-
-  std::vector<std::uint32_t> budgets;
-  if (const std::optional<std::string> listed = arguments.text("max-regs")) {
-    budgets = parse_counts(*listed, "max-regs", 1, kMostRegisters);
-  } else if (real.size() > 1) {
-    for (const sim::RealRegisters& registers : real) budgets.push_back(registers.vgprs);
-  } else {
-    budgets = sim::default_budgets(arch, input, base);
+void log_notes(const sim::Sweep& swept, Console& console) {
+  std::set<std::string> logged;
+  for (const sim::SweepPoint& point : swept.points) {
+    if (!point.result) continue;
+    std::vector<std::string> notes = point.result->build.compiled.notes;
+    notes.push_back(point.result->timing.mode_note);
+    for (const std::string& note : notes) {
+      if (!note.empty() && logged.insert(note).second) console.note(note);
+    }
   }
-  if (real.size() > 1 && real.size() != budgets.size()) {
-    throw InputError(
-        fmt::format("there are {} budgets but {} counts from the real compiler; give one for each budget, "
-                    "or only that of the uncapped build",
-                    budgets.size(), real.size()));
-  }
-
-  std::vector<sim::BuildOptions> points(budgets.size(), base);
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    points[i].compile.max_regs = budgets[i];
-    if (real.size() > 1) points[i].real_registers = real[i];
-  }
-  return points;
 }
 
 int sweep(const Arguments& arguments, Console& console) {
@@ -43,9 +28,11 @@ int sweep(const Arguments& arguments, Console& console) {
   const sim::SimulateOptions options = read_simulation_options(arguments, console);
   if (options.mode == sim::Mode::Functional) throw InputError("a sweep compares times; --mode functional has none");
   const sim::Arch arch = read_arch(arguments);
-  const sim::Input input = read_input(arguments);
-  const sim::Sweep swept = sim::sweep(arch, input, read_points(arguments, arch, input), options);
+  std::vector<sim::SweepPoint> points = read_sweep_points(arguments, arch);
+  const sim::Sweep swept = sim::sweep(arch, std::move(points), options);
+  log_notes(swept, console);
   console.print(report::sweep_report(format, arch, swept));
+  if (const auto file = arguments.text("svg")) write_file(*file, report::sweep_chart(arch, swept));
   return 0;
 }
 
@@ -53,10 +40,10 @@ int sweep(const Arguments& arguments, Console& console) {
 
 Command sweep_command() {
   return {"sweep",
-          "--arch A INPUT...",
-          "run at several register budgets, and recommend one",
+          "--arch A INPUT... [--max-regs LIST] [--max-sgprs LIST] [-D NAME=LIST]",
+          "run at several register budgets or values of a constant, and recommend one",
           {arch_options(), input_options(), compile_options(), real_register_options(), simulation_options(),
-           output_options()},
+           output_options({{"svg", "FILE", "write the chart, for a paper or a slide"}})},
           sweep};
 }
 

@@ -1,0 +1,46 @@
+// What a sweep tells its reader: the winner, why it wins, and the line to paste.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/study/sweep.hpp"
+
+namespace gpusim::report {
+
+// Something that a sweep varies, with its value at each point.
+struct SweepAxis {
+  std::string name;
+  std::vector<std::string> values;
+  bool is_constant = false;
+};
+
+// Never empty: where nothing varies, it is the budget.
+std::vector<SweepAxis> axes_of(const sim::Arch& arch, const sim::Sweep& sweep);
+
+// "128 registers", or "TILE=8, 64 VGPRs".
+std::string point_name(const std::vector<SweepAxis>& axes, std::size_t point);
+
+// The longest of the activities in which a wave does not issue.
+sim::Activity main_stall(const sim::Timing& timing);
+
+// Of a thread, in scratch and in shared memory.
+std::uint32_t spilled_bytes(const sim::Build& build);
+
+struct PasteLine {
+  std::string tool;
+  std::string text;
+};
+
+struct Advice {
+  std::string verdict;
+  std::vector<std::string> reasons;  // whole sentences
+  std::vector<PasteLine> paste;
+};
+
+Advice advise(const sim::Arch& arch, const sim::Sweep& sweep);
+
+// How to ask the vendor's compiler for the point's budgets and constants.
+std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint& point);
+
+}  // namespace gpusim::report

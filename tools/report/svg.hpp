@@ -1,0 +1,51 @@
+// Drawing in SVG. Each mark carries its own colour, for programs that ignore styles, and a class that a page restyles.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpusim::report {
+
+// Safe as the text or a quoted attribute of HTML or XML, whatever bytes it held.
+std::string escape_markup(std::string_view text);
+
+struct Ink {
+  std::string_view name;
+  std::string_view colour;
+};
+
+inline constexpr Ink kTextInk{"ink", "#1b2330"};
+inline constexpr Ink kFaintInk{"faint", "#5b6675"};
+inline constexpr Ink kRuleInk{"rule", "#d5dae1"};
+
+struct Spot {
+  double x = 0;
+  double y = 0;
+};
+
+struct Font {
+  double size = 15;
+  std::string_view anchor = "start";  // or middle, or end
+  Ink ink = kTextInk;
+  bool bold = false;
+};
+
+class Svg {
+ public:
+  Svg(double width, double height, std::string_view title);
+
+  // `attributes` is markup.
+  void rectangle(Spot corner, Spot size, Ink ink, std::string_view attributes = "");
+  void line(std::span<const Spot> spots, Ink ink, double width);
+  void dot(Spot centre, double radius, Ink ink);
+  void text(Spot at, std::string_view words, const Font& font = {});
+
+  std::string str() const { return markup_ + "</svg>\n"; }
+
+ private:
+  std::string markup_;
+};
+
+}  // namespace gpusim::report

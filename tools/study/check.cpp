@@ -1,0 +1,108 @@
+#include "tools/study/check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tools/cli/common_options.hpp"
+#include "tools/cli/compile_options.hpp"
+#include "tools/cli/sweep_points.hpp"
+
+namespace gpusim::study {
+namespace {
+
+// Combinations in which a value that fails alone is tried.
+constexpr std::size_t kContexts = 32;
+
+using Reader = void (*)(const cli::Arguments&);
+
+void read_arch(const cli::Arguments& arguments) { cli::read_arch(arguments); }
+
+void read_launch(const cli::Arguments& arguments) {
+  const sim::Input input = cli::read_input(arguments);
+  sim::resolve_launch(input.program, input.launch);
+}
+
+void read_options(const cli::Arguments& arguments) {
+  cli::read_input_options(arguments);
+  cli::read_compile_options(arguments);
+  cli::read_simulation_options(arguments);
+  for (const std::string& file : arguments.files()) {
+    std::error_code ignored;
+    if (!std::filesystem::exists(file, ignored)) throw InputError(fmt::format("there is no file {}; paths start from the study's folder", file));
+  }
+}
+
+class CaseChecker {
+ public:
+  CaseChecker(const Study& study, const Case& own) : study_(study), case_(own) {}
+
+  void check() const {
+    for (const Axis& axis : case_.axes) {
+      for (const std::string& value : axis.values) {
+        if (axis.key == "max_regs" && value == cli::kSteps) continue;
+        if (const auto problem = try_reading({{axis.key, value}}, axis.key == "arch" ? read_arch : read_options)) axis.written.refuse_value(*problem);
+      }
+    }
+    for (const Axis& axis : case_.axes) {
+      if (axis.key.starts_with("set.")) check_field(axis);
+      if (axis.key.starts_with("define.") || axis.key.starts_with("arg.")) check_name(axis);
+    }
+  }
+
+ private:
+  std::optional<std::string> try_reading(const Parameters& parameters, Reader reader) const {
+    try {
+      reader(arguments_of(study_, parameters));
+      return std::nullopt;
+    } catch (const InputError& error) {
+      // The study's own line is shown instead of the option's.
+      const std::string message = error.what();
+      const std::size_t start = message.starts_with("--set:") ? message.find(' ') + 1 : 0;
+      return message.substr(start, message.find('\n') - start);
+    }
+  }
+
+  const std::vector<std::string>& values_of(std::string_view key) const { return std::ranges::find(case_.axes, key, &Axis::key)->values; }
+
+  bool works_in_some_context(const Axis& axis, const std::optional<std::string>& value, Reader reader) const {
+    const std::size_t contexts = std::min(kContexts, case_.size());
+    for (std::size_t i = 0; i < contexts; ++i) {
+      Parameters parameters = case_.point(i * (case_.size() - 1) / std::max<std::size_t>(1, contexts - 1));
+      if (value) parameters[axis.key] = *value;
+      if (!try_reading(parameters, reader)) return true;
+    }
+    return false;
+  }
+
+  void check_field(const Axis& axis) const {
+    for (const std::string& value : axis.values) {
+      std::optional<std::string> problem;
+      for (const std::string& arch : values_of("arch")) {
+        problem = try_reading({{"arch", arch}, {axis.key, value}}, read_arch);
+        if (!problem) break;
+      }
+      if (problem && !works_in_some_context(axis, value, read_arch)) axis.written.refuse_value(*problem);
+    }
+  }
+
+  // A constant or an argument that no workload has.
+  void check_name(const Axis& axis) const {
+    if (works_in_some_context(axis, std::nullopt, read_launch)) return;
+    for (const std::string& workload : values_of("workload")) {
+      const auto problem = try_reading({{"workload", workload}, {axis.key, axis.values.back()}}, read_launch);
+      if (problem && !try_reading({{"workload", workload}}, read_launch)) axis.written.refuse_key(*problem);
+    }
+  }
+
+  const Study& study_;
+  const Case& case_;
+};
+
+}  // namespace
+
+void check_study(const Study& study) {
+  for (const Case& own : study.cases) CaseChecker(study, own).check();
+}
+
+}  // namespace gpusim::study

@@ -1,0 +1,57 @@
+// Reads the inputs of a study's points, and runs them.
+#pragma once
+
+#include <memory>
+
+#include "sim/study/simulate.hpp"
+#include "tools/report/record.hpp"
+#include "tools/study/journal.hpp"
+#include "tools/study/recent.hpp"
+#include "tools/study/study_file.hpp"
+
+namespace gpusim::study {
+
+template <class T>
+struct Loaded {
+  std::optional<T> value;
+  std::string failure;  // why there is none
+  Digest digest = 0;    // of whichever there is
+};
+
+struct Workload {
+  sim::Input input;
+  sim::Launch launch;
+};
+
+struct LoadedPoint {
+  Parameters parameters;
+  std::shared_ptr<const Loaded<sim::Arch>> arch;
+  std::shared_ptr<const Loaded<Workload>> workload;
+  PointKey key;
+};
+
+// For any thread. The study must outlive it.
+class PointRunner {
+ public:
+  explicit PointRunner(const Study& study);
+
+  LoadedPoint load(std::size_t index);
+
+  // Flat rows, without the parameters: one, or one for each occupancy step. A failure is a row too.
+  std::vector<report::Record> run(const LoadedPoint& point, unsigned threads, const sim::Progress& progress) const;
+
+ private:
+  template <class T, class Read>
+  std::shared_ptr<const Loaded<T>> load_part(Recent<Loaded<T>>& recent, const Parameters& parameters, const Read& read) const;
+  report::Record run_once(const LoadedPoint& point, const cli::Arguments& arguments, unsigned threads, const sim::Progress& progress) const;
+  report::Record failure_row(std::string_view status, const std::string& message) const;
+  // So that rows and digests do not depend on where the study lies.
+  std::string without_folder(std::string text) const;
+
+  const Study& study_;
+  Digest own_digest_;
+  Recent<Loaded<sim::Arch>> archs_;
+  Recent<Loaded<Workload>> workloads_;
+};
+
+}  // namespace gpusim::study

@@ -1,0 +1,228 @@
+#include "tools/study/study_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "isa/support/files.hpp"
+#include "isa/support/words.hpp"
+#include "tools/cli/common_options.hpp"
+#include "tools/cli/compile_options.hpp"
+#include "tools/cli/sweep_points.hpp"
+
+namespace gpusim::study {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kFormat = "1";
+constexpr std::size_t kMostPoints = 1'000'000;
+constexpr auto kViewKeys = std::to_array<std::string_view>({"show", "chart.x", "chart.y", "chart.title"});
+
+std::string replaced(std::string text, char from, char to) {
+  std::ranges::replace(text, from, to);
+  return text;
+}
+
+// Every option of a run is a key of a study.
+const cli::OptionGroup& run_options() {
+  static const cli::OptionGroup kOptions = [] {
+    cli::OptionGroup all;
+    for (const cli::OptionGroup& group : {cli::arch_options(), cli::input_options(), cli::compile_options(), cli::simulation_options()}) {
+      std::ranges::copy_if(group.options, std::back_inserter(all.options), [](const cli::Option& option) { return option.name != "jobs"; });
+    }
+    return all;
+  }();
+  return kOptions;
+}
+
+const cli::Option* option_for(const std::string& key) {
+  const std::string name = replaced(key.substr(0, key.find('.')), '_', '-');
+  const auto found = std::ranges::find(run_options().options, name, &cli::Option::name);
+  return found == run_options().options.end() ? nullptr : &*found;
+}
+
+// Those whose option takes NAME=VALUE.
+bool is_section(std::string_view key) { return key == "set" || key == "define" || key == "arg"; }
+
+std::vector<std::string> known_keys() {
+  std::vector<std::string> keys{"workload", "cases", "version", "chart"};
+  for (const cli::Option& option : run_options().options) keys.push_back(replaced(std::string(option.name), '-', '_'));
+  keys.insert(keys.end(), kViewKeys.begin(), kViewKeys.end());
+  return keys;
+}
+
+// The part before the first dot may be in any letter case, and have hyphens.
+std::string normal_key(const std::string& key) {
+  const std::size_t dot = std::min(key.find('.'), key.size());
+  return replaced(lower_case(key.substr(0, dot)), '-', '_') + key.substr(dot);
+}
+
+void check_key(const std::string& key, const sim::Setting& setting) {
+  const std::string head = key.substr(0, key.find('.'));
+  if (head != "workload" && option_for(key) == nullptr) {
+    setting.refuse_key(fmt::format("unknown key '{}'; {}", key, suggest(head == "chart" ? key : head, known_keys())));
+  }
+  if (is_section(head) && head == key) setting.refuse_value(fmt::format("'{}' takes names with their values, such as {{NAME: [1, 2]}}", key));
+  if (!is_section(head) && head != key) setting.refuse_key(fmt::format("'{}' takes a value or a list of values", head));
+}
+
+Axis read_axis(const std::string& key, const sim::Setting& setting) {
+  check_key(key, setting);
+  Axis axis{key, {}, setting};
+  for (const std::string& item : setting.items) {
+    try {
+      std::ranges::move(cli::expand_range(item), std::back_inserter(axis.values));
+    } catch (const InputError& error) {
+      setting.refuse_value(error.what());
+    }
+    if (axis.values.size() > kMostPoints) setting.refuse_value(fmt::format("a study may have {} points", kMostPoints));
+  }
+  if (axis.values.empty()) setting.refuse_value(fmt::format("'{}' needs at least one value", key));
+  std::set<std::string_view> seen;
+  for (const std::string& value : axis.values) {
+    if (value.empty()) setting.refuse_value(fmt::format("'{}' has an empty value; '{}' leaves it out", key, kDefault));
+    if (!seen.insert(value).second) setting.refuse_value(fmt::format("'{}' lists {} twice", key, value));
+  }
+  return axis;
+}
+
+class StudyReader {
+ public:
+  explicit StudyReader(const fs::path& file) : name_(file.string()), study_{fs::absolute(file).lexically_normal()} {}
+
+  Study read() && {
+    const sim::Settings settings = sim::parse_settings(name_, read_text_file(name_), "workload: kernel.isa");
+    std::vector<std::pair<std::string, sim::Setting>> entries(settings.begin(), settings.end());
+    std::ranges::sort(entries, {}, [](const auto& entry) { return std::pair(entry.second.key_at.line, entry.second.key_at.column); });
+    for (const auto& [key, setting] : entries) add(normal_key(key), setting);
+    if (study_.cases.empty()) study_.cases.emplace_back();
+    double points = 0;
+    for (Case& own : study_.cases) points += complete(own);
+    if (points > kMostPoints) throw InputError(fmt::format("{}: it has {:.0f} points, and a study may have {}", name_, points, kMostPoints));
+    return std::move(study_);
+  }
+
+ private:
+  void add(const std::string& key, const sim::Setting& setting) {
+    constexpr std::string_view kCases = "cases.";
+    if (key == "version") {
+      if (setting.is_list || setting.items[0] != kFormat) setting.refuse_value(fmt::format("this gpusim reads studies of version {}", kFormat));
+    } else if (std::ranges::count(kViewKeys, key) != 0) {
+      if (setting.is_list && key != "show") setting.refuse_value(fmt::format("'{}' takes one value", key));
+      if (!study_.views.emplace(key, setting).second) setting.refuse_key(fmt::format("'{}' is given twice", key));
+    } else if (key == "cases" || key == "chart") {
+      setting.refuse_value(fmt::format("expected, for example, {}", key == "cases" ? "cases: {small: {block: 64}}" : "chart: {x: max_regs, y: time_us}"));
+    } else if (key.starts_with(kCases)) {
+      add_to_case(key.substr(kCases.size()), setting);
+    } else {
+      add_axis(common_, key, setting);
+    }
+  }
+
+  void add_to_case(const std::string& path, const sim::Setting& setting) {
+    const std::size_t dot = path.find('.');
+    const std::string name = path.substr(0, dot);
+    auto own = std::ranges::find(study_.cases, name, &Case::name);
+    if (own == study_.cases.end()) own = study_.cases.insert(own, Case{name});
+    if (dot != std::string::npos) return add_axis(*own, normal_key(path.substr(dot + 1)), setting);
+    if (!setting.items.empty()) setting.refuse_value("a case holds keys and values, or {} to change nothing");
+  }
+
+  void add_axis(Case& own, const std::string& key, const sim::Setting& setting) {
+    if (std::ranges::count(own.axes, key, &Axis::key) != 0) setting.refuse_key(fmt::format("'{}' is given twice", key));
+    own.axes.push_back(read_axis(key, setting));
+    if (std::ranges::count(study_.keys, key) == 0) study_.keys.push_back(key);
+  }
+
+  // Gives a case the common axes that it does not restate, and returns its size, which may be far too large.
+  double complete(Case& own) const {
+    for (const Axis& axis : common_.axes) {
+      if (std::ranges::count(own.axes, axis.key, &Axis::key) == 0) own.axes.push_back(axis);
+    }
+    std::ranges::sort(own.axes, {}, [&](const Axis& axis) { return std::ranges::find(study_.keys, axis.key); });
+    for (const std::string key : {"workload", "arch"}) {
+      if (std::ranges::count(own.axes, key, &Axis::key) != 0) continue;
+      throw InputError(fmt::format("{}: '{}' is missing{}", name_, key, own.name.empty() ? "" : " from the case " + own.name));
+    }
+    double size = 1;
+    for (const Axis& axis : own.axes) size *= static_cast<double>(axis.values.size());
+    return size;
+  }
+
+  std::string name_;
+  Study study_;
+  Case common_;
+};
+
+void add_words(const fs::path& folder, const std::string& key, std::string value, std::vector<std::string>& words) {
+  constexpr std::string_view kLinkedWith = " + ";
+  if (key == "workload") {
+    const std::size_t end = value.find(kLinkedWith);
+    words.push_back((folder / value.substr(0, end)).lexically_normal().string());
+    if (end != std::string::npos) add_words(folder, key, value.substr(end + kLinkedWith.size()), words);
+    return;
+  }
+  const cli::Option& option = *option_for(key);
+  std::error_code ignored;
+  if (key == "include" || (key == "arch" && fs::is_regular_file(folder / value, ignored))) value = (folder / value).string();
+  if (is_section(option.name)) value = key.substr(option.name.size() + 1) + "=" + value;
+  if (!option.value.empty()) return words.push_back(fmt::format("--{}={}", option.name, value));
+  if (lower_case(value) == "true") return words.push_back(fmt::format("--{}", option.name));
+  if (lower_case(value) != "false") throw InputError(fmt::format("'{}' takes true or false, not '{}'", key, value));
+}
+
+}  // namespace
+
+std::size_t Case::size() const {
+  std::size_t size = 1;
+  for (const Axis& axis : axes) size *= axis.values.size();
+  return size;
+}
+
+Parameters Case::point(std::size_t index) const {
+  Parameters parameters;
+  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+    const std::string& value = axis->values[index % axis->values.size()];
+    if (value != kDefault) parameters[axis->key] = value;
+    index /= axis->values.size();
+  }
+  return parameters;
+}
+
+std::size_t Study::size() const {
+  std::size_t size = 0;
+  for (const Case& own : cases) size += own.size();
+  return size;
+}
+
+Point Study::point(std::size_t index) const {
+  auto own = cases.begin();
+  for (; index >= own->size(); ++own) index -= own->size();
+  return {own->name, own->point(index)};
+}
+
+std::vector<std::string> Study::varying_keys() const {
+  std::vector<std::string> varying;
+  if (cases.size() > 1) varying.emplace_back("case");
+  std::ranges::copy_if(keys, std::back_inserter(varying), [&](const std::string& key) {
+    return std::ranges::any_of(cases, [&](const Case& own) {
+      const auto axis = std::ranges::find(own.axes, key, &Axis::key);
+      return axis != own.axes.end() && (axis->values.size() > 1 || (key == "max_regs" && axis->values[0] == cli::kSteps));
+    });
+  });
+  return varying;
+}
+
+Study read_study(const fs::path& file) { return StudyReader(file).read(); }
+
+cli::Arguments arguments_of(const Study& study, const Parameters& parameters) {
+  std::vector<std::string> words;
+  for (const auto& [key, value] : parameters) {
+    if (value != kDefault) add_words(study.file.parent_path(), key, value, words);
+  }
+  return {{&run_options(), 1}, words};
+}
+
+}  // namespace gpusim::study

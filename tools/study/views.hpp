@@ -1,0 +1,14 @@
+// A study's results for people to look at. Both throw InputError for a field that the study names wrongly.
+#pragma once
+
+#include "tools/study/results.hpp"
+
+namespace gpusim::study {
+
+// Nothing if there are too many rows for a terminal.
+std::string results_table(const Results& results);
+
+// As SVG, if the study asks for one.
+std::optional<std::string> results_chart(const Results& results);
+
+}  // namespace gpusim::study
