@@ -6,6 +6,8 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
+#include "tools/cli/limit_options.hpp"
+#include "tools/report/kernel_report.hpp"
 #include "tools/cli/explainer.hpp"
 
 namespace gpusim::cli {
@@ -27,6 +29,7 @@ int compile(const Arguments& arguments, Console& console) {
   if (arguments.has("object")) return compile_object(arguments, console);
   if (arguments.has("lto")) throw InputError("--lto marks an object, so it goes with -c; to choose how files are linked, use --link");
   const report::Format format = read_format(arguments);
+  const std::vector<report::Limit> limits = read_limits(arguments);
   const sim::Arch arch = read_arch(arguments);
   const sim::Input input = read_input(arguments);
   const Explainer explainer(arguments, console, arch, input, {read_compile_options(arguments)});
@@ -37,7 +40,7 @@ int compile(const Arguments& arguments, Console& console) {
     *output == "-" ? console.print(listing) : write_file(*output, listing);
   }
   if (output != "-") console.print(explainer.report(format, nullptr));
-  return 0;
+  return enforce(limits, console, report::kernel_record(arch, explainer.build()));
 }
 
 }  // namespace
@@ -48,7 +51,7 @@ Command compile_command() {
       "--arch A INPUT... [-o OUT.isa]",
       "link and allocate registers, without running",
       {arch_options(), input_options(), compile_options(), explanation_options(),
-       output_options({{"output", "FILE", "write the allocated program; - prints it in place of the report", 'o'}, {"object", "", "make an object of one file, with code for each of --arch A,B,...", 'c'}, {"lto", "", "mark the object for link-time optimisation"}})},
+       limit_options(), output_options({{"output", "FILE", "write the allocated program; - prints it in place of the report", 'o'}, {"object", "", "make an object of one file, with code for each of --arch A,B,...", 'c'}, {"lto", "", "mark the object for link-time optimisation"}})},
       compile};
 }
 

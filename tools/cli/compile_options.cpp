@@ -22,8 +22,8 @@ isa::MechanismOverrides read_overrides(const Arguments& arguments) {
 
 OptionGroup compile_options() {
   return {"Register allocation",
-          {{"max-regs", "N", "vector registers per thread; a sweep takes 32,64 or 24:255:8", 0, false, "maxrregcount"},
-           {"max-sgprs", "N", "scalar registers per wave"},
+          {{"max-regs", "N", "vector registers per thread; a sweep takes 32,64, 24:255:8 or steps", 0, false, "maxrregcount"},
+           {"max-sgprs", "N", "scalar registers per wave; a sweep takes a list too"},
            {"max-agprs", "N", "accumulation registers per thread"},
            {"min-waves", "N", "the budget that allows N waves per SIMD, as amdgpu_waves_per_eu"},
            {"min-blocks", "N", "the budget that allows N blocks per SM, as __launch_bounds__"},
@@ -36,8 +36,9 @@ OptionGroup compile_options() {
            {"check", "", "prove the allocation right with the independent checker"}}};
 }
 
-isa::CompileOptions read_compile_options_but_budget(const Arguments& arguments) {
+isa::CompileOptions read_compile_options(const Arguments& arguments) {
   isa::CompileOptions options;
+  options.max_regs = arguments.count("max-regs", 1, kMostRegisters);
   options.max_sgprs = arguments.count("max-sgprs", 0, kMostRegisters);
   options.max_agprs = arguments.count("max-agprs", 0, kMostRegisters);
   options.min_waves = arguments.count("min-waves", 1, 64);
@@ -45,12 +46,6 @@ isa::CompileOptions read_compile_options_but_budget(const Arguments& arguments) 
   options.strategy = arguments.choice("strategy", isa::kStrategyNames, isa::Strategy::Vendor);
   options.overrides = read_overrides(arguments);
   options.check = arguments.has("check");
-  return options;
-}
-
-isa::CompileOptions read_compile_options(const Arguments& arguments) {
-  isa::CompileOptions options = read_compile_options_but_budget(arguments);
-  options.max_regs = arguments.count("max-regs", 1, kMostRegisters);
   return options;
 }
 

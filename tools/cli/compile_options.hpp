@@ -12,7 +12,4 @@ OptionGroup compile_options();
 
 isa::CompileOptions read_compile_options(const Arguments& arguments);
 
-// Without --max-regs, which a sweep reads as a list.
-isa::CompileOptions read_compile_options_but_budget(const Arguments& arguments);
-
 }  // namespace gpusim::cli

@@ -3,6 +3,8 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
+#include "tools/cli/limit_options.hpp"
+#include "tools/report/kernel_report.hpp"
 #include "tools/cli/explainer.hpp"
 #include "tools/cli/real_registers.hpp"
 
@@ -28,6 +30,7 @@ sim::BuildOptions read_build_options(const Arguments& arguments, const sim::Inpu
 
 int run(const Arguments& arguments, Console& console) {
   const report::Format format = read_format(arguments);
+  const std::vector<report::Limit> limits = read_limits(arguments);
   sim::SimulateOptions options = read_simulation_options(arguments, console);
   options.dumps = read_dumps(arguments);
   // JSON and CSV must stay readable by programs.
@@ -49,7 +52,7 @@ int run(const Arguments& arguments, Console& console) {
   console.detail(fmt::format("simulated {} wave instructions", timing.wave_instructions));
 
   console.print(explainer.report(format, &timing));
-  return 0;
+  return enforce(limits, console, report::kernel_record(arch, build, &timing));
 }
 
 }  // namespace
@@ -60,7 +63,7 @@ Command run_command() {
       "--arch A INPUT...",
       "allocate registers, simulate, and report",
       {arch_options(), input_options(), compile_options(), real_register_options(), simulation_options(),
-       explanation_options(), output_options({{"dump", "BUFFER=FILE.npy", "write a buffer after the run", 0, true}})},
+       explanation_options(), limit_options(), output_options({{"dump", "BUFFER=FILE.npy", "write a buffer after the run", 0, true}})},
       run};
 }
 

@@ -4,6 +4,8 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
+#include "tools/cli/limit_options.hpp"
+#include "tools/report/kernel_report.hpp"
 #include "tools/cli/real_registers.hpp"
 #include "tools/cli/sweep_points.hpp"
 #include "tools/report/sweep_report.hpp"
@@ -25,6 +27,7 @@ void log_notes(const sim::Sweep& swept, Console& console) {
 
 int sweep(const Arguments& arguments, Console& console) {
   const report::Format format = read_format(arguments);
+  const std::vector<report::Limit> limits = read_limits(arguments);
   const sim::SimulateOptions options = read_simulation_options(arguments, console);
   if (options.mode == sim::Mode::Functional) throw InputError("a sweep compares times; --mode functional has none");
   const sim::Arch arch = read_arch(arguments);
@@ -33,7 +36,8 @@ int sweep(const Arguments& arguments, Console& console) {
   log_notes(swept, console);
   console.print(report::sweep_report(format, arch, swept));
   if (const auto file = arguments.text("svg")) write_file(*file, report::sweep_chart(arch, swept));
-  return 0;
+  const sim::Result& best = swept.result(swept.best);
+  return enforce(limits, console, report::kernel_record(arch, best.build, &best.timing));
 }
 
 }  // namespace
@@ -43,7 +47,7 @@ Command sweep_command() {
           "--arch A INPUT... [--max-regs LIST] [--max-sgprs LIST] [-D NAME=LIST]",
           "run at several register budgets or values of a constant, and recommend one",
           {arch_options(), input_options(), compile_options(), real_register_options(), simulation_options(),
-           output_options({{"svg", "FILE", "write the chart, for a paper or a slide"}})},
+           limit_options(), output_options({{"svg", "FILE", "write the chart, for a paper or a slide"}})},
           sweep};
 }
 

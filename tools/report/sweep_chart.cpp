@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "sim/arch/vocabulary.hpp"
 #include "tools/report/advice.hpp"
 #include "tools/report/svg.hpp"
 #include "tools/report/sweep_report.hpp"
