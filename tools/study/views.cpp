@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "tools/report/field_names.hpp"
 #include "tools/report/line_chart.hpp"
@@ -65,7 +66,8 @@ std::vector<std::string> places_of(const Results& results, const std::string& x,
   results.for_each_row([&](const Record& row) {
     const std::pair place(report::as_number(row.find(x)), parameter_text(row, x));
     if (row.find(x) != nullptr && std::ranges::count(places, place) == 0) places.push_back(place);
-    if (places.size() > kMostPlaces) setting.refuse_value(fmt::format("a chart may have {} values along x", kMostPlaces));
+    if (places.size() > kMostPlaces)
+      setting.refuse_value(fmt::format("a chart may have {} values along x", kMostPlaces));
   });
   if (std::ranges::all_of(places, [](const auto& place) { return place.first.has_value(); })) std::ranges::sort(places);
   std::vector<std::string> names(places.size());
@@ -111,15 +113,19 @@ std::optional<std::string> results_chart(const Results& results) {
   const std::string y = column_in_view(results, "chart.y").value_or("timing.time_us");
   // Where x is a result, it stands for the last parameter that varies.
   if (std::erase(keys, x) == 0 && !keys.empty()) keys.pop_back();
-  const std::string title = views.contains("chart.title") ? views.at("chart.title").items[0] : results.study().file.stem().string();
+  const std::string title =
+      views.contains("chart.title") ? views.at("chart.title").items[0] : results.study().file.stem().string();
   report::LineChart chart{title, short_name(x), short_name(y), places_of(results, x, setting)};
   results.for_each_row([&](const Record& row) {
     const std::optional<double> value = report::as_number(row.find(y));
     if (!value || row.find(x) == nullptr) return;
     const std::string name = curve_name(row, keys);
     auto curve = std::ranges::find(chart.curves, name, &report::Curve::name);
-    if (curve == chart.curves.end()) curve = chart.curves.insert(curve, {name, std::vector<std::optional<double>>(chart.places.size())});
-    if (chart.curves.size() > report::kMostCurves) setting.refuse_key(fmt::format("a chart may have {} curves, one for each combination of {}", report::kMostCurves, report::listed(keys)));
+    if (curve == chart.curves.end())
+      curve = chart.curves.insert(curve, {name, std::vector<std::optional<double>>(chart.places.size())});
+    if (chart.curves.size() > report::kMostCurves)
+      setting.refuse_key(fmt::format("a chart may have {} curves, one for each combination of {}", report::kMostCurves,
+                                     report::listed(keys)));
     curve->values[std::ranges::find(chart.places, parameter_text(row, x)) - chart.places.begin()] = value;
   });
   if (chart.curves.empty()) setting.refuse_key(fmt::format("no row has a number for {}", y));
