@@ -41,6 +41,7 @@ Mechanisms choose_mechanisms(Strategy strategy, const Traits& traits, const Mech
     const auto* found = std::ranges::find(kSwitches, lower_case(name), &Switch::name);
     if (found == kSwitches.end()) {
       std::vector<std::string> names;
+      names.reserve(kSwitches.size());
       for (const Switch& entry : kSwitches) names.emplace_back(entry.name);
       throw InputError(fmt::format("there is no mechanism '{}'; {}", name, suggest(name, names)));
     }

@@ -197,7 +197,7 @@ class Spiller {
                                     may_pass(code[at], code[at - 1], std::max(live[at - 1], live[at]), limit);
              --at) {
           std::swap(code[at], code[at - 1]);
-          live[at] = live[at - 1] + 1;
+          live[at + 1] = std::exchange(live[at], live[at - 1] + 1) + 1;
         }
       }
     }

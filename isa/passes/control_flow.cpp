@@ -51,8 +51,9 @@ Adjacency components_of(const Function& function, const Blocks& region) {
 Blocks entries_of(const Function& function, const Blocks& cycle) {
   Blocks entries;
   const auto outside = [&](BlockId block) { return !std::ranges::binary_search(cycle, block); };
-  std::ranges::copy_if(cycle, std::back_inserter(entries),
-                       [&](BlockId block) { return std::ranges::any_of(function.blocks[block].predecessors, outside); });
+  std::ranges::copy_if(cycle, std::back_inserter(entries), [&](BlockId block) {
+    return std::ranges::any_of(function.blocks[block].predecessors, outside);
+  });
   return entries;
 }
 
@@ -81,7 +82,8 @@ BlockId add_dispatcher(Function& function, Blocks& cycle, const Blocks& entries)
         make_instruction({Opcode::Compare, Type::U32, Type::None, Mode::Eq}, {chosen}, {choice, Operand::immediate(i)}),
         make_instruction({Opcode::Branch}, {}, {chosen})};
     function.blocks[test].successors = {entries[i], dispatcher};
-    for (const BlockId successor : function.blocks[test].successors) function.blocks[successor].predecessors.push_back(test);
+    for (const BlockId successor : function.blocks[test].successors)
+      function.blocks[successor].predecessors.push_back(test);
     cycle.push_back(dispatcher = test);
   }
   for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -104,7 +106,8 @@ void shape_loops(Function& function, const Blocks& region) {
     const Blocks arrivals = function.blocks[header].predecessors;
     const BlockId preheader = new_jump_block(function, header);
     const BlockId latch = new_jump_block(function, header);
-    for (const BlockId from : arrivals) redirect(function, from, header, std::ranges::binary_search(cycle, from) ? latch : preheader);
+    for (const BlockId from : arrivals)
+      redirect(function, from, header, std::ranges::binary_search(cycle, from) ? latch : preheader);
     cycle.push_back(latch);
     put_first(cycle, header);
     shape_loops(function, cycle);
@@ -170,7 +173,8 @@ void join_straight_blocks(Function& function) {
       block.successors = std::exchange(next.successors, {});
       next.predecessors.clear();
       next.instructions = {make_instruction({Opcode::End}, {}, {})};
-      for (const BlockId successor : block.successors) std::ranges::replace(function.blocks[successor].predecessors, next_id, id);
+      for (const BlockId successor : block.successors)
+        std::ranges::replace(function.blocks[successor].predecessors, next_id, id);
     }
   }
 }
@@ -251,7 +255,8 @@ void tidy_control_flow(Function& function) {
   reorder_blocks(function, reachable_blocks(function));
   Blocks order;
   append_in_order(function, all_blocks(function), order);
-  std::ranges::stable_partition(order, [&](BlockId id) { return function.blocks[id].instructions.back().opcode != Opcode::Return; });
+  std::stable_partition(order.begin(), order.end(),
+                        [&](BlockId id) { return function.blocks[id].instructions.back().opcode != Opcode::Return; });
   reorder_blocks(function, order);
 }
 
@@ -279,7 +284,8 @@ void reorder_blocks(Function& function, const Blocks& order) {
 void compute_predecessors(Function& function) {
   for (Block& block : function.blocks) block.predecessors.clear();
   for (BlockId id = 0; id < function.blocks.size(); ++id) {
-    for (const BlockId successor : function.blocks[id].successors) function.blocks[successor].predecessors.push_back(id);
+    for (const BlockId successor : function.blocks[id].successors)
+      function.blocks[successor].predecessors.push_back(id);
   }
 }
 
@@ -306,7 +312,8 @@ void expand_guards(Function& function) {
       const BlockId guarded = function.new_block();
       const BlockId after = function.new_block();
       const Operand guard = std::exchange(instruction.guard, {});
-      function.blocks[current].instructions.push_back(make_instruction({Opcode::Branch}, {}, {guard}, instruction.location));
+      function.blocks[current].instructions.push_back(
+          make_instruction({Opcode::Branch}, {}, {guard}, instruction.location));
       function.blocks[current].successors = {guarded, after};
       function.blocks[guarded].instructions = {std::move(instruction), make_instruction({Opcode::Jump}, {}, {})};
       function.blocks[guarded].successors = {after};

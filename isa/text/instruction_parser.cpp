@@ -37,8 +37,8 @@ bool apply_suffix(Operation& operation, std::string_view suffix) {
 }
 
 [[noreturn]] void refuse_suffix(const Token& token, std::string_view suffix) {
-  std::vector<std::string> known;
-  for (const TypeInfo& type : kTypes) known.emplace_back(type.name);
+  std::vector<std::string> known(kTypes.size());
+  std::ranges::transform(kTypes, known.begin(), &TypeInfo::name);
   const auto add = [&](const auto& names) { known.insert(known.end(), names.begin(), names.end()); };
   add(kSpaceNames);
   add(kModeNames);
@@ -56,8 +56,8 @@ Operation parse_operation(Cursor& cursor) {
   const std::optional<Opcode> opcode = find_opcode(text);
   if (!opcode) {
     const std::string name = text.substr(0, text.find('.'));
-    std::vector<std::string> known;
-    for (const OpcodeInfo& entry : kOpcodes) known.emplace_back(entry.mnemonic);
+    std::vector<std::string> known(kOpcodes.size());
+    std::ranges::transform(kOpcodes, known.begin(), &OpcodeInfo::mnemonic);
     const std::string_view what = cursor.peek().is("(") ? "macro" : "opcode";
     fail(token, fmt::format("there is no {} '{}'; {}", what, name, suggest(name, known)));
   }
