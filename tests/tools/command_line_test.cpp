@@ -1,6 +1,4 @@
 // The program as users and their scripts see it.
-#include "tools/cli/command_line.hpp"
-
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -10,6 +8,7 @@
 #include <sstream>
 
 #include "sim/source/process.hpp"
+#include "tests/tools/program.hpp"
 #include "tools/report/record.hpp"
 #include "tools/report/text.hpp"
 
@@ -20,43 +19,6 @@ using nlohmann::json;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
-
-struct Outcome {
-  int status;
-  std::string out;
-  std::string log;
-};
-
-Outcome gpusim(const std::vector<std::string>& words) {
-  std::ostringstream out;
-  std::ostringstream log;
-  Console console(out, log);
-  const int status = run_command_line(words, console);
-  return {status, out.str(), log.str()};
-}
-
-// Words are split at spaces; @ stands for the folder of test data.
-Outcome gpusim(const std::string& line) {
-  std::vector<std::string> words;
-  std::istringstream stream(line);
-  for (std::string word; stream >> word;) {
-    words.push_back(word[0] == '@' ? GPUSIM_SOURCE_DIR "/tests/data/" + word.substr(1) : word);
-  }
-  return gpusim(words);
-}
-
-json as_json(const std::string& line) {
-  const Outcome outcome = gpusim(line + " --format json");
-  EXPECT_EQ(outcome.status, 0) << outcome.log;
-  return json::parse(outcome.out);
-}
-
-std::string refusal(const std::string& line) {
-  const Outcome outcome = gpusim(line);
-  EXPECT_EQ(outcome.status, 2) << line;
-  EXPECT_EQ(outcome.out, "");
-  return outcome.log;
-}
 
 TEST(Run, ReportsInTheVendorsWords) {
   EXPECT_THAT(gpusim("--arch h100 @corpus/small/keccak.yaml --max-regs 32").out,

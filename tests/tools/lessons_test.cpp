@@ -31,9 +31,14 @@ class Lesson {
 
   // The point with these values of its constants.
   std::size_t at(const std::map<std::string, int>& constants) const {
-    return std::ranges::find_if(points_, [&](const json& point) {
-      return std::ranges::all_of(constants, [&](const auto& constant) { return text_of(point["constants"][constant.first]) == std::to_string(constant.second); });
-    }) - points_.begin();
+    return std::ranges::find_if(points_,
+                                [&](const json& point) {
+                                  return std::ranges::all_of(constants, [&](const auto& constant) {
+                                    return text_of(point["constants"][constant.first]) ==
+                                           std::to_string(constant.second);
+                                  });
+                                }) -
+           points_.begin();
   }
 
  private:
@@ -44,7 +49,9 @@ class Lesson {
 
 TEST(Lessons, Cliff) {
   const Lesson lesson(1);
-  EXPECT_THAT((std::vector{lesson.allocation(2, "vgprs"), lesson.allocation(3, "vgprs"), lesson.waves(2), lesson.waves(3)}), ElementsAre(64, 65, 4, 3));
+  EXPECT_THAT(
+      (std::vector{lesson.allocation(2, "vgprs"), lesson.allocation(3, "vgprs"), lesson.waves(2), lesson.waves(3)}),
+      ElementsAre(64, 65, 4, 3));
   EXPECT_GT(lesson.slowdown(3, 2), 1.2);
   EXPECT_NEAR(lesson.slowdown(2, 0), 1, 0.05);
   EXPECT_NEAR(lesson.slowdown(5, 3), 1, 0.05);
@@ -82,7 +89,8 @@ TEST(Lessons, ScalarsSaveWavesAndTheirSpillsCostOne) {
   EXPECT_THAT((std::vector{uniform.waves(0), uniform.waves(1)}), ElementsAre(4, 10));
   EXPECT_GT(uniform.slowdown(0, 1), 1.5);
   const Lesson spill(8);
-  EXPECT_THAT((std::vector{spill.allocation(0, "vgprs"), spill.allocation(1, "vgprs"), spill.waves(0), spill.waves(1)}), ElementsAre(64, 65, 4, 3));
+  EXPECT_THAT((std::vector{spill.allocation(0, "vgprs"), spill.allocation(1, "vgprs"), spill.waves(0), spill.waves(1)}),
+              ElementsAre(64, 65, 4, 3));
   EXPECT_GT(spill.slowdown(1, 0), 1.1);
 }
 
@@ -91,8 +99,8 @@ TEST(Lessons, SpillSpace) {
   const std::size_t agprs = lesson.at({{"NEED", 52}, {"SHARED", 0}});
   EXPECT_EQ(lesson.allocation(agprs, "scratch_bytes"), 0);
   EXPECT_GT(lesson.allocation(agprs, "agprs"), 16);
-  const std::size_t scratch = lesson.at({{"NEED", 68}, {"SHARED", 0}});
-  const std::size_t shared = lesson.at({{"NEED", 68}, {"SHARED", 1}});
+  const std::size_t scratch = lesson.at({{"NEED", 76}, {"SHARED", 0}});
+  const std::size_t shared = lesson.at({{"NEED", 76}, {"SHARED", 1}});
   EXPECT_GT(lesson.allocation(shared, "shared_spill_bytes"), 0);
   EXPECT_GT(lesson.slowdown(scratch, shared), 1.1);
   EXPECT_GT(lesson.slowdown(scratch, agprs), 1.3);
@@ -108,7 +116,10 @@ TEST(Lessons, Divergence) { EXPECT_GT(Lesson(11).slowdown(3, 0), 4); }
 
 TEST(Lessons, Strides) {
   const Lesson lesson(12);
-  const auto slowdown = [&](int shared, int stride) { return lesson.slowdown(lesson.at({{"SHARED", shared}, {"STRIDE", stride}}), lesson.at({{"SHARED", shared}, {"STRIDE", 1}})); };
+  const auto slowdown = [&](int shared, int stride) {
+    return lesson.slowdown(lesson.at({{"SHARED", shared}, {"STRIDE", stride}}),
+                           lesson.at({{"SHARED", shared}, {"STRIDE", 1}}));
+  };
   EXPECT_GT(slowdown(0, 8), 3);
   EXPECT_GT(slowdown(0, 33), 3);
   EXPECT_GT(slowdown(1, 32), 16);
@@ -117,7 +128,9 @@ TEST(Lessons, Strides) {
 
 TEST(Lessons, ConstantsAndTextures) {
   const Lesson lesson(13);
-  const auto time = [&](int texture, int distinct) { return lesson.time(lesson.at({{"TEXTURE", texture}, {"DISTINCT", distinct}})); };
+  const auto time = [&](int texture, int distinct) {
+    return lesson.time(lesson.at({{"TEXTURE", texture}, {"DISTINCT", distinct}}));
+  };
   EXPECT_LT(3 * time(0, 1), time(1, 1));
   EXPECT_GT(time(0, 32), 3 * time(1, 32));
   EXPECT_NEAR(time(1, 32) / time(1, 1), 1, 0.1);
@@ -125,7 +138,9 @@ TEST(Lessons, ConstantsAndTextures) {
 
 TEST(Lessons, LocalArray) {
   const Lesson lesson(14);
-  EXPECT_THAT((std::vector{lesson.allocation(0, "scratch_bytes"), lesson.allocation(1, "scratch_bytes"), lesson.allocation(1, "spill_store_bytes")}), ElementsAre(0, 32, 0));
+  EXPECT_THAT((std::vector{lesson.allocation(0, "scratch_bytes"), lesson.allocation(1, "scratch_bytes"),
+                           lesson.allocation(1, "spill_store_bytes")}),
+              ElementsAre(0, 32, 0));
   EXPECT_GT(lesson.slowdown(1, 0), 3);
 }
 
@@ -138,13 +153,17 @@ TEST(Lessons, Lto) {
 TEST(Lessons, DmaWarps) { EXPECT_GT(Lesson(16).slowdown(0, 1), 1.2); }
 
 TEST(Explanations, ShowTheListingThePeakAndTheSpills) {
-  const std::string command = "run --arch mi100 workloads/gather.isa -D THREADS=1024 -D STEPS=4 --max-regs 32 --explain all";
-  EXPECT_THAT(gpusim(command).out, AllOf(HasSubstr("# gather.isa:"), HasSubstr("weight = cvt.f32.u32 next"), HasSubstr("vector registers are live at gather.isa:"),
-                                        HasSubstr("wave-cycles lost"), HasSubstr("AGPR"), HasSubstr("Uniformity analysis saves"), HasSubstr("lane-spills")));
+  const std::string command =
+      "run --arch mi100 workloads/gather.isa -D THREADS=1024 -D STEPS=4 --max-regs 32 --explain all";
+  EXPECT_THAT(gpusim(command).out,
+              AllOf(HasSubstr("# gather.isa:"), HasSubstr("weight = cvt.f32.u32 next"),
+                    HasSubstr("vector registers are live at gather.isa:"), HasSubstr("wave-cycles lost"),
+                    HasSubstr("AGPR"), HasSubstr("Uniformity analysis saves"), HasSubstr("lane-spills")));
   const json explanation = as_json(command)["explanation"];
   EXPECT_GT(explanation["peak"]["registers"], 112);
   EXPECT_GT(explanation["spills"][0]["executed"], 0);
-  EXPECT_THAT(gpusim("compile --arch toy workloads/saxpy.isa --dump-ir banks").log, AllOf(HasSubstr("# after banks"), HasSubstr("@s = ")));
+  EXPECT_THAT(gpusim("compile --arch toy workloads/saxpy.isa --dump-ir banks").log,
+              AllOf(HasSubstr("# after banks"), HasSubstr("@s = ")));
   EXPECT_THAT(refusal("compile --arch toy workloads/saxpy.isa --disable remta"), HasSubstr("remat"));
   EXPECT_THAT(refusal("compile --arch toy workloads/saxpy.isa --explain spill"), HasSubstr("spills"));
 }
