@@ -11,6 +11,7 @@ Priorities::Priorities(const IssueTiming& issue) {
     std::array<int, kMostWavesPerSimd> order{};
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](int wave) { return policy(wave, {last, issue.group_waves}); });
+    is_by_age_ &= std::is_sorted(order.begin() + (order[0] == last ? 1 : 0), order.end());
     for (int rank = 0; rank < kMostWavesPerSimd; ++rank) {
       rows_[last][order[rank]] = static_cast<std::uint16_t>(rank * kMostWavesPerSimd + order[rank]);
     }

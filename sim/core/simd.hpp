@@ -22,8 +22,12 @@ class Priorities {
   // For each wave, its rank above its position: the lower, the sooner it issues.
   const Row& after(int last_issued) const { return rows_[last_issued]; }
 
+  // Whether, but for a wave that goes on, the oldest that is ready always issues.
+  bool is_by_age() const { return is_by_age_; }
+
  private:
   std::array<Row, kMostWavesPerSimd> rows_{};
+  bool is_by_age_ = true;
 };
 
 class Simd {
@@ -38,12 +42,14 @@ class Simd {
     const Priorities::Row& ranks = priorities.after(last_);
     const bool is_greedy = ranks[last_] < kMostWavesPerSimd;
     if (is_greedy && std::max(ready_[last_], pipes[pipe_[last_]]) <= port_free_) return {port_free_, last_};
+    const Cycle unbeatable = priorities.is_by_age() && port_free_ < next_waking_ ? port_free_ : kNever + 1;
     for (;;) {
       std::uint64_t best = kNever << Priorities::kBits;
       for (std::uint32_t left = awake_; left != 0; left &= left - 1) {
         const int i = std::countr_zero(left);
-        best =
-            std::min(best, std::max(std::max(ready_[i], port_free_), pipes[pipe_[i]]) << Priorities::kBits | ranks[i]);
+        const Cycle start = std::max(std::max(ready_[i], port_free_), pipes[pipe_[i]]);
+        if (start == unbeatable) return {start, i};
+        best = std::min(best, start << Priorities::kBits | ranks[i]);
       }
       const Cycle time = best >> Priorities::kBits;
       if (time < next_waking_ || next_waking_ >= kNever) return {time, static_cast<int>(best % kMostWavesPerSimd)};

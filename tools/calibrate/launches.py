@@ -113,7 +113,7 @@ def beyond_an_sm(sms: int, shared_per_block: int) -> Iterator[Launch]:
         buffer, turns = words(sms * MIB), f"u32={2048 // warps}"
         yield Launch(f"copy_{warps}_warps", "copy", warps // 4 * sms, 128, (turns, buffer, buffer))
         yield Launch(f"stream_{warps}_warps", "stream_read", warps // 4 * sms, 128, (turns, buffer, out))
-    for name, lines in (("one_line", 1), *((f"{count}_lines", count) for count in (2, 4, 8, 32)), ("spread", 4096)):
+    for name, lines in (("one_line", 1),  ("spread", 4096)):
         yield Launch(f"atomic_{name}", "atomic_add", 4 * sms, 256, (*counts(16, 32 * lines - 1), words(512 * KIB)))
 
 
