@@ -55,8 +55,8 @@ std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input,
   std::vector<std::uint32_t> budgets;
   for (const isa::OccupancyStep& step : isa::occupancy_steps(arch.target, uncapped.usage)) {
     if (4 * step.vector_registers < need) break;
-    // Of the budgets that do not bind, the largest stands for all.
-    if (budgets.empty() || step.blocks_per_sm > uncapped.occupancy.blocks_per_sm) {
+    // Between the largest budget and the step that the kernel is on, none binds.
+    if (budgets.empty() || step.blocks_per_sm >= uncapped.occupancy.blocks_per_sm) {
       budgets.push_back(step.vector_registers);
     }
   }

@@ -6,6 +6,7 @@
 #include "tools/cli/limit_options.hpp"
 #include "tools/report/kernel_report.hpp"
 #include "tools/cli/explainer.hpp"
+#include "tools/cli/pictures.hpp"
 #include "tools/cli/real_registers.hpp"
 
 namespace gpusim::cli {
@@ -44,6 +45,8 @@ int run(const Arguments& arguments, Console& console) {
 
   Explainer explainer(arguments, console, arch, input, read_build_options(arguments, input));
   const sim::Build& build = explainer.build();
+  Pictures pictures(arguments, options.mode);
+  pictures.watch(explainer.observers());
   options.observer = explainer.observers().or_null();
   console.detail("allocated registers");
 
@@ -52,6 +55,7 @@ int run(const Arguments& arguments, Console& console) {
   console.detail(fmt::format("simulated {} wave instructions", timing.wave_instructions));
 
   console.print(explainer.report(format, &timing));
+  pictures.show_run(arch, build, timing, console);
   return enforce(limits, console, report::kernel_record(arch, build, &timing));
 }
 
@@ -63,7 +67,7 @@ Command run_command() {
       "--arch A INPUT...",
       "allocate registers, simulate, and report",
       {arch_options(), input_options(), compile_options(), real_register_options(), simulation_options(),
-       explanation_options(), limit_options(), output_options({{"dump", "BUFFER=FILE.npy", "write a buffer after the run", 0, true}})},
+       explanation_options(), picture_options(), limit_options(), output_options({{"dump", "BUFFER=FILE.npy", "write a buffer after the run", 0, true}})},
       run};
 }
 

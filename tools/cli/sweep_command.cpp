@@ -6,6 +6,7 @@
 #include "tools/cli/compile_options.hpp"
 #include "tools/cli/limit_options.hpp"
 #include "tools/report/kernel_report.hpp"
+#include "tools/cli/pictures.hpp"
 #include "tools/cli/real_registers.hpp"
 #include "tools/cli/sweep_points.hpp"
 #include "tools/report/sweep_report.hpp"
@@ -32,10 +33,13 @@ int sweep(const Arguments& arguments, Console& console) {
   if (options.mode == sim::Mode::Functional) throw InputError("a sweep compares times; --mode functional has none");
   const sim::Arch arch = read_arch(arguments);
   std::vector<sim::SweepPoint> points = read_sweep_points(arguments, arch);
+  Pictures pictures(arguments, options.mode);
+  pictures.watch(points);
   const sim::Sweep swept = sim::sweep(arch, std::move(points), options);
   log_notes(swept, console);
   console.print(report::sweep_report(format, arch, swept));
   if (const auto file = arguments.text("svg")) write_file(*file, report::sweep_chart(arch, swept));
+  pictures.show_sweep(arch, swept, options, console);
   const sim::Result& best = swept.result(swept.best);
   return enforce(limits, console, report::kernel_record(arch, best.build, &best.timing));
 }
@@ -47,7 +51,7 @@ Command sweep_command() {
           "--arch A INPUT... [--max-regs LIST] [--max-sgprs LIST] [-D NAME=LIST]",
           "run at several register budgets or values of a constant, and recommend one",
           {arch_options(), input_options(), compile_options(), real_register_options(), simulation_options(),
-           limit_options(), output_options({{"svg", "FILE", "write the chart, for a paper or a slide"}})},
+           picture_options(), limit_options(), output_options({{"svg", "FILE", "write the chart, for a paper or a slide"}})},
           sweep};
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/study/rates.hpp"
 #include "tools/report/phrases.hpp"
@@ -39,6 +40,8 @@ struct Contender {
       });
     });
   }
+
+  bool spills_to_agprs() const { return std::ranges::count(build.kernel().spills, isa::SpillRoute::Accumulator, &isa::SpilledValue::route) > 0; }
 
   const sim::Build& build;
   const sim::Timing& timing;
@@ -91,9 +94,10 @@ class Contrast {
     const double traffic = sim::share_of(loser_.dram_bytes(), winner_.dram_bytes());
     std::vector<std::string> costs;
     if (loser_.spilled > winner_.spilled) {
-      costs.push_back(fmt::format("spills {} bytes{}", loser_.spilled, loser_.spills_in_a_loop() ? ", some inside a loop" : ""));
-      if (loser_.share(Activity::Spill) > kNotable - 1) return fmt::format("{}, and waits for them in {} of its cycles", costs[0], percent(loser_.share(Activity::Spill)));
+      costs.push_back(fmt::format("spills {} bytes{}", loser_.spilled, loser_.spills_in_a_loop() ? " (some inside a loop)" : ""));
+      if (loser_.share(Activity::Spill) > kNotable - 1) return fmt::format("{} and waits for them in {} of its cycles", costs[0], percent(loser_.share(Activity::Spill)));
     }
+    if (loser_.spills_to_agprs() && !winner_.spills_to_agprs()) costs.emplace_back("parks values in AGPRs");
     if (instructions > kNotable) costs.push_back(fmt::format("issues {} more instructions", percent(instructions - 1)));
     if (traffic > kNotable) costs.push_back(fmt::format("moves {} more through DRAM", percent(traffic - 1)));
     if (!costs.empty()) return listed(costs);
@@ -184,10 +188,20 @@ std::uint32_t spilled_bytes(const sim::Build& build) {
   return in_shared + (summary.spill_store_bytes == 0 ? 0 : summary.scratch_bytes - summary.array_bytes);
 }
 
+Record advice_record(const Advice& advice) {
+  std::vector<Record> paste;
+  for (const PasteLine& line : advice.paste) paste.emplace_back().add("tool", line.tool).add("text", line.text);
+  return Record().add("advice", advice.verdict).add("why", advice.reasons).add("paste", paste);
+}
+
 Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
   const std::vector<SweepAxis> axes = axes_of(arch, sweep);
   const sim::Result& best = sweep.result(sweep.best);
   Advice advice{fmt::format("Use {}{}: {}", axes.front().is_constant ? "" : "a budget of ", point_name(axes, sweep.best), duration(sim::rates_of(arch, best.timing).time_us)), {}, paste_lines(arch, sweep.points[sweep.best])};
+  const int largest = isa::largest_vector_budget(arch.target);
+  if (axes.size() == 1 && !axes.front().is_constant && std::cmp_equal(sweep.points[sweep.best].options.compile.max_regs.value_or(0), largest)) {
+    advice.verdict = fmt::format("Let it have the {} {} that it wants: {}", best.build.usage.vgprs, sim::words_of(arch).vgprs, duration(sim::rates_of(arch, best.timing).time_us));
+  }
   for (const std::size_t rival : rivals_of(sweep)) {
     advice.reasons.push_back(fmt::format("It is {:.2f}x as fast as {}: {}.", sweep.speedup(sweep.best, rival), point_name(axes, rival), Contrast(arch, best, sweep.result(rival)).reason()));
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/study/sweep.hpp"
+#include "tools/report/record.hpp"
 
 namespace gpusim::report {
 
@@ -39,6 +40,8 @@ struct Advice {
 };
 
 Advice advise(const sim::Arch& arch, const sim::Sweep& sweep);
+
+Record advice_record(const Advice& advice);
 
 // How to ask the vendor's compiler for the point's budgets and constants.
 std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint& point);

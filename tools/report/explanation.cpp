@@ -4,13 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
-#include <map>
-#include <sstream>
 
-#include "isa/support/error.hpp"
-#include "isa/support/files.hpp"
 #include "isa/text/text.hpp"
+#include "tools/report/source_lines.hpp"
 #include "tools/report/text.hpp"
 
 namespace gpusim::report {
@@ -24,45 +20,6 @@ std::string_view route_of(const sim::SpillCost& cost) {
   return kRouteNames[static_cast<std::size_t>(cost.spilled->route)];
 }
 std::string name_of(const isa::Value& value) { return value.name.empty() ? "(temporary)" : value.name; }
-
-std::string place(const isa::Program& program, isa::SourceLocation location) {
-  if (location.line == 0 || location.file >= program.files.size()) return "?";
-  return printable(
-      fmt::format("{}:{}", std::filesystem::path(program.files[location.file]).filename().string(), location.line));
-}
-
-class SourceLines {
- public:
-  explicit SourceLines(const isa::Program& program) : program_(program) {}
-
-  // Empty if the file is not at hand, as is usual for PTX that was compiled elsewhere.
-  std::string at(isa::SourceLocation location) {
-    if (location.file >= program_.files.size()) return "";
-    const auto [entry, is_new] = files_.try_emplace(location.file);
-    if (is_new) entry->second = read(program_.files[location.file]);
-    return location.line - 1 < entry->second.size() ? entry->second[location.line - 1] : "";
-  }
-
- private:
-  static std::vector<std::string> read(const std::string& file) {
-    std::vector<std::string> lines;
-    std::error_code ignored;
-    if (!std::filesystem::is_regular_file(file, ignored)) return lines;
-    try {
-      std::istringstream text(read_text_file(file));
-      for (std::string line; std::getline(text, line);) {
-        std::ranges::replace(line, '\t', ' ');
-        lines.push_back(line.erase(0, line.find_first_not_of(' ')));
-      }
-    } catch (const InputError&) {
-      lines.clear();
-    }
-    return lines;
-  }
-
-  const isa::Program& program_;
-  std::map<std::uint32_t, std::vector<std::string>> files_;
-};
 
 std::string spilled_names(const isa::Function& function, const isa::Instruction& instruction) {
   std::vector<std::string> names;

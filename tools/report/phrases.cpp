@@ -50,6 +50,11 @@ std::string phrase_for(const sim::Arch& arch, sim::Traffic traffic) {
   }
 }
 
+std::string phrase_for(const sim::Arch& arch, sim::Phase phase) {
+  const std::array<std::string_view, sim::kPhases> phrases{"issuing", "waiting its turn", "arithmetic latency", sim::words_of(arch).shared, "memory", "spills", "barrier"};
+  return std::string(phrases[static_cast<std::size_t>(phase)]);
+}
+
 std::string phrase_for(sim::Validation validation) {
   switch (validation) {
     case sim::Validation::Measured: return "measured against real hardware";

@@ -6,12 +6,14 @@
 #include "sim/arch/vocabulary.hpp"
 #include "sim/core/wave_states.hpp"
 #include "sim/memory/traffic.hpp"
+#include "sim/study/profile.hpp"
 
 namespace gpusim::report {
 
 std::string phrase_for(const sim::Arch& arch, isa::Resource resource);
 std::string phrase_for(const sim::Arch& arch, sim::Activity activity);
 std::string phrase_for(const sim::Arch& arch, sim::Traffic traffic);
+std::string phrase_for(const sim::Arch& arch, sim::Phase phase);
 std::string phrase_for(sim::Validation validation);
 
 // "registers and warp slots"

@@ -37,10 +37,7 @@ Record sweep_record(const sim::Arch& arch, const sim::Sweep& sweep, const std::v
   for (std::size_t index = 0; index < points.size(); ++index) {
     if (verdict_of(sweep, index) == "tie") ties.push_back(static_cast<std::int64_t>(index));
   }
-  const Advice advice = advise(arch, sweep);
-  std::vector<Record> paste;
-  for (const PasteLine& line : advice.paste) paste.emplace_back().add("tool", line.tool).add("text", line.text);
-  return Record().add("schema", kSchema).add("points", points).add("best", sweep.best).add("baseline", sweep.baseline).add("ties", ties).add("why", advice.reasons).add("paste", paste);
+  return Record().add("schema", kSchema).add("points", points).add("best", sweep.best).add("baseline", sweep.baseline).add("ties", ties).append(advice_record(advise(arch, sweep)));
 }
 
 std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t index) {
