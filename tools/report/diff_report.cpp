@@ -18,7 +18,10 @@ struct Change {
   Record::Value before;
   Record::Value after;
 
-  bool is_share() const { return key.find(".stalls.") != std::string::npos || key.ends_with("_rate") || key.ends_with("_share") || key.ends_with("active_lanes"); }
+  bool is_share() const {
+    return key.find(".stalls.") != std::string::npos || key.ends_with("_rate") || key.ends_with("_share") ||
+           key.ends_with("active_lanes");
+  }
 
   // After less before: for a share as it is, and else as a part of before.
   std::optional<double> move() const {
@@ -30,7 +33,9 @@ struct Change {
 
   bool is_minor() const {
     // Each memory space has figures of its own, one level down.
-    if (key.starts_with("occupancy.limits.") || key.starts_with("explanation.") || (key.starts_with("timing.memory.") && std::ranges::count(key, '.') > 2)) return true;
+    if (key.starts_with("occupancy.limits.") || key.starts_with("explanation.") ||
+        (key.starts_with("timing.memory.") && std::ranges::count(key, '.') > 2))
+      return true;
     if (!key.starts_with("timing.") || key == "timing.time_us") return false;
     return std::abs(move().value_or(1)) < (is_share() ? kLeastShareMove : kLeastRelativeMove);
   }
@@ -38,7 +43,9 @@ struct Change {
   std::string shown(const Record::Value& value) const {
     const std::optional<double> number = as_number(&value);
     if (!number || *number < 0) return as_text(&value).empty() ? "-" : printable(as_text(&value));
-    return is_share() ? percent(*number) : std::holds_alternative<double>(value) ? rough(*number) : grouped(std::llround(*number));
+    return is_share()                              ? percent(*number)
+           : std::holds_alternative<double>(value) ? rough(*number)
+                                                   : grouped(std::llround(*number));
   }
 };
 
@@ -46,11 +53,16 @@ std::vector<Change> changes_between(const Record& before, const Record& after) {
   std::vector<Change> changes;
   for (const Record::Field& field : before.fields()) {
     const Record::Value* now = after.find(field.key);
-    if (as_text(&field.value) != as_text(now)) changes.push_back({field.key, field.value, now != nullptr ? *now : Record::Value()});
+    if (as_text(&field.value) != as_text(now))
+      changes.push_back({field.key, field.value, now != nullptr ? *now : Record::Value()});
   }
   for (const Record::Field& field : after.fields()) {
     if (before.find(field.key) == nullptr) changes.push_back({field.key, {}, field.value});
   }
+  // These place a point within its own sweep.
+  std::erase_if(changes, [](const Change& change) {
+    return change.key == "speedup" || change.key == "verdict" || change.key == "main_stall";
+  });
   return changes;
 }
 
@@ -60,7 +72,8 @@ std::string headline(const Record& before, const Record& after) {
   const double to = as_number(after.find("timing.time_us")).value_or(0);
   if (from <= 0 || to <= 0) return title + "\n";
   if (from == to) return fmt::format("{}: {}, as before\n", title, duration(to));
-  return fmt::format("{}: {} -> {}, {:.2f}x {}\n", title, duration(from), duration(to), std::max(from / to, to / from), to < from ? "faster" : "slower");
+  return fmt::format("{}: {} -> {}, {:.2f}x {}\n", title, duration(from), duration(to), std::max(from / to, to / from),
+                     to < from ? "faster" : "slower");
 }
 
 std::string changes_text(const std::vector<Change>& changes, bool all) {
@@ -75,7 +88,8 @@ std::string changes_text(const std::vector<Change>& changes, bool all) {
       table.add({change.key, fmt::format("{} -> {}", change.shown(change.before), change.shown(change.after))});
     } else {
       const std::optional<double> move = change.move();
-      table.add({printable(change.key), change.shown(change.before), change.shown(change.after), move ? fmt::format("{:+.1f}{}", 100 * *move, change.is_share() ? " pt" : "%") : ""});
+      table.add({printable(change.key), change.shown(change.before), change.shown(change.after),
+                 move ? fmt::format("{:+.1f}{}", 100 * *move, change.is_share() ? " pt" : "%") : ""});
     }
   }
   return "\n" + table.str() + (hidden == 0 ? "" : fmt::format("\n--all shows {}.\n", counted(hidden, "minor change")));
@@ -89,7 +103,8 @@ std::string diff_report(Format format, const Record& before, const Record& after
   const std::vector<Change> changes = changes_between(flat_before, flat_after);
   if (format == Format::Text) return headline(flat_before, flat_after) + changes_text(changes, all);
   std::vector<Record> rows;
-  for (const Change& change : changes) rows.emplace_back().add("field", change.key).add("before", change.before).add("after", change.after);
+  for (const Change& change : changes)
+    rows.emplace_back().add("field", change.key).add("before", change.before).add("after", change.after);
   return to_data(format, Record().add("schema", kSchema).add("changes", rows), rows);
 }
 

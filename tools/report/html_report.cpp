@@ -25,7 +25,9 @@ constexpr std::size_t kMostRowsInAll = 40'000;
 // A row is a string with a base-36 digit for each bin and phase: its share of the bin, in 35ths.
 Record timeline_record(const sim::Timeline& timeline) {
   constexpr std::string_view kDigits = "0123456789abcdefghijklmnopqrstuvwxyz";
-  const auto in_35ths = [&](sim::Cycle cycles) { return std::min<sim::Cycle>(35, (35 * cycles + timeline.bin_cycles / 2) / timeline.bin_cycles); };
+  const auto in_35ths = [&](sim::Cycle cycles) {
+    return std::min<sim::Cycle>(35, (35 * cycles + timeline.bin_cycles / 2) / timeline.bin_cycles);
+  };
   std::vector<std::string> rows;
   std::vector<std::int64_t> issuing(timeline.bins());
   for (const std::vector<sim::PhaseCycles>& bins : timeline.rows) {
@@ -40,15 +42,23 @@ Record timeline_record(const sim::Timeline& timeline) {
       }
     }
   }
-  return Record().add("from", timeline.from).add("bin_cycles", timeline.bin_cycles).add("rows", rows).add("issuing", issuing);
+  return Record()
+      .add("from", timeline.from)
+      .add("bin_cycles", timeline.bin_cycles)
+      .add("rows", rows)
+      .add("issuing", issuing);
 }
 
-Record point_record(const sim::Arch& arch, const sim::Result& result, const sim::Profile& profile, std::size_t most_rows) {
+Record point_record(const sim::Arch& arch, const sim::Result& result, const sim::Profile& profile,
+                    std::size_t most_rows) {
   const auto& [build, timing] = result;
   const sim::Rates rates = sim::rates_of(arch, timing);
   std::vector<Record> activities;
   for (const sim::Activity activity : sim::activities_by_time(timing.counters)) {
-    activities.emplace_back().add("name", phrase_for(arch, activity)).add("phase", static_cast<int>(sim::phase_of(activity))).add("share", rates.activity_shares[static_cast<std::size_t>(activity)]);
+    activities.emplace_back()
+        .add("name", phrase_for(arch, activity))
+        .add("phase", static_cast<int>(sim::phase_of(activity)))
+        .add("share", rates.activity_shares[static_cast<std::size_t>(activity)]);
   }
   return kernel_record(arch, build, &timing)
       .add("time", duration(rates.time_us))
@@ -67,10 +77,19 @@ Record machine_record(const sim::Arch& arch) {
   const sim::Words& words = sim::words_of(arch);
   const isa::Target& target = arch.target;
   std::vector<std::string> phases;
-  for (std::size_t phase = 0; phase < sim::kPhases; ++phase) phases.push_back(phrase_for(arch, static_cast<sim::Phase>(phase)));
-  return Record().add("wave", words.wave).add("sm", words.sm).add("simd", words.simd).add("vgprs", words.vgprs).add("phases", phases)
-      .add("registers", target.vector.registers).add("simds", target.simds).add("waves_per_simd", target.slots.waves_per_simd)
-      .add("has_split_agprs", target.vector.agpr_file == isa::AgprFile::Split).add("dram_gb_per_s", arch.dram.gb_per_s);
+  for (std::size_t phase = 0; phase < sim::kPhases; ++phase)
+    phases.push_back(phrase_for(arch, static_cast<sim::Phase>(phase)));
+  return Record()
+      .add("wave", words.wave)
+      .add("sm", words.sm)
+      .add("simd", words.simd)
+      .add("vgprs", words.vgprs)
+      .add("phases", phases)
+      .add("registers", target.vector.registers)
+      .add("simds", target.simds)
+      .add("waves_per_simd", target.slots.waves_per_simd)
+      .add("has_split_agprs", target.vector.agpr_file == isa::AgprFile::Split)
+      .add("dram_gb_per_s", arch.dram.gb_per_s);
 }
 
 // The user's text reaches the page only as JSON, in which no tag can start.
@@ -86,8 +105,12 @@ std::string page_of(const sim::Arch& arch, Record data) {
 }  // namespace
 
 std::string run_page(const sim::Arch& arch, const sim::Result& result, const sim::Profile& profile) {
-  const sim::Sweep alone{{{.result = result}}};
-  return page_of(arch, Record().add("title", sweep_title(arch, alone)).add("provenance", sweep_provenance(arch, alone)).add("best", 0)
+  sim::Sweep alone;
+  alone.points.emplace_back().result = result;
+  return page_of(arch, Record()
+                           .add("title", sweep_title(arch, alone))
+                           .add("provenance", sweep_provenance(arch, alone))
+                           .add("best", 0)
                            .add("points", std::vector{point_record(arch, result, profile, kMostRows)}));
 }
 
@@ -96,12 +119,19 @@ std::string sweep_page(const sim::Arch& arch, const sim::Sweep& sweep) {
   std::vector<Record> points;
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
     const sim::SweepPoint& point = sweep.points[index];
-    points.push_back(point.result ? point_record(arch, *point.result, *point.profile, std::min(kMostRows, kMostRowsInAll / sweep.points.size())) : Record().add("error", point.failure));
+    points.push_back(point.result ? point_record(arch, *point.result, *point.profile,
+                                                 std::min(kMostRows, kMostRowsInAll / sweep.points.size()))
+                                  : Record().add("error", point.failure));
     points.back().add("name", point_name(axes, index)).add("verdict", verdict_of(sweep, index));
   }
   const Advice advice = advise(arch, sweep);
-  return page_of(arch, Record().add("title", sweep_title(arch, sweep)).add("provenance", sweep_provenance(arch, sweep)).add("best", sweep.best).add("points", points)
-                           .append(advice_record(advice)).add("chart", sweep_chart(arch, sweep)));
+  return page_of(arch, Record()
+                           .add("title", sweep_title(arch, sweep))
+                           .add("provenance", sweep_provenance(arch, sweep))
+                           .add("best", sweep.best)
+                           .add("points", points)
+                           .append(advice_record(advice))
+                           .add("chart", sweep_chart(arch, sweep)));
 }
 
 }  // namespace gpusim::report

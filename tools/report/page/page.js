@@ -40,7 +40,8 @@ class Figure {
   boxes(list, ink) {
     const outline = box => {
       const [x, y, width, height] = box.map(value => +value.toFixed(2));
-      return `M${x} ${y}h${width}v${height}h${-width}z`;
+      // A little overlap keeps hairlines from showing between neighbours.
+      return `M${x} ${y}h${(width + 0.1).toFixed(2)}v${height}H${x}z`;
     };
     this.add('path', ink, {d: list.filter(box => box[3] > 0).map(outline).join(''), 'shape-rendering': 'crispEdges'});
   }
@@ -104,8 +105,8 @@ function drawRegisterFile(point) {
                          ['lost to rounding', 'waste'], ['left over', 'rule']]);
   const free = 1 - occupancy.waves_per_sm * point.charged_vgprs / (machine.simds * machine.registers);
   byId('registers-note').textContent =
-      `Each ${machine.wave} is given ${point.charged_vgprs}${waste ? `, of which ${waste} are rounding` : ''}; ` +
-      `${percent(free)} of the file is left over.${point.next_step ? ` ${point.next_step}.` : ''}` +
+      `Each ${machine.wave} is given ${point.charged_vgprs} ${machine.vgprs}${waste ? `, of which ${waste} are rounding` : ''}; ` +
+      `${free > 0 ? percent(free) : 'none'} of the file is left over.${point.next_step ? ` ${point.next_step}.` : ''}` +
       (isSplit && allocation.agprs ? ' AGPRs lie in a second file that is carved up alike.' : '');
 }
 
@@ -113,7 +114,7 @@ function drawCycles(point) {
   const figure = new Figure('cycles', 640, 268);
   const shown = point.activities.filter(activity => activity.share >= 0.005).slice(0, 8);
   shown.forEach(({name, phase, share}, row) => {
-    const width = 360 * share / shown[0].share;
+    const width = 355 * share / shown[0].share;
     figure.text(215, 33 * row + 22, name, 'end');
     figure.box(225, 33 * row + 4, width, 25, 'phase' + phase);
     figure.text(233 + width, 33 * row + 22, percent(share));
