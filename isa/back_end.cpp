@@ -73,9 +73,8 @@ class BackEnd {
       Function& function = program_.functions[index];
       const std::vector<int> peaks =
           schedulers.emplace_back(function, target_, mechanisms_, waves_at, most).least_peaks();
-      if (mechanisms_.rematerialization && std::ranges::max(peaks) > most) {
+      if (mechanisms_.rematerialization && std::ranges::max(peaks) > most && rematerialize(function, peaks, most)) {
         schedulers.pop_back();
-        rematerialize(function, peaks, most);
         schedulers.emplace_back(function, target_, mechanisms_, waves_at, most);
       }
       after_pass_("remat", function);

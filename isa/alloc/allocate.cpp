@@ -126,9 +126,10 @@ class Allocator {
     if (job_.mechanisms.coalescing) coalesce(function_, stage);
     separate_tuples(function_, stage);
     if (is_vector) job_.after_pass("coalesce", function_);
+    const std::size_t spills_before = function_.spills.size();
     spill(function_, stage);
     if (is_vector) job_.after_pass("spill", function_);
-    if (is_vector && !calls_ && !has_role_budgets_)
+    if (is_vector && !calls_ && !has_role_budgets_ && function_.spills.size() == spills_before)
       stage.preferred = std::min(
           limit, usable_vectors(target_, top_of_step(target_, job_.budget,
                                                      peak_pressure(function_, tracked) + target_.unusable_vectors())));

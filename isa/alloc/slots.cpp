@@ -40,13 +40,12 @@ class SlotPlacer {
       }
     }
     if (groups_.empty()) return;
-    lifetimes_ = compute_lifetimes(function_, [&](ValueId value) { return value_of(function_, value).is_slot; }).of;
+    if (rules_.reuse)
+      lifetimes_ = compute_lifetimes(function_, [&](ValueId value) { return value_of(function_, value).is_slot; }).of;
     if (areas_.size() > 1)
       std::ranges::stable_sort(groups_, std::greater{},
                                [&](const std::vector<ValueId>& group) { return heat_[group[0]]; });
     for (const std::vector<ValueId>& group : groups_) place(group, 0);
-    for (std::size_t area = 0; area < areas_.size(); ++area)
-      areas_[area].used = static_cast<int>(timelines_[area].used());
     for_each_instruction(function_, [&](Instruction& move) {
       if (slot_of(move) != kNoValue) lower(move);
     });
@@ -88,7 +87,7 @@ class SlotPlacer {
     Timeline& timeline = timelines_[area];
     const auto size = static_cast<int>(group.size());
     const int step = areas_[area].route == SpillRoute::Scratch ? size : 1;
-    int word = rules_.reuse ? 0 : (static_cast<int>(timeline.used()) + step - 1) / step * step;
+    int word = rules_.reuse ? 0 : (areas_[area].used + step - 1) / step * step;
     for (int i = 0; i < size;) {
       const bool is_free = timeline.is_free(word + i, lifetimes_[group[i]]);
       word += is_free ? 0 : step;
@@ -96,9 +95,10 @@ class SlotPlacer {
     }
     if (word + size > areas_[area].capacity) return place(group, area + 1);
     for (const ValueId slot : group) {
-      timeline.take(word, lifetimes_[slot]);
+      if (rules_.reuse) timeline.take(word, lifetimes_[slot]);
       homes_[slot] = {area, word++};
     }
+    areas_[area].used = std::max(areas_[area].used, word);
   }
 
   void lower(Instruction& move) {

@@ -63,9 +63,10 @@ class Spiller {
     survey();
     // A production allocator falls a little short of the ideal, and further once it has to spill.
     const int margin = stage_.bank == Bank::Vector ? static_cast<int>(stage_.mechanisms.habits.spill_margin) : 0;
-    std::vector<std::vector<Transfer>> transfers = evict(margin / 2);
+    const bool is_far_over = peak - recomputable_ > stage_.limit;
+    std::vector<std::vector<Transfer>> transfers = evict(is_far_over ? margin : margin / 2);
     if (std::ranges::all_of(transfers, &std::vector<Transfer>::empty)) return;
-    if (margin != 0 && uses_slots(transfers)) transfers = evict(margin);
+    if (margin != 0 && !is_far_over && uses_slots(transfers)) transfers = evict(margin);
     for (BlockId block = 0; block < transfers.size(); ++block) {
       for (const Transfer& transfer : transfers[block]) note(transfer, block);
     }
@@ -86,6 +87,7 @@ class Spiller {
           fate.recipe =
               ++fate.writes == 1 && stage_.mechanisms.rematerialization ? recipe_for(instruction, value) : std::nullopt;
           rules_.recomputable[value] = fate.recipe.has_value();
+          recomputable_ += fate.recipe ? 1 : 0;
         });
       }
     }
@@ -225,6 +227,7 @@ class Spiller {
   Liveness liveness_;
   EvictionRules rules_;
   ValueMap<Fate> fates_;
+  int recomputable_ = 0;  // at most
   int tightest_ = stage_.tightest_limit(function_);
 };
 

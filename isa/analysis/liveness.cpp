@@ -1,78 +1,91 @@
-// Each value is followed backward from its uses, so the cost is the size of the answer, not blocks times values.
+// Sets are sorted lists, so the cost follows the size of the answer, not blocks times values.
 #include "isa/analysis/liveness.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace gpusim::isa {
 namespace {
 
-struct Event {
-  enum class Kind : std::uint8_t { Written, ReadAtEntry, ReadAtExit };
-  ValueId value;
-  Kind kind;
-  BlockId block;
-  auto operator<=>(const Event&) const = default;
+using Values = std::vector<ValueId>;
+
+struct BlockUse {
+  Values read_at_entry;
+  Values written;
+  Values read_at_exit;  // by phis
 };
 
-std::vector<Event> find_events(const Function& function, const ValueFilter& tracked) {
-  std::vector<Event> events;
+std::vector<BlockUse> find_uses(const Function& function, const ValueFilter& tracked) {
+  std::vector<BlockUse> uses(function.blocks.size());
   ValueMap<BlockId> written_in(function, kNoBlock);
-  ValueMap<BlockId> read_in(function, kNoBlock);
+  ValueMap<BlockId> seen_in(function, kNoBlock);
+  ValueMap<bool> crosses(function);
   for (BlockId block = 0; block < function.blocks.size(); ++block) {
     for (const Instruction& instruction : function.blocks[block].instructions) {
+      const bool is_phi = instruction.opcode == Opcode::Phi;
       for_each_input_in(function, block, instruction, [&](const Operand& operand, BlockId where) {
         for_each_value(operand, [&](ValueId value) {
-          if (instruction.opcode == Opcode::Phi) {
-            if (tracked(value)) events.push_back({value, Event::Kind::ReadAtExit, where});
-          } else if (written_in[value] != block && std::exchange(read_in[value], block) != block && tracked(value)) {
-            events.push_back({value, Event::Kind::ReadAtEntry, block});
-          }
+          if ((!is_phi && std::exchange(seen_in[value], block) == block) || !tracked(value)) return;
+          (is_phi ? uses[where].read_at_exit : uses[block].read_at_entry).push_back(value);
+          crosses[value] = true;
         });
       });
       for_each_written(instruction, [&](ValueId value) {
-        if (std::exchange(written_in[value], block) != block) events.push_back({value, Event::Kind::Written, block});
+        seen_in[value] = block;
+        if (std::exchange(written_in[value], block) != block) uses[block].written.push_back(value);
       });
     }
   }
-  // Most values never leave their block.
-  ValueMap<bool> crosses(function);
-  for (const Event& event : events) crosses[event.value] |= event.kind != Event::Kind::Written;
-  std::erase_if(events, [&](const Event& event) { return !crosses[event.value]; });
-  std::sort(events.begin(), events.end());
-  return events;
+  for (BlockUse& use : uses) {
+    // Most values never leave their block.
+    std::erase_if(use.written, [&](ValueId value) { return !crosses[value]; });
+    for (Values* values : {&use.read_at_entry, &use.written, &use.read_at_exit}) std::ranges::sort(*values);
+    use.read_at_exit.erase(std::unique(use.read_at_exit.begin(), use.read_at_exit.end()), use.read_at_exit.end());
+  }
+  return uses;
 }
 
-bool add_last(std::vector<ValueId>& list, ValueId value) {
-  if (!list.empty() && list.back() == value) return false;
-  list.push_back(value);
-  return true;
+void unite(Values& into, const Values& other, Values& spare) {
+  if (into.empty()) into = other;
+  if (other.empty() || into == other) return;
+  spare.clear();
+  std::ranges::set_union(into, other, std::back_inserter(spare));
+  into.swap(spare);
 }
 
 }  // namespace
 
 Liveness compute_liveness(const Function& function, const ValueFilter& tracked) {
-  Liveness liveness;
-  liveness.in.resize(function.blocks.size());
-  liveness.out.resize(function.blocks.size());
-  std::vector<ValueId> writes(function.blocks.size(), kNoValue);
-  std::vector<BlockId> entered;
-  for (const Event& event : find_events(function, tracked)) {
-    const auto leave = [&](BlockId block) {
-      if (add_last(liveness.out[block], event.value) && writes[block] != event.value) entered.push_back(block);
-    };
-    if (event.kind == Event::Kind::Written) writes[event.block] = event.value;
-    if (event.kind == Event::Kind::ReadAtEntry) entered.push_back(event.block);
-    if (event.kind == Event::Kind::ReadAtExit) leave(event.block);
-    while (!entered.empty()) {
-      const BlockId block = entered.back();
-      entered.pop_back();
-      if (add_last(liveness.in[block], event.value)) std::ranges::for_each(function.blocks[block].predecessors, leave);
+  const std::vector<BlockUse> uses = find_uses(function, tracked);
+  Liveness liveness{std::vector<Values>(uses.size()), std::vector<Values>(uses.size())};
+  std::vector<bool> is_stale(uses.size(), true);
+  Values live;
+  Values spare;
+  for (BlockId next = uses.size(); next-- > 0;) {
+    const BlockId block = next;
+    if (!is_stale[block]) continue;
+    is_stale[block] = false;
+    live = uses[block].read_at_exit;
+    for (const BlockId successor : function.blocks[block].successors) unite(live, liveness.in[successor], spare);
+    liveness.out[block] = live;
+    if (!uses[block].written.empty()) {
+      live.clear();
+      std::ranges::set_difference(liveness.out[block], uses[block].written, std::back_inserter(live));
+    }
+    unite(live, uses[block].read_at_entry, spare);
+    if (live.size() == liveness.in[block].size()) continue;
+    liveness.in[block] = live;
+    // Going back to a loop's latch at once settles the loop before what precedes it.
+    for (const BlockId predecessor : function.blocks[block].predecessors) {
+      is_stale[predecessor] = true;
+      next = std::max(next, predecessor + 1);
     }
   }
   return liveness;
 }
 
-std::vector<std::vector<int>> compute_pressure(const Function& function, const Liveness& liveness, const ValueFilter& tracked) {
+std::vector<std::vector<int>> compute_pressure(const Function& function, const Liveness& liveness,
+                                               const ValueFilter& tracked) {
   std::vector<std::vector<int>> pressure(function.blocks.size());
   ValueMap<BlockId> live_in(function, kNoBlock);
   for (BlockId block = 0; block < function.blocks.size(); ++block) {

@@ -12,8 +12,13 @@ namespace {
 class SsaBuilder {
  public:
   explicit SsaBuilder(Function& function)
-      : function_(function), loops_(function), written_in_(function), renamed_(function), current_(function, kNoValue),
-        names_out_(function.blocks.size()), added_phis_(function.blocks.size()) {}
+      : function_(function),
+        loops_(function),
+        written_in_(function),
+        renamed_(function),
+        current_(function, kNoValue),
+        names_out_(function.blocks.size()),
+        added_phis_(function.blocks.size()) {}
 
   void run() {
     find_writes();
@@ -31,10 +36,14 @@ class SsaBuilder {
       }
     }
     // A value written once, ahead of all its uses, is in SSA form already.
-    const Liveness all = compute_liveness(function_, any_value);
-    for (std::uint32_t index = 0; index < function_.values.size(); ++index) renamed_[ValueId{index}] = written_in_[ValueId{index}].size() > 1;
+    Liveness all = compute_liveness(function_, any_value);
+    for (std::uint32_t index = 0; index < function_.values.size(); ++index)
+      renamed_[ValueId{index}] = written_in_[ValueId{index}].size() > 1;
     for (const ValueId value : all.in[0]) renamed_[value] = true;
-    liveness_ = compute_liveness(function_, [&](ValueId value) { return renamed_[value]; });
+    liveness_ = std::move(all);
+    for (std::vector<std::vector<ValueId>>* side : {&liveness_.in, &liveness_.out}) {
+      for (std::vector<ValueId>& live : *side) std::erase_if(live, [&](ValueId value) { return !renamed_[value]; });
+    }
   }
 
   ValueId name_leaving(BlockId block, ValueId variable) const {
@@ -64,10 +73,11 @@ class SsaBuilder {
       current_[variable] = name_leaving(earliest, variable);
       if (!needs_phi(block, variable)) continue;
       current_[variable] = clone_value(function_, variable);
-      Instruction& phi = phis.emplace_back(make_instruction({Opcode::Phi}, {operand_of(function_, current_[variable])}, {},
-                                                            function_.blocks[block].instructions[0].location));
+      Instruction& phi = phis.emplace_back(make_instruction({Opcode::Phi}, {operand_of(function_, current_[variable])},
+                                                            {}, function_.blocks[block].instructions[0].location));
       // The source for a latch names the variable until the loop is closed.
-      for (const BlockId from : predecessors) phi.sources.push_back(operand_for(from < block ? name_leaving(from, variable) : variable, variable));
+      for (const BlockId from : predecessors)
+        phi.sources.push_back(operand_for(from < block ? name_leaving(from, variable) : variable, variable));
     }
     return phis;
   }
@@ -79,7 +89,9 @@ class SsaBuilder {
       for (Operand& source : instruction.sources) {
         if (source.is_value() && renamed_[source.value()]) rename_source(source, instruction, phis);
       }
-      rename_writes(instruction, [&](ValueId value) { return renamed_[value] ? current_[value] = clone_value(function_, value) : value; });
+      rename_writes(instruction, [&](ValueId value) {
+        return renamed_[value] ? current_[value] = clone_value(function_, value) : value;
+      });
     }
     added_phis_[block] = phis.size();
     const std::ptrdiff_t start = instructions[0].opcode == Opcode::Arguments ? 1 : 0;

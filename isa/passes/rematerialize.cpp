@@ -36,7 +36,7 @@ class Rematerializer {
         is_chosen_(function),
         is_leaf_(function) {}
 
-  void run() {
+  bool run() {
     for (BlockId block = 0; block < function_.blocks.size(); ++block) {
       for (const Instruction& reader : function_.blocks[block].instructions) {
         for_each_input_in(function_, block, reader, [&](const Operand& operand, BlockId where) {
@@ -48,6 +48,7 @@ class Rematerializer {
     }
     for (BlockId block = 0; block < function_.blocks.size(); ++block) relieve(block);
     if (!recipes_.empty()) rewrite();
+    return !recipes_.empty();
   }
 
  private:
@@ -90,7 +91,8 @@ class Rematerializer {
     std::vector<std::pair<double, ValueId>> ranked;
     for (const ValueId value : liveness_.out[block]) {
       excess -= is_chosen_[value] ? 1 : 0;
-      const std::optional<double> cost = is_chosen_[value] || is_leaf_[value] ? std::nullopt : cost_of(value);
+      const bool is_open = !is_chosen_[value] && !is_leaf_[value] && is_cheap(*definitions_[value].instruction);
+      const std::optional<double> cost = is_open ? cost_of(value) : std::nullopt;
       if (cost) ranked.emplace_back(*cost, value);
     }
     std::ranges::sort(ranked);
@@ -156,8 +158,8 @@ class Rematerializer {
 
 }  // namespace
 
-void rematerialize(Function& function, const std::vector<int>& peaks, int limit) {
-  Rematerializer(function, peaks, limit).run();
+bool rematerialize(Function& function, const std::vector<int>& peaks, int limit) {
+  return Rematerializer(function, peaks, limit).run();
 }
 
 }  // namespace gpusim::isa

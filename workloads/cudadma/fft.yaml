@@ -4,5 +4,6 @@ arch: c2050
 mode: full
 strategy: [vendor, best]
 cases:
-  - define: {DMA: 0, BLOCKS_PER_SM: [2, 3, 4]}
-  - define: {DMA: 1}
+  plain: {define: {DMA: 0, BLOCKS_PER_SM: [2, 3, 4]}}
+  dma: {define: {DMA: 1}}
+show: [vgprs, scratch_bytes, time_us]

@@ -2,4 +2,6 @@
 workload: staging.isa
 arch: c2050
 mode: full
-define: {FMAS: [0, 1, 2, 4, 8, 16, 32, 64, 256], DMA: [0, 1]}
+define: {FMAS: 1:256:x2, DMA: [0, 1]}
+show: [dram_gb_per_s]
+chart: {x: define.FMAS, y: dram_gb_per_s}

@@ -3,6 +3,9 @@ workload: stencil.isa
 arch: c2050
 mode: full
 cases:
-  - define: {STAGED: 0}
-  - define: {STAGED: 1, BUFFERING: [1, 2, 3]}
-  - define: {STAGED: 2}
+  reference: {define: {STAGED: 0}}
+  halo-single: {define: {STAGED: 1, BUFFERING: 1}}
+  halo-double: {define: {STAGED: 1, BUFFERING: 2}}
+  halo-manual: {define: {STAGED: 1, BUFFERING: 3}}
+  tile-and-halo: {define: {STAGED: 2, BUFFERING: 1}}
+show: [vgprs, scratch_bytes, time_us]
