@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/study/sweep.hpp"
+#include "tools/report/contrast.hpp"
 #include "tools/report/record.hpp"
 
 namespace gpusim::report {
@@ -21,12 +22,6 @@ std::vector<SweepAxis> axes_of(const sim::Arch& arch, const sim::Sweep& sweep);
 
 // "128 registers", or "TILE=8, 64 VGPRs".
 std::string point_name(const std::vector<SweepAxis>& axes, std::size_t point);
-
-// The longest of the activities in which a wave does not issue.
-sim::Activity main_stall(const sim::Timing& timing);
-
-// Of a thread, in scratch and in shared memory.
-std::uint32_t spilled_bytes(const sim::Build& build);
 
 struct PasteLine {
   std::string tool;
