@@ -70,6 +70,7 @@ Step Executor::run(Wave& wave, WaveHome home, Burst& burst) {
     }
   } while (executed < kLongestBurst && !ops[wave.pc].synchronises);
   burst.left_ = executed;
+  executed_ += executed;
   return result;
 }
 

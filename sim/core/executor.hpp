@@ -60,6 +60,8 @@ class Executor {
   // Executes at least one instruction, and a barrier or an exit alone; returns what the last one led to.
   Step run(Wave& wave, WaveHome home, Burst& burst);
 
+  std::uint64_t executed() const { return executed_; }
+
   // From now on global accesses go there too.
   void log_races_in(RaceLog& log) { race_log_ = &log; }
 
@@ -80,6 +82,7 @@ class Executor {
   std::vector<BankMemo> bank_memos_;
   std::vector<std::uint32_t> memo_of_;  // by pc
   RaceLog* race_log_ = nullptr;
+  std::uint64_t executed_ = 0;
   LaneMask all_lanes_;
   WaveHome home_;  // of the wave that is running
 };

@@ -57,7 +57,7 @@ class Gpu {
       settled = std::ranges::min(frontiers_);
       serve_requests(settled);
       replace_retired_blocks(settled);
-      if (plan_.progress) plan_.progress(finished_);
+      if (plan_.progress) plan_.progress(work_done());
     }
     for (unsigned member = 0; member < workers_.size(); ++member) check_for_races(member);
     if (finished_ < block_count_) throw InternalError("the timing model stopped with blocks unfinished");
@@ -74,6 +74,13 @@ class Gpu {
 
   int places_needed() const {
     return static_cast<int>(std::min<std::uint64_t>(plan_.blocks_per_sm, (block_count_ + plan_.sms - 1) / plan_.sms));
+  }
+
+  std::uint64_t work_done() const {
+    if (plan_.block_instructions == 0) return finished_;
+    std::uint64_t executed = 0;
+    for (const SmWorker& worker : workers_) executed += worker.executor.executed();
+    return std::clamp(executed / plan_.block_instructions, finished_, started_);
   }
 
   void advance(unsigned member, Cycle until) {

@@ -14,7 +14,7 @@
 
 namespace gpusim::sim {
 
-// Told how many blocks have finished, many times a second. It may throw to stop the run.
+// Told how many blocks' worth of work is done, many times a second. It may throw to stop the run.
 using BlockCallback = std::function<void(std::uint64_t)>;
 
 struct GpuPlan {
@@ -28,6 +28,8 @@ struct GpuPlan {
   GridSharing sharing;
   Observer* observer = nullptr;
   BlockCallback progress;
+  // About what one block executes, if known, so that progress shows while long blocks run.
+  std::uint64_t block_instructions = 0;
   unsigned threads = 1;
 };
 

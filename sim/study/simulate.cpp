@@ -56,8 +56,9 @@ class Simulation {
   Timing run() && {
     if (options_.mode == Mode::Functional) {
       run_without_timing();
-    } else if (options_.mode == Mode::Full || !run_sample()) {
-      run_in_full(options_.threads);
+    } else {
+      survey();
+      if (options_.mode == Mode::Full || !run_sample()) run_in_full(options_.threads);
     }
     return std::move(timing_);
   }
@@ -95,7 +96,7 @@ class Simulation {
     timing_.timed_blocks = launch_.grid.count();
     try {
       return run_every_block([&](Device& device, const BlockCallback& progress) {
-        GpuPlan plan = plan_for(arch_, build_, options_);
+        GpuPlan plan = whole_plan();
         plan.progress = progress;
         plan.threads = threads;
         threads = usable_threads(device, plan);
@@ -109,29 +110,37 @@ class Simulation {
     run_in_full(threads);
   }
 
-  // False if the launch must be timed in full, or may as well be.
-  bool run_sample() {
-    constexpr std::uint64_t kFewestBlocks = 8;
-    if (launch_.grid.count() < kFewestBlocks) return false;
-    Device surveyed = new_device(true);
+  // It leaves none where there are few blocks, or where they need each other.
+  void survey() {
+    // A full run needs it only for its progress, so it must be a small part of the work.
+    const std::uint64_t fewest_blocks = options_.mode == Mode::Full ? 128 : 8;
+    if (launch_.grid.count() < fewest_blocks) return;
+    Device device = new_device(true);
     try {
-      if (!blocks_may_wait_for_each_other(surveyed.code())) return run_sample_after(survey(surveyed));
+      if (!blocks_may_wait_for_each_other(device.code())) {
+        survey_ = survey_blocks(arch_, device, [&] {
+          if (options_.progress) options_.progress(0);
+        });
+      }
     } catch (const Deadlock& deadlock) {
       if (!deadlock.polling()) throw;
     }
-    if (options_.mode == Mode::Sampled) timing_.mode_note = "blocks may wait for one another, so every block is timed";
-    return false;
+    if (!survey_ && options_.mode == Mode::Sampled) {
+      timing_.mode_note = "blocks may wait for one another, so every block is timed";
+    }
   }
 
-  BlockSurvey survey(Device& device) const {
-    return survey_blocks(arch_, device, [&] {
-      if (options_.progress) options_.progress(0);
-    });
+  GpuPlan whole_plan() const {
+    GpuPlan plan = plan_for(arch_, build_, options_);
+    if (survey_) plan.block_instructions = survey_->instructions + survey_->spill_instructions;
+    return plan;
   }
 
-  bool run_sample_after(const BlockSurvey& survey) {
+  // False if the launch must be timed in full, or may as well be.
+  bool run_sample() {
+    if (!survey_) return false;
     const std::uint64_t affordable = options_.mode == Mode::Auto ? kAffordableInstructions : 0;
-    GpuPlan plan = plan_sample(arch_, plan_for(arch_, build_, options_), launch_.grid, survey, affordable);
+    GpuPlan plan = plan_sample(arch_, whole_plan(), launch_.grid, *survey_, affordable);
     if (plan.blocks.empty()) return false;
     plan.progress = as_share_of(plan.blocks.size(), options_.progress);
     Device device = new_device(true);
@@ -154,6 +163,7 @@ class Simulation {
   const Build& build_;
   const Launch& launch_;
   const SimulateOptions& options_;
+  std::optional<BlockSurvey> survey_;
   Timing timing_;
 };
 

@@ -6,7 +6,7 @@ from measured import Cases
 
 SIDE = 360
 MARGIN = 64
-LOWEST, HIGHEST = 3.5, 7.0  # powers of ten
+LOWEST, HIGHEST = 3.3, 7.0  # powers of ten
 COLOURS = {False: "#0072b2", True: "#d55e00"}
 STYLE = ("<style>text{font:13px sans-serif;fill:#222} .grid{stroke:#ddd} .frame{fill:none;stroke:#222}"
          " circle{fill-opacity:.65}</style>")
