@@ -81,8 +81,10 @@ void Profile::on_block(const BlockSpan& span) {
 }
 
 std::size_t Profile::row_of(const WavePlace& wave) {
-  auto row = std::ranges::find_if(occupants_, [&](const std::optional<WavePlace>& held) { return held && held->slot == wave.slot; });
-  if (row == occupants_.end()) row = std::ranges::find_if(occupants_, [](const std::optional<WavePlace>& held) { return !held; });
+  auto row = std::ranges::find_if(
+      occupants_, [&](const std::optional<WavePlace>& held) { return held && held->slot == wave.slot; });
+  if (row == occupants_.end())
+    row = std::ranges::find_if(occupants_, [](const std::optional<WavePlace>& held) { return !held; });
   if (row == occupants_.end()) row = occupants_.emplace(row);
   *row = wave;
   return row - occupants_.begin();
@@ -94,7 +96,7 @@ Timeline Profile::close_up() const {
   for (const Timeline& candidate : close_ups_) {
     if (candidate.from <= middle) chosen = candidate;
   }
-  chosen.rows.resize(whole_run_.rows.size());
+  std::erase_if(chosen.rows, [](const std::vector<PhaseCycles>& row) { return row.empty(); });
   return chosen;
 }
 

@@ -78,7 +78,9 @@ class Contrast {
  private:
   int waves_gained() const {
     const int resident = winner_.build.occupancy.waves_per_sm - loser_.build.occupancy.waves_per_sm;
-    if (winner_.fills_the_sm() && loser_.fills_the_sm()) return resident;
+    const bool same_launch = winner_.timing.grid == loser_.timing.grid &&
+                             winner_.build.usage.block_threads == loser_.build.usage.block_threads;
+    if ((winner_.fills_the_sm() && loser_.fills_the_sm()) || (same_launch && resident == 0)) return resident;
     const double achieved = winner_.rates.achieved_waves_per_sm - loser_.rates.achieved_waves_per_sm;
     const bool differs = std::abs(achieved) > (1 - kLeastFilled) / 2 * loser_.rates.achieved_waves_per_sm;
     return differs ? static_cast<int>(std::lround(achieved)) : 0;
