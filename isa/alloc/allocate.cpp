@@ -133,6 +133,7 @@ class Allocator {
       stage.preferred = std::min(
           limit, usable_vectors(target_, top_of_step(target_, job_.budget,
                                                      peak_pressure(function_, tracked) + target_.unusable_vectors())));
+    if (job_.mechanisms.coalescing && !is_per_wave(bank)) join_running_sums(function_, bank);
     const int used = assign(function_, stage);
     if (is_vector) job_.after_pass("assign", function_);
     return used;

@@ -14,7 +14,9 @@ struct Copy {
 };
 
 bool is_copy_within(const Instruction& instruction, const ValueFilter& tracked) {
-  const auto is_tracked = [&](const Operand& operand) { return operand.is_value() && operand.high == kNoValue && tracked(operand.value()); };
+  const auto is_tracked = [&](const Operand& operand) {
+    return operand.is_value() && operand.high == kNoValue && tracked(operand.value());
+  };
   return is_plain_move(instruction) && is_tracked(instruction.results[0]) && is_tracked(instruction.sources[0]);
 }
 
@@ -26,20 +28,8 @@ void rename_to_sets(Function& function, ValueSets& sets) {
   });
 }
 
-}  // namespace
-
-void coalesce(Function& function, const Stage& stage) {
-  const ValueFilter tracked = in_bank(function, stage.bank);
-  const Loops loops(function);
-  std::vector<Copy> copies;
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
-    for (const Instruction& copy : function.blocks[block].instructions) {
-      if (is_copy_within(copy, tracked)) copies.push_back({loops.frequency(block), copy.results[0].value(), copy.sources[0].value()});
-    }
-  }
+void join_where_possible(Function& function, const ValueFilter& tracked, const std::vector<Copy>& copies) {
   if (copies.empty()) return;
-  std::ranges::stable_sort(copies, std::greater{}, &Copy::frequency);
-
   Lifetimes lifetimes = compute_lifetimes(function, tracked);
   ValueSets sets(function.values.size());
   for (const Copy& copy : copies) {
@@ -53,9 +43,50 @@ void coalesce(Function& function, const Stage& stage) {
     if (value_of(function, joined).name.empty()) value_of(function, joined).name = value_of(function, other).name;
   }
   rename_to_sets(function, sets);
-  for (Block& block : function.blocks) {
-    std::erase_if(block.instructions, [&](const Instruction& copy) { return is_copy_within(copy, tracked) && copy.results[0].index == copy.sources[0].index; });
+}
+
+}  // namespace
+
+void coalesce(Function& function, const Stage& stage) {
+  const ValueFilter tracked = in_bank(function, stage.bank);
+  const Loops loops(function);
+  std::vector<Copy> copies;
+  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+    for (const Instruction& copy : function.blocks[block].instructions) {
+      if (is_copy_within(copy, tracked))
+        copies.push_back({loops.frequency(block), copy.results[0].value(), copy.sources[0].value()});
+    }
   }
+  std::ranges::stable_sort(copies, std::greater{}, &Copy::frequency);
+
+  join_where_possible(function, tracked, copies);
+  for (Block& block : function.blocks) {
+    std::erase_if(block.instructions, [&](const Instruction& copy) {
+      return is_copy_within(copy, tracked) && copy.results[0].index == copy.sources[0].index;
+    });
+  }
+}
+
+void join_running_sums(Function& function, Bank bank) {
+  const ValueFilter tracked = in_bank(function, bank);
+  const Loops loops(function);
+  ValueMap<int> writes(function);
+  for_each_instruction(
+      function, [&](const Instruction& writer) { for_each_written(writer, [&](ValueId value) { ++writes[value]; }); });
+  std::vector<Copy> steps;
+  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+    for (const Instruction& step : function.blocks[block].instructions) {
+      if (loops.depth(block) == 0 || (step.opcode != Opcode::Mad && step.opcode != Opcode::MatrixMad)) continue;
+      const std::vector<ValueId> sums = values_of(step.results);
+      const std::vector<ValueId> addends = values_of(std::span(step.sources).last(step.results.size()));
+      for (std::size_t i = 0; i < addends.size() && addends.size() == sums.size(); ++i) {
+        if (!tracked(sums[i]) || !tracked(addends[i]) || writes[addends[i]] < 2 || sums[i] == addends[i]) continue;
+        steps.push_back({1, sums[i], addends[i]});
+        ++writes[sums[i]];
+      }
+    }
+  }
+  join_where_possible(function, tracked, steps);
 }
 
 void split_webs(Function& function, Bank bank) {

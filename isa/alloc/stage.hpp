@@ -28,11 +28,14 @@ struct Stage {
 
   int limit_at(BlockId block) const { return entry_limits.empty() ? limit : entry_limits[block]; }
   int limit_after(const Instruction& instruction, int before) const {
-    return entry_limits.empty() || !sets_budget(instruction) ? before : static_cast<int>(instruction.sources[0].bits) - unusable;
+    return entry_limits.empty() || !sets_budget(instruction) ? before
+                                                             : static_cast<int>(instruction.sources[0].bits) - unusable;
   }
   int tightest_limit(const Function& function) const {
     int tightest = limit_at(0);
-    for_each_instruction(function, [&](const Instruction& instruction) { tightest = std::min(tightest, limit_after(instruction, limit)); });
+    for_each_instruction(function, [&](const Instruction& instruction) {
+      tightest = std::min(tightest, limit_after(instruction, limit));
+    });
     return tightest;
   }
   int alignment(std::size_t words) const { return std::min(static_cast<int>(std::bit_ceil(words)), max_alignment); }
@@ -59,8 +62,12 @@ struct Demand {
 };
 
 // Whether its operands of that kind lie where the calling convention says.
-inline bool has_fixed_sources(const Instruction& instruction) { return instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Return; }
-inline bool has_fixed_results(const Instruction& instruction) { return instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Arguments; }
+inline bool has_fixed_sources(const Instruction& instruction) {
+  return instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Return;
+}
+inline bool has_fixed_results(const Instruction& instruction) {
+  return instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Arguments;
+}
 
 // No value is listed twice as read.
 Demand demand_of(const Function& function, const Instruction& instruction, Bank bank);
@@ -79,6 +86,10 @@ void spill(Function& function, const Stage& stage);
 
 // Gives each separate web of a value's writes and reads a value of its own.
 void split_webs(Function& function, Bank bank);
+
+// Makes a sum that a loop carries one value through an unrolled body. Otherwise tuples would settle in the hole in its
+// life, and leave no one register for the steps between.
+void join_running_sums(Function& function, Bank bank);
 
 // Replaces values by registers, moving them about where tuples and calls leave no other way. Gives the count used.
 int assign(Function& function, const Stage& stage);

@@ -56,7 +56,8 @@ class RegionBuilder {
     for (const ValueId value : liveness_.out[block]) region_.values[local(value)].is_live_out = true;
     for_each_read(code_->back(), [&](ValueId value) { region_.values[local(value)].is_live_out = true; });
     for (const RegionValue& value : region_.values) region_.live_in[index_of(value.bank)] += value.is_live_in ? 1 : 0;
-    for (const ValueId value : liveness_.in[block]) region_.constants += is_constant_[value] ? 1 : 0;
+    for (const ValueId value : liveness_.in[block])
+      region_.constants += is_constant_[value] && region_.values[local(value)].readers.empty() ? 1 : 0;
     keep_updates_in_place();
     return std::move(region_);
   }

@@ -46,7 +46,7 @@ struct Region {
   std::vector<Node> nodes;
   std::vector<RegionValue> values;
   BankCounts live_in{};  // with the values that only pass through
-  int constants = 0;     // the vector registers among those that hold what could be made again from nothing
+  int constants = 0;     // the vector registers among those that it does not read, and that hold constants
 };
 
 // Needs SSA form.
