@@ -125,7 +125,7 @@ TEST(Progress, AdvancesBeforeAnyBlockHasEnded) {
 
 TEST(Sweeps, TryTheTopOfEachStep) {
   const std::vector<std::uint32_t> budgets = default_budgets(load_arch("h100"), timed_case("rare_path"), {});
-  EXPECT_THAT(budgets, ElementsAre(255, 80, 64, 48, 40, 32));
+  EXPECT_THAT(budgets, ElementsAre(255, 128, 80, 64, 48, 40, 32));
 }
 
 TEST(Sweeps, KeepPointsThatCannotLaunch) {
