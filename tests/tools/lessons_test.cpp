@@ -34,8 +34,7 @@ class Lesson {
     return std::ranges::find_if(points_,
                                 [&](const json& point) {
                                   return std::ranges::all_of(constants, [&](const auto& constant) {
-                                    return text_of(point["constants"][constant.first]) ==
-                                           std::to_string(constant.second);
+                                    return text_of(point["define"][constant.first]) == std::to_string(constant.second);
                                   });
                                 }) -
            points_.begin();
