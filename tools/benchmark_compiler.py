@@ -2,7 +2,7 @@
 """Times `gpusim compile` on generated kernels of growing size, and tabulates what each mechanism is worth.
 
   tools/benchmark_compiler.py size
-  tools/benchmark_compiler.py mechanisms LAUNCH.yaml...
+  tools/benchmark_compiler.py mechanisms
 """
 import argparse
 import json
@@ -13,6 +13,10 @@ import tempfile
 from pathlib import Path
 from typing import Any, Callable
 
+CORPUS = Path(__file__).resolve().parent.parent / "tests" / "data" / "corpus" / "timed"
+KERNELS = ("attention", "cold_values", "fft32", "keccak", "lbm", "nbody", "particles_calls", "sgemm_4x4", "sgemm_8x8",
+           "spmv", "stencil3d")
+BUDGETS = {"h100": 48, "mi100": 32}
 LIVE_VALUES = 96
 
 
@@ -55,58 +59,57 @@ def measure(command: list[str]) -> tuple[float, float]:
     return 1000 * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024
 
 
-def size_table(gpusim: str, arch: str) -> None:
+def size_table(gpusim: str) -> None:
     print("| kernel | instructions | no cap | cap 64 | memory |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as folder:
         for name, (piece, length) in SHAPES.items():
             for size in (2_000, 20_000, 200_000):
                 source = Path(folder, "kernel.isa")
                 source.write_text(kernel(piece, (size - 2 * LIVE_VALUES) // length))
-                command = [gpusim, "compile", "--arch", arch, str(source)]
+                command = [gpusim, "compile", "--arch", "h100", str(source)]
                 runs = [min(measure(command + cap) for _ in range(1 if size > 20_000 else 5))
                         for cap in ([], ["--max-regs", "64"])]
                 print(f"| {name} | {size:,} | {runs[0][0]:,.0f} ms | {runs[1][0]:,.0f} ms | {runs[1][1]:,.0f} MiB |")
 
 
-def mechanism_table(gpusim: str, arch: str, launches: list[str], budget: int) -> None:
-    def report(command: str, launch: str, *options: str) -> Any:
-        words = [gpusim, command, "--arch", arch, launch, "--format", "json", *options]
-        return json.loads(subprocess.run(words, check=True, capture_output=True, text=True).stdout)
+def mechanism_table(gpusim: str) -> None:
+    launches = [str(CORPUS / f"{name}.yaml") for name in KERNELS]
 
-    def figures(options: list[str]) -> list[float]:
-        free = [report("compile", launch, *options)["allocation"] for launch in launches]
-        capped = [report("run", launch, "--max-regs", str(budget), *options) for launch in launches]
-        return [statistics.geometric_mean(one["vgprs"] for one in free),
+    def output(command: str, arch: str, launch: str, *options: str) -> str:
+        words = [gpusim, command, "--arch", arch, launch, *options]
+        return subprocess.run(words, check=True, capture_output=True, text=True).stdout
+
+    def figures(arch: str, options: list[str]) -> list[float]:
+        def reports(command: str, *more: str) -> list[Any]:
+            return [json.loads(output(command, arch, launch, "--format", "json", *options, *more))
+                    for launch in launches]
+
+        capped = reports("run", "--max-regs", str(BUDGETS[arch]), "--mode", "sampled", "--jobs", "1")
+        return [statistics.geometric_mean(one["allocation"]["vgprs"] for one in reports("compile")),
                 sum(one["allocation"]["spill_store_bytes"] + one["allocation"]["spill_load_bytes"] for one in capped),
                 statistics.geometric_mean(one["timing"]["cycles"] for one in capped)]
 
-    listed = subprocess.run([gpusim, "compile", "--arch", arch, launches[0], "--explain", "mechanisms"],
-                            check=True, capture_output=True, text=True).stdout
+    listed = output("compile", "h100", launches[0], "--strategy", "best", "--explain", "mechanisms")
     rows = [line.split() for line in listed[listed.index("Mechanisms"):].splitlines()[1:]]
+    best = ["--strategy", "best"]
     changes = [["--disable" if state == "on" else "--enable", name] for name, state, *_ in rows]
-    changes += [["--schedule", "source"], ["--schedule", "ilp"], ["--unroll", "1"], ["--strategy", "best"],
-                ["--strategy", "linear-scan"]]
-    base = figures([])
-    print("| change | registers | spill bytes | cycles |\n| --- | --- | --- | --- |")
-    for change in changes:
-        cells = " | ".join(f"{new / old - 1:+.0%}" if old else "-" for new, old in zip(figures(change), base))
+    changes += [["--schedule", "source"], ["--schedule", "ilp"], ["--unroll", "1"]]
+    base = {arch: figures(arch, best) for arch in BUDGETS}
+    print("| change |" + "".join(f" {arch} registers | spills | cycles |" for arch in BUDGETS))
+    print("| --- |" + " --- |" * 3 * len(BUDGETS))
+    for change in changes + [["--strategy", "vendor"], ["--strategy", "linear-scan"]]:
+        options = change if change[0] == "--strategy" else best + change
+        ratios = [new / old - 1 for arch in BUDGETS for new, old in zip(figures(arch, options), base[arch])]
+        cells = " | ".join(f"{ratio:+.0%}" if abs(ratio) >= 0.005 else "" for ratio in ratios)
         print(f"| `{' '.join(change)}` | {cells} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("table", choices=["size", "mechanisms"])
-    parser.add_argument("launches", nargs="*", help="mechanisms: the kernels to average over")
     parser.add_argument("--gpusim", default="build/gpusim")
-    parser.add_argument("--arch", default="h100")
-    parser.add_argument("--budget", type=int, default=64, help="mechanisms: the cap for spill bytes and cycles")
     options = parser.parse_args()
-    if options.table == "size":
-        size_table(options.gpusim, options.arch)
-    elif options.launches:
-        mechanism_table(options.gpusim, options.arch, options.launches, options.budget)
-    else:
-        parser.error("mechanisms needs launch files")
+    (size_table if options.table == "size" else mechanism_table)(options.gpusim)
 
 
 if __name__ == "__main__":

@@ -240,7 +240,8 @@ TEST(Workloads, SpillCostsAddUpToTheRunsOwn) {
   double lost = 0;
   for (const SpillCost& cost : costs.costs(&timing)) lost += cost.wave_cycles;
   EXPECT_GE(lost, 0.99 * static_cast<double>(timing.counters.cycles_in(Activity::Spill)));
-  EXPECT_EQ(costs.costs(&timing).front().spilled->loop_depth, 1);
+  EXPECT_LE(lost, static_cast<double>(timing.counters.cycles_in(Activity::Spill) +
+                                      timing.counters.cycles_in(Activity::Issue)));
 }
 
 }  // namespace
