@@ -62,8 +62,9 @@ def measure(command: list[str]) -> tuple[float, float]:
 def size_table(gpusim: str) -> None:
     print("| kernel | instructions | no cap | cap 64 | memory |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as folder:
-        for name, (piece, length) in SHAPES.items():
-            for size in (2_000, 20_000, 200_000):
+        # Small ones first: a child's peak memory is never less than this script's.
+        for size in (2_000, 20_000, 200_000):
+            for name, (piece, length) in SHAPES.items():
                 source = Path(folder, "kernel.isa")
                 source.write_text(kernel(piece, (size - 2 * LIVE_VALUES) // length))
                 command = [gpusim, "compile", "--arch", "h100", str(source)]

@@ -203,6 +203,41 @@ TEST(Schedule, GivesUpEarlyLoadsRatherThanSpill) {
             0U);
 }
 
+TEST(Schedule, ValuesSinkPastALoopToTheirUses) {
+  const std::string body =
+      "x = load.global.f32 [at]\nrepeat i in 0..20 {\ny[i] = mul.f32 x, i + 1.5\n}\nfor t in 0..n "
+      "{\nbarrier\n}\nrepeat i in 0..20 {\nstore.global.f32 [at + i * 4096], y[i]\n}\nstore.global.f32 [at], x";
+  const CompileOptions in_order{.overrides = {.schedule = isa::SchedulePolicy::Source}};
+  const auto live_in_loop = [&](const CompileOptions& options) {
+    int live = 0;
+    const isa::Compiled result = compiled(body, "toy", options);
+    for_each_instruction(result.program.functions[0], [&](const isa::Instruction& instruction) {
+      live = instruction.opcode == Opcode::Barrier ? *instruction.live[0] : live;
+    });
+    return live;
+  };
+  EXPECT_LE(live_in_loop(in_order), 3);
+  EXPECT_GE(live_in_loop(without("sinking", in_order)), 21);
+}
+
+TEST(Assignment, SpreadsOperandsOverTheRegisterBanks) {
+  const Arch arch = load_arch("toy", std::vector<std::string>{"issue.register_banks=4"});
+  const std::string text =
+      "kernel k(p: ptr) {\nrepeat i in 0..24 {\nv[i] = load.global.f32 [p + %thread.x*4 + i * 256]\n}\nbarrier\nrepeat "
+      "i in 0..8 {\n"
+      "x = mad.f32 v[i], v[i + 8], v[i + 16]\nstore.global.f32 [p + %thread.x*4 + i * 256], x\n}\n}";
+  const auto conflicts = [&](const CompileOptions& options) {
+    int count = 0;
+    const isa::Compiled result = isa::compile(isa::parse_isa(text, "k.isa").program, arch.target, options);
+    for_each_instruction(result.program.functions[0], [&](const isa::Instruction& mad) {
+      for (std::size_t i = 0; mad.opcode == Opcode::Mad && i < 3; ++i)
+        count += mad.sources[i].index % 4 == mad.sources[(i + 1) % 3].index % 4 ? 1 : 0;
+    });
+    return count;
+  };
+  EXPECT_LT(3 * conflicts({}), conflicts(without("bank-aware")));
+}
+
 TEST(Unroll, IsALever) {
   const std::string body =
       "sum = mov.u32 0\nfor i in 0..n {\nx = load.global.u32 [at + i*4096]\nsum = add.u32 sum, x\n}\nstore.global.u32 "
