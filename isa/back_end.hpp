@@ -16,6 +16,7 @@ struct Group {
 };
 
 // Calls must be lowered already. It may add notes to the budget.
-void compile_group(Program& program, const Group& group, const Target& target, const CompileOptions& options, Budget& budget);
+void compile_group(Program& program, const Group& group, const Target& target, const CompileOptions& options,
+                   Budget& budget);
 
 }  // namespace gpusim::isa

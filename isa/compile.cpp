@@ -36,29 +36,37 @@ std::optional<std::uint32_t> cap_of_objects(const Program& program) {
   for (const Function& function : program.functions) {
     if (function.linkage.is_separate || !function.linkage.max_regs) continue;
     if (capped != nullptr && capped->linkage.max_regs != function.linkage.max_regs) {
-      throw InputError(fmt::format("the LTO objects have different register caps: {} for {} and {} for {}; give the link its own with --max-regs", capped->linkage.max_regs.value_or(0),
-                                   program.files[capped->location.file], *function.linkage.max_regs, program.files[function.location.file]));
+      throw InputError(
+          fmt::format("the LTO objects have different register caps: {} for {} and {} for {}; give the link its own "
+                      "with --max-regs",
+                      capped->linkage.max_regs.value_or(0), program.files[capped->location.file],
+                      *function.linkage.max_regs, program.files[function.location.file]));
     }
     capped = &function;
   }
   return capped == nullptr ? std::nullopt : capped->linkage.max_regs;
 }
 
-void compile_alone(Program& program, std::uint32_t index, const Target& target, const CompileOptions& options, Budget& budget) {
+void compile_alone(Program& program, std::uint32_t index, const Target& target, const CompileOptions& options,
+                   Budget& budget) {
   compile_group(program, {{index}, std::vector<bool>(program.functions.size()), false}, target, options, budget);
 }
 
 // An object's own code serves if it is for this GPU and within the budget.
-void take_separate(Program& program, std::uint32_t index, const Target& target, const CompileOptions& options, Budget budget) {
+void take_separate(Program& program, std::uint32_t index, const Target& target, const CompileOptions& options,
+                   Budget budget) {
   Function& function = program.functions[index];
   const auto code = std::ranges::find(function.linkage.code, target.name, &ObjectCode::arch);
-  if (code != function.linkage.code.end() && std::cmp_less_equal(code->resources.count(Bank::Vector) + target.unusable_vectors(), budget.least_of_roles.value_or(budget.vectors))) {
+  if (code != function.linkage.code.end() &&
+      std::cmp_less_equal(code->resources.count(Bank::Vector) + target.unusable_vectors(),
+                          budget.least_of_roles.value_or(budget.vectors))) {
     code->resources.shared_bytes = function.resources.shared_bytes;
     function.blocks = std::move(code->blocks);
     function.resources = code->resources;
   } else {
     if (function.linkage.max_regs && !gives_budget(options)) {
-      budget.vectors = std::min(budget.vectors, std::max(static_cast<int>(*function.linkage.max_regs), target.vector.smallest_cap));
+      budget.vectors =
+          std::min(budget.vectors, std::max(static_cast<int>(*function.linkage.max_regs), target.vector.smallest_cap));
       budget.is_given = true;
     }
     compile_alone(program, index, target, options, budget);
@@ -67,7 +75,8 @@ void take_separate(Program& program, std::uint32_t index, const Target& target, 
 }
 
 int vectors_charged(const Target& target, const AllocationSummary& summary) {
-  return static_cast<int>(target.vector.agpr_file == AgprFile::Unified ? summary.vgprs + summary.agprs : std::max(summary.vgprs, summary.agprs));
+  return static_cast<int>(target.vector.agpr_file == AgprFile::Unified ? summary.vgprs + summary.agprs
+                                                                       : std::max(summary.vgprs, summary.agprs));
 }
 
 Compiled pass_through(Program program, const Target& target, const CompileOptions& options) {
@@ -77,7 +86,8 @@ Compiled pass_through(Program program, const Target& target, const CompileOption
   require_fit(program, target);
   const AllocationSummary summary = summarise(program, target);
   Compiled compiled{std::move(program), summary, "the allocated file", {}};
-  if (gives_budget(options) || options.max_sgprs || options.max_agprs) compiled.notes.emplace_back("the program is allocated already, so the budget changes nothing");
+  if (gives_budget(options) || options.max_sgprs || options.max_agprs)
+    compiled.notes.emplace_back("the program is allocated already, so the budget changes nothing");
   return compiled;
 }
 
@@ -107,7 +117,8 @@ Compiled compile(const Program& source, const Target& target, const CompileOptio
 
   std::erase_if(program.variables, [](const Variable& variable) { return variable.space == Space::Local; });
   for (Function& function : program.functions) function.linkage = {};
-  AllocationStamp& stamp = program.allocated.emplace(AllocationStamp{target.name, static_cast<std::uint32_t>(target.wave_size), static_cast<std::uint32_t>(budget.vectors)});
+  AllocationStamp& stamp = program.allocated.emplace(AllocationStamp{
+      target.name, static_cast<std::uint32_t>(target.wave_size), static_cast<std::uint32_t>(budget.vectors)});
   measure_resources(program);
   set_up_scratch(program.functions[0], target.traits);
   const AllocationSummary summary = summarise(program, target);

@@ -53,7 +53,8 @@ struct Switch {
 };
 
 inline constexpr auto kSwitches = std::to_array<Switch>({
-    {"inlining", &Mechanisms::inlining, "replace calls by the callee's body, and pass constants into those that remain"},
+    {"inlining", &Mechanisms::inlining,
+     "replace calls by the callee's body, and pass constants into those that remain"},
     {"promotion", &Mechanisms::promotion, "keep a local variable in registers if its address does not escape"},
     {"tight-calls", &Mechanisms::tight_calls, "let a caller keep values in the registers that its callee does not use"},
     {"fusion", &Mechanisms::fusion, "join operations that the machine issues as one, and fold addresses"},

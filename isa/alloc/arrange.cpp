@@ -14,8 +14,12 @@ constexpr double kImpossible = std::numeric_limits<double>::infinity();
 class Arranger {
  public:
   Arranger(const Situation& situation, Method method)
-      : s_(situation), method_(method), width_(std::min(static_cast<int>(situation.file.size()), situation.limit)),
-        result_{RegisterFile(situation.file.size(), kNoValue), std::vector<int>(situation.demand.written.size(), kNoRegister)}, overwritten_(width_) {}
+      : s_(situation),
+        method_(method),
+        width_(std::min(static_cast<int>(situation.file.size()), situation.limit)),
+        result_{RegisterFile(situation.file.size(), kNoValue),
+                std::vector<int>(situation.demand.written.size(), kNoRegister)},
+        overwritten_(width_) {}
 
   std::optional<Arrangement> run() {
     std::fill_n(overwritten_.begin(), std::min(s_.clobbered, width_), true);
@@ -25,11 +29,13 @@ class Arranger {
     if (method_ == Method::Repack && s_.clobbered == 0 && !pack_tuples()) return std::nullopt;
     for (const Tuple* tuple : widest_first(s_.demand.read)) {
       if (tuple->values.size() == 1 || is_claimed(tuple->values[0])) continue;
-      if (!claim_read(*tuple, cheapest(*tuple, [&](ValueId value, int index) { return cost_to_read(value, index); }))) return std::nullopt;
+      if (!claim_read(*tuple, cheapest(*tuple, [&](ValueId value, int index) { return cost_to_read(value, index); })))
+        return std::nullopt;
     }
     for (const Tuple* tuple : widest_first(s_.demand.written)) {
       if (first_written(*tuple) != kNoRegister) continue;
-      const int first = tuple->is_fixed ? 0 : cheapest(*tuple, [&](ValueId value, int index) { return cost_to_write(value, index); });
+      const int first =
+          tuple->is_fixed ? 0 : cheapest(*tuple, [&](ValueId value, int index) { return cost_to_write(value, index); });
       if (!claim_written(*tuple, first)) return std::nullopt;
     }
     if (!place_others(false) || !place_others(true)) return std::nullopt;
@@ -49,7 +55,9 @@ class Arranger {
   bool survives(ValueId value) const { return value != kNoValue && !dies(value); }
   bool is_claimed(ValueId value) const { return std::ranges::find(result_.before, value) != result_.before.end(); }
   int& first_written(const Tuple& tuple) { return result_.first_written[&tuple - s_.demand.written.data()]; }
-  bool lies_within(const Tuple& tuple, int first) const { return first != kNoRegister && first + std::ssize(tuple.values) <= width_; }
+  bool lies_within(const Tuple& tuple, int first) const {
+    return first != kNoRegister && first + std::ssize(tuple.values) <= width_;
+  }
 
   bool claim_read(const Tuple& tuple, int first) {
     if (!lies_within(tuple, first)) return false;
@@ -68,7 +76,8 @@ class Arranger {
   int cheapest(const Tuple& tuple, const Cost& cost_of) const {
     int best = kNoRegister;
     double least = kImpossible;
-    for (int first = 0; least > 0 && first + std::ssize(tuple.values) <= width_; first += s_.stage.alignment(tuple.values.size())) {
+    for (int first = 0; least > 0 && first + std::ssize(tuple.values) <= width_;
+         first += s_.stage.alignment(tuple.values.size())) {
       double cost = 0;
       for (int i = 0; i < std::ssize(tuple.values) && cost < least; ++i) cost += cost_of(tuple.values[i], first + i);
       if (cost < least) best = first;
@@ -103,7 +112,8 @@ class Arranger {
     std::vector<const Tuple*> lasting;
     for (const Tuple* tuple : widest_first(s_.demand.read)) {
       if (tuple->values.size() == 1 || tuple->is_fixed) continue;
-      (std::ranges::all_of(tuple->values, [&](ValueId value) { return dies(value); }) ? ending : lasting).push_back(tuple);
+      (std::ranges::all_of(tuple->values, [&](ValueId value) { return dies(value); }) ? ending : lasting)
+          .push_back(tuple);
     }
     int next = 0;
     bool fits = true;
@@ -127,7 +137,9 @@ class Arranger {
 
   // Survivors choose first, since a dying value can also wait in a register that is about to be overwritten.
   bool place_others(bool dying) {
-    const auto allowed = [&](int index) { return index < width_ && result_.before[index] == kNoValue && (dying || !overwritten_[index]); };
+    const auto allowed = [&](int index) {
+      return index < width_ && result_.before[index] == kNoValue && (dying || !overwritten_[index]);
+    };
     std::vector<ValueId> displaced;
     for (int index = 0; index < std::ssize(s_.file); ++index) {
       const ValueId value = s_.file[index];
@@ -141,8 +153,9 @@ class Arranger {
     return std::ranges::all_of(displaced, [&](ValueId value) {
       const Tuple alone{{value}};
       return claim_read(alone, cheapest(alone, [&](ValueId, int index) {
-        return allowed(index) ? (s_.file[index] != kNoValue ? 1 : 0) + cost_off_plan(value, index) : kImpossible;
-      }));
+                          return allowed(index) ? (s_.file[index] != kNoValue ? 1 : 0) + cost_off_plan(value, index)
+                                                : kImpossible;
+                        }));
     });
   }
 
@@ -161,6 +174,8 @@ class Arranger {
 
 }  // namespace
 
-std::optional<Arrangement> arrange(const Situation& situation, Method method) { return Arranger(situation, method).run(); }
+std::optional<Arrangement> arrange(const Situation& situation, Method method) {
+  return Arranger(situation, method).run();
+}
 
 }  // namespace gpusim::isa

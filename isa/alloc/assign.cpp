@@ -155,8 +155,7 @@ class Assigner {
       std::optional<Arrangement> repacked =
           std::ssize(file_) >= std::min(stage_.preferred, limit_) ? arrange(situation, Method::Repack) : std::nullopt;
       if (repacked) return std::move(*repacked);
-      if (std::ssize(file_) >= limit_)
-        throw InternalError("the spiller left no room for an instruction's operands");
+      if (std::ssize(file_) >= limit_) throw InternalError("the spiller left no room for an instruction's operands");
       file_.push_back(kNoValue);
     }
   }

@@ -16,9 +16,13 @@ int clamped(std::uint32_t count) { return static_cast<int>(std::min<std::uint32_
 
 class BudgetChooser {
  public:
-  BudgetChooser(const Function& kernel, const Target& target, const CompileOptions& options) : directives_(kernel.directives), target_(target), options_(options) {
-    declared_threads_ = directives_.required_block ? threads_in(*directives_.required_block) : clamped(directives_.max_threads.value_or(0));
-    budget_.launch.block_threads = options.block ? threads_in(*options.block) : declared_threads_ != 0 ? declared_threads_ : target.wave_size * target.simds;
+  BudgetChooser(const Function& kernel, const Target& target, const CompileOptions& options)
+      : directives_(kernel.directives), target_(target), options_(options) {
+    declared_threads_ = directives_.required_block ? threads_in(*directives_.required_block)
+                                                   : clamped(directives_.max_threads.value_or(0));
+    budget_.launch.block_threads = options.block            ? threads_in(*options.block)
+                                   : declared_threads_ != 0 ? declared_threads_
+                                                            : target.wave_size * target.simds;
     budget_.launch.shared_bytes = clamped(kernel.resources.shared_bytes) + clamped(options.dynamic_shared_bytes);
     budget_.vectors = largest_vector_budget(target);
     budget_.scalars = target.scalar.max_per_wave + target.scalar.reserved;
@@ -27,8 +31,10 @@ class BudgetChooser {
 
   Budget run(std::optional<std::uint32_t> object_cap) {
     if (options_.max_regs) cap(clamped(*options_.max_regs), "--max-regs");
-    if (options_.min_waves) aim(target_.wave_size * target_.simds, {.waves_per_simd = clamped(*options_.min_waves)}, "--min-waves", true);
-    if (options_.min_blocks) aim(budget_.launch.block_threads, {.blocks_per_sm = clamped(*options_.min_blocks)}, "--min-blocks", true);
+    if (options_.min_waves)
+      aim(target_.wave_size * target_.simds, {.waves_per_simd = clamped(*options_.min_waves)}, "--min-waves", true);
+    if (options_.min_blocks)
+      aim(budget_.launch.block_threads, {.blocks_per_sm = clamped(*options_.min_blocks)}, "--min-blocks", true);
     if (!budget_.is_given) follow_directives();
     if (object_cap) cap(clamped(*object_cap), "the objects' cap");
     make_possible();
@@ -49,12 +55,16 @@ class BudgetChooser {
     const Usage usage{.block_threads = threads};
     if (const std::optional<int> vectors = most_vector_registers(target_, usage, goal)) {
       cap(*vectors, origin);
-      budget_.scalars = std::min(budget_.scalars, most_scalar_registers(target_, usage, goal).value_or(budget_.scalars));
+      budget_.scalars =
+          std::min(budget_.scalars, most_scalar_registers(target_, usage, goal).value_or(budget_.scalars));
       return;
     }
     const Occupancy most = occupancy(target_, usage);
-    const std::string problem = goal.waves_per_simd != 0 ? fmt::format("{} asks for {} waves, but a SIMD of {} holds at most {}", origin, goal.waves_per_simd, target_.name, most.waves_per_simd)
-        : fmt::format("{} asks for {} blocks of {} threads, but {} holds at most {}", origin, goal.blocks_per_sm, threads, target_.name, most.blocks_per_sm);
+    const std::string problem =
+        goal.waves_per_simd != 0 ? fmt::format("{} asks for {} waves, but a SIMD of {} holds at most {}", origin,
+                                               goal.waves_per_simd, target_.name, most.waves_per_simd)
+                                 : fmt::format("{} asks for {} blocks of {} threads, but {} holds at most {}", origin,
+                                               goal.blocks_per_sm, threads, target_.name, most.blocks_per_sm);
     if (is_binding) throw InputError(problem);
     budget_.notes.push_back(problem + "; it is ignored");
   }
@@ -62,7 +72,8 @@ class BudgetChooser {
   void follow_directives() {
     if (directives_.max_regs) cap(clamped(*directives_.max_regs), ".maxnreg");
     if (declared_threads_ == 0) return;
-    if (directives_.min_blocks) aim(declared_threads_, {.blocks_per_sm = clamped(*directives_.min_blocks)}, ".minnctapersm", false);
+    if (directives_.min_blocks)
+      aim(declared_threads_, {.blocks_per_sm = clamped(*directives_.min_blocks)}, ".minnctapersm", false);
     const int fitting = most_vector_registers(target_, {.block_threads = declared_threads_}).value_or(budget_.vectors);
     if (fitting >= budget_.vectors) return;
     budget_.vectors = fitting;
@@ -71,14 +82,20 @@ class BudgetChooser {
 
   void make_possible() {
     const auto change = [&](int vectors, const std::string& why) {
-      if (budget_.is_given) budget_.notes.push_back(fmt::format("the budget of {} registers is {} to {}, {}", budget_.vectors, vectors > budget_.vectors ? "raised" : "lowered", vectors, why));
+      if (budget_.is_given)
+        budget_.notes.push_back(fmt::format("the budget of {} registers is {} to {}, {}", budget_.vectors,
+                                            vectors > budget_.vectors ? "raised" : "lowered", vectors, why));
       budget_.vectors = vectors;
     };
-    if (budget_.vectors < target_.vector.smallest_cap && target_.vector.smallest_cap > 1) change(target_.vector.smallest_cap, fmt::format("the least that the compiler for {} accepts", target_.name));
+    if (budget_.vectors < target_.vector.smallest_cap && target_.vector.smallest_cap > 1)
+      change(target_.vector.smallest_cap, fmt::format("the least that the compiler for {} accepts", target_.name));
     const int largest = largest_vector_budget(target_);
-    const int launching = most_vector_registers(target_, {.block_threads = budget_.launch.block_threads}).value_or(largest);
+    const int launching =
+        most_vector_registers(target_, {.block_threads = budget_.launch.block_threads}).value_or(largest);
     if (budget_.vectors <= launching) return;
-    change(launching, launching == largest ? fmt::format("the most that a thread of {} can have", target_.name) : fmt::format("so that a block of {} threads can launch", budget_.launch.block_threads));
+    change(launching, launching == largest
+                          ? fmt::format("the most that a thread of {} can have", target_.name)
+                          : fmt::format("so that a block of {} threads can launch", budget_.launch.block_threads));
   }
 
   const Directives& directives_;
@@ -90,22 +107,31 @@ class BudgetChooser {
 
 }  // namespace
 
-Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options, std::optional<std::uint32_t> object_cap) { return BudgetChooser(kernel, target, options).run(object_cap); }
+Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options,
+                     std::optional<std::uint32_t> object_cap) {
+  return BudgetChooser(kernel, target, options).run(object_cap);
+}
 
 void settle_role_budgets(Function& kernel, const Target& target, Budget& budget) {
   bool dropped = false;
   for_each_instruction(kernel, [&](Instruction& role) {
     if (!sets_budget(role)) return;
-    if (std::cmp_greater(role.sources[0].bits, target.vector.max_per_wave)) role.sources[0].bits = target.vector.max_per_wave;
+    if (std::cmp_greater(role.sources[0].bits, target.vector.max_per_wave))
+      role.sources[0].bits = target.vector.max_per_wave;
     dropped = !budget.is_given;
     if (dropped) return role.sources.clear();
-    budget.least_of_roles = std::min(budget.least_of_roles.value_or(budget.vectors), static_cast<int>(role.sources[0].bits));
+    budget.least_of_roles =
+        std::min(budget.least_of_roles.value_or(budget.vectors), static_cast<int>(role.sources[0].bits));
   });
-  if (dropped) budget.notes.emplace_back("the roles' budgets are ignored, because nothing gives the count at launch; set --max-regs or the kernel's max_regs");
+  if (dropped)
+    budget.notes.emplace_back(
+        "the roles' budgets are ignored, because nothing gives the count at launch; set --max-regs or the kernel's "
+        "max_regs");
 }
 
 int expected_waves(const Target& target, const Budget& budget, int vectors) {
-  Usage usage = target.compiler_reports_occupancy ? budget.launch : Usage{.block_threads = target.wave_size * target.simds};
+  Usage usage =
+      target.compiler_reports_occupancy ? budget.launch : Usage{.block_threads = target.wave_size * target.simds};
   usage.vgprs = std::min(vectors, target.vector.max_per_wave);
   usage.agprs = vectors - usage.vgprs;
   const Occupancy reached = occupancy(target, usage);

@@ -14,7 +14,7 @@ struct Budget {
   int vectors = 0;
   int agprs = 0;
   int scalars = 0;
-  bool is_given = false;  // else `vectors` is only the most that can launch
+  bool is_given = false;              // else `vectors` is only the most that can launch
   std::optional<int> least_of_roles;  // what a function must keep to, since any role may call it
   std::string origin;
   Usage launch;  // the block and its shared memory, as far as they are known
@@ -22,7 +22,8 @@ struct Budget {
 };
 
 // Throws InputError for a goal that no budget can meet.
-Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options, std::optional<std::uint32_t> object_cap);
+Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options,
+                     std::optional<std::uint32_t> object_cap);
 
 // Roles share out the registers that a block is launched with, so as in CUDA their budgets are dropped, with a note,
 // where nothing gives that count.

@@ -9,7 +9,9 @@ namespace {
 
 int modulo(int value, int divisor) { return (value % divisor + divisor) % divisor; }
 
-bool agrees(const Bundle& bundle, int alignment, int phase) { return modulo(phase - bundle.phase, std::min(alignment, bundle.alignment)) == 0; }
+bool agrees(const Bundle& bundle, int alignment, int phase) {
+  return modulo(phase - bundle.phase, std::min(alignment, bundle.alignment)) == 0;
+}
 
 void require(Bundle& bundle, int alignment, int phase) {
   if (alignment <= bundle.alignment) return;
@@ -19,7 +21,8 @@ void require(Bundle& bundle, int alignment, int phase) {
 
 bool may_have_tuples(const Instruction& instruction) {
   const auto is_wide = [](const Operand& operand) { return operand.joined || operand.high != kNoValue; };
-  return has_fixed_sources(instruction) || has_fixed_results(instruction) || std::ranges::any_of(instruction.sources, is_wide) || std::ranges::any_of(instruction.results, is_wide);
+  return has_fixed_sources(instruction) || has_fixed_results(instruction) ||
+         std::ranges::any_of(instruction.sources, is_wide) || std::ranges::any_of(instruction.results, is_wide);
 }
 
 }  // namespace
@@ -35,7 +38,9 @@ std::vector<TupleSite> find_tuples(Function& function, Bank bank) {
       Demand demand = demand_of(function, instruction, bank);
       for (const bool written : {false, true}) {
         for (Tuple& tuple : written ? demand.written : demand.read) {
-          if (tuple.values.size() > 1 || tuple.is_fixed) sites.push_back({std::move(tuple), &instruction, written, point - (written ? 1 : 2), loops.frequency(block)});
+          if (tuple.values.size() > 1 || tuple.is_fixed)
+            sites.push_back(
+                {std::move(tuple), &instruction, written, point - (written ? 1 : 2), loops.frequency(block)});
         }
       }
     }

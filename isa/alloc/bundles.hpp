@@ -29,7 +29,8 @@ std::vector<TupleSite> find_tuples(Function& function, Bank bank);
 
 class Bundles {
  public:
-  Bundles(const Function& function, const Stage& stage, ValueMap<Lifetime>& lifetimes) : stage_(stage), lifetimes_(lifetimes), places_(function) {}
+  Bundles(const Function& function, const Stage& stage, ValueMap<Lifetime>& lifetimes)
+      : stage_(stage), lifetimes_(lifetimes), places_(function) {}
 
   // Starts a tuple of that many words at `first`; then tie() puts the others beside it. Both refuse what contradicts
   // earlier ties.

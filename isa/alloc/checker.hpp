@@ -14,6 +14,7 @@ Function make_reference(Function& function);
 
 // Throws InternalError, naming the instruction and the value. A call destroys the first clobbers(call, bank) registers,
 // and a function that is not a kernel must give back the vector registers past `caller_saved`.
-void check_allocation(const Program& program, const Function& reference, const Function& allocated, const std::function<int(const Instruction&, Bank)>& clobbers, int caller_saved);
+void check_allocation(const Program& program, const Function& reference, const Function& allocated,
+                      const std::function<int(const Instruction&, Bank)>& clobbers, int caller_saved);
 
 }  // namespace gpusim::isa

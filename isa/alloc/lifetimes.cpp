@@ -20,7 +20,8 @@ void prepend(Lifetime& reversed, Span span) {
 
 std::uint64_t bits_in_word(Span span, std::size_t word) {
   const std::uint64_t all = ~std::uint64_t{0};
-  return (word == span.from / 64 ? all << span.from % 64 : all) & (word == (span.to - 1) / 64 ? all >> (63 - (span.to - 1) % 64) : all);
+  return (word == span.from / 64 ? all << span.from % 64 : all) &
+         (word == (span.to - 1) / 64 ? all >> (63 - (span.to - 1) % 64) : all);
 }
 
 }  // namespace
@@ -47,7 +48,8 @@ void absorb(Lifetime& into, const Lifetime& other) {
 
 Lifetimes compute_lifetimes(const Function& function, const ValueFilter& tracked) {
   Lifetimes result{compute_liveness(function, tracked), ValueMap<Lifetime>(function), {0}};
-  for (const Block& block : function.blocks) result.block_start.push_back(result.block_start.back() + 2 * block.instructions.size());
+  for (const Block& block : function.blocks)
+    result.block_start.push_back(result.block_start.back() + 2 * block.instructions.size());
   ValueMap<Point> live_until(function);  // 0 while dead
   for (BlockId block = function.blocks.size(); block-- > 0;) {
     Point point = result.block_start[block + 1];
@@ -55,15 +57,18 @@ Lifetimes compute_lifetimes(const Function& function, const ValueFilter& tracked
     const std::vector<Instruction>& instructions = function.blocks[block].instructions;
     for (auto instruction = instructions.rbegin(); instruction != instructions.rend(); ++instruction, point -= 2) {
       for_each_written(*instruction, [&](ValueId value) {
-        if (tracked(value)) prepend(result.of[value], {point - 1, std::max(std::exchange(live_until[value], 0), point)});
+        if (tracked(value))
+          prepend(result.of[value], {point - 1, std::max(std::exchange(live_until[value], 0), point)});
       });
       for_each_read(*instruction, [&](ValueId value) {
         if (live_until[value] == 0 && tracked(value)) live_until[value] = point - 1;
       });
     }
-    for (const ValueId value : result.liveness.in[block]) prepend(result.of[value], {point, std::exchange(live_until[value], 0)});
+    for (const ValueId value : result.liveness.in[block])
+      prepend(result.of[value], {point, std::exchange(live_until[value], 0)});
   }
-  for (std::uint32_t index = 0; index < function.values.size(); ++index) std::ranges::reverse(result.of[ValueId{index}]);
+  for (std::uint32_t index = 0; index < function.values.size(); ++index)
+    std::ranges::reverse(result.of[ValueId{index}]);
   return result;
 }
 

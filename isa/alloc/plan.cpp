@@ -22,8 +22,14 @@ struct Affinity {
 class Planner {
  public:
   Planner(Function& function, const Stage& stage, Lifetimes& lifetimes, int peak)
-      : function_(function), stage_(stage), lifetimes_(lifetimes), peak_(peak), tracked_(in_bank(function, stage.bank)),
-        bundles_(function, stage, lifetimes.of), affinities_(function), plan_{ValueMap<int>(function, kNoRegister), ValueMap<bool>(function), {}} {}
+      : function_(function),
+        stage_(stage),
+        lifetimes_(lifetimes),
+        peak_(peak),
+        tracked_(in_bank(function, stage.bank)),
+        bundles_(function, stage, lifetimes.of),
+        affinities_(function),
+        plan_{ValueMap<int>(function, kNoRegister), ValueMap<bool>(function), {}} {}
 
   Plan run() {
     tie_tuples();
@@ -53,7 +59,8 @@ class Planner {
       for (const Instruction& instruction : function_.blocks[block].instructions) {
         limit = stage_.limit_after(instruction, limit);
         for (int index = limit; index < stage_.limit; ++index) barred_.take(index, {{point - 1, point + 1}});
-        for (int index = 0, end = stage_.clobbered_by(instruction); index < end; ++index) barred_.take(index, {{point, point + 1}});
+        for (int index = 0, end = stage_.clobbered_by(instruction); index < end; ++index)
+          barred_.take(index, {{point, point + 1}});
         note_affinities(instruction, point, static_cast<float>(loops.frequency(block)));
         point += 2;
       }
@@ -63,8 +70,12 @@ class Planner {
   void note_affinities(const Instruction& instruction, Point written_at, float frequency) {
     read_.clear();
     written_.clear();
-    for_each_read(instruction, [&](ValueId value) { if (tracked_(value)) read_.push_back(value); });
-    for_each_written(instruction, [&](ValueId value) { if (tracked_(value)) written_.push_back(value); });
+    for_each_read(instruction, [&](ValueId value) {
+      if (tracked_(value)) read_.push_back(value);
+    });
+    for_each_written(instruction, [&](ValueId value) {
+      if (tracked_(value)) written_.push_back(value);
+    });
     const auto relate = [&](ValueId a, ValueId b, float weight) {
       affinities_[a].push_back({b, weight * frequency});
       affinities_[b].push_back({a, weight * frequency});
@@ -105,9 +116,13 @@ class Planner {
   }
 
   bool fits(const Bundle& bundle, int first) const {
-    if (first < 0 || first % bundle.alignment != bundle.phase || first + std::ssize(bundle.cells) > std::max(stage_.preferred, peak_)) return false;
+    if (first < 0 || first % bundle.alignment != bundle.phase ||
+        first + std::ssize(bundle.cells) > std::max(stage_.preferred, peak_))
+      return false;
     for (int cell = 0; cell < std::ssize(bundle.cells); ++cell) {
-      if (!plan_.timeline.is_free(first + cell, bundle.cells[cell]) || !barred_.is_free(first + cell, bundle.cells[cell])) return false;
+      if (!plan_.timeline.is_free(first + cell, bundle.cells[cell]) ||
+          !barred_.is_free(first + cell, bundle.cells[cell]))
+        return false;
     }
     return true;
   }
@@ -134,7 +149,10 @@ class Planner {
     for (const auto& [first, weight] : wishes) consider(first, weight);
     // No preference is worth a register more than the function needs anyway.
     const int needed = std::max(peak_, static_cast<int>(plan_.timeline.used()));
-    for (int first = bundle.phase; first < std::max(stage_.preferred, peak_) && (best == kNoRegister || (first + std::ssize(bundle.cells) <= needed && best_score < 0)); first += bundle.alignment) {
+    for (int first = bundle.phase;
+         first < std::max(stage_.preferred, peak_) &&
+         (best == kNoRegister || (first + std::ssize(bundle.cells) <= needed && best_score < 0));
+         first += bundle.alignment) {
       consider(first, 0);
     }
     if (best == kNoRegister) return;
@@ -161,6 +179,8 @@ class Planner {
 
 }  // namespace
 
-Plan plan_registers(Function& function, const Stage& stage, Lifetimes& lifetimes, int peak) { return Planner(function, stage, lifetimes, peak).run(); }
+Plan plan_registers(Function& function, const Stage& stage, Lifetimes& lifetimes, int peak) {
+  return Planner(function, stage, lifetimes, peak).run();
+}
 
 }  // namespace gpusim::isa

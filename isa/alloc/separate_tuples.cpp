@@ -12,7 +12,8 @@ struct Copies {
 
 class Separator {
  public:
-  Separator(Function& function, const Stage& stage) : function_(function), stage_(stage), tracked_(in_bank(function, stage.bank)) {}
+  Separator(Function& function, const Stage& stage)
+      : function_(function), stage_(stage), tracked_(in_bank(function, stage.bank)) {}
 
   void run() {
     for_each_instruction(function_, [&](Instruction& instruction) { separate_within(instruction); });
@@ -41,7 +42,8 @@ class Separator {
   // A value can stand at only one place in the tuples of one instruction, and a call consumes its arguments.
   void separate_within(Instruction& instruction) {
     const auto always = [&](bool is_written) {
-      return [&, is_written](ValueId value) { return tracked_(value) ? copy_of(instruction, value, is_written) : value; };
+      return
+          [&, is_written](ValueId value) { return tracked_(value) ? copy_of(instruction, value, is_written) : value; };
     };
     if (has_fixed_results(instruction)) rename_writes(instruction, always(true));
     if (has_fixed_sources(instruction)) return rename_reads(instruction, always(false));
@@ -55,7 +57,8 @@ class Separator {
       if ((tuple.size() == 1 && tuple[0].high == kNoValue) || std::ranges::count(tuples, values_of(tuple)) != 0) return;
       for (Operand& operand : tuple) {
         rename_values(operand, [&](ValueId value) {
-          return !tracked_(value) || std::ranges::count(seen, value) == 0 ? seen.emplace_back(value) : copy_of(instruction, value, false);
+          return !tracked_(value) || std::ranges::count(seen, value) == 0 ? seen.emplace_back(value)
+                                                                          : copy_of(instruction, value, false);
         });
       }
       tuples.push_back(values_of(tuple));
@@ -78,11 +81,13 @@ class Separator {
       if (!bundles.tie(values[anchor], stand_in, i - anchor)) anchor = size;
     }
     std::unordered_map<ValueId, ValueId> names;
-    for (int i = 0; i < size; ++i) names[values[i]] = stays[i] && anchor < size ? values[i] : copy_of(*site.instruction, values[i], site.is_written);
-    for_each_tuple(site.is_written ? site.instruction->results : site.instruction->sources, [&](std::span<Operand> tuple) {
-      if (values_of(tuple) != values) return;
-      for (Operand& operand : tuple) rename_values(operand, [&](ValueId value) { return names[value]; });
-    });
+    for (int i = 0; i < size; ++i)
+      names[values[i]] = stays[i] && anchor < size ? values[i] : copy_of(*site.instruction, values[i], site.is_written);
+    for_each_tuple(site.is_written ? site.instruction->results : site.instruction->sources,
+                   [&](std::span<Operand> tuple) {
+                     if (values_of(tuple) != values) return;
+                     for (Operand& operand : tuple) rename_values(operand, [&](ValueId value) { return names[value]; });
+                   });
   }
 
   void insert_copies() {

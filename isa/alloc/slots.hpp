@@ -11,9 +11,9 @@ namespace gpusim::isa {
 struct SpillArea {
   SpillRoute route = SpillRoute::Scratch;
   int capacity = 0;
-  int base = 0;  // its first register, or its offset in bytes
+  int base = 0;    // its first register, or its offset in bytes
   int stride = 4;  // bytes from one word to the next
-  int used = 0;  // set by place_slots
+  int used = 0;    // set by place_slots
 };
 
 struct SlotRules {

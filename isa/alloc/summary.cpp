@@ -51,9 +51,11 @@ AllocationSummary summarise(const Program& program, const Target& target) {
 
 void require_runnable(const Program& program) {
   for (const Function& function : program.functions) {
-    if (function.blocks.empty()) throw InputError(fmt::format("the function '{}' is declared but not defined", function.name));
+    if (function.blocks.empty())
+      throw InputError(fmt::format("the function '{}' is declared but not defined", function.name));
     if (function.is_kernel != (&function == program.functions.data())) {
-      throw InputError(describe(program, function.location) + ": allocated code is one kernel, first, and then the functions that it calls");
+      throw InputError(describe(program, function.location) +
+                       ": allocated code is one kernel, first, and then the functions that it calls");
     }
     for_each_instruction(function, [&](const Instruction& user) {
       if (std::ranges::count(user.sources, OperandKind::Variable, &Operand::kind) == 0) return;

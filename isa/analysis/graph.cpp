@@ -31,7 +31,8 @@ Dominators::Dominators(const Function& function) {
   std::vector<Graph::vertex_descriptor> parents(function.blocks.size(), Graph::null_vertex());
   boost::lengauer_tarjan_dominator_tree(
       graph, 0, boost::make_iterator_property_map(parents.begin(), boost::get(boost::vertex_index, graph)));
-  for (const auto parent : parents) parents_.push_back(parent == Graph::null_vertex() ? 0 : static_cast<BlockId>(parent));
+  for (const auto parent : parents)
+    parents_.push_back(parent == Graph::null_vertex() ? 0 : static_cast<BlockId>(parent));
 }
 
 BlockId Dominators::common(BlockId a, BlockId b) const {

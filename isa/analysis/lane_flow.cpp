@@ -68,7 +68,8 @@ class FlowAnalysis {
 }  // namespace
 
 LaneFlow analyse_lane_flow(const Function& function, std::vector<bool> diverges) {
-  LaneFlow flow{std::move(diverges), std::vector<Frontier>(function.blocks.size()), std::vector<bool>(function.blocks.size())};
+  LaneFlow flow{std::move(diverges), std::vector<Frontier>(function.blocks.size()),
+                std::vector<bool>(function.blocks.size())};
   FlowAnalysis(function, flow).run();
   return flow;
 }

@@ -12,7 +12,9 @@ using ValueFilter = std::function<bool(ValueId)>;
 
 // The registers of one bank, without its spill slots.
 inline ValueFilter in_bank(const Function& function, Bank bank) {
-  return [&function, bank](ValueId value) { return value_of(function, value).bank == bank && !value_of(function, value).is_slot; };
+  return [&function, bank](ValueId value) {
+    return value_of(function, value).bank == bank && !value_of(function, value).is_slot;
+  };
 }
 
 inline bool any_value(ValueId) { return true; }
@@ -27,7 +29,8 @@ Liveness compute_liveness(const Function& function, const ValueFilter& tracked);
 
 // For each block, the number of tracked values live before each instruction, then the number live out.
 // A result that nothing reads counts just after its instruction.
-std::vector<std::vector<int>> compute_pressure(const Function& function, const Liveness& liveness, const ValueFilter& tracked);
+std::vector<std::vector<int>> compute_pressure(const Function& function, const Liveness& liveness,
+                                               const ValueFilter& tracked);
 
 int peak_of(const std::vector<std::vector<int>>& pressure);
 int peak_pressure(const Function& function, const ValueFilter& tracked);

@@ -20,7 +20,8 @@ Rule rule_for(const Instruction& instruction, int wave_size) {
     case Opcode::ReadFirstLane:
     case Opcode::BarrierReduce: return Rule::Uniform;
     case Opcode::Load:
-      return instruction.space == Space::Local || instruction.space == Space::Generic ? Rule::Varies : Rule::LikeSources;
+      return instruction.space == Space::Local || instruction.space == Space::Generic ? Rule::Varies
+                                                                                      : Rule::LikeSources;
     case Opcode::Vote:
     case Opcode::Ballot:
     case Opcode::Reduce: {
@@ -37,7 +38,11 @@ Rule rule_for(const Instruction& instruction, int wave_size) {
 class UniformityAnalysis {
  public:
   UniformityAnalysis(const Function& function, const Loops& loops, int wave_size, Uniformity& result)
-      : function_(function), loops_(loops), wave_size_(wave_size), result_(result), definitions_(find_definitions(function)) {}
+      : function_(function),
+        loops_(loops),
+        wave_size_(wave_size),
+        result_(result),
+        definitions_(find_definitions(function)) {}
 
   // Values decide branches, and branches decide where values meet, so the two grow together.
   void run() {
@@ -74,7 +79,8 @@ class UniformityAnalysis {
     bool found = false;
     for_each_input_in(function_, block, instruction, [&](const Operand& operand, BlockId where) {
       for_each_value(operand, [&](ValueId value) {
-        found = found || result_.varies[value] || leaves_divergent_loop(function_, loops_, result_.flow, definitions_[value].block, where);
+        found = found || result_.varies[value] ||
+                leaves_divergent_loop(function_, loops_, result_.flow, definitions_[value].block, where);
       });
     });
     return found;
@@ -99,10 +105,12 @@ Uniformity analyse_uniformity(const Function& function, const Loops& loops, int 
   return result;
 }
 
-bool leaves_divergent_loop(const Function& function, const Loops& loops, const LaneFlow& flow, BlockId definition, BlockId use) {
+bool leaves_divergent_loop(const Function& function, const Loops& loops, const LaneFlow& flow, BlockId definition,
+                           BlockId use) {
   for (const Loop* loop = loops.innermost(definition); loop != nullptr && !loop->contains(use); loop = loop->parent) {
     const auto left_from_inside = [&](BlockId exit) {
-      return std::ranges::any_of(function.blocks[exit].predecessors, [&](BlockId from) { return loop->contains(from); });
+      return std::ranges::any_of(function.blocks[exit].predecessors,
+                                 [&](BlockId from) { return loop->contains(from); });
     };
     if (std::ranges::any_of(flow.waiting[loop->header], left_from_inside)) return true;
   }

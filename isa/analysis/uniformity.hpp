@@ -16,6 +16,7 @@ struct Uniformity {
 Uniformity analyse_uniformity(const Function& function, const Loops& loops, int wave_size, bool enabled);
 
 // Temporal divergence: whether the use is outside a loop around the definition that lanes leave on different turns.
-bool leaves_divergent_loop(const Function& function, const Loops& loops, const LaneFlow& flow, BlockId definition, BlockId use);
+bool leaves_divergent_loop(const Function& function, const Loops& loops, const LaneFlow& flow, BlockId definition,
+                           BlockId use);
 
 }  // namespace gpusim::isa

@@ -66,7 +66,9 @@ inline Instruction make_instruction(Operation operation, std::vector<Operand> re
 inline Effect effect_of(const Instruction& instruction) { return info(instruction.opcode).effect; }
 inline bool is_terminator(const Instruction& instruction) { return effect_of(instruction) == Effect::Ends; }
 
-inline bool sets_budget(const Instruction& instruction) { return instruction.opcode == Opcode::Role && !instruction.sources.empty(); }
+inline bool sets_budget(const Instruction& instruction) {
+  return instruction.opcode == Opcode::Role && !instruction.sources.empty();
+}
 
 inline bool is_scalar(const Instruction& instruction) {
   return !instruction.results.empty() && instruction.results[0].is_register() &&

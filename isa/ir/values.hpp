@@ -169,9 +169,8 @@ inline ValueMap<Definition> find_definitions(const Function& function) {
 
 inline ValueMap<std::uint32_t> count_uses(const Function& function) {
   ValueMap<std::uint32_t> uses(function);
-  for_each_instruction(function, [&](const Instruction& reader) {
-    for_each_read(reader, [&](ValueId value) { ++uses[value]; });
-  });
+  for_each_instruction(
+      function, [&](const Instruction& reader) { for_each_read(reader, [&](ValueId value) { ++uses[value]; }); });
   return uses;
 }
 

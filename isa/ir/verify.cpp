@@ -17,7 +17,8 @@ bool needs_float(Opcode opcode) { return opcode >= Opcode::Reciprocal && opcode 
 bool needs_integer(Opcode opcode) { return opcode >= Opcode::Rem && opcode <= Opcode::Permute; }
 
 bool takes_predicates(Opcode opcode) {
-  return is_one_of(opcode, {Opcode::Mov, Opcode::Swap, Opcode::Select, Opcode::And, Opcode::Or, Opcode::Xor, Opcode::Not});
+  return is_one_of(opcode,
+                   {Opcode::Mov, Opcode::Swap, Opcode::Select, Opcode::And, Opcode::Or, Opcode::Xor, Opcode::Not});
 }
 
 Problem check_types(const Operation& operation) {
@@ -136,7 +137,8 @@ Problem check_instruction(const Instruction& instruction, bool allocated) {
   if (is_terminator(instruction) && !instruction.guard.is_none()) {
     return fmt::format("'{}' takes no guard; put it in an `if`", name_of(instruction.opcode));
   }
-  if (instruction.opcode == Opcode::Role && !(instruction.guard.is_none() && std::ranges::all_of(instruction.sources, &Operand::is_immediate))) {
+  if (instruction.opcode == Opcode::Role &&
+      !(instruction.guard.is_none() && std::ranges::all_of(instruction.sources, &Operand::is_immediate))) {
     return "'role' takes no guard, and its count of registers is a constant";
   }
   if (Problem problem = check_counts(instruction)) return problem;

@@ -7,36 +7,48 @@
 namespace gpusim::isa {
 namespace {
 
-bool is_one_of(Opcode opcode, std::initializer_list<Opcode> opcodes) { return std::ranges::count(opcodes, opcode) != 0; }
+bool is_one_of(Opcode opcode, std::initializer_list<Opcode> opcodes) {
+  return std::ranges::count(opcodes, opcode) != 0;
+}
 
 bool is_basic_arithmetic(const Instruction& instruction) {
-  if (instruction.opcode == Opcode::Mov || instruction.opcode == Opcode::Phi) return instruction.results[0].width != Width::Predicate;
+  if (instruction.opcode == Opcode::Mov || instruction.opcode == Opcode::Phi)
+    return instruction.results[0].width != Width::Predicate;
   if (instruction.type != Type::None && !is_integer(instruction.type)) return false;
   if (instruction.opcode == Opcode::Convert) return is_integer(instruction.source_type) && !instruction.flags.any();
-  return is_one_of(instruction.opcode, {Opcode::Add, Opcode::Sub, Opcode::Add3, Opcode::Neg, Opcode::Mul, Opcode::Mad, Opcode::MadWide, Opcode::MulHigh, Opcode::And, Opcode::Or,
-                                        Opcode::Xor, Opcode::Not, Opcode::Logic3, Opcode::ShiftLeft, Opcode::ShiftRight, Opcode::FunnelLeft, Opcode::FunnelRight});
+  return is_one_of(instruction.opcode,
+                   {Opcode::Add, Opcode::Sub, Opcode::Add3, Opcode::Neg, Opcode::Mul, Opcode::Mad, Opcode::MadWide,
+                    Opcode::MulHigh, Opcode::And, Opcode::Or, Opcode::Xor, Opcode::Not, Opcode::Logic3,
+                    Opcode::ShiftLeft, Opcode::ShiftRight, Opcode::FunnelLeft, Opcode::FunnelRight});
 }
 
 bool is_full_arithmetic(const Instruction& instruction) {
-  if (is_basic_arithmetic(instruction) || is_one_of(instruction.opcode, {Opcode::Mov, Opcode::Phi, Opcode::Select})) return true;
+  if (is_basic_arithmetic(instruction) || is_one_of(instruction.opcode, {Opcode::Mov, Opcode::Phi, Opcode::Select}))
+    return true;
   if (instruction.type == Type::Pred) return true;
-  return is_integer(instruction.type) && is_one_of(instruction.opcode, {Opcode::Compare, Opcode::Min, Opcode::Max, Opcode::Abs, Opcode::BitExtract,
-                                                                       Opcode::BitReverse, Opcode::PopCount, Opcode::LeadingZeros});
+  return is_integer(instruction.type) &&
+         is_one_of(instruction.opcode, {Opcode::Compare, Opcode::Min, Opcode::Max, Opcode::Abs, Opcode::BitExtract,
+                                        Opcode::BitReverse, Opcode::PopCount, Opcode::LeadingZeros});
 }
 
 bool may_write_global(const Instruction& instruction) {
   const Effect effect = effect_of(instruction);
-  return effect == Effect::Orders || ((effect == Effect::Writes || effect == Effect::Updates) && instruction.space != Space::Shared && instruction.space != Space::Local);
+  return effect == Effect::Orders || ((effect == Effect::Writes || effect == Effect::Updates) &&
+                                      instruction.space != Space::Shared && instruction.space != Space::Local);
 }
 
 class BankChooser {
  public:
   BankChooser(Function& function, const Target& target, const BankRules& rules)
-      : function_(function), unit_(target.traits.scalar_unit), rules_(rules), loops_(function),
+      : function_(function),
+        unit_(target.traits.scalar_unit),
+        rules_(rules),
+        loops_(function),
         uniformity_(analyse_uniformity(function, loops_, target.wave_size, rules.uniformity)) {}
 
   void run() {
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) function_.blocks[block].diverges = uniformity_.flow.diverges[block];
+    for (BlockId block = 0; block < function_.blocks.size(); ++block)
+      function_.blocks[block].diverges = uniformity_.flow.diverges[block];
     if (unit_ != ScalarUnit::None) {
       propose_scalars();
       while (withdraw_scalars()) {
@@ -55,11 +67,14 @@ class BankChooser {
     bool written = !function_.is_kernel;
     for (BlockId block = 0; block < function_.blocks.size(); ++block) {
       if (const Loop* loop = loops_.headed_by(block); loop != nullptr && loop->parent == nullptr) {
-        for (BlockId inner = block; inner <= loop->latch; ++inner) written |= std::ranges::any_of(function_.blocks[inner].instructions, may_write_global);
+        for (BlockId inner = block; inner <= loop->latch; ++inner)
+          written |= std::ranges::any_of(function_.blocks[inner].instructions, may_write_global);
       }
       for (const Instruction& instruction : function_.blocks[block].instructions) {
         written |= may_write_global(instruction);
-        if (instruction.results.empty() || uniformity_.varies[instruction.results[0].value()] || !unit_runs(instruction, block, written)) continue;
+        if (instruction.results.empty() || uniformity_.varies[instruction.results[0].value()] ||
+            !unit_runs(instruction, block, written))
+          continue;
         for_each_written(instruction, [&](ValueId value) { bank_of(value) = Bank::Scalar; });
       }
     }
@@ -68,7 +83,8 @@ class BankChooser {
   bool unit_runs(const Instruction& instruction, BlockId block, bool memory_written) const {
     if (!instruction.guard.is_none()) return false;
     if (instruction.opcode == Opcode::ReadFirstLane) return true;
-    if (unit_ == ScalarUnit::Basic) return function_.is_kernel && uniformity_.flow.waiting[block].empty() && is_basic_arithmetic(instruction);
+    if (unit_ == ScalarUnit::Basic)
+      return function_.is_kernel && uniformity_.flow.waiting[block].empty() && is_basic_arithmetic(instruction);
     if (instruction.opcode != Opcode::Load) return is_full_arithmetic(instruction);
     if (bits_of(instruction.type) < 32 || instruction.flags.has(Flag::Volatile)) return false;
     if (instruction.space == Space::Global) return instruction.flags.has(Flag::ReadOnly) || !memory_written;
@@ -78,7 +94,9 @@ class BankChooser {
   bool withdraw_scalars() {
     bool changed = false;
     for_each_instruction(function_, [&](const Instruction& instruction) {
-      if (instruction.results.empty() || bank_of(instruction.results[0].value()) != Bank::Scalar || instruction.opcode == Opcode::ReadFirstLane) return;
+      if (instruction.results.empty() || bank_of(instruction.results[0].value()) != Bank::Scalar ||
+          instruction.opcode == Opcode::ReadFirstLane)
+        return;
       bool reads_lanes = false;
       for_each_read(instruction, [&](ValueId value) { reads_lanes |= bank_of(value) != Bank::Scalar; });
       if (reads_lanes) for_each_written(instruction, [&](ValueId value) { bank_of(value) = lane_bank(value); });
@@ -87,7 +105,9 @@ class BankChooser {
     return changed;
   }
 
-  Bank lane_bank(ValueId value) const { return value_of(function_, value).width == Width::Predicate ? Bank::Predicate : Bank::Vector; }
+  Bank lane_bank(ValueId value) const {
+    return value_of(function_, value).width == Width::Predicate ? Bank::Predicate : Bank::Vector;
+  }
 
   // Temporal divergence: a lane that leaves a loop early needs the scalar as it was on its own last turn.
   void copy_out_of_loops() {
@@ -97,7 +117,9 @@ class BankChooser {
       for (Instruction& reader : function_.blocks[block].instructions) {
         for_each_input_in(function_, block, reader, [&](Operand& operand, BlockId where) {
           rename_values(operand, [&](ValueId value) {
-            if (bank_of(value) != Bank::Scalar || !leaves_divergent_loop(function_, loops_, uniformity_.flow, definitions[value].block, where)) return value;
+            if (bank_of(value) != Bank::Scalar ||
+                !leaves_divergent_loop(function_, loops_, uniformity_.flow, definitions[value].block, where))
+              return value;
             if (copies[value] == kNoValue) copies[value] = clone_value(function_, value);
             bank_of(copies[value]) = lane_bank(value);
             return copies[value];
@@ -108,9 +130,12 @@ class BankChooser {
     for (Block& block : function_.blocks) {
       std::vector<Instruction> due;
       for (Instruction& instruction : std::exchange(block.instructions, {})) {
-        if (instruction.opcode != Opcode::Phi) std::ranges::move(std::exchange(due, {}), std::back_inserter(block.instructions));
+        if (instruction.opcode != Opcode::Phi)
+          std::ranges::move(std::exchange(due, {}), std::back_inserter(block.instructions));
         for_each_written(instruction, [&](ValueId value) {
-          if (copies[value] != kNoValue) due.push_back(make_copy(operand_of(function_, copies[value]), operand_of(function_, value), instruction.location));
+          if (copies[value] != kNoValue)
+            due.push_back(
+                make_copy(operand_of(function_, copies[value]), operand_of(function_, value), instruction.location));
         });
         block.instructions.push_back(std::move(instruction));
       }
@@ -121,8 +146,12 @@ class BankChooser {
     bool changed = false;
     for_each_instruction(function_, [&](const Instruction& instruction) {
       bool accumulates = instruction.opcode == Opcode::MatrixMad;
-      if (instruction.opcode == Opcode::Phi) for_each_read(instruction, [&](ValueId value) { accumulates |= bank_of(value) == Bank::Accumulator; });
-      if (accumulates) for_each_written(instruction, [&](ValueId value) { changed |= std::exchange(bank_of(value), Bank::Accumulator) != Bank::Accumulator; });
+      if (instruction.opcode == Opcode::Phi)
+        for_each_read(instruction, [&](ValueId value) { accumulates |= bank_of(value) == Bank::Accumulator; });
+      if (accumulates)
+        for_each_written(instruction, [&](ValueId value) {
+          changed |= std::exchange(bank_of(value), Bank::Accumulator) != Bank::Accumulator;
+        });
     });
     return changed;
   }
@@ -136,6 +165,8 @@ class BankChooser {
 
 }  // namespace
 
-void choose_banks(Function& function, const Target& target, const BankRules& rules) { BankChooser(function, target, rules).run(); }
+void choose_banks(Function& function, const Target& target, const BankRules& rules) {
+  BankChooser(function, target, rules).run();
+}
 
 }  // namespace gpusim::isa

@@ -92,7 +92,8 @@ class Flattener {
       if (instruction.opcode == Opcode::Return) result_words_ = words_in(instruction.sources);
     });
     Code& entry = function_.blocks[0].instructions;
-    if (result_words_ > kArgumentWords && entry[0].opcode != Opcode::Arguments) entry.insert(entry.begin(), make_instruction({Opcode::Arguments}, {}, {}, function_.location));
+    if (result_words_ > kArgumentWords && entry[0].opcode != Opcode::Arguments)
+      entry.insert(entry.begin(), make_instruction({Opcode::Arguments}, {}, {}, function_.location));
     for (Block& block : function_.blocks) {
       out_ = &block.instructions;
       for (Instruction& instruction : std::exchange(block.instructions, {})) flatten(std::move(instruction));
@@ -103,7 +104,8 @@ class Flattener {
   void flatten(Instruction instruction) {
     location_ = instruction.location;
     if (instruction.opcode == Opcode::Arguments) {
-      if (std::max(words_in(instruction.results), result_words_) > kArgumentWords) callers_area_ = function_.new_value(Width::Word, "stack");
+      if (std::max(words_in(instruction.results), result_words_) > kArgumentWords)
+        callers_area_ = function_.new_value(Width::Word, "stack");
       receive(std::move(instruction), callers_area_);
     } else if (instruction.opcode == Opcode::Return) {
       instruction.sources = send(instruction.sources, callers_area_);
@@ -161,8 +163,7 @@ class Flattener {
                                words.begin() + std::min<std::ptrdiff_t>(std::ssize(words), kArgumentWords));
     if (instruction.opcode == Opcode::Arguments && !area.is_none()) instruction.results.push_back(area);
     out_->push_back(std::move(instruction));
-    for (std::size_t i = kArgumentWords; i < words.size(); ++i)
-      emit(stack_access(Opcode::Load), {words[i]}, {area}, i);
+    for (std::size_t i = kArgumentWords; i < words.size(); ++i) emit(stack_access(Opcode::Load), {words[i]}, {area}, i);
     auto word = words.begin();
     for (Operand value : values) {
       value.joined = false;
@@ -195,22 +196,33 @@ void require_matching_calls(const Program& program) {
   };
   for (const Function& caller : program.functions) {
     for_each_instruction(caller, [&](const Instruction& call) {
-      if (call.opcode != Opcode::Call || !is_direct(call) || program.functions[call.sources[0].index].blocks.empty()) return;
+      if (call.opcode != Opcode::Call || !is_direct(call) || program.functions[call.sources[0].index].blocks.empty())
+        return;
       const Function& callee = program.functions[call.sources[0].index];
       const Instruction& first = callee.blocks[0].instructions[0];
-      bool matches = !callee.is_kernel && widths_of(std::span(call.sources).subspan(1)) == widths_of(first.opcode == Opcode::Arguments ? first.results : Operands{});
-      for (const Block& block : callee.blocks) matches &= block.instructions.back().opcode != Opcode::Return || widths_of(block.instructions.back().sources) == widths_of(call.results);
+      bool matches = !callee.is_kernel && widths_of(std::span(call.sources).subspan(1)) ==
+                                              widths_of(first.opcode == Opcode::Arguments ? first.results : Operands{});
+      for (const Block& block : callee.blocks)
+        matches &= block.instructions.back().opcode != Opcode::Return ||
+                   widths_of(block.instructions.back().sources) == widths_of(call.results);
       if (matches) return;
-      throw InputError(describe(program, call.location) + ": this call does not match the arguments and results of the function '" + callee.name + "' at " + describe(program, callee.location));
+      throw InputError(describe(program, call.location) +
+                       ": this call does not match the arguments and results of the function '" + callee.name +
+                       "' at " + describe(program, callee.location));
     });
   }
 }
 
 void lower_calls(Program& program) {
-  const auto ending = std::ranges::find_if(program.functions, [](const Function& function) { return !function.is_kernel && std::ranges::any_of(function.blocks, ends_thread); });
+  const auto ending = std::ranges::find_if(program.functions, [](const Function& function) {
+    return !function.is_kernel && std::ranges::any_of(function.blocks, ends_thread);
+  });
   const bool callee_ends = ending != program.functions.end();
-  if (callee_ends && std::ranges::any_of(program.functions, [](const Function& function) { return function.linkage.is_separate; })) {
-    throw InputError(describe(program, ending->location) + ": the function '" + ending->name + "' ends its thread, which the convention for separately compiled code cannot do; return instead, or use LTO");
+  if (callee_ends &&
+      std::ranges::any_of(program.functions, [](const Function& function) { return function.linkage.is_separate; })) {
+    throw InputError(
+        describe(program, ending->location) + ": the function '" + ending->name +
+        "' ends its thread, which the convention for separately compiled code cannot do; return instead, or use LTO");
   }
   for (Function& function : program.functions) {
     if (function.blocks.empty()) continue;

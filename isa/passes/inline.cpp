@@ -22,13 +22,16 @@ std::size_t size_of(const Function& function) {
   return size;
 }
 
-bool is_direct_call(const Instruction& instruction) { return instruction.opcode == Opcode::Call && instruction.sources[0].kind == OperandKind::Function; }
+bool is_direct_call(const Instruction& instruction) {
+  return instruction.opcode == Opcode::Call && instruction.sources[0].kind == OperandKind::Function;
+}
 
 std::vector<bool> find_recursive(const Program& program) {
   const Adjacency calls = call_graph(program);
   std::vector<bool> recursive(calls.size());
   for (const std::vector<std::uint32_t>& cycle : strong_components(calls)) {
-    for (const std::uint32_t index : cycle) recursive[index] = cycle.size() > 1 || std::ranges::count(calls[index], index) != 0;
+    for (const std::uint32_t index : cycle)
+      recursive[index] = cycle.size() > 1 || std::ranges::count(calls[index], index) != 0;
   }
   return recursive;
 }
@@ -42,7 +45,9 @@ void splice(Function& caller, const Function& callee, const Instruction& call, B
   std::vector<Instruction>& lead = caller.blocks[before].instructions;
   // A value reads as zero before it is written, on every call.
   const Liveness liveness = compute_liveness(callee, any_value);
-  for (const ValueId value : liveness.in[0]) lead.push_back(make_copy(operand_of(caller, renamed(value)), Operand::immediate(0, value_of(callee, value).width), call.location));
+  for (const ValueId value : liveness.in[0])
+    lead.push_back(make_copy(operand_of(caller, renamed(value)), Operand::immediate(0, value_of(callee, value).width),
+                             call.location));
   lead.push_back(make_instruction({Opcode::Jump}, {}, {}, call.location));
   caller.blocks[before].successors = {first_block};
   for (Block block : callee.blocks) {
@@ -56,7 +61,9 @@ void splice(Function& caller, const Function& callee, const Instruction& call, B
         continue;
       }
       const std::vector<Operand>& to = returns ? call.results : instruction.results;
-      for (std::size_t i = 0; i < to.size(); ++i) block.instructions.push_back(make_copy(to[i], returns ? instruction.sources[i] : call.sources[i + 1], call.location));
+      for (std::size_t i = 0; i < to.size(); ++i)
+        block.instructions.push_back(
+            make_copy(to[i], returns ? instruction.sources[i] : call.sources[i + 1], call.location));
       if (returns) block.instructions.push_back(make_instruction({Opcode::Jump}, {}, {}, call.location));
       if (returns) block.successors = {after};
     }
@@ -68,7 +75,8 @@ void splice(Function& caller, const Function& callee, const Instruction& call, B
 
 std::vector<std::uint32_t> bottom_up_order(const Program& program) {
   std::vector<std::uint32_t> order;
-  for (const std::vector<std::uint32_t>& cycle : strong_components(call_graph(program))) order.insert(order.end(), cycle.begin(), cycle.end());
+  for (const std::vector<std::uint32_t>& cycle : strong_components(call_graph(program)))
+    order.insert(order.end(), cycle.begin(), cycle.end());
   std::ranges::reverse(order);
   return order;
 }
@@ -88,8 +96,10 @@ void inline_calls(Program& program) {
       if (!is_direct_call(call) || caller.linkage.is_separate || recursive[call.sources[0].index]) return false;
       const Function& callee = program.functions[call.sources[0].index];
       const Linkage& linkage = callee.linkage;
-      if (linkage.is_separate || linkage.no_inline || (linkage.is_optimised && linkage.unit == caller.linkage.unit)) return false;
-      return (size_of(callee) <= kLargestCallee || mentions[call.sources[0].index] == 1) && size + size_of(callee) <= kLargestCaller;
+      if (linkage.is_separate || linkage.no_inline || (linkage.is_optimised && linkage.unit == caller.linkage.unit))
+        return false;
+      return (size_of(callee) <= kLargestCallee || mentions[call.sources[0].index] == 1) &&
+             size + size_of(callee) <= kLargestCaller;
     };
     split_at_calls(caller, is_worthwhile, [&](const Instruction& call, BlockId before, BlockId after) {
       const Function& callee = program.functions[call.sources[0].index];
@@ -113,7 +123,8 @@ std::vector<bool> find_internal_functions(const Program& program) {
     const Function& function = program.functions[index];
     if (function.is_kernel || function.linkage.is_separate) internal[index] = false;
     for_each_instruction(function, [&](const Instruction& user) {
-      std::for_each(user.sources.begin() + (is_direct_call(user) && !function.linkage.is_separate ? 1 : 0), user.sources.end(), expose);
+      std::for_each(user.sources.begin() + (is_direct_call(user) && !function.linkage.is_separate ? 1 : 0),
+                    user.sources.end(), expose);
     });
   }
   return internal;
@@ -137,7 +148,9 @@ void propagate_constant_arguments(Program& program) {
     for_each_instruction(caller, [&](const Instruction& call) {
       for (std::size_t i = 1; is_direct_call(call) && i < call.sources.size(); ++i) {
         const Operand& given = call.sources[i];
-        const Operand argument = given.is_immediate() ? given : given.is_value() && !given.negate ? known[given.value()] : Operand{};
+        const Operand argument = given.is_immediate()                ? given
+                                 : given.is_value() && !given.negate ? known[given.value()]
+                                                                     : Operand{};
         Operand& constant = constants.try_emplace({call.sources[0].index, i - 1}, argument).first->second;
         if (constant != argument) constant = {};
       }

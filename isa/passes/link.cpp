@@ -34,7 +34,8 @@ class SymbolTable {
   void define(std::uint32_t index, Symbol symbol, const std::string& file) {
     if (files_[index] && is_defined(symbol)) {
       if (symbol.is_weak) return;
-      if (!symbols_[index].is_weak) throw InputError(fmt::format("'{}' is defined twice: in {} and in {}", symbol.name, *files_[index], file));
+      if (!symbols_[index].is_weak)
+        throw InputError(fmt::format("'{}' is defined twice: in {} and in {}", symbol.name, *files_[index], file));
     }
     if (is_defined(symbol)) files_[index] = file;
     if (is_defined(symbol) || !files_[index]) symbols_[index] = std::move(symbol);
@@ -63,15 +64,18 @@ Program link(std::vector<Program> units) {
   SymbolTable variables(whole.variables);
   for (Program& unit : units) {
     const std::string file = unit.files.empty() ? "an unnamed file" : unit.files[0];
-    if (unit.allocated) throw InputError(fmt::format("{} is allocated already, so it runs alone and cannot be linked", file));
+    if (unit.allocated)
+      throw InputError(fmt::format("{} is allocated already, so it runs alone and cannot be linked", file));
     const std::vector<std::uint32_t> function_indices = functions.declare(unit.functions);
     const std::vector<std::uint32_t> variable_indices = variables.declare(unit.variables);
-    const auto renumber = [&](Operand& symbol) { symbol.index = (symbol.kind == OperandKind::Function ? function_indices : variable_indices)[symbol.index]; };
+    const auto renumber = [&](Operand& symbol) {
+      symbol.index = (symbol.kind == OperandKind::Function ? function_indices : variable_indices)[symbol.index];
+    };
     for (std::size_t i = 0; i < unit.functions.size(); ++i) {
       Function& function = unit.functions[i];
       for_each_symbol(function, renumber);
       function.location.file += whole.files.size();
-function.linkage.unit = &unit - units.data();
+      function.linkage.unit = &unit - units.data();
       const auto relocate = [&](Instruction& instruction) { instruction.location.file += whole.files.size(); };
       for_each_instruction(function, relocate);
       for (ObjectCode& code : function.linkage.code) for_each_instruction(code, relocate);

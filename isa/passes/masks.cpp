@@ -49,7 +49,13 @@ bool gathers_all_lanes(const Function& function, BlockId join) {
 
 class MaskLowering {
  public:
-  MaskLowering(Function& function, Bank bank, int wave_size) : function_(function), bank_(bank), is_wide_(wave_size > 32), count_(function.blocks.size()), masks_(count_), heads_(count_, kNoBlock) {
+  MaskLowering(Function& function, Bank bank, int wave_size)
+      : function_(function),
+        bank_(bank),
+        is_wide_(wave_size > 32),
+        count_(function.blocks.size()),
+        masks_(count_),
+        heads_(count_, kNoBlock) {
     std::vector<bool> diverges;
     for (const Block& block : function.blocks) {
       diverges.push_back(block.diverges);
@@ -58,12 +64,14 @@ class MaskLowering {
     flow_ = analyse_lane_flow(function, diverges);
     for (BlockId block = 0; block < count_; ++block) {
       leaving_.push_back(function.blocks[block].successors.size() == 2 ? leaving_side(function, block) : 0);
-      may_be_empty_.push_back(flow_.resumes[block] && !flow_.waiting[block].empty() && !gathers_all_lanes(function, block));
+      may_be_empty_.push_back(flow_.resumes[block] && !flow_.waiting[block].empty() &&
+                              !gathers_all_lanes(function, block));
     }
   }
 
   void run() {
-    for (BlockId block = 0; block < count_; ++block) heads_[block] = flow_.resumes[block] ? function_.new_block() : kNoBlock;
+    for (BlockId block = 0; block < count_; ++block)
+      heads_[block] = flow_.resumes[block] ? function_.new_block() : kNoBlock;
     std::vector<BlockId> order;
     for (block_ = 0; block_ < count_; ++block_) {
       location_ = function_.blocks[block_].instructions.front().location;
@@ -134,7 +142,9 @@ class MaskLowering {
     return parking;
   }
 
-  BlockId go_to_first(const Frontier& waiting) { return arrive(waiting.front(), heads_[waiting.front()], Frontier(waiting.begin() + 1, waiting.end())); }
+  BlockId go_to_first(const Frontier& waiting) {
+    return arrive(waiting.front(), heads_[waiting.front()], Frontier(waiting.begin() + 1, waiting.end()));
+  }
 
   // Masks that the target knows of and this way does not are emptied.
   BlockId arrive(BlockId target, BlockId entry, const Frontier& waiting) {
@@ -142,7 +152,8 @@ class MaskLowering {
     std::ranges::set_difference(flow_.waiting[target], waiting, std::back_inserter(unknown));
     if (unknown.empty()) return entry;
     const BlockId clearing = new_piece();
-    for (const BlockId other : unknown) append(clearing, make_copy(mask_for(other), Operand::immediate(0, mask_for(other).width)));
+    for (const BlockId other : unknown)
+      append(clearing, make_copy(mask_for(other), Operand::immediate(0, mask_for(other).width)));
     jump(clearing, entry);
     return clearing;
   }

@@ -25,12 +25,15 @@ void split_phis(Function& function) {
         continue;
       }
       const std::string name = value_of(function, phi.results[0].value()).name;
-      const auto new_words = [&] { return std::vector{function.new_value(Width::Word, name), function.new_value(Width::Word, name)}; };
+      const auto new_words = [&] {
+        return std::vector{function.new_value(Width::Word, name), function.new_value(Width::Word, name)};
+      };
       const std::vector<Operand> words = new_words();
       for (const Operand& word : words) phis.push_back(make_instruction({Opcode::Phi}, {word}, {}, phi.location));
       for (std::size_t side = 0; side < phi.sources.size(); ++side) {
         const std::vector<Operand> incoming = new_words();
-        at_exit[block.predecessors[side]].push_back(make_instruction({Opcode::Unpack}, incoming, {phi.sources[side]}, phi.location));
+        at_exit[block.predecessors[side]].push_back(
+            make_instruction({Opcode::Unpack}, incoming, {phi.sources[side]}, phi.location));
         phis[phis.size() - 2].sources.push_back(incoming[0]);
         phis.back().sources.push_back(incoming[1]);
       }
@@ -38,7 +41,8 @@ void split_phis(Function& function) {
     }
     if (packs.empty()) continue;
     phis.insert(phis.end(), packs.begin(), packs.end());
-    block.instructions.erase(block.instructions.begin(), block.instructions.begin() + static_cast<std::ptrdiff_t>(count));
+    block.instructions.erase(block.instructions.begin(),
+                             block.instructions.begin() + static_cast<std::ptrdiff_t>(count));
     block.instructions.insert(block.instructions.begin(), phis.begin(), phis.end());
   }
   for (BlockId id = 0; id < function.blocks.size(); ++id) {
@@ -50,10 +54,12 @@ void split_phis(Function& function) {
 // The low word of 64-bit arithmetic needs only the low words of its sources.
 Operand truncated(Rewriter& rewriter, const Operand& pair, int depth) {
   const Instruction* from = rewriter.definition(pair);
-  if (from == nullptr || depth == 0 || !is_integer(from->type) || from->flags.any() || !rewriter.is_absorbable(pair)) return rewriter.low_word(pair);
+  if (from == nullptr || depth == 0 || !is_integer(from->type) || from->flags.any() || !rewriter.is_absorbable(pair))
+    return rewriter.low_word(pair);
   std::vector<Operand> sources = from->sources;
   const Opcode opcode = from->opcode == Opcode::MadWide ? Opcode::Mad : from->opcode;
-  if (opcode != Opcode::Add && opcode != Opcode::Sub && opcode != Opcode::Mul && opcode != Opcode::Mad) return rewriter.low_word(pair);
+  if (opcode != Opcode::Add && opcode != Opcode::Sub && opcode != Opcode::Mul && opcode != Opcode::Mad)
+    return rewriter.low_word(pair);
   for (Operand& source : sources) {
     if (source.width == Width::Pair) source = truncated(rewriter, source, depth - 1);
   }
@@ -72,8 +78,11 @@ bool narrow_conversion(Rewriter& rewriter, const Instruction& convert) {
     return rewriter.replace(convert.results[0], rewriter.build({Opcode::Convert, convert.type, Type::U32}, {low}));
   }
   if (bits_of(convert.type) != 64) return false;
-  const Operand low = rewriter.build({Opcode::Convert, is_signed(from) ? Type::I32 : Type::U32, from}, {convert.sources[0]});
-  return replace_with_words(rewriter, convert, low, is_signed(from) ? rewriter.build({Opcode::ShiftRight, Type::I32}, {low, constant(31)}) : constant(0));
+  const Operand low =
+      rewriter.build({Opcode::Convert, is_signed(from) ? Type::I32 : Type::U32, from}, {convert.sources[0]});
+  return replace_with_words(
+      rewriter, convert, low,
+      is_signed(from) ? rewriter.build({Opcode::ShiftRight, Type::I32}, {low, constant(31)}) : constant(0));
 }
 
 bool narrow_shift(Rewriter& rewriter, const Instruction& shift) {
@@ -82,14 +91,17 @@ bool narrow_shift(Rewriter& rewriter, const Instruction& shift) {
   const Operand low = rewriter.low_word(shift.sources[0]);
   const Operand high = rewriter.high_word(shift.sources[0]);
   const Type type = is_signed(shift.type) ? Type::I32 : Type::U32;
-  const auto shifted = [&](const Operand& word, std::uint64_t by) { return rewriter.build({shift.opcode, type}, {word, constant(by)}); };
+  const auto shifted = [&](const Operand& word, std::uint64_t by) {
+    return rewriter.build({shift.opcode, type}, {word, constant(by)});
+  };
   const auto funnel = [&](Opcode opcode) { return rewriter.build({opcode}, {low, high, constant(amount)}); };
   if (shift.opcode == Opcode::ShiftLeft) {
     if (amount >= 32) return replace_with_words(rewriter, shift, constant(0), shifted(low, amount - 32));
     return replace_with_words(rewriter, shift, shifted(low, amount), funnel(Opcode::FunnelLeft));
   }
   if (amount < 32) return replace_with_words(rewriter, shift, funnel(Opcode::FunnelRight), shifted(high, amount));
-  return replace_with_words(rewriter, shift, shifted(high, amount - 32), is_signed(type) ? shifted(high, 31) : constant(0));
+  return replace_with_words(rewriter, shift, shifted(high, amount - 32),
+                            is_signed(type) ? shifted(high, 31) : constant(0));
 }
 
 bool narrow_by_word(Rewriter& rewriter, const Instruction& instruction) {
@@ -106,7 +118,8 @@ bool narrow_by_word(Rewriter& rewriter, const Instruction& instruction) {
 bool narrow(Rewriter& rewriter, Instruction& instruction) {
   if (effect_of(instruction) != Effect::Pure || !instruction.kept.empty() || instruction.flags.any()) return false;
   if (instruction.opcode == Opcode::Convert) {
-    return std::max(bits_of(instruction.type), bits_of(instruction.source_type)) == 64 && narrow_conversion(rewriter, instruction);
+    return std::max(bits_of(instruction.type), bits_of(instruction.source_type)) == 64 &&
+           narrow_conversion(rewriter, instruction);
   }
   if (bits_of(instruction.type) != 64) return false;
   switch (instruction.opcode) {
@@ -127,7 +140,8 @@ class PairSplitter {
 
   void run() {
     for (Block& block : function_.blocks) {
-      for (Instruction& instruction : std::exchange(block.instructions, {})) split(std::move(instruction), block.instructions);
+      for (Instruction& instruction : std::exchange(block.instructions, {}))
+        split(std::move(instruction), block.instructions);
     }
     for_each_instruction(function_, [&](Instruction& phi) {
       if (phi.opcode == Opcode::Phi) for_each_input(phi, [&](Operand& source) { rename(source); });
@@ -155,13 +169,15 @@ class PairSplitter {
       return;
     }
     if (instruction.opcode == Opcode::Unpack) {
-      for (const int i : {0, 1}) words_[instruction.results[i].value()] = {word(word_of(instruction.sources[0], i)), kNoValue};
+      for (const int i : {0, 1})
+        words_[instruction.results[i].value()] = {word(word_of(instruction.sources[0], i)), kNoValue};
       return;
     }
     for (Operand& result : instruction.results) {
       if (result.width != Width::Pair) continue;
       const std::string name = value_of(function_, result.value()).name;
-      words_[result.value()] = {function_.new_value(Width::Word, name).value(), function_.new_value(Width::Word, name).value()};
+      words_[result.value()] = {function_.new_value(Width::Word, name).value(),
+                                function_.new_value(Width::Word, name).value()};
       rename(result);
     }
     out.push_back(std::move(instruction));

@@ -63,9 +63,12 @@ class Predicator {
     const Instruction branch = fork.instructions.back();
     const Operand condition = branch.sources[0];
     fork.instructions.pop_back();
-    const auto position = [&](BlockId side) { return std::ranges::find(join.predecessors, side) - join.predecessors.begin(); };
+    const auto position = [&](BlockId side) {
+      return std::ranges::find(join.predecessors, side) - join.predecessors.begin();
+    };
     // The longer side goes last, where its results can overwrite the other's in place.
-    const int last = function_.blocks[sides[0]].instructions.size() >= function_.blocks[sides[1]].instructions.size() ? 0 : 1;
+    const int last =
+        function_.blocks[sides[0]].instructions.size() >= function_.blocks[sides[1]].instructions.size() ? 0 : 1;
     const Operand last_runs = last == 0 ? condition : inverted(condition);
     const auto early = position(sides[1 - last]);
     const auto late = position(sides[last]);
@@ -91,7 +94,8 @@ class Predicator {
       Instruction instruction = instructions[i];
       if (is_access(instruction) && !instruction.guard.is_none()) {
         const Operand both = function_.new_value(Width::Predicate);
-        fork.instructions.push_back(make_instruction({Opcode::And, Type::Pred}, {both}, {runs, instruction.guard}, instruction.location));
+        fork.instructions.push_back(
+            make_instruction({Opcode::And, Type::Pred}, {both}, {runs, instruction.guard}, instruction.location));
         instruction.guard = both;
       } else if (is_access(instruction)) {
         instruction.guard = runs;
@@ -106,24 +110,28 @@ class Predicator {
     if (taken == other) return taken;
     if (traits_.predication && taken.is_value() && writers_.contains(taken.value()) && !taken.negate) {
       Instruction& writer = fork.instructions[writers_[taken.value()]];
-      const auto index = static_cast<std::size_t>(std::ranges::find(writer.results, taken.index, &Operand::index) - writer.results.begin());
+      const auto index = static_cast<std::size_t>(std::ranges::find(writer.results, taken.index, &Operand::index) -
+                                                  writer.results.begin());
       if (can_keep(writer, index, runs)) {
         writer.guard = runs;
-        for (std::size_t i = writer.kept.size(); i < writer.results.size(); ++i) writer.kept.push_back(Operand::immediate(0, writer.results[i].width));
+        for (std::size_t i = writer.kept.size(); i < writer.results.size(); ++i)
+          writer.kept.push_back(Operand::immediate(0, writer.results[i].width));
         writer.kept[index] = other;
         writers_.erase(taken.value());
         return taken;
       }
     }
     const Operand chosen = function_.new_value(taken.width);
-    fork.instructions.push_back(make_instruction({Opcode::Select, bits_type(taken.width)}, {chosen}, {runs, taken, other}, location));
+    fork.instructions.push_back(
+        make_instruction({Opcode::Select, bits_type(taken.width)}, {chosen}, {runs, taken, other}, location));
     return chosen;
   }
 
   bool can_keep(const Instruction& writer, std::size_t index, const Operand& runs) const {
     if (is_access(writer)) return writer.guard == runs;
-    const bool is_free_later = writer.opcode == Opcode::Pack || writer.opcode == Opcode::Unpack || writer.opcode == Opcode::Mov ||
-                               writer.opcode == Opcode::Convert || writer.opcode == Opcode::Select;
+    const bool is_free_later = writer.opcode == Opcode::Pack || writer.opcode == Opcode::Unpack ||
+                               writer.opcode == Opcode::Mov || writer.opcode == Opcode::Convert ||
+                               writer.opcode == Opcode::Select;
     const Operand& result = writer.results[index];
     return writer.guard.is_none() && writer.results.size() == 1 && !is_free_later && uses_[result.value()] == 1 &&
            (result.width == Width::Word || writer.type == Type::F64);
@@ -139,7 +147,8 @@ class Predicator {
 }  // namespace
 
 void predicate_branches(Function& function, const Traits& traits, const CompilerHabits& habits) {
-  for (int round = 0; round < kMostRounds && Predicator(function, traits, habits).run(); ++round) tidy_control_flow(function);
+  for (int round = 0; round < kMostRounds && Predicator(function, traits, habits).run(); ++round)
+    tidy_control_flow(function);
 }
 
 }  // namespace gpusim::isa

@@ -24,7 +24,8 @@ class Promoter {
 
   bool run() {
     for_each_instruction(function_, [&](const Instruction& instruction) {
-      if (const std::optional<Pointer> pointer = derived(instruction)) pointers_[instruction.results[0].value()] = pointer;
+      if (const std::optional<Pointer> pointer = derived(instruction))
+        pointers_[instruction.results[0].value()] = pointer;
     });
     for_each_instruction(function_, [&](const Instruction& instruction) { classify(instruction); });
     std::erase_if(accessed_, [&](std::uint32_t variable) { return escaped_.contains(variable); });
@@ -43,13 +44,16 @@ class Promoter {
   }
 
  private:
-  std::optional<Pointer> pointer_in(const Operand& operand) const { return operand.is_value() ? pointers_[operand.value()] : std::nullopt; }
+  std::optional<Pointer> pointer_in(const Operand& operand) const {
+    return operand.is_value() ? pointers_[operand.value()] : std::nullopt;
+  }
 
   std::optional<Pointer> derived(const Instruction& instruction) const {
     if (effect_of(instruction) != Effect::Pure || instruction.flags.any()) return std::nullopt;
     const Operand& first = instruction.sources[0];
     if (first.kind == OperandKind::Variable) {
-      return program_.variables[first.index].space == Space::Local ? std::optional(Pointer{first.index, first.bits}) : std::nullopt;
+      return program_.variables[first.index].space == Space::Local ? std::optional(Pointer{first.index, first.bits})
+                                                                   : std::nullopt;
     }
     std::optional<Pointer> pointer = pointer_in(first);
     const auto is_address_type = [](Type type) { return is_integer(type) && bits_of(type) >= 32; };
@@ -58,7 +62,8 @@ class Promoter {
       pointer->offset += instruction.sources[1].bits;
     } else if (pointer && instruction.opcode == Opcode::Pack && has_constant) {
       pointer->offset += instruction.sources[1].bits << 32;
-    } else if (instruction.opcode != Opcode::Convert || !is_address_type(instruction.type) || !is_address_type(instruction.source_type)) {
+    } else if (instruction.opcode != Opcode::Convert || !is_address_type(instruction.type) ||
+               !is_address_type(instruction.source_type)) {
       return std::nullopt;
     }
     if (pointer && instruction.results[0].width == Width::Word) pointer->offset &= 0xFFFF'FFFF;
@@ -68,8 +73,11 @@ class Promoter {
   std::optional<Pointer> accessed(const Instruction& access) const {
     if (access.opcode != Opcode::Load && access.opcode != Opcode::Store) return std::nullopt;
     std::optional<Pointer> place = pointer_in(access.sources[0]);
-    if (!place || (access.space != Space::Local && access.space != Space::Generic) || bits_of(access.type) < 32 || access.flags.has(Flag::Volatile)) return std::nullopt;
-    place->offset += static_cast<std::uint64_t>(access.offset) - (access.space == Space::Generic ? window_base(Space::Local) : 0);
+    if (!place || (access.space != Space::Local && access.space != Space::Generic) || bits_of(access.type) < 32 ||
+        access.flags.has(Flag::Volatile))
+      return std::nullopt;
+    place->offset +=
+        static_cast<std::uint64_t>(access.offset) - (access.space == Space::Generic ? window_base(Space::Local) : 0);
     if (access.space == Space::Local) place->offset &= 0xFFFF'FFFF;
     const std::uint64_t bytes = (access.results.size() + access.sources.size() - 1) * bytes_of(access.type);
     const std::uint64_t size = program_.variables[place->variable].bytes;
@@ -86,7 +94,9 @@ class Promoter {
 
   Operand word_at(const Pointer& place, std::uint64_t offset) {
     Operand& word = words_[{place.variable, place.offset + offset}];
-    if (word.is_none()) word = function_.new_value(Width::Word, program_.variables[place.variable].name + "+" + std::to_string(place.offset + offset));
+    if (word.is_none())
+      word = function_.new_value(Width::Word,
+                                 program_.variables[place.variable].name + "+" + std::to_string(place.offset + offset));
     return word;
   }
 
@@ -97,8 +107,10 @@ class Promoter {
       element.joined = false;
       std::vector<Operand> words{word_at(place, offset)};
       if (bits_of(access.type) == 64) words.push_back(word_at(place, offset + 4));
-      const Operation move = words.size() == 1 ? Operation{Opcode::Mov, Type::B32} : Operation{loads ? Opcode::Pack : Opcode::Unpack};
-      out.push_back(loads ? make_instruction(move, {element}, words, access.location) : make_instruction(move, words, {element}, access.location));
+      const Operation move =
+          words.size() == 1 ? Operation{Opcode::Mov, Type::B32} : Operation{loads ? Opcode::Pack : Opcode::Unpack};
+      out.push_back(loads ? make_instruction(move, {element}, words, access.location)
+                          : make_instruction(move, words, {element}, access.location));
       offset += bytes_of(access.type);
     }
   }

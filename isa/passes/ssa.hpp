@@ -5,8 +5,8 @@
 
 namespace gpusim::isa {
 
-// Needs a canonical graph without guards. A value that is read before any write reads as zero. Values that are in SSA form
-// already, phis included, stay as they are.
+// Needs a canonical graph without guards. A value that is read before any write reads as zero. Values that are in SSA
+// form already, phis included, stay as they are.
 void enter_ssa(Function& function);
 
 // Replaces phis and kept results by copies.

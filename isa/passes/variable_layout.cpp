@@ -17,7 +17,9 @@ constexpr std::uint64_t kDynamicSharedAlignment = 16;
 // CUDA's limit for a thread.
 constexpr std::uint64_t kLocalBytes = 512 * 1024;
 
-std::uint64_t round_up(std::uint64_t bytes, std::uint64_t alignment) { return (bytes + alignment - 1) / alignment * alignment; }
+std::uint64_t round_up(std::uint64_t bytes, std::uint64_t alignment) {
+  return (bytes + alignment - 1) / alignment * alignment;
+}
 
 void append(Variable& variable, std::uint64_t& end, std::uint64_t alignment = 1) {
   variable.address = round_up(end, std::max<std::uint64_t>(variable.alignment, alignment));
@@ -37,7 +39,8 @@ void place_static_variables(Program& program) {
     if (variable.space == Space::Global) append(variable, global, kGlobalAlignment);
     if (variable.space == Space::Constant) append(variable, constant);
     if (variable.space == Space::Shared && !variable.is_extern) append(variable, shared);
-    if (variable.is_extern) dynamic_alignment = std::max<std::uint64_t>({dynamic_alignment, variable.alignment, kDynamicSharedAlignment});
+    if (variable.is_extern)
+      dynamic_alignment = std::max<std::uint64_t>({dynamic_alignment, variable.alignment, kDynamicSharedAlignment});
   }
   shared = round_up(shared, dynamic_alignment);
   require_room(global - kGlobalVariableBase, kBufferBase - kGlobalVariableBase, "the global variables");
@@ -48,24 +51,34 @@ void place_static_variables(Program& program) {
 }
 
 std::uint64_t address_of(const Program& program, const Operand& symbol) {
-  return symbol.kind == OperandKind::Function ? kFunctionBase + symbol.index * kFunctionStride : program.variables[symbol.index].address + symbol.bits;
+  return symbol.kind == OperandKind::Function ? kFunctionBase + symbol.index * kFunctionStride
+                                              : program.variables[symbol.index].address + symbol.bits;
 }
 
 void relocate(const Program& program, Variable& variable) {
   for (const Relocation& relocation : variable.relocations) {
     const Operand& target = relocation.target;
-    const std::uint64_t address = address_of(program, target) + (target.kind == OperandKind::Variable ? window_base(program.variables[target.index].space) : 0);
+    const std::uint64_t address =
+        address_of(program, target) +
+        (target.kind == OperandKind::Variable ? window_base(program.variables[target.index].space) : 0);
     variable.initial.resize(std::max<std::size_t>(variable.initial.size(), relocation.offset + 8));
     for (int byte = 0; byte < 8; ++byte) variable.initial[relocation.offset + byte] = address >> 8 * byte & 0xFF;
   }
   variable.relocations.clear();
 }
 
-Operand local_address(Function& function, std::uint64_t offset, Width width, SourceLocation location, std::vector<Instruction>& out) {
+Operand local_address(Function& function, std::uint64_t offset, Width width, SourceLocation location,
+                      std::vector<Instruction>& out) {
   const Operand word = function.new_value(Width::Word);
-  out.push_back(make_instruction({Opcode::Add, Type::U32}, {word}, {function.is_kernel ? Operand::immediate(0) : Operand::of(Special::Frame), Operand::immediate(offset)}, location));
+  out.push_back(make_instruction(
+      {Opcode::Add, Type::U32}, {word},
+      {function.is_kernel ? Operand::immediate(0) : Operand::of(Special::Frame), Operand::immediate(offset)},
+      location));
   if (width == Width::Word) return word;
-  return out.emplace_back(make_instruction({Opcode::Pack}, {function.new_value(Width::Pair)}, {word, Operand::immediate(0)}, location)).results[0];
+  return out
+      .emplace_back(
+          make_instruction({Opcode::Pack}, {function.new_value(Width::Pair)}, {word, Operand::immediate(0)}, location))
+      .results[0];
 }
 
 }  // namespace
@@ -84,7 +97,8 @@ void lay_out_frame(const Program& program, Function& function) {
         if (source.kind != OperandKind::Variable || program.variables[source.index].space != Space::Local) continue;
         const auto [entry, is_new] = placed.try_emplace(source.index, program.variables[source.index]);
         if (is_new) append(entry->second, frame);
-        source = local_address(function, entry->second.address + source.bits, source.width, instruction.location, block.instructions);
+        source = local_address(function, entry->second.address + source.bits, source.width, instruction.location,
+                               block.instructions);
       }
       block.instructions.push_back(std::move(instruction));
     }

@@ -26,7 +26,8 @@ class Pending {
   void limit_for(const Operand& operand, std::optional<std::int64_t>& allowed) const {
     for (int word = 0; operand.is_register() && word < operand.words(); ++word) {
       const auto found = filled_by_.find({operand.bank, operand.index + word});
-      if (found != filled_by_.end()) allowed = std::min(allowed.value_or(issued_ - found->second), issued_ - found->second);
+      if (found != filled_by_.end())
+        allowed = std::min(allowed.value_or(issued_ - found->second), issued_ - found->second);
     }
   }
 
@@ -63,11 +64,14 @@ std::vector<Instruction> step(State& state, const Instruction& instruction, cons
     std::optional<std::int64_t> allowed;
     for_each_input(instruction, [&](const Operand& operand) { pending.limit_for(operand, allowed); });
     for (const Operand& result : instruction.results) pending.limit_for(result, allowed);
-    if ((instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Return) && !pending.is_empty()) allowed = 0;
+    if ((instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Return) && !pending.is_empty())
+      allowed = 0;
     if (allowed) {
       const bool is_memory = kCounters[counter] == WaitCounter::Memory;
-      const std::int64_t count = std::min<std::int64_t>(*allowed, is_memory ? traits.memory_counter_limit : traits.shared_counter_limit);
-      waits.push_back(make_instruction({is_memory ? Opcode::WaitMemory : Opcode::WaitShared}, {}, {Operand::immediate(count)}, instruction.location));
+      const std::int64_t count =
+          std::min<std::int64_t>(*allowed, is_memory ? traits.memory_counter_limit : traits.shared_counter_limit);
+      waits.push_back(make_instruction({is_memory ? Opcode::WaitMemory : Opcode::WaitShared}, {},
+                                       {Operand::immediate(count)}, instruction.location));
       pending.wait(count);
     }
     if (raised == kCounters[counter]) pending.issue(instruction);
@@ -85,7 +89,8 @@ void insert_waits(Function& function, const Traits& traits) {
       State state = at_entry[id];
       for (const Instruction& instruction : function.blocks[id].instructions) step(state, instruction, traits);
       for (const BlockId successor : function.blocks[id].successors) {
-        for (std::size_t counter = 0; counter < state.size(); ++counter) changed |= at_entry[successor][counter].merge(state[counter]) && successor <= id;
+        for (std::size_t counter = 0; counter < state.size(); ++counter)
+          changed |= at_entry[successor][counter].merge(state[counter]) && successor <= id;
       }
     }
   }

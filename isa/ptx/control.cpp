@@ -184,7 +184,8 @@ void lower_setmaxnreg(Lowering& in) {
   in.take_type();
   const std::uint64_t registers = in.immediate(0);
   std::vector<std::string>& roles = in.context().function().roles;
-  if (!in.context().function().is_kernel) in.refuse(in.term(0), "only a kernel's own body can change its register budget");
+  if (!in.context().function().is_kernel)
+    in.refuse(in.term(0), "only a kernel's own body can change its register budget");
   in.branch_around();
   in.emit({Opcode::Role}, {}, {Operand::immediate(registers)}, static_cast<std::int32_t>(roles.size()));
   roles.push_back((grows ? "up to " : "down to ") + std::to_string(registers));
@@ -211,7 +212,7 @@ void leave_function(Lowering& in) {
 }
 
 Rules control_rules() {
-  return {{"bra", lower_bra},   {"brx", lower_brx},   {"call", lower_call}, {"ret", lower_ret},
+  return {{"bra", lower_bra},   {"brx", lower_brx},   {"call", lower_call},  {"ret", lower_ret},
           {"exit", lower_exit}, {"trap", lower_trap}, {"brkpt", lower_trap}, {"setmaxnreg", lower_setmaxnreg}};
 }
 

@@ -10,7 +10,12 @@ namespace {
 class GreedyOrder {
  public:
   GreedyOrder(const Region& region, const Order& base, bool upward)
-      : region_(region), upward_(upward), rank_(base.size()), blockers_(base.size()), is_placed_(base.size()), unread_(region.values.size()) {
+      : region_(region),
+        upward_(upward),
+        rank_(base.size()),
+        blockers_(base.size()),
+        is_placed_(base.size()),
+        unread_(region.values.size()) {
     by_rank_ = upward ? Order(base.rbegin(), base.rend()) : base;
     for (std::size_t i = 0; i < by_rank_.size(); ++i) {
       const NodeId id = by_rank_[i];

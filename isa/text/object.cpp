@@ -27,7 +27,9 @@ class ObjectReader {
     std::istringstream lines{std::string(text)};
     std::uint32_t number = 1;
     for (std::string line; std::getline(lines, line); ++number) {
-      if (line.starts_with(kMark)) sections_.push_back({line.substr(kMark.size(), line.find_last_not_of(" \r") + 1 - kMark.size()), number, std::string(number, '\n')});
+      if (line.starts_with(kMark))
+        sections_.push_back({line.substr(kMark.size(), line.find_last_not_of(" \r") + 1 - kMark.size()), number,
+                             std::string(number, '\n')});
       if (sections_.empty()) refuse(1, "this is not a gpusim object; make one with `gpusim compile -c`");
       if (!line.starts_with(kMark)) sections_.back().text += line + '\n';
     }
@@ -43,12 +45,15 @@ class ObjectReader {
       function.linkage.is_separate = !settings.is_lto;
       function.linkage.max_regs = settings.max_regs;
     }
-    std::for_each(sections_.begin() + 2, sections_.end() - 1, [&](const Section& section) { add_code(parsed.program, section); });
+    std::for_each(sections_.begin() + 2, sections_.end() - 1,
+                  [&](const Section& section) { add_code(parsed.program, section); });
     return parsed;
   }
 
  private:
-  [[noreturn]] void refuse(std::uint32_t line, std::string_view message) const { throw InputError(file_.string(), text_, {line, 1}, message); }
+  [[noreturn]] void refuse(std::uint32_t line, std::string_view message) const {
+    throw InputError(file_.string(), text_, {line, 1}, message);
+  }
 
   ObjectSettings read_settings(const Section& header) const {
     ObjectSettings settings;
@@ -57,12 +62,16 @@ class ObjectReader {
       std::string word;
       words >> word;
       const auto value = parse_integer(word);
-      if (!value || *value < 1 || *value > 4096) refuse(header.line, fmt::format("expected a count from 1 to 4096, not '{}'", word));
+      if (!value || *value < 1 || *value > 4096)
+        refuse(header.line, fmt::format("expected a count from 1 to 4096, not '{}'", word));
       return static_cast<std::uint32_t>(*value);
     };
     for (std::string word; words >> word;) {
       if (word == "object") {
-        if (const std::uint32_t format = count(); format > kObjectFormat) refuse(header.line, fmt::format("this object is in format {}, but this gpusim reads up to {}; install a newer one", format, kObjectFormat));
+        if (const std::uint32_t format = count(); format > kObjectFormat)
+          refuse(header.line,
+                 fmt::format("this object is in format {}, but this gpusim reads up to {}; install a newer one", format,
+                             kObjectFormat));
       } else if (word == "max_regs") {
         settings.max_regs = count();
       } else if (word == "lto") {
@@ -76,15 +85,19 @@ class ObjectReader {
 
   void add_code(Program& unit, const Section& section) const {
     Program code = parse_isa(section.text, file_).program;
-    const bool agrees = std::ranges::equal(code.functions, unit.functions, {}, &Function::name, &Function::name) && code.variables.size() == unit.variables.size();
-    if (section.title != "code" || !code.allocated || !agrees) refuse(section.line, "expected `%% code`, with allocated code for the same functions and variables");
+    const bool agrees = std::ranges::equal(code.functions, unit.functions, {}, &Function::name, &Function::name) &&
+                        code.variables.size() == unit.variables.size();
+    if (section.title != "code" || !code.allocated || !agrees)
+      refuse(section.line, "expected `%% code`, with allocated code for the same functions and variables");
     for (std::size_t index = 0; index < code.functions.size(); ++index) {
       Function& function = code.functions[index];
       if (function.blocks.empty()) continue;
       for (Block& block : function.blocks) {
-        for (Instruction& instruction : block.instructions) instruction.location.file = file_index(unit, code.files[instruction.location.file]);
+        for (Instruction& instruction : block.instructions)
+          instruction.location.file = file_index(unit, code.files[instruction.location.file]);
       }
-      unit.functions[index].linkage.code.push_back({code.allocated->arch, std::move(function.blocks), function.resources});
+      unit.functions[index].linkage.code.push_back(
+          {code.allocated->arch, std::move(function.blocks), function.resources});
     }
   }
 
@@ -128,6 +141,8 @@ std::string print_object(const Program& unit, const std::optional<LaunchSpec>& l
   return out + fmt::format("{}end\n", kMark);
 }
 
-ParsedIsa parse_object(std::string_view text, const std::filesystem::path& file) { return ObjectReader(text, file).read(); }
+ParsedIsa parse_object(std::string_view text, const std::filesystem::path& file) {
+  return ObjectReader(text, file).read();
+}
 
 }  // namespace gpusim::isa

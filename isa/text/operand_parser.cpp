@@ -115,7 +115,9 @@ void append_source(Cursor& cursor, FunctionBuilder& builder, Type type, std::vec
   }
   if (cursor.accept("&")) {
     const bool is_variable = builder.symbols().variables.contains(cursor.peek().text);
-    operands.push_back(is_variable ? parse_named(cursor, builder, type, Role::Source) : Operand::function(builder.symbols().function_index(cursor.expect(TokenKind::Word, "a function's name").text)));
+    operands.push_back(is_variable ? parse_named(cursor, builder, type, Role::Source)
+                                   : Operand::function(builder.symbols().function_index(
+                                         cursor.expect(TokenKind::Word, "a function's name").text)));
     return;
   }
   const bool negate = cursor.accept(type == Type::Pred ? "!" : "-");

@@ -68,7 +68,9 @@ void parse_function_attributes(Cursor& cursor, Function& function, bool allocate
                                     {"required_block", required_block},
                                     {"spill_to_shared", [&] { directives.spill_to_shared = true; }, true},
                                     {"private", [&] { function.is_local = true; }, true},
-                                    {"weak", [&] { function.is_weak = true; }, true}, {"noinline", [&] { function.linkage.no_inline = true; }, true}, {"optimised", [&] { function.linkage.is_optimised = true; }, true}};
+                                    {"weak", [&] { function.is_weak = true; }, true},
+                                    {"noinline", [&] { function.linkage.no_inline = true; }, true},
+                                    {"optimised", [&] { function.linkage.is_optimised = true; }, true}};
   if (allocated) {
     attributes.insert(attributes.end(),
                       {count("frame_bytes", resources.frame_bytes, 0), count("array_bytes", resources.array_bytes, 0),

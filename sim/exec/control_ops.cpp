@@ -125,9 +125,13 @@ Step take_role(const Op& op, Wave& wave, LaneMask lanes) {
   const Device& device = wave.block->device();
   const std::uint32_t launched = device.program().allocated.value().max_regs;
   const std::uint32_t wanted = wave.word(op.sources[0], 0);
-  if (lanes != wave.alive) fault(wave, first_lane(lanes), "took a role with a budget while other lanes of its wave did not");
+  if (lanes != wave.alive)
+    fault(wave, first_lane(lanes), "took a role with a budget while other lanes of its wave did not");
   if (wave.block->set_registers(wave, wanted) > launched * device.waves_per_block()) {
-    fault(wave, first_lane(lanes), fmt::format("asked for {} registers, but the roles' budgets must average at most the {} that the block was launched with", wanted, launched));
+    fault(wave, first_lane(lanes),
+          fmt::format("asked for {} registers, but the roles' budgets must average at most the {} that the block was "
+                      "launched with",
+                      wanted, launched));
   }
   return Step::Plain;
 }

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 #include <array>
+#include <functional>
 
 #include "isa/compile.hpp"
 #include "isa/ptx/ptx.hpp"
@@ -59,13 +59,16 @@ class InputLoader {
       has_source_ = true;
     } else if (extension == ".isa" || extension == isa::kObjectExtension) {
       const std::string text = read_text_file(file);
-      isa::ParsedIsa parsed = extension == ".isa" ? isa::parse_isa(text, file, {options_.defines, options_.include_folders}) : isa::parse_object(text, file);
+      isa::ParsedIsa parsed = extension == ".isa"
+                                  ? isa::parse_isa(text, file, {options_.defines, options_.include_folders})
+                                  : isa::parse_object(text, file);
       units_.push_back(std::move(parsed.program));
       if (!launch_) launch_ = std::move(parsed.launch);
       constants_.insert(constants_.end(), parsed.constants.begin(), parsed.constants.end());
     } else {
-      throw InputError(fmt::format(
-          "{}: expected a name that ends in .isa, .ptx, .cu, .hip or .gobj, or for a launch file in .yaml", file.string()));
+      throw InputError(
+          fmt::format("{}: expected a name that ends in .isa, .ptx, .cu, .hip or .gobj, or for a launch file in .yaml",
+                      file.string()));
     }
   }
 
@@ -89,7 +92,9 @@ class InputLoader {
 
 }  // namespace
 
-Sources read_sources(std::span<const fs::path> files, const InputOptions& options) { return InputLoader(options).load(files); }
+Sources read_sources(std::span<const fs::path> files, const InputOptions& options) {
+  return InputLoader(options).load(files);
+}
 
 Input link_sources(Sources sources, const InputOptions& options) {
   Input input{isa::link(std::move(sources.units)), sources.launch.value_or(isa::LaunchSpec{})};
@@ -105,7 +110,9 @@ Input link_sources(Sources sources, const InputOptions& options) {
   return input;
 }
 
-Input load_input(std::span<const fs::path> files, const InputOptions& options) { return link_sources(read_sources(files, options), options); }
+Input load_input(std::span<const fs::path> files, const InputOptions& options) {
+  return link_sources(read_sources(files, options), options);
+}
 
 isa::Dim3 parse_dimensions(std::string_view text, std::string_view option) {
   std::array<std::uint32_t, 3> sizes{1, 1, 1};

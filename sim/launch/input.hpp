@@ -45,8 +45,8 @@ struct Sources {
 Sources read_sources(std::span<const std::filesystem::path> files, const InputOptions& options = {});
 Input link_sources(Sources sources, const InputOptions& options = {});
 
-// Reads and links objects and .isa, .ptx, .cu, .hip and launch files, chooses the kernel and applies the options. Throws
-// InputError.
+// Reads and links objects and .isa, .ptx, .cu, .hip and launch files, chooses the kernel and applies the options.
+// Throws InputError.
 Input load_input(std::span<const std::filesystem::path> files, const InputOptions& options = {});
 
 // "256", "32,8" or "32x8x2". `option` names it in the InputError.

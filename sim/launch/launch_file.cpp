@@ -42,7 +42,8 @@ class LaunchReader {
     std::ranges::replace(spaced, '\t', ' ');
     try {
       const std::vector<YAML::Node> documents = YAML::LoadAll(spaced);
-      if (documents.size() > 1 && !documents[1].IsNull()) refuse(documents[1], "a file holds one launch; remove the '---'");
+      if (documents.size() > 1 && !documents[1].IsNull())
+        refuse(documents[1], "a file holds one launch; remove the '---'");
       return documents.empty() ? YAML::Node() : documents[0];
     } catch (const YAML::Exception& error) {
       throw InputError(file_.string(), text_, position_of(error.mark), error.msg);

@@ -55,8 +55,11 @@ Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& opt
   const isa::AllocationSummary& summary = build.compiled.summary;
   build.block_is_assumed = !block;
   build.usage = {to_int(block ? block->count() : directives.max_threads.value_or(kUsualBlockThreads)),
-                 to_int(summary.vgprs), to_int(summary.agprs), to_int(summary.sgprs),
-                 to_int(std::uint64_t{summary.shared_bytes} + input.launch.shared_bytes), to_int(summary.barriers)};
+                 to_int(summary.vgprs),
+                 to_int(summary.agprs),
+                 to_int(summary.sgprs),
+                 to_int(std::uint64_t{summary.shared_bytes} + input.launch.shared_bytes),
+                 to_int(summary.barriers)};
   if (const std::optional<RealRegisters>& real = options.real_registers) {
     build.has_real_registers = true;
     build.usage.vgprs = compile.max_regs ? std::min(real->vgprs, to_int(build.max_regs())) : real->vgprs;

@@ -6,13 +6,15 @@
 
 namespace gpusim::sim {
 
-std::string make_object(isa::Program unit, const std::optional<isa::LaunchSpec>& launch, std::span<const Arch> archs, const isa::CompileOptions& options, bool is_lto) {
+std::string make_object(isa::Program unit, const std::optional<isa::LaunchSpec>& launch, std::span<const Arch> archs,
+                        const isa::CompileOptions& options, bool is_lto) {
   for (isa::Function& function : unit.functions) function.linkage.code.clear();
   for (const Arch& arch : archs) isa::add_object_code(unit, arch.target, options);
   return isa::print_object(unit, launch, {is_lto, options.max_regs});
 }
 
-std::vector<LinkTrial> compare_link_modes(const Arch& arch, const Sources& sources, InputOptions input, const isa::CompileOptions& options, const SimulateOptions& simulation) {
+std::vector<LinkTrial> compare_link_modes(const Arch& arch, const Sources& sources, InputOptions input,
+                                          const isa::CompileOptions& options, const SimulateOptions& simulation) {
   std::vector<LinkTrial> trials;
   for (const LinkMode mode : {LinkMode::Separate, LinkMode::Lto, LinkMode::Whole}) {
     const auto start = std::chrono::steady_clock::now();
@@ -21,13 +23,15 @@ std::vector<LinkTrial> compare_link_modes(const Arch& arch, const Sources& sourc
       isa::Program& unit = objects.units[i];
       const std::string file = unit.files.empty() ? "" : unit.files[0];
       const bool is_lto = mode == LinkMode::Lto;
-      unit = isa::parse_object(make_object(unit, std::nullopt, std::span(&arch, is_lto ? 0 : 1), options, is_lto), file).program;
+      unit = isa::parse_object(make_object(unit, std::nullopt, std::span(&arch, is_lto ? 0 : 1), options, is_lto), file)
+                 .program;
     }
     input.link = mode;
     const Input linked = link_sources(std::move(objects), input);
     LinkTrial& trial = trials.emplace_back(LinkTrial{mode, build_kernel(arch, linked, {options})});
     trial.build_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    if (linked.launch.grid) trial.timing = simulate(arch, trial.build, resolve_launch(linked.program, linked.launch), simulation);
+    if (linked.launch.grid)
+      trial.timing = simulate(arch, trial.build, resolve_launch(linked.program, linked.launch), simulation);
   }
   return trials;
 }

@@ -15,9 +15,11 @@ struct LinkTrial {
 };
 
 // The text of an object that holds one file, with code for each of the architectures.
-std::string make_object(isa::Program unit, const std::optional<isa::LaunchSpec>& launch, std::span<const Arch> archs, const isa::CompileOptions& options, bool is_lto);
+std::string make_object(isa::Program unit, const std::optional<isa::LaunchSpec>& launch, std::span<const Arch> archs,
+                        const isa::CompileOptions& options, bool is_lto);
 
 // Separate, LTO and whole-program, in that order.
-std::vector<LinkTrial> compare_link_modes(const Arch& arch, const Sources& sources, InputOptions input, const isa::CompileOptions& options, const SimulateOptions& simulation);
+std::vector<LinkTrial> compare_link_modes(const Arch& arch, const Sources& sources, InputOptions input,
+                                          const isa::CompileOptions& options, const SimulateOptions& simulation);
 
 }  // namespace gpusim::sim

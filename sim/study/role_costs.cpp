@@ -8,11 +8,14 @@ namespace {
 
 constexpr auto kIssue = static_cast<std::size_t>(Activity::Issue);
 
-double share(std::uint64_t part, std::uint64_t whole) { return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole); }
+double share(std::uint64_t part, std::uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
 
 }  // namespace
 
-RoleCosts::RoleCosts(const isa::Program& program) : kernel_(program.functions[0]), code_(code_origins(program)), tallies_(kernel_.roles.size()) {}
+RoleCosts::RoleCosts(const isa::Program& program)
+    : kernel_(program.functions[0]), code_(code_origins(program)), tallies_(kernel_.roles.size()) {}
 
 void RoleCosts::on_wave(const WaveSpan& span) {
   slots_.resize(std::max<std::size_t>(slots_.size(), span.place.sm + 1));
@@ -20,13 +23,15 @@ void RoleCosts::on_wave(const WaveSpan& span) {
   slots.resize(std::max<std::size_t>(slots.size(), span.place.slot + 1));
   Occupant& occupant = slots[span.place.slot];
   if (occupant.block != span.place.block) occupant = {span.place.block};
-  if (span.activity == Activity::Issue && span.pc < code_.size() && code_[span.pc].instruction->opcode == isa::Opcode::Role) {
+  if (span.activity == Activity::Issue && span.pc < code_.size() &&
+      code_[span.pc].instruction->opcode == isa::Opcode::Role) {
     // Roles of one name are one role.
     const std::string& name = kernel_.roles[code_[span.pc].instruction->offset];
     Tally* role = &tallies_[std::ranges::find(kernel_.roles, name) - kernel_.roles.begin()];
     role->waves += std::exchange(occupant.role, role) != role ? 1 : 0;
   }
-  if (occupant.role != nullptr) occupant.role->cycles[static_cast<std::size_t>(span.activity)] += span.until - span.from;
+  if (occupant.role != nullptr)
+    occupant.role->cycles[static_cast<std::size_t>(span.activity)] += span.until - span.from;
 }
 
 std::vector<RoleCost> RoleCosts::costs() const {
@@ -37,10 +42,12 @@ std::vector<RoleCost> RoleCosts::costs() const {
     const isa::Instruction& role = *origin.instruction;
     if (role.opcode != isa::Opcode::Role || tallies_[role.offset].waves == 0) continue;
     const Tally& tally = tallies_[role.offset];
-    RoleCost cost{kernel_.roles[role.offset], std::nullopt, share(tally.waves, blocks_), share(tally.cycles[kIssue], issued)};
+    RoleCost cost{kernel_.roles[role.offset], std::nullopt, share(tally.waves, blocks_),
+                  share(tally.cycles[kIssue], issued)};
     if (sets_budget(role)) cost.max_regs = role.sources[0].bits;
     const std::uint64_t all = std::reduce(tally.cycles.begin(), tally.cycles.end());
-    std::ranges::transform(tally.cycles, cost.activity.begin(), [&](std::uint64_t cycles) { return share(cycles, all); });
+    std::ranges::transform(tally.cycles, cost.activity.begin(),
+                           [&](std::uint64_t cycles) { return share(cycles, all); });
     costs.push_back(std::move(cost));
   }
   return costs;

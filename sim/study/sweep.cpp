@@ -69,7 +69,8 @@ std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch) {
   const auto most = static_cast<std::uint32_t>(target.scalar.max_per_wave + target.scalar.reserved);
   std::vector<std::uint32_t> budgets{most};
   for (int waves = 1; waves <= target.slots.waves_per_simd; ++waves) {
-    const std::optional<int> top = isa::most_scalar_registers(target, {.block_threads = target.wave_size * target.simds}, {.blocks_per_sm = waves});
+    const std::optional<int> top = isa::most_scalar_registers(
+        target, {.block_threads = target.wave_size * target.simds}, {.blocks_per_sm = waves});
     if (top && std::cmp_less(*top, budgets.back())) budgets.push_back(*top);
   }
   return budgets;

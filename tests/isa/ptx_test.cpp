@@ -33,7 +33,9 @@ std::string error_of(const std::string& text) {
   return "accepted";
 }
 
-std::string corpus_file(const std::string& name) { return read_text_file(GPUSIM_SOURCE_DIR "/tests/data/corpus/ptx/" + name); }
+std::string corpus_file(const std::string& name) {
+  return read_text_file(GPUSIM_SOURCE_DIR "/tests/data/corpus/ptx/" + name);
+}
 
 TEST(Ptx, TakesEveryInstructionOfTheCorpus) {
   int files = 0;
@@ -48,7 +50,9 @@ TEST(Ptx, TakesEveryInstructionOfTheCorpus) {
 
 TEST(Ptx, ReadsDirectivesAndLaysOutParameters) {
   const Function kernel = parse_ptx(kHead + R"(.visible .entry k(.param .u8 a, .param .u64 .ptr .global .align 1 b,
-      .param .align 16 .b8 c[20]) .maxntid 32, 4 .minnctapersm 3 .maxnreg 40 { .pragma "enable_smem_spilling"; ret; })", "k.ptx").functions[0];
+      .param .align 16 .b8 c[20]) .maxntid 32, 4 .minnctapersm 3 .maxnreg 40 { .pragma "enable_smem_spilling"; ret; })",
+                                    "k.ptx")
+                              .functions[0];
   EXPECT_EQ(kernel.directives.max_threads, 128);
   EXPECT_EQ(kernel.directives.min_blocks, 3);
   EXPECT_EQ(kernel.directives.max_regs, 40);
@@ -62,7 +66,8 @@ TEST(Ptx, EvaluatesInitialContents) {
   const Program program = parse_ptx(kHead + R"(
     .const .u8 grid[][3] = {{1 + 2 * 3, 010}, {-1, 0b11 << 2, 5 > 3 ? 9 : 0}};
     .global .f32 real = -1.5e0;
-    .global .u8 packed[8] = {0xFF(generic(grid) + 4), 0xFF00(generic(grid) + 4)};)", "k.ptx");
+    .global .u8 packed[8] = {0xFF(generic(grid) + 4), 0xFF00(generic(grid) + 4)};)",
+                                    "k.ptx");
   EXPECT_THAT(program.variables[0].initial, ElementsAre(7, 8, 0, 255, 12, 9));
   EXPECT_THAT(program.variables[1].initial, ElementsAre(0, 0, 0xC0, 0xBF));
   ASSERT_EQ(program.variables[2].relocations.size(), 1);
@@ -71,18 +76,23 @@ TEST(Ptx, EvaluatesInitialContents) {
 
 TEST(Ptx, GivesALibrarysLinesToTheirCaller) {
   const Program program = parse_ptx(kernel_with(".loc 1 7 1\n.loc 2 90 1, function_name f, inlined_at 1 7 1\ntrap;") +
-                                        "\n.file 1 \"\\345\\244\\264.cu\"\n.file 2 \"/cuda/include/cub/util.cuh\"", "k.ptx");
+                                        "\n.file 1 \"\\345\\244\\264.cu\"\n.file 2 \"/cuda/include/cub/util.cuh\"",
+                                    "k.ptx");
   EXPECT_EQ(describe(program, program.functions[0].blocks.back().instructions[0].location), "头.cu:7");
 }
 
 TEST(Ptx, ListsEverythingThatItRefusesByNameAndLine) {
-  const Program program = parse_ptx(kernel_with("wgmma.fence.sync.aligned;\n"
-                                                "cp.async.bulk.tensor.1d.shared::cluster.global [%r0], [%rd0, {%r1}], [%r2];\n"
-                                                "@p barrier.cluster.wait;\nshlf.b32 %r0, %r0, 1;\nadd.fast.u32 %r0, %r0, 1;") +
-                                        ".entry other() { ret; }", "k.ptx");
-  EXPECT_THAT(program.functions[0].unsupported,
-              ElementsAre(HasSubstr("k.ptx:5:1: 'wgmma.fence.sync.aligned'"), AllOf(HasSubstr(":6:"), HasSubstr("tensor memory accelerator")),
-                          AllOf(HasSubstr(":7:"), HasSubstr("clusters")), HasSubstr("did you mean 'sh"), HasSubstr(".fast")));
+  const Program program =
+      parse_ptx(kernel_with("wgmma.fence.sync.aligned;\n"
+                            "cp.async.bulk.tensor.1d.shared::cluster.global [%r0], [%rd0, {%r1}], [%r2];\n"
+                            "@p barrier.cluster.wait;\nshlf.b32 %r0, %r0, 1;\nadd.fast.u32 %r0, %r0, 1;") +
+                    ".entry other() { ret; }",
+                "k.ptx");
+  EXPECT_THAT(
+      program.functions[0].unsupported,
+      ElementsAre(HasSubstr("k.ptx:5:1: 'wgmma.fence.sync.aligned'"),
+                  AllOf(HasSubstr(":6:"), HasSubstr("tensor memory accelerator")),
+                  AllOf(HasSubstr(":7:"), HasSubstr("clusters")), HasSubstr("did you mean 'sh"), HasSubstr(".fast")));
   EXPECT_THAT(program.functions[1].unsupported, IsEmpty());
 }
 

@@ -92,18 +92,23 @@ TEST(Link, BadSymbolsNameTheirFiles) {
               AllOf(HasSubstr("a.isa:3"), HasSubstr("does not match"), HasSubstr("b.isa:1")));
 }
 
-std::vector<float> result_of(const std::string& workload, std::map<std::string, std::string> defines, const std::string& buffer) {
+std::vector<float> result_of(const std::string& workload, std::map<std::string, std::string> defines,
+                             const std::string& buffer) {
   const Input input = load_input(std::vector{kWorkloads / "cudadma" / workload}, {.defines = std::move(defines)});
   return KernelRun(input, {.arch = "c2050", .max_regs = 32}).values<float>(buffer);
 }
 
 TEST(DmaLibrary, EveryTransferAndBufferingComputesWhatThePlainKernelDoes) {
   EXPECT_EQ(result_of("saxpy.isa", {{"N", "28672"}, {"DMA", "1"}}, "y"), result_of("saxpy.isa", {{"N", "28672"}}, "y"));
-  EXPECT_EQ(result_of("staging.isa", {{"TURNS", "3"}, {"DMA", "1"}}, "out"), result_of("staging.isa", {{"TURNS", "3"}}, "out"));
+  EXPECT_EQ(result_of("staging.isa", {{"TURNS", "3"}, {"DMA", "1"}}, "out"),
+            result_of("staging.isa", {{"TURNS", "3"}}, "out"));
   for (const char* staged : {"1", "2"}) {
     for (const char* buffering : {"1", "2", "3"}) {
-      EXPECT_EQ(result_of("sgemv.isa", {{"STAGED", staged}, {"BUFFERING", buffering}}, "y"), result_of("sgemv.isa", {}, "y"));
-      EXPECT_EQ(result_of("stencil.isa", {{"SIDE", "64"}, {"DEPTH", "4"}, {"STAGED", staged}, {"BUFFERING", buffering}}, "out"), result_of("stencil.isa", {{"SIDE", "64"}, {"DEPTH", "4"}}, "out"));
+      EXPECT_EQ(result_of("sgemv.isa", {{"STAGED", staged}, {"BUFFERING", buffering}}, "y"),
+                result_of("sgemv.isa", {}, "y"));
+      EXPECT_EQ(result_of("stencil.isa", {{"SIDE", "64"}, {"DEPTH", "4"}, {"STAGED", staged}, {"BUFFERING", buffering}},
+                          "out"),
+                result_of("stencil.isa", {{"SIDE", "64"}, {"DEPTH", "4"}}, "out"));
     }
   }
 }
@@ -116,8 +121,12 @@ TEST(DmaLibrary, TheFftIsOne) {
   const std::size_t first = imaginary - 256;
   for (std::size_t frequency = 0; frequency < 256; ++frequency) {
     std::complex<double> sum;
-    for (std::size_t n = 0; n < 256; ++n) sum += std::complex<double>(points[first + n], points[imaginary + first + n]) * std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(frequency * n) / 256);
-    ASSERT_LT(std::abs(sum - std::complex<double>(spectra[first + frequency], spectra[imaginary + first + frequency])), 1e-3) << frequency;
+    for (std::size_t n = 0; n < 256; ++n)
+      sum += std::complex<double>(points[first + n], points[imaginary + first + n]) *
+             std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(frequency * n) / 256);
+    ASSERT_LT(std::abs(sum - std::complex<double>(spectra[first + frequency], spectra[imaginary + first + frequency])),
+              1e-3)
+        << frequency;
   }
 }
 

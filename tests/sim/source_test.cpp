@@ -72,10 +72,11 @@ TEST(Toolkit, LibrariesAgreeWithPlainCode) {
 
 // The hashes are those of the same computations done on the host.
 TEST(Triton, RunsScansRandomNumbersAndAttention) {
-  const std::map<std::string, std::uint32_t> hashes{{"triton_scan_sort", 0xd1e1e832}, {"triton_dropout_norm", 0x38866278}, {"triton_attention", 0x248fdb85}};
+  const std::map<std::string, std::uint32_t> hashes{
+      {"triton_scan_sort", 0xd1e1e832}, {"triton_dropout_norm", 0x38866278}, {"triton_attention", 0x248fdb85}};
   for (const auto& [kernel, hash] : hashes) {
-    Input input = with_launch(isa::parse_ptx(read_text_file(data_file("kernels/" + kernel + ".ptx")), kernel), kernel, 4, 128,
-                              {"in:u32[4096],init=random,seed=1", "out:u32[512]", "0", "0"});
+    Input input = with_launch(isa::parse_ptx(read_text_file(data_file("kernels/" + kernel + ".ptx")), kernel), kernel,
+                              4, 128, {"in:u32[4096],init=random,seed=1", "out:u32[512]", "0", "0"});
     input.launch.shared_bytes = 16384;
     for (const RunOptions& options : {RunOptions{"h100", 255}, RunOptions{"mi100", 24}}) {
       EXPECT_EQ(crc32(KernelRun(input, options).buffer("out").whole()), hash) << kernel << " on " << options.arch;

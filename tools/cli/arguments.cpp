@@ -116,7 +116,8 @@ std::vector<std::uint32_t> parse_counts(std::string_view text, std::string_view 
                                         std::uint32_t most) {
   std::vector<std::uint32_t> counts;
   for (const std::string_view item : split(text, ',')) {
-    for (const std::string& count : expand_range(std::string(item))) counts.push_back(parse_count(count, option, least, most));
+    for (const std::string& count : expand_range(std::string(item)))
+      counts.push_back(parse_count(count, option, least, most));
   }
   return counts;
 }
@@ -135,7 +136,8 @@ std::vector<std::string> expand_range(const std::string& text) {
   }
   std::vector<std::string> values;
   for (WideInt value = *first; value <= *last; value = multiplies ? value * step : value + step) {
-    if (values.size() == kMostValues) throw InputError(fmt::format("the range {} has over {} values", text, kMostValues));
+    if (values.size() == kMostValues)
+      throw InputError(fmt::format("the range {} has over {} values", text, kMostValues));
     values.push_back(fmt::to_string(value));
   }
   return values;

@@ -85,7 +85,8 @@ int dispatch(std::vector<std::string> words, Console& console) {
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {run_command(), sweep_command(), study_command(), diff_command(), compile_command(), link_command(), occupancy_command(), init_command(), archs_command()};
+  return {run_command(),  sweep_command(),     study_command(), diff_command(), compile_command(),
+          link_command(), occupancy_command(), init_command(),  archs_command()};
 }
 
 int run_command_line(std::vector<std::string> words, Console& console) {

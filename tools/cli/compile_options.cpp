@@ -22,7 +22,8 @@ isa::MechanismOverrides read_overrides(const Arguments& arguments) {
 
 OptionGroup compile_options() {
   return {"Register allocation",
-          {{"max-regs", "N", "vector registers per thread; a sweep takes 32,64, 24:255:8 or steps", 0, false, "maxrregcount"},
+          {{"max-regs", "N", "vector registers per thread; a sweep takes 32,64, 24:255:8 or steps", 0, false,
+            "maxrregcount"},
            {"max-sgprs", "N", "scalar registers per wave; a sweep takes a list too"},
            {"max-agprs", "N", "accumulation registers per thread"},
            {"min-waves", "N", "the budget that allows N waves per SIMD, as amdgpu_waves_per_eu"},

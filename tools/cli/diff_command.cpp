@@ -18,12 +18,14 @@ report::Record read_result(const std::string& file) {
   const auto* points = std::get_if<std::vector<report::Record>>(whole.find("points"));
   if (points == nullptr) return whole;
   const auto* best = std::get_if<std::int64_t>(whole.find("best"));
-  if (best == nullptr || *best < 0 || *best >= std::ssize(*points)) throw InputError(fmt::format("{}: \"best\" must be the index of one of the points", file));
+  if (best == nullptr || *best < 0 || *best >= std::ssize(*points))
+    throw InputError(fmt::format("{}: \"best\" must be the index of one of the points", file));
   return (*points)[*best];
 }
 
 int diff(const Arguments& arguments, Console& console) {
-  if (arguments.files().size() != 2) throw InputError("`diff` takes two files, each saved from --format json of run, compile or sweep");
+  if (arguments.files().size() != 2)
+    throw InputError("`diff` takes two files, each saved from --format json of run, compile or sweep");
   const std::vector<report::Limit> limits = read_limits(arguments);
   const report::Record before = read_result(arguments.files()[0]);
   const report::Record after = read_result(arguments.files()[1]);
@@ -34,7 +36,11 @@ int diff(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command diff_command() {
-  return {"diff", "BEFORE.json AFTER.json", "show what moved between two results", {limit_options(), output_options({{"all", "", "show minor changes too"}})}, diff};
+  return {"diff",
+          "BEFORE.json AFTER.json",
+          "show what moved between two results",
+          {limit_options(), output_options({{"all", "", "show minor changes too"}})},
+          diff};
 }
 
 }  // namespace gpusim::cli

@@ -3,7 +3,9 @@
 namespace gpusim::cli {
 
 OptionGroup limit_options() {
-  return {"Limits", {{"require", "LIMIT,...", "exit with status 3 unless it holds: 'waves>=4', no-spills, 'time_us<100'", 0, true}}};
+  return {
+      "Limits",
+      {{"require", "LIMIT,...", "exit with status 3 unless it holds: 'waves>=4', no-spills, 'time_us<100'", 0, true}}};
 }
 
 std::vector<report::Limit> read_limits(const Arguments& arguments) {
@@ -12,7 +14,8 @@ std::vector<report::Limit> read_limits(const Arguments& arguments) {
   return limits;
 }
 
-int enforce(std::span<const report::Limit> limits, Console& console, const report::Record& result, const report::Record* earlier) {
+int enforce(std::span<const report::Limit> limits, Console& console, const report::Record& result,
+            const report::Record* earlier) {
   constexpr int kLimitBroken = 3;
   int status = 0;
   for (const report::Limit& limit : limits) {

@@ -12,6 +12,7 @@ OptionGroup limit_options();
 std::vector<report::Limit> read_limits(const Arguments& arguments);
 
 // Logs each limit that is broken, and returns the exit status.
-int enforce(std::span<const report::Limit> limits, Console& console, const report::Record& result, const report::Record* earlier = nullptr);
+int enforce(std::span<const report::Limit> limits, Console& console, const report::Record& result,
+            const report::Record* earlier = nullptr);
 
 }  // namespace gpusim::cli

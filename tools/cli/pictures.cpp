@@ -17,7 +17,10 @@ OptionGroup picture_options() {
 }
 
 Pictures::Pictures(const Arguments& arguments, sim::Mode mode)
-    : html_file_(arguments.text("html")), trace_file_(arguments.text("trace")), has_timeline_(arguments.has("timeline")), prints_text_(read_format(arguments) == report::Format::Text) {
+    : html_file_(arguments.text("html")),
+      trace_file_(arguments.text("trace")),
+      has_timeline_(arguments.has("timeline")),
+      prints_text_(read_format(arguments) == report::Format::Text) {
   if (mode == sim::Mode::Functional && (html_file_ || trace_file_ || has_timeline_)) {
     throw InputError("--html, --trace and --timeline show where time went; --mode functional has none");
   }
@@ -25,7 +28,8 @@ Pictures::Pictures(const Arguments& arguments, sim::Mode mode)
   for (const std::filesystem::path file : {html_file_.value_or(""), trace_file_.value_or("")}) {
     std::error_code ignored;
     if (file.has_parent_path() && !std::filesystem::is_directory(file.parent_path(), ignored)) {
-      throw InputError(fmt::format("cannot write {}: there is no folder {}", file.string(), file.parent_path().string()));
+      throw InputError(
+          fmt::format("cannot write {}: there is no folder {}", file.string(), file.parent_path().string()));
     }
   }
 }
@@ -35,7 +39,8 @@ void Pictures::watch(sim::Observers& run) {
   if (trace_file_) run.add(trace_);
 }
 
-void Pictures::show_run(const sim::Arch& arch, const sim::Build& build, const sim::Timing& timing, Console& console) const {
+void Pictures::show_run(const sim::Arch& arch, const sim::Build& build, const sim::Timing& timing,
+                        Console& console) const {
   if (html_file_) write_file(*html_file_, report::run_page(arch, {build, timing}, *profile_));
   show_timelines(arch, build, profile_.get(), console);
 }
@@ -43,12 +48,14 @@ void Pictures::show_run(const sim::Arch& arch, const sim::Build& build, const si
 void Pictures::watch(std::vector<sim::SweepPoint>& points) const {
   if (!html_file_ && !has_timeline_) return;
   if (points.size() > report::kMostPagePoints) {
-    throw InputError(fmt::format("--html and --timeline take a sweep of up to {} points, not {}", report::kMostPagePoints, points.size()));
+    throw InputError(fmt::format("--html and --timeline take a sweep of up to {} points, not {}",
+                                 report::kMostPagePoints, points.size()));
   }
   for (sim::SweepPoint& point : points) point.profile = std::make_shared<sim::Profile>();
 }
 
-void Pictures::show_sweep(const sim::Arch& arch, const sim::Sweep& sweep, sim::SimulateOptions options, Console& console) {
+void Pictures::show_sweep(const sim::Arch& arch, const sim::Sweep& sweep, sim::SimulateOptions options,
+                          Console& console) {
   if (html_file_) write_file(*html_file_, report::sweep_page(arch, sweep));
   const sim::SweepPoint& best = sweep.points[sweep.best];
   const sim::Build& build = sweep.result(sweep.best).build;
@@ -59,7 +66,8 @@ void Pictures::show_sweep(const sim::Arch& arch, const sim::Sweep& sweep, sim::S
   show_timelines(arch, build, best.profile.get(), console);
 }
 
-void Pictures::show_timelines(const sim::Arch& arch, const sim::Build& build, const sim::Profile* profile, Console& console) const {
+void Pictures::show_timelines(const sim::Arch& arch, const sim::Build& build, const sim::Profile* profile,
+                              Console& console) const {
   if (has_timeline_) {
     const std::string text = report::timeline_text(arch, *profile);
     prints_text_ ? console.print(text) : console.print_aside(text);

@@ -23,7 +23,8 @@ class Pictures {
   void show_sweep(const sim::Arch& arch, const sim::Sweep& sweep, sim::SimulateOptions options, Console& console);
 
  private:
-  void show_timelines(const sim::Arch& arch, const sim::Build& build, const sim::Profile* profile, Console& console) const;
+  void show_timelines(const sim::Arch& arch, const sim::Build& build, const sim::Profile* profile,
+                      Console& console) const;
 
   std::optional<std::string> html_file_;
   std::optional<std::string> trace_file_;

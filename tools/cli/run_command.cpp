@@ -3,11 +3,11 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
-#include "tools/cli/limit_options.hpp"
-#include "tools/report/kernel_report.hpp"
 #include "tools/cli/explainer.hpp"
+#include "tools/cli/limit_options.hpp"
 #include "tools/cli/pictures.hpp"
 #include "tools/cli/real_registers.hpp"
+#include "tools/report/kernel_report.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -62,13 +62,13 @@ int run(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command run_command() {
-  return {
-      "run",
-      "--arch A INPUT...",
-      "allocate registers, simulate, and report",
-      {arch_options(), input_options(), compile_options(), real_register_options(), simulation_options(),
-       explanation_options(), picture_options(), limit_options(), output_options({{"dump", "BUFFER=FILE.npy", "write a buffer after the run", 0, true}})},
-      run};
+  return {"run",
+          "--arch A INPUT...",
+          "allocate registers, simulate, and report",
+          {arch_options(), input_options(), compile_options(), real_register_options(), simulation_options(),
+           explanation_options(), picture_options(), limit_options(),
+           output_options({{"dump", "BUFFER=FILE.npy", "write a buffer after the run", 0, true}})},
+          run};
 }
 
 }  // namespace gpusim::cli

@@ -29,10 +29,12 @@ study::Shard parse_shard(const std::string& text) {
 
 study::Study read_checked_study(const Arguments& arguments) {
   if (arguments.files().size() != 1) throw InputError("`study` takes one study file");
-  if (std::ranges::count_if(std::array{"shard", "merge", "slurm"}, [&](const char* name) { return arguments.has(name); }) > 1) {
+  if (std::ranges::count_if(std::array{"shard", "merge", "slurm"},
+                            [&](const char* name) { return arguments.has(name); }) > 1) {
     throw InputError("give only one of --shard, --merge and --slurm");
   }
-  if ((arguments.has("sbatch") || arguments.has("wait")) && !arguments.has("slurm")) throw InputError("--sbatch and --wait go with --slurm");
+  if ((arguments.has("sbatch") || arguments.has("wait")) && !arguments.has("slurm"))
+    throw InputError("--sbatch and --wait go with --slurm");
   study::Study read = study::read_study(arguments.files().front());
   study::check_study(read);
   return read;
@@ -41,31 +43,45 @@ study::Study read_checked_study(const Arguments& arguments) {
 // What one pass over the points found.
 struct Tally {
   std::size_t done = 0;
-  std::size_t new_points = 0;  // not in the journal
-  std::size_t changed = 0;     // those of them that once ran with other inputs
+  std::size_t new_points = 0;    // not in the journal
+  std::size_t changed = 0;       // those of them that once ran with other inputs
   std::set<std::size_t> shards;  // that hold them
 };
 
 class StudyCommand {
  public:
   StudyCommand(const Arguments& arguments, Console& console)
-      : arguments_(arguments), console_(console), format_(read_format(arguments)), threads_(read_simulation_options(arguments).threads),
-        shard_(parse_shard(arguments.text("shard").value_or("1/1"))), tasks_(arguments.count("slurm", 1, study::kMostShards).value_or(1)),
-        study_(read_checked_study(arguments)), folder_(arguments.text("output").value_or(study_.file.stem().string() + "-results")), runner_(study_), keys_(study_.size()) {}
+      : arguments_(arguments),
+        console_(console),
+        format_(read_format(arguments)),
+        threads_(read_simulation_options(arguments).threads),
+        shard_(parse_shard(arguments.text("shard").value_or("1/1"))),
+        tasks_(arguments.count("slurm", 1, study::kMostShards).value_or(1)),
+        study_(read_checked_study(arguments)),
+        folder_(arguments.text("output").value_or(study_.file.stem().string() + "-results")),
+        runner_(study_),
+        keys_(study_.size()) {}
 
   void run() {
     if (arguments_.has("dry-run")) return describe(visit_points(nullptr));
     if (arguments_.has("slurm") && !run_on_slurm()) return;
     // Also held while the result files are written.
-    study::JournalWriter writer(journal_folder(), arguments_.has("shard") ? fmt::format("shard-{}-of-{}", shard_.number, shard_.count) : "local");
+    study::JournalWriter writer(journal_folder(), arguments_.has("shard")
+                                                      ? fmt::format("shard-{}-of-{}", shard_.number, shard_.count)
+                                                      : "local");
     const bool only_merges = arguments_.has("merge") || arguments_.has("slurm");
     const Tally tally = visit_points(only_merges ? nullptr : &writer);
     if (only_merges && tally.new_points > 0) {
-      throw InputError(fmt::format("{} of {} have no result in {}{}; running the study again, here or with --slurm, runs only those", report::grouped(tally.new_points), counted(study_.size(), "point"), folder_.string(), tally.changed > 0 ? " for today's inputs" : ""));
+      throw InputError(
+          fmt::format("{} of {} have no result in {}{}; running the study again, here or with --slurm, runs only those",
+                      report::grouped(tally.new_points), counted(study_.size(), "point"), folder_.string(),
+                      tally.changed > 0 ? " for today's inputs" : ""));
     }
     note_changes(tally);
-    const std::string summary = fmt::format("{} ran, {} done before", counted(tally.new_points, "point"), report::grouped(tally.done));
-    if (arguments_.has("shard")) return console_.print(fmt::format("Shard {} of {}: {}.\n", shard_.number, shard_.count, summary));
+    const std::string summary =
+        fmt::format("{} ran, {} done before", counted(tally.new_points, "point"), report::grouped(tally.done));
+    if (arguments_.has("shard"))
+      return console_.print(fmt::format("Shard {} of {}: {}.\n", shard_.number, shard_.count, summary));
     publish(only_merges ? counted(tally.done, "point") + " merged" : summary);
   }
 
@@ -91,7 +107,8 @@ class StudyCommand {
       keys_[index] = point.key;
       const bool is_done = journal.has(point.key);
       if (!is_done && writer != nullptr) {
-        writer->append(point.key, study::journal_text(runner_.run(point, std::max<std::size_t>(1, threads_ / study_.size()), show_progress)));
+        writer->append(point.key, study::journal_text(runner_.run(
+                                      point, std::max<std::size_t>(1, threads_ / study_.size()), show_progress)));
       }
       const std::lock_guard lock(mutex);
       ++(is_done ? tally.done : tally.new_points);
@@ -103,15 +120,22 @@ class StudyCommand {
   }
 
   void note_changes(const Tally& tally) {
-    if (tally.changed > 0) console_.note(fmt::format("the workload, the architecture or gpusim itself has changed for {} that ran before", counted(tally.changed, "point")));
+    if (tally.changed > 0)
+      console_.note(fmt::format("the workload, the architecture or gpusim itself has changed for {} that ran before",
+                                counted(tally.changed, "point")));
   }
 
-  study::SlurmJob slurm_job(const Tally& tally) const { return {study_.file, folder_, tasks_, tally.shards, arguments_.texts("sbatch")}; }
+  study::SlurmJob slurm_job(const Tally& tally) const {
+    return {study_.file, folder_, tasks_, tally.shards, arguments_.texts("sbatch")};
+  }
 
   void describe(const Tally& tally) {
     note_changes(tally);
-    console_.print(fmt::format("{} to run, {} done before.\n", counted(tally.new_points, "point"), report::grouped(tally.done)));
-    if (arguments_.has("slurm")) console_.print(fmt::format("The job's scripts are in {}\n", study::write_slurm_scripts(slurm_job(tally)).string()));
+    console_.print(
+        fmt::format("{} to run, {} done before.\n", counted(tally.new_points, "point"), report::grouped(tally.done)));
+    if (arguments_.has("slurm"))
+      console_.print(
+          fmt::format("The job's scripts are in {}\n", study::write_slurm_scripts(slurm_job(tally)).string()));
   }
 
   // False if the job is still to run.
@@ -121,10 +145,12 @@ class StudyCommand {
     note_changes(tally);
     const study::SlurmJob job = slurm_job(tally);
     const fs::path logs = study::write_slurm_scripts(job);
-    console_.note(fmt::format("submitting {} as {}; the logs are in {}", counted(tally.new_points, "point"), counted(job.shards.size(), "task"), logs.string()));
+    console_.note(fmt::format("submitting {} as {}; the logs are in {}", counted(tally.new_points, "point"),
+                              counted(job.shards.size(), "task"), logs.string()));
     const std::string array = study::submit_array(job, arguments_.has("wait"));
     if (arguments_.has("wait")) return true;
-    console_.print(fmt::format("Submitted job {}. Job {} then writes {}\n", array, study::submit_merge(job, array), (folder_ / study::kCsvFile).string()));
+    console_.print(fmt::format("Submitted job {}. Job {} then writes {}\n", array, study::submit_merge(job, array),
+                               (folder_ / study::kCsvFile).string()));
     return false;
   }
 
@@ -132,10 +158,15 @@ class StudyCommand {
     const study::Results results(study_, study::Journal(journal_folder()), std::move(keys_));
     results.write(folder_);
     std::vector<std::string> files{std::string(study::kCsvFile), std::string(study::kJsonLinesFile)};
-    if (const std::optional<std::string> chart = study::results_chart(results)) write_file(folder_ / files.emplace_back("chart.svg"), *chart);
-    if (results.failures() > 0) console_.note(fmt::format("{} failed; the first: {}", counted(results.failures(), "row"), report::printable(results.first_failure())));
-    if (format_ != report::Format::Text) return results.print(format_, [&](std::string_view line) { console_.print(line); });
-    console_.print(fmt::format("{}{}. Wrote {} to {}: {}.\n", study::results_table(results), summary, counted(results.rows(), "row"), folder_.string(), report::listed(files)));
+    if (const std::optional<std::string> chart = study::results_chart(results))
+      write_file(folder_ / files.emplace_back("chart.svg"), *chart);
+    if (results.failures() > 0)
+      console_.note(fmt::format("{} failed; the first: {}", counted(results.failures(), "row"),
+                                report::printable(results.first_failure())));
+    if (format_ != report::Format::Text)
+      return results.print(format_, [&](std::string_view line) { console_.print(line); });
+    console_.print(fmt::format("{}{}. Wrote {} to {}: {}.\n", study::results_table(results), summary,
+                               counted(results.rows(), "row"), folder_.string(), report::listed(files)));
   }
 
   const Arguments& arguments_;

@@ -5,10 +5,10 @@
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
 #include "tools/cli/limit_options.hpp"
-#include "tools/report/kernel_report.hpp"
 #include "tools/cli/pictures.hpp"
 #include "tools/cli/real_registers.hpp"
 #include "tools/cli/sweep_points.hpp"
+#include "tools/report/kernel_report.hpp"
 #include "tools/report/sweep_report.hpp"
 
 namespace gpusim::cli {
@@ -51,7 +51,8 @@ Command sweep_command() {
           "--arch A INPUT... [--max-regs LIST] [--max-sgprs LIST] [-D NAME=LIST]",
           "run at several register budgets or values of a constant, and recommend one",
           {arch_options(), input_options(), compile_options(), real_register_options(), simulation_options(),
-           picture_options(), limit_options(), output_options({{"svg", "FILE", "write the chart, for a paper or a slide"}})},
+           picture_options(), limit_options(),
+           output_options({{"svg", "FILE", "write the chart, for a paper or a slide"}})},
           sweep};
 }
 

@@ -16,7 +16,8 @@ using Budgets = std::vector<std::optional<std::uint32_t>>;
 constexpr std::size_t kMostPoints = 1024;
 
 void require_few(std::size_t points) {
-  if (points > kMostPoints) throw InputError(fmt::format("a sweep may have {} points; `gpusim study` runs more", kMostPoints));
+  if (points > kMostPoints)
+    throw InputError(fmt::format("a sweep may have {} points; `gpusim study` runs more", kMostPoints));
 }
 
 // A comma inside brackets, as in max(a,b), separates nothing.
@@ -45,7 +46,9 @@ std::vector<Constants> swept_constants(const Constants& given) {
   return combinations;
 }
 
-bool asks_for_steps(const Arguments& arguments, std::string_view option) { return lower_case(arguments.text(option).value_or("")) == kSteps; }
+bool asks_for_steps(const Arguments& arguments, std::string_view option) {
+  return lower_case(arguments.text(option).value_or("")) == kSteps;
+}
 
 Budgets as_budgets(const std::vector<std::uint32_t>& counts) { return {counts.begin(), counts.end()}; }
 
@@ -56,7 +59,8 @@ Budgets scalar_budgets(const Arguments& arguments, const sim::Arch& arch) {
 }
 
 // Adds a copy of `point` for each vector budget.
-void add_budgets(const Arguments& arguments, const sim::Arch& arch, sim::SweepPoint point, bool others_vary, std::vector<sim::SweepPoint>& points) {
+void add_budgets(const Arguments& arguments, const sim::Arch& arch, sim::SweepPoint point, bool others_vary,
+                 std::vector<sim::SweepPoint>& points) {
   const std::vector<sim::RealRegisters> real = read_real_registers(arguments, point.input->launch.kernel);
   if (real.size() == 1) point.options.real_registers = real.front();
   const std::optional<std::string> listed = arguments.text("max-regs");
@@ -69,8 +73,10 @@ void add_budgets(const Arguments& arguments, const sim::Arch& arch, sim::SweepPo
     budgets = others_vary && !listed ? Budgets(1) : as_budgets(sim::default_budgets(arch, *point.input, point.options));
   }
   if (real.size() > 1 && real.size() != budgets.size()) {
-    throw InputError(fmt::format("there are {} budgets but {} counts from the real compiler; give one for each budget, "
-                    "or only that of the uncapped build", budgets.size(), real.size()));
+    throw InputError(
+        fmt::format("there are {} budgets but {} counts from the real compiler; give one for each budget, "
+                    "or only that of the uncapped build",
+                    budgets.size(), real.size()));
   }
   require_few(points.size() + budgets.size());
   for (std::size_t i = 0; i < budgets.size(); ++i) {

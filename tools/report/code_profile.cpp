@@ -30,7 +30,9 @@ struct Line {
 
 bool moves_a_spill(const isa::Function& function, const isa::Instruction& instruction) {
   if (instruction.opcode == isa::Opcode::Spill || instruction.opcode == isa::Opcode::Reload) return true;
-  return std::ranges::any_of(instruction.spills, [&](std::uint32_t entry) { return function.spills[entry].route != isa::SpillRoute::Recomputed; });
+  return std::ranges::any_of(instruction.spills, [&](std::uint32_t entry) {
+    return function.spills[entry].route != isa::SpillRoute::Recomputed;
+  });
 }
 
 std::vector<Record> rows_of(const std::vector<Line>& lines, std::size_t most_rows) {
@@ -41,8 +43,11 @@ std::vector<Record> rows_of(const std::vector<Line>& lines, std::size_t most_row
     const std::size_t count = std::min(group, lines.size() - first);
     for (std::size_t i = 1; i < count; ++i) line.absorb(lines[first + i]);
     Record& row = rows.emplace_back();
-    row.add("at", line.place).add("text", line.text.substr(0, kLongestLine) + (count > 1 ? fmt::format("  (and {} more)", count - 1) : ""));
-    row.add("live", line.live).add("spills", line.spills).add("cycles", std::vector<std::int64_t>(line.cycles.begin(), line.cycles.end()));
+    row.add("at", line.place)
+        .add("text", line.text.substr(0, kLongestLine) + (count > 1 ? fmt::format("  (and {} more)", count - 1) : ""));
+    row.add("live", line.live)
+        .add("spills", line.spills)
+        .add("cycles", std::vector<std::int64_t>(line.cycles.begin(), line.cycles.end()));
   }
   return rows;
 }
@@ -57,9 +62,12 @@ Record code_profile(const isa::Program& program, const sim::Profile& profile, st
     const isa::Instruction& instruction = *origin.instruction;
     const isa::Function& function = program.functions[origin.function];
     const isa::SourceLocation location = instruction.location;
-    Line line{place(program, location), isa::print_instruction(program, function, instruction), instruction.live[static_cast<std::size_t>(isa::Bank::Vector)].value_or(0), moves_a_spill(function, instruction) ? 1 : 0};
+    Line line{place(program, location), isa::print_instruction(program, function, instruction),
+              instruction.live[static_cast<std::size_t>(isa::Bank::Vector)].value_or(0),
+              moves_a_spill(function, instruction) ? 1 : 0};
     if (listing.size() < profile.instructions().size()) line.cycles = profile.instructions()[listing.size()];
-    by_place.try_emplace({location.file, location.line}, Line{line.place, sources.at(location)}).first->second.absorb(line);
+    by_place.try_emplace({location.file, location.line}, Line{line.place, sources.at(location)})
+        .first->second.absorb(line);
     listing.push_back(std::move(line));
   }
   std::vector<Line> source(by_place.size());

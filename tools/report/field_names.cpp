@@ -12,7 +12,9 @@ namespace gpusim::report {
 
 std::string field_named(const std::string& name, std::span<const std::string> keys) {
   const std::string given = lower_case(name);
-  const std::string ending = given == "waves" ? ".waves_per_simd" : given == "spills" ? ".spill_store_bytes" : "." + given;
+  const std::string ending = given == "waves"    ? ".waves_per_simd"
+                             : given == "spills" ? ".spill_store_bytes"
+                                                 : "." + given;
   const auto depth = [](const std::string& key) { return std::ranges::count(key, '.'); };
   std::vector<std::string> matches;
   std::vector<std::string> known{"waves", "spills"};

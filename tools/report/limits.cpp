@@ -47,7 +47,8 @@ Limit parse_limit(const std::string& text) {
   if (limit.is_relative) number.pop_back();
   const std::optional<double> bound = parse_real(number.substr(number.starts_with('+') ? 1 : 0));
   if (limit.field.empty() || std::ranges::count(kRelations, limit.relation) == 0 || !bound || !std::isfinite(*bound)) {
-    throw InputError(fmt::format("--require takes no-spills, or a comparison in quotes such as 'waves>=4' or 'time_us<=+5%', not '{}'", text));
+    throw InputError(fmt::format(
+        "--require takes no-spills, or a comparison in quotes such as 'waves>=4' or 'time_us<=+5%', not '{}'", text));
   }
   limit.bound = *bound;
   return limit;
@@ -58,7 +59,9 @@ std::optional<std::string> breach_of(const Limit& limit, const Record& result, c
   double bound = limit.bound;
   std::string before;
   if (limit.is_relative) {
-    if (earlier == nullptr) throw InputError(fmt::format("--require {}: a percentage needs an earlier result, so it goes with `gpusim diff`", limit.text));
+    if (earlier == nullptr)
+      throw InputError(
+          fmt::format("--require {}: a percentage needs an earlier result, so it goes with `gpusim diff`", limit.text));
     const double old_value = field_of(*earlier, limit).second;
     bound = old_value * (100 + limit.bound) / 100;
     before = fmt::format(", and was {:.9g}", old_value);

@@ -20,7 +20,8 @@ constexpr double kLegendTop = kFloor + 74;
 constexpr double kLegendRow = 22;
 constexpr double kLetterWidth = 8.5;
 
-constexpr std::array<std::string_view, kMostCurves> kColours{"#1f6fd0", "#d6452c", "#0b8a5f", "#d99a00", "#8a4fc8", "#1b2330", "#22b0c8", "#d45fa0", "#8a5a2b", "#8a96a6"};
+constexpr std::array<std::string_view, kMostCurves> kColours{"#1f6fd0", "#d6452c", "#0b8a5f", "#d99a00", "#8a4fc8",
+                                                             "#1b2330", "#22b0c8", "#d45fa0", "#8a5a2b", "#8a96a6"};
 
 // 1, 2 or 5 times a power of ten, such that about five of them reach `most`.
 double tick_step(double most) {
@@ -77,7 +78,8 @@ std::string to_svg(const LineChart& chart) {
     const Ink ink{"curve", kColours.at(index)};
     std::vector<Spot> spots;
     for (std::size_t place = 0; place < curve.values.size(); ++place) {
-      if (const std::optional<double> value = curve.values[place]) spots.push_back({place_x(chart, place), kFloor - (kFloor - kTop) * *value / top});
+      if (const std::optional<double> value = curve.values[place])
+        spots.push_back({place_x(chart, place), kFloor - (kFloor - kTop) * *value / top});
     }
     svg.line(spots, ink, 2.5);
     for (const Spot& spot : spots) svg.dot(spot, 4, ink);

@@ -51,7 +51,8 @@ std::string phrase_for(const sim::Arch& arch, sim::Traffic traffic) {
 }
 
 std::string phrase_for(const sim::Arch& arch, sim::Phase phase) {
-  const std::array<std::string_view, sim::kPhases> phrases{"issuing", "waiting its turn", "arithmetic latency", sim::words_of(arch).shared, "memory", "spills", "barrier"};
+  const std::array<std::string_view, sim::kPhases> phrases{
+      "issuing", "waiting its turn", "arithmetic latency", sim::words_of(arch).shared, "memory", "spills", "barrier"};
   return std::string(phrases[static_cast<std::size_t>(phase)]);
 }
 

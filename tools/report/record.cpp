@@ -64,7 +64,8 @@ void flatten(const Record& record, const std::string& prefix, bool with_lists, R
     if (const auto* nested = std::get_if<Record>(&field.value)) {
       flatten(*nested, column + ".", with_lists, flat);
     } else if (const auto* list = std::get_if<std::vector<Record>>(&field.value)) {
-      for (std::size_t i = 0; with_lists && i < list->size(); ++i) flatten((*list)[i], fmt::format("{}.{}.", column, i), true, flat);
+      for (std::size_t i = 0; with_lists && i < list->size(); ++i)
+        flatten((*list)[i], fmt::format("{}.{}.", column, i), true, flat);
     } else {
       flat.add(column, field.value);
     }
@@ -133,7 +134,8 @@ Record from_json(std::string_view text, std::string_view file) {
   } catch (const std::exception& error) {
     // The library's messages start with a code in brackets.
     const std::string_view cause = error.what();
-    throw InputError(fmt::format("{}: not the JSON of --format json: {}", file, cause.substr(cause.starts_with('[') ? cause.find(' ') + 1 : 0)));
+    throw InputError(fmt::format("{}: not the JSON of --format json: {}", file,
+                                 cause.substr(cause.starts_with('[') ? cause.find(' ') + 1 : 0)));
   }
 }
 

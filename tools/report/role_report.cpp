@@ -32,7 +32,9 @@ std::string roles_text(std::span<const sim::RoleCost> roles) {
   Table table("lrrrl");
   table.add({"Role", "per block", "budget", "issued", "where its cycles went"});
   for (const sim::RoleCost& role : roles) {
-    table.add({printable(role.name), fmt::format("{:.3g}", role.waves_per_block), role.max_regs ? std::to_string(*role.max_regs) : "-", percent(role.issued_share), main_activities(role)});
+    table.add({printable(role.name), fmt::format("{:.3g}", role.waves_per_block),
+               role.max_regs ? std::to_string(*role.max_regs) : "-", percent(role.issued_share),
+               main_activities(role)});
   }
   return "\n" + table.str();
 }

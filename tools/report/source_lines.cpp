@@ -32,7 +32,8 @@ std::vector<std::string> read_lines(const std::string& file) {
 
 std::string place(const isa::Program& program, isa::SourceLocation location) {
   if (location.line == 0 || location.file >= program.files.size()) return "?";
-  return printable(fmt::format("{}:{}", std::filesystem::path(program.files[location.file]).filename().string(), location.line));
+  return printable(
+      fmt::format("{}:{}", std::filesystem::path(program.files[location.file]).filename().string(), location.line));
 }
 
 std::string SourceLines::at(isa::SourceLocation location) {

@@ -39,9 +39,14 @@ constexpr Panel kSpills{kWaves.floor, kWaves.floor + 90};
 class SweepChart {
  public:
   SweepChart(const sim::Arch& arch, const sim::Sweep& sweep)
-      : words_(sim::words_of(arch)), sweep_(sweep), axes_(axes_of(arch, sweep)), order_(sweep.points.size()),
+      : words_(sim::words_of(arch)),
+        sweep_(sweep),
+        axes_(axes_of(arch, sweep)),
+        order_(sweep.points.size()),
         pitch_((kWidth - kLeft - kRight) / static_cast<double>(order_.size())),
-        height_(kSpills.floor + kAxisRow * static_cast<double>(axes_.size()) + 14), title_(sweep_title(arch, sweep)), svg_(kWidth, height_, title_) {
+        height_(kSpills.floor + kAxisRow * static_cast<double>(axes_.size()) + 14),
+        title_(sweep_title(arch, sweep)),
+        svg_(kWidth, height_, title_) {
     std::iota(order_.begin(), order_.end(), 0);
     if (axes_.front().is_constant) return;
     std::ranges::stable_sort(order_, {}, [&](std::size_t point) {
@@ -53,7 +58,8 @@ class SweepChart {
   std::string draw() && {
     svg_.text({16, 28}, title_, {.size = 19, .ink = {"heading", kTextInk.colour}, .bold = true});
     for (std::size_t column = 0; column < order_.size(); ++column) {
-      svg_.rectangle({left(column), kTop}, {pitch_, height_ - kTop - 4}, {"column", "none"}, fmt::format(R"(data-point="{}")", order_[column]));
+      svg_.rectangle({left(column), kTop}, {pitch_, height_ - kTop - 4}, {"column", "none"},
+                     fmt::format(R"(data-point="{}")", order_[column]));
     }
     draw_speed();
     draw_staircase();
@@ -70,17 +76,21 @@ class SweepChart {
   // Crowded columns are labelled at intervals, counted from the winner.
   bool is_labelled(std::size_t column) const {
     const std::ptrdiff_t best = std::ranges::find(order_, sweep_.best) - order_.begin();
-    return (static_cast<std::ptrdiff_t>(column) - best) % static_cast<std::ptrdiff_t>(std::ceil(kLabelWidth / pitch_)) == 0;
+    return (static_cast<std::ptrdiff_t>(column) - best) %
+               static_cast<std::ptrdiff_t>(std::ceil(kLabelWidth / pitch_)) ==
+           0;
   }
 
   // Names the panel, and returns the height on the page of each column's value.
   template <class Measure>
-  std::vector<double> open_panel(Panel panel, Ink ink, std::string_view name, std::string_view unit, const Measure& measure) {
+  std::vector<double> open_panel(Panel panel, Ink ink, std::string_view name, std::string_view unit,
+                                 const Measure& measure) {
     svg_.text({16, panel.floor - 32}, name, {.size = 17, .ink = ink, .bold = true});
     svg_.text({16, panel.floor - 12}, unit, {.size = 14, .ink = kFaintInk});
     svg_.line(std::array{Spot{16, panel.floor}, Spot{kWidth - kRight, panel.floor}}, kRuleInk, 1);
     std::vector<double> heights;
-    for (std::size_t column = 0; column < order_.size(); ++column) heights.push_back(ran(column) ? measure(order_[column]) : 0);
+    for (std::size_t column = 0; column < order_.size(); ++column)
+      heights.push_back(ran(column) ? measure(order_[column]) : 0);
     const double most = std::max(std::ranges::max(heights), 1e-9);
     for (double& height : heights) height = panel.floor - height / most * (panel.floor - panel.top - kHeadroom);
     return heights;
@@ -92,7 +102,8 @@ class SweepChart {
   }
 
   void label(std::size_t column, double y, std::string_view text, Ink ink = kTextInk) {
-    if (is_labelled(column)) svg_.text({centre(column), y - 7}, text, {16, "middle", ink, order_[column] == sweep_.best});
+    if (is_labelled(column))
+      svg_.text({centre(column), y - 7}, text, {16, "middle", ink, order_[column] == sweep_.best});
   }
 
   void draw_speed() {
@@ -109,10 +120,12 @@ class SweepChart {
 
   void draw_staircase() {
     const auto waves = [&](std::size_t point) { return sweep_.result(point).build.occupancy.waves_per_sm; };
-    const std::vector<double> tops = open_panel(kWaves, kWavesInk, "Occupancy", fmt::format("{}s per {}", words_.wave, words_.sm), waves);
+    const std::vector<double> tops =
+        open_panel(kWaves, kWavesInk, "Occupancy", fmt::format("{}s per {}", words_.wave, words_.sm), waves);
     std::vector<Spot> stairs;
     for (std::size_t column = 0; column < order_.size(); ++column) {
-      svg_.rectangle({left(column), tops[column]}, {pitch_, kWaves.floor - tops[column]}, kWavesInk, R"(fill-opacity="0.14")");
+      svg_.rectangle({left(column), tops[column]}, {pitch_, kWaves.floor - tops[column]}, kWavesInk,
+                     R"(fill-opacity="0.14")");
       stairs.insert(stairs.end(), {{left(column), tops[column]}, {left(column + 1), tops[column]}});
       if (ran(column)) label(column, tops[column], grouped(waves(order_[column])));
     }
@@ -133,9 +146,14 @@ class SweepChart {
     double y = kSpills.floor;
     for (const SweepAxis& axis : axes_) {
       y += kAxisRow;
-      svg_.text({16, y}, axis.is_constant ? axis.name : axis.name == words_.vgprs ? "Register budget" : "SGPR budget", {.size = 17, .bold = true});
+      svg_.text({16, y},
+                axis.is_constant            ? axis.name
+                : axis.name == words_.vgprs ? "Register budget"
+                                            : "SGPR budget",
+                {.size = 17, .bold = true});
       for (std::size_t column = 0; column < order_.size(); ++column) {
-        if (is_labelled(column)) svg_.text({centre(column), y}, axis.values[order_[column]], {17, "middle", kTextInk, true});
+        if (is_labelled(column))
+          svg_.text({centre(column), y}, axis.values[order_[column]], {17, "middle", kTextInk, true});
       }
     }
   }

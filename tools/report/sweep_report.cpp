@@ -21,9 +21,13 @@ Record point_record(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t 
   Record record;
   if (point.result) {
     record = kernel_record(arch, point.result->build, &point.result->timing);
-    record.add("speedup", sweep.speedup(index, sweep.baseline)).add("main_stall", sim::kActivityNames[static_cast<std::size_t>(main_stall(point.result->timing))]);
+    record.add("speedup", sweep.speedup(index, sweep.baseline))
+        .add("main_stall", sim::kActivityNames[static_cast<std::size_t>(main_stall(point.result->timing))]);
   } else {
-    record.add("schema", kSchema).add("arch", arch.target.name).add("max_regs", options.max_regs.value_or(0)).add("error", point.failure);
+    record.add("schema", kSchema)
+        .add("arch", arch.target.name)
+        .add("max_regs", options.max_regs.value_or(0))
+        .add("error", point.failure);
   }
   if (options.max_sgprs) record.add("max_sgprs", *options.max_sgprs);
   Record constants;
@@ -37,7 +41,13 @@ Record sweep_record(const sim::Arch& arch, const sim::Sweep& sweep, const std::v
   for (std::size_t index = 0; index < points.size(); ++index) {
     if (verdict_of(sweep, index) == "tie") ties.push_back(static_cast<std::int64_t>(index));
   }
-  return Record().add("schema", kSchema).add("points", points).add("best", sweep.best).add("baseline", sweep.baseline).add("ties", ties).append(advice_record(advise(arch, sweep)));
+  return Record()
+      .add("schema", kSchema)
+      .add("points", points)
+      .add("best", sweep.best)
+      .add("baseline", sweep.baseline)
+      .add("ties", ties)
+      .append(advice_record(advise(arch, sweep)));
 }
 
 std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t index) {
@@ -47,14 +57,15 @@ std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& s
   const sim::Activity stall = main_stall(timing);
   const isa::Usage& usage = build.usage;
   const std::string bar(std::max(1L, std::lround(kBarWidth * sweep.speedup(index, sweep.best))), '#');
-  return {usage.agprs == 0 ? grouped(usage.vgprs) : fmt::format("{}+{}a", usage.vgprs, usage.agprs),
-          spilled_bytes(build) == 0 ? "-" : grouped(spilled_bytes(build)) + " B",
-          grouped(build.occupancy.waves_per_sm),
-          phrase_for(arch, build.occupancy.limiters.at(0)),
-          duration(rates.time_us),
-          fmt::format("{:.2f}x", sweep.speedup(index, sweep.baseline)),
-          fmt::format("{} {}", bar, verdict_of(sweep, index)),
-          fmt::format("{} {}", phrase_for(arch, stall), percent(rates.activity_shares[static_cast<std::size_t>(stall)]))};
+  return {
+      usage.agprs == 0 ? grouped(usage.vgprs) : fmt::format("{}+{}a", usage.vgprs, usage.agprs),
+      spilled_bytes(build) == 0 ? "-" : grouped(spilled_bytes(build)) + " B",
+      grouped(build.occupancy.waves_per_sm),
+      phrase_for(arch, build.occupancy.limiters.at(0)),
+      duration(rates.time_us),
+      fmt::format("{:.2f}x", sweep.speedup(index, sweep.baseline)),
+      fmt::format("{} {}", bar, verdict_of(sweep, index)),
+      fmt::format("{} {}", phrase_for(arch, stall), percent(rates.activity_shares[static_cast<std::size_t>(stall)]))};
 }
 
 std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {
@@ -63,14 +74,18 @@ std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {
   Table table(std::string(axes.size(), 'r') + "rrrlrrll");
   std::vector<std::string> row;
   row.reserve(axes.size());
-  for (const SweepAxis& axis : axes) row.push_back(axis.is_constant ? printable(axis.name) : axis.name == words.vgprs ? "budget" : "max SGPRs");
-  row.insert(row.end(), {std::string(words.vgprs), "spills", fmt::format("{}s/{}", words.wave, words.sm), "limiter", "time", "speed-up", "", "main stall"});
+  for (const SweepAxis& axis : axes)
+    row.push_back(axis.is_constant ? printable(axis.name) : axis.name == words.vgprs ? "budget" : "max SGPRs");
+  row.insert(row.end(), {std::string(words.vgprs), "spills", fmt::format("{}s/{}", words.wave, words.sm), "limiter",
+                         "time", "speed-up", "", "main stall"});
   table.add(row);
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
     row.clear();
     for (const SweepAxis& axis : axes) row.push_back(printable(axis.values[index]));
     const std::string& failure = sweep.points[index].failure;
-    const std::vector<std::string> cells = sweep.points[index].result ? result_cells(arch, sweep, index) : std::vector{printable(failure.substr(0, failure.find('\n')))};
+    const std::vector<std::string> cells = sweep.points[index].result
+                                               ? result_cells(arch, sweep, index)
+                                               : std::vector{printable(failure.substr(0, failure.find('\n')))};
     row.insert(row.end(), cells.begin(), cells.end());
     table.add(row);
   }
@@ -79,7 +94,8 @@ std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {
 
 std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
   const Advice advice = advise(arch, sweep);
-  std::string text = fmt::format("{}\n\n{}\n{}.\n", printable(sweep_title(arch, sweep)), sweep_table(arch, sweep), printable(advice.verdict));
+  std::string text = fmt::format("{}\n\n{}\n{}.\n", printable(sweep_title(arch, sweep)), sweep_table(arch, sweep),
+                                 printable(advice.verdict));
   for (const std::string& reason : advice.reasons) text += "  " + printable(reason) + "\n";
   Table paste("ll");
   for (const PasteLine& line : advice.paste) paste.add({line.tool, printable(line.text)});
@@ -98,8 +114,12 @@ std::string sweep_title(const sim::Arch& arch, const sim::Sweep& sweep) {
 }
 
 std::string sweep_provenance(const sim::Arch& arch, const sim::Sweep& sweep) {
-  const bool sampled = std::ranges::any_of(sweep.points, [](const sim::SweepPoint& point) { return point.result && point.result->timing.mode == sim::Mode::Sampled; });
-  return fmt::format("{}. The {} model is {}.", sampled ? "Times come from a sample of the grid" : "The whole grid was timed", arch.target.name, phrase_for(arch.validation));
+  const bool sampled = std::ranges::any_of(sweep.points, [](const sim::SweepPoint& point) {
+    return point.result && point.result->timing.mode == sim::Mode::Sampled;
+  });
+  return fmt::format("{}. The {} model is {}.",
+                     sampled ? "Times come from a sample of the grid" : "The whole grid was timed", arch.target.name,
+                     phrase_for(arch.validation));
 }
 
 std::string sweep_report(Format format, const sim::Arch& arch, const sim::Sweep& sweep) {

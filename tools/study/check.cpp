@@ -29,7 +29,8 @@ void read_options(const cli::Arguments& arguments) {
   cli::read_simulation_options(arguments);
   for (const std::string& file : arguments.files()) {
     std::error_code ignored;
-    if (!std::filesystem::exists(file, ignored)) throw InputError(fmt::format("there is no file {}; paths start from the study's folder", file));
+    if (!std::filesystem::exists(file, ignored))
+      throw InputError(fmt::format("there is no file {}; paths start from the study's folder", file));
   }
 }
 
@@ -41,7 +42,8 @@ class CaseChecker {
     for (const Axis& axis : case_.axes) {
       for (const std::string& value : axis.values) {
         if (axis.key == "max_regs" && value == cli::kSteps) continue;
-        if (const auto problem = try_reading({{axis.key, value}}, axis.key == "arch" ? read_arch : read_options)) axis.written.refuse_value(*problem);
+        if (const auto problem = try_reading({{axis.key, value}}, axis.key == "arch" ? read_arch : read_options))
+          axis.written.refuse_value(*problem);
       }
     }
     for (const Axis& axis : case_.axes) {
@@ -63,7 +65,9 @@ class CaseChecker {
     }
   }
 
-  const std::vector<std::string>& values_of(std::string_view key) const { return std::ranges::find(case_.axes, key, &Axis::key)->values; }
+  const std::vector<std::string>& values_of(std::string_view key) const {
+    return std::ranges::find(case_.axes, key, &Axis::key)->values;
+  }
 
   bool works_in_some_context(const Axis& axis, const std::optional<std::string>& value, Reader reader) const {
     const std::size_t contexts = std::min(kContexts, case_.size());

@@ -26,7 +26,8 @@ constexpr std::string_view kExtension = ".log";
 std::optional<PointKey> key_of(std::string_view line) {
   if (line.size() < kTextStart) return std::nullopt;
   std::array<Digest, 3> fields{};
-  for (std::size_t i = 0; i < fields.size(); ++i) std::from_chars(&line[i * kFieldWidth], &line[(i + 1) * kFieldWidth - 1], fields[i], 16);
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    std::from_chars(&line[i * kFieldWidth], &line[(i + 1) * kFieldWidth - 1], fields[i], 16);
   if (fields[0] != digest_of(line.substr(kFieldWidth))) return std::nullopt;
   return PointKey{fields[1], fields[2]};
 }
@@ -43,7 +44,8 @@ Journal::Journal(const fs::path& folder) {
     if (!stream) throw InputError(fmt::format("cannot read {}", file.path().string()));
     std::uint64_t offset = 0;
     for (std::string line; std::getline(stream, line); offset += line.size() + 1) {
-      if (const std::optional<PointKey> key = key_of(line)) entries_.push_back({*key, static_cast<std::uint32_t>(files_.size()), offset});
+      if (const std::optional<PointKey> key = key_of(line))
+        entries_.push_back({*key, static_cast<std::uint32_t>(files_.size()), offset});
     }
     files_.push_back(file.path());
   }
@@ -51,7 +53,8 @@ Journal::Journal(const fs::path& folder) {
 }
 
 const Journal::Entry* Journal::find(PointKey key) const {
-  const auto found = std::ranges::lower_bound(entries_, rank(key), {}, [](const Entry& entry) { return rank(entry.key); });
+  const auto found =
+      std::ranges::lower_bound(entries_, rank(key), {}, [](const Entry& entry) { return rank(entry.key); });
   return found != entries_.end() && rank(found->key) == rank(key) ? &*found : nullptr;
 }
 
@@ -61,12 +64,15 @@ bool Journal::knows(Digest parameters) const {
 
 std::string Journal::read(PointKey key) const {
   std::string line;
-  if (const Entry* entry = find(key)) std::getline(std::ifstream(files_[entry->file], std::ios::binary).seekg(static_cast<std::streamoff>(entry->offset)), line);
+  if (const Entry* entry = find(key))
+    std::getline(std::ifstream(files_[entry->file], std::ios::binary).seekg(static_cast<std::streamoff>(entry->offset)),
+                 line);
   if (!key_of(line)) throw InputError("the study's journal changed while it was read; run the study again");
   return line.substr(kTextStart);
 }
 
-JournalWriter::JournalWriter(const fs::path& folder, std::string_view name) : file_(folder / fmt::format("{}{}", name, kExtension)) {
+JournalWriter::JournalWriter(const fs::path& folder, std::string_view name)
+    : file_(folder / fmt::format("{}{}", name, kExtension)) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) throw InputError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
@@ -101,7 +107,8 @@ void JournalWriter::append(PointKey key, std::string_view text) {
 }
 
 void JournalWriter::fail() const {
-  throw InputError(fmt::format("cannot write {}: {}; finished points are kept, and the same command goes on from them", file_.string(), std::generic_category().message(errno)));
+  throw InputError(fmt::format("cannot write {}: {}; finished points are kept, and the same command goes on from them",
+                               file_.string(), std::generic_category().message(errno)));
 }
 
 }  // namespace gpusim::study

@@ -20,7 +20,8 @@ using report::Record;
 Digest digest_of_gpusim() {
   std::ifstream program("/proc/self/exe", std::ios::binary);
   std::string digests = GPUSIM_VERSION;
-  for (std::string chunk(1 << 16, '\0'); program.read(chunk.data(), std::ssize(chunk)).gcount() > 0;) digests += std::to_string(digest_of(chunk));
+  for (std::string chunk(1 << 16, '\0'); program.read(chunk.data(), std::ssize(chunk)).gcount() > 0;)
+    digests += std::to_string(digest_of(chunk));
   return digest_of(digests);
 }
 
@@ -59,7 +60,9 @@ Record result_row(const Record& result, const sim::Launch& launch, const isa::Co
   row.add("launch.grid", shape(launch.grid)).add("launch.block", shape(launch.block));
   const Record flat = report::flattened(result);
   for (const Record::Field& field : flat.fields()) {
-    if (field.key == "arch" || field.key == "schema" || field.key == "version" || field.key.starts_with("occupancy.limits.")) continue;
+    if (field.key == "arch" || field.key == "schema" || field.key == "version" ||
+        field.key.starts_with("occupancy.limits."))
+      continue;
     row.add(field.key == "max_regs" ? "budget" : field.key, field.value);
   }
   return row;
@@ -70,7 +73,8 @@ Record result_row(const Record& result, const sim::Launch& launch, const isa::Co
 PointRunner::PointRunner(const Study& study) : study_(study), own_digest_(digest_of_gpusim()) {}
 
 template <class T, class Read>
-std::shared_ptr<const Loaded<T>> PointRunner::load_part(Recent<Loaded<T>>& recent, const Parameters& parameters, const Read& read) const {
+std::shared_ptr<const Loaded<T>> PointRunner::load_part(Recent<Loaded<T>>& recent, const Parameters& parameters,
+                                                        const Read& read) const {
   return recent.get(as_key(parameters), [&] {
     Loaded<T> loaded;
     try {
@@ -84,16 +88,19 @@ std::shared_ptr<const Loaded<T>> PointRunner::load_part(Recent<Loaded<T>>& recen
 
 LoadedPoint PointRunner::load(std::size_t index) {
   LoadedPoint point{study_.point(index).parameters};
-  point.arch = load_part(archs_, part_of(point.parameters, cli::arch_options()), [](const cli::Arguments& arguments, std::optional<sim::Arch>& arch) {
-    arch = cli::read_arch(arguments);
-    return sim::resolved_arch_yaml(arguments.text("arch").value(), arguments.texts("set"));
-  });
-  point.workload = load_part(workloads_, part_of(point.parameters, cli::input_options(), "workload"), [](const cli::Arguments& arguments, std::optional<Workload>& workload) {
-    workload = {cli::read_input(arguments), {}};
-    workload->launch = sim::resolve_launch(workload->input.program, workload->input.launch);
-    return contents_of(*workload);
-  });
-  point.key = {digest_of(as_key(point.parameters)), digest_of(fmt::format("{} {} {}", own_digest_, point.arch->digest, point.workload->digest))};
+  point.arch = load_part(archs_, part_of(point.parameters, cli::arch_options()),
+                         [](const cli::Arguments& arguments, std::optional<sim::Arch>& arch) {
+                           arch = cli::read_arch(arguments);
+                           return sim::resolved_arch_yaml(arguments.text("arch").value(), arguments.texts("set"));
+                         });
+  point.workload = load_part(workloads_, part_of(point.parameters, cli::input_options(), "workload"),
+                             [](const cli::Arguments& arguments, std::optional<Workload>& workload) {
+                               workload = {cli::read_input(arguments), {}};
+                               workload->launch = sim::resolve_launch(workload->input.program, workload->input.launch);
+                               return contents_of(*workload);
+                             });
+  point.key = {digest_of(as_key(point.parameters)),
+               digest_of(fmt::format("{} {} {}", own_digest_, point.arch->digest, point.workload->digest))};
   return point;
 }
 
@@ -106,7 +113,8 @@ std::vector<Record> PointRunner::run(const LoadedPoint& point, unsigned threads,
   try {
     const sim::BuildOptions options{cli::read_compile_options(arguments.with("max-regs", {}))};
     for (const std::uint32_t budget : sim::default_budgets(*point.arch->value, point.workload->value->input, options)) {
-      rows.push_back(run_once(point, arguments.with("max-regs", {std::to_string(budget)}), threads, progress).add("max_regs", budget));
+      rows.push_back(run_once(point, arguments.with("max-regs", {std::to_string(budget)}), threads, progress)
+                         .add("max_regs", budget));
     }
   } catch (const InputError& error) {
     return {failure_row("refused", error.what())};
@@ -116,7 +124,8 @@ std::vector<Record> PointRunner::run(const LoadedPoint& point, unsigned threads,
   return rows;
 }
 
-Record PointRunner::run_once(const LoadedPoint& point, const cli::Arguments& arguments, unsigned threads, const sim::Progress& progress) const {
+Record PointRunner::run_once(const LoadedPoint& point, const cli::Arguments& arguments, unsigned threads,
+                             const sim::Progress& progress) const {
   const sim::Arch& arch = point.arch->value.value();
   const auto& [input, launch] = point.workload->value.value();
   try {
@@ -143,7 +152,8 @@ Record PointRunner::failure_row(std::string_view status, const std::string& mess
 std::string PointRunner::without_folder(std::string text) const {
   const std::string folder = (study_.file.parent_path() / "").string();
   if (folder == "/") return text;
-  for (std::size_t at = text.find(folder); at != std::string::npos; at = text.find(folder, at)) text.erase(at, folder.size());
+  for (std::size_t at = text.find(folder); at != std::string::npos; at = text.find(folder, at))
+    text.erase(at, folder.size());
   return text;
 }
 

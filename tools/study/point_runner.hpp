@@ -42,8 +42,10 @@ class PointRunner {
 
  private:
   template <class T, class Read>
-  std::shared_ptr<const Loaded<T>> load_part(Recent<Loaded<T>>& recent, const Parameters& parameters, const Read& read) const;
-  report::Record run_once(const LoadedPoint& point, const cli::Arguments& arguments, unsigned threads, const sim::Progress& progress) const;
+  std::shared_ptr<const Loaded<T>> load_part(Recent<Loaded<T>>& recent, const Parameters& parameters,
+                                             const Read& read) const;
+  report::Record run_once(const LoadedPoint& point, const cli::Arguments& arguments, unsigned threads,
+                          const sim::Progress& progress) const;
   report::Record failure_row(std::string_view status, const std::string& message) const;
   // So that rows and digests do not depend on where the study lies.
   std::string without_folder(std::string text) const;

@@ -17,7 +17,8 @@ std::string journal_text(const std::vector<Record>& rows) {
   return text;
 }
 
-Results::Results(const Study& study, Journal journal, std::vector<PointKey> keys) : study_(study), journal_(std::move(journal)), keys_(std::move(keys)) {
+Results::Results(const Study& study, Journal journal, std::vector<PointKey> keys)
+    : study_(study), journal_(std::move(journal)), keys_(std::move(keys)) {
   std::unordered_set<std::string> seen;
   for_each_row([&](const Record& row) {
     for (const Record::Field& field : row.fields()) {
@@ -71,7 +72,8 @@ void Results::write(const std::filesystem::path& folder) const {
     if (!stream.fail() && !error) continue;
     const std::string cause = error.message();
     std::filesystem::remove(draft, error);
-    throw InputError(fmt::format("cannot write {}: {}; every point is kept, and the same command only writes the files", file.string(), cause));
+    throw InputError(fmt::format("cannot write {}: {}; every point is kept, and the same command only writes the files",
+                                 file.string(), cause));
   }
 }
 

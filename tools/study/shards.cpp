@@ -24,8 +24,11 @@ std::string shell_word(const fs::path& path) {
 std::string script(const SlurmJob& job, std::string_view task) {
   std::error_code ignored;
   const fs::path program = fs::read_symlink("/proc/self/exe", ignored);
-  return fmt::format("#!/bin/sh\n#SBATCH --job-name=gpusim-study\ncd {} || exit 2\nexec {} study {} --output {} \\\n  --jobs \"${{SLURM_CPUS_PER_TASK:-1}}\" {}\n",
-      shell_word(fs::current_path()), shell_word(program.empty() ? "gpusim" : program), shell_word(job.study), shell_word(fs::absolute(job.folder)), task);
+  return fmt::format(
+      "#!/bin/sh\n#SBATCH --job-name=gpusim-study\ncd {} || exit 2\nexec {} study {} --output {} \\\n  --jobs "
+      "\"${{SLURM_CPUS_PER_TASK:-1}}\" {}\n",
+      shell_word(fs::current_path()), shell_word(program.empty() ? "gpusim" : program), shell_word(job.study),
+      shell_word(fs::absolute(job.folder)), task);
 }
 
 // "1-3,7"
@@ -43,7 +46,9 @@ std::string task_list(const std::set<std::size_t>& shards) {
 
 std::string submit(const SlurmJob& job, const std::vector<std::string>& options, std::string_view script_name) {
   const std::optional<fs::path> sbatch = sim::find_program("sbatch");
-  if (!sbatch) throw InputError("--slurm needs sbatch, which is not on the PATH; with another scheduler, use --shard I/N and then --merge");
+  if (!sbatch)
+    throw InputError(
+        "--slurm needs sbatch, which is not on the PATH; with another scheduler, use --shard I/N and then --merge");
   const fs::path folder = scripts_folder(job);
   std::vector<std::string> command{sbatch->string(), "--parsable", "--chdir=" + folder.string()};
   command.insert(command.end(), job.options.begin(), job.options.end());

@@ -29,8 +29,10 @@ std::string replaced(std::string text, char from, char to) {
 const cli::OptionGroup& run_options() {
   static const cli::OptionGroup kOptions = [] {
     cli::OptionGroup all;
-    for (const cli::OptionGroup& group : {cli::arch_options(), cli::input_options(), cli::compile_options(), cli::simulation_options()}) {
-      std::ranges::copy_if(group.options, std::back_inserter(all.options), [](const cli::Option& option) { return option.name != "jobs"; });
+    for (const cli::OptionGroup& group :
+         {cli::arch_options(), cli::input_options(), cli::compile_options(), cli::simulation_options()}) {
+      std::ranges::copy_if(group.options, std::back_inserter(all.options),
+                           [](const cli::Option& option) { return option.name != "jobs"; });
     }
     return all;
   }();
@@ -64,7 +66,8 @@ void check_key(const std::string& key, const sim::Setting& setting) {
   if (head != "workload" && option_for(key) == nullptr) {
     setting.refuse_key(fmt::format("unknown key '{}'; {}", key, suggest(head == "chart" ? key : head, known_keys())));
   }
-  if (is_section(head) && head == key) setting.refuse_value(fmt::format("'{}' takes names with their values, such as {{NAME: [1, 2]}}", key));
+  if (is_section(head) && head == key)
+    setting.refuse_value(fmt::format("'{}' takes names with their values, such as {{NAME: [1, 2]}}", key));
   if (!is_section(head) && head != key) setting.refuse_key(fmt::format("'{}' takes a value or a list of values", head));
 }
 
@@ -95,12 +98,14 @@ class StudyReader {
   Study read() && {
     const sim::Settings settings = sim::parse_settings(name_, read_text_file(name_), "workload: kernel.isa");
     std::vector<std::pair<std::string, sim::Setting>> entries(settings.begin(), settings.end());
-    std::ranges::sort(entries, {}, [](const auto& entry) { return std::pair(entry.second.key_at.line, entry.second.key_at.column); });
+    std::ranges::sort(
+        entries, {}, [](const auto& entry) { return std::pair(entry.second.key_at.line, entry.second.key_at.column); });
     for (const auto& [key, setting] : entries) add(normal_key(key), setting);
     if (study_.cases.empty()) study_.cases.emplace_back();
     double points = 0;
     for (Case& own : study_.cases) points += complete(own);
-    if (points > kMostPoints) throw InputError(fmt::format("{}: it has {:.0f} points, and a study may have {}", name_, points, kMostPoints));
+    if (points > kMostPoints)
+      throw InputError(fmt::format("{}: it has {:.0f} points, and a study may have {}", name_, points, kMostPoints));
     return std::move(study_);
   }
 
@@ -108,12 +113,15 @@ class StudyReader {
   void add(const std::string& key, const sim::Setting& setting) {
     constexpr std::string_view kCases = "cases.";
     if (key == "version") {
-      if (setting.is_list || setting.items[0] != kFormat) setting.refuse_value(fmt::format("this gpusim reads studies of version {}", kFormat));
+      if (setting.is_list || setting.items[0] != kFormat)
+        setting.refuse_value(fmt::format("this gpusim reads studies of version {}", kFormat));
     } else if (std::ranges::count(kViewKeys, key) != 0) {
       if (setting.is_list && key != "show") setting.refuse_value(fmt::format("'{}' takes one value", key));
       if (!study_.views.emplace(key, setting).second) setting.refuse_key(fmt::format("'{}' is given twice", key));
     } else if (key == "cases" || key == "chart") {
-      setting.refuse_value(fmt::format("expected, for example, {}", key == "cases" ? "cases: {small: {block: 64}}" : "chart: {x: max_regs, y: time_us}"));
+      setting.refuse_value(fmt::format("expected, for example, {}", key == "cases"
+                                                                        ? "cases: {small: {block: 64}}"
+                                                                        : "chart: {x: max_regs, y: time_us}"));
     } else if (key.starts_with(kCases)) {
       add_to_case(key.substr(kCases.size()), setting);
     } else {
@@ -144,7 +152,8 @@ class StudyReader {
     std::ranges::sort(own.axes, {}, [&](const Axis& axis) { return std::ranges::find(study_.keys, axis.key); });
     for (const std::string key : {"workload", "arch"}) {
       if (std::ranges::count(own.axes, key, &Axis::key) != 0) continue;
-      throw InputError(fmt::format("{}: '{}' is missing{}", name_, key, own.name.empty() ? "" : " from the case " + own.name));
+      throw InputError(
+          fmt::format("{}: '{}' is missing{}", name_, key, own.name.empty() ? "" : " from the case " + own.name));
     }
     double size = 1;
     for (const Axis& axis : own.axes) size *= static_cast<double>(axis.values.size());
@@ -166,7 +175,8 @@ void add_words(const fs::path& folder, const std::string& key, std::string value
   }
   const cli::Option& option = *option_for(key);
   std::error_code ignored;
-  if (key == "include" || (key == "arch" && fs::is_regular_file(folder / value, ignored))) value = (folder / value).string();
+  if (key == "include" || (key == "arch" && fs::is_regular_file(folder / value, ignored)))
+    value = (folder / value).string();
   if (is_section(option.name)) value = key.substr(option.name.size() + 1) + "=" + value;
   if (!option.value.empty()) return words.push_back(fmt::format("--{}={}", option.name, value));
   if (lower_case(value) == "true") return words.push_back(fmt::format("--{}", option.name));
@@ -209,7 +219,8 @@ std::vector<std::string> Study::varying_keys() const {
   std::ranges::copy_if(keys, std::back_inserter(varying), [&](const std::string& key) {
     return std::ranges::any_of(cases, [&](const Case& own) {
       const auto axis = std::ranges::find(own.axes, key, &Axis::key);
-      return axis != own.axes.end() && (axis->values.size() > 1 || (key == "max_regs" && axis->values[0] == cli::kSteps));
+      return axis != own.axes.end() &&
+             (axis->values.size() > 1 || (key == "max_regs" && axis->values[0] == cli::kSteps));
     });
   });
   return varying;
