@@ -37,6 +37,11 @@ class BackEnd {
         mechanisms_(choose_mechanisms(options.strategy, target.traits, options.overrides)) {}
 
   void run() {
+    if (mechanisms_.accumulators != Accumulators::Auto &&
+        accumulates_in_agprs() != (mechanisms_.accumulators == Accumulators::Agpr)) {
+      budget_.notes.push_back(target_.name +
+                              " leaves no choice of where to accumulate, so --accumulators changes nothing");
+    }
     for (const std::uint32_t index : group_.functions) select(program_.functions[index]);
     schedule();
     for (const std::uint32_t index : group_.functions) allocate_function(index);

@@ -91,10 +91,7 @@ Compiled pass_through(Program program, const Target& target, const CompileOption
   return compiled;
 }
 
-}  // namespace
-
-Compiled compile(const Program& source, const Target& target, const CompileOptions& options) {
-  if (source.allocated) return pass_through(source, target, options);
+Compiled compile_virtual(const Program& source, const Target& target, const CompileOptions& options) {
   Program program = extract_kernel(source, options.kernel);
   const std::optional<std::uint32_t> object_cap = gives_budget(options) ? std::nullopt : cap_of_objects(program);
   prepare(program, target);
@@ -124,6 +121,34 @@ Compiled compile(const Program& source, const Target& target, const CompileOptio
   const AllocationSummary summary = summarise(program, target);
   if (!budget.is_given) stamp.max_regs = top_of_step(target, budget, vectors_charged(target, summary));
   return {std::move(program), summary, budget.origin, budget.notes};
+}
+
+// A later function or bank may need more than the first that was refused.
+int least_budget(const Program& source, const Target& target, CompileOptions options, const BudgetTooSmall& refusal) {
+  options.min_waves = options.min_blocks = std::nullopt;
+  options.after_pass = {};
+  for (int budget = refusal.needed;;) {
+    (refusal.bank == Bank::Scalar ? options.max_sgprs : options.max_regs) = budget;
+    try {
+      compile_virtual(source, target, options);
+      return budget;
+    } catch (const BudgetTooSmall& again) {
+      if (again.bank != refusal.bank || again.needed <= budget) return budget;
+      budget = again.needed;
+    }
+  }
+}
+
+}  // namespace
+
+Compiled compile(const Program& source, const Target& target, const CompileOptions& options) {
+  if (source.allocated) return pass_through(source, target, options);
+  try {
+    return compile_virtual(source, target, options);
+  } catch (const BudgetTooSmall& refusal) {
+    if (refusal.bank != Bank::Vector && refusal.bank != Bank::Scalar) throw;
+    throw BudgetTooSmall(refusal.bank, refusal.given, least_budget(source, target, options, refusal));
+  }
 }
 
 void add_object_code(Program& unit, const Target& target, const CompileOptions& options) {

@@ -68,8 +68,8 @@ def size_table(gpusim: str) -> None:
                 source = Path(folder, "kernel.isa")
                 source.write_text(kernel(piece, (size - 2 * LIVE_VALUES) // length))
                 command = [gpusim, "compile", "--arch", "h100", str(source)]
-                runs = [min(measure(command + cap) for _ in range(1 if size > 20_000 else 5))
-                        for cap in ([], ["--max-regs", "64"])]
+                caps: list[list[str]] = [[], ["--max-regs", "64"]]
+                runs = [min(measure(command + cap) for _ in range(1 if size > 20_000 else 5)) for cap in caps]
                 print(f"| {name} | {size:,} | {runs[0][0]:,.0f} ms | {runs[1][0]:,.0f} ms | {runs[1][1]:,.0f} MiB |")
 
 

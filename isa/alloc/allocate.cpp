@@ -120,7 +120,7 @@ class Allocator {
                 job_.mechanisms,
                 [&](const Instruction& call) { return job_.clobbers(call, bank); }};
     const int least = least_registers(function_, bank);
-    if (least > limit) refuse(bank, least - limit);
+    if (least > limit) refuse(bank, limit, least);
     if (is_vector && has_role_budgets_) apply_role_budgets(stage, least);
     if (is_vector) least_vectors_ = least;
     if (job_.mechanisms.coalescing) coalesce(function_, stage);
@@ -160,17 +160,9 @@ class Allocator {
     }
   }
 
-  [[noreturn]] void refuse(Bank bank, int missing) const {
-    const Budget& budget = job_.budget;
-    const auto problem = [&](std::string_view kind, int given) {
-      return InputError(fmt::format("{} {} are too few for '{}': one of its instructions needs a budget of at least {}",
-                                    given, kind, function_.name, given + missing));
-    };
-    if (bank == Bank::Accumulator) throw problem("AGPRs", agpr_limit());
-    if (bank == Bank::Scalar) throw problem("scalar registers", budget.scalars);
-    if (bank == Bank::Vector) throw problem("vector registers", budget.vectors);
-    throw bank == Bank::Predicate ? problem("predicate registers", usable_predicates(target_, budget))
-                                  : problem("convergence registers", static_cast<int>(traits_.convergence_registers));
+  [[noreturn]] void refuse(Bank bank, int limit, int least) const {
+    const int given = bank == Bank::Vector ? job_.budget.vectors : bank == Bank::Scalar ? job_.budget.scalars : limit;
+    throw BudgetTooSmall(bank, given, given + least - limit);
   }
 
   int widest_spill() const { return job_.mechanisms.wide_spills ? static_cast<int>(traits_.spill_words) : 1; }

@@ -10,6 +10,10 @@
 namespace gpusim::isa {
 namespace {
 
+// Indexed by Bank.
+constexpr auto kBankNames = std::to_array<std::string_view>(
+    {"vector registers", "AGPRs", "scalar registers", "predicate registers", "convergence registers"});
+
 int threads_in(const Dim3& block) { return static_cast<int>(std::min<std::uint64_t>(block.count(), 1 << 20)); }
 
 int clamped(std::uint32_t count) { return static_cast<int>(std::min<std::uint32_t>(count, 1 << 20)); }
@@ -107,6 +111,13 @@ class BudgetChooser {
 
 }  // namespace
 
+BudgetTooSmall::BudgetTooSmall(Bank short_bank, int given_count, int needed_count)
+    : InputError(fmt::format("{} {} are too few: an instruction needs a budget of at least {}", given_count,
+                             kBankNames[static_cast<std::size_t>(short_bank)], needed_count)),
+      bank(short_bank),
+      given(given_count),
+      needed(needed_count) {}
+
 Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options,
                      std::optional<std::uint32_t> object_cap) {
   return BudgetChooser(kernel, target, options).run(object_cap);
@@ -116,8 +127,13 @@ void settle_role_budgets(Function& kernel, const Target& target, Budget& budget)
   bool dropped = false;
   for_each_instruction(kernel, [&](Instruction& role) {
     if (!sets_budget(role)) return;
-    if (std::cmp_greater(role.sources[0].bits, target.vector.max_per_wave))
-      role.sources[0].bits = target.vector.max_per_wave;
+    // PTX may ask for 256, of which one cannot be named.
+    if (std::cmp_greater(role.sources[0].bits, target.vector.max_per_wave + 1)) {
+      throw InputError(fmt::format("the role '{}' asks for {} registers, but a thread of {} can have {}",
+                                   kernel.roles[role.offset], role.sources[0].bits, target.name,
+                                   target.vector.max_per_wave));
+    }
+    role.sources[0].bits = std::min<std::uint64_t>(role.sources[0].bits, target.vector.max_per_wave);
     dropped = !budget.is_given;
     if (dropped) return role.sources.clear();
     budget.least_of_roles =

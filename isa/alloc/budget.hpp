@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "isa/compile.hpp"
+#include "isa/support/error.hpp"
 #include "isa/target/target.hpp"
 
 namespace gpusim::isa {
@@ -19,6 +20,16 @@ struct Budget {
   std::string origin;
   Usage launch;  // the block and its shared memory, as far as they are known
   std::vector<std::string> notes;
+};
+
+// One function's instructions need more of a bank than the budget gives.
+class BudgetTooSmall : public InputError {
+ public:
+  BudgetTooSmall(Bank short_bank, int given_count, int needed_count);
+
+  Bank bank;
+  int given;
+  int needed;
 };
 
 // Throws InputError for a goal that no budget can meet.

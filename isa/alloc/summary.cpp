@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/ir/resources.hpp"
 #include "isa/ir/tuples.hpp"
 #include "isa/support/error.hpp"
 #include "isa/target/target.hpp"
@@ -21,6 +22,25 @@ std::uint32_t barriers_named(const Instruction& instruction) {
                                                 : kBarrierIds;
 }
 
+// The stack is that of the deepest chain of calls, so only its arrays are part of it.
+std::uint32_t arrays_on_deepest_path(const Program& program) {
+  const std::vector<std::vector<std::uint32_t>> calls = call_graph(program);
+  std::uint32_t bytes = 0;
+  std::size_t steps = 0;
+  for (std::optional<std::uint32_t> index = 0; index;) {
+    const Resources& own = program.functions[*index].resources;
+    bytes += own.array_bytes;
+    const std::vector<std::uint32_t>& callees = calls[*index];
+    const auto deepest = std::ranges::find_if(callees, [&](std::uint32_t callee) {
+      return callee != *index && own.frame_bytes + program.functions[callee].resources.stack_bytes == own.stack_bytes;
+    });
+    index = deepest == callees.end() || own.frame_bytes == own.stack_bytes || ++steps > calls.size()
+                ? std::nullopt
+                : std::optional(*deepest);
+  }
+  return std::min(bytes, program.functions[0].resources.stack_bytes);
+}
+
 }  // namespace
 
 AllocationSummary summarise(const Program& program, const Target& target) {
@@ -35,7 +55,6 @@ AllocationSummary summarise(const Program& program, const Target& target) {
                             .shared_spill_bytes = used.shared_spill_bytes};
   if (traits.predicate_registers == 0) summary.sgprs += summary.predicates * ((target.wave_size + 31) / 32);
   for (const Function& function : program.functions) {
-    summary.array_bytes = std::min(summary.array_bytes + function.resources.array_bytes, summary.scratch_bytes);
     for_each_instruction(function, [&](const Instruction& instruction) {
       summary.barriers = std::max(summary.barriers, barriers_named(instruction));
       // Roles share out what the block was launched with.
@@ -45,7 +64,7 @@ AllocationSummary summarise(const Program& program, const Target& target) {
       if (instruction.opcode == Opcode::Reload) summary.spill_load_bytes += 4 * words_in(instruction.results);
     });
   }
-  if (summary.scratch_bytes != 0) summary.sgprs += traits.scratch_scalars;
+  summary.array_bytes = arrays_on_deepest_path(program);
   return summary;
 }
 

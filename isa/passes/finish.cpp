@@ -4,13 +4,13 @@
 
 namespace gpusim::isa {
 
-// Scratch accesses name no register for their base, so these only take the time; the summary counts the registers.
+// Scratch accesses name no register for their base, so nothing reads these; they cost the registers and the time.
 void set_up_scratch(Function& kernel, const Traits& traits) {
-  if (kernel.resources.stack_bytes == 0 || traits.scratch_scalars == 0) return;
   std::vector<Instruction>& entry = kernel.blocks[0].instructions;
-  entry.insert(entry.begin(), traits.scratch_scalars,
-               make_copy(Operand::physical(Bank::Scalar, 0), Operand::immediate(0), kernel.location));
-  kernel.resources.count(Bank::Scalar) = std::max(kernel.resources.count(Bank::Scalar), 1U);
+  for (std::uint32_t i = 0; kernel.resources.stack_bytes != 0 && i < traits.scratch_scalars; ++i) {
+    entry.insert(entry.begin() + i, make_copy(Operand::physical(Bank::Scalar, kernel.resources.count(Bank::Scalar)++),
+                                              Operand::of(Special::Frame), kernel.location));
+  }
 }
 
 void drop_compiler_notes(Function& function) {

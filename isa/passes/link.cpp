@@ -13,6 +13,9 @@ namespace {
 bool is_defined(const Function& function) { return !function.blocks.empty() || !function.unsupported.empty(); }
 bool is_defined(const Variable& variable) { return !variable.is_extern; }
 
+bool agree(const Function&, const Function&) { return true; }
+bool agree(const Variable& a, const Variable& b) { return a.space == b.space; }
+
 // The functions, or the variables, of all files.
 template <class Symbol>
 class SymbolTable {
@@ -28,10 +31,16 @@ class SymbolTable {
       if (indices.back() == next) files_.emplace_back();
     }
     symbols_.resize(files_.size());
+    first_files_.resize(files_.size());
     return indices;
   }
 
   void define(std::uint32_t index, Symbol symbol, const std::string& file) {
+    if (!first_files_[index].empty() && !agree(symbols_[index], symbol)) {
+      throw InputError(fmt::format("'{}' is in one memory space in {} and in another in {}", symbol.name,
+                                   first_files_[index], file));
+    }
+    if (first_files_[index].empty()) first_files_[index] = file;
     if (files_[index] && is_defined(symbol)) {
       if (symbol.is_weak) return;
       if (!symbols_[index].is_weak)
@@ -53,6 +62,7 @@ class SymbolTable {
   std::vector<Symbol>& symbols_;
   std::map<std::string, std::uint32_t> public_;
   std::vector<std::optional<std::string>> files_;  // that define them
+  std::vector<std::string> first_files_;           // that name them
 };
 
 }  // namespace

@@ -73,8 +73,7 @@ class Promoter {
   std::optional<Pointer> accessed(const Instruction& access) const {
     if (access.opcode != Opcode::Load && access.opcode != Opcode::Store) return std::nullopt;
     std::optional<Pointer> place = pointer_in(access.sources[0]);
-    if (!place || (access.space != Space::Local && access.space != Space::Generic) || bits_of(access.type) < 32 ||
-        access.flags.has(Flag::Volatile))
+    if (!place || (access.space != Space::Local && access.space != Space::Generic) || access.flags.has(Flag::Volatile))
       return std::nullopt;
     place->offset +=
         static_cast<std::uint64_t>(access.offset) - (access.space == Space::Generic ? window_base(Space::Local) : 0);
@@ -92,26 +91,39 @@ class Promoter {
     }
   }
 
-  Operand word_at(const Pointer& place, std::uint64_t offset) {
-    Operand& word = words_[{place.variable, place.offset + offset}];
+  Operand word_at(std::uint32_t variable, std::uint64_t offset) {
+    offset -= offset % 4;
+    Operand& word = words_[{variable, offset}];
     if (word.is_none())
-      word = function_.new_value(Width::Word,
-                                 program_.variables[place.variable].name + "+" + std::to_string(place.offset + offset));
+      word = function_.new_value(Width::Word, program_.variables[variable].name + "+" + std::to_string(offset));
     return word;
   }
 
-  void replace_access(const Instruction& access, const Pointer& place, std::vector<Instruction>& out) {
+  Instruction move_element(const Instruction& access, const Operand& element, std::uint32_t variable,
+                           std::uint64_t offset) {
     const bool loads = access.opcode == Opcode::Load;
-    std::uint64_t offset = 0;
-    for (Operand element : loads ? std::span(access.results) : std::span(access.sources).subspan(1)) {
+    const int bits = bits_of(access.type);
+    std::vector<Operand> words{word_at(variable, offset)};
+    if (bits < 32) {
+      const Operand first = Operand::immediate(offset % 4 * 8);
+      if (!loads)
+        return make_instruction({Opcode::BitInsert, Type::B32}, words,
+                                {element, words[0], first, Operand::immediate(bits)});
+      return make_instruction({Opcode::BitExtract, is_signed(access.type) ? Type::I32 : Type::U32}, {element},
+                              {words[0], first, Operand::immediate(bits)});
+    }
+    if (bits == 64) words.push_back(word_at(variable, offset + 4));
+    const Operation move =
+        bits == 32 ? Operation{Opcode::Mov, Type::B32} : Operation{loads ? Opcode::Pack : Opcode::Unpack};
+    return loads ? make_instruction(move, {element}, words) : make_instruction(move, words, {element});
+  }
+
+  void replace_access(const Instruction& access, Pointer place, std::vector<Instruction>& out) {
+    for (Operand element :
+         access.opcode == Opcode::Load ? std::span(access.results) : std::span(access.sources).subspan(1)) {
       element.joined = false;
-      std::vector<Operand> words{word_at(place, offset)};
-      if (bits_of(access.type) == 64) words.push_back(word_at(place, offset + 4));
-      const Operation move =
-          words.size() == 1 ? Operation{Opcode::Mov, Type::B32} : Operation{loads ? Opcode::Pack : Opcode::Unpack};
-      out.push_back(loads ? make_instruction(move, {element}, words, access.location)
-                          : make_instruction(move, words, {element}, access.location));
-      offset += bytes_of(access.type);
+      out.emplace_back(move_element(access, element, place.variable, place.offset)).location = access.location;
+      place.offset += bytes_of(access.type);
     }
   }
 

@@ -5,8 +5,8 @@
 
 namespace gpusim::isa {
 
-// Turns each word of a local variable into a value, if the variable's address only ever reaches loads and stores of
-// whole words at offsets that are known. Needs SSA form, with variables still named, and keeps it.
+// Turns each word of a local variable into a value, if the variable's address only ever reaches loads and stores
+// at offsets that are known. Needs SSA form, with variables still named, and keeps it.
 void promote_locals(const Program& program, Function& function);
 
 }  // namespace gpusim::isa

@@ -49,6 +49,8 @@ Token number_token(Token name, Number number) {
   return name;
 }
 
+bool is_constant(const Tokens& tokens) { return std::ranges::count(tokens, TokenKind::Word, &Token::kind) == 0; }
+
 // A macro's argument may name another macro.
 std::string_view macro_name(const Token& word, const Scope& scope) {
   const Tokens* meaning = scope.find(word.text);
@@ -103,6 +105,8 @@ class Expander {
       define_constant(cursor, scope);
     } else if (first.is("repeat") && !cursor.peek(1).is("=")) {
       repeat(cursor, scope, depth);
+    } else if (first.is("require") && !cursor.peek(1).is("=")) {
+      require(cursor, scope);
     } else if (first.is("macro") && names_something) {
       define_macro(cursor);
     } else if (first.is("include") && cursor.peek(1).kind == TokenKind::String) {
@@ -213,7 +217,7 @@ class Expander {
     cursor.next();
     const TokenSpan written = take_until(cursor, "{");
     const Tokens condition = substituted(written, scope, cursor.peek());
-    if (std::ranges::any_of(condition, [](const Token& token) { return token.kind == TokenKind::Word; })) {
+    if (!is_constant(condition)) {
       cursor.rewind(start);
       return false;
     }
@@ -227,6 +231,20 @@ class Expander {
       if (!holds) expand_lines(alternative, scope, depth + 1);
     }
     return true;
+  }
+
+  // A condition on a value that is only known at run time cannot be checked, and passes.
+  void require(Cursor& cursor, const Scope& scope) {
+    const Token& keyword = cursor.next();
+    const TokenSpan written = take_until(cursor, ",");
+    const Tokens condition = substituted(written, scope, cursor.peek());
+    cursor.expect(",");
+    const std::string message = unquote(cursor.expect(TokenKind::String, "a message in quotes"));
+    if (!is_constant(condition) || evaluate(condition).as_real() != 0) return;
+    // The mistake is where the user's own file used a macro, not in the library.
+    const auto use =
+        std::find_if(uses_.rbegin(), uses_.rend(), [&](const Token* name) { return name->source != keyword.source; });
+    fail(use == uses_.rend() ? keyword : **use, message);
   }
 
   void define_macro(Cursor& cursor) {
@@ -271,7 +289,9 @@ class Expander {
     }
     Scope inner{&globals_, ++expansions_};
     for (std::size_t i = 0; i < arguments.size(); ++i) inner.names[macro.parameters[i]] = std::move(arguments[i]);
+    uses_.push_back(&name);
     expand_lines(macro.body, inner, depth + 1);
+    uses_.pop_back();
   }
 
   void include(Cursor& cursor, int depth) {
@@ -301,6 +321,7 @@ class Expander {
   Scope globals_;
   std::map<std::string_view, Macro> macros_;
   std::set<std::filesystem::path> included_;
+  std::vector<const Token*> uses_;  // of the macros that are being expanded
   std::size_t work_ = 0;
   std::uint32_t expansions_ = 0;
 };

@@ -36,6 +36,29 @@ bool apply_suffix(Operation& operation, std::string_view suffix) {
          fill(operation.rounding, find_name<Rounding>(kRoundingNames, suffix));
 }
 
+// PTX's spelling is the likeliest mistake, and not the nearest by letters.
+std::string advise(std::string_view word, const std::vector<std::string>& known) {
+  constexpr auto kFromPtx = std::to_array<std::pair<std::string_view, std::string_view>>({{"fma", "mad"},
+                                                                                          {"ld", "load"},
+                                                                                          {"st", "store"},
+                                                                                          {"setp", "cmp"},
+                                                                                          {"selp", "select"},
+                                                                                          {"bra", "branch"},
+                                                                                          {"bar", "barrier"},
+                                                                                          {"atom", "atomic"},
+                                                                                          {"shfl", "shuffle"},
+                                                                                          {"ret", "return"},
+                                                                                          {"ex2", "exp2"},
+                                                                                          {"lg2", "log2"},
+                                                                                          {"s8", "i8"},
+                                                                                          {"s16", "i16"},
+                                                                                          {"s32", "i32"},
+                                                                                          {"s64", "i64"},
+                                                                                          {"nc", "readonly"}});
+  const auto* found = std::ranges::find_if(kFromPtx, [&](const auto& entry) { return entry.first == word; });
+  return found == kFromPtx.end() ? suggest(word, known) : fmt::format("did you mean '{}'?", found->second);
+}
+
 [[noreturn]] void refuse_suffix(const Token& token, std::string_view suffix) {
   std::vector<std::string> known(kTypes.size());
   std::ranges::transform(kTypes, known.begin(), &TypeInfo::name);
@@ -47,7 +70,7 @@ bool apply_suffix(Operation& operation, std::string_view suffix) {
   std::erase(known, "");
   if (std::ranges::find(known, suffix) != known.end())
     fail(token, fmt::format("'.{}' is one suffix of its kind too many", suffix));
-  fail(token, fmt::format("there is no suffix '.{}'; {}", suffix, suggest(suffix, known)));
+  fail(token, fmt::format("there is no suffix '.{}'; {}", suffix, advise(suffix, known)));
 }
 
 Operation parse_operation(Cursor& cursor) {
@@ -59,7 +82,7 @@ Operation parse_operation(Cursor& cursor) {
     std::vector<std::string> known(kOpcodes.size());
     std::ranges::transform(kOpcodes, known.begin(), &OpcodeInfo::mnemonic);
     const std::string_view what = cursor.peek().is("(") ? "macro" : "opcode";
-    fail(token, fmt::format("there is no {} '{}'; {}", what, name, suggest(name, known)));
+    fail(token, fmt::format("there is no {} '{}'; {}", what, name, advise(name, known)));
   }
   Operation operation{*opcode};
   for (std::size_t dot = text.find('.'); dot != std::string::npos;) {
@@ -164,6 +187,10 @@ void parse_instruction(Cursor& cursor, FunctionBuilder& builder) {
 
 Operand parse_condition(Cursor& cursor, FunctionBuilder& builder) {
   const Token& first = cursor.peek();
+  for (const char* comparison : {"<", "<=", ">", ">=", "==", "!="}) {
+    if (cursor.peek(1).is(comparison))
+      fail(cursor.peek(1), "values are compared by an instruction, as in `if cmp.lt.i32 a, b {`");
+  }
   const bool is_instruction = first.kind == TokenKind::Word && first.text.find('.') != std::string_view::npos &&
                               find_opcode(first.text) && !builder.width_of_value(std::string(first.text));
   if (!is_instruction || builder.is_allocated()) return parse_operand(cursor, builder, Type::Pred);

@@ -185,10 +185,14 @@ class StatementParser {
     const Operand first = parse_bound();
     cursor_.expect("..");
     const Operand limit = parse_bound();
-    const Operand step = cursor_.accept("step") ? parse_bound() : Operand::immediate(1);
+    const bool has_step = cursor_.accept("step");
+    const Token& written = cursor_.peek();
+    Operand step = has_step ? parse_operand(cursor_, builder_, Type::I32) : Operand::immediate(1);
+    if (step == Operand::immediate(0)) fail(written, "a step of 0 would never end");
+    const Mode goes_on = step.is_immediate() && static_cast<std::int32_t>(step.bits) < 0 ? Mode::Gt : Mode::Lt;
+    step = builder_.emit_value({Opcode::Mov, Type::I32}, Width::Word, {step});
     const auto in_range = [&] {
-      return builder_.emit_value({Opcode::Compare, Type::I32, Type::None, Mode::Lt}, Width::Predicate,
-                                 {counter, limit});
+      return builder_.emit_value({Opcode::Compare, Type::I32, Type::None, goes_on}, Width::Predicate, {counter, limit});
     };
     builder_.emit(make_instruction({Opcode::Mov, Type::I32}, {counter}, {first}));
     const BlockId after = new_block();

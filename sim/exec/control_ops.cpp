@@ -1,6 +1,7 @@
 // Branches, calls, changes of EXEC and barriers.
 #include <fmt/core.h>
 
+#include "isa/support/error.hpp"
 #include "sim/exec/device.hpp"
 #include "sim/exec/faults.hpp"
 #include "sim/exec/handlers.hpp"
@@ -95,10 +96,12 @@ Step call(const Op& op, Wave& wave, LaneMask lanes) {
   }
   if (wave.calls.size() == kMaxCallDepth)
     fault(wave, lane, fmt::format("nests calls more than {} deep", kMaxCallDepth));
-  reserve_stack(wave, std::uint64_t{wave.stack_top} + functions[callee].resources.frame_bytes);
+  const std::uint64_t frame =
+      std::uint64_t{wave.frame} + functions[device.code().origins[wave.pc - 1].function].resources.frame_bytes;
+  reserve_stack(wave, frame + functions[callee].resources.frame_bytes);
   wave.calls.push_back({wave.pc, wave.frame});
-  wave.frame = wave.stack_top;
-  wave.stack_top += functions[callee].resources.frame_bytes;
+  wave.frame = frame;
+  wave.stack_top = wave.frame + addressable_bytes(functions[callee]);
   // Recursion can run for ever without a loop.
   if (--wave.watch.until_check < 0) wave.block->device().watchdog().check(wave);
   wave.pc = device.code().entries[callee];
@@ -107,9 +110,10 @@ Step call(const Op& op, Wave& wave, LaneMask lanes) {
 
 Step leave_function(const Op& op, Wave& wave, LaneMask lanes) {
   if (wave.calls.empty()) return end(op, wave, lanes);
-  wave.stack_top = wave.frame;
+  const Device& device = wave.block->device();
   wave.frame = wave.calls.back().frame;
   wave.pc = wave.calls.back().return_pc;
+  wave.stack_top = wave.frame + addressable_bytes(device.program().functions[device.code().origins[wave.pc].function]);
   wave.calls.pop_back();
   return Step::Plain;
 }
@@ -128,10 +132,10 @@ Step take_role(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes != wave.alive)
     fault(wave, first_lane(lanes), "took a role with a budget while other lanes of its wave did not");
   if (wave.block->set_registers(wave, wanted) > launched * device.waves_per_block()) {
-    fault(wave, first_lane(lanes),
-          fmt::format("asked for {} registers, but the roles' budgets must average at most the {} that the block was "
-                      "launched with",
-                      wanted, launched));
+    throw InputError(
+        fmt::format("a role asks for {} registers, but the roles' budgets must average at most the {} that the block "
+                    "is launched with",
+                    wanted, launched));
   }
   return Step::Plain;
 }

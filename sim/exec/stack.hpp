@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "isa/ir/program.hpp"
 #include "sim/exec/wave.hpp"
 
 namespace gpusim::sim {
@@ -17,6 +18,11 @@ inline void reserve_stack(Wave& wave, std::uint64_t bytes) {
   if ((bytes + 3) / 4 * wave.warps > wave.stack.size()) [[unlikely]] {
     grow_stack(wave, bytes);
   }
+}
+
+// Of a frame, what loads and stores may reach: an array's overrun must fault, not change the spills behind it.
+inline std::uint32_t addressable_bytes(const isa::Function& function) {
+  return function.resources.array_bytes != 0 ? function.resources.array_bytes : function.resources.frame_bytes;
 }
 
 }  // namespace gpusim::sim

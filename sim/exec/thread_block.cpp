@@ -5,6 +5,7 @@
 #include "sim/exec/device.hpp"
 #include "sim/exec/faults.hpp"
 #include "sim/exec/lanes.hpp"
+#include "sim/exec/stack.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -85,7 +86,7 @@ void ThreadBlock::start(std::uint64_t number, std::uint32_t sm) {
     wave.state = WaveState::Running;
     wave.executed = 0;
     wave.frame = 0;
-    wave.stack_top = device_.program().functions[0].resources.frame_bytes;
+    wave.stack_top = addressable_bytes(device_.program().functions[0]);
     wave.watch = {.until_check = Watchdog::kCheckInterval};
     wave.calls.clear();
     live_threads_ += threads_in_warps(wave.alive);

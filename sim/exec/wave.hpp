@@ -46,7 +46,7 @@ struct alignas(64) Wave {
   std::uint32_t warps = 1;         // 32-lane halves
   std::uint32_t first_thread = 0;  // lane 0's index in the block
   std::uint32_t frame = 0;         // the local address of the running function's frame
-  std::uint32_t stack_top = 0;     // and where that frame ends
+  std::uint32_t stack_top = 0;     // and where its arrays end
   WaveWatch watch;
   std::vector<Row> stack;  // local memory: word w of half h is row w * warps + h
   std::vector<CallFrame> calls;

@@ -66,6 +66,10 @@ TEST(Text, MistakesNameThePlaceAndTheCure) {
   EXPECT_THAT(refusal("x = add.u32 p, 1"), HasSubstr("k.isa:2:13"));
   EXPECT_THAT(refusal("x = mov.u8 256"), HasSubstr("does not fit"));
   EXPECT_THAT(refusal("jump nowhere"), HasSubstr("nowhere"));
+  EXPECT_THAT(refusal("x = fma.f32 1, 2, 3"), HasSubstr("'mad'"));
+  EXPECT_THAT(refusal("for i in 0..4 step 0 {\n}"), HasSubstr("never end"));
+  EXPECT_THAT(refusal("include \"dma.isa\"\nsequential_fetch(t, 128, 1024)"),
+              AllOf(HasSubstr("k.isa:3:1"), HasSubstr("16 for each lane")));
   EXPECT_THAT(refusal("break"), HasSubstr("outside any loop"));
   EXPECT_THAT(refusal("x = park.b32 0, 1"), HasSubstr("virtual code"));
 }

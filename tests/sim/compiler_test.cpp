@@ -226,7 +226,8 @@ TEST(Assignment, SpreadsOperandsOverTheRegisterBanks) {
       "kernel k(p: ptr) {\nrepeat i in 0..24 {\nv[i] = load.global.f32 [p + %thread.x*4 + i * 256]\n}\nbarrier\nrepeat "
       "i in 0..8 {\n"
       "x = mad.f32 v[i], v[i + 8], v[i + 16]\nstore.global.f32 [p + %thread.x*4 + i * 256], x\n}\n}";
-  const auto conflicts = [&](const CompileOptions& options) {
+  const auto conflicts = [&](CompileOptions options) {
+    options.overrides.schedule = isa::SchedulePolicy::Source;
     int count = 0;
     const isa::Compiled result = isa::compile(isa::parse_isa(text, "k.isa").program, arch.target, options);
     for_each_instruction(result.program.functions[0], [&](const isa::Instruction& mad) {
@@ -236,6 +237,36 @@ TEST(Assignment, SpreadsOperandsOverTheRegisterBanks) {
     return count;
   };
   EXPECT_LT(3 * conflicts({}), conflicts(without("bank-aware")));
+}
+
+std::vector<std::int32_t> outputs_of(const std::string& body, std::uint32_t max_regs = 64) {
+  const isa::Program program = isa::parse_isa("kernel k(n: u32, out: ptr) {\n" + body + "\n}", "k.isa").program;
+  return KernelRun(with_launch(program, "k", 1, 1, {"4", "out:i32[64]"}), {.max_regs = max_regs})
+      .values<std::int32_t>("out");
+}
+
+TEST(Locals, NarrowFieldsArePromotedToo) {
+  const std::string body =
+      "local s: u32[2]\nstore.local.u32 [s], 0\nstore.local.u8 [s + 1], 0xF0\nstore.local.u16 [s + 2], n\na = "
+      "load.local.i8 [s + 1]\nb = load.local.u32 [s]\n";
+  EXPECT_EQ(compiled(body + "store.global.u32 [at], {a, b}", "h100").summary.scratch_bytes, 0U);
+  const std::vector<std::int32_t> out = outputs_of(body + "store.global.u32 [out], {a, b}");
+  EXPECT_EQ(out[0], -16);
+  EXPECT_EQ(out[1], 0x4F000);
+}
+
+TEST(Locals, AnOverrunFaultsEvenWhereSpillsLieBehind) {
+  const std::string body =
+      "local s: u32[4]\nat = mad_wide.u32 %thread.x, 4, out\nrepeat i in 0..40 {\nv[i] = load.global.u32 [at + i * "
+      "4]\n}\nstore.local.u32 [s + n*4], 1\nbarrier\nrepeat i in 0..40 {\nstore.global.u32 [at + i * 4], v[39 - i]\n}";
+  EXPECT_THAT(message_of<KernelFault>([&] { outputs_of(body, 24); }), HasSubstr("16 bytes of local memory"));
+}
+
+TEST(Loops, ANegativeStepCountsDown) {
+  EXPECT_EQ(
+      outputs_of(
+          "sum = mov.u32 0\nfor i in n..0 step -1 {\nsum = mad.u32 sum, 10, i\n}\nstore.global.u32 [out], sum")[0],
+      4321);
 }
 
 TEST(Unroll, IsALever) {

@@ -155,7 +155,7 @@ TEST(Roles, ShareOutTheBlocksRegisters) {
 }
 
 TEST(Roles, MayNotAverageMoreThanTheLaunch) {
-  EXPECT_THAT(message_of<KernelFault>([] { KernelRun(specialised(", 32", ", 120"), {.max_regs = std::nullopt}); }),
+  EXPECT_THAT(message_of<InputError>([] { KernelRun(specialised(", 32", ", 120"), {.max_regs = std::nullopt}); }),
               HasSubstr("average at most the 48"));
 }
 

@@ -163,6 +163,7 @@ TEST(Explanations, ShowTheListingThePeakAndTheSpills) {
   EXPECT_GT(explanation["spills"][0]["executed"], 0);
   EXPECT_THAT(gpusim("compile --arch toy workloads/saxpy.isa --dump-ir banks").log,
               AllOf(HasSubstr("# after banks"), HasSubstr("@s = ")));
+  EXPECT_THAT(refusal("compile --arch toy missing.isa -o ./missing.isa"), HasSubstr("would overwrite"));
   EXPECT_THAT(refusal("compile --arch toy workloads/saxpy.isa --disable remta"), HasSubstr("remat"));
   EXPECT_THAT(refusal("compile --arch toy workloads/saxpy.isa --explain spill"), HasSubstr("spills"));
 }

@@ -59,6 +59,24 @@ Command take_command(const std::vector<Command>& commands, std::vector<std::stri
   throw InputError(fmt::format("unknown command '{}'; {}", first, suggest(first, names)));
 }
 
+void refuse_to_overwrite(const Arguments& arguments) {
+  const auto resolved = [](const std::string& file) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored);
+  };
+  std::vector<std::filesystem::path> taken;
+  std::ranges::transform(arguments.files(), std::back_inserter(taken), resolved);
+  for (const std::string_view option : {"output", "html", "svg", "trace", "dot", "dump"}) {
+    for (std::string file : arguments.texts(option)) {
+      if (option == "dot" || option == "dump") file.erase(0, file.find('=') + 1);
+      if (file == "-" || file.starts_with("/dev/")) continue;
+      if (std::ranges::count(taken, resolved(file)) != 0)
+        throw InputError(fmt::format("--{} would overwrite {}, which is an input or another output", option, file));
+      taken.push_back(resolved(file));
+    }
+  }
+}
+
 int dispatch(std::vector<std::string> words, Console& console) {
   const std::vector<Command> commands = all_commands();
   if (words.empty()) {
@@ -79,6 +97,7 @@ int dispatch(std::vector<std::string> words, Console& console) {
   }
   if (arguments.has("verbose")) console.set_verbosity(Verbosity::Verbose);
   if (arguments.has("quiet")) console.set_verbosity(Verbosity::Quiet);
+  refuse_to_overwrite(arguments);
   return command.run(arguments, console);
 }
 

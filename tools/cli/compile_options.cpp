@@ -1,5 +1,7 @@
 #include "tools/cli/compile_options.hpp"
 
+#include "isa/support/error.hpp"
+
 namespace gpusim::cli {
 namespace {
 
@@ -8,7 +10,10 @@ constexpr std::uint32_t kMostCopies = 64;
 isa::MechanismOverrides read_overrides(const Arguments& arguments) {
   isa::MechanismOverrides overrides;
   for (const bool on : {false, true}) {
-    for (const std::string& name : arguments.items(on ? "enable" : "disable")) overrides.switches[name] = on;
+    for (const std::string& name : arguments.items(on ? "enable" : "disable")) {
+      if (overrides.switches.emplace(name, on).first->second != on)
+        throw InputError("'" + name + "' is both enabled and disabled");
+    }
   }
   if (arguments.has("schedule"))
     overrides.schedule = arguments.choice("schedule", isa::kScheduleNames, isa::SchedulePolicy::Occupancy);
@@ -32,7 +37,7 @@ OptionGroup compile_options() {
            {"disable", "NAME,...", "turn mechanisms off; `--explain mechanisms` lists them", 0, true},
            {"enable", "NAME,...", "turn mechanisms on, such as shared-spills", 0, true},
            {"schedule", "POLICY", "occupancy (the default), ilp or source"},
-           {"unroll", "N", "copies of each counted inner loop; 1 leaves loops as they are"},
+           {"unroll", "N", "copies of each counted loop whose body has no branch; 1 leaves loops as they are"},
            {"accumulators", "BANK", "where matrix instructions accumulate: auto (the default), vgpr or agpr"},
            {"check", "", "prove the allocation right with the independent checker"}}};
 }

@@ -3,6 +3,7 @@
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
+#include "sim/launch/kernel_names.hpp"
 #include "sim/study/link_modes.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/common_options.hpp"
@@ -43,7 +44,8 @@ std::string comparison_text(const sim::Arch& arch, const std::vector<sim::LinkTr
                is_timed ? fmt::format("{:.2f}x", cycles(trials[0]) / cycles(trial)) : "-",
                report::duration(1e6 * trial.build_seconds)});
   }
-  return fmt::format("{} on {}, linked three ways\n\n{}", report::printable(trials[0].build.kernel().name),
+  return fmt::format("{} on {}, linked three ways\n\n{}",
+                     report::printable(sim::plain_name(trials[0].build.kernel().name)),
                      report::printable(arch.target.name), table.str());
 }
 

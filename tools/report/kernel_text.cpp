@@ -21,21 +21,38 @@ std::string registers(const sim::Arch& arch, const sim::Build& build) {
   return text + fmt::format(" (budget {}{}{})", build.max_regs(), origin.empty() ? "" : ", set by ", origin);
 }
 
-std::string spills(const sim::Arch& arch, const isa::AllocationSummary& summary) {
-  if (summary.spill_store_bytes + summary.spill_load_bytes + summary.shared_spill_bytes == 0) return "none";
+// Those that cost moves, not memory.
+std::vector<std::string> spills_to_registers(const isa::Program& program) {
+  std::vector<std::string> parts;
+  for (const auto& [route, place] : {std::pair(isa::SpillRoute::Accumulator, "AGPRs"),
+                                     std::pair(isa::SpillRoute::Lane, "lanes of a vector register"),
+                                     std::pair(isa::SpillRoute::Vector, "vector registers")}) {
+    std::size_t count = 0;
+    for (const isa::Function& function : program.functions)
+      count += std::ranges::count(function.spills, route, &isa::SpilledValue::route);
+    if (count != 0) parts.push_back(fmt::format("{} in {}", counted(count, "value"), place));
+  }
+  return parts;
+}
+
+std::string spills(const sim::Arch& arch, const isa::Compiled& compiled) {
+  const isa::AllocationSummary& summary = compiled.summary;
+  const std::string moved = listed(spills_to_registers(compiled.program));
+  if (summary.spill_store_bytes + summary.spill_load_bytes + summary.shared_spill_bytes == 0)
+    return moved.empty() ? "none" : moved + "; none in memory";
   const sim::Words& words = sim::words_of(arch);
   std::string text = fmt::format("{} B of {} a thread, with {} B of stores and {} B of loads in the code",
                                  summary.scratch_bytes - summary.array_bytes, words.scratch, summary.spill_store_bytes,
                                  summary.spill_load_bytes);
   if (summary.shared_spill_bytes > 0) text += fmt::format("; {} B of {}", summary.shared_spill_bytes, words.shared);
-  return text;
+  return moved.empty() ? text : text + "; " + moved;
 }
 
 void add_build(Table& table, const sim::Arch& arch, const sim::Build& build) {
   const sim::Words& words = sim::words_of(arch);
   const isa::AllocationSummary& summary = build.compiled.summary;
   table.add({"Registers", registers(arch, build)});
-  table.add({"Spills", spills(arch, summary)});
+  table.add({"Spills", spills(arch, build.compiled)});
   if (summary.array_bytes > 0) {
     table.add({"Local arrays", fmt::format("{} B of {} a thread", summary.array_bytes, words.scratch)});
   }
