@@ -55,6 +55,7 @@ class Surveyor {
 
   Granules granules_of(std::uint64_t block) {
     constexpr int kWaveTurn = 4096;
+    const std::uint64_t before = survey_.instructions;
     block_.start(block);
     while (!block_.finished()) {
       for (Wave& wave : block_.waves()) {
@@ -62,6 +63,7 @@ class Surveyor {
       }
       poll_();
     }
+    survey_.most_instructions = std::max(survey_.most_instructions, survey_.instructions - before);
     keep_distinct(touched_);
     return std::exchange(touched_, {});
   }

@@ -23,7 +23,8 @@ struct BlockSurvey {
   // For one block. Spill code is counted apart, so that the rest is about the same at every budget.
   std::uint64_t instructions = 0;
   std::uint64_t spill_instructions = 0;
-  std::vector<BufferUse> buffers;  // beside DeviceMemory::buffers
+  std::uint64_t most_instructions = 0;  // of any block that was executed
+  std::vector<BufferUse> buffers;       // beside DeviceMemory::buffers
 };
 
 // Changes the device's memory. `poll` is called every few milliseconds, and may throw. Throws KernelFault.

@@ -48,6 +48,16 @@ void sum_instructions(const Arch& arch, const Code& code, Timing& timing) {
   timing.active_lanes = lanes == 0 ? 1 : static_cast<double>(active_lanes) / static_cast<double>(lanes);
 }
 
+// How many times longer than the centre block the longest surveyed one is, if a few such could set the launch's time.
+std::optional<std::uint64_t> outlier_length(const GpuPlan& whole, isa::Dim3 grid, const BlockSurvey& survey) {
+  constexpr std::uint64_t kLeastTimes = 8;
+  // A block that lasts for less than one part in so many of the launch's rounds is lost among them.
+  constexpr std::uint64_t kNegligiblePart = 50;
+  const std::uint64_t times = survey.most_instructions / std::max<std::uint64_t>(survey.instructions, 1);
+  const std::uint64_t rounds = grid.count() / (std::uint64_t{whole.sms} * whole.blocks_per_sm);
+  return times >= std::max(kLeastTimes, rounds / kNegligiblePart) ? std::optional(times) : std::nullopt;
+}
+
 class Simulation {
  public:
   Simulation(const Arch& arch, const Build& build, const Launch& launch, const SimulateOptions& options)
@@ -142,6 +152,13 @@ class Simulation {
     const std::uint64_t affordable = options_.mode == Mode::Auto ? kAffordableInstructions : 0;
     GpuPlan plan = plan_sample(arch_, whole_plan(), launch_.grid, *survey_, affordable);
     if (plan.blocks.empty()) return false;
+    if (const std::optional<std::uint64_t> times = outlier_length(whole_plan(), launch_.grid, *survey_)) {
+      timing_.mode_note = fmt::format(
+          "a block runs {} times as long as the one at the centre of the grid; a sample could miss such blocks, so "
+          "every block is timed",
+          *times);
+      return false;
+    }
     plan.progress = as_share_of(plan.blocks.size(), options_.progress);
     Device device = new_device(true);
     take(device.code(), plan, extrapolate(arch_, plan, launch_.grid, run_gpu(arch_, device, plan)));

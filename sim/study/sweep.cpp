@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 #include <numeric>
+#include <tuple>
 
 #include "sim/study/parallel.hpp"
 #include "sim/study/rates.hpp"
@@ -28,7 +29,23 @@ void run_point(const Arch& arch, SweepPoint& point, SimulateOptions options) {
 }
 
 std::pair<std::uint32_t, std::uint32_t> budgets_of(const SweepPoint& point) {
-  return {point.options.compile.max_regs.value_or(0), point.options.compile.max_sgprs.value_or(0)};
+  return {point.options.compile.max_regs.value_or(UINT32_MAX), point.options.compile.max_sgprs.value_or(0)};
+}
+
+void merge_unbudgeted(std::vector<SweepPoint>& points) {
+  const auto outcome = [](const Result& result) {
+    return std::tuple(result.build.max_regs(), result.build.usage.vgprs, result.timing.wave_instructions,
+                      result.timing.cycles);
+  };
+  const SweepPoint& first = points.at(0);
+  if (first.options.compile.max_regs || !first.result) return;
+  const auto own = outcome(*first.result);
+  const auto same = std::ranges::find_if(points, [&](const SweepPoint& point) {
+    return point.options.compile.max_regs && point.result && outcome(*point.result) == own;
+  });
+  if (same == points.end()) return;
+  *same = std::move(points.front());
+  points.erase(points.begin());
 }
 
 void choose(Sweep& swept) {
@@ -94,6 +111,7 @@ Sweep sweep(const Arch& arch, std::vector<SweepPoint> points, const SimulateOpti
     run_point(arch, points[index], own);
     own.progress(1);
   });
+  merge_unbudgeted(points);
   Sweep swept{std::move(points)};
   choose(swept);
   return swept;

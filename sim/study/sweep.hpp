@@ -26,8 +26,8 @@ struct SweepPoint {
 
 struct Sweep {
   std::vector<SweepPoint> points;
-  std::size_t best = 0;      // the fastest; of equals, the one with the largest budget
-  std::size_t baseline = 0;  // of the points that ran, the first with the largest budget
+  std::size_t best = 0;      // the fastest; of equals, the one with no budget or the largest
+  std::size_t baseline = 0;  // of the points that ran, the first with no budget, or else with the largest
 
   // These are for points that have a result.
   const Result& result(std::size_t point) const { return points[point].result.value(); }
@@ -41,7 +41,8 @@ std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input,
 // The same for scalar registers.
 std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch);
 
-// Runs the points, which share `options.threads`. Throws InputError if none of them can launch, and KernelFault.
+// Runs the points, which share `options.threads`. A first point with no budget takes the place of the budget that
+// gives the same build. Throws InputError if none of them can launch, and KernelFault.
 Sweep sweep(const Arch& arch, std::vector<SweepPoint> points, const SimulateOptions& options);
 
 }  // namespace gpusim::sim

@@ -74,6 +74,17 @@ TEST(Sampling, BlocksThatWaitForEachOtherAreAllTimed) {
   EXPECT_THAT(timing.mode_note, HasSubstr("wait for one another"));
 }
 
+TEST(Sampling, AFewLongBlocksAreNotMissed) {
+  const Timing timing = run_in(Mode::Sampled, on_grid(300, 1, R"(left = mov.u32 200
+      again:
+        left = sub.u32 left, 1
+        store.global.u32 [data], left
+        is_early = cmp.lt.u32 i, left
+        branch is_early, again)"));
+  EXPECT_EQ(timing.mode, Mode::Full);
+  EXPECT_THAT(timing.mode_note, HasSubstr("times as long"));
+}
+
 TEST(Sampling, AtomicsOnOneLineStaySerial) {
   expect_sample_within(on_grid(2048, 32, "lane = and.b32 i, 31\n atomic.add.global.u32 [data + lane*4], 1"), 0.1);
 }

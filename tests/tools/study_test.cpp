@@ -87,6 +87,22 @@ TEST_F(Studies, CasesOverrideAndFailuresAreRows) {
   EXPECT_THAT(read_text_file(path("out/chart.svg")), HasSubstr(">plain<"));
 }
 
+TEST_F(Studies, ViewsAreCheckedBeforeAnythingRuns) {
+  EXPECT_THAT(mistake(kTwelvePoints + std::string("chart: {y: time_u}")), HasSubstr("did you mean 'time_us'"));
+  EXPECT_THAT(mistake(kTwelvePoints + std::string("max_regs: [32, 64]\nchart: {x: max_regs}")), HasSubstr("10 curves"));
+}
+
+TEST_F(Studies, AChartThatFailsLeavesTheResultsAndNoOldChart) {
+  describe("define: {N: [256, 512]}\nchart: {y: time_us}");
+  study();
+  ASSERT_TRUE(fs::exists(path("out/chart.svg")));
+  describe("define: {N: [256, 512]}\nchart: {y: kernel}");
+  const Outcome outcome = study();
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.out, HasSubstr("Wrote 2 rows"));
+  EXPECT_FALSE(fs::exists(path("out/chart.svg")));
+}
+
 TEST_F(Studies, ResumesFromAJournalCutAnywhere) {
   study({"--jobs", "1"});
   const std::string whole = files();

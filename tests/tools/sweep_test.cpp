@@ -5,6 +5,7 @@
 #include "sim/source/process.hpp"
 #include "sim/study/profile.hpp"
 #include "tests/tools/program.hpp"
+#include "tools/report/failure_line.hpp"
 #include "tools/report/trace.hpp"
 
 namespace gpusim::cli {
@@ -26,6 +27,27 @@ TEST(Advice, SaysWhyAndWhatToPaste) {
   EXPECT_THAT(swept("-a h100 --max-regs 125"), HasSubstr("__maxnreg__(125)"));
   EXPECT_THAT(swept("-a mi100 --max-regs 128"), HasSubstr("amdgpu_waves_per_eu(2)"));
   EXPECT_THAT(swept("-a mi100 --max-regs 125"), HasSubstr("amdgpu_num_vgpr(125)"));
+}
+
+TEST(Advice, StartsFromTodaysBuild) {
+  const std::string line = "sweep -a h100 workloads/saxpy.isa -D N=256";
+  const json sweep = as_json(line);
+  EXPECT_EQ(sweep["points"][sweep["baseline"].get<int>()]["budget_origin"], "the compiler's choice");
+  EXPECT_THAT(sweep["advice"].get<std::string>(), HasSubstr("No change is needed"));
+  EXPECT_TRUE(sweep["paste"].empty());
+  EXPECT_THAT(gpusim(line).log, HasSubstr("cannot fill"));
+}
+
+TEST(Advice, NamesOnlyCapsThatHold) {
+  EXPECT_THAT(gpusim("sweep -a h100 workloads/saxpy.isa -D N=256 --max-regs 128,300").out,
+              AllOf(Not(HasSubstr("A cap of")), Not(HasSubstr("300 registers"))));
+  EXPECT_THAT(swept("-a h100 --max-regs 128,200,252"), AllOf(HasSubstr("A cap of 128"), Not(HasSubstr("=252"))));
+}
+
+TEST(Sweep, AFailedRowKeepsTheCompilersError) {
+  EXPECT_EQ(report::failure_line("nvcc could not compile k.cu:\nk.cu(2): warning: w\nk.cu(8): error: e\nmore"),
+            "nvcc could not compile k.cu: k.cu(8): error: e");
+  EXPECT_EQ(report::failure_line("a.isa:1:2: wrong\n  quoted"), "a.isa:1:2: wrong");
 }
 
 TEST(Advice, EqualTimesTie) {

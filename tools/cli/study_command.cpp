@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <exception>
 
 #include "isa/support/files.hpp"
 #include "sim/study/parallel.hpp"
@@ -17,6 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 using report::counted;
+
+constexpr std::string_view kChartFile = "chart.svg";
 
 study::Shard parse_shard(const std::string& text) {
   const std::size_t slash = text.find('/');
@@ -63,6 +66,7 @@ class StudyCommand {
         keys_(study_.size()) {}
 
   void run() {
+    check_views();
     if (arguments_.has("dry-run")) return describe(visit_points(nullptr));
     if (arguments_.has("slurm") && !run_on_slurm()) return;
     // Also held while the result files are written.
@@ -88,22 +92,37 @@ class StudyCommand {
  private:
   fs::path journal_folder() const { return folder_ / "journal"; }
 
+  void check_views() {
+    constexpr std::size_t kMostTried = 4;
+    if (study_.views.empty()) return;
+    for (std::size_t index = 0; index < std::min(kMostTried, study_.size()); ++index) {
+      const std::vector<std::string> columns = runner_.result_columns(runner_.load(index));
+      if (!columns.empty()) return study::check_views(study_, columns);
+    }
+  }
+
   // With a writer, it runs the shard's points that the journal lacks.
   Tally visit_points(study::JournalWriter* writer) {
     const study::Journal journal(journal_folder());
     const double points = static_cast<double>(study_.size()) / static_cast<double>(shard_.count);
     Tally tally;
     std::mutex mutex;
+    const auto share_done = [&] {
+      const auto done = static_cast<double>(tally.done);
+      return std::min(1.0, static_cast<double>(tally.new_points) / std::max(1.0, points - done));
+    };
     const auto show_progress = [&](double) {
-      if (const std::unique_lock lock(mutex, std::try_to_lock); lock) {
-        const auto done = static_cast<double>(tally.done);
-        console_.progress(std::min(1.0, static_cast<double>(tally.new_points) / std::max(1.0, points - done)));
-      }
+      if (const std::unique_lock lock(mutex, std::try_to_lock); lock) console_.progress(share_done());
     };
     sim::for_each_index(study_.size(), threads_, [&](std::size_t index) {
       if (study::shard_of(index, shard_.count) != shard_.number) return;
       show_progress(0);
       const study::LoadedPoint point = runner_.load(index);
+      {
+        // Ctrl-C also ends a compiler that was running, and that failure must not reach the journal.
+        const std::lock_guard lock(mutex);
+        console_.progress(share_done());
+      }
       keys_[index] = point.key;
       const bool is_done = journal.has(point.key);
       if (!is_done && writer != nullptr) {
@@ -158,15 +177,30 @@ class StudyCommand {
     const study::Results results(study_, study::Journal(journal_folder()), std::move(keys_));
     results.write(folder_);
     std::vector<std::string> files{std::string(study::kCsvFile), std::string(study::kJsonLinesFile)};
-    if (const std::optional<std::string> chart = study::results_chart(results))
-      write_file(folder_ / files.emplace_back("chart.svg"), *chart);
+    std::error_code ignored;
+    fs::remove(folder_ / kChartFile, ignored);
+    // A mistake in a view is reported after the results, which do not depend on it.
+    std::exception_ptr mistake;
+    std::string table;
+    try {
+      if (format_ == report::Format::Text) table = study::results_table(results);
+      if (const std::optional<std::string> chart = study::results_chart(results)) {
+        write_file(folder_ / kChartFile, *chart);
+        files.emplace_back(kChartFile);
+      }
+    } catch (const InputError&) {
+      mistake = std::current_exception();
+    }
     if (results.failures() > 0)
       console_.note(fmt::format("{} failed; the first: {}", counted(results.failures(), "row"),
                                 report::printable(results.first_failure())));
-    if (format_ != report::Format::Text)
-      return results.print(format_, [&](std::string_view line) { console_.print(line); });
-    console_.print(fmt::format("{}{}. Wrote {} to {}: {}.\n", study::results_table(results), summary,
-                               counted(results.rows(), "row"), folder_.string(), report::listed(files)));
+    if (format_ != report::Format::Text) {
+      results.print(format_, [&](std::string_view line) { console_.print(line); });
+    } else {
+      console_.print(fmt::format("{}{}. Wrote {} to {}: {}.\n", table, summary, counted(results.rows(), "row"),
+                                 folder_.string(), report::listed(files)));
+    }
+    if (mistake) std::rethrow_exception(mistake);
   }
 
   const Arguments& arguments_;

@@ -1,6 +1,10 @@
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <set>
 
 #include "isa/support/files.hpp"
+#include "sim/arch/vocabulary.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
@@ -8,8 +12,10 @@
 #include "tools/cli/pictures.hpp"
 #include "tools/cli/real_registers.hpp"
 #include "tools/cli/sweep_points.hpp"
+#include "tools/report/advice.hpp"
 #include "tools/report/kernel_report.hpp"
 #include "tools/report/sweep_report.hpp"
+#include "tools/report/text.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -26,6 +32,19 @@ void log_notes(const sim::Sweep& swept, Console& console) {
   }
 }
 
+void note_small_grid(const sim::Arch& arch, const sim::Sweep& swept, Console& console) {
+  const bool fills = std::ranges::any_of(swept.points, [&](const sim::SweepPoint& point) {
+    return point.result && report::fills_the_gpu(arch, *point.result);
+  });
+  // A sweep of constants may well be about the size of the launch.
+  if (fills || !swept.points.front().constants.empty()) return;
+  const sim::Words& words = sim::words_of(arch);
+  console.note(fmt::format(
+      "a grid of {} cannot fill the {} of {}, so more occupancy gains nothing; sweep the grid that you really launch",
+      report::counted(swept.result(swept.best).timing.grid.count(), words.block), report::counted(arch.sms, words.sm),
+      arch.target.name));
+}
+
 int sweep(const Arguments& arguments, Console& console) {
   const report::Format format = read_format(arguments);
   const std::vector<report::Limit> limits = read_limits(arguments);
@@ -37,6 +56,7 @@ int sweep(const Arguments& arguments, Console& console) {
   pictures.watch(points);
   const sim::Sweep swept = sim::sweep(arch, std::move(points), options);
   log_notes(swept, console);
+  note_small_grid(arch, swept, console);
   console.print(report::sweep_report(format, arch, swept));
   if (const auto file = arguments.text("svg")) write_file(*file, report::sweep_chart(arch, swept));
   pictures.show_sweep(arch, swept, options, console);

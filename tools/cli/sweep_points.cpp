@@ -70,7 +70,9 @@ void add_budgets(const Arguments& arguments, const sim::Arch& arch, sim::SweepPo
   } else if (real.size() > 1) {
     for (const sim::RealRegisters& registers : real) budgets.emplace_back(registers.vgprs);
   } else {
-    budgets = others_vary && !listed ? Budgets(1) : as_budgets(sim::default_budgets(arch, *point.input, point.options));
+    if (listed || !others_vary) budgets = as_budgets(sim::default_budgets(arch, *point.input, point.options));
+    // The kernel as it builds today.
+    if (!listed) budgets.insert(budgets.begin(), std::nullopt);
   }
   if (real.size() > 1 && real.size() != budgets.size()) {
     throw InputError(

@@ -23,6 +23,9 @@ std::vector<SweepAxis> axes_of(const sim::Arch& arch, const sim::Sweep& sweep);
 // "128 registers", or "TILE=8, 64 VGPRs".
 std::string point_name(const std::vector<SweepAxis>& axes, std::size_t point);
 
+// Whether the grid has a block for every place that the build leaves for one.
+bool fills_the_gpu(const sim::Arch& arch, const sim::Result& result);
+
 struct PasteLine {
   std::string tool;
   std::string text;

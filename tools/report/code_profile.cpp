@@ -66,8 +66,11 @@ Record code_profile(const isa::Program& program, const sim::Profile& profile, st
               instruction.live[static_cast<std::size_t>(isa::Bank::Vector)].value_or(0),
               moves_a_spill(function, instruction) ? 1 : 0};
     if (listing.size() < profile.instructions().size()) line.cycles = profile.instructions()[listing.size()];
-    by_place.try_emplace({location.file, location.line}, Line{line.place, sources.at(location)})
-        .first->second.absorb(line);
+    const auto entry =
+        location.line == 0
+            ? by_place.try_emplace({UINT32_MAX, 0}, Line{"", "(code with no source line)"})
+            : by_place.try_emplace({location.file, location.line}, Line{line.place, sources.at(location)});
+    entry.first->second.absorb(line);
     listing.push_back(std::move(line));
   }
   std::vector<Line> source(by_place.size());

@@ -72,6 +72,10 @@ class Contrast {
     if (gained > 0 && is_latency(grown) && loser_.spilled <= winner_.spilled) {
       return fmt::format("{} hide{} {}{}", waves, gained == 1 ? "s" : "", latency_name(grown), winners_spills());
     }
+    if (gained > 0 && loser_.spilled <= winner_.spilled && !extra_work(grown)) {
+      return fmt::format("{} leave{} fewer cycles with nothing to issue{}", waves, gained == 1 ? "s" : "",
+                         winners_spills());
+    }
     return fmt::format("{}that one {}", gained < 0 ? fmt::format("for {}, ", waves) : "", losers_cost(grown));
   }
 
@@ -128,6 +132,9 @@ class Contrast {
     const auto dram_bytes = [](const Contender& run) {
       return run.memory.dram_read_bytes + run.memory.dram_write_bytes;
     };
+    const auto l2_sectors = [](const Contender& run) {
+      return run.memory.l2_read_sectors + run.memory.l2_write_sectors;
+    };
     const auto transactions = [&](sim::Traffic space) {
       return sim::share_of(loser_.memory[space].transactions, winner_.memory[space].transactions);
     };
@@ -136,6 +143,12 @@ class Contrast {
     if (grown == Activity::Memory || grown == Activity::MemoryQueue || grown == Activity::Drain) {
       ratio = sim::share_of(dram_bytes(loser_), dram_bytes(winner_));
       work = "causes " + increase(ratio, "DRAM traffic");
+      // Spills can fill the queue without reaching DRAM.
+      const double to_l2 = sim::share_of(l2_sectors(loser_), l2_sectors(winner_));
+      if (grown == Activity::MemoryQueue && to_l2 > kNotable * ratio) {
+        ratio = to_l2;
+        work = "causes " + increase(ratio, "L2 traffic");
+      }
     } else if (grown == Activity::Shared || grown == Activity::Constant) {
       const sim::Traffic space = grown == Activity::Shared ? sim::Traffic::Shared : sim::Traffic::Constant;
       ratio = transactions(space);

@@ -57,7 +57,8 @@ std::vector<Change> changes_between(const Record& before, const Record& after) {
       changes.push_back({field.key, field.value, now != nullptr ? *now : Record::Value()});
   }
   for (const Record::Field& field : after.fields()) {
-    if (before.find(field.key) == nullptr) changes.push_back({field.key, {}, field.value});
+    if (before.find(field.key) == nullptr && !as_text(&field.value).empty())
+      changes.push_back({field.key, {}, field.value});
   }
   // These place a point within its own sweep.
   std::erase_if(changes, [](const Change& change) {

@@ -44,14 +44,15 @@ class SweepChart {
         axes_(axes_of(arch, sweep)),
         order_(sweep.points.size()),
         pitch_((kWidth - kLeft - kRight) / static_cast<double>(order_.size())),
-        height_(kSpills.floor + kAxisRow * static_cast<double>(axes_.size()) + 14),
+        height_(kSpills.floor + kAxisRow * static_cast<double>(axes_.size() + (shows_registers() ? 1 : 0)) + 14),
         title_(sweep_title(arch, sweep)),
         svg_(kWidth, height_, title_) {
     std::iota(order_.begin(), order_.end(), 0);
     if (axes_.front().is_constant) return;
     std::ranges::stable_sort(order_, {}, [&](std::size_t point) {
       const isa::CompileOptions& options = sweep.points[point].options.compile;
-      return std::pair(options.max_sgprs.value_or(0), options.max_regs.value_or(0));
+      const std::uint32_t chosen = sweep.points[point].result ? sweep.result(point).build.max_regs() : 0;
+      return std::pair(options.max_sgprs.value_or(0), options.max_regs.value_or(chosen));
     });
   }
 
@@ -69,6 +70,7 @@ class SweepChart {
   }
 
  private:
+  bool shows_registers() const { return axes_.front().is_constant; }
   double left(std::size_t column) const { return kLeft + pitch_ * static_cast<double>(column); }
   double centre(std::size_t column) const { return left(column) + pitch_ / 2; }
   bool ran(std::size_t column) const { return sweep_.points[order_[column]].result.has_value(); }
@@ -155,6 +157,16 @@ class SweepChart {
         if (is_labelled(column))
           svg_.text({centre(column), y}, axis.values[order_[column]], {17, "middle", kTextInk, true});
       }
+    }
+    if (shows_registers()) draw_registers(y + kAxisRow);
+  }
+
+  void draw_registers(double y) {
+    svg_.text({16, y}, fmt::format("{} used", words_.vgprs), {.size = 17, .ink = kFaintInk});
+    for (std::size_t column = 0; column < order_.size(); ++column) {
+      if (ran(column) && is_labelled(column))
+        svg_.text({centre(column), y}, grouped(sweep_.result(order_[column]).build.usage.vgprs),
+                  {17, "middle", kTextInk});
     }
   }
 

@@ -8,6 +8,7 @@
 #include "sim/launch/kernel_names.hpp"
 #include "sim/study/rates.hpp"
 #include "tools/report/advice.hpp"
+#include "tools/report/failure_line.hpp"
 #include "tools/report/kernel_report.hpp"
 #include "tools/report/phrases.hpp"
 #include "tools/report/text.hpp"
@@ -61,7 +62,7 @@ std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& s
       usage.agprs == 0 ? grouped(usage.vgprs) : fmt::format("{}+{}a", usage.vgprs, usage.agprs),
       spilled_bytes(build) == 0 ? "-" : grouped(spilled_bytes(build)) + " B",
       grouped(build.occupancy.waves_per_sm),
-      phrase_for(arch, build.occupancy.limiters.at(0)),
+      limiters_of(arch, build.occupancy),
       duration(rates.time_us),
       fmt::format("{:.2f}x", sweep.speedup(index, sweep.baseline)),
       fmt::format("{} {}", bar, verdict_of(sweep, index)),
@@ -83,9 +84,8 @@ std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {
     row.clear();
     for (const SweepAxis& axis : axes) row.push_back(printable(axis.values[index]));
     const std::string& failure = sweep.points[index].failure;
-    const std::vector<std::string> cells = sweep.points[index].result
-                                               ? result_cells(arch, sweep, index)
-                                               : std::vector{printable(failure.substr(0, failure.find('\n')))};
+    const std::vector<std::string> cells =
+        sweep.points[index].result ? result_cells(arch, sweep, index) : std::vector{printable(failure_line(failure))};
     row.insert(row.end(), cells.begin(), cells.end());
     table.add(row);
   }
@@ -99,7 +99,8 @@ std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
   for (const std::string& reason : advice.reasons) text += "  " + printable(reason) + "\n";
   Table paste("ll");
   for (const PasteLine& line : advice.paste) paste.add({line.tool, printable(line.text)});
-  return fmt::format("{}\n{}\n{}\n", text, paste.str("  "), printable(sweep_provenance(arch, sweep)));
+  return fmt::format("{}\n{}{}\n", text, advice.paste.empty() ? "" : paste.str("  ") + "\n",
+                     printable(sweep_provenance(arch, sweep)));
 }
 
 }  // namespace
@@ -117,9 +118,13 @@ std::string sweep_provenance(const sim::Arch& arch, const sim::Sweep& sweep) {
   const bool sampled = std::ranges::any_of(sweep.points, [](const sim::SweepPoint& point) {
     return point.result && point.result->timing.mode == sim::Mode::Sampled;
   });
-  return fmt::format("{}. The {} model is {}.",
+  const bool spills = std::ranges::any_of(sweep.points, [](const sim::SweepPoint& point) {
+    return point.result && spilled_bytes(point.result->build) > 0;
+  });
+  return fmt::format("{}. The {} model is {}.{}",
                      sampled ? "Times come from a sample of the grid" : "The whole grid was timed", arch.target.name,
-                     phrase_for(arch.validation));
+                     phrase_for(arch.validation),
+                     spills ? " Rows that spill are less certain; see docs/validation.md." : "");
 }
 
 std::string sweep_report(Format format, const sim::Arch& arch, const sim::Sweep& sweep) {

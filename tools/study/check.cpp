@@ -7,6 +7,7 @@
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
 #include "tools/cli/sweep_points.hpp"
+#include "tools/report/failure_line.hpp"
 
 namespace gpusim::study {
 namespace {
@@ -61,7 +62,7 @@ class CaseChecker {
       // The study's own line is shown instead of the option's.
       const std::string message = error.what();
       const std::size_t start = message.starts_with("--set:") ? message.find(' ') + 1 : 0;
-      return message.substr(start, message.find('\n') - start);
+      return report::failure_line(message.substr(start));
     }
   }
 

@@ -9,6 +9,7 @@
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
 #include "tools/cli/sweep_points.hpp"
+#include "tools/report/failure_line.hpp"
 #include "tools/report/kernel_report.hpp"
 
 namespace gpusim::study {
@@ -124,6 +125,24 @@ std::vector<Record> PointRunner::run(const LoadedPoint& point, unsigned threads,
   return rows;
 }
 
+std::vector<std::string> PointRunner::result_columns(const LoadedPoint& point) const {
+  if (!point.arch->value || !point.workload->value) return {};
+  const sim::Arch& arch = *point.arch->value;
+  const Workload& workload = *point.workload->value;
+  std::vector<std::string> columns;
+  try {
+    const sim::Timing blank;
+    const Record row =
+        result_row(report::kernel_record(arch, sim::build_kernel(arch, workload.input), &blank), workload.launch, {});
+    for (const Record::Field& field : row.fields()) columns.push_back(field.key);
+  } catch (const InputError&) {
+    return {};
+  } catch (const std::logic_error&) {
+    return {};
+  }
+  return columns;
+}
+
 Record PointRunner::run_once(const LoadedPoint& point, const cli::Arguments& arguments, unsigned threads,
                              const sim::Progress& progress) const {
   const sim::Arch& arch = point.arch->value.value();
@@ -146,7 +165,7 @@ Record PointRunner::run_once(const LoadedPoint& point, const cli::Arguments& arg
 }
 
 Record PointRunner::failure_row(std::string_view status, const std::string& message) const {
-  return Record().add("status", status).add("error", without_folder(message.substr(0, message.find('\n'))));
+  return Record().add("status", status).add("error", without_folder(report::failure_line(message)));
 }
 
 std::string PointRunner::without_folder(std::string text) const {

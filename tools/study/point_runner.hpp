@@ -40,6 +40,9 @@ class PointRunner {
   // Flat rows, without the parameters: one, or one for each occupancy step. A failure is a row too.
   std::vector<report::Record> run(const LoadedPoint& point, unsigned threads, const sim::Progress& progress) const;
 
+  // The columns that a run would give, found by only compiling. None if the point does not build.
+  std::vector<std::string> result_columns(const LoadedPoint& point) const;
+
  private:
   template <class T, class Read>
   std::shared_ptr<const Loaded<T>> load_part(Recent<Loaded<T>>& recent, const Parameters& parameters,

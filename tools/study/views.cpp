@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "tools/report/field_names.hpp"
@@ -17,18 +18,19 @@ using report::Record;
 constexpr std::size_t kMostTableRows = 100;
 constexpr std::size_t kMostPlaces = 1000;
 
-std::string column_for(const Results& results, const sim::Setting& setting, const std::string& name) {
+std::string column_for(const std::vector<std::string>& columns, const sim::Setting& setting, const std::string& name) {
   try {
-    return report::field_named(name, results.columns());
+    return report::field_named(name, columns);
   } catch (const InputError& error) {
     setting.refuse_value(error.what());
   }
 }
 
-std::optional<std::string> column_in_view(const Results& results, const std::string& key) {
-  const auto given = results.study().views.find(key);
-  if (given == results.study().views.end()) return std::nullopt;
-  return column_for(results, given->second, given->second.items[0]);
+std::optional<std::string> column_in_view(const Study& study, const std::vector<std::string>& columns,
+                                          const std::string& key) {
+  const auto given = study.views.find(key);
+  if (given == study.views.end()) return std::nullopt;
+  return column_for(columns, given->second, given->second.items[0]);
 }
 
 std::string short_name(const std::string& column) { return column.substr(column.find('.') + 1); }
@@ -42,11 +44,12 @@ std::vector<std::string> shown_columns(const Results& results) {
   const sim::Settings& views = results.study().views;
   std::vector<std::string> columns;
   if (const auto show = views.find("show"); show != views.end()) {
-    for (const std::string& name : show->second.items) columns.push_back(column_for(results, show->second, name));
+    for (const std::string& name : show->second.items)
+      columns.push_back(column_for(results.columns(), show->second, name));
     return columns;
   }
   columns = {"allocation.vgprs", "allocation.scratch_bytes", "occupancy.waves_per_sm", "timing.time_us"};
-  const std::optional<std::string> charted = column_in_view(results, "chart.y");
+  const std::optional<std::string> charted = column_in_view(results.study(), results.columns(), "chart.y");
   if (charted && std::ranges::count(columns, *charted) == 0) columns.push_back(*charted);
   return columns;
 }
@@ -75,7 +78,51 @@ std::vector<std::string> places_of(const Results& results, const std::string& x,
   return names;
 }
 
+struct ChartPlan {
+  std::string x;
+  std::string y;
+  std::vector<std::string> curve_keys;
+};
+
+bool has_chart(const Study& study) { return study.views.size() > study.views.count("show"); }
+
+ChartPlan plan_chart(const Study& study, const std::vector<std::string>& columns) {
+  std::vector<std::string> keys = study.varying_keys();
+  const std::string x = column_in_view(study, columns, "chart.x").value_or(keys.empty() ? "point" : keys.back());
+  // Where x is a result, it stands for the last parameter that varies.
+  if (std::erase(keys, x) == 0 && !keys.empty()) keys.pop_back();
+  return {x, column_in_view(study, columns, "chart.y").value_or("timing.time_us"), keys};
+}
+
+void require_few_curves(const Study& study, std::size_t curves, const std::vector<std::string>& keys) {
+  if (curves <= report::kMostCurves) return;
+  study.views.begin()->second.refuse_key(fmt::format("a chart may have {} curves, one for each combination of {}",
+                                                     report::kMostCurves, report::listed(keys)));
+}
+
 }  // namespace
+
+void check_views(const Study& study, std::vector<std::string> columns) {
+  // The last is a column only on some architectures.
+  columns.insert(columns.end(), {"schema", "version", "point", "case", "error", "occupancy.compiler_waves_per_simd"});
+  columns.insert(columns.end(), study.keys.begin(), study.keys.end());
+  std::ranges::sort(columns);
+  columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
+  if (const auto show = study.views.find("show"); show != study.views.end()) {
+    for (const std::string& name : show->second.items) column_for(columns, show->second, name);
+  }
+  if (!has_chart(study)) return;
+  const std::vector<std::string> keys = plan_chart(study, columns).curve_keys;
+  std::set<std::vector<std::string>> curves;
+  for (std::size_t index = 0; index < study.size(); ++index) {
+    Point point = study.point(index);
+    point.parameters["case"] = point.case_name;
+    std::vector<std::string> values(keys.size());
+    std::ranges::transform(keys, values.begin(), [&](const std::string& key) { return point.parameters[key]; });
+    curves.insert(std::move(values));
+    require_few_curves(study, curves.size(), keys);
+  }
+}
 
 std::string results_table(const Results& results) {
   if (results.failures() == results.rows()) return "";
@@ -106,26 +153,22 @@ std::string results_table(const Results& results) {
 
 std::optional<std::string> results_chart(const Results& results) {
   const sim::Settings& views = results.study().views;
-  if (views.size() == views.count("show") || results.failures() == results.rows()) return std::nullopt;
+  if (!has_chart(results.study()) || results.failures() == results.rows()) return std::nullopt;
   const sim::Setting& setting = views.begin()->second;
-  std::vector<std::string> keys = results.study().varying_keys();
-  const std::string x = column_in_view(results, "chart.x").value_or(keys.empty() ? "point" : keys.back());
-  const std::string y = column_in_view(results, "chart.y").value_or("timing.time_us");
-  // Where x is a result, it stands for the last parameter that varies.
-  if (std::erase(keys, x) == 0 && !keys.empty()) keys.pop_back();
+  const ChartPlan plan = plan_chart(results.study(), results.columns());
+  const std::string& x = plan.x;
+  const std::string& y = plan.y;
   const std::string title =
       views.contains("chart.title") ? views.at("chart.title").items[0] : results.study().file.stem().string();
   report::LineChart chart{title, short_name(x), short_name(y), places_of(results, x, setting)};
   results.for_each_row([&](const Record& row) {
     const std::optional<double> value = report::as_number(row.find(y));
     if (!value || row.find(x) == nullptr) return;
-    const std::string name = curve_name(row, keys);
+    const std::string name = curve_name(row, plan.curve_keys);
     auto curve = std::ranges::find(chart.curves, name, &report::Curve::name);
     if (curve == chart.curves.end())
       curve = chart.curves.insert(curve, {name, std::vector<std::optional<double>>(chart.places.size())});
-    if (chart.curves.size() > report::kMostCurves)
-      setting.refuse_key(fmt::format("a chart may have {} curves, one for each combination of {}", report::kMostCurves,
-                                     report::listed(keys)));
+    require_few_curves(results.study(), chart.curves.size(), plan.curve_keys);
     curve->values[std::ranges::find(chart.places, parameter_text(row, x)) - chart.places.begin()] = value;
   });
   if (chart.curves.empty()) setting.refuse_key(fmt::format("no row has a number for {}", y));
