@@ -21,6 +21,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 include(cmake/layers.cmake)
+include(cmake/sanitizers.cmake)
 
 # Each layer links only the one below it, so an include that points the wrong way fails to link in its tests.
 add_subdirectory(isa)

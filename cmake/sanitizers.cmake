@@ -1,0 +1,11 @@
+set(GPUSIM_SANITIZE "" CACHE STRING "Sanitizers for all code, such as address,undefined or thread")
+option(GPUSIM_FUZZ "Build the libFuzzer targets; needs clang" OFF)
+
+if(GPUSIM_SANITIZE)
+  add_compile_options(-fsanitize=${GPUSIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${GPUSIM_SANITIZE})
+endif()
+if(GPUSIM_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
