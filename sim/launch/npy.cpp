@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <fstream>
 
 #include "isa/support/error.hpp"
 #include "isa/support/words.hpp"
+#include "sim/launch/npy_header.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -22,16 +22,11 @@ constexpr std::uint64_t kMaxFileBytes = std::uint64_t{16} << 30;
   throw InputError(fmt::format("{}: {}", name, why));
 }
 
-// What follows 'key': in the header's dictionary.
-std::string_view value_of(std::string_view header, std::string_view key, std::string_view name) {
-  const std::size_t colon = header.find(':', header.find(key));
-  const std::size_t start = colon == std::string_view::npos ? colon : header.find_first_not_of(' ', colon + 1);
-  if (start == std::string_view::npos) refuse(name, fmt::format("the .npy header has no '{}'", key));
-  return header.substr(start);
-}
-
 Type element_type(std::string_view descriptor, std::string_view name) {
-  const bool well_formed = descriptor.size() == 3 && descriptor[2] >= '1' && descriptor[2] <= '8';
+  const auto is_among = [&](std::size_t at, std::string_view letters) {
+    return letters.find(descriptor[at]) != std::string_view::npos;
+  };
+  const bool well_formed = descriptor.size() == 3 && is_among(0, "<>|=") && is_among(1, "biuf") && is_among(2, "1248");
   const auto type =
       well_formed
           ? isa::find_type(fmt::format("{}{}", descriptor[1] == 'b' ? 'u' : descriptor[1], (descriptor[2] - '0') * 8))
@@ -40,55 +35,50 @@ Type element_type(std::string_view descriptor, std::string_view name) {
   return *type;
 }
 
-struct Shape {
-  WideInt count = 1;
-  int long_axes = 0;
-};
-
-Shape read_shape(std::string_view text, std::string_view name) {
-  Shape shape;
-  text = text.substr(0, text.find(')'));
-  for (std::size_t at = 0; (at = text.find_first_not_of("(, L", at)) != std::string_view::npos;) {
-    std::uint64_t length = 0;
-    const auto [end, error] = std::from_chars(text.data() + at, text.data() + text.size(), length);
-    if (error != std::errc() || (shape.count *= length) > kMaxFileBytes)
-      refuse(name, "the .npy header has a bad shape");
-    shape.long_axes += length > 1 ? 1 : 0;
-    at = end - text.data();
-  }
-  return shape;
-}
-
-}  // namespace
-
-NpyArray parse_npy(std::string_view content, std::string_view name) {
+// Leaves the data in `content`.
+std::string_view take_header(std::string_view& content, std::string_view name) {
+  if (content.starts_with("PK")) refuse(name, "this is a .npz archive; write one array with numpy.save");
   if (!content.starts_with(kMagic) || content.size() < 12) refuse(name, "not a .npy file; write one with numpy.save");
-  const std::size_t length_bytes = content[kMagic.size()] == 1 ? 2 : 4;
+  const int version = static_cast<std::uint8_t>(content[kMagic.size()]);
+  if (version < 1 || version > 3) refuse(name, fmt::format("this is .npy format {}; expected 1, 2 or 3", version));
+  const std::size_t length_bytes = version == 1 ? 2 : 4;
   std::uint32_t length = 0;
   content.copy(reinterpret_cast<char*>(&length), length_bytes, 8);
   content.remove_prefix(8 + length_bytes);
   if (length > content.size()) refuse(name, "the file ends inside its header");
   const std::string_view header = content.substr(0, length);
   content.remove_prefix(length);
+  return header;
+}
 
-  std::string_view descriptor = value_of(header, "descr", name).substr(1);
-  descriptor = descriptor.substr(0, descriptor.find_first_of("'\""));
-  NpyArray array{element_type(descriptor, name), {}};
-  const Shape shape = read_shape(value_of(header, "shape", name), name);
-  if (shape.long_axes > 1 && value_of(header, "fortran_order", name).starts_with("True")) {
+// The data stays where it was read, so that a large array is not held twice.
+NpyArray take_array(std::string content, std::string_view name) {
+  std::string_view data = content;
+  const NpyHeader header = parse_npy_header(take_header(data, name), name);
+  const Type type = element_type(header.descriptor, name);
+  if (header.fortran_order && std::ranges::count_if(header.shape, [](std::uint64_t n) { return n > 1; }) > 1) {
     refuse(name, "the array is in Fortran order; save numpy.ascontiguousarray of it");
   }
-  const int size = bytes_of(array.type);
-  if (shape.count * size != content.size()) {
-    refuse(name,
-           fmt::format("the header promises {} bytes of data, and there are {}", shape.count * size, content.size()));
+  const int size = bytes_of(type);
+  WideInt promised = size;
+  for (const std::uint64_t length : header.shape) {
+    promised *= length;
+    if (promised > kMaxFileBytes)
+      refuse(name, fmt::format("its shape is over the limit of {} GiB", kMaxFileBytes >> 30));
   }
-  array.bytes = content;
-  if (descriptor[0] == '>') {
-    for (auto at = array.bytes.begin(); at != array.bytes.end(); at += size) std::reverse(at, at + size);
+  if (promised != data.size()) {
+    refuse(name, fmt::format("the header promises {} bytes of data, and there are {}", promised, data.size()));
   }
-  return array;
+  content.erase(0, content.size() - data.size());
+  if (header.descriptor[0] == '>') {
+    for (auto at = content.begin(); at != content.end(); at += size) std::reverse(at, at + size);
+  }
+  return {type, std::move(content)};
 }
+
+}  // namespace
+
+NpyArray parse_npy(std::string_view content, std::string_view name) { return take_array(std::string(content), name); }
 
 NpyArray read_npy(const std::filesystem::path& file) {
   std::error_code error;
@@ -99,7 +89,7 @@ NpyArray read_npy(const std::filesystem::path& file) {
   if (!std::ifstream(file, std::ios::binary).read(content.data(), static_cast<std::streamsize>(size))) {
     refuse(file.string(), "cannot be read");
   }
-  return parse_npy(content, file.string());
+  return take_array(std::move(content), file.string());
 }
 
 std::string format_npy(Type type, std::span<const std::uint8_t> bytes) {
