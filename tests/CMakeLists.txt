@@ -16,3 +16,5 @@ foreach(layer isa sim tools)
     set_tests_properties(${layer} PROPERTIES ENVIRONMENT GPUSIM_CHECK=1)
   endif()
 endforeach()
+
+add_subdirectory(fuzz)

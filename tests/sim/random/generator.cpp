@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <random>
 #include <vector>
 
 namespace gpusim::test {
@@ -78,7 +77,7 @@ struct Signature {
 
 class Generator {
  public:
-  explicit Generator(std::uint64_t seed) : random_(seed) {}
+  explicit Generator(Choices& choices) : random_(choices) {}
 
   std::string run() {
     text_ = fmt::format("launch {{\ngrid 1\nblock {}\nseed: u32 = {}\nout: u32[{}]\n}}\n", kRandomThreads,
@@ -246,7 +245,7 @@ class Generator {
     }
   }
 
-  std::mt19937_64 random_;
+  Choices& random_;
   std::string text_;
   Signature signature_;  // of every function, so that any can be called through a pointer
   int functions_ = 0;
@@ -262,6 +261,6 @@ class Generator {
 
 }  // namespace
 
-std::string random_program(std::uint64_t seed) { return Generator(seed).run(); }
+std::string random_program(Choices& choices) { return Generator(choices).run(); }
 
 }  // namespace gpusim::test

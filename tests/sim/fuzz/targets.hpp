@@ -1,0 +1,24 @@
+// What the fuzzer runs on each input, and the tests on each input that it has found.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace gpusim::test {
+
+// Each returns if gpusim gave a result or a message for the user. Whatever it throws is a bug.
+void try_isa(std::string_view bytes);
+void try_ptx(std::string_view bytes);
+void try_npy(std::string_view bytes);
+// The bytes choose a valid program, a GPU and options; the timed run must compute what the interpreter does.
+void try_program(std::string_view bytes);
+
+struct FuzzTarget {
+  std::string_view name;
+  void (*run)(std::string_view bytes);
+};
+
+inline constexpr auto kFuzzTargets =
+    std::to_array<FuzzTarget>({{"isa", try_isa}, {"ptx", try_ptx}, {"npy", try_npy}, {"program", try_program}});
+
+}  // namespace gpusim::test
