@@ -37,6 +37,10 @@ struct LaunchSpec {
   std::uint32_t shared_bytes = 0;
   std::vector<DataSpec> arguments;  // in parameter order; `file` fields are paths that open from the working folder
   std::vector<DataSpec> globals;
+
+  // For messages: the file that gave it, if any, and where the parts stand that no option has replaced.
+  std::string origin;
+  Position position, kernel_at, grid_at, block_at, arguments_at;
 };
 
 }  // namespace gpusim::isa

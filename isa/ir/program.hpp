@@ -163,4 +163,7 @@ inline bool is_fall_through(const Function& function, BlockId block) {
 // "file:line", or "an unknown line".
 std::string describe(const Program& program, SourceLocation location);
 
+// It shows the line, if the file is still there.
+InputError error_at(const Program& program, SourceLocation location, std::string_view message);
+
 }  // namespace gpusim::isa

@@ -2,10 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "isa/support/encoding.hpp"
+
 namespace gpusim {
 namespace {
 
+// In characters. Of a longer line, the part around the mistake is shown.
 constexpr std::size_t kLongestQuote = 160;
+constexpr std::size_t kQuotedBeforeCaret = 100;
+constexpr std::string_view kIndent = "\n    ";
 
 std::string_view line_of(std::string_view text, std::uint32_t line) {
   for (; line > 1; --line) {
@@ -16,20 +23,65 @@ std::string_view line_of(std::string_view text, std::uint32_t line) {
   return text.substr(0, text.find('\n'));
 }
 
-std::string describe(std::string_view file, std::string_view text, Position at, std::string_view message) {
-  if (at.line == 0) return fmt::format("{}: {}", file, message);
-  std::string result = at.column == 0 ? fmt::format("{}:{}: {}", file, at.line, message)
-                                      : fmt::format("{}:{}:{}: {}", file, at.line, at.column, message);
-  const std::string_view line = line_of(text, at.line).substr(0, kLongestQuote);
-  if (line.empty()) return result;
-  result += fmt::format("\n    {}", line);
-  if (at.column == 0 || at.column > line.size() + 1) return result;
-  result += "\n    ";
-  for (const char c : line.substr(0, at.column - 1)) {
-    const bool continues_character = (c & 0xC0) == 0x80;
-    if (!continues_character) result += c == '\t' ? '\t' : ' ';
+char32_t take_character(std::string_view& text) {
+  const Character first = first_character(text);
+  text.remove_prefix(first.bytes);
+  return first.code;
+}
+
+std::size_t count_characters(std::string_view text) {
+  std::size_t count = 0;
+  for (; !text.empty(); ++count) take_character(text);
+  return count;
+}
+
+// A terminal would obey a control character.
+char32_t harmless(char32_t code) {
+  return (code < ' ' && code != '\t' && code != '\n') || (code >= 0x7F && code < 0xA0) ? kNotUtf8 : code;
+}
+
+// The line, and a caret under the character in `column` unless that is 0.
+std::string quote(std::string_view line, std::size_t column) {
+  std::string shown(kIndent);
+  std::string caret(kIndent);
+  std::size_t at = 1;
+  if (column >= kLongestQuote) {
+    for (; at < column - kQuotedBeforeCaret; ++at) take_character(line);
+    shown += "...";
+    caret += "   ";
   }
-  return result + '^';
+  for (const std::size_t end = at + kLongestQuote; at < end && !line.empty(); ++at) {
+    const char32_t code = harmless(take_character(line));
+    append_utf8(shown, code);
+    if (at < column) caret.append(display_width(code), code == '\t' ? '\t' : ' ');
+  }
+  return shown + (line.empty() ? "" : "...") + (column == 0 ? "" : caret + '^');
+}
+
+// The eye cannot find these.
+std::string note_on_lookalike(std::string_view line) {
+  line = line.substr(0, std::min(line.find('#'), line.find("//")));
+  for (std::size_t column = 1; !line.empty(); ++column) {
+    const char32_t code = take_character(line);
+    if (const char meant = ascii_lookalike(code)) {
+      return fmt::format("\n  column {} holds U+{:04X}, which only looks like {}", column, std::uint32_t{code},
+                         meant == ' ' ? "a space" : fmt::format("'{}'", meant));
+    }
+    if (code == kNotUtf8) return fmt::format("\n  column {} is not UTF-8; save the file as UTF-8", column);
+  }
+  return "";
+}
+
+std::string describe(std::string_view file, std::string_view text, Position at, std::string_view message) {
+  std::string cause;
+  while (!message.empty()) append_utf8(cause, harmless(take_character(message)));
+  if (at.line == 0) return fmt::format("{}: {}", file, cause);
+  const std::string_view line = line_of(text, at.line);
+  if (at.column == 0) return fmt::format("{}:{}: {}{}", file, at.line, cause, line.empty() ? "" : quote(line, 0));
+  if (line.empty()) return fmt::format("{}:{}:{}: {}", file, at.line, at.column, cause);
+  // Readers count bytes, and editors characters.
+  const std::size_t column = count_characters(line.substr(0, at.column - 1)) + 1;
+  return fmt::format("{}:{}:{}: {}{}{}", file, at.line, column, cause, quote(line, column), note_on_lookalike(line));
 }
 
 }  // namespace

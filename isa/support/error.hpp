@@ -8,7 +8,7 @@
 
 namespace gpusim {
 
-// A place in a user's file. Lines and columns count from 1; 0 means unknown.
+// A place in a user's file. Lines, and bytes within one, count from 1; 0 means unknown.
 struct Position {
   std::uint32_t line = 0;
   std::uint32_t column = 0;

@@ -3,118 +3,155 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdint>
 #include <fstream>
 #include <system_error>
+#include <vector>
 
-#include "isa/support/error.hpp"
+#include "isa/support/words.hpp"
 
 namespace gpusim {
 namespace {
 
+namespace fs = std::filesystem;
+
 std::string last_error() { return std::generic_category().message(errno); }
 
-void append_utf8(std::string& text, std::uint32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
+InputError cannot_write(const fs::path& path, std::string_view cause) {
+  return InputError(fmt::format("cannot write {}: {}", path.string(), cause));
+}
+
+fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+std::vector<std::string> names_beside(const fs::path& path) {
+  constexpr std::size_t kMostNames = 10'000;
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder_of(path), error), end; entry != end && names.size() < kMostNames;
+       entry.increment(error)) {
+    names.push_back(entry->path().filename().string());
   }
-  const int trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>((0xFF80 >> trailing) | (code >> (6 * trailing)));
-  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3F));
+  std::ranges::sort(names);
+  return names;
 }
 
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) {
-    const auto first = static_cast<std::uint8_t>(bytes[at]);
-    const auto second = static_cast<std::uint8_t>(bytes[at + 1]);
-    return static_cast<std::uint32_t>(big_endian ? first << 8 | second : second << 8 | first);
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    std::uint32_t code = unit(at);
-    if ((code & 0xFC00) == 0xD800 && at + 3 < bytes.size()) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10) + (unit(at) & 0x3FF);
-    }
-    append_utf8(text, code);
+void refuse_if_binary(const fs::path& path, std::string_view bytes, std::string_view text) {
+  if (bytes.starts_with("\177ELF")) {
+    throw InputError(
+        fmt::format("{} is a compiled binary; give its source, or the PTX that `nvcc -ptx` writes", path.string()));
   }
-  return text;
+  if (text.substr(0, 256).find('\0') != std::string_view::npos)
+    throw InputError(fmt::format("{} is not text; expected UTF-8, UTF-16 or UTF-32", path.string()));
 }
 
-std::string to_utf8(std::string_view bytes) {
-  if (bytes.size() < 2) return std::string(bytes);
-  if (bytes.starts_with("\xFF\xFE") || (bytes[0] != 0 && bytes[1] == 0)) return from_utf16(bytes, false);
-  if (bytes.starts_with("\xFE\xFF") || (bytes[0] == 0 && bytes[1] != 0)) return from_utf16(bytes, true);
-  return std::string(bytes);
-}
-
-bool write_stream(const std::filesystem::path& path, std::string_view content) {
+bool write_stream(const fs::path& path, const std::function<void(std::ostream&)>& write) {
   std::ofstream file(path, std::ios::binary);
-  file.write(content.data(), static_cast<std::streamsize>(content.size()));
+  if (!file) return false;
+  write(file);
   file.close();
   return !file.fail();
 }
 
+// Removes its file, unless that was renamed.
+struct Draft {
+  fs::path path;
+  ~Draft() { unlink(path.c_str()); }
+};
+
 }  // namespace
 
-std::string normalise_text(std::string_view bytes) {
-  const std::string decoded = to_utf8(bytes);
-  std::string text;
-  text.reserve(decoded.size());
-  for (std::size_t at = decoded.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < decoded.size(); ++at) {
-    if (decoded[at] != '\r') {
-      text += decoded[at];
-    } else if (decoded[at + 1] != '\n') {
-      text += '\n';
-    }
-  }
-  return text;
-}
-
-std::string read_text_file(const std::filesystem::path& path) {
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) {
-    throw InputError(fmt::format("cannot read {}: it is a folder", path.string()));
-  }
+std::string read_text_file(const fs::path& path, std::size_t most_bytes) {
+  std::error_code error;
+  if (fs::is_directory(path, error)) throw InputError(fmt::format("cannot read {}: it is a folder", path.string()));
   std::ifstream file(path, std::ios::binary);
-  if (!file) throw InputError(fmt::format("cannot read {}: {}", path.string(), last_error()));
+  if (!file) {
+    const std::string cause = last_error();
+    throw InputError(fmt::format("cannot read {}: {}{}", path.string(), cause, suggest_file(path)));
+  }
+  const auto check_size = [&](std::uintmax_t size) {
+    if (size > most_bytes)
+      throw InputError(fmt::format("{} is over the limit of {} MiB", path.string(), most_bytes >> 20));
+  };
+  if (const std::uintmax_t size = fs::file_size(path, error); !error) check_size(size);
   std::string bytes;
   std::array<char, 1 << 16> chunk;
   while (file.read(chunk.data(), chunk.size()).gcount() > 0) {
+    check_size(bytes.size() + file.gcount());
     bytes.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
-    if (bytes.size() > kMaxTextFileBytes) {
-      throw InputError(fmt::format("{} is over the limit of {} MiB", path.string(), kMaxTextFileBytes >> 20));
-    }
   }
-  return normalise_text(bytes);
+  std::string text = normalise_text(bytes);
+  refuse_if_binary(path, bytes, text);
+  return text;
 }
 
-void write_file(const std::filesystem::path& path, std::string_view content) {
-  const auto failure = [&](const std::string& cause) {
-    return InputError(fmt::format("cannot write {}: {}", path.string(), cause));
-  };
+fs::path resolve_path(const fs::path& folder, std::string written) {
+  std::error_code ignored;
+  if (fs::exists(folder / written, ignored)) return folder / written;
+  std::ranges::replace(written, '\\', '/');
+  fs::path found = folder;
+  for (const fs::path& part : fs::path(written)) {
+    found /= part;
+    if (fs::exists(found, ignored)) continue;
+    const std::vector<std::string> names = names_beside(found);
+    const std::optional<std::size_t> match = match_name(part.string(), names);
+    if (!match) return folder / written;
+    found.replace_filename(names[*match]);
+  }
+  return found;
+}
+
+std::string suggest_file(const fs::path& missing) {
+  std::vector<std::string> names = names_beside(missing);
+  const std::string name = missing.filename().string();
+  if (std::ranges::binary_search(names, name)) return "";
+  const std::string hint = suggest(name, names);
+  return hint.ends_with('?') ? "; " + hint : "";
+}
+
+InputError error_in_file(const std::string& file, Position at, std::string_view message) {
+  std::string text;
+  std::error_code ignored;
+  if (at.line != 0 && fs::is_regular_file(file, ignored) && access(file.c_str(), R_OK) == 0)
+    text = read_text_file(file);
+  std::size_t start = 0;
+  for (std::uint32_t line = 1; line < at.line && start < text.size(); ++line)
+    start = std::min(text.find('\n', start), text.size()) + 1;
+  const std::size_t first = text.find_first_not_of(" \t", start);
+  if (at.column == 0 && first != std::string::npos) at.column = static_cast<std::uint32_t>(first - start + 1);
+  return {file, text, at, message};
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  stream_to_file(path, [&](std::ostream& file) { file.write(content.data(), std::ssize(content)); });
+}
+
+void stream_to_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
+  check_writable(path);
   std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(path, error);
-  if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status)) {
+  const fs::file_status status = fs::status(path, error);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
     // A pipe or a device cannot be replaced by renaming.
-    if (!write_stream(path, content)) throw failure(last_error());
+    if (!write_stream(path, write)) throw cannot_write(path, last_error());
     return;
   }
-  const std::filesystem::path target = std::filesystem::exists(status) ? std::filesystem::canonical(path) : path;
-  const std::filesystem::path draft = fmt::format("{}.{}.part", target.string(), getpid());
-  std::string cause;
-  if (write_stream(draft, content)) {
-    std::filesystem::rename(draft, target, error);
-    if (!error) return;
-    cause = error.message();
-  } else {
-    cause = last_error();
-  }
-  std::filesystem::remove(draft, error);
-  throw failure(cause);
+  const fs::path target = fs::exists(status) ? fs::canonical(path) : path;
+  const Draft draft{fmt::format("{}.{}.part", target.string(), getpid())};
+  if (!write_stream(draft.path, write)) throw cannot_write(path, last_error());
+  if (fs::exists(status)) fs::permissions(draft.path, status.permissions(), error);
+  fs::rename(draft.path, target, error);
+  if (error) throw cannot_write(path, error.message());
+}
+
+void check_writable(const fs::path& path) {
+  std::error_code ignored;
+  if (path.empty()) throw InputError("the name of an output file is empty");
+  if (fs::is_directory(path, ignored)) throw cannot_write(path, "it is a folder");
+  if (!fs::is_directory(folder_of(path), ignored))
+    throw cannot_write(path, fmt::format("there is no folder {}", folder_of(path).string()));
+  if (access((fs::exists(path, ignored) ? path : folder_of(path)).c_str(), W_OK) != 0)
+    throw cannot_write(path, last_error());
 }
 
 }  // namespace gpusim

@@ -3,20 +3,37 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
+#include <iosfwd>
 #include <string>
 #include <string_view>
+
+#include "isa/support/encoding.hpp"
+#include "isa/support/error.hpp"
 
 namespace gpusim {
 
 inline constexpr std::size_t kMaxTextFileBytes = std::size_t{256} << 20;
 
-// UTF-8 with LF line ends, from UTF-8 or UTF-16 with or without a byte-order mark and with any line ends.
-std::string normalise_text(std::string_view bytes);
-
 // The normalised text of a file. Throws InputError.
-std::string read_text_file(const std::filesystem::path& path);
+std::string read_text_file(const std::filesystem::path& path, std::size_t most_bytes = kMaxTextFileBytes);
 
-// Writes the file whole or not at all. Throws InputError.
+// The file that a path in another file means, even if it was written on Windows or macOS: with backslashes, or in
+// another letter case than the file has. If there is none, the path as it reads.
+std::filesystem::path resolve_path(const std::filesystem::path& folder, std::string written);
+
+// "; did you mean 'x'?" if a file of nearly that name lies beside `missing`, else nothing.
+std::string suggest_file(const std::filesystem::path& missing);
+
+// For a mistake that shows only after the file was read; it reads the line again. With no column, the caret goes to the
+// start of the line's text.
+InputError error_in_file(const std::string& file, Position at, std::string_view message);
+
+// Both write the file whole or not at all, and throw InputError.
 void write_file(const std::filesystem::path& path, std::string_view content);
+void stream_to_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
+
+// Throws the InputError that writing would, where that can be seen before the work is done.
+void check_writable(const std::filesystem::path& path);
 
 }  // namespace gpusim

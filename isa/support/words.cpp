@@ -1,17 +1,16 @@
 #include "isa/support/words.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
 #include <numeric>
-#include <utility>
-#include <vector>
 
 namespace gpusim {
 namespace {
 
 constexpr std::size_t kMostListed = 16;
+constexpr std::size_t kLongestCompared = 256;
+
+// Not std::tolower, which follows the locale.
+char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 // Counts a swap of neighbours as one edit, since that is the commonest slip.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -29,66 +28,43 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-struct Number {
-  std::string digits;
-  bool negative = false;
-  std::uint64_t unit = 1;
-};
-
-Number split_number(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, int>, 4> kUnits{
-      {{"kib", 10}, {"mib", 20}, {"gib", 30}, {"tib", 40}}};
-  Number number{lower_case(text)};
-  std::string& digits = number.digits;
-  const auto trim = [&] {
-    digits.erase(digits.find_last_not_of(" \t") + 1);
-    digits.erase(0, digits.find_first_not_of(" \t"));
-  };
-  std::erase(digits, '_');
-  trim();
-  for (const auto& [suffix, shift] : kUnits) {
-    if (!digits.ends_with(suffix)) continue;
-    digits.resize(digits.size() - suffix.size());
-    number.unit = std::uint64_t{1} << shift;
-    trim();
-    break;
-  }
-  number.negative = digits.starts_with('-');
-  if (number.negative || digits.starts_with('+')) digits.erase(0, 1);
-  return number;
-}
-
-template <class T, class... Base>
-std::optional<T> parse_whole_text(std::string_view text, Base... base) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
-  if (error != std::errc{} || end != text.data() + text.size() || text.starts_with('-')) return std::nullopt;
-  return value;
-}
-
-std::optional<std::uint64_t> parse_digits(std::string_view digits) {
-  if (digits.starts_with("0x")) return parse_whole_text<std::uint64_t>(digits.substr(2), 16);
-  if (digits.starts_with("0b")) return parse_whole_text<std::uint64_t>(digits.substr(2), 2);
-  return parse_whole_text<std::uint64_t>(digits, 10);
-}
-
 }  // namespace
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+    parts.emplace_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  parts.emplace_back(text);
+  return parts;
+}
+
+bool same_letters(std::string_view a, std::string_view b) { return std::ranges::equal(a, b, {}, to_lower, to_lower); }
+
+std::optional<std::size_t> match_name(std::string_view wanted, std::span<const std::string> names) {
+  if (const auto exact = std::ranges::find(names, wanted); exact != names.end()) return exact - names.begin();
+  const auto is_alike = [&](const std::string& name) { return same_letters(name, wanted); };
+  const auto first = std::ranges::find_if(names, is_alike);
+  const auto is_rival = [&](const std::string& name) { return is_alike(name) && name != *first; };
+  if (first == names.end() || std::ranges::any_of(names, is_rival)) return std::nullopt;
+  return first - names.begin();
+}
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
+  std::ranges::transform(lower, lower.begin(), to_lower);
   return lower;
 }
 
 std::string suggest(std::string_view word, std::span<const std::string> candidates) {
   if (candidates.empty()) return "there is none to choose from";
-  const std::string wanted = lower_case(word.substr(0, 256));
+  const std::string wanted = lower_case(word.substr(0, kLongestCompared));
   const std::string* nearest = nullptr;
   std::size_t least = wanted.size() / 3 + 2;
   for (const std::string& candidate : candidates) {
-    const std::size_t distance = edit_distance(wanted, lower_case(candidate));
+    const std::size_t distance =
+        edit_distance(wanted, lower_case(std::string_view(candidate).substr(0, kLongestCompared)));
     if (distance >= least || distance >= std::max(wanted.size(), candidate.size())) continue;
     least = distance;
     nearest = &candidate;
@@ -98,22 +74,6 @@ std::string suggest(std::string_view word, std::span<const std::string> candidat
   for (std::size_t i = 0; i < std::min(candidates.size(), kMostListed); ++i)
     list += (i == 0 ? "" : ", ") + candidates[i];
   return candidates.size() > kMostListed ? list + ", ..." : list;
-}
-
-std::optional<WideInt> parse_integer(std::string_view text) {
-  const Number number = split_number(text);
-  if (const auto whole = parse_digits(number.digits)) return WideInt{*whole} * number.unit * (number.negative ? -1 : 1);
-  const std::optional<double> real = parse_real(text);
-  if (!real || !(std::abs(*real) < 0x1p64) || std::trunc(*real) != *real) return std::nullopt;
-  return static_cast<WideInt>(*real);
-}
-
-std::optional<double> parse_real(std::string_view text) {
-  const Number number = split_number(text);
-  std::optional<double> value = parse_whole_text<double>(number.digits);
-  if (const auto whole = parse_digits(number.digits)) value = static_cast<double>(*whole);
-  if (!value) return std::nullopt;
-  return (number.negative ? -*value : *value) * static_cast<double>(number.unit);
 }
 
 }  // namespace gpusim

@@ -16,6 +16,7 @@
 namespace gpusim::sim {
 
 inline constexpr std::uint64_t kDefaultMaxInstructions = 1'000'000'000;
+inline constexpr std::uint64_t kDefaultMaxCycles = 100'000'000'000;
 
 struct DeviceOptions {
   std::uint32_t sm_count = 1;
@@ -23,7 +24,8 @@ struct DeviceOptions {
   std::uint64_t max_instructions = kDefaultMaxInstructions;
   std::function<void(std::string_view)> print;  // takes what the kernel prints
   HostSimd simd = best_host_simd();
-  bool touches_little = false;  // only a sample of the blocks will run
+  bool touches_little = false;                   // only a sample of the blocks will run
+  std::uint64_t max_cycles = kDefaultMaxCycles;  // of a timed run
 };
 
 // The program and the launch must outlive it. One thread at a time may use it and its blocks.

@@ -17,6 +17,7 @@ namespace gpusim::sim {
 inline constexpr int kBufferSlotBits = 36;
 inline constexpr std::size_t kMaxBuffers = 1024;
 inline constexpr std::uint64_t kMaxBufferBytes = std::uint64_t{60} << 30;
+inline constexpr std::uint64_t kMaxLaunchBytes = std::uint64_t{512} << 30;  // more than any GPU holds
 
 // What a buffer holds at first. Each is a function of the element's index.
 struct Zeros {};

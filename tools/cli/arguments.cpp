@@ -39,16 +39,6 @@ std::vector<po::option> tokenise(const std::vector<Option>& options, const std::
   }
 }
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
-    parts.push_back(text.substr(0, end));
-    text.remove_prefix(end + 1);
-  }
-  parts.push_back(text);
-  return parts;
-}
-
 }  // namespace
 
 Arguments::Arguments(std::span<const OptionGroup> groups, const std::vector<std::string>& words) {
@@ -80,12 +70,7 @@ Arguments Arguments::with(std::string_view name, std::vector<std::string> values
 
 std::vector<std::string> Arguments::items(std::string_view name) const {
   std::vector<std::string> all;
-  for (const std::string& list : texts(name)) {
-    for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
-      end = list.find(',', start);
-      all.push_back(list.substr(start, end - start));
-    }
-  }
+  for (const std::string& list : texts(name)) std::ranges::move(split(list, ','), std::back_inserter(all));
   return all;
 }
 
@@ -109,25 +94,26 @@ std::size_t Arguments::index_of_choice(std::string_view name, std::span<const st
 std::uint64_t parse_count(std::string_view text, std::string_view option, std::uint64_t least, std::uint64_t most) {
   const std::optional<WideInt> value = parse_integer(text);
   if (value && *value >= least && *value <= most) return static_cast<std::uint64_t>(*value);
-  throw InputError(fmt::format("--{} takes a whole number from {} to {}, not '{}'", option, least, most, text));
+  throw InputError(
+      fmt::format("--{} takes a whole number from {} to {}, not '{}'{}", option, least, most, text, number_hint(text)));
 }
 
 std::vector<std::uint32_t> parse_counts(std::string_view text, std::string_view option, std::uint32_t least,
                                         std::uint32_t most) {
   std::vector<std::uint32_t> counts;
-  for (const std::string_view item : split(text, ',')) {
-    for (const std::string& count : expand_range(std::string(item)))
-      counts.push_back(parse_count(count, option, least, most));
+  if (const auto doubt = find_grouped_thousands(text)) throw InputError(fmt::format("--{}: {}", option, *doubt));
+  for (const std::string& item : split(text, ',')) {
+    for (const std::string& count : expand_range(item)) counts.push_back(parse_count(count, option, least, most));
   }
   return counts;
 }
 
 std::vector<std::string> expand_range(const std::string& text) {
   constexpr std::size_t kMostValues = 100'000;
-  const std::vector<std::string_view> parts = split(text, ':');
+  const std::vector<std::string> parts = split(text, ':');
   const std::optional<WideInt> first = parse_integer(parts[0]);
   if (parts.size() == 1 || !first) return {text};
-  const bool multiplies = parts.size() == 3 && parts[2].starts_with('x');
+  const bool multiplies = parts.size() == 3 && lower_case(parts[2]).starts_with('x');
   const std::optional<WideInt> last = parse_integer(parts[1]);
   const WideInt step = parts.size() == 2 ? 1 : parse_integer(parts[2].substr(multiplies ? 1 : 0)).value_or(0);
   const bool rises = multiplies ? step > 1 && *first > 0 : step > 0;
