@@ -46,10 +46,10 @@ class Gpu {
 
   GpuResult run() && {
     for (int place = 0; place < setup_.blocks_per_sm; ++place) {
-      for (Sm& sm : sms_) dispatch(sm, place, 0);
+      for (Sm& sm : sms_) dispatch(sm, place, kStart);
     }
     Crew crew(static_cast<unsigned>(workers_.size()));
-    Cycle settled = 0;
+    Instant settled = kStart;
     const Crew::Task advance_all = [&](unsigned member) { advance(member, settled + kLongestWindow); };
     while (settled < kNever) {
       crew.run(advance_all);
@@ -63,6 +63,7 @@ class Gpu {
     if (finished_ < block_count_) throw InternalError("the timing model stopped with blocks unfinished");
     for (const Sm& sm : sms_) result_.counters.active_sm_cycles += sm.active_cycles();
     for (const SmWorker& worker : workers_) result_.counters.add(worker.counters);
+    result_.cycles = since_start(end_);
     return std::move(result_);
   }
 
@@ -83,14 +84,14 @@ class Gpu {
     return std::clamp(executed / plan_.block_instructions, finished_, started_);
   }
 
-  void advance(unsigned member, Cycle until) {
+  void advance(unsigned member, Instant until) {
     RaceLog& log = race_logs_[0][member];
     if (workers_.size() > 1) {
       check_for_races(member);
       log.clear();
       workers_[member].executor.log_races_in(log);
     }
-    Cycle frontier = kNever;
+    Instant frontier = kNever;
     for (std::size_t i = member; i < sms_.size(); i += workers_.size()) {
       sms_[i].advance(until);
       frontier = std::min(frontier, sms_[i].frontier());
@@ -107,19 +108,19 @@ class Gpu {
     }
   }
 
-  void dispatch(Sm& sm, std::uint32_t place, Cycle at) {
+  void dispatch(Sm& sm, std::uint32_t place, Instant at) {
     if (started_ == block_count_) return;
-    const Cycle start = dispatcher_.reserve(at, dispatch_time_);
-    if (!plan_.blocks.empty()) result_.block_starts.push_back(start);
+    const Instant start = dispatcher_.reserve(at, dispatch_time_);
+    if (!plan_.blocks.empty()) result_.block_starts.push_back(since_start(start));
     sm.assign_block(place, plan_.blocks.empty() ? started_ : plan_.blocks[started_], start);
     ++started_;
   }
 
   // A counting sort, since the times span little more than one L2 hit. It keeps each SM's requests in their order.
-  void gather_requests(Cycle before) {
+  void gather_requests(Instant before) {
     arrivals_.clear();
     std::size_t senders = 0;
-    Cycle first = kNever;
+    Instant first = kNever;
     // Ties go to a different SM each time.
     std::size_t index = rotation_ = (rotation_ + 1) % sms_.size();
     for (std::size_t step = 0; step < sms_.size(); ++step, index = index + 1 == sms_.size() ? 0 : index + 1) {
@@ -140,19 +141,19 @@ class Gpu {
     for (const Message& message : arrivals_) messages_[starts_[message.request->time - first]++] = message;
   }
 
-  void serve_requests(Cycle before) {
+  void serve_requests(Instant before) {
     constexpr std::size_t kPrefetchDistance = 8;
     gather_requests(before);
     for (std::size_t i = 0; i < messages_.size(); ++i) {
       const Message& ahead = messages_[std::min(i + kPrefetchDistance, messages_.size() - 1)];
       memory_.prefetch(*ahead.request, ahead.sm);
-      const Cycle answer = memory_.serve(*messages_[i].request, messages_[i].sm);
+      const Instant answer = memory_.serve(*messages_[i].request, messages_[i].sm);
       sms_[messages_[i].sm].memory().answer_next(answer);
-      result_.cycles = std::max(result_.cycles, answer);
+      end_ = std::max(end_, answer);
     }
   }
 
-  void replace_retired_blocks(Cycle before) {
+  void replace_retired_blocks(Instant before) {
     retired_.clear();
     for (Sm& sm : sms_) {
       std::erase_if(sm.retirements(), [&](const Retirement& retirement) {
@@ -163,7 +164,7 @@ class Gpu {
     std::ranges::sort(retired_, {}, [](const Retirement& one) { return std::tuple(one.time, one.sm, one.place); });
     for (const Retirement& retirement : retired_) {
       ++finished_;
-      result_.cycles = std::max(result_.cycles, retirement.time);
+      end_ = std::max(end_, retirement.time);
       dispatch(sms_[retirement.sm], retirement.place, retirement.time + setup_.arch.dispatch.block_latency);
     }
   }
@@ -177,7 +178,7 @@ class Gpu {
   std::deque<SmWorker> workers_;
   // For each worker: of this window, and of the one before.
   std::array<std::vector<RaceLog>, 2> race_logs_;
-  std::vector<Cycle> frontiers_;
+  std::vector<Instant> frontiers_;
   GpuResult result_;
   ChipMemory memory_;
   std::deque<Sm> sms_;
@@ -186,6 +187,7 @@ class Gpu {
   Ticks dispatch_time_;
   std::uint64_t started_ = 0;
   std::uint64_t finished_ = 0;
+  Instant end_ = kStart;
 
   // Kept between windows for their capacity.
   std::vector<Message> arrivals_;

@@ -20,8 +20,8 @@ class InstructionFetch {
         chunks_(chunks) {}
 
   // When a wave that reaches the chunk at `now` can run it.
-  Cycle enter(std::uint32_t chunk, Cycle now) {
-    const Cycle ready = fetch(chunk, now);
+  Instant enter(std::uint32_t chunk, Instant now) {
+    const Instant ready = fetch(chunk, now);
     if (chunk + 1 < chunks_.size()) fetch(chunk + 1, now);
     return ready;
   }
@@ -29,10 +29,10 @@ class InstructionFetch {
  private:
   struct Chunk {
     std::uint64_t number = 0;  // of its last fetch; the oldest leaves first
-    Cycle ready = 0;
+    Instant ready = kStart;
   };
 
-  Cycle fetch(std::uint32_t index, Cycle now) {
+  Instant fetch(std::uint32_t index, Instant now) {
     Chunk& chunk = chunks_[index];
     if (fetched_ - chunk.number >= capacity_)
       chunk = {++fetched_, link_.reserve(now, chunk_time_) + chunk_time_.cycles()};

@@ -23,7 +23,7 @@ void Simd::add(WaveTiming& wave) {
   waves_[count_++] = &wave;
 }
 
-void Simd::wake_until(Cycle until) {
+void Simd::wake_until(Instant until) {
   awake_ = 0;
   next_waking_ = kNever;
   for (int i = 0; i < count_; ++i) {

@@ -82,7 +82,7 @@ void Sm::start_block(const Assignment& assignment) {
   }
 }
 
-void Sm::release_waves(std::uint32_t place, Cycle at) {
+void Sm::release_waves(std::uint32_t place, Instant at) {
   for (std::uint64_t released = places_[place].block->released(); released != 0; released &= released - 1) {
     WaveTiming& wave = waves_[place * waves_per_block_ + std::countr_zero(released)];
     wave.phase = WavePhase::Running;
@@ -105,19 +105,20 @@ void Sm::retire_wave(WaveTiming& wave) {
   if (--place.live_waves > 0) return;
   retirements_.push_back({place.ended, index_, wave.block});
   last_retirement_ = std::max(last_retirement_, place.ended);
-  if (setup_.observer != nullptr) setup_.observer->on_block({index_, place.number, place.started, place.ended});
+  if (setup_.observer != nullptr)
+    setup_.observer->on_block({index_, place.number, since_start(place.started), since_start(place.ended)});
 }
 
-Cycle Sm::horizon() const {
-  Cycle horizon = memory_.horizon();
+Instant Sm::horizon() const {
+  Instant horizon = memory_.horizon();
   for (const Retirement& retirement : retirements_) {
     horizon = std::min(horizon, retirement.time + setup_.arch.dispatch.block_latency);
   }
   return horizon;
 }
 
-Cycle Sm::frontier() const {
-  Cycle frontier = horizon();
+Instant Sm::frontier() const {
+  Instant frontier = horizon();
   for (const Simd& simd : simds_) frontier = std::min(frontier, simd.next_event);
   return frontier;
 }

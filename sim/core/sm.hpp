@@ -35,7 +35,7 @@ struct alignas(64) SmWorker {
 };
 
 struct Retirement {
-  Cycle time;
+  Instant time;
   std::uint32_t sm;
   std::uint32_t place;  // which of the SM's places for a block is free again
 };
@@ -45,12 +45,12 @@ class alignas(64) Sm {
   Sm(const SmSetup& setup, SmWorker& worker, std::uint32_t index);
 
   // The block's first wave starts at `at`, or once the SM has started those before it.
-  void assign_block(std::uint32_t place, std::uint64_t block, Cycle at) { assigned_.push_back({place, block, at}); }
+  void assign_block(std::uint32_t place, std::uint64_t block, Instant at) { assigned_.push_back({place, block, at}); }
 
   // Issues what it can before `until` without hearing from L2 or the dispatcher.
-  void advance(Cycle until);
+  void advance(Instant until);
   // The SM sends nothing and retires nothing before this, whatever it is told.
-  Cycle frontier() const;
+  Instant frontier() const;
 
   SmMemory& memory() { return memory_; }
 
@@ -64,13 +64,13 @@ class alignas(64) Sm {
     std::unique_ptr<ThreadBlock> block;
     std::uint64_t number = 0;
     std::uint32_t live_waves = 0;
-    Cycle started = 0;
-    Cycle ended = 0;
+    Instant started = kStart;
+    Instant ended = kStart;
   };
   struct Assignment {
     std::uint32_t place;
     std::uint64_t block;
-    Cycle at;
+    Instant at;
   };
   struct PendingAccess {
     Completion completion;
@@ -81,11 +81,11 @@ class alignas(64) Sm {
   static constexpr int kPipeCount = static_cast<int>(isa::kPipeNames.size());
 
   // sm_issue.cpp
-  void run_simd(Simd& simd, Cycle limit, Cycle others);
-  void issue(Simd& simd, WaveTiming& wave, Cycle now);
-  void issue_other(WaveTiming& wave, const TimedOp& op, Cycle now, Step step);
-  void account_waits(WaveTiming& wave, const TimedOp& op, Cycle now, Cycle pipe_ready);
-  void account(WaveTiming& wave, Activity activity, Cycle until);
+  void run_simd(Simd& simd, Instant limit, Instant others);
+  void issue(Simd& simd, WaveTiming& wave, Instant now);
+  void issue_other(WaveTiming& wave, const TimedOp& op, Instant now, Step step);
+  void account_waits(WaveTiming& wave, const TimedOp& op, Instant now, Instant pipe_ready);
+  void account(WaveTiming& wave, Activity activity, Instant until);
   void prepare_next(WaveTiming& wave);
   void wake(WaveTiming& wave);
   void set_results(WaveTiming& wave, const TimedOp& op, Wait ready) const;
@@ -93,22 +93,22 @@ class alignas(64) Sm {
   [[noreturn]] void refuse_unwaited_read(const WaveTiming& wave) const;
 
   // sm_access.cpp
-  void issue_access(WaveTiming& wave, const TimedOp& op, Cycle now);
-  Completion access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Cycle now);
-  Cycle access_banks(const TimedOp& op, const Outcome& outcome, Cycle now);
+  void issue_access(WaveTiming& wave, const TimedOp& op, Instant now);
+  Completion access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now);
+  Instant access_banks(const TimedOp& op, const Outcome& outcome, Instant now);
   void track(WaveTiming& wave, const TimedOp& op, const Completion& completion);
   void collect_answers();
   void complete(const PendingAccess& access);
-  Cycle occupy(const WaveTiming& wave, isa::Pipe pipe, Cycle now, Ticks work);
-  Cycle occupy_shared(isa::Pipe pipe, Cycle now, Ticks work);
+  Instant occupy(const WaveTiming& wave, isa::Pipe pipe, Instant now, Ticks work);
+  Instant occupy_shared(isa::Pipe pipe, Instant now, Ticks work);
 
   // sm.cpp
   void start_block(const Assignment& assignment);
-  void release_waves(std::uint32_t place, Cycle at);
+  void release_waves(std::uint32_t place, Instant at);
   void end_wave(WaveTiming& wave);
   void retire_wave(WaveTiming& wave);
   Simd& emptiest_simd();
-  Cycle horizon() const;
+  Instant horizon() const;
   WavePlace place_of(const WaveTiming& wave) const;
 
   std::uint32_t pc_of(const TimedOp& op) const { return static_cast<std::uint32_t>(&op - setup_.code.ops.data()); }
@@ -126,12 +126,12 @@ class alignas(64) Sm {
   Cycle simd_skew_;
   std::uint64_t scratch_stride_;
   Ticks line_time_;
-  Cycle clock_ = 0;
+  Cycle clock_ = 0;             // what the clock register shows
   std::size_t first_simd_ = 0;  // wins ties; it rotates
   std::size_t next_simd_ = 0;   // takes the next wave if none is emptier
 
   std::vector<Simd> simds_;
-  std::vector<Cycle> pipe_ready_;  // by pipe_index: from when it takes an instruction
+  std::vector<Instant> pipe_ready_;  // by pipe_index: from when it takes an instruction
   std::array<Port, kPipeCount> shared_pipes_;
   std::vector<WaveTiming> waves_;  // those of each place lie together
   std::vector<Wait> scoreboards_;
@@ -147,8 +147,8 @@ class alignas(64) Sm {
   Port block_starts_;
   Port wave_starts_;
   std::vector<Retirement> retirements_;
-  Cycle first_start_ = kNever;
-  Cycle last_retirement_ = 0;
+  Instant first_start_ = kNever;
+  Instant last_retirement_ = kStart;
 };
 
 }  // namespace gpusim::sim

@@ -4,20 +4,21 @@
 namespace gpusim::sim {
 
 // A pipe that the SIMDs share has a queue in front, so it takes instructions before it can start them.
-Cycle Sm::occupy_shared(isa::Pipe pipe, Cycle now, Ticks work) {
+Instant Sm::occupy_shared(isa::Pipe pipe, Instant now, Ticks work) {
   Port& port = shared_pipes_[static_cast<std::size_t>(pipe)];
-  const Cycle start = port.reserve(now, work);
-  pipe_ready_[pipe_index(0, pipe)] = port.free_at() - std::min<Cycle>(port.free_at(), setup_.arch.l1.queue_cycles);
+  const Instant start = port.reserve(now, work);
+  pipe_ready_[pipe_index(0, pipe)] =
+      port.free_at() - std::min<Cycle>(since_start(port.free_at()), setup_.arch.l1.queue_cycles);
   return start;
 }
 
-Cycle Sm::occupy(const WaveTiming& wave, isa::Pipe pipe, Cycle now, Ticks work) {
+Instant Sm::occupy(const WaveTiming& wave, isa::Pipe pipe, Instant now, Ticks work) {
   if (isa::is_per_sm(pipe)) return occupy_shared(pipe, now, work);
   pipe_ready_[pipe_index(wave.simd, pipe)] = now + work.cycles();
   return now;
 }
 
-void Sm::issue_access(WaveTiming& wave, const TimedOp& op, Cycle now) {
+void Sm::issue_access(WaveTiming& wave, const TimedOp& op, Instant now) {
   const Outcome& outcome = wave.burst.take_outcome();
   Completion completion;
   if (outcome.traffic == Traffic::Constant) {
@@ -25,7 +26,7 @@ void Sm::issue_access(WaveTiming& wave, const TimedOp& op, Cycle now) {
         memory_.read_constant(wave.burst.take_lines(outcome), worker_.counters.memory[Traffic::Constant]);
     // Without a constant pipe, lanes that differ are served together as by L1.
     const std::uint32_t passes = op.pipe == isa::Pipe::Constant ? outcome.passes : outcome.lines;
-    const Cycle start = occupy(wave, op.pipe, now, Ticks::whole(op.interval) * passes);
+    const Instant start = occupy(wave, op.pipe, now, Ticks::whole(op.interval) * passes);
     completion.earliest = start + Cycle{op.interval} * (passes - 1) + op.latency + misses;
   } else if (outcome.lines > 0) {
     completion = access_lines(wave, op, outcome, now);
@@ -38,7 +39,7 @@ void Sm::issue_access(WaveTiming& wave, const TimedOp& op, Cycle now) {
   track(wave, op, completion);
 }
 
-Cycle Sm::access_banks(const TimedOp& op, const Outcome& outcome, Cycle now) {
+Instant Sm::access_banks(const TimedOp& op, const Outcome& outcome, Instant now) {
   const SharedTiming& shared = setup_.arch.shared;
   const isa::Cost& cost = setup_.arch.target.cost(isa::CostClass::Shared);
   const int pass = op.direction == Direction::Atomic ? shared.atomic_interval : shared.pass_interval;
@@ -47,11 +48,11 @@ Cycle Sm::access_banks(const TimedOp& op, const Outcome& outcome, Cycle now) {
   return occupy_shared(pipe, now, Ticks::whole(busy)) + busy - cost.interval + cost.latency;
 }
 
-Completion Sm::access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Cycle now) {
+Completion Sm::access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now) {
   const std::span<const LineAccess> lines = wave.burst.take_lines(outcome);
   SpaceCounters& counters = worker_.counters.memory[outcome.traffic];
   if (op.is_scalar) {
-    const Cycle start = occupy(wave, op.pipe, now, Ticks::whole(op.interval));
+    const Instant start = occupy(wave, op.pipe, now, Ticks::whole(op.interval));
     Completion completion = memory_.read_scalar(start, lines, counters);
     completion.earliest = std::max(completion.earliest, start + op.latency);
     return completion;
@@ -59,7 +60,7 @@ Completion Sm::access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& 
 
   const Ticks work =
       std::max(Ticks::whole(std::max<Cycle>(op.interval, outcome.data_cycles)), line_time_ * lines.size());
-  Cycle start = occupy(wave, op.pipe, now, work);
+  Instant start = occupy(wave, op.pipe, now, work);
   // Where L1 and shared memory are one array, they take turns at it. A copy between them passes it once.
   if (!setup_.arch.l1.carve_outs.empty() && op.pipe != isa::Pipe::Shared && outcome.passes == 0) {
     start = std::max(start, occupy_shared(isa::Pipe::Shared, now, Ticks::whole(outcome.data_cycles)));
@@ -70,7 +71,7 @@ Completion Sm::access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& 
   completion.earliest = std::max(completion.earliest, start + work.cycles() - op.interval + op.latency);
   if (completion.first < completion.end) {
     // A request that cannot leave holds up everything behind it.
-    const Cycle departure = memory_.last_departure();
+    const Instant departure = memory_.last_departure();
     occupy(wave, op.pipe, isa::is_per_sm(op.pipe) ? departure : now, Ticks());
     wave.drained = std::max(wave.drained, departure + op.latency);
   }

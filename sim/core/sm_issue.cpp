@@ -12,7 +12,7 @@ constexpr std::uint64_t kScratchBase = std::uint64_t{1} << 48;
 
 }  // namespace
 
-void Sm::advance(Cycle until) {
+void Sm::advance(Instant until) {
   collect_answers();
   for (const Assignment& assignment : assigned_) start_block(assignment);
   assigned_.clear();
@@ -20,23 +20,23 @@ void Sm::advance(Cycle until) {
   for (const Simd& simd : simds_) simd.prefetch_ready(std::min(until, horizon()));
   for (;;) {
     std::size_t first = first_simd_;
-    Cycle earliest = simds_[first].next_event;
-    Cycle others = kNever;
+    Instant earliest = simds_[first].next_event;
+    Instant others = kNever;
     for (std::size_t step = 1, i = first; step < count; ++step) {
       i = i + 1 == count ? 0 : i + 1;
-      const Cycle time = simds_[i].next_event;
+      const Instant time = simds_[i].next_event;
       others = std::min(others, std::max(time, earliest));
       first = time < earliest ? i : first;
       earliest = std::min(time, earliest);
     }
-    const Cycle limit = std::min(until, horizon());
+    const Instant limit = std::min(until, horizon());
     if (earliest >= limit) return;
     run_simd(simds_[first], std::min(limit, others + simd_skew_), others);
   }
 }
 
 // Stops after an instruction that others can notice, or before one while another SIMD is behind in time.
-void Sm::run_simd(Simd& simd, Cycle limit, Cycle others) {
+void Sm::run_simd(Simd& simd, Instant limit, Instant others) {
   for (;;) {
     const Simd::Choice choice = simd.choose(setup_.priorities, pipe_ready_.data());
     simd.next_event = choice.time;
@@ -55,11 +55,11 @@ void Sm::run_simd(Simd& simd, Cycle limit, Cycle others) {
   }
 }
 
-[[gnu::always_inline]] inline void Sm::issue(Simd& simd, WaveTiming& wave, Cycle now) {
+[[gnu::always_inline]] inline void Sm::issue(Simd& simd, WaveTiming& wave, Instant now) {
   const TimedOp& op = *wave.op;
   Step step = Step::Plain;
   if (wave.burst.empty()) {
-    clock_ = now;
+    clock_ = since_start(now);
     const std::uint64_t slot = std::uint64_t{index_} * waves_.size() + slot_of(wave);
     step = worker_.executor.run(*wave.wave, {places_[wave.block].number, kScratchBase + slot * scratch_stride_},
                                 wave.burst);
@@ -67,7 +67,7 @@ void Sm::run_simd(Simd& simd, Cycle limit, Cycle others) {
   }
   wave.burst.issue_one();
 
-  Cycle& pipe_ready = pipe_ready_[pipe_index(wave.simd, op.pipe)];
+  Instant& pipe_ready = pipe_ready_[pipe_index(wave.simd, op.pipe)];
   account_waits(wave, op, now, pipe_ready);
   simd.issued(wave.position, now + op.simd_cycles);
   wave.held = Wait(now + op.hold, op.hold_reason);
@@ -82,11 +82,11 @@ void Sm::run_simd(Simd& simd, Cycle limit, Cycle others) {
   prepare_next(wave);
 }
 
-void Sm::issue_other(WaveTiming& wave, const TimedOp& op, Cycle now, Step step) {
+void Sm::issue_other(WaveTiming& wave, const TimedOp& op, Instant now, Step step) {
   if (op.queue != Queue::None) drain_queue(wave, op);
   if (op.kind == OpKind::Access) return issue_access(wave, op, now);
 
-  const Cycle done = occupy(wave, op.pipe, now, Ticks::whole(op.interval)) + op.latency;
+  const Instant done = occupy(wave, op.pipe, now, Ticks::whole(op.interval)) + op.latency;
   switch (op.kind) {
     case OpKind::Control:
       if (const TimedOp* target = &setup_.code.ops[wave.burst.take_outcome().next_pc]; target != wave.op) {
@@ -113,9 +113,10 @@ void Sm::issue_other(WaveTiming& wave, const TimedOp& op, Cycle now, Step step) 
   }
 }
 
-[[gnu::always_inline]] inline void Sm::account_waits(WaveTiming& wave, const TimedOp& op, Cycle now, Cycle pipe_ready) {
-  const Cycle ready = wave.ready.until();
-  const Cycle admitted = std::max(ready, pipe_ready);
+[[gnu::always_inline]] inline void Sm::account_waits(WaveTiming& wave, const TimedOp& op, Instant now,
+                                                     Instant pipe_ready) {
+  const Instant ready = wave.ready.until();
+  const Instant admitted = std::max(ready, pipe_ready);
   if (setup_.observer != nullptr) [[unlikely]] {
     account(wave, wave.ready.reason(), ready);
     account(wave, op.pipe_reason, admitted);
@@ -130,10 +131,11 @@ void Sm::issue_other(WaveTiming& wave, const TimedOp& op, Cycle now, Step step) 
   wave.accounted = now + op.wave_cycles;
 }
 
-void Sm::account(WaveTiming& wave, Activity activity, Cycle until) {
+void Sm::account(WaveTiming& wave, Activity activity, Instant until) {
   worker_.counters.cycles_in(activity) += until - wave.accounted;
   if (setup_.observer != nullptr && until > wave.accounted) {
-    setup_.observer->on_wave({place_of(wave), activity, pc_of(*wave.op), wave.accounted, until});
+    setup_.observer->on_wave(
+        {place_of(wave), activity, pc_of(*wave.op), since_start(wave.accounted), since_start(until)});
   }
   wave.accounted = until;
 }

@@ -35,9 +35,10 @@ inline constexpr auto kActivityNames = std::to_array<std::string_view>(
 class Wait {
  public:
   constexpr Wait() = default;
-  constexpr Wait(Cycle until, Activity reason) : bits_(until << kReasonBits | static_cast<std::uint64_t>(reason)) {}
+  constexpr Wait(Instant until, Activity reason)
+      : bits_(since_start(until) << kReasonBits | static_cast<std::uint64_t>(reason)) {}
 
-  constexpr Cycle until() const { return bits_ >> kReasonBits; }
+  constexpr Instant until() const { return Instant{bits_ >> kReasonBits}; }
   constexpr Activity reason() const { return static_cast<Activity>(bits_ & ((1U << kReasonBits) - 1)); }
   constexpr bool operator<(const Wait& other) const { return bits_ < other.bits_; }
   constexpr bool operator==(const Wait&) const = default;

@@ -11,7 +11,7 @@ namespace gpusim::sim {
 // The result of an access that L2 has yet to answer.
 inline constexpr Wait kUnanswered(kNever, Activity::Memory);
 // With wait counters: the result of an access that no wait has covered yet. Reading it is a fault.
-inline constexpr Wait kUnwaited(2 * kNever, Activity::Memory);
+inline constexpr Wait kUnwaited(kNever + since_start(kNever), Activity::Memory);
 
 // Accesses that a wave sees complete in the order of their issue.
 class AccessQueue {
@@ -57,14 +57,14 @@ struct alignas(64) WaveTiming {
   Wait held;
   Wait ready;
   // Every cycle before this has been given to an activity.
-  Cycle accounted = 0;
+  Instant accounted = kStart;
   Burst burst;
 
   Wave* wave = nullptr;
   AccessQueue* queues = nullptr;
   // Accesses that the wave outlives: how many have no answer yet, and when the others complete.
   std::uint32_t unanswered = 0;
-  Cycle drained = 0;
+  Instant drained = kStart;
   std::uint16_t block = 0;  // its block's place on the SM
   std::uint8_t simd = 0;
   std::uint8_t position = 0;  // on its SIMD, by age

@@ -6,10 +6,10 @@ namespace {
 // A line's stamp holds the low bits of the time at which its fill arrives; none takes longer than this.
 constexpr Cycle kLongestFill = 1 << 14;
 
-Cycle wait_for_fill(CacheLine& line, Cycle at) {
-  const Cycle wait = (line.stamp - at) & CacheLine::kStampMask;
+Cycle wait_for_fill(CacheLine& line, Instant at) {
+  const Cycle wait = (line.stamp - since_start(at)) & CacheLine::kStampMask;
   if (wait < kLongestFill) return wait;
-  line.stamp = at;
+  line.stamp = since_start(at);
   return 0;
 }
 
@@ -66,12 +66,12 @@ void ChipMemory::prefetch(const Request& request, std::uint32_t sm) {
   }
 }
 
-Cycle ChipMemory::serve(const Request& request, std::uint32_t sm) {
+Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
   const LineAccess& access = request.access;
-  const Cycle at = request.time;
+  const Instant at = request.time;
   const int sectors = count_of(access.sectors);
   const std::uint32_t near = partition_of(sm);
-  const Cycle hit = at + arch_.l2.latency;
+  const Instant hit = at + arch_.l2.latency;
   if (request.direction == Direction::Read) {
     counters_.l2_read_sectors += sectors;
     const Cycle queued =
@@ -93,14 +93,14 @@ Cycle ChipMemory::serve(const Request& request, std::uint32_t sm) {
 }
 
 // The line takes nothing of this run's share of the cache or of DRAM, but it may still be on its way.
-Cycle ChipMemory::read_beside_others(Cycle at, const LineAccess& access, std::uint32_t partition) {
+Cycle ChipMemory::read_beside_others(Instant at, const LineAccess& access, std::uint32_t partition) {
   counters_.l2_read_hits += count_of(access.sectors);
   if (access.fetcher == Fetcher::OtherEarlier) return 0;
   const Cycle far = home_of(access.line, partition) == partition ? 0 : arch_.l2.far_latency;
   return (far + dram_.backlog(at, access.line) + arch_.dram.latency - arch_.l2.latency) / 2;
 }
 
-Cycle ChipMemory::read(Cycle at, const LineAccess& access, std::uint32_t partition) {
+Cycle ChipMemory::read(Instant at, const LineAccess& access, std::uint32_t partition) {
   if (access.fetcher != Fetcher::Itself) return read_beside_others(at, access, partition);
   CacheLine victim;
   CacheLine& line = l2_[partition].touch(access.line, victim);
@@ -119,11 +119,11 @@ Cycle ChipMemory::read(Cycle at, const LineAccess& access, std::uint32_t partiti
     wait = std::max(wait, fetch(at, missing));
   }
   line.valid |= missing.sectors;
-  line.stamp = at + wait;
+  line.stamp = since_start(at + wait);
   return wait;
 }
 
-Cycle ChipMemory::fetch(Cycle at, const LineAccess& access) {
+Cycle ChipMemory::fetch(Instant at, const LineAccess& access) {
   Sectors missing = access.sectors;
   Cycle wait = 0;
   if (l3_) {
@@ -140,13 +140,13 @@ Cycle ChipMemory::fetch(Cycle at, const LineAccess& access) {
 }
 
 // A write fetches nothing: it makes its sectors valid.
-Cycle ChipMemory::write(Cycle at, const LineAccess& access, std::uint32_t partition) {
+Cycle ChipMemory::write(Instant at, const LineAccess& access, std::uint32_t partition) {
   if (access.fetcher != Fetcher::Itself) return 0;
   CacheLine victim;
   CacheLine& line = l2_[partition].touch(access.line, victim);
   Cycle wait = victim.dirty != 0 ? write_back(at, victim) : 0;
   const bool was_clean = line.dirty == 0;
-  if (line.valid == 0) line.stamp = at;
+  if (line.valid == 0) line.stamp = since_start(at);
   line.valid |= access.sectors;
   line.dirty |= access.sectors;
   if (was_clean && arch_.l2.dirty_ways < arch_.l2.ways) {
@@ -155,7 +155,7 @@ Cycle ChipMemory::write(Cycle at, const LineAccess& access, std::uint32_t partit
   return wait;
 }
 
-Cycle ChipMemory::limit_dirty_lines(Cycle at, std::span<CacheLine> set) {
+Cycle ChipMemory::limit_dirty_lines(Instant at, std::span<CacheLine> set) {
   int dirty = 0;
   CacheLine* oldest = nullptr;
   for (CacheLine& line : set) {
@@ -165,7 +165,7 @@ Cycle ChipMemory::limit_dirty_lines(Cycle at, std::span<CacheLine> set) {
   return dirty > arch_.l2.dirty_ways ? write_back(at, *oldest) : 0;
 }
 
-Cycle ChipMemory::write_back(Cycle at, CacheLine& line) {
+Cycle ChipMemory::write_back(Instant at, CacheLine& line) {
   const CacheLine written = line;
   line.dirty = 0;
   if (!l3_) return write_to_dram(at, written);
@@ -177,7 +177,7 @@ Cycle ChipMemory::write_back(Cycle at, CacheLine& line) {
   return std::max(queued, victim.dirty != 0 ? write_to_dram(at, victim) : 0);
 }
 
-Cycle ChipMemory::write_to_dram(Cycle at, const CacheLine& line) {
+Cycle ChipMemory::write_to_dram(Instant at, const CacheLine& line) {
   counters_.dram_write_bytes += count_of(line.dirty) * arch_.sector_bytes;
   return dram_.write(at, line.id, count_of(line.dirty));
 }

@@ -17,7 +17,7 @@ class ChipMemory {
   ChipMemory(const Arch& arch, double share, MemoryCounters& counters);
 
   // Requests come in the order of their times. Returns when the SM has its answer.
-  Cycle serve(const Request& request, std::uint32_t sm);
+  Instant serve(const Request& request, std::uint32_t sm);
 
   // Starts to bring the tags that `serve` will need into the host's cache.
   void prefetch(const Request& request, std::uint32_t sm);
@@ -33,13 +33,13 @@ class ChipMemory {
   Slice& slice_of(LineId line, std::uint32_t partition);
 
   // These return what the request waits on top of an L2 hit.
-  Cycle read(Cycle at, const LineAccess& access, std::uint32_t partition);
-  Cycle read_beside_others(Cycle at, const LineAccess& access, std::uint32_t partition);
-  Cycle write(Cycle at, const LineAccess& access, std::uint32_t partition);
-  Cycle fetch(Cycle at, const LineAccess& access);
-  Cycle write_back(Cycle at, CacheLine& line);
-  Cycle write_to_dram(Cycle at, const CacheLine& line);
-  Cycle limit_dirty_lines(Cycle at, std::span<CacheLine> set);
+  Cycle read(Instant at, const LineAccess& access, std::uint32_t partition);
+  Cycle read_beside_others(Instant at, const LineAccess& access, std::uint32_t partition);
+  Cycle write(Instant at, const LineAccess& access, std::uint32_t partition);
+  Cycle fetch(Instant at, const LineAccess& access);
+  Cycle write_back(Instant at, CacheLine& line);
+  Cycle write_to_dram(Instant at, const CacheLine& line);
+  Cycle limit_dirty_lines(Instant at, std::span<CacheLine> set);
 
   const Arch& arch_;
 

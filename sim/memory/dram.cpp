@@ -28,20 +28,20 @@ Dram::Dram(const Arch& arch, double share)
   open_rows_.resize(std::size_t{units.count} * kOpenRowsPerChannel);
   if (config_.refresh_cycles == 0) return;
   for (std::uint32_t i = 0; i < units.count; ++i) {
-    channels_[i].next_refresh = Cycle{2 * i + 1} * config_.refresh_period / (2 * units.count);
+    channels_[i].next_refresh = kStart + Cycle{2 * i + 1} * config_.refresh_period / (2 * units.count);
   }
 }
 
-Dram::Channel& Dram::channel_at(Cycle at, LineId line) {
+Dram::Channel& Dram::channel_at(Instant at, LineId line) {
   Channel& channel = channels_[scatter(line, static_cast<std::uint32_t>(channels_.size()))];
   while (std::max(at, channel.bus.free_at()) >= channel.next_refresh) {
     channel.bus.reserve(channel.next_refresh, Ticks::whole(config_.refresh_cycles));
-    channel.next_refresh += config_.refresh_period;
+    channel.next_refresh = channel.next_refresh + config_.refresh_period;
   }
   return channel;
 }
 
-Cycle Dram::open_row(Channel& channel, Cycle at, LineId line) {
+Instant Dram::open_row(Channel& channel, Instant at, LineId line) {
   const LineId row = line >> kLinesPerRowShift;
   if (std::exchange(open_rows_[spread(row, open_rows_.size())], row) == row) return at;
   return channel.activations.reserve(at, activate_time_);
@@ -53,14 +53,14 @@ Cycle Dram::translate(LineId line) {
   return std::exchange(translated_pages_[page % translated_pages_.size()], page) == page ? 0 : config_.tlb_miss_latency;
 }
 
-Cycle Dram::read(Cycle at, LineId line, int sectors) {
+Cycle Dram::read(Instant at, LineId line, int sectors) {
   Channel& channel = channel_at(at, line);
   channel.has_read = true;
-  const Cycle start = channel.bus.reserve(at, request_time_ + sector_time_ * sectors);
+  const Instant start = channel.bus.reserve(at, request_time_ + sector_time_ * sectors);
   return std::max(start, open_row(channel, at, line)) - at + translate(line);
 }
 
-Cycle Dram::write(Cycle at, LineId line, int sectors) {
+Cycle Dram::write(Instant at, LineId line, int sectors) {
   Channel& channel = channel_at(at, line);
   const Cycle backlog = std::max(at, channel.bus.free_at()) - at;
   channel.unwritten_bytes += sectors * sector_bytes_;

@@ -24,11 +24,11 @@ class Dram {
  public:
   Dram(const Arch& arch, double share);
 
-  Cycle read(Cycle at, LineId line, int sectors);
-  Cycle write(Cycle at, LineId line, int sectors);
+  Cycle read(Instant at, LineId line, int sectors);
+  Cycle write(Instant at, LineId line, int sectors);
 
   // What a read would wait, without making one.
-  Cycle backlog(Cycle at, LineId line) { return std::max(at, channel_at(at, line).bus.free_at()) - at; }
+  Cycle backlog(Instant at, LineId line) { return std::max(at, channel_at(at, line).bus.free_at()) - at; }
 
   // What translating the line's address adds.
   Cycle translate(LineId line);
@@ -38,13 +38,13 @@ class Dram {
     Port bus;
     Port activations;
     bool has_read = false;  // since its last batch of writes
-    Cycle next_refresh = kNever;
+    Instant next_refresh = kNever;
     int unwritten_bytes = 0;
     Ticks unwritten_work;
   };
 
-  Channel& channel_at(Cycle at, LineId line);
-  Cycle open_row(Channel& channel, Cycle at, LineId line);
+  Channel& channel_at(Instant at, LineId line);
+  Instant open_row(Channel& channel, Instant at, LineId line);
 
   DramConfig config_;
   int sector_bytes_;

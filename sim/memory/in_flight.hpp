@@ -13,8 +13,8 @@ class InFlight {
  public:
   InFlight(int most, Cycle least_latency) : departures_(most), scaled_mean_(least_latency * kWindow) {}
 
-  Cycle next_place() const { return is_full_ ? departures_[next_] + scaled_mean_ / kWindow : 0; }
-  void depart(Cycle at) {
+  Instant next_place() const { return is_full_ ? departures_[next_] + scaled_mean_ / kWindow : kStart; }
+  void depart(Instant at) {
     departures_[next_] = at;
     if (++next_ < departures_.size()) return;
     next_ = 0;
@@ -25,7 +25,7 @@ class InFlight {
  private:
   static constexpr Cycle kWindow = 32;
 
-  std::vector<Cycle> departures_;
+  std::vector<Instant> departures_;
   std::size_t next_ = 0;
   bool is_full_ = false;
   Cycle scaled_mean_;

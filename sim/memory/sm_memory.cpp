@@ -38,7 +38,7 @@ void SmMemory::grow() {
   slots_ = std::move(larger);
 }
 
-void SmMemory::send(Cycle at, const LineAccess& access, Direction direction) {
+void SmMemory::send(Instant at, const LineAccess& access, Direction direction) {
   if (sent_ - answered_ + remembered_ >= slots_.size()) grow();
   InFlight& limit = direction == Direction::Read ? reads_ : writes_;
   at = std::max({at, last_departure_, limit.next_place()});
@@ -50,7 +50,8 @@ void SmMemory::send(Cycle at, const LineAccess& access, Direction direction) {
 }
 
 // A line's stamp is the number of requests sent, its last fill included.
-Completion SmMemory::read_through(Cache& cache, Cycle at, std::span<const LineAccess> lines, SpaceCounters& counters) {
+Completion SmMemory::read_through(Cache& cache, Instant at, std::span<const LineAccess> lines,
+                                  SpaceCounters& counters) {
   Completion completion{.first = sent_};
   for (LineAccess access : lines) {
     CacheLine& line = cache.touch(access.line);
@@ -76,16 +77,16 @@ Completion SmMemory::read_through(Cache& cache, Cycle at, std::span<const LineAc
   return completion;
 }
 
-Completion SmMemory::read(Cycle at, std::span<const LineAccess> lines, SpaceCounters& counters) {
+Completion SmMemory::read(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters) {
   return read_through(l1_, at, lines, counters);
 }
 
-Completion SmMemory::read_scalar(Cycle at, std::span<const LineAccess> lines, SpaceCounters& counters) {
+Completion SmMemory::read_scalar(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters) {
   return read_through(constants_, at, lines, counters);
 }
 
 // L1 writes through.
-Completion SmMemory::write(Cycle at, std::span<const LineAccess> lines) {
+Completion SmMemory::write(Instant at, std::span<const LineAccess> lines) {
   for (const LineAccess& access : lines) {
     if (write_allocate_) {
       l1_.touch(access.line).valid |= access.sectors;
@@ -96,7 +97,7 @@ Completion SmMemory::write(Cycle at, std::span<const LineAccess> lines) {
   return bypass(at, lines, Direction::Write);
 }
 
-Completion SmMemory::bypass(Cycle at, std::span<const LineAccess> lines, Direction direction) {
+Completion SmMemory::bypass(Instant at, std::span<const LineAccess> lines, Direction direction) {
   const RequestNumber first = sent_;
   for (const LineAccess& access : lines) send(at, access, direction);
   return {.first = first, .end = sent_};
@@ -114,8 +115,8 @@ Cycle SmMemory::read_constant(std::span<const LineAccess> lines, SpaceCounters& 
   return delay;
 }
 
-Cycle SmMemory::time_of(const Completion& completion) const {
-  Cycle time = completion.earliest;
+Instant SmMemory::time_of(const Completion& completion) const {
+  Instant time = completion.earliest;
   for (RequestNumber number = completion.first; number < completion.end; ++number) {
     time = std::max(time, slot(number).answer);
   }

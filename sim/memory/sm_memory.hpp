@@ -15,7 +15,7 @@ using RequestNumber = std::uint64_t;
 
 // When an access completes, as far as is known when it is made.
 struct Completion {
-  Cycle earliest = 0;
+  Instant earliest = kStart;
   // It also waits for the answers to its own requests, and to the last earlier one that fetches a line it needs.
   RequestNumber first = 0;
   RequestNumber end = 0;
@@ -32,11 +32,11 @@ class SmMemory {
   SmMemory(const Arch& arch, int l1_bytes);
 
   // Each starts to look its lines up at `at`. Those that miss leave in order, as the link and the free slots allow.
-  Completion read(Cycle at, std::span<const LineAccess> lines, SpaceCounters& counters);
-  Completion write(Cycle at, std::span<const LineAccess> lines);
-  Completion bypass(Cycle at, std::span<const LineAccess> lines, Direction direction);
+  Completion read(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
+  Completion write(Instant at, std::span<const LineAccess> lines);
+  Completion bypass(Instant at, std::span<const LineAccess> lines, Direction direction);
   // Global memory through the constant (scalar) cache.
-  Completion read_scalar(Cycle at, std::span<const LineAccess> lines, SpaceCounters& counters);
+  Completion read_scalar(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
   // Constant memory; returns what misses add to the latency.
   Cycle read_constant(std::span<const LineAccess> lines, SpaceCounters& counters);
 
@@ -46,33 +46,33 @@ class SmMemory {
   }
 
   // When the latest request leaves, which nothing behind it can overtake.
-  Cycle last_departure() const { return last_departure_; }
+  Instant last_departure() const { return last_departure_; }
 
   bool is_answered(const Completion& completion) const { return completion.needs() <= answered_; }
-  Cycle time_of(const Completion& completion) const;
+  Instant time_of(const Completion& completion) const;
 
   // The SM's requests as L2 sees them.
   RequestNumber answered() const { return answered_; }
   RequestNumber sent() const { return sent_; }
   const Request& request(RequestNumber number) const { return slot(number).request; }
-  void answer_next(Cycle time) {
+  void answer_next(Instant time) {
     Slot& next = slot(answered_++);
     next.answer = time;
     (next.request.direction == Direction::Read ? reads_ : writes_).answered_after(time - next.request.time);
   }
   // Nothing that L2 has yet to answer can matter before this.
-  Cycle horizon() const { return answered_ == sent_ ? kNever : request(answered_).time + l2_latency_; }
+  Instant horizon() const { return answered_ == sent_ ? kNever : request(answered_).time + l2_latency_; }
 
  private:
   struct Slot {
     Request request;
-    Cycle answer = 0;
+    Instant answer = kStart;
   };
 
   Slot& slot(RequestNumber number) { return slots_[number & (slots_.size() - 1)]; }
   const Slot& slot(RequestNumber number) const { return slots_[number & (slots_.size() - 1)]; }
-  Completion read_through(Cache& cache, Cycle at, std::span<const LineAccess> lines, SpaceCounters& counters);
-  void send(Cycle at, const LineAccess& access, Direction direction);
+  Completion read_through(Cache& cache, Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
+  void send(Instant at, const LineAccess& access, Direction direction);
   void grow();
 
   Cache l1_;
@@ -88,7 +88,7 @@ class SmMemory {
   Port store_link_;
   Ticks fill_time_;  // both for one sector
   Ticks store_time_;
-  Cycle last_departure_ = 0;
+  Instant last_departure_ = kStart;
   std::vector<Slot> slots_;  // a ring that holds every unanswered request and the `remembered_` before them
   RequestNumber sent_ = 0;
   RequestNumber answered_ = 0;

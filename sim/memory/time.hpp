@@ -7,9 +7,19 @@
 
 namespace gpusim::sim {
 
+// A number of cycles, which counters, rates and reports treat as any other count.
 using Cycle = std::uint64_t;
+
+// A point in simulated time. It never mixes with a count, so a wait cannot pass for the time at which it ends.
+enum class Instant : std::uint64_t {};
+inline constexpr Instant kStart{0};
 // Later than any run, yet small enough to shift and to add to.
-inline constexpr Cycle kNever = Cycle{1} << 50;
+inline constexpr Instant kNever{Cycle{1} << 50};
+
+constexpr Cycle since_start(Instant at) { return static_cast<Cycle>(at); }
+constexpr Instant operator+(Instant at, Cycle cycles) { return Instant{since_start(at) + cycles}; }
+constexpr Instant operator-(Instant at, Cycle cycles) { return Instant{since_start(at) - cycles}; }
+constexpr Cycle operator-(Instant until, Instant from) { return since_start(until) - since_start(from); }
 
 // A duration in fractions of a cycle, so that rates need not be whole numbers and time is still an integer.
 class Ticks {
@@ -34,13 +44,12 @@ class Ticks {
 class Port {
  public:
   // Returns when the work starts.
-  Cycle reserve(Cycle at, Ticks work) {
-    const Ticks start = std::max(free_, Ticks::whole(at));
+  Instant reserve(Instant at, Ticks work) {
+    const Ticks start = std::max(free_, Ticks::whole(since_start(at)));
     free_ = start + work;
-    return start.cycles();
+    return kStart + start.cycles();
   }
-  void block_until(Cycle until) { free_ = std::max(free_, Ticks::whole(until)); }
-  Cycle free_at() const { return free_.cycles(); }
+  Instant free_at() const { return kStart + free_.cycles(); }
 
  private:
   Ticks free_;

@@ -39,7 +39,7 @@ constexpr int sectors_sent(const LineAccess& write) { return count_of(write.sect
 
 // What an SM sends to L2.
 struct Request {
-  Cycle time = 0;
+  Instant time = kStart;
   LineAccess access{};
   Direction direction = Direction::Read;
 };
