@@ -125,8 +125,7 @@ class BackEnd {
   }
 
   int clobbered_by(const Instruction& call, Bank bank) const {
-    const Operand& callee = call.sources[0];
-    const auto tight = callee.kind == OperandKind::Function ? destroyed_.find(callee.index) : destroyed_.end();
+    const auto tight = is_direct_call(call) ? destroyed_.find(call.sources[0].index) : destroyed_.end();
     if (tight != destroyed_.end()) return tight->second[index_of(bank)];
     return bank == Bank::Vector ? kCallerSavedRegisters : kAllRegisters;
   }

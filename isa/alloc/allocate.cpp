@@ -7,6 +7,7 @@
 #include "isa/alloc/slots.hpp"
 #include "isa/passes/masks.hpp"
 #include "isa/support/error.hpp"
+#include "isa/support/rounding.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -20,10 +21,6 @@ constexpr int kVectorsPerCarrier = 16;
 // Scalar registers that masks and long lives on the wave's graph are likely to add.
 constexpr int kMaskAllowance = 24;
 constexpr int kFrameAlignment = 16;
-
-int round_up(int value, int step) { return (value + step - 1) / step * step; }
-
-int words_per_mask(const Target& target) { return (target.wave_size + 31) / 32; }
 
 bool any_operand(const Function& function, const std::function<bool(const Operand&)>& holds) {
   bool found = false;
@@ -81,8 +78,8 @@ class Allocator {
     const int lanes = has_lane_spills() ? (limit - first_carrier) * target_.wave_size : 0;
     std::vector<SpillArea> areas{{SpillRoute::Lane, lanes, first_carrier}, scratch_area()};
     place_slots(function_, slot_rules(1), areas);
-    const int wanted = std::min((areas[0].used + areas[1].used + target_.wave_size - 1) / target_.wave_size,
-                                limit / kVectorsPerCarrier);
+    const int wanted =
+        std::min(divide_up(areas[0].used + areas[1].used, target_.wave_size), limit / kVectorsPerCarrier);
     if (may_retry && areas[1].used != 0 && wanted > limit - first_carrier &&
         limit - wanted >= std::max(least_vectors_, clobbered_))
       return wanted;
@@ -244,11 +241,11 @@ int usable_vectors(const Target& target, int budget) {
 
 int usable_predicates(const Target& target, const Budget& budget) {
   if (target.traits.predicate_registers != 0) return static_cast<int>(target.traits.predicate_registers);
-  return std::clamp(budget.scalars / 4 / words_per_mask(target), kLeastPredicates, kMostCarvedPredicates);
+  return std::clamp(budget.scalars / 4 / target.words_per_mask(), kLeastPredicates, kMostCarvedPredicates);
 }
 
 int usable_scalars(const Target& target, const Budget& budget, int predicates) {
-  const int carved = target.traits.predicate_registers == 0 ? predicates * words_per_mask(target) : 0;
+  const int carved = target.traits.predicate_registers == 0 ? predicates * target.words_per_mask() : 0;
   return budget.scalars - target.scalar.reserved - static_cast<int>(target.traits.scratch_scalars) - carved;
 }
 

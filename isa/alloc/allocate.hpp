@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "isa/alloc/budget.hpp"
+#include "isa/passes/lower.hpp"
 
 namespace gpusim::isa {
 
@@ -19,7 +20,7 @@ struct AllocationJob {
   CallClobbers clobbers;
   int caller_saved = 0;  // a function that is not a kernel saves the vector registers past these
   int shared_spill_words = 0;
-  std::function<void(std::string_view, Function&)> after_pass;
+  AfterPass after_pass;
 };
 
 // The registers that the compiler may number, of those in the budget.

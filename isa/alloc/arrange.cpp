@@ -3,6 +3,8 @@
 
 #include <limits>
 
+#include "isa/support/rounding.hpp"
+
 namespace gpusim::isa {
 namespace {
 
@@ -118,8 +120,7 @@ class Arranger {
     int next = 0;
     bool fits = true;
     const auto append = [&](const Tuple& tuple, int& at, bool written) {
-      const int alignment = s_.stage.alignment(tuple.values.size());
-      at = (at + alignment - 1) / alignment * alignment;
+      at = round_up(at, s_.stage.alignment(tuple.values.size()));
       fits = fits && (written ? claim_written(tuple, at) : claim_read(tuple, at));
       at += static_cast<int>(tuple.values.size());
     };

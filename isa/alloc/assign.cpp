@@ -29,7 +29,7 @@ class Assigner {
       for (Instruction& instruction : std::exchange(out, {})) {
         assign_operands(instruction, point + 1, out);
         point += 2;
-        instruction.live[static_cast<std::size_t>(stage_.bank)] =
+        instruction.live[index_of(stage_.bank)] =
             static_cast<std::int16_t>(pressure_[block][(point - lifetimes_.block_start[block]) / 2]);
         if (!is_plain_move(instruction) || instruction.results[0] != instruction.sources[0] ||
             !instruction.results[0].is_register())

@@ -113,7 +113,7 @@ class BudgetChooser {
 
 BudgetTooSmall::BudgetTooSmall(Bank short_bank, int given_count, int needed_count)
     : InputError(fmt::format("{} {} are too few: an instruction needs a budget of at least {}", given_count,
-                             kBankNames[static_cast<std::size_t>(short_bank)], needed_count)),
+                             kBankNames[index_of(short_bank)], needed_count)),
       bank(short_bank),
       given(given_count),
       needed(needed_count) {}

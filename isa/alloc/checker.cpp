@@ -60,16 +60,14 @@ std::optional<Copy> as_copy(const Instruction& instruction) {
   switch (instruction.opcode) {
     case Opcode::Swap: return copy;
     case Opcode::Mov:
-      return is_plain_move(instruction) && sources[0] != Operand::of(Special::Clock) ? std::optional(copy)
-                                                                                     : std::nullopt;
+      return is_plain_move(instruction) && !reads_clock(instruction) ? std::optional(copy) : std::nullopt;
     case Opcode::Spill: return Copy{memory_words(slot, 0, instruction.offset, copy.from.size()), copy.from};
     case Opcode::Reload: return Copy{copy.to, memory_words(slot, 0, instruction.offset, copy.to.size())};
     case Opcode::WriteLane:
       return Copy{{{Kind::CarrierLane, instruction.results[0].index, sources[1].bits}}, {copy.from[0]}};
     case Opcode::ReadLane: return Copy{copy.to, {{Kind::CarrierLane, sources[0].index, sources[1].bits}}};
     case Opcode::Load: {
-      const bool is_fixed =
-          (instruction.space == Space::Param || instruction.space == Space::Constant) && sources[0].is_immediate();
+      const bool is_fixed = is_read_only(instruction.space) && sources[0].is_immediate();
       if (!is_fixed || bits_of(instruction.type) < 32 || !instruction.guard.is_none()) return std::nullopt;
       return Copy{copy.to, memory_words(Kind::Constant, static_cast<std::uint32_t>(instruction.space),
                                         sources[0].bits + instruction.offset, copy.to.size())};

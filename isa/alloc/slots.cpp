@@ -2,6 +2,7 @@
 
 #include "isa/alloc/lifetimes.hpp"
 #include "isa/analysis/loops.hpp"
+#include "isa/support/rounding.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -87,7 +88,7 @@ class SlotPlacer {
     Timeline& timeline = timelines_[area];
     const auto size = static_cast<int>(group.size());
     const int step = areas_[area].route == SpillRoute::Scratch ? size : 1;
-    int word = rules_.reuse ? 0 : (areas_[area].used + step - 1) / step * step;
+    int word = rules_.reuse ? 0 : round_up(areas_[area].used, step);
     for (int i = 0; i < size;) {
       const bool is_free = timeline.is_free(word + i, lifetimes_[group[i]]);
       word += is_free ? 0 : step;
@@ -144,7 +145,7 @@ std::vector<Operand>& registers_of(Instruction& access) {
 
 int words_to_join(Code& code, std::size_t at, const SlotRules& rules) {
   Instruction& first = code[at];
-  if ((first.opcode != Opcode::Spill && first.opcode != Opcode::Reload) || first.space != Space::Local) return 1;
+  if (!is_spill_access(first.opcode) || first.space != Space::Local) return 1;
   const Operand& start = registers_of(first)[0];
   int length = 1;
   for (; length < rules.widest_access; ++length) {

@@ -17,10 +17,9 @@ constexpr std::size_t kReloadLead = 24;
 std::optional<Instruction> recipe_for(const Instruction& writer, ValueId value) {
   if (!writer.guard.is_none() || writer.sources.size() != 1) return std::nullopt;
   const Operand& source = writer.sources[0];
-  if (source.is_value() || source.is_register() || source == Operand::of(Special::Clock)) return std::nullopt;
+  if (source.is_value() || source.is_register() || reads_clock(writer)) return std::nullopt;
   const std::vector<ValueId> written = values_of(writer.results);
-  const bool loads = writer.opcode == Opcode::Load &&
-                     (writer.space == Space::Param || writer.space == Space::Constant) && bits_of(writer.type) >= 32;
+  const bool loads = writer.opcode == Opcode::Load && is_read_only(writer.space) && bits_of(writer.type) >= 32;
   if (!loads && (writer.opcode != Opcode::Mov || written.size() != 1)) return std::nullopt;
   Instruction recipe = writer;
   if (loads) recipe.type = Type::B32;

@@ -12,14 +12,12 @@
 namespace gpusim::isa {
 namespace {
 
-constexpr std::uint32_t kBarrierIds = 16;
-
 std::uint32_t barriers_named(const Instruction& instruction) {
   if (instruction.opcode < Opcode::Barrier || instruction.opcode > Opcode::BarrierReduce) return 0;
   const std::size_t id = instruction.opcode == Opcode::BarrierReduce ? 1 : 0;
   if (instruction.sources.size() <= id) return 1;
-  return instruction.sources[id].is_immediate() ? std::min<std::uint64_t>(instruction.sources[id].bits + 1, kBarrierIds)
-                                                : kBarrierIds;
+  return instruction.sources[id].is_immediate() ? std::min<std::uint64_t>(instruction.sources[id].bits + 1, kBarriers)
+                                                : kBarriers;
 }
 
 // The stack is that of the deepest chain of calls, so only its arrays are part of it.
@@ -53,7 +51,7 @@ AllocationSummary summarise(const Program& program, const Target& target) {
                             .scratch_bytes = used.stack_bytes,
                             .shared_bytes = used.shared_bytes,
                             .shared_spill_bytes = used.shared_spill_bytes};
-  if (traits.predicate_registers == 0) summary.sgprs += summary.predicates * ((target.wave_size + 31) / 32);
+  if (traits.predicate_registers == 0) summary.sgprs += summary.predicates * target.words_per_mask();
   for (const Function& function : program.functions) {
     for_each_instruction(function, [&](const Instruction& instruction) {
       summary.barriers = std::max(summary.barriers, barriers_named(instruction));

@@ -7,9 +7,10 @@
 
 namespace gpusim::isa {
 
-// Function i has the address kFunctionBase + i * kFunctionStride.
+// Functions have addresses only so that pointers can name them.
 inline constexpr std::uint64_t kFunctionBase = 0x0000'0001'0000'0000;
 inline constexpr std::uint64_t kFunctionStride = 16;
+constexpr std::uint64_t function_address(std::uint32_t index) { return kFunctionBase + index * kFunctionStride; }
 // The compiler lays out a program's global variables from here, and the launch its buffers from there.
 inline constexpr std::uint64_t kGlobalVariableBase = 0x0000'0010'0000'0000;
 inline constexpr std::uint64_t kBufferBase = 0x0000'0100'0000'0000;
@@ -33,5 +34,6 @@ constexpr Space space_of_generic(std::uint64_t address) {
 }
 
 inline constexpr std::uint32_t kConstantBytes = 64 * 1024;
+inline constexpr std::uint32_t kMaxStackBytes = 512 * 1024;  // a thread's, as in CUDA
 
 }  // namespace gpusim::isa

@@ -70,10 +70,20 @@ inline bool sets_budget(const Instruction& instruction) {
   return instruction.opcode == Opcode::Role && !instruction.sources.empty();
 }
 
+inline bool is_direct_call(const Instruction& instruction) {
+  return instruction.opcode == Opcode::Call && instruction.sources[0].kind == OperandKind::Function;
+}
+inline bool reads_clock(const Instruction& instruction) {
+  return !instruction.sources.empty() && instruction.sources[0] == Operand::of(Special::Clock);
+}
+constexpr bool is_spill_access(Opcode opcode) { return opcode == Opcode::Spill || opcode == Opcode::Reload; }
 inline bool is_scalar(const Instruction& instruction) {
   return !instruction.results.empty() && instruction.results[0].is_register() &&
          is_per_wave(instruction.results[0].bank);
 }
+
+// The barriers of a block, which are numbered from 0.
+inline constexpr std::uint32_t kBarriers = 16;
 
 // Global and generic addresses have 64 bits, all others 32.
 constexpr Type address_type(Space space) {

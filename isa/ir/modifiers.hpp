@@ -12,6 +12,8 @@ enum class Space : std::uint8_t { None, Generic, Global, Shared, Local, Constant
 inline constexpr auto kSpaceNames =
     std::to_array<std::string_view>({"", "generic", "global", "shared", "local", "const", "param"});
 
+constexpr bool is_read_only(Space space) { return space == Space::Constant || space == Space::Param; }
+
 // Default rounds to nearest even too, but lets the compiler fuse a multiply with an add.
 enum class Rounding : std::uint8_t { Default, Nearest, Zero, Down, Up, NearestAway };
 inline constexpr auto kRoundingNames = std::to_array<std::string_view>({"", "rn", "rz", "rm", "rp", "rna"});

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 
 namespace gpusim::isa {
@@ -44,5 +45,12 @@ inline constexpr auto kOpcodes = std::to_array<OpcodeInfo>({
 
 constexpr const OpcodeInfo& info(Opcode opcode) { return kOpcodes[static_cast<std::size_t>(opcode)]; }
 constexpr std::string_view name_of(Opcode opcode) { return info(opcode).mnemonic; }
+
+constexpr bool is_one_of(Opcode opcode, std::initializer_list<Opcode> opcodes) {
+  for (const Opcode listed : opcodes) {
+    if (listed == opcode) return true;
+  }
+  return false;
+}
 
 }  // namespace gpusim::isa

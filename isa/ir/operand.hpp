@@ -21,6 +21,7 @@ enum class Bank : std::uint8_t {
   Convergence,  // b: as s, for saved EXEC masks on GPUs that keep them apart
 };
 inline constexpr int kBankCount = 5;
+constexpr std::size_t index_of(Bank bank) { return static_cast<std::size_t>(bank); }
 constexpr char letter_of(Bank bank) { return "vaspb"[static_cast<int>(bank)]; }
 constexpr bool is_per_wave(Bank bank) { return bank == Bank::Scalar || bank == Bank::Convergence; }
 

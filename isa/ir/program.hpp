@@ -70,8 +70,8 @@ struct Resources {
   std::uint32_t shared_spill_bytes = 0;
   bool recursive = false;  // the stack may grow past stack_bytes
 
-  std::uint32_t& count(Bank bank) { return registers[static_cast<std::size_t>(bank)]; }
-  std::uint32_t count(Bank bank) const { return registers[static_cast<std::size_t>(bank)]; }
+  std::uint32_t& count(Bank bank) { return registers[index_of(bank)]; }
+  std::uint32_t count(Bank bank) const { return registers[index_of(bank)]; }
 };
 
 // A function as an object file holds it for one architecture: allocated, but for the addresses of symbols.

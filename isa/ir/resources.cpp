@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "isa/ir/values.hpp"
+
 namespace gpusim::isa {
 namespace {
 
@@ -16,12 +18,10 @@ std::set<std::uint32_t> indirect_targets(const Program& program) {
   }
   for (std::uint32_t index = 0; index < program.functions.size(); ++index) {
     if (program.allocated) targets.insert(index);
-    for (const Block& block : program.functions[index].blocks) {
-      for (const Instruction& instruction : block.instructions) {
-        std::for_each(instruction.sources.begin() + (instruction.opcode == Opcode::Call ? 1 : 0),
-                      instruction.sources.end(), note);
-      }
-    }
+    for_each_instruction(program.functions[index], [&](const Instruction& instruction) {
+      std::for_each(instruction.sources.begin() + (instruction.opcode == Opcode::Call ? 1 : 0),
+                    instruction.sources.end(), note);
+    });
   }
   std::erase_if(targets, [&](std::uint32_t index) { return program.functions[index].is_kernel; });
   return targets;
@@ -57,16 +57,14 @@ std::vector<std::vector<std::uint32_t>> call_graph(const Program& program) {
   std::vector<std::vector<std::uint32_t>> graph;
   for (const Function& function : program.functions) {
     std::set<std::uint32_t> callees;
-    for (const Block& block : function.blocks) {
-      for (const Instruction& instruction : block.instructions) {
-        if (instruction.opcode != Opcode::Call) continue;
-        if (instruction.sources[0].kind == OperandKind::Function) {
-          callees.insert(instruction.sources[0].index);
-        } else {
-          callees.insert(indirect.begin(), indirect.end());
-        }
+    for_each_instruction(function, [&](const Instruction& instruction) {
+      if (instruction.opcode != Opcode::Call) return;
+      if (is_direct_call(instruction)) {
+        callees.insert(instruction.sources[0].index);
+      } else {
+        callees.insert(indirect.begin(), indirect.end());
       }
-    }
+    });
     graph.emplace_back(callees.begin(), callees.end());
   }
   return graph;
@@ -80,13 +78,11 @@ void count_registers(Function& function) {
     std::uint32_t& count = resources.count(operand.bank);
     count = std::max(count, operand.index + operand.words());
   };
-  for (const Block& block : function.blocks) {
-    for (const Instruction& instruction : block.instructions) {
-      std::ranges::for_each(instruction.results, note);
-      std::ranges::for_each(instruction.sources, note);
-      note(instruction.guard);
-    }
-  }
+  for_each_instruction(function, [&](const Instruction& instruction) {
+    std::ranges::for_each(instruction.results, note);
+    std::ranges::for_each(instruction.sources, note);
+    note(instruction.guard);
+  });
 }
 
 void measure_resources(Program& program) {

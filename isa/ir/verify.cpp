@@ -9,10 +9,6 @@ namespace {
 
 using Problem = std::optional<std::string>;
 
-bool is_one_of(Opcode opcode, std::initializer_list<Opcode> opcodes) {
-  return std::ranges::find(opcodes, opcode) != opcodes.end();
-}
-
 bool needs_float(Opcode opcode) { return opcode >= Opcode::Reciprocal && opcode <= Opcode::Classify; }
 bool needs_integer(Opcode opcode) { return opcode >= Opcode::Rem && opcode <= Opcode::Permute; }
 
@@ -57,13 +53,12 @@ Problem check_mode(const Operation& operation) {
 Problem check_space(const Operation& operation) {
   const std::string_view name = name_of(operation.opcode);
   const Space space = operation.space;
-  if (is_one_of(operation.opcode, {Opcode::Spill, Opcode::Reload}) && space != Space::Local && space != Space::Shared) {
+  if (is_spill_access(operation.opcode) && space != Space::Local && space != Space::Shared) {
     return fmt::format("'{}' needs .local or .shared", name);
   }
   if (info(operation.opcode).signature.find('A') == std::string_view::npos) return std::nullopt;
   if (space == Space::None) return fmt::format("'{0}' needs a memory space, as in {0}.global or {0}.shared", name);
-  if (is_one_of(operation.opcode, {Opcode::Store, Opcode::Atomic}) &&
-      (space == Space::Constant || space == Space::Param)) {
+  if (is_one_of(operation.opcode, {Opcode::Store, Opcode::Atomic}) && is_read_only(space)) {
     return fmt::format("{} memory cannot be written", name_of(space));
   }
   return std::nullopt;

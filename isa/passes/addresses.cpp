@@ -68,7 +68,7 @@ void fold_offset(Rewriter& rewriter, Instruction& access) {
 }
 
 bool make_operands(Rewriter& rewriter, const Instruction& load) {
-  const bool fixed = (load.space == Space::Param || load.space == Space::Constant) && load.sources[0].is_immediate();
+  const bool fixed = is_read_only(load.space) && load.sources[0].is_immediate();
   if (load.opcode != Opcode::Load || !fixed || bits_of(load.type) < 32 || !load.kept.empty()) return false;
   std::uint64_t address = static_cast<std::uint32_t>(load.sources[0].bits + load.offset);
   // A bad address stays a load, and faults as one.

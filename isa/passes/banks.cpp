@@ -7,10 +7,6 @@
 namespace gpusim::isa {
 namespace {
 
-bool is_one_of(Opcode opcode, std::initializer_list<Opcode> opcodes) {
-  return std::ranges::count(opcodes, opcode) != 0;
-}
-
 bool is_basic_arithmetic(const Instruction& instruction) {
   if (instruction.opcode == Opcode::Mov || instruction.opcode == Opcode::Phi)
     return instruction.results[0].width != Width::Predicate;
@@ -88,7 +84,7 @@ class BankChooser {
     if (instruction.opcode != Opcode::Load) return is_full_arithmetic(instruction);
     if (bits_of(instruction.type) < 32 || instruction.flags.has(Flag::Volatile)) return false;
     if (instruction.space == Space::Global) return instruction.flags.has(Flag::ReadOnly) || !memory_written;
-    return instruction.space == Space::Param || instruction.space == Space::Constant;
+    return is_read_only(instruction.space);
   }
 
   bool withdraw_scalars() {

@@ -13,8 +13,6 @@ namespace {
 using Code = std::vector<Instruction>;
 using Operands = std::vector<Operand>;
 
-bool is_direct(const Instruction& call) { return call.sources[0].kind == OperandKind::Function; }
-
 void branch(Block& block, const Operand& condition, BlockId taken, BlockId other, SourceLocation location) {
   block.instructions.push_back(make_instruction({Opcode::Branch}, {}, {condition}, location));
   block.successors = {taken, other};
@@ -60,7 +58,7 @@ void return_ends(Function& function, bool with_flag) {
 
 // Each turn calls the first active lane's address, for the lanes that share it.
 void serialise_indirect_calls(Function& function) {
-  split_at_calls(function, std::not_fn(is_direct), [&](Instruction call, BlockId before, BlockId after) {
+  split_at_calls(function, std::not_fn(is_direct_call), [&](Instruction call, BlockId before, BlockId after) {
     const SourceLocation location = call.location;
     const Operand first = function.new_value(Width::Pair, "callee");
     const Operand served = function.new_value(Width::Predicate);
@@ -196,8 +194,7 @@ void require_matching_calls(const Program& program) {
   };
   for (const Function& caller : program.functions) {
     for_each_instruction(caller, [&](const Instruction& call) {
-      if (call.opcode != Opcode::Call || !is_direct(call) || program.functions[call.sources[0].index].blocks.empty())
-        return;
+      if (!is_direct_call(call) || program.functions[call.sources[0].index].blocks.empty()) return;
       const Function& callee = program.functions[call.sources[0].index];
       const Instruction& first = callee.blocks[0].instructions[0];
       bool matches = !callee.is_kernel && widths_of(std::span(call.sources).subspan(1)) ==

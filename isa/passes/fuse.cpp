@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "isa/ir/comparisons.hpp"
 #include "isa/passes/rewriter.hpp"
 #include "isa/passes/select.hpp"
 
@@ -226,16 +227,6 @@ void fuse_integer_add(Rewriter& rewriter, Instruction& sum, const Traits& traits
       return;
     }
   }
-}
-
-Mode opposite(Mode mode, Type type) {
-  constexpr std::array kOrdered{Mode::Ne, Mode::Eq, Mode::Ge, Mode::Gt, Mode::Le, Mode::Lt};
-  constexpr int kUnorderedStep = static_cast<int>(Mode::Equ) - static_cast<int>(Mode::Eq);
-  if (mode >= Mode::Ordered) return mode == Mode::Ordered ? Mode::Unordered : Mode::Ordered;
-  const int index = static_cast<int>(mode) - static_cast<int>(Mode::Eq);
-  const Mode ordered = kOrdered[index % kUnorderedStep];
-  return is_float(type) && index < kUnorderedStep ? static_cast<Mode>(static_cast<int>(ordered) + kUnorderedStep)
-                                                  : ordered;
 }
 
 // a and (x < y) is one comparison, and a or (x < y) is the inverse of one.

@@ -22,10 +22,6 @@ std::size_t size_of(const Function& function) {
   return size;
 }
 
-bool is_direct_call(const Instruction& instruction) {
-  return instruction.opcode == Opcode::Call && instruction.sources[0].kind == OperandKind::Function;
-}
-
 std::vector<bool> find_recursive(const Program& program) {
   const Adjacency calls = call_graph(program);
   std::vector<bool> recursive(calls.size());

@@ -147,9 +147,8 @@ bool Rewriter::replace(const Operand& result, Operand with) {
 
 bool is_repeatable(const Instruction& instruction) {
   if (!instruction.guard.is_none()) return false;
-  if (instruction.opcode == Opcode::Load)
-    return instruction.space == Space::Param || instruction.space == Space::Constant;
-  return effect_of(instruction) == Effect::Pure && instruction.sources[0] != Operand::of(Special::Clock);
+  if (instruction.opcode == Opcode::Load) return is_read_only(instruction.space);
+  return effect_of(instruction) == Effect::Pure && !reads_clock(instruction);
 }
 
 bool is_removable(const Instruction& instruction) {

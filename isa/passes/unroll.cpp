@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "isa/analysis/loops.hpp"
+#include "isa/ir/comparisons.hpp"
 #include "isa/ir/tuples.hpp"
 #include "isa/passes/control_flow.hpp"
 #include "isa/passes/rewriter.hpp"
@@ -27,16 +28,6 @@ struct Counter {
   Mode mode = Mode::None;
   bool tests_next = false;
 };
-
-Mode negated(Mode mode) {
-  constexpr std::array kOpposites{Mode::Ne, Mode::Eq, Mode::Ge, Mode::Gt, Mode::Le, Mode::Lt};
-  return kOpposites[static_cast<int>(mode) - static_cast<int>(Mode::Eq)];
-}
-
-Mode mirrored(Mode mode) {
-  constexpr std::array kMirrors{Mode::Eq, Mode::Ne, Mode::Gt, Mode::Ge, Mode::Lt, Mode::Le};
-  return kMirrors[static_cast<int>(mode) - static_cast<int>(Mode::Eq)];
-}
 
 bool counts_down(const Operand& step) { return step.is_immediate() && (step.bits >> (32 * step.words() - 1)) != 0; }
 Operand magnitude(const Operand& step) {
@@ -102,7 +93,8 @@ class Unroller {
         !compare->guard.is_none())
       return std::nullopt;
     if (!is_integer(compare->type) || bits_of(compare->type) < 32 || compare->mode > Mode::Ge) return std::nullopt;
-    const Mode stays = (body.successors[0] == loop.latch) != condition.negate ? compare->mode : negated(compare->mode);
+    const Mode stays =
+        (body.successors[0] == loop.latch) != condition.negate ? compare->mode : opposite(compare->mode, compare->type);
     for (std::size_t i = 0, phis = count_phis(body); i < phis; ++i) {
       const Instruction& phi = body.instructions[i];
       const Instruction* next = made_in(loop, phi.sources[latch_side(loop)]);

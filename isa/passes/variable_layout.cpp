@@ -8,18 +8,13 @@
 #include "isa/ir/values.hpp"
 #include "isa/passes/symbols.hpp"
 #include "isa/support/error.hpp"
+#include "isa/support/rounding.hpp"
 
 namespace gpusim::isa {
 namespace {
 
 constexpr std::uint64_t kGlobalAlignment = 256;
 constexpr std::uint64_t kDynamicSharedAlignment = 16;
-// CUDA's limit for a thread.
-constexpr std::uint64_t kLocalBytes = 512 * 1024;
-
-std::uint64_t round_up(std::uint64_t bytes, std::uint64_t alignment) {
-  return (bytes + alignment - 1) / alignment * alignment;
-}
 
 void append(Variable& variable, std::uint64_t& end, std::uint64_t alignment = 1) {
   variable.address = round_up(end, std::max<std::uint64_t>(variable.alignment, alignment));
@@ -51,7 +46,7 @@ void place_static_variables(Program& program) {
 }
 
 std::uint64_t address_of(const Program& program, const Operand& symbol) {
-  return symbol.kind == OperandKind::Function ? kFunctionBase + symbol.index * kFunctionStride
+  return symbol.kind == OperandKind::Function ? function_address(symbol.index)
                                               : program.variables[symbol.index].address + symbol.bits;
 }
 
@@ -103,7 +98,7 @@ void lay_out_frame(const Program& program, Function& function) {
       block.instructions.push_back(std::move(instruction));
     }
   }
-  require_room(frame, kLocalBytes, fmt::format("the local arrays of '{}'", function.name));
+  require_room(frame, kMaxStackBytes, fmt::format("the local arrays of '{}'", function.name));
   function.resources.frame_bytes = function.resources.array_bytes = round_up(frame, 4);
 }
 

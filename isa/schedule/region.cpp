@@ -12,8 +12,7 @@ namespace {
 constexpr std::size_t kTrackedAccesses = 96;
 
 bool is_fixed_memory(const Instruction& access) {
-  return access.opcode == Opcode::Texture || access.space == Space::Param || access.space == Space::Constant ||
-         access.flags.has(Flag::ReadOnly);
+  return access.opcode == Opcode::Texture || is_read_only(access.space) || access.flags.has(Flag::ReadOnly);
 }
 
 int bytes_moved(const Instruction& access) {
@@ -118,8 +117,7 @@ class RegionBuilder {
       writers_[index] = newest();
     });
     order(fence_, newest());
-    if (instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Role ||
-        std::ranges::count(instruction.sources, Operand::of(Special::Clock)) != 0) {
+    if (instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Role || reads_clock(instruction)) {
       for (NodeId earlier = std::max(fence_, 0); earlier < newest(); ++earlier) order(earlier, newest());
       fence_ = newest();
     }
@@ -128,9 +126,7 @@ class RegionBuilder {
 
   void order_access(const Instruction& access) {
     const Effect effect = effect_of(access);
-    if (effect == Effect::Pure || effect == Effect::CrossLane || access.space == Space::Param ||
-        access.space == Space::Constant)
-      return;
+    if (effect == Effect::Pure || effect == Effect::CrossLane || is_read_only(access.space)) return;
     const bool loads =
         (effect == Effect::Reads || effect == Effect::CrossLaneReads) && !access.flags.has(Flag::Volatile);
     const bool is_matrix = access.opcode == Opcode::LoadMatrix || access.opcode == Opcode::StoreMatrix;

@@ -16,8 +16,6 @@ inline constexpr NodeId kNoNode = -1;
 using Order = std::vector<NodeId>;
 
 using BankCounts = std::array<int, kBankCount>;
-constexpr std::size_t index_of(Bank bank) { return static_cast<std::size_t>(bank); }
-
 struct Dependence {
   NodeId node;
   int latency;

@@ -42,7 +42,7 @@ CostClass function_class(const Instruction& instruction) {
 CostClass access_class(const Instruction& access) {
   if (access.space == Space::Shared) return CostClass::Shared;
   if (access.opcode == Opcode::Load && is_scalar(access)) return CostClass::ScalarLoad;
-  return access.space == Space::Constant || access.space == Space::Param ? CostClass::Constant : CostClass::Global;
+  return is_read_only(access.space) ? CostClass::Constant : CostClass::Global;
 }
 
 CostClass arithmetic_class(const Instruction& instruction) {

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "isa/support/rounding.hpp"
+
 namespace gpusim::isa {
 namespace {
-
-int divide_up(int value, int divisor) { return (value + divisor - 1) / divisor; }
-int round_up(int value, int granule) { return divide_up(value, granule) * granule; }
 
 int charged_vgprs(const VectorFile& file, const Usage& usage) {
   const int used = file.agpr_file == AgprFile::Unified && usage.agprs > 0

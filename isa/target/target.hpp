@@ -5,6 +5,7 @@
 #include <string>
 
 #include "isa/ir/program.hpp"
+#include "isa/support/rounding.hpp"
 #include "isa/target/costs.hpp"
 #include "isa/target/occupancy.hpp"
 #include "isa/target/traits.hpp"
@@ -20,6 +21,7 @@ struct Target : SmResources {
 
   // Of every budget, those that the compiler cannot give to values.
   int unusable_vectors() const { return vector.reserved + static_cast<int>(traits.scratch_vectors); }
+  int words_per_mask() const { return divide_up(wave_size, 32); }
   Cost cost(const Instruction& instruction) const { return cost_of(costs, instruction); }
   const Cost& cost(CostClass kind) const { return costs[static_cast<std::size_t>(kind)]; }
 };

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "isa/ir/address_space.hpp"
+#include "isa/support/rounding.hpp"
 #include "sim/exec/thread_block.hpp"
 
 namespace gpusim::sim {
@@ -11,10 +12,6 @@ namespace {
 // Long enough to spread the cost of fetching a wave's registers, short enough to keep its record small.
 constexpr std::uint32_t kLongestBurst = 512;
 constexpr std::size_t kMostLinesAhead = 96;
-
-constexpr std::uint32_t kWordBytes = 4;
-
-std::uint32_t divide_up(std::uint32_t value, std::uint32_t divisor) { return (value + divisor - 1) / divisor; }
 
 std::uint32_t bytes_asked(const MemoryAccess& access) { return std::popcount(access.lanes) * access.bytes; }
 
@@ -34,7 +31,7 @@ Executor::Executor(const Arch& arch, const TimedCode& code, const GridSharing& s
       sharing_(sharing),
       counters_(counters),
       coalescer_(arch.line_bytes, arch.sector_bytes, arch.target.wave_size),
-      all_lanes_(~LaneMask{0} >> (kMaxLanes - arch.target.wave_size)) {
+      all_lanes_(first_lanes(arch.target.wave_size)) {
   counters_.instructions.resize(code.ops.size());
   memo_of_.resize(code.ops.size());
 }
@@ -122,7 +119,8 @@ void Executor::record_shared(const TimedOp& timed, const Op& op, const MemoryAcc
   if (timed.is_spill) {
     // Each word of a spill is a row of its own.
     const std::uint32_t rows = divide_up(access.bytes, kWordBytes);
-    passes.taken = passes.without_conflicts = rows * divide_up(std::bit_width(access.lanes), arch_.shared.banks);
+    passes.taken = passes.without_conflicts =
+        rows * divide_up<std::uint32_t>(std::bit_width(access.lanes), arch_.shared.banks);
   } else {
     // The rows of a matrix are never merged, even where they repeat.
     SharedTiming banks = arch_.shared;

@@ -6,6 +6,7 @@
 #include <deque>
 #include <numeric>
 
+#include "isa/support/rounding.hpp"
 #include "sim/core/crew.hpp"
 #include "sim/core/sm.hpp"
 #include "sim/memory/chip_memory.hpp"
@@ -74,7 +75,7 @@ class Gpu {
   };
 
   int places_needed() const {
-    return static_cast<int>(std::min<std::uint64_t>(plan_.blocks_per_sm, (block_count_ + plan_.sms - 1) / plan_.sms));
+    return static_cast<int>(std::min<std::uint64_t>(plan_.blocks_per_sm, divide_up(block_count_, plan_.sms)));
   }
 
   std::uint64_t work_done() const {

@@ -14,9 +14,6 @@
 
 namespace gpusim::sim {
 
-// Told how many blocks' worth of work is done, many times a second. It may throw to stop the run.
-using BlockCallback = std::function<void(std::uint64_t)>;
-
 struct GpuPlan {
   std::uint32_t sms = 1;
   int blocks_per_sm = 1;
@@ -27,7 +24,7 @@ struct GpuPlan {
   double memory_share = 1;
   GridSharing sharing;
   Observer* observer = nullptr;
-  BlockCallback progress;
+  BlockProgress progress;
   // About what one block executes, if known, so that progress shows while long blocks run.
   std::uint64_t block_instructions = 0;
   unsigned threads = 1;

@@ -3,6 +3,8 @@
 
 #include <bit>
 
+#include "isa/support/rounding.hpp"
+
 namespace gpusim::sim {
 namespace {
 
@@ -11,7 +13,7 @@ std::uint64_t scratch_per_wave(const Device& device) {
   constexpr std::uint64_t kAlignment = 8;  // so that a wave's scratch starts on a line
   const isa::Resources& resources = device.program().functions[0].resources;
   const std::uint64_t bytes = resources.stack_bytes + (resources.recursive ? kRoomForRecursion : 0);
-  return (bytes + kAlignment - 1) / kAlignment * kAlignment * device.wave_size();
+  return round_up(bytes, kAlignment) * device.wave_size();
 }
 
 }  // namespace

@@ -196,10 +196,6 @@ void set_registers(TimedOp& op, const Instruction& instruction, bool scoreboard,
   op.more_results = place(results, op.results);
 }
 
-bool reads_clock(const Instruction& instruction) {
-  return std::ranges::count(instruction.sources, Operand::of(isa::Special::Clock)) > 0;
-}
-
 Direction direction_of(const Instruction& instruction) {
   if (instruction.opcode == Opcode::Atomic) return Direction::Atomic;
   return instruction.results.empty() && instruction.opcode != Opcode::CopyAsync ? Direction::Write : Direction::Read;
@@ -212,7 +208,7 @@ TimedOp classify(const Instruction& instruction, const isa::Target& target) {
   op.pipe = target.cost(cost_class).pipe;
   op.kind = kind_of(instruction, cost_class, op.pipe);
   op.direction = direction_of(instruction);
-  op.is_spill = instruction.opcode == Opcode::Spill || instruction.opcode == Opcode::Reload;
+  op.is_spill = is_spill_access(instruction.opcode);
   op.is_scalar = cost_class == CostClass::ScalarLoad;
   op.bypasses_l1 = is_volatile || instruction.flags.has(isa::Flag::BypassL1) || op.direction == Direction::Atomic;
   op.synchronises = op.kind == OpKind::Barrier || op.kind == OpKind::Exit || is_volatile ||

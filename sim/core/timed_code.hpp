@@ -37,7 +37,7 @@ inline constexpr int kQueueCapacity = 64;
 
 struct alignas(64) TimedOp {
   // Registers that must be ready first, and those that it writes. What does not fit is in TimedCode::more_slots.
-  std::array<RegisterSlot, 4> needs{};
+  std::array<RegisterSlot, 4> needs{kAlwaysReady, kAlwaysReady, kAlwaysReady, kAlwaysReady};
   std::array<RegisterSlot, 2> results{kDiscarded, kDiscarded};
   std::uint32_t more = 0;
   std::uint8_t more_needs = 0;

@@ -13,7 +13,6 @@ namespace gpusim::sim {
 inline std::uint32_t alignment_of(isa::Space space, std::uint32_t bytes) {
   return std::min(bytes & -bytes, space == isa::Space::Param ? 4U : 16U);
 }
-inline bool is_read_only(isa::Space space) { return space == isa::Space::Constant || space == isa::Space::Param; }
 inline bool writes_memory(const Op& op) {
   return op.operation.opcode == isa::Opcode::Store || op.operation.opcode == isa::Opcode::Atomic;
 }

@@ -9,8 +9,6 @@ namespace {
 
 using isa::Mode;
 using isa::Type;
-using Word = std::uint32_t;
-using Pair = std::uint64_t;
 
 template <class Format>
 Word combine_halves(Mode mode, Pair a, Pair b) {

@@ -73,7 +73,7 @@ class Decoder {
   void lay_out_registers() {
     std::array<std::uint32_t, isa::kBankCount> counts{};
     const auto count = [&](const Operand& operand) {
-      std::uint32_t& most = counts[static_cast<int>(operand.bank)];
+      std::uint32_t& most = counts[index_of(operand.bank)];
       if (operand.is_register()) most = std::max(most, operand.index + operand.words());
     };
     for (const CodeOrigin& origin : code_.origins) {
@@ -149,11 +149,11 @@ class Decoder {
   Slot slot_of(const Instruction& instruction, const Operand& operand) {
     switch (operand.kind) {
       case OperandKind::Register:
-        return {(first_row_[static_cast<int>(operand.bank)] + operand.index) * kWarpLanes,
+        return {(first_row_[index_of(operand.bank)] + operand.index) * kWarpLanes,
                 is_per_wave(operand.bank) ? Area::PerWave : Area::PerLane};
       case OperandKind::Immediate: return constant(operand.bits);
       case OperandKind::Constant: return constant(read_constant(instruction, operand));
-      case OperandKind::Function: return constant(isa::kFunctionBase + operand.index * isa::kFunctionStride);
+      case OperandKind::Function: return constant(isa::function_address(operand.index));
       case OperandKind::Variable: return constant(program_.variables[operand.index].address + operand.bits);
       case OperandKind::Value: refuse(instruction, "has an operand without a register");
       default: return constant(1);  // EXEC holds in every active lane

@@ -147,7 +147,8 @@ Step barrier(const Op& op, Wave& wave, LaneMask lanes) {
   const int lane = first_lane(lanes);
   const std::uint32_t number = wave.word(op.sources[kFirst], lane);
   const std::uint32_t threads = wave.word(op.sources[kFirst + 1], lane);
-  if (number >= kBarriers) fault(wave, lane, fmt::format("names barrier {}; they go up to {}", number, kBarriers - 1));
+  if (number >= isa::kBarriers)
+    fault(wave, lane, fmt::format("names barrier {}; they go up to {}", number, isa::kBarriers - 1));
   if (threads % kWarpLanes != 0) {
     fault(wave, lane, fmt::format("waits for {} threads at a barrier, which is not a multiple of 32", threads));
   }

@@ -8,7 +8,6 @@ namespace gpusim::sim {
 namespace {
 
 using isa::Type;
-using Word = std::uint32_t;
 
 // 8- and 16-bit integers are the 32-bit ones with spare bits.
 template <class T>

@@ -8,7 +8,6 @@ namespace {
 
 using isa::Mode;
 using isa::Opcode;
-using Word = std::uint32_t;
 using Flagged = std::pair<Word, Truth>;
 
 // Makes a handler of `Warp(op, wave, half, mask)`, which gives a function from a lane's number to its results.

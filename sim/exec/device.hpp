@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "isa/support/rounding.hpp"
 #include "sim/exec/code.hpp"
 #include "sim/exec/heap.hpp"
 #include "sim/exec/thread_block.hpp"
@@ -17,6 +18,9 @@ namespace gpusim::sim {
 
 inline constexpr std::uint64_t kDefaultMaxInstructions = 1'000'000'000;
 inline constexpr std::uint64_t kDefaultMaxCycles = 100'000'000'000;
+
+// Told how many blocks' worth of work is done, many times a second. It may throw to stop the run.
+using BlockProgress = std::function<void(std::uint64_t)>;
 
 struct DeviceOptions {
   std::uint32_t sm_count = 1;
@@ -47,7 +51,7 @@ class Device {
 
   std::uint32_t wave_size() const { return wave_size_; }
   std::uint32_t threads_per_block() const { return static_cast<std::uint32_t>(launch_.block.count()); }
-  std::uint32_t waves_per_block() const { return (threads_per_block() + wave_size_ - 1) / wave_size_; }
+  std::uint32_t waves_per_block() const { return divide_up(threads_per_block(), wave_size_); }
   // The x, y or z of each thread of a warp of the block.
   const Row& thread_indices(int axis, std::uint32_t warp) const { return thread_indices_[axis][warp]; }
 

@@ -10,7 +10,6 @@ using isa::Flag;
 using isa::Mode;
 using isa::Opcode;
 using isa::Type;
-using Word = std::uint32_t;
 
 template <class Kind>
 struct Float {

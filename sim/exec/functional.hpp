@@ -8,9 +8,6 @@
 
 namespace gpusim::sim {
 
-// Told how many blocks have finished, every few milliseconds. It may throw to stop the run.
-using BlockProgress = std::function<void(std::uint64_t)>;
-
 // Returns how often each instruction was executed, by pc. Throws KernelFault.
 std::vector<std::uint64_t> run_functional(Device& device, const BlockProgress& progress = {});
 

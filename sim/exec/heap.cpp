@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "isa/support/rounding.hpp"
+
 namespace gpusim::sim {
 
 std::uint64_t Heap::allocate(std::uint64_t bytes) {
   constexpr std::uint64_t kAlignment = 16;
   if (bytes > kBytes) return 0;
-  bytes = (std::max<std::uint64_t>(bytes, 1) + kAlignment - 1) / kAlignment * kAlignment;
+  bytes = round_up(std::max<std::uint64_t>(bytes, 1), kAlignment);
   const auto fit = std::ranges::find_if(free_, [&](const auto& gap) { return gap.second >= bytes; });
   if (fit == free_.end()) return 0;
   const auto [address, size] = *fit;

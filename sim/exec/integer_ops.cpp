@@ -12,8 +12,6 @@ namespace {
 using isa::Flag;
 using isa::Opcode;
 using isa::Type;
-using Word = std::uint32_t;
-using Pair = std::uint64_t;
 __extension__ using WideUnsigned = unsigned __int128;
 
 template <class T>

@@ -9,6 +9,10 @@
 
 namespace gpusim::sim {
 
+// What one lane holds in one register, and in two.
+using Word = std::uint32_t;
+using Pair = std::uint64_t;
+
 inline constexpr std::uint32_t kWholeWarp = ~0U;
 
 // A table, because the baseline instruction set cannot shift each lane by its own amount.

@@ -7,7 +7,6 @@ namespace {
 
 using isa::Opcode;
 using isa::Space;
-using Word = std::uint32_t;
 
 Word extended(Word bits, isa::Type type) {
   const int spare = std::max(0, 32 - bits_of(type));

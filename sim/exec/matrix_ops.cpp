@@ -14,7 +14,6 @@ using isa::Mode;
 using isa::Opcode;
 using isa::Space;
 using isa::Type;
-using Word = std::uint32_t;
 
 constexpr int kTile = 8;
 constexpr int kPieces = 4;

@@ -11,6 +11,10 @@ namespace gpusim::sim {
 using LaneMask = std::uint64_t;
 inline constexpr int kWarpLanes = 32;
 inline constexpr int kMaxLanes = 64;
+inline constexpr std::uint32_t kWordBytes = 4;
+
+// `count` is from 1 to kMaxLanes.
+constexpr LaneMask first_lanes(int count) { return ~LaneMask{0} >> (kMaxLanes - count); }
 
 enum class AddressPattern : std::uint8_t {
   Uniform,     // every lane is at `base`

@@ -10,8 +10,6 @@ namespace {
 
 using isa::Opcode;
 using isa::Special;
-using Word = std::uint32_t;
-using Pair = std::uint64_t;
 
 template <class T>
 T copy(T a) {

@@ -58,7 +58,7 @@ struct alignas(64) Op {
   std::array<Source, 4> sources;
   Source guard;
   std::int32_t offset = 0;
-  std::uint32_t target = 0;  // of a branch, a jump or a direct call
+  std::uint32_t target = 0;  // the pc of a branch or a jump; the Special that a mov reads
   std::uint32_t bytes = 0;   // that each lane accesses
   isa::Operation operation;
   // A row for each word of every result, and of every source but an address.

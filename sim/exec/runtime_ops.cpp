@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <fmt/printf.h>
 
+#include "isa/support/rounding.hpp"
 #include "sim/exec/addressing.hpp"
 #include "sim/exec/handlers.hpp"
 
@@ -60,7 +61,7 @@ class Formatter {
  private:
   template <class T>
   T take() {
-    const std::uint64_t address = (next_ + sizeof(T) - 1) / sizeof(T) * sizeof(T);
+    const std::uint64_t address = round_up(next_, sizeof(T));
     next_ = address + sizeof(T);
     ++taken_;
     return memory_.read<T>(address);

@@ -66,10 +66,10 @@ Handler handler_for(Space space, HostSimd simd) {
 }  // namespace
 
 [[gnu::noinline]] void grow_stack(Wave& wave, std::uint64_t bytes) {
-  if (bytes > kMaxStackBytes) {
-    fault(wave, std::countr_zero(wave.alive), fmt::format("overflows its stack of {} bytes", kMaxStackBytes));
+  if (bytes > isa::kMaxStackBytes) {
+    fault(wave, std::countr_zero(wave.alive), fmt::format("overflows its stack of {} bytes", isa::kMaxStackBytes));
   }
-  wave.stack.resize((bytes + 3) / 4 * wave.warps);
+  wave.stack.resize(stack_rows(wave, bytes));
 }
 
 Handler spill_handler(const isa::Instruction& instruction, HostSimd simd) {

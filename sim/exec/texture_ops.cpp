@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "isa/support/rounding.hpp"
 #include "sim/exec/addressing.hpp"
 #include "sim/exec/handlers.hpp"
 #include "sim/launch/small_floats.hpp"
@@ -11,7 +12,6 @@ namespace gpusim::sim {
 namespace {
 
 using isa::Type;
-using Word = std::uint32_t;
 using Channels = std::array<Word, 4>;
 using Texel = std::array<int, 3>;
 
@@ -129,8 +129,8 @@ class Sampler {
     const std::uint64_t x = std::uint64_t(texel[0]) * texel_bytes();
     if (dimensions_ == 1) return buffer_.address() + x;
     const std::uint64_t y = texel[1];
-    const std::uint64_t tiles_across = (std::uint64_t(sizes_[0]) * texel_bytes() + 63) / 64;
-    const std::uint64_t tile = (std::uint64_t(texel[2]) * ((sizes_[1] + 7) / 8) + y / 8) * tiles_across + x / 64;
+    const std::uint64_t tiles_across = divide_up(std::uint64_t(sizes_[0]) * texel_bytes(), 64);
+    const std::uint64_t tile = (std::uint64_t(texel[2]) * divide_up(sizes_[1], 8) + y / 8) * tiles_across + x / 64;
     return buffer_.address() + tile * 512 + x % 64 / 32 * 256 + y % 8 / 2 * 64 + x % 32 / 16 * 32 + y % 2 * 16 + x % 16;
   }
 

@@ -49,7 +49,7 @@ ThreadBlock::ThreadBlock(Device& device) : device_(device), waves_(device.waves_
     wave.index = static_cast<std::uint16_t>(index);
     wave.warps = warps;
     wave.first_thread = static_cast<std::uint32_t>(index) * device.wave_size();
-    wave.stack.resize(std::size_t{(std::max(resources.stack_bytes, resources.frame_bytes) + 3) / 4} * warps);
+    wave.stack.resize(stack_rows(wave, std::max(resources.stack_bytes, resources.frame_bytes)));
     Row* own = &registers_[index * rows];
     for (std::uint32_t half = 0; half < warps; ++half) {
       wave.areas[half] = {own[code.rows_per_wave + half * code.rows_per_warp].lanes.data(), own->lanes.data(),
@@ -81,7 +81,7 @@ void ThreadBlock::start(std::uint64_t number, std::uint32_t sm) {
   live_threads_ = 0;
   for (Wave& wave : waves_) {
     const std::uint32_t threads = std::min(device_.wave_size(), device_.threads_per_block() - wave.first_thread);
-    wave.alive = wave.exec = ~LaneMask{0} >> (kMaxLanes - threads);
+    wave.alive = wave.exec = first_lanes(static_cast<int>(threads));
     wave.pc = 0;
     wave.state = WaveState::Running;
     wave.executed = 0;

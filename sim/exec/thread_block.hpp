@@ -13,8 +13,6 @@ namespace gpusim::sim {
 
 class Device;
 
-inline constexpr std::uint32_t kBarriers = 16;
-
 struct BarrierState {
   std::uint32_t expected = 0;  // threads; 0 stands for all that have not ended
   std::uint32_t arrived = 0;   // threads, in whole warps
@@ -67,7 +65,7 @@ class ThreadBlock {
   std::vector<Row> registers_;
   std::vector<Row> shared_;
   std::uint32_t shared_bytes_ = 0;
-  std::array<BarrierState, kBarriers> barriers_;
+  std::array<BarrierState, isa::kBarriers> barriers_;
   std::vector<std::uint32_t> role_registers_;  // by wave
   isa::Dim3 index_;
   std::uint32_t sm_ = 0;

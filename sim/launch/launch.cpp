@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "isa/ir/address_space.hpp"
+#include "isa/support/rounding.hpp"
 #include "sim/launch/data_spec.hpp"
 #include "sim/launch/kernel_names.hpp"
 
@@ -20,8 +21,6 @@ constexpr std::uint64_t kMostBlocks = std::uint64_t{1} << 48;
 // Within their slots, buffers lie as a driver would pack them, so that caches map them as they would real ones.
 constexpr std::uint64_t kBufferAlignment = 512;
 constexpr std::uint64_t kLargeBufferBytes = 2 << 20;
-
-std::uint64_t round_up(std::uint64_t value, std::uint64_t step) { return (value + step - 1) / step * step; }
 
 void check_shape(const isa::Function& kernel, const Launch& launch) {
   const std::string name = plain_name(kernel.name);
@@ -76,7 +75,7 @@ class ArgumentPacker {
                               is_struct ? "; give a struct as one entry for each field, named like 'point.x'" : ""));
     }
     launch_.parameters.resize(
-        std::max<std::size_t>(launch_.parameters.size(), round_up(parameter.offset + parameter.bytes, 4)));
+        std::max<std::size_t>(launch_.parameters.size(), round_up<std::size_t>(parameter.offset + parameter.bytes, 4)));
     std::ranges::copy(bytes, launch_.parameters.begin() + parameter.offset);
   }
 

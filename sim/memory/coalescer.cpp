@@ -5,8 +5,6 @@
 namespace gpusim::sim {
 namespace {
 
-constexpr std::uint64_t kWordBytes = 4;
-
 bool is_one_run(LaneMask lanes) {
   const LaneMask run = lanes >> std::countr_zero(lanes);
   return (run & (run + 1)) == 0;

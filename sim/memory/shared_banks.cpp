@@ -8,7 +8,6 @@
 namespace gpusim::sim {
 namespace {
 
-constexpr std::uint32_t kBankBytes = 4;
 constexpr int kMostBanks = 64;
 
 // An access wider than a word spans neighbouring banks, which act as one wider bank.
@@ -17,11 +16,11 @@ struct Geometry {
   int banks;
 
   Geometry(const SharedTiming& shared, std::uint32_t bytes)
-      : unit_shift(std::countr_zero(std::bit_ceil(std::max(bytes, kBankBytes)))),
-        banks(std::max(1, static_cast<int>(shared.banks * kBankBytes) >> unit_shift)) {}
+      : unit_shift(std::countr_zero(std::bit_ceil(std::max(bytes, kWordBytes)))),
+        banks(std::max(1, static_cast<int>(shared.banks * kWordBytes) >> unit_shift)) {}
 };
 
-LaneMask phase_mask(int lanes) { return lanes >= kMaxLanes ? ~LaneMask{0} : (LaneMask{1} << lanes) - 1; }
+LaneMask phase_mask(int lanes) { return first_lanes(std::min(lanes, kMaxLanes)); }
 
 int count_phases(LaneMask lanes, int phase_lanes) {
   int phases = 0;
@@ -69,7 +68,7 @@ BankPasses bank_passes(const SharedTiming& shared, std::span<const std::uint32_t
                        std::uint32_t bytes, bool atomic) {
   const Geometry geometry(shared, bytes);
   const int width = lanes >> kWarpLanes != 0 ? kMaxLanes : kWarpLanes;
-  const bool merged = shared.merges_pairs && bytes > kBankBytes && !atomic &&
+  const bool merged = shared.merges_pairs && bytes > kWordBytes && !atomic &&
                       (pairs_agree(addresses, width, 1) || pairs_agree(addresses, width, 2));
   const int phase_lanes = lanes_per_phase(geometry, merged);
   BankPasses passes;
@@ -99,7 +98,7 @@ BankPasses bank_passes(const SharedTiming& shared, const MemoryAccess& access, b
 
 BankPasses BankMemo::passes(const SharedTiming& shared, const MemoryAccess& access, bool atomic) {
   // Where narrow accesses meet in a word depends on where they start.
-  if (access.pattern != AddressPattern::Scattered || access.bytes < kBankBytes)
+  if (access.pattern != AddressPattern::Scattered || access.bytes < kWordBytes)
     return bank_passes(shared, access, atomic);
   const auto origin = static_cast<std::uint32_t>(access.addresses[std::countr_zero(access.lanes)]);
   std::uint32_t change = 0;

@@ -70,7 +70,7 @@ class Surveyor {
 
   void execute(Wave& wave) {
     const isa::Opcode opcode = wave.ops[wave.pc].operation.opcode;
-    const bool is_spill = opcode == isa::Opcode::Spill || opcode == isa::Opcode::Reload;
+    const bool is_spill = is_spill_access(opcode);
     ++(is_spill ? survey_.spill_instructions : survey_.instructions);
     const MemoryAccess& access = block_.access;
     if (step(wave) != Step::Memory) return;

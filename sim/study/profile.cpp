@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "isa/support/rounding.hpp"
+
 namespace gpusim::sim {
 namespace {
 
@@ -50,7 +52,7 @@ std::size_t Timeline::bins() const {
 Timeline Timeline::coarser(std::size_t factor) const {
   Timeline result{from, bin_cycles * factor};
   for (const std::vector<PhaseCycles>& row : rows) {
-    std::vector<PhaseCycles>& sums = result.rows.emplace_back((row.size() + factor - 1) / factor);
+    std::vector<PhaseCycles>& sums = result.rows.emplace_back(divide_up(row.size(), factor));
     for (std::size_t bin = 0; bin < row.size(); ++bin) {
       for (std::size_t phase = 0; phase < kPhases; ++phase) sums[bin / factor][phase] += row[bin][phase];
     }

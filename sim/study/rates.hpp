@@ -16,6 +16,8 @@ struct Rates {
   double l1_hit_rate = 0;            // of the sectors that are read
   double l2_hit_rate = 0;
   std::array<double, kActivityNames.size()> activity_shares{};  // of all wave-cycles
+
+  double share(Activity activity) const { return activity_shares[static_cast<std::size_t>(activity)]; }
 };
 
 Rates rates_of(const Arch& arch, const Timing& timing);

@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/study/rates.hpp"
+
 namespace gpusim::sim {
 namespace {
 
 constexpr auto kIssue = static_cast<std::size_t>(Activity::Issue);
-
-double share(std::uint64_t part, std::uint64_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
 
 }  // namespace
 
@@ -42,12 +40,12 @@ std::vector<RoleCost> RoleCosts::costs() const {
     const isa::Instruction& role = *origin.instruction;
     if (role.opcode != isa::Opcode::Role || tallies_[role.offset].waves == 0) continue;
     const Tally& tally = tallies_[role.offset];
-    RoleCost cost{kernel_.roles[role.offset], std::nullopt, share(tally.waves, blocks_),
-                  share(tally.cycles[kIssue], issued)};
+    RoleCost cost{kernel_.roles[role.offset], std::nullopt, share_of(tally.waves, blocks_),
+                  share_of(tally.cycles[kIssue], issued)};
     if (sets_budget(role)) cost.max_regs = role.sources[0].bits;
     const std::uint64_t all = std::reduce(tally.cycles.begin(), tally.cycles.end());
     std::ranges::transform(tally.cycles, cost.activity.begin(),
-                           [&](std::uint64_t cycles) { return share(cycles, all); });
+                           [&](std::uint64_t cycles) { return share_of(cycles, all); });
     costs.push_back(std::move(cost));
   }
   return costs;

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "isa/support/rounding.hpp"
 #include "sim/core/timed_code.hpp"
 
 namespace gpusim::sim {
@@ -16,8 +17,6 @@ constexpr std::uint64_t kMostInstructions = 2'000'000;
 constexpr std::uint64_t kLeastRounds = 6;
 
 double real(std::uint64_t count) { return static_cast<double>(count); }
-std::uint64_t divide_up(std::uint64_t value, std::uint64_t divisor) { return (value + divisor - 1) / divisor; }
-
 // From 0 to 1, and evenly spread over any run of `index`.
 double golden(std::uint64_t index) { return std::fmod(0.5 + real(index) * (std::numbers::phi - 1), 1); }
 

@@ -14,7 +14,7 @@ namespace {
 // What the automatic mode spends on a full run or a larger sample: about a fifth of a second.
 constexpr std::uint64_t kAffordableInstructions = 1'000'000;
 
-BlockCallback as_share_of(std::uint64_t blocks, const Progress& progress) {
+BlockProgress as_share_of(std::uint64_t blocks, const Progress& progress) {
   if (!progress) return {};
   return [=](std::uint64_t finished) { progress(static_cast<double>(finished) / static_cast<double>(blocks)); };
 }
@@ -93,7 +93,7 @@ class Simulation {
 
   void run_without_timing() {
     timing_.mode = Mode::Functional;
-    run_every_block([&](Device& device, const BlockCallback& progress) {
+    run_every_block([&](Device& device, const BlockProgress& progress) {
       const std::vector<std::uint64_t> executions = run_functional(device, progress);
       for (std::uint32_t pc = 0; pc < executions.size(); ++pc) {
         timing_.wave_instructions += executions[pc] * arch_.target.cost(device.code().instruction(pc)).instructions;
@@ -105,7 +105,7 @@ class Simulation {
     timing_.mode = Mode::Full;
     timing_.timed_blocks = launch_.grid.count();
     try {
-      return run_every_block([&](Device& device, const BlockCallback& progress) {
+      return run_every_block([&](Device& device, const BlockProgress& progress) {
         GpuPlan plan = whole_plan();
         plan.progress = progress;
         plan.threads = threads;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "isa/support/rounding.hpp"
 #include "isa/text/text.hpp"
 #include "sim/exec/code.hpp"
 #include "tools/report/source_lines.hpp"
@@ -29,14 +30,14 @@ struct Line {
 };
 
 bool moves_a_spill(const isa::Function& function, const isa::Instruction& instruction) {
-  if (instruction.opcode == isa::Opcode::Spill || instruction.opcode == isa::Opcode::Reload) return true;
+  if (is_spill_access(instruction.opcode)) return true;
   return std::ranges::any_of(instruction.spills, [&](std::uint32_t entry) {
     return function.spills[entry].route != isa::SpillRoute::Recomputed;
   });
 }
 
 std::vector<Record> rows_of(const std::vector<Line>& lines, std::size_t most_rows) {
-  const std::size_t group = (lines.size() + most_rows - 1) / most_rows;
+  const std::size_t group = divide_up(lines.size(), most_rows);
   std::vector<Record> rows;
   for (std::size_t first = 0; first < lines.size(); first += group) {
     Line line = lines[first];
@@ -63,8 +64,7 @@ Record code_profile(const isa::Program& program, const sim::Profile& profile, st
     const isa::Function& function = program.functions[origin.function];
     const isa::SourceLocation location = instruction.location;
     Line line{place(program, location), isa::print_instruction(program, function, instruction),
-              instruction.live[static_cast<std::size_t>(isa::Bank::Vector)].value_or(0),
-              moves_a_spill(function, instruction) ? 1 : 0};
+              instruction.live[index_of(isa::Bank::Vector)].value_or(0), moves_a_spill(function, instruction) ? 1 : 0};
     if (listing.size() < profile.instructions().size()) line.cycles = profile.instructions()[listing.size()];
     const auto entry =
         location.line == 0

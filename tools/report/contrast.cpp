@@ -39,9 +39,8 @@ struct Contender {
         rates(sim::rates_of(arch, timing)),
         spilled(spilled_bytes(build)) {}
 
-  double share(Activity activity) const { return rates.activity_shares[static_cast<std::size_t>(activity)]; }
   // The part of the run's length that a wave's place spends so.
-  double cycles(Activity activity) const { return share(activity) * static_cast<double>(timing.cycles); }
+  double cycles(Activity activity) const { return rates.share(activity) * static_cast<double>(timing.cycles); }
   bool fills_the_sm() const { return rates.achieved_waves_per_sm >= kLeastFilled * build.occupancy.waves_per_sm; }
 
   bool spills(isa::SpillRoute route, int least_loop_depth) const {
@@ -112,7 +111,7 @@ class Contrast {
     if (winner_.spilled == 0) return ", and nothing is spilled";
     if (!winner_.spills_in_a_loop()) return fmt::format("; the {} spilled bytes are outside any loop", winner_.spilled);
     return fmt::format("; the {} spilled bytes cost less, with {} of the cycles", winner_.spilled,
-                       percent(winner_.share(Activity::Spill)));
+                       percent(winner_.rates.share(Activity::Spill)));
   }
 
   std::string losers_cost(Activity grown) const {
@@ -161,8 +160,8 @@ class Contrast {
 
   std::string extra_time(Activity grown) const {
     if (grown == Activity::Spill)
-      return fmt::format("waits for spills in {} of its cycles", percent(loser_.share(grown)));
-    const auto time = [&](const Contender& run) { return duration(run.share(grown) * run.rates.time_us); };
+      return fmt::format("waits for spills in {} of its cycles", percent(loser_.rates.share(grown)));
+    const auto time = [&](const Contender& run) { return duration(run.rates.share(grown) * run.rates.time_us); };
     return fmt::format("loses {} to \"{}\", against {}", time(loser_), phrase_for(arch_, grown), time(winner_));
   }
 

@@ -58,7 +58,7 @@ Record point_record(const sim::Arch& arch, const sim::Result& result, const sim:
     activities.emplace_back()
         .add("name", phrase_for(arch, activity))
         .add("phase", static_cast<int>(sim::phase_of(activity)))
-        .add("share", rates.activity_shares[static_cast<std::size_t>(activity)]);
+        .add("share", rates.share(activity));
   }
   return kernel_record(arch, build, &timing)
       .add("time", duration(rates.time_us))

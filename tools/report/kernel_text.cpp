@@ -89,7 +89,7 @@ std::string activities(const sim::Arch& arch, const sim::Timing& timing, const s
   Table table("lrl");
   double rest = 0;
   for (const sim::Activity activity : sim::activities_by_time(timing.counters)) {
-    const double share = rates.activity_shares[static_cast<std::size_t>(activity)];
+    const double share = rates.share(activity);
     if (share < kLeastShown) {
       rest += share;
     } else {

@@ -58,15 +58,14 @@ std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& s
   const sim::Activity stall = main_stall(timing);
   const isa::Usage& usage = build.usage;
   const std::string bar(std::max(1L, std::lround(kBarWidth * sweep.speedup(index, sweep.best))), '#');
-  return {
-      usage.agprs == 0 ? grouped(usage.vgprs) : fmt::format("{}+{}a", usage.vgprs, usage.agprs),
-      spilled_bytes(build) == 0 ? "-" : grouped(spilled_bytes(build)) + " B",
-      grouped(build.occupancy.waves_per_sm),
-      limiters_of(arch, build.occupancy),
-      duration(rates.time_us),
-      fmt::format("{:.2f}x", sweep.speedup(index, sweep.baseline)),
-      fmt::format("{} {}", bar, verdict_of(sweep, index)),
-      fmt::format("{} {}", phrase_for(arch, stall), percent(rates.activity_shares[static_cast<std::size_t>(stall)]))};
+  return {usage.agprs == 0 ? grouped(usage.vgprs) : fmt::format("{}+{}a", usage.vgprs, usage.agprs),
+          spilled_bytes(build) == 0 ? "-" : grouped(spilled_bytes(build)) + " B",
+          grouped(build.occupancy.waves_per_sm),
+          limiters_of(arch, build.occupancy),
+          duration(rates.time_us),
+          fmt::format("{:.2f}x", sweep.speedup(index, sweep.baseline)),
+          fmt::format("{} {}", bar, verdict_of(sweep, index)),
+          fmt::format("{} {}", phrase_for(arch, stall), percent(rates.share(stall)))};
 }
 
 std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "isa/support/rounding.hpp"
 #include "tools/report/phrases.hpp"
 #include "tools/report/text.hpp"
 
@@ -44,7 +45,7 @@ std::string busy_row(const sim::Timeline& timeline) {
 }
 
 std::string stretch(const sim::Words& words, std::string_view title, const sim::Timeline& fine) {
-  const sim::Timeline timeline = fine.coarser(std::max<std::size_t>(1, (fine.bins() + kColumns - 1) / kColumns));
+  const sim::Timeline timeline = fine.coarser(std::max<std::size_t>(1, divide_up(fine.bins(), kColumns)));
   Table table("rl");
   for (std::size_t row = 0; row < timeline.rows.size(); ++row)
     table.add({fmt::format("{} {}", words.wave, row), wave_row(timeline.rows[row], timeline.bin_cycles)});
