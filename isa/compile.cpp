@@ -12,8 +12,8 @@
 #include "isa/passes/control_flow.hpp"
 #include "isa/passes/finish.hpp"
 #include "isa/passes/inline.hpp"
-#include "isa/passes/lower.hpp"
 #include "isa/passes/symbols.hpp"
+#include "isa/requirements.hpp"
 #include "isa/support/error.hpp"
 
 namespace gpusim::isa {

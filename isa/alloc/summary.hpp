@@ -1,16 +1,27 @@
 // What an allocated program uses, read off its code.
 #pragma once
 
-#include "isa/compile.hpp"
+#include <cstdint>
+
+#include "isa/target/target.hpp"
 
 namespace gpusim::isa {
 
+// What an allocated program uses, counted as the vendor's compiler counts: reserved registers are included.
+struct AllocationSummary {
+  std::uint32_t vgprs = 0;
+  std::uint32_t agprs = 0;
+  std::uint32_t sgprs = 0;
+  std::uint32_t predicates = 0;
+  std::uint32_t scratch_bytes = 0;
+  std::uint32_t array_bytes = 0;  // the part of scratch_bytes that is local arrays, not spills
+  std::uint32_t spill_store_bytes = 0;
+  std::uint32_t spill_load_bytes = 0;
+  std::uint32_t shared_bytes = 0;  // static, spills included
+  std::uint32_t shared_spill_bytes = 0;
+  std::uint32_t barriers = 0;  // the highest barrier named, plus one
+};
+
 AllocationSummary summarise(const Program& program, const Target& target);
-
-// Throws InputError unless an allocated program is one kernel, first, and functions whose symbols are all resolved.
-void require_runnable(const Program& program);
-
-// Throws InputError if a program that was allocated earlier cannot run on the target.
-void require_fit(const Program& program, const Target& target);
 
 }  // namespace gpusim::isa

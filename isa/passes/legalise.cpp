@@ -5,7 +5,7 @@
 #include "isa/analysis/loops.hpp"
 #include "isa/ir/tuples.hpp"
 #include "isa/passes/banks.hpp"
-#include "isa/passes/rewriter.hpp"
+#include "isa/passes/dead_code.hpp"
 
 namespace gpusim::isa {
 namespace {

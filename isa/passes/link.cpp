@@ -1,8 +1,9 @@
+#include "isa/passes/link.hpp"
+
 #include <fmt/core.h>
 
 #include <map>
 
-#include "isa/compile.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/passes/symbols.hpp"
 #include "isa/support/error.hpp"

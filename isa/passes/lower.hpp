@@ -11,9 +11,6 @@ namespace gpusim::isa {
 
 using AfterPass = std::function<void(std::string_view, Function&)>;
 
-// Throws InputError if the function needs hardware that the target lacks.
-void require_hardware(const Program& program, const Function& function, const Target& target);
-
 void lower(Function& function, const Target& target, const Mechanisms& mechanisms, const BankRules& banks,
            const AfterPass& after_pass);
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "isa/passes/dead_code.hpp"
 #include "isa/passes/rewriter.hpp"
 #include "isa/passes/select.hpp"
 

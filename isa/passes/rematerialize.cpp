@@ -5,6 +5,7 @@
 
 #include "isa/analysis/liveness.hpp"
 #include "isa/analysis/loops.hpp"
+#include "isa/passes/dead_code.hpp"
 #include "isa/passes/rewriter.hpp"
 #include "isa/passes/sink.hpp"
 

@@ -56,12 +56,7 @@ class Rewriter {
 // The rule that every rewrite applies first: constants, identities and copies.
 bool fold(Rewriter& rewriter, Instruction& instruction);
 
-void remove_dead_code(Function& function);
-
 // Whether it gives the same results wherever it stands.
 bool is_repeatable(const Instruction& instruction);
-
-// Whether removing it, when nothing reads its results, changes nothing.
-bool is_removable(const Instruction& instruction);
 
 }  // namespace gpusim::isa

@@ -18,19 +18,6 @@ using isa::Opcode;
 using isa::Operand;
 using isa::OperandKind;
 
-// What a source that is left out stands for.
-std::uint32_t omitted_source(const Instruction& instruction) {
-  switch (instruction.opcode) {
-    case Opcode::Compare: return 1;
-    case Opcode::Shuffle: return instruction.mode == isa::Mode::Up ? 0 : kWarpLanes - 1;
-    case Opcode::Vote:
-    case Opcode::Ballot:
-    case Opcode::Match:
-    case Opcode::Reduce: return ~0U;
-    default: return 0;
-  }
-}
-
 Masking masking_of(const Instruction& instruction) {
   const bool saves_scalar = instruction.opcode == Opcode::Spill && instruction.sources[0].is_register() &&
                             is_per_wave(instruction.sources[0].bank);
@@ -102,7 +89,7 @@ class Decoder {
     for (std::size_t i = 0; i < op.sources.size(); ++i) {
       op.sources[i] = i < instruction.sources.size()
                           ? source_of(instruction, instruction.sources[i], source_type(instruction, i))
-                          : Source{constant(omitted_source(instruction))};
+                          : Source{constant(omitted_source(instruction, i))};
     }
     op.outputs = words_of(instruction, instruction.results, true);
     op.inputs = words_of(instruction, std::span(instruction.sources).subspan(has_address(instruction.opcode)), false);

@@ -89,6 +89,18 @@ bool prepare_operation(Op& op, const isa::Instruction& instruction, HostSimd sim
   return false;
 }
 
+std::uint32_t omitted_source(const isa::Instruction& instruction, std::size_t index) {
+  switch (instruction.opcode) {
+    case Opcode::Compare: return 1;
+    case Opcode::Shuffle: return index == 2 && instruction.mode != Mode::Up ? kWarpLanes - 1 : 0;
+    case Opcode::Vote:
+    case Opcode::Ballot:
+    case Opcode::Match:
+    case Opcode::Reduce: return ~0U;
+    default: return 0;
+  }
+}
+
 Source as_source(Slot slot, const isa::Operand& operand, isa::Type type) {
   constexpr std::uint32_t kSignBit = 0x8000'0000;
   const bool is_predicate = type == isa::Type::Pred || operand.width == isa::Width::Predicate;

@@ -22,6 +22,9 @@ Handler runtime_handler(const isa::Instruction& instruction, HostSimd simd);
 // Fills in all of an Op that does not depend on where its operands lie. False if the operation has no meaning.
 bool prepare_operation(Op& op, const isa::Instruction& instruction, HostSimd simd);
 
+// What a source that is left out stands for.
+std::uint32_t omitted_source(const isa::Instruction& instruction, std::size_t index);
+
 // Applies the `negate` and `absolute` of an operand that is read at this type.
 Source as_source(Slot slot, const isa::Operand& operand, isa::Type type);
 

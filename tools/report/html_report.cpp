@@ -8,6 +8,7 @@
 #include "tools/report/kernel_report.hpp"
 #include "tools/report/occupancy_report.hpp"
 #include "tools/report/phrases.hpp"
+#include "tools/report/sweep_axes.hpp"
 #include "tools/report/sweep_report.hpp"
 #include "tools/report/text.hpp"
 

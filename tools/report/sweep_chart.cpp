@@ -5,8 +5,9 @@
 #include <numeric>
 
 #include "sim/arch/vocabulary.hpp"
-#include "tools/report/advice.hpp"
+#include "tools/report/contrast.hpp"
 #include "tools/report/svg.hpp"
+#include "tools/report/sweep_axes.hpp"
 #include "tools/report/sweep_report.hpp"
 #include "tools/report/text.hpp"
 

@@ -11,6 +11,7 @@
 #include "tools/report/failure_line.hpp"
 #include "tools/report/kernel_report.hpp"
 #include "tools/report/phrases.hpp"
+#include "tools/report/sweep_axes.hpp"
 #include "tools/report/text.hpp"
 
 namespace gpusim::report {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "sim/exec/evaluate.hpp"
+#include "tests/sim/random/evaluate.hpp"
 
 namespace gpusim::test {
 namespace {

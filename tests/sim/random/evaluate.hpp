@@ -1,4 +1,4 @@
-// One lane's worth of arithmetic, for interpreters other than the simulator's.
+// One lane's worth of arithmetic, by the simulator's own handlers.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-#include "sim/exec/evaluate.hpp"
+#include "tests/sim/random/evaluate.hpp"
 
 #include "isa/support/error.hpp"
 #include "sim/exec/handlers.hpp"
@@ -25,8 +25,7 @@ std::array<std::uint64_t, 2> evaluate(const isa::Instruction& instruction, std::
   };
   for (std::size_t i = 0; i < op.sources.size(); ++i) {
     const bool given = i < sources.size();
-    // The only optional source that is not zero is a comparison's.
-    const std::uint64_t value = given ? sources[i] : instruction.opcode == isa::Opcode::Compare ? 1 : 0;
+    const std::uint64_t value = given ? sources[i] : omitted_source(instruction, i);
     op.sources[i] = as_source(pair(i), given ? instruction.sources[i] : isa::Operand{}, source_type(instruction, i));
     wave.word(pair(i), 0) = static_cast<std::uint32_t>(value);
     wave.word(pair(i).next(), 0) = static_cast<std::uint32_t>(value >> 32);
