@@ -8,6 +8,7 @@
 #include "isa/alloc/summary.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
+#include "isa/support/symbol_names.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -40,7 +41,7 @@ void require_hardware(const Program& program, const Function& function, const Ta
 void require_runnable(const Program& program) {
   for (const Function& function : program.functions) {
     if (function.blocks.empty())
-      throw InputError(fmt::format("the function '{}' is declared but not defined", function.name));
+      throw InputError(fmt::format("the function '{}' is declared but not defined", demangled(function.name)));
     if (function.is_kernel != (&function == program.functions.data())) {
       throw InputError(describe(program, function.location) +
                        ": allocated code is one kernel, first, and then the functions that it calls");

@@ -9,6 +9,7 @@
 #include "isa/alloc/equalities.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
+#include "isa/support/symbol_names.hpp"
 #include "isa/text/text.hpp"
 
 namespace gpusim::isa {
@@ -161,7 +162,7 @@ class Checker {
   }
 
   [[noreturn]] void fail(const Instruction& at, const std::string& problem) const {
-    throw InternalError(fmt::format("the allocation of '{}' is wrong at `{}` ({}): {}", allocated_.name,
+    throw InternalError(fmt::format("the allocation of '{}' is wrong at `{}` ({}): {}", plain_name(allocated_.name),
                                     print_instruction(program_, allocated_, at), describe(program_, at.location),
                                     problem));
   }

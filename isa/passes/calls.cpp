@@ -6,6 +6,7 @@
 #include "isa/ir/tuples.hpp"
 #include "isa/passes/control_flow.hpp"
 #include "isa/support/error.hpp"
+#include "isa/support/symbol_names.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -204,8 +205,8 @@ void require_matching_calls(const Program& program) {
                    widths_of(block.instructions.back().sources) == widths_of(call.results);
       if (matches) return;
       throw InputError(describe(program, call.location) +
-                       ": this call does not match the arguments and results of the function '" + callee.name +
-                       "' at " + describe(program, callee.location));
+                       ": this call does not match the arguments and results of the function '" +
+                       demangled(callee.name) + "' at " + describe(program, callee.location));
     });
   }
 }
@@ -218,7 +219,7 @@ void lower_calls(Program& program) {
   if (callee_ends &&
       std::ranges::any_of(program.functions, [](const Function& function) { return function.linkage.is_separate; })) {
     throw InputError(
-        describe(program, ending->location) + ": the function '" + ending->name +
+        describe(program, ending->location) + ": the function '" + demangled(ending->name) +
         "' ends its thread, which the convention for separately compiled code cannot do; return instead, or use LTO");
   }
   for (Function& function : program.functions) {

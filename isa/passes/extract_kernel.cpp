@@ -4,6 +4,7 @@
 
 #include "isa/passes/symbols.hpp"
 #include "isa/support/error.hpp"
+#include "isa/support/symbol_names.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -72,7 +73,7 @@ class Extractor {
 
   void report_undefined(std::string_view kind, const std::string& name, SourceLocation user) {
     problems_.push_back(fmt::format("{}: the {} '{}' is used but not defined; give the file that defines it too",
-                                    describe(whole_, user), kind, name));
+                                    describe(whole_, user), kind, demangled(name)));
   }
 
   const Program& whole_;

@@ -7,6 +7,7 @@
 #include "isa/ir/values.hpp"
 #include "isa/passes/symbols.hpp"
 #include "isa/support/error.hpp"
+#include "isa/support/symbol_names.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -38,14 +39,15 @@ class SymbolTable {
 
   void define(std::uint32_t index, Symbol symbol, const std::string& file) {
     if (!first_files_[index].empty() && !agree(symbols_[index], symbol)) {
-      throw InputError(fmt::format("'{}' is in one memory space in {} and in another in {}", symbol.name,
+      throw InputError(fmt::format("'{}' is in one memory space in {} and in another in {}", demangled(symbol.name),
                                    first_files_[index], file));
     }
     if (first_files_[index].empty()) first_files_[index] = file;
     if (files_[index] && is_defined(symbol)) {
       if (symbol.is_weak) return;
       if (!symbols_[index].is_weak)
-        throw InputError(fmt::format("'{}' is defined twice: in {} and in {}", symbol.name, *files_[index], file));
+        throw InputError(
+            fmt::format("'{}' is defined twice: in {} and in {}", demangled(symbol.name), *files_[index], file));
     }
     if (is_defined(symbol)) files_[index] = file;
     if (is_defined(symbol) || !files_[index]) symbols_[index] = std::move(symbol);

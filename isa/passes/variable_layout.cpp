@@ -9,6 +9,7 @@
 #include "isa/passes/symbols.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/rounding.hpp"
+#include "isa/support/symbol_names.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -98,7 +99,7 @@ void lay_out_frame(const Program& program, Function& function) {
       block.instructions.push_back(std::move(instruction));
     }
   }
-  require_room(frame, kMaxStackBytes, fmt::format("the local arrays of '{}'", function.name));
+  require_room(frame, kMaxStackBytes, fmt::format("the local arrays of '{}'", plain_name(function.name)));
   function.resources.frame_bytes = function.resources.array_bytes = round_up(frame, 4);
 }
 

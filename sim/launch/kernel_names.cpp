@@ -1,37 +1,13 @@
 #include "sim/launch/kernel_names.hpp"
 
-#include <cxxabi.h>
 #include <fmt/format.h>
 
-#include <cstdlib>
-#include <memory>
 #include <vector>
 
 #include "isa/support/words.hpp"
 
 namespace gpusim::sim {
 namespace {
-
-std::string demangled(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
-                                                         std::free);
-  if (!text) return symbol;
-  // A template's name includes its return type, which for a kernel is always this.
-  const std::string_view name = text.get();
-  return std::string(name.starts_with("void ") ? name.substr(5) : name);
-}
-
-// Drops a bracketed group at the end.
-std::string_view without_last_group(std::string_view name, char open, char close) {
-  if (!name.ends_with(close)) return name;
-  int depth = 0;
-  for (std::size_t i = name.size(); i-- > 0;) {
-    depth += name[i] == close ? 1 : name[i] == open ? -1 : 0;
-    if (depth == 0) return name.substr(0, i);
-  }
-  return name;
-}
 
 std::string without_spaces(std::string_view text) {
   std::string result(text);
@@ -47,10 +23,6 @@ std::string list_of(const std::vector<const isa::Function*>& kernels) {
 
 }  // namespace
 
-std::string plain_name(const std::string& symbol) {
-  return std::string(without_last_group(demangled(symbol), '(', ')'));
-}
-
 std::string signature(const isa::Function& kernel) {
   if (std::string name = demangled(kernel.name); name != kernel.name) return name;
   std::vector<std::string> types;
@@ -65,8 +37,7 @@ bool answers_to(const std::string& symbol, std::string_view wanted) {
   const std::string plain = plain_name(symbol);
   const std::string tail = "::" + without_spaces(wanted);
   const auto matches = [&](std::string_view name) { return ("::" + without_spaces(name)).ends_with(tail); };
-  return symbol == wanted || matches(demangled(symbol)) || matches(plain) ||
-         matches(without_last_group(plain, '<', '>'));
+  return symbol == wanted || matches(demangled(symbol)) || matches(plain) || matches(without_template_arguments(plain));
 }
 
 const isa::Function& choose_kernel(const isa::Program& program, std::string_view wanted) {

@@ -5,11 +5,11 @@
 #include <string_view>
 
 #include "isa/ir/program.hpp"
+#include "isa/support/symbol_names.hpp"
 
 namespace gpusim::sim {
 
-// "demo::scale<3>" for _ZN4demo5scaleILi3EEEvPf. A name that is not mangled stays as it is.
-std::string plain_name(const std::string& symbol);
+using gpusim::plain_name;
 
 // "demo::scale<3>(float*)", or "saxpy(u32, f32, u64, u64)" where the name does not hold the types.
 std::string signature(const isa::Function& kernel);

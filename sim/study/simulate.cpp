@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "isa/support/symbol_names.hpp"
 #include "sim/core/gpu.hpp"
 #include "sim/exec/functional.hpp"
-#include "sim/launch/kernel_names.hpp"
 #include "sim/memory/sm_memory.hpp"
 #include "sim/study/sampling.hpp"
 

@@ -127,6 +127,11 @@ TEST(Execution, RefusesOnlyWhatTheKernelReaches) {
               HasSubstr("missing"));
 }
 
+TEST(Execution, NamesFunctionsAsTheirAuthorsDid) {
+  EXPECT_THAT(message_of<InputError>([&] { run_body("call _ZN4demo4stepEv;", 1, ".extern .func _ZN4demo4stepEv();"); }),
+              HasSubstr("'demo::step()' is used but not defined"));
+}
+
 TEST(Faults, SayWhoTouchedWhat) {
   EXPECT_THAT(fault_of("ld.global.u32 r, [a + 2];"),
               AllOf(HasSubstr("k.ptx:4"), HasSubstr("thread 0"), HasSubstr("misaligned"), HasSubstr("'out'")));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "isa/support/symbol_names.hpp"
 #include "isa/text/text.hpp"
 #include "tools/report/source_lines.hpp"
 #include "tools/report/text.hpp"
@@ -33,7 +34,8 @@ void list_function(const isa::Program& program, const isa::Function& function, S
   for (int bank = 0; bank < isa::kBankCount; ++bank) {
     if (program.functions[0].resources.registers[bank] != 0) banks.push_back(bank);
   }
-  out += fmt::format("\nListing of {}, with the registers live after each instruction\n", printable(function.name));
+  out += fmt::format("\nListing of {}, with the registers live after each instruction\n",
+                     printable(plain_name(function.name)));
   for (const int bank : banks) out += fmt::format("{:>4}", letter_of(static_cast<isa::Bank>(bank)));
   out += '\n';
   const std::string margin(4 * banks.size(), ' ');

@@ -1,4 +1,4 @@
-#include "sim/launch/kernel_names.hpp"
+#include "isa/support/symbol_names.hpp"
 #include "sim/study/rates.hpp"
 #include "tools/report/kernel_report.hpp"
 #include "tools/report/occupancy_report.hpp"
@@ -78,7 +78,7 @@ Record kernel_record(const sim::Arch& arch, const sim::Build& build, const sim::
       .add("version", GPUSIM_VERSION)
       .add("arch", arch.target.name)
       .add("validation", sim::kValidationNames[static_cast<std::size_t>(arch.validation)])
-      .add("kernel", sim::plain_name(build.kernel().name))
+      .add("kernel", plain_name(build.kernel().name))
       .add("max_regs", build.max_regs())
       .add("budget_origin", build.compiled.budget_origin)
       .add("notes", build.compiled.notes)

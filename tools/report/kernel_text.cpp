@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "sim/launch/kernel_names.hpp"
+#include "isa/support/symbol_names.hpp"
 #include "sim/study/rates.hpp"
 #include "tools/report/kernel_report.hpp"
 #include "tools/report/occupancy_report.hpp"
@@ -130,7 +130,7 @@ std::string provenance(const sim::Arch& arch, const sim::Timing& timing) {
 
 std::string kernel_text(const sim::Arch& arch, const sim::Build& build, const sim::Timing* timing) {
   const sim::Words& words = sim::words_of(arch);
-  const std::string title = printable(fmt::format("{} on {}", sim::plain_name(build.kernel().name), arch.target.name));
+  const std::string title = printable(fmt::format("{} on {}", plain_name(build.kernel().name), arch.target.name));
   Table summary("ll");
   add_build(summary, arch, build);
   if (timing == nullptr) return fmt::format("{}\n\n{}", title, summary.str());

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/launch/kernel_names.hpp"
+#include "isa/support/symbol_names.hpp"
 #include "sim/study/build.hpp"
 #include "tools/report/phrases.hpp"
 #include "tools/report/text.hpp"
@@ -99,7 +99,7 @@ std::string kernel_table(const sim::Arch& arch, const Usage& launch, std::span<c
     const Usage usage = usage_of(kernel, launch);
     const isa::Occupancy found = isa::occupancy(arch.target, usage);
     const std::string target = kernel.target.empty() ? "" : fmt::format(" ({})", kernel.target);
-    table.add({printable(sim::plain_name(kernel.name) + target),
+    table.add({printable(plain_name(kernel.name) + target),
                usage.agprs > 0 ? fmt::format("{} + {}", usage.vgprs, usage.agprs) : grouped(usage.vgprs),
                grouped(usage.shared_bytes) + " B", grouped(kernel.scratch_bytes) + " B", grouped(found.blocks_per_sm),
                grouped(found.waves_per_sm), limiters_of(arch, found),
@@ -174,7 +174,7 @@ std::string occupancy_report(Format format, const sim::Arch& arch, const Usage& 
                                   .add("scratch_bytes", kernel.scratch_bytes)
                                   .add("shared_bytes", kernel.shared_bytes);
     rows.push_back(Record()
-                       .add("kernel", sim::plain_name(kernel.name))
+                       .add("kernel", plain_name(kernel.name))
                        .add("target", kernel.target)
                        .add("allocation", allocation)
                        .add("occupancy", occupancy_record(arch, usage_of(kernel, launch))));

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/launch/kernel_names.hpp"
+#include "isa/support/symbol_names.hpp"
 #include "sim/study/rates.hpp"
 #include "tools/report/advice.hpp"
 #include "tools/report/failure_line.hpp"
@@ -111,7 +111,7 @@ std::string_view verdict_of(const sim::Sweep& sweep, std::size_t point) {
 }
 
 std::string sweep_title(const sim::Arch& arch, const sim::Sweep& sweep) {
-  return fmt::format("{} on {}", sim::plain_name(sweep.result(sweep.best).build.kernel().name), arch.target.name);
+  return fmt::format("{} on {}", plain_name(sweep.result(sweep.best).build.kernel().name), arch.target.name);
 }
 
 std::string sweep_provenance(const sim::Arch& arch, const sim::Sweep& sweep) {

@@ -1,0 +1,40 @@
+#include "isa/support/symbol_names.hpp"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace gpusim {
+namespace {
+
+// Drops a bracketed group at the end.
+std::string_view without_last_group(std::string_view name, char open, char close) {
+  if (!name.ends_with(close)) return name;
+  int depth = 0;
+  for (std::size_t i = name.size(); i-- > 0;) {
+    depth += name[i] == close ? 1 : name[i] == open ? -1 : 0;
+    if (depth == 0) return name.substr(0, i);
+  }
+  return name;
+}
+
+}  // namespace
+
+std::string demangled(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
+                                                         std::free);
+  if (!text) return symbol;
+  // A template's name includes its return type, which for a kernel is always this.
+  const std::string_view name = text.get();
+  return std::string(name.starts_with("void ") ? name.substr(5) : name);
+}
+
+std::string plain_name(const std::string& symbol) {
+  return std::string(without_last_group(demangled(symbol), '(', ')'));
+}
+
+std::string_view without_template_arguments(std::string_view name) { return without_last_group(name, '<', '>'); }
+
+}  // namespace gpusim

@@ -1,0 +1,18 @@
+// C++ symbols as their authors wrote them. A name that is not mangled stays as it is.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace gpusim {
+
+// "demo::scale<3>(float*)" for _ZN4demo5scaleILi3EEEvPf.
+std::string demangled(const std::string& symbol);
+
+// "demo::scale<3>" for the same.
+std::string plain_name(const std::string& symbol);
+
+// "demo::scale" for that plain name.
+std::string_view without_template_arguments(std::string_view name);
+
+}  // namespace gpusim
