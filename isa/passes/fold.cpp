@@ -123,6 +123,11 @@ bool fold_pack(Rewriter& rewriter, const Instruction& pack) {
   return restores && rewriter.replace(pack.results[0], unpack->sources[0]);
 }
 
+// It serves only a check in the simulator, which is not worth a register.
+void drop_variable_mask(Instruction& shuffle) {
+  if (shuffle.sources.size() == 4 && !shuffle.sources[3].is_immediate()) shuffle.sources.pop_back();
+}
+
 bool is_commutative(Opcode opcode) {
   return opcode == Opcode::Add || opcode == Opcode::Mul || opcode == Opcode::Mad || opcode == Opcode::MadWide ||
          opcode == Opcode::And || opcode == Opcode::Or || opcode == Opcode::Xor;
@@ -198,6 +203,7 @@ bool fold_integer(Rewriter& rewriter, Instruction& instruction) {
 
 bool fold(Rewriter& rewriter, Instruction& instruction) {
   if (instruction.opcode == Opcode::Phi) return fold_phi(rewriter, instruction);
+  if (instruction.opcode == Opcode::Shuffle) drop_variable_mask(instruction);
   skip_narrowing(rewriter, instruction);
   if (effect_of(instruction) != Effect::Pure) return false;
   const std::vector<Operand>& sources = instruction.sources;

@@ -22,8 +22,8 @@ Operands flagged_results(Lowering& in) {
 void lower_shfl(Lowering& in) {
   const Mode mode = in.take_mode({{"idx", Mode::Index}, {"up", Mode::Up}, {"down", Mode::Down}, {"bfly", Mode::Xor}});
   const Type type = in.take_type();
-  with_members(in, {}, 4);
-  in.emit({.opcode = Opcode::Shuffle, .mode = mode}, flagged_results(in), in.sources(1, 3, type));
+  const std::size_t sources = in.take("sync") ? 4 : 3;
+  in.emit({.opcode = Opcode::Shuffle, .mode = mode}, flagged_results(in), in.sources(1, sources, type));
 }
 
 void lower_vote(Lowering& in) {

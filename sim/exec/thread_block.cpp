@@ -89,6 +89,7 @@ void ThreadBlock::start(std::uint64_t number, std::uint32_t sm) {
     wave.stack_top = addressable_bytes(device_.program().functions[0]);
     wave.watch = {.until_check = Watchdog::kCheckInterval};
     wave.calls.clear();
+    wave.lone_shuffles = {};
     live_threads_ += threads_in_warps(wave.alive);
   }
 }

@@ -30,6 +30,13 @@ struct WaveWatch {
   std::uint64_t executed_at_check = 0;
 };
 
+// The lanes that have shuffled while others of their member mask were elsewhere, and those of the others that they
+// read.
+struct LoneShuffles {
+  LaneMask lanes = 0;
+  LaneMask missed = 0;
+};
+
 struct alignas(64) Wave {
   const Op* ops = nullptr;
   std::uint32_t pc = 0;  // the next instruction, as an index into Code
@@ -50,6 +57,7 @@ struct alignas(64) Wave {
   WaveWatch watch;
   std::vector<Row> stack;  // local memory: word w of half h is row w * warps + h
   std::vector<CallFrame> calls;
+  LoneShuffles lone_shuffles;
 
   std::uint32_t* row(Slot slot, int half) const {
     return static_cast<std::uint32_t*>(
