@@ -4,6 +4,7 @@
 
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
+#include "isa/support/files.hpp"
 #include "isa/text/text.hpp"
 #include "sim/arch/load.hpp"
 #include "sim/study/spill_costs.hpp"
@@ -267,6 +268,14 @@ TEST(Loops, ANegativeStepCountsDown) {
       outputs_of(
           "sum = mov.u32 0\nfor i in n..0 step -1 {\nsum = mad.u32 sum, 10, i\n}\nstore.global.u32 [out], sum")[0],
       4321);
+}
+
+TEST(Mechanisms, AreAllInTheManual) {
+  const std::string manual = read_text_file(GPUSIM_SOURCE_DIR "/docs/allocator.md");
+  for (const isa::Switch& entry : isa::kSwitches) {
+    const std::string row = fmt::format("| `{}` | {} |", entry.name, entry.meaning);
+    EXPECT_NE(manual.find(row), std::string::npos) << row;
+  }
 }
 
 TEST(Unroll, IsALever) {

@@ -181,6 +181,11 @@ TEST(Reports, NamesStayTextInSpreadsheets) {
   EXPECT_EQ(report::to_csv({&row, 1}), "kernel,in.x\n\"'=f(1,\"\"a\"\")\",-0.123457\n");
 }
 
+TEST(Reports, OptionsNeedNoApostropheInSpreadsheets) {
+  const report::Record row = report::Record().add("origin", "--max-regs").add("kernel", "--f(1)");
+  EXPECT_EQ(report::to_csv({&row, 1}), "origin,kernel\n--max-regs,'--f(1)\n");
+}
+
 TEST(Reports, NumbersKeepThreeDigits) {
   EXPECT_EQ(report::duration(1234.5), "1.23 ms");
   EXPECT_EQ(report::bytes(1536), "1.50 KiB");

@@ -35,10 +35,15 @@ struct JsonOf {
   }
 };
 
+// The name of an option starts like a formula, but can compute nothing.
+bool may_be_formula(std::string_view text) {
+  const bool is_option =
+      text.starts_with("--") && text.find_first_not_of("-abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
+  return !text.empty() && !is_option && std::string_view("=+-@\t\r").find(text.front()) != std::string_view::npos;
+}
+
 std::string text_cell(std::string text) {
-  // A spreadsheet would take these for the start of a formula.
-  if (!text.empty() && std::string_view("=+-@\t\r").find(text.front()) != std::string_view::npos)
-    text.insert(text.begin(), '\'');
+  if (may_be_formula(text)) text.insert(text.begin(), '\'');
   if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
