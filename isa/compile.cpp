@@ -7,7 +7,6 @@
 #include "isa/alloc/summary.hpp"
 #include "isa/back_end.hpp"
 #include "isa/ir/resources.hpp"
-#include "isa/ir/values.hpp"
 #include "isa/passes/calls.hpp"
 #include "isa/passes/control_flow.hpp"
 #include "isa/passes/finish.hpp"

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <functional>
-#include <string_view>
 
 #include "isa/alloc/budget.hpp"
 #include "isa/passes/lower.hpp"

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "isa/alloc/stage.hpp"
+#include "isa/ir/program.hpp"
 
 namespace gpusim::isa {
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
-#include <span>
 
 #include "isa/analysis/liveness.hpp"
 #include "isa/ir/tuples.hpp"

@@ -1,7 +1,5 @@
 #include "isa/alloc/summary.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "isa/ir/resources.hpp"

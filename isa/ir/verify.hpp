@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "isa/ir/program.hpp"
+#include "isa/ir/instruction.hpp"
 
 namespace gpusim::isa {
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "isa/passes/control_flow.hpp"
 #include "isa/passes/finish.hpp"

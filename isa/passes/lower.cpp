@@ -1,7 +1,5 @@
 #include "isa/passes/lower.hpp"
 
-#include <fmt/core.h>
-
 #include "isa/passes/predicate.hpp"
 #include "isa/passes/select.hpp"
 #include "isa/passes/sink.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "isa/ir/program.hpp"
-#include "isa/mechanisms.hpp"
+#include "isa/target/traits.hpp"
 
 namespace gpusim::isa {
 

@@ -1,7 +1,5 @@
 #include "isa/passes/rewriter.hpp"
 
-#include <algorithm>
-
 #include "isa/passes/dead_code.hpp"
 
 namespace gpusim::isa {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "isa/analysis/loops.hpp"
+#include "isa/analysis/liveness.hpp"
 #include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {

@@ -4,8 +4,6 @@
 #include <array>
 #include <vector>
 
-#include "isa/analysis/liveness.hpp"
-#include "isa/mechanisms.hpp"
 #include "isa/target/target.hpp"
 
 namespace gpusim::isa {

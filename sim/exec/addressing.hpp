@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 
 #include "sim/exec/device.hpp"
 #include "sim/exec/faults.hpp"

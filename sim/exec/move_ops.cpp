@@ -1,5 +1,4 @@
 // Moves, selects, special registers and the logic of predicates.
-#include <algorithm>
 
 #include "sim/exec/device.hpp"
 #include "sim/exec/handlers.hpp"

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sim/study/rates.hpp"
+#include "tools/report/contrast.hpp"
 #include "tools/report/phrases.hpp"
 #include "tools/report/sweep_axes.hpp"
 #include "tools/report/text.hpp"

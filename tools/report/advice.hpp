@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "sim/study/sweep.hpp"
-#include "tools/report/contrast.hpp"
 #include "tools/report/record.hpp"
 
 namespace gpusim::report {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "isa/support/rounding.hpp"
 #include "isa/text/text.hpp"

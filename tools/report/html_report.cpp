@@ -1,10 +1,9 @@
 #include "tools/report/html_report.hpp"
 
-#include <fmt/core.h>
-
 #include "sim/study/rates.hpp"
 #include "tools/report/advice.hpp"
 #include "tools/report/code_profile.hpp"
+#include "tools/report/contrast.hpp"
 #include "tools/report/kernel_report.hpp"
 #include "tools/report/occupancy_report.hpp"
 #include "tools/report/phrases.hpp"

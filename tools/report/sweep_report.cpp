@@ -8,6 +8,7 @@
 #include "isa/support/symbol_names.hpp"
 #include "sim/study/rates.hpp"
 #include "tools/report/advice.hpp"
+#include "tools/report/contrast.hpp"
 #include "tools/report/failure_line.hpp"
 #include "tools/report/kernel_report.hpp"
 #include "tools/report/phrases.hpp"

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "isa/support/rounding.hpp"
 #include "tools/report/phrases.hpp"
