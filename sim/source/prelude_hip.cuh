@@ -34,11 +34,12 @@
 #define hipMemcpyDefault cudaMemcpyDefault
 
 // A shuffle that reaches across 32 lanes was written for waves of 64: it stops the kernel, and is never miscomputed.
+// HIP's shuffles wait for no lane, so the member mask is empty.
 #define GPUSIM_HIP_SHUFFLE(name)                                                           \
   template <class T>                                                                       \
   __device__ __forceinline__ T gpusim##name(T value, int lane, int width = 32) {           \
     assert(width <= 32 && lane < 32 && "warpSize is 32 here, on every architecture");      \
-    return name##_sync(~0u, value, lane, width);                                           \
+    return name##_sync(0u, value, lane, width);                                            \
   }
 GPUSIM_HIP_SHUFFLE(__shfl)
 GPUSIM_HIP_SHUFFLE(__shfl_up)
