@@ -20,7 +20,8 @@ find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
-include(cmake/layers.cmake)
+include(GNUInstallDirs)
+include(cmake/options.cmake)
 include(cmake/sanitizers.cmake)
 
 # Each layer links only the one below it, so an include that points the wrong way fails to link in its tests.

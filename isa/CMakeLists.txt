@@ -1,5 +1,7 @@
-gpusim_add_layer(gpusim_isa)
-target_link_libraries(gpusim_isa PUBLIC fmt::fmt PRIVATE Boost::headers)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+add_library(gpusim_isa STATIC ${sources})
+gpusim_set_options(gpusim_isa)
+target_link_libraries(gpusim_isa PUBLIC fmt::fmt PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 
 # The include library is built into the program as one string.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS library/dma.isa)

@@ -1,9 +1,11 @@
 include(${PROJECT_SOURCE_DIR}/cmake/embed_archs.cmake)
 gpusim_embed_archs(${CMAKE_CURRENT_BINARY_DIR}/built_in_archs.cpp)
 
-gpusim_add_layer(gpusim_sim)
-target_sources(gpusim_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/built_in_archs.cpp)
-target_link_libraries(gpusim_sim PUBLIC gpusim_isa Threads::Threads Boost::headers PRIVATE yaml-cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX ^library/)
+add_library(gpusim_sim STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_in_archs.cpp)
+gpusim_set_options(gpusim_sim)
+target_link_libraries(gpusim_sim PUBLIC gpusim_isa Threads::Threads $<BUILD_INTERFACE:Boost::headers> PRIVATE yaml-cpp)
 
 # Loops over lanes vectorise only where float operations may be computed on both sides of a choice.
 file(GLOB lane_sources CONFIGURE_DEPENDS exec/*.cpp launch/contents.cpp)

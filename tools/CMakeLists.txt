@@ -1,4 +1,7 @@
-gpusim_add_layer(gpusim_tools EXCLUDE "^main\\.cpp$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources main.cpp)
+add_library(gpusim_tools STATIC ${sources})
+gpusim_set_options(gpusim_tools)
 target_link_libraries(gpusim_tools PUBLIC gpusim_sim Boost::program_options spdlog::spdlog nlohmann_json::nlohmann_json)
 target_compile_definitions(gpusim_tools PRIVATE GPUSIM_VERSION="${PROJECT_VERSION}")
 
@@ -10,6 +13,11 @@ file(READ report/page/page.js script)
 file(READ report/page/page.html page)
 file(CONFIGURE OUTPUT page.inc @ONLY CONTENT "R\"page(${page})page\"")
 set_source_files_properties(report/html_report.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
+# `gpusim examples` looks for them by their path from the program.
+file(RELATIVE_PATH examples ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gpusim/workloads)
+set_source_files_properties(cli/examples_command.cpp PROPERTIES COMPILE_DEFINITIONS GPUSIM_EXAMPLES="${examples}")
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_BINARY_DIR}/examples SYMBOLIC)
 
 add_executable(gpusim main.cpp)
 gpusim_set_options(gpusim)

@@ -18,7 +18,18 @@ struct Option {
   char letter = 0;
   bool repeats = false;
   std::string_view alias;
+  std::vector<std::string> (*choices)() = nullptr;  // what a shell offers for the value
 };
+
+inline Option offering(Option option, std::vector<std::string> (*choices)()) {
+  option.choices = choices;
+  return option;
+}
+
+template <const auto& kNames>
+std::vector<std::string> names_in() {
+  return {kNames.begin(), kNames.end()};
+}
 
 struct OptionGroup {
   std::string_view title;

@@ -13,6 +13,8 @@ struct Command {
   std::vector<OptionGroup> options;
   // Returns the exit status; errors are thrown.
   int (*run)(const Arguments&, Console&);
+  // What a shell offers after the name, if not files.
+  std::vector<std::string> (*operands)() = nullptr;
 };
 
 Command run_command();
@@ -24,5 +26,7 @@ Command link_command();
 Command occupancy_command();
 Command init_command();
 Command archs_command();
+Command examples_command();
+Command completion_command();
 
 }  // namespace gpusim::cli

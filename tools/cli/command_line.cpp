@@ -16,18 +16,11 @@ constexpr int kBadInput = 2;
 constexpr int kOurBug = 70;
 constexpr int kInterrupted = 130;
 
-OptionGroup general_options() {
-  return {"General",
-          {{"quiet", "", "log nothing but errors", 'q'},
-           {"verbose", "", "log each stage, with its time", 'v'},
-           {"help", "", "show this", 'h'}}};
-}
-
 std::string overview(const std::vector<Command>& commands) {
   std::string text =
       "gpusim allocates a kernel's registers, runs it on a model of a GPU, and says which budget is fastest.\n\n"
       "Usage: gpusim COMMAND [OPTIONS]    (`run` may be left out)\n\n";
-  for (const Command& command : commands) text += fmt::format("  {:<11}{}\n", command.name, command.summary);
+  for (const Command& command : commands) text += fmt::format("  {:<12}{}\n", command.name, command.summary);
   return text + "\n`gpusim COMMAND --help` lists a command's options, and `gpusim --version` the version.\n";
 }
 
@@ -103,9 +96,17 @@ int dispatch(std::vector<std::string> words, Console& console) {
 
 }  // namespace
 
+OptionGroup general_options() {
+  return {"General",
+          {{"quiet", "", "log nothing but errors", 'q'},
+           {"verbose", "", "log each stage, with its time", 'v'},
+           {"help", "", "show this", 'h'}}};
+}
+
 std::vector<Command> all_commands() {
-  return {run_command(),  sweep_command(),     study_command(), diff_command(), compile_command(),
-          link_command(), occupancy_command(), init_command(),  archs_command()};
+  return {run_command(),     sweep_command(),    study_command(),     diff_command(),
+          compile_command(), link_command(),     occupancy_command(), init_command(),
+          archs_command(),   examples_command(), completion_command()};
 }
 
 int run_command_line(std::vector<std::string> words, Console& console) {

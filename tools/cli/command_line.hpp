@@ -9,6 +9,8 @@
 namespace gpusim::cli {
 
 std::vector<Command> all_commands();
+// Every command takes these too.
+OptionGroup general_options();
 
 // `words` leaves out the program's name.
 int run_command_line(std::vector<std::string> words, Console& console);

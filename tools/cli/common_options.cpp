@@ -9,7 +9,8 @@ namespace gpusim::cli {
 
 OptionGroup arch_options() {
   return {"Architecture",
-          {{"arch", "NAME|FILE", "a built-in GPU (see `gpusim archs`) or an architecture file", 'a'},
+          {offering({"arch", "NAME|FILE", "a built-in GPU (see `gpusim archs`) or an architecture file", 'a'},
+                    sim::built_in_arch_names),
            {"set", "KEY=VALUE", "override one of its fields, such as l2.latency=300", 0, true}}};
 }
 
@@ -31,7 +32,8 @@ OptionGroup input_options() {
            {"arg", "SPEC", "give or change a kernel argument, such as n=1024", 0, true},
            {"define", "NAME=VALUE", "a .isa constant, or a macro for CUDA and HIP source", 'D', true},
            {"include", "FOLDER", "where to look for included files", 'I', true},
-           {"link", "MODE", "how several files are joined: separate, lto (the default) or whole"}}};
+           offering({"link", "MODE", "how several files are joined: separate, lto (the default) or whole"},
+                    names_in<sim::kLinkModeNames>)}};
 }
 
 sim::InputOptions read_input_options(const Arguments& arguments) {
@@ -65,7 +67,7 @@ sim::Input read_input(const Arguments& arguments) {
 
 OptionGroup simulation_options() {
   return {"Simulation",
-          {{"mode", "MODE", "auto (the default), full, sampled or functional"},
+          {offering({"mode", "MODE", "auto (the default), full, sampled or functional"}, names_in<sim::kModeNames>),
            {"jobs", "N", "threads; results do not depend on it (default: every core)", 'j'},
            {"max-instructions", "N", "wave instructions that may run with no block finishing (default: 1e9)"}}};
 }
@@ -87,7 +89,8 @@ sim::SimulateOptions read_simulation_options(const Arguments& arguments, Console
 }
 
 OptionGroup output_options(std::vector<Option> more) {
-  more.insert(more.begin(), {"format", "FORMAT", "text (the default), json or csv"});
+  more.insert(more.begin(),
+              offering({"format", "FORMAT", "text (the default), json or csv"}, names_in<report::kFormatNames>));
   return {"Output", std::move(more)};
 }
 

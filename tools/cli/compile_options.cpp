@@ -1,5 +1,7 @@
 #include "tools/cli/compile_options.hpp"
 
+#include <algorithm>
+
 #include "isa/support/error.hpp"
 
 namespace gpusim::cli {
@@ -23,6 +25,12 @@ isa::MechanismOverrides read_overrides(const Arguments& arguments) {
   return overrides;
 }
 
+std::vector<std::string> switch_names() {
+  std::vector<std::string> names(isa::kSwitches.size());
+  std::ranges::transform(isa::kSwitches, names.begin(), &isa::Switch::name);
+  return names;
+}
+
 }  // namespace
 
 OptionGroup compile_options() {
@@ -33,12 +41,14 @@ OptionGroup compile_options() {
            {"max-agprs", "N", "accumulation registers per thread"},
            {"min-waves", "N", "the budget that allows N waves per SIMD, as amdgpu_waves_per_eu"},
            {"min-blocks", "N", "the budget that allows N blocks per SM, as __launch_bounds__"},
-           {"strategy", "NAME", "vendor (the default), best or linear-scan"},
-           {"disable", "NAME,...", "turn mechanisms off; `--explain mechanisms` lists them", 0, true},
-           {"enable", "NAME,...", "turn mechanisms on, such as shared-spills", 0, true},
-           {"schedule", "POLICY", "occupancy (the default), ilp or source"},
+           offering({"strategy", "NAME", "vendor (the default), best or linear-scan"}, names_in<isa::kStrategyNames>),
+           offering({"disable", "NAME,...", "turn mechanisms off; `--explain mechanisms` lists them", 0, true},
+                    switch_names),
+           offering({"enable", "NAME,...", "turn mechanisms on, such as shared-spills", 0, true}, switch_names),
+           offering({"schedule", "POLICY", "occupancy (the default), ilp or source"}, names_in<isa::kScheduleNames>),
            {"unroll", "N", "copies of each counted loop whose body has no branch; 1 leaves loops as they are"},
-           {"accumulators", "BANK", "where matrix instructions accumulate: auto (the default), vgpr or agpr"},
+           offering({"accumulators", "BANK", "where matrix instructions accumulate: auto (the default), vgpr or agpr"},
+                    names_in<isa::kAccumulatorNames>),
            {"check", "", "prove the allocation right with the independent checker"}}};
 }
 

@@ -51,8 +51,12 @@ void note_hip_attributes(const Arguments& arguments, Console& console) {
 
 OptionGroup explanation_options() {
   return {"Explanation",
-          {{"explain", "WHAT,...", "add to the report: listing, peak, spills, uniformity, mechanisms, or all", 0, true},
-           {"dump-ir", "PASS,...", "print each function to standard error after these passes, or after all", 0, true},
+          {offering({"explain", "WHAT,...", "add to the report: listing, peak, spills, uniformity, mechanisms, or all",
+                     0, true},
+                    names_in<kTopics>),
+           offering({"dump-ir", "PASS,...", "print each function to standard error after these passes, or after all", 0,
+                     true},
+                    names_in<isa::kPassNames>),
            {"dot", "GRAPH=FILE", "write the cfg or the interference graph for Graphviz", 0, true}}};
 }
 
