@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <bit>
 #include <limits>
+#include <utility>
 
 #include "isa/alloc/slots.hpp"
+#include "isa/alloc/stage.hpp"
 #include "isa/passes/masks.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/rounding.hpp"

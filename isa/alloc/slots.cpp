@@ -1,5 +1,8 @@
 #include "isa/alloc/slots.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "isa/alloc/lifetimes.hpp"
 #include "isa/analysis/loops.hpp"
 #include "isa/support/rounding.hpp"
