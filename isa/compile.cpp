@@ -105,7 +105,7 @@ Compiled compile_virtual(const Program& source, const Target& target, const Comp
   lay_out_variables(program);
 
   Budget budget = choose_budget(program.functions[0], target, options, object_cap);
-  settle_role_budgets(program.functions[0], target, budget);
+  settle_role_budgets(program, program.functions[0], target, budget);
   for (std::uint32_t index = 0; index < program.functions.size(); ++index) {
     if (program.functions[index].linkage.is_separate) take_separate(program, index, target, options, budget);
   }
@@ -159,7 +159,7 @@ void add_object_code(Program& unit, const Target& target, const CompileOptions& 
     Function& function = program.functions[index];
     if (function.blocks.empty()) continue;
     Budget budget = choose_budget(function, target, options, std::nullopt);
-    settle_role_budgets(function, target, budget);
+    settle_role_budgets(program, function, target, budget);
     compile_alone(program, index, target, options, budget);
     count_registers(function);
     unit.functions[index].linkage.code.push_back({target.name, std::move(function.blocks), function.resources});

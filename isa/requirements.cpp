@@ -33,22 +33,24 @@ void require_hardware(const Program& program, const Function& function, const Ta
   for_each_instruction(function, [&](const Instruction& instruction) {
     const std::string_view missing = missing_hardware(instruction, target.traits);
     if (missing.empty()) return;
-    throw InputError(fmt::format("{}: '{}' needs {}, which {} does not have", describe(program, instruction.location),
-                                 name_of(instruction.opcode), missing, target.name));
+    throw error_at(
+        program, instruction.location,
+        fmt::format("'{}' needs {}, which {} does not have", name_of(instruction.opcode), missing, target.name));
   });
 }
 
 void require_runnable(const Program& program) {
   for (const Function& function : program.functions) {
     if (function.blocks.empty())
-      throw InputError(fmt::format("the function '{}' is declared but not defined", demangled(function.name)));
+      throw error_at(program, function.location,
+                     fmt::format("the function '{}' is declared but not defined", demangled(function.name)));
     if (function.is_kernel != (&function == program.functions.data())) {
-      throw InputError(describe(program, function.location) +
-                       ": allocated code is one kernel, first, and then the functions that it calls");
+      throw error_at(program, function.location,
+                     "allocated code is one kernel, first, and then the functions that it calls");
     }
     for_each_instruction(function, [&](const Instruction& user) {
       if (std::ranges::count(user.sources, OperandKind::Variable, &Operand::kind) == 0) return;
-      throw InputError(describe(program, user.location) + ": allocated code gives a variable's address as a number");
+      throw error_at(program, user.location, "allocated code gives a variable's address as a number");
     });
   }
 }

@@ -152,8 +152,9 @@ class Allocator {
           limit = stage.limit_after(instruction, limit);
           stage.preferred = stage.limit = std::max(stage.limit, limit);
           if (limit < least)
-            throw InputError(fmt::format("the role '{}' needs a budget of at least {}",
-                                         function_.roles[instruction.offset], least + stage.unusable));
+            throw error_at(job_.program, instruction.location,
+                           fmt::format("the role '{}' needs a budget of at least {}",
+                                       function_.roles[instruction.offset], least + stage.unusable));
         }
         for (const BlockId next : function_.blocks[block].successors)
           changed |= limit < std::exchange(stage.entry_limits[next], std::min(limit, stage.entry_limits[next]));

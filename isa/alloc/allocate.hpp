@@ -13,6 +13,7 @@ namespace gpusim::isa {
 using CallClobbers = std::function<int(const Instruction& call, Bank bank)>;
 
 struct AllocationJob {
+  const Program& program;  // for the places of errors
   const Target& target;
   const Mechanisms& mechanisms;
   const Budget& budget;

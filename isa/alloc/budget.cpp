@@ -123,15 +123,16 @@ Budget choose_budget(const Function& kernel, const Target& target, const Compile
   return BudgetChooser(kernel, target, options).run(object_cap);
 }
 
-void settle_role_budgets(Function& kernel, const Target& target, Budget& budget) {
+void settle_role_budgets(const Program& program, Function& kernel, const Target& target, Budget& budget) {
   bool dropped = false;
   for_each_instruction(kernel, [&](Instruction& role) {
     if (!sets_budget(role)) return;
     // PTX may ask for 256, of which one cannot be named.
     if (std::cmp_greater(role.sources[0].bits, target.vector.max_per_wave + 1)) {
-      throw InputError(fmt::format("the role '{}' asks for {} registers, but a thread of {} can have {}",
-                                   kernel.roles[role.offset], role.sources[0].bits, target.name,
-                                   target.vector.max_per_wave));
+      throw error_at(
+          program, role.location,
+          fmt::format("the role '{}' asks for {} registers, but a thread of {} can have {}", kernel.roles[role.offset],
+                      role.sources[0].bits, target.name, target.vector.max_per_wave));
     }
     role.sources[0].bits = std::min<std::uint64_t>(role.sources[0].bits, target.vector.max_per_wave);
     dropped = !budget.is_given;

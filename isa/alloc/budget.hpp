@@ -38,7 +38,7 @@ Budget choose_budget(const Function& kernel, const Target& target, const Compile
 
 // Roles share out the registers that a block is launched with, so as in CUDA their budgets are dropped, with a note,
 // where nothing gives that count.
-void settle_role_budgets(Function& kernel, const Target& target, Budget& budget);
+void settle_role_budgets(const Program& program, Function& kernel, const Target& target, Budget& budget);
 
 // The waves of one SIMD that the vendor's compiler expects with that many vector registers.
 int expected_waves(const Target& target, const Budget& budget, int vectors);

@@ -204,9 +204,9 @@ void require_matching_calls(const Program& program) {
         matches &= block.instructions.back().opcode != Opcode::Return ||
                    widths_of(block.instructions.back().sources) == widths_of(call.results);
       if (matches) return;
-      throw InputError(describe(program, call.location) +
-                       ": this call does not match the arguments and results of the function '" +
-                       demangled(callee.name) + "' at " + describe(program, callee.location));
+      throw error_at(program, call.location,
+                     "this call does not match the arguments and results of the function '" + demangled(callee.name) +
+                         "' at " + describe(program, callee.location));
     });
   }
 }
@@ -218,9 +218,10 @@ void lower_calls(Program& program) {
   const bool callee_ends = ending != program.functions.end();
   if (callee_ends &&
       std::ranges::any_of(program.functions, [](const Function& function) { return function.linkage.is_separate; })) {
-    throw InputError(
-        describe(program, ending->location) + ": the function '" + demangled(ending->name) +
-        "' ends its thread, which the convention for separately compiled code cannot do; return instead, or use LTO");
+    throw error_at(program, ending->location,
+                   "the function '" + demangled(ending->name) +
+                       "' ends its thread, which the convention for separately compiled code cannot do; return "
+                       "instead, or use LTO");
   }
   for (Function& function : program.functions) {
     if (function.blocks.empty()) continue;

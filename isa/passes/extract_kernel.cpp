@@ -44,7 +44,9 @@ class Extractor {
     Function function = std::move(result_.functions[index]);
     problems_.insert(problems_.end(), function.unsupported.begin(), function.unsupported.end());
     if (!function.linkage.is_separate) function.linkage.code.clear();
-    for_each_symbol(function, [&](Operand& symbol) { symbol.index = reach(symbol, function.location); });
+    for_each_symbol(function, [&](Operand& symbol, SourceLocation user) {
+      symbol.index = reach(symbol, user.line != 0 ? user : function.location);
+    });
     result_.functions[index] = std::move(function);
   }
 
@@ -72,8 +74,9 @@ class Extractor {
   }
 
   void report_undefined(std::string_view kind, const std::string& name, SourceLocation user) {
-    problems_.push_back(fmt::format("{}: the {} '{}' is used but not defined; give the file that defines it too",
-                                    describe(whole_, user), kind, demangled(name)));
+    const std::string message =
+        fmt::format("the {} '{}' is used but not defined; give the file that defines it too", kind, demangled(name));
+    problems_.emplace_back(error_at(whole_, user, message).what());
   }
 
   const Program& whole_;

@@ -7,12 +7,12 @@
 
 namespace gpusim::isa {
 
-// Calls visit(operand) for each operand that names a function or a variable, in object code too.
+// Calls visit(operand, location) for each operand that names a function or a variable, in object code too.
 template <class SomeFunction, class Visit>
 void for_each_symbol(SomeFunction& function, const Visit& visit) {
   const auto visit_sources = [&](auto& instruction) {
     for (auto& source : instruction.sources) {
-      if (source.is_symbol()) visit(source);
+      if (source.is_symbol()) visit(source, instruction.location);
     }
   };
   for_each_instruction(function, visit_sources);

@@ -179,10 +179,10 @@ void Sm::drain_queue(WaveTiming& wave, const TimedOp& op) const {
 
 void Sm::refuse_unwaited_read(const WaveTiming& wave) const {
   const isa::Instruction& instruction = worker_.device.code().instruction(pc_of(*wave.op));
-  throw KernelFault(fmt::format(
-      "{} at {} reads a register whose load is still pending; on {} a wait_memory or wait_shared must come first",
-      isa::mnemonic(instruction), isa::describe(worker_.device.program(), instruction.location),
-      setup_.arch.target.name));
+  const std::string message =
+      fmt::format("{} reads a register whose load is still pending; on {} a wait_memory or wait_shared must come first",
+                  isa::mnemonic(instruction), setup_.arch.target.name);
+  throw KernelFault(error_at(worker_.device.program(), instruction.location, message).what());
 }
 
 }  // namespace gpusim::sim

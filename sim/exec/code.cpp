@@ -168,7 +168,7 @@ class Decoder {
   }
 
   [[noreturn]] void refuse(const Instruction& instruction, std::string_view why) const {
-    throw InputError(fmt::format("{}: '{}' {}", describe(program_, instruction.location), mnemonic(instruction), why));
+    throw error_at(program_, instruction.location, fmt::format("'{}' {}", mnemonic(instruction), why));
   }
 
   const isa::Program& program_;

@@ -132,10 +132,11 @@ Step take_role(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes != wave.alive)
     fault(wave, first_lane(lanes), "took a role with a budget while other lanes of its wave did not");
   if (wave.block->set_registers(wave, wanted) > launched * device.waves_per_block()) {
-    throw InputError(
+    throw InputError(blame_instruction(
+        wave,
         fmt::format("a role asks for {} registers, but the roles' budgets must average at most the {} that the block "
                     "is launched with",
-                    wanted, launched));
+                    wanted, launched)));
   }
   return Step::Plain;
 }

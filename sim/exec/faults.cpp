@@ -12,10 +12,11 @@ namespace {
 using isa::Opcode;
 using isa::Space;
 
-std::string current_line(const Wave& wave) {
-  const Device& device = wave.block->device();
-  return describe(device.program(), device.code().instruction(wave.pc - 1).location);
+isa::SourceLocation current_location(const Wave& wave) {
+  return wave.block->device().code().instruction(wave.pc - 1).location;
 }
+
+std::string current_line(const Wave& wave) { return describe(wave.block->device().program(), current_location(wave)); }
 
 // "lane 3", or "lanes 1-4, 7".
 std::string describe_lanes(LaneMask lanes) {
@@ -67,8 +68,7 @@ std::string describe_wait(const Wave& wave) {
   if (parked == 0 || wave.exec == 0) return fmt::format("loops at {}", current_line(wave));
   return fmt::format(
       "loops in {} at {}, with {} waiting for the loop to end. If one of those holds a lock that the loop wants, it "
-      "can "
-      "never release it: lanes share one program counter. Do the locked work and the release inside the loop",
+      "can never release it: lanes share one program counter. Do the locked work and the release inside the loop",
       describe_lanes(wave.exec), current_line(wave), describe_lanes(parked));
 }
 
@@ -78,13 +78,18 @@ std::string describe_block(const ThreadBlock& block) {
   return fmt::format("block ({}, {}, {})", block.index().x, block.index().y, block.index().z);
 }
 
+std::string blame_instruction(const Wave& wave, std::string_view message) {
+  return error_at(wave.block->device().program(), current_location(wave), message).what();
+}
+
 void fault(const Wave& wave, int lane, std::string_view what) {
   const auto coordinate = [&](int axis) {
     const std::uint32_t thread = wave.first_thread + lane;
     return wave.block->device().thread_indices(axis, thread / kWarpLanes).lanes[thread % kWarpLanes];
   };
-  throw KernelFault(fmt::format("{}: thread {} ({}, {}, {}) of {} {}", current_line(wave), wave.first_thread + lane,
-                                coordinate(0), coordinate(1), coordinate(2), describe_block(*wave.block), what));
+  throw KernelFault(
+      blame_instruction(wave, fmt::format("thread {} ({}, {}, {}) of {} {}", wave.first_thread + lane, coordinate(0),
+                                          coordinate(1), coordinate(2), describe_block(*wave.block), what)));
 }
 
 void memory_fault(const Op& op, const Wave& wave, int lane, Space space, std::uint64_t address, std::uint32_t bytes) {

@@ -8,8 +8,10 @@
 
 namespace gpusim::sim {
 
-// Throws a KernelFault: "file:line: thread (x, y, z) of block (x, y, z) ", then `what`. The wave has just begun the
-// instruction at fault.
+// The message, with the place and the text of the instruction that the wave has just begun.
+std::string blame_instruction(const Wave& wave, std::string_view message);
+
+// Throws a KernelFault that blames that instruction: "thread n (x, y, z) of block (x, y, z) ", then `what`.
 [[noreturn]] void fault(const Wave& wave, int lane, std::string_view what);
 
 // Says why the access is outside its space, or misaligned.

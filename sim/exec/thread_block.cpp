@@ -1,5 +1,6 @@
 #include "sim/exec/thread_block.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "sim/exec/device.hpp"
@@ -141,7 +142,9 @@ void ThreadBlock::release_if_complete(BarrierState& barrier) {
 
 void ThreadBlock::check_for_deadlock() const {
   if (live_waves_ == 0 || waiting_waves_ < live_waves_) return;
-  throw Deadlock("deadlock: the barriers of " + describe_block(*this) + " can never fill" + describe_waves(*this),
+  const Wave& waiting = *std::ranges::find(waves_, WaveState::AtBarrier, &Wave::state);
+  throw Deadlock(blame_instruction(waiting, "deadlock: the barriers of " + describe_block(*this) + " can never fill") +
+                     describe_waves(*this),
                  false);
 }
 

@@ -52,10 +52,11 @@ void Watchdog::check(Wave& wave) {
   watch.until_check = kCheckInterval;
   since_block_finished_ += wave.executed - std::exchange(watch.executed_at_check, wave.executed);
   if (since_block_finished_ > max_instructions_) {
-    throw KernelFault(
-        fmt::format("no block has finished in {} wave instructions; if the kernel is meant to run so long, "
-                    "raise --max-instructions{}",
-                    max_instructions_, describe_waves(*wave.block)));
+    const std::string message = fmt::format(
+        "no block has finished in {} wave instructions; if the kernel is meant to run so long, raise "
+        "--max-instructions",
+        max_instructions_);
+    throw KernelFault(blame_instruction(wave, message) + describe_waves(*wave.block));
   }
 
   const std::uint64_t fingerprint = fingerprint_of(wave);
@@ -73,8 +74,8 @@ void Watchdog::check(Wave& wave) {
   }
   if (std::exchange(suspect_, everything) != everything) return;
 
-  std::string message =
-      "deadlock: everything that runs is in a loop that changes nothing" + describe_waves(*wave.block);
+  std::string message = blame_instruction(wave, "deadlock: everything that runs is in a loop that changes nothing") +
+                        describe_waves(*wave.block);
   int others = 0;
   for (const ThreadBlock* block : blocks_) {
     if (block != wave.block && !block->finished() && ++others < kBlocksDescribed) message += describe_waves(*block);
