@@ -156,8 +156,8 @@ class BackEnd {
     const CallClobbers clobbers = [this](const Instruction& call, Bank bank) { return clobbered_by(call, bank); };
     Budget budget = budget_;
     if (!function.is_kernel) budget.vectors = std::min(budget.vectors, budget_.least_of_roles.value_or(budget.vectors));
-    allocate(function,
-             {target_, mechanisms_, budget, clobbers, caller_saved, shared_spill_words(function), after_pass_});
+    allocate(function, {program_, target_, mechanisms_, budget, clobbers, caller_saved, shared_spill_words(function),
+                        after_pass_});
     lay_out_blocks(function);
     insert_waits(function, target_.traits);
     after_pass_("finish", function);

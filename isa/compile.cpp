@@ -35,7 +35,8 @@ std::optional<std::uint32_t> cap_of_objects(const Program& program) {
   for (const Function& function : program.functions) {
     if (function.linkage.is_separate || !function.linkage.max_regs) continue;
     if (capped != nullptr && capped->linkage.max_regs != function.linkage.max_regs) {
-      throw InputError(
+      throw error_at(
+          program, function.location,
           fmt::format("the LTO objects have different register caps: {} for {} and {} for {}; give the link its own "
                       "with --max-regs",
                       capped->linkage.max_regs.value_or(0), program.files[capped->location.file],

@@ -33,17 +33,20 @@ void require_hardware(const Program& program, const Function& function, const Ta
   for_each_instruction(function, [&](const Instruction& instruction) {
     const std::string_view missing = missing_hardware(instruction, target.traits);
     if (missing.empty()) return;
-    throw error_at(
-        program, instruction.location,
-        fmt::format("'{}' needs {}, which {} does not have", name_of(instruction.opcode), missing, target.name));
+    throw error_at(program, instruction.location,
+                   fmt::format("'{}' needs {}, which {} does not have; choose an architecture that does",
+                               name_of(instruction.opcode), missing, target.name));
   });
 }
 
 void require_runnable(const Program& program) {
   for (const Function& function : program.functions) {
     if (function.blocks.empty())
-      throw error_at(program, function.location,
-                     fmt::format("the function '{}' is declared but not defined", demangled(function.name)));
+      throw error_at(
+          program, function.location,
+          fmt::format(
+              "the function '{}' is declared but not defined; allocated code holds every function that it calls",
+              demangled(function.name)));
     if (function.is_kernel != (&function == program.functions.data())) {
       throw error_at(program, function.location,
                      "allocated code is one kernel, first, and then the functions that it calls");
@@ -58,8 +61,9 @@ void require_runnable(const Program& program) {
 void require_fit(const Program& program, const Target& target) {
   const AllocationStamp& stamp = *program.allocated;
   const auto refuse = [&](const std::string& why) {
-    return InputError(fmt::format("the program was allocated for {} and cannot run on {}: {}; compile its source again",
-                                  stamp.arch, target.name, why));
+    return error_at(program, program.functions[0].location,
+                    fmt::format("the program was allocated for {} and cannot run on {}: {}; compile its source again",
+                                stamp.arch, target.name, why));
   };
   if (std::cmp_not_equal(stamp.wave_size, target.wave_size))
     throw refuse(fmt::format("its waves have {} lanes, not {}", stamp.wave_size, target.wave_size));

@@ -81,7 +81,7 @@ void inline_calls(Program& program) {
   const std::vector<bool> recursive = find_recursive(program);
   std::vector<int> mentions(program.functions.size());
   for (const Function& function : program.functions) {
-    for_each_symbol(function, [&](const Operand& symbol) {
+    for_each_symbol(function, [&](const Operand& symbol, SourceLocation) {
       if (symbol.kind == OperandKind::Function) ++mentions[symbol.index];
     });
   }

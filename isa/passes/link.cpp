@@ -18,11 +18,16 @@ bool is_defined(const Variable& variable) { return !variable.is_extern; }
 bool agree(const Function&, const Function&) { return true; }
 bool agree(const Variable& a, const Variable& b) { return a.space == b.space; }
 
+InputError clash(const Program& whole, const Function& function, const std::string& message) {
+  return error_at(whole, function.location, message);
+}
+InputError clash(const Program&, const Variable&, const std::string& message) { return InputError(message); }
+
 // The functions, or the variables, of all files.
 template <class Symbol>
 class SymbolTable {
  public:
-  explicit SymbolTable(std::vector<Symbol>& symbols) : symbols_(symbols) {}
+  SymbolTable(const Program& whole, std::vector<Symbol>& symbols) : whole_(whole), symbols_(symbols) {}
 
   // Gives the index of each in the joined program. Their contents follow with define().
   std::vector<std::uint32_t> declare(const std::vector<Symbol>& own) {
@@ -39,15 +44,17 @@ class SymbolTable {
 
   void define(std::uint32_t index, Symbol symbol, const std::string& file) {
     if (!first_files_[index].empty() && !agree(symbols_[index], symbol)) {
-      throw InputError(fmt::format("'{}' is in one memory space in {} and in another in {}", demangled(symbol.name),
-                                   first_files_[index], file));
+      throw clash(whole_, symbol,
+                  fmt::format("'{}' is in one memory space in {} and in another in {}; declare it alike in both",
+                              demangled(symbol.name), first_files_[index], file));
     }
     if (first_files_[index].empty()) first_files_[index] = file;
     if (files_[index] && is_defined(symbol)) {
       if (symbol.is_weak) return;
       if (!symbols_[index].is_weak)
-        throw InputError(
-            fmt::format("'{}' is defined twice: in {} and in {}", demangled(symbol.name), *files_[index], file));
+        throw clash(whole_, symbol,
+                    fmt::format("'{}' is defined twice: in {} and in {}; keep one, or make it private to its file",
+                                demangled(symbol.name), *files_[index], file));
     }
     if (is_defined(symbol)) files_[index] = file;
     if (is_defined(symbol) || !files_[index]) symbols_[index] = std::move(symbol);
@@ -62,6 +69,7 @@ class SymbolTable {
   }
 
  private:
+  const Program& whole_;
   std::vector<Symbol>& symbols_;
   std::map<std::string, std::uint32_t> public_;
   std::vector<std::optional<std::string>> files_;  // that define them
@@ -73,12 +81,17 @@ class SymbolTable {
 Program link(std::vector<Program> units) {
   if (units.size() == 1) return std::move(units[0]);
   Program whole;
-  SymbolTable functions(whole.functions);
-  SymbolTable variables(whole.variables);
+  SymbolTable functions(whole, whole.functions);
+  SymbolTable variables(whole, whole.variables);
   for (Program& unit : units) {
     const std::string file = unit.files.empty() ? "an unnamed file" : unit.files[0];
     if (unit.allocated)
-      throw InputError(fmt::format("{} is allocated already, so it runs alone and cannot be linked", file));
+      throw InputError(
+          fmt::format("{} is allocated already, so it runs alone and cannot be linked; give its source, or an object "
+                      "from `gpusim compile -c`",
+                      file));
+    const std::size_t first_file = whole.files.size();
+    whole.files.insert(whole.files.end(), unit.files.begin(), unit.files.end());
     const std::vector<std::uint32_t> function_indices = functions.declare(unit.functions);
     const std::vector<std::uint32_t> variable_indices = variables.declare(unit.variables);
     const auto renumber = [&](Operand& symbol) {
@@ -86,10 +99,10 @@ Program link(std::vector<Program> units) {
     };
     for (std::size_t i = 0; i < unit.functions.size(); ++i) {
       Function& function = unit.functions[i];
-      for_each_symbol(function, renumber);
-      function.location.file += whole.files.size();
+      for_each_symbol(function, [&](Operand& symbol, SourceLocation) { renumber(symbol); });
+      function.location.file += first_file;
       function.linkage.unit = &unit - units.data();
-      const auto relocate = [&](Instruction& instruction) { instruction.location.file += whole.files.size(); };
+      const auto relocate = [&](Instruction& instruction) { instruction.location.file += first_file; };
       for_each_instruction(function, relocate);
       for (ObjectCode& code : function.linkage.code) for_each_instruction(code, relocate);
       functions.define(function_indices[i], std::move(function), file);
@@ -98,7 +111,6 @@ Program link(std::vector<Program> units) {
       for (Relocation& relocation : unit.variables[i].relocations) renumber(relocation.target);
       variables.define(variable_indices[i], std::move(unit.variables[i]), file);
     }
-    whole.files.insert(whole.files.end(), unit.files.begin(), unit.files.end());
   }
   functions.make_names_unique();
   variables.make_names_unique();

@@ -22,8 +22,12 @@ void append(Variable& variable, std::uint64_t& end, std::uint64_t alignment = 1)
   end = variable.address + variable.bytes;
 }
 
-void require_room(std::uint64_t bytes, std::uint64_t limit, std::string_view what) {
-  if (bytes > limit) throw InputError(fmt::format("{} take {} bytes; the limit is {}", what, bytes, limit));
+void require_room(const Program& program, const Function& user, std::uint64_t bytes, std::uint64_t limit,
+                  std::string_view what) {
+  if (bytes <= limit) return;
+  throw error_at(
+      program, user.location,
+      fmt::format("the {} of '{}' take {} bytes; the limit is {}", what, plain_name(user.name), bytes, limit));
 }
 
 void place_static_variables(Program& program) {
@@ -39,11 +43,12 @@ void place_static_variables(Program& program) {
       dynamic_alignment = std::max<std::uint64_t>({dynamic_alignment, variable.alignment, kDynamicSharedAlignment});
   }
   shared = round_up(shared, dynamic_alignment);
-  require_room(global - kGlobalVariableBase, kBufferBase - kGlobalVariableBase, "the global variables");
-  require_room(constant, kConstantBytes, "the constant variables");
-  require_room(shared, std::uint64_t{1} << 30, "the shared variables");
+  Function& kernel = program.functions[0];
+  require_room(program, kernel, global - kGlobalVariableBase, kBufferBase - kGlobalVariableBase, "global variables");
+  require_room(program, kernel, constant, kConstantBytes, "constant variables");
+  require_room(program, kernel, shared, std::uint64_t{1} << 30, "shared variables");
   for (Variable& variable : program.variables) variable.address = variable.is_extern ? shared : variable.address;
-  program.functions[0].resources.shared_bytes = shared;
+  kernel.resources.shared_bytes = shared;
 }
 
 std::uint64_t address_of(const Program& program, const Operand& symbol) {
@@ -99,7 +104,7 @@ void lay_out_frame(const Program& program, Function& function) {
       block.instructions.push_back(std::move(instruction));
     }
   }
-  require_room(frame, kMaxStackBytes, fmt::format("the local arrays of '{}'", plain_name(function.name)));
+  require_room(program, function, frame, kMaxStackBytes, "local arrays");
   function.resources.frame_bytes = function.resources.array_bytes = round_up(frame, 4);
 }
 

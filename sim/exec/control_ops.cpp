@@ -77,7 +77,7 @@ Step exit_lanes(const Op& op, Wave& wave, LaneMask lanes) {
 
 Step end(const Op&, Wave& wave, LaneMask) {
   if (const LaneMask parked = wave.alive & ~wave.exec; parked != 0) {
-    fault(wave, first_lane(parked), "is still parked when its wave ends");
+    fault(wave, first_lane(parked), "is still parked when its wave ends; resume it, or let it exit, first");
   }
   wave.block->end_lanes(wave, wave.alive);
   return Step::Ended;
@@ -95,7 +95,7 @@ Step call(const Op& op, Wave& wave, LaneMask lanes) {
     fault(wave, lane, fmt::format("calls {:#x}, which is not a function", address));
   }
   if (wave.calls.size() == kMaxCallDepth)
-    fault(wave, lane, fmt::format("nests calls more than {} deep", kMaxCallDepth));
+    fault(wave, lane, fmt::format("nests calls more than {} deep; recursion must end sooner", kMaxCallDepth));
   const std::uint64_t frame =
       std::uint64_t{wave.frame} + functions[device.code().origins[wave.pc - 1].function].resources.frame_bytes;
   reserve_stack(wave, frame + functions[callee].resources.frame_bytes);

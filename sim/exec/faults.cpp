@@ -12,11 +12,15 @@ namespace {
 using isa::Opcode;
 using isa::Space;
 
-isa::SourceLocation current_location(const Wave& wave) {
-  return wave.block->device().code().instruction(wave.pc - 1).location;
+// The program counter has already passed an instruction that is executing, or a barrier that is being waited at.
+isa::SourceLocation location_of(const Wave& wave, bool is_executing) {
+  const bool has_passed = is_executing || wave.state != WaveState::Running;
+  return wave.block->device().code().instruction(has_passed ? wave.pc - 1 : wave.pc).location;
 }
 
-std::string current_line(const Wave& wave) { return describe(wave.block->device().program(), current_location(wave)); }
+std::string blame(const Wave& wave, bool is_executing, std::string_view message) {
+  return error_at(wave.block->device().program(), location_of(wave, is_executing), message).what();
+}
 
 // "lane 3", or "lanes 1-4, 7".
 std::string describe_lanes(LaneMask lanes) {
@@ -56,20 +60,21 @@ std::string why_outside(const Wave& wave, Space space, std::uint64_t address) {
   }
 }
 
-std::string describe_wait(const Wave& wave) {
+std::string describe_wait(const Wave& wave, bool is_executing) {
+  const std::string line = describe(wave.block->device().program(), location_of(wave, is_executing));
   if (wave.state == WaveState::AtBarrier) {
     const BarrierState& barrier = wave.block->barrier(wave.barrier);
     const std::string expected =
         barrier.expected == 0 ? "the whole block" : fmt::format("{} threads", barrier.expected);
     return fmt::format("waits at barrier {} for {}; {} have arrived ({})", wave.barrier, expected, barrier.arrived,
-                       current_line(wave));
+                       line);
   }
   const LaneMask parked = wave.alive & ~wave.exec;
-  if (parked == 0 || wave.exec == 0) return fmt::format("loops at {}", current_line(wave));
+  if (parked == 0 || wave.exec == 0) return fmt::format("loops at {}", line);
   return fmt::format(
       "loops in {} at {}, with {} waiting for the loop to end. If one of those holds a lock that the loop wants, it "
       "can never release it: lanes share one program counter. Do the locked work and the release inside the loop",
-      describe_lanes(wave.exec), current_line(wave), describe_lanes(parked));
+      describe_lanes(wave.exec), line, describe_lanes(parked));
 }
 
 }  // namespace
@@ -78,9 +83,9 @@ std::string describe_block(const ThreadBlock& block) {
   return fmt::format("block ({}, {}, {})", block.index().x, block.index().y, block.index().z);
 }
 
-std::string blame_instruction(const Wave& wave, std::string_view message) {
-  return error_at(wave.block->device().program(), current_location(wave), message).what();
-}
+std::string blame_instruction(const Wave& wave, std::string_view message) { return blame(wave, true, message); }
+
+std::string blame_next_instruction(const Wave& wave, std::string_view message) { return blame(wave, false, message); }
 
 void fault(const Wave& wave, int lane, std::string_view what) {
   const auto coordinate = [&](int axis) {
@@ -105,12 +110,13 @@ void memory_fault(const Op& op, const Wave& wave, int lane, Space space, std::ui
                     name_of(space), address, why));
 }
 
-std::string describe_waves(const ThreadBlock& block) {
+std::string describe_waves(const ThreadBlock& block, const Wave* executing) {
   const std::string_view noun = block.device().wave_size() == kWarpLanes ? "warp" : "wave";
   std::string text;
   for (const Wave& wave : block.waves()) {
     if (wave.state == WaveState::Ended || wave.executed == 0) continue;
-    text += fmt::format("\n  {} {} of {} {}", noun, wave.index, describe_block(block), describe_wait(wave));
+    text += fmt::format("\n  {} {} of {} {}", noun, wave.index, describe_block(block),
+                        describe_wait(wave, &wave == executing));
   }
   return text;
 }

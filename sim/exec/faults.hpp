@@ -10,8 +10,10 @@ namespace gpusim::sim {
 
 // The message, with the place and the text of the instruction that the wave has just begun.
 std::string blame_instruction(const Wave& wave, std::string_view message);
+// The same for a wave that is between instructions: the one that it runs next, or the barrier that holds it.
+std::string blame_next_instruction(const Wave& wave, std::string_view message);
 
-// Throws a KernelFault that blames that instruction: "thread n (x, y, z) of block (x, y, z) ", then `what`.
+// Throws a KernelFault that blames the begun instruction: "thread n (x, y, z) of block (x, y, z) ", then `what`.
 [[noreturn]] void fault(const Wave& wave, int lane, std::string_view what);
 
 // Says why the access is outside its space, or misaligned.
@@ -19,7 +21,7 @@ std::string blame_instruction(const Wave& wave, std::string_view message);
                                std::uint32_t bytes);
 
 // A line for each live wave: what it waits for, or where it loops.
-std::string describe_waves(const ThreadBlock& block);
+std::string describe_waves(const ThreadBlock& block, const Wave* executing = nullptr);
 
 std::string describe_block(const ThreadBlock& block);
 

@@ -56,7 +56,7 @@ void Watchdog::check(Wave& wave) {
         "no block has finished in {} wave instructions; if the kernel is meant to run so long, raise "
         "--max-instructions",
         max_instructions_);
-    throw KernelFault(blame_instruction(wave, message) + describe_waves(*wave.block));
+    throw KernelFault(blame_instruction(wave, message) + describe_waves(*wave.block, &wave));
   }
 
   const std::uint64_t fingerprint = fingerprint_of(wave);
@@ -75,7 +75,7 @@ void Watchdog::check(Wave& wave) {
   if (std::exchange(suspect_, everything) != everything) return;
 
   std::string message = blame_instruction(wave, "deadlock: everything that runs is in a loop that changes nothing") +
-                        describe_waves(*wave.block);
+                        describe_waves(*wave.block, &wave);
   int others = 0;
   for (const ThreadBlock* block : blocks_) {
     if (block != wave.block && !block->finished() && ++others < kBlocksDescribed) message += describe_waves(*block);
