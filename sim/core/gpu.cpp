@@ -3,12 +3,15 @@
 // more are served in order of time. Idle time is skipped.
 #include "sim/core/gpu.hpp"
 
+#include <fmt/core.h>
+
 #include <deque>
 #include <numeric>
 
 #include "isa/support/rounding.hpp"
 #include "sim/core/crew.hpp"
 #include "sim/core/sm.hpp"
+#include "sim/exec/faults.hpp"
 #include "sim/memory/chip_memory.hpp"
 
 namespace gpusim::sim {
@@ -21,11 +24,11 @@ class Gpu {
  public:
   Gpu(const Arch& arch, Device& device, const GpuPlan& plan)
       : plan_(plan),
+        max_cycles_(device.options().max_cycles),
         block_count_(plan.blocks.empty() ? device.launch().grid.count() : plan.blocks.size()),
         code_(decode_for_timing(device.code(), arch)),
         priorities_(arch.issue),
         setup_{arch, code_, priorities_, places_needed(), plan.l1_bytes, plan.sharing, plan.observer},
-
         memory_(arch, plan.memory_share, result_.counters.memory),
         dispatch_time_(
             Ticks::of(std::max(arch.dispatch.block_interval, arch.dispatch.wave_interval * device.waves_per_block()) /
@@ -58,6 +61,7 @@ class Gpu {
       settled = std::ranges::min(frontiers_);
       serve_requests(settled);
       replace_retired_blocks(settled);
+      enforce_cycle_limit(settled);
       if (plan_.progress) plan_.progress(work_done());
     }
     for (unsigned member = 0; member < workers_.size(); ++member) check_for_races(member);
@@ -83,6 +87,19 @@ class Gpu {
     std::uint64_t executed = 0;
     for (const SmWorker& worker : workers_) executed += worker.executor.executed();
     return std::clamp(executed / plan_.block_instructions, finished_, started_);
+  }
+
+  // A block that has not retired by `settled` ends no sooner, so this stops exactly the runs that take longer.
+  void enforce_cycle_limit(Instant settled) const {
+    const bool goes_on = finished_ < block_count_ && settled < kNever;
+    if (since_start(goes_on ? std::max(settled, end_) : end_) <= max_cycles_) return;
+    const std::string message = fmt::format(
+        "the kernel has not ended after {} cycles; if it is meant to run so long, raise --max-cycles", max_cycles_);
+    for (const Sm& sm : sms_) {
+      if (const Wave* wave = sm.unfinished_wave()) throw KernelFault(blame_next_instruction(*wave, message));
+    }
+    const isa::Program& program = workers_.front().device.program();
+    throw KernelFault(error_at(program, program.functions[0].location, message).what());
   }
 
   void advance(unsigned member, Instant until) {
@@ -171,6 +188,7 @@ class Gpu {
   }
 
   const GpuPlan& plan_;
+  Cycle max_cycles_;
   std::uint64_t block_count_;
   TimedCode code_;
   Priorities priorities_;

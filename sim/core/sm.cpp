@@ -125,6 +125,17 @@ Instant Sm::frontier() const {
   return frontier;
 }
 
+const Wave* Sm::unfinished_wave() const {
+  const Wave* found = nullptr;
+  for (const WaveTiming& timing : waves_) {
+    if (timing.wave == nullptr || timing.wave->state == WaveState::Ended) continue;
+    // One that runs says more than one that waits for it.
+    if (timing.wave->state == WaveState::Running) return timing.wave;
+    if (found == nullptr) found = timing.wave;
+  }
+  return found;
+}
+
 WavePlace Sm::place_of(const WaveTiming& wave) const {
   return {index_, wave.simd, slot_of(wave), places_[wave.block].number, wave.wave->index};
 }

@@ -57,6 +57,9 @@ class alignas(64) Sm {
   // Blocks that have ended; the dispatcher removes those that it has seen.
   std::vector<Retirement>& retirements() { return retirements_; }
 
+  // Null if every wave has ended.
+  const Wave* unfinished_wave() const;
+
   Cycle active_cycles() const { return last_retirement_ - std::min(first_start_, last_retirement_); }
 
  private:

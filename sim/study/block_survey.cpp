@@ -27,7 +27,7 @@ class Surveyor {
       survey_.buffers.push_back({static_cast<double>(buffer->bytes())});
   }
 
-  BlockSurvey run() && {
+  std::optional<BlockSurvey> run() && {
     const isa::Dim3 grid = device_.launch().grid;
     const std::array<std::uint64_t, 3> extents{grid.x, grid.y, grid.z};
     const std::array<std::uint64_t, 3> strides{1, grid.x, std::uint64_t{grid.x} * grid.y};
@@ -45,6 +45,7 @@ class Surveyor {
     }
     // Faults are likeliest at the ends of the grid, which a sample may not reach.
     for (const std::uint64_t end : {std::uint64_t{0}, grid.count() - 1}) granules_of(end);
+    if (is_too_long_) return std::nullopt;
     survey_.instructions = one_block.instructions;
     survey_.spill_instructions = one_block.spill_instructions;
     return std::move(survey_);
@@ -56,10 +57,12 @@ class Surveyor {
   Granules granules_of(std::uint64_t block) {
     constexpr int kWaveTurn = 4096;
     const std::uint64_t before = survey_.instructions;
+    if (is_too_long_) return {};
     block_.start(block);
-    while (!block_.finished()) {
+    while (!block_.finished() && !is_too_long_) {
       for (Wave& wave : block_.waves()) {
         for (int count = 0; count < kWaveTurn && wave.state == WaveState::Running; ++count) execute(wave);
+        is_too_long_ |= wave.executed > device_.options().max_cycles;
       }
       poll_();
     }
@@ -98,11 +101,12 @@ class Surveyor {
   BlockSurvey survey_;
   Granules touched_;
   std::size_t tidy_at_ = 1 << 16;
+  bool is_too_long_ = false;
 };
 
 }  // namespace
 
-BlockSurvey survey_blocks(const Arch& arch, Device& device, const std::function<void()>& poll) {
+std::optional<BlockSurvey> survey_blocks(const Arch& arch, Device& device, const std::function<void()>& poll) {
   return Surveyor(arch, device, poll).run();
 }
 

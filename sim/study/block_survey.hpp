@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "sim/arch/arch.hpp"
@@ -28,6 +29,7 @@ struct BlockSurvey {
 };
 
 // Changes the device's memory. `poll` is called every few milliseconds, and may throw. Throws KernelFault.
-BlockSurvey survey_blocks(const Arch& arch, Device& device, const std::function<void()>& poll);
+// Gives up on a wave with more instructions than the run may have cycles.
+std::optional<BlockSurvey> survey_blocks(const Arch& arch, Device& device, const std::function<void()>& poll);
 
 }  // namespace gpusim::sim
