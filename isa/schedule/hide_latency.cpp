@@ -2,6 +2,7 @@
 // the base order can always go; another node may jump the queue if its results fit for as long as they are early.
 #include <queue>
 #include <set>
+#include <utility>
 
 #include "isa/schedule/orders.hpp"
 #include "isa/support/range_max.hpp"

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "isa/support/symbol_names.hpp"
 #include "sim/core/gpu.hpp"
 #include "sim/exec/functional.hpp"
