@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 
 #include "sim/exec/device.hpp"
 #include "sim/exec/faults.hpp"

@@ -1,4 +1,6 @@
 // Loads, stores and asynchronous copies.
+#include <cstring>
+
 #include "sim/exec/addressing.hpp"
 #include "sim/exec/handlers.hpp"
 

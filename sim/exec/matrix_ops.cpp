@@ -2,6 +2,8 @@
 //
 // Lane 4g + t of a warp holds, of each 8-row tile of A, C and D, the t-th piece of row g, and of B the t-th piece of
 // column g. A piece is one register of A or B, or two elements of C or D.
+#include <cstring>
+
 #include "sim/exec/addressing.hpp"
 #include "sim/exec/handlers.hpp"
 #include "sim/exec/lanewise.hpp"

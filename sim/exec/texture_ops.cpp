@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <cstring>
 
 #include "isa/support/rounding.hpp"
 #include "sim/exec/addressing.hpp"

@@ -1,6 +1,7 @@
 #include "sim/exec/thread_block.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "sim/exec/device.hpp"

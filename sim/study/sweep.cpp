@@ -4,6 +4,7 @@
 #include <mutex>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "sim/study/parallel.hpp"
 #include "sim/study/rates.hpp"

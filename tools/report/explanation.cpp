@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "isa/support/symbol_names.hpp"
 #include "isa/text/text.hpp"
