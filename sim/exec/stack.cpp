@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "isa/ir/address_space.hpp"
 #include "sim/exec/faults.hpp"
 
