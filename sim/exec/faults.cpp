@@ -15,7 +15,14 @@ using isa::Space;
 // The program counter has already passed an instruction that is executing, or a barrier that is being waited at.
 isa::SourceLocation location_of(const Wave& wave, bool is_executing) {
   const bool has_passed = is_executing || wave.state != WaveState::Running;
-  return wave.block->device().code().instruction(has_passed ? wave.pc - 1 : wave.pc).location;
+  const Device& device = wave.block->device();
+  const Code& code = device.code();
+  std::uint32_t pc = has_passed ? wave.pc - 1 : wave.pc;
+  // What the compiler added, such as the jump back round a loop, belongs to the line before it.
+  const std::uint32_t function = code.origins[pc].function;
+  while (pc > code.entries[function] && code.instruction(pc).location.line == 0) --pc;
+  const isa::SourceLocation location = code.instruction(pc).location;
+  return location.line != 0 ? location : device.program().functions[function].location;
 }
 
 std::string blame(const Wave& wave, bool is_executing, std::string_view message) {

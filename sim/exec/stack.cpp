@@ -11,7 +11,9 @@ namespace gpusim::sim {
 
 [[gnu::noinline]] void grow_stack(Wave& wave, std::uint64_t bytes) {
   if (bytes > isa::kMaxStackBytes) {
-    fault(wave, std::countr_zero(wave.alive), fmt::format("overflows its stack of {} bytes", isa::kMaxStackBytes));
+    fault(wave, std::countr_zero(wave.alive),
+          fmt::format("overflows its stack of {} bytes; nest fewer calls, or use smaller local arrays",
+                      isa::kMaxStackBytes));
   }
   wave.stack.resize(stack_rows(wave, bytes));
 }

@@ -125,7 +125,9 @@ class Simulation {
   // It leaves none where there are few blocks, or where they need each other.
   void survey() {
     // A full run needs it only for its progress, so it must be a small part of the work.
-    const std::uint64_t fewest_blocks = options_.mode == Mode::Full ? 128 : 8;
+    // Endless recursion is better met in one block than with the stacks of every resident wave.
+    const bool is_optional = options_.mode == Mode::Full && !build_.kernel().resources.recursive;
+    const std::uint64_t fewest_blocks = is_optional ? 128 : 8;
     if (launch_.grid.count() < fewest_blocks) return;
     Device device = new_device(true);
     try {

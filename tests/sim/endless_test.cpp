@@ -40,6 +40,8 @@ struct Endless {
   ::testing::Matcher<std::string> message;
 };
 
+void PrintTo(const Endless& endless, std::ostream* out) { *out << endless.name; }
+
 class EndlessKernel : public ::testing::TestWithParam<Endless> {};
 
 TEST_P(EndlessKernel, IsStoppedInEveryMode) {
@@ -60,12 +62,15 @@ const auto kLoops = AllOf(StartsWith("test.isa:3"), AnyOf(HasSubstr("--max-instr
 INSTANTIATE_TEST_SUITE_P(
     , EndlessKernel,
     ::testing::Values(
-        Endless{"Bare", "loop { }", kLoops}, Endless{"Counting", kCounts, kLoops},
+
+        // Nothing is left of an empty loop's line, so the kernel's stands in.
+        Endless{"Bare", "loop { }", AllOf(StartsWith("test.isa:2"), HasSubstr("--max-instructions"))},
+        Endless{"Counting", kCounts, kLoops},
         Endless{"Polling", "loop { n = load.global.volatile.u32 [data]; break if cmp.ne.u32 n, 0 }", kLoops},
         Endless{"Barrier", "barrier 1, 128", AllOf(StartsWith("test.isa:3"), HasSubstr("can never fill"))},
         Endless{"Recursion", "n = call again, n; store.global.u32 [data], n",
                 AllOf(StartsWith("test.isa:1"), HasSubstr("nests calls"))}),
-    [](const auto& test) { return test.param.name; });
+    ::testing::PrintToStringParamName());
 
 TEST(CycleLimit, StopsEveryTimedMode) {
   for (const Mode mode : {Mode::Auto, Mode::Sampled, Mode::Full}) {
