@@ -1,0 +1,11 @@
+# gpusim::gpusim. Its users see the one public header, and nothing of the libraries below it.
+add_library(gpusim_library STATIC gpusim.cpp)
+add_library(gpusim::gpusim ALIAS gpusim_library)
+set_target_properties(gpusim_library PROPERTIES EXPORT_NAME gpusim OUTPUT_NAME gpusim)
+gpusim_set_options(gpusim_library)
+target_compile_features(gpusim_library PUBLIC cxx_std_20)
+target_include_directories(gpusim_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(gpusim_library PRIVATE gpusim_sim)
+if(GPUSIM_SANITIZE)
+  target_link_options(gpusim_library INTERFACE -fsanitize=${GPUSIM_SANITIZE})
+endif()

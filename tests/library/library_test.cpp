@@ -1,0 +1,96 @@
+// The public interface, through its one header.
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <gpusim/gpusim.hpp>
+
+namespace gpusim {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+Kernel gather() {
+  return Kernel({GPUSIM_SOURCE_DIR "/workloads/gather.isa"}, {.defines = {{"THREADS", "1024"}, {"STEPS", "4"}}});
+}
+
+Kernel saxpy(const KernelOptions& options) { return Kernel({GPUSIM_SOURCE_DIR "/workloads/saxpy.isa"}, options); }
+
+template <class Work>
+std::string message_of(Error::Kind kind, const Work& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    EXPECT_EQ(error.kind(), kind) << error.what();
+    return error.what();
+  }
+  return "nothing was thrown";
+}
+
+TEST(Library, ABudgetTradesSpillsForWaves) {
+  const Gpu gpu("sm_90");
+  const Kernel kernel = gather();
+  EXPECT_EQ(gpu.name(), "h100");
+  EXPECT_EQ(kernel.name(), "gather");
+  EXPECT_THAT(kernel.budgets(gpu), Contains(64));
+  const Result free = kernel.run(gpu);
+  const Result capped = kernel.run(gpu, {.max_regs = 64});
+  EXPECT_EQ(free.spill_store_bytes, 0);
+  EXPECT_GT(capped.spill_store_bytes, 0);
+  EXPECT_EQ(capped.vgprs, 64);
+  EXPECT_EQ(capped.waves_per_sm, 32);
+  EXPECT_THAT(capped.limiters, ElementsAre("vgprs"));
+  EXPECT_NE(kernel.run(gpu, {.max_regs = 64, .strategy = Strategy::LinearScan}).cycles, capped.cycles);
+  EXPECT_GT(kernel.run(Gpu("h100", {"dram.latency=5000"})).cycles, free.cycles);
+}
+
+TEST(Library, AnObserverHearsEveryCycleAndChangesNone) {
+  struct Tally : Observer {
+    void on_wave(const WaveEvent& event) override {
+      all += event.until - event.from;
+      if (event.state == "memory") waits[event.instruction] += event.until - event.from;
+    }
+    void on_block(const BlockEvent&) override { ++blocks; }
+    std::uint64_t all = 0;
+    std::map<std::uint32_t, std::uint64_t> waits;
+    int blocks = 0;
+  } tally;
+  const Gpu gpu("toy");
+  const Kernel kernel = saxpy({.grid = {6}, .block = {64}});
+  const Result result = kernel.run(gpu, {.mode = Mode::Full, .observer = &tally});
+  EXPECT_EQ(result.cycles, kernel.run(gpu, {.mode = Mode::Full, .threads = 2}).cycles);
+  EXPECT_EQ(tally.blocks, 6);
+  double waited = 0;
+  for (const auto& [instruction, cycles] : tally.waits) {
+    EXPECT_THAT(result.code.at(instruction).source, HasSubstr("saxpy.isa:"));
+    waited += static_cast<double>(cycles);
+  }
+  EXPECT_GT(waited, 0);
+  EXPECT_NEAR(waited / static_cast<double>(tally.all), result.stalls.at("memory"), 1e-9);
+}
+
+TEST(Library, AFunctionalRunWritesBuffers) {
+  const std::filesystem::path file = "library_test.npy";
+  const Kernel kernel = saxpy({.arguments = {"a=0", "y:f32[1]=1.5"}, .defines = {{"N", "1"}}});
+  const Result result = kernel.run(Gpu("toy"), {.mode = Mode::Functional, .dumps = {{"y", file}}});
+  EXPECT_GT(result.wave_instructions, 0);
+  EXPECT_EQ(result.cycles, 0);
+  float last = 0;
+  std::ifstream(file, std::ios::binary).seekg(-4, std::ios::end).read(reinterpret_cast<char*>(&last), sizeof last);
+  std::filesystem::remove(file);
+  EXPECT_EQ(last, 1.5F);
+}
+
+TEST(Library, ErrorsSayWhoseTheyAre) {
+  using enum Error::Kind;
+  EXPECT_THAT(message_of(Input, [] { return Gpu("h10"); }), HasSubstr("did you mean 'h100'"));
+  EXPECT_THAT(message_of(Input, [] { return Kernel(std::vector<std::filesystem::path>()); }), HasSubstr("needs a file"));
+  EXPECT_THAT(message_of(Input, [] { return saxpy({.grid = {1, 2, 3, 4}}); }), HasSubstr("grid"));
+  EXPECT_THAT(message_of(Input, [] { return gather().run(Gpu("toy"), {.max_regs = 0}); }), HasSubstr("at least 1"));
+  EXPECT_THAT(message_of(Fault, [] { return saxpy({.grid = {1}, .arguments = {"x[1]"}}).run(Gpu("toy")); }),
+              HasSubstr("saxpy.isa:"));
+}
+
+}  // namespace
+}  // namespace gpusim
