@@ -23,3 +23,9 @@ add_executable(gpusim main.cpp)
 gpusim_set_options(gpusim)
 target_link_libraries(gpusim PRIVATE gpusim_tools)
 set_target_properties(gpusim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The scripts that are installed for each shell.
+foreach(shell bash zsh fish)
+  set(script ${PROJECT_BINARY_DIR}/completion.${shell})
+  add_custom_command(TARGET gpusim POST_BUILD COMMAND gpusim completion ${shell} > ${script} BYPRODUCTS ${script} VERBATIM)
+endforeach()
