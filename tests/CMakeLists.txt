@@ -16,6 +16,11 @@ foreach(layer isa sim library tools)
   set_tests_properties(${layer} PROPERTIES ENVIRONMENT GPUSIM_CHECK=1)
 endforeach()
 
+# The example is built from outside by docs/library.md; here, so that warnings and the linters reach it.
+add_library(library_example OBJECT ${PROJECT_SOURCE_DIR}/docs/library/hot_lines.cpp)
+gpusim_set_options(library_example)
+target_link_libraries(library_example PRIVATE gpusim::gpusim)
+
 add_test(NAME layers COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/layers.py)
 add_subdirectory(docs)
 add_subdirectory(fuzz)

@@ -15,6 +15,7 @@ LAYERS = [
     "isa/target/",
     "isa/analysis/",
     "isa/mechanisms.",
+    "isa/compile_options.",
     "isa/passes/",
     "isa/schedule/",
     "isa/alloc/",

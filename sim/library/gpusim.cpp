@@ -114,7 +114,8 @@ void describe_timing(const sim::Arch& arch, const sim::Timing& timing, Result& r
 }  // namespace
 
 Gpu::Gpu(std::string_view name, const std::vector<std::string>& overrides)
-    : state_(with_public_errors([&] { return std::make_shared<const State>(State{sim::load_arch(name, overrides)}); })) {}
+    : state_(
+          with_public_errors([&] { return std::make_shared<const State>(State{sim::load_arch(name, overrides)}); })) {}
 
 std::string Gpu::name() const { return state_->arch.target.name; }
 

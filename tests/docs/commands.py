@@ -42,9 +42,9 @@ class Scratch:
         self.environment = os.environ | {"HOME": str(folder / "home"), "PATH": f"{build}:{os.environ['PATH']}"}
         (folder / "home").mkdir()
         (folder / "build").symlink_to(build)
-        for name in ("arch-configs", "docs", "tests", "tools"):
-            (folder / name).symlink_to(ROOT / name)
-        shutil.copytree(ROOT / "workloads", folder / "workloads")
+        (folder / "tests").symlink_to(ROOT / "tests")
+        for name in ("arch-configs", "docs", "tools", "workloads"):
+            shutil.copytree(ROOT / name, folder / name)
         for given in ROOT.glob(f"tests/docs/given/{page.stem}/*"):
             shutil.copy(given, folder)
 

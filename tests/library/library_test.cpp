@@ -85,7 +85,8 @@ TEST(Library, AFunctionalRunWritesBuffers) {
 TEST(Library, ErrorsSayWhoseTheyAre) {
   using enum Error::Kind;
   EXPECT_THAT(message_of(Input, [] { return Gpu("h10"); }), HasSubstr("did you mean 'h100'"));
-  EXPECT_THAT(message_of(Input, [] { return Kernel(std::vector<std::filesystem::path>()); }), HasSubstr("needs a file"));
+  EXPECT_THAT(message_of(Input, [] { return Kernel(std::vector<std::filesystem::path>()); }),
+              HasSubstr("needs a file"));
   EXPECT_THAT(message_of(Input, [] { return saxpy({.grid = {1, 2, 3, 4}}); }), HasSubstr("grid"));
   EXPECT_THAT(message_of(Input, [] { return gather().run(Gpu("toy"), {.max_regs = 0}); }), HasSubstr("at least 1"));
   EXPECT_THAT(message_of(Fault, [] { return saxpy({.grid = {1}, .arguments = {"x[1]"}}).run(Gpu("toy")); }),
