@@ -23,13 +23,14 @@ NOT_RUN = {
     r"^tools/try-install": "it builds the project again; .ci/run runs it",
     r"^sudo ": "it changes the machine",
     r"^tools/calibrate/measure\.py": "it needs a GPU",
-    r"^tools/validate/validate\.py": "it rewrites the manual",
     r"^GPUSIM_RANDOM_PROGRAMS=": "it is a longer run of another test",
 }
+if not os.environ.get("GPUSIM_SLOW_PAGES"):
+    NOT_RUN[r"^tools/(calibrate|validate)/"] = "it takes minutes; GPUSIM_SLOW_PAGES=1 runs it"
 
 # Commands that need a program which tools/packages.txt does not bring. Any one of those listed will do.
 NEEDS = {
-    r"\.cu\b": ["nvcc", "clang++"],
+    r"\.cu\b": ["nvcc", "clang++", "clang"],
     r"^cpack ": ["dpkg-shlibdeps"],
 }
 
@@ -88,8 +89,9 @@ def run_blocks(page: Page, scratch: Scratch) -> None:
     printed = ""
     for block in page.blocks:
         if block.label == "output":
-            if difference := list(difflib.unified_diff(block.lines, printed.splitlines(), "shown", "printed", lineterm="")):
-                sys.exit("\n".join(difference))
+            if block.text() != printed:
+                lines = difflib.unified_diff(block.lines, printed.splitlines(), "shown", "printed", lineterm="")
+                sys.exit("\n".join(lines))
         elif block.label:
             (scratch.folder / block.label).write_text(block.text(), encoding="utf-8")
         else:
