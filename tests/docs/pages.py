@@ -41,7 +41,8 @@ def read_page(file: Path) -> Page:
     for line in lines:
         if line.lstrip().startswith("```"):
             indent = line.index("`")
-            page.blocks.append(Block(*line.strip("` ").split()[:2]))
+            language, _, label = line.strip("` ").partition(" ")
+            page.blocks.append(Block(language, label))
             while (code := next(lines)).strip() != "```":
                 page.blocks[-1].lines.append(code[indent:])
         elif line.startswith("    ") and page.prose.endswith("\n\n"):
