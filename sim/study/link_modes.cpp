@@ -1,10 +1,30 @@
 #include "sim/study/link_modes.hpp"
 
+#include <algorithm>
 #include <chrono>
 
 #include "isa/text/object.hpp"
 
 namespace gpusim::sim {
+namespace {
+
+// The object is never written, so errors must point to where its functions stand in the source.
+isa::Program through_object(const isa::Program& unit, const Arch& arch, const isa::CompileOptions& options,
+                            bool is_lto) {
+  const std::string object = make_object(unit, std::nullopt, std::span(&arch, is_lto ? 0 : 1), options, is_lto);
+  isa::Program read = isa::parse_object(object, unit.files.empty() ? "" : unit.files[0]).program;
+  for (isa::Function& function : read.functions) {
+    const auto original = std::ranges::find(unit.functions, function.name, &isa::Function::name);
+    if (original == unit.functions.end() || original->location.file >= unit.files.size()) continue;
+    const std::string& file = unit.files[original->location.file];
+    const auto index = static_cast<std::uint32_t>(std::ranges::find(read.files, file) - read.files.begin());
+    if (index == read.files.size()) read.files.push_back(file);
+    function.location = {index, original->location.line};
+  }
+  return read;
+}
+
+}  // namespace
 
 std::string make_object(isa::Program unit, const std::optional<isa::LaunchSpec>& launch, std::span<const Arch> archs,
                         const isa::CompileOptions& options, bool is_lto) {
@@ -19,12 +39,8 @@ std::vector<LinkTrial> compare_link_modes(const Arch& arch, const Sources& sourc
   for (const LinkMode mode : {LinkMode::Separate, LinkMode::Lto, LinkMode::Whole}) {
     const auto start = std::chrono::steady_clock::now();
     Sources objects = sources;
-    for (std::size_t i = 0; mode != LinkMode::Whole && i < objects.units.size(); ++i) {
-      isa::Program& unit = objects.units[i];
-      const std::string file = unit.files.empty() ? "" : unit.files[0];
-      const bool is_lto = mode == LinkMode::Lto;
-      unit = isa::parse_object(make_object(unit, std::nullopt, std::span(&arch, is_lto ? 0 : 1), options, is_lto), file)
-                 .program;
+    if (mode != LinkMode::Whole) {
+      for (isa::Program& unit : objects.units) unit = through_object(unit, arch, options, mode == LinkMode::Lto);
     }
     input.link = mode;
     const Input linked = link_sources(std::move(objects), input);

@@ -101,9 +101,9 @@ GridSharing estimate_sharing(const Arch& arch, const GpuPlan& whole, isa::Dim3 g
   return sharing;
 }
 
-}  // namespace
-
-bool blocks_may_wait_for_each_other(const Code& code) {
+// Whether a loop, or a function that one may call, holds a read of that kind.
+template <class Kind>
+bool repeats_a_read(const Code& code, const Kind& is_of_kind) {
   std::uint32_t loop_start = code.size();
   for (std::uint32_t pc = code.size(); pc-- > 0;) {
     const isa::Instruction& instruction = code.instruction(pc);
@@ -111,9 +111,19 @@ bool blocks_may_wait_for_each_other(const Code& code) {
     if (branches) loop_start = std::min(loop_start, code.ops[pc].target);
     const bool may_repeat = loop_start <= pc || code.origins[pc].function != 0;
     const bool reads = instruction.opcode == isa::Opcode::Load || instruction.opcode == isa::Opcode::Atomic;
-    if (may_repeat && reads && !instruction.results.empty() && communicates_across_blocks(instruction)) return true;
+    if (may_repeat && reads && !instruction.results.empty() && is_of_kind(instruction)) return true;
   }
   return false;
+}
+
+}  // namespace
+
+bool blocks_may_wait_for_each_other(const Code& code) { return repeats_a_read(code, communicates_across_blocks); }
+
+bool loops_may_see_other_blocks(const Code& code) {
+  return repeats_a_read(code, [](const isa::Instruction& read) {
+    return read.space == isa::Space::Global || read.space == isa::Space::Generic;
+  });
 }
 
 GpuPlan plan_sample(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, const BlockSurvey& survey,

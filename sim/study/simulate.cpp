@@ -137,7 +137,7 @@ class Simulation {
         });
       }
     } catch (const Deadlock& deadlock) {
-      if (!deadlock.polling()) throw;
+      if (!deadlock.polling() || !loops_may_see_other_blocks(device.code())) throw;
     }
     if (!survey_ && options_.mode == Mode::Sampled) {
       timing_.mode_note = "blocks may wait for one another, so every block is timed";

@@ -72,6 +72,13 @@ INSTANTIATE_TEST_SUITE_P(
                 AllOf(StartsWith("test.isa:1"), HasSubstr("nests calls"))}),
     ::testing::PrintToStringParamName());
 
+TEST(Deadlocks, OneBlockShowsThatALoopWhichReadsNothingNeverEnds) {
+  SimulateOptions options;
+  // Too few for the waves of a whole GPU to be seen idle.
+  options.device.max_instructions = 10'000'000;
+  EXPECT_THAT(fault_of(kernel_of("loop { }", 2000), options), HasSubstr("deadlock"));
+}
+
 TEST(CycleLimit, StopsEveryTimedMode) {
   for (const Mode mode : {Mode::Auto, Mode::Sampled, Mode::Full}) {
     SimulateOptions options{.mode = mode, .threads = 2};

@@ -38,6 +38,13 @@ Sources sources_of(const std::vector<std::string>& texts) {
   return sources;
 }
 
+TEST(Link, ErrorsInObjectsPointToTheSource) {
+  const std::string function = "function f() { return }";
+  const Sources sources = sources_of({function + "\nkernel k() { call f }", "\n\n" + function});
+  EXPECT_THAT(message_of<InputError>([&] { compare_link_modes(load_arch("h100"), sources, {}, {}, {}); }),
+              HasSubstr("b.isa:3: 'f' is defined twice"));
+}
+
 TEST(Link, LtoMatchesWholeProgramAndBeatsSeparate) {
   const std::vector<LinkTrial> trials = compare_link_modes(load_arch("h100"), transport("32768"), {}, {}, {});
   const auto cycles = [&](LinkMode mode) {
