@@ -86,7 +86,8 @@ Program link(std::vector<Program> units) {
   for (Program& unit : units) {
     const std::string file = unit.files.empty() ? "an unnamed file" : unit.files[0];
     if (unit.allocated)
-      throw InputError(
+      throw error_at(
+          unit, unit.functions.empty() ? SourceLocation{} : unit.functions[0].location,
           fmt::format("{} is allocated already, so it runs alone and cannot be linked; give its source, or an object "
                       "from `gpusim compile -c`",
                       file));
