@@ -64,9 +64,9 @@ void expect_formats(const std::string& shell, const std::string& then) {
   // zsh completes only at a terminal, so its two entry points are replaced.
   const std::string first = shell == "zsh" ? "compdef() { :; }; _describe() { print -l ${(P)2}; }\n" : "";
   write_file(script, first + gpusim("completion " + shell).out + then);
-  EXPECT_TRUE(sim::run_program(
-      {"env", "HOME=" + folder.path().string(), std::string("program=") + GPUSIM_PROGRAM, shell, script.string()},
-      log));
+  EXPECT_TRUE(sim::run_program({"/usr/bin/env", "HOME=" + folder.path().string(),
+                                std::string("program=") + GPUSIM_PROGRAM, shell, script.string()},
+                               log));
   EXPECT_THAT(read_text_file(log), ::testing::MatchesRegex("(text\njson\ncsv|csv\njson\ntext)\n"));
 }
 
