@@ -1,85 +1,78 @@
 #include "sim/arch/settings.hpp"
 
 #include <fmt/core.h>
-#include <yaml-cpp/yaml.h>
 
-#include <set>
+#include "isa/support/words.hpp"
 
 namespace gpusim::sim {
 namespace {
 
-// Far above any real file; they stop aliases from expanding without end.
-constexpr int kDeepestNesting = 6;
-constexpr std::size_t kMostKeys = 4096;
+using Kind = YamlNode::Kind;
 
-Position position_of(const YAML::Mark& mark) {
-  if (mark.is_null()) return {};
-  return {static_cast<std::uint32_t>(mark.line + 1), static_cast<std::uint32_t>(mark.column + 1)};
-}
+constexpr std::size_t kMostKeys = 4096;
+constexpr std::size_t kLongestKey = 1024;
+
+enum class KeyCase : std::uint8_t { Lower, AsWritten };
 
 class Flattener {
  public:
-  explicit Flattener(std::shared_ptr<const SettingSource> source) : source_(std::move(source)) {}
+  Flattener(YamlSource source, KeyCase key_case)
+      : source_(std::make_shared<const YamlSource>(std::move(source))), key_case_(key_case) {}
 
-  YAML::Node parse(const std::string& text) const {
-    try {
-      return YAML::Load(text);
-    } catch (const YAML::Exception& error) {
-      throw InputError(source_->name, source_->text, position_of(error.mark), error.msg);
-    }
+  Settings read_file(std::string_view example, std::initializer_list<std::string_view> format_keys) && {
+    YamlNode root = parse_yaml(*source_);
+    if (root.kind != Kind::Map) source_->refuse(root.at, fmt::format("expected keys and values, such as '{}'", example));
+    take_format(*source_, root, format_keys);
+    for (const YamlNode& item : root.items) add("", item);
+    return std::move(settings_);
   }
 
-  void add_map(const YAML::Node& map, const std::string& prefix, int depth) {
-    for (const auto& entry : map) {
-      if (!entry.first.IsScalar()) refuse(entry.first, "expected a name as the key");
-      add(prefix + entry.first.Scalar(), entry.first, entry.second, depth);
-    }
+  Settings read_assignment(std::size_t equals) && {
+    YamlNode value = parse_yaml(*source_, equals + 1);
+    value.key = source_->text.substr(0, equals);
+    value.key_at = {1, 1};
+    add("", value);
+    return std::move(settings_);
   }
 
-  void add(const std::string& key, const YAML::Node& key_node, const YAML::Node& value, int depth) {
-    if (!seen_.insert(key).second) refuse(key_node, fmt::format("'{}' is given twice", key));
-    if (depth > kDeepestNesting || seen_.size() > kMostKeys) refuse(key_node, "too many or too deeply nested keys");
-    if (value.IsMap() && value.size() != 0) return add_map(value, key + ".", depth + 1);
-    if (value.IsNull()) refuse(key_node, fmt::format("'{}' has no value", key));
-
-    Setting setting{{}, !value.IsScalar(), source_, position_of(key_node.Mark()), position_of(value.Mark())};
-    if (value.IsScalar()) setting.items.push_back(value.Scalar());
-    for (const auto& item : value) {
-      if (!item.IsScalar()) refuse(item, fmt::format("the items of '{}' must be plain values", key));
-      setting.items.push_back(item.Scalar());
+ private:
+  void add(const std::string& prefix, const YamlNode& node) {
+    const std::string key = prefix + (key_case_ == KeyCase::Lower ? lower_case(node.key) : node.key);
+    if (seen_.size() == kMostKeys || key.size() > kLongestKey) {
+      source_->refuse(node.key_at, fmt::format("too many or too long keys; the limit is {} keys of {} characters",
+                                               kMostKeys, kLongestKey));
+    }
+    if (const auto [first, is_new] = seen_.emplace(key, node.key_at.line); !is_new)
+      source_->refuse(node.key_at, fmt::format("'{}' is given twice, first on line {}", key, first->second));
+    if (node.kind == Kind::Nothing) refuse_missing_value(*source_, node);
+    if (node.kind == Kind::Map && !node.items.empty()) {
+      for (const YamlNode& item : node.items) add(key + ".", item);
+      return;
+    }
+    Setting setting{{}, node.kind != Kind::Scalar, source_, node.key_at, node.at};
+    for (const YamlNode& item : setting.is_list ? std::span(node.items) : std::span(&node, 1)) {
+      if (item.kind != Kind::Scalar)
+        source_->refuse(item.at, fmt::format("the items of '{}' must be plain values", key));
+      setting.items.push_back(item.text);
+      setting.items_at.push_back(item.at);
     }
     settings_.emplace(key, std::move(setting));
   }
 
-  [[noreturn]] void refuse(const YAML::Node& node, std::string_view message) const {
-    throw InputError(source_->name, source_->text, position_of(node.Mark()), message);
-  }
-
-  Settings take() { return std::move(settings_); }
-
- private:
-  std::shared_ptr<const SettingSource> source_;
-  std::set<std::string> seen_;
+  std::shared_ptr<const YamlSource> source_;
+  KeyCase key_case_;
+  std::map<std::string, std::uint32_t> seen_;  // with the line of each
   Settings settings_;
 };
 
 }  // namespace
 
-void Setting::refuse_key(std::string_view message) const {
-  throw InputError(source->name, source->text, key_at, message);
+Settings parse_arch_settings(YamlSource source) {
+  return Flattener(std::move(source), KeyCase::Lower).read_file("extends: h100", {"format"});
 }
 
-void Setting::refuse_value(std::string_view message) const {
-  throw InputError(source->name, source->text, value_at, message);
-}
-
-Settings parse_settings(std::string name, std::string text, std::string_view example) {
-  const auto source = std::make_shared<const SettingSource>(SettingSource{std::move(name), std::move(text)});
-  Flattener flattener(source);
-  const YAML::Node root = flattener.parse(source->text);
-  if (!root.IsMap()) flattener.refuse(root, fmt::format("expected keys and values, such as '{}'", example));
-  flattener.add_map(root, "", 1);
-  return flattener.take();
+Settings parse_study_settings(YamlSource source) {
+  return Flattener(std::move(source), KeyCase::AsWritten).read_file("workload: kernel.isa", {"format", "version"});
 }
 
 Settings parse_override(const std::string& assignment) {
@@ -87,11 +80,7 @@ Settings parse_override(const std::string& assignment) {
   if (equals == std::string::npos || equals == 0) {
     throw InputError(fmt::format("--set {}: expected KEY=VALUE, such as l2.latency=300", assignment));
   }
-  Flattener flattener(std::make_shared<const SettingSource>(SettingSource{"--set", assignment}));
-  // The padding keeps the value's columns those of the whole assignment.
-  const YAML::Node value = flattener.parse(std::string(equals + 1, ' ') + assignment.substr(equals + 1));
-  flattener.add(assignment.substr(0, equals), flattener.parse("key"), value, 1);
-  return flattener.take();
+  return Flattener({"--set", assignment}, KeyCase::Lower).read_assignment(equals);
 }
 
 }  // namespace gpusim::sim

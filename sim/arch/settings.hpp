@@ -1,4 +1,4 @@
-// An architecture file as a flat table of dotted keys, each remembering where it was written.
+// An architecture or study file as a flat table of dotted keys, each remembering where it was written.
 #pragma once
 
 #include <map>
@@ -7,32 +7,33 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/support/error.hpp"
+#include "sim/yaml/document.hpp"
 
 namespace gpusim::sim {
-
-struct SettingSource {
-  std::string name;
-  std::string text;
-};
 
 struct Setting {
   std::vector<std::string> items;  // one, unless it is a list; an empty map counts as an empty list
   bool is_list = false;
-  std::shared_ptr<const SettingSource> source;
+  std::shared_ptr<const YamlSource> source;
   Position key_at;
   Position value_at;
+  std::vector<Position> items_at;
 
-  [[noreturn]] void refuse_key(std::string_view message) const;
-  [[noreturn]] void refuse_value(std::string_view message) const;
+  [[noreturn]] void refuse_key(std::string_view message) const { source->refuse(key_at, message); }
+  [[noreturn]] void refuse_value(std::string_view message) const { source->refuse(value_at, message); }
+  [[noreturn]] void refuse_item(std::size_t index, std::string_view message) const {
+    source->refuse(items_at.at(index), message);
+  }
 };
 
 using Settings = std::map<std::string, Setting>;
 
-// Throws InputError for bad YAML and for a key that is given twice.
-Settings parse_settings(std::string name, std::string text, std::string_view example = "extends: h100");
-
+// Keys come in lower case, and without `format`. Both throw InputError, also for a key that is given twice.
+Settings parse_arch_settings(YamlSource source);
 // One KEY=VALUE from the command line; the value is YAML.
 Settings parse_override(const std::string& assignment);
+
+// Keys come as written, since some hold the user's names, and without `format` or `version`. Throws InputError.
+Settings parse_study_settings(YamlSource source);
 
 }  // namespace gpusim::sim
