@@ -31,6 +31,9 @@ std::optional<WideInt> parse_integer(std::string_view text);
 // As parse_integer, and fractions, inf and nan.
 std::optional<double> parse_real(std::string_view text);
 
+// true, yes or on; false, no or off; in any letter case.
+std::optional<bool> parse_flag(std::string_view text);
+
 // To end a message about text that is not a number: "; " and the likely cause, such as 64 KB or 1,024, or nothing.
 std::string number_hint(std::string_view text);
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <tuple>
 
 #include "isa/support/words.hpp"
 
@@ -27,11 +27,17 @@ const std::string& FieldReader::one(const Setting& setting) const {
   return setting.items.front();
 }
 
-std::int64_t FieldReader::to_integer(const Setting& setting, const std::string& item, Range range) const {
+std::int64_t FieldReader::to_integer(const Setting& setting, Range range) const {
+  one(setting);
+  return item_to_integer(setting, 0, range);
+}
+
+std::int64_t FieldReader::item_to_integer(const Setting& setting, std::size_t index, Range range) const {
+  const std::string& item = setting.items[index];
   const std::optional<WideInt> value = parse_integer(item);
   if (!value || *value < range.least || *value > range.most) {
-    setting.refuse_value(
-        fmt::format("{} is '{}'; expected a whole number from {} to {}", known_.back(), item, range.least, range.most));
+    setting.refuse_item(index, fmt::format("{} is '{}'; expected a whole number from {} to {}{}", known_.back(), item,
+                                           range.least, range.most, number_hint(item)));
   }
   return static_cast<std::int64_t>(*value);
 }
@@ -47,7 +53,10 @@ void FieldReader::integers(std::string_view key, std::vector<int>& field, Range 
   const Setting* setting = find(key);
   if (setting == nullptr) return;
   field.clear();
-  for (const std::string& item : setting->items) field.push_back(static_cast<int>(to_integer(*setting, item, range)));
+  if (const auto doubt = find_grouped_thousands(fmt::format("{}", fmt::join(setting->items, ","))))
+    setting->refuse_value(*doubt);
+  for (std::size_t i = 0; i < setting->items.size(); ++i)
+    field.push_back(static_cast<int>(item_to_integer(*setting, i, range)));
   std::ranges::sort(field);
 }
 
@@ -57,13 +66,17 @@ void FieldReader::real(std::string_view key, double& field, double least, double
   const std::optional<double> value = parse_real(one(*setting));
   if (!value || !(*value >= least && *value <= most)) {
     setting->refuse_value(
-        fmt::format("{} is '{}'; expected a number from {} to {}", known_.back(), one(*setting), least, most));
+        fmt::format("{} is '{}'; expected a number from {} to {}{}", known_.back(), one(*setting), least, most, number_hint(one(*setting))));
   }
   field = *value;
 }
 
 void FieldReader::flag(std::string_view key, bool& field) {
-  choice(key, field, std::to_array<std::string_view>({"false", "true"}));
+  const Setting* setting = find(key);
+  if (setting == nullptr) return;
+  const std::optional<bool> value = parse_flag(one(*setting));
+  if (!value) setting->refuse_value(fmt::format("{} is '{}'; expected true or false", known_.back(), one(*setting)));
+  field = *value;
 }
 
 void FieldReader::text(std::string_view key, std::string& field) {
@@ -90,7 +103,7 @@ void FieldReader::finish() const {
   if (missing_.empty()) return;
   constexpr std::size_t kMostListed = 8;
   const std::span listed(missing_.data(), std::min(missing_.size(), kMostListed));
-  throw InputError(fmt::format("{}: missing {}{}; a line such as 'extends: h100' supplies every key", file_,
+  refuse_absent(missing_[0], fmt::format("missing {}{}; a line such as 'extends: h100' supplies every key",
                                fmt::join(listed, ", "), missing_.size() > kMostListed ? " and more" : ""));
 }
 
@@ -98,8 +111,20 @@ void FieldReader::require(bool holds, const std::string& key, std::string_view e
   if (holds) return;
   const std::string message = fmt::format("{} must {}", key, expectation);
   const auto found = settings_.find(key);
-  if (found == settings_.end()) throw InputError(fmt::format("{}: {}", file_, message));
+  if (found == settings_.end()) refuse_absent(key, message);
   found->second.refuse_value(message);
+}
+
+// Points at a key of the same section, or else at the first key, in the file that the user named.
+void FieldReader::refuse_absent(const std::string& key, std::string_view message) const {
+  const std::string section = key.substr(0, key.rfind('.') + 1);
+  const auto nearest = std::ranges::min_element(settings_, {}, [&](const auto& entry) {
+    const Setting& setting = entry.second;
+    const bool is_own = setting.source && (setting.source->name == file_ || setting.source->name == "--set");
+    return std::tuple(!is_own, !entry.first.starts_with(section), setting.key_at.line);
+  });
+  if (nearest == settings_.end() || !nearest->second.source) throw InputError(file_, "", {}, message);
+  nearest->second.refuse_key(message);
 }
 
 }  // namespace gpusim::sim

@@ -29,7 +29,7 @@ class FieldReader {
 
   template <class Integer>
   void integer(std::string_view key, Integer& field, Range range) {
-    if (const Setting* setting = find(key)) field = static_cast<Integer>(to_integer(*setting, one(*setting), range));
+    if (const Setting* setting = find(key)) field = static_cast<Integer>(to_integer(*setting, range));
   }
   template <class Enum>
   void choice(std::string_view key, Enum& field, std::span<const std::string_view> names) {
@@ -50,7 +50,9 @@ class FieldReader {
  private:
   const Setting* find(std::string_view key);
   const std::string& one(const Setting& setting) const;
-  std::int64_t to_integer(const Setting& setting, const std::string& item, Range range) const;
+  std::int64_t to_integer(const Setting& setting, Range range) const;
+  std::int64_t item_to_integer(const Setting& setting, std::size_t index, Range range) const;
+  [[noreturn]] void refuse_absent(const std::string& key, std::string_view message) const;
   std::size_t to_choice(const Setting& setting, std::span<const std::string_view> names) const;
 
   const Settings& settings_;

@@ -9,7 +9,6 @@
 namespace gpusim::sim {
 namespace {
 
-constexpr int kFormat = 1;
 constexpr Range kCycles{0, 1'000'000};
 constexpr Range kSomeCycles{1, 1'000'000};
 constexpr Range kCount{0, 4096};
@@ -27,8 +26,8 @@ void read_identity(FieldReader& in, Arch& arch) {
   in.integer("sms", arch.sms, kSomeCount);
   in.real("clock_mhz", arch.clock_mhz, 1, 100'000);
   in.from_here(Presence::Optional);
-  int format = kFormat;
-  in.integer("format", format, {kFormat, kFormat});
+  int format = kYamlFormat;
+  in.integer("format", format, {kYamlFormat, kYamlFormat});
   in.text("description", arch.description);
   in.texts("aliases", arch.aliases);
   in.choice("validation", arch.validation, kValidationNames);

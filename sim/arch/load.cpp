@@ -30,7 +30,7 @@ bool is_family(const BuiltInFile& file) { return file.name.find('/') != std::str
 
 ArchFile open_built_in(const BuiltInFile& file) {
   const std::string name = fmt::format("built-in {}.yaml", file.name);
-  return {name, std::string(file.name), std::nullopt, parse_settings(name, std::string(file.text))};
+  return {name, std::string(file.name), std::nullopt, parse_arch_settings({name, std::string(file.text)})};
 }
 
 std::optional<ArchFile> find_built_in(std::string_view given) {
@@ -48,18 +48,24 @@ std::optional<ArchFile> find_built_in(std::string_view given) {
   return std::nullopt;
 }
 
-std::optional<ArchFile> find_file(std::string_view name, const std::optional<fs::path>& folder) {
+std::optional<ArchFile> open_file(const fs::path& path) {
   std::error_code ignored;
-  if (const fs::path path = folder.value_or("") / name; folder && fs::is_regular_file(path, ignored)) {
-    return ArchFile{fs::weakly_canonical(path, ignored).string(), path.stem().string(), path.parent_path(),
-                    parse_settings(path.string(), read_text_file(path))};
-  }
-  return find_built_in(name);
+  if (!fs::is_regular_file(path, ignored)) return std::nullopt;
+  return ArchFile{fs::weakly_canonical(path, ignored).string(), path.stem().string(), path.parent_path(),
+                  parse_arch_settings(read_yaml_source(path))};
 }
 
-std::string not_found(std::string_view name) {
-  return fmt::format("'{}' is neither a file nor a built-in architecture; {}", name,
-                     suggest(fs::path(name).stem().string(), built_in_arch_names()));
+std::optional<ArchFile> find_file(std::string_view name, const std::optional<fs::path>& folder) {
+  if (!folder) return find_built_in(name);
+  if (auto exact = open_file(*folder / name)) return exact;
+  if (auto built_in = find_built_in(name)) return built_in;
+  return open_file(resolve_path(*folder, std::string(name)));
+}
+
+std::string not_found(std::string_view name, const fs::path& folder) {
+  std::string hint = fs::path(name).has_extension() ? suggest_file(folder / name) : "";
+  if (hint.empty()) hint = "; " + suggest(fs::path(name).stem().string(), built_in_arch_names());
+  return fmt::format("'{}' is neither a file nor a built-in architecture{}", name, hint);
 }
 
 // A cost class that is restated from scratch owes nothing to the one that it replaces.
@@ -86,7 +92,7 @@ Settings with_ancestors(ArchFile file, std::vector<std::string>& chain) {
 
   chain.push_back(file.identity);
   std::optional<ArchFile> parent = find_file(extends.items[0], file.folder);
-  if (!parent) extends.refuse_value(not_found(extends.items[0]));
+  if (!parent) extends.refuse_value(not_found(extends.items[0], file.folder.value_or("")));
   if (std::ranges::count(chain, parent->identity) > 0 || chain.size() > kLongestChain) {
     extends.refuse_value(fmt::format("extends goes round in a circle or too deep: {} -> {}", fmt::join(chain, " -> "),
                                      parent->identity));
@@ -100,13 +106,22 @@ Settings with_ancestors(ArchFile file, std::vector<std::string>& chain) {
 
 Settings resolve(std::string_view name, std::span<const std::string> overrides) {
   std::optional<ArchFile> file = find_file(name, fs::path());
-  if (!file) throw InputError(not_found(name));
+  if (!file) throw InputError(not_found(name, ""));
   const Setting default_name{{file->stem}};
   std::vector<std::string> chain;
   Settings settings = with_ancestors(std::move(*file), chain);
   settings.try_emplace("name", default_name);
   if (!overrides.empty()) settings.erase("validation");
-  for (const std::string& assignment : overrides) overlay(settings, parse_override(assignment));
+  Settings changed;
+  for (const std::string& assignment : overrides) {
+    const Settings changes = parse_override(assignment);
+    for (const auto& [key, setting] : changes) {
+      const auto [first, is_new] = changed.emplace(key, setting);
+      if (!is_new && first->second.items != setting.items)
+        setting.refuse_key(fmt::format("'{}' is given twice, also as {}", key, first->second.source->text));
+    }
+    overlay(settings, changes);
+  }
   return settings;
 }
 
@@ -128,8 +143,9 @@ std::string resolved_arch_yaml(std::string_view name, std::span<const std::strin
   const Settings settings = resolve(name, overrides);
   read_arch(settings, std::string(name));
   YAML::Emitter out;
-  out << YAML::BeginMap;
+  out << YAML::BeginMap << YAML::Key << "format" << YAML::Value << kYamlFormat;
   for (const auto& [key, setting] : settings) {
+    if (key == "format") continue;
     out << YAML::Key << key << YAML::Value;
     if (setting.is_list) {
       out << YAML::Flow << setting.items;

@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
+#include <map>
 
 #include "isa/ir/types.hpp"
 #include "sim/launch/data_spec.hpp"
@@ -31,25 +30,27 @@ void add_field(DataSpec& spec, const std::string& key, const std::string& value)
   spec.fields.push_back({key, value, {}});
 }
 
+bool names_array(std::string_view text) { return lower_case(text).ends_with(".npy"); }
+
 // NAME:TYPE[COUNT]=VALUE, of which any part may be missing.
-void read_head(DataSpec& spec, std::string head) {
+void read_head(DataSpec& spec, std::string head, bool may_be_name) {
   std::optional<std::string> value = cut_after(head, '=');
-  if (!value && (parse_real(head) || head.ends_with(".npy"))) value = std::exchange(head, "");
+  if (!value && (parse_real(head) || names_array(head))) value = std::exchange(head, "");
   const std::optional<std::string> count = cut_after(head, '[');
   std::optional<std::string> type = cut_after(head, ':');
-  if (!type && isa::find_type(head)) type = std::exchange(head, "");
+  if (!type && isa::find_type(may_be_name ? head : lower_case(head))) type = std::exchange(head, "");
   spec.name = head;
   if (type) add_field(spec, "type", *type);
-  if (count && !count->ends_with(']')) refuse_data(spec, {}, "expected a form such as x:f32[1024] or n:i32=5");
+  if (count && !count->ends_with(']')) refuse_data(spec, {}, "expected a form such as x:f32[1024], x:f32[1_024] or n:i32=5");
   if (count) add_field(spec, "count", count->substr(0, count->size() - 1));
-  if (value) add_field(spec, value->ends_with(".npy") ? "file" : "value", *value);
+  if (value) add_field(spec, names_array(*value) ? "file" : "value", *value);
 }
 
-DataSpec parse_option(const std::string& option) {
+// Where an argument is to be changed, a head such as F32 is its name.
+DataSpec parse_option(const std::string& option, bool changes) {
   DataSpec spec{.origin = "--arg " + option};
-  std::vector<std::string> parts;
-  boost::split(parts, option, boost::is_any_of(","));
-  read_head(spec, boost::trim_copy(parts[0]));
+  std::vector<std::string> parts = split(option, ',');
+  read_head(spec, boost::trim_copy(parts[0]), changes);
   for (std::string& part : std::span(parts).subspan(1)) {
     if (const auto value = cut_after(part, '=')) {
       add_field(spec, lower_case(part), *value);
@@ -78,28 +79,42 @@ void merge(DataSpec& into, const DataSpec& change) {
   into.position = {};
 }
 
-void change_named(isa::LaunchSpec& launch, const DataSpec& change) {
+DataSpec& find_named(isa::LaunchSpec& launch, const DataSpec& change) {
   std::vector<std::string> names;
+  std::vector<DataSpec*> specs;
   for (std::vector<DataSpec>* list : {&launch.arguments, &launch.globals}) {
     for (DataSpec& spec : *list) {
-      if (!change.name.empty() && spec.name == change.name) return merge(spec, change);
       names.push_back(spec.name);
+      specs.push_back(&spec);
     }
   }
+  if (const auto found = match_name(change.name, names); found && !change.name.empty()) return *specs[*found];
   refuse_data(change, {},
               "the launch has its arguments already, so name the one to change; " + suggest(change.name, names));
+}
+
+void apply_changes(isa::LaunchSpec& launch, std::span<const std::string> options) {
+  std::map<std::pair<const DataSpec*, std::string>, std::string> changed;
+  for (const std::string& option : options) {
+    const DataSpec change = parse_option(option, true);
+    DataSpec& spec = find_named(launch, change);
+    for (const DataSpec::Field& field : change.fields) {
+      const auto [first, is_new] = changed.emplace(std::pair(&spec, field.key), field.value);
+      if (!is_new && first->second != field.value)
+        refuse_data(change, {}, fmt::format("'{}' is given twice, also as {}", field.key, first->second));
+    }
+    merge(spec, change);
+  }
 }
 
 }  // namespace
 
 void apply_argument_options(isa::LaunchSpec& launch, std::span<const std::string> options) {
-  const bool changes = !launch.arguments.empty();
-  for (const std::string& option : options) {
-    if (changes) {
-      change_named(launch, parse_option(option));
-    } else {
-      launch.arguments.push_back(parse_option(option));
-    }
+  if (launch.arguments.empty()) {
+    for (const std::string& option : options) launch.arguments.push_back(parse_option(option, false));
+    if (!options.empty()) launch.arguments_at = {};
+  } else {
+    apply_changes(launch, options);
   }
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
     if (launch.arguments[i].name.empty()) launch.arguments[i].name = fmt::format("arg{}", i);

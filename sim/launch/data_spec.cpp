@@ -3,10 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
 #include <cmath>
-#include <filesystem>
 
 #include "isa/support/files.hpp"
 #include "sim/launch/contents.hpp"
@@ -60,7 +57,9 @@ class DataReader {
   BufferPlan read(Type assumed) {
     for (const Field& field : spec_.fields) {
       if (std::ranges::find(kKeys, field.key) == kKeys.end()) {
-        refuse(field, fmt::format("unknown key '{}'; {}", field.key, suggest(field.key, kKeys)));
+        Names keys = kKeys;
+        keys.emplace_back("name");
+        refuse(field, fmt::format("unknown key '{}'; {}", field.key, suggest(field.key, keys)));
       }
     }
     plan_.name = spec_.name;
@@ -106,8 +105,8 @@ class DataReader {
     const std::string word = lower_case(text);
     const auto value = word == "true" ? 1 : word == "false" ? 0 : parse_integer(text);
     if (!value || *value < range.least || *value > range.most) {
-      refuse(field, fmt::format("'{}' must be a whole number from {} to {}, not '{}'", field.key, range.least,
-                                range.most, text));
+      refuse(field, fmt::format("'{}' must be a whole number from {} to {}, not '{}'{}", field.key, range.least,
+                                range.most, text, number_hint(text)));
     }
     return *value;
   }
@@ -120,7 +119,7 @@ class DataReader {
     // YAML writes .inf and .nan.
     const std::size_t dot = std::min(lower_case(text).find(".inf"), lower_case(text).find(".nan"));
     const auto value = parse_real(dot == std::string::npos ? text : std::string(text).erase(dot, 1));
-    if (!value) refuse(field, fmt::format("'{}' must be a number, not '{}'", field.key, text));
+    if (!value) refuse(field, fmt::format("'{}' must be a number, not '{}'{}", field.key, text, number_hint(text)));
     if (std::isfinite(*value) && real_bits(plan_.type, std::abs(*value)) == real_bits(plan_.type, INFINITY)) {
       refuse(field, fmt::format("{} is too large for {}", text, name_of(plan_.type)));
     }
@@ -148,6 +147,11 @@ class DataReader {
   }
 
   void read_count(std::uint64_t otherwise) {
+    const Field* count = take("count");
+    if (count != nullptr && parse_integer(count->value) > WideInt{kMaxBufferBytes / bytes_of(plan_.type)}) {
+      refuse(*count, fmt::format("'count' is {}, but a buffer holds at most {} GiB, or {} of {}", count->value,
+                                 kMaxBufferBytes >> 30, kMaxBufferBytes / bytes_of(plan_.type), name_of(plan_.type)));
+    }
     plan_.count = integer("count", otherwise, {0, kMaxBufferBytes / bytes_of(plan_.type)});
   }
 
@@ -171,8 +175,8 @@ class DataReader {
   void read_values() {
     const Field* field = take("value");
     if (field == nullptr) refuse("it needs a 'value', or, to be a buffer, a 'count' or a 'file'");
-    Names items;
-    boost::split(items, field->value, boost::is_any_of(","));
+    if (const auto doubt = find_grouped_thousands(field->value)) refuse(*field, *doubt);
+    const Names items = split(field->value, ',');
     std::string bytes;
     for (const std::string& item : items) {
       const std::uint64_t bits = isa::is_float(plan_.type) ? real_bits(plan_.type, real(*field, item))
@@ -261,9 +265,7 @@ bool is_buffer(const isa::DataSpec& spec) {
 BufferPlan read_data(const isa::DataSpec& spec, Type assumed) { return DataReader(spec).read(assumed); }
 
 void refuse_data(const isa::DataSpec& spec, Position at, std::string_view message) {
-  std::error_code unreadable;
-  const bool quotable = at.line != 0 && std::filesystem::is_regular_file(spec.origin, unreadable);
-  throw InputError(spec.origin, quotable ? read_text_file(spec.origin) : "", at,
+  throw error_in_file(spec.origin, at,
                    spec.name.empty() ? std::string(message) : fmt::format("{}: {}", spec.name, message));
 }
 

@@ -102,11 +102,12 @@ std::vector<Buffer*> DeviceMemory::everything() const {
 }
 
 Buffer& DeviceMemory::named(std::string_view name) const {
+  const std::vector<Buffer*> all = everything();
   std::vector<std::string> names;
-  for (Buffer* buffer : everything()) {
-    if (answers_to(buffer->plan().name, name)) return *buffer;
-    names.push_back(plain_name(buffer->plan().name));
-  }
+  names.reserve(all.size());
+  for (const Buffer* buffer : all) names.push_back(buffer->plan().name);
+  if (const auto found = match_symbol(name, names)) return *all[*found];
+  std::ranges::transform(names, names.begin(), plain_name);
   throw InputError(
       fmt::format("the launch has no buffer named '{}'{}", name, names.empty() ? "" : "; " + suggest(name, names)));
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <tuple>
 
 #include "isa/compile.hpp"
 #include "isa/ptx/ptx.hpp"
@@ -15,6 +16,8 @@
 #include "sim/launch/kernel_names.hpp"
 #include "sim/launch/launch_file.hpp"
 #include "sim/source/compile_source.hpp"
+#include "sim/yaml/document.hpp"
+#include "sim/launch/launch.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -42,7 +45,7 @@ class InputLoader {
   void add_file(const fs::path& file) {
     if (!is_launch_file(file)) return add_program(file);
     if (has_launch_file_) throw InputError(fmt::format("{}: only one launch file can be given", file.string()));
-    LaunchFile parsed = parse_launch_file(read_text_file(file), file);
+    LaunchFile parsed = parse_launch_file(read_yaml_source(file).text, file);
     has_launch_file_ = true;
     is_part_ |= parsed.programs.size() > 1;
     launch_ = std::move(parsed.launch);
@@ -75,7 +78,7 @@ class InputLoader {
   void check_defines() const {
     if (has_source_) return;
     for (const auto& [name, value] : options_.defines) {
-      if (std::ranges::find(constants_, name) != constants_.end()) continue;
+      if (match_name(name, constants_)) continue;
       throw InputError(fmt::format("-D {}: the input has no such constant{}", name,
                                    constants_.empty() ? "" : "; " + suggest(name, constants_)));
     }
@@ -90,6 +93,25 @@ class InputLoader {
   bool has_source_ = false;
 };
 
+const isa::Function& kernel_of(const isa::Program& program, const isa::LaunchSpec& launch) {
+  try {
+    return choose_kernel(program, launch.kernel);
+  } catch (const InputError& error) {
+    refuse_launch(launch, launch.kernel.empty() ? launch.position : launch.kernel_at, error.what());
+  }
+}
+
+// Done before allocation drops variables, after which a name in another letter case could meet the wrong one.
+void respell_globals(const isa::Program& program, std::vector<isa::DataSpec>& globals) {
+  if (program.allocated || globals.empty()) return;
+  std::vector<std::string> symbols;
+  for (const isa::Variable& variable : program.variables) symbols.push_back(variable.name);
+  for (isa::DataSpec& global : globals) {
+    const std::optional<std::size_t> found = match_symbol(global.name, symbols);
+    if (found && !answers_to(symbols[*found], global.name)) global.name = plain_name(symbols[*found]);
+  }
+}
+
 }  // namespace
 
 Sources read_sources(std::span<const fs::path> files, const InputOptions& options) {
@@ -102,9 +124,11 @@ Input link_sources(Sources sources, const InputOptions& options) {
     if (options.link != LinkMode::Lto) function.linkage.is_separate = options.link == LinkMode::Separate;
   }
   isa::LaunchSpec& launch = input.launch;
-  launch.kernel = choose_kernel(input.program, options.kernel.value_or(launch.kernel)).name;
-  if (options.grid) launch.grid = options.grid;
-  if (options.block) launch.block = options.block;
+  if (options.kernel) std::tie(launch.kernel, launch.kernel_at) = std::pair(*options.kernel, Position{});
+  if (options.grid) std::tie(launch.grid, launch.grid_at) = std::pair(options.grid, Position{});
+  if (options.block) std::tie(launch.block, launch.block_at) = std::pair(options.block, Position{});
+  launch.kernel = kernel_of(input.program, launch).name;
+  respell_globals(input.program, launch.globals);
   launch.shared_bytes = options.shared_bytes.value_or(launch.shared_bytes);
   apply_argument_options(launch, options.arguments);
   return input;
@@ -116,19 +140,20 @@ Input load_input(std::span<const fs::path> files, const InputOptions& options) {
 
 isa::Dim3 parse_dimensions(std::string_view text, std::string_view option) {
   std::array<std::uint32_t, 3> sizes{1, 1, 1};
+  if (const auto doubt = find_grouped_thousands(text)) throw InputError(fmt::format("{}: {}", option, *doubt));
   std::string_view rest = text;
   for (std::uint32_t& size : sizes) {
     rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(' ')));
     // The x of 0x100 separates nothing.
-    const std::size_t end = rest.find_first_of(",xX", rest.starts_with("0x") ? 2 : 0);
+    const std::size_t end = rest.find_first_of(",xX", same_letters(rest.substr(0, 2), "0x") ? 2 : 0);
     const auto value = parse_integer(rest.substr(0, end));
     if (!value || *value < 1 || *value > INT32_MAX) break;
     size = static_cast<std::uint32_t>(*value);
     if (end == std::string_view::npos) return {sizes[0], sizes[1], sizes[2]};
     rest.remove_prefix(end + 1);
   }
-  throw InputError(fmt::format("{}: expected one to three sizes from 1 to {}, such as 256 or 32,8, not '{}'", option,
-                               INT32_MAX, text));
+  throw InputError(fmt::format("{}: expected one to three sizes from 1 to {}, such as 256 or 32,8, not '{}'{}", option,
+                               INT32_MAX, text, number_hint(rest.substr(0, rest.find(',')))));
 }
 
 }  // namespace gpusim::sim

@@ -40,6 +40,15 @@ bool answers_to(const std::string& symbol, std::string_view wanted) {
   return symbol == wanted || matches(demangled(symbol)) || matches(plain) || matches(without_template_arguments(plain));
 }
 
+std::optional<std::size_t> match_symbol(std::string_view wanted, std::span<const std::string> symbols) {
+  std::vector<std::size_t> other_case;
+  for (std::size_t i = 0; i < symbols.size(); ++i) {
+    if (answers_to(symbols[i], wanted)) return i;
+    if (answers_to(lower_case(plain_name(symbols[i])), lower_case(wanted))) other_case.push_back(i);
+  }
+  return other_case.size() == 1 ? std::optional(other_case[0]) : std::nullopt;
+}
+
 const isa::Function& choose_kernel(const isa::Program& program, std::string_view wanted) {
   std::vector<const isa::Function*> kernels, matches, other_case;
   std::vector<std::string> names;

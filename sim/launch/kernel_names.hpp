@@ -3,6 +3,8 @@
 
 #include <string>
 #include <string_view>
+#include <optional>
+#include <span>
 
 #include "isa/ir/program.hpp"
 #include "isa/support/symbol_names.hpp"
@@ -16,6 +18,9 @@ std::string signature(const isa::Function& kernel);
 
 // Whether `wanted` is the symbol, its signature or its plain name, with or without namespaces and template arguments.
 bool answers_to(const std::string& symbol, std::string_view wanted);
+
+// The first symbol that answers to `wanted`, or else the only one that does in another letter case.
+std::optional<std::size_t> match_symbol(std::string_view wanted, std::span<const std::string> symbols);
 
 // The one kernel that `wanted` names, or the only one if it is empty. Throws an InputError that lists the kernels.
 const isa::Function& choose_kernel(const isa::Program& program, std::string_view wanted);

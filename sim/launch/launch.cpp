@@ -9,6 +9,7 @@
 #include "isa/support/rounding.hpp"
 #include "sim/launch/data_spec.hpp"
 #include "sim/launch/kernel_names.hpp"
+#include "isa/support/files.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -22,22 +23,22 @@ constexpr std::uint64_t kMostBlocks = std::uint64_t{1} << 48;
 constexpr std::uint64_t kBufferAlignment = 512;
 constexpr std::uint64_t kLargeBufferBytes = 2 << 20;
 
-void check_shape(const isa::Function& kernel, const Launch& launch) {
+void check_shape(const isa::Function& kernel, const Launch& launch, const isa::LaunchSpec& spec) {
   const std::string name = plain_name(kernel.name);
   const isa::Dim3 block = launch.block;
   const WideInt threads = WideInt{block.x} * block.y * block.z;
   const WideInt blocks = WideInt{launch.grid.x} * launch.grid.y * launch.grid.z;
   if (threads == 0 || threads > kMostBlockThreads) {
-    throw InputError(fmt::format("a block has 1 to {} threads, not {}", kMostBlockThreads, threads));
+    refuse_launch(spec, spec.block_at, fmt::format("a block has 1 to {} threads, not {}", kMostBlockThreads, threads));
   }
-  if (blocks == 0 || blocks > kMostBlocks) throw InputError(fmt::format("a grid has 1 to 2^48 blocks, not {}", blocks));
+  if (blocks == 0 || blocks > kMostBlocks) refuse_launch(spec, spec.grid_at, fmt::format("a grid has 1 to 2^48 blocks, not {}", blocks));
   if (const auto& required = kernel.directives.required_block; required && *required != block) {
-    throw InputError(fmt::format("'{}' requires {} threads in a block ({} x {} x {}, by .reqntid), not {} x {} x {}",
+    refuse_launch(spec, spec.block_at, fmt::format("'{}' requires {} threads in a block ({} x {} x {}, by .reqntid), not {} x {} x {}",
                                  name, required->count(), required->x, required->y, required->z, block.x, block.y,
                                  block.z));
   }
   if (const auto& most = kernel.directives.max_threads; most && threads > *most) {
-    throw InputError(fmt::format("'{}' allows at most {} threads in a block (by .maxntid or __launch_bounds__), not {}",
+    refuse_launch(spec, spec.block_at, fmt::format("'{}' allows at most {} threads in a block (by .maxntid or __launch_bounds__), not {}",
                                  name, *most, threads));
   }
 }
@@ -63,6 +64,11 @@ class ArgumentPacker {
     std::string bytes;
     std::size_t alignment = 1;
     for (const DataSpec& field : fields) {
+      if (is_buffer(field) && isa::is_float(parameter.type)) {
+        refuse_data(field, field.position,
+                    fmt::format("it is a buffer, but parameter '{}' is {}; give it a 'value' and no 'count'",
+                                parameter.name, name_of(parameter.type)));
+      }
       const std::size_t size = is_buffer(field) ? append_buffer(field, bytes) : append_values(field, parameter, bytes);
       alignment = std::max(alignment, size);
     }
@@ -85,6 +91,9 @@ class ArgumentPacker {
     if (launch_.buffers.size() == kMaxBuffers)
       refuse_data(spec, spec.position, fmt::format("a launch has at most {} buffers", kMaxBuffers));
     BufferPlan plan = read_data(spec);
+    total_bytes_ += plan.bytes();
+    if (total_bytes_ > kMaxLaunchBytes)
+      refuse_data(spec, spec.position, fmt::format("a launch's buffers hold at most {} GiB", kMaxLaunchBytes >> 30));
     packed_ = round_up(packed_, plan.bytes() >= kLargeBufferBytes ? kLargeBufferBytes : kBufferAlignment) %
               (std::uint64_t{1} << 32);
     plan.address = isa::kBufferBase + (std::uint64_t{launch_.buffers.size()} << kBufferSlotBits) + packed_;
@@ -113,6 +122,7 @@ class ArgumentPacker {
 
   Launch& launch_;
   std::uint64_t packed_ = 0;
+  std::uint64_t total_bytes_ = 0;
 };
 
 void check_names_differ(std::span<const DataSpec> specs) {
@@ -134,6 +144,8 @@ void add_global(const isa::Program& program, const DataSpec& spec, Launch& launc
       refuse_data(spec, spec.position,
                   fmt::format("it has {} bytes, but the variable has {}", plan.bytes(), variable.bytes));
     }
+    if (std::ranges::count(launch.globals, variable.name, &BufferPlan::name) != 0)
+      refuse_data(spec, spec.position, "this variable is given twice");
     plan.name = variable.name;
     launch.globals.push_back(std::move(plan));
     return;
@@ -147,23 +159,28 @@ void add_global(const isa::Program& program, const DataSpec& spec, Launch& launc
 
 }  // namespace
 
+void refuse_launch(const isa::LaunchSpec& spec, Position at, const std::string& message) {
+  if (at.line == 0) throw InputError(message);
+  throw error_in_file(spec.origin, at, message);
+}
+
 Launch resolve_launch(const isa::Program& program, const isa::LaunchSpec& spec) {
   const isa::Function& kernel = choose_kernel(program, spec.kernel);
   constexpr std::string_view kAdvice = "`gpusim init` writes a launch file to edit";
   const auto block = spec.block ? spec.block : kernel.directives.required_block;
   if (!spec.grid || !block) {
-    throw InputError(
+    refuse_launch(spec, spec.position,
         fmt::format("the launch of {} has no {}: give --grid, --block and an --arg for each parameter, or a "
                     "launch file ({})",
                     signature(kernel), spec.grid ? "block" : "grid", kAdvice));
   }
   Launch launch{*spec.grid, *block, spec.shared_bytes};
-  check_shape(kernel, launch);
+  check_shape(kernel, launch, spec);
 
   const auto groups = group_by_parameter(spec.arguments);
   if (groups.size() != kernel.parameters.size()) {
-    const std::string origin = groups.empty() ? "" : groups[0][0].origin + ": ";
-    throw InputError(fmt::format("{}{} takes {} arguments, but the launch gives {}; {}", origin, signature(kernel),
+    refuse_launch(spec, groups.empty() ? spec.position : spec.arguments_at,
+                  fmt::format("{} takes {} arguments, but the launch gives {}; {}", signature(kernel),
                                  kernel.parameters.size(), groups.size(), kAdvice));
   }
   check_names_differ(spec.arguments);

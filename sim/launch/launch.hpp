@@ -71,4 +71,7 @@ struct Launch {
 // `spec.kernel` is exact or empty, as load_input leaves it. Throws InputError.
 Launch resolve_launch(const isa::Program& program, const isa::LaunchSpec& spec);
 
+// Throws InputError, which quotes the launch's file if `at` is a place in it.
+[[noreturn]] void refuse_launch(const isa::LaunchSpec& spec, Position at, const std::string& message);
+
 }  // namespace gpusim::sim

@@ -8,6 +8,7 @@
 #include "tools/cli/compile_options.hpp"
 #include "tools/cli/sweep_points.hpp"
 #include "tools/report/failure_line.hpp"
+#include "isa/support/files.hpp"
 
 namespace gpusim::study {
 namespace {
@@ -31,7 +32,7 @@ void read_options(const cli::Arguments& arguments) {
   for (const std::string& file : arguments.files()) {
     std::error_code ignored;
     if (!std::filesystem::exists(file, ignored))
-      throw InputError(fmt::format("there is no file {}; paths start from the study's folder", file));
+      throw InputError(fmt::format("there is no file {}; paths start from the study's folder{}", file, suggest_file(file)));
   }
 }
 

@@ -1,6 +1,6 @@
 #include "tools/study/study_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -16,7 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kFormat = "1";
 constexpr std::size_t kMostPoints = 1'000'000;
 constexpr auto kViewKeys = std::to_array<std::string_view>({"show", "chart.x", "chart.y", "chart.title"});
 
@@ -49,16 +48,17 @@ const cli::Option* option_for(const std::string& key) {
 bool is_section(std::string_view key) { return key == "set" || key == "define" || key == "arg"; }
 
 std::vector<std::string> known_keys() {
-  std::vector<std::string> keys{"workload", "cases", "version", "chart"};
+  std::vector<std::string> keys{"workload", "cases", "format", "chart"};
   for (const cli::Option& option : run_options().options) keys.push_back(replaced(std::string(option.name), '-', '_'));
   keys.insert(keys.end(), kViewKeys.begin(), kViewKeys.end());
   return keys;
 }
 
-// The part before the first dot may be in any letter case, and have hyphens.
+// Only the user's own names keep their letter case. The part before the first dot may have hyphens.
 std::string normal_key(const std::string& key) {
   const std::size_t dot = std::min(key.find('.'), key.size());
-  return replaced(lower_case(key.substr(0, dot)), '-', '_') + key.substr(dot);
+  const std::string head = replaced(lower_case(key.substr(0, dot)), '-', '_');
+  return head + (head == "set" || head == "chart" ? lower_case(key.substr(dot)) : key.substr(dot));
 }
 
 void check_key(const std::string& key, const sim::Setting& setting) {
@@ -74,11 +74,14 @@ void check_key(const std::string& key, const sim::Setting& setting) {
 Axis read_axis(const std::string& key, const sim::Setting& setting) {
   check_key(key, setting);
   Axis axis{key, {}, setting};
-  for (const std::string& item : setting.items) {
+  if (const auto doubt = find_grouped_thousands(fmt::format("{}", fmt::join(setting.items, ",")));
+      doubt && std::ranges::all_of(setting.items, [](const std::string& item) { return parse_integer(item).has_value(); }))
+    setting.refuse_value(*doubt);
+  for (std::size_t i = 0; i < setting.items.size(); ++i) {
     try {
-      std::ranges::move(cli::expand_range(item), std::back_inserter(axis.values));
+      std::ranges::move(cli::expand_range(setting.items[i]), std::back_inserter(axis.values));
     } catch (const InputError& error) {
-      setting.refuse_value(error.what());
+      setting.refuse_item(i, error.what());
     }
     if (axis.values.size() > kMostPoints) setting.refuse_value(fmt::format("a study may have {} points", kMostPoints));
   }
@@ -96,26 +99,27 @@ class StudyReader {
   explicit StudyReader(const fs::path& file) : name_(file.string()), study_{fs::absolute(file).lexically_normal()} {}
 
   Study read() && {
-    const sim::Settings settings = sim::parse_settings(name_, read_text_file(name_), "workload: kernel.isa");
+    const sim::Settings settings = sim::parse_study_settings(sim::read_yaml_source(name_));
     std::vector<std::pair<std::string, sim::Setting>> entries(settings.begin(), settings.end());
     std::ranges::sort(
         entries, {}, [](const auto& entry) { return std::pair(entry.second.key_at.line, entry.second.key_at.column); });
     for (const auto& [key, setting] : entries) add(normal_key(key), setting);
     if (study_.cases.empty()) study_.cases.emplace_back();
     double points = 0;
-    for (Case& own : study_.cases) points += complete(own);
-    if (points > kMostPoints)
-      throw InputError(fmt::format("{}: it has {:.0f} points, and a study may have {}", name_, points, kMostPoints));
+    for (Case& own : study_.cases) {
+      points += complete(own);
+      if (points <= kMostPoints) continue;
+      std::ranges::max_element(own.axes, {}, [](const Axis& axis) {
+        return axis.values.size();
+      })->written.refuse_value(fmt::format("it has {:.0f} points, and a study may have {}", points, kMostPoints));
+    }
     return std::move(study_);
   }
 
  private:
   void add(const std::string& key, const sim::Setting& setting) {
     constexpr std::string_view kCases = "cases.";
-    if (key == "version") {
-      if (setting.is_list || setting.items[0] != kFormat)
-        setting.refuse_value(fmt::format("this gpusim reads studies of version {}", kFormat));
-    } else if (std::ranges::count(kViewKeys, key) != 0) {
+    if (std::ranges::count(kViewKeys, key) != 0) {
       if (setting.is_list && key != "show") setting.refuse_value(fmt::format("'{}' takes one value", key));
       if (!study_.views.emplace(key, setting).second) setting.refuse_key(fmt::format("'{}' is given twice", key));
     } else if (key == "cases" || key == "chart") {
@@ -141,6 +145,8 @@ class StudyReader {
   void add_axis(Case& own, const std::string& key, const sim::Setting& setting) {
     if (std::ranges::count(own.axes, key, &Axis::key) != 0) setting.refuse_key(fmt::format("'{}' is given twice", key));
     own.axes.push_back(read_axis(key, setting));
+    values_ += own.axes.back().values.size();
+    if (values_ > 2 * kMostPoints) setting.refuse_value(fmt::format("a study may have {} points", kMostPoints));
     if (std::ranges::count(study_.keys, key) == 0) study_.keys.push_back(key);
   }
 
@@ -152,8 +158,11 @@ class StudyReader {
     std::ranges::sort(own.axes, {}, [&](const Axis& axis) { return std::ranges::find(study_.keys, axis.key); });
     for (const std::string key : {"workload", "arch"}) {
       if (std::ranges::count(own.axes, key, &Axis::key) != 0) continue;
-      throw InputError(
-          fmt::format("{}: '{}' is missing{}", name_, key, own.name.empty() ? "" : " from the case " + own.name));
+      const std::string message = fmt::format("'{}' is missing{}; add a line such as '{}: {}'", key,
+                                              own.name.empty() ? "" : " from the case " + own.name, key,
+                                              key == "arch" ? "h100" : "kernel.isa");
+      if (own.axes.empty()) throw error_in_file(name_, {1, 1}, message);
+      own.axes.front().written.refuse_key(message);
     }
     double size = 1;
     for (const Axis& axis : own.axes) size *= static_cast<double>(axis.values.size());
@@ -163,24 +172,29 @@ class StudyReader {
   std::string name_;
   Study study_;
   Case common_;
+  std::size_t values_ = 0;  // on all axes, so that many long ranges are refused before they fill memory
 };
 
 void add_words(const fs::path& folder, const std::string& key, std::string value, std::vector<std::string>& words) {
   constexpr std::string_view kLinkedWith = " + ";
   if (key == "workload") {
     const std::size_t end = value.find(kLinkedWith);
-    words.push_back((folder / value.substr(0, end)).lexically_normal().string());
+    words.push_back(resolve_path(folder, value.substr(0, end)).lexically_normal().string());
     if (end != std::string::npos) add_words(folder, key, value.substr(end + kLinkedWith.size()), words);
     return;
   }
   const cli::Option& option = *option_for(key);
   std::error_code ignored;
-  if (key == "include" || (key == "arch" && fs::is_regular_file(folder / value, ignored)))
-    value = (folder / value).string();
+  if (key == "include" || key == "arch") {
+    // A built-in name never means a file that differs from it in letter case.
+    const fs::path path = key == "arch" && !fs::path(value).has_extension() ? folder / value : resolve_path(folder, value);
+    if (key == "include" || fs::is_regular_file(path, ignored)) value = path.string();
+  }
   if (is_section(option.name)) value = key.substr(option.name.size() + 1) + "=" + value;
   if (!option.value.empty()) return words.push_back(fmt::format("--{}={}", option.name, value));
-  if (lower_case(value) == "true") return words.push_back(fmt::format("--{}", option.name));
-  if (lower_case(value) != "false") throw InputError(fmt::format("'{}' takes true or false, not '{}'", key, value));
+  const std::optional<bool> is_on = parse_flag(value);
+  if (!is_on) throw InputError(fmt::format("'{}' takes true or false, not '{}'", key, value));
+  if (*is_on) words.push_back(fmt::format("--{}", option.name));
 }
 
 }  // namespace
