@@ -96,9 +96,9 @@ void order_after(Lowering& in, Ordering ordering) {
 }
 
 void drop_cache_hints(Lowering& in) {
-  if (in.has("L2::cache_hint") && in.size() > 0) in.term(in.size() - 1);
-  in.drop_prefixed("L1::");
-  in.drop_prefixed("L2::");
+  if (in.has("l2::cache_hint") && in.size() > 0) in.term(in.size() - 1);
+  in.drop_prefixed("l1::");
+  in.drop_prefixed("l2::");
 }
 
 }  // namespace gpusim::isa::ptx

@@ -7,6 +7,7 @@
 #include <bit>
 #include <charconv>
 #include <optional>
+#include <cmath>
 
 #include "isa/support/words.hpp"
 
@@ -25,14 +26,26 @@ std::optional<Constant> from_digits(std::string_view digits, int base, Kind kind
   return Constant{kind == Kind::Signed && bits > INT64_MAX ? Kind::Unsigned : kind, bits};
 }
 
-std::optional<Constant> from_literal(std::string_view text) {
-  const std::string prefix = lower_case(text.substr(0, 2));
+// PTX itself has neither 1_024 nor 64 KiB.
+std::optional<Constant> from_friendly_literal(std::string_view text) {
+  const std::optional<WideInt> whole = parse_integer(text);
+  if (whole && *whole <= UINT64_MAX)
+    return Constant{*whole > INT64_MAX ? Kind::Unsigned : Kind::Signed, static_cast<std::uint64_t>(*whole)};
+  return std::nullopt;
+}
+
+std::optional<Constant> from_literal(std::string_view written) {
+  const std::string lower = lower_case(written);
+  std::string_view text = lower;
+  const bool is_grouped = text.find('_') != std::string_view::npos && text.find('.') == std::string_view::npos;
+  if (is_grouped || text.ends_with("ib")) return from_friendly_literal(text);
+  const std::string_view prefix = text.substr(0, 2);
   if (prefix == "0f") return text.size() == 10 ? from_digits(text.substr(2), 16, Kind::Single) : std::nullopt;
   if (prefix == "0d") return text.size() == 18 ? from_digits(text.substr(2), 16, Kind::Double) : std::nullopt;
-  const Kind kind = text.ends_with('U') ? Kind::Unsigned : Kind::Signed;
+  const Kind kind = text.ends_with('u') ? Kind::Unsigned : Kind::Signed;
   if (kind == Kind::Unsigned) text.remove_suffix(1);
   if (prefix == "0x" || prefix == "0b") return from_digits(text.substr(2), prefix == "0x" ? 16 : 2, kind);
-  if (text.find_first_of(".eE") == std::string_view::npos) return from_digits(text, text[0] == '0' ? 8 : 10, kind);
+  if (text.find_first_of(".e") == std::string_view::npos) return from_digits(text, text[0] == '0' ? 8 : 10, kind);
   const std::optional<double> real = parse_real(text);
   return real ? std::optional(from_real(*real)) : std::nullopt;
 }
@@ -114,7 +127,7 @@ Constant parse_unary(Lexer& lexer) {
   const Token token = lexer.expect(TokenKind::Number, "a number");
   const std::optional<Constant> literal = from_literal(token.text);
   if (!literal)
-    lexer.refuse(token.position, "expected a number of at most 64 bits, such as 12, 0xFF, 1.5 or 0f3F800000");
+    lexer.refuse(token.position, "expected a number of at most 64 bits, such as 12, 0xFF, 1.5 or 0f3F800000" + number_hint(token.text));
   return *literal;
 }
 
@@ -159,10 +172,17 @@ Constant parse_constant(Lexer& lexer) {
   return condition.bits != 0 ? chosen : otherwise;
 }
 
+Constant as_whole_if_exact(Constant constant) {
+  constexpr double kExactUpTo = 0x1p53;
+  const auto real = std::bit_cast<double>(constant.bits);
+  if (constant.kind != Kind::Double || !(std::abs(real) <= kExactUpTo) || real != std::trunc(real)) return constant;
+  return {Kind::Signed, static_cast<std::uint64_t>(static_cast<std::int64_t>(real))};
+}
+
 std::uint64_t parse_count(Lexer& lexer, std::uint64_t most, std::string_view what) {
   const Position at = lexer.peek().position;
   if (lexer.at(TokenKind::Word) && !lexer.at("WARP_SZ")) lexer.unexpected(what);
-  const Constant value = parse_unary(lexer);
+  const Constant value = as_whole_if_exact(parse_unary(lexer));
   if (value.is_real() || value.bits > most)
     lexer.refuse(at, fmt::format("expected {}, a whole number up to {}", what, most));
   return value.bits;

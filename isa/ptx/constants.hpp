@@ -25,4 +25,7 @@ Constant parse_constant(Lexer& lexer);
 // A whole number from 0 to `most`, with no operators after it. `what` names it in the error.
 std::uint64_t parse_count(Lexer& lexer, std::uint64_t most, std::string_view what);
 
+// Lets 1e6 stand where an integer must.
+Constant as_whole_if_exact(Constant constant);
+
 }  // namespace gpusim::isa::ptx

@@ -25,6 +25,12 @@ Lexer::Nesting::Nesting(Lexer& lexer) : lexer_(lexer) {
   }
 }
 
+std::string_view Lexer::written_between(const Token& word, const Token& directive) const {
+  const auto start = static_cast<std::size_t>(word.text.data() - source_.text.data());
+  const auto last = static_cast<std::size_t>(directive.text.data() - source_.lower_text.data());
+  return source_.text.substr(start, last + directive.text.size() - start);
+}
+
 Token Lexer::next() {
   const Token token = token_;
   scan();
@@ -96,6 +102,9 @@ std::size_t Lexer::end_of_name(std::size_t from, bool with_dots) const {
 
 std::size_t Lexer::end_of_number() const {
   const std::size_t end = end_of_name(offset_, true);
+  const std::size_t unit_end = char_at(end) == ' ' ? end_of_name(end + 1, true) : end;
+  const std::string_view unit = std::string_view(source_.lower_text).substr(end, unit_end - end);
+  if (unit == " kib" || unit == " mib" || unit == " gib") return unit_end;
   const std::string_view digits = source_.text.substr(offset_, end - offset_);
   const bool in_exponent =
       digits.find_first_not_of("0123456789.") == digits.size() - 1 && (digits.back() == 'e' || digits.back() == 'E');
@@ -113,7 +122,8 @@ std::size_t Lexer::end_of_string() const {
 void Lexer::scan() {
   skip_blanks();
   const auto take = [&](TokenKind kind, std::size_t end) {
-    token_ = {kind, source_.text.substr(offset_, end - offset_), here()};
+    const std::string_view text = kind == TokenKind::Directive ? std::string_view(source_.lower_text) : source_.text;
+    token_ = {kind, text.substr(offset_, end - offset_), here()};
     offset_ = end;
   };
   const char first = char_at(offset_);

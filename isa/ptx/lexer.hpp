@@ -6,12 +6,14 @@
 #include <string_view>
 
 #include "isa/support/error.hpp"
+#include "isa/support/words.hpp"
 
 namespace gpusim::isa::ptx {
 
 struct SourceText {
   std::string_view text;
   std::string file;
+  std::string lower_text = lower_case(text);  // which directives are read from
 
   [[noreturn]] void refuse(Position at, std::string_view message) const { throw InputError(file, text, at, message); }
 };
@@ -43,6 +45,8 @@ class Lexer {
   void expect(std::string_view text);
   Token expect(TokenKind kind, std::string_view what);
   void skip_line();
+  // From the start of one to the end of the other.
+  std::string_view written_between(const Token& word, const Token& directive) const;
 
   [[noreturn]] void refuse(Position at, std::string_view message) const { source_.refuse(at, message); }
   // "expected `what`, not" the next token.

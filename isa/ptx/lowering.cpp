@@ -23,8 +23,8 @@ Operands joined(Operands operands) {
   return operands;
 }
 
-Lowering::Lowering(FunctionContext& context, const Statement& statement) : context_(context), statement_(statement) {
-  for (std::string_view rest = statement.text; !rest.empty();) {
+Lowering::Lowering(FunctionContext& context, const Statement& statement) : context_(context), statement_(statement), opcode_(lower_case(statement.text)) {
+  for (std::string_view rest = opcode_; !rest.empty();) {
     const std::string_view part = rest.substr(0, rest.find('.'));
     suffixes_.push_back(part.substr(0, part.find_first_of(" \t\n")));
     rest.remove_prefix(std::min(rest.size(), part.size() + 1));
@@ -74,7 +74,8 @@ Flags Lowering::take_flags() {
   if (take("ftz")) flags.set(Flag::FlushToZero);
   if (take("sat")) flags.set(Flag::Saturate);
   if (take("relu")) flags.set(Flag::Relu);
-  if (take("NaN")) flags.set(Flag::PropagateNan);
+  // In a comparison, .nan is the relation.
+  if (!name_.starts_with("set") && take("nan")) flags.set(Flag::PropagateNan);
   if (take("satfinite")) flags.set(Flag::Finite);
   if (take("approx") || take("full")) flags.set(Flag::Approximate);
   return flags;
@@ -159,7 +160,7 @@ Operand Lowering::named(const Term& term) {
     return context_.module().address_of(*variable, offset);
   }
   if (const auto function = context_.module().find_function(term.name)) return Operand::function(*function);
-  const Operand special = special_register(*this, term.name);
+  const Operand special = special_register(*this, lower_case(term.name));
   if (special.is_none()) context_.refuse_undeclared(term);
   return special;
 }

@@ -100,6 +100,7 @@ class Lowering {
 
   FunctionContext& context_;
   const Statement& statement_;
+  const std::string opcode_;  // with its suffixes, in lower case
   std::string_view name_;
   std::vector<std::string_view> suffixes_;
   std::size_t operands_used_ = 0;

@@ -194,7 +194,7 @@ void lower_tex(Lowering& in) {
 
 void lower_copy(Lowering& in) {
   const bool bypasses = in.require_any({"ca", "cg"}) == "cg";
-  const bool has_policy = in.has("L2::cache_hint");
+  const bool has_policy = in.has("l2::cache_hint");
   drop_cache_hints(in);
   const Address to = shared_address_of(in, in.term(0), take_space(in));
   const Address from = address_of(in, in.term(1), take_space(in));
@@ -224,7 +224,7 @@ void lower_cp(Lowering& in) {
 // Hints change no result, and the cache model takes none.
 void lower_hint(Lowering& in) {
   take_space(in);
-  in.take_any({"L1", "L2", "tensormap"});
+  in.take_any({"l1", "l2", "tensormap"});
   drop_cache_hints(in);
   in.term(std::max<std::size_t>(in.size(), 1) - 1);
 }

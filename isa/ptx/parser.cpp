@@ -269,10 +269,7 @@ class Parser {
     statement.position = word.position;
     if (!statement.guard && lexer_.accept(":")) return parse_label(routine, std::move(statement));
     // Suffixes may stand apart from their opcode.
-    while (lexer_.at(TokenKind::Directive)) {
-      const std::string_view suffix = lexer_.next().text;
-      statement.text = {word.text.data(), static_cast<std::size_t>(suffix.data() + suffix.size() - word.text.data())};
-    }
+    while (lexer_.at(TokenKind::Directive)) statement.text = lexer_.written_between(word, lexer_.next());
     if (!lexer_.at(";")) statement.operands = parse_terms();
     if (!lexer_.accept(";")) lexer_.unexpected("',' or ';'");
     routine.statements.push_back(std::move(statement));

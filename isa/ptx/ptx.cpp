@@ -11,6 +11,9 @@ namespace gpusim::isa {
 namespace ptx {
 namespace {
 
+constexpr std::size_t kMostQuotedInFunction = 3;
+constexpr std::size_t kMostQuotedInFile = 100;
+
 using RuleTable = std::map<std::string_view, void (*)(Lowering&)>;
 
 // Instructions that gpusim knows and does not run, and what they would need.
@@ -62,8 +65,8 @@ void lower_instruction(Lowering& in) {
 
 class FunctionTranslator {
  public:
-  FunctionTranslator(ModuleContext& module, const Routine& routine, Function& function)
-      : context_(module, routine, function) {}
+  FunctionTranslator(ModuleContext& module, const Routine& routine, Function& function, std::size_t& quoted)
+      : context_(module, routine, function), quoted_(quoted) {}
 
   void run() {
     const Routine& routine = context_.routine();
@@ -122,12 +125,18 @@ class FunctionTranslator {
   void note_unsupported(const Statement& statement, std::string_view why) {
     const ModuleContext& module = context_.module();
     const SourceLocation location = module.location_of(statement.origin, statement.position);
-    context_.function().unsupported.push_back(fmt::format(
-        "{}:{}:{}: '{}' {}{}", module.source().file, statement.position.line, statement.position.column, statement.text,
-        why, location.file == 0 ? "" : fmt::format(" (from {})", describe(module.program(), location))));
+    const std::string message =
+        fmt::format("'{}' {}{}", statement.text, why,
+                    location.file == 0 ? "" : fmt::format(" (from {})", describe(module.program(), location)));
+    // Finding a line takes a pass over the file, so only the first few are shown.
+    std::vector<std::string>& notes = context_.function().unsupported;
+    const bool quotes = notes.size() < kMostQuotedInFunction && quoted_++ < kMostQuotedInFile;
+    notes.emplace_back(
+        InputError(module.source().file, quotes ? module.source().text : "", statement.position, message).what());
   }
 
   FunctionContext context_;
+  std::size_t& quoted_;
 };
 
 }  // namespace
@@ -138,10 +147,11 @@ Program parse_ptx(std::string_view text, const std::string& file) {
   const ptx::Module module = ptx::parse_module(source);
   Program program;
   ptx::ModuleContext context(source, module, program);
+  std::size_t quoted = 0;
   for (const ptx::Routine& routine : module.routines) {
     const auto index = context.find_function(routine.name);
     if (routine.has_body && index && program.functions[*index].blocks.empty()) {
-      ptx::FunctionTranslator(context, routine, program.functions[*index]).run();
+      ptx::FunctionTranslator(context, routine, program.functions[*index], quoted).run();
     }
   }
   for (Function& function : program.functions) {

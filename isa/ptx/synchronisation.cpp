@@ -84,7 +84,7 @@ void lower_mbarrier(Lowering& in) {
   const std::string_view kind =
       in.require_any({"init", "inval", "arrive", "arrive_drop", "test_wait", "try_wait", "pending_count"});
   take_ordering(in);
-  in.take("noComplete");
+  in.take("nocomplete");
   in.require_any({"b64"});
   if (kind == "pending_count")
     return in.emit_result({Opcode::And, Type::U32}, {in.unpack(in.source(1, Type::U64)).second, word(~kPhase)});

@@ -9,6 +9,7 @@
 #include "isa/support/words.hpp"
 #include "isa/text/expression.hpp"
 #include "isa/text/operand_parser.hpp"
+#include "isa/support/files.hpp"
 
 namespace gpusim::isa::text {
 namespace {
@@ -64,7 +65,7 @@ DataSpec parse_data(Cursor& cursor) {
     if (std::ranges::find(data.fields, key, &DataSpec::Field::key) != data.fields.end())
       fail(at, fmt::format("'{}' is given twice", key));
     std::string value = parse_field_value(cursor);
-    if (key == "file") value = (std::filesystem::path(name.source->name).parent_path() / value).string();
+    if (key == "file") value = resolve_path(std::filesystem::path(name.source->name).parent_path(), value).string();
     data.fields.push_back({key, std::move(value), at.position});
   };
   if (cursor.accept(":")) add("type", cursor.peek());
@@ -76,7 +77,7 @@ DataSpec parse_data(Cursor& cursor) {
   while (cursor.accept(",")) {
     const Token& key = cursor.expect(TokenKind::Word, "a key");
     cursor.expect("=");
-    add(std::string(key.text), key);
+    add(lower_case(key.text), key);
   }
   if (data.fields.empty()) {
     const std::vector<std::string> keywords{"grid", "block", "shared_bytes", "global"};
@@ -93,13 +94,13 @@ void parse_attributes(Cursor& cursor, const std::vector<Attribute>& attributes) 
   std::set<std::string_view> seen;
   do {
     const Token& key = cursor.expect(TokenKind::Word, "a key");
-    const auto found = std::ranges::find(attributes, key.text, &Attribute::key);
+    const auto found = std::ranges::find(attributes, lower_case(key.text), &Attribute::key);
     if (found == attributes.end()) {
       std::vector<std::string> keys(attributes.size());
       std::ranges::transform(attributes, keys.begin(), &Attribute::key);
       fail(key, fmt::format("there is no key '{}' here; {}", key.text, suggest(key.text, keys)));
     }
-    if (!seen.insert(key.text).second) fail(key, fmt::format("'{}' is given twice", key.text));
+    if (!seen.insert(found->key).second) fail(key, fmt::format("'{}' is given twice", key.text));
     if (!found->is_flag) cursor.expect("=");
     found->read();
   } while (cursor.accept(","));
@@ -107,6 +108,8 @@ void parse_attributes(Cursor& cursor, const std::vector<Attribute>& attributes) 
 }
 
 Dim3 parse_dimensions(Cursor& cursor) {
+  const std::string written = fmt::format("{}{}{}", cursor.peek().text, cursor.peek(1).text, cursor.peek(2).text);
+  if (const auto doubt = find_grouped_thousands(written)) fail(cursor.peek(), *doubt);
   Dim3 size{parse_count(cursor, "a size", 1)};
   if (cursor.accept(",")) size.y = parse_count(cursor, "a size", 1);
   if (cursor.accept(",")) size.z = parse_count(cursor, "a size", 1);
@@ -146,21 +149,28 @@ void parse_variable(Cursor& cursor, Symbols& symbols, bool in_function) {
   symbols.program.variables.push_back(std::move(variable));
 }
 
-LaunchSpec parse_launch(Cursor& cursor) {
-  LaunchSpec launch;
-  if (cursor.peek().kind == TokenKind::Word) launch.kernel = cursor.next().text;
+LaunchSpec parse_launch(Cursor& cursor, const Token& head) {
+  LaunchSpec launch{.origin = head.source->name, .position = head.position, .arguments_at = head.position};
+  // A macro may bring a line from another file.
+  const auto here = [&] { return cursor.peek().source == head.source ? cursor.peek().position : head.position; };
+  if (cursor.peek().kind == TokenKind::Word) {
+    launch.kernel_at = here();
+    launch.kernel = cursor.next().text;
+  }
   cursor.expect("{");
   std::set<std::string_view> seen;
   const auto keyword = [&](std::string_view word) {
     const Token& token = cursor.peek();
-    if (cursor.peek(1).is(":") || !cursor.accept(word)) return false;
+    if (!cursor.accept_keyword(word)) return false;
     if (word != "global" && !seen.insert(word).second) fail(token, fmt::format("'{}' is given twice", word));
     return true;
   };
   for (cursor.skip_blank_lines(); !cursor.accept("}"); cursor.end_line()) {
     if (keyword("grid")) {
+      launch.grid_at = here();
       launch.grid = parse_dimensions(cursor);
     } else if (keyword("block")) {
+      launch.block_at = here();
       launch.block = parse_dimensions(cursor);
     } else if (keyword("shared_bytes")) {
       launch.shared_bytes = parse_count(cursor, "shared_bytes");

@@ -26,6 +26,6 @@ bool starts_variable(const Cursor& cursor);
 void parse_variable(Cursor& cursor, Symbols& symbols, bool in_function);
 
 // After the word `launch`.
-LaunchSpec parse_launch(Cursor& cursor);
+LaunchSpec parse_launch(Cursor& cursor, const Token& head);
 
 }  // namespace gpusim::isa::text

@@ -13,7 +13,6 @@
 namespace gpusim::isa::text {
 namespace {
 
-constexpr std::size_t kMostTokens = 8'000'000;
 constexpr int kDeepestNesting = 100;
 
 // Built in, so that it is found from any folder.
@@ -101,20 +100,20 @@ class Expander {
   bool expand_directive(Cursor& cursor, Scope& scope, int depth) {
     const Token& first = cursor.peek();
     const bool names_something = cursor.peek(1).kind == TokenKind::Word;
-    if (first.is("const") && names_something) {
+    if (first.kind == TokenKind::Word && cursor.peek(1).is("(") && macros_.contains(macro_name(first, scope))) {
+      use_macro(cursor, scope, depth);
+    } else if (first.is("const") && names_something) {
       define_constant(cursor, scope);
-    } else if (first.is("repeat") && !cursor.peek(1).is("=")) {
+    } else if (cursor.at_keyword("repeat")) {
       repeat(cursor, scope, depth);
-    } else if (first.is("require") && !cursor.peek(1).is("=")) {
+    } else if (cursor.at_keyword("require")) {
       require(cursor, scope);
     } else if (first.is("macro") && names_something) {
       define_macro(cursor);
     } else if (first.is("include") && cursor.peek(1).kind == TokenKind::String) {
       include(cursor, depth);
-    } else if (first.kind == TokenKind::Word && cursor.peek(1).is("(") && macros_.contains(macro_name(first, scope))) {
-      use_macro(cursor, scope, depth);
     } else {
-      return first.is("if") && choose(cursor, scope, depth);
+      return cursor.at_keyword("if") && choose(cursor, scope, depth);
     }
     return true;
   }
@@ -169,6 +168,23 @@ class Expander {
     return number;
   }
 
+  // A name in another letter case will do, unless the files so far spell it in both ways.
+  const std::string* override_of(const std::string& constant) const {
+    if (const auto exact = options_.constants.find(constant); exact != options_.constants.end()) return &exact->second;
+    for (const auto& [name, value] : options_.constants) {
+      if (same_letters(name, constant) && !is_declared(name)) return &value;
+    }
+    return nullptr;
+  }
+
+  bool is_declared(std::string_view name) const {
+    return std::ranges::any_of(files_, [&](const Tokens& file) {
+      return std::ranges::adjacent_find(file, [&](const Token& keyword, const Token& next) {
+               return next.text == name && keyword.is("const");
+             }) != file.end();
+    });
+  }
+
   void define_constant(Cursor& cursor, Scope& scope) {
     cursor.next();
     const Token& name = cursor.next();
@@ -178,8 +194,8 @@ class Expander {
     Number number = evaluate(substituted(written, scope, cursor.peek()));
     if (&scope == &globals_) {
       const std::string& key = expansion_.constants.emplace_back(name.text);
-      if (const auto given = options_.constants.find(key); given != options_.constants.end()) {
-        expansion_.sources.push_back({"-D " + key, given->second});
+      if (const std::string* given = override_of(key)) {
+        expansion_.sources.push_back({"-D " + key, *given});
         number = evaluate(substituted(tokenize(expansion_.sources.back()), scope, name));
       }
     }
@@ -224,7 +240,7 @@ class Expander {
     const bool holds = evaluate(condition).as_real() != 0;
     const TokenSpan body = take_body(cursor);
     if (holds) expand_lines(body, scope, depth + 1);
-    while (cursor.accept("else")) {
+    while (cursor.accept_keyword("else")) {
       if (!holds && cursor.peek().is("if")) return true;
       take_until(cursor, "{");
       const TokenSpan alternative = take_body(cursor);
@@ -251,10 +267,14 @@ class Expander {
     cursor.next();
     const Token& name = cursor.next();
     Macro macro;
+    std::set<std::string_view> seen;
     cursor.expect("(");
     while (!cursor.accept(")")) {
       if (!macro.parameters.empty()) cursor.expect(",");
-      macro.parameters.push_back(cursor.expect(TokenKind::Word, "a parameter's name").text);
+      const Token& parameter = cursor.expect(TokenKind::Word, "a parameter's name");
+      if (!seen.insert(parameter.text).second)
+        fail(parameter, fmt::format("there are two parameters named '{}'", parameter.text));
+      macro.parameters.push_back(parameter.text);
     }
     macro.body = take_body(cursor);
     if (!macros_.emplace(name.text, macro).second) fail(name, fmt::format("macro '{}' is already defined", name.text));
@@ -301,18 +321,18 @@ class Expander {
     folders.insert(folders.begin(), std::filesystem::path(name.source->name).parent_path());
     for (const std::filesystem::path& folder : folders) {
       std::error_code ignored;
-      const std::filesystem::path path = folder / unquote(name);
+      const std::filesystem::path path = resolve_path(folder, unquote(name));
       if (!std::filesystem::is_regular_file(path, ignored)) continue;
       if (included_.insert(std::filesystem::canonical(path)).second)
         expand_file({path.string(), read_text_file(path)}, depth + 1);
       return;
     }
-    if (unquote(name) == kDmaLibraryName) {
+    if (same_letters(unquote(name), kDmaLibraryName)) {
       if (included_.insert(kDmaLibraryName).second)
         expand_file({std::string(kDmaLibraryName), std::string(kDmaLibrary)}, depth + 1);
       return;
     }
-    fail(name, fmt::format("cannot find {} beside this file or in a folder given with -I", name.text));
+    fail(name, fmt::format("cannot find {} beside this file or in a folder given with -I{}", name.text, suggest_file(folders.front() / unquote(name))));
   }
 
   const ParseOptions& options_;

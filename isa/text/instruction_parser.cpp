@@ -97,9 +97,12 @@ Operation parse_operation(Cursor& cursor) {
 
 // Moves past `results =` if the line has them.
 bool skip_results(Cursor& cursor) {
+  int depth = 0;
   for (std::size_t ahead = 0; cursor.peek(ahead).kind != TokenKind::EndOfLine; ++ahead) {
-    if (cursor.peek(ahead).kind == TokenKind::EndOfFile) break;
-    if (!cursor.peek(ahead).is("=")) continue;
+    const Token& token = cursor.peek(ahead);
+    depth += token.is("{") ? 1 : token.is("}") ? -1 : 0;
+    if (token.kind == TokenKind::EndOfFile || depth < 0) break;
+    if (!token.is("=")) continue;
     cursor.rewind(cursor.mark() + ahead + 1);
     return true;
   }
@@ -192,7 +195,7 @@ Operand parse_condition(Cursor& cursor, FunctionBuilder& builder) {
       fail(cursor.peek(1), "values are compared by an instruction, as in `if cmp.lt.i32 a, b {`");
   }
   const bool is_instruction = first.kind == TokenKind::Word && first.text.find('.') != std::string_view::npos &&
-                              find_opcode(first.text) && !builder.width_of_value(std::string(first.text));
+                              find_opcode(lower_case(first.text)) && !builder.width_of_value(std::string(first.text));
   if (!is_instruction || builder.is_allocated()) return parse_operand(cursor, builder, Type::Pred);
   Instruction test = make_instruction(parse_operation(cursor), {builder.function().new_value(Width::Predicate)}, {});
   do {

@@ -6,8 +6,6 @@
 #include <array>
 #include <limits>
 
-#include "isa/support/words.hpp"
-
 namespace gpusim::isa::text {
 namespace {
 
@@ -43,14 +41,14 @@ std::size_t number_length(std::string_view text) {
 
 Number read_number(const Token& token) {
   const std::string_view text = token.text;
-  const bool has_unit = text.ends_with("iB") || text.ends_with("ib");
+  const bool has_unit = lower_case(text).ends_with("ib");
   const bool looks_real = text.find('.') != std::string_view::npos && !has_unit;
   if (const auto whole = parse_integer(text); whole && !looks_real) {
     if (*whole > std::numeric_limits<std::uint64_t>::max()) fail(token, "this number does not fit in 64 bits");
     return {is_hexadecimal(text) ? Number::Kind::Bits : Number::Kind::Integer, static_cast<std::int64_t>(*whole)};
   }
   if (const auto real = parse_real(text)) return {Number::Kind::Real, 0, *real};
-  fail(token, fmt::format("'{}' is not a number; write 256, 0x100, 1_024, 1e6, 64 KiB or 2.5", text));
+  fail(token, fmt::format("'{}' is not a number; write 256, 0x100, 1_024, 1e6, 64 KiB or 2.5{}", text, number_hint(text)));
 }
 
 std::size_t quoted_length(const Token& token, std::string_view text) {
@@ -78,6 +76,7 @@ std::size_t read_token(std::string_view text, Token& token) {
   if (text[0] == '`') {
     const std::size_t length = take(TokenKind::Word, quoted_length(token, text));
     token.text = text.substr(1, length - 2);
+    if (token.text.empty()) fail(token, "expected a name between the backquotes");
     return length;
   }
   if (std::ranges::find(kLongSymbols, text.substr(0, 2)) != kLongSymbols.end()) return take(TokenKind::Symbol, 2);
@@ -100,11 +99,12 @@ std::vector<Token> tokenize(const Source& source) {
   std::vector<std::size_t> open_brackets;
   for (std::size_t at = 0; at <= text.size();) {
     Token token{.position = {line, static_cast<std::uint32_t>(at - line_start + 1)}, .source = &source};
+    if (tokens.size() > kMostTokens) fail(token, fmt::format("the file is over the limit of {} tokens", kMostTokens));
     const std::string_view rest = text.substr(at);
     if (rest.empty() || rest[0] == '\n' || rest[0] == ';') {
       const bool continues = !rest.empty() && (!open_brackets.empty() || (!tokens.empty() && tokens.back().is(",")));
       token.kind = TokenKind::EndOfLine;
-      if (!continues) tokens.push_back(token);
+      if (!continues && (tokens.empty() || tokens.back().kind != TokenKind::EndOfLine)) tokens.push_back(token);
       ++at;
       if (rest.starts_with('\n')) {
         ++line;
@@ -161,6 +161,11 @@ const Token& Cursor::next() {
   return token;
 }
 
+bool Cursor::at_keyword(std::string_view word) const {
+  const Token& after = peek(1);
+  return peek().is(word) && !after.is("=") && !after.is(",") && !after.is("[") && !after.is(":");
+}
+
 bool Cursor::accept(std::string_view spelling) {
   if (!peek().is(spelling)) return false;
   ++at_;
@@ -190,7 +195,9 @@ void Cursor::unexpected(std::string_view wanted) const {
   if (found.kind == TokenKind::EndOfLine || at_end())
     fail(found, fmt::format("expected {} before the end of the line", wanted));
   const bool is_constant = found.kind == TokenKind::Number && !found.text.empty() && starts_word(found.text[0]);
-  fail(found, fmt::format("expected {}, found {}'{}'", wanted, is_constant ? "the constant " : "", found.text));
+  const bool follows_number = found.kind == TokenKind::Word && at_ > 0 && tokens_[at_ - 1].kind == TokenKind::Number;
+  fail(found, fmt::format("expected {}, found {}'{}'{}", wanted, is_constant ? "the constant " : "", found.text,
+                          follows_number ? number_hint(fmt::format("{} {}", tokens_[at_ - 1].text, found.text)) : ""));
 }
 
 }  // namespace gpusim::isa::text

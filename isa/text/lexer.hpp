@@ -8,8 +8,12 @@
 #include <vector>
 
 #include "isa/support/error.hpp"
+#include "isa/support/words.hpp"
 
 namespace gpusim::isa::text {
+
+// In a file, and again after expansion.
+inline constexpr std::size_t kMostTokens = 8'000'000;
 
 struct Source {
   std::string name;
@@ -38,8 +42,9 @@ struct Token {
   const Source* source = nullptr;
   Number number;
 
+  // Keywords may be in any letter case.
   bool is(std::string_view spelling) const {
-    return (kind == TokenKind::Word || kind == TokenKind::Symbol) && text == spelling;
+    return kind == TokenKind::Symbol ? text == spelling : kind == TokenKind::Word && same_letters(text, spelling);
   }
 };
 
@@ -63,6 +68,9 @@ class Cursor {
   const Token& next();
   bool at_end() const { return at_ >= tokens_.size(); }
   bool at_line_end() const { return at_end() || peek().kind == TokenKind::EndOfLine || peek().is("}"); }
+  // Keywords are not reserved: `end = add.u32 a, b` writes a value, and `loop:` is a label.
+  bool at_keyword(std::string_view word) const;
+  bool accept_keyword(std::string_view word) { return at_keyword(word) && accept(word); }
   bool accept(std::string_view spelling);
   void expect(std::string_view spelling);
   const Token& expect(TokenKind kind, std::string_view what);

@@ -15,10 +15,15 @@ namespace {
 // No line of the .isa form starts so.
 constexpr std::string_view kMark = "%% ";
 
+constexpr std::size_t kMostSections = 256;
+
 struct Section {
   std::string title;
   std::uint32_t line = 0;
-  std::string text;  // led by blank lines, so that messages name lines of the whole file
+  std::string body;
+
+  // Led by blank lines, so that messages name lines of the whole file.
+  std::string text() const { return std::string(line, '\n') + body; }
 };
 
 class ObjectReader {
@@ -28,10 +33,10 @@ class ObjectReader {
     std::uint32_t number = 1;
     for (std::string line; std::getline(lines, line); ++number) {
       if (line.starts_with(kMark))
-        sections_.push_back({line.substr(kMark.size(), line.find_last_not_of(" \r") + 1 - kMark.size()), number,
-                             std::string(number, '\n')});
+        sections_.push_back({line.substr(kMark.size(), line.find_last_not_of(" \r") + 1 - kMark.size()), number, ""});
+      if (sections_.size() > kMostSections) refuse(number, fmt::format("an object has at most {} sections", kMostSections));
       if (sections_.empty()) refuse(1, "this is not a gpusim object; make one with `gpusim compile -c`");
-      if (!line.starts_with(kMark)) sections_.back().text += line + '\n';
+      if (!line.starts_with(kMark)) sections_.back().body += line + '\n';
     }
   }
 
@@ -39,7 +44,7 @@ class ObjectReader {
     if (sections_.size() < 3 || sections_.back().title != "end") refuse(1, "the object is cut short; compile it again");
     const ObjectSettings settings = read_settings(sections_[0]);
     if (sections_[1].title != "virtual") refuse(sections_[1].line, "expected the section `%% virtual`");
-    ParsedIsa parsed = parse_isa(sections_[1].text, file_);
+    ParsedIsa parsed = parse_isa(sections_[1].text(), file_);
     if (parsed.program.allocated) refuse(sections_[1].line, "this section must hold virtual code");
     for (Function& function : parsed.program.functions) {
       function.linkage.is_separate = !settings.is_lto;
@@ -84,7 +89,7 @@ class ObjectReader {
   }
 
   void add_code(Program& unit, const Section& section) const {
-    Program code = parse_isa(section.text, file_).program;
+    Program code = parse_isa(section.text(), file_).program;
     const bool agrees = std::ranges::equal(code.functions, unit.functions, {}, &Function::name, &Function::name) &&
                         code.variables.size() == unit.variables.size();
     if (section.title != "code" || !code.allocated || !agrees)

@@ -27,7 +27,7 @@ RegisterRange parse_registers(Cursor& cursor) {
   const Token& token = cursor.expect(TokenKind::Word, "a register");
   for (int index = 0; index < kBankCount; ++index) {
     const auto bank = static_cast<Bank>(index);
-    if (!token.text.starts_with(letter_of(bank))) continue;
+    if (!lower_case(token.text).starts_with(letter_of(bank))) continue;
     if (token.text.size() == 1 && cursor.accept("[")) {
       const std::int64_t first = parse_whole(cursor, "a register's number", 0, kLastRegister);
       const std::int64_t last =

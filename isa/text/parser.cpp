@@ -1,7 +1,7 @@
 // The top level of a .isa file.
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <set>
 
 #include "isa/ir/address_space.hpp"
 #include "isa/ir/resources.hpp"
@@ -27,10 +27,11 @@ struct Formal {
 std::vector<Formal> parse_formals(Cursor& cursor, Function& function) {
   std::vector<Formal> formals;
   if (!cursor.accept("(")) return formals;
+  std::set<std::string> names;
   for (std::uint32_t end = 0; !cursor.accept(")");) {
     if (!formals.empty()) cursor.expect(",");
     const Name name = parse_name(cursor, "a parameter's name");
-    if (std::ranges::any_of(formals, [&](const Formal& other) { return other.name.text == name.text; })) {
+    if (!names.insert(name.text).second) {
       fail(*name.token, fmt::format("there are two parameters named '{}'", name.text));
     }
     cursor.expect(":");
@@ -46,6 +47,7 @@ std::vector<Formal> parse_formals(Cursor& cursor, Function& function) {
     }
     if (cursor.accept("@")) parameter.offset = parse_whole(cursor, "the offset", end, kConstantBytes);
     end = parameter.offset + parameter.bytes;
+    if (end > kConstantBytes) fail(*name.token, fmt::format("a kernel's parameters take at most {} bytes", kConstantBytes));
     function.parameters.push_back(parameter);
   }
   return formals;
@@ -117,11 +119,11 @@ void parse_function(Cursor& cursor, Symbols& symbols) {
   if (!symbols.program.functions[index].blocks.empty()) fail(name, fmt::format("'{}' is already defined", name.text));
 
   // The variables that a body declares are its own.
-  const auto outer_variables = symbols.variables;
+  const std::size_t outer_variables = symbols.program.variables.size();
   FunctionBuilder builder(symbols, function, signature.results);
   if (!builder.is_allocated()) bind_formals(builder, formals);
   parse_body(cursor, builder);
-  symbols.variables = outer_variables;
+  for (const Variable& own : std::span(symbols.program.variables).subspan(outer_variables)) symbols.variables.erase(own.name);
   symbols.program.functions[index] = std::move(function);
 }
 
@@ -163,7 +165,7 @@ ParsedIsa parse_isa(std::string_view text, const std::filesystem::path& file, co
       parse_format(cursor);
     } else if (cursor.accept("launch")) {
       if (launch) fail(first, "a file has one launch");
-      launch = parse_launch(cursor);
+      launch = parse_launch(cursor, first);
     } else {
       const std::vector<std::string> keywords{"kernel", "function", "launch", "const",  "shared", "constant",
                                               "global", "include",  "macro",  "repeat", "format", "allocated"};

@@ -43,12 +43,6 @@ class StatementParser {
     if (++depth_ > kDeepestNesting) fail(at, fmt::format("blocks nest at most {} deep", kDeepestNesting));
   }
 
-  // Keywords are not reserved: `end = add.u32 a, b` writes a value.
-  bool keyword(std::string_view word) {
-    const Token& after = cursor_.peek(1);
-    return !after.is("=") && !after.is(",") && !after.is("[") && cursor_.accept(word);
-  }
-
   // `name:` or `name[index]:`, but not `name:type`, which starts a result.
   bool at_label() const {
     std::size_t ahead = 1;
@@ -57,9 +51,13 @@ class StatementParser {
       if (token.kind == TokenKind::EndOfFile) return false;
       depth += token.is("[") ? 1 : token.is("]") ? -1 : 0;
     }
+    const Token& colon = cursor_.peek(ahead);
+    if (cursor_.peek().kind != TokenKind::Word || !colon.is(":")) return false;
+    // After a label and a space, `Ptr` or `F32` is the name of a value.
     const Token& after = cursor_.peek(ahead + 1);
-    return cursor_.peek().kind == TokenKind::Word && cursor_.peek(ahead).is(":") && !find_type(after.text) &&
-           !after.is("ptr");
+    const bool touches = after.position.column == colon.position.column + 1;
+    const std::string word = touches ? lower_case(after.text) : std::string(after.text);
+    return !find_type(word) && word != "ptr";
   }
 
   bool parse_label() {
@@ -67,19 +65,19 @@ class StatementParser {
     const Name name = parse_name(cursor_, "a label");
     cursor_.next();
     builder_.place_label(name);
-    if (cursor_.accept("nounroll")) builder_.function().blocks[builder_.label(name)].no_unroll = true;
+    if (cursor_.accept_keyword("nounroll")) builder_.function().blocks[builder_.label(name)].no_unroll = true;
     return true;
   }
 
   void parse_statement() {
     const Token& first = cursor_.peek();
-    if (keyword("jump")) {
+    if (cursor_.accept_keyword("jump")) {
       builder_.jump(builder_.label(parse_name(cursor_, "a label")));
-    } else if (keyword("branch")) {
+    } else if (cursor_.accept_keyword("branch")) {
       const Operand condition = parse_operand(cursor_, builder_, Type::Pred);
       cursor_.expect(",");
       builder_.branch(condition, builder_.label(parse_name(cursor_, "a label")));
-    } else if (keyword("line")) {
+    } else if (cursor_.accept_keyword("line")) {
       parse_line();
     } else if (!first.is("global") && !first.is("constant") && starts_variable(cursor_)) {
       parse_variable(cursor_, builder_.symbols(), true);
@@ -90,15 +88,15 @@ class StatementParser {
 
   bool parse_structured() {
     const Token& first = cursor_.peek();
-    if (keyword("if")) {
+    if (cursor_.accept_keyword("if")) {
       parse_if();
-    } else if (keyword("loop")) {
+    } else if (cursor_.accept_keyword("loop")) {
       parse_loop(new_block(), [] { return Operand::boolean(true); });
-    } else if (keyword("while")) {
+    } else if (cursor_.accept_keyword("while")) {
       parse_while();
-    } else if (keyword("for")) {
+    } else if (cursor_.accept_keyword("for")) {
       parse_for();
-    } else if (keyword("break") || keyword("continue")) {
+    } else if (cursor_.accept_keyword("break") || cursor_.accept_keyword("continue")) {
       if (loops_.empty()) fail(first, fmt::format("'{}' is outside any loop", first.text));
       leave(first.is("break") ? loops_.back().on_break : loops_.back().on_continue);
     } else if (first.is("end") && cursor_.peek(1).is("if")) {
