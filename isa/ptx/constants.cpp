@@ -7,7 +7,6 @@
 #include <bit>
 #include <charconv>
 #include <optional>
-#include <cmath>
 
 #include "isa/support/words.hpp"
 
@@ -47,7 +46,16 @@ std::optional<Constant> from_literal(std::string_view written) {
   if (prefix == "0x" || prefix == "0b") return from_digits(text.substr(2), prefix == "0x" ? 16 : 2, kind);
   if (text.find_first_of(".e") == std::string_view::npos) return from_digits(text, text[0] == '0' ? 8 : 10, kind);
   const std::optional<double> real = parse_real(text);
-  return real ? std::optional(from_real(*real)) : std::nullopt;
+  if (!real) return std::nullopt;
+  constexpr double kExactUpTo = 0x1p53;
+  Constant constant = from_real(*real);
+  constant.may_be_whole = text.find('e') != std::string_view::npos && *real <= kExactUpTo && parse_integer(text);
+  return constant;
+}
+
+Constant whole_if_meant(Constant constant) {
+  if (!constant.may_be_whole) return constant;
+  return {Kind::Signed, static_cast<std::uint64_t>(static_cast<std::int64_t>(constant.real()))};
 }
 
 // As in C; 0 for what is not a binary operator.
@@ -115,7 +123,7 @@ Constant parse_unary(Lexer& lexer) {
   if (lexer.accept("-")) {
     const Constant value = parse_unary(lexer);
     const std::uint64_t sign = std::uint64_t{1} << (value.kind == Kind::Single ? 31 : 63);
-    return {value.kind, value.is_real() ? value.bits ^ sign : -value.bits};
+    return {value.kind, value.is_real() ? value.bits ^ sign : -value.bits, value.may_be_whole};
   }
   if (lexer.accept("(")) {
     const bool casts = lexer.at(".s64") || lexer.at(".u64");
@@ -127,7 +135,8 @@ Constant parse_unary(Lexer& lexer) {
   const Token token = lexer.expect(TokenKind::Number, "a number");
   const std::optional<Constant> literal = from_literal(token.text);
   if (!literal)
-    lexer.refuse(token.position, "expected a number of at most 64 bits, such as 12, 0xFF, 1.5 or 0f3F800000" + number_hint(token.text));
+    lexer.refuse(token.position,
+                 "expected a number of at most 64 bits, such as 12, 0xFF, 1.5 or 0f3F800000" + number_hint(token.text));
   return *literal;
 }
 
@@ -157,6 +166,7 @@ double Constant::real() const {
 
 std::uint64_t Constant::as(Type type) const {
   if (type == Type::Pred) return bits != 0 ? 1 : 0;
+  if (may_be_whole && is_integer(type) && info(type).kind != TypeKind::Bits) return whole_if_meant(*this).bits;
   if (type == Type::F64 && kind != Kind::Double) return std::bit_cast<std::uint64_t>(real());
   const bool narrows = type == Type::F32 ? kind != Kind::Single : kind == Kind::Double && bits_of(type) == 32;
   return narrows ? std::bit_cast<std::uint32_t>(static_cast<float>(real())) : bits;
@@ -172,17 +182,10 @@ Constant parse_constant(Lexer& lexer) {
   return condition.bits != 0 ? chosen : otherwise;
 }
 
-Constant as_whole_if_exact(Constant constant) {
-  constexpr double kExactUpTo = 0x1p53;
-  const auto real = std::bit_cast<double>(constant.bits);
-  if (constant.kind != Kind::Double || !(std::abs(real) <= kExactUpTo) || real != std::trunc(real)) return constant;
-  return {Kind::Signed, static_cast<std::uint64_t>(static_cast<std::int64_t>(real))};
-}
-
 std::uint64_t parse_count(Lexer& lexer, std::uint64_t most, std::string_view what) {
   const Position at = lexer.peek().position;
   if (lexer.at(TokenKind::Word) && !lexer.at("WARP_SZ")) lexer.unexpected(what);
-  const Constant value = as_whole_if_exact(parse_unary(lexer));
+  const Constant value = whole_if_meant(parse_unary(lexer));
   if (value.is_real() || value.bits > most)
     lexer.refuse(at, fmt::format("expected {}, a whole number up to {}", what, most));
   return value.bits;

@@ -23,7 +23,8 @@ Operands joined(Operands operands) {
   return operands;
 }
 
-Lowering::Lowering(FunctionContext& context, const Statement& statement) : context_(context), statement_(statement), opcode_(lower_case(statement.text)) {
+Lowering::Lowering(FunctionContext& context, const Statement& statement)
+    : context_(context), statement_(statement), opcode_(lower_case(statement.text)) {
   for (std::string_view rest = opcode_; !rest.empty();) {
     const std::string_view part = rest.substr(0, rest.find('.'));
     suffixes_.push_back(part.substr(0, part.find_first_of(" \t\n")));

@@ -6,10 +6,10 @@
 #include <bit>
 #include <set>
 
+#include "isa/support/files.hpp"
 #include "isa/support/words.hpp"
 #include "isa/text/expression.hpp"
 #include "isa/text/operand_parser.hpp"
-#include "isa/support/files.hpp"
 
 namespace gpusim::isa::text {
 namespace {

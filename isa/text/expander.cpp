@@ -168,23 +168,6 @@ class Expander {
     return number;
   }
 
-  // A name in another letter case will do, unless the files so far spell it in both ways.
-  const std::string* override_of(const std::string& constant) const {
-    if (const auto exact = options_.constants.find(constant); exact != options_.constants.end()) return &exact->second;
-    for (const auto& [name, value] : options_.constants) {
-      if (same_letters(name, constant) && !is_declared(name)) return &value;
-    }
-    return nullptr;
-  }
-
-  bool is_declared(std::string_view name) const {
-    return std::ranges::any_of(files_, [&](const Tokens& file) {
-      return std::ranges::adjacent_find(file, [&](const Token& keyword, const Token& next) {
-               return next.text == name && keyword.is("const");
-             }) != file.end();
-    });
-  }
-
   void define_constant(Cursor& cursor, Scope& scope) {
     cursor.next();
     const Token& name = cursor.next();
@@ -194,8 +177,8 @@ class Expander {
     Number number = evaluate(substituted(written, scope, cursor.peek()));
     if (&scope == &globals_) {
       const std::string& key = expansion_.constants.emplace_back(name.text);
-      if (const std::string* given = override_of(key)) {
-        expansion_.sources.push_back({"-D " + key, *given});
+      if (const auto given = options_.constants.find(key); given != options_.constants.end()) {
+        expansion_.sources.push_back({"-D " + key, given->second});
         number = evaluate(substituted(tokenize(expansion_.sources.back()), scope, name));
       }
     }
@@ -332,7 +315,8 @@ class Expander {
         expand_file({std::string(kDmaLibraryName), std::string(kDmaLibrary)}, depth + 1);
       return;
     }
-    fail(name, fmt::format("cannot find {} beside this file or in a folder given with -I{}", name.text, suggest_file(folders.front() / unquote(name))));
+    fail(name, fmt::format("cannot find {} beside this file or in a folder given with -I{}", name.text,
+                           suggest_file(folders.front() / unquote(name))));
   }
 
   const ParseOptions& options_;

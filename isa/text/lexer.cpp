@@ -48,7 +48,8 @@ Number read_number(const Token& token) {
     return {is_hexadecimal(text) ? Number::Kind::Bits : Number::Kind::Integer, static_cast<std::int64_t>(*whole)};
   }
   if (const auto real = parse_real(text)) return {Number::Kind::Real, 0, *real};
-  fail(token, fmt::format("'{}' is not a number; write 256, 0x100, 1_024, 1e6, 64 KiB or 2.5{}", text, number_hint(text)));
+  fail(token,
+       fmt::format("'{}' is not a number; write 256, 0x100, 1_024, 1e6, 64 KiB or 2.5{}", text, number_hint(text)));
 }
 
 std::size_t quoted_length(const Token& token, std::string_view text) {

@@ -34,7 +34,8 @@ class ObjectReader {
     for (std::string line; std::getline(lines, line); ++number) {
       if (line.starts_with(kMark))
         sections_.push_back({line.substr(kMark.size(), line.find_last_not_of(" \r") + 1 - kMark.size()), number, ""});
-      if (sections_.size() > kMostSections) refuse(number, fmt::format("an object has at most {} sections", kMostSections));
+      if (sections_.size() > kMostSections)
+        refuse(number, fmt::format("an object has at most {} sections", kMostSections));
       if (sections_.empty()) refuse(1, "this is not a gpusim object; make one with `gpusim compile -c`");
       if (!line.starts_with(kMark)) sections_.back().body += line + '\n';
     }

@@ -47,7 +47,8 @@ std::vector<Formal> parse_formals(Cursor& cursor, Function& function) {
     }
     if (cursor.accept("@")) parameter.offset = parse_whole(cursor, "the offset", end, kConstantBytes);
     end = parameter.offset + parameter.bytes;
-    if (end > kConstantBytes) fail(*name.token, fmt::format("a kernel's parameters take at most {} bytes", kConstantBytes));
+    if (end > kConstantBytes)
+      fail(*name.token, fmt::format("a kernel's parameters take at most {} bytes", kConstantBytes));
     function.parameters.push_back(parameter);
   }
   return formals;
@@ -123,7 +124,8 @@ void parse_function(Cursor& cursor, Symbols& symbols) {
   FunctionBuilder builder(symbols, function, signature.results);
   if (!builder.is_allocated()) bind_formals(builder, formals);
   parse_body(cursor, builder);
-  for (const Variable& own : std::span(symbols.program.variables).subspan(outer_variables)) symbols.variables.erase(own.name);
+  for (const Variable& own : std::span(symbols.program.variables).subspan(outer_variables))
+    symbols.variables.erase(own.name);
   symbols.program.functions[index] = std::move(function);
 }
 

@@ -65,8 +65,8 @@ void FieldReader::real(std::string_view key, double& field, double least, double
   if (setting == nullptr) return;
   const std::optional<double> value = parse_real(one(*setting));
   if (!value || !(*value >= least && *value <= most)) {
-    setting->refuse_value(
-        fmt::format("{} is '{}'; expected a number from {} to {}{}", known_.back(), one(*setting), least, most, number_hint(one(*setting))));
+    setting->refuse_value(fmt::format("{} is '{}'; expected a number from {} to {}{}", known_.back(), one(*setting),
+                                      least, most, number_hint(one(*setting))));
   }
   field = *value;
 }
@@ -104,7 +104,7 @@ void FieldReader::finish() const {
   constexpr std::size_t kMostListed = 8;
   const std::span listed(missing_.data(), std::min(missing_.size(), kMostListed));
   refuse_absent(missing_[0], fmt::format("missing {}{}; a line such as 'extends: h100' supplies every key",
-                               fmt::join(listed, ", "), missing_.size() > kMostListed ? " and more" : ""));
+                                         fmt::join(listed, ", "), missing_.size() > kMostListed ? " and more" : ""));
 }
 
 void FieldReader::require(bool holds, const std::string& key, std::string_view expectation) const {

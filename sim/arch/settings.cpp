@@ -21,7 +21,8 @@ class Flattener {
 
   Settings read_file(std::string_view example, std::initializer_list<std::string_view> format_keys) && {
     YamlNode root = parse_yaml(*source_);
-    if (root.kind != Kind::Map) source_->refuse(root.at, fmt::format("expected keys and values, such as '{}'", example));
+    if (root.kind != Kind::Map)
+      source_->refuse(root.at, fmt::format("expected keys and values, such as '{}'", example));
     take_format(*source_, root, format_keys);
     for (const YamlNode& item : root.items) add("", item);
     return std::move(settings_);

@@ -41,7 +41,8 @@ void read_head(DataSpec& spec, std::string head, bool may_be_name) {
   if (!type && isa::find_type(may_be_name ? head : lower_case(head))) type = std::exchange(head, "");
   spec.name = head;
   if (type) add_field(spec, "type", *type);
-  if (count && !count->ends_with(']')) refuse_data(spec, {}, "expected a form such as x:f32[1024], x:f32[1_024] or n:i32=5");
+  if (count && !count->ends_with(']'))
+    refuse_data(spec, {}, "expected a form such as x:f32[1024], x:f32[1_024] or n:i32=5");
   if (count) add_field(spec, "count", count->substr(0, count->size() - 1));
   if (value) add_field(spec, names_array(*value) ? "file" : "value", *value);
 }

@@ -266,7 +266,7 @@ BufferPlan read_data(const isa::DataSpec& spec, Type assumed) { return DataReade
 
 void refuse_data(const isa::DataSpec& spec, Position at, std::string_view message) {
   throw error_in_file(spec.origin, at,
-                   spec.name.empty() ? std::string(message) : fmt::format("{}: {}", spec.name, message));
+                      spec.name.empty() ? std::string(message) : fmt::format("{}: {}", spec.name, message));
 }
 
 }  // namespace gpusim::sim

@@ -14,10 +14,10 @@
 #include "isa/text/object.hpp"
 #include "sim/launch/argument_option.hpp"
 #include "sim/launch/kernel_names.hpp"
+#include "sim/launch/launch.hpp"
 #include "sim/launch/launch_file.hpp"
 #include "sim/source/compile_source.hpp"
 #include "sim/yaml/document.hpp"
-#include "sim/launch/launch.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -31,13 +31,15 @@ bool is_launch_file(const fs::path& file) {
 
 class InputLoader {
  public:
-  explicit InputLoader(const InputOptions& options) : options_(options) {}
+  explicit InputLoader(const InputOptions& options, bool is_second_reading = false)
+      : options_(options), is_second_reading_(is_second_reading) {}
 
   Sources load(std::span<const fs::path> files) {
     if (files.empty()) throw InputError("no input; give a .isa, .ptx, .cu or .hip file, or a launch file");
     is_part_ = options_.is_part || std::ranges::count_if(files, std::not_fn(is_launch_file)) > 1;
     for (const fs::path& file : files) add_file(file);
-    check_defines();
+    if (InputOptions respelled = with_defines_respelled(); respelled.defines != options_.defines)
+      return InputLoader(respelled, true).load(files);
     return {std::move(units_), std::move(launch_)};
   }
 
@@ -75,16 +77,25 @@ class InputLoader {
     }
   }
 
-  void check_defines() const {
-    if (has_source_) return;
+  // Which constant a name in another letter case means is known only when all the files have been read.
+  InputOptions with_defines_respelled() const {
+    InputOptions respelled = options_;
+    if (has_source_) return respelled;
+    respelled.defines.clear();
     for (const auto& [name, value] : options_.defines) {
-      if (match_name(name, constants_)) continue;
-      throw InputError(fmt::format("-D {}: the input has no such constant{}", name,
-                                   constants_.empty() ? "" : "; " + suggest(name, constants_)));
+      const std::optional<std::size_t> found = match_name(name, constants_);
+      if (!found || (is_second_reading_ && constants_[*found] != name)) {
+        throw InputError(fmt::format("-D {}: the input has no such constant{}", name,
+                                     constants_.empty() ? "" : "; " + suggest(name, constants_)));
+      }
+      if (!respelled.defines.emplace(constants_[*found], value).second)
+        throw InputError(fmt::format("-D {} is given twice", constants_[*found]));
     }
+    return respelled;
   }
 
   const InputOptions& options_;
+  bool is_second_reading_;
   std::vector<isa::Program> units_;
   std::optional<isa::LaunchSpec> launch_;
   std::vector<std::string> constants_;

@@ -1,10 +1,10 @@
 // Kernels and variables by the names that their authors gave them.
 #pragma once
 
-#include <string>
-#include <string_view>
 #include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 
 #include "isa/ir/program.hpp"
 #include "isa/support/symbol_names.hpp"

@@ -6,10 +6,10 @@
 #include <cstring>
 
 #include "isa/ir/address_space.hpp"
+#include "isa/support/files.hpp"
 #include "isa/support/rounding.hpp"
 #include "sim/launch/data_spec.hpp"
 #include "sim/launch/kernel_names.hpp"
-#include "isa/support/files.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -31,15 +31,17 @@ void check_shape(const isa::Function& kernel, const Launch& launch, const isa::L
   if (threads == 0 || threads > kMostBlockThreads) {
     refuse_launch(spec, spec.block_at, fmt::format("a block has 1 to {} threads, not {}", kMostBlockThreads, threads));
   }
-  if (blocks == 0 || blocks > kMostBlocks) refuse_launch(spec, spec.grid_at, fmt::format("a grid has 1 to 2^48 blocks, not {}", blocks));
+  if (blocks == 0 || blocks > kMostBlocks)
+    refuse_launch(spec, spec.grid_at, fmt::format("a grid has 1 to 2^48 blocks, not {}", blocks));
   if (const auto& required = kernel.directives.required_block; required && *required != block) {
-    refuse_launch(spec, spec.block_at, fmt::format("'{}' requires {} threads in a block ({} x {} x {}, by .reqntid), not {} x {} x {}",
-                                 name, required->count(), required->x, required->y, required->z, block.x, block.y,
-                                 block.z));
+    refuse_launch(spec, spec.block_at,
+                  fmt::format("'{}' requires {} threads in a block ({} x {} x {}, by .reqntid), not {} x {} x {}", name,
+                              required->count(), required->x, required->y, required->z, block.x, block.y, block.z));
   }
   if (const auto& most = kernel.directives.max_threads; most && threads > *most) {
-    refuse_launch(spec, spec.block_at, fmt::format("'{}' allows at most {} threads in a block (by .maxntid or __launch_bounds__), not {}",
-                                 name, *most, threads));
+    refuse_launch(spec, spec.block_at,
+                  fmt::format("'{}' allows at most {} threads in a block (by .maxntid or __launch_bounds__), not {}",
+                              name, *most, threads));
   }
 }
 
@@ -170,9 +172,9 @@ Launch resolve_launch(const isa::Program& program, const isa::LaunchSpec& spec) 
   const auto block = spec.block ? spec.block : kernel.directives.required_block;
   if (!spec.grid || !block) {
     refuse_launch(spec, spec.position,
-        fmt::format("the launch of {} has no {}: give --grid, --block and an --arg for each parameter, or a "
-                    "launch file ({})",
-                    signature(kernel), spec.grid ? "block" : "grid", kAdvice));
+                  fmt::format("the launch of {} has no {}: give --grid, --block and an --arg for each parameter, or a "
+                              "launch file ({})",
+                              signature(kernel), spec.grid ? "block" : "grid", kAdvice));
   }
   Launch launch{*spec.grid, *block, spec.shared_bytes};
   check_shape(kernel, launch, spec);
@@ -181,7 +183,7 @@ Launch resolve_launch(const isa::Program& program, const isa::LaunchSpec& spec) 
   if (groups.size() != kernel.parameters.size()) {
     refuse_launch(spec, groups.empty() ? spec.position : spec.arguments_at,
                   fmt::format("{} takes {} arguments, but the launch gives {}; {}", signature(kernel),
-                                 kernel.parameters.size(), groups.size(), kAdvice));
+                              kernel.parameters.size(), groups.size(), kAdvice));
   }
   check_names_differ(spec.arguments);
   check_names_differ(spec.globals);

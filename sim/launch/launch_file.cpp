@@ -124,18 +124,17 @@ class LaunchReader {
       spec.fields.push_back(
           {key, key == "file" ? resolve_path(folder_, scalar(value)).string() : joined(value), value.key_at});
     };
-    for_each_entry(entry, "an entry such as {name: n, type: i32, value: 64}",
-                   [&](const std::string& key, const YamlNode& value) {
-                     if (key == "name") {
-                       spec.name = scalar(value);
-                     } else if (key == "texture") {
-                       for_each_entry(
-                           value, "a shape such as {width: 64, height: 64}",
+    for_each_entry(
+        entry, "an entry such as {name: n, type: i32, value: 64}", [&](const std::string& key, const YamlNode& value) {
+          if (key == "name") {
+            spec.name = scalar(value);
+          } else if (key == "texture") {
+            for_each_entry(value, "a shape such as {width: 64, height: 64}",
                            [&](const std::string& inner, const YamlNode& item) { add("texture." + inner, item); });
-                     } else {
-                       add(key, value);
-                     }
-                   });
+          } else {
+            add(key, value);
+          }
+        });
     return spec;
   }
 

@@ -39,7 +39,8 @@ constexpr auto kComplaints = std::to_array<Complaint>({
     {"illegal EOF in scalar", "the file ends between quotes; close them"},
     {"unknown escape character", kBadEscape},
     {"bad character found while scanning hex number", kBadEscape},
-    {"the referenced anchor is not defined", "this alias names no '&' anchor above it; quote text that starts with '*'"},
+    {"the referenced anchor is not defined",
+     "this alias names no '&' anchor above it; quote text that starts with '*'"},
     {"unknown token", "a value cannot start with this character; put it in quotes"},
 });
 

@@ -29,17 +29,21 @@ std::vector<po::option> tokenise(const std::vector<Option>& options, const std::
   }
   try {
     // A shortened option would stop working as soon as another shared its start.
-    const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
+    const int style = (po::command_line_style::unix_style | po::command_line_style::long_case_insensitive) &
+                      ~po::command_line_style::allow_guessing;
     return po::command_line_parser(words).options(description).style(style).run().options;
   } catch (const po::unknown_option& error) {
     const std::string word = error.get_option_name().substr(0, error.get_option_name().find('='));
-    throw InputError(fmt::format("unknown option '{}'; {}", word, suggest(word, spellings)));
+    throw UnknownOption(word, suggest(word, spellings));
   } catch (const po::error& error) {
     throw InputError(error.what());
   }
 }
 
 }  // namespace
+
+UnknownOption::UnknownOption(std::string option, std::string_view advice)
+    : InputError(fmt::format("unknown option '{}'; {}", option, advice)), word(std::move(option)) {}
 
 Arguments::Arguments(std::span<const OptionGroup> groups, const std::vector<std::string>& words) {
   std::vector<Option> options;

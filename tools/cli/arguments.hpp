@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "isa/support/error.hpp"
+
 namespace gpusim::cli {
 
 struct Option {
@@ -34,6 +36,11 @@ std::vector<std::string> names_in() {
 struct OptionGroup {
   std::string_view title;
   std::vector<Option> options;
+};
+
+struct UnknownOption : InputError {
+  UnknownOption(std::string option, std::string_view advice);
+  std::string word;
 };
 
 // Everything here throws an InputError that names the option and what it accepts.

@@ -1,11 +1,12 @@
 #include "tools/cli/command_line.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "isa/support/error.hpp"
+#include "isa/support/files.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim::cli {
@@ -41,7 +42,7 @@ std::string help(const Command& command) {
 // Removes the command's name from `words`.
 Command take_command(const std::vector<Command>& commands, std::vector<std::string>& words) {
   const std::string first = words.front();
-  if (const auto named = std::ranges::find(commands, first, &Command::name); named != commands.end()) {
+  if (const auto named = std::ranges::find(commands, lower_case(first), &Command::name); named != commands.end()) {
     words.erase(words.begin());
     return *named;
   }
@@ -52,13 +53,35 @@ Command take_command(const std::vector<Command>& commands, std::vector<std::stri
   throw InputError(fmt::format("unknown command '{}'; {}", first, suggest(first, names)));
 }
 
-void refuse_to_overwrite(const Arguments& arguments) {
+Arguments read_arguments(const std::vector<Command>& commands, const Command& command,
+                         const std::vector<std::string>& words) {
+  try {
+    return {command.options, words};
+  } catch (const UnknownOption& unknown) {
+    const auto is_meant = [&](const Option& option) {
+      return same_letters(unknown.word, fmt::format("--{}", option.name));
+    };
+    const auto has_it = [&](const OptionGroup& group) { return std::ranges::any_of(group.options, is_meant); };
+    std::vector<std::string_view> owners;
+    for (const Command& other : commands) {
+      if (std::ranges::any_of(other.options, has_it)) owners.push_back(other.name);
+    }
+    if (owners.empty()) throw;
+    throw UnknownOption(unknown.word,
+                        fmt::format("it belongs to `{}`, not to `{}`", fmt::join(owners, "`, `"), command.name));
+  }
+}
+
+// A slip in the name of an output should cost neither a file nor a whole run.
+void check_outputs(const Command& command, const Arguments& arguments) {
   const auto resolved = [](const std::string& file) {
     std::error_code ignored;
     return std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored);
   };
   std::vector<std::filesystem::path> taken;
   std::ranges::transform(arguments.files(), std::back_inserter(taken), resolved);
+  if (const auto arch = arguments.text("arch"); arch && std::filesystem::is_regular_file(resolved(*arch)))
+    taken.push_back(resolved(*arch));
   for (const std::string_view option : {"output", "html", "svg", "trace", "dot", "dump"}) {
     for (std::string file : arguments.texts(option)) {
       if (option == "dot" || option == "dump") file.erase(0, file.find('=') + 1);
@@ -66,6 +89,8 @@ void refuse_to_overwrite(const Arguments& arguments) {
       if (std::ranges::count(taken, resolved(file)) != 0)
         throw InputError(fmt::format("--{} would overwrite {}, which is an input or another output", option, file));
       taken.push_back(resolved(file));
+      const bool is_folder = command.name == "study" && option == "output";
+      if (!is_folder) check_writable(file);
     }
   }
 }
@@ -83,14 +108,14 @@ int dispatch(std::vector<std::string> words, Console& console) {
   }
   Command command = take_command(commands, words);
   command.options.push_back(general_options());
-  const Arguments arguments(command.options, words);
+  const Arguments arguments = read_arguments(commands, command, words);
   if (arguments.has("help")) {
     console.print(help(command));
     return 0;
   }
   if (arguments.has("verbose")) console.set_verbosity(Verbosity::Verbose);
   if (arguments.has("quiet")) console.set_verbosity(Verbosity::Quiet);
-  refuse_to_overwrite(arguments);
+  check_outputs(command, arguments);
   return command.run(arguments, console);
 }
 
@@ -120,6 +145,9 @@ int run_command_line(std::vector<std::string> words, Console& console) {
     return kKernelFaulted;
   } catch (const InputError& error) {
     console.error(fmt::format("error: {}", error.what()));
+    return kBadInput;
+  } catch (const std::filesystem::filesystem_error& error) {
+    console.error(fmt::format("error: {}: {}", error.path1().string(), error.code().message()));
     return kBadInput;
   } catch (const std::bad_alloc&) {
     console.error("error: out of memory; --mode sampled and fewer --jobs need less");

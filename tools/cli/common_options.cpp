@@ -69,7 +69,8 @@ OptionGroup simulation_options() {
   return {"Simulation",
           {offering({"mode", "MODE", "auto (the default), full, sampled or functional"}, names_in<sim::kModeNames>),
            {"jobs", "N", "threads; results do not depend on it (default: every core)", 'j'},
-           {"max-instructions", "N", "wave instructions that may run with no block finishing (default: 1e9)"}}};
+           {"max-instructions", "N", "wave instructions that may run with no block finishing (default: 1e9)"},
+           {"max-cycles", "N", "cycles that a timed run may take (default: 1e11)"}}};
 }
 
 sim::SimulateOptions read_simulation_options(const Arguments& arguments) {
@@ -79,6 +80,8 @@ sim::SimulateOptions read_simulation_options(const Arguments& arguments) {
   if (const auto limit = arguments.text("max-instructions")) {
     options.device.max_instructions = parse_count(*limit, "max-instructions", 1, 1'000'000'000'000);
   }
+  if (const auto limit = arguments.text("max-cycles"))
+    options.device.max_cycles = parse_count(*limit, "max-cycles", 1, 100'000'000'000'000);
   return options;
 }
 

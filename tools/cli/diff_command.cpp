@@ -12,6 +12,9 @@ namespace {
 // Of a sweep, the recommended point.
 report::Record read_result(const std::string& file) {
   report::Record whole = report::from_json(read_text_file(file), file);
+  if (report::as_number(whole.find("schema")) > report::kSchema)
+    throw InputError(
+        fmt::format("{}: this gpusim reads results of schema {}; install a newer one", file, report::kSchema));
   if (report::as_number(whole.find("schema")) != report::kSchema) {
     throw InputError(fmt::format("{}: expected what --format json prints, with \"schema\": {}", file, report::kSchema));
   }

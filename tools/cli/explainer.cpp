@@ -80,7 +80,8 @@ sim::Build Explainer::build_watched(const Arguments& arguments, Console& console
   std::map<std::string, std::string> graph_files;
   for (const std::string& graph : arguments.texts("dot")) {
     const auto [name, file] = split_assignment(graph, "dot", "GRAPH=FILE");
-    graph_files[require_one_of(name, kGraphs, "dot")] = file;
+    if (!graph_files.emplace(require_one_of(name, kGraphs, "dot"), file).second)
+      throw InputError(fmt::format("--dot {} is given twice", name));
   }
   std::map<std::string, std::string> graphs{{"interference", "graph {}\n"}};
   sim::BuildOptions options = options_;

@@ -24,14 +24,6 @@ Pictures::Pictures(const Arguments& arguments, sim::Mode mode)
   if (mode == sim::Mode::Functional && (html_file_ || trace_file_ || has_timeline_)) {
     throw InputError("--html, --trace and --timeline show where time went; --mode functional has none");
   }
-  // A misspelt folder should not cost a whole run.
-  for (const std::filesystem::path file : {html_file_.value_or(""), trace_file_.value_or("")}) {
-    std::error_code ignored;
-    if (file.has_parent_path() && !std::filesystem::is_directory(file.parent_path(), ignored)) {
-      throw InputError(
-          fmt::format("cannot write {}: there is no folder {}", file.string(), file.parent_path().string()));
-    }
-  }
 }
 
 void Pictures::watch(sim::Observers& run) {

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <csignal>
 #include <exception>
 
 #include "isa/support/files.hpp"
@@ -216,8 +215,6 @@ class StudyCommand {
 };
 
 int run_study(const Arguments& arguments, Console& console) {
-  // A limit on file size is then an error to report, as a full disk is.
-  std::signal(SIGXFSZ, SIG_IGN);
   StudyCommand(arguments, console).run();
   return 0;
 }

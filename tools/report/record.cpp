@@ -136,11 +136,15 @@ Record from_json(std::string_view text, std::string_view file) {
   };
   try {
     return record_of(Json::parse(text, limit_depth));
+  } catch (const Json::parse_error& error) {
+    // The library's message starts with a code and the place.
+    const std::string_view said = error.what();
+    const std::string_view before = text.substr(0, std::max<std::size_t>(error.byte, 1) - 1);
+    const Position at{static_cast<std::uint32_t>(std::ranges::count(before, '\n') + 1),
+                      static_cast<std::uint32_t>(before.size() - (before.rfind('\n') + 1) + 1)};
+    throw InputError(file, text, at, fmt::format("not the JSON of --format json{}", said.substr(said.find(": "))));
   } catch (const std::exception& error) {
-    // The library's messages start with a code in brackets.
-    const std::string_view cause = error.what();
-    throw InputError(fmt::format("{}: not the JSON of --format json: {}", file,
-                                 cause.substr(cause.starts_with('[') ? cause.find(' ') + 1 : 0)));
+    throw InputError(fmt::format("{}: not the JSON of --format json: {}", file, error.what()));
   }
 }
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "isa/support/files.hpp"
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
 #include "tools/cli/sweep_points.hpp"
 #include "tools/report/failure_line.hpp"
-#include "isa/support/files.hpp"
 
 namespace gpusim::study {
 namespace {
@@ -32,7 +32,8 @@ void read_options(const cli::Arguments& arguments) {
   for (const std::string& file : arguments.files()) {
     std::error_code ignored;
     if (!std::filesystem::exists(file, ignored))
-      throw InputError(fmt::format("there is no file {}; paths start from the study's folder{}", file, suggest_file(file)));
+      throw InputError(
+          fmt::format("there is no file {}; paths start from the study's folder{}", file, suggest_file(file)));
   }
 }
 

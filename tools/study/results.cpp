@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
+#include <ostream>
 #include <unordered_set>
 
+#include "isa/support/files.hpp"
 #include "tools/cli/sweep_points.hpp"
 
 namespace gpusim::study {
@@ -63,17 +64,13 @@ void Results::print(report::Format format, const std::function<void(std::string_
 void Results::write(const std::filesystem::path& folder) const {
   for (const report::Format format : {report::Format::Csv, report::Format::Json}) {
     const std::filesystem::path file = folder / (format == report::Format::Csv ? kCsvFile : kJsonLinesFile);
-    const std::filesystem::path draft = file.string() + ".part";
-    std::ofstream stream(draft, std::ios::binary);
-    print(format, [&](std::string_view line) { stream << line; });
-    stream.close();
-    std::error_code error(stream.fail() ? errno : 0, std::generic_category());
-    if (!stream.fail()) std::filesystem::rename(draft, file, error);
-    if (!stream.fail() && !error) continue;
-    const std::string cause = error.message();
-    std::filesystem::remove(draft, error);
-    throw InputError(fmt::format("cannot write {}: {}; every point is kept, and the same command only writes the files",
-                                 file.string(), cause));
+    try {
+      stream_to_file(file,
+                     [&](std::ostream& stream) { print(format, [&](std::string_view line) { stream << line; }); });
+    } catch (const InputError& error) {
+      throw InputError(
+          fmt::format("{}; every point is kept, and the same command only writes the files", error.what()));
+    }
   }
 }
 

@@ -75,7 +75,8 @@ Axis read_axis(const std::string& key, const sim::Setting& setting) {
   check_key(key, setting);
   Axis axis{key, {}, setting};
   if (const auto doubt = find_grouped_thousands(fmt::format("{}", fmt::join(setting.items, ",")));
-      doubt && std::ranges::all_of(setting.items, [](const std::string& item) { return parse_integer(item).has_value(); }))
+      doubt &&
+      std::ranges::all_of(setting.items, [](const std::string& item) { return parse_integer(item).has_value(); }))
     setting.refuse_value(*doubt);
   for (std::size_t i = 0; i < setting.items.size(); ++i) {
     try {
@@ -158,9 +159,9 @@ class StudyReader {
     std::ranges::sort(own.axes, {}, [&](const Axis& axis) { return std::ranges::find(study_.keys, axis.key); });
     for (const std::string key : {"workload", "arch"}) {
       if (std::ranges::count(own.axes, key, &Axis::key) != 0) continue;
-      const std::string message = fmt::format("'{}' is missing{}; add a line such as '{}: {}'", key,
-                                              own.name.empty() ? "" : " from the case " + own.name, key,
-                                              key == "arch" ? "h100" : "kernel.isa");
+      const std::string message =
+          fmt::format("'{}' is missing{}; add a line such as '{}: {}'", key,
+                      own.name.empty() ? "" : " from the case " + own.name, key, key == "arch" ? "h100" : "kernel.isa");
       if (own.axes.empty()) throw error_in_file(name_, {1, 1}, message);
       own.axes.front().written.refuse_key(message);
     }
@@ -187,7 +188,8 @@ void add_words(const fs::path& folder, const std::string& key, std::string value
   std::error_code ignored;
   if (key == "include" || key == "arch") {
     // A built-in name never means a file that differs from it in letter case.
-    const fs::path path = key == "arch" && !fs::path(value).has_extension() ? folder / value : resolve_path(folder, value);
+    const fs::path path =
+        key == "arch" && !fs::path(value).has_extension() ? folder / value : resolve_path(folder, value);
     if (key == "include" || fs::is_regular_file(path, ignored)) value = path.string();
   }
   if (is_section(option.name)) value = key.substr(option.name.size() + 1) + "=" + value;
