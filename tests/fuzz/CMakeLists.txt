@@ -1,6 +1,6 @@
 if(GPUSIM_FUZZ)
-  add_executable(gpusim_fuzz main.cpp ../sim/fuzz/targets.cpp ../sim/random/generator.cpp ../sim/random/interpreter.cpp
-                             ../sim/random/trial.cpp)
+  add_executable(gpusim_fuzz main.cpp ../sim/fuzz/targets.cpp ../sim/random/evaluate.cpp ../sim/random/generator.cpp
+                             ../sim/random/interpreter.cpp ../sim/random/trial.cpp)
   target_link_options(gpusim_fuzz PRIVATE -fsanitize=fuzzer)
 else()
   # The entry alone, so that the linters know how it is compiled.

@@ -1,0 +1,166 @@
+// What a user is told about a mistake, an ambiguous form or a file past a limit.
+#include <gmock/gmock.h>
+
+#include "tests/tools/user_files.hpp"
+
+namespace gpusim::cli {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+struct Mistake {
+  std::string from, to;
+  std::string place;  // line:column
+  std::string advice;
+};
+
+void expect_refusals(const std::string& name, const std::vector<Mistake>& mistakes) {
+  const UserFiles files;
+  for (const Mistake& mistake : mistakes) {
+    std::string text = UserFiles::example(name);
+    ASSERT_THAT(text, HasSubstr(mistake.from));
+    files.write(name, text.replace(text.find(mistake.from), mistake.from.size(), mistake.to));
+    const Outcome outcome = files.run(UserFiles::command_for(name));
+    EXPECT_EQ(outcome.status, 2) << mistake.to.substr(0, 80);
+    EXPECT_THAT(outcome.log,
+                AllOf(HasSubstr("~" + name + ":" + mistake.place), HasSubstr(mistake.advice), HasSubstr("^")));
+  }
+}
+
+std::string times(std::size_t count, const std::string& piece) {
+  std::string text;
+  while (count-- > 0) text += piece;
+  return text;
+}
+
+std::string alias_bomb() {
+  std::string text = "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n";
+  for (int level = 1; level < 10; ++level) {
+    const std::string name = "a" + std::to_string(level);
+    text += name + ": &" + name + " [" + times(10, "*a" + std::to_string(level - 1) + ", ") + "]\n";
+  }
+  return text;
+}
+
+TEST(Mistakes, InAnIsaFile) {
+  expect_refusals("scale.isa", {{"add.f32", "ad.f32", "12:17", "did you mean 'add'?"},
+                                {"max_regs", "max_reg", "7:23", "did you mean 'max_regs'?"},
+                                {"= 32", "= 32, MAX_REGS = 8", "7:38", "given twice"},
+                                {"grid 4", "grid 1,024", "3:10", "could be one number or two"},
+                                {"1024", "1 KB", "1:17", "1 KiB or 1e3"},
+                                {"block 256", "block 2048", "4:11", "1 to 1024 threads"},
+                                {"launch scale", "launch scal", "2:8", "did you mean 'scale'?"},
+                                {"init = iota", "init = iota\nn: u32 = 4", "2:1", "takes 1 arguments"},
+                                {"v, v", "v，v", "12:26", "only looks like ','"}});
+}
+
+TEST(Mistakes, InPtx) {
+  expect_refusals("fill.ptx", {{"mov.u32", "mvo.u32", "12:5", "did you mean 'mov'?"},
+                               {".shared", ".shard", "9:5", "did you mean '.shared'?"},
+                               {"65536", "64KB", "9:22", "64 KiB or 64e3"},
+                               {"[n];", "[n]", "12:5", "expected ',' or ';'"}});
+}
+
+TEST(Mistakes, InALaunchFile) {
+  expect_refusals("fill.yaml", {{"grid", "gird", "4:1", "did you mean 'grid'?"},
+                                {"grid: 2", "grid: 2\nGrid: 4", "5:1", "given twice"},
+                                {"grid: 2", "grid: 1,024", "4:7", "could be one number or two"},
+                                {"block: 256", "block: 4096", "5:8", "1 to 1024 threads"},
+                                {"kernel: fill", "kernel: fil", "3:9", "did you mean 'fill'?"},
+                                {"fill.ptx", "fil.ptx", "2:10", "did you mean 'fill.ptx'?"},
+                                {"  - {name: n, type: u32, value: 7}\n", "", "6:1", "takes 2 arguments"},
+                                {"type: u32, value", "type: u64, value", "10:5", "has 8 bytes"},
+                                {"value: 7", "value: -7", "10:26", "from 0 to 4294967295"},
+                                {"value: 7", "value: 7,000", "10:35", "a comma ends a value"},
+                                {"value: 7}", "value: 7", "10:5", "needs a closing '}'"},
+                                {"count: 1024", "count: 4K", "9:5", "4 KiB or 4e3"},
+                                {"    count", "\tcuont", "9:2", "did you mean 'count'?"},
+                                {"    count", "   count", "9:4", "check its indent"},
+                                {"fill.ptx", R"("C:\my\fill.ptx")", "2:", "single quotes"},
+                                {"schema: 1", "schema: 2\nnovelty: 1", "1:9", "install a newer one"}});
+}
+
+TEST(Mistakes, InAnArchitecture) {
+  expect_refusals("slow.yaml", {{"latency: 400", "latancy: 400", "4:3", "did you mean 'l2.latency'?"},
+                                {"name: slow", "L2.latency: 5", "4:3", "given twice, first on line 2"},
+                                {"400", "-400", "4:12", "from 1 to 1000000"},
+                                {"name: slow", "vgprs: {granule: 0}", "2:18", "from 1 to"},
+                                {"65536", "64 KB", "5:10", "64 KiB or 64e3"},
+                                {"name: slow", "clock_mhz: 1,5", "2:12", "a fraction takes a point"},
+                                {"h100", "h101", "1:10", "did you mean 'h100'?"},
+                                {"h100", "slow.yaml", "1:10", "in a circle"},
+                                {"extends: h100\n", "", "1:1", "'extends: h100' supplies every key"},
+                                {"name: slow", "---\nname: slow", "3:1", "remove the '---'"},
+                                {"name: slow", "format: 2", "2:9", "install a newer one"}});
+}
+
+TEST(Mistakes, InAStudy) {
+  expect_refusals("study.yaml", {{"block", "blok", "3:1", "did you mean 'block'?"},
+                                 {"[128, 256]", "[128, 9:1]", "3:14", "a range rises"},
+                                 {"[128, 256]", "[1,024]", "3:8", "could be one number or two"},
+                                 {"300", "300\n  L2.latency: 400", "6:3", "given twice"},
+                                 {"arch: h100\n", "", "1:1", "'arch' is missing"},
+                                 {"[128, 256]", "1:1024\ngrid: 1:2000", "4:7", "may have 1000000"},
+                                 {"arch: h100", "format: 2", "2:9", "install a newer one"}});
+}
+
+TEST(Mistakes, OnTheCommandLine) {
+  const UserFiles files;
+  const auto log = [&](const std::string& options) { return files.run("run ~scale.isa --arch h100 " + options).log; };
+  EXPECT_THAT(log("--set l2.latency=300 --set L2.latency=400"), HasSubstr("given twice"));
+  EXPECT_THAT(log("--arg x,start=1 --arg x,start=2"), HasSubstr("given twice"));
+  EXPECT_THAT(log("-D COUNT=1024 -D count=2048"), HasSubstr("given twice"));
+  EXPECT_THAT(log("--dot cfg=~a --dot cfg=~b"), HasSubstr("given twice"));
+  EXPECT_THAT(log("--regs 32,64"), HasSubstr("belongs to `sweep`"));
+}
+
+TEST(Mistakes, InOneOutputLeaveNoOther) {
+  const UserFiles files;
+  const Outcome outcome = files.run("run ~scale.isa --arch h100 --dot cfg=~cfg.dot --dump x=~missing/x.npy");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.log, HasSubstr("cannot write ~missing/x.npy"));
+  EXPECT_FALSE(std::filesystem::exists(files.path("cfg.dot")));
+  EXPECT_THAT(files.run("run ~scale.isa --arch ~slow.yaml --html ~slow.yaml").log, HasSubstr("would overwrite"));
+}
+
+TEST(Limits, OfYaml) {
+  for (const std::string name : {"fill.yaml", "slow.yaml", "study.yaml"}) {
+    const std::string first_line = UserFiles::example(name).substr(0, UserFiles::example(name).find('\n') + 1);
+    expect_refusals(name, {{first_line, alias_bomb(), "6:", "too many values"},
+                           {first_line, "a: " + times(40, "[") + times(40, "]") + "\n", "1:", "32 levels"},
+                           {first_line, "a: &a [*a]\n", "1:8", "inside what it names"}});
+    const UserFiles files;
+    files.write(name, "#" + std::string(std::size_t{8} << 20, '-'));
+    EXPECT_THAT(files.run(UserFiles::command_for(name)).log, HasSubstr("over the limit of 8 MiB"));
+  }
+}
+
+TEST(Limits, OfPrograms) {
+  expect_refusals("scale.isa", {{"const", "macro again() { again() }\nagain()\nconst", "1:", "at most 100 deep"},
+                                {"1024", times(300, "(") + "1" + times(300, ")"), "1:", "at most 200 deep"},
+                                {"break", times(300, "loop {") + times(300, "}"), "14:", "at most 200 deep"},
+                                {"COUNT]", "1e12]", "5:12", "at most 60 GiB"}});
+  expect_refusals("fill.ptx", {{"ret;", times(300, "{") + times(300, "}"), "17:", "more than 200 deep"}});
+}
+
+TEST(Limits, OfAllBuffersTogether) {
+  const UserFiles files;
+  std::string parameters = "p: ptr";
+  std::string options = " --arg u8[6e10]";
+  for (int i = 0; i < 9; ++i) {
+    parameters += ", p" + std::to_string(i) + ": ptr";
+    options += " --arg u8[6e10]";
+  }
+  files.write("wide.isa", "kernel wide(" + parameters + ") {\n}\n");
+  EXPECT_THAT(files.run("~wide.isa --arch h100 --grid 1 --block 1" + options).log, HasSubstr("at most 512 GiB"));
+}
+
+TEST(Limits, OfCycles) {
+  const Outcome outcome = UserFiles().run("run ~scale.isa --arch h100 --max-cycles 100");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.log, HasSubstr("--max-cycles"));
+}
+
+}  // namespace
+}  // namespace gpusim::cli
