@@ -112,7 +112,7 @@ TEST(Mistakes, OnTheCommandLine) {
   EXPECT_THAT(log("--arg x,start=1 --arg x,start=2"), HasSubstr("given twice"));
   EXPECT_THAT(log("-D COUNT=1024 -D count=2048"), HasSubstr("given twice"));
   EXPECT_THAT(log("--dot cfg=~a --dot cfg=~b"), HasSubstr("given twice"));
-  EXPECT_THAT(log("--regs 32,64"), HasSubstr("belongs to `sweep`"));
+  EXPECT_THAT(log("--dry-run"), HasSubstr("belongs to `study`"));
 }
 
 TEST(Mistakes, InOneOutputLeaveNoOther) {

@@ -13,6 +13,16 @@ namespace {
 
 namespace po = boost::program_options;
 
+// Boost's own switch for this loses capital letters such as -D.
+std::vector<std::string> with_names_in_lower_case(std::vector<std::string> words) {
+  for (std::string& word : words) {
+    if (word == "--") break;
+    const std::size_t end = word.starts_with("--") ? word.find('=') : 0;
+    word.replace(0, end, lower_case(word.substr(0, end)));
+  }
+  return words;
+}
+
 std::vector<po::option> tokenise(const std::vector<Option>& options, const std::vector<std::string>& words) {
   po::options_description description;
   std::vector<std::string> spellings;
@@ -29,9 +39,8 @@ std::vector<po::option> tokenise(const std::vector<Option>& options, const std::
   }
   try {
     // A shortened option would stop working as soon as another shared its start.
-    const int style = (po::command_line_style::unix_style | po::command_line_style::long_case_insensitive) &
-                      ~po::command_line_style::allow_guessing;
-    return po::command_line_parser(words).options(description).style(style).run().options;
+    const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
+    return po::command_line_parser(with_names_in_lower_case(words)).options(description).style(style).run().options;
   } catch (const po::unknown_option& error) {
     const std::string word = error.get_option_name().substr(0, error.get_option_name().find('='));
     throw UnknownOption(word, suggest(word, spellings));
