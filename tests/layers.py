@@ -20,6 +20,7 @@ LAYERS = [
     "isa/schedule/",
     "isa/alloc/",
     "isa/",
+    "sim/yaml/",
     "sim/arch/",
     "sim/source/",
     "sim/launch/",

@@ -23,7 +23,8 @@ std::string result_of(const std::string& name, const std::string& bytes, const s
   std::string figures;
   std::istringstream lines(outcome.out);
   for (nlohmann::json row; lines >> std::ws && !lines.eof() && lines >> row;) {
-    for (const auto& field : row.flatten().items()) {
+    const nlohmann::json flat = row.flatten();
+    for (const auto& field : flat.items()) {
       if (field.key().ends_with("cycles") || field.key().ends_with("instructions") || field.key().ends_with("bytes"))
         figures += field.key() + "=" + field.value().dump() + " ";
     }
@@ -118,7 +119,7 @@ TEST(SavedFiles, MayUseAnyLetterCase) {
 }
 
 TEST(SavedFiles, MayWriteNumbersInManyWays) {
-  expect_same_with("scale.isa", {{"1024", "1 KIB"}, {"256", "0X100"}, {"1000", "1e3"}, {"32", "3_2"}});
+  expect_same_with("scale.isa", {{"1024", "1 KIB"}, {"256", "0X100"}, {"1000", "1e3"}, {"= 32", "= 3_2"}});
   expect_same_with("fill.ptx", {{"65536", "64 KiB"}, {"1000000", "1e6"}, {"1024", "1_024"}, {"<4>", "<0x4>"}});
   expect_same_with("fill.yaml", {{"256", "0X100"}, {"1024", "1 KiB"}, {"grid: 2", "grid: [2e0, 1]"}});
   expect_same_with("slow.yaml", {{"65536", "64 KiB"}, {"400", "4e2"}, {"latency: 64", "latency: 0x40"}});
