@@ -9,6 +9,7 @@ namespace gpusim::isa::ptx {
 namespace {
 
 constexpr int kDeepestNesting = 200;
+constexpr std::size_t kMostTokens = 50'000'000;
 constexpr auto kTwoCharacterSymbols = std::to_array<std::string_view>({"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"});
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -121,6 +122,7 @@ std::size_t Lexer::end_of_string() const {
 
 void Lexer::scan() {
   skip_blanks();
+  if (++tokens_ > kMostTokens) refuse(here(), fmt::format("the file is over the limit of {} tokens", kMostTokens));
   const auto take = [&](TokenKind kind, std::size_t end) {
     const std::string_view text = kind == TokenKind::Directive ? std::string_view(source_.lower_text) : source_.text;
     token_ = {kind, text.substr(offset_, end - offset_), here()};

@@ -78,6 +78,7 @@ class Lexer {
   std::size_t offset_ = 0;
   std::size_t line_start_ = 0;
   std::uint32_t line_ = 1;
+  std::size_t tokens_ = 0;
   int depth_ = 0;
   Token token_;
 };

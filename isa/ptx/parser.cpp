@@ -10,6 +10,8 @@
 namespace gpusim::isa::ptx {
 namespace {
 
+constexpr std::size_t kMostStatements = 4'000'000;
+
 const std::vector<std::string> kModuleDirectives{
     ".version", ".target", ".address_size", ".entry",  ".func", ".visible", ".extern", ".weak",
     ".common",  ".global", ".const",        ".shared", ".file", ".section", ".pragma", ".alias"};
@@ -197,6 +199,9 @@ class Parser {
   void parse_scope(Routine& routine, std::uint32_t scope) {
     const Lexer::Nesting nesting(lexer_);
     while (!lexer_.accept("}")) {
+      if (!lexer_.at(".loc") && ++statements_ > kMostStatements)
+        lexer_.refuse(lexer_.peek().position,
+                      fmt::format("the file is over the limit of {} statements", kMostStatements));
       if (lexer_.accept("{")) {
         routine.scopes.push_back({.parent = scope});
         parse_scope(routine, routine.scopes.size() - 1);
@@ -300,6 +305,7 @@ class Parser {
 
   Lexer lexer_;
   Module module_;
+  std::size_t statements_ = 0;
   Routine defaults_;  // takes the pragmas that stand outside any function
   std::optional<std::uint32_t> origin_;
   std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, std::uint32_t> latest_;

@@ -82,7 +82,8 @@ std::size_t read_token(std::string_view text, Token& token) {
   }
   if (std::ranges::find(kLongSymbols, text.substr(0, 2)) != kLongSymbols.end()) return take(TokenKind::Symbol, 2);
   if (kShortSymbols.find(text[0]) != std::string_view::npos) return take(TokenKind::Symbol, 1);
-  fail(token, "this character has no meaning here; comments start with #");
+  fail(token,
+       "this character has no meaning here; comments start with #, and a name that is not ASCII goes in `backquotes`");
 }
 
 }  // namespace

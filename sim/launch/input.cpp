@@ -38,6 +38,9 @@ class InputLoader {
     if (files.empty()) throw InputError("no input; give a .isa, .ptx, .cu or .hip file, or a launch file");
     is_part_ = options_.is_part || std::ranges::count_if(files, std::not_fn(is_launch_file)) > 1;
     for (const fs::path& file : files) add_file(file);
+    if (!is_part_ && std::ranges::all_of(units_, [](const isa::Program& unit) { return unit.functions.empty(); }))
+      throw InputError(fmt::format("{}: the program has no kernel{}", files.front().string(),
+                                   has_source_ ? "; a template needs an explicit instantiation" : ""));
     if (InputOptions respelled = with_defines_respelled(); respelled.defines != options_.defines)
       return InputLoader(respelled, true).load(files);
     return {std::move(units_), std::move(launch_)};

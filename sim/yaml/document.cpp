@@ -44,8 +44,27 @@ constexpr auto kComplaints = std::to_array<Complaint>({
     {"unknown token", "a value cannot start with this character; put it in quotes"},
 });
 
+// After a full-width colon or a no-break space, a line runs on into the next, and only that one fails.
+std::optional<Position> find_false_separator(std::string_view text, std::uint32_t last_line) {
+  Position at{1, 1};
+  bool is_key = true;
+  for (char32_t previous = 0; !text.empty() && at.line <= last_line;) {
+    const Character next = first_character(text);
+    const char meant = ascii_lookalike(next.code);
+    if ((is_key && meant == ':') || (previous == ':' && meant == ' ')) return at;
+    is_key = next.code == '\n' || (is_key && next.code != ':' && next.code != '#');
+    at = next.code == '\n' ? Position{at.line + 1, 1}
+                           : Position{at.line, at.column + static_cast<std::uint32_t>(next.bytes)};
+    previous = next.code;
+    text.remove_prefix(next.bytes);
+  }
+  return std::nullopt;
+}
+
 InputError explained(const YamlSource& source, const TreeBuilder& builder, const YAML::Exception& error) {
   const Position at = builder.position_of(error.mark);
+  if (const auto separator = find_false_separator(source.text, at.line))
+    return {source.name, source.text, *separator, "a key ends in an ASCII colon and a plain space"};
   for (const Complaint& complaint : kComplaints) {
     if (!error.msg.starts_with(complaint.library_says)) continue;
     return {source.name, source.text, complaint.blames_opening ? builder.innermost_open().value_or(at) : at,

@@ -64,6 +64,7 @@ TEST(Mistakes, InPtx) {
 
 TEST(Mistakes, InALaunchFile) {
   expect_refusals("fill.yaml", {{"grid", "gird", "4:1", "did you mean 'grid'?"},
+                                {"schema: 1", "schema：1", "1:7", "only looks like ':'"},
                                 {"grid: 2", "grid: 2\nGrid: 4", "5:1", "given twice"},
                                 {"grid: 2", "grid: 1,024", "4:7", "could be one number or two"},
                                 {"block: 256", "block: 4096", "5:8", "1 to 1024 threads"},
