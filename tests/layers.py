@@ -30,6 +30,7 @@ LAYERS = [
     "sim/study/",
     "sim/library/",
     "tools/report/",
+    "tools/cli/",
     "tools/",
     "tests/",
 ]
