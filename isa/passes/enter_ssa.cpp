@@ -83,19 +83,19 @@ class SsaBuilder {
   }
 
   void rename_block(BlockId block) {
-    std::vector<Instruction> phis = enter_block(block);
+    std::vector<Instruction> prologue = enter_block(block);
+    added_phis_[block] = prologue.size();
     std::vector<Instruction>& instructions = function_.blocks[block].instructions;
     for (Instruction& instruction : instructions) {
       for (Operand& source : instruction.sources) {
-        if (source.is_value() && renamed_[source.value()]) rename_source(source, instruction, phis);
+        if (source.is_value() && renamed_[source.value()]) rename_source(source, instruction, prologue);
       }
       rename_writes(instruction, [&](ValueId value) {
         return renamed_[value] ? current_[value] = clone_value(function_, value) : value;
       });
     }
-    added_phis_[block] = phis.size();
     const std::ptrdiff_t start = instructions[0].opcode == Opcode::Arguments ? 1 : 0;
-    instructions.insert(instructions.begin() + start, phis.begin(), phis.end());
+    instructions.insert(instructions.begin() + start, prologue.begin(), prologue.end());
     for (const ValueId variable : liveness_.out[block]) names_out_[block].push_back(current_[variable]);
   }
 

@@ -144,9 +144,9 @@ void divide_into_chunks(TimedCode& timed, const Code& code, const isa::Target& t
     timed.chunks = op.chunk + 1;
   }
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
+    if (timed.ops[pc].kind != OpKind::Control) continue;
     TimedOp& destination = timed.ops[code.ops[pc].target];
-    if (timed.ops[pc].kind == OpKind::Control && destination.chunk != timed.ops[pc].chunk)
-      destination.enters_chunk = true;
+    if (destination.chunk != timed.ops[pc].chunk) destination.enters_chunk = true;
   }
 }
 
