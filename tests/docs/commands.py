@@ -21,6 +21,7 @@ COMMAND = re.compile(r"(\w+=\S+ )*((gpusim|cmake|cpack|ctest|sudo) |(tools|\.ci|
 NOT_RUN = {
     r"^(tools/build|tools/test|\.ci/run|ctest)\b": "it leads to this test",
     r"^tools/try-install": "it builds the project again; .ci/run runs it",
+    r"^tools/(fuzz|sanitize) ": "it builds the project again, and runs for up to half an hour",
     r"^sudo ": "it changes the machine",
     r"^tools/calibrate/measure\.py": "it needs a GPU",
     r"^GPUSIM_RANDOM_PROGRAMS=": "it is a longer run of another test",
