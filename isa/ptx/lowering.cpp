@@ -167,7 +167,13 @@ Operand Lowering::named(const Term& term) {
 }
 
 Operand Lowering::source(const Term& term, Type type) {
-  if (term.kind == Term::Kind::Constant) return constant(type, term.constant.as(type));
+  if (term.kind == Term::Kind::Constant) {
+    const bool is_fraction = term.constant.kind == Constant::Kind::Double && !term.constant.may_be_whole;
+    const auto last_type = is_fraction ? find_ptx_type(opcode_.substr(opcode_.rfind('.') + 1)) : std::nullopt;
+    if (last_type && is_integer(type) && is_integer(*last_type) && info(*last_type).kind != TypeKind::Bits)
+      refuse(term, fmt::format("'{}' takes a whole number here", statement_.text));
+    return constant(type, term.constant.as(type));
+  }
   if (term.kind == Term::Kind::Vector && term.items.size() == 1) return source(term.items[0], type);
   if (term.negated || (term.inverted && type != Type::Pred)) refuse(term, "this operand takes no sign");
   const Operand operand = named(term);
@@ -269,8 +275,13 @@ void Lowering::branch_around() {
 }
 
 void Lowering::finish() {
-  if (!suffixes_.empty())
-    throw Unsupported(fmt::format("has the suffix .{}, which gpusim does not have for it", suffixes_.front()));
+  if (!suffixes_.empty()) {
+    const std::vector<std::string> common{"global", "shared",  "local",  "const", "param", "volatile", "relaxed",
+                                          "sync",   "aligned", "approx", "wide",  "ftz",   "sat"};
+    const std::string hint = std::ranges::count(common, suffixes_[0]) == 0 ? suggest(suffixes_[0], common) : "";
+    throw Unsupported(fmt::format("has the suffix .{}, which gpusim does not have for it{}", suffixes_[0],
+                                  hint.ends_with('?') ? "; " + hint : ""));
+  }
   if (operands_used_ < size()) {
     refuse(statement_.operands[operands_used_],
            fmt::format("'{}' takes {} operands, not {}", statement_.text, operands_used_, size()));

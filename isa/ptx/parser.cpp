@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "isa/ptx/declarations.hpp"
@@ -133,7 +134,11 @@ class Parser {
     routine.position = name.position;
     routine.parameters = parse_parameters(routine);
     origin_.reset();
-    while (!lexer_.at("{") && !lexer_.at(";")) parse_tuning_directive(routine);
+    for (std::set<std::string_view> seen; !lexer_.at("{") && !lexer_.at(";"); parse_tuning_directive(routine)) {
+      const Token& directive = lexer_.peek();
+      if (!lexer_.at(".pragma") && !seen.insert(directive.text).second)
+        lexer_.refuse(directive.position, fmt::format("'{}' is given twice", directive.text));
+    }
     routine.has_body = lexer_.next().text == "{";
     if (routine.has_body) parse_scope(routine, 0);
     module_.routines.push_back(std::move(routine));

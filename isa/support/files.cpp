@@ -43,7 +43,8 @@ void refuse_if_binary(const fs::path& path, std::string_view bytes, std::string_
         fmt::format("{} is a compiled binary; give its source, or the PTX that `nvcc -ptx` writes", path.string()));
   }
   if (text.substr(0, 256).find('\0') != std::string_view::npos)
-    throw InputError(fmt::format("{} is not text; expected UTF-8, UTF-16 or UTF-32", path.string()));
+    throw InputError(fmt::format(
+        "{} is not text in one encoding; expected UTF-8, or UTF-16 or UTF-32 with a byte-order mark", path.string()));
 }
 
 bool write_stream(const fs::path& path, const std::function<void(std::ostream&)>& write) {
@@ -52,6 +53,11 @@ bool write_stream(const fs::path& path, const std::function<void(std::ostream&)>
   write(file);
   file.close();
   return !file.fail();
+}
+
+std::vector<fs::path>& planned_outputs() {
+  static std::vector<fs::path> files;
+  return files;
 }
 
 // Removes its file, unless that was renamed.
@@ -65,6 +71,9 @@ struct Draft {
 std::string read_text_file(const fs::path& path, std::size_t most_bytes) {
   std::error_code error;
   if (fs::is_directory(path, error)) throw InputError(fmt::format("cannot read {}: it is a folder", path.string()));
+  if (std::ranges::any_of(planned_outputs(),
+                          [&](const fs::path& output) { return fs::equivalent(output, path, error); }))
+    throw InputError(fmt::format("an output would overwrite {}, which is an input", path.string()));
   std::ifstream file(path, std::ios::binary);
   if (!file) {
     const std::string cause = last_error();
@@ -100,6 +109,12 @@ fs::path resolve_path(const fs::path& folder, std::string written) {
     found.replace_filename(names[*match]);
   }
   return found;
+}
+
+fs::path tidy_path(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path tidy = path.lexically_normal();
+  return fs::weakly_canonical(tidy, ignored) == fs::weakly_canonical(path, ignored) ? tidy : path;
 }
 
 std::string suggest_file(const fs::path& missing) {
@@ -143,6 +158,9 @@ void stream_to_file(const fs::path& path, const std::function<void(std::ostream&
   fs::rename(draft.path, target, error);
   if (error) throw cannot_write(path, error.message());
 }
+
+PlannedOutputs::PlannedOutputs(std::vector<fs::path> files) { planned_outputs() = std::move(files); }
+PlannedOutputs::~PlannedOutputs() { planned_outputs().clear(); }
 
 void check_writable(const fs::path& path) {
   std::error_code ignored;

@@ -7,6 +7,7 @@
 #include <iosfwd>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "isa/support/encoding.hpp"
 #include "isa/support/error.hpp"
@@ -22,6 +23,9 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t most_b
 // another letter case than the file has. If there is none, the path as it reads.
 std::filesystem::path resolve_path(const std::filesystem::path& folder, std::string written);
 
+// Without `.` and `..`, unless a symbolic link makes that another file.
+std::filesystem::path tidy_path(const std::filesystem::path& path);
+
 // "; did you mean 'x'?" if a file of nearly that name lies beside `missing`, else nothing.
 std::string suggest_file(const std::filesystem::path& missing);
 
@@ -35,5 +39,15 @@ void stream_to_file(const std::filesystem::path& path, const std::function<void(
 
 // Throws the InputError that writing would, where that can be seen before the work is done.
 void check_writable(const std::filesystem::path& path);
+
+// While it lives, read_text_file refuses these files: inputs name other inputs, so only reading finds them all. There
+// is one at a time, made before any thread starts.
+class PlannedOutputs {
+ public:
+  explicit PlannedOutputs(std::vector<std::filesystem::path> files);
+  PlannedOutputs(const PlannedOutputs&) = delete;
+  PlannedOutputs& operator=(const PlannedOutputs&) = delete;
+  ~PlannedOutputs();
+};
 
 }  // namespace gpusim

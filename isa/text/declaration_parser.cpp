@@ -64,8 +64,11 @@ DataSpec parse_data(Cursor& cursor) {
   const auto add = [&](const std::string& key, const Token& at) {
     if (std::ranges::find(data.fields, key, &DataSpec::Field::key) != data.fields.end())
       fail(at, fmt::format("'{}' is given twice", key));
+    const Token& written = cursor.peek();
+    const std::filesystem::path folder = std::filesystem::path(name.source->name).parent_path();
     std::string value = parse_field_value(cursor);
-    if (key == "file") value = resolve_path(std::filesystem::path(name.source->name).parent_path(), value).string();
+    if (key == "file")
+      value = written.kind == TokenKind::String ? path_in(folder, written) : resolve_path(folder, value);
     data.fields.push_back({key, std::move(value), at.position});
   };
   if (cursor.accept(":")) add("type", cursor.peek());

@@ -310,7 +310,7 @@ class Expander {
     folders.insert(folders.begin(), std::filesystem::path(name.source->name).parent_path());
     for (const std::filesystem::path& folder : folders) {
       std::error_code ignored;
-      const std::filesystem::path path = resolve_path(folder, unquote(name));
+      const std::filesystem::path path = path_in(folder, name);
       if (!std::filesystem::is_regular_file(path, ignored)) continue;
       if (included_.insert(std::filesystem::canonical(path)).second)
         expand_file({path.string(), read_text_file(path)}, depth + 1);

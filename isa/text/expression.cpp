@@ -88,6 +88,8 @@ Number apply(const Token& op, Number a, Number b) {
   if (level <= 2 || level == 6 || level == 7) {
     return whole(is_real ? holds(op, a.as_real(), b.as_real()) : holds(op, a.integer, b.integer), op);
   }
+  if (!is_real && op.is("/") && b.has_exponent && a.integer != 0 && std::abs(a.as_real()) < b.as_real())
+    fail(op, "between whole numbers this gives 0; for a fraction write a point, as in 1.0e3");
   return is_real ? apply_real(op, a.as_real(), b.as_real()) : apply_whole(op, a.integer, b.integer);
 }
 

@@ -6,6 +6,8 @@
 #include <array>
 #include <limits>
 
+#include "isa/support/files.hpp"
+
 namespace gpusim::isa::text {
 namespace {
 
@@ -34,7 +36,7 @@ std::size_t number_length(std::string_view text) {
   const bool signed_exponent = !is_hexadecimal(text) && (text[n - 1] == 'e' || text[n - 1] == 'E') &&
                                n + 1 < text.size() && (text[n] == '-' || text[n] == '+') && is_digit(text[n + 1]);
   if (signed_exponent) n += 1 + word_length(text.substr(n + 1));
-  const std::size_t unit_start = std::min(text.find_first_not_of(' ', n), text.size());
+  const std::size_t unit_start = std::min(text.find_first_not_of(" \t", n), text.size());
   const std::string unit = lower_case(text.substr(unit_start, word_length(text.substr(unit_start))));
   return unit == "kib" || unit == "mib" || unit == "gib" ? unit_start + unit.size() : n;
 }
@@ -43,9 +45,12 @@ Number read_number(const Token& token) {
   const std::string_view text = token.text;
   const bool has_unit = lower_case(text).ends_with("ib");
   const bool looks_real = text.find('.') != std::string_view::npos && !has_unit;
-  if (const auto whole = parse_integer(text); whole && !looks_real) {
+  const bool has_exponent = !is_hexadecimal(text) && text.find_first_of("eE") != std::string_view::npos;
+  const std::optional<WideInt> whole = looks_real ? std::nullopt : parse_integer(text);
+  if (whole && !(has_exponent && *whole > std::numeric_limits<std::int64_t>::max())) {
     if (*whole > std::numeric_limits<std::uint64_t>::max()) fail(token, "this number does not fit in 64 bits");
-    return {is_hexadecimal(text) ? Number::Kind::Bits : Number::Kind::Integer, static_cast<std::int64_t>(*whole)};
+    const Number::Kind kind = is_hexadecimal(text) ? Number::Kind::Bits : Number::Kind::Integer;
+    return {kind, static_cast<std::int64_t>(*whole), static_cast<double>(*whole), has_exponent};
   }
   if (const auto real = parse_real(text)) return {Number::Kind::Real, 0, *real};
   fail(token,
@@ -135,6 +140,13 @@ std::string unquote(const Token& token) {
     text += escaped && token.text[at] == 'n' ? '\n' : token.text[at];
   }
   return text;
+}
+
+std::filesystem::path path_in(const std::filesystem::path& folder, const Token& token) {
+  std::error_code ignored;
+  std::filesystem::path path = resolve_path(folder, unquote(token));
+  if (std::filesystem::exists(path, ignored)) return path;
+  return resolve_path(folder, std::string(token.text.substr(1, token.text.size() - 2)));
 }
 
 std::string quote(std::string_view text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,9 +27,11 @@ struct Number {
   Kind kind = Kind::Integer;
   std::int64_t integer = 0;
   double real = 0;
+  bool has_exponent = false;  // a whole number that was written as 1e3
 
   bool is_real() const { return kind == Kind::Real; }
-  double as_real() const { return is_real() ? real : static_cast<double>(integer); }
+  // A literal from 2^63 up wraps in `integer`, and keeps its value in `real`.
+  double as_real() const { return is_real() || real != 0 ? real : static_cast<double>(integer); }
 };
 
 enum class TokenKind : std::uint8_t { Word, Number, String, Symbol, EndOfLine, EndOfFile };
@@ -56,6 +59,9 @@ std::vector<Token> tokenize(const Source& source);
 // The contents of a string token, and the reverse.
 std::string unquote(const Token& token);
 std::string quote(std::string_view text);
+
+// The file that a string token names. Its backslashes may be escapes, or part a path from Windows.
+std::filesystem::path path_in(const std::filesystem::path& folder, const Token& token);
 
 // A name as the lexer reads it back: in backquotes unless it is a plain word.
 std::string spell_name(std::string_view name);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include "isa/support/words.hpp"
@@ -191,7 +192,12 @@ Type parse_type(Cursor& cursor) {
 std::uint64_t encode(const Number& number, Type type, const Token& at) {
   if (is_float(type) && number.kind != Number::Kind::Bits) {
     if (type == Type::F64) return std::bit_cast<std::uint64_t>(number.as_real());
-    if (type == Type::F32) return std::bit_cast<std::uint32_t>(static_cast<float>(number.as_real()));
+    if (type == Type::F32) {
+      const auto narrowed = static_cast<float>(number.as_real());
+      if (std::isinf(narrowed) && std::isfinite(number.as_real()))
+        fail(at, fmt::format("{} is too large for f32; infinity is 0x7F800000", number.as_real()));
+      return std::bit_cast<std::uint32_t>(narrowed);
+    }
     if (number.as_real() == 0) return 0;
     fail(at,
          fmt::format("give a constant of type {} as its bits in hexadecimal, or convert it from f32", name_of(type)));

@@ -98,6 +98,7 @@ void FieldReader::finish() const {
     const std::string section = is_section ? key + "." : key.substr(0, key.rfind('.') + 1);
     std::vector<std::string> near;
     std::ranges::copy_if(known_, std::back_inserter(near), [&](auto& name) { return name.starts_with(section); });
+    if (section.empty()) near.insert(near.begin(), "extends");
     setting.refuse_key(fmt::format("unknown key '{}'; {}", key, suggest(key, near.empty() ? known_ : near)));
   }
   if (missing_.empty()) return;
@@ -111,8 +112,19 @@ void FieldReader::require(bool holds, const std::string& key, std::string_view e
   if (holds) return;
   const std::string message = fmt::format("{} must {}", key, expectation);
   const auto found = settings_.find(key);
+  // Where the user changed only the other key of the rule, the mistake is there.
+  for (const auto& [other, setting] : settings_) {
+    if (found != settings_.end() && is_own(found->second)) break;
+    if (is_own(setting) && other.find_first_of("._") != std::string::npos &&
+        expectation.find(other) != std::string_view::npos)
+      setting.refuse_value(message);
+  }
   if (found == settings_.end()) refuse_absent(key, message);
   found->second.refuse_value(message);
+}
+
+bool FieldReader::is_own(const Setting& setting) const {
+  return setting.source && (setting.source->name == file_ || setting.source->name == "--set");
 }
 
 // Points at a key of the same section, or else at the first key, in the file that the user named.
@@ -120,8 +132,7 @@ void FieldReader::refuse_absent(const std::string& key, std::string_view message
   const std::string section = key.substr(0, key.rfind('.') + 1);
   const auto nearest = std::ranges::min_element(settings_, {}, [&](const auto& entry) {
     const Setting& setting = entry.second;
-    const bool is_own = setting.source && (setting.source->name == file_ || setting.source->name == "--set");
-    return std::tuple(!is_own, !entry.first.starts_with(section), setting.key_at.line);
+    return std::tuple(!is_own(setting), !entry.first.starts_with(section), setting.key_at.line);
   });
   if (nearest == settings_.end() || !nearest->second.source) throw InputError(file_, "", {}, message);
   nearest->second.refuse_key(message);

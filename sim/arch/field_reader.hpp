@@ -52,6 +52,7 @@ class FieldReader {
   const std::string& one(const Setting& setting) const;
   std::int64_t to_integer(const Setting& setting, Range range) const;
   std::int64_t item_to_integer(const Setting& setting, std::size_t index, Range range) const;
+  bool is_own(const Setting& setting) const;
   [[noreturn]] void refuse_absent(const std::string& key, std::string_view message) const;
   std::size_t to_choice(const Setting& setting, std::span<const std::string_view> names) const;
 

@@ -279,6 +279,7 @@ void check_memory(const FieldReader& in, const Arch& arch) {
   power_of_two(arch.dram.fetch_bytes, "dram.fetch_bytes");
   in.require(arch.sector_bytes <= arch.line_bytes && 4 * arch.sector_bytes >= arch.line_bytes, "sector_bytes",
              "be line_bytes, a half of it or a quarter");
+  in.require(arch.l2.bytes == 0 || arch.l2.bytes >= arch.line_bytes, "l2.bytes", "be at least line_bytes");
   in.require(arch.dram.fetch_bytes <= arch.line_bytes, "dram.fetch_bytes", "be at most line_bytes");
   in.require(arch.l2.latency >= arch.target.cost(isa::CostClass::Global).latency, "l2.latency",
              "be at least instructions.global.latency, since both run from load to use");

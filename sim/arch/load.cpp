@@ -62,9 +62,19 @@ std::optional<ArchFile> find_file(std::string_view name, const std::optional<fs:
   return open_file(resolve_path(*folder, std::string(name)));
 }
 
+std::vector<std::string> built_in_names_and_aliases() {
+  std::vector<std::string> names = built_in_arch_names();
+  for (const BuiltInFile& file : built_in_files()) {
+    const Settings settings = open_built_in(file).settings;
+    if (const auto own = settings.find("aliases"); own != settings.end())
+      names.insert(names.end(), own->second.items.begin(), own->second.items.end());
+  }
+  return names;
+}
+
 std::string not_found(std::string_view name, const fs::path& folder) {
   std::string hint = fs::path(name).has_extension() ? suggest_file(folder / name) : "";
-  if (hint.empty()) hint = "; " + suggest(fs::path(name).stem().string(), built_in_arch_names());
+  if (hint.empty()) hint = "; " + suggest(fs::path(name).stem().string(), built_in_names_and_aliases());
   return fmt::format("'{}' is neither a file nor a built-in architecture{}", name, hint);
 }
 

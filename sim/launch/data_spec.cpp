@@ -102,8 +102,8 @@ class DataReader {
   [[noreturn]] void refuse(std::string_view message) const { refuse_data(spec_, spec_.position, message); }
 
   WideInt integer(const Field& field, const std::string& text, Range range) const {
-    const std::string word = lower_case(text);
-    const auto value = word == "true" ? 1 : word == "false" ? 0 : parse_integer(text);
+    const std::optional<bool> flag = parse_flag(text);
+    const std::optional<WideInt> value = flag ? WideInt{*flag ? 1 : 0} : parse_integer(text);
     if (!value || *value < range.least || *value > range.most) {
       refuse(field, fmt::format("'{}' must be a whole number from {} to {}, not '{}'{}", field.key, range.least,
                                 range.most, text, number_hint(text)));

@@ -54,7 +54,7 @@ class InputLoader {
     has_launch_file_ = true;
     is_part_ |= parsed.programs.size() > 1;
     launch_ = std::move(parsed.launch);
-    for (const fs::path& program : parsed.programs) add_program(program.lexically_normal());
+    for (const fs::path& program : parsed.programs) add_program(tidy_path(program));
   }
 
   void add_program(const fs::path& file) {

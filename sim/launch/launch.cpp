@@ -76,11 +76,17 @@ class ArgumentPacker {
     }
     if (bytes.size() != parameter.bytes && round_up(bytes.size(), alignment) != parameter.bytes) {
       const bool is_struct = parameter.type == Type::None;
+      const auto is_list = [](const DataSpec::Field& field) {
+        return field.key == "value" && field.value.find(',') != std::string::npos;
+      };
+      const std::string_view advice = is_struct ? "; give a struct as one entry for each field, named like 'point.x'"
+                                      : std::ranges::any_of(fields[0].fields, is_list)
+                                          ? "; a comma parts values, so write 1.5 or 1_024"
+                                          : "";
       refuse_data(fields[0], fields[0].position,
                   fmt::format("it has {} bytes{}, but parameter '{}' has {}{}", bytes.size(),
                               is_buffer(fields[0]) && fields.size() == 1 ? " (a buffer is passed as its address)" : "",
-                              parameter.name, parameter.bytes,
-                              is_struct ? "; give a struct as one entry for each field, named like 'point.x'" : ""));
+                              parameter.name, parameter.bytes, advice));
     }
     launch_.parameters.resize(
         std::max<std::size_t>(launch_.parameters.size(), round_up<std::size_t>(parameter.offset + parameter.bytes, 4)));
@@ -133,6 +139,15 @@ void check_names_differ(std::span<const DataSpec> specs) {
       refuse_data(*spec, spec->position, "this name is given twice");
     }
   }
+}
+
+// Arguments go by position, so the name of another parameter shows a slip in their order.
+void check_order(const isa::Function& kernel, std::size_t index, const DataSpec& spec) {
+  const auto named = std::ranges::find(kernel.parameters, spec.name, &isa::Parameter::name);
+  if (named == kernel.parameters.end() || kernel.parameters[index].name == spec.name) return;
+  refuse_data(spec, spec.position,
+              fmt::format("it stands where parameter '{}' does; give the arguments in the order of the parameters",
+                          kernel.parameters[index].name));
 }
 
 void add_global(const isa::Program& program, const DataSpec& spec, Launch& launch) {
@@ -188,7 +203,10 @@ Launch resolve_launch(const isa::Program& program, const isa::LaunchSpec& spec) 
   check_names_differ(spec.arguments);
   check_names_differ(spec.globals);
   ArgumentPacker packer(launch);
-  for (std::size_t i = 0; i < groups.size(); ++i) packer.pack(kernel.parameters[i], groups[i]);
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    check_order(kernel, i, groups[i][0]);
+    packer.pack(kernel.parameters[i], groups[i]);
+  }
   for (const DataSpec& global : spec.globals) add_global(program, global, launch);
   return launch;
 }

@@ -129,6 +129,7 @@ class LaunchReader {
           if (key == "name") {
             spec.name = scalar(value);
           } else if (key == "texture") {
+            if (value.items.empty()) refuse(value, "expected a shape such as {width: 64, height: 64}");
             for_each_entry(value, "a shape such as {width: 64, height: 64}",
                            [&](const std::string& inner, const YamlNode& item) { add("texture." + inner, item); });
           } else {

@@ -131,6 +131,8 @@ void take_format(const YamlSource& source, YamlNode& root, std::initializer_list
 
 void refuse_missing_value(const YamlSource& source, const YamlNode& item) {
   std::string_view cause;
+  if (source.text.find("\n\t") != std::string::npos && source.text.find("\n ") != std::string::npos)
+    cause = "; the file is indented with both tabs and spaces, so keep to one";
   if (item.key.find(':') != std::string::npos) cause = "; YAML needs a space after a colon";
   if (item.key.find('=') != std::string::npos) cause = "; write KEY: VALUE, not KEY=VALUE";
   if (parse_real(item.key)) cause = "; a comma ends a value, so write 1024 or 1_024, and a list as [1, 2]";

@@ -112,7 +112,10 @@ void TreeBuilder::count(const YamlNode& node, std::size_t depth, Position blamed
 void TreeBuilder::merge_inherited(YamlNode& map) const {
   if (std::ranges::count(map.items, kMergeKey, &YamlNode::key) == 0) return;
   std::set<std::string> taken;
-  for (const YamlNode& item : map.items) taken.insert(lower_case(item.key));
+  for (const YamlNode& item : map.items) {
+    if (!taken.insert(lower_case(item.key)).second && item.key == kMergeKey)
+      source_.refuse(item.key_at, "'<<' is given twice; list the maps, as in <<: [*a, *b]");
+  }
   std::vector<YamlNode> merged;
   const auto inherit = [&](const YamlNode& base) {
     if (base.kind != Kind::Map) source_.refuse(base.at, "'<<' takes a map or a list of maps, such as *defaults");

@@ -48,6 +48,8 @@ TEST(Mistakes, InAnIsaFile) {
                                 {"max_regs", "max_reg", "7:23", "did you mean 'max_regs'?"},
                                 {"= 32", "= 32, MAX_REGS = 8", "7:38", "given twice"},
                                 {"grid 4", "grid 1,024", "3:10", "could be one number or two"},
+                                {"v, v", "v, 1 / 1e3", "12:30", "write a point"},
+                                {"v, v", "v, 1e60", "12:28", "too large for f32"},
                                 {"1024", "1 KB", "1:17", "1 KiB or 1e3"},
                                 {"block 256", "block 2048", "4:11", "1 to 1024 threads"},
                                 {"launch scale", "launch scal", "2:8", "did you mean 'scale'?"},
@@ -57,6 +59,9 @@ TEST(Mistakes, InAnIsaFile) {
 
 TEST(Mistakes, InPtx) {
   expect_refusals("fill.ptx", {{"mov.u32", "mvo.u32", "12:5", "did you mean 'mov'?"},
+                               {"st.global", "st.globl", "16:9", "did you mean 'global'?"},
+                               {"1000000", "1.5", "13:23", "takes a whole number"},
+                               {"n)", "n) .maxnreg 32 .maxnreg 64", "4:66", "given twice"},
                                {".shared", ".shard", "9:5", "did you mean '.shared'?"},
                                {"65536", "64KB", "9:22", "64 KiB or 64e3"},
                                {"[n];", "[n]", "12:5", "expected ',' or ';'"}});
@@ -89,6 +94,10 @@ TEST(Mistakes, InAnArchitecture) {
                                 {"name: slow", "vgprs: {granule: 0}", "2:18", "from 1 to"},
                                 {"65536", "64 KB", "5:10", "64 KiB or 64e3"},
                                 {"name: slow", "clock_mhz: 1,5", "2:12", "a fraction takes a point"},
+                                {"h100", "gfx980", "1:10", "did you mean 'gfx90"},
+                                {"extends", "extend", "1:1", "did you mean 'extends'?"},
+                                {"400", "4000", "4:12", "dram.latency must be at least l2.latency"},
+                                {"65536", "50", "5:10", "at least line_bytes"},
                                 {"h100", "h101", "1:10", "did you mean 'h100'?"},
                                 {"h100", "slow.yaml", "1:10", "in a circle"},
                                 {"extends: h100\n", "", "1:1", "'extends: h100' supplies every key"},
@@ -97,7 +106,10 @@ TEST(Mistakes, InAnArchitecture) {
 }
 
 TEST(Mistakes, InAStudy) {
-  expect_refusals("study.yaml", {{"block", "blok", "3:1", "did you mean 'block'?"},
+  expect_refusals("study.yaml", {{"[128, 256]", "2048", "3:8", "1 to 1024 threads"},
+                                 {"block: [128, 256]", "kernel: scal", "3:9", "did you mean 'scale'?"},
+                                 {"block: [128, 256]", "max_regs: 32,64", "3:11", "[32,64]"},
+                                 {"block", "blok", "3:1", "did you mean 'block'?"},
                                  {"[128, 256]", "[128, 9:1]", "3:14", "a range rises"},
                                  {"[128, 256]", "[1,024]", "3:8", "could be one number or two"},
                                  {"300", "300\n  L2.latency: 400", "6:3", "given twice"},
@@ -123,6 +135,22 @@ TEST(Mistakes, InOneOutputLeaveNoOther) {
   EXPECT_THAT(outcome.log, HasSubstr("cannot write ~missing/x.npy"));
   EXPECT_FALSE(std::filesystem::exists(files.path("cfg.dot")));
   EXPECT_THAT(files.run("run ~scale.isa --arch ~slow.yaml --html ~slow.yaml").log, HasSubstr("would overwrite"));
+}
+
+TEST(Mistakes, NeverCostAFileThatAnInputNames) {
+  const UserFiles files;
+  files.write("outer.isa", "include \"scale.isa\"\n");
+  EXPECT_THAT(files.run("compile ~outer.isa --arch h100 -o ~scale.isa").log, HasSubstr("would overwrite"));
+  EXPECT_THAT(files.run("run ~fill.yaml --arch h100 --dump out=~fill.ptx").log, HasSubstr("would overwrite"));
+  EXPECT_EQ(std::filesystem::file_size(files.path("scale.isa")), kScaleIsa.size());
+  EXPECT_EQ(std::filesystem::file_size(files.path("fill.ptx")), kFillPtx.size());
+}
+
+TEST(Mistakes, InTheOrderOfArguments) {
+  const UserFiles files;
+  files.write("k.isa", "kernel k(rows: u32, columns: u32) {\n}\n");
+  EXPECT_THAT(files.run("~k.isa --arch h100 --grid 1 --block 1 --arg columns=7 --arg rows=3").log,
+              HasSubstr("stands where parameter 'rows' does"));
 }
 
 TEST(Limits, OfYaml) {

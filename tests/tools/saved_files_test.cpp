@@ -135,6 +135,27 @@ TEST(SavedFiles, KeepNamesThatLookLikeKeywords) {
   expect_same_with("scale.isa", {{"v = add.f32 v, v", "If = add.f32 v, v\nRepeat: v = mov.f32 If"}, {"turn", "Step"}});
 }
 
+TEST(SavedFiles, FindEachOtherThroughLinksAndBackslashes) {
+  const UserFiles files;
+  std::filesystem::create_directories(files.path("project/launches"));
+  std::filesystem::create_directory_symlink(files.path("project/launches"), files.path("link"));
+  files.write("project/launches/new.isa", "kernel inner() {\n}\n");
+  files.write("project/scale.isa", R"(include "launches\new.isa")");
+  files.write("link/launch.yaml", "program: ../scale.isa\ngrid: 1\nblock: 1\n");
+  EXPECT_THAT(files.run("~link/launch.yaml --arch h100").out, ::testing::StartsWith("inner on h100"));
+}
+
+TEST(SavedFiles, KeepTheValueOfLargeNumbers) {
+  const UserFiles files;
+  const auto listing = [&](const std::string& number) {
+    files.write("scale.isa", UserFiles::replaced(kScaleIsa, "v, v", "v, " + number));
+    return files.run("compile ~scale.isa --arch h100 -o -").out;
+  };
+  ASSERT_NE(listing("1.0e19"), listing("1.0e18"));
+  EXPECT_EQ(listing("1e19"), listing("1.0e19"));
+  EXPECT_EQ(listing("10000000000000000000"), listing("1.0e19"));
+}
+
 TEST(SavedFiles, NamesOnTheCommandLineMayUseAnyLetterCase) {
   const UserFiles files;
   const Outcome plain = files.run("run ~scale.isa --arch h100 -D COUNT=2048 --arg x,start=3 --dump x=~a.npy");

@@ -73,15 +73,14 @@ Arguments read_arguments(const std::vector<Command>& commands, const Command& co
 }
 
 // A slip in the name of an output should cost neither a file nor a whole run.
-void check_outputs(const Command& command, const Arguments& arguments) {
+std::vector<std::filesystem::path> checked_outputs(const Command& command, const Arguments& arguments) {
   const auto resolved = [](const std::string& file) {
     std::error_code ignored;
     return std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored);
   };
   std::vector<std::filesystem::path> taken;
   std::ranges::transform(arguments.files(), std::back_inserter(taken), resolved);
-  if (const auto arch = arguments.text("arch"); arch && std::filesystem::is_regular_file(resolved(*arch)))
-    taken.push_back(resolved(*arch));
+  std::vector<std::filesystem::path> outputs;
   for (const std::string_view option : {"output", "html", "svg", "trace", "dot", "dump"}) {
     for (std::string file : arguments.texts(option)) {
       if (option == "dot" || option == "dump") file.erase(0, file.find('=') + 1);
@@ -90,9 +89,10 @@ void check_outputs(const Command& command, const Arguments& arguments) {
         throw InputError(fmt::format("--{} would overwrite {}, which is an input or another output", option, file));
       taken.push_back(resolved(file));
       const bool is_folder = command.name == "study" && option == "output";
-      if (!is_folder) check_writable(file);
+      if (!is_folder) check_writable(outputs.emplace_back(file));
     }
   }
+  return outputs;
 }
 
 int dispatch(std::vector<std::string> words, Console& console) {
@@ -115,7 +115,7 @@ int dispatch(std::vector<std::string> words, Console& console) {
   }
   if (arguments.has("verbose")) console.set_verbosity(Verbosity::Verbose);
   if (arguments.has("quiet")) console.set_verbosity(Verbosity::Quiet);
-  check_outputs(command, arguments);
+  const PlannedOutputs outputs(checked_outputs(command, arguments));
   return command.run(arguments, console);
 }
 

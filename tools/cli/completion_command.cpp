@@ -5,6 +5,7 @@
 #include <array>
 
 #include "isa/support/error.hpp"
+#include "isa/support/words.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/completion.hpp"
 
@@ -75,7 +76,7 @@ int completion(const Arguments& arguments, Console& console) {
     console.print(reply(complete(words)));
     return 0;
   }
-  const auto shell = words.size() == 1 ? std::ranges::find(kShells, words[0]) : kShells.end();
+  const auto shell = words.size() == 1 ? std::ranges::find(kShells, lower_case(words[0])) : kShells.end();
   if (shell == kShells.end()) throw InputError(fmt::format("`completion` takes one of {}", fmt::join(kShells, ", ")));
   console.print(kScripts.at(shell - kShells.begin()));
   return 0;

@@ -53,6 +53,7 @@ class CaseChecker {
       if (axis.key.starts_with("set.")) check_field(axis);
       if (axis.key.starts_with("define.") || axis.key.starts_with("arg.")) check_name(axis);
     }
+    check_some_point_launches();
   }
 
  private:
@@ -72,10 +73,27 @@ class CaseChecker {
     return std::ranges::find(case_.axes, key, &Axis::key)->values;
   }
 
+  std::size_t contexts() const { return std::min(kContexts, case_.size()); }
+  Parameters context(std::size_t index) const {
+    return case_.point(index * (case_.size() - 1) / std::max<std::size_t>(1, contexts() - 1));
+  }
+
+  // A key with one value that fails wherever it is tried, and without which the launch is sound.
+  void check_some_point_launches() const {
+    const std::optional<std::string> problem = try_reading(context(0), read_launch);
+    if (!problem) return;
+    for (const Axis& axis : case_.axes) {
+      if (axis.values.size() != 1 || axis.key == "workload") continue;
+      Parameters without = context(0);
+      without.erase(axis.key);
+      if (!try_reading(without, read_launch) && !works_in_some_context(axis, std::nullopt, read_launch))
+        axis.written.refuse_value(*problem);
+    }
+  }
+
   bool works_in_some_context(const Axis& axis, const std::optional<std::string>& value, Reader reader) const {
-    const std::size_t contexts = std::min(kContexts, case_.size());
-    for (std::size_t i = 0; i < contexts; ++i) {
-      Parameters parameters = case_.point(i * (case_.size() - 1) / std::max<std::size_t>(1, contexts - 1));
+    for (std::size_t i = 0; i < contexts(); ++i) {
+      Parameters parameters = context(i);
       if (value) parameters[axis.key] = *value;
       if (!try_reading(parameters, reader)) return true;
     }

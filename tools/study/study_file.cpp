@@ -88,7 +88,12 @@ Axis read_axis(const std::string& key, const sim::Setting& setting) {
   }
   if (axis.values.empty()) setting.refuse_value(fmt::format("'{}' needs at least one value", key));
   std::set<std::string_view> seen;
-  for (const std::string& value : axis.values) {
+  const bool holds_names =
+      key == "workload" || key == "kernel" || key == "arch" || key == "include" || key.starts_with("define.");
+  for (std::string& value : axis.values) {
+    if (!holds_names && (same_letters(value, kDefault) || same_letters(value, cli::kSteps))) value = lower_case(value);
+    if (key == "max_regs" && value.find(',') != std::string::npos)
+      setting.refuse_value(fmt::format("a list stands in brackets, as in [{}]", value));
     if (value.empty()) setting.refuse_value(fmt::format("'{}' has an empty value; '{}' leaves it out", key, kDefault));
     if (!seen.insert(value).second) setting.refuse_value(fmt::format("'{}' lists {} twice", key, value));
   }
@@ -97,7 +102,7 @@ Axis read_axis(const std::string& key, const sim::Setting& setting) {
 
 class StudyReader {
  public:
-  explicit StudyReader(const fs::path& file) : name_(file.string()), study_{fs::absolute(file).lexically_normal()} {}
+  explicit StudyReader(const fs::path& file) : name_(file.string()), study_{tidy_path(fs::absolute(file))} {}
 
   Study read() && {
     const sim::Settings settings = sim::parse_study_settings(sim::read_yaml_source(name_));
@@ -180,7 +185,7 @@ void add_words(const fs::path& folder, const std::string& key, std::string value
   constexpr std::string_view kLinkedWith = " + ";
   if (key == "workload") {
     const std::size_t end = value.find(kLinkedWith);
-    words.push_back(resolve_path(folder, value.substr(0, end)).lexically_normal().string());
+    words.push_back(tidy_path(resolve_path(folder, value.substr(0, end))).string());
     if (end != std::string::npos) add_words(folder, key, value.substr(end + kLinkedWith.size()), words);
     return;
   }
