@@ -53,7 +53,8 @@ std::string parse_field_value(Cursor& cursor) {
   if (cursor.peek().kind == TokenKind::String) return unquote(cursor.next());
   if (cursor.peek().kind == TokenKind::Word) return std::string(cursor.next().text);
   const Number number = parse_expression(cursor);
-  if (number.kind == Number::Kind::Bits) return fmt::format("{}", static_cast<std::uint64_t>(number.integer));
+  if (number.kind == Number::Kind::Bits || (number.integer < 0 && number.as_real() > 0))
+    return fmt::format("{}", static_cast<std::uint64_t>(number.integer));
   return number.is_real() ? fmt::format("{}", number.real) : fmt::format("{}", number.integer);
 }
 

@@ -53,7 +53,19 @@ class CaseChecker {
       if (axis.key.starts_with("set.")) check_field(axis);
       if (axis.key.starts_with("define.") || axis.key.starts_with("arg.")) check_name(axis);
     }
-    check_some_point_launches();
+  }
+
+  bool launches_somewhere() const { return works_in_some_context(case_.axes.front(), std::nullopt, read_launch); }
+
+  // Refuses a key with one value, without which the launch would be sound.
+  void blame_a_constant_key() const {
+    for (const Axis& axis : case_.axes) {
+      if (axis.values.size() != 1 || axis.key == "workload") continue;
+      Parameters without = context(0);
+      without.erase(axis.key);
+      if (try_reading(without, read_launch)) continue;
+      if (const auto problem = try_reading(context(0), read_launch)) axis.written.refuse_value(*problem);
+    }
   }
 
  private:
@@ -76,19 +88,6 @@ class CaseChecker {
   std::size_t contexts() const { return std::min(kContexts, case_.size()); }
   Parameters context(std::size_t index) const {
     return case_.point(index * (case_.size() - 1) / std::max<std::size_t>(1, contexts() - 1));
-  }
-
-  // A key with one value that fails wherever it is tried, and without which the launch is sound.
-  void check_some_point_launches() const {
-    const std::optional<std::string> problem = try_reading(context(0), read_launch);
-    if (!problem) return;
-    for (const Axis& axis : case_.axes) {
-      if (axis.values.size() != 1 || axis.key == "workload") continue;
-      Parameters without = context(0);
-      without.erase(axis.key);
-      if (!try_reading(without, read_launch) && !works_in_some_context(axis, std::nullopt, read_launch))
-        axis.written.refuse_value(*problem);
-    }
   }
 
   bool works_in_some_context(const Axis& axis, const std::optional<std::string>& value, Reader reader) const {
@@ -128,6 +127,8 @@ class CaseChecker {
 
 void check_study(const Study& study) {
   for (const Case& own : study.cases) CaseChecker(study, own).check();
+  if (std::ranges::none_of(study.cases, [&](const Case& own) { return CaseChecker(study, own).launches_somewhere(); }))
+    CaseChecker(study, study.cases.front()).blame_a_constant_key();
 }
 
 }  // namespace gpusim::study
