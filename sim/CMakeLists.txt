@@ -11,6 +11,10 @@ target_link_libraries(gpusim_sim PUBLIC gpusim_isa Threads::Threads $<BUILD_INTE
 file(GLOB lane_sources CONFIGURE_DEPENDS exec/*.cpp launch/contents.cpp)
 set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS
                             "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-math-errno;-fno-trapping-math")
+# Otherwise clang converts unsigned integers by a subtraction, which gives -0 when rounding down.
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  set_property(SOURCE exec/convert_ops.cpp APPEND PROPERTY COMPILE_OPTIONS -frounding-math)
+endif()
 
 # The header that stands in for the CUDA toolkit is built into the program as one string.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS source/prelude.cuh source/prelude_math.cuh

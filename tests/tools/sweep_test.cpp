@@ -103,7 +103,7 @@ TEST_F(Files, DiffShowsWhatMoved) {
   EXPECT_EQ(gpusim("diff " + tight + " " + roomy + " --require time_us<=+5%").status, 0);
   EXPECT_THAT(gpusim("diff " + tight + " " + tight).out, HasSubstr("Nothing moved"));
   write_file(path("c.json"), "{\"schema\": 1,\n oops");
-  EXPECT_THAT(refusal("diff " + tight + " " + path("c.json")), AllOf(HasSubstr("c.json"), HasSubstr("line 2")));
+  EXPECT_THAT(refusal("diff " + tight + " " + path("c.json")), AllOf(HasSubstr("c.json:2:2"), HasSubstr("oops")));
 }
 
 TEST_F(Files, PicturesChangeNoResultAndAccountForEveryCycle) {
