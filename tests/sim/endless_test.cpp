@@ -32,7 +32,7 @@ std::string fault_of(const Input& input, const SimulateOptions& options) {
   return message_of<KernelFault>([&] { run_timed(input, {.arch = "h100", .simulate = options}); });
 }
 
-constexpr const char* kCounts = "loop { n = add.u32 n, 1; store.global.u32 [data], n }";
+constexpr const char* kCounts = "loop { n = add.u32 n, 1; store.global.u32 [data + %block.x*4], n }";
 
 struct Endless {
   std::string name;
@@ -68,7 +68,7 @@ INSTANTIATE_TEST_SUITE_P(
         Endless{"Counting", kCounts, kLoops},
         Endless{"Polling", "loop { n = load.global.volatile.u32 [data]; break if cmp.ne.u32 n, 0 }", kLoops},
         Endless{"Barrier", "barrier 1, 128", AllOf(StartsWith("test.isa:3"), HasSubstr("can never fill"))},
-        Endless{"Recursion", "n = call again, n; store.global.u32 [data], n",
+        Endless{"Recursion", "n = call again, n; store.global.u32 [data + %block.x*4], n",
                 AllOf(StartsWith("test.isa:1"), HasSubstr("nests calls"))}),
     ::testing::PrintToStringParamName());
 
@@ -89,7 +89,7 @@ TEST(CycleLimit, StopsEveryTimedMode) {
 }
 
 TEST(CycleLimit, AdmitsARunOfExactlyThatLength) {
-  const Input input = kernel_of("store.global.u32 [data], n", 3);
+  const Input input = kernel_of("store.global.u32 [data + %block.x*4], n", 3);
   TimedOptions options{.settings = {"dispatch.launch_overhead=0"}};
   const Cycle cycles = run_timed(input, options).timing.cycles;
   options.simulate.device.max_cycles = cycles;
