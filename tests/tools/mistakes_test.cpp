@@ -1,4 +1,5 @@
 // What a user is told about a mistake, an ambiguous form or a file past a limit.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "tests/tools/user_files.hpp"
@@ -37,8 +38,7 @@ std::string times(std::size_t count, const std::string& piece) {
 std::string alias_bomb() {
   std::string text = "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n";
   for (int level = 1; level < 10; ++level) {
-    const std::string name = "a" + std::to_string(level);
-    text += name + ": &" + name + " [" + times(10, "*a" + std::to_string(level - 1) + ", ") + "]\n";
+    text += fmt::format("a{0}: &a{0} [{1}]\n", level, times(10, fmt::format("*a{}, ", level - 1)));
   }
   return text;
 }
