@@ -8,6 +8,7 @@
 #include <charconv>
 #include <optional>
 
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim::isa::ptx {

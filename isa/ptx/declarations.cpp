@@ -6,7 +6,7 @@
 #include <bit>
 #include <span>
 
-#include "isa/support/words.hpp"
+#include "isa/support/numbers.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {

@@ -12,9 +12,8 @@ constexpr int kDeepestNesting = 200;
 constexpr std::size_t kMostTokens = 50'000'000;
 constexpr auto kTwoCharacterSymbols = std::to_array<std::string_view>({"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"});
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$'; }
-bool continues_name(char c) { return is_letter(c) || is_digit(c); }
+bool starts_name(char c) { return is_letter(c) || c == '_' || c == '$'; }
+bool continues_name(char c) { return starts_name(c) || is_digit(c); }
 
 }  // namespace
 
@@ -131,7 +130,7 @@ void Lexer::scan() {
   const char first = char_at(offset_);
   const char second = char_at(offset_ + 1);
   if (offset_ == source_.text.size()) return take(TokenKind::End, offset_);
-  if (is_letter(first) || (first == '%' && continues_name(second))) {
+  if (starts_name(first) || (first == '%' && continues_name(second))) {
     return take(TokenKind::Word, end_of_name(offset_ + 1, true));
   }
   if (is_digit(first) || (first == '.' && is_digit(second))) return take(TokenKind::Number, end_of_number());

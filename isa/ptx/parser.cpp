@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "isa/ptx/declarations.hpp"
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim::isa::ptx {

@@ -1,4 +1,5 @@
-// The numbers of words.hpp.
+#include "isa/support/numbers.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,8 +13,6 @@ namespace gpusim {
 namespace {
 
 constexpr std::string_view kDigits = "0123456789";
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 struct Number {
   std::string digits;

@@ -9,7 +9,6 @@ namespace {
 constexpr std::size_t kMostListed = 16;
 constexpr std::size_t kLongestCompared = 256;
 
-// Not std::tolower, which follows the locale.
 char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 // Counts a swap of neighbours as one edit, since that is the commonest slip.
@@ -81,6 +80,10 @@ std::string suggest(std::string_view word, std::span<const std::string> candidat
   for (std::size_t i = 0; i < std::min(candidates.size(), kMostListed); ++i)
     list += (i == 0 ? "" : ", ") + candidates[i];
   return candidates.size() > kMostListed ? list + ", ..." : list;
+}
+
+std::string suggest(std::string_view word, std::span<const std::string_view> candidates) {
+  return suggest(word, std::vector<std::string>(candidates.begin(), candidates.end()));
 }
 
 }  // namespace gpusim

@@ -1,4 +1,4 @@
-// Names and numbers as people type them.
+// Names as people type them. Nothing here follows the locale.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +10,9 @@
 
 namespace gpusim {
 
-// Wide enough for every i64 and u64.
-__extension__ using WideInt = __int128;
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+constexpr bool is_word_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 
 std::string lower_case(std::string_view text);
 bool same_letters(std::string_view a, std::string_view b);
@@ -24,20 +25,9 @@ std::optional<std::size_t> match_name(std::string_view wanted, std::span<const s
 
 // "did you mean 'x'?" if a candidate is close to `word`, else "expected one of a, b, c" (cut short if long).
 std::string suggest(std::string_view word, std::span<const std::string> candidates);
-
-// Accepts 256, -3, 0x100, 0b11, 1_024, 1e6, 64 KiB and 1.5 MiB, in any locale. Nothing if it is not a whole number.
-std::optional<WideInt> parse_integer(std::string_view text);
-
-// As parse_integer, and fractions, inf and nan.
-std::optional<double> parse_real(std::string_view text);
+std::string suggest(std::string_view word, std::span<const std::string_view> candidates);
 
 // true, yes or on; false, no or off; in any letter case.
 std::optional<bool> parse_flag(std::string_view text);
-
-// To end a message about text that is not a number: "; " and the likely cause, such as 64 KB or 1,024, or nothing.
-std::string number_hint(std::string_view text);
-
-// A message, if a list of numbers holds something like 1,024.
-std::optional<std::string> find_grouped_thousands(std::string_view list);
 
 }  // namespace gpusim

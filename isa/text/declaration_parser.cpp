@@ -7,6 +7,7 @@
 #include <set>
 
 #include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 #include "isa/text/expression.hpp"
 #include "isa/text/operand_parser.hpp"

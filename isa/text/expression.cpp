@@ -8,7 +8,7 @@
 #include <limits>
 #include <utility>
 
-#include "isa/support/words.hpp"
+#include "isa/support/numbers.hpp"
 
 namespace gpusim::isa::text {
 namespace {

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
 
 namespace gpusim::isa::text {
 namespace {
@@ -15,8 +16,7 @@ constexpr auto kLongSymbols =
     std::to_array<std::string_view>({"..", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "->"});
 constexpr std::string_view kShortSymbols = "{}[]()<>=,:+-*/%&|^~!@";
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool starts_word(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$'; }
+bool starts_word(char c) { return is_letter(c) || c == '_' || c == '$'; }
 bool continues_word(char c) { return starts_word(c) || is_digit(c); }
 
 // Single dots belong to the word, as in `load.global.f32` and `1.5`.

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "isa/support/error.hpp"
-#include "isa/support/words.hpp"
+#include "isa/support/numbers.hpp"
 
 namespace gpusim::isa {
 namespace {

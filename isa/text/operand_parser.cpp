@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 #include "isa/text/expression.hpp"
 
@@ -58,8 +59,7 @@ void append_registers(Cursor& cursor, Type type, std::vector<Operand>& operands)
 Operand parse_special(Cursor& cursor) {
   const Token& name = cursor.expect(TokenKind::Word, "the name of a special register");
   if (const auto special = find_name<Special>(kSpecialNames, lower_case(name.text))) return Operand::of(*special);
-  const std::vector<std::string> names(kSpecialNames.begin(), kSpecialNames.end());
-  fail(name, fmt::format("there is no special register %{}; {}", name.text, suggest(name.text, names)));
+  fail(name, fmt::format("there is no special register %{}; {}", name.text, suggest(name.text, kSpecialNames)));
 }
 
 // Where the opcode leaves the type open, `:type` after the operand gives it.

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <span>
 
-#include "isa/support/words.hpp"
+#include "isa/support/numbers.hpp"
 #include "isa/text/lexer.hpp"
 #include "isa/text/text.hpp"
 

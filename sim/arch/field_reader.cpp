@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim::sim {
@@ -45,8 +46,8 @@ std::int64_t FieldReader::item_to_integer(const Setting& setting, std::size_t in
 std::size_t FieldReader::to_choice(const Setting& setting, std::span<const std::string_view> names) const {
   const auto found = std::ranges::find(names, lower_case(one(setting)));
   if (found != names.end()) return found - names.begin();
-  const std::vector<std::string> candidates(names.begin(), names.end());
-  setting.refuse_value(fmt::format("{} is '{}'; {}", known_.back(), one(setting), suggest(one(setting), candidates)));
+
+  setting.refuse_value(fmt::format("{} is '{}'; {}", known_.back(), one(setting), suggest(one(setting), names)));
 }
 
 void FieldReader::integers(std::string_view key, std::vector<int>& field, Range range) {

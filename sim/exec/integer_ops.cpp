@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "isa/support/words.hpp"
+#include "isa/support/numbers.hpp"
 #include "sim/exec/handlers.hpp"
 #include "sim/exec/lanewise.hpp"
 

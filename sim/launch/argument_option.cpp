@@ -7,6 +7,8 @@
 #include <map>
 
 #include "isa/ir/types.hpp"
+#include "isa/support/numbers.hpp"
+#include "isa/support/words.hpp"
 #include "sim/launch/data_spec.hpp"
 
 namespace gpusim::sim {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "isa/support/numbers.hpp"
 #include "sim/launch/host_simd.hpp"
 #include "sim/launch/small_floats.hpp"
 

@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
+#include "isa/support/words.hpp"
 #include "sim/launch/contents.hpp"
 #include "sim/launch/npy.hpp"
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "isa/support/files.hpp"
+#include "isa/support/words.hpp"
 #include "sim/launch/contents.hpp"
 #include "sim/launch/kernel_names.hpp"
 #include "sim/launch/npy.hpp"

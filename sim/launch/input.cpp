@@ -10,6 +10,7 @@
 #include "isa/compile.hpp"
 #include "isa/ptx/ptx.hpp"
 #include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 #include "isa/text/object.hpp"
 #include "sim/launch/argument_option.hpp"

@@ -7,7 +7,9 @@
 
 #include "isa/ir/address_space.hpp"
 #include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
 #include "isa/support/rounding.hpp"
+#include "isa/support/words.hpp"
 #include "sim/launch/data_spec.hpp"
 #include "sim/launch/kernel_names.hpp"
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "isa/ir/program.hpp"
-#include "isa/support/words.hpp"
+#include "isa/support/numbers.hpp"
 
 namespace gpusim::sim {
 

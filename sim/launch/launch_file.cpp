@@ -5,6 +5,7 @@
 #include <set>
 
 #include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 #include "sim/launch/input.hpp"
 #include "sim/launch/launch.hpp"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <utility>
 
+#include "isa/support/words.hpp"
 #include "sim/launch/kernel_names.hpp"
 #include "sim/launch/parameter_uses.hpp"
 
@@ -23,7 +23,7 @@ constexpr std::uint32_t kDynamicSharedBytes = 32 << 10;
 
 // A YAML scalar that means exactly this text.
 std::string yaml_text(const std::string& text) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.' || c == '/'; };
+  const auto is_plain = [](char c) { return is_word_character(c) || c == '.' || c == '/'; };
   if (std::ranges::all_of(text, is_plain) && text != "null") return text;
   std::string quoted = "\"";
   for (const char c : text) quoted += c == '"' || c == '\\' ? std::string{'\\', c} : c == '\n' ? "\\n" : std::string{c};
@@ -47,7 +47,7 @@ std::vector<std::string> declared_types(const isa::Function& kernel) {
   for (const char c : kernel.name.starts_with("_Z") ? whole.substr(plain_name(kernel.name).size()) : "") {
     depth += c == '(' || c == '<' ? 1 : c == ')' || c == '>' ? -1 : 0;
     if (c == ',' && depth == 1) types.emplace_back();
-    if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '*' || c == '_') types.back() += c;
+    if (is_word_character(c) || c == '*') types.back() += c;
   }
   return types.size() == kernel.parameters.size() ? types : std::vector<std::string>(kernel.parameters.size());
 }

@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "isa/support/error.hpp"
-#include "isa/support/words.hpp"
+#include "isa/support/numbers.hpp"
 #include "sim/launch/npy_header.hpp"
 
 namespace gpusim::sim {

@@ -64,8 +64,8 @@ void refuse_fixed_wave_size(const fs::path& file, const std::string& text) {
   bool names_64 = false;
   Position at{1, 1};
   for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
-    const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-    end = std::max<std::size_t>(start + 1, std::find_if_not(text.begin() + start, text.end(), in_word) - text.begin());
+    end = std::max<std::size_t>(start + 1,
+                                std::find_if_not(text.begin() + start, text.end(), is_word_character) - text.begin());
     if (text.compare(start, 2, "//") == 0) end = std::min(text.size(), text.find('\n', start));
     const std::string_view word = std::string_view(text).substr(start, end - start);
     if (word == "warpSize") return;

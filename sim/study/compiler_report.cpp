@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim::sim {
@@ -43,7 +43,7 @@ std::string without_colours(std::string_view text) {
       plain += text[at];
       continue;
     }
-    while (at + 1 < text.size() && std::isalpha(static_cast<unsigned char>(text[at])) == 0) ++at;
+    while (at + 1 < text.size() && !is_letter(text[at])) ++at;
   }
   return plain;
 }

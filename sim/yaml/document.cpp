@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 #include "sim/yaml/tree_builder.hpp"
 

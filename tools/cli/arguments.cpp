@@ -6,6 +6,7 @@
 #include <boost/program_options.hpp>
 
 #include "isa/support/error.hpp"
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim::cli {
@@ -100,8 +101,8 @@ std::size_t Arguments::index_of_choice(std::string_view name, std::span<const st
   const std::string given = texts(name).front();
   const auto found = std::ranges::find(names, lower_case(given));
   if (found != names.end()) return found - names.begin();
-  const std::vector<std::string> candidates(names.begin(), names.end());
-  throw InputError(fmt::format("--{} cannot be '{}'; {}", name, given, suggest(given, candidates)));
+
+  throw InputError(fmt::format("--{} cannot be '{}'; {}", name, given, suggest(given, names)));
 }
 
 std::uint64_t parse_count(std::string_view text, std::string_view option, std::uint64_t least, std::uint64_t most) {

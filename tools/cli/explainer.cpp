@@ -19,8 +19,7 @@ constexpr auto kGraphs = std::to_array<std::string_view>({"cfg", "interference"}
 
 std::string require_one_of(const std::string& name, std::span<const std::string_view> names, std::string_view option) {
   if (std::ranges::count(names, lower_case(name)) != 0) return lower_case(name);
-  throw InputError(fmt::format("--{} does not know '{}'; {}", option, name,
-                               suggest(name, std::vector<std::string>(names.begin(), names.end()))));
+  throw InputError(fmt::format("--{} does not know '{}'; {}", option, name, suggest(name, names)));
 }
 
 std::set<std::string> read_names(const Arguments& arguments, std::string_view option,

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "isa/support/error.hpp"
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 #include "tools/report/field_names.hpp"
 

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "isa/support/error.hpp"
-#include "isa/support/words.hpp"
+#include "isa/support/numbers.hpp"
 
 namespace gpusim::report {
 namespace {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
