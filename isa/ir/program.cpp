@@ -1,5 +1,8 @@
 #include "isa/ir/program.hpp"
 
+#include <algorithm>
+
+#include "isa/ir/values.hpp"
 #include "isa/support/files.hpp"
 
 namespace gpusim::isa {
@@ -10,6 +13,33 @@ bool is_known(const Program& program, SourceLocation location) {
 }
 
 }  // namespace
+
+void reorder_blocks(Function& function, const std::vector<BlockId>& order) {
+  std::vector<BlockId> position(function.blocks.size(), kNoBlock);
+  for (BlockId i = 0; i < order.size(); ++i) position[order[i]] = i;
+  std::vector<Block> blocks;
+  blocks.reserve(order.size());
+  for (const BlockId id : order) {
+    Block& block = blocks.emplace_back(std::move(function.blocks[id]));
+    for (BlockId& successor : block.successors) successor = position[successor];
+    for (std::size_t i = block.predecessors.size(); i-- > 0;) {
+      block.predecessors[i] = position[block.predecessors[i]];
+      if (block.predecessors[i] != kNoBlock) continue;
+      const auto at = static_cast<std::ptrdiff_t>(i);
+      block.predecessors.erase(block.predecessors.begin() + at);
+      for (std::size_t phi = 0, phis = count_phis(block); phi < phis; ++phi) {
+        block.instructions[phi].sources.erase(block.instructions[phi].sources.begin() + at);
+      }
+    }
+  }
+  function.blocks = std::move(blocks);
+}
+
+std::uint32_t file_index(Program& program, const std::string& file) {
+  const auto index = static_cast<std::uint32_t>(std::ranges::find(program.files, file) - program.files.begin());
+  if (index == program.files.size()) program.files.push_back(file);
+  return index;
+}
 
 std::string describe(const Program& program, SourceLocation location) {
   if (!is_known(program, location)) return "an unknown line";

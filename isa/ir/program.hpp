@@ -160,6 +160,12 @@ inline bool is_fall_through(const Function& function, BlockId block) {
   return from.instructions.back().opcode == Opcode::Jump && from.successors[0] == block + 1;
 }
 
+// Keeps only the listed blocks, in that order. Phis lose the sources of dropped predecessors.
+void reorder_blocks(Function& function, const std::vector<BlockId>& order);
+
+// Its index in `program.files`, to which it is added if it is new.
+std::uint32_t file_index(Program& program, const std::string& file);
+
 // "file:line", or "an unknown line".
 std::string describe(const Program& program, SourceLocation location);
 

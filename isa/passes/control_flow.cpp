@@ -260,27 +260,6 @@ void tidy_control_flow(Function& function) {
   reorder_blocks(function, order);
 }
 
-void reorder_blocks(Function& function, const Blocks& order) {
-  Blocks position(function.blocks.size(), kNoBlock);
-  for (BlockId i = 0; i < order.size(); ++i) position[order[i]] = i;
-  std::vector<Block> blocks;
-  blocks.reserve(order.size());
-  for (const BlockId id : order) {
-    Block& block = blocks.emplace_back(std::move(function.blocks[id]));
-    for (BlockId& successor : block.successors) successor = position[successor];
-    for (std::size_t i = block.predecessors.size(); i-- > 0;) {
-      block.predecessors[i] = position[block.predecessors[i]];
-      if (block.predecessors[i] != kNoBlock) continue;
-      const auto at = static_cast<std::ptrdiff_t>(i);
-      block.predecessors.erase(block.predecessors.begin() + at);
-      for (std::size_t phi = 0, phis = count_phis(block); phi < phis; ++phi) {
-        block.instructions[phi].sources.erase(block.instructions[phi].sources.begin() + at);
-      }
-    }
-  }
-  function.blocks = std::move(blocks);
-}
-
 void compute_predecessors(Function& function) {
   for (Block& block : function.blocks) block.predecessors.clear();
   for (BlockId id = 0; id < function.blocks.size(); ++id) {

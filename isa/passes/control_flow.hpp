@@ -19,9 +19,6 @@ void canonicalise(Function& function);
 // unreachable, joins blocks that always follow each other, and restores the order.
 void tidy_control_flow(Function& function);
 
-// Keeps only the listed blocks, in that order. Phis lose the sources of dropped predecessors.
-void reorder_blocks(Function& function, const std::vector<BlockId>& order);
-
 void compute_predecessors(Function& function);
 
 // A new block that only jumps to `target`.

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "isa/ptx/families.hpp"
+#include "isa/support/rounding.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {
@@ -119,7 +120,7 @@ void lower_call(Lowering& in) {
     std::size_t result_words = 0;
     for (const Term& result : results) {
       if (const Declaration* declared = in.context().find(result.name).declaration)
-        result_words += (declared->bytes + 3) / 4;
+        result_words += divide_up(declared->bytes, 4);
     }
     const CallShape shape = module.shape_of(target.index);
     if (shape.is_kernel) throw Unsupported("starts a kernel from a kernel, which gpusim does not model");

@@ -158,17 +158,4 @@ void FunctionContext::forbid_unrolling() {
   if (is_open()) function_.blocks[current_].no_unroll = true;
 }
 
-void FunctionContext::put_blocks_in_order() {
-  std::vector<BlockId> numbers(function_.blocks.size());
-  std::vector<Block> blocks;
-  for (const BlockId block : order_) {
-    numbers[block] = blocks.size();
-    blocks.push_back(std::move(function_.blocks[block]));
-  }
-  for (Block& block : blocks) {
-    for (BlockId& successor : block.successors) successor = numbers[successor];
-  }
-  function_.blocks = std::move(blocks);
-}
-
 }  // namespace gpusim::isa::ptx

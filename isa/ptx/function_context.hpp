@@ -52,7 +52,7 @@ class FunctionContext {
   bool is_open() const { return current_ != kNoBlock; }
   void forbid_unrolling();
   // Numbers the blocks as the text has them, not as they were first named.
-  void put_blocks_in_order();
+  void put_blocks_in_order() { reorder_blocks(function_, order_); }
 
  private:
   Operand value(const Declaration& declaration, std::uint64_t number, std::uint32_t component, Width width);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "isa/support/rounding.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim::isa::ptx {
@@ -27,7 +28,7 @@ std::vector<Parameter> kernel_parameters(const Routine& kernel) {
   std::uint32_t end = 0;
   for (const std::string_view name : kernel.parameters) {
     const Declaration& declared = kernel.scopes[0].names.at(name);
-    const std::uint32_t offset = (end + declared.alignment - 1) / declared.alignment * declared.alignment;
+    const std::uint32_t offset = round_up(end, declared.alignment);
     const Type type = declared.is_array || declared.components > 1 ? Type::None : declared.type;
     parameters.push_back({std::string(name), type, offset, static_cast<std::uint32_t>(declared.bytes)});
     end = offset + declared.bytes;
@@ -94,7 +95,7 @@ void ModuleContext::add_function(const Routine& routine) {
       if (found == routine.scopes[0].names.end() || found->second.type == Type::None) {
         source_.refuse(routine.position, fmt::format("the parameter '{}' must be a plain value or an array", name));
       }
-      total += (found->second.bytes + 3) / 4;
+      total += divide_up(found->second.bytes, 4);
     }
     return total;
   };
@@ -172,7 +173,7 @@ Operand ModuleContext::address_of(const Declaration& variable, std::uint64_t off
     // A parameter has an address only as a copy in the frame.
     if (variable.space == Space::Param) {
       program_.variables.back().space = Space::Local;
-      program_.variables.back().bytes = (variable.bytes + 3) / 4 * 4;
+      program_.variables.back().bytes = round_up(variable.bytes, 4);
       program_.variables.back().alignment = std::max(variable.alignment, 4U);
     }
     if (find_variable(variable.name) != &variable) add_relocations(variable);

@@ -23,12 +23,6 @@ std::uint32_t Symbols::function_index(std::string_view name) {
   return entry->second;
 }
 
-std::uint32_t Symbols::file_index(const std::string& name) {
-  const auto index = static_cast<std::uint32_t>(std::ranges::find(program.files, name) - program.files.begin());
-  if (index == program.files.size()) program.files.push_back(name);
-  return index;
-}
-
 Name parse_name(Cursor& cursor, std::string_view what) {
   const Token& token = cursor.expect(TokenKind::Word, what);
   Name name{std::string(token.text), &token};
@@ -74,7 +68,7 @@ Operand FunctionBuilder::write(const Name& name, Width width) {
 }
 
 void FunctionBuilder::locate(const Token& token) {
-  if (!location_overridden_) location_ = {symbols_.file_index(token.source->name), token.position.line};
+  if (!location_overridden_) location_ = symbols_.location_of(token);
 }
 
 void FunctionBuilder::override_location(SourceLocation location) {
@@ -152,16 +146,7 @@ void FunctionBuilder::check_names() const {
 void FunctionBuilder::finish() {
   if (current_ != kNoBlock) emit(make_instruction({function_.is_kernel ? Opcode::End : Opcode::Return}, {}, {}));
   check_names();
-  std::vector<BlockId> position(function_.blocks.size());
-  std::vector<Block> blocks;
-  for (const BlockId block : order_) {
-    position[block] = static_cast<BlockId>(blocks.size());
-    blocks.push_back(std::move(function_.blocks[block]));
-  }
-  for (Block& block : blocks) {
-    for (BlockId& successor : block.successors) successor = position[successor];
-  }
-  function_.blocks = std::move(blocks);
+  reorder_blocks(function_, order_);
 }
 
 }  // namespace gpusim::isa::text

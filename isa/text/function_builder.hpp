@@ -26,7 +26,9 @@ struct Symbols {
 
   // Declares the function if this is its first mention.
   std::uint32_t function_index(std::string_view name);
-  std::uint32_t file_index(const std::string& name);
+  SourceLocation location_of(const Token& token) {
+    return {file_index(program, token.source->name), token.position.line};
+  }
 };
 
 // A name with its indices, as in `sum[3]`.

@@ -141,7 +141,7 @@ std::vector<Type> parse_operands(Cursor& cursor, FunctionBuilder& builder, Instr
   if (instruction.opcode == Opcode::Call) {
     if (const Signature* known = parse_callee(cursor, builder, instruction)) types = *known;
     types.arguments.insert(types.arguments.begin(), Type::U64);
-  } else if (instruction.opcode == Opcode::Spill || instruction.opcode == Opcode::Reload) {
+  } else if (is_spill_access(instruction.opcode)) {
     parse_slot(cursor, instruction);
   } else if (instruction.opcode == Opcode::Role) {
     const Token& name = cursor.expect(TokenKind::String, "the role's name in quotes");

@@ -107,11 +107,6 @@ class ObjectReader {
     }
   }
 
-  static std::uint32_t file_index(Program& unit, const std::string& file) {
-    if (std::ranges::count(unit.files, file) == 0) unit.files.push_back(file);
-    return std::ranges::find(unit.files, file) - unit.files.begin();
-  }
-
   std::string_view text_;
   const std::filesystem::path& file_;
   std::vector<Section> sections_;

@@ -5,6 +5,7 @@
 
 #include "isa/ir/address_space.hpp"
 #include "isa/ir/resources.hpp"
+#include "isa/support/rounding.hpp"
 #include "isa/support/words.hpp"
 #include "isa/text/declaration_parser.hpp"
 #include "isa/text/expander.hpp"
@@ -39,7 +40,7 @@ std::vector<Formal> parse_formals(Cursor& cursor, Function& function) {
     if (!function.is_kernel) continue;
     if (formal.type == Type::Pred) fail(*name.token, "a kernel's parameter cannot be a predicate");
     const auto element = static_cast<std::uint32_t>(bytes_of(formal.type));
-    Parameter parameter{name.text, formal.type, (end + element - 1) / element * element, element};
+    Parameter parameter{name.text, formal.type, round_up(end, element), element};
     if (cursor.accept("[")) {
       parameter.bytes *= parse_whole(cursor, "the number of elements", 1, kConstantBytes);
       parameter.type = formal.type = Type::None;
@@ -105,7 +106,7 @@ void parse_function(Cursor& cursor, Symbols& symbols) {
   const Token& name = cursor.expect(TokenKind::Word, "a name");
   const std::uint32_t index = symbols.function_index(name.text);
   Function function{.name = std::string(name.text), .is_kernel = is_kernel};
-  function.location = {symbols.file_index(name.source->name), name.position.line};
+  function.location = symbols.location_of(name);
   const std::vector<Formal> formals = parse_formals(cursor, function);
   Signature signature;
   for (const Formal& formal : formals) signature.arguments.push_back(formal.type);

@@ -61,8 +61,7 @@ class InstructionPrinter {
     if (!instruction.results.empty()) line += list(instruction, instruction.results, 0, result_type) + " = ";
     line += mnemonic(instruction);
     std::string sources;
-    if (instruction.opcode == Opcode::Spill || instruction.opcode == Opcode::Reload)
-      sources = fmt::format("[{}]", instruction.offset);
+    if (is_spill_access(instruction.opcode)) sources = fmt::format("[{}]", instruction.offset);
     if (instruction.opcode == Opcode::Role) sources = quote(function_.roles[instruction.offset]);
     if (has_address(instruction.opcode)) sources = address(instruction);
     const std::string rest =

@@ -114,7 +114,7 @@ class StatementParser {
     SourceLocation location = builder_.location();
     location.line = parse_count(cursor_, "a line number");
     if (cursor_.peek().kind == TokenKind::String)
-      location.file = builder_.symbols().file_index(unquote(cursor_.next()));
+      location.file = file_index(builder_.symbols().program, unquote(cursor_.next()));
     builder_.override_location(location);
   }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "isa/support/files.hpp"
+#include "isa/support/rounding.hpp"
 #include "isa/support/words.hpp"
 #include "sim/launch/contents.hpp"
 #include "sim/launch/kernel_names.hpp"
@@ -40,7 +41,7 @@ Buffer::Buffer(BufferPlan plan, bool huge_pages) : bytes_(plan.bytes()), plan_(s
   madvise(mapping, bytes_, huge_pages && bytes_ >= kHugePageBytes ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 #endif
   if (std::holds_alternative<Zeros>(plan_.contents)) return;
-  filled_ = std::vector<std::atomic<bool>>((bytes_ + kPageBytes - 1) / kPageBytes);
+  filled_ = std::vector<std::atomic<bool>>(divide_up(bytes_, kPageBytes));
   unfilled_pages_ = filled_.size();
 }
 

@@ -16,10 +16,7 @@ isa::Program through_object(const isa::Program& unit, const Arch& arch, const is
   for (isa::Function& function : read.functions) {
     const auto original = std::ranges::find(unit.functions, function.name, &isa::Function::name);
     if (original == unit.functions.end() || original->location.file >= unit.files.size()) continue;
-    const std::string& file = unit.files[original->location.file];
-    const auto index = static_cast<std::uint32_t>(std::ranges::find(read.files, file) - read.files.begin());
-    if (index == read.files.size()) read.files.push_back(file);
-    function.location = {index, original->location.line};
+    function.location = {file_index(read, unit.files[original->location.file]), original->location.line};
   }
   return read;
 }
