@@ -5,7 +5,7 @@ namespace gpusim::isa::ptx {
 Space take_space(Lowering& in) {
   const std::string_view name = in.take_any(
       {"global", "shared", "shared::cta", "shared::cluster", "local", "const", "param", "param::entry", "param::func"});
-  if (name == "shared::cluster") throw Unsupported("needs clusters, which gpusim does not model");
+  if (name == "shared::cluster") throw Unsupported(needs_unmodelled("clusters"));
   return find_name<Space>(kSpaceNames, name.substr(0, name.find(':'))).value_or(Space::Generic);
 }
 

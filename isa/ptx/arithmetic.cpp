@@ -81,14 +81,13 @@ void lower_sad(Lowering& in) {
 }
 
 std::uint64_t sign_bits(Type type) {
-  return type == Type::F16x2 || type == Type::BF16x2 ? 0x8000'8000 : std::uint64_t{1} << (bits_of(type) - 1);
+  return is_float_pair(type) ? 0x8000'8000 : std::uint64_t{1} << (bits_of(type) - 1);
 }
 
 // The signs of `sign_from` on the magnitudes of `value`, except where that is a NaN.
 Operand with_signs(Lowering& in, Type type, Operand value, Operand sign_from) {
-  const bool packed = sign_bits(type) == 0x8000'8000;
-  const Type element = type == Type::F16x2 ? Type::F16 : type == Type::BF16x2 ? Type::BF16 : type;
-  for (int shift = 0; shift <= (packed ? 16 : 0); shift += 16) {
+  const Type element = element_of(type);
+  for (int shift = 0; shift <= (is_float_pair(type) ? 16 : 0); shift += 16) {
     const Operand part = in.u32(Opcode::ShiftRight, {value, word(shift)});
     const Operand sign = in.u32(Opcode::And, {sign_from, word(sign_bits(element) << shift)});
     value = in.u32(Opcode::Or,

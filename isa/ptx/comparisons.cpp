@@ -4,9 +4,6 @@
 namespace gpusim::isa::ptx {
 namespace {
 
-bool is_packed(Type type) { return type == Type::F16x2 || type == Type::BF16x2; }
-Type element_of(Type type) { return type == Type::F16x2 ? Type::F16 : type == Type::BF16x2 ? Type::BF16 : type; }
-
 // What setp gives as p|q: the comparison and its inverse, or one for each half of a packed pair.
 std::pair<Operand, Operand> compare_and_combine(Lowering& in, Type type, bool wants_second) {
   Operation operation{.opcode = Opcode::Compare, .mode = take_comparison(in, type), .flags = in.take_flags()};
@@ -14,7 +11,7 @@ std::pair<Operand, Operand> compare_and_combine(Lowering& in, Type type, bool wa
   const Operands sources = in.sources(1, 2, type);
   Operand first = in.compute(operation, sources);
   Operand second = inverted(first);
-  if (is_packed(type)) {
+  if (is_float_pair(type)) {
     const auto high = [&](Operand pair) { return in.u32(Opcode::ShiftRight, {pair, word(16)}); };
     second = in.compute(operation, {high(sources[0]), high(sources[1])});
   }
@@ -38,15 +35,15 @@ void lower_setp(Lowering& in) {
 void lower_set(Lowering& in) {
   const Type to = in.take_type();
   const Type from = in.take_type();
-  const auto [first, second] = compare_and_combine(in, from, is_packed(from));
+  const auto [first, second] = compare_and_combine(in, from, is_float_pair(from));
   const Type element = element_of(to);
-  const std::uint32_t all_bits = is_packed(from) || bits_of(to) == 16 ? 0xFFFF : ~0U;
+  const std::uint32_t all_bits = is_float_pair(from) || bits_of(to) == 16 ? 0xFFFF : ~0U;
   const std::uint32_t one = element == Type::F32    ? 0x3F80'0000
                             : element == Type::F16  ? 0x3C00
                             : element == Type::BF16 ? 0x3F80
                                                     : all_bits;
   Operand value = in.select(Type::U32, first, word(one), word(0));
-  if (is_packed(from)) value = in.u32(Opcode::Or, {value, in.select(Type::U32, second, word(one << 16), word(0))});
+  if (is_float_pair(from)) value = in.u32(Opcode::Or, {value, in.select(Type::U32, second, word(one << 16), word(0))});
   in.assign(in.term(0), to, value);
 }
 

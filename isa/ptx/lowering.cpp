@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/ir/tuples.hpp"
 #include "isa/ir/verify.hpp"
 #include "isa/ptx/families.hpp"
 
@@ -16,10 +17,10 @@ std::string_view describe(Width width) {
 
 }  // namespace
 
-Type bits_type(Type type) { return type == Type::Pred ? type : bits_of(type) == 64 ? Type::B64 : Type::B32; }
+Type bits_type(Type type) { return isa::bits_type(width_of(type)); }
 
 Operands joined(Operands operands) {
-  for (std::size_t i = 1; i < operands.size(); ++i) operands[i].joined = true;
+  join_all(operands);
   return operands;
 }
 

@@ -17,6 +17,10 @@ class Unsupported : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+inline std::string needs_unmodelled(std::string_view feature) {
+  return "needs " + std::string(feature) + ", which gpusim does not model";
+}
+
 using Operands = std::vector<Operand>;
 using Names = std::initializer_list<std::string_view>;
 
@@ -24,6 +28,12 @@ inline Operand word(std::uint64_t bits) { return Operand::immediate(bits); }
 inline Operand constant(Type type, std::uint64_t bits) { return Operand::immediate(bits, width_of(type)); }
 // The type in which a value of that one is copied.
 Type bits_type(Type type);
+
+constexpr bool is_float_pair(Type type) { return type == Type::F16x2 || type == Type::BF16x2; }
+constexpr Type element_of(Type type) {
+  return type == Type::F16x2 ? Type::F16 : type == Type::BF16x2 ? Type::BF16 : type;
+}
+
 // Marks operands as one tuple.
 Operands joined(Operands operands);
 

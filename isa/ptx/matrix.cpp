@@ -143,8 +143,7 @@ Product take_product(Lowering& in, bool may_omit_factors) {
 }
 
 void lower_mma(Lowering& in) {
-  if (in.has("sp") || in.has("sp::ordered_metadata"))
-    throw Unsupported("needs sparse matrices, which gpusim does not model");
+  if (in.has("sp") || in.has("sp::ordered_metadata")) throw Unsupported(needs_unmodelled("sparse matrices"));
   if (in.has("m8n8k4") && !in.has("f64")) throw Unsupported("is Volta's form for quad pairs; use m16n8k8 or m16n8k16");
   drop_sync(in);
   const Shape shape = take_shape(in, {"m8n8k4", "m8n8k16", "m8n8k32", "m8n8k128", "m16n8k4", "m16n8k8", "m16n8k16",

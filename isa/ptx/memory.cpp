@@ -83,7 +83,7 @@ void lower_load(Lowering& in) {
 }
 
 void lower_store(Lowering& in) {
-  if (in.has("async") || in.has("bulk")) throw Unsupported("needs clusters, which gpusim does not model");
+  if (in.has("async") || in.has("bulk")) throw Unsupported(needs_unmodelled("clusters"));
   const Space space = take_space(in);
   const Ordering ordering = take_ordering(in);
   const Flags flags = take_cache_policy(in, ordering);
@@ -111,7 +111,7 @@ void lower_store(Lowering& in) {
 
 // atom, and red, which gives nothing back. A vector is atomic element by element.
 void lower_atomic(Lowering& in) {
-  if (in.has("async")) throw Unsupported("needs clusters, which gpusim does not model");
+  if (in.has("async")) throw Unsupported(needs_unmodelled("clusters"));
   if (in.has("b128")) throw Unsupported("updates 128 bits at once; gpusim's atomics have up to 64");
   const std::size_t first = in.name() == "atom" ? 1 : 0;
   const Ordering ordering = take_ordering(in);
@@ -212,7 +212,7 @@ void lower_copy(Lowering& in) {
 }
 
 void lower_cp(Lowering& in) {
-  if (in.has("bulk")) throw Unsupported("needs the tensor memory accelerator, which gpusim does not model");
+  if (in.has("bulk")) throw Unsupported(needs_unmodelled("the tensor memory accelerator"));
   in.require_any({"async"});
   const std::string_view kind = in.take_any({"commit_group", "wait_group", "wait_all", "mbarrier"});
   if (kind.empty()) return lower_copy(in);

@@ -55,7 +55,7 @@ void lower_instruction(Lowering& in) {
     return in.finish();
   }
   if (const auto refused = kRefused.find(in.name()); refused != kRefused.end()) {
-    throw Unsupported(fmt::format("needs {}, which gpusim does not model", refused->second));
+    throw Unsupported(needs_unmodelled(refused->second));
   }
   std::vector<std::string> names;
   for (const auto& rule : rules()) names.emplace_back(rule.first);
@@ -71,8 +71,7 @@ class FunctionTranslator {
   void run() {
     const Routine& routine = context_.routine();
     for (const Token& directive : routine.refused_directives) {
-      note_unsupported({.text = directive.text, .position = directive.position},
-                       "needs clusters, which gpusim does not model");
+      note_unsupported({.text = directive.text, .position = directive.position}, needs_unmodelled("clusters"));
     }
     const Statement boundary{.text = "ret", .position = {~0U, 0}};
     Lowering outside(context_, boundary);

@@ -6,7 +6,7 @@ namespace gpusim::isa::ptx {
 namespace {
 
 void lower_barrier(Lowering& in) {
-  if (in.has("cluster")) throw Unsupported("needs clusters, which gpusim does not model");
+  if (in.has("cluster")) throw Unsupported(needs_unmodelled("clusters"));
   in.take("cta");
   in.take("aligned");
   const bool within_warp = in.take("warp");
@@ -80,7 +80,7 @@ void lower_wait(Lowering& in, const Address& barrier) {
 
 void lower_mbarrier(Lowering& in) {
   if (in.has("expect_tx") || in.has("complete_tx"))
-    throw Unsupported("needs the tensor memory accelerator, which gpusim does not model");
+    throw Unsupported(needs_unmodelled("the tensor memory accelerator"));
   const std::string_view kind =
       in.require_any({"init", "inval", "arrive", "arrive_drop", "test_wait", "try_wait", "pending_count"});
   take_ordering(in);
