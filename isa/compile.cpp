@@ -147,7 +147,8 @@ Compiled compile(const Program& source, const Target& target, const CompileOptio
     return compile_virtual(source, target, options);
   } catch (const BudgetTooSmall& refusal) {
     if (refusal.bank != Bank::Vector && refusal.bank != Bank::Scalar) throw;
-    throw BudgetTooSmall(refusal.bank, refusal.given, least_budget(source, target, options, refusal));
+    throw BudgetTooSmall(source, refusal.location, refusal.bank, refusal.given,
+                         least_budget(source, target, options, refusal));
   }
 }
 

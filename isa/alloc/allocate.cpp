@@ -164,7 +164,7 @@ class Allocator {
 
   [[noreturn]] void refuse(Bank bank, int limit, int least) const {
     const int given = bank == Bank::Vector ? job_.budget.vectors : bank == Bank::Scalar ? job_.budget.scalars : limit;
-    throw BudgetTooSmall(bank, given, given + least - limit);
+    throw BudgetTooSmall(job_.program, function_.location, bank, given, given + least - limit);
   }
 
   int widest_spill() const { return job_.mechanisms.wide_spills ? static_cast<int>(traits_.spill_words) : 1; }

@@ -111,9 +111,12 @@ class BudgetChooser {
 
 }  // namespace
 
-BudgetTooSmall::BudgetTooSmall(Bank short_bank, int given_count, int needed_count)
-    : InputError(fmt::format("{} {} are too few: an instruction needs a budget of at least {}", given_count,
-                             kBankNames[index_of(short_bank)], needed_count)),
+BudgetTooSmall::BudgetTooSmall(const Program& program, SourceLocation function, Bank short_bank, int given_count,
+                               int needed_count)
+    : InputError(error_at(program, function,
+                          fmt::format("{} {} are too few: an instruction needs a budget of at least {}", given_count,
+                                      kBankNames[index_of(short_bank)], needed_count))),
+      location(function),
       bank(short_bank),
       given(given_count),
       needed(needed_count) {}

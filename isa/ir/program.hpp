@@ -138,6 +138,7 @@ struct Variable {
   std::vector<std::uint8_t> initial;    // zeros follow
   std::vector<Relocation> relocations;  // the compiler folds them into `initial`
   std::uint64_t address = 0;            // within its space, once allocated
+  SourceLocation location;
 };
 
 // How an allocated program came to be.
@@ -151,7 +152,7 @@ struct AllocationStamp {
 struct Program {
   std::vector<Function> functions;
   std::vector<Variable> variables;
-  std::vector<std::string> files;
+  std::vector<std::string> files;  // the first is the one that was read
   std::optional<AllocationStamp> allocated;
 };
 

@@ -18,11 +18,6 @@ bool is_defined(const Variable& variable) { return !variable.is_extern; }
 bool agree(const Function&, const Function&) { return true; }
 bool agree(const Variable& a, const Variable& b) { return a.space == b.space; }
 
-InputError clash(const Program& whole, const Function& function, const std::string& message) {
-  return error_at(whole, function.location, message);
-}
-InputError clash(const Program&, const Variable&, const std::string& message) { return InputError(message); }
-
 // The functions, or the variables, of all files.
 template <class Symbol>
 class SymbolTable {
@@ -44,17 +39,17 @@ class SymbolTable {
 
   void define(std::uint32_t index, Symbol symbol, const std::string& file) {
     if (!first_files_[index].empty() && !agree(symbols_[index], symbol)) {
-      throw clash(whole_, symbol,
-                  fmt::format("'{}' is in one memory space in {} and in another in {}; declare it alike in both",
-                              demangled(symbol.name), first_files_[index], file));
+      throw error_at(whole_, symbol.location,
+                     fmt::format("'{}' is in one memory space in {} and in another in {}; declare it alike in both",
+                                 demangled(symbol.name), first_files_[index], file));
     }
     if (first_files_[index].empty()) first_files_[index] = file;
     if (files_[index] && is_defined(symbol)) {
       if (symbol.is_weak) return;
       if (!symbols_[index].is_weak)
-        throw clash(whole_, symbol,
-                    fmt::format("'{}' is defined twice: in {} and in {}; keep one, or make it private to its file",
-                                demangled(symbol.name), *files_[index], file));
+        throw error_at(whole_, symbol.location,
+                       fmt::format("'{}' is defined twice: in {} and in {}; keep one, or make it private to its file",
+                                   demangled(symbol.name), *files_[index], file));
     }
     if (is_defined(symbol)) files_[index] = file;
     if (is_defined(symbol) || !files_[index]) symbols_[index] = std::move(symbol);
@@ -110,6 +105,7 @@ Program link(std::vector<Program> units) {
     }
     for (std::size_t i = 0; i < unit.variables.size(); ++i) {
       for (Relocation& relocation : unit.variables[i].relocations) renumber(relocation.target);
+      unit.variables[i].location.file += first_file;
       variables.define(variable_indices[i], std::move(unit.variables[i]), file);
     }
   }

@@ -16,21 +16,24 @@ namespace {
 
 constexpr std::uint64_t kGlobalAlignment = 256;
 constexpr std::uint64_t kDynamicSharedAlignment = 16;
+constexpr std::uint64_t kMostSharedBytes = std::uint64_t{1} << 30;
 
 void append(Variable& variable, std::uint64_t& end, std::uint64_t alignment = 1) {
   variable.address = round_up(end, std::max<std::uint64_t>(variable.alignment, alignment));
   end = variable.address + variable.bytes;
 }
 
-void require_room(const Program& program, const Function& user, std::uint64_t bytes, std::uint64_t limit,
-                  std::string_view what) {
+// Blames the variable that no longer fits.
+void require_room(const Program& program, const Function& user, const Variable& last, std::uint64_t bytes,
+                  std::uint64_t limit) {
   if (bytes <= limit) return;
-  throw error_at(
-      program, user.location,
-      fmt::format("the {} of '{}' take {} bytes; the limit is {}", what, plain_name(user.name), bytes, limit));
+  throw error_at(program, last.location.line != 0 ? last.location : user.location,
+                 fmt::format("with '{}', the {} variables of '{}' take {} bytes; the limit is {}",
+                             plain_name(last.name), name_of(last.space), plain_name(user.name), bytes, limit));
 }
 
 void place_static_variables(Program& program) {
+  Function& kernel = program.functions[0];
   std::uint64_t global = kGlobalVariableBase;
   std::uint64_t constant = 0;
   std::uint64_t shared = 0;
@@ -41,12 +44,12 @@ void place_static_variables(Program& program) {
     if (variable.space == Space::Shared && !variable.is_extern) append(variable, shared);
     if (variable.is_extern)
       dynamic_alignment = std::max<std::uint64_t>({dynamic_alignment, variable.alignment, kDynamicSharedAlignment});
+    require_room(program, kernel, variable, global - kGlobalVariableBase, kBufferBase - kGlobalVariableBase);
+    require_room(program, kernel, variable, constant, kConstantBytes);
+    require_room(program, kernel, variable, round_up(shared, dynamic_alignment), kMostSharedBytes);
   }
   shared = round_up(shared, dynamic_alignment);
-  Function& kernel = program.functions[0];
-  require_room(program, kernel, global - kGlobalVariableBase, kBufferBase - kGlobalVariableBase, "global variables");
-  require_room(program, kernel, constant, kConstantBytes, "constant variables");
-  require_room(program, kernel, shared, std::uint64_t{1} << 30, "shared variables");
+
   for (Variable& variable : program.variables) variable.address = variable.is_extern ? shared : variable.address;
   kernel.resources.shared_bytes = shared;
 }
@@ -98,13 +101,14 @@ void lay_out_frame(const Program& program, Function& function) {
         if (source.kind != OperandKind::Variable || program.variables[source.index].space != Space::Local) continue;
         const auto [entry, is_new] = placed.try_emplace(source.index, program.variables[source.index]);
         if (is_new) append(entry->second, frame);
+        require_room(program, function, entry->second, frame, kMaxStackBytes);
         source = local_address(function, entry->second.address + source.bits, source.width, instruction.location,
                                block.instructions);
       }
       block.instructions.push_back(std::move(instruction));
     }
   }
-  require_room(program, function, frame, kMaxStackBytes, "local arrays");
+
   function.resources.frame_bytes = function.resources.array_bytes = round_up(frame, 4);
 }
 

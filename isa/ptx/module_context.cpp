@@ -127,7 +127,8 @@ void ModuleContext::add_variable(const Declaration& variable) {
                                 .is_extern = variable.is_extern,
                                 .is_local = variable.is_local,
                                 .is_weak = variable.is_weak,
-                                .initial = variable.initial});
+                                .initial = variable.initial,
+                                .location = {0, variable.position.line}});
 }
 
 void ModuleContext::add_relocations(const Declaration& variable) {

@@ -130,7 +130,8 @@ void parse_variable(Cursor& cursor, Symbols& symbols, bool in_function) {
   const Name name = parse_name(cursor, "a name");
   cursor.expect(":");
   const Type type = parse_type(cursor);
-  Variable variable{.name = name.text, .space = space, .is_local = in_function};
+  Variable variable{
+      .name = name.text, .space = space, .is_local = in_function, .location = symbols.location_of(*name.token)};
   std::int64_t count = 1;
   if (cursor.peek().is("[") && cursor.peek(1).kind != TokenKind::Word) {
     cursor.next();

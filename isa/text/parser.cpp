@@ -154,7 +154,7 @@ ParsedIsa parse_isa(std::string_view text, const std::filesystem::path& file, co
   Expansion expansion;
   expand({file.string(), std::string(text)}, options, expansion);
   Cursor cursor(expansion.tokens);
-  Symbols symbols;
+  Symbols symbols{{.files = {file.string()}}};
   std::optional<LaunchSpec> launch;
   for (cursor.skip_blank_lines(); !cursor.at_end(); cursor.end_line()) {
     const Token& first = cursor.peek();

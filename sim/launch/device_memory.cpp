@@ -75,8 +75,9 @@ DeviceMemory::DeviceMemory(const isa::Program& program, const Launch& launch, bo
     const BufferPlan* given = found == launch.globals.end() ? nullptr : &*found;
     if (variable.space == isa::Space::Constant) {
       if (variable.address + variable.bytes > isa::kConstantBytes) {
-        throw InputError(fmt::format("'{}' does not fit in the {} bytes of constant memory", plain_name(variable.name),
-                                     isa::kConstantBytes));
+        throw error_at(program, variable.location,
+                       fmt::format("'{}' does not fit in the {} bytes of constant memory", plain_name(variable.name),
+                                   isa::kConstantBytes));
       }
       constants_.resize(std::max(constants_.size(), variable.address + variable.bytes));
       initialise(std::span(constants_).subspan(variable.address, variable.bytes), variable, given);

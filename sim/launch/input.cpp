@@ -40,8 +40,7 @@ class InputLoader {
     is_part_ = options_.is_part || std::ranges::count_if(files, std::not_fn(is_launch_file)) > 1;
     for (const fs::path& file : files) add_file(file);
     if (!is_part_ && std::ranges::all_of(units_, [](const isa::Program& unit) { return unit.functions.empty(); }))
-      throw InputError(fmt::format("{}: the program has no kernel{}", files.front().string(),
-                                   has_source_ ? "; a template needs an explicit instantiation" : ""));
+      refuse_without_kernel(units_.front());
     if (InputOptions respelled = with_defines_respelled(); respelled.defines != options_.defines)
       return InputLoader(respelled, true).load(files);
     return {std::move(units_), std::move(launch_)};

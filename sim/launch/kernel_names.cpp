@@ -49,6 +49,13 @@ std::optional<std::size_t> match_symbol(std::string_view wanted, std::span<const
   return other_case.size() == 1 ? std::optional(other_case[0]) : std::nullopt;
 }
 
+void refuse_without_kernel(const isa::Program& program) {
+  throw InputError(
+      fmt::format("{}: the program has no kernel; expected `kernel` in .isa, `.entry` in PTX or `__global__` in "
+                  "source, where a template needs an explicit instantiation",
+                  program.files.at(0)));
+}
+
 const isa::Function& choose_kernel(const isa::Program& program, std::string_view wanted) {
   std::vector<const isa::Function*> kernels, matches, other_case;
   std::vector<std::string> names;
@@ -62,7 +69,7 @@ const isa::Function& choose_kernel(const isa::Program& program, std::string_view
   }
   if (matches.empty()) matches = other_case;
   if (matches.size() == 1) return *matches.front();
-  if (kernels.empty()) throw InputError("the program has no kernel; a template needs an explicit instantiation");
+  if (kernels.empty()) refuse_without_kernel(program);
   if (wanted.empty()) {
     throw InputError(
         fmt::format("the program has {} kernels; choose one with --kernel:{}", kernels.size(), list_of(kernels)));

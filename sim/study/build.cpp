@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/support/symbol_names.hpp"
 #include "sim/arch/vocabulary.hpp"
 
 namespace gpusim::sim {
@@ -68,6 +69,13 @@ Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& opt
   }
   build.occupancy = isa::occupancy(arch.target, build.usage);
   return build;
+}
+
+void require_launchable(const Arch& arch, const Build& build) {
+  if (build.occupancy.blocks_per_sm > 0) return;
+  throw error_at(build.compiled.program, build.kernel().location,
+                 fmt::format("{} cannot launch on {}: {}", plain_name(build.kernel().name), arch.target.name,
+                             why_no_launch(arch, build.usage)));
 }
 
 std::string why_no_launch(const Arch& arch, const isa::Usage& usage) {

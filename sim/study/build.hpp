@@ -35,6 +35,9 @@ struct Build {
 // Throws InputError. A kernel that is too large to launch still builds.
 Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& options = {});
 
+// Throws InputError if no block can be resident.
+void require_launchable(const Arch& arch, const Build& build);
+
 // Why a kernel with no resident block cannot launch, and what would: "...; 128 registers or 384 threads would fit".
 std::string why_no_launch(const Arch& arch, const isa::Usage& usage);
 

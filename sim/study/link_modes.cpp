@@ -8,16 +8,22 @@
 namespace gpusim::sim {
 namespace {
 
-// The object is never written, so errors must point to where its functions stand in the source.
+// The object is never written, so errors must point to where its symbols stand in the source.
+template <class Symbol>
+void locate_in_source(std::vector<Symbol> isa::Program::*symbols, const isa::Program& unit, isa::Program& read) {
+  for (Symbol& symbol : read.*symbols) {
+    const auto original = std::ranges::find(unit.*symbols, symbol.name, &Symbol::name);
+    if (original == (unit.*symbols).end() || original->location.file >= unit.files.size()) continue;
+    symbol.location = {file_index(read, unit.files[original->location.file]), original->location.line};
+  }
+}
+
 isa::Program through_object(const isa::Program& unit, const Arch& arch, const isa::CompileOptions& options,
                             bool is_lto) {
   const std::string object = make_object(unit, std::nullopt, std::span(&arch, is_lto ? 0 : 1), options, is_lto);
   isa::Program read = isa::parse_object(object, unit.files.empty() ? "" : unit.files[0]).program;
-  for (isa::Function& function : read.functions) {
-    const auto original = std::ranges::find(unit.functions, function.name, &isa::Function::name);
-    if (original == unit.functions.end() || original->location.file >= unit.files.size()) continue;
-    function.location = {file_index(read, unit.files[original->location.file]), original->location.line};
-  }
+  locate_in_source(&isa::Program::functions, unit, read);
+  locate_in_source(&isa::Program::variables, unit, read);
   return read;
 }
 

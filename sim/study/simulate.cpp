@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "isa/support/symbol_names.hpp"
 #include "sim/core/gpu.hpp"
 #include "sim/exec/functional.hpp"
 #include "sim/memory/sm_memory.hpp"
@@ -191,10 +190,7 @@ class Simulation {
 }  // namespace
 
 Timing simulate(const Arch& arch, const Build& build, const Launch& launch, const SimulateOptions& options) {
-  if (build.occupancy.blocks_per_sm == 0) {
-    throw InputError(fmt::format("{} cannot launch on {}: {}", plain_name(build.kernel().name), arch.target.name,
-                                 why_no_launch(arch, build.usage)));
-  }
+  require_launchable(arch, build);
   return Simulation(arch, build, launch, options).run();
 }
 

@@ -67,6 +67,24 @@ TEST(Mistakes, InPtx) {
                                {"[n];", "[n]", "12:5", "expected ',' or ';'"}});
 }
 
+TEST(Mistakes, ThatShowOnlyWhenTheKernelIsBuilt) {
+  expect_refusals("scale.isa",
+                  {{"launch", "constant a: u8[40000]\nconstant b: u8[40000]\nlaunch", "3:1", "with 'b'"},
+                   {"    i =", "local a: u8[1 MiB]\nstore.local.u8 [a + %thread.x], 1\ni =", "8:1", "limit is 524288"},
+                   {"grid 4", "grid 4\nshared_bytes 1 MiB", "8:1", "scale cannot launch on h100"}});
+  const UserFiles files;
+  EXPECT_THAT(files.run("compile ~scale.isa --arch mi100 --max-regs 1").log,
+              AllOf(HasSubstr("~scale.isa:7:1"), HasSubstr("too few")));
+  files.write("one.isa", "global total: u32\n");
+  files.write("two.isa", "\nglobal total: u32\n");
+  for (const std::string command : {"compile", "link"}) {
+    EXPECT_THAT(files.run(command + " ~scale.isa ~one.isa ~two.isa --arch h100").log,
+                AllOf(HasSubstr("~two.isa:2:1"), HasSubstr("defined twice: in ~one.isa and in ~two.isa")));
+  }
+  EXPECT_THAT(files.run("compile ~one.isa --arch h100").log,
+              HasSubstr("~one.isa: the program has no kernel; expected"));
+}
+
 TEST(Mistakes, InALaunchFile) {
   expect_refusals("fill.yaml", {{"grid", "gird", "4:1", "did you mean 'grid'?"},
                                 {"schema: 1", "schema：1", "1:7", "only looks like ':'"},

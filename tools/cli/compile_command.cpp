@@ -44,8 +44,7 @@ int compile(const Arguments& arguments, Console& console) {
     *output == "-" ? console.print(listing) : write_file(*output, listing);
   }
   if (output != "-") console.print(explainer.report(format, nullptr));
-  if (explainer.build().occupancy.blocks_per_sm == 0)
-    throw InputError(sim::why_no_launch(arch, explainer.build().usage));
+  sim::require_launchable(arch, explainer.build());
   return enforce(limits, console, report::kernel_record(arch, explainer.build()));
 }
 
