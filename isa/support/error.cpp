@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "isa/support/encoding.hpp"
+#include "isa/support/numbers.hpp"
 
 namespace gpusim {
 namespace {
@@ -60,7 +61,6 @@ std::string quote(std::string_view line, std::size_t column) {
 
 // The eye cannot find these.
 std::string note_on_lookalike(std::string_view line) {
-  line = line.substr(0, std::min(line.find('#'), line.find("//")));
   for (std::size_t column = 1; !line.empty(); ++column) {
     const char32_t code = take_character(line);
     if (const char meant = ascii_lookalike(code)) {
@@ -72,6 +72,15 @@ std::string note_on_lookalike(std::string_view line) {
   return "";
 }
 
+// What in the line may have been meant otherwise than it was read.
+std::string notes_on(std::string_view line, std::string_view cause) {
+  line = line.substr(0, std::min(line.find('#'), line.find("//")));
+  const std::optional<std::string> doubt = find_grouped_thousands(line);
+  const bool is_news =
+      doubt && cause.find("1_024") == std::string_view::npos && cause.find(*doubt) == std::string_view::npos;
+  return note_on_lookalike(line) + (is_news ? "\n  " + *doubt : "");
+}
+
 std::string describe(std::string_view file, std::string_view text, Position at, std::string_view message) {
   std::string cause;
   while (!message.empty()) append_utf8(cause, harmless(take_character(message)));
@@ -81,7 +90,7 @@ std::string describe(std::string_view file, std::string_view text, Position at, 
   if (line.empty()) return fmt::format("{}:{}:{}: {}", file, at.line, at.column, cause);
   // Readers count bytes, and editors characters.
   const std::size_t column = count_characters(line.substr(0, at.column - 1)) + 1;
-  return fmt::format("{}:{}:{}: {}{}{}", file, at.line, column, cause, quote(line, column), note_on_lookalike(line));
+  return fmt::format("{}:{}:{}: {}{}{}", file, at.line, column, cause, quote(line, column), notes_on(line, cause));
 }
 
 }  // namespace

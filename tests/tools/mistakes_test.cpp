@@ -48,6 +48,7 @@ TEST(Mistakes, InAnIsaFile) {
                                 {"max_regs", "max_reg", "7:23", "did you mean 'max_regs'?"},
                                 {"= 32", "= 32, MAX_REGS = 8", "7:38", "given twice"},
                                 {"grid 4", "grid 1,024", "3:10", "could be one number or two"},
+                                {"v, v", "v, 1,024", "12:17", "1,024 could be one number or two"},
                                 {"v, v", "v, 1 / 1e3", "12:30", "write a point"},
                                 {"v, v", "v, 1e60", "12:28", "too large for f32"},
                                 {"1024", "1 KB", "1:17", "1 KiB or 1e3"},
@@ -60,6 +61,7 @@ TEST(Mistakes, InAnIsaFile) {
 TEST(Mistakes, InPtx) {
   expect_refusals("fill.ptx", {{"mov.u32", "mvo.u32", "12:5", "did you mean 'mov'?"},
                                {"st.global", "st.globl", "16:9", "did you mean 'global'?"},
+                               {"1000000", "1,000", "13:25", "1,000 could be one number or two"},
                                {"1000000", "1.5", "13:23", "takes a whole number"},
                                {"n)", "n) .maxnreg 32 .maxnreg 64", "4:66", "given twice"},
                                {".shared", ".shard", "9:5", "did you mean '.shared'?"},
@@ -143,6 +145,7 @@ TEST(Mistakes, OnTheCommandLine) {
   EXPECT_THAT(log("--arg x,start=1 --arg x,start=2"), HasSubstr("given twice"));
   EXPECT_THAT(log("-D COUNT=1024 -D count=2048"), HasSubstr("given twice"));
   EXPECT_THAT(log("--dot cfg=~a --dot cfg=~b"), HasSubstr("given twice"));
+  EXPECT_THAT(files.run("sweep ~scale.isa --arch h100 -D COUNT=1,024").log, HasSubstr("one number or two"));
   EXPECT_THAT(log("--dry-run"), HasSubstr("belongs to `study`"));
 }
 

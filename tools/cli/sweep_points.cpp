@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 #include "tools/cli/common_options.hpp"
 #include "tools/cli/compile_options.hpp"
@@ -38,6 +39,7 @@ std::vector<std::string> listed_values(const std::string& text) {
 std::vector<Constants> swept_constants(const Constants& given) {
   std::vector<Constants> combinations(1);
   for (const auto& [name, text] : given) {
+    if (const auto doubt = find_grouped_thousands(text)) throw InputError(fmt::format("-D {}: {}", name, *doubt));
     const std::vector<std::string> values = listed_values(text);
     if (values == std::vector{text}) continue;
     require_few(combinations.size() * values.size());
