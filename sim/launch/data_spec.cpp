@@ -203,10 +203,16 @@ class DataReader {
     const std::size_t init = choice("init", {"zero", "random", "iota"});
     if (init == 1) read_random();
     if (init != 2) return;
-    const Range any{-kPairRange / 2, kPairRange - 1};
     plan_.contents =
-        reals ? Contents(RealSteps{real("start", 0), real("step", 1), real("modulo", 0)})
-              : IntegerSteps{integer("start", 0, any), integer("step", 1, any), integer("modulo", 0, {1, kPairRange})};
+        reals ? Contents(RealSteps{real("start", 0), real("step", 1), real("modulo", 0)}) : integer_steps();
+  }
+
+  IntegerSteps integer_steps() {
+    const Range any{-kPairRange / 2, kPairRange - 1};
+    const WideInt modulo = integer("modulo", 0, {1, kPairRange});
+    // Elements wrap, so a start of either sign will do.
+    const WideInt half = WideInt{1} << (bits_of(plan_.type) - 1);
+    return {integer("start", 0, modulo == 0 ? Range{-half, 2 * half - 1} : any), integer("step", 1, any), modulo};
   }
 
   void read_random() {

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "isa/support/error.hpp"
+#include "isa/support/files.hpp"
 #include "isa/support/numbers.hpp"
 #include "sim/launch/npy_header.hpp"
 
@@ -83,7 +84,7 @@ NpyArray parse_npy(std::string_view content, std::string_view name) { return tak
 NpyArray read_npy(const std::filesystem::path& file) {
   std::error_code error;
   const std::uint64_t size = std::filesystem::file_size(file, error);
-  if (error) refuse(file.string(), error.message());
+  if (error) refuse(file.string(), error.message() + suggest_file(file));
   if (size > kMaxFileBytes) refuse(file.string(), fmt::format("larger than the limit of {} GiB", kMaxFileBytes >> 30));
   std::string content(size, '\0');
   if (!std::ifstream(file, std::ios::binary).read(content.data(), static_cast<std::streamsize>(size))) {

@@ -100,6 +100,7 @@ TEST(Mistakes, InALaunchFile) {
                                 {"value: 7", "value: -7", "10:26", "from 0 to 4294967295"},
                                 {"value: 7", "value: 7,000", "10:35", "a comma ends a value"},
                                 {"value: 7}", "value: 7", "10:5", "needs a closing '}'"},
+                                {"count: 1024", "count: 1024\n    init: iota\n    start: 5e9", "11:5", "to 4294967295"},
                                 {"count: 1024", "count: 4K", "9:5", "4 KiB or 4e3"},
                                 {"    count", "\tcuont", "9:2", "did you mean 'count'?"},
                                 {"    count", "   count", "9:4", "check its indent"},
