@@ -87,6 +87,15 @@ TEST_F(Studies, CasesOverrideAndFailuresAreRows) {
   EXPECT_THAT(read_text_file(path("out/chart.svg")), HasSubstr(">plain<"));
 }
 
+TEST_F(Studies, ACaseMayHaveDotsInItsName) {
+  describe("cases:\n  v1.5: {define: {N: 256}}\n  v2.0: {}");
+  const std::vector<json> all = rows();
+  ASSERT_EQ(all.size(), 2);
+  EXPECT_EQ(all[0]["case"], "v1.5");
+  EXPECT_EQ(all[1]["case"], "v2.0");
+  EXPECT_THAT(mistake("cases: {v1.5: {max_reg: 32}}"), HasSubstr("did you mean 'max_regs'"));
+}
+
 TEST_F(Studies, ViewsAreCheckedBeforeAnythingRuns) {
   EXPECT_THAT(mistake(kTwelvePoints + std::string("chart: {y: time_u}")), HasSubstr("did you mean 'time_us'"));
   EXPECT_THAT(mistake(kTwelvePoints + std::string("max_regs: [32, 64]\nchart: {x: max_regs}")), HasSubstr("10 curves"));

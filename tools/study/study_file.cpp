@@ -62,14 +62,26 @@ std::string normal_key(const std::string& key) {
   return head + (head == "set" || head == "chart" ? lower_case(key.substr(dot)) : key.substr(dot));
 }
 
+bool is_known(const std::string& key) {
+  return key.substr(0, key.find('.')) == "workload" || option_for(key) != nullptr;
+}
+
 void check_key(const std::string& key, const sim::Setting& setting) {
   const std::string head = key.substr(0, key.find('.'));
-  if (head != "workload" && option_for(key) == nullptr) {
+  if (!is_known(key)) {
     setting.refuse_key(fmt::format("unknown key '{}'; {}", key, suggest(head == "chart" ? key : head, known_keys())));
   }
   if (is_section(head) && head == key)
     setting.refuse_value(fmt::format("'{}' takes names with their values, such as {{NAME: [1, 2]}}", key));
   if (!is_section(head) && head != key) setting.refuse_key(fmt::format("'{}' takes a value or a list of values", head));
+}
+
+// A name such as v1.5 has dots of its own, so it runs to the first key, or else up to its last dot.
+std::size_t end_of_case_name(const std::string& path, const sim::Setting& setting) {
+  for (std::size_t dot = path.find('.'); dot != std::string::npos; dot = path.find('.', dot + 1)) {
+    if (is_known(normal_key(path.substr(dot + 1)))) return dot;
+  }
+  return setting.items.empty() ? std::string::npos : path.rfind('.');
 }
 
 Axis read_axis(const std::string& key, const sim::Setting& setting) {
@@ -141,7 +153,7 @@ class StudyReader {
   }
 
   void add_to_case(const std::string& path, const sim::Setting& setting) {
-    const std::size_t dot = path.find('.');
+    const std::size_t dot = end_of_case_name(path, setting);
     const std::string name = path.substr(0, dot);
     auto own = std::ranges::find(study_.cases, name, &Case::name);
     if (own == study_.cases.end()) own = study_.cases.insert(own, Case{name});
