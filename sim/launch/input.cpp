@@ -18,6 +18,7 @@
 #include "sim/launch/launch.hpp"
 #include "sim/launch/launch_file.hpp"
 #include "sim/source/compile_source.hpp"
+#include "sim/source/hip.hpp"
 #include "sim/yaml/document.hpp"
 
 namespace gpusim::sim {
@@ -43,7 +44,7 @@ class InputLoader {
       refuse_without_kernel(units_.front());
     if (InputOptions respelled = with_defines_respelled(); respelled.defines != options_.defines)
       return InputLoader(respelled, true).load(files);
-    return {std::move(units_), std::move(launch_)};
+    return {std::move(units_), std::move(launch_), std::move(notes_)};
   }
 
  private:
@@ -64,6 +65,7 @@ class InputLoader {
     } else if (extension == ".cu" || extension == ".hip") {
       const std::string ptx = compile_source(file, {options_.defines, options_.include_folders, {}, is_part_});
       units_.push_back(isa::parse_ptx(ptx, file.string() + " (as PTX)"));
+      std::ranges::move(notes_on_hip_attributes(read_text_file(file)), std::back_inserter(notes_));
       has_source_ = true;
     } else if (extension == ".isa" || extension == isa::kObjectExtension) {
       const std::string text = read_text_file(file);
@@ -102,6 +104,7 @@ class InputLoader {
   std::vector<isa::Program> units_;
   std::optional<isa::LaunchSpec> launch_;
   std::vector<std::string> constants_;
+  std::vector<std::string> notes_;
   bool has_launch_file_ = false;
   bool is_part_ = false;
   bool has_source_ = false;
@@ -133,7 +136,8 @@ Sources read_sources(std::span<const fs::path> files, const InputOptions& option
 }
 
 Input link_sources(Sources sources, const InputOptions& options) {
-  Input input{isa::link(std::move(sources.units)), sources.launch.value_or(isa::LaunchSpec{})};
+  Input input{isa::link(std::move(sources.units)), sources.launch.value_or(isa::LaunchSpec{}),
+              std::move(sources.notes)};
   for (isa::Function& function : input.program.functions) {
     if (options.link != LinkMode::Lto) function.linkage.is_separate = options.link == LinkMode::Separate;
   }

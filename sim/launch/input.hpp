@@ -32,13 +32,15 @@ struct InputOptions {
 
 struct Input {
   isa::Program program;
-  isa::LaunchSpec launch;  // `kernel` is the exact name of a kernel of the program; the rest may be missing
+  isa::LaunchSpec launch;          // `kernel` is the exact name of a kernel of the program; the rest may be missing
+  std::vector<std::string> notes;  // on what the files say and gpusim does not read
 };
 
 // What the files hold, a program for each.
 struct Sources {
   std::vector<isa::Program> units;
   std::optional<isa::LaunchSpec> launch;
+  std::vector<std::string> notes;
 };
 
 // The two halves of load_input.

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
+#include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cstdlib>
-#include <optional>
 
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
-#include "isa/support/words.hpp"
+#include "sim/source/hip.hpp"
 #include "sim/source/process.hpp"
 
 namespace gpusim::sim {
@@ -56,30 +56,6 @@ std::string escaped(const std::string& path) {
   for (const char c : path)
     text += c == '"' || c == '\\' || c == '\n' ? fmt::format("\\{:03o}", int{c}) : std::string{c};
   return text;
-}
-
-// HIP runs with warps of 32. Source that works across lanes, writes 64 and never asks for warpSize expects otherwise.
-void refuse_fixed_wave_size(const fs::path& file, const std::string& text) {
-  std::optional<Position> crosses_lanes;
-  bool names_64 = false;
-  Position at{1, 1};
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
-    end = std::max<std::size_t>(start + 1,
-                                std::find_if_not(text.begin() + start, text.end(), is_word_character) - text.begin());
-    if (text.compare(start, 2, "//") == 0) end = std::min(text.size(), text.find('\n', start));
-    const std::string_view word = std::string_view(text).substr(start, end - start);
-    if (word == "warpSize") return;
-    names_64 = names_64 || word == "64" || word == "63";
-    const bool crosses =
-        word.starts_with("__shfl") || word == "__ballot" || word == "__any" || word == "__all" || word == "__lane_id";
-    if (crosses && !crosses_lanes) crosses_lanes = at;
-    at = word == "\n" ? Position{at.line + 1, 1}
-                      : Position{at.line, static_cast<std::uint32_t>(at.column + word.size())};
-  }
-  if (!crosses_lanes || !names_64) return;
-  throw InputError(file.string(), text, *crosses_lanes,
-                   "this file seems to assume waves of 64 lanes, but source runs as warps of 32 on every architecture; "
-                   "write warpSize for the number of lanes");
 }
 
 class Compilation {
@@ -144,10 +120,11 @@ class Compilation {
       if (!with_nvcc) write_file(folder_.path() / "include" / name, "");
     }
     const std::string text = read_text_file(file_);
-    const bool is_hip =
-        lower_case(file_.extension().string()) == ".hip" || text.find("hip/hip_runtime.h") != std::string::npos;
-    if (is_hip) refuse_fixed_wave_size(file_, text);
-    std::string prelude = is_hip ? "#define GPUSIM_HIP 1\n" : "";
+    std::string prelude;
+    if (is_hip(file_, text)) {
+      refuse_fixed_wave_size(file_, text);
+      prelude = "#define GPUSIM_HIP 1\n";
+    }
     prelude += kPrelude;
     for (const auto& [name, value] : options_.defines)
       prelude += fmt::format("#define {} {}\n", name, value.empty() ? "1" : value);
@@ -167,12 +144,7 @@ class Compilation {
     auto names = renamed_;
     names.emplace_back(inside("kernel.cu"), file_.string());
     names.emplace_back(inside("prelude.h"), "gpusim's prelude");
-    for (const auto& [ours, path] : names) {
-      const std::string theirs = in_quotes ? escaped(path) : path;
-      for (std::size_t at = 0; (at = text.find(ours, at)) != std::string::npos; at += theirs.size()) {
-        text.replace(at, ours.size(), theirs);
-      }
-    }
+    for (const auto& [ours, path] : names) boost::replace_all(text, ours, in_quotes ? escaped(path) : path);
     return text;
   }
 

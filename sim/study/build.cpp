@@ -50,6 +50,7 @@ Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& opt
   compile.block = input.launch.block;
   compile.dynamic_shared_bytes = input.launch.shared_bytes;
   Build build{isa::compile(input.program, arch.target, compile)};
+  build.compiled.notes.insert(build.compiled.notes.begin(), input.notes.begin(), input.notes.end());
 
   const isa::Directives& directives = build.kernel().directives;
   const std::optional<isa::Dim3> block = compile.block ? compile.block : directives.required_block;

@@ -160,12 +160,24 @@ TEST_P(Source, RefusesHipForWavesOf64) {
               AllOf(HasSubstr("wave.hip:2:27"), HasSubstr("warpSize")));
 }
 
+TEST(HipSource, TellsEveryBuildOfTheAttributesThatItDrops) {
+  if (!find_program("clang++")) GTEST_SKIP() << "clang++ is not installed";
+  Files files;
+  const std::array paths{files.write(
+      "capped.hip",
+      "#ifdef __AMDGCN__\n__attribute__((amdgpu_num_vgpr(32)))\n#endif\n__global__ void k(int* out) { *out = 1; }")};
+  EXPECT_THAT(build_kernel(load_arch("mi100"), load_input(paths), {}).compiled.notes,
+              ::testing::Contains(AllOf(HasSubstr("amdgpu_num_vgpr"), HasSubstr("--max-regs"))));
+}
+
 TEST_P(Source, NamesTheUsersLineInErrorsAndFaults) {
   const auto wrong = files_.write("wrong.cu", "__global__ void k() {\n  nonsense();\n}");
   EXPECT_THAT(message_of<InputError>([&] { compiled(wrong); }),
               AllOf(HasSubstr(wrong.string()), HasSubstr("nonsense")));
   const auto file = files_.write("check.cu",
                                  "#include <cassert>\n__global__ void k(int* out) {\n  assert(threadIdx.x != 40);\n  "
+#include "sim/arch/load.hpp"
+#include "sim/study/build.hpp"
                                  "atomicAdd(out + threadIdx.x, 1);\n}");
   const isa::Program program = compiled(file);
   const auto fault = [&](std::uint32_t threads) {

@@ -32,20 +32,6 @@ std::set<std::string> read_names(const Arguments& arguments, std::string_view op
   return chosen;
 }
 
-// HIP is compiled as CUDA, which drops these.
-void note_hip_attributes(const Arguments& arguments, Console& console) {
-  for (const std::string& file : arguments.files()) {
-    if (!lower_case(file).ends_with(".hip")) continue;
-    const std::string source = read_text_file(file);
-    for (const auto& [attribute, option] :
-         {std::pair("amdgpu_waves_per_eu", "--min-waves"), std::pair("amdgpu_num_vgpr", "--max-regs"),
-          std::pair("amdgpu_num_sgpr", "--max-sgprs")}) {
-      if (source.find(attribute) != std::string::npos)
-        console.note(fmt::format("{} is not read from source; {} stands for it", attribute, option));
-    }
-  }
-}
-
 }  // namespace
 
 OptionGroup explanation_options() {
@@ -66,7 +52,6 @@ Explainer::Explainer(const Arguments& arguments, Console& console, const sim::Ar
       options_(std::move(options)),
       topics_(read_names(arguments, "explain", kTopics)),
       build_(build_watched(arguments, console)) {
-  note_hip_attributes(arguments, console);
   for (const std::string& note : build_.compiled.notes) console.note(note);
   if (input.program.allocated && !topics_.empty())
     console.note("the program is allocated already, so little can be said of how; explain its source");

@@ -170,9 +170,7 @@ Record PointRunner::failure_row(std::string_view status, const std::string& mess
 
 std::string PointRunner::without_folder(std::string text) const {
   const std::string folder = (study_.file.parent_path() / "").string();
-  if (folder == "/") return text;
-  for (std::size_t at = text.find(folder); at != std::string::npos; at = text.find(folder, at))
-    text.erase(at, folder.size());
+  if (folder != "/") boost::replace_all(text, folder, "");
   return text;
 }
 
