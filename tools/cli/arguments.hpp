@@ -21,7 +21,13 @@ struct Option {
   bool repeats = false;
   std::string_view alias;
   std::vector<std::string> (*choices)() = nullptr;  // what a shell offers for the value
+  bool names_output = false;  // a FILE, NAME=FILE or FOLDER to write, which is checked before the work starts
 };
+
+inline Option writing(Option option) {
+  option.names_output = true;
+  return option;
+}
 
 inline Option offering(Option option, std::vector<std::string> (*choices)()) {
   option.choices = choices;

@@ -81,15 +81,18 @@ std::vector<std::filesystem::path> checked_outputs(const Command& command, const
   std::vector<std::filesystem::path> taken;
   std::ranges::transform(arguments.files(), std::back_inserter(taken), resolved);
   std::vector<std::filesystem::path> outputs;
-  for (const std::string_view option : {"output", "html", "svg", "trace", "dot", "dump"}) {
-    for (std::string file : arguments.texts(option)) {
-      if (option == "dot" || option == "dump") file.erase(0, file.find('=') + 1);
-      if (file == "-" || file.starts_with("/dev/")) continue;
-      if (std::ranges::count(taken, resolved(file)) != 0)
-        throw InputError(fmt::format("--{} would overwrite {}, which is an input or another output", option, file));
-      taken.push_back(resolved(file));
-      const bool is_folder = command.name == "study" && option == "output";
-      if (!is_folder) check_writable(outputs.emplace_back(file));
+  const auto check = [&](const Option& option, std::string file) {
+    if (option.value.find('=') != std::string_view::npos) file.erase(0, file.find('=') + 1);
+    if (file == "-" || file.starts_with("/dev/")) return;
+    if (std::ranges::count(taken, resolved(file)) != 0)
+      throw InputError(fmt::format("--{} would overwrite {}, which is an input or another output", option.name, file));
+    taken.push_back(resolved(file));
+    if (option.value != "FOLDER") check_writable(outputs.emplace_back(file));
+  };
+  for (const OptionGroup& group : command.options) {
+    for (const Option& option : group.options) {
+      if (!option.names_output) continue;
+      for (const std::string& file : arguments.texts(option.name)) check(option, file);
     }
   }
   return outputs;

@@ -55,9 +55,10 @@ Command compile_command() {
           "--arch A INPUT... [-o OUT.isa]",
           "link and allocate registers, without running",
           {arch_options(), input_options(), compile_options(), explanation_options(), limit_options(),
-           output_options({{"output", "FILE", "write the allocated program; - prints it in place of the report", 'o'},
-                           {"object", "", "make an object of one file, with code for each of --arch A,B,...", 'c'},
-                           {"lto", "", "mark the object for link-time optimisation"}})},
+           output_options(
+               {writing({"output", "FILE", "write the allocated program; - prints it in place of the report", 'o'}),
+                {"object", "", "make an object of one file, with code for each of --arch A,B,...", 'c'},
+                {"lto", "", "mark the object for link-time optimisation"}})},
           compile};
 }
 

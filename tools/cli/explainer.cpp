@@ -42,7 +42,7 @@ OptionGroup explanation_options() {
            offering({"dump-ir", "PASS,...", "print each function to standard error after these passes, or after all", 0,
                      true},
                     names_in<isa::kPassNames>),
-           {"dot", "GRAPH=FILE", "write the cfg or the interference graph for Graphviz", 0, true}}};
+           writing({"dot", "GRAPH=FILE", "write the cfg or the interference graph for Graphviz", 0, true})}};
 }
 
 Explainer::Explainer(const Arguments& arguments, Console& console, const sim::Arch& arch, const sim::Input& input,

@@ -49,7 +49,7 @@ Command init_command() {
   return {"init",
           "PROGRAM... [-o LAUNCH.yaml]",
           "write a launch file for a kernel, to edit",
-          {input, {"Output", {{"output", "FILE", "where to write it; - is standard output", 'o'}}}},
+          {input, {"Output", {writing({"output", "FILE", "where to write it; - is standard output", 'o'})}}},
           init};
 }
 

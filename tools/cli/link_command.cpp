@@ -28,7 +28,7 @@ Command link_command() {
           "--arch A INPUT...",
           "compare separate compilation, LTO and whole-program compilation",
           {arch_options(), input_options(), compile_options(), simulation_options(),
-           output_options({{"svg", "FILE", "write the comparison as a chart"}})},
+           output_options({writing({"svg", "FILE", "write the comparison as a chart"})})},
           compare};
 }
 

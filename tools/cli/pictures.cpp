@@ -11,8 +11,8 @@ namespace gpusim::cli {
 
 OptionGroup picture_options() {
   return {"Pictures",
-          {{"html", "FILE", "write a report that opens in a browser"},
-           {"trace", "FILE", "write a timeline for ui.perfetto.dev"},
+          {writing({"html", "FILE", "write a report that opens in a browser"}),
+           writing({"trace", "FILE", "write a timeline for ui.perfetto.dev"}),
            {"timeline", "", "print a timeline of one SIMD's waves"}}};
 }
 

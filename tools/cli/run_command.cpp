@@ -67,7 +67,7 @@ Command run_command() {
           "allocate registers, simulate, and report",
           {arch_options(), input_options(), compile_options(), real_register_options(), simulation_options(),
            explanation_options(), picture_options(), limit_options(),
-           output_options({{"dump", "BUFFER=FILE.npy", "write a buffer after the run", 0, true}})},
+           output_options({writing({"dump", "BUFFER=FILE.npy", "write a buffer after the run", 0, true})})},
           run};
 }
 

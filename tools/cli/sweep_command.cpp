@@ -72,7 +72,7 @@ Command sweep_command() {
           "run at several register budgets or values of a constant, and recommend one",
           {arch_options(), input_options(), compile_options(), real_register_options(), simulation_options(),
            picture_options(), limit_options(),
-           output_options({{"svg", "FILE", "write the chart, for a paper or a slide"}})},
+           output_options({writing({"svg", "FILE", "write the chart, for a paper or a slide"})})},
           sweep};
 }
 

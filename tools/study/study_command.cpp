@@ -233,7 +233,8 @@ Command study_command() {
              {"slurm", "N", "submit what is left as a job array of N shards, and a job that merges"},
              {"sbatch", "OPTION", "pass an option on, as in --sbatch=--time=2:00:00", 0, true},
              {"wait", "", "wait for the job array, and merge here"}}},
-           output_options({{"output", "FOLDER", "for the results and the journal (default: STUDY-results)", 'o'}})},
+           output_options(
+               {writing({"output", "FOLDER", "for the results and the journal (default: STUDY-results)", 'o'})})},
           run_study};
 }
 
