@@ -105,6 +105,12 @@ Character first_character(std::string_view text) {
   return code < least || code > kLastCode || is_surrogate(code) ? Character{kNotUtf8} : Character{code, length};
 }
 
+char32_t take_character(std::string_view& text) {
+  const Character first = first_character(text);
+  text.remove_prefix(first.bytes);
+  return first.code;
+}
+
 void append_utf8(std::string& text, char32_t code) {
   if (code < 0x80) {
     text += static_cast<char>(code);

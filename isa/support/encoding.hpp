@@ -21,6 +21,9 @@ struct Character {
 // `text` is not empty. A byte that starts no character comes back as kNotUtf8.
 Character first_character(std::string_view text);
 
+// Removes the first character, and gives its code.
+char32_t take_character(std::string_view& text);
+
 void append_utf8(std::string& text, char32_t code);
 
 // The columns that a terminal gives it.

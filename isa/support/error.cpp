@@ -24,12 +24,6 @@ std::string_view line_of(std::string_view text, std::uint32_t line) {
   return text.substr(0, text.find('\n'));
 }
 
-char32_t take_character(std::string_view& text) {
-  const Character first = first_character(text);
-  text.remove_prefix(first.bytes);
-  return first.code;
-}
-
 std::size_t count_characters(std::string_view text) {
   std::size_t count = 0;
   for (; !text.empty(); ++count) take_character(text);

@@ -125,6 +125,13 @@ TEST(Occupancy, ReadsAReport) {
   EXPECT_EQ(kernels[1]["occupancy"]["blocks_per_sm"], 3);
 }
 
+TEST(Tables, AlignWideCharacters) {
+  report::Table table("lr");
+  table.add({"矩阵", "1"});
+  table.add({"saxpy", "22"});
+  EXPECT_EQ(table.str(""), "矩阵    1\nsaxpy  22\n");
+}
+
 TEST(CommandLine, ListsArchitecturesAndOptions) {
   EXPECT_EQ(as_json("archs")["archs"].size(), 12);
   EXPECT_THAT(gpusim("archs --arch toy --set sms=7").out, HasSubstr("sms: 7"));

@@ -2,15 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "tools/report/record.hpp"
+#include "isa/support/encoding.hpp"
 #include "tools/report/text.hpp"
 
 namespace gpusim::report {
 namespace {
 
-// The JSON writer replaces what is not UTF-8.
 std::string valid_utf8(std::string_view text) {
-  return as_text(from_json(to_json(Record().add("", text)), "").find(""));
+  std::string valid;
+  while (!text.empty()) append_utf8(valid, take_character(text));
+  return valid;
 }
 
 }  // namespace

@@ -6,11 +6,15 @@
 #include <array>
 #include <cmath>
 
+#include "isa/support/encoding.hpp"
+
 namespace gpusim::report {
 namespace {
 
 std::size_t width_of(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+  std::size_t width = 0;
+  while (!text.empty()) width += display_width(take_character(text));
+  return width;
 }
 
 std::string scaled(double value, double step, const std::array<std::string_view, 4>& units) {
