@@ -26,11 +26,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_launch_file(const fs::path& file) {
-  const std::string extension = lower_case(file.extension().string());
-  return extension == ".yaml" || extension == ".yml";
-}
-
 class InputLoader {
  public:
   explicit InputLoader(const InputOptions& options, bool is_second_reading = false)

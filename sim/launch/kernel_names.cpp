@@ -40,11 +40,15 @@ bool answers_to(const std::string& symbol, std::string_view wanted) {
   return symbol == wanted || matches(demangled(symbol)) || matches(plain) || matches(without_template_arguments(plain));
 }
 
+bool answers_in_any_case(const std::string& symbol, std::string_view wanted) {
+  return answers_to(lower_case(plain_name(symbol)), lower_case(wanted));
+}
+
 std::optional<std::size_t> match_symbol(std::string_view wanted, std::span<const std::string> symbols) {
   std::vector<std::size_t> other_case;
   for (std::size_t i = 0; i < symbols.size(); ++i) {
     if (answers_to(symbols[i], wanted)) return i;
-    if (answers_to(lower_case(plain_name(symbols[i])), lower_case(wanted))) other_case.push_back(i);
+    if (answers_in_any_case(symbols[i], wanted)) other_case.push_back(i);
   }
   return other_case.size() == 1 ? std::optional(other_case[0]) : std::nullopt;
 }
@@ -65,7 +69,7 @@ const isa::Function& choose_kernel(const isa::Program& program, std::string_view
     kernels.push_back(&function);
     names.push_back(plain_name(function.name));
     if (wanted.empty() || answers_to(function.name, wanted)) matches.push_back(&function);
-    if (answers_to(lower_case(names.back()), lower_case(wanted))) other_case.push_back(&function);
+    if (answers_in_any_case(function.name, wanted)) other_case.push_back(&function);
   }
   if (matches.empty()) matches = other_case;
   if (matches.size() == 1) return *matches.front();

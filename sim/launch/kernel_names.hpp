@@ -11,13 +11,12 @@
 
 namespace gpusim::sim {
 
-using gpusim::plain_name;
-
 // "demo::scale<3>(float*)", or "saxpy(u32, f32, u64, u64)" where the name does not hold the types.
 std::string signature(const isa::Function& kernel);
 
 // Whether `wanted` is the symbol, its signature or its plain name, with or without namespaces and template arguments.
 bool answers_to(const std::string& symbol, std::string_view wanted);
+bool answers_in_any_case(const std::string& symbol, std::string_view wanted);
 
 // The first symbol that answers to `wanted`, or else the only one that does in another letter case.
 std::optional<std::size_t> match_symbol(std::string_view wanted, std::span<const std::string> symbols);

@@ -147,6 +147,11 @@ class LaunchReader {
 
 }  // namespace
 
+bool is_launch_file(const std::filesystem::path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  return extension == ".yaml" || extension == ".yml";
+}
+
 LaunchFile parse_launch_file(const std::string& text, const std::filesystem::path& file) {
   return LaunchReader(text, file).read();
 }

@@ -14,6 +14,9 @@ struct LaunchFile {
   isa::LaunchSpec launch;
 };
 
+// By its name alone.
+bool is_launch_file(const std::filesystem::path& file);
+
 // Relative paths in it start from the folder of `file`. Throws InputError.
 LaunchFile parse_launch_file(const std::string& text, const std::filesystem::path& file);
 

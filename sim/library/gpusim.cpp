@@ -127,7 +127,7 @@ Kernel::Kernel(const std::vector<std::filesystem::path>& files, const KernelOpti
         return std::make_shared<const State>(State{std::move(input), std::move(launch)});
       })) {}
 
-std::string Kernel::name() const { return sim::plain_name(state_->input.launch.kernel); }
+std::string Kernel::name() const { return plain_name(state_->input.launch.kernel); }
 
 std::vector<std::uint32_t> Kernel::budgets(const Gpu& gpu) const {
   return with_public_errors([&] { return sim::default_budgets(gpu.state_->arch, state_->input, {}); });

@@ -123,6 +123,8 @@ TEST(Occupancy, ReadsAReport) {
   ASSERT_EQ(kernels.size(), 2);
   EXPECT_EQ(kernels[1]["kernel"], "sgemm_4x4");
   EXPECT_EQ(kernels[1]["occupancy"]["blocks_per_sm"], 3);
+  EXPECT_EQ(as_json("occupancy --arch h100 --block 256 @compiler_reports/ptxas.log --kernel SGEMM_4x4")["kernels"],
+            json::array({kernels[1]}));
 }
 
 TEST(Tables, AlignWideCharacters) {

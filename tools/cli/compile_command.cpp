@@ -1,5 +1,6 @@
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
+#include "isa/support/words.hpp"
 #include "isa/text/object.hpp"
 #include "sim/arch/load.hpp"
 #include "sim/study/link_modes.hpp"
@@ -16,7 +17,7 @@ namespace {
 int compile_object(const Arguments& arguments, Console& console) {
   const std::optional<std::string> output = arguments.text("output");
   sim::Sources sources = read_sources(arguments);
-  if (!output || (*output != "-" && !output->ends_with(isa::kObjectExtension)))
+  if (!output || (*output != "-" && !lower_case(*output).ends_with(isa::kObjectExtension)))
     throw InputError("-c needs -o and a name that ends in .gobj");
   if (sources.units.size() != 1 || sources.units[0].allocated)
     throw InputError("-c takes one source file, and makes one object of it");

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "isa/support/files.hpp"
-#include "isa/support/words.hpp"
+#include "sim/launch/launch_file.hpp"
 #include "sim/launch/launch_template.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/common_options.hpp"
@@ -15,9 +15,7 @@ namespace fs = std::filesystem;
 
 int init(const Arguments& arguments, Console& console) {
   for (const std::string& file : arguments.files()) {
-    const std::string extension = lower_case(fs::path(file).extension().string());
-    if (extension == ".yaml" || extension == ".yml")
-      throw InputError(file + " is a launch file already; give the program");
+    if (sim::is_launch_file(file)) throw InputError(file + " is a launch file already; give the program");
   }
   const sim::Input input = read_input(arguments);
   const fs::path output = arguments.text("output").value_or(fs::path(arguments.files()[0]).stem().string() + ".yaml");

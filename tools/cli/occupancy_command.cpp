@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "isa/support/words.hpp"
 #include "sim/launch/kernel_names.hpp"
 #include "tools/cli/command.hpp"
@@ -18,20 +20,25 @@ int read_block(const Arguments& arguments) {
   return static_cast<int>(std::min<std::uint64_t>(sim::parse_dimensions(*block, "--block").count(), kLargest));
 }
 
+void keep_only(const std::string& wanted, std::vector<sim::ReportedKernel>& kernels) {
+  std::vector<std::string> names;
+  for (const sim::ReportedKernel& kernel : kernels) names.push_back(plain_name(kernel.name));
+  const auto is_exact = [&](const sim::ReportedKernel& kernel) { return sim::answers_to(kernel.name, wanted); };
+  const bool has_exact = std::ranges::any_of(kernels, is_exact);
+  std::erase_if(kernels, [&](const sim::ReportedKernel& kernel) {
+    return !(has_exact ? is_exact(kernel) : sim::answers_in_any_case(kernel.name, wanted));
+  });
+  if (kernels.empty()) throw InputError(fmt::format("no kernel is named '{}'; {}", wanted, suggest(wanted, names)));
+}
+
 std::vector<sim::ReportedKernel> read_kernels(const Arguments& arguments) {
   for (const char* option : {"vgprs", "agprs", "sgprs"}) {
     if (arguments.has(option)) throw InputError(fmt::format("give --{} or a compiler's report, not both", option));
   }
-  const std::optional<std::string> wanted = arguments.text("kernel");
   std::vector<sim::ReportedKernel> kernels;
-  std::vector<std::string> names;
-  for (const std::string& file : arguments.files()) {
-    for (sim::ReportedKernel& kernel : sim::read_compiler_report(file)) {
-      names.push_back(sim::plain_name(kernel.name));
-      if (!wanted || sim::answers_to(kernel.name, *wanted)) kernels.push_back(std::move(kernel));
-    }
-  }
-  if (kernels.empty()) throw InputError(fmt::format("no kernel is named '{}'; {}", *wanted, suggest(*wanted, names)));
+  for (const std::string& file : arguments.files())
+    std::ranges::move(sim::read_compiler_report(file), std::back_inserter(kernels));
+  if (const std::optional<std::string> wanted = arguments.text("kernel")) keep_only(*wanted, kernels);
   return kernels;
 }
 

@@ -16,10 +16,10 @@ sim::RealRegisters registers_in(const std::string& file, const std::string& kern
   std::vector<std::string> names;
   std::vector<sim::RealRegisters> found;
   for (const sim::ReportedKernel& reported : sim::read_compiler_report(file)) {
-    names.push_back(sim::plain_name(reported.name));
+    names.push_back(plain_name(reported.name));
     if (sim::answers_to(kernel, reported.name)) found.push_back({reported.vgprs, reported.agprs, reported.sgprs});
   }
-  const std::string name = sim::plain_name(kernel);
+  const std::string name = plain_name(kernel);
   if (found.empty()) throw InputError(fmt::format("{} says nothing of {}; {}", file, name, suggest(name, names)));
   if (std::ranges::count(found, found.front().vgprs, &sim::RealRegisters::vgprs) < std::ssize(found)) {
     throw InputError(fmt::format("{} has several builds of {}; keep one, or give --real-regs", file, name));
