@@ -1,6 +1,7 @@
 #include "sim/memory/coalescer.hpp"
 
 #include <bit>
+#include <span>
 
 namespace gpusim::sim {
 namespace {

@@ -6,7 +6,9 @@
 
 #include "isa/ptx/ptx.hpp"
 #include "isa/support/files.hpp"
+#include "sim/arch/load.hpp"
 #include "sim/source/compile_source.hpp"
+#include "sim/study/build.hpp"
 #include "tests/sim/kernel_run.hpp"
 
 namespace gpusim::sim::testing {
@@ -176,8 +178,6 @@ TEST_P(Source, NamesTheUsersLineInErrorsAndFaults) {
               AllOf(HasSubstr(wrong.string()), HasSubstr("nonsense")));
   const auto file = files_.write("check.cu",
                                  "#include <cassert>\n__global__ void k(int* out) {\n  assert(threadIdx.x != 40);\n  "
-#include "sim/arch/load.hpp"
-#include "sim/study/build.hpp"
                                  "atomicAdd(out + threadIdx.x, 1);\n}");
   const isa::Program program = compiled(file);
   const auto fault = [&](std::uint32_t threads) {

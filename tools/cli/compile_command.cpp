@@ -21,6 +21,7 @@ int compile_object(const Arguments& arguments, Console& console) {
     throw InputError("-c needs -o and a name that ends in .gobj");
   if (sources.units.size() != 1 || sources.units[0].allocated)
     throw InputError("-c takes one source file, and makes one object of it");
+  for (const std::string& note : sources.notes) console.note(note);
   std::vector<sim::Arch> archs;
   for (const std::string& name : arguments.items("arch")) archs.push_back(sim::load_arch(name, arguments.texts("set")));
   const std::string object = sim::make_object(std::move(sources.units[0]), sources.launch, archs,
