@@ -47,10 +47,12 @@ class Flattener {
       source_->refuse(node.key_at, fmt::format("'{}' is given twice, first on line {}", key, first->second));
     if (node.kind == Kind::Nothing) refuse_missing_value(*source_, node);
     if (node.kind == Kind::Map && !node.items.empty()) {
+      nesting_.push_back(key.size());
       for (const YamlNode& item : node.items) add(key + ".", item);
+      nesting_.pop_back();
       return;
     }
-    Setting setting{{}, node.kind != Kind::Scalar, source_, node.key_at, node.at};
+    Setting setting{{}, node.kind != Kind::Scalar, source_, node.key_at, node.at, {}, nesting_};
     for (const YamlNode& item : setting.is_list ? std::span(node.items) : std::span(&node, 1)) {
       if (item.kind != Kind::Scalar)
         source_->refuse(item.at, fmt::format("the items of '{}' must be plain values", key));
@@ -62,6 +64,7 @@ class Flattener {
 
   std::shared_ptr<const YamlSource> source_;
   KeyCase key_case_;
+  std::vector<std::size_t> nesting_;
   std::map<std::string, std::uint32_t> seen_;  // with the line of each
   Settings settings_;
 };

@@ -17,6 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kCases = "cases.";
 constexpr std::size_t kMostPoints = 1'000'000;
 constexpr auto kViewKeys = std::to_array<std::string_view>({"show", "chart.x", "chart.y", "chart.title"});
 
@@ -76,12 +77,14 @@ void check_key(const std::string& key, const sim::Setting& setting) {
   if (!is_section(head) && head != key) setting.refuse_key(fmt::format("'{}' takes a value or a list of values", head));
 }
 
-// A name such as v1.5 has dots of its own, so it runs to the first key, or else up to its last dot.
-std::size_t end_of_case_name(const std::string& path, const sim::Setting& setting) {
-  for (std::size_t dot = path.find('.'); dot != std::string::npos; dot = path.find('.', dot + 1)) {
-    if (is_known(normal_key(path.substr(dot + 1)))) return dot;
+// A name such as v1.5 has dots of its own, so it runs as far as the YAML key does, unless that holds a study's key too.
+std::size_t end_of_case_name(const std::string& key, const sim::Setting& setting) {
+  const auto nested = std::ranges::upper_bound(setting.nesting, kCases.size());
+  const std::size_t end = nested == setting.nesting.end() ? key.size() : *nested;
+  for (std::size_t dot = key.find('.', kCases.size()); dot < end; dot = key.find('.', dot + 1)) {
+    if (is_known(normal_key(key.substr(dot + 1))) || (end == key.size() && !setting.items.empty())) return dot;
   }
-  return setting.items.empty() ? std::string::npos : path.rfind('.');
+  return end;
 }
 
 Axis read_axis(const std::string& key, const sim::Setting& setting) {
@@ -137,7 +140,6 @@ class StudyReader {
 
  private:
   void add(const std::string& key, const sim::Setting& setting) {
-    constexpr std::string_view kCases = "cases.";
     if (std::ranges::count(kViewKeys, key) != 0) {
       if (setting.is_list && key != "show") setting.refuse_value(fmt::format("'{}' takes one value", key));
       if (!study_.views.emplace(key, setting).second) setting.refuse_key(fmt::format("'{}' is given twice", key));
@@ -146,18 +148,18 @@ class StudyReader {
                                                                         ? "cases: {small: {block: 64}}"
                                                                         : "chart: {x: max_regs, y: time_us}"));
     } else if (key.starts_with(kCases)) {
-      add_to_case(key.substr(kCases.size()), setting);
+      add_to_case(key, setting);
     } else {
       add_axis(common_, key, setting);
     }
   }
 
-  void add_to_case(const std::string& path, const sim::Setting& setting) {
-    const std::size_t dot = end_of_case_name(path, setting);
-    const std::string name = path.substr(0, dot);
+  void add_to_case(const std::string& key, const sim::Setting& setting) {
+    const std::size_t dot = end_of_case_name(key, setting);
+    const std::string name = key.substr(kCases.size(), dot - kCases.size());
     auto own = std::ranges::find(study_.cases, name, &Case::name);
     if (own == study_.cases.end()) own = study_.cases.insert(own, Case{name});
-    if (dot != std::string::npos) return add_axis(*own, normal_key(path.substr(dot + 1)), setting);
+    if (dot != key.size()) return add_axis(*own, normal_key(key.substr(dot + 1)), setting);
     if (!setting.items.empty()) setting.refuse_value("a case holds keys and values, or {} to change nothing");
   }
 
