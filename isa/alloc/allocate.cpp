@@ -26,7 +26,7 @@ constexpr int kVectorsPerCarrier = 16;
 constexpr int kMaskAllowance = 24;
 constexpr int kFrameAlignment = 16;
 
-bool any_operand(const Function& function, const std::function<bool(const Operand&)>& holds) {
+bool any_result(const Function& function, const std::function<bool(const Operand&)>& holds) {
   bool found = false;
   for_each_instruction(function, [&](const Instruction& instruction) {
     found = found || std::ranges::any_of(instruction.results, holds);
@@ -110,7 +110,7 @@ class Allocator {
 
   int run_stage(Bank bank, int limit) {
     const ValueFilter tracked = in_bank(function_, bank);
-    if (!any_operand(function_, [&](const Operand& result) { return result.is_value() && tracked(result.value()); }))
+    if (!any_result(function_, [&](const Operand& result) { return result.is_value() && tracked(result.value()); }))
       return 0;
     const bool is_vector = bank == Bank::Vector;
     Stage stage{bank,
@@ -203,7 +203,6 @@ class Allocator {
     if (shared == areas.end() || shared->used == 0) return;
     resources.shared_spill_bytes = shared->used * shared->stride;
     resources.shared_bytes = shared->base + resources.shared_spill_bytes;
-    function_.directives.required_block.reset();
     function_.directives.max_threads = budget.launch.block_threads;
   }
 

@@ -63,6 +63,8 @@ bool has_address(Opcode opcode) {
   return first == 'A' || first == 'H';
 }
 
+bool has_spaced_address(Opcode opcode) { return letter_at(source_letters(opcode), 0) == 'A'; }
+
 std::string mnemonic(const Operation& operation) {
   std::string text(name_of(operation.opcode));
   const auto append = [&](std::string_view suffix) {

@@ -100,6 +100,8 @@ bool accepts_sources(Opcode opcode, std::size_t count);
 
 // Whether the first source is an address to which `offset` is added.
 bool has_address(Opcode opcode);
+// Whether that address is in the space that the instruction names. If not, it is in shared memory.
+bool has_spaced_address(Opcode opcode);
 
 // The opcode with its suffixes, such as "cmp.lt.i32".
 std::string mnemonic(const Operation& operation);

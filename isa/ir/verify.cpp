@@ -56,7 +56,11 @@ Problem check_space(const Operation& operation) {
   if (is_spill_access(operation.opcode) && space != Space::Local && space != Space::Shared) {
     return fmt::format("'{}' needs .local or .shared", name);
   }
-  if (info(operation.opcode).signature.find('A') == std::string_view::npos) return std::nullopt;
+  if (!has_spaced_address(operation.opcode)) {
+    // Other spaces say nothing here, but these would free the instruction from the order of accesses.
+    if (is_read_only(space)) return fmt::format("'{}' takes no .{}; leave it out", name, name_of(space));
+    return std::nullopt;
+  }
   if (space == Space::None) return fmt::format("'{0}' needs a memory space, as in {0}.global or {0}.shared", name);
   if (is_one_of(operation.opcode, {Opcode::Store, Opcode::Atomic}) && is_read_only(space)) {
     return fmt::format("{} memory cannot be written", name_of(space));

@@ -56,7 +56,9 @@ void remove_dead_code(Function& function) {
       // An atomic that gives nothing back does not make the wave wait.
       if (instruction.opcode == Opcode::Atomic && is_dead(instruction)) instruction.results = instruction.kept = {};
       if (instruction.opcode == Opcode::Texture || instruction.opcode == Opcode::Shuffle) {
-        while (instruction.kept.empty() && !needed[instruction.results.back().value()]) instruction.results.pop_back();
+        while (instruction.results.size() > 1 && instruction.kept.empty() &&
+               !needed[instruction.results.back().value()])
+          instruction.results.pop_back();
       }
     }
   }

@@ -24,7 +24,7 @@ int bytes_moved(const Instruction& access) {
 
 bool are_disjoint(const Instruction& a, const Instruction& b) {
   const auto is_plain = [](const Instruction& access) {
-    return access.space != Space::None && access.opcode != Opcode::CopyAsync && !access.flags.has(Flag::Volatile);
+    return has_spaced_address(access.opcode) && !access.flags.has(Flag::Volatile);
   };
   if (!is_plain(a) || !is_plain(b) || a.space != b.space) return false;
   const bool absolute = a.sources[0].is_immediate() && b.sources[0].is_immediate();
@@ -98,11 +98,11 @@ class RegionBuilder {
     Node& node = region_.nodes.emplace_back();
     const Cost cost = target_.cost(instruction);
     node.issue_cycles = std::max(cost.instructions, 1) * target_.cost(CostClass::F32).interval;
-    node.is_load = is_per_sm(cost.pipe) && !instruction.results.empty();
+    const bool is_load = is_per_sm(cost.pipe) && !instruction.results.empty();
     node.latency =
-        !node.is_load ? cost.latency
-                      : static_cast<int>(cost.pipe == Pipe::Memory || cost.pipe == Pipe::Texture ? habits_.memory_lead
-                                                                                                 : habits_.shared_lead);
+        !is_load ? cost.latency
+                 : static_cast<int>(cost.pipe == Pipe::Memory || cost.pipe == Pipe::Texture ? habits_.memory_lead
+                                                                                            : habits_.shared_lead);
     for_each_read(instruction, [&](ValueId value) {
       const int index = local(value);
       if (std::ranges::count(node.reads, index) != 0) return;
@@ -129,9 +129,9 @@ class RegionBuilder {
     if (effect == Effect::Pure || effect == Effect::CrossLane || is_read_only(access.space)) return;
     const bool loads =
         (effect == Effect::Reads || effect == Effect::CrossLaneReads) && !access.flags.has(Flag::Volatile);
-    const bool is_matrix = access.opcode == Opcode::LoadMatrix || access.opcode == Opcode::StoreMatrix;
-    const Space space = is_matrix || access.opcode == Opcode::CopyAsync ? Space::Shared : access.space;
-    const bool is_barrier = (effect == Effect::Orders && !is_matrix) || access.flags.has(Flag::Volatile);
+    const bool is_always_shared = has_address(access.opcode) && !has_spaced_address(access.opcode);
+    const Space space = is_always_shared ? Space::Shared : access.space;
+    const bool is_barrier = (effect == Effect::Orders && !is_always_shared) || access.flags.has(Flag::Volatile);
     constexpr std::array kSpaces{Space::Global, Space::Shared, Space::Local, Space::Constant};
     for (std::size_t i = 0; i < kSpaces.size(); ++i) {
       // What nothing writes stands in for constant memory here: only barriers hold its loads back.

@@ -26,7 +26,6 @@ struct Node {
   std::vector<int> writes;
   int issue_cycles = 1;
   int latency = 1;  // for a load, the lead that the compiler tries to give it
-  bool is_load = false;
 };
 
 struct RegionValue {

@@ -221,6 +221,34 @@ TEST(Schedule, ValuesSinkPastALoopToTheirUses) {
   EXPECT_GE(live_in_loop(without("sinking", in_order)), 21);
 }
 
+TEST(Schedule, AMatrixLoadFollowsTheStoreToItsRows) {
+  const std::string body =
+      "row = shl.b32 id, 4\nx = load.global.u32 [at]\nstore.shared.u32 [row], x\ny = load_matrix.shared [row]\n"
+      "store.global.u32 [at], y";
+  std::vector<Opcode> accesses;
+  const isa::Compiled result = compiled(body, "h100");
+  for_each_instruction(result.program.functions[0], [&](const isa::Instruction& instruction) {
+    if (instruction.space == isa::Space::Shared) accesses.push_back(instruction.opcode);
+  });
+  EXPECT_THAT(accesses, ::testing::ElementsAre(Opcode::Store, Opcode::LoadMatrix));
+}
+
+TEST(Schedule, NoSuffixFreesABarrier) {
+  EXPECT_THAT(message_of<InputError>([] { compiled("barrier.const", "h100"); }), HasSubstr("takes no .const"));
+  EXPECT_THAT(message_of<InputError>([] { compiled("fence.param", "h100"); }), HasSubstr("takes no .param"));
+}
+
+TEST(DeadCode, AVolatileShuffleStaysThoughNothingReadsIt) {
+  EXPECT_EQ(count_of(compiled("x = shuffle.xor.volatile id, 1", "h100"), Opcode::Shuffle), 1);
+}
+
+TEST(Spills, ToSharedMemoryKeepTheRequiredBlock) {
+  const isa::Compiled result =
+      compiled(holding(40), "h100", {.max_regs = 32}, "[spill_to_shared, required_block = (32, 4)]");
+  EXPECT_GT(result.summary.shared_spill_bytes, 0U);
+  EXPECT_EQ(result.program.functions[0].directives.required_block, (isa::Dim3{32, 4}));
+}
+
 TEST(Assignment, SpreadsOperandsOverTheRegisterBanks) {
   const Arch arch = load_arch("toy", std::vector<std::string>{"issue.register_banks=4"});
   const std::string text =
