@@ -117,8 +117,7 @@ class BackEnd {
           "spills stay out of shared memory, because its size is not known when the kernel is compiled");
       return 0;
     }
-    Usage usage = budget_.launch;
-    usage.vgprs = std::min(budget_.vectors, target_.vector.max_per_wave);
+    const Usage usage = with_vector_budget(target_, budget_.launch, budget_.vectors);
     const int blocks = std::max(occupancy(target_, usage).blocks_per_sm, 1);
     const int bytes = most_allowed(target_, usage, &Usage::shared_bytes, {.blocks_per_sm = blocks}).value_or(0);
     return std::max(0, bytes - usage.shared_bytes - 3) / (4 * usage.block_threads);

@@ -74,11 +74,6 @@ void take_separate(Program& program, std::uint32_t index, const Target& target, 
   resolve_symbols(program, function);
 }
 
-int vectors_charged(const Target& target, const AllocationSummary& summary) {
-  return static_cast<int>(target.vector.agpr_file == AgprFile::Unified ? summary.vgprs + summary.agprs
-                                                                       : std::max(summary.vgprs, summary.agprs));
-}
-
 Compiled pass_through(Program program, const Target& target, const CompileOptions& options) {
   require_runnable(program);
   for (const Function& function : program.functions) require_hardware(program, function, target);
@@ -119,7 +114,8 @@ Compiled compile_virtual(const Program& source, const Target& target, const Comp
   measure_resources(program);
   set_up_scratch(program.functions[0], target.traits);
   const AllocationSummary summary = summarise(program, target);
-  if (!budget.is_given) stamp.max_regs = top_of_step(target, budget, vectors_charged(target, summary));
+  const Usage used{.vgprs = static_cast<int>(summary.vgprs), .agprs = static_cast<int>(summary.agprs)};
+  if (!budget.is_given) stamp.max_regs = top_of_step(target, budget, vectors_used(target.vector, used));
   return {std::move(program), summary, budget.origin, budget.notes};
 }
 

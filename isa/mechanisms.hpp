@@ -57,7 +57,7 @@ inline constexpr auto kSwitches = std::to_array<Switch>({
      "replace calls by the callee's body, and pass constants into those that remain"},
     {"promotion", &Mechanisms::promotion, "keep a local variable in registers if its address does not escape"},
     {"tight-calls", &Mechanisms::tight_calls, "let a caller keep values in the registers that its callee does not use"},
-    {"fusion", &Mechanisms::fusion, "join operations that the machine issues as one, and fold addresses"},
+    {"fusion", &Mechanisms::fusion, "join operations that the machine issues as one"},
     {"predication", &Mechanisms::predication, "turn short branches into guards and selects"},
     {"uniformity", &Mechanisms::uniformity, "keep values that all lanes share in scalar registers"},
     {"sinking", &Mechanisms::sinking, "move a value toward the block that uses it"},

@@ -150,11 +150,9 @@ void settle_role_budgets(const Program& program, Function& kernel, const Target&
 }
 
 int expected_waves(const Target& target, const Budget& budget, int vectors) {
-  Usage usage =
+  const Usage usage =
       target.compiler_reports_occupancy ? budget.launch : Usage{.block_threads = target.wave_size * target.simds};
-  usage.vgprs = std::min(vectors, target.vector.max_per_wave);
-  usage.agprs = vectors - usage.vgprs;
-  const Occupancy reached = occupancy(target, usage);
+  const Occupancy reached = occupancy(target, with_vector_budget(target, usage, vectors));
   return reached.compiler_waves_per_simd.value_or(reached.waves_per_simd);
 }
 

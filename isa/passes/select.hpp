@@ -21,7 +21,7 @@ void fuse_words(Function& function, const Traits& traits);
 // 32-bit division and remainder, as the reciprocal and its corrections, so that one divisor's share is done once.
 void expand_division(Function& function);
 
-// Rewrites 64-bit logic, moves, shifts and extensions as work on words.
+// Rewrites 64-bit logic, selects, shifts and extensions as work on words.
 void narrow_pairs(Function& function);
 
 // Makes each pair two values of a word, after which a pair is only a demand for adjacent registers.

@@ -1,4 +1,4 @@
-// Functions and variables by name: joining files, and giving what a kernel reaches its addresses.
+// Functions and variables by name: what a kernel reaches, and the addresses that it gets.
 #pragma once
 
 #include <string>

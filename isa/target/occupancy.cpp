@@ -9,9 +9,7 @@ namespace gpusim::isa {
 namespace {
 
 int charged_vgprs(const VectorFile& file, const Usage& usage) {
-  const int used = file.agpr_file == AgprFile::Unified && usage.agprs > 0
-                       ? round_up(usage.vgprs, file.agpr_alignment) + usage.agprs
-                       : std::max({usage.vgprs, usage.agprs, 1});
+  const int used = std::max(vectors_used(file, usage), 1);
   const bool doubled = std::ranges::count(file.double_granule_at, used) > 0;
   return round_up(used, doubled ? 2 * file.granule : file.granule);
 }
@@ -82,13 +80,19 @@ std::optional<int> largest_where(int low, int high, Holds holds) {
   return low;
 }
 
+}  // namespace
+
 Usage with_vector_budget(const SmResources& sm, Usage usage, int budget) {
   usage.vgprs = std::min(budget, sm.vector.max_per_wave);
   usage.agprs = budget - usage.vgprs;
   return usage;
 }
 
-}  // namespace
+int vectors_used(const VectorFile& file, const Usage& usage) {
+  return file.agpr_file == AgprFile::Unified && usage.agprs > 0
+             ? round_up(usage.vgprs, file.agpr_alignment) + usage.agprs
+             : std::max(usage.vgprs, usage.agprs);
+}
 
 std::string_view name_of(Resource resource) {
   constexpr std::array<std::string_view, 7> kNames{"vgprs",       "sgprs",    "shared",    "wave_slots",

@@ -1,3 +1,4 @@
+// How many waves stay resident, and the register budgets that come from inverting that.
 #pragma once
 
 #include <optional>
@@ -17,6 +18,12 @@ struct Usage {
   int shared_bytes = 0;
   int barriers = 1;  // the highest that it names, plus one
 };
+
+// With the whole budget spent: on VGPRs as far as a wave can name them, and the rest on AGPRs.
+Usage with_vector_budget(const SmResources& sm, Usage usage, int budget);
+
+// The least vector budget that holds its VGPRs and AGPRs.
+int vectors_used(const VectorFile& file, const Usage& usage);
 
 enum class Resource { Vgprs, Sgprs, Shared, WaveSlots, BlockSlots, Barriers, BlockSize };
 

@@ -1,3 +1,4 @@
+// What an SM has to share among its resident waves.
 #pragma once
 
 #include <vector>

@@ -9,7 +9,7 @@ namespace gpusim::isa {
 
 enum class ScalarUnit : std::uint8_t {
   None,
-  Basic,  // NVIDIA's uniform datapath: integer arithmetic and constant loads, only where the whole wave is active
+  Basic,  // NVIDIA's uniform datapath: integer arithmetic and constant loads, of values made by the whole wave
   Full,   // AMD's: also comparisons, selects and loads of read-only global memory
 };
 
@@ -35,7 +35,6 @@ struct Traits {
   std::uint32_t inline_immediates = 0;  // integers up to this size cost no scalar source
   ScalarUnit scalar_unit = ScalarUnit::None;
   Dependencies dependencies = Dependencies::Scoreboard;
-  std::uint32_t scalar_registers = 0;        // that the compiler may number: 102 on CDNA, 63 from Turing on
   std::uint32_t predicate_registers = 7;     // 0: each is carved from the scalar file, a bit a lane
   std::uint32_t convergence_registers = 16;  // 0: saved EXEC masks live in the scalar file
   std::uint32_t scalar_sources = 1;   // scalar registers, constants and large immediates that one instruction may read

@@ -77,7 +77,6 @@ void read_resources(FieldReader& in, isa::SmResources& sm) {
 
 void read_traits(FieldReader& in, isa::Target& target) {
   isa::Traits& traits = target.traits;
-  traits.scalar_registers = target.scalar.max_per_wave;
   in.section("isa.", Presence::Optional);
   in.integer("instruction_bytes", target.instruction_bytes, {1, 64});
   in.choice("scalar_unit", traits.scalar_unit, std::to_array<std::string_view>({"none", "basic", "full"}));
