@@ -15,8 +15,8 @@ namespace {
 
 bool names_a_barrier(const Instruction& instruction) {
   if (instruction.opcode == Opcode::BarrierArrive) return true;
-  if (instruction.opcode != Opcode::Barrier && instruction.opcode != Opcode::BarrierReduce) return false;
-  const std::size_t id = instruction.opcode == Opcode::Barrier ? 0 : 1;
+  if (!is_barrier(instruction.opcode)) return false;
+  const std::size_t id = barrier_source(instruction.opcode);
   return instruction.sources.size() > id + 1 ||
          (instruction.sources.size() > id && !instruction.sources[id].is_immediate());
 }

@@ -173,12 +173,9 @@ class Assigner {
 
   void make_physical(Operand& operand) const {
     if (!operand.is_value() || !tracked_(operand.value())) return;
-    Operand physical = Operand::physical(stage_.bank, register_of_[operand.value()],
-                                         operand.high != kNoValue ? Width::Pair : Width::Word);
-    physical.negate = operand.negate;
-    physical.absolute = operand.absolute;
-    physical.joined = operand.joined;
-    operand = physical;
+    const Operand physical = Operand::physical(stage_.bank, register_of_[operand.value()],
+                                               operand.high != kNoValue ? Width::Pair : Width::Word);
+    operand = dressed_like(physical, operand);
   }
 
   Function& function_;

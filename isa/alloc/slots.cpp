@@ -61,15 +61,14 @@ class SlotPlacer {
     int word = 0;
   };
 
-  bool is_slot(const Operand& operand) const {
-    return operand.is_value() && value_of(function_, operand.value()).is_slot;
-  }
-  bool stores(const Instruction& move) const { return is_slot(move.results[0]); }
+  bool stores(const Instruction& move) const { return is_slot(function_, move.results[0]); }
   const Operand& register_of(const Instruction& move) const { return stores(move) ? move.sources[0] : move.results[0]; }
 
   ValueId slot_of(const Instruction& move) const {
     if (move.opcode != Opcode::Mov) return kNoValue;
-    return stores(move) ? move.results[0].value() : is_slot(move.sources[0]) ? move.sources[0].value() : kNoValue;
+    return stores(move)                          ? move.results[0].value()
+           : is_slot(function_, move.sources[0]) ? move.sources[0].value()
+                                                 : kNoValue;
   }
 
   // Slots whose first moves could be one access get adjacent words.

@@ -191,9 +191,7 @@ class Spiller {
       int limit = stage_.limit_at(block);
       for (std::size_t from = 0; from < code.size(); ++from) {
         limit = stage_.limit_after(code[from], limit);
-        if (code[from].spills.empty() || !code[from].sources[0].is_value() ||
-            !value_of(function_, code[from].sources[0].value()).is_slot)
-          continue;
+        if (code[from].spills.empty() || !is_slot(function_, code[from].sources[0])) continue;
         for (std::size_t at = from; at > 0 && from - at < kReloadLead &&
                                     may_pass(code[at], code[at - 1], std::max(live[at - 1], live[at]), limit);
              --at) {
@@ -213,8 +211,7 @@ class Spiller {
     for_each_read(earlier, check);
     for_each_written(earlier, check);
     // Reloads keep their order, so that neighbours stay neighbours.
-    conflicts |= !earlier.spills.empty() && earlier.sources[0].is_value() &&
-                 value_of(function_, earlier.sources[0].value()).is_slot;
+    conflicts |= !earlier.spills.empty() && is_slot(function_, earlier.sources[0]);
     const std::size_t words = values_of(earlier.results).size();
     return !conflicts && live + 1 + (words > 1 ? std::ssize(values_of(earlier.sources)) : 0) <= limit;
   }

@@ -60,14 +60,6 @@ struct Demand {
   std::vector<ValueId> kept;
 };
 
-// Whether its operands of that kind lie where the calling convention says.
-inline bool has_fixed_sources(const Instruction& instruction) {
-  return instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Return;
-}
-inline bool has_fixed_results(const Instruction& instruction) {
-  return instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Arguments;
-}
-
 // No value is listed twice as read.
 Demand demand_of(const Function& function, const Instruction& instruction, Bank bank);
 

@@ -9,8 +9,8 @@ namespace gpusim::isa {
 namespace {
 
 std::uint32_t barriers_named(const Instruction& instruction) {
-  if (instruction.opcode < Opcode::Barrier || instruction.opcode > Opcode::BarrierReduce) return 0;
-  const std::size_t id = instruction.opcode == Opcode::BarrierReduce ? 1 : 0;
+  if (!is_barrier(instruction.opcode)) return 0;
+  const std::size_t id = barrier_source(instruction.opcode);
   if (instruction.sources.size() <= id) return 1;
   return instruction.sources[id].is_immediate() ? std::min<std::uint64_t>(instruction.sources[id].bits + 1, kBarriers)
                                                 : kBarriers;

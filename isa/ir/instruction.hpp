@@ -63,6 +63,10 @@ inline Instruction make_instruction(Operation operation, std::vector<Operand> re
   return {operation, std::move(results), std::move(sources), {}, {}, 0, location, 0, {}, {}};
 }
 
+inline Instruction make_jump(SourceLocation location = {}) {
+  return make_instruction({Opcode::Jump}, {}, {}, location);
+}
+
 inline Effect effect_of(const Instruction& instruction) { return info(instruction.opcode).effect; }
 inline bool is_terminator(const Instruction& instruction) { return effect_of(instruction) == Effect::Ends; }
 
@@ -84,6 +88,21 @@ inline bool is_scalar(const Instruction& instruction) {
 
 // The barriers of a block, which are numbered from 0.
 inline constexpr std::uint32_t kBarriers = 16;
+
+constexpr bool is_barrier(Opcode opcode) {
+  return is_one_of(opcode, {Opcode::Barrier, Opcode::BarrierArrive, Opcode::BarrierReduce});
+}
+
+// The source that names the barrier; the next one counts its threads.
+constexpr std::size_t barrier_source(Opcode opcode) { return opcode == Opcode::BarrierReduce ? 1 : 0; }
+
+// Whether its operands of that kind lie where the calling convention says.
+inline bool has_fixed_sources(const Instruction& instruction) {
+  return instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Return;
+}
+inline bool has_fixed_results(const Instruction& instruction) {
+  return instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Arguments;
+}
 
 // Global and generic addresses have 64 bits, all others 32.
 constexpr Type address_type(Space space) {

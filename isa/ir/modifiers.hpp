@@ -40,6 +40,24 @@ inline constexpr auto kModeNames = std::to_array<std::string_view>({
 });
 // clang-format on
 
+// Of the matrices of an mma; its mode's name is the one statement of them.
+struct MatrixShape {
+  int rows = 0, columns = 0, depth = 0;  // m, n and k
+};
+
+constexpr MatrixShape shape_of(Mode mode) {
+  MatrixShape shape;
+  int* size = &shape.rows;
+  for (const char letter : kModeNames[static_cast<std::size_t>(mode)].substr(1)) {
+    if (letter == 'n' || letter == 'k') {
+      size = letter == 'n' ? &shape.columns : &shape.depth;
+    } else {
+      *size = *size * 10 + (letter - '0');
+    }
+  }
+  return shape;
+}
+
 enum class Flag : std::uint8_t {
   FlushToZero,
   Saturate,

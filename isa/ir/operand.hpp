@@ -62,6 +62,7 @@ struct Operand {
   ValueId value() const { return ValueId{index}; }
   Special special() const { return static_cast<Special>(index); }
   int words() const { return width == Width::Pair ? 2 : 1; }
+  std::uint64_t sign_bit() const { return std::uint64_t{1} << (32 * words() - 1); }
 
   static Operand of(ValueId value, Width width) {
     return {.kind = OperandKind::Value, .width = width, .index = index_of(value)};
@@ -89,6 +90,14 @@ struct Operand {
   }
   static Operand exec() { return {.kind = OperandKind::Exec, .width = Width::Predicate}; }
 };
+
+// With the signs and the place in a tuple that another has.
+inline Operand dressed_like(Operand operand, const Operand& like) {
+  operand.negate = like.negate;
+  operand.absolute = like.absolute;
+  operand.joined = like.joined;
+  return operand;
+}
 
 // The opposite of a predicate operand. Immediates never carry `negate`.
 inline Operand inverted(Operand predicate) {

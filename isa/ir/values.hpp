@@ -38,6 +38,10 @@ inline Operand operand_of(const Function& function, ValueId value) {
   return Operand::of(value, value_of(function, value).width);
 }
 
+inline bool is_slot(const Function& function, const Operand& operand) {
+  return operand.is_value() && value_of(function, operand.value()).is_slot;
+}
+
 // A new value with the width, bank and name of another.
 inline ValueId clone_value(Function& function, ValueId like) {
   function.values.push_back(value_of(function, like));

@@ -67,13 +67,13 @@ void serialise_indirect_calls(Function& function) {
     const BlockId turn = function.new_block();
     const BlockId calling = function.new_block();
     const BlockId again = function.new_block();
-    function.blocks[before].instructions.push_back(make_instruction({Opcode::Jump}, {}, {}, location));
+    function.blocks[before].instructions.push_back(make_jump(location));
     function.blocks[before].successors = {turn};
     function.blocks[turn].instructions = {
         make_instruction({Opcode::ReadFirstLane, Type::B64}, {first}, {address}, location),
         make_instruction({Opcode::Compare, Type::U64, Type::None, Mode::Eq}, {served}, {first, address}, location)};
     branch(function.blocks[turn], served, calling, again, location);
-    function.blocks[calling].instructions = {std::move(call), make_instruction({Opcode::Jump}, {}, {}, location)};
+    function.blocks[calling].instructions = {std::move(call), make_jump(location)};
     function.blocks[calling].successors = {again};
     branch(function.blocks[again], served, after, turn, location);
   });

@@ -202,7 +202,7 @@ void unify_returns(Function& function) {
   for (BlockId id = 0; id < last; ++id) {
     Block& block = function.blocks[id];
     if (!returns(block)) continue;
-    const Instruction own = std::exchange(block.instructions.back(), make_instruction({Opcode::Jump}, {}, {}));
+    const Instruction own = std::exchange(block.instructions.back(), make_jump());
     for (std::size_t i = 0; i < own.sources.size(); ++i) {
       insert_before_terminator(block, make_copy(shared.sources[i], own.sources[i], own.location));
     }
@@ -221,7 +221,7 @@ void separate_entry(Function& function) {
     function.blocks[0].instructions.push_back(body.front());
     body.erase(body.begin());
   }
-  function.blocks[0].instructions.push_back(make_instruction({Opcode::Jump}, {}, {}));
+  function.blocks[0].instructions.push_back(make_jump());
   function.blocks[0].successors = {moved};
   for (BlockId id = 0; id <= moved; ++id) {
     if (function.blocks[id].successors != Blocks{id}) continue;
@@ -235,7 +235,7 @@ void separate_entry(Function& function) {
 void canonicalise(Function& function) {
   for (Block& block : function.blocks) {
     if (block.successors.size() != 2 || block.successors[0] != block.successors[1]) continue;
-    block.instructions.back() = make_instruction({Opcode::Jump}, {}, {}, block.instructions.back().location);
+    block.instructions.back() = make_jump(block.instructions.back().location);
     block.successors.pop_back();
   }
   separate_entry(function);
@@ -270,7 +270,7 @@ void compute_predecessors(Function& function) {
 
 BlockId new_jump_block(Function& function, BlockId target) {
   const BlockId id = function.new_block();
-  function.blocks[id].instructions = {make_instruction({Opcode::Jump}, {}, {})};
+  function.blocks[id].instructions = {make_jump()};
   function.blocks[id].successors = {target};
   function.blocks[target].predecessors.push_back(id);
   return id;
@@ -294,7 +294,7 @@ void expand_guards(Function& function) {
       function.blocks[current].instructions.push_back(
           make_instruction({Opcode::Branch}, {}, {guard}, instruction.location));
       function.blocks[current].successors = {guarded, after};
-      function.blocks[guarded].instructions = {std::move(instruction), make_instruction({Opcode::Jump}, {}, {})};
+      function.blocks[guarded].instructions = {std::move(instruction), make_jump()};
       function.blocks[guarded].successors = {after};
       current = after;
     }

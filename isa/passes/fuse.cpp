@@ -17,8 +17,7 @@ bool is_integer_of(const Instruction* instruction, int bits) {
 }
 
 Operand negated(Operand operand) {
-  if (operand.is_immediate())
-    return Operand::immediate(operand.bits ^ std::uint64_t{1} << (32 * operand.words() - 1), operand.width);
+  if (operand.is_immediate()) return Operand::immediate(operand.bits ^ operand.sign_bit(), operand.width);
   operand.negate = !operand.negate;
   return operand;
 }
@@ -189,7 +188,8 @@ class TruthTable {
 
 bool is_logic(const Instruction* instruction) {
   if (instruction != nullptr && instruction->opcode == Opcode::Logic3) return instruction->sources[3].is_immediate();
-  return is_integer_of(instruction, 32) && instruction->opcode >= Opcode::And && instruction->opcode <= Opcode::Not;
+  return is_integer_of(instruction, 32) &&
+         is_one_of(instruction->opcode, {Opcode::And, Opcode::Or, Opcode::Xor, Opcode::Not});
 }
 
 void fuse_logic(Rewriter& rewriter, Instruction& logic) {

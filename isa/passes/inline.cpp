@@ -44,7 +44,7 @@ void splice(Function& caller, const Function& callee, const Instruction& call, B
   for (const ValueId value : liveness.in[0])
     lead.push_back(make_copy(operand_of(caller, renamed(value)), Operand::immediate(0, value_of(callee, value).width),
                              call.location));
-  lead.push_back(make_instruction({Opcode::Jump}, {}, {}, call.location));
+  lead.push_back(make_jump(call.location));
   caller.blocks[before].successors = {first_block};
   for (Block block : callee.blocks) {
     for (BlockId& successor : block.successors) successor += first_block;
@@ -60,7 +60,7 @@ void splice(Function& caller, const Function& callee, const Instruction& call, B
       for (std::size_t i = 0; i < to.size(); ++i)
         block.instructions.push_back(
             make_copy(to[i], returns ? instruction.sources[i] : call.sources[i + 1], call.location));
-      if (returns) block.instructions.push_back(make_instruction({Opcode::Jump}, {}, {}, call.location));
+      if (returns) block.instructions.push_back(make_jump(call.location));
       if (returns) block.successors = {after};
     }
     caller.blocks.push_back(std::move(block));

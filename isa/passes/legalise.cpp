@@ -103,7 +103,7 @@ class Legaliser {
         instruction.results.empty() ? Bank::Vector : value_of(function_, instruction.results[0].value()).bank;
     if (own == Bank::Scalar && instruction.opcode != Opcode::ReadFirstLane) return;
     std::vector<Operand>& sources = instruction.sources;
-    const bool is_convention = instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Return;
+    const bool is_convention = has_fixed_sources(instruction);
     std::vector<Operand*> shared;
     for (std::size_t i = 0; i < sources.size(); ++i) {
       Operand& source = sources[i];
@@ -146,13 +146,6 @@ class Legaliser {
 
   static Operand bare(Operand operand) {
     operand.negate = operand.absolute = operand.joined = false;
-    return operand;
-  }
-
-  static Operand dressed_like(Operand operand, const Operand& like) {
-    operand.negate = like.negate;
-    operand.absolute = like.absolute;
-    operand.joined = like.joined;
     return operand;
   }
 

@@ -181,7 +181,7 @@ class MaskLowering {
   }
 
   void jump(BlockId from, BlockId to) {
-    append(from, make_instruction({Opcode::Jump}, {}, {}));
+    append(from, make_jump());
     function_.blocks[from].successors = {to};
   }
 

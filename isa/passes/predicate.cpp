@@ -82,7 +82,7 @@ class Predicator {
     }
     join.predecessors[late] = fork_id;
     join.predecessors.erase(join.predecessors.begin() + early);
-    fork.instructions.push_back(make_instruction({Opcode::Jump}, {}, {}, branch.location));
+    fork.instructions.push_back(make_jump(branch.location));
     fork.successors = {join_id};
     for (const BlockId side : sides) function_.blocks[side].successors.clear();
   }

@@ -60,7 +60,7 @@ Operand Rewriter::resolved(Operand operand) const {
     if (operand.width == Width::Predicate) {
       operand = operand.negate ? inverted(with) : with;
     } else if (with.is_immediate()) {
-      const std::uint64_t sign = std::uint64_t{1} << (32 * operand.words() - 1);
+      const std::uint64_t sign = operand.sign_bit();
       with.bits = (operand.absolute ? with.bits & ~sign : with.bits) ^ (operand.negate ? sign : 0);
       operand = with;
     } else {

@@ -14,7 +14,7 @@ bool fold_branches(Function& function) {
     Instruction& last = block.instructions.back();
     if (last.opcode != Opcode::Branch || !last.sources[0].is_immediate()) continue;
     block.successors = {block.successors[last.sources[0].bits != 0 ? 0 : 1]};
-    last = make_instruction({Opcode::Jump}, {}, {}, last.location);
+    last = make_jump(last.location);
     folded = true;
   }
   return folded;

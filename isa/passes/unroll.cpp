@@ -29,7 +29,7 @@ struct Counter {
   bool tests_next = false;
 };
 
-bool counts_down(const Operand& step) { return step.is_immediate() && (step.bits >> (32 * step.words() - 1)) != 0; }
+bool counts_down(const Operand& step) { return step.is_immediate() && (step.bits & step.sign_bit()) != 0; }
 Operand magnitude(const Operand& step) {
   return counts_down(step) ? Operand::immediate(0 - step.bits, step.width) : step;
 }
@@ -166,9 +166,8 @@ class Unroller {
   }
 
   void link(BlockId from, std::vector<BlockId> to, const Operand& condition = {}) {
-    function_.blocks[from].instructions.push_back(condition.is_none()
-                                                      ? make_instruction({Opcode::Jump}, {}, {}, location_)
-                                                      : make_instruction({Opcode::Branch}, {}, {condition}, location_));
+    function_.blocks[from].instructions.push_back(
+        condition.is_none() ? make_jump(location_) : make_instruction({Opcode::Branch}, {}, {condition}, location_));
     for (const BlockId successor : to) function_.blocks[successor].predecessors.push_back(from);
     function_.blocks[from].successors = std::move(to);
   }

@@ -152,7 +152,7 @@ void FunctionContext::branch(Operand condition, BlockId taken, BlockId otherwise
   finish_block(make_instruction({Opcode::Branch}, {}, {condition}), {taken, otherwise});
 }
 
-void FunctionContext::jump(BlockId target) { finish_block(make_instruction({Opcode::Jump}, {}, {}), {target}); }
+void FunctionContext::jump(BlockId target) { finish_block(make_jump(), {target}); }
 
 void FunctionContext::forbid_unrolling() {
   if (is_open()) function_.blocks[current_].no_unroll = true;

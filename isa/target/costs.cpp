@@ -95,26 +95,12 @@ CostClass arithmetic_class(const Instruction& instruction) {
   }
 }
 
-// Multiply-adds of one 32-lane matrix product.
-int matrix_volume(Mode shape) {
-  const std::string_view name = name_of(shape);
-  int volume = 1;
-  int dimension = 0;
-  for (const char letter : name.substr(1)) {
-    if (letter >= '0' && letter <= '9') {
-      dimension = dimension * 10 + (letter - '0');
-    } else {
-      volume *= std::exchange(dimension, 0);
-    }
-  }
-  return volume * dimension;
-}
-
 // A matrix unit works through a fixed number of input bits a cycle; f64 runs at a sixteenth of the 16-bit rate.
 Cost scaled_for_matrix(Cost cost, const Instruction& product) {
   constexpr int kReferenceWork = 16 * 8 * 16 * 16;
   const int weight = product.source_type == Type::F64 ? 256 : std::min(bits_of(product.source_type), 32);
-  const int interval = std::max(1, cost.interval * matrix_volume(product.mode) * weight / kReferenceWork);
+  const auto [rows, columns, depth] = shape_of(product.mode);
+  const int interval = std::max(1, cost.interval * rows * columns * depth * weight / kReferenceWork);
   cost.latency += interval - cost.interval;
   cost.interval = interval;
   return cost;

@@ -110,7 +110,7 @@ void FunctionBuilder::start(BlockId block) {
 }
 
 void FunctionBuilder::jump(BlockId target) {
-  emit(make_instruction({Opcode::Jump}, {}, {}));
+  emit(make_jump());
   function_.blocks[order_.back()].successors = {target};
 }
 

@@ -144,7 +144,7 @@ Step take_role(const Op& op, Wave& wave, LaneMask lanes) {
 template <Opcode Kind>
 Step barrier(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
-  constexpr int kFirst = Kind == Opcode::BarrierReduce ? 1 : 0;
+  constexpr std::size_t kFirst = isa::barrier_source(Kind);
   const int lane = first_lane(lanes);
   const std::uint32_t number = wave.word(op.sources[kFirst], lane);
   const std::uint32_t threads = wave.word(op.sources[kFirst + 1], lane);

@@ -117,8 +117,6 @@ Word convert_packed(const Modifiers& modifiers, Word a) {
          convert<SmallSide<To>, SmallSide<From>>(modifiers, a);
 }
 
-constexpr int kTensorShift = 13;
-
 Word to_tensor_float(const Modifiers& modifiers, float a) {
   return convert<SmallSide<TensorFloat>, SingleSide>(modifiers, a) << kTensorShift;
 }

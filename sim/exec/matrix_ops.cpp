@@ -59,21 +59,6 @@ Step move_matrices(const Op& op, Wave& wave, LaneMask lanes) {
   return access_lane_by_lane(op, wave, addressing, Space::Shared, [](int, LaneBytes) {});
 }
 
-struct Shape {
-  int rows, depth;  // m and k; n is always 8
-};
-
-Shape shape_of(Mode mode) {
-  switch (mode) {
-    case Mode::M8N8K4: return {8, 4};
-    case Mode::M8N8K16: return {8, 16};
-    case Mode::M16N8K4: return {16, 4};
-    case Mode::M16N8K8: return {16, 8};
-    case Mode::M16N8K16: return {16, 16};
-    default: return {16, 32};
-  }
-}
-
 Type type_of_b(const isa::Operation& operation) {
   if (!operation.flags.has(isa::Flag::Mixed)) return operation.source_type;
   switch (operation.source_type) {
@@ -111,7 +96,7 @@ struct Product {
       const Word sign = is_signed(type) ? 0x80 : 0;
       unpack_with(to, row, [&](Word bits) { return static_cast<Sum>(((bits & 0xFF) ^ sign) - sign); });
     } else if constexpr (Count == 1) {
-      unpack_with(to, row, [](Word bits) { return TensorFloat::decode(bits >> 13); });
+      unpack_with(to, row, [](Word bits) { return TensorFloat::decode(bits >> kTensorShift); });
     } else if (type == Type::F16 || type == Type::E4M3) {
       unpack_with(to, row, [](Word bits) { return std::conditional_t<Count == 2, Half, Float8E4M3>::decode(bits); });
     } else {
@@ -122,7 +107,7 @@ struct Product {
 
   // A tile of 8 rows of A * B, row by row. One tile's sum cannot overflow an integer.
   static Tile multiply(const Op& op, const Wave& wave, int half, int tile, const Columns* b) {
-    const Shape shape = shape_of(op.operation.mode);
+    const isa::MatrixShape shape = shape_of(op.operation.mode);
     Columns sums[kTile] = {};
     for (int step = 0; step < shape.depth / kTileDepth; ++step) {
       Elements a;
@@ -177,7 +162,7 @@ struct Product {
   }
 
   static Step run(const Op& op, Wave& wave, LaneMask lanes) {
-    const Shape shape = shape_of(op.operation.mode);
+    const isa::MatrixShape shape = shape_of(op.operation.mode);
     const int tiles = shape.rows / kTile;
     const int steps = shape.depth / kTileDepth;
     const std::size_t tile_words = op.outputs.size() / tiles;
@@ -209,7 +194,7 @@ struct Product {
 
   // None unless the types go together and the operands are as many as the shape needs.
   static Handler handler(const isa::Instruction& instruction, Type accumulator, HostSimd simd) {
-    const Shape shape = shape_of(instruction.mode);
+    const isa::MatrixShape shape = shape_of(instruction.mode);
     const std::size_t tiles = shape.rows / kTile;
     const std::size_t d_words = tiles * 2 * bits_of(accumulator) / 32;
     const bool fits = instruction.type == accumulator && shape.depth % kTileDepth == 0 &&

@@ -3,6 +3,7 @@
 #include <fmt/printf.h>
 
 #include "isa/support/rounding.hpp"
+#include "isa/support/words.hpp"
 #include "sim/exec/addressing.hpp"
 #include "sim/exec/handlers.hpp"
 
@@ -71,7 +72,7 @@ class Formatter {
     std::string specifier;
     int number = 0;
     for (const char c : options) {
-      number = c >= '0' && c <= '9' ? number * 10 + (c - '0') : 0;
+      number = is_digit(c) ? number * 10 + (c - '0') : 0;
       if (number > kWidestField) return std::string(options) + kind;
       specifier +=
           c == '*' ? std::to_string(std::clamp(take<std::int32_t>(), -kWidestField, kWidestField)) : std::string(1, c);

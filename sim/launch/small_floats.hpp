@@ -60,8 +60,11 @@ struct SmallFloat {
 
 using Half = SmallFloat<float, 5, 10>;
 using BrainFloat = SmallFloat<double, 8, 7>;
-using TensorFloat = SmallFloat<double, 8, 10>;  // a register holds it 13 bits up
+using TensorFloat = SmallFloat<double, 8, 10>;
 using Float8E4M3 = SmallFloat<float, 4, 3, false>;
 using Float8E5M2 = SmallFloat<float, 5, 2>;
+
+// A register holds a TensorFloat this many bits up.
+inline constexpr int kTensorShift = 13;
 
 }  // namespace gpusim::sim
