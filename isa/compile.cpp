@@ -5,12 +5,13 @@
 #include <algorithm>
 
 #include "isa/alloc/summary.hpp"
+#include "isa/analysis/call_order.hpp"
 #include "isa/back_end.hpp"
 #include "isa/ir/resources.hpp"
+#include "isa/passes/across_functions.hpp"
 #include "isa/passes/calls.hpp"
 #include "isa/passes/control_flow.hpp"
 #include "isa/passes/finish.hpp"
-#include "isa/passes/inline.hpp"
 #include "isa/passes/symbols.hpp"
 #include "isa/requirements.hpp"
 #include "isa/support/error.hpp"
