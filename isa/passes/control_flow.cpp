@@ -105,9 +105,12 @@ void shape_loops(Function& function, const Blocks& region) {
     const BlockId header = entries.size() == 1 ? entries[0] : add_dispatcher(function, cycle, entries);
     const Blocks arrivals = function.blocks[header].predecessors;
     const BlockId preheader = new_jump_block(function, header);
-    const BlockId latch = new_jump_block(function, header);
-    for (const BlockId from : arrivals)
-      redirect(function, from, header, std::ranges::binary_search(cycle, from) ? latch : preheader);
+    const auto is_inside = [&](BlockId block) { return std::ranges::binary_search(cycle, block); };
+    const auto back = std::ranges::find_if(arrivals, is_inside);
+    const BlockId latch =
+        new_jump_block(function, header,
+                       back == arrivals.end() ? SourceLocation{} : function.blocks[*back].instructions.back().location);
+    for (const BlockId from : arrivals) redirect(function, from, header, is_inside(from) ? latch : preheader);
     cycle.push_back(latch);
     put_first(cycle, header);
     shape_loops(function, cycle);
@@ -185,8 +188,7 @@ void split_branch_edges(Function& function) {
     for (const int side : {0, 1}) {
       const BlockId target = function.blocks[id].successors[side];
       if (function.blocks[target].predecessors.size() == 1) continue;
-      const BlockId middle = new_jump_block(function, target);
-      function.blocks[middle].instructions[0].location = function.blocks[id].instructions.back().location;
+      const BlockId middle = new_jump_block(function, target, function.blocks[id].instructions.back().location);
       function.blocks[id].successors[side] = middle;
     }
   }
@@ -225,7 +227,7 @@ void separate_entry(Function& function) {
   function.blocks[0].successors = {moved};
   for (BlockId id = 0; id <= moved; ++id) {
     if (function.blocks[id].successors != Blocks{id}) continue;
-    const BlockId back = new_jump_block(function, id);
+    const BlockId back = new_jump_block(function, id, function.blocks[id].instructions.back().location);
     function.blocks[id].successors = {back};
   }
 }
@@ -268,9 +270,9 @@ void compute_predecessors(Function& function) {
   }
 }
 
-BlockId new_jump_block(Function& function, BlockId target) {
+BlockId new_jump_block(Function& function, BlockId target, SourceLocation location) {
   const BlockId id = function.new_block();
-  function.blocks[id].instructions = {make_jump()};
+  function.blocks[id].instructions = {make_jump(location)};
   function.blocks[id].successors = {target};
   function.blocks[target].predecessors.push_back(id);
   return id;

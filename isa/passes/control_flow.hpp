@@ -22,7 +22,7 @@ void tidy_control_flow(Function& function);
 void compute_predecessors(Function& function);
 
 // A new block that only jumps to `target`.
-BlockId new_jump_block(Function& function, BlockId target);
+BlockId new_jump_block(Function& function, BlockId target, SourceLocation location = {});
 
 // Turns each guarded instruction into a branch around it. Not for SSA form.
 void expand_guards(Function& function);

@@ -18,7 +18,7 @@ isa::SourceLocation location_of(const Wave& wave, bool is_executing) {
   const Device& device = wave.block->device();
   const Code& code = device.code();
   std::uint32_t pc = has_passed ? wave.pc - 1 : wave.pc;
-  // What the compiler added, such as the jump back round a loop, belongs to the line before it.
+  // What the compiler added belongs to the line before it.
   const std::uint32_t function = code.origins[pc].function;
   while (pc > code.entries[function] && code.instruction(pc).location.line == 0) --pc;
   const isa::SourceLocation location = code.instruction(pc).location;

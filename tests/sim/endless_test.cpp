@@ -62,9 +62,7 @@ const auto kLoops = AllOf(StartsWith("test.isa:3"), AnyOf(HasSubstr("--max-instr
 INSTANTIATE_TEST_SUITE_P(
     , EndlessKernel,
     ::testing::Values(
-
-        // Nothing is left of an empty loop's line, so the kernel's stands in.
-        Endless{"Bare", "loop { }", AllOf(StartsWith("test.isa:2"), HasSubstr("--max-instructions"))},
+        Endless{"Bare", "loop { }", AllOf(StartsWith("test.isa:3"), HasSubstr("--max-instructions"))},
         Endless{"Counting", kCounts, kLoops},
         Endless{"Polling", "loop { n = load.global.volatile.u32 [data]; break if cmp.ne.u32 n, 0 }", kLoops},
         Endless{"Barrier", "barrier 1, 128", AllOf(StartsWith("test.isa:3"), HasSubstr("can never fill"))},
