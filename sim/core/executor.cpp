@@ -104,11 +104,10 @@ void Executor::record_mixed(const TimedOp& timed, const Op& op, const MemoryAcce
   for (const isa::Space space : {isa::Space::Shared, isa::Space::Local, isa::Space::Global}) {
     part.space = space;
     part.lanes = 0;
-    for (LaneMask lanes = left; lanes != 0; lanes &= lanes - 1) {
-      const int lane = std::countr_zero(lanes);
+    for_each_lane(left, [&](int lane) {
       const bool belongs = space == isa::Space::Global || isa::space_of_generic(access.address_of(lane)) == space;
       if (belongs) part.lanes |= LaneMask{1} << lane;
-    }
+    });
     left &= ~part.lanes;
     if (part.lanes != 0) record_access(timed, op, part, burst);
   }
@@ -118,7 +117,7 @@ void Executor::record_shared(const TimedOp& timed, const Op& op, const MemoryAcc
   BankPasses passes;
   if (timed.is_spill) {
     // Each word of a spill is a row of its own.
-    const std::uint32_t rows = divide_up(access.bytes, kWordBytes);
+    const std::uint32_t rows = divide_up<std::uint32_t>(op.bytes, kWordBytes);
     passes.taken = passes.without_conflicts =
         rows * divide_up<std::uint32_t>(std::bit_width(access.lanes), arch_.shared.banks);
   } else {
@@ -141,10 +140,10 @@ void Executor::record_constant(const MemoryAccess& access, Burst& burst) {
   const auto first = distinct.begin();
   auto end = first;
   const LaneMask lanes = access.pattern == AddressPattern::Uniform ? 1 : access.lanes;
-  for (LaneMask left = lanes; left != 0; left &= left - 1) {
-    const std::uint64_t address = access.address_of(std::countr_zero(left));
+  for_each_lane(lanes, [&](int lane) {
+    const std::uint64_t address = access.address_of(lane);
     if (std::find(first, end, address) == end) *end++ = address;
-  }
+  });
   Outcome& outcome = burst.outcomes_.back();
   outcome.traffic = Traffic::Constant;
   outcome.passes = static_cast<std::uint16_t>(end - first);

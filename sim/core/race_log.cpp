@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/memory/coalescer.hpp"
+#include "sim/launch/launch.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -18,11 +18,11 @@ void RaceLog::record(const MemoryAccess& access, bool writes) {
   if (access.pattern == AddressPattern::Uniform || (access.pattern == AddressPattern::Contiguous && is_one_run)) {
     return ranges.push_back({access.base, access.address_of(std::bit_width(access.lanes) - 1) + access.bytes});
   }
-  for (LaneMask lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
-    const std::uint64_t address = access.address_of(std::countr_zero(lanes));
+  for_each_lane(access.lanes, [&](int lane) {
+    const std::uint64_t address = access.address_of(lane);
     if (ranges.empty() || ranges.back().end != address) ranges.push_back({address, address});
     ranges.back().end += access.bytes;
-  }
+  });
 }
 
 void RaceLog::seal() {

@@ -44,6 +44,7 @@ void Simd::remove(const WaveTiming& wave) {
   ready_[count_] = kNever;
   const std::uint32_t older = (1U << position) - 1;
   awake_ = (awake_ & older) | (awake_ >> 1 & ~older);
+  // A policy ranks from a resident wave, so the next older one stands in for a wave that has ended.
   if (last_ >= position && last_ > 0) --last_;
 }
 

@@ -144,7 +144,10 @@ void divide_into_chunks(TimedCode& timed, const Code& code, const isa::Target& t
     timed.chunks = op.chunk + 1;
   }
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
-    if (timed.ops[pc].kind != OpKind::Control) continue;
+    const Opcode opcode = code.instruction(pc).opcode;
+    // A callee's entry is marked already, and it comes back to the next instruction.
+    if (opcode == Opcode::Call && pc + 1 < code.size()) timed.ops[pc + 1].enters_chunk = true;
+    if (opcode != Opcode::Jump && opcode != Opcode::Branch) continue;
     TimedOp& destination = timed.ops[code.ops[pc].target];
     if (destination.chunk != timed.ops[pc].chunk) destination.enters_chunk = true;
   }

@@ -11,7 +11,7 @@
 namespace gpusim::sim {
 
 inline std::uint32_t alignment_of(isa::Space space, std::uint32_t bytes) {
-  return std::min(bytes & -bytes, space == isa::Space::Param ? 4U : 16U);
+  return std::min(bytes & -bytes, space == isa::Space::Param ? kWordBytes : kWidestAlignment);
 }
 inline bool writes_memory(const Op& op) {
   return op.operation.opcode == isa::Opcode::Store || op.operation.opcode == isa::Opcode::Atomic;
@@ -221,12 +221,6 @@ bool access_by_warp(const Op& op, Wave& wave, LaneMask lanes, isa::Space space, 
     action(half, mask, place);
   });
   return true;
-}
-
-// Counts an instruction by which a wave may be waiting for another.
-inline void note_poll(Wave& wave) {
-  wave.watch.until_check -= Watchdog::kPollWeight;
-  if (wave.watch.until_check < 0) wave.block->device().watchdog().check(wave);
 }
 
 }  // namespace gpusim::sim

@@ -42,7 +42,7 @@ Pair updated(const isa::Operation& operation, bool in_global, Pair old, Pair b, 
 
 template <class T>
 Step atomic(const Op& op, Wave& wave, LaneMask lanes) {
-  note_poll(wave);
+  count_toward_check(wave, Watchdog::kPollWeight);
   const isa::Space space = op.operation.space;
   return access_lane_by_lane(op, wave, lanes, space, [&](int lane, LaneBytes memory) {
     const auto source = [&](int index) {

@@ -21,7 +21,6 @@ LaneMask active_where(const Wave& wave, const Source& predicate) {
   return lanes & wave.exec;
 }
 
-int first_lane(LaneMask lanes) { return lanes == 0 ? 0 : std::countr_zero(lanes); }
 bool holds_in(const Wave& wave, const Source& predicate, int lane) {
   return (wave.word(predicate, lane) != 0) != (predicate.flip != 0);
 }
@@ -29,12 +28,7 @@ bool holds_in(const Wave& wave, const Source& predicate, int lane) {
 Step nothing(const Op&, Wave&, LaneMask) { return Step::Plain; }
 
 Step jump(const Op& op, Wave& wave, LaneMask) {
-  if (op.target < wave.pc) {
-    wave.watch.until_check -= static_cast<std::int32_t>(wave.pc - op.target);
-    if (wave.watch.until_check < 0) [[unlikely]] {
-      wave.block->device().watchdog().check(wave);
-    }
-  }
+  if (op.target < wave.pc) count_toward_check(wave, static_cast<std::int32_t>(wave.pc - op.target));
   wave.pc = op.target;
   return Step::Plain;
 }
@@ -103,7 +97,7 @@ Step call(const Op& op, Wave& wave, LaneMask lanes) {
   wave.frame = frame;
   wave.stack_top = wave.frame + addressable_bytes(functions[callee]);
   // Recursion can run for ever without a loop.
-  if (--wave.watch.until_check < 0) wave.block->device().watchdog().check(wave);
+  count_toward_check(wave, 1);
   wave.pc = device.code().entries[callee];
   return Step::Plain;
 }

@@ -70,4 +70,11 @@ class Device {
   Heap heap_;
 };
 
+inline void count_toward_check(Wave& wave, std::int32_t weight) {
+  wave.watch.until_check -= weight;
+  if (wave.watch.until_check < 0) [[unlikely]] {
+    wave.block->device().watchdog().check(wave);
+  }
+}
+
 }  // namespace gpusim::sim

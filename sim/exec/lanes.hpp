@@ -12,8 +12,6 @@ namespace gpusim::sim {
 using Word = std::uint32_t;
 using Pair = std::uint64_t;
 
-inline constexpr std::uint32_t kWholeWarp = ~0U;
-
 // A table, because the baseline instruction set cannot shift each lane by its own amount.
 inline constexpr Row kLaneBits = [] {
   Row row{};
@@ -41,11 +39,6 @@ void for_each_half(LaneMask lanes, const Action& action) {
   for (int half = 0; lanes != 0; ++half, lanes >>= kWarpLanes) {
     if (const auto mask = static_cast<std::uint32_t>(lanes); mask != 0) action(half, mask);
   }
-}
-
-template <class Action>
-void for_each_lane(LaneMask lanes, const Action& action) {
-  for (; lanes != 0; lanes &= lanes - 1) action(std::countr_zero(lanes));
 }
 
 inline void write_row(std::uint32_t* __restrict to, const std::uint32_t* __restrict from, std::uint32_t mask) {

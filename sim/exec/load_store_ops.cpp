@@ -168,7 +168,7 @@ Step scalar_load(const Op& op, Wave& wave, LaneMask lanes) {
 }
 
 Step volatile_load(const Op& op, Wave& wave, LaneMask lanes) {
-  note_poll(wave);
+  count_toward_check(wave, Watchdog::kPollWeight);
   return op.masking >= Masking::Scalar ? scalar_load(op, wave, lanes) : load_lane_by_lane(op, wave, lanes);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "isa/ir/modifiers.hpp"
@@ -12,9 +13,18 @@ using LaneMask = std::uint64_t;
 inline constexpr int kWarpLanes = 32;
 inline constexpr int kMaxLanes = 64;
 inline constexpr std::uint32_t kWordBytes = 4;
+inline constexpr std::uint32_t kWidestAlignment = 16;
+inline constexpr std::uint32_t kWholeWarp = ~0U;
 
 // `count` is from 1 to kMaxLanes.
 constexpr LaneMask first_lanes(int count) { return ~LaneMask{0} >> (kMaxLanes - count); }
+
+constexpr int first_lane(LaneMask lanes) { return lanes == 0 ? 0 : std::countr_zero(lanes); }
+
+template <class Action>
+void for_each_lane(LaneMask lanes, const Action& action) {
+  for (; lanes != 0; lanes &= lanes - 1) action(std::countr_zero(lanes));
+}
 
 enum class AddressPattern : std::uint8_t {
   Uniform,     // every lane is at `base`

@@ -76,7 +76,7 @@ void ThreadBlock::start(std::uint64_t number, std::uint32_t sm) {
   sm_ = sm;
   barriers_.fill({});
   role_registers_.clear();
-  // What a kernel reads before writing it must not depend on which block was here before.
+  // What a kernel reads of shared memory before writing it must not depend on which block was here before.
   std::memset(shared_.data(), 0, shared_bytes_);
   live_waves_ = static_cast<std::uint32_t>(waves_.size());
   waiting_waves_ = 0;

@@ -48,7 +48,7 @@ class ThreadBlock {
   // For the handlers. Both throw Deadlock if they leave every live wave of the block waiting.
   void arrive(Wave& wave, std::uint32_t number, std::uint32_t threads, bool waits);
   void end_lanes(Wave& wave, LaneMask lanes);
-  // Gives the registers a thread that the waves with roles then hold, summed over them.
+  // Records the wave's budget, and gives the sum over the waves that have one.
   std::uint32_t set_registers(const Wave& wave, std::uint32_t registers);
   void vote(std::uint32_t number, LaneMask voters, LaneMask votes);
 

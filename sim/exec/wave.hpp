@@ -74,12 +74,11 @@ LaneMask lanes_where(const Wave& wave, const Source& predicate);
 
 // The lanes for which the wave's next instruction will run. A scalar one fills a whole row, so it has 32.
 inline LaneMask next_lanes(const Wave& wave) {
-  constexpr LaneMask kOneRow = 0xFFFF'FFFF;
   const Op& op = wave.ops[wave.pc];
   if (op.masking == Masking::Exec) return wave.exec;
-  if (op.masking == Masking::Scalar) return kOneRow;
+  if (op.masking == Masking::Scalar) return kWholeWarp;
   const LaneMask lanes = lanes_where(wave, op.guard);
-  return op.masking == Masking::Guarded || lanes == 0 ? lanes : kOneRow;
+  return op.masking == Masking::Guarded || lanes == 0 ? lanes : kWholeWarp;
 }
 
 // Executes the next instruction of a running wave. Throws KernelFault.

@@ -18,7 +18,7 @@ class Coalescer::Gatherer {
   Gatherer(const Coalescer& shape, std::vector<LineAccess>& lines)
       : line_shift_(shape.line_shift_), sector_shift_(shape.sector_shift_), lines_(lines), first_(lines.size()) {}
 
-  // No access crosses a sector, since each is aligned to its size.
+  // For accesses that are aligned to their size, and so cross no sector.
   void add_lanes(std::span<const std::uint64_t, kMaxLanes> addresses, LaneMask lanes) {
     std::uint64_t open = addresses[std::countr_zero(lanes)];
     unsigned sectors = 0;
@@ -84,6 +84,11 @@ Coalescer::Coalescer(int line_bytes, int sector_bytes, int wave_size)
 
 void Coalescer::global(const MemoryAccess& access, std::vector<LineAccess>& lines) const {
   Gatherer gatherer(*this, lines);
+  if (access.bytes > kWidestAlignment) {
+    return for_each_lane(access.lanes, [&](int lane) {
+      gatherer.add_range(access.address_of(lane), access.address_of(lane) + access.bytes);
+    });
+  }
   switch (access.pattern) {
     case AddressPattern::Uniform: return gatherer.add_range(access.base, access.base + access.bytes);
     case AddressPattern::Contiguous: return gatherer.add_contiguous(access.base, access.bytes, access.lanes);

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "isa/ir/address_space.hpp"
 #include "sim/exec/memory_access.hpp"
 #include "sim/launch/launch.hpp"
 #include "sim/memory/traffic.hpp"
@@ -29,14 +28,9 @@ class Coalescer {
   int wave_size_;
 };
 
-// Which of the launch's buffers holds an address; past the last if none does.
-constexpr std::uint32_t buffer_of(std::uint64_t address) {
-  return static_cast<std::uint32_t>((address - isa::kBufferBase) >> kBufferSlotBits);
-}
-
 // A line's identity. Buffers lie far apart, so the high bits are folded in and neighbours stay neighbours.
 constexpr LineId line_id(std::uint64_t address, int line_shift) {
-  return static_cast<LineId>((address >> line_shift) + (address >> 36) * 0x3C6E'F372U);
+  return static_cast<LineId>((address >> line_shift) + (address >> kBufferSlotBits) * 0x3C6E'F372U);
 }
 
 }  // namespace gpusim::sim
