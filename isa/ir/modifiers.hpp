@@ -43,6 +43,7 @@ inline constexpr auto kModeNames = std::to_array<std::string_view>({
 // Of the matrices of an mma; its mode's name is the one statement of them.
 struct MatrixShape {
   int rows = 0, columns = 0, depth = 0;  // m, n and k
+  constexpr int volume() const { return rows * columns * depth; }
 };
 
 constexpr MatrixShape shape_of(Mode mode) {

@@ -99,8 +99,7 @@ CostClass arithmetic_class(const Instruction& instruction) {
 Cost scaled_for_matrix(Cost cost, const Instruction& product) {
   constexpr int kReferenceWork = 16 * 8 * 16 * 16;
   const int weight = product.source_type == Type::F64 ? 256 : std::min(bits_of(product.source_type), 32);
-  const auto [rows, columns, depth] = shape_of(product.mode);
-  const int interval = std::max(1, cost.interval * rows * columns * depth * weight / kReferenceWork);
+  const int interval = std::max(1, cost.interval * shape_of(product.mode).volume() * weight / kReferenceWork);
   cost.latency += interval - cost.interval;
   cost.interval = interval;
   return cost;
@@ -175,7 +174,7 @@ int flops_per_lane(const Instruction& instruction) {
   if (!is_float(instruction.type)) return 0;
   const int elements = name_of(instruction.type).ends_with("x2") ? 2 : 1;
   switch (instruction.opcode) {
-    case Opcode::MatrixMad: return 2 * matrix_volume(instruction.mode) / 32;
+    case Opcode::MatrixMad: return 2 * shape_of(instruction.mode).volume() / 32;
     case Opcode::Mad: return 2 * elements;
     case Opcode::Add:
     case Opcode::Sub:

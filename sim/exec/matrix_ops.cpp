@@ -12,7 +12,6 @@
 namespace gpusim::sim {
 namespace {
 
-using isa::Mode;
 using isa::Opcode;
 using isa::Space;
 using isa::Type;

@@ -91,6 +91,15 @@ TEST(ToyCycles, AnUncoalescedLoadFetchesALineForEachLane) {
   EXPECT_EQ(global.ideal_transactions, 2);
 }
 
+TEST(ToyCycles, AWideLoadMayCrossALine) {
+  const auto lines = [](int offset) {
+    const std::string load = fmt::format("v[4:5], v[6:7], v[8:9], v[10:11] = load.global.u64 [v[2:3] + {}]", offset);
+    return on_toy(addresses(256) + load).counters.memory[Traffic::Global].transactions;
+  };
+  EXPECT_EQ(lines(96), 64);
+  EXPECT_EQ(lines(112), 128);
+}
+
 TEST(ToyCycles, ASecondLoadHitsL1OrL2) {
   const auto again = [](const std::string& flags) {
     return on_toy(addresses(0) + "v1 = load.global.u32 [v[2:3]]\n v1 = load.global" + flags +
@@ -164,6 +173,22 @@ TEST(ToyCycles, CodeArrivesAtTheRateOfTheInstructionCache) {
   EXPECT_EQ(
       on_toy(body, {.settings = {"instruction_cache.bytes=4096", "instruction_cache.fill_bytes_per_cycle=2"}}).cycles,
       64 + 4 * 256 + 1);
+}
+
+TEST(ToyCycles, ACallerThatWasEvictedIsFetchedAgain) {
+  const Input input = from_isa(R"(allocated "toy" [wave_size = 64, max_regs = 64]
+      launch k { grid 1; block 64 }
+      kernel k() { call filler; end }
+      function filler() {
+        repeat i in 0..256 { s0 = mov.u32 1 }
+        return
+      })");
+  const auto cycles = [&](int bytes) {
+    const std::vector<std::string> settings{fmt::format("instruction_cache.bytes={}", bytes),
+                                            "instruction_cache.fill_bytes_per_cycle=2"};
+    return run_timed(input, {.settings = settings, .simulate = {.mode = Mode::Full}}).timing.cycles;
+  };
+  EXPECT_EQ(cycles(1024) - cycles(4096), 256);
 }
 
 TEST(WaitCounters, AResultMustBeWaitedFor) {
