@@ -178,7 +178,7 @@ TEST(ToyCycles, CodeArrivesAtTheRateOfTheInstructionCache) {
 TEST(ToyCycles, ACallerThatWasEvictedIsFetchedAgain) {
   const Input input = from_isa(R"(allocated "toy" [wave_size = 64, max_regs = 64]
       launch k { grid 1; block 64 }
-      kernel k() { call filler; end }
+      kernel k() { call &filler; end }
       function filler() {
         repeat i in 0..256 { s0 = mov.u32 1 }
         return
@@ -188,7 +188,8 @@ TEST(ToyCycles, ACallerThatWasEvictedIsFetchedAgain) {
                                             "instruction_cache.fill_bytes_per_cycle=2"};
     return run_timed(input, {.settings = settings, .simulate = {.mode = Mode::Full}}).timing.cycles;
   };
-  EXPECT_EQ(cycles(1024) - cycles(4096), 256);
+  // One more chunk, fetched during the last three cycles of the return's latency and after.
+  EXPECT_EQ(cycles(1024) - cycles(4096), 256 - 3);
 }
 
 TEST(WaitCounters, AResultMustBeWaitedFor) {

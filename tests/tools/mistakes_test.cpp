@@ -75,8 +75,11 @@ TEST(Mistakes, ThatShowOnlyWhenTheKernelIsBuilt) {
                    {"    i =", "local a: u8[1 MiB]\nstore.local.u8 [a + %thread.x], 1\ni =", "8:1", "limit is 524288"},
                    {"grid 4", "grid 4\nshared_bytes 1 MiB", "8:1", "scale cannot launch on h100"}});
   const UserFiles files;
-  EXPECT_THAT(files.run("compile ~scale.isa --arch mi100 --max-regs 1").log,
-              AllOf(HasSubstr("~scale.isa:7:1"), HasSubstr("too few")));
+  files.write("wide.isa",
+              "\nkernel k(p: ptr) { at = mad_wide.u32 %thread.x, 32, p; {a, b, c, d} = load.global.u64 "
+              "[at]\nstore.global.u64 [at + 64], {d, c, b, a} }");
+  EXPECT_THAT(files.run("compile ~wide.isa --arch toy --max-regs 8").log,
+              AllOf(HasSubstr("~wide.isa:2:1"), HasSubstr("too few")));
   files.write("one.isa", "global total: u32\n");
   files.write("two.isa", "\nglobal total: u32\n");
   for (const std::string command : {"compile", "link"}) {

@@ -88,14 +88,14 @@ TEST_F(Studies, CasesOverrideAndFailuresAreRows) {
 }
 
 TEST_F(Studies, ACaseMayHaveDotsInItsName) {
+  EXPECT_THAT(mistake("cases: {v1.5: {max_reg: 32}}"), HasSubstr("did you mean 'max_regs'"));
+  EXPECT_THAT(mistake("cases: {a: {defines: {block: 64}}}"), HasSubstr("did you mean 'define'"));
+  EXPECT_THAT(mistake("cases: {a.blok: 64}"), HasSubstr("did you mean 'block'"));
   describe("cases:\n  v1.5: {define: {N: 256}}\n  v2.0: {}");
   const std::vector<json> all = rows();
   ASSERT_EQ(all.size(), 2);
   EXPECT_EQ(all[0]["case"], "v1.5");
   EXPECT_EQ(all[1]["case"], "v2.0");
-  EXPECT_THAT(mistake("cases: {v1.5: {max_reg: 32}}"), HasSubstr("did you mean 'max_regs'"));
-  EXPECT_THAT(mistake("cases: {a: {defines: {block: 64}}}"), HasSubstr("did you mean 'define'"));
-  EXPECT_THAT(mistake("cases: {a.blok: 64}"), HasSubstr("did you mean 'block'"));
 }
 
 TEST_F(Studies, ViewsAreCheckedBeforeAnythingRuns) {
