@@ -22,6 +22,7 @@ int read_block(const Arguments& arguments) {
 
 void keep_only(const std::string& wanted, std::vector<sim::ReportedKernel>& kernels) {
   std::vector<std::string> names;
+  names.reserve(kernels.size());
   for (const sim::ReportedKernel& kernel : kernels) names.push_back(plain_name(kernel.name));
   const auto is_exact = [&](const sim::ReportedKernel& kernel) { return sim::answers_to(kernel.name, wanted); };
   const bool has_exact = std::ranges::any_of(kernels, is_exact);
