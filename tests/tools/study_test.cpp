@@ -91,11 +91,16 @@ TEST_F(Studies, ACaseMayHaveDotsInItsName) {
   EXPECT_THAT(mistake("cases: {v1.5: {max_reg: 32}}"), HasSubstr("did you mean 'max_regs'"));
   EXPECT_THAT(mistake("cases: {a: {defines: {block: 64}}}"), HasSubstr("did you mean 'define'"));
   EXPECT_THAT(mistake("cases: {a.blok: 64}"), HasSubstr("did you mean 'block'"));
-  describe("cases:\n  v1.5: {define: {N: 256}}\n  v2.0: {}");
+  EXPECT_THAT(mistake("cases: {a.defines: {block: 64}}"), HasSubstr("did you mean 'define'"));
+  EXPECT_THAT(mistake("cases: {v1.5.blok: 64}"), HasSubstr("did you mean 'block'"));
+  EXPECT_THAT(mistake("cases: {v1.5: 64}"), HasSubstr("a case holds keys and values"));
+  EXPECT_THAT(mistake("cases: {a: {chart: {x: block}}}"), HasSubstr("move it out of the case"));
+  describe("cases:\n  v1.5: {define: {N: 256}}\n  v2.0: {}\n  v2.1.define.N: 512");
   const std::vector<json> all = rows();
-  ASSERT_EQ(all.size(), 2);
+  ASSERT_EQ(all.size(), 3);
   EXPECT_EQ(all[0]["case"], "v1.5");
   EXPECT_EQ(all[1]["case"], "v2.0");
+  EXPECT_EQ(all[2]["case"], "v2.1");
 }
 
 TEST_F(Studies, ViewsAreCheckedBeforeAnythingRuns) {

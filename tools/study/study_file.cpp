@@ -69,6 +69,8 @@ bool is_known(const std::string& key) {
 
 void check_key(const std::string& key, const sim::Setting& setting) {
   const std::string head = key.substr(0, key.find('.'));
+  if (std::ranges::count(kViewKeys, key) != 0)
+    setting.refuse_key(fmt::format("'{}' is the whole study's; move it out of the case", key));
   if (!is_known(key)) {
     setting.refuse_key(fmt::format("unknown key '{}'; {}", key, suggest(head == "chart" ? key : head, known_keys())));
   }
@@ -77,12 +79,19 @@ void check_key(const std::string& key, const sim::Setting& setting) {
   if (!is_section(head) && head != key) setting.refuse_key(fmt::format("'{}' takes a value or a list of values", head));
 }
 
+bool is_nearly_known(const std::string& key) {
+  const std::string head = key.substr(0, key.find('.'));
+  return suggest(head, known_keys()).ends_with('?');
+}
+
 // A name such as v1.5 has dots of its own, so it runs as far as the YAML key does, unless that holds a study's key too.
 std::size_t end_of_case_name(const std::string& key, const sim::Setting& setting) {
   const auto nested = std::ranges::upper_bound(setting.nesting, kCases.size());
   const std::size_t end = nested == setting.nesting.end() ? key.size() : *nested;
-  for (std::size_t dot = key.find('.', kCases.size()); dot < end; dot = key.find('.', dot + 1)) {
-    if (is_known(normal_key(key.substr(dot + 1))) || (end == key.size() && !setting.items.empty())) return dot;
+  for (const auto starts_key : {is_known, is_nearly_known}) {
+    for (std::size_t dot = key.find('.', kCases.size()); dot < end; dot = key.find('.', dot + 1)) {
+      if (starts_key(normal_key(key.substr(dot + 1)))) return dot;
+    }
   }
   return end;
 }
