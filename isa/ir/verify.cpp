@@ -58,7 +58,9 @@ Problem check_space(const Operation& operation) {
   }
   if (!has_spaced_address(operation.opcode)) {
     // Other spaces say nothing here, but these would free the instruction from the order of accesses.
-    if (is_read_only(space)) return fmt::format("'{}' takes no .{}; leave it out", name, name_of(space));
+    const Effect effect = info(operation.opcode).effect;
+    if (is_read_only(space) && (effect == Effect::Orders || has_address(operation.opcode)))
+      return fmt::format("'{}' takes no .{}; leave it out", name, name_of(space));
     return std::nullopt;
   }
   if (space == Space::None) return fmt::format("'{0}' needs a memory space, as in {0}.global or {0}.shared", name);

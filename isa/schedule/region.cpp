@@ -11,8 +11,13 @@ namespace {
 // Past this many accesses, a store stands for all before it, which keeps the graph linear in size.
 constexpr std::size_t kTrackedAccesses = 96;
 
+bool only_reads(const Instruction& access) {
+  return effect_of(access) == Effect::Reads || effect_of(access) == Effect::CrossLaneReads;
+}
+
 bool is_fixed_memory(const Instruction& access) {
-  return access.opcode == Opcode::Texture || is_read_only(access.space) || access.flags.has(Flag::ReadOnly);
+  return access.opcode == Opcode::Texture || is_read_only(access.space) ||
+         (only_reads(access) && access.flags.has(Flag::ReadOnly));
 }
 
 int bytes_moved(const Instruction& access) {
@@ -90,8 +95,9 @@ class RegionBuilder {
   }
 
   void add_node(const Instruction& instruction) {
-    const bool is_constant =
-        (instruction.opcode == Opcode::Mov || instruction.space == Space::Param) && !instruction.sources[0].is_value();
+    const bool is_constant = (instruction.opcode == Opcode::Mov ||
+                              (instruction.opcode == Opcode::Load && instruction.space == Space::Param)) &&
+                             !instruction.sources[0].is_value();
     for_each_written(instruction, [&](ValueId value) {
       is_constant_[value] = is_constant && value_of(function_, value).bank == Bank::Vector;
     });
@@ -127,8 +133,7 @@ class RegionBuilder {
   void order_access(const Instruction& access) {
     const Effect effect = effect_of(access);
     if (effect == Effect::Pure || effect == Effect::CrossLane || is_read_only(access.space)) return;
-    const bool loads =
-        (effect == Effect::Reads || effect == Effect::CrossLaneReads) && !access.flags.has(Flag::Volatile);
+    const bool loads = only_reads(access) && !access.flags.has(Flag::Volatile);
     const bool is_always_shared = has_address(access.opcode) && !has_spaced_address(access.opcode);
     const Space space = is_always_shared ? Space::Shared : access.space;
     const bool is_barrier = (effect == Effect::Orders && !is_always_shared) || access.flags.has(Flag::Volatile);

@@ -221,16 +221,23 @@ TEST(Schedule, ValuesSinkPastALoopToTheirUses) {
   EXPECT_GE(live_in_loop(without("sinking", in_order)), 21);
 }
 
-TEST(Schedule, AMatrixLoadFollowsTheStoreToItsRows) {
-  const std::string body =
-      "row = shl.b32 id, 4\nx = load.global.u32 [at]\nstore.shared.u32 [row], x\ny = load_matrix.shared [row]\n"
-      "store.global.u32 [at], y";
-  std::vector<Opcode> accesses;
-  const isa::Compiled result = compiled(body, "h100");
-  for_each_instruction(result.program.functions[0], [&](const isa::Instruction& instruction) {
-    if (instruction.space == isa::Space::Shared) accesses.push_back(instruction.opcode);
-  });
-  EXPECT_THAT(accesses, ::testing::ElementsAre(Opcode::Store, Opcode::LoadMatrix));
+TEST(Schedule, ALoadFollowsTheStoreToItsAddress) {
+  const auto order_of = [](const std::string& store, const std::string& load) {
+    const isa::Compiled result = compiled(
+        fmt::format(
+            "row = shl.b32 id, 4\nx = load.global.u32 [at]\n{} [row], x\ny = {} [row]\nstore.global.u32 [at], y", store,
+            load),
+        "h100");
+    std::vector<Opcode> accesses;
+    for_each_instruction(result.program.functions[0], [&](const isa::Instruction& instruction) {
+      if (instruction.space == isa::Space::Shared) accesses.push_back(instruction.opcode);
+    });
+    return accesses;
+  };
+  EXPECT_THAT(order_of("store.shared.u32", "load_matrix.shared"),
+              ::testing::ElementsAre(Opcode::Store, Opcode::LoadMatrix));
+  EXPECT_THAT(order_of("store.shared.readonly.u32", "load.shared.u32"),
+              ::testing::ElementsAre(Opcode::Store, Opcode::Load));
 }
 
 TEST(Schedule, NoSuffixFreesABarrier) {
