@@ -160,6 +160,8 @@ TEST(Mistakes, InOneOutputLeaveNoOther) {
   EXPECT_THAT(outcome.log, HasSubstr("cannot write ~missing/x.npy"));
   EXPECT_FALSE(std::filesystem::exists(files.path("cfg.dot")));
   EXPECT_THAT(files.run("run ~scale.isa --arch ~slow.yaml --html ~slow.yaml").log, HasSubstr("would overwrite"));
+  EXPECT_THAT(files.run("run ~scale.isa --arch h100 --html - --trace -").log, HasSubstr("would overwrite"));
+  EXPECT_EQ(files.run("link ~scale.isa --arch h100 --mode functional --svg ~modes.svg").out, "");
 }
 
 TEST(Mistakes, NeverCostAFileThatAnInputNames) {

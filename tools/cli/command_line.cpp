@@ -83,7 +83,7 @@ std::vector<std::filesystem::path> checked_outputs(const Command& command, const
   std::vector<std::filesystem::path> outputs;
   const auto check = [&](const Option& option, std::string file) {
     if (option.value.find('=') != std::string_view::npos) file.erase(0, file.find('=') + 1);
-    if (file == "-" || file.starts_with("/dev/")) return;
+    if ((file == "-" && option.letter == 'o') || file.starts_with("/dev/")) return;
     if (std::ranges::count(taken, resolved(file)) != 0)
       throw InputError(fmt::format("--{} would overwrite {}, which is an input or another output", option.name, file));
     taken.push_back(resolved(file));

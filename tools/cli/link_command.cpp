@@ -12,9 +12,11 @@ int compare(const Arguments& arguments, Console& console) {
   const report::Format format = read_format(arguments);
   const sim::Arch arch = read_arch(arguments);
   const sim::InputOptions input = read_input_options(arguments);
+  const sim::SimulateOptions simulation = read_simulation_options(arguments, console);
+  if (arguments.has("svg") && simulation.mode == sim::Mode::Functional)
+    throw InputError("--svg charts times; --mode functional has none");
   const std::vector<sim::LinkTrial> trials =
-      sim::compare_link_modes(arch, read_sources(arguments), input, read_compile_options(arguments),
-                              read_simulation_options(arguments, console));
+      sim::compare_link_modes(arch, read_sources(arguments), input, read_compile_options(arguments), simulation);
   for (const std::string& note : trials.back().build.compiled.notes) console.note(note);
   console.print(report::link_report(format, arch, trials));
   if (const auto file = arguments.text("svg")) write_file(*file, report::link_chart(arch, trials));
