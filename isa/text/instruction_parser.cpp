@@ -185,6 +185,10 @@ void parse_instruction(Cursor& cursor, FunctionBuilder& builder) {
     cursor.expect("=");
     cursor.rewind(end);
   }
+  if (instruction.opcode == Opcode::Return && builder.function().is_kernel) {
+    instruction.opcode = Opcode::End;
+    instruction.sources.clear();
+  }
   emit_checked(builder, std::move(instruction), opcode);
 }
 

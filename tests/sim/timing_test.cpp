@@ -192,6 +192,21 @@ TEST(ToyCycles, ACallerThatWasEvictedIsFetchedAgain) {
   EXPECT_EQ(cycles(1024) - cycles(4096), 256 - 3);
 }
 
+TEST(Kernels, ReturnAsTheyEnd) {
+  const auto cycles = [](const std::string& leave, const std::string& arch) {
+    const std::string text = fmt::format(R"(launch k {{ grid 2; block 128; x: u32[5] }}
+        kernel k(x: ptr) {{
+          if cmp.ge.u32 %thread.x, 5 {{ {0} }}
+          store.global.u32 [x + %thread.x*4], 7
+          {0}
+        }})",
+                                         leave);
+    return run_timed(from_isa(text), {.arch = arch, .simulate = {.mode = Mode::Full}}).timing.cycles;
+  };
+  for (const char* arch : {"h100", "mi100"}) EXPECT_EQ(cycles("return", arch), cycles("end", arch)) << arch;
+  EXPECT_EQ(on_toy("return").cycles, on_toy("").cycles);
+}
+
 TEST(WaitCounters, AResultMustBeWaitedFor) {
   const Shape counters{.settings = {"isa.dependencies=wait_counters"}};
   const std::string loads = addresses(0) + "v1 = load.global.u32 [v[2:3]]\n v4 = load.global.u32 [v[2:3] + 4096]\n";
