@@ -102,8 +102,7 @@ Step call(const Op& op, Wave& wave, LaneMask lanes) {
   return Step::Plain;
 }
 
-Step leave_function(const Op& op, Wave& wave, LaneMask lanes) {
-  if (wave.calls.empty()) return end(op, wave, lanes);
+Step leave_function(const Op&, Wave& wave, LaneMask) {
   const Device& device = wave.block->device();
   wave.frame = wave.calls.back().frame;
   wave.pc = wave.calls.back().return_pc;
