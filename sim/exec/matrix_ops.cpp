@@ -105,8 +105,7 @@ struct Product {
   }
 
   // A tile of 8 rows of A * B, row by row. One tile's sum cannot overflow an integer.
-  static Tile multiply(const Op& op, const Wave& wave, int half, int tile, const Columns* b) {
-    const isa::MatrixShape shape = shape_of(op.operation.mode);
+  static Tile multiply(const Op& op, const Wave& wave, isa::MatrixShape shape, int half, int tile, const Columns* b) {
     Columns sums[kTile] = {};
     for (int step = 0; step < shape.depth / kTileDepth; ++step) {
       Elements a;
@@ -184,7 +183,8 @@ struct Product {
       const Slot* c = op.inputs.last(op.outputs.size()).data();
 #pragma GCC unroll 1
       for (int tile = 0; tile < tiles; ++tile) {
-        accumulate(op, wave, half, multiply(op, wave, half, tile, b), c + tile * tile_words, &d[tile * tile_words]);
+        accumulate(op, wave, half, multiply(op, wave, shape, half, tile, b), c + tile * tile_words,
+                   &d[tile * tile_words]);
       }
       for (std::size_t i = 0; i < op.outputs.size(); ++i) write_row(wave.row(op.outputs[i], half), d[i], mask);
     });
