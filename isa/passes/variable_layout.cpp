@@ -49,7 +49,6 @@ void place_static_variables(Program& program) {
     require_room(program, kernel, variable, round_up(shared, dynamic_alignment), kMostSharedBytes);
   }
   shared = round_up(shared, dynamic_alignment);
-
   for (Variable& variable : program.variables) variable.address = variable.is_extern ? shared : variable.address;
   kernel.resources.shared_bytes = shared;
 }
@@ -108,7 +107,6 @@ void lay_out_frame(const Program& program, Function& function) {
       block.instructions.push_back(std::move(instruction));
     }
   }
-
   function.resources.frame_bytes = function.resources.array_bytes = round_up(frame, 4);
 }
 

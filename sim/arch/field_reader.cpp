@@ -46,7 +46,6 @@ std::int64_t FieldReader::item_to_integer(const Setting& setting, std::size_t in
 std::size_t FieldReader::to_choice(const Setting& setting, std::span<const std::string_view> names) const {
   const auto found = std::ranges::find(names, lower_case(one(setting)));
   if (found != names.end()) return found - names.begin();
-
   setting.refuse_value(fmt::format("{} is '{}'; {}", known_.back(), one(setting), suggest(one(setting), names)));
 }
 

@@ -101,7 +101,6 @@ std::size_t Arguments::index_of_choice(std::string_view name, std::span<const st
   const std::string given = texts(name).front();
   const auto found = std::ranges::find(names, lower_case(given));
   if (found != names.end()) return found - names.begin();
-
   throw InputError(fmt::format("--{} cannot be '{}'; {}", name, given, suggest(given, names)));
 }
 

@@ -26,6 +26,8 @@ std::string replaced(std::string text, char from, char to) {
   return text;
 }
 
+std::string head_of(const std::string& key) { return key.substr(0, key.find('.')); }
+
 // Every option of a run is a key of a study.
 const cli::OptionGroup& run_options() {
   static const cli::OptionGroup kOptions = [] {
@@ -41,7 +43,7 @@ const cli::OptionGroup& run_options() {
 }
 
 const cli::Option* option_for(const std::string& key) {
-  const std::string name = replaced(key.substr(0, key.find('.')), '_', '-');
+  const std::string name = replaced(head_of(key), '_', '-');
   const auto found = std::ranges::find(run_options().options, name, &cli::Option::name);
   return found == run_options().options.end() ? nullptr : &*found;
 }
@@ -63,12 +65,10 @@ std::string normal_key(const std::string& key) {
   return head + (head == "set" || head == "chart" ? lower_case(key.substr(dot)) : key.substr(dot));
 }
 
-bool is_known(const std::string& key) {
-  return key.substr(0, key.find('.')) == "workload" || option_for(key) != nullptr;
-}
+bool is_known(const std::string& key) { return head_of(key) == "workload" || option_for(key) != nullptr; }
 
 void check_key(const std::string& key, const sim::Setting& setting) {
-  const std::string head = key.substr(0, key.find('.'));
+  const std::string head = head_of(key);
   if (std::ranges::count(kViewKeys, key) != 0)
     setting.refuse_key(fmt::format("'{}' is the whole study's; move it out of the case", key));
   if (!is_known(key)) {
@@ -79,10 +79,7 @@ void check_key(const std::string& key, const sim::Setting& setting) {
   if (!is_section(head) && head != key) setting.refuse_key(fmt::format("'{}' takes a value or a list of values", head));
 }
 
-bool is_nearly_known(const std::string& key) {
-  const std::string head = key.substr(0, key.find('.'));
-  return suggest(head, known_keys()).ends_with('?');
-}
+bool is_nearly_known(const std::string& key) { return suggest(head_of(key), known_keys()).ends_with('?'); }
 
 // A name such as v1.5 has dots of its own, so it runs as far as the YAML key does, unless that holds a study's key too.
 std::size_t end_of_case_name(const std::string& key, const sim::Setting& setting) {
