@@ -5,13 +5,11 @@
 namespace gpusim::isa {
 namespace {
 
-constexpr int kWarpSize = 32;
-
 enum class Rule : std::uint8_t { Uniform, Varies, LikeSources };
 
 Rule rule_for_special(Special special, int wave_size) {
   if (special <= Special::ThreadZ || special == Special::Lane) return Rule::Varies;
-  return special == Special::Warp && wave_size > kWarpSize ? Rule::Varies : Rule::Uniform;
+  return special == Special::Warp && wave_size > kWarpLanes ? Rule::Varies : Rule::Uniform;
 }
 
 Rule rule_for(const Instruction& instruction, int wave_size) {
@@ -26,7 +24,7 @@ Rule rule_for(const Instruction& instruction, int wave_size) {
     case Opcode::Ballot:
     case Opcode::Reduce: {
       const bool one_mask = instruction.sources.size() == 1 || instruction.sources[1].is_immediate();
-      return one_mask && wave_size <= kWarpSize ? Rule::Uniform : Rule::Varies;
+      return one_mask && wave_size <= kWarpLanes ? Rule::Uniform : Rule::Varies;
     }
     default: break;
   }

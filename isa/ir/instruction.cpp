@@ -1,7 +1,16 @@
 #include "isa/ir/instruction.hpp"
 
+#include <algorithm>
+
 namespace gpusim::isa {
 namespace {
+
+static_assert(std::ranges::none_of(kOpcodes,
+                                   [](const OpcodeInfo& row) {
+                                     return row.effect == Effect::Pure &&
+                                            (row.signature.starts_with(':') || row.signature.ends_with(':'));
+                                   }),
+              "passes take a pure opcode to have a result and a source");
 
 std::string_view result_letters(Opcode opcode) {
   const std::string_view signature = info(opcode).signature;
@@ -64,6 +73,16 @@ bool has_address(Opcode opcode) {
 }
 
 bool has_spaced_address(Opcode opcode) { return letter_at(source_letters(opcode), 0) == 'A'; }
+
+std::uint32_t bytes_accessed(const Instruction& instruction) {
+  constexpr std::uint32_t kMatrixRowBytes = 16;
+  const Opcode opcode = instruction.opcode;
+  if (is_spill_access(opcode)) return 4 * (words_in(instruction.results) + words_in(instruction.sources));
+  if (opcode == Opcode::CopyAsync) return static_cast<std::uint32_t>(instruction.sources[2].bits);
+  if (!has_spaced_address(opcode)) return has_address(opcode) ? kMatrixRowBytes : 0;
+  const std::size_t elements = is_atomic(opcode) ? 1 : instruction.results.size() + instruction.sources.size() - 1;
+  return elements * bytes_of(instruction.type);
+}
 
 std::string mnemonic(const Operation& operation) {
   std::string text(name_of(operation.opcode));

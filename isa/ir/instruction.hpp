@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -67,6 +68,12 @@ inline Instruction make_jump(SourceLocation location = {}) {
   return make_instruction({Opcode::Jump}, {}, {}, location);
 }
 
+inline int words_in(std::span<const Operand> operands) {
+  int words = 0;
+  for (const Operand& operand : operands) words += operand.words();
+  return words;
+}
+
 inline Effect effect_of(const Instruction& instruction) { return info(instruction.opcode).effect; }
 inline bool is_terminator(const Instruction& instruction) { return effect_of(instruction) == Effect::Ends; }
 
@@ -81,6 +88,9 @@ inline bool reads_clock(const Instruction& instruction) {
   return !instruction.sources.empty() && instruction.sources[0] == Operand::of(Special::Clock);
 }
 constexpr bool is_spill_access(Opcode opcode) { return opcode == Opcode::Spill || opcode == Opcode::Reload; }
+constexpr bool is_atomic(Opcode opcode) {
+  return has_fact(opcode, Fact::Stores) && info(opcode).effect == Effect::Updates;
+}
 inline bool is_scalar(const Instruction& instruction) {
   return !instruction.results.empty() && instruction.results[0].is_register() &&
          is_per_wave(instruction.results[0].bank);
@@ -121,6 +131,9 @@ bool accepts_sources(Opcode opcode, std::size_t count);
 bool has_address(Opcode opcode);
 // Whether that address is in the space that the instruction names. If not, it is in shared memory.
 bool has_spaced_address(Opcode opcode);
+
+// For each lane; 0 if it has no address and is no spill.
+std::uint32_t bytes_accessed(const Instruction& instruction);
 
 // The opcode with its suffixes, such as "cmp.lt.i32".
 std::string mnemonic(const Operation& operation);

@@ -90,6 +90,9 @@ class Flags {
   std::uint32_t bits_ = 0;
 };
 
+// Cross-lane operations work within this many lanes, whatever the size of a wave.
+inline constexpr int kWarpLanes = 32;
+
 // Read by `mov` only. All are 32 bits wide but Clock.
 // clang-format off
 enum class Special : std::uint8_t {

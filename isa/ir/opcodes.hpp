@@ -21,6 +21,29 @@ enum class Effect : std::uint8_t {
   Internal,
 };
 
+// What passes ask of an opcode beyond its effect. An opcode with none is vector arithmetic on integers and floats.
+enum class Fact : std::uint8_t {
+  Integers,      // refuses floats
+  Floats,        // refuses all else
+  Predicates,    // works on predicates too
+  Copies,        // hands a float on without arithmetic, so it takes no -x and |x|
+  Commutes,      // its first two sources may trade places
+  BasicScalar,   // on integers, any scalar unit runs it
+  FullScalar,    // on integers, only a full one does
+  Sequence,      // many machine instructions unless .approx: worth a branch around it, and never recomputed
+  OneFlop,       // for each float of its result
+  TwoFlops,      // the same
+  Stores,        // writes the sources after its address to memory
+  JoinsResults,  // they need adjacent registers
+  JoinsSources,  // the same, but for an address or a callee
+  AcrossBlocks,  // other blocks can tell when it runs
+};
+
+template <class... Facts>
+constexpr std::uint32_t fact_bits(Facts... facts) {
+  return (0U | ... | (1U << static_cast<int>(facts)));
+}
+
 enum class Opcode : std::uint8_t {
 #define GPUSIM_OPCODE(name, ...) name,
 #include "isa/ir/opcodes.def"
@@ -31,20 +54,25 @@ struct OpcodeInfo {
   std::string_view mnemonic;
   std::string_view signature;
   Effect effect;
+  std::uint32_t facts;
   std::string_view modes;  // separated by spaces; if there are any, one is required
   std::string_view meaning;
 };
 
 // Indexed by Opcode.
-inline constexpr auto kOpcodes = std::to_array<OpcodeInfo>({
-#define GPUSIM_OPCODE(name, mnemonic, signature, effect, modes, meaning) \
-  {mnemonic, signature, Effect::effect, modes, meaning},
+inline constexpr auto kOpcodes = [] {
+  using enum Fact;
+  return std::to_array<OpcodeInfo>({
+#define GPUSIM_OPCODE(name, mnemonic, signature, effect, cost, facts, modes, meaning) \
+  {mnemonic, signature, Effect::effect, fact_bits facts, modes, meaning},
 #include "isa/ir/opcodes.def"
 #undef GPUSIM_OPCODE
-});
+  });
+}();
 
 constexpr const OpcodeInfo& info(Opcode opcode) { return kOpcodes[static_cast<std::size_t>(opcode)]; }
 constexpr std::string_view name_of(Opcode opcode) { return info(opcode).mnemonic; }
+constexpr bool has_fact(Opcode opcode, Fact fact) { return (info(opcode).facts & fact_bits(fact)) != 0; }
 
 constexpr bool is_one_of(Opcode opcode, std::initializer_list<Opcode> opcodes) {
   for (const Opcode listed : opcodes) {

@@ -23,12 +23,6 @@ inline std::vector<ValueId> values_of(std::span<const Operand> tuple) {
   return values;
 }
 
-inline int words_in(std::span<const Operand> operands) {
-  int words = 0;
-  for (const Operand& operand : operands) words += operand.words();
-  return words;
-}
-
 inline void join_all(std::span<Operand> operands) {
   for (std::size_t i = 0; i < operands.size(); ++i) operands[i].joined = i != 0;
 }

@@ -3,37 +3,29 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace gpusim::isa {
 namespace {
 
 using Problem = std::optional<std::string>;
 
-bool needs_float(Opcode opcode) { return opcode >= Opcode::Reciprocal && opcode <= Opcode::Classify; }
-bool needs_integer(Opcode opcode) { return opcode >= Opcode::Rem && opcode <= Opcode::Permute; }
-
-bool takes_predicates(Opcode opcode) {
-  return is_one_of(opcode,
-                   {Opcode::Mov, Opcode::Swap, Opcode::Select, Opcode::And, Opcode::Or, Opcode::Xor, Opcode::Not});
-}
-
 Problem check_types(const Operation& operation) {
   const OpcodeInfo& entry = info(operation.opcode);
   const auto uses = [&](std::string_view letters) {
     return entry.signature.find_first_of(letters) != std::string_view::npos;
   };
+  const bool needs_float = has_fact(operation.opcode, Fact::Floats);
   if (uses("TW") && operation.type == Type::None) {
-    return fmt::format("'{0}' needs a type, as in {0}.{1}", entry.mnemonic,
-                       needs_float(operation.opcode) ? "f32" : "u32");
+    return fmt::format("'{0}' needs a type, as in {0}.{1}", entry.mnemonic, needs_float ? "f32" : "u32");
   }
   if (uses("S") && operation.source_type == Type::None) {
     return fmt::format("'{0}' needs the result's type and the source's, as in {0}.f32.i32", entry.mnemonic);
   }
-  if (needs_float(operation.opcode) && !is_float(operation.type))
-    return fmt::format("'{}' works on floats", entry.mnemonic);
-  if (needs_integer(operation.opcode) && is_float(operation.type))
+  if (needs_float && !is_float(operation.type)) return fmt::format("'{}' works on floats", entry.mnemonic);
+  if (has_fact(operation.opcode, Fact::Integers) && is_float(operation.type))
     return fmt::format("'{}' works on integers", entry.mnemonic);
-  if (operation.type == Type::Pred && !takes_predicates(operation.opcode) && uses("T")) {
+  if (operation.type == Type::Pred && !has_fact(operation.opcode, Fact::Predicates) && uses("T")) {
     return fmt::format("'{}' does not work on predicates", entry.mnemonic);
   }
   return std::nullopt;
@@ -64,7 +56,7 @@ Problem check_space(const Operation& operation) {
     return std::nullopt;
   }
   if (space == Space::None) return fmt::format("'{0}' needs a memory space, as in {0}.global or {0}.shared", name);
-  if (is_one_of(operation.opcode, {Opcode::Store, Opcode::Atomic}) && is_read_only(space)) {
+  if (has_fact(operation.opcode, Fact::Stores) && is_read_only(space)) {
     return fmt::format("{} memory cannot be written", name_of(space));
   }
   return std::nullopt;
@@ -85,10 +77,8 @@ Problem check_counts(const Instruction& instruction) {
   if (instruction.opcode == Opcode::Atomic && (sources == 3) != (instruction.mode == Mode::CompareSwap)) {
     return "atomic.cas takes an address and two values, and other atomics an address and one";
   }
-  if (is_one_of(instruction.opcode, {Opcode::Load, Opcode::Store})) {
-    const std::size_t elements = results + sources - 1;
-    const std::size_t bytes = elements * bytes_of(instruction.type);
-    if ((elements & (elements - 1)) != 0 || bytes > 32)
+  if (has_spaced_address(instruction.opcode) && !is_atomic(instruction.opcode)) {
+    if (!std::has_single_bit(results + sources - 1) || bytes_accessed(instruction) > 32)
       return "an access moves 1, 2, 4 or 8 elements, and at most 32 bytes";
   }
   return std::nullopt;
@@ -101,7 +91,7 @@ Problem check_operand(const Instruction& instruction, const Operand& operand, Ty
     if (!scalar_truth) return fmt::format("an operand of type {} has the wrong width", name_of(type));
   }
   const bool has_sign = effect_of(instruction) == Effect::Pure && (type == Type::F32 || type == Type::F64) &&
-                        !is_one_of(instruction.opcode, {Opcode::Mov, Opcode::Select, Opcode::Convert});
+                        !has_fact(instruction.opcode, Fact::Copies);
   if ((operand.absolute || (operand.negate && type != Type::Pred)) && !has_sign) {
     return "only f32 and f64 arithmetic takes -x and |x|; use neg or abs";
   }

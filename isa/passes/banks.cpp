@@ -12,19 +12,14 @@ bool is_basic_arithmetic(const Instruction& instruction) {
     return instruction.results[0].width != Width::Predicate;
   if (instruction.type != Type::None && !is_integer(instruction.type)) return false;
   if (instruction.opcode == Opcode::Convert) return is_integer(instruction.source_type) && !instruction.flags.any();
-  return is_one_of(instruction.opcode,
-                   {Opcode::Add, Opcode::Sub, Opcode::Add3, Opcode::Neg, Opcode::Mul, Opcode::Mad, Opcode::MadWide,
-                    Opcode::MulHigh, Opcode::And, Opcode::Or, Opcode::Xor, Opcode::Not, Opcode::Logic3,
-                    Opcode::ShiftLeft, Opcode::ShiftRight, Opcode::FunnelLeft, Opcode::FunnelRight});
+  return has_fact(instruction.opcode, Fact::BasicScalar);
 }
 
 bool is_full_arithmetic(const Instruction& instruction) {
   if (is_basic_arithmetic(instruction) || is_one_of(instruction.opcode, {Opcode::Mov, Opcode::Phi, Opcode::Select}))
     return true;
   if (instruction.type == Type::Pred) return true;
-  return is_integer(instruction.type) &&
-         is_one_of(instruction.opcode, {Opcode::Compare, Opcode::Min, Opcode::Max, Opcode::Abs, Opcode::BitExtract,
-                                        Opcode::BitReverse, Opcode::PopCount, Opcode::LeadingZeros});
+  return is_integer(instruction.type) && has_fact(instruction.opcode, Fact::FullScalar);
 }
 
 bool may_write_global(const Instruction& instruction) {

@@ -128,11 +128,6 @@ void drop_variable_mask(Instruction& shuffle) {
   if (shuffle.sources.size() == 4 && !shuffle.sources[3].is_immediate()) shuffle.sources.pop_back();
 }
 
-bool is_commutative(Opcode opcode) {
-  return opcode == Opcode::Add || opcode == Opcode::Mul || opcode == Opcode::Mad || opcode == Opcode::MadWide ||
-         opcode == Opcode::And || opcode == Opcode::Or || opcode == Opcode::Xor;
-}
-
 // For integers of 32 or 64 bits and predicates, with a constant second source.
 bool fold_identity(Rewriter& rewriter, Instruction& instruction) {
   const Type type = instruction.type;
@@ -190,7 +185,7 @@ bool fold_integer(Rewriter& rewriter, Instruction& instruction) {
     return is_integer(instruction.source_type) && bits_of(instruction.source_type) == bits_of(instruction.type) &&
            rewriter.replace(result, sources[0]);
   }
-  if (is_commutative(instruction.opcode) && sources[0].is_immediate() && !sources[1].is_immediate())
+  if (has_fact(instruction.opcode, Fact::Commutes) && sources[0].is_immediate() && !sources[1].is_immediate())
     std::swap(sources[0], sources[1]);
   if (instruction.opcode == Opcode::Mad && sources[2] == Operand::immediate(0, result.width)) {
     instruction.opcode = Opcode::Mul;

@@ -20,28 +20,19 @@ struct Copy {
 };
 
 void join_tuples(Instruction& instruction) {
-  switch (instruction.opcode) {
-    case Opcode::Load:
-    case Opcode::LoadMatrix:
-    case Opcode::Texture:
-    case Opcode::Arguments: return join_all(instruction.results);
-    case Opcode::Return: return join_all(instruction.sources);
-    case Opcode::Call: join_all(instruction.results); [[fallthrough]];
-    case Opcode::Store:
-    case Opcode::StoreMatrix: return join_all(std::span(instruction.sources).subspan(1));
-    default: return;
-  }
+  const Opcode opcode = instruction.opcode;
+  if (has_fact(opcode, Fact::JoinsResults)) join_all(instruction.results);
+  if (has_fact(opcode, Fact::JoinsSources))
+    join_all(std::span(instruction.sources).subspan(has_address(opcode) || opcode == Opcode::Call ? 1 : 0));
 }
 
 // Whether the instruction carries that source in its own bits when it is a constant.
 bool is_encoded(const Instruction& instruction, std::size_t index) {
+  if (has_fact(instruction.opcode, Fact::Stores)) return index == 0 || instruction.sources[index].bits == 0;
   switch (instruction.opcode) {
     case Opcode::Logic3: return index == 3;
     case Opcode::BitExtract:
     case Opcode::BitInsert: return true;
-    case Opcode::Store:
-    case Opcode::StoreMatrix:
-    case Opcode::Atomic: return index == 0 || instruction.sources[index].bits == 0;
     case Opcode::Shuffle: return index != 0;
     // Shift and add, in one instruction.
     case Opcode::Mad:
@@ -52,7 +43,7 @@ bool is_encoded(const Instruction& instruction, std::size_t index) {
 
 bool needs_lanes(const Instruction& instruction, std::size_t index) {
   const Opcode opcode = instruction.opcode;
-  if (opcode == Opcode::Store || opcode == Opcode::StoreMatrix || opcode == Opcode::Atomic) return index != 0;
+  if (has_fact(opcode, Fact::Stores)) return index != 0;
   return opcode == Opcode::MatrixMad || (opcode == Opcode::Shuffle && index == 0);
 }
 

@@ -19,8 +19,7 @@ bool is_access(const Instruction& instruction) {
 
 // Long sequences are worth branching around.
 bool is_cheap(const Instruction& instruction) {
-  const bool sequence = instruction.opcode == Opcode::Div || instruction.opcode == Opcode::Rem ||
-                        instruction.opcode == Opcode::Sqrt || instruction.opcode == Opcode::Reciprocal;
+  const bool sequence = has_fact(instruction.opcode, Fact::Sequence);
   return effect_of(instruction) == Effect::Pure && (!sequence || instruction.flags.has(Flag::Approximate));
 }
 

@@ -16,9 +16,8 @@ namespace {
 constexpr int kLongestExpression = 4;
 constexpr int kTooLong = kLongestExpression + 1;
 
-bool is_cheap(const Instruction& instruction) {
-  if (!is_repeatable(instruction) || instruction.opcode == Opcode::Load || instruction.opcode == Opcode::Div ||
-      instruction.opcode == Opcode::Rem)
+bool is_worth_recomputing(const Instruction& instruction) {
+  if (!is_repeatable(instruction) || instruction.opcode == Opcode::Load || has_fact(instruction.opcode, Fact::Sequence))
     return false;
   return instruction.opcode == Opcode::Mov || (!is_float(instruction.type) && !is_float(instruction.source_type));
 }
@@ -60,7 +59,7 @@ class Rematerializer {
     if (value_of(function_, value).bank == Bank::Scalar)
       return loops_.exits(definition.block, block) == 0 ? 0 : kTooLong;
     if (depth > 0 && !is_chosen_[value] && std::ranges::binary_search(liveness_.in[block], value)) return 0;
-    if (depth == kLongestExpression || !tracked_(value) || !is_cheap(*definition.instruction) ||
+    if (depth == kLongestExpression || !tracked_(value) || !is_worth_recomputing(*definition.instruction) ||
         !writes_only_vectors(*definition.instruction))
       return kTooLong;
     int total = 1;
@@ -92,7 +91,8 @@ class Rematerializer {
     std::vector<std::pair<double, ValueId>> ranked;
     for (const ValueId value : liveness_.out[block]) {
       excess -= is_chosen_[value] ? 1 : 0;
-      const bool is_open = !is_chosen_[value] && !is_leaf_[value] && is_cheap(*definitions_[value].instruction);
+      const bool is_open =
+          !is_chosen_[value] && !is_leaf_[value] && is_worth_recomputing(*definitions_[value].instruction);
       const std::optional<double> cost = is_open ? cost_of(value) : std::nullopt;
       if (cost) ranked.emplace_back(*cost, value);
     }

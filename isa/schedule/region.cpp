@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "isa/analysis/liveness.hpp"
-#include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -20,13 +19,6 @@ bool is_fixed_memory(const Instruction& access) {
          (only_reads(access) && access.flags.has(Flag::ReadOnly));
 }
 
-int bytes_moved(const Instruction& access) {
-  const std::size_t elements = access.opcode == Opcode::Load    ? access.results.size()
-                               : access.opcode == Opcode::Store ? access.sources.size() - 1
-                                                                : 1;
-  return static_cast<int>(elements) * bytes_of(access.type);
-}
-
 bool are_disjoint(const Instruction& a, const Instruction& b) {
   const auto is_plain = [](const Instruction& access) {
     return has_spaced_address(access.opcode) && !access.flags.has(Flag::Volatile);
@@ -35,7 +27,7 @@ bool are_disjoint(const Instruction& a, const Instruction& b) {
   const bool absolute = a.sources[0].is_immediate() && b.sources[0].is_immediate();
   if (!absolute && a.sources[0] != b.sources[0]) return false;
   const std::int64_t gap = static_cast<std::int64_t>(b.sources[0].bits - a.sources[0].bits) + b.offset - a.offset;
-  return gap >= bytes_moved(a) || -gap >= bytes_moved(b);
+  return gap >= std::int64_t{bytes_accessed(a)} || -gap >= std::int64_t{bytes_accessed(b)};
 }
 
 class RegionBuilder {

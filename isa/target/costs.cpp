@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
+#include <variant>
 
 namespace gpusim::isa {
 namespace {
@@ -24,19 +24,50 @@ CostClass convert_class(const Instruction& convert) {
   return simple ? CostClass::SimpleConvert : CostClass::Convert;
 }
 
-CostClass function_class(const Instruction& instruction) {
-  const Opcode opcode = instruction.opcode;
-  const bool approximate = instruction.flags.has(Flag::Approximate);
-  const bool flushes = instruction.flags.has(Flag::FlushToZero) || is_narrow_float(instruction.type);
-  if (instruction.type == Type::F64) return approximate && flushes ? CostClass::Transcendental : CostClass::F64Div;
-  if (opcode == Opcode::Sin || opcode == Opcode::Cos) return CostClass::TwoStepTranscendental;
-  if (opcode == Opcode::Tanh) return CostClass::Transcendental;
-  if (opcode == Opcode::Div) {
-    if (!approximate) return CostClass::F32Div;
-    return flushes ? CostClass::TwoStepTranscendental : CostClass::ScaledTranscendental;
-  }
-  if (!approximate && (opcode == Opcode::Sqrt || opcode == Opcode::Reciprocal)) return CostClass::F32Root;
-  return flushes ? CostClass::Transcendental : CostClass::ScaledTranscendental;
+CostClass sum_class(const Instruction& sum) { return is_float(sum.type) ? float_class(sum.type) : CostClass::IntAdd; }
+
+CostClass product_class(const Instruction& product) {
+  if (is_float(product.type)) return float_class(product.type);
+  // Scaling by a power of two is a shift and an add, which issue as one.
+  if (product.sources[1].is_immediate() && std::has_single_bit(product.sources[1].bits)) return CostClass::IntAdd;
+  return is_wide(product.type) ? CostClass::Int64Mul : CostClass::IntMul;
+}
+
+CostClass wide_product_class(const Instruction& product) {
+  return is_wide(product.type) ? CostClass::Int64Mul : CostClass::WideMul;
+}
+
+CostClass extreme_class(const Instruction& extreme) {
+  return extreme.type == Type::F64 ? CostClass::F64 : CostClass::Logic;
+}
+CostClass test_class(const Instruction& test) { return test.type == Type::F64 ? CostClass::F64 : CostClass::Compare; }
+
+bool is_approximate(const Instruction& function) { return function.flags.has(Flag::Approximate); }
+bool flushes(const Instruction& function) {
+  return function.flags.has(Flag::FlushToZero) || is_narrow_float(function.type);
+}
+
+// Every function of an f64 is a long sequence, but for its roughest form.
+CostClass unless_f64(const Instruction& function, CostClass narrower) {
+  if (function.type != Type::F64) return narrower;
+  return is_approximate(function) && flushes(function) ? CostClass::Transcendental : CostClass::F64Div;
+}
+
+CostClass function_class(const Instruction& function) {
+  return unless_f64(function, flushes(function) ? CostClass::Transcendental : CostClass::ScaledTranscendental);
+}
+
+CostClass root_class(const Instruction& root) {
+  return is_approximate(root) ? function_class(root) : unless_f64(root, CostClass::F32Root);
+}
+
+CostClass sine_class(const Instruction& sine) { return unless_f64(sine, CostClass::TwoStepTranscendental); }
+CostClass tanh_class(const Instruction& tanh) { return unless_f64(tanh, CostClass::Transcendental); }
+
+CostClass quotient_class(const Instruction& quotient) {
+  if (!is_float(quotient.type)) return is_wide(quotient.type) ? CostClass::Int64Div : CostClass::IntDiv;
+  if (!is_approximate(quotient)) return unless_f64(quotient, CostClass::F32Div);
+  return unless_f64(quotient, flushes(quotient) ? CostClass::TwoStepTranscendental : CostClass::ScaledTranscendental);
 }
 
 CostClass access_class(const Instruction& access) {
@@ -45,54 +76,18 @@ CostClass access_class(const Instruction& access) {
   return is_read_only(access.space) ? CostClass::Constant : CostClass::Global;
 }
 
-CostClass arithmetic_class(const Instruction& instruction) {
-  const Type type = instruction.type;
-  switch (instruction.opcode) {
-    case Opcode::Mov:
-    case Opcode::Pack:
-    case Opcode::Unpack: return CostClass::Move;
-    case Opcode::Convert: return convert_class(instruction);
-    case Opcode::Round: return CostClass::Convert;
-    case Opcode::Add:
-    case Opcode::Sub:
-    case Opcode::Neg:
-    case Opcode::Abs:
-    case Opcode::Add3:
-    case Opcode::AddCarry:
-    case Opcode::SubBorrow: return is_float(type) ? float_class(type) : CostClass::IntAdd;
-    case Opcode::Mul:
-    case Opcode::Mad:
-      if (is_float(type)) return float_class(type);
-      // Scaling by a power of two is a shift and an add, which issue as one.
-      if (instruction.sources[1].is_immediate() && std::has_single_bit(instruction.sources[1].bits))
-        return CostClass::IntAdd;
-      return is_wide(type) ? CostClass::Int64Mul : CostClass::IntMul;
-    case Opcode::Dot4: return CostClass::IntMul;
-    case Opcode::MulHigh:
-    case Opcode::MadWide: return is_wide(type) ? CostClass::Int64Mul : CostClass::WideMul;
-    case Opcode::Div:
-    case Opcode::Rem:
-      if (is_float(type)) return function_class(instruction);
-      return is_wide(type) ? CostClass::Int64Div : CostClass::IntDiv;
-    case Opcode::Min:
-    case Opcode::Max: return type == Type::F64 ? CostClass::F64 : CostClass::Logic;
-    case Opcode::Compare:
-    case Opcode::Classify: return type == Type::F64 ? CostClass::F64 : CostClass::Compare;
-    case Opcode::BitExtract:
-    case Opcode::BitInsert: return CostClass::BitField;
-    case Opcode::BitReverse:
-    case Opcode::PopCount:
-    case Opcode::LeadingZeros: return CostClass::BitCount;
-    case Opcode::Reciprocal:
-    case Opcode::Sqrt:
-    case Opcode::Rsqrt:
-    case Opcode::Exp2:
-    case Opcode::Log2:
-    case Opcode::Sin:
-    case Opcode::Cos:
-    case Opcode::Tanh: return function_class(instruction);
-    default: return CostClass::Logic;
-  }
+using CostRule = CostClass (*)(const Instruction&);
+
+CostClass listed_class(const Instruction& instruction) {
+  using enum CostClass;
+  static constexpr auto kListed = std::to_array<std::variant<CostClass, CostRule>>({
+#define GPUSIM_OPCODE(name, mnemonic, signature, effect, cost, ...) cost,
+#include "isa/ir/opcodes.def"
+#undef GPUSIM_OPCODE
+  });
+  const auto& listed = kListed[static_cast<std::size_t>(instruction.opcode)];
+  const CostRule* rule = std::get_if<CostRule>(&listed);
+  return rule != nullptr ? (*rule)(instruction) : std::get<CostClass>(listed);
 }
 
 // A matrix unit works through a fixed number of input bits a cycle; f64 runs at a sixteenth of the 16-bit rate.
@@ -117,43 +112,9 @@ bool takes_two_passes(CostClass kind, const Instruction& instruction) {
 }  // namespace
 
 CostClass cost_class(const Instruction& instruction) {
-  switch (instruction.opcode) {
-    case Opcode::Load:
-    case Opcode::Store:
-    case Opcode::Atomic:
-    case Opcode::Spill:
-    case Opcode::Reload: return access_class(instruction);
-    case Opcode::CopyAsync: return CostClass::Global;
-    case Opcode::StoreMatrix:
-    case Opcode::LoadMatrix: return CostClass::Shared;
-    case Opcode::Texture: return CostClass::Texture;
-    case Opcode::MatrixMad: return CostClass::Matrix;
-    case Opcode::Shuffle: return CostClass::Shuffle;
-    case Opcode::Vote:
-    case Opcode::Ballot: return CostClass::Vote;
-    case Opcode::Match: return CostClass::Match;
-    case Opcode::Reduce: return CostClass::Reduce;
-    case Opcode::ReadFirstLane:
-    case Opcode::ReadLane:
-    case Opcode::WriteLane: return CostClass::Lane;
-    case Opcode::Barrier:
-    case Opcode::BarrierArrive:
-    case Opcode::BarrierReduce: return CostClass::Barrier;
-    case Opcode::Jump:
-    case Opcode::Branch: return CostClass::Branch;
-    case Opcode::Call:
-    case Opcode::Return: return CostClass::Call;
-    case Opcode::Park:
-    case Opcode::Resume: return CostClass::Mask;
-    case Opcode::End:
-    case Opcode::Exit: return CostClass::Exit;
-    case Opcode::WaitMemory:
-    case Opcode::WaitShared: return CostClass::Wait;
-    default: break;
-  }
-  if (effect_of(instruction) == Effect::Orders) return CostClass::Wait;
+  const CostClass kind = listed_class(instruction);
+  if (kind >= CostClass::Matrix) return kind;
   if (!instruction.sources.empty() && instruction.sources[0].kind == OperandKind::Special) return CostClass::Special;
-  const CostClass kind = arithmetic_class(instruction);
   const bool sequence = kind == CostClass::IntDiv || kind == CostClass::Int64Div || kind == CostClass::Int64Mul;
   return is_scalar(instruction) && !sequence ? CostClass::Scalar : kind;
 }
@@ -173,15 +134,9 @@ Cost cost_of(const CostTable& table, const Instruction& instruction) {
 int flops_per_lane(const Instruction& instruction) {
   if (!is_float(instruction.type)) return 0;
   const int elements = name_of(instruction.type).ends_with("x2") ? 2 : 1;
-  switch (instruction.opcode) {
-    case Opcode::MatrixMad: return 2 * shape_of(instruction.mode).volume() / 32;
-    case Opcode::Mad: return 2 * elements;
-    case Opcode::Add:
-    case Opcode::Sub:
-    case Opcode::Mul:
-    case Opcode::Div: return elements;
-    default: return 0;
-  }
+  if (instruction.opcode == Opcode::MatrixMad) return 2 * shape_of(instruction.mode).volume() / kWarpLanes;
+  if (has_fact(instruction.opcode, Fact::TwoFlops)) return 2 * elements;
+  return has_fact(instruction.opcode, Fact::OneFlop) ? elements : 0;
 }
 
 }  // namespace gpusim::isa

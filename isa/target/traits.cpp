@@ -1,19 +1,19 @@
 #include "isa/target/traits.hpp"
 
+#include "isa/target/costs.hpp"
+
 namespace gpusim::isa {
 
 WaitCounter wait_counter(const Instruction& instruction, const Traits& traits) {
-  switch (instruction.opcode) {
-    case Opcode::Shuffle:
-    case Opcode::LoadMatrix: return WaitCounter::Shared;
-    case Opcode::Texture: return WaitCounter::Memory;
-    case Opcode::Load:
-    case Opcode::Store:
-    case Opcode::Atomic:
-    case Opcode::Spill:
-    case Opcode::Reload:
-      if (instruction.space == Space::Shared) return WaitCounter::Shared;
-      if (instruction.opcode == Opcode::Load && is_scalar(instruction)) return WaitCounter::Shared;
+  // Copies have groups of their own to wait for.
+  if (instruction.opcode == Opcode::CopyAsync) return WaitCounter::None;
+  switch (cost_class(instruction)) {
+    case CostClass::Shuffle:
+    case CostClass::Shared:
+    case CostClass::ScalarLoad: return WaitCounter::Shared;
+    case CostClass::Global:
+    case CostClass::Constant:
+    case CostClass::Texture:
       return instruction.results.empty() && !traits.stores_count_as_memory ? WaitCounter::None : WaitCounter::Memory;
     default: return WaitCounter::None;
   }

@@ -200,7 +200,7 @@ void set_registers(TimedOp& op, const Instruction& instruction, bool scoreboard,
 }
 
 Direction direction_of(const Instruction& instruction) {
-  if (instruction.opcode == Opcode::Atomic) return Direction::Atomic;
+  if (is_atomic(instruction.opcode)) return Direction::Atomic;
   return instruction.results.empty() && instruction.opcode != Opcode::CopyAsync ? Direction::Write : Direction::Read;
 }
 
@@ -226,15 +226,9 @@ TimedOp classify(const Instruction& instruction, const isa::Target& target) {
 }  // namespace
 
 bool communicates_across_blocks(const Instruction& instruction) {
-  switch (instruction.opcode) {
-    case Opcode::Print:
-    case Opcode::Allocate:
-    case Opcode::Free:
-    case Opcode::Fence: return true;
-    default:
-      return (instruction.opcode == Opcode::Atomic || instruction.flags.has(isa::Flag::Volatile)) &&
-             (instruction.space == isa::Space::Global || instruction.space == isa::Space::Generic);
-  }
+  if (has_fact(instruction.opcode, isa::Fact::AcrossBlocks)) return true;
+  return (is_atomic(instruction.opcode) || instruction.flags.has(isa::Flag::Volatile)) &&
+         (instruction.space == isa::Space::Global || instruction.space == isa::Space::Generic);
 }
 
 TimedCode decode_for_timing(const Code& code, const Arch& arch) {

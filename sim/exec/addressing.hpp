@@ -13,9 +13,7 @@ namespace gpusim::sim {
 inline std::uint32_t alignment_of(isa::Space space, std::uint32_t bytes) {
   return std::min(bytes & -bytes, space == isa::Space::Param ? kWordBytes : kWidestAlignment);
 }
-inline bool writes_memory(const Op& op) {
-  return op.operation.opcode == isa::Opcode::Store || op.operation.opcode == isa::Opcode::Atomic;
-}
+inline bool writes_memory(const Op& op) { return has_fact(op.operation.opcode, isa::Fact::Stores); }
 inline bool has_wide_addresses(isa::Space space) { return isa::address_type(space) == isa::Type::U64; }
 
 // An address in a definite space.

@@ -93,22 +93,8 @@ class Decoder {
     }
     op.outputs = words_of(instruction, instruction.results, true);
     op.inputs = words_of(instruction, std::span(instruction.sources).subspan(has_address(instruction.opcode)), false);
-    op.bytes = bytes_accessed(op, instruction);
+    op.bytes = bytes_accessed(instruction);
     op.target = target_of(origin);
-  }
-
-  static std::uint32_t bytes_accessed(const Op& op, const Instruction& instruction) {
-    switch (instruction.opcode) {
-      case Opcode::Load: return bytes_of(instruction.type) * instruction.results.size();
-      case Opcode::Store: return bytes_of(instruction.type) * (instruction.sources.size() - 1);
-      case Opcode::Atomic: return bytes_of(instruction.type);
-      case Opcode::Spill: return 4 * op.inputs.size();
-      case Opcode::Reload: return 4 * op.outputs.size();
-      case Opcode::CopyAsync: return static_cast<std::uint32_t>(instruction.sources[2].bits);
-      case Opcode::LoadMatrix:
-      case Opcode::StoreMatrix: return 16;
-      default: return 0;
-    }
   }
 
   std::uint32_t target_of(const CodeOrigin& origin) const {

@@ -43,14 +43,9 @@ std::string describe_lanes(LaneMask lanes) {
 }
 
 std::string_view verb_of(Opcode opcode) {
-  switch (opcode) {
-    case Opcode::Store:
-    case Opcode::StoreMatrix:
-    case Opcode::Spill: return "writes";
-    case Opcode::Atomic: return "updates";
-    case Opcode::CopyAsync: return "copies";
-    default: return "reads";
-  }
+  if (opcode == Opcode::CopyAsync) return "copies";
+  if (is_atomic(opcode)) return "updates";
+  return has_fact(opcode, isa::Fact::Stores) || opcode == Opcode::Spill ? "writes" : "reads";
 }
 
 std::string why_outside(const Wave& wave, Space space, std::uint64_t address) {

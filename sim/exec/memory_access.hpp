@@ -10,7 +10,7 @@
 namespace gpusim::sim {
 
 using LaneMask = std::uint64_t;
-inline constexpr int kWarpLanes = 32;
+using isa::kWarpLanes;
 inline constexpr int kMaxLanes = 64;
 inline constexpr std::uint32_t kWordBytes = 4;
 inline constexpr std::uint32_t kWidestAlignment = 16;

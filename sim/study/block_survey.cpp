@@ -88,7 +88,7 @@ class Surveyor {
   void note(std::uint64_t address, isa::Opcode opcode) {
     const std::uint64_t granule = address >> shift_;
     if ((!touched_.empty() && touched_.back() == granule) || buffer_of(address) >= survey_.buffers.size()) return;
-    use_of(granule).has_atomics |= opcode == isa::Opcode::Atomic;
+    use_of(granule).has_atomics |= is_atomic(opcode);
     touched_.push_back(granule);
     if (touched_.size() < tidy_at_) return;
     keep_distinct(touched_);
