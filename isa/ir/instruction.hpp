@@ -17,8 +17,10 @@ namespace gpusim::isa {
 struct SourceLocation {
   std::uint32_t file = 0;  // an index into Program::files
   std::uint32_t line = 0;
-  bool operator==(const SourceLocation&) const = default;
+  std::uint32_t column = 0;  // for errors; 0 in code that was read back from a listing or an object
 };
+
+constexpr bool on_one_line(SourceLocation a, SourceLocation b) { return a.file == b.file && a.line == b.line; }
 
 // Everything about an instruction but its operands.
 struct Operation {

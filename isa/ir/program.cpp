@@ -48,7 +48,7 @@ std::string describe(const Program& program, SourceLocation location) {
 
 InputError error_at(const Program& program, SourceLocation location, std::string_view message) {
   if (!is_known(program, location)) return InputError(std::string(message));
-  return error_in_file(program.files[location.file], {location.line}, message);
+  return error_in_file(program.files[location.file], {location.line, location.column}, message);
 }
 
 }  // namespace gpusim::isa

@@ -36,6 +36,9 @@ std::vector<Parameter> kernel_parameters(const Routine& kernel) {
   return parameters;
 }
 
+// The PTX itself is the first of the program's files.
+SourceLocation in_ptx(Position position) { return {0, position.line, position.column}; }
+
 }  // namespace
 
 ModuleContext::ModuleContext(const SourceText& source, const Module& module, Program& program)
@@ -73,14 +76,15 @@ void ModuleContext::add_locations(const Module& module) {
     if (origin.inlined_at && libraries.contains(origin.file)) {
       locations_.push_back(locations_[*origin.inlined_at]);
     } else {
-      locations_.push_back(indices.contains(origin.file) ? SourceLocation{indices[origin.file], origin.line}
-                                                         : SourceLocation{});
+      locations_.push_back(indices.contains(origin.file)
+                               ? SourceLocation{indices[origin.file], origin.line, origin.column}
+                               : SourceLocation{});
     }
   }
 }
 
 SourceLocation ModuleContext::location_of(std::optional<std::uint32_t> origin, Position position) const {
-  return origin && locations_[*origin].line != 0 ? locations_[*origin] : SourceLocation{0, position.line};
+  return origin && locations_[*origin].line != 0 ? locations_[*origin] : in_ptx(position);
 }
 
 void ModuleContext::add_function(const Routine& routine) {
@@ -110,7 +114,7 @@ void ModuleContext::add_function(const Routine& routine) {
   function.is_weak = routine.is_weak;
   function.linkage.is_optimised = true;
   function.directives = routine.directives;
-  function.location = {0, routine.position.line};
+  function.location = in_ptx(routine.position);
   if (routine.is_kernel) function.parameters = kernel_parameters(routine);
 }
 
@@ -128,7 +132,7 @@ void ModuleContext::add_variable(const Declaration& variable) {
                                 .is_local = variable.is_local,
                                 .is_weak = variable.is_weak,
                                 .initial = variable.initial,
-                                .location = {0, variable.position.line}});
+                                .location = in_ptx(variable.position)});
 }
 
 void ModuleContext::add_relocations(const Declaration& variable) {

@@ -27,7 +27,7 @@ struct Symbols {
   // Declares the function if this is its first mention.
   std::uint32_t function_index(std::string_view name);
   SourceLocation location_of(const Token& token) {
-    return {file_index(program, token.source->name), token.position.line};
+    return {file_index(program, token.source->name), token.position.line, token.position.column};
   }
 };
 

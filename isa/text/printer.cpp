@@ -211,7 +211,8 @@ void print_body(const Program& program, const Function& function, std::string& o
     if (labelled[id]) out += fmt::format("L{}:{}\n", id, block.no_unroll && !program.allocated ? " nounroll" : "");
     for (const Instruction& instruction : block.instructions) {
       if (instruction.opcode == Opcode::Jump && is_fall_through(function, id)) break;
-      if (instruction.location.line != 0 && instruction.location != location && !program.files.empty()) {
+      if (instruction.location.line != 0 && !(location && on_one_line(instruction.location, *location)) &&
+          !program.files.empty()) {
         const bool same_file = location && location->file == instruction.location.file;
         out += fmt::format(" line {}{}\n", instruction.location.line,
                            same_file ? "" : " " + quote(program.files[instruction.location.file]));

@@ -111,8 +111,7 @@ class StatementParser {
   BlockId new_block() { return builder_.function().new_block(); }
 
   void parse_line() {
-    SourceLocation location = builder_.location();
-    location.line = parse_count(cursor_, "a line number");
+    SourceLocation location{builder_.location().file, parse_count(cursor_, "a line number")};
     if (cursor_.peek().kind == TokenKind::String)
       location.file = file_index(builder_.symbols().program, unquote(cursor_.next()));
     builder_.override_location(location);

@@ -54,10 +54,10 @@ std::optional<std::size_t> match_symbol(std::string_view wanted, std::span<const
 }
 
 void refuse_without_kernel(const isa::Program& program) {
-  throw InputError(
-      fmt::format("{}: the program has no kernel; expected `kernel` in .isa, `.entry` in PTX or `__global__` in "
-                  "source, where a template needs an explicit instantiation",
-                  program.files.at(0)));
+  // A function may have been meant as the kernel.
+  throw error_at(program, program.functions.empty() ? isa::SourceLocation{0, 1, 1} : program.functions[0].location,
+                 "the program has no kernel; expected `kernel` in .isa, `.entry` in PTX or `__global__` in source, "
+                 "where a template needs an explicit instantiation");
 }
 
 const isa::Function& choose_kernel(const isa::Program& program, std::string_view wanted) {

@@ -14,7 +14,8 @@ void locate_in_source(std::vector<Symbol> isa::Program::*symbols, const isa::Pro
   for (Symbol& symbol : read.*symbols) {
     const auto original = std::ranges::find(unit.*symbols, symbol.name, &Symbol::name);
     if (original == (unit.*symbols).end() || original->location.file >= unit.files.size()) continue;
-    symbol.location = {file_index(read, unit.files[original->location.file]), original->location.line};
+    symbol.location = original->location;
+    symbol.location.file = file_index(read, unit.files[original->location.file]);
   }
 }
 

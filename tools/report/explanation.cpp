@@ -46,7 +46,8 @@ void list_function(const isa::Program& program, const isa::Function& function, S
     out += fmt::format("{}  L{}:\n", margin, id);
     for (const isa::Instruction& instruction : block.instructions) {
       if (instruction.opcode == isa::Opcode::Jump && is_fall_through(function, id)) break;
-      if (instruction.location.line != 0 && std::exchange(location, instruction.location) != instruction.location) {
+      if (instruction.location.line != 0 &&
+          !on_one_line(std::exchange(location, instruction.location), instruction.location)) {
         out += fmt::format("{}    # {}  {}\n", margin, place(program, location), printable(sources.at(location)));
       }
       for (const int bank : banks) out += fmt::format("{:4}", instruction.live[bank].value_or(0));
@@ -73,8 +74,9 @@ std::string peak_text(const isa::Program& program, const isa::Peak& peak) {
   Table table("lrll");
   table.add({"defined at", "words", "values", "source"});
   for (auto first = peak.values.begin(); first != peak.values.end();) {
-    const auto end = std::find_if(first, peak.values.end(),
-                                  [&](const isa::Value& value) { return value.location != first->location; });
+    const auto end = std::find_if(first, peak.values.end(), [&](const isa::Value& value) {
+      return !on_one_line(value.location, first->location);
+    });
     std::vector<std::string> names;
     std::transform(first, end, std::back_inserter(names),
                    [](const isa::Value& value) { return printable(name_of(value)); });
