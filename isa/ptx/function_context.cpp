@@ -65,10 +65,8 @@ void FunctionContext::refuse_undeclared(const Term& term) const {
     if (scope == 0) break;
   }
   std::ranges::move(module_.names(), std::back_inserter(names));
-  const std::string hint = suggest(term.name, names);
-  module_.source().refuse(term.position,
-                          fmt::format("'{}' is not declared; {}", term.name,
-                                      hint.ends_with('?') ? hint : "a register needs a line such as .reg .b32 name;"));
+  const std::string hint = did_you_mean(term.name, names).value_or("a register needs a line such as .reg .b32 name;");
+  module_.source().refuse(term.position, fmt::format("'{}' is not declared; {}", term.name, hint));
 }
 
 Operand FunctionContext::value(const Declaration& declaration, std::uint64_t number, std::uint32_t component,

@@ -279,9 +279,8 @@ void Lowering::finish() {
   if (!suffixes_.empty()) {
     const std::vector<std::string> common{"global", "shared",  "local",  "const", "param", "volatile", "relaxed",
                                           "sync",   "aligned", "approx", "wide",  "ftz",   "sat"};
-    const std::string hint = std::ranges::count(common, suffixes_[0]) == 0 ? suggest(suffixes_[0], common) : "";
-    throw Unsupported(fmt::format("has the suffix .{}, which gpusim does not have for it{}", suffixes_[0],
-                                  hint.ends_with('?') ? "; " + hint : ""));
+    const std::string hint = std::ranges::count(common, suffixes_[0]) == 0 ? near_miss(suffixes_[0], common) : "";
+    throw Unsupported(fmt::format("has the suffix .{}, which gpusim does not have for it{}", suffixes_[0], hint));
   }
   if (operands_used_ < size()) {
     refuse(statement_.operands[operands_used_],

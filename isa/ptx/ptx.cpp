@@ -59,8 +59,7 @@ void lower_instruction(Lowering& in) {
   }
   std::vector<std::string> names;
   for (const auto& rule : rules()) names.emplace_back(rule.first);
-  const std::string hint = suggest(in.name(), names);
-  throw Unsupported("is not an instruction that gpusim knows" + (hint.ends_with('?') ? "; " + hint : ""));
+  throw Unsupported("is not an instruction that gpusim knows" + near_miss(in.name(), names));
 }
 
 class FunctionTranslator {

@@ -70,8 +70,9 @@ std::string note_on_lookalike(std::string_view line) {
 std::string notes_on(std::string_view line, std::string_view cause) {
   line = line.substr(0, std::min(line.find('#'), line.find("//")));
   const std::optional<std::string> doubt = find_grouped_thousands(line);
-  const bool is_news =
-      doubt && cause.find("1_024") == std::string_view::npos && cause.find(*doubt) == std::string_view::npos;
+  // Every message that says how to group thousands gives this example.
+  const bool explains_grouping = cause.find("1_024") != std::string_view::npos;
+  const bool is_news = doubt && !explains_grouping && cause.find(*doubt) == std::string_view::npos;
   return note_on_lookalike(line) + (is_news ? "\n  " + *doubt : "");
 }
 

@@ -121,8 +121,7 @@ std::string suggest_file(const fs::path& missing) {
   std::vector<std::string> names = names_beside(missing);
   const std::string name = missing.filename().string();
   if (std::ranges::binary_search(names, name)) return "";
-  const std::string hint = suggest(name, names);
-  return hint.ends_with('?') ? "; " + hint : "";
+  return near_miss(name, names);
 }
 
 InputError error_in_file(const std::string& file, Position at, std::string_view message) {

@@ -63,8 +63,7 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-std::string suggest(std::string_view word, std::span<const std::string> candidates) {
-  if (candidates.empty()) return "there is none to choose from";
+std::optional<std::string> did_you_mean(std::string_view word, std::span<const std::string> candidates) {
   const std::string wanted = lower_case(word.substr(0, kLongestCompared));
   const std::string* nearest = nullptr;
   std::size_t least = wanted.size() / 3 + 2;
@@ -75,7 +74,18 @@ std::string suggest(std::string_view word, std::span<const std::string> candidat
     least = distance;
     nearest = &candidate;
   }
-  if (nearest != nullptr) return "did you mean '" + *nearest + "'?";
+  if (nearest == nullptr) return std::nullopt;
+  return "did you mean '" + *nearest + "'?";
+}
+
+std::string near_miss(std::string_view word, std::span<const std::string> candidates) {
+  const std::optional<std::string> question = did_you_mean(word, candidates);
+  return question ? "; " + *question : "";
+}
+
+std::string suggest(std::string_view word, std::span<const std::string> candidates) {
+  if (candidates.empty()) return "there is none to choose from";
+  if (const std::optional<std::string> question = did_you_mean(word, candidates)) return *question;
   std::string list = candidates.size() == 1 ? "expected " : "expected one of ";
   for (std::size_t i = 0; i < std::min(candidates.size(), kMostListed); ++i)
     list += (i == 0 ? "" : ", ") + candidates[i];

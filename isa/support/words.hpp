@@ -23,7 +23,12 @@ std::vector<std::string> split(std::string_view text, char separator);
 // The index of `wanted`, or else of the only name that differs from it in letter case alone.
 std::optional<std::size_t> match_name(std::string_view wanted, std::span<const std::string> names);
 
-// "did you mean 'x'?" if a candidate is close to `word`, else "expected one of a, b, c" (cut short if long).
+// "did you mean 'x'?" if a candidate is close to `word`.
+std::optional<std::string> did_you_mean(std::string_view word, std::span<const std::string> candidates);
+// The same after "; ", to end a message; or nothing.
+std::string near_miss(std::string_view word, std::span<const std::string> candidates);
+
+// As did_you_mean, else "expected one of a, b, c" (cut short if long).
 std::string suggest(std::string_view word, std::span<const std::string> candidates);
 std::string suggest(std::string_view word, std::span<const std::string_view> candidates);
 

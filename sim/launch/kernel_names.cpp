@@ -80,9 +80,9 @@ const isa::Function& choose_kernel(const isa::Program& program, std::string_view
   }
   if (!matches.empty())
     throw InputError(fmt::format("'{}' names {} kernels:{}", wanted, matches.size(), list_of(matches)));
-  const std::string hint = suggest(wanted, names);
-  throw InputError(fmt::format("there is no kernel '{}'; {}the kernels are:{}", wanted,
-                               hint.ends_with('?') ? hint + " " : "", list_of(kernels)));
+  const std::optional<std::string> hint = did_you_mean(wanted, names);
+  throw InputError(
+      fmt::format("there is no kernel '{}'; {}the kernels are:{}", wanted, hint ? *hint + " " : "", list_of(kernels)));
 }
 
 }  // namespace gpusim::sim

@@ -79,7 +79,7 @@ void check_key(const std::string& key, const sim::Setting& setting) {
   if (!is_section(head) && head != key) setting.refuse_key(fmt::format("'{}' takes a value or a list of values", head));
 }
 
-bool is_nearly_known(const std::string& key) { return suggest(head_of(key), known_keys()).ends_with('?'); }
+bool is_nearly_known(const std::string& key) { return did_you_mean(head_of(key), known_keys()).has_value(); }
 
 // A name such as v1.5 has dots of its own, so it runs as far as the YAML key does, unless that holds a study's key too.
 std::size_t end_of_case_name(const std::string& key, const sim::Setting& setting) {
