@@ -4,8 +4,7 @@ namespace gpusim::isa {
 namespace {
 
 bool is_in(const Function& function, const Operand& operand, Bank bank) {
-  return operand.is_value() && value_of(function, operand.value()).bank == bank &&
-         !value_of(function, operand.value()).is_slot;
+  return operand.is_value() && in_bank(function, bank)(operand.value());
 }
 
 }  // namespace

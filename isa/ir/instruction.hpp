@@ -79,6 +79,11 @@ inline int words_in(std::span<const Operand> operands) {
 inline Effect effect_of(const Instruction& instruction) { return info(instruction.opcode).effect; }
 inline bool is_terminator(const Instruction& instruction) { return effect_of(instruction) == Effect::Ends; }
 
+// Arithmetic that wraps, so that the usual identities hold.
+inline bool is_plain_integer(const Operation& operation) {
+  return is_integer(operation.type) && !operation.flags.any();
+}
+
 inline bool sets_budget(const Instruction& instruction) {
   return instruction.opcode == Opcode::Role && !instruction.sources.empty();
 }

@@ -24,6 +24,8 @@ inline constexpr int kBankCount = 5;
 constexpr std::size_t index_of(Bank bank) { return static_cast<std::size_t>(bank); }
 constexpr char letter_of(Bank bank) { return "vaspb"[static_cast<int>(bank)]; }
 constexpr bool is_per_wave(Bank bank) { return bank == Bank::Scalar || bank == Bank::Convergence; }
+// How much a word of that bank weighs when passes compare pressures: vector registers are the scarce ones.
+constexpr int pressure_weight(Bank bank) { return bank == Bank::Vector ? 4 : 1; }
 
 enum class OperandKind : std::uint8_t {
   None,

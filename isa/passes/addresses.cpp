@@ -9,8 +9,8 @@ constexpr std::int64_t kLargestOffset = (1 << 23) - 1;
 constexpr int kSearchDepth = 6;
 
 bool is_plain_add(const Instruction* instruction) {
-  return instruction != nullptr && instruction->opcode == Opcode::Add && is_integer(instruction->type) &&
-         bits_of(instruction->type) >= 32 && !instruction->flags.any();
+  return instruction != nullptr && instruction->opcode == Opcode::Add && is_plain_integer(*instruction) &&
+         bits_of(instruction->type) >= 32;
 }
 
 // The windows that were added to make this address, less those that were taken off again.
@@ -41,8 +41,7 @@ struct Displaced {
 // Splits off a constant term. In 32 bits, where arithmetic wraps as addresses do, it is also taken out of products.
 Displaced split_constant(Rewriter& rewriter, const Operand& address, int depth) {
   const Instruction* from = rewriter.definition(address);
-  if (from == nullptr || depth == 0 || !is_integer(from->type) || bits_of(from->type) < 32 || from->flags.any())
-    return {address};
+  if (from == nullptr || depth == 0 || !is_plain_integer(*from) || bits_of(from->type) < 32) return {address};
   const std::vector<Operand> sources = from->sources;
   const Operation operation = *from;
   const bool is_word = address.width == Width::Word;

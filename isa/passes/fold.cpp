@@ -16,8 +16,8 @@ std::uint64_t extended(std::uint64_t bits, Type type) {
                          : bits & mask_of(type);
 }
 
-bool is_plain_integer(const Instruction& instruction) {
-  return (is_integer(instruction.type) || instruction.type == Type::Pred) && !instruction.flags.any();
+bool is_foldable(const Instruction& instruction) {
+  return is_plain_integer(instruction) || (instruction.type == Type::Pred && !instruction.flags.any());
 }
 
 std::optional<bool> compare(Mode mode, Type type, std::uint64_t a, std::uint64_t b) {
@@ -88,7 +88,7 @@ void skip_narrowing(Rewriter& rewriter, Instruction& instruction) {
   for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
     Operand& source = instruction.sources[i];
     const Instruction* from = source.width == Width::Word ? rewriter.definition(source) : nullptr;
-    if (from == nullptr || !is_plain_integer(*from) || (from->opcode != Opcode::Mov && from->opcode != Opcode::Convert))
+    if (from == nullptr || !is_foldable(*from) || (from->opcode != Opcode::Mov && from->opcode != Opcode::Convert))
       continue;
     const int bits = bits_of(source_type(instruction, i));
     const Type inner = source_type(*from, 0);
@@ -142,7 +142,7 @@ bool fold_identity(Rewriter& rewriter, Instruction& instruction) {
     case Opcode::Sub: return becomes(Opcode::Add, {a, constant(0 - b)});
     case Opcode::Add: {
       const Instruction* inner = rewriter.defined_by(a, Opcode::Add);
-      if (inner != nullptr && is_plain_integer(*inner) && bits_of(inner->type) == bits_of(type) &&
+      if (inner != nullptr && is_foldable(*inner) && bits_of(inner->type) == bits_of(type) &&
           inner->sources[1].is_immediate()) {
         return becomes(Opcode::Add, {inner->sources[0], constant(inner->sources[1].bits + b)});
       }
@@ -216,7 +216,7 @@ bool fold(Rewriter& rewriter, Instruction& instruction) {
       break;
     default: break;
   }
-  return is_plain_integer(instruction) && fold_integer(rewriter, instruction);
+  return is_foldable(instruction) && fold_integer(rewriter, instruction);
 }
 
 }  // namespace gpusim::isa

@@ -12,8 +12,7 @@ namespace {
 bool is_real(Type type) { return type == Type::F32 || type == Type::F64; }
 
 bool is_integer_of(const Instruction* instruction, int bits) {
-  return instruction != nullptr && is_integer(instruction->type) && bits_of(instruction->type) == bits &&
-         !instruction->flags.any();
+  return instruction != nullptr && is_plain_integer(*instruction) && bits_of(instruction->type) == bits;
 }
 
 Operand negated(Operand operand) {

@@ -55,7 +55,7 @@ void split_phis(Function& function) {
 // The low word of 64-bit arithmetic needs only the low words of its sources.
 Operand truncated(Rewriter& rewriter, const Operand& pair, int depth) {
   const Instruction* from = rewriter.definition(pair);
-  if (from == nullptr || depth == 0 || !is_integer(from->type) || from->flags.any() || !rewriter.is_absorbable(pair))
+  if (from == nullptr || depth == 0 || !is_plain_integer(*from) || !rewriter.is_absorbable(pair))
     return rewriter.low_word(pair);
   std::vector<Operand> sources = from->sources;
   const Opcode opcode = from->opcode == Opcode::MadWide ? Opcode::Mad : from->opcode;

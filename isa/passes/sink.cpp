@@ -79,7 +79,7 @@ class Sinker {
     return home != block && held_for(instruction, home, kSearchDepth) <= freed ? home : block;
   }
 
-  int weight(ValueId value) const { return value_of(function_, value).bank == Bank::Vector ? 4 : 1; }
+  int weight(ValueId value) const { return pressure_weight(value_of(function_, value).bank); }
 
   // What would be live on the way to `home` for this instruction's sake alone.
   int held_for(const Instruction& instruction, BlockId home, int depth) const {

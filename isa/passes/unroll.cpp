@@ -98,8 +98,8 @@ class Unroller {
     for (std::size_t i = 0, phis = count_phis(body); i < phis; ++i) {
       const Instruction& phi = body.instructions[i];
       const Instruction* next = made_in(loop, phi.sources[latch_side(loop)]);
-      if (next == nullptr || next->opcode != Opcode::Add || !is_integer(next->type) ||
-          bits_of(next->type) != bits_of(compare->type) || next->flags.any() || !next->guard.is_none())
+      if (next == nullptr || next->opcode != Opcode::Add || !is_plain_integer(*next) ||
+          bits_of(next->type) != bits_of(compare->type) || !next->guard.is_none())
         continue;
       if (next->sources[0] != phi.results[0] && next->sources[1] != phi.results[0]) continue;
       for (const int side : {0, 1}) {

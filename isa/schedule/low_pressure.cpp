@@ -35,7 +35,7 @@ class GreedyOrder {
   }
 
  private:
-  int weight(int value) const { return region_.values[value].bank == Bank::Vector ? 4 : 1; }
+  int weight(int value) const { return pressure_weight(region_.values[value].bank); }
 
   // Going up, a read starts a value's life unless a later one has; going down, the last read ends it.
   bool is_turning_point(int value) const {

@@ -18,13 +18,12 @@ namespace gpusim::sim {
 inline constexpr int kBufferSlotBits = 36;
 inline constexpr std::size_t kMaxBuffers = 1024;
 inline constexpr std::uint64_t kMaxBufferBytes = std::uint64_t{60} << 30;
+inline constexpr std::uint64_t kMaxLaunchBytes = std::uint64_t{512} << 30;  // more than any GPU holds
 
 // Which of the launch's buffers holds an address; past the last if none does.
 constexpr std::uint32_t buffer_of(std::uint64_t address) {
   return static_cast<std::uint32_t>((address - isa::kBufferBase) >> kBufferSlotBits);
 }
-
-inline constexpr std::uint64_t kMaxLaunchBytes = std::uint64_t{512} << 30;  // more than any GPU holds
 
 // What a buffer holds at first. Each is a function of the element's index.
 struct Zeros {};
