@@ -7,8 +7,9 @@ add_dependencies(gpusim gpusim_library)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS gpusim)
 install(DIRECTORY workloads DESTINATION ${CMAKE_INSTALL_DATADIR}/gpusim)
-# The architectures are built in; these copies are for the manual's links.
+# The architectures are built in; they, and the two lists of their keys, are copied for the manual's links.
 install(DIRECTORY docs arch-configs TYPE DOC)
+install(FILES isa/target/traits.hpp isa/target/costs.def DESTINATION ${CMAKE_INSTALL_DOCDIR}/isa/target)
 install(FILES README.md LICENSE TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
