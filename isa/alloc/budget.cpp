@@ -87,7 +87,8 @@ class BudgetChooser {
   void make_possible() {
     const auto change = [&](int vectors, const std::string& why) {
       if (budget_.is_given)
-        budget_.notes.push_back(fmt::format("the budget of {} registers is {} to {}, {}", budget_.vectors,
+        budget_.notes.push_back(fmt::format("the budget of {} register{} is {} to {}, {}", budget_.vectors,
+                                            budget_.vectors == 1 ? "" : "s",
                                             vectors > budget_.vectors ? "raised" : "lowered", vectors, why));
       budget_.vectors = vectors;
     };

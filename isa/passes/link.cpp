@@ -46,6 +46,10 @@ class SymbolTable {
     if (first_files_[index].empty()) first_files_[index] = file;
     if (files_[index] && is_defined(symbol)) {
       if (symbol.is_weak) return;
+      if (!symbols_[index].is_weak && *files_[index] == file)
+        throw error_at(whole_, symbol.location,
+                       fmt::format("'{}' is defined twice, because this file is given twice; give it once",
+                                   demangled(symbol.name)));
       if (!symbols_[index].is_weak)
         throw error_at(whole_, symbol.location,
                        fmt::format("'{}' is defined twice: in {} and in {}; keep one, or make it private to its file",

@@ -40,7 +40,8 @@ RegisterRange parse_registers(Cursor& cursor) {
     const auto number = parse_integer(token.text.substr(1));
     if (number && *number <= kLastRegister) return {bank, static_cast<std::uint32_t>(*number), 1};
   }
-  fail(token, fmt::format("'{}' is not a register; allocated code names v0, a0, s0, p0, b0 or a range such as v[4:7]",
+  fail(token, fmt::format("'{}' is not a register; allocated code names v0, a0, s0, p0, b0 or a range such as v[4:7], "
+                          "and a function as &name",
                           token.text));
 }
 

@@ -42,7 +42,7 @@ TEST(Link, ErrorsInObjectsPointToTheSource) {
   const std::string function = "function f() { return }";
   const Sources sources = sources_of({function + "\nkernel k() { call f }", "\n\n" + function});
   EXPECT_THAT(message_of<InputError>([&] { compare_link_modes(load_arch("h100"), sources, {}, {}, {}); }),
-              HasSubstr("b.isa:3: 'f' is defined twice"));
+              HasSubstr("b.isa:3:10: 'f' is defined twice"));
 }
 
 TEST(Link, LtoMatchesWholeProgramAndBeatsSeparate) {

@@ -71,23 +71,45 @@ TEST(Mistakes, InPtx) {
 
 TEST(Mistakes, ThatShowOnlyWhenTheKernelIsBuilt) {
   expect_refusals("scale.isa",
-                  {{"launch", "constant a: u8[40000]\nconstant b: u8[40000]\nlaunch", "3:1", "with 'b'"},
-                   {"    i =", "local a: u8[1 MiB]\nstore.local.u8 [a + %thread.x], 1\ni =", "8:1", "limit is 524288"},
-                   {"grid 4", "grid 4\nshared_bytes 1 MiB", "8:1", "scale cannot launch on h100"}});
+                  {{"launch", "constant a: u8[40000]\nconstant b: u8[40000]\nlaunch", "3:10", "with 'b'"},
+                   {"    i =", "local a: u8[1 MiB]\nstore.local.u8 [a + %thread.x], 1\ni =", "8:7", "limit is 524288"},
+                   {"grid 4", "grid 4\nshared_bytes 1 MiB", "8:8", "scale cannot launch on h100"}});
   const UserFiles files;
   files.write("wide.isa",
               "\nkernel k(p: ptr) { at = mad_wide.u32 %thread.x, 32, p; {a, b, c, d} = load.global.u64 "
               "[at]\nstore.global.u64 [at + 64], {d, c, b, a} }");
   EXPECT_THAT(files.run("compile ~wide.isa --arch toy --max-regs 8").log,
-              AllOf(HasSubstr("~wide.isa:2:1"), HasSubstr("too few")));
+              AllOf(HasSubstr("~wide.isa:2:8"), HasSubstr("too few")));
   files.write("one.isa", "global total: u32\n");
   files.write("two.isa", "\nglobal total: u32\n");
   for (const std::string command : {"compile", "link"}) {
     EXPECT_THAT(files.run(command + " ~scale.isa ~one.isa ~two.isa --arch h100").log,
-                AllOf(HasSubstr("~two.isa:2:1"), HasSubstr("defined twice: in ~one.isa and in ~two.isa")));
+                AllOf(HasSubstr("~two.isa:2:8"), HasSubstr("defined twice: in ~one.isa and in ~two.isa")));
   }
   EXPECT_THAT(files.run("compile ~one.isa --arch h100").log,
-              HasSubstr("~one.isa: the program has no kernel; expected"));
+              HasSubstr("~one.isa:1:1: the program has no kernel; expected"));
+  EXPECT_THAT(files.run("compile ~scale.isa ~scale.isa --arch h100").log,
+              AllOf(HasSubstr("~scale.isa:7:8"), HasSubstr("this file is given twice")));
+  files.write("helper.ptx", ".version 8.0\n.target sm_80\n.address_size 64\n.visible .func helper() { ret; }\n");
+  EXPECT_THAT(files.run("compile ~helper.ptx --arch h100").log,
+              AllOf(HasSubstr("~helper.ptx:4:16: the program has no kernel"), HasSubstr("^")));
+}
+
+TEST(Mistakes, AFaultPointsIntoTheLine) {
+  const UserFiles files;
+  files.write("far.isa", UserFiles::replaced(kScaleIsa, "store.global.f32 [x + i*4]",
+                                             "w = mov.f32 v; store.global.f32 [x + 8192]"));
+  EXPECT_THAT(files.run("run ~far.isa --arch h100").log, HasSubstr("~far.isa:17:20: "));
+  files.write("fill.cu", "if (i < n) out[i] = n;\n");
+  files.write("fill.ptx", UserFiles::replaced(kFillPtx, "@%p st.global.u32 [%rd2+1024]",
+                                              ".loc 1 1 12\n@%p st.global.u32 [%rd2+8192]") +
+                              ".file 1 \"" + files.path("fill.cu") + "\"\n");
+  EXPECT_THAT(files.run("run ~fill.yaml --arch h100").log,
+              AllOf(HasSubstr("~fill.cu:1:12: "), HasSubstr("out[i] = n;")));
+}
+
+TEST(Mistakes, AnOptionThatChangesNothingIsNoted) {
+  EXPECT_THAT(UserFiles().run("link ~scale.isa --arch h100 --link lto").log, HasSubstr("compares all the modes"));
 }
 
 TEST(Mistakes, InALaunchFile) {

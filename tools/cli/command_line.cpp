@@ -73,7 +73,8 @@ Arguments read_arguments(const std::vector<Command>& commands, const Command& co
 }
 
 // A slip in the name of an output should cost neither a file nor a whole run.
-std::vector<std::filesystem::path> checked_outputs(const Command& command, const Arguments& arguments) {
+std::vector<std::filesystem::path> checked_outputs(const Command& command, const Arguments& arguments,
+                                                   Console& console) {
   const auto resolved = [](const std::string& file) {
     std::error_code ignored;
     return std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored);
@@ -86,6 +87,8 @@ std::vector<std::filesystem::path> checked_outputs(const Command& command, const
     if ((file == "-" && option.letter == 'o') || file.starts_with("/dev/")) return;
     if (std::ranges::count(taken, resolved(file)) != 0)
       throw InputError(fmt::format("--{} would overwrite {}, which is an input or another output", option.name, file));
+    if (file == "-")
+      console.note(fmt::format("--{} writes to the name '-'; standard output is /dev/stdout", option.name));
     taken.push_back(resolved(file));
     if (option.value != "FOLDER") check_writable(outputs.emplace_back(file));
   };
@@ -118,7 +121,7 @@ int dispatch(std::vector<std::string> words, Console& console) {
   }
   if (arguments.has("verbose")) console.set_verbosity(Verbosity::Verbose);
   if (arguments.has("quiet")) console.set_verbosity(Verbosity::Quiet);
-  const PlannedOutputs outputs(checked_outputs(command, arguments));
+  const PlannedOutputs outputs(checked_outputs(command, arguments, console));
   return command.run(arguments, console);
 }
 

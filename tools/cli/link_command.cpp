@@ -15,6 +15,7 @@ int compare(const Arguments& arguments, Console& console) {
   const sim::SimulateOptions simulation = read_simulation_options(arguments, console);
   if (arguments.has("svg") && simulation.mode == sim::Mode::Functional)
     throw InputError("--svg charts times; --mode functional has none");
+  if (arguments.has("link")) console.note("--link changes nothing here: `link` compares all the modes");
   const std::vector<sim::LinkTrial> trials =
       sim::compare_link_modes(arch, read_sources(arguments), input, read_compile_options(arguments), simulation);
   for (const std::string& note : trials.back().build.compiled.notes) console.note(note);
