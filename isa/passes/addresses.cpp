@@ -26,8 +26,8 @@ std::uint64_t window_sum(const Rewriter& rewriter, const Operand& address, int d
 
 void infer_space(Rewriter& rewriter, Instruction& access) {
   const Space space = space_of_generic(window_sum(rewriter, access.sources[0], kSearchDepth));
-  const bool allowed = space == Space::Shared || (space == Space::Local && access.opcode != Opcode::Atomic) ||
-                       access.opcode == Opcode::Load;
+  const bool allowed =
+      space == Space::Shared || (space == Space::Local && !is_atomic(access.opcode)) || access.opcode == Opcode::Load;
   if (space == Space::Global || !allowed) return;
   access.space = space;
   access.sources[0] = rewriter.low_word(access.sources[0]);

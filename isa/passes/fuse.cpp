@@ -27,8 +27,7 @@ Operand unsigned_part(Operand operand) {
 }
 
 void absorb_signs(Rewriter& rewriter, Instruction& instruction) {
-  const Opcode opcode = instruction.opcode;
-  if (opcode == Opcode::Mov || opcode == Opcode::Select || opcode == Opcode::Convert) return;
+  if (has_fact(instruction.opcode, Fact::Copies)) return;
   for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
     Operand& source = instruction.sources[i];
     const Instruction* sign = rewriter.definition(unsigned_part(source));

@@ -110,7 +110,7 @@ bool repeats_a_read(const Code& code, const Kind& is_of_kind) {
     const bool branches = instruction.opcode == isa::Opcode::Branch || instruction.opcode == isa::Opcode::Jump;
     if (branches) loop_start = std::min(loop_start, code.ops[pc].target);
     const bool may_repeat = loop_start <= pc || code.origins[pc].function != 0;
-    const bool reads = instruction.opcode == isa::Opcode::Load || instruction.opcode == isa::Opcode::Atomic;
+    const bool reads = has_spaced_address(instruction.opcode);
     if (may_repeat && reads && !instruction.results.empty() && is_of_kind(instruction)) return true;
   }
   return false;
