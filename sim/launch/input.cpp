@@ -36,7 +36,7 @@ class InputLoader {
     is_part_ = options_.is_part || std::ranges::count_if(files, std::not_fn(is_launch_file)) > 1;
     for (const fs::path& file : files) add_file(file);
     if (!is_part_ && std::ranges::all_of(units_, [](const isa::Program& unit) { return unit.functions.empty(); }))
-      refuse_without_kernel(units_.front());
+      require_a_kernel(units_.front());
     if (InputOptions respelled = with_defines_respelled(); respelled.defines != options_.defines)
       return InputLoader(respelled, true).load(files);
     return {std::move(units_), std::move(launch_), std::move(notes_)};
@@ -106,6 +106,7 @@ class InputLoader {
 };
 
 const isa::Function& kernel_of(const isa::Program& program, const isa::LaunchSpec& launch) {
+  require_a_kernel(program, launch.kernel);
   try {
     return choose_kernel(program, launch.kernel);
   } catch (const InputError& error) {

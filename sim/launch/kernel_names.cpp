@@ -53,14 +53,21 @@ std::optional<std::size_t> match_symbol(std::string_view wanted, std::span<const
   return other_case.size() == 1 ? std::optional(other_case[0]) : std::nullopt;
 }
 
-void refuse_without_kernel(const isa::Program& program) {
-  // A function may have been meant as the kernel.
-  throw error_at(program, program.functions.empty() ? isa::SourceLocation{0, 1, 1} : program.functions[0].location,
+void require_a_kernel(const isa::Program& program, std::string_view wanted) {
+  // The error points to the function that was most likely meant as the kernel.
+  const isa::Function* meant = nullptr;
+  for (const isa::Function& function : program.functions) {
+    if (function.blocks.empty()) continue;
+    if (function.is_kernel) return;
+    if (answers_to(function.name, wanted) || (meant == nullptr && function.location.file == 0)) meant = &function;
+  }
+  throw error_at(program, meant != nullptr ? meant->location : isa::SourceLocation{0, 1, 1},
                  "the program has no kernel; expected `kernel` in .isa, `.entry` in PTX or `__global__` in source, "
                  "where a template needs an explicit instantiation");
 }
 
 const isa::Function& choose_kernel(const isa::Program& program, std::string_view wanted) {
+  require_a_kernel(program, wanted);
   std::vector<const isa::Function*> kernels, matches, other_case;
   std::vector<std::string> names;
   for (const isa::Function& function : program.functions) {
@@ -73,7 +80,6 @@ const isa::Function& choose_kernel(const isa::Program& program, std::string_view
   }
   if (matches.empty()) matches = other_case;
   if (matches.size() == 1) return *matches.front();
-  if (kernels.empty()) refuse_without_kernel(program);
   if (wanted.empty()) {
     throw InputError(
         fmt::format("the program has {} kernels; choose one with --kernel:{}", kernels.size(), list_of(kernels)));

@@ -21,7 +21,8 @@ bool answers_in_any_case(const std::string& symbol, std::string_view wanted);
 // The first symbol that answers to `wanted`, or else the only one that does in another letter case.
 std::optional<std::size_t> match_symbol(std::string_view wanted, std::span<const std::string> symbols);
 
-[[noreturn]] void refuse_without_kernel(const isa::Program& program);
+// Throws an InputError if the program has no kernel at all.
+void require_a_kernel(const isa::Program& program, std::string_view wanted = {});
 
 // The one kernel that `wanted` names, or the only one if it is empty. Throws an InputError that lists the kernels.
 const isa::Function& choose_kernel(const isa::Program& program, std::string_view wanted);

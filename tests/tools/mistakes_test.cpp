@@ -95,6 +95,15 @@ TEST(Mistakes, ThatShowOnlyWhenTheKernelIsBuilt) {
               AllOf(HasSubstr("~helper.ptx:4:16: the program has no kernel"), HasSubstr("^")));
 }
 
+TEST(Mistakes, AFunctionWhereAKernelWasMeant) {
+  const UserFiles files;
+  files.write("k.isa",
+              "launch k { grid 1; block 32 }\nfunction far()\nfunction near() {}\nfunction k() { call far }\n");
+  EXPECT_THAT(files.run("run ~k.isa --arch h100").log, HasSubstr("error: ~k.isa:4:10: the program has no kernel"));
+  files.write("k.isa", "function far()\nfunction near() { call far }\n");
+  EXPECT_THAT(files.run("compile ~k.isa --arch h100").log, HasSubstr("error: ~k.isa:2:10: the program has no kernel"));
+}
+
 TEST(Mistakes, AFaultPointsIntoTheLine) {
   const UserFiles files;
   files.write("far.isa", UserFiles::replaced(kScaleIsa, "store.global.f32 [x + i*4]",
