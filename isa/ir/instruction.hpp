@@ -18,6 +18,9 @@ struct SourceLocation {
   std::uint32_t file = 0;  // an index into Program::files
   std::uint32_t line = 0;
   std::uint32_t column = 0;  // for errors; 0 in code that was read back from a listing or an object
+  // Beside a `.loc`, the line of the PTX itself, which an error shows if the source is not at hand.
+  std::uint32_t ptx_file = 0;
+  std::uint32_t ptx_line = 0;
 };
 
 constexpr bool on_one_line(SourceLocation a, SourceLocation b) { return a.file == b.file && a.line == b.line; }

@@ -48,7 +48,12 @@ std::string describe(const Program& program, SourceLocation location) {
 
 InputError error_at(const Program& program, SourceLocation location, std::string_view message) {
   if (!is_known(program, location)) return InputError(std::string(message));
-  return error_in_file(program.files[location.file], {location.line, location.column}, message);
+  const std::string& file = program.files[location.file];
+  InputError error = error_in_file(file, {location.line, location.column}, message);
+  if (location.ptx_line == 0 || is_readable(file) || !is_readable(program.files[location.ptx_file])) return error;
+  const InputError in_ptx =
+      error_in_file(program.files[location.ptx_file], {location.ptx_line}, "the PTX for that line");
+  return InputError(std::string(error.what()) + "\n  " + in_ptx.what());
 }
 
 }  // namespace gpusim::isa

@@ -102,7 +102,10 @@ Program link(std::vector<Program> units) {
       for_each_symbol(function, [&](Operand& symbol, SourceLocation) { renumber(symbol); });
       function.location.file += first_file;
       function.linkage.unit = &unit - units.data();
-      const auto relocate = [&](Instruction& instruction) { instruction.location.file += first_file; };
+      const auto relocate = [&](Instruction& instruction) {
+        instruction.location.file += first_file;
+        instruction.location.ptx_file += first_file;
+      };
       for_each_instruction(function, relocate);
       for (ObjectCode& code : function.linkage.code) for_each_instruction(code, relocate);
       functions.define(function_indices[i], std::move(function), file);

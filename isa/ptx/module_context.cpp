@@ -84,7 +84,10 @@ void ModuleContext::add_locations(const Module& module) {
 }
 
 SourceLocation ModuleContext::location_of(std::optional<std::uint32_t> origin, Position position) const {
-  return origin && locations_[*origin].line != 0 ? locations_[*origin] : in_ptx(position);
+  if (!origin || locations_[*origin].line == 0) return in_ptx(position);
+  SourceLocation location = locations_[*origin];
+  location.ptx_line = position.line;
+  return location;
 }
 
 void ModuleContext::add_function(const Routine& routine) {

@@ -124,11 +124,13 @@ std::string suggest_file(const fs::path& missing) {
   return near_miss(name, names);
 }
 
-InputError error_in_file(const std::string& file, Position at, std::string_view message) {
-  std::string text;
+bool is_readable(const fs::path& file) {
   std::error_code ignored;
-  if (at.line != 0 && fs::is_regular_file(file, ignored) && access(file.c_str(), R_OK) == 0)
-    text = read_text_file(file);
+  return fs::is_regular_file(file, ignored) && access(file.c_str(), R_OK) == 0;
+}
+
+InputError error_in_file(const std::string& file, Position at, std::string_view message) {
+  const std::string text = at.line != 0 && is_readable(file) ? read_text_file(file) : "";
   std::size_t start = 0;
   for (std::uint32_t line = 1; line < at.line && start < text.size(); ++line)
     start = std::min(text.find('\n', start), text.size()) + 1;

@@ -29,6 +29,8 @@ std::filesystem::path tidy_path(const std::filesystem::path& path);
 // "; did you mean 'x'?" if a file of nearly that name lies beside `missing`, else nothing.
 std::string suggest_file(const std::filesystem::path& missing);
 
+bool is_readable(const std::filesystem::path& file);
+
 // For a mistake that shows only after the file was read; it reads the line again. With no column, the caret goes to the
 // start of the line's text.
 InputError error_in_file(const std::string& file, Position at, std::string_view message);

@@ -115,6 +115,12 @@ TEST(Mistakes, AFaultPointsIntoTheLine) {
                               ".file 1 \"" + files.path("fill.cu") + "\"\n");
   EXPECT_THAT(files.run("run ~fill.yaml --arch h100").log,
               AllOf(HasSubstr("~fill.cu:1:12: "), HasSubstr("out[i] = n;")));
+  std::filesystem::remove(files.path("fill.cu"));
+  for (const std::string inputs : {"~fill.yaml", "~one.isa ~fill.yaml"}) {
+    files.write("one.isa", "global total: u32\n");
+    EXPECT_THAT(files.run("run " + inputs + " --arch h100").log,
+                AllOf(HasSubstr("~fill.cu:1:12: "), HasSubstr("~fill.ptx:17:1: "), HasSubstr("[%rd2+8192]")));
+  }
 }
 
 TEST(Mistakes, AnOptionThatChangesNothingIsNoted) {
