@@ -22,9 +22,9 @@ bool names_a_barrier(const Instruction& instruction) {
 }
 
 std::string_view missing_hardware(const Instruction& instruction, const Traits& traits) {
-  if (!traits.named_barriers && names_a_barrier(instruction)) return "named barriers";
-  if (!traits.samplers && instruction.opcode == Opcode::Texture) return "texture samplers";
-  return !traits.matrix_unit && instruction.opcode == Opcode::MatrixMad ? "a matrix unit" : "";
+  if (!traits.named_barriers && names_a_barrier(instruction)) return "named barriers (isa.named_barriers)";
+  if (!traits.samplers && instruction.opcode == Opcode::Texture) return "texture samplers (isa.samplers)";
+  return !traits.matrix_unit && instruction.opcode == Opcode::MatrixMad ? "a matrix unit (isa.matrix_unit)" : "";
 }
 
 }  // namespace

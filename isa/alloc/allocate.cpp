@@ -120,8 +120,8 @@ class Allocator {
                 is_vector && job_.mechanisms.bank_aware ? static_cast<int>(traits_.register_banks) : 1,
                 job_.mechanisms,
                 [&](const Instruction& call) { return job_.clobbers(call, bank); }};
-    const int least = least_registers(function_, bank);
-    if (least > limit) refuse(bank, limit, least);
+    const auto [least, needed_at] = least_registers(function_, bank);
+    if (least > limit) refuse(bank, limit, least, needed_at);
     if (is_vector && has_role_budgets_) apply_role_budgets(stage, least);
     if (is_vector) least_vectors_ = least;
     if (job_.mechanisms.coalescing) coalesce(function_, stage);
@@ -162,9 +162,9 @@ class Allocator {
     }
   }
 
-  [[noreturn]] void refuse(Bank bank, int limit, int least) const {
+  [[noreturn]] void refuse(Bank bank, int limit, int least, SourceLocation needed_at) const {
     const int given = bank == Bank::Vector ? job_.budget.vectors : bank == Bank::Scalar ? job_.budget.scalars : limit;
-    throw BudgetTooSmall(job_.program, function_.location, bank, given, given + least - limit);
+    throw BudgetTooSmall(job_.program, needed_at, bank, given, given + least - limit);
   }
 
   int widest_spill() const { return job_.mechanisms.wide_spills ? static_cast<int>(traits_.spill_words) : 1; }

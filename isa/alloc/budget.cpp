@@ -112,12 +112,12 @@ class BudgetChooser {
 
 }  // namespace
 
-BudgetTooSmall::BudgetTooSmall(const Program& program, SourceLocation function, Bank short_bank, int given_count,
+BudgetTooSmall::BudgetTooSmall(const Program& program, SourceLocation needed_at, Bank short_bank, int given_count,
                                int needed_count)
-    : InputError(error_at(program, function,
+    : InputError(error_at(program, needed_at,
                           fmt::format("{} {} are too few: an instruction needs a budget of at least {}", given_count,
                                       kBankNames[index_of(short_bank)], needed_count))),
-      location(function),
+      location(needed_at),
       bank(short_bank),
       given(given_count),
       needed(needed_count) {}

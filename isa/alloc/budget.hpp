@@ -25,7 +25,7 @@ struct Budget {
 // One function's instructions need more of a bank than the budget gives.
 class BudgetTooSmall : public InputError {
  public:
-  BudgetTooSmall(const Program& program, SourceLocation function, Bank short_bank, int given_count, int needed_count);
+  BudgetTooSmall(const Program& program, SourceLocation needed_at, Bank short_bank, int given_count, int needed_count);
 
   SourceLocation location;
   Bank bank;

@@ -7,6 +7,24 @@ bool is_in(const Function& function, const Operand& operand, Bank bank) {
   return operand.is_value() && in_bank(function, bank)(operand.value());
 }
 
+int registers_for(const Function& function, const Instruction& instruction, Bank bank) {
+  int read = 0;
+  int written = 0;
+  bool has_tuple = false;
+  const auto count = [&](const Operand& operand, int& words) {
+    if (!is_in(function, operand, bank)) return;
+    words += operand.words();
+    has_tuple |= operand.joined || operand.words() > 1;
+  };
+  for (const Operand& source : instruction.sources) count(source, read);
+  count(instruction.guard, read);
+  for (const Operand& result : instruction.results) count(result, written);
+  // A tuple may outlive the instruction in part, and then lends no register to a result.
+  const bool shares = instruction.kept.empty() && (!has_tuple || instruction.opcode == Opcode::Call);
+  const int words = shares ? std::max(read, written) : read + written;
+  return has_tuple ? words + words % 2 : words;
+}
+
 }  // namespace
 
 Demand demand_of(const Function& function, const Instruction& instruction, Bank bank) {
@@ -31,24 +49,11 @@ Demand demand_of(const Function& function, const Instruction& instruction, Bank 
   return demand;
 }
 
-int least_registers(const Function& function, Bank bank) {
-  int least = 0;
+LeastRegisters least_registers(const Function& function, Bank bank) {
+  LeastRegisters least{0, function.location};
   for_each_instruction(function, [&](const Instruction& instruction) {
-    int read = 0;
-    int written = 0;
-    bool has_tuple = false;
-    const auto count = [&](const Operand& operand, int& words) {
-      if (!is_in(function, operand, bank)) return;
-      words += operand.words();
-      has_tuple |= operand.joined || operand.words() > 1;
-    };
-    for (const Operand& source : instruction.sources) count(source, read);
-    count(instruction.guard, read);
-    for (const Operand& result : instruction.results) count(result, written);
-    // A tuple may outlive the instruction in part, and then lends no register to a result.
-    const bool shares = instruction.kept.empty() && (!has_tuple || instruction.opcode == Opcode::Call);
-    const int words = shares ? std::max(read, written) : read + written;
-    least = std::max(least, has_tuple ? words + words % 2 : words);
+    const int count = registers_for(function, instruction, bank);
+    if (count > least.count) least = {count, instruction.location.line != 0 ? instruction.location : function.location};
   });
   return least;
 }

@@ -102,7 +102,7 @@ class Spiller {
 
   // What is chosen whole may leave too little room for reloads, so evictions still have the last word.
   std::vector<std::vector<Transfer>> evict(int margin) {
-    rules_.margin = margin == 0 ? 0 : std::min(margin, tightest_ - least_registers(function_, stage_.bank));
+    rules_.margin = margin == 0 ? 0 : std::min(margin, tightest_ - least_registers(function_, stage_.bank).count);
     if (stage_.mechanisms.linear_scan) {
       rules_.banished = linear_scan_spills(function_, stage_);
     } else if (!stage_.mechanisms.splitting) {

@@ -64,7 +64,11 @@ struct Demand {
 Demand demand_of(const Function& function, const Instruction& instruction, Bank bank);
 
 // The fewest registers with which every instruction can be given its operands, whatever else is spilled.
-int least_registers(const Function& function, Bank bank);
+struct LeastRegisters {
+  int count = 0;
+  SourceLocation needed_at;
+};
+LeastRegisters least_registers(const Function& function, Bank bank);
 
 // Joins the two ends of each copy, hottest first, where their lifetimes allow.
 void coalesce(Function& function, const Stage& stage);

@@ -185,28 +185,40 @@ class Flattener {
   SourceLocation location_;
 };
 
+// Such as "(b32, pred)".
+std::string widths_of(std::span<const Operand> operands) {
+  std::string list;
+  for (const Operand& operand : operands) (list += list.empty() ? "" : ", ") += name_of(bits_type(operand.width));
+  return "(" + list + ")";
+}
+
+// Empty if the two agree.
+std::string mismatch(const Instruction& call, const Function& callee) {
+  if (callee.is_kernel) return "it is a kernel, and only functions can be called";
+  const Instruction& first = callee.blocks[0].instructions[0];
+  const std::string taken = widths_of(first.opcode == Opcode::Arguments ? first.results : Operands{});
+  const std::string passed = widths_of(std::span(call.sources).subspan(1));
+  if (taken != passed) return "it takes " + taken + ", not " + passed;
+  for (const Block& block : callee.blocks) {
+    const Instruction& last = block.instructions.back();
+    if (last.opcode == Opcode::Return && widths_of(last.sources) != widths_of(call.results))
+      return "it returns " + widths_of(last.sources) + ", not " + widths_of(call.results);
+  }
+  return "";
+}
+
 }  // namespace
 
 void require_matching_calls(const Program& program) {
-  const auto widths_of = [](std::span<const Operand> operands) {
-    std::vector<Width> widths;
-    for (const Operand& operand : operands) widths.push_back(operand.width);
-    return widths;
-  };
   for (const Function& caller : program.functions) {
     for_each_instruction(caller, [&](const Instruction& call) {
       if (!is_direct_call(call) || program.functions[call.sources[0].index].blocks.empty()) return;
       const Function& callee = program.functions[call.sources[0].index];
-      const Instruction& first = callee.blocks[0].instructions[0];
-      bool matches = !callee.is_kernel && widths_of(std::span(call.sources).subspan(1)) ==
-                                              widths_of(first.opcode == Opcode::Arguments ? first.results : Operands{});
-      for (const Block& block : callee.blocks)
-        matches &= block.instructions.back().opcode != Opcode::Return ||
-                   widths_of(block.instructions.back().sources) == widths_of(call.results);
-      if (matches) return;
+      const std::string why = mismatch(call, callee);
+      if (why.empty()) return;
       throw error_at(program, call.location,
                      "this call does not match the arguments and results of the function '" + demangled(callee.name) +
-                         "' at " + describe(program, callee.location));
+                         "' at " + describe(program, callee.location) + ": " + why);
     });
   }
 }

@@ -6,7 +6,7 @@
 
 #include "isa/ir/values.hpp"
 #include "isa/passes/symbols.hpp"
-#include "isa/support/error.hpp"
+#include "isa/support/files.hpp"
 #include "isa/support/symbol_names.hpp"
 
 namespace gpusim::isa {
@@ -46,7 +46,7 @@ class SymbolTable {
     if (first_files_[index].empty()) first_files_[index] = file;
     if (files_[index] && is_defined(symbol)) {
       if (symbol.is_weak) return;
-      if (!symbols_[index].is_weak && *files_[index] == file)
+      if (!symbols_[index].is_weak && tidy_path(*files_[index]) == tidy_path(file))
         throw error_at(whole_, symbol.location,
                        fmt::format("'{}' is defined twice, because this file is given twice; give it once",
                                    demangled(symbol.name)));

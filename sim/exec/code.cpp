@@ -6,6 +6,7 @@
 #include <cstring>
 #include <map>
 
+#include "isa/ir/verify.hpp"
 #include "isa/support/error.hpp"
 #include "sim/exec/handlers.hpp"
 
@@ -24,6 +25,18 @@ Masking masking_of(const Instruction& instruction) {
   const bool guarded = !instruction.guard.is_none();
   if (is_scalar(instruction) || saves_scalar) return guarded ? Masking::GuardedScalar : Masking::Scalar;
   return guarded ? Masking::Guarded : Masking::Exec;
+}
+
+// To end a message: the types at which the instruction would run, if there are any.
+std::string other_types(Instruction instruction, HostSimd simd) {
+  std::string list;
+  for (std::size_t type = 0; type < isa::kTypes.size(); ++type) {
+    instruction.type = static_cast<isa::Type>(type);
+    if (Op op; instruction.type != isa::Type::None && !check_operation(instruction) &&
+               prepare_operation(op, instruction, simd))
+      (list += list.empty() ? "; its type may be " : ", ") += name_of(instruction.type);
+  }
+  return list;
 }
 
 class Decoder {
@@ -79,7 +92,8 @@ class Decoder {
 
   void decode_one(Op& op, const CodeOrigin& origin) {
     const Instruction& instruction = *origin.instruction;
-    if (!prepare_operation(op, instruction, simd_)) refuse(instruction, "is not an operation that a GPU has");
+    if (!prepare_operation(op, instruction, simd_))
+      refuse(instruction, "is not an operation that a GPU has" + other_types(instruction, simd_));
     op.masking = masking_of(instruction);
     if (!instruction.guard.is_none()) op.guard = source_of(instruction, instruction.guard, isa::Type::Pred);
     for (std::size_t i = 0; i < op.results.size(); ++i) {

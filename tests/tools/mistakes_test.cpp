@@ -79,7 +79,7 @@ TEST(Mistakes, ThatShowOnlyWhenTheKernelIsBuilt) {
               "\nkernel k(p: ptr) { at = mad_wide.u32 %thread.x, 32, p; {a, b, c, d} = load.global.u64 "
               "[at]\nstore.global.u64 [at + 64], {d, c, b, a} }");
   EXPECT_THAT(files.run("compile ~wide.isa --arch toy --max-regs 8").log,
-              AllOf(HasSubstr("~wide.isa:2:8"), HasSubstr("too few")));
+              AllOf(HasSubstr("~wide.isa:2:56"), HasSubstr("too few")));
   files.write("one.isa", "global total: u32\n");
   files.write("two.isa", "\nglobal total: u32\n");
   for (const std::string command : {"compile", "link"}) {
@@ -88,11 +88,21 @@ TEST(Mistakes, ThatShowOnlyWhenTheKernelIsBuilt) {
   }
   EXPECT_THAT(files.run("compile ~one.isa --arch h100").log,
               HasSubstr("~one.isa:1:1: the program has no kernel; expected"));
-  EXPECT_THAT(files.run("compile ~scale.isa ~scale.isa --arch h100").log,
+  EXPECT_THAT(files.run("compile ~./scale.isa ~scale.isa --arch h100").log,
               AllOf(HasSubstr("~scale.isa:7:8"), HasSubstr("this file is given twice")));
   files.write("helper.ptx", ".version 8.0\n.target sm_80\n.address_size 64\n.visible .func helper() { ret; }\n");
   EXPECT_THAT(files.run("compile ~helper.ptx --arch h100").log,
               AllOf(HasSubstr("~helper.ptx:4:16: the program has no kernel"), HasSubstr("^")));
+}
+
+TEST(Mistakes, SayWhatWouldRun) {
+  const UserFiles files;
+  files.write("call.isa", "function f(a: u32) -> u32\nkernel k(x: ptr) { b = call f, 1; store.global.u32 [x], b }\n");
+  files.write("f.isa", "function f(a: u64, b: u32) -> u32 { return b }\n");
+  EXPECT_THAT(files.run("compile ~call.isa ~f.isa --arch h100").log, HasSubstr("it takes (b64, b32), not (b32)"));
+  files.write("f.isa", "function f(a: u32) -> u64 { return 1 }\n");
+  EXPECT_THAT(files.run("compile ~call.isa ~f.isa --arch h100").log, HasSubstr("it returns (b64), not (b32)"));
+  expect_refusals("scale.isa", {{"add.f32", "div.u16x2", "12:13", "its type may be "}});
 }
 
 TEST(Mistakes, AFunctionWhereAKernelWasMeant) {
