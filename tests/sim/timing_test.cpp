@@ -215,6 +215,17 @@ TEST(WaitCounters, AResultMustBeWaitedFor) {
               HasSubstr("still pending"));
 }
 
+TEST(WaitCounters, CountAMatrixStoreAsAnyOtherSharedAccess) {
+  const auto wait_for_load = [](int pending) {
+    on_toy(fmt::format("v0 = mov.u32 0\n v1 = load.shared.u32 [v0]\n store_matrix [v0], v0\n wait_shared {}\n"
+                       "v1 = add.u32 v1, 1",
+                       pending),
+           {.settings = {"isa.dependencies=wait_counters"}});
+  };
+  EXPECT_NO_THROW(wait_for_load(1));
+  EXPECT_THAT(message_of<KernelFault>([&] { wait_for_load(2); }), HasSubstr("still pending"));
+}
+
 struct IssueOrder : Observer {
   void on_wave(const WaveSpan& span) override {
     if (span.activity == Activity::Issue) waves.push_back(span.place.wave);
