@@ -4,7 +4,7 @@ namespace gpusim::isa {
 namespace {
 
 bool is_in(const Function& function, const Operand& operand, Bank bank) {
-  return operand.is_value() && in_bank(function, bank)(operand.value());
+  return operand.is_value() && is_in_bank(function, operand.value(), bank);
 }
 
 int registers_for(const Function& function, const Instruction& instruction, Bank bank) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "isa/ir/resources.hpp"
-#include "isa/ir/tuples.hpp"
+#include "isa/ir/values.hpp"
 
 namespace gpusim::isa {
 namespace {

@@ -11,10 +11,11 @@ namespace gpusim::isa {
 using ValueFilter = std::function<bool(ValueId)>;
 
 // The registers of one bank, without its spill slots.
+inline bool is_in_bank(const Function& function, ValueId value, Bank bank) {
+  return value_of(function, value).bank == bank && !value_of(function, value).is_slot;
+}
 inline ValueFilter in_bank(const Function& function, Bank bank) {
-  return [&function, bank](ValueId value) {
-    return value_of(function, value).bank == bank && !value_of(function, value).is_slot;
-  };
+  return [&function, bank](ValueId value) { return is_in_bank(function, value, bank); };
 }
 
 inline bool any_value(ValueId) { return true; }

@@ -1,9 +1,11 @@
 #include "isa/passes/calls.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <functional>
 
-#include "isa/ir/tuples.hpp"
+#include "isa/ir/values.hpp"
 #include "isa/passes/control_flow.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/symbol_names.hpp"
@@ -187,9 +189,9 @@ class Flattener {
 
 // Such as "(b32, pred)".
 std::string widths_of(std::span<const Operand> operands) {
-  std::string list;
-  for (const Operand& operand : operands) (list += list.empty() ? "" : ", ") += name_of(bits_type(operand.width));
-  return "(" + list + ")";
+  std::vector<std::string_view> names;
+  for (const Operand& operand : operands) names.push_back(name_of(bits_type(operand.width)));
+  return fmt::format("({})", fmt::join(names, ", "));
 }
 
 // Empty if the two agree.

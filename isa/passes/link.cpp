@@ -18,6 +18,13 @@ bool is_defined(const Variable& variable) { return !variable.is_extern; }
 bool agree(const Function&, const Function&) { return true; }
 bool agree(const Variable& a, const Variable& b) { return a.space == b.space; }
 
+std::string defined_twice(const std::string& symbol, const std::string& first_file, const std::string& file) {
+  if (tidy_path(first_file) == tidy_path(file))
+    return fmt::format("'{}' is defined twice, because this file is given twice; give it once", demangled(symbol));
+  return fmt::format("'{}' is defined twice: in {} and in {}; keep one, or make it private to its file",
+                     demangled(symbol), first_file, file);
+}
+
 // The functions, or the variables, of all files.
 template <class Symbol>
 class SymbolTable {
@@ -46,14 +53,8 @@ class SymbolTable {
     if (first_files_[index].empty()) first_files_[index] = file;
     if (files_[index] && is_defined(symbol)) {
       if (symbol.is_weak) return;
-      if (!symbols_[index].is_weak && tidy_path(*files_[index]) == tidy_path(file))
-        throw error_at(whole_, symbol.location,
-                       fmt::format("'{}' is defined twice, because this file is given twice; give it once",
-                                   demangled(symbol.name)));
       if (!symbols_[index].is_weak)
-        throw error_at(whole_, symbol.location,
-                       fmt::format("'{}' is defined twice: in {} and in {}; keep one, or make it private to its file",
-                                   demangled(symbol.name), *files_[index], file));
+        throw error_at(whole_, symbol.location, defined_twice(symbol.name, *files_[index], file));
     }
     if (is_defined(symbol)) files_[index] = file;
     if (is_defined(symbol) || !files_[index]) symbols_[index] = std::move(symbol);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "isa/support/words.hpp"
@@ -14,6 +15,8 @@ std::string without_spaces(std::string_view text) {
   std::erase(result, ' ');
   return result;
 }
+
+bool is_defined_kernel(const isa::Function& function) { return function.is_kernel && !function.blocks.empty(); }
 
 std::string list_of(const std::vector<const isa::Function*>& kernels) {
   std::string text;
@@ -54,11 +57,11 @@ std::optional<std::size_t> match_symbol(std::string_view wanted, std::span<const
 }
 
 void require_a_kernel(const isa::Program& program, std::string_view wanted) {
+  if (std::ranges::any_of(program.functions, is_defined_kernel)) return;
   // The error points to the function that was most likely meant as the kernel.
   const isa::Function* meant = nullptr;
   for (const isa::Function& function : program.functions) {
     if (function.blocks.empty()) continue;
-    if (function.is_kernel) return;
     if (answers_to(function.name, wanted) || (meant == nullptr && function.location.file == 0)) meant = &function;
   }
   throw error_at(program, meant != nullptr ? meant->location : isa::SourceLocation{0, 1, 1},
@@ -71,7 +74,7 @@ const isa::Function& choose_kernel(const isa::Program& program, std::string_view
   std::vector<const isa::Function*> kernels, matches, other_case;
   std::vector<std::string> names;
   for (const isa::Function& function : program.functions) {
-    if (!function.is_kernel || function.blocks.empty()) continue;
+    if (!is_defined_kernel(function)) continue;
     if (function.name == wanted) return function;
     kernels.push_back(&function);
     names.push_back(plain_name(function.name));

@@ -14,8 +14,7 @@ namespace {
 
 std::vector<std::string> read_lines(const std::string& file) {
   std::vector<std::string> lines;
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(file, ignored)) return lines;
+  if (!is_readable(file)) return lines;
   try {
     std::istringstream text(read_text_file(file));
     for (std::string line; std::getline(text, line);) {
