@@ -145,6 +145,16 @@ Operand Lowering::find_register(const Term& term) {
   return context_.register_of(binding, component);
 }
 
+// PTX lets a register be wider than its type only in cvt, and as the data or address of an access.
+const Term& Lowering::fitting_term(std::size_t index, Type type) {
+  const Term& found = term(index);
+  if (name_ != "cvt" && width_of(type) == Width::Word && find_register(found).width == Width::Pair) {
+    refuse(found, fmt::format("'{}' holds {}, but this operand is {}", found.name, describe(Width::Pair),
+                              describe(Width::Word)));
+  }
+  return found;
+}
+
 Operand Lowering::named(const Term& term) {
   if (term.name.empty()) refuse(term, "expected a register or a number");
   if (const Operand found = find_register(term); !found.is_none()) {

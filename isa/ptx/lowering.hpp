@@ -66,13 +66,13 @@ class Lowering {
   // The two sides of a|b; the second is a sink if there is only one.
   std::pair<Term, Term> sides(const Term& term);
   Operand source(const Term& term, Type type);
-  Operand source(std::size_t index, Type type) { return source(term(index), type); }
+  Operand source(std::size_t index, Type type) { return source(fitting_term(index, type), type); }
   // The operands from `first` on.
   Operands sources(std::size_t first, std::size_t count, Type type);
   std::uint64_t immediate(std::size_t index);
   // A register that is wider than the type is extended once the instruction is done.
   Operand result(const Term& term, Type type);
-  Operand result(std::size_t index, Type type) { return result(term(index), type); }
+  Operand result(std::size_t index, Type type) { return result(fitting_term(index, type), type); }
   // What a name stands for, at its own width.
   Operand named(const Term& term);
 
@@ -107,6 +107,7 @@ class Lowering {
 
   void append(Instruction instruction);
   Operand find_register(const Term& term);
+  const Term& fitting_term(std::size_t index, Type type);
 
   FunctionContext& context_;
   const Statement& statement_;

@@ -148,7 +148,7 @@ void lower_cvta(Lowering& in) {
   const Space space = take_space(in);
   const Type type = in.take_type();
   if (space == Space::Global) return in.assign(in.term(0), type, in.source(1, type));
-  const Operand low = in.source(1, Type::U32);
+  const Operand low = in.source(in.term(1), Type::U32);
   if (bits_of(type) == 32) return in.assign(in.term(0), type, low);
   const Operand wide = in.convert(Type::U64, Type::U32, low);
   if (leaves_generic) return in.assign(in.term(0), type, wide);
