@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "isa/ir/address_space.hpp"
 #include "isa/passes/rewriter.hpp"
 #include "isa/passes/select.hpp"
@@ -66,13 +68,20 @@ void fold_offset(Rewriter& rewriter, Instruction& access) {
   access.offset += static_cast<std::int32_t>(split.offset);
 }
 
-bool make_operands(Rewriter& rewriter, const Instruction& load) {
+bool is_past_parameters(const Function& function, std::uint64_t address) {
+  return function.is_kernel && std::ranges::all_of(function.parameters, [&](const Parameter& parameter) {
+           return address >= parameter.offset + parameter.bytes;
+         });
+}
+
+bool make_operands(Rewriter& rewriter, const Function& function, const Instruction& load) {
   const bool fixed = is_read_only(load.space) && load.sources[0].is_immediate();
   if (load.opcode != Opcode::Load || !fixed || bits_of(load.type) < 32 || !load.kept.empty()) return false;
   std::uint64_t address = static_cast<std::uint32_t>(load.sources[0].bits + load.offset);
   // A bad address stays a load, and faults as one.
   if (address % bytes_of(load.type) != 0 || address + load.results.size() * bytes_of(load.type) > kConstantBytes)
     return false;
+  if (load.space == Space::Param && is_past_parameters(function, address)) return false;
   for (const Operand& result : load.results) {
     rewriter.replace(result,
                      {.kind = OperandKind::Constant, .width = result.width, .space = load.space, .bits = address});
@@ -88,7 +97,7 @@ void select_addresses(Function& function, const Traits& traits) {
     if (!has_address(instruction.opcode)) return false;
     if (instruction.space == Space::Generic) infer_space(rewriter, instruction);
     fold_offset(rewriter, instruction);
-    return traits.constant_operands && make_operands(rewriter, instruction);
+    return traits.constant_operands && make_operands(rewriter, function, instruction);
   });
 }
 
