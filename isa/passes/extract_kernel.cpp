@@ -5,6 +5,7 @@
 #include "isa/passes/symbols.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/symbol_names.hpp"
+#include "isa/support/words.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -64,7 +65,8 @@ class Extractor {
     if (is_function) {
       index = result_.functions.size();
       const Function& function = result_.functions.emplace_back(whole_.functions[symbol.index]);
-      if (function.blocks.empty() && function.unsupported.empty()) report_undefined("function", function.name, user);
+      if (function.blocks.empty() && function.unsupported.empty())
+        report_undefined("function", function.name, user, defined_functions());
     } else {
       index = result_.variables.size();
       const Variable& variable = result_.variables.emplace_back(whole_.variables[symbol.index]);
@@ -73,9 +75,18 @@ class Extractor {
     return index;
   }
 
-  void report_undefined(std::string_view kind, const std::string& name, SourceLocation user) {
-    const std::string message =
-        fmt::format("the {} '{}' is used but not defined; give the file that defines it too", kind, demangled(name));
+  std::vector<std::string> defined_functions() const {
+    std::vector<std::string> names;
+    for (const Function& function : whole_.functions) {
+      if (!function.is_kernel && !function.blocks.empty()) names.push_back(demangled(function.name));
+    }
+    return names;
+  }
+
+  void report_undefined(std::string_view kind, const std::string& name, SourceLocation user,
+                        std::span<const std::string> defined = {}) {
+    const std::string message = fmt::format("the {} '{}' is used but not defined; give the file that defines it too{}",
+                                            kind, demangled(name), near_miss(demangled(name), defined));
     problems_.emplace_back(error_at(whole_, user, message).what());
   }
 
