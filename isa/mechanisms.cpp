@@ -35,18 +35,22 @@ Mechanisms preset(Strategy strategy, const Traits& traits) {
 
 }  // namespace
 
+std::vector<std::string> switch_names() {
+  std::vector<std::string> names(kSwitches.size());
+  std::ranges::transform(kSwitches, names.begin(), &Switch::name);
+  return names;
+}
+
+const Switch& find_switch(std::string_view name) {
+  const auto* found = std::ranges::find(kSwitches, lower_case(name), &Switch::name);
+  if (found == kSwitches.end())
+    throw InputError(fmt::format("there is no mechanism '{}'; {}", name, suggest(name, switch_names())));
+  return *found;
+}
+
 Mechanisms choose_mechanisms(Strategy strategy, const Traits& traits, const MechanismOverrides& overrides) {
   Mechanisms mechanisms = preset(strategy, traits);
-  for (const auto& [name, on] : overrides.switches) {
-    const auto* found = std::ranges::find(kSwitches, lower_case(name), &Switch::name);
-    if (found == kSwitches.end()) {
-      std::vector<std::string> names;
-      names.reserve(kSwitches.size());
-      for (const Switch& entry : kSwitches) names.emplace_back(entry.name);
-      throw InputError(fmt::format("there is no mechanism '{}'; {}", name, suggest(name, names)));
-    }
-    mechanisms.*found->field = on;
-  }
+  for (const auto& [name, on] : overrides.switches) mechanisms.*find_switch(name).field = on;
   mechanisms.schedule = overrides.schedule.value_or(mechanisms.schedule);
   mechanisms.accumulators = overrides.accumulators.value_or(mechanisms.accumulators);
   mechanisms.unroll = overrides.unroll.value_or(mechanisms.unroll);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "isa/target/traits.hpp"
 
@@ -73,6 +74,10 @@ inline constexpr auto kSwitches = std::to_array<Switch>({
     {"wide-spills", &Mechanisms::wide_spills, "spill adjacent registers in one access"},
     {"early-reloads", &Mechanisms::early_reloads, "start a reload ahead of its use where a register is free"},
 });
+
+std::vector<std::string> switch_names();
+// Throws InputError if there is none of that name.
+const Switch& find_switch(std::string_view name);
 
 // What a user changes of a strategy.
 struct MechanismOverrides {

@@ -185,7 +185,7 @@ TEST_F(Studies, MistakesAreRefusedAtTheirPlace) {
   EXPECT_THAT(mistake("max_reg: 32"), AllOf(HasSubstr("s.yaml:3:1"), HasSubstr("did you mean 'max_regs'")));
   EXPECT_THAT(mistake("max_regs: 32\nMax-Regs: 64"), HasSubstr("twice"));
   EXPECT_THAT(mistake("max_regs: [32, 24:40:8]"), HasSubstr("lists 32 twice"));
-  EXPECT_THAT(mistake("strategy: [best, vender]"), AllOf(HasSubstr("s.yaml:3:11"), HasSubstr("did you mean 'vendor'")));
+  EXPECT_THAT(mistake("strategy: [best, vender]"), AllOf(HasSubstr("s.yaml:3:18"), HasSubstr("did you mean 'vendor'")));
   EXPECT_THAT(mistake("set: {l2.latncy: 5}"), AllOf(HasSubstr("s.yaml:3"), HasSubstr("l2.latency")));
   EXPECT_THAT(mistake("set: {vgprs.granule: [8, 0]}"), HasSubstr("granule"));
   EXPECT_THAT(mistake("define: {M: 1}"), HasSubstr("no such constant"));

@@ -1,7 +1,5 @@
 #include "tools/cli/compile_options.hpp"
 
-#include <algorithm>
-
 #include "isa/support/error.hpp"
 
 namespace gpusim::cli {
@@ -13,7 +11,7 @@ isa::MechanismOverrides read_overrides(const Arguments& arguments) {
   isa::MechanismOverrides overrides;
   for (const bool on : {false, true}) {
     for (const std::string& name : arguments.items(on ? "enable" : "disable")) {
-      if (overrides.switches.emplace(name, on).first->second != on)
+      if (overrides.switches.emplace(isa::find_switch(name).name, on).first->second != on)
         throw InputError("'" + name + "' is both enabled and disabled");
     }
   }
@@ -23,12 +21,6 @@ isa::MechanismOverrides read_overrides(const Arguments& arguments) {
     overrides.accumulators = arguments.choice("accumulators", isa::kAccumulatorNames, isa::Accumulators::Auto);
   overrides.unroll = arguments.count("unroll", 1, kMostCopies);
   return overrides;
-}
-
-std::vector<std::string> switch_names() {
-  std::vector<std::string> names(isa::kSwitches.size());
-  std::ranges::transform(isa::kSwitches, names.begin(), &isa::Switch::name);
-  return names;
 }
 
 }  // namespace
@@ -43,8 +35,8 @@ OptionGroup compile_options() {
            {"min-blocks", "N", "the budget that allows N blocks per SM, as __launch_bounds__"},
            offering({"strategy", "NAME", "vendor (the default), best or linear-scan"}, names_in<isa::kStrategyNames>),
            offering({"disable", "NAME,...", "turn mechanisms off; `--explain mechanisms` lists them", 0, true},
-                    switch_names),
-           offering({"enable", "NAME,...", "turn mechanisms on, such as shared-spills", 0, true}, switch_names),
+                    isa::switch_names),
+           offering({"enable", "NAME,...", "turn mechanisms on, such as shared-spills", 0, true}, isa::switch_names),
            offering({"schedule", "POLICY", "occupancy (the default), ilp or source"}, names_in<isa::kScheduleNames>),
            {"unroll", "N", "copies of each counted loop whose body has no branch; 1 leaves loops as they are"},
            offering({"accumulators", "BANK", "where matrix instructions accumulate: auto (the default), vgpr or agpr"},

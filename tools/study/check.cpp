@@ -46,7 +46,7 @@ class CaseChecker {
       for (const std::string& value : axis.values) {
         if (axis.key == "max_regs" && value == cli::kSteps) continue;
         if (const auto problem = try_reading({{axis.key, value}}, axis.key == "arch" ? read_arch : read_options))
-          axis.written.refuse_value(*problem);
+          axis.refuse(value, *problem);
       }
     }
     for (const Axis& axis : case_.axes) {
@@ -106,7 +106,7 @@ class CaseChecker {
         problem = try_reading({{"arch", arch}, {axis.key, value}}, read_arch);
         if (!problem) break;
       }
-      if (problem && !works_in_some_context(axis, value, read_arch)) axis.written.refuse_value(*problem);
+      if (problem && !works_in_some_context(axis, value, read_arch)) axis.refuse(value, *problem);
     }
   }
 

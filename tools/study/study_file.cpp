@@ -227,6 +227,12 @@ void add_words(const fs::path& folder, const std::string& key, std::string value
 
 }  // namespace
 
+void Axis::refuse(const std::string& value, std::string_view message) const {
+  const auto item = std::ranges::find(written.items, value);
+  if (item != written.items.end()) written.refuse_item(item - written.items.begin(), message);
+  written.refuse_value(message);
+}
+
 std::size_t Case::size() const {
   std::size_t size = 1;
   for (const Axis& axis : axes) size *= axis.values.size();

@@ -22,6 +22,9 @@ struct Axis {
   std::string key;
   std::vector<std::string> values;
   sim::Setting written;
+
+  // Points at the item of the list that spells the value, if one does.
+  [[noreturn]] void refuse(const std::string& value, std::string_view message) const;
 };
 
 // The product of its axes, of which the last changes fastest.
