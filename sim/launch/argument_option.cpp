@@ -66,14 +66,15 @@ DataSpec parse_option(const std::string& option, bool changes) {
   return spec;
 }
 
-// A type, a file or a value starts the contents afresh; anything else changes single keys.
+// A file, a value, or a type with a count starts the contents afresh; anything else changes single keys.
 void merge(DataSpec& into, const DataSpec& change) {
   const auto gives = [&](std::string_view key) {
     return std::ranges::find(change.fields, key, &DataSpec::Field::key) != change.fields.end();
   };
+  const bool replaces_all = gives("type") && (gives("count") || gives("value") || gives("file"));
   std::erase_if(into.fields, [&](const DataSpec::Field& field) {
     const bool is_shape = field.key == "type" || field.key == "count" || field.key.starts_with("texture.");
-    return gives("type") || gives(field.key) || (gives("file") && field.key == "count") ||
+    return replaces_all || gives(field.key) || (gives("file") && field.key == "count") ||
            (!is_shape && (gives("file") || gives("value") || gives("init")));
   });
   for (DataSpec::Field& field : into.fields) field.position = {};

@@ -96,6 +96,7 @@ TEST_F(Launches, PackStructsFieldByField) {
 TEST_F(Launches, LetOptionsChangeOneArgument) {
   const std::string text = launch_with("type: i32, count: 9, init: iota");
   EXPECT_THAT(run_file(text, {.arguments = {"data[2],start=5"}}).values<int>("data"), ElementsAre(5, 6));
+  EXPECT_EQ(run_file(text, {.arguments = {"data:f32"}}).values<float>("data").back(), 8.0F);
   EXPECT_THAT(message_of<InputError>([&] { run_file(text, {.arguments = {"dat=1"}}); }),
               HasSubstr("did you mean 'data'?"));
 }
