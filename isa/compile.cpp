@@ -8,6 +8,7 @@
 #include "isa/analysis/call_order.hpp"
 #include "isa/back_end.hpp"
 #include "isa/ir/resources.hpp"
+#include "isa/ir/values.hpp"
 #include "isa/passes/across_functions.hpp"
 #include "isa/passes/calls.hpp"
 #include "isa/passes/control_flow.hpp"
@@ -161,6 +162,8 @@ void add_object_code(Program& unit, const Target& target, const CompileOptions& 
     settle_role_budgets(program, function, target, budget);
     compile_alone(program, index, target, options, budget);
     count_registers(function);
+    // An object keeps no record of spilled values for these to refer to.
+    for_each_instruction(function, [](Instruction& instruction) { instruction.spills.clear(); });
     unit.functions[index].linkage.code.push_back({target.name, std::move(function.blocks), function.resources});
   }
 }

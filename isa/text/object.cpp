@@ -47,10 +47,7 @@ class ObjectReader {
     if (sections_[1].title != "virtual") refuse(sections_[1].line, "expected the section `%% virtual`");
     ParsedIsa parsed = parse_isa(sections_[1].text(), file_);
     if (parsed.program.allocated) refuse(sections_[1].line, "this section must hold virtual code");
-    for (Function& function : parsed.program.functions) {
-      function.linkage.is_separate = !settings.is_lto;
-      function.linkage.max_regs = settings.max_regs;
-    }
+    apply_settings(parsed.program, settings);
     std::for_each(sections_.begin() + 2, sections_.end() - 1,
                   [&](const Section& section) { add_code(parsed.program, section); });
     return parsed;
@@ -128,6 +125,13 @@ Program code_for(const Program& unit, const std::string& arch) {
 }
 
 }  // namespace
+
+void apply_settings(Program& unit, const ObjectSettings& settings) {
+  for (Function& function : unit.functions) {
+    function.linkage.is_separate = !settings.is_lto;
+    function.linkage.max_regs = settings.max_regs;
+  }
+}
 
 std::string print_object(const Program& unit, const std::optional<LaunchSpec>& launch, const ObjectSettings& settings) {
   std::set<std::string> archs;

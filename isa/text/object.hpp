@@ -14,6 +14,9 @@ struct ObjectSettings {
   std::optional<std::uint32_t> max_regs;
 };
 
+// Puts them into each function's linkage.
+void apply_settings(Program& unit, const ObjectSettings& settings);
+
 // Throws InputError if a function has instructions that its front end refused.
 std::string print_object(const Program& unit, const std::optional<LaunchSpec>& launch, const ObjectSettings& settings);
 
