@@ -17,15 +17,26 @@ struct Signature {
   std::vector<Type> results;
 };
 
+// A constant such as 2, given to a function that was not yet declared, and so read as an integer.
+struct UntypedArgument {
+  std::uint32_t callee;
+  std::size_t index;
+  const Token* token;
+};
+
 // The program being parsed.
 struct Symbols {
   Program program;
   std::map<std::string, std::uint32_t, std::less<>> variables;
   std::map<std::string, std::uint32_t, std::less<>> functions;
   std::map<std::uint32_t, Signature> signatures;
+  std::vector<UntypedArgument> untyped_arguments;
+  std::vector<std::string> notes;
 
   // Declares the function if this is its first mention.
   std::uint32_t function_index(std::string_view name);
+  // On text that is valid but may not do what was meant. Only the first few are kept, and each once.
+  void note(const Token& at, std::string_view message);
   SourceLocation location_of(const Token& token) {
     return {file_index(program, token.source->name), token.position.line, token.position.column};
   }

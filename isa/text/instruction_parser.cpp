@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/ir/idle_suffix.hpp"
 #include "isa/ir/verify.hpp"
 #include "isa/support/words.hpp"
 #include "isa/text/expression.hpp"
@@ -127,9 +128,22 @@ void parse_slot(Cursor& cursor, Instruction& instruction) {
   cursor.expect("]");
 }
 
+bool at_untyped_integer(Cursor cursor) {
+  if (!starts_expression(cursor)) return false;
+  const Number number = parse_expression(cursor);
+  return number.kind == Number::Kind::Integer && number.integer != 0 && !cursor.peek().is(":");
+}
+
+void record_untyped_argument(const Cursor& cursor, Symbols& symbols, const Instruction& call) {
+  const Operand& callee = call.sources[0];
+  if (!symbols.signatures.contains(callee.index) && at_untyped_integer(cursor))
+    symbols.untyped_arguments.push_back({callee.index, call.sources.size() - 1, &cursor.peek()});
+}
+
 void parse_sources(Cursor& cursor, FunctionBuilder& builder, Instruction& instruction, const std::vector<Type>& types,
                    bool first) {
   for (; first ? !cursor.at_line_end() : cursor.accept(","); first = false) {
+    if (is_direct_call(instruction)) record_untyped_argument(cursor, builder.symbols(), instruction);
     parse_source(cursor, builder, instruction, types);
   }
 }
@@ -160,6 +174,9 @@ std::vector<Type> parse_operands(Cursor& cursor, FunctionBuilder& builder, Instr
 
 void emit_checked(FunctionBuilder& builder, Instruction instruction, const Token& at) {
   if (const auto problem = check_instruction(instruction, builder.is_allocated())) fail(at, *problem);
+  // Not an error, since files of format 1 may have them.
+  if (const auto idle = builder.is_allocated() ? std::nullopt : find_idle_suffix(instruction))
+    builder.symbols().note(at, fmt::format("'.{}' has no effect in '{}'; leave it out", *idle, at.text));
   builder.emit(std::move(instruction));
 }
 

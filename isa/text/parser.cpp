@@ -1,6 +1,7 @@
 // The top level of a .isa file.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "isa/ir/address_space.hpp"
@@ -148,13 +149,7 @@ void parse_format(Cursor& cursor) {
   }
 }
 
-}  // namespace
-
-ParsedIsa parse_isa(std::string_view text, const std::filesystem::path& file, const ParseOptions& options) {
-  Expansion expansion;
-  expand({file.string(), std::string(text)}, options, expansion);
-  Cursor cursor(expansion.tokens);
-  Symbols symbols{{.files = {file.string()}}};
+std::optional<LaunchSpec> parse_declarations(Cursor cursor, Symbols& symbols) {
   std::optional<LaunchSpec> launch;
   for (cursor.skip_blank_lines(); !cursor.at_end(); cursor.end_line()) {
     const Token& first = cursor.peek();
@@ -175,8 +170,43 @@ ParsedIsa parse_isa(std::string_view text, const std::filesystem::path& file, co
       fail(first, fmt::format("'{}' cannot start a declaration; {}", first.text, suggest(first.text, keywords)));
     }
   }
+  return launch;
+}
+
+bool is_meant_as_float(const UntypedArgument& argument, const Symbols& symbols) {
+  const auto declared = symbols.signatures.find(argument.callee);
+  if (declared == symbols.signatures.end() || argument.index >= declared->second.arguments.size()) return false;
+  const Type type = declared->second.arguments[argument.index];
+  return type == Type::F32 || type == Type::F64;
+}
+
+void note_untyped_arguments(Symbols& symbols) {
+  for (const UntypedArgument& argument : symbols.untyped_arguments) {
+    if (symbols.signatures.contains(argument.callee)) continue;
+    symbols.note(*argument.token,
+                 fmt::format("this file does not declare '{}', so the constant is passed as an integer; declare the "
+                             "function, or give a type, as in 2:f32",
+                             symbols.program.functions[argument.callee].name));
+  }
+}
+
+}  // namespace
+
+ParsedIsa parse_isa(std::string_view text, const std::filesystem::path& file, const ParseOptions& options) {
+  Expansion expansion;
+  expand({file.string(), std::string(text)}, options, expansion);
+  const Cursor start(expansion.tokens);
+  Symbols symbols{{.files = {file.string()}}};
+  std::optional<LaunchSpec> launch = parse_declarations(start, symbols);
+  // Only now are the signatures of later functions known, so a call that needed one is read again.
+  if (std::ranges::any_of(symbols.untyped_arguments,
+                          [&](const UntypedArgument& argument) { return is_meant_as_float(argument, symbols); })) {
+    symbols = Symbols{.program = {.files = {file.string()}}, .signatures = std::move(symbols.signatures)};
+    launch = parse_declarations(start, symbols);
+  }
+  note_untyped_arguments(symbols);
   if (symbols.program.allocated) measure_resources(symbols.program);
-  return {std::move(symbols.program), std::move(launch), std::move(expansion.constants)};
+  return {std::move(symbols.program), std::move(launch), std::move(expansion.constants), std::move(symbols.notes)};
 }
 
 }  // namespace gpusim::isa

@@ -23,6 +23,7 @@ struct ParsedIsa {
   Program program;
   std::optional<LaunchSpec> launch;
   std::vector<std::string> constants;  // those that the file declares, so that a -D that nothing took can be refused
+  std::vector<std::string> notes;      // on text that may not do what was meant
 };
 
 // Throws InputError. `file` names the text in messages, and relative paths in it start from that file's folder.

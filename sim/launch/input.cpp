@@ -54,6 +54,8 @@ class InputLoader {
   }
 
   void add_program(const fs::path& file) {
+    if (const auto problem = check_program_name(file))
+      throw InputError(fmt::format("{}: {}, or for a launch file in .yaml", file.string(), *problem));
     const std::string extension = lower_case(file.extension().string());
     if (extension == ".ptx") {
       units_.push_back(isa::parse_ptx(read_text_file(file), file.string()));
@@ -62,7 +64,7 @@ class InputLoader {
       units_.push_back(isa::parse_ptx(ptx, file.string() + " (as PTX)"));
       std::ranges::move(notes_on_hip_attributes(read_text_file(file)), std::back_inserter(notes_));
       has_source_ = true;
-    } else if (extension == ".isa" || extension == isa::kObjectExtension) {
+    } else {
       const std::string text = read_text_file(file);
       isa::ParsedIsa parsed = extension == ".isa"
                                   ? isa::parse_isa(text, file, {options_.defines, options_.include_folders})
@@ -70,10 +72,7 @@ class InputLoader {
       units_.push_back(std::move(parsed.program));
       if (!launch_) launch_ = std::move(parsed.launch);
       constants_.insert(constants_.end(), parsed.constants.begin(), parsed.constants.end());
-    } else {
-      throw InputError(
-          fmt::format("{}: expected a name that ends in .isa, .ptx, .cu, .hip or .gobj, or for a launch file in .yaml",
-                      file.string()));
+      if (extension == ".isa") std::ranges::move(parsed.notes, std::back_inserter(notes_));
     }
   }
 
@@ -125,7 +124,22 @@ void respell_globals(const isa::Program& program, std::vector<isa::DataSpec>& gl
   }
 }
 
+void note_cuda_limits(const isa::LaunchSpec& launch, std::vector<std::string>& notes) {
+  constexpr std::uint32_t kMostGridYZ = 65535;
+  constexpr std::uint32_t kMostBlockZ = 64;
+  if (launch.grid && std::max(launch.grid->y, launch.grid->z) > kMostGridYZ)
+    notes.push_back(fmt::format("CUDA would refuse this grid: its y and z may be at most {}", kMostGridYZ));
+  if (launch.block && launch.block->z > kMostBlockZ)
+    notes.push_back(fmt::format("CUDA would refuse this block: its z may be at most {}", kMostBlockZ));
+}
+
 }  // namespace
+
+std::optional<std::string> check_program_name(const fs::path& file) {
+  constexpr auto kEndings = std::to_array<std::string_view>({".isa", ".ptx", ".cu", ".hip", isa::kObjectExtension});
+  if (std::ranges::count(kEndings, lower_case(file.extension().string())) != 0) return std::nullopt;
+  return "expected a name that ends in .isa, .ptx, .cu, .hip or .gobj";
+}
 
 Sources read_sources(std::span<const fs::path> files, const InputOptions& options) {
   return InputLoader(options).load(files);
@@ -145,6 +159,7 @@ Input link_sources(Sources sources, const InputOptions& options) {
   respell_globals(input.program, launch.globals);
   launch.shared_bytes = options.shared_bytes.value_or(launch.shared_bytes);
   apply_argument_options(launch, options.arguments);
+  note_cuda_limits(launch, input.notes);
   return input;
 }
 

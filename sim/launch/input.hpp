@@ -33,7 +33,7 @@ struct InputOptions {
 struct Input {
   isa::Program program;
   isa::LaunchSpec launch;          // `kernel` is the exact name of a kernel of the program; the rest may be missing
-  std::vector<std::string> notes;  // on what the files say and gpusim does not read
+  std::vector<std::string> notes;  // on what the files say and may not mean, or gpusim does not read
 };
 
 // What the files hold, a program for each.
@@ -42,6 +42,9 @@ struct Sources {
   std::optional<isa::LaunchSpec> launch;
   std::vector<std::string> notes;
 };
+
+// A message, if its ending is not that of a source file or an object.
+std::optional<std::string> check_program_name(const std::filesystem::path& file);
 
 // The two halves of load_input.
 Sources read_sources(std::span<const std::filesystem::path> files, const InputOptions& options = {});

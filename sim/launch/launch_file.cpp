@@ -93,10 +93,11 @@ class LaunchReader {
 
   void add_program(const YamlNode& node) {
     const std::filesystem::path& path = result_.programs.emplace_back(resolve_path(folder_, scalar(node)));
-    std::error_code error;
-    if (std::filesystem::exists(path, error)) return;
-    refuse(node, fmt::format("there is no file {}; paths start from the launch file's folder{}", path.string(),
-                             suggest_file(path)));
+    if (std::error_code error; !std::filesystem::exists(path, error)) {
+      refuse(node, fmt::format("there is no file {}; paths start from the launch file's folder{}", path.string(),
+                               suggest_file(path)));
+    }
+    if (const auto problem = check_program_name(path)) refuse(node, *problem);
   }
 
   isa::Dim3 read_dimensions(const std::string& key, const YamlNode& value) const {

@@ -57,6 +57,16 @@ TEST(Link, LtoMatchesWholeProgramAndBeatsSeparate) {
   EXPECT_EQ(trials[1].build.compiled.program.functions.size(), 1U);
 }
 
+TEST(Link, ComparesTheModesAsRealObjectsWouldRun) {
+  const Arch arch = load_arch("h100");
+  Sources objects = transport("1024");
+  const LinkTrial trial = compare_link_modes(arch, objects, {}, {}, {})[0];
+  for (isa::Program& unit : objects.units) make_object_of(unit, false);
+  const Input input = link_sources(std::move(objects));
+  EXPECT_EQ(simulate(arch, build_kernel(arch, input), resolve_launch(input.program, input.launch), {}).cycles,
+            trial.timing->cycles);
+}
+
 TEST(Link, ChangesNothingForOneFileWithoutCalls) {
   const Sources sources = read_sources(std::vector{kWorkloads / "nbody.isa"}, {.defines = {{"THREADS", "1024"}}});
   const std::vector<LinkTrial> trials = compare_link_modes(load_arch("h100"), sources, {}, {}, {});
@@ -75,6 +85,14 @@ TEST(Link, EveryMixOfObjectsComputesTheSame) {
         << lto_files;
     EXPECT_EQ(run.compiled().program.functions.size() == 1, lto_files == 7);
   }
+}
+
+TEST(Link, AConstantTakesTheTypeOfALaterFunctionsParameter) {
+  Sources sources = sources_of({R"(kernel k(y: ptr) { s = call sum, 2, 3; store.global.f32 [y], s }
+      function sum(a: f32, b: f64) -> f32 { c = cvt.f32.f64 b; r = add.f32 a, c; return r })"});
+  const Input input =
+      link_sources(std::move(sources), {.grid = isa::Dim3{}, .block = isa::Dim3{}, .arguments = {"y:f32[1]"}});
+  EXPECT_EQ(KernelRun(input).values<float>("y")[0], 5.0F);
 }
 
 TEST(Link, LtoObjectsMustAgreeOnTheirCap) {

@@ -63,6 +63,8 @@ TEST(Mistakes, InPtx) {
                                {"st.global", "st.globl", "16:9", "did you mean 'global'?"},
                                {"1000000", "1,000", "13:25", "1,000 could be one number or two"},
                                {"1000000", "1.5", "13:23", "takes a whole number"},
+                               {"%r1, 1000000", "%rd1, 1000000", "13:18", "'%rd1' holds 64 bits"},
+                               {"add.u32 %r3", "add.u32 %rd2", "13:13", "'%rd2' holds 64 bits"},
                                {"n)", "n) .maxnreg 32 .maxnreg 64", "4:66", "given twice"},
                                {".shared", ".shard", "9:5", "did you mean '.shared'?"},
                                {"65536", "64KB", "9:22", "64 KiB or 64e3"},
@@ -102,6 +104,8 @@ TEST(Mistakes, SayWhatWouldRun) {
   EXPECT_THAT(files.run("compile ~call.isa ~f.isa --arch h100").log, HasSubstr("it takes (b64, b32), not (b32)"));
   files.write("f.isa", "function f(a: u32) -> u64 { return 1 }\n");
   EXPECT_THAT(files.run("compile ~call.isa ~f.isa --arch h100").log, HasSubstr("it returns (b64), not (b32)"));
+  files.write("f.isa", "function helper() {}\nkernel k() { call helpr }\n");
+  EXPECT_THAT(files.run("compile ~f.isa --arch h100").log, HasSubstr("did you mean 'helper'?"));
   expect_refusals("scale.isa", {{"add.f32", "div.u16x2", "12:13", "its type may be "}});
 }
 
@@ -126,11 +130,54 @@ TEST(Mistakes, AFaultPointsIntoTheLine) {
   EXPECT_THAT(files.run("run ~fill.yaml --arch h100").log,
               AllOf(HasSubstr("~fill.cu:1:12: "), HasSubstr("out[i] = n;")));
   std::filesystem::remove(files.path("fill.cu"));
-  for (const std::string inputs : {"~fill.yaml", "~one.isa ~fill.yaml"}) {
+  for (const std::string command : {"run ~fill.yaml", "run ~one.isa ~fill.yaml", "link ~one.isa ~fill.yaml"}) {
     files.write("one.isa", "global total: u32\n");
-    EXPECT_THAT(files.run("run " + inputs + " --arch h100").log,
+    EXPECT_THAT(files.run(command + " --arch h100").log,
                 AllOf(HasSubstr("~fill.cu:1:12: "), HasSubstr("~fill.ptx:17:1: "), HasSubstr("[%rd2+8192]")));
   }
+}
+
+TEST(Mistakes, AReadPastTheParametersIsBlamedOnItsLoad) {
+  const UserFiles files;
+  files.write("fill.ptx", UserFiles::replaced(kFillPtx, "[n]", "[n+4]"));
+  for (const std::string arch : {"h100", "mi100"})
+    EXPECT_THAT(files.run("run ~fill.yaml --arch " + arch).log, HasSubstr("~fill.ptx:11:5: ")) << arch;
+}
+
+TEST(Mistakes, ASuffixWithNoEffectIsNoted) {
+  const UserFiles files;
+  const auto run_with = [&](const std::string& opcode) {
+    files.write("k.isa", UserFiles::replaced(kScaleIsa, "add.f32", opcode));
+    return files.run("run ~k.isa --arch h100 --mode functional");
+  };
+  for (const std::string opcode : {"mul.i32.sat", "add.i32.relu", "mul.f32.satfinite", "add.f32.rna", "mul.f32.i32",
+                                   "mul.f32.shared", "mul.f32.volatile", "add.i32.rz"}) {
+    const Outcome outcome = run_with(opcode);
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.log, HasSubstr(fmt::format("~k.isa:12:17: '{}' has no effect", opcode.substr(7))));
+  }
+  for (const std::string opcode : {"add.i32.sat", "max.i32.relu", "mul.f32.rz.ftz.sat", "min.f32.nan"})
+    EXPECT_EQ(run_with(opcode).log, "") << opcode;
+}
+
+TEST(Mistakes, AnIntegerForAnUndeclaredFunctionIsNoted) {
+  const UserFiles files;
+  files.write("f.isa", "function f(a: f32) {}\n");
+  const auto log_of = [&](const std::string& text) {
+    files.write("k.isa", text);
+    return files.run("compile ~k.isa ~f.isa --arch h100").log;
+  };
+  EXPECT_THAT(log_of("kernel k() { call f, 2 }"), HasSubstr("~k.isa:1:22: this file does not declare 'f'"));
+  EXPECT_EQ(log_of("kernel k() { call f, 2:f32; call f, 2.0 }"), "");
+  EXPECT_EQ(log_of("function f(a: f32)\nkernel k() { call f, 2 }"), "");
+}
+
+TEST(Mistakes, AShapeThatCudaRefusesIsNoted) {
+  const UserFiles files;
+  const auto log = [&](const std::string& shape) { return files.run("compile ~scale.isa --arch h100 " + shape).log; };
+  EXPECT_THAT(log("--block 1,1,65"), HasSubstr("CUDA would refuse this block"));
+  EXPECT_THAT(log("--grid 1,65536"), HasSubstr("CUDA would refuse this grid"));
+  EXPECT_EQ(log("--block 1,1,64 --grid 65536,65535"), "");
 }
 
 TEST(Mistakes, AnOptionThatChangesNothingIsNoted) {
@@ -145,6 +192,7 @@ TEST(Mistakes, InALaunchFile) {
                                 {"block: 256", "block: 4096", "5:8", "1 to 1024 threads"},
                                 {"kernel: fill", "kernel: fil", "3:9", "did you mean 'fill'?"},
                                 {"fill.ptx", "fil.ptx", "2:10", "did you mean 'fill.ptx'?"},
+                                {"fill.ptx", "slow.yaml", "2:10", "ends in .isa, .ptx"},
                                 {"  - {name: n, type: u32, value: 7}\n", "", "6:1", "takes 2 arguments"},
                                 {"type: u32, value", "type: u64, value", "10:5", "has 8 bytes"},
                                 {"value: 7", "value: -7", "10:26", "from 0 to 4294967295"},
@@ -180,6 +228,8 @@ TEST(Mistakes, InAStudy) {
   expect_refusals("study.yaml", {{"[128, 256]", "2048", "3:8", "1 to 1024 threads"},
                                  {"block: [128, 256]", "kernel: scal", "3:9", "did you mean 'scale'?"},
                                  {"block: [128, 256]", "max_regs: 32,64", "3:11", "[32,64]"},
+                                 {"block: [128, 256]", "disable: inlinning", "3:10", "did you mean 'inlining'?"},
+                                 {"block: [128, 256]", "max_regs:\n  - 32\n  - 4o", "5:5", "'4o'"},
                                  {"block", "blok", "3:1", "did you mean 'block'?"},
                                  {"[128, 256]", "[128, 9:1]", "3:14", "a range rises"},
                                  {"[128, 256]", "[1,024]", "3:8", "could be one number or two"},
