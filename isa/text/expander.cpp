@@ -103,10 +103,15 @@ class Expander {
     }
   }
 
+  bool at_macro_use(const Cursor& cursor, const Scope& scope) const {
+    const Token& first = cursor.peek();
+    return first.kind == TokenKind::Word && cursor.peek(1).is("(") && macros_.contains(macro_name(first, scope));
+  }
+
   bool expand_directive(Cursor& cursor, Scope& scope, int depth) {
     const Token& first = cursor.peek();
     const bool names_something = cursor.peek(1).kind == TokenKind::Word;
-    if (first.kind == TokenKind::Word && cursor.peek(1).is("(") && macros_.contains(macro_name(first, scope))) {
+    if (at_macro_use(cursor, scope)) {
       use_macro(cursor, scope, depth);
     } else if (first.is("const") && names_something) {
       define_constant(cursor, scope);
@@ -124,9 +129,14 @@ class Expander {
     return true;
   }
 
+  // Stops early where a block opens with a repeat or a macro on the line of its brace.
   void copy_line(Cursor& cursor, const Scope& scope) {
     const std::size_t start = cursor.mark();
-    while (!cursor.at_end() && cursor.next().kind != TokenKind::EndOfLine) {
+    while (!cursor.at_end()) {
+      const Token& token = cursor.next();
+      if (token.kind == TokenKind::EndOfLine) break;
+      const bool opens_block = token.is("{") && !cursor.peek(1).is("}");
+      if (opens_block && (cursor.at_keyword("repeat") || at_macro_use(cursor, scope))) break;
     }
     Tokens& out = expansion_.tokens;
     substitute(cursor.since(start), scope, out);

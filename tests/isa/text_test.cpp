@@ -43,6 +43,13 @@ TEST(Text, ConstantsRepeatAndMacrosExpand) {
   EXPECT_THAT(printed(text, {{{"N", "1 + 2"}}}), HasSubstr("mov.u32 21"));
 }
 
+TEST(Text, ARepeatOrMacroMayFollowABraceOnItsLine) {
+  EXPECT_THAT(
+      printed("macro set(n) { x = mov.u32 n }\nkernel k(p: ptr) { repeat i in 7..9 { y = mov.u32 i }\n"
+              "if cmp.eq.u32 y, 0 { set(11) } else { set(12) }\n{repeat} = load.global.u32 [p] }"),
+      AllOf(HasSubstr("mov.u32 8"), HasSubstr("mov.u32 11"), HasSubstr("mov.u32 12"), HasSubstr("load.global")));
+}
+
 TEST(Text, AllocatedCodePrintsAsItWasRead) {
   const std::string body =
       "    v[0:1] = mad_wide.i32 v2, 4, param[0]\n    @!p0 v[4:7] = load.global.f32 [v[0:1] + 16]\n    v3 = mad.f32 "
