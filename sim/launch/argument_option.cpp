@@ -25,10 +25,12 @@ std::optional<std::string> cut_after(std::string& text, char separator) {
   return rest;
 }
 
+bool gives(const DataSpec& spec, std::string_view key) {
+  return std::ranges::find(spec.fields, key, &DataSpec::Field::key) != spec.fields.end();
+}
+
 void add_field(DataSpec& spec, const std::string& key, const std::string& value) {
-  if (std::ranges::find(spec.fields, key, &DataSpec::Field::key) != spec.fields.end()) {
-    refuse_data(spec, {}, fmt::format("'{}' is given twice", key));
-  }
+  if (gives(spec, key)) refuse_data(spec, {}, fmt::format("'{}' is given twice", key));
   spec.fields.push_back({key, value, {}});
 }
 
@@ -66,16 +68,16 @@ DataSpec parse_option(const std::string& option, bool changes) {
   return spec;
 }
 
-// A file, a value, or a type with a count starts the contents afresh; anything else changes single keys.
-void merge(DataSpec& into, const DataSpec& change) {
-  const auto gives = [&](std::string_view key) {
-    return std::ranges::find(change.fields, key, &DataSpec::Field::key) != change.fields.end();
-  };
-  const bool replaces_all = gives("type") && (gives("count") || gives("value") || gives("file"));
+bool gives_size(const DataSpec& spec) { return gives(spec, "count") || gives(spec, "value") || gives(spec, "file"); }
+
+// A file or a value starts the contents afresh, and so does a type if `is_resized`; anything else changes single keys.
+void merge(DataSpec& into, const DataSpec& change, bool is_resized) {
+  const bool replaces_all = gives(change, "type") && is_resized;
+  const bool replaces_contents = gives(change, "file") || gives(change, "value") || gives(change, "init");
   std::erase_if(into.fields, [&](const DataSpec::Field& field) {
     const bool is_shape = field.key == "type" || field.key == "count" || field.key.starts_with("texture.");
-    return replaces_all || gives(field.key) || (gives("file") && field.key == "count") ||
-           (!is_shape && (gives("file") || gives("value") || gives("init")));
+    return replaces_all || gives(change, field.key) || (gives(change, "file") && field.key == "count") ||
+           (!is_shape && replaces_contents);
   });
   for (DataSpec::Field& field : into.fields) field.position = {};
   into.fields.insert(into.fields.end(), change.fields.begin(), change.fields.end());
@@ -99,15 +101,20 @@ DataSpec& find_named(isa::LaunchSpec& launch, const DataSpec& change) {
 
 void apply_changes(isa::LaunchSpec& launch, std::span<const std::string> options) {
   std::map<std::pair<const DataSpec*, std::string>, std::string> changed;
-  for (const std::string& option : options) {
-    const DataSpec change = parse_option(option, true);
+  std::vector<DataSpec> changes;
+  for (const std::string& option : options) changes.push_back(parse_option(option, true));
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    const DataSpec& change = changes[i];
     DataSpec& spec = find_named(launch, change);
     for (const DataSpec::Field& field : change.fields) {
       const auto [first, is_new] = changed.emplace(std::pair(&spec, field.key), field.value);
       if (!is_new && first->second != field.value)
         refuse_data(change, {}, fmt::format("'{}' is given twice, also as {}", field.key, first->second));
     }
-    merge(spec, change);
+    const auto resizes = [&](const DataSpec& other) {
+      return &find_named(launch, other) == &spec && gives_size(other);
+    };
+    merge(spec, change, std::ranges::any_of(std::span(changes).subspan(i), resizes));
   }
 }
 

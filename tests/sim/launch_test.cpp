@@ -97,6 +97,7 @@ TEST_F(Launches, LetOptionsChangeOneArgument) {
   const std::string text = launch_with("type: i32, count: 9, init: iota");
   EXPECT_THAT(run_file(text, {.arguments = {"data[2],start=5"}}).values<int>("data"), ElementsAre(5, 6));
   EXPECT_EQ(run_file(text, {.arguments = {"data:f32"}}).values<float>("data").back(), 8.0F);
+  EXPECT_THAT(run_file(text, {.arguments = {"data:f32", "data[2]"}}).values<float>("data"), ElementsAre(0, 0));
   EXPECT_THAT(message_of<InputError>([&] { run_file(text, {.arguments = {"dat=1"}}); }),
               HasSubstr("did you mean 'data'?"));
 }
