@@ -1,4 +1,4 @@
-// Suffixes that an instruction may carry to no effect.
+// Suffixes that an instruction may carry without doing what they stand for.
 #pragma once
 
 #include <optional>

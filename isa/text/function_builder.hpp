@@ -17,11 +17,12 @@ struct Signature {
   std::vector<Type> results;
 };
 
-// A constant such as 2, given to a function that was not yet declared, and so read as an integer.
+// A constant given to a function that was not yet declared, and so read as an integer or an f32 by its looks.
 struct UntypedArgument {
   std::uint32_t callee;
   std::size_t index;
   const Token* token;
+  Number number;
 };
 
 // The program being parsed.

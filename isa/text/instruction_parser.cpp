@@ -128,16 +128,13 @@ void parse_slot(Cursor& cursor, Instruction& instruction) {
   cursor.expect("]");
 }
 
-bool at_untyped_integer(Cursor cursor) {
-  if (!starts_expression(cursor)) return false;
+// Looks ahead, on a cursor of its own.
+void record_untyped_argument(Cursor cursor, Symbols& symbols, const Instruction& call) {
+  const std::uint32_t callee = call.sources[0].index;
+  if (symbols.signatures.contains(callee) || !starts_expression(cursor)) return;
+  const Token& first = cursor.peek();
   const Number number = parse_expression(cursor);
-  return number.kind == Number::Kind::Integer && number.integer != 0 && !cursor.peek().is(":");
-}
-
-void record_untyped_argument(const Cursor& cursor, Symbols& symbols, const Instruction& call) {
-  const Operand& callee = call.sources[0];
-  if (!symbols.signatures.contains(callee.index) && at_untyped_integer(cursor))
-    symbols.untyped_arguments.push_back({callee.index, call.sources.size() - 1, &cursor.peek()});
+  if (!cursor.peek().is(":")) symbols.untyped_arguments.push_back({callee, call.sources.size() - 1, &first, number});
 }
 
 void parse_sources(Cursor& cursor, FunctionBuilder& builder, Instruction& instruction, const std::vector<Type>& types,
@@ -176,7 +173,7 @@ void emit_checked(FunctionBuilder& builder, Instruction instruction, const Token
   if (const auto problem = check_instruction(instruction, builder.is_allocated())) fail(at, *problem);
   // Not an error, since files of format 1 may have them.
   if (const auto idle = builder.is_allocated() ? std::nullopt : find_idle_suffix(instruction))
-    builder.symbols().note(at, fmt::format("'.{}' has no effect in '{}'; leave it out", *idle, at.text));
+    builder.symbols().note(at, fmt::format("'{}' does not do what '.{}' stands for", at.text, *idle));
   builder.emit(std::move(instruction));
 }
 

@@ -173,16 +173,17 @@ std::optional<LaunchSpec> parse_declarations(Cursor cursor, Symbols& symbols) {
   return launch;
 }
 
-bool is_meant_as_float(const UntypedArgument& argument, const Symbols& symbols) {
+bool may_be_misread(const UntypedArgument& argument, const Symbols& symbols) {
   const auto declared = symbols.signatures.find(argument.callee);
   if (declared == symbols.signatures.end() || argument.index >= declared->second.arguments.size()) return false;
   const Type type = declared->second.arguments[argument.index];
-  return type == Type::F32 || type == Type::F64;
+  return is_float(type) || width_of(type) != Width::Word;
 }
 
 void note_untyped_arguments(Symbols& symbols) {
   for (const UntypedArgument& argument : symbols.untyped_arguments) {
-    if (symbols.signatures.contains(argument.callee)) continue;
+    const bool differs_as_float = argument.number.kind == Number::Kind::Integer && argument.number.integer != 0;
+    if (symbols.signatures.contains(argument.callee) || !differs_as_float) continue;
     symbols.note(*argument.token,
                  fmt::format("this file does not declare '{}', so the constant is passed as an integer; declare the "
                              "function, or give a type, as in 2:f32",
@@ -200,7 +201,7 @@ ParsedIsa parse_isa(std::string_view text, const std::filesystem::path& file, co
   std::optional<LaunchSpec> launch = parse_declarations(start, symbols);
   // Only now are the signatures of later functions known, so a call that needed one is read again.
   if (std::ranges::any_of(symbols.untyped_arguments,
-                          [&](const UntypedArgument& argument) { return is_meant_as_float(argument, symbols); })) {
+                          [&](const UntypedArgument& argument) { return may_be_misread(argument, symbols); })) {
     symbols = Symbols{.program = {.files = {file.string()}}, .signatures = std::move(symbols.signatures)};
     launch = parse_declarations(start, symbols);
   }

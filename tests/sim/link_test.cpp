@@ -88,11 +88,16 @@ TEST(Link, EveryMixOfObjectsComputesTheSame) {
 }
 
 TEST(Link, AConstantTakesTheTypeOfALaterFunctionsParameter) {
-  Sources sources = sources_of({R"(kernel k(y: ptr) { s = call sum, 2, 3; store.global.f32 [y], s }
-      function sum(a: f32, b: f64) -> f32 { c = cvt.f32.f64 b; r = add.f32 a, c; return r })"});
-  const Input input =
-      link_sources(std::move(sources), {.grid = isa::Dim3{}, .block = isa::Dim3{}, .arguments = {"y:f32[1]"}});
-  EXPECT_EQ(KernelRun(input).values<float>("y")[0], 5.0F);
+  const auto passed = [](const std::string& constant, const std::string& type) {
+    Sources sources = sources_of({"kernel k(y: ptr) { s = call f, " + constant + "; store.global.f32 [y], s }\n" +
+                                  "function f(a: " + type + ") -> f32 { r = cvt.f32." + type + " a; return r }"});
+    const InputOptions launch{.grid = isa::Dim3{}, .block = isa::Dim3{}, .arguments = {"y:f32[1]"}};
+    return KernelRun(link_sources(std::move(sources), launch)).values<float>("y")[0];
+  };
+  EXPECT_EQ(passed("2", "f32"), 2.0F);
+  EXPECT_EQ(passed("2.5", "f64"), 2.5F);
+  EXPECT_EQ(passed("-1", "i64"), -1.0F);
+  EXPECT_THAT(message_of<InputError>([&] { passed("2.0", "f16"); }), HasSubstr("as its bits in hexadecimal"));
 }
 
 TEST(Link, LtoObjectsMustAgreeOnTheirCap) {

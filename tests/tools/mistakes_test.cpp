@@ -144,7 +144,7 @@ TEST(Mistakes, AReadPastTheParametersIsBlamedOnItsLoad) {
     EXPECT_THAT(files.run("run ~fill.yaml --arch " + arch).log, HasSubstr("~fill.ptx:11:5: ")) << arch;
 }
 
-TEST(Mistakes, ASuffixWithNoEffectIsNoted) {
+TEST(Mistakes, ASuffixThatIsNotCarriedOutIsNoted) {
   const UserFiles files;
   const auto run_with = [&](const std::string& opcode) {
     files.write("k.isa", UserFiles::replaced(kScaleIsa, "add.f32", opcode));
@@ -154,7 +154,8 @@ TEST(Mistakes, ASuffixWithNoEffectIsNoted) {
                                    "mul.f32.shared", "mul.f32.volatile", "add.i32.rz"}) {
     const Outcome outcome = run_with(opcode);
     EXPECT_EQ(outcome.status, 0);
-    EXPECT_THAT(outcome.log, HasSubstr(fmt::format("~k.isa:12:17: '{}' has no effect", opcode.substr(7))));
+    EXPECT_THAT(outcome.log,
+                HasSubstr(fmt::format("~k.isa:12:17: '{}' does not do what '{}'", opcode, opcode.substr(7))));
   }
   for (const std::string opcode : {"add.i32.sat", "max.i32.relu", "mul.f32.rz.ftz.sat", "min.f32.nan"})
     EXPECT_EQ(run_with(opcode).log, "") << opcode;
