@@ -167,12 +167,16 @@ class Parser {
   }
 
   Dim3 parse_dimensions() {
-    const Position at = lexer_.peek().position;
+    const Token first = lexer_.peek();
     Dim3 size{count("a size")};
-    if (lexer_.accept(",")) size.y = count("a size");
+    if (lexer_.accept(",")) {
+      if (const auto doubt = find_grouped_thousands(fmt::format("{},{}", first.text, lexer_.peek().text)))
+        lexer_.refuse(first.position, *doubt);
+      size.y = count("a size");
+    }
     if (lexer_.accept(",")) size.z = count("a size");
     if (size.count() == 0 || WideInt{size.x} * size.y * size.z > INT32_MAX)
-      lexer_.refuse(at, "no GPU launches this size");
+      lexer_.refuse(first.position, "no GPU launches this size");
     return size;
   }
 
