@@ -30,20 +30,24 @@ void check_shape(const isa::Function& kernel, const Launch& launch, const isa::L
   const isa::Dim3 block = launch.block;
   const WideInt threads = WideInt{block.x} * block.y * block.z;
   const WideInt blocks = WideInt{launch.grid.x} * launch.grid.y * launch.grid.z;
-  if (threads == 0 || threads > kMostBlockThreads) {
-    refuse_launch(spec, spec.block_at, fmt::format("a block has 1 to {} threads, not {}", kMostBlockThreads, threads));
+  // A size that has no place in a file was given as an option.
+  const auto refuse_block = [&](const std::string& message) {
+    refuse_launch(spec, spec.block_at, (spec.block && spec.block_at.line == 0 ? "--block: " : "") + message);
+  };
+  if (threads == 0 || threads > kMostBlockThreads)
+    refuse_block(fmt::format("a block has 1 to {} threads, not {}", kMostBlockThreads, threads));
+  if (blocks == 0 || blocks > kMostBlocks) {
+    refuse_launch(
+        spec, spec.grid_at,
+        fmt::format("{}a grid has 1 to 2^48 blocks, not {}", spec.grid_at.line == 0 ? "--grid: " : "", blocks));
   }
-  if (blocks == 0 || blocks > kMostBlocks)
-    refuse_launch(spec, spec.grid_at, fmt::format("a grid has 1 to 2^48 blocks, not {}", blocks));
   if (const auto& required = kernel.directives.required_block; required && *required != block) {
-    refuse_launch(spec, spec.block_at,
-                  fmt::format("'{}' requires {} threads in a block ({} x {} x {}, by .reqntid), not {} x {} x {}", name,
-                              required->count(), required->x, required->y, required->z, block.x, block.y, block.z));
+    refuse_block(fmt::format("'{}' requires {} threads in a block ({} x {} x {}, by .reqntid), not {} x {} x {}", name,
+                             required->count(), required->x, required->y, required->z, block.x, block.y, block.z));
   }
   if (const auto& most = kernel.directives.max_threads; most && threads > *most) {
-    refuse_launch(spec, spec.block_at,
-                  fmt::format("'{}' allows at most {} threads in a block (by .maxntid or __launch_bounds__), not {}",
-                              name, *most, threads));
+    refuse_block(fmt::format("'{}' allows at most {} threads in a block (by .maxntid or __launch_bounds__), not {}",
+                             name, *most, threads));
   }
 }
 

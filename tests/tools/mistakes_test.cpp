@@ -66,6 +66,7 @@ TEST(Mistakes, InPtx) {
                                {"%r1, 1000000", "%rd1, 1000000", "13:18", "'%rd1' holds 64 bits"},
                                {"add.u32 %r3", "add.u32 %rd2", "13:13", "'%rd2' holds 64 bits"},
                                {"n)", "n) .maxnreg 32 .maxnreg 64", "4:66", "given twice"},
+                               {"n)", "n) .maxntid 1,024", "4:63", "1,024 could be one number or two"},
                                {".shared", ".shard", "9:5", "did you mean '.shared'?"},
                                {"65536", "64KB", "9:22", "64 KiB or 64e3"},
                                {"[n];", "[n]", "12:5", "expected ',' or ';'"}});
@@ -248,6 +249,8 @@ TEST(Mistakes, OnTheCommandLine) {
   EXPECT_THAT(log("-D COUNT=1024 -D count=2048"), HasSubstr("given twice"));
   EXPECT_THAT(log("--dot cfg=~a --dot cfg=~b"), HasSubstr("given twice"));
   EXPECT_THAT(files.run("sweep ~scale.isa --arch h100 -D COUNT=1,024").log, HasSubstr("one number or two"));
+  EXPECT_THAT(log("--block 2048"), HasSubstr("--block: a block has 1 to 1024 threads"));
+  EXPECT_THAT(log("--grid 1e9,1e9"), HasSubstr("--grid: a grid has 1 to 2^48 blocks"));
   EXPECT_THAT(log("--dry-run"), HasSubstr("belongs to `study`"));
 }
 
