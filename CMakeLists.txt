@@ -25,7 +25,7 @@ include(cmake/sanitizers.cmake)
 
 add_subdirectory(isa)
 add_subdirectory(sim)
-add_subdirectory(sim/library)
+add_subdirectory(sim/api)
 
 # A project that fetches this one gets the library alone.
 if(NOT PROJECT_IS_TOP_LEVEL)
@@ -37,7 +37,7 @@ find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 include(GNUInstallDirs)
-add_subdirectory(tools)
+add_subdirectory(tools/gpusim)
 include(cmake/install.cmake)
 include(cmake/packages.cmake)
 if(GPUSIM_TESTS)

@@ -1,5 +1,5 @@
 # A made-up GPU with round numbers, for lessons and for working cycle counts out by hand.
-# Times are core cycles. docs/architecture-files.md describes every key.
+# Times are core cycles. docs/reference/architecture-files.md describes every key.
 description: A small teaching GPU with round numbers
 vocabulary: amd
 validation: estimated

@@ -10,7 +10,7 @@ function(gpusim_embed_archs output)
     string(APPEND entries "      {\"${name}\", R\"yaml(${text})yaml\"},\n")
   endforeach()
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
-#include "sim/arch/built_in.hpp"
+#include "sim/config/built_in.hpp"
 
 std::span<const gpusim::sim::BuiltInFile> gpusim::sim::built_in_files() {
   static constexpr BuiltInFile kFiles[] = {

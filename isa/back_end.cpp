@@ -6,18 +6,18 @@
 #include <map>
 
 #include "isa/alloc/allocate.hpp"
-#include "isa/alloc/checker.hpp"
+#include "isa/check/checker.hpp"
 #include "isa/ir/resources.hpp"
-#include "isa/passes/calls.hpp"
-#include "isa/passes/control_flow.hpp"
-#include "isa/passes/finish.hpp"
-#include "isa/passes/lower.hpp"
-#include "isa/passes/promote.hpp"
-#include "isa/passes/select.hpp"
-#include "isa/passes/sink.hpp"
-#include "isa/passes/ssa.hpp"
-#include "isa/passes/symbols.hpp"
+#include "isa/link/symbols.hpp"
+#include "isa/machine/finish.hpp"
+#include "isa/opt/control_flow.hpp"
+#include "isa/opt/promote.hpp"
+#include "isa/opt/sink.hpp"
+#include "isa/opt/ssa.hpp"
 #include "isa/schedule/schedule.hpp"
+#include "isa/select/calls.hpp"
+#include "isa/select/lower.hpp"
+#include "isa/select/select.hpp"
 
 namespace gpusim::isa {
 namespace {

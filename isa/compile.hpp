@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "isa/alloc/summary.hpp"
-#include "isa/compile_options.hpp"
 #include "isa/ir/program.hpp"
-#include "isa/passes/link.hpp"
+#include "isa/link/link.hpp"
+#include "isa/options/compile_options.hpp"
 #include "isa/target/target.hpp"
 
 namespace gpusim::isa {

@@ -1,22 +1,42 @@
 find_package(GTest REQUIRED)
 find_package(Python3 3.9 REQUIRED)
 
-# One test program for each library, from the folder of the same name.
-foreach(layer isa sim library tools)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-  add_executable(${layer}_tests ${sources})
-  gpusim_set_options(${layer}_tests)
+function(gpusim_set_test_options target)
+  gpusim_set_options(${target})
   # Optimising the tests themselves would double the build time and gain nothing.
-  target_compile_options(${layer}_tests PRIVATE -O0)
-  target_compile_definitions(${layer}_tests PRIVATE GPUSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                                    GPUSIM_PROGRAM="$<TARGET_FILE:gpusim>")
-  target_link_libraries(${layer}_tests PRIVATE gpusim_${layer} GTest::gmock GTest::gtest_main
-                                               nlohmann_json::nlohmann_json)
-  add_test(NAME ${layer} COMMAND ${layer}_tests --gtest_brief=1)
-  set_tests_properties(${layer} PROPERTIES ENVIRONMENT GPUSIM_CHECK=1)
-endforeach()
+  target_compile_options(${target} PRIVATE -O0)
+  target_compile_definitions(${target} PRIVATE GPUSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                               GPUSIM_PROGRAM="${PROJECT_BINARY_DIR}/gpusim")
+  target_link_libraries(${target} PRIVATE GTest::gmock nlohmann_json::nlohmann_json)
+endfunction()
 
-# The example is built from outside by docs/library.md; here, so that warnings and the linters reach it.
+# gpusim_add_tests(NAME FOLDER LIBRARY...): one test program from the folder's files.
+function(gpusim_add_tests name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(name STREQUAL sim)
+    list(FILTER sources EXCLUDE REGEX /tests/sim/api/)
+  endif()
+  add_executable(${name}_tests ${sources})
+  gpusim_set_test_options(${name}_tests)
+  target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT GPUSIM_CHECK=1)
+endfunction()
+
+file(GLOB_RECURSE support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support} fuzz/targets.cpp)
+gpusim_set_test_options(test_support)
+target_link_libraries(test_support PUBLIC gpusim_sim)
+
+gpusim_add_tests(isa isa gpusim_isa)
+gpusim_add_tests(sim sim test_support)
+gpusim_add_tests(api sim/api gpusim_library)
+gpusim_add_tests(tools tools gpusim_tools test_support)
+gpusim_add_tests(system system gpusim_tools test_support)
+add_dependencies(tools_tests gpusim)
+add_dependencies(system_tests gpusim)
+
+# The example is built from outside by docs/guide/library.md; here, so that warnings and the linters reach it.
 add_library(library_example OBJECT ${PROJECT_SOURCE_DIR}/docs/library/hot_lines.cpp)
 gpusim_set_options(library_example)
 target_link_libraries(library_example PRIVATE gpusim::gpusim)

@@ -1,4 +1,4 @@
-"""Checks that includes go one way: from a layer to itself or to one below it."""
+"""Checks that includes go one way, from a layer to itself or to one below it, and that each .cpp has its header."""
 
 import re
 import sys
@@ -10,30 +10,39 @@ ROOT = Path(__file__).resolve().parent.parent
 LAYERS = [
     "isa/support/",
     "isa/ir/",
-    "isa/text/",
-    "isa/ptx/",
     "isa/target/",
+    "isa/options/",
+    "isa/front/text/",
+    "isa/front/ptx/",
     "isa/analysis/",
-    "isa/mechanisms.",
-    "isa/compile_options.",
-    "isa/passes/",
+    "isa/link/",
+    "isa/opt/",
+    "isa/select/",
     "isa/schedule/",
     "isa/alloc/",
+    "isa/machine/",
+    "isa/check/",
     "isa/",
-    "sim/yaml/",
-    "sim/arch/",
-    "sim/source/",
-    "sim/launch/",
+    "sim/config/yaml/",
+    "sim/config/",
+    "sim/device/",
+    "sim/toolchain/",
     "sim/exec/",
-    "sim/memory/",
-    "sim/core/",
-    "sim/study/",
-    "sim/library/",
-    "tools/report/",
-    "tools/cli/",
-    "tools/",
-    "tests/",
+    "sim/input/",
+    "sim/timing/time.",
+    "sim/timing/memory/",
+    "sim/timing/",
+    "sim/run/",
+    "sim/analyse/",
+    "sim/api/",
+    "tools/gpusim/report/",
+    "tools/gpusim/study/",
+    "tools/gpusim/cli/",
+    "tools/gpusim/",
 ]
+
+# The program's entry declares nothing, and the library's header is installed under another path.
+WITHOUT_HEADER = ["tools/gpusim/main.cpp", "sim/api/gpusim.cpp"]
 
 
 def layer_of(path: str) -> str:
@@ -55,6 +64,15 @@ def upward_includes(file: Path) -> list[str]:
     ]
 
 
+def missing_header(file: Path) -> list[str]:
+    name = file.relative_to(ROOT).as_posix()
+    if file.suffix != ".cpp" or name in WITHOUT_HEADER:
+        return []
+    include = f'#include "{name.removesuffix(".cpp")}.hpp"'
+    return [] if include in file.read_text(encoding="utf-8") else [f"{name} lacks {include}"]
+
+
 if __name__ == "__main__":
     files = [file for top in ("isa", "sim", "tools") for file in sorted((ROOT / top).rglob("*.[ch]pp"))]
-    sys.exit("\n".join(problem for file in files for problem in upward_includes(file)) or None)
+    problems = [problem for file in files for problem in upward_includes(file) + missing_header(file)]
+    sys.exit("\n".join(problems) or None)

@@ -1,4 +1,4 @@
-# What AMD's CDNA GPUs have in common. Times are core cycles; docs/architecture-files.md describes every key and names
+# What AMD's CDNA GPUs have in common. Times are core cycles; docs/reference/architecture-files.md describes every key and names
 # the sources that stand in brackets. [est] is an estimate.
 vocabulary: amd
 

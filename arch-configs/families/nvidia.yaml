@@ -1,4 +1,4 @@
-# What NVIDIA's GPUs from Volta on have in common. Times are core cycles; docs/architecture-files.md describes every
+# What NVIDIA's GPUs from Volta on have in common. Times are core cycles; docs/reference/architecture-files.md describes every
 # key and names the sources that stand in brackets. [probe] is measured on an H100, [est] is an estimate.
 vocabulary: nvidia
 

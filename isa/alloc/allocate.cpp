@@ -9,7 +9,7 @@
 
 #include "isa/alloc/slots.hpp"
 #include "isa/alloc/stage.hpp"
-#include "isa/passes/masks.hpp"
+#include "isa/machine/masks.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/rounding.hpp"
 

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "isa/alloc/budget.hpp"
-#include "isa/passes/lower.hpp"
+#include "isa/select/lower.hpp"
 
 namespace gpusim::isa {
 

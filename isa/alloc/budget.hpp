@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/compile_options.hpp"
+#include "isa/options/compile_options.hpp"
 #include "isa/support/error.hpp"
 #include "isa/target/target.hpp"
 

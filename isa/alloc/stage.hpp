@@ -7,7 +7,7 @@
 
 #include "isa/analysis/liveness.hpp"
 #include "isa/ir/tuples.hpp"
-#include "isa/mechanisms.hpp"
+#include "isa/options/mechanisms.hpp"
 
 namespace gpusim::isa {
 

@@ -25,7 +25,7 @@ enum class Effect : std::uint8_t {
 enum class Fact : std::uint8_t {
   Integers,      // refuses floats
   Floats,        // refuses all else
-  Predicates,    // works on predicates too, by a handler of its own in sim/exec/move_ops.cpp
+  Predicates,    // works on predicates too, by a handler of its own in sim/exec/ops/move.cpp
   Copies,        // hands a float on without arithmetic, so it takes no -x and |x|
   Commutes,      // its first two sources may trade places
   BasicScalar,   // on integers, any scalar unit runs it

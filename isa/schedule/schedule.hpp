@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "isa/mechanisms.hpp"
+#include "isa/options/mechanisms.hpp"
 #include "isa/schedule/region.hpp"
 
 namespace gpusim::isa {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "isa/ir/program.hpp"
+#include "sim/device/device_memory.hpp"
+#include "sim/exec/host_simd.hpp"
 #include "sim/exec/wave.hpp"
-#include "sim/launch/device_memory.hpp"
-#include "sim/launch/host_simd.hpp"
 
 namespace gpusim::sim {
 

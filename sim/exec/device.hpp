@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "isa/support/rounding.hpp"
+#include "sim/device/heap.hpp"
 #include "sim/exec/code.hpp"
-#include "sim/exec/heap.hpp"
 #include "sim/exec/thread_block.hpp"
 #include "sim/exec/watchdog.hpp"
 

@@ -1,8 +1,8 @@
 // Chooses the function that executes an instruction. Each family gives nullptr for what is not its own.
 #pragma once
 
+#include "sim/exec/host_simd.hpp"
 #include "sim/exec/op.hpp"
-#include "sim/launch/host_simd.hpp"
 
 namespace gpusim::sim {
 

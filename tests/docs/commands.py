@@ -1,6 +1,6 @@
 """commands.py BUILD PAGE: runs the commands that a page shows, in order, in a scratch copy of the project's folder.
 
-docs/contributing.md says how to write a page for it.
+docs/design/contributing.md says how to write a page for it.
 """
 
 import difflib
@@ -20,8 +20,8 @@ COMMAND = re.compile(r"(\w+=\S+ )*((gpusim|cmake|cpack|ctest|sudo) |(tools|\.ci|
 # The only commands that are left out, and why.
 NOT_RUN = {
     r"^(tools/build|tools/test|\.ci/run|ctest)\b": "it leads to this test",
-    r"^tools/try-install": "it builds the project again; .ci/run runs it",
-    r"^tools/(fuzz|sanitize) ": "it builds the project again, and runs for up to half an hour",
+    r"^tools/dev/try-install": "it builds the project again; .ci/run runs it",
+    r"^tools/dev/(fuzz|sanitize) ": "it builds the project again, and runs for up to half an hour",
     r"^sudo ": "it changes the machine",
     r"^tools/calibrate/measure\.py": "it needs a GPU",
     r"^GPUSIM_RANDOM_PROGRAMS=": "it is a longer run of another test",
@@ -29,7 +29,7 @@ NOT_RUN = {
 if not os.environ.get("GPUSIM_SLOW_PAGES"):
     NOT_RUN[r"^tools/(calibrate|validate)/"] = "it takes minutes; GPUSIM_SLOW_PAGES=1 runs it"
 
-# Commands that need a program which tools/packages.txt does not bring. Any one of those listed will do.
+# Commands that need a program which tools/dev/packages.txt does not bring. Any one of those listed will do.
 NEEDS = {
     r"\.cu\b": ["nvcc", "clang++", "clang"],
     r"^cpack ": ["dpkg-shlibdeps"],

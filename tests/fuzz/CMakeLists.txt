@@ -1,10 +1,9 @@
 if(GPUSIM_FUZZ)
-  add_executable(gpusim_fuzz main.cpp ../sim/fuzz/targets.cpp ../sim/random/evaluate.cpp ../sim/random/generator.cpp
-                             ../sim/random/interpreter.cpp ../sim/random/trial.cpp)
+  add_executable(gpusim_fuzz main.cpp)
   target_link_options(gpusim_fuzz PRIVATE -fsanitize=fuzzer)
 else()
   # The entry alone, so that the linters know how it is compiled.
   add_library(gpusim_fuzz OBJECT main.cpp)
 endif()
 gpusim_set_options(gpusim_fuzz)
-target_link_libraries(gpusim_fuzz PRIVATE gpusim_sim)
+target_link_libraries(gpusim_fuzz PRIVATE test_support)

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "tests/sim/fuzz/targets.hpp"
+#include "tests/fuzz/targets.hpp"
 
 namespace {
 

@@ -1,4 +1,4 @@
-"""The GPUs that we could not measure, against published figures. docs/validation.md names the sources."""
+"""The GPUs that we could not measure, against published figures. docs/design/validation.md names the sources."""
 import statistics
 from pathlib import Path
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Holds gpusim against real GPUs, and writes the tables and the plot of docs/validation.md."""
+"""Holds gpusim against real GPUs, and writes the tables and the plot of docs/design/validation.md."""
 import argparse
 import re
 import sys
@@ -33,7 +33,7 @@ def main() -> None:
     tables = {"summary": measured.summary_table(results), "worst": measured.worst_table(results["h100"]),
               "latency": published.latency_table(simulator), "bandwidth": published.bandwidth_table(simulator),
               "laplacian": published.laplacian_table(simulator)}
-    page = ROOT / "docs" / "validation.md"
+    page = ROOT / "docs" / "design" / "validation.md"
     write_whole(page, fill_in(page.read_text(encoding="utf-8"), tables))
     write_whole(page.with_suffix(".svg"), scatter_plot(results))
     print("\n".join(tables.values()))

@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "isa/analysis/loops.hpp"
+#include "isa/ir/values.hpp"
+#include "isa/opt/ssa.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+// Constants that are set ahead of a branch are set in vain whenever it goes the other way.
+constexpr std::size_t kMostHoisted = 8;
+
+using Instructions = std::vector<Instruction>;
+
+// Copy i feeds phi i. A phi's old value is read before its new one is written wherever possible, so that the two can
+// share a register.
+std::vector<std::size_t> order_of_copies(const Block& block, std::size_t phis, std::size_t side) {
+  std::unordered_map<ValueId, std::size_t> phi_of;
+  for (std::size_t i = 0; i < phis; ++i) phi_of[block.instructions[i].results[0].value()] = i;
+  std::vector<std::size_t> reads(phis, phis);
+  std::vector<int> readers(phis + 1);
+  for (std::size_t i = 0; i < phis; ++i) {
+    const Operand& source = block.instructions[i].sources[side];
+    if (source.is_value() && phi_of.contains(source.value())) reads[i] = phi_of[source.value()];
+    ++readers[reads[i]];
+  }
+  std::vector<std::size_t> order;
+  std::vector<bool> done(phis);
+  for (const bool break_cycles : {false, true}) {
+    for (std::size_t start = 0; start < phis; ++start) {
+      for (std::size_t i = start; i < phis && !done[i] && (break_cycles || readers[i] == 0); i = reads[i]) {
+        done[i] = true;
+        order.push_back(i);
+        --readers[reads[i]];
+      }
+    }
+  }
+  return order;
+}
+
+// A side of a branch that would only set constants is better left empty, with the constants set ahead of the branch.
+bool is_empty_side(const Function& function, const Loops& loops, BlockId side, BlockId join) {
+  const Block& block = function.blocks[side];
+  if (block.instructions.size() != 1 || block.predecessors.size() != 1 || join <= side) return false;
+  const BlockId fork = block.predecessors[0];
+  const std::vector<BlockId>& sides = function.blocks[fork].successors;
+  const BlockId other = sides[0] == side ? sides.back() : sides[0];
+  return loops.exits(fork, side) == 0 && loops.headed_by(join) == nullptr &&
+         function.blocks[other].instructions.size() > 1;
+}
+
+// What each phi's copies write: its result, unless another phi has yet to read that.
+std::vector<Operand> choose_carriers(Function& function, const Block& block, std::size_t phis) {
+  std::vector<ValueId> read;
+  for (std::size_t i = 0; i < phis; ++i)
+    for_each_read(block.instructions[i], [&](ValueId value) { read.push_back(value); });
+  std::ranges::sort(read);
+  std::vector<Operand> carriers;
+  for (std::size_t i = 0; i < phis; ++i) {
+    const ValueId result = block.instructions[i].results[0].value();
+    carriers.push_back(
+        operand_of(function, std::ranges::binary_search(read, result) ? clone_value(function, result) : result));
+  }
+  return carriers;
+}
+
+void replace_phis(Function& function) {
+  const Loops loops(function);
+  std::vector<Instructions> at_exit(function.blocks.size());
+  std::vector<Instructions> ahead_of_branch(function.blocks.size());
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    Block& block = function.blocks[id];
+    const std::size_t phis = count_phis(block);
+    if (phis == 0) continue;
+    const std::vector<Operand> carriers = choose_carriers(function, block, phis);
+    bool hoisted = false;
+    for (std::size_t side = 0; side < block.predecessors.size(); ++side) {
+      const BlockId from = block.predecessors[side];
+      // Only one side may do this, or an inner branch would overwrite what an outer one set.
+      const bool hoists = !hoisted && phis <= kMostHoisted && is_empty_side(function, loops, from, id);
+      hoisted |= hoists;
+      for (const std::size_t i : order_of_copies(block, phis, side)) {
+        const Operand& source = block.instructions[i].sources[side];
+        Instructions& place =
+            hoists && !source.is_value() ? ahead_of_branch[function.blocks[from].predecessors[0]] : at_exit[from];
+        place.push_back(make_copy(carriers[i], source, function.blocks[from].instructions.back().location));
+      }
+    }
+    for (std::size_t i = 0; i < phis; ++i) {
+      Instruction& phi = block.instructions[i];
+      if (carriers[i] != phi.results[0]) phi = make_copy(phi.results[0], carriers[i], phi.location);
+    }
+  }
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    Instructions& instructions = function.blocks[id].instructions;
+    std::erase_if(instructions, [](const Instruction& phi) { return phi.opcode == Opcode::Phi; });
+    for (Instructions* copies : {&at_exit[id], &ahead_of_branch[id]}) {
+      instructions.insert(instructions.end() - 1, std::move_iterator(copies->begin()),
+                          std::move_iterator(copies->end()));
+    }
+  }
+}
+
+// The result starts as a copy of what it keeps, and the instruction then updates it in place.
+void tie_kept_results(Instruction& instruction, Instructions& out) {
+  for (std::size_t i = 0; i < instruction.kept.size(); ++i) {
+    const Operand result = instruction.results[i];
+    const Operand old = std::exchange(instruction.kept[i], result);
+    for (int word = 0; word < result.words(); ++word)
+      out.push_back(make_copy(word_of(result, word), word_of(old, word), instruction.location));
+    if (instruction.results.size() > 1 || effect_of(instruction) != Effect::Pure || !old.is_value()) continue;
+    for (Operand& source : instruction.sources) {
+      if (!source.is_value() || source.index != old.index || source.high != old.high) continue;
+      source.index = result.index;
+      source.high = result.high;
+    }
+  }
+}
+
+}  // namespace
+
+void leave_ssa(Function& function) {
+  replace_phis(function);
+  for (Block& block : function.blocks) {
+    if (std::ranges::all_of(block.instructions,
+                            [](const Instruction& instruction) { return instruction.kept.empty(); }))
+      continue;
+    for (Instruction& instruction : std::exchange(block.instructions, {})) {
+      tie_kept_results(instruction, block.instructions);
+      block.instructions.push_back(std::move(instruction));
+    }
+  }
+}
+
+}  // namespace gpusim::isa

@@ -1,0 +1,165 @@
+#include "isa/front/ptx/ptx.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "isa/front/ptx/families.hpp"
+#include "isa/support/words.hpp"
+
+namespace gpusim::isa {
+namespace ptx {
+namespace {
+
+constexpr std::size_t kMostQuotedInFunction = 3;
+constexpr std::size_t kMostQuotedInFile = 100;
+
+using RuleTable = std::map<std::string_view, void (*)(Lowering&)>;
+
+// Instructions that gpusim knows and does not run, and what they would need.
+const std::map<std::string_view, std::string_view> kRefused{
+    {"wgmma", "warpgroup matrix instructions"},
+    {"tcgen05", "tensor memory"},
+    {"tensormap", "the tensor memory accelerator"},
+    {"mapa", "clusters"},
+    {"getctarank", "clusters"},
+    {"clusterlaunchcontrol", "clusters"},
+    {"multimem", "several GPUs"},
+    {"alloca", "stack frames of a variable size"},
+    {"stacksave", "stack frames of a variable size"},
+    {"stackrestore", "stack frames of a variable size"},
+    {"suld", "surfaces"},
+    {"sust", "surfaces"},
+    {"sured", "surfaces"},
+    {"suq", "surfaces"},
+    {"tld4", "texture gathers"},
+    {"txq", "texture queries"},
+    {"istypep", "texture queries"},
+};
+
+const RuleTable& rules() {
+  static const RuleTable table = [] {
+    RuleTable all;
+    for (const auto family : {arithmetic_rules, bit_rules, comparison_rules, control_rules, matrix_rules, memory_rules,
+                              move_rules, synchronisation_rules, video_rules, warp_rules}) {
+      for (const Rule& rule : family()) all.emplace(rule.name, rule.lower);
+    }
+    return all;
+  }();
+  return table;
+}
+
+void lower_instruction(Lowering& in) {
+  if (const auto rule = rules().find(in.name()); rule != rules().end()) {
+    rule->second(in);
+    return in.finish();
+  }
+  if (const auto refused = kRefused.find(in.name()); refused != kRefused.end()) {
+    throw Unsupported(needs_unmodelled(refused->second));
+  }
+  std::vector<std::string> names;
+  for (const auto& rule : rules()) names.emplace_back(rule.first);
+  throw Unsupported("is not an instruction that gpusim knows" + near_miss(in.name(), names));
+}
+
+class FunctionTranslator {
+ public:
+  FunctionTranslator(ModuleContext& module, const Routine& routine, Function& function, std::size_t& quoted)
+      : context_(module, routine, function), quoted_(quoted) {}
+
+  void run() {
+    const Routine& routine = context_.routine();
+    for (const Token& directive : routine.refused_directives) {
+      note_unsupported({.text = directive.text, .position = directive.position}, needs_unmodelled("clusters"));
+    }
+    const Statement boundary{.text = "ret", .position = {~0U, 0}};
+    Lowering outside(context_, boundary);
+    enter_function(outside);
+    for (const std::string_view result : routine.results) clear_parameter(routine.scopes[0].names.at(result));
+    for (std::size_t index = 0; index < routine.statements.size(); ++index) translate(routine.statements[index], index);
+    if (context_.is_open()) leave_function(outside);
+    // A refused instruction may have left blocks half built, and the function can never run.
+    Function& function = context_.function();
+    if (function.unsupported.empty()) return context_.put_blocks_in_order();
+    keep_only_calls(function);
+  }
+
+ private:
+  // What it calls may hold more to refuse.
+  static void keep_only_calls(Function& function) {
+    Block only;
+    for (Block& block : function.blocks) {
+      for (Instruction& instruction : block.instructions) {
+        if (instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Arguments)
+          only.instructions.push_back(std::move(instruction));
+      }
+    }
+    only.instructions.push_back(make_instruction({Opcode::End}, {}, {}, function.location));
+    function.blocks = {std::move(only)};
+  }
+
+  void translate(const Statement& statement, std::size_t index) {
+    if (statement.kind == Statement::Kind::NoUnroll) return context_.forbid_unrolling();
+    context_.enter(statement);
+    if (statement.kind == Statement::Kind::Label) return context_.continue_in(context_.block_at(index));
+    if (statement.kind == Statement::Kind::Declaration)
+      return clear_parameter(*context_.find(statement.text).declaration);
+    try {
+      Lowering in(context_, statement);
+      lower_instruction(in);
+    } catch (const Unsupported& why) {
+      note_unsupported(statement, why.what());
+    }
+  }
+
+  // A parameter that is written in part must not keep the rest alive from a loop's last turn.
+  void clear_parameter(const Declaration& parameter) {
+    for (std::uint64_t index = 0; parameter.space == Space::Param && index * 4 < parameter.bytes; ++index) {
+      context_.append(
+          make_instruction({Opcode::Mov, Type::B32}, {context_.parameter_word(parameter, index)}, {word(0)}));
+    }
+  }
+
+  void note_unsupported(const Statement& statement, std::string_view why) {
+    const ModuleContext& module = context_.module();
+    const SourceLocation location = module.location_of(statement.origin, statement.position);
+    const std::string message =
+        fmt::format("'{}' {}{}", statement.text, why,
+                    location.file == 0 ? "" : fmt::format(" (from {})", describe(module.program(), location)));
+    // Finding a line takes a pass over the file, so only the first few are shown.
+    std::vector<std::string>& notes = context_.function().unsupported;
+    const bool quotes = notes.size() < kMostQuotedInFunction && quoted_++ < kMostQuotedInFile;
+    notes.emplace_back(
+        InputError(module.source().file, quotes ? module.source().text : "", statement.position, message).what());
+  }
+
+  FunctionContext context_;
+  std::size_t& quoted_;
+};
+
+}  // namespace
+}  // namespace ptx
+
+Program parse_ptx(std::string_view text, const std::string& file) {
+  const ptx::SourceText source{text, file};
+  const ptx::Module module = ptx::parse_module(source);
+  Program program;
+  ptx::ModuleContext context(source, module, program);
+  std::size_t quoted = 0;
+  for (const ptx::Routine& routine : module.routines) {
+    const auto index = context.find_function(routine.name);
+    if (routine.has_body && index && program.functions[*index].blocks.empty()) {
+      ptx::FunctionTranslator(context, routine, program.functions[*index], quoted).run();
+    }
+  }
+  for (Function& function : program.functions) {
+    // The driver provides what the table of an abstract class points to.
+    if (function.name != "__cxa_pure_virtual" || !function.blocks.empty()) continue;
+    function.is_local = true;
+    function.blocks = {{{make_instruction({Opcode::Trap}, {}, {}, function.location),
+                         make_instruction({Opcode::Return}, {}, {}, function.location)}}};
+  }
+  return program;
+}
+
+}  // namespace gpusim::isa

@@ -1,0 +1,74 @@
+// %tid and its relatives.
+#include <map>
+
+#include "isa/front/ptx/families.hpp"
+
+namespace gpusim::isa::ptx {
+namespace {
+
+constexpr std::uint64_t kGridWorkspaceBytes = 16;
+constexpr std::uint64_t kReservedSharedBytes = 1024;
+
+// Each block is a cluster of its own, as in any launch without clusters.
+const std::map<std::string_view, Special> kVectors{
+    {"%tid", Special::ThreadX},      {"%ntid", Special::BlockSizeX},  {"%ctaid", Special::BlockX},
+    {"%nctaid", Special::GridSizeX}, {"%clusterid", Special::BlockX}, {"%nclusterid", Special::GridSizeX}};
+const std::map<std::string_view, Special> kScalars{{"%laneid", Special::Lane},
+                                                   {"%warpid", Special::Warp},
+                                                   {"%smid", Special::Sm},
+                                                   {"%nsmid", Special::SmCount},
+                                                   {"%clock64", Special::Clock},
+                                                   {"%globaltimer", Special::Clock},
+                                                   {"%dynamic_smem_size", Special::DynamicSharedBytes}};
+const std::map<std::string_view, std::uint32_t> kConstants{
+    {"%nwarpid", 64},        {"%gridid", 1},           {"%cluster_ctaid", 0},     {"%cluster_nctaid", 1},
+    {"%cluster_ctarank", 0}, {"%cluster_nctarank", 1}, {"%current_graph_exec", 0}};
+
+Operand read(Lowering& in, Special special) {
+  return in.compute(Opcode::Mov, special == Special::Clock ? Type::U64 : Type::U32, {Operand::of(special)});
+}
+
+Operand lane_mask(Lowering& in, std::string_view relation) {
+  const auto from_lane = [&](std::uint32_t bits) {
+    return in.u32(Opcode::ShiftLeft, {word(bits), read(in, Special::Lane)});
+  };
+  if (relation == "eq") return from_lane(1);
+  if (relation == "ge" || relation == "gt") return from_lane(relation == "ge" ? ~0U : ~1U);
+  if (relation == "lt" || relation == "le") return in.u32(Opcode::Not, {from_lane(relation == "lt" ? ~0U : ~1U)});
+  return {};
+}
+
+// Cooperative groups find the barrier for grid.sync() through two of these.
+Operand environment(Lowering& in, std::string_view number) {
+  if (number != "1" && number != "2") return word(0);
+  const auto [low, high] =
+      in.unpack(in.context().module().driver_variable("grid_workspace", Space::Global, kGridWorkspaceBytes));
+  return number == "1" ? high : low;
+}
+
+}  // namespace
+
+Operand special_register(Lowering& in, std::string_view name) {
+  const std::string_view stem = name.substr(0, name.find('.'));
+  const std::size_t axis =
+      name.size() == stem.size() + 2 ? std::string_view("xyz").find(name.back()) : std::string_view::npos;
+  if (const auto found = kVectors.find(stem); found != kVectors.end() && axis != std::string_view::npos) {
+    return read(in, static_cast<Special>(static_cast<std::size_t>(found->second) + axis));
+  }
+  if (const auto found = kScalars.find(name); found != kScalars.end()) return read(in, found->second);
+  if (const auto found = kConstants.find(stem); found != kConstants.end()) return word(found->second);
+  if (name == "%clock" || name == "%globaltimer_lo") return in.unpack(read(in, Special::Clock)).first;
+  if (name == "%clock_hi" || name == "%globaltimer_hi") return in.unpack(read(in, Special::Clock)).second;
+  if (name == "%is_explicit_cluster") return Operand::boolean(false);
+  if (name.starts_with("%lanemask_")) return lane_mask(in, name.substr(name.find('_') + 1));
+  if (name.starts_with("%envreg")) return environment(in, name.substr(name.find('g') + 1));
+  if (name == "%reserved_smem_offset_0" || name == "%reserved_smem_offset_1" || name == "%reserved_smem_offset_begin") {
+    return in.context().module().driver_variable("reserved_shared", Space::Shared, kReservedSharedBytes);
+  }
+  if (name.starts_with("%pm") || name.find("_smem_") != std::string_view::npos) {
+    throw Unsupported("reads " + std::string(name) + ", which gpusim does not have");
+  }
+  return {};
+}
+
+}  // namespace gpusim::isa::ptx

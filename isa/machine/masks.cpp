@@ -1,0 +1,216 @@
+// Each way that this sends the wave is one that analysis/lane_flow.cpp allows for.
+#include "isa/machine/masks.hpp"
+
+#include <algorithm>
+
+#include "isa/analysis/lane_flow.hpp"
+#include "isa/analysis/loops.hpp"
+#include "isa/ir/values.hpp"
+#include "isa/opt/control_flow.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+// Lanes need not wait at an empty block: they can wait where it leads. Loops keep their ways in and back.
+void bypass_empty_blocks(Function& function) {
+  const Loops loops(function);
+  std::vector<BlockId> leads_to(function.blocks.size());
+  for (BlockId id = function.blocks.size(); id-- > 0;) {
+    Block& block = function.blocks[id];
+    for (BlockId& successor : block.successors) successor = successor > id ? leads_to[successor] : successor;
+    const bool is_empty = id != 0 && block.instructions.size() == 1 && block.successors.size() == 1;
+    const bool stays = !is_empty || loops.headed_by(id) != nullptr || loops.headed_by(block.successors[0]) != nullptr;
+    leads_to[id] = stays ? id : block.successors[0];
+  }
+  std::vector<BlockId> order;
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    if (leads_to[id] == id) order.push_back(id);
+    function.blocks[id].predecessors.clear();
+  }
+  reorder_blocks(function, order);
+  compute_predecessors(function);
+}
+
+// Whether the block closes a region with one way in and no other way out, so that every lane that entered gets there.
+bool gathers_all_lanes(const Function& function, BlockId join) {
+  BlockId first = join;
+  for (BlockId id = join;; --id) {
+    const Block& block = function.blocks[id];
+    if (id != join) {
+      if (block.successors.empty() || std::ranges::max(block.successors) > join) return false;
+      // A loop's latch brings in its header, and that its preheader.
+      if (std::ranges::min(block.successors) <= id) first = std::min(first, std::ranges::min(block.successors) - 1);
+      if (id == first) return true;
+    }
+    if (block.predecessors.empty() || std::ranges::max(block.predecessors) >= join) return false;
+    first = std::min(first, std::ranges::min(block.predecessors));
+  }
+}
+
+class MaskLowering {
+ public:
+  MaskLowering(Function& function, Bank bank, int wave_size)
+      : function_(function),
+        bank_(bank),
+        is_wide_(wave_size > 32),
+        count_(function.blocks.size()),
+        masks_(count_),
+        heads_(count_, kNoBlock) {
+    std::vector<bool> diverges;
+    for (const Block& block : function.blocks) {
+      diverges.push_back(block.diverges);
+      only_ends_.push_back(only_ends(block));
+    }
+    flow_ = analyse_lane_flow(function, diverges);
+    for (BlockId block = 0; block < count_; ++block) {
+      leaving_.push_back(function.blocks[block].successors.size() == 2 ? leaving_side(function, block) : 0);
+      may_be_empty_.push_back(flow_.resumes[block] && !flow_.waiting[block].empty() &&
+                              !gathers_all_lanes(function, block));
+    }
+  }
+
+  void run() {
+    for (BlockId block = 0; block < count_; ++block)
+      heads_[block] = flow_.resumes[block] ? function_.new_block() : kNoBlock;
+    std::vector<BlockId> order;
+    for (block_ = 0; block_ < count_; ++block_) {
+      location_ = function_.blocks[block_].instructions.front().location;
+      if (flow_.resumes[block_]) {
+        order.push_back(heads_[block_]);
+        make_head();
+        std::ranges::copy(std::exchange(pieces_, {}), std::back_inserter(order));
+      }
+      order.push_back(block_);
+      lower_terminator();
+      std::ranges::copy(std::exchange(pieces_, {}), std::back_inserter(order));
+    }
+    for (Block& block : function_.blocks) block.predecessors.clear();
+    reorder_blocks(function_, order);
+    canonicalise(function_);
+  }
+
+ private:
+  void make_head() {
+    const BlockId head = heads_[block_];
+    append(head, make_instruction({Opcode::Resume, mask_type()}, {}, {mask_for(block_)}));
+    if (!may_be_empty_[block_]) return jump(head, block_);
+    branch(head, make_instruction({Opcode::Branch}, {}, {Operand::exec()}), block_, go_to_first(flow_.waiting[block_]));
+  }
+
+  void lower_terminator() {
+    Frontier waiting = flow_.waiting[block_];
+    const std::vector<BlockId> successors = function_.blocks[block_].successors;
+    if (successors.empty() && waiting.empty()) return;
+    Instruction last = std::move(function_.blocks[block_].instructions.back());
+    function_.blocks[block_].instructions.pop_back();
+    location_ = last.location;
+    if (successors.empty()) {
+      append(block_, make_instruction({Opcode::Exit}, {}, {Operand::boolean(true)}), last.origin);
+      return jump(block_, go_to_first(waiting));
+    }
+    if (successors.size() == 1) return jump(block_, go(successors[0], waiting));
+    const int side = leaving_[block_];
+    const Operand leaves = side == 0 ? last.sources[0] : inverted(last.sources[0]);
+    const BlockId staying = successors[1 - side];
+    if (only_ends_[successors[side]]) {
+      append(block_, make_instruction({Opcode::Exit}, {}, {leaves}), last.origin);
+    } else if (flow_.diverges[block_]) {
+      append(block_, park(successors[side], leaves, waiting), last.origin);
+    } else {
+      const BlockId taken = go(successors[0], waiting);
+      return branch(block_, last, taken, go(successors[1], waiting));
+    }
+    const BlockId onward = go(staying, waiting);
+    if (waiting.empty() || staying >= waiting.front()) return jump(block_, onward);
+    branch(block_, make_instruction({Opcode::Branch}, {}, {Operand::exec()}), onward, go_to_first(waiting));
+  }
+
+  Instruction park(BlockId target, const Operand& condition, Frontier& waiting) {
+    const Operand mask = mask_for(target);
+    const Operand before = std::ranges::binary_search(waiting, target) ? mask : Operand::immediate(0, mask.width);
+    waiting = with_block(std::move(waiting), target);
+    return make_instruction({Opcode::Park, mask_type()}, {mask}, {before, condition});
+  }
+
+  // Each of these three gives the block at which the way starts.
+  BlockId go(BlockId target, Frontier waiting) {
+    if (waiting.empty() || target < waiting.front()) return arrive(target, target, waiting);
+    if (target == waiting.front()) return go_to_first(waiting);
+    const BlockId parking = new_piece();
+    append(parking, park(target, Operand::boolean(true), waiting));
+    jump(parking, go_to_first(waiting));
+    return parking;
+  }
+
+  BlockId go_to_first(const Frontier& waiting) {
+    return arrive(waiting.front(), heads_[waiting.front()], Frontier(waiting.begin() + 1, waiting.end()));
+  }
+
+  // Masks that the target knows of and this way does not are emptied.
+  BlockId arrive(BlockId target, BlockId entry, const Frontier& waiting) {
+    Frontier unknown;
+    std::ranges::set_difference(flow_.waiting[target], waiting, std::back_inserter(unknown));
+    if (unknown.empty()) return entry;
+    const BlockId clearing = new_piece();
+    for (const BlockId other : unknown)
+      append(clearing, make_copy(mask_for(other), Operand::immediate(0, mask_for(other).width)));
+    jump(clearing, entry);
+    return clearing;
+  }
+
+  Type mask_type() const { return is_wide_ ? Type::B64 : Type::B32; }
+
+  Operand mask_for(BlockId block) {
+    const auto new_word = [&] {
+      function_.values.push_back({Width::Word, bank_, "mask", false, location_});
+      return static_cast<ValueId>(function_.values.size() - 1);
+    };
+    if (masks_[block].is_none()) {
+      const ValueId low = new_word();
+      masks_[block] = is_wide_ ? pair_of(low, new_word()) : Operand::of(low, Width::Word);
+    }
+    return masks_[block];
+  }
+
+  BlockId new_piece() { return pieces_.emplace_back(function_.new_block()); }
+
+  void append(BlockId block, Instruction instruction, std::uint32_t origin = 0) {
+    instruction.location = location_;
+    instruction.origin = std::max(instruction.origin, origin);
+    function_.blocks[block].instructions.push_back(std::move(instruction));
+  }
+
+  void jump(BlockId from, BlockId to) {
+    append(from, make_jump());
+    function_.blocks[from].successors = {to};
+  }
+
+  void branch(BlockId from, Instruction instruction, BlockId taken, BlockId other) {
+    append(from, std::move(instruction));
+    function_.blocks[from].successors = {taken, other};
+  }
+
+  Function& function_;
+  Bank bank_;
+  bool is_wide_;
+  BlockId count_;
+  LaneFlow flow_;
+  // By block of the lane's graph.
+  std::vector<Operand> masks_;
+  std::vector<BlockId> heads_;  // where the lanes that wait for it are resumed
+  std::vector<bool> only_ends_;
+  std::vector<bool> may_be_empty_;
+  std::vector<int> leaving_;
+  BlockId block_ = 0;
+  std::vector<BlockId> pieces_;  // new blocks on the ways out of the one in hand
+  SourceLocation location_;
+};
+
+}  // namespace
+
+void lower_masks(Function& function, Bank bank, int wave_size) {
+  bypass_empty_blocks(function);
+  MaskLowering(function, bank, wave_size).run();
+}
+
+}  // namespace gpusim::isa

@@ -1,0 +1,166 @@
+// The spiller recomputes what needs no operand. This takes on short expressions of thread indices, parameters and
+// values that stay live anyway, which is what most addresses are.
+#include <algorithm>
+#include <map>
+
+#include "isa/analysis/liveness.hpp"
+#include "isa/analysis/loops.hpp"
+#include "isa/opt/dead_code.hpp"
+#include "isa/opt/rewriter.hpp"
+#include "isa/opt/sink.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+// In instructions; a longer expression costs more than a reload.
+constexpr int kLongestExpression = 4;
+constexpr int kTooLong = kLongestExpression + 1;
+
+bool is_worth_recomputing(const Instruction& instruction) {
+  if (!is_repeatable(instruction) || instruction.opcode == Opcode::Load || has_fact(instruction.opcode, Fact::Sequence))
+    return false;
+  return instruction.opcode == Opcode::Mov || (!is_float(instruction.type) && !is_float(instruction.source_type));
+}
+
+class Rematerializer {
+ public:
+  Rematerializer(Function& function, const std::vector<int>& peaks, int limit)
+      : function_(function),
+        peaks_(peaks),
+        limit_(limit),
+        loops_(function),
+        tracked_(in_bank(function, Bank::Vector)),
+        liveness_(compute_liveness(function, tracked_)),
+        definitions_(find_definitions(function)),
+        readers_(function),
+        is_chosen_(function),
+        is_leaf_(function) {}
+
+  bool run() {
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      for (const Instruction& reader : function_.blocks[block].instructions) {
+        for_each_input_in(function_, block, reader, [&](const Operand& operand, BlockId where) {
+          for_each_value(operand, [&](ValueId value) {
+            readers_[value].push_back(reader.opcode == Opcode::Phi ? kNoBlock : where);
+          });
+        });
+      }
+    }
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) relieve(block);
+    if (!recipes_.empty()) rewrite();
+    return !recipes_.empty();
+  }
+
+ private:
+  // The instructions that it takes to have the value in that block.
+  int length(ValueId value, BlockId block, int depth) const {
+    const Definition& definition = definitions_[value];
+    // A scalar is not read past the end of its loop, which lanes may leave on different turns.
+    if (value_of(function_, value).bank == Bank::Scalar)
+      return loops_.exits(definition.block, block) == 0 ? 0 : kTooLong;
+    if (depth > 0 && !is_chosen_[value] && std::ranges::binary_search(liveness_.in[block], value)) return 0;
+    if (depth == kLongestExpression || !tracked_(value) || !is_worth_recomputing(*definition.instruction) ||
+        !writes_only_vectors(*definition.instruction))
+      return kTooLong;
+    int total = 1;
+    for_each_read(*definition.instruction, [&](ValueId source) { total += length(source, block, depth + 1); });
+    return total;
+  }
+
+  bool writes_only_vectors(const Instruction& instruction) const {
+    return std::ranges::all_of(instruction.results, [&](const Operand& result) { return tracked_(result.value()); });
+  }
+
+  // Executed instructions, or nothing if some reader cannot have it.
+  std::optional<double> cost_of(ValueId value) const {
+    double cost = 0;
+    BlockId last = kNoBlock;
+    for (const BlockId block : readers_[value]) {
+      if (block == kNoBlock) return std::nullopt;
+      if (std::exchange(last, block) == block || block == definitions_[value].block) continue;
+      const int instructions = length(value, block, 0);
+      if (instructions > kLongestExpression) return std::nullopt;
+      cost += instructions * loops_.frequency(block);
+    }
+    return cost;
+  }
+
+  void relieve(BlockId block) {
+    if (peaks_[block] <= limit_) return;
+    int excess = peaks_[block] - limit_;
+    std::vector<std::pair<double, ValueId>> ranked;
+    for (const ValueId value : liveness_.out[block]) {
+      excess -= is_chosen_[value] ? 1 : 0;
+      const bool is_open =
+          !is_chosen_[value] && !is_leaf_[value] && is_worth_recomputing(*definitions_[value].instruction);
+      const std::optional<double> cost = is_open ? cost_of(value) : std::nullopt;
+      if (cost) ranked.emplace_back(*cost, value);
+    }
+    std::ranges::sort(ranked);
+    for (const auto& [cost, value] : ranked) {
+      if (excess <= 0) break;
+      if (is_leaf_[value] || !cost_of(value)) continue;
+      for (const BlockId reader : readers_[value]) {
+        if (reader != definitions_[value].block) note_recipe(value, reader, 0);
+      }
+      is_chosen_[value] = true;
+      --excess;
+    }
+  }
+
+  void note_recipe(ValueId value, BlockId block, int depth) {
+    if (depth > 0 && length(value, block, depth) == 0) {
+      is_leaf_[value] = true;
+      return;
+    }
+    const Instruction& writer = *definitions_[value].instruction;
+    if (recipes_.emplace(std::pair(block, value), writer).second)
+      for_each_read(writer, [&](ValueId source) { note_recipe(source, block, depth + 1); });
+  }
+
+  void rewrite() {
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      std::map<ValueId, ValueId> repeated;
+      std::vector<Instruction>& code = function_.blocks[block].instructions;
+      for (Instruction& instruction : std::exchange(code, {})) {
+        if (instruction.opcode != Opcode::Phi)
+          rename_reads(instruction,
+                       [&](ValueId value) { return is_chosen_[value] ? repeat(value, block, repeated) : value; });
+        code.push_back(std::move(instruction));
+      }
+    }
+    remove_dead_code(function_);
+  }
+
+  ValueId repeat(ValueId value, BlockId block, std::map<ValueId, ValueId>& repeated) {
+    const auto recipe = recipes_.find({block, value});
+    if (recipe == recipes_.end()) return value;
+    if (!repeated.contains(value)) {
+      Instruction copy = recipe->second;
+      rename_reads(copy, [&](ValueId source) { return repeat(source, block, repeated); });
+      rename_writes(copy, [&](ValueId result) { return repeated[result] = clone_value(function_, result); });
+      function_.blocks[block].instructions.push_back(std::move(copy));
+    }
+    return repeated[value];
+  }
+
+  Function& function_;
+  const std::vector<int>& peaks_;
+  int limit_;
+  const Loops loops_;
+  ValueFilter tracked_;
+  Liveness liveness_;
+  ValueMap<Definition> definitions_;
+  ValueMap<std::vector<BlockId>> readers_;  // kNoBlock for a phi
+  ValueMap<bool> is_chosen_;
+  ValueMap<bool> is_leaf_;  // an expression reads it, so it must stay live
+  std::map<std::pair<BlockId, ValueId>, Instruction> recipes_;
+};
+
+}  // namespace
+
+bool rematerialize(Function& function, const std::vector<int>& peaks, int limit) {
+  return Rematerializer(function, peaks, limit).run();
+}
+
+}  // namespace gpusim::isa

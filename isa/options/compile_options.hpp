@@ -1,0 +1,41 @@
+// What a caller asks of the compiler.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "isa/ir/program.hpp"
+#include "isa/options/mechanisms.hpp"
+
+namespace gpusim::isa {
+
+inline constexpr auto kPassNames =
+    std::to_array<std::string_view>({"ssa", "simplify", "predicate", "unroll", "select", "banks", "sink", "remat",
+                                     "schedule", "leave-ssa", "coalesce", "spill", "assign", "masks", "finish"});
+
+// Sees a function after each pass. Tests use it to plant bugs, so it may change what it sees.
+using PassObserver = std::function<void(std::string_view pass, const Program&, Function&)>;
+
+struct CompileOptions {
+  std::string kernel;  // its exact name
+  std::optional<Dim3> block;
+  std::uint32_t dynamic_shared_bytes = 0;
+  std::optional<std::uint32_t> max_regs;
+  std::optional<std::uint32_t> max_sgprs;
+  std::optional<std::uint32_t> max_agprs;
+  std::optional<std::uint32_t> min_waves;
+  std::optional<std::uint32_t> min_blocks;
+  Strategy strategy = Strategy::Vendor;
+  MechanismOverrides overrides;
+  bool check = false;  // proves the allocation right, or throws InternalError
+  PassObserver after_pass;
+};
+
+// Turns on CompileOptions::check for every compile, as the tests do.
+inline constexpr const char* kCheckVariable = "GPUSIM_CHECK";
+
+}  // namespace gpusim::isa

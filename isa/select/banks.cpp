@@ -1,0 +1,163 @@
+#include "isa/select/banks.hpp"
+
+#include <algorithm>
+
+#include "isa/analysis/uniformity.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+bool is_basic_arithmetic(const Instruction& instruction) {
+  if (instruction.opcode == Opcode::Mov || instruction.opcode == Opcode::Phi)
+    return instruction.results[0].width != Width::Predicate;
+  if (instruction.type != Type::None && !is_integer(instruction.type)) return false;
+  if (instruction.opcode == Opcode::Convert) return is_integer(instruction.source_type) && !instruction.flags.any();
+  return has_fact(instruction.opcode, Fact::BasicScalar);
+}
+
+bool is_full_arithmetic(const Instruction& instruction) {
+  if (is_basic_arithmetic(instruction) || is_one_of(instruction.opcode, {Opcode::Mov, Opcode::Phi, Opcode::Select}))
+    return true;
+  if (instruction.type == Type::Pred) return true;
+  return is_integer(instruction.type) && has_fact(instruction.opcode, Fact::FullScalar);
+}
+
+bool may_write_global(const Instruction& instruction) {
+  const Effect effect = effect_of(instruction);
+  return effect == Effect::Orders || ((effect == Effect::Writes || effect == Effect::Updates) &&
+                                      instruction.space != Space::Shared && instruction.space != Space::Local);
+}
+
+class BankChooser {
+ public:
+  BankChooser(Function& function, const Target& target, const BankRules& rules)
+      : function_(function),
+        unit_(target.traits.scalar_unit),
+        rules_(rules),
+        loops_(function),
+        uniformity_(analyse_uniformity(function, loops_, target.wave_size, rules.uniformity)) {}
+
+  void run() {
+    for (BlockId block = 0; block < function_.blocks.size(); ++block)
+      function_.blocks[block].diverges = uniformity_.flow.diverges[block];
+    if (unit_ != ScalarUnit::None) {
+      propose_scalars();
+      while (withdraw_scalars()) {
+      }
+      copy_out_of_loops();
+    }
+    while (rules_.accumulates_in_agprs && spread_accumulators()) {
+    }
+  }
+
+ private:
+  Bank& bank_of(ValueId value) { return value_of(function_, value).bank; }
+
+  // The scalar cache is not kept coherent, so it serves only what no earlier instruction can have written.
+  void propose_scalars() {
+    bool written = !function_.is_kernel;
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      if (const Loop* loop = loops_.headed_by(block); loop != nullptr && loop->parent == nullptr) {
+        for (BlockId inner = block; inner <= loop->latch; ++inner)
+          written |= std::ranges::any_of(function_.blocks[inner].instructions, may_write_global);
+      }
+      for (const Instruction& instruction : function_.blocks[block].instructions) {
+        written |= may_write_global(instruction);
+        if (instruction.results.empty() || uniformity_.varies[instruction.results[0].value()] ||
+            !unit_runs(instruction, block, written))
+          continue;
+        for_each_written(instruction, [&](ValueId value) { bank_of(value) = Bank::Scalar; });
+      }
+    }
+  }
+
+  bool unit_runs(const Instruction& instruction, BlockId block, bool memory_written) const {
+    if (!instruction.guard.is_none()) return false;
+    if (instruction.opcode == Opcode::ReadFirstLane) return true;
+    if (unit_ == ScalarUnit::Basic)
+      return function_.is_kernel && uniformity_.flow.waiting[block].empty() && is_basic_arithmetic(instruction);
+    if (instruction.opcode != Opcode::Load) return is_full_arithmetic(instruction);
+    if (bits_of(instruction.type) < 32 || instruction.flags.has(Flag::Volatile)) return false;
+    if (instruction.space == Space::Global) return instruction.flags.has(Flag::ReadOnly) || !memory_written;
+    return is_read_only(instruction.space);
+  }
+
+  bool withdraw_scalars() {
+    bool changed = false;
+    for_each_instruction(function_, [&](const Instruction& instruction) {
+      if (instruction.results.empty() || bank_of(instruction.results[0].value()) != Bank::Scalar ||
+          instruction.opcode == Opcode::ReadFirstLane)
+        return;
+      bool reads_lanes = false;
+      for_each_read(instruction, [&](ValueId value) { reads_lanes |= bank_of(value) != Bank::Scalar; });
+      if (reads_lanes) for_each_written(instruction, [&](ValueId value) { bank_of(value) = lane_bank(value); });
+      changed |= reads_lanes;
+    });
+    return changed;
+  }
+
+  Bank lane_bank(ValueId value) const {
+    return value_of(function_, value).width == Width::Predicate ? Bank::Predicate : Bank::Vector;
+  }
+
+  // Temporal divergence: a lane that leaves a loop early needs the scalar as it was on its own last turn.
+  void copy_out_of_loops() {
+    const ValueMap<Definition> definitions = find_definitions(function_);
+    ValueMap<ValueId> copies(function_, kNoValue);
+    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      for (Instruction& reader : function_.blocks[block].instructions) {
+        for_each_input_in(function_, block, reader, [&](Operand& operand, BlockId where) {
+          rename_values(operand, [&](ValueId value) {
+            if (bank_of(value) != Bank::Scalar ||
+                !leaves_divergent_loop(function_, loops_, uniformity_.flow, definitions[value].block, where))
+              return value;
+            if (copies[value] == kNoValue) copies[value] = clone_value(function_, value);
+            bank_of(copies[value]) = lane_bank(value);
+            return copies[value];
+          });
+        });
+      }
+    }
+    for (Block& block : function_.blocks) {
+      std::vector<Instruction> due;
+      for (Instruction& instruction : std::exchange(block.instructions, {})) {
+        if (instruction.opcode != Opcode::Phi)
+          std::ranges::move(std::exchange(due, {}), std::back_inserter(block.instructions));
+        for_each_written(instruction, [&](ValueId value) {
+          if (copies[value] != kNoValue)
+            due.push_back(
+                make_copy(operand_of(function_, copies[value]), operand_of(function_, value), instruction.location));
+        });
+        block.instructions.push_back(std::move(instruction));
+      }
+    }
+  }
+
+  bool spread_accumulators() {
+    bool changed = false;
+    for_each_instruction(function_, [&](const Instruction& instruction) {
+      bool accumulates = instruction.opcode == Opcode::MatrixMad;
+      if (instruction.opcode == Opcode::Phi)
+        for_each_read(instruction, [&](ValueId value) { accumulates |= bank_of(value) == Bank::Accumulator; });
+      if (accumulates)
+        for_each_written(instruction, [&](ValueId value) {
+          changed |= std::exchange(bank_of(value), Bank::Accumulator) != Bank::Accumulator;
+        });
+    });
+    return changed;
+  }
+
+  Function& function_;
+  ScalarUnit unit_;
+  const BankRules& rules_;
+  const Loops loops_;
+  Uniformity uniformity_;
+};
+
+}  // namespace
+
+void choose_banks(Function& function, const Target& target, const BankRules& rules) {
+  BankChooser(function, target, rules).run();
+}
+
+}  // namespace gpusim::isa

@@ -1,0 +1,208 @@
+#include <algorithm>
+#include <bit>
+#include <tuple>
+
+#include "isa/analysis/loops.hpp"
+#include "isa/ir/tuples.hpp"
+#include "isa/opt/dead_code.hpp"
+#include "isa/select/banks.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+// Copies that a block reuses, and copies that a loop leaves to its preheader: each holds a register meanwhile.
+constexpr std::size_t kReusedCopies = 4;
+constexpr std::size_t kHoistedCopies = 8;
+
+struct Copy {
+  Operand from;
+  Operand to;
+};
+
+void join_tuples(Instruction& instruction) {
+  const Opcode opcode = instruction.opcode;
+  if (has_fact(opcode, Fact::JoinsResults)) join_all(instruction.results);
+  if (has_fact(opcode, Fact::JoinsSources))
+    join_all(std::span(instruction.sources).subspan(has_address(opcode) || opcode == Opcode::Call ? 1 : 0));
+}
+
+// Whether the instruction carries that source in its own bits when it is a constant.
+bool is_encoded(const Instruction& instruction, std::size_t index) {
+  if (has_fact(instruction.opcode, Fact::Stores)) return index == 0 || instruction.sources[index].bits == 0;
+  switch (instruction.opcode) {
+    case Opcode::Logic3: return index == 3;
+    case Opcode::BitExtract:
+    case Opcode::BitInsert: return true;
+    case Opcode::Shuffle: return index != 0;
+    // Shift and add, in one instruction.
+    case Opcode::Mad:
+      return index == 1 && is_integer(instruction.type) && std::has_single_bit(instruction.sources[1].bits);
+    default: return effect_of(instruction) != Effect::Pure && instruction.opcode != Opcode::MatrixMad;
+  }
+}
+
+bool needs_lanes(const Instruction& instruction, std::size_t index) {
+  const Opcode opcode = instruction.opcode;
+  if (has_fact(opcode, Fact::Stores)) return index != 0;
+  return opcode == Opcode::MatrixMad || (opcode == Opcode::Shuffle && index == 0);
+}
+
+class Legaliser {
+ public:
+  Legaliser(Function& function, const Traits& traits)
+      : function_(function),
+        traits_(traits),
+        loops_(function),
+        defined_in_(function, kNoBlock),
+        constants_(function),
+        hoisted_(function.blocks.size()) {}
+
+  void run() {
+    for (block_ = 0; block_ < function_.blocks.size(); ++block_) {
+      recent_.clear();
+      for (Instruction& instruction : std::exchange(function_.blocks[block_].instructions, {})) {
+        location_ = instruction.location;
+        join_tuples(instruction);
+        if (instruction.opcode != Opcode::Phi && instruction.opcode != Opcode::Mov) legalise(instruction);
+        for_each_written(instruction, [&](ValueId value) { defined_in_[value] = block_; });
+        if (is_plain_move(instruction) && is_fixed(instruction.sources[0]) &&
+            instruction.results[0].width == Width::Word)
+          constants_[instruction.results[0].value()] = instruction.sources[0];
+        function_.blocks[block_].instructions.push_back(std::move(instruction));
+      }
+    }
+    remove_dead_code(function_);
+  }
+
+ private:
+  static bool is_fixed(const Operand& operand) {
+    return operand.is_immediate() || operand.kind == OperandKind::Constant;
+  }
+
+  bool is_in(const Operand& operand, Bank bank) const {
+    bool all = operand.is_value();
+    for_each_value(operand, [&](ValueId value) { all &= value_of(function_, value).bank == bank; });
+    return all;
+  }
+
+  bool is_inline(const Operand& operand) const {
+    return operand.is_immediate() && (operand.bits <= traits_.inline_immediates);
+  }
+
+  void legalise(Instruction& instruction) {
+    const Bank own =
+        instruction.results.empty() ? Bank::Vector : value_of(function_, instruction.results[0].value()).bank;
+    if (own == Bank::Scalar && instruction.opcode != Opcode::ReadFirstLane) return;
+    std::vector<Operand>& sources = instruction.sources;
+    const bool is_convention = has_fixed_sources(instruction);
+    std::vector<Operand*> shared;
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      Operand& source = sources[i];
+      if (source.width == Width::Predicate || source.kind == OperandKind::Function) continue;
+      const bool in_tuple = source.joined || (i + 1 < sources.size() && sources[i + 1].joined) ||
+                            (is_convention && source.width == Width::Word);
+      const Bank wanted = own == Bank::Accumulator && i + instruction.results.size() >= sources.size()
+                              ? Bank::Accumulator
+                              : Bank::Vector;
+      if (is_in(source, wanted) || (!in_tuple && source.is_immediate() && is_encoded(instruction, i))) continue;
+      if (in_tuple) {
+        source = copied(source, wanted, function_.blocks[block_]);
+      } else if (needs_lanes(instruction, i) || (source.is_value() && !is_in(source, Bank::Scalar))) {
+        source = reused(source, wanted);
+      } else if (source.kind == OperandKind::Constant && i == 0 && has_address(instruction.opcode)) {
+        source = reused(source, Bank::Vector);
+      } else if (effect_of(instruction) == Effect::Pure && !is_inline(source)) {
+        shared.push_back(&source);
+      }
+    }
+    limit_shared_sources(shared);
+  }
+
+  // The widest stay where they are, and of those the ones that change: a copy of a constant can be shared and hoisted.
+  void limit_shared_sources(std::vector<Operand*>& shared) {
+    std::ranges::stable_sort(shared, std::greater{}, [&](const Operand* source) {
+      return std::tuple(traits_.loads_constants && source->is_immediate(), source->words(), source->is_value(),
+                        !source->is_immediate());
+    });
+    std::vector<Operand> staying;
+    for (Operand* source : shared) {
+      if (std::ranges::count(staying, bare(*source)) != 0) continue;
+      if (staying.size() < traits_.scalar_sources) {
+        staying.push_back(bare(*source));
+      } else {
+        *source = reused(*source, Bank::Vector);
+      }
+    }
+  }
+
+  static Operand bare(Operand operand) {
+    operand.negate = operand.absolute = operand.joined = false;
+    return operand;
+  }
+
+  Operand reused(const Operand& source, Bank bank) {
+    const Loop* loop = loops_.innermost(block_);
+    bool is_invariant = loop != nullptr;
+    for_each_value(source, [&](ValueId value) {
+      is_invariant =
+          is_invariant && !loop->contains(defined_in_[value]) && is_in(operand_of(function_, value), Bank::Scalar);
+    });
+    std::vector<Copy> none;
+    std::vector<Copy>& hoisted = is_invariant ? hoisted_[loop->preheader()] : none;
+    for (const std::vector<Copy>* copies : {&hoisted, &recent_}) {
+      const auto found = std::ranges::find(*copies, bare(source), &Copy::from);
+      if (found != copies->end() && is_in(found->to, bank)) return dressed_like(found->to, source);
+    }
+    if (is_invariant && hoisted.size() < kHoistedCopies) {
+      Block& preheader = function_.blocks[loop->preheader()];
+      Instruction jump = std::move(preheader.instructions.back());
+      preheader.instructions.pop_back();
+      hoisted.push_back({bare(source), copied(bare(source), bank, preheader)});
+      preheader.instructions.push_back(std::move(jump));
+      return dressed_like(hoisted.back().to, source);
+    }
+    if (recent_.size() == kReusedCopies) recent_.erase(recent_.begin());
+    recent_.push_back({bare(source), copied(bare(source), bank, function_.blocks[block_])});
+    return dressed_like(recent_.back().to, source);
+  }
+
+  Operand copied(const Operand& source, Bank bank, Block& into) {
+    if (traits_.loads_constants && source.kind == OperandKind::Constant && source.width == Width::Pair &&
+        bank == Bank::Vector) {
+      const ValueId low = function_.new_value(Width::Word).value();
+      const Operand pair = pair_of(low, function_.new_value(Width::Word).value());
+      into.instructions.push_back(make_instruction({.opcode = Opcode::Load, .type = Type::B64, .space = source.space},
+                                                   {pair}, {Operand::immediate(source.bits)}, location_));
+      return dressed_like(pair, source);
+    }
+    const auto word_in_bank = [&](int word) {
+      Operand from = word_of(bare(source), word);
+      if (is_in(from, bank)) return from.value();
+      const Operand to =
+          function_.new_value(Width::Word, from.is_value() ? value_of(function_, from.value()).name : "");
+      value_of(function_, to.value()).bank = bank;
+      if (from.is_value() && !constants_[from.value()].is_none()) from = constants_[from.value()];
+      into.instructions.push_back(make_copy(to, from, location_));
+      return to.value();
+    };
+    const ValueId low = word_in_bank(0);
+    return dressed_like(source.width == Width::Pair ? pair_of(low, word_in_bank(1)) : Operand::of(low, Width::Word),
+                        source);
+  }
+
+  Function& function_;
+  const Traits& traits_;
+  const Loops loops_;
+  ValueMap<BlockId> defined_in_;
+  ValueMap<Operand> constants_;
+  std::vector<std::vector<Copy>> hoisted_;  // by preheader
+  std::vector<Copy> recent_;
+  BlockId block_ = 0;
+  SourceLocation location_;
+};
+
+}  // namespace
+
+void legalise(Function& function, const Traits& traits) { Legaliser(function, traits).run(); }
+
+}  // namespace gpusim::isa

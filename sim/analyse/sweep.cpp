@@ -1,0 +1,121 @@
+#include "sim/analyse/sweep.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "sim/analyse/rates.hpp"
+#include "sim/run/parallel.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+void run_point(const Arch& arch, SweepPoint& point, SimulateOptions options) {
+  if (!point.input) return;
+  options.observer = point.profile.get();
+  try {
+    const Launch launch = resolve_launch(point.input->program, point.input->launch);
+    Build build = build_kernel(arch, *point.input, point.options);
+    Timing timing = simulate(arch, build, launch, options);
+    point.result = {std::move(build), std::move(timing)};
+  } catch (const InputError& error) {
+    point.failure = error.what();
+  } catch (const KernelFault& fault) {
+    // A constant's value can be to blame, but a budget cannot.
+    if (point.constants.empty()) throw;
+    point.failure = std::string("kernel fault: ") + fault.what();
+  }
+}
+
+std::pair<std::uint32_t, std::uint32_t> budgets_of(const SweepPoint& point) {
+  return {point.options.compile.max_regs.value_or(UINT32_MAX), point.options.compile.max_sgprs.value_or(0)};
+}
+
+void merge_unbudgeted(std::vector<SweepPoint>& points) {
+  const auto outcome = [](const Result& result) {
+    return std::tuple(result.build.max_regs(), result.build.usage.vgprs, result.timing.wave_instructions,
+                      result.timing.cycles);
+  };
+  const SweepPoint& first = points.at(0);
+  if (first.options.compile.max_regs || !first.result) return;
+  const auto own = outcome(*first.result);
+  const auto same = std::ranges::find_if(points, [&](const SweepPoint& point) {
+    return point.options.compile.max_regs && point.result && outcome(*point.result) == own;
+  });
+  if (same == points.end()) return;
+  *same = std::move(points.front());
+  points.erase(points.begin());
+}
+
+void choose(Sweep& swept) {
+  std::vector<std::size_t> ran;
+  for (std::size_t index = 0; index < swept.points.size(); ++index) {
+    if (swept.points[index].result) ran.push_back(index);
+  }
+  if (ran.empty()) throw InputError(swept.points.at(0).failure);
+  std::ranges::stable_sort(ran, std::greater{}, [&](std::size_t index) { return budgets_of(swept.points[index]); });
+  swept.baseline = ran.front();
+  swept.best = std::ranges::min(ran, {}, [&](std::size_t index) { return swept.result(index).timing.cycles; });
+}
+
+}  // namespace
+
+double Sweep::speedup(std::size_t point, std::size_t over) const {
+  return share_of(result(over).timing.cycles, result(point).timing.cycles);
+}
+
+std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input, BuildOptions options) {
+  options.compile.max_regs = isa::largest_vector_budget(arch.target);
+  const Build uncapped = build_kernel(arch, input, options);
+  const int need = uncapped.usage.vgprs;
+  std::vector<std::uint32_t> budgets;
+  for (const isa::OccupancyStep& step : isa::occupancy_steps(arch.target, uncapped.usage)) {
+    if (4 * step.vector_registers < need) break;
+    // Between the largest budget and the step that the kernel is on, none binds.
+    if (budgets.empty() || step.blocks_per_sm >= uncapped.occupancy.blocks_per_sm) {
+      budgets.push_back(step.vector_registers);
+    }
+  }
+  if (budgets.empty()) budgets.push_back(uncapped.max_regs());
+  return budgets;
+}
+
+std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch) {
+  const isa::Target& target = arch.target;
+  const auto most = static_cast<std::uint32_t>(target.scalar.max_per_wave + target.scalar.reserved);
+  std::vector<std::uint32_t> budgets{most};
+  for (int waves = 1; waves <= target.slots.waves_per_simd; ++waves) {
+    const std::optional<int> top = isa::most_scalar_registers(
+        target, {.block_threads = target.wave_size * target.simds}, {.blocks_per_sm = waves});
+    if (top && std::cmp_less(*top, budgets.back())) budgets.push_back(*top);
+  }
+  return budgets;
+}
+
+Sweep sweep(const Arch& arch, std::vector<SweepPoint> points, const SimulateOptions& options) {
+  const std::size_t count = points.size();
+  std::vector<double> done(count);
+  std::mutex reporting;
+  // Small budgets come last and take longest, so they start first.
+  for_each_index(count, options.threads, [&](std::size_t turn) {
+    const std::size_t index = count - 1 - turn;
+    SimulateOptions own = options;
+    own.threads = std::max<std::size_t>(1, options.threads / count);
+    own.progress = [&](double share) {
+      const std::unique_lock lock(reporting, std::try_to_lock);
+      if (!lock || !options.progress) return;
+      done[index] = share;
+      options.progress(std::reduce(done.begin(), done.end()) / static_cast<double>(count));
+    };
+    run_point(arch, points[index], own);
+    own.progress(1);
+  });
+  merge_unbudgeted(points);
+  Sweep swept{std::move(points)};
+  choose(swept);
+  return swept;
+}
+
+}  // namespace gpusim::sim

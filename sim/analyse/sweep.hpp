@@ -1,0 +1,48 @@
+// One kernel at several register budgets or values of its constants.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/analyse/profile.hpp"
+#include "sim/run/simulate.hpp"
+
+namespace gpusim::sim {
+
+// Times closer than this are a tie: the model cannot tell them apart.
+inline constexpr double kTie = 0.02;
+
+struct SweepPoint {
+  std::shared_ptr<const Input> input;            // null if it could not be read
+  std::map<std::string, std::string> constants;  // those that the sweep varies
+  BuildOptions options;
+  std::optional<Result> result;
+  std::string failure;               // why there is none
+  std::shared_ptr<Profile> profile;  // if given, it hears the run
+};
+
+struct Sweep {
+  std::vector<SweepPoint> points;
+  std::size_t best = 0;      // the fastest; of equals, the one with no budget or the largest
+  std::size_t baseline = 0;  // of the points that ran, the first with no budget, or else with the largest
+
+  // These are for points that have a result.
+  const Result& result(std::size_t point) const { return points[point].result.value(); }
+  double speedup(std::size_t point, std::size_t over) const;
+  bool ties(std::size_t point) const { return point != best && speedup(best, point) <= 1 + kTie; }
+};
+
+// The top of every occupancy step, from the largest budget down to a quarter of what the kernel takes uncapped.
+std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input, BuildOptions options);
+
+// The same for scalar registers.
+std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch);
+
+// Runs the points, which share `options.threads`. A first point with no budget takes the place of the budget that
+// gives the same build. Throws InputError if none of them can launch, and KernelFault.
+Sweep sweep(const Arch& arch, std::vector<SweepPoint> points, const SimulateOptions& options);
+
+}  // namespace gpusim::sim

@@ -1,0 +1,166 @@
+// A whole GPU as data; docs/reference/architecture-files.md describes every field. Times are core cycles, sizes are
+// bytes.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "isa/target/target.hpp"
+
+namespace gpusim::sim {
+
+// Whose words reports use: warp, SM and local memory, or wave, CU and scratch.
+enum class Vocabulary : std::uint8_t { Nvidia, Amd };
+
+// How far the timing figures can be trusted.
+enum class Validation : std::uint8_t { Measured, Published, Estimated };
+
+struct DispatchTiming {
+  int launch_overhead = 0;
+  // From a block's retirement until its successor starts.
+  int block_latency = 1;
+  // The least time between two blocks or waves, over the whole GPU and on one SM.
+  double block_interval = 0;
+  double wave_interval = 0;
+  double sm_block_interval = 0;
+  double sm_wave_interval = 0;
+};
+
+struct IssueTiming {
+  std::string scheduler;
+  // The waves that the two-level scheduler prefers to stay among.
+  int group_waves = 4;
+  // The least time between two instructions of one SIMD, and of one wave.
+  int simd_interval = 1;
+  int wave_interval = 1;
+  // What a branch waits for its predicate on top of the comparison's latency.
+  int predicate_to_branch = 0;
+  int branch_not_taken = 0;
+  // 0 banks: operands never conflict.
+  int register_banks = 0;
+  int bank_ports = 1;
+  bool operand_reuse = false;
+  // Where the banks that the vendor's compiler picks are not ours to know: the mean cycles lost by an instruction that
+  // reads two, or three, registers from them.
+  double two_operand_stall = 0;
+  double three_operand_stall = 0;
+};
+
+struct SharedTiming {
+  int banks = 32;
+  // Cycles for one conflict-free pass over the banks.
+  int pass_interval = 1;
+  int atomic_interval = 2;
+  // Wide loads take half the passes where neighbouring lanes read the same address.
+  bool merges_pairs = false;
+};
+
+struct L1Config {
+  // Shared memory comes out of this where there are carve-outs: the sizes that it may take.
+  int bytes = 0;
+  std::vector<int> carve_outs;
+  int ways = 4;
+  int bytes_per_cycle = 128;
+  double lines_per_cycle = 1;
+  // Lines that need the same sector are read one after the other, since they meet in the same banks.
+  bool banked = false;
+  bool write_allocate = true;
+  // Cycles of work that may wait in front of the memory pipes before waves stall.
+  int queue_cycles = 0;
+  // Lines; atomics count as writes.
+  int reads_in_flight = 256;
+  int writes_in_flight = 256;
+  // The SM's link to L2.
+  double fill_bytes_per_cycle = 64;
+  double store_bytes_per_cycle = 64;
+};
+
+struct InstructionCacheConfig {
+  int bytes = 0;  // 0: every fetch hits
+  double fill_bytes_per_cycle = 1;
+};
+
+struct ConstantCacheConfig {
+  int bytes = 0;
+  int line_bytes = 64;
+  // What a miss adds to a hit.
+  int miss_latency = 0;
+};
+
+struct L2Config {
+  std::int64_t bytes = 0;
+  int ways = 16;
+  // A set writes its oldest dirty line back when it holds more than this many.
+  int dirty_ways = 16;
+  int slices = 1;
+  // Each SM reaches one partition. With `far_latency`, every line has a home, through which the other partitions
+  // fetch their copies; without, the partitions are private caches.
+  int partitions = 1;
+  int far_latency = 0;
+  // Load to use.
+  int latency = 0;
+  double read_bytes_per_cycle = 0;
+  double write_bytes_per_cycle = 0;
+  // The waves' local memory lies at a regular stride, and loads the slices less evenly.
+  double local_write_bytes_per_cycle = 0;
+  // The least time that a slice takes for a read, and its time for an atomic on one sector.
+  double request_interval = 0;
+  double atomic_interval = 1;
+};
+
+struct L3Config {
+  std::int64_t bytes = 0;
+  int ways = 16;
+  int latency = 0;
+  double bytes_per_cycle = 0;
+};
+
+struct DramConfig {
+  int channels = 1;
+  int latency = 0;
+  double gb_per_s = 0;
+  // The least that a read fetches.
+  int fetch_bytes = 32;
+  // Each channel stops for `refresh_cycles` in every `refresh_period`.
+  int refresh_period = 0;
+  int refresh_cycles = 0;
+  // Writes wait until a channel has this many bytes of them; turning the bus round and back costs `turnaround`.
+  int write_batch_bytes = 0;
+  int turnaround = 0;
+  // Lost for each request, however few bytes it moves.
+  double request_overhead = 0;
+  // The least time between two rows that a channel opens.
+  double activate_interval = 0;
+  // Footprints beyond the reach pay for translation; 0 is unlimited.
+  std::int64_t tlb_reach = 0;
+  int tlb_miss_latency = 0;
+};
+
+struct Arch {
+  isa::Target target;
+  std::string description;
+  std::vector<std::string> aliases;
+  Vocabulary vocabulary = Vocabulary::Nvidia;
+  Validation validation = Validation::Estimated;
+  int sms = 1;
+  double clock_mhz = 1000;
+  DispatchTiming dispatch;
+  IssueTiming issue;
+  SharedTiming shared;
+  int line_bytes = 128;
+  int sector_bytes = 32;
+  L1Config l1;
+  InstructionCacheConfig instruction_cache;
+  ConstantCacheConfig constant_cache;
+  L2Config l2;
+  L3Config l3;
+  DramConfig dram;
+
+  double dram_bytes_per_cycle() const { return dram.gb_per_s * 1000 / clock_mhz; }
+};
+
+inline constexpr auto kVocabularyNames = std::to_array<std::string_view>({"nvidia", "amd"});
+inline constexpr auto kValidationNames = std::to_array<std::string_view>({"measured", "published", "estimated"});
+
+}  // namespace gpusim::sim

@@ -1,0 +1,143 @@
+#include "sim/config/yaml/document.hpp"
+
+#include <fmt/core.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <sstream>
+
+#include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
+#include "isa/support/words.hpp"
+#include "sim/config/yaml/tree_builder.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+// The file does not say how wide its author's tabs were, so the first width that gives valid YAML is taken.
+constexpr auto kTabWidths = std::to_array<std::size_t>({4, 2, 8, 1});
+
+struct Complaint {
+  std::string_view library_says;
+  std::string_view meaning;
+  bool blames_opening = false;
+};
+
+constexpr std::string_view kMisaligned = "this is not lined up with the keys or '- ' items above it; check its indent";
+constexpr std::string_view kBadEscape = "between double quotes a backslash starts an escape; use / or single quotes";
+constexpr auto kComplaints = std::to_array<Complaint>({
+    {"end of map flow not found", "this '{' needs a closing '}', and commas between its entries", true},
+    {"end of sequence flow not found", "this '[' needs a closing ']', and commas between its items", true},
+    {"end of map not found", kMisaligned},
+    {"end of sequence not found", kMisaligned},
+    {"illegal block entry", "a '- ' item starts a line of its own, under its key"},
+    {"illegal map value",
+     "this ':' starts no value; check the indent and the space after each colon, and quote text that holds ': '"},
+    {"illegal flow end", "this bracket closes nothing, or closes one of the other kind"},
+    {"illegal EOF in scalar", "the file ends between quotes; close them"},
+    {"unknown escape character", kBadEscape},
+    {"bad character found while scanning hex number", kBadEscape},
+    {"the referenced anchor is not defined",
+     "this alias names no '&' anchor above it; quote text that starts with '*'"},
+    {"unknown token", "a value cannot start with this character; put it in quotes"},
+});
+
+// After a full-width colon or a no-break space, a line runs on into the next, and only that one fails.
+std::optional<Position> find_false_separator(std::string_view text, std::uint32_t last_line) {
+  Position at{1, 1};
+  bool is_key = true;
+  for (char32_t previous = 0; !text.empty() && at.line <= last_line;) {
+    const Character next = first_character(text);
+    const char meant = ascii_lookalike(next.code);
+    if ((is_key && meant == ':') || (previous == ':' && meant == ' ')) return at;
+    is_key = next.code == '\n' || (is_key && next.code != ':' && next.code != '#');
+    at = next.code == '\n' ? Position{at.line + 1, 1}
+                           : Position{at.line, at.column + static_cast<std::uint32_t>(next.bytes)};
+    previous = next.code;
+    text.remove_prefix(next.bytes);
+  }
+  return std::nullopt;
+}
+
+InputError explained(const YamlSource& source, const TreeBuilder& builder, const YAML::Exception& error) {
+  const Position at = builder.position_of(error.mark);
+  if (const auto separator = find_false_separator(source.text, at.line))
+    return {source.name, source.text, *separator, "a key ends in an ASCII colon and a plain space"};
+  for (const Complaint& complaint : kComplaints) {
+    if (!error.msg.starts_with(complaint.library_says)) continue;
+    return {source.name, source.text, complaint.blames_opening ? builder.innermost_open().value_or(at) : at,
+            complaint.meaning};
+  }
+  return {source.name, source.text, at, "this is not YAML: " + error.msg};
+}
+
+// yaml-cpp holds every token between brackets before it reports the first, so the builder's limits would come late.
+void check_brackets(const YamlSource& source) {
+  Position at{1, 0};
+  std::size_t values = 0;
+  for (const char c : source.text) {
+    at = c == '\n' ? Position{at.line + 1, 0} : Position{at.line, at.column + 1};
+    if ((c == '[' || c == '{' || c == ',') && ++values > kMaxYamlValues) {
+      source.refuse(at, fmt::format("the file holds too many values; the limit is {}, and a buffer can come from a "
+                                    ".npy file",
+                                    kMaxYamlValues));
+    }
+  }
+}
+
+}  // namespace
+
+YamlSource read_yaml_source(const std::filesystem::path& file) {
+  return {file.string(), read_text_file(file, kMaxYamlBytes)};
+}
+
+YamlNode parse_yaml(const YamlSource& source, std::size_t skipped) {
+  check_brackets(source);
+  const std::string blanked = std::string(skipped, ' ') + source.text.substr(skipped);
+  std::optional<InputError> first_error;
+  for (const std::size_t tab_width : kTabWidths) {
+    const UntabbedText text(blanked, tab_width);
+    TreeBuilder builder(source, text);
+    try {
+      std::istringstream stream(text.text());
+      YAML::Parser parser(stream);
+      while (parser.HandleNextDocument(builder)) {
+      }
+      YamlNode root = builder.take();
+      if (root.kind == YamlNode::Kind::Nothing) root.at = {1, 1};
+      return root;
+    } catch (const YAML::Exception& error) {
+      if (!first_error) first_error = explained(source, builder, error);
+      if (text.text().size() == blanked.size()) break;
+    }
+  }
+  throw InputError(first_error.value());
+}
+
+void take_format(const YamlSource& source, YamlNode& root, std::initializer_list<std::string_view> keys) {
+  bool is_given = false;
+  std::erase_if(root.items, [&](const YamlNode& item) {
+    if (std::ranges::count(keys, lower_case(item.key)) == 0) return false;
+    if (std::exchange(is_given, true)) source.refuse(item.key_at, "the version of the format is given twice");
+    if (item.kind == YamlNode::Kind::Nothing) refuse_missing_value(source, item);
+    const std::optional<WideInt> version = parse_integer(item.text);
+    if (version == kYamlFormat) return true;
+    source.refuse(item.at, fmt::format("this gpusim reads files of {} {}{}", lower_case(item.key), kYamlFormat,
+                                       version > kYamlFormat ? "; install a newer one" : ""));
+  });
+}
+
+void refuse_missing_value(const YamlSource& source, const YamlNode& item) {
+  std::string_view cause;
+  if (source.text.find("\n\t") != std::string::npos && source.text.find("\n ") != std::string::npos)
+    cause = "; the file is indented with both tabs and spaces, so keep to one";
+  if (item.key.find(':') != std::string::npos) cause = "; YAML needs a space after a colon";
+  if (item.key.find('=') != std::string::npos) cause = "; write KEY: VALUE, not KEY=VALUE";
+  if (parse_real(item.key)) cause = "; a comma ends a value, so write 1024 or 1_024, and a list as [1, 2]";
+  source.refuse(item.key_at, fmt::format("'{}' has no value{}", item.key, cause));
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,34 @@
+#include "sim/device/heap.hpp"
+
+#include <algorithm>
+
+#include "isa/support/rounding.hpp"
+
+namespace gpusim::sim {
+
+std::uint64_t Heap::allocate(std::uint64_t bytes) {
+  constexpr std::uint64_t kAlignment = 16;
+  if (bytes > kBytes) return 0;
+  bytes = round_up(std::max<std::uint64_t>(bytes, 1), kAlignment);
+  const auto fit = std::ranges::find_if(free_, [&](const auto& gap) { return gap.second >= bytes; });
+  if (fit == free_.end()) return 0;
+  const auto [address, size] = *fit;
+  free_.erase(fit);
+  if (size > bytes) free_[address + bytes] = size - bytes;
+  taken_[address] = bytes;
+  return address;
+}
+
+bool Heap::release(std::uint64_t address) {
+  auto piece = taken_.extract(address);
+  if (piece.empty()) return false;
+  if (const auto after = free_.extract(address + piece.mapped())) piece.mapped() += after.mapped();
+  const auto gap = free_.insert(std::move(piece)).position;
+  if (gap != free_.begin() && std::prev(gap)->first + std::prev(gap)->second == address) {
+    std::prev(gap)->second += gap->second;
+    free_.erase(gap);
+  }
+  return true;
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,73 @@
+// Atomics. Lanes take their turns from the lowest up.
+#include "sim/exec/addressing.hpp"
+#include "sim/exec/handlers.hpp"
+#include "sim/exec/ops/combine.hpp"
+#include "sim/exec/ops/float_kinds.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+using isa::Mode;
+using isa::Type;
+
+template <class Format>
+Word combine_halves(Mode mode, Pair a, Pair b) {
+  const auto element = [&](int shift) {
+    using Real = typename Format::Real;
+    return Format::encode(
+        combine_reals<Real>(mode, Format::decode(Word(a >> shift)), Format::decode(Word(b >> shift))));
+  };
+  return element(16) << 16 | element(0);
+}
+
+// The adders at L2 flush f32 subnormals; those for shared memory keep them.
+Word combine_singles(Mode mode, bool in_global, Pair a, Pair b) {
+  const Modifiers modifiers{.flush = in_global ? ~0U : 0};
+  const auto real = [&](Pair bits) { return flushed(modifiers, std::bit_cast<float>(static_cast<Word>(bits))); };
+  return canonical_bits(flushed(modifiers, combine_reals(mode, real(a), real(b))));
+}
+
+Pair updated(const isa::Operation& operation, bool in_global, Pair old, Pair b, Pair c) {
+  const Mode mode = operation.mode;
+  if (mode == Mode::CompareSwap) return old == b ? c : old;
+  if (!isa::is_float(operation.type) || mode > Mode::Max) return combine_integers(operation, old, b);
+  switch (operation.type) {
+    case Type::F32: return combine_singles(mode, in_global, old, b);
+    case Type::F64: return canonical_bits(combine_reals(mode, std::bit_cast<double>(old), std::bit_cast<double>(b)));
+    case Type::F16:
+    case Type::F16x2: return combine_halves<Half>(mode, old, b);
+    default: return combine_halves<BrainFloat>(mode, old, b);
+  }
+}
+
+template <class T>
+Step atomic(const Op& op, Wave& wave, LaneMask lanes) {
+  count_toward_check(wave, Watchdog::kPollWeight);
+  const isa::Space space = op.operation.space;
+  return access_lane_by_lane(op, wave, lanes, space, [&](int lane, LaneBytes memory) {
+    const auto source = [&](int index) {
+      return static_cast<T>(sizeof(T) == 8 ? wave.pair(op.sources[index], lane) : wave.word(op.sources[index], lane));
+    };
+    T old = 0;
+    memory.read(&old, 0, sizeof old);
+    const bool in_global = locate(space, wave.block->access.addresses[lane]).space == isa::Space::Global;
+    const auto fresh = static_cast<T>(updated(op.operation, in_global, old, source(1), source(2)));
+    memory.write(&fresh, 0, sizeof fresh);
+    wave.word(op.results[0], lane) = static_cast<Word>(old);
+    if constexpr (sizeof(T) == 8) wave.word(op.results[0].next(), lane) = static_cast<Word>(old >> 32);
+  });
+}
+
+}  // namespace
+
+Handler atomic_handler(const isa::Instruction& instruction, HostSimd) {
+  if (instruction.opcode != isa::Opcode::Atomic) return nullptr;
+  switch (bits_of(instruction.type)) {
+    case 16: return Versions<atomic<std::uint16_t>>::baseline;
+    case 32: return Versions<atomic<Word>>::baseline;
+    case 64: return Versions<atomic<Pair>>::baseline;
+    default: return nullptr;
+  }
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,196 @@
+// Operations across lanes. PTX's act on each 32-lane half alone, so results do not depend on the wave's size.
+#include "sim/exec/faults.hpp"
+#include "sim/exec/handlers.hpp"
+#include "sim/exec/ops/combine.hpp"
+#include "sim/exec/ops/lanewise.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+using isa::Mode;
+using isa::Opcode;
+using Flagged = std::pair<Word, Truth>;
+
+// Makes a handler of `Warp(op, wave, half, mask)`, which gives a function from a lane's number to its results.
+template <auto Warp>
+Step across_warp(const Op& op, Wave& wave, LaneMask lanes) {
+  for_each_half(lanes, [&](int half, Word mask) {
+    auto result_of = Warp(op, wave, half, mask);
+    LaneWriter<decltype(result_of(0))> results;
+    for (int lane = 0; lane < kWarpLanes; ++lane) results.set(lane, result_of(lane));
+    results.write(wave, op.results.data(), half, mask);
+  });
+  return Step::Plain;
+}
+
+struct ShuffleSource {
+  int lane;
+  bool in_range;
+};
+
+ShuffleSource shuffle_source(Mode kind, int lane, Word selector_word, Word control) {
+  const int selector = static_cast<int>(selector_word % kWarpLanes);
+  const int segment = static_cast<int>((control >> 8) % kWarpLanes);
+  const int bound = (lane & segment) | (static_cast<int>(control % kWarpLanes) & ~segment);
+  const int wanted = kind == Mode::Up     ? lane - selector
+                     : kind == Mode::Down ? lane + selector
+                     : kind == Mode::Xor  ? lane ^ selector
+                                          : (lane & segment) | (selector & ~segment);
+  const bool in_range = kind == Mode::Up ? wanted >= bound : wanted <= bound;
+  return {in_range ? wanted : lane, in_range};
+}
+
+template <Mode Kind>
+auto shuffled(const Op& op, const Wave& wave, int half, Word mask) {
+  const Word* values = wave.row(op.sources[0], half);
+  const Word* selectors = wave.row(op.sources[1], half);
+  const Word* controls = wave.row(op.sources[2], half);
+  return [=](int lane) -> Flagged {
+    const ShuffleSource from = shuffle_source(Kind, lane, selectors[lane], controls[lane]);
+    return {values[from.lane] & -(mask >> from.lane & 1), truth(from.in_range)};
+  };
+}
+
+// Since Volta, shuffles on the two sides of a branch wait for each other and trade values, which one program counter
+// cannot do. Reading a lane that never shuffles is only undefined, and common, so the fault waits for the second side.
+[[gnu::noinline]] void require_members_together(const Op& op, Wave& wave, int half, Word mask) {
+  const int first = half * kWarpLanes;
+  const LaneMask here = LaneMask{mask} << first;
+  const LaneMask members = LaneMask{wave.word(op.sources[3], std::countr_zero(here))} << first;
+  const LaneMask absent = members & ~here;
+  LoneShuffles& lone = wave.lone_shuffles;
+  if ((absent & (wave.alive | lone.lanes)) == 0) {
+    lone = {lone.lanes & ~members, lone.missed & ~members};
+    return;
+  }
+  LaneMask read = 0;
+  for_each_lane(here, [&](int lane) {
+    const ShuffleSource from =
+        shuffle_source(op.operation.mode, lane - first, wave.word(op.sources[1], lane), wave.word(op.sources[2], lane));
+    read |= LaneMask{1} << (first + from.lane);
+  });
+  const bool is_other_side = (here & lone.lanes) == 0 && (absent & lone.lanes) != 0;
+  if (is_other_side && ((here & lone.missed) | (read & absent & lone.lanes)) != 0) {
+    fault(wave, std::countr_zero(here),
+          "shuffles with lanes on the other side of a branch, but lanes share one program counter. Choose the value "
+          "inside the branch, and shuffle once after it");
+  }
+  lone = {lone.lanes | here, lone.missed | (read & absent)};
+}
+
+template <Mode Kind>
+Step shuffle(const Op& op, Wave& wave, LaneMask lanes) {
+  if (lanes != wave.alive || wave.lone_shuffles.lanes != 0) {
+    for_each_half(lanes, [&](int half, Word mask) { require_members_together(op, wave, half, mask); });
+  }
+  return across_warp<shuffled<Kind>>(op, wave, lanes);
+}
+
+auto ballot(const Op& op, const Wave& wave, int half, Word mask) {
+  const Word votes = truth_mask(wave, op.sources[0], half) & mask;
+  const Word* members = wave.row(op.sources[1], half);
+  return [=](int lane) { return votes & members[lane]; };
+}
+
+template <Mode Kind>
+auto vote(const Op& op, const Wave& wave, int half, Word mask) {
+  const Word* members = wave.row(op.sources[1], half);
+  return [=, votes_of = ballot(op, wave, half, mask)](int lane) {
+    const Truth none = truth(votes_of(lane) == 0);
+    const Truth all = truth(votes_of(lane) == (mask & members[lane]));
+    return Truth{Kind == Mode::Any ? none.bit ^ 1 : Kind == Mode::All ? all.bit : none.bit | all.bit};
+  };
+}
+
+template <class T>
+auto match(const Op& op, const Wave& wave, int half, Word mask) {
+  const LaneReader<T> values(wave, op.sources[0], half);
+  const Word* members = wave.row(op.sources[1], half);
+  return [=, all = op.operation.mode == Mode::All](int lane) -> Flagged {
+    Word same = 0;
+    for (int other = 0; other < kWarpLanes; ++other) same |= values[other] == values[lane] ? kLaneBits.lanes[other] : 0;
+    const Word group = mask & members[lane];
+    const bool agree = (same & group) == group;
+    return {all && !agree ? 0 : same & group, truth(agree)};
+  };
+}
+
+template <class T>
+auto reduce(const Op& op, const Wave& wave, int half, Word mask) {
+  const LaneReader<T> values(wave, op.sources[0], half);
+  const Word* members = wave.row(op.sources[1], half);
+  // Neighbours nearly always name the same group, whose total is then kept.
+  return [=, &op, group = Word{0}, total = T{0}](int lane) mutable {
+    const Word wanted = mask & members[lane];
+    if (wanted != group && wanted != 0) {
+      group = wanted;
+      total = values[std::countr_zero(group)];
+      for_each_lane(group & (group - 1), [&](int other) {
+        if constexpr (std::is_integral_v<T>) {
+          total = static_cast<T>(combine_integers(op.operation, total, values[other]));
+        } else {
+          total = combine_reals(op.operation.mode, total, values[other]);
+        }
+      });
+    }
+    return total;
+  };
+}
+
+Handler reduce_handler(const isa::Operation& operation) {
+  if (isa::is_float(operation.type) && operation.mode > Mode::Max) return nullptr;
+  if (operation.type == isa::Type::F32) return across_warp<reduce<float>>;
+  if (operation.type == isa::Type::F64) return across_warp<reduce<double>>;
+  if (!isa::is_integer(operation.type) || bits_of(operation.type) < 32) return nullptr;
+  return bits_of(operation.type) == 64 ? across_warp<reduce<std::uint64_t>> : across_warp<reduce<Word>>;
+}
+
+Step read_first_lane(const Op& op, Wave& wave, LaneMask lanes) {
+  const int lane = first_lane(wave.exec);
+  const Source& source = op.sources[0];
+  const std::uint64_t value = op.outputs.size() == 2 ? wave.pair(source, lane) : wave.word(source, lane);
+  broadcast(op, wave, lanes, op.operation.type == isa::Type::Pred ? truth(value != 0).bit ^ source.flip : value);
+  return Step::Plain;
+}
+
+int chosen_lane(const Op& op, const Wave& wave) {
+  return static_cast<int>(wave.word(op.sources[1], 0) % (wave.warps * kWarpLanes));
+}
+
+Step read_lane(const Op& op, Wave& wave, LaneMask lanes) {
+  broadcast(op, wave, lanes, wave.word(op.sources[0], chosen_lane(op, wave)));
+  return Step::Plain;
+}
+
+Step write_lane(const Op& op, Wave& wave, LaneMask) {
+  wave.word(op.results[0], chosen_lane(op, wave)) = wave.word(op.sources[0], 0);
+  return Step::Plain;
+}
+
+}  // namespace
+
+Handler cross_lane_handler(const isa::Instruction& instruction, HostSimd simd) {
+  const Mode mode = instruction.mode;
+  switch (instruction.opcode) {
+    case Opcode::Shuffle:
+      if (mode == Mode::Up) return version_for<shuffle<Mode::Up>>(simd);
+      if (mode == Mode::Down) return version_for<shuffle<Mode::Down>>(simd);
+      if (mode == Mode::Xor) return version_for<shuffle<Mode::Xor>>(simd);
+      return version_for<shuffle<Mode::Index>>(simd);
+    case Opcode::Vote:
+      if (mode == Mode::Any) return version_for<across_warp<vote<Mode::Any>>>(simd);
+      if (mode == Mode::All) return version_for<across_warp<vote<Mode::All>>>(simd);
+      return version_for<across_warp<vote<Mode::Same>>>(simd);
+    case Opcode::Ballot: return version_for<across_warp<ballot>>(simd);
+    case Opcode::Match:
+      return bits_of(instruction.type) == 64 ? across_warp<match<std::uint64_t>>
+                                             : version_for<across_warp<match<Word>>>(simd);
+    case Opcode::Reduce: return reduce_handler(instruction);
+    case Opcode::ReadFirstLane: return version_for<read_first_lane>(simd);
+    case Opcode::ReadLane: return version_for<read_lane>(simd);
+    case Opcode::WriteLane: return write_lane;
+    default: return nullptr;
+  }
+}
+
+}  // namespace gpusim::sim

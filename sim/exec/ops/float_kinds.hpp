@@ -1,0 +1,83 @@
+// How each float type is brought into a host type to compute in (`in`), and back into its register (`out`).
+#pragma once
+
+#include "sim/exec/ops/lanewise.hpp"
+#include "sim/exec/small_floats.hpp"
+
+namespace gpusim::sim {
+
+// .sat limits to [0, 1] and turns NaN into 0; .relu turns what is negative into 0 and keeps NaN.
+template <class Real>
+Real limited(const Modifiers& modifiers, Real value) {
+  const Real saturated = value > 0 ? (value < 1 ? value : 1) : 0;
+  const Real rectified = value <= 0 ? 0 : value;
+  return modifiers.saturate != 0 ? saturated : modifiers.relu != 0 ? rectified : value;
+}
+
+template <class Real>
+Real flushed(const Modifiers& modifiers, Real value) {
+  const Real smallest = modifiers.flush != 0 ? std::numeric_limits<Real>::min() : 0;
+  return std::abs(value) < smallest ? std::copysign(Real{0}, value) : value;
+}
+
+template <class Real>
+Real rounded_to_whole(const Modifiers& modifiers, Real value) {
+  const Real nearest = std::nearbyint(value);
+  const Real below = nearest > value ? nearest - 1 : nearest;
+  const Real above = nearest < value ? nearest + 1 : nearest;
+  const Real if_positive = (modifiers.down | modifiers.toward_zero) != 0 ? below : modifiers.up != 0 ? above : nearest;
+  const Real if_negative = (modifiers.up | modifiers.toward_zero) != 0 ? above : modifiers.down != 0 ? below : nearest;
+  return std::copysign(value < 0 ? if_negative : if_positive, value);
+}
+
+// f32 or f64, with or without attention to .ftz and .sat.
+template <class HostReal, bool Modified>
+struct HostKind {
+  using Real = HostReal;
+  using Stored = HostReal;
+  static Real in(const Modifiers& modifiers, Stored value) { return Modified ? flushed(modifiers, value) : value; }
+  static Stored out(const Modifiers& modifiers, Real value) {
+    return Modified ? limited(modifiers, flushed(modifiers, value)) : value;
+  }
+  static Real fused(const Modifiers&, Real a, Real b, Real c) { return std::fma(a, b, c); }
+};
+
+template <class Format>
+struct SmallKind {
+  using Real = typename Format::Real;
+  using Stored = std::uint32_t;
+
+  static Real in(const Modifiers& modifiers, Stored code) { return Format::decode(flush_code(modifiers, code)); }
+  static Stored out(const Modifiers& modifiers, Real value) {
+    // .ftz also takes what would round up to the smallest normal only for want of precision below it.
+    constexpr Real kAlmostOne = 1 - Real{1} / (4 << Format::kFractionBits);
+    const Real smallest = modifiers.flush != 0 ? Format::decode(1U << Format::kFractionBits) * kAlmostOne : 0;
+    return rounded(modifiers, limited(modifiers, std::abs(value) < smallest ? std::copysign(Real{0}, value) : value));
+  }
+  // Rounding toward zero never reaches infinity.
+  template <class Wide>
+  static Stored rounded(const Modifiers& modifiers, Wide value) {
+    const Stored rounds_in = modifiers.toward_zero | (value < 0 ? modifiers.up : modifiers.down);
+    return Format::encode(value, rounds_in != 0 ? Format::kLargest : Format::kInfinity);
+  }
+
+  // The product is exact. An inexact sum is moved to its odd neighbour, so that rounding it again does no harm.
+  static Real fused(const Modifiers& modifiers, Real a, Real b, Real c) {
+    using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+    const Real product = a * b;
+    const Real sum = product + c;
+    const Real from_c = sum - product;
+    const Real error = (product - (sum - from_c)) + (c - from_c);
+    const Bits bits = std::bit_cast<Bits>(sum);
+    const Bits overshoots = (bits ^ std::bit_cast<Bits>(error)) >> (sizeof(Bits) * 8 - 1);
+    const bool to_nearest = (modifiers.toward_zero | modifiers.down | modifiers.up) == 0;
+    return to_nearest && std::abs(error) > 0 ? std::bit_cast<Real>((bits - overshoots) | 1) : sum;
+  }
+
+ private:
+  static Stored flush_code(const Modifiers& modifiers, Stored code) {
+    return (code & Format::kExponent) == 0 ? code & ~(modifiers.flush & Format::kNan) : code;
+  }
+};
+
+}  // namespace gpusim::sim

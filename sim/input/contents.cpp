@@ -1,0 +1,96 @@
+#include "sim/input/contents.hpp"
+
+#include <cstring>
+
+#include "isa/support/numbers.hpp"
+#include "sim/exec/host_simd.hpp"
+#include "sim/exec/small_floats.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+using isa::Type;
+
+// SplitMix64's output function, of the seed and the index.
+std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
+  std::uint64_t z = (seed << 32) + index + 0x9E37'79B9'7F4A'7C15;
+  z = (z ^ z >> 30) * 0xBF58'476D'1CE4'E5B9;
+  z = (z ^ z >> 27) * 0x94D0'49BB'1331'11EB;
+  return z ^ z >> 31;
+}
+
+std::uint64_t element(const RandomIntegers& rule, std::uint64_t index) {
+  const std::uint64_t bits = random_bits(rule.seed, index);
+  return rule.min + ((rule.span & (rule.span - 1)) == 0 ? bits & (rule.span - 1) : bits % rule.span);
+}
+
+double element(const RandomReals& rule, std::uint64_t index) {
+  const auto top = static_cast<std::int64_t>(random_bits(rule.seed, index) >> 11);
+  return rule.min + static_cast<double>(top) * 0x1p-53 * (rule.max - rule.min);
+}
+
+std::uint64_t element(const IntegerSteps& rule, std::uint64_t index) {
+  const WideInt value = rule.start + rule.step * index;
+  if (rule.modulo == 0 || (value >= 0 && value < rule.modulo)) return static_cast<std::uint64_t>(value);
+  const WideInt remainder = value % rule.modulo;
+  return static_cast<std::uint64_t>(remainder < 0 ? remainder + rule.modulo : remainder);
+}
+
+double element(const RealSteps& rule, std::uint64_t index) {
+  const double value = rule.start + rule.step * static_cast<double>(index);
+  return rule.modulo == 0 ? value : value - rule.modulo * std::floor(value / rule.modulo);
+}
+
+std::uint16_t half_bits(double value) { return Half::encode(static_cast<float>(value)); }
+std::uint16_t brain_float_bits(double value) { return BrainFloat::encode(double{static_cast<float>(value)}); }
+std::uint32_t single_bits(double value) { return std::bit_cast<std::uint32_t>(static_cast<float>(value)); }
+std::uint64_t double_bits(double value) { return std::bit_cast<std::uint64_t>(value); }
+template <class T>
+T low_bits(std::uint64_t value) {
+  return static_cast<T>(value);
+}
+
+template <auto ToBits, class Rule>
+void fill_elements(Rule rule, std::uint64_t offset, std::span<std::uint8_t> bytes) {
+  constexpr std::size_t kSize = sizeof(ToBits({}));
+  for (std::size_t i = 0; i < bytes.size() / kSize; ++i) {
+    const auto bits = ToBits(element(rule, offset / kSize + i));
+    std::memcpy(&bytes[i * kSize], &bits, kSize);
+  }
+}
+
+template <class Rule>
+void fill_typed(Rule rule, Type type, std::uint64_t offset, std::span<std::uint8_t> bytes) {
+  if constexpr (std::is_floating_point_v<decltype(element(rule, 0))>) {
+    if (type == Type::F16) return fill_elements<half_bits>(rule, offset, bytes);
+    if (type == Type::BF16) return fill_elements<brain_float_bits>(rule, offset, bytes);
+    if (type == Type::F32) return fill_elements<single_bits>(rule, offset, bytes);
+    return fill_elements<double_bits>(rule, offset, bytes);
+  } else {
+    if (bits_of(type) == 8) return fill_elements<low_bits<std::uint8_t>>(rule, offset, bytes);
+    if (bits_of(type) == 16) return fill_elements<low_bits<std::uint16_t>>(rule, offset, bytes);
+    if (bits_of(type) == 32) return fill_elements<low_bits<std::uint32_t>>(rule, offset, bytes);
+    return fill_elements<low_bits<std::uint64_t>>(rule, offset, bytes);
+  }
+}
+
+}  // namespace
+
+void fill_contents(const BufferPlan& plan, std::uint64_t offset, std::span<std::uint8_t> bytes) {
+  const auto fill = [&]<class Rule>(const Rule& rule) {
+    if constexpr (std::is_same_v<Rule, FileBytes>) {
+      if (offset < rule->size()) rule->copy(reinterpret_cast<char*>(bytes.data()), bytes.size(), offset);
+    } else if constexpr (!std::is_same_v<Rule, Zeros>) {
+      version_for<fill_typed<Rule>>(best_host_simd())(rule, plan.type, offset, bytes);
+    }
+  };
+  std::visit(fill, plan.contents);
+}
+
+std::uint64_t real_bits(Type type, double value) {
+  if (type == Type::F16) return half_bits(value);
+  if (type == Type::BF16) return brain_float_bits(value);
+  return type == Type::F32 ? single_bits(value) : double_bits(value);
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,188 @@
+#include "sim/input/input.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <tuple>
+
+#include "isa/compile.hpp"
+#include "isa/front/ptx/ptx.hpp"
+#include "isa/front/text/object.hpp"
+#include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
+#include "isa/support/words.hpp"
+#include "sim/config/yaml/document.hpp"
+#include "sim/input/argument_option.hpp"
+#include "sim/input/kernel_names.hpp"
+#include "sim/input/launch.hpp"
+#include "sim/input/launch_file.hpp"
+#include "sim/toolchain/compile_source.hpp"
+#include "sim/toolchain/hip.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+namespace fs = std::filesystem;
+
+class InputLoader {
+ public:
+  explicit InputLoader(const InputOptions& options, bool is_second_reading = false)
+      : options_(options), is_second_reading_(is_second_reading) {}
+
+  Sources load(std::span<const fs::path> files) {
+    if (files.empty()) throw InputError("no input; give a .isa, .ptx, .cu or .hip file, or a launch file");
+    is_part_ = options_.is_part || std::ranges::count_if(files, std::not_fn(is_launch_file)) > 1;
+    for (const fs::path& file : files) add_file(file);
+    if (!is_part_ && std::ranges::all_of(units_, [](const isa::Program& unit) { return unit.functions.empty(); }))
+      require_a_kernel(units_.front());
+    if (InputOptions respelled = with_defines_respelled(); respelled.defines != options_.defines)
+      return InputLoader(respelled, true).load(files);
+    return {std::move(units_), std::move(launch_), std::move(notes_)};
+  }
+
+ private:
+  void add_file(const fs::path& file) {
+    if (!is_launch_file(file)) return add_program(file);
+    if (has_launch_file_) throw InputError(fmt::format("{}: only one launch file can be given", file.string()));
+    LaunchFile parsed = parse_launch_file(read_yaml_source(file).text, file);
+    has_launch_file_ = true;
+    is_part_ |= parsed.programs.size() > 1;
+    launch_ = std::move(parsed.launch);
+    for (const fs::path& program : parsed.programs) add_program(tidy_path(program));
+  }
+
+  void add_program(const fs::path& file) {
+    if (const auto problem = check_program_name(file))
+      throw InputError(fmt::format("{}: {}, or for a launch file in .yaml", file.string(), *problem));
+    const std::string extension = lower_case(file.extension().string());
+    if (extension == ".ptx") {
+      units_.push_back(isa::parse_ptx(read_text_file(file), file.string()));
+    } else if (extension == ".cu" || extension == ".hip") {
+      const std::string ptx = compile_source(file, {options_.defines, options_.include_folders, {}, is_part_});
+      units_.push_back(isa::parse_ptx(ptx, file.string() + " (as PTX)"));
+      std::ranges::move(notes_on_hip_attributes(read_text_file(file)), std::back_inserter(notes_));
+      has_source_ = true;
+    } else {
+      const std::string text = read_text_file(file);
+      isa::ParsedIsa parsed = extension == ".isa"
+                                  ? isa::parse_isa(text, file, {options_.defines, options_.include_folders})
+                                  : isa::parse_object(text, file);
+      units_.push_back(std::move(parsed.program));
+      if (!launch_) launch_ = std::move(parsed.launch);
+      constants_.insert(constants_.end(), parsed.constants.begin(), parsed.constants.end());
+      if (extension == ".isa") std::ranges::move(parsed.notes, std::back_inserter(notes_));
+    }
+  }
+
+  // Which constant a name in another letter case means is known only when all the files have been read.
+  InputOptions with_defines_respelled() const {
+    InputOptions respelled = options_;
+    if (has_source_) return respelled;
+    respelled.defines.clear();
+    for (const auto& [name, value] : options_.defines) {
+      const std::optional<std::size_t> found = match_name(name, constants_);
+      if (!found || (is_second_reading_ && constants_[*found] != name)) {
+        throw InputError(fmt::format("-D {}: the input has no such constant{}", name,
+                                     constants_.empty() ? "" : "; " + suggest(name, constants_)));
+      }
+      if (!respelled.defines.emplace(constants_[*found], value).second)
+        throw InputError(fmt::format("-D {} is given twice", constants_[*found]));
+    }
+    return respelled;
+  }
+
+  const InputOptions& options_;
+  bool is_second_reading_;
+  std::vector<isa::Program> units_;
+  std::optional<isa::LaunchSpec> launch_;
+  std::vector<std::string> constants_;
+  std::vector<std::string> notes_;
+  bool has_launch_file_ = false;
+  bool is_part_ = false;
+  bool has_source_ = false;
+};
+
+const isa::Function& kernel_of(const isa::Program& program, const isa::LaunchSpec& launch) {
+  require_a_kernel(program, launch.kernel);
+  try {
+    return choose_kernel(program, launch.kernel);
+  } catch (const InputError& error) {
+    refuse_launch(launch, launch.kernel.empty() ? launch.position : launch.kernel_at, error.what());
+  }
+}
+
+// Done before allocation drops variables, after which a name in another letter case could meet the wrong one.
+void respell_globals(const isa::Program& program, std::vector<isa::DataSpec>& globals) {
+  if (program.allocated || globals.empty()) return;
+  std::vector<std::string> symbols;
+  for (const isa::Variable& variable : program.variables) symbols.push_back(variable.name);
+  for (isa::DataSpec& global : globals) {
+    const std::optional<std::size_t> found = match_symbol(global.name, symbols);
+    if (found && !answers_to(symbols[*found], global.name)) global.name = plain_name(symbols[*found]);
+  }
+}
+
+void note_cuda_limits(const isa::LaunchSpec& launch, std::vector<std::string>& notes) {
+  constexpr std::uint32_t kMostGridYZ = 65535;
+  constexpr std::uint32_t kMostBlockZ = 64;
+  if (launch.grid && std::max(launch.grid->y, launch.grid->z) > kMostGridYZ)
+    notes.push_back(fmt::format("CUDA would refuse this grid: its y and z may be at most {}", kMostGridYZ));
+  if (launch.block && launch.block->z > kMostBlockZ)
+    notes.push_back(fmt::format("CUDA would refuse this block: its z may be at most {}", kMostBlockZ));
+}
+
+}  // namespace
+
+std::optional<std::string> check_program_name(const fs::path& file) {
+  constexpr auto kEndings = std::to_array<std::string_view>({".isa", ".ptx", ".cu", ".hip", isa::kObjectExtension});
+  if (std::ranges::count(kEndings, lower_case(file.extension().string())) != 0) return std::nullopt;
+  return "expected a name that ends in .isa, .ptx, .cu, .hip or .gobj";
+}
+
+Sources read_sources(std::span<const fs::path> files, const InputOptions& options) {
+  return InputLoader(options).load(files);
+}
+
+Input link_sources(Sources sources, const InputOptions& options) {
+  Input input{isa::link(std::move(sources.units)), sources.launch.value_or(isa::LaunchSpec{}),
+              std::move(sources.notes)};
+  for (isa::Function& function : input.program.functions) {
+    if (options.link != LinkMode::Lto) function.linkage.is_separate = options.link == LinkMode::Separate;
+  }
+  isa::LaunchSpec& launch = input.launch;
+  if (options.kernel) std::tie(launch.kernel, launch.kernel_at) = std::pair(*options.kernel, Position{});
+  if (options.grid) std::tie(launch.grid, launch.grid_at) = std::pair(options.grid, Position{});
+  if (options.block) std::tie(launch.block, launch.block_at) = std::pair(options.block, Position{});
+  launch.kernel = kernel_of(input.program, launch).name;
+  respell_globals(input.program, launch.globals);
+  launch.shared_bytes = options.shared_bytes.value_or(launch.shared_bytes);
+  apply_argument_options(launch, options.arguments);
+  note_cuda_limits(launch, input.notes);
+  return input;
+}
+
+Input load_input(std::span<const fs::path> files, const InputOptions& options) {
+  return link_sources(read_sources(files, options), options);
+}
+
+isa::Dim3 parse_dimensions(std::string_view text, std::string_view option) {
+  std::array<std::uint32_t, 3> sizes{1, 1, 1};
+  if (const auto doubt = find_grouped_thousands(text)) throw InputError(fmt::format("{}: {}", option, *doubt));
+  std::string_view rest = text;
+  for (std::uint32_t& size : sizes) {
+    rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(' ')));
+    // The x of 0x100 separates nothing.
+    const std::size_t end = rest.find_first_of(",xX", same_letters(rest.substr(0, 2), "0x") ? 2 : 0);
+    const auto value = parse_integer(rest.substr(0, end));
+    if (!value || *value < 1 || *value > INT32_MAX) break;
+    size = static_cast<std::uint32_t>(*value);
+    if (end == std::string_view::npos) return {sizes[0], sizes[1], sizes[2]};
+    rest.remove_prefix(end + 1);
+  }
+  throw InputError(fmt::format("{}: expected one to three sizes from 1 to {}, such as 256 or 32,8, not '{}'{}", option,
+                               INT32_MAX, text, number_hint(rest.substr(0, rest.find(',')))));
+}
+
+}  // namespace gpusim::sim

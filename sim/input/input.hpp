@@ -1,0 +1,60 @@
+// From the files and options that a user gives to one program and its launch.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/ir/program.hpp"
+
+namespace gpusim::sim {
+
+enum class LinkMode : std::uint8_t { Separate, Lto, Whole };
+inline constexpr auto kLinkModeNames = std::to_array<std::string_view>({"separate", "lto", "whole"});
+
+struct InputOptions {
+  std::map<std::string, std::string> defines;  // -D NAME=VALUE
+  std::vector<std::filesystem::path> include_folders;
+  std::optional<std::string> kernel;
+  std::optional<isa::Dim3> grid;
+  std::optional<isa::Dim3> block;
+  std::optional<std::uint32_t> shared_bytes;
+  std::vector<std::string> arguments;  // each --arg as typed; see docs/reference/launch-files.md
+  // Lto optimises sources and LTO objects together, and leaves other objects as they are.
+  LinkMode link = LinkMode::Lto;
+  bool is_part = false;  // one source file may call into others that are not given
+};
+
+struct Input {
+  isa::Program program;
+  isa::LaunchSpec launch;          // `kernel` is the exact name of a kernel of the program; the rest may be missing
+  std::vector<std::string> notes;  // on what the files say and may not mean, or gpusim does not read
+};
+
+// What the files hold, a program for each.
+struct Sources {
+  std::vector<isa::Program> units;
+  std::optional<isa::LaunchSpec> launch;
+  std::vector<std::string> notes;
+};
+
+// A message, if its ending is not that of a source file or an object.
+std::optional<std::string> check_program_name(const std::filesystem::path& file);
+
+// The two halves of load_input.
+Sources read_sources(std::span<const std::filesystem::path> files, const InputOptions& options = {});
+Input link_sources(Sources sources, const InputOptions& options = {});
+
+// Reads and links objects and .isa, .ptx, .cu, .hip and launch files, chooses the kernel and applies the options.
+// Throws InputError.
+Input load_input(std::span<const std::filesystem::path> files, const InputOptions& options = {});
+
+// "256", "32,8" or "32x8x2". `option` names it in the InputError.
+isa::Dim3 parse_dimensions(std::string_view text, std::string_view option);
+
+}  // namespace gpusim::sim

@@ -1,0 +1,97 @@
+#include "sim/input/kernel_names.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "isa/support/words.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+std::string without_spaces(std::string_view text) {
+  std::string result(text);
+  std::erase(result, ' ');
+  return result;
+}
+
+bool is_defined_kernel(const isa::Function& function) { return function.is_kernel && !function.blocks.empty(); }
+
+std::string list_of(const std::vector<const isa::Function*>& kernels) {
+  std::string text;
+  for (const isa::Function* kernel : kernels) text += "\n  " + signature(*kernel);
+  return text;
+}
+
+}  // namespace
+
+std::string signature(const isa::Function& kernel) {
+  if (std::string name = demangled(kernel.name); name != kernel.name) return name;
+  std::vector<std::string> types;
+  for (const isa::Parameter& parameter : kernel.parameters) {
+    types.push_back(parameter.type == isa::Type::None ? fmt::format("{} bytes", parameter.bytes)
+                                                      : std::string(name_of(parameter.type)));
+  }
+  return fmt::format("{}({})", kernel.name, fmt::join(types, ", "));
+}
+
+bool answers_to(const std::string& symbol, std::string_view wanted) {
+  const std::string plain = plain_name(symbol);
+  const std::string tail = "::" + without_spaces(wanted);
+  const auto matches = [&](std::string_view name) { return ("::" + without_spaces(name)).ends_with(tail); };
+  return symbol == wanted || matches(demangled(symbol)) || matches(plain) || matches(without_template_arguments(plain));
+}
+
+bool answers_in_any_case(const std::string& symbol, std::string_view wanted) {
+  return answers_to(lower_case(plain_name(symbol)), lower_case(wanted));
+}
+
+std::optional<std::size_t> match_symbol(std::string_view wanted, std::span<const std::string> symbols) {
+  std::vector<std::size_t> other_case;
+  for (std::size_t i = 0; i < symbols.size(); ++i) {
+    if (answers_to(symbols[i], wanted)) return i;
+    if (answers_in_any_case(symbols[i], wanted)) other_case.push_back(i);
+  }
+  return other_case.size() == 1 ? std::optional(other_case[0]) : std::nullopt;
+}
+
+void require_a_kernel(const isa::Program& program, std::string_view wanted) {
+  if (std::ranges::any_of(program.functions, is_defined_kernel)) return;
+  // The error points to the function that was most likely meant as the kernel.
+  const isa::Function* meant = nullptr;
+  for (const isa::Function& function : program.functions) {
+    if (function.blocks.empty()) continue;
+    if (answers_to(function.name, wanted) || (meant == nullptr && function.location.file == 0)) meant = &function;
+  }
+  throw error_at(program, meant != nullptr ? meant->location : isa::SourceLocation{0, 1, 1},
+                 "the program has no kernel; expected `kernel` in .isa, `.entry` in PTX or `__global__` in source, "
+                 "where a template needs an explicit instantiation");
+}
+
+const isa::Function& choose_kernel(const isa::Program& program, std::string_view wanted) {
+  require_a_kernel(program, wanted);
+  std::vector<const isa::Function*> kernels, matches, other_case;
+  std::vector<std::string> names;
+  for (const isa::Function& function : program.functions) {
+    if (!is_defined_kernel(function)) continue;
+    if (function.name == wanted) return function;
+    kernels.push_back(&function);
+    names.push_back(plain_name(function.name));
+    if (wanted.empty() || answers_to(function.name, wanted)) matches.push_back(&function);
+    if (answers_in_any_case(function.name, wanted)) other_case.push_back(&function);
+  }
+  if (matches.empty()) matches = other_case;
+  if (matches.size() == 1) return *matches.front();
+  if (wanted.empty()) {
+    throw InputError(
+        fmt::format("the program has {} kernels; choose one with --kernel:{}", kernels.size(), list_of(kernels)));
+  }
+  if (!matches.empty())
+    throw InputError(fmt::format("'{}' names {} kernels:{}", wanted, matches.size(), list_of(matches)));
+  const std::optional<std::string> hint = did_you_mean(wanted, names);
+  throw InputError(
+      fmt::format("there is no kernel '{}'; {}the kernels are:{}", wanted, hint ? *hint + " " : "", list_of(kernels)));
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,160 @@
+#include "sim/input/launch_file.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
+#include "isa/support/words.hpp"
+#include "sim/config/yaml/document.hpp"
+#include "sim/input/input.hpp"
+#include "sim/input/launch.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+const std::vector<std::string> kKeys{"schema", "program", "kernel", "grid", "block", "shared_bytes", "args", "globals"};
+constexpr std::size_t kMostEntries = 4 * kMaxBuffers;
+
+class LaunchReader {
+ public:
+  LaunchReader(const std::string& text, const std::filesystem::path& file)
+      : source_{file.string(), text}, folder_(file.parent_path()) {}
+
+  LaunchFile read() && {
+    YamlNode root = parse_yaml(source_);
+    take_format(source_, root, {"schema", "format"});
+    result_.launch.origin = source_.name;
+    result_.launch.position = root.at;
+    for_each_entry(root, "a launch, starting with a line such as 'program: kernel.ptx'",
+                   [&](const std::string& key, const YamlNode& value) { read_entry(key, value); });
+    if (result_.programs.empty()) refuse(root, "a launch file needs 'program', the file that holds the kernel");
+    return std::move(result_);
+  }
+
+ private:
+  [[noreturn]] void refuse(const YamlNode& node, std::string_view message) const { source_.refuse(node.at, message); }
+
+  template <class Action>
+  void for_each_entry(const YamlNode& map, std::string_view expected, const Action& action) const {
+    if (map.kind != Kind::Map) refuse(map, fmt::format("expected {}", expected));
+    std::set<std::string> seen;
+    for (const YamlNode& item : map.items) {
+      const std::string key = lower_case(item.key);
+      if (!seen.insert(key).second) source_.refuse(item.key_at, fmt::format("'{}' is given twice", key));
+      if (item.kind == Kind::Nothing && key != "args" && key != "globals") refuse_missing_value(source_, item);
+      action(key, item);
+    }
+  }
+
+  const std::string& scalar(const YamlNode& node) const {
+    if (node.kind != Kind::Scalar) refuse(node, "expected a plain value");
+    return node.text;
+  }
+
+  std::string joined(const YamlNode& node) const {
+    if (node.kind != Kind::List) return scalar(node);
+    std::string text;
+    for (const YamlNode& item : node.items) text += (text.empty() ? "" : ",") + scalar(item);
+    return text;
+  }
+
+  void read_entry(const std::string& key, const YamlNode& value) {
+    isa::LaunchSpec& launch = result_.launch;
+    if (key == "program") {
+      for (const YamlNode& item : value.kind == Kind::List ? std::span(value.items) : std::span(&value, 1))
+        add_program(item);
+    } else if (key == "kernel") {
+      launch.kernel = scalar(value);
+      launch.kernel_at = value.at;
+    } else if (key == "grid") {
+      launch.grid = read_dimensions(key, value);
+      launch.grid_at = value.at;
+    } else if (key == "block") {
+      launch.block = read_dimensions(key, value);
+      launch.block_at = value.at;
+    } else if (key == "shared_bytes") {
+      const auto bytes = parse_integer(scalar(value));
+      if (!bytes || *bytes < 0 || *bytes > INT32_MAX)
+        refuse(value, "expected a number of bytes, such as 16 KiB" + number_hint(value.text));
+      launch.shared_bytes = static_cast<std::uint32_t>(*bytes);
+    } else if (key == "args") {
+      launch.arguments = read_entries(value);
+      launch.arguments_at = value.key_at;
+    } else if (key == "globals") {
+      launch.globals = read_entries(value);
+    } else {
+      source_.refuse(value.key_at, fmt::format("unknown key '{}'; {}", key, suggest(key, kKeys)));
+    }
+  }
+
+  void add_program(const YamlNode& node) {
+    const std::filesystem::path& path = result_.programs.emplace_back(resolve_path(folder_, scalar(node)));
+    if (std::error_code error; !std::filesystem::exists(path, error)) {
+      refuse(node, fmt::format("there is no file {}; paths start from the launch file's folder{}", path.string(),
+                               suggest_file(path)));
+    }
+    if (const auto problem = check_program_name(path)) refuse(node, *problem);
+  }
+
+  isa::Dim3 read_dimensions(const std::string& key, const YamlNode& value) const {
+    const std::string text = joined(value);
+    try {
+      return parse_dimensions(text, key);
+    } catch (const InputError& error) {
+      refuse(value, error.what());
+    }
+  }
+
+  std::vector<isa::DataSpec> read_entries(const YamlNode& list) const {
+    if (list.kind != Kind::List && list.kind != Kind::Nothing)
+      refuse(list, "expected a list, with '- ' before each entry");
+    if (list.items.size() > kMostEntries)
+      refuse(list, fmt::format("the list is too long; the limit is {} entries", kMostEntries));
+    std::vector<isa::DataSpec> specs;
+    specs.reserve(list.items.size());
+    for (const YamlNode& item : list.items) specs.push_back(read_data(item));
+    return specs;
+  }
+
+  isa::DataSpec read_data(const YamlNode& entry) const {
+    isa::DataSpec spec{.origin = source_.name, .position = entry.at};
+    const auto add = [&](const std::string& key, const YamlNode& value) {
+      spec.fields.push_back(
+          {key, key == "file" ? resolve_path(folder_, scalar(value)).string() : joined(value), value.key_at});
+    };
+    for_each_entry(
+        entry, "an entry such as {name: n, type: i32, value: 64}", [&](const std::string& key, const YamlNode& value) {
+          if (key == "name") {
+            spec.name = scalar(value);
+          } else if (key == "texture") {
+            if (value.items.empty()) refuse(value, "expected a shape such as {width: 64, height: 64}");
+            for_each_entry(value, "a shape such as {width: 64, height: 64}",
+                           [&](const std::string& inner, const YamlNode& item) { add("texture." + inner, item); });
+          } else {
+            add(key, value);
+          }
+        });
+    return spec;
+  }
+
+  YamlSource source_;
+  std::filesystem::path folder_;
+  LaunchFile result_;
+};
+
+}  // namespace
+
+bool is_launch_file(const std::filesystem::path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  return extension == ".yaml" || extension == ".yml";
+}
+
+LaunchFile parse_launch_file(const std::string& text, const std::filesystem::path& file) {
+  return LaunchReader(text, file).read();
+}
+
+}  // namespace gpusim::sim

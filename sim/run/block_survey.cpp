@@ -1,0 +1,114 @@
+#include "sim/run/block_survey.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "sim/timing/memory/coalescer.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+// Addresses without their low bits.
+using Granules = std::vector<std::uint64_t>;
+
+void keep_distinct(Granules& granules) {
+  std::ranges::sort(granules);
+  granules.erase(std::unique(granules.begin(), granules.end()), granules.end());
+}
+
+class Surveyor {
+ public:
+  Surveyor(const Arch& arch, Device& device, const std::function<void()>& poll)
+      : device_(device),
+        poll_(poll),
+        block_(device),
+        shift_(std::countr_zero(static_cast<unsigned>(std::max(arch.dram.fetch_bytes, arch.sector_bytes)))) {
+    for (const auto& buffer : device.memory().buffers())
+      survey_.buffers.push_back({static_cast<double>(buffer->bytes())});
+  }
+
+  std::optional<BlockSurvey> run() && {
+    const isa::Dim3 grid = device_.launch().grid;
+    const std::array<std::uint64_t, 3> extents{grid.x, grid.y, grid.z};
+    const std::array<std::uint64_t, 3> strides{1, grid.x, std::uint64_t{grid.x} * grid.y};
+    std::uint64_t centre = 0;
+    for (int axis = 0; axis < 3; ++axis) centre += (extents[axis] - 1) / 2 * strides[axis];
+
+    const Granules own = granules_of(centre);
+    const BlockSurvey one_block = survey_;
+    for (const std::uint64_t granule : own) use_of(granule).bytes += 1 << shift_;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (extents[axis] == 1 || own.empty()) continue;
+      Granules common;
+      std::ranges::set_intersection(own, granules_of(centre + strides[axis]), std::back_inserter(common));
+      for (const std::uint64_t granule : common) use_of(granule).overlap[axis] += (1 << shift_) / use_of(granule).bytes;
+    }
+    // Faults are likeliest at the ends of the grid, which a sample may not reach.
+    for (const std::uint64_t end : {std::uint64_t{0}, grid.count() - 1}) granules_of(end);
+    if (is_too_long_) return std::nullopt;
+    survey_.instructions = one_block.instructions;
+    survey_.spill_instructions = one_block.spill_instructions;
+    return std::move(survey_);
+  }
+
+ private:
+  BufferUse& use_of(std::uint64_t granule) { return survey_.buffers[buffer_of(granule << shift_)]; }
+
+  Granules granules_of(std::uint64_t block) {
+    constexpr int kWaveTurn = 4096;
+    const std::uint64_t before = survey_.instructions;
+    if (is_too_long_) return {};
+    block_.start(block);
+    while (!block_.finished() && !is_too_long_) {
+      for (Wave& wave : block_.waves()) {
+        for (int count = 0; count < kWaveTurn && wave.state == WaveState::Running; ++count) execute(wave);
+        is_too_long_ |= wave.executed > device_.options().max_cycles;
+      }
+      poll_();
+    }
+    survey_.most_instructions = std::max(survey_.most_instructions, survey_.instructions - before);
+    keep_distinct(touched_);
+    return std::exchange(touched_, {});
+  }
+
+  void execute(Wave& wave) {
+    const isa::Opcode opcode = wave.ops[wave.pc].operation.opcode;
+    const bool is_spill = is_spill_access(opcode);
+    ++(is_spill ? survey_.spill_instructions : survey_.instructions);
+    const MemoryAccess& access = block_.access;
+    if (step(wave) != Step::Memory) return;
+    if (opcode != isa::Opcode::Texture && access.space != isa::Space::Global) return;
+    for (LaneMask lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
+      const int lane = std::countr_zero(lanes);
+      note(opcode == isa::Opcode::Texture ? access.texels[0][lane] : access.address_of(lane), opcode);
+    }
+  }
+
+  void note(std::uint64_t address, isa::Opcode opcode) {
+    const std::uint64_t granule = address >> shift_;
+    if ((!touched_.empty() && touched_.back() == granule) || buffer_of(address) >= survey_.buffers.size()) return;
+    use_of(granule).has_atomics |= is_atomic(opcode);
+    touched_.push_back(granule);
+    if (touched_.size() < tidy_at_) return;
+    keep_distinct(touched_);
+    tidy_at_ = std::max(tidy_at_, 2 * touched_.size());
+  }
+
+  Device& device_;
+  const std::function<void()>& poll_;
+  ThreadBlock block_;
+  int shift_;
+  BlockSurvey survey_;
+  Granules touched_;
+  std::size_t tidy_at_ = 1 << 16;
+  bool is_too_long_ = false;
+};
+
+}  // namespace
+
+std::optional<BlockSurvey> survey_blocks(const Arch& arch, Device& device, const std::function<void()>& poll) {
+  return Surveyor(arch, device, poll).run();
+}
+
+}  // namespace gpusim::sim

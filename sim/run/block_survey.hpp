@@ -1,0 +1,35 @@
+// Executes a few neighbouring blocks without timing, to learn how large a launch is and what its blocks share.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sim/config/arch.hpp"
+#include "sim/exec/device.hpp"
+
+namespace gpusim::sim {
+
+// What one block touches of one buffer.
+struct BufferUse {
+  double buffer_bytes = 0;
+  double bytes = 0;  // in whole DRAM fetches, each counted once
+  // The part of them that the next block along x, y and z touches too.
+  std::array<double, 3> overlap{};
+  bool has_atomics = false;
+};
+
+struct BlockSurvey {
+  // For one block. Spill code is counted apart, so that the rest is about the same at every budget.
+  std::uint64_t instructions = 0;
+  std::uint64_t spill_instructions = 0;
+  std::uint64_t most_instructions = 0;  // of any block that was executed
+  std::vector<BufferUse> buffers;       // beside DeviceMemory::buffers
+};
+
+// Changes the device's memory. `poll` is called every few milliseconds, and may throw. Throws KernelFault.
+// Gives up on a wave with more instructions than the run may have cycles.
+std::optional<BlockSurvey> survey_blocks(const Arch& arch, Device& device, const std::function<void()>& poll);
+
+}  // namespace gpusim::sim

@@ -1,0 +1,102 @@
+#include "sim/run/build.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "isa/support/symbol_names.hpp"
+#include "sim/config/vocabulary.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+constexpr std::uint64_t kUsualBlockThreads = 256;
+
+int to_int(std::uint64_t count) { return static_cast<int>(std::min<std::uint64_t>(count, 1 << 30)); }
+
+std::string shortage(const Arch& arch, const isa::Usage& usage, const isa::Occupancy& found, isa::Resource resource) {
+  const isa::Target& target = arch.target;
+  const Words& words = words_of(arch);
+  switch (resource) {
+    case isa::Resource::Vgprs:
+      if (usage.vgprs > target.vector.max_per_wave) {
+        return fmt::format("a thread can name at most {} {}, not {}", target.vector.max_per_wave, words.vgprs,
+                           usage.vgprs);
+      }
+      if (usage.agprs > target.vector.max_agprs) {
+        return fmt::format("a thread can name at most {} AGPRs, not {}", target.vector.max_agprs, usage.agprs);
+      }
+      return fmt::format("a {} has {} {}s, and at {} registers a thread one {} holds {}", words.block,
+                         found.waves_per_block, words.wave, found.charged_vgprs, words.sm,
+                         target.simds * (target.vector.registers / found.charged_vgprs));
+    case isa::Resource::Sgprs: return fmt::format("there is no room for {} {}", usage.sgprs, words.sgprs);
+    case isa::Resource::Shared:
+      return fmt::format("a {} may have {} bytes of {}, not {}", words.block, target.shared.max_per_block, words.shared,
+                         usage.shared_bytes);
+    case isa::Resource::BlockSize:
+      return fmt::format("a {} may have {} threads, not {}", words.block, target.slots.threads_per_block,
+                         usage.block_threads);
+    default:
+      return fmt::format("a {} has {} {}s, and one {} has slots for {}", words.block, found.waves_per_block, words.wave,
+                         words.sm, target.simds * target.slots.waves_per_simd);
+  }
+}
+
+}  // namespace
+
+Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& options) {
+  isa::CompileOptions compile = options.compile;
+  compile.kernel = input.launch.kernel;
+  compile.block = input.launch.block;
+  compile.dynamic_shared_bytes = input.launch.shared_bytes;
+  Build build{isa::compile(input.program, arch.target, compile)};
+  build.compiled.notes.insert(build.compiled.notes.begin(), input.notes.begin(), input.notes.end());
+
+  const isa::Directives& directives = build.kernel().directives;
+  const std::optional<isa::Dim3> block = compile.block ? compile.block : directives.required_block;
+  const isa::AllocationSummary& summary = build.compiled.summary;
+  build.block_is_assumed = !block;
+  build.usage = {to_int(block ? block->count() : directives.max_threads.value_or(kUsualBlockThreads)),
+                 to_int(summary.vgprs),
+                 to_int(summary.agprs),
+                 to_int(summary.sgprs),
+                 to_int(std::uint64_t{summary.shared_bytes} + input.launch.shared_bytes),
+                 to_int(summary.barriers)};
+  if (const std::optional<RealRegisters>& real = options.real_registers) {
+    build.has_real_registers = true;
+    build.usage.vgprs = compile.max_regs ? std::min(real->vgprs, to_int(build.max_regs())) : real->vgprs;
+    build.usage.agprs = real->agprs;
+    build.usage.sgprs = real->sgprs.value_or(build.usage.sgprs);
+  }
+  build.occupancy = isa::occupancy(arch.target, build.usage);
+  return build;
+}
+
+void require_launchable(const Arch& arch, const Build& build) {
+  if (build.occupancy.blocks_per_sm > 0) return;
+  throw error_at(build.compiled.program, build.kernel().location,
+                 fmt::format("{} cannot launch on {}: {}", plain_name(build.kernel().name), arch.target.name,
+                             why_no_launch(arch, build.usage)));
+}
+
+std::string why_no_launch(const Arch& arch, const isa::Usage& usage) {
+  const Words& words = words_of(arch);
+  const isa::Occupancy found = isa::occupancy(arch.target, usage);
+  std::vector<std::string> causes;
+  for (const isa::Resource resource : found.limiters) causes.push_back(shortage(arch, usage, found, resource));
+
+  std::vector<std::string> cures;
+  const auto offer = [&](int isa::Usage::*field, const std::string& unit) {
+    const std::optional<int> most = isa::most_allowed(arch.target, usage, field);
+    if (most && *most > 0) cures.push_back(fmt::format("{} {}", *most, unit));
+  };
+  offer(&isa::Usage::vgprs, std::string(words.vgprs));
+  offer(&isa::Usage::agprs, "AGPRs");
+  offer(&isa::Usage::sgprs, std::string(words.sgprs));
+  offer(&isa::Usage::shared_bytes, fmt::format("bytes of {}", words.shared));
+  offer(&isa::Usage::block_threads, "threads");
+  const std::string cure = cures.empty() ? "" : fmt::format("; {} would fit", fmt::join(cures, " or "));
+  return fmt::format("{}{}", fmt::join(causes, "; "), cure);
+}
+
+}  // namespace gpusim::sim

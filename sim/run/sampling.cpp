@@ -1,0 +1,171 @@
+#include "sim/run/sampling.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "isa/support/rounding.hpp"
+#include "sim/timing/timed_code.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+constexpr std::uint64_t kFewestSms = 6;
+// Rounds of blocks are left out once a sample would pass this many instructions, but some always stay.
+constexpr std::uint64_t kMostInstructions = 2'000'000;
+constexpr std::uint64_t kLeastRounds = 6;
+
+double real(std::uint64_t count) { return static_cast<double>(count); }
+// From 0 to 1, and evenly spread over any run of `index`.
+double golden(std::uint64_t index) { return std::fmod(0.5 + real(index) * (std::numbers::phi - 1), 1); }
+
+// Rounded up, so that the sample has an SM as busy as the busiest of the launch.
+std::uint64_t blocks_of_sms(const Arch& arch, std::uint64_t sms, std::uint64_t blocks) {
+  return divide_up(blocks * sms, std::min<std::uint64_t>(arch.sms, blocks));
+}
+
+// A Fibonacci lattice: it advances evenly through the grid, and covers the columns evenly too.
+std::vector<std::uint64_t> spread_blocks(isa::Dim3 grid, std::uint64_t count, bool in_order) {
+  const std::uint64_t total = grid.count();
+  const double stratum = real(total) / real(count);
+  const bool has_short_rows = grid.x < total && grid.x > stratum && stratum >= 4;
+  std::vector<std::uint64_t> blocks(count);
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const auto row = static_cast<std::uint64_t>((real(i) + 0.5) * stratum) / grid.x;
+    const auto first = static_cast<std::uint64_t>(real(i) * stratum);
+    const std::uint64_t width = std::max<std::uint64_t>(1, static_cast<std::uint64_t>(real(i + 1) * stratum) - first);
+    blocks[i] = has_short_rows ? row * grid.x + static_cast<std::uint64_t>(golden(i) * grid.x)
+                               : std::min(total - 1, first + static_cast<std::uint64_t>(golden(i) * real(width)));
+  }
+  if (in_order) return blocks;
+  // A rate is then read off a part of the run, so every part must draw on the whole grid.
+  auto step = static_cast<std::uint64_t>(real(count) * (std::numbers::sqrt2 - 1));
+  while (std::gcd(step, count) != 1) ++step;
+  std::vector<std::uint64_t> mixed(count);
+  for (std::uint64_t i = 0; i < count; ++i) mixed[i] = blocks[i * step % count];
+  return mixed;
+}
+
+// Estimates what runs of blocks fetch from DRAM, from what neighbours share and from the size of each buffer.
+class Footprints {
+ public:
+  Footprints(const Arch& arch, isa::Dim3 grid, const BlockSurvey& survey, double resident)
+      : extents_{real(grid.x), real(grid.y), real(grid.z)},
+        capacity_(real(std::max(arch.l3.bytes, arch.l2.bytes / arch.l2.partitions))) {
+    // Neighbours along an axis share their data if they run together, or if what passes between them fits the cache.
+    for (double distance = 1; near_axes_ < 3; distance *= extents_[near_axes_++]) {
+      double between = 0;
+      for (const BufferUse& use : survey.buffers) between += fetched(use, distance);
+      if (distance >= resident && between > capacity_) break;
+    }
+  }
+
+  // By the first `blocks` of the grid.
+  double fetched(const BufferUse& use, double blocks) const {
+    double bytes = use.bytes;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double along = std::clamp(blocks, 1.0, extents_[axis]);
+      bytes *= 1 + (along - 1) * (axis < near_axes_ ? 1 - std::min(use.overlap[axis], 1.0) : 1);
+      blocks /= along;
+    }
+    // What exceeds the buffer is read again, and hits as far as the buffer fits.
+    const double again = std::max(0.0, bytes - use.buffer_bytes);
+    return bytes - again * std::min(1.0, capacity_ / std::max(use.buffer_bytes, 1.0));
+  }
+
+ private:
+  std::array<double, 3> extents_;
+  double capacity_;
+  int near_axes_ = 0;
+};
+
+GridSharing estimate_sharing(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, const BlockSurvey& survey,
+                             double fraction) {
+  const double blocks = real(grid.count());
+  const double resident = std::min(blocks, real(whole.sms) * whole.blocks_per_sm);
+  const Footprints footprints(arch, grid, survey, resident);
+  GridSharing sharing{.first_round = static_cast<std::uint64_t>(resident)};
+  for (const BufferUse& use : survey.buffers) {
+    BufferSharing& buffer = sharing.buffers.emplace_back();
+    if (use.bytes == 0) continue;
+    const double in_all = footprints.fetched(use, blocks);
+    const double in_a_round = footprints.fetched(use, resident);
+    buffer.first = in_all / (use.bytes * blocks);
+    if (blocks > resident) buffer.new_in_round = (in_all - in_a_round) / (in_a_round * (blocks / resident - 1));
+    if (!use.has_atomics) continue;
+    // A few lines keep to a few slices, however many SMs update them.
+    const double lines = std::ceil(in_a_round / arch.line_bytes);
+    buffer.atomic_crowding = std::clamp(arch.l2.slices / lines, 1.0, 1 / fraction);
+  }
+  return sharing;
+}
+
+// Whether a loop, or a function that one may call, holds a read of that kind.
+template <class Kind>
+bool repeats_a_read(const Code& code, const Kind& is_of_kind) {
+  std::uint32_t loop_start = code.size();
+  for (std::uint32_t pc = code.size(); pc-- > 0;) {
+    const isa::Instruction& instruction = code.instruction(pc);
+    const bool branches = instruction.opcode == isa::Opcode::Branch || instruction.opcode == isa::Opcode::Jump;
+    if (branches) loop_start = std::min(loop_start, code.ops[pc].target);
+    const bool may_repeat = loop_start <= pc || code.origins[pc].function != 0;
+    const bool reads = has_spaced_address(instruction.opcode);
+    if (may_repeat && reads && !instruction.results.empty() && is_of_kind(instruction)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool blocks_may_wait_for_each_other(const Code& code) { return repeats_a_read(code, communicates_across_blocks); }
+
+bool loops_may_see_other_blocks(const Code& code) {
+  return repeats_a_read(code, [](const isa::Instruction& read) {
+    return read.space == isa::Space::Global || read.space == isa::Space::Generic;
+  });
+}
+
+GpuPlan plan_sample(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, const BlockSurvey& survey,
+                    std::uint64_t affordable) {
+  const std::uint64_t total = grid.count();
+  const std::uint64_t busy_sms = std::min<std::uint64_t>(whole.sms, total);
+  GpuPlan sample = whole;
+  const std::uint64_t affordable_blocks = affordable / std::max<std::uint64_t>(survey.instructions, 1);
+  if (total <= affordable_blocks) return whole;
+  sample.sms = static_cast<std::uint32_t>(busy_sms >= 2 * kFewestSms ? kFewestSms : busy_sms);
+  while (4 * sample.sms <= busy_sms && blocks_of_sms(arch, 2 * sample.sms, total) <= affordable_blocks) sample.sms *= 2;
+  const std::uint64_t share = blocks_of_sms(arch, sample.sms, total);
+
+  // Whole rounds go, so that the last, partial one stays as it is.
+  const std::uint64_t round = std::uint64_t{sample.sms} * whole.blocks_per_sm;
+  const std::uint64_t instructions = std::max<std::uint64_t>(survey.instructions + survey.spill_instructions, 1);
+  const std::uint64_t rounds = std::max(kLeastRounds, kMostInstructions / (round * instructions));
+  const std::uint64_t count = std::min(share, rounds * round + share % round);
+  if (count == total) return whole;
+
+  sample.blocks = spread_blocks(grid, count, count == share);
+  sample.memory_share = real(share) / real(total);
+
+  sample.sharing = estimate_sharing(arch, whole, grid, survey, sample.memory_share);
+  return sample;
+}
+
+GpuResult extrapolate(const Arch& arch, const GpuPlan& sample, isa::Dim3 grid, const GpuResult& result) {
+  const std::uint64_t timed = sample.blocks.size();
+  GpuResult whole{result.cycles};
+  whole.counters.add(result.counters, real(grid.count()) / real(timed));
+  const std::uint64_t skipped = blocks_of_sms(arch, sample.sms, grid.count()) - timed;
+  if (skipped == 0) return whole;
+
+  // The skipped rounds run at the pace of the later ones, when the caches are full.
+  const std::uint64_t round = std::uint64_t{sample.sms} * sample.blocks_per_sm;
+  const std::uint64_t apart = timed / round * 2 / 3 * round;
+  double cycles = 0;
+  for (std::uint64_t i = timed - round; i < timed; ++i)
+    cycles += real(result.block_starts[i] - result.block_starts[i - apart]);
+  whole.cycles += std::llround(cycles / real(round * apart) * real(skipped));
+  return whole;
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,197 @@
+#include "sim/run/simulate.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "sim/exec/functional.hpp"
+#include "sim/run/sampling.hpp"
+#include "sim/timing/dispatcher.hpp"
+#include "sim/timing/memory/sm_memory.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+// What the automatic mode spends on a full run or a larger sample: about a fifth of a second.
+constexpr std::uint64_t kAffordableInstructions = 1'000'000;
+
+BlockProgress as_share_of(std::uint64_t blocks, const Progress& progress) {
+  if (!progress) return {};
+  return [=](std::uint64_t finished) { progress(static_cast<double>(finished) / static_cast<double>(blocks)); };
+}
+
+GpuPlan plan_for(const Arch& arch, const Build& build, const SimulateOptions& options) {
+  const isa::Occupancy& occupancy = build.occupancy;
+  return {.sms = static_cast<std::uint32_t>(arch.sms),
+          .blocks_per_sm = occupancy.blocks_per_sm,
+          .l1_bytes = l1_bytes_left(arch.l1, occupancy.blocks_per_sm * occupancy.charged_shared_bytes),
+          .observer = options.observer};
+}
+
+bool prints(const Code& code) {
+  return std::ranges::any_of(code.ops, [](const Op& op) { return op.operation.opcode == isa::Opcode::Print; });
+}
+
+void sum_instructions(const Arch& arch, const Code& code, Timing& timing) {
+  std::uint64_t lanes = 0;
+  std::uint64_t active_lanes = 0;
+  for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
+    const isa::Instruction& instruction = code.instruction(pc);
+    const InstructionCounters& counts = timing.counters.instructions[pc];
+    timing.wave_instructions += counts.executions * arch.target.cost(instruction).instructions;
+    if (isa::is_scalar(instruction) || isa::is_terminator(instruction)) continue;
+    const std::uint64_t all = counts.executions * arch.target.wave_size;
+    const std::uint64_t active = all - std::min(all, counts.idle_lanes);
+    lanes += all;
+    active_lanes += active;
+    timing.flops += active * isa::flops_per_lane(instruction);
+  }
+  timing.active_lanes = lanes == 0 ? 1 : static_cast<double>(active_lanes) / static_cast<double>(lanes);
+}
+
+// How many times longer than the centre block the longest surveyed one is, if a few such could set the launch's time.
+std::optional<std::uint64_t> outlier_length(const GpuPlan& whole, isa::Dim3 grid, const BlockSurvey& survey) {
+  constexpr std::uint64_t kLeastTimes = 8;
+  // A block that lasts for less than one part in so many of the launch's rounds is lost among them.
+  constexpr std::uint64_t kNegligiblePart = 50;
+  const std::uint64_t times = survey.most_instructions / std::max<std::uint64_t>(survey.instructions, 1);
+  const std::uint64_t rounds = grid.count() / (std::uint64_t{whole.sms} * whole.blocks_per_sm);
+  return times >= std::max(kLeastTimes, rounds / kNegligiblePart) ? std::optional(times) : std::nullopt;
+}
+
+class Simulation {
+ public:
+  Simulation(const Arch& arch, const Build& build, const Launch& launch, const SimulateOptions& options)
+      : arch_(arch), build_(build), launch_(launch), options_(options), timing_{.grid = launch.grid} {}
+
+  Timing run() && {
+    if (options_.mode == Mode::Functional) {
+      run_without_timing();
+    } else {
+      survey();
+      if (options_.mode == Mode::Full || !run_sample()) run_in_full(options_.threads);
+    }
+    return std::move(timing_);
+  }
+
+ private:
+  Device new_device(bool is_sample) const {
+    DeviceOptions options = options_.device;
+    options.sm_count = arch_.sms;
+    options.touches_little = is_sample;
+    if (is_sample) options.print = {};
+    return {build_.compiled.program, launch_, options};
+  }
+
+  template <class Run>
+  void run_every_block(const Run& run) const {
+    Device device = new_device(false);
+    // A misspelt name should not cost a whole run.
+    for (const Dump& dump : options_.dumps) device.memory().named(dump.buffer);
+    run(device, as_share_of(launch_.grid.count(), options_.progress));
+    for (const Dump& dump : options_.dumps) device.memory().dump(dump.buffer, dump.file);
+  }
+
+  void run_without_timing() {
+    timing_.mode = Mode::Functional;
+    run_every_block([&](Device& device, const BlockProgress& progress) {
+      const std::vector<std::uint64_t> executions = run_functional(device, progress);
+      for (std::uint32_t pc = 0; pc < executions.size(); ++pc) {
+        timing_.wave_instructions += executions[pc] * arch_.target.cost(device.code().instruction(pc)).instructions;
+      }
+    });
+  }
+
+  void run_in_full(unsigned threads) {
+    timing_.mode = Mode::Full;
+    timing_.timed_blocks = launch_.grid.count();
+    try {
+      return run_every_block([&](Device& device, const BlockProgress& progress) {
+        GpuPlan plan = whole_plan();
+        plan.progress = progress;
+        plan.threads = threads;
+        threads = usable_threads(device, plan);
+        take(device.code(), plan, run_gpu(arch_, device, plan));
+      });
+    } catch (const RaceBetweenThreads&) {
+      threads = 1;
+    } catch (const KernelFault&) {
+      if (std::exchange(threads, 1) == 1) throw;
+    }
+    run_in_full(threads);
+  }
+
+  // It leaves none where there are few blocks, or where they need each other.
+  void survey() {
+    // A full run needs it only for its progress, so it must be a small part of the work.
+    // Endless recursion is better met in one block than with the stacks of every resident wave.
+    const bool is_optional = options_.mode == Mode::Full && !build_.kernel().resources.recursive;
+    const std::uint64_t fewest_blocks = is_optional ? 128 : 8;
+    if (launch_.grid.count() < fewest_blocks) return;
+    Device device = new_device(true);
+    try {
+      if (!blocks_may_wait_for_each_other(device.code())) {
+        survey_ = survey_blocks(arch_, device, [&] {
+          if (options_.progress) options_.progress(0);
+        });
+      }
+    } catch (const Deadlock& deadlock) {
+      if (!deadlock.polling() || !loops_may_see_other_blocks(device.code())) throw;
+    }
+    if (!survey_ && options_.mode == Mode::Sampled) {
+      timing_.mode_note = "blocks may wait for one another, so every block is timed";
+    }
+  }
+
+  GpuPlan whole_plan() const {
+    GpuPlan plan = plan_for(arch_, build_, options_);
+    if (survey_) plan.block_instructions = survey_->instructions + survey_->spill_instructions;
+    return plan;
+  }
+
+  // False if the launch must be timed in full, or may as well be.
+  bool run_sample() {
+    if (!survey_) return false;
+    const std::uint64_t affordable = options_.mode == Mode::Auto ? kAffordableInstructions : 0;
+    GpuPlan plan = plan_sample(arch_, whole_plan(), launch_.grid, *survey_, affordable);
+    if (plan.blocks.empty()) return false;
+    if (const std::optional<std::uint64_t> times = outlier_length(whole_plan(), launch_.grid, *survey_)) {
+      timing_.mode_note = fmt::format(
+          "a block runs {} times as long as the one at the centre of the grid; a sample could miss such blocks, so "
+          "every block is timed",
+          *times);
+      return false;
+    }
+    plan.progress = as_share_of(plan.blocks.size(), options_.progress);
+    Device device = new_device(true);
+    take(device.code(), plan, extrapolate(arch_, plan, launch_.grid, run_gpu(arch_, device, plan)));
+    timing_.mode = Mode::Sampled;
+    timing_.timed_blocks = plan.blocks.size();
+    // What the user asked to see comes from every block.
+    if (!options_.dumps.empty() || (options_.device.print && prints(device.code()))) run_every_block(run_functional);
+    return true;
+  }
+
+  void take(const Code& code, const GpuPlan& plan, GpuResult result) {
+    timing_.cycles = result.cycles + arch_.dispatch.launch_overhead;
+    timing_.l1_bytes = plan.l1_bytes;
+    timing_.counters = std::move(result.counters);
+    sum_instructions(arch_, code, timing_);
+  }
+
+  const Arch& arch_;
+  const Build& build_;
+  const Launch& launch_;
+  const SimulateOptions& options_;
+  std::optional<BlockSurvey> survey_;
+  Timing timing_;
+};
+
+}  // namespace
+
+Timing simulate(const Arch& arch, const Build& build, const Launch& launch, const SimulateOptions& options) {
+  require_launchable(arch, build);
+  return Simulation(arch, build, launch, options).run();
+}
+
+}  // namespace gpusim::sim

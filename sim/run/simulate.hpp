@@ -1,0 +1,60 @@
+// Runs a built kernel in one of the modes, and sums up what happened.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "sim/exec/device.hpp"
+#include "sim/run/build.hpp"
+#include "sim/timing/counters.hpp"
+#include "sim/timing/observer.hpp"
+
+namespace gpusim::sim {
+
+enum class Mode : std::uint8_t { Auto, Full, Sampled, Functional };
+inline constexpr auto kModeNames = std::to_array<std::string_view>({"auto", "full", "sampled", "functional"});
+
+struct Dump {
+  std::string buffer;
+  std::filesystem::path file;
+};
+
+// Told the part of the work that is done, from 0 to 1, many times a second. It may throw to stop the run.
+using Progress = std::function<void(double)>;
+
+struct SimulateOptions {
+  Mode mode = Mode::Auto;
+  std::vector<Dump> dumps;
+  DeviceOptions device;
+  unsigned threads = 1;
+  // Hears the timed blocks; with one, the run keeps to one thread.
+  Observer* observer = nullptr;
+  Progress progress;
+};
+
+// Counts are for the whole launch, extrapolated if it was sampled. A functional run has only the instruction count.
+struct Timing {
+  Mode mode = Mode::Full;  // never Auto
+  std::string mode_note;   // why it is not the mode that was asked for
+  isa::Dim3 grid;
+  std::uint64_t timed_blocks = 0;
+  Cycle cycles = 0;  // with the launch overhead
+  // As the machine would issue them, so a division counts as its whole sequence.
+  std::uint64_t wave_instructions = 0;
+  std::uint64_t flops = 0;
+  double active_lanes = 0;  // their mean share, over the instructions that EXEC masks
+  int l1_bytes = 0;         // what shared memory left of it
+  Counters counters;
+};
+
+struct Result {
+  Build build;
+  Timing timing;
+};
+
+// Throws InputError if the kernel cannot launch, and KernelFault.
+Timing simulate(const Arch& arch, const Build& build, const Launch& launch, const SimulateOptions& options = {});
+
+}  // namespace gpusim::sim

@@ -1,0 +1,47 @@
+// A whole GPU, or a share of one, running blocks to their end.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/config/arch.hpp"
+#include "sim/exec/device.hpp"
+#include "sim/timing/counters.hpp"
+#include "sim/timing/memory/grid_sharing.hpp"
+#include "sim/timing/observer.hpp"
+#include "sim/timing/race_log.hpp"
+
+namespace gpusim::sim {
+
+struct GpuPlan {
+  std::uint32_t sms = 1;
+  int blocks_per_sm = 1;
+  int l1_bytes = 0;
+  // The blocks to run, in order; if empty, the whole grid.
+  std::vector<std::uint64_t> blocks;
+  // The part of the memory system, and of the dispatcher's time, that the run has to itself.
+  double memory_share = 1;
+  GridSharing sharing;
+  Observer* observer = nullptr;
+  BlockProgress progress;
+  // About what one block executes, if known, so that progress shows while long blocks run.
+  std::uint64_t block_instructions = 0;
+  unsigned threads = 1;
+};
+
+struct GpuResult {
+  // Until the last block has ended and the last store has reached L2, without the launch overhead.
+  Cycle cycles = 0;
+  Counters counters;
+  // When each of GpuPlan::blocks started, if they were listed.
+  std::vector<Cycle> block_starts;
+};
+
+// The threads, at most `plan.threads`, that can share the run without changing its result.
+unsigned usable_threads(const Device& device, const GpuPlan& plan);
+
+// Throws KernelFault. On several threads it may throw RaceBetweenThreads, and which fault it finds first is a matter of
+// chance; after either, run it again on one thread and a new device.
+GpuResult run_gpu(const Arch& arch, Device& device, const GpuPlan& plan);
+
+}  // namespace gpusim::sim

@@ -1,0 +1,63 @@
+// What all SMs share: L2, an L3 where there is one, and DRAM. It knows when data arrives, not what it is.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sim/timing/memory/cache.hpp"
+#include "sim/timing/memory/dram.hpp"
+
+namespace gpusim::sim {
+
+// A request reserves every unit on its way at the time it left its SM, and waits for the slowest of them. That keeps
+// each unit's work in order of time without any event between them.
+class ChipMemory {
+ public:
+  // `share` is the part of every capacity and bandwidth that the run has to itself.
+  ChipMemory(const Arch& arch, double share, MemoryCounters& counters);
+
+  // Requests come in the order of their times. Returns when the SM has its answer.
+  Instant serve(const Request& request, std::uint32_t sm);
+
+  // Starts to bring the tags that `serve` will need into the host's cache.
+  void prefetch(const Request& request, std::uint32_t sm);
+
+ private:
+  struct Slice {
+    Port reads;
+    Port writes;
+  };
+
+  std::uint32_t partition_of(std::uint32_t sm) const { return sm % static_cast<std::uint32_t>(l2_.size()); }
+  std::uint32_t home_of(LineId line, std::uint32_t partition) const;
+  Slice& slice_of(LineId line, std::uint32_t partition);
+
+  // These return what the request waits on top of an L2 hit.
+  Cycle read(Instant at, const LineAccess& access, std::uint32_t partition);
+  Cycle read_beside_others(Instant at, const LineAccess& access, std::uint32_t partition);
+  Cycle write(Instant at, const LineAccess& access, std::uint32_t partition);
+  Cycle fetch(Instant at, const LineAccess& access);
+  Cycle write_back(Instant at, CacheLine& line);
+  Cycle write_to_dram(Instant at, const CacheLine& line);
+  Cycle limit_dirty_lines(Instant at, std::span<CacheLine> set);
+
+  const Arch& arch_;
+
+  MemoryCounters& counters_;
+  std::vector<Cache> l2_;  // by partition
+  std::vector<Slice> slices_;
+  std::uint32_t slices_per_partition_;
+  Ticks read_time_;  // these four for one sector
+  Ticks write_time_;
+  Ticks local_write_time_;
+  Ticks atomic_time_;
+  Ticks request_time_;
+  // For each set of sectors, the whole DRAM bursts that hold it.
+  std::array<Sectors, 1 << kMostSectors> bursts_{};
+  std::optional<Cache> l3_;
+  Port l3_port_;
+  Ticks l3_time_;
+  Dram dram_;
+};
+
+}  // namespace gpusim::sim

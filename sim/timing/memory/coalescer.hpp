@@ -1,0 +1,36 @@
+// From the addresses of a wave's lanes to the cache lines and sectors that they touch.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/exec/memory_access.hpp"
+#include "sim/input/launch.hpp"
+#include "sim/timing/memory/traffic.hpp"
+
+namespace gpusim::sim {
+
+// Each function appends the lines of one instruction to `lines`, each line once.
+class Coalescer {
+ public:
+  Coalescer(int line_bytes, int sector_bytes, int wave_size);
+
+  void global(const MemoryAccess& access, std::vector<LineAccess>& lines) const;
+  // Local memory is interleaved: word w of lane l lies at wave_base + 4 * (w * wave_size + l).
+  void local(const MemoryAccess& access, std::uint64_t wave_base, std::vector<LineAccess>& lines) const;
+  void texture(const MemoryAccess& access, std::vector<LineAccess>& lines) const;
+
+ private:
+  class Gatherer;
+
+  int line_shift_;
+  int sector_shift_;
+  int wave_size_;
+};
+
+// A line's identity. Buffers lie far apart, so the high bits are folded in and neighbours stay neighbours.
+constexpr LineId line_id(std::uint64_t address, int line_shift) {
+  return static_cast<LineId>((address >> line_shift) + (address >> kBufferSlotBits) * 0x3C6E'F372U);
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,76 @@
+#include "sim/timing/memory/dram.hpp"
+
+#include <bit>
+
+#include "sim/timing/memory/cache.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+constexpr unsigned kPageBytes = 2 << 20;
+// Lines this near each other, and about as near in time, need only one row opened.
+constexpr int kLinesPerRowShift = 2;
+constexpr int kOpenRowsPerChannel = 16;
+
+}  // namespace
+
+Dram::Dram(const Arch& arch, double share)
+    : config_(arch.dram),
+      sector_bytes_(arch.sector_bytes),
+      lines_per_page_shift_(std::countr_zero(kPageBytes / arch.line_bytes)),
+      translated_pages_(arch.dram.tlb_reach / kPageBytes) {
+  const UnitShare units(config_.channels, share);
+  sector_time_ = Ticks::of(sector_bytes_ * config_.channels / arch.dram_bytes_per_cycle() * units.slowdown);
+  request_time_ = Ticks::of(config_.request_overhead * units.slowdown);
+  turnaround_ = Ticks::of(config_.turnaround * units.slowdown);
+  activate_time_ = Ticks::of(config_.activate_interval * units.slowdown);
+  channels_.resize(units.count);
+  open_rows_.resize(std::size_t{units.count} * kOpenRowsPerChannel);
+  if (config_.refresh_cycles == 0) return;
+  for (std::uint32_t i = 0; i < units.count; ++i) {
+    channels_[i].next_refresh = kStart + Cycle{2 * i + 1} * config_.refresh_period / (2 * units.count);
+  }
+}
+
+Dram::Channel& Dram::channel_at(Instant at, LineId line) {
+  Channel& channel = channels_[scatter(line, static_cast<std::uint32_t>(channels_.size()))];
+  while (std::max(at, channel.bus.free_at()) >= channel.next_refresh) {
+    channel.bus.reserve(channel.next_refresh, Ticks::whole(config_.refresh_cycles));
+    channel.next_refresh = channel.next_refresh + config_.refresh_period;
+  }
+  return channel;
+}
+
+Instant Dram::open_row(Channel& channel, Instant at, LineId line) {
+  const LineId row = line >> kLinesPerRowShift;
+  if (std::exchange(open_rows_[spread(row, open_rows_.size())], row) == row) return at;
+  return channel.activations.reserve(at, activate_time_);
+}
+
+Cycle Dram::translate(LineId line) {
+  if (translated_pages_.empty()) return 0;
+  const LineId page = line >> lines_per_page_shift_;
+  return std::exchange(translated_pages_[page % translated_pages_.size()], page) == page ? 0 : config_.tlb_miss_latency;
+}
+
+Cycle Dram::read(Instant at, LineId line, int sectors) {
+  Channel& channel = channel_at(at, line);
+  channel.has_read = true;
+  const Instant start = channel.bus.reserve(at, request_time_ + sector_time_ * sectors);
+  return std::max(start, open_row(channel, at, line)) - at + translate(line);
+}
+
+Cycle Dram::write(Instant at, LineId line, int sectors) {
+  Channel& channel = channel_at(at, line);
+  const Cycle backlog = std::max(at, channel.bus.free_at()) - at;
+  channel.unwritten_bytes += sectors * sector_bytes_;
+  channel.unwritten_work = channel.unwritten_work + request_time_ + sector_time_ * sectors;
+  if (channel.unwritten_bytes >= config_.write_batch_bytes) {
+    channel.bus.reserve(at, std::exchange(channel.unwritten_work, {}) +
+                                (std::exchange(channel.has_read, false) ? turnaround_ : Ticks()));
+    channel.unwritten_bytes = 0;
+  }
+  return backlog;
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,61 @@
+// DRAM channels: bandwidth, refresh, and writes drained in batches.
+#pragma once
+
+#include <vector>
+
+#include "sim/config/arch.hpp"
+#include "sim/timing/memory/traffic.hpp"
+
+namespace gpusim::sim {
+
+// `total` units serve a whole GPU. A `share` of it gets fewer of them, each about as fast as a real one.
+struct UnitShare {
+  std::uint32_t count;
+  // What that rounding leaves to be made up in each unit's service times.
+  double slowdown;
+
+  UnitShare(int total, double share)
+      : count(static_cast<std::uint32_t>(std::max(1L, std::lround(total * share)))),
+        slowdown(count / (total * share)) {}
+};
+
+// Requests come in the order of their times. Each returns what it waited on top of the unloaded latency.
+class Dram {
+ public:
+  Dram(const Arch& arch, double share);
+
+  Cycle read(Instant at, LineId line, int sectors);
+  Cycle write(Instant at, LineId line, int sectors);
+
+  // What a read would wait, without making one.
+  Cycle backlog(Instant at, LineId line) { return std::max(at, channel_at(at, line).bus.free_at()) - at; }
+
+  // What translating the line's address adds.
+  Cycle translate(LineId line);
+
+ private:
+  struct Channel {
+    Port bus;
+    Port activations;
+    bool has_read = false;  // since its last batch of writes
+    Instant next_refresh = kNever;
+    int unwritten_bytes = 0;
+    Ticks unwritten_work;
+  };
+
+  Channel& channel_at(Instant at, LineId line);
+  Instant open_row(Channel& channel, Instant at, LineId line);
+
+  DramConfig config_;
+  int sector_bytes_;
+  int lines_per_page_shift_;
+  Ticks sector_time_;
+  Ticks request_time_;
+  Ticks turnaround_;
+  Ticks activate_time_;
+  std::vector<Channel> channels_;
+  std::vector<LineId> open_rows_;
+  std::vector<LineId> translated_pages_;
+};
+
+}  // namespace gpusim::sim

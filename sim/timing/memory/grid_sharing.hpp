@@ -1,0 +1,29 @@
+// How a sample of blocks stands in for the reuse between all the blocks of a grid.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/timing/memory/traffic.hpp"
+
+namespace gpusim::sim {
+
+struct BufferSharing {
+  // The chance that a block is the first to touch a line that it touches.
+  double first = 1;
+  // After the first round of blocks: the chance that no earlier round has touched it.
+  double new_in_round = 1;
+  // How much more an L2 slice has to do for its atomics than the sample's own.
+  double atomic_crowding = 1;
+};
+
+struct GridSharing {
+  std::vector<BufferSharing> buffers;  // none in a full run
+  std::uint64_t first_round = 0;       // the blocks that are resident at the start
+
+  // Decides, the same way for every access of a block to a line, who fetches it.
+  void apply(std::span<LineAccess> lines, std::uint32_t buffer, std::uint64_t block, Direction direction) const;
+};
+
+}  // namespace gpusim::sim

@@ -1,0 +1,116 @@
+#include "sim/timing/memory/shared_banks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+namespace gpusim::sim {
+namespace {
+
+constexpr int kMostBanks = 64;
+
+// An access wider than a word spans neighbouring banks, which act as one wider bank.
+struct Geometry {
+  int unit_shift;
+  int banks;
+
+  Geometry(const SharedTiming& shared, std::uint32_t bytes)
+      : unit_shift(std::countr_zero(std::bit_ceil(std::max(bytes, kWordBytes)))),
+        banks(std::max(1, static_cast<int>(shared.banks * kWordBytes) >> unit_shift)) {}
+};
+
+LaneMask phase_mask(int lanes) { return first_lanes(std::min(lanes, kMaxLanes)); }
+
+int count_phases(LaneMask lanes, int phase_lanes) {
+  int phases = 0;
+  for (int first = 0; first < kMaxLanes && lanes >> first != 0; first += phase_lanes) {
+    phases += (lanes >> first & phase_mask(phase_lanes)) != 0 ? 1 : 0;
+  }
+  return phases;
+}
+
+// Each round serves one unit in every bank, and everything else goes round again.
+int rounds_with_broadcast(std::span<std::uint32_t> units, std::uint32_t bank_mask) {
+  std::array<std::uint32_t, kMostBanks> served;
+  int rounds = 0;
+  for (std::size_t left = units.size(); left > 0; ++rounds) {
+    for (std::size_t i = 0; i < left; ++i) served[units[i] & bank_mask] = units[i];
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < left; ++i) {
+      const std::uint32_t unit = units[i];
+      units[kept] = unit;
+      kept += served[unit & bank_mask] != unit ? 1 : 0;
+    }
+    left = kept;
+  }
+  return rounds;
+}
+
+int fullest_bank(std::span<const std::uint32_t> units, std::uint32_t bank_mask) {
+  std::array<std::uint8_t, kMostBanks> counts{};
+  std::uint8_t most = 0;
+  for (const std::uint32_t unit : units) most = std::max(most, ++counts[unit & bank_mask]);
+  return most;
+}
+
+bool pairs_agree(std::span<const std::uint32_t, kMaxLanes> addresses, int lanes, int distance) {
+  std::uint32_t difference = 0;
+  for (int lane = 0; lane < lanes; ++lane) difference |= addresses[lane] ^ addresses[lane ^ distance];
+  return difference == 0;
+}
+
+int lanes_per_phase(const Geometry& geometry, bool merged) { return geometry.banks * (merged ? 2 : 1); }
+
+}  // namespace
+
+BankPasses bank_passes(const SharedTiming& shared, std::span<const std::uint32_t, kMaxLanes> addresses, LaneMask lanes,
+                       std::uint32_t bytes, bool atomic) {
+  const Geometry geometry(shared, bytes);
+  const int width = lanes >> kWarpLanes != 0 ? kMaxLanes : kWarpLanes;
+  const bool merged = shared.merges_pairs && bytes > kWordBytes && !atomic &&
+                      (pairs_agree(addresses, width, 1) || pairs_agree(addresses, width, 2));
+  const int phase_lanes = lanes_per_phase(geometry, merged);
+  BankPasses passes;
+  std::array<std::uint32_t, kMaxLanes> units;
+  for (int first = 0; first < width; first += phase_lanes) {
+    std::size_t count = 0;
+    for (LaneMask left = lanes >> first & phase_mask(phase_lanes); left != 0; left &= left - 1) {
+      units[count++] = addresses[first + std::countr_zero(left)] >> geometry.unit_shift;
+    }
+    const std::span phase(units.data(), count);
+    passes.taken += atomic ? fullest_bank(phase, geometry.banks - 1) : rounds_with_broadcast(phase, geometry.banks - 1);
+    passes.without_conflicts += count > 0 ? 1 : 0;
+  }
+  return passes;
+}
+
+BankPasses bank_passes(const SharedTiming& shared, const MemoryAccess& access, bool atomic) {
+  if (access.pattern != AddressPattern::Scattered && !atomic) {
+    const bool merged = shared.merges_pairs && access.pattern == AddressPattern::Uniform;
+    const int phases = count_phases(access.lanes, lanes_per_phase(Geometry(shared, access.bytes), merged));
+    return {phases, phases};
+  }
+  std::array<std::uint32_t, kMaxLanes> addresses;
+  for (int lane = 0; lane < kMaxLanes; ++lane) addresses[lane] = static_cast<std::uint32_t>(access.address_of(lane));
+  return bank_passes(shared, addresses, access.lanes, access.bytes, atomic);
+}
+
+BankPasses BankMemo::passes(const SharedTiming& shared, const MemoryAccess& access, bool atomic) {
+  // Where narrow accesses meet in a word depends on where they start.
+  if (access.pattern != AddressPattern::Scattered || access.bytes < kWordBytes)
+    return bank_passes(shared, access, atomic);
+  const auto origin = static_cast<std::uint32_t>(access.addresses[std::countr_zero(access.lanes)]);
+  std::uint32_t change = 0;
+  for (int first = 0; first < kMaxLanes; first += kWarpLanes) {
+    if (static_cast<std::uint32_t>(access.lanes >> first) == 0) continue;
+    for (int lane = 0; lane < kWarpLanes; ++lane) {
+      const std::uint32_t distance = static_cast<std::uint32_t>(access.addresses[first + lane]) - origin;
+      change |= distance ^ std::exchange(distances_[first + lane], distance);
+    }
+  }
+  if (std::exchange(lanes_, access.lanes) != access.lanes || change != 0) passes_ = bank_passes(shared, access, atomic);
+  return passes_;
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,126 @@
+#include "sim/timing/memory/sm_memory.hpp"
+
+#include <bit>
+
+namespace gpusim::sim {
+
+namespace {
+
+constexpr int kMostRemembered = 256;
+
+}  // namespace
+
+int l1_bytes_left(const L1Config& l1, int shared_bytes) {
+  if (l1.carve_outs.empty()) return l1.bytes;
+  const auto fitting = std::ranges::lower_bound(l1.carve_outs, shared_bytes);
+  return std::max(0, l1.bytes - (fitting == l1.carve_outs.end() ? shared_bytes : *fitting));
+}
+
+SmMemory::SmMemory(const Arch& arch, int l1_bytes)
+    : l1_(l1_bytes / arch.line_bytes, arch.l1.ways),
+      constants_(arch.constant_cache.bytes / arch.constant_cache.line_bytes, 4),
+      write_allocate_(arch.l1.write_allocate),
+      l2_latency_(arch.l2.latency),
+      constant_miss_latency_(arch.constant_cache.miss_latency),
+      // A miss holds a line of L1 until its data is back, and misses get three quarters of the lines.
+      reads_(std::clamp(l1_bytes / arch.line_bytes * 3 / 4, 1, arch.l1.reads_in_flight), l2_latency_),
+      writes_(arch.l1.writes_in_flight, l2_latency_),
+      remembered_(std::min(arch.l1.reads_in_flight, kMostRemembered)),
+      fill_time_(Ticks::of(arch.sector_bytes / arch.l1.fill_bytes_per_cycle)),
+      store_time_(Ticks::of(arch.sector_bytes / arch.l1.store_bytes_per_cycle)),
+      slots_(std::bit_ceil(2 * remembered_)) {}
+
+void SmMemory::grow() {
+  std::vector<Slot> larger(2 * slots_.size());
+  for (RequestNumber number = sent_ - std::min<RequestNumber>(sent_, slots_.size()); number < sent_; ++number) {
+    larger[number & (larger.size() - 1)] = slot(number);
+  }
+  slots_ = std::move(larger);
+}
+
+void SmMemory::send(Instant at, const LineAccess& access, Direction direction) {
+  if (sent_ - answered_ + remembered_ >= slots_.size()) grow();
+  InFlight& limit = direction == Direction::Read ? reads_ : writes_;
+  at = std::max({at, last_departure_, limit.next_place()});
+  last_departure_ = direction == Direction::Read
+                        ? fill_link_.reserve(at, std::max(Ticks::whole(1), fill_time_ * count_of(access.sectors)))
+                        : store_link_.reserve(at, store_time_ * sectors_sent(access));
+  limit.depart(last_departure_);
+  slot(sent_++).request = {last_departure_, access, direction};
+}
+
+// A line's stamp is the number of requests sent, its last fill included.
+Completion SmMemory::read_through(Cache& cache, Instant at, std::span<const LineAccess> lines,
+                                  SpaceCounters& counters) {
+  Completion completion{.first = sent_};
+  for (LineAccess access : lines) {
+    CacheLine& line = cache.touch(access.line);
+    const Sectors present = access.sectors & line.valid;
+    counters.lookups += count_of(access.sectors);
+    counters.hits += count_of(present);
+    const RequestNumber age = (sent_ - line.stamp) & CacheLine::kStampMask;
+    if (present != 0 && age < sent_ && sent_ - age + remembered_ > answered_) {
+      const RequestNumber fill = sent_ - age - 1;
+      if (fill < answered_) {
+        completion.earliest = std::max(completion.earliest, slot(fill).answer);
+      } else {
+        completion.shared_end = std::max(completion.shared_end, fill + 1);
+      }
+    }
+    access.sectors &= ~present;
+    if (access.sectors == 0) continue;
+    send(at, access, Direction::Read);
+    line.valid |= access.sectors;
+    line.stamp = sent_;
+  }
+  completion.end = sent_;
+  return completion;
+}
+
+Completion SmMemory::read(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters) {
+  return read_through(l1_, at, lines, counters);
+}
+
+Completion SmMemory::read_scalar(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters) {
+  return read_through(constants_, at, lines, counters);
+}
+
+// L1 writes through.
+Completion SmMemory::write(Instant at, std::span<const LineAccess> lines) {
+  for (const LineAccess& access : lines) {
+    if (write_allocate_) {
+      l1_.touch(access.line).valid |= access.sectors;
+    } else {
+      l1_.invalidate(access.line, access.sectors);
+    }
+  }
+  return bypass(at, lines, Direction::Write);
+}
+
+Completion SmMemory::bypass(Instant at, std::span<const LineAccess> lines, Direction direction) {
+  const RequestNumber first = sent_;
+  for (const LineAccess& access : lines) send(at, access, direction);
+  return {.first = first, .end = sent_};
+}
+
+Cycle SmMemory::read_constant(std::span<const LineAccess> lines, SpaceCounters& counters) {
+  Cycle delay = 0;
+  for (const LineAccess& access : lines) {
+    CacheLine& line = constants_.touch(access.line);
+    ++counters.lookups;
+    counters.hits += line.valid != 0 ? 1 : 0;
+    if (line.valid == 0) delay += constant_miss_latency_;
+    line.valid = 1;
+  }
+  return delay;
+}
+
+Instant SmMemory::time_of(const Completion& completion) const {
+  Instant time = completion.earliest;
+  for (RequestNumber number = completion.first; number < completion.end; ++number) {
+    time = std::max(time, slot(number).answer);
+  }
+  return completion.shared_end > 0 ? std::max(time, slot(completion.shared_end - 1).answer) : time;
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,97 @@
+// One SM's side of the memory system: L1, the constant cache, and its requests to L2.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/config/arch.hpp"
+#include "sim/timing/memory/cache.hpp"
+#include "sim/timing/memory/in_flight.hpp"
+
+namespace gpusim::sim {
+
+// An SM numbers its requests from 0, and they are answered in that order.
+using RequestNumber = std::uint64_t;
+
+// When an access completes, as far as is known when it is made.
+struct Completion {
+  Instant earliest = kStart;
+  // It also waits for the answers to its own requests, and to the last earlier one that fetches a line it needs.
+  RequestNumber first = 0;
+  RequestNumber end = 0;
+  RequestNumber shared_end = 0;
+
+  RequestNumber needs() const { return std::max(first < end ? end : 0, shared_end); }
+};
+
+// The size of L1 once shared memory has taken the smallest carve-out that holds `shared_bytes`.
+int l1_bytes_left(const L1Config& l1, int shared_bytes);
+
+class SmMemory {
+ public:
+  SmMemory(const Arch& arch, int l1_bytes);
+
+  // Each starts to look its lines up at `at`. Those that miss leave in order, as the link and the free slots allow.
+  Completion read(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
+  Completion write(Instant at, std::span<const LineAccess> lines);
+  Completion bypass(Instant at, std::span<const LineAccess> lines, Direction direction);
+  // Global memory through the constant (scalar) cache.
+  Completion read_scalar(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
+  // Constant memory; returns what misses add to the latency.
+  Cycle read_constant(std::span<const LineAccess> lines, SpaceCounters& counters);
+
+  // Starts to bring the tags of lines that will soon be looked up into the host's cache.
+  void prefetch(std::span<const LineAccess> lines) {
+    for (const LineAccess& access : lines) __builtin_prefetch(l1_.set_of(access.line).data());
+  }
+
+  // When the latest request leaves, which nothing behind it can overtake.
+  Instant last_departure() const { return last_departure_; }
+
+  bool is_answered(const Completion& completion) const { return completion.needs() <= answered_; }
+  Instant time_of(const Completion& completion) const;
+
+  // The SM's requests as L2 sees them.
+  RequestNumber answered() const { return answered_; }
+  RequestNumber sent() const { return sent_; }
+  const Request& request(RequestNumber number) const { return slot(number).request; }
+  void answer_next(Instant time) {
+    Slot& next = slot(answered_++);
+    next.answer = time;
+    (next.request.direction == Direction::Read ? reads_ : writes_).answered_after(time - next.request.time);
+  }
+  // Nothing that L2 has yet to answer can matter before this.
+  Instant horizon() const { return answered_ == sent_ ? kNever : request(answered_).time + l2_latency_; }
+
+ private:
+  struct Slot {
+    Request request;
+    Instant answer = kStart;
+  };
+
+  Slot& slot(RequestNumber number) { return slots_[number & (slots_.size() - 1)]; }
+  const Slot& slot(RequestNumber number) const { return slots_[number & (slots_.size() - 1)]; }
+  Completion read_through(Cache& cache, Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
+  void send(Instant at, const LineAccess& access, Direction direction);
+  void grow();
+
+  Cache l1_;
+  Cache constants_;
+  bool write_allocate_;
+  Cycle l2_latency_;
+  Cycle constant_miss_latency_;
+  InFlight reads_;
+  InFlight writes_;
+  // Answers that are remembered, for reads that find a line still on its way.
+  std::uint32_t remembered_;
+  Port fill_link_;
+  Port store_link_;
+  Ticks fill_time_;  // both for one sector
+  Ticks store_time_;
+  Instant last_departure_ = kStart;
+  std::vector<Slot> slots_;  // a ring that holds every unanswered request and the `remembered_` before them
+  RequestNumber sent_ = 0;
+  RequestNumber answered_ = 0;
+};
+
+}  // namespace gpusim::sim

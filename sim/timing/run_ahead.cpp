@@ -1,0 +1,217 @@
+#include "sim/timing/run_ahead.hpp"
+
+#include <bit>
+
+#include "isa/ir/address_space.hpp"
+#include "isa/support/rounding.hpp"
+#include "sim/exec/thread_block.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+// Long enough to spread the cost of fetching a wave's registers, short enough to keep its record small.
+constexpr std::uint32_t kLongestBurst = 512;
+constexpr std::size_t kMostLinesAhead = 96;
+
+std::uint32_t bytes_asked(const MemoryAccess& access) { return std::popcount(access.lanes) * access.bytes; }
+
+std::uint16_t most_lines_at_one_sector(std::span<const LineAccess> lines) {
+  std::array<std::uint16_t, kMostSectors> counts{};
+  for (const LineAccess& line : lines) {
+    for (int sector = 0; sector < kMostSectors; ++sector) counts[sector] += line.sectors >> sector & 1;
+  }
+  return std::ranges::max(counts);
+}
+
+}  // namespace
+
+Executor::Executor(const Arch& arch, const TimedCode& code, const GridSharing& sharing, Counters& counters)
+    : arch_(arch),
+      code_(code),
+      sharing_(sharing),
+      counters_(counters),
+      coalescer_(arch.line_bytes, arch.sector_bytes, arch.target.wave_size),
+      all_lanes_(first_lanes(arch.target.wave_size)) {
+  counters_.instructions.resize(code.ops.size());
+  memo_of_.resize(code.ops.size());
+}
+
+Step Executor::run(Wave& wave, WaveHome home, Burst& burst) {
+  home_ = home;
+  burst.outcomes_.clear();
+  burst.lines_.clear();
+  burst.next_outcome_ = burst.next_line_ = 0;
+  const TimedOp* const ops = code_.ops.data();
+  InstructionCounters* const counts = counters_.instructions.data();
+  LaneMask counted_exec = all_lanes_;
+  std::uint64_t idle_lanes = 0;
+  std::uint32_t executed = 0;
+  Step result = Step::Plain;
+  do {
+    const std::uint32_t pc = wave.pc;
+    const TimedOp& op = ops[pc];
+    if (wave.exec != counted_exec) {
+      counted_exec = wave.exec;
+      idle_lanes = std::popcount(all_lanes_ & ~counted_exec);
+    }
+    ++counts[pc].executions;
+    counts[pc].idle_lanes += idle_lanes;
+    ++executed;
+    result = step(wave);
+    if (op.kind == OpKind::Plain) continue;
+    if (op.kind == OpKind::Barrier || op.kind == OpKind::Exit) break;
+    if (op.kind == OpKind::Control || op.kind == OpKind::Access) burst.outcomes_.push_back({.next_pc = wave.pc});
+    if (op.kind == OpKind::Access && result == Step::Memory) {
+      record_access(op, wave.ops[pc], wave.block->access, burst);
+      if (burst.lines_.size() >= kMostLinesAhead) break;
+    }
+  } while (executed < kLongestBurst && !ops[wave.pc].synchronises);
+  burst.left_ = executed;
+  executed_ += executed;
+  return result;
+}
+
+BankMemo& Executor::memo_for(const TimedOp& op) {
+  std::uint32_t& number = memo_of_[&op - code_.ops.data()];
+  if (number == 0) {
+    bank_memos_.emplace_back();
+    number = static_cast<std::uint32_t>(bank_memos_.size());
+  }
+  return bank_memos_[number - 1];
+}
+
+SpaceCounters& Executor::count(Traffic traffic, Direction direction, std::uint64_t bytes) {
+  SpaceCounters& counters = counters_.memory[traffic];
+  ++counters.accesses[static_cast<std::size_t>(direction)];
+  counters.bytes += bytes;
+  return counters;
+}
+
+void Executor::record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
+  switch (access.space) {
+    case isa::Space::Shared: return record_shared(timed, op, access, burst.outcomes_.back());
+    case isa::Space::Constant:
+    case isa::Space::Param: return record_constant(access, burst);
+    case isa::Space::Generic: return record_mixed(timed, op, access, burst);
+    default: return record_lines(timed, op, access, burst);
+  }
+}
+
+// Lanes of a generic access that went to several spaces; the few that read constants are timed as global.
+void Executor::record_mixed(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
+  MemoryAccess part = access;
+  LaneMask left = access.lanes;
+  for (const isa::Space space : {isa::Space::Shared, isa::Space::Local, isa::Space::Global}) {
+    part.space = space;
+    part.lanes = 0;
+    for_each_lane(left, [&](int lane) {
+      const bool belongs = space == isa::Space::Global || isa::space_of_generic(access.address_of(lane)) == space;
+      if (belongs) part.lanes |= LaneMask{1} << lane;
+    });
+    left &= ~part.lanes;
+    if (part.lanes != 0) record_access(timed, op, part, burst);
+  }
+}
+
+void Executor::record_shared(const TimedOp& timed, const Op& op, const MemoryAccess& access, Outcome& outcome) {
+  BankPasses passes;
+  if (timed.is_spill) {
+    // Each word of a spill is a row of its own.
+    const std::uint32_t rows = divide_up<std::uint32_t>(op.bytes, kWordBytes);
+    passes.taken = passes.without_conflicts =
+        rows * divide_up<std::uint32_t>(std::bit_width(access.lanes), arch_.shared.banks);
+  } else {
+    // The rows of a matrix are never merged, even where they repeat.
+    SharedTiming banks = arch_.shared;
+    banks.merges_pairs &= op.operation.opcode == isa::Opcode::Load;
+    passes = memo_for(timed).passes(banks, access, timed.direction == Direction::Atomic);
+  }
+  outcome.traffic = Traffic::Shared;
+  outcome.passes = static_cast<std::uint16_t>(passes.taken);
+  SpaceCounters& counters =
+      count(timed.is_spill ? Traffic::Spill : Traffic::Shared, timed.direction, bytes_asked(access));
+  counters.transactions += passes.taken;
+  counters.ideal_transactions += passes.without_conflicts;
+}
+
+// Lanes that agree share a broadcast; each further address takes a pass of its own.
+void Executor::record_constant(const MemoryAccess& access, Burst& burst) {
+  std::array<std::uint64_t, kMaxLanes> distinct;
+  const auto first = distinct.begin();
+  auto end = first;
+  const LaneMask lanes = access.pattern == AddressPattern::Uniform ? 1 : access.lanes;
+  for_each_lane(lanes, [&](int lane) {
+    const std::uint64_t address = access.address_of(lane);
+    if (std::find(first, end, address) == end) *end++ = address;
+  });
+  Outcome& outcome = burst.outcomes_.back();
+  outcome.traffic = Traffic::Constant;
+  outcome.passes = static_cast<std::uint16_t>(end - first);
+  const int line_shift = std::countr_zero(static_cast<unsigned>(arch_.constant_cache.line_bytes));
+  const LineId bank = access.space == isa::Space::Param ? isa::kConstantBytes : 0;
+  for (const std::uint64_t address : std::span(first, end)) {
+    const LineId line = bank + static_cast<LineId>(address >> line_shift);
+    if (outcome.lines > 0 && burst.lines_.back().line == line) continue;
+    burst.lines_.push_back({.line = line, .sectors = 1});
+    ++outcome.lines;
+  }
+  SpaceCounters& counters = count(Traffic::Constant, Direction::Read, bytes_asked(access));
+  counters.transactions += outcome.passes;
+  ++counters.ideal_transactions;
+}
+
+void Executor::record_lines(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
+  Outcome& outcome = burst.outcomes_.back();
+  const std::size_t first = burst.lines_.size();
+  const std::uint32_t bytes = bytes_asked(access);
+  if (op.operation.opcode == isa::Opcode::Texture) {
+    outcome.traffic = Traffic::Texture;
+    coalescer_.texture(access, burst.lines_);
+  } else if (access.space == isa::Space::Local) {
+    outcome.traffic = timed.is_spill ? Traffic::Spill : Traffic::LocalArray;
+    coalescer_.local(access, home_.scratch, burst.lines_);
+  } else {
+    outcome.traffic = Traffic::Global;
+    coalescer_.global(access, burst.lines_);
+    if (race_log_ != nullptr) race_log_->record(access, timed.direction == Direction::Write);
+  }
+  const std::span<LineAccess> lines = std::span(burst.lines_).subspan(first);
+  std::uint32_t sectors = 0;
+  for (const LineAccess& line : lines) sectors += count_of(line.sectors);
+  outcome.lines += static_cast<std::uint16_t>(lines.size());
+  outcome.data_cycles = static_cast<std::uint16_t>(divide_up(bytes, arch_.l1.bytes_per_cycle));
+  // Lanes of local memory keep to their own banks.
+  if (arch_.l1.banked && outcome.traffic == Traffic::Global && lines.size() > outcome.data_cycles) {
+    outcome.data_cycles = std::max(outcome.data_cycles, most_lines_at_one_sector(lines));
+  }
+  if (timed.direction == Direction::Write) {
+    for (LineAccess& line : lines) {
+      line.is_local = access.space == isa::Space::Local;
+      line.is_partial = arch_.sector_bytes < arch_.line_bytes && bytes < sectors * arch_.sector_bytes;
+    }
+  }
+
+  if (op.operation.opcode == isa::Opcode::CopyAsync) {
+    outcome.passes = static_cast<std::uint16_t>(
+        bank_passes(arch_.shared, access.shared_addresses, access.lanes, access.bytes, false).taken);
+    counters_.memory[Traffic::Shared].transactions += outcome.passes;
+    counters_.memory[Traffic::Shared].ideal_transactions += outcome.passes;
+  }
+  // Compilers turn an integer atomic on one address into a reduction across the wave and a single update.
+  const bool is_aggregated = access.pattern == AddressPattern::Uniform && !isa::is_float(op.operation.type);
+  if (timed.direction == Direction::Atomic && !is_aggregated) {
+    const std::uint32_t words = access.pattern == AddressPattern::Uniform ? access.bytes : sectors * arch_.sector_bytes;
+    for (LineAccess& line : lines) line.repeats = static_cast<std::uint16_t>(divide_up(bytes, words));
+  }
+  if (!sharing_.buffers.empty() && access.space != isa::Space::Local) {
+    const int lane = std::countr_zero(access.lanes);
+    const std::uint64_t address =
+        outcome.traffic == Traffic::Texture ? access.texels[0][lane] : access.address_of(lane);
+    sharing_.apply(lines, buffer_of(address), home_.block, timed.direction);
+  }
+  SpaceCounters& counters = count(outcome.traffic, timed.direction, bytes);
+  counters.transactions += sectors;
+  counters.ideal_transactions += std::min(sectors, divide_up(bytes, arch_.sector_bytes));
+}
+
+}  // namespace gpusim::sim

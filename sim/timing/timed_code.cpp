@@ -1,0 +1,256 @@
+#include "sim/timing/timed_code.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "sim/timing/instruction_fetch.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+using isa::CostClass;
+using isa::Instruction;
+using isa::Opcode;
+using isa::Operand;
+
+// Numbers the registers that the code uses, so that scoreboards hold nothing else.
+class SlotNumbers {
+ public:
+  void append(const Operand& operand, std::vector<RegisterSlot>& slots) {
+    if (!operand.is_register()) return;
+    for (int word = 0; word < operand.words(); ++word) {
+      const auto next = static_cast<RegisterSlot>(size());
+      const RegisterSlot slot = numbers_.try_emplace({operand.bank, operand.index + word}, next).first->second;
+      if (std::ranges::find(slots, slot) == slots.end()) slots.push_back(slot);
+    }
+  }
+  std::uint32_t size() const { return static_cast<std::uint32_t>(numbers_.size()) + kDiscarded + 1; }
+
+ private:
+  std::map<std::pair<isa::Bank, std::uint32_t>, RegisterSlot> numbers_;
+};
+
+OpKind kind_of(const Instruction& instruction, CostClass cost_class, isa::Pipe pipe) {
+  switch (instruction.opcode) {
+    case Opcode::WaitMemory:
+    case Opcode::WaitShared:
+    case Opcode::CopyWait: return OpKind::Wait;
+    case Opcode::CopyCommit: return OpKind::Commit;
+    default: break;
+  }
+  switch (cost_class) {
+    case CostClass::Global:
+    case CostClass::Shared:
+    case CostClass::Constant:
+    case CostClass::ScalarLoad:
+    case CostClass::Texture: return OpKind::Access;
+    case CostClass::Branch:
+    case CostClass::Call: return OpKind::Control;
+    case CostClass::Barrier: return OpKind::Barrier;
+    case CostClass::Exit: return OpKind::Exit;
+    case CostClass::Shuffle: return OpKind::Shuffle;
+    default: return isa::is_per_sm(pipe) ? OpKind::Shuffle : OpKind::Plain;
+  }
+}
+
+void set_reasons(TimedOp& op, CostClass cost_class) {
+  const auto set = [&](Activity result, Activity pipe) {
+    op.result_reason = op.is_spill ? Activity::Spill : result;
+    op.pipe_reason = op.is_spill ? Activity::Spill : pipe;
+  };
+  switch (cost_class) {
+    case CostClass::Global: return set(Activity::Memory, Activity::MemoryQueue);
+    case CostClass::Shared:
+    case CostClass::Shuffle: return set(Activity::Shared, Activity::Shared);
+    case CostClass::Constant:
+    case CostClass::ScalarLoad: return set(Activity::Constant, Activity::Constant);
+    case CostClass::Texture: return set(Activity::Texture, Activity::Texture);
+    case CostClass::Barrier: return set(Activity::Barrier, Activity::Barrier);
+    default: return;
+  }
+}
+
+void set_queue(TimedOp& op, const Instruction& instruction, const isa::Traits& traits) {
+  const auto set = [&](Queue queue, std::uint64_t keeps, bool enqueues) {
+    op.queue = queue;
+    op.queue_keeps = static_cast<std::uint8_t>(std::min<std::uint64_t>(keeps, kQueueCapacity - 2));
+    op.enqueues = enqueues;
+  };
+  switch (instruction.opcode) {
+    case Opcode::WaitMemory: return set(Queue::Memory, instruction.sources[0].bits, false);
+    case Opcode::WaitShared: return set(Queue::Shared, instruction.sources[0].bits, false);
+    case Opcode::CopyWait: return set(Queue::Copies, instruction.sources[0].bits, false);
+    case Opcode::CopyAsync:
+    case Opcode::CopyCommit: return set(Queue::Copies, kQueueCapacity, false);
+    default: break;
+  }
+  if (traits.dependencies != isa::Dependencies::WaitCounters) return;
+  // A full counter holds up the next access.
+  switch (isa::wait_counter(instruction, traits)) {
+    case isa::WaitCounter::Memory: return set(Queue::Memory, traits.memory_counter_limit, true);
+    case isa::WaitCounter::Shared: return set(Queue::Shared, traits.shared_counter_limit, true);
+    case isa::WaitCounter::None: return;
+  }
+}
+
+// Extra cycles to read an instruction's vector operands.
+class BankConflicts {
+ public:
+  explicit BankConflicts(const IssueTiming& issue) : issue_(issue) {}
+
+  // Instructions come in the order of the code.
+  std::uint32_t cycles_for(const Instruction& instruction) {
+    const std::vector<std::uint32_t> reads = registers_read(instruction);
+    before_ = &instruction;
+    // Fractions of a cycle are carried on until they make a whole one.
+    owed_ += reads.size() < 2 ? 0 : reads.size() == 2 ? issue_.two_operand_stall : issue_.three_operand_stall;
+    const auto whole = static_cast<std::uint32_t>(owed_);
+    owed_ -= whole;
+    if (issue_.register_banks == 0 || reads.empty()) return whole;
+    std::vector<std::uint32_t> in_bank(issue_.register_banks);
+    for (const std::uint32_t index : reads) ++in_bank[index % in_bank.size()];
+    return whole + (std::ranges::max(in_bank) - 1) / issue_.bank_ports;
+  }
+
+ private:
+  // With a reuse cache, what the instruction before has read needs no port.
+  std::vector<std::uint32_t> registers_read(const Instruction& instruction) const {
+    std::vector<std::uint32_t> reads;
+    for (const Operand& source : instruction.sources) {
+      const auto is_same = [&](const Operand& other) {
+        return other.is_register() && other.bank == isa::Bank::Vector && other.index == source.index;
+      };
+      if (!is_same(source) || std::ranges::count(reads, source.index) > 0) continue;
+      if (issue_.operand_reuse && before_ != nullptr && std::ranges::any_of(before_->sources, is_same)) continue;
+      reads.push_back(source.index);
+    }
+    return reads;
+  }
+
+  const IssueTiming& issue_;
+  const Instruction* before_ = nullptr;
+  double owed_ = 0;
+};
+
+void divide_into_chunks(TimedCode& timed, const Code& code, const isa::Target& target) {
+  constexpr std::uint64_t kLastChunk = 0xFFFF;
+  std::uint64_t bytes = 0;
+  for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
+    TimedOp& op = timed.ops[pc];
+    op.chunk = static_cast<std::uint16_t>(std::min(bytes / InstructionFetch::kChunkBytes, kLastChunk));
+    op.enters_chunk =
+        pc > 0 && (op.chunk != timed.ops[pc - 1].chunk || code.origins[pc].function != code.origins[pc - 1].function);
+    bytes += target.cost(code.instruction(pc)).instructions * target.instruction_bytes;
+    timed.chunks = op.chunk + 1;
+  }
+  for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
+    const Opcode opcode = code.instruction(pc).opcode;
+    // A callee's entry is marked already, and it comes back to the next instruction.
+    if (opcode == Opcode::Call && pc + 1 < code.size()) timed.ops[pc + 1].enters_chunk = true;
+    if (opcode != Opcode::Jump && opcode != Opcode::Branch) continue;
+    TimedOp& destination = timed.ops[code.ops[pc].target];
+    if (destination.chunk != timed.ops[pc].chunk) destination.enters_chunk = true;
+  }
+}
+
+void set_times(TimedOp& op, const Instruction& instruction, BankConflicts& banks, const Arch& arch) {
+  const isa::Cost cost = arch.target.cost(instruction);
+  const bool reads_banks = op.kind == OpKind::Plain && cost.instructions == 1 && cost.pipe != isa::Pipe::Matrix;
+  const std::uint32_t conflict = reads_banks ? banks.cycles_for(instruction) : 0;
+  op.simd_cycles = cost.instructions * arch.issue.simd_interval + conflict;
+  op.wave_cycles = cost.instructions * arch.issue.wave_interval;
+  op.hold = std::max<std::uint32_t>(op.wave_cycles, cost.hold) + conflict;
+  op.interval = cost.interval;
+  op.latency = cost.latency + conflict;
+  if (conflict > 0) op.hold_reason = Activity::RegisterBank;
+  if (op.kind != OpKind::Control && op.kind != OpKind::Exit) return;
+  op.hold = std::max<std::uint32_t>(op.hold, arch.issue.branch_not_taken);
+  op.hold_reason = Activity::Branch;
+  const bool by_predicate = !instruction.sources.empty() && instruction.sources[0].is_register() &&
+                            instruction.sources[0].bank == isa::Bank::Predicate;
+  if (by_predicate) op.source_delay = static_cast<std::uint16_t>(arch.issue.predicate_to_branch);
+}
+
+void set_registers(TimedOp& op, const Instruction& instruction, bool scoreboard, SlotNumbers& numbers,
+                   std::vector<RegisterSlot>& more) {
+  // But for the callee, the operands of calls and returns are only a record.
+  const bool is_call = instruction.opcode == Opcode::Call;
+  const bool only_records = is_call || instruction.opcode == Opcode::Return;
+  std::vector<RegisterSlot> needs;
+  std::vector<RegisterSlot> results;
+  numbers.append(instruction.guard, needs);
+  if (is_call) numbers.append(instruction.sources[0], needs);
+  if (!only_records) {
+    for (const Operand& source : instruction.sources) numbers.append(source, needs);
+    for (const Operand& result : instruction.results) {
+      numbers.append(result, results);
+      // A scoreboard also keeps a write from overtaking an earlier one.
+      if (scoreboard) numbers.append(result, needs);
+    }
+  }
+  op.more = static_cast<std::uint32_t>(more.size());
+  const auto place = [&](const std::vector<RegisterSlot>& slots, std::span<RegisterSlot> fixed) {
+    const auto rest = slots.begin() + static_cast<std::ptrdiff_t>(std::min(slots.size(), fixed.size()));
+    std::copy(slots.begin(), rest, fixed.begin());
+    more.insert(more.end(), rest, slots.end());
+    return static_cast<std::uint8_t>(slots.end() - rest);
+  };
+  op.more_needs = place(needs, op.needs);
+  op.more_results = place(results, op.results);
+}
+
+Direction direction_of(const Instruction& instruction) {
+  if (is_atomic(instruction.opcode)) return Direction::Atomic;
+  return instruction.results.empty() && instruction.opcode != Opcode::CopyAsync ? Direction::Write : Direction::Read;
+}
+
+TimedOp classify(const Instruction& instruction, const isa::Target& target) {
+  const CostClass cost_class = isa::cost_class(instruction);
+  const bool is_volatile = instruction.flags.has(isa::Flag::Volatile);
+  TimedOp op;
+  op.pipe = target.cost(cost_class).pipe;
+  op.kind = kind_of(instruction, cost_class, op.pipe);
+  op.direction = direction_of(instruction);
+  op.is_spill = is_spill_access(instruction.opcode);
+  op.is_scalar = cost_class == CostClass::ScalarLoad;
+  op.bypasses_l1 = is_volatile || instruction.flags.has(isa::Flag::BypassL1) || op.direction == Direction::Atomic;
+  op.synchronises = op.kind == OpKind::Barrier || op.kind == OpKind::Exit || is_volatile ||
+                    op.direction == Direction::Atomic || communicates_across_blocks(instruction) ||
+                    reads_clock(instruction);
+  op.is_ordered = op.synchronises || isa::is_per_sm(op.pipe) || op.kind == OpKind::Access;
+  set_reasons(op, cost_class);
+  set_queue(op, instruction, target.traits);
+  return op;
+}
+
+}  // namespace
+
+bool communicates_across_blocks(const Instruction& instruction) {
+  if (has_fact(instruction.opcode, isa::Fact::AcrossBlocks)) return true;
+  return (is_atomic(instruction.opcode) || instruction.flags.has(isa::Flag::Volatile)) &&
+         (instruction.space == isa::Space::Global || instruction.space == isa::Space::Generic);
+}
+
+TimedCode decode_for_timing(const Code& code, const Arch& arch) {
+  const bool scoreboard = arch.target.traits.dependencies == isa::Dependencies::Scoreboard;
+  TimedCode timed;
+  SlotNumbers numbers;
+  BankConflicts banks(arch.issue);
+  for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
+    const Instruction& instruction = code.instruction(pc);
+    TimedOp& op = timed.ops.emplace_back(classify(instruction, arch.target));
+    set_times(op, instruction, banks, arch);
+    set_registers(op, instruction, scoreboard, numbers, timed.more_slots);
+    op.is_simple = op.kind == OpKind::Plain && !op.is_ordered && op.more_results == 0 && op.queue == Queue::None;
+    timed.uses_queues |= op.queue != Queue::None;
+    timed.uses_barriers |= op.kind == OpKind::Barrier;
+  }
+  if (arch.instruction_cache.bytes > 0) divide_into_chunks(timed, code, arch.target);
+  for (TimedOp& op : timed.ops) {
+    op.has_other_needs = op.more_needs > 0 || op.queue != Queue::None || op.source_delay > 0 || op.enters_chunk;
+  }
+  timed.scoreboard_size = numbers.size();
+  return timed;
+}
+
+}  // namespace gpusim::sim

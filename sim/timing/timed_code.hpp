@@ -1,0 +1,105 @@
+// A program decoded for timing: all that issuing an instruction needs, in one flat record.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/config/arch.hpp"
+#include "sim/exec/code.hpp"
+#include "sim/timing/memory/traffic.hpp"
+#include "sim/timing/wave_states.hpp"
+
+namespace gpusim::sim {
+
+// An index into a wave's scoreboard, which covers every bank.
+using RegisterSlot = std::uint16_t;
+// One is never written and the other never read, so that operand lists can be padded.
+inline constexpr RegisterSlot kAlwaysReady = 0;
+inline constexpr RegisterSlot kDiscarded = 1;
+
+enum class OpKind : std::uint8_t {
+  Plain,    // arithmetic that keeps to its SIMD
+  Control,  // may change the pc
+  Shuffle,  // uses a pipe that the SIMDs share, but no address
+  Access,
+  Barrier,
+  Exit,
+  Wait,    // for one of the wave's queues to drain
+  Commit,  // closes a group of asynchronous copies
+};
+
+// A wave's queues of accesses that complete in order: the two wait counters, and the groups of asynchronous copies.
+enum class Queue : std::uint8_t { Memory, Shared, Copies, None };
+inline constexpr int kQueueCount = 3;
+inline constexpr int kQueueCapacity = 64;
+
+struct alignas(64) TimedOp {
+  // Registers that must be ready first, and those that it writes. What does not fit is in TimedCode::more_slots.
+  std::array<RegisterSlot, 4> needs{kAlwaysReady, kAlwaysReady, kAlwaysReady, kAlwaysReady};
+  std::array<RegisterSlot, 2> results{kDiscarded, kDiscarded};
+  std::uint32_t more = 0;
+  std::uint8_t more_needs = 0;
+  std::uint8_t more_results = 0;
+  std::uint16_t chunk = 0;  // of the code, for the instruction cache
+
+  OpKind kind = OpKind::Plain;
+  isa::Pipe pipe = isa::Pipe::None;
+  // Why others wait for its results, and why it waits for its pipe.
+  Activity result_reason = Activity::Dependency;
+  Activity pipe_reason = Activity::PipeBusy;
+  // Cycles for which it takes the SIMD's issue port, and for which its wave counts as issuing.
+  std::uint32_t simd_cycles = 0;
+  std::uint32_t wave_cycles = 0;
+  // Cycles from issue until its wave may go on; for a branch, when it is not taken.
+  std::uint32_t hold = 0;
+  std::uint32_t interval = 0;
+  std::uint32_t latency = 0;
+  // Added to the time at which its sources are ready.
+  std::uint16_t source_delay = 0;
+  Activity hold_reason = Activity::Dependency;
+
+  // It issues once `queue` holds at most `queue_keeps` entries; if `enqueues`, it then adds one.
+  Queue queue = Queue::None;
+  std::uint8_t queue_keeps = 0;
+  bool enqueues = false;
+
+  Direction direction = Direction::Read;
+  bool is_spill = false;
+  bool is_scalar = false;
+  bool bypasses_l1 = false;
+  // What it does depends on when other waves run, so it is never executed ahead of its issue.
+  bool synchronises = false;
+  // It touches state that the SIMDs share, so it issues in order of time across the SM.
+  bool is_ordered = false;
+  // None of the rarer cases above applies, so it takes the shortest path.
+  bool is_simple = false;
+  // A wave may come to it from another chunk of code.
+  bool enters_chunk = false;
+  // It waits for more than the registers in `needs`.
+  bool has_other_needs = false;
+};
+
+struct TimedCode {
+  std::vector<TimedOp> ops;  // beside Code::ops
+  std::vector<RegisterSlot> more_slots;
+  std::uint32_t scoreboard_size = 0;
+  std::uint32_t chunks = 0;
+  bool uses_queues = false;
+  bool uses_barriers = false;
+
+  std::span<const RegisterSlot> more_needs(const TimedOp& op) const {
+    return {more_slots.data() + op.more, op.more_needs};
+  }
+  std::span<const RegisterSlot> more_results(const TimedOp& op) const {
+    return {more_slots.data() + op.more + op.more_needs, op.more_results};
+  }
+};
+
+TimedCode decode_for_timing(const Code& code, const Arch& arch);
+
+// Whether the outcome of an instruction can depend on the progress of other blocks.
+bool communicates_across_blocks(const isa::Instruction& instruction);
+
+}  // namespace gpusim::sim

@@ -1,0 +1,83 @@
+// What the timing model keeps for each resident wave.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "sim/timing/run_ahead.hpp"
+
+namespace gpusim::sim {
+
+// The result of an access that L2 has yet to answer.
+inline constexpr Wait kUnanswered(kNever, Activity::Memory);
+// With wait counters: the result of an access that no wait has covered yet. Reading it is a fault.
+inline constexpr Wait kUnwaited(kNever + since_start(kNever), Activity::Memory);
+
+// Accesses that a wave sees complete in the order of their issue.
+class AccessQueue {
+ public:
+  struct Entry {
+    Wait done;
+    std::uint32_t unanswered = 0;  // accesses; a group of copies has several
+    std::uint32_t pc = 0;
+  };
+
+  std::uint32_t size() const { return end_ - first_; }
+  Entry& at(std::uint32_t number) { return entries_[number % kQueueCapacity]; }
+  // The entry that the next `close` adds.
+  std::uint32_t open() const { return end_; }
+  void close() { at(++end_) = {}; }
+  const Entry& pop() { return at(first_++); }
+  void clear() {
+    first_ = end_ = 0;
+    at(0) = {};
+  }
+
+  // Until at most `keeps` entries are incomplete.
+  Wait wait_for(std::uint32_t keeps) {
+    Wait wait;
+    for (std::uint32_t number = first_; end_ - number > keeps; ++number) {
+      wait = std::max(wait, at(number).unanswered > 0 ? kUnanswered : at(number).done);
+    }
+    return wait;
+  }
+
+ private:
+  std::array<Entry, kQueueCapacity> entries_;
+  std::uint32_t first_ = 0;
+  std::uint32_t end_ = 0;
+};
+
+enum class WavePhase : std::uint8_t { Running, AtBarrier, Draining, Retired };
+
+struct alignas(64) WaveTiming {
+  const TimedOp* op = nullptr;  // the next to issue
+  Wait* scoreboard = nullptr;
+  // What the last instruction holds the wave for, and that together with what the next one needs.
+  Wait held;
+  Wait ready;
+  // Every cycle before this has been given to an activity.
+  Instant accounted = kStart;
+  Burst burst;
+
+  Wave* wave = nullptr;
+  AccessQueue* queues = nullptr;
+  // Accesses that the wave outlives: how many have no answer yet, and when the others complete.
+  std::uint32_t unanswered = 0;
+  Instant drained = kStart;
+  std::uint16_t block = 0;  // its block's place on the SM
+  std::uint8_t simd = 0;
+  std::uint8_t position = 0;  // on its SIMD, by age
+  WavePhase phase = WavePhase::Retired;
+
+  AccessQueue& queue(Queue which) const { return queues[static_cast<std::size_t>(which)]; }
+};
+
+// A whole GPU's waves do not fit the host's nearer caches, so each is fetched a little before its turn.
+inline void prefetch(const WaveTiming& wave) {
+  for (std::size_t offset = 0; offset < sizeof wave; offset += alignof(WaveTiming)) {
+    __builtin_prefetch(reinterpret_cast<const char*>(&wave) + offset);
+  }
+}
+
+}  // namespace gpusim::sim

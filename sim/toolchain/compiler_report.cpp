@@ -1,0 +1,153 @@
+#include "sim/toolchain/compiler_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/support/error.hpp"
+#include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
+#include "isa/support/words.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+// The word that follows `label`, up to any of `ends`.
+std::optional<std::string_view> word_after(std::string_view line, std::string_view label,
+                                           std::string_view ends = " \t") {
+  const std::size_t at = line.find(label);
+  if (at == kNowhere) return std::nullopt;
+  const std::string_view rest = trimmed(line.substr(at + label.size()));
+  return rest.substr(0, rest.find_first_of(ends));
+}
+
+std::optional<std::string_view> word_before(std::string_view line, std::string_view label) {
+  const std::size_t at = line.find(label);
+  if (at == kNowhere) return std::nullopt;
+  const std::string_view start = line.substr(0, at);
+  return start.substr(start.find_last_of(" \t") + 1);
+}
+
+// Build tools colour their logs.
+std::string without_colours(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text.substr(at, 2) != "\033[") {
+      plain += text[at];
+      continue;
+    }
+    while (at + 1 < text.size() && !is_letter(text[at])) ++at;
+  }
+  return plain;
+}
+
+class ReportReader {
+ public:
+  ReportReader(std::string_view text, std::string_view file) : text_(without_colours(text)), file_(file) {}
+
+  std::vector<ReportedKernel> read() && {
+    for (std::size_t start = 0; start < text_.size(); start += line_.size() + 1) {
+      line_ = std::string_view(text_).substr(start, text_.find('\n', start) - start);
+      ++line_number_;
+      read_ptxas();
+      read_remark();
+      read_assembly();
+    }
+    finish_kernel();
+    if (!kernels_.empty()) return std::move(kernels_);
+    throw InputError(
+        fmt::format("{} reports no kernel; expected the output of `ptxas -v` (nvcc -Xptxas -v), of clang's "
+                    "-Rpass-analysis=kernel-resource-usage, or an AMDGCN .s file",
+                    file_));
+  }
+
+ private:
+  void read_ptxas() {
+    if (const auto name = word_after(line_, "Compiling entry function '", "'")) {
+      start_kernel(*name, word_after(line_, "' for '", "'").value_or(""));
+    }
+    // The functions that a kernel calls have such lines too.
+    if (const auto name = word_after(line_, "Function properties for ")) is_of_kernel_ = *name == kernel_.name;
+    if (is_of_kernel_) take(word_before(line_, " bytes stack frame"), kernel_.scratch_bytes);
+    if (line_.find("ptxas info") == kNowhere || line_.find(" Used ") == kNowhere) return;
+    has_registers_ |= take(word_before(line_, " registers"), kernel_.vgprs);
+    take(word_before(line_, " bytes smem"), kernel_.shared_bytes);
+    take(word_before(line_, " bytes cumulative stack size"), kernel_.scratch_bytes);
+    finish_kernel();
+  }
+
+  void read_remark() {
+    if (line_.find("remark:") == kNowhere) return;
+    if (const auto name = word_after(line_, "Function Name:")) start_kernel(*name, "");
+    has_registers_ |= take(word_after(line_, " VGPRs:"), kernel_.vgprs);
+    take(word_after(line_, " AGPRs:"), kernel_.agprs);
+    take(word_after(line_, "SGPRs:"), kernel_.sgprs);
+    take(word_after(line_, "ScratchSize [bytes/lane]:"), kernel_.scratch_bytes);
+    take(word_after(line_, "LDS Size [bytes/block]:"), kernel_.shared_bytes);
+  }
+
+  void read_assembly() {
+    if (const auto target = word_after(line_, "amdgcn-amd-amdhsa--", "\": \t")) assembly_target_ = *target;
+    if (const auto name = word_after(line_, ".amdhsa_kernel ")) start_kernel(*name, assembly_target_);
+    if (line_.starts_with("; Function info:")) finish_kernel();
+    if (!line_.starts_with("; ") || kernel_.name.empty()) return;
+    has_registers_ |= take(word_after(line_, "; NumVgprs:"), kernel_.vgprs);
+    take(word_after(line_, "; NumAgprs:"), kernel_.agprs);
+    take(word_after(line_, "NumSgprs:"), kernel_.sgprs);
+    take(word_after(line_, "; ScratchSize:"), kernel_.scratch_bytes);
+    take(word_after(line_, "; LDSByteSize:"), kernel_.shared_bytes);
+  }
+
+  template <class Field>
+  bool take(std::optional<std::string_view> word, Field& field) const {
+    constexpr int kLargest = 1 << 28;
+    if (!word || kernel_.name.empty()) return false;
+    const std::optional<WideInt> value = parse_integer(*word);
+    if (!value || *value < 0 || *value > kLargest) {
+      const Position at{line_number_, static_cast<std::uint32_t>(word->data() - line_.data() + 1)};
+      throw InputError(file_, text_, at, fmt::format("expected a count from 0 to {}, not '{}'", kLargest, *word));
+    }
+    field = static_cast<int>(*value);
+    return true;
+  }
+
+  void start_kernel(std::string_view name, std::string_view target) {
+    finish_kernel();
+    kernel_ = {std::string(name), std::string(target)};
+  }
+
+  void finish_kernel() {
+    if (has_registers_) kernels_.push_back(kernel_);
+    kernel_ = {};
+    has_registers_ = is_of_kernel_ = false;
+  }
+
+  std::string text_;
+  std::string_view file_;
+  std::string_view line_;
+  std::uint32_t line_number_ = 0;
+  std::string_view assembly_target_;
+  std::vector<ReportedKernel> kernels_;
+  ReportedKernel kernel_;
+  bool has_registers_ = false;
+  bool is_of_kernel_ = false;
+};
+
+}  // namespace
+
+std::vector<ReportedKernel> parse_compiler_report(std::string_view text, std::string_view file) {
+  return ReportReader(text, file).read();
+}
+
+std::vector<ReportedKernel> read_compiler_report(const std::filesystem::path& file) {
+  return parse_compiler_report(read_text_file(file), file.string());
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,118 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/front/ptx/ptx.hpp"
+#include "isa/front/text/object.hpp"
+#include "isa/support/files.hpp"
+#include "sim/input/npy.hpp"
+#include "sim/run/simulate.hpp"
+#include "sim/toolchain/process.hpp"
+#include "tests/support/random/trial.hpp"
+
+namespace gpusim::test {
+namespace {
+
+// Longer programs only slow the fuzzer down.
+constexpr std::size_t kMostInstructionsToRun = 300;
+constexpr std::uint64_t kMostInstructionsExecuted = 20'000;
+
+void require(bool holds, const std::string& otherwise) {
+  if (!holds) throw InternalError(otherwise);
+}
+
+std::size_t instruction_count(const isa::Program& program) {
+  std::size_t count = 0;
+  for (const isa::Function& function : program.functions) {
+    for (const isa::Block& block : function.blocks) count += block.instructions.size();
+  }
+  return count;
+}
+
+// A buffer for whatever could be a pointer, and a small number for the rest.
+sim::Launch small_launch(const isa::Function& kernel) {
+  isa::LaunchSpec spec{kernel.name, isa::Dim3{2}, kernel.directives.required_block.value_or(isa::Dim3{40}), 512};
+  for (const isa::Parameter& parameter : kernel.parameters) {
+    isa::DataSpec& data = spec.arguments.emplace_back(isa::DataSpec{fmt::format("a{}", spec.arguments.size())});
+    data.fields = {{"value", "5"}};
+    if (parameter.bytes == 8 && !is_float(parameter.type)) data.fields = {{"type", "u32"}, {"count", "16384"}};
+  }
+  return sim::resolve_launch({.functions = {kernel}}, spec);
+}
+
+// What a reader accepts must also compile and run, or be refused.
+void run_first_kernel(isa::Program program, std::size_t choice) {
+  const auto kernel = std::ranges::find_if(program.functions, &isa::Function::is_kernel);
+  if (kernel == program.functions.end() || instruction_count(program) > kMostInstructionsToRun) return;
+  const sim::Launch launch = small_launch(*kernel);
+  const isa::LaunchSpec spec{kernel->name, launch.grid, launch.block, launch.shared_bytes};
+  const auto own = std::ranges::find_if(trial_archs(), [&](const sim::Arch& arch) {
+    return program.allocated && arch.target.name == program.allocated->arch;
+  });
+  const sim::Arch& arch = own != trial_archs().end() ? *own : trial_archs()[choice % trial_archs().size()];
+  sim::BuildOptions options{{.check = true}};
+  if (!program.allocated && choice % 5 < 2) options.compile.max_regs = 16;
+  const sim::Input input = sim::link_sources({{std::move(program)}, spec});
+  sim::simulate(arch, sim::build_kernel(arch, input, options), launch,
+                {.mode = sim::Mode::Full,
+                 .device = {.max_instructions = kMostInstructionsExecuted, .print = [](std::string_view) {}}});
+}
+
+template <class Action>
+void allowing_messages(const Action& action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    require(*error.what() != '\0', "a refusal has no message");
+  } catch (const KernelFault& fault) {
+    require(*fault.what() != '\0', "a fault has no message");
+  }
+}
+
+}  // namespace
+
+void try_isa(std::string_view bytes) {
+  allowing_messages([&] {
+    const std::string text = normalise_text(bytes);
+    isa::ParsedIsa parsed = text.starts_with("%%") ? isa::parse_object(text, "a.gobj") : isa::parse_isa(text, "a.isa");
+    isa::print_isa(parsed.program, parsed.launch);
+    if (parsed.launch) allowing_messages([&] { sim::resolve_launch(parsed.program, *parsed.launch); });
+    run_first_kernel(std::move(parsed.program), bytes.size());
+  });
+}
+
+void try_ptx(std::string_view bytes) {
+  allowing_messages([&] { run_first_kernel(isa::parse_ptx(normalise_text(bytes), "a.ptx"), bytes.size()); });
+}
+
+void try_npy(std::string_view bytes) {
+  sim::NpyArray array;
+  allowing_messages([&] { array = sim::parse_npy(bytes, "a.npy"); });
+  const std::vector<std::uint8_t> contents(array.bytes.begin(), array.bytes.end());
+  const sim::NpyArray again = sim::parse_npy(sim::format_npy(array.type, contents), "b.npy");
+  require(again.type == array.type && again.bytes == array.bytes, "an array changed when it was written and read");
+}
+
+void try_program(std::string_view bytes) {
+  Choices choices(0, bytes);
+  const sim::Arch& arch = trial_archs()[choices() % trial_archs().size()];
+  isa::CompileOptions options = random_options(choices);
+  Trial trial(random_program(choices));
+  trial.separate_some_functions(choices);
+  const std::string listing = isa::print_isa(trial.compile_at_least(arch, options).program);
+  const sim::Input input = sim::link_sources({{isa::parse_isa(listing, "allocated.isa").program}, trial.launch_spec()});
+  const sim::Build build = sim::build_kernel(arch, input);
+  if (build.occupancy.blocks_per_sm == 0) return;
+
+  static const sim::TemporaryFolder folder;
+  const sim::Dump dump{"out", folder.path() / "out.npy"};
+  const sim::Timing timing = sim::simulate(arch, build, trial.launch(), {.mode = sim::Mode::Full, .dumps = {dump}});
+  const std::string output = sim::read_npy(dump.file).bytes;
+  require(timing.wave_instructions > 0 && trial.is_expected(std::as_bytes(std::span(output))),
+          fmt::format("on {} this program computes something else than the interpreter:\n{}\n{}", arch.target.name,
+                      trial.text(), listing));
+}
+
+}  // namespace gpusim::test

@@ -1,0 +1,112 @@
+// Results against those recorded on a real GPU; tests/data/README.md says how.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "isa/front/ptx/ptx.hpp"
+#include "isa/support/files.hpp"
+#include "tests/support/kernel_run.hpp"
+
+namespace gpusim::sim::testing {
+namespace {
+
+struct Form {
+  std::uint32_t crc;
+  std::string text;
+};
+
+std::vector<Form> recorded_forms() {
+  std::vector<Form> forms;
+  std::ifstream file(data_file("ptx_forms/recorded.txt"));
+  for (std::string line; std::getline(file, line);) {
+    forms.push_back({static_cast<std::uint32_t>(std::stoul(line.substr(0, 8), nullptr, 16)), line.substr(9)});
+  }
+  return forms;
+}
+
+void expect_forms_match(const std::vector<Form>& forms, const RunOptions& options) {
+  constexpr std::size_t kBatch = 40, kThreads = 1024, kBytes = 8 * kThreads;
+  const std::string harness = read_text_file(data_file("ptx_forms/harness.ptx"));
+  const std::size_t begin = harness.find("// begin"), form = harness.find("FORM", begin), end = harness.find("// end");
+  for (std::size_t first = 0; first < forms.size(); first += kBatch) {
+    const auto batch = std::span(forms).subspan(first, std::min(kBatch, forms.size() - first));
+    std::string text = harness.substr(0, begin);
+    for (const Form& each : batch)
+      text += harness.substr(begin, form - begin) + each.text + harness.substr(form + 4, end - form - 4);
+    try {
+      const KernelRun run(with_launch(isa::parse_ptx(text + harness.substr(end), "forms.ptx"), "forms", 1, kThreads,
+                                      {"out:u64[65536]"}),
+                          options);
+      for (std::size_t i = 0; i < batch.size(); ++i) {
+        EXPECT_TRUE(crc32(run.buffer("out").whole().subspan(i * kBytes, kBytes)) == batch[i].crc)
+            << "differs: " << batch[i].text;
+      }
+    } catch (const std::exception& error) {
+      ADD_FAILURE() << "the batch from " << batch[0].text << ": " << error.what();
+    }
+  }
+}
+
+TEST(RecordedForms, MatchOnEveryHostInstructionSet) {
+  const std::vector<Form> forms = recorded_forms();
+  ASSERT_GT(forms.size(), 1700);
+  for (const HostSimd simd : {HostSimd::Baseline, HostSimd::Avx2, HostSimd::Avx512}) {
+    if (simd <= best_host_simd()) expect_forms_match(forms, {.simd = simd});
+  }
+}
+
+TEST(RecordedForms, MatchOnWavesOf64) { expect_forms_match(recorded_forms(), {.arch = "mi300x"}); }
+
+template <class Real>
+void expect_close(const std::vector<Real>& values, const nlohmann::json& recorded, double tolerance) {
+  const double typical = recorded["mean_abs"];
+  for (const auto& sample : recorded["samples"].items()) {
+    const double wanted = sample.value();
+    ASSERT_NEAR(values[std::stoul(sample.key())], wanted, tolerance * (typical + std::abs(wanted)))
+        << "at " << sample.key();
+  }
+  // Weighted sums cover every element. Independent rounding errors grow with the square root of the count.
+  const std::vector<double> wanted = recorded["stripes"];
+  std::vector<double> sums(wanted.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    sums[i % sums.size()] += static_cast<double>(1 + i / sums.size() % 7) * values[i];
+  const double size = static_cast<double>(values.size()) / static_cast<double>(sums.size()) + 1;
+  for (std::size_t i = 0; i < sums.size(); ++i)
+    ASSERT_NEAR(sums[i], wanted[i], 5 * tolerance * typical * (std::sqrt(size) + size / 500));
+}
+
+// Filtering and the matrix units round in ways that PTX leaves open.
+double tolerance_for(const std::string& name) {
+  return name == "texture" ? 1e-2 : name == "hgemm" || name == "triton_matmul" ? 1e-3 : 1e-4;
+}
+
+void expect_corpus_matches(const RunOptions& options) {
+  const auto recorded = nlohmann::json::parse(read_text_file(data_file("corpus/expected.json")));
+  ASSERT_GT(recorded.size(), 30);
+  for (const auto& launch : recorded.items()) {
+    const std::filesystem::path file = data_file("corpus/" + launch.key());
+    const std::string name = file.stem().string();
+    if (options.arch != "h100" && (name.starts_with("staging_dma") || tolerance_for(name) > 1e-4)) continue;
+    SCOPED_TRACE(name);
+    const KernelRun run(load_input({&file, 1}), options);
+    for (const auto& output : launch.value().items()) {
+      Buffer& buffer = run.buffer(output.key());
+      if (output.value().contains("crc32")) {
+        EXPECT_EQ(crc32(buffer.whole()), output.value()["crc32"].get<std::uint32_t>());
+      } else if (buffer.plan().type == isa::Type::F64) {
+        expect_close(run.values<double>(output.key()), output.value(), 1e-9);
+      } else {
+        expect_close(run.values<float>(output.key()), output.value(), tolerance_for(name));
+      }
+    }
+  }
+}
+
+TEST(RecordedCorpus, MatchesOnH100) { expect_corpus_matches({.max_regs = 255}); }
+TEST(RecordedCorpus, MatchesWhileSpilling) { expect_corpus_matches({.max_regs = 24, .simd = HostSimd::Baseline}); }
+TEST(RecordedCorpus, MatchesOnWavesOf64) { expect_corpus_matches({.arch = "mi100"}); }
+
+}  // namespace
+}  // namespace gpusim::sim::testing

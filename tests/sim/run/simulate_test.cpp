@@ -1,0 +1,170 @@
+// Sampling, threads and sweeps, and how close the model stays to real GPUs.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "sim/analyse/sweep.hpp"
+#include "sim/config/load.hpp"
+#include "tests/support/kernel_run.hpp"
+#include "tests/support/timed_run.hpp"
+
+namespace gpusim::sim::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+Timing run_in(Mode mode, const Input& input, unsigned threads = 1) {
+  return run_timed(input, {.arch = "h100", .max_regs = 255, .simulate = {.mode = mode, .threads = threads}}).timing;
+}
+
+double ratio(std::uint64_t ours, std::uint64_t theirs) {
+  return static_cast<double>(ours) / static_cast<double>(theirs);
+}
+
+void expect_sample_within(const Input& input, double tolerance) {
+  const Timing full = run_in(Mode::Full, input);
+  const Timing sampled = run_in(Mode::Sampled, input);
+  EXPECT_EQ(sampled.mode, Mode::Sampled);
+  EXPECT_LT(10 * sampled.timed_blocks, full.timed_blocks);
+  EXPECT_NEAR(ratio(sampled.cycles, full.cycles), 1, tolerance);
+  EXPECT_NEAR(ratio(sampled.wave_instructions, full.wave_instructions), 1, tolerance);
+  constexpr std::uint64_t kSlack = 1 << 20;
+  EXPECT_NEAR(ratio(sampled.counters.memory.dram_read_bytes + kSlack, full.counters.memory.dram_read_bytes + kSlack), 1,
+              0.2);
+}
+
+TEST(Sampling, UnevenBlocks) { expect_sample_within(timed_case("mandelbrot"), 0.1); }
+TEST(Sampling, ReuseOfPanels) { expect_sample_within(timed_case("sgemm_4x4", isa::Dim3{32, 12}), 0.08); }
+TEST(Sampling, ReuseOfHalos) { expect_sample_within(timed_case("stencil3d", isa::Dim3{24, 16}), 0.08); }
+TEST(Sampling, OneBlockInTheLastRound) { expect_sample_within(timed_case("keccak", isa::Dim3{133}), 0.05); }
+TEST(Sampling, AGridSmallerThanTheMachine) { expect_sample_within(timed_case("saxpy_4_warps", isa::Dim3{100}), 0.08); }
+
+// `body` sees i, the thread's number in the grid.
+Input on_grid(std::uint64_t blocks, std::uint64_t words, const std::string& body) {
+  return from_isa(fmt::format(R"(launch k {{
+        grid {}
+        block 256
+        data: u32[{}], init = random, seed = 1, min = 0, max = 0
+      }}
+      kernel k(data: ptr) {{
+        i = mad.u32 %block.x, %block_size.x, %thread.x
+        {}
+      }})",
+                              blocks, words, body));
+}
+
+TEST(Sampling, AVastGridCostsNoMoreThanALargeOne) {
+  const auto streaming = [](std::uint64_t blocks) {
+    return run_in(Mode::Auto,
+                  on_grid(blocks, blocks * 256, "x = load.global.u32 [data + i*4]\n store.global.u32 [data + i*4], x"));
+  };
+  const Timing large = streaming(1 << 20);
+  const Timing vast = streaming(1 << 23);
+  EXPECT_NEAR(ratio(vast.timed_blocks, large.timed_blocks), 1, 0.01);
+  EXPECT_NEAR(ratio(vast.cycles, large.cycles), 8, 0.3);
+}
+
+TEST(Sampling, BlocksThatWaitForEachOtherAreAllTimed) {
+  const Timing timing = run_in(Mode::Sampled, on_grid(64, 1, R"(atomic.add.global.u32 [data], 1
+      again:
+        seen = load.global.volatile.u32 [data]
+        waits = cmp.lt.u32 seen, 64 * 256
+        branch waits, again)"));
+  EXPECT_EQ(timing.mode, Mode::Full);
+  EXPECT_THAT(timing.mode_note, HasSubstr("wait for one another"));
+}
+
+TEST(Sampling, AFewLongBlocksAreNotMissed) {
+  const Timing timing = run_in(Mode::Sampled, on_grid(300, 1, R"(left = mov.u32 200
+      again:
+        left = sub.u32 left, 1
+        store.global.u32 [data], left
+        is_early = cmp.lt.u32 i, left
+        branch is_early, again)"));
+  EXPECT_EQ(timing.mode, Mode::Full);
+  EXPECT_THAT(timing.mode_note, HasSubstr("times as long"));
+}
+
+TEST(Sampling, AtomicsOnOneLineStaySerial) {
+  expect_sample_within(on_grid(2048, 32, "lane = and.b32 i, 31\n atomic.add.global.u32 [data + lane*4], 1"), 0.1);
+}
+
+TEST(Sampling, FindsAFaultInTheLastBlock) {
+  const Input input = on_grid(5000, 5000 * 256 - 1, "store.global.u32 [data + i*4], i");
+  EXPECT_THAT(message_of<KernelFault>([&] { run_in(Mode::Sampled, input); }), HasSubstr("block (4999, 0, 0)"));
+}
+
+TEST(Sampling, AutoTimesASmallLaunchInFull) {
+  EXPECT_EQ(run_in(Mode::Auto, timed_case("saxpy", isa::Dim3{500})).mode, Mode::Full);
+  EXPECT_EQ(run_in(Mode::Auto, timed_case("saxpy")).mode, Mode::Sampled);
+}
+
+void expect_same_on_any_threads(const Input& input) {
+  const Timing alone = run_in(Mode::Full, input);
+  for (const unsigned threads : {2, 5}) {
+    const Timing shared = run_in(Mode::Full, input, threads);
+    EXPECT_EQ(shared.cycles, alone.cycles);
+    EXPECT_EQ(shared.counters.wave_cycles, alone.counters.wave_cycles);
+    EXPECT_EQ(shared.counters.memory.l2_read_hits, alone.counters.memory.l2_read_hits);
+  }
+}
+
+TEST(Threads, ChangeNothing) { expect_same_on_any_threads(timed_case("transpose_padded", isa::Dim3{96, 16})); }
+
+TEST(Threads, ChangeNothingWhereBlocksRace) {
+  expect_same_on_any_threads(on_grid(300, 1 << 20, R"(x = load.global.u32 [data]
+      store.global.u32 [data], i
+      y = load.global.u32 [data + x*32 + 4]
+      store.global.u32 [data + i*4 + 4], y)"));
+}
+
+TEST(Threads, FindTheSameFault) {
+  const Input input = on_grid(300, 256 * 77, "store.global.u32 [data + i*4], i");
+  const std::string alone = message_of<KernelFault>([&] { run_in(Mode::Full, input); });
+  EXPECT_THAT(alone, HasSubstr("data"));
+  EXPECT_EQ(message_of<KernelFault>([&] { run_in(Mode::Full, input, 4); }), alone);
+}
+
+TEST(Progress, AdvancesBeforeAnyBlockHasEnded) {
+  std::vector<double> steps;
+  const SimulateOptions options{.mode = Mode::Full, .progress = [&](double done) { steps.push_back(done); }};
+  run_timed(timed_case("keccak", isa::Dim3{264}), {"h100", {}, 255, options});
+  EXPECT_TRUE(std::ranges::is_sorted(steps));
+  EXPECT_NEAR(steps[steps.size() / 2], 0.5, 0.3);
+  EXPECT_EQ(steps.back(), 1);
+}
+
+TEST(Sweeps, TryTheTopOfEachStep) {
+  const std::vector<std::uint32_t> budgets = default_budgets(load_arch("h100"), timed_case("rare_path"), {});
+  EXPECT_THAT(budgets, ElementsAre(255, 128, 80, 64, 48, 40, 32));
+}
+
+TEST(Sweeps, KeepPointsThatCannotLaunch) {
+  std::vector<SweepPoint> points(2, {.input = std::make_shared<const Input>(timed_case("staging_plain_4"))});
+  points[0].options.real_registers = RealRegisters{255};
+  const Sweep swept = sweep(load_arch("h100"), points, {});
+  EXPECT_THAT(swept.points[0].failure, HasSubstr("cannot launch"));
+  EXPECT_EQ(swept.best, 1);
+}
+
+// A few cases, each bound by something else. tools/validate/validate.py runs them all.
+TEST(Accuracy, StaysNearTheRealGpus) {
+  const std::vector<std::string> cases{
+      "saxpy",     "chase_dram",    "keccak", "transpose_padded", "constant_8_addresses", "texture",
+      "sgemm_4x4", "black_scholes", "lbm",    "stride_32"};
+  for (const std::string arch : {"h100", "h200"}) {
+    double errors = 0;
+    for (auto& row : read_table("corpus/" + arch + ".csv")) {
+      if (row["budget"] != "255" || std::ranges::count(cases, row["case"]) == 0) continue;
+      const Timing timing = run_timed(timed_case(row["case"]), {arch, {}, 255, {.mode = Mode::Sampled}}).timing;
+      const double error = std::abs(ratio(timing.cycles, std::stoull(row["cycles"])) - 1);
+      EXPECT_LT(error, 0.3) << row["case"] << " on " << arch;
+      errors += error;
+    }
+    EXPECT_GT(errors, 0);
+    EXPECT_LT(errors / static_cast<double>(cases.size()), arch == "h100" ? 0.07 : 0.1) << arch;
+  }
+}
+
+}  // namespace
+}  // namespace gpusim::sim::testing

@@ -1,0 +1,310 @@
+// Cycle counts worked out by hand on `toy`. There a wave issues one instruction a cycle, arithmetic takes 4 cycles, a
+// taken branch 4, a barrier 10, L1 20, L2 100 and DRAM 400, and DRAM moves a 128-byte line in 2. A run ends one cycle
+// after its last `end` issues.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "tests/support/kernel_run.hpp"
+#include "tests/support/timed_run.hpp"
+
+namespace gpusim::sim::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+struct Shape {
+  int waves = 1;
+  int blocks = 1;
+  std::vector<std::string> settings;
+  Observer* observer = nullptr;
+};
+
+// `body` is allocated code; param[0] is a buffer.
+Timing on_toy(const std::string& body, const Shape& shape = {}) {
+  const std::string text = fmt::format(R"(allocated "toy" [wave_size = 64, max_regs = 64]
+      launch k {{
+        grid {}
+        block {}
+        data: u32[1 << 16]
+      }}
+      kernel k(data: u64 @ 0) [shared_bytes = 16384] {{
+        {}
+        end
+      }})",
+                                       shape.blocks, 64 * shape.waves, body);
+  return run_timed(from_isa(text),
+                   {.settings = shape.settings, .simulate = {.mode = Mode::Full, .observer = shape.observer}})
+      .timing;
+}
+
+// Eleven dependent instructions, at cycles 0, 4, ... 40.
+constexpr const char* kChain = R"(v0 = mov.f32 1.0
+    repeat k in 0..10 {
+      v0 = add.f32 v0, 1.0
+    })";
+
+// Leaves data + stride * thread in v[2:3]; what needs it issues at cycle 8.
+std::string addresses(int stride) {
+  return fmt::format("v0 = mov.u32 %thread.x\n v[2:3] = mad_wide.u32 v0, {}, param[0]\n", stride);
+}
+
+TEST(ToyCycles, ADependentChainWaitsForEachResult) {
+  const Timing timing = on_toy(kChain);
+  EXPECT_EQ(timing.cycles, 42);
+  EXPECT_EQ(timing.counters.cycles_in(Activity::Issue), 12);
+  EXPECT_EQ(timing.counters.cycles_in(Activity::Dependency), 10 * 3);
+}
+
+TEST(ToyCycles, FourWavesHideALatencyOfFour) {
+  const auto cycles = [](int waves) {
+    return on_toy(kChain, {.waves = waves,
+                           .settings = {"sm.simds=1", "issue.scheduler=loose_round_robin", "vgprs.per_lane=512"}})
+        .cycles;
+  };
+  // Until the gaps are full, a wave adds only its last addition and its end; after that, all its 12 instructions.
+  EXPECT_EQ(cycles(2), 44);
+  EXPECT_EQ(cycles(4), 4 * 12);
+  EXPECT_EQ(cycles(5), 5 * 12);
+}
+
+TEST(ToyCycles, OperandsInOneBankTakeAnExtraCycle) {
+  const auto additions = [](const std::string& second) {
+    std::string body;
+    for (int result = 10; result < 20; ++result) body += fmt::format("v{} = add.f32 v1, {}\n", result, second);
+    return on_toy(body);
+  };
+  EXPECT_EQ(additions("v2").cycles, 10 + 1);
+  EXPECT_EQ(additions("v5").cycles, 20 + 1);
+  EXPECT_EQ(additions("v5").counters.cycles_in(Activity::RegisterBank), 10);
+}
+
+TEST(ToyCycles, AnUncoalescedLoadFetchesALineForEachLane) {
+  const auto load = [](int stride) {
+    return on_toy(addresses(stride) + "v1 = load.global.u32 [v[2:3]]\n v1 = add.u32 v1, 1");
+  };
+  // The last of n lines starts at 8 + 2 (n - 1) and takes 400; the addition and the end follow.
+  EXPECT_EQ(load(4).cycles, 8 + 2 * 1 + 400 + 2);
+  EXPECT_EQ(load(128).cycles, 8 + 2 * 63 + 400 + 2);
+  const SpaceCounters global = load(128).counters.memory[Traffic::Global];
+  EXPECT_EQ(global.transactions, 64);
+  EXPECT_EQ(global.ideal_transactions, 2);
+}
+
+TEST(ToyCycles, AWideLoadMayCrossALine) {
+  const auto lines = [](int offset) {
+    const std::string load = fmt::format("v[4:5], v[6:7], v[8:9], v[10:11] = load.global.u64 [v[2:3] + {}]", offset);
+    return on_toy(addresses(256) + load).counters.memory[Traffic::Global].transactions;
+  };
+  EXPECT_EQ(lines(96), 64);
+  EXPECT_EQ(lines(112), 128);
+}
+
+TEST(ToyCycles, ASecondLoadHitsL1OrL2) {
+  const auto again = [](const std::string& flags) {
+    return on_toy(addresses(0) + "v1 = load.global.u32 [v[2:3]]\n v1 = load.global" + flags +
+                  ".u32 [v[2:3]]\n v1 = add.u32 v1, 1")
+        .cycles;
+  };
+  EXPECT_EQ(again(""), 8 + 400 + 20 + 2);
+  EXPECT_EQ(again(".volatile"), 8 + 400 + 100 + 2);
+}
+
+// Threads below `split` take the first side, which issues at 10, 14 and 18.
+std::string two_sides(int split, const std::string& second_side) {
+  return fmt::format(R"(v0 = mov.u32 %thread.x
+      p0 = cmp.lt.u32 v0, {}
+      s[0:1] = park.b64 0, !p0
+      branch !exec, second
+      repeat k in 0..3 {{
+        v1 = add.u32 v1, 1
+      }}
+    second:
+      resume.b64 s[0:1]
+      {})",
+                     split, second_side);
+}
+
+TEST(ToyCycles, ADivergentBranchRunsBothSides) {
+  const std::string other_side = R"(s[0:1] = park.b64 0, p0
+      branch !exec, done
+      repeat k in 0..3 {
+        v2 = add.u32 v2, 1
+      }
+    done:
+      resume.b64 s[0:1])";
+  // The second branch issues at 21. Then come additions at 22, 26 and 30, or the jump to 25; then resume and end.
+  const Timing divergent = on_toy(two_sides(32, other_side));
+  EXPECT_EQ(divergent.cycles, 33);
+  EXPECT_EQ(on_toy(two_sides(64, other_side)).cycles, 27);
+  EXPECT_LT(divergent.active_lanes, 0.75);
+}
+
+TEST(ToyCycles, ABarrierWaitsForTheSlowestWave) {
+  // The first wave arrives at 20 and the second, which jumps, at 14. Both go on at 30.
+  const Timing timing = on_toy(two_sides(64, "barrier"), {.waves = 2});
+  EXPECT_EQ(timing.cycles, 31);
+  EXPECT_EQ(timing.counters.cycles_in(Activity::Barrier), 9 + 15);
+}
+
+TEST(ToyCycles, SharedMemoryTakesAPassForEachWordOfABank) {
+  const auto load = [](int stride) {
+    return on_toy(fmt::format(
+        "v0 = mov.u32 %thread.x\n v0 = mul.u32 v0, {}\n v1 = load.shared.u32 [v0]\n v1 = add.u32 v1, 1", stride));
+  };
+  // Each half of the wave takes its own passes; the load issues at 8, and its last pass takes 20.
+  EXPECT_EQ(load(0).cycles, 8 + 1 + 20 + 2);
+  EXPECT_EQ(load(4).cycles, 8 + 1 + 20 + 2);
+  EXPECT_EQ(load(8).cycles, 8 + 3 + 20 + 2);
+  EXPECT_EQ(load(128).cycles, 8 + 63 + 20 + 2);
+  EXPECT_EQ(load(132).counters.memory[Traffic::Shared].transactions, 2);
+}
+
+TEST(ToyCycles, ABlockStartsWhenAnotherHasLeft) {
+  // Shared memory holds 4 blocks on each of 4 CUs, one to a SIMD, and a successor starts 100 cycles later.
+  EXPECT_EQ(on_toy(kChain, {.blocks = 16}).cycles, 42);
+  EXPECT_EQ(on_toy(kChain, {.blocks = 17}).cycles, 42 + 100 + 42);
+}
+
+TEST(ToyCycles, CodeArrivesAtTheRateOfTheInstructionCache) {
+  const std::string body = "repeat k in 0..256 {\n s0 = mov.u32 1\n }";
+  EXPECT_EQ(on_toy(body).cycles, 257);
+  // The first 64 instructions are there. The other four chunks of 512 bytes are fetched from then on, 256 cycles each.
+  EXPECT_EQ(
+      on_toy(body, {.settings = {"instruction_cache.bytes=4096", "instruction_cache.fill_bytes_per_cycle=2"}}).cycles,
+      64 + 4 * 256 + 1);
+}
+
+TEST(ToyCycles, ACallerThatWasEvictedIsFetchedAgain) {
+  const Input input = from_isa(R"(allocated "toy" [wave_size = 64, max_regs = 64]
+      launch k { grid 1; block 64 }
+      kernel k() { call &filler; end }
+      function filler() {
+        repeat i in 0..256 { s0 = mov.u32 1 }
+        return
+      })");
+  const auto cycles = [&](int bytes) {
+    const std::vector<std::string> settings{fmt::format("instruction_cache.bytes={}", bytes),
+                                            "instruction_cache.fill_bytes_per_cycle=2"};
+    return run_timed(input, {.settings = settings, .simulate = {.mode = Mode::Full}}).timing.cycles;
+  };
+  // One more chunk, fetched during the last three cycles of the return's latency and after.
+  EXPECT_EQ(cycles(1024) - cycles(4096), 256 - 3);
+}
+
+TEST(Kernels, ReturnAsTheyEnd) {
+  const auto cycles = [](const std::string& leave, const std::string& arch) {
+    const std::string text = fmt::format(R"(launch k {{ grid 2; block 128; x: u32[5] }}
+        kernel k(x: ptr) {{
+          if cmp.ge.u32 %thread.x, 5 {{ {0} }}
+          store.global.u32 [x + %thread.x*4], 7
+          {0}
+        }})",
+                                         leave);
+    return run_timed(from_isa(text), {.arch = arch, .simulate = {.mode = Mode::Full}}).timing.cycles;
+  };
+  for (const char* arch : {"h100", "mi100"}) EXPECT_EQ(cycles("return", arch), cycles("end", arch)) << arch;
+  EXPECT_EQ(on_toy("return").cycles, on_toy("").cycles);
+}
+
+TEST(WaitCounters, AResultMustBeWaitedFor) {
+  const Shape counters{.settings = {"isa.dependencies=wait_counters"}};
+  const std::string loads = addresses(0) + "v1 = load.global.u32 [v[2:3]]\n v4 = load.global.u32 [v[2:3] + 4096]\n";
+  EXPECT_EQ(on_toy(loads + "wait_memory 0\n v1 = add.u32 v4, 1", counters).cycles, 8 + 2 + 400 + 3);
+  EXPECT_THAT(message_of<KernelFault>([&] { on_toy(loads + "wait_memory 1\n v1 = add.u32 v4, 1", counters); }),
+              HasSubstr("still pending"));
+}
+
+TEST(WaitCounters, CountAMatrixStoreAsAnyOtherSharedAccess) {
+  const auto wait_for_load = [](int pending) {
+    on_toy(fmt::format("v0 = mov.u32 0\n v1 = load.shared.u32 [v0]\n store_matrix [v0], v0\n wait_shared {}\n"
+                       "v1 = add.u32 v1, 1",
+                       pending),
+           {.settings = {"isa.dependencies=wait_counters"}});
+  };
+  EXPECT_NO_THROW(wait_for_load(1));
+  EXPECT_THAT(message_of<KernelFault>([&] { wait_for_load(2); }), HasSubstr("still pending"));
+}
+
+struct IssueOrder : Observer {
+  void on_wave(const WaveSpan& span) override {
+    if (span.activity == Activity::Issue) waves.push_back(span.place.wave);
+  }
+  std::vector<int> waves;
+};
+
+TEST(Schedulers, EachPicksItsOwnOrder) {
+  const auto order = [](const std::string& scheduler) {
+    IssueOrder observer;
+    on_toy("v0 = mov.u32 1\n v1 = add.u32 v0, 1\n v2 = mov.u32 1\n v3 = mov.u32 1",
+           {.waves = 5,
+            .settings = {"sm.simds=1", "issue.group_waves=3", "issue.scheduler=" + scheduler},
+            .observer = &observer});
+    observer.waves.resize(8);
+    return observer.waves;
+  };
+  EXPECT_THAT(order("loose_round_robin"), ElementsAre(1, 2, 3, 4, 0, 1, 2, 3));
+  EXPECT_THAT(order("oldest_first"), ElementsAre(0, 1, 2, 3, 0, 0, 0, 0));
+  EXPECT_THAT(order("greedy_then_oldest"), ElementsAre(0, 1, 2, 3, 0, 0, 0, 0));
+  EXPECT_THAT(order("greedy_then_youngest"), ElementsAre(0, 4, 3, 2, 1, 4, 4, 4));
+  EXPECT_THAT(order("two_level"), ElementsAre(1, 2, 0, 4, 3, 1, 2, 0));
+}
+
+struct Ledger : Observer {
+  void on_wave(const WaveSpan& span) override {
+    Cycle& until = ends.try_emplace({span.place.block, span.place.wave}, span.from).first->second;
+    gaps += std::exchange(until, span.until) != span.from ? 1 : 0;
+    cycles[static_cast<std::size_t>(span.activity)] += span.until - span.from;
+  }
+  std::map<std::pair<std::uint64_t, std::uint32_t>, Cycle> ends;
+  std::array<std::uint64_t, kActivityNames.size()> cycles{};
+  int gaps = 0;
+};
+
+TEST(Observers, HearEveryCycleOnceAndChangeNothing) {
+  const Input input = load_input(std::vector{data_file("corpus/small/attention.yaml")});
+  for (const char* arch : {"h100", "mi100"}) {
+    Ledger ledger;
+    const Timing alone = run_timed(input, {.arch = arch, .max_regs = 24}).timing;
+    const Timing watched = run_timed(input, {arch, {}, 24, {.mode = Mode::Full, .observer = &ledger}}).timing;
+    EXPECT_EQ(watched.cycles, alone.cycles);
+    EXPECT_EQ(ledger.cycles, alone.counters.wave_cycles);
+    EXPECT_EQ(ledger.gaps, 0);
+    EXPECT_GT(alone.counters.cycles_in(Activity::Spill), 0);
+  }
+}
+
+MemoryCounters counters_of(const std::string& name, std::uint32_t max_regs = 255) {
+  const Input input = load_input(std::vector{data_file("corpus/small/" + name + ".yaml")});
+  return run_timed(input, {.arch = "h100", .max_regs = max_regs}).timing.counters.memory;
+}
+
+TEST(MemorySpaces, LocalArraysAndSpillsAreCountedApart) {
+  const MemoryCounters array = counters_of("local_array");
+  EXPECT_GT(array[Traffic::LocalArray].transactions, array[Traffic::LocalArray].ideal_transactions);
+  EXPECT_EQ(array[Traffic::Spill].all_accesses(), 0);
+  const MemoryCounters spills = counters_of("keccak", 24);
+  EXPECT_GT(spills[Traffic::Spill].hits, 0);
+  EXPECT_EQ(spills[Traffic::LocalArray].all_accesses(), 0);
+}
+
+TEST(MemorySpaces, ConstantsTakeAPassForEachAddress) {
+  const SpaceCounters constant = counters_of("constant_8_addresses")[Traffic::Constant];
+  EXPECT_GT(constant.transactions, 7 * constant.all_accesses());
+  EXPECT_LE(constant.transactions, 8 * constant.all_accesses());
+}
+
+TEST(MemorySpaces, PaddingRemovesBankConflicts) {
+  const SpaceCounters padded = counters_of("transpose_padded")[Traffic::Shared];
+  EXPECT_EQ(padded.transactions, padded.all_accesses());
+  // Stores take one pass, and loads 32.
+  EXPECT_EQ(counters_of("transpose_conflict")[Traffic::Shared].transactions, padded.transactions / 2 * 33);
+}
+
+TEST(MemorySpaces, NeighbouringTexelsHitTheCache) {
+  const SpaceCounters texture = counters_of("texture")[Traffic::Texture];
+  EXPECT_GT(2 * texture.hits, texture.lookups);
+}
+
+}  // namespace
+}  // namespace gpusim::sim::testing

@@ -1,0 +1,172 @@
+// Sweeps, their pictures, and comparing results.
+#include <gmock/gmock.h>
+
+#include "isa/support/files.hpp"
+#include "sim/analyse/profile.hpp"
+#include "sim/toolchain/process.hpp"
+#include "tests/support/program.hpp"
+#include "tools/gpusim/report/failure_line.hpp"
+#include "tools/gpusim/report/trace.hpp"
+
+namespace gpusim::cli {
+namespace {
+
+using nlohmann::json;
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+constexpr const char* kGather = " workloads/gather.isa -D THREADS=4096 -D STEPS=8 ";
+
+std::string swept(const std::string& options) { return gpusim("sweep" + (kGather + options)).out; }
+
+TEST(Advice, SaysWhyAndWhatToPaste) {
+  EXPECT_THAT(swept("-a h100 --max-regs 32,128"),
+              AllOf(HasSubstr("Use a budget of 128 registers"), HasSubstr("inside a loop"),
+                    HasSubstr("__launch_bounds__(128, 4)"), HasSubstr("-maxrregcount=128"), HasSubstr("maxnreg=128")));
+  EXPECT_THAT(swept("-a h100 --max-regs 125"), HasSubstr("__maxnreg__(125)"));
+  EXPECT_THAT(swept("-a mi100 --max-regs 128"), HasSubstr("amdgpu_waves_per_eu(2)"));
+  EXPECT_THAT(swept("-a mi100 --max-regs 125"), HasSubstr("amdgpu_num_vgpr(125)"));
+}
+
+TEST(Advice, StartsFromTodaysBuild) {
+  const std::string line = "sweep -a h100 workloads/saxpy.isa -D N=256";
+  const json sweep = as_json(line);
+  EXPECT_EQ(sweep["points"][sweep["baseline"].get<int>()]["budget_origin"], "the compiler's choice");
+  EXPECT_THAT(sweep["advice"].get<std::string>(), HasSubstr("No change is needed"));
+  EXPECT_TRUE(sweep["paste"].empty());
+  EXPECT_THAT(gpusim(line).log, HasSubstr("cannot fill"));
+}
+
+TEST(Advice, NamesOnlyCapsThatHold) {
+  EXPECT_THAT(gpusim("sweep -a h100 workloads/saxpy.isa -D N=256 --max-regs 128,300").out,
+              AllOf(Not(HasSubstr("A cap of")), Not(HasSubstr("300 registers"))));
+  EXPECT_THAT(swept("-a h100 --max-regs 128,200,252"), AllOf(HasSubstr("A cap of 128"), Not(HasSubstr("=252"))));
+}
+
+TEST(Sweep, AFailedRowKeepsTheCompilersError) {
+  EXPECT_EQ(report::failure_line("nvcc could not compile k.cu:\nk.cu(2): warning: w\nk.cu(8): error: e\nmore"),
+            "nvcc could not compile k.cu: k.cu(8): error: e");
+  EXPECT_EQ(report::failure_line("a.isa:1:2: wrong\n  quoted"), "a.isa:1:2: wrong");
+}
+
+TEST(Advice, EqualTimesTie) {
+  const json sweep = as_json("sweep -a toy workloads/saxpy.isa -D N=4096 --max-regs 64,128");
+  EXPECT_EQ(sweep["best"], 1);
+  EXPECT_EQ(sweep["ties"], json::array({0}));
+}
+
+TEST(Sweep, VariesConstantsAndScalarBudgets) {
+  const json points = as_json("sweep -a mi100 workloads/saxpy.isa -D N=256:1024:x2,0 --max-sgprs 40,80")["points"];
+  ASSERT_EQ(points.size(), 7);
+  EXPECT_EQ(points[3]["define"]["N"], 512);
+  EXPECT_EQ(points[3]["max_sgprs"], 80);
+  EXPECT_EQ(points[3]["timing"]["blocks"], 2);
+  EXPECT_EQ(points[6]["verdict"], "failed");
+}
+
+class Files : public ::testing::Test {
+ protected:
+  std::string path(const std::string& name) const { return (folder_.path() / name).string(); }
+
+  std::string saved(const std::string& name, const std::string& line) const {
+    write_file(path(name), as_json(line).dump());
+    return path(name);
+  }
+
+  json page_data(const std::string& name) const {
+    const std::string page = read_text_file(path(name));
+    const std::size_t start = page.find('{', page.find("application/json"));
+    return json::parse(page.substr(start, page.find("</script>", start) - start));
+  }
+
+  sim::TemporaryFolder folder_;
+};
+
+TEST_F(Files, LimitsSetTheExitStatus) {
+  const std::string compile = "compile -a toy" + std::string(kGather);
+  EXPECT_EQ(gpusim(compile + "--max-regs 64 --require waves>=4").status, 0);
+  const Outcome broken = gpusim(compile + "--max-regs 64 --require waves>4,no-spills");
+  EXPECT_EQ(broken.status, 3);
+  EXPECT_THAT(broken.log, AllOf(HasSubstr("waves_per_simd is 4"), HasSubstr("no-spills is not met")));
+  EXPECT_THAT(gpusim(compile + "--require vgpr<4").log, HasSubstr("did you mean 'vgprs'"));
+  EXPECT_THAT(refusal(compile + "--require waves"), HasSubstr("in quotes"));
+}
+
+TEST_F(Files, DiffShowsWhatMoved) {
+  const std::string roomy = saved("a.json", "sweep -a toy --max-regs 32,128" + std::string(kGather));
+  const std::string tight = saved("b.json", "run -a toy --max-regs 32" + std::string(kGather));
+  const Outcome worse = gpusim("diff " + roomy + " " + tight + " --require time_us<=+5%");
+  EXPECT_EQ(worse.status, 3);
+  EXPECT_THAT(worse.out,
+              AllOf(HasSubstr("slower"), HasSubstr("allocation.spill_store_bytes"), Not(HasSubstr("speedup"))));
+  EXPECT_EQ(gpusim("diff " + tight + " " + roomy + " --require time_us<=+5%").status, 0);
+  EXPECT_THAT(gpusim("diff " + tight + " " + tight).out, HasSubstr("Nothing moved"));
+  write_file(path("c.json"), "{\"schema\": 1,\n oops");
+  EXPECT_THAT(refusal("diff " + tight + " " + path("c.json")), AllOf(HasSubstr("c.json:2:2"), HasSubstr("oops")));
+}
+
+TEST_F(Files, PicturesChangeNoResultAndAccountForEveryCycle) {
+  const std::string run = "run -a toy --max-regs 64 --mode full" + std::string(kGather);
+  const json result = as_json(run);
+  EXPECT_EQ(result, as_json(run + "--timeline --html " + path("a.html") + " --trace " + path("a.json")));
+  const json point = page_data("a.html")["points"][0];
+  EXPECT_EQ(point["whole_run"]["rows"].size(), result["occupancy"]["waves_per_simd"]);
+  double all = 0;
+  double spills = 0;
+  for (const json& row : point["listing"]) {
+    for (const json& cycles : row["cycles"]) all += cycles.get<double>();
+    spills += row["cycles"][static_cast<int>(sim::Phase::Spill)].get<double>();
+  }
+  EXPECT_NEAR(spills / all, result["timing"]["stalls"]["spill"].get<double>(), 1e-5);
+  EXPECT_THAT(gpusim(run + "--timeline").out, AllOf(HasSubstr("wave 3"), Not(HasSubstr("wave 4"))));
+}
+
+TEST_F(Files, SlicesOfOneTrackNeverOverlap) {
+  as_json("sweep -a toy workloads/saxpy.isa -D N=32768 --trace " + path("a.json"));
+  const json trace = json::parse(read_text_file(path("a.json")));
+  std::map<int, double> ends;
+  for (const json& event : trace["traceEvents"]) {
+    if (event["ph"] != "X") continue;
+    double& end = ends[event["tid"].get<int>()];
+    ASSERT_GE(event["ts"].get<double>(), end - 1e-6);
+    end = event["ts"].get<double>() + event["dur"].get<double>();
+  }
+  EXPECT_GT(ends.size(), 40);
+}
+
+TEST(Pictures, StayBoundedInALongRun) {
+  report::Trace trace;
+  sim::Profile profile;
+  for (sim::Cycle span = 0; span < 200'000; ++span) {
+    const sim::WaveSpan heard{
+        {}, span % 2 == 0 ? sim::Activity::Issue : sim::Activity::Memory, 0, 100 * span, 100 * span + 100};
+    trace.on_wave(heard);
+    profile.on_wave(heard);
+  }
+  EXPECT_TRUE(trace.is_cut());
+  EXPECT_LE(profile.whole_run().bins(), 512);
+  EXPECT_EQ(profile.whole_run().coarser(512).rows[0][0][0], 10'000'000);
+  EXPECT_EQ(profile.close_up().from, 1 << 23);
+}
+
+TEST_F(Files, NamesStayTextInPagesAndCharts) {
+  write_file(path("gpu.yaml"), "extends: toy\nname: '</script><img src=x>&'\n");
+  as_json("sweep --max-regs 64,128 -a " + path("gpu.yaml") + kGather + "--html " + path("a.html") + " --svg " +
+          path("a.svg"));
+  EXPECT_EQ(page_data("a.html")["title"], "gather on </script><img src=x>&");
+  EXPECT_THAT(read_text_file(path("a.html")), Not(HasSubstr("<img")));
+  EXPECT_THAT(read_text_file(path("a.svg")), HasSubstr("&#60;img src=x&#62;&#38;"));
+
+  const auto browser = sim::find_program("chromium");
+  if (!browser) return;
+  ASSERT_TRUE(sim::run_program({browser->string(), "--headless", "--no-sandbox", "--disable-gpu",
+                                "--user-data-dir=" + path("profile"), "--dump-dom", "file://" + path("a.html")},
+                               path("dom")));
+  // The listing is drawn last.
+  EXPECT_THAT(read_text_file(path("dom")),
+              AllOf(HasSubstr(">gather.isa:30</span>"), HasSubstr("&lt;img src=x&gt;&amp;</h1>")));
+}
+
+}  // namespace
+}  // namespace gpusim::cli

@@ -1,0 +1,127 @@
+#!/usr/bin/env python3
+"""Measures how fast gpusim simulates, and prints the tables of docs/design/speed.md. Wall times need an idle machine."""
+import argparse
+import csv
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+CORPUS = ROOT / "tests" / "data" / "corpus"
+CASES = ("saxpy", "sgemm_4x4", "sgemm_8x8", "stencil3d", "lbm", "nbody", "mandelbrot", "keccak", "spmv", "attention")
+Rows = Iterator[list[str]]
+
+
+@dataclass(frozen=True)
+class Run:
+    cpu_seconds: float
+    wall_seconds: float
+    peak_mib: float
+    report: dict[str, Any]
+
+
+def run(program: Path, *words: object) -> Run:
+    command = [str(program), *map(str, words), "--format", "json"]
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+        output = child.stdout.read() if child.stdout else b""
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+    if child.returncode != 0:
+        sys.exit(f"failed: {' '.join(command)}")
+    return Run(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024, json.loads(output))
+
+
+def on_h100(case: str) -> tuple[object, ...]:
+    return "--arch", "h100", CORPUS / "timed" / f"{case}.yaml"
+
+
+def modes(program: Path) -> Rows:
+    with open(CORPUS / "h100.csv") as file:
+        uncapped = [row for row in csv.DictReader(file) if row["budget"] == "255"]
+    work = {row["case"]: int(row["warp_instructions"]) / 1e6 for row in uncapped}
+    yield ["case", "M instructions", "functional, M/s", "full, M/s", "full, MiB", "sampled, gain", "sampled, error"]
+    figures = []
+    for case in CASES:
+        functional, full, sampled = (run(program, "run", *on_h100(case), "--max-regs", 255, "--mode", mode, "--jobs", 1)
+                                     for mode in ("functional", "full", "sampled"))
+        rates = work[case] / functional.cpu_seconds, work[case] / full.cpu_seconds
+        gain = full.cpu_seconds / sampled.cpu_seconds
+        drift = sampled.report["timing"]["cycles"] / full.report["timing"]["cycles"] - 1
+        figures.append((*rates, gain, abs(drift)))
+        yield [f"`{case}`", f"{work[case]:.1f}", f"{rates[0]:.0f}", f"{rates[1]:.1f}", f"{full.peak_mib:.0f}",
+               f"{gain:.0f}", f"{drift:+.1%}"]
+    *ratios, drifts = zip(*figures)
+    means = [statistics.geometric_mean(column) for column in ratios]
+    yield ["mean", "", f"{means[0]:.0f}", f"{means[1]:.1f}", "", f"{means[2]:.0f}", f"{statistics.mean(drifts):.1%}"]
+
+
+def waits(program: Path) -> Rows:
+    def typical(*words: object) -> float:
+        return statistics.median(run(program, *words).wall_seconds for _ in range(5))
+
+    yield ["command", "wall time"]
+    yield ["`occupancy`", f"{1000 * typical('occupancy', '--arch', 'h100', '--block', 256, '--vgprs', 64):.0f} ms"]
+    example = typical("--arch", "mi100", ROOT / "workloads" / "stencil.isa")
+    yield ["`--arch mi100 workloads/stencil.isa`", f"{example:.2f} s"]
+    sweeps = {path.stem: run(program, "sweep", *on_h100(path.stem)).wall_seconds
+              for path in sorted(CORPUS.glob("timed/*.yaml"))}
+    slowest = max(sweeps, key=lambda case: sweeps[case])
+    yield [f"`sweep`, the median of {len(sweeps)} launches", f"{statistics.median(sweeps.values()):.2f} s"]
+    yield [f"`sweep`, the slowest (`{slowest}`)", f"{sweeps[slowest]:.1f} s"]
+
+
+def threads(program: Path) -> Rows:
+    yield ["command", "1 thread", "2 threads", "speed-up"]
+    for line in ("sweep keccak", "sweep sgemm_8x8", "run sgemm_8x8 --mode full", "run lbm --mode full"):
+        command, case, *options = line.split()
+        one, two = (run(program, command, *on_h100(case), *options, "--jobs", jobs) for jobs in (1, 2))
+        if one.report != two.report:
+            sys.exit(f"{command} of {case} depends on --jobs")
+        yield [f"`{line}`", f"{one.wall_seconds:.2f} s", f"{two.wall_seconds:.2f} s",
+               f"{one.wall_seconds / two.wall_seconds:.2f}"]
+
+
+def growth(program: Path) -> Rows:
+    yield ["`saxpy`: mode", "blocks", "buffers", "CPU time", "memory"]
+    for mode, blocks in (("full", 10_000), ("full", 100_000), ("sampled", 100_000), ("sampled", 1_000_000),
+                         ("sampled", 8_000_000)):
+        count = 256 * blocks
+        buffers = [f"--arg={name},count={count}" for name in ("x", "y", "out")]
+        done = run(program, "run", *on_h100("saxpy"), "--grid", blocks, f"--arg=n={count}", *buffers, "--mode", mode,
+                   "--jobs", 1)
+        yield [mode, f"{blocks:,}", f"{12 * count / 2 ** 30:.2f} GiB",
+               f"{done.cpu_seconds:.2f} s", f"{done.peak_mib:.0f} MiB"]
+
+
+def idle(program: Path) -> Rows:
+    steps = 2_000_000
+    yield ["`chase_l2`: L2 latency, cycles", "CPU time a load"]
+    for latency in (200, 2000, 200_000):
+        done = run(program, "run", *on_h100("chase_l2"), f"--arg=steps={steps}", f"--set=l2.latency={latency}",
+                   f"--set=dram.latency={2 * latency}")
+        yield [f"{latency:,}", f"{1e9 * done.cpu_seconds / steps:.0f} ns"]
+
+
+TABLES: dict[str, Callable[[Path], Rows]] = {table.__name__: table for table in (modes, waits, threads, growth, idle)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=TABLES, action="append")
+    parser.add_argument("--gpusim", type=Path, default=ROOT / "build" / "gpusim")
+    args = parser.parse_args()
+    for name in args.only or TABLES:
+        for number, row in enumerate(TABLES[name](args.gpusim)):
+            print("|", " | ".join(row), "|" + ("\n|" + " --- |" * len(row) if number == 0 else ""), flush=True)
+        print()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,154 @@
+#include "tools/gpusim/cli/arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/program_options.hpp>
+
+#include "isa/support/error.hpp"
+#include "isa/support/numbers.hpp"
+#include "isa/support/words.hpp"
+
+namespace gpusim::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+// Boost's own switch for this loses capital letters such as -D.
+std::vector<std::string> with_names_in_lower_case(std::vector<std::string> words) {
+  for (std::string& word : words) {
+    if (word == "--") break;
+    const std::size_t end = word.starts_with("--") ? word.find('=') : 0;
+    word.replace(0, end, lower_case(word.substr(0, end)));
+  }
+  return words;
+}
+
+std::vector<po::option> tokenise(const std::vector<Option>& options, const std::vector<std::string>& words) {
+  po::options_description description;
+  std::vector<std::string> spellings;
+  for (const Option& option : options) {
+    std::string names(option.name);
+    if (!option.alias.empty()) names += fmt::format(",{}", option.alias);
+    if (option.letter != 0) names += fmt::format(",{}", option.letter);
+    if (option.value.empty()) {
+      description.add_options()(names.c_str(), "");
+    } else {
+      description.add_options()(names.c_str(), po::value<std::string>(), "");
+    }
+    spellings.push_back(fmt::format("--{}", option.name));
+  }
+  try {
+    // A shortened option would stop working as soon as another shared its start.
+    const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
+    return po::command_line_parser(with_names_in_lower_case(words)).options(description).style(style).run().options;
+  } catch (const po::unknown_option& error) {
+    const std::string word = error.get_option_name().substr(0, error.get_option_name().find('='));
+    throw UnknownOption(word, suggest(word, spellings));
+  } catch (const po::error& error) {
+    throw InputError(error.what());
+  }
+}
+
+}  // namespace
+
+UnknownOption::UnknownOption(std::string option, std::string_view advice)
+    : InputError(fmt::format("unknown option '{}'; {}", option, advice)), word(std::move(option)) {}
+
+Arguments::Arguments(std::span<const OptionGroup> groups, const std::vector<std::string>& words) {
+  std::vector<Option> options;
+  for (const OptionGroup& group : groups) options.insert(options.end(), group.options.begin(), group.options.end());
+  for (const po::option& given : tokenise(options, words)) {
+    if (given.string_key.empty()) {
+      files_.push_back(given.value.at(0));
+      continue;
+    }
+    std::vector<std::string>& values = values_[given.string_key];
+    values.push_back(given.value.empty() ? "" : given.value.front());
+    if (values.size() > 1 && !std::ranges::find(options, given.string_key, &Option::name)->repeats) {
+      throw InputError(fmt::format("--{} is given twice", given.string_key));
+    }
+  }
+}
+
+std::vector<std::string> Arguments::texts(std::string_view name) const {
+  return has(name) ? values_.find(name)->second : std::vector<std::string>();
+}
+
+Arguments Arguments::with(std::string_view name, std::vector<std::string> values) const {
+  Arguments changed = *this;
+  changed.values_.erase(std::string(name));
+  if (!values.empty()) changed.values_.emplace(name, std::move(values));
+  return changed;
+}
+
+std::vector<std::string> Arguments::items(std::string_view name) const {
+  std::vector<std::string> all;
+  for (const std::string& list : texts(name)) std::ranges::move(split(list, ','), std::back_inserter(all));
+  return all;
+}
+
+std::optional<std::string> Arguments::text(std::string_view name) const {
+  return has(name) ? std::optional(texts(name).front()) : std::nullopt;
+}
+
+std::optional<std::uint32_t> Arguments::count(std::string_view name, std::uint32_t least, std::uint32_t most) const {
+  if (!has(name)) return std::nullopt;
+  return static_cast<std::uint32_t>(parse_count(texts(name).front(), name, least, most));
+}
+
+std::size_t Arguments::index_of_choice(std::string_view name, std::span<const std::string_view> names) const {
+  const std::string given = texts(name).front();
+  const auto found = std::ranges::find(names, lower_case(given));
+  if (found != names.end()) return found - names.begin();
+  throw InputError(fmt::format("--{} cannot be '{}'; {}", name, given, suggest(given, names)));
+}
+
+std::uint64_t parse_count(std::string_view text, std::string_view option, std::uint64_t least, std::uint64_t most) {
+  const std::optional<WideInt> value = parse_integer(text);
+  if (value && *value >= least && *value <= most) return static_cast<std::uint64_t>(*value);
+  throw InputError(
+      fmt::format("--{} takes a whole number from {} to {}, not '{}'{}", option, least, most, text, number_hint(text)));
+}
+
+std::vector<std::uint32_t> parse_counts(std::string_view text, std::string_view option, std::uint32_t least,
+                                        std::uint32_t most) {
+  std::vector<std::uint32_t> counts;
+  if (const auto doubt = find_grouped_thousands(text)) throw InputError(fmt::format("--{}: {}", option, *doubt));
+  for (const std::string& item : split(text, ',')) {
+    for (const std::string& count : expand_range(item)) counts.push_back(parse_count(count, option, least, most));
+  }
+  return counts;
+}
+
+std::vector<std::string> expand_range(const std::string& text) {
+  constexpr std::size_t kMostValues = 100'000;
+  const std::vector<std::string> parts = split(text, ':');
+  const std::optional<WideInt> first = parse_integer(parts[0]);
+  if (parts.size() == 1 || !first) return {text};
+  const bool multiplies = parts.size() == 3 && lower_case(parts[2]).starts_with('x');
+  const std::optional<WideInt> last = parse_integer(parts[1]);
+  const WideInt step = parts.size() == 2 ? 1 : parse_integer(parts[2].substr(multiplies ? 1 : 0)).value_or(0);
+  const bool rises = multiplies ? step > 1 && *first > 0 : step > 0;
+  if (parts.size() > 3 || !last || *last < *first || !rises || step > INT32_MAX) {
+    throw InputError(fmt::format("a range rises as FIRST:LAST:STEP, such as 24:255:8 or 1:1024:x2, not '{}'", text));
+  }
+  std::vector<std::string> values;
+  for (WideInt value = *first; value <= *last; value = multiplies ? value * step : value + step) {
+    if (values.size() == kMostValues)
+      throw InputError(fmt::format("the range {} has over {} values", text, kMostValues));
+    values.push_back(fmt::to_string(value));
+  }
+  return values;
+}
+
+std::pair<std::string, std::string> split_assignment(const std::string& text, std::string_view option,
+                                                     std::string_view form) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || equals == 0 || equals + 1 == text.size()) {
+    throw InputError(fmt::format("--{} takes {}, not '{}'", option, form, text));
+  }
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+}  // namespace gpusim::cli

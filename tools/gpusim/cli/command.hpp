@@ -1,0 +1,32 @@
+// The commands. To add one, write its file, declare it here and list it in command_line.cpp.
+#pragma once
+
+#include "tools/gpusim/cli/arguments.hpp"
+#include "tools/gpusim/cli/console.hpp"
+
+namespace gpusim::cli {
+
+struct Command {
+  std::string_view name;
+  std::string_view usage;  // what follows the name
+  std::string_view summary;
+  std::vector<OptionGroup> options;
+  // Returns the exit status; errors are thrown.
+  int (*run)(const Arguments&, Console&);
+  // What a shell offers after the name, if not files.
+  std::vector<std::string> (*operands)() = nullptr;
+};
+
+Command run_command();
+Command sweep_command();
+Command study_command();
+Command diff_command();
+Command compile_command();
+Command link_command();
+Command occupancy_command();
+Command init_command();
+Command archs_command();
+Command examples_command();
+Command completion_command();
+
+}  // namespace gpusim::cli

@@ -1,0 +1,54 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "isa/support/files.hpp"
+#include "sim/input/launch_file.hpp"
+#include "sim/input/launch_template.hpp"
+#include "tools/gpusim/cli/command.hpp"
+#include "tools/gpusim/cli/common_options.hpp"
+
+namespace gpusim::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+int init(const Arguments& arguments, Console& console) {
+  for (const std::string& file : arguments.files()) {
+    if (sim::is_launch_file(file)) throw InputError(file + " is a launch file already; give the program");
+  }
+  const sim::Input input = read_input(arguments);
+  const fs::path output = arguments.text("output").value_or(fs::path(arguments.files()[0]).stem().string() + ".yaml");
+  std::error_code ignored;
+  if (output != "-" && fs::exists(output, ignored)) {
+    throw InputError(
+        fmt::format("{} exists and may hold your edits; remove it, or choose another name with -o", output.string()));
+  }
+  std::vector<std::string> programs;
+  for (const std::string& file : arguments.files()) {
+    programs.push_back(fs::proximate(file, fs::absolute(output).parent_path()).string());
+  }
+  const std::string text = sim::launch_template(input, programs);
+  if (output == "-") {
+    console.print(text);
+    return 0;
+  }
+  write_file(output, text);
+  console.print(
+      fmt::format("Wrote {0}. Edit its sizes and arguments, then: gpusim run --arch h100 {0}\n", output.string()));
+  return 0;
+}
+
+}  // namespace
+
+Command init_command() {
+  OptionGroup input = input_options();
+  std::erase_if(input.options, [](const Option& option) { return option.name == "arg"; });
+  return {"init",
+          "PROGRAM... [-o LAUNCH.yaml]",
+          "write a launch file for a kernel, to edit",
+          {input, {"Output", {writing({"output", "FILE", "where to write it; - is standard output", 'o'})}}},
+          init};
+}
+
+}  // namespace gpusim::cli

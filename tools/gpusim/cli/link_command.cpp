@@ -1,0 +1,38 @@
+#include "isa/support/files.hpp"
+#include "sim/analyse/link_modes.hpp"
+#include "tools/gpusim/cli/command.hpp"
+#include "tools/gpusim/cli/common_options.hpp"
+#include "tools/gpusim/cli/compile_options.hpp"
+#include "tools/gpusim/report/link_report.hpp"
+
+namespace gpusim::cli {
+namespace {
+
+int compare(const Arguments& arguments, Console& console) {
+  const report::Format format = read_format(arguments);
+  const sim::Arch arch = read_arch(arguments);
+  const sim::InputOptions input = read_input_options(arguments);
+  const sim::SimulateOptions simulation = read_simulation_options(arguments, console);
+  if (arguments.has("svg") && simulation.mode == sim::Mode::Functional)
+    throw InputError("--svg charts times; --mode functional has none");
+  if (arguments.has("link")) console.note("--link changes nothing here: `link` compares all the modes");
+  const std::vector<sim::LinkTrial> trials =
+      sim::compare_link_modes(arch, read_sources(arguments), input, read_compile_options(arguments), simulation);
+  for (const std::string& note : trials.back().build.compiled.notes) console.note(note);
+  console.print(report::link_report(format, arch, trials));
+  if (const auto file = arguments.text("svg")) write_file(*file, report::link_chart(arch, trials));
+  return 0;
+}
+
+}  // namespace
+
+Command link_command() {
+  return {"link",
+          "--arch A INPUT...",
+          "compare separate compilation, LTO and whole-program compilation",
+          {arch_options(), input_options(), compile_options(), simulation_options(),
+           output_options({writing({"svg", "FILE", "write the comparison as a chart"})})},
+          compare};
+}
+
+}  // namespace gpusim::cli

@@ -1,0 +1,72 @@
+#include "tools/gpusim/cli/pictures.hpp"
+
+#include <fmt/core.h>
+
+#include "isa/support/files.hpp"
+#include "tools/gpusim/cli/common_options.hpp"
+#include "tools/gpusim/report/html_report.hpp"
+#include "tools/gpusim/report/timeline_text.hpp"
+
+namespace gpusim::cli {
+
+OptionGroup picture_options() {
+  return {"Pictures",
+          {writing({"html", "FILE", "write a report that opens in a browser"}),
+           writing({"trace", "FILE", "write a timeline for ui.perfetto.dev"}),
+           {"timeline", "", "print a timeline of one SIMD's waves"}}};
+}
+
+Pictures::Pictures(const Arguments& arguments, sim::Mode mode)
+    : html_file_(arguments.text("html")),
+      trace_file_(arguments.text("trace")),
+      has_timeline_(arguments.has("timeline")),
+      prints_text_(read_format(arguments) == report::Format::Text) {
+  if (mode == sim::Mode::Functional && (html_file_ || trace_file_ || has_timeline_)) {
+    throw InputError("--html, --trace and --timeline show where time went; --mode functional has none");
+  }
+}
+
+void Pictures::watch(sim::Observers& run) {
+  if (html_file_ || has_timeline_) run.add(*(profile_ = std::make_shared<sim::Profile>()));
+  if (trace_file_) run.add(trace_);
+}
+
+void Pictures::show_run(const sim::Arch& arch, const sim::Build& build, const sim::Timing& timing,
+                        Console& console) const {
+  if (html_file_) write_file(*html_file_, report::run_page(arch, {build, timing}, *profile_));
+  show_timelines(arch, build, profile_.get(), console);
+}
+
+void Pictures::watch(std::vector<sim::SweepPoint>& points) const {
+  if (!html_file_ && !has_timeline_) return;
+  if (points.size() > report::kMostPagePoints) {
+    throw InputError(fmt::format("--html and --timeline take a sweep of up to {} points, not {}",
+                                 report::kMostPagePoints, points.size()));
+  }
+  for (sim::SweepPoint& point : points) point.profile = std::make_shared<sim::Profile>();
+}
+
+void Pictures::show_sweep(const sim::Arch& arch, const sim::Sweep& sweep, sim::SimulateOptions options,
+                          Console& console) {
+  if (html_file_) write_file(*html_file_, report::sweep_page(arch, sweep));
+  const sim::SweepPoint& best = sweep.points[sweep.best];
+  const sim::Build& build = sweep.result(sweep.best).build;
+  if (trace_file_) {
+    options.observer = &trace_;
+    sim::simulate(arch, build, sim::resolve_launch(best.input->program, best.input->launch), options);
+  }
+  show_timelines(arch, build, best.profile.get(), console);
+}
+
+void Pictures::show_timelines(const sim::Arch& arch, const sim::Build& build, const sim::Profile* profile,
+                              Console& console) const {
+  if (has_timeline_) {
+    const std::string text = report::timeline_text(arch, *profile);
+    prints_text_ ? console.print(text) : console.print_aside(text);
+  }
+  if (!trace_file_) return;
+  write_file(*trace_file_, trace_.json(arch, build.compiled.program));
+  if (trace_.is_cut()) console.note("the trace is full, and holds only the start of the run");
+}
+
+}  // namespace gpusim::cli

@@ -1,0 +1,37 @@
+// --html, --trace and --timeline, for the commands that simulate.
+#pragma once
+
+#include "sim/analyse/sweep.hpp"
+#include "tools/gpusim/cli/arguments.hpp"
+#include "tools/gpusim/cli/console.hpp"
+#include "tools/gpusim/report/trace.hpp"
+
+namespace gpusim::cli {
+
+OptionGroup picture_options();
+
+class Pictures {
+ public:
+  // Throws InputError for a picture that could not be drawn or saved.
+  Pictures(const Arguments& arguments, sim::Mode mode);
+
+  void watch(sim::Observers& run);
+  void show_run(const sim::Arch& arch, const sim::Build& build, const sim::Timing& timing, Console& console) const;
+
+  void watch(std::vector<sim::SweepPoint>& points) const;
+  // The trace and the timeline are the winner's.
+  void show_sweep(const sim::Arch& arch, const sim::Sweep& sweep, sim::SimulateOptions options, Console& console);
+
+ private:
+  void show_timelines(const sim::Arch& arch, const sim::Build& build, const sim::Profile* profile,
+                      Console& console) const;
+
+  std::optional<std::string> html_file_;
+  std::optional<std::string> trace_file_;
+  bool has_timeline_;
+  bool prints_text_;
+  std::shared_ptr<sim::Profile> profile_;
+  report::Trace trace_;
+};
+
+}  // namespace gpusim::cli

@@ -1,0 +1,126 @@
+#include "tools/gpusim/cli/sweep_points.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "isa/support/numbers.hpp"
+#include "isa/support/words.hpp"
+#include "tools/gpusim/cli/common_options.hpp"
+#include "tools/gpusim/cli/compile_options.hpp"
+#include "tools/gpusim/cli/real_registers.hpp"
+
+namespace gpusim::cli {
+namespace {
+
+using Constants = std::map<std::string, std::string>;
+using Budgets = std::vector<std::optional<std::uint32_t>>;
+
+constexpr std::size_t kMostPoints = 1024;
+
+void require_few(std::size_t points) {
+  if (points > kMostPoints)
+    throw InputError(fmt::format("a sweep may have {} points; `gpusim study` runs more", kMostPoints));
+}
+
+// A comma inside brackets, as in max(a,b), separates nothing.
+std::vector<std::string> listed_values(const std::string& text) {
+  std::vector<std::string> items(1);
+  int depth = 0;
+  for (const char letter : text) {
+    depth += static_cast<int>(letter == '(' || letter == '{') - static_cast<int>(letter == ')' || letter == '}');
+    letter == ',' && depth == 0 ? items.emplace_back() : items.back() += letter;
+  }
+  std::vector<std::string> values;
+  for (const std::string& item : items) std::ranges::move(expand_range(item), std::back_inserter(values));
+  return values;
+}
+
+std::vector<Constants> swept_constants(const Constants& given) {
+  std::vector<Constants> combinations(1);
+  for (const auto& [name, text] : given) {
+    if (const auto doubt = find_grouped_thousands(text)) throw InputError(fmt::format("-D {}: {}", name, *doubt));
+    const std::vector<std::string> values = listed_values(text);
+    if (values == std::vector{text}) continue;
+    require_few(combinations.size() * values.size());
+    for (const Constants& earlier : std::exchange(combinations, {})) {
+      for (const std::string& value : values) combinations.emplace_back(earlier)[name] = value;
+    }
+  }
+  return combinations;
+}
+
+bool asks_for_steps(const Arguments& arguments, std::string_view option) {
+  return lower_case(arguments.text(option).value_or("")) == kSteps;
+}
+
+Budgets as_budgets(const std::vector<std::uint32_t>& counts) { return {counts.begin(), counts.end()}; }
+
+Budgets scalar_budgets(const Arguments& arguments, const sim::Arch& arch) {
+  if (asks_for_steps(arguments, "max-sgprs")) return as_budgets(sim::default_scalar_budgets(arch));
+  const std::optional<std::string> listed = arguments.text("max-sgprs");
+  return listed ? as_budgets(parse_counts(*listed, "max-sgprs", 0, kMostRegisters)) : Budgets(1);
+}
+
+// Adds a copy of `point` for each vector budget.
+void add_budgets(const Arguments& arguments, const sim::Arch& arch, sim::SweepPoint point, bool others_vary,
+                 std::vector<sim::SweepPoint>& points) {
+  const std::vector<sim::RealRegisters> real = read_real_registers(arguments, point.input->launch.kernel);
+  if (real.size() == 1) point.options.real_registers = real.front();
+  const std::optional<std::string> listed = arguments.text("max-regs");
+  Budgets budgets;
+  if (listed && !asks_for_steps(arguments, "max-regs")) {
+    budgets = as_budgets(parse_counts(*listed, "max-regs", 1, kMostRegisters));
+  } else if (real.size() > 1) {
+    for (const sim::RealRegisters& registers : real) budgets.emplace_back(registers.vgprs);
+  } else {
+    if (listed || !others_vary) budgets = as_budgets(sim::default_budgets(arch, *point.input, point.options));
+    // The kernel as it builds today.
+    if (!listed) budgets.insert(budgets.begin(), std::nullopt);
+  }
+  if (real.size() > 1 && real.size() != budgets.size()) {
+    throw InputError(
+        fmt::format("there are {} budgets but {} counts from the real compiler; give one for each budget, "
+                    "or only that of the uncapped build",
+                    budgets.size(), real.size()));
+  }
+  require_few(points.size() + budgets.size());
+  for (std::size_t i = 0; i < budgets.size(); ++i) {
+    point.options.compile.max_regs = budgets[i];
+    if (real.size() > 1) point.options.real_registers = real[i];
+    points.push_back(point);
+  }
+}
+
+sim::Input read_input_with(const Arguments& arguments, Constants constants) {
+  constants.merge(read_input_options(arguments).defines);
+  std::vector<std::string> defines;
+  for (const auto& [name, value] : constants) defines.push_back(fmt::format("{}={}", name, value));
+  return read_input(arguments.with("define", defines));
+}
+
+}  // namespace
+
+std::vector<sim::SweepPoint> read_sweep_points(const Arguments& arguments, const sim::Arch& arch) {
+  const std::vector<Constants> combinations = swept_constants(read_input_options(arguments).defines);
+  const Budgets scalars = scalar_budgets(arguments, arch);
+  const sim::BuildOptions common{read_compile_options(arguments.with("max-regs", {}).with("max-sgprs", {}))};
+  std::vector<sim::SweepPoint> points;
+  for (const Constants& constants : combinations) {
+    sim::SweepPoint point{.constants = constants, .options = common};
+    try {
+      point.input = std::make_shared<const sim::Input>(read_input_with(arguments, constants));
+    } catch (const InputError& error) {
+      point.failure = error.what();
+      points.push_back(point);
+      continue;
+    }
+    for (const std::optional<std::uint32_t>& budget : scalars) {
+      point.options.compile.max_sgprs = budget;
+      add_budgets(arguments, arch, point, combinations.size() > 1 || scalars.size() > 1, points);
+    }
+  }
+  return points;
+}
+
+}  // namespace gpusim::cli

@@ -1,0 +1,191 @@
+#include "tools/gpusim/report/contrast.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/analyse/rates.hpp"
+#include "tools/gpusim/report/phrases.hpp"
+#include "tools/gpusim/report/text.hpp"
+
+namespace gpusim::report {
+namespace {
+
+using sim::Activity;
+
+// A ratio of two counts that is worth naming as a cause.
+constexpr double kNotable = 1.05;
+// Of the resident waves; with fewer, it is the grid that decides how many there are.
+constexpr double kLeastFilled = 0.6;
+constexpr double kMostlyHits = 0.8;
+
+bool is_latency(Activity activity) {
+  return sim::phase_of(activity) != sim::Phase::Issue && sim::phase_of(activity) != sim::Phase::Ready;
+}
+
+// "40% more instructions" or "8.0x the instructions".
+std::string increase(double ratio, std::string_view things) {
+  return ratio < 2 ? fmt::format("{} more {}", percent(ratio - 1), things)
+                   : fmt::format("{:.1f}x the {}", ratio, things);
+}
+
+// One run, as the sentences see it.
+struct Contender {
+  Contender(const sim::Arch& arch, const sim::Result& result)
+      : build(result.build),
+        timing(result.timing),
+        memory(timing.counters.memory),
+        rates(sim::rates_of(arch, timing)),
+        spilled(spilled_bytes(build)) {}
+
+  // The part of the run's length that a wave's place spends so.
+  double cycles(Activity activity) const { return rates.share(activity) * static_cast<double>(timing.cycles); }
+  bool fills_the_sm() const { return rates.achieved_waves_per_sm >= kLeastFilled * build.occupancy.waves_per_sm; }
+
+  bool spills(isa::SpillRoute route, int least_loop_depth) const {
+    return std::ranges::any_of(build.compiled.program.functions, [&](const isa::Function& function) {
+      return std::ranges::any_of(function.spills, [&](const isa::SpilledValue& value) {
+        return value.route == route && value.loop_depth >= least_loop_depth;
+      });
+    });
+  }
+  bool spills_in_a_loop() const { return spills(isa::SpillRoute::Scratch, 1) || spills(isa::SpillRoute::Shared, 1); }
+
+  const sim::Build& build;
+  const sim::Timing& timing;
+  const sim::MemoryCounters& memory;
+  sim::Rates rates;
+  std::uint32_t spilled;
+};
+
+class Contrast {
+ public:
+  Contrast(const sim::Arch& arch, const sim::Result& winner, const sim::Result& loser)
+      : arch_(arch), winner_(arch, winner), loser_(arch, loser) {}
+
+  std::string reason() const {
+    const int gained = waves_gained();
+    const Activity grown = activity_that_grows();
+    const std::string waves = counted(std::abs(gained), fmt::format("more {}", sim::words_of(arch_).wave));
+    if (gained > 0 && is_latency(grown) && loser_.spilled <= winner_.spilled) {
+      return fmt::format("{} hide{} {}{}", waves, gained == 1 ? "s" : "", latency_name(grown), winners_spills());
+    }
+    if (gained > 0 && loser_.spilled <= winner_.spilled && !extra_work(grown)) {
+      return fmt::format("{} leave{} fewer cycles with nothing to issue{}", waves, gained == 1 ? "s" : "",
+                         winners_spills());
+    }
+    return fmt::format("{}that one {}", gained < 0 ? fmt::format("for {}, ", waves) : "", losers_cost(grown));
+  }
+
+ private:
+  int waves_gained() const {
+    const int resident = winner_.build.occupancy.waves_per_sm - loser_.build.occupancy.waves_per_sm;
+    const bool same_launch = winner_.timing.grid == loser_.timing.grid &&
+                             winner_.build.usage.block_threads == loser_.build.usage.block_threads;
+    if ((winner_.fills_the_sm() && loser_.fills_the_sm()) || (same_launch && resident == 0)) return resident;
+    const double achieved = winner_.rates.achieved_waves_per_sm - loser_.rates.achieved_waves_per_sm;
+    const bool differs = std::abs(achieved) > (1 - kLeastFilled) / 2 * loser_.rates.achieved_waves_per_sm;
+    return differs ? static_cast<int>(std::lround(achieved)) : 0;
+  }
+
+  Activity activity_that_grows() const {
+    return std::ranges::max(sim::activities_by_time(loser_.timing.counters), {},
+                            [&](Activity activity) { return loser_.cycles(activity) - winner_.cycles(activity); });
+  }
+
+  std::string latency_name(Activity stall) const {
+    switch (stall) {
+      case Activity::Memory:
+        return loser_.rates.l1_hit_rate < kMostlyHits && loser_.rates.l2_hit_rate < kMostlyHits ? "DRAM latency"
+                                                                                                : "cache latency";
+      case Activity::Shared: return fmt::format("{} latency", sim::words_of(arch_).shared);
+      case Activity::Constant: return "the latency of constant loads";
+      case Activity::Dependency: return "arithmetic latency";
+      case Activity::Barrier: return "the waits at barriers";
+      default: return fmt::format("the main stall ({})", phrase_for(arch_, stall));
+    }
+  }
+
+  std::string winners_spills() const {
+    if (winner_.spilled == 0) return ", and nothing is spilled";
+    if (!winner_.spills_in_a_loop()) return fmt::format("; the {} spilled bytes are outside any loop", winner_.spilled);
+    return fmt::format("; the {} spilled bytes cost less, with {} of the cycles", winner_.spilled,
+                       percent(winner_.rates.share(Activity::Spill)));
+  }
+
+  std::string losers_cost(Activity grown) const {
+    std::vector<std::string> costs;
+    if (loser_.spilled > winner_.spilled) {
+      costs.push_back(
+          fmt::format("spills {} bytes{}", loser_.spilled, loser_.spills_in_a_loop() ? " (some inside a loop)" : ""));
+    } else if (loser_.spills(isa::SpillRoute::Accumulator, 0) && !winner_.spills(isa::SpillRoute::Accumulator, 0)) {
+      costs.emplace_back("parks values in AGPRs");
+    }
+    costs.push_back(extra_work(grown).value_or(extra_time(grown)));
+    return listed(costs);
+  }
+
+  // The count that lies behind the activity, if that has grown too.
+  std::optional<std::string> extra_work(Activity grown) const {
+    const auto dram_bytes = [](const Contender& run) {
+      return run.memory.dram_read_bytes + run.memory.dram_write_bytes;
+    };
+    const auto l2_sectors = [](const Contender& run) {
+      return run.memory.l2_read_sectors + run.memory.l2_write_sectors;
+    };
+    const auto transactions = [&](sim::Traffic space) {
+      return sim::share_of(loser_.memory[space].transactions, winner_.memory[space].transactions);
+    };
+    double ratio = sim::share_of(loser_.timing.wave_instructions, winner_.timing.wave_instructions);
+    std::string work = "issues " + increase(ratio, "instructions");
+    if (grown == Activity::Memory || grown == Activity::MemoryQueue || grown == Activity::Drain) {
+      ratio = sim::share_of(dram_bytes(loser_), dram_bytes(winner_));
+      work = "causes " + increase(ratio, "DRAM traffic");
+      // Spills can fill the queue without reaching DRAM.
+      const double to_l2 = sim::share_of(l2_sectors(loser_), l2_sectors(winner_));
+      if (grown == Activity::MemoryQueue && to_l2 > kNotable * ratio) {
+        ratio = to_l2;
+        work = "causes " + increase(ratio, "L2 traffic");
+      }
+    } else if (grown == Activity::Shared || grown == Activity::Constant) {
+      const sim::Traffic space = grown == Activity::Shared ? sim::Traffic::Shared : sim::Traffic::Constant;
+      ratio = transactions(space);
+      work = "needs " + increase(ratio, phrase_for(arch_, space) + " transactions");
+    } else if (is_latency(grown) && grown != Activity::Dependency) {
+      return std::nullopt;
+    }
+    return ratio > kNotable ? std::optional(work) : std::nullopt;
+  }
+
+  std::string extra_time(Activity grown) const {
+    if (grown == Activity::Spill)
+      return fmt::format("waits for spills in {} of its cycles", percent(loser_.rates.share(grown)));
+    const auto time = [&](const Contender& run) { return duration(run.rates.share(grown) * run.rates.time_us); };
+    return fmt::format("loses {} to \"{}\", against {}", time(loser_), phrase_for(arch_, grown), time(winner_));
+  }
+
+  const sim::Arch& arch_;
+  Contender winner_;
+  Contender loser_;
+};
+
+}  // namespace
+
+Activity main_stall(const sim::Timing& timing) {
+  const std::vector<Activity> activities = sim::activities_by_time(timing.counters);
+  const auto stall = std::ranges::find_if(activities, [](Activity activity) { return activity != Activity::Issue; });
+  return stall == activities.end() ? Activity::Issue : *stall;
+}
+
+std::uint32_t spilled_bytes(const sim::Build& build) {
+  const isa::AllocationSummary& summary = build.compiled.summary;
+  const std::uint32_t in_shared = summary.shared_spill_bytes / build.usage.block_threads;
+  return in_shared + (summary.spill_store_bytes == 0 ? 0 : summary.scratch_bytes - summary.array_bytes);
+}
+
+std::string why_it_wins(const sim::Arch& arch, const sim::Result& winner, const sim::Result& loser) {
+  return Contrast(arch, winner, loser).reason();
+}
+
+}  // namespace gpusim::report

@@ -1,0 +1,137 @@
+#include "tools/gpusim/report/html_report.hpp"
+
+#include "sim/analyse/rates.hpp"
+#include "tools/gpusim/report/advice.hpp"
+#include "tools/gpusim/report/code_profile.hpp"
+#include "tools/gpusim/report/contrast.hpp"
+#include "tools/gpusim/report/kernel_report.hpp"
+#include "tools/gpusim/report/occupancy_report.hpp"
+#include "tools/gpusim/report/phrases.hpp"
+#include "tools/gpusim/report/sweep_axes.hpp"
+#include "tools/gpusim/report/sweep_report.hpp"
+#include "tools/gpusim/report/text.hpp"
+
+namespace gpusim::report {
+namespace {
+
+constexpr std::string_view kPage{
+#include "page.inc"
+};
+
+// Of the listing, for one point and for all together.
+constexpr std::size_t kMostRows = 5'000;
+constexpr std::size_t kMostRowsInAll = 40'000;
+
+// A row is a string with a base-36 digit for each bin and phase: its share of the bin, in 35ths.
+Record timeline_record(const sim::Timeline& timeline) {
+  constexpr std::string_view kDigits = "0123456789abcdefghijklmnopqrstuvwxyz";
+  const auto in_35ths = [&](sim::Cycle cycles) {
+    return std::min<sim::Cycle>(35, (35 * cycles + timeline.bin_cycles / 2) / timeline.bin_cycles);
+  };
+  std::vector<std::string> rows;
+  std::vector<std::int64_t> issuing(timeline.bins());
+  for (const std::vector<sim::PhaseCycles>& bins : timeline.rows) {
+    std::string& row = rows.emplace_back();
+    for (std::size_t bin = 0; bin < bins.size(); ++bin) {
+      issuing[bin] += static_cast<std::int64_t>(bins[bin][static_cast<std::size_t>(sim::Phase::Issue)]);
+      // Rounding the running sum keeps a full bin full.
+      sim::Cycle sum = 0;
+      for (const sim::Cycle cycles : bins[bin]) {
+        row += kDigits[in_35ths(sum + cycles) - in_35ths(sum)];
+        sum += cycles;
+      }
+    }
+  }
+  return Record()
+      .add("from", timeline.from)
+      .add("bin_cycles", timeline.bin_cycles)
+      .add("rows", rows)
+      .add("issuing", issuing);
+}
+
+Record point_record(const sim::Arch& arch, const sim::Result& result, const sim::Profile& profile,
+                    std::size_t most_rows) {
+  const auto& [build, timing] = result;
+  const sim::Rates rates = sim::rates_of(arch, timing);
+  std::vector<Record> activities;
+  for (const sim::Activity activity : sim::activities_by_time(timing.counters)) {
+    activities.emplace_back()
+        .add("name", phrase_for(arch, activity))
+        .add("phase", static_cast<int>(sim::phase_of(activity)))
+        .add("share", rates.share(activity));
+  }
+  return kernel_record(arch, build, &timing)
+      .add("time", duration(rates.time_us))
+      .add("used_vgprs", build.usage.vgprs)
+      .add("charged_vgprs", build.occupancy.charged_vgprs)
+      .add("spilled_bytes", spilled_bytes(build))
+      .add("limiters", limiters_of(arch, build.occupancy))
+      .add("next_step", next_step_sentence(arch, build.usage))
+      .add("activities", activities)
+      .add("whole_run", timeline_record(profile.whole_run()))
+      .add("close_up", timeline_record(profile.close_up()))
+      .append(code_profile(build.compiled.program, profile, most_rows));
+}
+
+Record machine_record(const sim::Arch& arch) {
+  const sim::Words& words = sim::words_of(arch);
+  const isa::Target& target = arch.target;
+  std::vector<std::string> phases;
+  for (std::size_t phase = 0; phase < sim::kPhases; ++phase)
+    phases.push_back(phrase_for(arch, static_cast<sim::Phase>(phase)));
+  return Record()
+      .add("wave", words.wave)
+      .add("sm", words.sm)
+      .add("simd", words.simd)
+      .add("vgprs", words.vgprs)
+      .add("phases", phases)
+      .add("registers", target.vector.registers)
+      .add("simds", target.simds)
+      .add("waves_per_simd", target.slots.waves_per_simd)
+      .add("has_split_agprs", target.vector.agpr_file == isa::AgprFile::Split)
+      .add("dram_gb_per_s", arch.dram.gb_per_s);
+}
+
+// The user's text reaches the page only as JSON, in which no tag can start.
+std::string page_of(const sim::Arch& arch, Record data) {
+  constexpr std::string_view kSlot = "{{data}}";
+  std::string json;
+  for (const char letter : to_json(data.add("version", GPUSIM_VERSION).add("machine", machine_record(arch)), 0)) {
+    letter == '<' ? json += "\\u003c" : json += letter;
+  }
+  return std::string(kPage).replace(kPage.find(kSlot), kSlot.size(), json);
+}
+
+}  // namespace
+
+std::string run_page(const sim::Arch& arch, const sim::Result& result, const sim::Profile& profile) {
+  sim::Sweep alone;
+  alone.points.emplace_back().result = result;
+  return page_of(arch, Record()
+                           .add("title", sweep_title(arch, alone))
+                           .add("provenance", sweep_provenance(arch, alone))
+                           .add("best", 0)
+                           .add("points", std::vector{point_record(arch, result, profile, kMostRows)}));
+}
+
+std::string sweep_page(const sim::Arch& arch, const sim::Sweep& sweep) {
+  const std::vector<SweepAxis> axes = axes_of(arch, sweep);
+  std::vector<Record> points;
+  for (std::size_t index = 0; index < sweep.points.size(); ++index) {
+    const sim::SweepPoint& point = sweep.points[index];
+    points.push_back(point.result ? point_record(arch, *point.result, *point.profile,
+                                                 std::min(kMostRows, kMostRowsInAll / sweep.points.size()))
+                                  : Record().add("error", point.failure));
+    points.back().add("name", point_name(axes, index)).add("verdict", verdict_of(sweep, index));
+  }
+  const Advice advice = advise(arch, sweep);
+  return page_of(arch, Record()
+                           .add("title", sweep_title(arch, sweep))
+                           .add("provenance", sweep_provenance(arch, sweep))
+                           .add("best", sweep.best)
+                           .add("points", points)
+                           .append(advice_record(advice))
+                           .add("chart", sweep_chart(arch, sweep)));
+}
+
+}  // namespace gpusim::report

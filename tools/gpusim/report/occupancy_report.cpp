@@ -1,0 +1,185 @@
+#include "tools/gpusim/report/occupancy_report.hpp"
+
+#include <fmt/format.h>
+
+#include "isa/support/symbol_names.hpp"
+#include "sim/run/build.hpp"
+#include "tools/gpusim/report/phrases.hpp"
+#include "tools/gpusim/report/text.hpp"
+
+namespace gpusim::report {
+namespace {
+
+using isa::Resource;
+using isa::Usage;
+
+// A resource of which a kernel can use more or less.
+struct Adjustable {
+  int Usage::*used;
+  int isa::Occupancy::*charged;
+};
+
+std::optional<Adjustable> adjustable(Resource resource, const Usage& usage) {
+  switch (resource) {
+    case Resource::Vgprs:
+      return {{usage.agprs > usage.vgprs ? &Usage::agprs : &Usage::vgprs, &isa::Occupancy::charged_vgprs}};
+    case Resource::Sgprs: return {{&Usage::sgprs, &isa::Occupancy::charged_sgprs}};
+    case Resource::Shared: return {{&Usage::shared_bytes, &isa::Occupancy::charged_shared_bytes}};
+    default: return std::nullopt;
+  }
+}
+
+std::string amount(const sim::Arch& arch, int Usage::*field, int value) {
+  const sim::Words& words = sim::words_of(arch);
+  if (field == &Usage::shared_bytes) return fmt::format("{} B of {}", grouped(value), words.shared);
+  return fmt::format("{} {}", value,
+                     field == &Usage::agprs   ? "AGPRs"
+                     : field == &Usage::sgprs ? words.sgprs
+                                              : words.vgprs);
+}
+
+Record::Value value_or_null(std::optional<int> value) {
+  return value ? Record::Value(std::int64_t{*value}) : Record::Value();
+}
+
+Record limit_record(const sim::Arch& arch, const Usage& usage, const isa::Occupancy& found, isa::ResourceLimit limit) {
+  Record record;
+  record.add("blocks", limit.blocks);
+  const std::optional<Adjustable> field = adjustable(limit.resource, usage);
+  if (!field) return record;
+  const isa::Margin margin = isa::margin(arch.target, usage, field->used);
+  return record.add("used", usage.*field->used)
+      .add("charged", found.*field->charged)
+      .add("keeps_up_to", value_or_null(margin.keeps))
+      .add("gains_at", value_or_null(margin.gains));
+}
+
+std::vector<std::string> limit_row(const sim::Arch& arch, const Usage& usage, const isa::Occupancy& found,
+                                   isa::ResourceLimit limit) {
+  std::vector<std::string> row{phrase_for(arch, limit.resource),
+                               "",
+                               "",
+                               grouped(limit.blocks),
+                               limit.blocks == found.blocks_per_sm ? "<- limit" : "",
+                               ""};
+  const std::optional<Adjustable> field = adjustable(limit.resource, usage);
+  if (!field) return row;
+  const bool has_agprs = limit.resource == Resource::Vgprs && usage.agprs > 0;
+  row[1] = has_agprs ? fmt::format("{} + {} AGPRs", usage.vgprs, usage.agprs) : grouped(usage.*field->used);
+  row[2] = grouped(found.*field->charged);
+  if (const std::optional<int> keeps = isa::margin(arch.target, usage, field->used).keeps) {
+    row[5] = *keeps > usage.*field->used ? "up to " + amount(arch, field->used, *keeps) : "none";
+  }
+  return row;
+}
+
+std::string explanation(const sim::Arch& arch, const Usage& usage) {
+  const sim::Words& words = sim::words_of(arch);
+  const isa::Occupancy found = isa::occupancy(arch.target, usage);
+  Table table("lrrrll");
+  table.add({"", "used", "charged", fmt::format("{}s", words.block), "", "headroom"});
+  for (const isa::ResourceLimit& limit : found.limits) table.add(limit_row(arch, usage, found, limit));
+  const std::string step = next_step_sentence(arch, usage);
+  return fmt::format("{}, {} a {}: {}\n\n{}{}", printable(arch.target.name), counted(usage.block_threads, "thread"),
+                     words.block, occupancy_sentence(arch, usage), table.str(),
+                     step.empty() ? "" : "\n" + step + ".\n");
+}
+
+Usage usage_of(const sim::ReportedKernel& kernel, const Usage& launch) {
+  return {launch.block_threads, kernel.vgprs, kernel.agprs, kernel.sgprs.value_or(0),
+          kernel.shared_bytes + launch.shared_bytes};
+}
+
+std::string kernel_table(const sim::Arch& arch, const Usage& launch, std::span<const sim::ReportedKernel> kernels) {
+  const sim::Words& words = sim::words_of(arch);
+  Table table("lrrrrrll");
+  table.add({"kernel", std::string(words.vgprs), std::string(words.shared), std::string(words.scratch),
+             fmt::format("{}s", words.block), fmt::format("{}s", words.wave), "limited by", "next step"});
+  for (const sim::ReportedKernel& kernel : kernels) {
+    const Usage usage = usage_of(kernel, launch);
+    const isa::Occupancy found = isa::occupancy(arch.target, usage);
+    const std::string target = kernel.target.empty() ? "" : fmt::format(" ({})", kernel.target);
+    table.add({printable(plain_name(kernel.name) + target),
+               usage.agprs > 0 ? fmt::format("{} + {}", usage.vgprs, usage.agprs) : grouped(usage.vgprs),
+               grouped(usage.shared_bytes) + " B", grouped(kernel.scratch_bytes) + " B", grouped(found.blocks_per_sm),
+               grouped(found.waves_per_sm), limiters_of(arch, found),
+               found.blocks_per_sm > 0 ? next_step_sentence(arch, usage) : occupancy_sentence(arch, usage)});
+  }
+  return fmt::format("Resident on each {} of {}, with {} a {}\n\n{}", words.sm, printable(arch.target.name),
+                     counted(launch.block_threads, "thread"), words.block, table.str());
+}
+
+}  // namespace
+
+Record occupancy_record(const sim::Arch& arch, const Usage& usage) {
+  const isa::Occupancy found = isa::occupancy(arch.target, usage);
+  std::vector<std::string> limiters;
+  for (const Resource resource : found.limiters) limiters.emplace_back(isa::name_of(resource));
+  Record limits;
+  for (const isa::ResourceLimit& limit : found.limits) {
+    limits.add(isa::name_of(limit.resource), limit_record(arch, usage, found, limit));
+  }
+  Record record;
+  record.add("block_threads", usage.block_threads)
+      .add("blocks_per_sm", found.blocks_per_sm)
+      .add("waves_per_sm", found.waves_per_sm)
+      .add("waves_per_simd", found.waves_per_simd);
+  if (found.compiler_waves_per_simd) record.add("compiler_waves_per_simd", *found.compiler_waves_per_simd);
+  record.add("limiters", limiters).add("limits", limits);
+  if (found.blocks_per_sm == 0) record.add("cannot_launch", sim::why_no_launch(arch, usage));
+  return record;
+}
+
+std::string occupancy_sentence(const sim::Arch& arch, const Usage& usage) {
+  const sim::Words& words = sim::words_of(arch);
+  const isa::Occupancy found = isa::occupancy(arch.target, usage);
+  if (found.blocks_per_sm == 0) return "cannot launch: " + sim::why_no_launch(arch, usage);
+  std::string detail = counted(found.blocks_per_sm, words.block);
+  if (arch.vocabulary == sim::Vocabulary::Amd) detail += fmt::format(", {} per {}", found.waves_per_simd, words.simd);
+  if (const std::optional<int> printed = found.compiler_waves_per_simd) {
+    detail += *printed == found.waves_per_simd ? " as LLVM says" : fmt::format(" where LLVM says {}", *printed);
+  }
+  return fmt::format("{} of {} {}s per {} ({}), limited by {}", found.waves_per_sm,
+                     arch.target.simds * arch.target.slots.waves_per_simd, words.wave, words.sm, detail,
+                     limiters_of(arch, found));
+}
+
+std::string next_step_sentence(const sim::Arch& arch, const Usage& usage) {
+  const isa::Occupancy found = isa::occupancy(arch.target, usage);
+  if (found.blocks_per_sm == 0 || found.limiters.size() != 1) return "";
+  const std::optional<Adjustable> field = adjustable(found.limiters.front(), usage);
+  if (!field) return "";
+  const isa::Margin margin = isa::margin(arch.target, usage, field->used);
+  if (!margin.gains) return "";
+  return fmt::format("{} would allow {}", amount(arch, field->used, *margin.gains),
+                     counted(margin.blocks_after_gain * found.waves_per_block, sim::words_of(arch).wave));
+}
+
+std::string occupancy_report(Format format, const sim::Arch& arch, const Usage& usage) {
+  if (format == Format::Text) return explanation(arch, usage);
+  const Record record =
+      Record().add("schema", kSchema).add("arch", arch.target.name).add("occupancy", occupancy_record(arch, usage));
+  return to_data(format, record, {&record, 1});
+}
+
+std::string occupancy_report(Format format, const sim::Arch& arch, const Usage& launch,
+                             std::span<const sim::ReportedKernel> kernels) {
+  if (format == Format::Text) return kernel_table(arch, launch, kernels);
+  std::vector<Record> rows;
+  for (const sim::ReportedKernel& kernel : kernels) {
+    const Record allocation = Record()
+                                  .add("vgprs", kernel.vgprs)
+                                  .add("agprs", kernel.agprs)
+                                  .add("sgprs", kernel.sgprs.value_or(0))
+                                  .add("scratch_bytes", kernel.scratch_bytes)
+                                  .add("shared_bytes", kernel.shared_bytes);
+    rows.push_back(Record()
+                       .add("kernel", plain_name(kernel.name))
+                       .add("target", kernel.target)
+                       .add("allocation", allocation)
+                       .add("occupancy", occupancy_record(arch, usage_of(kernel, launch))));
+  }
+  return to_data(format, Record().add("schema", kSchema).add("arch", arch.target.name).add("kernels", rows), rows);
+}
+
+}  // namespace gpusim::report

@@ -1,0 +1,26 @@
+// Occupancy, explained: each resource's limit, the headroom, and the cut that gains a step.
+#pragma once
+
+#include <span>
+
+#include "sim/config/arch.hpp"
+#include "sim/toolchain/compiler_report.hpp"
+#include "tools/gpusim/report/record.hpp"
+
+namespace gpusim::report {
+
+std::string occupancy_report(Format format, const sim::Arch& arch, const isa::Usage& usage);
+
+// A row for each kernel. `launch` gives the block size and the dynamic shared memory.
+std::string occupancy_report(Format format, const sim::Arch& arch, const isa::Usage& launch,
+                             std::span<const sim::ReportedKernel> kernels);
+
+Record occupancy_record(const sim::Arch& arch, const isa::Usage& usage);
+
+// "20 of 64 warps per SM (5 blocks), limited by registers", or why the kernel cannot launch.
+std::string occupancy_sentence(const sim::Arch& arch, const isa::Usage& usage);
+
+// "80 registers would allow 24 warps", or nothing if no single cut gains a block.
+std::string next_step_sentence(const sim::Arch& arch, const isa::Usage& usage);
+
+}  // namespace gpusim::report

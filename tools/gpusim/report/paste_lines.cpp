@@ -1,0 +1,56 @@
+#include <fmt/format.h>
+
+#include "tools/gpusim/report/advice.hpp"
+
+namespace gpusim::report {
+namespace {
+
+// The least goal for which a compiler arrives at exactly this budget, if there is one.
+std::optional<int> goal_for(const isa::Target& target, int threads, int isa::OccupancyGoal::*field, int budget) {
+  for (isa::OccupancyGoal goal{1, 0};
+       const std::optional<int> most = isa::most_vector_registers(target, {.block_threads = threads}, goal);
+       ++(goal.*field)) {
+    if (*most == budget) return std::max(1, goal.*field);
+    if (*most < budget) break;
+  }
+  return std::nullopt;
+}
+
+std::vector<PasteLine> nvidia_lines(const isa::Target& target, int threads, int budget) {
+  const std::optional<int> blocks = goal_for(target, threads, &isa::OccupancyGoal::blocks_per_sm, budget);
+  return {{"CUDA", blocks ? fmt::format("__launch_bounds__({}, {})", threads, *blocks)
+                          : fmt::format("__maxnreg__({})", budget)},
+          {"nvcc", fmt::format("-maxrregcount={}", budget)},
+          {"Triton", fmt::format("maxnreg={}", budget)}};
+}
+
+std::vector<PasteLine> amd_lines(const isa::Target& target, int threads, int budget) {
+  const std::optional<int> waves =
+      goal_for(target, target.wave_size * target.simds, &isa::OccupancyGoal::waves_per_simd, budget);
+  // LLVM doubles amdgpu_num_vgpr where AGPRs share the file.
+  const int asked = target.vector.agpr_file == isa::AgprFile::Unified ? budget / 2 : budget;
+  const std::string attribute =
+      waves ? fmt::format("amdgpu_waves_per_eu({})", *waves) : fmt::format("amdgpu_num_vgpr({})", asked);
+  std::vector<PasteLine> lines{{"HIP", fmt::format("__launch_bounds__({}) __attribute__(({}))", threads, attribute)}};
+  if (waves) lines.push_back({"Triton", fmt::format("waves_per_eu={}", *waves)});
+  return lines;
+}
+
+}  // namespace
+
+std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint& point) {
+  const sim::Build& build = point.result.value().build;
+  const isa::CompileOptions& options = point.options.compile;
+  const bool is_amd = arch.vocabulary == sim::Vocabulary::Amd;
+  std::vector<PasteLine> lines;
+  if (options.max_regs) {
+    lines =
+        (is_amd ? amd_lines : nvidia_lines)(arch.target, build.usage.block_threads, static_cast<int>(build.max_regs()));
+  }
+  if (options.max_sgprs && is_amd)
+    lines.push_back({"HIP", fmt::format("__attribute__((amdgpu_num_sgpr({})))", *options.max_sgprs)});
+  for (const auto& [name, value] : point.constants) lines.push_back({"constant", fmt::format("-D{}={}", name, value)});
+  return lines;
+}
+
+}  // namespace gpusim::report

@@ -1,0 +1,74 @@
+#include "tools/gpusim/report/phrases.hpp"
+
+#include <fmt/core.h>
+
+#include "tools/gpusim/report/text.hpp"
+
+namespace gpusim::report {
+
+std::string phrase_for(const sim::Arch& arch, isa::Resource resource) {
+  const sim::Words& words = sim::words_of(arch);
+  switch (resource) {
+    case isa::Resource::Vgprs: return std::string(words.vgprs);
+    case isa::Resource::Sgprs: return std::string(words.sgprs);
+    case isa::Resource::Shared: return std::string(words.shared);
+    case isa::Resource::WaveSlots: return fmt::format("{} slots", words.wave);
+    case isa::Resource::BlockSlots: return fmt::format("{} slots", words.block);
+    case isa::Resource::Barriers: return "barriers";
+    case isa::Resource::BlockSize: return fmt::format("{} size", words.block);
+  }
+  return {};
+}
+
+std::string phrase_for(const sim::Arch& arch, sim::Activity activity) {
+  switch (activity) {
+    case sim::Activity::Issue: return "issuing";
+    case sim::Activity::NotSelected: return "ready, not selected";
+    case sim::Activity::Dependency: return "arithmetic latency";
+    case sim::Activity::PipeBusy: return "arithmetic pipe busy";
+    case sim::Activity::RegisterBank: return "register bank conflicts";
+    case sim::Activity::Branch: return "branches";
+    case sim::Activity::Fetch: return "instruction fetch";
+    case sim::Activity::Barrier: return "barriers";
+    case sim::Activity::Memory: return "waiting for memory";
+    case sim::Activity::MemoryQueue: return "memory queue full";
+    case sim::Activity::Spill: return "waiting for spills";
+    case sim::Activity::Shared: return fmt::format("waiting for {}", sim::words_of(arch).shared);
+    case sim::Activity::Constant: return "waiting for constants";
+    case sim::Activity::Texture: return "waiting for textures";
+    case sim::Activity::Drain: return "draining at the end";
+  }
+  return {};
+}
+
+std::string phrase_for(const sim::Arch& arch, sim::Traffic traffic) {
+  switch (traffic) {
+    case sim::Traffic::LocalArray: return "local arrays";
+    case sim::Traffic::Spill: return "spills";
+    case sim::Traffic::Shared: return std::string(sim::words_of(arch).shared);
+    default: return std::string(sim::kTrafficNames[static_cast<std::size_t>(traffic)]);
+  }
+}
+
+std::string phrase_for(const sim::Arch& arch, sim::Phase phase) {
+  const std::array<std::string_view, sim::kPhases> phrases{
+      "issuing", "waiting its turn", "arithmetic latency", sim::words_of(arch).shared, "memory", "spills", "barrier"};
+  return std::string(phrases[static_cast<std::size_t>(phase)]);
+}
+
+std::string phrase_for(sim::Validation validation) {
+  switch (validation) {
+    case sim::Validation::Measured: return "measured against real hardware";
+    case sim::Validation::Published: return "checked against published figures";
+    case sim::Validation::Estimated: return "estimated, not checked against hardware";
+  }
+  return {};
+}
+
+std::string limiters_of(const sim::Arch& arch, const isa::Occupancy& occupancy) {
+  std::vector<std::string> names;
+  for (const isa::Resource resource : occupancy.limiters) names.push_back(phrase_for(arch, resource));
+  return listed(names);
+}
+
+}  // namespace gpusim::report

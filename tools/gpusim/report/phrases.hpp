@@ -1,0 +1,22 @@
+// What reports call things, in the vendor's words.
+#pragma once
+
+#include <string>
+
+#include "sim/analyse/profile.hpp"
+#include "sim/config/vocabulary.hpp"
+#include "sim/timing/memory/traffic.hpp"
+#include "sim/timing/wave_states.hpp"
+
+namespace gpusim::report {
+
+std::string phrase_for(const sim::Arch& arch, isa::Resource resource);
+std::string phrase_for(const sim::Arch& arch, sim::Activity activity);
+std::string phrase_for(const sim::Arch& arch, sim::Traffic traffic);
+std::string phrase_for(const sim::Arch& arch, sim::Phase phase);
+std::string phrase_for(sim::Validation validation);
+
+// "registers and warp slots"
+std::string limiters_of(const sim::Arch& arch, const isa::Occupancy& occupancy);
+
+}  // namespace gpusim::report

@@ -1,0 +1,24 @@
+// What a sweep varies, and the names that this gives its points.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/analyse/sweep.hpp"
+
+namespace gpusim::report {
+
+// Something that a sweep varies, with its value at each point.
+struct SweepAxis {
+  std::string name;
+  std::vector<std::string> values;
+  bool is_constant = false;
+};
+
+// Never empty: where nothing varies, it is the budget.
+std::vector<SweepAxis> axes_of(const sim::Arch& arch, const sim::Sweep& sweep);
+
+// "128 registers", or "TILE=8, 64 VGPRs".
+std::string point_name(const std::vector<SweepAxis>& axes, std::size_t point);
+
+}  // namespace gpusim::report

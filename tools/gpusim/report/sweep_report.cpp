@@ -1,0 +1,138 @@
+#include "tools/gpusim/report/sweep_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "isa/support/symbol_names.hpp"
+#include "sim/analyse/rates.hpp"
+#include "tools/gpusim/report/advice.hpp"
+#include "tools/gpusim/report/contrast.hpp"
+#include "tools/gpusim/report/failure_line.hpp"
+#include "tools/gpusim/report/kernel_report.hpp"
+#include "tools/gpusim/report/phrases.hpp"
+#include "tools/gpusim/report/sweep_axes.hpp"
+#include "tools/gpusim/report/text.hpp"
+
+namespace gpusim::report {
+namespace {
+
+Record point_record(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t index) {
+  const sim::SweepPoint& point = sweep.points[index];
+  const isa::CompileOptions& options = point.options.compile;
+  Record record;
+  if (point.result) {
+    record = kernel_record(arch, point.result->build, &point.result->timing);
+    record.add("speedup", sweep.speedup(index, sweep.baseline))
+        .add("main_stall", sim::kActivityNames[static_cast<std::size_t>(main_stall(point.result->timing))]);
+  } else {
+    record.add("schema", kSchema)
+        .add("arch", arch.target.name)
+        .add("max_regs", options.max_regs.value_or(0))
+        .add("error", point.failure);
+  }
+  if (options.max_sgprs) record.add("max_sgprs", *options.max_sgprs);
+  Record constants;
+  for (const auto& [name, value] : point.constants) constants.add(name, typed_value(value));
+  if (!point.constants.empty()) record.add("define", constants);
+  return record.add("verdict", verdict_of(sweep, index));
+}
+
+Record sweep_record(const sim::Arch& arch, const sim::Sweep& sweep, const std::vector<Record>& points) {
+  std::vector<std::int64_t> ties;
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    if (verdict_of(sweep, index) == "tie") ties.push_back(static_cast<std::int64_t>(index));
+  }
+  return Record()
+      .add("schema", kSchema)
+      .add("points", points)
+      .add("best", sweep.best)
+      .add("baseline", sweep.baseline)
+      .add("ties", ties)
+      .append(advice_record(advise(arch, sweep)));
+}
+
+std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t index) {
+  constexpr int kBarWidth = 16;
+  const auto& [build, timing] = sweep.result(index);
+  const sim::Rates rates = sim::rates_of(arch, timing);
+  const sim::Activity stall = main_stall(timing);
+  const isa::Usage& usage = build.usage;
+  const std::string bar(std::max(1L, std::lround(kBarWidth * sweep.speedup(index, sweep.best))), '#');
+  return {usage.agprs == 0 ? grouped(usage.vgprs) : fmt::format("{}+{}a", usage.vgprs, usage.agprs),
+          spilled_bytes(build) == 0 ? "-" : grouped(spilled_bytes(build)) + " B",
+          grouped(build.occupancy.waves_per_sm),
+          limiters_of(arch, build.occupancy),
+          duration(rates.time_us),
+          fmt::format("{:.2f}x", sweep.speedup(index, sweep.baseline)),
+          fmt::format("{} {}", bar, verdict_of(sweep, index)),
+          fmt::format("{} {}", phrase_for(arch, stall), percent(rates.share(stall)))};
+}
+
+std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {
+  const sim::Words& words = sim::words_of(arch);
+  const std::vector<SweepAxis> axes = axes_of(arch, sweep);
+  Table table(std::string(axes.size(), 'r') + "rrrlrrll");
+  std::vector<std::string> row;
+  row.reserve(axes.size());
+  for (const SweepAxis& axis : axes)
+    row.push_back(axis.is_constant ? printable(axis.name) : axis.name == words.vgprs ? "budget" : "max SGPRs");
+  row.insert(row.end(), {std::string(words.vgprs), "spills", fmt::format("{}s/{}", words.wave, words.sm), "limiter",
+                         "time", "speed-up", "", "main stall"});
+  table.add(row);
+  for (std::size_t index = 0; index < sweep.points.size(); ++index) {
+    row.clear();
+    for (const SweepAxis& axis : axes) row.push_back(printable(axis.values[index]));
+    const std::string& failure = sweep.points[index].failure;
+    const std::vector<std::string> cells =
+        sweep.points[index].result ? result_cells(arch, sweep, index) : std::vector{printable(failure_line(failure))};
+    row.insert(row.end(), cells.begin(), cells.end());
+    table.add(row);
+  }
+  return table.str();
+}
+
+std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
+  const Advice advice = advise(arch, sweep);
+  std::string text = fmt::format("{}\n\n{}\n{}.\n", printable(sweep_title(arch, sweep)), sweep_table(arch, sweep),
+                                 printable(advice.verdict));
+  for (const std::string& reason : advice.reasons) text += "  " + printable(reason) + "\n";
+  Table paste("ll");
+  for (const PasteLine& line : advice.paste) paste.add({line.tool, printable(line.text)});
+  return fmt::format("{}\n{}{}\n", text, advice.paste.empty() ? "" : paste.str("  ") + "\n",
+                     printable(sweep_provenance(arch, sweep)));
+}
+
+}  // namespace
+
+std::string_view verdict_of(const sim::Sweep& sweep, std::size_t point) {
+  if (!sweep.points[point].result) return "failed";
+  return point == sweep.best ? "best" : sweep.ties(point) ? "tie" : "";
+}
+
+std::string sweep_title(const sim::Arch& arch, const sim::Sweep& sweep) {
+  return fmt::format("{} on {}", plain_name(sweep.result(sweep.best).build.kernel().name), arch.target.name);
+}
+
+std::string sweep_provenance(const sim::Arch& arch, const sim::Sweep& sweep) {
+  const bool sampled = std::ranges::any_of(sweep.points, [](const sim::SweepPoint& point) {
+    return point.result && point.result->timing.mode == sim::Mode::Sampled;
+  });
+  const bool spills = std::ranges::any_of(sweep.points, [](const sim::SweepPoint& point) {
+    return point.result && spilled_bytes(point.result->build) > 0;
+  });
+  return fmt::format("{}. The {} model is {}.{}",
+                     sampled ? "Times come from a sample of the grid" : "The whole grid was timed", arch.target.name,
+                     phrase_for(arch.validation),
+                     spills ? " Rows that spill are less certain; see docs/design/validation.md." : "");
+}
+
+std::string sweep_report(Format format, const sim::Arch& arch, const sim::Sweep& sweep) {
+  if (format == Format::Text) return sweep_text(arch, sweep);
+  std::vector<Record> points;
+  for (std::size_t index = 0; index < sweep.points.size(); ++index) points.push_back(point_record(arch, sweep, index));
+  return to_data(format, sweep_record(arch, sweep, points), points);
+}
+
+}  // namespace gpusim::report

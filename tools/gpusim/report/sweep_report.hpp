@@ -1,0 +1,22 @@
+// The report of a sweep.
+#pragma once
+
+#include "sim/analyse/sweep.hpp"
+#include "tools/gpusim/report/format.hpp"
+
+namespace gpusim::report {
+
+std::string sweep_report(Format format, const sim::Arch& arch, const sim::Sweep& sweep);
+
+// The speed, the occupancy staircase and the spills over one axis, as SVG.
+std::string sweep_chart(const sim::Arch& arch, const sim::Sweep& sweep);
+
+// "best", "tie", "failed" or nothing.
+std::string_view verdict_of(const sim::Sweep& sweep, std::size_t point);
+
+std::string sweep_title(const sim::Arch& arch, const sim::Sweep& sweep);
+
+// How far to trust the times.
+std::string sweep_provenance(const sim::Arch& arch, const sim::Sweep& sweep);
+
+}  // namespace gpusim::report

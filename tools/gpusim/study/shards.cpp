@@ -1,0 +1,89 @@
+#include "tools/gpusim/study/shards.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "isa/support/error.hpp"
+#include "isa/support/files.hpp"
+#include "sim/toolchain/process.hpp"
+
+namespace gpusim::study {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path scripts_folder(const SlurmJob& job) { return fs::absolute(job.folder / "slurm").lexically_normal(); }
+
+std::string shell_word(const fs::path& path) {
+  std::string word = "'";
+  for (const char letter : path.string()) word += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
+  return word + "'";
+}
+
+std::string script(const SlurmJob& job, std::string_view task) {
+  std::error_code ignored;
+  const fs::path program = fs::read_symlink("/proc/self/exe", ignored);
+  return fmt::format(
+      "#!/bin/sh\n#SBATCH --job-name=gpusim-study\ncd {} || exit 2\nexec {} study {} --output {} \\\n  --jobs "
+      "\"${{SLURM_CPUS_PER_TASK:-1}}\" {}\n",
+      shell_word(fs::current_path()), shell_word(program.empty() ? "gpusim" : program), shell_word(job.study),
+      shell_word(fs::absolute(job.folder)), task);
+}
+
+// "1-3,7"
+std::string task_list(const std::set<std::size_t>& shards) {
+  std::string list;
+  for (const std::size_t shard : shards) {
+    if (!shards.contains(shard - 1)) {
+      list += fmt::format("{}{}", list.empty() ? "" : ",", shard);
+    } else if (!shards.contains(shard + 1)) {
+      list += fmt::format("-{}", shard);
+    }
+  }
+  return list;
+}
+
+std::string submit(const SlurmJob& job, const std::vector<std::string>& options, std::string_view script_name) {
+  const std::optional<fs::path> sbatch = sim::find_program("sbatch");
+  if (!sbatch)
+    throw InputError(
+        "--slurm needs sbatch, which is not on the PATH; with another scheduler, use --shard I/N and then --merge");
+  const fs::path folder = scripts_folder(job);
+  std::vector<std::string> command{sbatch->string(), "--parsable", "--chdir=" + folder.string()};
+  command.insert(command.end(), job.options.begin(), job.options.end());
+  command.insert(command.end(), options.begin(), options.end());
+  command.push_back((folder / script_name).string());
+  // With --wait its status is the tasks', so only a printed id shows that the job was taken.
+  sim::run_program(command, folder / "sbatch.log");
+  const std::string said = read_text_file(folder / "sbatch.log");
+  std::istringstream lines(said);
+  for (std::string line; std::getline(lines, line);) {
+    std::string id = line.substr(0, line.find(';'));
+    if (!id.empty() && id.find_first_not_of("0123456789") == std::string::npos) return id;
+  }
+  throw InputError("sbatch refused the job:\n" + said.substr(0, said.find_last_not_of('\n') + 1));
+}
+
+}  // namespace
+
+fs::path write_slurm_scripts(const SlurmJob& job) {
+  fs::path folder = scripts_folder(job);
+  std::error_code ignored;
+  fs::create_directories(folder, ignored);
+  write_file(folder / "shard.sh", script(job, fmt::format("--shard \"$SLURM_ARRAY_TASK_ID/{}\"", job.shard_count)));
+  write_file(folder / "merge.sh", script(job, "--merge"));
+  return folder;
+}
+
+std::string submit_array(const SlurmJob& job, bool waits) {
+  std::vector<std::string> options{"--array=" + task_list(job.shards), "--output=shard-%A-%a.log"};
+  if (waits) options.emplace_back("--wait");
+  return submit(job, options, "shard.sh");
+}
+
+std::string submit_merge(const SlurmJob& job, const std::string& array) {
+  return submit(job, {"--dependency=afterany:" + array, "--output=merge-%j.log"}, "merge.sh");
+}
+
+}  // namespace gpusim::study

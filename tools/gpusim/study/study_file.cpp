@@ -1,0 +1,287 @@
+#include "tools/gpusim/study/study_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
+#include "isa/support/words.hpp"
+#include "tools/gpusim/cli/common_options.hpp"
+#include "tools/gpusim/cli/compile_options.hpp"
+#include "tools/gpusim/cli/sweep_points.hpp"
+
+namespace gpusim::study {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kCases = "cases.";
+constexpr std::size_t kMostPoints = 1'000'000;
+constexpr auto kViewKeys = std::to_array<std::string_view>({"show", "chart.x", "chart.y", "chart.title"});
+
+std::string replaced(std::string text, char from, char to) {
+  std::ranges::replace(text, from, to);
+  return text;
+}
+
+std::string head_of(const std::string& key) { return key.substr(0, key.find('.')); }
+
+// Every option of a run is a key of a study.
+const cli::OptionGroup& run_options() {
+  static const cli::OptionGroup kOptions = [] {
+    cli::OptionGroup all;
+    for (const cli::OptionGroup& group :
+         {cli::arch_options(), cli::input_options(), cli::compile_options(), cli::simulation_options()}) {
+      std::ranges::copy_if(group.options, std::back_inserter(all.options),
+                           [](const cli::Option& option) { return option.name != "jobs"; });
+    }
+    return all;
+  }();
+  return kOptions;
+}
+
+const cli::Option* option_for(const std::string& key) {
+  const std::string name = replaced(head_of(key), '_', '-');
+  const auto found = std::ranges::find(run_options().options, name, &cli::Option::name);
+  return found == run_options().options.end() ? nullptr : &*found;
+}
+
+// Those whose option takes NAME=VALUE.
+bool is_section(std::string_view key) { return key == "set" || key == "define" || key == "arg"; }
+
+std::vector<std::string> known_keys() {
+  std::vector<std::string> keys{"workload", "cases", "format", "chart"};
+  for (const cli::Option& option : run_options().options) keys.push_back(replaced(std::string(option.name), '-', '_'));
+  keys.insert(keys.end(), kViewKeys.begin(), kViewKeys.end());
+  return keys;
+}
+
+// Only the user's own names keep their letter case. The part before the first dot may have hyphens.
+std::string normal_key(const std::string& key) {
+  const std::size_t dot = std::min(key.find('.'), key.size());
+  const std::string head = replaced(lower_case(key.substr(0, dot)), '-', '_');
+  return head + (head == "set" || head == "chart" ? lower_case(key.substr(dot)) : key.substr(dot));
+}
+
+bool is_known(const std::string& key) { return head_of(key) == "workload" || option_for(key) != nullptr; }
+
+void check_key(const std::string& key, const sim::Setting& setting) {
+  const std::string head = head_of(key);
+  if (std::ranges::count(kViewKeys, key) != 0)
+    setting.refuse_key(fmt::format("'{}' is the whole study's; move it out of the case", key));
+  if (!is_known(key)) {
+    setting.refuse_key(fmt::format("unknown key '{}'; {}", key, suggest(head == "chart" ? key : head, known_keys())));
+  }
+  if (is_section(head) && head == key)
+    setting.refuse_value(fmt::format("'{}' takes names with their values, such as {{NAME: [1, 2]}}", key));
+  if (!is_section(head) && head != key) setting.refuse_key(fmt::format("'{}' takes a value or a list of values", head));
+}
+
+bool is_nearly_known(const std::string& key) { return did_you_mean(head_of(key), known_keys()).has_value(); }
+
+// A name such as v1.5 has dots of its own, so it runs as far as the YAML key does, unless that holds a study's key too.
+std::size_t end_of_case_name(const std::string& key, const sim::Setting& setting) {
+  const auto nested = std::ranges::upper_bound(setting.nesting, kCases.size());
+  const std::size_t end = nested == setting.nesting.end() ? key.size() : *nested;
+  for (const auto starts_key : {is_known, is_nearly_known}) {
+    for (std::size_t dot = key.find('.', kCases.size()); dot < end; dot = key.find('.', dot + 1)) {
+      if (starts_key(normal_key(key.substr(dot + 1)))) return dot;
+    }
+  }
+  return end;
+}
+
+Axis read_axis(const std::string& key, const sim::Setting& setting) {
+  check_key(key, setting);
+  Axis axis{key, {}, setting};
+  if (const auto doubt = find_grouped_thousands(fmt::format("{}", fmt::join(setting.items, ",")));
+      doubt &&
+      std::ranges::all_of(setting.items, [](const std::string& item) { return parse_integer(item).has_value(); }))
+    setting.refuse_value(*doubt);
+  for (std::size_t i = 0; i < setting.items.size(); ++i) {
+    try {
+      std::ranges::move(cli::expand_range(setting.items[i]), std::back_inserter(axis.values));
+    } catch (const InputError& error) {
+      setting.refuse_item(i, error.what());
+    }
+    if (axis.values.size() > kMostPoints) setting.refuse_value(fmt::format("a study may have {} points", kMostPoints));
+  }
+  if (axis.values.empty()) setting.refuse_value(fmt::format("'{}' needs at least one value", key));
+  std::set<std::string_view> seen;
+  const bool holds_names =
+      key == "workload" || key == "kernel" || key == "arch" || key == "include" || key.starts_with("define.");
+  for (std::string& value : axis.values) {
+    if (!holds_names && (same_letters(value, kDefault) || same_letters(value, cli::kSteps))) value = lower_case(value);
+    if (key == "max_regs" && value.find(',') != std::string::npos)
+      setting.refuse_value(fmt::format("a list stands in brackets, as in [{}]", value));
+    if (value.empty()) setting.refuse_value(fmt::format("'{}' has an empty value; '{}' leaves it out", key, kDefault));
+    if (!seen.insert(value).second) setting.refuse_value(fmt::format("'{}' lists {} twice", key, value));
+  }
+  return axis;
+}
+
+class StudyReader {
+ public:
+  explicit StudyReader(const fs::path& file) : name_(file.string()), study_{tidy_path(fs::absolute(file))} {}
+
+  Study read() && {
+    const sim::Settings settings = sim::parse_study_settings(sim::read_yaml_source(name_));
+    std::vector<std::pair<std::string, sim::Setting>> entries(settings.begin(), settings.end());
+    std::ranges::sort(
+        entries, {}, [](const auto& entry) { return std::pair(entry.second.key_at.line, entry.second.key_at.column); });
+    for (const auto& [key, setting] : entries) add(normal_key(key), setting);
+    if (study_.cases.empty()) study_.cases.emplace_back();
+    double points = 0;
+    for (Case& own : study_.cases) {
+      points += complete(own);
+      if (points <= kMostPoints) continue;
+      std::ranges::max_element(own.axes, {}, [](const Axis& axis) {
+        return axis.values.size();
+      })->written.refuse_value(fmt::format("it has {:.0f} points, and a study may have {}", points, kMostPoints));
+    }
+    return std::move(study_);
+  }
+
+ private:
+  void add(const std::string& key, const sim::Setting& setting) {
+    if (std::ranges::count(kViewKeys, key) != 0) {
+      if (setting.is_list && key != "show") setting.refuse_value(fmt::format("'{}' takes one value", key));
+      if (!study_.views.emplace(key, setting).second) setting.refuse_key(fmt::format("'{}' is given twice", key));
+    } else if (key == "cases" || key == "chart") {
+      setting.refuse_value(fmt::format("expected, for example, {}", key == "cases"
+                                                                        ? "cases: {small: {block: 64}}"
+                                                                        : "chart: {x: max_regs, y: time_us}"));
+    } else if (key.starts_with(kCases)) {
+      add_to_case(key, setting);
+    } else {
+      add_axis(common_, key, setting);
+    }
+  }
+
+  void add_to_case(const std::string& key, const sim::Setting& setting) {
+    const std::size_t dot = end_of_case_name(key, setting);
+    const std::string name = key.substr(kCases.size(), dot - kCases.size());
+    auto own = std::ranges::find(study_.cases, name, &Case::name);
+    if (own == study_.cases.end()) own = study_.cases.insert(own, Case{name});
+    if (dot != key.size()) return add_axis(*own, normal_key(key.substr(dot + 1)), setting);
+    if (!setting.items.empty()) setting.refuse_value("a case holds keys and values, or {} to change nothing");
+  }
+
+  void add_axis(Case& own, const std::string& key, const sim::Setting& setting) {
+    if (std::ranges::count(own.axes, key, &Axis::key) != 0) setting.refuse_key(fmt::format("'{}' is given twice", key));
+    own.axes.push_back(read_axis(key, setting));
+    values_ += own.axes.back().values.size();
+    if (values_ > 2 * kMostPoints) setting.refuse_value(fmt::format("a study may have {} points", kMostPoints));
+    if (std::ranges::count(study_.keys, key) == 0) study_.keys.push_back(key);
+  }
+
+  // Gives a case the common axes that it does not restate, and returns its size, which may be far too large.
+  double complete(Case& own) const {
+    for (const Axis& axis : common_.axes) {
+      if (std::ranges::count(own.axes, axis.key, &Axis::key) == 0) own.axes.push_back(axis);
+    }
+    std::ranges::sort(own.axes, {}, [&](const Axis& axis) { return std::ranges::find(study_.keys, axis.key); });
+    for (const std::string key : {"workload", "arch"}) {
+      if (std::ranges::count(own.axes, key, &Axis::key) != 0) continue;
+      const std::string message =
+          fmt::format("'{}' is missing{}; add a line such as '{}: {}'", key,
+                      own.name.empty() ? "" : " from the case " + own.name, key, key == "arch" ? "h100" : "kernel.isa");
+      if (own.axes.empty()) throw error_in_file(name_, {1, 1}, message);
+      own.axes.front().written.refuse_key(message);
+    }
+    double size = 1;
+    for (const Axis& axis : own.axes) size *= static_cast<double>(axis.values.size());
+    return size;
+  }
+
+  std::string name_;
+  Study study_;
+  Case common_;
+  std::size_t values_ = 0;  // on all axes, so that many long ranges are refused before they fill memory
+};
+
+void add_words(const fs::path& folder, const std::string& key, std::string value, std::vector<std::string>& words) {
+  constexpr std::string_view kLinkedWith = " + ";
+  if (key == "workload") {
+    const std::size_t end = value.find(kLinkedWith);
+    words.push_back(tidy_path(resolve_path(folder, value.substr(0, end))).string());
+    if (end != std::string::npos) add_words(folder, key, value.substr(end + kLinkedWith.size()), words);
+    return;
+  }
+  const cli::Option& option = *option_for(key);
+  std::error_code ignored;
+  if (key == "include" || key == "arch") {
+    // A built-in name never means a file that differs from it in letter case.
+    const fs::path path =
+        key == "arch" && !fs::path(value).has_extension() ? folder / value : resolve_path(folder, value);
+    if (key == "include" || fs::is_regular_file(path, ignored)) value = path.string();
+  }
+  if (is_section(option.name)) value = key.substr(option.name.size() + 1) + "=" + value;
+  if (!option.value.empty()) return words.push_back(fmt::format("--{}={}", option.name, value));
+  const std::optional<bool> is_on = parse_flag(value);
+  if (!is_on) throw InputError(fmt::format("'{}' takes true or false, not '{}'", key, value));
+  if (*is_on) words.push_back(fmt::format("--{}", option.name));
+}
+
+}  // namespace
+
+void Axis::refuse(const std::string& value, std::string_view message) const {
+  const auto item = std::ranges::find(written.items, value);
+  if (item != written.items.end()) written.refuse_item(item - written.items.begin(), message);
+  written.refuse_value(message);
+}
+
+std::size_t Case::size() const {
+  std::size_t size = 1;
+  for (const Axis& axis : axes) size *= axis.values.size();
+  return size;
+}
+
+Parameters Case::point(std::size_t index) const {
+  Parameters parameters;
+  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+    const std::string& value = axis->values[index % axis->values.size()];
+    if (value != kDefault) parameters[axis->key] = value;
+    index /= axis->values.size();
+  }
+  return parameters;
+}
+
+std::size_t Study::size() const {
+  std::size_t size = 0;
+  for (const Case& own : cases) size += own.size();
+  return size;
+}
+
+Point Study::point(std::size_t index) const {
+  auto own = cases.begin();
+  for (; index >= own->size(); ++own) index -= own->size();
+  return {own->name, own->point(index)};
+}
+
+std::vector<std::string> Study::varying_keys() const {
+  std::vector<std::string> varying;
+  if (cases.size() > 1) varying.emplace_back("case");
+  std::ranges::copy_if(keys, std::back_inserter(varying), [&](const std::string& key) {
+    return std::ranges::any_of(cases, [&](const Case& own) {
+      const auto axis = std::ranges::find(own.axes, key, &Axis::key);
+      return axis != own.axes.end() &&
+             (axis->values.size() > 1 || (key == "max_regs" && axis->values[0] == cli::kSteps));
+    });
+  });
+  return varying;
+}
+
+Study read_study(const fs::path& file) { return StudyReader(file).read(); }
+
+cli::Arguments arguments_of(const Study& study, const Parameters& parameters) {
+  std::vector<std::string> words;
+  for (const auto& [key, value] : parameters) {
+    if (value != kDefault) add_words(study.file.parent_path(), key, value, words);
+  }
+  return {{&run_options(), 1}, words};
+}
+
+}  // namespace gpusim::study

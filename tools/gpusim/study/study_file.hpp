@@ -1,0 +1,63 @@
+// Study files, described in docs/guide/studies.md.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/config/settings.hpp"
+#include "tools/gpusim/cli/arguments.hpp"
+
+namespace gpusim::study {
+
+// As a value: the option is not given.
+inline constexpr std::string_view kDefault = "default";
+
+// Values by key, such as "max_regs" or "set.l2.latency".
+using Parameters = std::map<std::string, std::string>;
+
+struct Axis {
+  std::string key;
+  std::vector<std::string> values;
+  sim::Setting written;
+
+  // Points at the item of the list that spells the value, if one does.
+  [[noreturn]] void refuse(const std::string& value, std::string_view message) const;
+};
+
+// The product of its axes, of which the last changes fastest.
+struct Case {
+  std::string name;  // empty in a study without cases
+  std::vector<Axis> axes;
+
+  std::size_t size() const;
+  Parameters point(std::size_t index) const;
+};
+
+struct Point {
+  std::string case_name;
+  Parameters parameters;
+};
+
+struct Study {
+  std::filesystem::path file;  // absolute
+  std::vector<Case> cases;
+  std::vector<std::string> keys;  // of all the cases, in the file's order
+  // What is shown of the results: "show", "chart.x" and so on.
+  sim::Settings views;
+
+  std::size_t size() const;
+  Point point(std::size_t index) const;
+  // "case" if there are several, and the keys that have several values within one.
+  std::vector<std::string> varying_keys() const;
+};
+
+// Throws InputError.
+Study read_study(const std::filesystem::path& file);
+
+// The command line of the `gpusim run` that a point stands for. Throws InputError.
+cli::Arguments arguments_of(const Study& study, const Parameters& parameters);
+
+}  // namespace gpusim::study
