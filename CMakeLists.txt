@@ -3,6 +3,7 @@ project(gpusim VERSION 0.1.0 DESCRIPTION "A GPU simulator with a built-in regist
 
 option(GPUSIM_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUSIM_TESTS "Build the tests" ON)
+option(GPUSIM_UNITY "Compile each folder as one translation unit" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -5,3 +5,24 @@ function(gpusim_set_options target)
                                            $<$<BOOL:${GPUSIM_WERROR}>:-Werror>)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
 endfunction()
+
+# gpusim_add_library(TARGET [EXCLUDED REGEX]): a static library of the .cpp files below the calling folder.
+# Most of the time to compile a file goes to templates that its neighbours instantiate too, so each folder is one
+# translation unit. CMake compiles apart any file that has options of its own.
+function(gpusim_add_library target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  foreach(excluded ${ARGN})
+    list(FILTER sources EXCLUDE REGEX ${excluded})
+  endforeach()
+  add_library(${target} STATIC ${sources})
+  gpusim_set_options(${target})
+  # Holds the files that the build generates, which are included by their bare names.
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GPUSIM_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()

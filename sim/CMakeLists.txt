@@ -1,14 +1,12 @@
 include(${PROJECT_SOURCE_DIR}/cmake/embed_archs.cmake)
 gpusim_embed_archs(${CMAKE_CURRENT_BINARY_DIR}/built_in_archs.cpp)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX ^api/)
-add_library(gpusim_sim STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/built_in_archs.cpp)
-gpusim_set_options(gpusim_sim)
+gpusim_add_library(gpusim_sim ^api/)
+target_sources(gpusim_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/built_in_archs.cpp)
 target_link_libraries(gpusim_sim PUBLIC gpusim_isa Threads::Threads $<BUILD_INTERFACE:Boost::headers> PRIVATE yaml-cpp)
 
 # Loops over lanes vectorise only where float operations may be computed on both sides of a choice.
-file(GLOB lane_sources CONFIGURE_DEPENDS exec/*.cpp exec/ops/*.cpp input/contents.cpp)
+file(GLOB lane_sources CONFIGURE_DEPENDS exec/ops/*.cpp input/contents.cpp)
 set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS
                             "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-math-errno;-fno-trapping-math")
 # Otherwise clang converts unsigned integers by a subtraction, which gives -0 when rounding down.
@@ -23,4 +21,3 @@ file(READ toolchain/prelude.cuh prelude)
 file(READ toolchain/prelude_math.cuh prelude_math)
 file(READ toolchain/prelude_hip.cuh prelude_hip)
 file(CONFIGURE OUTPUT prelude.inc @ONLY CONTENT [[R"prelude(@prelude@@prelude_math@@prelude_hip@)prelude"]])
-set_source_files_properties(toolchain/compile_source.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,6 +1,6 @@
 #include "isa/alloc/allocate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "isa/check/checker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

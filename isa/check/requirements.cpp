@@ -1,6 +1,6 @@
 #include "isa/check/requirements.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

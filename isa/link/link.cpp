@@ -1,6 +1,6 @@
 #include "isa/link/link.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

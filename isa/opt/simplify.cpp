@@ -6,7 +6,7 @@ namespace gpusim::isa {
 namespace {
 
 // Each round can only settle branches that the one before exposed.
-constexpr int kMostRounds = 8;
+constexpr int kMostFoldingRounds = 8;
 
 bool fold_branches(Function& function) {
   bool folded = false;
@@ -23,7 +23,7 @@ bool fold_branches(Function& function) {
 }  // namespace
 
 void simplify(Function& function) {
-  for (int round = 0; round < kMostRounds; ++round) {
+  for (int round = 0; round < kMostFoldingRounds; ++round) {
     Rewriter::run(function, {});
     const bool folded = fold_branches(function);
     tidy_control_flow(function);

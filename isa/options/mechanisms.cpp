@@ -1,6 +1,6 @@
 #include "isa/options/mechanisms.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>

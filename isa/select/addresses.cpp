@@ -8,7 +8,7 @@ namespace gpusim::isa {
 namespace {
 
 constexpr std::int64_t kLargestOffset = (1 << 23) - 1;
-constexpr int kSearchDepth = 6;
+constexpr int kAddressSearchDepth = 6;
 
 bool is_plain_add(const Instruction* instruction) {
   return instruction != nullptr && instruction->opcode == Opcode::Add && is_plain_integer(*instruction) &&
@@ -27,7 +27,7 @@ std::uint64_t window_sum(const Rewriter& rewriter, const Operand& address, int d
 }
 
 void infer_space(Rewriter& rewriter, Instruction& access) {
-  const Space space = space_of_generic(window_sum(rewriter, access.sources[0], kSearchDepth));
+  const Space space = space_of_generic(window_sum(rewriter, access.sources[0], kAddressSearchDepth));
   const bool allowed =
       space == Space::Shared || (space == Space::Local && !is_atomic(access.opcode)) || access.opcode == Opcode::Load;
   if (space == Space::Global || !allowed) return;
@@ -61,7 +61,7 @@ Displaced split_constant(Rewriter& rewriter, const Operand& address, int depth) 
 }
 
 void fold_offset(Rewriter& rewriter, Instruction& access) {
-  const Displaced split = split_constant(rewriter, access.sources[0], kSearchDepth);
+  const Displaced split = split_constant(rewriter, access.sources[0], kAddressSearchDepth);
   const auto fits = [](std::int64_t offset) { return offset >= -kLargestOffset && offset <= kLargestOffset; };
   if (split.offset == 0 || !fits(split.offset) || !fits(split.offset + access.offset)) return;
   access.sources[0] = split.base;

@@ -1,6 +1,7 @@
 #include "isa/select/calls.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "isa/support/error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

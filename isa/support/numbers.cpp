@@ -1,6 +1,6 @@
 #include "isa/support/numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,6 @@
 // Translates between the public types and the internal ones, which are free to change.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <gpusim/gpusim.hpp>
 

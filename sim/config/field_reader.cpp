@@ -1,6 +1,7 @@
 #include "sim/config/field_reader.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <tuple>

@@ -1,6 +1,6 @@
 #include "sim/config/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "isa/support/words.hpp"
 

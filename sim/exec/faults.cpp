@@ -1,6 +1,6 @@
 #include "sim/exec/faults.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 #include "sim/input/argument_option.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>

@@ -1,6 +1,6 @@
 #include "sim/input/data_spec.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

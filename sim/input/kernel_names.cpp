@@ -1,6 +1,7 @@
 #include "sim/input/kernel_names.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <vector>

@@ -1,6 +1,6 @@
 #include "sim/input/launch_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 
@@ -16,7 +16,8 @@ namespace {
 
 using Kind = YamlNode::Kind;
 
-const std::vector<std::string> kKeys{"schema", "program", "kernel", "grid", "block", "shared_bytes", "args", "globals"};
+const std::vector<std::string> kLaunchKeys{"schema", "program",      "kernel", "grid",
+                                           "block",  "shared_bytes", "args",   "globals"};
 constexpr std::size_t kMostEntries = 4 * kMaxBuffers;
 
 class LaunchReader {
@@ -87,7 +88,7 @@ class LaunchReader {
     } else if (key == "globals") {
       launch.globals = read_entries(value);
     } else {
-      source_.refuse(value.key_at, fmt::format("unknown key '{}'; {}", key, suggest(key, kKeys)));
+      source_.refuse(value.key_at, fmt::format("unknown key '{}'; {}", key, suggest(key, kLaunchKeys)));
     }
   }
 

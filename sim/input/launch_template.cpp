@@ -1,6 +1,7 @@
 #include "sim/input/launch_template.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "sim/input/npy_header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

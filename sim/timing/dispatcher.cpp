@@ -3,7 +3,7 @@
 // more are served in order of time. Idle time is skipped.
 #include "sim/timing/dispatcher.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 #include <numeric>

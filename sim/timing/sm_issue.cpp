@@ -1,5 +1,5 @@
 // The hot loop: choosing waves and issuing their instructions. Its work is per instruction, never per cycle.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "isa/support/error.hpp"
 #include "sim/timing/sm.hpp"

@@ -1,6 +1,6 @@
 #include "sim/toolchain/compile_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "sim/toolchain/compiler_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

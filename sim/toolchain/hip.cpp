@@ -1,6 +1,6 @@
 #include "sim/toolchain/hip.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

@@ -1,5 +1,5 @@
 // What each mechanism of the compiler is for, on a few lines each.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "isa/front/text/text.hpp"

@@ -1,5 +1,5 @@
 // What a user is told about a mistake, an ambiguous form or a file past a limit.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/user_files.hpp"

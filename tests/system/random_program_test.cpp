@@ -1,5 +1,5 @@
 // GPUSIM_RANDOM_PROGRAMS and GPUSIM_RANDOM_SEED set how many programs are tried, and the first.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>

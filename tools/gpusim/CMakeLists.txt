@@ -1,7 +1,6 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(REMOVE_ITEM sources main.cpp)
-add_library(gpusim_tools STATIC ${sources})
-gpusim_set_options(gpusim_tools)
+gpusim_add_library(gpusim_tools ^main.cpp)
+# The program reads options and writes reports, and spends no time in either.
+target_compile_options(gpusim_tools PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(gpusim_tools PUBLIC gpusim_sim Boost::program_options spdlog::spdlog nlohmann_json::nlohmann_json)
 target_compile_definitions(gpusim_tools PRIVATE GPUSIM_VERSION="${PROJECT_VERSION}")
 
@@ -12,11 +11,10 @@ file(READ report/page/page.css style)
 file(READ report/page/page.js script)
 file(READ report/page/page.html page)
 file(CONFIGURE OUTPUT page.inc @ONLY CONTENT "R\"page(${page})page\"")
-set_source_files_properties(report/html_report.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
 # `gpusim examples` looks for them by their path from the program.
 file(RELATIVE_PATH examples ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gpusim/workloads)
-set_source_files_properties(cli/examples_command.cpp PROPERTIES COMPILE_DEFINITIONS GPUSIM_EXAMPLES="${examples}")
+target_compile_definitions(gpusim_tools PRIVATE GPUSIM_EXAMPLES="${examples}")
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/workloads ${PROJECT_BINARY_DIR}/examples SYMBOLIC)
 
 add_executable(gpusim main.cpp)

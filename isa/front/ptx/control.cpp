@@ -1,5 +1,5 @@
 // Branches, calls and returns.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 

@@ -1,6 +1,6 @@
 #include "isa/front/ptx/function_context.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

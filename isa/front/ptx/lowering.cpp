@@ -1,6 +1,7 @@
 #include "isa/front/ptx/lowering.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

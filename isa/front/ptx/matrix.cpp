@@ -1,5 +1,5 @@
 // Matrix instructions. wmma's fragments are opaque, so they are made of mma's: see sim/exec/ops/matrix.cpp.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

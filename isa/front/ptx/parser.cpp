@@ -1,5 +1,5 @@
 // Parses a module's directives and the statements of its functions.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "isa/front/ptx/ptx.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "isa/front/text/expander.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
@@ -13,7 +13,7 @@
 namespace gpusim::isa::text {
 namespace {
 
-constexpr int kDeepestNesting = 100;
+constexpr int kDeepestExpansion = 100;
 
 // Built in, so that it is found from any folder.
 constexpr std::string_view kDmaLibraryName = "dma.isa";
@@ -95,8 +95,8 @@ class Expander {
 
   void expand_lines(TokenSpan tokens, Scope& scope, int depth) {
     Cursor cursor(tokens);
-    if (depth > kDeepestNesting)
-      fail(cursor.peek(), fmt::format("blocks, macros and includes nest at most {} deep", kDeepestNesting));
+    if (depth > kDeepestExpansion)
+      fail(cursor.peek(), fmt::format("blocks, macros and includes nest at most {} deep", kDeepestExpansion));
     for (cursor.skip_blank_lines(); !cursor.at_end(); cursor.skip_blank_lines()) {
       charge(cursor.peek(), 1);
       if (!expand_directive(cursor, scope, depth)) copy_line(cursor, scope);

@@ -1,6 +1,6 @@
 #include "isa/front/text/expression.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -14,7 +14,7 @@ namespace gpusim::isa::text {
 namespace {
 
 constexpr int kProduct = 10;
-constexpr int kDeepestNesting = 200;
+constexpr int kDeepestExpression = 200;
 
 int precedence(const Token& token) {
   constexpr auto kLevels = std::to_array<std::pair<std::string_view, int>>({{"||", 1},
@@ -96,7 +96,8 @@ Number apply(const Token& op, Number a, Number b) {
 Number parse_binary(Cursor& cursor, int least_precedence, int depth);
 
 Number parse_unary(Cursor& cursor, int depth) {
-  if (depth > kDeepestNesting) fail(cursor.peek(), fmt::format("expressions nest at most {} deep", kDeepestNesting));
+  if (depth > kDeepestExpression)
+    fail(cursor.peek(), fmt::format("expressions nest at most {} deep", kDeepestExpression));
   const Token& first = cursor.peek();
   if (first.kind == TokenKind::Number) return cursor.next().number;
   if (cursor.accept("(")) {

@@ -1,6 +1,6 @@
 #include "isa/front/text/function_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

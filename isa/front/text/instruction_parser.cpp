@@ -1,6 +1,6 @@
 #include "isa/front/text/instruction_parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "isa/front/text/lexer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

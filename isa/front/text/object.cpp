@@ -1,6 +1,7 @@
 #include "isa/front/text/object.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

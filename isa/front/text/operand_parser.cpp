@@ -1,6 +1,6 @@
 #include "isa/front/text/operand_parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

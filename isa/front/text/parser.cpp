@@ -1,5 +1,5 @@
 // The top level of a .isa file.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

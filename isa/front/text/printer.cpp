@@ -1,5 +1,5 @@
 // Writes programs so that the parser reads them back.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "isa/front/text/statement_parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "isa/front/text/declaration_parser.hpp"
 #include "isa/front/text/expression.hpp"

@@ -1,6 +1,6 @@
 #include "sim/config/yaml/tree_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,5 +1,5 @@
 // Branches, calls, changes of EXEC and barriers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "isa/support/error.hpp"
 #include "sim/exec/device.hpp"

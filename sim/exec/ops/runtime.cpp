@@ -1,5 +1,5 @@
 // What CUDA's device runtime offers kernels: printf, assert, malloc and free.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/printf.h>
 
 #include "isa/support/rounding.hpp"

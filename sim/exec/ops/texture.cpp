@@ -1,5 +1,5 @@
 // Texture fetches, as the CUDA programming guide's appendix on texture fetching defines them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>

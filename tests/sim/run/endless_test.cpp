@@ -1,5 +1,5 @@
 // A kernel that would never end is stopped with a message, however it is run.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "sim/analyse/profile.hpp"

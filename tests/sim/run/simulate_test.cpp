@@ -1,5 +1,5 @@
 // Sampling, threads and sweeps, and how close the model stays to real GPUs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "sim/analyse/sweep.hpp"

@@ -1,7 +1,7 @@
 // Cycle counts worked out by hand on `toy`. There a wave issues one instruction a cycle, arithmetic takes 4 cycles, a
 // taken branch 4, a barrier 10, L1 20, L2 100 and DRAM 400, and DRAM moves a 128-byte line in 2. A run ends one cycle
 // after its last `end` issues.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/kernel_run.hpp"

@@ -1,5 +1,5 @@
 // CUDA and HIP source, through whichever of nvcc and clang is installed, and Triton's PTX.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>

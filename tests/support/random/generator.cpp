@@ -3,7 +3,7 @@
 //   $v a word or a constant   $k a constant below 32   $c a comparison   $o an integer operation   $n a 16-byte offset
 #include "tests/support/random/generator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <vector>
 

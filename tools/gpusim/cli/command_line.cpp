@@ -1,6 +1,7 @@
 #include "tools/gpusim/cli/command_line.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

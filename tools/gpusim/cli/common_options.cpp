@@ -1,6 +1,7 @@
 #include "tools/gpusim/cli/common_options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sim/config/load.hpp"
 #include "sim/run/parallel.hpp"

@@ -1,5 +1,6 @@
 // The scripts know no option: at each Tab they ask the program, so they cannot fall behind it.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

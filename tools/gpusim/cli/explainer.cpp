@@ -1,6 +1,6 @@
 #include "tools/gpusim/cli/explainer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "tools/gpusim/cli/pictures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "isa/support/files.hpp"
 #include "tools/gpusim/cli/common_options.hpp"

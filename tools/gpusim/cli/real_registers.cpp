@@ -1,6 +1,6 @@
 #include "tools/gpusim/cli/real_registers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

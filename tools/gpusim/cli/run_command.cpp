@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/gpusim/cli/command.hpp"
 #include "tools/gpusim/cli/common_options.hpp"

@@ -1,6 +1,6 @@
 #include "tools/gpusim/cli/sweep_points.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

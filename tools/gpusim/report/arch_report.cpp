@@ -1,6 +1,7 @@
 #include "tools/gpusim/report/arch_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tools/gpusim/report/record.hpp"
 #include "tools/gpusim/report/text.hpp"

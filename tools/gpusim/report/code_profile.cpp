@@ -1,6 +1,6 @@
 #include "tools/gpusim/report/code_profile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "tools/gpusim/report/diff_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

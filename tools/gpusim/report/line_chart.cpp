@@ -1,6 +1,6 @@
 #include "tools/gpusim/report/line_chart.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -11,10 +11,10 @@
 namespace gpusim::report {
 namespace {
 
-constexpr double kWidth = 760;
-constexpr double kLeft = 80;
-constexpr double kRight = 740;
-constexpr double kTop = 72;
+constexpr double kLineChartWidth = 760;
+constexpr double kLineChartLeft = 80;
+constexpr double kLineChartRight = 740;
+constexpr double kLineChartTop = 72;
 constexpr double kFloor = 340;
 constexpr double kLegendTop = kFloor + 74;
 constexpr double kLegendRow = 22;
@@ -41,16 +41,17 @@ double draw_value_axis(Svg& svg, const LineChart& chart) {
   const double step = most > 0 ? tick_step(most) : 1;
   const int ticks = std::max(1, static_cast<int>(std::ceil(most / step)));
   for (int tick = 0; tick <= ticks; ++tick) {
-    const double y = kFloor - (kFloor - kTop) * tick / ticks;
-    svg.line(std::array{Spot{kLeft, y}, Spot{kRight, y}}, kRuleInk, 1);
-    svg.text({kLeft - 8, y + 5}, fmt::format("{:.6g}", tick * step), {14, "end", kFaintInk});
+    const double y = kFloor - (kFloor - kLineChartTop) * tick / ticks;
+    svg.line(std::array{Spot{kLineChartLeft, y}, Spot{kLineChartRight, y}}, kRuleInk, 1);
+    svg.text({kLineChartLeft - 8, y + 5}, fmt::format("{:.6g}", tick * step), {14, "end", kFaintInk});
   }
-  svg.text({16, kTop - 16}, chart.y_name, {.ink = kFaintInk});
+  svg.text({16, kLineChartTop - 16}, chart.y_name, {.ink = kFaintInk});
   return ticks * step;
 }
 
 double place_x(const LineChart& chart, std::size_t place) {
-  return kLeft + (kRight - kLeft) * (static_cast<double>(place) + 0.5) / static_cast<double>(chart.places.size());
+  return kLineChartLeft + (kLineChartRight - kLineChartLeft) * (static_cast<double>(place) + 0.5) /
+                              static_cast<double>(chart.places.size());
 }
 
 void draw_place_axis(Svg& svg, const LineChart& chart) {
@@ -62,14 +63,14 @@ void draw_place_axis(Svg& svg, const LineChart& chart) {
     svg.text({x, kFloor + 22}, chart.places[place], {14, "middle"});
     free_from = x + half;
   }
-  svg.text({(kLeft + kRight) / 2, kFloor + 46}, chart.x_name, {15, "middle", kFaintInk});
+  svg.text({(kLineChartLeft + kLineChartRight) / 2, kFloor + 46}, chart.x_name, {15, "middle", kFaintInk});
 }
 
 }  // namespace
 
 std::string to_svg(const LineChart& chart) {
   const std::size_t legend_rows = chart.curves.size() > 1 ? (chart.curves.size() + 1) / 2 : 0;
-  Svg svg(kWidth, kLegendTop - 10 + kLegendRow * static_cast<double>(legend_rows), chart.title);
+  Svg svg(kLineChartWidth, kLegendTop - 10 + kLegendRow * static_cast<double>(legend_rows), chart.title);
   svg.text({16, 28}, chart.title, {.size = 18, .bold = true});
   const double top = draw_value_axis(svg, chart);
   draw_place_axis(svg, chart);
@@ -79,13 +80,14 @@ std::string to_svg(const LineChart& chart) {
     std::vector<Spot> spots;
     for (std::size_t place = 0; place < curve.values.size(); ++place) {
       if (const std::optional<double> value = curve.values[place])
-        spots.push_back({place_x(chart, place), kFloor - (kFloor - kTop) * *value / top});
+        spots.push_back({place_x(chart, place), kFloor - (kFloor - kLineChartTop) * *value / top});
     }
     svg.line(spots, ink, 2.5);
     for (const Spot& spot : spots) svg.dot(spot, 4, ink);
     if (legend_rows == 0) continue;
     const std::size_t row = index / 2;
-    const Spot key{index % 2 == 0 ? kLeft : (kLeft + kRight) / 2, kLegendTop + kLegendRow * static_cast<double>(row)};
+    const Spot key{index % 2 == 0 ? kLineChartLeft : (kLineChartLeft + kLineChartRight) / 2,
+                   kLegendTop + kLegendRow * static_cast<double>(row)};
     svg.dot({key.x + 6, key.y - 5}, 6, ink);
     svg.text({key.x + 18, key.y}, curve.name);
   }

@@ -1,6 +1,6 @@
 #include "tools/gpusim/report/link_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"

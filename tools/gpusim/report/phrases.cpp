@@ -1,6 +1,6 @@
 #include "tools/gpusim/report/phrases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/gpusim/report/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "tools/gpusim/report/source_lines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>

@@ -1,6 +1,6 @@
 #include "tools/gpusim/report/svg.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "isa/support/encoding.hpp"
 #include "tools/gpusim/report/text.hpp"

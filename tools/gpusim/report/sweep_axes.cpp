@@ -1,6 +1,7 @@
 #include "tools/gpusim/report/sweep_axes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

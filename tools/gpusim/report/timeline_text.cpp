@@ -1,6 +1,7 @@
 #include "tools/gpusim/report/timeline_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "tools/gpusim/study/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "tools/gpusim/study/results.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 #include <unordered_set>
