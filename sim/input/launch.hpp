@@ -11,19 +11,12 @@
 #include "isa/ir/address_space.hpp"
 #include "isa/ir/program.hpp"
 #include "isa/support/numbers.hpp"
+#include "sim/device/address_map.hpp"
 
 namespace gpusim::sim {
 
-// Buffer i lies in slot i from isa::kBufferBase, so that an address leads to its buffer without a search.
-inline constexpr int kBufferSlotBits = 36;
 inline constexpr std::size_t kMaxBuffers = 1024;
-inline constexpr std::uint64_t kMaxBufferBytes = std::uint64_t{60} << 30;
 inline constexpr std::uint64_t kMaxLaunchBytes = std::uint64_t{512} << 30;  // more than any GPU holds
-
-// Which of the launch's buffers holds an address; past the last if none does.
-constexpr std::uint32_t buffer_of(std::uint64_t address) {
-  return static_cast<std::uint32_t>((address - isa::kBufferBase) >> kBufferSlotBits);
-}
 
 // What a buffer holds at first. Each is a function of the element's index.
 struct Zeros {};

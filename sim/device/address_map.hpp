@@ -1,0 +1,32 @@
+// Where allocations lie in global memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "isa/ir/address_space.hpp"
+
+namespace gpusim::sim {
+
+// From isa::kBufferBase, an allocation has a slot of its own, so that an address leads to it without a search.
+inline constexpr int kBufferSlotBits = 36;
+inline constexpr std::size_t kBufferSlots = 1536;
+// An allocation starts within the first 4 GiB of its slot.
+inline constexpr std::uint64_t kMaxBufferBytes = std::uint64_t{60} << 30;
+
+constexpr std::uint64_t slot_address(std::size_t slot) {
+  return isa::kBufferBase + (std::uint64_t{slot} << kBufferSlotBits);
+}
+// The slot that holds an address; kBufferSlots or more if none does.
+constexpr std::uint32_t buffer_of(std::uint64_t address) {
+  return static_cast<std::uint32_t>((address - isa::kBufferBase) >> kBufferSlotBits);
+}
+
+// When every slot is taken, allocations are packed between the last slot and the first window of another space.
+inline constexpr std::uint64_t kArenaBase = slot_address(kBufferSlots);
+inline constexpr std::uint64_t kArenaEnd = isa::window_base(isa::Space::Shared);
+
+// A module's constant memory is kept in global memory from here, where the host can copy to it.
+inline constexpr std::uint64_t kConstantBankBase = isa::kGlobalVariableBase / 2;
+
+}  // namespace gpusim::sim
