@@ -9,16 +9,16 @@ namespace {
 
 constexpr std::size_t kMostBins = 512;
 // Long enough for a few trips to DRAM.
-constexpr Cycle kCloseUpCycles = 2048;
+constexpr Cycles kCloseUpCycles{2048};
 
 void add(Timeline& timeline, std::size_t row, const WaveSpan& span) {
-  const Cycle width = timeline.bin_cycles;
-  const Cycle until = std::min(span.until, timeline.from + kMostBins * width);
+  const Cycles width = timeline.bin_cycles;
+  const Instant until = std::min(span.until, timeline.from + width * kMostBins);
   if (timeline.rows.size() <= row) timeline.rows.resize(row + 1);
   std::vector<PhaseCycles>& bins = timeline.rows[row];
-  for (Cycle at = std::max(span.from, timeline.from); at < until;) {
+  for (Instant at = std::max(span.from, timeline.from); at < until;) {
     const std::size_t bin = (at - timeline.from) / width;
-    const Cycle end = std::min(until, timeline.from + (bin + 1) * width);
+    const Instant end = std::min(until, timeline.from + width * (bin + 1));
     if (bins.size() <= bin) bins.resize(bin + 1);
     bins[bin][static_cast<std::size_t>(phase_of(span.activity))] += end - at;
     at = end;
@@ -67,10 +67,11 @@ void Profile::on_wave(const WaveSpan& span) {
   if (!watched_) watched_ = span.place;
   if (span.place.sm != watched_->sm || span.place.simd != watched_->simd) return;
   const std::size_t row = row_of(span.place);
-  while (span.until > kMostBins * whole_run_.bin_cycles) whole_run_ = whole_run_.coarser(2);
+  while (since_start(span.until) > whole_run_.bin_cycles * kMostBins) whole_run_ = whole_run_.coarser(2);
   add(whole_run_, row, span);
   while (close_ups_.empty() || close_ups_.back().from < span.until) {
-    const Cycle from = close_ups_.empty() ? 0 : std::max(kCloseUpCycles, 2 * close_ups_.back().from);
+    const Instant from =
+        close_ups_.empty() ? kStart : kStart + std::max(kCloseUpCycles, since_start(close_ups_.back().from) * 2);
     close_ups_.push_back({from, kCloseUpCycles / kMostBins});
   }
   for (Timeline& close_up : close_ups_) add(close_up, row, span);
@@ -93,7 +94,7 @@ std::size_t Profile::row_of(const WavePlace& wave) {
 }
 
 Timeline Profile::close_up() const {
-  const Cycle middle = whole_run_.bins() * whole_run_.bin_cycles / 2;
+  const Instant middle = kStart + whole_run_.bin_cycles * whole_run_.bins() / 2;
   Timeline chosen;
   for (const Timeline& candidate : close_ups_) {
     if (candidate.from <= middle) chosen = candidate;

@@ -12,14 +12,14 @@ namespace gpusim::sim {
 // Activities in groups few enough to tell apart by colour.
 enum class Phase : std::uint8_t { Issue, Ready, Arithmetic, Shared, Memory, Spill, Barrier };
 inline constexpr std::size_t kPhases = 7;
-using PhaseCycles = std::array<Cycle, kPhases>;
+using PhaseCycles = std::array<Cycles, kPhases>;
 
 Phase phase_of(Activity activity);
 
 // The waves of one SIMD over a stretch of time, in bins of equal length. A new wave takes the first free row.
 struct Timeline {
-  Cycle from = 0;
-  Cycle bin_cycles = 1;
+  Instant from = kStart;
+  Cycles bin_cycles{1};
   std::vector<std::vector<PhaseCycles>> rows;
 
   std::size_t bins() const;

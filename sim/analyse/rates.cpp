@@ -8,11 +8,11 @@ Rates rates_of(const Arch& arch, const Timing& timing) {
   const Counters& counters = timing.counters;
   const MemoryCounters& memory = counters.memory;
   const auto billions_a_second = [&](std::uint64_t count) {
-    return share_of(count, timing.cycles) * arch.clock_mhz / 1000;
+    return share_of(count, timing.cycles.count()) * arch.clock_mhz / 1000;
   };
   Rates rates;
-  rates.time_us = static_cast<double>(timing.cycles) / arch.clock_mhz;
-  rates.instructions_per_cycle = share_of(timing.wave_instructions, timing.cycles) / arch.sms;
+  rates.time_us = timing.cycles.real() / arch.clock_mhz;
+  rates.instructions_per_cycle = share_of(timing.wave_instructions, timing.cycles.count()) / arch.sms;
   rates.gflops = billions_a_second(timing.flops);
   rates.dram_gb_per_s = billions_a_second(memory.dram_read_bytes + memory.dram_write_bytes);
   rates.l2_gb_per_s = billions_a_second((memory.l2_read_sectors + memory.l2_write_sectors) * arch.sector_bytes);
@@ -30,14 +30,14 @@ Rates rates_of(const Arch& arch, const Timing& timing) {
   rates.l1_hit_rate = share_of(hits, lookups);
   rates.l2_hit_rate = share_of(memory.l2_read_hits, memory.l2_read_sectors);
   std::ranges::transform(counters.wave_cycles, rates.activity_shares.begin(),
-                         [&](std::uint64_t cycles) { return share_of(cycles, counters.all_wave_cycles()); });
+                         [&](Cycles cycles) { return share_of(cycles, counters.all_wave_cycles()); });
   return rates;
 }
 
 std::vector<Activity> activities_by_time(const Counters& counters) {
   std::vector<Activity> activities;
   for (std::size_t i = 0; i < kActivityNames.size(); ++i) {
-    if (counters.wave_cycles[i] > 0) activities.push_back(static_cast<Activity>(i));
+    if (counters.wave_cycles[i] > Cycles(0)) activities.push_back(static_cast<Activity>(i));
   }
   std::ranges::stable_sort(activities, std::greater(), [&](Activity one) { return counters.cycles_in(one); });
   return activities;

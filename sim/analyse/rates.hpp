@@ -26,6 +26,7 @@ Rates rates_of(const Arch& arch, const Timing& timing);
 inline double share_of(std::uint64_t part, std::uint64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
+inline double share_of(Cycles part, Cycles whole) { return share_of(part.count(), whole.count()); }
 
 // The activities that took any time, the longest first.
 std::vector<Activity> activities_by_time(const Counters& counters);

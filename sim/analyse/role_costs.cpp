@@ -34,7 +34,7 @@ void RoleCosts::on_wave(const WaveSpan& span) {
 }
 
 std::vector<RoleCost> RoleCosts::costs() const {
-  std::uint64_t issued = 0;
+  Cycles issued;
   for (const Tally& tally : tallies_) issued += tally.cycles[kIssue];
   std::vector<RoleCost> costs;
   for (const CodeOrigin& origin : code_) {
@@ -44,9 +44,8 @@ std::vector<RoleCost> RoleCosts::costs() const {
     RoleCost cost{kernel_.roles[role.offset], std::nullopt, share_of(tally.waves, blocks_),
                   share_of(tally.cycles[kIssue], issued)};
     if (sets_budget(role)) cost.max_regs = role.sources[0].bits;
-    const std::uint64_t all = std::reduce(tally.cycles.begin(), tally.cycles.end());
-    std::ranges::transform(tally.cycles, cost.activity.begin(),
-                           [&](std::uint64_t cycles) { return share_of(cycles, all); });
+    const Cycles all = std::reduce(tally.cycles.begin(), tally.cycles.end());
+    std::ranges::transform(tally.cycles, cost.activity.begin(), [&](Cycles cycles) { return share_of(cycles, all); });
     costs.push_back(std::move(cost));
   }
   return costs;

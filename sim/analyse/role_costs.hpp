@@ -29,7 +29,7 @@ class RoleCosts final : public Observer {
  private:
   struct Tally {
     std::uint64_t waves = 0;
-    std::array<std::uint64_t, kActivityNames.size()> cycles{};
+    std::array<Cycles, kActivityNames.size()> cycles{};
   };
   struct Occupant {
     std::uint64_t block = 0;

@@ -50,8 +50,8 @@ std::vector<SpillCost> SpillCosts::costs(const Timing* timing) const {
     for (const isa::SpilledValue& spilled : program_.functions[function].spills) costs.push_back({function, &spilled});
   }
   // A sampled run shows only some of the waves.
-  const double scale = timing != nullptr && all_cycles_ != 0
-                           ? static_cast<double>(timing->counters.all_wave_cycles()) / static_cast<double>(all_cycles_)
+  const double scale = timing != nullptr && all_cycles_ != Cycles(0)
+                           ? timing->counters.all_wave_cycles().real() / all_cycles_.real()
                            : 0;
   for (std::size_t pc = 0; pc < code_.size(); ++pc) {
     for (const std::uint32_t entry : code_[pc].instruction->spills) {
@@ -60,12 +60,12 @@ std::vector<SpillCost> SpillCosts::costs(const Timing* timing) const {
       if (timing != nullptr && pc < timing->counters.instructions.size())
         cost.executed += timing->counters.instructions[pc].executions;
     }
-    if (cycles_[pc] == 0) continue;
+    if (cycles_[pc] == Cycles(0)) continue;
     const CodeOrigin& cause = code_[blamed(pc)];
     const std::vector<std::uint32_t>& entries = cause.instruction->spills;
     for (const std::uint32_t entry : entries)
       costs[first[cause.function] + entry].wave_cycles +=
-          scale * static_cast<double>(cycles_[pc]) / static_cast<double>(entries.size());
+          scale * cycles_[pc].real() / static_cast<double>(entries.size());
   }
   std::erase_if(costs, [](const SpillCost& cost) { return cost.stores + cost.reloads == 0; });
   std::ranges::stable_sort(costs, std::greater{}, [](const SpillCost& cost) {

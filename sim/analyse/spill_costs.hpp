@@ -32,8 +32,8 @@ class SpillCosts final : public Observer {
 
   const isa::Program& program_;
   std::vector<CodeOrigin> code_;
-  std::vector<std::uint64_t> cycles_;  // by pc
-  std::uint64_t all_cycles_ = 0;
+  std::vector<Cycles> cycles_;  // by pc
+  Cycles all_cycles_;
 };
 
 }  // namespace gpusim::sim

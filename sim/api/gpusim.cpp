@@ -50,10 +50,11 @@ class Relay final : public sim::Observer {
 
   void on_wave(const sim::WaveSpan& span) override {
     listener_.on_wave({span.place.sm, span.place.simd, span.place.block, span.place.wave, span.pc,
-                       sim::kActivityNames[static_cast<std::size_t>(span.activity)], span.from, span.until});
+                       sim::kActivityNames[static_cast<std::size_t>(span.activity)], sim::cycle_number(span.from),
+                       sim::cycle_number(span.until)});
   }
   void on_block(const sim::BlockSpan& span) override {
-    listener_.on_block({span.sm, span.block, span.from, span.until});
+    listener_.on_block({span.sm, span.block, sim::cycle_number(span.from), sim::cycle_number(span.until)});
   }
 
  private:
@@ -106,7 +107,7 @@ void describe_timing(const sim::Arch& arch, const sim::Timing& timing, Result& r
   if (!timing.mode_note.empty()) result.notes.push_back(timing.mode_note);
   if (result.mode == Mode::Functional) return;
   const sim::Rates rates = sim::rates_of(arch, timing);
-  result.cycles = timing.cycles;
+  result.cycles = timing.cycles.count();
   result.time_us = rates.time_us;
   for (std::size_t i = 0; i < sim::kActivityNames.size(); ++i)
     result.stalls.emplace(sim::kActivityNames[i], rates.activity_shares[i]);

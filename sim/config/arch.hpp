@@ -1,12 +1,15 @@
-// A whole GPU as data; docs/reference/architecture-files.md describes every field. Times are core cycles, sizes are
-// bytes.
+// A whole GPU as data; docs/reference/architecture-files.md describes every field. Sizes are bytes. Times are core
+// cycles, and those that are reals may be fractions of one.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "isa/target/target.hpp"
+#include "sim/config/cycles.hpp"
 
 namespace gpusim::sim {
 
@@ -17,9 +20,9 @@ enum class Vocabulary : std::uint8_t { Nvidia, Amd };
 enum class Validation : std::uint8_t { Measured, Published, Estimated };
 
 struct DispatchTiming {
-  int launch_overhead = 0;
+  Cycles launch_overhead;
   // From a block's retirement until its successor starts.
-  int block_latency = 1;
+  Cycles block_latency{1};
   // The least time between two blocks or waves, over the whole GPU and on one SM.
   double block_interval = 0;
   double wave_interval = 0;
@@ -32,11 +35,11 @@ struct IssueTiming {
   // The waves that the two-level scheduler prefers to stay among.
   int group_waves = 4;
   // The least time between two instructions of one SIMD, and of one wave.
-  int simd_interval = 1;
-  int wave_interval = 1;
+  Cycles simd_interval{1};
+  Cycles wave_interval{1};
   // What a branch waits for its predicate on top of the comparison's latency.
-  int predicate_to_branch = 0;
-  int branch_not_taken = 0;
+  Cycles predicate_to_branch;
+  Cycles branch_not_taken;
   // 0 banks: operands never conflict.
   int register_banks = 0;
   int bank_ports = 1;
@@ -50,8 +53,8 @@ struct IssueTiming {
 struct SharedTiming {
   int banks = 32;
   // Cycles for one conflict-free pass over the banks.
-  int pass_interval = 1;
-  int atomic_interval = 2;
+  Cycles pass_interval{1};
+  Cycles atomic_interval{2};
   // Wide loads take half the passes where neighbouring lanes read the same address.
   bool merges_pairs = false;
 };
@@ -67,7 +70,7 @@ struct L1Config {
   bool banked = false;
   bool write_allocate = true;
   // Cycles of work that may wait in front of the memory pipes before waves stall.
-  int queue_cycles = 0;
+  Cycles queue_cycles;
   // Lines; atomics count as writes.
   int reads_in_flight = 256;
   int writes_in_flight = 256;
@@ -85,7 +88,7 @@ struct ConstantCacheConfig {
   int bytes = 0;
   int line_bytes = 64;
   // What a miss adds to a hit.
-  int miss_latency = 0;
+  Cycles miss_latency;
 };
 
 struct L2Config {
@@ -97,9 +100,9 @@ struct L2Config {
   // Each SM reaches one partition. With `far_latency`, every line has a home, through which the other partitions
   // fetch their copies; without, the partitions are private caches.
   int partitions = 1;
-  int far_latency = 0;
+  Cycles far_latency;
   // Load to use.
-  int latency = 0;
+  Cycles latency;
   double read_bytes_per_cycle = 0;
   double write_bytes_per_cycle = 0;
   // The waves' local memory lies at a regular stride, and loads the slices less evenly.
@@ -112,29 +115,29 @@ struct L2Config {
 struct L3Config {
   std::int64_t bytes = 0;
   int ways = 16;
-  int latency = 0;
+  Cycles latency;
   double bytes_per_cycle = 0;
 };
 
 struct DramConfig {
   int channels = 1;
-  int latency = 0;
+  Cycles latency;
   double gb_per_s = 0;
   // The least that a read fetches.
   int fetch_bytes = 32;
   // Each channel stops for `refresh_cycles` in every `refresh_period`.
-  int refresh_period = 0;
-  int refresh_cycles = 0;
+  Cycles refresh_period;
+  Cycles refresh_cycles;
   // Writes wait until a channel has this many bytes of them; turning the bus round and back costs `turnaround`.
   int write_batch_bytes = 0;
-  int turnaround = 0;
+  Cycles turnaround;
   // Lost for each request, however few bytes it moves.
   double request_overhead = 0;
   // The least time between two rows that a channel opens.
   double activate_interval = 0;
   // Footprints beyond the reach pay for translation; 0 is unlimited.
   std::int64_t tlb_reach = 0;
-  int tlb_miss_latency = 0;
+  Cycles tlb_miss_latency;
 };
 
 struct Arch {

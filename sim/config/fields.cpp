@@ -280,12 +280,12 @@ void check_memory(const FieldReader& in, const Arch& arch) {
              "be line_bytes, a half of it or a quarter");
   in.require(arch.l2.bytes == 0 || arch.l2.bytes >= arch.line_bytes, "l2.bytes", "be at least line_bytes");
   in.require(arch.dram.fetch_bytes <= arch.line_bytes, "dram.fetch_bytes", "be at most line_bytes");
-  in.require(arch.l2.latency >= arch.target.cost(isa::CostClass::Global).latency, "l2.latency",
+  in.require(arch.l2.latency >= Cycles(arch.target.cost(isa::CostClass::Global).latency), "l2.latency",
              "be at least instructions.global.latency, since both run from load to use");
   in.require(arch.dram.latency >= arch.l2.latency, "dram.latency",
              "be at least l2.latency, since both run from load to use");
   in.require(arch.l3.bytes == 0 || arch.l3.latency >= arch.l2.latency, "l3.latency", "be at least l2.latency");
-  in.require(arch.dram.refresh_cycles == 0 || arch.dram.refresh_cycles < arch.dram.refresh_period,
+  in.require(arch.dram.refresh_cycles == Cycles(0) || arch.dram.refresh_cycles < arch.dram.refresh_period,
              "dram.refresh_cycles", "be less than dram.refresh_period");
 }
 

@@ -163,8 +163,8 @@ GpuResult extrapolate(const Arch& arch, const GpuPlan& sample, isa::Dim3 grid, c
   const std::uint64_t apart = timed / round * 2 / 3 * round;
   double cycles = 0;
   for (std::uint64_t i = timed - round; i < timed; ++i)
-    cycles += real(result.block_starts[i] - result.block_starts[i - apart]);
-  whole.cycles += std::llround(cycles / real(round * apart) * real(skipped));
+    cycles += (result.block_starts[i] - result.block_starts[i - apart]).real();
+  whole.cycles += Cycles(std::llround(cycles / real(round * apart) * real(skipped)));
   return whole;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/run/block_survey.hpp"
-#include "sim/timing/dispatcher.hpp"
+#include "sim/timing/run_gpu.hpp"
 
 namespace gpusim::sim {
 

@@ -6,8 +6,8 @@
 
 #include "sim/exec/functional.hpp"
 #include "sim/run/sampling.hpp"
-#include "sim/timing/dispatcher.hpp"
 #include "sim/timing/memory/sm_memory.hpp"
+#include "sim/timing/run_gpu.hpp"
 
 namespace gpusim::sim {
 namespace {

@@ -40,7 +40,7 @@ struct Timing {
   std::string mode_note;   // why it is not the mode that was asked for
   isa::Dim3 grid;
   std::uint64_t timed_blocks = 0;
-  Cycle cycles = 0;  // with the launch overhead
+  Cycles cycles;  // with the launch overhead
   // As the machine would issue them, so a division counts as its whole sequence.
   std::uint64_t wave_instructions = 0;
   std::uint64_t flops = 0;

@@ -18,14 +18,14 @@ struct InstructionCounters {
 
 struct Counters {
   std::vector<InstructionCounters> instructions;  // by pc
-  std::array<std::uint64_t, kActivityNames.size()> wave_cycles{};
+  std::array<Cycles, kActivityNames.size()> wave_cycles{};
   // Summed over the SMs: the cycles from each one's first block to the end of its last.
-  std::uint64_t active_sm_cycles = 0;
+  Cycles active_sm_cycles;
   MemoryCounters memory;
 
-  std::uint64_t& cycles_in(Activity activity) { return wave_cycles[static_cast<std::size_t>(activity)]; }
-  std::uint64_t cycles_in(Activity activity) const { return wave_cycles[static_cast<std::size_t>(activity)]; }
-  std::uint64_t all_wave_cycles() const { return std::reduce(wave_cycles.begin(), wave_cycles.end()); }
+  Cycles& cycles_in(Activity activity) { return wave_cycles[static_cast<std::size_t>(activity)]; }
+  Cycles cycles_in(Activity activity) const { return wave_cycles[static_cast<std::size_t>(activity)]; }
+  Cycles all_wave_cycles() const { return std::reduce(wave_cycles.begin(), wave_cycles.end()); }
 
   // Adds `weight` times the other's counts.
   void add(const Counters& other, double weight = 1);

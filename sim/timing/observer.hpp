@@ -22,15 +22,15 @@ struct WaveSpan {
   WavePlace place;
   Activity activity = Activity::Issue;
   std::uint32_t pc = 0;  // the instruction that issues or waits to, as an index into Code
-  Cycle from = 0;
-  Cycle until = 0;
+  Instant from = kStart;
+  Instant until = kStart;
 };
 
 struct BlockSpan {
   std::uint32_t sm = 0;
   std::uint64_t block = 0;
-  Cycle from = 0;
-  Cycle until = 0;
+  Instant from = kStart;
+  Instant until = kStart;
 };
 
 class Observer {

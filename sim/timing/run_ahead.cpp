@@ -179,11 +179,12 @@ void Executor::record_lines(const TimedOp& timed, const Op& op, const MemoryAcce
   std::uint32_t sectors = 0;
   for (const LineAccess& line : lines) sectors += count_of(line.sectors);
   outcome.lines += static_cast<std::uint16_t>(lines.size());
-  outcome.data_cycles = static_cast<std::uint16_t>(divide_up(bytes, arch_.l1.bytes_per_cycle));
+  std::uint32_t data_passes = divide_up(bytes, arch_.l1.bytes_per_cycle);
   // Lanes of local memory keep to their own banks.
-  if (arch_.l1.banked && outcome.traffic == Traffic::Global && lines.size() > outcome.data_cycles) {
-    outcome.data_cycles = std::max(outcome.data_cycles, most_lines_at_one_sector(lines));
+  if (arch_.l1.banked && outcome.traffic == Traffic::Global && lines.size() > data_passes) {
+    data_passes = std::max<std::uint32_t>(data_passes, most_lines_at_one_sector(lines));
   }
+  outcome.data_cycles = Cycles(data_passes);
   if (timed.direction == Direction::Write) {
     for (LineAccess& line : lines) {
       line.is_local = access.space == isa::Space::Local;

@@ -24,7 +24,7 @@ struct Outcome {
   // Over the banks of shared memory, or through the constant cache.
   std::uint16_t passes = 0;
   // To move the lanes' data through L1 or the texture unit.
-  std::uint16_t data_cycles = 0;
+  PackedCycles<std::uint16_t> data_cycles;
   Traffic traffic = Traffic::Global;
 };
 

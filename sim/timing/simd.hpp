@@ -42,14 +42,14 @@ class Simd {
     const Priorities::Row& ranks = priorities.after(last_);
     const bool is_greedy = ranks[last_] < kMostWavesPerSimd;
     if (is_greedy && std::max(ready_[last_], pipes[pipe_[last_]]) <= port_free_) return {port_free_, last_};
-    const Instant unbeatable = priorities.is_by_age() && port_free_ < next_waking_ ? port_free_ : kNever + 1;
+    const Instant unbeatable = priorities.is_by_age() && port_free_ < next_waking_ ? port_free_ : kNever + Cycles(1);
     for (;;) {
-      std::uint64_t best = since_start(kNever) << Priorities::kBits;
+      std::uint64_t best = cycle_number(kNever) << Priorities::kBits;
       for (std::uint32_t left = awake_; left != 0; left &= left - 1) {
         const int i = std::countr_zero(left);
         const Instant start = std::max(std::max(ready_[i], port_free_), pipes[pipe_[i]]);
         if (start == unbeatable) return {start, i};
-        best = std::min(best, since_start(start) << Priorities::kBits | ranks[i]);
+        best = std::min(best, cycle_number(start) << Priorities::kBits | ranks[i]);
       }
       const Instant time{best >> Priorities::kBits};
       if (time < next_waking_ || next_waking_ >= kNever) return {time, static_cast<int>(best % kMostWavesPerSimd)};
@@ -87,7 +87,7 @@ class Simd {
 
  private:
   // A wave that waits longer than this is left out of the choice until its time nears.
-  static constexpr Cycle kNap = 48;
+  static constexpr Cycles kNap{48};
 
   void wake_until(Instant until);
 

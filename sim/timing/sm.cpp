@@ -35,7 +35,7 @@ Sm::Sm(const SmSetup& setup, SmWorker& worker, std::uint32_t index)
       fetch_(setup.arch.instruction_cache, setup.code.chunks),
       memory_(setup.arch, setup.l1_bytes) {
   if (setup.code.uses_barriers) {
-    simd_skew_ = std::clamp<Cycle>(setup.arch.target.cost(isa::CostClass::Barrier).latency, 1, simd_skew_);
+    simd_skew_ = std::clamp(Cycles(setup.arch.target.cost(isa::CostClass::Barrier).latency), Cycles(1), simd_skew_);
   }
   for (std::size_t slot = 0; slot < waves_.size(); ++slot) {
     waves_[slot].scoreboard = &scoreboards_[slot * setup.code.scoreboard_size];
@@ -107,8 +107,7 @@ void Sm::retire_wave(WaveTiming& wave) {
   if (--place.live_waves > 0) return;
   retirements_.push_back({place.ended, index_, wave.block});
   last_retirement_ = std::max(last_retirement_, place.ended);
-  if (setup_.observer != nullptr)
-    setup_.observer->on_block({index_, place.number, since_start(place.started), since_start(place.ended)});
+  if (setup_.observer != nullptr) setup_.observer->on_block({index_, place.number, place.started, place.ended});
 }
 
 Instant Sm::horizon() const {

@@ -60,7 +60,7 @@ class alignas(64) Sm {
   // Null if every wave has ended.
   const Wave* unfinished_wave() const;
 
-  Cycle active_cycles() const { return last_retirement_ - std::min(first_start_, last_retirement_); }
+  Cycles active_cycles() const { return last_retirement_ - std::min(first_start_, last_retirement_); }
 
  private:
   struct BlockPlace {
@@ -126,10 +126,10 @@ class alignas(64) Sm {
   std::uint32_t index_;
   std::uint32_t waves_per_block_;
   // How far one SIMD may run ahead of the others, which cannot affect it sooner.
-  Cycle simd_skew_;
+  Cycles simd_skew_;
   std::uint64_t scratch_stride_;
   Ticks line_time_;
-  Cycle clock_ = 0;             // what the clock register shows
+  std::uint64_t clock_ = 0;     // what the clock register shows
   std::size_t first_simd_ = 0;  // wins ties; it rotates
   std::size_t next_simd_ = 0;   // takes the next wave if none is emptier
 

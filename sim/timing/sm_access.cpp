@@ -8,7 +8,7 @@ Instant Sm::occupy_shared(isa::Pipe pipe, Instant now, Ticks work) {
   Port& port = shared_pipes_[static_cast<std::size_t>(pipe)];
   const Instant start = port.reserve(now, work);
   pipe_ready_[pipe_index(0, pipe)] =
-      port.free_at() - std::min<Cycle>(since_start(port.free_at()), setup_.arch.l1.queue_cycles);
+      port.free_at() - std::min<Cycles>(since_start(port.free_at()), setup_.arch.l1.queue_cycles);
   return start;
 }
 
@@ -22,12 +22,12 @@ void Sm::issue_access(WaveTiming& wave, const TimedOp& op, Instant now) {
   const Outcome& outcome = wave.burst.take_outcome();
   Completion completion;
   if (outcome.traffic == Traffic::Constant) {
-    const Cycle misses =
+    const Cycles misses =
         memory_.read_constant(wave.burst.take_lines(outcome), worker_.counters.memory[Traffic::Constant]);
     // Without a constant pipe, lanes that differ are served together as by L1.
     const std::uint32_t passes = op.pipe == isa::Pipe::Constant ? outcome.passes : outcome.lines;
     const Instant start = occupy(wave, op.pipe, now, Ticks::whole(op.interval) * passes);
-    completion.earliest = start + Cycle{op.interval} * (passes - 1) + op.latency + misses;
+    completion.earliest = start + op.interval * (passes - 1) + op.latency + misses;
   } else if (outcome.lines > 0) {
     completion = access_lines(wave, op, outcome, now);
     if (outcome.passes > 0) completion.earliest = std::max(completion.earliest, access_banks(op, outcome, now));
@@ -42,10 +42,10 @@ void Sm::issue_access(WaveTiming& wave, const TimedOp& op, Instant now) {
 Instant Sm::access_banks(const TimedOp& op, const Outcome& outcome, Instant now) {
   const SharedTiming& shared = setup_.arch.shared;
   const isa::Cost& cost = setup_.arch.target.cost(isa::CostClass::Shared);
-  const int pass = op.direction == Direction::Atomic ? shared.atomic_interval : shared.pass_interval;
-  const Cycle busy = std::max(cost.interval, outcome.passes * pass);
+  const Cycles pass = op.direction == Direction::Atomic ? shared.atomic_interval : shared.pass_interval;
+  const Cycles busy = std::max(Cycles(cost.interval), pass * outcome.passes);
   const isa::Pipe pipe = isa::is_per_sm(cost.pipe) ? cost.pipe : isa::Pipe::Shared;
-  return occupy_shared(pipe, now, Ticks::whole(busy)) + busy - cost.interval + cost.latency;
+  return occupy_shared(pipe, now, Ticks::whole(busy)) + busy - Cycles(cost.interval) + Cycles(cost.latency);
 }
 
 Completion Sm::access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now) {
@@ -59,7 +59,7 @@ Completion Sm::access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& 
   }
 
   const Ticks work =
-      std::max(Ticks::whole(std::max<Cycle>(op.interval, outcome.data_cycles)), line_time_ * lines.size());
+      std::max(Ticks::whole(std::max<Cycles>(op.interval, outcome.data_cycles)), line_time_ * lines.size());
   Instant start = occupy(wave, op.pipe, now, work);
   // Where L1 and shared memory are one array, they take turns at it. A copy between them passes it once.
   if (!setup_.arch.l1.carve_outs.empty() && op.pipe != isa::Pipe::Shared && outcome.passes == 0) {

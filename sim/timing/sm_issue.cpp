@@ -59,7 +59,7 @@ void Sm::run_simd(Simd& simd, Instant limit, Instant others) {
   const TimedOp& op = *wave.op;
   Step step = Step::Plain;
   if (wave.burst.empty()) {
-    clock_ = since_start(now);
+    clock_ = cycle_number(now);
     const std::uint64_t slot = std::uint64_t{index_} * waves_.size() + slot_of(wave);
     step = worker_.executor.run(*wave.wave, {places_[wave.block].number, kScratchBase + slot * scratch_stride_},
                                 wave.burst);
@@ -104,7 +104,7 @@ void Sm::issue_other(WaveTiming& wave, const TimedOp& op, Instant now, Step step
       return release_waves(wave.block, done);
     case OpKind::Exit:
       if (step == Step::Plain) return;
-      release_waves(wave.block, now + setup_.arch.target.cost(isa::CostClass::Barrier).latency);
+      release_waves(wave.block, now + Cycles(setup_.arch.target.cost(isa::CostClass::Barrier).latency));
       if (step != Step::Ended) return;
       wave.op = &op;
       return end_wave(wave);
@@ -134,8 +134,7 @@ void Sm::issue_other(WaveTiming& wave, const TimedOp& op, Instant now, Step step
 void Sm::account(WaveTiming& wave, Activity activity, Instant until) {
   worker_.counters.cycles_in(activity) += until - wave.accounted;
   if (setup_.observer != nullptr && until > wave.accounted) {
-    setup_.observer->on_wave(
-        {place_of(wave), activity, pc_of(*wave.op), since_start(wave.accounted), since_start(until)});
+    setup_.observer->on_wave({place_of(wave), activity, pc_of(*wave.op), wave.accounted, until});
   }
   wave.accounted = until;
 }

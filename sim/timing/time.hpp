@@ -5,21 +5,22 @@
 #include <cmath>
 #include <cstdint>
 
+#include "sim/config/cycles.hpp"
+
 namespace gpusim::sim {
 
-// A number of cycles, which counters, rates and reports treat as any other count.
-using Cycle = std::uint64_t;
-
-// A point in simulated time. It never mixes with a count, so a wait cannot pass for the time at which it ends.
+// A point in simulated time. It never mixes with Cycles, so a wait cannot pass for the time at which it ends.
 enum class Instant : std::uint64_t {};
 inline constexpr Instant kStart{0};
 // Later than any run, yet small enough to shift and to add to.
-inline constexpr Instant kNever{Cycle{1} << 50};
+inline constexpr Instant kNever{std::uint64_t{1} << 50};
 
-constexpr Cycle since_start(Instant at) { return static_cast<Cycle>(at); }
-constexpr Instant operator+(Instant at, Cycle cycles) { return Instant{since_start(at) + cycles}; }
-constexpr Instant operator-(Instant at, Cycle cycles) { return Instant{since_start(at) - cycles}; }
-constexpr Cycle operator-(Instant until, Instant from) { return since_start(until) - since_start(from); }
+// The cycle's number, counted from kStart.
+constexpr std::uint64_t cycle_number(Instant at) { return static_cast<std::uint64_t>(at); }
+constexpr Cycles since_start(Instant at) { return Cycles(cycle_number(at)); }
+constexpr Instant operator+(Instant at, Cycles cycles) { return Instant{cycle_number(at) + cycles.count()}; }
+constexpr Instant operator-(Instant at, Cycles cycles) { return Instant{cycle_number(at) - cycles.count()}; }
+constexpr Cycles operator-(Instant until, Instant from) { return since_start(until) - since_start(from); }
 
 // A duration in fractions of a cycle, so that rates need not be whole numbers and time is still an integer.
 class Ticks {
@@ -27,10 +28,10 @@ class Ticks {
   static constexpr int kFractionBits = 10;
 
   constexpr Ticks() = default;
-  static constexpr Ticks whole(Cycle cycles) { return Ticks(cycles << kFractionBits); }
+  static constexpr Ticks whole(Cycles cycles) { return Ticks(cycles.count() << kFractionBits); }
   static Ticks of(double cycles) { return Ticks(std::llround(cycles * (1 << kFractionBits))); }
 
-  constexpr Cycle cycles() const { return count_ >> kFractionBits; }
+  constexpr Cycles cycles() const { return Cycles(count_ >> kFractionBits); }
   constexpr Ticks operator+(Ticks other) const { return Ticks(count_ + other.count_); }
   constexpr Ticks operator*(std::uint64_t times) const { return Ticks(count_ * times); }
   constexpr auto operator<=>(const Ticks&) const = default;  // NOLINT(modernize-use-nullptr)

@@ -99,17 +99,17 @@ class BankConflicts {
   explicit BankConflicts(const IssueTiming& issue) : issue_(issue) {}
 
   // Instructions come in the order of the code.
-  std::uint32_t cycles_for(const Instruction& instruction) {
+  Cycles cycles_for(const Instruction& instruction) {
     const std::vector<std::uint32_t> reads = registers_read(instruction);
     before_ = &instruction;
     // Fractions of a cycle are carried on until they make a whole one.
     owed_ += reads.size() < 2 ? 0 : reads.size() == 2 ? issue_.two_operand_stall : issue_.three_operand_stall;
     const auto whole = static_cast<std::uint32_t>(owed_);
     owed_ -= whole;
-    if (issue_.register_banks == 0 || reads.empty()) return whole;
+    if (issue_.register_banks == 0 || reads.empty()) return Cycles(whole);
     std::vector<std::uint32_t> in_bank(issue_.register_banks);
     for (const std::uint32_t index : reads) ++in_bank[index % in_bank.size()];
-    return whole + (std::ranges::max(in_bank) - 1) / issue_.bank_ports;
+    return Cycles(whole + (std::ranges::max(in_bank) - 1) / issue_.bank_ports);
   }
 
  private:
@@ -156,19 +156,19 @@ void divide_into_chunks(TimedCode& timed, const Code& code, const isa::Target& t
 void set_times(TimedOp& op, const Instruction& instruction, BankConflicts& banks, const Arch& arch) {
   const isa::Cost cost = arch.target.cost(instruction);
   const bool reads_banks = op.kind == OpKind::Plain && cost.instructions == 1 && cost.pipe != isa::Pipe::Matrix;
-  const std::uint32_t conflict = reads_banks ? banks.cycles_for(instruction) : 0;
-  op.simd_cycles = cost.instructions * arch.issue.simd_interval + conflict;
-  op.wave_cycles = cost.instructions * arch.issue.wave_interval;
-  op.hold = std::max<std::uint32_t>(op.wave_cycles, cost.hold) + conflict;
-  op.interval = cost.interval;
-  op.latency = cost.latency + conflict;
-  if (conflict > 0) op.hold_reason = Activity::RegisterBank;
+  const Cycles conflict = reads_banks ? banks.cycles_for(instruction) : Cycles(0);
+  op.simd_cycles = arch.issue.simd_interval * cost.instructions + conflict;
+  op.wave_cycles = arch.issue.wave_interval * cost.instructions;
+  op.hold = std::max<Cycles>(op.wave_cycles, Cycles(cost.hold)) + conflict;
+  op.interval = Cycles(cost.interval);
+  op.latency = Cycles(cost.latency) + conflict;
+  if (conflict > Cycles(0)) op.hold_reason = Activity::RegisterBank;
   if (op.kind != OpKind::Control && op.kind != OpKind::Exit) return;
-  op.hold = std::max<std::uint32_t>(op.hold, arch.issue.branch_not_taken);
+  op.hold = std::max<Cycles>(op.hold, arch.issue.branch_not_taken);
   op.hold_reason = Activity::Branch;
   const bool by_predicate = !instruction.sources.empty() && instruction.sources[0].is_register() &&
                             instruction.sources[0].bank == isa::Bank::Predicate;
-  if (by_predicate) op.source_delay = static_cast<std::uint16_t>(arch.issue.predicate_to_branch);
+  if (by_predicate) op.source_delay = arch.issue.predicate_to_branch;
 }
 
 void set_registers(TimedOp& op, const Instruction& instruction, bool scoreboard, SlotNumbers& numbers,
@@ -247,7 +247,7 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
   }
   if (arch.instruction_cache.bytes > 0) divide_into_chunks(timed, code, arch.target);
   for (TimedOp& op : timed.ops) {
-    op.has_other_needs = op.more_needs > 0 || op.queue != Queue::None || op.source_delay > 0 || op.enters_chunk;
+    op.has_other_needs = op.more_needs > 0 || op.queue != Queue::None || Cycles(0) < op.source_delay || op.enters_chunk;
   }
   timed.scoreboard_size = numbers.size();
   return timed;

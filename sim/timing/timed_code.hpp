@@ -50,14 +50,14 @@ struct alignas(64) TimedOp {
   Activity result_reason = Activity::Dependency;
   Activity pipe_reason = Activity::PipeBusy;
   // Cycles for which it takes the SIMD's issue port, and for which its wave counts as issuing.
-  std::uint32_t simd_cycles = 0;
-  std::uint32_t wave_cycles = 0;
+  PackedCycles<std::uint32_t> simd_cycles;
+  PackedCycles<std::uint32_t> wave_cycles;
   // Cycles from issue until its wave may go on; for a branch, when it is not taken.
-  std::uint32_t hold = 0;
-  std::uint32_t interval = 0;
-  std::uint32_t latency = 0;
+  PackedCycles<std::uint32_t> hold;
+  PackedCycles<std::uint32_t> interval;
+  PackedCycles<std::uint32_t> latency;
   // Added to the time at which its sources are ready.
-  std::uint16_t source_delay = 0;
+  PackedCycles<std::uint16_t> source_delay;
   Activity hold_reason = Activity::Dependency;
 
   // It issues once `queue` holds at most `queue_keeps` entries; if `enqueues`, it then adds one.

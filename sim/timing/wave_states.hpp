@@ -36,7 +36,7 @@ class Wait {
  public:
   constexpr Wait() = default;
   constexpr Wait(Instant until, Activity reason)
-      : bits_(since_start(until) << kReasonBits | static_cast<std::uint64_t>(reason)) {}
+      : bits_(cycle_number(until) << kReasonBits | static_cast<std::uint64_t>(reason)) {}
 
   constexpr Instant until() const { return Instant{bits_ >> kReasonBits}; }
   constexpr Activity reason() const { return static_cast<Activity>(bits_ & ((1U << kReasonBits) - 1)); }

@@ -349,9 +349,8 @@ TEST(Workloads, SpillCostsAddUpToTheRunsOwn) {
       simulate(arch, build, resolve_launch(input.program, input.launch), {.mode = Mode::Full, .observer = &costs});
   double lost = 0;
   for (const SpillCost& cost : costs.costs(&timing)) lost += cost.wave_cycles;
-  EXPECT_GE(lost, 0.99 * static_cast<double>(timing.counters.cycles_in(Activity::Spill)));
-  EXPECT_LE(lost, static_cast<double>(timing.counters.cycles_in(Activity::Spill) +
-                                      timing.counters.cycles_in(Activity::Issue)));
+  EXPECT_GE(lost, 0.99 * timing.counters.cycles_in(Activity::Spill).real());
+  EXPECT_LE(lost, (timing.counters.cycles_in(Activity::Spill) + timing.counters.cycles_in(Activity::Issue)).real());
 }
 
 }  // namespace

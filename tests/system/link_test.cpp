@@ -47,9 +47,7 @@ TEST(Link, ErrorsInObjectsPointToTheSource) {
 
 TEST(Link, LtoMatchesWholeProgramAndBeatsSeparate) {
   const std::vector<LinkTrial> trials = compare_link_modes(load_arch("h100"), transport("32768"), {}, {}, {});
-  const auto cycles = [&](LinkMode mode) {
-    return static_cast<double>(trials[static_cast<std::size_t>(mode)].timing->cycles);
-  };
+  const auto cycles = [&](LinkMode mode) { return trials[static_cast<std::size_t>(mode)].timing->cycles.real(); };
   EXPECT_NEAR(cycles(LinkMode::Lto) / cycles(LinkMode::Whole), 1, 0.02);
   EXPECT_GT(cycles(LinkMode::Separate) / cycles(LinkMode::Lto), 1.25);
   EXPECT_GT(trials[0].build.compiled.summary.scratch_bytes, 0U);

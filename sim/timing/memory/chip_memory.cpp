@@ -4,13 +4,13 @@ namespace gpusim::sim {
 namespace {
 
 // A line's stamp holds the low bits of the time at which its fill arrives; none takes longer than this.
-constexpr Cycle kLongestFill = 1 << 14;
+constexpr Cycles kLongestFill{1 << 14};
 
-Cycle wait_for_fill(CacheLine& line, Instant at) {
-  const Cycle wait = (line.stamp - since_start(at)) & CacheLine::kStampMask;
+Cycles wait_for_fill(CacheLine& line, Instant at) {
+  const Cycles wait((line.stamp - cycle_number(at)) & CacheLine::kStampMask);
   if (wait < kLongestFill) return wait;
-  line.stamp = since_start(at);
-  return 0;
+  line.stamp = cycle_number(at);
+  return Cycles(0);
 }
 
 std::int64_t lines_in(std::int64_t bytes, const Arch& arch, double share) {
@@ -23,7 +23,7 @@ ChipMemory::ChipMemory(const Arch& arch, double share, MemoryCounters& counters)
     : arch_(arch), counters_(counters), dram_(arch, share) {
   const L2Config& l2 = arch.l2;
   // Private partitions are shared out among the SMs, like slices; those that are each other's homes all take part.
-  const int partitions = l2.far_latency > 0 ? l2.partitions : UnitShare(l2.partitions, share).count;
+  const int partitions = l2.far_latency > Cycles(0) ? l2.partitions : UnitShare(l2.partitions, share).count;
   l2_.assign(partitions, Cache(lines_in(l2.bytes, arch, share / partitions), l2.ways));
 
   const UnitShare slices(l2.slices, share / partitions);
@@ -50,7 +50,7 @@ ChipMemory::ChipMemory(const Arch& arch, double share, MemoryCounters& counters)
 }
 
 std::uint32_t ChipMemory::home_of(LineId line, std::uint32_t partition) const {
-  return arch_.l2.far_latency > 0 ? scatter(line, static_cast<std::uint32_t>(l2_.size())) : partition;
+  return arch_.l2.far_latency > Cycles(0) ? scatter(line, static_cast<std::uint32_t>(l2_.size())) : partition;
 }
 
 ChipMemory::Slice& ChipMemory::slice_of(LineId line, std::uint32_t partition) {
@@ -74,7 +74,7 @@ Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
   const Instant hit = at + arch_.l2.latency;
   if (request.direction == Direction::Read) {
     counters_.l2_read_sectors += sectors;
-    const Cycle queued =
+    const Cycles queued =
         slice_of(access.line, near).reads.reserve(at, std::max(request_time_, read_time_ * sectors)) - at;
     return hit + std::max(queued, read(at, access, near));
   }
@@ -82,30 +82,30 @@ Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
   const std::uint32_t home = home_of(access.line, near);
   counters_.l2_write_sectors += sectors;
   Ticks work = std::max(write_time_ * sectors_sent(access), local_write_time_ * (access.is_local ? sectors : 0));
-  Cycle wait = 0;
+  Cycles wait;
   if (request.direction == Direction::Atomic) {
     counters_.l2_read_sectors += sectors;
     work = atomic_time_ * (std::uint64_t{access.repeats} * sectors);
     wait = read(at, access, home);
   }
-  const Cycle queued = slice_of(access.line, home).writes.reserve(at, work) - at;
-  return hit + std::max({queued, wait, write(at, access, home)}) + (home == near ? 0 : arch_.l2.far_latency);
+  const Cycles queued = slice_of(access.line, home).writes.reserve(at, work) - at;
+  return hit + std::max({queued, wait, write(at, access, home)}) + (home == near ? Cycles(0) : arch_.l2.far_latency);
 }
 
 // The line takes nothing of this run's share of the cache or of DRAM, but it may still be on its way.
-Cycle ChipMemory::read_beside_others(Instant at, const LineAccess& access, std::uint32_t partition) {
+Cycles ChipMemory::read_beside_others(Instant at, const LineAccess& access, std::uint32_t partition) {
   counters_.l2_read_hits += count_of(access.sectors);
-  if (access.fetcher == Fetcher::OtherEarlier) return 0;
-  const Cycle far = home_of(access.line, partition) == partition ? 0 : arch_.l2.far_latency;
+  if (access.fetcher == Fetcher::OtherEarlier) return Cycles(0);
+  const Cycles far = home_of(access.line, partition) == partition ? Cycles(0) : arch_.l2.far_latency;
   return (far + dram_.backlog(at, access.line) + arch_.dram.latency - arch_.l2.latency) / 2;
 }
 
-Cycle ChipMemory::read(Instant at, const LineAccess& access, std::uint32_t partition) {
+Cycles ChipMemory::read(Instant at, const LineAccess& access, std::uint32_t partition) {
   if (access.fetcher != Fetcher::Itself) return read_beside_others(at, access, partition);
   CacheLine victim;
   CacheLine& line = l2_[partition].touch(access.line, victim);
   if (victim.dirty != 0) write_back(at, victim);
-  Cycle wait = line.valid != 0 ? wait_for_fill(line, at) : 0;
+  Cycles wait = line.valid != 0 ? wait_for_fill(line, at) : Cycles(0);
   LineAccess missing = access;
   missing.sectors &= ~line.valid;
   counters_.l2_read_hits += count_of(access.sectors & line.valid);
@@ -119,13 +119,13 @@ Cycle ChipMemory::read(Instant at, const LineAccess& access, std::uint32_t parti
     wait = std::max(wait, fetch(at, missing));
   }
   line.valid |= missing.sectors;
-  line.stamp = since_start(at + wait);
+  line.stamp = cycle_number(at + wait);
   return wait;
 }
 
-Cycle ChipMemory::fetch(Instant at, const LineAccess& access) {
+Cycles ChipMemory::fetch(Instant at, const LineAccess& access) {
   Sectors missing = access.sectors;
-  Cycle wait = 0;
+  Cycles wait;
   if (l3_) {
     CacheLine victim;
     CacheLine& line = l3_->touch(access.line, victim);
@@ -140,13 +140,13 @@ Cycle ChipMemory::fetch(Instant at, const LineAccess& access) {
 }
 
 // A write fetches nothing: it makes its sectors valid.
-Cycle ChipMemory::write(Instant at, const LineAccess& access, std::uint32_t partition) {
-  if (access.fetcher != Fetcher::Itself) return 0;
+Cycles ChipMemory::write(Instant at, const LineAccess& access, std::uint32_t partition) {
+  if (access.fetcher != Fetcher::Itself) return Cycles(0);
   CacheLine victim;
   CacheLine& line = l2_[partition].touch(access.line, victim);
-  Cycle wait = victim.dirty != 0 ? write_back(at, victim) : 0;
+  Cycles wait = victim.dirty != 0 ? write_back(at, victim) : Cycles(0);
   const bool was_clean = line.dirty == 0;
-  if (line.valid == 0) line.stamp = since_start(at);
+  if (line.valid == 0) line.stamp = cycle_number(at);
   line.valid |= access.sectors;
   line.dirty |= access.sectors;
   if (was_clean && arch_.l2.dirty_ways < arch_.l2.ways) {
@@ -155,17 +155,17 @@ Cycle ChipMemory::write(Instant at, const LineAccess& access, std::uint32_t part
   return wait;
 }
 
-Cycle ChipMemory::limit_dirty_lines(Instant at, std::span<CacheLine> set) {
+Cycles ChipMemory::limit_dirty_lines(Instant at, std::span<CacheLine> set) {
   int dirty = 0;
   CacheLine* oldest = nullptr;
   for (CacheLine& line : set) {
     dirty += line.dirty != 0 ? 1 : 0;
     oldest = line.dirty != 0 ? &line : oldest;
   }
-  return dirty > arch_.l2.dirty_ways ? write_back(at, *oldest) : 0;
+  return dirty > arch_.l2.dirty_ways ? write_back(at, *oldest) : Cycles(0);
 }
 
-Cycle ChipMemory::write_back(Instant at, CacheLine& line) {
+Cycles ChipMemory::write_back(Instant at, CacheLine& line) {
   const CacheLine written = line;
   line.dirty = 0;
   if (!l3_) return write_to_dram(at, written);
@@ -173,11 +173,11 @@ Cycle ChipMemory::write_back(Instant at, CacheLine& line) {
   CacheLine& kept = l3_->touch(written.id, victim);
   kept.valid |= written.dirty;
   kept.dirty |= written.dirty;
-  const Cycle queued = l3_port_.reserve(at, l3_time_ * count_of(written.dirty)) - at;
-  return std::max(queued, victim.dirty != 0 ? write_to_dram(at, victim) : 0);
+  const Cycles queued = l3_port_.reserve(at, l3_time_ * count_of(written.dirty)) - at;
+  return std::max(queued, victim.dirty != 0 ? write_to_dram(at, victim) : Cycles(0));
 }
 
-Cycle ChipMemory::write_to_dram(Instant at, const CacheLine& line) {
+Cycles ChipMemory::write_to_dram(Instant at, const CacheLine& line) {
   counters_.dram_write_bytes += count_of(line.dirty) * arch_.sector_bytes;
   return dram_.write(at, line.id, count_of(line.dirty));
 }

@@ -33,13 +33,13 @@ class ChipMemory {
   Slice& slice_of(LineId line, std::uint32_t partition);
 
   // These return what the request waits on top of an L2 hit.
-  Cycle read(Instant at, const LineAccess& access, std::uint32_t partition);
-  Cycle read_beside_others(Instant at, const LineAccess& access, std::uint32_t partition);
-  Cycle write(Instant at, const LineAccess& access, std::uint32_t partition);
-  Cycle fetch(Instant at, const LineAccess& access);
-  Cycle write_back(Instant at, CacheLine& line);
-  Cycle write_to_dram(Instant at, const CacheLine& line);
-  Cycle limit_dirty_lines(Instant at, std::span<CacheLine> set);
+  Cycles read(Instant at, const LineAccess& access, std::uint32_t partition);
+  Cycles read_beside_others(Instant at, const LineAccess& access, std::uint32_t partition);
+  Cycles write(Instant at, const LineAccess& access, std::uint32_t partition);
+  Cycles fetch(Instant at, const LineAccess& access);
+  Cycles write_back(Instant at, CacheLine& line);
+  Cycles write_to_dram(Instant at, const CacheLine& line);
+  Cycles limit_dirty_lines(Instant at, std::span<CacheLine> set);
 
   const Arch& arch_;
 

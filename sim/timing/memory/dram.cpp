@@ -22,13 +22,13 @@ Dram::Dram(const Arch& arch, double share)
   const UnitShare units(config_.channels, share);
   sector_time_ = Ticks::of(sector_bytes_ * config_.channels / arch.dram_bytes_per_cycle() * units.slowdown);
   request_time_ = Ticks::of(config_.request_overhead * units.slowdown);
-  turnaround_ = Ticks::of(config_.turnaround * units.slowdown);
+  turnaround_ = Ticks::of(config_.turnaround.real() * units.slowdown);
   activate_time_ = Ticks::of(config_.activate_interval * units.slowdown);
   channels_.resize(units.count);
   open_rows_.resize(std::size_t{units.count} * kOpenRowsPerChannel);
-  if (config_.refresh_cycles == 0) return;
+  if (config_.refresh_cycles == Cycles(0)) return;
   for (std::uint32_t i = 0; i < units.count; ++i) {
-    channels_[i].next_refresh = kStart + Cycle{2 * i + 1} * config_.refresh_period / (2 * units.count);
+    channels_[i].next_refresh = kStart + config_.refresh_period * (2 * i + 1) / (2 * units.count);
   }
 }
 
@@ -47,22 +47,23 @@ Instant Dram::open_row(Channel& channel, Instant at, LineId line) {
   return channel.activations.reserve(at, activate_time_);
 }
 
-Cycle Dram::translate(LineId line) {
-  if (translated_pages_.empty()) return 0;
+Cycles Dram::translate(LineId line) {
+  if (translated_pages_.empty()) return Cycles(0);
   const LineId page = line >> lines_per_page_shift_;
-  return std::exchange(translated_pages_[page % translated_pages_.size()], page) == page ? 0 : config_.tlb_miss_latency;
+  return std::exchange(translated_pages_[page % translated_pages_.size()], page) == page ? Cycles(0)
+                                                                                         : config_.tlb_miss_latency;
 }
 
-Cycle Dram::read(Instant at, LineId line, int sectors) {
+Cycles Dram::read(Instant at, LineId line, int sectors) {
   Channel& channel = channel_at(at, line);
   channel.has_read = true;
   const Instant start = channel.bus.reserve(at, request_time_ + sector_time_ * sectors);
   return std::max(start, open_row(channel, at, line)) - at + translate(line);
 }
 
-Cycle Dram::write(Instant at, LineId line, int sectors) {
+Cycles Dram::write(Instant at, LineId line, int sectors) {
   Channel& channel = channel_at(at, line);
-  const Cycle backlog = std::max(at, channel.bus.free_at()) - at;
+  const Cycles backlog = std::max(at, channel.bus.free_at()) - at;
   channel.unwritten_bytes += sectors * sector_bytes_;
   channel.unwritten_work = channel.unwritten_work + request_time_ + sector_time_ * sectors;
   if (channel.unwritten_bytes >= config_.write_batch_bytes) {

@@ -24,14 +24,14 @@ class Dram {
  public:
   Dram(const Arch& arch, double share);
 
-  Cycle read(Instant at, LineId line, int sectors);
-  Cycle write(Instant at, LineId line, int sectors);
+  Cycles read(Instant at, LineId line, int sectors);
+  Cycles write(Instant at, LineId line, int sectors);
 
   // What a read would wait, without making one.
-  Cycle backlog(Instant at, LineId line) { return std::max(at, channel_at(at, line).bus.free_at()) - at; }
+  Cycles backlog(Instant at, LineId line) { return std::max(at, channel_at(at, line).bus.free_at()) - at; }
 
   // What translating the line's address adds.
-  Cycle translate(LineId line);
+  Cycles translate(LineId line);
 
  private:
   struct Channel {

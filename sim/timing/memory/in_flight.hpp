@@ -11,7 +11,7 @@ namespace gpusim::sim {
 // holds its place for the mean of the recent latencies, which gives the rate of Little's law.
 class InFlight {
  public:
-  InFlight(int most, Cycle least_latency) : departures_(most), scaled_mean_(least_latency * kWindow) {}
+  InFlight(int most, Cycles least_latency) : departures_(most), scaled_mean_(least_latency * kWindow) {}
 
   Instant next_place() const { return is_full_ ? departures_[next_] + scaled_mean_ / kWindow : kStart; }
   void depart(Instant at) {
@@ -20,15 +20,15 @@ class InFlight {
     next_ = 0;
     is_full_ = true;
   }
-  void answered_after(Cycle latency) { scaled_mean_ += latency - scaled_mean_ / kWindow; }
+  void answered_after(Cycles latency) { scaled_mean_ += latency - scaled_mean_ / kWindow; }
 
  private:
-  static constexpr Cycle kWindow = 32;
+  static constexpr unsigned kWindow = 32;
 
   std::vector<Instant> departures_;
   std::size_t next_ = 0;
   bool is_full_ = false;
-  Cycle scaled_mean_;
+  Cycles scaled_mean_;
 };
 
 }  // namespace gpusim::sim

@@ -42,9 +42,10 @@ void SmMemory::send(Instant at, const LineAccess& access, Direction direction) {
   if (sent_ - answered_ + remembered_ >= slots_.size()) grow();
   InFlight& limit = direction == Direction::Read ? reads_ : writes_;
   at = std::max({at, last_departure_, limit.next_place()});
-  last_departure_ = direction == Direction::Read
-                        ? fill_link_.reserve(at, std::max(Ticks::whole(1), fill_time_ * count_of(access.sectors)))
-                        : store_link_.reserve(at, store_time_ * sectors_sent(access));
+  last_departure_ =
+      direction == Direction::Read
+          ? fill_link_.reserve(at, std::max(Ticks::whole(Cycles(1)), fill_time_ * count_of(access.sectors)))
+          : store_link_.reserve(at, store_time_ * sectors_sent(access));
   limit.depart(last_departure_);
   slot(sent_++).request = {last_departure_, access, direction};
 }
@@ -103,8 +104,8 @@ Completion SmMemory::bypass(Instant at, std::span<const LineAccess> lines, Direc
   return {.first = first, .end = sent_};
 }
 
-Cycle SmMemory::read_constant(std::span<const LineAccess> lines, SpaceCounters& counters) {
-  Cycle delay = 0;
+Cycles SmMemory::read_constant(std::span<const LineAccess> lines, SpaceCounters& counters) {
+  Cycles delay;
   for (const LineAccess& access : lines) {
     CacheLine& line = constants_.touch(access.line);
     ++counters.lookups;

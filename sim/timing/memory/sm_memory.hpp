@@ -38,7 +38,7 @@ class SmMemory {
   // Global memory through the constant (scalar) cache.
   Completion read_scalar(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
   // Constant memory; returns what misses add to the latency.
-  Cycle read_constant(std::span<const LineAccess> lines, SpaceCounters& counters);
+  Cycles read_constant(std::span<const LineAccess> lines, SpaceCounters& counters);
 
   // Starts to bring the tags of lines that will soon be looked up into the host's cache.
   void prefetch(std::span<const LineAccess> lines) {
@@ -78,8 +78,8 @@ class SmMemory {
   Cache l1_;
   Cache constants_;
   bool write_allocate_;
-  Cycle l2_latency_;
-  Cycle constant_miss_latency_;
+  Cycles l2_latency_;
+  Cycles constant_miss_latency_;
   InFlight reads_;
   InFlight writes_;
   // Answers that are remembered, for reads that find a line still on its way.

@@ -6,16 +6,16 @@ void MemoryCounters::add(const MemoryCounters& other, double weight) {
   for (std::size_t space = 0; space < spaces.size(); ++space) {
     SpaceCounters& ours = spaces[space];
     const SpaceCounters& theirs = other.spaces[space];
-    for (std::size_t i = 0; i < ours.accesses.size(); ++i) add_weighted(ours.accesses[i], theirs.accesses[i], weight);
+    for (std::size_t i = 0; i < ours.accesses.size(); ++i) ours.accesses[i] += weighted(theirs.accesses[i], weight);
     for (const auto field : {&SpaceCounters::bytes, &SpaceCounters::transactions, &SpaceCounters::ideal_transactions,
                              &SpaceCounters::lookups, &SpaceCounters::hits}) {
-      add_weighted(ours.*field, theirs.*field, weight);
+      ours.*field += weighted(theirs.*field, weight);
     }
   }
   for (const auto field :
        {&MemoryCounters::l2_read_sectors, &MemoryCounters::l2_read_hits, &MemoryCounters::l2_write_sectors,
         &MemoryCounters::dram_read_bytes, &MemoryCounters::dram_write_bytes}) {
-    add_weighted(this->*field, other.*field, weight);
+    this->*field += weighted(other.*field, weight);
   }
 }
 

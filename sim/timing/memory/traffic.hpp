@@ -75,9 +75,9 @@ struct MemoryCounters {
   void add(const MemoryCounters& other, double weight = 1);
 };
 
-// Adds `weight` times `count`, exactly where the weight is 1.
-inline void add_weighted(std::uint64_t& total, std::uint64_t count, double weight) {
-  total += weight == 1 ? count : static_cast<std::uint64_t>(std::llround(static_cast<double>(count) * weight));
+// `weight` times `count`, exactly where the weight is 1.
+inline std::uint64_t weighted(std::uint64_t count, double weight) {
+  return weight == 1 ? count : static_cast<std::uint64_t>(std::llround(static_cast<double>(count) * weight));
 }
 
 }  // namespace gpusim::sim

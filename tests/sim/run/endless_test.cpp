@@ -89,10 +89,10 @@ TEST(CycleLimit, StopsEveryTimedMode) {
 TEST(CycleLimit, AdmitsARunOfExactlyThatLength) {
   const Input input = kernel_of("store.global.u32 [data + %block.x*4], n", 3);
   TimedOptions options{.settings = {"dispatch.launch_overhead=0"}};
-  const Cycle cycles = run_timed(input, options).timing.cycles;
-  options.simulate.device.max_cycles = cycles;
+  const Cycles cycles = run_timed(input, options).timing.cycles;
+  options.simulate.device.max_cycles = cycles.count();
   EXPECT_EQ(run_timed(input, options).timing.cycles, cycles);
-  options.simulate.device.max_cycles = cycles - 1;
+  options.simulate.device.max_cycles = cycles.count() - 1;
   EXPECT_THAT(message_of<KernelFault>([&] { run_timed(input, options); }), HasSubstr("--max-cycles"));
 }
 

@@ -26,7 +26,7 @@ void expect_sample_within(const Input& input, double tolerance) {
   const Timing sampled = run_in(Mode::Sampled, input);
   EXPECT_EQ(sampled.mode, Mode::Sampled);
   EXPECT_LT(10 * sampled.timed_blocks, full.timed_blocks);
-  EXPECT_NEAR(ratio(sampled.cycles, full.cycles), 1, tolerance);
+  EXPECT_NEAR(ratio(sampled.cycles.count(), full.cycles.count()), 1, tolerance);
   EXPECT_NEAR(ratio(sampled.wave_instructions, full.wave_instructions), 1, tolerance);
   constexpr std::uint64_t kSlack = 1 << 20;
   EXPECT_NEAR(ratio(sampled.counters.memory.dram_read_bytes + kSlack, full.counters.memory.dram_read_bytes + kSlack), 1,
@@ -61,7 +61,7 @@ TEST(Sampling, AVastGridCostsNoMoreThanALargeOne) {
   const Timing large = streaming(1 << 20);
   const Timing vast = streaming(1 << 23);
   EXPECT_NEAR(ratio(vast.timed_blocks, large.timed_blocks), 1, 0.01);
-  EXPECT_NEAR(ratio(vast.cycles, large.cycles), 8, 0.3);
+  EXPECT_NEAR(ratio(vast.cycles.count(), large.cycles.count()), 8, 0.3);
 }
 
 TEST(Sampling, BlocksThatWaitForEachOtherAreAllTimed) {
@@ -157,7 +157,7 @@ TEST(Accuracy, StaysNearTheRealGpus) {
     for (auto& row : read_table("corpus/" + arch + ".csv")) {
       if (row["budget"] != "255" || std::ranges::count(cases, row["case"]) == 0) continue;
       const Timing timing = run_timed(timed_case(row["case"]), {arch, {}, 255, {.mode = Mode::Sampled}}).timing;
-      const double error = std::abs(ratio(timing.cycles, std::stoull(row["cycles"])) - 1);
+      const double error = std::abs(ratio(timing.cycles.count(), std::stoull(row["cycles"])) - 1);
       EXPECT_LT(error, 0.3) << row["case"] << " on " << arch;
       errors += error;
     }

@@ -1,4 +1,4 @@
-// Cycle counts worked out by hand on `toy`. There a wave issues one instruction a cycle, arithmetic takes 4 cycles, a
+// Cycles counts worked out by hand on `toy`. There a wave issues one instruction a cycle, arithmetic takes 4 cycles, a
 // taken branch 4, a barrier 10, L1 20, L2 100 and DRAM 400, and DRAM moves a 128-byte line in 2. A run ends one cycle
 // after its last `end` issues.
 #include <fmt/format.h>
@@ -51,16 +51,16 @@ std::string addresses(int stride) {
 
 TEST(ToyCycles, ADependentChainWaitsForEachResult) {
   const Timing timing = on_toy(kChain);
-  EXPECT_EQ(timing.cycles, 42);
-  EXPECT_EQ(timing.counters.cycles_in(Activity::Issue), 12);
-  EXPECT_EQ(timing.counters.cycles_in(Activity::Dependency), 10 * 3);
+  EXPECT_EQ(timing.cycles.count(), 42);
+  EXPECT_EQ(timing.counters.cycles_in(Activity::Issue).count(), 12);
+  EXPECT_EQ(timing.counters.cycles_in(Activity::Dependency).count(), 10 * 3);
 }
 
 TEST(ToyCycles, FourWavesHideALatencyOfFour) {
   const auto cycles = [](int waves) {
     return on_toy(kChain, {.waves = waves,
                            .settings = {"sm.simds=1", "issue.scheduler=loose_round_robin", "vgprs.per_lane=512"}})
-        .cycles;
+        .cycles.count();
   };
   // Until the gaps are full, a wave adds only its last addition and its end; after that, all its 12 instructions.
   EXPECT_EQ(cycles(2), 44);
@@ -74,9 +74,9 @@ TEST(ToyCycles, OperandsInOneBankTakeAnExtraCycle) {
     for (int result = 10; result < 20; ++result) body += fmt::format("v{} = add.f32 v1, {}\n", result, second);
     return on_toy(body);
   };
-  EXPECT_EQ(additions("v2").cycles, 10 + 1);
-  EXPECT_EQ(additions("v5").cycles, 20 + 1);
-  EXPECT_EQ(additions("v5").counters.cycles_in(Activity::RegisterBank), 10);
+  EXPECT_EQ(additions("v2").cycles.count(), 10 + 1);
+  EXPECT_EQ(additions("v5").cycles.count(), 20 + 1);
+  EXPECT_EQ(additions("v5").counters.cycles_in(Activity::RegisterBank).count(), 10);
 }
 
 TEST(ToyCycles, AnUncoalescedLoadFetchesALineForEachLane) {
@@ -84,8 +84,8 @@ TEST(ToyCycles, AnUncoalescedLoadFetchesALineForEachLane) {
     return on_toy(addresses(stride) + "v1 = load.global.u32 [v[2:3]]\n v1 = add.u32 v1, 1");
   };
   // The last of n lines starts at 8 + 2 (n - 1) and takes 400; the addition and the end follow.
-  EXPECT_EQ(load(4).cycles, 8 + 2 * 1 + 400 + 2);
-  EXPECT_EQ(load(128).cycles, 8 + 2 * 63 + 400 + 2);
+  EXPECT_EQ(load(4).cycles.count(), 8 + 2 * 1 + 400 + 2);
+  EXPECT_EQ(load(128).cycles.count(), 8 + 2 * 63 + 400 + 2);
   const SpaceCounters global = load(128).counters.memory[Traffic::Global];
   EXPECT_EQ(global.transactions, 64);
   EXPECT_EQ(global.ideal_transactions, 2);
@@ -104,7 +104,7 @@ TEST(ToyCycles, ASecondLoadHitsL1OrL2) {
   const auto again = [](const std::string& flags) {
     return on_toy(addresses(0) + "v1 = load.global.u32 [v[2:3]]\n v1 = load.global" + flags +
                   ".u32 [v[2:3]]\n v1 = add.u32 v1, 1")
-        .cycles;
+        .cycles.count();
   };
   EXPECT_EQ(again(""), 8 + 400 + 20 + 2);
   EXPECT_EQ(again(".volatile"), 8 + 400 + 100 + 2);
@@ -135,16 +135,16 @@ TEST(ToyCycles, ADivergentBranchRunsBothSides) {
       resume.b64 s[0:1])";
   // The second branch issues at 21. Then come additions at 22, 26 and 30, or the jump to 25; then resume and end.
   const Timing divergent = on_toy(two_sides(32, other_side));
-  EXPECT_EQ(divergent.cycles, 33);
-  EXPECT_EQ(on_toy(two_sides(64, other_side)).cycles, 27);
+  EXPECT_EQ(divergent.cycles.count(), 33);
+  EXPECT_EQ(on_toy(two_sides(64, other_side)).cycles.count(), 27);
   EXPECT_LT(divergent.active_lanes, 0.75);
 }
 
 TEST(ToyCycles, ABarrierWaitsForTheSlowestWave) {
   // The first wave arrives at 20 and the second, which jumps, at 14. Both go on at 30.
   const Timing timing = on_toy(two_sides(64, "barrier"), {.waves = 2});
-  EXPECT_EQ(timing.cycles, 31);
-  EXPECT_EQ(timing.counters.cycles_in(Activity::Barrier), 9 + 15);
+  EXPECT_EQ(timing.cycles.count(), 31);
+  EXPECT_EQ(timing.counters.cycles_in(Activity::Barrier).count(), 9 + 15);
 }
 
 TEST(ToyCycles, SharedMemoryTakesAPassForEachWordOfABank) {
@@ -153,26 +153,26 @@ TEST(ToyCycles, SharedMemoryTakesAPassForEachWordOfABank) {
         "v0 = mov.u32 %thread.x\n v0 = mul.u32 v0, {}\n v1 = load.shared.u32 [v0]\n v1 = add.u32 v1, 1", stride));
   };
   // Each half of the wave takes its own passes; the load issues at 8, and its last pass takes 20.
-  EXPECT_EQ(load(0).cycles, 8 + 1 + 20 + 2);
-  EXPECT_EQ(load(4).cycles, 8 + 1 + 20 + 2);
-  EXPECT_EQ(load(8).cycles, 8 + 3 + 20 + 2);
-  EXPECT_EQ(load(128).cycles, 8 + 63 + 20 + 2);
+  EXPECT_EQ(load(0).cycles.count(), 8 + 1 + 20 + 2);
+  EXPECT_EQ(load(4).cycles.count(), 8 + 1 + 20 + 2);
+  EXPECT_EQ(load(8).cycles.count(), 8 + 3 + 20 + 2);
+  EXPECT_EQ(load(128).cycles.count(), 8 + 63 + 20 + 2);
   EXPECT_EQ(load(132).counters.memory[Traffic::Shared].transactions, 2);
 }
 
 TEST(ToyCycles, ABlockStartsWhenAnotherHasLeft) {
   // Shared memory holds 4 blocks on each of 4 CUs, one to a SIMD, and a successor starts 100 cycles later.
-  EXPECT_EQ(on_toy(kChain, {.blocks = 16}).cycles, 42);
-  EXPECT_EQ(on_toy(kChain, {.blocks = 17}).cycles, 42 + 100 + 42);
+  EXPECT_EQ(on_toy(kChain, {.blocks = 16}).cycles.count(), 42);
+  EXPECT_EQ(on_toy(kChain, {.blocks = 17}).cycles.count(), 42 + 100 + 42);
 }
 
 TEST(ToyCycles, CodeArrivesAtTheRateOfTheInstructionCache) {
   const std::string body = "repeat k in 0..256 {\n s0 = mov.u32 1\n }";
-  EXPECT_EQ(on_toy(body).cycles, 257);
+  EXPECT_EQ(on_toy(body).cycles.count(), 257);
   // The first 64 instructions are there. The other four chunks of 512 bytes are fetched from then on, 256 cycles each.
-  EXPECT_EQ(
-      on_toy(body, {.settings = {"instruction_cache.bytes=4096", "instruction_cache.fill_bytes_per_cycle=2"}}).cycles,
-      64 + 4 * 256 + 1);
+  EXPECT_EQ(on_toy(body, {.settings = {"instruction_cache.bytes=4096", "instruction_cache.fill_bytes_per_cycle=2"}})
+                .cycles.count(),
+            64 + 4 * 256 + 1);
 }
 
 TEST(ToyCycles, ACallerThatWasEvictedIsFetchedAgain) {
@@ -186,7 +186,7 @@ TEST(ToyCycles, ACallerThatWasEvictedIsFetchedAgain) {
   const auto cycles = [&](int bytes) {
     const std::vector<std::string> settings{fmt::format("instruction_cache.bytes={}", bytes),
                                             "instruction_cache.fill_bytes_per_cycle=2"};
-    return run_timed(input, {.settings = settings, .simulate = {.mode = Mode::Full}}).timing.cycles;
+    return run_timed(input, {.settings = settings, .simulate = {.mode = Mode::Full}}).timing.cycles.count();
   };
   // One more chunk, fetched during the last three cycles of the return's latency and after.
   EXPECT_EQ(cycles(1024) - cycles(4096), 256 - 3);
@@ -201,16 +201,16 @@ TEST(Kernels, ReturnAsTheyEnd) {
           {0}
         }})",
                                          leave);
-    return run_timed(from_isa(text), {.arch = arch, .simulate = {.mode = Mode::Full}}).timing.cycles;
+    return run_timed(from_isa(text), {.arch = arch, .simulate = {.mode = Mode::Full}}).timing.cycles.count();
   };
   for (const char* arch : {"h100", "mi100"}) EXPECT_EQ(cycles("return", arch), cycles("end", arch)) << arch;
-  EXPECT_EQ(on_toy("return").cycles, on_toy("").cycles);
+  EXPECT_EQ(on_toy("return").cycles.count(), on_toy("").cycles.count());
 }
 
 TEST(WaitCounters, AResultMustBeWaitedFor) {
   const Shape counters{.settings = {"isa.dependencies=wait_counters"}};
   const std::string loads = addresses(0) + "v1 = load.global.u32 [v[2:3]]\n v4 = load.global.u32 [v[2:3] + 4096]\n";
-  EXPECT_EQ(on_toy(loads + "wait_memory 0\n v1 = add.u32 v4, 1", counters).cycles, 8 + 2 + 400 + 3);
+  EXPECT_EQ(on_toy(loads + "wait_memory 0\n v1 = add.u32 v4, 1", counters).cycles.count(), 8 + 2 + 400 + 3);
   EXPECT_THAT(message_of<KernelFault>([&] { on_toy(loads + "wait_memory 1\n v1 = add.u32 v4, 1", counters); }),
               HasSubstr("still pending"));
 }
@@ -252,12 +252,12 @@ TEST(Schedulers, EachPicksItsOwnOrder) {
 
 struct Ledger : Observer {
   void on_wave(const WaveSpan& span) override {
-    Cycle& until = ends.try_emplace({span.place.block, span.place.wave}, span.from).first->second;
+    Instant& until = ends.try_emplace({span.place.block, span.place.wave}, span.from).first->second;
     gaps += std::exchange(until, span.until) != span.from ? 1 : 0;
     cycles[static_cast<std::size_t>(span.activity)] += span.until - span.from;
   }
-  std::map<std::pair<std::uint64_t, std::uint32_t>, Cycle> ends;
-  std::array<std::uint64_t, kActivityNames.size()> cycles{};
+  std::map<std::pair<std::uint64_t, std::uint32_t>, Instant> ends;
+  std::array<Cycles, kActivityNames.size()> cycles{};
   int gaps = 0;
 };
 
@@ -267,10 +267,10 @@ TEST(Observers, HearEveryCycleOnceAndChangeNothing) {
     Ledger ledger;
     const Timing alone = run_timed(input, {.arch = arch, .max_regs = 24}).timing;
     const Timing watched = run_timed(input, {arch, {}, 24, {.mode = Mode::Full, .observer = &ledger}}).timing;
-    EXPECT_EQ(watched.cycles, alone.cycles);
+    EXPECT_EQ(watched.cycles.count(), alone.cycles.count());
     EXPECT_EQ(ledger.cycles, alone.counters.wave_cycles);
     EXPECT_EQ(ledger.gaps, 0);
-    EXPECT_GT(alone.counters.cycles_in(Activity::Spill), 0);
+    EXPECT_GT(alone.counters.cycles_in(Activity::Spill).count(), 0);
   }
 }
 

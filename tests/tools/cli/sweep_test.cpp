@@ -138,16 +138,19 @@ TEST_F(Files, SlicesOfOneTrackNeverOverlap) {
 TEST(Pictures, StayBoundedInALongRun) {
   report::Trace trace;
   sim::Profile profile;
-  for (sim::Cycle span = 0; span < 200'000; ++span) {
-    const sim::WaveSpan heard{
-        {}, span % 2 == 0 ? sim::Activity::Issue : sim::Activity::Memory, 0, 100 * span, 100 * span + 100};
+  for (std::uint64_t span = 0; span < 200'000; ++span) {
+    const sim::WaveSpan heard{{},
+                              span % 2 == 0 ? sim::Activity::Issue : sim::Activity::Memory,
+                              0,
+                              sim::Instant{100 * span},
+                              sim::Instant{100 * span + 100}};
     trace.on_wave(heard);
     profile.on_wave(heard);
   }
   EXPECT_TRUE(trace.is_cut());
   EXPECT_LE(profile.whole_run().bins(), 512);
-  EXPECT_EQ(profile.whole_run().coarser(512).rows[0][0][0], 10'000'000);
-  EXPECT_EQ(profile.close_up().from, 1 << 23);
+  EXPECT_EQ(profile.whole_run().coarser(512).rows[0][0][0].count(), 10'000'000);
+  EXPECT_EQ(profile.close_up().from, sim::Instant{1 << 23});
 }
 
 TEST_F(Files, NamesStayTextInPagesAndCharts) {

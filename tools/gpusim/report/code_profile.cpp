@@ -42,12 +42,12 @@ std::vector<Record> rows_of(const std::vector<Line>& lines, std::size_t most_row
     Line line = lines[first];
     const std::size_t count = std::min(group, lines.size() - first);
     for (std::size_t i = 1; i < count; ++i) line.absorb(lines[first + i]);
+    std::vector<std::int64_t> cycles(line.cycles.size());
+    std::ranges::transform(line.cycles, cycles.begin(), &sim::Cycles::count);
     Record& row = rows.emplace_back();
     row.add("at", line.place)
         .add("text", line.text.substr(0, kLongestLine) + (count > 1 ? fmt::format("  (and {} more)", count - 1) : ""));
-    row.add("live", line.live)
-        .add("spills", line.spills)
-        .add("cycles", std::vector<std::int64_t>(line.cycles.begin(), line.cycles.end()));
+    row.add("live", line.live).add("spills", line.spills).add("cycles", cycles);
   }
   return rows;
 }

@@ -40,7 +40,7 @@ struct Contender {
         spilled(spilled_bytes(build)) {}
 
   // The part of the run's length that a wave's place spends so.
-  double cycles(Activity activity) const { return rates.share(activity) * static_cast<double>(timing.cycles); }
+  double cycles(Activity activity) const { return rates.share(activity) * timing.cycles.real(); }
   bool fills_the_sm() const { return rates.achieved_waves_per_sm >= kLeastFilled * build.occupancy.waves_per_sm; }
 
   bool spills(isa::SpillRoute route, int least_loop_depth) const {

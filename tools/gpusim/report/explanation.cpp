@@ -100,7 +100,7 @@ Record peak_record(const isa::Program& program, const isa::Peak& peak) {
 
 std::string spills_text(const isa::Program& program, std::span<const sim::SpillCost> costs, const sim::Timing* timing) {
   if (costs.empty()) return "\nNothing is spilled.\n";
-  const bool is_timed = timing != nullptr && timing->counters.all_wave_cycles() != 0;
+  const bool is_timed = timing != nullptr && timing->counters.all_wave_cycles() != sim::Cycles(0);
   Table table("llllrrrrrr");
   std::vector<std::string> header{"value", "bank", "defined at", "route", "loop depth", "stores", "reloads"};
   if (is_timed) header.insert(header.end(), {"executed", "wave-cycles lost", "of all"});
@@ -113,7 +113,7 @@ std::string spills_text(const isa::Program& program, std::span<const sim::SpillC
         std::to_string(cost.reloads)};
     if (is_timed)
       row.insert(row.end(), {rough_count(cost.executed), rough_count(std::llround(cost.wave_cycles)),
-                             percent(cost.wave_cycles / static_cast<double>(timing->counters.all_wave_cycles()))});
+                             percent(cost.wave_cycles / timing->counters.all_wave_cycles().real())});
     table.add(row);
   }
   return "\nValues that leave their registers, the costliest first\n" + table.str("  ");

@@ -25,26 +25,26 @@ constexpr std::size_t kMostRowsInAll = 40'000;
 // A row is a string with a base-36 digit for each bin and phase: its share of the bin, in 35ths.
 Record timeline_record(const sim::Timeline& timeline) {
   constexpr std::string_view kDigits = "0123456789abcdefghijklmnopqrstuvwxyz";
-  const auto in_35ths = [&](sim::Cycle cycles) {
-    return std::min<sim::Cycle>(35, (35 * cycles + timeline.bin_cycles / 2) / timeline.bin_cycles);
+  const auto in_35ths = [&](sim::Cycles cycles) {
+    return std::min<std::uint64_t>(35, (cycles * 35 + timeline.bin_cycles / 2) / timeline.bin_cycles);
   };
   std::vector<std::string> rows;
   std::vector<std::int64_t> issuing(timeline.bins());
   for (const std::vector<sim::PhaseCycles>& bins : timeline.rows) {
     std::string& row = rows.emplace_back();
     for (std::size_t bin = 0; bin < bins.size(); ++bin) {
-      issuing[bin] += static_cast<std::int64_t>(bins[bin][static_cast<std::size_t>(sim::Phase::Issue)]);
+      issuing[bin] += static_cast<std::int64_t>(bins[bin][static_cast<std::size_t>(sim::Phase::Issue)].count());
       // Rounding the running sum keeps a full bin full.
-      sim::Cycle sum = 0;
-      for (const sim::Cycle cycles : bins[bin]) {
+      sim::Cycles sum;
+      for (const sim::Cycles cycles : bins[bin]) {
         row += kDigits[in_35ths(sum + cycles) - in_35ths(sum)];
         sum += cycles;
       }
     }
   }
   return Record()
-      .add("from", timeline.from)
-      .add("bin_cycles", timeline.bin_cycles)
+      .add("from", sim::cycle_number(timeline.from))
+      .add("bin_cycles", timeline.bin_cycles.count())
       .add("rows", rows)
       .add("issuing", issuing);
 }

@@ -57,7 +57,7 @@ Record timing_record(const sim::Arch& arch, const sim::Timing& timing) {
   for (std::size_t i = 0; i < sim::kActivityNames.size(); ++i)
     stalls.add(sim::kActivityNames[i], rates.activity_shares[i]);
   return record.add("timed_blocks", timing.timed_blocks)
-      .add("cycles", timing.cycles)
+      .add("cycles", timing.cycles.count())
       .add("time_us", rates.time_us)
       .add("wave_instructions", timing.wave_instructions)
       .add("instructions_per_cycle", rates.instructions_per_cycle)

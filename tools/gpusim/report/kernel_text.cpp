@@ -141,7 +141,7 @@ std::string kernel_text(const sim::Arch& arch, const sim::Build& build, const si
   }
   const sim::Rates rates = sim::rates_of(arch, *timing);
   add_rates(summary, arch, *timing, rates);
-  return fmt::format("{}: {} ({} cycles)\n\n{}{}{}{}", title, duration(rates.time_us), grouped(timing->cycles),
+  return fmt::format("{}: {} ({} cycles)\n\n{}{}{}{}", title, duration(rates.time_us), grouped(timing->cycles.count()),
                      summary.str(), activities(arch, *timing, rates), memory_spaces(arch, timing->counters.memory),
                      provenance(arch, *timing));
 }

@@ -29,10 +29,8 @@ std::string comparison_text(const sim::Arch& arch, std::span<const sim::LinkTria
   table.add({"mode", "registers", "stack", "spills", "calls", "resident", "instructions", "time", "speed-up", "build"});
   for (const sim::LinkTrial& trial : trials) {
     const isa::AllocationSummary& summary = trial.build.compiled.summary;
-    const bool is_timed = trial.timing && trial.timing->cycles != 0;
-    const auto cycles = [](const sim::LinkTrial& of) {
-      return static_cast<double>(of.timing.value_or(sim::Timing{}).cycles);
-    };
+    const bool is_timed = trial.timing && trial.timing->cycles != sim::Cycles(0);
+    const auto cycles = [](const sim::LinkTrial& of) { return of.timing.value_or(sim::Timing{}).cycles.real(); };
     table.add({std::string(name_of(trial.mode)), std::to_string(summary.vgprs), bytes(summary.scratch_bytes),
                bytes(summary.spill_store_bytes + summary.spill_load_bytes), std::to_string(count_calls(trial.build)),
                std::to_string(trial.build.occupancy.waves_per_sm),
@@ -63,7 +61,7 @@ std::string link_report(Format format, const sim::Arch& arch, std::span<const si
 std::string link_chart(const sim::Arch& arch, std::span<const sim::LinkTrial> trials) {
   sim::Sweep sweep;
   for (const sim::LinkTrial& trial : trials) {
-    if (!trial.timing || trial.timing->cycles == 0)
+    if (!trial.timing || trial.timing->cycles == sim::Cycles(0))
       throw InputError("--svg charts times, so it needs a launch and a timed mode");
     sim::SweepPoint& point = sweep.points.emplace_back();
     point.constants["link"] = name_of(trial.mode);

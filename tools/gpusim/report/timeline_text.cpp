@@ -16,19 +16,19 @@ constexpr std::size_t kColumns = 86;
 constexpr std::string_view kLetters = "#=-s.!|";  // by Phase
 
 // What a letter leaves out is carried to the next, so that brief phases get their share of the row.
-std::string wave_row(const std::vector<sim::PhaseCycles>& bins, sim::Cycle bin_cycles) {
+std::string wave_row(const std::vector<sim::PhaseCycles>& bins, sim::Cycles bin_cycles) {
   std::string row;
   std::array<double, sim::kPhases> owed{};
   for (const sim::PhaseCycles& bin : bins) {
     std::optional<std::size_t> chosen;
     double cycles = 0;
     for (std::size_t phase = 0; phase < sim::kPhases; ++phase) {
-      owed[phase] += static_cast<double>(bin[phase]);
-      cycles += static_cast<double>(bin[phase]);
-      if (bin[phase] != 0 && (!chosen || owed[phase] > owed[*chosen])) chosen = phase;
+      owed[phase] += bin[phase].real();
+      cycles += bin[phase].real();
+      if (bin[phase] != sim::Cycles(0) && (!chosen || owed[phase] > owed[*chosen])) chosen = phase;
     }
     if (chosen) owed[*chosen] -= cycles;
-    row += chosen && 2 * cycles >= static_cast<double>(bin_cycles) ? kLetters[*chosen] : ' ';
+    row += chosen && 2 * cycles >= bin_cycles.real() ? kLetters[*chosen] : ' ';
   }
   return row;
 }
@@ -36,10 +36,11 @@ std::string wave_row(const std::vector<sim::PhaseCycles>& bins, sim::Cycle bin_c
 std::string busy_row(const sim::Timeline& timeline) {
   std::string row;
   for (std::size_t bin = 0; bin < timeline.bins(); ++bin) {
-    sim::Cycle issuing = 0;
+    sim::Cycles issuing;
     for (const std::vector<sim::PhaseCycles>& wave : timeline.rows)
-      issuing += bin < wave.size() ? wave[bin][static_cast<std::size_t>(sim::Phase::Issue)] : 0;
-    row += issuing == 0 ? '_' : static_cast<char>('0' + std::min<sim::Cycle>(9, 10 * issuing / timeline.bin_cycles));
+      if (bin < wave.size()) issuing += wave[bin][static_cast<std::size_t>(sim::Phase::Issue)];
+    const std::uint64_t tenths = std::min<std::uint64_t>(9, issuing * 10 / timeline.bin_cycles);
+    row += issuing == sim::Cycles(0) ? '_' : static_cast<char>('0' + tenths);
   }
   return row;
 }
@@ -50,8 +51,9 @@ std::string stretch(const sim::Words& words, std::string_view title, const sim::
   for (std::size_t row = 0; row < timeline.rows.size(); ++row)
     table.add({fmt::format("{} {}", words.wave, row), wave_row(timeline.rows[row], timeline.bin_cycles)});
   table.add({"busy", busy_row(timeline)});
-  return fmt::format("\nOne {}, {}: from cycle {}, {} a column\n{}", words.simd, title, grouped(timeline.from),
-                     counted(timeline.bin_cycles, "cycle"), table.str("  "));
+  return fmt::format("\nOne {}, {}: from cycle {}, {} a column\n{}", words.simd, title,
+                     grouped(sim::cycle_number(timeline.from)), counted(timeline.bin_cycles.count(), "cycle"),
+                     table.str("  "));
 }
 
 }  // namespace

@@ -20,10 +20,12 @@ constexpr std::uint32_t kFirstBlockProcess = 1000;
 class Events {
  public:
   // Nothing here is the user's text but `arguments`, which is JSON.
-  void slice(std::uint32_t process, std::uint32_t thread, std::string_view name, sim::Cycle from, sim::Cycle until,
+  void slice(std::uint32_t process, std::uint32_t thread, std::string_view name, sim::Instant from, sim::Instant until,
              std::string_view arguments) {
+    const std::uint64_t start = sim::cycle_number(from);
+    const std::uint64_t length = (until - from).count();
     add(fmt::format(R"({{"ph":"X","pid":{},"tid":{},"name":"{}","ts":{}.{:03},"dur":{}.{:03},"args":{}}})", process,
-                    thread, name, from / 1000, from % 1000, (until - from) / 1000, (until - from) % 1000, arguments));
+                    thread, name, start / 1000, start % 1000, length / 1000, length % 1000, arguments));
   }
 
   // Returns the track's thread id, which viewers want to be unique across processes.
@@ -75,10 +77,10 @@ void add_waves(Events& events, const sim::Arch& arch, const isa::Program& progra
 
 void add_blocks(Events& events, const sim::Words& words, std::vector<sim::BlockSpan> blocks) {
   std::ranges::stable_sort(blocks, {}, &sim::BlockSpan::from);
-  std::map<std::uint32_t, std::vector<sim::Cycle>> track_ends;  // by SM
+  std::map<std::uint32_t, std::vector<sim::Instant>> track_ends;  // by SM
   for (const sim::BlockSpan& block : blocks) {
-    std::vector<sim::Cycle>& ends = track_ends[block.sm];
-    auto free = std::ranges::find_if(ends, [&](sim::Cycle end) { return end <= block.from; });
+    std::vector<sim::Instant>& ends = track_ends[block.sm];
+    auto free = std::ranges::find_if(ends, [&](sim::Instant end) { return end <= block.from; });
     if (free == ends.end()) free = ends.emplace(free);
     *free = block.until;
     const std::uint32_t process = kFirstBlockProcess + block.sm;

@@ -31,10 +31,10 @@ struct GpuPlan {
 
 struct GpuResult {
   // Until the last block has ended and the last store has reached L2, without the launch overhead.
-  Cycle cycles = 0;
+  Cycles cycles;
   Counters counters;
   // When each of GpuPlan::blocks started, if they were listed.
-  std::vector<Cycle> block_starts;
+  std::vector<Instant> block_starts;
 };
 
 // The threads, at most `plan.threads`, that can share the run without changing its result.

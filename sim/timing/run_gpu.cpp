@@ -1,7 +1,7 @@
 // The event loop. What leaves an SM is a timestamped message, and no answer comes sooner than an L2 hit or the start of
 // a new block. So each SM advances alone until an answer could matter; then the messages that no SM can precede any
 // more are served in order of time. Idle time is skipped.
-#include "sim/timing/dispatcher.hpp"
+#include "sim/timing/run_gpu.hpp"
 
 #include <fmt/format.h>
 
@@ -18,7 +18,7 @@ namespace gpusim::sim {
 namespace {
 
 // An SM that sends nothing still stops this far ahead of the others, so that progress is reported.
-constexpr Cycle kLongestWindow = 1 << 12;
+constexpr Cycles kLongestWindow{1 << 12};
 
 class Gpu {
  public:
@@ -93,8 +93,9 @@ class Gpu {
   void enforce_cycle_limit(Instant settled) const {
     const bool goes_on = finished_ < block_count_ && settled < kNever;
     if (since_start(goes_on ? std::max(settled, end_) : end_) <= max_cycles_) return;
-    const std::string message = fmt::format(
-        "the kernel has not ended after {} cycles; if it is meant to run so long, raise --max-cycles", max_cycles_);
+    const std::string message =
+        fmt::format("the kernel has not ended after {} cycles; if it is meant to run so long, raise --max-cycles",
+                    max_cycles_.count());
     for (const Sm& sm : sms_) {
       if (const Wave* wave = sm.unfinished_wave()) throw KernelFault(blame_next_instruction(*wave, message));
     }
@@ -129,7 +130,7 @@ class Gpu {
   void dispatch(Sm& sm, std::uint32_t place, Instant at) {
     if (started_ == block_count_) return;
     const Instant start = dispatcher_.reserve(at, dispatch_time_);
-    if (!plan_.blocks.empty()) result_.block_starts.push_back(since_start(start));
+    if (!plan_.blocks.empty()) result_.block_starts.push_back(start);
     sm.assign_block(place, plan_.blocks.empty() ? started_ : plan_.blocks[started_], start);
     ++started_;
   }
@@ -153,10 +154,10 @@ class Gpu {
     }
     if (senders <= 1) return messages_.swap(arrivals_);
     messages_.resize(arrivals_.size());
-    starts_.assign(before - first + 1, 0);
-    for (const Message& message : arrivals_) ++starts_[message.request->time - first + 1];
+    starts_.assign((before - first).count() + 1, 0);
+    for (const Message& message : arrivals_) ++starts_[(message.request->time - first).count() + 1];
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    for (const Message& message : arrivals_) messages_[starts_[message.request->time - first]++] = message;
+    for (const Message& message : arrivals_) messages_[starts_[(message.request->time - first).count()]++] = message;
   }
 
   void serve_requests(Instant before) {
@@ -188,7 +189,7 @@ class Gpu {
   }
 
   const GpuPlan& plan_;
-  Cycle max_cycles_;
+  Cycles max_cycles_;
   std::uint64_t block_count_;
   TimedCode code_;
   Priorities priorities_;
