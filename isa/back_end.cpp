@@ -76,8 +76,7 @@ class BackEnd {
     int peak = 0;
     for (const std::uint32_t index : group_.functions) {
       Function& function = program_.functions[index];
-      const std::vector<int> peaks =
-          schedulers.emplace_back(function, target_, mechanisms_, waves_at, most).least_peaks();
+      const BlockMap<int> peaks = schedulers.emplace_back(function, target_, mechanisms_, waves_at, most).least_peaks();
       if (mechanisms_.rematerialization && std::ranges::max(peaks) > most && rematerialize(function, peaks, most)) {
         schedulers.pop_back();
         schedulers.emplace_back(function, target_, mechanisms_, waves_at, most);

@@ -20,6 +20,10 @@
 namespace gpusim::isa {
 namespace {
 
+constexpr auto kNames =
+    std::to_array<std::string_view>({"ssa", "simplify", "predicate", "unroll", "select", "banks", "sink", "remat",
+                                     "schedule", "leave-ssa", "coalesce", "spill", "assign", "masks", "finish"});
+
 bool gives_budget(const CompileOptions& options) { return options.max_regs || options.min_waves || options.min_blocks; }
 
 void prepare(Program& program, const Target& target) {
@@ -138,6 +142,8 @@ int least_budget(const Program& source, const Target& target, CompileOptions opt
 }
 
 }  // namespace
+
+constinit const std::span<const std::string_view> kPassNames = kNames;
 
 Compiled compile(const Program& source, const Target& target, const CompileOptions& options) {
   if (source.allocated) return pass_through(source, target, options);

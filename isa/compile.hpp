@@ -1,7 +1,9 @@
 // The compiler: a virtual program in, an allocated one out.
 #pragma once
 
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "isa/alloc/summary.hpp"
@@ -11,6 +13,9 @@
 #include "isa/target/target.hpp"
 
 namespace gpusim::isa {
+
+// The passes after which CompileOptions::after_pass sees a function, in the order in which they run.
+extern const std::span<const std::string_view> kPassNames;
 
 struct Compiled {
   Program program;  // program.allocated->max_regs is the budget in effect

@@ -143,10 +143,10 @@ class Allocator {
   // Where waves of different roles meet again, the smaller budget holds.
   void apply_role_budgets(Stage& stage, int least) const {
     stage.unusable = target_.unusable_vectors();
-    stage.entry_limits.assign(function_.blocks.size(), kUnlimited);
-    stage.entry_limits[0] = stage.limit;
+    stage.entry_limits = BlockMap<int>(function_.blocks.size(), kUnlimited);
+    stage.entry_limits[kEntryBlock] = stage.limit;
     for (bool changed = true; std::exchange(changed, false);) {
-      for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+      for (const BlockId block : function_.blocks.ids()) {
         int limit = stage.entry_limits[block];
         for (const Instruction& instruction : function_.blocks[block].instructions) {
           limit = stage.limit_after(instruction, limit);

@@ -22,7 +22,7 @@ class Assigner {
         at_entry_(function.blocks.size()) {}
 
   int run() {
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       enter(block);
       Point point = lifetimes_.block_start[block];
       std::vector<Instruction>& out = function_.blocks[block].instructions;
@@ -51,7 +51,7 @@ class Assigner {
     limit_ = stage_.limit_at(block);
     std::ranges::fill(file_, kNoValue);
     // A scalar is live at the entry if the wave has a way round its write, which no lane takes.
-    if (block == 0) at_entry_[0] = planned_entry(0);
+    if (block == kEntryBlock) at_entry_[block] = planned_entry(block);
     for (std::size_t i = 0; i < at_entry_[block].size(); ++i)
       put(lifetimes_.liveness.in[block][i], at_entry_[block][i]);
   }
@@ -175,19 +175,19 @@ class Assigner {
     if (!operand.is_value() || !tracked_(operand.value())) return;
     const Operand physical = Operand::physical(stage_.bank, register_of_[operand.value()],
                                                operand.high != kNoValue ? Width::Pair : Width::Word);
-    operand = dressed_like(physical, operand);
+    operand = with_modifiers_of(physical, operand);
   }
 
   Function& function_;
   const Stage& stage_;
   ValueFilter tracked_;
   Lifetimes lifetimes_;
-  std::vector<std::vector<int>> pressure_;
+  BlockMap<std::vector<int>> pressure_;
   int peak_;
   Plan plan_;
   RegisterFile file_;
   ValueMap<int> register_of_;
-  std::vector<std::vector<int>> at_entry_;  // beside liveness.in
+  BlockMap<std::vector<int>> at_entry_;  // beside liveness.in
   std::vector<ValueId> dying_;
   int limit_ = 0;
   int used_ = 0;

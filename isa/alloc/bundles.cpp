@@ -31,7 +31,7 @@ std::vector<TupleSite> find_tuples(Function& function, Bank bank) {
   const Loops loops(function);
   std::vector<TupleSite> sites;
   Point point = 0;
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+  for (const BlockId block : function.blocks.ids()) {
     for (Instruction& instruction : function.blocks[block].instructions) {
       point += 2;
       if (!may_have_tuples(instruction)) continue;

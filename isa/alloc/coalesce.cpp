@@ -51,7 +51,7 @@ void coalesce(Function& function, const Stage& stage) {
   const ValueFilter tracked = in_bank(function, stage.bank);
   const Loops loops(function);
   std::vector<Copy> copies;
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+  for (const BlockId block : function.blocks.ids()) {
     for (const Instruction& copy : function.blocks[block].instructions) {
       if (is_copy_within(copy, tracked))
         copies.push_back({loops.frequency(block), copy.results[0].value(), copy.sources[0].value()});
@@ -74,7 +74,7 @@ void join_running_sums(Function& function, Bank bank) {
   for_each_instruction(
       function, [&](const Instruction& writer) { for_each_written(writer, [&](ValueId value) { ++writes[value]; }); });
   std::vector<Copy> steps;
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+  for (const BlockId block : function.blocks.ids()) {
     for (const Instruction& step : function.blocks[block].instructions) {
       if (loops.depth(block) == 0 || (step.opcode != Opcode::Mad && step.opcode != Opcode::MatrixMad)) continue;
       const std::vector<ValueId> sums = values_of(step.results);
@@ -92,12 +92,12 @@ void join_running_sums(Function& function, Bank bank) {
 void split_webs(Function& function, Bank bank) {
   const ValueFilter tracked = in_bank(function, bank);
   const Liveness liveness = compute_liveness(function, tracked);
-  std::vector<std::vector<ValueId>> names_in(function.blocks.size());
+  BlockMap<std::vector<ValueId>> names_in(function.blocks.size());
   std::vector<std::pair<ValueId, ValueId>> flows;
   ValueMap<ValueId> current(function, kNoValue);
-  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+  for (const BlockId id : function.blocks.ids()) {
     Block& block = function.blocks[id];
-    if (id == 0) names_in[0] = liveness.in[0];
+    if (id == kEntryBlock) names_in[id] = liveness.in[id];
     for (std::size_t i = 0; i < names_in[id].size(); ++i) current[liveness.in[id][i]] = names_in[id][i];
     for (Instruction& instruction : block.instructions) {
       rename_reads(instruction, [&](ValueId value) { return tracked(value) ? current[value] : value; });

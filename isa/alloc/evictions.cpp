@@ -210,14 +210,15 @@ class Evictor {
         uses_(function, loops, liveness, stage.mechanisms.loop_weights),
         walk_(function, stage, rules, liveness, uses_),
         written_in_(function),
+        peaks_(function.blocks.size()),
         entry_(function.blocks.size()),
         exit_(function.blocks.size()),
         transfers_(function.blocks.size()) {}
 
-  std::vector<std::vector<Transfer>> run() {
+  BlockMap<std::vector<Transfer>> run() {
     survey();
-    walk_range(0, function_.blocks.size());
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    walk_range(kEntryBlock, function_.blocks.end_id());
+    for (const BlockId block : function_.blocks.ids()) {
       const std::vector<BlockId>& predecessors = function_.blocks[block].predecessors;
       for (std::size_t i = 0; predecessors.size() > 1 && i < predecessors.size(); ++i)
         mend_edge(predecessors[i], block);
@@ -229,10 +230,9 @@ class Evictor {
   int limit_at(BlockId block) const { return stage_.limit_at(block) - rules_.margin; }
 
   void survey() {
-    const std::vector<std::vector<int>> pressure =
-        compute_pressure(function_, liveness_, in_bank(function_, stage_.bank));
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
-      int& peak = peaks_.emplace_back(pressure[block][0]);
+    const BlockMap<std::vector<int>> pressure = compute_pressure(function_, liveness_, in_bank(function_, stage_.bank));
+    for (const BlockId block : function_.blocks.ids()) {
+      int& peak = peaks_[block] = pressure[block][0];
       std::size_t after = 0;
       for (const Instruction& instruction : function_.blocks[block].instructions) {
         peak = std::max(peak, pressure[block][++after] + stage_.clobbered_by(instruction));
@@ -242,7 +242,7 @@ class Evictor {
   }
 
   void walk_range(BlockId first, BlockId end) {
-    for (BlockId block = first; block < end; ++block) {
+    for (BlockId block = first; block < end; block = next_block(block)) {
       const Loop* loop = loops_.headed_by(block);
       if (loop == nullptr) {
         walk(block, join_entry(block));
@@ -260,7 +260,7 @@ class Evictor {
 
   void walk_loop(const Loop& loop, const std::vector<ValueId>& held) {
     walk(loop.header, held);
-    walk_range(loop.header + 1, loop.latch + 1);
+    walk_range(next_block(loop.header), next_block(loop.latch));
   }
 
   void walk(BlockId block, std::vector<ValueId> held) {
@@ -307,8 +307,9 @@ class Evictor {
       ranked.emplace_back(uses_.at_entry(loop.header)[i], liveness_.in[loop.header][i]);
     std::ranges::sort(ranked);
     const auto passing = std::ranges::count_if(ranked, [](const auto& entry) { return entry.first >= kLoopExit; });
-    auto spare = limit_at(loop.header) -
-                 (*std::max_element(peaks_.begin() + loop.header, peaks_.begin() + loop.latch + 1) - passing);
+    int peak = 0;
+    for (const BlockId block : loop.blocks()) peak = std::max(peak, peaks_[block]);
+    auto spare = limit_at(loop.header) - (peak - passing);
     std::vector<ValueId> held;
     for (const auto& [distance, value] : ranked) {
       if (rules_.banished[value] || std::ssize(held) == limit_at(loop.header)) continue;
@@ -338,16 +339,16 @@ class Evictor {
   NextUses uses_;
   BlockWalk walk_;
   ValueMap<std::vector<BlockId>> written_in_;
-  std::vector<int> peaks_;
-  std::vector<Residents> entry_;
-  std::vector<Residents> exit_;
-  std::vector<std::vector<Transfer>> transfers_;
+  BlockMap<int> peaks_;
+  BlockMap<Residents> entry_;
+  BlockMap<Residents> exit_;
+  BlockMap<std::vector<Transfer>> transfers_;
 };
 
 }  // namespace
 
-std::vector<std::vector<Transfer>> choose_evictions(const Function& function, const Stage& stage, const Loops& loops,
-                                                    const Liveness& liveness, const EvictionRules& rules) {
+BlockMap<std::vector<Transfer>> choose_evictions(const Function& function, const Stage& stage, const Loops& loops,
+                                                 const Liveness& liveness, const EvictionRules& rules) {
   return Evictor(function, stage, loops, liveness, rules).run();
 }
 

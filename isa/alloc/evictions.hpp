@@ -22,7 +22,7 @@ struct EvictionRules {
 };
 
 // For each block, in order.
-std::vector<std::vector<Transfer>> choose_evictions(const Function& function, const Stage& stage, const Loops& loops,
-                                                    const Liveness& liveness, const EvictionRules& rules);
+BlockMap<std::vector<Transfer>> choose_evictions(const Function& function, const Stage& stage, const Loops& loops,
+                                                 const Liveness& liveness, const EvictionRules& rules);
 
 }  // namespace gpusim::isa

@@ -28,11 +28,11 @@ std::string dot_text(std::string_view text) {
 Peak find_peak(const Function& function) {
   const ValueFilter tracked = in_bank(function, Bank::Vector);
   const Lifetimes lifetimes = compute_lifetimes(function, tracked);
-  const std::vector<std::vector<int>> pressure = compute_pressure(function, lifetimes.liveness, tracked);
+  const BlockMap<std::vector<int>> pressure = compute_pressure(function, lifetimes.liveness, tracked);
   const auto block =
       std::ranges::max_element(pressure, {}, [](const std::vector<int>& row) { return std::ranges::max(row); });
   const auto after = std::ranges::max_element(block->begin() + 1, block->end()) - block->begin() - 1;
-  const auto id = block - pressure.begin();
+  const auto id = static_cast<BlockId>(block - pressure.begin());
   Peak peak{function.blocks[id].instructions[after].location, {}};
   for (std::uint32_t index = 0; index < function.values.size(); ++index) {
     if (covers(lifetimes.of[ValueId{index}], lifetimes.block_start[id] + 2 * after + 1))
@@ -74,14 +74,14 @@ std::string control_flow_dot(const Program& program) {
   for (std::size_t index = 0; index < program.functions.size(); ++index) {
     const Function& function = program.functions[index];
     dot += fmt::format("  subgraph cluster_{} {{\n    label=\"{}\";\n", index, dot_text(function.name));
-    for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    for (const BlockId id : function.blocks.ids()) {
       const Block& block = function.blocks[id];
-      dot += fmt::format("    f{0}_{1} [label=\"L{1}:\\l", index, id);
+      dot += fmt::format("    f{0}_{1} [label=\"L{1}:\\l", index, index_of(id));
       for (const Instruction& instruction : block.instructions)
         dot += "  " + dot_text(print_instruction(program, function, instruction)) + "\\l";
       dot += "\"];\n";
       for (std::size_t side = 0; side < block.successors.size(); ++side) {
-        dot += fmt::format("    f{0}_{1} -> f{0}_{2}{3};\n", index, id, block.successors[side],
+        dot += fmt::format("    f{0}_{1} -> f{0}_{2}{3};\n", index, index_of(id), index_of(block.successors[side]),
                            side == 0 && block.successors.size() == 2 ? " [label=taken]" : "");
       }
     }

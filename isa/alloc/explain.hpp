@@ -9,7 +9,8 @@
 
 namespace gpusim::isa {
 
-// After this pass a function shows the demand that the spiller meets, which the first two below are about.
+// After this pass a function has the register pressure that the spiller meets, which find_peak and interference_dot
+// are meant to show.
 inline constexpr std::string_view kPassBeforeSpilling = "coalesce";
 
 struct Peak {
@@ -17,7 +18,7 @@ struct Peak {
   std::vector<Value> values;  // a word each, in the order of their source lines
 };
 
-// Of the vector registers.
+// The vector values that are live where pressure is highest.
 Peak find_peak(const Function& function);
 
 // In Graphviz's DOT: an edge joins vector values that are live at once.

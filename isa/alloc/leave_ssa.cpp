@@ -67,9 +67,9 @@ std::vector<Operand> choose_carriers(Function& function, const Block& block, std
 
 void replace_phis(Function& function) {
   const Loops loops(function);
-  std::vector<Instructions> at_exit(function.blocks.size());
-  std::vector<Instructions> ahead_of_branch(function.blocks.size());
-  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+  BlockMap<Instructions> at_exit(function.blocks.size());
+  BlockMap<Instructions> ahead_of_branch(function.blocks.size());
+  for (const BlockId id : function.blocks.ids()) {
     Block& block = function.blocks[id];
     const std::size_t phis = count_phis(block);
     if (phis == 0) continue;
@@ -92,7 +92,7 @@ void replace_phis(Function& function) {
       if (carriers[i] != phi.results[0]) phi = make_copy(phi.results[0], carriers[i], phi.location);
     }
   }
-  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+  for (const BlockId id : function.blocks.ids()) {
     Instructions& instructions = function.blocks[id].instructions;
     std::erase_if(instructions, [](const Instruction& phi) { return phi.opcode == Opcode::Phi; });
     for (Instructions* copies : {&at_exit[id], &ahead_of_branch[id]}) {

@@ -51,8 +51,8 @@ Lifetimes compute_lifetimes(const Function& function, const ValueFilter& tracked
   for (const Block& block : function.blocks)
     result.block_start.push_back(result.block_start.back() + 2 * block.instructions.size());
   ValueMap<Point> live_until(function);  // 0 while dead
-  for (BlockId block = function.blocks.size(); block-- > 0;) {
-    Point point = result.block_start[block + 1];
+  for (const BlockId block : function.blocks.ids().reversed()) {
+    Point point = result.block_start[next_block(block)];
     for (const ValueId value : result.liveness.out[block]) live_until[value] = point;
     const std::vector<Instruction>& instructions = function.blocks[block].instructions;
     for (auto instruction = instructions.rbegin(); instruction != instructions.rend(); ++instruction, point -= 2) {
@@ -67,8 +67,7 @@ Lifetimes compute_lifetimes(const Function& function, const ValueFilter& tracked
     for (const ValueId value : result.liveness.in[block])
       prepend(result.of[value], {point, std::exchange(live_until[value], 0)});
   }
-  for (std::uint32_t index = 0; index < function.values.size(); ++index)
-    std::ranges::reverse(result.of[ValueId{index}]);
+  for (const ValueId value : value_ids(function)) std::ranges::reverse(result.of[value]);
   return result;
 }
 

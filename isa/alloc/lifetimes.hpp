@@ -25,7 +25,7 @@ void absorb(Lifetime& into, const Lifetime& other);
 struct Lifetimes {
   Liveness liveness;
   ValueMap<Lifetime> of;
-  std::vector<Point> block_start;  // then the end of the last block
+  BlockMap<Point> block_start;  // then the end of the last block
 };
 
 // Not for SSA form.

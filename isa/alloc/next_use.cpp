@@ -10,10 +10,10 @@ NextUses::NextUses(const Function& function, const Loops& loops, const Liveness&
       liveness_(liveness),
       exit_cost_(loop_weights ? kLoopExit : 0),
       at_entry_(function.blocks.size()) {
-  for (BlockId block = 0; block < at_entry_.size(); ++block) at_entry_[block].assign(liveness.in[block].size(), kNever);
+  for (const BlockId block : at_entry_.ids()) at_entry_[block].assign(liveness.in[block].size(), kNever);
   ValueMap<Distance> distances(function);
   for (bool changed = true; std::exchange(changed, false);) {
-    for (BlockId block = at_entry_.size(); block-- > 0;) {
+    for (const BlockId block : at_entry_.ids().reversed()) {
       at_exit(block, distances);
       const std::vector<Instruction>& instructions = function.blocks[block].instructions;
       for (Distance at = std::ssize(instructions); at-- > 0;)

@@ -28,7 +28,7 @@ class NextUses {
   const Loops& loops_;
   const Liveness& liveness_;
   Distance exit_cost_;
-  std::vector<std::vector<Distance>> at_entry_;
+  BlockMap<std::vector<Distance>> at_entry_;
 };
 
 }  // namespace gpusim::isa

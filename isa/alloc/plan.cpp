@@ -54,7 +54,7 @@ class Planner {
   void survey() {
     const Loops loops(function_);
     Point point = 1;
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       int limit = stage_.limit_at(block);
       for (const Instruction& instruction : function_.blocks[block].instructions) {
         limit = stage_.limit_after(instruction, limit);
@@ -99,8 +99,7 @@ class Planner {
   // A member of each bundle that is still to place.
   std::vector<ValueId> in_order() {
     std::vector<std::tuple<int, Point, ValueId>> keys;
-    for (std::uint32_t index = 0; index < function_.values.size(); ++index) {
-      const ValueId value{index};
+    for (const ValueId value : value_ids(function_)) {
       if (lifetimes_.of[value].empty() || plan_.registers[value] != kNoRegister) continue;
       const Bundle& bundle = bundles_.bundle_of(value);
       if (bundle.members[0] != value) continue;

@@ -34,7 +34,7 @@ class SlotPlacer {
 
   void run() {
     const Loops loops(function_);
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       const Code& code = function_.blocks[block].instructions;
       for (std::size_t at = 0; at < code.size(); ++at) {
         const ValueId slot = slot_of(code[at]);
@@ -45,7 +45,8 @@ class SlotPlacer {
     }
     if (groups_.empty()) return;
     if (rules_.reuse)
-      lifetimes_ = compute_lifetimes(function_, [&](ValueId value) { return value_of(function_, value).is_slot; }).of;
+      lifetimes_ =
+          compute_lifetimes(function_, [&](ValueId value) { return value_of(function_, value).is_spill_slot; }).of;
     if (areas_.size() > 1)
       std::ranges::stable_sort(groups_, std::greater{},
                                [&](const std::vector<ValueId>& group) { return heat_[group[0]]; });
@@ -61,14 +62,14 @@ class SlotPlacer {
     int word = 0;
   };
 
-  bool stores(const Instruction& move) const { return is_slot(function_, move.results[0]); }
+  bool stores(const Instruction& move) const { return is_spill_slot(function_, move.results[0]); }
   const Operand& register_of(const Instruction& move) const { return stores(move) ? move.sources[0] : move.results[0]; }
 
   ValueId slot_of(const Instruction& move) const {
     if (move.opcode != Opcode::Mov) return kNoValue;
-    return stores(move)                          ? move.results[0].value()
-           : is_slot(function_, move.sources[0]) ? move.sources[0].value()
-                                                 : kNoValue;
+    return stores(move)                                ? move.results[0].value()
+           : is_spill_slot(function_, move.sources[0]) ? move.sources[0].value()
+                                                       : kNoValue;
   }
 
   // Slots whose first moves could be one access get adjacent words.

@@ -63,13 +63,13 @@ class Spiller {
     // A production allocator falls a little short of the ideal, and further once it has to spill.
     const int margin = stage_.bank == Bank::Vector ? static_cast<int>(stage_.mechanisms.habits.spill_margin) : 0;
     const bool is_far_over = peak - recomputable_ > stage_.limit;
-    std::vector<std::vector<Transfer>> transfers = evict(is_far_over ? margin : margin / 2);
+    BlockMap<std::vector<Transfer>> transfers = evict(is_far_over ? margin : margin / 2);
     if (std::ranges::all_of(transfers, &std::vector<Transfer>::empty)) return;
     if (margin != 0 && !is_far_over && uses_slots(transfers)) transfers = evict(margin);
-    for (BlockId block = 0; block < transfers.size(); ++block) {
+    for (const BlockId block : transfers.ids()) {
       for (const Transfer& transfer : transfers[block]) note(transfer, block);
     }
-    for (BlockId block = 0; block < transfers.size(); ++block) rewrite(block, transfers[block]);
+    for (const BlockId block : transfers.ids()) rewrite(block, transfers[block]);
     remove_unread();
     split_webs(function_, stage_.bank);
     if (stage_.mechanisms.early_reloads && stage_.bank == Bank::Vector) hoist_reloads();
@@ -77,7 +77,7 @@ class Spiller {
 
  private:
   void survey() {
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       for (const Instruction& instruction : function_.blocks[block].instructions) {
         for_each_written(instruction, [&](ValueId value) {
           if (!tracked_(value)) return;
@@ -94,14 +94,14 @@ class Spiller {
 
   double weight(BlockId block) const { return stage_.mechanisms.loop_weights ? loops_.frequency(block) : 1; }
 
-  bool uses_slots(const std::vector<std::vector<Transfer>>& transfers) const {
+  bool uses_slots(const BlockMap<std::vector<Transfer>>& transfers) const {
     return std::ranges::any_of(transfers, [&](const std::vector<Transfer>& block) {
       return std::ranges::any_of(block, [&](const Transfer& transfer) { return !rules_.recomputable[transfer.value]; });
     });
   }
 
   // What is chosen whole may leave too little room for reloads, so evictions still have the last word.
-  std::vector<std::vector<Transfer>> evict(int margin) {
+  BlockMap<std::vector<Transfer>> evict(int margin) {
     rules_.margin = margin == 0 ? 0 : std::min(margin, tightest_ - least_registers(function_, stage_.bank).count);
     if (stage_.mechanisms.linear_scan) {
       rules_.banished = linear_scan_spills(function_, stage_);
@@ -125,7 +125,7 @@ class Spiller {
     fate.slot = clone_value(function_, transfer.value);
     Value& slot = value_of(function_, fate.slot);
     slot.width = Width::Word;
-    slot.is_slot = !to_vector;
+    slot.is_spill_slot = !to_vector;
     if (to_vector) slot.bank = Bank::Vector;
   }
 
@@ -163,12 +163,12 @@ class Spiller {
   // Stores that no reload reads, and first computations of what is always recomputed.
   void remove_unread() {
     ValueMap<bool> is_optional(function_);
-    for (std::uint32_t index = 0; index < function_.values.size(); ++index) {
-      const Fate& fate = std::as_const(fates_)[ValueId{index}];
-      if (fate.entry) is_optional[fate.recipe ? ValueId{index} : fate.slot] = true;
+    for (const ValueId value : value_ids(function_)) {
+      const Fate& fate = std::as_const(fates_)[value];
+      if (fate.entry) is_optional[fate.recipe ? value : fate.slot] = true;
     }
     const Lifetimes lifetimes = compute_lifetimes(function_, [&](ValueId value) { return is_optional[value]; });
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       std::vector<Instruction>& instructions = function_.blocks[block].instructions;
       Point after = lifetimes.block_start[block];
       for (Instruction& instruction : std::exchange(instructions, {})) {
@@ -183,15 +183,14 @@ class Spiller {
   }
 
   void hoist_reloads() {
-    std::vector<std::vector<int>> pressure =
-        compute_pressure(function_, compute_liveness(function_, tracked_), tracked_);
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    BlockMap<std::vector<int>> pressure = compute_pressure(function_, compute_liveness(function_, tracked_), tracked_);
+    for (const BlockId block : function_.blocks.ids()) {
       std::vector<Instruction>& code = function_.blocks[block].instructions;
       std::vector<int>& live = pressure[block];
       int limit = stage_.limit_at(block);
       for (std::size_t from = 0; from < code.size(); ++from) {
         limit = stage_.limit_after(code[from], limit);
-        if (code[from].spills.empty() || !is_slot(function_, code[from].sources[0])) continue;
+        if (code[from].spills.empty() || !is_spill_slot(function_, code[from].sources[0])) continue;
         for (std::size_t at = from; at > 0 && from - at < kReloadLead &&
                                     may_pass(code[at], code[at - 1], std::max(live[at - 1], live[at]), limit);
              --at) {
@@ -211,7 +210,7 @@ class Spiller {
     for_each_read(earlier, check);
     for_each_written(earlier, check);
     // Reloads keep their order, so that neighbours stay neighbours.
-    conflicts |= !earlier.spills.empty() && is_slot(function_, earlier.sources[0]);
+    conflicts |= !earlier.spills.empty() && is_spill_slot(function_, earlier.sources[0]);
     const std::size_t words = values_of(earlier.results).size();
     return !conflicts && live + 1 + (words > 1 ? std::ssize(values_of(earlier.sources)) : 0) <= limit;
   }

@@ -22,7 +22,7 @@ struct Stage {
   std::function<int(const Instruction&)> clobbers;
 
   // By block, where roles have budgets of their own: the limit at its entry. None is above `limit`.
-  std::vector<int> entry_limits;
+  BlockMap<int> entry_limits;
   int unusable = 0;  // of a role's budget
 
   int limit_at(BlockId block) const { return entry_limits.empty() ? limit : entry_limits[block]; }
@@ -31,7 +31,7 @@ struct Stage {
                                                              : static_cast<int>(instruction.sources[0].bits) - unusable;
   }
   int tightest_limit(const Function& function) const {
-    int tightest = limit_at(0);
+    int tightest = limit_at(kEntryBlock);
     for_each_instruction(function, [&](const Instruction& instruction) {
       tightest = std::min(tightest, limit_after(instruction, limit));
     });

@@ -7,7 +7,7 @@
 
 namespace gpusim::isa {
 
-// What an allocated program uses, counted as the vendor's compiler counts: reserved registers are included.
+// Counted as the vendor's compiler counts: reserved registers are included.
 struct AllocationSummary {
   std::uint32_t vgprs = 0;
   std::uint32_t agprs = 0;

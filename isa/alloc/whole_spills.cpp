@@ -20,9 +20,9 @@ constexpr Point kShortestSpan = 8;
 ValueMap<bool> linear_scan_spills(const Function& function, const Stage& stage) {
   const Lifetimes lifetimes = compute_lifetimes(function, in_bank(function, stage.bank));
   std::vector<std::tuple<Point, Point, ValueId>> intervals;
-  for (std::uint32_t index = 0; index < function.values.size(); ++index) {
-    const Lifetime& lifetime = lifetimes.of[ValueId{index}];
-    if (!lifetime.empty()) intervals.emplace_back(lifetime.front().from, lifetime.back().to, ValueId{index});
+  for (const ValueId value : value_ids(function)) {
+    const Lifetime& lifetime = lifetimes.of[value];
+    if (!lifetime.empty()) intervals.emplace_back(lifetime.front().from, lifetime.back().to, value);
   }
   std::ranges::sort(intervals);
   ValueMap<bool> spilled(function);
@@ -43,8 +43,8 @@ ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, int
   ValueMap<double> costs(function);
   std::vector<int> live;
   std::vector<double> crowded{0};  // points over the limit, up to each
-  const std::vector<std::vector<int>> pressure = compute_pressure(function, lifetimes.liveness, tracked);
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+  const BlockMap<std::vector<int>> pressure = compute_pressure(function, lifetimes.liveness, tracked);
+  for (const BlockId block : function.blocks.ids()) {
     const double frequency = stage.mechanisms.loop_weights ? loops.frequency(block) : 1;
     std::size_t at = 0;
     for (const Instruction& instruction : function.blocks[block].instructions) {
@@ -57,11 +57,11 @@ ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, int
     }
   }
   std::vector<std::pair<double, ValueId>> ranked;
-  for (std::uint32_t index = 0; index < function.values.size(); ++index) {
+  for (const ValueId value : value_ids(function)) {
     double relief = 0;
-    for (const Span& span : lifetimes.of[ValueId{index}])
+    for (const Span& span : lifetimes.of[value])
       relief += span.to - span.from > kShortestSpan ? crowded[span.to] - crowded[span.from] : 0;
-    if (relief != 0) ranked.emplace_back(costs[ValueId{index}] / relief, ValueId{index});
+    if (relief != 0) ranked.emplace_back(costs[value] / relief, value);
   }
   std::ranges::sort(ranked);
   RangeMax left(live);

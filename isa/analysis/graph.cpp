@@ -25,14 +25,15 @@ Adjacency strong_components(const Adjacency& edges) {
 
 Dominators::Dominators(const Function& function) {
   Graph graph(function.blocks.size());
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
-    for (const BlockId successor : function.blocks[block].successors) boost::add_edge(block, successor, graph);
+  for (const BlockId block : function.blocks.ids()) {
+    for (const BlockId successor : function.blocks[block].successors)
+      boost::add_edge(index_of(block), index_of(successor), graph);
   }
-  std::vector<Graph::vertex_descriptor> parents(function.blocks.size(), Graph::null_vertex());
+  BlockMap<Graph::vertex_descriptor> parents(function.blocks.size(), Graph::null_vertex());
   boost::lengauer_tarjan_dominator_tree(
       graph, 0, boost::make_iterator_property_map(parents.begin(), boost::get(boost::vertex_index, graph)));
   for (const auto parent : parents)
-    parents_.push_back(parent == Graph::null_vertex() ? 0 : static_cast<BlockId>(parent));
+    parents_.push_back(parent == Graph::null_vertex() ? kEntryBlock : static_cast<BlockId>(parent));
 }
 
 BlockId Dominators::common(BlockId a, BlockId b) const {

@@ -22,7 +22,7 @@ class Dominators {
   BlockId common(BlockId a, BlockId b) const;
 
  private:
-  std::vector<BlockId> parents_;
+  BlockMap<BlockId> parents_;
 };
 
 }  // namespace gpusim::isa

@@ -16,7 +16,10 @@ class FlowAnalysis {
   void run() {
     do {
       grew_behind_ = false;
-      for (block_ = 0; block_ < function_.blocks.size(); ++block_) leave_block();
+      for (const BlockId block : function_.blocks.ids()) {
+        block_ = block;
+        leave_block();
+      }
     } while (grew_behind_);
   }
 
@@ -61,15 +64,15 @@ class FlowAnalysis {
 
   const Function& function_;
   LaneFlow& flow_;
-  BlockId block_ = 0;
+  BlockId block_ = kEntryBlock;
   bool grew_behind_ = false;
 };
 
 }  // namespace
 
-LaneFlow analyse_lane_flow(const Function& function, std::vector<bool> diverges) {
-  LaneFlow flow{std::move(diverges), std::vector<Frontier>(function.blocks.size()),
-                std::vector<bool>(function.blocks.size())};
+LaneFlow analyse_lane_flow(const Function& function, BlockMap<bool> diverges) {
+  LaneFlow flow{std::move(diverges), BlockMap<Frontier>(function.blocks.size()),
+                BlockMap<bool>(function.blocks.size())};
   FlowAnalysis(function, flow).run();
   return flow;
 }

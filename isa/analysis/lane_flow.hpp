@@ -13,15 +13,15 @@ using Frontier = std::vector<BlockId>;
 
 struct LaneFlow {
   // By block: whether its branch may send lanes both ways.
-  std::vector<bool> diverges;
+  BlockMap<bool> diverges;
   // By block: where other lanes may wait while it runs.
-  std::vector<Frontier> waiting;
+  BlockMap<Frontier> waiting;
   // By block: whether lanes may be parked for it.
-  std::vector<bool> resumes;
+  BlockMap<bool> resumes;
 };
 
 // The blocks must be in canonical order.
-LaneFlow analyse_lane_flow(const Function& function, std::vector<bool> diverges);
+LaneFlow analyse_lane_flow(const Function& function, BlockMap<bool> diverges);
 
 // Of a branch's two successors, the one whose lanes leave EXEC if it diverges: one that only ends, else the later one.
 int leaving_side(const Function& function, BlockId block);

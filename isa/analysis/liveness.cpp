@@ -15,12 +15,12 @@ struct BlockUse {
   Values read_at_exit;  // by phis
 };
 
-std::vector<BlockUse> find_uses(const Function& function, const ValueFilter& tracked) {
-  std::vector<BlockUse> uses(function.blocks.size());
+BlockMap<BlockUse> find_uses(const Function& function, const ValueFilter& tracked) {
+  BlockMap<BlockUse> uses(function.blocks.size());
   ValueMap<BlockId> written_in(function, kNoBlock);
   ValueMap<BlockId> seen_in(function, kNoBlock);
   ValueMap<bool> crosses(function);
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+  for (const BlockId block : function.blocks.ids()) {
     for (const Instruction& instruction : function.blocks[block].instructions) {
       const bool is_phi = instruction.opcode == Opcode::Phi;
       for_each_input_in(function, block, instruction, [&](const Operand& operand, BlockId where) {
@@ -56,13 +56,13 @@ void unite(Values& into, const Values& other, Values& spare) {
 }  // namespace
 
 Liveness compute_liveness(const Function& function, const ValueFilter& tracked) {
-  const std::vector<BlockUse> uses = find_uses(function, tracked);
-  Liveness liveness{std::vector<Values>(uses.size()), std::vector<Values>(uses.size())};
-  std::vector<bool> is_stale(uses.size(), true);
+  const BlockMap<BlockUse> uses = find_uses(function, tracked);
+  Liveness liveness{BlockMap<Values>(uses.size()), BlockMap<Values>(uses.size())};
+  BlockMap<bool> is_stale(uses.size(), true);
   Values live;
   Values spare;
-  for (BlockId next = uses.size(); next-- > 0;) {
-    const BlockId block = next;
+  for (BlockId past = uses.end_id(); past != kEntryBlock;) {
+    const BlockId block = past = previous_block(past);
     if (!is_stale[block]) continue;
     is_stale[block] = false;
     live = uses[block].read_at_exit;
@@ -78,17 +78,17 @@ Liveness compute_liveness(const Function& function, const ValueFilter& tracked) 
     // Going back to a loop's latch at once settles the loop before what precedes it.
     for (const BlockId predecessor : function.blocks[block].predecessors) {
       is_stale[predecessor] = true;
-      next = std::max(next, predecessor + 1);
+      past = std::max(past, next_block(predecessor));
     }
   }
   return liveness;
 }
 
-std::vector<std::vector<int>> compute_pressure(const Function& function, const Liveness& liveness,
-                                               const ValueFilter& tracked) {
-  std::vector<std::vector<int>> pressure(function.blocks.size());
+BlockMap<std::vector<int>> compute_pressure(const Function& function, const Liveness& liveness,
+                                            const ValueFilter& tracked) {
+  BlockMap<std::vector<int>> pressure(function.blocks.size());
   ValueMap<BlockId> live_in(function, kNoBlock);
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+  for (const BlockId block : function.blocks.ids()) {
     const std::vector<Instruction>& instructions = function.blocks[block].instructions;
     int live = 0;
     const auto revive = [&](ValueId value) {
@@ -109,7 +109,7 @@ std::vector<std::vector<int>> compute_pressure(const Function& function, const L
   return pressure;
 }
 
-int peak_of(const std::vector<std::vector<int>>& pressure) {
+int peak_of(const BlockMap<std::vector<int>>& pressure) {
   int peak = 0;
   for (const std::vector<int>& block : pressure) peak = std::max(peak, std::ranges::max(block));
   return peak;

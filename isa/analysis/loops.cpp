@@ -11,7 +11,7 @@ constexpr double kTurns = 8;
 }  // namespace
 
 Loops::Loops(const Function& function) : innermost_(function.blocks.size()) {
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+  for (const BlockId block : function.blocks.ids()) {
     for (const BlockId predecessor : function.blocks[block].predecessors) {
       if (predecessor >= block) loops_.push_back({block, predecessor});
     }
@@ -19,7 +19,7 @@ Loops::Loops(const Function& function) : innermost_(function.blocks.size()) {
   for (Loop& loop : loops_) {
     loop.parent = innermost_[loop.header];
     loop.depth = depth(loop.header) + 1;
-    std::fill(innermost_.begin() + loop.header, innermost_.begin() + loop.latch + 1, &loop);
+    for (const BlockId block : loop.blocks()) innermost_[block] = &loop;
   }
   estimate_frequencies(function);
 }
@@ -31,9 +31,9 @@ int Loops::exits(BlockId from, BlockId to) const {
 }
 
 void Loops::estimate_frequencies(const Function& function) {
-  frequency_.assign(function.blocks.size(), 0);
-  frequency_[0] = 1;
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+  frequency_ = BlockMap<double>(function.blocks.size());
+  frequency_[kEntryBlock] = 1;
+  for (const BlockId block : function.blocks.ids()) {
     const Loop* loop = innermost_[block];
     double& own = frequency_[block];
     own = headed_by(block) != nullptr ? own * kTurns : std::min(own, loop == nullptr ? 1 : frequency_[loop->header]);

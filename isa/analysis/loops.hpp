@@ -9,13 +9,14 @@ namespace gpusim::isa {
 
 // The blocks from header to latch. The block before the header is its only predecessor outside.
 struct Loop {
-  BlockId header = 0;
-  BlockId latch = 0;
+  BlockId header = kEntryBlock;
+  BlockId latch = kEntryBlock;
   const Loop* parent = nullptr;
   int depth = 1;
 
   bool contains(BlockId block) const { return block >= header && block <= latch; }
-  BlockId preheader() const { return header - 1; }
+  BlockId preheader() const { return previous_block(header); }
+  IdRange<BlockId> blocks() const { return {header, next_block(latch)}; }
 };
 
 class Loops {
@@ -40,8 +41,8 @@ class Loops {
   void estimate_frequencies(const Function& function);
 
   std::vector<Loop> loops_;
-  std::vector<const Loop*> innermost_;
-  std::vector<double> frequency_;
+  BlockMap<const Loop*> innermost_;
+  BlockMap<double> frequency_;
 };
 
 // A block that only ends its threads.

@@ -44,7 +44,7 @@ class UniformityAnalysis {
 
   // Values decide branches, and branches decide where values meet, so the two grow together.
   void run() {
-    std::vector<bool> diverges(function_.blocks.size());
+    BlockMap<bool> diverges(function_.blocks.size());
     do {
       result_.flow = analyse_lane_flow(function_, diverges);
       while (spread(diverges)) {
@@ -53,9 +53,9 @@ class UniformityAnalysis {
   }
 
  private:
-  bool spread(std::vector<bool>& diverges) {
+  bool spread(BlockMap<bool>& diverges) {
     bool changed = false;
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       for (const Instruction& instruction : function_.blocks[block].instructions) {
         if (instruction.opcode == Opcode::Branch && reads_varying(instruction, block)) diverges[block] = true;
         if (instruction.results.empty() || result_.varies[instruction.results[0].value()]) continue;
@@ -98,7 +98,7 @@ Uniformity analyse_uniformity(const Function& function, const Loops& loops, int 
   if (enabled) {
     UniformityAnalysis(function, loops, wave_size, result).run();
   } else {
-    result.flow = analyse_lane_flow(function, std::vector<bool>(function.blocks.size(), true));
+    result.flow = analyse_lane_flow(function, BlockMap<bool>(function.blocks.size(), true));
   }
   return result;
 }

@@ -79,7 +79,7 @@ std::optional<Copy> as_copy(const Instruction& instruction) {
 
 // Where the lane is in the reference: at an instruction that is no copy or jump.
 struct Place {
-  BlockId block = 0;
+  BlockId block = kEntryBlock;
   std::size_t index = 0;
   auto operator<=>(const Place&) const = default;
 };
@@ -105,7 +105,7 @@ class Checker {
     for (const std::uint32_t index : callers_registers())
       lane.facts.put(register_symbol(Bank::Vector, index), lane.facts.set_of({Kind::CallersRegister, 0, index}));
     settle(lane);
-    arrive(0, std::move(lane));
+    arrive(kEntryBlock, std::move(lane));
     while (!pending_.empty()) {
       const Key key = pending_.extract(pending_.begin()).value();
       follow(std::get<BlockId>(key), 0, {std::get<Place>(key), std::get<const Instruction*>(key), known_[key]});

@@ -1,4 +1,4 @@
-// Suffixes that an instruction may carry without doing what they stand for.
+// Suffixes that have no effect on the instruction that carries them, which the parser points out.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace gpusim::isa {
 
-// The first that execution would ignore, if any.
+// The first suffix that execution would ignore, if any.
 std::optional<std::string_view> find_idle_suffix(const Operation& operation);
 
 }  // namespace gpusim::isa

@@ -1,4 +1,4 @@
-// One instruction, in either form.
+// One instruction, of virtual or of allocated code.
 #pragma once
 
 #include <array>
@@ -52,7 +52,8 @@ struct Instruction : Operation {
   std::vector<Operand> sources;
   // A predicate: lanes where it is false do nothing, and keep their results' old contents.
   Operand guard;
-  // Inside the compiler, where each value is written once: those old contents, one for each result, if they matter.
+  // Inside the compiler: the values that a guarded instruction's results take in the lanes where the guard is false.
+  // One for each result, or none if nothing reads those lanes.
   std::vector<Operand> kept;
   std::int32_t offset = 0;
   SourceLocation location;
@@ -87,6 +88,7 @@ inline bool is_plain_integer(const Operation& operation) {
   return is_integer(operation.type) && !operation.flags.any();
 }
 
+// Whether it is a `role` that changes the wave's register budget.
 inline bool sets_budget(const Instruction& instruction) {
   return instruction.opcode == Opcode::Role && !instruction.sources.empty();
 }
@@ -116,7 +118,7 @@ constexpr bool is_barrier(Opcode opcode) {
 // The source that names the barrier; the next one counts its threads.
 constexpr std::size_t barrier_source(Opcode opcode) { return opcode == Opcode::BarrierReduce ? 1 : 0; }
 
-// Whether its operands of that kind lie where the calling convention says.
+// Whether the calling convention fixes the registers of its sources, or of its results.
 inline bool has_fixed_sources(const Instruction& instruction) {
   return instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Return;
 }
@@ -142,7 +144,7 @@ bool has_address(Opcode opcode);
 // Whether that address is in the space that the instruction names. If not, it is in shared memory.
 bool has_spaced_address(Opcode opcode);
 
-// For each lane; 0 if it has no address and is no spill.
+// The bytes that each lane reads or writes; 0 for an instruction that has no address and is no spill.
 std::uint32_t bytes_accessed(const Instruction& instruction);
 
 // The opcode with its suffixes, such as "cmp.lt.i32".

@@ -14,11 +14,11 @@ enum class Effect : std::uint8_t {
   CrossLaneReads,  // the same, and reads memory
   Reads,
   Writes,
-  Updates,  // reads and writes memory
-  Orders,   // no memory access moves across it
-  Ends,     // a terminator
-  Machine,
-  Internal,
+  Updates,   // reads and writes memory
+  Orders,    // no memory access moves across it
+  Ends,      // a terminator
+  Machine,   // only in allocated code: masks, spills and waits
+  Internal,  // only inside the compiler
 };
 
 // What passes ask of an opcode beyond its effect. An opcode with none is vector arithmetic on integers and floats.
@@ -26,8 +26,8 @@ enum class Fact : std::uint8_t {
   Integers,      // refuses floats
   Floats,        // refuses all else
   Predicates,    // works on predicates too, by a handler of its own in sim/exec/ops/move.cpp
-  Copies,        // hands a float on without arithmetic, so it takes no -x and |x|
-  Commutes,      // its first two sources may trade places
+  Copies,        // copies a float without arithmetic, so it takes no -x and |x|
+  Commutes,      // its first two sources may be swapped
   BasicScalar,   // on integers, any scalar unit runs it
   FullScalar,    // on integers, only a full one does
   Sequence,      // many machine instructions unless .approx: worth a branch around it, and never recomputed

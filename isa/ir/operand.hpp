@@ -3,19 +3,15 @@
 
 #include <cstdint>
 
+#include "isa/ir/ids.hpp"
 #include "isa/ir/modifiers.hpp"
 #include "isa/ir/types.hpp"
 
 namespace gpusim::isa {
 
-// A virtual register: an index into Function::values.
-enum class ValueId : std::uint32_t {};
-inline constexpr ValueId kNoValue{~std::uint32_t{0}};
-constexpr std::uint32_t index_of(ValueId value) { return static_cast<std::uint32_t>(value); }
-
 enum class Bank : std::uint8_t {
   Vector,       // v: 32 bits a lane
-  Accumulator,  // a: the same; only moves, matrix instructions and, on some GPUs, memory accesses reach it
+  Accumulator,  // a (AGPRs): the same; only moves, matrix instructions and, on some GPUs, memory accesses reach it
   Scalar,       // s: 32 bits a wave, written whatever EXEC is
   Predicate,    // p: one bit a lane; like v, only active lanes are written
   Convergence,  // b: as s, for saved EXEC masks on GPUs that keep them apart
@@ -50,7 +46,7 @@ struct Operand {
   // Continues the tuple of the operand before it: the two get adjacent registers.
   bool joined = false;
   std::uint32_t index = 0;
-  // While registers are assigned, a pair is two values of a word each: `index` and this.
+  // Once the compiler has split 64-bit values, a pair is two values of a word each: `index` is the low one.
   ValueId high = kNoValue;
   std::uint64_t bits = 0;
 
@@ -93,8 +89,8 @@ struct Operand {
   static Operand exec() { return {.kind = OperandKind::Exec, .width = Width::Predicate}; }
 };
 
-// With the signs and the place in a tuple that another has.
-inline Operand dressed_like(Operand operand, const Operand& like) {
+// `operand` with the negation, absolute value and place in a tuple that `like` has.
+inline Operand with_modifiers_of(Operand operand, const Operand& like) {
   operand.negate = like.negate;
   operand.absolute = like.absolute;
   operand.joined = like.joined;

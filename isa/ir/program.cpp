@@ -15,8 +15,8 @@ bool is_known(const Program& program, SourceLocation location) {
 }  // namespace
 
 void reorder_blocks(Function& function, const std::vector<BlockId>& order) {
-  std::vector<BlockId> position(function.blocks.size(), kNoBlock);
-  for (BlockId i = 0; i < order.size(); ++i) position[order[i]] = i;
+  BlockMap<BlockId> position(function.blocks.size(), kNoBlock);
+  for (std::uint32_t i = 0; i < order.size(); ++i) position[order[i]] = BlockId{i};
   std::vector<Block> blocks;
   blocks.reserve(order.size());
   for (const BlockId id : order) {

@@ -12,10 +12,6 @@
 
 namespace gpusim::isa {
 
-// An index into Function::blocks. The entry is block 0.
-using BlockId = std::uint32_t;
-inline constexpr BlockId kNoBlock = ~BlockId{0};
-
 // In allocated code blocks lie in order: a branch's second successor is the next block, and a jump to the next block
 // is not an instruction of the machine (see is_fall_through).
 struct Block {
@@ -23,20 +19,22 @@ struct Block {
   std::vector<BlockId> successors;
   std::vector<BlockId> predecessors;  // kept by the compiler; front ends leave it empty
   bool no_unroll = false;             // the loop that this block heads stays rolled
-  bool diverges = false;              // inside the compiler: its branch may send lanes both ways
+  bool diverges = false;              // inside the compiler: the active lanes may disagree on its branch
 };
 
 struct Value {
   Width width = Width::Word;
-  Bank bank = Bank::Vector;  // chosen by the compiler
-  std::string name;          // for listings; need not be unique
-  bool is_slot = false;      // not a register but the place where one of `bank` is spilled
-  SourceLocation location;   // where it is defined
+  Bank bank = Bank::Vector;    // chosen by the compiler
+  std::string name;            // for listings; need not be unique
+  bool is_spill_slot = false;  // not a register but the memory that one of `bank` is spilled to
+  SourceLocation location;     // where it is defined
 };
 
+// Where a spilled value is kept: nowhere (it is rematerialized), a vector register, one lane of a vector register, an
+// AGPR, shared memory or scratch memory.
 enum class SpillRoute : std::uint8_t { Recomputed, Vector, Lane, Accumulator, Shared, Scratch };
 
-// A value that does not stay in its register.
+// A value that the allocator spills or rematerializes.
 struct SpilledValue {
   Value value;
   SpillRoute route = SpillRoute::Scratch;
@@ -77,7 +75,7 @@ struct Resources {
 // A function as an object file holds it for one architecture: allocated, but for the addresses of symbols.
 struct ObjectCode {
   std::string arch;
-  std::vector<Block> blocks;
+  BlockMap<Block> blocks;
   Resources resources;
 };
 
@@ -100,7 +98,7 @@ struct Function {
   bool is_weak = false;   // several files may define it
   std::vector<Parameter> parameters;
   Directives directives;
-  std::vector<Block> blocks;  // none if it is only declared
+  BlockMap<Block> blocks;  // none if it is only declared
   std::vector<Value> values;
   // Why it cannot run, a line for each instruction that its front end refused. An error only if a kernel reaches it.
   std::vector<std::string> unsupported;
@@ -115,8 +113,8 @@ struct Function {
     return Operand::of(static_cast<ValueId>(values.size() - 1), width);
   }
   BlockId new_block() {
-    blocks.emplace_back();
-    return static_cast<BlockId>(blocks.size() - 1);
+    blocks.push_back({});
+    return previous_block(blocks.end_id());
   }
 };
 
@@ -141,7 +139,7 @@ struct Variable {
   SourceLocation location;
 };
 
-// How an allocated program came to be.
+// The target and budget that a program was allocated for.
 struct AllocationStamp {
   std::string arch;
   std::uint32_t wave_size = 32;
@@ -156,21 +154,22 @@ struct Program {
   std::optional<AllocationStamp> allocated;
 };
 
+// Whether the block ends in a jump to the next block, which costs no instruction.
 inline bool is_fall_through(const Function& function, BlockId block) {
   const Block& from = function.blocks[block];
-  return from.instructions.back().opcode == Opcode::Jump && from.successors[0] == block + 1;
+  return from.instructions.back().opcode == Opcode::Jump && from.successors[0] == next_block(block);
 }
 
 // Keeps only the listed blocks, in that order. Phis lose the sources of dropped predecessors.
 void reorder_blocks(Function& function, const std::vector<BlockId>& order);
 
-// Its index in `program.files`, to which it is added if it is new.
+// The file's index in `program.files`, to which it is added if it is new.
 std::uint32_t file_index(Program& program, const std::string& file);
 
 // "file:line", or "an unknown line".
 std::string describe(const Program& program, SourceLocation location);
 
-// It shows the line, if the file is still there.
+// An error at a source line, which it quotes if the file can still be read.
 InputError error_at(const Program& program, SourceLocation location, std::string_view message);
 
 }  // namespace gpusim::isa

@@ -12,7 +12,7 @@ namespace gpusim::isa {
 // allocated code, where addresses are plain numbers, any that is not the kernel.
 std::vector<std::vector<std::uint32_t>> call_graph(const Program& program);
 
-// Fills in the counts of the registers that its own code names.
+// Fills in the function's register counts from its own code, without its callees.
 void count_registers(Function& function);
 
 // Fills in each function's register counts, stack_bytes and recursive, from its code and its frame_bytes.

@@ -8,7 +8,7 @@
 
 namespace gpusim::isa {
 
-// It grows when written, since passes make values as they go.
+// A table with a row for each value. It grows when written, since passes make values as they go.
 template <class T>
 class ValueMap {
  public:
@@ -31,6 +31,10 @@ class ValueMap {
   T initial_;
 };
 
+inline IdRange<ValueId> value_ids(const Function& function) {
+  return {ValueId{0}, static_cast<ValueId>(function.values.size())};
+}
+
 inline Value& value_of(Function& function, ValueId value) { return function.values[index_of(value)]; }
 inline const Value& value_of(const Function& function, ValueId value) { return function.values[index_of(value)]; }
 
@@ -38,8 +42,8 @@ inline Operand operand_of(const Function& function, ValueId value) {
   return Operand::of(value, value_of(function, value).width);
 }
 
-inline bool is_slot(const Function& function, const Operand& operand) {
-  return operand.is_value() && value_of(function, operand.value()).is_slot;
+inline bool is_spill_slot(const Function& function, const Operand& operand) {
+  return operand.is_value() && value_of(function, operand.value()).is_spill_slot;
 }
 
 // A new value with the width, bank and name of another.
@@ -76,7 +80,7 @@ inline Instruction make_copy(Operand to, Operand from, SourceLocation location =
   return make_instruction({Opcode::Mov, bits_type(to.width)}, {to}, {from}, location);
 }
 
-// A move of a whole word, pair or predicate that changes nothing.
+// An unguarded copy of a whole word, pair or predicate.
 inline bool is_plain_move(const Instruction& instruction) {
   return instruction.opcode == Opcode::Mov && instruction.guard.is_none() && !instruction.sources[0].negate &&
          (bits_of(instruction.type) >= 32 || instruction.type == Type::Pred);
@@ -155,7 +159,7 @@ void for_each_input_in(const Function& function, BlockId block, SomeInstruction&
   });
 }
 
-// Where the one definition of each value stands, in SSA form. Valid until instructions move.
+// A value's definition, in SSA form. Valid until instructions move.
 struct Definition {
   const Instruction* instruction = nullptr;
   BlockId block = kNoBlock;
@@ -163,7 +167,7 @@ struct Definition {
 
 inline ValueMap<Definition> find_definitions(const Function& function) {
   ValueMap<Definition> definitions(function);
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
+  for (const BlockId block : function.blocks.ids()) {
     for (const Instruction& instruction : function.blocks[block].instructions) {
       for_each_written(instruction, [&](ValueId value) { definitions[value] = {&instruction, block}; });
     }

@@ -9,14 +9,14 @@ bool only_jumps(const Block& block) { return block.instructions.front().opcode =
 
 // An endless loop of empty blocks keeps one of them.
 void thread_jumps(Function& function) {
-  std::vector<BlockId> leads_to(function.blocks.size());
+  BlockMap<BlockId> leads_to(function.blocks.size());
   const auto destination = [&](BlockId block) {
     while (leads_to[block] != block) block = leads_to[block] = leads_to[leads_to[block]];
     return block;
   };
-  for (BlockId id = 0; id < function.blocks.size(); ++id) leads_to[id] = id;
-  std::vector<BlockId> order{0};
-  for (BlockId id = 1; id < function.blocks.size(); ++id) {
+  for (const BlockId id : function.blocks.ids()) leads_to[id] = id;
+  std::vector<BlockId> order{kEntryBlock};
+  for (const BlockId id : IdRange(next_block(kEntryBlock), function.blocks.end_id())) {
     if (only_jumps(function.blocks[id])) leads_to[id] = destination(function.blocks[id].successors[0]);
     if (leads_to[id] == id) order.push_back(id);
   }
@@ -32,17 +32,17 @@ void thread_jumps(Function& function) {
 void lay_out_blocks(Function& function) {
   thread_jumps(function);
   std::vector<BlockId> order;
-  for (BlockId id = 0, count = function.blocks.size(); id < count; ++id) {
+  for (const BlockId id : function.blocks.ids()) {
     order.push_back(id);
     std::vector<BlockId> sides = function.blocks[id].successors;
-    if (sides.size() != 2 || sides[1] == id + 1) continue;
+    if (sides.size() != 2 || sides[1] == next_block(id)) continue;
     // Of two jumps, the one back round a loop is the one to take directly.
-    if (sides[0] == id + 1 || sides[1] <= id) {
+    if (sides[0] == next_block(id) || sides[1] <= id) {
       Operand& condition = function.blocks[id].instructions.back().sources[0];
       condition = inverted(condition);
       std::swap(sides[0], sides[1]);
     }
-    if (sides[1] != id + 1) {
+    if (sides[1] != next_block(id)) {
       sides[1] = order.emplace_back(new_jump_block(function, sides[1]));
       function.blocks[sides[1]].instructions[0].location = function.blocks[id].instructions.back().location;
     }

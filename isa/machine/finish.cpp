@@ -6,7 +6,7 @@ namespace gpusim::isa {
 
 // Scratch accesses name no register for their base, so nothing reads these; they cost the registers and the time.
 void set_up_scratch(Function& kernel, const Traits& traits) {
-  std::vector<Instruction>& entry = kernel.blocks[0].instructions;
+  std::vector<Instruction>& entry = kernel.blocks[kEntryBlock].instructions;
   for (std::uint32_t i = 0; kernel.resources.stack_bytes != 0 && i < traits.scratch_scalars; ++i) {
     entry.insert(entry.begin() + i, make_copy(Operand::physical(Bank::Scalar, kernel.resources.count(Bank::Scalar)++),
                                               Operand::of(Special::Frame), kernel.location));
@@ -15,7 +15,7 @@ void set_up_scratch(Function& kernel, const Traits& traits) {
 
 void drop_compiler_notes(Function& function) {
   function.values.clear();
-  std::erase_if(function.blocks[0].instructions,
+  std::erase_if(function.blocks[kEntryBlock].instructions,
                 [](const Instruction& first) { return first.opcode == Opcode::Arguments; });
   // What a later stage added has the counts of the instruction before it.
   decltype(Instruction::live) live;

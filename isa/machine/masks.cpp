@@ -14,16 +14,16 @@ namespace {
 // Lanes need not wait at an empty block: they can wait where it leads. Loops keep their ways in and back.
 void bypass_empty_blocks(Function& function) {
   const Loops loops(function);
-  std::vector<BlockId> leads_to(function.blocks.size());
-  for (BlockId id = function.blocks.size(); id-- > 0;) {
+  BlockMap<BlockId> leads_to(function.blocks.size());
+  for (const BlockId id : function.blocks.ids().reversed()) {
     Block& block = function.blocks[id];
     for (BlockId& successor : block.successors) successor = successor > id ? leads_to[successor] : successor;
-    const bool is_empty = id != 0 && block.instructions.size() == 1 && block.successors.size() == 1;
+    const bool is_empty = id != kEntryBlock && block.instructions.size() == 1 && block.successors.size() == 1;
     const bool stays = !is_empty || loops.headed_by(id) != nullptr || loops.headed_by(block.successors[0]) != nullptr;
     leads_to[id] = stays ? id : block.successors[0];
   }
   std::vector<BlockId> order;
-  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+  for (const BlockId id : function.blocks.ids()) {
     if (leads_to[id] == id) order.push_back(id);
     function.blocks[id].predecessors.clear();
   }
@@ -34,12 +34,13 @@ void bypass_empty_blocks(Function& function) {
 // Whether the block closes a region with one way in and no other way out, so that every lane that entered gets there.
 bool gathers_all_lanes(const Function& function, BlockId join) {
   BlockId first = join;
-  for (BlockId id = join;; --id) {
+  for (BlockId id = join;; id = previous_block(id)) {
     const Block& block = function.blocks[id];
     if (id != join) {
       if (block.successors.empty() || std::ranges::max(block.successors) > join) return false;
       // A loop's latch brings in its header, and that its preheader.
-      if (std::ranges::min(block.successors) <= id) first = std::min(first, std::ranges::min(block.successors) - 1);
+      if (std::ranges::min(block.successors) <= id)
+        first = std::min(first, previous_block(std::ranges::min(block.successors)));
       if (id == first) return true;
     }
     if (block.predecessors.empty() || std::ranges::max(block.predecessors) >= join) return false;
@@ -53,16 +54,16 @@ class MaskLowering {
       : function_(function),
         bank_(bank),
         is_wide_(wave_size > 32),
-        count_(function.blocks.size()),
-        masks_(count_),
-        heads_(count_, kNoBlock) {
-    std::vector<bool> diverges;
+        original_blocks_(function.blocks.ids()),
+        masks_(function.blocks.size()),
+        heads_(function.blocks.size(), kNoBlock) {
+    BlockMap<bool> diverges;
     for (const Block& block : function.blocks) {
       diverges.push_back(block.diverges);
       only_ends_.push_back(only_ends(block));
     }
     flow_ = analyse_lane_flow(function, diverges);
-    for (BlockId block = 0; block < count_; ++block) {
+    for (const BlockId block : original_blocks_) {
       leaving_.push_back(function.blocks[block].successors.size() == 2 ? leaving_side(function, block) : 0);
       may_be_empty_.push_back(flow_.resumes[block] && !flow_.waiting[block].empty() &&
                               !gathers_all_lanes(function, block));
@@ -70,10 +71,11 @@ class MaskLowering {
   }
 
   void run() {
-    for (BlockId block = 0; block < count_; ++block)
+    for (const BlockId block : original_blocks_)
       heads_[block] = flow_.resumes[block] ? function_.new_block() : kNoBlock;
     std::vector<BlockId> order;
-    for (block_ = 0; block_ < count_; ++block_) {
+    for (const BlockId block : original_blocks_) {
+      block_ = block;
       location_ = function_.blocks[block_].instructions.front().location;
       if (flow_.resumes[block_]) {
         order.push_back(heads_[block_]);
@@ -193,15 +195,15 @@ class MaskLowering {
   Function& function_;
   Bank bank_;
   bool is_wide_;
-  BlockId count_;
+  IdRange<BlockId> original_blocks_;
   LaneFlow flow_;
   // By block of the lane's graph.
-  std::vector<Operand> masks_;
-  std::vector<BlockId> heads_;  // where the lanes that wait for it are resumed
-  std::vector<bool> only_ends_;
-  std::vector<bool> may_be_empty_;
-  std::vector<int> leaving_;
-  BlockId block_ = 0;
+  BlockMap<Operand> masks_;
+  BlockMap<BlockId> heads_;  // where the lanes that wait for it are resumed
+  BlockMap<bool> only_ends_;
+  BlockMap<bool> may_be_empty_;
+  BlockMap<int> leaving_;
+  BlockId block_ = kEntryBlock;
   std::vector<BlockId> pieces_;  // new blocks on the ways out of the one in hand
   SourceLocation location_;
 };

@@ -83,9 +83,9 @@ std::vector<Instruction> step(State& state, const Instruction& instruction, cons
 
 void insert_waits(Function& function, const Traits& traits) {
   if (traits.dependencies != Dependencies::WaitCounters) return;
-  std::vector<State> at_entry(function.blocks.size());
+  BlockMap<State> at_entry(function.blocks.size());
   for (bool changed = true; std::exchange(changed, false);) {
-    for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    for (const BlockId id : function.blocks.ids()) {
       State state = at_entry[id];
       for (const Instruction& instruction : function.blocks[id].instructions) step(state, instruction, traits);
       for (const BlockId successor : function.blocks[id].successors) {
@@ -94,7 +94,7 @@ void insert_waits(Function& function, const Traits& traits) {
       }
     }
   }
-  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+  for (const BlockId id : function.blocks.ids()) {
     std::vector<Instruction>& out = function.blocks[id].instructions;
     for (Instruction& instruction : std::exchange(out, {})) {
       std::ranges::move(step(at_entry[id], instruction, traits), std::back_inserter(out));

@@ -20,7 +20,7 @@ void propagate_constant_arguments(Program& program) {
       });
     });
     const Liveness liveness = compute_liveness(caller, [&](ValueId value) { return !known[value].is_none(); });
-    for (const ValueId value : liveness.in[0]) known[value] = {};
+    for (const ValueId value : liveness.in[kEntryBlock]) known[value] = {};
     for_each_instruction(caller, [&](const Instruction& call) {
       for (std::size_t i = 1; is_direct_call(call) && i < call.sources.size(); ++i) {
         const Operand& given = call.sources[i];
@@ -34,7 +34,7 @@ void propagate_constant_arguments(Program& program) {
   }
   for (const auto& [place, constant] : constants) {
     if (!internal[place.first] || constant.is_none()) continue;
-    std::vector<Instruction>& entry = program.functions[place.first].blocks[0].instructions;
+    std::vector<Instruction>& entry = program.functions[place.first].blocks[kEntryBlock].instructions;
     entry.insert(entry.begin() + 1, make_copy(entry[0].results[place.second], constant, entry[0].location));
   }
 }

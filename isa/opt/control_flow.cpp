@@ -1,7 +1,7 @@
 #include "isa/opt/control_flow.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <iterator>
 #include <unordered_map>
 
 #include "isa/analysis/graph.hpp"
@@ -14,9 +14,9 @@ namespace {
 using Blocks = std::vector<BlockId>;
 
 Blocks reachable_blocks(const Function& function) {
-  std::vector<bool> seen(function.blocks.size());
-  Blocks found{0};
-  seen[0] = true;
+  BlockMap<bool> seen(function.blocks.size());
+  Blocks found{kEntryBlock};
+  seen[kEntryBlock] = true;
   for (std::size_t next = 0; next < found.size(); ++next) {
     for (const BlockId successor : function.blocks[found[next]].successors) {
       if (!seen[successor]) found.push_back(successor);
@@ -28,7 +28,7 @@ Blocks reachable_blocks(const Function& function) {
 }
 
 // The cycles and single blocks of a region, in topological order, leaving out the edges to its first block.
-Adjacency components_of(const Function& function, const Blocks& region) {
+std::vector<Blocks> components_of(const Function& function, const Blocks& region) {
   std::unordered_map<BlockId, std::uint32_t> node;
   for (std::uint32_t i = 1; i < region.size(); ++i) node[region[i]] = i;
   Adjacency edges(region.size());
@@ -40,9 +40,10 @@ Adjacency components_of(const Function& function, const Blocks& region) {
       if (const auto found = node.find(successor); found != node.end()) edges[i].push_back(found->second);
     }
   }
-  Adjacency components = strong_components(edges);
-  for (Blocks& component : components) {
-    for (BlockId& member : component) member = region[member];
+  std::vector<Blocks> components;
+  for (const std::vector<std::uint32_t>& nodes : strong_components(edges)) {
+    Blocks& component = components.emplace_back();
+    for (const std::uint32_t member : nodes) component.push_back(region[member]);
     std::ranges::sort(component);
   }
   return components;
@@ -130,14 +131,15 @@ void append_in_order(const Function& function, const Blocks& region, Blocks& ord
 }
 
 Blocks all_blocks(const Function& function) {
-  Blocks blocks(function.blocks.size());
-  std::iota(blocks.begin(), blocks.end(), 0);
+  Blocks blocks;
+  blocks.reserve(function.blocks.size());
+  for (const BlockId block : function.blocks.ids()) blocks.push_back(block);
   return blocks;
 }
 
 // Each way to a block that only ends gets its own `end`, so that lanes never wait for one another just to stop.
 void duplicate_ends(Function& function) {
-  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+  for (const BlockId id : function.blocks.ids()) {
     Blocks ending{id};
     while (!ending.empty()) {
       Block& block = function.blocks[ending.back()];
@@ -164,7 +166,7 @@ void join_straight_blocks(Function& function) {
       phi = make_copy(phi.results[0], phi.sources[0], phi.location);
     }
   }
-  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+  for (const BlockId id : function.blocks.ids()) {
     Block& block = function.blocks[id];
     while (block.successors.size() == 1 && block.successors[0] != id) {
       const BlockId next_id = block.successors[0];
@@ -183,7 +185,7 @@ void join_straight_blocks(Function& function) {
 }
 
 void split_branch_edges(Function& function) {
-  for (BlockId id = 0, count = function.blocks.size(); id < count; ++id) {
+  for (const BlockId id : function.blocks.ids()) {
     if (function.blocks[id].successors.size() != 2) continue;
     for (const int side : {0, 1}) {
       const BlockId target = function.blocks[id].successors[side];
@@ -201,7 +203,7 @@ void unify_returns(Function& function) {
   Instruction shared = std::ranges::find_if(function.blocks, returns)->instructions.back();
   for (Operand& source : shared.sources) source = function.new_value(source.width, "result");
   const BlockId last = function.new_block();
-  for (BlockId id = 0; id < last; ++id) {
+  for (const BlockId id : IdRange(kEntryBlock, last)) {
     Block& block = function.blocks[id];
     if (!returns(block)) continue;
     const Instruction own = std::exchange(block.instructions.back(), make_jump());
@@ -216,16 +218,16 @@ void unify_returns(Function& function) {
 // No edge may lead back to the entry, and no block to itself.
 void separate_entry(Function& function) {
   const BlockId moved = function.new_block();
-  std::swap(function.blocks[0], function.blocks[moved]);
-  for (Block& block : function.blocks) std::ranges::replace(block.successors, BlockId{0}, moved);
+  std::swap(function.blocks[kEntryBlock], function.blocks[moved]);
+  for (Block& block : function.blocks) std::ranges::replace(block.successors, kEntryBlock, moved);
   std::vector<Instruction>& body = function.blocks[moved].instructions;
   if (body.front().opcode == Opcode::Arguments) {
-    function.blocks[0].instructions.push_back(body.front());
+    function.blocks[kEntryBlock].instructions.push_back(body.front());
     body.erase(body.begin());
   }
-  function.blocks[0].instructions.push_back(make_jump());
-  function.blocks[0].successors = {moved};
-  for (BlockId id = 0; id <= moved; ++id) {
+  function.blocks[kEntryBlock].instructions.push_back(make_jump());
+  function.blocks[kEntryBlock].successors = {moved};
+  for (const BlockId id : function.blocks.ids()) {
     if (function.blocks[id].successors != Blocks{id}) continue;
     const BlockId back = new_jump_block(function, id, function.blocks[id].instructions.back().location);
     function.blocks[id].successors = {back};
@@ -264,7 +266,7 @@ void tidy_control_flow(Function& function) {
 
 void compute_predecessors(Function& function) {
   for (Block& block : function.blocks) block.predecessors.clear();
-  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+  for (const BlockId id : function.blocks.ids()) {
     for (const BlockId successor : function.blocks[id].successors)
       function.blocks[successor].predecessors.push_back(id);
   }
@@ -280,7 +282,7 @@ BlockId new_jump_block(Function& function, BlockId target, SourceLocation locati
 
 void expand_guards(Function& function) {
   const auto is_guarded = [](const Instruction& instruction) { return !instruction.guard.is_none(); };
-  for (BlockId id = 0, count = function.blocks.size(); id < count; ++id) {
+  for (const BlockId id : function.blocks.ids()) {
     if (std::ranges::none_of(function.blocks[id].instructions, is_guarded)) continue;
     std::vector<Instruction> instructions = std::exchange(function.blocks[id].instructions, {});
     const Blocks successors = function.blocks[id].successors;

@@ -30,7 +30,7 @@ void expand_guards(Function& function);
 // Calls rewrite(call, before, after) for each call that `selects`, with the call taken out from between the two blocks.
 template <class Selects, class Rewrite>
 void split_at_calls(Function& function, const Selects& selects, const Rewrite& rewrite) {
-  for (BlockId id = 0, count = function.blocks.size(); id < count; ++id) {
+  for (const BlockId id : function.blocks.ids()) {
     const std::vector<BlockId> successors = function.blocks[id].successors;
     BlockId current = id;
     for (Instruction& instruction : std::exchange(function.blocks[id].instructions, {})) {

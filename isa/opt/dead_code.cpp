@@ -21,8 +21,9 @@ ValueMap<bool> find_needed(const Function& function) {
   ValueMap<bool> needed(function);
   ValueMap<const Instruction*> passed_over(function);
   std::vector<const Instruction*> pending;
-  for (auto block = function.blocks.rbegin(); block != function.blocks.rend(); ++block) {
-    for (auto instruction = block->instructions.rbegin(); instruction != block->instructions.rend(); ++instruction) {
+  for (const BlockId block : function.blocks.ids().reversed()) {
+    const std::vector<Instruction>& code = function.blocks[block].instructions;
+    for (auto instruction = code.rbegin(); instruction != code.rend(); ++instruction) {
       bool is_needed = !is_removable(*instruction);
       for_each_written(*instruction, [&](ValueId value) { is_needed |= needed[value]; });
       if (is_needed) pending.push_back(&*instruction);

@@ -22,7 +22,7 @@ class SsaBuilder {
 
   void run() {
     find_writes();
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       rename_block(block);
       if (const Loop* loop = loops_.innermost(block); loop != nullptr && loop->latch == block) close_loop(*loop);
     }
@@ -30,18 +30,17 @@ class SsaBuilder {
 
  private:
   void find_writes() {
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       for (const Instruction& instruction : function_.blocks[block].instructions) {
         for_each_written(instruction, [&](ValueId value) { written_in_[value].push_back(block); });
       }
     }
     // A value written once, ahead of all its uses, is in SSA form already.
     Liveness all = compute_liveness(function_, any_value);
-    for (std::uint32_t index = 0; index < function_.values.size(); ++index)
-      renamed_[ValueId{index}] = written_in_[ValueId{index}].size() > 1;
-    for (const ValueId value : all.in[0]) renamed_[value] = true;
+    for (const ValueId value : value_ids(function_)) renamed_[value] = written_in_[value].size() > 1;
+    for (const ValueId value : all.in[kEntryBlock]) renamed_[value] = true;
     liveness_ = std::move(all);
-    for (std::vector<std::vector<ValueId>>* side : {&liveness_.in, &liveness_.out}) {
+    for (BlockMap<std::vector<ValueId>>* side : {&liveness_.in, &liveness_.out}) {
       for (std::vector<ValueId>& live : *side) std::erase_if(live, [&](ValueId value) { return !renamed_[value]; });
     }
   }
@@ -123,8 +122,8 @@ class SsaBuilder {
   ValueMap<bool> renamed_;
   Liveness liveness_;
   ValueMap<ValueId> current_;
-  std::vector<std::vector<ValueId>> names_out_;  // beside liveness_.out
-  std::vector<std::size_t> added_phis_;
+  BlockMap<std::vector<ValueId>> names_out_;  // beside liveness_.out
+  BlockMap<std::size_t> added_phis_;
 };
 
 }  // namespace

@@ -20,19 +20,19 @@ std::size_t size_of(const Function& function) {
 // Puts a copy of the callee between the end of `before` and the start of `after`.
 void splice(Function& caller, const Function& callee, const Instruction& call, BlockId before, BlockId after) {
   const std::uint32_t first_value = caller.values.size();
-  const BlockId first_block = caller.blocks.size();
+  const BlockId first_block = caller.blocks.end_id();
   const auto renamed = [&](ValueId value) { return ValueId{index_of(value) + first_value}; };
   caller.values.insert(caller.values.end(), callee.values.begin(), callee.values.end());
   std::vector<Instruction>& lead = caller.blocks[before].instructions;
   // A value reads as zero before it is written, on every call.
   const Liveness liveness = compute_liveness(callee, any_value);
-  for (const ValueId value : liveness.in[0])
+  for (const ValueId value : liveness.in[kEntryBlock])
     lead.push_back(make_copy(operand_of(caller, renamed(value)), Operand::immediate(0, value_of(callee, value).width),
                              call.location));
   lead.push_back(make_jump(call.location));
   caller.blocks[before].successors = {first_block};
   for (Block block : callee.blocks) {
-    for (BlockId& successor : block.successors) successor += first_block;
+    for (BlockId& successor : block.successors) successor = BlockId{index_of(successor) + index_of(first_block)};
     for (Instruction& instruction : std::exchange(block.instructions, {})) {
       rename_reads(instruction, renamed);
       rename_writes(instruction, renamed);

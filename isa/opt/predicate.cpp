@@ -30,7 +30,7 @@ class Predicator {
 
   bool run() {
     bool converted = false;
-    for (BlockId fork = 0; fork < function_.blocks.size(); ++fork) {
+    for (const BlockId fork : function_.blocks.ids()) {
       if (!is_short_branch(function_.blocks[fork])) continue;
       convert(fork);
       converted = true;

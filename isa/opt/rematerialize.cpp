@@ -24,7 +24,7 @@ bool is_worth_recomputing(const Instruction& instruction) {
 
 class Rematerializer {
  public:
-  Rematerializer(Function& function, const std::vector<int>& peaks, int limit)
+  Rematerializer(Function& function, const BlockMap<int>& peaks, int limit)
       : function_(function),
         peaks_(peaks),
         limit_(limit),
@@ -37,7 +37,7 @@ class Rematerializer {
         is_leaf_(function) {}
 
   bool run() {
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       for (const Instruction& reader : function_.blocks[block].instructions) {
         for_each_input_in(function_, block, reader, [&](const Operand& operand, BlockId where) {
           for_each_value(operand, [&](ValueId value) {
@@ -46,7 +46,7 @@ class Rematerializer {
         });
       }
     }
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) relieve(block);
+    for (const BlockId block : function_.blocks.ids()) relieve(block);
     if (!recipes_.empty()) rewrite();
     return !recipes_.empty();
   }
@@ -119,7 +119,7 @@ class Rematerializer {
   }
 
   void rewrite() {
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       std::map<ValueId, ValueId> repeated;
       std::vector<Instruction>& code = function_.blocks[block].instructions;
       for (Instruction& instruction : std::exchange(code, {})) {
@@ -145,7 +145,7 @@ class Rematerializer {
   }
 
   Function& function_;
-  const std::vector<int>& peaks_;
+  const BlockMap<int>& peaks_;
   int limit_;
   const Loops loops_;
   ValueFilter tracked_;
@@ -159,7 +159,7 @@ class Rematerializer {
 
 }  // namespace
 
-bool rematerialize(Function& function, const std::vector<int>& peaks, int limit) {
+bool rematerialize(Function& function, const BlockMap<int>& peaks, int limit) {
   return Rematerializer(function, peaks, limit).run();
 }
 

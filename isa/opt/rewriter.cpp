@@ -22,8 +22,9 @@ void Rewriter::run(Function& function, const Rule& rule) {
 }
 
 void Rewriter::rewrite() {
-  std::vector<std::size_t> sizes;
-  for (block_ = 0; block_ < function_.blocks.size(); ++block_) {
+  BlockMap<std::size_t> sizes;
+  for (const BlockId block : function_.blocks.ids()) {
+    block_ = block;
     const std::size_t start = output_.size();
     if (!available_.empty()) available_ = {};
     for (Instruction& instruction : std::exchange(function_.blocks[block_].instructions, {})) {
@@ -32,10 +33,11 @@ void Rewriter::rewrite() {
     }
     sizes.push_back(output_.size() - start);
   }
-  for (block_ = 0; block_ < function_.blocks.size(); ++block_) {
-    std::vector<Instruction>& instructions = function_.blocks[block_].instructions;
-    instructions.reserve(sizes[block_]);
-    for (; instructions.size() < sizes[block_]; output_.pop_front()) {
+  for (const BlockId block : function_.blocks.ids()) {
+    block_ = block;
+    std::vector<Instruction>& instructions = function_.blocks[block].instructions;
+    instructions.reserve(sizes[block]);
+    for (; instructions.size() < sizes[block]; output_.pop_front()) {
       // What comes round a loop was not rewritten yet when its phi was.
       if (output_.front().opcode == Opcode::Phi) resolve(output_.front());
       instructions.push_back(std::move(output_.front()));

@@ -48,7 +48,7 @@ class Rewriter {
   ValueMap<Definition> definitions_;
   std::deque<Instruction> output_;
   std::unordered_multimap<std::size_t, const Instruction*> available_;
-  BlockId block_ = 0;
+  BlockId block_ = kEntryBlock;
   SourceLocation location_;
 };
 

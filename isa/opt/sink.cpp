@@ -25,13 +25,13 @@ class Sinker {
         arrivals_(function.blocks.size()) {}
 
   void run() {
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       for (const Instruction& phi : function_.blocks[block].instructions) {
         if (phi.opcode == Opcode::Phi) note_reads(phi, block);
       }
     }
-    std::vector<std::vector<bool>> leaves(function_.blocks.size());
-    for (BlockId block = function_.blocks.size(); block-- > 0;) {
+    BlockMap<std::vector<bool>> leaves(function_.blocks.size());
+    for (const BlockId block : function_.blocks.ids().reversed()) {
       const std::vector<Instruction>& code = function_.blocks[block].instructions;
       leaves[block].resize(code.size());
       for (std::size_t at = code.size(); at-- > 0 && code[at].opcode != Opcode::Phi;) {
@@ -41,7 +41,7 @@ class Sinker {
         if (home != block) arrivals_[home].push_back(code[at]);
       }
     }
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       std::vector<Instruction>& code = function_.blocks[block].instructions;
       const auto phis = static_cast<std::ptrdiff_t>(count_phis(function_.blocks[block]));
       std::size_t at = 0;
@@ -99,8 +99,8 @@ class Sinker {
   Liveness liveness_;
   ValueMap<Definition> definitions_;
   ValueMap<std::uint32_t> uses_;
-  ValueMap<BlockId> needed_in_;                     // the nearest block that dominates all its reads
-  std::vector<std::vector<Instruction>> arrivals_;  // last first
+  ValueMap<BlockId> needed_in_;                  // the nearest block that dominates all its reads
+  BlockMap<std::vector<Instruction>> arrivals_;  // last first
 };
 
 }  // namespace

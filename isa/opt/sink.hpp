@@ -11,6 +11,6 @@ void sink_values(Function& function);
 // In the blocks whose `peaks` of vector registers are over `limit`, stops keeping cheap values live: they are computed
 // again in each block that reads them.
 // Gives whether it changed anything.
-bool rematerialize(Function& function, const std::vector<int>& peaks, int limit);
+bool rematerialize(Function& function, const BlockMap<int>& peaks, int limit);
 
 }  // namespace gpusim::isa

@@ -65,8 +65,8 @@ class Unroller {
 
   bool is_worthwhile(const Loop& loop) const {
     const Block& body = function_.blocks[loop.header];
-    if (copies() < 2 || loop.latch != loop.header + 1 || function_.blocks[loop.latch].instructions.size() != 1 ||
-        body.successors.size() != 2)
+    if (copies() < 2 || loop.latch != next_block(loop.header) ||
+        function_.blocks[loop.latch].instructions.size() != 1 || body.successors.size() != 2)
       return false;
     const std::size_t size = (body.instructions.size() - count_phis(body)) * copies();
     if (mechanisms_.unroll != 0) return size <= kLargestBody;
@@ -248,13 +248,13 @@ class Unroller {
   }
 
   void read_through_exits() {
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       for (Instruction& reader : function_.blocks[block].instructions) {
         for_each_input_in(function_, block, reader, [&](Operand& operand, BlockId where) {
           rename_values(operand, [&](ValueId value) {
             const Exit& exit = exits_[value];
-            const bool is_inside =
-                exit.header == kNoBlock || where == exit.header || where == exit.header + 1 || where == exit.edge;
+            const bool is_inside = exit.header == kNoBlock || where == exit.header ||
+                                   where == next_block(exit.header) || where == exit.edge;
             return is_inside ? value : exit.merged.value();
           });
         });

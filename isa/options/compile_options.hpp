@@ -1,7 +1,6 @@
 // What a caller asks of the compiler.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -13,11 +12,8 @@
 
 namespace gpusim::isa {
 
-inline constexpr auto kPassNames =
-    std::to_array<std::string_view>({"ssa", "simplify", "predicate", "unroll", "select", "banks", "sink", "remat",
-                                     "schedule", "leave-ssa", "coalesce", "spill", "assign", "masks", "finish"});
-
-// Sees a function after each pass. Tests use it to plant bugs, so it may change what it sees.
+// Sees a function after each pass, by its name in kPassNames. Tests use it to plant bugs, so it may change what it
+// sees.
 using PassObserver = std::function<void(std::string_view pass, const Program&, Function&)>;
 
 struct CompileOptions {
@@ -31,7 +27,7 @@ struct CompileOptions {
   std::optional<std::uint32_t> min_blocks;
   Strategy strategy = Strategy::Vendor;
   MechanismOverrides overrides;
-  bool check = false;  // proves the allocation right, or throws InternalError
+  bool check = false;  // verifies the code after each pass and proves the allocation right, or throws InternalError
   PassObserver after_pass;
 };
 

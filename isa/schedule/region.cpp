@@ -158,7 +158,8 @@ class RegionBuilder {
 
   // A loop's next value is written after the present one is last read, so that the two can share a register.
   void keep_updates_in_place() {
-    for (BlockId from = block_, hops = 0; hops < 2; ++hops) {
+    BlockId from = block_;
+    for (int hops = 0; hops < 2; ++hops) {
       const std::vector<BlockId>& successors = function_.blocks[from].successors;
       for (const BlockId to : successors) {
         if (to <= from) return follow_readers(function_.blocks[to], from);
@@ -187,7 +188,7 @@ class RegionBuilder {
   Liveness liveness_;
   ValueMap<std::pair<BlockId, int>> local_;
   ValueMap<bool> is_constant_{function_};
-  BlockId block_ = 0;
+  BlockId block_ = kEntryBlock;
   const std::vector<Instruction>* code_ = nullptr;
   Region region_;
   std::vector<NodeId> writers_;  // beside region_.values
@@ -197,10 +198,10 @@ class RegionBuilder {
 
 }  // namespace
 
-std::vector<Region> build_regions(const Function& function, const Target& target, const CompilerHabits& habits) {
+BlockMap<Region> build_regions(const Function& function, const Target& target, const CompilerHabits& habits) {
   RegionBuilder builder(function, target, habits);
-  std::vector<Region> regions;
-  for (BlockId block = 0; block < function.blocks.size(); ++block) regions.push_back(builder.build(block));
+  BlockMap<Region> regions;
+  for (const BlockId block : function.blocks.ids()) regions.push_back(builder.build(block));
   return regions;
 }
 

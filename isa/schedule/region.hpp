@@ -45,7 +45,7 @@ struct Region {
 };
 
 // Needs SSA form.
-std::vector<Region> build_regions(const Function& function, const Target& target, const CompilerHabits& habits);
+BlockMap<Region> build_regions(const Function& function, const Target& target, const CompilerHabits& habits);
 
 // For each place in the order, the registers live after it. A result that nothing reads counts there too.
 std::vector<BankCounts> pressure_along(const Region& region, const Order& order);

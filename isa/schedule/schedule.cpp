@@ -73,7 +73,7 @@ Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms&
                      int budget)
     : function_(function), mechanisms_(mechanisms), regions_(build_regions(function, target, mechanisms.habits)) {
   for (const Region& region : regions_) {
-    Order& best = leanest_.emplace_back(source_order(region));
+    Order best = source_order(region);
     Pressure least = pressure_of(region, best, waves_at, budget);
     const auto consider = [&](const Order& order) {
       const Pressure pressure = pressure_of(region, order, waves_at, budget);
@@ -86,6 +86,7 @@ Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms&
       for (const Order& order : {sunk, raised, raise_last_uses(region, sunk), sink_to_uses(region, raised)})
         consider(order);
     }
+    leanest_.push_back(std::move(best));
     least_peaks_.push_back(least.peak);
   }
 }
@@ -93,10 +94,10 @@ Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms&
 void Scheduler::apply(BankCounts limits, int unusable, bool is_at_cap) {
   if (mechanisms_.schedule == SchedulePolicy::Source) return;
   int& vectors = limits[index_of(Bank::Vector)];
-  std::vector<int> at_exit;
-  for (BlockId block = 0; block < regions_.size(); ++block) {
+  BlockMap<int> at_exit;
+  for (const BlockId block : regions_.ids()) {
     const Region& region = regions_[block];
-    if (block != 0) vectors = at_exit[std::ranges::min(function_.blocks[block].predecessors)];
+    if (block != kEntryBlock) vectors = at_exit[std::ranges::min(function_.blocks[block].predecessors)];
     for (const Instruction& instruction : function_.blocks[block].instructions) {
       if (sets_budget(instruction)) vectors = static_cast<int>(instruction.sources[0].bits) - unusable;
     }

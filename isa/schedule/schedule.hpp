@@ -19,7 +19,7 @@ class Scheduler {
             int budget);
 
   // By block: the most vector registers live at once, in the orders that need the fewest.
-  const std::vector<int>& least_peaks() const { return least_peaks_; }
+  const BlockMap<int>& least_peaks() const { return least_peaks_; }
 
   // A role's own budget, less `unusable`, takes the place of the vector limit from where it is set.
   // Where that limit is the cap, constants give way to early loads, since the spiller will then make them again.
@@ -28,9 +28,9 @@ class Scheduler {
  private:
   Function& function_;
   const Mechanisms& mechanisms_;
-  std::vector<Region> regions_;
-  std::vector<Order> leanest_;
-  std::vector<int> least_peaks_;
+  BlockMap<Region> regions_;
+  BlockMap<Order> leanest_;
+  BlockMap<int> least_peaks_;
 };
 
 }  // namespace gpusim::isa

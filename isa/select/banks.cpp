@@ -38,7 +38,7 @@ class BankChooser {
         uniformity_(analyse_uniformity(function, loops_, target.wave_size, rules.uniformity)) {}
 
   void run() {
-    for (BlockId block = 0; block < function_.blocks.size(); ++block)
+    for (const BlockId block : function_.blocks.ids())
       function_.blocks[block].diverges = uniformity_.flow.diverges[block];
     if (unit_ != ScalarUnit::None) {
       propose_scalars();
@@ -56,9 +56,9 @@ class BankChooser {
   // The scalar cache is not kept coherent, so it serves only what no earlier instruction can have written.
   void propose_scalars() {
     bool written = !function_.is_kernel;
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       if (const Loop* loop = loops_.headed_by(block); loop != nullptr && loop->parent == nullptr) {
-        for (BlockId inner = block; inner <= loop->latch; ++inner)
+        for (const BlockId inner : loop->blocks())
           written |= std::ranges::any_of(function_.blocks[inner].instructions, may_write_global);
       }
       for (const Instruction& instruction : function_.blocks[block].instructions) {
@@ -104,7 +104,7 @@ class BankChooser {
   void copy_out_of_loops() {
     const ValueMap<Definition> definitions = find_definitions(function_);
     ValueMap<ValueId> copies(function_, kNoValue);
-    for (BlockId block = 0; block < function_.blocks.size(); ++block) {
+    for (const BlockId block : function_.blocks.ids()) {
       for (Instruction& reader : function_.blocks[block].instructions) {
         for_each_input_in(function_, block, reader, [&](Operand& operand, BlockId where) {
           rename_values(operand, [&](ValueId value) {

@@ -93,7 +93,7 @@ class Flattener {
     for_each_instruction(function_, [&](const Instruction& instruction) {
       if (instruction.opcode == Opcode::Return) result_words_ = words_in(instruction.sources);
     });
-    Code& entry = function_.blocks[0].instructions;
+    Code& entry = function_.blocks[kEntryBlock].instructions;
     if (result_words_ > kArgumentWords && entry[0].opcode != Opcode::Arguments)
       entry.insert(entry.begin(), make_instruction({Opcode::Arguments}, {}, {}, function_.location));
     for (Block& block : function_.blocks) {
@@ -198,7 +198,7 @@ std::string widths_of(std::span<const Operand> operands) {
 // Empty if the two agree.
 std::string mismatch(const Instruction& call, const Function& callee) {
   if (callee.is_kernel) return "it is a kernel, and only functions can be called";
-  const Instruction& first = callee.blocks[0].instructions[0];
+  const Instruction& first = callee.blocks[kEntryBlock].instructions[0];
   const std::string taken = widths_of(first.opcode == Opcode::Arguments ? first.results : Operands{});
   const std::string passed = widths_of(std::span(call.sources).subspan(1));
   if (taken != passed) return "it takes " + taken + ", not " + passed;

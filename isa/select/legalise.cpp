@@ -58,7 +58,8 @@ class Legaliser {
         hoisted_(function.blocks.size()) {}
 
   void run() {
-    for (block_ = 0; block_ < function_.blocks.size(); ++block_) {
+    for (const BlockId block : function_.blocks.ids()) {
+      block_ = block;
       recent_.clear();
       for (Instruction& instruction : std::exchange(function_.blocks[block_].instructions, {})) {
         location_ = instruction.location;
@@ -151,7 +152,7 @@ class Legaliser {
     std::vector<Copy>& hoisted = is_invariant ? hoisted_[loop->preheader()] : none;
     for (const std::vector<Copy>* copies : {&hoisted, &recent_}) {
       const auto found = std::ranges::find(*copies, bare(source), &Copy::from);
-      if (found != copies->end() && is_in(found->to, bank)) return dressed_like(found->to, source);
+      if (found != copies->end() && is_in(found->to, bank)) return with_modifiers_of(found->to, source);
     }
     if (is_invariant && hoisted.size() < kHoistedCopies) {
       Block& preheader = function_.blocks[loop->preheader()];
@@ -159,11 +160,11 @@ class Legaliser {
       preheader.instructions.pop_back();
       hoisted.push_back({bare(source), copied(bare(source), bank, preheader)});
       preheader.instructions.push_back(std::move(jump));
-      return dressed_like(hoisted.back().to, source);
+      return with_modifiers_of(hoisted.back().to, source);
     }
     if (recent_.size() == kReusedCopies) recent_.erase(recent_.begin());
     recent_.push_back({bare(source), copied(bare(source), bank, function_.blocks[block_])});
-    return dressed_like(recent_.back().to, source);
+    return with_modifiers_of(recent_.back().to, source);
   }
 
   Operand copied(const Operand& source, Bank bank, Block& into) {
@@ -173,7 +174,7 @@ class Legaliser {
       const Operand pair = pair_of(low, function_.new_value(Width::Word).value());
       into.instructions.push_back(make_instruction({.opcode = Opcode::Load, .type = Type::B64, .space = source.space},
                                                    {pair}, {Operand::immediate(source.bits)}, location_));
-      return dressed_like(pair, source);
+      return with_modifiers_of(pair, source);
     }
     const auto word_in_bank = [&](int word) {
       Operand from = word_of(bare(source), word);
@@ -186,8 +187,8 @@ class Legaliser {
       return to.value();
     };
     const ValueId low = word_in_bank(0);
-    return dressed_like(source.width == Width::Pair ? pair_of(low, word_in_bank(1)) : Operand::of(low, Width::Word),
-                        source);
+    return with_modifiers_of(
+        source.width == Width::Pair ? pair_of(low, word_in_bank(1)) : Operand::of(low, Width::Word), source);
   }
 
   Function& function_;
@@ -195,9 +196,9 @@ class Legaliser {
   const Loops loops_;
   ValueMap<BlockId> defined_in_;
   ValueMap<Operand> constants_;
-  std::vector<std::vector<Copy>> hoisted_;  // by preheader
+  BlockMap<std::vector<Copy>> hoisted_;  // by preheader
   std::vector<Copy> recent_;
-  BlockId block_ = 0;
+  BlockId block_ = kEntryBlock;
   SourceLocation location_;
 };
 

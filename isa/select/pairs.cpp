@@ -9,12 +9,12 @@
 namespace gpusim::isa {
 namespace {
 
-constexpr int kSearchDepth = 6;
+constexpr int kTruncationDepth = 6;
 
 Operand constant(std::uint64_t bits) { return Operand::immediate(bits); }
 
 void split_phis(Function& function) {
-  std::vector<std::vector<Instruction>> at_exit(function.blocks.size());
+  BlockMap<std::vector<Instruction>> at_exit(function.blocks.size());
   for (Block& block : function.blocks) {
     const std::size_t count = count_phis(block);
     std::vector<Instruction> phis;
@@ -46,7 +46,7 @@ void split_phis(Function& function) {
                              block.instructions.begin() + static_cast<std::ptrdiff_t>(count));
     block.instructions.insert(block.instructions.begin(), phis.begin(), phis.end());
   }
-  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+  for (const BlockId id : function.blocks.ids()) {
     std::vector<Instruction>& instructions = function.blocks[id].instructions;
     instructions.insert(instructions.end() - 1, at_exit[id].begin(), at_exit[id].end());
   }
@@ -75,7 +75,7 @@ bool narrow_conversion(Rewriter& rewriter, const Instruction& convert) {
   const Type from = convert.source_type;
   if (!is_integer(from) || !is_integer(convert.type)) return false;
   if (bits_of(from) == 64) {
-    const Operand low = truncated(rewriter, convert.sources[0], kSearchDepth);
+    const Operand low = truncated(rewriter, convert.sources[0], kTruncationDepth);
     return rewriter.replace(convert.results[0], rewriter.build({Opcode::Convert, convert.type, Type::U32}, {low}));
   }
   if (bits_of(convert.type) != 64) return false;

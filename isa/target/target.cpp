@@ -5,7 +5,7 @@ namespace gpusim::isa {
 std::uint64_t code_bytes(const Target& target, const Program& program) {
   std::uint64_t instructions = 0;
   for (const Function& function : program.functions) {
-    for (BlockId block = 0; block < function.blocks.size(); ++block) {
+    for (const BlockId block : function.blocks.ids()) {
       for (const Instruction& instruction : function.blocks[block].instructions) {
         instructions += target.cost(instruction).instructions;
       }

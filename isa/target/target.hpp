@@ -19,7 +19,7 @@ struct Target : SmResources {
   // The mean size of a machine instruction.
   int instruction_bytes = 8;
 
-  // Of every budget, those that the compiler cannot give to values.
+  // The vector registers that count against every budget but cannot hold values.
   int unusable_vectors() const { return vector.reserved + static_cast<int>(traits.scratch_vectors); }
   int words_per_mask() const { return divide_up(wave_size, 32); }
   Cost cost(const Instruction& instruction) const { return cost_of(costs, instruction); }

@@ -15,18 +15,18 @@ enum class ScalarUnit : std::uint8_t {
 
 enum class Dependencies : std::uint8_t { Scoreboard, WaitCounters };
 
-// How the vendor's compiler spends registers.
+// The heuristics of the vendor's compiler that the `vendor` strategy imitates.
 struct CompilerHabits {
   bool spends_cap = true;           // it hoists loads up to a cap that the user gave, even at the cost of occupancy
   bool schedules_past_cap = false;  // a kernel that must spill anyway is scheduled as if it had no cap
-  bool splits_lives = true;         // it spills a value only where registers are short
+  bool splits_lives = true;         // it splits live ranges, so that a value is spilled only where registers are short
   bool reuses_slots = true;
   bool reorders_to_fit = true;         // it leaves source order where that saves registers
   std::uint32_t memory_lead = 400;     // cycles by which it tries to issue a global load ahead of its use
   std::uint32_t shared_lead = 40;      // the same for shared memory
   std::uint32_t spill_margin = 0;      // registers that it leaves to loads in flight even while it spills
   std::uint32_t unrolled_size = 0;     // it unrolls a counted loop until its body has about this many instructions
-  std::uint32_t predicated_size = 12;  // the longest side of a branch that it turns into straight code
+  std::uint32_t predicated_size = 12;  // the longest side of a branch that it if-converts
 };
 
 struct Traits {

@@ -59,7 +59,7 @@ class Decoder {
     for (const isa::Function& function : program_.functions) {
       code_.entries.push_back(pc);
       block_starts_.emplace_back();
-      for (isa::BlockId block = 0; block < function.blocks.size(); ++block) {
+      for (const isa::BlockId block : function.blocks.ids()) {
         block_starts_.back().push_back(pc);
         pc += function.blocks[block].instructions.size() - (is_fall_through(function, block) ? 1 : 0);
       }
@@ -175,7 +175,7 @@ class Decoder {
   DeviceMemory& memory_;
   HostSimd simd_;
   Code code_;
-  std::vector<std::vector<std::uint32_t>> block_starts_;  // by function, then by block
+  std::vector<isa::BlockMap<std::uint32_t>> block_starts_;  // by function, then by block
   std::array<std::uint32_t, isa::kBankCount> first_row_{};
   Slot discarded_;  // takes results that are left out
   std::map<std::uint64_t, std::uint32_t> constants_;
@@ -187,7 +187,7 @@ std::vector<CodeOrigin> code_origins(const isa::Program& program) {
   std::vector<CodeOrigin> origins;
   for (std::uint32_t index = 0; index < program.functions.size(); ++index) {
     const isa::Function& function = program.functions[index];
-    for (isa::BlockId block = 0; block < function.blocks.size(); ++block) {
+    for (const isa::BlockId block : function.blocks.ids()) {
       for (const Instruction& instruction : function.blocks[block].instructions)
         origins.push_back({&instruction, index, block});
       if (is_fall_through(function, block)) origins.pop_back();

@@ -15,7 +15,7 @@ namespace gpusim::sim {
 struct CodeOrigin {
   const isa::Instruction* instruction = nullptr;
   std::uint32_t function = 0;
-  isa::BlockId block = 0;
+  isa::BlockId block = isa::kEntryBlock;
 };
 
 // Functions and their blocks lie in the program's order, so the kernel starts at pc 0. Jumps that only fall through are

@@ -80,7 +80,7 @@ class InstructionPrinter {
     std::ranges::replace(name, '[', '_');
     const std::string spelled = spell_name(fmt::format("{}.{}", name.empty() ? "t" : name, index_of(id)));
     // These arise only between passes.
-    if (printed.is_slot) return spelled + "@slot";
+    if (printed.is_spill_slot) return spelled + "@slot";
     return printed.bank == Bank::Vector || printed.bank == Bank::Predicate ? spelled
                                                                            : spelled + '@' + letter_of(printed.bank);
   }
@@ -191,12 +191,13 @@ std::string print_header(const Function& function) {
   return fmt::format("kernel {}({}){}", spell_name(function.name), parameters, bracketed(attributes));
 }
 
-std::vector<bool> labelled_blocks(const Function& function) {
-  std::vector<bool> labelled(function.blocks.size());
-  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+BlockMap<bool> labelled_blocks(const Function& function) {
+  BlockMap<bool> labelled(function.blocks.size());
+  for (const BlockId id : function.blocks.ids()) {
     const Block& block = function.blocks[id];
     for (std::size_t i = 0; i < block.successors.size(); ++i) {
-      if (block.successors[i] != id + 1 || i + 1 != block.successors.size()) labelled[block.successors[i]] = true;
+      if (block.successors[i] != next_block(id) || i + 1 != block.successors.size())
+        labelled[block.successors[i]] = true;
     }
   }
   return labelled;
@@ -204,11 +205,12 @@ std::vector<bool> labelled_blocks(const Function& function) {
 
 void print_body(const Program& program, const Function& function, std::string& out) {
   const InstructionPrinter printer(program, function);
-  const std::vector<bool> labelled = labelled_blocks(function);
+  const BlockMap<bool> labelled = labelled_blocks(function);
   std::optional<SourceLocation> location;
-  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+  for (const BlockId id : function.blocks.ids()) {
     const Block& block = function.blocks[id];
-    if (labelled[id]) out += fmt::format("L{}:{}\n", id, block.no_unroll && !program.allocated ? " nounroll" : "");
+    if (labelled[id])
+      out += fmt::format("L{}:{}\n", index_of(id), block.no_unroll && !program.allocated ? " nounroll" : "");
     for (const Instruction& instruction : block.instructions) {
       if (instruction.opcode == Opcode::Jump && is_fall_through(function, id)) break;
       if (instruction.location.line != 0 && !(location && on_one_line(instruction.location, *location)) &&
@@ -219,10 +221,10 @@ void print_body(const Program& program, const Function& function, std::string& o
         location = instruction.location;
       }
       out += "    " + printer.print(instruction);
-      if (instruction.opcode == Opcode::Jump) out += fmt::format(" L{}", block.successors[0]);
+      if (instruction.opcode == Opcode::Jump) out += fmt::format(" L{}", index_of(block.successors[0]));
       if (instruction.opcode == Opcode::Branch) {
-        out += fmt::format(", L{}", block.successors[0]);
-        if (block.successors[1] != id + 1) out += fmt::format("\n    jump L{}", block.successors[1]);
+        out += fmt::format(", L{}", index_of(block.successors[0]));
+        if (block.successors[1] != next_block(id)) out += fmt::format("\n    jump L{}", index_of(block.successors[1]));
       }
       out += '\n';
     }

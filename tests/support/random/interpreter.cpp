@@ -17,7 +17,7 @@ struct Frame {
   const Function* function;
   std::vector<std::uint64_t> values;
   std::vector<std::uint64_t> arguments;
-  BlockId block = 0;
+  BlockId block = kEntryBlock;
   std::size_t index = 0;
   std::array<std::uint8_t, kLocalBytes> array{};  // a function has one local variable
 };

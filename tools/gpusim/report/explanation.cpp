@@ -42,9 +42,9 @@ void list_function(const isa::Program& program, const isa::Function& function, S
   out += '\n';
   const std::string margin(4 * banks.size(), ' ');
   isa::SourceLocation location;
-  for (isa::BlockId id = 0; id < function.blocks.size(); ++id) {
+  for (const isa::BlockId id : function.blocks.ids()) {
     const isa::Block& block = function.blocks[id];
-    out += fmt::format("{}  L{}:\n", margin, id);
+    out += fmt::format("{}  L{}:\n", margin, index_of(id));
     for (const isa::Instruction& instruction : block.instructions) {
       if (instruction.opcode == isa::Opcode::Jump && is_fall_through(function, id)) break;
       if (instruction.location.line != 0 &&
@@ -54,7 +54,7 @@ void list_function(const isa::Program& program, const isa::Function& function, S
       for (const int bank : banks) out += fmt::format("{:4}", instruction.live[bank].value_or(0));
       out += "    " + printable(print_instruction(program, function, instruction));
       if (is_terminator(instruction) && !block.successors.empty())
-        out += fmt::format("{} L{}", instruction.sources.empty() ? "" : ",", block.successors[0]);
+        out += fmt::format("{} L{}", instruction.sources.empty() ? "" : ",", index_of(block.successors[0]));
       out += spilled_names(function, instruction) + '\n';
     }
   }
