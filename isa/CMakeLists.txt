@@ -1,5 +1,5 @@
 gpusim_add_library(gpusim_isa)
-target_link_libraries(gpusim_isa PUBLIC fmt::fmt PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+target_link_libraries(gpusim_isa PUBLIC fmt::fmt PRIVATE ICU::uc ICU::data $<BUILD_INTERFACE:Boost::headers>)
 
 # The include library is built into the program as one string.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS front/text/library/dma.isa)

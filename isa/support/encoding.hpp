@@ -1,4 +1,4 @@
-// Text as editors and shells save it.
+// Text as editors and shells save it. Unicode is ICU's business.
 #pragma once
 
 #include <cstddef>
@@ -7,10 +7,12 @@
 
 namespace gpusim {
 
-// UTF-8 with LF line ends, from UTF-8, UTF-16 or UTF-32 with any line ends. Other bytes pass through, so comments may
-// be in any code page. Byte-order marks go, and wide or no-break spaces that indent a line become plain ones.
-std::string normalise_text(std::string_view bytes);
+// UTF-8 with LF line ends, from the encoding that a byte-order mark names. Without a mark, or with UTF-8's, the bytes
+// are kept as they are, so a comment may be in any code page. Throws an InputError that names `file` if the bytes
+// belie their mark or hold a zero.
+std::string decode_text(std::string_view bytes, std::string_view file);
 
+inline constexpr char32_t kByteOrderMark = 0xFEFF;
 inline constexpr char32_t kNotUtf8 = 0xFFFD;
 
 struct Character {
@@ -18,7 +20,7 @@ struct Character {
   std::size_t bytes = 1;
 };
 
-// `text` is not empty. A byte that starts no character comes back as kNotUtf8.
+// `text` is not empty. Bytes that form no character come back as kNotUtf8.
 Character first_character(std::string_view text);
 
 // Removes the first character, and gives its code.
@@ -26,10 +28,10 @@ char32_t take_character(std::string_view& text);
 
 void append_utf8(std::string& text, char32_t code);
 
-// The columns that a terminal gives it.
+// The columns that a terminal gives a character: 0, 1 or 2.
 int display_width(char32_t code);
 
-// What was probably meant by a character from a word processor or a Chinese keyboard; 0 if it is no such thing.
+// The ASCII character that was probably meant by one from a word processor or a Chinese keyboard, or 0.
 char ascii_lookalike(char32_t code);
 
 }  // namespace gpusim

@@ -10,6 +10,7 @@
 #include <system_error>
 #include <vector>
 
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim {
@@ -37,16 +38,6 @@ std::vector<std::string> names_beside(const fs::path& path) {
   return names;
 }
 
-void refuse_if_binary(const fs::path& path, std::string_view bytes, std::string_view text) {
-  if (bytes.starts_with("\177ELF")) {
-    throw InputError(
-        fmt::format("{} is a compiled binary; give its source, or the PTX that `nvcc -ptx` writes", path.string()));
-  }
-  if (text.substr(0, 256).find('\0') != std::string_view::npos)
-    throw InputError(fmt::format(
-        "{} is not text in one encoding; expected UTF-8, or UTF-16 or UTF-32 with a byte-order mark", path.string()));
-}
-
 bool write_stream(const fs::path& path, const std::function<void(std::ostream&)>& write) {
   std::ofstream file(path, std::ios::binary);
   if (!file) return false;
@@ -60,10 +51,10 @@ std::vector<fs::path>& planned_outputs() {
   return files;
 }
 
-// Removes its file, unless that was renamed.
-struct Draft {
+// An output while it is written. It is removed unless it has been renamed into place.
+struct PartialFile {
   fs::path path;
-  ~Draft() { unlink(path.c_str()); }
+  ~PartialFile() { unlink(path.c_str()); }
 };
 
 }  // namespace
@@ -90,9 +81,11 @@ std::string read_text_file(const fs::path& path, std::size_t most_bytes) {
     check_size(bytes.size() + file.gcount());
     bytes.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
   }
-  std::string text = normalise_text(bytes);
-  refuse_if_binary(path, bytes, text);
-  return text;
+  if (bytes.starts_with("\177ELF")) {
+    throw InputError(
+        fmt::format("{} is a compiled binary; give its source, or the PTX that `nvcc -ptx` writes", path.string()));
+  }
+  return decode_text(bytes, path.string());
 }
 
 fs::path resolve_path(const fs::path& folder, std::string written) {
@@ -136,7 +129,9 @@ InputError error_in_file(const std::string& file, Position at, std::string_view 
     start = std::min(text.find('\n', start), text.size()) + 1;
   const std::size_t first = text.find_first_not_of(" \t", start);
   if (at.column == 0 && first != std::string::npos) at.column = static_cast<std::uint32_t>(first - start + 1);
-  return {file, text, at, message};
+  // A call with an argument too many is refused only when it is linked.
+  const bool is_isa = same_letters(fs::path(file).extension().string(), ".isa");
+  return {file, text, at, message, is_isa ? note_on_grouped_thousands(text, at) : ""};
 }
 
 void write_file(const fs::path& path, std::string_view content) {
@@ -153,10 +148,10 @@ void stream_to_file(const fs::path& path, const std::function<void(std::ostream&
     return;
   }
   const fs::path target = fs::exists(status) ? fs::canonical(path) : path;
-  const Draft draft{fmt::format("{}.{}.part", target.string(), getpid())};
-  if (!write_stream(draft.path, write)) throw cannot_write(path, last_error());
-  if (fs::exists(status)) fs::permissions(draft.path, status.permissions(), error);
-  fs::rename(draft.path, target, error);
+  const PartialFile partial{fmt::format("{}.{}.part", target.string(), getpid())};
+  if (!write_stream(partial.path, write)) throw cannot_write(path, last_error());
+  if (fs::exists(status)) fs::permissions(partial.path, status.permissions(), error);
+  fs::rename(partial.path, target, error);
   if (error) throw cannot_write(path, error.message());
 }
 

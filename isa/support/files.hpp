@@ -16,11 +16,11 @@ namespace gpusim {
 
 inline constexpr std::size_t kMaxTextFileBytes = std::size_t{256} << 20;
 
-// The normalised text of a file. Throws InputError.
+// A file as decode_text gives it. Throws InputError.
 std::string read_text_file(const std::filesystem::path& path, std::size_t most_bytes = kMaxTextFileBytes);
 
-// The file that a path in another file means, even if it was written on Windows or macOS: with backslashes, or in
-// another letter case than the file has. If there is none, the path as it reads.
+// Finds the file that another file names. The path may come from Windows or macOS, with backslashes or in another
+// letter case. If no such file exists, gives the path as written.
 std::filesystem::path resolve_path(const std::filesystem::path& folder, std::string written);
 
 // Without `.` and `..`, unless a symbolic link makes that another file.
@@ -31,8 +31,8 @@ std::string suggest_file(const std::filesystem::path& missing);
 
 bool is_readable(const std::filesystem::path& file);
 
-// For a mistake that shows only after the file was read; it reads the line again. With no column, the caret goes to the
-// start of the line's text.
+// An error for a mistake that shows only after parsing; the file is read again to quote the line. With no column, the
+// caret goes to the line's first word.
 InputError error_in_file(const std::string& file, Position at, std::string_view message);
 
 // Both write the file whole or not at all, and throw InputError.
@@ -42,8 +42,8 @@ void stream_to_file(const std::filesystem::path& path, const std::function<void(
 // Throws the InputError that writing would, where that can be seen before the work is done.
 void check_writable(const std::filesystem::path& path);
 
-// While it lives, read_text_file refuses these files: inputs name other inputs, so only reading finds them all. There
-// is one at a time, made before any thread starts.
+// Keeps outputs from overwriting inputs: while it lives, read_text_file refuses these files. The check is made on
+// reading because inputs name other inputs. Only one may exist at a time, made before any thread starts.
 class PlannedOutputs {
  public:
   explicit PlannedOutputs(std::vector<std::filesystem::path> files);

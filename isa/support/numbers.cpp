@@ -14,16 +14,17 @@ namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 
-struct Number {
+// A number in lower case, with its sign and its unit taken off.
+struct SplitNumber {
   std::string digits;
   bool negative = false;
   std::uint64_t unit = 1;
 };
 
-Number split_number(std::string_view text) {
+SplitNumber split_number(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, int>, 4> kUnits{
       {{"kib", 10}, {"mib", 20}, {"gib", 30}, {"tib", 40}}};
-  Number number{lower_case(text)};
+  SplitNumber number{lower_case(text)};
   std::string& digits = number.digits;
   const auto trim = [&] {
     digits.erase(digits.find_last_not_of(" \t") + 1);
@@ -64,7 +65,7 @@ std::optional<WideInt> parse_scaled(std::string_view text, std::uint64_t unit) {
   std::string digits(text.substr(0, e));
   std::int64_t exponent = 0;
   if (e < text.size()) {
-    const Number written = split_number(text.substr(e + 1));
+    const SplitNumber written = split_number(text.substr(e + 1));
     const auto size = parse_whole_text<std::uint16_t>(written.digits);
     if (!size) return std::nullopt;
     exponent = written.negative ? -*size : *size;
@@ -91,17 +92,32 @@ std::size_t find_group(std::string_view text, std::string_view separators, std::
   return std::string_view::npos;
 }
 
+struct GroupedNumber {
+  std::size_t start = 0;
+  std::string_view thousands, rest;
+};
+
+// Only a leading zero after the comma gives it away: 1,024 is doubtful, and 16,384 is two numbers.
+std::optional<GroupedNumber> find_grouped_number(std::string_view list) {
+  for (std::size_t comma = 0; (comma = find_group(list, ",", comma)) != std::string_view::npos;) {
+    if (list[comma + 1] != '0') continue;
+    const std::size_t start = list.find_last_not_of(kDigits, comma - 1) + 1;
+    return GroupedNumber{start, list.substr(start, comma - start), list.substr(comma + 1, 3)};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<WideInt> parse_integer(std::string_view text) {
-  const Number number = split_number(text);
+  const SplitNumber number = split_number(text);
   const auto whole = parse_digits(number.digits);
   const auto size = whole ? WideInt{*whole} * number.unit : parse_scaled(number.digits, number.unit);
   return size && number.negative ? -*size : size;
 }
 
 std::optional<double> parse_real(std::string_view text) {
-  const Number number = split_number(text);
+  const SplitNumber number = split_number(text);
   std::optional<double> value = parse_whole_text<double>(number.digits);
   if (const auto whole = parse_digits(number.digits)) value = static_cast<double>(*whole);
   if (!value) return std::nullopt;
@@ -125,14 +141,19 @@ std::string number_hint(std::string_view text) {
   return "";
 }
 
-std::optional<std::string> find_grouped_thousands(std::string_view list) {
-  for (std::size_t at = 0; (at = find_group(list, ",", at)) != std::string_view::npos;) {
-    if (list[at + 1] != '0') continue;
-    const std::size_t start = list.find_last_not_of(kDigits, at - 1) + 1;
-    return fmt::format("{0},{1} could be one number or two; write {0}_{1}, or {0},{2}", list.substr(start, at - start),
-                       list.substr(at + 1, 3), *parse_digits(list.substr(at + 1, 3)));
-  }
-  return std::nullopt;
+std::optional<std::string> find_grouped_thousands(std::string_view list, std::string_view separator) {
+  const std::optional<GroupedNumber> number = find_grouped_number(list);
+  if (!number) return std::nullopt;
+  return fmt::format("{0},{1} could be one number or two; write {0}{2}{1}, or {0},{3}", number->thousands, number->rest,
+                     separator, parse_digits(number->rest).value_or(0));
+}
+
+std::string note_on_grouped_thousands(std::string_view text, Position at, std::string_view separator) {
+  if (at.line == 0) return "";
+  const std::string_view code = before_comment(line_of(text, at.line));
+  const std::optional<GroupedNumber> number = find_grouped_number(code);
+  if (!number || number->start + 1 == at.column) return "";
+  return find_grouped_thousands(code, separator).value_or("");
 }
 
 }  // namespace gpusim

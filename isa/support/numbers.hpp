@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "isa/support/error.hpp"
+
 namespace gpusim {
 
 // Wide enough for every i64 and u64.
@@ -19,7 +21,11 @@ std::optional<double> parse_real(std::string_view text);
 // To end a message about text that is not a number: "; " and the likely cause, such as 64 KB or 1,024, or nothing.
 std::string number_hint(std::string_view text);
 
-// A message, if a list of numbers holds something like 1,024.
-std::optional<std::string> find_grouped_thousands(std::string_view list);
+// A message, if a list of numbers holds something like 1,024. `separator` is what may group digits in that language.
+std::optional<std::string> find_grouped_thousands(std::string_view list, std::string_view separator = "_");
+
+// The same as a note for an error at `at` in a program, whose reader takes 1,024 for two operands and so cannot know
+// the cause. Empty if the line has no such number, or if the error points at it and so has explained it already.
+std::string note_on_grouped_thousands(std::string_view text, Position at, std::string_view separator = "_");
 
 }  // namespace gpusim

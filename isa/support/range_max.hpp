@@ -1,4 +1,4 @@
-// A row of numbers, with addition to a range and the maximum of a range in logarithmic time.
+// A segment tree: adds to a range of numbers, and gives the maximum of a range, in logarithmic time.
 #pragma once
 
 #include <algorithm>

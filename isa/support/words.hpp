@@ -17,7 +17,7 @@ constexpr bool is_word_character(char c) { return is_letter(c) || is_digit(c) ||
 std::string lower_case(std::string_view text);
 bool same_letters(std::string_view a, std::string_view b);
 
-// Never empty.
+// Gives at least one part, and keeps empty ones.
 std::vector<std::string> split(std::string_view text, char separator);
 
 // The index of `wanted`, or else of the only name that differs from it in letter case alone.

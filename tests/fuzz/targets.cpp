@@ -75,7 +75,7 @@ void allowing_messages(const Action& action) {
 
 void try_isa(std::string_view bytes) {
   allowing_messages([&] {
-    const std::string text = normalise_text(bytes);
+    const std::string text = decode_text(bytes, "a.isa");
     isa::ParsedIsa parsed = text.starts_with("%%") ? isa::parse_object(text, "a.gobj") : isa::parse_isa(text, "a.isa");
     isa::print_isa(parsed.program, parsed.launch);
     if (parsed.launch) allowing_messages([&] { sim::resolve_launch(parsed.program, *parsed.launch); });
@@ -84,7 +84,7 @@ void try_isa(std::string_view bytes) {
 }
 
 void try_ptx(std::string_view bytes) {
-  allowing_messages([&] { run_first_kernel(isa::parse_ptx(normalise_text(bytes), "a.ptx"), bytes.size()); });
+  allowing_messages([&] { run_first_kernel(isa::parse_ptx(decode_text(bytes, "a.ptx"), "a.ptx"), bytes.size()); });
 }
 
 void try_npy(std::string_view bytes) {

@@ -2,6 +2,8 @@ gpusim_add_library(gpusim_tools ^main.cpp)
 # The program reads options and writes reports, and spends no time in either.
 target_compile_options(gpusim_tools PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(gpusim_tools PUBLIC gpusim_sim Boost::program_options spdlog::spdlog nlohmann_json::nlohmann_json)
+target_include_directories(gpusim_tools SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(gpusim_tools PRIVATE ${XXHASH_LIBRARY})
 target_compile_definitions(gpusim_tools PRIVATE GPUSIM_VERSION="${PROJECT_VERSION}")
 
 # The HTML report's page is built into the program as one string.

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "isa/support/numbers.hpp"
+
 namespace gpusim::isa::ptx {
 namespace {
 
@@ -16,6 +18,10 @@ bool starts_name(char c) { return is_letter(c) || c == '_' || c == '$'; }
 bool continues_name(char c) { return starts_name(c) || is_digit(c); }
 
 }  // namespace
+
+void SourceText::refuse(Position at, std::string_view message) const {
+  throw InputError(file, text, at, message, note_on_grouped_thousands(text, at, ""));
+}
 
 Lexer::Lexer(const SourceText& source) : source_(source) { scan(); }
 

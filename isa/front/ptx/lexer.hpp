@@ -15,7 +15,7 @@ struct SourceText {
   std::string file;
   std::string lower_text = lower_case(text);  // which directives are read from
 
-  [[noreturn]] void refuse(Position at, std::string_view message) const { throw InputError(file, text, at, message); }
+  [[noreturn]] void refuse(Position at, std::string_view message) const;
 };
 
 enum class TokenKind : std::uint8_t {

@@ -95,7 +95,8 @@ std::size_t read_token(std::string_view text, Token& token) {
 
 void fail(const Token& at, std::string_view message) {
   if (at.source == nullptr) throw InputError(std::string(message));
-  throw InputError(at.source->name, at.source->text, at.position, message);
+  throw InputError(at.source->name, at.source->text, at.position, message,
+                   note_on_grouped_thousands(at.source->text, at.position));
 }
 
 std::vector<Token> tokenize(const Source& source) {

@@ -125,7 +125,7 @@ TEST(Ptx, ReadsFilesAsPeopleSaveThem) {
   const std::string text = corpus_file("reduce.ptx");
   std::string windows = "\xEF\xBB\xBF/* 归约 */";
   for (const char c : text) windows += c == '\n' ? std::string("\r\n") : std::string{c};
-  EXPECT_EQ(print_isa(parse_ptx(normalise_text(windows), "k.ptx")), print_isa(parse_ptx(text, "k.ptx")));
+  EXPECT_EQ(print_isa(parse_ptx(decode_text(windows, "k.ptx"), "k.ptx")), print_isa(parse_ptx(text, "k.ptx")));
 }
 
 TEST(Ptx, DamagedTextGivesOnlyInputErrors) {

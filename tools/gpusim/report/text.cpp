@@ -12,7 +12,7 @@
 namespace gpusim::report {
 namespace {
 
-std::size_t width_of(std::string_view text) {
+std::size_t text_width(std::string_view text) {
   std::size_t width = 0;
   while (!text.empty()) width += display_width(take_character(text));
   return width;
@@ -65,20 +65,20 @@ std::string printable(std::string_view name) {
 }
 
 std::string Table::str(std::string_view indent) const {
-  const auto runs_on = [&](const std::vector<std::string>& row, std::size_t column) {
+  const auto spans_rest = [&](const std::vector<std::string>& row, std::size_t column) {
     return column + 1 == row.size() && row.size() < alignment_.size();
   };
   std::vector<std::size_t> widths(alignment_.size());
   for (const std::vector<std::string>& row : rows_) {
-    for (std::size_t column = 0; column < row.size() && !runs_on(row, column); ++column) {
-      widths[column] = std::max(widths[column], width_of(row[column]));
+    for (std::size_t column = 0; column < row.size() && !spans_rest(row, column); ++column) {
+      widths[column] = std::max(widths[column], text_width(row[column]));
     }
   }
   std::string text;
   for (const std::vector<std::string>& row : rows_) {
     std::string line(indent);
     for (std::size_t column = 0; column < row.size(); ++column) {
-      const std::string padding(runs_on(row, column) ? 0 : widths[column] - width_of(row[column]), ' ');
+      const std::string padding(spans_rest(row, column) ? 0 : widths[column] - text_width(row[column]), ' ');
       line += alignment_[column] == 'r' ? padding + row[column] : row[column] + padding;
       line += "  ";
     }

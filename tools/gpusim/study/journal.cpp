@@ -4,12 +4,16 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <charconv>
 #include <fstream>
 #include <optional>
+#include <system_error>
+#include <utility>
 
 #include "isa/support/error.hpp"
 
@@ -23,6 +27,7 @@ constexpr std::size_t kFieldWidth = 17;
 constexpr std::size_t kTextStart = 3 * kFieldWidth;
 constexpr std::string_view kExtension = ".log";
 
+// Nothing if the checksum is wrong.
 std::optional<PointKey> key_of(std::string_view line) {
   if (line.size() < kTextStart) return std::nullopt;
   std::array<Digest, 3> fields{};
@@ -32,9 +37,11 @@ std::optional<PointKey> key_of(std::string_view line) {
   return PointKey{fields[1], fields[2]};
 }
 
-std::pair<Digest, Digest> rank(PointKey key) { return {key.parameters, key.inputs}; }
+std::pair<Digest, Digest> sort_key(PointKey key) { return {key.parameters, key.inputs}; }
 
 }  // namespace
+
+Digest digest_of(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 Journal::Journal(const fs::path& folder) {
   std::error_code ignored;
@@ -49,13 +56,13 @@ Journal::Journal(const fs::path& folder) {
     }
     files_.push_back(file.path());
   }
-  std::ranges::sort(entries_, {}, [](const Entry& entry) { return rank(entry.key); });
+  std::ranges::sort(entries_, {}, [](const Entry& entry) { return sort_key(entry.key); });
 }
 
 const Journal::Entry* Journal::find(PointKey key) const {
   const auto found =
-      std::ranges::lower_bound(entries_, rank(key), {}, [](const Entry& entry) { return rank(entry.key); });
-  return found != entries_.end() && rank(found->key) == rank(key) ? &*found : nullptr;
+      std::ranges::lower_bound(entries_, sort_key(key), {}, [](const Entry& entry) { return sort_key(entry.key); });
+  return found != entries_.end() && sort_key(found->key) == sort_key(key) ? &*found : nullptr;
 }
 
 bool Journal::knows(Digest parameters) const {

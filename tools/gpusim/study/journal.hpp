@@ -14,15 +14,15 @@ namespace gpusim::study {
 
 using Digest = std::uint64_t;
 
-// The same within one build of gpusim, which is as long as an entry is valid.
-inline Digest digest_of(std::string_view bytes) { return std::hash<std::string_view>{}(bytes); }
+// XXH3 of 64 bits, which is the same on every host.
+Digest digest_of(std::string_view bytes);
 
 struct PointKey {
   Digest parameters = 0;
-  Digest inputs = 0;  // what the parameters name, and gpusim itself
+  Digest inputs = 0;  // of the files that the parameters name, and of the gpusim program
 };
 
-// Knows where the entries are, without holding them.
+// An index of the entries in a folder. Their text stays on disk until it is read.
 class Journal {
  public:
   explicit Journal(const std::filesystem::path& folder);
@@ -46,7 +46,7 @@ class Journal {
   std::vector<Entry> entries_;  // sorted by key
 };
 
-// Locks its file. Everything here throws InputError.
+// Appends to one file of a journal, which it locks. Every member may throw InputError.
 class JournalWriter {
  public:
   JournalWriter(const std::filesystem::path& folder, std::string_view name);
@@ -54,7 +54,7 @@ class JournalWriter {
   JournalWriter& operator=(const JournalWriter&) = delete;
   ~JournalWriter();
 
-  // For any thread. `text` is one line, without its end.
+  // Thread-safe. `text` is one line, without its end.
   void append(PointKey key, std::string_view text);
 
  private:
