@@ -13,6 +13,8 @@
 
 namespace gpusim::sim {
 
+inline constexpr int kMostSimds = 8;
+
 // Whose words reports use: warp, SM and local memory, or wave, CU and scratch.
 enum class Vocabulary : std::uint8_t { Nvidia, Amd };
 

@@ -36,7 +36,7 @@ void read_identity(FieldReader& in, Arch& arch) {
 void read_resources(FieldReader& in, isa::SmResources& sm) {
   in.section("sm.");
   in.integer("wave_size", sm.wave_size, {32, 64});
-  in.integer("simds", sm.simds, {1, 8});
+  in.integer("simds", sm.simds, {1, kMostSimds});
   in.integer("waves_per_simd", sm.slots.waves_per_simd, {1, kMostWavesPerSimd});
   in.integer("threads_per_block", sm.slots.threads_per_block, {1, 1024});
   in.from_here(Presence::Optional);

@@ -6,9 +6,12 @@
 namespace gpusim::sim {
 namespace {
 
-int after(int wave, int last, int count) { return (wave - last - 1 + count) % count; }
+// How many waves lie between `last` and `wave`, going round `count` of them.
+int distance_after(int wave, int last, int count) { return (wave - last - 1 + count) % count; }
 
-int loose_round_robin(int wave, SchedulerView view) { return after(wave, view.last_issued, kMostWavesPerSimd); }
+int loose_round_robin(int wave, SchedulerView view) {
+  return distance_after(wave, view.last_issued, kMostWavesPerSimd);
+}
 int oldest_first(int wave, SchedulerView) { return wave; }
 int greedy_then_oldest(int wave, SchedulerView view) { return wave == view.last_issued ? -1 : wave; }
 int greedy_then_youngest(int wave, SchedulerView view) { return wave == view.last_issued ? -kMostWavesPerSimd : -wave; }
@@ -17,7 +20,7 @@ int greedy_then_youngest(int wave, SchedulerView view) { return wave == view.las
 int two_level(int wave, SchedulerView view) {
   const int size = view.group_waves;
   const int groups_ahead = (wave / size - view.last_issued / size + kMostWavesPerSimd) % kMostWavesPerSimd;
-  return groups_ahead * size + after(wave % size, view.last_issued % size, size);
+  return groups_ahead * size + distance_after(wave % size, view.last_issued % size, size);
 }
 
 struct NamedPolicy {

@@ -1,9 +1,11 @@
 #include "sim/run/sampling.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <vector>
 
 #include "isa/support/rounding.hpp"
 #include "sim/timing/timed_code.hpp"
@@ -11,13 +13,14 @@
 namespace gpusim::sim {
 namespace {
 
-constexpr std::uint64_t kFewestSms = 6;
-// Rounds of blocks are left out once a sample would pass this many instructions, but some always stay.
+constexpr std::uint64_t kFewestSms = 6;  // of a sample
+// A round is as many blocks as the sample's SMs hold at once. Rounds are left out once a sample would pass this many
+// instructions, down to the least that shows a steady rate.
 constexpr std::uint64_t kMostInstructions = 2'000'000;
 constexpr std::uint64_t kLeastRounds = 6;
 
 double real(std::uint64_t count) { return static_cast<double>(count); }
-// From 0 to 1, and evenly spread over any run of `index`.
+// The golden-ratio sequence: from 0 to 1, and evenly spread over any run of `index`.
 double golden(std::uint64_t index) { return std::fmod(0.5 + real(index) * (std::numbers::phi - 1), 1); }
 
 // Rounded up, so that the sample has an SM as busy as the busiest of the launch.
@@ -29,17 +32,21 @@ std::uint64_t blocks_of_sms(const Arch& arch, std::uint64_t sms, std::uint64_t b
 std::vector<std::uint64_t> spread_blocks(isa::Dim3 grid, std::uint64_t count, bool in_order) {
   const std::uint64_t total = grid.count();
   const double stratum = real(total) / real(count);
-  const bool has_short_rows = grid.x < total && grid.x > stratum && stratum >= 4;
+  // Where a row holds several strata, the column is drawn from the whole row; very small strata would then repeat
+  // blocks.
+  constexpr double kLeastStratum = 4;
+  const bool draws_from_rows = grid.x < total && grid.x > stratum && stratum >= kLeastStratum;
   std::vector<std::uint64_t> blocks(count);
   for (std::uint64_t i = 0; i < count; ++i) {
     const auto row = static_cast<std::uint64_t>((real(i) + 0.5) * stratum) / grid.x;
     const auto first = static_cast<std::uint64_t>(real(i) * stratum);
     const std::uint64_t width = std::max<std::uint64_t>(1, static_cast<std::uint64_t>(real(i + 1) * stratum) - first);
-    blocks[i] = has_short_rows ? row * grid.x + static_cast<std::uint64_t>(golden(i) * grid.x)
-                               : std::min(total - 1, first + static_cast<std::uint64_t>(golden(i) * real(width)));
+    blocks[i] = draws_from_rows ? row * grid.x + static_cast<std::uint64_t>(golden(i) * grid.x)
+                                : std::min(total - 1, first + static_cast<std::uint64_t>(golden(i) * real(width)));
   }
   if (in_order) return blocks;
-  // A rate is then read off a part of the run, so every part must draw on the whole grid.
+  // Where rounds are left out, their rate is read off a part of the run, so every part must draw on the whole grid.
+  // A step coprime to the count permutes the blocks, and one near an irrational share of it mixes them well.
   auto step = static_cast<std::uint64_t>(real(count) * (std::numbers::sqrt2 - 1));
   while (std::gcd(step, count) != 1) ++step;
   std::vector<std::uint64_t> mixed(count);
@@ -54,7 +61,7 @@ class Footprints {
       : extents_{real(grid.x), real(grid.y), real(grid.z)},
         capacity_(real(std::max(arch.l3.bytes, arch.l2.bytes / arch.l2.partitions))) {
     // Neighbours along an axis share their data if they run together, or if what passes between them fits the cache.
-    for (double distance = 1; near_axes_ < 3; distance *= extents_[near_axes_++]) {
+    for (double distance = 1; sharing_axes_ < 3; distance *= extents_[sharing_axes_++]) {
       double between = 0;
       for (const BufferUse& use : survey.buffers) between += fetched(use, distance);
       if (distance >= resident && between > capacity_) break;
@@ -66,10 +73,10 @@ class Footprints {
     double bytes = use.bytes;
     for (int axis = 0; axis < 3; ++axis) {
       const double along = std::clamp(blocks, 1.0, extents_[axis]);
-      bytes *= 1 + (along - 1) * (axis < near_axes_ ? 1 - std::min(use.overlap[axis], 1.0) : 1);
+      bytes *= 1 + (along - 1) * (axis < sharing_axes_ ? 1 - std::min(use.overlap[axis], 1.0) : 1);
       blocks /= along;
     }
-    // What exceeds the buffer is read again, and hits as far as the buffer fits.
+    // Bytes beyond the buffer's size are re-reads, which hit in the proportion of the buffer that fits the cache.
     const double again = std::max(0.0, bytes - use.buffer_bytes);
     return bytes - again * std::min(1.0, capacity_ / std::max(use.buffer_bytes, 1.0));
   }
@@ -77,7 +84,7 @@ class Footprints {
  private:
   std::array<double, 3> extents_;
   double capacity_;
-  int near_axes_ = 0;
+  int sharing_axes_ = 0;
 };
 
 GridSharing estimate_sharing(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, const BlockSurvey& survey,
@@ -91,17 +98,17 @@ GridSharing estimate_sharing(const Arch& arch, const GpuPlan& whole, isa::Dim3 g
     if (use.bytes == 0) continue;
     const double in_all = footprints.fetched(use, blocks);
     const double in_a_round = footprints.fetched(use, resident);
-    buffer.first = in_all / (use.bytes * blocks);
+    buffer.first_touch = in_all / (use.bytes * blocks);
     if (blocks > resident) buffer.new_in_round = (in_all - in_a_round) / (in_a_round * (blocks / resident - 1));
     if (!use.has_atomics) continue;
-    // A few lines keep to a few slices, however many SMs update them.
+    // Atomics on a few lines load only a few L2 slices, however many SMs issue them.
     const double lines = std::ceil(in_a_round / arch.line_bytes);
     buffer.atomic_crowding = std::clamp(arch.l2.slices / lines, 1.0, 1 / fraction);
   }
   return sharing;
 }
 
-// Whether a loop, or a function that one may call, holds a read of that kind.
+// Whether a loop, or a function that one may call, holds a read for which `is_of_kind` holds.
 template <class Kind>
 bool repeats_a_read(const Code& code, const Kind& is_of_kind) {
   std::uint32_t loop_start = code.size();
@@ -133,11 +140,12 @@ GpuPlan plan_sample(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, cons
   GpuPlan sample = whole;
   const std::uint64_t affordable_blocks = affordable / std::max<std::uint64_t>(survey.instructions, 1);
   if (total <= affordable_blocks) return whole;
+  // A sample has at most half of the busy SMs, or else all of them.
   sample.sms = static_cast<std::uint32_t>(busy_sms >= 2 * kFewestSms ? kFewestSms : busy_sms);
   while (4 * sample.sms <= busy_sms && blocks_of_sms(arch, 2 * sample.sms, total) <= affordable_blocks) sample.sms *= 2;
   const std::uint64_t share = blocks_of_sms(arch, sample.sms, total);
 
-  // Whole rounds go, so that the last, partial one stays as it is.
+  // Only whole rounds are left out, so that the last, partial one is timed as it is.
   const std::uint64_t round = std::uint64_t{sample.sms} * whole.blocks_per_sm;
   const std::uint64_t instructions = std::max<std::uint64_t>(survey.instructions + survey.spill_instructions, 1);
   const std::uint64_t rounds = std::max(kLeastRounds, kMostInstructions / (round * instructions));
@@ -158,7 +166,7 @@ GpuResult extrapolate(const Arch& arch, const GpuPlan& sample, isa::Dim3 grid, c
   const std::uint64_t skipped = blocks_of_sms(arch, sample.sms, grid.count()) - timed;
   if (skipped == 0) return whole;
 
-  // The skipped rounds run at the pace of the later ones, when the caches are full.
+  // The skipped rounds run at the pace of the last two thirds of the timed ones, when the caches are warm.
   const std::uint64_t round = std::uint64_t{sample.sms} * sample.blocks_per_sm;
   const std::uint64_t apart = timed / round * 2 / 3 * round;
   double cycles = 0;

@@ -1,6 +1,7 @@
 // An SM's instruction cache. Code comes in chunks, each fetched while the one before it runs.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -28,13 +29,13 @@ class InstructionFetch {
 
  private:
   struct Chunk {
-    std::uint64_t number = 0;  // of its last fetch; the oldest leaves first
+    std::uint64_t sequence = 0;  // of its last fetch; replacement is first in, first out
     Instant ready = kStart;
   };
 
   Instant fetch(std::uint32_t index, Instant now) {
     Chunk& chunk = chunks_[index];
-    if (fetched_ - chunk.number >= capacity_)
+    if (fetched_ - chunk.sequence >= capacity_)
       chunk = {++fetched_, link_.reserve(now, chunk_time_) + chunk_time_.cycles()};
     return chunk.ready;
   }

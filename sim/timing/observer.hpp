@@ -11,7 +11,7 @@ namespace gpusim::sim {
 struct WavePlace {
   std::uint32_t sm = 0;
   std::uint32_t simd = 0;
-  std::uint32_t slot = 0;   // on its SM; later waves reuse it
+  std::uint32_t slot = 0;   // the wave slot on its SM, which later waves reuse
   std::uint64_t block = 0;  // in the grid, with x fastest
   std::uint32_t wave = 0;   // in its block
 };
@@ -44,7 +44,7 @@ class Observer {
 class Observers final : public Observer {
  public:
   void add(Observer& observer) { all_.push_back(&observer); }
-  // Null if nobody listens, which spares the run the work of telling.
+  // Null if nobody listens, which spares the run the work of making events.
   Observer* or_null() { return all_.empty() ? nullptr : this; }
 
   void on_wave(const WaveSpan& span) override {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/input/launch.hpp"
+#include "sim/device/address_map.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -14,8 +14,8 @@ std::uint64_t buffer_bit(std::uint64_t address) { return std::uint64_t{1} << buf
 
 void RaceLog::record(const MemoryAccess& access, bool writes) {
   std::vector<Range>& ranges = writes ? writes_ : reads_;
-  const bool is_one_run = (access.lanes & (access.lanes + 1)) == 0;
-  if (access.pattern == AddressPattern::Uniform || (access.pattern == AddressPattern::Contiguous && is_one_run)) {
+  const bool is_first_lanes = (access.lanes & (access.lanes + 1)) == 0;
+  if (access.pattern == AddressPattern::Uniform || (access.pattern == AddressPattern::Contiguous && is_first_lanes)) {
     return ranges.push_back({access.base, access.address_of(std::bit_width(access.lanes) - 1) + access.bytes});
   }
   for_each_lane(access.lanes, [&](int lane) {

@@ -1,4 +1,4 @@
-// Finds blocks on different host threads that touch the same bytes at the same time, one of them writing. Only then
+// Finds blocks on different host threads that touch the same bytes in the same window, one of them writing. Only then
 // could the result depend on the threads.
 #pragma once
 
@@ -7,16 +7,17 @@
 #include <vector>
 
 #include "sim/exec/memory_access.hpp"
+#include "sim/timing/memory/host_cache.hpp"
 
 namespace gpusim::sim {
 
 class RaceBetweenThreads : public std::exception {};
 
 // One thread's global accesses in one window of time.
-class alignas(64) RaceLog {
+class alignas(kHostLineBytes) RaceLog {
  public:
   void record(const MemoryAccess& access, bool writes);
-  // After the last `record`.
+  // Sorts and merges the writes, after the last `record`.
   void seal();
   bool touches_writes_of(const RaceLog& other) const;
   void clear();
@@ -30,8 +31,8 @@ class alignas(64) RaceLog {
   bool has_written(Range range) const;
 
   std::vector<Range> reads_;
-  std::vector<Range> writes_;          // once sealed: in order, and apart
-  std::uint64_t written_buffers_ = 0;  // a bit for each, modulo 64
+  std::vector<Range> writes_;          // once sealed: sorted and disjoint
+  std::uint64_t written_buffers_ = 0;  // a filter: a bit for each buffer, modulo 64
 };
 
 }  // namespace gpusim::sim

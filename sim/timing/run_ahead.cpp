@@ -1,20 +1,25 @@
 #include "sim/timing/run_ahead.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
+#include <span>
 
 #include "isa/ir/address_space.hpp"
 #include "isa/support/rounding.hpp"
+#include "sim/device/address_map.hpp"
 #include "sim/exec/thread_block.hpp"
 
 namespace gpusim::sim {
 namespace {
 
-// Long enough to spread the cost of fetching a wave's registers, short enough to keep its record small.
+// A burst's limits: long enough to amortise loading a wave's registers on the host, short enough to keep it small.
 constexpr std::uint32_t kLongestBurst = 512;
 constexpr std::size_t kMostLinesAhead = 96;
 
 std::uint32_t bytes_asked(const MemoryAccess& access) { return std::popcount(access.lanes) * access.bytes; }
 
+// In a banked L1, lines that need the same sector conflict.
 std::uint16_t most_lines_at_one_sector(std::span<const LineAccess> lines) {
   std::array<std::uint16_t, kMostSectors> counts{};
   for (const LineAccess& line : lines) {
@@ -25,7 +30,7 @@ std::uint16_t most_lines_at_one_sector(std::span<const LineAccess> lines) {
 
 }  // namespace
 
-Executor::Executor(const Arch& arch, const TimedCode& code, const GridSharing& sharing, Counters& counters)
+RunAhead::RunAhead(const Arch& arch, const TimedCode& code, const GridSharing& sharing, Counters& counters)
     : arch_(arch),
       code_(code),
       sharing_(sharing),
@@ -36,8 +41,8 @@ Executor::Executor(const Arch& arch, const TimedCode& code, const GridSharing& s
   memo_of_.resize(code.ops.size());
 }
 
-Step Executor::run(Wave& wave, WaveHome home, Burst& burst) {
-  home_ = home;
+Step RunAhead::run(Wave& wave, WaveContext context, Burst& burst) {
+  context_ = context;
   burst.outcomes_.clear();
   burst.lines_.clear();
   burst.next_outcome_ = burst.next_line_ = 0;
@@ -71,7 +76,7 @@ Step Executor::run(Wave& wave, WaveHome home, Burst& burst) {
   return result;
 }
 
-BankMemo& Executor::memo_for(const TimedOp& op) {
+BankMemo& RunAhead::memo_for(const TimedOp& op) {
   std::uint32_t& number = memo_of_[&op - code_.ops.data()];
   if (number == 0) {
     bank_memos_.emplace_back();
@@ -80,14 +85,14 @@ BankMemo& Executor::memo_for(const TimedOp& op) {
   return bank_memos_[number - 1];
 }
 
-SpaceCounters& Executor::count(Traffic traffic, Direction direction, std::uint64_t bytes) {
+SpaceCounters& RunAhead::count(Traffic traffic, Direction direction, std::uint64_t bytes) {
   SpaceCounters& counters = counters_.memory[traffic];
   ++counters.accesses[static_cast<std::size_t>(direction)];
   counters.bytes += bytes;
   return counters;
 }
 
-void Executor::record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
+void RunAhead::record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
   switch (access.space) {
     case isa::Space::Shared: return record_shared(timed, op, access, burst.outcomes_.back());
     case isa::Space::Constant:
@@ -98,7 +103,7 @@ void Executor::record_access(const TimedOp& timed, const Op& op, const MemoryAcc
 }
 
 // Lanes of a generic access that went to several spaces; the few that read constants are timed as global.
-void Executor::record_mixed(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
+void RunAhead::record_mixed(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
   MemoryAccess part = access;
   LaneMask left = access.lanes;
   for (const isa::Space space : {isa::Space::Shared, isa::Space::Local, isa::Space::Global}) {
@@ -113,15 +118,15 @@ void Executor::record_mixed(const TimedOp& timed, const Op& op, const MemoryAcce
   }
 }
 
-void Executor::record_shared(const TimedOp& timed, const Op& op, const MemoryAccess& access, Outcome& outcome) {
+void RunAhead::record_shared(const TimedOp& timed, const Op& op, const MemoryAccess& access, Outcome& outcome) {
   BankPasses passes;
   if (timed.is_spill) {
-    // Each word of a spill is a row of its own.
+    // Spills are laid out without conflicts: a row of the wave's lanes for each word.
     const std::uint32_t rows = divide_up<std::uint32_t>(op.bytes, kWordBytes);
     passes.taken = passes.without_conflicts =
         rows * divide_up<std::uint32_t>(std::bit_width(access.lanes), arch_.shared.banks);
   } else {
-    // The rows of a matrix are never merged, even where they repeat.
+    // Only plain loads merge pairs; the rows of a matrix load never do, even where they repeat.
     SharedTiming banks = arch_.shared;
     banks.merges_pairs &= op.operation.opcode == isa::Opcode::Load;
     passes = memo_for(timed).passes(banks, access, timed.direction == Direction::Atomic);
@@ -135,7 +140,7 @@ void Executor::record_shared(const TimedOp& timed, const Op& op, const MemoryAcc
 }
 
 // Lanes that agree share a broadcast; each further address takes a pass of its own.
-void Executor::record_constant(const MemoryAccess& access, Burst& burst) {
+void RunAhead::record_constant(const MemoryAccess& access, Burst& burst) {
   std::array<std::uint64_t, kMaxLanes> distinct;
   const auto first = distinct.begin();
   auto end = first;
@@ -148,9 +153,10 @@ void Executor::record_constant(const MemoryAccess& access, Burst& burst) {
   outcome.traffic = Traffic::Constant;
   outcome.passes = static_cast<std::uint16_t>(end - first);
   const int line_shift = std::countr_zero(static_cast<unsigned>(arch_.constant_cache.line_bytes));
-  const LineId bank = access.space == isa::Space::Param ? isa::kConstantBytes : 0;
+  // Parameters and constants share the cache, so their lines get different ids.
+  const LineId first_line = access.space == isa::Space::Param ? isa::kConstantBytes : 0;
   for (const std::uint64_t address : std::span(first, end)) {
-    const LineId line = bank + static_cast<LineId>(address >> line_shift);
+    const LineId line = first_line + static_cast<LineId>(address >> line_shift);
     if (outcome.lines > 0 && burst.lines_.back().line == line) continue;
     burst.lines_.push_back({.line = line, .sectors = 1});
     ++outcome.lines;
@@ -160,7 +166,7 @@ void Executor::record_constant(const MemoryAccess& access, Burst& burst) {
   ++counters.ideal_transactions;
 }
 
-void Executor::record_lines(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
+void RunAhead::record_lines(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
   Outcome& outcome = burst.outcomes_.back();
   const std::size_t first = burst.lines_.size();
   const std::uint32_t bytes = bytes_asked(access);
@@ -169,7 +175,7 @@ void Executor::record_lines(const TimedOp& timed, const Op& op, const MemoryAcce
     coalescer_.texture(access, burst.lines_);
   } else if (access.space == isa::Space::Local) {
     outcome.traffic = timed.is_spill ? Traffic::Spill : Traffic::LocalArray;
-    coalescer_.local(access, home_.scratch, burst.lines_);
+    coalescer_.local(access, context_.scratch, burst.lines_);
   } else {
     outcome.traffic = Traffic::Global;
     coalescer_.global(access, burst.lines_);
@@ -180,7 +186,7 @@ void Executor::record_lines(const TimedOp& timed, const Op& op, const MemoryAcce
   for (const LineAccess& line : lines) sectors += count_of(line.sectors);
   outcome.lines += static_cast<std::uint16_t>(lines.size());
   std::uint32_t data_passes = divide_up(bytes, arch_.l1.bytes_per_cycle);
-  // Lanes of local memory keep to their own banks.
+  // Local memory is interleaved by lane, so its lanes never conflict.
   if (arch_.l1.banked && outcome.traffic == Traffic::Global && lines.size() > data_passes) {
     data_passes = std::max<std::uint32_t>(data_passes, most_lines_at_one_sector(lines));
   }
@@ -201,14 +207,15 @@ void Executor::record_lines(const TimedOp& timed, const Op& op, const MemoryAcce
   // Compilers turn an integer atomic on one address into a reduction across the wave and a single update.
   const bool is_aggregated = access.pattern == AddressPattern::Uniform && !isa::is_float(op.operation.type);
   if (timed.direction == Direction::Atomic && !is_aggregated) {
-    const std::uint32_t words = access.pattern == AddressPattern::Uniform ? access.bytes : sectors * arch_.sector_bytes;
-    for (LineAccess& line : lines) line.repeats = static_cast<std::uint16_t>(divide_up(bytes, words));
+    const std::uint32_t updated_bytes =
+        access.pattern == AddressPattern::Uniform ? access.bytes : sectors * arch_.sector_bytes;
+    for (LineAccess& line : lines) line.repeats = static_cast<std::uint16_t>(divide_up(bytes, updated_bytes));
   }
   if (!sharing_.buffers.empty() && access.space != isa::Space::Local) {
     const int lane = std::countr_zero(access.lanes);
     const std::uint64_t address =
         outcome.traffic == Traffic::Texture ? access.texels[0][lane] : access.address_of(lane);
-    sharing_.apply(lines, buffer_of(address), home_.block, timed.direction);
+    sharing_.apply(lines, buffer_of(address), context_.block, timed.direction);
   }
   SpaceCounters& counters = count(outcome.traffic, timed.direction, bytes);
   counters.transactions += sectors;

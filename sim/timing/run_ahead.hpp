@@ -1,13 +1,13 @@
-// Executes a wave ahead of its timing, in bursts that keep its registers in the host's cache, and records what the
-// timing needs. A burst stops before any instruction whose effect depends on other waves, so no value changes.
+// Runs the executor ahead of a wave's timing, in bursts that keep its registers in the host's cache, and records what
+// the timing needs. A burst stops before any instruction that synchronises with other waves, so a kernel without data
+// races computes the same values.
 #pragma once
 
 #include <cstdint>
-#include <span>
-#include <utility>
 #include <vector>
 
 #include "sim/exec/wave.hpp"
+#include "sim/timing/burst.hpp"
 #include "sim/timing/counters.hpp"
 #include "sim/timing/memory/coalescer.hpp"
 #include "sim/timing/memory/grid_sharing.hpp"
@@ -17,53 +17,16 @@
 
 namespace gpusim::sim {
 
-// What one control or memory instruction did.
-struct Outcome {
-  std::uint32_t next_pc = 0;
-  std::uint16_t lines = 0;
-  // Over the banks of shared memory, or through the constant cache.
-  std::uint16_t passes = 0;
-  // To move the lanes' data through L1 or the texture unit.
-  PackedCycles<std::uint16_t> data_cycles;
-  Traffic traffic = Traffic::Global;
-};
-
-// The instructions that a wave has executed but not yet issued. Its vectors keep their capacity.
-class Burst {
+class RunAhead {
  public:
-  bool empty() const { return left_ == 0; }
-  std::span<const LineAccess> lines() const { return lines_; }
-  void issue_one() { --left_; }
-  const Outcome& take_outcome() { return outcomes_[next_outcome_++]; }
-  std::span<const LineAccess> take_lines(const Outcome& outcome) {
-    return {lines_.data() + std::exchange(next_line_, next_line_ + outcome.lines), outcome.lines};
-  }
-
- private:
-  friend class Executor;
-
-  std::uint32_t left_ = 0;
-  std::uint32_t next_outcome_ = 0;
-  std::uint32_t next_line_ = 0;
-  std::vector<Outcome> outcomes_;
-  std::vector<LineAccess> lines_;
-};
-
-struct WaveHome {
-  std::uint64_t block = 0;
-  std::uint64_t scratch = 0;  // where its local memory starts
-};
-
-class Executor {
- public:
-  Executor(const Arch& arch, const TimedCode& code, const GridSharing& sharing, Counters& counters);
+  RunAhead(const Arch& arch, const TimedCode& code, const GridSharing& sharing, Counters& counters);
 
   // Executes at least one instruction, and a barrier or an exit alone; returns what the last one led to.
-  Step run(Wave& wave, WaveHome home, Burst& burst);
+  Step run(Wave& wave, WaveContext context, Burst& burst);
 
   std::uint64_t executed() const { return executed_; }
 
-  // From now on global accesses go there too.
+  // From now on, global accesses are logged there.
   void log_races_in(RaceLog& log) { race_log_ = &log; }
 
  private:
@@ -81,11 +44,11 @@ class Executor {
   Counters& counters_;
   Coalescer coalescer_;
   std::vector<BankMemo> bank_memos_;
-  std::vector<std::uint32_t> memo_of_;  // by pc
+  std::vector<std::uint32_t> memo_of_;  // by pc: 1 + the index of its memo, or 0
   RaceLog* race_log_ = nullptr;
   std::uint64_t executed_ = 0;
   LaneMask all_lanes_;
-  WaveHome home_;  // of the wave that is running
+  WaveContext context_;  // of the wave that is running
 };
 
 }  // namespace gpusim::sim

@@ -7,27 +7,10 @@
 #include "sim/config/arch.hpp"
 #include "sim/exec/device.hpp"
 #include "sim/timing/counters.hpp"
-#include "sim/timing/memory/grid_sharing.hpp"
-#include "sim/timing/observer.hpp"
+#include "sim/timing/gpu_plan.hpp"
 #include "sim/timing/race_log.hpp"
 
 namespace gpusim::sim {
-
-struct GpuPlan {
-  std::uint32_t sms = 1;
-  int blocks_per_sm = 1;
-  int l1_bytes = 0;
-  // The blocks to run, in order; if empty, the whole grid.
-  std::vector<std::uint64_t> blocks;
-  // The part of the memory system, and of the dispatcher's time, that the run has to itself.
-  double memory_share = 1;
-  GridSharing sharing;
-  Observer* observer = nullptr;
-  BlockProgress progress;
-  // About what one block executes, if known, so that progress shows while long blocks run.
-  std::uint64_t block_instructions = 0;
-  unsigned threads = 1;
-};
 
 struct GpuResult {
   // Until the last block has ended and the last store has reached L2, without the launch overhead.

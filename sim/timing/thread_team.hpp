@@ -1,4 +1,4 @@
-// Threads that do their parts of one task together, again and again.
+// Fork and join on threads that persist, since a timed run does so once for every window.
 #pragma once
 
 #include <barrier>
@@ -9,51 +9,51 @@
 
 namespace gpusim::sim {
 
-class Crew {
+class ThreadTeam {
  public:
-  using Task = std::function<void(unsigned member)>;
+  using Task = std::function<void(unsigned thread)>;
 
-  // The caller is member 0, so a crew of one starts no thread.
-  explicit Crew(unsigned size) : meeting_(size) {
+  // The caller is thread 0, so a team of one starts none.
+  explicit ThreadTeam(unsigned size) : barrier_(size) {
     errors_.resize(size);
-    for (unsigned member = 1; member < size; ++member) {
-      helpers_.emplace_back([this, member] {
-        for (meeting_.arrive_and_wait(); task_ != nullptr; meeting_.arrive_and_wait()) do_part(member);
+    for (unsigned thread = 1; thread < size; ++thread) {
+      threads_.emplace_back([this, thread] {
+        for (barrier_.arrive_and_wait(); task_ != nullptr; barrier_.arrive_and_wait()) run_part(thread);
       });
     }
   }
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  ~Crew() {
+  ThreadTeam(const ThreadTeam&) = delete;
+  ThreadTeam& operator=(const ThreadTeam&) = delete;
+  ~ThreadTeam() {
     task_ = nullptr;
-    meeting_.arrive_and_wait();
+    barrier_.arrive_and_wait();
   }
 
-  // Returns when all have finished, or throws what one of them threw.
+  // Runs the task on every thread. Returns when all have finished, or throws what one of them threw.
   void run(const Task& task) {
-    if (helpers_.empty()) return task(0);
+    if (threads_.empty()) return task(0);
     task_ = &task;
-    meeting_.arrive_and_wait();
-    do_part(0);
+    barrier_.arrive_and_wait();
+    run_part(0);
     for (const std::exception_ptr& error : errors_) {
       if (error) std::rethrow_exception(error);
     }
   }
 
  private:
-  void do_part(unsigned member) {
+  void run_part(unsigned thread) {
     try {
-      (*task_)(member);
+      (*task_)(thread);
     } catch (...) {
-      errors_[member] = std::current_exception();
+      errors_[thread] = std::current_exception();
     }
-    meeting_.arrive_and_wait();
+    barrier_.arrive_and_wait();
   }
 
   const Task* task_ = nullptr;
-  std::barrier<> meeting_;
+  std::barrier<> barrier_;
   std::vector<std::exception_ptr> errors_;
-  std::vector<std::jthread> helpers_;
+  std::vector<std::jthread> threads_;
 };
 
 }  // namespace gpusim::sim

@@ -1,4 +1,4 @@
-// Time, and units that serve one thing at a time.
+// Points in time, fractions of a cycle, and units that serve one request at a time.
 #pragma once
 
 #include <algorithm>
@@ -41,7 +41,7 @@ class Ticks {
   std::uint64_t count_ = 0;
 };
 
-// A unit that is busy until some time. Work is served in the order in which it is reserved.
+// A hardware unit that is busy until some time. Work is served in the order in which it is reserved.
 class Port {
  public:
   // Returns when the work starts.

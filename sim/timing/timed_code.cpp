@@ -1,7 +1,9 @@
 #include "sim/timing/timed_code.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
+#include <utility>
 
 #include "sim/timing/instruction_fetch.hpp"
 
@@ -14,20 +16,20 @@ using isa::Opcode;
 using isa::Operand;
 
 // Numbers the registers that the code uses, so that scoreboards hold nothing else.
-class SlotNumbers {
+class ScoreboardLayout {
  public:
-  void append(const Operand& operand, std::vector<RegisterSlot>& slots) {
+  void append(const Operand& operand, std::vector<ScoreboardIndex>& indices) {
     if (!operand.is_register()) return;
     for (int word = 0; word < operand.words(); ++word) {
-      const auto next = static_cast<RegisterSlot>(size());
-      const RegisterSlot slot = numbers_.try_emplace({operand.bank, operand.index + word}, next).first->second;
-      if (std::ranges::find(slots, slot) == slots.end()) slots.push_back(slot);
+      const auto next = static_cast<ScoreboardIndex>(size());
+      const ScoreboardIndex index = indices_.try_emplace({operand.bank, operand.index + word}, next).first->second;
+      if (std::ranges::find(indices, index) == indices.end()) indices.push_back(index);
     }
   }
-  std::uint32_t size() const { return static_cast<std::uint32_t>(numbers_.size()) + kDiscarded + 1; }
+  std::uint32_t size() const { return static_cast<std::uint32_t>(indices_.size()) + kDiscarded + 1; }
 
  private:
-  std::map<std::pair<isa::Bank, std::uint32_t>, RegisterSlot> numbers_;
+  std::map<std::pair<isa::Bank, std::uint32_t>, ScoreboardIndex> indices_;
 };
 
 OpKind kind_of(const Instruction& instruction, CostClass cost_class, isa::Pipe pipe) {
@@ -48,8 +50,8 @@ OpKind kind_of(const Instruction& instruction, CostClass cost_class, isa::Pipe p
     case CostClass::Call: return OpKind::Control;
     case CostClass::Barrier: return OpKind::Barrier;
     case CostClass::Exit: return OpKind::Exit;
-    case CostClass::Shuffle: return OpKind::Shuffle;
-    default: return isa::is_per_sm(pipe) ? OpKind::Shuffle : OpKind::Plain;
+    case CostClass::Shuffle: return OpKind::SharedPipe;
+    default: return isa::is_per_sm(pipe) ? OpKind::SharedPipe : OpKind::Plain;
   }
 }
 
@@ -71,9 +73,11 @@ void set_reasons(TimedOp& op, CostClass cost_class) {
 }
 
 void set_queue(TimedOp& op, const Instruction& instruction, const isa::Traits& traits) {
+  // The queue's ring also holds the entry that is being added, and the open one after it.
+  constexpr std::uint64_t kMostKept = kQueueCapacity - 2;
   const auto set = [&](Queue queue, std::uint64_t keeps, bool enqueues) {
     op.queue = queue;
-    op.queue_keeps = static_cast<std::uint8_t>(std::min<std::uint64_t>(keeps, kQueueCapacity - 2));
+    op.queue_keeps = static_cast<std::uint8_t>(std::min(keeps, kMostKept));
     op.enqueues = enqueues;
   };
   switch (instruction.opcode) {
@@ -101,11 +105,11 @@ class BankConflicts {
   // Instructions come in the order of the code.
   Cycles cycles_for(const Instruction& instruction) {
     const std::vector<std::uint32_t> reads = registers_read(instruction);
-    before_ = &instruction;
+    previous_ = &instruction;
     // Fractions of a cycle are carried on until they make a whole one.
-    owed_ += reads.size() < 2 ? 0 : reads.size() == 2 ? issue_.two_operand_stall : issue_.three_operand_stall;
-    const auto whole = static_cast<std::uint32_t>(owed_);
-    owed_ -= whole;
+    carry_ += reads.size() < 2 ? 0 : reads.size() == 2 ? issue_.two_operand_stall : issue_.three_operand_stall;
+    const auto whole = static_cast<std::uint32_t>(carry_);
+    carry_ -= whole;
     if (issue_.register_banks == 0 || reads.empty()) return Cycles(whole);
     std::vector<std::uint32_t> in_bank(issue_.register_banks);
     for (const std::uint32_t index : reads) ++in_bank[index % in_bank.size()];
@@ -113,7 +117,7 @@ class BankConflicts {
   }
 
  private:
-  // With a reuse cache, what the instruction before has read needs no port.
+  // With a reuse cache, a register that the previous instruction read needs no bank port.
   std::vector<std::uint32_t> registers_read(const Instruction& instruction) const {
     std::vector<std::uint32_t> reads;
     for (const Operand& source : instruction.sources) {
@@ -121,19 +125,20 @@ class BankConflicts {
         return other.is_register() && other.bank == isa::Bank::Vector && other.index == source.index;
       };
       if (!is_same(source) || std::ranges::count(reads, source.index) > 0) continue;
-      if (issue_.operand_reuse && before_ != nullptr && std::ranges::any_of(before_->sources, is_same)) continue;
+      if (issue_.operand_reuse && previous_ != nullptr && std::ranges::any_of(previous_->sources, is_same)) continue;
       reads.push_back(source.index);
     }
     return reads;
   }
 
   const IssueTiming& issue_;
-  const Instruction* before_ = nullptr;
-  double owed_ = 0;
+  const Instruction* previous_ = nullptr;
+  double carry_ = 0;
 };
 
 void divide_into_chunks(TimedCode& timed, const Code& code, const isa::Target& target) {
-  constexpr std::uint64_t kLastChunk = 0xFFFF;
+  // Code beyond the range of TimedOp::chunk counts as its last chunk.
+  constexpr std::uint64_t kLastChunk = std::numeric_limits<decltype(TimedOp::chunk)>::max();
   std::uint64_t bytes = 0;
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
     TimedOp& op = timed.ops[pc];
@@ -145,7 +150,7 @@ void divide_into_chunks(TimedCode& timed, const Code& code, const isa::Target& t
   }
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
     const Opcode opcode = code.instruction(pc).opcode;
-    // A callee's entry is marked already, and it comes back to the next instruction.
+    // A callee's entry is marked already, and its return enters the next instruction.
     if (opcode == Opcode::Call && pc + 1 < code.size()) timed.ops[pc + 1].enters_chunk = true;
     if (opcode != Opcode::Jump && opcode != Opcode::Branch) continue;
     TimedOp& destination = timed.ops[code.ops[pc].target];
@@ -171,32 +176,32 @@ void set_times(TimedOp& op, const Instruction& instruction, BankConflicts& banks
   if (by_predicate) op.source_delay = arch.issue.predicate_to_branch;
 }
 
-void set_registers(TimedOp& op, const Instruction& instruction, bool scoreboard, SlotNumbers& numbers,
-                   std::vector<RegisterSlot>& more) {
-  // But for the callee, the operands of calls and returns are only a record.
+void set_registers(TimedOp& op, const Instruction& instruction, bool scoreboard, ScoreboardLayout& layout,
+                   std::vector<ScoreboardIndex>& more) {
+  // The operands of calls and returns only say what is live; the hardware reads none but the callee's address.
   const bool is_call = instruction.opcode == Opcode::Call;
-  const bool only_records = is_call || instruction.opcode == Opcode::Return;
-  std::vector<RegisterSlot> needs;
-  std::vector<RegisterSlot> results;
-  numbers.append(instruction.guard, needs);
-  if (is_call) numbers.append(instruction.sources[0], needs);
-  if (!only_records) {
-    for (const Operand& source : instruction.sources) numbers.append(source, needs);
+  const bool lists_live_values = is_call || instruction.opcode == Opcode::Return;
+  std::vector<ScoreboardIndex> needs;
+  std::vector<ScoreboardIndex> results;
+  layout.append(instruction.guard, needs);
+  if (is_call) layout.append(instruction.sources[0], needs);
+  if (!lists_live_values) {
+    for (const Operand& source : instruction.sources) layout.append(source, needs);
     for (const Operand& result : instruction.results) {
-      numbers.append(result, results);
-      // A scoreboard also keeps a write from overtaking an earlier one.
-      if (scoreboard) numbers.append(result, needs);
+      layout.append(result, results);
+      // A scoreboard also stalls on a write-after-write hazard.
+      if (scoreboard) layout.append(result, needs);
     }
   }
   op.more = static_cast<std::uint32_t>(more.size());
-  const auto place = [&](const std::vector<RegisterSlot>& slots, std::span<RegisterSlot> fixed) {
-    const auto rest = slots.begin() + static_cast<std::ptrdiff_t>(std::min(slots.size(), fixed.size()));
-    std::copy(slots.begin(), rest, fixed.begin());
-    more.insert(more.end(), rest, slots.end());
-    return static_cast<std::uint8_t>(slots.end() - rest);
+  const auto store = [&](const std::vector<ScoreboardIndex>& indices, std::span<ScoreboardIndex> fixed) {
+    const auto rest = indices.begin() + static_cast<std::ptrdiff_t>(std::min(indices.size(), fixed.size()));
+    std::copy(indices.begin(), rest, fixed.begin());
+    more.insert(more.end(), rest, indices.end());
+    return static_cast<std::uint8_t>(indices.end() - rest);
   };
-  op.more_needs = place(needs, op.needs);
-  op.more_results = place(results, op.results);
+  op.more_needs = store(needs, op.needs);
+  op.more_results = store(results, op.results);
 }
 
 Direction direction_of(const Instruction& instruction) {
@@ -234,13 +239,13 @@ bool communicates_across_blocks(const Instruction& instruction) {
 TimedCode decode_for_timing(const Code& code, const Arch& arch) {
   const bool scoreboard = arch.target.traits.dependencies == isa::Dependencies::Scoreboard;
   TimedCode timed;
-  SlotNumbers numbers;
+  ScoreboardLayout layout;
   BankConflicts banks(arch.issue);
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
     const Instruction& instruction = code.instruction(pc);
     TimedOp& op = timed.ops.emplace_back(classify(instruction, arch.target));
     set_times(op, instruction, banks, arch);
-    set_registers(op, instruction, scoreboard, numbers, timed.more_slots);
+    set_registers(op, instruction, scoreboard, layout, timed.more_indices);
     op.is_simple = op.kind == OpKind::Plain && !op.is_ordered && op.more_results == 0 && op.queue == Queue::None;
     timed.uses_queues |= op.queue != Queue::None;
     timed.uses_barriers |= op.kind == OpKind::Barrier;
@@ -249,7 +254,7 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
   for (TimedOp& op : timed.ops) {
     op.has_other_needs = op.more_needs > 0 || op.queue != Queue::None || Cycles(0) < op.source_delay || op.enters_chunk;
   }
-  timed.scoreboard_size = numbers.size();
+  timed.scoreboard_size = layout.size();
   return timed;
 }
 

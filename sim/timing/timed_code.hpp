@@ -8,21 +8,22 @@
 
 #include "sim/config/arch.hpp"
 #include "sim/exec/code.hpp"
+#include "sim/timing/memory/host_cache.hpp"
 #include "sim/timing/memory/traffic.hpp"
 #include "sim/timing/wave_states.hpp"
 
 namespace gpusim::sim {
 
-// An index into a wave's scoreboard, which covers every bank.
-using RegisterSlot = std::uint16_t;
-// One is never written and the other never read, so that operand lists can be padded.
-inline constexpr RegisterSlot kAlwaysReady = 0;
-inline constexpr RegisterSlot kDiscarded = 1;
+// An index into a wave's scoreboard, which covers every register file.
+using ScoreboardIndex = std::uint16_t;
+// Padding for operand lists: the first entry is never written, and the second never read.
+inline constexpr ScoreboardIndex kAlwaysReady = 0;
+inline constexpr ScoreboardIndex kDiscarded = 1;
 
 enum class OpKind : std::uint8_t {
-  Plain,    // arithmetic that keeps to its SIMD
-  Control,  // may change the pc
-  Shuffle,  // uses a pipe that the SIMDs share, but no address
+  Plain,       // arithmetic that keeps to its SIMD
+  Control,     // may change the pc
+  SharedPipe,  // uses a pipe that the SIMDs share, but no address, as a shuffle does
   Access,
   Barrier,
   Exit,
@@ -33,13 +34,14 @@ enum class OpKind : std::uint8_t {
 // A wave's queues of accesses that complete in order: the two wait counters, and the groups of asynchronous copies.
 enum class Queue : std::uint8_t { Memory, Shared, Copies, None };
 inline constexpr int kQueueCount = 3;
+// One more than the largest `isa.memory_counter_limit` or `isa.shared_counter_limit`.
 inline constexpr int kQueueCapacity = 64;
 
-struct alignas(64) TimedOp {
-  // Registers that must be ready first, and those that it writes. What does not fit is in TimedCode::more_slots.
-  std::array<RegisterSlot, 4> needs{kAlwaysReady, kAlwaysReady, kAlwaysReady, kAlwaysReady};
-  std::array<RegisterSlot, 2> results{kDiscarded, kDiscarded};
-  std::uint32_t more = 0;
+struct alignas(kHostLineBytes) TimedOp {
+  // Registers that must be ready first, and those that it writes. What does not fit is in TimedCode::more_indices.
+  std::array<ScoreboardIndex, 4> needs{kAlwaysReady, kAlwaysReady, kAlwaysReady, kAlwaysReady};
+  std::array<ScoreboardIndex, 2> results{kDiscarded, kDiscarded};
+  std::uint32_t more = 0;  // where its part of them starts
   std::uint8_t more_needs = 0;
   std::uint8_t more_results = 0;
   std::uint16_t chunk = 0;  // of the code, for the instruction cache
@@ -73,7 +75,7 @@ struct alignas(64) TimedOp {
   bool synchronises = false;
   // It touches state that the SIMDs share, so it issues in order of time across the SM.
   bool is_ordered = false;
-  // None of the rarer cases above applies, so it takes the shortest path.
+  // None of the rarer cases above applies, so it takes the issue stage's fast path.
   bool is_simple = false;
   // A wave may come to it from another chunk of code.
   bool enters_chunk = false;
@@ -82,18 +84,19 @@ struct alignas(64) TimedOp {
 };
 
 struct TimedCode {
-  std::vector<TimedOp> ops;  // beside Code::ops
-  std::vector<RegisterSlot> more_slots;
+  std::vector<TimedOp> ops;  // by pc
+  std::vector<ScoreboardIndex> more_indices;
   std::uint32_t scoreboard_size = 0;
   std::uint32_t chunks = 0;
   bool uses_queues = false;
   bool uses_barriers = false;
 
-  std::span<const RegisterSlot> more_needs(const TimedOp& op) const {
-    return {more_slots.data() + op.more, op.more_needs};
+  std::uint32_t pc_of(const TimedOp& op) const { return static_cast<std::uint32_t>(&op - ops.data()); }
+  std::span<const ScoreboardIndex> more_needs(const TimedOp& op) const {
+    return {more_indices.data() + op.more, op.more_needs};
   }
-  std::span<const RegisterSlot> more_results(const TimedOp& op) const {
-    return {more_slots.data() + op.more + op.more_needs, op.more_results};
+  std::span<const ScoreboardIndex> more_results(const TimedOp& op) const {
+    return {more_indices.data() + op.more + op.more_needs, op.more_results};
   }
 };
 

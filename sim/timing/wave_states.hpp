@@ -24,7 +24,7 @@ enum class Activity : std::uint8_t {
   Shared,       // waiting for shared memory or a shuffle, or for room in their queue
   Constant,
   Texture,
-  Drain,  // ended, with accesses still on their way
+  Drain,  // ended, with accesses still in flight
 };
 
 inline constexpr auto kActivityNames = std::to_array<std::string_view>(

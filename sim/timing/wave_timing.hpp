@@ -1,10 +1,16 @@
 // What the timing model keeps for each resident wave.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
-#include "sim/timing/run_ahead.hpp"
+#include "sim/exec/wave.hpp"
+#include "sim/timing/burst.hpp"
+#include "sim/timing/memory/host_cache.hpp"
+#include "sim/timing/timed_code.hpp"
+#include "sim/timing/wave_states.hpp"
 
 namespace gpusim::sim {
 
@@ -13,7 +19,7 @@ inline constexpr Wait kUnanswered(kNever, Activity::Memory);
 // With wait counters: the result of an access that no wait has covered yet. Reading it is a fault.
 inline constexpr Wait kUnwaited(kNever + since_start(kNever), Activity::Memory);
 
-// Accesses that a wave sees complete in the order of their issue.
+// The accesses behind one wait counter. The wave sees them complete in the order of their issue.
 class AccessQueue {
  public:
   struct Entry {
@@ -48,32 +54,38 @@ class AccessQueue {
   std::uint32_t end_ = 0;
 };
 
+// A draining wave has ended, but has accesses in flight.
 enum class WavePhase : std::uint8_t { Running, AtBarrier, Draining, Retired };
 
-struct alignas(64) WaveTiming {
+struct alignas(kHostLineBytes) WaveTiming {
   const TimedOp* op = nullptr;  // the next to issue
   Wait* scoreboard = nullptr;
-  // What the last instruction holds the wave for, and that together with what the next one needs.
-  Wait held;
-  Wait ready;
-  // Every cycle before this has been given to an activity.
+  Wait held;   // by the instruction that issued last
+  Wait ready;  // the later of `held` and what the next instruction needs
+  // Every cycle before this has been charged to an activity.
   Instant accounted = kStart;
   Burst burst;
 
   Wave* wave = nullptr;
   AccessQueue* queues = nullptr;
-  // Accesses that the wave outlives: how many have no answer yet, and when the others complete.
+  WaveContext context;
+  // The wave retires only after its accesses: how many have no answer yet, and when the others complete.
   std::uint32_t unanswered = 0;
   Instant drained = kStart;
-  std::uint16_t block = 0;  // its block's place on the SM
+  std::uint16_t wave_slot = 0;  // both on its SM
+  std::uint16_t block_slot = 0;
   std::uint8_t simd = 0;
   std::uint8_t position = 0;  // on its SIMD, by age
   WavePhase phase = WavePhase::Retired;
 
   AccessQueue& queue(Queue which) const { return queues[static_cast<std::size_t>(which)]; }
+  void set_results(const TimedCode& code, const TimedOp& producer, Wait available) const {
+    scoreboard[producer.results[0]] = scoreboard[producer.results[1]] = available;
+    for (const ScoreboardIndex index : code.more_results(producer)) scoreboard[index] = available;
+  }
 };
 
-// A whole GPU's waves do not fit the host's nearer caches, so each is fetched a little before its turn.
+// A whole GPU's waves do not fit the host's nearer caches, so each is prefetched shortly before it issues.
 inline void prefetch(const WaveTiming& wave) {
   for (std::size_t offset = 0; offset < sizeof wave; offset += alignof(WaveTiming)) {
     __builtin_prefetch(reinterpret_cast<const char*>(&wave) + offset);

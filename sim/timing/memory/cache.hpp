@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "sim/timing/memory/host_cache.hpp"
+#include "sim/timing/memory/line_hash.hpp"
 #include "sim/timing/memory/traffic.hpp"
 
 namespace gpusim::sim {
@@ -18,22 +20,11 @@ struct CacheLine {
   static constexpr std::uint32_t kStampMask = (1U << kStampBits) - 1;
 
   LineId id = 0;
-  // The low bits of whatever tells the cache's owner when the line's last fill arrives.
+  // Finds the line's last fill: the low bits of its arrival time in L2, and of its request's number in L1.
   std::uint32_t stamp : kStampBits = 0;
   std::uint32_t valid : kMostSectors = 0;
   std::uint32_t dirty : kMostSectors = 0;
 };
-
-// One of `count` places for a line, spread evenly over any run of neighbouring lines (Fibonacci hashing).
-constexpr std::uint32_t spread(LineId line, std::uint32_t count) {
-  return static_cast<std::uint32_t>(std::uint64_t{line * 0x9E37'79B1U} * count >> 32);
-}
-
-// One of `count` places for a line, as if drawn at random.
-constexpr std::uint32_t scatter(LineId line, std::uint32_t count) {
-  const std::uint32_t mixed = (line ^ line >> 15) * 0x85EB'CA6BU;
-  return spread(mixed ^ mixed >> 13, count);
-}
 
 class Cache {
  public:
@@ -44,15 +35,15 @@ class Cache {
         lines_(std::size_t{sets_} * ways_) {}
 
   // The set that a line belongs to, most recently used first.
-  std::span<CacheLine> set_of(LineId id) { return {&lines_[std::size_t{spread(id, sets_)} * ways_], ways_}; }
+  std::span<CacheLine> set_of(LineId id) { return {&lines_[std::size_t{even_hash(id, sets_)} * ways_], ways_}; }
 
-  // Makes the line the most recent of its set. If it was absent it has no valid sector, and `victim` is what left.
+  // Makes the line the most recent of its set. If it was absent it has no valid sector, and `victim` was evicted.
   CacheLine& touch(LineId id, CacheLine& victim) {
     const std::span<CacheLine> set = set_of(id);
-    CacheLine carried = set[0];
-    for (std::size_t way = 1; carried.id != id && way < set.size(); ++way) std::swap(carried, set[way]);
-    victim = carried.id == id ? CacheLine{} : std::exchange(carried, CacheLine{.id = id});
-    return set[0] = carried;
+    CacheLine moved = set[0];
+    for (std::size_t way = 1; moved.id != id && way < set.size(); ++way) std::swap(moved, set[way]);
+    victim = moved.id == id ? CacheLine{} : std::exchange(moved, CacheLine{.id = id});
+    return set[0] = moved;
   }
 
   CacheLine& touch(LineId id) {
@@ -69,7 +60,7 @@ class Cache {
  private:
   std::uint32_t ways_;
   std::uint32_t sets_;
-  std::vector<CacheLine, boost::alignment::aligned_allocator<CacheLine, 64>> lines_;
+  std::vector<CacheLine, boost::alignment::aligned_allocator<CacheLine, kHostLineBytes>> lines_;
 };
 
 }  // namespace gpusim::sim

@@ -1,9 +1,15 @@
 #include "sim/timing/memory/chip_memory.hpp"
 
+#include <algorithm>
+#include <cmath>
+
+#include "sim/timing/memory/line_hash.hpp"
+
 namespace gpusim::sim {
 namespace {
 
-// A line's stamp holds the low bits of the time at which its fill arrives; none takes longer than this.
+// A line's stamp holds the low bits of the time at which its fill arrives. A stamp that seems further ahead
+// than this has wrapped round, and lies in the past.
 constexpr Cycles kLongestFill{1 << 14};
 
 Cycles wait_for_fill(CacheLine& line, Instant at) {
@@ -22,7 +28,7 @@ std::int64_t lines_in(std::int64_t bytes, const Arch& arch, double share) {
 ChipMemory::ChipMemory(const Arch& arch, double share, MemoryCounters& counters)
     : arch_(arch), counters_(counters), dram_(arch, share) {
   const L2Config& l2 = arch.l2;
-  // Private partitions are shared out among the SMs, like slices; those that are each other's homes all take part.
+  // A share of the GPU gets fewer private partitions, but all of those that fetch through a home partition.
   const int partitions = l2.far_latency > Cycles(0) ? l2.partitions : UnitShare(l2.partitions, share).count;
   l2_.assign(partitions, Cache(lines_in(l2.bytes, arch, share / partitions), l2.ways));
 
@@ -50,11 +56,12 @@ ChipMemory::ChipMemory(const Arch& arch, double share, MemoryCounters& counters)
 }
 
 std::uint32_t ChipMemory::home_of(LineId line, std::uint32_t partition) const {
-  return arch_.l2.far_latency > Cycles(0) ? scatter(line, static_cast<std::uint32_t>(l2_.size())) : partition;
+  return arch_.l2.far_latency > Cycles(0) ? random_hash(line, static_cast<std::uint32_t>(l2_.size())) : partition;
 }
 
 ChipMemory::Slice& ChipMemory::slice_of(LineId line, std::uint32_t partition) {
-  return slices_[partition * slices_per_partition_ + scatter(~line, slices_per_partition_)];
+  // The complement makes the slice independent of the home partition and of the DRAM channel.
+  return slices_[partition * slices_per_partition_ + random_hash(~line, slices_per_partition_)];
 }
 
 void ChipMemory::prefetch(const Request& request, std::uint32_t sm) {
@@ -92,16 +99,17 @@ Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
   return hit + std::max({queued, wait, write(at, access, home)}) + (home == near ? Cycles(0) : arch_.l2.far_latency);
 }
 
-// The line takes nothing of this run's share of the cache or of DRAM, but it may still be on its way.
-Cycles ChipMemory::read_beside_others(Instant at, const LineAccess& access, std::uint32_t partition) {
+// In a sample, a line that another block fetches takes none of this run's cache or DRAM. If that block runs at the same
+// time, the fill is on average half done.
+Cycles ChipMemory::read_fetched_by_another(Instant at, const LineAccess& access, std::uint32_t partition) {
   counters_.l2_read_hits += count_of(access.sectors);
-  if (access.fetcher == Fetcher::OtherEarlier) return Cycles(0);
+  if (access.fetcher == Fetcher::EarlierBlock) return Cycles(0);
   const Cycles far = home_of(access.line, partition) == partition ? Cycles(0) : arch_.l2.far_latency;
   return (far + dram_.backlog(at, access.line) + arch_.dram.latency - arch_.l2.latency) / 2;
 }
 
 Cycles ChipMemory::read(Instant at, const LineAccess& access, std::uint32_t partition) {
-  if (access.fetcher != Fetcher::Itself) return read_beside_others(at, access, partition);
+  if (access.fetcher != Fetcher::ThisBlock) return read_fetched_by_another(at, access, partition);
   CacheLine victim;
   CacheLine& line = l2_[partition].touch(access.line, victim);
   if (victim.dirty != 0) write_back(at, victim);
@@ -123,6 +131,7 @@ Cycles ChipMemory::read(Instant at, const LineAccess& access, std::uint32_t part
   return wait;
 }
 
+// From L3, or else from DRAM.
 Cycles ChipMemory::fetch(Instant at, const LineAccess& access) {
   Sectors missing = access.sectors;
   Cycles wait;
@@ -141,7 +150,7 @@ Cycles ChipMemory::fetch(Instant at, const LineAccess& access) {
 
 // A write fetches nothing: it makes its sectors valid.
 Cycles ChipMemory::write(Instant at, const LineAccess& access, std::uint32_t partition) {
-  if (access.fetcher != Fetcher::Itself) return Cycles(0);
+  if (access.fetcher != Fetcher::ThisBlock) return Cycles(0);
   CacheLine victim;
   CacheLine& line = l2_[partition].touch(access.line, victim);
   Cycles wait = victim.dirty != 0 ? write_back(at, victim) : Cycles(0);
@@ -155,6 +164,7 @@ Cycles ChipMemory::write(Instant at, const LineAccess& access, std::uint32_t par
   return wait;
 }
 
+// Writes back the least recently used dirty line of a set that has too many.
 Cycles ChipMemory::limit_dirty_lines(Instant at, std::span<CacheLine> set) {
   int dirty = 0;
   CacheLine* oldest = nullptr;

@@ -1,7 +1,10 @@
 // What all SMs share: L2, an L3 where there is one, and DRAM. It knows when data arrives, not what it is.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/timing/memory/cache.hpp"
@@ -9,7 +12,7 @@
 
 namespace gpusim::sim {
 
-// A request reserves every unit on its way at the time it left its SM, and waits for the slowest of them. That keeps
+// A request reserves every unit on its path at the time it left its SM, and waits for the slowest of them. That keeps
 // each unit's work in order of time without any event between them.
 class ChipMemory {
  public:
@@ -34,7 +37,7 @@ class ChipMemory {
 
   // These return what the request waits on top of an L2 hit.
   Cycles read(Instant at, const LineAccess& access, std::uint32_t partition);
-  Cycles read_beside_others(Instant at, const LineAccess& access, std::uint32_t partition);
+  Cycles read_fetched_by_another(Instant at, const LineAccess& access, std::uint32_t partition);
   Cycles write(Instant at, const LineAccess& access, std::uint32_t partition);
   Cycles fetch(Instant at, const LineAccess& access);
   Cycles write_back(Instant at, CacheLine& line);
@@ -42,16 +45,15 @@ class ChipMemory {
   Cycles limit_dirty_lines(Instant at, std::span<CacheLine> set);
 
   const Arch& arch_;
-
   MemoryCounters& counters_;
   std::vector<Cache> l2_;  // by partition
   std::vector<Slice> slices_;
   std::uint32_t slices_per_partition_;
-  Ticks read_time_;  // these four for one sector
+  Ticks read_time_;  // these four for one sector, at one slice
   Ticks write_time_;
   Ticks local_write_time_;
   Ticks atomic_time_;
-  Ticks request_time_;
+  Ticks request_time_;  // the least for a read
   // For each set of sectors, the whole DRAM bursts that hold it.
   std::array<Sectors, 1 << kMostSectors> bursts_{};
   std::optional<Cache> l3_;

@@ -1,5 +1,7 @@
 #include "sim/timing/memory/coalescer.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <span>
 
@@ -13,25 +15,25 @@ bool is_one_run(LaneMask lanes) {
 
 }  // namespace
 
-class Coalescer::Gatherer {
+class Coalescer::LineCollector {
  public:
-  Gatherer(const Coalescer& shape, std::vector<LineAccess>& lines)
+  LineCollector(const Coalescer& shape, std::vector<LineAccess>& lines)
       : line_shift_(shape.line_shift_), sector_shift_(shape.sector_shift_), lines_(lines), first_(lines.size()) {}
 
   // For accesses that are aligned to their size, and so cross no sector.
   void add_lanes(std::span<const std::uint64_t, kMaxLanes> addresses, LaneMask lanes) {
-    std::uint64_t open = addresses[std::countr_zero(lanes)];
+    std::uint64_t current = addresses[std::countr_zero(lanes)];
     unsigned sectors = 0;
     for (; lanes != 0; lanes &= lanes - 1) {
       const std::uint64_t address = addresses[std::countr_zero(lanes)];
-      if ((address ^ open) >> line_shift_ != 0) {
-        merge(open, sectors);
-        open = address;
+      if ((address ^ current) >> line_shift_ != 0) {
+        merge(current, sectors);
+        current = address;
         sectors = 0;
       }
       sectors |= 1U << sector_of(address);
     }
-    merge(open, sectors);
+    merge(current, sectors);
   }
 
   void add_range(std::uint64_t first, std::uint64_t end) {
@@ -57,7 +59,7 @@ class Coalescer::Gatherer {
 
   void merge(std::uint64_t address, unsigned sectors) {
     const LineId id = line_id(address, line_shift_);
-    // A one-word filter spares most searches when every lane has a line of its own.
+    // A one-word Bloom filter spares most searches when every lane has a line of its own.
     const std::uint64_t bit = std::uint64_t{1} << ((id ^ id >> 6) & 63);
     if ((seen_ & bit) != 0) {
       for (std::size_t i = lines_.size(); i-- > first_;) {
@@ -83,39 +85,39 @@ Coalescer::Coalescer(int line_bytes, int sector_bytes, int wave_size)
       wave_size_(wave_size) {}
 
 void Coalescer::global(const MemoryAccess& access, std::vector<LineAccess>& lines) const {
-  Gatherer gatherer(*this, lines);
+  LineCollector collector(*this, lines);
   if (access.bytes > kWidestAlignment) {
     return for_each_lane(access.lanes, [&](int lane) {
-      gatherer.add_range(access.address_of(lane), access.address_of(lane) + access.bytes);
+      collector.add_range(access.address_of(lane), access.address_of(lane) + access.bytes);
     });
   }
   switch (access.pattern) {
-    case AddressPattern::Uniform: return gatherer.add_range(access.base, access.base + access.bytes);
-    case AddressPattern::Contiguous: return gatherer.add_contiguous(access.base, access.bytes, access.lanes);
-    case AddressPattern::Scattered: return gatherer.add_lanes(access.addresses, access.lanes);
+    case AddressPattern::Uniform: return collector.add_range(access.base, access.base + access.bytes);
+    case AddressPattern::Contiguous: return collector.add_contiguous(access.base, access.bytes, access.lanes);
+    case AddressPattern::Scattered: return collector.add_lanes(access.addresses, access.lanes);
   }
 }
 
 void Coalescer::local(const MemoryAccess& access, std::uint64_t wave_base, std::vector<LineAccess>& lines) const {
-  Gatherer gatherer(*this, lines);
+  LineCollector collector(*this, lines);
   const auto row_of = [&](std::uint64_t offset) { return wave_base + offset / kWordBytes * kWordBytes * wave_size_; };
   for (std::uint64_t word = 0; word < access.bytes; word += kWordBytes) {
     if (access.pattern == AddressPattern::Uniform) {
-      gatherer.add_contiguous(row_of(access.base + word), kWordBytes, access.lanes);
+      collector.add_contiguous(row_of(access.base + word), kWordBytes, access.lanes);
       continue;
     }
     std::array<std::uint64_t, kMaxLanes> addresses;
     for (int lane = 0; lane < wave_size_; ++lane) {
       addresses[lane] = row_of(static_cast<std::uint32_t>(access.address_of(lane)) + word) + kWordBytes * lane;
     }
-    gatherer.add_lanes(addresses, access.lanes);
+    collector.add_lanes(addresses, access.lanes);
   }
 }
 
 void Coalescer::texture(const MemoryAccess& access, std::vector<LineAccess>& lines) const {
-  Gatherer gatherer(*this, lines);
+  LineCollector collector(*this, lines);
   for (std::uint32_t texel = 0; texel < access.texel_count; ++texel) {
-    gatherer.add_lanes(access.texels[texel], access.lanes);
+    collector.add_lanes(access.texels[texel], access.lanes);
   }
 }
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/device/address_map.hpp"
 #include "sim/exec/memory_access.hpp"
-#include "sim/input/launch.hpp"
 #include "sim/timing/memory/traffic.hpp"
 
 namespace gpusim::sim {
@@ -21,7 +21,7 @@ class Coalescer {
   void texture(const MemoryAccess& access, std::vector<LineAccess>& lines) const;
 
  private:
-  class Gatherer;
+  class LineCollector;
 
   int line_shift_;
   int sector_shift_;
@@ -30,7 +30,9 @@ class Coalescer {
 
 // A line's identity. Buffers lie far apart, so the high bits are folded in and neighbours stay neighbours.
 constexpr LineId line_id(std::uint64_t address, int line_shift) {
-  return static_cast<LineId>((address >> line_shift) + (address >> kBufferSlotBits) * 0x3C6E'F372U);
+  // Twice 2^32 over the golden ratio, modulo 2^32: its multiples keep the buffers' ids far apart.
+  constexpr std::uint32_t kBufferStride = 0x3C6E'F372;
+  return static_cast<LineId>((address >> line_shift) + (address >> kBufferSlotBits) * kBufferStride);
 }
 
 }  // namespace gpusim::sim

@@ -1,8 +1,9 @@
 #include "sim/timing/memory/dram.hpp"
 
 #include <bit>
+#include <utility>
 
-#include "sim/timing/memory/cache.hpp"
+#include "sim/timing/memory/line_hash.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -27,13 +28,14 @@ Dram::Dram(const Arch& arch, double share)
   channels_.resize(units.count);
   open_rows_.resize(std::size_t{units.count} * kOpenRowsPerChannel);
   if (config_.refresh_cycles == Cycles(0)) return;
+  // Refreshes are staggered evenly: channel i starts in the middle of the i-th part of the period.
   for (std::uint32_t i = 0; i < units.count; ++i) {
     channels_[i].next_refresh = kStart + config_.refresh_period * (2 * i + 1) / (2 * units.count);
   }
 }
 
 Dram::Channel& Dram::channel_at(Instant at, LineId line) {
-  Channel& channel = channels_[scatter(line, static_cast<std::uint32_t>(channels_.size()))];
+  Channel& channel = channels_[random_hash(line, static_cast<std::uint32_t>(channels_.size()))];
   while (std::max(at, channel.bus.free_at()) >= channel.next_refresh) {
     channel.bus.reserve(channel.next_refresh, Ticks::whole(config_.refresh_cycles));
     channel.next_refresh = channel.next_refresh + config_.refresh_period;
@@ -43,7 +45,7 @@ Dram::Channel& Dram::channel_at(Instant at, LineId line) {
 
 Instant Dram::open_row(Channel& channel, Instant at, LineId line) {
   const LineId row = line >> kLinesPerRowShift;
-  if (std::exchange(open_rows_[spread(row, open_rows_.size())], row) == row) return at;
+  if (std::exchange(open_rows_[even_hash(row, open_rows_.size())], row) == row) return at;
   return channel.activations.reserve(at, activate_time_);
 }
 
@@ -64,12 +66,12 @@ Cycles Dram::read(Instant at, LineId line, int sectors) {
 Cycles Dram::write(Instant at, LineId line, int sectors) {
   Channel& channel = channel_at(at, line);
   const Cycles backlog = std::max(at, channel.bus.free_at()) - at;
-  channel.unwritten_bytes += sectors * sector_bytes_;
-  channel.unwritten_work = channel.unwritten_work + request_time_ + sector_time_ * sectors;
-  if (channel.unwritten_bytes >= config_.write_batch_bytes) {
-    channel.bus.reserve(at, std::exchange(channel.unwritten_work, {}) +
-                                (std::exchange(channel.has_read, false) ? turnaround_ : Ticks()));
-    channel.unwritten_bytes = 0;
+  channel.batched_bytes += sectors * sector_bytes_;
+  channel.batched_work = channel.batched_work + request_time_ + sector_time_ * sectors;
+  if (channel.batched_bytes >= config_.write_batch_bytes) {
+    channel.bus.reserve(
+        at, std::exchange(channel.batched_work, {}) + (std::exchange(channel.has_read, false) ? turnaround_ : Ticks()));
+    channel.batched_bytes = 0;
   }
   return backlog;
 }

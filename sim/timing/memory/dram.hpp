@@ -1,6 +1,9 @@
-// DRAM channels: bandwidth, refresh, and writes drained in batches.
+// DRAM channels: bandwidth, refresh, row activation, and writes drained in batches; and the TLB.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
 #include <vector>
 
 #include "sim/config/arch.hpp"
@@ -11,7 +14,7 @@ namespace gpusim::sim {
 // `total` units serve a whole GPU. A `share` of it gets fewer of them, each about as fast as a real one.
 struct UnitShare {
   std::uint32_t count;
-  // What that rounding leaves to be made up in each unit's service times.
+  // The factor on each unit's service times that makes up for rounding the count.
   double slowdown;
 
   UnitShare(int total, double share)
@@ -39,10 +42,11 @@ class Dram {
     Port activations;
     bool has_read = false;  // since its last batch of writes
     Instant next_refresh = kNever;
-    int unwritten_bytes = 0;
-    Ticks unwritten_work;
+    int batched_bytes = 0;
+    Ticks batched_work;
   };
 
+  // The line's channel, with every refresh that is due reserved on its bus.
   Channel& channel_at(Instant at, LineId line);
   Instant open_row(Channel& channel, Instant at, LineId line);
 
@@ -54,7 +58,7 @@ class Dram {
   Ticks turnaround_;
   Ticks activate_time_;
   std::vector<Channel> channels_;
-  std::vector<LineId> open_rows_;
+  std::vector<LineId> open_rows_;  // both direct-mapped
   std::vector<LineId> translated_pages_;
 };
 

@@ -11,10 +11,10 @@ namespace gpusim::sim {
 
 struct BufferSharing {
   // The chance that a block is the first to touch a line that it touches.
-  double first = 1;
+  double first_touch = 1;
   // After the first round of blocks: the chance that no earlier round has touched it.
   double new_in_round = 1;
-  // How much more an L2 slice has to do for its atomics than the sample's own.
+  // The atomics that an L2 slice serves in the whole launch, for each that it serves in the sample.
   double atomic_crowding = 1;
 };
 
@@ -22,7 +22,7 @@ struct GridSharing {
   std::vector<BufferSharing> buffers;  // none in a full run
   std::uint64_t first_round = 0;       // the blocks that are resident at the start
 
-  // Decides, the same way for every access of a block to a line, who fetches it.
+  // Draws which block fetches each line. Every access of one block to one line draws the same.
   void apply(std::span<LineAccess> lines, std::uint32_t buffer, std::uint64_t block, Direction direction) const;
 };
 

@@ -1,6 +1,7 @@
-// A limit on the requests that are under way at once.
+// A limit on the requests that are in flight at once.
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 #include "sim/timing/time.hpp"
@@ -8,27 +9,29 @@
 namespace gpusim::sim {
 
 // Answers come back in any order, and most are not known yet when the next request wants to leave. So each request
-// holds its place for the mean of the recent latencies, which gives the rate of Little's law.
-class InFlight {
+// holds its entry for a moving average of the recent latencies, which gives the rate of Little's law.
+class InFlightLimit {
  public:
-  InFlight(int most, Cycles least_latency) : departures_(most), scaled_mean_(least_latency * kWindow) {}
+  InFlightLimit(int most, Cycles least_latency) : departures_(most), scaled_mean_(least_latency * kSmoothing) {}
 
-  Instant next_place() const { return is_full_ ? departures_[next_] + scaled_mean_ / kWindow : kStart; }
+  // When the next request may leave.
+  Instant next_free() const { return is_full_ ? departures_[next_] + scaled_mean_ / kSmoothing : kStart; }
   void depart(Instant at) {
     departures_[next_] = at;
     if (++next_ < departures_.size()) return;
     next_ = 0;
     is_full_ = true;
   }
-  void answered_after(Cycles latency) { scaled_mean_ += latency - scaled_mean_ / kWindow; }
+  void answered_after(Cycles latency) { scaled_mean_ += latency - scaled_mean_ / kSmoothing; }
 
  private:
-  static constexpr unsigned kWindow = 32;
+  // The average is exponential: each answer has a weight of one in this many.
+  static constexpr unsigned kSmoothing = 32;
 
-  std::vector<Instant> departures_;
+  std::vector<Instant> departures_;  // a ring of the last `most`
   std::size_t next_ = 0;
   bool is_full_ = false;
-  Cycles scaled_mean_;
+  Cycles scaled_mean_;  // times kSmoothing
 };
 
 }  // namespace gpusim::sim

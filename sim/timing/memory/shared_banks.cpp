@@ -11,11 +11,11 @@ namespace {
 constexpr int kMostBanks = 64;
 
 // An access wider than a word spans neighbouring banks, which act as one wider bank.
-struct Geometry {
+struct BankGeometry {
   int unit_shift;
   int banks;
 
-  Geometry(const SharedTiming& shared, std::uint32_t bytes)
+  BankGeometry(const SharedTiming& shared, std::uint32_t bytes)
       : unit_shift(std::countr_zero(std::bit_ceil(std::max(bytes, kWordBytes)))),
         banks(std::max(1, static_cast<int>(shared.banks * kWordBytes) >> unit_shift)) {}
 };
@@ -30,11 +30,11 @@ int count_phases(LaneMask lanes, int phase_lanes) {
   return phases;
 }
 
-// Each round serves one unit in every bank, and everything else goes round again.
-int rounds_with_broadcast(std::span<std::uint32_t> units, std::uint32_t bank_mask) {
+// A pass serves one address in each bank, for all the lanes that want it; the other lanes are replayed.
+int passes_with_broadcast(std::span<std::uint32_t> units, std::uint32_t bank_mask) {
   std::array<std::uint32_t, kMostBanks> served;
-  int rounds = 0;
-  for (std::size_t left = units.size(); left > 0; ++rounds) {
+  int passes = 0;
+  for (std::size_t left = units.size(); left > 0; ++passes) {
     for (std::size_t i = 0; i < left; ++i) served[units[i] & bank_mask] = units[i];
     std::size_t kept = 0;
     for (std::size_t i = 0; i < left; ++i) {
@@ -44,7 +44,7 @@ int rounds_with_broadcast(std::span<std::uint32_t> units, std::uint32_t bank_mas
     }
     left = kept;
   }
-  return rounds;
+  return passes;
 }
 
 int fullest_bank(std::span<const std::uint32_t> units, std::uint32_t bank_mask) {
@@ -60,13 +60,13 @@ bool pairs_agree(std::span<const std::uint32_t, kMaxLanes> addresses, int lanes,
   return difference == 0;
 }
 
-int lanes_per_phase(const Geometry& geometry, bool merged) { return geometry.banks * (merged ? 2 : 1); }
+int lanes_per_phase(const BankGeometry& geometry, bool merged) { return geometry.banks * (merged ? 2 : 1); }
 
 }  // namespace
 
 BankPasses bank_passes(const SharedTiming& shared, std::span<const std::uint32_t, kMaxLanes> addresses, LaneMask lanes,
                        std::uint32_t bytes, bool atomic) {
-  const Geometry geometry(shared, bytes);
+  const BankGeometry geometry(shared, bytes);
   const int width = lanes >> kWarpLanes != 0 ? kMaxLanes : kWarpLanes;
   const bool merged = shared.merges_pairs && bytes > kWordBytes && !atomic &&
                       (pairs_agree(addresses, width, 1) || pairs_agree(addresses, width, 2));
@@ -79,7 +79,7 @@ BankPasses bank_passes(const SharedTiming& shared, std::span<const std::uint32_t
       units[count++] = addresses[first + std::countr_zero(left)] >> geometry.unit_shift;
     }
     const std::span phase(units.data(), count);
-    passes.taken += atomic ? fullest_bank(phase, geometry.banks - 1) : rounds_with_broadcast(phase, geometry.banks - 1);
+    passes.taken += atomic ? fullest_bank(phase, geometry.banks - 1) : passes_with_broadcast(phase, geometry.banks - 1);
     passes.without_conflicts += count > 0 ? 1 : 0;
   }
   return passes;
@@ -88,7 +88,7 @@ BankPasses bank_passes(const SharedTiming& shared, std::span<const std::uint32_t
 BankPasses bank_passes(const SharedTiming& shared, const MemoryAccess& access, bool atomic) {
   if (access.pattern != AddressPattern::Scattered && !atomic) {
     const bool merged = shared.merges_pairs && access.pattern == AddressPattern::Uniform;
-    const int phases = count_phases(access.lanes, lanes_per_phase(Geometry(shared, access.bytes), merged));
+    const int phases = count_phases(access.lanes, lanes_per_phase(BankGeometry(shared, access.bytes), merged));
     return {phases, phases};
   }
   std::array<std::uint32_t, kMaxLanes> addresses;

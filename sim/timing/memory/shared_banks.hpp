@@ -23,7 +23,7 @@ BankPasses bank_passes(const SharedTiming& shared, const MemoryAccess& access, b
 BankPasses bank_passes(const SharedTiming& shared, std::span<const std::uint32_t, kMaxLanes> addresses, LaneMask lanes,
                        std::uint32_t bytes, bool atomic);
 
-// One instruction's last answer. Its lanes mostly lie the same distances apart each time, which is all that matters.
+// Caches one instruction's passes. They depend only on the distances between its lanes, which seldom change.
 class BankMemo {
  public:
   BankPasses passes(const SharedTiming& shared, const MemoryAccess& access, bool atomic);

@@ -1,12 +1,13 @@
 #include "sim/timing/memory/sm_memory.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace gpusim::sim {
-
 namespace {
 
-constexpr int kMostRemembered = 256;
+// Bounds the simulator's own bookkeeping: a fill with this many answers after it is taken to have arrived.
+constexpr int kLongestHistory = 256;
 
 }  // namespace
 
@@ -25,32 +26,32 @@ SmMemory::SmMemory(const Arch& arch, int l1_bytes)
       // A miss holds a line of L1 until its data is back, and misses get three quarters of the lines.
       reads_(std::clamp(l1_bytes / arch.line_bytes * 3 / 4, 1, arch.l1.reads_in_flight), l2_latency_),
       writes_(arch.l1.writes_in_flight, l2_latency_),
-      remembered_(std::min(arch.l1.reads_in_flight, kMostRemembered)),
+      history_(std::min(arch.l1.reads_in_flight, kLongestHistory)),
       fill_time_(Ticks::of(arch.sector_bytes / arch.l1.fill_bytes_per_cycle)),
       store_time_(Ticks::of(arch.sector_bytes / arch.l1.store_bytes_per_cycle)),
-      slots_(std::bit_ceil(2 * remembered_)) {}
+      ring_(std::bit_ceil(2 * history_)) {}
 
 void SmMemory::grow() {
-  std::vector<Slot> larger(2 * slots_.size());
-  for (RequestNumber number = sent_ - std::min<RequestNumber>(sent_, slots_.size()); number < sent_; ++number) {
-    larger[number & (larger.size() - 1)] = slot(number);
+  std::vector<Entry> larger(2 * ring_.size());
+  for (RequestNumber number = sent_ - std::min<RequestNumber>(sent_, ring_.size()); number < sent_; ++number) {
+    larger[number & (larger.size() - 1)] = entry(number);
   }
-  slots_ = std::move(larger);
+  ring_ = std::move(larger);
 }
 
 void SmMemory::send(Instant at, const LineAccess& access, Direction direction) {
-  if (sent_ - answered_ + remembered_ >= slots_.size()) grow();
-  InFlight& limit = direction == Direction::Read ? reads_ : writes_;
-  at = std::max({at, last_departure_, limit.next_place()});
+  if (sent_ - answered_ + history_ >= ring_.size()) grow();
+  InFlightLimit& limit = direction == Direction::Read ? reads_ : writes_;
+  at = std::max({at, last_departure_, limit.next_free()});
   last_departure_ =
       direction == Direction::Read
           ? fill_link_.reserve(at, std::max(Ticks::whole(Cycles(1)), fill_time_ * count_of(access.sectors)))
           : store_link_.reserve(at, store_time_ * sectors_sent(access));
   limit.depart(last_departure_);
-  slot(sent_++).request = {last_departure_, access, direction};
+  entry(sent_++).request = {last_departure_, access, direction};
 }
 
-// A line's stamp is the number of requests sent, its last fill included.
+// A line's stamp is one more than the number of the request that last filled it.
 Completion SmMemory::read_through(Cache& cache, Instant at, std::span<const LineAccess> lines,
                                   SpaceCounters& counters) {
   Completion completion{.first = sent_};
@@ -60,12 +61,12 @@ Completion SmMemory::read_through(Cache& cache, Instant at, std::span<const Line
     counters.lookups += count_of(access.sectors);
     counters.hits += count_of(present);
     const RequestNumber age = (sent_ - line.stamp) & CacheLine::kStampMask;
-    if (present != 0 && age < sent_ && sent_ - age + remembered_ > answered_) {
+    if (present != 0 && age < sent_ && sent_ - age + history_ > answered_) {
       const RequestNumber fill = sent_ - age - 1;
       if (fill < answered_) {
-        completion.earliest = std::max(completion.earliest, slot(fill).answer);
+        completion.earliest = std::max(completion.earliest, entry(fill).answer);
       } else {
-        completion.shared_end = std::max(completion.shared_end, fill + 1);
+        completion.merged_end = std::max(completion.merged_end, fill + 1);
       }
     }
     access.sectors &= ~present;
@@ -119,9 +120,9 @@ Cycles SmMemory::read_constant(std::span<const LineAccess> lines, SpaceCounters&
 Instant SmMemory::time_of(const Completion& completion) const {
   Instant time = completion.earliest;
   for (RequestNumber number = completion.first; number < completion.end; ++number) {
-    time = std::max(time, slot(number).answer);
+    time = std::max(time, entry(number).answer);
   }
-  return completion.shared_end > 0 ? std::max(time, slot(completion.shared_end - 1).answer) : time;
+  return completion.merged_end > 0 ? std::max(time, entry(completion.merged_end - 1).answer) : time;
 }
 
 }  // namespace gpusim::sim

@@ -1,6 +1,8 @@
 // One SM's side of the memory system: L1, the constant cache, and its requests to L2.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -16,12 +18,13 @@ using RequestNumber = std::uint64_t;
 // When an access completes, as far as is known when it is made.
 struct Completion {
   Instant earliest = kStart;
-  // It also waits for the answers to its own requests, and to the last earlier one that fetches a line it needs.
+  // It also waits for its own requests, from `first` to before `end`.
   RequestNumber first = 0;
   RequestNumber end = 0;
-  RequestNumber shared_end = 0;
+  // If it hit lines in flight: one past the last earlier request that fills one of them.
+  RequestNumber merged_end = 0;
 
-  RequestNumber needs() const { return std::max(first < end ? end : 0, shared_end); }
+  RequestNumber needs() const { return std::max(first < end ? end : 0, merged_end); }
 };
 
 // The size of L1 once shared memory has taken the smallest carve-out that holds `shared_bytes`.
@@ -31,7 +34,7 @@ class SmMemory {
  public:
   SmMemory(const Arch& arch, int l1_bytes);
 
-  // Each starts to look its lines up at `at`. Those that miss leave in order, as the link and the free slots allow.
+  // Each starts to look its lines up at `at`. Those that miss leave in order, as the link and the limits allow.
   Completion read(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
   Completion write(Instant at, std::span<const LineAccess> lines);
   Completion bypass(Instant at, std::span<const LineAccess> lines, Direction direction);
@@ -54,23 +57,23 @@ class SmMemory {
   // The SM's requests as L2 sees them.
   RequestNumber answered() const { return answered_; }
   RequestNumber sent() const { return sent_; }
-  const Request& request(RequestNumber number) const { return slot(number).request; }
+  const Request& request(RequestNumber number) const { return entry(number).request; }
   void answer_next(Instant time) {
-    Slot& next = slot(answered_++);
+    Entry& next = entry(answered_++);
     next.answer = time;
     (next.request.direction == Direction::Read ? reads_ : writes_).answered_after(time - next.request.time);
   }
   // Nothing that L2 has yet to answer can matter before this.
-  Instant horizon() const { return answered_ == sent_ ? kNever : request(answered_).time + l2_latency_; }
+  Instant earliest_input() const { return answered_ == sent_ ? kNever : request(answered_).time + l2_latency_; }
 
  private:
-  struct Slot {
+  struct Entry {
     Request request;
     Instant answer = kStart;
   };
 
-  Slot& slot(RequestNumber number) { return slots_[number & (slots_.size() - 1)]; }
-  const Slot& slot(RequestNumber number) const { return slots_[number & (slots_.size() - 1)]; }
+  Entry& entry(RequestNumber number) { return ring_[number & (ring_.size() - 1)]; }
+  const Entry& entry(RequestNumber number) const { return ring_[number & (ring_.size() - 1)]; }
   Completion read_through(Cache& cache, Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
   void send(Instant at, const LineAccess& access, Direction direction);
   void grow();
@@ -80,16 +83,16 @@ class SmMemory {
   bool write_allocate_;
   Cycles l2_latency_;
   Cycles constant_miss_latency_;
-  InFlight reads_;
-  InFlight writes_;
-  // Answers that are remembered, for reads that find a line still on its way.
-  std::uint32_t remembered_;
+  InFlightLimit reads_;
+  InFlightLimit writes_;
+  // How many answers are kept, for reads that hit a line in flight.
+  std::uint32_t history_;
   Port fill_link_;
   Port store_link_;
   Ticks fill_time_;  // both for one sector
   Ticks store_time_;
   Instant last_departure_ = kStart;
-  std::vector<Slot> slots_;  // a ring that holds every unanswered request and the `remembered_` before them
+  std::vector<Entry> ring_;  // holds every unanswered request and the `history_` before them
   RequestNumber sent_ = 0;
   RequestNumber answered_ = 0;
 };

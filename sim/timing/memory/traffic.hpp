@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <string_view>
 
@@ -21,17 +22,21 @@ using LineId = std::uint32_t;
 // A bit for each of a line's sectors.
 using Sectors = std::uint8_t;
 inline constexpr int kMostSectors = 4;
-constexpr int count_of(Sectors sectors) { return static_cast<int>(0x4332'3221'3221'2110 >> (4 * sectors) & 0xF); }
+// A table in one word, since baseline x86-64 has no instruction that counts bits.
+constexpr int count_of(Sectors sectors) {
+  constexpr std::uint64_t kBitsInEachNibble = 0x4332'3221'3221'2110;
+  return static_cast<int>(kBitsInEachNibble >> (4 * sectors) & 0xF);
+}
 
-// Who brings a line from DRAM. In a sampled run it may be a block that is not simulated.
-enum class Fetcher : std::uint8_t { Itself, OtherNow, OtherEarlier };
+// The block that brings a line from DRAM. In a sampled run it may be one that is not simulated.
+enum class Fetcher : std::uint8_t { ThisBlock, ConcurrentBlock, EarlierBlock };
 
 struct LineAccess {
   LineId line = 0;
   Sectors sectors = 0;
   Fetcher fetcher : 2;
   bool is_local : 1;
-  bool is_partial : 1;        // a write that needs a byte mask, which travels as one more sector
+  bool is_partial : 1;        // a write that needs a byte mask
   std::uint16_t repeats = 1;  // of an atomic: how often each word is updated
 };
 
@@ -53,7 +58,7 @@ struct SpaceCounters {
   std::uint64_t transactions = 0;
   // The transactions that the same bytes would take at best.
   std::uint64_t ideal_transactions = 0;
-  // Lookups by reads in the SM's own cache, and those that found their data there or on its way.
+  // Lookups by reads in the SM's own cache, and those that found their data there or in flight.
   std::uint64_t lookups = 0;
   std::uint64_t hits = 0;
 

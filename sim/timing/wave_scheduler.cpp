@@ -1,4 +1,4 @@
-#include "sim/timing/simd.hpp"
+#include "sim/timing/wave_scheduler.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -18,12 +18,12 @@ Priorities::Priorities(const IssueTiming& issue) {
   }
 }
 
-void Simd::add(WaveTiming& wave) {
+void WaveScheduler::add(WaveTiming& wave) {
   wave.position = static_cast<std::uint8_t>(count_);
   waves_[count_++] = &wave;
 }
 
-void Simd::wake_until(Instant until) {
+void WaveScheduler::wake_until(Instant until) {
   awake_ = 0;
   next_waking_ = kNever;
   for (int i = 0; i < count_; ++i) {
@@ -32,7 +32,7 @@ void Simd::wake_until(Instant until) {
   }
 }
 
-void Simd::remove(const WaveTiming& wave) {
+void WaveScheduler::remove(const WaveTiming& wave) {
   const int position = wave.position;
   --count_;
   for (int i = position; i < count_; ++i) {

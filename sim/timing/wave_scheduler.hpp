@@ -1,6 +1,7 @@
 // One SIMD's wave scheduler.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -14,15 +15,16 @@ namespace gpusim::sim {
 // A scheduling policy as a table, so that choosing a wave calls nothing.
 class Priorities {
  public:
-  static constexpr int kBits = 10;
+  static constexpr int kBits = 10;  // of an entry
+  static_assert(kMostWavesPerSimd * kMostWavesPerSimd <= 1 << kBits);
   using Row = std::array<std::uint16_t, kMostWavesPerSimd>;
 
   explicit Priorities(const IssueTiming& issue);
 
-  // For each wave, its rank above its position: the lower, the sooner it issues.
+  // By position: rank * kMostWavesPerSimd + position. Among ready waves the lowest entry issues.
   const Row& after(int last_issued) const { return rows_[last_issued]; }
 
-  // Whether, but for a wave that goes on, the oldest that is ready always issues.
+  // Whether the oldest ready wave always issues, unless the policy is greedy and the last wave can go on.
   bool is_by_age() const { return is_by_age_; }
 
  private:
@@ -30,7 +32,8 @@ class Priorities {
   bool is_by_age_ = true;
 };
 
-class Simd {
+// Its waves have positions by age, the oldest 0.
+class WaveScheduler {
  public:
   struct Choice {
     Instant time;
@@ -42,8 +45,10 @@ class Simd {
     const Priorities::Row& ranks = priorities.after(last_);
     const bool is_greedy = ranks[last_] < kMostWavesPerSimd;
     if (is_greedy && std::max(ready_[last_], pipes[pipe_[last_]]) <= port_free_) return {port_free_, last_};
+    // Waves are tried oldest first, so by age the first that can issue at once is the choice.
     const Instant unbeatable = priorities.is_by_age() && port_free_ < next_waking_ ? port_free_ : kNever + Cycles(1);
     for (;;) {
+      // A start time above a table entry, so that one comparison orders by time and then by rank.
       std::uint64_t best = cycle_number(kNever) << Priorities::kBits;
       for (std::uint32_t left = awake_; left != 0; left &= left - 1) {
         const int i = std::countr_zero(left);
@@ -53,7 +58,7 @@ class Simd {
       }
       const Instant time{best >> Priorities::kBits};
       if (time < next_waking_ || next_waking_ >= kNever) return {time, static_cast<int>(best % kMostWavesPerSimd)};
-      wake_until(std::max(next_waking_, port_free_) + kNap);
+      wake_until(std::max(next_waking_, port_free_) + kSleepThreshold);
     }
   }
 
@@ -74,7 +79,7 @@ class Simd {
   void set_next(int position, Instant ready, int pipe) {
     ready_[position] = ready;
     pipe_[position] = static_cast<std::uint8_t>(pipe);
-    const bool sleeps = ready > port_free_ + kNap;
+    const bool sleeps = ready > port_free_ + kSleepThreshold;
     awake_ = (awake_ & ~(1U << position)) | static_cast<std::uint32_t>(!sleeps) << position;
     next_waking_ = std::min(next_waking_, sleeps ? ready : kNever);
   }
@@ -86,17 +91,17 @@ class Simd {
   Instant next_event = kNever;
 
  private:
-  // A wave that waits longer than this is left out of the choice until its time nears.
-  static constexpr Cycles kNap{48};
+  // A wave that waits longer than this sleeps: `choose` skips it until it is nearly ready. This only saves host time.
+  static constexpr Cycles kSleepThreshold{48};
 
   void wake_until(Instant until);
 
-  Instant port_free_ = kStart;
+  Instant port_free_ = kStart;    // of the issue port
   std::uint32_t awake_ = 0;       // a bit for each position
-  Instant next_waking_ = kNever;  // no other wave is ready before this
+  Instant next_waking_ = kNever;  // no sleeping wave is ready before this
   int count_ = 0;
-  int last_ = 0;
-  // By age, oldest first.
+  int last_ = 0;  // the position that issued last
+  // By position.
   std::array<std::uint8_t, kMostWavesPerSimd> pipe_{};
   std::array<Instant, kMostWavesPerSimd> ready_{kNever};
   std::array<WaveTiming*, kMostWavesPerSimd> waves_{};

@@ -1,0 +1,55 @@
+#include "sim/timing/dispatcher.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "isa/support/rounding.hpp"
+
+namespace gpusim::sim {
+
+Dispatcher::Dispatcher(const DispatchTiming& timing, const Device& device, const GpuPlan& plan)
+    : plan_(plan),
+      block_count_(plan.blocks.empty() ? device.launch().grid.count() : plan.blocks.size()),
+      block_latency_(timing.block_latency),
+      block_time_(Ticks::of(std::max(timing.block_interval, timing.wave_interval * device.waves_per_block()) /
+                            plan.memory_share)) {}
+
+std::uint32_t Dispatcher::busy_sms() const {
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(plan_.sms, block_count_));
+}
+
+int Dispatcher::busy_block_slots() const {
+  return static_cast<int>(std::min<std::uint64_t>(plan_.blocks_per_sm, divide_up(block_count_, plan_.sms)));
+}
+
+void Dispatcher::fill(std::deque<Sm>& sms) {
+  for (int block_slot = 0; block_slot < busy_block_slots(); ++block_slot) {
+    for (Sm& sm : sms) dispatch(sm, block_slot, kStart);
+  }
+}
+
+void Dispatcher::replace_retired(std::deque<Sm>& sms, Instant before) {
+  due_.clear();
+  for (Sm& sm : sms) {
+    std::erase_if(sm.blocks().retirements(), [&](const Retirement& retirement) {
+      if (retirement.time < before) due_.push_back(retirement);
+      return retirement.time < before;
+    });
+  }
+  std::ranges::sort(due_, {}, [](const Retirement& one) { return std::tuple(one.time, one.sm, one.block_slot); });
+  for (const Retirement& retirement : due_) {
+    ++retired_;
+    last_retirement_ = std::max(last_retirement_, retirement.time);
+    dispatch(sms[retirement.sm], retirement.block_slot, retirement.time + block_latency_);
+  }
+}
+
+void Dispatcher::dispatch(Sm& sm, std::uint32_t block_slot, Instant at) {
+  if (started_ == block_count_) return;
+  const Instant start = port_.reserve(at, block_time_);
+  if (!plan_.blocks.empty()) block_starts_.push_back(start);
+  sm.assign_block({block_slot, plan_.blocks.empty() ? started_ : plan_.blocks[started_], start});
+  ++started_;
+}
+
+}  // namespace gpusim::sim

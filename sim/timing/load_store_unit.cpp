@@ -1,0 +1,116 @@
+#include "sim/timing/load_store_unit.hpp"
+
+#include <algorithm>
+
+namespace gpusim::sim {
+
+LoadStoreUnit::LoadStoreUnit(const Arch& arch, const TimedCode& code, Pipes& pipes, SmMemory& memory,
+                             MemoryCounters& counters)
+    : arch_(arch),
+      code_(code),
+      pipes_(pipes),
+      memory_(memory),
+      counters_(counters),
+      tag_time_(Ticks::of(1 / arch.l1.lines_per_cycle)) {}
+
+void LoadStoreUnit::issue(WaveTiming& wave, const TimedOp& op, Instant now) {
+  const Outcome& outcome = wave.burst.take_outcome();
+  Completion completion;
+  if (outcome.traffic == Traffic::Constant) {
+    completion.earliest = access_constants(wave, op, outcome, now);
+  } else if (outcome.lines > 0) {
+    completion = access_lines(wave, op, outcome, now);
+    if (outcome.passes > 0) completion.earliest = std::max(completion.earliest, access_banks(op, outcome, now));
+  } else if (outcome.passes > 0) {
+    completion.earliest = access_banks(op, outcome, now);
+  } else {
+    // No lane is active.
+    completion.earliest = pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval)) + op.wave_cycles;
+  }
+  track(wave, op, completion);
+}
+
+Instant LoadStoreUnit::access_constants(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now) {
+  const Cycles misses = memory_.read_constant(wave.burst.take_lines(outcome), counters_[Traffic::Constant]);
+  // A constant pipe takes a pass for each address; any other takes one for each line, as L1 does.
+  const std::uint32_t passes = op.pipe == isa::Pipe::Constant ? outcome.passes : outcome.lines;
+  const Instant start = pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval) * passes);
+  return start + op.interval * (passes - 1) + op.latency + misses;
+}
+
+Instant LoadStoreUnit::access_banks(const TimedOp& op, const Outcome& outcome, Instant now) {
+  const isa::Cost& cost = arch_.target.cost(isa::CostClass::Shared);
+  const Cycles pass = op.direction == Direction::Atomic ? arch_.shared.atomic_interval : arch_.shared.pass_interval;
+  const Cycles busy = std::max(Cycles(cost.interval), pass * outcome.passes);
+  const isa::Pipe pipe = isa::is_per_sm(cost.pipe) ? cost.pipe : isa::Pipe::Shared;
+  return pipes_.occupy_shared(pipe, now, Ticks::whole(busy)) + busy - Cycles(cost.interval) + Cycles(cost.latency);
+}
+
+Completion LoadStoreUnit::access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now) {
+  const std::span<const LineAccess> lines = wave.burst.take_lines(outcome);
+  SpaceCounters& counters = counters_[outcome.traffic];
+  if (op.is_scalar) {
+    const Instant start = pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval));
+    Completion completion = memory_.read_scalar(start, lines, counters);
+    completion.earliest = std::max(completion.earliest, start + op.latency);
+    return completion;
+  }
+
+  const Ticks work =
+      std::max(Ticks::whole(std::max<Cycles>(op.interval, outcome.data_cycles)), tag_time_ * lines.size());
+  Instant start = pipes_.occupy(wave.simd, op.pipe, now, work);
+  // Where L1 and shared memory are one array, they contend for it. A copy between them accesses it only once.
+  if (!arch_.l1.carve_outs.empty() && op.pipe != isa::Pipe::Shared && outcome.passes == 0) {
+    start = std::max(start, pipes_.occupy_shared(isa::Pipe::Shared, now, Ticks::whole(outcome.data_cycles)));
+  }
+  Completion completion = op.bypasses_l1                    ? memory_.bypass(start, lines, op.direction)
+                          : op.direction == Direction::Read ? memory_.read(start, lines, counters)
+                                                            : memory_.write(start, lines);
+  completion.earliest = std::max(completion.earliest, start + work.cycles() - op.interval + op.latency);
+  if (completion.first < completion.end) {
+    // Head-of-line blocking: a shared pipe starts nothing more until the last request has left.
+    const Instant departure = memory_.last_departure();
+    pipes_.occupy(wave.simd, op.pipe, isa::is_per_sm(op.pipe) ? departure : now, Ticks());
+    wave.drained = std::max(wave.drained, departure + op.latency);
+  }
+  return completion;
+}
+
+void LoadStoreUnit::track(WaveTiming& wave, const TimedOp& op, const Completion& completion) {
+  const bool joins_queue = op.queue != Queue::None && op.kind != OpKind::Wait;
+  // Nothing ever waits for a store that no wait counter counts.
+  if (!joins_queue && op.results[0] == kDiscarded) return;
+  PendingAccess access{completion, &wave, &op, 0};
+  if (joins_queue) {
+    AccessQueue& queue = wave.queue(op.queue);
+    access.entry = queue.open();
+    queue.at(access.entry).pc = code_.pc_of(op);
+    ++queue.at(access.entry).unanswered;
+    if (op.enqueues) queue.close();
+  }
+  ++wave.unanswered;
+  const bool is_answered = memory_.is_answered(completion);
+  if (joins_queue || !is_answered) wave.set_results(code_, op, joins_queue ? kUnwaited : kUnanswered);
+  if (is_answered) {
+    complete(access);
+  } else {
+    pending_.push_back(access);
+  }
+}
+
+void LoadStoreUnit::complete(const PendingAccess& access) {
+  WaveTiming& wave = *access.wave;
+  const TimedOp& op = *access.op;
+  const Wait done(memory_.time_of(access.completion), op.result_reason);
+  if (op.queue == Queue::None) {
+    wave.set_results(code_, op, done);
+  } else {
+    AccessQueue::Entry& entry = wave.queue(op.queue).at(access.entry);
+    entry.done = std::max(entry.done, done);
+    --entry.unanswered;
+  }
+  wave.drained = std::max(wave.drained, done.until());
+  --wave.unanswered;
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,23 @@
+// How lines are mapped to sets, slices, partitions and channels. The hardware's own hashes are not published.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/timing/memory/traffic.hpp"
+
+namespace gpusim::sim {
+
+// Fibonacci hashing: any run of neighbouring lines is spread evenly over the buckets.
+constexpr std::uint32_t even_hash(LineId line, std::uint32_t buckets) {
+  constexpr std::uint32_t kGoldenPrime = 0x9E37'79B1;  // near 2^32 over the golden ratio
+  return static_cast<std::uint32_t>(std::uint64_t{line * kGoldenPrime} * buckets >> 32);
+}
+
+// A bucket as if drawn at random, so that it is independent of the line's set.
+constexpr std::uint32_t random_hash(LineId line, std::uint32_t buckets) {
+  constexpr std::uint32_t kMixer = 0x85EB'CA6B;  // a multiplier of MurmurHash3's finaliser
+  const std::uint32_t mixed = (line ^ line >> 15) * kMixer;
+  return even_hash(mixed ^ mixed >> 13, buckets);
+}
+
+}  // namespace gpusim::sim

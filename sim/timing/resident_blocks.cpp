@@ -1,0 +1,93 @@
+#include "sim/timing/resident_blocks.hpp"
+
+#include "isa/support/rounding.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+// Where the caches see local memory: far above every buffer.
+constexpr std::uint64_t kScratchBase = std::uint64_t{1} << 48;
+
+std::uint64_t scratch_per_wave(const Device& device) {
+  // A recursive kernel's stack has no static size. Deeper frames overlap the next wave's, in the cache tags only.
+  constexpr std::uint64_t kRoomForRecursion = 4096;
+  constexpr std::uint64_t kAlignment = 8;  // times 32 lanes is the longest line, so a wave's scratch starts on one
+  const isa::Resources& resources = device.program().functions[0].resources;
+  const std::uint64_t bytes = resources.stack_bytes + (resources.recursive ? kRoomForRecursion : 0);
+  return round_up(bytes, kAlignment) * device.wave_size();
+}
+
+}  // namespace
+
+ResidentBlocks::ResidentBlocks(const SmSetup& setup, SmWorker& worker, std::uint32_t sm)
+    : dispatch_(setup.arch.dispatch),
+      code_(setup.code),
+      device_(worker.device),
+      accounting_(sm, setup.code, worker.counters, setup.observer),
+      sm_(sm),
+      waves_per_block_(device_.waves_per_block()),
+      slots_(setup.blocks_per_sm),
+      waves_(slots_.size() * waves_per_block_),
+      scoreboards_(waves_.size() * code_.scoreboard_size),
+      queues_(code_.uses_queues ? waves_.size() * kQueueCount : 0) {
+  const std::uint64_t scratch_stride = scratch_per_wave(device_);
+  for (std::size_t slot = 0; slot < waves_.size(); ++slot) {
+    WaveTiming& wave = waves_[slot];
+    wave.scoreboard = &scoreboards_[slot * code_.scoreboard_size];
+    wave.queues = queues_.empty() ? nullptr : &queues_[slot * kQueueCount];
+    wave.context.scratch = kScratchBase + (sm * waves_.size() + slot) * scratch_stride;
+    wave.wave_slot = static_cast<std::uint16_t>(slot);
+    wave.block_slot = static_cast<std::uint16_t>(slot / waves_per_block_);
+  }
+}
+
+std::span<WaveTiming> ResidentBlocks::start(const BlockAssignment& assignment) {
+  BlockSlot& slot = slots_[assignment.block_slot];
+  if (!slot.block) {
+    slot.block = std::make_unique<ThreadBlock>(device_);
+    slot.block->clock = &clock_;
+  }
+  slot.block->start(assignment.block, sm_);
+  slot.live_waves = waves_per_block_;
+  slot.started = slot.ended = block_starts_.reserve(assignment.at, Ticks::of(dispatch_.sm_block_interval));
+  first_start_ = std::min(first_start_, slot.started);
+
+  const Ticks wave_interval = Ticks::of(dispatch_.sm_wave_interval);
+  const std::span<WaveTiming> waves = waves_of(assignment.block_slot);
+  for (std::size_t i = 0; i < waves.size(); ++i) {
+    WaveTiming& wave = waves[i];
+    wave.wave = &slot.block->waves()[i];
+    wave.context.block = assignment.block;
+    wave.op = code_.ops.data();
+    wave.accounted = wave.drained = wave_starts_.reserve(slot.started, wave_interval);
+    wave.held = Wait(wave.accounted, Activity::Issue);
+    wave.phase = WavePhase::Running;
+    std::fill_n(wave.scoreboard, code_.scoreboard_size, Wait());
+    for (int queue = 0; wave.queues != nullptr && queue < kQueueCount; ++queue) wave.queues[queue].clear();
+  }
+  return waves;
+}
+
+void ResidentBlocks::retire_if_drained(WaveTiming& wave) {
+  if (wave.unanswered > 0) return;
+  accounting_.charge(wave, Activity::Drain, std::max(wave.drained, wave.accounted));
+  wave.phase = WavePhase::Retired;
+  BlockSlot& slot = slots_[wave.block_slot];
+  slot.ended = std::max(slot.ended, wave.accounted);
+  if (--slot.live_waves > 0) return;
+  retirements_.push_back({slot.ended, sm_, wave.block_slot});
+  last_retirement_ = std::max(last_retirement_, slot.ended);
+  accounting_.report_block(wave.context.block, slot.started, slot.ended);
+}
+
+const Wave* ResidentBlocks::unfinished_wave() const {
+  const Wave* waiting = nullptr;
+  for (const WaveTiming& timing : waves_) {
+    if (timing.wave == nullptr || timing.wave->state == WaveState::Ended) continue;
+    if (timing.wave->state == WaveState::Running) return timing.wave;
+    if (waiting == nullptr) waiting = timing.wave;
+  }
+  return waiting;
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,96 @@
+// The blocks on one SM, from their start to their retirement, and the state of their waves.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sim/exec/thread_block.hpp"
+#include "sim/timing/cycle_accounting.hpp"
+#include "sim/timing/sm_setup.hpp"
+#include "sim/timing/wave_timing.hpp"
+
+namespace gpusim::sim {
+
+// From the dispatcher to an SM. The block starts at `at`, or once the SM has started those before it.
+struct BlockAssignment {
+  std::uint32_t block_slot;
+  std::uint64_t block;
+  Instant at;
+};
+
+// From an SM to the dispatcher: a block slot is free again.
+struct Retirement {
+  Instant time;
+  std::uint32_t sm;
+  std::uint32_t block_slot;
+};
+
+class ResidentBlocks {
+ public:
+  ResidentBlocks(const SmSetup& setup, SmWorker& worker, std::uint32_t sm);
+  // Its blocks point at its clock.
+  ResidentBlocks(const ResidentBlocks&) = delete;
+  ResidentBlocks& operator=(const ResidentBlocks&) = delete;
+
+  // Returns the block's waves, which are on no SIMD yet.
+  std::span<WaveTiming> start(const BlockAssignment& assignment);
+  std::span<WaveTiming> waves_of(std::uint32_t block_slot) {
+    return {&waves_[std::size_t{block_slot} * waves_per_block_], waves_per_block_};
+  }
+  // A bit for each of the block's waves that its last barrier or exit let go.
+  std::uint64_t released_waves(std::uint32_t block_slot) const { return slots_[block_slot].block->released(); }
+
+  // A wave that has ended retires once its accesses have their answers, and its block with its last wave.
+  void retire_if_drained(WaveTiming& wave);
+  // The dispatcher removes those that it has seen.
+  std::vector<Retirement>& retirements() { return retirements_; }
+  // No successor of a retired block starts before this.
+  Instant earliest_input() const {
+    Instant earliest = kNever;
+    for (const Retirement& retirement : retirements_) {
+      earliest = std::min(earliest, retirement.time + dispatch_.block_latency);
+    }
+    return earliest;
+  }
+
+  // What the clock register shows to the instructions that execute next.
+  void set_clock(Instant now) { clock_ = cycle_number(now); }
+
+  const CycleAccounting& accounting() const { return accounting_; }
+  // For a fault to name: a running wave if there is one, else one that waits. Null if every wave has ended.
+  const Wave* unfinished_wave() const;
+  // From the first block's start to the last one's retirement.
+  Cycles active_cycles() const { return last_retirement_ - std::min(first_start_, last_retirement_); }
+
+ private:
+  struct BlockSlot {
+    std::unique_ptr<ThreadBlock> block;
+    std::uint32_t live_waves = 0;
+    Instant started = kStart;
+    Instant ended = kStart;
+  };
+
+  const DispatchTiming& dispatch_;
+  const TimedCode& code_;
+  Device& device_;
+  CycleAccounting accounting_;
+  std::uint32_t sm_;
+  std::uint32_t waves_per_block_;
+  std::uint64_t clock_ = 0;
+
+  std::vector<BlockSlot> slots_;
+  std::vector<WaveTiming> waves_;  // by wave slot; those of a block lie together
+  std::vector<Wait> scoreboards_;
+  std::vector<AccessQueue> queues_;
+
+  Port block_starts_;
+  Port wave_starts_;
+  std::vector<Retirement> retirements_;
+  Instant first_start_ = kNever;
+  Instant last_retirement_ = kStart;
+};
+
+}  // namespace gpusim::sim
