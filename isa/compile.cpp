@@ -1,83 +1,156 @@
+// The whole compiler, as one table of passes. docs/design/passes.md describes the forms, and how to add a pass.
 #include "isa/compile.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <array>
+#include <utility>
 
-#include "isa/alloc/summary.hpp"
-#include "isa/analysis/call_order.hpp"
-#include "isa/back_end.hpp"
+#include "isa/alloc/leave_ssa.hpp"
 #include "isa/check/requirements.hpp"
 #include "isa/ir/resources.hpp"
 #include "isa/ir/values.hpp"
-#include "isa/link/symbols.hpp"
+#include "isa/link/extract_kernel.hpp"
+#include "isa/link/variable_layout.hpp"
+#include "isa/machine/block_layout.hpp"
 #include "isa/machine/finish.hpp"
-#include "isa/opt/across_functions.hpp"
+#include "isa/machine/masks.hpp"
+#include "isa/machine/waits.hpp"
+#include "isa/opt/constant_arguments.hpp"
 #include "isa/opt/control_flow.hpp"
+#include "isa/opt/enter_ssa.hpp"
+#include "isa/opt/inline.hpp"
+#include "isa/opt/predicate.hpp"
+#include "isa/opt/promote.hpp"
+#include "isa/opt/simplify.hpp"
+#include "isa/opt/unroll.hpp"
+#include "isa/pipeline.hpp"
+#include "isa/schedule/sink.hpp"
+#include "isa/select/addresses.hpp"
 #include "isa/select/calls.hpp"
-#include "isa/support/error.hpp"
+#include "isa/select/division.hpp"
+#include "isa/select/fuse.hpp"
+#include "isa/select/legalise.hpp"
+#include "isa/select/pairs.hpp"
 
 namespace gpusim::isa {
 namespace {
 
-constexpr auto kNames =
-    std::to_array<std::string_view>({"ssa", "simplify", "predicate", "unroll", "select", "banks", "sink", "remat",
-                                     "schedule", "leave-ssa", "coalesce", "spill", "assign", "masks", "finish"});
+bool for_kernel(const Compilation& c) { return c.output == Output::Kernel; }
+bool can_inline(const Compilation& c) {
+  return for_kernel(c) && c.mechanisms.inlining && c.program.functions.size() > 1;
+}
+bool has_addresses(const Compilation& c) { return !c.group().keeps_symbols; }
+bool has_vectors(const Compilation& c) { return c.allocator().has_stage(); }
+bool counts_waits(const Compilation& c) { return c.traits.dependencies == Dependencies::WaitCounters; }
+bool is_checked(const Compilation& c) { return c.checks; }
 
-bool gives_budget(const CompileOptions& options) { return options.max_regs || options.min_waves || options.min_blocks; }
-
-void prepare(Program& program, const Target& target) {
-  require_matching_calls(program);
-  for (Function& function : program.functions) {
-    require_hardware(program, function, target);
-    expand_guards(function);
-    compute_predecessors(function);
-  }
+void inline_and_prune(Compilation& c) {
+  inline_calls(c.program);
+  c.program = extract_kernel(c.program, c.options.kernel);
 }
 
-// Code that is optimised as one must have one cap.
-std::optional<std::uint32_t> cap_of_objects(const Program& program) {
-  const Function* capped = nullptr;
-  for (const Function& function : program.functions) {
-    if (function.linkage.is_separate || !function.linkage.max_regs) continue;
-    if (capped != nullptr && capped->linkage.max_regs != function.linkage.max_regs) {
-      throw error_at(
-          program, function.location,
-          fmt::format("the LTO objects have different register caps: {} for {} and {} for {}; give the link its own "
-                      "with --max-regs",
-                      capped->linkage.max_regs.value_or(0), program.files[capped->location.file],
-                      *function.linkage.max_regs, program.files[function.location.file]));
-    }
-    capped = &function;
-  }
-  return capped == nullptr ? std::nullopt : capped->linkage.max_regs;
+// The one place where the table runs backwards: the vector stage starts again, with registers set aside.
+void place_scalar_slots_or_retry(Compilation& c) {
+  if (!c.allocator().place_scalar_slots()) c.go_back_to = "vectors";
 }
 
-void compile_alone(Program& program, std::uint32_t index, const Target& target, const CompileOptions& options,
-                   Budget& budget) {
-  compile_group(program, {{index}, std::vector<bool>(program.functions.size()), false}, target, options, budget);
-}
+constexpr Scope kProgram = Scope::Program;
+constexpr Scope kGroup = Scope::Group;
+constexpr Scope kFunction = Scope::Function;
+using namespace forms;
+using M = Mechanisms;
 
-// An object's own code serves if it is for this GPU and within the budget.
-void take_separate(Program& program, std::uint32_t index, const Target& target, const CompileOptions& options,
-                   Budget budget) {
-  Function& function = program.functions[index];
-  const auto code = std::ranges::find(function.linkage.code, target.name, &ObjectCode::arch);
-  if (code != function.linkage.code.end() &&
-      std::cmp_less_equal(code->resources.count(Bank::Vector) + target.unusable_vectors(),
-                          budget.least_of_roles.value_or(budget.vectors))) {
-    code->resources.shared_bytes = function.resources.shared_bytes;
-    function.blocks = std::move(code->blocks);
-    function.resources = code->resources;
-  } else {
-    if (function.linkage.max_regs && !gives_budget(options)) {
-      budget.vectors =
-          std::min(budget.vectors, std::max(static_cast<int>(*function.linkage.max_regs), target.vector.smallest_cap));
-      budget.is_given = true;
-    }
-    compile_alone(program, index, target, options, budget);
+// Each row: the name for --dump-ir; what it is run on; the form that it leaves; what it runs; and when, if not always.
+// clang-format off
+constexpr auto kPasses = std::to_array<Pass>({
+  // The program: what the kernel reaches, its calls, the addresses of its variables, and its budget.
+  {"extract",      kProgram,  kParsed,          [](auto& c) { c.take_source(); }},
+  {"require",      kProgram,  kParsed,          [](auto& c) { require_compilable(c.program, c.target); }},
+  {"guards",       kProgram,  kVirtual,         [](auto& c) { expand_guards(c.program); }},
+  {"inline",       kProgram,  kVirtual,         inline_and_prune, can_inline},
+  {"arguments",    kProgram,  kVirtual,         [](auto& c) { propagate_constant_arguments(c.program); }, can_inline},
+  {"call-order",   kProgram,  kVirtual,         [](auto& c) { c.order_functions(); }},
+  {"calls",        kProgram,  kVirtual,         [](auto& c) { lower_calls(c.program); }},
+  {"variables",    kProgram,  kVirtual,         [](auto& c) { lay_out_variables(c.program); }, for_kernel},
+  {"budget",       kProgram,  kVirtual,         [](auto& c) { c.form_groups(); }},
+
+  // Optimisation, in SSA form. "simplify" is the last of the clean-ups, and folds addresses as well.
+  {"canonicalise", kFunction, kCanonical,       [](auto& c) { canonicalise(c.function()); }},
+  {"ssa",          kFunction, kSsa,             [](auto& c) { enter_ssa(c.function()); }},
+  {"fold",         kFunction, kSsa,             [](auto& c) { simplify(c.function()); }},
+  {"promote",      kFunction, kSsa,             [](auto& c) { promote_locals(c.program, c.function()); }, &M::promotion},
+  {"locals",       kFunction, kSsa,             [](auto& c) { lay_out_frame(c.program, c.function()); }},
+  {"symbols",      kFunction, kResolved,        [](auto& c) { resolve_symbols(c.program, c.function()); }, has_addresses},
+  {"simplify",     kFunction, kResolved,        [](auto& c) { select_addresses(c.function(), c.traits); }},
+  {"fuse",         kFunction, kResolved,        [](auto& c) { fuse_arithmetic(c.function()); }, &M::fusion},
+  {"division",     kFunction, kResolved,        [](auto& c) { expand_division(c.function()); }},
+  {"predicate",    kFunction, kPredicated,      [](auto& c) { predicate_branches(c.function(), c.traits, c.mechanisms.habits); }, &M::predication},
+  {"unroll",       kFunction, kPredicated,      [](auto& c) { unroll_loops(c.function(), c.mechanisms); }},
+
+  // Instruction selection: 32-bit words, banks and legal operands. Narrowing brings more offsets to light.
+  {"narrow",       kFunction, kPredicated,      [](auto& c) { narrow_pairs(c.function()); }},
+  {"offsets",      kFunction, kPredicated,      [](auto& c) { select_addresses(c.function(), c.traits); }},
+  {"fuse-words",   kFunction, kPredicated,      [](auto& c) { fuse_words(c.function(), c.traits); }, &M::fusion},
+  {"select",       kFunction, kWords,           [](auto& c) { split_pairs(c.function()); }},
+  {"uniformity",   kFunction, kBanked,          [](auto& c) { choose_banks(c.function(), c.target, c.bank_rules()); }},
+  {"banks",        kFunction, kLegal,           [](auto& c) { legalise(c.function(), c.traits); }},
+
+  // Scheduling. The worst block of the whole group sets the registers that every block may spend.
+  {"sink",         kFunction, kLegal,           [](auto& c) { sink_values(c.function()); }, &M::sinking},
+  {"pressure",     kFunction, kLegal,           [](auto& c) { c.measure_pressure(); }},
+  {"remat",        kFunction, kLegal,           [](auto& c) { c.rematerialize_to_fit(); }, &M::rematerialization},
+  {"limits",       kGroup,    kLegal,           [](auto& c) { c.choose_schedule_limits(); }},
+  {"schedule",     kFunction, kLegal,           [](auto& c) { c.apply_schedule(); }},
+
+  // Allocation of each lane's registers. Predicates and AGPRs come first, because they spill to vector registers.
+  {"leave-ssa",    kFunction, kOutOfSsa,        [](auto& c) { leave_ssa(c.function()); }},
+  {"convention",   kFunction, kOutOfSsa,        [](auto& c) { c.begin_allocation(); }},
+  {"predicates",   kFunction, kPredicatesDone,  [](auto& c) { c.allocator().allocate_bank(Bank::Predicate); }},
+  {"agprs",        kFunction, kAgprsDone,       [](auto& c) { c.allocator().allocate_bank(Bank::Accumulator); }},
+  {"vectors",      kFunction, kAgprsDone,       [](auto& c) { c.allocator().begin_stage(Bank::Vector); }},
+  {"coalesce",     kFunction, kAgprsDone,       [](auto& c) { c.allocator().coalesce_copies(); }, has_vectors},
+  {"spill",        kFunction, kSpilled,         [](auto& c) { c.allocator().spill_to_limit(); }, has_vectors},
+  {"assign",       kFunction, kVectorsDone,     [](auto& c) { c.allocator().assign_registers(); }, has_vectors},
+  {"vector-slots", kFunction, kLanesDone,       [](auto& c) { c.allocator().place_vector_slots(); }},
+
+  // From the lane's graph to the wave's, on which masks and scalars are live, and allocation of those.
+  {"masks",        kFunction, kMasked,          [](auto& c) { lower_masks(c.function(), c.target); }},
+  {"convergence",  kFunction, kConvergenceDone, [](auto& c) { c.allocator().allocate_bank(Bank::Convergence); }},
+  {"scalars",      kFunction, kScalarsDone,     [](auto& c) { c.allocator().allocate_bank(Bank::Scalar); }},
+  {"scalar-slots", kFunction, kAllocated,       place_scalar_slots_or_retry},
+  {"frame",        kFunction, kAllocated,       [](auto& c) { c.allocator().finish_frame(); }},
+
+  // Machine code. A function gets through all this before its callers start, so they know what it clobbers.
+  {"layout",       kFunction, kMachine,         [](auto& c) { lay_out_blocks(c.function()); }},
+  {"waits",        kFunction, kMachine,         [](auto& c) { insert_waits(c.function(), c.traits); }, counts_waits},
+  {"finish",       kFunction, kMachine,         [](auto& c) { c.record_clobbers(); }},
+  {"prove",        kFunction, kMachine,         [](auto& c) { c.prove_allocation(); }, is_checked},
+  {"strip",        kFunction, kMachine,         [](auto& c) { drop_compiler_notes(c.function()); }},
+
+  // The program again: code from object files, the resources of the whole call tree, and the kernel's prologue.
+  {"objects",      kProgram,  kMachine,         [](auto& c) { c.link_objects(); }, for_kernel},
+  {"resources",    kProgram,  kMachine,         [](auto& c) { c.stamp_program(); }, for_kernel},
+  {"prologue",     kProgram,  kRunnable,        [](auto& c) { set_up_scratch(c.program.functions[0], c.traits); }, for_kernel},
+});
+// clang-format on
+
+constexpr auto kNames = [] {
+  std::array<std::string_view, kPasses.size()> names;
+  std::ranges::transform(kPasses, names.begin(), &Pass::name);
+  return names;
+}();
+
+Compiled compile_virtual(const Program& source, const Target& target, const CompileOptions& options) {
+  Compilation compilation(source, target, options, Output::Kernel);
+  run_passes(kPasses, compilation);
+  Program& program = compilation.program;
+  const Budget& budget = compilation.groups.back().budget;
+  const AllocationSummary summary = summarise(program, target);
+  if (!budget.is_given) {
+    const Usage used{.vgprs = static_cast<int>(summary.vgprs), .agprs = static_cast<int>(summary.agprs)};
+    program.allocated.value().max_regs = top_of_step(target, budget, vectors_used(target.vector, used));
   }
-  resolve_symbols(program, function);
+  return {std::move(program), summary, budget.origin, budget.notes};
 }
 
 Compiled pass_through(Program program, const Target& target, const CompileOptions& options) {
@@ -92,40 +165,7 @@ Compiled pass_through(Program program, const Target& target, const CompileOption
   return compiled;
 }
 
-Compiled compile_virtual(const Program& source, const Target& target, const CompileOptions& options) {
-  Program program = extract_kernel(source, options.kernel);
-  const std::optional<std::uint32_t> object_cap = gives_budget(options) ? std::nullopt : cap_of_objects(program);
-  prepare(program, target);
-  if (program.functions.size() > 1 && choose_mechanisms(options.strategy, target.traits, options.overrides).inlining) {
-    inline_calls(program);
-    program = extract_kernel(program, options.kernel);
-    propagate_constant_arguments(program);
-  }
-  Group joint{bottom_up_order(program), find_internal_functions(program)};
-  std::erase_if(joint.functions, [&](std::uint32_t index) { return program.functions[index].linkage.is_separate; });
-  lower_calls(program);
-  lay_out_variables(program);
-
-  Budget budget = choose_budget(program.functions[0], target, options, object_cap);
-  settle_role_budgets(program, program.functions[0], target, budget);
-  for (std::uint32_t index = 0; index < program.functions.size(); ++index) {
-    if (program.functions[index].linkage.is_separate) take_separate(program, index, target, options, budget);
-  }
-  compile_group(program, joint, target, options, budget);
-
-  std::erase_if(program.variables, [](const Variable& variable) { return variable.space == Space::Local; });
-  for (Function& function : program.functions) function.linkage = {};
-  AllocationStamp& stamp = program.allocated.emplace(AllocationStamp{
-      target.name, static_cast<std::uint32_t>(target.wave_size), static_cast<std::uint32_t>(budget.vectors)});
-  measure_resources(program);
-  set_up_scratch(program.functions[0], target.traits);
-  const AllocationSummary summary = summarise(program, target);
-  const Usage used{.vgprs = static_cast<int>(summary.vgprs), .agprs = static_cast<int>(summary.agprs)};
-  if (!budget.is_given) stamp.max_regs = top_of_step(target, budget, vectors_used(target.vector, used));
-  return {std::move(program), summary, budget.origin, budget.notes};
-}
-
-// A later function or bank may need more than the first that was refused.
+// The smallest budget that compiles. A later function may need more than the first that was refused.
 int least_budget(const Program& source, const Target& target, CompileOptions options, const BudgetTooSmall& refusal) {
   options.min_waves = options.min_blocks = std::nullopt;
   options.after_pass = {};
@@ -157,16 +197,11 @@ Compiled compile(const Program& source, const Target& target, const CompileOptio
 }
 
 void add_object_code(Program& unit, const Target& target, const CompileOptions& options) {
-  Program program = unit;
-  for (Function& function : program.functions) function.linkage.is_separate = true;
-  prepare(program, target);
-  lower_calls(program);
-  for (std::uint32_t index = 0; index < program.functions.size(); ++index) {
-    Function& function = program.functions[index];
-    if (function.blocks.empty()) continue;
-    Budget budget = choose_budget(function, target, options, std::nullopt);
-    settle_role_budgets(program, function, target, budget);
-    compile_alone(program, index, target, options, budget);
+  Compilation compilation(unit, target, options, Output::Object);
+  run_passes(kPasses, compilation);
+  for (const Group& group : compilation.groups) {
+    const std::uint32_t index = group.functions[0];
+    Function& function = compilation.program.functions[index];
     count_registers(function);
     // An object keeps no record of spilled values for these to refer to.
     for_each_instruction(function, [](Instruction& instruction) { instruction.spills.clear(); });

@@ -1,4 +1,4 @@
-// Tuples claim windows of registers, for before the instruction and for after it; other values then get out of the way.
+// Tuples claim runs of registers, for before the instruction and for after it; other values are then moved aside.
 #include "isa/alloc/arrange.hpp"
 
 #include <limits>
@@ -11,33 +11,39 @@ namespace {
 // In moves. Leaving the plan tends to cost a move later, unless the register is one that the plan does not need.
 constexpr double kOffPlan = 1.5;
 constexpr double kIntoGap = 0.1;
+// How much less the plan counts when the fewest moves are wanted, and for a source than for a result.
+constexpr double kFewestMovesDiscount = 16;
+constexpr double kSourceDiscount = 4;
+// Repacking puts surviving tuples of this many words ahead of all others, where alignment wastes nothing.
+constexpr std::size_t kWideTuple = 4;
 constexpr double kImpossible = std::numeric_limits<double>::infinity();
 
 class Arranger {
  public:
   Arranger(const Situation& situation, Method method)
-      : s_(situation),
+      : situation_(situation),
         method_(method),
         width_(std::min(static_cast<int>(situation.file.size()), situation.limit)),
         result_{RegisterFile(situation.file.size(), kNoValue),
-                std::vector<int>(situation.demand.written.size(), kNoRegister)},
+                std::vector<Register>(situation.demand.written.size(), kNoRegister)},
         overwritten_(width_) {}
 
   std::optional<Arrangement> run() {
-    std::fill_n(overwritten_.begin(), std::min(s_.clobbered, width_), true);
-    for (const Tuple& tuple : s_.demand.read) {
-      if (tuple.is_fixed && !claim_read(tuple, 0)) return std::nullopt;
+    std::fill_n(overwritten_.begin(), std::min(situation_.clobbered, width_), true);
+    for (const Tuple& tuple : situation_.demand.read) {
+      if (tuple.is_fixed && !claim_read(tuple, kFirstRegister)) return std::nullopt;
     }
-    if (method_ == Method::Repack && s_.clobbered == 0 && !pack_tuples()) return std::nullopt;
-    for (const Tuple* tuple : widest_first(s_.demand.read)) {
+    if (method_ == Method::Repack && situation_.clobbered == 0 && !pack_tuples()) return std::nullopt;
+    for (const Tuple* tuple : widest_first(situation_.demand.read)) {
       if (tuple->values.size() == 1 || is_claimed(tuple->values[0])) continue;
-      if (!claim_read(*tuple, cheapest(*tuple, [&](ValueId value, int index) { return cost_to_read(value, index); })))
+      if (!claim_read(*tuple, cheapest(*tuple, [&](ValueId value, Register reg) { return cost_to_read(value, reg); })))
         return std::nullopt;
     }
-    for (const Tuple* tuple : widest_first(s_.demand.written)) {
+    for (const Tuple* tuple : widest_first(situation_.demand.written)) {
       if (first_written(*tuple) != kNoRegister) continue;
-      const int first =
-          tuple->is_fixed ? 0 : cheapest(*tuple, [&](ValueId value, int index) { return cost_to_write(value, index); });
+      const Register first =
+          tuple->is_fixed ? kFirstRegister
+                          : cheapest(*tuple, [&](ValueId value, Register reg) { return cost_to_write(value, reg); });
       if (!claim_written(*tuple, first)) return std::nullopt;
     }
     if (!place_others(false) || !place_others(true)) return std::nullopt;
@@ -53,33 +59,35 @@ class Arranger {
     return sorted;
   }
 
-  bool dies(ValueId value) const { return std::ranges::count(s_.dying, value) != 0; }
+  bool dies(ValueId value) const { return std::ranges::count(situation_.dying, value) != 0; }
   bool survives(ValueId value) const { return value != kNoValue && !dies(value); }
   bool is_claimed(ValueId value) const { return std::ranges::find(result_.before, value) != result_.before.end(); }
-  int& first_written(const Tuple& tuple) { return result_.first_written[&tuple - s_.demand.written.data()]; }
-  bool lies_within(const Tuple& tuple, int first) const {
-    return first != kNoRegister && first + std::ssize(tuple.values) <= width_;
+  Register& first_written(const Tuple& tuple) {
+    return result_.first_written[&tuple - situation_.demand.written.data()];
+  }
+  bool lies_within(const Tuple& tuple, Register first) const {
+    return first != kNoRegister && index_of(first) + std::ssize(tuple.values) <= width_;
   }
 
-  bool claim_read(const Tuple& tuple, int first) {
+  bool claim_read(const Tuple& tuple, Register first) {
     if (!lies_within(tuple, first)) return false;
-    std::ranges::copy(tuple.values, result_.before.begin() + first);
+    std::ranges::copy(tuple.values, result_.before.begin() + index_of(first));
     return true;
   }
 
-  bool claim_written(const Tuple& tuple, int first) {
+  bool claim_written(const Tuple& tuple, Register first) {
     if (!lies_within(tuple, first)) return false;
     first_written(tuple) = first;
-    std::fill_n(overwritten_.begin() + first, tuple.values.size(), true);
+    std::fill_n(overwritten_.begin() + index_of(first), tuple.values.size(), true);
     return true;
   }
 
   template <class Cost>
-  int cheapest(const Tuple& tuple, const Cost& cost_of) const {
-    int best = kNoRegister;
+  Register cheapest(const Tuple& tuple, const Cost& cost_of) const {
+    Register best = kNoRegister;
     double least = kImpossible;
-    for (int first = 0; least > 0 && first + std::ssize(tuple.values) <= width_;
-         first += s_.stage.alignment(tuple.values.size())) {
+    for (Register first = kFirstRegister; least > 0 && lies_within(tuple, first);
+         first = first + situation_.stage.alignment(tuple.values.size())) {
       double cost = 0;
       for (int i = 0; i < std::ssize(tuple.values) && cost < least; ++i) cost += cost_of(tuple.values[i], first + i);
       if (cost < least) best = first;
@@ -88,31 +96,32 @@ class Arranger {
     return best;
   }
 
-  double cost_off_plan(ValueId value, int index) const {
-    if (s_.plan.registers[value] == index) return 0;
-    const bool has_partners = s_.plan.in_tuple[value] && s_.plan.registers[value] != kNoRegister;
-    const double cost = !has_partners && s_.plan.timeline.is_free(index, s_.lifetimes.of[value]) ? kIntoGap : kOffPlan;
-    return method_ == Method::FollowPlan ? cost : cost / 16;
+  double cost_off_plan(ValueId value, Register reg) const {
+    if (situation_.plan.registers[value] == reg) return 0;
+    const bool has_partners = situation_.plan.in_tuple[value] && situation_.plan.registers[value] != kNoRegister;
+    const double cost =
+        !has_partners && situation_.plan.timeline.is_free(reg, situation_.lifetimes.of[value]) ? kIntoGap : kOffPlan;
+    return method_ == Method::FollowPlan ? cost : cost / kFewestMovesDiscount;
   }
 
-  double cost_to_read(ValueId value, int index) const {
-    if (result_.before[index] != kNoValue || (overwritten_[index] && !dies(value))) return kImpossible;
-    if (s_.file[index] == value) return 0;
-    return 1 + (s_.file[index] != kNoValue ? 1 : 0) + cost_off_plan(value, index) / 4;
+  double cost_to_read(ValueId value, Register reg) const {
+    if (result_.before[reg] != kNoValue || (overwritten_[reg] && !dies(value))) return kImpossible;
+    if (situation_.file[reg] == value) return 0;
+    return 1 + (situation_.file[reg] != kNoValue ? 1 : 0) + cost_off_plan(value, reg) / kSourceDiscount;
   }
 
-  double cost_to_write(ValueId value, int index) const {
-    const ValueId claimant = result_.before[index];
-    if (overwritten_[index] || survives(claimant)) return kImpossible;
-    if (method_ == Method::Repack) return claimant != kNoValue ? 0 : survives(s_.file[index]) ? 2 : 1;
-    return (claimant == kNoValue && survives(s_.file[index]) ? 1 : 0) + cost_off_plan(value, index);
+  double cost_to_write(ValueId value, Register reg) const {
+    const ValueId claimant = result_.before[reg];
+    if (overwritten_[reg] || survives(claimant)) return kImpossible;
+    if (method_ == Method::Repack) return claimant != kNoValue ? 0 : survives(situation_.file[reg]) ? 2 : 1;
+    return (claimant == kNoValue && survives(situation_.file[reg]) ? 1 : 0) + cost_off_plan(value, reg);
   }
 
   // Results lie on top of the tuples that die, and the tuples that survive lie around them, widest first.
   bool pack_tuples() {
     std::vector<const Tuple*> ending;
     std::vector<const Tuple*> lasting;
-    for (const Tuple* tuple : widest_first(s_.demand.read)) {
+    for (const Tuple* tuple : widest_first(situation_.demand.read)) {
       if (tuple->values.size() == 1 || tuple->is_fixed) continue;
       (std::ranges::all_of(tuple->values, [&](ValueId value) { return dies(value); }) ? ending : lasting)
           .push_back(tuple);
@@ -120,15 +129,16 @@ class Arranger {
     int next = 0;
     bool fits = true;
     const auto append = [&](const Tuple& tuple, int& at, bool written) {
-      at = round_up(at, s_.stage.alignment(tuple.values.size()));
-      fits = fits && (written ? claim_written(tuple, at) : claim_read(tuple, at));
+      at = round_up(at, situation_.stage.alignment(tuple.values.size()));
+      fits = fits && (written ? claim_written(tuple, Register{at}) : claim_read(tuple, Register{at}));
       at += static_cast<int>(tuple.values.size());
     };
-    const auto narrow = std::ranges::find_if(lasting, [](const Tuple* tuple) { return tuple->values.size() < 4; });
+    const auto narrow =
+        std::ranges::find_if(lasting, [](const Tuple* tuple) { return tuple->values.size() < kWideTuple; });
     std::for_each(lasting.begin(), narrow, [&](const Tuple* tuple) { append(*tuple, next, false); });
     int written_end = next;
     for (const Tuple* tuple : ending) append(*tuple, next, false);
-    for (const Tuple* tuple : widest_first(s_.demand.written)) {
+    for (const Tuple* tuple : widest_first(situation_.demand.written)) {
       if (tuple->values.size() > 1 && !tuple->is_fixed) append(*tuple, written_end, true);
     }
     next = std::max(next, written_end);
@@ -138,39 +148,39 @@ class Arranger {
 
   // Survivors choose first, since a dying value can also wait in a register that is about to be overwritten.
   bool place_others(bool dying) {
-    const auto allowed = [&](int index) {
-      return index < width_ && result_.before[index] == kNoValue && (dying || !overwritten_[index]);
+    const auto allowed = [&](Register reg) {
+      return index_of(reg) < width_ && result_.before[reg] == kNoValue && (dying || !overwritten_[reg]);
     };
     std::vector<ValueId> displaced;
-    for (int index = 0; index < std::ssize(s_.file); ++index) {
-      const ValueId value = s_.file[index];
+    for (const Register reg : situation_.file.ids()) {
+      const ValueId value = situation_.file[reg];
       if (value == kNoValue || dies(value) != dying || is_in_claimed_tuple(value)) continue;
-      if (allowed(index)) {
-        result_.before[index] = value;
+      if (allowed(reg)) {
+        result_.before[reg] = value;
       } else {
         displaced.push_back(value);
       }
     }
     return std::ranges::all_of(displaced, [&](ValueId value) {
       const Tuple alone{{value}};
-      return claim_read(alone, cheapest(alone, [&](ValueId, int index) {
-                          return allowed(index) ? (s_.file[index] != kNoValue ? 1 : 0) + cost_off_plan(value, index)
-                                                : kImpossible;
+      return claim_read(alone, cheapest(alone, [&](ValueId, Register reg) {
+                          return allowed(reg) ? (situation_.file[reg] != kNoValue ? 1 : 0) + cost_off_plan(value, reg)
+                                              : kImpossible;
                         }));
     });
   }
 
   bool is_in_claimed_tuple(ValueId value) const {
-    return std::ranges::any_of(s_.demand.read, [&](const Tuple& tuple) {
+    return std::ranges::any_of(situation_.demand.read, [&](const Tuple& tuple) {
       return (tuple.values.size() > 1 || tuple.is_fixed) && std::ranges::count(tuple.values, value) != 0;
     });
   }
 
-  const Situation& s_;
+  const Situation& situation_;
   Method method_;
   int width_;
   Arrangement result_;
-  std::vector<bool> overwritten_;
+  RegisterMap<bool> overwritten_;
 };
 
 }  // namespace

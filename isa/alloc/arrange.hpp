@@ -4,18 +4,20 @@
 #include <optional>
 #include <vector>
 
+#include "isa/alloc/demand.hpp"
 #include "isa/alloc/plan.hpp"
 
 namespace gpusim::isa {
 
 // For each register, the value in it or kNoValue.
-using RegisterFile = std::vector<ValueId>;
+using RegisterFile = RegisterMap<ValueId>;
 
 struct Arrangement {
-  RegisterFile before;             // as the instruction must find it
-  std::vector<int> first_written;  // beside Demand::written
+  RegisterFile before;                  // as the instruction must find it
+  std::vector<Register> first_written;  // of each tuple in Demand::written
 };
 
+// The state of assignment just before the instruction.
 struct Situation {
   const Stage& stage;
   const Plan& plan;
@@ -27,12 +29,14 @@ struct Situation {
   int limit = 0;  // may be less than the file, if the instruction gives registers up
 };
 
+// In the order in which they are tried.
 enum class Method : std::uint8_t {
   FollowPlan,
   FewestMoves,
   Repack,  // cannot fail once the spiller has made room
 };
 
+// Nothing if the method finds no room.
 std::optional<Arrangement> arrange(const Situation& situation, Method method);
 
 }  // namespace gpusim::isa

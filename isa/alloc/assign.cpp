@@ -1,7 +1,12 @@
-// Walks the function with the register file in hand. Where the plan has a gap, values are evicted to other registers,
-// which splits their lives; copies on the edges then make all ways into a block agree.
+// Walks the function, tracking which value each register holds. Where the plan has a gap, values are moved to other
+// registers, which splits their live ranges; parallel copies on the edges then make all predecessors of a block agree.
+#include "isa/alloc/assign.hpp"
+
+#include <algorithm>
+
 #include "isa/alloc/arrange.hpp"
 #include "isa/alloc/parallel_copy.hpp"
+#include "isa/analysis/liveness.hpp"
 #include "isa/support/error.hpp"
 
 namespace gpusim::isa {
@@ -41,51 +46,53 @@ class Assigner {
   }
 
  private:
-  void put(ValueId value, int index) {
-    file_[index] = value;
-    register_of_[value] = index;
-    used_ = std::max(used_, index + 1);
+  void put(ValueId value, Register reg) {
+    file_[reg] = value;
+    register_of_[value] = reg;
+    used_ = std::max(used_, index_of(reg) + 1);
   }
 
   void enter(BlockId block) {
     limit_ = stage_.limit_at(block);
     std::ranges::fill(file_, kNoValue);
-    // A scalar is live at the entry if the wave has a way round its write, which no lane takes.
+    // A scalar is live at the entry if the wave's graph has a path around its definition, which no lane takes.
     if (block == kEntryBlock) at_entry_[block] = planned_entry(block);
     for (std::size_t i = 0; i < at_entry_[block].size(); ++i)
       put(lifetimes_.liveness.in[block][i], at_entry_[block][i]);
   }
 
   // Joins return to the plan, so that a disturbance does not spread, least of all into a loop.
-  std::vector<int> planned_entry(BlockId block) const {
+  std::vector<Register> planned_entry(BlockId block) const {
     const std::vector<ValueId>& live = lifetimes_.liveness.in[block];
-    std::vector<int> registers(live.size(), kNoRegister);
-    std::vector<bool> taken(file_.size());
+    std::vector<Register> registers(live.size(), kNoRegister);
+    RegisterMap<bool> taken(file_.size());
     std::fill(taken.begin() + std::min<std::ptrdiff_t>(stage_.limit_at(block), std::ssize(taken)), taken.end(), true);
-    const auto choose = [&](const auto& wish) {
+    const auto choose = [&](const auto& preference) {
       for (std::size_t i = 0; i < live.size(); ++i) {
-        const int index = registers[i] == kNoRegister ? wish(live[i]) : kNoRegister;
-        if (index == kNoRegister || taken[index]) continue;
-        registers[i] = index;
-        taken[index] = true;
+        const Register reg = registers[i] == kNoRegister ? preference(live[i]) : kNoRegister;
+        if (reg == kNoRegister || taken[reg]) continue;
+        registers[i] = reg;
+        taken[reg] = true;
       }
     };
     choose([&](ValueId value) { return plan_.registers[value]; });
     choose([&](ValueId value) { return register_of_[value]; });
-    choose([&](ValueId) { return static_cast<int>(std::find(taken.begin(), taken.end(), false) - taken.begin()); });
+    choose(
+        [&](ValueId) { return static_cast<Register>(std::find(taken.begin(), taken.end(), false) - taken.begin()); });
     return registers;
   }
 
   void leave(BlockId from, BlockId to) {
     const std::vector<ValueId>& live = lifetimes_.liveness.in[to];
-    std::vector<int>& entry = at_entry_[to];
+    std::vector<Register>& entry = at_entry_[to];
     if (function_.blocks[to].predecessors.size() == 1) {
       for (const ValueId value : live) entry.push_back(register_of_[value]);
       return;
     }
     if (entry.empty()) entry = planned_entry(to);
     std::vector<Move> moves;
-    for (std::size_t i = 0; i < live.size(); ++i) moves.push_back({entry[i], register_of_[live[i]]});
+    for (std::size_t i = 0; i < live.size(); ++i)
+      moves.push_back({index_of(entry[i]), index_of(register_of_[live[i]])});
     Block& block = function_.blocks[from];
     for (Instruction& copy : sequence_moves(stage_.bank, moves, block.instructions.back().location))
       insert_before_terminator(block, std::move(copy));
@@ -98,7 +105,7 @@ class Assigner {
     limit_ = stage_.limit_after(instruction, limit_);
     if (demand.read.empty() && demand.written.empty() && clobbered == 0 && !shrinks) return;
     find_dying(demand, written_at);
-    std::vector<int> first_written;
+    std::vector<Register> first_written;
     if (clobbered != 0 || shrinks || !is_as_planned(demand, first_written)) {
       Arrangement arrangement = make_room({stage_, plan_, lifetimes_, file_, demand, dying_, clobbered, limit_});
       move_to(arrangement.before, instruction.location, out);
@@ -108,7 +115,8 @@ class Assigner {
     for (const ValueId value : dying_) file_[register_of_[value]] = kNoValue;
     std::vector<ValueId> written = demand.kept;
     for (std::size_t i = 0; i < demand.written.size(); ++i) {
-      for (const ValueId value : demand.written[i].values) put(written.emplace_back(value), first_written[i]++);
+      int word = 0;
+      for (const ValueId value : demand.written[i].values) put(written.emplace_back(value), first_written[i] + word++);
     }
     for (Operand& result : instruction.results) make_physical(result);
     for (const ValueId value : written) {
@@ -120,14 +128,15 @@ class Assigner {
     dying_.clear();
     for (const Tuple& tuple : demand.read) {
       for (const ValueId value : tuple.values) {
-        if (!covers(lifetimes_.of[value], written_at) || names(demand.written, value)) dying_.push_back(value);
+        if (!covers(lifetimes_.of[value], written_at) || contains(demand.written, value)) dying_.push_back(value);
       }
     }
   }
 
-  bool lies_well(const Tuple& tuple, const ValueMap<int>& registers) const {
-    const int first = registers[tuple.values[0]];
-    if (first == kNoRegister || first % stage_.alignment(tuple.values.size()) != 0 || (tuple.is_fixed && first != 0))
+  bool is_placed_as_tuple(const Tuple& tuple, const ValueMap<Register>& registers) const {
+    const Register first = registers[tuple.values[0]];
+    if (first == kNoRegister || index_of(first) % stage_.alignment(tuple.values.size()) != 0 ||
+        (tuple.is_fixed && first != kFirstRegister))
       return false;
     for (int i = 1; i < std::ssize(tuple.values); ++i) {
       if (registers[tuple.values[i]] != first + i) return false;
@@ -135,16 +144,17 @@ class Assigner {
     return true;
   }
 
-  bool is_as_planned(const Demand& demand, std::vector<int>& first_written) const {
+  bool is_as_planned(const Demand& demand, std::vector<Register>& first_written) const {
     const auto has_room = [&](ValueId value) {
       const ValueId holder = file_[plan_.registers[value]];
       return holder == kNoValue || std::ranges::count(dying_, holder) != 0;
     };
     for (const Tuple& tuple : demand.written) {
-      if (!lies_well(tuple, plan_.registers) || !std::ranges::all_of(tuple.values, has_room)) return false;
+      if (!is_placed_as_tuple(tuple, plan_.registers) || !std::ranges::all_of(tuple.values, has_room)) return false;
       first_written.push_back(plan_.registers[tuple.values[0]]);
     }
-    return std::ranges::all_of(demand.read, [&](const Tuple& tuple) { return lies_well(tuple, register_of_); });
+    return std::ranges::all_of(demand.read,
+                               [&](const Tuple& tuple) { return is_placed_as_tuple(tuple, register_of_); });
   }
 
   Arrangement make_room(const Situation& situation) {
@@ -162,10 +172,10 @@ class Assigner {
 
   void move_to(const RegisterFile& wanted, SourceLocation location, std::vector<Instruction>& out) {
     std::vector<Move> moves;
-    for (int index = 0; index < std::ssize(wanted); ++index) {
-      if (wanted[index] == kNoValue || wanted[index] == file_[index]) continue;
-      moves.push_back({index, register_of_[wanted[index]]});
-      put(wanted[index], index);
+    for (const Register reg : wanted.ids()) {
+      if (wanted[reg] == kNoValue || wanted[reg] == file_[reg]) continue;
+      moves.push_back({index_of(reg), index_of(register_of_[wanted[reg]])});
+      put(wanted[reg], reg);
     }
     file_ = wanted;
     std::ranges::move(sequence_moves(stage_.bank, moves, location), std::back_inserter(out));
@@ -173,8 +183,8 @@ class Assigner {
 
   void make_physical(Operand& operand) const {
     if (!operand.is_value() || !tracked_(operand.value())) return;
-    const Operand physical = Operand::physical(stage_.bank, register_of_[operand.value()],
-                                               operand.high != kNoValue ? Width::Pair : Width::Word);
+    const Operand physical =
+        operand_of(stage_.bank, register_of_[operand.value()], operand.high != kNoValue ? Width::Pair : Width::Word);
     operand = with_modifiers_of(physical, operand);
   }
 
@@ -186,8 +196,8 @@ class Assigner {
   int peak_;
   Plan plan_;
   RegisterFile file_;
-  ValueMap<int> register_of_;
-  BlockMap<std::vector<int>> at_entry_;  // beside liveness.in
+  ValueMap<Register> register_of_;
+  BlockMap<std::vector<Register>> at_entry_;  // parallel to liveness.in
   std::vector<ValueId> dying_;
   int limit_ = 0;
   int used_ = 0;

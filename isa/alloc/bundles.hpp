@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "isa/alloc/demand.hpp"
 #include "isa/alloc/lifetimes.hpp"
 #include "isa/alloc/stage.hpp"
 
@@ -24,7 +25,7 @@ struct TupleSite {
   double frequency = 1;
 };
 
-// Those that are hardest to mend by a copy come first.
+// The tuples that a copy would cost most come first: results, then hot ones, then wide ones.
 std::vector<TupleSite> find_tuples(Function& function, Bank bank);
 
 class Bundles {
@@ -32,8 +33,8 @@ class Bundles {
   Bundles(const Function& function, const Stage& stage, ValueMap<Lifetime>& lifetimes)
       : stage_(stage), lifetimes_(lifetimes), places_(function) {}
 
-  // Starts a tuple of that many words at `first`; then tie() puts the others beside it. Both refuse what contradicts
-  // earlier ties.
+  // anchor() aligns `first` as word `index` of a tuple of that many words, and tie() puts another value at a distance
+  // from it. Both give false for what contradicts earlier ties.
   bool anchor(ValueId first, int index, std::size_t words);
   bool tie(ValueId anchored, ValueId value, int distance);
 

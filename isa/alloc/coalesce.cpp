@@ -1,8 +1,12 @@
-// Joining values at copies, and parting them into webs.
+
+#include "isa/alloc/coalesce.hpp"
+
+#include <algorithm>
+
 #include "isa/alloc/lifetimes.hpp"
-#include "isa/alloc/stage.hpp"
 #include "isa/alloc/value_sets.hpp"
 #include "isa/analysis/loops.hpp"
+#include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -47,8 +51,8 @@ void join_where_possible(Function& function, const ValueFilter& tracked, const s
 
 }  // namespace
 
-void coalesce(Function& function, const Stage& stage) {
-  const ValueFilter tracked = in_bank(function, stage.bank);
+void coalesce(Function& function, Bank bank) {
+  const ValueFilter tracked = in_bank(function, bank);
   const Loops loops(function);
   std::vector<Copy> copies;
   for (const BlockId block : function.blocks.ids()) {
@@ -67,7 +71,7 @@ void coalesce(Function& function, const Stage& stage) {
   }
 }
 
-void join_running_sums(Function& function, Bank bank) {
+void coalesce_running_sums(Function& function, Bank bank) {
   const ValueFilter tracked = in_bank(function, bank);
   const Loops loops(function);
   ValueMap<int> writes(function);

@@ -1,4 +1,8 @@
-#include "isa/alloc/stage.hpp"
+#include "isa/alloc/demand.hpp"
+
+#include "isa/analysis/liveness.hpp"
+#include "isa/ir/tuples.hpp"
+#include "isa/support/rounding.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -19,10 +23,10 @@ int registers_for(const Function& function, const Instruction& instruction, Bank
   for (const Operand& source : instruction.sources) count(source, read);
   count(instruction.guard, read);
   for (const Operand& result : instruction.results) count(result, written);
-  // A tuple may outlive the instruction in part, and then lends no register to a result.
+  // Part of a source tuple may stay live, so a result cannot count on reusing its registers.
   const bool shares = instruction.kept.empty() && (!has_tuple || instruction.opcode == Opcode::Call);
   const int words = shares ? std::max(read, written) : read + written;
-  return has_tuple ? words + words % 2 : words;
+  return has_tuple ? round_up(words, 2) : words;
 }
 
 }  // namespace
@@ -39,7 +43,7 @@ Demand demand_of(const Function& function, const Instruction& instruction, Bank 
   for (const bool lone : {false, true}) {
     const auto add = [&](std::span<const Operand> operands) {
       if ((operands.size() == 1 && operands[0].high == kNoValue) != lone) return;
-      if (!is_in(function, operands[0], bank) || names(demand.read, operands[0].value())) return;
+      if (!is_in(function, operands[0], bank) || contains(demand.read, operands[0].value())) return;
       const bool is_callee = instruction.opcode == Opcode::Call && operands.data() == instruction.sources.data();
       demand.read.push_back({values_of(operands), has_fixed_sources(instruction) && !is_callee});
     };

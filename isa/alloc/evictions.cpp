@@ -2,17 +2,18 @@
 
 #include <tuple>
 
+#include "isa/alloc/demand.hpp"
 #include "isa/alloc/next_use.hpp"
 #include "isa/support/error.hpp"
 
 namespace gpusim::isa {
 namespace {
 
-// How much nearer its next use may be for a value that is cheaper to evict to go first.
+// The distance to a value's next use is multiplied by these, so that a value that is cheaper to evict goes sooner.
 constexpr Distance kDirtyWeight = 2;
 constexpr Distance kCleanWeight = 4;
 constexpr Distance kRecomputableWeight = 32;
-// Each level of loops that is tried twice doubles the work inside it.
+// Loops are walked a second time only to this depth, since each level doubles the work inside it.
 constexpr int kDeepestRetry = 4;
 
 struct Resident {
@@ -85,11 +86,12 @@ class BlockWalk {
   }
 
   void step(const Demand& demand, int clobbered) {
-    if (has_banished_) {
-      while (evict_furthest([&](ValueId value) { return rules_.banished[value] && next_[value] != position_; })) {
+    if (holds_spilled_everywhere_) {
+      while (evict_furthest(
+          [&](ValueId value) { return rules_.spilled_everywhere[value] && next_[value] != position_; })) {
       }
-      has_banished_ =
-          std::ranges::any_of(held_, [&](const Resident& resident) { return rules_.banished[resident.value]; });
+      holds_spilled_everywhere_ = std::ranges::any_of(
+          held_, [&](const Resident& resident) { return rules_.spilled_everywhere[resident.value]; });
     }
     bring_in(demand);
     advance(demand.read);
@@ -111,14 +113,15 @@ class BlockWalk {
     for (const Tuple& tuple : demand.read)
       std::ranges::copy_if(tuple.values, std::back_inserter(missing), [&](ValueId value) { return !is_held_[value]; });
     while (std::ssize(held_) + std::ssize(missing) > limit_)
-      must_evict([&](ValueId value) { return !names(demand.read, value); });
+      must_evict([&](ValueId value) { return !contains(demand.read, value); });
     for (const ValueId value : missing) {
       transfers_->push_back({position_, value, true});
       hold(value, true);
     }
   }
 
-  // A tuple that lives on in part leaves gaps that a wide result cannot use.
+  // The free registers that the results need. A source tuple that stays live in part leaves gaps, which a wide result
+  // cannot use.
   int room_needed(const Demand& demand, int clobbered) const {
     int words = 0;
     bool is_wide = false;
@@ -137,7 +140,7 @@ class BlockWalk {
   void hold(ValueId value, bool is_clean) {
     held_.push_back({value, is_clean});
     is_held_[value] = true;
-    has_banished_ |= rules_.banished[value];
+    holds_spilled_everywhere_ |= rules_.spilled_everywhere[value];
   }
 
   void release(Residents::iterator resident) {
@@ -190,14 +193,14 @@ class BlockWalk {
   ValueMap<bool> is_held_;
   Residents held_;
   int limit_ = 0;
-  bool has_banished_ = false;
+  bool holds_spilled_everywhere_ = false;
   std::vector<Demand> demands_;
   std::vector<std::pair<ValueId, Distance>> ahead_;
   std::vector<Transfer>* transfers_ = nullptr;
   std::uint32_t position_ = 0;
 };
 
-// Chooses what each block finds in registers, and mends the edges that bring something else.
+// Chooses what each block finds in registers, and adds transfers on the edges that bring something else.
 class Evictor {
  public:
   Evictor(const Function& function, const Stage& stage, const Loops& loops, const Liveness& liveness,
@@ -216,12 +219,12 @@ class Evictor {
         transfers_(function.blocks.size()) {}
 
   BlockMap<std::vector<Transfer>> run() {
-    survey();
+    measure_blocks();
     walk_range(kEntryBlock, function_.blocks.end_id());
     for (const BlockId block : function_.blocks.ids()) {
       const std::vector<BlockId>& predecessors = function_.blocks[block].predecessors;
       for (std::size_t i = 0; predecessors.size() > 1 && i < predecessors.size(); ++i)
-        mend_edge(predecessors[i], block);
+        reconcile_edge(predecessors[i], block);
     }
     return std::move(transfers_);
   }
@@ -229,7 +232,7 @@ class Evictor {
  private:
   int limit_at(BlockId block) const { return stage_.limit_at(block) - rules_.margin; }
 
-  void survey() {
+  void measure_blocks() {
     const BlockMap<std::vector<int>> pressure = compute_pressure(function_, liveness_, in_bank(function_, stage_.bank));
     for (const BlockId block : function_.blocks.ids()) {
       int& peak = peaks_[block] = pressure[block][0];
@@ -249,7 +252,7 @@ class Evictor {
         continue;
       }
       walk_loop(*loop, loop_entry(*loop));
-      // What one turn leaves in registers is what the next is best started with.
+      // What one iteration leaves in registers is what the next is best started with.
       std::vector<ValueId> settled;
       for (const Resident& resident : exit_[loop->latch]) settled.push_back(resident.value);
       if (loop->depth <= kDeepestRetry && !std::ranges::equal(settled, entry_[block], {}, {}, &Resident::value))
@@ -281,7 +284,7 @@ class Evictor {
     });
   }
 
-  // A value stays if it is in a register on most ways in.
+  // A value stays if it is in a register on most incoming edges, by frequency.
   std::vector<ValueId> join_entry(BlockId block) const {
     std::vector<std::tuple<double, Distance, ValueId>> ranked;
     for (std::size_t i = 0; i < liveness_.in[block].size(); ++i) {
@@ -290,7 +293,7 @@ class Evictor {
       double absent = 0;
       for (const BlockId from : function_.blocks[block].predecessors)
         (find_in(exit_[from], value) != nullptr ? present : absent) += loops_.frequency(from);
-      if (absent == 0 || (present > absent && !rules_.banished[value]))
+      if (absent == 0 || (present > absent && !rules_.spilled_everywhere[value]))
         ranked.emplace_back(absent, uses_.at_entry(block)[i], value);
     }
     std::ranges::sort(ranked);
@@ -312,14 +315,14 @@ class Evictor {
     auto spare = limit_at(loop.header) - (peak - passing);
     std::vector<ValueId> held;
     for (const auto& [distance, value] : ranked) {
-      if (rules_.banished[value] || std::ssize(held) == limit_at(loop.header)) continue;
+      if (rules_.spilled_everywhere[value] || std::ssize(held) == limit_at(loop.header)) continue;
       if (distance < kLoopExit || (find_in(exit_[loop.preheader()], value) != nullptr && spare-- > 0))
         held.push_back(value);
     }
     return held;
   }
 
-  void mend_edge(BlockId from, BlockId to) {
+  void reconcile_edge(BlockId from, BlockId to) {
     const auto position = static_cast<std::uint32_t>(function_.blocks[from].instructions.size() - 1);
     for (const Resident& resident : exit_[from]) {
       const Resident* wanted = find_in(entry_[to], resident.value);

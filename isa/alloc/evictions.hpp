@@ -5,10 +5,12 @@
 #include <vector>
 
 #include "isa/alloc/stage.hpp"
+#include "isa/analysis/liveness.hpp"
 #include "isa/analysis/loops.hpp"
 
 namespace gpusim::isa {
 
+// A store of a value to its spill slot, or a reload from it.
 struct Transfer {
   std::uint32_t position = 0;  // it goes ahead of this instruction
   ValueId value{};
@@ -18,10 +20,10 @@ struct Transfer {
 struct EvictionRules {
   int margin = 0;  // registers that are left free for reloads in flight
   ValueMap<bool> recomputable;
-  ValueMap<bool> banished;  // leaves its register after every use
+  ValueMap<bool> spilled_everywhere;  // not split: it leaves its register after every use
 };
 
-// For each block, in order.
+// Each block's stores and reloads, in order.
 BlockMap<std::vector<Transfer>> choose_evictions(const Function& function, const Stage& stage, const Loops& loops,
                                                  const Liveness& liveness, const EvictionRules& rules);
 

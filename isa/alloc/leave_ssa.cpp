@@ -1,14 +1,15 @@
+#include "isa/alloc/leave_ssa.hpp"
+
 #include <algorithm>
 #include <unordered_map>
 
 #include "isa/analysis/loops.hpp"
 #include "isa/ir/values.hpp"
-#include "isa/opt/ssa.hpp"
 
 namespace gpusim::isa {
 namespace {
 
-// Constants that are set ahead of a branch are set in vain whenever it goes the other way.
+// Constants that are set ahead of a branch are set in vain whenever it takes the other side.
 constexpr std::size_t kMostHoisted = 8;
 
 using Instructions = std::vector<Instruction>;
@@ -51,18 +52,18 @@ bool is_empty_side(const Function& function, const Loops& loops, BlockId side, B
 }
 
 // What each phi's copies write: its result, unless another phi has yet to read that.
-std::vector<Operand> choose_carriers(Function& function, const Block& block, std::size_t phis) {
+std::vector<Operand> choose_destinations(Function& function, const Block& block, std::size_t phis) {
   std::vector<ValueId> read;
   for (std::size_t i = 0; i < phis; ++i)
     for_each_read(block.instructions[i], [&](ValueId value) { read.push_back(value); });
   std::ranges::sort(read);
-  std::vector<Operand> carriers;
+  std::vector<Operand> destinations;
   for (std::size_t i = 0; i < phis; ++i) {
     const ValueId result = block.instructions[i].results[0].value();
-    carriers.push_back(
+    destinations.push_back(
         operand_of(function, std::ranges::binary_search(read, result) ? clone_value(function, result) : result));
   }
-  return carriers;
+  return destinations;
 }
 
 void replace_phis(Function& function) {
@@ -73,7 +74,7 @@ void replace_phis(Function& function) {
     Block& block = function.blocks[id];
     const std::size_t phis = count_phis(block);
     if (phis == 0) continue;
-    const std::vector<Operand> carriers = choose_carriers(function, block, phis);
+    const std::vector<Operand> destinations = choose_destinations(function, block, phis);
     bool hoisted = false;
     for (std::size_t side = 0; side < block.predecessors.size(); ++side) {
       const BlockId from = block.predecessors[side];
@@ -84,12 +85,12 @@ void replace_phis(Function& function) {
         const Operand& source = block.instructions[i].sources[side];
         Instructions& place =
             hoists && !source.is_value() ? ahead_of_branch[function.blocks[from].predecessors[0]] : at_exit[from];
-        place.push_back(make_copy(carriers[i], source, function.blocks[from].instructions.back().location));
+        place.push_back(make_copy(destinations[i], source, function.blocks[from].instructions.back().location));
       }
     }
     for (std::size_t i = 0; i < phis; ++i) {
       Instruction& phi = block.instructions[i];
-      if (carriers[i] != phi.results[0]) phi = make_copy(phi.results[0], carriers[i], phi.location);
+      if (destinations[i] != phi.results[0]) phi = make_copy(phi.results[0], destinations[i], phi.location);
     }
   }
   for (const BlockId id : function.blocks.ids()) {
@@ -121,6 +122,10 @@ void tie_kept_results(Instruction& instruction, Instructions& out) {
 }  // namespace
 
 void leave_ssa(Function& function) {
+  // Explanations say where a value is defined, which is one place only until now.
+  for_each_instruction(function, [&](const Instruction& writer) {
+    for_each_written(writer, [&](ValueId value) { value_of(function, value).location = writer.location; });
+  });
   replace_phis(function);
   for (Block& block : function.blocks) {
     if (std::ranges::all_of(block.instructions,

@@ -1,9 +1,10 @@
-// Lifetimes on one axis for the whole function: instruction k reads at point 2k and writes at 2k + 1.
+// Live ranges, as intervals on one axis for the whole function: instruction k reads at point 2k and writes at 2k + 1.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
+#include "isa/alloc/registers.hpp"
 #include "isa/analysis/liveness.hpp"
 
 namespace gpusim::isa {
@@ -15,11 +16,12 @@ struct Span {
   Point to = 0;  // exclusive
 };
 
-// Sorted and disjoint.
+// A live range: sorted and disjoint spans.
 using Lifetime = std::vector<Span>;
 
 bool covers(const Lifetime& lifetime, Point point);
 bool overlap(const Lifetime& a, const Lifetime& b);
+// Adds the spans of `other`, which must not overlap `into`.
 void absorb(Lifetime& into, const Lifetime& other);
 
 struct Lifetimes {
@@ -31,16 +33,18 @@ struct Lifetimes {
 // Not for SSA form.
 Lifetimes compute_lifetimes(const Function& function, const ValueFilter& tracked);
 
-// When each of a row of cells, registers or spill slots, is taken.
+// The points at which each of a row of cells, which are registers or words of a spill area, is occupied.
 class Timeline {
  public:
   bool is_free(std::uint32_t cell, const Lifetime& lifetime) const;
   void take(std::uint32_t cell, const Lifetime& lifetime);
+  bool is_free(Register reg, const Lifetime& lifetime) const { return is_free(index_of(reg), lifetime); }
+  void take(Register reg, const Lifetime& lifetime) { take(index_of(reg), lifetime); }
   // The highest cell ever taken, plus one.
   std::uint32_t used() const { return static_cast<std::uint32_t>(rows_.size()); }
 
  private:
-  std::vector<std::vector<std::uint64_t>> rows_;  // a bit a point
+  std::vector<std::vector<std::uint64_t>> rows_;  // a bit for each point
 };
 
 }  // namespace gpusim::isa

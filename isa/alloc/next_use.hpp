@@ -18,9 +18,9 @@ class NextUses {
   // With `loop_weights`, leaving a loop counts as kLoopExit instructions.
   NextUses(const Function& function, const Loops& loops, const Liveness& liveness, bool loop_weights);
 
-  // Beside liveness.in.
+  // Parallel to liveness.in.
   const std::vector<Distance>& at_entry(BlockId block) const { return at_entry_[block]; }
-  // Sets the distance from the block's entry, by way of its end, of each value that is live out.
+  // Sets the distance from the block's entry, through its end, of each value that is live out.
   void at_exit(BlockId block, ValueMap<Distance>& distances) const;
 
  private:

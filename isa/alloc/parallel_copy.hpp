@@ -1,4 +1,4 @@
-// Moves that happen at once, as instructions that happen in turn.
+// Sequencing a parallel copy: moves that happen at once, as instructions that happen one after another.
 #pragma once
 
 #include <vector>

@@ -1,6 +1,7 @@
 // Wide bundles go first, then the rest in the order in which they start: without holes or tuples, that is optimal.
 #include "isa/alloc/plan.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include "isa/alloc/bundles.hpp"
@@ -29,11 +30,11 @@ class Planner {
         tracked_(in_bank(function, stage.bank)),
         bundles_(function, stage, lifetimes.of),
         affinities_(function),
-        plan_{ValueMap<int>(function, kNoRegister), ValueMap<bool>(function), {}} {}
+        plan_{ValueMap<Register>(function, kNoRegister), ValueMap<bool>(function), {}} {}
 
   Plan run() {
     tie_tuples();
-    survey();
+    find_constraints();
     for (const ValueId value : in_order()) place(bundles_.bundle_of(value));
     return std::move(plan_);
   }
@@ -45,22 +46,23 @@ class Planner {
       const bool anchored = !site.tuple.is_fixed && bundles_.anchor(values[0], 0, values.size());
       for (int i = 0; i < std::ssize(values); ++i) {
         plan_.in_tuple[values[i]] = true;
-        if (site.tuple.is_fixed) take(values[i], i);
+        if (site.tuple.is_fixed) take(values[i], kFirstRegister + i);
         if (anchored) bundles_.tie(values[0], values[i], i);
       }
     }
   }
 
-  void survey() {
+  void find_constraints() {
     const Loops loops(function_);
     Point point = 1;
     for (const BlockId block : function_.blocks.ids()) {
       int limit = stage_.limit_at(block);
       for (const Instruction& instruction : function_.blocks[block].instructions) {
         limit = stage_.limit_after(instruction, limit);
-        for (int index = limit; index < stage_.limit; ++index) barred_.take(index, {{point - 1, point + 1}});
-        for (int index = 0, end = stage_.clobbered_by(instruction); index < end; ++index)
-          barred_.take(index, {{point, point + 1}});
+        for (Register reg{limit}; index_of(reg) < stage_.limit; reg = reg + 1)
+          forbidden_.take(reg, {{point - 1, point + 1}});
+        for (const Register reg : first_registers(stage_.clobbered_by(instruction)))
+          forbidden_.take(reg, {{point, point + 1}});
         note_affinities(instruction, point, static_cast<float>(loops.frequency(block)));
         point += 2;
       }
@@ -114,13 +116,13 @@ class Planner {
     return order;
   }
 
-  bool fits(const Bundle& bundle, int first) const {
-    if (first < 0 || first % bundle.alignment != bundle.phase ||
-        first + std::ssize(bundle.cells) > std::max(stage_.preferred, peak_))
+  bool fits(const Bundle& bundle, Register first) const {
+    if (index_of(first) % bundle.alignment != bundle.phase ||
+        index_of(first) + std::ssize(bundle.cells) > std::max(stage_.preferred, peak_))
       return false;
     for (int cell = 0; cell < std::ssize(bundle.cells); ++cell) {
       if (!plan_.timeline.is_free(first + cell, bundle.cells[cell]) ||
-          !barred_.is_free(first + cell, bundle.cells[cell]))
+          !forbidden_.is_free(first + cell, bundle.cells[cell]))
         return false;
     }
     return true;
@@ -128,39 +130,40 @@ class Planner {
 
   void place(const Bundle& bundle) {
     std::vector<float> by_bank(stage_.register_banks);
-    std::vector<std::pair<int, float>> wishes;
+    std::vector<std::pair<Register, float>> preferences;
     for (const ValueId member : bundle.members) {
       for (const Affinity& affinity : affinities_[member]) {
         if (plan_.registers[affinity.other] == kNoRegister) continue;
-        const int first = plan_.registers[affinity.other] - bundles_.offset_of(member);
-        if (first >= 0 && affinity.weight > 0) wishes.emplace_back(first, affinity.weight);
-        if (first >= 0 && affinity.weight < 0) by_bank[first % by_bank.size()] += affinity.weight;
+        const Register first = plan_.registers[affinity.other] - bundles_.offset_of(member);
+        if (first < kFirstRegister) continue;
+        if (affinity.weight > 0) preferences.emplace_back(first, affinity.weight);
+        if (affinity.weight < 0) by_bank[index_of(first) % by_bank.size()] += affinity.weight;
       }
     }
-    int best = kNoRegister;
+    Register best = kNoRegister;
     float best_score = 0;
-    const auto consider = [&](int first, float bonus) {
-      const float score = bonus + by_bank[first % by_bank.size()];
+    const auto consider = [&](Register first, float bonus) {
+      const float score = bonus + by_bank[index_of(first) % by_bank.size()];
       if ((best != kNoRegister && score <= best_score) || !fits(bundle, first)) return;
       best = first;
       best_score = score;
     };
-    for (const auto& [first, weight] : wishes) consider(first, weight);
+    for (const auto& [first, weight] : preferences) consider(first, weight);
     // No preference is worth a register more than the function needs anyway.
     const int needed = std::max(peak_, static_cast<int>(plan_.timeline.used()));
     for (int first = bundle.phase;
          first < std::max(stage_.preferred, peak_) &&
          (best == kNoRegister || (first + std::ssize(bundle.cells) <= needed && best_score < 0));
          first += bundle.alignment) {
-      consider(first, 0);
+      consider(Register{first}, 0);
     }
     if (best == kNoRegister) return;
     for (const ValueId member : bundle.members) take(member, best + bundles_.offset_of(member));
   }
 
-  void take(ValueId value, int index) {
-    plan_.registers[value] = index;
-    plan_.timeline.take(index, lifetimes_.of[value]);
+  void take(ValueId value, Register reg) {
+    plan_.registers[value] = reg;
+    plan_.timeline.take(reg, lifetimes_.of[value]);
   }
 
   Function& function_;
@@ -170,7 +173,7 @@ class Planner {
   ValueFilter tracked_;
   Bundles bundles_;
   ValueMap<std::vector<Affinity>> affinities_;
-  Timeline barred_;  // by calls and by roles
+  Timeline forbidden_;  // by calls and by roles
   Plan plan_;
   std::vector<ValueId> read_;
   std::vector<ValueId> written_;

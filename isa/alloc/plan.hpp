@@ -1,4 +1,5 @@
-// A register for each value's whole life, where one can be found. Assignment follows the plan as far as it goes.
+// One register for each value's whole live range, where one can be found. Assignment follows the plan as far as it
+// goes.
 #pragma once
 
 #include "isa/alloc/lifetimes.hpp"
@@ -6,10 +7,8 @@
 
 namespace gpusim::isa {
 
-inline constexpr int kNoRegister = -1;
-
 struct Plan {
-  ValueMap<int> registers;
+  ValueMap<Register> registers;  // kNoRegister where there is none
   ValueMap<bool> in_tuple;
   Timeline timeline;
 };

@@ -1,6 +1,9 @@
+#include "isa/alloc/separate_tuples.hpp"
+
 #include <unordered_map>
 
 #include "isa/alloc/bundles.hpp"
+#include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -73,7 +76,7 @@ class Separator {
     std::vector<bool> stays(size);
     for (int i = 0; i < size && anchor < size; ++i) stays[i] = bundles.tie(values[anchor], values[i], i - anchor);
     if (!site.instruction->kept.empty() || std::ranges::count(stays, false) == 0) return;
-    // Those that stay do so only if copies of the others find room beside them.
+    // The values that could be tied stay in place only if copies of the others can be tied beside them.
     for (int i = 0; i < size && anchor < size; ++i) {
       if (stays[i]) continue;
       const ValueId stand_in = clone_value(function_, values[i]);

@@ -28,9 +28,9 @@ class SlotPlacer {
         rules_(rules),
         areas_(areas),
         timelines_(areas.size()),
-        heat_(function),
+        frequency_(function),
         is_grouped_(function),
-        homes_(function) {}
+        addresses_(function) {}
 
   void run() {
     const Loops loops(function_);
@@ -39,7 +39,7 @@ class SlotPlacer {
       for (std::size_t at = 0; at < code.size(); ++at) {
         const ValueId slot = slot_of(code[at]);
         if (slot == kNoValue) continue;
-        heat_[slot] += loops.frequency(block);
+        frequency_[slot] += loops.frequency(block);
         if (!is_grouped_[slot]) start_group(code, at);
       }
     }
@@ -49,7 +49,7 @@ class SlotPlacer {
           compute_lifetimes(function_, [&](ValueId value) { return value_of(function_, value).is_spill_slot; }).of;
     if (areas_.size() > 1)
       std::ranges::stable_sort(groups_, std::greater{},
-                               [&](const std::vector<ValueId>& group) { return heat_[group[0]]; });
+                               [&](const std::vector<ValueId>& group) { return frequency_[group[0]]; });
     for (const std::vector<ValueId>& group : groups_) place(group, 0);
     for_each_instruction(function_, [&](Instruction& move) {
       if (slot_of(move) != kNoValue) lower(move);
@@ -57,7 +57,7 @@ class SlotPlacer {
   }
 
  private:
-  struct Home {
+  struct Address {
     std::size_t area = 0;
     int word = 0;
   };
@@ -100,29 +100,29 @@ class SlotPlacer {
     if (word + size > areas_[area].capacity) return place(group, area + 1);
     for (const ValueId slot : group) {
       if (rules_.reuse) timeline.take(word, lifetimes_[slot]);
-      homes_[slot] = {area, word++};
+      addresses_[slot] = {area, word++};
     }
     areas_[area].used = std::max(areas_[area].used, word);
   }
 
   void lower(Instruction& move) {
-    const Home home = homes_[slot_of(move)];
-    const SpillArea& area = areas_[home.area];
+    const Address address = addresses_[slot_of(move)];
+    const SpillArea& area = areas_[address.area];
     const Operand own = register_of(move);
     const bool is_store = stores(move);
     Instruction lowered;
     if (area.route == SpillRoute::Accumulator) {
-      const Operand agpr = Operand::physical(Bank::Accumulator, area.base + home.word);
+      const Operand agpr = Operand::physical(Bank::Accumulator, area.base + address.word);
       lowered = is_store ? make_copy(agpr, own) : make_copy(own, agpr);
     } else if (area.route == SpillRoute::Lane) {
-      const Operand carrier = Operand::physical(Bank::Vector, area.base + home.word / rules_.wave_size);
-      const Operand lane = Operand::immediate(home.word % rules_.wave_size);
-      lowered = is_store ? make_instruction({Opcode::WriteLane}, {carrier}, {own, lane})
-                         : make_instruction({Opcode::ReadLane}, {own}, {carrier, lane});
+      const Operand holder = Operand::physical(Bank::Vector, area.base + address.word / rules_.wave_size);
+      const Operand lane = Operand::immediate(address.word % rules_.wave_size);
+      lowered = is_store ? make_instruction({Opcode::WriteLane}, {holder}, {own, lane})
+                         : make_instruction({Opcode::ReadLane}, {own}, {holder, lane});
     } else {
       lowered = is_store ? make_instruction({Opcode::Spill}, {}, {own}) : make_instruction({Opcode::Reload}, {own}, {});
       lowered.space = area.route == SpillRoute::Shared ? Space::Shared : Space::Local;
-      lowered.offset = area.base + home.word * area.stride;
+      lowered.offset = area.base + address.word * area.stride;
     }
     lowered.location = move.location;
     lowered.spills = move.spills;
@@ -135,9 +135,9 @@ class SlotPlacer {
   const SlotRules& rules_;
   std::vector<SpillArea>& areas_;
   std::vector<Timeline> timelines_;
-  ValueMap<double> heat_;
+  ValueMap<double> frequency_;
   ValueMap<bool> is_grouped_;
-  ValueMap<Home> homes_;
+  ValueMap<Address> addresses_;
   ValueMap<Lifetime> lifetimes_{function_};
   std::vector<std::vector<ValueId>> groups_;
 };

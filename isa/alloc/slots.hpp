@@ -1,4 +1,4 @@
-// Homes for spill slots, and the instructions that reach them.
+// Addresses for spill slots, and the instructions that reach them.
 #pragma once
 
 #include <vector>
@@ -7,7 +7,7 @@
 
 namespace gpusim::isa {
 
-// A place for slots, a word each.
+// Storage for spill slots, which take a word each.
 struct SpillArea {
   SpillRoute route = SpillRoute::Scratch;
   int capacity = 0;

@@ -1,9 +1,14 @@
 // Turns evictions into code: stores where they run least often, reloads as early as a register is free.
+#include "isa/alloc/spill.hpp"
+
 #include <optional>
 
+#include "isa/alloc/coalesce.hpp"
+#include "isa/alloc/demand.hpp"
 #include "isa/alloc/evictions.hpp"
 #include "isa/alloc/lifetimes.hpp"
 #include "isa/alloc/whole_spills.hpp"
+#include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -13,8 +18,8 @@ constexpr int kTupleSlack = 8;
 // In instructions: about the latency of a reload that hits in L1.
 constexpr std::size_t kReloadLead = 24;
 
-// An instruction that gives one word of this one's results again, anywhere, from no register.
-std::optional<Instruction> recipe_for(const Instruction& writer, ValueId value) {
+// An instruction that recomputes `value`, one of the writer's results, anywhere and from no register.
+std::optional<Instruction> rematerialization_of(const Instruction& writer, ValueId value) {
   if (!writer.guard.is_none() || writer.sources.size() != 1) return std::nullopt;
   const Operand& source = writer.sources[0];
   if (source.is_value() || source.is_register() || reads_clock(writer)) return std::nullopt;
@@ -29,7 +34,7 @@ std::optional<Instruction> recipe_for(const Instruction& writer, ValueId value) 
   return recipe;
 }
 
-struct Fate {
+struct SpillState {
   int writes = 0;
   double writing_frequency = 0;
   double storing_frequency = 0;
@@ -49,7 +54,7 @@ class Spiller {
         loops_(function),
         liveness_(compute_liveness(function, tracked_)),
         rules_{0, ValueMap<bool>(function), ValueMap<bool>(function)},
-        fates_(function) {}
+        states_(function) {}
 
   void run() {
     const int peak = peak_of(compute_pressure(function_, liveness_, tracked_));
@@ -59,8 +64,9 @@ class Spiller {
     if (!calls && !stage_.mechanisms.linear_scan &&
         peak + kTupleSlack + static_cast<int>(stage_.mechanisms.habits.spill_margin) <= tightest_)
       return;
-    survey();
-    // A production allocator falls a little short of the ideal, and further once it has to spill.
+    find_writes();
+    // The vendor's allocator leaves a margin of registers unused: half of it at first, and all once it spills to
+    // memory.
     const int margin = stage_.bank == Bank::Vector ? static_cast<int>(stage_.mechanisms.habits.spill_margin) : 0;
     const bool is_far_over = peak - recomputable_ > stage_.limit;
     BlockMap<std::vector<Transfer>> transfers = evict(is_far_over ? margin : margin / 2);
@@ -76,17 +82,18 @@ class Spiller {
   }
 
  private:
-  void survey() {
+  void find_writes() {
     for (const BlockId block : function_.blocks.ids()) {
       for (const Instruction& instruction : function_.blocks[block].instructions) {
         for_each_written(instruction, [&](ValueId value) {
           if (!tracked_(value)) return;
-          Fate& fate = fates_[value];
-          fate.writing_frequency += weight(block);
-          fate.recipe =
-              ++fate.writes == 1 && stage_.mechanisms.rematerialization ? recipe_for(instruction, value) : std::nullopt;
-          rules_.recomputable[value] = fate.recipe.has_value();
-          recomputable_ += fate.recipe ? 1 : 0;
+          SpillState& state = states_[value];
+          state.writing_frequency += weight(block);
+          state.recipe = ++state.writes == 1 && stage_.mechanisms.rematerialization
+                             ? rematerialization_of(instruction, value)
+                             : std::nullopt;
+          rules_.recomputable[value] = state.recipe.has_value();
+          recomputable_ += state.recipe ? 1 : 0;
         });
       }
     }
@@ -100,43 +107,44 @@ class Spiller {
     });
   }
 
-  // What is chosen whole may leave too little room for reloads, so evictions still have the last word.
+  // Values that are spilled everywhere may still leave too little room for reloads, so evictions are chosen in any
+  // case.
   BlockMap<std::vector<Transfer>> evict(int margin) {
     rules_.margin = margin == 0 ? 0 : std::min(margin, tightest_ - least_registers(function_, stage_.bank).count);
     if (stage_.mechanisms.linear_scan) {
-      rules_.banished = linear_scan_spills(function_, stage_);
+      rules_.spilled_everywhere = linear_scan_spills(function_, stage_);
     } else if (!stage_.mechanisms.splitting) {
-      rules_.banished = cheapest_spills(function_, stage_, tightest_ - rules_.margin, rules_.recomputable);
+      rules_.spilled_everywhere = cheapest_spills(function_, stage_, tightest_ - rules_.margin, rules_.recomputable);
       rules_.margin = 0;
     }
     return choose_evictions(function_, stage_, loops_, liveness_, rules_);
   }
 
   void note(const Transfer& transfer, BlockId block) {
-    Fate& fate = fates_[transfer.value];
-    if (!transfer.is_reload) fate.storing_frequency += weight(block);
-    if (fate.entry) return;
-    fate.entry = function_.spills.size();
+    SpillState& state = states_[transfer.value];
+    if (!transfer.is_reload) state.storing_frequency += weight(block);
+    if (state.entry) return;
+    state.entry = function_.spills.size();
     const bool to_vector = stage_.bank == Bank::Predicate || stage_.bank == Bank::Accumulator;
-    function_.spills.push_back({value_of(function_, transfer.value), fate.recipe ? SpillRoute::Recomputed
-                                                                     : to_vector ? SpillRoute::Vector
-                                                                                 : SpillRoute::Scratch});
-    if (fate.recipe) return;
-    fate.slot = clone_value(function_, transfer.value);
-    Value& slot = value_of(function_, fate.slot);
+    function_.spills.push_back({value_of(function_, transfer.value), state.recipe ? SpillRoute::Recomputed
+                                                                     : to_vector  ? SpillRoute::Vector
+                                                                                  : SpillRoute::Scratch});
+    if (state.recipe) return;
+    state.slot = clone_value(function_, transfer.value);
+    Value& slot = value_of(function_, state.slot);
     slot.width = Width::Word;
     slot.is_spill_slot = !to_vector;
     if (to_vector) slot.bank = Bank::Vector;
   }
 
   void emit(ValueId value, bool is_reload, BlockId block, SourceLocation location) {
-    const Fate& fate = fates_[value];
+    const SpillState& state = states_[value];
     const Operand own = operand_of(function_, value);
-    const Operand slot = Operand::of(fate.slot, Width::Word);
-    Instruction instruction = fate.recipe ? *fate.recipe : make_copy(is_reload ? own : slot, is_reload ? slot : own);
+    const Operand slot = Operand::of(state.slot, Width::Word);
+    Instruction instruction = state.recipe ? *state.recipe : make_copy(is_reload ? own : slot, is_reload ? slot : own);
     instruction.location = location;
-    instruction.spills = {*fate.entry};
-    int& depth = function_.spills[*fate.entry].loop_depth;
+    instruction.spills = {*state.entry};
+    int& depth = function_.spills[*state.entry].loop_depth;
     depth = std::max(depth, loops_.depth(block));
     function_.blocks[block].instructions.push_back(std::move(instruction));
   }
@@ -147,25 +155,25 @@ class Spiller {
     for (Instruction& instruction : std::exchange(function_.blocks[block].instructions, {})) {
       const SourceLocation location = instruction.location;
       for (; transfer != transfers.end() && transfer->position == position; ++transfer) {
-        const Fate& fate = fates_[transfer->value];
-        if (transfer->is_reload || (!fate.recipe && !fate.stores_at_writes()))
+        const SpillState& state = states_[transfer->value];
+        if (transfer->is_reload || (!state.recipe && !state.stores_at_writes()))
           emit(transfer->value, transfer->is_reload, block, location);
       }
       const std::vector<ValueId> written = values_of(instruction.results);
       function_.blocks[block].instructions.push_back(std::move(instruction));
       for (const ValueId value : written) {
-        if (fates_[value].stores_at_writes()) emit(value, false, block, location);
+        if (states_[value].stores_at_writes()) emit(value, false, block, location);
       }
       ++position;
     }
   }
 
-  // Stores that no reload reads, and first computations of what is always recomputed.
+  // Removes stores that no reload reads, and first computations of what is always recomputed.
   void remove_unread() {
     ValueMap<bool> is_optional(function_);
     for (const ValueId value : value_ids(function_)) {
-      const Fate& fate = std::as_const(fates_)[value];
-      if (fate.entry) is_optional[fate.recipe ? value : fate.slot] = true;
+      const SpillState& state = std::as_const(states_)[value];
+      if (state.entry) is_optional[state.recipe ? value : state.slot] = true;
     }
     const Lifetimes lifetimes = compute_lifetimes(function_, [&](ValueId value) { return is_optional[value]; });
     for (const BlockId block : function_.blocks.ids()) {
@@ -209,7 +217,7 @@ class Spiller {
     };
     for_each_read(earlier, check);
     for_each_written(earlier, check);
-    // Reloads keep their order, so that neighbours stay neighbours.
+    // Reloads keep their order, so that adjacent ones can still be joined into a wide access.
     conflicts |= !earlier.spills.empty() && is_spill_slot(function_, earlier.sources[0]);
     const std::size_t words = values_of(earlier.results).size();
     return !conflicts && live + 1 + (words > 1 ? std::ssize(values_of(earlier.sources)) : 0) <= limit;
@@ -221,8 +229,8 @@ class Spiller {
   const Loops loops_;
   Liveness liveness_;
   EvictionRules rules_;
-  ValueMap<Fate> fates_;
-  int recomputable_ = 0;  // at most
+  ValueMap<SpillState> states_;
+  int recomputable_ = 0;  // an upper bound on the values that need no slot
   int tightest_ = stage_.tightest_limit(function_);
 };
 

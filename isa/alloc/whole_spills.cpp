@@ -10,9 +10,9 @@
 namespace gpusim::isa {
 namespace {
 
-// Against a reload.
+// Relative to a reload.
 constexpr double kRecomputingCost = 0.25;
-// In points: a reload would keep the register as long.
+// In points. Spilling gains nothing over a shorter span, since a reload would keep the register as long.
 constexpr Point kShortestSpan = 8;
 
 }  // namespace
@@ -42,7 +42,7 @@ ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, int
   const Loops loops(function);
   ValueMap<double> costs(function);
   std::vector<int> live;
-  std::vector<double> crowded{0};  // points over the limit, up to each
+  std::vector<double> over_limit{0};  // points over the limit, up to each
   const BlockMap<std::vector<int>> pressure = compute_pressure(function, lifetimes.liveness, tracked);
   for (const BlockId block : function.blocks.ids()) {
     const double frequency = stage.mechanisms.loop_weights ? loops.frequency(block) : 1;
@@ -52,7 +52,7 @@ ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, int
                     [&](ValueId value) { costs[value] += frequency * (recomputable[value] ? kRecomputingCost : 1); });
       for_each_written(instruction, [&](ValueId value) { costs[value] += recomputable[value] ? 0 : frequency; });
       for (const int count : {pressure[block][at], pressure[block][at + 1]})
-        crowded.push_back(crowded.back() + (live.emplace_back(count) > limit ? 1 : 0));
+        over_limit.push_back(over_limit.back() + (live.emplace_back(count) > limit ? 1 : 0));
       ++at;
     }
   }
@@ -60,7 +60,7 @@ ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, int
   for (const ValueId value : value_ids(function)) {
     double relief = 0;
     for (const Span& span : lifetimes.of[value])
-      relief += span.to - span.from > kShortestSpan ? crowded[span.to] - crowded[span.from] : 0;
+      relief += span.to - span.from > kShortestSpan ? over_limit[span.to] - over_limit[span.from] : 0;
     if (relief != 0) ranked.emplace_back(costs[value] / relief, value);
   }
   std::ranges::sort(ranked);

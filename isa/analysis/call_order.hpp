@@ -1,4 +1,4 @@
-// What the calls between functions allow.
+// Facts about the call graph.
 #pragma once
 
 #include "isa/ir/program.hpp"

@@ -10,15 +10,18 @@ namespace gpusim::isa {
 
 using Adjacency = std::vector<std::vector<std::uint32_t>>;
 
-// The strongly connected components in topological order, each sorted. A node's first edge leads to the latest place.
+// The strongly connected components in topological order, each sorted. Where the order is free, the target of a node's
+// first edge comes last.
 Adjacency strong_components(const Adjacency& edges);
 
 class Dominators {
  public:
-  // The blocks must be in canonical order (see passes/control_flow.hpp).
+  // The blocks must be in canonical order (see isa/opt/control_flow.hpp).
   explicit Dominators(const Function& function);
 
+  // The immediate dominator; the entry is its own.
   BlockId parent(BlockId block) const { return parents_[block]; }
+  // The nearest block that dominates both.
   BlockId common(BlockId a, BlockId b) const;
 
  private:

@@ -12,15 +12,15 @@ class FlowAnalysis {
  public:
   FlowAnalysis(const Function& function, LaneFlow& flow) : function_(function), flow_(flow) {}
 
-  // A loop's header learns on the second pass of the lanes that left on earlier turns.
+  // Iterates to a fixed point: a loop's header learns only on the next sweep of lanes that left in earlier iterations.
   void run() {
     do {
-      grew_behind_ = false;
+      changed_earlier_block_ = false;
       for (const BlockId block : function_.blocks.ids()) {
         block_ = block;
         leave_block();
       }
-    } while (grew_behind_);
+    } while (changed_earlier_block_);
   }
 
  private:
@@ -28,14 +28,14 @@ class FlowAnalysis {
     const std::vector<BlockId>& successors = function_.blocks[block_].successors;
     Frontier waiting = flow_.waiting[block_];
     // The block may find no lanes to resume, and be skipped.
-    if (flow_.resumes[block_] || successors.empty()) go_to_first(waiting);
+    if (flow_.resumes[block_] || successors.empty()) go_to_earliest(waiting);
     if (successors.size() == 2) {
       const int side = leaving_side(function_, block_);
       const bool ends = only_ends(function_.blocks[successors[side]]);
       if (ends || flow_.diverges[block_]) {
         if (!ends) waiting = with_block(std::move(waiting), successors[side]);
         go(successors[1 - side], waiting);
-        if (!waiting.empty() && successors[1 - side] < waiting.front()) go_to_first(waiting);
+        if (!waiting.empty() && successors[1 - side] < waiting.front()) go_to_earliest(waiting);
         return;
       }
     }
@@ -43,11 +43,11 @@ class FlowAnalysis {
   }
 
   void go(BlockId target, const Frontier& waiting) {
-    if (!waiting.empty() && waiting.front() <= target) return go_to_first(with_block(waiting, target));
+    if (!waiting.empty() && waiting.front() <= target) return go_to_earliest(with_block(waiting, target));
     arrive(target, waiting);
   }
 
-  void go_to_first(const Frontier& waiting) {
+  void go_to_earliest(const Frontier& waiting) {
     if (waiting.empty()) return;
     flow_.resumes[waiting.front()] = true;
     arrive(waiting.front(), Frontier(waiting.begin() + 1, waiting.end()));
@@ -59,13 +59,13 @@ class FlowAnalysis {
     Frontier merged;
     std::ranges::set_union(known, waiting, std::back_inserter(merged));
     known = std::move(merged);
-    grew_behind_ |= target <= block_;
+    changed_earlier_block_ |= target <= block_;
   }
 
   const Function& function_;
   LaneFlow& flow_;
   BlockId block_ = kEntryBlock;
-  bool grew_behind_ = false;
+  bool changed_earlier_block_ = false;
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
-// How a wave takes its lanes through a function. It always runs the earliest block that has lanes waiting, so it meets
-// them again at the first chance (Diamos et al., "SIMD Re-Convergence at Thread Frontiers", MICRO 2011).
+// How a wave takes its lanes through a function. It always runs the earliest block that has lanes waiting, so that they
+// reconverge at the first chance (Diamos et al., "SIMD Re-Convergence at Thread Frontiers", MICRO 2011).
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 
 namespace gpusim::isa {
 
-// A sorted list of blocks at which lanes may be parked.
+// A thread frontier: a sorted list of blocks at which lanes may be parked.
 using Frontier = std::vector<BlockId>;
 
 struct LaneFlow {

@@ -19,7 +19,7 @@ BlockMap<BlockUse> find_uses(const Function& function, const ValueFilter& tracke
   BlockMap<BlockUse> uses(function.blocks.size());
   ValueMap<BlockId> written_in(function, kNoBlock);
   ValueMap<BlockId> seen_in(function, kNoBlock);
-  ValueMap<bool> crosses(function);
+  ValueMap<bool> is_global(function);
   for (const BlockId block : function.blocks.ids()) {
     for (const Instruction& instruction : function.blocks[block].instructions) {
       const bool is_phi = instruction.opcode == Opcode::Phi;
@@ -27,7 +27,7 @@ BlockMap<BlockUse> find_uses(const Function& function, const ValueFilter& tracke
         for_each_value(operand, [&](ValueId value) {
           if ((!is_phi && std::exchange(seen_in[value], block) == block) || !tracked(value)) return;
           (is_phi ? uses[where].read_at_exit : uses[block].read_at_entry).push_back(value);
-          crosses[value] = true;
+          is_global[value] = true;
         });
       });
       for_each_written(instruction, [&](ValueId value) {
@@ -38,19 +38,19 @@ BlockMap<BlockUse> find_uses(const Function& function, const ValueFilter& tracke
   }
   for (BlockUse& use : uses) {
     // Most values never leave their block.
-    std::erase_if(use.written, [&](ValueId value) { return !crosses[value]; });
+    std::erase_if(use.written, [&](ValueId value) { return !is_global[value]; });
     for (Values* values : {&use.read_at_entry, &use.written, &use.read_at_exit}) std::ranges::sort(*values);
     use.read_at_exit.erase(std::unique(use.read_at_exit.begin(), use.read_at_exit.end()), use.read_at_exit.end());
   }
   return uses;
 }
 
-void unite(Values& into, const Values& other, Values& spare) {
+void unite(Values& into, const Values& other, Values& scratch) {
   if (into.empty()) into = other;
   if (other.empty() || into == other) return;
-  spare.clear();
-  std::ranges::set_union(into, other, std::back_inserter(spare));
-  into.swap(spare);
+  scratch.clear();
+  std::ranges::set_union(into, other, std::back_inserter(scratch));
+  into.swap(scratch);
 }
 
 }  // namespace
@@ -60,19 +60,19 @@ Liveness compute_liveness(const Function& function, const ValueFilter& tracked) 
   Liveness liveness{BlockMap<Values>(uses.size()), BlockMap<Values>(uses.size())};
   BlockMap<bool> is_stale(uses.size(), true);
   Values live;
-  Values spare;
+  Values scratch;
   for (BlockId past = uses.end_id(); past != kEntryBlock;) {
     const BlockId block = past = previous_block(past);
     if (!is_stale[block]) continue;
     is_stale[block] = false;
     live = uses[block].read_at_exit;
-    for (const BlockId successor : function.blocks[block].successors) unite(live, liveness.in[successor], spare);
+    for (const BlockId successor : function.blocks[block].successors) unite(live, liveness.in[successor], scratch);
     liveness.out[block] = live;
     if (!uses[block].written.empty()) {
       live.clear();
       std::ranges::set_difference(liveness.out[block], uses[block].written, std::back_inserter(live));
     }
-    unite(live, uses[block].read_at_entry, spare);
+    unite(live, uses[block].read_at_entry, scratch);
     if (live.size() == liveness.in[block].size()) continue;
     liveness.in[block] = live;
     // Going back to a loop's latch at once settles the loop before what precedes it.
@@ -91,18 +91,18 @@ BlockMap<std::vector<int>> compute_pressure(const Function& function, const Live
   for (const BlockId block : function.blocks.ids()) {
     const std::vector<Instruction>& instructions = function.blocks[block].instructions;
     int live = 0;
-    const auto revive = [&](ValueId value) {
+    const auto make_live = [&](ValueId value) {
       if (tracked(value) && std::exchange(live_in[value], block) != block) ++live;
     };
-    std::ranges::for_each(liveness.out[block], revive);
+    std::ranges::for_each(liveness.out[block], make_live);
     pressure[block].resize(instructions.size() + 1);
     for (std::size_t at = instructions.size(); at-- > 0;) {
-      for_each_written(instructions[at], revive);
+      for_each_written(instructions[at], make_live);
       pressure[block][at + 1] = live;
       for_each_written(instructions[at], [&](ValueId value) {
         if (std::exchange(live_in[value], kNoBlock) == block) --live;
       });
-      if (instructions[at].opcode != Opcode::Phi) for_each_read(instructions[at], revive);
+      if (instructions[at].opcode != Opcode::Phi) for_each_read(instructions[at], make_live);
     }
     pressure[block][0] = live;
   }

@@ -6,7 +6,7 @@
 namespace gpusim::isa {
 namespace {
 
-constexpr double kTurns = 8;
+constexpr double kGuessedIterations = 8;
 
 }  // namespace
 
@@ -36,12 +36,13 @@ void Loops::estimate_frequencies(const Function& function) {
   for (const BlockId block : function.blocks.ids()) {
     const Loop* loop = innermost_[block];
     double& own = frequency_[block];
-    own = headed_by(block) != nullptr ? own * kTurns : std::min(own, loop == nullptr ? 1 : frequency_[loop->header]);
+    own = headed_by(block) != nullptr ? own * kGuessedIterations
+                                      : std::min(own, loop == nullptr ? 1 : frequency_[loop->header]);
     const std::vector<BlockId>& successors = function.blocks[block].successors;
     const auto stays = [&](BlockId to) { return exits(block, to) == 0 && !only_ends(function.blocks[to]); };
     const double share = successors.size() == 2 && std::ranges::all_of(successors, stays) ? 0.5 : 1;
     for (const BlockId to : successors) {
-      if (to > block) frequency_[to] += own * share / std::pow(kTurns, exits(block, to));
+      if (to > block) frequency_[to] += own * share / std::pow(kGuessedIterations, exits(block, to));
     }
   }
 }

@@ -34,7 +34,7 @@ class Loops {
   int depth(BlockId block) const { return innermost_[block] == nullptr ? 0 : innermost_[block]->depth; }
   // How many loops the edge leaves.
   int exits(BlockId from, BlockId to) const;
-  // Runs for each entry to the function, guessing that loops turn eight times and other branches go both ways.
+  // Executions for each entry to the function, guessing eight iterations for a loop and even odds for other branches.
   double frequency(BlockId block) const { return frequency_[block]; }
 
  private:

@@ -5,32 +5,32 @@
 namespace gpusim::isa {
 namespace {
 
-enum class Rule : std::uint8_t { Uniform, Varies, LikeSources };
+enum class Variance : std::uint8_t { Uniform, Varies, LikeSources };
 
-Rule rule_for_special(Special special, int wave_size) {
-  if (special <= Special::ThreadZ || special == Special::Lane) return Rule::Varies;
-  return special == Special::Warp && wave_size > kWarpLanes ? Rule::Varies : Rule::Uniform;
+Variance variance_of_special(Special special, int wave_size) {
+  if (special <= Special::ThreadZ || special == Special::Lane) return Variance::Varies;
+  return special == Special::Warp && wave_size > kWarpLanes ? Variance::Varies : Variance::Uniform;
 }
 
-Rule rule_for(const Instruction& instruction, int wave_size) {
+Variance variance_of(const Instruction& instruction, int wave_size) {
   switch (instruction.opcode) {
-    case Opcode::Phi: return Rule::LikeSources;
+    case Opcode::Phi: return Variance::LikeSources;
     case Opcode::ReadFirstLane:
-    case Opcode::BarrierReduce: return Rule::Uniform;
+    case Opcode::BarrierReduce: return Variance::Uniform;
     case Opcode::Load:
-      return instruction.space == Space::Local || instruction.space == Space::Generic ? Rule::Varies
-                                                                                      : Rule::LikeSources;
+      return instruction.space == Space::Local || instruction.space == Space::Generic ? Variance::Varies
+                                                                                      : Variance::LikeSources;
     case Opcode::Vote:
     case Opcode::Ballot:
     case Opcode::Reduce: {
       const bool one_mask = instruction.sources.size() == 1 || instruction.sources[1].is_immediate();
-      return one_mask && wave_size <= kWarpLanes ? Rule::Uniform : Rule::Varies;
+      return one_mask && wave_size <= kWarpLanes ? Variance::Uniform : Variance::Varies;
     }
     default: break;
   }
-  if (effect_of(instruction) != Effect::Pure) return Rule::Varies;
+  if (effect_of(instruction) != Effect::Pure) return Variance::Varies;
   const Operand& first = instruction.sources[0];
-  return first.kind == OperandKind::Special ? rule_for_special(first.special(), wave_size) : Rule::LikeSources;
+  return first.kind == OperandKind::Special ? variance_of_special(first.special(), wave_size) : Variance::LikeSources;
 }
 
 class UniformityAnalysis {
@@ -42,18 +42,18 @@ class UniformityAnalysis {
         result_(result),
         definitions_(find_definitions(function)) {}
 
-  // Values decide branches, and branches decide where values meet, so the two grow together.
+  // Varying values make branches diverge, and divergent branches make phis vary, so both are iterated to a fixed point.
   void run() {
     BlockMap<bool> diverges(function_.blocks.size());
     do {
       result_.flow = analyse_lane_flow(function_, diverges);
-      while (spread(diverges)) {
+      while (propagate(diverges)) {
       }
     } while (diverges != result_.flow.diverges);
   }
 
  private:
-  bool spread(BlockMap<bool>& diverges) {
+  bool propagate(BlockMap<bool>& diverges) {
     bool changed = false;
     for (const BlockId block : function_.blocks.ids()) {
       for (const Instruction& instruction : function_.blocks[block].instructions) {
@@ -69,8 +69,8 @@ class UniformityAnalysis {
 
   bool varies(const Instruction& instruction, BlockId block) const {
     if (instruction.opcode == Opcode::Phi && result_.flow.resumes[block]) return true;
-    const Rule rule = rule_for(instruction, wave_size_);
-    return rule == Rule::Varies || (rule == Rule::LikeSources && reads_varying(instruction, block));
+    const Variance variance = variance_of(instruction, wave_size_);
+    return variance == Variance::Varies || (variance == Variance::LikeSources && reads_varying(instruction, block));
   }
 
   bool reads_varying(const Instruction& instruction, BlockId block) const {

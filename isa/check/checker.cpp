@@ -18,7 +18,7 @@ namespace {
 using Kind = Symbol::Kind;
 using Symbols = std::vector<Symbol>;
 
-constexpr Symbol kOwnBit{Kind::OwnBit};
+constexpr Symbol kLaneBit{Kind::LaneBit};
 
 Symbol register_symbol(Bank bank, std::uint32_t index) {
   return {Kind::Register, static_cast<std::uint32_t>(bank), index};
@@ -65,8 +65,8 @@ std::optional<Copy> as_copy(const Instruction& instruction) {
     case Opcode::Spill: return Copy{memory_words(slot, 0, instruction.offset, copy.from.size()), copy.from};
     case Opcode::Reload: return Copy{copy.to, memory_words(slot, 0, instruction.offset, copy.to.size())};
     case Opcode::WriteLane:
-      return Copy{{{Kind::CarrierLane, instruction.results[0].index, sources[1].bits}}, {copy.from[0]}};
-    case Opcode::ReadLane: return Copy{copy.to, {{Kind::CarrierLane, sources[0].index, sources[1].bits}}};
+      return Copy{{{Kind::SpillLane, instruction.results[0].index, sources[1].bits}}, {copy.from[0]}};
+    case Opcode::ReadLane: return Copy{copy.to, {{Kind::SpillLane, sources[0].index, sources[1].bits}}};
     case Opcode::Load: {
       const bool is_fixed = is_read_only(instruction.space) && sources[0].is_immediate();
       if (!is_fixed || bits_of(instruction.type) < 32 || !instruction.guard.is_none()) return std::nullopt;
@@ -104,7 +104,7 @@ class Checker {
     Lane lane;
     for (const std::uint32_t index : callers_registers())
       lane.facts.put(register_symbol(Bank::Vector, index), lane.facts.set_of({Kind::CallersRegister, 0, index}));
-    settle(lane);
+    skip_copies(lane);
     arrive(kEntryBlock, std::move(lane));
     while (!pending_.empty()) {
       const Key key = pending_.extract(pending_.begin()).value();
@@ -140,7 +140,7 @@ class Checker {
   }
 
   // Runs the reference's copies and jumps. A loop of nothing else leaves the lane at one of its jumps.
-  void settle(Lane& lane) const {
+  void skip_copies(Lane& lane) const {
     for (std::size_t jumps = 0; jumps <= reference_.blocks.size();) {
       const Instruction& next = expected(lane);
       if (next.opcode == Opcode::Jump) {
@@ -174,7 +174,7 @@ class Checker {
       if (skips_branch(instruction, lane)) return follow_both_sides(block, at, lane);
       require_convention(instruction);
       if (is_terminator(instruction)) break;
-      destroy_carriers(instruction, lane);
+      clobber_spill_lanes(instruction, lane);
       if (lane.parked_by != nullptr) {
         step_parked(instruction, lane);
       } else if (instruction.opcode == Opcode::Park || instruction.opcode == Opcode::Exit) {
@@ -217,7 +217,7 @@ class Checker {
     for (const BlockId side : reference_.blocks[lane.place.block].successors) {
       Lane taken = lane;
       taken.place = {side, 0};
-      settle(taken);
+      skip_copies(taken);
       follow(block, at, std::move(taken));
     }
     --skipped_branches_;
@@ -225,21 +225,21 @@ class Checker {
 
   void leave_exec(BlockId block, std::size_t at, Lane lane) {
     lane.parked_by = &allocated_.blocks[block].instructions[at];
-    lane.facts.forget_range(kOwnBit, {Kind::OwnBit, 1});
-    mark_own_bit(*lane.parked_by, lane);
+    lane.facts.forget_range(kLaneBit, {Kind::LaneBit, 1});
+    mark_lane_bit(*lane.parked_by, lane);
     follow(block, at + 1, std::move(lane));
   }
 
-  static void mark_own_bit(const Instruction& park, Lane& lane) {
+  static void mark_lane_bit(const Instruction& park, Lane& lane) {
     std::uint64_t word = 0;
     for (const Symbol& mask : words_of(park.results))
-      lane.facts.put(mask, lane.facts.set_of({Kind::OwnBit, 0, word++}));
+      lane.facts.put(mask, lane.facts.set_of({Kind::LaneBit, 0, word++}));
   }
 
-  static bool holds_own_bit(const Operand& mask, Lane& lane) {
+  static bool holds_lane_bit(const Operand& mask, Lane& lane) {
     std::uint64_t word = 0;
     return std::ranges::all_of(words_of({mask}), [&](const Symbol& symbol) {
-      return lane.facts.are_equal(symbol, {Kind::OwnBit, 0, word++});
+      return lane.facts.are_equal(symbol, {Kind::LaneBit, 0, word++});
     });
   }
 
@@ -258,8 +258,8 @@ class Checker {
     Lane holding = lane;
     holding.place = {sides[is_inverted ? 1 : 0], 0};
     lane.place = {sides[is_inverted ? 0 : 1], 0};
-    settle(holding);
-    settle(lane);
+    skip_copies(holding);
+    skip_copies(lane);
     return holding;
   }
 
@@ -285,19 +285,19 @@ class Checker {
     }
   }
 
-  // A masked write to a carrier destroys the scalars in it, and a write to one of its lanes may destroy this lane's
-  // word.
-  static void destroy_carriers(const Instruction& instruction, Lane& lane) {
+  // A write to a vector register destroys the scalars that are spilled in its lanes, and a write_lane may destroy this
+  // lane's own word.
+  static void clobber_spill_lanes(const Instruction& instruction, Lane& lane) {
     for (const Operand& result : instruction.results) {
       if (result.bank != Bank::Vector) continue;
       if (instruction.opcode == Opcode::WriteLane) return lane.facts.forget(symbol_of(result));
-      lane.facts.forget_range({Kind::CarrierLane, result.index}, {Kind::CarrierLane, result.index + result.words()});
+      lane.facts.forget_range({Kind::SpillLane, result.index}, {Kind::SpillLane, result.index + result.words()});
     }
   }
 
   void clobber(const Instruction& call, Lane& lane) const {
     lane.facts.forget_if([&](const Symbol& symbol) {
-      if (symbol.kind == Kind::CarrierLane) return std::cmp_less(symbol.group, clobbers_(call, Bank::Vector));
+      if (symbol.kind == Kind::SpillLane) return std::cmp_less(symbol.group, clobbers_(call, Bank::Vector));
       const auto bank = static_cast<Bank>(symbol.group);
       return symbol.kind == Kind::Register && (lane.parked_by == nullptr || is_per_wave(bank)) &&
              std::cmp_less(symbol.index, clobbers_(call, bank));
@@ -308,8 +308,8 @@ class Checker {
   void step_parked(const Instruction& instruction, Lane& lane) const {
     if (instruction.opcode == Opcode::Call) return clobber(instruction, lane);
     const bool is_own = (instruction.opcode == Opcode::Resume || instruction.opcode == Opcode::Park) &&
-                        holds_own_bit(instruction.sources[0], lane);
-    if (is_own && instruction.opcode == Opcode::Park) return mark_own_bit(instruction, lane);
+                        holds_lane_bit(instruction.sources[0], lane);
+    if (is_own && instruction.opcode == Opcode::Park) return mark_lane_bit(instruction, lane);
     if (is_own) lane.parked_by = nullptr;
     const bool saves_scalar = instruction.opcode == Opcode::Spill && is_per_wave(instruction.sources[0].bank);
     if (!is_scalar(instruction) && !saves_scalar && instruction.opcode != Opcode::WriteLane) return;
@@ -334,7 +334,7 @@ class Checker {
       lane.facts.put(values[i], set);
     }
     ++lane.place.index;
-    settle(lane);
+    skip_copies(lane);
   }
 
   void require_next(const Instruction& instruction, const Lane& lane) const {

@@ -1,4 +1,5 @@
-// What the checker knows at one place: sets of things that hold the same word for the lane that it follows.
+// What the checker knows at one point of the code: sets of locations and values that hold the same word for the lane
+// that it follows.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +14,7 @@ struct Symbol {
   enum class Kind : std::uint8_t {
     // Places in the machine.
     Register,
-    CarrierLane,
+    SpillLane,  // one lane of a vector register, which holds a spilled scalar
     FrameWord,
     SharedWord,
     // A value of the reference.
@@ -23,10 +24,10 @@ struct Symbol {
     Constant,
     Special,
     CallersRegister,
-    OwnBit,  // a mask in which the lane is parked
+    LaneBit,  // a mask in which the lane is parked
   };
   Kind kind = Kind::Value;
-  std::uint32_t group = 0;  // a bank, a carrier or a memory space
+  std::uint32_t group = 0;  // a bank, the vector register of a SpillLane, or a memory space
   std::uint64_t index = 0;
   auto operator<=>(const Symbol&) const = default;
 };

@@ -1,8 +1,10 @@
 #include "isa/check/requirements.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "isa/alloc/summary.hpp"
@@ -27,7 +29,48 @@ std::string_view missing_hardware(const Instruction& instruction, const Traits& 
   return !traits.matrix_unit && instruction.opcode == Opcode::MatrixMad ? "a matrix unit (isa.matrix_unit)" : "";
 }
 
+// Such as "(b32, pred)".
+std::string widths_of(std::span<const Operand> operands) {
+  std::vector<std::string_view> names;
+  for (const Operand& operand : operands) names.push_back(name_of(bits_type(operand.width)));
+  return fmt::format("({})", fmt::join(names, ", "));
+}
+
+// Why the call does not fit its callee; empty if it does.
+std::string mismatch(const Instruction& call, const Function& callee) {
+  if (callee.is_kernel) return "it is a kernel, and only functions can be called";
+  const Instruction& first = callee.blocks[kEntryBlock].instructions[0];
+  const std::string taken = widths_of(first.opcode == Opcode::Arguments ? first.results : std::vector<Operand>{});
+  const std::string passed = widths_of(std::span(call.sources).subspan(1));
+  if (taken != passed) return "it takes " + taken + ", not " + passed;
+  for (const Block& block : callee.blocks) {
+    const Instruction& last = block.instructions.back();
+    if (last.opcode == Opcode::Return && widths_of(last.sources) != widths_of(call.results))
+      return "it returns " + widths_of(last.sources) + ", not " + widths_of(call.results);
+  }
+  return "";
+}
+
+void require_matching_calls(const Program& program) {
+  for (const Function& caller : program.functions) {
+    for_each_instruction(caller, [&](const Instruction& call) {
+      if (!is_direct_call(call) || program.functions[call.sources[0].index].blocks.empty()) return;
+      const Function& callee = program.functions[call.sources[0].index];
+      const std::string why = mismatch(call, callee);
+      if (why.empty()) return;
+      throw error_at(program, call.location,
+                     "this call does not match the arguments and results of the function '" + demangled(callee.name) +
+                         "' at " + describe(program, callee.location) + ": " + why);
+    });
+  }
+}
+
 }  // namespace
+
+void require_compilable(const Program& program, const Target& target) {
+  require_matching_calls(program);
+  for (const Function& function : program.functions) require_hardware(program, function, target);
+}
 
 void require_hardware(const Program& program, const Function& function, const Target& target) {
   for_each_instruction(function, [&](const Instruction& instruction) {

@@ -1,9 +1,12 @@
-// What a program must keep to in order to run on a target.
+// What a user's program must keep to in order to be compiled for a target, or to run on it.
 #pragma once
 
 #include "isa/target/target.hpp"
 
 namespace gpusim::isa {
+
+// Throws InputError if a virtual program has a direct call that does not match its callee, or needs missing hardware.
+void require_compilable(const Program& program, const Target& target);
 
 // Throws InputError if the function needs hardware that the target lacks.
 void require_hardware(const Program& program, const Function& function, const Target& target);

@@ -1,3 +1,5 @@
+#include "isa/link/extract_kernel.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -1,3 +1,5 @@
+#include "isa/link/variable_layout.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,7 +8,6 @@
 
 #include "isa/ir/address_space.hpp"
 #include "isa/ir/values.hpp"
-#include "isa/link/symbols.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/rounding.hpp"
 #include "isa/support/symbol_names.hpp"

@@ -1,5 +1,8 @@
+#include "isa/machine/block_layout.hpp"
 
-#include "isa/machine/finish.hpp"
+#include <utility>
+#include <vector>
+
 #include "isa/opt/control_flow.hpp"
 
 namespace gpusim::isa {
@@ -7,7 +10,7 @@ namespace {
 
 bool only_jumps(const Block& block) { return block.instructions.front().opcode == Opcode::Jump; }
 
-// An endless loop of empty blocks keeps one of them.
+// Redirects edges past the blocks that only jump. An endless loop of empty blocks keeps one of them.
 void thread_jumps(Function& function) {
   BlockMap<BlockId> leads_to(function.blocks.size());
   const auto destination = [&](BlockId block) {
@@ -36,7 +39,7 @@ void lay_out_blocks(Function& function) {
     order.push_back(id);
     std::vector<BlockId> sides = function.blocks[id].successors;
     if (sides.size() != 2 || sides[1] == next_block(id)) continue;
-    // Of two jumps, the one back round a loop is the one to take directly.
+    // If neither side is the next block, the branch itself takes the back edge, which runs most often.
     if (sides[0] == next_block(id) || sides[1] <= id) {
       Operand& condition = function.blocks[id].instructions.back().sources[0];
       condition = inverted(condition);

@@ -4,7 +4,8 @@
 
 namespace gpusim::isa {
 
-// Scratch accesses name no register for their base, so nothing reads these; they cost the registers and the time.
+// The simulator's scratch accesses name no base register, so nothing reads these moves. They model the registers and
+// the time that the real prologue costs.
 void set_up_scratch(Function& kernel, const Traits& traits) {
   std::vector<Instruction>& entry = kernel.blocks[kEntryBlock].instructions;
   for (std::uint32_t i = 0; kernel.resources.stack_bytes != 0 && i < traits.scratch_scalars; ++i) {
@@ -17,7 +18,7 @@ void drop_compiler_notes(Function& function) {
   function.values.clear();
   std::erase_if(function.blocks[kEntryBlock].instructions,
                 [](const Instruction& first) { return first.opcode == Opcode::Arguments; });
-  // What a later stage added has the counts of the instruction before it.
+  // An instruction that was added after a bank's assignment takes that bank's count from the instruction before it.
   decltype(Instruction::live) live;
   for_each_instruction(function, [&](Instruction& instruction) {
     instruction.kept.clear();

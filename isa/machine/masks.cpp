@@ -1,4 +1,4 @@
-// Each way that this sends the wave is one that analysis/lane_flow.cpp allows for.
+// Every edge that this adds to the wave's graph is one that analysis/lane_flow.cpp has allowed for.
 #include "isa/machine/masks.hpp"
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 namespace gpusim::isa {
 namespace {
 
-// Lanes need not wait at an empty block: they can wait where it leads. Loops keep their ways in and back.
+// Lanes need not wait at an empty block: they can wait where it leads. Preheaders and latches stay.
 void bypass_empty_blocks(Function& function) {
   const Loops loops(function);
   BlockMap<BlockId> leads_to(function.blocks.size());
@@ -31,7 +31,7 @@ void bypass_empty_blocks(Function& function) {
   compute_predecessors(function);
 }
 
-// Whether the block closes a region with one way in and no other way out, so that every lane that entered gets there.
+// Whether the block is the exit of a single-entry, single-exit region, so that every lane that entered gets there.
 bool gathers_all_lanes(const Function& function, BlockId join) {
   BlockId first = join;
   for (BlockId id = join;; id = previous_block(id)) {
@@ -56,7 +56,7 @@ class MaskLowering {
         is_wide_(wave_size > 32),
         original_blocks_(function.blocks.ids()),
         masks_(function.blocks.size()),
-        heads_(function.blocks.size(), kNoBlock) {
+        resume_blocks_(function.blocks.size(), kNoBlock) {
     BlockMap<bool> diverges;
     for (const Block& block : function.blocks) {
       diverges.push_back(block.diverges);
@@ -72,19 +72,19 @@ class MaskLowering {
 
   void run() {
     for (const BlockId block : original_blocks_)
-      heads_[block] = flow_.resumes[block] ? function_.new_block() : kNoBlock;
+      resume_blocks_[block] = flow_.resumes[block] ? function_.new_block() : kNoBlock;
     std::vector<BlockId> order;
     for (const BlockId block : original_blocks_) {
       block_ = block;
       location_ = function_.blocks[block_].instructions.front().location;
       if (flow_.resumes[block_]) {
-        order.push_back(heads_[block_]);
-        make_head();
-        std::ranges::copy(std::exchange(pieces_, {}), std::back_inserter(order));
+        order.push_back(resume_blocks_[block_]);
+        fill_resume_block();
+        std::ranges::copy(std::exchange(edge_blocks_, {}), std::back_inserter(order));
       }
       order.push_back(block_);
       lower_terminator();
-      std::ranges::copy(std::exchange(pieces_, {}), std::back_inserter(order));
+      std::ranges::copy(std::exchange(edge_blocks_, {}), std::back_inserter(order));
     }
     for (Block& block : function_.blocks) block.predecessors.clear();
     reorder_blocks(function_, order);
@@ -92,23 +92,25 @@ class MaskLowering {
   }
 
  private:
-  void make_head() {
-    const BlockId head = heads_[block_];
-    append(head, make_instruction({Opcode::Resume, mask_type()}, {}, {mask_for(block_)}));
-    if (!may_be_empty_[block_]) return jump(head, block_);
-    branch(head, make_instruction({Opcode::Branch}, {}, {Operand::exec()}), block_, go_to_first(flow_.waiting[block_]));
+  void fill_resume_block() {
+    const BlockId resuming = resume_blocks_[block_];
+    append(resuming, make_instruction({Opcode::Resume, mask_type()}, {}, {mask_for(block_)}));
+    if (!may_be_empty_[block_]) return jump(resuming, block_);
+    branch(resuming, make_instruction({Opcode::Branch}, {}, {Operand::exec()}), block_,
+           go_to_earliest(flow_.waiting[block_]));
   }
 
   void lower_terminator() {
     Frontier waiting = flow_.waiting[block_];
     const std::vector<BlockId> successors = function_.blocks[block_].successors;
+    function_.blocks[block_].diverges = false;
     if (successors.empty() && waiting.empty()) return;
     Instruction last = std::move(function_.blocks[block_].instructions.back());
     function_.blocks[block_].instructions.pop_back();
     location_ = last.location;
     if (successors.empty()) {
       append(block_, make_instruction({Opcode::Exit}, {}, {Operand::boolean(true)}), last.origin);
-      return jump(block_, go_to_first(waiting));
+      return jump(block_, go_to_earliest(waiting));
     }
     if (successors.size() == 1) return jump(block_, go(successors[0], waiting));
     const int side = leaving_[block_];
@@ -124,7 +126,7 @@ class MaskLowering {
     }
     const BlockId onward = go(staying, waiting);
     if (waiting.empty() || staying >= waiting.front()) return jump(block_, onward);
-    branch(block_, make_instruction({Opcode::Branch}, {}, {Operand::exec()}), onward, go_to_first(waiting));
+    branch(block_, make_instruction({Opcode::Branch}, {}, {Operand::exec()}), onward, go_to_earliest(waiting));
   }
 
   Instruction park(BlockId target, const Operand& condition, Frontier& waiting) {
@@ -134,26 +136,26 @@ class MaskLowering {
     return make_instruction({Opcode::Park, mask_type()}, {mask}, {before, condition});
   }
 
-  // Each of these three gives the block at which the way starts.
+  // The next three build the wave's path toward a block, and give the first block of that path.
   BlockId go(BlockId target, Frontier waiting) {
     if (waiting.empty() || target < waiting.front()) return arrive(target, target, waiting);
-    if (target == waiting.front()) return go_to_first(waiting);
-    const BlockId parking = new_piece();
+    if (target == waiting.front()) return go_to_earliest(waiting);
+    const BlockId parking = new_edge_block();
     append(parking, park(target, Operand::boolean(true), waiting));
-    jump(parking, go_to_first(waiting));
+    jump(parking, go_to_earliest(waiting));
     return parking;
   }
 
-  BlockId go_to_first(const Frontier& waiting) {
-    return arrive(waiting.front(), heads_[waiting.front()], Frontier(waiting.begin() + 1, waiting.end()));
+  BlockId go_to_earliest(const Frontier& waiting) {
+    return arrive(waiting.front(), resume_blocks_[waiting.front()], Frontier(waiting.begin() + 1, waiting.end()));
   }
 
-  // Masks that the target knows of and this way does not are emptied.
+  // Masks that the target knows of and this path does not are emptied.
   BlockId arrive(BlockId target, BlockId entry, const Frontier& waiting) {
     Frontier unknown;
     std::ranges::set_difference(flow_.waiting[target], waiting, std::back_inserter(unknown));
     if (unknown.empty()) return entry;
-    const BlockId clearing = new_piece();
+    const BlockId clearing = new_edge_block();
     for (const BlockId other : unknown)
       append(clearing, make_copy(mask_for(other), Operand::immediate(0, mask_for(other).width)));
     jump(clearing, entry);
@@ -174,7 +176,7 @@ class MaskLowering {
     return masks_[block];
   }
 
-  BlockId new_piece() { return pieces_.emplace_back(function_.new_block()); }
+  BlockId new_edge_block() { return edge_blocks_.emplace_back(function_.new_block()); }
 
   void append(BlockId block, Instruction instruction, std::uint32_t origin = 0) {
     instruction.location = location_;
@@ -199,20 +201,21 @@ class MaskLowering {
   LaneFlow flow_;
   // By block of the lane's graph.
   BlockMap<Operand> masks_;
-  BlockMap<BlockId> heads_;  // where the lanes that wait for it are resumed
+  BlockMap<BlockId> resume_blocks_;  // where the lanes that wait for it are resumed
   BlockMap<bool> only_ends_;
   BlockMap<bool> may_be_empty_;
   BlockMap<int> leaving_;
   BlockId block_ = kEntryBlock;
-  std::vector<BlockId> pieces_;  // new blocks on the ways out of the one in hand
+  std::vector<BlockId> edge_blocks_;  // new blocks on the edges out of block_
   SourceLocation location_;
 };
 
 }  // namespace
 
-void lower_masks(Function& function, Bank bank, int wave_size) {
+void lower_masks(Function& function, const Target& target) {
+  const Bank bank = target.traits.convergence_registers != 0 ? Bank::Convergence : Bank::Scalar;
   bypass_empty_blocks(function);
-  MaskLowering(function, bank, wave_size).run();
+  MaskLowering(function, bank, target.wave_size).run();
 }
 
 }  // namespace gpusim::isa

@@ -1,9 +1,11 @@
+#include "isa/machine/waits.hpp"
+
 #include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
 
 #include "isa/ir/values.hpp"
-#include "isa/machine/finish.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -82,7 +84,6 @@ std::vector<Instruction> step(State& state, const Instruction& instruction, cons
 }  // namespace
 
 void insert_waits(Function& function, const Traits& traits) {
-  if (traits.dependencies != Dependencies::WaitCounters) return;
   BlockMap<State> at_entry(function.blocks.size());
   for (bool changed = true; std::exchange(changed, false);) {
     for (const BlockId id : function.blocks.ids()) {

@@ -1,8 +1,9 @@
+#include "isa/opt/constant_arguments.hpp"
+
 #include <map>
 
 #include "isa/analysis/call_order.hpp"
 #include "isa/analysis/liveness.hpp"
-#include "isa/opt/across_functions.hpp"
 
 namespace gpusim::isa {
 

@@ -69,7 +69,8 @@ void redirect(Function& function, BlockId from, BlockId old_target, BlockId new_
   function.blocks[new_target].predecessors.push_back(from);
 }
 
-// Gives a cycle with several entries a single one, at which each lane goes on to the entry that it chose.
+// Makes an irreducible cycle a loop: all edges to its entries go to a new header, which dispatches each lane to the
+// entry that it was bound for.
 BlockId add_dispatcher(Function& function, Blocks& cycle, const Blocks& entries) {
   const Blocks members = cycle;
   std::vector<Blocks> arrivals;
@@ -98,7 +99,7 @@ BlockId add_dispatcher(Function& function, Blocks& cycle, const Blocks& entries)
   return dispatcher;
 }
 
-// Gives each cycle in the region one entry, one way in and one way back. Edges must be split already.
+// Gives each cycle in the region a header, a preheader and a latch. Critical edges must be split already.
 void shape_loops(Function& function, const Blocks& region) {
   for (Blocks& cycle : components_of(function, region)) {
     if (cycle.size() == 1) continue;
@@ -137,7 +138,7 @@ Blocks all_blocks(const Function& function) {
   return blocks;
 }
 
-// Each way to a block that only ends gets its own `end`, so that lanes never wait for one another just to stop.
+// Each path to a block that only ends gets its own `end`, so that lanes never wait for one another just to stop.
 void duplicate_ends(Function& function) {
   for (const BlockId id : function.blocks.ids()) {
     Blocks ending{id};
@@ -184,7 +185,7 @@ void join_straight_blocks(Function& function) {
   }
 }
 
-void split_branch_edges(Function& function) {
+void split_critical_edges(Function& function) {
   for (const BlockId id : function.blocks.ids()) {
     if (function.blocks[id].successors.size() != 2) continue;
     for (const int side : {0, 1}) {
@@ -234,6 +235,32 @@ void separate_entry(Function& function) {
   }
 }
 
+void branch_around_guards(Function& function) {
+  const auto is_guarded = [](const Instruction& instruction) { return !instruction.guard.is_none(); };
+  for (const BlockId id : function.blocks.ids()) {
+    if (std::ranges::none_of(function.blocks[id].instructions, is_guarded)) continue;
+    std::vector<Instruction> instructions = std::exchange(function.blocks[id].instructions, {});
+    const Blocks successors = function.blocks[id].successors;
+    BlockId current = id;
+    for (Instruction& instruction : instructions) {
+      if (!is_guarded(instruction)) {
+        function.blocks[current].instructions.push_back(std::move(instruction));
+        continue;
+      }
+      const BlockId guarded = function.new_block();
+      const BlockId after = function.new_block();
+      const Operand guard = std::exchange(instruction.guard, {});
+      function.blocks[current].instructions.push_back(
+          make_instruction({Opcode::Branch}, {}, {guard}, instruction.location));
+      function.blocks[current].successors = {guarded, after};
+      function.blocks[guarded].instructions = {std::move(instruction), make_jump()};
+      function.blocks[guarded].successors = {after};
+      current = after;
+    }
+    function.blocks[current].successors = successors;
+  }
+}
+
 }  // namespace
 
 void canonicalise(Function& function) {
@@ -246,9 +273,9 @@ void canonicalise(Function& function) {
   unify_returns(function);
   reorder_blocks(function, reachable_blocks(function));
   compute_predecessors(function);
-  split_branch_edges(function);
+  split_critical_edges(function);
   shape_loops(function, all_blocks(function));
-  split_branch_edges(function);
+  split_critical_edges(function);
   tidy_control_flow(function);
 }
 
@@ -280,29 +307,10 @@ BlockId new_jump_block(Function& function, BlockId target, SourceLocation locati
   return id;
 }
 
-void expand_guards(Function& function) {
-  const auto is_guarded = [](const Instruction& instruction) { return !instruction.guard.is_none(); };
-  for (const BlockId id : function.blocks.ids()) {
-    if (std::ranges::none_of(function.blocks[id].instructions, is_guarded)) continue;
-    std::vector<Instruction> instructions = std::exchange(function.blocks[id].instructions, {});
-    const Blocks successors = function.blocks[id].successors;
-    BlockId current = id;
-    for (Instruction& instruction : instructions) {
-      if (!is_guarded(instruction)) {
-        function.blocks[current].instructions.push_back(std::move(instruction));
-        continue;
-      }
-      const BlockId guarded = function.new_block();
-      const BlockId after = function.new_block();
-      const Operand guard = std::exchange(instruction.guard, {});
-      function.blocks[current].instructions.push_back(
-          make_instruction({Opcode::Branch}, {}, {guard}, instruction.location));
-      function.blocks[current].successors = {guarded, after};
-      function.blocks[guarded].instructions = {std::move(instruction), make_jump()};
-      function.blocks[guarded].successors = {after};
-      current = after;
-    }
-    function.blocks[current].successors = successors;
+void expand_guards(Program& program) {
+  for (Function& function : program.functions) {
+    branch_around_guards(function);
+    compute_predecessors(function);
   }
 }
 

@@ -1,7 +1,8 @@
 // The canonical form of a control-flow graph, which every later pass relies on:
-// - every block is reachable, and blocks are in topological order but for one back edge a loop;
-// - a loop is a run of blocks with one entry; the block before it and its last block only jump to its header;
-// - the successors of a branch have no other predecessor;
+// - every block is reachable, and blocks are in topological order but for one back edge in each loop;
+// - a loop is a run of blocks, entered only at its first (the header); the header's two predecessors are the block
+//   before it (the preheader) and the loop's last block (the latch);
+// - the successors of a branch have no other predecessor, so no edge is critical;
 // - a function's one return is its last block.
 #pragma once
 
@@ -24,8 +25,8 @@ void compute_predecessors(Function& function);
 // A new block that only jumps to `target`.
 BlockId new_jump_block(Function& function, BlockId target, SourceLocation location = {});
 
-// Turns each guarded instruction into a branch around it. Not for SSA form.
-void expand_guards(Function& function);
+// Turns each guarded instruction of a front end's code into a branch around it, and fills in the predecessors.
+void expand_guards(Program& program);
 
 // Calls rewrite(call, before, after) for each call that `selects`, with the call taken out from between the two blocks.
 template <class Selects, class Rewrite>

@@ -8,7 +8,7 @@
 namespace gpusim::isa {
 namespace {
 
-// Whether removing it, when nothing reads its results, changes nothing.
+// Whether the instruction has no effect but its results.
 bool is_removable(const Instruction& instruction) {
   const Effect effect = effect_of(instruction);
   if (instruction.flags.has(Flag::Volatile)) return false;
@@ -16,7 +16,8 @@ bool is_removable(const Instruction& instruction) {
          effect == Effect::CrossLaneReads || instruction.opcode == Opcode::Phi;
 }
 
-// One sweep from the end finds nearly all; only what a loop's phi alone reads must be looked up again.
+// One backward sweep finds nearly all needed values. Those that only a loop's phi reads were passed over by then, and
+// are revisited.
 ValueMap<bool> find_needed(const Function& function) {
   ValueMap<bool> needed(function);
   ValueMap<const Instruction*> passed_over(function);

@@ -1,10 +1,11 @@
-// In canonical order every predecessor but a latch is renamed before its block, so phis can be placed on the way: at a
-// join where the incoming names differ, and at a loop's header for what the loop writes.
+// In canonical order every predecessor but a latch is renamed before its block, so phis can be placed in the same walk:
+// at a join where the incoming names differ, and at a loop's header for what the loop writes.
+#include "isa/opt/enter_ssa.hpp"
+
 #include <algorithm>
 
 #include "isa/analysis/liveness.hpp"
 #include "isa/analysis/loops.hpp"
-#include "isa/opt/ssa.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -122,7 +123,7 @@ class SsaBuilder {
   ValueMap<bool> renamed_;
   Liveness liveness_;
   ValueMap<ValueId> current_;
-  BlockMap<std::vector<ValueId>> names_out_;  // beside liveness_.out
+  BlockMap<std::vector<ValueId>> names_out_;  // parallel to liveness_.out
   BlockMap<std::size_t> added_phis_;
 };
 

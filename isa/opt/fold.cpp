@@ -1,15 +1,16 @@
-// Rewrites that are always a gain: constants, identities and copies.
+
+#include "isa/opt/fold.hpp"
+
 #include <algorithm>
 #include <bit>
-
-#include "isa/opt/rewriter.hpp"
+#include <optional>
 
 namespace gpusim::isa {
 namespace {
 
 std::uint64_t mask_of(Type type) { return ~std::uint64_t{0} >> (64 - bits_of(type)); }
 
-// To 64 bits, by the type's sign.
+// Extends to 64 bits, with the sign if the type is signed.
 std::uint64_t extended(std::uint64_t bits, Type type) {
   const int spare = 64 - bits_of(type);
   return is_signed(type) ? static_cast<std::uint64_t>(static_cast<std::int64_t>(bits << spare) >> spare)
@@ -123,7 +124,7 @@ bool fold_pack(Rewriter& rewriter, const Instruction& pack) {
   return restores && rewriter.replace(pack.results[0], unpack->sources[0]);
 }
 
-// It serves only a check in the simulator, which is not worth a register.
+// A shuffle's member mask serves only a check in the simulator, which is not worth a register.
 void drop_variable_mask(Instruction& shuffle) {
   if (shuffle.sources.size() == 4 && !shuffle.sources[3].is_immediate()) shuffle.sources.pop_back();
 }

@@ -1,7 +1,8 @@
+#include "isa/opt/inline.hpp"
+
 #include "isa/analysis/call_order.hpp"
 #include "isa/analysis/liveness.hpp"
 #include "isa/link/symbols.hpp"
-#include "isa/opt/across_functions.hpp"
 #include "isa/opt/control_flow.hpp"
 
 namespace gpusim::isa {

@@ -17,7 +17,7 @@ bool is_access(const Instruction& instruction) {
   return effect == Effect::Reads || effect == Effect::Writes || effect == Effect::Updates;
 }
 
-// Long sequences are worth branching around.
+// Whether it may run speculatively. One that stands for a long sequence of machine instructions is worth a branch.
 bool is_cheap(const Instruction& instruction) {
   const bool sequence = has_fact(instruction.opcode, Fact::Sequence);
   return effect_of(instruction) == Effect::Pure && (!sequence || instruction.flags.has(Flag::Approximate));
@@ -47,11 +47,11 @@ class Predicator {
   }
 
   bool is_short(const Block& side) const {
-    const auto can_run_anywhere = [&](const Instruction& instruction) {
+    const auto can_be_converted = [&](const Instruction& instruction) {
       return is_cheap(instruction) || (traits_.predication && is_access(instruction));
     };
     return side.instructions.size() <= habits_.predicated_size + 1 &&
-           std::all_of(side.instructions.begin(), side.instructions.end() - 1, can_run_anywhere);
+           std::all_of(side.instructions.begin(), side.instructions.end() - 1, can_be_converted);
   }
 
   void convert(BlockId fork_id) {
@@ -104,7 +104,8 @@ class Predicator {
     }
   }
 
-  // Lets the instruction that makes `taken` leave `other` in the lanes where it does not run; failing that, selects.
+  // Merges a phi's two sources: by a guard on the definition of `taken`, which keeps `other` in the remaining lanes, or
+  // failing that by a select.
   Operand merge(Block& fork, const Operand& runs, const Operand& taken, const Operand& other, SourceLocation location) {
     if (taken == other) return taken;
     if (traits_.predication && taken.is_value() && writers_.contains(taken.value()) && !taken.negate) {
@@ -128,11 +129,11 @@ class Predicator {
 
   bool can_keep(const Instruction& writer, std::size_t index, const Operand& runs) const {
     if (is_access(writer)) return writer.guard == runs;
-    const bool is_free_later = writer.opcode == Opcode::Pack || writer.opcode == Opcode::Unpack ||
-                               writer.opcode == Opcode::Mov || writer.opcode == Opcode::Convert ||
-                               writer.opcode == Opcode::Select;
+    const bool is_folded_later = writer.opcode == Opcode::Pack || writer.opcode == Opcode::Unpack ||
+                                 writer.opcode == Opcode::Mov || writer.opcode == Opcode::Convert ||
+                                 writer.opcode == Opcode::Select;
     const Operand& result = writer.results[index];
-    return writer.guard.is_none() && writer.results.size() == 1 && !is_free_later && uses_[result.value()] == 1 &&
+    return writer.guard.is_none() && writer.results.size() == 1 && !is_folded_later && uses_[result.value()] == 1 &&
            (result.width == Width::Word || writer.type == Type::F64);
   }
 

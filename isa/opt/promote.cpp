@@ -6,8 +6,8 @@
 
 #include "isa/ir/address_space.hpp"
 #include "isa/ir/values.hpp"
-#include "isa/opt/ssa.hpp"
-#include "isa/select/select.hpp"
+#include "isa/opt/enter_ssa.hpp"
+#include "isa/opt/simplify.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -137,7 +137,7 @@ class Promoter {
 
 }  // namespace
 
-// A pointer that was kept in a promoted variable may free another in its turn.
+// A pointer that was kept in a promoted variable may let another variable be promoted next.
 void promote_locals(const Program& program, Function& function) {
   while (Promoter(program, function).run()) {
     enter_ssa(function);

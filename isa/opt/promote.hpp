@@ -1,4 +1,4 @@
-// Local variables into values.
+// Promotion of local variables from memory to values (scalar replacement of aggregates).
 #pragma once
 
 #include "isa/ir/program.hpp"

@@ -1,6 +1,7 @@
 #include "isa/opt/rewriter.hpp"
 
 #include "isa/opt/dead_code.hpp"
+#include "isa/opt/fold.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -38,7 +39,7 @@ void Rewriter::rewrite() {
     std::vector<Instruction>& instructions = function_.blocks[block].instructions;
     instructions.reserve(sizes[block]);
     for (; instructions.size() < sizes[block]; output_.pop_front()) {
-      // What comes round a loop was not rewritten yet when its phi was.
+      // A phi's source on a back edge had not been rewritten yet when the phi was.
       if (output_.front().opcode == Opcode::Phi) resolve(output_.front());
       instructions.push_back(std::move(output_.front()));
     }

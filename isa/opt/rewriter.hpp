@@ -13,7 +13,7 @@ namespace gpusim::isa {
 
 class Rewriter {
  public:
-  // It may change the instruction, or replace all its results and return true to drop it.
+  // A rule may change the instruction, or replace all its results and return true to drop it.
   using Rule = std::function<bool(Rewriter&, Instruction&)>;
 
   // Dead code is removed afterwards.
@@ -25,10 +25,11 @@ class Rewriter {
   // Whether the operand's instruction can vanish into its one reader, in this block.
   bool is_absorbable(const Operand& operand) const;
 
+  // Emits an instruction ahead of the one being rewritten, folded and shared like any other, and gives its result.
   Operand build(Operation operation, std::vector<Operand> sources);
   Operand low_word(const Operand& pair) { return word(pair, 0); }
   Operand high_word(const Operand& pair) { return word(pair, 1); }
-  // Always true, so that a rule can return it.
+  // Makes every reader of `result` read `with`. Always true, so that a rule can return it.
   bool replace(const Operand& result, Operand with);
 
  private:
@@ -52,10 +53,7 @@ class Rewriter {
   SourceLocation location_;
 };
 
-// The rule that every rewrite applies first: constants, identities and copies.
-bool fold(Rewriter& rewriter, Instruction& instruction);
-
-// Whether it gives the same results wherever it stands.
+// Whether the instruction gives the same results wherever it stands, so that it may be moved, shared or repeated.
 bool is_repeatable(const Instruction& instruction);
 
 }  // namespace gpusim::isa

@@ -1,6 +1,7 @@
+#include "isa/opt/simplify.hpp"
+
 #include "isa/opt/control_flow.hpp"
 #include "isa/opt/rewriter.hpp"
-#include "isa/select/select.hpp"
 
 namespace gpusim::isa {
 namespace {

@@ -12,7 +12,7 @@
 namespace gpusim::isa {
 namespace {
 
-constexpr std::uint32_t kHabitualCopies = 4;
+constexpr std::uint32_t kDefaultCopies = 4;
 constexpr std::size_t kLargestBody = 1 << 14;
 // So that a step times the copies cannot overflow.
 constexpr std::uint64_t kLargestStep = 1 << 24;
@@ -61,7 +61,7 @@ class Unroller {
     BlockId edge = kNoBlock;
   };
 
-  std::uint32_t copies() const { return mechanisms_.unroll != 0 ? mechanisms_.unroll : kHabitualCopies; }
+  std::uint32_t copies() const { return mechanisms_.unroll != 0 ? mechanisms_.unroll : kDefaultCopies; }
 
   bool is_worthwhile(const Loop& loop) const {
     const Block& body = function_.blocks[loop.header];
@@ -75,7 +75,7 @@ class Unroller {
            std::ranges::none_of(body.instructions, orders);
   }
 
-  const Instruction* made_in(const Loop& loop, const Operand& operand) const {
+  const Instruction* defined_in(const Loop& loop, const Operand& operand) const {
     return operand.is_value() && definitions_[operand.value()].block == loop.header
                ? definitions_[operand.value()].instruction
                : nullptr;
@@ -88,7 +88,7 @@ class Unroller {
   std::optional<Counter> find_counter(const Loop& loop) const {
     const Block& body = function_.blocks[loop.header];
     const Operand& condition = body.instructions.back().sources[0];
-    const Instruction* compare = made_in(loop, condition);
+    const Instruction* compare = defined_in(loop, condition);
     if (compare == nullptr || compare->opcode != Opcode::Compare || compare->sources.size() != 2 ||
         !compare->guard.is_none())
       return std::nullopt;
@@ -97,7 +97,7 @@ class Unroller {
         (body.successors[0] == loop.latch) != condition.negate ? compare->mode : opposite(compare->mode, compare->type);
     for (std::size_t i = 0, phis = count_phis(body); i < phis; ++i) {
       const Instruction& phi = body.instructions[i];
-      const Instruction* next = made_in(loop, phi.sources[latch_side(loop)]);
+      const Instruction* next = defined_in(loop, phi.sources[latch_side(loop)]);
       if (next == nullptr || next->opcode != Opcode::Add || !is_plain_integer(*next) ||
           bits_of(next->type) != bits_of(compare->type) || !next->guard.is_none())
         continue;
@@ -118,7 +118,8 @@ class Unroller {
 
   // Production compilers leave a loop alone unless they know its step.
   bool can_count(const Loop& loop, const Counter& counter) const {
-    if (made_in(loop, counter.step) != nullptr || made_in(loop, counter.bound) != nullptr || counter.mode == Mode::Eq)
+    if (defined_in(loop, counter.step) != nullptr || defined_in(loop, counter.bound) != nullptr ||
+        counter.mode == Mode::Eq)
       return false;
     const bool rises = counter.mode == Mode::Lt || counter.mode == Mode::Le;
     if (!counter.step.is_immediate()) return mechanisms_.unroll != 0 && rises;
@@ -132,8 +133,8 @@ class Unroller {
     return function_.blocks[block].instructions.emplace_back(std::move(instruction)).results[0];
   }
 
-  // Whether the tests that a run of turns from `start` leaves out would all pass.
-  Operand enough_turns(BlockId block, const Counter& counter, const Operand& start) {
+  // Whether the exit tests that the unrolled body leaves out would all pass, if it starts with the counter at `start`.
+  Operand enough_iterations(BlockId block, const Counter& counter, const Operand& start) {
     const Type bits = bits_of(counter.type) == 64 ? Type::U64 : Type::U32;
     const auto constant = [&](std::uint64_t value) { return Operand::immediate(value, start.width); };
     const auto compare = [&](Mode mode, Type type, std::vector<Operand> sources) {
@@ -172,8 +173,8 @@ class Unroller {
     function_.blocks[from].successors = std::move(to);
   }
 
-  // Appends one turn, and gives what each phi is at the start of the next.
-  Names copy_turn(const std::vector<Instruction>& body, std::size_t side, BlockId into, Names& names) {
+  // Appends one iteration, and gives what each phi is at the start of the next.
+  Names copy_iteration(const std::vector<Instruction>& body, std::size_t side, BlockId into, Names& names) {
     for (Instruction instruction : body) {
       if (instruction.opcode == Opcode::Phi || is_terminator(instruction)) continue;
       for_each_input(instruction, [&](Operand& operand) { operand = renamed(operand, names); });
@@ -196,6 +197,9 @@ class Unroller {
     const std::span<const Instruction> phis(original.instructions.data(), count_phis(original));
     const int leaving = original.successors[0] == loop.latch ? 1 : 0;
     location_ = original.instructions.back().location;
+    // The preheader goes to `enter` and the unrolled loop (`wide`, with the latch `again`), or by `skip` to `rest`, the
+    // original loop's new preheader. From `after` the unrolled loop, `more` leads to `rest` too and `done` to the exit,
+    // which the original loop reaches through `left`.
     std::array<BlockId, 9> added{};
     for (BlockId& block : added) block = function_.new_block();
     const auto [enter, wide, again, after, skip, more, rest, done, left] = added;
@@ -203,21 +207,22 @@ class Unroller {
     const BlockId preheader = original.predecessors[1 - side];
     function_.blocks[preheader].instructions.pop_back();
     link(preheader, {enter, skip},
-         enough_turns(preheader, counter, std::ranges::find(phis, counter.phi, [](const Instruction& phi) {
-                                            return phi.results[0];
-                                          })->sources[1 - side]));
+         enough_iterations(preheader, counter, std::ranges::find(phis, counter.phi, [](const Instruction& phi) {
+                                                 return phi.results[0];
+                                               })->sources[1 - side]));
     link(enter, {wide});
     Names starts;
     for (const Instruction& phi : phis) starts[phi.results[0].value()] = fresh(phi.results[0]);
     Names names;
     Names next = starts;
-    for (std::uint32_t turn = 0; turn < copies(); ++turn)
-      next = copy_turn(original.instructions, side, wide, names = next);
-    // Past the last turn the distance to the bound wraps round, so the loop's own test must pass too.
+    for (std::uint32_t iteration = 0; iteration < copies(); ++iteration)
+      next = copy_iteration(original.instructions, side, wide, names = next);
+    // Past the last iteration the distance to the bound wraps round, so the loop's own test must pass too.
     const Operand own_test = renamed(original.instructions.back().sources[0], names);
     link(wide, {again, after},
          emit(wide, {Opcode::And, Type::Pred},
-              {leaving == 1 ? own_test : inverted(own_test), enough_turns(wide, counter, next[counter.phi.value()])}));
+              {leaving == 1 ? own_test : inverted(own_test),
+               enough_iterations(wide, counter, next[counter.phi.value()])}));
     link(again, {wide});
     link(after, leaving == 1 ? std::vector{more, done} : std::vector{done, more}, own_test);
     link(skip, {rest});

@@ -1,10 +1,12 @@
 // Every node has a deadline: the latest cycle at which it could issue without holding up the base order. The head of
-// the base order can always go; another node may jump the queue if its results fit for as long as they are early.
+// the base order can always issue; another node may go ahead of it if its results have registers for as long as they
+// are early.
+#include "isa/schedule/hide_latency.hpp"
+
 #include <queue>
 #include <set>
 #include <utility>
 
-#include "isa/schedule/orders.hpp"
 #include "isa/support/range_max.hpp"
 
 namespace gpusim::isa {
@@ -12,7 +14,12 @@ namespace {
 
 // How far ahead of the head, in its issue slots, a node may be taken to fill a gap.
 constexpr long kWindow = 16;
+// The most ready nodes that are tried for one issue slot.
 constexpr int kCandidates = 12;
+// A node that does not fit is tried again when the head has covered this fraction of the distance to it.
+constexpr int kRetryDivisor = 16;
+// A branch waits about this many times longer for its predicate than arithmetic does for a source.
+constexpr int kBranchLatencyFactor = 3;
 
 class LatencyHider {
  public:
@@ -20,7 +27,7 @@ class LatencyHider {
       : region_(region),
         base_(base),
         limits_(limits),
-        place_(base.size()),
+        position_(base.size()),
         due_(base.size()),
         deadline_(base.size()),
         ready_at_(base.size()),
@@ -40,12 +47,12 @@ class LatencyHider {
 
   Order run() {
     for (const NodeId id : base_) {
-      if (blockers_[id] == 0) ready_.emplace(deadline_[id], place_[id]);
+      if (blockers_[id] == 0) ready_.emplace(deadline_[id], position_[id]);
     }
     for (; head_ < std::ssize(base_); ++head_) {
       for (; !deferred_.empty() && deferred_.top().first <= head_; deferred_.pop()) {
         const NodeId id = deferred_.top().second;
-        if (!is_placed_[id]) ready_.emplace(deadline_[id], place_[id]);
+        if (!is_placed_[id]) ready_.emplace(deadline_[id], position_[id]);
       }
       while (!is_placed_[base_[head_]]) place(choose());
     }
@@ -55,20 +62,19 @@ class LatencyHider {
  private:
   void set_deadlines() {
     long end = 0;
-    for (int place = 0; place < std::ssize(base_); ++place) {
-      const NodeId id = base_[place];
-      place_[id] = place;
+    for (int position = 0; position < std::ssize(base_); ++position) {
+      const NodeId id = base_[position];
+      position_[id] = position;
       due_[id] = deadline_[id] = std::exchange(end, end + region_.nodes[id].issue_cycles);
       blockers_[id] = region_.nodes[id].predecessors.size();
-      for (const int value : region_.nodes[id].reads) readers_[value].push_back(place);
+      for (const int value : region_.nodes[id].reads) readers_[value].push_back(position);
     }
     for (auto id = base_.rbegin(); id != base_.rend(); ++id) {
       const Node& node = region_.nodes[*id];
       long& deadline = deadline_[*id];
       for (const Dependence& next : node.successors) deadline = std::min(deadline, deadline_[next.node] - next.latency);
       for (const int value : node.writes) {
-        // A branch waits longer for its predicate than arithmetic does for a source.
-        const int factor = region_.values[value].bank == Bank::Predicate ? 3 : 1;
+        const int factor = region_.values[value].bank == Bank::Predicate ? kBranchLatencyFactor : 1;
         if (region_.values[value].is_live_out)
           deadline = std::min(deadline, end - static_cast<long>(factor) * node.latency);
       }
@@ -83,7 +89,7 @@ class LatencyHider {
     for (auto entry = ready_.begin(); entry != ready_.end() && entry->first <= horizon && tried < kCandidates;) {
       const NodeId id = base_[entry->second];
       if (id != head && !fits(id)) {
-        deferred_.emplace(head_ + 1 + (place_[id] - head_) / 16, id);
+        deferred_.emplace(head_ + 1 + (position_[id] - head_) / kRetryDivisor, id);
         entry = ready_.erase(entry);
         continue;
       }
@@ -95,13 +101,14 @@ class LatencyHider {
     return best;
   }
 
-  // The place of the last node but this one that has yet to read the value, or -1.
+  // The position of the last node but this one that has yet to read the value, or -1.
   int last_other_read(int value, NodeId id) {
-    std::vector<int>& places = readers_[value];
-    while (!places.empty() && is_placed_[base_[places.back()]]) places.pop_back();
-    if (places.empty() || places.back() != place_[id]) return places.empty() ? -1 : places.back();
-    while (places.size() > 1 && is_placed_[base_[places[places.size() - 2]]]) places.erase(places.end() - 2);
-    return places.size() > 1 ? places[places.size() - 2] : -1;
+    std::vector<int>& positions = readers_[value];
+    while (!positions.empty() && is_placed_[base_[positions.back()]]) positions.pop_back();
+    if (positions.empty() || positions.back() != position_[id]) return positions.empty() ? -1 : positions.back();
+    while (positions.size() > 1 && is_placed_[base_[positions[positions.size() - 2]]])
+      positions.erase(positions.end() - 2);
+    return positions.size() > 1 ? positions[positions.size() - 2] : -1;
   }
 
   bool fits(NodeId id) {
@@ -113,7 +120,7 @@ class LatencyHider {
     }
     for (int bank = 0; bank < kBankCount; ++bank) {
       if (growth[bank] > 0 &&
-          std::max(live_[bank], pressure_[bank].max(head_, place_[id])) + growth[bank] > limits_[bank])
+          std::max(live_[bank], pressure_[bank].max(head_, position_[id])) + growth[bank] > limits_[bank])
         return false;
     }
     return true;
@@ -125,22 +132,22 @@ class LatencyHider {
       const RegionValue& written = region_.values[value];
       if (written.readers.empty() && !written.is_live_out) continue;
       ++live_[index_of(written.bank)];
-      pressure_[index_of(written.bank)].add(head_, place_[id], 1);
+      pressure_[index_of(written.bank)].add(head_, position_[id], 1);
     }
     for (const int value : node.reads) {
       const RegionValue& read = region_.values[value];
       const int other = last_other_read(value, id);
-      if (read.is_live_out || other > place_[id]) continue;
+      if (read.is_live_out || other > position_[id]) continue;
       live_[index_of(read.bank)] -= other < 0 ? 1 : 0;
-      pressure_[index_of(read.bank)].add(std::max(other, head_), place_[id], -1);
+      pressure_[index_of(read.bank)].add(std::max(other, head_), position_[id], -1);
     }
     is_placed_[id] = true;
-    ready_.erase({deadline_[id], place_[id]});
+    ready_.erase({deadline_[id], position_[id]});
     order_.push_back(id);
     clock_ = std::max(clock_, ready_at_[id]);
     for (const Dependence& next : node.successors) {
       ready_at_[next.node] = std::max(ready_at_[next.node], clock_ + next.latency);
-      if (--blockers_[next.node] == 0) ready_.emplace(deadline_[next.node], place_[next.node]);
+      if (--blockers_[next.node] == 0) ready_.emplace(deadline_[next.node], position_[next.node]);
     }
     clock_ += node.issue_cycles;
   }
@@ -148,17 +155,17 @@ class LatencyHider {
   const Region& region_;
   const Order& base_;
   const BankCounts& limits_;
-  std::vector<int> place_;  // in the base order
-  std::vector<long> due_;
+  std::vector<int> position_;  // in the base order
+  std::vector<long> due_;      // the cycle at which it issues in the base order, without stalls
   std::vector<long> deadline_;
   std::vector<long> ready_at_;
   std::vector<std::size_t> blockers_;
   std::vector<bool> is_placed_;
-  std::vector<std::vector<int>> readers_;  // by value: their places, in order
-  std::vector<RangeMax> pressure_;         // by bank: after each place, given what has jumped the queue
+  std::vector<std::vector<int>> readers_;  // by value: their positions, in order
+  std::vector<RangeMax> pressure_;         // by bank: after each position, given what has gone ahead
   BankCounts live_;
   std::set<std::pair<long, int>> ready_;
-  // Nodes that did not fit, with the place of the head at which to try them again.
+  // Nodes that did not fit, with the position of the head at which to try them again.
   std::priority_queue<std::pair<int, NodeId>, std::vector<std::pair<int, NodeId>>, std::greater<>> deferred_;
   int head_ = 0;
   long clock_ = 0;

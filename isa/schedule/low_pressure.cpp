@@ -1,12 +1,13 @@
+#include "isa/schedule/low_pressure.hpp"
+
 #include <algorithm>
 #include <set>
-
-#include "isa/schedule/orders.hpp"
 
 namespace gpusim::isa {
 namespace {
 
-// Places nodes from one end. Those that free registers go at once; otherwise the base order decides.
+// List scheduling from the bottom (`upward`) or from the top. Nodes that free registers go at once; otherwise the base
+// order decides.
 class GreedyOrder {
  public:
   GreedyOrder(const Region& region, const Order& base, bool upward)
@@ -37,8 +38,8 @@ class GreedyOrder {
  private:
   int weight(int value) const { return pressure_weight(region_.values[value].bank); }
 
-  // Going up, a read starts a value's life unless a later one has; going down, the last read ends it.
-  bool is_turning_point(int value) const {
+  // Whether the next read to be placed is the one at which the value's live range ends.
+  bool next_read_is_last(int value) const {
     const RegionValue& read = region_.values[value];
     return !read.is_live_out && unread_[value] == (upward_ ? read.readers.size() : 1);
   }
@@ -46,10 +47,10 @@ class GreedyOrder {
   void review(NodeId id) {
     if (is_placed_[id] || blockers_[id] != 0) return;
     int written = 0;
-    int turned = 0;
+    int ended = 0;
     for (const int value : region_.nodes[id].writes) written += weight(value);
-    for (const int value : region_.nodes[id].reads) turned += is_turning_point(value) ? weight(value) : 0;
-    if (upward_ ? written > turned : turned >= written) eager_.insert(rank_[id]);
+    for (const int value : region_.nodes[id].reads) ended += next_read_is_last(value) ? weight(value) : 0;
+    if (upward_ ? written > ended : ended >= written) eager_.insert(rank_[id]);
   }
 
   void place(NodeId id) {
@@ -58,9 +59,9 @@ class GreedyOrder {
     order_.push_back(id);
     const Node& node = region_.nodes[id];
     for (const int value : node.reads) {
-      const bool was_turning = is_turning_point(value);
+      const bool was_last = next_read_is_last(value);
       --unread_[value];
-      if (was_turning == is_turning_point(value)) continue;
+      if (was_last == next_read_is_last(value)) continue;
       for (const NodeId reader : region_.values[value].readers) review(reader);
     }
     const auto unblock = [&](NodeId other) {

@@ -7,14 +7,14 @@
 namespace gpusim::isa {
 namespace {
 
-// Past this many accesses, a store stands for all before it, which keeps the graph linear in size.
+// Past this many accesses, a store is treated as a barrier, which keeps the graph linear in size.
 constexpr std::size_t kTrackedAccesses = 96;
 
 bool only_reads(const Instruction& access) {
   return effect_of(access) == Effect::Reads || effect_of(access) == Effect::CrossLaneReads;
 }
 
-bool is_fixed_memory(const Instruction& access) {
+bool reads_unchanging_memory(const Instruction& access) {
   return access.opcode == Opcode::Texture || is_read_only(access.space) ||
          (only_reads(access) && access.flags.has(Flag::ReadOnly));
 }
@@ -131,8 +131,8 @@ class RegionBuilder {
     const bool is_barrier = (effect == Effect::Orders && !is_always_shared) || access.flags.has(Flag::Volatile);
     constexpr std::array kSpaces{Space::Global, Space::Shared, Space::Local, Space::Constant};
     for (std::size_t i = 0; i < kSpaces.size(); ++i) {
-      // What nothing writes stands in for constant memory here: only barriers hold its loads back.
-      const bool touches = is_fixed_memory(access)
+      // Memory that nothing writes is tracked as constant memory: only barriers hold its loads back.
+      const bool touches = reads_unchanging_memory(access)
                                ? kSpaces[i] == Space::Constant
                                : kSpaces[i] == space || (space == Space::Generic && kSpaces[i] != Space::Constant);
       if (is_barrier || touches) order_within(memories_[i], access, loads, is_barrier);
@@ -156,20 +156,20 @@ class RegionBuilder {
     }
   }
 
-  // A loop's next value is written after the present one is last read, so that the two can share a register.
+  // A loop-carried value's update goes after the last read of its phi, so that the two can share a register.
   void keep_updates_in_place() {
     BlockId from = block_;
     for (int hops = 0; hops < 2; ++hops) {
       const std::vector<BlockId>& successors = function_.blocks[from].successors;
       for (const BlockId to : successors) {
-        if (to <= from) return follow_readers(function_.blocks[to], from);
+        if (to <= from) return order_updates_after_reads(function_.blocks[to], from);
       }
       if (successors.empty()) return;
       from = std::ranges::min(successors);
     }
   }
 
-  void follow_readers(const Block& header, BlockId latch) {
+  void order_updates_after_reads(const Block& header, BlockId latch) {
     const auto side = std::ranges::find(header.predecessors, latch) - header.predecessors.begin();
     for (std::size_t i = 0, phis = count_phis(header); i < phis; ++i) {
       const Operand& next = header.instructions[i].sources[side];

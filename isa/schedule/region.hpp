@@ -1,9 +1,9 @@
-// The instructions of one block that may be reordered, and what must come before what.
+// A scheduling region: the instructions of one block that may be reordered, and their dependence graph.
 #pragma once
 
-#include <array>
 #include <vector>
 
+#include "isa/options/budget.hpp"
 #include "isa/target/target.hpp"
 
 namespace gpusim::isa {
@@ -13,7 +13,6 @@ using NodeId = int;
 inline constexpr NodeId kNoNode = -1;
 using Order = std::vector<NodeId>;
 
-using BankCounts = std::array<int, kBankCount>;
 struct Dependence {
   NodeId node;
   int latency;
@@ -37,17 +36,17 @@ struct RegionValue {
 };
 
 struct Region {
-  std::size_t first = 0;  // the place of node 0 in its block
+  std::size_t first = 0;  // the position of node 0 in its block
   std::vector<Node> nodes;
   std::vector<RegionValue> values;
   BankCounts live_in{};  // with the values that only pass through
-  int constants = 0;     // the vector registers among those that it does not read, and that hold constants
+  int constants = 0;     // the live-in vector values that it does not read, and that the spiller can rematerialize
 };
 
 // Needs SSA form.
 BlockMap<Region> build_regions(const Function& function, const Target& target, const CompilerHabits& habits);
 
-// For each place in the order, the registers live after it. A result that nothing reads counts there too.
+// For each position in the order, the registers live after it. A result that nothing reads counts there too.
 std::vector<BankCounts> pressure_along(const Region& region, const Order& order);
 
 // Cycles that one wave would take to issue the nodes in this order, and to have what later blocks read.

@@ -1,21 +1,26 @@
 #include "isa/schedule/schedule.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
-#include "isa/schedule/orders.hpp"
+#include "isa/schedule/hide_latency.hpp"
+#include "isa/schedule/low_pressure.hpp"
 
 namespace gpusim::isa {
 namespace {
 
-// Less is better.
+// What an order costs, with the weightiest field first. Less is better.
 struct Pressure {
   int lost_waves = 0;
-  long spilled = 0;  // registers over the budget, summed over places
+  long spilled = 0;  // registers over the budget, summed over positions
   int tuple_words = 0;
   int peak = 0;
   auto operator<=>(const Pressure&) const = default;
 };
+
+// The waves that stay resident with that many vector registers in use.
+using WavesAt = std::function<int(int)>;
 
 Order source_order(const Region& region) {
   Order order(region.nodes.size());
@@ -31,31 +36,31 @@ BankCounts peaks_of(const Region& region, const Order& order) {
 }
 
 // The words of wide results that are live where pressure is highest.
-int tuple_words_at(const Region& region, const Order& order, std::size_t place) {
+int tuple_words_at(const Region& region, const Order& order, std::size_t position) {
   std::vector<bool> done(region.nodes.size());
-  for (std::size_t i = 0; i <= place; ++i) done[order[i]] = true;
+  for (std::size_t i = 0; i <= position; ++i) done[order[i]] = true;
   const auto is_live = [&](int value) {
     const RegionValue& written = region.values[value];
     return written.in_tuple &&
            (written.is_live_out || std::ranges::any_of(written.readers, [&](NodeId reader) { return !done[reader]; }));
   };
   int words = 0;
-  for (std::size_t i = 0; i <= place; ++i)
+  for (std::size_t i = 0; i <= position; ++i)
     words += static_cast<int>(std::ranges::count_if(region.nodes[order[i]].writes, is_live));
   return words;
 }
 
-Pressure pressure_of(const Region& region, const Order& order, const WavesAt& waves_at, int budget) {
+Pressure pressure_of(const Region& region, const Order& order, const WavesAt& waves_at, int threshold) {
   Pressure pressure{.peak = region.live_in[index_of(Bank::Vector)]};
   std::size_t worst = 0;
   const std::vector<BankCounts> live = pressure_along(region, order);
-  for (std::size_t place = 0; place < live.size(); ++place) {
-    const int vectors = live[place][index_of(Bank::Vector)];
-    pressure.spilled += std::max(0, vectors - budget);
-    if (vectors > pressure.peak) worst = place;
+  for (std::size_t position = 0; position < live.size(); ++position) {
+    const int vectors = live[position][index_of(Bank::Vector)];
+    pressure.spilled += std::max(0, vectors - threshold);
+    if (vectors > pressure.peak) worst = position;
     pressure.peak = std::max(pressure.peak, vectors);
   }
-  pressure.lost_waves = -waves_at(std::min(pressure.peak, budget));
+  pressure.lost_waves = -waves_at(std::min(pressure.peak, threshold));
   pressure.tuple_words = order.empty() ? 0 : tuple_words_at(region, order, worst);
   return pressure;
 }
@@ -69,14 +74,17 @@ void reorder(Block& block, const Region& region, const Order& order) {
 
 }  // namespace
 
-Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms& mechanisms, const WavesAt& waves_at,
-                     int budget)
+Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms& mechanisms, const Budget& budget)
     : function_(function), mechanisms_(mechanisms), regions_(build_regions(function, target, mechanisms.habits)) {
+  const int threshold = spill_threshold(target, mechanisms, budget);
+  const WavesAt waves_at = [&](int vectors) {
+    return expected_waves(target, budget, vectors + target.unusable_vectors());
+  };
   for (const Region& region : regions_) {
     Order best = source_order(region);
-    Pressure least = pressure_of(region, best, waves_at, budget);
+    Pressure least = pressure_of(region, best, waves_at, threshold);
     const auto consider = [&](const Order& order) {
-      const Pressure pressure = pressure_of(region, order, waves_at, budget);
+      const Pressure pressure = pressure_of(region, order, waves_at, threshold);
       if (pressure < least) best = order;
       least = std::min(least, pressure);
     };
@@ -91,25 +99,27 @@ Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms&
   }
 }
 
-void Scheduler::apply(BankCounts limits, int unusable, bool is_at_cap) {
+void Scheduler::apply(const ScheduleLimits& limits) {
   if (mechanisms_.schedule == SchedulePolicy::Source) return;
-  int& vectors = limits[index_of(Bank::Vector)];
+  BankCounts registers = limits.registers;
+  int& vectors = registers[index_of(Bank::Vector)];
   BlockMap<int> at_exit;
   for (const BlockId block : regions_.ids()) {
     const Region& region = regions_[block];
     if (block != kEntryBlock) vectors = at_exit[std::ranges::min(function_.blocks[block].predecessors)];
     for (const Instruction& instruction : function_.blocks[block].instructions) {
-      if (sets_budget(instruction)) vectors = static_cast<int>(instruction.sources[0].bits) - unusable;
+      if (sets_budget(instruction)) vectors = static_cast<int>(instruction.sources[0].bits) - limits.role_reserve;
     }
     at_exit.push_back(vectors);
     if (region.nodes.size() < 2) continue;
-    if (is_at_cap && mechanisms_.rematerialization) vectors += region.constants;
+    // At the cap, constants give up their registers to early loads, since the spiller will rematerialize them.
+    if (limits.is_at_cap && mechanisms_.rematerialization) vectors += region.constants;
     const Order source = source_order(region);
     const bool source_fits = peaks_of(region, source)[index_of(Bank::Vector)] <= vectors;
     const Order& base = source_fits ? source : leanest_[block];
-    const Order spent = hide_latency(region, base, limits);
+    const Order hiding = hide_latency(region, base, registers);
     reorder(function_.blocks[block], region,
-            estimate_cycles(region, spent) < estimate_cycles(region, base) ? spent : base);
+            estimate_cycles(region, hiding) < estimate_cycles(region, base) ? hiding : base);
   }
 }
 

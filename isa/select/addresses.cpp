@@ -1,12 +1,14 @@
+#include "isa/select/addresses.hpp"
+
 #include <algorithm>
 
 #include "isa/ir/address_space.hpp"
 #include "isa/opt/rewriter.hpp"
-#include "isa/select/select.hpp"
 
 namespace gpusim::isa {
 namespace {
 
+// An access encodes a signed offset of 24 bits.
 constexpr std::int64_t kLargestOffset = (1 << 23) - 1;
 constexpr int kAddressSearchDepth = 6;
 
@@ -15,19 +17,19 @@ bool is_plain_add(const Instruction* instruction) {
          bits_of(instruction->type) >= 32;
 }
 
-// The windows that were added to make this address, less those that were taken off again.
-std::uint64_t window_sum(const Rewriter& rewriter, const Operand& address, int depth) {
+// The sum of the constants that were added to make a generic address. Its high bits tell which space's window it is in.
+std::uint64_t constant_part(const Rewriter& rewriter, const Operand& address, int depth) {
   if (address.is_immediate()) return address.bits;
   const Instruction* from = rewriter.definition(address);
   if (from == nullptr || depth == 0) return 0;
   if (from->opcode == Opcode::MadWide || from->opcode == Opcode::Mad)
-    return window_sum(rewriter, from->sources[2], depth - 1);
+    return constant_part(rewriter, from->sources[2], depth - 1);
   if (!is_plain_add(from)) return 0;
-  return window_sum(rewriter, from->sources[0], depth - 1) + window_sum(rewriter, from->sources[1], depth - 1);
+  return constant_part(rewriter, from->sources[0], depth - 1) + constant_part(rewriter, from->sources[1], depth - 1);
 }
 
 void infer_space(Rewriter& rewriter, Instruction& access) {
-  const Space space = space_of_generic(window_sum(rewriter, access.sources[0], kAddressSearchDepth));
+  const Space space = space_of_generic(constant_part(rewriter, access.sources[0], kAddressSearchDepth));
   const bool allowed =
       space == Space::Shared || (space == Space::Local && !is_atomic(access.opcode)) || access.opcode == Opcode::Load;
   if (space == Space::Global || !allowed) return;

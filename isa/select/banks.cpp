@@ -42,7 +42,7 @@ class BankChooser {
       function_.blocks[block].diverges = uniformity_.flow.diverges[block];
     if (unit_ != ScalarUnit::None) {
       propose_scalars();
-      while (withdraw_scalars()) {
+      while (demote_scalars()) {
       }
       copy_out_of_loops();
     }
@@ -82,7 +82,7 @@ class BankChooser {
     return is_read_only(instruction.space);
   }
 
-  bool withdraw_scalars() {
+  bool demote_scalars() {
     bool changed = false;
     for_each_instruction(function_, [&](const Instruction& instruction) {
       if (instruction.results.empty() || bank_of(instruction.results[0].value()) != Bank::Scalar ||
@@ -100,7 +100,7 @@ class BankChooser {
     return value_of(function_, value).width == Width::Predicate ? Bank::Predicate : Bank::Vector;
   }
 
-  // Temporal divergence: a lane that leaves a loop early needs the scalar as it was on its own last turn.
+  // Temporal divergence: a lane that leaves a loop early needs the scalar as it was in its own last iteration.
   void copy_out_of_loops() {
     const ValueMap<Definition> definitions = find_definitions(function_);
     ValueMap<ValueId> copies(function_, kNoValue);

@@ -1,5 +1,4 @@
-// Which register bank holds each value, and the copies that the machine's rules then call for. Both need SSA form with
-// pairs split into words.
+// Which register bank holds each value.
 #pragma once
 
 #include "isa/ir/program.hpp"
@@ -8,14 +7,11 @@
 namespace gpusim::isa {
 
 struct BankRules {
-  bool uniformity = true;
+  bool uniformity = true;  // if false, every value is taken to differ between lanes
   bool accumulates_in_agprs = false;
 };
 
-// Also marks the branches that diverge.
+// Also marks the branches that diverge. Needs SSA form with pairs split into words.
 void choose_banks(Function& function, const Target& target, const BankRules& rules);
-
-// Copies into a register each operand that its instruction cannot read where it is.
-void legalise(Function& function, const Traits& traits);
 
 }  // namespace gpusim::isa

@@ -1,8 +1,5 @@
 #include "isa/select/calls.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <functional>
 
@@ -22,7 +19,7 @@ void branch(Block& block, const Operand& condition, BlockId taken, BlockId other
   block.successors = {taken, other};
 }
 
-// An `end` after a trap is never reached.
+// Whether the block ends its thread. An `end` after a trap does not count, since it is never reached.
 bool ends_thread(const Block& block) {
   const auto stops = [](const Instruction& instruction) {
     return instruction.opcode == Opcode::Trap || instruction.opcode == Opcode::AssertFail;
@@ -32,7 +29,7 @@ bool ends_thread(const Block& block) {
 
 // Only a kernel can end a thread, since its lanes may be parked in any caller. If any function wants to, all functions
 // give one more result, which says so.
-void return_ends(Function& function, bool with_flag) {
+void lower_ends_in_callees(Function& function, bool with_flag) {
   if (with_flag) {
     split_at_calls(
         function, [](const Instruction&) { return true; },
@@ -46,48 +43,49 @@ void return_ends(Function& function, bool with_flag) {
         });
   }
   if (function.is_kernel) return;
-  Operands blanks;
+  Operands zeros;
   for (const Block& block : function.blocks) {
     if (block.instructions.back().opcode != Opcode::Return) continue;
-    blanks = block.instructions.back().sources;
-    for (Operand& blank : blanks) blank = Operand::immediate(0, blank.width);
+    zeros = block.instructions.back().sources;
+    for (Operand& zero : zeros) zero = Operand::immediate(0, zero.width);
   }
   for (Block& block : function.blocks) {
     Instruction& last = block.instructions.back();
     const bool ends = last.opcode == Opcode::End;
-    if (ends) last = make_instruction({Opcode::Return}, {}, blanks, last.location);
+    if (ends) last = make_instruction({Opcode::Return}, {}, zeros, last.location);
     if (with_flag && last.opcode == Opcode::Return) last.sources.insert(last.sources.begin(), Operand::boolean(ends));
   }
 }
 
-// Each turn calls the first active lane's address, for the lanes that share it.
+// A waterfall loop: each iteration calls the first active lane's address, for the lanes that share it.
 void serialise_indirect_calls(Function& function) {
   split_at_calls(function, std::not_fn(is_direct_call), [&](Instruction call, BlockId before, BlockId after) {
     const SourceLocation location = call.location;
     const Operand first = function.new_value(Width::Pair, "callee");
     const Operand served = function.new_value(Width::Predicate);
     const Operand address = std::exchange(call.sources[0], first);
-    const BlockId turn = function.new_block();
+    const BlockId header = function.new_block();
     const BlockId calling = function.new_block();
     const BlockId again = function.new_block();
     function.blocks[before].instructions.push_back(make_jump(location));
-    function.blocks[before].successors = {turn};
-    function.blocks[turn].instructions = {
+    function.blocks[before].successors = {header};
+    function.blocks[header].instructions = {
         make_instruction({Opcode::ReadFirstLane, Type::B64}, {first}, {address}, location),
         make_instruction({Opcode::Compare, Type::U64, Type::None, Mode::Eq}, {served}, {first, address}, location)};
-    branch(function.blocks[turn], served, calling, again, location);
+    branch(function.blocks[header], served, calling, again, location);
     function.blocks[calling].instructions = {std::move(call), make_jump(location)};
     function.blocks[calling].successors = {again};
-    branch(function.blocks[again], served, after, turn, location);
+    branch(function.blocks[again], served, after, header, location);
   });
 }
 
 // The last argument register is kept for the address of the caller's area, which holds what registers cannot.
 constexpr int kArgumentWords = kArgumentRegisters - 1;
 
-class Flattener {
+// Passes arguments and results as words: in registers while they last, and then through the caller's stack area.
+class ArgumentLowering {
  public:
-  Flattener(Program& program, Function& function) : program_(program), function_(function) {}
+  ArgumentLowering(Program& program, Function& function) : program_(program), function_(function) {}
 
   void run() {
     for_each_instruction(function_, [&](const Instruction& instruction) {
@@ -188,43 +186,7 @@ class Flattener {
   SourceLocation location_;
 };
 
-// Such as "(b32, pred)".
-std::string widths_of(std::span<const Operand> operands) {
-  std::vector<std::string_view> names;
-  for (const Operand& operand : operands) names.push_back(name_of(bits_type(operand.width)));
-  return fmt::format("({})", fmt::join(names, ", "));
-}
-
-// Empty if the two agree.
-std::string mismatch(const Instruction& call, const Function& callee) {
-  if (callee.is_kernel) return "it is a kernel, and only functions can be called";
-  const Instruction& first = callee.blocks[kEntryBlock].instructions[0];
-  const std::string taken = widths_of(first.opcode == Opcode::Arguments ? first.results : Operands{});
-  const std::string passed = widths_of(std::span(call.sources).subspan(1));
-  if (taken != passed) return "it takes " + taken + ", not " + passed;
-  for (const Block& block : callee.blocks) {
-    const Instruction& last = block.instructions.back();
-    if (last.opcode == Opcode::Return && widths_of(last.sources) != widths_of(call.results))
-      return "it returns " + widths_of(last.sources) + ", not " + widths_of(call.results);
-  }
-  return "";
-}
-
 }  // namespace
-
-void require_matching_calls(const Program& program) {
-  for (const Function& caller : program.functions) {
-    for_each_instruction(caller, [&](const Instruction& call) {
-      if (!is_direct_call(call) || program.functions[call.sources[0].index].blocks.empty()) return;
-      const Function& callee = program.functions[call.sources[0].index];
-      const std::string why = mismatch(call, callee);
-      if (why.empty()) return;
-      throw error_at(program, call.location,
-                     "this call does not match the arguments and results of the function '" + demangled(callee.name) +
-                         "' at " + describe(program, callee.location) + ": " + why);
-    });
-  }
-}
 
 void lower_calls(Program& program) {
   const auto ending = std::ranges::find_if(program.functions, [](const Function& function) {
@@ -240,9 +202,10 @@ void lower_calls(Program& program) {
   }
   for (Function& function : program.functions) {
     if (function.blocks.empty()) continue;
-    return_ends(function, callee_ends);
+    lower_ends_in_callees(function, callee_ends);
     serialise_indirect_calls(function);
-    Flattener(program, function).run();
+    ArgumentLowering(program, function).run();
+    compute_predecessors(function);
   }
 }
 

@@ -5,16 +5,13 @@
 
 namespace gpusim::isa {
 
-// Arguments and results travel in the first vector registers, up to this many, and the rest through the stack.
+// Arguments and results are passed in the first vector registers, up to this many, and the rest through the stack.
 inline constexpr int kArgumentRegisters = 12;
 // A callee may destroy this many vector registers, and saves any other that it uses.
 inline constexpr int kCallerSavedRegisters = 16;
 
-// Throws InputError for a direct call whose arguments or results are not those of its callee.
-void require_matching_calls(const Program& program);
-
 // Rewrites calls, arguments and returns as plain words; calls one address at a time where lanes may disagree on it;
-// and makes a callee that ends its thread tell its caller to. For the virtual form, without guards.
+// and makes a callee that ends its thread tell its caller to. For virtual code without guards, whose calls match.
 void lower_calls(Program& program);
 
 }  // namespace gpusim::isa

@@ -1,10 +1,11 @@
 // The method is Rodeheffer's, "Software Integer Division" (MSR-TR-2008-141): a float reciprocal, one Newton step in
 // integers, and a quotient that is then at most two too small.
+#include "isa/select/division.hpp"
+
 #include <algorithm>
 #include <bit>
 
 #include "isa/opt/rewriter.hpp"
-#include "isa/select/select.hpp"
 
 namespace gpusim::isa {
 namespace {

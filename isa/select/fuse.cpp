@@ -1,10 +1,11 @@
-// Patterns of several instructions that the machine issues as one.
+
+#include "isa/select/fuse.hpp"
+
 #include <algorithm>
 #include <array>
 
 #include "isa/ir/comparisons.hpp"
 #include "isa/opt/rewriter.hpp"
-#include "isa/select/select.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -21,7 +22,7 @@ Operand negated(Operand operand) {
   return operand;
 }
 
-Operand unsigned_part(Operand operand) {
+Operand without_sign(Operand operand) {
   operand.negate = operand.absolute = false;
   return operand;
 }
@@ -30,7 +31,7 @@ void absorb_signs(Rewriter& rewriter, Instruction& instruction) {
   if (has_fact(instruction.opcode, Fact::Copies)) return;
   for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
     Operand& source = instruction.sources[i];
-    const Instruction* sign = rewriter.definition(unsigned_part(source));
+    const Instruction* sign = rewriter.definition(without_sign(source));
     if (sign == nullptr || (sign->opcode != Opcode::Neg && sign->opcode != Opcode::Abs)) continue;
     if (sign->type != source_type(instruction, i) || sign->sources[0].is_immediate()) continue;
     if (sign->flags.any() && sign->flags != instruction.flags) continue;
@@ -46,7 +47,7 @@ void fuse_multiply_add(Rewriter& rewriter, Instruction& sum) {
   if ((sum.opcode != Opcode::Add && sum.opcode != Opcode::Sub) || sum.rounding != Rounding::Default) return;
   const std::array terms{sum.sources[0], sum.opcode == Opcode::Sub ? negated(sum.sources[1]) : sum.sources[1]};
   for (const int side : {0, 1}) {
-    const Instruction* product = rewriter.defined_by(unsigned_part(terms[side]), Opcode::Mul);
+    const Instruction* product = rewriter.defined_by(without_sign(terms[side]), Opcode::Mul);
     if (product == nullptr || terms[side].absolute || !rewriter.is_absorbable(terms[side])) continue;
     if (product->type != sum.type || product->rounding != Rounding::Default || product->flags != sum.flags) continue;
     if (sum.flags.has(Flag::Saturate)) continue;
@@ -233,7 +234,7 @@ bool fuse_comparison(Rewriter& rewriter, const Instruction& logic) {
   if (!is_or && logic.opcode != Opcode::And) return false;
   for (const int side : {1, 0}) {
     const Operand& tested = logic.sources[side];
-    const Instruction* compare = rewriter.defined_by(unsigned_part(tested), Opcode::Compare);
+    const Instruction* compare = rewriter.defined_by(without_sign(tested), Opcode::Compare);
     if (compare == nullptr || compare->sources.size() != 2 || !rewriter.is_absorbable(tested)) continue;
     Operation operation = *compare;
     if (is_or != tested.negate) operation.mode = opposite(operation.mode, operation.type);

@@ -1,3 +1,5 @@
+#include "isa/select/legalise.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <tuple>
@@ -5,7 +7,6 @@
 #include "isa/analysis/loops.hpp"
 #include "isa/ir/tuples.hpp"
 #include "isa/opt/dead_code.hpp"
-#include "isa/select/banks.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -41,7 +42,7 @@ bool is_encoded(const Instruction& instruction, std::size_t index) {
   }
 }
 
-bool needs_lanes(const Instruction& instruction, std::size_t index) {
+bool needs_vector_register(const Instruction& instruction, std::size_t index) {
   const Opcode opcode = instruction.opcode;
   if (has_fact(opcode, Fact::Stores)) return index != 0;
   return opcode == Opcode::MatrixMad || (opcode == Opcode::Shuffle && index == 0);
@@ -66,7 +67,7 @@ class Legaliser {
         join_tuples(instruction);
         if (instruction.opcode != Opcode::Phi && instruction.opcode != Opcode::Mov) legalise(instruction);
         for_each_written(instruction, [&](ValueId value) { defined_in_[value] = block_; });
-        if (is_plain_move(instruction) && is_fixed(instruction.sources[0]) &&
+        if (is_plain_move(instruction) && is_constant(instruction.sources[0]) &&
             instruction.results[0].width == Width::Word)
           constants_[instruction.results[0].value()] = instruction.sources[0];
         function_.blocks[block_].instructions.push_back(std::move(instruction));
@@ -76,7 +77,7 @@ class Legaliser {
   }
 
  private:
-  static bool is_fixed(const Operand& operand) {
+  static bool is_constant(const Operand& operand) {
     return operand.is_immediate() || operand.kind == OperandKind::Constant;
   }
 
@@ -96,7 +97,7 @@ class Legaliser {
     if (own == Bank::Scalar && instruction.opcode != Opcode::ReadFirstLane) return;
     std::vector<Operand>& sources = instruction.sources;
     const bool is_convention = has_fixed_sources(instruction);
-    std::vector<Operand*> shared;
+    std::vector<Operand*> scalars;
     for (std::size_t i = 0; i < sources.size(); ++i) {
       Operand& source = sources[i];
       if (source.width == Width::Predicate || source.kind == OperandKind::Function) continue;
@@ -108,35 +109,37 @@ class Legaliser {
       if (is_in(source, wanted) || (!in_tuple && source.is_immediate() && is_encoded(instruction, i))) continue;
       if (in_tuple) {
         source = copied(source, wanted, function_.blocks[block_]);
-      } else if (needs_lanes(instruction, i) || (source.is_value() && !is_in(source, Bank::Scalar))) {
+      } else if (needs_vector_register(instruction, i) || (source.is_value() && !is_in(source, Bank::Scalar))) {
         source = reused(source, wanted);
       } else if (source.kind == OperandKind::Constant && i == 0 && has_address(instruction.opcode)) {
         source = reused(source, Bank::Vector);
       } else if (effect_of(instruction) == Effect::Pure && !is_inline(source)) {
-        shared.push_back(&source);
+        scalars.push_back(&source);
       }
     }
-    limit_shared_sources(shared);
+    limit_scalar_sources(scalars);
   }
 
-  // The widest stay where they are, and of those the ones that change: a copy of a constant can be shared and hoisted.
-  void limit_shared_sources(std::vector<Operand*>& shared) {
-    std::ranges::stable_sort(shared, std::greater{}, [&](const Operand* source) {
+  // Copies to vector registers the scalar sources that are over the machine's limit. Narrow ones are copied before
+  // pairs,
+  // and constants before registers, since a copy of a constant can be shared and hoisted.
+  void limit_scalar_sources(std::vector<Operand*>& scalars) {
+    std::ranges::stable_sort(scalars, std::greater{}, [&](const Operand* source) {
       return std::tuple(traits_.loads_constants && source->is_immediate(), source->words(), source->is_value(),
                         !source->is_immediate());
     });
     std::vector<Operand> staying;
-    for (Operand* source : shared) {
-      if (std::ranges::count(staying, bare(*source)) != 0) continue;
+    for (Operand* source : scalars) {
+      if (std::ranges::count(staying, without_modifiers(*source)) != 0) continue;
       if (staying.size() < traits_.scalar_sources) {
-        staying.push_back(bare(*source));
+        staying.push_back(without_modifiers(*source));
       } else {
         *source = reused(*source, Bank::Vector);
       }
     }
   }
 
-  static Operand bare(Operand operand) {
+  static Operand without_modifiers(Operand operand) {
     operand.negate = operand.absolute = operand.joined = false;
     return operand;
   }
@@ -151,19 +154,19 @@ class Legaliser {
     std::vector<Copy> none;
     std::vector<Copy>& hoisted = is_invariant ? hoisted_[loop->preheader()] : none;
     for (const std::vector<Copy>* copies : {&hoisted, &recent_}) {
-      const auto found = std::ranges::find(*copies, bare(source), &Copy::from);
+      const auto found = std::ranges::find(*copies, without_modifiers(source), &Copy::from);
       if (found != copies->end() && is_in(found->to, bank)) return with_modifiers_of(found->to, source);
     }
     if (is_invariant && hoisted.size() < kHoistedCopies) {
       Block& preheader = function_.blocks[loop->preheader()];
       Instruction jump = std::move(preheader.instructions.back());
       preheader.instructions.pop_back();
-      hoisted.push_back({bare(source), copied(bare(source), bank, preheader)});
+      hoisted.push_back({without_modifiers(source), copied(without_modifiers(source), bank, preheader)});
       preheader.instructions.push_back(std::move(jump));
       return with_modifiers_of(hoisted.back().to, source);
     }
     if (recent_.size() == kReusedCopies) recent_.erase(recent_.begin());
-    recent_.push_back({bare(source), copied(bare(source), bank, function_.blocks[block_])});
+    recent_.push_back({without_modifiers(source), copied(without_modifiers(source), bank, function_.blocks[block_])});
     return with_modifiers_of(recent_.back().to, source);
   }
 
@@ -177,7 +180,7 @@ class Legaliser {
       return with_modifiers_of(pair, source);
     }
     const auto word_in_bank = [&](int word) {
-      Operand from = word_of(bare(source), word);
+      Operand from = word_of(without_modifiers(source), word);
       if (is_in(from, bank)) return from.value();
       const Operand to =
           function_.new_value(Width::Word, from.is_value() ? value_of(function_, from.value()).name : "");

@@ -1,10 +1,11 @@
-// 64-bit values on a machine of 32-bit registers.
+
+#include "isa/select/pairs.hpp"
+
 #include <algorithm>
 #include <array>
 
 #include "isa/opt/dead_code.hpp"
 #include "isa/opt/rewriter.hpp"
-#include "isa/select/select.hpp"
 
 namespace gpusim::isa {
 namespace {

@@ -1,6 +1,8 @@
 // From what the user and the kernel ask for to counts of registers. Every figure comes from the occupancy function.
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,13 +12,16 @@
 
 namespace gpusim::isa {
 
+// A number of registers for each Bank.
+using BankCounts = std::array<int, kBankCount>;
+
 // Counts include the registers that the hardware reserves.
 struct Budget {
   int vectors = 0;
   int agprs = 0;
   int scalars = 0;
   bool is_given = false;              // else `vectors` is only the most that can launch
-  std::optional<int> least_of_roles;  // what a function must keep to, since any role may call it
+  std::optional<int> least_of_roles;  // the smallest role's budget, which a callee keeps to, since any role may call it
   std::string origin;
   Usage launch;  // the block and its shared memory, as far as they are known
   std::vector<std::string> notes;
@@ -33,6 +38,9 @@ class BudgetTooSmall : public InputError {
   int needed;
 };
 
+// Whether the options set the vector budget, directly or by an occupancy.
+bool gives_budget(const CompileOptions& options);
+
 // Throws InputError for a goal that no budget can meet.
 Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options,
                      std::optional<std::uint32_t> object_cap);
@@ -41,10 +49,16 @@ Budget choose_budget(const Function& kernel, const Target& target, const Compile
 // where nothing gives that count.
 void settle_role_budgets(const Program& program, Function& kernel, const Target& target, Budget& budget);
 
+// The registers of a budget that the compiler may give to values. `predicates` is how many of those are in use, which
+// counts where they come out of the scalar file.
+int usable_vectors(const Target& target, int budget);
+int usable_predicates(const Target& target, const Budget& budget);
+int usable_scalars(const Target& target, const Budget& budget, int predicates);
+
 // The waves of one SIMD that the vendor's compiler expects with that many vector registers.
 int expected_waves(const Target& target, const Budget& budget, int vectors);
 
-// The most vector registers, within the budget, that keep as many waves as `vectors` do.
+// The top of an occupancy step: the most vector registers, within the budget, that keep as many waves as `vectors` do.
 int top_of_step(const Target& target, const Budget& budget, int vectors);
 
 }  // namespace gpusim::isa

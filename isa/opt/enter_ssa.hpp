@@ -1,4 +1,4 @@
-// Into static single assignment form and out of it.
+// Conversion to static single assignment (SSA) form.
 #pragma once
 
 #include "isa/ir/program.hpp"
@@ -8,9 +8,5 @@ namespace gpusim::isa {
 // Needs a canonical graph without guards. A value that is read before any write reads as zero. Values that are in SSA
 // form already, phis included, stay as they are.
 void enter_ssa(Function& function);
-
-// Replaces phis and kept results by copies.
-// The copies are many and naive: coalescing removes them. Needs pairs split into words.
-void leave_ssa(Function& function);
 
 }  // namespace gpusim::isa

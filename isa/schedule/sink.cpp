@@ -1,4 +1,4 @@
-#include "isa/opt/sink.hpp"
+#include "isa/schedule/sink.hpp"
 
 #include <algorithm>
 
@@ -10,6 +10,7 @@
 namespace gpusim::isa {
 namespace {
 
+// How many instructions that would sink along with another are followed back.
 constexpr int kSearchDepth = 4;
 
 class Sinker {
@@ -22,7 +23,7 @@ class Sinker {
         definitions_(find_definitions(function)),
         uses_(count_uses(function)),
         needed_in_(function, kNoBlock),
-        arrivals_(function.blocks.size()) {}
+        sunk_into_(function.blocks.size()) {}
 
   void run() {
     for (const BlockId block : function_.blocks.ids()) {
@@ -30,15 +31,15 @@ class Sinker {
         if (phi.opcode == Opcode::Phi) note_reads(phi, block);
       }
     }
-    BlockMap<std::vector<bool>> leaves(function_.blocks.size());
+    BlockMap<std::vector<bool>> is_sunk(function_.blocks.size());
     for (const BlockId block : function_.blocks.ids().reversed()) {
       const std::vector<Instruction>& code = function_.blocks[block].instructions;
-      leaves[block].resize(code.size());
+      is_sunk[block].resize(code.size());
       for (std::size_t at = code.size(); at-- > 0 && code[at].opcode != Opcode::Phi;) {
-        const BlockId home = best_block(code[at], block);
-        note_reads(code[at], home);
-        leaves[block][at] = home != block;
-        if (home != block) arrivals_[home].push_back(code[at]);
+        const BlockId target = best_block(code[at], block);
+        note_reads(code[at], target);
+        is_sunk[block][at] = target != block;
+        if (target != block) sunk_into_[target].push_back(code[at]);
       }
     }
     for (const BlockId block : function_.blocks.ids()) {
@@ -46,9 +47,9 @@ class Sinker {
       const auto phis = static_cast<std::ptrdiff_t>(count_phis(function_.blocks[block]));
       std::size_t at = 0;
       for (Instruction& instruction : std::exchange(code, {})) {
-        if (!leaves[block][at++]) code.push_back(std::move(instruction));
+        if (!is_sunk[block][at++]) code.push_back(std::move(instruction));
       }
-      code.insert(code.begin() + phis, arrivals_[block].rbegin(), arrivals_[block].rend());
+      code.insert(code.begin() + phis, sunk_into_[block].rbegin(), sunk_into_[block].rend());
     }
   }
 
@@ -65,32 +66,32 @@ class Sinker {
 
   BlockId best_block(const Instruction& instruction, BlockId block) const {
     if (!is_repeatable(instruction) || instruction.opcode == Opcode::Load) return block;
-    BlockId home = kNoBlock;
+    BlockId target = kNoBlock;
     int freed = 0;
     for_each_written(instruction, [&](ValueId value) {
-      home = common(home, needed_in_[value]);
+      target = common(target, needed_in_[value]);
       freed += weight(value);
     });
-    if (home == kNoBlock) return block;
+    if (target == kNoBlock) return block;
     // An empty block would otherwise vanish, and need no mask or jump of its own.
-    while (home != block &&
-           (loops_.innermost(home) != loops_.innermost(block) || function_.blocks[home].instructions.size() == 1))
-      home = dominators_.parent(home);
-    return home != block && held_for(instruction, home, kSearchDepth) <= freed ? home : block;
+    while (target != block &&
+           (loops_.innermost(target) != loops_.innermost(block) || function_.blocks[target].instructions.size() == 1))
+      target = dominators_.parent(target);
+    return target != block && added_pressure(instruction, target, kSearchDepth) <= freed ? target : block;
   }
 
   int weight(ValueId value) const { return pressure_weight(value_of(function_, value).bank); }
 
-  // What would be live on the way to `home` for this instruction's sake alone.
-  int held_for(const Instruction& instruction, BlockId home, int depth) const {
-    int held = 0;
+  // The pressure that sinking the instruction to `target` adds: its sources that would be live only for its sake.
+  int added_pressure(const Instruction& instruction, BlockId target, int depth) const {
+    int added = 0;
     for_each_read(instruction, [&](ValueId value) {
-      if (std::ranges::binary_search(liveness_.in[home], value) || needed_in_[value] == home) return;
+      if (std::ranges::binary_search(liveness_.in[target], value) || needed_in_[value] == target) return;
       const Instruction& writer = *definitions_[value].instruction;
       const bool follows = depth > 0 && uses_[value] == 1 && is_repeatable(writer);
-      held += follows ? std::min(weight(value), held_for(writer, home, depth - 1)) : weight(value);
+      added += follows ? std::min(weight(value), added_pressure(writer, target, depth - 1)) : weight(value);
     });
-    return held;
+    return added;
   }
 
   Function& function_;
@@ -99,8 +100,8 @@ class Sinker {
   Liveness liveness_;
   ValueMap<Definition> definitions_;
   ValueMap<std::uint32_t> uses_;
-  ValueMap<BlockId> needed_in_;                  // the nearest block that dominates all its reads
-  BlockMap<std::vector<Instruction>> arrivals_;  // last first
+  ValueMap<BlockId> needed_in_;                   // the nearest block that dominates all its reads
+  BlockMap<std::vector<Instruction>> sunk_into_;  // last first
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "isa/alloc/budget.hpp"
+#include "isa/options/budget.hpp"
 
 #include <fmt/format.h>
 
@@ -14,9 +14,17 @@ namespace {
 constexpr auto kBankNames = std::to_array<std::string_view>(
     {"vector registers", "AGPRs", "scalar registers", "predicate registers", "convergence registers"});
 
-int threads_in(const Dim3& block) { return static_cast<int>(std::min<std::uint64_t>(block.count(), 1 << 20)); }
+// Where predicates come out of the scalar file they may take a quarter of it, within these bounds. The least is what
+// one instruction can need: a select of predicates, with its result.
+constexpr int kScalarsPerPredicateWord = 4;
+constexpr int kLeastPredicates = 4;
+constexpr int kMostPredicates = 16;
 
-int clamped(std::uint32_t count) { return static_cast<int>(std::min<std::uint32_t>(count, 1 << 20)); }
+// A user's figure is cut to this, which no GPU reaches, so that sums of figures fit an int.
+constexpr std::uint64_t kLargestFigure = 1 << 20;
+
+int clamped(std::uint64_t count) { return static_cast<int>(std::min(count, kLargestFigure)); }
+int threads_in(const Dim3& block) { return clamped(block.count()); }
 
 class BudgetChooser {
  public:
@@ -36,12 +44,14 @@ class BudgetChooser {
   Budget run(std::optional<std::uint32_t> object_cap) {
     if (options_.max_regs) cap(clamped(*options_.max_regs), "--max-regs");
     if (options_.min_waves)
-      aim(target_.wave_size * target_.simds, {.waves_per_simd = clamped(*options_.min_waves)}, "--min-waves", true);
+      cap_for_occupancy(target_.wave_size * target_.simds, {.waves_per_simd = clamped(*options_.min_waves)},
+                        "--min-waves", true);
     if (options_.min_blocks)
-      aim(budget_.launch.block_threads, {.blocks_per_sm = clamped(*options_.min_blocks)}, "--min-blocks", true);
+      cap_for_occupancy(budget_.launch.block_threads, {.blocks_per_sm = clamped(*options_.min_blocks)}, "--min-blocks",
+                        true);
     if (!budget_.is_given) follow_directives();
     if (object_cap) cap(clamped(*object_cap), "the objects' cap");
-    make_possible();
+    clamp_to_hardware();
     if (options_.max_sgprs) budget_.scalars = std::min(budget_.scalars, clamped(*options_.max_sgprs));
     budget_.agprs = std::min({target_.vector.max_agprs, budget_.vectors, clamped(options_.max_agprs.value_or(~0U))});
     return std::move(budget_);
@@ -55,7 +65,7 @@ class BudgetChooser {
   }
 
   // Like the vendors' compilers, this leaves shared memory out: the goal only sets the registers.
-  void aim(int threads, OccupancyGoal goal, const std::string& origin, bool is_binding) {
+  void cap_for_occupancy(int threads, OccupancyGoal goal, const std::string& origin, bool is_binding) {
     const Usage usage{.block_threads = threads};
     if (const std::optional<int> vectors = most_vector_registers(target_, usage, goal)) {
       cap(*vectors, origin);
@@ -77,14 +87,14 @@ class BudgetChooser {
     if (directives_.max_regs) cap(clamped(*directives_.max_regs), ".maxnreg");
     if (declared_threads_ == 0) return;
     if (directives_.min_blocks)
-      aim(declared_threads_, {.blocks_per_sm = clamped(*directives_.min_blocks)}, ".minnctapersm", false);
+      cap_for_occupancy(declared_threads_, {.blocks_per_sm = clamped(*directives_.min_blocks)}, ".minnctapersm", false);
     const int fitting = most_vector_registers(target_, {.block_threads = declared_threads_}).value_or(budget_.vectors);
     if (fitting >= budget_.vectors) return;
     budget_.vectors = fitting;
     if (budget_.is_given) budget_.origin = ".maxntid";
   }
 
-  void make_possible() {
+  void clamp_to_hardware() {
     const auto change = [&](int vectors, const std::string& why) {
       if (budget_.is_given)
         budget_.notes.push_back(fmt::format("the budget of {} register{} is {} to {}, {}", budget_.vectors,
@@ -122,6 +132,8 @@ BudgetTooSmall::BudgetTooSmall(const Program& program, SourceLocation needed_at,
       given(given_count),
       needed(needed_count) {}
 
+bool gives_budget(const CompileOptions& options) { return options.max_regs || options.min_waves || options.min_blocks; }
+
 Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options,
                      std::optional<std::uint32_t> object_cap) {
   return BudgetChooser(kernel, target, options).run(object_cap);
@@ -148,6 +160,21 @@ void settle_role_budgets(const Program& program, Function& kernel, const Target&
     budget.notes.emplace_back(
         "the roles' budgets are ignored, because nothing gives the count at launch; set --max-regs or the kernel's "
         "max_regs");
+}
+
+int usable_vectors(const Target& target, int budget) {
+  return std::min(budget, target.vector.max_per_wave) - target.unusable_vectors();
+}
+
+int usable_predicates(const Target& target, const Budget& budget) {
+  if (target.traits.predicate_registers != 0) return static_cast<int>(target.traits.predicate_registers);
+  return std::clamp(budget.scalars / kScalarsPerPredicateWord / target.words_per_mask(), kLeastPredicates,
+                    kMostPredicates);
+}
+
+int usable_scalars(const Target& target, const Budget& budget, int predicates) {
+  const int for_predicates = target.traits.predicate_registers == 0 ? predicates * target.words_per_mask() : 0;
+  return budget.scalars - target.scalar.reserved - static_cast<int>(target.traits.scratch_scalars) - for_predicates;
 }
 
 int expected_waves(const Target& target, const Budget& budget, int vectors) {

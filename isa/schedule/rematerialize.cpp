@@ -1,5 +1,7 @@
-// The spiller recomputes what needs no operand. This takes on short expressions of thread indices, parameters and
-// values that stay live anyway, which is what most addresses are.
+// The spiller recomputes values that need no operand. This pass recomputes short expressions of thread indices,
+// parameters and values that stay live anyway, which is what most addresses are.
+#include "isa/schedule/rematerialize.hpp"
+
 #include <algorithm>
 #include <map>
 
@@ -7,7 +9,6 @@
 #include "isa/analysis/loops.hpp"
 #include "isa/opt/dead_code.hpp"
 #include "isa/opt/rewriter.hpp"
-#include "isa/opt/sink.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -52,10 +53,10 @@ class Rematerializer {
   }
 
  private:
-  // The instructions that it takes to have the value in that block.
+  // The number of instructions that recompute the value in that block; 0 for an operand that is live there anyway.
   int length(ValueId value, BlockId block, int depth) const {
     const Definition& definition = definitions_[value];
-    // A scalar is not read past the end of its loop, which lanes may leave on different turns.
+    // A scalar is not read past the end of its loop, which lanes may leave in different iterations.
     if (value_of(function_, value).bank == Bank::Scalar)
       return loops_.exits(definition.block, block) == 0 ? 0 : kTooLong;
     if (depth > 0 && !is_chosen_[value] && std::ranges::binary_search(liveness_.in[block], value)) return 0;
@@ -71,7 +72,7 @@ class Rematerializer {
     return std::ranges::all_of(instruction.results, [&](const Operand& result) { return tracked_(result.value()); });
   }
 
-  // Executed instructions, or nothing if some reader cannot have it.
+  // The instructions that recomputing the value would execute, or nothing if some reader cannot recompute it.
   std::optional<double> cost_of(ValueId value) const {
     double cost = 0;
     BlockId last = kNoBlock;
@@ -91,9 +92,9 @@ class Rematerializer {
     std::vector<std::pair<double, ValueId>> ranked;
     for (const ValueId value : liveness_.out[block]) {
       excess -= is_chosen_[value] ? 1 : 0;
-      const bool is_open =
+      const bool is_candidate =
           !is_chosen_[value] && !is_leaf_[value] && is_worth_recomputing(*definitions_[value].instruction);
-      const std::optional<double> cost = is_open ? cost_of(value) : std::nullopt;
+      const std::optional<double> cost = is_candidate ? cost_of(value) : std::nullopt;
       if (cost) ranked.emplace_back(*cost, value);
     }
     std::ranges::sort(ranked);

@@ -1,0 +1,18 @@
+// Merging values so that they share a register, and splitting them into webs again. Not for SSA form.
+#pragma once
+
+#include "isa/ir/program.hpp"
+
+namespace gpusim::isa {
+
+// Merges the two ends of each copy, hottest first, where their live ranges do not overlap.
+void coalesce(Function& function, Bank bank);
+
+// Makes a sum that a loop carries one value through an unrolled body. Otherwise tuples would settle in the hole in its
+// live range, and leave no one register for the partial sums.
+void coalesce_running_sums(Function& function, Bank bank);
+
+// Gives each web (a connected set of a value's writes and the reads that they reach) a value of its own.
+void split_webs(Function& function, Bank bank);
+
+}  // namespace gpusim::isa

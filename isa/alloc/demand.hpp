@@ -1,0 +1,37 @@
+// What an instruction asks of one bank's registers.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "isa/ir/program.hpp"
+
+namespace gpusim::isa {
+
+// Values that an instruction needs in adjacent registers; a lone operand is a tuple of one.
+struct Tuple {
+  std::vector<ValueId> values;
+  bool is_fixed = false;  // by the calling convention, at register 0
+};
+
+inline bool contains(const std::vector<Tuple>& tuples, ValueId value) {
+  return std::ranges::any_of(tuples, [&](const Tuple& tuple) { return std::ranges::count(tuple.values, value) != 0; });
+}
+
+// A guarded result that keeps its old contents is listed in `read` and `kept`, and not in `written`.
+struct Demand {
+  std::vector<Tuple> read;  // no value is listed twice
+  std::vector<Tuple> written;
+  std::vector<ValueId> kept;
+};
+
+Demand demand_of(const Function& function, const Instruction& instruction, Bank bank);
+
+// The fewest registers with which every instruction can be given its operands, whatever else is spilled.
+struct LeastRegisters {
+  int count = 0;
+  SourceLocation needed_at;
+};
+LeastRegisters least_registers(const Function& function, Bank bank);
+
+}  // namespace gpusim::isa
