@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/options/budget.hpp"
 #include "sim/config/load.hpp"
 #include "sim/exec/functional.hpp"
 #include "tests/support/random/interpreter.hpp"
@@ -55,11 +56,9 @@ isa::Compiled Trial::compile_at_least(const sim::Arch& arch, isa::CompileOptions
   while (true) {
     try {
       return compile(arch, options);
-    } catch (const InputError& error) {
-      const std::string message = error.what();
-      if (message.find("at least ") == std::string::npos) throw;
-      (message.find("scalar") != std::string::npos ? options.max_sgprs : options.max_regs) =
-          std::stoul(message.substr(message.rfind(' ')));
+    } catch (const isa::BudgetTooSmall& refusal) {
+      if (refusal.bank != isa::Bank::Vector && refusal.bank != isa::Bank::Scalar) throw;
+      (refusal.bank == isa::Bank::Scalar ? options.max_sgprs : options.max_regs) = refusal.needed;
     }
   }
 }
