@@ -23,10 +23,12 @@ class Divider {
     const bool wants_quotient = division.opcode == Opcode::Div;
     Operand result;
     if (is_signed(division.type)) {
-      const Operand magnitude = divide_unsigned(absolute(a), absolute(b), wants_quotient);
+      // One statement builds one operand, since compilers differ in the order in which they evaluate arguments.
+      const Operand divisor = absolute(b);
+      const Operand magnitude = divide_unsigned(absolute(a), divisor, wants_quotient);
       const Operand sign = wants_quotient ? word(Opcode::Xor, {a, b}) : a;
-      result = select(compare(Mode::Lt, Type::I32, sign, constant(0)),
-                      rewriter_.build({Opcode::Neg, Type::I32}, {magnitude}), magnitude);
+      const Operand negated = rewriter_.build({Opcode::Neg, Type::I32}, {magnitude});
+      result = select(compare(Mode::Lt, Type::I32, sign, constant(0)), negated, magnitude);
     } else {
       result = divide_unsigned(a, b, wants_quotient);
     }

@@ -97,13 +97,15 @@ bool narrow_shift(Rewriter& rewriter, const Instruction& shift) {
     return rewriter.build({shift.opcode, type}, {word, constant(by)});
   };
   const auto funnel = [&](Opcode opcode) { return rewriter.build({opcode}, {low, high, constant(amount)}); };
+  // Each word is built in a statement of its own, since compilers differ in the order in which they evaluate arguments.
   if (shift.opcode == Opcode::ShiftLeft) {
     if (amount >= 32) return replace_with_words(rewriter, shift, constant(0), shifted(low, amount - 32));
-    return replace_with_words(rewriter, shift, shifted(low, amount), funnel(Opcode::FunnelLeft));
+    const Operand upper = funnel(Opcode::FunnelLeft);
+    return replace_with_words(rewriter, shift, shifted(low, amount), upper);
   }
-  if (amount < 32) return replace_with_words(rewriter, shift, funnel(Opcode::FunnelRight), shifted(high, amount));
-  return replace_with_words(rewriter, shift, shifted(high, amount - 32),
-                            is_signed(type) ? shifted(high, 31) : constant(0));
+  const Operand upper = amount < 32 ? shifted(high, amount) : is_signed(type) ? shifted(high, 31) : constant(0);
+  const Operand lower = amount < 32 ? funnel(Opcode::FunnelRight) : shifted(high, amount - 32);
+  return replace_with_words(rewriter, shift, lower, upper);
 }
 
 bool narrow_by_word(Rewriter& rewriter, const Instruction& instruction) {
