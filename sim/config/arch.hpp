@@ -13,7 +13,8 @@
 
 namespace gpusim::sim {
 
-inline constexpr int kMostSimds = 8;
+inline constexpr int kMostSimds = 8;    // of an SM
+inline constexpr int kMostSectors = 4;  // of a line
 
 // Whose words reports use: warp, SM and local memory, or wave, CU and scratch.
 enum class Vocabulary : std::uint8_t { Nvidia, Amd };
@@ -54,6 +55,7 @@ struct IssueTiming {
 
 struct SharedTiming {
   int banks = 32;
+  int bank_bytes = 4;
   // Cycles for one conflict-free pass over the banks.
   Cycles pass_interval{1};
   Cycles atomic_interval{2};
@@ -76,19 +78,26 @@ struct L1Config {
   // Lines; atomics count as writes.
   int reads_in_flight = 256;
   int writes_in_flight = 256;
-  // The SM's link to L2.
+  // A miss holds a line until its data is back; misses may hold this share of the lines.
+  double miss_share = 0.75;
+  // The SM's link to L2, and its least time for a read.
   double fill_bytes_per_cycle = 64;
   double store_bytes_per_cycle = 64;
+  double request_interval = 1;
 };
 
 struct InstructionCacheConfig {
   int bytes = 0;  // 0: every fetch hits
   double fill_bytes_per_cycle = 1;
+  // The unit of fetching, and how many are fetched ahead of the one that a wave enters.
+  int chunk_bytes = 512;
+  int prefetch_chunks = 1;
 };
 
 struct ConstantCacheConfig {
   int bytes = 0;
   int line_bytes = 64;
+  int ways = 4;
   // What a miss adds to a hit.
   Cycles miss_latency;
 };
@@ -109,6 +118,8 @@ struct L2Config {
   double write_bytes_per_cycle = 0;
   // The waves' local memory lies at a regular stride, and loads the slices less evenly.
   double local_write_bytes_per_cycle = 0;
+  // What the byte mask adds to a write of partial sectors, on the SM's link and at the slice.
+  int write_mask_sectors = 1;
   // The least time that a slice takes for a read, and its time for an atomic on one sector.
   double request_interval = 0;
   double atomic_interval = 1;
@@ -137,9 +148,13 @@ struct DramConfig {
   double request_overhead = 0;
   // The least time between two rows that a channel opens.
   double activate_interval = 0;
-  // Footprints beyond the reach pay for translation; 0 is unlimited.
+  // The neighbouring lines that one activation serves, and the rows that a channel keeps open.
+  int lines_per_row = 4;
+  int open_rows = 16;
+  // Footprints beyond the reach pay for translation; less than a page is unlimited.
   std::int64_t tlb_reach = 0;
   Cycles tlb_miss_latency;
+  int tlb_page_bytes = 2 << 20;
 };
 
 struct Arch {

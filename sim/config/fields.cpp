@@ -18,6 +18,7 @@ constexpr Range kSmBytes{0, 16 << 20};
 constexpr Range kChipBytes{0, std::int64_t{4} << 30};
 constexpr double kLeastRate = 0.01;
 constexpr double kMostRate = 1e6;
+constexpr double kLongestInterval = 10'000;
 
 void read_identity(FieldReader& in, Arch& arch) {
   in.section("");
@@ -151,10 +152,10 @@ void read_core(FieldReader& in, Arch& arch) {
   in.integer("launch_overhead", arch.dispatch.launch_overhead, kCycles);
   in.integer("block_latency", arch.dispatch.block_latency, kSomeCycles);
   in.from_here(Presence::Optional);
-  in.real("block_interval", arch.dispatch.block_interval, 0, 10'000);
-  in.real("wave_interval", arch.dispatch.wave_interval, 0, 10'000);
-  in.real("sm_block_interval", arch.dispatch.sm_block_interval, 0, 10'000);
-  in.real("sm_wave_interval", arch.dispatch.sm_wave_interval, 0, 10'000);
+  in.real("block_interval", arch.dispatch.block_interval, 0, kLongestInterval);
+  in.real("wave_interval", arch.dispatch.wave_interval, 0, kLongestInterval);
+  in.real("sm_block_interval", arch.dispatch.sm_block_interval, 0, kLongestInterval);
+  in.real("sm_wave_interval", arch.dispatch.sm_wave_interval, 0, kLongestInterval);
 
   in.section("issue.");
   const std::vector<std::string_view> schedulers = scheduler_names();
@@ -180,6 +181,7 @@ void read_core(FieldReader& in, Arch& arch) {
   in.integer("atomic_interval", arch.shared.atomic_interval, {1, 1000});
   in.from_here(Presence::Optional);
   in.flag("merges_pairs", arch.shared.merges_pairs);
+  in.integer("bank_bytes", arch.shared.bank_bytes, {4, 16});
 }
 
 void read_sm_caches(FieldReader& in, Arch& arch) {
@@ -201,16 +203,23 @@ void read_sm_caches(FieldReader& in, Arch& arch) {
   in.from_here(Presence::Optional);
   in.integers("carve_outs", arch.l1.carve_outs, kSmBytes);
   in.flag("banked", arch.l1.banked);
+  in.real("miss_share", arch.l1.miss_share, 0, 1);
+  in.real("request_interval", arch.l1.request_interval, 0, kLongestInterval);
 
   in.section("instruction_cache.", Presence::Optional);
   in.integer("bytes", arch.instruction_cache.bytes, kSmBytes);
   in.from_here(arch.instruction_cache.bytes > 0 ? Presence::Required : Presence::Optional);
   in.real("fill_bytes_per_cycle", arch.instruction_cache.fill_bytes_per_cycle, kLeastRate, kMostRate);
+  in.from_here(Presence::Optional);
+  in.integer("chunk_bytes", arch.instruction_cache.chunk_bytes, {64, 4096});
+  in.integer("prefetch_chunks", arch.instruction_cache.prefetch_chunks, {0, 16});
 
   in.section("constant_cache.");
   in.integer("bytes", arch.constant_cache.bytes, kSmBytes);
   in.integer("line_bytes", arch.constant_cache.line_bytes, {16, 256});
   in.integer("miss_latency", arch.constant_cache.miss_latency, kCycles);
+  in.from_here(Presence::Optional);
+  in.integer("ways", arch.constant_cache.ways, kWays);
 }
 
 void read_chip_memory(FieldReader& in, Arch& arch) {
@@ -221,13 +230,14 @@ void read_chip_memory(FieldReader& in, Arch& arch) {
   in.integer("latency", arch.l2.latency, kSomeCycles);
   in.real("read_bytes_per_cycle", arch.l2.read_bytes_per_cycle, kLeastRate, kMostRate);
   in.real("write_bytes_per_cycle", arch.l2.write_bytes_per_cycle, kLeastRate, kMostRate);
-  in.real("atomic_interval", arch.l2.atomic_interval, 0, 10'000);
+  in.real("atomic_interval", arch.l2.atomic_interval, 0, kLongestInterval);
   in.from_here(Presence::Optional);
   arch.l2.local_write_bytes_per_cycle = arch.l2.write_bytes_per_cycle;
   in.real("local_write_bytes_per_cycle", arch.l2.local_write_bytes_per_cycle, kLeastRate, kMostRate);
+  in.integer("write_mask_sectors", arch.l2.write_mask_sectors, {0, 4});
   arch.l2.dirty_ways = arch.l2.ways;
   in.integer("dirty_ways", arch.l2.dirty_ways, kWays);
-  in.real("request_interval", arch.l2.request_interval, 0, 10'000);
+  in.real("request_interval", arch.l2.request_interval, 0, kLongestInterval);
   in.integer("partitions", arch.l2.partitions, {1, 64});
   in.integer("far_latency", arch.l2.far_latency, kCycles);
 
@@ -248,10 +258,13 @@ void read_chip_memory(FieldReader& in, Arch& arch) {
   in.integer("refresh_cycles", arch.dram.refresh_cycles, kCycles);
   in.integer("write_batch_bytes", arch.dram.write_batch_bytes, kSmBytes);
   in.integer("turnaround", arch.dram.turnaround, kCycles);
-  in.real("request_overhead", arch.dram.request_overhead, 0, 10'000);
-  in.real("activate_interval", arch.dram.activate_interval, 0, 10'000);
+  in.real("request_overhead", arch.dram.request_overhead, 0, kLongestInterval);
+  in.real("activate_interval", arch.dram.activate_interval, 0, kLongestInterval);
+  in.integer("lines_per_row", arch.dram.lines_per_row, kSomeCount);
+  in.integer("open_rows", arch.dram.open_rows, {1, 1024});
   in.integer("tlb_reach", arch.dram.tlb_reach, {0, std::int64_t{1} << 40});
   in.integer("tlb_miss_latency", arch.dram.tlb_miss_latency, kCycles);
+  in.integer("tlb_page_bytes", arch.dram.tlb_page_bytes, {4 << 10, 1 << 30});
 }
 
 void check_resources(const FieldReader& in, const isa::Target& target) {
@@ -274,10 +287,13 @@ void check_memory(const FieldReader& in, const Arch& arch) {
   power_of_two(arch.line_bytes, "line_bytes");
   power_of_two(arch.sector_bytes, "sector_bytes");
   power_of_two(arch.shared.banks, "shared.banks");
+  power_of_two(arch.shared.bank_bytes, "shared.bank_bytes");
   power_of_two(arch.constant_cache.line_bytes, "constant_cache.line_bytes");
   power_of_two(arch.dram.fetch_bytes, "dram.fetch_bytes");
-  in.require(arch.sector_bytes <= arch.line_bytes && 4 * arch.sector_bytes >= arch.line_bytes, "sector_bytes",
-             "be line_bytes, a half of it or a quarter");
+  power_of_two(arch.dram.lines_per_row, "dram.lines_per_row");
+  power_of_two(arch.dram.tlb_page_bytes, "dram.tlb_page_bytes");
+  in.require(arch.sector_bytes <= arch.line_bytes && kMostSectors * arch.sector_bytes >= arch.line_bytes,
+             "sector_bytes", "be line_bytes, a half of it or a quarter");
   in.require(arch.l2.bytes == 0 || arch.l2.bytes >= arch.line_bytes, "l2.bytes", "be at least line_bytes");
   in.require(arch.dram.fetch_bytes <= arch.line_bytes, "dram.fetch_bytes", "be at most line_bytes");
   in.require(arch.l2.latency >= Cycles(arch.target.cost(isa::CostClass::Global).latency), "l2.latency",
@@ -287,6 +303,10 @@ void check_memory(const FieldReader& in, const Arch& arch) {
   in.require(arch.l3.bytes == 0 || arch.l3.latency >= arch.l2.latency, "l3.latency", "be at least l2.latency");
   in.require(arch.dram.refresh_cycles == Cycles(0) || arch.dram.refresh_cycles < arch.dram.refresh_period,
              "dram.refresh_cycles", "be less than dram.refresh_period");
+  // The model keeps a tag for each page.
+  constexpr std::int64_t kMostTlbPages = 1 << 20;
+  in.require(arch.dram.tlb_reach / arch.dram.tlb_page_bytes <= kMostTlbPages, "dram.tlb_reach",
+             "be at most 1048576 times dram.tlb_page_bytes");
 }
 
 }  // namespace

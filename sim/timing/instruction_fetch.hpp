@@ -1,4 +1,4 @@
-// An SM's instruction cache. Code comes in chunks, each fetched while the one before it runs.
+// An SM's instruction cache. Code comes in chunks, which are prefetched while earlier ones run.
 #pragma once
 
 #include <algorithm>
@@ -12,18 +12,17 @@ namespace gpusim::sim {
 
 class InstructionFetch {
  public:
-  static constexpr int kChunkBytes = 512;
-
   InstructionFetch(const InstructionCacheConfig& config, std::uint32_t chunks)
-      : capacity_(std::max(2, config.bytes / kChunkBytes)),
-        chunk_time_(Ticks::of(kChunkBytes / config.fill_bytes_per_cycle)),
+      : prefetched_(config.prefetch_chunks),
+        capacity_(std::max(1 + config.prefetch_chunks, config.bytes / config.chunk_bytes)),
+        chunk_time_(Ticks::of(config.chunk_bytes / config.fill_bytes_per_cycle)),
         fetched_(capacity_),
         chunks_(chunks) {}
 
   // When a wave that reaches the chunk at `now` can run it.
   Instant enter(std::uint32_t chunk, Instant now) {
     const Instant ready = fetch(chunk, now);
-    if (chunk + 1 < chunks_.size()) fetch(chunk + 1, now);
+    for (std::uint32_t next = chunk + 1; next <= chunk + prefetched_ && next < chunks_.size(); ++next) fetch(next, now);
     return ready;
   }
 
@@ -40,7 +39,8 @@ class InstructionFetch {
     return chunk.ready;
   }
 
-  std::uint64_t capacity_;
+  std::uint32_t prefetched_;
+  std::uint64_t capacity_;  // in chunks; those that are fetched together always fit
   Ticks chunk_time_;
   std::uint64_t fetched_;
   std::vector<Chunk> chunks_;

@@ -5,8 +5,6 @@
 #include <map>
 #include <utility>
 
-#include "sim/timing/instruction_fetch.hpp"
-
 namespace gpusim::sim {
 namespace {
 
@@ -136,16 +134,16 @@ class BankConflicts {
   double carry_ = 0;
 };
 
-void divide_into_chunks(TimedCode& timed, const Code& code, const isa::Target& target) {
+void divide_into_chunks(TimedCode& timed, const Code& code, const Arch& arch) {
   // Code beyond the range of TimedOp::chunk counts as its last chunk.
   constexpr std::uint64_t kLastChunk = std::numeric_limits<decltype(TimedOp::chunk)>::max();
   std::uint64_t bytes = 0;
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
     TimedOp& op = timed.ops[pc];
-    op.chunk = static_cast<std::uint16_t>(std::min(bytes / InstructionFetch::kChunkBytes, kLastChunk));
+    op.chunk = static_cast<std::uint16_t>(std::min(bytes / arch.instruction_cache.chunk_bytes, kLastChunk));
     op.enters_chunk =
         pc > 0 && (op.chunk != timed.ops[pc - 1].chunk || code.origins[pc].function != code.origins[pc - 1].function);
-    bytes += target.cost(code.instruction(pc)).instructions * target.instruction_bytes;
+    bytes += arch.target.cost(code.instruction(pc)).instructions * arch.target.instruction_bytes;
     timed.chunks = op.chunk + 1;
   }
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
@@ -250,7 +248,7 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
     timed.uses_queues |= op.queue != Queue::None;
     timed.uses_barriers |= op.kind == OpKind::Barrier;
   }
-  if (arch.instruction_cache.bytes > 0) divide_into_chunks(timed, code, arch.target);
+  if (arch.instruction_cache.bytes > 0) divide_into_chunks(timed, code, arch);
   for (TimedOp& op : timed.ops) {
     op.has_other_needs = op.more_needs > 0 || op.queue != Queue::None || Cycles(0) < op.source_delay || op.enters_chunk;
   }

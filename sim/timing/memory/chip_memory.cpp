@@ -88,7 +88,8 @@ Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
 
   const std::uint32_t home = home_of(access.line, near);
   counters_.l2_write_sectors += sectors;
-  Ticks work = std::max(write_time_ * sectors_sent(access), local_write_time_ * (access.is_local ? sectors : 0));
+  Ticks work = std::max(write_time_ * sectors_sent(access, arch_.l2.write_mask_sectors),
+                        local_write_time_ * (access.is_local ? sectors : 0));
   Cycles wait;
   if (request.direction == Direction::Atomic) {
     counters_.l2_read_sectors += sectors;

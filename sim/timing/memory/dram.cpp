@@ -6,27 +6,20 @@
 #include "sim/timing/memory/line_hash.hpp"
 
 namespace gpusim::sim {
-namespace {
-
-constexpr unsigned kPageBytes = 2 << 20;
-// Lines this near each other, and about as near in time, need only one row opened.
-constexpr int kLinesPerRowShift = 2;
-constexpr int kOpenRowsPerChannel = 16;
-
-}  // namespace
 
 Dram::Dram(const Arch& arch, double share)
     : config_(arch.dram),
       sector_bytes_(arch.sector_bytes),
-      lines_per_page_shift_(std::countr_zero(kPageBytes / arch.line_bytes)),
-      translated_pages_(arch.dram.tlb_reach / kPageBytes) {
+      row_shift_(std::countr_zero(static_cast<unsigned>(config_.lines_per_row))),
+      page_shift_(std::countr_zero(static_cast<unsigned>(config_.tlb_page_bytes / arch.line_bytes))),
+      translated_pages_(config_.tlb_reach / config_.tlb_page_bytes) {
   const UnitShare units(config_.channels, share);
   sector_time_ = Ticks::of(sector_bytes_ * config_.channels / arch.dram_bytes_per_cycle() * units.slowdown);
   request_time_ = Ticks::of(config_.request_overhead * units.slowdown);
   turnaround_ = Ticks::of(config_.turnaround.real() * units.slowdown);
   activate_time_ = Ticks::of(config_.activate_interval * units.slowdown);
   channels_.resize(units.count);
-  open_rows_.resize(std::size_t{units.count} * kOpenRowsPerChannel);
+  open_rows_.resize(std::size_t{units.count} * config_.open_rows);
   if (config_.refresh_cycles == Cycles(0)) return;
   // Refreshes are staggered evenly: channel i starts in the middle of the i-th part of the period.
   for (std::uint32_t i = 0; i < units.count; ++i) {
@@ -44,14 +37,14 @@ Dram::Channel& Dram::channel_at(Instant at, LineId line) {
 }
 
 Instant Dram::open_row(Channel& channel, Instant at, LineId line) {
-  const LineId row = line >> kLinesPerRowShift;
+  const LineId row = line >> row_shift_;
   if (std::exchange(open_rows_[even_hash(row, open_rows_.size())], row) == row) return at;
   return channel.activations.reserve(at, activate_time_);
 }
 
 Cycles Dram::translate(LineId line) {
   if (translated_pages_.empty()) return Cycles(0);
-  const LineId page = line >> lines_per_page_shift_;
+  const LineId page = line >> page_shift_;
   return std::exchange(translated_pages_[page % translated_pages_.size()], page) == page ? Cycles(0)
                                                                                          : config_.tlb_miss_latency;
 }

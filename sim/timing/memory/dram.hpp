@@ -52,7 +52,8 @@ class Dram {
 
   DramConfig config_;
   int sector_bytes_;
-  int lines_per_page_shift_;
+  int row_shift_;  // both from a line
+  int page_shift_;
   Ticks sector_time_;
   Ticks request_time_;
   Ticks turnaround_;

@@ -10,14 +10,14 @@ namespace {
 
 constexpr int kMostBanks = 64;
 
-// An access wider than a word spans neighbouring banks, which act as one wider bank.
+// An access wider than a bank spans neighbouring banks, which act as one wider bank.
 struct BankGeometry {
   int unit_shift;
   int banks;
 
   BankGeometry(const SharedTiming& shared, std::uint32_t bytes)
-      : unit_shift(std::countr_zero(std::bit_ceil(std::max(bytes, kWordBytes)))),
-        banks(std::max(1, static_cast<int>(shared.banks * kWordBytes) >> unit_shift)) {}
+      : unit_shift(std::countr_zero(std::bit_ceil(std::max<std::uint32_t>(bytes, shared.bank_bytes)))),
+        banks(std::max(1, (shared.banks * shared.bank_bytes) >> unit_shift)) {}
 };
 
 LaneMask phase_mask(int lanes) { return first_lanes(std::min(lanes, kMaxLanes)); }
@@ -68,7 +68,7 @@ BankPasses bank_passes(const SharedTiming& shared, std::span<const std::uint32_t
                        std::uint32_t bytes, bool atomic) {
   const BankGeometry geometry(shared, bytes);
   const int width = lanes >> kWarpLanes != 0 ? kMaxLanes : kWarpLanes;
-  const bool merged = shared.merges_pairs && bytes > kWordBytes && !atomic &&
+  const bool merged = shared.merges_pairs && std::cmp_greater(bytes, shared.bank_bytes) && !atomic &&
                       (pairs_agree(addresses, width, 1) || pairs_agree(addresses, width, 2));
   const int phase_lanes = lanes_per_phase(geometry, merged);
   BankPasses passes;
@@ -97,8 +97,8 @@ BankPasses bank_passes(const SharedTiming& shared, const MemoryAccess& access, b
 }
 
 BankPasses BankMemo::passes(const SharedTiming& shared, const MemoryAccess& access, bool atomic) {
-  // Where narrow accesses meet in a word depends on where they start.
-  if (access.pattern != AddressPattern::Scattered || access.bytes < kWordBytes)
+  // Whether accesses narrower than a bank meet in one depends on where they start.
+  if (access.pattern != AddressPattern::Scattered || std::cmp_less(access.bytes, shared.bank_bytes))
     return bank_passes(shared, access, atomic);
   const auto origin = static_cast<std::uint32_t>(access.addresses[std::countr_zero(access.lanes)]);
   std::uint32_t change = 0;

@@ -9,6 +9,10 @@ namespace {
 // Bounds the simulator's own bookkeeping: a fill with this many answers after it is taken to have arrived.
 constexpr int kLongestHistory = 256;
 
+int most_reads_in_flight(const L1Config& l1, int lines) {
+  return std::clamp(static_cast<int>(lines * l1.miss_share), 1, l1.reads_in_flight);
+}
+
 }  // namespace
 
 int l1_bytes_left(const L1Config& l1, int shared_bytes) {
@@ -19,14 +23,15 @@ int l1_bytes_left(const L1Config& l1, int shared_bytes) {
 
 SmMemory::SmMemory(const Arch& arch, int l1_bytes)
     : l1_(l1_bytes / arch.line_bytes, arch.l1.ways),
-      constants_(arch.constant_cache.bytes / arch.constant_cache.line_bytes, 4),
+      constants_(arch.constant_cache.bytes / arch.constant_cache.line_bytes, arch.constant_cache.ways),
       write_allocate_(arch.l1.write_allocate),
+      write_mask_sectors_(arch.l2.write_mask_sectors),
       l2_latency_(arch.l2.latency),
       constant_miss_latency_(arch.constant_cache.miss_latency),
-      // A miss holds a line of L1 until its data is back, and misses get three quarters of the lines.
-      reads_(std::clamp(l1_bytes / arch.line_bytes * 3 / 4, 1, arch.l1.reads_in_flight), l2_latency_),
+      reads_(most_reads_in_flight(arch.l1, l1_bytes / arch.line_bytes), l2_latency_),
       writes_(arch.l1.writes_in_flight, l2_latency_),
       history_(std::min(arch.l1.reads_in_flight, kLongestHistory)),
+      request_time_(Ticks::of(arch.l1.request_interval)),
       fill_time_(Ticks::of(arch.sector_bytes / arch.l1.fill_bytes_per_cycle)),
       store_time_(Ticks::of(arch.sector_bytes / arch.l1.store_bytes_per_cycle)),
       ring_(std::bit_ceil(2 * history_)) {}
@@ -43,10 +48,9 @@ void SmMemory::send(Instant at, const LineAccess& access, Direction direction) {
   if (sent_ - answered_ + history_ >= ring_.size()) grow();
   InFlightLimit& limit = direction == Direction::Read ? reads_ : writes_;
   at = std::max({at, last_departure_, limit.next_free()});
-  last_departure_ =
-      direction == Direction::Read
-          ? fill_link_.reserve(at, std::max(Ticks::whole(Cycles(1)), fill_time_ * count_of(access.sectors)))
-          : store_link_.reserve(at, store_time_ * sectors_sent(access));
+  last_departure_ = direction == Direction::Read
+                        ? fill_link_.reserve(at, std::max(request_time_, fill_time_ * count_of(access.sectors)))
+                        : store_link_.reserve(at, store_time_ * sectors_sent(access, write_mask_sectors_));
   limit.depart(last_departure_);
   entry(sent_++).request = {last_departure_, access, direction};
 }

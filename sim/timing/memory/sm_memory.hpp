@@ -81,6 +81,7 @@ class SmMemory {
   Cache l1_;
   Cache constants_;
   bool write_allocate_;
+  int write_mask_sectors_;
   Cycles l2_latency_;
   Cycles constant_miss_latency_;
   InFlightLimit reads_;
@@ -89,7 +90,8 @@ class SmMemory {
   std::uint32_t history_;
   Port fill_link_;
   Port store_link_;
-  Ticks fill_time_;  // both for one sector
+  Ticks request_time_;  // the least for a read
+  Ticks fill_time_;     // both for one sector
   Ticks store_time_;
   Instant last_departure_ = kStart;
   std::vector<Entry> ring_;  // holds every unanswered request and the `history_` before them

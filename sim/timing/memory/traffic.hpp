@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "sim/config/arch.hpp"
 #include "sim/timing/time.hpp"
 
 namespace gpusim::sim {
@@ -21,7 +22,6 @@ enum class Direction : std::uint8_t { Read, Write, Atomic };
 using LineId = std::uint32_t;
 // A bit for each of a line's sectors.
 using Sectors = std::uint8_t;
-inline constexpr int kMostSectors = 4;
 // A table in one word, since baseline x86-64 has no instruction that counts bits.
 constexpr int count_of(Sectors sectors) {
   constexpr std::uint64_t kBitsInEachNibble = 0x4332'3221'3221'2110;
@@ -40,7 +40,9 @@ struct LineAccess {
   std::uint16_t repeats = 1;  // of an atomic: how often each word is updated
 };
 
-constexpr int sectors_sent(const LineAccess& write) { return count_of(write.sectors) + (write.is_partial ? 1 : 0); }
+constexpr int sectors_sent(const LineAccess& write, int mask_sectors) {
+  return count_of(write.sectors) + (write.is_partial ? mask_sectors : 0);
+}
 
 // What an SM sends to L2.
 struct Request {

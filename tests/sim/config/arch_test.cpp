@@ -112,6 +112,57 @@ TEST(ArchFiles, MistakesAreRefusedWithTheirPlace) {
               HasSubstr("circle"));
 }
 
+struct KeyRange {
+  std::string key;
+  // The value below the range, its two ends, and the value above it.
+  std::array<std::string, 4> values;
+};
+
+const std::vector<KeyRange>& unit_shapes() {
+  static const std::vector<KeyRange> keys{
+      {"shared.bank_bytes", {"2", "4", "16", "32"}},
+      {"l1.miss_share", {"-0.1", "0", "1", "1.1"}},
+      {"l1.request_interval", {"-1", "0", "10000", "10001"}},
+      {"instruction_cache.chunk_bytes", {"63", "64", "4096", "4097"}},
+      {"instruction_cache.prefetch_chunks", {"-1", "0", "16", "17"}},
+      {"constant_cache.ways", {"0", "1", "32", "33"}},
+      {"l2.write_mask_sectors", {"-1", "0", "4", "5"}},
+      {"dram.lines_per_row", {"0", "1", "4096", "8192"}},
+      {"dram.open_rows", {"0", "1", "1024", "1025"}},
+      {"dram.tlb_page_bytes", {"2KiB", "4KiB", "1GiB", "2GiB"}},
+  };
+  return keys;
+}
+
+std::string refusal_of(const std::vector<std::string>& overrides) {
+  return message_of<InputError>([&] { load_arch("toy", overrides); });
+}
+
+TEST(ArchFiles, ShapesOfUnitsAreRefusedOutsideTheirRanges) {
+  for (const auto& [key, values] : unit_shapes()) {
+    for (const std::string& value : {values[0], values[3]}) {
+      EXPECT_THAT(refusal_of({key + "=" + value}), AllOf(HasSubstr(key), HasSubstr("expected")));
+    }
+  }
+  for (const char* setting : {"shared.bank_bytes=12", "dram.lines_per_row=3", "dram.tlb_page_bytes=5000"}) {
+    EXPECT_THAT(refusal_of({setting}), HasSubstr("power of two"));
+  }
+  EXPECT_EQ(load_arch("toy", std::vector<std::string>{"dram.tlb_reach=1024GiB"}).dram.tlb_page_bytes, 2 << 20);
+  EXPECT_THAT(refusal_of({"dram.tlb_reach=8GiB", "dram.tlb_page_bytes=4KiB"}), HasSubstr("times dram.tlb_page_bytes"));
+}
+
+TEST(ArchFiles, ShapesOfUnitsRunAtBothEndsOfTheirRanges) {
+  for (const char* kernel : {"transpose_conflict", "constant_8_addresses"}) {
+    const Input input = load_input(std::vector{data_file(std::string("corpus/small/") + kernel + ".yaml")});
+    const std::uint64_t instructions = run_timed(input, {.arch = "h100"}).timing.wave_instructions;
+    for (const int end : {1, 2}) {
+      std::vector<std::string> settings{"dram.tlb_reach=4GiB", "dram.tlb_miss_latency=100"};
+      for (const auto& [key, values] : unit_shapes()) settings.push_back(key + "=" + values[end]);
+      EXPECT_EQ(run_timed(input, {.arch = "h100", .settings = settings}).timing.wave_instructions, instructions);
+    }
+  }
+}
+
 TEST(CompilerReports, Ptxas) {
   const std::vector<ReportedKernel> kernels = read_compiler_report(data_file("compiler_reports/ptxas.log"));
   ASSERT_EQ(kernels.size(), 2);
