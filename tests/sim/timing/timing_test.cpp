@@ -175,6 +175,13 @@ TEST(ToyCycles, CodeArrivesAtTheRateOfTheInstructionCache) {
             64 + 4 * 256 + 1);
 }
 
+TEST(ToyCycles, SmallerChunksOfCodeMissSooner) {
+  // Only the first 16 instructions are there, and each of the other 16 chunks takes 64 cycles.
+  const Shape shape{.settings = {"instruction_cache.bytes=4096", "instruction_cache.fill_bytes_per_cycle=2",
+                                 "instruction_cache.chunk_bytes=128"}};
+  EXPECT_EQ(on_toy("repeat k in 0..256 {\n s0 = mov.u32 1\n }", shape).cycles.count(), 16 + 16 * 64 + 1);
+}
+
 TEST(ToyCycles, ACallerThatWasEvictedIsFetchedAgain) {
   const Input input = from_isa(R"(allocated "toy" [wave_size = 64, max_regs = 64]
       launch k { grid 1; block 64 }
@@ -190,6 +197,159 @@ TEST(ToyCycles, ACallerThatWasEvictedIsFetchedAgain) {
   };
   // One more chunk, fetched during the last three cycles of the return's latency and after.
   EXPECT_EQ(cycles(1024) - cycles(4096), 256 - 3);
+}
+
+TEST(ToyCycles, BlocksAndWavesStartNoFasterThanTheirIntervals) {
+  const auto last_start = [](int blocks, int waves, const std::string& setting) {
+    return on_toy(kChain, {.waves = waves, .blocks = blocks, .settings = {setting}}).cycles.count() - 42;
+  };
+  EXPECT_EQ(last_start(3, 1, "dispatch.block_interval=7"), 2 * 7);
+  EXPECT_EQ(last_start(3, 2, "dispatch.wave_interval=7"), 2 * 2 * 7);
+  // The fifth block is the first to share a CU.
+  EXPECT_EQ(last_start(4, 1, "dispatch.sm_block_interval=7"), 0);
+  EXPECT_EQ(last_start(5, 1, "dispatch.sm_block_interval=7"), 7);
+  EXPECT_EQ(last_start(1, 3, "dispatch.sm_wave_interval=7"), 2 * 7);
+}
+
+// The cycles from issue to use of a load whose lines an earlier one has brought into L1.
+std::uint64_t l1_hit_latency(int stride, const std::vector<std::string>& settings) {
+  const auto loads = [&](int count) {
+    const std::string repeated = fmt::format("repeat k in 0..{} {{\n v1 = load.global.u32 [v[2:3]]\n }}\n", count);
+    std::vector<std::string> large_l1 = settings;
+    large_l1.emplace_back("l1.bytes=1MiB");
+    return on_toy(addresses(stride) + repeated + "v1 = add.u32 v1, 1", {.settings = large_l1}).cycles;
+  };
+  return (loads(2) - loads(1)).count();
+}
+
+// The latency of 20 includes the first cycle of work.
+TEST(LoadStoreUnit, AHitTakesTheLongerOfItsTagsAndItsData) {
+  EXPECT_EQ(l1_hit_latency(0, {}), 20);
+  EXPECT_EQ(l1_hit_latency(4, {}), 19 + 2);
+  EXPECT_EQ(l1_hit_latency(4, {"l1.lines_per_cycle=0.25"}), 19 + 2 * 4);
+  EXPECT_EQ(l1_hit_latency(4, {"l1.bytes_per_cycle=32"}), 19 + 256 / 32);
+  EXPECT_EQ(l1_hit_latency(4, {"l1.bytes_per_cycle=31"}), 19 + 256 / 32 + 1);
+}
+
+TEST(LoadStoreUnit, ABankedL1ReadsLinesAtOneSectorInTurn) {
+  const std::vector<std::string> banked{"sector_bytes=32", "l1.lines_per_cycle=64", "l1.banked=true"};
+  EXPECT_EQ(l1_hit_latency(128, {banked[0], banked[1]}), 20);
+  EXPECT_EQ(l1_hit_latency(128, banked), 19 + 64);
+  EXPECT_EQ(l1_hit_latency(128 + 32, banked), 19 + 64 / 4);
+}
+
+TEST(LoadStoreUnit, WavesStallOnceTheQueueIsFull) {
+  // The first store has 64 cycles of work from cycle 8, and the second could issue at 9.
+  const auto stalled = [](int queue) {
+    return on_toy(addresses(128) + "store.global.u32 [v[2:3]], v0\n store.global.u32 [v[2:3]], v0",
+                  {.settings = {fmt::format("l1.queue_cycles={}", queue)}})
+        .counters.cycles_in(Activity::MemoryQueue)
+        .count();
+  };
+  EXPECT_EQ(stalled(63), 0);
+  EXPECT_EQ(stalled(62), 1);
+}
+
+TEST(LoadStoreUnit, ARequestThatCannotLeaveHoldsUpHitsBehindIt) {
+  // With room for one read, the second of the load's two lines leaves at 8 + 100. The store could issue at 9.
+  const auto stalled = [](int reads) {
+    return on_toy(addresses(4) + "v1 = load.global.u32 [v[2:3]]\n store.global.u32 [v[2:3]], v0",
+                  {.settings = {fmt::format("l1.reads_in_flight={}", reads)}})
+        .counters.cycles_in(Activity::MemoryQueue)
+        .count();
+  };
+  EXPECT_EQ(stalled(2), 0);
+  EXPECT_EQ(stalled(1), 8 + 100 - 16 - 9);
+}
+
+TEST(LoadStoreUnit, L1WaitsForSharedMemoryWhereTheyAreOneArray) {
+  // The shared store has 64 passes from cycle 8, and the load issues at 13.
+  const std::string body = R"(v0 = mov.u32 %thread.x
+      v4 = mul.u32 v0, 128
+      store.shared.u32 [v4], v0
+      v[2:3] = mad_wide.u32 v0, 0, param[0]
+      v1 = load.global.u32 [v[2:3]]
+      v1 = add.u32 v1, 1)";
+  EXPECT_EQ(on_toy(body).cycles.count(), 13 + 400 + 2);
+  EXPECT_EQ(on_toy(body, {.settings = {"l1.bytes=128KiB", "l1.carve_outs=65536"}}).cycles.count(), 8 + 64 + 400 + 2);
+}
+
+TEST(LoadStoreUnit, ALaunchLastsUntilItsStoresReachL2) {
+  EXPECT_EQ(on_toy(addresses(0) + "store.global.u32 [v[2:3]], v0").cycles.count(), 8 + 100);
+}
+
+TEST(LoadStoreUnit, ASharedAtomicTakesAPassForEachLaneOfABank) {
+  const auto add = [](int stride) {
+    return on_toy(fmt::format("v0 = mov.u32 %thread.x\n v0 = mul.u32 v0, {}\n v1 = atomic.add.shared.u32 [v0], v0\n"
+                              "v1 = add.u32 v1, 1",
+                              stride))
+        .cycles.count();
+  };
+  EXPECT_EQ(add(4), 8 + 2 * 2 + 19 + 2);
+  EXPECT_EQ(add(0), 8 + 64 * 2 + 19 + 2);
+}
+
+TEST(LoadStoreUnit, AnIntegerAtomicOnOneAddressIsOneUpdate) {
+  // The first atomic issues at 4 and takes the slice for 20 cycles an update. The second then waits for it or for DRAM.
+  const auto twice = [](const std::string& type) {
+    const std::string atomic = "atomic.add.global." + type + " [s[0:1]], v0\n";
+    return on_toy("v0 = mov.u32 1\n s[0:1] = mov.u64 param[0]\n" + atomic + atomic,
+                  {.settings = {"l2.atomic_interval=20"}})
+        .cycles.count();
+  };
+  EXPECT_EQ(twice("u32"), 4 + 400);
+  EXPECT_EQ(twice("f32"), 4 + 64 * 20 + 100);
+}
+
+// Faults unless the register holds the value.
+std::string trap_unless(const std::string& reg, int value) {
+  return fmt::format("\n p0 = cmp.eq.u32 {}, {}\n branch p0, fine\n trap\n fine:\n", reg, value);
+}
+
+TEST(RunAhead, TheClockShowsTheCycleOfIssue) {
+  const std::string read_clock = std::string(kChain) + "\n v[2:3] = mov.u64 %clock";
+  EXPECT_NO_THROW(on_toy(read_clock + trap_unless("v2", 41)));
+  EXPECT_THROW(on_toy(read_clock + trap_unless("v2", 40)), KernelFault);
+}
+
+TEST(RunAhead, AVolatileLoadSeesOnlyWhatWasStoredBeforeItIssues) {
+  // Waves on two SIMDs. Both branch at cycle 8. The first stores 7 at 12 + 11, and the second loads at 9 + `delay`.
+  const auto expect_to_read = [](int delay, int value) {
+    const std::string body = fmt::format(R"(v0 = mov.u32 %thread.x
+        p0 = cmp.lt.u32 v0, 64
+        v2 = mov.u32 0
+        v3 = mov.u32 7
+        branch p0, writer
+        repeat k in 0..{} {{ s4 = mov.u32 0 }}
+        v1 = load.shared.volatile.u32 [v2]
+        {}
+        end
+      writer:
+        repeat k in 0..11 {{ s4 = mov.u32 0 }}
+        store.shared.volatile.u32 [v2], v3)",
+                                         delay, trap_unless("v1", value));
+    EXPECT_NO_THROW(on_toy(body, {.waves = 2})) << delay;
+  };
+  expect_to_read(13, 0);
+  expect_to_read(15, 7);
+}
+
+TEST(Threads, ChangeNothingWhereBlocksUseAtomics) {
+  // The ticket that a block draws decides how long it runs. The race log takes atomics for reads.
+  const Input input = from_isa(R"(launch k { grid 256; block 64; next: u32[1] }
+      kernel k(next: ptr) {
+        left = atomic.add.global.u32 [next], 1
+        left = shr.u32 left, 8
+      again:
+        more = cmp.gt.u32 left, 0
+        left = sub.u32 left, 1
+        branch more, again
+      })");
+  const auto wave_cycles = [&](unsigned threads) {
+    return run_timed(input, {.settings = {"sms=32"}, .simulate = {.mode = Mode::Full, .threads = threads}})
+        .timing.counters.wave_cycles;
+  };
+  EXPECT_EQ(wave_cycles(4), wave_cycles(1));
 }
 
 TEST(Kernels, ReturnAsTheyEnd) {
