@@ -21,12 +21,13 @@ namespace fs = std::filesystem;
 constexpr std::size_t kLongestChain = 32;
 
 struct ArchFile {
-  std::string identity;  // the same for the same file, however it was named
+  std::string identity;  // the canonical path or the built-in name, to find cycles
   std::string stem;
   std::optional<fs::path> folder;  // none if it is built in
   Settings settings;
 };
 
+// Families lie in a subfolder, and are only there to be extended.
 bool is_family(const BuiltInFile& file) { return file.name.find('/') != std::string_view::npos; }
 
 ArchFile open_built_in(const BuiltInFile& file) {
@@ -79,8 +80,8 @@ std::string not_found(std::string_view name, const fs::path& folder) {
   return fmt::format("'{}' is neither a file nor a built-in architecture{}", name, hint);
 }
 
-// A cost class that is restated from scratch owes nothing to the one that it replaces.
-void forget_restated_costs(Settings& base, const Settings& changes) {
+// A cost class that is given in full, or with `as`, replaces the inherited one instead of merging with it.
+void drop_replaced_costs(Settings& base, const Settings& changes) {
   for (const auto& entry : changes) {
     const std::string& key = entry.first;
     const std::string section = key.substr(0, key.rfind('.') + 1);
@@ -91,11 +92,11 @@ void forget_restated_costs(Settings& base, const Settings& changes) {
 }
 
 void overlay(Settings& base, const Settings& changes) {
-  forget_restated_costs(base, changes);
+  drop_replaced_costs(base, changes);
   for (const auto& [key, setting] : changes) base.insert_or_assign(key, setting);
 }
 
-Settings with_ancestors(ArchFile file, std::vector<std::string>& chain) {
+Settings resolve_extends(ArchFile file, std::vector<std::string>& chain) {
   auto parent_key = file.settings.extract("extends");
   if (parent_key.empty()) return std::move(file.settings);
   const Setting& extends = parent_key.mapped();
@@ -108,8 +109,8 @@ Settings with_ancestors(ArchFile file, std::vector<std::string>& chain) {
     extends.refuse_value(fmt::format("extends goes round in a circle or too deep: {} -> {}", fmt::join(chain, " -> "),
                                      parent->identity));
   }
-  Settings settings = with_ancestors(std::move(*parent), chain);
-  // A variant is another machine: nobody has measured it.
+  Settings settings = resolve_extends(std::move(*parent), chain);
+  // A file that extends another is a different GPU, so it inherits neither its names nor its validation.
   for (const char* own : {"name", "aliases", "description", "validation"}) settings.erase(own);
   overlay(settings, file.settings);
   return settings;
@@ -120,7 +121,7 @@ Settings resolve(std::string_view name, std::span<const std::string> overrides) 
   if (!file) throw InputError(not_found(name, ""));
   const Setting default_name{{file->stem}};
   std::vector<std::string> chain;
-  Settings settings = with_ancestors(std::move(*file), chain);
+  Settings settings = resolve_extends(std::move(*file), chain);
   settings.try_emplace("name", default_name);
   if (!overrides.empty()) settings.erase("validation");
   Settings changed;

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <span>
+#include <utility>
+
 #include "isa/support/words.hpp"
 
 namespace gpusim::sim {
@@ -14,6 +17,7 @@ constexpr std::size_t kLongestKey = 1024;
 
 enum class KeyCase : std::uint8_t { Lower, AsWritten };
 
+// Turns nested maps into dotted keys.
 class Flattener {
  public:
   Flattener(YamlSource source, KeyCase key_case)

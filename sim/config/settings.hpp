@@ -18,7 +18,7 @@ struct Setting {
   Position key_at;
   Position value_at;
   std::vector<Position> items_at;
-  std::vector<std::size_t> nesting;  // the places of the dots in its key that stand for a nested map
+  std::vector<std::size_t> nesting;  // the offsets of those dots in its key that were written as a nested map
 
   [[noreturn]] void refuse_key(std::string_view message) const { source->refuse(key_at, message); }
   [[noreturn]] void refuse_value(std::string_view message) const { source->refuse(value_at, message); }

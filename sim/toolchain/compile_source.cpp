@@ -45,16 +45,18 @@ fs::path choose_compiler(const fs::path& file, std::string wanted) {
 }
 
 // nvcc hands its arguments to a shell, inside double quotes at best. Nothing that a shell would act on may reach it.
-bool is_inert(std::string_view argument) {
+bool is_shell_safe(std::string_view argument) {
   return std::ranges::none_of(argument,
                               [](char c) { return std::string_view("$`\\\"\n").find(c) != std::string_view::npos; });
 }
 
-// As it must stand in a PTX string.
-std::string escaped(const std::string& path) {
+// A PTX string holds only ASCII, and ends at its first quote; other bytes go in octal, as compilers write them.
+std::string escape_for_ptx(const std::string& path) {
   std::string text;
-  for (const char c : path)
-    text += c == '"' || c == '\\' || c == '\n' ? fmt::format("\\{:03o}", int{c}) : std::string{c};
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    text += c == '"' || c == '\\' || byte < ' ' || byte > '~' ? fmt::format("\\{:03o}", byte) : std::string{c};
+  }
   return text;
 }
 
@@ -68,28 +70,28 @@ class Compilation {
     Command command = with_nvcc ? nvcc_command() : clang_command();
     if (options_.is_relocatable) command.emplace_back(with_nvcc ? "-rdc=true" : "-fgpu-rdc");
     write_headers(with_nvcc);
-    command.insert(command.end(), {"-std=c++17", "-I", inside("include")});
-    // Links with harmless names keep users' folder names out of the command.
+    command.insert(command.end(), {"-std=c++17", "-I", scratch_path("include")});
+    // Users' folders are reached through symbolic links, so that their names stay out of nvcc's shell.
     add_include_link(command, fs::absolute(file_).parent_path());
     for (const fs::path& folder : options_.include_folders) add_include_link(command, fs::absolute(folder));
-    command.insert(command.end(), {"-o", inside("kernel.ptx"), inside("kernel.cu")});
-    if (with_nvcc && !std::ranges::all_of(command, is_inert))
+    command.insert(command.end(), {"-o", scratch_path("kernel.ptx"), scratch_path("kernel.cu")});
+    if (with_nvcc && !std::ranges::all_of(command, is_shell_safe))
       throw InputError("nvcc cannot work in this TMPDIR; choose a plainer name");
 
-    if (!run_program(command, inside("log"))) {
+    if (!run_program(command, scratch_path("log"))) {
       throw InputError(fmt::format("{} could not compile {}:\n{}", compiler_.filename().string(), file_.string(),
-                                   with_users_paths(read_text_file(inside("log")), false)));
+                                   restore_paths(read_text_file(scratch_path("log")), false)));
     }
-    return with_users_paths(read_text_file(inside("kernel.ptx")), true);
+    return restore_paths(read_text_file(scratch_path("kernel.ptx")), true);
   }
 
  private:
-  std::string inside(std::string_view name) const { return (folder_.path() / name).string(); }
+  std::string scratch_path(std::string_view name) const { return (folder_.path() / name).string(); }
 
   // sm_80 has every instruction that gpusim runs, and none of those that it refuses.
   Command nvcc_command() const {
-    return {compiler_.string(),         "-ptx",     "-arch=sm_80",      "-lineinfo",
-            "--expt-relaxed-constexpr", "-include", inside("prelude.h")};
+    return {compiler_.string(),       "-ptx", "-arch=sm_80", "-lineinfo", "--expt-relaxed-constexpr", "-include",
+            scratch_path("prelude.h")};
   }
 
   Command clang_command() const {
@@ -100,7 +102,7 @@ class Compilation {
             "--cuda-gpu-arch=sm_80",
             "-nocudainc",
             "-nocudalib",
-            "--cuda-path=" + inside("none"),
+            "--cuda-path=" + scratch_path("none"),
             "-Xclang",
             "-target-feature",
             "-Xclang",
@@ -108,13 +110,14 @@ class Compilation {
             "-S",
             "-O3",
             "-gline-tables-only",
+            "-fno-dwarf-directory-asm",  // ptxas takes one string after .file
             "-fno-color-diagnostics",
             "-include",
-            inside("prelude.h")};
+            scratch_path("prelude.h")};
   }
 
   void write_headers(bool with_nvcc) const {
-    fs::create_directories(inside("include/hip"));
+    fs::create_directories(scratch_path("include/hip"));
     for (const char* name : kHipHeaders) write_file(folder_.path() / "include" / name, "#include <cuda_fp16.h>\n");
     for (const char* name : kCudaHeaders) {
       if (!with_nvcc) write_file(folder_.path() / "include" / name, "");
@@ -128,23 +131,24 @@ class Compilation {
     prelude += kPrelude;
     for (const auto& [name, value] : options_.defines)
       prelude += fmt::format("#define {} {}\n", name, value.empty() ? "1" : value);
-    write_file(inside("prelude.h"), prelude);
-    // A copy, so that every encoding that gpusim reads will do.
-    write_file(inside("kernel.cu"), text);
+    write_file(scratch_path("prelude.h"), prelude);
+    // The compiler gets the decoded text, since it may not read UTF-16.
+    write_file(scratch_path("kernel.cu"), text);
   }
 
   void add_include_link(Command& command, const fs::path& folder) {
-    const std::string link = inside(fmt::format("folder{}", renamed_.size()));
+    const std::string link = scratch_path(fmt::format("folder{}", aliases_.size()));
     fs::create_directory_symlink(folder, link);
-    renamed_.emplace_back(link + "/", (folder / "").lexically_normal().string());
+    aliases_.emplace_back(link + "/", (folder / "").lexically_normal().string());
     command.insert(command.end(), {"-I", link});
   }
 
-  std::string with_users_paths(std::string text, bool in_quotes) const {
-    auto names = renamed_;
-    names.emplace_back(inside("kernel.cu"), file_.string());
-    names.emplace_back(inside("prelude.h"), "gpusim's prelude");
-    for (const auto& [ours, path] : names) boost::replace_all(text, ours, in_quotes ? escaped(path) : path);
+  // Replaces the scratch folder's paths by the user's own.
+  std::string restore_paths(std::string text, bool in_quotes) const {
+    auto names = aliases_;
+    names.emplace_back(scratch_path("kernel.cu"), file_.string());
+    names.emplace_back(scratch_path("prelude.h"), "gpusim's prelude");
+    for (const auto& [ours, path] : names) boost::replace_all(text, ours, in_quotes ? escape_for_ptx(path) : path);
     return text;
   }
 
@@ -152,7 +156,7 @@ class Compilation {
   const SourceOptions& options_;
   fs::path compiler_;
   TemporaryFolder folder_;
-  std::vector<std::pair<std::string, std::string>> renamed_;
+  std::vector<std::pair<std::string, std::string>> aliases_;  // a scratch path, and the user's path for it
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ struct SourceOptions {
   std::map<std::string, std::string> defines;
   std::vector<std::filesystem::path> include_folders;
   std::string compiler;         // a name or a path; if empty, GPUSIM_CUDA_COMPILER, and then whichever is found
-  bool is_relocatable = false;  // other files may call into it, and it into them
+  bool is_relocatable = false;  // relocatable device code, for calls between files
 };
 
 // Throws an InputError that holds the compiler's messages.

@@ -73,24 +73,24 @@ class ReportReader {
     if (const auto name = word_after(line_, "Compiling entry function '", "'")) {
       start_kernel(*name, word_after(line_, "' for '", "'").value_or(""));
     }
-    // The functions that a kernel calls have such lines too.
-    if (const auto name = word_after(line_, "Function properties for ")) is_of_kernel_ = *name == kernel_.name;
-    if (is_of_kernel_) take(word_before(line_, " bytes stack frame"), kernel_.scratch_bytes);
+    // ptxas also reports the stack frames of the functions that a kernel calls.
+    if (const auto name = word_after(line_, "Function properties for ")) in_kernel_properties_ = *name == kernel_.name;
+    if (in_kernel_properties_) read_count(word_before(line_, " bytes stack frame"), kernel_.scratch_bytes);
     if (line_.find("ptxas info") == kNowhere || line_.find(" Used ") == kNowhere) return;
-    has_registers_ |= take(word_before(line_, " registers"), kernel_.vgprs);
-    take(word_before(line_, " bytes smem"), kernel_.shared_bytes);
-    take(word_before(line_, " bytes cumulative stack size"), kernel_.scratch_bytes);
+    has_registers_ |= read_count(word_before(line_, " registers"), kernel_.vgprs);
+    read_count(word_before(line_, " bytes smem"), kernel_.shared_bytes);
+    read_count(word_before(line_, " bytes cumulative stack size"), kernel_.scratch_bytes);
     finish_kernel();
   }
 
   void read_remark() {
     if (line_.find("remark:") == kNowhere) return;
     if (const auto name = word_after(line_, "Function Name:")) start_kernel(*name, "");
-    has_registers_ |= take(word_after(line_, " VGPRs:"), kernel_.vgprs);
-    take(word_after(line_, " AGPRs:"), kernel_.agprs);
-    take(word_after(line_, "SGPRs:"), kernel_.sgprs);
-    take(word_after(line_, "ScratchSize [bytes/lane]:"), kernel_.scratch_bytes);
-    take(word_after(line_, "LDS Size [bytes/block]:"), kernel_.shared_bytes);
+    has_registers_ |= read_count(word_after(line_, " VGPRs:"), kernel_.vgprs);
+    read_count(word_after(line_, " AGPRs:"), kernel_.agprs);
+    read_count(word_after(line_, "SGPRs:"), kernel_.sgprs);
+    read_count(word_after(line_, "ScratchSize [bytes/lane]:"), kernel_.scratch_bytes);
+    read_count(word_after(line_, "LDS Size [bytes/block]:"), kernel_.shared_bytes);
   }
 
   void read_assembly() {
@@ -98,15 +98,15 @@ class ReportReader {
     if (const auto name = word_after(line_, ".amdhsa_kernel ")) start_kernel(*name, assembly_target_);
     if (line_.starts_with("; Function info:")) finish_kernel();
     if (!line_.starts_with("; ") || kernel_.name.empty()) return;
-    has_registers_ |= take(word_after(line_, "; NumVgprs:"), kernel_.vgprs);
-    take(word_after(line_, "; NumAgprs:"), kernel_.agprs);
-    take(word_after(line_, "NumSgprs:"), kernel_.sgprs);
-    take(word_after(line_, "; ScratchSize:"), kernel_.scratch_bytes);
-    take(word_after(line_, "; LDSByteSize:"), kernel_.shared_bytes);
+    has_registers_ |= read_count(word_after(line_, "; NumVgprs:"), kernel_.vgprs);
+    read_count(word_after(line_, "; NumAgprs:"), kernel_.agprs);
+    read_count(word_after(line_, "NumSgprs:"), kernel_.sgprs);
+    read_count(word_after(line_, "; ScratchSize:"), kernel_.scratch_bytes);
+    read_count(word_after(line_, "; LDSByteSize:"), kernel_.shared_bytes);
   }
 
   template <class Field>
-  bool take(std::optional<std::string_view> word, Field& field) const {
+  bool read_count(std::optional<std::string_view> word, Field& field) const {
     constexpr int kLargest = 1 << 28;
     if (!word || kernel_.name.empty()) return false;
     const std::optional<WideInt> value = parse_integer(*word);
@@ -126,7 +126,7 @@ class ReportReader {
   void finish_kernel() {
     if (has_registers_) kernels_.push_back(kernel_);
     kernel_ = {};
-    has_registers_ = is_of_kernel_ = false;
+    has_registers_ = in_kernel_properties_ = false;
   }
 
   std::string text_;
@@ -137,7 +137,7 @@ class ReportReader {
   std::vector<ReportedKernel> kernels_;
   ReportedKernel kernel_;
   bool has_registers_ = false;
-  bool is_of_kernel_ = false;
+  bool in_kernel_properties_ = false;
 };
 
 }  // namespace

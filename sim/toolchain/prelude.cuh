@@ -13,7 +13,7 @@
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
-// Without lines of their own, these count as the line that calls them.
+// These functions have no debug information, so their code is attributed to the caller's line.
 #define GPUSIM_DEVICE static __device__ __forceinline__ __attribute__((nodebug))
 #define GPUSIM_BOTH static __host__ __device__ __forceinline__ __attribute__((nodebug))
 

@@ -2,7 +2,7 @@
 // CUDA's own; the rarer float functions go through double. They come before <cmath>, so that std:: finds them too.
 #ifndef __NVCC__
 
-// What is one instruction.
+// Functions that are a single instruction.
 #define GPUSIM_BUILTIN(name)                                            \
   GPUSIM_DEVICE double name(double a) { return __builtin_##name(a); }   \
   GPUSIM_DEVICE float name(float a) { return __builtin_##name##f(a); }  \
@@ -130,7 +130,7 @@ GPUSIM_DEVICE double exponential(double high, double low) {
   return high > 800 ? kInfinity : high < -800 ? 0 : result;
 }
 
-// The logarithm, and in `low` what rounding it lost.
+// The logarithm, with its rounding error in `low`.
 GPUSIM_DEVICE double logarithm(double a, double& low) {
   int exponent;
   const double m = split(a, 0.7071067811865476, exponent), e = exponent;

@@ -1,3 +1,5 @@
+target_sources(test_support PRIVATE yaml_target.cpp)
+
 if(GPUSIM_FUZZ)
   add_executable(gpusim_fuzz main.cpp)
   target_link_options(gpusim_fuzz PRIVATE -fsanitize=fuzzer)

@@ -13,7 +13,7 @@ const gpusim::test::FuzzTarget& chosen_target() {
   const char* name = std::getenv("GPUSIM_FUZZ_TARGET");
   const auto* found = std::ranges::find(kFuzzTargets, name == nullptr ? "" : name, &gpusim::test::FuzzTarget::name);
   if (found != kFuzzTargets.end()) return *found;
-  std::fputs("set GPUSIM_FUZZ_TARGET to isa, ptx, npy or program\n", stderr);
+  std::fputs("set GPUSIM_FUZZ_TARGET to isa, ptx, npy, yaml or program\n", stderr);
   std::exit(2);
 }
 

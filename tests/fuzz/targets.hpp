@@ -10,6 +10,8 @@ namespace gpusim::test {
 void try_isa(std::string_view bytes);
 void try_ptx(std::string_view bytes);
 void try_npy(std::string_view bytes);
+// A text that mixes tabs and spaces must also be refused, or mean the same at every tab width.
+void try_yaml(std::string_view bytes);
 // The bytes choose a valid program, a GPU and options; the timed run must compute what the interpreter does.
 void try_program(std::string_view bytes);
 
@@ -18,7 +20,7 @@ struct FuzzTarget {
   void (*run)(std::string_view bytes);
 };
 
-inline constexpr auto kFuzzTargets =
-    std::to_array<FuzzTarget>({{"isa", try_isa}, {"ptx", try_ptx}, {"npy", try_npy}, {"program", try_program}});
+inline constexpr auto kFuzzTargets = std::to_array<FuzzTarget>(
+    {{"isa", try_isa}, {"ptx", try_ptx}, {"npy", try_npy}, {"yaml", try_yaml}, {"program", try_program}});
 
 }  // namespace gpusim::test

@@ -68,7 +68,10 @@ TEST(Mistakes, InPtx) {
                                {"n)", "n) .maxnreg 32 .maxnreg 64", "4:66", "given twice"},
                                {"n)", "n) .maxntid 1,024", "4:63", "1,024 could be one number or two"},
                                {".shared", ".shard", "9:5", "did you mean '.shared'?"},
-                               {"65536", "64KB", "9:22", "64 KiB or 64e3"},
+                               {"65536", "64KB", "9:22", "with no unit"},
+                               {"65536", "64 KiB", "9:22", "write 65536"},
+                               {"mov.u32", "MOV.U32", "12:5", "write 'mov.u32'"},
+                               {"ret;\n}\n", std::string("ret;\n}\n\0", 8), "19:1", "ends in a zero byte"},
                                {"[n];", "[n]", "12:5", "expected ',' or ';'"}});
 }
 
@@ -108,6 +111,17 @@ TEST(Mistakes, SayWhatWouldRun) {
   files.write("f.isa", "function helper() {}\nkernel k() { call helpr }\n");
   EXPECT_THAT(files.run("compile ~f.isa --arch h100").log, HasSubstr("did you mean 'helper'?"));
   expect_refusals("scale.isa", {{"add.f32", "div.u16x2", "12:13", "its type may be "}});
+}
+
+TEST(Mistakes, GroupedThousandsAreExplainedOnce) {
+  const UserFiles files;
+  files.write("k.isa", "function f(a: u32) {}\nkernel k() { call f, 1,024 }\n");
+  EXPECT_THAT(files.run("compile ~k.isa --arch h100").log, HasSubstr("^\n  1,024 could be one number or two"));
+  for (const auto& [from, to] : {std::pair("grid: 2", "grid: [1,024]"), std::pair("value: 7", "value: 7,000"),
+                                 std::pair("count: 1024", "count: 1,024")}) {
+    files.write("fill.yaml", UserFiles::replaced(kFillLaunch, from, to));
+    EXPECT_THAT(files.run("run ~fill.yaml --arch h100").log, AllOf(HasSubstr("1_024"), ::testing::EndsWith("^\n")));
+  }
 }
 
 TEST(Mistakes, AFunctionWhereAKernelWasMeant) {
@@ -202,7 +216,8 @@ TEST(Mistakes, InALaunchFile) {
                                 {"value: 7}", "value: 7", "10:5", "needs a closing '}'"},
                                 {"count: 1024", "count: 1024\n    init: iota\n    start: 5e9", "11:5", "to 4294967295"},
                                 {"count: 1024", "count: 4K", "9:5", "4 KiB or 4e3"},
-                                {"    count", "\tcuont", "9:2", "did you mean 'count'?"},
+                                {"    count", "\tcount", "9:2", "line 8 mix tabs and spaces"},
+                                {"    count", "\u00A0   count", "9:1", "only looks like a space"},
                                 {"    count", "   count", "9:4", "check its indent"},
                                 {"fill.ptx", R"("C:\my\fill.ptx")", "2:", "single quotes"},
                                 {"schema: 1", "schema: 2\nnovelty: 1", "1:9", "install a newer one"}});

@@ -66,18 +66,34 @@ TEST(SavedFiles, MayComeFromWindows) {
   expect_same_from_all([&](auto&, auto& text) { return as_utf16(text, true); });
 }
 
+TEST(SavedFiles, MayEndLinesInCr) {
+  expect_same_from_all([](auto&, auto& text) { return UserFiles::replaced(text, "\n", "\r"); });
+}
+
+TEST(SavedFiles, NeedAMarkIfTheyAreUtf16) {
+  for (const std::string& name : kFiles) {
+    const UserFiles files;
+    files.write(name, as_utf16(UserFiles::example(name), false).substr(2));
+    const Outcome outcome = files.run(UserFiles::command_for(name));
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.log, ::testing::AllOf(::testing::HasSubstr("~" + name + ":1:2: "),
+                                              ::testing::HasSubstr("without a byte-order mark; save it as UTF-8")));
+  }
+}
+
 TEST(SavedFiles, MayLackTheLastNewline) {
   expect_same_from_all([](auto&, auto& text) { return text.substr(0, text.size() - 1); });
 }
 
 TEST(SavedFiles, MayBeIndentedWithTabs) {
   expect_same_from_all([](auto&, auto& text) { return UserFiles::replaced(text, "  ", "\t"); });
-  expect_same_from_all([](auto&, auto& text) { return UserFiles::replaced(text, "    ", "\t"); });
+  expect_same_with("fill.yaml", {{"\n    ", "\n\t  "}, {"\n  -", "\n\t-"}});
+  expect_same_with("fill.yaml", {{"\n    ", "\n\t"}, {"\n  -", "\n-"}});
   expect_same_from_all([](auto&, auto& text) { return UserFiles::replaced(text, ": ", ":\t"); });
 }
 
-TEST(SavedFiles, MayHoldChineseCommentsInUtf8OrGbk) {
-  for (const std::string words : {"寄存器，越少越好", "\xBC\xC4\xB4\xE6\xC6\xF7"}) {
+TEST(SavedFiles, MayHoldCommentsInUtf8GbkOrLatin1) {
+  for (const std::string words : {"寄存器，越少越好", "\xBC\xC4\xB4\xE6\xC6\xF7", "Gr\xF6\xDF"}) {
     expect_same_from_all([&](auto& name, auto& text) {
       return UserFiles::replaced(text, "\n", (name == "fill.ptx" ? " // " : " # ") + words + "\n");
     });
@@ -101,16 +117,10 @@ TEST(SavedFiles, ReadTheSameWhereACommaIsTheDecimalMark) {
   std::locale::global(before);
 }
 
-TEST(SavedFiles, MayUseAnyLetterCase) {
-  std::string shouted = kScaleIsa;
-  std::ranges::transform(shouted, shouted.begin(), [](unsigned char c) { return std::toupper(c); });
-  EXPECT_EQ(result_of("scale.isa", shouted), expected_of("scale.isa"));
-  expect_same_with("fill.ptx", {{".version", ".VERSION"},
-                                {".entry", ".Entry"},
-                                {"ld.param.u64", "LD.Param.U64"},
-                                {"%tid.x", "%TID.X"},
-                                {".reg .b32", ".REG .B32"},
-                                {"setp.lt.u32", "SETP .LT .U32"}});
+TEST(SavedFiles, MayUseAnyLetterCaseExceptInPtx) {
+  std::string capitals = kScaleIsa;
+  std::ranges::transform(capitals, capitals.begin(), [](unsigned char c) { return std::toupper(c); });
+  EXPECT_EQ(result_of("scale.isa", capitals), expected_of("scale.isa"));
   expect_same_with(
       "fill.yaml",
       {{"program: fill.ptx", "Program: .\\FILL.ptx"}, {"kernel: fill", "KERNEL: Fill"}, {"type: u32", "Type: U32"}});
@@ -120,7 +130,7 @@ TEST(SavedFiles, MayUseAnyLetterCase) {
 
 TEST(SavedFiles, MayWriteNumbersInManyWays) {
   expect_same_with("scale.isa", {{"1024", "1 KIB"}, {"256", "0X100"}, {"1000", "1e3"}, {"= 32", "= 3_2"}});
-  expect_same_with("fill.ptx", {{"65536", "64 KiB"}, {"1000000", "1e6"}, {"1024", "1_024"}, {"<4>", "<0x4>"}});
+  expect_same_with("fill.ptx", {{"65536", "0X10000"}, {"1000000", "1000000U"}, {"1024", "02000"}, {"<4>", "<0x4>"}});
   expect_same_with("fill.yaml", {{"256", "0X100"}, {"1024", "1 KiB"}, {"grid: 2", "grid: [2e0, 1]"}});
   expect_same_with("slow.yaml", {{"65536", "64 KiB"}, {"400", "4e2"}, {"latency: 64", "latency: 0x40"}});
   expect_same_with("study.yaml", {{"256", "0x100"}, {"300", "3_00"}});

@@ -1,5 +1,7 @@
 #include "isa/front/ptx/access.hpp"
 
+#include "isa/front/ptx/suffixes.hpp"
+
 namespace gpusim::isa::ptx {
 
 Space take_space(Lowering& in) {
@@ -96,9 +98,10 @@ void order_after(Lowering& in, Ordering ordering) {
 }
 
 void drop_cache_hints(Lowering& in) {
-  if (in.has("l2::cache_hint") && in.size() > 0) in.term(in.size() - 1);
-  in.drop_prefixed("l1::");
-  in.drop_prefixed("l2::");
+  if (in.has("L2::cache_hint") && in.size() > 0) in.term(in.size() - 1);
+  for (const std::string_view hint : kCacheHints) {
+    while (in.has(hint)) in.take(hint);
+  }
 }
 
 }  // namespace gpusim::isa::ptx

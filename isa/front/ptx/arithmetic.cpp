@@ -1,5 +1,4 @@
-// Integer, carry and float arithmetic.
-#include "isa/front/ptx/families.hpp"
+#include "isa/front/ptx/arithmetic.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {

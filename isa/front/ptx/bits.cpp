@@ -1,7 +1,6 @@
-// Logic, shifts and bit fields.
-#include <array>
+#include "isa/front/ptx/bits.hpp"
 
-#include "isa/front/ptx/families.hpp"
+#include <array>
 
 namespace gpusim::isa::ptx {
 namespace {

@@ -1,5 +1,4 @@
-// Comparisons and selections.
-#include "isa/front/ptx/families.hpp"
+#include "isa/front/ptx/comparisons.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {
@@ -26,7 +25,7 @@ std::pair<Operand, Operand> compare_and_combine(Lowering& in, Type type, bool wa
 void lower_setp(Lowering& in) {
   const auto [p, q] = in.sides(in.term(0));
   const auto [first, second] = compare_and_combine(in, in.take_type(), !q.is_sink());
-  // Either may be the guard.
+  // p may be the guard, which must not change before q is written.
   if (!q.is_sink()) in.branch_around();
   in.assign(p, Type::Pred, first);
   if (!q.is_sink()) in.assign(q, Type::Pred, second);

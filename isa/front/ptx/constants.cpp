@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <optional>
 
 #include "isa/support/numbers.hpp"
@@ -15,6 +16,8 @@ namespace gpusim::isa::ptx {
 namespace {
 
 using Kind = Constant::Kind;
+
+constexpr std::uint64_t kWarpSize = 32;
 
 Constant from_real(double value) { return {Kind::Double, std::bit_cast<std::uint64_t>(value)}; }
 Constant from_truth(bool holds) { return {Kind::Signed, holds ? 1U : 0U}; }
@@ -26,37 +29,43 @@ std::optional<Constant> from_digits(std::string_view digits, int base, Kind kind
   return Constant{kind == Kind::Signed && bits > INT64_MAX ? Kind::Unsigned : kind, bits};
 }
 
-// PTX itself has neither 1_024 nor 64 KiB.
-std::optional<Constant> from_friendly_literal(std::string_view text) {
-  const std::optional<WideInt> whole = parse_integer(text);
-  if (whole && *whole <= UINT64_MAX)
-    return Constant{*whole > INT64_MAX ? Kind::Unsigned : Kind::Signed, static_cast<std::uint64_t>(*whole)};
-  return std::nullopt;
+std::optional<Constant> from_decimal_float(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || std::fpclassify(value) == FP_SUBNORMAL)
+    return std::nullopt;
+  return from_real(value);
 }
 
-std::optional<Constant> from_literal(std::string_view written) {
-  const std::string lower = lower_case(written);
-  std::string_view text = lower;
-  const bool is_grouped = text.find('_') != std::string_view::npos && text.find('.') == std::string_view::npos;
-  if (is_grouped || text.ends_with("ib")) return from_friendly_literal(text);
-  const std::string_view prefix = text.substr(0, 2);
+// A prefix and an exponent may have either case, but the suffix U may not.
+std::optional<Constant> from_literal(std::string_view text) {
+  const std::string prefix = lower_case(text.substr(0, 2));
   if (prefix == "0f") return text.size() == 10 ? from_digits(text.substr(2), 16, Kind::Single) : std::nullopt;
   if (prefix == "0d") return text.size() == 18 ? from_digits(text.substr(2), 16, Kind::Double) : std::nullopt;
-  const Kind kind = text.ends_with('u') ? Kind::Unsigned : Kind::Signed;
+  if (prefix != "0x" && text.find_first_of(".eE") != std::string_view::npos) return from_decimal_float(text);
+  const Kind kind = text.ends_with('U') ? Kind::Unsigned : Kind::Signed;
   if (kind == Kind::Unsigned) text.remove_suffix(1);
   if (prefix == "0x" || prefix == "0b") return from_digits(text.substr(2), prefix == "0x" ? 16 : 2, kind);
-  if (text.find_first_of(".e") == std::string_view::npos) return from_digits(text, text[0] == '0' ? 8 : 10, kind);
-  const std::optional<double> real = parse_real(text);
-  if (!real) return std::nullopt;
-  constexpr double kExactUpTo = 0x1p53;
-  Constant constant = from_real(*real);
-  constant.may_be_whole = text.find('e') != std::string_view::npos && *real <= kExactUpTo && parse_integer(text);
-  return constant;
+  return from_digits(text, text[0] == '0' ? 8 : 10, kind);
 }
 
-Constant whole_if_meant(Constant constant) {
-  if (!constant.may_be_whole) return constant;
-  return {Kind::Signed, static_cast<std::uint64_t>(static_cast<std::int64_t>(constant.real()))};
+// PTX's spelling of a number that is written as in a .isa file or in C.
+std::optional<std::string> respell_literal(std::string_view text) {
+  std::string plain(text);
+  std::erase(plain, '_');
+  if (from_literal(plain)) return plain;
+  const bool has_prefix = plain.size() > 1 && plain[0] == '0' && is_letter(plain[1]);
+  const std::size_t suffix = plain.find_last_not_of(has_prefix ? "uUlL" : "uUlLfF") + 1;
+  if (const std::optional<Constant> bare = from_literal(plain.substr(0, suffix))) {
+    const bool is_unsigned = !bare->is_real() && plain.find_first_of("uU", suffix) != std::string::npos;
+    return plain.substr(0, suffix) + (is_unsigned ? "U" : "");
+  }
+  if (const std::optional<WideInt> whole = parse_integer(text); whole && *whole <= UINT64_MAX)
+    return fmt::to_string(static_cast<std::uint64_t>(*whole));
+  const std::optional<double> real = parse_real(text);
+  if (real && std::fpclassify(*real) == FP_SUBNORMAL)
+    return fmt::format("0d{:016X}", std::bit_cast<std::uint64_t>(*real));
+  return std::nullopt;
 }
 
 // As in C; 0 for what is not a binary operator.
@@ -87,6 +96,7 @@ std::optional<Constant> compared(std::string_view symbol, Number a, Number b) {
 
 std::optional<Constant> on_reals(std::string_view symbol, double a, double b) {
   if (symbol == "+" || symbol == "-") return from_real(symbol == "+" ? a + b : a - b);
+  if (symbol == "/" && b == 0) return std::nullopt;
   if (symbol == "*" || symbol == "/") return from_real(symbol == "*" ? a * b : a / b);
   return compared(symbol, a, b);
 }
@@ -115,39 +125,55 @@ std::optional<Constant> on_integers(std::string_view symbol, Constant left, Cons
   }
 }
 
+std::uint64_t require_integer(const Lexer& lexer, Position at, Constant value) {
+  if (value.is_real()) lexer.refuse(at, "expected a whole number" + integer_hint(value));
+  return value.bits;
+}
+
+bool at_single_literal(const Lexer& lexer) {
+  return lexer.at(TokenKind::Number) && same_letters(lexer.peek().text.substr(0, 2), "0f");
+}
+
+[[noreturn]] void refuse_single_in_expression(const Lexer& lexer, const Token& literal) {
+  lexer.refuse(literal.position,
+               fmt::format("beside an operator, PTX needs this in parentheses; write ({})", literal.text));
+}
+
 Constant parse_unary(Lexer& lexer) {
   const Lexer::Nesting nesting(lexer);
+  const auto integer_operand = [&] {
+    const Position at = lexer.peek().position;
+    return require_integer(lexer, at, parse_unary(lexer));
+  };
   if (lexer.accept("+")) return parse_unary(lexer);
-  if (lexer.accept("!")) return from_truth(parse_unary(lexer).bits == 0);
-  if (lexer.accept("~")) return {Kind::Unsigned, ~parse_unary(lexer).bits};
-  if (lexer.accept("WARP_SZ")) return {Kind::Signed, 32};
+  if (lexer.accept("!")) return from_truth(integer_operand() == 0);
+  if (lexer.accept("~")) return {Kind::Unsigned, ~integer_operand()};
+  if (lexer.accept("WARP_SZ")) return {Kind::Signed, kWarpSize};
   if (lexer.accept("-")) {
     const Constant value = parse_unary(lexer);
     const std::uint64_t sign = std::uint64_t{1} << (value.kind == Kind::Single ? 31 : 63);
-    return {value.kind, value.is_real() ? value.bits ^ sign : -value.bits, value.may_be_whole};
+    return {value.kind, value.is_real() ? value.bits ^ sign : -value.bits};
   }
   if (lexer.accept("(")) {
     const bool casts = lexer.at(".s64") || lexer.at(".u64");
     const Constant value =
         casts ? Constant{lexer.next().text == ".s64" ? Kind::Signed : Kind::Unsigned} : parse_constant(lexer);
     lexer.expect(")");
-    return casts ? Constant{value.kind, parse_unary(lexer).bits} : value;
+    return casts ? Constant{value.kind, integer_operand()} : value;
   }
-  const Token token = lexer.expect(TokenKind::Number, "a number");
-  const std::optional<Constant> literal = from_literal(token.text);
-  if (!literal)
-    lexer.refuse(token.position,
-                 "expected a number of at most 64 bits, such as 12, 0xFF, 1.5 or 0f3F800000" + number_hint(token.text));
-  return *literal;
+  if (at_single_literal(lexer)) refuse_single_in_expression(lexer, lexer.peek());
+  return parse_literal(lexer);
 }
 
-Constant parse_binary(Lexer& lexer, int above) {
-  Constant left = parse_unary(lexer);
+// Applies to `left` the operators that follow it and bind more tightly than `above`.
+Constant parse_operators(Lexer& lexer, Constant left, int above) {
   while (precedence_of(lexer.peek().text) > above) {
     const Token symbol = lexer.next();
-    const Constant right = parse_binary(lexer, precedence_of(symbol.text));
-    const auto result = left.is_real() || right.is_real() ? on_reals(symbol.text, left.real(), right.real())
-                                                          : on_integers(symbol.text, left, right);
+    const Constant right = parse_operators(lexer, parse_unary(lexer), precedence_of(symbol.text));
+    if (left.is_real() != right.is_real())
+      lexer.refuse(symbol.position, "PTX does not mix integers and floats in an expression; write 2.0 for 2");
+    const auto result =
+        left.is_real() ? on_reals(symbol.text, left.real(), right.real()) : on_integers(symbol.text, left, right);
     if (!result) lexer.refuse(symbol.position, "this divides by zero, or applies an integer operator to a float");
     left = *result;
   }
@@ -167,28 +193,68 @@ double Constant::real() const {
 
 std::uint64_t Constant::as(Type type) const {
   if (type == Type::Pred) return bits != 0 ? 1 : 0;
-  if (may_be_whole && is_integer(type) && info(type).kind != TypeKind::Bits) return whole_if_meant(*this).bits;
   if (type == Type::F64 && kind != Kind::Double) return std::bit_cast<std::uint64_t>(real());
   const bool narrows = type == Type::F32 ? kind != Kind::Single : kind == Kind::Double && bits_of(type) == 32;
   return narrows ? std::bit_cast<std::uint32_t>(static_cast<float>(real())) : bits;
 }
 
+Constant parse_literal(Lexer& lexer) {
+  const Token token = lexer.expect(TokenKind::Number, "a number");
+  if (const std::optional<Constant> literal = from_literal(token.text)) return *literal;
+  if (const std::optional<std::string> wanted = respell_literal(token.text))
+    lexer.refuse(token.position, fmt::format("'{}' is not a number in PTX; write {}", token.text, *wanted));
+  lexer.refuse(token.position,
+               "expected a number of at most 64 bits and with no unit, such as 12, 0xFF, 1.5 or 0f3F800000");
+}
+
 Constant parse_constant(Lexer& lexer) {
   const Lexer::Nesting nesting(lexer);
-  const Constant condition = parse_binary(lexer, 0);
+  const Token first = lexer.peek();
+  if (at_single_literal(lexer)) {
+    const Constant single = parse_literal(lexer);
+    if (precedence_of(lexer.peek().text) > 0) refuse_single_in_expression(lexer, first);
+    return single;
+  }
+  const Constant condition = parse_operators(lexer, parse_unary(lexer), 0);
   if (!lexer.accept("?")) return condition;
-  const Constant chosen = parse_constant(lexer);
+  const auto choice = [&] {
+    const Position at = lexer.peek().position;
+    const Constant value = parse_constant(lexer);
+    require_integer(lexer, at, value);
+    return value;
+  };
+  const Constant chosen = choice();
   lexer.expect(":");
-  const Constant otherwise = parse_constant(lexer);
-  return condition.bits != 0 ? chosen : otherwise;
+  const Constant otherwise = choice();
+  return require_integer(lexer, first.position, condition) != 0 ? chosen : otherwise;
+}
+
+std::uint64_t parse_integer_constant(Lexer& lexer) {
+  const Position at = lexer.peek().position;
+  return require_integer(lexer, at, parse_constant(lexer));
+}
+
+std::string integer_hint(Constant value) {
+  constexpr double kLargestExactInteger = 0x1p53;
+  const double real = value.real();
+  if (real != std::trunc(real) || std::abs(real) > kLargestExactInteger) return "";
+  return fmt::format("; write {}", static_cast<std::int64_t>(real));
 }
 
 std::uint64_t parse_count(Lexer& lexer, std::uint64_t most, std::string_view what) {
   const Position at = lexer.peek().position;
   if (lexer.at(TokenKind::Word) && !lexer.at("WARP_SZ")) lexer.unexpected(what);
-  const Constant value = whole_if_meant(parse_unary(lexer));
-  if (value.is_real() || value.bits > most)
-    lexer.refuse(at, fmt::format("expected {}, a whole number up to {}", what, most));
+  const bool starts_with_operator = lexer.at(TokenKind::Symbol);
+  const Constant first = parse_unary(lexer);
+  // The '>' of %r<4> is no operator.
+  const int comparisons = precedence_of(">");
+  const bool is_expression = starts_with_operator || precedence_of(lexer.peek().text) > comparisons;
+  const Constant value = parse_operators(lexer, first, comparisons);
+  if (value.is_real() || value.bits > most) {
+    lexer.refuse(at, fmt::format("expected {}, a whole number up to {}{}", what, most,
+                                 value.is_real() ? integer_hint(value) : ""));
+  }
+  if (is_expression) lexer.refuse(at, fmt::format("PTX takes no expression as {}; write {}", what, value.bits));
   return value.bits;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "isa/front/ptx/lexer.hpp"
@@ -13,7 +14,6 @@ struct Constant {
   enum class Kind : std::uint8_t { Signed, Unsigned, Single, Double };
   Kind kind = Kind::Signed;
   std::uint64_t bits = 0;
-  bool may_be_whole = false;  // written as 1e6, which may stand where an integer must
 
   bool is_real() const { return kind == Kind::Single || kind == Kind::Double; }
   double real() const;
@@ -23,7 +23,19 @@ struct Constant {
 
 Constant parse_constant(Lexer& lexer);
 
-// A whole number from 0 to `most`, with no operators after it. `what` names it in the error.
+// As parse_constant, but a float is refused.
+std::uint64_t parse_integer_constant(Lexer& lexer);
+
+// The next token, which must be a number.
+Constant parse_literal(Lexer& lexer);
+
+// Signed or unsigned, as opposed to the .bN types, which take a float's bits too.
+inline bool is_arithmetic_integer(Type type) { return is_integer(type) && info(type).kind != TypeKind::Bits; }
+
+// To end a message about a float where an integer belongs: "; write 1000000" for 1e6, and nothing for 1.5.
+std::string integer_hint(Constant value);
+
+// An integer literal from 0 to `most`, where PTX takes no expression. `what` names it in the error.
 std::uint64_t parse_count(Lexer& lexer, std::uint64_t most, std::string_view what);
 
 }  // namespace gpusim::isa::ptx

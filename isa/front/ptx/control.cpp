@@ -1,16 +1,16 @@
-// Branches, calls and returns.
+#include "isa/front/ptx/control.hpp"
+
 #include <fmt/format.h>
 
 #include <span>
 
-#include "isa/front/ptx/families.hpp"
 #include "isa/support/rounding.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {
 
 // The registers that carry a parameter across a call: always words, so that both sides agree however they declare it.
-Operands carriers(Lowering& in, const Declaration& parameter) {
+Operands parameter_registers(Lowering& in, const Declaration& parameter) {
   Operands words;
   for (std::uint64_t index = 0; index * 4 < parameter.bytes; ++index) {
     words.push_back(parameter.space == Space::Param ? in.context().parameter_word(parameter, index)
@@ -25,7 +25,7 @@ Operands words_to_pass(Lowering& in, const Term& term) {
   if (term.kind == Term::Kind::Constant) in.refuse(term, "pass a constant in a register or a .param variable");
   const Declaration* declared = in.context().find(term.name).declaration;
   if (declared != nullptr && declared->space == Space::Param) {
-    Operands words = carriers(in, *declared);
+    Operands words = parameter_registers(in, *declared);
     const auto offset = in.context().kernel_offset(*declared);
     if (!offset && !in.context().parameters_in_frame().contains(declared)) return words;
     for (std::size_t i = 0; i < words.size(); ++i) {
@@ -41,14 +41,14 @@ Operands words_to_pass(Lowering& in, const Term& term) {
   return {low, high};
 }
 
-// Emits the instruction with results for the terms, and then hands those on to them.
+// Emits the instruction with a word for each result, and copies the words into `terms`.
 void receive(Lowering& in, Opcode opcode, const std::vector<Term>& terms, const Operands& sources) {
   std::vector<Operands> received;
   Operands results;
   for (const Term& term : terms) {
     const Declaration* declared = in.context().find(term.name).declaration;
     if (declared == nullptr) in.context().refuse_undeclared(term);
-    append(results, received.emplace_back(carriers(in, *declared)));
+    append(results, received.emplace_back(parameter_registers(in, *declared)));
   }
   in.emit({opcode}, results, sources);
   for (std::size_t i = 0; i < terms.size(); ++i) {
@@ -75,7 +75,7 @@ std::vector<Term> terms_named(const std::vector<std::string_view>& names, Positi
   return terms;
 }
 
-// Whether it is one of the functions that the driver provides, which are instructions here.
+// Lowers a call of a function that the driver provides to our instruction for it. False for any other function.
 bool call_runtime(Lowering& in, std::string_view name, const std::vector<Term>& results, const Operands& words) {
   const auto pair = [&](std::size_t first) { return in.compute({Opcode::Pack}, {words[first], words[first + 1]}); };
   Operands given;
@@ -144,7 +144,7 @@ void lower_bra(Lowering& in) {
   context.continue_in(next);
 }
 
-// A tree of comparisons, which lets each lane take its own way.
+// A tree of comparisons, so that lanes may diverge to different targets.
 void branch_by_index(Lowering& in, Operand index, std::span<const Term> targets, std::size_t first) {
   FunctionContext& context = in.context();
   if (targets.size() == 1) return context.jump(context.block_at(targets[0]));

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <span>
 
 #include "isa/support/numbers.hpp"
+#include "isa/support/words.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {
@@ -26,7 +28,14 @@ std::optional<Space> space_named(std::string_view directive) {
 bool at_name(const Lexer& lexer) { return lexer.at(TokenKind::Word) && !lexer.at("WARP_SZ"); }
 
 void parse_offset(Lexer& lexer, Term& term) {
-  if (lexer.at("+") || lexer.at("-")) term.constant.bits += parse_constant(lexer).bits;
+  if (lexer.at("-")) lexer.refuse(lexer.peek().position, "PTX only adds an offset; write '+-' in place of '-'");
+  if (lexer.at("+")) term.constant.bits += parse_integer_constant(lexer);
+}
+
+// A vector's component, or a video instruction's .b0 or .h10.
+bool at_selector(const Lexer& lexer) {
+  const std::string_view text = lexer.peek().text;
+  return lexer.at(TokenKind::Directive) && text.find_first_not_of("01234567", 2) == std::string_view::npos;
 }
 
 void parse_items(Lexer& lexer, Term& term, Term::Kind kind, std::string_view close) {
@@ -38,7 +47,7 @@ void parse_items(Lexer& lexer, Term& term, Term::Kind kind, std::string_view clo
   lexer.expect(close);
 }
 
-// Whether a name follows the next token.
+// Whether a name, or the end of an empty list, follows the next token. The lexer is a copy.
 bool precedes_name(Lexer lexer) {
   lexer.next();
   return at_name(lexer) || lexer.at(")");
@@ -51,9 +60,10 @@ Term parse_single_term(Lexer& lexer) {
     (lexer.next().text == "!" ? term.inverted : term.negated) = true;
   if (at_name(lexer)) {
     term.name = lexer.next().text;
+    if (at_selector(lexer)) term.name = lexer.join_suffix(term.name);
     if (lexer.accept("[")) {
       term.kind = Term::Kind::Element;
-      term.constant = parse_constant(lexer);
+      term.constant.bits = parse_integer_constant(lexer);
       lexer.expect("]");
     } else {
       parse_offset(lexer, term);
@@ -62,7 +72,9 @@ Term parse_single_term(Lexer& lexer) {
     parse_items(lexer, term, Term::Kind::Vector, "}");
   } else if (lexer.accept("[")) {
     parse_items(lexer, term, Term::Kind::Address, "]");
-    if (lexer.at(".unified")) lexer.next();
+    if (const Term& base = term.items.front(); base.constant.is_real())
+      lexer.refuse(base.position, "an address is a whole number" + integer_hint(base.constant));
+    lexer.accept(".unified");
   } else if (lexer.at("(") && precedes_name(lexer)) {
     lexer.next();
     parse_items(lexer, term, Term::Kind::List, ")");
@@ -104,7 +116,11 @@ class Initialiser {
     if (offset + 8 > kMostInitialBytes) lexer_.refuse(lexer_.peek().position, "initial contents have at most 256 MiB");
     variable_.initial.resize(offset + bytes);
     if (at_name(lexer_)) return variable_.addresses.push_back({offset, parse_address()});
-    std::uint64_t bits = parse_constant(lexer_).as(variable_.type);
+    const Position at = lexer_.peek().position;
+    const Constant value = parse_constant(lexer_);
+    if (value.is_real() && is_arithmetic_integer(variable_.type))
+      lexer_.refuse(at, fmt::format("'{}' holds whole numbers{}", variable_.name, integer_hint(value)));
+    std::uint64_t bits = value.as(variable_.type);
     // 0xFF00(x) is byte 1 of x. Compilers write an address into a byte array as eight of these.
     if (lexer_.accept("(")) {
       const bool is_address = at_name(lexer_);
@@ -112,7 +128,7 @@ class Initialiser {
         const Term target = parse_address();
         if (bits == 0xFF) variable_.addresses.push_back({offset, target});
       }
-      bits = is_address || bits == 0 ? 0 : (parse_constant(lexer_).bits & bits) >> std::countr_zero(bits);
+      bits = is_address || bits == 0 ? 0 : (parse_integer_constant(lexer_) & bits) >> std::countr_zero(bits);
       lexer_.expect(")");
     }
     for (std::uint64_t i = 0; i < bytes; ++i) variable_.initial[offset + i] = static_cast<std::uint8_t>(bits >> 8 * i);
@@ -132,33 +148,39 @@ class Initialiser {
   Declaration& variable_;
 };
 
-void parse_attribute(Lexer& lexer, Declaration& storage, bool& typed) {
-  const Token token = lexer.next();
-  const std::string_view word = token.text.substr(1);
-  if (word == "align") {
+// .align and .attribute, which may stand before the state space or after it.
+void parse_qualifiers(Lexer& lexer, Declaration& storage) {
+  while (lexer.at(".align") || lexer.at(".attribute")) {
+    const Token token = lexer.next();
+    if (token.text == ".attribute") {
+      skip_group(lexer, "(", ")");
+      continue;
+    }
     storage.alignment = parse_count(lexer, kMostAlignment, "an alignment");
     if (!std::has_single_bit(storage.alignment)) lexer.refuse(token.position, "an alignment is a power of two");
-  } else if (word == "ptr") {
-    // The space and the alignment that follow are those of what is pointed to.
-    if (at_declaration(lexer)) lexer.next();
-    if (lexer.accept(".align")) parse_count(lexer, kMostAlignment, "an alignment");
-  } else if (word == "attribute") {
-    skip_group(lexer, "(", ")");
-  } else if (word == "v2" || word == "v4" || word == "v8") {
-    storage.components = word[1] - '0';
-  } else if (word == "b128") {
+  }
+}
+
+void parse_declared_type(Lexer& lexer, Declaration& storage) {
+  if (lexer.at(".v2") || lexer.at(".v4") || lexer.at(".v8")) storage.components = lexer.next().text[2] - '0';
+  const std::optional<Type> type =
+      lexer.at(TokenKind::Directive) ? find_ptx_type(lexer.peek().text.substr(1)) : std::nullopt;
+  if (type) {
+    storage.type = *type;
+  } else if (lexer.at(".b128")) {
     storage.type = Type::B64;
     storage.components = 2;
-    typed = true;
-  } else if (word == "texref" || word == "samplerref" || word == "surfref") {
-    typed = true;
-  } else if (const auto type = find_ptx_type(word)) {
-    storage.type = *type;
-    typed = true;
-  } else {
-    lexer.refuse(token.position,
-                 fmt::format("expected a type such as .b32, .u64, .f32 or .pred, not '{}'", token.text));
+  } else if (!lexer.at(".texref") && !lexer.at(".samplerref") && !lexer.at(".surfref")) {
+    lexer.unexpected("a type such as .b32, .u64, .f32 or .pred");
   }
+  lexer.next();
+}
+
+void parse_parameter_attributes(Lexer& lexer, Declaration& storage) {
+  if (!lexer.accept(".ptr")) return parse_qualifiers(lexer, storage);
+  // The space and the alignment that follow are those of what is pointed to.
+  if (space_named(lexer.peek().text)) lexer.next();
+  if (lexer.accept(".align")) parse_count(lexer, kMostAlignment, "an alignment");
 }
 
 }  // namespace
@@ -168,6 +190,12 @@ std::optional<Type> find_ptx_type(std::string_view name) {
   return name.starts_with('s') ? find_type("i" + std::string(name.substr(1))) : find_type(name);
 }
 
+std::optional<std::size_t> find_component(std::string_view suffix) {
+  constexpr std::string_view kComponents = "xyzwrgba";
+  const std::size_t index = suffix.size() == 2 ? kComponents.find(suffix[1]) : std::string_view::npos;
+  return index == std::string_view::npos ? std::nullopt : std::optional(index % 4);
+}
+
 Term parse_term(Lexer& lexer) {
   Term first = parse_single_term(lexer);
   if (!lexer.accept("|")) return first;
@@ -175,31 +203,50 @@ Term parse_term(Lexer& lexer) {
   return {.kind = Term::Kind::Pair, .items = {std::move(first), parse_single_term(lexer)}, .position = position};
 }
 
+void skip_token(Lexer& lexer) {
+  if (lexer.at(TokenKind::Number)) {
+    parse_literal(lexer);
+    return;
+  }
+  // A section's name looks like a directive but may have any case, so only keywords are checked.
+  constexpr auto kKeywords =
+      std::to_array<std::string_view>({".param", ".reg", ".align", ".noreturn", ".managed", ".unified"});
+  if (lexer.at(TokenKind::Directive)) {
+    const std::string lower = lower_case(lexer.peek().text);
+    if (find_ptx_type(lower.substr(1)) || std::ranges::count(kKeywords, lower) != 0) lexer.check_case();
+  }
+  lexer.next();
+}
+
 void skip_group(Lexer& lexer, std::string_view open, std::string_view close) {
   if (!lexer.accept(open)) return;
-  for (std::size_t depth = 1; depth > 0; lexer.next()) {
+  for (std::size_t depth = 1; depth > 0; skip_token(lexer)) {
     if (lexer.at(TokenKind::End)) lexer.expect(close);
     if (lexer.at(open)) ++depth;
     if (lexer.at(close)) --depth;
   }
 }
 
-bool at_declaration(const Lexer& lexer) { return space_named(lexer.peek().text).has_value(); }
+bool at_declaration(const Lexer& lexer) { return space_named(lexer.peek().text) || lexer.at(".align"); }
 
-Declaration parse_storage(Lexer& lexer) {
+Declaration parse_storage(Lexer& lexer, bool is_kernel_parameter) {
+  Declaration storage;
+  parse_qualifiers(lexer, storage);
   const std::optional<Space> space = space_named(lexer.peek().text);
   if (!space) lexer.unexpected("a declaration such as .param .u64 name");
   lexer.next();
-  Declaration storage{.space = *space};
-  bool typed = false;
-  while (lexer.at(TokenKind::Directive)) parse_attribute(lexer, storage, typed);
-  if (!typed) lexer.unexpected("a type such as .b32");
+  storage.space = *space;
+  parse_qualifiers(lexer, storage);
+  parse_declared_type(lexer, storage);
+  if (is_kernel_parameter) parse_parameter_attributes(lexer, storage);
+  if (lexer.at(TokenKind::Directive))
+    lexer.unexpected("a name, since the type comes last, as in .shared .align 8 .v2 .b32 name");
   if (storage.alignment == 0) storage.alignment = std::max(1U, bytes_of(storage.type) * storage.components);
   return storage;
 }
 
 Declaration parse_declarator(Lexer& lexer, Declaration storage) {
-  const Token name = lexer.expect(TokenKind::Word, "a name");
+  const Token name = lexer.expect_name("a name");
   storage.name = name.text;
   storage.position = name.position;
   if (storage.space == Space::None && lexer.accept("<")) {
@@ -208,9 +255,9 @@ Declaration parse_declarator(Lexer& lexer, Declaration storage) {
   }
   std::vector<std::uint64_t> lengths;
   while (storage.space != Space::None && lexer.accept("[")) {
-    const Constant length = lexer.at("]") ? Constant{} : parse_constant(lexer);
-    if (length.bits == 0 && !lengths.empty()) lexer.unexpected("a length above 0");
-    lengths.push_back(length.bits);
+    const std::uint64_t length = lexer.at("]") ? 0 : parse_count(lexer, INT64_MAX, "a length");
+    if (length == 0 && !lengths.empty()) lexer.unexpected("a length above 0");
+    lengths.push_back(length);
     lexer.expect("]");
   }
   storage.is_array = !lengths.empty();

@@ -34,7 +34,7 @@ class FunctionContext {
   Operand parameter_word(const Declaration& parameter, std::uint64_t index);
   // Where a kernel's own parameter lies.
   std::optional<std::uint32_t> kernel_offset(const Declaration& parameter) const;
-  // Those of a device function whose address it takes. They are copied into its frame.
+  // The parameters whose address a device function takes. They are copied into its frame.
   const std::set<const Declaration*>& parameters_in_frame() const { return in_frame_; }
   // The flag that add.cc and its relatives pass on.
   Operand carry();

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "isa/support/numbers.hpp"
+#include "isa/support/words.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 constexpr int kDeepestNesting = 200;
 constexpr std::size_t kMostTokens = 50'000'000;
 constexpr auto kTwoCharacterSymbols = std::to_array<std::string_view>({"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"});
+constexpr auto kReservedWords = std::to_array<std::string_view>({"_", "$", "WARP_SZ", "inlined_at", "function_name"});
 
 bool starts_name(char c) { return is_letter(c) || c == '_' || c == '$'; }
 bool continues_name(char c) { return starts_name(c) || is_digit(c); }
@@ -23,18 +25,16 @@ void SourceText::refuse(Position at, std::string_view message) const {
   throw InputError(file, text, at, message, note_on_grouped_thousands(text, at, ""));
 }
 
-Lexer::Lexer(const SourceText& source) : source_(source) { scan(); }
+void SourceText::refuse_case(Position at, std::string_view wanted) const {
+  refuse(at, fmt::format("PTX is case-sensitive; write '{}'", wanted));
+}
+
+Lexer::Lexer(SourceText& source) : source_(source) { scan(); }
 
 Lexer::Nesting::Nesting(Lexer& lexer) : lexer_(lexer) {
   if (++lexer.depth_ > kDeepestNesting) {
     lexer.refuse(lexer.peek().position, fmt::format("brackets nest more than {} deep", kDeepestNesting));
   }
-}
-
-std::string_view Lexer::written_between(const Token& word, const Token& directive) const {
-  const auto start = static_cast<std::size_t>(word.text.data() - source_.text.data());
-  const auto last = static_cast<std::size_t>(directive.text.data() - source_.lower_text.data());
-  return source_.text.substr(start, last + directive.text.size() - start);
 }
 
 Token Lexer::next() {
@@ -58,12 +58,33 @@ Token Lexer::expect(TokenKind kind, std::string_view what) {
   return next();
 }
 
-void Lexer::skip_line() {
-  const std::uint32_t line = token_.position.line;
-  while (!at(TokenKind::End) && token_.position.line == line) scan();
+Token Lexer::expect_name(std::string_view what) {
+  const Token name = expect(TokenKind::Word, what);
+  check_name(name);
+  return name;
+}
+
+void Lexer::check_name(const Token& name) const {
+  if (name.text.find('.') != std::string_view::npos)
+    refuse(name.position, "a name in PTX holds only letters, digits, _ and $; write _ in place of the dot");
+  if (std::ranges::count(kReservedWords, name.text) != 0)
+    refuse(name.position, fmt::format("'{}' cannot be a name in PTX; add a letter or a digit", name.text));
+}
+
+std::string_view Lexer::join_suffix(std::string_view word) {
+  std::deque<std::string>& joined = source_.joined_words;
+  if (joined.empty() || joined.back().data() != word.data()) joined.emplace_back(word);
+  return joined.back() += next().text;
+}
+
+void Lexer::check_case() const {
+  if (!at(TokenKind::Directive)) return;
+  if (const std::string lower = lower_case(token_.text); lower != token_.text)
+    source_.refuse_case(token_.position, lower);
 }
 
 void Lexer::unexpected(std::string_view what) const {
+  check_case();
   refuse(token_.position, at(TokenKind::End) ? fmt::format("expected {}, but the file ends", what)
                                              : fmt::format("expected {}, not '{}'", what, token_.text.substr(0, 60)));
 }
@@ -77,8 +98,7 @@ void Lexer::advance_to(std::size_t end) {
 }
 
 void Lexer::skip_blanks() {
-  // PTX that was copied out of a binary ends in a zero byte.
-  constexpr std::string_view kBlanks(" \t\n\r\f\0", 6);
+  constexpr std::string_view kBlanks = " \t\n\r\f\x1A";
   while (true) {
     advance_to(source_.text.find_first_not_of(kBlanks, offset_));
     const std::string_view rest = source_.text.substr(offset_);
@@ -88,62 +108,98 @@ void Lexer::skip_blanks() {
       const std::size_t end = rest.find("*/", 2);
       if (end == std::string_view::npos) refuse(here(), "this comment never ends; close it with */");
       advance_to(offset_ + end + 2);
+    } else if (rest.starts_with('#')) {
+      skip_line_marker();
     } else {
       return;
     }
   }
 }
 
-std::size_t Lexer::end_of_name(std::size_t from, bool with_dots) const {
-  while (true) {
-    if (char_at(from) == ':' && char_at(from + 1) == ':') {
-      from += 2;
-    } else if (continues_name(char_at(from)) || (with_dots && char_at(from) == '.')) {
-      ++from;
-    } else {
-      return from;
-    }
-  }
+// The C preprocessor leaves these: # 12 "file" 1 3, or #line 12 "file". Positions stay those of the PTX itself.
+void Lexer::skip_line_marker() {
+  std::string_view rest = source_.text.substr(offset_ + 1, source_.text.find('\n', offset_) - offset_ - 1);
+  const auto skip = [&](std::string_view characters) {
+    const std::size_t count = std::min(rest.find_first_not_of(characters), rest.size());
+    rest.remove_prefix(count);
+    return count > 0;
+  };
+  skip(" \t");
+  if (rest.starts_with("line")) rest.remove_prefix(4);
+  skip(" \t");
+  const bool names_file = skip("0123456789") && skip(" \t") && rest.starts_with('"');
+  const std::size_t close = rest.find('"', 1);
+  if (!names_file || close == std::string_view::npos ||
+      rest.find_first_not_of("0123456789 \t\r", close + 1) != std::string_view::npos)
+    refuse(here(), "PTX has no preprocessor; run cpp on the file first");
+  advance_to(source_.text.find('\n', offset_));
 }
 
+std::size_t Lexer::end_of_name(std::size_t from) const {
+  while (continues_name(char_at(from))) ++from;
+  return from;
+}
+
+std::size_t Lexer::end_of_suffix(std::size_t dot) const {
+  std::size_t end = end_of_name(dot + 1);
+  while (char_at(end) == ':' && char_at(end + 1) == ':') end = end_of_name(end + 2);
+  return end;
+}
+
+std::size_t Lexer::end_of_word() const {
+  std::size_t end = end_of_name(offset_ + 1);
+  while (char_at(end) == '.' && continues_name(char_at(end + 1))) end = end_of_suffix(end);
+  return end;
+}
+
+// Takes in all that may have been meant as one number, such as 1_024 or 64 KiB, so that the error can respell it.
 std::size_t Lexer::end_of_number() const {
-  const std::size_t end = end_of_name(offset_, true);
-  const std::size_t unit_end = char_at(end) == ' ' ? end_of_name(end + 1, true) : end;
-  const std::string_view unit = std::string_view(source_.lower_text).substr(end, unit_end - end);
-  if (unit == " kib" || unit == " mib" || unit == " gib") return unit_end;
+  std::size_t end = offset_;
+  while (continues_name(char_at(end)) || char_at(end) == '.') ++end;
+  if (char_at(end) == ' ') {
+    const std::string unit = lower_case(source_.text.substr(end + 1, end_of_name(end + 1) - end - 1));
+    if (unit == "kib" || unit == "mib" || unit == "gib") return end + 1 + unit.size();
+  }
   const std::string_view digits = source_.text.substr(offset_, end - offset_);
   const bool in_exponent =
       digits.find_first_not_of("0123456789.") == digits.size() - 1 && (digits.back() == 'e' || digits.back() == 'E');
-  return in_exponent && (char_at(end) == '+' || char_at(end) == '-') ? end_of_name(end + 1, false) : end;
+  return in_exponent && (char_at(end) == '+' || char_at(end) == '-') ? end_of_name(end + 1) : end;
 }
 
+// A string ends at the next quote, even after a backslash or on a later line.
 std::size_t Lexer::end_of_string() const {
-  std::size_t end = offset_ + 1;
-  for (; char_at(end) != '"'; end += char_at(end) == '\\' ? 2 : 1) {
-    if (char_at(end) == '\n' || end >= source_.text.size()) refuse(here(), "this string has no closing quote");
+  const std::size_t close = source_.text.find('"', offset_ + 1);
+  if (close == std::string_view::npos) refuse(here(), "this string has no closing quote");
+  if (source_.text[close - 1] == '\\' && continues_name(char_at(close + 1)))
+    refuse(here(), "a backslash does not escape a quote in PTX; write \\042");
+  for (const char c : source_.text.substr(offset_, close - offset_)) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte > 0x7F)
+      refuse(here(), fmt::format("a string in PTX holds only ASCII; write other bytes in octal, as in \\{:03o}", byte));
   }
-  return end + 1;
+  return close + 1;
 }
 
 void Lexer::scan() {
   skip_blanks();
   if (++tokens_ > kMostTokens) refuse(here(), fmt::format("the file is over the limit of {} tokens", kMostTokens));
   const auto take = [&](TokenKind kind, std::size_t end) {
-    const std::string_view text = kind == TokenKind::Directive ? std::string_view(source_.lower_text) : source_.text;
-    token_ = {kind, text.substr(offset_, end - offset_), here()};
-    offset_ = end;
+    token_ = {kind, source_.text.substr(offset_, end - offset_), here()};
+    advance_to(end);
   };
   const char first = char_at(offset_);
   const char second = char_at(offset_ + 1);
   if (offset_ == source_.text.size()) return take(TokenKind::End, offset_);
-  if (starts_name(first) || (first == '%' && continues_name(second))) {
-    return take(TokenKind::Word, end_of_name(offset_ + 1, true));
+  if (starts_name(first) || (first == '%' && continues_name(second))) return take(TokenKind::Word, end_of_word());
+  // .5 is a number, and .2d the suffix of a texture fetch.
+  const bool is_fraction = first == '.' && is_digit(second) && char_at(offset_ + 2) != 'd';
+  if (is_digit(first) || is_fraction) return take(TokenKind::Number, end_of_number());
+  if (first == '.') {
+    if (!continues_name(second)) refuse(here(), "a dot is followed directly by its suffix or directive, as in mov.u32");
+    return take(TokenKind::Directive, end_of_suffix(offset_));
   }
-  if (is_digit(first) || (first == '.' && is_digit(second))) return take(TokenKind::Number, end_of_number());
-  if (first == '.') return take(TokenKind::Directive, end_of_name(offset_ + 1, false));
   if (first == '"') return take(TokenKind::String, end_of_string());
-  if (first == '#') refuse(here(), "PTX has no preprocessor; run cpp -P on the file first");
-  if (std::string_view("{}[]()<>,;:+-*/%!~&|^?=@").find(first) == std::string_view::npos) {
+  if (std::string_view("{}[]()<>,;:+-*/%!~&|^?=@\\").find(first) == std::string_view::npos) {
     refuse(here(), "this character has no place in PTX outside a comment");
   }
   const bool is_long = std::ranges::count(kTwoCharacterSymbols, source_.text.substr(offset_, 2)) != 0;

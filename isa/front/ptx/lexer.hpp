@@ -1,21 +1,22 @@
-// PTX text as a stream of tokens.
+// PTX text as a stream of tokens. It takes what ptxas takes, and besides that any bytes in a comment.
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <string_view>
 
 #include "isa/support/error.hpp"
-#include "isa/support/words.hpp"
 
 namespace gpusim::isa::ptx {
 
 struct SourceText {
   std::string_view text;
   std::string file;
-  std::string lower_text = lower_case(text);  // which directives are read from
+  std::deque<std::string> joined_words;  // words that were written apart from their suffixes
 
   [[noreturn]] void refuse(Position at, std::string_view message) const;
+  [[noreturn]] void refuse_case(Position at, std::string_view wanted) const;
 };
 
 enum class TokenKind : std::uint8_t {
@@ -35,7 +36,7 @@ struct Token {
 
 class Lexer {
  public:
-  explicit Lexer(const SourceText& source);
+  explicit Lexer(SourceText& source);
 
   const Token& peek() const { return token_; }
   bool at(std::string_view text) const { return token_.text == text; }
@@ -44,9 +45,13 @@ class Lexer {
   bool accept(std::string_view text);
   void expect(std::string_view text);
   Token expect(TokenKind kind, std::string_view what);
-  void skip_line();
-  // From the start of one to the end of the other.
-  std::string_view written_between(const Token& word, const Token& directive) const;
+  // A name that is being declared.
+  Token expect_name(std::string_view what);
+  void check_name(const Token& name) const;
+  // Takes the next token, a suffix, and gives `word` with it: PTX allows blanks and comments before a dot.
+  std::string_view join_suffix(std::string_view word);
+  // Refuses the next token if it is a directive with a capital letter.
+  void check_case() const;
 
   [[noreturn]] void refuse(Position at, std::string_view message) const { source_.refuse(at, message); }
   // "expected `what`, not" the next token.
@@ -69,12 +74,15 @@ class Lexer {
   Position here() const { return {line_, static_cast<std::uint32_t>(offset_ - line_start_ + 1)}; }
   void advance_to(std::size_t end);
   void skip_blanks();
-  std::size_t end_of_name(std::size_t from, bool with_dots) const;
+  void skip_line_marker();
+  std::size_t end_of_name(std::size_t from) const;
+  std::size_t end_of_suffix(std::size_t dot) const;
+  std::size_t end_of_word() const;
   std::size_t end_of_number() const;
   std::size_t end_of_string() const;
   void scan();
 
-  const SourceText& source_;
+  SourceText& source_;
   std::size_t offset_ = 0;
   std::size_t line_start_ = 0;
   std::uint32_t line_ = 1;

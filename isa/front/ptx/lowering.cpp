@@ -5,9 +5,11 @@
 
 #include <algorithm>
 
-#include "isa/front/ptx/families.hpp"
+#include "isa/front/ptx/declarations.hpp"
+#include "isa/front/ptx/special_registers.hpp"
 #include "isa/ir/tuples.hpp"
 #include "isa/ir/verify.hpp"
+#include "isa/support/words.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {
@@ -25,11 +27,10 @@ Operands joined(Operands operands) {
   return operands;
 }
 
-Lowering::Lowering(FunctionContext& context, const Statement& statement)
-    : context_(context), statement_(statement), opcode_(lower_case(statement.text)) {
-  for (std::string_view rest = opcode_; !rest.empty();) {
+Lowering::Lowering(FunctionContext& context, const Statement& statement) : context_(context), statement_(statement) {
+  for (std::string_view rest = statement.text; !rest.empty();) {
     const std::string_view part = rest.substr(0, rest.find('.'));
-    suffixes_.push_back(part.substr(0, part.find_first_of(" \t\n")));
+    suffixes_.push_back(part);
     rest.remove_prefix(std::min(rest.size(), part.size() + 1));
   }
   name_ = suffixes_.front();
@@ -54,10 +55,6 @@ std::string_view Lowering::require_any(Names choices) {
   return suffix;
 }
 
-void Lowering::drop_prefixed(std::string_view prefix) {
-  std::erase_if(suffixes_, [&](std::string_view suffix) { return suffix.starts_with(prefix); });
-}
-
 Type Lowering::take_type() {
   for (const std::string_view suffix : suffixes_) {
     if (const auto type = find_ptx_type(suffix)) {
@@ -77,8 +74,7 @@ Flags Lowering::take_flags() {
   if (take("ftz")) flags.set(Flag::FlushToZero);
   if (take("sat")) flags.set(Flag::Saturate);
   if (take("relu")) flags.set(Flag::Relu);
-  // In a comparison, .nan is the relation.
-  if (!name_.starts_with("set") && take("nan")) flags.set(Flag::PropagateNan);
+  if (take("NaN")) flags.set(Flag::PropagateNan);
   if (take("satfinite")) flags.set(Flag::Finite);
   if (take("approx") || take("full")) flags.set(Flag::Approximate);
   return flags;
@@ -136,18 +132,14 @@ Operand Lowering::find_register(const Term& term) {
   if (binding.declaration == nullptr || binding.declaration->space != Space::None) return {};
   const std::uint32_t components = binding.declaration->components;
   std::size_t component = term.kind == Term::Kind::Element ? term.constant.bits : components == 1 ? 0 : components;
-  if (dot != std::string_view::npos) {
-    const std::string_view letter = term.name.substr(dot + 1);
-    component = letter.size() != 1
-                    ? components
-                    : std::min(std::string_view("xyzw").find(letter), std::string_view("rgba").find(letter));
-  }
+  if (dot != std::string_view::npos)
+    component = components == 1 ? components : find_component(term.name.substr(dot)).value_or(components);
   if (component >= components) refuse(term, "expected a scalar register, or a member of a vector one such as v.x");
   return context_.register_of(binding, component);
 }
 
 // PTX lets a register be wider than its type only in cvt, and as the data or address of an access.
-const Term& Lowering::fitting_term(std::size_t index, Type type) {
+const Term& Lowering::checked_term(std::size_t index, Type type) {
   const Term& found = term(index);
   if (name_ != "cvt" && width_of(type) == Width::Word && find_register(found).width == Width::Pair) {
     refuse(found, fmt::format("'{}' holds {}, but this operand is {}", found.name, describe(Width::Pair),
@@ -173,19 +165,26 @@ Operand Lowering::named(const Term& term) {
     return context_.module().address_of(*variable, offset);
   }
   if (const auto function = context_.module().find_function(term.name)) return Operand::function(*function);
-  const Operand special = special_register(*this, lower_case(term.name));
-  if (special.is_none()) context_.refuse_undeclared(term);
-  return special;
+  const Operand special = special_register(*this, term.name);
+  if (!special.is_none()) return special;
+  const std::string lower = lower_case(term.name);
+  if (!special_register(*this, lower).is_none()) context_.module().source().refuse_case(term.position, lower);
+  context_.refuse_undeclared(term);
+}
+
+// A float instruction may be lowered to integer operations on its operands' bits, so `type` alone does not say whether
+// PTX takes a float here.
+Operand Lowering::literal(const Term& term, Type type) const {
+  if (term.constant.kind == Constant::Kind::Double && is_arithmetic_integer(type)) {
+    const std::optional<Type> last_type = find_ptx_type(statement_.text.substr(statement_.text.rfind('.') + 1));
+    if (!last_type || is_integer(*last_type))
+      refuse(term, fmt::format("'{}' takes a whole number here{}", statement_.text, integer_hint(term.constant)));
+  }
+  return constant(type, term.constant.as(type));
 }
 
 Operand Lowering::source(const Term& term, Type type) {
-  if (term.kind == Term::Kind::Constant) {
-    const bool is_fraction = term.constant.kind == Constant::Kind::Double && !term.constant.may_be_whole;
-    const auto last_type = is_fraction ? find_ptx_type(opcode_.substr(opcode_.rfind('.') + 1)) : std::nullopt;
-    if (last_type && is_integer(type) && is_integer(*last_type) && info(*last_type).kind != TypeKind::Bits)
-      refuse(term, fmt::format("'{}' takes a whole number here", statement_.text));
-    return constant(type, term.constant.as(type));
-  }
+  if (term.kind == Term::Kind::Constant) return literal(term, type);
   if (term.kind == Term::Kind::Vector && term.items.size() == 1) return source(term.items[0], type);
   if (term.negated || (term.inverted && type != Type::Pred)) refuse(term, "this operand takes no sign");
   const Operand operand = named(term);
@@ -205,7 +204,9 @@ Operands Lowering::sources(std::size_t first, std::size_t count, Type type) {
 
 std::uint64_t Lowering::immediate(std::size_t index) {
   if (term(index).kind != Term::Kind::Constant) refuse(term(index), "expected a number");
-  return term(index).constant.bits;
+  const Constant& value = term(index).constant;
+  if (value.is_real()) refuse(term(index), "expected a whole number" + integer_hint(value));
+  return value.bits;
 }
 
 Operand Lowering::result(const Term& term, Type type) {
@@ -243,7 +244,7 @@ void Lowering::assign(const Term& to, Type type, Operand value) {
 
 Operand Lowering::temporary(Type type) {
   const Operand fresh = context_.function().new_value(width_of(type));
-  // Otherwise the value of a loop's last turn would have to be kept.
+  // A guarded write does not kill the old value, which would then be live around any enclosing loop.
   if (!guard_.is_none()) append(make_instruction({Opcode::Mov, bits_type(type)}, {fresh}, {constant(type, 0)}));
   return fresh;
 }

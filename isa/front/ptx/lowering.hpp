@@ -50,7 +50,6 @@ class Lowering {
   // The first suffix that is among the choices, or "".
   std::string_view take_any(Names choices);
   std::string_view require_any(Names choices);
-  void drop_prefixed(std::string_view prefix);
   Type take_type();
   Rounding take_rounding();
   Flags take_flags();
@@ -66,14 +65,14 @@ class Lowering {
   // The two sides of a|b; the second is a sink if there is only one.
   std::pair<Term, Term> sides(const Term& term);
   Operand source(const Term& term, Type type);
-  Operand source(std::size_t index, Type type) { return source(fitting_term(index, type), type); }
+  Operand source(std::size_t index, Type type) { return source(checked_term(index, type), type); }
   // The operands from `first` on.
   Operands sources(std::size_t first, std::size_t count, Type type);
   std::uint64_t immediate(std::size_t index);
   // A register that is wider than the type is extended once the instruction is done.
   Operand result(const Term& term, Type type);
-  Operand result(std::size_t index, Type type) { return result(fitting_term(index, type), type); }
-  // What a name stands for, at its own width.
+  Operand result(std::size_t index, Type type) { return result(checked_term(index, type), type); }
+  // The register, address or special register that a name stands for, at its own width.
   Operand named(const Term& term);
 
   // Under the instruction's guard.
@@ -92,7 +91,7 @@ class Lowering {
   // A result for an instruction that the guard may skip.
   Operand temporary(Type type);
 
-  // From here on, what is emitted runs only where the guard holds, and carries none.
+  // Turns the guard into a branch around all that is emitted from here on.
   void branch_around();
   const Operand& guard() const { return guard_; }
 
@@ -107,11 +106,11 @@ class Lowering {
 
   void append(Instruction instruction);
   Operand find_register(const Term& term);
-  const Term& fitting_term(std::size_t index, Type type);
+  const Term& checked_term(std::size_t index, Type type);
+  Operand literal(const Term& term, Type type) const;
 
   FunctionContext& context_;
   const Statement& statement_;
-  const std::string opcode_;  // with its suffixes, in lower case
   std::string_view name_;
   std::vector<std::string_view> suffixes_;
   std::size_t operands_used_ = 0;

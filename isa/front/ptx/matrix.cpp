@@ -1,10 +1,12 @@
-// Matrix instructions. wmma's fragments are opaque, so they are made of mma's: see sim/exec/ops/matrix.cpp.
+#include "isa/front/ptx/matrix.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "isa/front/ptx/access.hpp"
-#include "isa/front/ptx/families.hpp"
+#include "isa/front/ptx/declarations.hpp"
+#include "isa/front/ptx/special_registers.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {
@@ -22,7 +24,7 @@ Shape take_shape(Lowering& in, Names shapes) {
           std::stoi(name.substr(name.find('k') + 1))};
 }
 
-void drop_sync(Lowering& in) {
+void take_sync_aligned(Lowering& in) {
   in.take("sync");
   in.take("aligned");
 }
@@ -64,7 +66,7 @@ Operands temporaries(Lowering& in, std::size_t count) {
 struct Product {
   Element d, a, b, c;
   bool saturates = false;
-  bool counts_differences = false;  // .xor.popc
+  bool is_xor_popc = false;
 };
 
 Operands halves_to_singles(Lowering& in, const Operands& pairs) {
@@ -114,8 +116,8 @@ Operands multiply(Lowering& in, const Product& product, int rows, int depth, con
   if (product.a.type != product.b.type) operation.flags.set(Flag::Mixed);
   if (product.saturates) operation.flags.set(Flag::Finite);
   if (widens && product.c.type == Type::F16) sum = halves_to_singles(in, sum);
-  for (int pass = 0; pass < (product.counts_differences ? 2 : 1) * planes; ++pass) {
-    const bool inverts_a = product.counts_differences && pass < planes;
+  for (int pass = 0; pass < (product.is_xor_popc ? 2 : 1) * planes; ++pass) {
+    const bool inverts_a = product.is_xor_popc && pass < planes;
     Operands sources;
     for (const Operands& matrix : {bytes_of_plane(in, a, product.a, pass % planes, inverts_a),
                                    bytes_of_plane(in, b, product.b, pass % planes, pass >= planes), sum}) {
@@ -138,14 +140,14 @@ Product take_product(Lowering& in, bool may_omit_factors) {
     product.c = take_element(in);
   }
   product.saturates = in.take("satfinite");
-  if (in.take("popc")) product.counts_differences = in.require_any({"and", "xor"}) == "xor";
+  if (in.take("popc")) product.is_xor_popc = in.require_any({"and", "xor"}) == "xor";
   return product;
 }
 
 void lower_mma(Lowering& in) {
   if (in.has("sp") || in.has("sp::ordered_metadata")) throw Unsupported(needs_unmodelled("sparse matrices"));
   if (in.has("m8n8k4") && !in.has("f64")) throw Unsupported("is Volta's form for quad pairs; use m16n8k8 or m16n8k16");
-  drop_sync(in);
+  take_sync_aligned(in);
   const Shape shape = take_shape(in, {"m8n8k4", "m8n8k16", "m8n8k32", "m8n8k128", "m16n8k4", "m16n8k8", "m16n8k16",
                                       "m16n8k32", "m16n8k64", "m16n8k128", "m16n8k256"});
   in.require_any({"row"});
@@ -157,8 +159,8 @@ void lower_mma(Lowering& in) {
   write_fragment(in, in.term(0), product.d, multiply(in, product, shape.m, shape.k, a, b, c));
 }
 
-// A wmma fragment is a grid of tiles of 8 lines: rows of A, C and D, and columns of B. Its words go line tile by line
-// tile within each step along the lines. Factors of f16 repeat theirs to fill eight registers.
+// A "line" is a row of A, C or D, or a column of B, and a wmma fragment is made of tiles of 8 lines. Its words are
+// ordered by position along the lines first, and by tile second. An f16 A or B repeats its words to fill 8 registers.
 int registers_for(Element element, int words, bool is_factor) {
   return is_factor && element.type == Type::F16 ? 8 : words;
 }
@@ -207,11 +209,11 @@ class FragmentMover {
       : in_(in), loads_(loads), matrix_(in.require_any({"a", "b", "c", "d"})[0]), element_(take_element(in)) {
     lines_ = matrix_ == 'b' ? shape.n : shape.m;
     length_ = is_factor() ? shape.k : shape.n;
-    along_memory_ = (in.require_any({"row", "col"}) == "row") == (matrix_ != 'b');
-    if (!along_memory_ && element_.bits < 8) throw Unsupported("has a layout that its elements cannot have");
+    is_contiguous_ = (in.require_any({"row", "col"}) == "row") == (matrix_ != 'b');
+    if (!is_contiguous_ && element_.bits < 8) throw Unsupported("has a layout that its elements cannot have");
     piece_ = is_factor() ? std::max(1, 32 / element_.bits) : 2;
     at_ = address_of(in, in.term(loads ? 1 : 0), take_space(in));
-    stride_ = in.size() > 2 ? in.source(2, Type::U32) : word(along_memory_ ? length_ : lines_);
+    stride_ = in.size() > 2 ? in.source(2, Type::U32) : word(is_contiguous_ ? length_ : lines_);
   }
 
   void run() {
@@ -221,8 +223,8 @@ class FragmentMover {
     const Operand lane = special_register(in_, "%laneid");
     const Operand own_line = in_.u32(Opcode::ShiftRight, {lane, word(2)});
     const Operand own_start = in_.u32(Opcode::Mul, {in_.u32(Opcode::And, {lane, word(kPieces - 1)}), word(piece_)});
-    // Along memory, elements that share a word move together.
-    const int together = along_memory_ ? std::max(1, 32 / element_.bits) : 1;
+    // In a contiguous line, the elements that share a word move in one access.
+    const int together = is_contiguous_ ? std::max(1, 32 / element_.bits) : 1;
     int bit = 0;
     for (int start = 0; start < length_; start += kPieces * piece_) {
       for (int line = 0; line < lines_; line += kTile) {
@@ -241,8 +243,8 @@ class FragmentMover {
   bool is_factor() const { return matrix_ <= 'b'; }
 
   void move(Operand line, Operand position, int bit, int bits) {
-    const Operand index = along_memory_ ? in_.u32(Opcode::Mad, {line, stride_, position})
-                                        : in_.u32(Opcode::Mad, {position, stride_, line});
+    const Operand index = is_contiguous_ ? in_.u32(Opcode::Mad, {line, stride_, position})
+                                         : in_.u32(Opcode::Mad, {position, stride_, line});
     const Operand offset = element_.bits < 8 ? in_.u32(Opcode::Div, {index, word(8 / element_.bits)})
                                              : in_.u32(Opcode::Mul, {index, word(element_.bits / 8)});
     const Operand address =
@@ -268,14 +270,14 @@ class FragmentMover {
   char matrix_;
   Element element_;
   int lines_ = 0, length_ = 0, piece_ = 0;
-  bool along_memory_ = true;  // whether a line's elements are neighbours there
+  bool is_contiguous_ = true;  // whether a line's elements are adjacent in memory
   Address at_;
   Operand stride_;
   Operands words_;
 };
 
 void lower_wmma(Lowering& in) {
-  drop_sync(in);
+  take_sync_aligned(in);
   const std::string_view kind = in.require_any({"load", "store", "mma"});
   const Shape shape =
       take_shape(in, {"m16n16k16", "m32n8k16", "m8n32k16", "m16n16k8", "m8n8k4", "m8n8k32", "m8n8k128"});
@@ -285,7 +287,7 @@ void lower_wmma(Lowering& in) {
 
 template <bool Loads>
 void lower_matrix_access(Lowering& in) {
-  drop_sync(in);
+  take_sync_aligned(in);
   in.require_any({"m8n8"});
   in.require_any({"b16"});
   const std::size_t count = in.require_any({"x1", "x2", "x4"})[1] - '0';
@@ -303,7 +305,7 @@ void lower_matrix_access(Lowering& in) {
 
 // Lane 4g + t needs element g of rows 2t and 2t + 1.
 void lower_movmatrix(Lowering& in) {
-  drop_sync(in);
+  take_sync_aligned(in);
   for (const std::string_view suffix : {"m8n8", "trans", "b16"}) in.require_any({suffix});
   const Operand lane = special_register(in, "%laneid");
   const Operand holder =

@@ -1,26 +1,27 @@
-// Loads, stores, atomics, textures, asynchronous copies and the conversion of addresses.
+#include "isa/front/ptx/memory.hpp"
+
 #include "isa/front/ptx/access.hpp"
-#include "isa/front/ptx/families.hpp"
+#include "isa/front/ptx/synchronisation.hpp"
 #include "isa/ir/address_space.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {
 
 // What a load or a store moves.
-struct Data {
+struct AccessData {
   Type type;
   std::vector<Term> terms;
 
   int bytes() const { return bytes_of(type) * static_cast<int>(terms.size()); }
-  // Narrow elements travel together, as they do on the GPU.
-  bool is_bundle() const { return bits_of(type) < 32 && terms.size() > 1; }
+  // A vector of 8- or 16-bit elements is accessed as packed words, as on the GPU.
+  bool is_packed() const { return bits_of(type) < 32 && terms.size() > 1; }
   Type access_type() const {
-    if (is_bundle()) return bytes() == 2 ? Type::U16 : Type::U32;
+    if (is_packed()) return bytes() == 2 ? Type::U16 : Type::U32;
     return bits_of(type) == 16 && is_float(type) ? Type::U16 : type;
   }
 };
 
-Data take_data(Lowering& in, std::size_t index) {
+AccessData take_data(Lowering& in, std::size_t index) {
   const std::string_view vector = in.take_any({"v2", "v4", "v8"});
   if (in.take("b128")) return {Type::B64, in.elements(in.term(index), 2)};
   const Type type = in.take_type();
@@ -65,20 +66,20 @@ void lower_load(Lowering& in) {
   const Space space = take_space(in);
   const Ordering ordering = take_ordering(in);
   const Flags flags = take_cache_policy(in, ordering);
-  const Data data = take_data(in, 0);
+  const AccessData data = take_data(in, 0);
   if (const ParameterWords held = parameter_words(in, in.term(1), space, data.bytes()); !held.words.empty()) {
     return assign_from_words(in, data.terms, data.type, held.words, held.start);
   }
   const Address from = address_of(in, in.term(1), space);
   Operands results;
-  if (data.is_bundle()) {
+  if (data.is_packed()) {
     for (int byte = 0; byte < data.bytes(); byte += 4) results.push_back(in.temporary(Type::U32));
   } else {
     for (const Term& term : data.terms) results.push_back(in.result(term, data.type));
   }
   in.emit({.opcode = Opcode::Load, .type = data.access_type(), .space = from.space, .flags = flags}, joined(results),
           {from.base}, from.offset);
-  if (data.is_bundle()) assign_from_words(in, data.terms, data.type, results);
+  if (data.is_packed()) assign_from_words(in, data.terms, data.type, results);
   order_after(in, ordering);
 }
 
@@ -87,7 +88,7 @@ void lower_store(Lowering& in) {
   const Space space = take_space(in);
   const Ordering ordering = take_ordering(in);
   const Flags flags = take_cache_policy(in, ordering);
-  const Data data = take_data(in, 1);
+  const AccessData data = take_data(in, 1);
   if (const ParameterWords held = parameter_words(in, in.term(0), space, data.bytes()); !held.words.empty()) {
     Operands words = words_of(in, data.terms, data.type);
     if (data.bytes() < 4)
@@ -97,7 +98,7 @@ void lower_store(Lowering& in) {
   }
   const Address to = address_of(in, in.term(0), space);
   Operands sources;
-  if (data.is_bundle()) {
+  if (data.is_packed()) {
     sources = words_of(in, data.terms, data.type);
   } else {
     for (const Term& term : data.terms) sources.push_back(in.source(term, data.type));
@@ -128,7 +129,7 @@ void lower_atomic(Lowering& in) {
   in.take("noftz");
   drop_cache_hints(in);
   const Address at = address_of(in, in.term(first), take_space(in));
-  const Data data = take_data(in, first + 1);
+  const AccessData data = take_data(in, first + 1);
   Operands olds;
   order_before(in, ordering);
   for (std::size_t i = 0; i < data.terms.size(); ++i) {
@@ -194,7 +195,7 @@ void lower_tex(Lowering& in) {
 
 void lower_copy(Lowering& in) {
   const bool bypasses = in.require_any({"ca", "cg"}) == "cg";
-  const bool has_policy = in.has("l2::cache_hint");
+  const bool has_policy = in.has("L2::cache_hint");
   drop_cache_hints(in);
   const Address to = shared_address_of(in, in.term(0), take_space(in));
   const Address from = address_of(in, in.term(1), take_space(in));
@@ -224,7 +225,7 @@ void lower_cp(Lowering& in) {
 // Hints change no result, and the cache model takes none.
 void lower_hint(Lowering& in) {
   take_space(in);
-  in.take_any({"l1", "l2", "tensormap"});
+  in.take_any({"L1", "L2", "tensormap"});
   drop_cache_hints(in);
   in.term(std::max<std::size_t>(in.size(), 1) - 1);
 }

@@ -11,7 +11,7 @@
 namespace gpusim::isa::ptx {
 namespace {
 
-// A line of these means less to users than the line of their own that called it.
+// Code that is inlined from a toolkit's header is attributed to the user's line that called it.
 bool is_library(std::string_view path) {
   constexpr auto kFolders = std::to_array<std::string_view>(
       {"/targets/", "/cuda/include/", "/usr/include/", "-packages/", "/lib/clang/", "gpusim's prelude"});

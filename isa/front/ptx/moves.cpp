@@ -1,8 +1,8 @@
-// Moves and conversions.
+#include "isa/front/ptx/moves.hpp"
+
 #include <algorithm>
 
 #include "isa/front/ptx/access.hpp"
-#include "isa/front/ptx/families.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {
@@ -22,7 +22,7 @@ void lower_mov(Lowering& in) {
   const Term& from = in.term(1);
   if (is_quad || !vector.empty()) {
     const std::size_t count = vector == "v4" ? 4 : 2;
-    // All are read before any is written.
+    // All sources are read before any result is written, since they may overlap.
     Operands values;
     for (const Term& member : in.elements(from, count))
       values.push_back(in.compute(Opcode::Mov, bits_type(type), {in.source(member, type)}));
@@ -71,7 +71,7 @@ void lower_cvt(Lowering& in) {
     if (operation.type == operation.source_type) return in.emit_result(round, sources);
     sources = {in.compute(round, sources)};
   }
-  // These the GPU does by moving bits, which keeps a NaN as it is.
+  // The GPU does these conversions by moving bits, which keeps a NaN's payload.
   if (operation.type == Type::F32 && !operation.flags.any()) {
     if (operation.source_type == Type::F32) return in.assign(in.term(0), Type::F32, sources[0]);
     if (operation.source_type == Type::BF16)

@@ -1,4 +1,5 @@
-// Parses a module's directives and the statements of its functions.
+#include "isa/front/ptx/parser.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -17,12 +18,13 @@ constexpr std::size_t kMostStatements = 4'000'000;
 const std::vector<std::string> kModuleDirectives{
     ".version", ".target", ".address_size", ".entry",  ".func", ".visible", ".extern", ".weak",
     ".common",  ".global", ".const",        ".shared", ".file", ".section", ".pragma", ".alias"};
+const std::vector<std::string> kTargetOptions{"debug", "texmode_unified", "texmode_independent", "map_f64_to_f32"};
 const std::vector<std::string> kTuningDirectives{".maxnreg",      ".maxntid",  ".reqntid",
                                                  ".minnctapersm", ".noreturn", ".pragma"};
 const std::vector<std::string> kBodyDirectives{".reg",    ".param", ".local", ".shared",
                                                ".global", ".const", ".loc",   ".pragma"};
 
-// Compilers write bytes that are not printable, such as those of Chinese file names, in octal.
+// Compilers double a backslash, and write bytes that are not printable ASCII, as in Chinese file names, in octal.
 std::string unquoted(std::string_view literal) {
   std::string text;
   for (std::size_t i = 1; i + 1 < literal.size(); ++i) {
@@ -31,7 +33,7 @@ std::string unquoted(std::string_view literal) {
       text += static_cast<char>((digits[0] - '0') * 64 + (digits[1] - '0') * 8 + (digits[2] - '0'));
       i += 3;
     } else {
-      if (literal[i] == '\\' && (digits.starts_with('\\') || digits.starts_with('"'))) ++i;
+      if (literal[i] == '\\' && digits.starts_with('\\')) ++i;
       text += literal[i];
     }
   }
@@ -40,7 +42,7 @@ std::string unquoted(std::string_view literal) {
 
 class Parser {
  public:
-  explicit Parser(const SourceText& source) : lexer_(source) {}
+  explicit Parser(SourceText& source) : lexer_(source) {}
 
   Module run() {
     if (!lexer_.at(".version")) lexer_.unexpected("PTX, which starts with a line such as '.version 8.0'");
@@ -52,6 +54,7 @@ class Parser {
   [[noreturn]] void refuse_directive(const std::vector<std::string>& known) const {
     const Token& token = lexer_.peek();
     if (token.kind != TokenKind::Directive) lexer_.unexpected("a directive such as " + known[3]);
+    lexer_.check_case();
     lexer_.refuse(token.position, fmt::format("'{}' has no meaning here; {}", token.text, suggest(token.text, known)));
   }
 
@@ -59,13 +62,12 @@ class Parser {
 
   void parse_module_directive() {
     if (lexer_.accept(".version")) {
-      lexer_.expect(TokenKind::Number, "a version such as 8.0");
+      parse_version();
     } else if (lexer_.accept(".target")) {
-      do {
-        lexer_.expect(TokenKind::Word, "a target such as sm_80");
-      } while (lexer_.accept(","));
+      parse_target();
     } else if (lexer_.accept(".address_size")) {
-      if (!lexer_.accept("64")) lexer_.unexpected("64, the only address size that gpusim runs (compile with -m64)");
+      const Position at = lexer_.peek().position;
+      if (count("an address size") != 64) lexer_.refuse(at, "gpusim runs only 64-bit addresses; compile with -m64");
     } else if (lexer_.at(".file")) {
       parse_file();
     } else if (lexer_.accept(".section")) {
@@ -78,20 +80,54 @@ class Parser {
       lexer_.expect(",");
       module_.aliases[alias.text] = lexer_.expect(TokenKind::Word, "a function");
       lexer_.expect(";");
-    } else if (lexer_.at("@")) {
-      lexer_.skip_line();  // @@DWARF
-    } else if (!lexer_.accept(";")) {
+    } else {
       parse_symbol();
     }
   }
 
+  void parse_version() {
+    const std::vector<std::string> parts = split(lexer_.peek().text, '.');
+    const auto is_number = [](const std::string& part) { return !part.empty() && std::ranges::all_of(part, is_digit); };
+    if (parts.size() != 2 || !std::ranges::all_of(parts, is_number)) lexer_.unexpected("a version such as 8.0");
+    lexer_.next();
+  }
+
+  void parse_target() {
+    const std::string_view gpu = lexer_.peek().text;
+    if (!gpu.starts_with("sm_") && !gpu.starts_with("compute_")) lexer_.unexpected("a target such as sm_80");
+    lexer_.next();
+    while (lexer_.accept(",")) {
+      const Token option = lexer_.expect(TokenKind::Word, "an option of the target");
+      if (std::ranges::count(kTargetOptions, option.text) == 0 && !option.text.starts_with("sm_")) {
+        lexer_.refuse(option.position, fmt::format("a target has no option '{}'; {}", option.text,
+                                                   suggest(option.text, kTargetOptions)));
+      }
+    }
+  }
+
+  void refuse_stray_semicolon() const {
+    if (lexer_.at(";"))
+      lexer_.refuse(lexer_.peek().position, "this ';' ends no statement, which PTX does not allow; remove it");
+  }
+
+  bool at_linkage() const {
+    return lexer_.at(".extern") || lexer_.at(".weak") || lexer_.at(".common") || lexer_.at(".visible");
+  }
+
   void parse_symbol() {
-    const bool is_extern = lexer_.accept(".extern");
-    const bool is_weak = lexer_.accept(".weak") || lexer_.accept(".common");
-    const bool is_visible = lexer_.accept(".visible") || is_extern || is_weak;
+    refuse_stray_semicolon();
+    const std::string_view linkage = at_linkage() ? lexer_.next().text : "";
+    if (at_linkage())
+      lexer_.refuse(lexer_.peek().position, fmt::format("a symbol has one linkage; remove this or '{}'", linkage));
+    const bool is_extern = linkage == ".extern";
+    const bool is_weak = linkage == ".weak" || linkage == ".common";
+    const bool is_visible = !linkage.empty();
     if (lexer_.at(".entry") || lexer_.at(".func")) return parse_routine(is_visible, is_weak);
-    if (!at_declaration(lexer_) || lexer_.at(".reg") || lexer_.at(".param")) refuse_directive(kModuleDirectives);
+    if (!at_declaration(lexer_)) refuse_directive(kModuleDirectives);
+    const Position at = lexer_.peek().position;
     Declaration storage = parse_storage(lexer_);
+    if (storage.space == Space::None || storage.space == Space::Param)
+      lexer_.refuse(at, "registers and parameters are declared inside a function");
     storage.is_extern = is_extern;
     storage.is_local = !is_visible;
     storage.is_weak = is_weak;
@@ -105,11 +141,9 @@ class Parser {
     lexer_.next();
     std::string& path = module_.files[count("a file's number")];
     path = unquoted(lexer_.expect(TokenKind::String, "a file name in quotes").text);
-    if (lexer_.at(TokenKind::String)) {
-      const std::string name = unquoted(lexer_.next().text);
-      path = name.starts_with('/') ? name : path + '/' + name;
-    }
-    while (lexer_.accept(",")) lexer_.expect(TokenKind::Number, "a time stamp or a size");
+    if (lexer_.at(TokenKind::String))
+      lexer_.refuse(lexer_.peek().position, "PTX takes the folder and the file's name as one string; join them with /");
+    while (lexer_.accept(",")) parse_count(lexer_, UINT64_MAX, "a time stamp or a size");
   }
 
   void parse_pragma(Routine& routine, bool in_body) {
@@ -130,7 +164,7 @@ class Parser {
     routine.is_local = !is_visible && !routine.is_kernel;
     if (lexer_.accept(".attribute")) skip_group(lexer_, "(", ")");
     if (!routine.is_kernel) routine.results = parse_parameters(routine);
-    const Token name = lexer_.expect(TokenKind::Word, "a function's name");
+    const Token name = lexer_.expect_name("a function's name");
     routine.name = name.text;
     routine.position = name.position;
     routine.parameters = parse_parameters(routine);
@@ -149,9 +183,11 @@ class Parser {
     std::vector<std::string_view> names;
     if (!lexer_.accept("(") || lexer_.accept(")")) return names;
     do {
-      if (!lexer_.at(".param") && (routine.is_kernel || !lexer_.at(".reg")))
-        lexer_.unexpected("a parameter such as .param .u64 name");
-      names.push_back(declare(routine.scopes[0], parse_declarator(lexer_, parse_storage(lexer_))));
+      const Position at = lexer_.peek().position;
+      const Declaration storage = parse_storage(lexer_, routine.is_kernel);
+      if (storage.space != Space::Param && (routine.is_kernel || storage.space != Space::None))
+        lexer_.refuse(at, "expected a parameter such as .param .u64 name");
+      names.push_back(declare(routine.scopes[0], parse_declarator(lexer_, storage)));
     } while (lexer_.accept(","));
     lexer_.expect(")");
     return names;
@@ -166,11 +202,12 @@ class Parser {
     return name;
   }
 
+  // ptxas would read 1,024 as 1 by octal 24, which nobody means.
   Dim3 parse_dimensions() {
     const Token first = lexer_.peek();
     Dim3 size{count("a size")};
     if (lexer_.accept(",")) {
-      if (const auto doubt = find_grouped_thousands(fmt::format("{},{}", first.text, lexer_.peek().text)))
+      if (const auto doubt = find_grouped_thousands(fmt::format("{},{}", first.text, lexer_.peek().text), ""))
         lexer_.refuse(first.position, *doubt);
       size.y = count("a size");
     }
@@ -217,7 +254,8 @@ class Parser {
         parse_scope(routine, routine.scopes.size() - 1);
       } else if (lexer_.at(TokenKind::Directive)) {
         parse_body_directive(routine, scope);
-      } else if (!lexer_.accept(";")) {
+      } else {
+        refuse_stray_semicolon();
         parse_statement(routine, scope);
       }
     }
@@ -225,7 +263,7 @@ class Parser {
 
   void parse_body_directive(Routine& routine, std::uint32_t scope) {
     if (lexer_.accept(".loc")) return parse_location();
-    if (lexer_.at(".file")) return parse_file();
+    if (lexer_.at(".file")) lexer_.refuse(lexer_.peek().position, ".file stands outside any function; move it there");
     if (lexer_.at(".pragma")) return parse_pragma(routine, true);
     if (!at_declaration(lexer_)) refuse_directive(kBodyDirectives);
     const Declaration storage = parse_storage(lexer_);
@@ -242,26 +280,26 @@ class Parser {
     lexer_.expect(";");
   }
 
-  Origin parse_place() {
+  Origin parse_source_position() {
     Origin place;
     place.file = count("a file's number");
     place.line = count("a line");
-    if (lexer_.at(TokenKind::Number)) place.column = count("a column");
+    place.column = count("a column");
     return place;
   }
 
   std::uint32_t add_origin(const Origin& origin) {
     module_.origins.push_back(origin);
-    return latest_[{origin.file, origin.line, origin.column}] = module_.origins.size() - 1;
+    return latest_origin_[{origin.file, origin.line, origin.column}] = module_.origins.size() - 1;
   }
 
   void parse_location() {
-    Origin origin = parse_place();
+    Origin origin = parse_source_position();
     while (lexer_.accept(",")) {
       if (lexer_.accept("inlined_at")) {
-        const Origin caller = parse_place();
-        const auto known = latest_.find({caller.file, caller.line, caller.column});
-        origin.inlined_at = known != latest_.end() ? known->second : add_origin(caller);
+        const Origin caller = parse_source_position();
+        const auto known = latest_origin_.find({caller.file, caller.line, caller.column});
+        origin.inlined_at = known != latest_origin_.end() ? known->second : add_origin(caller);
       } else {
         lexer_.expect("function_name");
         lexer_.next();
@@ -274,6 +312,7 @@ class Parser {
 
   void parse_statement(Routine& routine, std::uint32_t scope) {
     Statement statement{.scope = scope, .origin = origin_};
+    lexer_.accept("\\");  // which ptxas passes over before an instruction
     if (lexer_.accept("@")) {
       Term guard{.inverted = lexer_.accept("!"), .position = lexer_.peek().position};
       guard.name = lexer_.expect(TokenKind::Word, "a predicate").text;
@@ -282,9 +321,11 @@ class Parser {
     const Token word = lexer_.expect(TokenKind::Word, "an instruction or '}'");
     statement.text = word.text;
     statement.position = word.position;
-    if (!statement.guard && lexer_.accept(":")) return parse_label(routine, std::move(statement));
-    // Suffixes may stand apart from their opcode.
-    while (lexer_.at(TokenKind::Directive)) statement.text = lexer_.written_between(word, lexer_.next());
+    if (!statement.guard && lexer_.accept(":")) {
+      lexer_.check_name(word);
+      return parse_label(routine, std::move(statement));
+    }
+    while (lexer_.at(TokenKind::Directive)) statement.text = lexer_.join_suffix(statement.text);
     if (!lexer_.at(";")) statement.operands = parse_terms();
     if (!lexer_.accept(";")) lexer_.unexpected("',' or ';'");
     routine.statements.push_back(std::move(statement));
@@ -302,9 +343,11 @@ class Parser {
     Scope& scope = routine.scopes[label.scope];
     if (lexer_.accept(".branchtargets")) {
       scope.branch_targets[label.text] = parse_terms();
+      lexer_.expect(";");
     } else if (lexer_.accept(".callprototype") || lexer_.accept(".calltargets")) {
-      // A call's own operands say all that these would.
-      while (!lexer_.at(";") && !lexer_.at(TokenKind::End)) lexer_.next();
+      // Skipped, since a call's own operands give its signature.
+      while (!lexer_.at(";") && !lexer_.at(TokenKind::End)) skip_token(lexer_);
+      lexer_.expect(";");
     } else if (scope.labels.emplace(label.text, routine.statements.size()).second) {
       label.kind = Statement::Kind::Label;
       routine.statements.push_back(std::move(label));
@@ -318,11 +361,12 @@ class Parser {
   std::size_t statements_ = 0;
   Routine defaults_;  // takes the pragmas that stand outside any function
   std::optional<std::uint32_t> origin_;
-  std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, std::uint32_t> latest_;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>, std::uint32_t>
+      latest_origin_;  // the last origin at each file, line and column
 };
 
 }  // namespace
 
-Module parse_module(const SourceText& source) { return Parser(source).run(); }
+Module parse_module(SourceText& source) { return Parser(source).run(); }
 
 }  // namespace gpusim::isa::ptx

@@ -4,7 +4,18 @@
 
 #include <map>
 
-#include "isa/front/ptx/families.hpp"
+#include "isa/front/ptx/arithmetic.hpp"
+#include "isa/front/ptx/bits.hpp"
+#include "isa/front/ptx/comparisons.hpp"
+#include "isa/front/ptx/control.hpp"
+#include "isa/front/ptx/matrix.hpp"
+#include "isa/front/ptx/memory.hpp"
+#include "isa/front/ptx/moves.hpp"
+#include "isa/front/ptx/parser.hpp"
+#include "isa/front/ptx/suffixes.hpp"
+#include "isa/front/ptx/synchronisation.hpp"
+#include "isa/front/ptx/video.hpp"
+#include "isa/front/ptx/warp.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim::isa {
@@ -85,7 +96,7 @@ class FunctionTranslator {
   }
 
  private:
-  // What it calls may hold more to refuse.
+  // The calls stay, so that unsupported instructions in the callees are reported too.
   static void keep_only_calls(Function& function) {
     Block only;
     for (Block& block : function.blocks) {
@@ -104,6 +115,7 @@ class FunctionTranslator {
     if (statement.kind == Statement::Kind::Label) return context_.continue_in(context_.block_at(index));
     if (statement.kind == Statement::Kind::Declaration)
       return clear_parameter(*context_.find(statement.text).declaration);
+    check_letter_case(statement);
     try {
       Lowering in(context_, statement);
       lower_instruction(in);
@@ -112,7 +124,14 @@ class FunctionTranslator {
     }
   }
 
-  // A parameter that is written in part must not keep the rest alive from a loop's last turn.
+  // Families that gpusim does not run may have suffixes whose case it does not know.
+  void check_letter_case(const Statement& statement) const {
+    const std::string wanted = in_ptx_case(statement.text);
+    if (wanted != statement.text && rules().contains(std::string_view(wanted).substr(0, wanted.find('.'))))
+      context_.module().source().refuse_case(statement.position, wanted);
+  }
+
+  // Defines every word of a parameter, or one that is only partly written would be live around a loop.
   void clear_parameter(const Declaration& parameter) {
     for (std::uint64_t index = 0; parameter.space == Space::Param && index * 4 < parameter.bytes; ++index) {
       context_.append(
@@ -141,7 +160,7 @@ class FunctionTranslator {
 }  // namespace ptx
 
 Program parse_ptx(std::string_view text, const std::string& file) {
-  const ptx::SourceText source{text, file};
+  ptx::SourceText source{text, file};
   const ptx::Module module = ptx::parse_module(source);
   Program program;
   ptx::ModuleContext context(source, module, program);

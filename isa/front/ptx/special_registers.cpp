@@ -1,13 +1,18 @@
-// %tid and its relatives.
-#include <map>
+#include "isa/front/ptx/special_registers.hpp"
 
-#include "isa/front/ptx/families.hpp"
+#include <map>
+#include <string>
+
+#include "isa/front/ptx/declarations.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {
 
 constexpr std::uint64_t kGridWorkspaceBytes = 16;
 constexpr std::uint64_t kReservedSharedBytes = 1024;
+constexpr int kEnvironmentRegisters = 32;
+// The PTX manual defines .w of these vectors as 0.
+constexpr std::size_t kUnusedComponent = 3;
 
 // Each block is a cluster of its own, as in any launch without clusters.
 const std::map<std::string_view, Special> kVectors{
@@ -21,8 +26,7 @@ const std::map<std::string_view, Special> kScalars{{"%laneid", Special::Lane},
                                                    {"%globaltimer", Special::Clock},
                                                    {"%dynamic_smem_size", Special::DynamicSharedBytes}};
 const std::map<std::string_view, std::uint32_t> kConstants{
-    {"%nwarpid", 64},        {"%gridid", 1},           {"%cluster_ctaid", 0},     {"%cluster_nctaid", 1},
-    {"%cluster_ctarank", 0}, {"%cluster_nctarank", 1}, {"%current_graph_exec", 0}};
+    {"%nwarpid", 64}, {"%gridid", 1}, {"%cluster_ctarank", 0}, {"%cluster_nctarank", 1}, {"%current_graph_exec", 0}};
 
 Operand read(Lowering& in, Special special) {
   return in.compute(Opcode::Mov, special == Special::Clock ? Type::U64 : Type::U32, {Operand::of(special)});
@@ -38,25 +42,31 @@ Operand lane_mask(Lowering& in, std::string_view relation) {
   return {};
 }
 
-// Cooperative groups find the barrier for grid.sync() through two of these.
+// Cooperative groups find the barrier for grid.sync() through %envreg1 and %envreg2.
 Operand environment(Lowering& in, std::string_view number) {
-  if (number != "1" && number != "2") return word(0);
+  int index = 0;
+  while (index < kEnvironmentRegisters && number != std::to_string(index)) ++index;
+  if (index == kEnvironmentRegisters) return {};
+  if (index != 1 && index != 2) return word(0);
   const auto [low, high] =
       in.unpack(in.context().module().driver_variable("grid_workspace", Space::Global, kGridWorkspaceBytes));
-  return number == "1" ? high : low;
+  return index == 1 ? high : low;
 }
 
 }  // namespace
 
 Operand special_register(Lowering& in, std::string_view name) {
   const std::string_view stem = name.substr(0, name.find('.'));
-  const std::size_t axis =
-      name.size() == stem.size() + 2 ? std::string_view("xyz").find(name.back()) : std::string_view::npos;
-  if (const auto found = kVectors.find(stem); found != kVectors.end() && axis != std::string_view::npos) {
-    return read(in, static_cast<Special>(static_cast<std::size_t>(found->second) + axis));
+  if (const std::optional<std::size_t> axis = find_component(name.substr(stem.size()))) {
+    const auto found = kVectors.find(stem);
+    const bool is_cluster_vector = stem == "%cluster_ctaid" || stem == "%cluster_nctaid";
+    if (found == kVectors.end() && !is_cluster_vector) return {};
+    if (*axis == kUnusedComponent) return word(0);
+    if (is_cluster_vector) return word(stem == "%cluster_nctaid" ? 1 : 0);
+    return read(in, static_cast<Special>(static_cast<std::size_t>(found->second) + *axis));
   }
   if (const auto found = kScalars.find(name); found != kScalars.end()) return read(in, found->second);
-  if (const auto found = kConstants.find(stem); found != kConstants.end()) return word(found->second);
+  if (const auto found = kConstants.find(name); found != kConstants.end()) return word(found->second);
   if (name == "%clock" || name == "%globaltimer_lo") return in.unpack(read(in, Special::Clock)).first;
   if (name == "%clock_hi" || name == "%globaltimer_hi") return in.unpack(read(in, Special::Clock)).second;
   if (name == "%is_explicit_cluster") return Operand::boolean(false);

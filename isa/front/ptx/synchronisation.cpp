@@ -1,6 +1,6 @@
-// Barriers, fences, and the barrier objects that live in shared memory.
+#include "isa/front/ptx/synchronisation.hpp"
+
 #include "isa/front/ptx/access.hpp"
-#include "isa/front/ptx/families.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {
@@ -31,8 +31,7 @@ void lower_fence(Lowering& in) {
   const bool is_proxy = in.take("proxy") || in.take("mbarrier_init");
   if (is_proxy) {
     in.take_any({"alias", "async"});
-    in.drop_prefixed("shared");
-    in.take("global");
+    in.take_any({"global", "shared", "shared::cta", "shared::cluster"});
   }
   in.take("gl");
   in.emit({take_ordering(in).within_block || is_proxy ? Opcode::Order : Opcode::Fence}, {}, {});
@@ -54,7 +53,7 @@ Operand update_barrier(Lowering& in, const Address& barrier, Operand change) {
                     {barrier.base, change}, barrier.offset);
 }
 
-// Gives the state before.
+// Gives the barrier's state before the arrival.
 Operand arrive(Lowering& in, const Address& barrier, Operand count, bool drops) {
   in.emit({Opcode::Order}, {}, {});
   const Operand fewer = in.compute({Opcode::Pack}, {drops ? count : word(0), count});
@@ -84,7 +83,7 @@ void lower_mbarrier(Lowering& in) {
   const std::string_view kind =
       in.require_any({"init", "inval", "arrive", "arrive_drop", "test_wait", "try_wait", "pending_count"});
   take_ordering(in);
-  in.take("nocomplete");
+  in.take("noComplete");
   in.require_any({"b64"});
   if (kind == "pending_count")
     return in.emit_result({Opcode::And, Type::U32}, {in.unpack(in.source(1, Type::U64)).second, word(~kPhase)});
@@ -107,7 +106,7 @@ void arrive_after_copies(Lowering& in) {
   in.require_any({"arrive"});
   in.require_any({"b64"});
   const Address barrier = shared_address_of(in, in.term(0), take_space(in));
-  // Otherwise it first raises the pending count, and the two cancel.
+  // Without .noinc the pending count is first raised by one, which cancels the arrival.
   if (in.take("noinc")) arrive(in, barrier, word(1), false);
 }
 

@@ -35,7 +35,7 @@ struct Term {
   bool is_sink() const { return kind == Kind::Name && name == "_"; }
 };
 
-// An address in a variable's initial contents.
+// A relocation: an address in a variable's initial contents.
 struct AddressOf {
   std::uint64_t at = 0;
   Term target;
@@ -58,7 +58,7 @@ struct Declaration {
   std::vector<AddressOf> addresses;
 };
 
-// A .loc: by the file's number in .file.
+// A source position from .loc. `file` is a number that a .file directive gives.
 struct Origin {
   std::uint32_t file = 0, line = 0, column = 0;
   std::optional<std::uint32_t> inlined_at;  // an index into Module::origins
@@ -84,6 +84,7 @@ struct Scope {
   std::map<std::string_view, std::vector<Term>> branch_targets;
 };
 
+// A kernel or a device function.
 struct Routine {
   std::string_view name;
   Position position;
@@ -106,11 +107,5 @@ struct Module {
   std::map<std::uint32_t, std::string> files;
   std::vector<Origin> origins;
 };
-
-// Throws InputError.
-Module parse_module(const SourceText& source);
-
-// Our name for one of PTX's types.
-std::optional<Type> find_ptx_type(std::string_view name);
 
 }  // namespace gpusim::isa::ptx

@@ -1,5 +1,6 @@
-// The video instructions, which current GPUs also compute with ordinary arithmetic.
-#include "isa/front/ptx/families.hpp"
+#include "isa/front/ptx/video.hpp"
+
+#include "isa/front/ptx/comparisons.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {
@@ -17,7 +18,9 @@ Selected selected(Lowering& in, std::size_t index) {
   if (dot == std::string_view::npos) return operand;
   operand.selector = operand.term.name.substr(dot + 1);
   operand.term.name = operand.term.name.substr(0, dot);
-  if (operand.selector.size() < 2 || operand.selector.find_first_not_of("01234567", 1) != std::string_view::npos) {
+  const bool names_unit = operand.selector.starts_with('b') || operand.selector.starts_with('h');
+  if (!names_unit || operand.selector.size() < 2 ||
+      operand.selector.find_first_not_of("01234567", 1) != std::string_view::npos) {
     in.refuse(operand.term, "expected a selector such as .b0, .h1 or .b3210");
   }
   return operand;
@@ -45,7 +48,7 @@ class Video {
     const Selected to = selected(in_, 0);
     Operand value = apply(scalar_source(1, a_), scalar_source(2, b_));
     const int bits = to.selector.empty() ? 32 : to.selector[0] == 'b' ? 8 : 16;
-    // The GPU lets a whole unsigned word wrap at the top even so.
+    // With .sat and an unsigned 32-bit result, the GPU clamps only at 0.
     value = saturates_ && bits == 32 && !is_signed(to_) ? wide(Opcode::Max, {value, constant(wide_, 0)})
                                                         : saturated(value, bits);
     if (in_.size() > 3) in_.term(3);

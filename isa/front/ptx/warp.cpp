@@ -1,5 +1,6 @@
-// Votes, shuffles, matches and reductions across a warp.
-#include "isa/front/ptx/families.hpp"
+#include "isa/front/ptx/warp.hpp"
+
+#include "isa/front/ptx/special_registers.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {

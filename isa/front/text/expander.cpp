@@ -52,8 +52,8 @@ bool is_constant(const Tokens& tokens) { return std::ranges::count(tokens, Token
 
 // A macro's argument may name another macro.
 std::string_view macro_name(const Token& word, const Scope& scope) {
-  const Tokens* meaning = scope.find(word.text);
-  return meaning != nullptr && meaning->size() == 1 ? meaning->front().text : word.text;
+  const Tokens* replacement = scope.find(word.text);
+  return replacement != nullptr && replacement->size() == 1 ? replacement->front().text : word.text;
 }
 
 // The tokens between a pair of braces.
@@ -98,7 +98,7 @@ class Expander {
     if (depth > kDeepestExpansion)
       fail(cursor.peek(), fmt::format("blocks, macros and includes nest at most {} deep", kDeepestExpansion));
     for (cursor.skip_blank_lines(); !cursor.at_end(); cursor.skip_blank_lines()) {
-      charge(cursor.peek(), 1);
+      count_tokens(cursor.peek(), 1);
       if (!expand_directive(cursor, scope, depth)) copy_line(cursor, scope);
     }
   }
@@ -124,12 +124,12 @@ class Expander {
     } else if (first.is("include") && cursor.peek(1).kind == TokenKind::String) {
       include(cursor, depth);
     } else {
-      return cursor.at_keyword("if") && choose(cursor, scope, depth);
+      return cursor.at_keyword("if") && expand_constant_if(cursor, scope, depth);
     }
     return true;
   }
 
-  // Stops early where a block opens with a repeat or a macro on the line of its brace.
+  // Stops after a '{' that a repeat or a macro use follows on the same line, so that those are expanded too.
   void copy_line(Cursor& cursor, const Scope& scope) {
     const std::size_t start = cursor.mark();
     while (!cursor.at_end()) {
@@ -149,18 +149,18 @@ class Expander {
   void substitute(TokenSpan tokens, const Scope& scope, Tokens& out) {
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       Token token = tokens[i];
-      const Tokens* meaning = token.kind == TokenKind::Word ? scope.find(token.text) : nullptr;
-      const bool is_key = i > 0 && i + 1 < tokens.size() && tokens[i + 1].is("=") && meaning != nullptr &&
-                          meaning->front().kind == TokenKind::Number;
-      if (meaning == nullptr || is_key) {
+      const Tokens* replacement = token.kind == TokenKind::Word ? scope.find(token.text) : nullptr;
+      const bool is_key = i > 0 && i + 1 < tokens.size() && tokens[i + 1].is("=") && replacement != nullptr &&
+                          replacement->front().kind == TokenKind::Number;
+      if (replacement == nullptr || is_key) {
         if (token.kind == TokenKind::Word && token.text.starts_with('_')) token.expansion = scope.expansion;
         out.push_back(token);
-      } else if (meaning->front().kind == TokenKind::Number) {
-        out.push_back(number_token(token, meaning->front().number));
+      } else if (replacement->front().kind == TokenKind::Number) {
+        out.push_back(number_token(token, replacement->front().number));
       } else {
-        out.insert(out.end(), meaning->begin(), meaning->end());
+        out.insert(out.end(), replacement->begin(), replacement->end());
       }
-      charge(token, meaning == nullptr ? 1 : meaning->size());
+      count_tokens(token, replacement == nullptr ? 1 : replacement->size());
     }
   }
 
@@ -172,9 +172,10 @@ class Expander {
     return out;
   }
 
-  void charge(const Token& at, std::size_t tokens) {
-    work_ += tokens;
-    if (work_ > kMostTokens) fail(at, fmt::format("the program expands to over the limit of {} tokens", kMostTokens));
+  void count_tokens(const Token& at, std::size_t tokens) {
+    tokens_expanded_ += tokens;
+    if (tokens_expanded_ > kMostTokens)
+      fail(at, fmt::format("the program expands to over the limit of {} tokens", kMostTokens));
   }
 
   static Number evaluate(const Tokens& tokens) {
@@ -218,16 +219,16 @@ class Expander {
     const std::int64_t step = bounds.accept("step") ? parse_count(bounds, "a step", 1) : 1;
     bounds.end_line();
     const TokenSpan body = take_body(cursor);
-    for (std::int64_t turn = first; turn < last; turn += step) {
-      charge(keyword, 1);
+    for (std::int64_t index = first; index < last; index += step) {
+      count_tokens(keyword, 1);
       Scope inner{&scope, scope.expansion};
-      if (counter != nullptr) inner.names[counter->text] = {number_token(*counter, {Number::Kind::Integer, turn})};
+      if (counter != nullptr) inner.names[counter->text] = {number_token(*counter, {Number::Kind::Integer, index})};
       expand_lines(body, inner, depth + 1);
     }
   }
 
   // False, with nothing consumed, if the condition is only known at run time.
-  bool choose(Cursor& cursor, Scope& scope, int depth) {
+  bool expand_constant_if(Cursor& cursor, Scope& scope, int depth) {
     const std::size_t start = cursor.mark();
     cursor.next();
     const TokenSpan written = take_until(cursor, "{");
@@ -256,7 +257,7 @@ class Expander {
     cursor.expect(",");
     const std::string message = unquote(cursor.expect(TokenKind::String, "a message in quotes"));
     if (!is_constant(condition) || evaluate(condition).as_real() != 0) return;
-    // The mistake is where the user's own file used a macro, not in the library.
+    // The error points at the macro use in the user's file, not into the library.
     const auto use =
         std::find_if(uses_.rbegin(), uses_.rend(), [&](const Token* name) { return name->source != keyword.source; });
     fail(use == uses_.rend() ? keyword : **use, message);
@@ -279,7 +280,7 @@ class Expander {
     if (!macros_.emplace(name.text, macro).second) fail(name, fmt::format("macro '{}' is already defined", name.text));
   }
 
-  // A constant argument becomes one number, so that it binds as it reads.
+  // A constant argument is evaluated first, so that operators in the macro cannot change its precedence.
   Tokens take_argument(Cursor& cursor, const Scope& scope) {
     const std::size_t start = cursor.mark();
     for (int depth = 0; !cursor.at_end() && (depth > 0 || !(cursor.peek().is(",") || cursor.peek().is(")")));) {
@@ -342,7 +343,7 @@ class Expander {
   std::map<std::string_view, Macro> macros_;
   std::set<std::filesystem::path> included_;
   std::vector<const Token*> uses_;  // of the macros that are being expanded
-  std::size_t work_ = 0;
+  std::size_t tokens_expanded_ = 0;
   std::uint32_t expansions_ = 0;
 };
 

@@ -13,21 +13,22 @@
 namespace gpusim::isa::text {
 namespace {
 
-constexpr int kProduct = 10;
+// Precedences, as in the table below.
+constexpr int kLogicalAnd = 2, kEquality = 6, kRelation = 7, kProduct = 10;
 constexpr int kDeepestExpression = 200;
 
 int precedence(const Token& token) {
   constexpr auto kLevels = std::to_array<std::pair<std::string_view, int>>({{"||", 1},
-                                                                            {"&&", 2},
+                                                                            {"&&", kLogicalAnd},
                                                                             {"|", 3},
                                                                             {"^", 4},
                                                                             {"&", 5},
-                                                                            {"==", 6},
-                                                                            {"!=", 6},
-                                                                            {"<", 7},
-                                                                            {"<=", 7},
-                                                                            {">", 7},
-                                                                            {">=", 7},
+                                                                            {"==", kEquality},
+                                                                            {"!=", kEquality},
+                                                                            {"<", kRelation},
+                                                                            {"<=", kRelation},
+                                                                            {">", kRelation},
+                                                                            {">=", kRelation},
                                                                             {"<<", 8},
                                                                             {">>", 8},
                                                                             {"+", 9},
@@ -85,7 +86,7 @@ Number apply_whole(const Token& op, WideInt a, WideInt b) {
 Number apply(const Token& op, Number a, Number b) {
   const bool is_real = a.is_real() || b.is_real();
   const int level = precedence(op);
-  if (level <= 2 || level == 6 || level == 7) {
+  if (level <= kLogicalAnd || level == kEquality || level == kRelation) {
     return whole(is_real ? holds(op, a.as_real(), b.as_real()) : holds(op, a.integer, b.integer), op);
   }
   if (!is_real && op.is("/") && b.has_exponent && a.integer != 0 && std::abs(a.as_real()) < b.as_real())

@@ -17,7 +17,7 @@ struct Signature {
   std::vector<Type> results;
 };
 
-// A constant given to a function that was not yet declared, and so read as an integer or an f32 by its looks.
+// A constant passed to a function that is not yet declared. Its spelling decides between an integer and an f32.
 struct UntypedArgument {
   std::uint32_t callee;
   std::size_t index;
@@ -36,7 +36,7 @@ struct Symbols {
 
   // Declares the function if this is its first mention.
   std::uint32_t function_index(std::string_view name);
-  // On text that is valid but may not do what was meant. Only the first few are kept, and each once.
+  // Warns of text that is valid but may not do what was meant. Only the first few notes are kept, each once.
   void note(const Token& at, std::string_view message);
   SourceLocation location_of(const Token& token) {
     return {file_index(program, token.source->name), token.position.line, token.position.column};

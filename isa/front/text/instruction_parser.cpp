@@ -20,7 +20,7 @@ std::optional<Opcode> find_opcode(std::string_view word) {
 }
 
 template <class Enum>
-bool fill(Enum& field, std::optional<Enum> found) {
+bool set_once(Enum& field, std::optional<Enum> found) {
   if (!found || field != Enum{}) return false;
   field = *found;
   return true;
@@ -31,14 +31,14 @@ bool apply_suffix(Operation& operation, std::string_view suffix) {
     operation.flags.set(*flag);
     return true;
   }
-  return fill(operation.type, find_type(suffix)) || fill(operation.source_type, find_type(suffix)) ||
-         fill(operation.space, find_name<Space>(kSpaceNames, suffix)) ||
-         fill(operation.mode, find_name<Mode>(kModeNames, suffix)) ||
-         fill(operation.rounding, find_name<Rounding>(kRoundingNames, suffix));
+  return set_once(operation.type, find_type(suffix)) || set_once(operation.source_type, find_type(suffix)) ||
+         set_once(operation.space, find_name<Space>(kSpaceNames, suffix)) ||
+         set_once(operation.mode, find_name<Mode>(kModeNames, suffix)) ||
+         set_once(operation.rounding, find_name<Rounding>(kRoundingNames, suffix));
 }
 
 // PTX's spelling is the likeliest mistake, and not the nearest by letters.
-std::string advise(std::string_view word, const std::vector<std::string>& known) {
+std::string suggest_spelling(std::string_view word, const std::vector<std::string>& known) {
   constexpr auto kFromPtx = std::to_array<std::pair<std::string_view, std::string_view>>({{"fma", "mad"},
                                                                                           {"ld", "load"},
                                                                                           {"st", "store"},
@@ -71,7 +71,7 @@ std::string advise(std::string_view word, const std::vector<std::string>& known)
   std::erase(known, "");
   if (std::ranges::find(known, suffix) != known.end())
     fail(token, fmt::format("'.{}' is one suffix of its kind too many", suffix));
-  fail(token, fmt::format("there is no suffix '.{}'; {}", suffix, advise(suffix, known)));
+  fail(token, fmt::format("there is no suffix '.{}'; {}", suffix, suggest_spelling(suffix, known)));
 }
 
 Operation parse_operation(Cursor& cursor) {
@@ -83,7 +83,7 @@ Operation parse_operation(Cursor& cursor) {
     std::vector<std::string> known(kOpcodes.size());
     std::ranges::transform(kOpcodes, known.begin(), &OpcodeInfo::mnemonic);
     const std::string_view what = cursor.peek().is("(") ? "macro" : "opcode";
-    fail(token, fmt::format("there is no {} '{}'; {}", what, name, advise(name, known)));
+    fail(token, fmt::format("there is no {} '{}'; {}", what, name, suggest_spelling(name, known)));
   }
   Operation operation{*opcode};
   for (std::size_t dot = text.find('.'); dot != std::string::npos;) {
@@ -110,7 +110,7 @@ bool skip_results(Cursor& cursor) {
   return false;
 }
 
-// A name that is no value is a function's. Gives its signature, where that is known.
+// A name that is not a value names a function. Gives the callee's signature, if it is known.
 const Signature* parse_callee(Cursor& cursor, FunctionBuilder& builder, Instruction& call) {
   const Token& token = cursor.peek();
   const bool by_name = !builder.is_allocated() && token.kind == TokenKind::Word && !cursor.peek(1).is("[") &&
@@ -128,7 +128,7 @@ void parse_slot(Cursor& cursor, Instruction& instruction) {
   cursor.expect("]");
 }
 
-// Looks ahead, on a cursor of its own.
+// The cursor is a copy, so the argument is still to be parsed afterwards.
 void record_untyped_argument(Cursor cursor, Symbols& symbols, const Instruction& call) {
   const std::uint32_t callee = call.sources[0].index;
   if (symbols.signatures.contains(callee) || !starts_expression(cursor)) return;
@@ -171,7 +171,7 @@ std::vector<Type> parse_operands(Cursor& cursor, FunctionBuilder& builder, Instr
 
 void emit_checked(FunctionBuilder& builder, Instruction instruction, const Token& at) {
   if (const auto problem = check_instruction(instruction, builder.is_allocated())) fail(at, *problem);
-  // Not an error, since files of format 1 may have them.
+  // A suffix without effect is only noted, since files of format 1 may have such suffixes.
   if (const auto idle = builder.is_allocated() ? std::nullopt : find_idle_suffix(instruction))
     builder.symbols().note(at, fmt::format("'{}' does not do what '.{}' stands for", at.text, *idle));
   builder.emit(std::move(instruction));

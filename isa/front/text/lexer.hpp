@@ -36,10 +36,10 @@ struct Number {
 
 enum class TokenKind : std::uint8_t { Word, Number, String, Symbol, EndOfLine, EndOfFile };
 
-// It points into its source, which must outlive it.
+// A token points into its source, which must outlive it.
 struct Token {
   TokenKind kind = TokenKind::EndOfFile;
-  std::uint32_t expansion = 0;  // which use of a macro a private name belongs to
+  std::uint32_t expansion = 0;  // numbers the macro use, which makes a name such as _t private to it
   std::string_view text;
   Position position;
   const Source* source = nullptr;
@@ -60,7 +60,7 @@ std::vector<Token> tokenize(const Source& source);
 std::string unquote(const Token& token);
 std::string quote(std::string_view text);
 
-// The file that a string token names. Its backslashes may be escapes, or part a path from Windows.
+// The file that a string token names. Its backslashes may be escapes, or the separators of a Windows path.
 std::filesystem::path path_in(const std::filesystem::path& folder, const Token& token);
 
 // A name as the lexer reads it back: in backquotes unless it is a plain word.

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::int64_t kLastRegister = 1023;
 
-enum class Role : std::uint8_t { Result, Source };
+enum class OperandRole : std::uint8_t { Result, Source };
 
 struct RegisterRange {
   Bank bank;
@@ -64,21 +64,21 @@ Operand parse_special(Cursor& cursor) {
 }
 
 // Where the opcode leaves the type open, `:type` after the operand gives it.
-Type annotated(Cursor& cursor, Type type) { return cursor.accept(":") ? parse_type(cursor) : type; }
+Type parse_type_annotation(Cursor& cursor, Type type) { return cursor.accept(":") ? parse_type(cursor) : type; }
 
 Operand parse_immediate(Cursor& cursor, Type type) {
   const Token& first = cursor.peek();
   const Number number = parse_expression(cursor);
-  type = annotated(cursor, type);
+  type = parse_type_annotation(cursor, type);
   if (type == Type::None) type = number.is_real() ? Type::F32 : Type::B32;
   return Operand::immediate(encode(number, type, first), width_of(type));
 }
 
-Operand parse_named(Cursor& cursor, FunctionBuilder& builder, Type type, Role role) {
-  const Name name = parse_name(cursor, role == Role::Result ? "a name for the result" : "an operand");
-  type = annotated(cursor, type);
+Operand parse_named(Cursor& cursor, FunctionBuilder& builder, Type type, OperandRole role) {
+  const Name name = parse_name(cursor, role == OperandRole::Result ? "a name for the result" : "an operand");
+  type = parse_type_annotation(cursor, type);
   const Width width = type == Type::None ? builder.width_of_value(name.text).value_or(Width::Word) : width_of(type);
-  if (role == Role::Result) return builder.write(name, width);
+  if (role == OperandRole::Result) return builder.write(name, width);
   const auto variable = builder.symbols().variables.find(name.text);
   if (variable == builder.symbols().variables.end()) return builder.read(name, width);
   const bool has_offset = cursor.peek().is("+") && cursor.peek(1).kind == TokenKind::Number;
@@ -94,12 +94,13 @@ Operand parse_constant_operand(Cursor& cursor, Type type) {
   return {.kind = OperandKind::Constant, .width = width_of(type), .space = space, .bits = address};
 }
 
-void append_plain(Cursor& cursor, FunctionBuilder& builder, Type type, Role role, std::vector<Operand>& operands) {
+void append_plain(Cursor& cursor, FunctionBuilder& builder, Type type, OperandRole role,
+                  std::vector<Operand>& operands) {
   if (!builder.is_allocated()) {
     operands.push_back(parse_named(cursor, builder, type, role));
-  } else if (role == Role::Source && cursor.accept("exec")) {
+  } else if (role == OperandRole::Source && cursor.accept("exec")) {
     operands.push_back(Operand::exec());
-  } else if (role == Role::Source && (cursor.peek().is("param") || cursor.peek().is("const"))) {
+  } else if (role == OperandRole::Source && (cursor.peek().is("param") || cursor.peek().is("const"))) {
     operands.push_back(parse_constant_operand(cursor, type));
   } else {
     append_registers(cursor, type, operands);
@@ -117,14 +118,14 @@ void append_source(Cursor& cursor, FunctionBuilder& builder, Type type, std::vec
   }
   if (cursor.accept("&")) {
     const bool is_variable = builder.symbols().variables.contains(cursor.peek().text);
-    operands.push_back(is_variable ? parse_named(cursor, builder, type, Role::Source)
+    operands.push_back(is_variable ? parse_named(cursor, builder, type, OperandRole::Source)
                                    : Operand::function(builder.symbols().function_index(
                                          cursor.expect(TokenKind::Word, "a function's name").text)));
     return;
   }
   const bool negate = cursor.accept(type == Type::Pred ? "!" : "-");
   const bool absolute = cursor.accept("|");
-  append_plain(cursor, builder, type, Role::Source, operands);
+  append_plain(cursor, builder, type, OperandRole::Source, operands);
   if (absolute) cursor.expect("|");
   operands.back().negate = negate;
   operands.back().absolute = absolute;
@@ -145,12 +146,13 @@ Type type_or(Type fixed, const std::vector<Type>& types, std::size_t index) {
   return fixed == Type::None && index < types.size() ? types[index] : fixed;
 }
 
-struct Term {
+// An operand times a constant, within an address.
+struct AddressTerm {
   Operand operand;
   std::int64_t scale = 1;
 };
 
-Term parse_term(Cursor& cursor, FunctionBuilder& builder, Type type) {
+AddressTerm parse_term(Cursor& cursor, FunctionBuilder& builder, Type type) {
   std::vector<Operand> operands;
   if (builder.is_allocated() || cursor.peek().kind != TokenKind::Word) {
     append_source(cursor, builder, type, operands);
@@ -170,7 +172,7 @@ Term parse_term(Cursor& cursor, FunctionBuilder& builder, Type type) {
   return {operands[0], scale.integer};
 }
 
-Operand add_term(FunctionBuilder& builder, Operand sum, const Term& term, Type type) {
+Operand add_term(FunctionBuilder& builder, Operand sum, const AddressTerm& term, Type type) {
   const Width width = width_of(type);
   const Operand scale = Operand::immediate(static_cast<std::uint64_t>(term.scale), term.operand.width);
   if (width == Width::Pair && term.operand.width == Width::Word) {
@@ -217,7 +219,7 @@ void parse_result(Cursor& cursor, FunctionBuilder& builder, Instruction& instruc
   std::vector<Operand>& results = instruction.results;
   parse_tuple(cursor, results, [&] {
     const Type type = type_or(result_type(instruction, results.size()), types, results.size());
-    append_plain(cursor, builder, type, Role::Result, results);
+    append_plain(cursor, builder, type, OperandRole::Result, results);
   });
 }
 
@@ -241,7 +243,7 @@ void parse_address(Cursor& cursor, FunctionBuilder& builder, Instruction& instru
   cursor.expect("[");
   const Type type = source_type(instruction, 0);
   const Width width = width_of(type);
-  std::vector<Term> terms;
+  std::vector<AddressTerm> terms;
   WideInt offset = 0;
   for (int sign = 1; sign != 0; sign = cursor.accept("+") ? 1 : cursor.accept("-") ? -1 : 0) {
     const Token& first = cursor.peek();
@@ -249,7 +251,7 @@ void parse_address(Cursor& cursor, FunctionBuilder& builder, Instruction& instru
       offset += WideInt{sign} * static_cast<std::int64_t>(encode(parse_product(cursor), Type::I64, first));
       continue;
     }
-    Term& term = terms.emplace_back(parse_term(cursor, builder, type));
+    AddressTerm& term = terms.emplace_back(parse_term(cursor, builder, type));
     term.scale *= sign;
     if (term.operand.width != width && term.operand.width != Width::Word) {
       fail(first, fmt::format("an address in {} memory has 32 bits", name_of(instruction.space)));
@@ -263,7 +265,7 @@ void parse_address(Cursor& cursor, FunctionBuilder& builder, Instruction& instru
     }
   }
   cursor.expect("]");
-  const auto is_base = [&](const Term& term) { return term.scale == 1 && term.operand.width == width; };
+  const auto is_base = [&](const AddressTerm& term) { return term.scale == 1 && term.operand.width == width; };
   const auto base = std::ranges::find_if(terms, is_base);
   if (base == terms.end() && !terms.empty() && width == Width::Pair)
     fail(open, "a global address starts from a 64-bit pointer");
@@ -271,7 +273,7 @@ void parse_address(Cursor& cursor, FunctionBuilder& builder, Instruction& instru
   if (base != terms.end()) terms.erase(base);
   if (builder.is_allocated() && !terms.empty())
     fail(open, "in allocated code an address is one operand plus a constant");
-  for (const Term& term : terms) sum = add_term(builder, sum, term, type);
+  for (const AddressTerm& term : terms) sum = add_term(builder, sum, term, type);
   if (offset != static_cast<std::int32_t>(offset)) {
     if (!sum.is_immediate()) fail(open, "the constant part of an address must fit in 32 bits");
     sum = Operand::immediate(static_cast<std::uint64_t>(std::exchange(offset, 0)), width);

@@ -1,4 +1,4 @@
-// Operands of both forms.
+// Operands of virtual and of allocated code.
 #pragma once
 
 #include <vector>
@@ -16,7 +16,7 @@ std::uint64_t encode(const Number& number, Type type, const Token& at);
 void parse_result(Cursor& cursor, FunctionBuilder& builder, Instruction& instruction, const std::vector<Type>& types);
 void parse_source(Cursor& cursor, FunctionBuilder& builder, Instruction& instruction, const std::vector<Type>& types);
 
-// One source that is no tuple.
+// A single source; a tuple is refused.
 Operand parse_operand(Cursor& cursor, FunctionBuilder& builder, Type type);
 
 // `[base + index * scale + offset]`; the virtual form may emit instructions to add the terms up.

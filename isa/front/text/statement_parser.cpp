@@ -98,7 +98,7 @@ class StatementParser {
       parse_for();
     } else if (cursor_.accept_keyword("break") || cursor_.accept_keyword("continue")) {
       if (loops_.empty()) fail(first, fmt::format("'{}' is outside any loop", first.text));
-      leave(first.is("break") ? loops_.back().on_break : loops_.back().on_continue);
+      parse_loop_exit(first.is("break") ? loops_.back().on_break : loops_.back().on_continue);
     } else if (first.is("end") && cursor_.peek(1).is("if")) {
       cursor_.next();
       parse_end_if();
@@ -117,7 +117,7 @@ class StatementParser {
     builder_.override_location(location);
   }
 
-  void leave(BlockId target) {
+  void parse_loop_exit(BlockId target) {
     if (cursor_.accept("if")) return builder_.branch(parse_condition(cursor_, builder_), target);
     builder_.jump(target);
   }
@@ -145,7 +145,7 @@ class StatementParser {
     builder_.start(after);
   }
 
-  // Tests at the bottom, as compilers arrange loops, so that a turn costs one branch.
+  // The loop is rotated, with its test at the bottom, so that an iteration costs one branch.
   template <class Repeats>
   void parse_loop(BlockId after, const Repeats& repeats) {
     const Token& head = cursor_.peek();
@@ -186,10 +186,11 @@ class StatementParser {
     const Token& written = cursor_.peek();
     Operand step = has_step ? parse_operand(cursor_, builder_, Type::I32) : Operand::immediate(1);
     if (step == Operand::immediate(0)) fail(written, "a step of 0 would never end");
-    const Mode goes_on = step.is_immediate() && static_cast<std::int32_t>(step.bits) < 0 ? Mode::Gt : Mode::Lt;
+    const Mode continues = step.is_immediate() && static_cast<std::int32_t>(step.bits) < 0 ? Mode::Gt : Mode::Lt;
     step = builder_.emit_value({Opcode::Mov, Type::I32}, Width::Word, {step});
     const auto in_range = [&] {
-      return builder_.emit_value({Opcode::Compare, Type::I32, Type::None, goes_on}, Width::Predicate, {counter, limit});
+      return builder_.emit_value({Opcode::Compare, Type::I32, Type::None, continues}, Width::Predicate,
+                                 {counter, limit});
     };
     builder_.emit(make_instruction({Opcode::Mov, Type::I32}, {counter}, {first}));
     const BlockId after = new_block();

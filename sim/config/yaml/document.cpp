@@ -8,27 +8,28 @@
 #include <array>
 #include <optional>
 #include <sstream>
+#include <utility>
 
+#include "isa/support/encoding.hpp"
 #include "isa/support/files.hpp"
 #include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
+#include "sim/config/yaml/tabs.hpp"
 #include "sim/config/yaml/tree_builder.hpp"
 
 namespace gpusim::sim {
 namespace {
 
-// The file does not say how wide its author's tabs were, so the first width that gives valid YAML is taken.
-constexpr auto kTabWidths = std::to_array<std::size_t>({4, 2, 8, 1});
-
-struct Complaint {
-  std::string_view library_says;
+// One of yaml-cpp's messages, in words that say what to do.
+struct Rewording {
+  std::string_view original;
   std::string_view meaning;
-  bool blames_opening = false;
+  bool blames_open_bracket = false;
 };
 
 constexpr std::string_view kMisaligned = "this is not lined up with the keys or '- ' items above it; check its indent";
 constexpr std::string_view kBadEscape = "between double quotes a backslash starts an escape; use / or single quotes";
-constexpr auto kComplaints = std::to_array<Complaint>({
+constexpr auto kRewordings = std::to_array<Rewording>({
     {"end of map flow not found", "this '{' needs a closing '}', and commas between its entries", true},
     {"end of sequence flow not found", "this '[' needs a closing ']', and commas between its items", true},
     {"end of map not found", kMisaligned},
@@ -45,8 +46,14 @@ constexpr auto kComplaints = std::to_array<Complaint>({
     {"unknown token", "a value cannot start with this character; put it in quotes"},
 });
 
-// After a full-width colon or a no-break space, a line runs on into the next, and only that one fails.
-std::optional<Position> find_false_separator(std::string_view text, std::uint32_t last_line) {
+Position position_after(Position at, Character character) {
+  return character.code == '\n' ? Position{at.line + 1, 1}
+                                : Position{at.line, at.column + static_cast<std::uint32_t>(character.bytes)};
+}
+
+// A key with a full-width colon, or a no-break space after its colon, is read as text that runs on, so yaml-cpp fails
+// only on a later line.
+std::optional<Position> find_lookalike_separator(std::string_view text, std::uint32_t last_line) {
   Position at{1, 1};
   bool is_key = true;
   for (char32_t previous = 0; !text.empty() && at.line <= last_line;) {
@@ -54,27 +61,41 @@ std::optional<Position> find_false_separator(std::string_view text, std::uint32_
     const char meant = ascii_lookalike(next.code);
     if ((is_key && meant == ':') || (previous == ':' && meant == ' ')) return at;
     is_key = next.code == '\n' || (is_key && next.code != ':' && next.code != '#');
-    at = next.code == '\n' ? Position{at.line + 1, 1}
-                           : Position{at.line, at.column + static_cast<std::uint32_t>(next.bytes)};
+    at = position_after(at, next);
     previous = next.code;
     text.remove_prefix(next.bytes);
   }
   return std::nullopt;
 }
 
-InputError explained(const YamlSource& source, const TreeBuilder& builder, const YAML::Exception& error) {
+InputError explain_syntax_error(const YamlSource& source, const TreeBuilder& builder, const YAML::Exception& error) {
   const Position at = builder.position_of(error.mark);
-  if (const auto separator = find_false_separator(source.text, at.line))
+  if (const auto separator = find_lookalike_separator(source.text, at.line))
     return {source.name, source.text, *separator, "a key ends in an ASCII colon and a plain space"};
-  for (const Complaint& complaint : kComplaints) {
-    if (!error.msg.starts_with(complaint.library_says)) continue;
-    return {source.name, source.text, complaint.blames_opening ? builder.innermost_open().value_or(at) : at,
-            complaint.meaning};
+  for (const Rewording& rewording : kRewordings) {
+    if (!error.msg.starts_with(rewording.original)) continue;
+    return {source.name, source.text, rewording.blames_open_bracket ? builder.innermost_open().value_or(at) : at,
+            rewording.meaning};
   }
   return {source.name, source.text, at, "this is not YAML: " + error.msg};
 }
 
-// yaml-cpp holds every token between brackets before it reports the first, so the builder's limits would come late.
+// yaml-cpp would take a look-alike indent as part of a key, and Ctrl-D as the end of the file.
+void check_characters(const YamlSource& source, std::string_view text) {
+  bool is_indent = true;
+  for (Position at{1, 1}; !text.empty();) {
+    const Character next = first_character(text);
+    const bool is_blank = next.code == ' ' || next.code == '\t';
+    if (next.code < ' ' && !is_blank && next.code != '\n') source.refuse(at, "YAML allows no control character");
+    if (is_indent && (ascii_lookalike(next.code) == ' ' || next.code == kByteOrderMark))
+      source.refuse(at, "only plain spaces or tabs may indent a line");
+    is_indent = next.code == '\n' || (is_indent && (is_blank || next.code == '-'));
+    at = position_after(at, next);
+    text.remove_prefix(next.bytes);
+  }
+}
+
+// yaml-cpp buffers all tokens between brackets before it reports any, so the builder's limit would apply too late.
 void check_brackets(const YamlSource& source) {
   Position at{1, 0};
   std::size_t values = 0;
@@ -97,24 +118,30 @@ YamlSource read_yaml_source(const std::filesystem::path& file) {
 YamlNode parse_yaml(const YamlSource& source, std::size_t skipped) {
   check_brackets(source);
   const std::string blanked = std::string(skipped, ' ') + source.text.substr(skipped);
-  std::optional<InputError> first_error;
-  for (const std::size_t tab_width : kTabWidths) {
-    const UntabbedText text(blanked, tab_width);
-    TreeBuilder builder(source, text);
-    try {
-      std::istringstream stream(text.text());
-      YAML::Parser parser(stream);
-      while (parser.HandleNextDocument(builder)) {
-      }
-      YamlNode root = builder.take();
-      if (root.kind == YamlNode::Kind::Nothing) root.at = {1, 1};
-      return root;
-    } catch (const YAML::Exception& error) {
-      if (!first_error) first_error = explained(source, builder, error);
-      if (text.text().size() == blanked.size()) break;
+  check_characters(source, blanked);
+  const UntabbedText text(blanked);
+  TreeBuilder builder(source, text);
+  const auto check_tabs = [&](std::uint32_t last_line) {
+    const std::optional<AmbiguousIndent> found = find_ambiguous_indent(blanked, builder.flows());
+    if (!found || found->at.line > last_line) return;
+    source.refuse(found->at,
+                  fmt::format("this line and line {} mix tabs and spaces, so how they line up depends on the "
+                              "width of a tab; indent both with spaces",
+                              found->other_line));
+  };
+  try {
+    std::istringstream stream(text.text());
+    YAML::Parser parser(stream);
+    while (parser.HandleNextDocument(builder)) {
     }
+  } catch (const YAML::Exception& error) {
+    check_tabs(builder.position_of(error.mark).line);
+    throw explain_syntax_error(source, builder, error);
   }
-  throw InputError(first_error.value());
+  check_tabs(UINT32_MAX);
+  YamlNode root = builder.take();
+  if (root.kind == YamlNode::Kind::Nothing) root.at = {1, 1};
+  return root;
 }
 
 void take_format(const YamlSource& source, YamlNode& root, std::initializer_list<std::string_view> keys) {
@@ -132,8 +159,6 @@ void take_format(const YamlSource& source, YamlNode& root, std::initializer_list
 
 void refuse_missing_value(const YamlSource& source, const YamlNode& item) {
   std::string_view cause;
-  if (source.text.find("\n\t") != std::string::npos && source.text.find("\n ") != std::string::npos)
-    cause = "; the file is indented with both tabs and spaces, so keep to one";
   if (item.key.find(':') != std::string::npos) cause = "; YAML needs a space after a colon";
   if (item.key.find('=') != std::string::npos) cause = "; write KEY: VALUE, not KEY=VALUE";
   if (parse_real(item.key)) cause = "; a comma ends a value, so write 1024 or 1_024, and a list as [1, 2]";

@@ -41,7 +41,7 @@ YamlSource read_yaml_source(const std::filesystem::path& file);
 // Aliases and `<<` are expanded. The first `skipped` bytes are not read, but count in the columns.
 YamlNode parse_yaml(const YamlSource& source, std::size_t skipped = 0);
 
-// Removes the version from the map `root`, under whichever of `keys`, and refuses one that this release cannot read.
+// Removes the format's version, under any of `keys`, from the map `root`. Refuses one that this release cannot read.
 void take_format(const YamlSource& source, YamlNode& root, std::initializer_list<std::string_view> keys);
 
 // Refuses a key that is followed by nothing, with the likely cause.

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
+#include <utility>
 
 #include "isa/support/words.hpp"
 
@@ -26,6 +28,12 @@ std::optional<Position> TreeBuilder::innermost_open() const {
   return open_.back().node.at;
 }
 
+// At a token that can start no value, such as a comma, yaml-cpp reports empty documents without end.
+void TreeBuilder::OnDocumentStart(const YAML::Mark& mark) {
+  if (std::exchange(document_offset_, mark.pos) == mark.pos)
+    source_.refuse(position_of(mark), "no key or value can start with this character; remove it, or put it in quotes");
+}
+
 void TreeBuilder::OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) {
   add_leaf({Kind::Nothing, position_of(mark)}, anchor);
 }
@@ -38,41 +46,47 @@ void TreeBuilder::OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, Y
 void TreeBuilder::OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) {
   const auto found = anchored_.find(anchor);
   if (found == anchored_.end()) source_.refuse(position_of(mark), "an alias cannot stand inside what it names");
-  count(found->second, open_.size(), position_of(mark));
+  check_limits(found->second, open_.size(), position_of(mark));
+  extend_flow(position_of(mark));
   add(found->second, YAML::NullAnchor);
 }
 
 void TreeBuilder::OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                                  YAML::EmitterStyle::value /*style*/) {
-  open(Kind::List, mark, anchor);
+                                  YAML::EmitterStyle::value style) {
+  open(Kind::List, mark, anchor, style);
 }
 
 void TreeBuilder::OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                             YAML::EmitterStyle::value /*style*/) {
-  open(Kind::Map, mark, anchor);
+                             YAML::EmitterStyle::value style) {
+  open(Kind::Map, mark, anchor, style);
 }
 
-void TreeBuilder::open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+void TreeBuilder::open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
   YamlNode node{kind, position_of(mark)};
-  count(node, open_.size(), node.at);
-  open_.push_back({std::move(node), anchor, std::nullopt});
+  check_limits(node, open_.size(), node.at);
+  extend_flow(node.at);
+  const bool within_flow = !open_.empty() && open_.back().is_flow;
+  const bool is_flow = within_flow || style == YAML::EmitterStyle::Flow;
+  if (is_flow && !within_flow) flows_.push_back({node.at.line, node.at.line});
+  open_.push_back({std::move(node), anchor, is_flow, std::nullopt});
 }
 
 void TreeBuilder::close() {
-  Open closed = std::move(open_.back());
+  OpenCollection closed = std::move(open_.back());
   open_.pop_back();
   if (closed.node.kind == Kind::Map) merge_inherited(closed.node);
   add(std::move(closed.node), closed.anchor);
 }
 
 void TreeBuilder::add_leaf(YamlNode node, YAML::anchor_t anchor) {
-  count(node, open_.size(), node.at);
+  check_limits(node, open_.size(), node.at);
+  extend_flow(node.at);
   add(std::move(node), anchor);
 }
 
 void TreeBuilder::add(YamlNode node, YAML::anchor_t anchor) {
   if (anchor != YAML::NullAnchor) {
-    count(node, 0, node.at);
+    check_limits(node, 0, node.at);
     anchored_[anchor] = node;
   }
   if (open_.empty()) {
@@ -82,7 +96,7 @@ void TreeBuilder::add(YamlNode node, YAML::anchor_t anchor) {
     root_ = std::move(node);
     return;
   }
-  Open& parent = open_.back();
+  OpenCollection& parent = open_.back();
   if (parent.node.kind == Kind::Map && !parent.key) {
     if (node.kind != Kind::Scalar) source_.refuse(node.at, "expected a name as the key");
     parent.key = std::move(node);
@@ -96,7 +110,12 @@ void TreeBuilder::add(YamlNode node, YAML::anchor_t anchor) {
   parent.node.items.push_back(std::move(node));
 }
 
-void TreeBuilder::count(const YamlNode& node, std::size_t depth, Position blamed) {
+void TreeBuilder::extend_flow(Position at) {
+  if (!open_.empty() && open_.back().is_flow) flows_.back().last = std::max(flows_.back().last, at.line);
+}
+
+// Counts the node, and all below it, towards the limits.
+void TreeBuilder::check_limits(const YamlNode& node, std::size_t depth, Position blamed) {
   if (depth > kMaxYamlDepth)
     source_.refuse(blamed, fmt::format("this is too deeply nested; the limit is {} levels", kMaxYamlDepth));
   bytes_ += node.text.size() + node.key.size();
@@ -105,7 +124,7 @@ void TreeBuilder::count(const YamlNode& node, std::size_t depth, Position blamed
                                        "values and {} MiB",
                                        kMaxYamlValues, kMostExpandedBytes >> 20));
   }
-  for (const YamlNode& item : node.items) count(item, depth + 1, blamed);
+  for (const YamlNode& item : node.items) check_limits(item, depth + 1, blamed);
 }
 
 // A map's own keys win over those that `<<` brings, and earlier ones over later.

@@ -1,4 +1,5 @@
-// Builds YamlNodes from yaml-cpp's events. Its own nodes share aliases, which leaves every reader to bound them.
+// Builds YamlNodes from yaml-cpp's events. yaml-cpp's own tree shares aliased nodes, so each reader would have to guard
+// against cycles and blow-up; here aliases are copied, within limits.
 #pragma once
 
 #include <yaml-cpp/emitterstyle.h>
@@ -7,6 +8,9 @@
 
 #include <map>
 #include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "sim/config/yaml/document.hpp"
 #include "sim/config/yaml/tabs.hpp"
@@ -23,10 +27,11 @@ class TreeBuilder : public YAML::EventHandler {
 
   YamlNode take() { return std::move(root_); }
   Position position_of(const YAML::Mark& mark) const;
-  // Where the innermost list or map that has not ended starts.
+  // The start of the innermost list or map that is still open.
   std::optional<Position> innermost_open() const;
+  const std::vector<FlowLines>& flows() const { return flows_; }
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentStart(const YAML::Mark& mark) override;
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override;
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override;
@@ -40,24 +45,28 @@ class TreeBuilder : public YAML::EventHandler {
   void OnMapEnd() override { close(); }
 
  private:
-  struct Open {
+  struct OpenCollection {
     YamlNode node;
     YAML::anchor_t anchor;
+    bool is_flow;
     std::optional<YamlNode> key;  // waiting for its value
   };
 
-  void open(YamlNode::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor);
+  void open(YamlNode::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor, YAML::EmitterStyle::value style);
   void close();
   void add_leaf(YamlNode node, YAML::anchor_t anchor);
   void add(YamlNode node, YAML::anchor_t anchor);
-  void count(const YamlNode& node, std::size_t depth, Position blamed);
+  void extend_flow(Position at);
+  void check_limits(const YamlNode& node, std::size_t depth, Position blamed);
   void merge_inherited(YamlNode& map) const;
 
   const YamlSource& source_;
   const UntabbedText& text_;
   YamlNode root_;
-  std::vector<Open> open_;
+  std::vector<OpenCollection> open_;
   std::map<YAML::anchor_t, YamlNode> anchored_;
+  std::vector<FlowLines> flows_;
+  std::optional<int> document_offset_;
   std::size_t values_ = 0;
   std::size_t bytes_ = 0;
 };

@@ -111,7 +111,7 @@ TEST(Ptx, NamesThePlaceAndTheCauseOfAMistake) {
       {"mov.u32 %r0, 1 / 0;", "divides by zero"},
       {"mov.u64 %rd0, 99999999999999999999;", "at most 64 bits"},
       {".sharde .b8 x;", "did you mean '.shared'?"},
-      {".local .b8 x[1 << 40];", "is larger than"},
+      {".local .b8 x[0x10000000000];", "is larger than"},
       {"/* open", "k.ptx:5:1: this comment never ends"},
       {std::string(500, '{'), "nest more than 200 deep"},
   };

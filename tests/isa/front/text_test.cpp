@@ -81,6 +81,19 @@ TEST(Text, MistakesNameThePlaceAndTheCure) {
   EXPECT_THAT(refusal("x = park.b32 0, 1"), HasSubstr("virtual code"));
 }
 
+TEST(Text, GroupedThousandsAreExplainedOnce) {
+  const std::string note = "^\n  1,024 could be one number or two; write 1_024";
+  EXPECT_THAT(refusal("x = mov.u32 1,024"), HasSubstr(note));
+  EXPECT_THAT(refusal("const N = 1,024"), HasSubstr(note));
+  EXPECT_THAT(refusal_of([] { parse_isa("launch k { grid 1,024 }", "k.isa"); }),
+              AllOf(HasSubstr("one number or two"), Not(HasSubstr(note))));
+}
+
+TEST(Text, CharactersThatCannotBeSeenAreNamed) {
+  EXPECT_THAT(refusal("\u00A0x = mov.u32 1"), AllOf(HasSubstr("k.isa:2:1"), HasSubstr("only looks like a space")));
+  EXPECT_THAT(refusal("\x1A"), AllOf(HasSubstr("k.isa:2:1"), HasSubstr("U+001A")));
+}
+
 TEST(Text, ExpansionHasLimits) {
   EXPECT_THAT(refusal_of([] { parse_isa("macro m() {\nm()\n}\nm()\n", "k.isa"); }), HasSubstr("nest at most"));
   EXPECT_THAT(refusal("repeat 100000 {\nrepeat 100000 {\n}\n}"), HasSubstr("limit"));
