@@ -1,4 +1,4 @@
-"""Checks that includes go one way, from a layer to itself or to one below it, and that each .cpp has its header."""
+"""Checks includes: each goes to its own layer or one below, and each .cpp has the header of its name."""
 
 import re
 import sys
@@ -12,6 +12,7 @@ LAYERS = [
     "isa/ir/",
     "isa/target/",
     "isa/options/",
+    "isa/front/",
     "isa/front/text/",
     "isa/front/ptx/",
     "isa/analysis/",
@@ -35,6 +36,7 @@ LAYERS = [
     "sim/run/",
     "sim/analyse/",
     "sim/api/",
+    "tools/gpusim/options/",
     "tools/gpusim/report/",
     "tools/gpusim/study/",
     "tools/gpusim/cli/",
@@ -72,7 +74,15 @@ def missing_header(file: Path) -> list[str]:
     return [] if include in file.read_text(encoding="utf-8") else [f"{name} lacks {include}"]
 
 
+def missing_fmt_header(file: Path) -> list[str]:
+    """From version 11, fmt's headers no longer bring these along; Debian 12's still do, so the build would not tell."""
+    text = file.read_text(encoding="utf-8")
+    needs = [("fmt::join", "<fmt/ranges.h>"), ("<fmt/core.h>", "<fmt/format.h>")]
+    return [f"{file.relative_to(ROOT)} needs {header}" for used, header in needs if used in text and header not in text]
+
+
 if __name__ == "__main__":
     files = [file for top in ("isa", "sim", "tools") for file in sorted((ROOT / top).rglob("*.[ch]pp"))]
     problems = [problem for file in files for problem in upward_includes(file) + missing_header(file)]
+    problems += [problem for file in [*files, *ROOT.glob("tests/**/*.[ch]pp")] for problem in missing_fmt_header(file)]
     sys.exit("\n".join(problems) or None)

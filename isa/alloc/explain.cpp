@@ -6,7 +6,7 @@
 #include <set>
 
 #include "isa/alloc/lifetimes.hpp"
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/printer.hpp"
 
 namespace gpusim::isa {
 namespace {

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "isa/check/equalities.hpp"
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/symbol_names.hpp"

@@ -4,7 +4,7 @@
 
 #include "isa/check/graph_rules.hpp"
 #include "isa/check/instruction_rules.hpp"
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/symbol_names.hpp"
 

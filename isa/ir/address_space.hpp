@@ -15,6 +15,12 @@ constexpr std::uint64_t function_address(std::uint32_t index) { return kFunction
 inline constexpr std::uint64_t kGlobalVariableBase = 0x0000'0010'0000'0000;
 inline constexpr std::uint64_t kBufferBase = 0x0000'0100'0000'0000;
 
+// Where a module's functions and global variables start. The defaults are those of the first module.
+struct SymbolBases {
+  std::uint64_t functions = kFunctionBase;
+  std::uint64_t variables = kGlobalVariableBase;
+};
+
 // Each 32-bit space appears in a window of 4 GiB; the low word of a generic address in it is the address in that space.
 constexpr std::uint64_t window_base(Space space) {
   switch (space) {

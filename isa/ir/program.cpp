@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/ir/address_space.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/support/files.hpp"
 
@@ -33,6 +34,10 @@ void reorder_blocks(Function& function, const std::vector<BlockId>& order) {
     }
   }
   function.blocks = std::move(blocks);
+}
+
+std::uint64_t address_of_function(const Program& program, std::uint32_t index) {
+  return program.functions[index].address.value_or(function_address(index));
 }
 
 std::uint32_t file_index(Program& program, const std::string& file) {

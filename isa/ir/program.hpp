@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "isa/ir/dim3.hpp"
 #include "isa/ir/instruction.hpp"
-#include "isa/ir/launch_spec.hpp"
+#include "isa/support/error.hpp"
 
 namespace gpusim::isa {
 
@@ -106,7 +107,8 @@ struct Function {
   Resources resources;
   std::vector<SpilledValue> spills;
   Linkage linkage;
-  std::vector<std::string> roles;  // their names, by the offset of each `role` instruction
+  std::optional<std::uint64_t> address;  // where its module was placed; see address_of_function
+  std::vector<std::string> roles;        // their names, by the offset of each `role` instruction
 
   Operand new_value(Width width, std::string value_name = {}) {
     values.push_back({width, width == Width::Predicate ? Bank::Predicate : Bank::Vector, std::move(value_name)});
@@ -152,6 +154,7 @@ struct Program {
   std::vector<Variable> variables;
   std::vector<std::string> files;  // the first is the one that was read
   std::optional<AllocationStamp> allocated;
+  bool is_placed = false;  // place_symbols has given its functions and static variables their addresses
 };
 
 // Whether the block ends in a jump to the next block, which costs no instruction.
@@ -162,6 +165,9 @@ inline bool is_fall_through(const Function& function, BlockId block) {
 
 // Keeps only the listed blocks, in that order. Phis lose the sources of dropped predecessors.
 void reorder_blocks(Function& function, const std::vector<BlockId>& order);
+
+// What a pointer to the function holds: its own address, or else one that follows from its index.
+std::uint64_t address_of_function(const Program& program, std::uint32_t index);
 
 // The file's index in `program.files`, to which it is added if it is new.
 std::uint32_t file_index(Program& program, const std::string& file);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "isa/link/placement.hpp"
 #include "isa/link/symbols.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/symbol_names.hpp"
@@ -20,6 +21,7 @@ class Extractor {
   explicit Extractor(const Program& whole)
       : whole_(whole), functions_(whole.functions.size(), kUnreached), variables_(whole.variables.size(), kUnreached) {
     result_.files = whole.files;
+    result_.is_placed = whole.is_placed;
   }
 
   Program run(std::uint32_t kernel) {
@@ -51,7 +53,17 @@ class Extractor {
     for_each_symbol(function, [&](Operand& symbol, SourceLocation user) {
       symbol.index = reach(symbol, user.line != 0 ? user : function.location);
     });
+    if (whole_.is_placed) reach_call_table(function);
     result_.functions[index] = std::move(function);
+  }
+
+  void reach_call_table(const Function& caller) {
+    const auto table = std::ranges::find(whole_.variables, kCallTable, &Variable::name);
+    if (table == whole_.variables.end()) return;
+    for_each_instruction(caller, [&](const Instruction& call) {
+      if (call.opcode == Opcode::Call && !is_direct_call(call))
+        reach(Operand::variable(table - whole_.variables.begin(), Width::Pair), call.location);
+    });
   }
 
   void follow_variable(std::size_t index) {

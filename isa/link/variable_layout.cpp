@@ -24,30 +24,35 @@ void append(Variable& variable, std::uint64_t& end, std::uint64_t alignment = 1)
   end = variable.address + variable.bytes;
 }
 
-// Blames the variable that no longer fits.
-void require_room(const Program& program, const Function& user, const Variable& last, std::uint64_t bytes,
+// Blames the variable that no longer fits. `user` is the function whose variables they are, if they are one function's.
+void require_room(const Program& program, const Function* user, const Variable& last, std::uint64_t bytes,
                   std::uint64_t limit) {
   if (bytes <= limit) return;
-  throw error_at(program, last.location.line != 0 ? last.location : user.location,
-                 fmt::format("with '{}', the {} variables of '{}' take {} bytes; the limit is {}",
-                             plain_name(last.name), name_of(last.space), plain_name(user.name), bytes, limit));
+  throw error_at(
+      program, last.location.line != 0 || user == nullptr ? last.location : user->location,
+      fmt::format("with '{}', the {} variables{} take {} bytes; the limit is {}", plain_name(last.name),
+                  name_of(last.space), user == nullptr ? "" : " of '" + plain_name(user->name) + "'", bytes, limit));
 }
 
-void place_static_variables(Program& program) {
-  Function& kernel = program.functions[0];
-  std::uint64_t global = kGlobalVariableBase;
+void place_module_variables(Program& program, const Function* user, std::uint64_t global) {
   std::uint64_t constant = 0;
+  for (Variable& variable : program.variables) {
+    if (variable.is_extern) continue;
+    if (variable.space == Space::Global) append(variable, global, kGlobalAlignment);
+    if (variable.space == Space::Constant) append(variable, constant);
+    require_room(program, user, variable, global - kGlobalVariableBase, kBufferBase - kGlobalVariableBase);
+    require_room(program, user, variable, constant, kConstantBytes);
+  }
+}
+
+void place_shared_variables(Program& program, Function& kernel) {
   std::uint64_t shared = 0;
   std::uint64_t dynamic_alignment = 1;
   for (Variable& variable : program.variables) {
-    if (variable.space == Space::Global) append(variable, global, kGlobalAlignment);
-    if (variable.space == Space::Constant) append(variable, constant);
     if (variable.space == Space::Shared && !variable.is_extern) append(variable, shared);
     if (variable.is_extern)
       dynamic_alignment = std::max<std::uint64_t>({dynamic_alignment, variable.alignment, kDynamicSharedAlignment});
-    require_room(program, kernel, variable, global - kGlobalVariableBase, kBufferBase - kGlobalVariableBase);
-    require_room(program, kernel, variable, constant, kConstantBytes);
-    require_room(program, kernel, variable, round_up(shared, dynamic_alignment), kMostSharedBytes);
+    require_room(program, &kernel, variable, round_up(shared, dynamic_alignment), kMostSharedBytes);
   }
   shared = round_up(shared, dynamic_alignment);
   for (Variable& variable : program.variables) variable.address = variable.is_extern ? shared : variable.address;
@@ -55,7 +60,7 @@ void place_static_variables(Program& program) {
 }
 
 std::uint64_t address_of(const Program& program, const Operand& symbol) {
-  return symbol.kind == OperandKind::Function ? function_address(symbol.index)
+  return symbol.kind == OperandKind::Function ? address_of_function(program, symbol.index)
                                               : program.variables[symbol.index].address + symbol.bits;
 }
 
@@ -68,7 +73,6 @@ void relocate(const Program& program, Variable& variable) {
     variable.initial.resize(std::max<std::size_t>(variable.initial.size(), relocation.offset + 8));
     for (int byte = 0; byte < 8; ++byte) variable.initial[relocation.offset + byte] = address >> 8 * byte & 0xFF;
   }
-  variable.relocations.clear();
 }
 
 Operand local_address(Function& function, std::uint64_t offset, Width width, SourceLocation location,
@@ -87,9 +91,19 @@ Operand local_address(Function& function, std::uint64_t offset, Width width, Sou
 
 }  // namespace
 
-void lay_out_variables(Program& program) {
-  place_static_variables(program);
+void lay_out_module_variables(Program& program, std::uint64_t base) {
+  place_module_variables(program, nullptr, base);
   for (Variable& variable : program.variables) relocate(program, variable);
+}
+
+void lay_out_variables(Program& program) {
+  Function& kernel = program.functions[0];
+  if (!program.is_placed) place_module_variables(program, &kernel, kGlobalVariableBase);
+  place_shared_variables(program, kernel);
+  for (Variable& variable : program.variables) {
+    relocate(program, variable);
+    variable.relocations.clear();
+  }
 }
 
 void lay_out_frame(const Program& program, Function& function) {
@@ -101,7 +115,7 @@ void lay_out_frame(const Program& program, Function& function) {
         if (source.kind != OperandKind::Variable || program.variables[source.index].space != Space::Local) continue;
         const auto [entry, is_new] = placed.try_emplace(source.index, program.variables[source.index]);
         if (is_new) append(entry->second, frame);
-        require_room(program, function, entry->second, frame, kMaxStackBytes);
+        require_room(program, &function, entry->second, frame, kMaxStackBytes);
         source = local_address(function, entry->second.address + source.bits, source.width, instruction.location,
                                block.instructions);
       }

@@ -57,17 +57,32 @@ std::string note_on_odd_character(std::string_view line) {
   return "";
 }
 
-std::string describe(std::string_view file, std::string_view text, Position at, std::string_view message) {
-  std::string cause;
-  while (!message.empty()) append_utf8(cause, without_control(take_character(message)));
-  if (at.line == 0) return fmt::format("{}: {}", file, cause);
-  const std::string_view line = line_of(text, at.line);
-  if (at.column == 0) return fmt::format("{}:{}: {}{}", file, at.line, cause, line.empty() ? "" : quote_line(line, 0));
-  if (line.empty()) return fmt::format("{}:{}:{}: {}", file, at.line, at.column, cause);
-  // Readers count bytes, and editors characters.
-  const std::size_t column = count_characters(line.substr(0, at.column - 1)) + 1;
-  return fmt::format("{}:{}:{}: {}{}{}", file, at.line, column, cause, quote_line(line, column),
-                     note_on_odd_character(before_comment(line)));
+std::string without_controls(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) append_utf8(safe, without_control(take_character(text)));
+  return safe;
+}
+
+std::string place_of(std::string_view file, Position at) {
+  if (at.line == 0) return std::string(file);
+  return at.column == 0 ? fmt::format("{}:{}", file, at.line) : fmt::format("{}:{}:{}", file, at.line, at.column);
+}
+
+Diagnostic locate(std::string_view file, std::string_view text, Position at, const Diagnostic& message,
+                  std::string_view note) {
+  const std::string_view line = at.line == 0 ? std::string_view() : line_of(text, at.line);
+  std::string below;
+  if (!line.empty()) {
+    // Readers count bytes, and editors characters.
+    if (at.column != 0) at.column = count_characters(line.substr(0, at.column - 1)) + 1;
+    below = quote_line(line, at.column) + (at.column == 0 ? "" : note_on_odd_character(before_comment(line)));
+  }
+  if (!note.empty()) below += fmt::format("\n  {}", note);
+  Diagnostic located(fmt::format("{}: {}{}", place_of(file, at), without_controls(message.text), below),
+                     without_controls(message.cause));
+  located.file = file;
+  located.at = at;
+  return located;
 }
 
 }  // namespace
@@ -85,8 +100,12 @@ std::string_view before_comment(std::string_view line) {
   return line.substr(0, std::min(line.find('#'), line.find("//")));
 }
 
-InputError::InputError(std::string_view file, std::string_view text, Position at, std::string_view message,
+std::string Diagnostic::summary() const {
+  return file.empty() ? cause : fmt::format("{}: {}", place_of(file, at), cause);
+}
+
+InputError::InputError(std::string_view file, std::string_view text, Position at, const Diagnostic& message,
                        std::string_view note)
-    : std::runtime_error(describe(file, text, at, message) + (note.empty() ? "" : fmt::format("\n  {}", note))) {}
+    : InputError(locate(file, text, at, message, note)) {}
 
 }  // namespace gpusim

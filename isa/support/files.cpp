@@ -122,7 +122,7 @@ bool is_readable(const fs::path& file) {
   return fs::is_regular_file(file, ignored) && access(file.c_str(), R_OK) == 0;
 }
 
-InputError error_in_file(const std::string& file, Position at, std::string_view message) {
+InputError error_in_file(const std::string& file, Position at, const Diagnostic& message) {
   const std::string text = at.line != 0 && is_readable(file) ? read_text_file(file) : "";
   std::size_t start = 0;
   for (std::uint32_t line = 1; line < at.line && start < text.size(); ++line)

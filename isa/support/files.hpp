@@ -33,7 +33,7 @@ bool is_readable(const std::filesystem::path& file);
 
 // An error for a mistake that shows only after parsing; the file is read again to quote the line. With no column, the
 // caret goes to the line's first word.
-InputError error_in_file(const std::string& file, Position at, std::string_view message);
+InputError error_in_file(const std::string& file, Position at, const Diagnostic& message);
 
 // Both write the file whole or not at all, and throw InputError.
 void write_file(const std::filesystem::path& path, std::string_view content);

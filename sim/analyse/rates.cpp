@@ -43,4 +43,10 @@ std::vector<Activity> activities_by_time(const Counters& counters) {
   return activities;
 }
 
+Activity main_stall(const Timing& timing) {
+  const std::vector<Activity> activities = activities_by_time(timing.counters);
+  const auto stall = std::ranges::find_if(activities, [](Activity activity) { return activity != Activity::Issue; });
+  return stall == activities.end() ? Activity::Issue : *stall;
+}
+
 }  // namespace gpusim::sim

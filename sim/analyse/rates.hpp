@@ -30,5 +30,7 @@ inline double share_of(Cycles part, Cycles whole) { return share_of(part.count()
 
 // The activities that took any time, the longest first.
 std::vector<Activity> activities_by_time(const Counters& counters);
+// The longest of the activities in which a wave does not issue.
+Activity main_stall(const Timing& timing);
 
 }  // namespace gpusim::sim

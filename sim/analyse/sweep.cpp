@@ -12,16 +12,33 @@
 namespace gpusim::sim {
 namespace {
 
-void run_point(const Arch& arch, SweepPoint& point, SimulateOptions options) {
-  if (!point.input) return;
-  options.observer = point.profile.get();
+// Points of one workload start from snapshots of one context, so what the kernel only reads is generated once.
+void share_buffers(std::vector<SweepPoint>& points) {
+  std::map<const Workload*, std::shared_ptr<const StagedBuffers>> staged;
+  for (SweepPoint& point : points) {
+    if (point.failure || point.request.buffers) continue;
+    auto& buffers = staged[point.request.workload.get()];
+    try {
+      if (!buffers) buffers = std::make_shared<const StagedBuffers>(stage_buffers(point.request.workload->launch));
+    } catch (const InputError& error) {
+      point.failure = error.diagnostic();
+    }
+    point.request.buffers = buffers;
+  }
+}
+
+void run_point(SweepPoint& point, unsigned threads, const Progress& progress) {
+  if (point.failure) return;
+  RunRequest request = point.request;
+  // The buffers are freed with the last point that needs them.
+  point.request.buffers.reset();
+  request.simulation.threads = threads;
+  request.simulation.progress = progress;
+  if (point.profile) request.simulation.observer = point.profile.get();
   try {
-    const Launch launch = resolve_launch(point.input->program, point.input->launch);
-    Build build = build_kernel(arch, *point.input, point.options);
-    Timing timing = simulate(arch, build, launch, options);
-    point.result = {std::move(build), std::move(timing)};
+    point.result = run(request);
   } catch (const InputError& error) {
-    point.failure = error.what();
+    point.failure = error.diagnostic();
   } catch (const KernelFault& fault) {
     // A constant's value can be to blame, but a budget cannot.
     if (point.constants.empty()) throw;
@@ -30,7 +47,7 @@ void run_point(const Arch& arch, SweepPoint& point, SimulateOptions options) {
 }
 
 std::pair<std::uint32_t, std::uint32_t> budgets_of(const SweepPoint& point) {
-  return {point.options.compile.max_regs.value_or(UINT32_MAX), point.options.compile.max_sgprs.value_or(0)};
+  return {point.options().max_regs.value_or(UINT32_MAX), point.options().max_sgprs.value_or(0)};
 }
 
 void merge_unbudgeted(std::vector<SweepPoint>& points) {
@@ -39,10 +56,10 @@ void merge_unbudgeted(std::vector<SweepPoint>& points) {
                       result.timing.cycles);
   };
   const SweepPoint& first = points.at(0);
-  if (first.options.compile.max_regs || !first.result) return;
+  if (first.options().max_regs || !first.result) return;
   const auto own = outcome(*first.result);
   const auto same = std::ranges::find_if(points, [&](const SweepPoint& point) {
-    return point.options.compile.max_regs && point.result && outcome(*point.result) == own;
+    return point.options().max_regs && point.result && outcome(*point.result) == own;
   });
   if (same == points.end()) return;
   *same = std::move(points.front());
@@ -54,7 +71,7 @@ void choose(Sweep& swept) {
   for (std::size_t index = 0; index < swept.points.size(); ++index) {
     if (swept.points[index].result) ran.push_back(index);
   }
-  if (ran.empty()) throw InputError(swept.points.at(0).failure);
+  if (ran.empty()) throw InputError(swept.points.at(0).failure.value());
   std::ranges::stable_sort(ran, std::greater{}, [&](std::size_t index) { return budgets_of(swept.points[index]); });
   swept.baseline = ran.front();
   swept.best = std::ranges::min(ran, {}, [&](std::size_t index) { return swept.result(index).timing.cycles; });
@@ -94,23 +111,22 @@ std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch) {
   return budgets;
 }
 
-Sweep sweep(const Arch& arch, std::vector<SweepPoint> points, const SimulateOptions& options) {
+Sweep sweep(std::vector<SweepPoint> points, unsigned threads, const Progress& progress) {
+  share_buffers(points);
   const std::size_t count = points.size();
   std::vector<double> done(count);
   std::mutex reporting;
   // Small budgets come last and take longest, so they start first.
-  for_each_index(count, options.threads, [&](std::size_t turn) {
-    const std::size_t index = count - 1 - turn;
-    SimulateOptions own = options;
-    own.threads = std::max<std::size_t>(1, options.threads / count);
-    own.progress = [&](double share) {
+  for_each_index(count, threads, [&](std::size_t started) {
+    const std::size_t index = count - 1 - started;
+    const auto report = [&](double share) {
       const std::unique_lock lock(reporting, std::try_to_lock);
-      if (!lock || !options.progress) return;
+      if (!lock || !progress) return;
       done[index] = share;
-      options.progress(std::reduce(done.begin(), done.end()) / static_cast<double>(count));
+      progress(std::reduce(done.begin(), done.end()) / static_cast<double>(count));
     };
-    run_point(arch, points[index], own);
-    own.progress(1);
+    run_point(points[index], std::max<std::size_t>(1, threads / count), report);
+    report(1);
   });
   merge_unbudgeted(points);
   Sweep swept{std::move(points)};

@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "isa/support/error.hpp"
 #include "sim/analyse/profile.hpp"
-#include "sim/run/simulate.hpp"
+#include "sim/run/request.hpp"
 
 namespace gpusim::sim {
 
@@ -16,12 +17,13 @@ namespace gpusim::sim {
 inline constexpr double kTie = 0.02;
 
 struct SweepPoint {
-  std::shared_ptr<const Input> input;            // null if it could not be read
+  RunRequest request;                            // it has no workload if the input could not be read
   std::map<std::string, std::string> constants;  // those that the sweep varies
-  BuildOptions options;
   std::optional<Result> result;
-  std::string failure;               // why there is none
-  std::shared_ptr<Profile> profile;  // if given, it hears the run
+  std::optional<Diagnostic> failure;  // why there is none; a point that comes with one is not run
+  std::shared_ptr<Profile> profile;   // if given, it hears the run
+
+  const isa::CompileOptions& options() const { return request.build.compile; }
 };
 
 struct Sweep {
@@ -41,8 +43,8 @@ std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input,
 // The same for scalar registers.
 std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch);
 
-// Runs the points, which share `options.threads`. A first point with no budget takes the place of the budget that
-// gives the same build. Throws InputError if none of them can launch, and KernelFault.
-Sweep sweep(const Arch& arch, std::vector<SweepPoint> points, const SimulateOptions& options);
+// Runs the points, which share the threads and the progress. A first point with no budget takes the place of the budget
+// that gives the same build. Throws InputError if none of them can launch, and KernelFault.
+Sweep sweep(std::vector<SweepPoint> points, unsigned threads, const Progress& progress = {});
 
 }  // namespace gpusim::sim

@@ -1,14 +1,15 @@
 // Translates between the public types and the internal ones, which are free to change.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <gpusim/gpusim.hpp>
 
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/support/error.hpp"
-#include "sim/analyse/rates.hpp"
+#include "sim/analyse/recommendation.hpp"
+#include "sim/analyse/result_record.hpp"
 #include "sim/analyse/sweep.hpp"
 #include "sim/config/load.hpp"
+#include "sim/input/argument_option.hpp"
+#include "sim/input/dimensions.hpp"
 #include "sim/input/kernel_names.hpp"
 
 namespace gpusim {
@@ -18,8 +19,7 @@ struct Gpu::State {
 };
 
 struct Kernel::State {
-  sim::Input input;
-  sim::Launch launch;
+  sim::Workload workload;
 };
 
 namespace {
@@ -63,7 +63,7 @@ class Relay final : public sim::Observer {
 
 std::optional<isa::Dim3> dimensions(const std::vector<std::uint32_t>& sizes, std::string_view name) {
   if (sizes.empty()) return std::nullopt;
-  return sim::parse_dimensions(fmt::to_string(fmt::join(sizes, ",")), name);
+  return sim::make_dimensions(sizes, name);
 }
 
 sim::InputOptions input_options(const KernelOptions& options) {
@@ -73,44 +73,74 @@ sim::InputOptions input_options(const KernelOptions& options) {
           .grid = dimensions(options.grid, "grid"),
           .block = dimensions(options.block, "block"),
           .shared_bytes = options.shared_bytes,
-          .arguments = options.arguments};
+          .arguments = sim::parse_arguments(options.arguments)};
 }
 
-sim::BuildOptions build_options(const RunOptions& options) {
+// `Gpu` and `Kernel` are the states behind the public classes, which the request keeps alive.
+template <class Gpu, class Kernel>
+sim::RunRequest request_for(const std::shared_ptr<Gpu>& gpu, const std::shared_ptr<Kernel>& kernel,
+                            const RunOptions& options) {
   if (options.max_regs == 0U) throw InputError("max_regs is at least 1; leave it empty for no budget");
-  return {{.max_regs = options.max_regs, .strategy = static_cast<isa::Strategy>(options.strategy)}};
+  sim::RunRequest request{{gpu, &gpu->arch},
+                          {kernel, &kernel->workload},
+                          {{.max_regs = options.max_regs, .strategy = static_cast<isa::Strategy>(options.strategy)}},
+                          {.mode = static_cast<sim::Mode>(options.mode), .threads = std::max(1U, options.threads)}};
+  for (const auto& [buffer, file] : options.dumps) request.simulation.dumps.push_back({buffer, file});
+  return request;
 }
 
-void describe_build(const sim::Build& build, Result& result) {
-  const isa::AllocationSummary& summary = build.compiled.summary;
-  result.max_regs = build.max_regs();
-  result.vgprs = summary.vgprs;
-  result.agprs = summary.agprs;
-  result.sgprs = summary.sgprs;
-  result.scratch_bytes = summary.scratch_bytes;
-  result.spill_store_bytes = summary.spill_store_bytes;
-  result.spill_load_bytes = summary.spill_load_bytes;
-  result.blocks_per_sm = build.occupancy.blocks_per_sm;
-  result.waves_per_sm = build.occupancy.waves_per_sm;
-  for (const isa::Resource resource : build.occupancy.limiters) result.limiters.emplace_back(isa::name_of(resource));
-  result.notes = build.compiled.notes;
-  const isa::Program& program = build.compiled.program;
+std::vector<Instruction> listing_of(const isa::Program& program) {
+  std::vector<Instruction> code;
   for (const sim::CodeOrigin& origin : sim::code_origins(program)) {
-    result.code.push_back({isa::print_instruction(program, program.functions[origin.function], *origin.instruction),
-                           isa::describe(program, origin.instruction->location)});
+    code.push_back({isa::print_instruction(program, program.functions[origin.function], *origin.instruction),
+                    isa::describe(program, origin.instruction->location)});
   }
+  return code;
 }
 
-void describe_timing(const sim::Arch& arch, const sim::Timing& timing, Result& result) {
-  result.mode = static_cast<Mode>(timing.mode);
-  result.wave_instructions = timing.wave_instructions;
-  if (!timing.mode_note.empty()) result.notes.push_back(timing.mode_note);
-  if (result.mode == Mode::Functional) return;
-  const sim::Rates rates = sim::rates_of(arch, timing);
-  result.cycles = timing.cycles.count();
-  result.time_us = rates.time_us;
-  for (std::size_t i = 0; i < sim::kActivityNames.size(); ++i)
-    result.stalls.emplace(sim::kActivityNames[i], rates.activity_shares[i]);
+Result public_result(const sim::Arch& arch, const sim::Result& run) {
+  constexpr std::string_view kStalls = "timing.stalls.";
+  const sim::Record record = flattened(sim::result_record(arch, run));
+  Result result{.mode = static_cast<Mode>(run.timing.mode), .code = listing_of(run.build.compiled.program)};
+  for (const auto& [key, value] : record.fields()) {
+    const std::optional<double> number = as_number(&value);
+    if (!number) continue;
+    result.numbers.emplace(key, *number);
+    if (key.starts_with(kStalls)) result.stalls.emplace(key.substr(kStalls.size()), *number);
+  }
+  // A functional run's record lacks the times.
+  const auto take = [&]<class Field>(std::string_view key, Field& field) {
+    using Stored = std::conditional_t<std::is_integral_v<Field>, std::int64_t, Field>;
+    if (const sim::Record::Value* value = record.find(key)) field = static_cast<Field>(std::get<Stored>(*value));
+  };
+  take("max_regs", result.max_regs);
+  take("notes", result.notes);
+  take("allocation.vgprs", result.vgprs);
+  take("allocation.agprs", result.agprs);
+  take("allocation.sgprs", result.sgprs);
+  take("allocation.scratch_bytes", result.scratch_bytes);
+  take("allocation.spill_store_bytes", result.spill_store_bytes);
+  take("allocation.spill_load_bytes", result.spill_load_bytes);
+  take("occupancy.blocks_per_sm", result.blocks_per_sm);
+  take("occupancy.waves_per_sm", result.waves_per_sm);
+  take("occupancy.limiters", result.limiters);
+  take("timing.wave_instructions", result.wave_instructions);
+  take("timing.cycles", result.cycles);
+  take("timing.time_us", result.time_us);
+  if (!run.timing.mode_note.empty()) result.notes.push_back(run.timing.mode_note);
+  return result;
+}
+
+Sweep public_sweep(const sim::Arch& arch, const sim::Sweep& swept) {
+  const sim::Recommendation recommended = sim::recommend(arch, swept);
+  Sweep sweep{.needs_change = recommended.action != sim::Action::Keep, .cap = recommended.cap};
+  for (std::size_t point = 0; point < swept.points.size(); ++point) {
+    if (!swept.points[point].result) continue;
+    if (point == swept.best) sweep.fastest = sweep.results.size();
+    if (point == recommended.point) sweep.recommended = sweep.results.size();
+    sweep.results.push_back(public_result(arch, swept.result(point)));
+  }
+  return sweep;
 }
 
 }  // namespace
@@ -125,31 +155,39 @@ Kernel::Kernel(const std::vector<std::filesystem::path>& files, const KernelOpti
     : state_(with_public_errors([&] {
         if (files.empty()) throw InputError("a kernel needs a file: .isa, .ptx, .cu, .hip or a launch file");
         sim::Input input = sim::load_input(files, input_options(options));
-        sim::Launch launch = sim::resolve_launch(input.program, input.launch);
-        return std::make_shared<const State>(State{std::move(input), std::move(launch)});
+        sim::LaunchPlan launch = sim::resolve_launch(input.program, input.launch);
+        return std::make_shared<const State>(State{{std::move(input), std::move(launch)}});
       })) {}
 
-std::string Kernel::name() const { return plain_name(state_->input.launch.kernel); }
+std::string Kernel::name() const { return plain_name(state_->workload.input.launch.kernel); }
 
 std::vector<std::uint32_t> Kernel::budgets(const Gpu& gpu) const {
-  return with_public_errors([&] { return sim::default_budgets(gpu.state_->arch, state_->input, {}); });
+  return with_public_errors([&] { return sim::default_budgets(gpu.state_->arch, state_->workload.input, {}); });
 }
 
 Result Kernel::run(const Gpu& gpu, const RunOptions& options) const {
   return with_public_errors([&] {
-    const sim::Arch& arch = gpu.state_->arch;
-    const sim::Build build = sim::build_kernel(arch, state_->input, build_options(options));
-    Result result;
-    describe_build(build, result);
-
-    sim::SimulateOptions simulation{.mode = static_cast<sim::Mode>(options.mode),
-                                    .threads = std::max(1U, options.threads)};
-    for (const auto& [buffer, file] : options.dumps) simulation.dumps.push_back({buffer, file});
-    simulation.device.print = [&](std::string_view text) { result.printed += text; };
+    sim::RunRequest request = request_for(gpu.state_, state_, options);
+    std::string printed;
+    request.simulation.execution.print = [&](std::string_view text) { printed += text; };
     std::optional<Relay> relay;
-    if (options.observer != nullptr) simulation.observer = &relay.emplace(*options.observer);
-    describe_timing(arch, sim::simulate(arch, build, state_->launch, simulation), result);
+    if (options.observer != nullptr) request.simulation.observer = &relay.emplace(*options.observer);
+    Result result = public_result(*request.arch, sim::run(request));
+    result.printed = std::move(printed);
     return result;
+  });
+}
+
+Sweep Kernel::sweep(const Gpu& gpu, const RunOptions& options) const {
+  return with_public_errors([&] {
+    if (options.mode == Mode::Functional) throw InputError("a sweep compares times; Mode::Functional has none");
+    if (options.max_regs || !options.dumps.empty() || options.observer != nullptr)
+      throw InputError("a sweep takes no max_regs, dumps or observer; give them to run");
+    const sim::RunRequest uncapped = request_for(gpu.state_, state_, options);
+    std::vector<sim::SweepPoint> points{{uncapped}};
+    for (const std::uint32_t budget : sim::default_budgets(*uncapped.arch, uncapped.workload->input, uncapped.build))
+      points.emplace_back(sim::SweepPoint{uncapped}).request.build.compile.max_regs = budget;
+    return public_sweep(*uncapped.arch, sim::sweep(std::move(points), uncapped.simulation.threads));
   });
 }
 

@@ -32,7 +32,7 @@ bool is_family(const BuiltInFile& file) { return file.name.find('/') != std::str
 
 ArchFile open_built_in(const BuiltInFile& file) {
   const std::string name = fmt::format("built-in {}.yaml", file.name);
-  return {name, std::string(file.name), std::nullopt, parse_arch_settings({name, std::string(file.text)})};
+  return {name, std::string(file.name), std::nullopt, parse_arch_settings(YamlSource{name, std::string(file.text)})};
 }
 
 std::optional<ArchFile> find_built_in(std::string_view given) {
@@ -116,7 +116,7 @@ Settings resolve_extends(ArchFile file, std::vector<std::string>& chain) {
   return settings;
 }
 
-Settings resolve(std::string_view name, std::span<const std::string> overrides) {
+Settings resolve(std::string_view name, std::span<const FieldOverride> overrides) {
   std::optional<ArchFile> file = find_file(name, fs::path());
   if (!file) throw InputError(not_found(name, ""));
   const Setting default_name{{file->stem}};
@@ -125,8 +125,8 @@ Settings resolve(std::string_view name, std::span<const std::string> overrides) 
   settings.try_emplace("name", default_name);
   if (!overrides.empty()) settings.erase("validation");
   Settings changed;
-  for (const std::string& assignment : overrides) {
-    const Settings changes = parse_override(assignment);
+  for (const FieldOverride& change : overrides) {
+    const Settings changes = parse_arch_settings(change);
     for (const auto& [key, setting] : changes) {
       const auto [first, is_new] = changed.emplace(key, setting);
       if (!is_new && first->second.items != setting.items)
@@ -139,8 +139,14 @@ Settings resolve(std::string_view name, std::span<const std::string> overrides) 
 
 }  // namespace
 
-Arch load_arch(std::string_view name, std::span<const std::string> overrides) {
+Arch load_arch(std::string_view name, std::span<const FieldOverride> overrides) {
   return read_arch(resolve(name, overrides), std::string(name));
+}
+
+Arch load_arch(std::string_view name, std::span<const std::string> assignments) {
+  std::vector<FieldOverride> overrides(assignments.size());
+  std::ranges::transform(assignments, overrides.begin(), parse_field_override);
+  return load_arch(name, overrides);
 }
 
 std::vector<std::string> built_in_arch_names() {
@@ -151,7 +157,7 @@ std::vector<std::string> built_in_arch_names() {
   return names;
 }
 
-std::string resolved_arch_yaml(std::string_view name, std::span<const std::string> overrides) {
+std::string resolved_arch_yaml(std::string_view name, std::span<const FieldOverride> overrides) {
   const Settings settings = resolve(name, overrides);
   read_arch(settings, std::string(name));
   YAML::Emitter out;

@@ -83,12 +83,10 @@ Settings parse_study_settings(YamlSource source) {
   return Flattener(std::move(source), KeyCase::AsWritten).read_file("workload: kernel.isa", {"format", "version"});
 }
 
-Settings parse_override(const std::string& assignment) {
-  const std::size_t equals = assignment.find('=');
-  if (equals == std::string::npos || equals == 0) {
-    throw InputError(fmt::format("--set {}: expected KEY=VALUE, such as l2.latency=300", assignment));
-  }
-  return Flattener({"--set", assignment}, KeyCase::Lower).read_assignment(equals);
+Settings parse_arch_settings(const FieldOverride& change) {
+  // Errors quote the key beside the value.
+  YamlSource source{std::string(kOverrideOption), change.key + "=" + change.value};
+  return Flattener(std::move(source), KeyCase::Lower).read_assignment(change.key.size());
 }
 
 }  // namespace gpusim::sim

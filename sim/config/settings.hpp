@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/config/field_override.hpp"
 #include "sim/config/yaml/document.hpp"
 
 namespace gpusim::sim {
@@ -31,8 +32,7 @@ using Settings = std::map<std::string, Setting>;
 
 // Keys come in lower case, and without `format`. Both throw InputError, also for a key that is given twice.
 Settings parse_arch_settings(YamlSource source);
-// One KEY=VALUE from the command line; the value is YAML.
-Settings parse_override(const std::string& assignment);
+Settings parse_arch_settings(const FieldOverride& change);
 
 // Keys come as written, since some hold the user's names, and without `format` or `version`. Throws InputError.
 Settings parse_study_settings(YamlSource source);

@@ -1,93 +1,60 @@
-// The global and constant memory of one run.
+// The global address space: which buffer lies where.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
-#include <filesystem>
-#include <memory>
-#include <mutex>
+#include <map>
 #include <span>
 #include <string>
-#include <string_view>
+#include <utility>
 #include <vector>
 
-#include "isa/ir/address_space.hpp"
-#include "sim/input/launch.hpp"
+#include "sim/device/address_map.hpp"
+#include "sim/device/buffer.hpp"
 
 namespace gpusim::sim {
 
-// Takes host memory, and computes its initial contents, only for the pages that are touched. Threads may share one.
-class Buffer {
- public:
-  Buffer(BufferPlan plan, bool huge_pages);
-  Buffer(const Buffer&) = delete;
-  Buffer& operator=(const Buffer&) = delete;
-  ~Buffer();
-
-  const BufferPlan& plan() const { return plan_; }
-  std::uint64_t address() const { return plan_.address; }
-  std::uint64_t bytes() const { return bytes_; }
-  bool holds(std::uint64_t first, std::uint64_t size) const {
-    return first - address() < bytes_ && size <= bytes_ - (first - address());
-  }
-
-  // Makes the page around an offset valid in data().
-  void touch(std::uint64_t offset) {
-    if (!is_filled() && !filled_[offset / kPageBytes].load(std::memory_order_acquire)) fill(offset / kPageBytes);
-  }
-  bool is_filled() const { return unfilled_pages_.load(std::memory_order_acquire) == 0; }
-  std::uint8_t* data() const { return data_; }
-  // All of it, valid.
-  std::span<std::uint8_t> whole();
-
-  static constexpr std::uint64_t kPageBytes = 4096;
-
- private:
-  void fill(std::uint64_t page);
-
-  std::uint8_t* data_ = nullptr;
-  std::uint64_t bytes_ = 0;
-  std::atomic<std::uint64_t> unfilled_pages_ = 0;
-  std::vector<std::atomic<bool>> filled_;
-  BufferPlan plan_;
-  std::mutex filling_;
-};
-
+// A copy shares each buffer's pages until one of the two writes them.
 class DeviceMemory {
  public:
-  // `program` is allocated, so that its variables have addresses.
-  DeviceMemory(const isa::Program& program, const Launch& launch, bool touches_little = false);
+  DeviceMemory() = default;
+  DeviceMemory(const DeviceMemory& other);
+  DeviceMemory(DeviceMemory&&) = default;
+  DeviceMemory& operator=(DeviceMemory&&) = default;
 
-  // The buffer or global variable that holds this byte, if any.
-  Buffer* find(std::uint64_t address) const {
+  // Chooses an address. Throws InputError if there is none, or the host has no room.
+  Buffer& allocate(BufferKind kind, BufferInfo info, Generator generator = {});
+  // For an address that the compiler chose.
+  Buffer& place(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator = {});
+  // False unless an allocation starts at the address.
+  bool free(std::uint64_t address);
+
+  // The buffer that holds this byte, if any.
+  const Buffer* find(std::uint64_t address) const {
     const std::uint64_t slot = (address - isa::kBufferBase) >> kBufferSlotBits;
-    Buffer* buffer = slot < buffers_.size() ? buffers_[slot].get() : variable_before(address);
+    const Buffer* buffer = slot < slots_.size() ? slots_[slot] : last_from(address);
     return buffer != nullptr && buffer->holds(address, 1) ? buffer : nullptr;
   }
-  // Throws an InputError that suggests a name.
-  Buffer& named(std::string_view name) const;
-  // The launch's buffers, in the order of its arguments.
-  const std::vector<std::unique_ptr<Buffer>>& buffers() const { return buffers_; }
-  // Adds a zeroed buffer after the others.
-  Buffer& add_buffer(const std::string& name, std::uint64_t bytes);
+  Buffer* find(std::uint64_t address) { return const_cast<Buffer*>(std::as_const(*this).find(address)); }
 
-  std::span<std::uint8_t> constants() { return constants_; }
-  std::span<std::uint8_t> parameters() { return parameters_; }
-
-  // Such as "4 bytes past the end of 'out' (128 bytes at 0x...)".
+  // By buffer_of their addresses; null where a slot is free.
+  std::span<const Buffer* const> slots() const { return slots_; }
+  // What users know by name: allocations and the heap, and then variables.
+  std::vector<const Buffer*> named_buffers() const;
+  // Such as "4 bytes past the end of 'out' (32 x f32, 128 bytes at 0x...)".
   std::string describe_nearest(std::uint64_t address) const;
 
-  // Writes a buffer or a global variable as a .npy file. Throws InputError.
-  void dump(std::string_view name, const std::filesystem::path& file) const;
+  // Before a run that may touch every page.
+  void expect_dense_access();
 
  private:
-  Buffer* variable_before(std::uint64_t address) const;
-  std::vector<Buffer*> everything() const;
+  const Buffer* last_from(std::uint64_t address) const;
+  std::uint64_t offset_in_slot(std::uint64_t bytes);
+  std::uint64_t address_in_arena(std::uint64_t bytes);
 
-  std::vector<std::unique_ptr<Buffer>> buffers_;
-  std::vector<std::unique_ptr<Buffer>> variables_;  // by address
-  std::vector<std::uint8_t> constants_;
-  std::vector<std::uint8_t> parameters_;
+  std::multimap<std::uint64_t, Buffer> buffers_;  // by address, which an empty one may share with the next
+  std::vector<const Buffer*> slots_;
+  std::uint64_t packed_ = 0;  // the end of the last allocation within its slot
+  std::uint64_t arena_end_ = kArenaBase;
 };
 
 }  // namespace gpusim::sim

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "sim/exec/device.hpp"
+#include "sim/exec/execution.hpp"
 #include "sim/exec/faults.hpp"
 #include "sim/exec/lanes.hpp"
 
@@ -33,7 +33,7 @@ struct Region {
   std::uint8_t* host = nullptr;  // none for local memory, which is not in one piece
   std::uint64_t first = 0;
   std::uint64_t bytes = 0;
-  Buffer* buffer = nullptr;
+  Pages* pages = nullptr;  // of global memory
 
   bool holds(std::uint64_t address, std::uint64_t size) const {
     return address - first < bytes && size <= bytes - (address - first);
@@ -41,16 +41,19 @@ struct Region {
 };
 
 inline Region region_at(const Op& op, const Wave& wave, Location at) {
-  const auto whole = [](std::span<std::uint8_t> bytes) { return Region{bytes.data(), 0, bytes.size()}; };
-  if (at.space == isa::Space::Shared) return whole(wave.block->shared());
+  if (at.space == isa::Space::Shared) return {wave.block->shared().data(), 0, wave.block->shared().size()};
   if (at.space == isa::Space::Local) return {nullptr, 0, wave.stack_top};
-  DeviceMemory& memory = wave.block->device().memory();
+  Execution& execution = wave.block->execution();
   if (is_read_only(at.space)) {
-    return writes_memory(op) ? Region{}
-                             : whole(at.space == isa::Space::Param ? memory.parameters() : memory.constants());
+    if (writes_memory(op)) return {};
+    const auto bytes = at.space == isa::Space::Param ? execution.parameters() : execution.constants();
+    // Only loads come here.
+    return {const_cast<std::uint8_t*>(bytes.data()), 0, bytes.size()};
   }
-  Buffer* buffer = memory.find(at.address);
-  return buffer == nullptr ? Region{} : Region{buffer->data(), buffer->address(), buffer->bytes(), buffer};
+  Buffer* buffer = execution.memory().find(at.address);
+  if (buffer == nullptr) return {};
+  Pages& pages = writes_memory(op) ? buffer->pages_to_write() : buffer->pages_to_read();
+  return {pages.data(), buffer->address(), buffer->bytes(), &pages};
 }
 
 inline std::uint32_t* stack_row(Wave& wave, std::uint64_t address, int half) {
@@ -97,9 +100,9 @@ inline LaneBytes lane_bytes(const Op& op, Wave& wave, int lane, Location at, std
             static_cast<std::uint32_t>(sizeof(Row)) * wave.warps};
   }
   const std::uint64_t offset = at.address - region.first;
-  if (region.buffer != nullptr) {
-    region.buffer->touch(offset);
-    region.buffer->touch(offset + bytes - 1);
+  if (region.pages != nullptr) {
+    region.pages->touch(offset);
+    region.pages->touch(offset + bytes - 1);
   }
   return {region.host + offset};
 }
@@ -174,12 +177,12 @@ inline bool place_warp(WarpPlace& place, const Op& op, const Wave& wave, isa::Sp
   place.pattern = least == most             ? AddressPattern::Uniform
                   : (traits & kStrays) == 0 ? AddressPattern::Contiguous
                                             : AddressPattern::Scattered;
-  if (region.buffer != nullptr && !region.buffer->is_filled()) {
-    if (most - least < Buffer::kPageBytes) {
-      region.buffer->touch(start);
-      region.buffer->touch(start + (most - least));
+  if (region.pages != nullptr && !region.pages->is_filled()) {
+    if (most - least < Pages::kPageBytes) {
+      region.pages->touch(start);
+      region.pages->touch(start + (most - least));
     } else {
-      for (const std::uint32_t offset : place.offsets.lanes) region.buffer->touch(start + offset);
+      for (const std::uint32_t offset : place.offsets.lanes) region.pages->touch(start + offset);
     }
   }
   return true;

@@ -41,7 +41,7 @@ std::string other_types(Instruction instruction, HostSimd simd) {
 
 class Decoder {
  public:
-  Decoder(const isa::Program& program, DeviceMemory& memory, HostSimd simd)
+  Decoder(const isa::Program& program, const ReadOnlyMemory& memory, HostSimd simd)
       : program_(program), memory_(memory), simd_(simd) {}
 
   Code run() {
@@ -57,6 +57,8 @@ class Decoder {
     code_.origins = code_origins(program_);
     std::uint32_t pc = 0;
     for (const isa::Function& function : program_.functions) {
+      const auto index = static_cast<std::uint32_t>(code_.entries.size());
+      if (!function.is_kernel && !function.blocks.empty()) code_.callable[address_of_function(program_, index)] = index;
       code_.entries.push_back(pc);
       block_starts_.emplace_back();
       for (const isa::BlockId block : function.blocks.ids()) {
@@ -140,7 +142,7 @@ class Decoder {
                 is_per_wave(operand.bank) ? Area::PerWave : Area::PerLane};
       case OperandKind::Immediate: return constant(operand.bits);
       case OperandKind::Constant: return constant(read_constant(instruction, operand));
-      case OperandKind::Function: return constant(isa::function_address(operand.index));
+      case OperandKind::Function: return constant(address_of_function(program_, operand.index));
       case OperandKind::Variable: return constant(program_.variables[operand.index].address + operand.bits);
       case OperandKind::Value: refuse(instruction, "has an operand without a register");
       default: return constant(1);  // EXEC holds in every active lane
@@ -148,7 +150,7 @@ class Decoder {
   }
 
   std::uint64_t read_constant(const Instruction& instruction, const Operand& operand) {
-    const auto bytes = operand.space == isa::Space::Param ? memory_.parameters() : memory_.constants();
+    const auto bytes = operand.space == isa::Space::Param ? memory_.parameters : memory_.constants;
     if (operand.bits >= bytes.size()) {
       refuse(instruction, fmt::format("reads byte {} of {} memory, which has {}", operand.bits, name_of(operand.space),
                                       bytes.size()));
@@ -172,7 +174,7 @@ class Decoder {
   }
 
   const isa::Program& program_;
-  DeviceMemory& memory_;
+  const ReadOnlyMemory& memory_;
   HostSimd simd_;
   Code code_;
   std::vector<isa::BlockMap<std::uint32_t>> block_starts_;  // by function, then by block
@@ -196,7 +198,7 @@ std::vector<CodeOrigin> code_origins(const isa::Program& program) {
   return origins;
 }
 
-Code decode(const isa::Program& program, DeviceMemory& memory, HostSimd simd) {
+Code decode(const isa::Program& program, const ReadOnlyMemory& memory, HostSimd simd) {
   return Decoder(program, memory, simd).run();
 }
 

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <span>
 #include <vector>
 
 #include "isa/ir/program.hpp"
-#include "sim/device/device_memory.hpp"
 #include "sim/exec/host_simd.hpp"
 #include "sim/exec/wave.hpp"
 
@@ -26,8 +27,9 @@ struct Code {
   std::vector<std::uint32_t> entries;  // each function's first pc
   std::vector<Slot> slots;             // what Op::outputs and Op::inputs point into
   std::vector<Row> constants;
-  std::uint32_t rows_per_warp = 0;  // in Area::PerLane
-  std::uint32_t rows_per_wave = 0;  // in Area::PerWave
+  std::map<std::uint64_t, std::uint32_t> callable;  // the index of the function at each address that may be called
+  std::uint32_t rows_per_warp = 0;                  // in Area::PerLane
+  std::uint32_t rows_per_wave = 0;                  // in Area::PerWave
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(ops.size()); }
   const isa::Instruction& instruction(std::uint32_t pc) const { return *origins[pc].instruction; }
@@ -36,7 +38,13 @@ struct Code {
 // By pc.
 std::vector<CodeOrigin> code_origins(const isa::Program& program);
 
-// Constant operands are read from `memory` here, once. Throws InputError for an operation that has no meaning.
-Code decode(const isa::Program& program, DeviceMemory& memory, HostSimd simd);
+// What a launch cannot write, and so what constant operands are read from once, when they are decoded.
+struct ReadOnlyMemory {
+  std::span<const std::uint8_t> parameters;
+  std::span<const std::uint8_t> constants;
+};
+
+// Throws InputError for an operation that has no meaning.
+Code decode(const isa::Program& program, const ReadOnlyMemory& memory, HostSimd simd);
 
 }  // namespace gpusim::sim

@@ -15,18 +15,18 @@ using isa::Space;
 // The program counter has already passed an instruction that is executing, or a barrier that is being waited at.
 isa::SourceLocation location_of(const Wave& wave, bool is_executing) {
   const bool has_passed = is_executing || wave.state != WaveState::Running;
-  const Device& device = wave.block->device();
-  const Code& code = device.code();
+  const Execution& execution = wave.block->execution();
+  const Code& code = execution.code();
   std::uint32_t pc = has_passed ? wave.pc - 1 : wave.pc;
   // What the compiler added belongs to the line before it.
   const std::uint32_t function = code.origins[pc].function;
   while (pc > code.entries[function] && code.instruction(pc).location.line == 0) --pc;
   const isa::SourceLocation location = code.instruction(pc).location;
-  return location.line != 0 ? location : device.program().functions[function].location;
+  return location.line != 0 ? location : execution.program().functions[function].location;
 }
 
 std::string blame(const Wave& wave, bool is_executing, std::string_view message) {
-  return error_at(wave.block->device().program(), location_of(wave, is_executing), message).what();
+  return error_at(wave.block->execution().program(), location_of(wave, is_executing), message).what();
 }
 
 // "lane 3", or "lanes 1-4, 7".
@@ -49,21 +49,21 @@ std::string_view verb_of(Opcode opcode) {
 }
 
 std::string why_outside(const Wave& wave, Space space, std::uint64_t address) {
-  Device& device = wave.block->device();
+  Execution& execution = wave.block->execution();
   switch (space) {
     case Space::Shared:
       return fmt::format("outside the block's {} bytes of shared memory, of which {} are dynamic (shared_bytes)",
-                         wave.block->shared().size(), device.launch().shared_bytes);
+                         wave.block->shared().size(), execution.launch().shared_bytes);
     case Space::Local: return fmt::format("outside the thread's {} bytes of local memory", wave.stack_top);
     case Space::Constant:
-      return fmt::format("outside the program's {} bytes of constant memory", device.memory().constants().size());
-    case Space::Param: return fmt::format("outside the {} bytes of parameters", device.memory().parameters().size());
-    default: return device.memory().describe_nearest(address);
+      return fmt::format("outside the program's {} bytes of constant memory", execution.constants().size());
+    case Space::Param: return fmt::format("outside the {} bytes of parameters", execution.parameters().size());
+    default: return execution.memory().describe_nearest(address);
   }
 }
 
 std::string describe_wait(const Wave& wave, bool is_executing) {
-  const std::string line = describe(wave.block->device().program(), location_of(wave, is_executing));
+  const std::string line = describe(wave.block->execution().program(), location_of(wave, is_executing));
   if (wave.state == WaveState::AtBarrier) {
     const BarrierState& barrier = wave.block->barrier(wave.barrier);
     const std::string expected =
@@ -92,7 +92,7 @@ std::string blame_next_instruction(const Wave& wave, std::string_view message) {
 void fault(const Wave& wave, int lane, std::string_view what) {
   const auto coordinate = [&](int axis) {
     const std::uint32_t thread = wave.first_thread + lane;
-    return wave.block->device().thread_indices(axis, thread / kWarpLanes).lanes[thread % kWarpLanes];
+    return wave.block->execution().thread_indices(axis, thread / kWarpLanes).lanes[thread % kWarpLanes];
   };
   throw KernelFault(
       blame_instruction(wave, fmt::format("thread {} ({}, {}, {}) of {} {}", wave.first_thread + lane, coordinate(0),
@@ -113,7 +113,7 @@ void memory_fault(const Op& op, const Wave& wave, int lane, Space space, std::ui
 }
 
 std::string describe_waves(const ThreadBlock& block, const Wave* executing) {
-  const std::string_view noun = block.device().wave_size() == kWarpLanes ? "warp" : "wave";
+  const std::string_view noun = block.execution().wave_size() == kWarpLanes ? "warp" : "wave";
   std::string text;
   for (const Wave& wave : block.waves()) {
     if (wave.state == WaveState::Ended || wave.executed == 0) continue;

@@ -15,8 +15,11 @@ constexpr std::uint64_t kInstructionsPerReport = 1 << 20;
 
 class FunctionalRun {
  public:
-  FunctionalRun(Device& device, const BlockProgress& progress)
-      : device_(device), progress_(progress), executions_(device.code().size()), total_(device.launch().grid.count()) {}
+  FunctionalRun(Execution& execution, const BlockProgress& progress)
+      : execution_(execution),
+        progress_(progress),
+        executions_(execution.code().size()),
+        total_(execution.launch().grid.count()) {}
 
   std::vector<std::uint64_t> run() {
     admit(1);
@@ -30,17 +33,17 @@ class FunctionalRun {
 
  private:
   bool can_admit() const {
-    return started_ < total_ && resident_.size() * device_.waves_per_block() < kMostResidentWaves;
+    return started_ < total_ && resident_.size() * execution_.waves_per_block() < kMostResidentWaves;
   }
 
   void admit(std::size_t count) {
-    for (; count > 0 && can_admit(); --count) start(*resident_.emplace_back(std::make_unique<ThreadBlock>(device_)));
+    for (; count > 0 && can_admit(); --count) start(*resident_.emplace_back(std::make_unique<ThreadBlock>(execution_)));
   }
 
   void start(ThreadBlock& block) {
-    block.start(started_, static_cast<std::uint32_t>(started_ % device_.options().sm_count));
+    block.start(started_, static_cast<std::uint32_t>(started_ % execution_.options().sm_count));
     ++started_;
-    device_.watchdog().expect_more_blocks(can_admit());
+    execution_.watchdog().expect_more_blocks(can_admit());
   }
 
   void take_turn(ThreadBlock& block) {
@@ -72,7 +75,7 @@ class FunctionalRun {
     executed_ += wave.executed - before;
   }
 
-  Device& device_;
+  Execution& execution_;
   const BlockProgress& progress_;
   std::vector<std::unique_ptr<ThreadBlock>> resident_;
   std::vector<std::uint64_t> executions_;
@@ -85,8 +88,8 @@ class FunctionalRun {
 
 }  // namespace
 
-std::vector<std::uint64_t> run_functional(Device& device, const BlockProgress& progress) {
-  return FunctionalRun(device, progress).run();
+std::vector<std::uint64_t> run_functional(Execution& execution, const BlockProgress& progress) {
+  return FunctionalRun(execution, progress).run();
 }
 
 }  // namespace gpusim::sim

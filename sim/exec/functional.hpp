@@ -3,11 +3,11 @@
 
 #include <cstdint>
 
-#include "sim/exec/device.hpp"
+#include "sim/exec/execution.hpp"
 
 namespace gpusim::sim {
 
 // Returns how often each instruction was executed, by pc. Throws KernelFault.
-std::vector<std::uint64_t> run_functional(Device& device, const BlockProgress& progress = {});
+std::vector<std::uint64_t> run_functional(Execution& execution, const BlockProgress& progress = {});
 
 }  // namespace gpusim::sim

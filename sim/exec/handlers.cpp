@@ -3,6 +3,19 @@
 #include <cfenv>
 #include <utility>
 
+#include "sim/exec/ops/atomic.hpp"
+#include "sim/exec/ops/control.hpp"
+#include "sim/exec/ops/convert.hpp"
+#include "sim/exec/ops/cross_lane.hpp"
+#include "sim/exec/ops/float.hpp"
+#include "sim/exec/ops/integer.hpp"
+#include "sim/exec/ops/load_store.hpp"
+#include "sim/exec/ops/matrix.hpp"
+#include "sim/exec/ops/move.hpp"
+#include "sim/exec/ops/runtime.hpp"
+#include "sim/exec/ops/spill.hpp"
+#include "sim/exec/ops/texture.hpp"
+
 namespace gpusim::sim {
 namespace {
 

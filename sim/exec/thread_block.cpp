@@ -4,7 +4,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "sim/exec/device.hpp"
+#include "sim/exec/execution.hpp"
 #include "sim/exec/faults.hpp"
 #include "sim/exec/lanes.hpp"
 #include "sim/exec/stack.hpp"
@@ -31,14 +31,14 @@ void deliver_reduction(Wave& wave, const BarrierState& barrier) {
 
 }  // namespace
 
-ThreadBlock::ThreadBlock(Device& device) : device_(device), waves_(device.waves_per_block()) {
-  const Code& code = device.code();
-  const isa::Resources& resources = device.program().functions[0].resources;
-  shared_bytes_ = resources.shared_bytes + device.launch().shared_bytes;
+ThreadBlock::ThreadBlock(Execution& execution) : execution_(execution), waves_(execution.waves_per_block()) {
+  const Code& code = execution.code();
+  const isa::Resources& resources = execution.program().functions[0].resources;
+  shared_bytes_ = resources.shared_bytes + execution.launch().shared_bytes;
   // One row more than is needed, so that a spill's last row may be read whole.
   shared_.resize(shared_bytes_ / sizeof(Row) + 2);
 
-  const std::uint32_t warps = device.wave_size() / kWarpLanes;
+  const std::uint32_t warps = execution.wave_size() / kWarpLanes;
   // An odd count keeps the same register of different waves out of the same set of the host's cache.
   const std::size_t rows = (warps * code.rows_per_warp + code.rows_per_wave) | 1;
   registers_.resize(rows * waves_.size());
@@ -50,7 +50,7 @@ ThreadBlock::ThreadBlock(Device& device) : device_(device), waves_(device.waves_
     wave.block = this;
     wave.index = static_cast<std::uint16_t>(index);
     wave.warps = warps;
-    wave.first_thread = static_cast<std::uint32_t>(index) * device.wave_size();
+    wave.first_thread = static_cast<std::uint32_t>(index) * execution.wave_size();
     wave.stack.resize(stack_rows(wave, std::max(resources.stack_bytes, resources.frame_bytes)));
     Row* own = &registers_[index * rows];
     for (std::uint32_t half = 0; half < warps; ++half) {
@@ -58,10 +58,10 @@ ThreadBlock::ThreadBlock(Device& device) : device_(device), waves_(device.waves_
                           constants};
     }
   }
-  device.watchdog().add(*this);
+  execution.watchdog().add(*this);
 }
 
-ThreadBlock::~ThreadBlock() { device_.watchdog().remove(*this); }
+ThreadBlock::~ThreadBlock() { execution_.watchdog().remove(*this); }
 
 std::uint32_t ThreadBlock::set_registers(const Wave& wave, std::uint32_t registers) {
   role_registers_.resize(waves_.size());
@@ -70,7 +70,7 @@ std::uint32_t ThreadBlock::set_registers(const Wave& wave, std::uint32_t registe
 }
 
 void ThreadBlock::start(std::uint64_t number, std::uint32_t sm) {
-  const isa::Dim3 grid = device_.launch().grid;
+  const isa::Dim3 grid = execution_.launch().grid;
   index_ = {static_cast<std::uint32_t>(number % grid.x), static_cast<std::uint32_t>(number / grid.x % grid.y),
             static_cast<std::uint32_t>(number / grid.x / grid.y)};
   sm_ = sm;
@@ -82,13 +82,13 @@ void ThreadBlock::start(std::uint64_t number, std::uint32_t sm) {
   waiting_waves_ = 0;
   live_threads_ = 0;
   for (Wave& wave : waves_) {
-    const std::uint32_t threads = std::min(device_.wave_size(), device_.threads_per_block() - wave.first_thread);
+    const std::uint32_t threads = std::min(execution_.wave_size(), execution_.threads_per_block() - wave.first_thread);
     wave.alive = wave.exec = first_lanes(static_cast<int>(threads));
     wave.pc = 0;
     wave.state = WaveState::Running;
     wave.executed = 0;
     wave.frame = 0;
-    wave.stack_top = addressable_bytes(device_.program().functions[0]);
+    wave.stack_top = addressable_bytes(execution_.program().functions[0]);
     wave.watch = {.until_check = Watchdog::kCheckInterval};
     wave.calls.clear();
     wave.lone_shuffles = {};
@@ -122,7 +122,7 @@ void ThreadBlock::end_lanes(Wave& wave, LaneMask lanes) {
   wave.exec &= ~lanes;
   if (wave.alive == 0) {
     wave.state = WaveState::Ended;
-    if (--live_waves_ == 0) device_.watchdog().block_finished();
+    if (--live_waves_ == 0) execution_.watchdog().block_finished();
   }
   released_ = 0;
   if (waiting_waves_ == 0) return;

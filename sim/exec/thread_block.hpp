@@ -6,12 +6,12 @@
 #include <span>
 #include <vector>
 
-#include "isa/ir/launch_spec.hpp"
+#include "isa/ir/dim3.hpp"
 #include "sim/exec/wave.hpp"
 
 namespace gpusim::sim {
 
-class Device;
+class Execution;
 
 struct BarrierState {
   std::uint32_t expected = 0;  // threads; 0 stands for all that have not ended
@@ -21,10 +21,10 @@ struct BarrierState {
   std::uint64_t waiting = 0;  // a bit for each wave
 };
 
-// Made once for each place that a block can take, and started again for each block. It must not outlive its device.
+// Made once for each place that a block can take, and started again for each block. It must not outlive its execution.
 class ThreadBlock {
  public:
-  explicit ThreadBlock(Device& device);
+  explicit ThreadBlock(Execution& execution);
   ThreadBlock(const ThreadBlock&) = delete;
   ThreadBlock& operator=(const ThreadBlock&) = delete;
   ~ThreadBlock();
@@ -37,7 +37,7 @@ class ThreadBlock {
   bool finished() const { return live_waves_ == 0; }
   isa::Dim3 index() const { return index_; }
   std::uint32_t sm() const { return sm_; }
-  Device& device() const { return device_; }
+  Execution& execution() const { return execution_; }
   std::span<std::uint8_t> shared() { return {reinterpret_cast<std::uint8_t*>(shared_.data()), shared_bytes_}; }
   const BarrierState& barrier(std::uint32_t number) const { return barriers_[number]; }
 
@@ -60,7 +60,7 @@ class ThreadBlock {
   void release_if_complete(BarrierState& barrier);
   void check_for_deadlock() const;
 
-  Device& device_;
+  Execution& execution_;
   std::vector<Wave> waves_;
   std::vector<Row> registers_;
   std::vector<Row> shared_;

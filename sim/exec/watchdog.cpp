@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/exec/device.hpp"
+#include "sim/exec/execution.hpp"
 #include "sim/exec/faults.hpp"
 
 namespace gpusim::sim {
@@ -19,7 +19,7 @@ std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
 }
 
 std::uint64_t fingerprint_of(const Wave& wave) {
-  const Code& code = wave.block->device().code();
+  const Code& code = wave.block->execution().code();
   // A hash for each lane, so that the loop vectorises.
   Row hashes{};
   const auto add = [&](const std::uint32_t* words, std::size_t rows) {

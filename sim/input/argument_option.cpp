@@ -6,10 +6,10 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <map>
 
+#include "isa/front/data_fields.hpp"
 #include "isa/ir/types.hpp"
 #include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
-#include "sim/input/data_spec.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -25,62 +25,45 @@ std::optional<std::string> cut_after(std::string& text, char separator) {
   return rest;
 }
 
-bool gives(const DataSpec& spec, std::string_view key) {
-  return std::ranges::find(spec.fields, key, &DataSpec::Field::key) != spec.fields.end();
-}
-
-void add_field(DataSpec& spec, const std::string& key, const std::string& value) {
-  if (gives(spec, key)) refuse_data(spec, {}, fmt::format("'{}' is given twice", key));
-  spec.fields.push_back({key, value, {}});
-}
-
 bool names_array(std::string_view text) { return lower_case(text).ends_with(".npy"); }
 
-// NAME:TYPE[COUNT]=VALUE, of which any part may be missing.
-void read_head(DataSpec& spec, std::string head, bool may_be_name) {
+// Only a value is a list; after any other key, `items` must be empty.
+void refuse_list(const DataSpec& spec, const std::string& items) {
+  if (items.empty()) return;
+  refuse_data(spec, {},
+              fmt::format("expected KEY=VALUE after the comma, such as init=random, not '{}'", split(items, ',')[1]));
+}
+
+// NAME:TYPE[COUNT]=VALUE. `more_values` continues a list.
+void read_head(DataSpec& spec, std::string head, const std::string& more_values) {
   std::optional<std::string> value = cut_after(head, '=');
   if (!value && (parse_real(head) || names_array(head))) value = std::exchange(head, "");
   const std::optional<std::string> count = cut_after(head, '[');
   std::optional<std::string> type = cut_after(head, ':');
-  if (!type && isa::find_type(may_be_name ? head : lower_case(head))) type = std::exchange(head, "");
+  if (!type && isa::find_type(head)) type = std::exchange(head, "");
   spec.name = head;
-  if (type) add_field(spec, "type", *type);
+  if (!value || names_array(*value)) refuse_list(spec, more_values);
+  if (type) read_field(spec, "type", *type);
   if (count && !count->ends_with(']'))
     refuse_data(spec, {}, "expected a form such as x:f32[1024], x:f32[1_024] or n:i32=5");
-  if (count) add_field(spec, "count", count->substr(0, count->size() - 1));
-  if (value) add_field(spec, names_array(*value) ? "file" : "value", *value);
+  if (count) read_field(spec, "count", count->substr(0, count->size() - 1));
+  if (value) read_field(spec, names_array(*value) ? "file" : "value", *value + more_values);
 }
 
-// Where an argument is to be changed, a head such as F32 is its name.
-DataSpec parse_option(const std::string& option, bool changes) {
-  DataSpec spec{.origin = "--arg " + option};
-  std::vector<std::string> parts = split(option, ',');
-  read_head(spec, boost::trim_copy(parts[0]), changes);
-  for (std::string& part : std::span(parts).subspan(1)) {
-    if (const auto value = cut_after(part, '=')) {
-      add_field(spec, lower_case(part), *value);
-    } else if (!spec.fields.empty() && spec.fields.back().key == "value") {
-      spec.fields.back().value += "," + boost::trim_copy(part);
-    } else {
-      refuse_data(spec, {}, fmt::format("expected KEY=VALUE after the comma, such as init=random, not '{}'", part));
-    }
-  }
-  return spec;
-}
-
-bool gives_size(const DataSpec& spec) { return gives(spec, "count") || gives(spec, "value") || gives(spec, "file"); }
+bool gives_size(const DataSpec& spec) { return spec.is_buffer() || spec.value; }
 
 // A file or a value starts the contents afresh, and so does a type if `is_resized`; anything else changes single keys.
 void merge(DataSpec& into, const DataSpec& change, bool is_resized) {
-  const bool replaces_all = gives(change, "type") && is_resized;
-  const bool replaces_contents = gives(change, "file") || gives(change, "value") || gives(change, "init");
-  std::erase_if(into.fields, [&](const DataSpec::Field& field) {
-    const bool is_shape = field.key == "type" || field.key == "count" || field.key.starts_with("texture.");
-    return replaces_all || gives(change, field.key) || (gives(change, "file") && field.key == "count") ||
-           (!is_shape && replaces_contents);
-  });
-  for (DataSpec::Field& field : into.fields) field.position = {};
-  into.fields.insert(into.fields.end(), change.fields.begin(), change.fields.end());
+  const bool replaces_all = change.type && is_resized;
+  const bool replaces_contents = change.file || change.value || change.init;
+  for_each_field(
+      [&](std::string_view key, auto& field, const auto& changed) {
+        const bool is_shape = key == "type" || key == "count" || key.starts_with("texture.");
+        if (changed || replaces_all || (change.file && key == "count") || (!is_shape && replaces_contents))
+          field = changed;
+        field.at = {};
+      },
+      into, change);
   into.origin = change.origin;
   into.position = {};
 }
@@ -99,33 +82,63 @@ DataSpec& find_named(isa::LaunchSpec& launch, const DataSpec& change) {
               "the launch has its arguments already, so name the one to change; " + suggest(change.name, names));
 }
 
-void apply_changes(isa::LaunchSpec& launch, std::span<const std::string> options) {
-  std::map<std::pair<const DataSpec*, std::string>, std::string> changed;
-  std::vector<DataSpec> changes;
-  for (const std::string& option : options) changes.push_back(parse_option(option, true));
+void apply_changes(isa::LaunchSpec& launch, std::span<const DataSpec> changes) {
+  std::map<std::pair<const DataSpec*, std::string_view>, std::string> changed;
   for (std::size_t i = 0; i < changes.size(); ++i) {
     const DataSpec& change = changes[i];
     DataSpec& spec = find_named(launch, change);
-    for (const DataSpec::Field& field : change.fields) {
-      const auto [first, is_new] = changed.emplace(std::pair(&spec, field.key), field.value);
-      if (!is_new && first->second != field.value)
+    for (const isa::WrittenField& field : written_fields(change)) {
+      const auto [first, is_new] = changed.emplace(std::pair(&spec, field.key), field.text);
+      if (!is_new && first->second != field.text)
         refuse_data(change, {}, fmt::format("'{}' is given twice, also as {}", field.key, first->second));
     }
     const auto resizes = [&](const DataSpec& other) {
       return &find_named(launch, other) == &spec && gives_size(other);
     };
-    merge(spec, change, std::ranges::any_of(std::span(changes).subspan(i), resizes));
+    merge(spec, change, std::ranges::any_of(changes.subspan(i), resizes));
   }
+}
+
+// Where no argument has a name yet, a head such as F32 is a type.
+DataSpec as_new_argument(DataSpec spec) {
+  if (!spec.type && isa::find_type(lower_case(spec.name))) read_field(spec, "type", std::exchange(spec.name, ""));
+  return spec;
 }
 
 }  // namespace
 
-void apply_argument_options(isa::LaunchSpec& launch, std::span<const std::string> options) {
+DataSpec parse_argument(const std::string& option) {
+  // The head and each KEY=VALUE, with the items that follow it, each after its comma.
+  std::vector<std::pair<std::string, std::string>> parts;
+  for (const std::string& part : split(option, ',')) {
+    if (parts.empty() || part.find('=') != std::string::npos) {
+      parts.emplace_back(boost::trim_copy(part), "");
+    } else {
+      parts.back().second += "," + boost::trim_copy(part);
+    }
+  }
+  DataSpec spec{.origin = "--arg " + option};
+  read_head(spec, parts[0].first, parts[0].second);
+  for (auto& [key, items] : std::span(parts).subspan(1)) {
+    const std::string value = cut_after(key, '=').value_or("");
+    if (!same_letters(key, "value")) refuse_list(spec, items);
+    read_field(spec, lower_case(key), value + items);
+  }
+  return spec;
+}
+
+std::vector<DataSpec> parse_arguments(std::span<const std::string> options) {
+  std::vector<DataSpec> specs(options.size());
+  std::ranges::transform(options, specs.begin(), parse_argument);
+  return specs;
+}
+
+void apply_arguments(isa::LaunchSpec& launch, std::span<const DataSpec> given) {
   if (launch.arguments.empty()) {
-    for (const std::string& option : options) launch.arguments.push_back(parse_option(option, false));
-    if (!options.empty()) launch.arguments_at = {};
+    std::ranges::transform(given, std::back_inserter(launch.arguments), as_new_argument);
+    if (!given.empty()) launch.arguments_at = {};
   } else {
-    apply_changes(launch, options);
+    apply_changes(launch, given);
   }
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
     if (launch.arguments[i].name.empty()) launch.arguments[i].name = fmt::format("arg{}", i);

@@ -1,6 +1,7 @@
 #include "sim/input/contents.hpp"
 
 #include <cstring>
+#include <functional>
 
 #include "isa/support/numbers.hpp"
 #include "sim/exec/host_simd.hpp"
@@ -76,15 +77,19 @@ void fill_typed(Rule rule, Type type, std::uint64_t offset, std::span<std::uint8
 
 }  // namespace
 
-void fill_contents(const BufferPlan& plan, std::uint64_t offset, std::span<std::uint8_t> bytes) {
-  const auto fill = [&]<class Rule>(const Rule& rule) {
-    if constexpr (std::is_same_v<Rule, FileBytes>) {
-      if (offset < rule->size()) rule->copy(reinterpret_cast<char*>(bytes.data()), bytes.size(), offset);
-    } else if constexpr (!std::is_same_v<Rule, Zeros>) {
-      version_for<fill_typed<Rule>>(best_host_simd())(rule, plan.type, offset, bytes);
+Generator generator_of(const Contents& contents, Type type) {
+  const auto generator = [type]<class Rule>(const Rule& rule) -> Generator {
+    if constexpr (std::is_same_v<Rule, Zeros>) {
+      return {};
+    } else if constexpr (std::is_same_v<Rule, FileBytes>) {
+      return [rule](std::uint64_t offset, std::span<std::uint8_t> bytes) {
+        if (offset < rule->size()) rule->copy(reinterpret_cast<char*>(bytes.data()), bytes.size(), offset);
+      };
+    } else {
+      return std::bind_front(version_for<fill_typed<Rule>>(best_host_simd()), rule, type);
     }
   };
-  std::visit(fill, plan.contents);
+  return std::visit(generator, contents);
 }
 
 std::uint64_t real_bits(Type type, double value) {

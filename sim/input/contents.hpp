@@ -1,15 +1,37 @@
-// Computes what a buffer holds at first.
+// What a buffer holds at first.
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <memory>
+#include <string>
+#include <variant>
 
-#include "sim/input/launch.hpp"
+#include "isa/ir/types.hpp"
+#include "isa/support/numbers.hpp"
+#include "sim/device/pages.hpp"
 
 namespace gpusim::sim {
 
-// Fills zeroed `bytes`, which lie at `offset` in the buffer and hold whole elements.
-void fill_contents(const BufferPlan& plan, std::uint64_t offset, std::span<std::uint8_t> bytes);
+// Each is a function of the element's index.
+struct Zeros {};
+struct RandomIntegers {
+  std::uint64_t seed = 0, min = 0, span = 0;  // a span of 0 stands for 2^64
+};
+struct RandomReals {
+  std::uint64_t seed = 0;
+  double min = 0, max = 1;
+};
+struct IntegerSteps {
+  WideInt start = 0, step = 1, modulo = 0;  // 0: none
+};
+struct RealSteps {
+  double start = 0, step = 1, modulo = 0;
+};
+using FileBytes = std::shared_ptr<const std::string>;
+using Contents = std::variant<Zeros, RandomIntegers, RandomReals, IntegerSteps, RealSteps, FileBytes>;
+
+// None for zeros. It is asked only for whole elements.
+Generator generator_of(const Contents& contents, isa::Type type);
 
 // The bits of a value of a float type. Narrow types are reached through f32.
 std::uint64_t real_bits(isa::Type type, double value);

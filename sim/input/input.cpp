@@ -10,14 +10,15 @@
 #include "isa/compile.hpp"
 #include "isa/front/ptx/ptx.hpp"
 #include "isa/front/text/object.hpp"
+#include "isa/front/text/parser.hpp"
 #include "isa/support/files.hpp"
 #include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 #include "sim/config/yaml/document.hpp"
 #include "sim/input/argument_option.hpp"
 #include "sim/input/kernel_names.hpp"
-#include "sim/input/launch.hpp"
 #include "sim/input/launch_file.hpp"
+#include "sim/input/launch_plan.hpp"
 #include "sim/toolchain/compile_source.hpp"
 #include "sim/toolchain/hip.hpp"
 
@@ -109,7 +110,7 @@ const isa::Function& kernel_of(const isa::Program& program, const isa::LaunchSpe
   try {
     return choose_kernel(program, launch.kernel);
   } catch (const InputError& error) {
-    refuse_launch(launch, launch.kernel.empty() ? launch.position : launch.kernel_at, error.what());
+    refuse_launch(launch, launch.kernel.empty() ? launch.position : launch.kernel_at, error.diagnostic());
   }
 }
 
@@ -158,31 +159,13 @@ Input link_sources(Sources sources, const InputOptions& options) {
   launch.kernel = kernel_of(input.program, launch).name;
   respell_globals(input.program, launch.globals);
   launch.shared_bytes = options.shared_bytes.value_or(launch.shared_bytes);
-  apply_argument_options(launch, options.arguments);
+  apply_arguments(launch, options.arguments);
   note_cuda_limits(launch, input.notes);
   return input;
 }
 
 Input load_input(std::span<const fs::path> files, const InputOptions& options) {
   return link_sources(read_sources(files, options), options);
-}
-
-isa::Dim3 parse_dimensions(std::string_view text, std::string_view option) {
-  std::array<std::uint32_t, 3> sizes{1, 1, 1};
-  if (const auto doubt = find_grouped_thousands(text)) throw InputError(fmt::format("{}: {}", option, *doubt));
-  std::string_view rest = text;
-  for (std::uint32_t& size : sizes) {
-    rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(' ')));
-    // The x of 0x100 separates nothing.
-    const std::size_t end = rest.find_first_of(",xX", same_letters(rest.substr(0, 2), "0x") ? 2 : 0);
-    const auto value = parse_integer(rest.substr(0, end));
-    if (!value || *value < 1 || *value > INT32_MAX) break;
-    size = static_cast<std::uint32_t>(*value);
-    if (end == std::string_view::npos) return {sizes[0], sizes[1], sizes[2]};
-    rest.remove_prefix(end + 1);
-  }
-  throw InputError(fmt::format("{}: expected one to three sizes from 1 to {}, such as 256 or 32,8, not '{}'{}", option,
-                               INT32_MAX, text, number_hint(rest.substr(0, rest.find(',')))));
 }
 
 }  // namespace gpusim::sim

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "isa/front/launch_spec.hpp"
 #include "isa/ir/program.hpp"
 
 namespace gpusim::sim {
@@ -24,7 +25,7 @@ struct InputOptions {
   std::optional<isa::Dim3> grid;
   std::optional<isa::Dim3> block;
   std::optional<std::uint32_t> shared_bytes;
-  std::vector<std::string> arguments;  // each --arg as typed; see docs/reference/launch-files.md
+  std::vector<isa::DataSpec> arguments;  // for apply_arguments
   // Lto optimises sources and LTO objects together, and leaves other objects as they are.
   LinkMode link = LinkMode::Lto;
   bool is_part = false;  // one source file may call into others that are not given
@@ -53,8 +54,5 @@ Input link_sources(Sources sources, const InputOptions& options = {});
 // Reads and links objects and .isa, .ptx, .cu, .hip and launch files, chooses the kernel and applies the options.
 // Throws InputError.
 Input load_input(std::span<const std::filesystem::path> files, const InputOptions& options = {});
-
-// "256", "32,8" or "32x8x2". `option` names it in the InputError.
-isa::Dim3 parse_dimensions(std::string_view text, std::string_view option);
 
 }  // namespace gpusim::sim

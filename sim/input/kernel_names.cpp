@@ -19,10 +19,12 @@ std::string without_spaces(std::string_view text) {
 
 bool is_defined_kernel(const isa::Function& function) { return function.is_kernel && !function.blocks.empty(); }
 
-std::string list_of(const std::vector<const isa::Function*>& kernels) {
-  std::string text;
-  for (const isa::Function* kernel : kernels) text += "\n  " + signature(*kernel);
-  return text;
+[[noreturn]] void refuse_with_list(const std::string& heading, const std::vector<const isa::Function*>& kernels) {
+  std::vector<std::string> signatures;
+  for (const isa::Function* kernel : kernels) signatures.push_back(signature(*kernel));
+  if (signatures.empty()) throw InputError(heading);
+  throw InputError({fmt::format("{}\n  {}", heading, fmt::join(signatures, "\n  ")),
+                    fmt::format("{} {}{}", heading, signatures.front(), signatures.size() > 1 ? ", ..." : "")});
 }
 
 }  // namespace
@@ -84,15 +86,12 @@ const isa::Function& choose_kernel(const isa::Program& program, std::string_view
   }
   if (matches.empty()) matches = other_case;
   if (matches.size() == 1) return *matches.front();
-  if (wanted.empty()) {
-    throw InputError(
-        fmt::format("the program has {} kernels; choose one with --kernel:{}", kernels.size(), list_of(kernels)));
-  }
-  if (!matches.empty())
-    throw InputError(fmt::format("'{}' names {} kernels:{}", wanted, matches.size(), list_of(matches)));
+  if (wanted.empty())
+    refuse_with_list(fmt::format("the program has {} kernels; choose one with --kernel:", kernels.size()), kernels);
+  if (!matches.empty()) refuse_with_list(fmt::format("'{}' names {} kernels:", wanted, matches.size()), matches);
   const std::optional<std::string> hint = did_you_mean(wanted, names);
-  throw InputError(
-      fmt::format("there is no kernel '{}'; {}the kernels are:{}", wanted, hint ? *hint + " " : "", list_of(kernels)));
+  refuse_with_list(fmt::format("there is no kernel '{}'; {}the kernels are:", wanted, hint ? *hint + " " : ""),
+                   kernels);
 }
 
 }  // namespace gpusim::sim

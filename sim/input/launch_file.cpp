@@ -4,12 +4,14 @@
 
 #include <set>
 
+#include "isa/front/data_fields.hpp"
 #include "isa/support/files.hpp"
 #include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 #include "sim/config/yaml/document.hpp"
+#include "sim/input/dimensions.hpp"
 #include "sim/input/input.hpp"
-#include "sim/input/launch.hpp"
+#include "sim/input/launch_plan.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -124,18 +126,20 @@ class LaunchReader {
   isa::DataSpec read_data(const YamlNode& entry) const {
     isa::DataSpec spec{.origin = source_.name, .position = entry.at};
     const auto add = [&](const std::string& key, const YamlNode& value) {
-      spec.fields.push_back(
-          {key, key == "file" ? resolve_path(folder_, scalar(value)).string() : joined(value), value.key_at});
+      read_field(spec, key, key == "file" ? resolve_path(folder_, scalar(value)).string() : joined(value),
+                 value.key_at);
     };
+    // The name comes first, since messages about the other keys use it.
+    for (const YamlNode& item : entry.items) {
+      if (same_letters(item.key, "name") && item.kind != Kind::Nothing) spec.name = scalar(item);
+    }
     for_each_entry(
         entry, "an entry such as {name: n, type: i32, value: 64}", [&](const std::string& key, const YamlNode& value) {
-          if (key == "name") {
-            spec.name = scalar(value);
-          } else if (key == "texture") {
+          if (key == "texture") {
             if (value.items.empty()) refuse(value, "expected a shape such as {width: 64, height: 64}");
             for_each_entry(value, "a shape such as {width: 64, height: 64}",
                            [&](const std::string& inner, const YamlNode& item) { add("texture." + inner, item); });
-          } else {
+          } else if (key != "name") {
             add(key, value);
           }
         });

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/ir/launch_spec.hpp"
+#include "isa/front/launch_spec.hpp"
 
 namespace gpusim::sim {
 

@@ -19,17 +19,17 @@ void keep_distinct(Granules& granules) {
 
 class Surveyor {
  public:
-  Surveyor(const Arch& arch, Device& device, const std::function<void()>& poll)
-      : device_(device),
+  Surveyor(const Arch& arch, Execution& execution, const std::function<void()>& poll)
+      : execution_(execution),
         poll_(poll),
-        block_(device),
+        block_(execution),
         shift_(std::countr_zero(static_cast<unsigned>(std::max(arch.dram.fetch_bytes, arch.sector_bytes)))) {
-    for (const auto& buffer : device.memory().buffers())
-      survey_.buffers.push_back({static_cast<double>(buffer->bytes())});
+    for (const Buffer* buffer : execution.memory().slots())
+      survey_.buffers.push_back({buffer == nullptr ? 0 : static_cast<double>(buffer->bytes())});
   }
 
   std::optional<BlockSurvey> run() && {
-    const isa::Dim3 grid = device_.launch().grid;
+    const isa::Dim3 grid = execution_.launch().grid;
     const std::array<std::uint64_t, 3> extents{grid.x, grid.y, grid.z};
     const std::array<std::uint64_t, 3> strides{1, grid.x, std::uint64_t{grid.x} * grid.y};
     std::uint64_t centre = 0;
@@ -63,7 +63,7 @@ class Surveyor {
     while (!block_.finished() && !is_too_long_) {
       for (Wave& wave : block_.waves()) {
         for (int count = 0; count < kWaveTurn && wave.state == WaveState::Running; ++count) execute(wave);
-        is_too_long_ |= wave.executed > device_.options().max_cycles;
+        is_too_long_ |= wave.executed > execution_.options().max_cycles;
       }
       poll_();
     }
@@ -95,7 +95,7 @@ class Surveyor {
     tidy_at_ = std::max(tidy_at_, 2 * touched_.size());
   }
 
-  Device& device_;
+  Execution& execution_;
   const std::function<void()>& poll_;
   ThreadBlock block_;
   int shift_;
@@ -107,8 +107,8 @@ class Surveyor {
 
 }  // namespace
 
-std::optional<BlockSurvey> survey_blocks(const Arch& arch, Device& device, const std::function<void()>& poll) {
-  return Surveyor(arch, device, poll).run();
+std::optional<BlockSurvey> survey_blocks(const Arch& arch, Execution& execution, const std::function<void()>& poll) {
+  return Surveyor(arch, execution, poll).run();
 }
 
 }  // namespace gpusim::sim

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sim/config/arch.hpp"
-#include "sim/exec/device.hpp"
+#include "sim/exec/execution.hpp"
 
 namespace gpusim::sim {
 
@@ -25,11 +25,11 @@ struct BlockSurvey {
   std::uint64_t instructions = 0;
   std::uint64_t spill_instructions = 0;
   std::uint64_t most_instructions = 0;  // of any block that was executed
-  std::vector<BufferUse> buffers;       // beside DeviceMemory::buffers
+  std::vector<BufferUse> buffers;       // beside DeviceMemory::slots
 };
 
-// Changes the device's memory. `poll` is called every few milliseconds, and may throw. Throws KernelFault.
+// Changes device memory. `poll` is called every few milliseconds, and may throw. Throws KernelFault.
 // Gives up on a wave with more instructions than the run may have cycles.
-std::optional<BlockSurvey> survey_blocks(const Arch& arch, Device& device, const std::function<void()>& poll);
+std::optional<BlockSurvey> survey_blocks(const Arch& arch, Execution& execution, const std::function<void()>& poll);
 
 }  // namespace gpusim::sim

@@ -73,6 +73,12 @@ Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& opt
   return build;
 }
 
+std::uint32_t spilled_bytes(const Build& build) {
+  const isa::AllocationSummary& summary = build.compiled.summary;
+  const std::uint32_t in_shared = summary.shared_spill_bytes / build.usage.block_threads;
+  return in_shared + (summary.spill_store_bytes == 0 ? 0 : summary.scratch_bytes - summary.array_bytes);
+}
+
 void require_launchable(const Arch& arch, const Build& build) {
   if (build.occupancy.blocks_per_sm > 0) return;
   throw error_at(build.compiled.program, build.kernel().location,

@@ -35,6 +35,9 @@ struct Build {
 // Throws InputError. A kernel that is too large to launch still builds.
 Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& options = {});
 
+// Of a thread, in scratch and in shared memory.
+std::uint32_t spilled_bytes(const Build& build);
+
 // Throws InputError if no block can be resident.
 void require_launchable(const Arch& arch, const Build& build);
 

@@ -61,8 +61,14 @@ std::optional<std::uint64_t> outlier_length(const GpuPlan& whole, isa::Dim3 grid
 
 class Simulation {
  public:
-  Simulation(const Arch& arch, const Build& build, const Launch& launch, const SimulateOptions& options)
-      : arch_(arch), build_(build), launch_(launch), options_(options), timing_{.grid = launch.grid} {}
+  Simulation(const Arch& arch, const Build& build, Context& context, const Launch& launch,
+             const SimulateOptions& options)
+      : arch_(arch),
+        build_(build),
+        context_(context),
+        launch_(launch),
+        options_(options),
+        timing_{.grid = launch.grid} {}
 
   Timing run() && {
     if (options_.mode == Mode::Functional) {
@@ -75,29 +81,35 @@ class Simulation {
   }
 
  private:
-  Device new_device(bool is_sample) const {
-    DeviceOptions options = options_.device;
+  ExecutionOptions device_options() const {
+    ExecutionOptions options = options_.execution;
     options.sm_count = arch_.sms;
-    options.touches_little = is_sample;
-    if (is_sample) options.print = {};
-    return {build_.compiled.program, launch_, options};
+    return options;
+  }
+
+  // For a part of the grid, whose printing would be a part of the output.
+  Execution silent_device(Context& snapshot) const {
+    ExecutionOptions options = device_options();
+    options.print = {};
+    return {build_.compiled.program, snapshot, launch_, options};
   }
 
   template <class Run>
   void run_every_block(const Run& run) const {
-    Device device = new_device(false);
+    context_.memory().expect_dense_access();
+    Execution execution(build_.compiled.program, context_, launch_, device_options());
     // A misspelt name should not cost a whole run.
-    for (const Dump& dump : options_.dumps) device.memory().named(dump.buffer);
-    run(device, as_share_of(launch_.grid.count(), options_.progress));
-    for (const Dump& dump : options_.dumps) device.memory().dump(dump.buffer, dump.file);
+    for (const Dump& dump : options_.dumps) buffer_named(context_, dump.buffer);
+    run(execution, as_share_of(launch_.grid.count(), options_.progress));
+    for (const Dump& dump : options_.dumps) dump_buffer(context_, dump.buffer, dump.file);
   }
 
   void run_without_timing() {
     timing_.mode = Mode::Functional;
-    run_every_block([&](Device& device, const BlockProgress& progress) {
-      const std::vector<std::uint64_t> executions = run_functional(device, progress);
+    run_every_block([&](Execution& execution, const BlockProgress& progress) {
+      const std::vector<std::uint64_t> executions = run_functional(execution, progress);
       for (std::uint32_t pc = 0; pc < executions.size(); ++pc) {
-        timing_.wave_instructions += executions[pc] * arch_.target.cost(device.code().instruction(pc)).instructions;
+        timing_.wave_instructions += executions[pc] * arch_.target.cost(execution.code().instruction(pc)).instructions;
       }
     });
   }
@@ -105,38 +117,42 @@ class Simulation {
   void run_in_full(unsigned threads) {
     timing_.mode = Mode::Full;
     timing_.timed_blocks = launch_.grid.count();
+    // Blocks that race or fault on several threads run again on one, from the same memory, to give one answer.
+    Context before = threads > 1 ? context_.snapshot() : Context();
     try {
-      return run_every_block([&](Device& device, const BlockProgress& progress) {
+      return run_every_block([&](Execution& execution, const BlockProgress& progress) {
         GpuPlan plan = whole_plan();
         plan.progress = progress;
         plan.threads = threads;
-        threads = usable_threads(device, plan);
-        take(device.code(), plan, run_gpu(arch_, device, plan));
+        threads = usable_threads(execution, plan);
+        take(execution.code(), plan, run_gpu(arch_, execution, plan));
       });
     } catch (const RaceBetweenThreads&) {
       threads = 1;
     } catch (const KernelFault&) {
       if (std::exchange(threads, 1) == 1) throw;
     }
+    context_ = std::move(before);
     run_in_full(threads);
   }
 
-  // It leaves none where there are few blocks, or where they need each other.
+  // No survey is made for small grids, or when blocks synchronise.
   void survey() {
     // A full run needs it only for its progress, so it must be a small part of the work.
     // Endless recursion is better met in one block than with the stacks of every resident wave.
     const bool is_optional = options_.mode == Mode::Full && !build_.kernel().resources.recursive;
     const std::uint64_t fewest_blocks = is_optional ? 128 : 8;
     if (launch_.grid.count() < fewest_blocks) return;
-    Device device = new_device(true);
+    Context snapshot = context_.snapshot();
+    Execution execution = silent_device(snapshot);
     try {
-      if (!blocks_may_wait_for_each_other(device.code())) {
-        survey_ = survey_blocks(arch_, device, [&] {
+      if (!blocks_may_wait_for_each_other(execution.code())) {
+        survey_ = survey_blocks(arch_, execution, [&] {
           if (options_.progress) options_.progress(0);
         });
       }
     } catch (const Deadlock& deadlock) {
-      if (!deadlock.polling() || !loops_may_see_other_blocks(device.code())) throw;
+      if (!deadlock.polling() || !loops_may_see_other_blocks(execution.code())) throw;
     }
     if (!survey_ && options_.mode == Mode::Sampled) {
       timing_.mode_note = "blocks may wait for one another, so every block is timed";
@@ -163,12 +179,14 @@ class Simulation {
       return false;
     }
     plan.progress = as_share_of(plan.blocks.size(), options_.progress);
-    Device device = new_device(true);
-    take(device.code(), plan, extrapolate(arch_, plan, launch_.grid, run_gpu(arch_, device, plan)));
+    Context snapshot = context_.snapshot();
+    Execution execution = silent_device(snapshot);
+    take(execution.code(), plan, extrapolate(arch_, plan, launch_.grid, run_gpu(arch_, execution, plan)));
     timing_.mode = Mode::Sampled;
     timing_.timed_blocks = plan.blocks.size();
     // What the user asked to see comes from every block.
-    if (!options_.dumps.empty() || (options_.device.print && prints(device.code()))) run_every_block(run_functional);
+    if (options_.needs_memory || !options_.dumps.empty() || (options_.execution.print && prints(execution.code())))
+      run_every_block(run_functional);
     return true;
   }
 
@@ -181,6 +199,7 @@ class Simulation {
 
   const Arch& arch_;
   const Build& build_;
+  Context& context_;
   const Launch& launch_;
   const SimulateOptions& options_;
   std::optional<BlockSurvey> survey_;
@@ -189,9 +208,18 @@ class Simulation {
 
 }  // namespace
 
-Timing simulate(const Arch& arch, const Build& build, const Launch& launch, const SimulateOptions& options) {
+Timing simulate(const Arch& arch, const Build& build, Context& context, const Launch& launch,
+                const SimulateOptions& options) {
   require_launchable(arch, build);
-  return Simulation(arch, build, launch, options).run();
+  return Simulation(arch, build, context, launch, options).run();
+}
+
+Timing simulate(const Arch& arch, const Build& build, const LaunchPlan& plan, const SimulateOptions& options,
+                const StagedBuffers* staged) {
+  StagedBuffers own =
+      staged != nullptr ? StagedBuffers{staged->context.snapshot(), staged->launch} : stage_buffers(plan);
+  own.launch.module = stage_module(plan, build.compiled.program, own.context);
+  return simulate(arch, build, own.context, own.launch, options);
 }
 
 }  // namespace gpusim::sim

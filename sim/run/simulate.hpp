@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/exec/device.hpp"
+#include "sim/exec/execution.hpp"
+#include "sim/input/staging.hpp"
 #include "sim/run/build.hpp"
 #include "sim/timing/counters.hpp"
 #include "sim/timing/observer.hpp"
@@ -26,8 +27,10 @@ using Progress = std::function<void(double)>;
 
 struct SimulateOptions {
   Mode mode = Mode::Auto;
+  // Whether the context must hold what every block wrote, even if only a sample is timed.
+  bool needs_memory = false;
   std::vector<Dump> dumps;
-  DeviceOptions device;
+  ExecutionOptions execution;
   unsigned threads = 1;
   // Hears the timed blocks; with one, the run keeps to one thread.
   Observer* observer = nullptr;
@@ -54,7 +57,13 @@ struct Result {
   Timing timing;
 };
 
-// Throws InputError if the kernel cannot launch, and KernelFault.
-Timing simulate(const Arch& arch, const Build& build, const Launch& launch, const SimulateOptions& options = {});
+// Both throw InputError if the kernel cannot launch, and KernelFault.
+
+// The context keeps the launch's writes, unless only a sample ran: a survey and a sample each run on a snapshot.
+Timing simulate(const Arch& arch, const Build& build, Context& context, const Launch& launch,
+                const SimulateOptions& options = {});
+// On a snapshot of the plan's buffers if they are `staged` already, and otherwise on new ones.
+Timing simulate(const Arch& arch, const Build& build, const LaunchPlan& plan, const SimulateOptions& options = {},
+                const StagedBuffers* staged = nullptr);
 
 }  // namespace gpusim::sim

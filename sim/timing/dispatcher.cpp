@@ -7,11 +7,11 @@
 
 namespace gpusim::sim {
 
-Dispatcher::Dispatcher(const DispatchTiming& timing, const Device& device, const GpuPlan& plan)
+Dispatcher::Dispatcher(const DispatchTiming& timing, const Execution& execution, const GpuPlan& plan)
     : plan_(plan),
-      block_count_(plan.blocks.empty() ? device.launch().grid.count() : plan.blocks.size()),
+      block_count_(plan.blocks.empty() ? execution.launch().grid.count() : plan.blocks.size()),
       block_latency_(timing.block_latency),
-      block_time_(Ticks::of(std::max(timing.block_interval, timing.wave_interval * device.waves_per_block()) /
+      block_time_(Ticks::of(std::max(timing.block_interval, timing.wave_interval * execution.waves_per_block()) /
                             plan.memory_share)) {}
 
 std::uint32_t Dispatcher::busy_sms() const {

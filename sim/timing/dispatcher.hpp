@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sim/config/arch.hpp"
-#include "sim/exec/device.hpp"
+#include "sim/exec/execution.hpp"
 #include "sim/timing/gpu_plan.hpp"
 #include "sim/timing/sm.hpp"
 
@@ -14,7 +14,7 @@ namespace gpusim::sim {
 
 class Dispatcher {
  public:
-  Dispatcher(const DispatchTiming& timing, const Device& device, const GpuPlan& plan);
+  Dispatcher(const DispatchTiming& timing, const Execution& execution, const GpuPlan& plan);
 
   // The SMs that get a block, and the block slots that the busiest needs.
   std::uint32_t busy_sms() const;

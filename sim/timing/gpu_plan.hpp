@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/exec/device.hpp"
+#include "sim/exec/execution.hpp"
 #include "sim/timing/memory/grid_sharing.hpp"
 #include "sim/timing/observer.hpp"
 

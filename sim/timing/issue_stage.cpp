@@ -199,11 +199,11 @@ void IssueStage::end_wave(WaveTiming& wave) {
 }
 
 void IssueStage::refuse_unwaited_read(const WaveTiming& wave) const {
-  const isa::Instruction& instruction = worker_.device.code().instruction(code_.pc_of(*wave.op));
+  const isa::Instruction& instruction = worker_.execution.code().instruction(code_.pc_of(*wave.op));
   const std::string message =
       fmt::format("{} reads a register whose load is still pending; on {} a wait_memory or wait_shared must come first",
                   isa::mnemonic(instruction), target_.name);
-  throw KernelFault(error_at(worker_.device.program(), instruction.location, message).what());
+  throw KernelFault(error_at(worker_.execution.program(), instruction.location, message).what());
 }
 
 }  // namespace gpusim::sim

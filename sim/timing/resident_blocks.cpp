@@ -8,13 +8,13 @@ namespace {
 // Where the caches see local memory: far above every buffer.
 constexpr std::uint64_t kScratchBase = std::uint64_t{1} << 48;
 
-std::uint64_t scratch_per_wave(const Device& device) {
+std::uint64_t scratch_per_wave(const Execution& execution) {
   // A recursive kernel's stack has no static size. Deeper frames overlap the next wave's, in the cache tags only.
   constexpr std::uint64_t kRoomForRecursion = 4096;
   constexpr std::uint64_t kAlignment = 8;  // times 32 lanes is the longest line, so a wave's scratch starts on one
-  const isa::Resources& resources = device.program().functions[0].resources;
+  const isa::Resources& resources = execution.program().functions[0].resources;
   const std::uint64_t bytes = resources.stack_bytes + (resources.recursive ? kRoomForRecursion : 0);
-  return round_up(bytes, kAlignment) * device.wave_size();
+  return round_up(bytes, kAlignment) * execution.wave_size();
 }
 
 }  // namespace
@@ -22,15 +22,15 @@ std::uint64_t scratch_per_wave(const Device& device) {
 ResidentBlocks::ResidentBlocks(const SmSetup& setup, SmWorker& worker, std::uint32_t sm)
     : dispatch_(setup.arch.dispatch),
       code_(setup.code),
-      device_(worker.device),
+      execution_(worker.execution),
       accounting_(sm, setup.code, worker.counters, setup.observer),
       sm_(sm),
-      waves_per_block_(device_.waves_per_block()),
+      waves_per_block_(execution_.waves_per_block()),
       slots_(setup.blocks_per_sm),
       waves_(slots_.size() * waves_per_block_),
       scoreboards_(waves_.size() * code_.scoreboard_size),
       queues_(code_.uses_queues ? waves_.size() * kQueueCount : 0) {
-  const std::uint64_t scratch_stride = scratch_per_wave(device_);
+  const std::uint64_t scratch_stride = scratch_per_wave(execution_);
   for (std::size_t slot = 0; slot < waves_.size(); ++slot) {
     WaveTiming& wave = waves_[slot];
     wave.scoreboard = &scoreboards_[slot * code_.scoreboard_size];
@@ -44,7 +44,7 @@ ResidentBlocks::ResidentBlocks(const SmSetup& setup, SmWorker& worker, std::uint
 std::span<WaveTiming> ResidentBlocks::start(const BlockAssignment& assignment) {
   BlockSlot& slot = slots_[assignment.block_slot];
   if (!slot.block) {
-    slot.block = std::make_unique<ThreadBlock>(device_);
+    slot.block = std::make_unique<ThreadBlock>(execution_);
     slot.block->clock = &clock_;
   }
   slot.block->start(assignment.block, sm_);

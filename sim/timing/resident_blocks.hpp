@@ -75,7 +75,7 @@ class ResidentBlocks {
 
   const DispatchTiming& dispatch_;
   const TimedCode& code_;
-  Device& device_;
+  Execution& execution_;
   CycleAccounting accounting_;
   std::uint32_t sm_;
   std::uint32_t waves_per_block_;

@@ -27,22 +27,22 @@ constexpr Cycles kLongestWindow{1 << 12};
 
 class WindowLoop {
  public:
-  WindowLoop(const Arch& arch, Device& device, const GpuPlan& plan)
+  WindowLoop(const Arch& arch, Execution& execution, const GpuPlan& plan)
       : plan_(plan),
-        max_cycles_(device.options().max_cycles),
-        code_(decode_for_timing(device.code(), arch)),
+        max_cycles_(execution.options().max_cycles),
+        code_(decode_for_timing(execution.code(), arch)),
         priorities_(arch.issue),
-        dispatcher_(arch.dispatch, device, plan),
+        dispatcher_(arch.dispatch, execution, plan),
         setup_{arch, code_, priorities_, dispatcher_.busy_block_slots(), plan.l1_bytes, plan.sharing, plan.observer},
         memory_(arch, plan.memory_share, counters_.memory),
         interconnect_(memory_) {
-    const unsigned threads = usable_threads(device, plan);
-    DeviceOptions options = device.options();
+    const unsigned threads = usable_threads(execution, plan);
+    ExecutionOptions options = execution.options();
     // Each thread counts only its own blocks' instructions, and must stop every run that a single thread would.
     options.max_instructions /= 2 * threads;
     for (unsigned i = 0; i < threads; ++i) {
-      if (threads > 1) siblings_.emplace_back(device, options);
-      workers_.emplace_back(setup_, threads > 1 ? siblings_.back() : device);
+      if (threads > 1) siblings_.emplace_back(execution, options);
+      workers_.emplace_back(setup_, threads > 1 ? siblings_.back() : execution);
     }
     race_logs_.resize(threads);
     previous_race_logs_.resize(threads);
@@ -120,7 +120,7 @@ class WindowLoop {
     for (const Sm& sm : sms_) {
       if (const Wave* wave = sm.blocks().unfinished_wave()) throw KernelFault(blame_next_instruction(*wave, message));
     }
-    const isa::Program& program = workers_.front().device.program();
+    const isa::Program& program = workers_.front().execution.program();
     throw KernelFault(error_at(program, program.functions[0].location, message).what());
   }
 
@@ -135,7 +135,7 @@ class WindowLoop {
   Interconnect interconnect_;
 
   // By thread.
-  std::deque<Device> siblings_;
+  std::deque<Execution> siblings_;
   std::deque<SmWorker> workers_;
   std::vector<RaceLog> race_logs_;
   std::vector<RaceLog> previous_race_logs_;
@@ -146,18 +146,19 @@ class WindowLoop {
 
 }  // namespace
 
-unsigned usable_threads(const Device& device, const GpuPlan& plan) {
+unsigned usable_threads(const Execution& execution, const GpuPlan& plan) {
   // With fewer, a window holds too little work to pay for the threads' meeting.
   constexpr std::uint64_t kFewestSmsEach = 8;
-  const bool communicates = std::ranges::any_of(
-      device.code().origins, [](const CodeOrigin& origin) { return communicates_across_blocks(*origin.instruction); });
+  const bool communicates = std::ranges::any_of(execution.code().origins, [](const CodeOrigin& origin) {
+    return communicates_across_blocks(*origin.instruction);
+  });
   if (communicates || plan.observer != nullptr || !plan.blocks.empty()) return 1;
-  const std::uint64_t busy_sms = std::min<std::uint64_t>(plan.sms, device.launch().grid.count());
+  const std::uint64_t busy_sms = std::min<std::uint64_t>(plan.sms, execution.launch().grid.count());
   return static_cast<unsigned>(std::clamp<std::uint64_t>(busy_sms / kFewestSmsEach, 1, std::max(plan.threads, 1U)));
 }
 
-GpuResult run_gpu(const Arch& arch, Device& device, const GpuPlan& plan) {
-  return WindowLoop(arch, device, plan).run();
+GpuResult run_gpu(const Arch& arch, Execution& execution, const GpuPlan& plan) {
+  return WindowLoop(arch, execution, plan).run();
 }
 
 }  // namespace gpusim::sim

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/config/arch.hpp"
-#include "sim/exec/device.hpp"
+#include "sim/exec/execution.hpp"
 #include "sim/timing/counters.hpp"
 #include "sim/timing/gpu_plan.hpp"
 #include "sim/timing/race_log.hpp"
@@ -21,10 +21,10 @@ struct GpuResult {
 };
 
 // The threads, at most `plan.threads`, that can share the run without changing its result.
-unsigned usable_threads(const Device& device, const GpuPlan& plan);
+unsigned usable_threads(const Execution& execution, const GpuPlan& plan);
 
 // Throws KernelFault. On several threads it may throw RaceBetweenThreads, and which fault it finds first is a matter of
-// chance; after either, run it again on one thread and a new device.
-GpuResult run_gpu(const Arch& arch, Device& device, const GpuPlan& plan);
+// chance; after either, run it again on one thread and a new execution.
+GpuResult run_gpu(const Arch& arch, Execution& execution, const GpuPlan& plan);
 
 }  // namespace gpusim::sim

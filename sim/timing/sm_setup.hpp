@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/config/arch.hpp"
-#include "sim/exec/device.hpp"
+#include "sim/exec/execution.hpp"
 #include "sim/timing/counters.hpp"
 #include "sim/timing/memory/grid_sharing.hpp"
 #include "sim/timing/memory/host_cache.hpp"
@@ -26,10 +26,10 @@ struct SmSetup {
 
 // One host thread's state, which only the SMs that it advances change.
 struct alignas(kHostLineBytes) SmWorker {
-  SmWorker(const SmSetup& setup, Device& its_device)
-      : device(its_device), run_ahead(setup.arch, setup.code, setup.sharing, counters) {}
+  SmWorker(const SmSetup& setup, Execution& its_device)
+      : execution(its_device), run_ahead(setup.arch, setup.code, setup.sharing, counters) {}
 
-  Device& device;
+  Execution& execution;
   Counters counters;
   RunAhead run_ahead;
 };

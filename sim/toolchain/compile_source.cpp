@@ -9,6 +9,7 @@
 
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
+#include "sim/toolchain/compiler_report.hpp"
 #include "sim/toolchain/hip.hpp"
 #include "sim/toolchain/process.hpp"
 
@@ -79,8 +80,10 @@ class Compilation {
       throw InputError("nvcc cannot work in this TMPDIR; choose a plainer name");
 
     if (!run_program(command, scratch_path("log"))) {
-      throw InputError(fmt::format("{} could not compile {}:\n{}", compiler_.filename().string(), file_.string(),
-                                   restore_paths(read_text_file(scratch_path("log")), false)));
+      const std::string heading =
+          fmt::format("{} could not compile {}:", compiler_.filename().string(), file_.string());
+      const std::string log = restore_paths(read_text_file(scratch_path("log")), false);
+      throw InputError({heading + "\n" + log, heading + " " + first_error(log)});
     }
     return restore_paths(read_text_file(scratch_path("kernel.ptx")), true);
   }

@@ -150,4 +150,11 @@ std::vector<ReportedKernel> read_compiler_report(const std::filesystem::path& fi
   return parse_compiler_report(read_text_file(file), file.string());
 }
 
+std::string first_error(std::string_view output) {
+  // clang writes "k.cu:8:3: error: ...", and nvcc also "k.cu(8): error #20: ...".
+  const std::size_t error = std::min(output.find("error:"), output.find(": error"));
+  const std::size_t start = error == kNowhere ? 0 : output.rfind('\n', error) + 1;
+  return std::string(line_of(output.substr(start), 1));
+}
+
 }  // namespace gpusim::sim

@@ -25,4 +25,7 @@ struct ReportedKernel {
 std::vector<ReportedKernel> parse_compiler_report(std::string_view text, std::string_view file);
 std::vector<ReportedKernel> read_compiler_report(const std::filesystem::path& file);
 
+// The line of a compiler's output that holds its first error; failing that, its first line.
+std::string first_error(std::string_view output);
+
 }  // namespace gpusim::sim

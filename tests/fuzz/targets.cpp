@@ -6,7 +6,10 @@
 
 #include "isa/front/ptx/ptx.hpp"
 #include "isa/front/text/object.hpp"
+#include "isa/front/text/parser.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/support/files.hpp"
+#include "sim/input/argument_option.hpp"
 #include "sim/input/npy.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/toolchain/process.hpp"
@@ -32,12 +35,12 @@ std::size_t instruction_count(const isa::Program& program) {
 }
 
 // A buffer for whatever could be a pointer, and a small number for the rest.
-sim::Launch small_launch(const isa::Function& kernel) {
+sim::LaunchPlan small_launch(const isa::Function& kernel) {
   isa::LaunchSpec spec{kernel.name, isa::Dim3{2}, kernel.directives.required_block.value_or(isa::Dim3{40}), 512};
   for (const isa::Parameter& parameter : kernel.parameters) {
-    isa::DataSpec& data = spec.arguments.emplace_back(isa::DataSpec{fmt::format("a{}", spec.arguments.size())});
-    data.fields = {{"value", "5"}};
-    if (parameter.bytes == 8 && !is_float(parameter.type)) data.fields = {{"type", "u32"}, {"count", "16384"}};
+    const bool is_pointer = parameter.bytes == 8 && !is_float(parameter.type);
+    spec.arguments.push_back(
+        sim::parse_argument(fmt::format("a{}{}", spec.arguments.size(), is_pointer ? ":u32[16384]" : "=5")));
   }
   return sim::resolve_launch({.functions = {kernel}}, spec);
 }
@@ -46,7 +49,7 @@ sim::Launch small_launch(const isa::Function& kernel) {
 void run_first_kernel(isa::Program program, std::size_t choice) {
   const auto kernel = std::ranges::find_if(program.functions, &isa::Function::is_kernel);
   if (kernel == program.functions.end() || instruction_count(program) > kMostInstructionsToRun) return;
-  const sim::Launch launch = small_launch(*kernel);
+  const sim::LaunchPlan launch = small_launch(*kernel);
   const isa::LaunchSpec spec{kernel->name, launch.grid, launch.block, launch.shared_bytes};
   const auto own = std::ranges::find_if(trial_archs(), [&](const sim::Arch& arch) {
     return program.allocated && arch.target.name == program.allocated->arch;
@@ -57,7 +60,7 @@ void run_first_kernel(isa::Program program, std::size_t choice) {
   const sim::Input input = sim::link_sources({{std::move(program)}, spec});
   sim::simulate(arch, sim::build_kernel(arch, input, options), launch,
                 {.mode = sim::Mode::Full,
-                 .device = {.max_instructions = kMostInstructionsExecuted, .print = [](std::string_view) {}}});
+                 .execution = {.max_instructions = kMostInstructionsExecuted, .print = [](std::string_view) {}}});
 }
 
 template <class Action>

@@ -8,7 +8,8 @@
 #include <utility>
 
 #include "isa/compile.hpp"
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/parser.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/ir/values.hpp"
 
 namespace gpusim::isa::testing {

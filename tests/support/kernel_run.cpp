@@ -10,25 +10,27 @@
 
 namespace gpusim::sim::testing {
 
-KernelRun::KernelRun(const Input& input, const RunOptions& options)
-    : launch_(resolve_launch(input.program, input.launch)) {
+KernelRun::KernelRun(const Input& input, const RunOptions& options) {
+  const LaunchPlan plan = resolve_launch(input.program, input.launch);
   compiled_ = isa::compile(input.program, load_arch(options.arch).target,
                            {.kernel = input.launch.kernel,
-                            .block = launch_.block,
-                            .dynamic_shared_bytes = launch_.shared_bytes,
+                            .block = plan.block,
+                            .dynamic_shared_bytes = plan.shared_bytes,
                             .max_regs = options.max_regs});
-  DeviceOptions device_options;
+  ExecutionOptions device_options;
   device_options.max_instructions = 20'000'000;
   device_options.print = [this](std::string_view text) { printed_ += text; };
   device_options.simd = options.simd;
-  device_ = std::make_unique<Device>(compiled_.program, launch_, device_options);
-  run_functional(*device_);
+  staged_ = stage_buffers(plan);
+  staged_.launch.module = stage_module(plan, compiled_.program, staged_.context);
+  Execution execution(compiled_.program, staged_.context, staged_.launch, device_options);
+  run_functional(execution);
 }
 
 Input with_launch(isa::Program program, const std::string& kernel, std::uint32_t blocks, std::uint32_t threads,
                   const std::vector<std::string>& arguments) {
   isa::LaunchSpec launch{choose_kernel(program, kernel).name, isa::Dim3{blocks}, isa::Dim3{threads}};
-  apply_argument_options(launch, arguments);
+  apply_arguments(launch, parse_arguments(arguments));
   return {std::move(program), launch};
 }
 

@@ -10,8 +10,9 @@
 #include <vector>
 
 #include "isa/compile.hpp"
-#include "sim/exec/device.hpp"
+#include "sim/exec/execution.hpp"
 #include "sim/input/input.hpp"
+#include "sim/input/staging.hpp"
 #include "sim/toolchain/process.hpp"
 
 namespace gpusim::sim::testing {
@@ -32,21 +33,24 @@ class KernelRun {
 
   const isa::Compiled& compiled() const { return compiled_; }
   const std::string& printed() const { return printed_; }
-  Buffer& buffer(const std::string& name) const { return device_->memory().named(name); }
+  std::span<const std::uint8_t> bytes(const std::string& name) const {
+    const Buffer& buffer = buffer_named(staged_.context, name);
+    return staged_.context.bytes_to_read(buffer.address(), buffer.bytes());
+  }
+  const Buffer& buffer(const std::string& name) const { return buffer_named(staged_.context, name); }
 
   template <class T>
   std::vector<T> values(const std::string& name) const {
-    const std::span<std::uint8_t> bytes = buffer(name).whole();
-    std::vector<T> all(bytes.size() / sizeof(T));
-    std::memcpy(all.data(), bytes.data(), bytes.size());
+    const std::span<const std::uint8_t> raw = bytes(name);
+    std::vector<T> all(raw.size() / sizeof(T));
+    std::memcpy(all.data(), raw.data(), raw.size());
     return all;
   }
 
  private:
-  Launch launch_;
   isa::Compiled compiled_;
   std::string printed_;
-  std::unique_ptr<Device> device_;
+  StagedBuffers staged_;
 };
 
 // A one-dimensional launch, with arguments as --arg takes them.

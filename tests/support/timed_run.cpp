@@ -3,7 +3,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/parser.hpp"
 #include "sim/config/load.hpp"
 #include "tests/support/kernel_run.hpp"
 

@@ -2,7 +2,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/parser.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"

@@ -5,10 +5,12 @@
 #include <numbers>
 
 #include "isa/front/text/object.hpp"
+#include "isa/front/text/parser.hpp"
 #include "isa/support/error.hpp"
 #include "sim/analyse/link_modes.hpp"
 #include "sim/analyse/role_costs.hpp"
 #include "sim/config/load.hpp"
+#include "sim/input/argument_option.hpp"
 #include "tests/support/kernel_run.hpp"
 
 namespace gpusim::sim::testing {
@@ -89,7 +91,7 @@ TEST(Link, AConstantTakesTheTypeOfALaterFunctionsParameter) {
   const auto passed = [](const std::string& constant, const std::string& type) {
     Sources sources = sources_of({"kernel k(y: ptr) { s = call f, " + constant + "; store.global.f32 [y], s }\n" +
                                   "function f(a: " + type + ") -> f32 { r = cvt.f32." + type + " a; return r }"});
-    const InputOptions launch{.grid = isa::Dim3{}, .block = isa::Dim3{}, .arguments = {"y:f32[1]"}};
+    const InputOptions launch{.grid = isa::Dim3{}, .block = isa::Dim3{}, .arguments = {parse_argument("y:f32[1]")}};
     return KernelRun(link_sources(std::move(sources), launch)).values<float>("y")[0];
   };
   EXPECT_EQ(passed("2", "f32"), 2.0F);

@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+#include "isa/front/text/parser.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
 #include "tests/support/random/trial.hpp"

@@ -4,7 +4,6 @@ target_compile_options(gpusim_tools PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(gpusim_tools PUBLIC gpusim_sim Boost::program_options spdlog::spdlog nlohmann_json::nlohmann_json)
 target_include_directories(gpusim_tools SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(gpusim_tools PRIVATE ${XXHASH_LIBRARY})
-target_compile_definitions(gpusim_tools PRIVATE GPUSIM_VERSION="${PROJECT_VERSION}")
 
 # The HTML report's page is built into the program as one string.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/page.html report/page/page.css

@@ -6,6 +6,7 @@
 #include <bit>
 #include <set>
 
+#include "isa/front/data_fields.hpp"
 #include "isa/front/text/expression.hpp"
 #include "isa/front/text/operand_parser.hpp"
 #include "isa/support/files.hpp"
@@ -64,14 +65,13 @@ DataSpec parse_data(Cursor& cursor) {
   const Token& name = cursor.expect(TokenKind::Word, "grid, block, shared_bytes, global or an argument's name");
   DataSpec data{.name = std::string(name.text), .origin = name.source->name, .position = name.position};
   const auto add = [&](const std::string& key, const Token& at) {
-    if (std::ranges::find(data.fields, key, &DataSpec::Field::key) != data.fields.end())
-      fail(at, fmt::format("'{}' is given twice", key));
     const Token& written = cursor.peek();
     const std::filesystem::path folder = std::filesystem::path(name.source->name).parent_path();
     std::string value = parse_field_value(cursor);
     if (key == "file")
       value = written.kind == TokenKind::String ? path_in(folder, written) : resolve_path(folder, value);
-    data.fields.push_back({key, std::move(value), at.position});
+    // A macro may bring a line from another file.
+    read_field(data, key, value, at.source == name.source ? at.position : name.position);
   };
   if (cursor.accept(":")) add("type", cursor.peek());
   if (cursor.accept("[")) {
@@ -84,7 +84,7 @@ DataSpec parse_data(Cursor& cursor) {
     cursor.expect("=");
     add(lower_case(key.text), key);
   }
-  if (data.fields.empty()) {
+  if (written_fields(data).empty()) {
     const std::vector<std::string> keywords{"grid", "block", "shared_bytes", "global"};
     fail(name, fmt::format("'{}' needs a type, as in `n: u32 = 4`, unless it is a keyword: {}", name.text,
                            suggest(name.text, keywords)));

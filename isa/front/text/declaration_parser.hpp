@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "isa/front/launch_spec.hpp"
 #include "isa/front/text/function_builder.hpp"
 
 namespace gpusim::isa::text {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "isa/front/text/lexer.hpp"
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/parser.hpp"
 
 namespace gpusim::isa::text {
 

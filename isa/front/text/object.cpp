@@ -7,6 +7,8 @@
 #include <set>
 #include <sstream>
 
+#include "isa/front/text/parser.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/numbers.hpp"
 

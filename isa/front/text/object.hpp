@@ -2,7 +2,8 @@
 // describes the format.
 #pragma once
 
-#include "isa/front/text/text.hpp"
+#include "isa/front/launch_spec.hpp"
+#include "isa/front/text/parser.hpp"
 
 namespace gpusim::isa {
 

@@ -1,4 +1,6 @@
 // The top level of a .isa file.
+#include "isa/front/text/parser.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,8 +10,8 @@
 #include "isa/front/text/expander.hpp"
 #include "isa/front/text/expression.hpp"
 #include "isa/front/text/operand_parser.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/front/text/statement_parser.hpp"
-#include "isa/front/text/text.hpp"
 #include "isa/ir/address_space.hpp"
 #include "isa/ir/resources.hpp"
 #include "isa/support/rounding.hpp"
@@ -78,9 +80,11 @@ void parse_function_attributes(Cursor& cursor, Function& function, bool allocate
                                     {"optimised", [&] { function.linkage.is_optimised = true; }, true}};
   if (allocated) {
     attributes.insert(attributes.end(),
-                      {count("frame_bytes", resources.frame_bytes, 0), count("array_bytes", resources.array_bytes, 0),
+                      {count("frame_bytes", resources.frame_bytes, 0),
+                       count("array_bytes", resources.array_bytes, 0),
                        count("shared_bytes", resources.shared_bytes, 0),
-                       count("shared_spill_bytes", resources.shared_spill_bytes, 0)});
+                       count("shared_spill_bytes", resources.shared_spill_bytes, 0),
+                       {"address", [&] { function.address = parse_whole(cursor, "an address", 0, INT64_MAX); }}});
   }
   parse_attributes(cursor, attributes);
 }

@@ -1,4 +1,6 @@
 // Writes programs so that the parser reads them back.
+#include "isa/front/text/printer.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,8 +8,8 @@
 #include <cmath>
 #include <span>
 
+#include "isa/front/data_fields.hpp"
 #include "isa/front/text/lexer.hpp"
-#include "isa/front/text/text.hpp"
 #include "isa/support/numbers.hpp"
 
 namespace gpusim::isa {
@@ -183,6 +185,7 @@ std::string print_header(const Function& function) {
   if (function.is_weak) append_item(attributes, "weak");
   if (function.linkage.no_inline) append_item(attributes, "noinline");
   if (function.linkage.is_optimised) append_item(attributes, "optimised");
+  if (function.address) append_item(attributes, fmt::format("address = {:#x}", *function.address));
   add("frame_bytes", function.resources.frame_bytes);
   add("array_bytes", function.resources.array_bytes);
   add("shared_bytes", function.resources.shared_bytes);
@@ -261,22 +264,22 @@ std::string print_variable(const Program& program, std::uint32_t index) {
 }
 
 std::string print_data(const DataSpec& data) {
-  const auto spell = [](const DataSpec::Field& field) {
-    if (field.key == "file") return quote(std::filesystem::absolute(field.value).lexically_normal().string());
-    const auto whole = parse_integer(field.value);
-    const bool is_plain = (whole && std::to_string(static_cast<std::int64_t>(*whole)) == field.value) ||
-                          spell_name(field.value) == field.value;
-    return is_plain ? field.value : quote(field.value);
+  const auto spell = [](const WrittenField& field) {
+    if (field.key == "file") return quote(std::filesystem::absolute(field.text).lexically_normal().string());
+    const auto whole = parse_integer(field.text);
+    const bool is_plain = (whole && std::to_string(static_cast<std::int64_t>(*whole)) == field.text) ||
+                          spell_name(field.text) == field.text;
+    return is_plain ? field.text : quote(field.text);
   };
   std::string type, count, value, others;
-  for (const DataSpec::Field& field : data.fields) {
+  for (const WrittenField& field : written_fields(data)) {
     if (field.key == "type") {
       type = ": " + spell(field);
     } else if (field.key == "count") {
       count = "[" + spell(field) + "]";
     } else if (field.key == "value") {
       value = " = " + spell(field);
-    } else if (field.key != "name") {
+    } else {
       others += fmt::format(", {} = {}", field.key, spell(field));
     }
   }

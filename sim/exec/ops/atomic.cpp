@@ -1,6 +1,6 @@
-// Atomics. Lanes take their turns from the lowest up.
+#include "sim/exec/ops/atomic.hpp"
+
 #include "sim/exec/addressing.hpp"
-#include "sim/exec/handlers.hpp"
 #include "sim/exec/ops/combine.hpp"
 #include "sim/exec/ops/float_kinds.hpp"
 

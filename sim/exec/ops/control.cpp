@@ -1,10 +1,10 @@
-// Branches, calls, changes of EXEC and barriers.
+#include "sim/exec/ops/control.hpp"
+
 #include <fmt/format.h>
 
 #include "isa/support/error.hpp"
-#include "sim/exec/device.hpp"
+#include "sim/exec/execution.hpp"
 #include "sim/exec/faults.hpp"
-#include "sim/exec/handlers.hpp"
 #include "sim/exec/lanes.hpp"
 #include "sim/exec/stack.hpp"
 
@@ -79,34 +79,34 @@ Step end(const Op&, Wave& wave, LaneMask) {
 
 Step call(const Op& op, Wave& wave, LaneMask lanes) {
   if (wave.exec == 0 || lanes == 0) return Step::Plain;
-  const Device& device = wave.block->device();
-  const std::vector<isa::Function>& functions = device.program().functions;
+  const Execution& execution = wave.block->execution();
+  const std::vector<isa::Function>& functions = execution.program().functions;
   const int lane = first_lane(wave.exec);
   const std::uint64_t address = wave.pair(op.sources[0], lane);
-  const std::uint64_t callee = (address - isa::kFunctionBase) / isa::kFunctionStride;
-  if (callee >= functions.size() || address % isa::kFunctionStride != 0 || functions[callee].is_kernel ||
-      functions[callee].blocks.empty()) {
+  const auto found = execution.code().callable.find(address);
+  if (found == execution.code().callable.end())
     fault(wave, lane, fmt::format("calls {:#x}, which is not a function", address));
-  }
+  const std::uint32_t callee = found->second;
   if (wave.calls.size() == kMaxCallDepth)
     fault(wave, lane, fmt::format("nests calls more than {} deep; recursion must end sooner", kMaxCallDepth));
   const std::uint64_t frame =
-      std::uint64_t{wave.frame} + functions[device.code().origins[wave.pc - 1].function].resources.frame_bytes;
+      std::uint64_t{wave.frame} + functions[execution.code().origins[wave.pc - 1].function].resources.frame_bytes;
   reserve_stack(wave, frame + functions[callee].resources.frame_bytes);
   wave.calls.push_back({wave.pc, wave.frame});
   wave.frame = frame;
   wave.stack_top = wave.frame + addressable_bytes(functions[callee]);
   // Recursion can run for ever without a loop.
   count_toward_check(wave, 1);
-  wave.pc = device.code().entries[callee];
+  wave.pc = execution.code().entries[callee];
   return Step::Plain;
 }
 
 Step leave_function(const Op&, Wave& wave, LaneMask) {
-  const Device& device = wave.block->device();
+  const Execution& execution = wave.block->execution();
   wave.frame = wave.calls.back().frame;
   wave.pc = wave.calls.back().return_pc;
-  wave.stack_top = wave.frame + addressable_bytes(device.program().functions[device.code().origins[wave.pc].function]);
+  wave.stack_top =
+      wave.frame + addressable_bytes(execution.program().functions[execution.code().origins[wave.pc].function]);
   wave.calls.pop_back();
   return Step::Plain;
 }
@@ -119,12 +119,12 @@ Step trap(const Op&, Wave& wave, LaneMask lanes) {
 // On a GPU, a wave that asks for more than the block's other waves have given up waits for ever.
 Step take_role(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
-  const Device& device = wave.block->device();
-  const std::uint32_t launched = device.program().allocated.value().max_regs;
+  const Execution& execution = wave.block->execution();
+  const std::uint32_t launched = execution.program().allocated.value().max_regs;
   const std::uint32_t wanted = wave.word(op.sources[0], 0);
   if (lanes != wave.alive)
     fault(wave, first_lane(lanes), "took a role with a budget while other lanes of its wave did not");
-  if (wave.block->set_registers(wave, wanted) > launched * device.waves_per_block()) {
+  if (wave.block->set_registers(wave, wanted) > launched * execution.waves_per_block()) {
     throw InputError(blame_instruction(
         wave,
         fmt::format("a role asks for {} registers, but the roles' budgets must average at most the {} that the block "

@@ -1,7 +1,7 @@
-// Conversions. Each side is a struct: `in` gives a source's exact value in a host type, and `out` rounds one.
+#include "sim/exec/ops/convert.hpp"
+
 #include <utility>
 
-#include "sim/exec/handlers.hpp"
 #include "sim/exec/ops/float_kinds.hpp"
 
 namespace gpusim::sim {

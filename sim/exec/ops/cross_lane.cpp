@@ -1,6 +1,6 @@
-// Operations across lanes. PTX's act on each 32-lane half alone, so results do not depend on the wave's size.
+#include "sim/exec/ops/cross_lane.hpp"
+
 #include "sim/exec/faults.hpp"
-#include "sim/exec/handlers.hpp"
 #include "sim/exec/ops/combine.hpp"
 #include "sim/exec/ops/lanewise.hpp"
 

@@ -1,5 +1,5 @@
-// Float arithmetic. Directed rounding is the host's: see handlers.cpp.
-#include "sim/exec/handlers.hpp"
+#include "sim/exec/ops/float.hpp"
+
 #include "sim/exec/ops/approximations.hpp"
 #include "sim/exec/ops/float_kinds.hpp"
 

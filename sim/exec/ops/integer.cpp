@@ -1,9 +1,9 @@
-// Integer and bit arithmetic.
+#include "sim/exec/ops/integer.hpp"
+
 #include <algorithm>
 #include <limits>
 
 #include "isa/support/numbers.hpp"
-#include "sim/exec/handlers.hpp"
 #include "sim/exec/ops/lanewise.hpp"
 
 namespace gpusim::sim {

@@ -1,8 +1,8 @@
-// Loads, stores and asynchronous copies.
+#include "sim/exec/ops/load_store.hpp"
+
 #include <cstring>
 
 #include "sim/exec/addressing.hpp"
-#include "sim/exec/handlers.hpp"
 
 namespace gpusim::sim {
 namespace {

@@ -1,11 +1,8 @@
-// Matrix loads, stores and products, with the fragment layouts of the PTX manual's mma section.
-//
-// Lane 4g + t of a warp holds, of each 8-row tile of A, C and D, the t-th piece of row g, and of B the t-th piece of
-// column g. A piece is one register of A or B, or two elements of C or D.
+#include "sim/exec/ops/matrix.hpp"
+
 #include <cstring>
 
 #include "sim/exec/addressing.hpp"
-#include "sim/exec/handlers.hpp"
 #include "sim/exec/ops/lanewise.hpp"
 #include "sim/exec/small_floats.hpp"
 

@@ -1,7 +1,7 @@
-// Moves, selects, special registers and the logic of predicates.
 
-#include "sim/exec/device.hpp"
-#include "sim/exec/handlers.hpp"
+#include "sim/exec/ops/move.hpp"
+
+#include "sim/exec/execution.hpp"
 #include "sim/exec/ops/lanewise.hpp"
 
 namespace gpusim::sim {
@@ -33,7 +33,7 @@ Truth invert(Truth a) { return {a.bit ^ 1}; }
 
 std::uint64_t uniform_special(Special special, const Wave& wave, int half) {
   const ThreadBlock& block = *wave.block;
-  const Launch& launch = block.device().launch();
+  const Launch& launch = block.execution().launch();
   switch (special) {
     case Special::BlockX: return block.index().x;
     case Special::BlockY: return block.index().y;
@@ -46,7 +46,7 @@ std::uint64_t uniform_special(Special special, const Wave& wave, int half) {
     case Special::GridSizeZ: return launch.grid.z;
     case Special::Warp: return wave.first_thread / kWarpLanes + half;
     case Special::Sm: return block.sm();
-    case Special::SmCount: return block.device().options().sm_count;
+    case Special::SmCount: return block.execution().options().sm_count;
     case Special::DynamicSharedBytes: return launch.shared_bytes;
     case Special::Frame: return wave.frame;
     default: return block.clock != nullptr ? *block.clock : wave.executed;
@@ -60,7 +60,7 @@ Step read_special(const Op& op, Wave& wave, LaneMask lanes) {
     Word* result = wave.row(op.results[0], half);
     if (special <= Special::ThreadZ) {
       const Word warp = wave.first_thread / kWarpLanes + half;
-      write_row(result, wave.block->device().thread_indices(static_cast<int>(special), warp), mask);
+      write_row(result, wave.block->execution().thread_indices(static_cast<int>(special), warp), mask);
     } else if (special == Special::Lane) {
       Row numbers;
       for (int lane = 0; lane < kWarpLanes; ++lane) numbers.lanes[lane] = lane;

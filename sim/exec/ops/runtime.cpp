@@ -1,11 +1,11 @@
-// What CUDA's device runtime offers kernels: printf, assert, malloc and free.
+#include "sim/exec/ops/runtime.hpp"
+
 #include <fmt/format.h>
 #include <fmt/printf.h>
 
 #include "isa/support/rounding.hpp"
 #include "isa/support/words.hpp"
 #include "sim/exec/addressing.hpp"
-#include "sim/exec/handlers.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -99,7 +99,7 @@ class Formatter {
 };
 
 Step print(const Op& op, Wave& wave, LaneMask lanes) {
-  const auto& sink = wave.block->device().options().print;
+  const auto& sink = wave.block->execution().options().print;
   for_each_lane(lanes, [&](int lane) {
     const ThreadMemory memory(op, wave, lane);
     Formatter formatter(memory, wave.pair(op.sources[1], lane));
@@ -121,7 +121,7 @@ Step assert_fail(const Op& op, Wave& wave, LaneMask lanes) {
 
 Step allocate(const Op& op, Wave& wave, LaneMask lanes) {
   for_each_lane(lanes, [&](int lane) {
-    broadcast(op, wave, LaneMask{1} << lane, wave.block->device().heap().allocate(wave.pair(op.sources[0], lane)));
+    broadcast(op, wave, LaneMask{1} << lane, wave.block->execution().heap().allocate(wave.pair(op.sources[0], lane)));
   });
   return Step::Plain;
 }
@@ -129,7 +129,7 @@ Step allocate(const Op& op, Wave& wave, LaneMask lanes) {
 Step release(const Op& op, Wave& wave, LaneMask lanes) {
   for_each_lane(lanes, [&](int lane) {
     const std::uint64_t address = wave.pair(op.sources[0], lane);
-    if (address != 0 && !wave.block->device().heap().release(address)) {
+    if (address != 0 && !wave.block->execution().heap().release(address)) {
       fault(wave, lane, fmt::format("frees {:#x}, which malloc did not give or is free already", address));
     }
   });

@@ -1,6 +1,6 @@
-// Spills and reloads, to the frame and to shared memory.
+#include "sim/exec/ops/spill.hpp"
+
 #include "sim/exec/addressing.hpp"
-#include "sim/exec/handlers.hpp"
 #include "sim/exec/stack.hpp"
 
 namespace gpusim::sim {
@@ -35,7 +35,7 @@ Step move_in_shared(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
   const std::span<const Slot> slots = Saves ? op.inputs : op.outputs;
   const std::uint64_t base = static_cast<std::uint32_t>(op.offset) + std::uint64_t{4} * wave.first_thread;
-  const std::uint64_t stride = std::uint64_t{4} * wave.block->device().threads_per_block();
+  const std::uint64_t stride = std::uint64_t{4} * wave.block->execution().threads_per_block();
   const int last_lane = kMaxLanes - 1 - std::countl_zero(lanes);
   lane_bytes(op, wave, last_lane, {Space::Shared, base + stride * (slots.size() - 1) + 4 * last_lane}, 4);
   for_each_half(lanes, [&](int half, std::uint32_t mask) {

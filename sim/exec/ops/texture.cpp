@@ -1,4 +1,5 @@
-// Texture fetches, as the CUDA programming guide's appendix on texture fetching defines them.
+#include "sim/exec/ops/texture.hpp"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -6,7 +7,6 @@
 
 #include "isa/support/rounding.hpp"
 #include "sim/exec/addressing.hpp"
-#include "sim/exec/handlers.hpp"
 #include "sim/exec/small_floats.hpp"
 
 namespace gpusim::sim {
@@ -41,14 +41,14 @@ struct Span {
 
 class Sampler {
  public:
-  Sampler(Buffer& buffer, int dimensions, bool integer_coordinates)
+  Sampler(const Buffer& buffer, int dimensions, bool integer_coordinates)
       : buffer_(buffer),
-        shape_(*buffer.plan().texture),
+        shape_(*buffer.info().texture),
         sizes_{static_cast<int>(shape_.size.x), static_cast<int>(shape_.size.y), static_cast<int>(shape_.size.z)},
         dimensions_(dimensions),
         integer_coordinates_(integer_coordinates),
         filters_(shape_.linear_filter && !integer_coordinates),
-        channel_bytes_(bytes_of(buffer.plan().type)) {}
+        channel_bytes_(bytes_of(buffer.info().type)) {}
 
   Word texel_bytes() const { return channel_bytes_ * shape_.channels; }
   Word texel_count() const { return filters_ ? 1U << dimensions_ : 1; }
@@ -91,15 +91,15 @@ class Sampler {
       const int index = first + side;
       const bool outside = index < 0 || index >= size;
       span.index[side] = outside ? brought_inside(index, size) : index;
-      span.inside[side] = !outside || !(integer_coordinates_ || shape_.addressing == TextureAddressing::Border);
+      span.inside[side] = !outside || !(integer_coordinates_ || shape_.addressing == isa::TextureAddressing::Border);
     }
     return span;
   }
 
   int brought_inside(int index, int size) const {
     const auto wrapped = [&](std::int64_t period) { return static_cast<int>((index % period + period) % period); };
-    if (shape_.addressing == TextureAddressing::Wrap) return wrapped(size);
-    if (shape_.addressing != TextureAddressing::Mirror) return std::clamp(index, 0, size - 1);
+    if (shape_.addressing == isa::TextureAddressing::Wrap) return wrapped(size);
+    if (shape_.addressing != isa::TextureAddressing::Mirror) return std::clamp(index, 0, size - 1);
     const int folded = wrapped(std::int64_t{2} * size);
     return folded < size ? folded : 2 * size - 1 - folded;
   }
@@ -107,14 +107,15 @@ class Sampler {
   Channels read(const Texel& texel) const {
     const std::uint64_t offset =
         ((std::uint64_t(texel[2]) * sizes_[1] + texel[1]) * sizes_[0] + texel[0]) * texel_bytes();
-    buffer_.touch(offset);
+    Pages& pages = buffer_.pages_to_read();
+    pages.touch(offset);
     Channels channels{};
-    for (Word i = 0; i < shape_.channels; ++i) channels[i] = read_channel(buffer_.data() + offset + i * channel_bytes_);
+    for (Word i = 0; i < shape_.channels; ++i) channels[i] = read_channel(pages.data() + offset + i * channel_bytes_);
     return channels;
   }
 
   Word read_channel(const std::uint8_t* bytes) const {
-    switch (buffer_.plan().type) {
+    switch (buffer_.info().type) {
       case Type::U8: return integer_channel<std::uint8_t>(bytes, shape_.integers_as_floats);
       case Type::I8: return integer_channel<std::int8_t>(bytes, shape_.integers_as_floats);
       case Type::U16: return integer_channel<std::uint16_t>(bytes, shape_.integers_as_floats);
@@ -135,8 +136,8 @@ class Sampler {
     return buffer_.address() + tile * 512 + x % 64 / 32 * 256 + y % 8 / 2 * 64 + x % 32 / 16 * 32 + y % 2 * 16 + x % 16;
   }
 
-  Buffer& buffer_;
-  const TextureShape& shape_;
+  const Buffer& buffer_;
+  const isa::TextureShape& shape_;
   Texel sizes_;
   int dimensions_;
   bool integer_coordinates_;
@@ -152,8 +153,8 @@ Step fetch_texture(const Op& op, Wave& wave, LaneMask lanes) {
   Word bytes = 0;
   for_each_lane(lanes, [&](int lane) {
     const std::uint64_t handle = wave.pair(op.sources[0], lane);
-    Buffer* buffer = wave.block->device().memory().find(handle);
-    if (buffer == nullptr || !buffer->plan().texture) {
+    const Buffer* buffer = wave.block->execution().memory().find(handle);
+    if (buffer == nullptr || !buffer->info().texture) {
       fault(wave, lane,
             fmt::format("fetches from {:#x}, which is not a texture; give its argument a 'texture' entry", handle));
     }

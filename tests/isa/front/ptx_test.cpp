@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <random>
 
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/support/files.hpp"
 
 namespace gpusim::isa {

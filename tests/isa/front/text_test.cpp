@@ -1,5 +1,3 @@
-#include "isa/front/text/text.hpp"
-
 #include <gmock/gmock.h>
 
 #include <numeric>
@@ -7,6 +5,8 @@
 
 #include "isa/alloc/parallel_copy.hpp"
 #include "isa/front/text/object.hpp"
+#include "isa/front/text/parser.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
 

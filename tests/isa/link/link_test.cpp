@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "isa/compile.hpp"
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/parser.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/link/extract_kernel.hpp"
 #include "isa/link/variable_layout.hpp"

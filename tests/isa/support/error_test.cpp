@@ -48,5 +48,20 @@ TEST(InputErrors, CarryANoteOnlyIfTheReaderGivesOne) {
   EXPECT_THAT(shown("a 1,024", {1, 1}, "note"), EndsWith("^\n  note"));
 }
 
+TEST(InputErrors, KeepTheirPlaceAndCauseApart) {
+  const Diagnostic why = InputError("f", "中 x", {1, 5}, "wrong\nin detail", "note").diagnostic();
+  EXPECT_EQ(why.file, "f");
+  EXPECT_EQ(why.cause, "wrong");
+  EXPECT_EQ(why.summary(), "f:1:3: wrong");
+  EXPECT_EQ(InputError("no place\nmore").diagnostic().summary(), "no place");
+}
+
+TEST(InputErrors, KeepTheCauseOfAListWhenGivenAPlace) {
+  const Diagnostic list("choose one:\n  a\n  b", "choose one: a, ...");
+  const InputError placed("f", "", {2, 0}, list);
+  EXPECT_STREQ(placed.what(), "f:2: choose one:\n  a\n  b");
+  EXPECT_EQ(placed.diagnostic().summary(), "f:2: choose one: a, ...");
+}
+
 }  // namespace
 }  // namespace gpusim

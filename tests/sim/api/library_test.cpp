@@ -93,5 +93,28 @@ TEST(Library, ErrorsSayWhoseTheyAre) {
               HasSubstr("saxpy.isa:"));
 }
 
+TEST(Library, AResultHoldsEveryNumberOfTheJson) {
+  const Result result = gather().run(Gpu("h100"), {.max_regs = 64});
+  EXPECT_EQ(result.numbers.at("timing.cycles"), result.cycles);
+  EXPECT_EQ(result.numbers.at("occupancy.limits.vgprs.used"), 64);
+  EXPECT_GT(result.numbers.at("timing.memory.spill.stores"), 0);
+}
+
+TEST(Library, ASweepRecommendsABudget) {
+  const Gpu gpu("h100");
+  const Kernel kernel({GPUSIM_SOURCE_DIR "/workloads/gather.isa"});
+  const Sweep sweep = kernel.sweep(gpu, {.threads = 2});
+  const Result& chosen = sweep.results.at(sweep.recommended);
+  EXPECT_TRUE(sweep.needs_change);
+  EXPECT_EQ(sweep.recommended, sweep.fastest);
+  EXPECT_EQ(sweep.cap, chosen.max_regs);
+  EXPECT_EQ(kernel.run(gpu, {.max_regs = sweep.cap}).cycles, chosen.cycles);
+  for (const Result& result : sweep.results) EXPECT_GE(result.cycles, chosen.cycles);
+
+  EXPECT_FALSE(saxpy({}).sweep(gpu).needs_change);
+  EXPECT_THAT(message_of(Error::Kind::Input, [&] { return kernel.sweep(gpu, {.max_regs = 64}); }),
+              HasSubstr("give them to run"));
+}
+
 }  // namespace
 }  // namespace gpusim

@@ -40,7 +40,7 @@ void expect_forms_match(const std::vector<Form>& forms, const RunOptions& option
                                       {"out:u64[65536]"}),
                           options);
       for (std::size_t i = 0; i < batch.size(); ++i) {
-        EXPECT_TRUE(crc32(run.buffer("out").whole().subspan(i * kBytes, kBytes)) == batch[i].crc)
+        EXPECT_TRUE(crc32(run.bytes("out").subspan(i * kBytes, kBytes)) == batch[i].crc)
             << "differs: " << batch[i].text;
       }
     } catch (const std::exception& error) {
@@ -92,10 +92,9 @@ void expect_corpus_matches(const RunOptions& options) {
     SCOPED_TRACE(name);
     const KernelRun run(load_input({&file, 1}), options);
     for (const auto& output : launch.value().items()) {
-      Buffer& buffer = run.buffer(output.key());
       if (output.value().contains("crc32")) {
-        EXPECT_EQ(crc32(buffer.whole()), output.value()["crc32"].get<std::uint32_t>());
-      } else if (buffer.plan().type == isa::Type::F64) {
+        EXPECT_EQ(crc32(run.bytes(output.key())), output.value()["crc32"].get<std::uint32_t>());
+      } else if (run.buffer(output.key()).info().type == isa::Type::F64) {
         expect_close(run.values<double>(output.key()), output.value(), 1e-9);
       } else {
         expect_close(run.values<float>(output.key()), output.value(), tolerance_for(name));

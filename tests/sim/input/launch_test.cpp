@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "isa/support/files.hpp"
+#include "sim/input/argument_option.hpp"
 #include "sim/input/launch_template.hpp"
 #include "sim/input/npy.hpp"
 #include "tests/support/kernel_run.hpp"
@@ -20,6 +21,8 @@ constexpr std::string_view kProgram = R"(.version 8.0 .target sm_80 .address_siz
   .reg .b32 r; .reg .b64 a;
   ld.param.u32 r, [s + 4]; ld.param.u64 a, [s + 8]; st.global.u32 [a], r;
 })";
+
+InputOptions with_arguments(const std::vector<std::string>& options) { return {.arguments = parse_arguments(options)}; }
 
 class Launches : public ::testing::Test {
  protected:
@@ -95,11 +98,30 @@ TEST_F(Launches, PackStructsFieldByField) {
 
 TEST_F(Launches, LetOptionsChangeOneArgument) {
   const std::string text = launch_with("type: i32, count: 9, init: iota");
-  EXPECT_THAT(run_file(text, {.arguments = {"data[2],start=5"}}).values<int>("data"), ElementsAre(5, 6));
-  EXPECT_EQ(run_file(text, {.arguments = {"data:f32"}}).values<float>("data").back(), 8.0F);
-  EXPECT_THAT(run_file(text, {.arguments = {"data:f32", "data[2]"}}).values<float>("data"), ElementsAre(0, 0));
-  EXPECT_THAT(message_of<InputError>([&] { run_file(text, {.arguments = {"dat=1"}}); }),
+  EXPECT_THAT(run_file(text, with_arguments({"data[2],start=5"})).values<int>("data"), ElementsAre(5, 6));
+  EXPECT_EQ(run_file(text, with_arguments({"data:f32"})).values<float>("data").back(), 8.0F);
+  EXPECT_THAT(run_file(text, with_arguments({"data:f32", "data[2]"})).values<float>("data"), ElementsAre(0, 0));
+  EXPECT_THAT(message_of<InputError>([&] { run_file(text, with_arguments({"dat=1"})); }),
               HasSubstr("did you mean 'data'?"));
+}
+
+TEST(Arguments, AreTypedWhenTheyAreRead) {
+  const isa::DataSpec spec = parse_argument("x:F16[1 KiB]=1,-2.5,texture.filter=Linear");
+  EXPECT_EQ(spec.name, "x");
+  EXPECT_EQ(spec.type.value(), isa::Type::F16);
+  EXPECT_TRUE(spec.count->whole == 1024);
+  ASSERT_EQ(spec.value->size(), 2);
+  EXPECT_EQ(spec.value->back().real, -2.5);
+  EXPECT_FALSE(spec.value->back().whole.has_value());
+  EXPECT_EQ(spec.texture.filter.value(), isa::TextureFilter::Linear);
+
+  const auto error_of = [](const std::string& option) {
+    return message_of<InputError>([&] { parse_argument(option); });
+  };
+  EXPECT_THAT(error_of("x[many]"), HasSubstr("x: 'count' must be a number, not 'many'"));
+  EXPECT_THAT(error_of("x[4],init=rnadom"), HasSubstr("did you mean 'random'?"));
+  EXPECT_THAT(error_of("x[4],seed=1,2"), HasSubstr("expected KEY=VALUE after the comma, such as init=random, not '2'"));
+  EXPECT_THAT(error_of("x[4],count=4"), HasSubstr("'count' is given twice"));
 }
 
 TEST_F(Launches, LoadAndDumpNpy) {

@@ -52,7 +52,7 @@ TEST_P(EndlessKernel, IsStoppedInEveryMode) {
                                                     {"threaded", {.mode = Mode::Full, .threads = 2}},
                                                     {"observed", {.mode = Mode::Full, .observer = &profile}}};
   for (auto [way, options] : ways) {
-    options.device.max_instructions = 100'000;
+    options.execution.max_instructions = 100'000;
     EXPECT_THAT(fault_of(kernel_of(GetParam().body, 16), options), GetParam().message) << way;
   }
 }
@@ -73,14 +73,14 @@ INSTANTIATE_TEST_SUITE_P(
 TEST(Deadlocks, OneBlockShowsThatALoopWhichReadsNothingNeverEnds) {
   SimulateOptions options;
   // Too few for the waves of a whole GPU to be seen idle.
-  options.device.max_instructions = 10'000'000;
+  options.execution.max_instructions = 10'000'000;
   EXPECT_THAT(fault_of(kernel_of("loop { }", 2000), options), HasSubstr("deadlock"));
 }
 
 TEST(CycleLimit, StopsEveryTimedMode) {
   for (const Mode mode : {Mode::Auto, Mode::Sampled, Mode::Full}) {
     SimulateOptions options{.mode = mode, .threads = 2};
-    options.device.max_cycles = 5000;
+    options.execution.max_cycles = 5000;
     EXPECT_THAT(fault_of(kernel_of(kCounts, 16), options),
                 AllOf(StartsWith("test.isa:3"), HasSubstr("5000 cycles"), HasSubstr("--max-cycles")));
   }
@@ -90,9 +90,9 @@ TEST(CycleLimit, AdmitsARunOfExactlyThatLength) {
   const Input input = kernel_of("store.global.u32 [data + %block.x*4], n", 3);
   TimedOptions options{.settings = {"dispatch.launch_overhead=0"}};
   const Cycles cycles = run_timed(input, options).timing.cycles;
-  options.simulate.device.max_cycles = cycles.count();
+  options.simulate.execution.max_cycles = cycles.count();
   EXPECT_EQ(run_timed(input, options).timing.cycles, cycles);
-  options.simulate.device.max_cycles = cycles.count() - 1;
+  options.simulate.execution.max_cycles = cycles.count() - 1;
   EXPECT_THAT(message_of<KernelFault>([&] { run_timed(input, options); }), HasSubstr("--max-cycles"));
 }
 

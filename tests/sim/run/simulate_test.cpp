@@ -1,8 +1,7 @@
-// Sampling, threads and sweeps, and how close the model stays to real GPUs.
+// Sampling and threads, and how close the model stays to real GPUs.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "sim/analyse/sweep.hpp"
 #include "sim/config/load.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/timed_run.hpp"
@@ -132,19 +131,6 @@ TEST(Progress, AdvancesBeforeAnyBlockHasEnded) {
   EXPECT_TRUE(std::ranges::is_sorted(steps));
   EXPECT_NEAR(steps[steps.size() / 2], 0.5, 0.3);
   EXPECT_EQ(steps.back(), 1);
-}
-
-TEST(Sweeps, TryTheTopOfEachStep) {
-  const std::vector<std::uint32_t> budgets = default_budgets(load_arch("h100"), timed_case("rare_path"), {});
-  EXPECT_THAT(budgets, ElementsAre(255, 128, 80, 64, 48, 40, 32));
-}
-
-TEST(Sweeps, KeepPointsThatCannotLaunch) {
-  std::vector<SweepPoint> points(2, {.input = std::make_shared<const Input>(timed_case("staging_plain_4"))});
-  points[0].options.real_registers = RealRegisters{255};
-  const Sweep swept = sweep(load_arch("h100"), points, {});
-  EXPECT_THAT(swept.points[0].failure, HasSubstr("cannot launch"));
-  EXPECT_EQ(swept.best, 1);
 }
 
 // A few cases, each bound by something else. tools/validate/validate.py runs them all.

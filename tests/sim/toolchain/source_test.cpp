@@ -48,8 +48,7 @@ TEST_P(Source, RunsEverydayKernels) {
                                                     {"control", 0xbdc45b1a}};
   for (const RunOptions& options : {RunOptions{"h100", 24}, RunOptions{"mi100", 64}}) {
     for (const auto& [kernel, hash] : hashes) {
-      EXPECT_EQ(crc32(run_in_frame(program, kernel, options).buffer("out").whole()), hash)
-          << kernel << " on " << options.arch;
+      EXPECT_EQ(crc32(run_in_frame(program, kernel, options).bytes("out")), hash) << kernel << " on " << options.arch;
     }
   }
 }
@@ -81,7 +80,7 @@ TEST(Triton, RunsScansRandomNumbersAndAttention) {
                               4, 128, {"in:u32[4096],init=random,seed=1", "out:u32[512]", "0", "0"});
     input.launch.shared_bytes = 16384;
     for (const RunOptions& options : {RunOptions{"h100", 255}, RunOptions{"mi100", 24}}) {
-      EXPECT_EQ(crc32(KernelRun(input, options).buffer("out").whole()), hash) << kernel << " on " << options.arch;
+      EXPECT_EQ(crc32(KernelRun(input, options).bytes("out")), hash) << kernel << " on " << options.arch;
     }
   }
 }

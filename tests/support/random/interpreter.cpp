@@ -24,7 +24,7 @@ struct Frame {
 
 class Thread {
  public:
-  Thread(const Program& program, const sim::Launch& launch, std::vector<std::uint32_t>& buffer, std::uint32_t id)
+  Thread(const Program& program, const sim::LaunchPlan& launch, std::vector<std::uint32_t>& buffer, std::uint32_t id)
       : program_(program), launch_(launch), buffer_(buffer), id_(id) {
     enter(*std::ranges::find(program.functions, true, &Function::is_kernel), {});
   }
@@ -91,11 +91,10 @@ class Thread {
     std::vector<std::uint8_t> parameters =
         instruction.space == Space::Param ? launch_.parameters : std::vector<std::uint8_t>{};
     const std::uint64_t address = sources[0] + instruction.offset;
-    std::uint8_t* place =
-        instruction.space == Space::Param ? &parameters.at(address)
-        : instruction.space == Space::Local
-            ? &frames_.back().array.at(address)
-            : reinterpret_cast<std::uint8_t*>(&buffer_.at((address - launch_.buffers[0].address) / 4));
+    std::uint8_t* place = instruction.space == Space::Param ? &parameters.at(address)
+                          : instruction.space == Space::Local
+                              ? &frames_.back().array.at(address)
+                              : reinterpret_cast<std::uint8_t*>(&buffer_.at(address / 4));
     const auto bytes = static_cast<std::size_t>(bytes_of(instruction.type));
     std::vector<std::uint64_t> loaded(instruction.results.size());
     for (std::size_t i = 0; i < loaded.size(); ++i) std::memcpy(&loaded[i], place + i * bytes, bytes);
@@ -107,7 +106,7 @@ class Thread {
   }
 
   const Program& program_;
-  const sim::Launch& launch_;
+  const sim::LaunchPlan& launch_;
   std::vector<std::uint32_t>& buffer_;
   std::uint32_t id_;
   std::vector<Frame> frames_;
@@ -145,8 +144,8 @@ void run_warp(std::span<Thread> threads) {
 
 }  // namespace
 
-std::vector<std::uint32_t> interpret(const Program& program, const sim::Launch& launch) {
-  std::vector<std::uint32_t> buffer(launch.buffers[0].count);
+std::vector<std::uint32_t> interpret(const Program& program, const sim::LaunchPlan& launch) {
+  std::vector<std::uint32_t> buffer(launch.buffers[0].plan.count);
   std::vector<Thread> threads;
   for (std::uint32_t id = 0; id < launch.block.x; ++id) threads.emplace_back(program, launch, buffer, id);
   for (std::size_t first = 0; first < threads.size(); first += kWarp)

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "isa/ir/program.hpp"
-#include "sim/input/launch.hpp"
+#include "sim/input/launch_plan.hpp"
 
 namespace gpusim::test {
 
 // Gives the launch's one buffer, which starts as zeros. Threads wait for their warp only at cross-lane operations.
-std::vector<std::uint32_t> interpret(const isa::Program& program, const sim::Launch& launch);
+std::vector<std::uint32_t> interpret(const isa::Program& program, const sim::LaunchPlan& launch);
 
 }  // namespace gpusim::test

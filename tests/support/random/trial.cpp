@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "isa/front/text/parser.hpp"
 #include "isa/options/budget.hpp"
 #include "sim/config/load.hpp"
 #include "sim/exec/functional.hpp"
+#include "sim/input/staging.hpp"
 #include "tests/support/random/interpreter.hpp"
 
 namespace gpusim::test {
@@ -68,9 +70,12 @@ bool Trial::is_expected(std::span<const std::byte> output) const {
 }
 
 bool Trial::agrees(const isa::Program& allocated) const {
-  sim::Device device(allocated, launch_, {.max_instructions = 5'000'000});
-  sim::run_functional(device);
-  return is_expected(std::as_bytes(device.memory().named("out").whole()));
+  sim::StagedBuffers staged = sim::stage_buffers(launch_);
+  staged.launch.module = sim::stage_module(launch_, allocated, staged.context);
+  sim::Execution execution(allocated, staged.context, staged.launch, {.max_instructions = 5'000'000});
+  sim::run_functional(execution);
+  const sim::Buffer& out = sim::buffer_named(staged.context, "out");
+  return is_expected(std::as_bytes(staged.context.bytes_to_read(out.address(), out.bytes())));
 }
 
 }  // namespace gpusim::test

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "isa/compile.hpp"
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/parser.hpp"
 #include "sim/config/arch.hpp"
-#include "sim/input/launch.hpp"
+#include "sim/input/launch_plan.hpp"
 #include "tests/support/random/generator.hpp"
 
 namespace gpusim::test {
@@ -25,7 +25,7 @@ class Trial {
 
   const std::string& text() const { return text_; }
   const isa::LaunchSpec& launch_spec() const { return *parsed_.launch; }
-  const sim::Launch& launch() const { return launch_; }
+  const sim::LaunchPlan& launch() const { return launch_; }
 
   // As if they came from objects. Such functions cannot end their thread.
   void separate_some_functions(Choices& random);
@@ -40,7 +40,7 @@ class Trial {
  private:
   std::string text_;
   isa::ParsedIsa parsed_;
-  sim::Launch launch_;
+  sim::LaunchPlan launch_;
   std::vector<std::uint32_t> expected_;
 };
 

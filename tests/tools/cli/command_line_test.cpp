@@ -9,7 +9,7 @@
 
 #include "sim/toolchain/process.hpp"
 #include "tests/support/program.hpp"
-#include "tools/gpusim/report/record.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 #include "tools/gpusim/report/text.hpp"
 
 namespace gpusim::cli {

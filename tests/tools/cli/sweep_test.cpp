@@ -5,7 +5,6 @@
 #include "sim/analyse/profile.hpp"
 #include "sim/toolchain/process.hpp"
 #include "tests/support/program.hpp"
-#include "tools/gpusim/report/failure_line.hpp"
 #include "tools/gpusim/report/trace.hpp"
 
 namespace gpusim::cli {
@@ -42,12 +41,6 @@ TEST(Advice, NamesOnlyCapsThatHold) {
   EXPECT_THAT(gpusim("sweep -a h100 workloads/saxpy.isa -D N=256 --max-regs 128,300").out,
               AllOf(Not(HasSubstr("A cap of")), Not(HasSubstr("300 registers"))));
   EXPECT_THAT(swept("-a h100 --max-regs 128,200,252"), AllOf(HasSubstr("A cap of 128"), Not(HasSubstr("=252"))));
-}
-
-TEST(Sweep, AFailedRowKeepsTheCompilersError) {
-  EXPECT_EQ(report::failure_line("nvcc could not compile k.cu:\nk.cu(2): warning: w\nk.cu(8): error: e\nmore"),
-            "nvcc could not compile k.cu: k.cu(8): error: e");
-  EXPECT_EQ(report::failure_line("a.isa:1:2: wrong\n  quoted"), "a.isa:1:2: wrong");
 }
 
 TEST(Advice, EqualTimesTie) {

@@ -1,5 +1,6 @@
+#include "tools/gpusim/cli/archs_command.hpp"
+
 #include "sim/config/load.hpp"
-#include "tools/gpusim/cli/command.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 #include "tools/gpusim/report/arch_report.hpp"
 
@@ -8,9 +9,9 @@ namespace {
 
 int archs(const Arguments& arguments, Console& console) {
   if (!arguments.files().empty()) throw InputError("`archs` takes no file; --arch NAME shows one architecture");
-  if (const std::optional<std::string> name = arguments.text("arch")) {
+  if (const RunSettings settings = read_arch_settings(arguments); settings.arch) {
     if (arguments.has("format")) throw InputError("one architecture is shown as YAML; --format is for the list");
-    console.print(sim::resolved_arch_yaml(*name, arguments.texts("set")));
+    console.print(sim::resolved_arch_yaml(*settings.arch, settings.arch_overrides));
     return 0;
   }
   if (arguments.has("set")) throw InputError("--set needs --arch");
@@ -26,7 +27,7 @@ Command archs_command() {
   return {"archs",
           "[--arch A]",
           "list the built-in architectures, or print every field of one",
-          {arch_options(), output_options()},
+          {arch_options().described(), output_options()},
           archs};
 }
 

@@ -6,7 +6,6 @@
 #include <boost/program_options.hpp>
 
 #include "isa/support/error.hpp"
-#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim::cli {
@@ -95,60 +94,6 @@ std::optional<std::string> Arguments::text(std::string_view name) const {
 std::optional<std::uint32_t> Arguments::count(std::string_view name, std::uint32_t least, std::uint32_t most) const {
   if (!has(name)) return std::nullopt;
   return static_cast<std::uint32_t>(parse_count(texts(name).front(), name, least, most));
-}
-
-std::size_t Arguments::index_of_choice(std::string_view name, std::span<const std::string_view> names) const {
-  const std::string given = texts(name).front();
-  const auto found = std::ranges::find(names, lower_case(given));
-  if (found != names.end()) return found - names.begin();
-  throw InputError(fmt::format("--{} cannot be '{}'; {}", name, given, suggest(given, names)));
-}
-
-std::uint64_t parse_count(std::string_view text, std::string_view option, std::uint64_t least, std::uint64_t most) {
-  const std::optional<WideInt> value = parse_integer(text);
-  if (value && *value >= least && *value <= most) return static_cast<std::uint64_t>(*value);
-  throw InputError(
-      fmt::format("--{} takes a whole number from {} to {}, not '{}'{}", option, least, most, text, number_hint(text)));
-}
-
-std::vector<std::uint32_t> parse_counts(std::string_view text, std::string_view option, std::uint32_t least,
-                                        std::uint32_t most) {
-  std::vector<std::uint32_t> counts;
-  if (const auto doubt = find_grouped_thousands(text)) throw InputError(fmt::format("--{}: {}", option, *doubt));
-  for (const std::string& item : split(text, ',')) {
-    for (const std::string& count : expand_range(item)) counts.push_back(parse_count(count, option, least, most));
-  }
-  return counts;
-}
-
-std::vector<std::string> expand_range(const std::string& text) {
-  constexpr std::size_t kMostValues = 100'000;
-  const std::vector<std::string> parts = split(text, ':');
-  const std::optional<WideInt> first = parse_integer(parts[0]);
-  if (parts.size() == 1 || !first) return {text};
-  const bool multiplies = parts.size() == 3 && lower_case(parts[2]).starts_with('x');
-  const std::optional<WideInt> last = parse_integer(parts[1]);
-  const WideInt step = parts.size() == 2 ? 1 : parse_integer(parts[2].substr(multiplies ? 1 : 0)).value_or(0);
-  const bool rises = multiplies ? step > 1 && *first > 0 : step > 0;
-  if (parts.size() > 3 || !last || *last < *first || !rises || step > INT32_MAX) {
-    throw InputError(fmt::format("a range rises as FIRST:LAST:STEP, such as 24:255:8 or 1:1024:x2, not '{}'", text));
-  }
-  std::vector<std::string> values;
-  for (WideInt value = *first; value <= *last; value = multiplies ? value * step : value + step) {
-    if (values.size() == kMostValues)
-      throw InputError(fmt::format("the range {} has over {} values", text, kMostValues));
-    values.push_back(fmt::to_string(value));
-  }
-  return values;
-}
-
-std::pair<std::string, std::string> split_assignment(const std::string& text, std::string_view option,
-                                                     std::string_view form) {
-  const std::size_t equals = text.find('=');
-  if (equals == std::string::npos || equals == 0 || equals + 1 == text.size()) {
-    throw InputError(fmt::format("--{} takes {}, not '{}'", option, form, text));
-  }
-  return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
 }  // namespace gpusim::cli

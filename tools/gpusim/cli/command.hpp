@@ -1,4 +1,4 @@
-// The commands. To add one, write its file, declare it here and list it in command_line.cpp.
+// What a command is. To add one, write its files and list it in command_line.cpp.
 #pragma once
 
 #include "tools/gpusim/cli/arguments.hpp"
@@ -16,17 +16,5 @@ struct Command {
   // What a shell offers after the name, if not files.
   std::vector<std::string> (*operands)() = nullptr;
 };
-
-Command run_command();
-Command sweep_command();
-Command study_command();
-Command diff_command();
-Command compile_command();
-Command link_command();
-Command occupancy_command();
-Command init_command();
-Command archs_command();
-Command examples_command();
-Command completion_command();
 
 }  // namespace gpusim::cli

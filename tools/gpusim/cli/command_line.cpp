@@ -9,6 +9,17 @@
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
 #include "isa/support/words.hpp"
+#include "tools/gpusim/cli/archs_command.hpp"
+#include "tools/gpusim/cli/compile_command.hpp"
+#include "tools/gpusim/cli/completion_command.hpp"
+#include "tools/gpusim/cli/diff_command.hpp"
+#include "tools/gpusim/cli/examples_command.hpp"
+#include "tools/gpusim/cli/init_command.hpp"
+#include "tools/gpusim/cli/link_command.hpp"
+#include "tools/gpusim/cli/occupancy_command.hpp"
+#include "tools/gpusim/cli/run_command.hpp"
+#include "tools/gpusim/cli/study_command.hpp"
+#include "tools/gpusim/cli/sweep_command.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -1,31 +1,35 @@
+#include "tools/gpusim/cli/compile_command.hpp"
+
 #include "isa/front/text/object.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
 #include "isa/support/words.hpp"
 #include "sim/analyse/link_modes.hpp"
+#include "sim/analyse/result_record.hpp"
 #include "sim/config/load.hpp"
-#include "tools/gpusim/cli/command.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
-#include "tools/gpusim/cli/compile_options.hpp"
 #include "tools/gpusim/cli/explainer.hpp"
 #include "tools/gpusim/cli/limit_options.hpp"
-#include "tools/gpusim/report/kernel_report.hpp"
 
 namespace gpusim::cli {
 namespace {
 
 int compile_object(const Arguments& arguments, Console& console) {
   const std::optional<std::string> output = arguments.text("output");
-  sim::Sources sources = read_sources(arguments);
+  RunSettings settings = read_run_settings(arguments);
+  settings.input.is_part = true;
+  sim::Sources sources = load_sources(settings);
   if (!output || (*output != "-" && !lower_case(*output).ends_with(isa::kObjectExtension)))
     throw InputError("-c needs -o and a name that ends in .gobj");
   if (sources.units.size() != 1 || sources.units[0].allocated)
     throw InputError("-c takes one source file, and makes one object of it");
   for (const std::string& note : sources.notes) console.note(note);
   std::vector<sim::Arch> archs;
-  for (const std::string& name : arguments.items("arch")) archs.push_back(sim::load_arch(name, arguments.texts("set")));
+  for (const std::string& name : arguments.items("arch"))
+    archs.push_back(sim::load_arch(name, settings.arch_overrides));
   const std::string object = sim::make_object(std::move(sources.units[0]), sources.launch, archs,
-                                              read_compile_options(arguments), arguments.has("lto"));
+                                              settings.build.compile, arguments.has("lto"));
   *output == "-" ? console.print(object) : write_file(*output, object);
   return 0;
 }
@@ -36,9 +40,10 @@ int compile(const Arguments& arguments, Console& console) {
     throw InputError("--lto marks an object, so it goes with -c; to choose how files are linked, use --link");
   const report::Format format = read_format(arguments);
   const std::vector<report::Limit> limits = read_limits(arguments);
-  const sim::Arch arch = read_arch(arguments);
-  const sim::Input input = read_input(arguments);
-  const Explainer explainer(arguments, console, arch, input, {read_compile_options(arguments)});
+  const RunSettings settings = read_run_settings(arguments);
+  const sim::Arch arch = load_arch(settings);
+  const sim::Input input = load_input(settings);
+  const Explainer explainer(arguments, console, arch, input, settings.build);
 
   const std::optional<std::string> output = arguments.text("output");
   if (output) {
@@ -47,7 +52,7 @@ int compile(const Arguments& arguments, Console& console) {
   }
   if (output != "-") console.print(explainer.report(format, nullptr));
   sim::require_launchable(arch, explainer.build());
-  return enforce(limits, console, report::kernel_record(arch, explainer.build()));
+  return enforce(limits, console, sim::result_record(arch, explainer.build()));
 }
 
 }  // namespace
@@ -56,7 +61,8 @@ Command compile_command() {
   return {"compile",
           "--arch A INPUT... [-o OUT.isa]",
           "link and allocate registers, without running",
-          {arch_options(), input_options(), compile_options(), explanation_options(), limit_options(),
+          {arch_options().described(), input_options().described(), compile_options().described(),
+           explanation_options(), limit_options(),
            output_options(
                {writing({"output", "FILE", "write the allocated program; - prints it in place of the report", 'o'}),
                 {"object", "", "make an object of one file, with code for each of --arch A,B,...", 'c'},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tools/gpusim/cli/command_line.hpp"
+#include "tools/gpusim/cli/run_command.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -1,4 +1,6 @@
 // The scripts know no option: at each Tab they ask the program, so they cannot fall behind it.
+#include "tools/gpusim/cli/completion_command.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -7,7 +9,6 @@
 
 #include "isa/support/error.hpp"
 #include "isa/support/words.hpp"
-#include "tools/gpusim/cli/command.hpp"
 #include "tools/gpusim/cli/completion.hpp"
 
 namespace gpusim::cli {

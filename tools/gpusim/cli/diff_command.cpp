@@ -1,7 +1,8 @@
+#include "tools/gpusim/cli/diff_command.hpp"
+
 #include <fmt/format.h>
 
 #include "isa/support/files.hpp"
-#include "tools/gpusim/cli/command.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 #include "tools/gpusim/cli/limit_options.hpp"
 #include "tools/gpusim/report/diff_report.hpp"

@@ -1,9 +1,10 @@
+#include "tools/gpusim/cli/examples_command.hpp"
+
 #include <fmt/format.h>
 
 #include <filesystem>
 
 #include "isa/support/error.hpp"
-#include "tools/gpusim/cli/command.hpp"
 
 namespace gpusim::cli {
 namespace {

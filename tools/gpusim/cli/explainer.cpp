@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <map>
 
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
 #include "isa/support/words.hpp"
-#include "tools/gpusim/report/kernel_report.hpp"
+#include "sim/analyse/result_record.hpp"
+#include "tools/gpusim/report/kernel_text.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -94,10 +95,10 @@ std::size_t Explainer::peak_without_uniformity() const {
 }
 
 std::string Explainer::report(report::Format format, const sim::Timing* timing) const {
-  if (format == report::Format::Csv) return report::kernel_report(format, arch_, build_, timing);
+  report::Record whole = sim::result_record(arch_, build_, timing);
+  if (format == report::Format::Csv) return report::to_csv({&whole, 1});
   const isa::Program& program = build_.compiled.program;
   std::string text = report::kernel_text(arch_, build_, timing);
-  report::Record whole = report::kernel_record(arch_, build_, timing);
   if (roles_ && timing != nullptr) {
     const std::vector<sim::RoleCost> costs = roles_->costs();
     text += report::roles_text(costs);

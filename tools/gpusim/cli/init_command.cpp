@@ -1,3 +1,5 @@
+#include "tools/gpusim/cli/init_command.hpp"
+
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -5,7 +7,6 @@
 #include "isa/support/files.hpp"
 #include "sim/input/launch_file.hpp"
 #include "sim/input/launch_template.hpp"
-#include "tools/gpusim/cli/command.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 
 namespace gpusim::cli {
@@ -17,7 +18,7 @@ int init(const Arguments& arguments, Console& console) {
   for (const std::string& file : arguments.files()) {
     if (sim::is_launch_file(file)) throw InputError(file + " is a launch file already; give the program");
   }
-  const sim::Input input = read_input(arguments);
+  const sim::Input input = load_input(read_run_settings(arguments));
   const fs::path output = arguments.text("output").value_or(fs::path(arguments.files()[0]).stem().string() + ".yaml");
   std::error_code ignored;
   if (output != "-" && fs::exists(output, ignored)) {
@@ -42,7 +43,7 @@ int init(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command init_command() {
-  OptionGroup input = input_options();
+  OptionGroup input = input_options().described();
   std::erase_if(input.options, [](const Option& option) { return option.name == "arg"; });
   return {"init",
           "PROGRAM... [-o LAUNCH.yaml]",

@@ -1,8 +1,8 @@
+#include "tools/gpusim/cli/link_command.hpp"
+
 #include "isa/support/files.hpp"
 #include "sim/analyse/link_modes.hpp"
-#include "tools/gpusim/cli/command.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
-#include "tools/gpusim/cli/compile_options.hpp"
 #include "tools/gpusim/report/link_report.hpp"
 
 namespace gpusim::cli {
@@ -10,14 +10,13 @@ namespace {
 
 int compare(const Arguments& arguments, Console& console) {
   const report::Format format = read_format(arguments);
-  const sim::Arch arch = read_arch(arguments);
-  const sim::InputOptions input = read_input_options(arguments);
-  const sim::SimulateOptions simulation = read_simulation_options(arguments, console);
-  if (arguments.has("svg") && simulation.mode == sim::Mode::Functional)
+  const RunSettings settings = read_run_settings(arguments, console);
+  const sim::Arch arch = load_arch(settings);
+  if (arguments.has("svg") && settings.simulation.mode == sim::Mode::Functional)
     throw InputError("--svg charts times; --mode functional has none");
   if (arguments.has("link")) console.note("--link changes nothing here: `link` compares all the modes");
-  const std::vector<sim::LinkTrial> trials =
-      sim::compare_link_modes(arch, read_sources(arguments), input, read_compile_options(arguments), simulation);
+  const std::vector<sim::LinkTrial> trials = sim::compare_link_modes(arch, load_sources(settings), settings.input,
+                                                                     settings.build.compile, settings.simulation);
   for (const std::string& note : trials.back().build.compiled.notes) console.note(note);
   console.print(report::link_report(format, arch, trials));
   if (const auto file = arguments.text("svg")) write_file(*file, report::link_chart(arch, trials));
@@ -27,12 +26,13 @@ int compare(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command link_command() {
-  return {"link",
-          "--arch A INPUT...",
-          "compare separate compilation, LTO and whole-program compilation",
-          {arch_options(), input_options(), compile_options(), simulation_options(),
-           output_options({writing({"svg", "FILE", "write the comparison as a chart"})})},
-          compare};
+  return {
+      "link",
+      "--arch A INPUT...",
+      "compare separate compilation, LTO and whole-program compilation",
+      {arch_options().described(), input_options().described(), compile_options().described(),
+       simulation_options().described(), output_options({writing({"svg", "FILE", "write the comparison as a chart"})})},
+      compare};
 }
 
 }  // namespace gpusim::cli

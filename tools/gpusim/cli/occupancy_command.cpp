@@ -1,12 +1,13 @@
+#include "tools/gpusim/cli/occupancy_command.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "isa/support/words.hpp"
+#include "sim/input/dimensions.hpp"
 #include "sim/input/kernel_names.hpp"
-#include "tools/gpusim/cli/command.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
-#include "tools/gpusim/cli/compile_options.hpp"
 #include "tools/gpusim/report/occupancy_report.hpp"
 
 namespace gpusim::cli {
@@ -45,7 +46,7 @@ std::vector<sim::ReportedKernel> read_kernels(const Arguments& arguments) {
 
 int occupancy(const Arguments& arguments, Console& console) {
   const report::Format format = read_format(arguments);
-  const sim::Arch arch = read_arch(arguments);
+  const sim::Arch arch = load_arch(read_arch_settings(arguments));
   const auto count = [&](std::string_view name, std::uint32_t most) {
     return static_cast<int>(arguments.count(name, 0, most).value_or(0));
   };
@@ -67,7 +68,7 @@ Command occupancy_command() {
   return {"occupancy",
           "--arch A --block N (--vgprs N | REPORT...)",
           "the waves that stay resident, from counts or from a compiler's report",
-          {arch_options(),
+          {arch_options().described(),
            {"The kernel",
             {{"block", "X[,Y[,Z]]", "threads in a block"},
              {"vgprs", "N", "vector registers per thread", 0, false, "regs"},

@@ -31,10 +31,9 @@ void Pictures::watch(sim::Observers& run) {
   if (trace_file_) run.add(trace_);
 }
 
-void Pictures::show_run(const sim::Arch& arch, const sim::Build& build, const sim::Timing& timing,
-                        Console& console) const {
-  if (html_file_) write_file(*html_file_, report::run_page(arch, {build, timing}, *profile_));
-  show_timelines(arch, build, profile_.get(), console);
+void Pictures::show_run(const sim::Arch& arch, const sim::Result& result, Console& console) const {
+  if (html_file_) write_file(*html_file_, report::run_page(arch, result, *profile_));
+  show_timelines(arch, result.build, profile_.get(), console);
 }
 
 void Pictures::watch(std::vector<sim::SweepPoint>& points) const {
@@ -46,14 +45,14 @@ void Pictures::watch(std::vector<sim::SweepPoint>& points) const {
   for (sim::SweepPoint& point : points) point.profile = std::make_shared<sim::Profile>();
 }
 
-void Pictures::show_sweep(const sim::Arch& arch, const sim::Sweep& sweep, sim::SimulateOptions options,
-                          Console& console) {
+void Pictures::show_sweep(const sim::Arch& arch, const sim::Sweep& sweep, Console& console) {
   if (html_file_) write_file(*html_file_, report::sweep_page(arch, sweep));
   const sim::SweepPoint& best = sweep.points[sweep.best];
   const sim::Build& build = sweep.result(sweep.best).build;
   if (trace_file_) {
-    options.observer = &trace_;
-    sim::simulate(arch, build, sim::resolve_launch(best.input->program, best.input->launch), options);
+    sim::RunRequest again = best.request;
+    again.simulation.observer = &trace_;
+    sim::run(again, build);
   }
   show_timelines(arch, build, best.profile.get(), console);
 }

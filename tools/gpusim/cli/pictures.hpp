@@ -16,11 +16,11 @@ class Pictures {
   Pictures(const Arguments& arguments, sim::Mode mode);
 
   void watch(sim::Observers& run);
-  void show_run(const sim::Arch& arch, const sim::Build& build, const sim::Timing& timing, Console& console) const;
+  void show_run(const sim::Arch& arch, const sim::Result& result, Console& console) const;
 
   void watch(std::vector<sim::SweepPoint>& points) const;
   // The trace and the timeline are the winner's.
-  void show_sweep(const sim::Arch& arch, const sim::Sweep& sweep, sim::SimulateOptions options, Console& console);
+  void show_sweep(const sim::Arch& arch, const sim::Sweep& sweep, Console& console);
 
  private:
   void show_timelines(const sim::Arch& arch, const sim::Build& build, const sim::Profile* profile,

@@ -7,7 +7,7 @@
 #include "isa/support/words.hpp"
 #include "sim/input/kernel_names.hpp"
 #include "sim/toolchain/compiler_report.hpp"
-#include "tools/gpusim/cli/compile_options.hpp"
+#include "tools/gpusim/options/run_options.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -6,8 +6,6 @@
 
 #include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
-#include "tools/gpusim/cli/common_options.hpp"
-#include "tools/gpusim/cli/compile_options.hpp"
 #include "tools/gpusim/cli/real_registers.hpp"
 
 namespace gpusim::cli {
@@ -63,10 +61,12 @@ Budgets scalar_budgets(const Arguments& arguments, const sim::Arch& arch) {
 }
 
 // Adds a copy of `point` for each vector budget.
-void add_budgets(const Arguments& arguments, const sim::Arch& arch, sim::SweepPoint point, bool others_vary,
+void add_budgets(const Arguments& arguments, sim::SweepPoint point, bool others_vary,
                  std::vector<sim::SweepPoint>& points) {
-  const std::vector<sim::RealRegisters> real = read_real_registers(arguments, point.input->launch.kernel);
-  if (real.size() == 1) point.options.real_registers = real.front();
+  const sim::Input& input = point.request.workload->input;
+  sim::BuildOptions& build = point.request.build;
+  const std::vector<sim::RealRegisters> real = read_real_registers(arguments, input.launch.kernel);
+  if (real.size() == 1) build.real_registers = real.front();
   const std::optional<std::string> listed = arguments.text("max-regs");
   Budgets budgets;
   if (listed && !asks_for_steps(arguments, "max-regs")) {
@@ -74,7 +74,7 @@ void add_budgets(const Arguments& arguments, const sim::Arch& arch, sim::SweepPo
   } else if (real.size() > 1) {
     for (const sim::RealRegisters& registers : real) budgets.emplace_back(registers.vgprs);
   } else {
-    if (listed || !others_vary) budgets = as_budgets(sim::default_budgets(arch, *point.input, point.options));
+    if (listed || !others_vary) budgets = as_budgets(sim::default_budgets(*point.request.arch, input, build));
     // The kernel as it builds today.
     if (!listed) budgets.insert(budgets.begin(), std::nullopt);
   }
@@ -86,38 +86,46 @@ void add_budgets(const Arguments& arguments, const sim::Arch& arch, sim::SweepPo
   }
   require_few(points.size() + budgets.size());
   for (std::size_t i = 0; i < budgets.size(); ++i) {
-    point.options.compile.max_regs = budgets[i];
-    if (real.size() > 1) point.options.real_registers = real[i];
+    build.compile.max_regs = budgets[i];
+    if (real.size() > 1) build.real_registers = real[i];
     points.push_back(point);
   }
 }
 
-sim::Input read_input_with(const Arguments& arguments, Constants constants) {
-  constants.merge(read_input_options(arguments).defines);
-  std::vector<std::string> defines;
-  for (const auto& [name, value] : constants) defines.push_back(fmt::format("{}={}", name, value));
-  return read_input(arguments.with("define", defines));
+// A launch that is wrong fails the point at each of its budgets, and leaves the input to find them by.
+void read_workload(RunSettings settings, sim::SweepPoint& point) {
+  for (const auto& [name, value] : point.constants) settings.input.defines[name] = value;
+  try {
+    const auto workload = std::make_shared<sim::Workload>(sim::Workload{load_input(settings)});
+    point.request.workload = workload;
+    workload->launch = sim::resolve_launch(workload->input.program, workload->input.launch);
+  } catch (const InputError& error) {
+    point.failure = error.diagnostic();
+  }
 }
 
 }  // namespace
 
-std::vector<sim::SweepPoint> read_sweep_points(const Arguments& arguments, const sim::Arch& arch) {
-  const std::vector<Constants> combinations = swept_constants(read_input_options(arguments).defines);
-  const Budgets scalars = scalar_budgets(arguments, arch);
-  const sim::BuildOptions common{read_compile_options(arguments.with("max-regs", {}).with("max-sgprs", {}))};
+Arguments without_budget_lists(const Arguments& arguments) {
+  return arguments.with("max-regs", {}).with("max-sgprs", {});
+}
+
+std::vector<sim::SweepPoint> read_sweep_points(const Arguments& arguments, const RunSettings& shared) {
+  const auto arch = std::make_shared<const sim::Arch>(load_arch(shared));
+  const std::vector<Constants> combinations = swept_constants(shared.input.defines);
+  const Budgets scalars = scalar_budgets(arguments, *arch);
+
   std::vector<sim::SweepPoint> points;
   for (const Constants& constants : combinations) {
-    sim::SweepPoint point{.constants = constants, .options = common};
-    try {
-      point.input = std::make_shared<const sim::Input>(read_input_with(arguments, constants));
-    } catch (const InputError& error) {
-      point.failure = error.what();
+    sim::SweepPoint point{{arch, nullptr, shared.build, shared.simulation}, constants};
+    read_workload(shared, point);
+    if (!point.request.workload) {
       points.push_back(point);
       continue;
     }
     for (const std::optional<std::uint32_t>& budget : scalars) {
-      point.options.compile.max_sgprs = budget;
-      add_budgets(arguments, arch, point, combinations.size() > 1 || scalars.size() > 1, points);
+      point.request.build.compile.max_sgprs = budget;
+      add_budgets(arguments, point, combinations.size() > 1 || scalars.size() > 1, points);
     }
   }
   return points;

@@ -3,13 +3,14 @@
 
 #include "sim/analyse/sweep.hpp"
 #include "tools/gpusim/cli/arguments.hpp"
+#include "tools/gpusim/options/run_options.hpp"
 
 namespace gpusim::cli {
 
-// As a budget: the top of every occupancy step.
-inline constexpr std::string_view kSteps = "steps";
+// --max-regs and --max-sgprs take lists in a sweep, so the settings that all points share are read without them.
+Arguments without_budget_lists(const Arguments& arguments);
 
-// Every combination of the listed constants, scalar budgets and vector budgets.
-std::vector<sim::SweepPoint> read_sweep_points(const Arguments& arguments, const sim::Arch& arch);
+// Every combination of the listed constants, scalar budgets and vector budgets; never none.
+std::vector<sim::SweepPoint> read_sweep_points(const Arguments& arguments, const RunSettings& shared);
 
 }  // namespace gpusim::cli

@@ -1,21 +1,14 @@
-// What a sweep tells its reader: the winner, why it wins, and the line to paste.
+// A sweep's recommendation in words: the winner, why it wins, and the line to paste.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "sim/analyse/sweep.hpp"
-#include "tools/gpusim/report/record.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
+#include "tools/gpusim/report/paste_lines.hpp"
 
 namespace gpusim::report {
-
-// Whether the grid has a block for every place that the build leaves for one.
-bool fills_the_gpu(const sim::Arch& arch, const sim::Result& result);
-
-struct PasteLine {
-  std::string tool;
-  std::string text;
-};
 
 struct Advice {
   std::string verdict;
@@ -26,8 +19,5 @@ struct Advice {
 Advice advise(const sim::Arch& arch, const sim::Sweep& sweep);
 
 Record advice_record(const Advice& advice);
-
-// How to ask the vendor's compiler for the point's budgets and constants.
-std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint& point);
 
 }  // namespace gpusim::report

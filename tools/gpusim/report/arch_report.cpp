@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tools/gpusim/report/record.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 #include "tools/gpusim/report/text.hpp"
 
 namespace gpusim::report {

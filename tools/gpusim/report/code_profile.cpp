@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/support/rounding.hpp"
 #include "sim/exec/code.hpp"
 #include "tools/gpusim/report/source_lines.hpp"

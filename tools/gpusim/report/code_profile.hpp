@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/analyse/profile.hpp"
-#include "tools/gpusim/report/record.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 
 namespace gpusim::isa {
 struct Program;

@@ -172,18 +172,6 @@ class Contrast {
 
 }  // namespace
 
-Activity main_stall(const sim::Timing& timing) {
-  const std::vector<Activity> activities = sim::activities_by_time(timing.counters);
-  const auto stall = std::ranges::find_if(activities, [](Activity activity) { return activity != Activity::Issue; });
-  return stall == activities.end() ? Activity::Issue : *stall;
-}
-
-std::uint32_t spilled_bytes(const sim::Build& build) {
-  const isa::AllocationSummary& summary = build.compiled.summary;
-  const std::uint32_t in_shared = summary.shared_spill_bytes / build.usage.block_threads;
-  return in_shared + (summary.spill_store_bytes == 0 ? 0 : summary.scratch_bytes - summary.array_bytes);
-}
-
 std::string why_it_wins(const sim::Arch& arch, const sim::Result& winner, const sim::Result& loser) {
   return Contrast(arch, winner, loser).reason();
 }

@@ -5,12 +5,6 @@
 
 namespace gpusim::report {
 
-// The longest of the activities in which a wave does not issue.
-sim::Activity main_stall(const sim::Timing& timing);
-
-// Of a thread, in scratch and in shared memory.
-std::uint32_t spilled_bytes(const sim::Build& build);
-
 // "8 more warps hide DRAM latency, and nothing is spilled", or "that one issues 40% more instructions".
 std::string why_it_wins(const sim::Arch& arch, const sim::Result& winner, const sim::Result& loser);
 

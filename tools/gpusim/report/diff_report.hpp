@@ -1,7 +1,7 @@
 // What moved between two results.
 #pragma once
 
-#include "tools/gpusim/report/record.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 
 namespace gpusim::report {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/printer.hpp"
 #include "isa/support/symbol_names.hpp"
 #include "tools/gpusim/report/source_lines.hpp"
 #include "tools/gpusim/report/text.hpp"

@@ -5,7 +5,7 @@
 
 #include "isa/alloc/explain.hpp"
 #include "sim/analyse/spill_costs.hpp"
-#include "tools/gpusim/report/record.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 
 namespace gpusim::report {
 

@@ -1,13 +1,15 @@
 #include "tools/gpusim/report/html_report.hpp"
 
 #include "sim/analyse/rates.hpp"
+#include "sim/analyse/result_record.hpp"
 #include "tools/gpusim/report/advice.hpp"
 #include "tools/gpusim/report/code_profile.hpp"
 #include "tools/gpusim/report/contrast.hpp"
-#include "tools/gpusim/report/kernel_report.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 #include "tools/gpusim/report/occupancy_report.hpp"
 #include "tools/gpusim/report/phrases.hpp"
 #include "tools/gpusim/report/sweep_axes.hpp"
+#include "tools/gpusim/report/sweep_chart.hpp"
 #include "tools/gpusim/report/sweep_report.hpp"
 #include "tools/gpusim/report/text.hpp"
 
@@ -60,7 +62,7 @@ Record point_record(const sim::Arch& arch, const sim::Result& result, const sim:
         .add("phase", static_cast<int>(sim::phase_of(activity)))
         .add("share", rates.share(activity));
   }
-  return kernel_record(arch, build, &timing)
+  return sim::result_record(arch, build, &timing)
       .add("time", duration(rates.time_us))
       .add("used_vgprs", build.usage.vgprs)
       .add("charged_vgprs", build.occupancy.charged_vgprs)
@@ -121,7 +123,7 @@ std::string sweep_page(const sim::Arch& arch, const sim::Sweep& sweep) {
     const sim::SweepPoint& point = sweep.points[index];
     points.push_back(point.result ? point_record(arch, *point.result, *point.profile,
                                                  std::min(kMostRows, kMostRowsInAll / sweep.points.size()))
-                                  : Record().add("error", point.failure));
+                                  : Record().add("error", point.failure.value().text));
     points.back().add("name", point_name(axes, index)).add("verdict", verdict_of(sweep, index));
   }
   const Advice advice = advise(arch, sweep);

@@ -1,8 +1,9 @@
+#include "tools/gpusim/report/kernel_text.hpp"
+
 #include <fmt/format.h>
 
 #include "isa/support/symbol_names.hpp"
 #include "sim/analyse/rates.hpp"
-#include "tools/gpusim/report/kernel_report.hpp"
 #include "tools/gpusim/report/occupancy_report.hpp"
 #include "tools/gpusim/report/phrases.hpp"
 #include "tools/gpusim/report/text.hpp"

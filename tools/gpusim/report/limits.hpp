@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "tools/gpusim/report/record.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 
 namespace gpusim::report {
 

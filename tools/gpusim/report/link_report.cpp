@@ -5,7 +5,9 @@
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/symbol_names.hpp"
-#include "tools/gpusim/report/kernel_report.hpp"
+#include "sim/analyse/result_record.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
+#include "tools/gpusim/report/sweep_chart.hpp"
 #include "tools/gpusim/report/sweep_report.hpp"
 #include "tools/gpusim/report/text.hpp"
 
@@ -49,7 +51,7 @@ std::string link_report(Format format, const sim::Arch& arch, std::span<const si
   if (format == Format::Text) return comparison_text(arch, trials);
   std::vector<Record> rows;
   for (const sim::LinkTrial& trial : trials) {
-    rows.push_back(kernel_record(arch, trial.build, trial.timing ? &*trial.timing : nullptr));
+    rows.push_back(sim::result_record(arch, trial.build, trial.timing ? &*trial.timing : nullptr));
     rows.back()
         .add("link", name_of(trial.mode))
         .add("calls", count_calls(trial.build))

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "isa/support/symbol_names.hpp"
+#include "sim/analyse/occupancy_record.hpp"
 #include "sim/run/build.hpp"
 #include "tools/gpusim/report/phrases.hpp"
 #include "tools/gpusim/report/text.hpp"
@@ -12,22 +13,8 @@ namespace {
 
 using isa::Resource;
 using isa::Usage;
-
-// A resource of which a kernel can use more or less.
-struct Adjustable {
-  int Usage::*used;
-  int isa::Occupancy::*charged;
-};
-
-std::optional<Adjustable> adjustable(Resource resource, const Usage& usage) {
-  switch (resource) {
-    case Resource::Vgprs:
-      return {{usage.agprs > usage.vgprs ? &Usage::agprs : &Usage::vgprs, &isa::Occupancy::charged_vgprs}};
-    case Resource::Sgprs: return {{&Usage::sgprs, &isa::Occupancy::charged_sgprs}};
-    case Resource::Shared: return {{&Usage::shared_bytes, &isa::Occupancy::charged_shared_bytes}};
-    default: return std::nullopt;
-  }
-}
+using sim::Adjustable;
+using sim::adjustable;
 
 std::string amount(const sim::Arch& arch, int Usage::*field, int value) {
   const sim::Words& words = sim::words_of(arch);
@@ -36,22 +23,6 @@ std::string amount(const sim::Arch& arch, int Usage::*field, int value) {
                      field == &Usage::agprs   ? "AGPRs"
                      : field == &Usage::sgprs ? words.sgprs
                                               : words.vgprs);
-}
-
-Record::Value value_or_null(std::optional<int> value) {
-  return value ? Record::Value(std::int64_t{*value}) : Record::Value();
-}
-
-Record limit_record(const sim::Arch& arch, const Usage& usage, const isa::Occupancy& found, isa::ResourceLimit limit) {
-  Record record;
-  record.add("blocks", limit.blocks);
-  const std::optional<Adjustable> field = adjustable(limit.resource, usage);
-  if (!field) return record;
-  const isa::Margin margin = isa::margin(arch.target, usage, field->used);
-  return record.add("used", usage.*field->used)
-      .add("charged", found.*field->charged)
-      .add("keeps_up_to", value_or_null(margin.keeps))
-      .add("gains_at", value_or_null(margin.gains));
 }
 
 std::vector<std::string> limit_row(const sim::Arch& arch, const Usage& usage, const isa::Occupancy& found,
@@ -110,25 +81,6 @@ std::string kernel_table(const sim::Arch& arch, const Usage& launch, std::span<c
 }
 
 }  // namespace
-
-Record occupancy_record(const sim::Arch& arch, const Usage& usage) {
-  const isa::Occupancy found = isa::occupancy(arch.target, usage);
-  std::vector<std::string> limiters;
-  for (const Resource resource : found.limiters) limiters.emplace_back(isa::name_of(resource));
-  Record limits;
-  for (const isa::ResourceLimit& limit : found.limits) {
-    limits.add(isa::name_of(limit.resource), limit_record(arch, usage, found, limit));
-  }
-  Record record;
-  record.add("block_threads", usage.block_threads)
-      .add("blocks_per_sm", found.blocks_per_sm)
-      .add("waves_per_sm", found.waves_per_sm)
-      .add("waves_per_simd", found.waves_per_simd);
-  if (found.compiler_waves_per_simd) record.add("compiler_waves_per_simd", *found.compiler_waves_per_simd);
-  record.add("limiters", limiters).add("limits", limits);
-  if (found.blocks_per_sm == 0) record.add("cannot_launch", sim::why_no_launch(arch, usage));
-  return record;
-}
 
 std::string occupancy_sentence(const sim::Arch& arch, const Usage& usage) {
   const sim::Words& words = sim::words_of(arch);

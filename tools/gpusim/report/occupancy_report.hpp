@@ -5,7 +5,7 @@
 
 #include "sim/config/arch.hpp"
 #include "sim/toolchain/compiler_report.hpp"
-#include "tools/gpusim/report/record.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 
 namespace gpusim::report {
 
@@ -14,8 +14,6 @@ std::string occupancy_report(Format format, const sim::Arch& arch, const isa::Us
 // A row for each kernel. `launch` gives the block size and the dynamic shared memory.
 std::string occupancy_report(Format format, const sim::Arch& arch, const isa::Usage& launch,
                              std::span<const sim::ReportedKernel> kernels);
-
-Record occupancy_record(const sim::Arch& arch, const isa::Usage& usage);
 
 // "20 of 64 warps per SM (5 blocks), limited by registers", or why the kernel cannot launch.
 std::string occupancy_sentence(const sim::Arch& arch, const isa::Usage& usage);

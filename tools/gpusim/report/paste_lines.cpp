@@ -1,6 +1,6 @@
-#include <fmt/format.h>
+#include "tools/gpusim/report/paste_lines.hpp"
 
-#include "tools/gpusim/report/advice.hpp"
+#include <fmt/format.h>
 
 namespace gpusim::report {
 namespace {
@@ -38,14 +38,14 @@ std::vector<PasteLine> amd_lines(const isa::Target& target, int threads, int bud
 
 }  // namespace
 
-std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint& point) {
+std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint& point,
+                                   std::optional<std::uint32_t> cap) {
   const sim::Build& build = point.result.value().build;
-  const isa::CompileOptions& options = point.options.compile;
+  const isa::CompileOptions& options = point.options();
   const bool is_amd = arch.vocabulary == sim::Vocabulary::Amd;
   std::vector<PasteLine> lines;
-  if (options.max_regs) {
-    lines =
-        (is_amd ? amd_lines : nvidia_lines)(arch.target, build.usage.block_threads, static_cast<int>(build.max_regs()));
+  if (cap) {
+    lines = (is_amd ? amd_lines : nvidia_lines)(arch.target, build.usage.block_threads, static_cast<int>(*cap));
   }
   if (options.max_sgprs && is_amd)
     lines.push_back({"HIP", fmt::format("__attribute__((amdgpu_num_sgpr({})))", *options.max_sgprs)});

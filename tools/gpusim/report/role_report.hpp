@@ -4,7 +4,7 @@
 #include <span>
 
 #include "sim/analyse/role_costs.hpp"
-#include "tools/gpusim/report/record.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 
 namespace gpusim::report {
 

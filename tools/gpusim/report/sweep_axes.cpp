@@ -27,8 +27,8 @@ std::vector<SweepAxis> axes_of(const sim::Arch& arch, const sim::Sweep& sweep) {
   SweepAxis scalars{std::string(sim::words_of(arch).sgprs)};
   SweepAxis vectors{std::string(sim::words_of(arch).vgprs)};
   for (const sim::SweepPoint& point : sweep.points) {
-    scalars.values.push_back(or_automatic(point.options.compile.max_sgprs));
-    const std::optional<std::uint32_t> budget = point.options.compile.max_regs;
+    scalars.values.push_back(or_automatic(point.options().max_sgprs));
+    const std::optional<std::uint32_t> budget = point.options().max_regs;
     vectors.values.push_back(
         or_automatic(budget || !point.result || sweep.points.size() > 1 ? budget : point.result->build.max_regs()));
   }

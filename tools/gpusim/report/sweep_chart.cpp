@@ -1,3 +1,5 @@
+#include "tools/gpusim/report/sweep_chart.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -51,7 +53,7 @@ class SweepChart {
     std::iota(order_.begin(), order_.end(), 0);
     if (axes_.front().is_constant) return;
     std::ranges::stable_sort(order_, {}, [&](std::size_t point) {
-      const isa::CompileOptions& options = sweep.points[point].options.compile;
+      const isa::CompileOptions& options = sweep.points[point].options();
       const std::uint32_t chosen = sweep.points[point].result ? sweep.result(point).build.max_regs() : 0;
       return std::pair(options.max_sgprs.value_or(0), options.max_regs.value_or(chosen));
     });

@@ -7,10 +7,10 @@
 
 #include "isa/support/symbol_names.hpp"
 #include "sim/analyse/rates.hpp"
+#include "sim/analyse/result_record.hpp"
 #include "tools/gpusim/report/advice.hpp"
 #include "tools/gpusim/report/contrast.hpp"
-#include "tools/gpusim/report/failure_line.hpp"
-#include "tools/gpusim/report/kernel_report.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 #include "tools/gpusim/report/phrases.hpp"
 #include "tools/gpusim/report/sweep_axes.hpp"
 #include "tools/gpusim/report/text.hpp"
@@ -20,17 +20,17 @@ namespace {
 
 Record point_record(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t index) {
   const sim::SweepPoint& point = sweep.points[index];
-  const isa::CompileOptions& options = point.options.compile;
+  const isa::CompileOptions& options = point.options();
   Record record;
   if (point.result) {
-    record = kernel_record(arch, point.result->build, &point.result->timing);
+    record = sim::result_record(arch, point.result->build, &point.result->timing);
     record.add("speedup", sweep.speedup(index, sweep.baseline))
         .add("main_stall", sim::kActivityNames[static_cast<std::size_t>(main_stall(point.result->timing))]);
   } else {
     record.add("schema", kSchema)
         .add("arch", arch.target.name)
         .add("max_regs", options.max_regs.value_or(0))
-        .add("error", point.failure);
+        .add("error", point.failure.value().text);
   }
   if (options.max_sgprs) record.add("max_sgprs", *options.max_sgprs);
   Record constants;
@@ -84,9 +84,10 @@ std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
     row.clear();
     for (const SweepAxis& axis : axes) row.push_back(printable(axis.values[index]));
-    const std::string& failure = sweep.points[index].failure;
-    const std::vector<std::string> cells =
-        sweep.points[index].result ? result_cells(arch, sweep, index) : std::vector{printable(failure_line(failure))};
+    const std::optional<Diagnostic>& failure = sweep.points[index].failure;
+    const std::vector<std::string> cells = sweep.points[index].result
+                                               ? result_cells(arch, sweep, index)
+                                               : std::vector{printable(failure.value().summary())};
     row.insert(row.end(), cells.begin(), cells.end());
     table.add(row);
   }

@@ -8,9 +8,6 @@ namespace gpusim::report {
 
 std::string sweep_report(Format format, const sim::Arch& arch, const sim::Sweep& sweep);
 
-// The speed, the occupancy staircase and the spills over one axis, as SVG.
-std::string sweep_chart(const sim::Arch& arch, const sim::Sweep& sweep);
-
 // "best", "tie", "failed" or nothing.
 std::string_view verdict_of(const sim::Sweep& sweep, std::size_t point);
 

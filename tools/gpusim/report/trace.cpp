@@ -7,8 +7,8 @@
 #include <set>
 
 #include "sim/exec/code.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 #include "tools/gpusim/report/phrases.hpp"
-#include "tools/gpusim/report/record.hpp"
 #include "tools/gpusim/report/source_lines.hpp"
 
 namespace gpusim::report {

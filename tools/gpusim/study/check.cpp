@@ -5,10 +5,6 @@
 #include <algorithm>
 
 #include "isa/support/files.hpp"
-#include "tools/gpusim/cli/common_options.hpp"
-#include "tools/gpusim/cli/compile_options.hpp"
-#include "tools/gpusim/cli/sweep_points.hpp"
-#include "tools/gpusim/report/failure_line.hpp"
 
 namespace gpusim::study {
 namespace {
@@ -16,24 +12,18 @@ namespace {
 // Combinations in which a value that fails alone is tried.
 constexpr std::size_t kContexts = 32;
 
-using Reader = void (*)(const cli::Arguments&);
+using Reader = void (*)(const RunSettings&);
 
-void read_arch(const cli::Arguments& arguments) { cli::read_arch(arguments); }
+void read_arch(const RunSettings& settings) { load_arch(settings); }
 
-void read_launch(const cli::Arguments& arguments) {
-  const sim::Input input = cli::read_input(arguments);
-  sim::resolve_launch(input.program, input.launch);
-}
+void read_launch(const RunSettings& settings) { sim::make_workload(load_input(settings)); }
 
-void read_options(const cli::Arguments& arguments) {
-  cli::read_input_options(arguments);
-  cli::read_compile_options(arguments);
-  cli::read_simulation_options(arguments);
-  for (const std::string& file : arguments.files()) {
+void find_files(const RunSettings& settings) {
+  for (const std::filesystem::path& file : settings.files) {
     std::error_code ignored;
     if (!std::filesystem::exists(file, ignored))
       throw InputError(
-          fmt::format("there is no file {}; paths start from the study's folder{}", file, suggest_file(file)));
+          fmt::format("there is no file {}; paths start from the study's folder{}", file.string(), suggest_file(file)));
   }
 }
 
@@ -44,8 +34,7 @@ class CaseChecker {
   void check() const {
     for (const Axis& axis : case_.axes) {
       for (const std::string& value : axis.values) {
-        if (axis.key == "max_regs" && value == cli::kSteps) continue;
-        if (const auto problem = try_reading({{axis.key, value}}, axis.key == "arch" ? read_arch : read_options))
+        if (const auto problem = try_reading({{axis.key, value}}, axis.key == "arch" ? read_arch : find_files))
           axis.refuse(value, *problem);
       }
     }
@@ -71,13 +60,12 @@ class CaseChecker {
  private:
   std::optional<std::string> try_reading(const Parameters& parameters, Reader reader) const {
     try {
-      reader(arguments_of(study_, parameters));
+      reader(settings_of(study_, parameters));
       return std::nullopt;
     } catch (const InputError& error) {
       // The study's own line is shown instead of the option's.
-      const std::string message = error.what();
-      const std::size_t start = message.starts_with("--set:") ? message.find(' ') + 1 : 0;
-      return report::failure_line(message.substr(start));
+      const Diagnostic& why = error.diagnostic();
+      return why.file == sim::kOverrideOption ? why.cause : why.summary();
     }
   }
 

@@ -5,13 +5,10 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fstream>
 
-#include "isa/front/text/text.hpp"
+#include "isa/front/text/printer.hpp"
+#include "sim/analyse/result_record.hpp"
+#include "sim/analyse/sweep.hpp"
 #include "sim/config/load.hpp"
-#include "tools/gpusim/cli/common_options.hpp"
-#include "tools/gpusim/cli/compile_options.hpp"
-#include "tools/gpusim/cli/sweep_points.hpp"
-#include "tools/gpusim/report/failure_line.hpp"
-#include "tools/gpusim/report/kernel_report.hpp"
 
 namespace gpusim::study {
 namespace {
@@ -34,29 +31,27 @@ std::string as_key(const Parameters& parameters) {
 }
 
 // Those that stand for one of the group's options, or are called `also`.
-Parameters part_of(Parameters parameters, const cli::OptionGroup& group, std::string_view also = "") {
+Parameters part_of(Parameters parameters, const RunOptionGroup& group, std::string_view also = "") {
   std::erase_if(parameters, [&](const auto& parameter) {
-    std::string name = parameter.first.substr(0, parameter.first.find('.'));
-    std::ranges::replace(name, '_', '-');
-    return name != also && std::ranges::count(group.options, name, &cli::Option::name) == 0;
+    return parameter.first != also && option_for(group, parameter.first) == nullptr;
   });
   return parameters;
 }
 
 // The program after includes and macros, its launch, and the data that came from files.
-std::string contents_of(const Workload& workload) {
+std::string contents_of(const sim::Workload& workload) {
   std::string text = isa::print_isa(workload.input.program, workload.input.launch);
-  for (const auto* plans : {&workload.launch.buffers, &workload.launch.globals}) {
-    for (const sim::BufferPlan& plan : *plans) {
-      if (const auto* bytes = std::get_if<sim::FileBytes>(&plan.contents)) text += std::to_string(digest_of(**bytes));
-    }
-  }
+  const auto add_file = [&](const sim::BufferPlan& plan) {
+    if (const auto* bytes = std::get_if<sim::FileBytes>(&plan.contents)) text += std::to_string(digest_of(**bytes));
+  };
+  for (const sim::BufferArgument& buffer : workload.launch.buffers) add_file(buffer.plan);
+  std::ranges::for_each(workload.launch.globals, add_file);
   return text;
 }
 
 std::string shape(isa::Dim3 size) { return fmt::format("{}x{}x{}", size.x, size.y, size.z); }
 
-Record result_row(const Record& result, const sim::Launch& launch, const isa::CompileOptions& options) {
+Record result_row(const Record& result, const sim::LaunchPlan& launch, const isa::CompileOptions& options) {
   Record row;
   row.add("status", "ok").add("strategy", isa::kStrategyNames[static_cast<std::size_t>(options.strategy)]);
   row.add("launch.grid", shape(launch.grid)).add("launch.block", shape(launch.block));
@@ -80,9 +75,9 @@ std::shared_ptr<const Loaded<T>> PointRunner::load_part(Recent<Loaded<T>>& recen
   return recent.get(as_key(parameters), [&] {
     Loaded<T> loaded;
     try {
-      loaded.digest = digest_of(without_folder(read(arguments_of(study_, parameters), loaded.value)));
+      loaded.digest = digest_of(without_folder(read(settings_of(study_, parameters), loaded.value)));
     } catch (const InputError& error) {
-      loaded = {std::nullopt, error.what(), digest_of(without_folder(error.what()))};
+      loaded = {nullptr, error.diagnostic(), digest_of(without_folder(error.what()))};
     }
     return loaded;
   });
@@ -90,15 +85,14 @@ std::shared_ptr<const Loaded<T>> PointRunner::load_part(Recent<Loaded<T>>& recen
 
 LoadedPoint PointRunner::load(std::size_t index) {
   LoadedPoint point{study_.point(index).parameters};
-  point.arch = load_part(archs_, part_of(point.parameters, cli::arch_options()),
-                         [](const cli::Arguments& arguments, std::optional<sim::Arch>& arch) {
-                           arch = cli::read_arch(arguments);
-                           return sim::resolved_arch_yaml(arguments.text("arch").value(), arguments.texts("set"));
+  point.arch = load_part(archs_, part_of(point.parameters, arch_options()),
+                         [](const RunSettings& settings, std::shared_ptr<const sim::Arch>& arch) {
+                           arch = std::make_shared<const sim::Arch>(load_arch(settings));
+                           return sim::resolved_arch_yaml(settings.arch.value(), settings.arch_overrides);
                          });
-  point.workload = load_part(workloads_, part_of(point.parameters, cli::input_options(), "workload"),
-                             [](const cli::Arguments& arguments, std::optional<Workload>& workload) {
-                               workload = {cli::read_input(arguments), {}};
-                               workload->launch = sim::resolve_launch(workload->input.program, workload->input.launch);
+  point.workload = load_part(workloads_, part_of(point.parameters, input_options(), "workload"),
+                             [](const RunSettings& settings, std::shared_ptr<const sim::Workload>& workload) {
+                               workload = sim::make_workload(load_input(settings));
                                return contents_of(*workload);
                              });
   point.key = {digest_of(as_key(point.parameters)),
@@ -107,19 +101,22 @@ LoadedPoint PointRunner::load(std::size_t index) {
 }
 
 std::vector<Record> PointRunner::run(const LoadedPoint& point, unsigned threads, const sim::Progress& progress) const {
-  if (!point.arch->value) return {failure_row("refused", point.arch->failure)};
-  if (!point.workload->value) return {failure_row("refused", point.workload->failure)};
-  const cli::Arguments arguments = arguments_of(study_, point.parameters);
-  if (arguments.text("max-regs") != cli::kSteps) return {run_once(point, arguments, threads, progress)};
+  if (!point.arch->value) return {failure_row("refused", point.arch->failure.value())};
+  if (!point.workload->value) return {failure_row("refused", point.workload->failure.value())};
   std::vector<Record> rows;
   try {
-    const sim::BuildOptions options{cli::read_compile_options(arguments.with("max-regs", {}))};
-    for (const std::uint32_t budget : sim::default_budgets(*point.arch->value, point.workload->value->input, options)) {
-      rows.push_back(run_once(point, arguments.with("max-regs", {std::to_string(budget)}), threads, progress)
-                         .add("max_regs", budget));
+    const RunSettings settings = settings_of(study_, point.parameters);
+    sim::RunRequest request{point.arch->value, point.workload->value, settings.build, settings.simulation};
+    request.simulation.threads = threads;
+    request.simulation.progress = progress;
+    const auto budget = point.parameters.find("max_regs");
+    if (budget == point.parameters.end() || budget->second != kSteps) return {run_once(request)};
+    for (const std::uint32_t step : sim::default_budgets(*request.arch, request.workload->input, request.build)) {
+      request.build.compile.max_regs = step;
+      rows.push_back(run_once(request).add("max_regs", step));
     }
   } catch (const InputError& error) {
-    return {failure_row("refused", error.what())};
+    return {failure_row("refused", error.diagnostic())};
   } catch (const std::logic_error& error) {
     return {failure_row("internal_error", error.what())};
   }
@@ -129,12 +126,12 @@ std::vector<Record> PointRunner::run(const LoadedPoint& point, unsigned threads,
 std::vector<std::string> PointRunner::result_columns(const LoadedPoint& point) const {
   if (!point.arch->value || !point.workload->value) return {};
   const sim::Arch& arch = *point.arch->value;
-  const Workload& workload = *point.workload->value;
+  const sim::Workload& workload = *point.workload->value;
   std::vector<std::string> columns;
   try {
     const sim::Timing blank;
     const Record row =
-        result_row(report::kernel_record(arch, sim::build_kernel(arch, workload.input), &blank), workload.launch, {});
+        result_row(sim::result_record(arch, sim::build_kernel(arch, workload.input), &blank), workload.launch, {});
     for (const Record::Field& field : row.fields()) columns.push_back(field.key);
   } catch (const InputError&) {
     return {};
@@ -144,20 +141,12 @@ std::vector<std::string> PointRunner::result_columns(const LoadedPoint& point) c
   return columns;
 }
 
-Record PointRunner::run_once(const LoadedPoint& point, const cli::Arguments& arguments, unsigned threads,
-                             const sim::Progress& progress) const {
-  const sim::Arch& arch = point.arch->value.value();
-  const auto& [input, launch] = point.workload->value.value();
+Record PointRunner::run_once(const sim::RunRequest& request) const {
   try {
-    const sim::BuildOptions options{cli::read_compile_options(arguments)};
-    sim::SimulateOptions simulation = cli::read_simulation_options(arguments);
-    simulation.threads = threads;
-    simulation.progress = progress;
-    const sim::Build build = sim::build_kernel(arch, input, options);
-    const sim::Timing timing = sim::simulate(arch, build, launch, simulation);
-    return result_row(report::kernel_record(arch, build, &timing), launch, options.compile);
+    return result_row(sim::result_record(*request.arch, sim::run(request)), request.workload->launch,
+                      request.build.compile);
   } catch (const InputError& error) {
-    return failure_row("refused", error.what());
+    return failure_row("refused", error.diagnostic());
   } catch (const KernelFault& fault) {
     return failure_row("fault", fault.what());
   } catch (const std::logic_error& error) {
@@ -165,8 +154,8 @@ Record PointRunner::run_once(const LoadedPoint& point, const cli::Arguments& arg
   }
 }
 
-Record PointRunner::failure_row(std::string_view status, const std::string& message) const {
-  return Record().add("status", status).add("error", without_folder(report::failure_line(message)));
+Record PointRunner::failure_row(std::string_view status, const Diagnostic& why) const {
+  return Record().add("status", status).add("error", without_folder(why.summary()));
 }
 
 std::string PointRunner::without_folder(std::string text) const {

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
-#include "sim/run/simulate.hpp"
-#include "tools/gpusim/report/record.hpp"
+#include "sim/run/request.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 #include "tools/gpusim/study/journal.hpp"
 #include "tools/gpusim/study/recent.hpp"
 #include "tools/gpusim/study/study_file.hpp"
@@ -13,20 +14,15 @@ namespace gpusim::study {
 
 template <class T>
 struct Loaded {
-  std::optional<T> value;
-  std::string failure;  // why there is none
-  Digest digest = 0;    // of whichever there is
-};
-
-struct Workload {
-  sim::Input input;
-  sim::Launch launch;
+  std::shared_ptr<const T> value;
+  std::optional<Diagnostic> failure;  // why there is none
+  Digest digest = 0;                  // of whichever there is
 };
 
 struct LoadedPoint {
   Parameters parameters;
   std::shared_ptr<const Loaded<sim::Arch>> arch;
-  std::shared_ptr<const Loaded<Workload>> workload;
+  std::shared_ptr<const Loaded<sim::Workload>> workload;
   PointKey key;
 };
 
@@ -47,16 +43,15 @@ class PointRunner {
   template <class T, class Read>
   std::shared_ptr<const Loaded<T>> load_part(Recent<Loaded<T>>& recent, const Parameters& parameters,
                                              const Read& read) const;
-  report::Record run_once(const LoadedPoint& point, const cli::Arguments& arguments, unsigned threads,
-                          const sim::Progress& progress) const;
-  report::Record failure_row(std::string_view status, const std::string& message) const;
+  report::Record run_once(const sim::RunRequest& request) const;
+  report::Record failure_row(std::string_view status, const Diagnostic& why) const;
   // So that rows and digests do not depend on where the study lies.
   std::string without_folder(std::string text) const;
 
   const Study& study_;
   Digest own_digest_;
   Recent<Loaded<sim::Arch>> archs_;
-  Recent<Loaded<Workload>> workloads_;
+  Recent<Loaded<sim::Workload>> workloads_;
 };
 
 }  // namespace gpusim::study

@@ -6,7 +6,6 @@
 #include <unordered_set>
 
 #include "isa/support/files.hpp"
-#include "tools/gpusim/cli/sweep_points.hpp"
 
 namespace gpusim::study {
 
@@ -38,7 +37,7 @@ Record Results::parameters_of(std::size_t index) const {
   if (!point.case_name.empty()) row.add("case", point.case_name);
   for (const std::string& key : study_.keys) {
     const auto given = point.parameters.find(key);
-    const bool has_value = given != point.parameters.end() && !(key == "max_regs" && given->second == cli::kSteps);
+    const bool has_value = given != point.parameters.end() && !(key == "max_regs" && given->second == kSteps);
     row.add(key, has_value ? report::typed_value(given->second) : Record::Value());
   }
   return row.add("status", Record::Value()).add("error", Record::Value());

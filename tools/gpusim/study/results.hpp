@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "tools/gpusim/report/record.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 #include "tools/gpusim/study/journal.hpp"
 #include "tools/gpusim/study/study_file.hpp"
 

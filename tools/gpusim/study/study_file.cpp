@@ -4,14 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/finder.hpp>
+#include <boost/algorithm/string/iter_find.hpp>
 #include <set>
 
 #include "isa/support/files.hpp"
 #include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
-#include "tools/gpusim/cli/common_options.hpp"
-#include "tools/gpusim/cli/compile_options.hpp"
-#include "tools/gpusim/cli/sweep_points.hpp"
+#include "tools/gpusim/options/values.hpp"
 
 namespace gpusim::study {
 namespace {
@@ -29,32 +29,29 @@ std::string replaced(std::string text, char from, char to) {
 
 std::string head_of(const std::string& key) { return key.substr(0, key.find('.')); }
 
-// Every option of a run is a key of a study.
-const cli::OptionGroup& run_options() {
-  static const cli::OptionGroup kOptions = [] {
-    cli::OptionGroup all;
-    for (const cli::OptionGroup& group :
-         {cli::arch_options(), cli::input_options(), cli::compile_options(), cli::simulation_options()}) {
-      std::ranges::copy_if(group.options, std::back_inserter(all.options),
-                           [](const cli::Option& option) { return option.name != "jobs"; });
-    }
-    return all;
-  }();
-  return kOptions;
+// Every option of a run is a key of a study, but for the threads, which are the whole study's.
+bool is_key(const RunOption& row) { return row.option.name != "jobs"; }
+
+const RunOption* any_option_for(const std::string& key) {
+  for (const RunOptionGroup* group : run_option_groups()) {
+    if (const RunOption* row = option_for(*group, key); row != nullptr && is_key(*row)) return row;
+  }
+  return nullptr;
 }
 
-const cli::Option* option_for(const std::string& key) {
-  const std::string name = replaced(head_of(key), '_', '-');
-  const auto found = std::ranges::find(run_options().options, name, &cli::Option::name);
-  return found == run_options().options.end() ? nullptr : &*found;
+// A key that holds names with their values.
+bool is_section(const std::string& key) {
+  const RunOption* row = any_option_for(key);
+  return row != nullptr && row->set_named != nullptr;
 }
-
-// Those whose option takes NAME=VALUE.
-bool is_section(std::string_view key) { return key == "set" || key == "define" || key == "arg"; }
 
 std::vector<std::string> known_keys() {
   std::vector<std::string> keys{"workload", "cases", "format", "chart"};
-  for (const cli::Option& option : run_options().options) keys.push_back(replaced(std::string(option.name), '-', '_'));
+  for (const RunOptionGroup* group : run_option_groups()) {
+    for (const RunOption& row : group->options) {
+      if (is_key(row)) keys.push_back(replaced(std::string(row.option.name), '-', '_'));
+    }
+  }
   keys.insert(keys.end(), kViewKeys.begin(), kViewKeys.end());
   return keys;
 }
@@ -66,7 +63,7 @@ std::string normal_key(const std::string& key) {
   return head + (head == "set" || head == "chart" ? lower_case(key.substr(dot)) : key.substr(dot));
 }
 
-bool is_known(const std::string& key) { return head_of(key) == "workload" || option_for(key) != nullptr; }
+bool is_known(const std::string& key) { return head_of(key) == "workload" || any_option_for(key) != nullptr; }
 
 void check_key(const std::string& key, const sim::Setting& setting) {
   const std::string head = head_of(key);
@@ -103,7 +100,7 @@ Axis read_axis(const std::string& key, const sim::Setting& setting) {
     setting.refuse_value(*doubt);
   for (std::size_t i = 0; i < setting.items.size(); ++i) {
     try {
-      std::ranges::move(cli::expand_range(setting.items[i]), std::back_inserter(axis.values));
+      std::ranges::move(expand_range(setting.items[i]), std::back_inserter(axis.values));
     } catch (const InputError& error) {
       setting.refuse_item(i, error.what());
     }
@@ -114,7 +111,7 @@ Axis read_axis(const std::string& key, const sim::Setting& setting) {
   const bool holds_names =
       key == "workload" || key == "kernel" || key == "arch" || key == "include" || key.starts_with("define.");
   for (std::string& value : axis.values) {
-    if (!holds_names && (same_letters(value, kDefault) || same_letters(value, cli::kSteps))) value = lower_case(value);
+    if (!holds_names && (same_letters(value, kDefault) || same_letters(value, kSteps))) value = lower_case(value);
     if (key == "max_regs" && value.find(',') != std::string::npos)
       setting.refuse_value(fmt::format("a list stands in brackets, as in [{}]", value));
     if (value.empty()) setting.refuse_value(fmt::format("'{}' has an empty value; '{}' leaves it out", key, kDefault));
@@ -203,27 +200,37 @@ class StudyReader {
   std::size_t values_ = 0;  // on all axes, so that many long ranges are refused before they fill memory
 };
 
-void add_words(const fs::path& folder, const std::string& key, std::string value, std::vector<std::string>& words) {
-  constexpr std::string_view kLinkedWith = " + ";
+// "a.isa + b.isa" links several.
+std::vector<fs::path> workload_files(const fs::path& folder, const std::string& value) {
+  std::vector<std::string> names;
+  boost::iter_split(names, value, boost::first_finder(" + "));
+  std::vector<fs::path> files(names.size());
+  std::ranges::transform(names, files.begin(),
+                         [&](const std::string& name) { return tidy_path(resolve_path(folder, name)); });
+  return files;
+}
+
+// A file beside the study, or else the name of a built-in architecture.
+std::string arch_named(const fs::path& folder, const std::string& value) {
+  // A built-in name never means a file that differs from it in letter case.
+  const fs::path path = fs::path(value).has_extension() ? resolve_path(folder, value) : folder / value;
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) ? path.string() : value;
+}
+
+void apply_parameter(const fs::path& folder, const std::string& key, const std::string& value, RunSettings& settings) {
   if (key == "workload") {
-    const std::size_t end = value.find(kLinkedWith);
-    words.push_back(tidy_path(resolve_path(folder, value.substr(0, end))).string());
-    if (end != std::string::npos) add_words(folder, key, value.substr(end + kLinkedWith.size()), words);
+    settings.files = workload_files(folder, value);
     return;
   }
-  const cli::Option& option = *option_for(key);
-  std::error_code ignored;
-  if (key == "include" || key == "arch") {
-    // A built-in name never means a file that differs from it in letter case.
-    const fs::path path =
-        key == "arch" && !fs::path(value).has_extension() ? folder / value : resolve_path(folder, value);
-    if (key == "include" || fs::is_regular_file(path, ignored)) value = path.string();
-  }
-  if (is_section(option.name)) value = key.substr(option.name.size() + 1) + "=" + value;
-  if (!option.value.empty()) return words.push_back(fmt::format("--{}={}", option.name, value));
+  const RunOption& row = *any_option_for(key);
+  if (row.set_named != nullptr) return row.set_named(settings, key.substr(key.find('.') + 1), value);
+  if (key == "arch") return row.set(settings, arch_named(folder, value));
+  if (key == "include") return row.set(settings, resolve_path(folder, value).string());
+  if (!row.option.value.empty()) return row.set(settings, value);
   const std::optional<bool> is_on = parse_flag(value);
   if (!is_on) throw InputError(fmt::format("'{}' takes true or false, not '{}'", key, value));
-  if (*is_on) words.push_back(fmt::format("--{}", option.name));
+  if (*is_on) row.set(settings, "");
 }
 
 }  // namespace
@@ -268,8 +275,7 @@ std::vector<std::string> Study::varying_keys() const {
   std::ranges::copy_if(keys, std::back_inserter(varying), [&](const std::string& key) {
     return std::ranges::any_of(cases, [&](const Case& own) {
       const auto axis = std::ranges::find(own.axes, key, &Axis::key);
-      return axis != own.axes.end() &&
-             (axis->values.size() > 1 || (key == "max_regs" && axis->values[0] == cli::kSteps));
+      return axis != own.axes.end() && (axis->values.size() > 1 || (key == "max_regs" && axis->values[0] == kSteps));
     });
   });
   return varying;
@@ -277,12 +283,17 @@ std::vector<std::string> Study::varying_keys() const {
 
 Study read_study(const fs::path& file) { return StudyReader(file).read(); }
 
-cli::Arguments arguments_of(const Study& study, const Parameters& parameters) {
-  std::vector<std::string> words;
+RunSettings settings_of(const Study& study, const Parameters& parameters) {
+  RunSettings settings;
   for (const auto& [key, value] : parameters) {
-    if (value != kDefault) add_words(study.file.parent_path(), key, value, words);
+    const bool is_left_out = value == kDefault || (key == "max_regs" && value == kSteps);
+    if (!is_left_out) apply_parameter(study.file.parent_path(), key, value, settings);
   }
-  return {{&run_options(), 1}, words};
+  return settings;
+}
+
+const RunOption* option_for(const RunOptionGroup& group, const std::string& key) {
+  return group.find(replaced(head_of(key), '_', '-'));
 }
 
 }  // namespace gpusim::study

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "sim/config/settings.hpp"
-#include "tools/gpusim/cli/arguments.hpp"
+#include "tools/gpusim/options/run_options.hpp"
 
 namespace gpusim::study {
 
@@ -57,7 +57,9 @@ struct Study {
 // Throws InputError.
 Study read_study(const std::filesystem::path& file);
 
-// The command line of the `gpusim run` that a point stands for. Throws InputError.
-cli::Arguments arguments_of(const Study& study, const Parameters& parameters);
+// What a point asks for; a budget of `steps` is left to the caller. Throws InputError.
+RunSettings settings_of(const Study& study, const Parameters& parameters);
+// Null if the key stands for none of the group's options.
+const RunOption* option_for(const RunOptionGroup& group, const std::string& key);
 
 }  // namespace gpusim::study

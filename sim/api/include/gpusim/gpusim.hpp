@@ -1,6 +1,7 @@
 // gpusim as a library: the whole public interface. docs/guide/library.md describes it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -118,6 +119,20 @@ struct Result {
   std::vector<std::string> notes;
   std::vector<Instruction> code;
   std::string printed;  // by the kernel
+
+  // Every number of the JSON, by its dotted name: "timing.memory.l1_hit_rate".
+  std::map<std::string, double, std::less<>> numbers;
+};
+
+// What `gpusim sweep` finds.
+struct Sweep {
+  std::vector<Result> results;  // of the build with no budget, and of each budget that can launch
+  // Indices into `results`. The recommended one is the build with no budget if that is within 2% of the fastest.
+  std::size_t fastest = 0;
+  std::size_t recommended = 0;
+  bool needs_change = false;  // false if the build with no budget is the recommended one
+  // The cap to give the vendor's compiler. Where no change is needed, it only keeps the occupancy.
+  std::optional<std::uint32_t> cap;
 };
 
 // A program and its launch. Never changes, so copies are cheap and threads may share one.
@@ -131,6 +146,9 @@ class Kernel {
   std::vector<std::uint32_t> budgets(const Gpu& gpu) const;
   // Allocates registers and simulates, from fresh buffers and cold caches.
   Result run(const Gpu& gpu, const RunOptions& options = {}) const;
+  // Runs it with no budget and at each of budgets(). Of the options it takes the strategy, a timed mode and the
+  // threads.
+  Sweep sweep(const Gpu& gpu, const RunOptions& options = {}) const;
 
  private:
   struct State;

@@ -1,0 +1,27 @@
+// The keys of a launch's entries as text, for every format that holds them.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/front/launch_spec.hpp"
+
+namespace gpusim::isa {
+
+// Nested keys are joined by a dot ("texture.width"), and the items of a list by commas. Throws InputError for a key
+// that is unknown or given already, and for a value of the wrong kind.
+void read_field(DataSpec& spec, std::string_view key, const std::string& text, Position at = {});
+
+struct WrittenField {
+  std::string_view key;
+  std::string text;  // as read_field takes it
+  Position at;
+};
+// Those that are given.
+std::vector<WrittenField> written_fields(const DataSpec& spec);
+
+// Throws an InputError that names the entry and shows the place.
+[[noreturn]] void refuse_data(const DataSpec& spec, Position at, std::string_view message);
+
+}  // namespace gpusim::isa

@@ -1,0 +1,100 @@
+// A launch as a user describes it: in a launch file, in a .isa file, or by options.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/ir/dim3.hpp"
+#include "isa/ir/texture_shape.hpp"
+#include "isa/ir/types.hpp"
+#include "isa/support/error.hpp"
+#include "isa/support/numbers.hpp"
+
+namespace gpusim::isa {
+
+// A number whose type may be known only from the kernel's parameter. It has at least one of the two readings.
+struct Literal {
+  std::optional<WideInt> whole;
+  std::optional<double> real;
+  std::string spelling;  // for messages and listings
+};
+
+enum class Init : std::uint8_t { Zero, Random, Iota };
+enum class TextureChannels : std::uint8_t { One, Two, Four };
+enum class TextureFilter : std::uint8_t { Nearest, Linear };
+enum class TextureCoordinates : std::uint8_t { Texels, Normalized };
+enum class TextureRead : std::uint8_t { Element, Normalized };
+
+// A key of an entry, if it was given, and where.
+template <class T>
+struct DataField : std::optional<T> {
+  Position at;
+};
+
+// One argument or initialised variable; docs/reference/launch-files.md gives the meaning of each key.
+struct DataSpec {
+  std::string name;
+  std::string origin;  // the file or option that gave it, for messages
+  Position position;
+
+  DataField<Type> type;
+  DataField<Literal> count;
+  DataField<std::vector<Literal>> value;
+  DataField<std::filesystem::path> file;  // opens from the working folder
+  DataField<Init> init;
+  DataField<Literal> seed, min, max, start, step, modulo;
+  struct Texture {
+    DataField<Literal> width, height, depth;
+    DataField<TextureChannels> channels;
+    DataField<TextureFilter> filter;
+    DataField<TextureAddressing> address;
+    DataField<TextureCoordinates> coordinates;
+    DataField<TextureRead> read;
+  } texture;
+
+  bool is_buffer() const { return count || file; }
+};
+
+// Calls visit(key, field...) for each key, with that field of each of the specs.
+template <class Visit, class... Specs>
+void for_each_field(const Visit& visit, Specs&... specs) {
+  using namespace std::string_view_literals;
+  visit("type"sv, specs.type...);
+  visit("value"sv, specs.value...);
+  visit("count"sv, specs.count...);
+  visit("file"sv, specs.file...);
+  visit("init"sv, specs.init...);
+  visit("seed"sv, specs.seed...);
+  visit("min"sv, specs.min...);
+  visit("max"sv, specs.max...);
+  visit("start"sv, specs.start...);
+  visit("step"sv, specs.step...);
+  visit("modulo"sv, specs.modulo...);
+  visit("texture.width"sv, specs.texture.width...);
+  visit("texture.height"sv, specs.texture.height...);
+  visit("texture.depth"sv, specs.texture.depth...);
+  visit("texture.channels"sv, specs.texture.channels...);
+  visit("texture.filter"sv, specs.texture.filter...);
+  visit("texture.address"sv, specs.texture.address...);
+  visit("texture.coordinates"sv, specs.texture.coordinates...);
+  visit("texture.read"sv, specs.texture.read...);
+}
+
+struct LaunchSpec {
+  std::string kernel;  // may be empty where there is one
+  std::optional<Dim3> grid;
+  std::optional<Dim3> block;
+  std::uint32_t shared_bytes = 0;
+  std::vector<DataSpec> arguments;  // in parameter order
+  std::vector<DataSpec> globals;
+
+  // For messages: the file that gave it, if any, and where the parts stand that no option has replaced.
+  std::string origin;
+  Position position, kernel_at, grid_at, block_at, arguments_at;
+};
+
+}  // namespace gpusim::isa

@@ -1,0 +1,40 @@
+// Which point of a sweep to use. It is not always the fastest: a tie is no reason to change a build.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sim/analyse/sweep.hpp"
+
+namespace gpusim::sim {
+
+enum class Action : std::uint8_t {
+  Keep,    // the build with no budget is among the fastest
+  Use,     // the point's budgets or constants make it faster
+  Loosen,  // it is fastest where no budget holds it back
+};
+
+// Points are indices into Sweep::points.
+struct Recommendation {
+  Action action = Action::Use;
+  std::size_t point = 0;
+
+  // What to ask of the vendor's compiler, if anything: this point's scalar budget and constants, and this cap.
+  std::optional<std::size_t> setting;
+  std::optional<std::uint32_t> cap;
+  bool cap_only_pins = false;  // it changes nothing here, and keeps the occupancy should that compiler want more
+
+  // The losers that a reader wonders about: the baseline, and the nearest with more waves, or else the runner-up.
+  std::vector<std::size_t> rivals;
+  std::vector<std::size_t> ties;
+  std::optional<std::size_t> safer_tie;  // one that spills nothing, where `point` spills
+};
+
+Recommendation recommend(const Arch& arch, const Sweep& sweep);
+
+// Whether the grid has a block for every place that the build leaves for one.
+bool fills_the_gpu(const Arch& arch, const Result& result);
+
+}  // namespace gpusim::sim

@@ -1,0 +1,70 @@
+// One range of global memory, which snapshots share until one of them writes it.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "isa/ir/texture_shape.hpp"
+#include "isa/ir/types.hpp"
+#include "sim/device/pages.hpp"
+
+namespace gpusim::sim {
+
+struct BufferInfo {
+  std::string name;  // for messages and dumps
+  isa::Type type = isa::Type::U8;
+  std::uint64_t count = 0;
+  std::optional<isa::TextureShape> texture;  // a texture's handle is its address
+
+  std::uint64_t bytes() const { return count * isa::bytes_of(type); }
+};
+
+enum class BufferKind : std::uint8_t { Allocation, Heap, Variable, ConstantBank };
+
+// The threads of one launch may share a buffer. It must not be copied while a launch writes it.
+class Buffer {
+ public:
+  Buffer(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator = {});
+  // Takes no host memory until either of the two is written.
+  Buffer(const Buffer& other);
+  Buffer& operator=(const Buffer&) = delete;
+
+  BufferKind kind() const { return kind_; }
+  const BufferInfo& info() const { return info_; }
+  std::uint64_t address() const { return address_; }
+  std::uint64_t bytes() const { return bytes_; }
+  bool holds(std::uint64_t first, std::uint64_t size) const {
+    return first - address_ < bytes_ && size <= bytes_ - (first - address_);
+  }
+  // For messages and dumps; nothing changes unless the type's size divides the buffer's.
+  void view_as(isa::Type type);
+
+  // Both stay valid until the buffer is next copied.
+  Pages& pages_to_read() const { return *readable_.load(std::memory_order_acquire); }
+  Pages& pages_to_write() {
+    Pages* own = writable_.load(std::memory_order_acquire);
+    return own != nullptr ? *own : unshare();
+  }
+
+  void use_huge_pages();
+
+ private:
+  Pages& unshare();
+
+  std::uint64_t address_;
+  std::uint64_t bytes_;
+  std::atomic<Pages*> readable_;
+  mutable std::atomic<Pages*> writable_ = nullptr;  // null while a copy may share the pages
+  std::shared_ptr<Pages> pages_;
+  std::shared_ptr<Pages> replaced_;  // another thread of the launch may be in the middle of reading them
+  BufferKind kind_;
+  BufferInfo info_;
+  bool uses_huge_pages_ = false;
+  std::mutex unsharing_;
+};
+
+}  // namespace gpusim::sim

@@ -1,0 +1,82 @@
+#include "sim/device/pages.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <new>
+
+#include "isa/support/rounding.hpp"
+
+namespace gpusim::sim {
+
+Pages::Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator)
+    : Pages(bytes, std::move(generator), nullptr) {}
+
+Pages::Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator, std::shared_ptr<Pages> base)
+    : bytes_(bytes), generator_(std::move(generator)), base_(std::move(base)) {
+  if (bytes_ == 0) return;
+  if (generator_ || base_) filled_ = std::vector<std::atomic<bool>>(divide_up(bytes_, kPageBytes));
+  unfilled_ = filled_.size();
+  void* mapping = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+  data_ = static_cast<std::uint8_t*>(mapping);
+#ifdef MADV_NOHUGEPAGE
+  madvise(data_, bytes_, MADV_NOHUGEPAGE);
+#endif
+}
+
+Pages::~Pages() {
+  if (data_ != nullptr) munmap(data_, bytes_);
+}
+
+std::shared_ptr<Pages> Pages::copy_of(const std::shared_ptr<Pages>& original) {
+  // Generating a page again is as quick as copying it, and leaves the original's untouched.
+  if (!original->is_written_) return std::make_shared<Pages>(original->bytes_, original->generator_);
+  return std::shared_ptr<Pages>(new Pages(original->bytes_, nullptr, original));
+}
+
+std::span<std::uint8_t> Pages::range(std::uint64_t offset, std::uint64_t bytes) {
+  for (std::uint64_t at = offset - offset % kPageBytes; at < offset + bytes && !is_filled(); at += kPageBytes)
+    touch(at);
+  return {data_ + offset, bytes};
+}
+
+void Pages::absorb_unshared_bases() {
+  const std::scoped_lock lock(filling_);
+  // The first of the chain stays: zeroed pages keep no record of which were written.
+  while (base_ && base_.use_count() == 1 && base_->base_) {
+    for (std::uint64_t page = 0; page < filled_.size(); ++page) {
+      if (base_->holds(page)) fill_locked(page);
+    }
+    base_ = std::shared_ptr(base_->base_);
+  }
+}
+
+void Pages::use_huge_pages() {
+#ifdef MADV_HUGEPAGE
+  constexpr std::uint64_t kHugePageBytes = 2 << 20;
+  if (bytes_ >= kHugePageBytes) madvise(data_, bytes_, MADV_HUGEPAGE);
+#endif
+}
+
+void Pages::fill(std::uint64_t page) {
+  const std::scoped_lock lock(filling_);
+  fill_locked(page);
+}
+
+void Pages::fill_locked(std::uint64_t page) {
+  if (holds(page)) return;
+  const std::uint64_t offset = page * kPageBytes;
+  read_source(page, {data_ + offset, std::min(kPageBytes, bytes_ - offset)});
+  filled_[page].store(true, std::memory_order_release);
+  --unfilled_;
+}
+
+void Pages::read_source(std::uint64_t page, std::span<std::uint8_t> to) const {
+  if (!base_) return (*generator_)(page * kPageBytes, to);
+  const std::scoped_lock lock(base_->filling_);
+  if (!base_->holds(page)) return base_->read_source(page, to);
+  std::copy_n(base_->data_ + page * kPageBytes, to.size(), to.begin());
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,67 @@
+// The host memory behind a buffer. A page is filled, and takes room, only when it is first touched.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+namespace gpusim::sim {
+
+// Computes initial contents into zeroed `bytes`, which lie at `offset` in the buffer. Any thread may call it.
+using Generator = std::function<void(std::uint64_t offset, std::span<std::uint8_t> bytes)>;
+
+// Threads may share one. Construction throws std::bad_alloc if the host has no room.
+class Pages {
+ public:
+  static constexpr std::uint64_t kPageBytes = 4096;
+
+  // Without a generator they are zero.
+  Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator);
+  Pages(const Pages&) = delete;
+  Pages& operator=(const Pages&) = delete;
+  ~Pages();
+
+  // New pages with the contents of `original`, which nobody may write while they live.
+  static std::shared_ptr<Pages> copy_of(const std::shared_ptr<Pages>& original);
+
+  // Makes the page around an offset valid in data().
+  void touch(std::uint64_t offset) {
+    if (!is_filled() && !filled_[offset / kPageBytes].load(std::memory_order_acquire)) fill(offset / kPageBytes);
+  }
+  bool is_filled() const { return unfilled_.load(std::memory_order_acquire) == 0; }
+  std::uint8_t* data() const { return data_; }
+  // Touches every page of the range.
+  std::span<std::uint8_t> range(std::uint64_t offset, std::uint64_t bytes);
+
+  // Comes before the first write: from then on the generator no longer tells the contents.
+  void mark_written() { is_written_ = true; }
+  // Takes over the pages of earlier copies that nothing else reads, so that a chain of copies stays short.
+  void absorb_unshared_bases();
+  // Spares the host most of its page faults, at the cost of memory if few pages are touched.
+  void use_huge_pages();
+
+ private:
+  Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator, std::shared_ptr<Pages> base);
+
+  void fill(std::uint64_t page);
+  // These three need the lock.
+  void fill_locked(std::uint64_t page);
+  void read_source(std::uint64_t page, std::span<std::uint8_t> to) const;
+  bool holds(std::uint64_t page) const { return is_filled() || filled_[page].load(std::memory_order_acquire); }
+
+  std::uint8_t* data_ = nullptr;
+  std::uint64_t bytes_ = 0;
+  std::atomic<std::uint64_t> unfilled_ = 0;
+  std::vector<std::atomic<bool>> filled_;
+  // The source of unfilled pages: at most one of the two.
+  std::shared_ptr<const Generator> generator_;
+  std::shared_ptr<Pages> base_;
+  bool is_written_ = false;
+  mutable std::mutex filling_;
+};
+
+}  // namespace gpusim::sim

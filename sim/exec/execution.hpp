@@ -1,0 +1,79 @@
+// One run of an allocated program: its code and its memory. It has no notion of time.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "isa/support/rounding.hpp"
+#include "sim/device/context.hpp"
+#include "sim/exec/code.hpp"
+#include "sim/exec/thread_block.hpp"
+#include "sim/exec/watchdog.hpp"
+
+namespace gpusim::sim {
+
+inline constexpr std::uint64_t kDefaultMaxInstructions = 1'000'000'000;
+inline constexpr std::uint64_t kDefaultMaxCycles = 100'000'000'000;
+
+// Told how many blocks' worth of work is done, many times a second. It may throw to stop the run.
+using BlockProgress = std::function<void(std::uint64_t)>;
+
+struct ExecutionOptions {
+  std::uint32_t sm_count = 1;
+  // Wave instructions that may run without any block finishing.
+  std::uint64_t max_instructions = kDefaultMaxInstructions;
+  std::function<void(std::string_view)> print;  // takes what the kernel prints
+  HostSimd simd = best_host_simd();
+  std::uint64_t max_cycles = kDefaultMaxCycles;  // of a timed run
+};
+
+// The program, the context and the launch must outlive it, and nothing else may use the context meanwhile. One thread
+// at a time may use it and its blocks.
+class Execution {
+ public:
+  Execution(const isa::Program& program, Context& context, const Launch& launch, ExecutionOptions options = {});
+  // The same launch on the same memory, for another thread. Kernels that allocate cannot use one.
+  Execution(const Execution& other, ExecutionOptions options)
+      : Execution(other.program_, other.context_, other.launch_, std::move(options)) {}
+
+  const isa::Program& program() const { return program_; }
+  const Launch& launch() const { return launch_; }
+  const ExecutionOptions& options() const { return options_; }
+  const Code& code() const { return code_; }
+  DeviceMemory& memory() { return memory_; }
+  std::span<const std::uint8_t> parameters() const { return launch_.parameters; }
+  std::span<const std::uint8_t> constants() const { return constants_; }
+  Watchdog& watchdog() { return watchdog_; }
+  Heap& heap() { return context_.heap(); }
+
+  std::uint32_t wave_size() const { return wave_size_; }
+  std::uint32_t threads_per_block() const { return static_cast<std::uint32_t>(launch_.block.count()); }
+  std::uint32_t waves_per_block() const { return divide_up(threads_per_block(), wave_size_); }
+  // The x, y or z of each thread of a warp of the block.
+  const Row& thread_indices(int axis, std::uint32_t warp) const { return thread_indices_[axis][warp]; }
+
+ private:
+  const isa::Program& program_;
+  Context& context_;
+  DeviceMemory& memory_;
+  const Launch& launch_;
+  ExecutionOptions options_;
+  std::uint32_t wave_size_;
+  std::span<const std::uint8_t> constants_;
+  Code code_;
+  std::array<std::vector<Row>, 3> thread_indices_;
+  Watchdog watchdog_;
+};
+
+inline void count_toward_check(Wave& wave, std::int32_t weight) {
+  wave.watch.until_check -= weight;
+  if (wave.watch.until_check < 0) [[unlikely]] {
+    wave.block->execution().watchdog().check(wave);
+  }
+}
+
+}  // namespace gpusim::sim

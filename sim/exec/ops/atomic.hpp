@@ -1,0 +1,12 @@
+// Atomics. Lanes take their turns from the lowest up.
+#pragma once
+
+#include "sim/exec/host_simd.hpp"
+#include "sim/exec/op.hpp"
+
+namespace gpusim::sim {
+
+// Null if the instruction is not of this family.
+Handler atomic_handler(const isa::Instruction& instruction, HostSimd simd);
+
+}  // namespace gpusim::sim

@@ -1,0 +1,12 @@
+// Integer and bit arithmetic.
+#pragma once
+
+#include "sim/exec/host_simd.hpp"
+#include "sim/exec/op.hpp"
+
+namespace gpusim::sim {
+
+// Null if the instruction is not of this family.
+Handler integer_handler(const isa::Instruction& instruction, HostSimd simd);
+
+}  // namespace gpusim::sim

@@ -1,0 +1,12 @@
+// Loads, stores and asynchronous copies.
+#pragma once
+
+#include "sim/exec/host_simd.hpp"
+#include "sim/exec/op.hpp"
+
+namespace gpusim::sim {
+
+// Null if the instruction is not of this family.
+Handler load_store_handler(const isa::Instruction& instruction, HostSimd simd);
+
+}  // namespace gpusim::sim

@@ -1,0 +1,12 @@
+// What CUDA's device runtime offers kernels: printf, assert, malloc and free.
+#pragma once
+
+#include "sim/exec/host_simd.hpp"
+#include "sim/exec/op.hpp"
+
+namespace gpusim::sim {
+
+// Null if the instruction is not of this family.
+Handler runtime_handler(const isa::Instruction& instruction, HostSimd simd);
+
+}  // namespace gpusim::sim

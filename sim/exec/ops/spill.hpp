@@ -1,0 +1,12 @@
+// Spills and reloads, to the frame and to shared memory.
+#pragma once
+
+#include "sim/exec/host_simd.hpp"
+#include "sim/exec/op.hpp"
+
+namespace gpusim::sim {
+
+// Null if the instruction is not of this family.
+Handler spill_handler(const isa::Instruction& instruction, HostSimd simd);
+
+}  // namespace gpusim::sim

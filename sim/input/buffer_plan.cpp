@@ -1,0 +1,218 @@
+#include "sim/input/buffer_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "isa/front/data_fields.hpp"
+#include "sim/device/address_map.hpp"
+#include "sim/input/npy.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+using isa::DataField;
+using isa::Literal;
+using isa::Type;
+
+constexpr WideInt kWordRange = WideInt{1} << 32;
+constexpr WideInt kPairRange = WideInt{1} << 64;
+
+struct Range {
+  WideInt least, most;
+};
+
+// Untyped bits take either sign.
+Range range_of(Type type) {
+  const WideInt half = WideInt{1} << (bits_of(type) - 1);
+  return {info(type).kind == isa::TypeKind::Unsigned ? 0 : -half, is_signed(type) ? half - 1 : 2 * half - 1};
+}
+
+// Each step takes the fields that it uses out of the spec, so those that remain had no effect.
+class BufferPlanner {
+ public:
+  explicit BufferPlanner(const isa::DataSpec& spec) : spec_(spec), is_buffer_(spec.is_buffer()) {}
+
+  BufferPlan plan(Type assumed) && {
+    plan_.name = spec_.name;
+    if (const auto file = take(spec_.file)) {
+      plan_file(*file, file.at);
+    } else {
+      choose_type(assumed);
+      is_buffer_ ? plan_generated() : plan_values();
+    }
+    const auto is_texture = [](const isa::WrittenField& field) { return field.key.starts_with("texture."); };
+    if (is_buffer_ && std::ranges::any_of(written_fields(spec_), is_texture)) plan_texture();
+    for (const isa::WrittenField& idle : written_fields(spec_))
+      refuse(idle.at, fmt::format("'{}' has no effect here; {}", idle.key, use_of(idle.key)));
+    return std::move(plan_);
+  }
+
+ private:
+  template <class T>
+  static DataField<T> take(DataField<T>& field) {
+    return std::exchange(field, {});
+  }
+
+  std::string_view use_of(std::string_view key) const {
+    if (!is_buffer_) return "a buffer needs a 'count' or a 'file'";
+    if (key == "seed" || key == "min" || key == "max") return "it goes with 'init: random'";
+    if (key == "start" || key == "step" || key == "modulo") return "it goes with 'init: iota'";
+    return "give one of 'file', 'value' and 'init'";
+  }
+
+  [[noreturn]] void refuse(Position at, std::string_view message) const { refuse_data(spec_, at, message); }
+  [[noreturn]] void refuse(std::string_view message) const { refuse(spec_.position, message); }
+
+  WideInt as_integer(std::string_view key, Position at, const Literal& number, Range range) const {
+    if (number.whole && *number.whole >= range.least && *number.whole <= range.most) return *number.whole;
+    refuse(at, fmt::format("'{}' must be a whole number from {} to {}, not '{}'{}", key, range.least, range.most,
+                           number.spelling, number_hint(number.spelling)));
+  }
+
+  double as_real(std::string_view key, Position at, const Literal& number) const {
+    if (!number.real) refuse(at, fmt::format("'{}' must be a number, not '{}'", key, number.spelling));
+    const double value = *number.real;
+    if (std::isfinite(value) && real_bits(plan_.type, std::abs(value)) == real_bits(plan_.type, INFINITY))
+      refuse(at, fmt::format("{} is too large for {}", number.spelling, name_of(plan_.type)));
+    return value;
+  }
+
+  WideInt take_integer(std::string_view key, DataField<Literal>& field, WideInt otherwise, Range range) const {
+    const auto given = take(field);
+    return given ? as_integer(key, given.at, *given, range) : otherwise;
+  }
+
+  double take_real(std::string_view key, DataField<Literal>& field, double otherwise) const {
+    const auto given = take(field);
+    return given ? as_real(key, given.at, *given) : otherwise;
+  }
+
+  void choose_type(Type assumed) {
+    plan_.type = take(spec_.type).value_or(assumed);
+    if (plan_.type == Type::None) refuse("it needs a type, such as 'type: f32'");
+  }
+
+  void choose_count(std::uint64_t otherwise) {
+    const std::uint64_t most = kMaxBufferBytes / bytes_of(plan_.type);
+    if (spec_.count && spec_.count->whole > WideInt{most}) {
+      refuse(spec_.count.at, fmt::format("'count' is {}, but a buffer holds at most {} GiB, or {} of {}",
+                                         spec_.count->spelling, kMaxBufferBytes >> 30, most, name_of(plan_.type)));
+    }
+    plan_.count = take_integer("count", spec_.count, otherwise, {0, most});
+  }
+
+  void plan_file(const std::filesystem::path& file, Position at) {
+    NpyArray array;
+    try {
+      array = read_npy(file);
+    } catch (const InputError& error) {
+      refuse(at, error.what());
+    }
+    choose_type(array.type);
+    if (plan_.type != array.type && !(plan_.type == Type::BF16 && array.type == Type::U16))
+      refuse(at, fmt::format("the file holds {}, not {}", name_of(array.type), name_of(plan_.type)));
+    const std::uint64_t count = array.bytes.size() / bytes_of(plan_.type);
+    choose_count(count);
+    if (plan_.count != count) refuse(at, fmt::format("the file holds {} elements, not {}", count, plan_.count));
+    plan_.contents = std::make_shared<const std::string>(std::move(array.bytes));
+  }
+
+  void plan_values() {
+    const auto values = take(spec_.value);
+    if (!values) refuse("it needs a 'value', or, to be a buffer, a 'count' or a 'file'");
+    std::string bytes;
+    for (const Literal& number : *values) {
+      const std::uint64_t bits = isa::is_float(plan_.type)
+                                     ? real_bits(plan_.type, as_real("value", values.at, number))
+                                     : as_integer("value", values.at, number, range_of(plan_.type));
+      bytes.append(reinterpret_cast<const char*>(&bits), bytes_of(plan_.type));
+    }
+    choose_count(values->size());
+    if (plan_.count != values->size())
+      refuse(values.at, fmt::format("there are {} values, not {}", values->size(), plan_.count));
+    plan_.contents = std::make_shared<const std::string>(std::move(bytes));
+  }
+
+  void plan_generated() {
+    if (spec_.value && spec_.value->size() != 1) return plan_values();
+    choose_count(0);
+    const bool reals = isa::is_float(plan_.type);
+    if (const auto value = take(spec_.value)) {
+      plan_.contents = reals ? Contents(RealSteps{as_real("value", value.at, value->front()), 0})
+                             : IntegerSteps{as_integer("value", value.at, value->front(), range_of(plan_.type)), 0};
+      return;
+    }
+    switch (take(spec_.init).value_or(isa::Init::Zero)) {
+      case isa::Init::Zero: break;
+      case isa::Init::Random: plan_.contents = random_contents(); break;
+      case isa::Init::Iota: plan_.contents = reals ? Contents(real_steps()) : integer_steps(); break;
+    }
+  }
+
+  RealSteps real_steps() {
+    return {take_real("start", spec_.start, 0), take_real("step", spec_.step, 1), take_real("modulo", spec_.modulo, 0)};
+  }
+
+  IntegerSteps integer_steps() {
+    const Range any{-kPairRange / 2, kPairRange - 1};
+    const WideInt modulo = take_integer("modulo", spec_.modulo, 0, {1, kPairRange});
+    // Elements wrap, so a start of either sign will do.
+    const WideInt half = WideInt{1} << (bits_of(plan_.type) - 1);
+    return {take_integer("start", spec_.start, 0, modulo == 0 ? Range{-half, 2 * half - 1} : any),
+            take_integer("step", spec_.step, 1, any), modulo};
+  }
+
+  Contents random_contents() {
+    const auto seed = static_cast<std::uint64_t>(take_integer("seed", spec_.seed, 0, {0, kWordRange - 1}));
+    if (isa::is_float(plan_.type)) {
+      const RandomReals rule{seed, take_real("min", spec_.min, 0), take_real("max", spec_.max, 1)};
+      if (!(rule.min <= rule.max)) refuse(fmt::format("'min' is {}, above 'max', {}", rule.min, rule.max));
+      return rule;
+    }
+    const Range range = range_of(plan_.type);
+    const WideInt least = take_integer("min", spec_.min, 0, range);
+    const WideInt most = take_integer("max", spec_.max, range.most, {least, range.most});
+    return RandomIntegers{seed, static_cast<std::uint64_t>(least), static_cast<std::uint64_t>(most - least + 1)};
+  }
+
+  void plan_texture() {
+    constexpr Range kLength{1, 1 << 28};
+    isa::DataSpec::Texture given = std::exchange(spec_.texture, {});
+    isa::TextureShape shape{
+        .channels = 1U << static_cast<int>(given.channels.value_or(isa::TextureChannels::One)),
+        .linear_filter = given.filter.value_or(isa::TextureFilter::Nearest) == isa::TextureFilter::Linear,
+        .normalized_coordinates =
+            given.coordinates.value_or(isa::TextureCoordinates::Texels) == isa::TextureCoordinates::Normalized,
+        .integers_as_floats = given.read.value_or(isa::TextureRead::Element) == isa::TextureRead::Normalized,
+        .addressing = given.address.value_or(isa::TextureAddressing::Clamp)};
+    shape.size.y = take_integer("texture.height", given.height, 1, kLength);
+    shape.size.z = take_integer("texture.depth", given.depth, 1, kLength);
+    const WideInt per_column = WideInt{shape.channels} * shape.size.y * shape.size.z;
+    shape.size.x = take_integer("texture.width", given.width,
+                                std::clamp<WideInt>(plan_.count / per_column, 1, kLength.most), kLength);
+    if (per_column * shape.size.x != plan_.count) {
+      refuse(fmt::format("a texture of {} x {} x {} texels of {} channels needs {} elements, not {}", shape.size.x,
+                         shape.size.y, shape.size.z, shape.channels, per_column * shape.size.x, plan_.count));
+    }
+    if (bits_of(plan_.type) == 64 || plan_.type == Type::BF16)
+      refuse("a texture holds f32, f16, or integers of up to 32 bits");
+    if (shape.integers_as_floats && (isa::is_float(plan_.type) || bits_of(plan_.type) > 16))
+      refuse("'read: normalized' is for 8- and 16-bit integers");
+    if (shape.linear_filter && !isa::is_float(plan_.type) && !shape.integers_as_floats)
+      refuse("a linear filter needs floats, or 'read: normalized'");
+    plan_.texture = shape;
+  }
+
+  isa::DataSpec spec_;
+  bool is_buffer_;
+  BufferPlan plan_;
+};
+
+}  // namespace
+
+BufferPlan plan_buffer(const isa::DataSpec& spec, Type assumed) { return BufferPlanner(spec).plan(assumed); }
+
+}  // namespace gpusim::sim

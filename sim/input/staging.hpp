@@ -1,0 +1,29 @@
+// A launch plan carried out on a Context, and its buffers read back by name.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "isa/ir/program.hpp"
+#include "sim/device/context.hpp"
+#include "sim/input/launch_plan.hpp"
+
+namespace gpusim::sim {
+
+// Everything here throws InputError.
+
+// A plan's buffers, and the launch that passes them. Every build of the kernel can run on a snapshot of the context.
+struct StagedBuffers {
+  Context context;
+  Launch launch;
+};
+StagedBuffers stage_buffers(const LaunchPlan& plan);
+// Loads one build, and gives its variables the plan's contents.
+ModuleId stage_module(const LaunchPlan& plan, const isa::Program& allocated, Context& context);
+
+// An allocation or a global variable.
+const Buffer& buffer_named(const Context& context, std::string_view name);
+// Writes it as a .npy file.
+void dump_buffer(const Context& context, std::string_view name, const std::filesystem::path& file);
+
+}  // namespace gpusim::sim
