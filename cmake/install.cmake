@@ -10,7 +10,7 @@ install(DIRECTORY workloads DESTINATION ${CMAKE_INSTALL_DATADIR}/gpusim)
 # The architectures are built in; they, and the two lists of their keys, are copied for the manual's links.
 install(DIRECTORY docs arch-configs TYPE DOC)
 install(FILES isa/target/traits.hpp isa/target/costs.def DESTINATION ${CMAKE_INSTALL_DOCDIR}/isa/target)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 set(scripts ${PROJECT_BINARY_DIR}/completion)

@@ -27,7 +27,7 @@ def dead_ends(file: Path) -> Iterator[str]:
 def problems() -> Iterator[str]:
     readme = ROOT / "README.md"
     listed = read_page(readme).links()
-    for file in [readme, *sorted(ROOT.glob("docs/*/*.md"))]:
+    for file in [readme, ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*/*.md"))]:
         name = file.relative_to(ROOT).as_posix()
         yield from (f"{name}: {target} leads nowhere" for target in dead_ends(file))
         if file != readme and name not in listed:
