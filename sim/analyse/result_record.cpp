@@ -50,8 +50,8 @@ Record memory_record(const Timing& timing, const Rates& rates) {
 
 Record timing_record(const Arch& arch, const Timing& timing) {
   Record record;
-  record.add("mode", kModeNames[static_cast<std::size_t>(timing.mode)]).add("blocks", timing.grid.count());
-  if (timing.mode == Mode::Functional) return record.add("wave_instructions", timing.wave_instructions);
+  record.add("mode", kRunModeNames[static_cast<std::size_t>(timing.mode)]).add("blocks", timing.grid.count());
+  if (timing.mode == RunMode::Functional) return record.add("wave_instructions", timing.wave_instructions);
   const Rates rates = rates_of(arch, timing);
   Record stalls;
   for (std::size_t i = 0; i < kActivityNames.size(); ++i) stalls.add(kActivityNames[i], rates.activity_shares[i]);

@@ -28,8 +28,8 @@ template <class Public, class Internal>
 constexpr bool same(Public a, Internal b) {
   return static_cast<Internal>(a) == b;
 }
-static_assert(same(Mode::Auto, sim::Mode::Auto) && same(Mode::Full, sim::Mode::Full) &&
-              same(Mode::Sampled, sim::Mode::Sampled) && same(Mode::Functional, sim::Mode::Functional));
+static_assert(same(Mode::Auto, sim::RunMode::Auto) && same(Mode::Full, sim::RunMode::Full) &&
+              same(Mode::Sampled, sim::RunMode::Sampled) && same(Mode::Functional, sim::RunMode::Functional));
 static_assert(same(Strategy::Vendor, isa::Strategy::Vendor) && same(Strategy::Best, isa::Strategy::Best) &&
               same(Strategy::LinearScan, isa::Strategy::LinearScan));
 
@@ -84,7 +84,7 @@ sim::RunRequest request_for(const std::shared_ptr<Gpu>& gpu, const std::shared_p
   sim::RunRequest request{{gpu, &gpu->arch},
                           {kernel, &kernel->workload},
                           {{.max_regs = options.max_regs, .strategy = static_cast<isa::Strategy>(options.strategy)}},
-                          {.mode = static_cast<sim::Mode>(options.mode), .threads = std::max(1U, options.threads)}};
+                          {.mode = static_cast<sim::RunMode>(options.mode), .threads = std::max(1U, options.threads)}};
   for (const auto& [buffer, file] : options.dumps) request.simulation.dumps.push_back({buffer, file});
   return request;
 }

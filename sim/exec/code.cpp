@@ -69,7 +69,7 @@ class Decoder {
     std::size_t words = 0;
     for (const CodeOrigin& origin : code_.origins)
       words += 2 * (origin.instruction->results.size() + origin.instruction->sources.size());
-    code_.slots.reserve(words);  // ops point into it, so it must never move
+    code_.refs.reserve(words);  // ops point into it, so it must never move
   }
 
   void lay_out_registers() {
@@ -100,12 +100,12 @@ class Decoder {
     if (!instruction.guard.is_none()) op.guard = source_of(instruction, instruction.guard, isa::Type::Pred);
     for (std::size_t i = 0; i < op.results.size(); ++i) {
       const bool kept = i < instruction.results.size() && instruction.results[i].is_register();
-      op.results[i] = kept ? slot_of(instruction, instruction.results[i]) : discarded_;
+      op.results[i] = kept ? ref_of(instruction, instruction.results[i]) : discarded_;
     }
     for (std::size_t i = 0; i < op.sources.size(); ++i) {
       op.sources[i] = i < instruction.sources.size()
                           ? source_of(instruction, instruction.sources[i], source_type(instruction, i))
-                          : Source{constant(omitted_source(instruction, i))};
+                          : SourceRef{constant(omitted_source(instruction, i))};
     }
     op.outputs = words_of(instruction, instruction.results, true);
     op.inputs = words_of(instruction, std::span(instruction.sources).subspan(has_address(instruction.opcode)), false);
@@ -121,21 +121,21 @@ class Decoder {
     return instruction.opcode == Opcode::Mov ? instruction.sources[0].index : 0;
   }
 
-  std::span<const Slot> words_of(const Instruction& instruction, std::span<const Operand> operands, bool written) {
-    const std::size_t first = code_.slots.size();
+  std::span<const RowRef> words_of(const Instruction& instruction, std::span<const Operand> operands, bool written) {
+    const std::size_t first = code_.refs.size();
     for (const Operand& operand : operands) {
-      const Slot slot = written && !operand.is_register() ? discarded_ : slot_of(instruction, operand);
-      code_.slots.push_back(slot);
-      if (operand.words() == 2) code_.slots.push_back(slot.next());
+      const RowRef ref = written && !operand.is_register() ? discarded_ : ref_of(instruction, operand);
+      code_.refs.push_back(ref);
+      if (operand.words() == 2) code_.refs.push_back(ref.next());
     }
-    return std::span(code_.slots).subspan(first);
+    return std::span(code_.refs).subspan(first);
   }
 
-  Source source_of(const Instruction& instruction, const Operand& operand, isa::Type type) {
-    return as_source(slot_of(instruction, operand), operand, type);
+  SourceRef source_of(const Instruction& instruction, const Operand& operand, isa::Type type) {
+    return as_source(ref_of(instruction, operand), operand, type);
   }
 
-  Slot slot_of(const Instruction& instruction, const Operand& operand) {
+  RowRef ref_of(const Instruction& instruction, const Operand& operand) {
     switch (operand.kind) {
       case OperandKind::Register:
         return {(first_row_[index_of(operand.bank)] + operand.index) * kWarpLanes,
@@ -160,7 +160,7 @@ class Decoder {
     return value;
   }
 
-  Slot constant(std::uint64_t value) {
+  RowRef constant(std::uint64_t value) {
     const auto [entry, added] = constants_.try_emplace(value, code_.constants.size() * kWarpLanes);
     if (added) {
       code_.constants.emplace_back().lanes.fill(static_cast<std::uint32_t>(value));
@@ -179,7 +179,7 @@ class Decoder {
   Code code_;
   std::vector<isa::BlockMap<std::uint32_t>> block_starts_;  // by function, then by block
   std::array<std::uint32_t, isa::kBankCount> first_row_{};
-  Slot discarded_;  // takes results that are left out
+  RowRef discarded_;  // takes results that are left out
   std::map<std::uint64_t, std::uint32_t> constants_;
 };
 

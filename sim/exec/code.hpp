@@ -25,7 +25,7 @@ struct Code {
   std::vector<Op> ops;
   std::vector<CodeOrigin> origins;     // beside `ops`
   std::vector<std::uint32_t> entries;  // each function's first pc
-  std::vector<Slot> slots;             // what Op::outputs and Op::inputs point into
+  std::vector<RowRef> refs;            // what Op::outputs and Op::inputs point into
   std::vector<Row> constants;
   std::map<std::uint64_t, std::uint32_t> callable;  // the index of the function at each address that may be called
   std::uint32_t rows_per_warp = 0;                  // in Area::PerLane

@@ -6,10 +6,10 @@
 namespace gpusim::sim {
 namespace {
 
-// Blocks run one at a time, which keeps their registers in the host's cache. Only when one does not finish in its turn
+// Blocks run one at a time, which keeps their registers in the host's cache. Only when one outlasts its quantum
 // do more become resident, since it may be waiting for them.
-constexpr std::uint64_t kWaveTurn = 4096;
-constexpr std::uint64_t kRoundsPerBlockTurn = 64;
+constexpr std::uint64_t kWaveQuantum = 4096;
+constexpr std::uint64_t kWaveQuantaPerBlock = 64;
 constexpr std::size_t kMostResidentWaves = 1 << 14;  // more than any GPU holds
 constexpr std::uint64_t kInstructionsPerReport = 1 << 20;
 
@@ -48,8 +48,8 @@ class FunctionalRun {
 
   void take_turn(ThreadBlock& block) {
     if (block.finished()) return;
-    const std::uint64_t turn_end = executed_ + kRoundsPerBlockTurn * kWaveTurn * block.waves().size();
-    for (bool working = true; working && executed_ < turn_end;) {
+    const std::uint64_t quantum_end = executed_ + kWaveQuantaPerBlock * kWaveQuantum * block.waves().size();
+    for (bool working = true; working && executed_ < quantum_end;) {
       for (Wave& wave : block.waves()) run_wave(wave);
       working = std::ranges::any_of(block.waves(), [](const Wave& wave) {
         return wave.state == WaveState::Running && wave.watch.idle_checks == 0;
@@ -68,7 +68,7 @@ class FunctionalRun {
   void run_wave(Wave& wave) {
     if (wave.state != WaveState::Running) return;
     const std::uint64_t before = wave.executed;
-    for (std::uint64_t count = 0; count < kWaveTurn; ++count) {
+    for (std::uint64_t count = 0; count < kWaveQuantum; ++count) {
       ++executions_[wave.pc];
       if (step(wave) >= Step::Barrier && wave.state != WaveState::Running) break;
     }

@@ -114,10 +114,10 @@ std::uint32_t omitted_source(const isa::Instruction& instruction, std::size_t in
   }
 }
 
-Source as_source(Slot slot, const isa::Operand& operand, isa::Type type) {
+SourceRef as_source(RowRef ref, const isa::Operand& operand, isa::Type type) {
   constexpr std::uint32_t kSignBit = 0x8000'0000;
   const bool is_predicate = type == isa::Type::Pred || operand.width == isa::Width::Predicate;
-  return {slot, operand.absolute ? ~kSignBit : ~0U, !operand.negate ? 0 : is_predicate ? 1 : kSignBit};
+  return {ref, operand.absolute ? ~kSignBit : ~0U, !operand.negate ? 0 : is_predicate ? 1 : kSignBit};
 }
 
 }  // namespace gpusim::sim

@@ -13,6 +13,6 @@ bool prepare_operation(Op& op, const isa::Instruction& instruction, HostSimd sim
 std::uint32_t omitted_source(const isa::Instruction& instruction, std::size_t index);
 
 // Applies the `negate` and `absolute` of an operand that is read at this type.
-Source as_source(Slot slot, const isa::Operand& operand, isa::Type type);
+SourceRef as_source(RowRef ref, const isa::Operand& operand, isa::Type type);
 
 }  // namespace gpusim::sim

@@ -64,16 +64,16 @@ inline void fill_row(std::uint32_t* to, std::uint32_t value, std::uint32_t mask)
 
 // Gives the lanes one value, in as many words as the instruction's results have.
 inline void broadcast(const Op& op, Wave& wave, LaneMask lanes, std::uint64_t value) {
-  for (const Slot slot : op.outputs) {
+  for (const RowRef ref : op.outputs) {
     for_each_half(lanes, [&](int half, std::uint32_t mask) {
-      fill_row(wave.row(slot, half), static_cast<std::uint32_t>(value), mask);
+      fill_row(wave.row(ref, half), static_cast<std::uint32_t>(value), mask);
     });
     value >>= 32;
   }
 }
 
 // The lanes of one half, active or not, in which a predicate holds.
-inline std::uint32_t truth_mask(const Wave& wave, const Source& predicate, int half) {
+inline std::uint32_t truth_mask(const Wave& wave, const SourceRef& predicate, int half) {
   const std::uint32_t* row = wave.row(predicate, half);
   std::uint32_t mask = 0;
   for (int lane = 0; lane < kWarpLanes; ++lane) mask |= kLaneBits.lanes[lane] & (row[lane] != 0 ? ~0U : 0);

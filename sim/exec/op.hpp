@@ -23,15 +23,16 @@ enum class Step : std::uint8_t {
 enum class Area : std::uint8_t { PerLane, PerWave, Constants };
 inline constexpr int kAreaCount = 3;
 
-struct Slot {
+// Where an operand's row is.
+struct RowRef {
   std::uint32_t offset = 0;  // in words
   Area area = Area::Constants;
 
-  Slot next() const { return {offset + kWarpLanes, area}; }
+  RowRef next() const { return {offset + kWarpLanes, area}; }
 };
 
 // A float's top word is read as (word & keep) ^ flip, and a predicate as (word != 0) ^ flip.
-struct Source : Slot {
+struct SourceRef : RowRef {
   std::uint32_t keep = ~0U;
   std::uint32_t flip = 0;
 };
@@ -54,16 +55,16 @@ enum class Masking : std::uint8_t { Exec, Guarded, Scalar, GuardedScalar };
 struct alignas(64) Op {
   Handler run = nullptr;
   Masking masking = Masking::Exec;
-  std::array<Slot, 2> results;
-  std::array<Source, 4> sources;
-  Source guard;
+  std::array<RowRef, 2> results;
+  std::array<SourceRef, 4> sources;
+  SourceRef guard;
   std::int32_t offset = 0;
   std::uint32_t target = 0;  // the pc of a branch or a jump; the Special that a mov reads
   std::uint32_t bytes = 0;   // that each lane accesses
   isa::Operation operation;
   // A row for each word of every result, and of every source but an address.
-  std::span<const Slot> outputs;
-  std::span<const Slot> inputs;
+  std::span<const RowRef> outputs;
+  std::span<const RowRef> inputs;
   Handler inner = nullptr;  // what `run` wraps, if it only sets the rounding mode
   Modifiers modifiers;
 };

@@ -25,7 +25,7 @@ class Deadlock : public KernelFault {
 // nothing will ever change.
 class Watchdog {
  public:
-  // What brings a wave's next check nearer: a loop's turn counts its length, a volatile load or an atomic far more.
+  // What brings a wave's next check nearer: a loop iteration counts its length, a volatile load or an atomic far more.
   static constexpr std::int32_t kCheckInterval = 1 << 16;
   static constexpr std::int32_t kPollWeight = 1 << 10;
 

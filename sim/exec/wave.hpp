@@ -59,18 +59,18 @@ struct alignas(64) Wave {
   std::vector<CallFrame> calls;
   LoneShuffles lone_shuffles;
 
-  std::uint32_t* row(Slot slot, int half) const {
+  std::uint32_t* row(RowRef ref, int half) const {
     return static_cast<std::uint32_t*>(
-        __builtin_assume_aligned(areas[half][static_cast<int>(slot.area)] + slot.offset, alignof(Row)));
+        __builtin_assume_aligned(areas[half][static_cast<int>(ref.area)] + ref.offset, alignof(Row)));
   }
-  std::uint32_t& word(Slot slot, int lane) const { return row(slot, lane / kWarpLanes)[lane % kWarpLanes]; }
-  std::uint64_t pair(Slot slot, int lane) const {
-    return std::uint64_t{word(slot.next(), lane)} << 32 | word(slot, lane);
+  std::uint32_t& word(RowRef ref, int lane) const { return row(ref, lane / kWarpLanes)[lane % kWarpLanes]; }
+  std::uint64_t pair(RowRef ref, int lane) const {
+    return std::uint64_t{word(ref.next(), lane)} << 32 | word(ref, lane);
   }
 };
 
 // The active lanes in which a predicate holds.
-LaneMask lanes_where(const Wave& wave, const Source& predicate);
+LaneMask lanes_where(const Wave& wave, const SourceRef& predicate);
 
 // The lanes for which the wave's next instruction will run. A scalar one fills a whole row, so it has 32.
 inline LaneMask next_lanes(const Wave& wave) {

@@ -56,13 +56,13 @@ class Surveyor {
   BufferUse& use_of(std::uint64_t granule) { return survey_.buffers[buffer_of(granule << shift_)]; }
 
   Granules granules_of(std::uint64_t block) {
-    constexpr int kWaveTurn = 4096;
+    constexpr int kWaveQuantum = 4096;
     const std::uint64_t before = survey_.instructions;
     if (is_too_long_) return {};
     block_.start(block);
     while (!block_.finished() && !is_too_long_) {
       for (Wave& wave : block_.waves()) {
-        for (int count = 0; count < kWaveTurn && wave.state == WaveState::Running; ++count) execute(wave);
+        for (int count = 0; count < kWaveQuantum && wave.state == WaveState::Running; ++count) execute(wave);
         is_too_long_ |= wave.executed > execution_.options().max_cycles;
       }
       poll_();

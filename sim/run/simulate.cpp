@@ -71,11 +71,11 @@ class Simulation {
         timing_{.grid = launch.grid} {}
 
   Timing run() && {
-    if (options_.mode == Mode::Functional) {
+    if (options_.mode == RunMode::Functional) {
       run_without_timing();
     } else {
       survey();
-      if (options_.mode == Mode::Full || !run_sample()) run_in_full(options_.threads);
+      if (options_.mode == RunMode::Full || !run_sample()) run_in_full(options_.threads);
     }
     return std::move(timing_);
   }
@@ -105,7 +105,7 @@ class Simulation {
   }
 
   void run_without_timing() {
-    timing_.mode = Mode::Functional;
+    timing_.mode = RunMode::Functional;
     run_every_block([&](Execution& execution, const BlockProgress& progress) {
       const std::vector<std::uint64_t> executions = run_functional(execution, progress);
       for (std::uint32_t pc = 0; pc < executions.size(); ++pc) {
@@ -115,7 +115,7 @@ class Simulation {
   }
 
   void run_in_full(unsigned threads) {
-    timing_.mode = Mode::Full;
+    timing_.mode = RunMode::Full;
     timing_.timed_blocks = launch_.grid.count();
     // Blocks that race or fault on several threads run again on one, from the same memory, to give one answer.
     Context before = threads > 1 ? context_.snapshot() : Context();
@@ -140,7 +140,7 @@ class Simulation {
   void survey() {
     // A full run needs it only for its progress, so it must be a small part of the work.
     // Endless recursion is better met in one block than with the stacks of every resident wave.
-    const bool is_optional = options_.mode == Mode::Full && !build_.kernel().resources.recursive;
+    const bool is_optional = options_.mode == RunMode::Full && !build_.kernel().resources.recursive;
     const std::uint64_t fewest_blocks = is_optional ? 128 : 8;
     if (launch_.grid.count() < fewest_blocks) return;
     Context snapshot = context_.snapshot();
@@ -154,7 +154,7 @@ class Simulation {
     } catch (const Deadlock& deadlock) {
       if (!deadlock.polling() || !loops_may_see_other_blocks(execution.code())) throw;
     }
-    if (!survey_ && options_.mode == Mode::Sampled) {
+    if (!survey_ && options_.mode == RunMode::Sampled) {
       timing_.mode_note = "blocks may wait for one another, so every block is timed";
     }
   }
@@ -168,7 +168,7 @@ class Simulation {
   // False if the launch must be timed in full, or may as well be.
   bool run_sample() {
     if (!survey_) return false;
-    const std::uint64_t affordable = options_.mode == Mode::Auto ? kAffordableInstructions : 0;
+    const std::uint64_t affordable = options_.mode == RunMode::Auto ? kAffordableInstructions : 0;
     GpuPlan plan = plan_sample(arch_, whole_plan(), launch_.grid, *survey_, affordable);
     if (plan.blocks.empty()) return false;
     if (const std::optional<std::uint64_t> times = outlier_length(whole_plan(), launch_.grid, *survey_)) {
@@ -182,7 +182,7 @@ class Simulation {
     Context snapshot = context_.snapshot();
     Execution execution = silent_device(snapshot);
     take(execution.code(), plan, extrapolate(arch_, plan, launch_.grid, run_gpu(arch_, execution, plan)));
-    timing_.mode = Mode::Sampled;
+    timing_.mode = RunMode::Sampled;
     timing_.timed_blocks = plan.blocks.size();
     // What the user asked to see comes from every block.
     if (options_.needs_memory || !options_.dumps.empty() || (options_.execution.print && prints(execution.code())))

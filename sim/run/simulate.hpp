@@ -14,8 +14,8 @@
 
 namespace gpusim::sim {
 
-enum class Mode : std::uint8_t { Auto, Full, Sampled, Functional };
-inline constexpr auto kModeNames = std::to_array<std::string_view>({"auto", "full", "sampled", "functional"});
+enum class RunMode : std::uint8_t { Auto, Full, Sampled, Functional };
+inline constexpr auto kRunModeNames = std::to_array<std::string_view>({"auto", "full", "sampled", "functional"});
 
 struct Dump {
   std::string buffer;
@@ -26,7 +26,7 @@ struct Dump {
 using Progress = std::function<void(double)>;
 
 struct SimulateOptions {
-  Mode mode = Mode::Auto;
+  RunMode mode = RunMode::Auto;
   // Whether the context must hold what every block wrote, even if only a sample is timed.
   bool needs_memory = false;
   std::vector<Dump> dumps;
@@ -39,8 +39,8 @@ struct SimulateOptions {
 
 // Counts are for the whole launch, extrapolated if it was sampled. A functional run has only the instruction count.
 struct Timing {
-  Mode mode = Mode::Full;  // never Auto
-  std::string mode_note;   // why it is not the mode that was asked for
+  RunMode mode = RunMode::Full;  // never Auto
+  std::string mode_note;         // why it is not the mode that was asked for
   isa::Dim3 grid;
   std::uint64_t timed_blocks = 0;
   Cycles cycles;  // with the launch overhead

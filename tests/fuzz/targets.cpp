@@ -59,7 +59,7 @@ void run_first_kernel(isa::Program program, std::size_t choice) {
   if (!program.allocated && choice % 5 < 2) options.compile.max_regs = 16;
   const sim::Input input = sim::link_sources({{std::move(program)}, spec});
   sim::simulate(arch, sim::build_kernel(arch, input, options), launch,
-                {.mode = sim::Mode::Full,
+                {.mode = sim::RunMode::Full,
                  .execution = {.max_instructions = kMostInstructionsExecuted, .print = [](std::string_view) {}}});
 }
 
@@ -111,7 +111,7 @@ void try_program(std::string_view bytes) {
 
   static const sim::TemporaryFolder folder;
   const sim::Dump dump{"out", folder.path() / "out.npy"};
-  const sim::Timing timing = sim::simulate(arch, build, trial.launch(), {.mode = sim::Mode::Full, .dumps = {dump}});
+  const sim::Timing timing = sim::simulate(arch, build, trial.launch(), {.mode = sim::RunMode::Full, .dumps = {dump}});
   const std::string output = sim::read_npy(dump.file).bytes;
   require(timing.wave_instructions > 0 && trial.is_expected(std::as_bytes(std::span(output))),
           fmt::format("on {} this program computes something else than the interpreter:\n{}\n{}", arch.target.name,

@@ -13,7 +13,7 @@ struct TimedOptions {
   std::string arch = "toy";
   std::vector<std::string> settings;
   std::optional<std::uint32_t> max_regs;
-  SimulateOptions simulate{.mode = Mode::Full};
+  SimulateOptions simulate{.mode = RunMode::Full};
 };
 
 Result run_timed(const Input& input, const TimedOptions& options = {});

@@ -347,7 +347,7 @@ TEST(Workloads, SpillCostsAddUpToTheRunsOwn) {
   const Build build = build_kernel(arch, input, {{.max_regs = 32}});
   SpillCosts costs(build.compiled.program);
   const Timing timing =
-      simulate(arch, build, resolve_launch(input.program, input.launch), {.mode = Mode::Full, .observer = &costs});
+      simulate(arch, build, resolve_launch(input.program, input.launch), {.mode = RunMode::Full, .observer = &costs});
   double lost = 0;
   for (const SpillCost& cost : costs.costs(&timing)) lost += cost.wave_cycles;
   EXPECT_GE(lost, 0.99 * timing.counters.cycles_in(Activity::Spill).real());

@@ -81,14 +81,14 @@ class Expander {
  public:
   Expander(const ParseOptions& options, Expansion& expansion) : options_(options), expansion_(expansion) {}
 
-  void expand_main_file(Source source) {
+  void expand_main_file(SourceFile source) {
     std::error_code ignored;
     included_.insert(std::filesystem::canonical(source.name, ignored));
     expand_file(std::move(source), 0);
   }
 
  private:
-  void expand_file(Source source, int depth) {
+  void expand_file(SourceFile source, int depth) {
     expansion_.sources.push_back(std::move(source));
     expand_lines(files_.emplace_back(tokenize(expansion_.sources.back())), globals_, depth);
   }
@@ -349,7 +349,7 @@ class Expander {
 
 }  // namespace
 
-void expand(Source source, const ParseOptions& options, Expansion& expansion) {
+void expand(SourceFile source, const ParseOptions& options, Expansion& expansion) {
   Expander(options, expansion).expand_main_file(std::move(source));
 }
 

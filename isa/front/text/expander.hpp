@@ -11,11 +11,11 @@
 namespace gpusim::isa::text {
 
 struct Expansion {
-  std::deque<Source> sources;  // what the tokens point into
+  std::deque<SourceFile> sources;  // what the tokens point into
   std::vector<Token> tokens;
   std::vector<std::string> constants;  // those that -D may override
 };
 
-void expand(Source source, const ParseOptions& options, Expansion& expansion);
+void expand(SourceFile source, const ParseOptions& options, Expansion& expansion);
 
 }  // namespace gpusim::isa::text

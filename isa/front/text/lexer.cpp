@@ -99,7 +99,7 @@ void fail(const Token& at, std::string_view message) {
                    note_on_grouped_thousands(at.source->text, at.position));
 }
 
-std::vector<Token> tokenize(const Source& source) {
+std::vector<Token> tokenize(const SourceFile& source) {
   std::vector<Token> tokens;
   const std::string_view text = source.text;
   std::uint32_t line = 1;

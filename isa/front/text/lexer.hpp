@@ -16,7 +16,7 @@ namespace gpusim::isa::text {
 // In a file, and again after expansion.
 inline constexpr std::size_t kMostTokens = 8'000'000;
 
-struct Source {
+struct SourceFile {
   std::string name;
   std::string text;
 };
@@ -42,7 +42,7 @@ struct Token {
   std::uint32_t expansion = 0;  // numbers the macro use, which makes a name such as _t private to it
   std::string_view text;
   Position position;
-  const Source* source = nullptr;
+  const SourceFile* source = nullptr;
   Number number;
 
   // Keywords may be in any letter case.
@@ -54,7 +54,7 @@ struct Token {
 [[noreturn]] void fail(const Token& at, std::string_view message);
 
 // Ends with an end of line. Lines continue inside brackets and after a comma.
-std::vector<Token> tokenize(const Source& source);
+std::vector<Token> tokenize(const SourceFile& source);
 
 // The contents of a string token, and the reverse.
 std::string unquote(const Token& token);

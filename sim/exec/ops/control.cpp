@@ -13,7 +13,7 @@ namespace {
 
 using isa::Opcode;
 
-LaneMask active_where(const Wave& wave, const Source& predicate) {
+LaneMask active_where(const Wave& wave, const SourceRef& predicate) {
   LaneMask lanes = 0;
   for_each_half(wave.exec, [&](int half, std::uint32_t) {
     lanes |= LaneMask{truth_mask(wave, predicate, half)} << (half * kWarpLanes);
@@ -21,7 +21,7 @@ LaneMask active_where(const Wave& wave, const Source& predicate) {
   return lanes & wave.exec;
 }
 
-bool holds_in(const Wave& wave, const Source& predicate, int lane) {
+bool holds_in(const Wave& wave, const SourceRef& predicate, int lane) {
   return (wave.word(predicate, lane) != 0) != (predicate.flip != 0);
 }
 
@@ -160,7 +160,7 @@ const auto kActiveWhere = version_for<active_where>(best_host_simd());
 
 }  // namespace
 
-LaneMask lanes_where(const Wave& wave, const Source& predicate) { return kActiveWhere(wave, predicate); }
+LaneMask lanes_where(const Wave& wave, const SourceRef& predicate) { return kActiveWhere(wave, predicate); }
 
 Handler control_handler(const isa::Instruction& instruction, HostSimd simd) {
   switch (instruction.opcode) {

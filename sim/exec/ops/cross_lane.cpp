@@ -147,7 +147,7 @@ Handler reduce_handler(const isa::Operation& operation) {
 
 Step read_first_lane(const Op& op, Wave& wave, LaneMask lanes) {
   const int lane = first_lane(wave.exec);
-  const Source& source = op.sources[0];
+  const SourceRef& source = op.sources[0];
   const std::uint64_t value = op.outputs.size() == 2 ? wave.pair(source, lane) : wave.word(source, lane);
   broadcast(op, wave, lanes, op.operation.type == isa::Type::Pred ? truth(value != 0).bit ^ source.flip : value);
   return Step::Plain;

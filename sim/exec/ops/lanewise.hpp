@@ -32,7 +32,7 @@ inline Truth truth(bool holds) { return {holds ? 1U : 0U}; }
 template <class T>
 class LaneReader {
  public:
-  LaneReader(const Wave& wave, const Source& source, int half)
+  LaneReader(const Wave& wave, const SourceRef& source, int half)
       : row_(wave.row(source, half)), keep_(source.keep), flip_(source.flip) {}
 
   T operator[](int lane) const {
@@ -68,9 +68,9 @@ class LaneWriter {
       set_bits(lane, value);
     }
   }
-  void write(const Wave& wave, const Slot* slot, int half, std::uint32_t mask) const {
-    write_row(wave.row(*slot, half), rows_[0], mask);
-    if constexpr (sizeof(T) == 8) write_row(wave.row(slot->next(), half), rows_[1], mask);
+  void write(const Wave& wave, const RowRef* ref, int half, std::uint32_t mask) const {
+    write_row(wave.row(*ref, half), rows_[0], mask);
+    if constexpr (sizeof(T) == 8) write_row(wave.row(ref->next(), half), rows_[1], mask);
   }
 
  private:
@@ -90,9 +90,9 @@ class LaneWriter<std::pair<First, Second>> {
     first_.set(lane, values.first);
     second_.set(lane, values.second);
   }
-  void write(const Wave& wave, const Slot* slots, int half, std::uint32_t mask) const {
-    first_.write(wave, slots, half, mask);
-    second_.write(wave, slots + 1, half, mask);
+  void write(const Wave& wave, const RowRef* refs, int half, std::uint32_t mask) const {
+    first_.write(wave, refs, half, mask);
+    second_.write(wave, refs + 1, half, mask);
   }
 
  private:

@@ -163,7 +163,7 @@ Handler vector_handler(const isa::Instruction& instruction, HostSimd simd) {
 Step scalar_load(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
   load_lane_by_lane(op, wave, 1);
-  for (const Slot slot : op.outputs) fill_row(wave.row(slot, 0), wave.word(slot, 0), kWholeWarp);
+  for (const RowRef ref : op.outputs) fill_row(wave.row(ref, 0), wave.word(ref, 0), kWholeWarp);
   return Step::Memory;
 }
 

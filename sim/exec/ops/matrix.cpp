@@ -31,13 +31,13 @@ Row transposed(const Row& matrix) {
 // Lane 8m + r gives the address of row r of matrix m.
 template <bool Loads>
 Step move_matrices(const Op& op, Wave& wave, LaneMask lanes) {
-  const std::span<const Slot> slots = Loads ? op.outputs : op.inputs;
-  const LaneMask addressing = lanes & ((LaneMask{1} << kTile * slots.size()) - 1) * (LaneMask{1} << kWarpLanes | 1);
+  const std::span<const RowRef> refs = Loads ? op.outputs : op.inputs;
+  const LaneMask addressing = lanes & ((LaneMask{1} << kTile * refs.size()) - 1) * (LaneMask{1} << kWarpLanes | 1);
   if (addressing == 0) return Step::Plain;
   const bool transposes = op.operation.flags.has(isa::Flag::Transpose);
   const auto move_half = [&](int half, Word, const WarpPlace& place) {
-    for (std::size_t index = 0; index < slots.size(); ++index) {
-      Word* registers = wave.row(slots[index], half);
+    for (std::size_t index = 0; index < refs.size(); ++index) {
+      Word* registers = wave.row(refs[index], half);
       const auto row_at = [&](int row) { return place.host + place.offsets.lanes[index * kTile + row]; };
       Row matrix;
       if constexpr (Loads) {
@@ -81,10 +81,10 @@ struct Product {
     }
   }
 
-  static void unpack(Elements& to, const Wave& wave, const Slot* slots, int half, Type type) {
-    const Word* row = wave.row(slots[0], half);
+  static void unpack(Elements& to, const Wave& wave, const RowRef* refs, int half, Type type) {
+    const Word* row = wave.row(refs[0], half);
     if constexpr (std::is_same_v<Sum, double>) {
-      const Word* high = wave.row(slots[1], half);
+      const Word* high = wave.row(refs[1], half);
       for (int lane = 0; lane < kWarpLanes; ++lane) {
         to[0][lane] = std::bit_cast<double>(std::uint64_t{high[lane]} << 32 | row[lane]);
       }
@@ -121,7 +121,7 @@ struct Product {
   }
 
   // Writes the words of one tile of D.
-  static void accumulate(const Op& op, const Wave& wave, int half, const Tile& products, const Slot* c, Row* d) {
+  static void accumulate(const Op& op, const Wave& wave, int half, const Tile& products, const RowRef* c, Row* d) {
     if (std::is_same_v<Sum, float> && op.operation.type == Type::F16) {
       const Word* pairs = wave.row(c[0], half);
       for (int lane = 0; lane < kWarpLanes; ++lane) {
@@ -177,7 +177,7 @@ struct Product {
         }
       }
       std::array<Row, 4 * kWords> d;
-      const Slot* c = op.inputs.last(op.outputs.size()).data();
+      const RowRef* c = op.inputs.last(op.outputs.size()).data();
 #pragma GCC unroll 1
       for (int tile = 0; tile < tiles; ++tile) {
         accumulate(op, wave, half, multiply(op, wave, shape, half, tile, b), c + tile * tile_words,

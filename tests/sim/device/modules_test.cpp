@@ -154,11 +154,11 @@ TEST_P(Modules, RunEachBlockOnceHoweverTheLaunchIsTimed) {
   const Build kernel = build(module, "increment");
   const std::uint64_t data = context_.allocate({"data", isa::Type::U32, kBlocks});
 
-  EXPECT_EQ(launch(kernel, module.id, data, kBlocks, {.mode = Mode::Sampled}).mode, Mode::Sampled);
+  EXPECT_EQ(launch(kernel, module.id, data, kBlocks, {.mode = RunMode::Sampled}).mode, RunMode::Sampled);
   EXPECT_THAT(words(data, kBlocks), Each(0));
-  launch(kernel, module.id, data, kBlocks, {.mode = Mode::Sampled, .needs_memory = true});
-  launch(kernel, module.id, data, kBlocks, {.mode = Mode::Full, .threads = 2});
-  launch(kernel, module.id, data, kBlocks, {.mode = Mode::Functional});
+  launch(kernel, module.id, data, kBlocks, {.mode = RunMode::Sampled, .needs_memory = true});
+  launch(kernel, module.id, data, kBlocks, {.mode = RunMode::Full, .threads = 2});
+  launch(kernel, module.id, data, kBlocks, {.mode = RunMode::Functional});
   EXPECT_THAT(words(data, kBlocks), Each(3));
 }
 

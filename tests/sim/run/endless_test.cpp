@@ -46,11 +46,11 @@ class EndlessKernel : public ::testing::TestWithParam<Endless> {};
 
 TEST_P(EndlessKernel, IsStoppedInEveryMode) {
   Profile profile;
-  const std::map<std::string, SimulateOptions> ways{{"functional", {.mode = Mode::Functional}},
-                                                    {"full", {.mode = Mode::Full}},
-                                                    {"sampled", {.mode = Mode::Sampled}},
-                                                    {"threaded", {.mode = Mode::Full, .threads = 2}},
-                                                    {"observed", {.mode = Mode::Full, .observer = &profile}}};
+  const std::map<std::string, SimulateOptions> ways{{"functional", {.mode = RunMode::Functional}},
+                                                    {"full", {.mode = RunMode::Full}},
+                                                    {"sampled", {.mode = RunMode::Sampled}},
+                                                    {"threaded", {.mode = RunMode::Full, .threads = 2}},
+                                                    {"observed", {.mode = RunMode::Full, .observer = &profile}}};
   for (auto [way, options] : ways) {
     options.execution.max_instructions = 100'000;
     EXPECT_THAT(fault_of(kernel_of(GetParam().body, 16), options), GetParam().message) << way;
@@ -78,7 +78,7 @@ TEST(Deadlocks, OneBlockShowsThatALoopWhichReadsNothingNeverEnds) {
 }
 
 TEST(CycleLimit, StopsEveryTimedMode) {
-  for (const Mode mode : {Mode::Auto, Mode::Sampled, Mode::Full}) {
+  for (const RunMode mode : {RunMode::Auto, RunMode::Sampled, RunMode::Full}) {
     SimulateOptions options{.mode = mode, .threads = 2};
     options.execution.max_cycles = 5000;
     EXPECT_THAT(fault_of(kernel_of(kCounts, 16), options),

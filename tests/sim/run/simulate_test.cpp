@@ -12,7 +12,7 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-Timing run_in(Mode mode, const Input& input, unsigned threads = 1) {
+Timing run_in(RunMode mode, const Input& input, unsigned threads = 1) {
   return run_timed(input, {.arch = "h100", .max_regs = 255, .simulate = {.mode = mode, .threads = threads}}).timing;
 }
 
@@ -21,9 +21,9 @@ double ratio(std::uint64_t ours, std::uint64_t theirs) {
 }
 
 void expect_sample_within(const Input& input, double tolerance) {
-  const Timing full = run_in(Mode::Full, input);
-  const Timing sampled = run_in(Mode::Sampled, input);
-  EXPECT_EQ(sampled.mode, Mode::Sampled);
+  const Timing full = run_in(RunMode::Full, input);
+  const Timing sampled = run_in(RunMode::Sampled, input);
+  EXPECT_EQ(sampled.mode, RunMode::Sampled);
   EXPECT_LT(10 * sampled.timed_blocks, full.timed_blocks);
   EXPECT_NEAR(ratio(sampled.cycles.count(), full.cycles.count()), 1, tolerance);
   EXPECT_NEAR(ratio(sampled.wave_instructions, full.wave_instructions), 1, tolerance);
@@ -54,7 +54,7 @@ Input on_grid(std::uint64_t blocks, std::uint64_t words, const std::string& body
 
 TEST(Sampling, AVastGridCostsNoMoreThanALargeOne) {
   const auto streaming = [](std::uint64_t blocks) {
-    return run_in(Mode::Auto,
+    return run_in(RunMode::Auto,
                   on_grid(blocks, blocks * 256, "x = load.global.u32 [data + i*4]\n store.global.u32 [data + i*4], x"));
   };
   const Timing large = streaming(1 << 20);
@@ -64,23 +64,23 @@ TEST(Sampling, AVastGridCostsNoMoreThanALargeOne) {
 }
 
 TEST(Sampling, BlocksThatWaitForEachOtherAreAllTimed) {
-  const Timing timing = run_in(Mode::Sampled, on_grid(64, 1, R"(atomic.add.global.u32 [data], 1
+  const Timing timing = run_in(RunMode::Sampled, on_grid(64, 1, R"(atomic.add.global.u32 [data], 1
       again:
         seen = load.global.volatile.u32 [data]
         waits = cmp.lt.u32 seen, 64 * 256
         branch waits, again)"));
-  EXPECT_EQ(timing.mode, Mode::Full);
+  EXPECT_EQ(timing.mode, RunMode::Full);
   EXPECT_THAT(timing.mode_note, HasSubstr("wait for one another"));
 }
 
 TEST(Sampling, AFewLongBlocksAreNotMissed) {
-  const Timing timing = run_in(Mode::Sampled, on_grid(300, 1, R"(left = mov.u32 200
+  const Timing timing = run_in(RunMode::Sampled, on_grid(300, 1, R"(left = mov.u32 200
       again:
         left = sub.u32 left, 1
         store.global.u32 [data], left
         is_early = cmp.lt.u32 i, left
         branch is_early, again)"));
-  EXPECT_EQ(timing.mode, Mode::Full);
+  EXPECT_EQ(timing.mode, RunMode::Full);
   EXPECT_THAT(timing.mode_note, HasSubstr("times as long"));
 }
 
@@ -90,18 +90,18 @@ TEST(Sampling, AtomicsOnOneLineStaySerial) {
 
 TEST(Sampling, FindsAFaultInTheLastBlock) {
   const Input input = on_grid(5000, 5000 * 256 - 1, "store.global.u32 [data + i*4], i");
-  EXPECT_THAT(message_of<KernelFault>([&] { run_in(Mode::Sampled, input); }), HasSubstr("block (4999, 0, 0)"));
+  EXPECT_THAT(message_of<KernelFault>([&] { run_in(RunMode::Sampled, input); }), HasSubstr("block (4999, 0, 0)"));
 }
 
 TEST(Sampling, AutoTimesASmallLaunchInFull) {
-  EXPECT_EQ(run_in(Mode::Auto, timed_case("saxpy", isa::Dim3{500})).mode, Mode::Full);
-  EXPECT_EQ(run_in(Mode::Auto, timed_case("saxpy")).mode, Mode::Sampled);
+  EXPECT_EQ(run_in(RunMode::Auto, timed_case("saxpy", isa::Dim3{500})).mode, RunMode::Full);
+  EXPECT_EQ(run_in(RunMode::Auto, timed_case("saxpy")).mode, RunMode::Sampled);
 }
 
 void expect_same_on_any_threads(const Input& input) {
-  const Timing alone = run_in(Mode::Full, input);
+  const Timing alone = run_in(RunMode::Full, input);
   for (const unsigned threads : {2, 5}) {
-    const Timing shared = run_in(Mode::Full, input, threads);
+    const Timing shared = run_in(RunMode::Full, input, threads);
     EXPECT_EQ(shared.cycles, alone.cycles);
     EXPECT_EQ(shared.counters.wave_cycles, alone.counters.wave_cycles);
     EXPECT_EQ(shared.counters.memory.l2_read_hits, alone.counters.memory.l2_read_hits);
@@ -119,14 +119,14 @@ TEST(Threads, ChangeNothingWhereBlocksRace) {
 
 TEST(Threads, FindTheSameFault) {
   const Input input = on_grid(300, 256 * 77, "store.global.u32 [data + i*4], i");
-  const std::string alone = message_of<KernelFault>([&] { run_in(Mode::Full, input); });
+  const std::string alone = message_of<KernelFault>([&] { run_in(RunMode::Full, input); });
   EXPECT_THAT(alone, HasSubstr("data"));
-  EXPECT_EQ(message_of<KernelFault>([&] { run_in(Mode::Full, input, 4); }), alone);
+  EXPECT_EQ(message_of<KernelFault>([&] { run_in(RunMode::Full, input, 4); }), alone);
 }
 
 TEST(Progress, AdvancesBeforeAnyBlockHasEnded) {
   std::vector<double> steps;
-  const SimulateOptions options{.mode = Mode::Full, .progress = [&](double done) { steps.push_back(done); }};
+  const SimulateOptions options{.mode = RunMode::Full, .progress = [&](double done) { steps.push_back(done); }};
   run_timed(timed_case("keccak", isa::Dim3{264}), {"h100", {}, 255, options});
   EXPECT_TRUE(std::ranges::is_sorted(steps));
   EXPECT_NEAR(steps[steps.size() / 2], 0.5, 0.3);
@@ -142,7 +142,7 @@ TEST(Accuracy, StaysNearTheRealGpus) {
     double errors = 0;
     for (auto& row : read_table("corpus/" + arch + ".csv")) {
       if (row["budget"] != "255" || std::ranges::count(cases, row["case"]) == 0) continue;
-      const Timing timing = run_timed(timed_case(row["case"]), {arch, {}, 255, {.mode = Mode::Sampled}}).timing;
+      const Timing timing = run_timed(timed_case(row["case"]), {arch, {}, 255, {.mode = RunMode::Sampled}}).timing;
       const double error = std::abs(ratio(timing.cycles.count(), std::stoull(row["cycles"])) - 1);
       EXPECT_LT(error, 0.3) << row["case"] << " on " << arch;
       errors += error;

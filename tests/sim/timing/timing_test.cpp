@@ -34,7 +34,7 @@ Timing on_toy(const std::string& body, const Shape& shape = {}) {
       }})",
                                        shape.blocks, 64 * shape.waves, body);
   return run_timed(from_isa(text),
-                   {.settings = shape.settings, .simulate = {.mode = Mode::Full, .observer = shape.observer}})
+                   {.settings = shape.settings, .simulate = {.mode = RunMode::Full, .observer = shape.observer}})
       .timing;
 }
 
@@ -193,7 +193,7 @@ TEST(ToyCycles, ACallerThatWasEvictedIsFetchedAgain) {
   const auto cycles = [&](int bytes) {
     const std::vector<std::string> settings{fmt::format("instruction_cache.bytes={}", bytes),
                                             "instruction_cache.fill_bytes_per_cycle=2"};
-    return run_timed(input, {.settings = settings, .simulate = {.mode = Mode::Full}}).timing.cycles.count();
+    return run_timed(input, {.settings = settings, .simulate = {.mode = RunMode::Full}}).timing.cycles.count();
   };
   // One more chunk, fetched during the last three cycles of the return's latency and after.
   EXPECT_EQ(cycles(1024) - cycles(4096), 256 - 3);
@@ -346,7 +346,7 @@ TEST(Threads, ChangeNothingWhereBlocksUseAtomics) {
         branch more, again
       })");
   const auto wave_cycles = [&](unsigned threads) {
-    return run_timed(input, {.settings = {"sms=32"}, .simulate = {.mode = Mode::Full, .threads = threads}})
+    return run_timed(input, {.settings = {"sms=32"}, .simulate = {.mode = RunMode::Full, .threads = threads}})
         .timing.counters.wave_cycles;
   };
   EXPECT_EQ(wave_cycles(4), wave_cycles(1));
@@ -361,7 +361,7 @@ TEST(Kernels, ReturnAsTheyEnd) {
           {0}
         }})",
                                          leave);
-    return run_timed(from_isa(text), {.arch = arch, .simulate = {.mode = Mode::Full}}).timing.cycles.count();
+    return run_timed(from_isa(text), {.arch = arch, .simulate = {.mode = RunMode::Full}}).timing.cycles.count();
   };
   for (const char* arch : {"h100", "mi100"}) EXPECT_EQ(cycles("return", arch), cycles("end", arch)) << arch;
   EXPECT_EQ(on_toy("return").cycles.count(), on_toy("").cycles.count());
@@ -426,7 +426,7 @@ TEST(Observers, HearEveryCycleOnceAndChangeNothing) {
   for (const char* arch : {"h100", "mi100"}) {
     Ledger ledger;
     const Timing alone = run_timed(input, {.arch = arch, .max_regs = 24}).timing;
-    const Timing watched = run_timed(input, {arch, {}, 24, {.mode = Mode::Full, .observer = &ledger}}).timing;
+    const Timing watched = run_timed(input, {arch, {}, 24, {.mode = RunMode::Full, .observer = &ledger}}).timing;
     EXPECT_EQ(watched.cycles.count(), alone.cycles.count());
     EXPECT_EQ(ledger.cycles, alone.counters.wave_cycles);
     EXPECT_EQ(ledger.gaps, 0);

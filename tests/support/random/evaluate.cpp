@@ -21,7 +21,7 @@ std::array<std::uint64_t, 2> evaluate(const isa::Instruction& instruction, std::
   Wave wave;
   wave.areas[0][0] = rows[0].lanes.data();
   const auto pair = [](std::size_t index) {
-    return Slot{static_cast<std::uint32_t>(2 * index * kWarpLanes), Area::PerLane};
+    return RowRef{static_cast<std::uint32_t>(2 * index * kWarpLanes), Area::PerLane};
   };
   for (std::size_t i = 0; i < op.sources.size(); ++i) {
     const bool given = i < sources.size();

@@ -12,7 +12,7 @@ int compare(const Arguments& arguments, Console& console) {
   const report::Format format = read_format(arguments);
   const RunSettings settings = read_run_settings(arguments, console);
   const sim::Arch arch = load_arch(settings);
-  if (arguments.has("svg") && settings.simulation.mode == sim::Mode::Functional)
+  if (arguments.has("svg") && settings.simulation.mode == sim::RunMode::Functional)
     throw InputError("--svg charts times; --mode functional has none");
   if (arguments.has("link")) console.note("--link changes nothing here: `link` compares all the modes");
   const std::vector<sim::LinkTrial> trials = sim::compare_link_modes(arch, load_sources(settings), settings.input,

@@ -16,12 +16,12 @@ OptionGroup picture_options() {
            {"timeline", "", "print a timeline of one SIMD's waves"}}};
 }
 
-Pictures::Pictures(const Arguments& arguments, sim::Mode mode)
+Pictures::Pictures(const Arguments& arguments, sim::RunMode mode)
     : html_file_(arguments.text("html")),
       trace_file_(arguments.text("trace")),
       has_timeline_(arguments.has("timeline")),
       prints_text_(read_format(arguments) == report::Format::Text) {
-  if (mode == sim::Mode::Functional && (html_file_ || trace_file_ || has_timeline_)) {
+  if (mode == sim::RunMode::Functional && (html_file_ || trace_file_ || has_timeline_)) {
     throw InputError("--html, --trace and --timeline show where time went; --mode functional has none");
   }
 }

@@ -13,7 +13,7 @@ OptionGroup picture_options();
 class Pictures {
  public:
   // Throws InputError for a picture that could not be drawn or saved.
-  Pictures(const Arguments& arguments, sim::Mode mode);
+  Pictures(const Arguments& arguments, sim::RunMode mode);
 
   void watch(sim::Observers& run);
   void show_run(const sim::Arch& arch, const sim::Result& result, Console& console) const;

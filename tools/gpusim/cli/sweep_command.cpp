@@ -51,7 +51,7 @@ int sweep(const Arguments& arguments, Console& console) {
   const std::vector<report::Limit> limits = read_limits(arguments);
   const RunSettings settings = read_run_settings(without_budget_lists(arguments), console);
   const sim::SimulateOptions& options = settings.simulation;
-  if (options.mode == sim::Mode::Functional) throw InputError("a sweep compares times; --mode functional has none");
+  if (options.mode == sim::RunMode::Functional) throw InputError("a sweep compares times; --mode functional has none");
 
   std::vector<sim::SweepPoint> points = read_sweep_points(arguments, settings);
   const std::shared_ptr<const sim::Arch> shared_arch = points.front().request.arch;

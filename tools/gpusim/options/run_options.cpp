@@ -150,9 +150,9 @@ const RunOptionGroup& compile_options() {
 const RunOptionGroup& simulation_options() {
   static const RunOptionGroup kGroup{
       "Simulation",
-      {{offering({"mode", "MODE", "auto (the default), full, sampled or functional"}, names_in<sim::kModeNames>),
+      {{offering({"mode", "MODE", "auto (the default), full, sampled or functional"}, names_in<sim::kRunModeNames>),
         [](RunSettings& run, Text text) {
-          run.simulation.mode = parse_enum<sim::Mode>(text, "mode", sim::kModeNames);
+          run.simulation.mode = parse_enum<sim::RunMode>(text, "mode", sim::kRunModeNames);
         }},
        {{"jobs", "N", "threads; results do not depend on it (default: every core)", 'j'},
         [](RunSettings& run, Text text) { run.simulation.threads = parse_count(text, "jobs", 1, 1024); }},

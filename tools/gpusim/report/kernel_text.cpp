@@ -121,7 +121,7 @@ std::string memory_spaces(const sim::Arch& arch, const sim::MemoryCounters& memo
 
 std::string provenance(const sim::Arch& arch, const sim::Timing& timing) {
   const std::string blocks = counted(timing.grid.count(), sim::words_of(arch).block);
-  const std::string mode = timing.mode == sim::Mode::Sampled
+  const std::string mode = timing.mode == sim::RunMode::Sampled
                                ? fmt::format("Sampled: timed {} of {}", grouped(timing.timed_blocks), blocks)
                                : "Full run of " + blocks;
   return fmt::format("\n{}. The {} model is {}.\n", mode, printable(arch.target.name), phrase_for(arch.validation));
@@ -135,7 +135,7 @@ std::string kernel_text(const sim::Arch& arch, const sim::Build& build, const si
   Table summary("ll");
   add_build(summary, arch, build);
   if (timing == nullptr) return fmt::format("{}\n\n{}", title, summary.str());
-  if (timing->mode == sim::Mode::Functional) {
+  if (timing->mode == sim::RunMode::Functional) {
     return fmt::format("{}: ran {} and {} {} instructions, without timing\n\n{}", title,
                        counted(timing->grid.count(), words.block), rough_count(timing->wave_instructions), words.wave,
                        summary.str());

@@ -118,7 +118,7 @@ std::string sweep_title(const sim::Arch& arch, const sim::Sweep& sweep) {
 
 std::string sweep_provenance(const sim::Arch& arch, const sim::Sweep& sweep) {
   const bool sampled = std::ranges::any_of(sweep.points, [](const sim::SweepPoint& point) {
-    return point.result && point.result->timing.mode == sim::Mode::Sampled;
+    return point.result && point.result->timing.mode == sim::RunMode::Sampled;
   });
   const bool spills = std::ranges::any_of(sweep.points, [](const sim::SweepPoint& point) {
     return point.result && spilled_bytes(point.result->build) > 0;
