@@ -299,7 +299,16 @@ TEST(Stages, PredicatesSpillToVectorValues) {
       @q store.shared.u32 [0], x
       @p store.shared.u32 [4], x
       barrier)";
-  EXPECT_EQ(after("predicates", kText, target, in_order()).code(), lines(R"(?)"));
+  EXPECT_EQ(after("predicates", kText, target, in_order()).code(), lines(R"(
+      x = mov.u32 %lane
+      p0 = cmp.eq.u32 x, 0
+      p = mov.b32 p0
+      p0 = cmp.eq.u32 x, 1
+      @p0 store.shared.u32 [0], x
+      p0 = mov.pred p
+      @p0 store.shared.u32 [4], x
+      barrier
+      end)"));
 }
 
 TEST(Stages, AccumulatorsGetAgprs) {

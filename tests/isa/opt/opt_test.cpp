@@ -172,7 +172,20 @@ TEST(EnterSsa, PlacesAPhiAtAHeaderOnlyForWhatTheLoopWrites) {
       again = cmp.lt.u32 i, 99
       branch again, top)");
   enter_ssa(s.function());
-  EXPECT_EQ(s.code(), lines(R"(?)"));
+  EXPECT_EQ(s.code(), lines(R"(
+      step = mov.u32 1
+      step2 = add.u32 step, %lane
+      i = mov.u32 0
+  L1:
+      i2 = phi i, i3
+      i3 = add.u32 i2, step2
+      again = cmp.lt.u32 i3, 99
+      branch again, L2
+      jump L3
+  L2:
+      jump L1
+  L3:
+      end)"));
 }
 
 TEST(Simplify, FoldsConstantsIdentitiesAndRepeats) {
@@ -218,7 +231,17 @@ TEST(DeadCode, GoesEvenRoundALoopButSideEffectsStay) {
       again = cmp.eq.u32 flag, 0
       branch again, top)");
   remove_dead_code(s.function());
-  EXPECT_EQ(s.code(), lines(R"(?)"));
+  EXPECT_EQ(s.code(), lines(R"(
+      atomic.shared.add.u32 [4], 1
+  L1:
+      flag = load.shared.volatile.u32 [8]
+      again = cmp.eq.u32 flag, 0
+      branch again, L2
+      jump L3
+  L2:
+      jump L1
+  L3:
+      end)"));
 }
 
 TEST(Promote, TakesALocalUnlessItsIndexIsUnknown) {

@@ -121,7 +121,13 @@ TEST(Schedule, ALoadPassesOnlyAStoreThatCannotAliasIt) {
       store.shared.u32 [same], other)");
   const Mechanisms mechanisms;
   Scheduler(s.function(), guarded_gpu(), mechanisms, {.vectors = 8}).apply(with_vectors(8));
-  EXPECT_EQ(s.code(), lines(R"(?)"));
+  EXPECT_EQ(s.code(), lines(R"(
+      x = load.global.u32 [8]
+      other = load.global.u32 [4]
+      store.global.u32 [0], x
+      same = load.global.u32 [0]
+      store.shared.u32 [same], other
+      end)"));
 }
 
 TEST(Schedule, LeavesSourceOrderToLowerThePressure) {

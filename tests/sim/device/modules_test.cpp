@@ -35,7 +35,7 @@ function square(x: u32) -> u32 {
 
 kernel advance() {
     n = load.global.u32 [counter]
-    s = load.constant.u32 [step]
+    s = load.const.u32 [step]
     n = add.u32 n, s
     store.global.u32 [counter], n
 }
