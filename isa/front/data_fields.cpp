@@ -83,13 +83,30 @@ std::string written(Enum chosen) {
 }  // namespace
 
 void read_field(DataSpec& spec, std::string_view key, const std::string& text, Position at) {
+  read_replaceable_field(spec, key, text, at);
+  require_readable(spec);
+}
+
+void require_readable(const DataSpec& spec) {
+  for_each_field(
+      [](std::string_view, const auto& field) {
+        if (field.mistake) throw InputError(*field.mistake);
+      },
+      spec);
+}
+
+void read_replaceable_field(DataSpec& spec, std::string_view key, const std::string& text, Position at) {
   std::vector<std::string_view> keys;
   for_each_field(
       [&](std::string_view own, auto& field) {
         if (keys.emplace_back(own) != key) return;
         if (field) refuse_data(spec, at, fmt::format("'{}' is given twice", key));
-        FieldReader{spec, key, text, at}.read(field.emplace());
         field.at = at;
+        try {
+          FieldReader{spec, key, text, at}.read(field.emplace());
+        } catch (const InputError& error) {
+          field.mistake = error;
+        }
       },
       spec);
   if (std::ranges::count(keys, key) != 0) return;
@@ -98,6 +115,7 @@ void read_field(DataSpec& spec, std::string_view key, const std::string& text, P
 }
 
 std::vector<WrittenField> written_fields(const DataSpec& spec) {
+  require_readable(spec);
   std::vector<WrittenField> fields;
   for_each_field(
       [&](std::string_view key, const auto& field) {

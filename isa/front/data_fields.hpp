@@ -12,6 +12,9 @@ namespace gpusim::isa {
 // Nested keys are joined by a dot ("texture.width"), and the items of a list by commas. Throws InputError for a key
 // that is unknown or given already, and for a value of the wrong kind.
 void read_field(DataSpec& spec, std::string_view key, const std::string& text, Position at = {});
+// The same, but a value that is wrong is kept as the field's mistake, for require_readable to throw.
+void read_replaceable_field(DataSpec& spec, std::string_view key, const std::string& text, Position at);
+void require_readable(const DataSpec& spec);
 
 struct WrittenField {
   std::string_view key;

@@ -33,6 +33,8 @@ enum class TextureRead : std::uint8_t { Element, Normalized };
 template <class T>
 struct DataField : std::optional<T> {
   Position at;
+  // Why its text could not be read. An option may yet replace it, as it does a placeholder such as TODO.
+  std::optional<InputError> mistake;
 };
 
 // One argument or initialised variable; docs/reference/launch-files.md gives the meaning of each key.

@@ -64,7 +64,7 @@ inline constexpr auto kSwitches = std::to_array<Switch>({
     {"sinking", &Mechanisms::sinking, "move a value toward the block that uses it"},
     {"remat", &Mechanisms::rematerialization, "recompute cheap values in place of keeping or spilling them"},
     {"coalescing", &Mechanisms::coalescing, "give both ends of a copy one register"},
-    {"splitting", &Mechanisms::splitting, "spill a value only where registers are short, not for its whole life"},
+    {"splitting", &Mechanisms::splitting, "spill a value only where registers are short, not for its whole live range"},
     {"loop-weights", &Mechanisms::loop_weights, "prefer spills outside loops"},
     {"slot-reuse", &Mechanisms::slot_reuse, "let values that are never live together share a spill slot"},
     {"bank-aware", &Mechanisms::bank_aware, "spread an instruction's operands over the register banks"},

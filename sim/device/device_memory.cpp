@@ -95,7 +95,8 @@ std::vector<const Buffer*> DeviceMemory::named_buffers() const {
   for (const auto& [address, buffer] : buffers_) {
     if (buffer.kind() != BufferKind::ConstantBank) named.push_back(&buffer);
   }
-  std::ranges::stable_partition(named, [](const Buffer* buffer) { return buffer->kind() != BufferKind::Variable; });
+  std::stable_partition(named.begin(), named.end(),
+                        [](const Buffer* buffer) { return buffer->kind() != BufferKind::Variable; });
   return named;
 }
 

@@ -36,6 +36,7 @@ class BufferPlanner {
   explicit BufferPlanner(const isa::DataSpec& spec) : spec_(spec), is_buffer_(spec.is_buffer()) {}
 
   BufferPlan plan(Type assumed) && {
+    require_readable(spec_);
     plan_.name = spec_.name;
     if (const auto file = take(spec_.file)) {
       plan_file(*file, file.at);

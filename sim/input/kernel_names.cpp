@@ -21,6 +21,7 @@ bool is_defined_kernel(const isa::Function& function) { return function.is_kerne
 
 [[noreturn]] void refuse_with_list(const std::string& heading, const std::vector<const isa::Function*>& kernels) {
   std::vector<std::string> signatures;
+  signatures.reserve(kernels.size());
   for (const isa::Function* kernel : kernels) signatures.push_back(signature(*kernel));
   if (signatures.empty()) throw InputError(heading);
   throw InputError({fmt::format("{}\n  {}", heading, fmt::join(signatures, "\n  ")),

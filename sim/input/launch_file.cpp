@@ -126,8 +126,8 @@ class LaunchReader {
   isa::DataSpec read_data(const YamlNode& entry) const {
     isa::DataSpec spec{.origin = source_.name, .position = entry.at};
     const auto add = [&](const std::string& key, const YamlNode& value) {
-      read_field(spec, key, key == "file" ? resolve_path(folder_, scalar(value)).string() : joined(value),
-                 value.key_at);
+      read_replaceable_field(spec, key, key == "file" ? resolve_path(folder_, scalar(value)).string() : joined(value),
+                             value.key_at);
     };
     // The name comes first, since messages about the other keys use it.
     for (const YamlNode& item : entry.items) {

@@ -53,6 +53,9 @@ class Parser {
  private:
   [[noreturn]] void refuse_directive(const std::vector<std::string>& known) const {
     const Token& token = lexer_.peek();
+    if (token.text == "@")
+      lexer_.refuse(token.position, "ptxas no longer reads @@DWARF lines; put the data in a .section");
+    if (token.text == "{") lexer_.refuse(token.position, "this body belongs to no function; remove any ';' before it");
     if (token.kind != TokenKind::Directive) lexer_.unexpected("a directive such as " + known[3]);
     lexer_.check_case();
     lexer_.refuse(token.position, fmt::format("'{}' has no meaning here; {}", token.text, suggest(token.text, known)));

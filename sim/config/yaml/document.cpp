@@ -72,12 +72,15 @@ InputError explain_syntax_error(const YamlSource& source, const TreeBuilder& bui
   const Position at = builder.position_of(error.mark);
   if (const auto separator = find_lookalike_separator(source.text, at.line))
     return {source.name, source.text, *separator, "a key ends in an ASCII colon and a plain space"};
+  const std::string_view note = line_of(source.text, at.line).starts_with('\t')
+                                    ? "a tab counts as two columns, so a list item goes on with exactly one more tab"
+                                    : "";
   for (const Rewording& rewording : kRewordings) {
     if (!error.msg.starts_with(rewording.original)) continue;
-    return {source.name, source.text, rewording.blames_open_bracket ? builder.innermost_open().value_or(at) : at,
-            rewording.meaning};
+    if (!rewording.blames_open_bracket) return {source.name, source.text, at, rewording.meaning, note};
+    return {source.name, source.text, builder.innermost_open().value_or(at), rewording.meaning};
   }
-  return {source.name, source.text, at, "this is not YAML: " + error.msg};
+  return {source.name, source.text, at, "this is not YAML: " + error.msg, note};
 }
 
 // yaml-cpp would take a look-alike indent as part of a key, and Ctrl-D as the end of the file.
@@ -87,7 +90,9 @@ void check_characters(const YamlSource& source, std::string_view text) {
     const Character next = first_character(text);
     const bool is_blank = next.code == ' ' || next.code == '\t';
     if (next.code < ' ' && !is_blank && next.code != '\n') source.refuse(at, "YAML allows no control character");
-    if (is_indent && (ascii_lookalike(next.code) == ' ' || next.code == kByteOrderMark))
+    if (is_indent && next.code == kByteOrderMark)
+      source.refuse(at, "only the start of a file may have a byte-order mark");
+    if (is_indent && ascii_lookalike(next.code) == ' ')
       source.refuse(at, "only plain spaces or tabs may indent a line");
     is_indent = next.code == '\n' || (is_indent && (is_blank || next.code == '-'));
     at = position_after(at, next);
@@ -124,6 +129,11 @@ YamlNode parse_yaml(const YamlSource& source, std::size_t skipped) {
   const auto check_tabs = [&](std::uint32_t last_line) {
     const std::optional<AmbiguousIndent> found = find_ambiguous_indent(blanked, builder.flows());
     if (!found || found->at.line > last_line) return;
+    if (found->is_under_open_key) {
+      source.refuse(found->at, fmt::format("this may be the value of the key on line {}, or its sibling; give a value "
+                                           "one more tab, or else give that key a value",
+                                           found->other_line));
+    }
     source.refuse(found->at,
                   fmt::format("this line and line {} mix tabs and spaces, so how they line up depends on the "
                               "width of a tab; indent both with spaces",

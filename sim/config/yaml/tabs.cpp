@@ -64,8 +64,10 @@ class IndentChecker {
       }
       level.is_list_item = starts_with_indicator(line.substr(offset));
       level.awaits_value = !level.is_list_item && leaves_value_open(line.substr(offset));
-      if (const std::optional<std::uint32_t> other = starts_line ? close_levels(level) : std::nullopt)
-        return AmbiguousIndent{{number, static_cast<std::uint32_t>(offset + 1)}, *other};
+      if (const IndentLevel* other = starts_line ? close_levels(level) : nullptr) {
+        return AmbiguousIndent{
+            {number, static_cast<std::uint32_t>(offset + 1)}, other->line, level.is_tabs_only && other->is_tabs_only};
+      }
       open_.push_back(level);
     }
     return std::nullopt;
@@ -82,17 +84,17 @@ class IndentChecker {
     return open.awaits_value && !(level.is_list_item && std::is_eq(order));
   }
 
-  // Closes the levels that `level` does not lie within. Gives the line of one whose order with it is ambiguous.
-  std::optional<std::uint32_t> close_levels(const IndentLevel& level) {
+  // Closes the levels that `level` does not lie within. Gives one whose order with it is ambiguous.
+  const IndentLevel* close_levels(const IndentLevel& level) {
     for (; !open_.empty(); open_.pop_back()) {
       IndentLevel& open = open_.back();
-      if (is_ambiguous(level, open)) return open.line;
+      if (is_ambiguous(level, open)) return &open;
       if (level.columns[0] > open.columns[0]) {
         open.awaits_value = false;
         break;
       }
     }
-    return std::nullopt;
+    return nullptr;
   }
 
   std::vector<IndentLevel> open_;  // from left to right

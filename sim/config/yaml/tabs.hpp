@@ -37,6 +37,7 @@ struct FlowLines {
 struct AmbiguousIndent {
   Position at;
   std::uint32_t other_line = 0;
+  bool is_under_open_key = false;  // tabs alone, under "- key:"
 };
 
 // Gives the first. `flows` are in order, and do not overlap.

@@ -141,7 +141,7 @@ std::string refusal_of(const std::vector<std::string>& overrides) {
 TEST(ArchFiles, ShapesOfUnitsAreRefusedOutsideTheirRanges) {
   for (const auto& [key, values] : unit_shapes()) {
     for (const std::string& value : {values[0], values[3]}) {
-      EXPECT_THAT(refusal_of({key + "=" + value}), AllOf(HasSubstr(key), HasSubstr("expected")));
+      EXPECT_THAT(refusal_of({(key + "=").append(value)}), AllOf(HasSubstr(key), HasSubstr("expected")));
     }
   }
   for (const char* setting : {"shared.bank_bytes=12", "dram.lines_per_row=3", "dram.tlb_page_bytes=5000"}) {

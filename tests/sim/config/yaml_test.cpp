@@ -68,8 +68,8 @@ TEST(YamlTabs, AreRefusedWhereTheirWidthDecidesTheTree) {
   EXPECT_THAT(read_yaml("a:\n  b:\n    c: 1\n\td: 2\n"), is_ambiguous_at("4:2", 3));
   EXPECT_THAT(read_yaml("a:\n\t- x\n    - y\n"), is_ambiguous_at("3:5", 2));
   EXPECT_THAT(read_yaml("\t- a: 1\n\t  b:\n\t\tc: 2\n"), is_ambiguous_at("3:3", 2));
-  EXPECT_THAT(read_yaml("- a: # note\n\tb: 1\n"), is_ambiguous_at("2:2", 1));
-  EXPECT_THAT(read_yaml("- a: &x\n\tb: 1\n"), is_ambiguous_at("2:2", 1));
+  EXPECT_THAT(read_yaml("- a: # note\n\tb: 1\n"), HasSubstr("2:2: this may be the value of the key on line 1"));
+  EXPECT_THAT(read_yaml("- a: &x\n\tb: 1\n"), HasSubstr("2:2: this may be the value of the key on line 1"));
 }
 
 TEST(YamlTabs, AreBlamedForTheSyntaxErrorThatTheyCause) {

@@ -59,6 +59,12 @@ TEST_F(Launches, FillBuffersByRule) {
   EXPECT_THAT(contents<double>("type: f64, count: 2, value: 1e3"), ElementsAre(1000, 1000));
 }
 
+TEST_F(Launches, MayHoldPlaceholdersThatOptionsReplace) {
+  const std::string text = launch_with("type: i32, count: TBD, value: TODO");
+  EXPECT_THAT(run_file(text, with_arguments({"data[2]=7"})).values<int>("data"), ElementsAre(7, 7));
+  EXPECT_THAT(error_of(text), AllOf(HasSubstr("launch.yaml:7:"), HasSubstr("'value' must be a number, not 'TODO'")));
+}
+
 TEST_F(Launches, ReadFilesAsPeopleSaveThem) {
   const std::string text =
       "# 启动\r\nProgram: k.ptx\r\nKERNEL: K\r\ngrid: 0x1\r\nblock: 1e1\r\nargs:\r\n\t- {value: 1_024}\r\n\t- {name: "

@@ -9,7 +9,6 @@
 namespace gpusim::sim::testing {
 namespace {
 
-using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 Timing run_in(RunMode mode, const Input& input, unsigned threads = 1) {

@@ -26,7 +26,7 @@ int archs(const Arguments& arguments, Console& console) {
 Command archs_command() {
   return {"archs",
           "[--arch A]",
-          "list the built-in architectures, or print every field of one",
+          "list the built-in architectures, or print all that the files of one set",
           {arch_options().described(), output_options()},
           archs};
 }

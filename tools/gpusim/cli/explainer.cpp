@@ -1,6 +1,7 @@
 #include "tools/gpusim/cli/explainer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -20,7 +21,10 @@ constexpr auto kGraphs = std::to_array<std::string_view>({"cfg", "interference"}
 
 std::string require_one_of(const std::string& name, std::span<const std::string_view> names, std::string_view option) {
   if (std::ranges::count(names, lower_case(name)) != 0) return lower_case(name);
-  throw InputError(fmt::format("--{} does not know '{}'; {}", option, name, suggest(name, names)));
+  const std::vector<std::string> all(names.begin(), names.end());
+  throw InputError(
+      fmt::format("--{} does not know '{}'; {}", option, name,
+                  did_you_mean(name, all).value_or(fmt::format("expected one of {}", fmt::join(all, ", ")))));
 }
 
 std::set<std::string> read_names(const Arguments& arguments, std::string_view option,
@@ -69,8 +73,10 @@ sim::Build Explainer::build_watched(const Arguments& arguments, Console& console
       throw InputError(fmt::format("--dot {} is given twice", name));
   }
   std::map<std::string, std::string> graphs{{"interference", "graph {}\n"}};
+  std::set<std::string> unseen = dumps.size() == isa::kPassNames.size() ? std::set<std::string>() : dumps;
   sim::BuildOptions options = options_;
   options.compile.after_pass = [&](std::string_view pass, const isa::Program& program, const isa::Function& function) {
+    unseen.erase(std::string(pass));
     if (dumps.contains(std::string(pass)))
       console.print_aside(fmt::format("# after {}\n{}\n", pass, isa::print_function(program, function)));
     if (pass != isa::kPassBeforeSpilling || !function.is_kernel) return;
@@ -78,6 +84,8 @@ sim::Build Explainer::build_watched(const Arguments& arguments, Console& console
     if (graph_files.contains("interference")) graphs["interference"] = isa::interference_dot(function);
   };
   sim::Build build = sim::build_kernel(arch_, input_, options);
+  for (const std::string& pass : unseen)
+    console.note(fmt::format("the pass '{}' did not run; docs/design/passes.md says when it does", pass));
   if (graph_files.contains("cfg")) graphs["cfg"] = isa::control_flow_dot(build.compiled.program);
   for (const auto& [name, file] : graph_files) write_file(file, graphs[name]);
   return build;
