@@ -21,6 +21,8 @@ find_package(fmt REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc data)
 find_package(yaml-cpp REQUIRED)
 find_package(Threads REQUIRED)
+# Debian's xxHash has no CMake package.
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 include(cmake/options.cmake)
 include(cmake/sanitizers.cmake)
@@ -37,9 +39,6 @@ endif()
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
-# Debian's xxHash has no CMake package.
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 include(GNUInstallDirs)
 add_subdirectory(tools/gpusim)

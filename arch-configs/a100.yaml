@@ -2,6 +2,7 @@
 extends: families/nvidia.yaml
 description: NVIDIA A100 SXM, 80 GB
 aliases: [sm_80]
+machine_code: sm_80
 validation: published
 sms: 108         # [MT4G]
 clock_mhz: 1410  # [MT4G]

@@ -2,6 +2,7 @@
 extends: families/nvidia.yaml
 description: NVIDIA GeForce GTX 1080
 aliases: [sm_61]
+machine_code: sm_61
 validation: estimated
 sms: 20          # [CLPEAK]
 clock_mhz: 1733  # [CLPEAK]
@@ -9,7 +10,7 @@ clock_mhz: 1733  # [CLPEAK]
 vgprs: {reserved: 0, smallest_cap: 16}
 sgprs: {max_per_wave: 0}
 shared: {bytes: 96 KiB, max_per_block: 48 KiB, granule: 256, reserved_per_block: 0}  # [OCC]
-isa: {instruction_bytes: 11, scalar_unit: none, matrix_unit: false}  # three instructions and their control word in 32
+isa: {instruction_bytes: 11, threads_apart: false, scalar_unit: none, matrix_unit: false}  # three instructions and their control word in 32
 dispatch: {launch_overhead: 4000, block_latency: 200, sm_block_interval: 30}  # [est]
 instructions:  # [est]
   f32: {latency: 6}

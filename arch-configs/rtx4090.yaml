@@ -2,6 +2,7 @@
 extends: families/nvidia.yaml
 description: NVIDIA GeForce RTX 4090
 aliases: [sm_89]
+machine_code: sm_89
 validation: estimated
 sms: 128
 clock_mhz: 2520  # [FX3D]

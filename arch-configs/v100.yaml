@@ -2,6 +2,7 @@
 extends: families/nvidia.yaml
 description: NVIDIA V100 PCIe
 aliases: [sm_70]
+machine_code: sm_70
 validation: published
 sms: 80          # [MT4G]
 clock_mhz: 1380  # [CLPEAK]

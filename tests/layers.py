@@ -15,6 +15,7 @@ LAYERS = [
     "isa/front/",
     "isa/front/text/",
     "isa/front/ptx/",
+    "isa/front/sass/",
     "isa/analysis/",
     "isa/link/",
     "isa/opt/",

@@ -1,5 +1,6 @@
 # What the probes of tools/calibrate do not fit for a Hopper GPU: the shape of its caches and of its DRAM.
 extends: families/nvidia.yaml
+machine_code: sm_90
 
 sm: {barriers: 64}  # two for each block slot [OCC]
 isa: {loads_constants: true}

@@ -20,6 +20,7 @@ isa:
   predicate_registers: 7     # [NAK]
   convergence_registers: 16  # [NAK]
   scratch_vectors: 1         # R1
+  threads_apart: true
 
 # The habits of ptxas 13, read from its output.
 compiler:
@@ -38,7 +39,7 @@ dispatch:  # [probe]
   sm_block_interval: 157
   sm_wave_interval: 5.5
 
-# ptxas picks registers to suit the two banks, so their conflicts are charged at the rates that its code shows.
+# ptxas picks registers to suit the two banks, so the built-in allocator's code is charged the conflicts that ptxas's shows.
 issue:
   scheduler: greedy_then_oldest
   simd_interval: 1
@@ -48,6 +49,8 @@ issue:
   operand_reuse: true     # [HUERTA]
   two_operand_stall: 0.15    # [probe]
   three_operand_stall: 0.75  # [probe]
+  operand_window: 3   # [HUERTA]
+  source_release: 10  # [HUERTA]
 
 # The counts of sequences are those of ptxas 13's usual path.
 instructions:

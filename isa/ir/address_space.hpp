@@ -40,6 +40,8 @@ constexpr Space space_of_generic(std::uint64_t address) {
 }
 
 inline constexpr std::uint32_t kConstantBytes = 64 * 1024;
+// Imported code has the compiler's own tables behind the user's constants.
+inline constexpr std::uint32_t kImportedConstantBytes = 4 * kConstantBytes;
 inline constexpr std::uint32_t kMaxStackBytes = 512 * 1024;  // a thread's, as in CUDA
 
 }  // namespace gpusim::isa

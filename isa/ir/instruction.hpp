@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -37,11 +38,13 @@ struct Operation {
   bool operator==(const Operation&) const = default;
 };
 
+struct Imported;
+
 // In allocated code:
 // - An instruction whose first result is in a per-wave bank is scalar: it runs once, whatever EXEC is, and its register
 //   sources are per-wave too (but for read_lane, read_first_lane and park). Any other may read any bank.
-// - A branch is taken by the whole wave. Its condition is EXEC, a scalar word, or a predicate on which the active
-//   lanes agree.
+// - A branch's condition is EXEC, a scalar word or a predicate. If the active lanes disagree on it, they part on a GPU
+//   that schedules threads apart, and fault on any other.
 // - spill.local and reload.local address the function's frame at `offset`; the .shared forms address word w of thread t
 //   at offset + 4 * (w * threads + t). Registers of any bank may be saved in the frame; those of a per-wave bank are
 //   saved whatever EXEC is.
@@ -63,11 +66,12 @@ struct Instruction : Operation {
   std::vector<std::uint32_t> spills;
   // For explanations: by Bank, the registers in use just after it, if the compiler has counted them.
   std::array<std::optional<std::int16_t>, kBankCount> live{};
+  std::shared_ptr<const Imported> imported;  // if it stands for an instruction of a vendor's machine code
 };
 
 inline Instruction make_instruction(Operation operation, std::vector<Operand> results, std::vector<Operand> sources,
                                     SourceLocation location = {}) {
-  return {operation, std::move(results), std::move(sources), {}, {}, 0, location, 0, {}, {}};
+  return {operation, std::move(results), std::move(sources), {}, {}, 0, location, 0, {}, {}, {}};
 }
 
 inline Instruction make_jump(SourceLocation location = {}) {

@@ -148,6 +148,12 @@ struct AllocationStamp {
   std::uint32_t max_regs = 0;  // the budget in effect
 };
 
+// How a vendor's code lays out the memory that it addresses by constants.
+struct ImportedLayout {
+  std::uint32_t shared_start = 0;  // the addresses below it are the system's
+  std::uint32_t stack_top = 0;     // a thread's stack grows down from here
+};
+
 // An allocated program holds one kernel, first, and the functions that it reaches.
 struct Program {
   std::vector<Function> functions;
@@ -155,12 +161,14 @@ struct Program {
   std::vector<std::string> files;  // the first is the one that was read
   std::optional<AllocationStamp> allocated;
   bool is_placed = false;  // place_symbols has given its functions and static variables their addresses
+  std::optional<ImportedLayout> imported;
 };
 
 // Whether the block ends in a jump to the next block, which costs no instruction.
 inline bool is_fall_through(const Function& function, BlockId block) {
   const Block& from = function.blocks[block];
-  return from.instructions.back().opcode == Opcode::Jump && from.successors[0] == next_block(block);
+  const Instruction& last = from.instructions.back();
+  return last.opcode == Opcode::Jump && !last.imported && from.successors[0] == next_block(block);
 }
 
 // Keeps only the listed blocks, in that order. Phis lose the sources of dropped predecessors.

@@ -4,6 +4,8 @@
 #include <bit>
 #include <variant>
 
+#include "isa/ir/imported.hpp"
+
 namespace gpusim::isa {
 namespace {
 
@@ -112,6 +114,7 @@ bool takes_two_passes(CostClass kind, const Instruction& instruction) {
 }  // namespace
 
 CostClass cost_class(const Instruction& instruction) {
+  if (instruction.imported) return instruction.imported->cost;
   const CostClass kind = listed_class(instruction);
   if (kind >= CostClass::Matrix) return kind;
   if (!instruction.sources.empty() && instruction.sources[0].kind == OperandKind::Special) return CostClass::Special;
@@ -122,8 +125,10 @@ CostClass cost_class(const Instruction& instruction) {
 Cost cost_of(const CostTable& table, const Instruction& instruction) {
   const CostClass kind = cost_class(instruction);
   Cost cost = table[static_cast<std::size_t>(kind)];
-  if (kind == CostClass::Matrix) return scaled_for_matrix(cost, instruction);
-  if (takes_two_passes(kind, instruction)) {
+  if (kind == CostClass::Matrix && instruction.opcode == Opcode::MatrixMad) cost = scaled_for_matrix(cost, instruction);
+  if (instruction.imported) {
+    cost.instructions = 1;
+  } else if (takes_two_passes(kind, instruction)) {
     cost.latency += cost.interval;
     cost.instructions *= 2;
     cost.interval *= 2;

@@ -49,7 +49,8 @@ struct Traits {
   bool loads_constants = false;  // where an immediate and a constant compete for one operand, the constant is loaded
   bool has_logic3 = true;
   bool has_add3 = true;
-  bool predication = true;  // any instruction takes a guard; without it short branches become selects or EXEC code
+  bool predication = true;     // any instruction takes a guard; without it short branches become selects or EXEC code
+  bool threads_apart = false;  // the lanes of a wave have program counters of their own
   bool named_barriers = true;
   bool samplers = true;
   bool matrix_unit = true;

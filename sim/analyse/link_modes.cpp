@@ -37,7 +37,8 @@ std::vector<LinkTrial> compare_link_modes(const Arch& arch, const Sources& sourc
     }
     input.link = mode;
     const Input linked = link_sources(std::move(objects), input);
-    LinkTrial& trial = trials.emplace_back(LinkTrial{mode, build_kernel(arch, linked, {options})});
+    LinkTrial& trial = trials.emplace_back(
+        LinkTrial{mode, build_kernel(arch, linked, {.compile = options, .compiler = Compiler::BuiltIn})});
     trial.build_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (linked.launch.grid)
       trial.timing = simulate(arch, trial.build, resolve_launch(linked.program, linked.launch), simulation);

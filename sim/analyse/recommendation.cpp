@@ -86,7 +86,9 @@ Recommendation recommend(const Arch& arch, const Sweep& sweep) {
   const bool keeps = has_uncapped && is_among_fastest(sweep, sweep.baseline);
   const std::size_t chosen = keeps ? sweep.baseline : sweep.best;
   const Result& result = sweep.result(chosen);
-  const bool loosens = only_budgets && !keeps && takes_what_it_wants(arch, result.build);
+  // The vendor's compiler has been asked, so nothing needs to be guarded against what it might want.
+  const bool is_real = result.build.is_real();
+  const bool loosens = only_budgets && !is_real && !keeps && takes_what_it_wants(arch, result.build);
 
   Recommendation recommended{.action = keeps     ? Action::Keep
                                        : loosens ? Action::Loosen
@@ -94,7 +96,7 @@ Recommendation recommend(const Arch& arch, const Sweep& sweep) {
                              .point = chosen,
                              .rivals = rivals_of(sweep)};
   find_ties(sweep, recommended);
-  const bool may_pin = loosens || (keeps && fills_the_gpu(arch, result));
+  const bool may_pin = loosens || (keeps && !is_real && fills_the_gpu(arch, result));
   if (const std::optional<std::size_t> pin = may_pin ? pinning_point(arch, sweep, chosen) : std::nullopt) {
     recommended.setting = pin;
     recommended.cap = sweep.result(*pin).build.max_regs();

@@ -23,6 +23,14 @@ Record allocation_record(const Arch& arch, const isa::Compiled& compiled) {
       .add("code_bytes", isa::code_bytes(arch.target, compiled.program));
 }
 
+Record compiler_record(const CompilerUsed& compiler) {
+  return Record()
+      .add("name", compiler.name)
+      .add("version", compiler.version)
+      .add("flags", compiler.flags)
+      .add("why", compiler.why);
+}
+
 Record space_record(const SpaceCounters& space) {
   return Record()
       .add("loads", space.accesses[0])
@@ -78,6 +86,7 @@ Record result_record(const Arch& arch, const Build& build, const Timing* timing)
       .add("arch", arch.target.name)
       .add("validation", kValidationNames[static_cast<std::size_t>(arch.validation)])
       .add("kernel", plain_name(build.kernel().name))
+      .add("compiler", compiler_record(build.compiler))
       .add("max_regs", build.max_regs())
       .add("budget_origin", build.compiled.budget_origin)
       .add("notes", build.compiled.notes)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "isa/ir/imported.hpp"
+
 namespace gpusim::sim {
 namespace {
 
@@ -11,7 +13,9 @@ bool overlap(const isa::Operand& a, const isa::Operand& b) {
 }
 
 bool stores(const isa::Instruction& instruction, const isa::SpilledValue& spilled) {
-  if (instruction.opcode == isa::Opcode::Spill || instruction.opcode == isa::Opcode::WriteLane) return true;
+  if (has_fact(instruction.opcode, isa::Fact::Stores) || instruction.opcode == isa::Opcode::Spill ||
+      instruction.opcode == isa::Opcode::WriteLane)
+    return true;
   return spilled.route != isa::SpillRoute::Recomputed && instruction.opcode == isa::Opcode::Mov &&
          instruction.results[0].bank != spilled.value.bank;
 }
@@ -35,7 +39,12 @@ std::size_t SpillCosts::blamed(std::size_t pc) const {
   const bool counts_accesses = waiting.opcode == isa::Opcode::WaitMemory || waiting.opcode == isa::Opcode::WaitShared;
   for (std::size_t earlier = pc; earlier-- > 0;) {
     const isa::Instruction& reload = *code_[earlier].instruction;
-    if (reload.opcode != isa::Opcode::Reload) continue;
+    if (!is_spill(reload) || reload.results.empty()) continue;
+    if (waiting.imported) {
+      const std::optional<std::uint8_t> counter = reload.imported->control.write_counter;
+      if (counter && (waiting.imported->control.wait_mask >> *counter & 1) != 0) return earlier;
+      continue;
+    }
     if (counts_accesses || std::ranges::find_first_of(reload.results, waiting.sources, overlap) != reload.results.end())
       return earlier;
   }

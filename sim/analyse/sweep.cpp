@@ -27,7 +27,63 @@ void share_buffers(std::vector<SweepPoint>& points) {
   }
 }
 
+// Until it has run, a point's result holds only its build.
+void build_point(SweepPoint& point) {
+  if (point.failure) return;
+  try {
+    point.result = {build_kernel(*point.request.arch, point.request.workload->input, point.request.build)};
+  } catch (const InputError& error) {
+    point.failure = error.diagnostic();
+  }
+}
+
+// One compiler's times cannot be set against another's, so if one point falls back to the built-in allocator, all do.
+void build_points(std::vector<SweepPoint>& points, unsigned threads) {
+  for_each_index(points.size(), threads, [&](std::size_t index) { build_point(points[index]); });
+  const auto own = std::ranges::find_if(
+      points, [](const SweepPoint& point) { return point.result && !point.result->build.is_real(); });
+  if (own == points.end()) return;
+  const std::string why = own->result.value().build.compiler.why;
+  for_each_index(points.size(), threads, [&](std::size_t index) {
+    SweepPoint& point = points[index];
+    if (!point.result || !point.result->build.is_real()) return;
+    point.request.build.obstacle = why;
+    point.result.reset();
+    build_point(point);
+  });
+}
+
+std::pair<std::uint32_t, std::uint32_t> budgets_of(const SweepPoint& point) {
+  return {point.options().max_regs.value_or(UINT32_MAX), point.options().max_sgprs.value_or(0)};
+}
+
+bool have_same_code(const SweepPoint& a, const SweepPoint& b) {
+  return a.result && b.result && a.request.workload == b.request.workload && a.result->build.code_digest &&
+         a.result->build.code_digest == b.result->build.code_digest;
+}
+
+void merge_same_code(std::vector<SweepPoint>& points) {
+  std::vector<SweepPoint> distinct;
+  for (SweepPoint& point : points) {
+    const auto same =
+        std::ranges::find_if(distinct, [&](const SweepPoint& other) { return have_same_code(point, other); });
+    if (same == distinct.end()) {
+      distinct.push_back(std::move(point));
+      continue;
+    }
+    if (budgets_of(point) > budgets_of(*same)) {
+      std::swap(point, *same);
+      same->same_code = std::move(point.same_code);
+    }
+    if (budgets_of(point) != budgets_of(*same)) same->same_code.push_back(budgets_of(point).first);
+  }
+  points = std::move(distinct);
+}
+
 void run_point(SweepPoint& point, unsigned threads, const Progress& progress) {
+  if (!point.result) return;
+  Build build = std::move(point.result->build);
+  point.result.reset();
   if (point.failure) return;
   RunRequest request = point.request;
   // The buffers are freed with the last point that needs them.
@@ -36,7 +92,7 @@ void run_point(SweepPoint& point, unsigned threads, const Progress& progress) {
   request.simulation.progress = progress;
   if (point.profile) request.simulation.observer = point.profile.get();
   try {
-    point.result = run(request);
+    point.result = run(request, std::move(build));
   } catch (const InputError& error) {
     point.failure = error.diagnostic();
   } catch (const KernelFault& fault) {
@@ -46,17 +102,14 @@ void run_point(SweepPoint& point, unsigned threads, const Progress& progress) {
   }
 }
 
-std::pair<std::uint32_t, std::uint32_t> budgets_of(const SweepPoint& point) {
-  return {point.options().max_regs.value_or(UINT32_MAX), point.options().max_sgprs.value_or(0)};
-}
-
+// The built-in allocator's build with no budget takes the place of the budget that gives the same result.
 void merge_unbudgeted(std::vector<SweepPoint>& points) {
   const auto outcome = [](const Result& result) {
     return std::tuple(result.build.max_regs(), result.build.usage.vgprs, result.timing.wave_instructions,
                       result.timing.cycles);
   };
   const SweepPoint& first = points.at(0);
-  if (first.options().max_regs || !first.result) return;
+  if (first.options().max_regs || !first.result || first.result->build.code_digest) return;
   const auto own = outcome(*first.result);
   const auto same = std::ranges::find_if(points, [&](const SweepPoint& point) {
     return point.options().max_regs && point.result && outcome(*point.result) == own;
@@ -84,12 +137,15 @@ double Sweep::speedup(std::size_t point, std::size_t over) const {
 }
 
 std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input, BuildOptions options) {
+  if (input.vendor.has_only_machine_code) return {};
   options.compile.max_regs = isa::largest_vector_budget(arch.target);
   const Build uncapped = build_kernel(arch, input, options);
   const int need = uncapped.usage.vgprs;
   std::vector<std::uint32_t> budgets;
   for (const isa::OccupancyStep& step : isa::occupancy_steps(arch.target, uncapped.usage)) {
-    if (4 * step.vector_registers < need) break;
+    if (4 * step.vector_registers < need ||
+        (uncapped.is_real() && step.vector_registers < arch.target.vector.smallest_cap))
+      break;
     // Between the largest budget and the step that the kernel is on, none binds.
     if (budgets.empty() || step.blocks_per_sm >= uncapped.occupancy.blocks_per_sm) {
       budgets.push_back(step.vector_registers);
@@ -112,6 +168,8 @@ std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch) {
 }
 
 Sweep sweep(std::vector<SweepPoint> points, unsigned threads, const Progress& progress) {
+  build_points(points, threads);
+  merge_same_code(points);
   share_buffers(points);
   const std::size_t count = points.size();
   std::vector<double> done(count);

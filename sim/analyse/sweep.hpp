@@ -22,6 +22,8 @@ struct SweepPoint {
   std::optional<Result> result;
   std::optional<Diagnostic> failure;  // why there is none; a point that comes with one is not run
   std::shared_ptr<Profile> profile;   // if given, it hears the run
+  // The other budgets that gave this very build, and so have no point of their own.
+  std::vector<std::uint32_t> same_code;
 
   const isa::CompileOptions& options() const { return request.build.compile; }
 };
@@ -37,14 +39,16 @@ struct Sweep {
   bool ties(std::size_t point) const { return point != best && speedup(best, point) <= 1 + kTie; }
 };
 
-// The top of every occupancy step, from the largest budget down to a quarter of what the kernel takes uncapped.
+// The top of every occupancy step, from the largest budget down to a quarter of what the kernel takes under that one.
+// None for machine code, which has only the budget that it was built with.
 std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input, BuildOptions options);
 
 // The same for scalar registers.
 std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch);
 
-// Runs the points, which share the threads and the progress. A first point with no budget takes the place of the budget
-// that gives the same build. Throws InputError if none of them can launch, and KernelFault.
+// Runs the points, which share the threads and the progress. All have their code from one compiler. Budgets that
+// give the same build are one point, which is the one with no budget if that is among them. Throws InputError if none
+// of them can launch, and KernelFault.
 Sweep sweep(std::vector<SweepPoint> points, unsigned threads, const Progress& progress = {});
 
 }  // namespace gpusim::sim

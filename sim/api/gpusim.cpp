@@ -1,6 +1,7 @@
 // Translates between the public types and the internal ones, which are free to change.
 
 #include <gpusim/gpusim.hpp>
+#include <mutex>
 
 #include "isa/front/text/printer.hpp"
 #include "isa/support/error.hpp"
@@ -19,7 +20,22 @@ struct Gpu::State {
 };
 
 struct Kernel::State {
-  sim::Workload workload;
+  std::vector<std::filesystem::path> files;
+  sim::InputOptions options;
+  std::shared_ptr<const sim::Workload> for_any_gpu;
+  bool depends_on_gpu = false;
+  mutable std::mutex loading;
+  mutable std::map<std::string, std::shared_ptr<const sim::Workload>> by_machine_code;
+
+  std::shared_ptr<const sim::Workload> workload_for(const sim::Arch& arch) const {
+    if (!depends_on_gpu) return for_any_gpu;
+    const std::scoped_lock lock(loading);
+    std::shared_ptr<const sim::Workload>& workload = by_machine_code[arch.machine_code];
+    sim::InputOptions own = options;
+    own.machine_code = arch.machine_code;
+    if (!workload) workload = sim::make_workload(sim::load_input(files, own));
+    return workload;
+  }
 };
 
 namespace {
@@ -30,6 +46,8 @@ constexpr bool same(Public a, Internal b) {
 }
 static_assert(same(Mode::Auto, sim::RunMode::Auto) && same(Mode::Full, sim::RunMode::Full) &&
               same(Mode::Sampled, sim::RunMode::Sampled) && same(Mode::Functional, sim::RunMode::Functional));
+static_assert(same(Compiler::Auto, sim::Compiler::Auto) && same(Compiler::Real, sim::Compiler::Real) &&
+              same(Compiler::BuiltIn, sim::Compiler::BuiltIn));
 static_assert(same(Strategy::Vendor, isa::Strategy::Vendor) && same(Strategy::Best, isa::Strategy::Best) &&
               same(Strategy::LinearScan, isa::Strategy::LinearScan));
 
@@ -73,7 +91,8 @@ sim::InputOptions input_options(const KernelOptions& options) {
           .grid = dimensions(options.grid, "grid"),
           .block = dimensions(options.block, "block"),
           .shared_bytes = options.shared_bytes,
-          .arguments = sim::parse_arguments(options.arguments)};
+          .arguments = sim::parse_arguments(options.arguments),
+          .flags = options.flags};
 }
 
 // `Gpu` and `Kernel` are the states behind the public classes, which the request keeps alive.
@@ -82,9 +101,11 @@ sim::RunRequest request_for(const std::shared_ptr<Gpu>& gpu, const std::shared_p
                             const RunOptions& options) {
   if (options.max_regs == 0U) throw InputError("max_regs is at least 1; leave it empty for no budget");
   sim::RunRequest request{{gpu, &gpu->arch},
-                          {kernel, &kernel->workload},
+                          kernel->workload_for(gpu->arch),
                           {{.max_regs = options.max_regs, .strategy = static_cast<isa::Strategy>(options.strategy)}},
                           {.mode = static_cast<sim::RunMode>(options.mode), .threads = std::max(1U, options.threads)}};
+  if (options.compiler) request.build.compiler = static_cast<sim::Compiler>(*options.compiler);
+  if (options.strategy != Strategy::Vendor) request.build.obstacle = "a strategy is for the built-in allocator";
   for (const auto& [buffer, file] : options.dumps) request.simulation.dumps.push_back({buffer, file});
   return request;
 }
@@ -115,6 +136,9 @@ Result public_result(const sim::Arch& arch, const sim::Result& run) {
   };
   take("max_regs", result.max_regs);
   take("notes", result.notes);
+  take("compiler.name", result.compiler);
+  take("compiler.version", result.compiler_version);
+  take("compiler.flags", result.compiler_flags);
   take("allocation.vgprs", result.vgprs);
   take("allocation.agprs", result.agprs);
   take("allocation.sgprs", result.sgprs);
@@ -154,15 +178,20 @@ std::string Gpu::name() const { return state_->arch.target.name; }
 Kernel::Kernel(const std::vector<std::filesystem::path>& files, const KernelOptions& options)
     : state_(with_public_errors([&] {
         if (files.empty()) throw InputError("a kernel needs a file: .isa, .ptx, .cu, .hip or a launch file");
-        sim::Input input = sim::load_input(files, input_options(options));
-        sim::LaunchPlan launch = sim::resolve_launch(input.program, input.launch);
-        return std::make_shared<const State>(State{{std::move(input), std::move(launch)}});
+        const auto state = std::make_shared<State>();
+        state->files = files;
+        state->options = input_options(options);
+        sim::Sources sources = sim::read_sources(files, state->options);
+        state->depends_on_gpu = !sources.source_files.empty() || !sources.vendor.built_file.empty();
+        state->for_any_gpu = sim::make_workload(sim::link_sources(std::move(sources), state->options));
+        return state;
       })) {}
 
-std::string Kernel::name() const { return plain_name(state_->workload.input.launch.kernel); }
+std::string Kernel::name() const { return plain_name(state_->for_any_gpu->input.launch.kernel); }
 
 std::vector<std::uint32_t> Kernel::budgets(const Gpu& gpu) const {
-  return with_public_errors([&] { return sim::default_budgets(gpu.state_->arch, state_->workload.input, {}); });
+  return with_public_errors(
+      [&] { return sim::default_budgets(gpu.state_->arch, state_->workload_for(gpu.state_->arch)->input, {}); });
 }
 
 Result Kernel::run(const Gpu& gpu, const RunOptions& options) const {

@@ -51,6 +51,10 @@ struct IssueTiming {
   // reads two, or three, registers from them.
   double two_operand_stall = 0;
   double three_operand_stall = 0;
+  // For a vendor's machine code: the cycles within which an instruction must get its operands out of the banks, and
+  // those from the start of an access until its source registers may be overwritten.
+  Cycles operand_window{3};
+  Cycles source_release{10};
 };
 
 struct SharedTiming {
@@ -161,6 +165,7 @@ struct Arch {
   isa::Target target;
   std::string description;
   std::vector<std::string> aliases;
+  std::string machine_code;  // what the vendor's compiler calls this GPU, such as sm_90; empty if it has no name for it
   Vocabulary vocabulary = Vocabulary::Nvidia;
   Validation validation = Validation::Estimated;
   int sms = 1;

@@ -31,6 +31,7 @@ void read_identity(FieldReader& in, Arch& arch) {
   in.integer("format", format, {kYamlFormat, kYamlFormat});
   in.text("description", arch.description);
   in.texts("aliases", arch.aliases);
+  in.text("machine_code", arch.machine_code);
   in.choice("validation", arch.validation, kValidationNames);
 }
 
@@ -95,6 +96,7 @@ void read_traits(FieldReader& in, isa::Target& target) {
   in.flag("has_logic3", traits.has_logic3);
   in.flag("has_add3", traits.has_add3);
   in.flag("predication", traits.predication);
+  in.flag("threads_apart", traits.threads_apart);
   in.flag("named_barriers", traits.named_barriers);
   in.flag("samplers", traits.samplers);
   in.flag("matrix_unit", traits.matrix_unit);
@@ -174,6 +176,8 @@ void read_core(FieldReader& in, Arch& arch) {
   in.flag("operand_reuse", arch.issue.operand_reuse);
   in.real("two_operand_stall", arch.issue.two_operand_stall, 0, 8);
   in.real("three_operand_stall", arch.issue.three_operand_stall, 0, 8);
+  in.integer("operand_window", arch.issue.operand_window, {1, 64});
+  in.integer("source_release", arch.issue.source_release, {0, 1000});
 
   in.section("shared.");
   in.integer("banks", arch.shared.banks, {1, 64});

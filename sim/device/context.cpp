@@ -13,7 +13,7 @@ namespace gpusim::sim {
 namespace {
 
 std::uint64_t constant_bank_of(ModuleId module) {
-  return kConstantBankBase + static_cast<std::uint64_t>(module) * isa::kConstantBytes;
+  return kConstantBankBase + static_cast<std::uint64_t>(module) * isa::kImportedConstantBytes;
 }
 
 // `Memory` is DeviceMemory, const or not.
@@ -40,7 +40,7 @@ std::vector<std::uint8_t> initial_constants(const isa::Program& program) {
   std::vector<std::uint8_t> constants;
   for (const isa::Variable& variable : program.variables) {
     if (variable.space != isa::Space::Constant || variable.is_extern) continue;
-    if (variable.address + variable.bytes > isa::kConstantBytes) {
+    if (variable.address + variable.bytes > (program.imported ? isa::kImportedConstantBytes : isa::kConstantBytes)) {
       throw error_at(program, variable.location,
                      fmt::format("'{}' does not fit in the {} bytes of constant memory", plain_name(variable.name),
                                  isa::kConstantBytes));

@@ -100,6 +100,14 @@ std::vector<const Buffer*> DeviceMemory::named_buffers() const {
   return named;
 }
 
+const Buffer* DeviceMemory::find_texture(std::uint64_t handle) const {
+  if (handle >> 32 != 0) return find(handle);
+  const auto found = std::ranges::find_if(slots_, [&](const Buffer* buffer) {
+    return buffer != nullptr && buffer->info().texture && static_cast<std::uint32_t>(buffer->address()) == handle;
+  });
+  return found == slots_.end() ? nullptr : *found;
+}
+
 std::string DeviceMemory::describe_nearest(std::uint64_t address) const {
   const std::vector<const Buffer*> all = named_buffers();
   if (address < Pages::kPageBytes) return "through a null pointer";

@@ -35,6 +35,8 @@ class DeviceMemory {
     return buffer != nullptr && buffer->holds(address, 1) ? buffer : nullptr;
   }
   Buffer* find(std::uint64_t address) { return const_cast<Buffer*>(std::as_const(*this).find(address)); }
+  // A texture's handle is its address, of which NVIDIA's machine code keeps only the low word.
+  const Buffer* find_texture(std::uint64_t handle) const;
 
   // By buffer_of their addresses; null where a slot is free.
   std::span<const Buffer* const> slots() const { return slots_; }

@@ -7,6 +7,7 @@
 #include "sim/exec/execution.hpp"
 #include "sim/exec/faults.hpp"
 #include "sim/exec/lanes.hpp"
+#include "sim/exec/stack.hpp"
 
 namespace gpusim::sim {
 
@@ -41,8 +42,9 @@ struct Region {
 };
 
 inline Region region_at(const Op& op, const Wave& wave, Location at) {
-  if (at.space == isa::Space::Shared) return {wave.block->shared().data(), 0, wave.block->shared().size()};
-  if (at.space == isa::Space::Local) return {nullptr, 0, wave.stack_top};
+  if (at.space == isa::Space::Shared)
+    return {wave.block->shared().data(), wave.block->shared_start(), wave.block->shared().size()};
+  if (at.space == isa::Space::Local) return {nullptr, wave.stack_floor, wave.stack_top - wave.stack_floor};
   Execution& execution = wave.block->execution();
   if (is_read_only(at.space)) {
     if (writes_memory(op)) return {};
@@ -57,7 +59,7 @@ inline Region region_at(const Op& op, const Wave& wave, Location at) {
 }
 
 inline std::uint32_t* stack_row(Wave& wave, std::uint64_t address, int half) {
-  return wave.stack[address / 4 * wave.warps + half].lanes.data();
+  return wave.stack[(address - wave.stack_floor) / 4 * wave.warps + half].lanes.data();
 }
 
 // One lane's bytes in host memory.
@@ -90,6 +92,7 @@ struct LaneBytes {
 
 // Throws KernelFault.
 inline LaneBytes lane_bytes(const Op& op, Wave& wave, int lane, Location at, std::uint32_t bytes) {
+  if (at.space == isa::Space::Local && at.address < wave.stack_floor) lower_stack_floor(wave, at.address);
   const Region region = region_at(op, wave, at);
   if (!region.holds(at.address, bytes) || (at.address & (alignment_of(at.space, bytes) - 1)) != 0) {
     memory_fault(op, wave, lane, at.space, at.address, bytes);

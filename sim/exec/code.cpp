@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <utility>
 
+#include "isa/ir/imported.hpp"
 #include "isa/ir/verify.hpp"
 #include "isa/support/error.hpp"
 #include "sim/exec/handlers.hpp"
+#include "sim/exec/steps.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -48,7 +51,10 @@ class Decoder {
     lay_out_instructions();
     lay_out_registers();
     code_.ops.resize(code_.origins.size());
-    for (std::size_t pc = 0; pc < code_.ops.size(); ++pc) decode_one(code_.ops[pc], code_.origins[pc]);
+    for (std::uint32_t pc = 0; pc < code_.size(); ++pc) {
+      decode_one(code_.ops[pc], code_.instruction(pc), pc);
+      if (code_.instruction(pc).imported) decode_steps(code_.ops[pc], *code_.instruction(pc).imported, pc);
+    }
     return std::move(code_);
   }
 
@@ -66,34 +72,58 @@ class Decoder {
         pc += function.blocks[block].instructions.size() - (is_fall_through(function, block) ? 1 : 0);
       }
     }
-    std::size_t words = 0;
-    for (const CodeOrigin& origin : code_.origins)
-      words += 2 * (origin.instruction->results.size() + origin.instruction->sources.size());
-    code_.refs.reserve(words);  // ops point into it, so it must never move
+    std::size_t words = 0, instructions = 0;
+    for_each_with_steps([&](const Instruction& instruction) {
+      words += 2 * (instruction.results.size() + instruction.sources.size());
+      ++instructions;
+    });
+    // Ops point into these, so they must never move.
+    code_.refs.reserve(words);
+    code_.steps.reserve(instructions - code_.origins.size());
+  }
+
+  template <class Action>
+  void for_each_with_steps(const Action& action) const {
+    for (const CodeOrigin& origin : code_.origins) {
+      action(*origin.instruction);
+      if (origin.instruction->imported) std::ranges::for_each(origin.instruction->imported->steps, action);
+    }
   }
 
   void lay_out_registers() {
-    std::array<std::uint32_t, isa::kBankCount> counts{};
-    const auto count = [&](const Operand& operand) {
-      std::uint32_t& most = counts[index_of(operand.bank)];
-      if (operand.is_register()) most = std::max(most, operand.index + operand.words());
+    // Only the registers that the code names get rows, in their order, so a pair's stay adjacent.
+    const auto note = [&](const Operand& operand) {
+      if (!operand.is_register()) return;
+      std::vector<std::uint32_t>& rows = rows_[index_of(operand.bank)];
+      rows.resize(std::max<std::size_t>(rows.size(), operand.index + operand.words()));
+      std::fill_n(&rows[operand.index], operand.words(), 1);
     };
-    for (const CodeOrigin& origin : code_.origins) {
-      std::ranges::for_each(origin.instruction->results, count);
-      std::ranges::for_each(origin.instruction->sources, count);
-      count(origin.instruction->guard);
-    }
+    for_each_with_steps([&](const Instruction& instruction) {
+      std::ranges::for_each(instruction.results, note);
+      std::ranges::for_each(instruction.sources, note);
+      note(instruction.guard);
+    });
     for (int bank = 0; bank < isa::kBankCount; ++bank) {
-      std::uint32_t& rows = is_per_wave(static_cast<Bank>(bank)) ? code_.rows_per_wave : code_.rows_per_warp;
-      first_row_[bank] = rows;
-      rows += counts[bank];
+      std::uint32_t& taken = is_per_wave(static_cast<Bank>(bank)) ? code_.rows_per_wave : code_.rows_per_warp;
+      for (std::uint32_t& row : rows_[bank]) row = std::exchange(taken, taken + row);
     }
     discarded_ = {code_.rows_per_warp * kWarpLanes, Area::PerLane};
     code_.rows_per_warp += 2;
   }
 
-  void decode_one(Op& op, const CodeOrigin& origin) {
-    const Instruction& instruction = *origin.instruction;
+  void decode_steps(Op& op, const isa::Imported& imported, std::uint32_t pc) {
+    code_.pc_at[imported.address] = pc;
+    if (!imported.unwaited.empty()) op.run = refuse_unwaited_source;
+    if (!imported.unwaited.empty() || imported.steps.size() == 1) return;
+    const std::size_t first = code_.steps.size();
+    for (const Instruction& one : imported.steps) decode_one(code_.steps.emplace_back(), one, pc);
+    op.steps = std::span(code_.steps).subspan(first);
+    op.principal = static_cast<std::uint16_t>(imported.principal);
+    op.masking = code_.instruction(pc).guard.is_none() ? Masking::Exec : Masking::Guarded;
+    op.run = run_steps;
+  }
+
+  void decode_one(Op& op, const Instruction& instruction, std::uint32_t pc) {
     if (!prepare_operation(op, instruction, simd_))
       refuse(instruction, "is not an operation that a GPU has" + other_types(instruction, simd_));
     op.masking = masking_of(instruction);
@@ -110,11 +140,16 @@ class Decoder {
     op.outputs = words_of(instruction, instruction.results, true);
     op.inputs = words_of(instruction, std::span(instruction.sources).subspan(has_address(instruction.opcode)), false);
     op.bytes = bytes_accessed(instruction);
-    op.target = target_of(origin);
+    op.target = target_of(instruction, pc);
   }
 
-  std::uint32_t target_of(const CodeOrigin& origin) const {
-    const Instruction& instruction = *origin.instruction;
+  std::uint32_t target_of(const Instruction& instruction, std::uint32_t pc) const {
+    const CodeOrigin& origin = code_.origins[pc];
+    if (instruction.opcode == Opcode::BeginCollective) {
+      while (pc < code_.size() && code_.instruction(pc).opcode != Opcode::EndCollective) ++pc;
+      if (pc + 1 >= code_.size()) refuse(instruction, "has no end_collective");
+      return pc + 1;
+    }
     if (instruction.opcode == Opcode::Jump || instruction.opcode == Opcode::Branch) {
       return block_starts_[origin.function][program_.functions[origin.function].blocks[origin.block].successors[0]];
     }
@@ -138,7 +173,7 @@ class Decoder {
   RowRef ref_of(const Instruction& instruction, const Operand& operand) {
     switch (operand.kind) {
       case OperandKind::Register:
-        return {(first_row_[index_of(operand.bank)] + operand.index) * kWarpLanes,
+        return {rows_[index_of(operand.bank)][operand.index] * kWarpLanes,
                 is_per_wave(operand.bank) ? Area::PerWave : Area::PerLane};
       case OperandKind::Immediate: return constant(operand.bits);
       case OperandKind::Constant: return constant(read_constant(instruction, operand));
@@ -177,9 +212,9 @@ class Decoder {
   const ReadOnlyMemory& memory_;
   HostSimd simd_;
   Code code_;
-  std::vector<isa::BlockMap<std::uint32_t>> block_starts_;  // by function, then by block
-  std::array<std::uint32_t, isa::kBankCount> first_row_{};
-  RowRef discarded_;  // takes results that are left out
+  std::vector<isa::BlockMap<std::uint32_t>> block_starts_;        // by function, then by block
+  std::array<std::vector<std::uint32_t>, isa::kBankCount> rows_;  // by bank, then by register
+  RowRef discarded_;                                              // takes results that are left out
   std::map<std::uint64_t, std::uint32_t> constants_;
 };
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "isa/ir/program.hpp"
@@ -26,7 +27,9 @@ struct Code {
   std::vector<CodeOrigin> origins;     // beside `ops`
   std::vector<std::uint32_t> entries;  // each function's first pc
   std::vector<RowRef> refs;            // what Op::outputs and Op::inputs point into
+  std::vector<Op> steps;               // what Op::steps point into
   std::vector<Row> constants;
+  std::unordered_map<std::uint64_t, std::uint32_t> pc_at;  // by the address of an imported instruction
   std::map<std::uint64_t, std::uint32_t> callable;  // the index of the function at each address that may be called
   std::uint32_t rows_per_warp = 0;                  // in Area::PerLane
   std::uint32_t rows_per_wave = 0;                  // in Area::PerWave

@@ -29,6 +29,7 @@ struct ExecutionOptions {
   std::function<void(std::string_view)> print;  // takes what the kernel prints
   HostSimd simd = best_host_simd();
   std::uint64_t max_cycles = kDefaultMaxCycles;  // of a timed run
+  bool threads_apart = false;                    // lanes that disagree on a branch part, and do not fault
 };
 
 // The program, the context and the launch must outlive it, and nothing else may use the context meanwhile. One thread

@@ -29,19 +29,6 @@ std::string blame(const Wave& wave, bool is_executing, std::string_view message)
   return error_at(wave.block->execution().program(), location_of(wave, is_executing), message).what();
 }
 
-// "lane 3", or "lanes 1-4, 7".
-std::string describe_lanes(LaneMask lanes) {
-  std::string text = std::has_single_bit(lanes) ? "lane " : "lanes ";
-  while (lanes != 0) {
-    const int first = std::countr_zero(lanes);
-    const int end = first + std::countr_one(lanes >> first);
-    text += end == first + 1 ? fmt::format("{}", first) : fmt::format("{}-{}", first, end - 1);
-    lanes = end == kMaxLanes ? 0 : lanes >> end << end;
-    if (lanes != 0) text += ", ";
-  }
-  return text;
-}
-
 std::string_view verb_of(Opcode opcode) {
   if (opcode == Opcode::CopyAsync) return "copies";
   if (is_atomic(opcode)) return "updates";
@@ -50,11 +37,15 @@ std::string_view verb_of(Opcode opcode) {
 
 std::string why_outside(const Wave& wave, Space space, std::uint64_t address) {
   Execution& execution = wave.block->execution();
+  const std::uint32_t start = wave.block->shared_start();
   switch (space) {
     case Space::Shared:
-      return fmt::format("outside the block's {} bytes of shared memory, of which {} are dynamic (shared_bytes)",
-                         wave.block->shared().size(), execution.launch().shared_bytes);
-    case Space::Local: return fmt::format("outside the thread's {} bytes of local memory", wave.stack_top);
+      return fmt::format("outside the block's {} bytes of shared memory{}, of which {} are dynamic (shared_bytes)",
+                         wave.block->shared().size(), start == 0 ? "" : fmt::format(" from {:#x}", start),
+                         execution.launch().shared_bytes);
+    case Space::Local:
+      return fmt::format("outside the thread's {} bytes of local memory{}", wave.stack_top,
+                         wave.stack_top == isa::kMaxStackBytes ? "; if its stack overflowed, nest fewer calls" : "");
     case Space::Constant:
       return fmt::format("outside the program's {} bytes of constant memory", execution.constants().size());
     case Space::Param: return fmt::format("outside the {} bytes of parameters", execution.parameters().size());
@@ -73,6 +64,8 @@ std::string describe_wait(const Wave& wave, bool is_executing) {
   }
   const LaneMask parked = wave.alive & ~wave.exec;
   if (parked == 0 || wave.exec == 0) return fmt::format("loops at {}", line);
+  if (!wave.divergence.groups.empty())
+    return fmt::format("loops in {} at {}, with {} elsewhere", describe_lanes(wave.exec), line, describe_lanes(parked));
   return fmt::format(
       "loops in {} at {}, with {} waiting for the loop to end. If one of those holds a lock that the loop wants, it "
       "can never release it: lanes share one program counter. Do the locked work and the release inside the loop",
@@ -80,6 +73,18 @@ std::string describe_wait(const Wave& wave, bool is_executing) {
 }
 
 }  // namespace
+
+std::string describe_lanes(LaneMask lanes) {
+  std::string text = std::has_single_bit(lanes) ? "lane " : "lanes ";
+  while (lanes != 0) {
+    const int first = std::countr_zero(lanes);
+    const int end = first + std::countr_one(lanes >> first);
+    text += end == first + 1 ? fmt::format("{}", first) : fmt::format("{}-{}", first, end - 1);
+    lanes = end == kMaxLanes ? 0 : lanes >> end << end;
+    if (lanes != 0) text += ", ";
+  }
+  return text;
+}
 
 std::string describe_block(const ThreadBlock& block) {
   return fmt::format("block ({}, {}, {})", block.index().x, block.index().y, block.index().z);

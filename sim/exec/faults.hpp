@@ -23,6 +23,8 @@ std::string blame_next_instruction(const Wave& wave, std::string_view message);
 // A line for each live wave: what it waits for, or where it loops.
 std::string describe_waves(const ThreadBlock& block, const Wave* executing = nullptr);
 
+// "lane 3", or "lanes 1-4, 7".
+std::string describe_lanes(LaneMask lanes);
 std::string describe_block(const ThreadBlock& block);
 
 }  // namespace gpusim::sim

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/exec/ops/atomic.hpp"
+#include "sim/exec/ops/branch.hpp"
 #include "sim/exec/ops/control.hpp"
 #include "sim/exec/ops/convert.hpp"
 #include "sim/exec/ops/cross_lane.hpp"
@@ -91,9 +92,9 @@ bool prepare_operation(Op& op, const isa::Instruction& instruction, HostSimd sim
   op.operation = instruction;
   op.offset = instruction.offset;
   op.modifiers = modifiers_of(instruction);
-  for (const auto family :
-       {move_handler, integer_handler, float_handler, convert_handler, load_store_handler, spill_handler,
-        atomic_handler, texture_handler, cross_lane_handler, matrix_handler, control_handler, runtime_handler}) {
+  for (const auto family : {move_handler, integer_handler, float_handler, convert_handler, load_store_handler,
+                            spill_handler, atomic_handler, texture_handler, cross_lane_handler, matrix_handler,
+                            branch_handler, control_handler, runtime_handler}) {
     op.run = family(instruction, simd);
     if (op.run == nullptr) continue;
     if (needs_directed_rounding(instruction)) op.inner = std::exchange(op.run, with_directed_rounding);

@@ -59,7 +59,7 @@ struct alignas(64) Op {
   std::array<SourceRef, 4> sources;
   SourceRef guard;
   std::int32_t offset = 0;
-  std::uint32_t target = 0;  // the pc of a branch or a jump; the Special that a mov reads
+  std::uint32_t target = 0;  // the pc of a branch, or behind a collective; the Special that a mov reads
   std::uint32_t bytes = 0;   // that each lane accesses
   isa::Operation operation;
   // A row for each word of every result, and of every source but an address.
@@ -67,6 +67,9 @@ struct alignas(64) Op {
   std::span<const RowRef> inputs;
   Handler inner = nullptr;  // what `run` wraps, if it only sets the rounding mode
   Modifiers modifiers;
+  // Of a machine instruction that takes several: its steps. The rest of this record is that of the principal one.
+  std::span<const Op> steps;
+  std::uint16_t principal = 0;
 };
 
 }  // namespace gpusim::sim

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "isa/ir/address_space.hpp"
@@ -16,6 +17,13 @@ namespace gpusim::sim {
                       isa::kMaxStackBytes));
   }
   wave.stack.resize(stack_rows(wave, bytes));
+}
+
+void lower_stack_floor(Wave& wave, std::uint64_t address) {
+  // Doubling keeps deep recursion linear.
+  const std::uint64_t bytes = std::min<std::uint64_t>(std::bit_ceil(wave.stack_top - address), wave.stack_top);
+  wave.stack.insert(wave.stack.begin(), stack_rows(wave, bytes) - wave.stack.size(), Row{});
+  wave.stack_floor = wave.stack_top - bytes;
 }
 
 }  // namespace gpusim::sim

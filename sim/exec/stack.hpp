@@ -18,6 +18,9 @@ inline std::size_t stack_rows(const Wave& wave, std::uint64_t bytes) {
 // Makes room for each lane's stack to reach that far. Throws KernelFault past the limit.
 void grow_stack(Wave& wave, std::uint64_t bytes);
 
+// The same for a stack that grows down, to reach that address.
+void lower_stack_floor(Wave& wave, std::uint64_t address);
+
 inline void reserve_stack(Wave& wave, std::uint64_t bytes) {
   if (stack_rows(wave, bytes) > wave.stack.size()) [[unlikely]] {
     grow_stack(wave, bytes);

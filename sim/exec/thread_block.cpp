@@ -34,6 +34,8 @@ void deliver_reduction(Wave& wave, const BarrierState& barrier) {
 ThreadBlock::ThreadBlock(Execution& execution) : execution_(execution), waves_(execution.waves_per_block()) {
   const Code& code = execution.code();
   const isa::Resources& resources = execution.program().functions[0].resources;
+  const std::optional<isa::ImportedLayout>& imported = execution.program().imported;
+  shared_start_ = imported ? imported->shared_start : 0;
   shared_bytes_ = resources.shared_bytes + execution.launch().shared_bytes;
   // One row more than is needed, so that a spill's last row may be read whole.
   shared_.resize(shared_bytes_ / sizeof(Row) + 2);
@@ -52,6 +54,7 @@ ThreadBlock::ThreadBlock(Execution& execution) : execution_(execution), waves_(e
     wave.warps = warps;
     wave.first_thread = static_cast<std::uint32_t>(index) * execution.wave_size();
     wave.stack.resize(stack_rows(wave, std::max(resources.stack_bytes, resources.frame_bytes)));
+    wave.stack_floor = imported ? imported->stack_top - resources.stack_bytes : 0;
     Row* own = &registers_[index * rows];
     for (std::uint32_t half = 0; half < warps; ++half) {
       wave.areas[half] = {own[code.rows_per_wave + half * code.rows_per_warp].lanes.data(), own->lanes.data(),
@@ -70,6 +73,7 @@ std::uint32_t ThreadBlock::set_registers(const Wave& wave, std::uint32_t registe
 }
 
 void ThreadBlock::start(std::uint64_t number, std::uint32_t sm) {
+  const isa::Program& program = execution_.program();
   const isa::Dim3 grid = execution_.launch().grid;
   index_ = {static_cast<std::uint32_t>(number % grid.x), static_cast<std::uint32_t>(number / grid.x % grid.y),
             static_cast<std::uint32_t>(number / grid.x / grid.y)};
@@ -88,10 +92,12 @@ void ThreadBlock::start(std::uint64_t number, std::uint32_t sm) {
     wave.state = WaveState::Running;
     wave.executed = 0;
     wave.frame = 0;
-    wave.stack_top = addressable_bytes(execution_.program().functions[0]);
+    wave.stack_top = program.imported ? program.imported->stack_top : addressable_bytes(program.functions[0]);
     wave.watch = {.until_check = Watchdog::kCheckInterval};
     wave.calls.clear();
     wave.lone_shuffles = {};
+    wave.divergence.groups.clear();
+    wave.divergence.continuations.clear();
     live_threads_ += threads_in_warps(wave.alive);
   }
 }

@@ -39,6 +39,7 @@ class ThreadBlock {
   std::uint32_t sm() const { return sm_; }
   Execution& execution() const { return execution_; }
   std::span<std::uint8_t> shared() { return {reinterpret_cast<std::uint8_t*>(shared_.data()), shared_bytes_}; }
+  std::uint32_t shared_start() const { return shared_start_; }  // the address of its first byte
   const BarrierState& barrier(std::uint32_t number) const { return barriers_[number]; }
 
   // After Step::Barrier or Step::Ended: a bit for each wave that was waiting and runs again. If the wave that just
@@ -64,6 +65,7 @@ class ThreadBlock {
   std::vector<Wave> waves_;
   std::vector<Row> registers_;
   std::vector<Row> shared_;
+  std::uint32_t shared_start_ = 0;
   std::uint32_t shared_bytes_ = 0;
   std::array<BarrierState, isa::kBarriers> barriers_;
   std::vector<std::uint32_t> role_registers_;  // by wave

@@ -37,6 +37,33 @@ struct LoneShuffles {
   LaneMask missed = 0;
 };
 
+// Where lanes go on after code that they ran together with others.
+struct Continuation {
+  LaneMask lanes = 0;
+  std::uint32_t pc = 0;
+};
+
+// Lanes of a wave that are at one place, while others run; see convergence.hpp.
+struct LaneGroup {
+  enum class State : std::uint8_t { Ready, Yielded, Rejoining, Syncing, SyncingApart, Collective, AtBarrier };
+
+  LaneMask lanes = 0;
+  std::uint32_t pc = 0;
+  State state = State::Ready;
+  LaneMask members = 0;  // the lanes that a sync waits for
+  RowRef mask;           // the convergence mask that a rejoin waits for
+  std::uint32_t frame = 0;
+  std::uint32_t stack_top = 0;
+  std::vector<CallFrame> calls;
+  std::vector<Continuation> continuations;
+};
+
+struct Divergence {
+  std::vector<LaneGroup> groups;            // every live lane that is neither active nor parked
+  std::vector<Continuation> continuations;  // of the active lanes, within a collective
+  std::uint32_t yields = 0;                 // of the active lanes, since they last began to run
+};
+
 struct alignas(64) Wave {
   const Op* ops = nullptr;
   std::uint32_t pc = 0;  // the next instruction, as an index into Code
@@ -54,10 +81,12 @@ struct alignas(64) Wave {
   std::uint32_t first_thread = 0;  // lane 0's index in the block
   std::uint32_t frame = 0;         // the local address of the running function's frame
   std::uint32_t stack_top = 0;     // and where its arrays end
+  std::uint32_t stack_floor = 0;   // the lowest address in `stack`, if the stack grows down
   WaveWatch watch;
-  std::vector<Row> stack;  // local memory: word w of half h is row w * warps + h
+  std::vector<Row> stack;  // local memory: word w of half h, counted from the floor, is row w * warps + h
   std::vector<CallFrame> calls;
   LoneShuffles lone_shuffles;
+  Divergence divergence;
 
   std::uint32_t* row(RowRef ref, int half) const {
     return static_cast<std::uint32_t*>(

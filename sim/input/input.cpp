@@ -11,16 +11,20 @@
 #include "isa/front/ptx/ptx.hpp"
 #include "isa/front/text/object.hpp"
 #include "isa/front/text/parser.hpp"
+#include "isa/support/digest.hpp"
 #include "isa/support/files.hpp"
 #include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 #include "sim/config/yaml/document.hpp"
 #include "sim/input/argument_option.hpp"
+#include "sim/input/binary_input.hpp"
 #include "sim/input/kernel_names.hpp"
 #include "sim/input/launch_file.hpp"
 #include "sim/input/launch_plan.hpp"
 #include "sim/toolchain/compile_source.hpp"
+#include "sim/toolchain/cuda_toolkit.hpp"
 #include "sim/toolchain/hip.hpp"
+#include "sim/toolchain/ptx_text.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -40,7 +44,12 @@ class InputLoader {
       require_a_kernel(units_.front());
     if (InputOptions respelled = with_defines_respelled(); respelled.defines != options_.defines)
       return InputLoader(respelled, true).load(files);
-    return {std::move(units_), std::move(launch_), std::move(notes_)};
+    if (!vendor_.built_file.empty() && units_.size() > 1)
+      throw InputError(
+          fmt::format("{}: machine code is linked already, so give no other program with it", vendor_.built_file));
+    if (!options_.flags.empty() && source_files_.empty() && vendor_.units.empty())
+      notes_.emplace_back("--flag changes nothing, since no input is source or PTX");
+    return {std::move(units_), std::move(launch_), std::move(notes_), std::move(vendor_), std::move(source_files_)};
   }
 
  private:
@@ -51,6 +60,8 @@ class InputLoader {
     has_launch_file_ = true;
     is_part_ |= parsed.programs.size() > 1;
     launch_ = std::move(parsed.launch);
+    launch_flags_ = std::move(parsed.flags);
+    launch_folder_ = file.parent_path();
     for (const fs::path& program : parsed.programs) add_program(tidy_path(program));
   }
 
@@ -59,13 +70,15 @@ class InputLoader {
       throw InputError(fmt::format("{}: {}, or for a launch file in .yaml", file.string(), *problem));
     const std::string extension = lower_case(file.extension().string());
     if (extension == ".ptx") {
-      units_.push_back(isa::parse_ptx(read_text_file(file), file.string()));
+      add_ptx(file);
     } else if (extension == ".cu" || extension == ".hip") {
-      const std::string ptx = compile_source(file, {options_.defines, options_.include_folders, {}, is_part_});
-      units_.push_back(isa::parse_ptx(ptx, file.string() + " (as PTX)"));
-      std::ranges::move(notes_on_hip_attributes(read_text_file(file)), std::back_inserter(notes_));
-      has_source_ = true;
+      add_source(file);
+    } else if (is_machine_code(file)) {
+      const std::string kernel = options_.kernel.value_or(launch_ ? launch_->kernel : "");
+      units_.push_back(read_machine_code(file, kernel, sm_, vendor_));
+      if (!vendor_.units.empty()) vendor_.units.back().flags = ptxas_flags(flags_for(file, false));
     } else {
+      vendor_.obstacle = "the input is not PTX or CUDA";
       const std::string text = read_text_file(file);
       isa::ParsedIsa parsed = extension == ".isa"
                                   ? isa::parse_isa(text, file, {options_.defines, options_.include_folders})
@@ -77,10 +90,39 @@ class InputLoader {
     }
   }
 
+  void add_ptx(const fs::path& file) {
+    const std::string text = read_text_file(file);
+    units_.push_back(isa::parse_ptx(text, file.string()));
+    vendor_.units.push_back(
+        {file, with_own_lines(text, units_.back()), ptxas_flags(flags_for(file, false)), long_digest_of(text)});
+  }
+
+  void add_source(const fs::path& file) {
+    const SourceOptions options{options_.defines, options_.include_folders, {}, is_part_, sm_, flags_for(file, true)};
+    std::string ptx = compile_source(file, options);
+    units_.push_back(isa::parse_ptx(ptx, file.string() + " (as PTX)"));
+    std::ranges::move(notes_on_hip_attributes(read_text_file(file)), std::back_inserter(notes_));
+    vendor_.units.push_back({file, std::move(ptx), ptxas_flags(options.flags)});
+    source_files_.push_back({file, options});
+  }
+
+  SourceFlags flags_for(const fs::path& file, bool is_source) const {
+    SourceFlags flags;
+    if (const auto& database = options_.flags_by_file; database && is_source) {
+      const auto found = database->find(fs::weakly_canonical(file));
+      if (found == database->end())
+        throw InputError(fmt::format("{}: compile_commands.json has no entry for this file", file.string()));
+      flags = found->second;
+    }
+    add_flags(flags, launch_flags_, launch_folder_);
+    add_flags(flags, options_.flags, ".");
+    return flags;
+  }
+
   // Which constant a name in another letter case means is known only when all the files have been read.
   InputOptions with_defines_respelled() const {
     InputOptions respelled = options_;
-    if (has_source_) return respelled;
+    if (!source_files_.empty()) return respelled;
     respelled.defines.clear();
     for (const auto& [name, value] : options_.defines) {
       const std::optional<std::size_t> found = match_name(name, constants_);
@@ -102,7 +144,11 @@ class InputLoader {
   std::vector<std::string> notes_;
   bool has_launch_file_ = false;
   bool is_part_ = false;
-  bool has_source_ = false;
+  std::optional<int> sm_ = sm_number(options_.machine_code.value_or(""));
+  std::vector<std::string> launch_flags_;
+  fs::path launch_folder_;
+  VendorInput vendor_;
+  std::vector<SourceToLink> source_files_;
 };
 
 const isa::Function& kernel_of(const isa::Program& program, const isa::LaunchSpec& launch) {
@@ -125,6 +171,18 @@ void respell_globals(const isa::Program& program, std::vector<isa::DataSpec>& gl
   }
 }
 
+void plan_optimising(std::vector<SourceToLink> sources, VendorInput& vendor) {
+  if (sources.size() < vendor.units.size()) {
+    vendor.obstacle = "ptxas cannot optimise across PTX files; give --link separate";
+    return;
+  }
+  const PtxUnit& first = vendor.units.front();
+  vendor.optimised =
+      std::async(std::launch::deferred, [all = std::move(sources), file = first.file, flags = first.flags] {
+        return PtxUnit{file, optimise_together(all), flags};
+      });
+}
+
 void note_cuda_limits(const isa::LaunchSpec& launch, std::vector<std::string>& notes) {
   constexpr std::uint32_t kMostGridYZ = 65535;
   constexpr std::uint32_t kMostBlockZ = 64;
@@ -138,8 +196,10 @@ void note_cuda_limits(const isa::LaunchSpec& launch, std::vector<std::string>& n
 
 std::optional<std::string> check_program_name(const fs::path& file) {
   constexpr auto kEndings = std::to_array<std::string_view>({".isa", ".ptx", ".cu", ".hip", isa::kObjectExtension});
-  if (std::ranges::count(kEndings, lower_case(file.extension().string())) != 0) return std::nullopt;
-  return "expected a name that ends in .isa, .ptx, .cu, .hip or .gobj";
+  if (std::ranges::count(kEndings, lower_case(file.extension().string())) != 0 || is_machine_code(file))
+    return std::nullopt;
+  return "expected a cubin, a fatbin, an executable or a library, or a name that ends in .isa, .ptx, .cu, .hip, .sass "
+         "or .gobj";
 }
 
 Sources read_sources(std::span<const fs::path> files, const InputOptions& options) {
@@ -147,8 +207,10 @@ Sources read_sources(std::span<const fs::path> files, const InputOptions& option
 }
 
 Input link_sources(Sources sources, const InputOptions& options) {
-  Input input{isa::link(std::move(sources.units)), sources.launch.value_or(isa::LaunchSpec{}),
-              std::move(sources.notes)};
+  Input input{isa::link(std::move(sources.units)), sources.launch.value_or(isa::LaunchSpec{}), std::move(sources.notes),
+              std::move(sources.vendor)};
+  if (input.vendor.units.size() > 1 && options.link != LinkMode::Separate)
+    plan_optimising(std::move(sources.source_files), input.vendor);
   for (isa::Function& function : input.program.functions) {
     if (options.link != LinkMode::Lto) function.linkage.is_separate = options.link == LinkMode::Separate;
   }

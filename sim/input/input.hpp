@@ -12,6 +12,8 @@
 
 #include "isa/front/launch_spec.hpp"
 #include "isa/ir/program.hpp"
+#include "sim/input/vendor_input.hpp"
+#include "sim/toolchain/compile_source.hpp"
 
 namespace gpusim::sim {
 
@@ -29,12 +31,18 @@ struct InputOptions {
   // Lto optimises sources and LTO objects together, and leaves other objects as they are.
   LinkMode link = LinkMode::Lto;
   bool is_part = false;  // one source file may call into others that are not given
+  // The GPU that source is compiled for and that a binary's code is chosen for: Arch::machine_code.
+  std::optional<std::string> machine_code;
+  std::vector<std::string> flags;  // for every source file, after those below and those of a launch file
+  // From a compilation database, by each file's canonical path. If there is one, every source file must be in it.
+  std::optional<std::map<std::filesystem::path, SourceFlags>> flags_by_file;
 };
 
 struct Input {
   isa::Program program;
   isa::LaunchSpec launch;          // `kernel` is the exact name of a kernel of the program; the rest may be missing
   std::vector<std::string> notes;  // on what the files say and may not mean, or gpusim does not read
+  VendorInput vendor;
 };
 
 // What the files hold, a program for each.
@@ -42,17 +50,19 @@ struct Sources {
   std::vector<isa::Program> units;
   std::optional<isa::LaunchSpec> launch;
   std::vector<std::string> notes;
+  VendorInput vendor;
+  std::vector<SourceToLink> source_files;
 };
 
-// A message, if its ending is not that of a source file or an object.
+// A message, if its ending is not that of a source file or an object, and it is no binary.
 std::optional<std::string> check_program_name(const std::filesystem::path& file);
 
 // The two halves of load_input.
 Sources read_sources(std::span<const std::filesystem::path> files, const InputOptions& options = {});
 Input link_sources(Sources sources, const InputOptions& options = {});
 
-// Reads and links objects and .isa, .ptx, .cu, .hip and launch files, chooses the kernel and applies the options.
-// Throws InputError.
+// Reads and links objects, machine code and .isa, .ptx, .cu, .hip and launch files, chooses the kernel and applies the
+// options. Throws InputError.
 Input load_input(std::span<const std::filesystem::path> files, const InputOptions& options = {});
 
 }  // namespace gpusim::sim

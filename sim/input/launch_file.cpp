@@ -12,14 +12,15 @@
 #include "sim/input/dimensions.hpp"
 #include "sim/input/input.hpp"
 #include "sim/input/launch_plan.hpp"
+#include "sim/toolchain/source_flags.hpp"
 
 namespace gpusim::sim {
 namespace {
 
 using Kind = YamlNode::Kind;
 
-const std::vector<std::string> kLaunchKeys{"schema", "program",      "kernel", "grid",
-                                           "block",  "shared_bytes", "args",   "globals"};
+const std::vector<std::string> kLaunchKeys{"schema",       "program", "kernel",  "grid", "block",
+                                           "shared_bytes", "args",    "globals", "flags"};
 constexpr std::size_t kMostEntries = 4 * kMaxBuffers;
 
 class LaunchReader {
@@ -70,6 +71,10 @@ class LaunchReader {
     if (key == "program") {
       for (const YamlNode& item : value.kind == Kind::List ? std::span(value.items) : std::span(&value, 1))
         add_program(item);
+    } else if (key == "flags") {
+      if (value.kind == Kind::Scalar) result_.flags = split_command(value.text);
+      if (value.kind == Kind::Map) refuse(value, "expected a list, such as [-O3, --use_fast_math]");
+      for (const YamlNode& item : value.items) result_.flags.push_back(scalar(item));
     } else if (key == "kernel") {
       launch.kernel = scalar(value);
       launch.kernel_at = value.at;

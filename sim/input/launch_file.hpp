@@ -12,6 +12,7 @@ namespace gpusim::sim {
 struct LaunchFile {
   std::vector<std::filesystem::path> programs;
   isa::LaunchSpec launch;
+  std::vector<std::string> flags;  // for the compiler
 };
 
 // By its name alone.

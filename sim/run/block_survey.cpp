@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "isa/ir/imported.hpp"
 #include "sim/timing/memory/coalescer.hpp"
 
 namespace gpusim::sim {
@@ -74,8 +75,7 @@ class Surveyor {
 
   void execute(Wave& wave) {
     const isa::Opcode opcode = wave.ops[wave.pc].operation.opcode;
-    const bool is_spill = is_spill_access(opcode);
-    ++(is_spill ? survey_.spill_instructions : survey_.instructions);
+    ++(is_spill(execution_.code().instruction(wave.pc)) ? survey_.spill_instructions : survey_.instructions);
     const MemoryAccess& access = block_.access;
     if (step(wave) != Step::Memory) return;
     if (opcode != isa::Opcode::Texture && access.space != isa::Space::Global) return;

@@ -4,9 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "isa/support/symbol_names.hpp"
+#include "isa/support/words.hpp"
 #include "sim/config/vocabulary.hpp"
+#include "sim/run/real_build.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -43,18 +46,80 @@ std::string shortage(const Arch& arch, const isa::Usage& usage, const isa::Occup
   }
 }
 
-}  // namespace
+// The code is allocated within the registers that decide its residency, so that its spills go with them.
+void keep_to_real_registers(const Arch& arch, const RealRegisters& real, isa::CompileOptions& compile) {
+  const auto count =
+      static_cast<std::uint32_t>(vectors_used(arch.target.vector, {.vgprs = real.vgprs, .agprs = real.agprs}));
+  compile.max_regs = std::min(compile.max_regs.value_or(count), count);
+}
 
-Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& options) {
+Build build_with_own_allocator(const Arch& arch, const Input& input, const BuildOptions& options) {
+  if (input.vendor.has_only_machine_code) {
+    throw InputError(fmt::format("{} holds only machine code, and the built-in allocator needs PTX or source",
+                                 input.vendor.built_file));
+  }
   isa::CompileOptions compile = options.compile;
   compile.kernel = input.launch.kernel;
   compile.block = input.launch.block;
   compile.dynamic_shared_bytes = input.launch.shared_bytes;
-  Build build{isa::compile(input.program, arch.target, compile)};
-  build.compiled.notes.insert(build.compiled.notes.begin(), input.notes.begin(), input.notes.end());
+  const std::optional<RealRegisters>& real = options.real_registers;
+  if (real) keep_to_real_registers(arch, *real, compile);
+  Build build{
+      .compiled = isa::compile(input.program, arch.target, compile),
+      .compiler = {"built-in",
+                   GPUSIM_VERSION,
+                   {fmt::format("--strategy={}", isa::kStrategyNames[static_cast<std::size_t>(compile.strategy)])}}};
+  find_occupancy(arch, input, build);
+  if (!real) return build;
+  if (compile.max_regs != options.compile.max_regs) build.compiled.budget_origin = "the real compiler's count";
+  build.has_real_registers = true;
+  build.usage.vgprs = std::min(real->vgprs, to_int(build.max_regs()));
+  build.usage.agprs = real->agprs;
+  build.usage.sgprs = real->sgprs.value_or(build.usage.sgprs);
+  build.occupancy = isa::occupancy(arch.target, build.usage);
+  build.code_digest = digest_of(fmt::format("{} {}", build.max_regs(), compile.max_sgprs.value_or(0)));
+  return build;
+}
 
+Compiler default_compiler() {
+  const char* name = std::getenv(kCompilerVariable);
+  if (name == nullptr || *name == '\0') return Compiler::Auto;
+  if (const auto compiler = isa::find_name<Compiler>(kCompilerNames, lower_case(name))) return *compiler;
+  throw InputError(fmt::format("{} is '{}'; {}", kCompilerVariable, name, suggest(name, kCompilerNames)));
+}
+
+Build build_by_choice(const Arch& arch, const Input& input, const BuildOptions& options) {
+  const Compiler wanted =
+      options.compiler.value_or(input.vendor.has_only_machine_code ? Compiler::Real : default_compiler());
+  std::string why = options.compiler == Compiler::BuiltIn ? "" : obstacle_to_real_build(arch, input, options);
+  const bool must_be_real =
+      wanted == Compiler::Real || (wanted == Compiler::Auto && input.vendor.has_only_machine_code);
+  if (must_be_real && !why.empty()) throw InputError("the vendor's compiler cannot be used: " + why);
+  std::optional<std::string> failure;
+  try {
+    if (wanted != Compiler::BuiltIn && why.empty()) return build_real(arch, input, options.compile);
+  } catch (const InputError& error) {
+    if (must_be_real) throw;
+    why = error.diagnostic().summary();
+    failure = "using the built-in allocator, whose times are less certain: " + why;
+  }
+  Build build = build_with_own_allocator(arch, input, options);
+  build.compiler.why = why.empty() && !options.compiler ? fmt::format("{} says so", kCompilerVariable) : why;
+  if (failure) build.compiled.notes.insert(build.compiled.notes.begin(), *failure);
+  return build;
+}
+
+}  // namespace
+
+Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& options) {
+  Build build = build_by_choice(arch, input, options);
+  build.compiled.notes.insert(build.compiled.notes.begin(), input.notes.begin(), input.notes.end());
+  return build;
+}
+
+void find_occupancy(const Arch& arch, const Input& input, Build& build) {
   const isa::Directives& directives = build.kernel().directives;
-  const std::optional<isa::Dim3> block = compile.block ? compile.block : directives.required_block;
+  const std::optional<isa::Dim3> block = input.launch.block ? input.launch.block : directives.required_block;
   const isa::AllocationSummary& summary = build.compiled.summary;
   build.block_is_assumed = !block;
   build.usage = {to_int(block ? block->count() : directives.max_threads.value_or(kUsualBlockThreads)),
@@ -63,20 +128,15 @@ Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& opt
                  to_int(summary.sgprs),
                  to_int(std::uint64_t{summary.shared_bytes} + input.launch.shared_bytes),
                  to_int(summary.barriers)};
-  if (const std::optional<RealRegisters>& real = options.real_registers) {
-    build.has_real_registers = true;
-    build.usage.vgprs = compile.max_regs ? std::min(real->vgprs, to_int(build.max_regs())) : real->vgprs;
-    build.usage.agprs = real->agprs;
-    build.usage.sgprs = real->sgprs.value_or(build.usage.sgprs);
-  }
   build.occupancy = isa::occupancy(arch.target, build.usage);
-  return build;
 }
 
 std::uint32_t spilled_bytes(const Build& build) {
   const isa::AllocationSummary& summary = build.compiled.summary;
   const std::uint32_t in_shared = summary.shared_spill_bytes / build.usage.block_threads;
-  return in_shared + (summary.spill_store_bytes == 0 ? 0 : summary.scratch_bytes - summary.array_bytes);
+  return in_shared + (summary.spill_store_bytes == 0 && (!build.is_real() || build.kernel().spills.empty())
+                          ? 0
+                          : summary.scratch_bytes - summary.array_bytes);
 }
 
 void require_launchable(const Arch& arch, const Build& build) {

@@ -1,24 +1,48 @@
 // A kernel compiled for one GPU, and how much of it stays resident.
 #pragma once
 
+#include <array>
+#include <memory>
 #include <optional>
+#include <string>
+#include <vector>
 
+#include "isa/alloc/explain.hpp"
 #include "isa/compile.hpp"
+#include "isa/support/digest.hpp"
 #include "sim/config/arch.hpp"
 #include "sim/input/input.hpp"
 
 namespace gpusim::sim {
 
-// The registers that a production compiler reported, which then decide residency in place of ours, up to the budget.
+// The registers that a production compiler reported, which are then the built-in allocator's budget, and decide
+// residency.
 struct RealRegisters {
   int vgprs = 0;
   int agprs = 0;
   std::optional<int> sgprs;
 };
 
+// Auto is the vendor's compiler wherever the input, the GPU, the options and the installed tools allow it.
+enum class Compiler : std::uint8_t { Auto, Real, BuiltIn };
+inline constexpr auto kCompilerNames = std::to_array<std::string_view>({"auto", "real", "built-in"});
+// Gives the default, by one of those names.
+inline constexpr const char* kCompilerVariable = "GPUSIM_COMPILER";
+
 struct BuildOptions {
   isa::CompileOptions compile;  // the kernel, the block and dynamic shared memory come from the input
   std::optional<RealRegisters> real_registers;
+  std::optional<Compiler> compiler;
+  // What rules the vendor's compiler out, such as "--strategy is for the built-in allocator".
+  std::string obstacle;
+};
+
+// Whose code a build is.
+struct CompilerUsed {
+  std::string name;
+  std::string version;
+  std::vector<std::string> flags;
+  std::string why;  // it is the built-in one, if nobody asked for that
 };
 
 struct Build {
@@ -27,13 +51,22 @@ struct Build {
   isa::Occupancy occupancy;
   bool block_is_assumed = false;  // nothing gave a block size
   bool has_real_registers = false;
+  CompilerUsed compiler;
+  std::optional<Digest> code_digest;  // builds of one kernel that share one are the same
+  // Of the vendor's compiler's builds only.
+  std::shared_ptr<const std::string> recording;
+  isa::Peak peak;
 
+  bool is_real() const { return recording != nullptr; }
   const isa::Function& kernel() const { return compiled.program.functions.front(); }
   std::uint32_t max_regs() const { return compiled.program.allocated.value().max_regs; }
 };
 
 // Throws InputError. A kernel that is too large to launch still builds.
 Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& options = {});
+
+// Fills in the usage and the occupancy from the compiler's summary and the launch.
+void find_occupancy(const Arch& arch, const Input& input, Build& build);
 
 // Of a thread, in scratch and in shared memory.
 std::uint32_t spilled_bytes(const Build& build);

@@ -81,15 +81,16 @@ class Simulation {
   }
 
  private:
-  ExecutionOptions device_options() const {
+  ExecutionOptions execution_options() const {
     ExecutionOptions options = options_.execution;
     options.sm_count = arch_.sms;
+    options.threads_apart = arch_.target.traits.threads_apart && arch_.target.wave_size == kWarpLanes;
     return options;
   }
 
   // For a part of the grid, whose printing would be a part of the output.
-  Execution silent_device(Context& snapshot) const {
-    ExecutionOptions options = device_options();
+  Execution silent_execution(Context& snapshot) const {
+    ExecutionOptions options = execution_options();
     options.print = {};
     return {build_.compiled.program, snapshot, launch_, options};
   }
@@ -97,7 +98,7 @@ class Simulation {
   template <class Run>
   void run_every_block(const Run& run) const {
     context_.memory().expect_dense_access();
-    Execution execution(build_.compiled.program, context_, launch_, device_options());
+    Execution execution(build_.compiled.program, context_, launch_, execution_options());
     // A misspelt name should not cost a whole run.
     for (const Dump& dump : options_.dumps) buffer_named(context_, dump.buffer);
     run(execution, as_share_of(launch_.grid.count(), options_.progress));
@@ -144,7 +145,7 @@ class Simulation {
     const std::uint64_t fewest_blocks = is_optional ? 128 : 8;
     if (launch_.grid.count() < fewest_blocks) return;
     Context snapshot = context_.snapshot();
-    Execution execution = silent_device(snapshot);
+    Execution execution = silent_execution(snapshot);
     try {
       if (!blocks_may_wait_for_each_other(execution.code())) {
         survey_ = survey_blocks(arch_, execution, [&] {
@@ -180,7 +181,7 @@ class Simulation {
     }
     plan.progress = as_share_of(plan.blocks.size(), options_.progress);
     Context snapshot = context_.snapshot();
-    Execution execution = silent_device(snapshot);
+    Execution execution = silent_execution(snapshot);
     take(execution.code(), plan, extrapolate(arch_, plan, launch_.grid, run_gpu(arch_, execution, plan)));
     timing_.mode = RunMode::Sampled;
     timing_.timed_blocks = plan.blocks.size();

@@ -22,6 +22,7 @@ Cycles simd_lookahead(const Arch& arch, const TimedCode& code) {
 IssueStage::IssueStage(const SmSetup& setup, SmWorker& worker, Pipes& pipes, ResidentBlocks& blocks,
                        LoadStoreUnit& load_store)
     : target_(setup.arch.target),
+      timing_(setup.arch.issue),
       code_(setup.code),
       priorities_(setup.priorities),
       worker_(worker),
@@ -30,6 +31,7 @@ IssueStage::IssueStage(const SmSetup& setup, SmWorker& worker, Pipes& pipes, Res
       load_store_(load_store),
       accounting_(blocks.accounting()),
       simds_(target_.simds),
+      banks_(target_.simds),
       fetch_(setup.arch.instruction_cache, code_.chunks),
       simd_lookahead_(simd_lookahead(setup.arch, code_)) {}
 
@@ -103,14 +105,22 @@ void IssueStage::run_simd(WaveScheduler& simd, Instant limit, Instant others) {
 
   Instant& pipe_ready = pipes_.ready_time(wave.simd, op.pipe);
   accounting_.charge_issue(wave, op, now, pipe_ready);
-  simd.issued(wave.position, now + op.simd_cycles);
-  wave.held = Wait(now + op.hold, op.hold_reason);
+  const Cycles conflict = op.cold_reads.even + op.cold_reads.odd == 0
+                              ? Cycles(0)
+                              : banks_[wave.simd].read(op, wave.wave_slot, now, timing_.operand_window);
+  simd.issued(wave.position, now + op.simd_cycles + conflict);
+  wave.held = Wait(now + op.hold + conflict,
+                   conflict > Cycles(0) && conflict >= op.hold ? Activity::RegisterBank : op.hold_reason);
   ++wave.op;
   if (op.is_simple) {
     pipe_ready = now + op.interval;
     wave.scoreboard[op.results[0]] = wave.scoreboard[op.results[1]] = Wait(now + op.latency, Activity::Dependency);
   } else {
     issue_complex(wave, op, now, step);
+    if (op.read_counter != kNoCounter) {
+      wave.hold_counter(op.read_counter,
+                        Wait(pipes_.started_all(op.pipe, now) + timing_.source_release, op.pipe_reason));
+    }
     if (wave.phase > WavePhase::AtBarrier) return;
   }
   prepare_next(wave);
@@ -131,6 +141,7 @@ void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now,
       return;
     case OpKind::Barrier:
       wave.set_results(code_, op, Wait(done, Activity::Barrier));
+      wave.op = &code_.ops[wave.wave->pc];  // other lanes of the wave may run first
       if (step != Step::Barrier) return;
       if (wave.wave->state == WaveState::AtBarrier) {
         wave.phase = WavePhase::AtBarrier;
@@ -138,6 +149,7 @@ void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now,
       }
       return release_waves(wave.block_slot, done);
     case OpKind::Exit:
+      if (step != Step::Ended) wave.op = &code_.ops[wave.wave->pc];
       if (step == Step::Plain) return;
       // The others may have been waiting at a barrier for this wave alone.
       release_waves(wave.block_slot, now + Cycles(target_.cost(isa::CostClass::Barrier).latency));

@@ -10,6 +10,7 @@
 #include "sim/timing/instruction_fetch.hpp"
 #include "sim/timing/load_store_unit.hpp"
 #include "sim/timing/pipes.hpp"
+#include "sim/timing/register_banks.hpp"
 #include "sim/timing/resident_blocks.hpp"
 #include "sim/timing/sm_setup.hpp"
 #include "sim/timing/wave_scheduler.hpp"
@@ -42,6 +43,7 @@ class IssueStage {
   [[noreturn]] void refuse_unwaited_read(const WaveTiming& wave) const;
 
   const isa::Target& target_;
+  const IssueTiming& timing_;
   const TimedCode& code_;
   const Priorities& priorities_;
   SmWorker& worker_;
@@ -51,6 +53,7 @@ class IssueStage {
   CycleAccounting accounting_;
 
   std::vector<WaveScheduler> simds_;
+  std::vector<RegisterBanks> banks_;  // by SIMD
   InstructionFetch fetch_;
   Cycles simd_lookahead_;       // how far one SIMD may run ahead of the others
   std::size_t first_simd_ = 0;  // wins ties; it rotates

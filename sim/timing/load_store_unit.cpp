@@ -79,7 +79,8 @@ Completion LoadStoreUnit::access_lines(WaveTiming& wave, const TimedOp& op, cons
 void LoadStoreUnit::track(WaveTiming& wave, const TimedOp& op, const Completion& completion) {
   const bool joins_queue = op.queue != Queue::None && op.kind != OpKind::Wait;
   // Nothing ever waits for a store that no wait counter counts.
-  if (!joins_queue && op.results[0] == kDiscarded) return;
+  if (!joins_queue && op.results[0] == kDiscarded && op.write_counter == kNoCounter) return;
+  if (op.write_counter != kNoCounter) wave.raise_counter(op.write_counter);
   PendingAccess access{completion, &wave, &op, 0};
   if (joins_queue) {
     AccessQueue& queue = wave.queue(op.queue);
@@ -109,6 +110,7 @@ void LoadStoreUnit::complete(const PendingAccess& access) {
     entry.done = std::max(entry.done, done);
     --entry.unanswered;
   }
+  if (op.write_counter != kNoCounter) wave.hold_counter(op.write_counter, done, 1);
   wave.drained = std::max(wave.drained, done.until());
   --wave.unanswered;
 }

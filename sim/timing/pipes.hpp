@@ -25,6 +25,11 @@ class Pipes {
   const Instant* ready_times() const { return ready_.data(); }
   Instant& ready_time(int simd, isa::Pipe pipe) { return ready_[index(simd, pipe)]; }
 
+  // When a pipe has started all the work that it was given by `now`.
+  Instant started_all(isa::Pipe pipe, Instant now) const {
+    return std::max(now, shared_[static_cast<std::size_t>(pipe)].free_at());
+  }
+
   // Both return when the work starts.
   Instant occupy(int simd, isa::Pipe pipe, Instant now, Ticks work) {
     if (isa::is_per_sm(pipe)) return occupy_shared(pipe, now, work);

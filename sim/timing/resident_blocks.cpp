@@ -29,12 +29,14 @@ ResidentBlocks::ResidentBlocks(const SmSetup& setup, SmWorker& worker, std::uint
       slots_(setup.blocks_per_sm),
       waves_(slots_.size() * waves_per_block_),
       scoreboards_(waves_.size() * code_.scoreboard_size),
-      queues_(code_.uses_queues ? waves_.size() * kQueueCount : 0) {
+      queues_(code_.uses_queues ? waves_.size() * kQueueCount : 0),
+      counters_(execution_.program().imported ? waves_.size() * isa::kDependenceCounters : 0) {
   const std::uint64_t scratch_stride = scratch_per_wave(execution_);
   for (std::size_t slot = 0; slot < waves_.size(); ++slot) {
     WaveTiming& wave = waves_[slot];
     wave.scoreboard = &scoreboards_[slot * code_.scoreboard_size];
     wave.queues = queues_.empty() ? nullptr : &queues_[slot * kQueueCount];
+    wave.counters = counters_.empty() ? nullptr : &counters_[slot * isa::kDependenceCounters];
     wave.context.scratch = kScratchBase + (sm * waves_.size() + slot) * scratch_stride;
     wave.wave_slot = static_cast<std::uint16_t>(slot);
     wave.block_slot = static_cast<std::uint16_t>(slot / waves_per_block_);
@@ -63,6 +65,7 @@ std::span<WaveTiming> ResidentBlocks::start(const BlockAssignment& assignment) {
     wave.held = Wait(wave.accounted, Activity::Issue);
     wave.phase = WavePhase::Running;
     std::fill_n(wave.scoreboard, code_.scoreboard_size, Wait());
+    if (wave.counters != nullptr) std::fill_n(wave.counters, isa::kDependenceCounters, DependenceCounter());
     for (int queue = 0; wave.queues != nullptr && queue < kQueueCount; ++queue) wave.queues[queue].clear();
   }
   return waves;

@@ -85,6 +85,7 @@ class ResidentBlocks {
   std::vector<WaveTiming> waves_;  // by wave slot; those of a block lie together
   std::vector<Wait> scoreboards_;
   std::vector<AccessQueue> queues_;
+  std::vector<DependenceCounter> counters_;
 
   Port block_starts_;
   Port wave_starts_;

@@ -5,6 +5,9 @@
 #include <map>
 #include <utility>
 
+#include "isa/ir/imported.hpp"
+#include "sim/timing/control_fields.hpp"
+
 namespace gpusim::sim {
 namespace {
 
@@ -38,6 +41,9 @@ OpKind kind_of(const Instruction& instruction, CostClass cost_class, isa::Pipe p
     case Opcode::CopyCommit: return OpKind::Commit;
     default: break;
   }
+  // A machine's load of a constant that is known when the code is decoded has no address left, but takes its time.
+  if (instruction.imported && cost_class == CostClass::Constant && !has_address(instruction.opcode))
+    return OpKind::SharedPipe;
   switch (cost_class) {
     case CostClass::Global:
     case CostClass::Shared:
@@ -150,6 +156,10 @@ void divide_into_chunks(TimedCode& timed, const Code& code, const Arch& arch) {
     const Opcode opcode = code.instruction(pc).opcode;
     // A callee's entry is marked already, and its return enters the next instruction.
     if (opcode == Opcode::Call && pc + 1 < code.size()) timed.ops[pc + 1].enters_chunk = true;
+    // Where lanes part, a wave may come from anywhere to a block's start, or to where a group of them has waited.
+    if (code.instruction(pc).imported && pc + 1 < code.size() &&
+        (timed.ops[pc].kind == OpKind::Control || code.origins[pc].block != code.origins[pc + 1].block))
+      timed.ops[pc + 1].enters_chunk = true;
     if (opcode != Opcode::Jump && opcode != Opcode::Branch) continue;
     TimedOp& destination = timed.ops[code.ops[pc].target];
     if (destination.chunk != timed.ops[pc].chunk) destination.enters_chunk = true;
@@ -175,7 +185,7 @@ void set_times(TimedOp& op, const Instruction& instruction, BankConflicts& banks
 }
 
 void set_registers(TimedOp& op, const Instruction& instruction, bool scoreboard, ScoreboardLayout& layout,
-                   std::vector<ScoreboardIndex>& more) {
+                   TimedCode& timed) {
   // The operands of calls and returns only say what is live; the hardware reads none but the callee's address.
   const bool is_call = instruction.opcode == Opcode::Call;
   const bool lists_live_values = is_call || instruction.opcode == Opcode::Return;
@@ -191,15 +201,7 @@ void set_registers(TimedOp& op, const Instruction& instruction, bool scoreboard,
       if (scoreboard) layout.append(result, needs);
     }
   }
-  op.more = static_cast<std::uint32_t>(more.size());
-  const auto store = [&](const std::vector<ScoreboardIndex>& indices, std::span<ScoreboardIndex> fixed) {
-    const auto rest = indices.begin() + static_cast<std::ptrdiff_t>(std::min(indices.size(), fixed.size()));
-    std::copy(indices.begin(), rest, fixed.begin());
-    more.insert(more.end(), rest, indices.end());
-    return static_cast<std::uint8_t>(indices.end() - rest);
-  };
-  op.more_needs = store(needs, op.needs);
-  op.more_results = store(results, op.results);
+  timed.set_entries(op, needs, results);
 }
 
 Direction direction_of(const Instruction& instruction) {
@@ -214,7 +216,7 @@ TimedOp classify(const Instruction& instruction, const isa::Target& target) {
   op.pipe = target.cost(cost_class).pipe;
   op.kind = kind_of(instruction, cost_class, op.pipe);
   op.direction = direction_of(instruction);
-  op.is_spill = is_spill_access(instruction.opcode);
+  op.is_spill = is_spill(instruction);
   op.is_scalar = cost_class == CostClass::ScalarLoad;
   op.bypasses_l1 = is_volatile || instruction.flags.has(isa::Flag::BypassL1) || op.direction == Direction::Atomic;
   op.synchronises = op.kind == OpKind::Barrier || op.kind == OpKind::Exit || is_volatile ||
@@ -228,6 +230,19 @@ TimedOp classify(const Instruction& instruction, const isa::Target& target) {
 
 }  // namespace
 
+void TimedCode::set_entries(TimedOp& op, std::span<const ScoreboardIndex> needs,
+                            std::span<const ScoreboardIndex> results) {
+  op.more = static_cast<std::uint32_t>(more_indices.size());
+  const auto store = [&](std::span<const ScoreboardIndex> indices, std::span<ScoreboardIndex> fixed) {
+    const auto rest = indices.begin() + static_cast<std::ptrdiff_t>(std::min(indices.size(), fixed.size()));
+    std::copy(indices.begin(), rest, fixed.begin());
+    more_indices.insert(more_indices.end(), rest, indices.end());
+    return static_cast<std::uint8_t>(indices.end() - rest);
+  };
+  op.more_needs = store(needs, op.needs);
+  op.more_results = store(results, op.results);
+}
+
 bool communicates_across_blocks(const Instruction& instruction) {
   if (has_fact(instruction.opcode, isa::Fact::AcrossBlocks)) return true;
   return (is_atomic(instruction.opcode) || instruction.flags.has(isa::Flag::Volatile)) &&
@@ -239,12 +254,18 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
   TimedCode timed;
   ScoreboardLayout layout;
   BankConflicts banks(arch.issue);
+  ControlDecoder control(code, arch);
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
     const Instruction& instruction = code.instruction(pc);
     TimedOp& op = timed.ops.emplace_back(classify(instruction, arch.target));
-    set_times(op, instruction, banks, arch);
-    set_registers(op, instruction, scoreboard, layout, timed.more_indices);
-    op.is_simple = op.kind == OpKind::Plain && !op.is_ordered && op.more_results == 0 && op.queue == Queue::None;
+    if (instruction.imported) {
+      control.apply(op, instruction, timed);
+    } else {
+      set_times(op, instruction, banks, arch);
+      set_registers(op, instruction, scoreboard, layout, timed);
+    }
+    op.is_simple = op.kind == OpKind::Plain && !op.is_ordered && op.more_results == 0 && op.queue == Queue::None &&
+                   op.write_counter == kNoCounter && op.read_counter == kNoCounter;
     timed.uses_queues |= op.queue != Queue::None;
     timed.uses_barriers |= op.kind == OpKind::Barrier;
   }
@@ -252,7 +273,7 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
   for (TimedOp& op : timed.ops) {
     op.has_other_needs = op.more_needs > 0 || op.queue != Queue::None || Cycles(0) < op.source_delay || op.enters_chunk;
   }
-  timed.scoreboard_size = layout.size();
+  timed.scoreboard_size = code.pc_at.empty() ? layout.size() : entry_of_counter(isa::kDependenceCounters);
   return timed;
 }
 

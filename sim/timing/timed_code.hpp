@@ -19,6 +19,17 @@ using ScoreboardIndex = std::uint16_t;
 // Padding for operand lists: the first entry is never written, and the second never read.
 inline constexpr ScoreboardIndex kAlwaysReady = 0;
 inline constexpr ScoreboardIndex kDiscarded = 1;
+// Imported code has no entries for registers, only one for each dependence counter.
+constexpr ScoreboardIndex entry_of_counter(int counter) {
+  return static_cast<ScoreboardIndex>(kDiscarded + 1 + counter);
+}
+inline constexpr std::uint8_t kNoCounter = 0xFF;
+
+// The reads that an imported instruction makes of the even and of the odd registers' bank.
+struct BankReads {
+  std::uint8_t even : 4 = 0;
+  std::uint8_t odd : 4 = 0;
+};
 
 enum class OpKind : std::uint8_t {
   Plain,       // arithmetic that keeps to its SIMD
@@ -81,7 +92,16 @@ struct alignas(kHostLineBytes) TimedOp {
   bool enters_chunk = false;
   // It waits for more than the registers in `needs`.
   bool has_other_needs = false;
+
+  // Of imported code: see isa::ControlFields.
+  std::uint8_t write_counter = kNoCounter;
+  std::uint8_t read_counter = kNoCounter;
+  // After another wave's instruction, and after its own wave's, whose operands may be in the reuse cache.
+  BankReads cold_reads;
+  BankReads warm_reads;
 };
+
+static_assert(sizeof(TimedOp) == kHostLineBytes);
 
 struct TimedCode {
   std::vector<TimedOp> ops;  // by pc
@@ -90,6 +110,9 @@ struct TimedCode {
   std::uint32_t chunks = 0;
   bool uses_queues = false;
   bool uses_barriers = false;
+
+  // Keeps what does not fit in the op itself in `more_indices`.
+  void set_entries(TimedOp& op, std::span<const ScoreboardIndex> needs, std::span<const ScoreboardIndex> results);
 
   std::uint32_t pc_of(const TimedOp& op) const { return static_cast<std::uint32_t>(&op - ops.data()); }
   std::span<const ScoreboardIndex> more_needs(const TimedOp& op) const {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "isa/ir/imported.hpp"
 #include "sim/exec/wave.hpp"
 #include "sim/timing/burst.hpp"
 #include "sim/timing/memory/host_cache.hpp"
@@ -54,6 +55,12 @@ class AccessQueue {
   std::uint32_t end_ = 0;
 };
 
+// One dependence counter of imported code. Its entry in the scoreboard says when it is zero, once that is known.
+struct DependenceCounter {
+  Wait done;  // of the instructions whose times are known
+  std::uint32_t unanswered = 0;
+};
+
 // A draining wave has ended, but has accesses in flight.
 enum class WavePhase : std::uint8_t { Running, AtBarrier, Draining, Retired };
 
@@ -77,6 +84,19 @@ struct alignas(kHostLineBytes) WaveTiming {
   std::uint8_t simd = 0;
   std::uint8_t position = 0;  // on its SIMD, by age
   WavePhase phase = WavePhase::Retired;
+  DependenceCounter* counters = nullptr;
+
+  void raise_counter(int counter) const {
+    ++counters[counter].unanswered;
+    scoreboard[entry_of_counter(counter)] = kUnanswered;
+  }
+  // `answered` is 1 if this ends what raise_counter began.
+  void hold_counter(int counter, Wait until, std::uint32_t answered = 0) const {
+    DependenceCounter& own = counters[counter];
+    own.done = std::max(own.done, until);
+    own.unanswered -= answered;
+    scoreboard[entry_of_counter(counter)] = own.unanswered > 0 ? kUnanswered : own.done;
+  }
 
   AccessQueue& queue(Queue which) const { return queues[static_cast<std::size_t>(which)]; }
   void set_results(const TimedCode& code, const TimedOp& producer, Wait available) const {

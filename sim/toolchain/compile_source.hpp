@@ -3,8 +3,12 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
+
+#include "sim/toolchain/source_flags.hpp"
 
 namespace gpusim::sim {
 
@@ -13,9 +17,19 @@ struct SourceOptions {
   std::vector<std::filesystem::path> include_folders;
   std::string compiler;         // a name or a path; if empty, GPUSIM_CUDA_COMPILER, and then whichever is found
   bool is_relocatable = false;  // relocatable device code, for calls between files
+  std::optional<int> sm;        // the GPU, as in sm_90
+  SourceFlags flags;
 };
 
 // Throws an InputError that holds the compiler's messages.
 std::string compile_source(const std::filesystem::path& file, const SourceOptions& options);
+
+struct SourceToLink {
+  std::filesystem::path file;
+  SourceOptions options;
+};
+
+// The one PTX that `nvcc -dlto` and nvlink make of several files. Throws InputError.
+std::string optimise_together(std::span<const SourceToLink> sources);
 
 }  // namespace gpusim::sim

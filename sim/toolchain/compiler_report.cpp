@@ -151,8 +151,9 @@ std::vector<ReportedKernel> read_compiler_report(const std::filesystem::path& fi
 }
 
 std::string first_error(std::string_view output) {
-  // clang writes "k.cu:8:3: error: ...", and nvcc also "k.cu(8): error #20: ...".
-  const std::size_t error = std::min(output.find("error:"), output.find(": error"));
+  // clang writes "k.cu:8:3: error: ...", and nvcc also "k.cu(8): error #20: ...". ptxas pads the word.
+  const std::size_t error =
+      std::min({output.find("error:"), output.find(": error"), output.find("error   :"), output.find("fatal   :")});
   const std::size_t start = error == kNowhere ? 0 : output.rfind('\n', error) + 1;
   return std::string(line_of(output.substr(start), 1));
 }

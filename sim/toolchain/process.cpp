@@ -17,18 +17,26 @@ namespace gpusim::sim {
 
 namespace fs = std::filesystem;
 
+std::vector<fs::path> folders_on_path() {
+  const char* path = std::getenv("PATH");
+  std::istringstream list(path == nullptr ? "" : path);
+  std::vector<fs::path> folders;
+  for (std::string folder; std::getline(list, folder, ':');) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  return folders;
+}
+
 std::optional<fs::path> find_program(const std::string& name) {
   const auto runs = [](const fs::path& file) { return access(file.c_str(), X_OK) == 0 && fs::is_regular_file(file); };
   if (fs::path(name).has_parent_path()) return runs(name) ? std::optional<fs::path>(name) : std::nullopt;
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path == nullptr ? "" : path);
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (!folder.empty() && runs(fs::path(folder) / name)) return fs::path(folder) / name;
+  for (const fs::path& folder : folders_on_path()) {
+    if (runs(folder / name)) return folder / name;
   }
   return std::nullopt;
 }
 
-bool run_program(const std::vector<std::string>& command, const fs::path& log) {
+bool run_program(const std::vector<std::string>& command, const fs::path& log, const fs::path& working_folder) {
   std::vector<std::string> words = command;
   std::vector<char*> arguments(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
@@ -37,6 +45,7 @@ bool run_program(const std::vector<std::string>& command, const fs::path& log) {
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
                                    S_IRUSR | S_IWUSR);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  if (!working_folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, working_folder.c_str());
   pid_t child = 0;
   const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
@@ -52,7 +61,7 @@ TemporaryFolder::TemporaryFolder() {
   std::error_code error;
   std::string pattern = (fs::temp_directory_path(error) / "gpusim-XXXXXX").string();
   if (error || mkdtemp(pattern.data()) == nullptr) throw InputError("cannot make a temporary folder; check TMPDIR");
-  path_ = pattern;
+  path_ = fs::absolute(pattern);
 }
 
 TemporaryFolder::~TemporaryFolder() {

@@ -8,11 +8,13 @@
 
 namespace gpusim::sim {
 
+std::vector<std::filesystem::path> folders_on_path();
 // Looks along PATH, unless the name has a folder in it.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 
 // Sends both of its outputs to `log`, and says whether it ended with status 0.
-bool run_program(const std::vector<std::string>& command, const std::filesystem::path& log);
+bool run_program(const std::vector<std::string>& command, const std::filesystem::path& log,
+                 const std::filesystem::path& working_folder = {});
 
 // A fresh private folder, removed with all that it holds.
 class TemporaryFolder {

@@ -2,8 +2,6 @@ gpusim_add_library(gpusim_tools ^main.cpp)
 # The program reads options and writes reports, and spends no time in either.
 target_compile_options(gpusim_tools PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(gpusim_tools PUBLIC gpusim_sim Boost::program_options spdlog::spdlog nlohmann_json::nlohmann_json)
-target_include_directories(gpusim_tools SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(gpusim_tools PRIVATE ${XXHASH_LIBRARY})
 
 # The HTML report's page is built into the program as one string.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/page.html report/page/page.css

@@ -5,23 +5,12 @@
 #include <algorithm>
 #include <array>
 
+#include "isa/front/library_files.hpp"
 #include "isa/support/rounding.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim::isa::ptx {
 namespace {
-
-// Code that is inlined from a toolkit's header is attributed to the user's line that called it.
-bool is_library(std::string_view path) {
-  constexpr auto kFolders = std::to_array<std::string_view>(
-      {"/targets/", "/cuda/include/", "/usr/include/", "-packages/", "/lib/clang/", "gpusim's prelude"});
-  constexpr auto kNames =
-      std::to_array<std::string_view>({"sm_", "device_atomic_", "device_functions", "cuda_", "standard.py"});
-  const std::string_view name = path.substr(path.find_last_of("/\\") + 1);
-  return std::ranges::any_of(kFolders,
-                             [&](std::string_view part) { return path.find(part) != std::string_view::npos; }) ||
-         std::ranges::any_of(kNames, [&](std::string_view start) { return name.starts_with(start); });
-}
 
 std::vector<Parameter> kernel_parameters(const Routine& kernel) {
   std::vector<Parameter> parameters;
@@ -70,7 +59,7 @@ void ModuleContext::add_locations(const Module& module) {
   for (const auto& [number, path] : module.files) {
     indices[number] = program_.files.size();
     program_.files.push_back(path);
-    if (is_library(path)) libraries.insert(number);
+    if (is_library_file(path)) libraries.insert(number);
   }
   for (const Origin& origin : module.origins) {
     if (origin.inlined_at && libraries.contains(origin.file)) {

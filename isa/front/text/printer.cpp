@@ -10,6 +10,7 @@
 
 #include "isa/front/data_fields.hpp"
 #include "isa/front/text/lexer.hpp"
+#include "isa/ir/imported.hpp"
 #include "isa/support/numbers.hpp"
 
 namespace gpusim::isa {
@@ -299,7 +300,7 @@ std::string print_launch(const LaunchSpec& launch) {
 }  // namespace
 
 std::string print_instruction(const Program& program, const Function& function, const Instruction& instruction) {
-  return InstructionPrinter(program, function).print(instruction);
+  return instruction.imported ? instruction.imported->text : InstructionPrinter(program, function).print(instruction);
 }
 
 std::string print_function(const Program& program, const Function& function) {

@@ -48,8 +48,7 @@ inline float approximate_log2(float x) {
 inline double turns_of(float radians) {
   constexpr std::uint64_t kBelowSingle = (std::uint64_t{1} << 29) - 1;
   const double product = double{radians} * double{std::numbers::inv_pi_v<float> / 2};
-  const auto turns = std::bit_cast<double>(std::bit_cast<std::uint64_t>(product) & ~kBelowSingle);
-  return turns - std::nearbyint(turns);
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(product) & ~kBelowSingle);
 }
 
 // For at most a quarter of a turn either way.
@@ -59,11 +58,16 @@ inline float sine_of_turns(double turns) {
       x * polynomial(x * x, 1., -1. / 6, 1. / 120, -1. / 5040, 1. / 362880, -1. / 39916800, 1. / 6227020800));
 }
 
-inline float approximate_sin(float x) {
-  const double turns = turns_of(x);
+inline float approximate_sin_turns(double any_turns) {
+  const double turns = any_turns - std::nearbyint(any_turns);
   return sine_of_turns(std::abs(turns) > 0.25 ? std::copysign(0.5, turns) - turns : turns);
 }
-inline float approximate_cos(float x) { return sine_of_turns(0.25 - std::abs(turns_of(x))); }
+inline float approximate_cos_turns(double turns) {
+  return sine_of_turns(0.25 - std::abs(turns - std::nearbyint(turns)));
+}
+
+inline float approximate_sin(float x) { return approximate_sin_turns(turns_of(x)); }
+inline float approximate_cos(float x) { return approximate_cos_turns(turns_of(x)); }
 
 inline float approximate_tanh(float x) {
   const float far = 1 - 2 / (approximate_exp2(2 * std::numbers::log2e_v<float> * std::abs(x)) + 1);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "isa/support/error.hpp"
+#include "sim/exec/convergence.hpp"
 #include "sim/exec/execution.hpp"
 #include "sim/exec/faults.hpp"
 #include "sim/exec/lanes.hpp"
@@ -21,29 +22,7 @@ LaneMask active_where(const Wave& wave, const SourceRef& predicate) {
   return lanes & wave.exec;
 }
 
-bool holds_in(const Wave& wave, const SourceRef& predicate, int lane) {
-  return (wave.word(predicate, lane) != 0) != (predicate.flip != 0);
-}
-
 Step nothing(const Op&, Wave&, LaneMask) { return Step::Plain; }
-
-Step jump(const Op& op, Wave& wave, LaneMask) {
-  if (op.target < wave.pc) count_toward_check(wave, static_cast<std::int32_t>(wave.pc - op.target));
-  wave.pc = op.target;
-  return Step::Plain;
-}
-
-Step branch_on_exec(const Op& op, Wave& wave, LaneMask lanes) {
-  return (wave.exec != 0) != (op.sources[0].flip != 0) ? jump(op, wave, lanes) : Step::Plain;
-}
-
-Step branch_on_scalar(const Op& op, Wave& wave, LaneMask lanes) {
-  return holds_in(wave, op.sources[0], 0) ? jump(op, wave, lanes) : Step::Plain;
-}
-
-Step branch_on_predicate(const Op& op, Wave& wave, LaneMask lanes) {
-  return wave.exec != 0 && holds_in(wave, op.sources[0], first_lane(wave.exec)) ? jump(op, wave, lanes) : Step::Plain;
-}
 
 LaneMask saved_mask(const Op& op, const Wave& wave) {
   return bits_of(op.operation.type) == 64 ? wave.pair(op.sources[0], 0) : wave.word(op.sources[0], 0);
@@ -61,20 +40,23 @@ Step resume(const Op& op, Wave& wave, LaneMask) {
   return Step::Plain;
 }
 
-Step exit_lanes(const Op& op, Wave& wave, LaneMask lanes) {
-  const LaneMask leaving = lanes & lanes_where(wave, op.sources[0]);
-  if (leaving == 0) return Step::Plain;
+Step end_some(Wave& wave, LaneMask leaving) {
   wave.block->end_lanes(wave, leaving);
   if (wave.state == WaveState::Ended) return Step::Ended;
+  if (wave.exec == 0 && is_diverged(wave)) switch_group(wave);
   return wave.block->released() == 0 ? Step::Plain : Step::Barrier;
 }
 
+Step exit_lanes(const Op& op, Wave& wave, LaneMask lanes) {
+  const LaneMask leaving = lanes & lanes_where(wave, op.sources[0]);
+  return leaving == 0 ? Step::Plain : end_some(wave, leaving);
+}
+
 Step end(const Op&, Wave& wave, LaneMask) {
-  if (const LaneMask parked = wave.alive & ~wave.exec; parked != 0) {
+  if (const LaneMask parked = wave.alive & ~wave.exec & ~lanes_in_groups(wave); parked != 0) {
     fault(wave, first_lane(parked), "is still parked when its wave ends; resume it, or let it exit, first");
   }
-  wave.block->end_lanes(wave, wave.alive);
-  return Step::Ended;
+  return end_some(wave, wave.exec);
 }
 
 Step call(const Op& op, Wave& wave, LaneMask lanes) {
@@ -137,6 +119,10 @@ Step take_role(const Op& op, Wave& wave, LaneMask lanes) {
 template <Opcode Kind>
 Step barrier(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
+  if (is_diverged(wave)) {
+    gather_for_barrier(wave);
+    return Step::Plain;
+  }
   constexpr std::size_t kFirst = isa::barrier_source(Kind);
   const int lane = first_lane(lanes);
   const std::uint32_t number = wave.word(op.sources[kFirst], lane);
@@ -148,12 +134,8 @@ Step barrier(const Op& op, Wave& wave, LaneMask lanes) {
   }
   if (Kind == Opcode::BarrierReduce) wave.block->vote(number, lanes, lanes & lanes_where(wave, op.sources[0]));
   wave.block->arrive(wave, number, threads, Kind != Opcode::BarrierArrive);
+  part_after_barrier(wave);
   return Step::Barrier;
-}
-
-Handler branch_handler(const isa::Operand& condition) {
-  if (condition.kind == isa::OperandKind::Exec) return branch_on_exec;
-  return condition.is_register() && !is_per_wave(condition.bank) ? branch_on_predicate : branch_on_scalar;
 }
 
 const auto kActiveWhere = version_for<active_where>(best_host_simd());
@@ -164,8 +146,6 @@ LaneMask lanes_where(const Wave& wave, const SourceRef& predicate) { return kAct
 
 Handler control_handler(const isa::Instruction& instruction, HostSimd simd) {
   switch (instruction.opcode) {
-    case Opcode::Jump: return jump;
-    case Opcode::Branch: return branch_handler(instruction.sources[0]);
     case Opcode::Park: return version_for<park>(simd);
     case Opcode::Resume: return resume;
     case Opcode::Exit: return exit_lanes;

@@ -153,7 +153,7 @@ Step fetch_texture(const Op& op, Wave& wave, LaneMask lanes) {
   Word bytes = 0;
   for_each_lane(lanes, [&](int lane) {
     const std::uint64_t handle = wave.pair(op.sources[0], lane);
-    const Buffer* buffer = wave.block->execution().memory().find(handle);
+    const Buffer* buffer = wave.block->execution().memory().find_texture(handle);
     if (buffer == nullptr || !buffer->info().texture) {
       fault(wave, lane,
             fmt::format("fetches from {:#x}, which is not a texture; give its argument a 'texture' entry", handle));

@@ -10,6 +10,7 @@
 #include "isa/support/files.hpp"
 #include "isa/support/words.hpp"
 #include "tools/gpusim/cli/archs_command.hpp"
+#include "tools/gpusim/cli/compare_command.hpp"
 #include "tools/gpusim/cli/compile_command.hpp"
 #include "tools/gpusim/cli/completion_command.hpp"
 #include "tools/gpusim/cli/diff_command.hpp"
@@ -147,9 +148,9 @@ OptionGroup general_options() {
 }
 
 std::vector<Command> all_commands() {
-  return {run_command(),     sweep_command(),    study_command(),     diff_command(),
-          compile_command(), link_command(),     occupancy_command(), init_command(),
-          archs_command(),   examples_command(), completion_command()};
+  return {run_command(),     sweep_command(),   study_command(),    diff_command(),
+          compile_command(), compare_command(), link_command(),     occupancy_command(),
+          init_command(),    archs_command(),   examples_command(), completion_command()};
 }
 
 int run_command_line(std::vector<std::string> words, Console& console) {

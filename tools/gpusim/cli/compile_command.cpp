@@ -1,5 +1,7 @@
 #include "tools/gpusim/cli/compile_command.hpp"
 
+#include <algorithm>
+
 #include "isa/front/text/object.hpp"
 #include "isa/front/text/printer.hpp"
 #include "isa/support/error.hpp"
@@ -19,19 +21,37 @@ int compile_object(const Arguments& arguments, Console& console) {
   const std::optional<std::string> output = arguments.text("output");
   RunSettings settings = read_run_settings(arguments);
   settings.input.is_part = true;
+  if (settings.build.compiler == sim::Compiler::Real) throw InputError("-c makes an object for the built-in allocator");
+  std::vector<sim::Arch> archs;
+  for (const std::string& name : arguments.items("arch"))
+    archs.push_back(sim::load_arch(name, settings.arch_overrides));
+  settings.input.machine_code = archs.empty() ? "" : archs.front().machine_code;
   sim::Sources sources = load_sources(settings);
+  if (sources.vendor.has_only_machine_code) throw InputError("-c needs source or PTX, not machine code");
+  if (!sources.source_files.empty() &&
+      std::ranges::count(archs, settings.input.machine_code, &sim::Arch::machine_code) < std::ssize(archs))
+    console.note("the source is compiled once, with the __CUDA_ARCH__ of the first GPU");
   if (!output || (*output != "-" && !lower_case(*output).ends_with(isa::kObjectExtension)))
     throw InputError("-c needs -o and a name that ends in .gobj");
   if (sources.units.size() != 1 || sources.units[0].allocated)
     throw InputError("-c takes one source file, and makes one object of it");
   for (const std::string& note : sources.notes) console.note(note);
-  std::vector<sim::Arch> archs;
-  for (const std::string& name : arguments.items("arch"))
-    archs.push_back(sim::load_arch(name, settings.arch_overrides));
   const std::string object = sim::make_object(std::move(sources.units[0]), sources.launch, archs,
                                               settings.build.compile, arguments.has("lto"));
   *output == "-" ? console.print(object) : write_file(*output, object);
   return 0;
+}
+
+// The name of the output says whose code is wanted.
+void choose_compiler_for(const std::string& output, sim::BuildOptions& build) {
+  if (!lower_case(output).ends_with(".sass")) {
+    if (output != "-" || build.compiler != sim::Compiler::Real)
+      ask_for_built_in(build, "an output that does not end in .sass");
+    return;
+  }
+  if (build.compiler == sim::Compiler::BuiltIn)
+    throw InputError("a .sass file is the vendor's code; the built-in allocator writes .isa");
+  build.compiler = sim::Compiler::Real;
 }
 
 int compile(const Arguments& arguments, Console& console) {
@@ -40,14 +60,17 @@ int compile(const Arguments& arguments, Console& console) {
     throw InputError("--lto marks an object, so it goes with -c; to choose how files are linked, use --link");
   const report::Format format = read_format(arguments);
   const std::vector<report::Limit> limits = read_limits(arguments);
-  const RunSettings settings = read_run_settings(arguments);
+  RunSettings settings = read_run_settings(arguments);
+  const std::optional<std::string> output = arguments.text("output");
+  if (output) choose_compiler_for(*output, settings.build);
   const sim::Arch arch = load_arch(settings);
   const sim::Input input = load_input(settings);
   const Explainer explainer(arguments, console, arch, input, settings.build);
 
-  const std::optional<std::string> output = arguments.text("output");
   if (output) {
-    const std::string listing = isa::print_isa(explainer.build().compiled.program, input.launch);
+    const sim::Build& build = explainer.build();
+    const std::string listing =
+        build.is_real() ? *build.recording : isa::print_isa(build.compiled.program, input.launch);
     *output == "-" ? console.print(listing) : write_file(*output, listing);
   }
   if (output != "-") console.print(explainer.report(format, nullptr));
@@ -59,7 +82,7 @@ int compile(const Arguments& arguments, Console& console) {
 
 Command compile_command() {
   return {"compile",
-          "--arch A INPUT... [-o OUT.isa]",
+          "--arch A INPUT... [-o OUT.isa|OUT.sass]",
           "link and allocate registers, without running",
           {arch_options().described(), input_options().described(), compile_options().described(),
            explanation_options(), limit_options(),

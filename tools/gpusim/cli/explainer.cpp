@@ -11,12 +11,15 @@
 #include "isa/support/files.hpp"
 #include "isa/support/words.hpp"
 #include "sim/analyse/result_record.hpp"
+#include "tools/gpusim/options/run_options.hpp"
 #include "tools/gpusim/report/kernel_text.hpp"
 
 namespace gpusim::cli {
 namespace {
 
 constexpr auto kTopics = std::to_array<std::string_view>({"listing", "peak", "spills", "uniformity", "mechanisms"});
+// Those that only the built-in allocator can explain.
+constexpr std::array kOwnTopics{"uniformity", "mechanisms"};
 constexpr auto kGraphs = std::to_array<std::string_view>({"cfg", "interference"});
 
 std::string require_one_of(const std::string& name, std::span<const std::string_view> names, std::string_view option) {
@@ -58,6 +61,10 @@ Explainer::Explainer(const Arguments& arguments, Console& console, const sim::Ar
       topics_(read_names(arguments, "explain", kTopics)),
       build_(build_watched(arguments, console)) {
   for (const std::string& note : build_.compiled.notes) console.note(note);
+  if (build_.is_real()) {
+    peak_ = build_.peak;
+    for (const char* own : kOwnTopics) topics_.erase(own);
+  }
   if (input.program.allocated && !topics_.empty())
     console.note("the program is allocated already, so little can be said of how; explain its source");
   if (topics_.contains("spills")) observers_.add(spills_.emplace(build_.compiled.program));
@@ -71,6 +78,12 @@ sim::Build Explainer::build_watched(const Arguments& arguments, Console& console
     const auto [name, file] = split_assignment(graph, "dot", "GRAPH=FILE");
     if (!graph_files.emplace(require_one_of(name, kGraphs, "dot"), file).second)
       throw InputError(fmt::format("--dot {} is given twice", name));
+  }
+  if (!dumps.empty()) ask_for_built_in(options_, "--dump-ir");
+  if (!graph_files.empty()) ask_for_built_in(options_, "--dot");
+  for (const char* own : kOwnTopics) {
+    if (topics_.contains(own) && topics_.size() < kTopics.size())
+      ask_for_built_in(options_, fmt::format("--explain {}", own));
   }
   std::map<std::string, std::string> graphs{{"interference", "graph {}\n"}};
   std::set<std::string> unseen = dumps.size() == isa::kPassNames.size() ? std::set<std::string>() : dumps;
@@ -94,6 +107,7 @@ sim::Build Explainer::build_watched(const Arguments& arguments, Console& console
 std::size_t Explainer::peak_without_uniformity() const {
   std::size_t peak = 0;
   sim::BuildOptions options = options_;
+  options.compiler = sim::Compiler::BuiltIn;
   options.compile.overrides.switches["uniformity"] = false;
   options.compile.after_pass = [&](std::string_view pass, const isa::Program&, const isa::Function& function) {
     if (pass == isa::kPassBeforeSpilling && function.is_kernel) peak = isa::find_peak(function).values.size();

@@ -48,7 +48,9 @@ Command init_command() {
   return {"init",
           "PROGRAM... [-o LAUNCH.yaml]",
           "write a launch file for a kernel, to edit",
-          {input, {"Output", {writing({"output", "FILE", "where to write it; - is standard output", 'o'})}}},
+          {arch_options().described(),
+           input,
+           {"Output", {writing({"output", "FILE", "where to write it; - is standard output", 'o'})}}},
           init};
 }
 

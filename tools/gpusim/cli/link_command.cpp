@@ -14,6 +14,9 @@ int compare(const Arguments& arguments, Console& console) {
   const sim::Arch arch = load_arch(settings);
   if (arguments.has("svg") && settings.simulation.mode == sim::RunMode::Functional)
     throw InputError("--svg charts times; --mode functional has none");
+  if (settings.build.compiler == sim::Compiler::Real)
+    throw InputError(
+        "`link` compares the built-in allocator's modes; for ptxas, `run` with --link separate and with --link lto");
   if (arguments.has("link")) console.note("--link changes nothing here: `link` compares all the modes");
   const std::vector<sim::LinkTrial> trials = sim::compare_link_modes(arch, load_sources(settings), settings.input,
                                                                      settings.build.compile, settings.simulation);

@@ -31,7 +31,8 @@ sim::RealRegisters registers_in(const std::string& file, const std::string& kern
 
 OptionGroup real_register_options() {
   return {
-      "Residency by the real compiler's count (for a sweep: that of the uncapped build, or one for each budget)",
+      "Where gpusim cannot run the real compiler's code, its count as the budget (for a sweep: that of the uncapped "
+      "build, or one for each budget)",
       {{"real-regs", "N", "the registers that it reported"},
        {"compiler-report", "FILE", "read them from a ptxas -v log, clang's remarks or an AMDGCN .s file", 0, true}}};
 }

@@ -1,7 +1,9 @@
 #include "tools/gpusim/cli/sweep_points.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <utility>
 
 #include "isa/support/numbers.hpp"
@@ -54,6 +56,18 @@ bool asks_for_steps(const Arguments& arguments, std::string_view option) {
 
 Budgets as_budgets(const std::vector<std::uint32_t>& counts) { return {counts.begin(), counts.end()}; }
 
+Budgets vector_budgets(const std::string& list) {
+  std::vector<std::string> numbers = split(list, ',');
+  const bool has_uncapped =
+      std::erase_if(numbers, [](const std::string& item) { return same_letters(boost::trim_copy(item), kNoCap); }) != 0;
+  Budgets budgets =
+      numbers.empty()
+          ? Budgets()
+          : as_budgets(parse_counts(fmt::to_string(fmt::join(numbers, ",")), "max-regs", 1, kMostRegisters));
+  if (has_uncapped) budgets.insert(budgets.begin(), std::nullopt);
+  return budgets;
+}
+
 Budgets scalar_budgets(const Arguments& arguments, const sim::Arch& arch) {
   if (asks_for_steps(arguments, "max-sgprs")) return as_budgets(sim::default_scalar_budgets(arch));
   const std::optional<std::string> listed = arguments.text("max-sgprs");
@@ -70,13 +84,13 @@ void add_budgets(const Arguments& arguments, sim::SweepPoint point, bool others_
   const std::optional<std::string> listed = arguments.text("max-regs");
   Budgets budgets;
   if (listed && !asks_for_steps(arguments, "max-regs")) {
-    budgets = as_budgets(parse_counts(*listed, "max-regs", 1, kMostRegisters));
+    budgets = vector_budgets(*listed);
   } else if (real.size() > 1) {
     for (const sim::RealRegisters& registers : real) budgets.emplace_back(registers.vgprs);
   } else {
     if (listed || !others_vary) budgets = as_budgets(sim::default_budgets(*point.request.arch, input, build));
     // The kernel as it builds today.
-    if (!listed) budgets.insert(budgets.begin(), std::nullopt);
+    if (!listed || budgets.empty()) budgets.insert(budgets.begin(), std::nullopt);
   }
   if (real.size() > 1 && real.size() != budgets.size()) {
     throw InputError(
@@ -125,6 +139,7 @@ std::vector<sim::SweepPoint> read_sweep_points(const Arguments& arguments, const
     }
     for (const std::optional<std::uint32_t>& budget : scalars) {
       point.request.build.compile.max_sgprs = budget;
+      if (budget) ask_for_built_in(point.request.build, "--max-sgprs");
       add_budgets(arguments, point, combinations.size() > 1 || scalars.size() > 1, points);
     }
   }

@@ -11,6 +11,7 @@
 #include "sim/config/load.hpp"
 #include "sim/input/argument_option.hpp"
 #include "sim/input/dimensions.hpp"
+#include "tools/gpusim/options/compile_commands.hpp"
 #include "tools/gpusim/options/values.hpp"
 
 namespace gpusim {
@@ -44,6 +45,7 @@ void add_define(RunSettings& run, Text name, MaybeText given) {
 
 template <bool kIsOn>
 void switch_mechanisms(RunSettings& run, Text names) {
+  ask_for_built_in(run.build, kIsOn ? "--enable" : "--disable");
   for (const std::string& name : split(names, ',')) {
     if (run.build.compile.overrides.switches.emplace(isa::find_switch(name).name, kIsOn).first->second != kIsOn)
       throw InputError("'" + name + "' is both enabled and disabled");
@@ -90,6 +92,12 @@ const RunOptionGroup& input_options() {
         add_define},
        {{"include", "FOLDER", "where to look for included files", 'I', true},
         [](RunSettings& run, Text text) { run.input.include_folders.emplace_back(text); }},
+       {{"flag", "FLAG", "for the compiler of source or PTX, as in --flag=--use_fast_math", 0, true},
+        [](RunSettings& run, Text text) {
+          std::ranges::move(sim::split_command(text), std::back_inserter(run.input.flags));
+        }},
+       {{"compile-commands", "FOLDER", "take each source file's flags from its compile_commands.json"},
+        [](RunSettings& run, Text text) { run.compile_commands = text; }},
        {offering({"link", "MODE", "how several files are joined: separate, lto (the default) or whole"},
                  names_in<sim::kLinkModeNames>),
         [](RunSettings& run, Text text) {
@@ -102,17 +110,25 @@ const RunOptionGroup& compile_options() {
   constexpr std::uint32_t kMostCopies = 64;
   static const RunOptionGroup kGroup{
       "Register allocation",
-      {{{"max-regs", "N", "vector registers per thread; a sweep takes 32,64, 24:255:8 or steps", 0, false,
+      {{offering({"compiler", "WHOSE", "auto (the default), real for the vendor's, or built-in"},
+                 names_in<sim::kCompilerNames>),
+        [](RunSettings& run, Text text) {
+          run.build.compiler = parse_enum<sim::Compiler>(text, "compiler", sim::kCompilerNames);
+        }},
+       {{"max-regs", "N", "vector registers per thread, or auto; a sweep takes auto,32,64, 24:255:8 or steps", 0, false,
          "maxrregcount"},
         [](RunSettings& run, Text text) {
-          run.build.compile.max_regs = parse_count(text, "max-regs", 1, kMostRegisters);
+          if (!same_letters(text, kNoCap))
+            run.build.compile.max_regs = parse_count(text, "max-regs", 1, kMostRegisters);
         }},
        {{"max-sgprs", "N", "scalar registers per wave; a sweep takes a list too"},
         [](RunSettings& run, Text text) {
+          ask_for_built_in(run.build, "--max-sgprs");
           run.build.compile.max_sgprs = parse_count(text, "max-sgprs", 0, kMostRegisters);
         }},
        {{"max-agprs", "N", "accumulation registers per thread"},
         [](RunSettings& run, Text text) {
+          ask_for_built_in(run.build, "--max-agprs");
           run.build.compile.max_agprs = parse_count(text, "max-agprs", 0, kMostRegisters);
         }},
        {{"min-waves", "N", "the budget that allows N waves per SIMD, as amdgpu_waves_per_eu"},
@@ -121,6 +137,7 @@ const RunOptionGroup& compile_options() {
         [](RunSettings& run, Text text) { run.build.compile.min_blocks = parse_count(text, "min-blocks", 1, 1024); }},
        {offering({"strategy", "NAME", "vendor (the default), best or linear-scan"}, names_in<isa::kStrategyNames>),
         [](RunSettings& run, Text text) {
+          ask_for_built_in(run.build, "--strategy");
           run.build.compile.strategy = parse_enum<isa::Strategy>(text, "strategy", isa::kStrategyNames);
         }},
        {offering({"disable", "NAME,...", "turn mechanisms off; `--explain mechanisms` lists them", 0, true},
@@ -130,20 +147,25 @@ const RunOptionGroup& compile_options() {
         switch_mechanisms<true>},
        {offering({"schedule", "POLICY", "occupancy (the default), ilp or source"}, names_in<isa::kScheduleNames>),
         [](RunSettings& run, Text text) {
+          ask_for_built_in(run.build, "--schedule");
           run.build.compile.overrides.schedule = parse_enum<isa::SchedulePolicy>(text, "schedule", isa::kScheduleNames);
         }},
        {{"unroll", "N", "copies of each counted loop whose body has no branch; 1 leaves loops as they are"},
         [](RunSettings& run, Text text) {
+          ask_for_built_in(run.build, "--unroll");
           run.build.compile.overrides.unroll = parse_count(text, "unroll", 1, kMostCopies);
         }},
        {offering({"accumulators", "BANK", "where matrix instructions accumulate: auto (the default), vgpr or agpr"},
                  names_in<isa::kAccumulatorNames>),
         [](RunSettings& run, Text text) {
+          ask_for_built_in(run.build, "--accumulators");
           run.build.compile.overrides.accumulators =
               parse_enum<isa::Accumulators>(text, "accumulators", isa::kAccumulatorNames);
         }},
-       {{"check", "", "verify the code after each pass, and prove the allocation right"},
-        [](RunSettings& run, Text) { run.build.compile.check = true; }}}};
+       {{"check", "", "verify the code after each pass, and prove the allocation right"}, [](RunSettings& run, Text) {
+          ask_for_built_in(run.build, "--check");
+          run.build.compile.check = true;
+        }}}};
   return kGroup;
 }
 
@@ -171,6 +193,10 @@ std::span<const RunOptionGroup* const> run_option_groups() {
   return kGroups;
 }
 
+void ask_for_built_in(sim::BuildOptions& build, std::string_view option) {
+  if (build.obstacle.empty()) build.obstacle = fmt::format("{} is for the built-in allocator", option);
+}
+
 sim::Arch load_arch(const RunSettings& settings) {
   if (!settings.arch) {
     throw InputError(fmt::format("--arch is needed: an architecture file, or one of {}",
@@ -181,7 +207,10 @@ sim::Arch load_arch(const RunSettings& settings) {
 
 sim::Sources load_sources(const RunSettings& settings) {
   if (settings.files.empty()) throw InputError("an input is needed: a .isa, .ptx, .cu or .hip file, or a launch file");
-  return sim::read_sources(settings.files, settings.input);
+  sim::InputOptions options = settings.input;
+  if (!options.machine_code && settings.arch) options.machine_code = load_arch(settings).machine_code;
+  if (settings.compile_commands) options.flags_by_file = read_compile_commands(*settings.compile_commands);
+  return sim::read_sources(settings.files, options);
 }
 
 sim::Input load_input(const RunSettings& settings) { return sim::link_sources(load_sources(settings), settings.input); }

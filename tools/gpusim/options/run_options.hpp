@@ -18,12 +18,15 @@ namespace gpusim {
 inline constexpr std::uint32_t kMostRegisters = 4096;
 // As a budget of a sweep or a study: the top of every occupancy step.
 inline constexpr std::string_view kSteps = "steps";
+// As a budget: the build with no cap.
+inline constexpr std::string_view kNoCap = "auto";
 
 // A sim::RunRequest whose files are still to be read.
 struct RunSettings {
   std::optional<std::string> arch;
   std::vector<sim::FieldOverride> arch_overrides;
   std::vector<std::filesystem::path> files;
+  std::optional<std::filesystem::path> compile_commands;
   sim::InputOptions input;
   sim::BuildOptions build;
   sim::SimulateOptions simulation;
@@ -52,6 +55,9 @@ const RunOptionGroup& input_options();
 const RunOptionGroup& compile_options();
 const RunOptionGroup& simulation_options();
 std::span<const RunOptionGroup* const> run_option_groups();
+
+// For an option that only the built-in allocator has.
+void ask_for_built_in(sim::BuildOptions& build, std::string_view option);
 
 // These read the files that the settings name, and throw InputError.
 sim::Arch load_arch(const RunSettings& settings);

@@ -59,7 +59,10 @@ std::vector<SweepAxis> effective_axes(const sim::Arch& arch, const sim::Sweep& s
 Record advice_record(const Advice& advice) {
   std::vector<Record> paste;
   for (const PasteLine& line : advice.paste) paste.emplace_back().add("tool", line.tool).add("text", line.text);
-  return Record().add("advice", advice.verdict).add("why", advice.reasons).add("paste", paste);
+  return Record()
+      .add("advice", advice.warning.empty() ? advice.verdict : advice.warning + " " + advice.verdict)
+      .add("why", advice.reasons)
+      .add("paste", paste);
 }
 
 Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
@@ -69,6 +72,9 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
 
   Advice advice{fmt::format("{}: {}", verdict_sentence(arch, recommended, best.build, axes),
                             duration(sim::rates_of(arch, best.timing).time_us))};
+  const sim::SweepPoint& first = sweep.points.front();
+  if (!first.options().max_regs && first.constants.empty() && first.failure)
+    advice.warning = fmt::format("Today's build does not run: {}.", first.failure->cause);
   if (recommended.setting) advice.paste = paste_lines(arch, sweep.points[*recommended.setting], recommended.cap);
   for (const std::size_t rival : recommended.rivals) {
     advice.reasons.push_back(fmt::format("It is {:.2f}x as fast as {}: {}.", sweep.speedup(recommended.point, rival),
@@ -81,7 +87,10 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
                                          recommended.action == sim::Action::Keep ? "is optional: it only " : "",
                                          counted(best.build.occupancy.waves_per_sm, sim::words_of(arch).wave)));
   }
-  if (sweep.points.size() == 1) {
+  if (first.request.workload && first.request.workload->input.vendor.has_only_machine_code) {
+    advice.reasons.emplace_back(
+        "Machine code has only the budget that it was built with; give its PTX or its source to try others.");
+  } else if (sweep.points.size() == 1) {
     advice.reasons.push_back(
         fmt::format("It is the only one tried: the kernel takes {} {}, and occupancy is limited by {}.",
                     best.build.usage.vgprs, sim::words_of(arch).vgprs, limiters_of(arch, best.build.occupancy)));

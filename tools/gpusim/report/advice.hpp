@@ -14,6 +14,7 @@ struct Advice {
   std::string verdict;
   std::vector<std::string> reasons;  // whole sentences
   std::vector<PasteLine> paste;
+  std::string warning;  // that the build with no cap cannot launch; it is said first
 };
 
 Advice advise(const sim::Arch& arch, const sim::Sweep& sweep);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "isa/front/text/printer.hpp"
+#include "isa/ir/imported.hpp"
 #include "isa/support/rounding.hpp"
 #include "sim/exec/code.hpp"
 #include "tools/gpusim/report/source_lines.hpp"
@@ -29,7 +30,7 @@ struct Line {
 };
 
 bool moves_a_spill(const isa::Function& function, const isa::Instruction& instruction) {
-  if (is_spill_access(instruction.opcode)) return true;
+  if (is_spill(instruction)) return true;
   return std::ranges::any_of(instruction.spills, [&](std::uint32_t entry) {
     return function.spills[entry].route != isa::SpillRoute::Recomputed;
   });

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "isa/front/text/printer.hpp"
+#include "isa/ir/imported.hpp"
 #include "isa/support/symbol_names.hpp"
 #include "tools/gpusim/report/source_lines.hpp"
 #include "tools/gpusim/report/text.hpp"
@@ -44,7 +45,7 @@ void list_function(const isa::Program& program, const isa::Function& function, S
   isa::SourceLocation location;
   for (const isa::BlockId id : function.blocks.ids()) {
     const isa::Block& block = function.blocks[id];
-    out += fmt::format("{}  L{}:\n", margin, index_of(id));
+    if (!program.imported) out += fmt::format("{}  L{}:\n", margin, index_of(id));
     for (const isa::Instruction& instruction : block.instructions) {
       if (instruction.opcode == isa::Opcode::Jump && is_fall_through(function, id)) break;
       if (instruction.location.line != 0 &&
@@ -52,8 +53,9 @@ void list_function(const isa::Program& program, const isa::Function& function, S
         out += fmt::format("{}    # {}  {}\n", margin, place(program, location), printable(sources.at(location)));
       }
       for (const int bank : banks) out += fmt::format("{:4}", instruction.live[bank].value_or(0));
-      out += "    " + printable(print_instruction(program, function, instruction));
-      if (is_terminator(instruction) && !block.successors.empty())
+      out += instruction.imported ? fmt::format("  {:04x}  ", instruction.imported->offset) : "    ";
+      out += printable(print_instruction(program, function, instruction));
+      if (!instruction.imported && is_terminator(instruction) && !block.successors.empty())
         out += fmt::format("{} L{}", instruction.sources.empty() ? "" : ",", index_of(block.successors[0]));
       out += spilled_names(function, instruction) + '\n';
     }
@@ -87,7 +89,8 @@ std::string peak_text(const isa::Program& program, const isa::Peak& peak) {
                printable(sources.at(first->location))});
     first = end;
   }
-  return fmt::format("\nBefore spilling, {} vector registers are live at {}\n{}", peak.values.size(),
+  return fmt::format("\n{}, {} vector registers are live at {}\n{}",
+                     program.imported ? "At the most" : "Before spilling", peak.values.size(),
                      place(program, peak.location), table.str("  "));
 }
 

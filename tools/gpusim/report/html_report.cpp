@@ -111,6 +111,7 @@ std::string run_page(const sim::Arch& arch, const sim::Result& result, const sim
   alone.points.emplace_back().result = result;
   return page_of(arch, Record()
                            .add("title", sweep_title(arch, alone))
+                           .add("compiler", sweep_compiler(alone))
                            .add("provenance", sweep_provenance(arch, alone))
                            .add("best", 0)
                            .add("points", std::vector{point_record(arch, result, profile, kMostRows)}));
@@ -129,6 +130,7 @@ std::string sweep_page(const sim::Arch& arch, const sim::Sweep& sweep) {
   const Advice advice = advise(arch, sweep);
   return page_of(arch, Record()
                            .add("title", sweep_title(arch, sweep))
+                           .add("compiler", sweep_compiler(sweep))
                            .add("provenance", sweep_provenance(arch, sweep))
                            .add("best", sweep.best)
                            .add("points", points)

@@ -40,7 +40,10 @@ std::string spills(const sim::Arch& arch, const isa::Compiled& compiled) {
   const isa::AllocationSummary& summary = compiled.summary;
   const std::string moved = listed(spills_to_registers(compiled.program));
   if (summary.spill_store_bytes + summary.spill_load_bytes + summary.shared_spill_bytes == 0)
-    return moved.empty() ? "none" : moved + "; none in memory";
+    return !moved.empty() ? moved + "; none in memory"
+           : compiled.program.imported && !compiled.program.functions[0].spills.empty()
+               ? "only in the functions that it calls"
+               : "none";
   const sim::Words& words = sim::words_of(arch);
   std::string text = fmt::format("{} B of {} a thread, with {} B of stores and {} B of loads in the code",
                                  summary.scratch_bytes - summary.array_bytes, words.scratch, summary.spill_store_bytes,
@@ -52,6 +55,7 @@ std::string spills(const sim::Arch& arch, const isa::Compiled& compiled) {
 void add_build(Table& table, const sim::Arch& arch, const sim::Build& build) {
   const sim::Words& words = sim::words_of(arch);
   const isa::AllocationSummary& summary = build.compiled.summary;
+  table.add({"Compiler", phrase_for(build.compiler)});
   table.add({"Registers", registers(arch, build)});
   table.add({"Spills", spills(arch, build.compiled)});
   if (summary.array_bytes > 0) {

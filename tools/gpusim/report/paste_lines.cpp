@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "sim/run/real_build.hpp"
+
 namespace gpusim::report {
 namespace {
 
@@ -16,12 +18,17 @@ std::optional<int> goal_for(const isa::Target& target, int threads, int isa::Occ
   return std::nullopt;
 }
 
-std::vector<PasteLine> nvidia_lines(const isa::Target& target, int threads, int budget) {
+// A kernel's own launch bounds override the flag, and nvcc refuses __maxnreg__ beside them.
+std::vector<PasteLine> nvidia_lines(const isa::Target& target, int threads, int budget, const isa::Directives& own) {
   const std::optional<int> blocks = goal_for(target, threads, &isa::OccupancyGoal::blocks_per_sm, budget);
-  return {{"CUDA", blocks ? fmt::format("__launch_bounds__({}, {})", threads, *blocks)
-                          : fmt::format("__maxnreg__({})", budget)},
-          {"nvcc", fmt::format("-maxrregcount={}", budget)},
-          {"Triton", fmt::format("maxnreg={}", budget)}};
+  std::vector<PasteLine> lines;
+  if (blocks) lines.push_back({"CUDA", fmt::format("__launch_bounds__({}, {})", threads, *blocks)});
+  if (!blocks)
+    lines.push_back(
+        {"CUDA", fmt::format("__maxnreg__({}){}", budget, own.max_threads ? ", in place of __launch_bounds__" : "")});
+  if (!own.max_threads && !own.max_regs) lines.push_back({"nvcc", fmt::format("-maxrregcount={}", budget)});
+  lines.push_back({"Triton", fmt::format("maxnreg={}", budget)});
+  return lines;
 }
 
 std::vector<PasteLine> amd_lines(const isa::Target& target, int threads, int budget) {
@@ -44,8 +51,13 @@ std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint&
   const isa::CompileOptions& options = point.options();
   const bool is_amd = arch.vocabulary == sim::Vocabulary::Amd;
   std::vector<PasteLine> lines;
-  if (cap) {
-    lines = (is_amd ? amd_lines : nvidia_lines)(arch.target, build.usage.block_threads, static_cast<int>(*cap));
+  if (cap && build.is_real()) {
+    for (const auto& [tool, text] : sim::spellings_of_cap(arch, point.request.workload->input, build, *cap))
+      lines.push_back({tool, text});
+  } else if (cap) {
+    const int threads = build.usage.block_threads, budget = static_cast<int>(*cap);
+    lines = is_amd ? amd_lines(arch.target, threads, budget)
+                   : nvidia_lines(arch.target, threads, budget, build.kernel().directives);
   }
   if (options.max_sgprs && is_amd)
     lines.push_back({"HIP", fmt::format("__attribute__((amdgpu_num_sgpr({})))", *options.max_sgprs)});

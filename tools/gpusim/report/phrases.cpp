@@ -65,6 +65,12 @@ std::string phrase_for(sim::Validation validation) {
   return {};
 }
 
+std::string phrase_for(const sim::CompilerUsed& compiler) {
+  std::string text = compiler.name + (compiler.version.empty() ? "" : " " + compiler.version);
+  for (const std::string& flag : compiler.flags) text += " " + flag;
+  return printable(compiler.why.empty() ? text : text + " (" + compiler.why + ")");
+}
+
 std::string limiters_of(const sim::Arch& arch, const isa::Occupancy& occupancy) {
   std::vector<std::string> names;
   for (const isa::Resource resource : occupancy.limiters) names.push_back(phrase_for(arch, resource));

@@ -5,6 +5,7 @@
 
 #include "sim/analyse/profile.hpp"
 #include "sim/config/vocabulary.hpp"
+#include "sim/run/build.hpp"
 #include "sim/timing/memory/traffic.hpp"
 #include "sim/timing/wave_states.hpp"
 
@@ -15,6 +16,8 @@ std::string phrase_for(const sim::Arch& arch, sim::Activity activity);
 std::string phrase_for(const sim::Arch& arch, sim::Traffic traffic);
 std::string phrase_for(const sim::Arch& arch, sim::Phase phase);
 std::string phrase_for(sim::Validation validation);
+// "ptxas 13.0.88 -arch=sm_90"
+std::string phrase_for(const sim::CompilerUsed& compiler);
 
 // "registers and warp slots"
 std::string limiters_of(const sim::Arch& arch, const isa::Occupancy& occupancy);

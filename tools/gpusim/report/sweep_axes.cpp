@@ -30,7 +30,9 @@ std::vector<SweepAxis> axes_of(const sim::Arch& arch, const sim::Sweep& sweep) {
     scalars.values.push_back(or_automatic(point.options().max_sgprs));
     const std::optional<std::uint32_t> budget = point.options().max_regs;
     vectors.values.push_back(
-        or_automatic(budget || !point.result || sweep.points.size() > 1 ? budget : point.result->build.max_regs()));
+        or_automatic(budget || !point.result || sweep.points.size() > 1 || point.result->build.is_real()
+                         ? budget
+                         : point.result->build.max_regs()));
   }
   const auto varies = [](const SweepAxis& axis) {
     return std::ranges::adjacent_find(axis.values, std::not_equal_to{}) != axis.values.end();

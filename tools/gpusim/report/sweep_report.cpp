@@ -1,6 +1,7 @@
 #include "tools/gpusim/report/sweep_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -33,6 +34,8 @@ Record point_record(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t 
         .add("error", point.failure.value().text);
   }
   if (options.max_sgprs) record.add("max_sgprs", *options.max_sgprs);
+  if (!point.same_code.empty())
+    record.add("same_code", std::vector<std::int64_t>(point.same_code.begin(), point.same_code.end()));
   Record constants;
   for (const auto& [name, value] : point.constants) constants.add(name, typed_value(value));
   if (!point.constants.empty()) record.add("define", constants);
@@ -94,10 +97,25 @@ std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {
   return table.str();
 }
 
+std::string same_code_lines(const sim::Arch& arch, const sim::Sweep& sweep) {
+  const std::vector<SweepAxis> axes = axes_of(arch, sweep);
+  std::string text;
+  for (std::size_t index = 0; index < sweep.points.size(); ++index) {
+    std::vector<std::string> budgets;
+    for (const std::uint32_t budget : sweep.points[index].same_code) budgets.push_back(std::to_string(budget));
+    if (budgets.empty()) continue;
+    text += fmt::format("A cap of {} gives the same code as {}.\n", fmt::join(budgets, " or "),
+                        printable(point_name(axes, index)));
+  }
+  return text;
+}
+
 std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
   const Advice advice = advise(arch, sweep);
-  std::string text = fmt::format("{}\n\n{}\n{}.\n", printable(sweep_title(arch, sweep)), sweep_table(arch, sweep),
-                                 printable(advice.verdict));
+  std::string text =
+      fmt::format("{}\nCompiler: {}\n\n{}{}{}\n{}.\n", printable(sweep_title(arch, sweep)), sweep_compiler(sweep),
+                  advice.warning.empty() ? "" : printable(advice.warning) + "\n\n", sweep_table(arch, sweep),
+                  same_code_lines(arch, sweep), printable(advice.verdict));
   for (const std::string& reason : advice.reasons) text += "  " + printable(reason) + "\n";
   Table paste("ll");
   for (const PasteLine& line : advice.paste) paste.add({line.tool, printable(line.text)});
@@ -116,12 +134,23 @@ std::string sweep_title(const sim::Arch& arch, const sim::Sweep& sweep) {
   return fmt::format("{} on {}", plain_name(sweep.result(sweep.best).build.kernel().name), arch.target.name);
 }
 
+std::string sweep_compiler(const sim::Sweep& sweep) {
+  sim::CompilerUsed compiler = sweep.result(sweep.baseline).build.compiler;
+  for (const sim::SweepPoint& point : sweep.points) {
+    if (!point.result) continue;
+    std::erase_if(compiler.flags, [&](const std::string& flag) {
+      return std::ranges::count(point.result->build.compiler.flags, flag) == 0;
+    });
+  }
+  return phrase_for(compiler);
+}
+
 std::string sweep_provenance(const sim::Arch& arch, const sim::Sweep& sweep) {
   const bool sampled = std::ranges::any_of(sweep.points, [](const sim::SweepPoint& point) {
     return point.result && point.result->timing.mode == sim::RunMode::Sampled;
   });
   const bool spills = std::ranges::any_of(sweep.points, [](const sim::SweepPoint& point) {
-    return point.result && spilled_bytes(point.result->build) > 0;
+    return point.result && !point.result->build.is_real() && spilled_bytes(point.result->build) > 0;
   });
   return fmt::format("{}. The {} model is {}.{}",
                      sampled ? "Times come from a sample of the grid" : "The whole grid was timed", arch.target.name,

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "isa/ir/imported.hpp"
 #include "sim/exec/code.hpp"
 #include "tools/gpusim/report/data_formats.hpp"
 #include "tools/gpusim/report/phrases.hpp"
@@ -59,11 +60,12 @@ void add_waves(Events& events, const sim::Arch& arch, const isa::Program& progra
   std::vector<std::string> arguments;
   for (const sim::CodeOrigin& origin : sim::code_origins(program)) {
     const isa::Instruction& instruction = *origin.instruction;
-    arguments.push_back(to_json(Record()
-                                    .add("pc", arguments.size())
-                                    .add("instruction", isa::mnemonic(instruction))
-                                    .add("at", place(program, instruction.location)),
-                                0));
+    arguments.push_back(
+        to_json(Record()
+                    .add("pc", arguments.size())
+                    .add("instruction", instruction.imported ? instruction.imported->text : isa::mnemonic(instruction))
+                    .add("at", place(program, instruction.location)),
+                0));
     arguments.back().pop_back();
   }
   for (const auto& [wave, activity, pc, from, until] : spans) {

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <array>
@@ -40,8 +39,6 @@ std::optional<PointKey> key_of(std::string_view line) {
 std::pair<Digest, Digest> sort_key(PointKey key) { return {key.parameters, key.inputs}; }
 
 }  // namespace
-
-Digest digest_of(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 Journal::Journal(const fs::path& folder) {
   std::error_code ignored;

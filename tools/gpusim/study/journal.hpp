@@ -10,12 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include "isa/support/digest.hpp"
+
 namespace gpusim::study {
-
-using Digest = std::uint64_t;
-
-// XXH3 of 64 bits, which is the same on every host.
-Digest digest_of(std::string_view bytes);
 
 struct PointKey {
   Digest parameters = 0;

@@ -1,6 +1,7 @@
 #include "tools/gpusim/study/point_runner.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fstream>
@@ -18,7 +19,8 @@ using report::Record;
 // Another build may give other results under the same version number.
 Digest digest_of_gpusim() {
   std::ifstream program("/proc/self/exe", std::ios::binary);
-  std::string digests = GPUSIM_VERSION;
+  const char* compiler = std::getenv(sim::kCompilerVariable);
+  std::string digests = std::string(GPUSIM_VERSION) + (compiler != nullptr ? compiler : "");
   for (std::string chunk(1 << 16, '\0'); program.read(chunk.data(), std::ssize(chunk)).gcount() > 0;)
     digests += std::to_string(digest_of(chunk));
   return digest_of(digests);
@@ -46,6 +48,10 @@ std::string contents_of(const sim::Workload& workload) {
   };
   for (const sim::BufferArgument& buffer : workload.launch.buffers) add_file(buffer.plan);
   std::ranges::for_each(workload.launch.globals, add_file);
+  const sim::VendorInput& vendor = workload.input.vendor;
+  if (vendor.built) text += *vendor.built;
+  for (const sim::PtxUnit& unit : vendor.units)
+    text += fmt::format("{} {} {}", unit.text, fmt::join(unit.flags, " "), sim::identity_of_assembler());
   return text;
 }
 
@@ -71,8 +77,8 @@ PointRunner::PointRunner(const Study& study) : study_(study), own_digest_(digest
 
 template <class T, class Read>
 std::shared_ptr<const Loaded<T>> PointRunner::load_part(Recent<Loaded<T>>& recent, const Parameters& parameters,
-                                                        const Read& read) const {
-  return recent.get(as_key(parameters), [&] {
+                                                        const Read& read, const std::string& variant) const {
+  return recent.get(as_key(parameters) + variant, [&] {
     Loaded<T> loaded;
     try {
       loaded.digest = digest_of(without_folder(read(settings_of(study_, parameters), loaded.value)));
@@ -90,11 +96,15 @@ LoadedPoint PointRunner::load(std::size_t index) {
                            arch = std::make_shared<const sim::Arch>(load_arch(settings));
                            return sim::resolved_arch_yaml(settings.arch.value(), settings.arch_overrides);
                          });
-  point.workload = load_part(workloads_, part_of(point.parameters, input_options(), "workload"),
-                             [](const RunSettings& settings, std::shared_ptr<const sim::Workload>& workload) {
-                               workload = sim::make_workload(load_input(settings));
-                               return contents_of(*workload);
-                             });
+  const std::string gpu = point.arch->value ? point.arch->value->machine_code : "";
+  point.workload = load_part(
+      workloads_, part_of(point.parameters, input_options(), "workload"),
+      [&](RunSettings settings, std::shared_ptr<const sim::Workload>& workload) {
+        settings.input.machine_code = gpu;
+        workload = sim::make_workload(load_input(settings));
+        return contents_of(*workload);
+      },
+      gpu);
   point.key = {digest_of(as_key(point.parameters)),
                digest_of(fmt::format("{} {} {}", own_digest_, point.arch->digest, point.workload->digest))};
   return point;
@@ -110,7 +120,9 @@ std::vector<Record> PointRunner::run(const LoadedPoint& point, unsigned threads,
     request.simulation.threads = threads;
     request.simulation.progress = progress;
     const auto budget = point.parameters.find("max_regs");
-    if (budget == point.parameters.end() || budget->second != kSteps) return {run_once(request)};
+    if (budget == point.parameters.end() || budget->second != kSteps ||
+        request.workload->input.vendor.has_only_machine_code)
+      return {run_once(request)};
     for (const std::uint32_t step : sim::default_budgets(*request.arch, request.workload->input, request.build)) {
       request.build.compile.max_regs = step;
       rows.push_back(run_once(request).add("max_regs", step));

@@ -41,8 +41,8 @@ class PointRunner {
 
  private:
   template <class T, class Read>
-  std::shared_ptr<const Loaded<T>> load_part(Recent<Loaded<T>>& recent, const Parameters& parameters,
-                                             const Read& read) const;
+  std::shared_ptr<const Loaded<T>> load_part(Recent<Loaded<T>>& recent, const Parameters& parameters, const Read& read,
+                                             const std::string& variant = "") const;
   report::Record run_once(const sim::RunRequest& request) const;
   report::Record failure_row(std::string_view status, const Diagnostic& why) const;
   // So that rows and digests do not depend on where the study lies.

@@ -42,7 +42,7 @@ class Gpu {
   std::shared_ptr<const State> state_;
 };
 
-// What --kernel, --grid, --block, --shared-bytes, --arg, -D and -I would give.
+// What --kernel, --grid, --block, --shared-bytes, --arg, -D, -I and --flag would give.
 struct KernelOptions {
   std::optional<std::string> name;
   std::vector<std::uint32_t> grid;  // one to three sizes; none leaves it to the files
@@ -51,6 +51,7 @@ struct KernelOptions {
   std::vector<std::string> arguments;
   std::map<std::string, std::string> defines;
   std::vector<std::filesystem::path> include_folders;
+  std::vector<std::string> flags;
 };
 
 // Cycles that one wave spent in one state. Times leave out the launch overhead.
@@ -81,9 +82,10 @@ class Observer {
 };
 
 enum class Strategy : std::uint8_t { Vendor, Best, LinearScan };
+enum class Compiler : std::uint8_t { Auto, Real, BuiltIn };
 enum class Mode : std::uint8_t { Auto, Full, Sampled, Functional };
 
-// What --max-regs, --strategy, --mode, --dump and --jobs would give.
+// What --max-regs, --strategy, --mode, --dump, --jobs and --compiler would give.
 struct RunOptions {
   std::optional<std::uint32_t> max_regs;
   Strategy strategy = Strategy::Vendor;
@@ -91,10 +93,11 @@ struct RunOptions {
   std::map<std::string, std::filesystem::path> dumps;  // a .npy file for each buffer named
   unsigned threads = 1;
   Observer* observer = nullptr;
+  std::optional<Compiler> compiler;  // a strategy other than Vendor asks for the built-in one too
 };
 
 struct Instruction {
-  std::string text;    // as allocated
+  std::string text;    // as allocated, or as nvdisasm prints it
   std::string source;  // "file:line"
 };
 
@@ -122,6 +125,10 @@ struct Result {
 
   // Every number of the JSON, by its dotted name: "timing.memory.l1_hit_rate".
   std::map<std::string, double, std::less<>> numbers;
+
+  std::string compiler;  // "ptxas" or "built-in"
+  std::string compiler_version;
+  std::vector<std::string> compiler_flags;
 };
 
 // What `gpusim sweep` finds.
@@ -138,7 +145,8 @@ struct Sweep {
 // A program and its launch. Never changes, so copies are cheap and threads may share one.
 class Kernel {
  public:
-  // Reads and links .isa, .ptx, .cu, .hip and launch files.
+  // Reads and links .isa, .ptx, .cu, .hip and launch files, or machine code. Source and binaries are read again for
+  // each kind of GPU that they first run on.
   explicit Kernel(const std::vector<std::filesystem::path>& files, const KernelOptions& options = {});
   std::string name() const;
 
@@ -146,8 +154,8 @@ class Kernel {
   std::vector<std::uint32_t> budgets(const Gpu& gpu) const;
   // Allocates registers and simulates, from fresh buffers and cold caches.
   Result run(const Gpu& gpu, const RunOptions& options = {}) const;
-  // Runs it with no budget and at each of budgets(). Of the options it takes the strategy, a timed mode and the
-  // threads.
+  // Runs it with no budget and at each of budgets(). Of the options it takes the compiler, the strategy, a timed mode
+  // and the threads.
   Sweep sweep(const Gpu& gpu, const RunOptions& options = {}) const;
 
  private:

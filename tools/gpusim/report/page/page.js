@@ -268,6 +268,7 @@ function setDark(isDark) {
 }
 
 document.title = byId('title').textContent = data.title;
+byId('compiler').textContent = `Compiler: ${data.compiler}`;
 byId('provenance').textContent = `${data.provenance} Made by gpusim ${data.version}.`;
 byId('overview').hidden = byId('picker').hidden = !data.chart;
 if (data.chart) showOverview();

@@ -1,0 +1,71 @@
+// One line of SASS, taken apart.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/front/sass/layout.hpp"
+#include "isa/ir/imported.hpp"
+
+namespace gpusim::isa::sass {
+
+// What an instruction has that gpusim cannot run.
+class Unknown : public std::runtime_error {
+ public:
+  explicit Unknown(const std::string& what) : std::runtime_error(what) {}
+};
+
+// The index of RZ, URZ, PT and UPT.
+inline constexpr std::uint32_t kZeroRegister = 255;
+
+enum class TermKind : std::uint8_t {
+  Register,
+  Uniform,
+  Predicate,
+  UniformPredicate,
+  Barrier,
+  Number,
+  Constant,  // c[bank][address]
+  Address,
+  Name,  // such as SR_TID.X, PR or 2D
+};
+
+struct Term {
+  TermKind kind = TermKind::Name;
+  std::uint32_t index = 0;  // of a register, or the bank of a constant
+  std::uint64_t bits = 0;   // of a number, or the offset of an address
+  bool negate = false;      // -
+  bool invert = false;      // ~ or !
+  bool absolute = false;
+  bool reuse = false;
+  std::string text;                   // of a name
+  std::vector<std::string> suffixes;  // for an address, those of its register
+  std::optional<std::uint32_t> base;  // an address's register, and its uniform one
+  std::optional<std::uint32_t> uniform;
+
+  bool is_predicate() const { return kind == TermKind::Predicate || kind == TermKind::UniformPredicate; }
+  // RZ or URZ; or PT or UPT.
+  bool is_zero() const { return kind <= TermKind::UniformPredicate && index == kZeroRegister; }
+  bool has(std::string_view suffix) const;
+};
+
+struct Statement {
+  std::string text;  // with offsets in place of labels
+  std::optional<Term> guard;
+  std::string opcode;
+  std::vector<std::string> modifiers;
+  std::vector<Term> terms;
+  // As it is encoded. The text of a float has lost its payload if it is a NaN.
+  std::uint32_t immediate = 0;
+  ControlFields control;
+  std::vector<std::uint64_t> addresses;  // of the code that it names, and that an indirect branch may go to
+};
+
+// Throws Unknown and InputError.
+Statement parse_statement(const CodeLine& line, const Layout& layout);
+
+}  // namespace gpusim::isa::sass

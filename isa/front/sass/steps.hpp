@@ -1,0 +1,56 @@
+// Collects the steps of one machine instruction, on temporaries that lie past the machine's own registers.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "isa/ir/imported.hpp"
+
+namespace gpusim::isa::sass {
+
+// Where the machine's other state lies in our banks. Each lane has its own copy of the convergence barriers.
+inline constexpr std::uint32_t kFirstBarrier = 256;
+inline constexpr std::uint32_t kBarrierResult = kFirstBarrier + 16;
+inline constexpr std::uint32_t kFirstUniformPredicate = 64;
+
+inline Operand word(std::uint32_t bits) { return Operand::immediate(bits); }
+// The halves of a pair that is a register, an immediate or a constant.
+Operand low(const Operand& pair);
+Operand high(const Operand& pair);
+
+class Steps {
+ public:
+  // A uniform instruction's temporaries are scalar.
+  explicit Steps(bool is_uniform) : is_uniform_(is_uniform) {}
+
+  Operand temporary(Width width);
+  Operand scalar_temporary(Width width);
+  Instruction& emit(Operation operation, std::vector<Operand> results, std::vector<Operand> sources);
+  // Each gives its results in new temporaries.
+  Operand compute(Operation operation, std::vector<Operand> sources);
+  std::pair<Operand, Operand> compute_two(Operation operation, std::vector<Operand> sources);
+  Operand u32(Opcode opcode, std::vector<Operand> sources) { return compute({opcode, Type::U32}, std::move(sources)); }
+  Operand compare(Mode mode, Type type, Operand a, Operand b);
+  Operand select(Operand condition, Operand a, Operand b);
+  Operand pack(Operand low_word, Operand high_word) { return compute({Opcode::Pack}, {low_word, high_word}); }
+  Operand special(Special which);
+  // And, Or or Xor of predicates, with no step where one of them is constant.
+  Operand combine(Opcode opcode, Operand a, Operand b);
+
+  // Takes effect after every step, so that steps may read the register's old value.
+  void assign(Operand to, Operand value);
+
+  // Fills in the steps and the principal one.
+  void finish(Imported& imported);
+
+ private:
+  bool write_in_place(std::size_t assignment);
+
+  bool is_uniform_;
+  std::uint32_t temporaries_ = 0;
+  std::vector<Instruction> steps_;
+  std::vector<std::pair<Operand, Operand>> assignments_;
+};
+
+}  // namespace gpusim::isa::sass

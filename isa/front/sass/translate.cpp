@@ -1,0 +1,181 @@
+#include "isa/front/sass/translate.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "isa/front/sass/bits.hpp"
+#include "isa/front/sass/comparisons.hpp"
+#include "isa/front/sass/control.hpp"
+#include "isa/front/sass/conversions.hpp"
+#include "isa/front/sass/floats.hpp"
+#include "isa/front/sass/halves.hpp"
+#include "isa/front/sass/integers.hpp"
+#include "isa/front/sass/matrices.hpp"
+#include "isa/front/sass/memory.hpp"
+#include "isa/front/sass/textures.hpp"
+#include "isa/front/sass/warp.hpp"
+#include "isa/support/symbol_names.hpp"
+
+namespace gpusim::isa::sass {
+namespace {
+
+constexpr std::string_view kCodePrefix = ".text.";
+// Encoded as a stall of 1, with no yield and no counters.
+constexpr std::uint64_t kPlainControl = std::uint64_t{0x7F1} << 41;
+
+const Rules& all_rules() {
+  static const Rules kRules = [] {
+    Rules rules;
+    for (const auto family : {integer_rules, bit_rules, comparison_rules, float_rules, half_rules, conversion_rules,
+                              memory_rules, texture_rules, matrix_rules, warp_rules, control_rules})
+      rules.merge(family());
+    return rules;
+  }();
+  return kRules;
+}
+
+class KernelTranslator {
+ public:
+  KernelTranslator(const Layout& layout, const std::string& kernel, ConstantBanks& banks)
+      : layout_(layout), module_(layout.module()), kernel_(kernel), banks_(banks) {}
+
+  Listing run() && {
+    const Section* own = module_.find_section(std::string(kCodePrefix) + kernel_);
+    if (own == nullptr || own->code.empty())
+      throw InputError(fmt::format("{}: there is no code for {}", module_.files[0], plain_name(kernel_)));
+    add_function(*own);
+    for (const Section& section : module_.sections) {
+      if (!section.name.starts_with(".nv.global") && !section.name.starts_with(".nv.constant")) continue;
+      for (const Reference& pointer : section.references) reach(layout_.evaluate(pointer.expression), false);
+    }
+    while (!pending_.empty()) {
+      const Section* callee = pending_.back();
+      pending_.pop_back();
+      add_function(*callee);
+    }
+    for (const std::uint64_t address : runtime_) add_runtime_function(address);
+    if (!unknown_.empty()) refuse_unknown();
+    resolve_targets();
+    return std::move(listing_);
+  }
+
+ private:
+  // A table of the module may name a function that only another kernel calls, so it need not exist.
+  void reach(std::uint64_t address, bool must_exist) {
+    if (const std::optional<std::string> name = layout_.undefined_at(address)) {
+      if (must_exist || all_rules().contains(*name)) runtime_.insert(address);
+    }
+    const Section* section = layout_.code_at(address);
+    if (section == nullptr) return;
+    const auto symbol = module_.symbols.find(std::string_view(section->name).substr(kCodePrefix.size()));
+    if ((symbol == module_.symbols.end() || !symbol->second.is_kernel) && reached_.insert(section).second)
+      pending_.push_back(section);
+  }
+
+  void add_function(const Section& section) {
+    const std::string name = section.name.substr(kCodePrefix.size());
+    const std::set<std::uint32_t> spills = attributes_of(module_, name).spill_offsets;
+    reached_.insert(&section);
+    banks_.enter_function(name);
+    std::size_t count = section.code.size();
+    while (count > 1 && section.code[count - 1].text == "NOP") --count;
+    for (std::uint32_t offset = 0; offset < count * kInstructionBytes; offset += kInstructionBytes) {
+      if (!add_line(section.code[offset / kInstructionBytes], layout_.address_of(section), offset)) continue;
+      ListedInstruction& added = listing_.back();
+      added.has_label |= offset == 0;
+      added.imported.is_spill = spills.contains(offset) && added.instruction.space == Space::Local;
+    }
+    if (unknown_.empty() && listing_.back().instruction.opcode != Opcode::Jump)
+      throw InputError(fmt::format("{}: the code of {} is cut short", module_.files[0], plain_name(name)));
+  }
+
+  // The driver would link these in. Each is one step and a return, and ends as compiled functions do.
+  void add_runtime_function(std::uint64_t address) {
+    const SourceLocation location = listing_.empty() ? SourceLocation() : listing_.front().instruction.location;
+    std::uint32_t offset = 0;
+    for (const std::string& text : {layout_.undefined_at(address).value_or(""), std::string("RET.ABS.NODEC R20 0x0"),
+                                    fmt::format("BRA {:#x}", address)}) {
+      add_line({text, 0, kPlainControl, location, offset == 0}, address, offset);
+      offset += kInstructionBytes;
+    }
+  }
+
+  bool add_line(const CodeLine& line, std::uint64_t start, std::uint32_t offset) {
+    try {
+      Statement statement = parse_statement(line, layout_);
+      std::vector<std::uint64_t> named = statement.addresses;
+      const bool is_uniform = !all_rules().contains(statement.opcode) && statement.opcode.starts_with('U');
+      const auto rule = all_rules().find(std::string_view(statement.opcode).substr(is_uniform ? 1 : 0));
+      if (rule == all_rules().end()) throw Unknown(statement.opcode);
+      const bool lists_targets = statement.opcode.starts_with("BRX");
+      Translation translation(std::move(statement), start + offset, is_uniform, banks_);
+      translation.cost = rule->second.cost;
+      rule->second.translate(translation);
+      if (is_uniform) translation.cost = CostClass::Scalar;
+      const Flow flow = translation.flow;
+      ListedInstruction one{.imported = {.offset = offset}, .continues = flow.continues, .has_label = line.has_label};
+      one.instruction = std::move(translation).finish(one.imported);
+      one.instruction.location = line.location;
+      for (Instruction& step : one.imported.steps) step.location = line.location;
+      for (const std::uint64_t address : named) reach(address, flow.target == address);
+      targets_.push_back(flow.target     ? std::vector{*flow.target}
+                         : lists_targets ? named
+                                         : std::vector<std::uint64_t>());
+      listing_.push_back(std::move(one));
+      return true;
+    } catch (const Unknown& unknown) {
+      if (unknown_.empty()) first_unknown_ = line;
+      const std::string_view what = unknown.what();
+      unknown_.insert(what == kThisForm ? "'" + line.text + "'" : std::string(what));
+      return false;
+    }
+  }
+
+  void resolve_targets() {
+    std::map<std::uint64_t, std::size_t> index_at;
+    for (std::size_t index = 0; index < listing_.size(); ++index) index_at[listing_[index].imported.address] = index;
+    for (std::size_t index = 0; index < listing_.size(); ++index) {
+      for (const std::uint64_t address : targets_[index]) {
+        if (!index_at.contains(address)) {
+          throw InputError(fmt::format("{}: '{}' goes where there is no instruction", module_.files[0],
+                                       listing_[index].imported.text));
+        }
+        listing_[index].targets.push_back(index_at[address]);
+      }
+    }
+  }
+
+  [[noreturn]] void refuse_unknown() const {
+    constexpr std::size_t kMostNamed = 6;
+    std::vector<std::string> names(unknown_.begin(), unknown_.end());
+    if (names.size() > kMostNamed) names.erase(names.begin() + kMostNamed, names.end() - 1)[0] = "and more";
+    const std::string message = fmt::format("the machine code of {} has what gpusim cannot run: {}",
+                                            plain_name(kernel_), fmt::join(names, ", "));
+    const Program places{.files = module_.files};
+    throw error_at(places, first_unknown_.location,
+                   fmt::format("{}\n  the first is '{}'", message, first_unknown_.text));
+  }
+
+  const Layout& layout_;
+  const Disassembly& module_;
+  const std::string& kernel_;
+  ConstantBanks& banks_;
+  Listing listing_;
+  std::vector<std::vector<std::uint64_t>> targets_;  // beside `listing_`
+  std::set<const Section*> reached_;
+  std::vector<const Section*> pending_;
+  std::set<std::uint64_t> runtime_;
+  std::set<std::string> unknown_;
+  CodeLine first_unknown_;
+};
+
+}  // namespace
+
+Listing translate_kernel(const Layout& layout, const std::string& kernel, ConstantBanks& banks) {
+  return KernelTranslator(layout, kernel, banks).run();
+}
+
+}  // namespace gpusim::isa::sass

@@ -1,0 +1,37 @@
+#include "sim/exec/steps.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "isa/ir/imported.hpp"
+#include "sim/exec/execution.hpp"
+#include "sim/exec/faults.hpp"
+
+namespace gpusim::sim {
+
+Step run_steps(const Op& op, Wave& wave, LaneMask lanes) {
+  Step result = Step::Plain;
+  if (lanes == 0) return result;
+  for (const Op& one : op.steps) {
+    const LaneMask own = one.masking == Masking::Scalar ? kWholeWarp : lanes;
+    if (&one == &op.steps[op.principal]) {
+      result = one.run(one, wave, own);
+      continue;
+    }
+    // A step that looks across the active lanes must see only those whose guard holds.
+    const LaneMask active = std::exchange(wave.exec, lanes);
+    one.run(one, wave, own);
+    wave.exec = active;
+  }
+  return result;
+}
+
+Step refuse_unwaited_source(const Op&, Wave& wave, LaneMask lanes) {
+  if (lanes == 0) return Step::Plain;
+  const isa::Imported& imported = *wave.block->execution().code().instruction(wave.pc - 1).imported;
+  throw KernelFault(blame_instruction(wave, fmt::format("'{}' at {:#x} reads {} before any wait for its result",
+                                                        imported.text, imported.offset, imported.unwaited)));
+}
+
+}  // namespace gpusim::sim

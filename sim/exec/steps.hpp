@@ -1,0 +1,14 @@
+// Handlers for a machine instruction that stands for several steps.
+#pragma once
+
+#include "sim/exec/op.hpp"
+
+namespace gpusim::sim {
+
+// Runs Op::steps in the lanes that the guard chose before the first.
+Step run_steps(const Op& op, Wave& wave, LaneMask lanes);
+
+// For an instruction that reads a register before the wait for its result.
+Step refuse_unwaited_source(const Op& op, Wave& wave, LaneMask lanes);
+
+}  // namespace gpusim::sim

@@ -1,0 +1,170 @@
+#include "sim/run/real_build.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "isa/front/sass/import.hpp"
+#include "isa/ir/imported.hpp"
+#include "isa/ir/values.hpp"
+#include "isa/options/budget.hpp"
+#include "sim/input/kernel_names.hpp"
+#include "sim/run/parallel.hpp"
+#include "sim/toolchain/binaries.hpp"
+#include "sim/toolchain/cuda_toolkit.hpp"
+#include "sim/toolchain/recording.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+std::shared_ptr<const std::string> recording_of(const Arch& arch, const Input& input, const Cap& cap) {
+  const VendorInput& vendor = input.vendor;
+  if (vendor.built && !cap.registers && !cap.directives) return vendor.built;
+  if (vendor.units.empty()) {
+    throw InputError(
+        fmt::format("{} holds only machine code, so it has one budget; give its PTX or its source to try others",
+                    vendor.built_file));
+  }
+  const std::span<const PtxUnit> units =
+      vendor.optimised.valid() ? std::span(&vendor.optimised.get(), 1) : std::span(vendor.units);
+  return std::make_shared<const std::string>(assemble(units, input.launch.kernel, arch.machine_code, cap));
+}
+
+Digest digest_of_code(const isa::sass::ImportedKernel& kernel) {
+  std::string code = fmt::format("{} {} {}", kernel.registers, kernel.stack_bytes, kernel.shared_bytes);
+  for_each_instruction(kernel.program.functions[0], [&](const isa::Instruction& instruction) {
+    if (!instruction.imported) return;
+    const isa::ControlFields& control = instruction.imported->control;
+    code +=
+        fmt::format(";{} {} {} {} {} {}", instruction.imported->text, control.stall, control.yields, control.wait_mask,
+                    control.write_counter.value_or(UINT8_MAX), control.read_counter.value_or(UINT8_MAX));
+  });
+  return digest_of(code);
+}
+
+isa::AllocationSummary summary_of(const isa::sass::ImportedKernel& kernel, const Provenance& made) {
+  const isa::Resources& used = kernel.program.functions[0].resources;
+  return {.vgprs = std::max(kernel.registers, 1U),
+          .sgprs = used.count(isa::Bank::Scalar),
+          .predicates = used.count(isa::Bank::Predicate),
+          .scratch_bytes = kernel.stack_bytes,
+          .array_bytes = kernel.array_bytes,
+          .spill_store_bytes = made.spill_store_bytes.value_or(kernel.spill_store_bytes),
+          .spill_load_bytes = made.spill_load_bytes.value_or(kernel.spill_load_bytes),
+          .shared_bytes = kernel.shared_bytes,
+          .barriers = kernel.barriers};
+}
+
+Build import_build(const Arch& arch, const Input& input, const Cap& cap) {
+  const std::shared_ptr<const std::string> recording = recording_of(arch, input, cap);
+  const std::string& file = recording == input.vendor.built ? input.vendor.built_file : input.program.files[0];
+  const isa::sass::Disassembly module = isa::sass::parse_disassembly(*recording, file);
+  if (!runs_on(module.sm, sm_number(arch.machine_code).value_or(0))) {
+    throw InputError(fmt::format("{} is code for sm_{}, which does not run on {} ({})", file, module.sm,
+                                 arch.target.name, arch.machine_code));
+  }
+  isa::sass::ImportedKernel kernel = isa::sass::import_kernel(module, input.launch.kernel);
+  const Provenance made = provenance_of(*recording);
+  Build build{.compiler = {"ptxas", made.version, made.flags},
+              .code_digest = digest_of_code(kernel),
+              .recording = recording,
+              .peak = {kernel.peak.location, std::move(kernel.peak.values)}};
+  isa::Compiled& compiled = build.compiled;
+  compiled.summary = summary_of(kernel, made);
+  if (kernel.spill_store_bytes > compiled.summary.spill_store_bytes && compiled.summary.spill_store_bytes == 0)
+    compiled.notes.push_back(fmt::format(
+        "the kernel does not spill, but functions that it calls have {} B of spill stores", kernel.spill_store_bytes));
+  compiled.program = std::move(kernel.program);
+  compiled.program.allocated = {arch.target.name, isa::kWarpLanes, kernel.registers};
+  find_occupancy(arch, input, build);
+  return build;
+}
+
+// The top of the occupancy step that a build is on.
+std::uint32_t top_of_own_step(const Arch& arch, const Build& build) {
+  const std::optional<int> top = isa::margin(arch.target, build.usage, &isa::Usage::vgprs).keeps;
+  return std::max(top.value_or(0), build.usage.vgprs);
+}
+
+}  // namespace
+
+std::string obstacle_to_real_build(const Arch& arch, const Input& input, const BuildOptions& options) {
+  const int sm = sm_number(arch.machine_code).value_or(0);
+  if (!input.vendor.obstacle.empty()) return input.vendor.obstacle;
+  if (sm < isa::sass::kOldestTarget || sm > isa::sass::kNewestTarget || arch.target.wave_size != isa::kWarpLanes)
+    return fmt::format("gpusim does not run the machine code of {}", arch.target.name);
+  if (!arch.target.traits.threads_apart) return "NVIDIA's machine code needs isa.threads_apart";
+  if (options.real_registers) return "a count of registers is given, which is for the built-in allocator";
+  if (!options.obstacle.empty()) return options.obstacle;
+  return input.vendor.units.empty() && !input.vendor.built ? "the input is not PTX or CUDA" : "";
+}
+
+Build build_real(const Arch& arch, const Input& input, const isa::CompileOptions& options) {
+  if (!gives_budget(options)) {
+    Build build = import_build(arch, input, {});
+    build.compiled.program.allocated.value().max_regs = top_of_own_step(arch, build);
+    build.compiled.budget_origin = "ptxas";
+    return build;
+  }
+  // A goal for the occupancy depends on the kernel's shared memory, which the build with no cap shows.
+  isa::CompileOptions goal = options;
+  goal.block = input.launch.block;
+  goal.dynamic_shared_bytes = input.launch.shared_bytes;
+  isa::Function kernel =
+      options.min_blocks || options.min_waves ? import_build(arch, input, {}).kernel() : isa::Function();
+  kernel.directives.max_regs = kernel.directives.min_blocks = std::nullopt;
+  const bool is_plain = !options.min_blocks && !options.min_waves;
+  const isa::Budget budget =
+      is_plain ? isa::Budget{.vectors = std::min<int>(options.max_regs.value_or(0), arch.target.vector.max_per_wave),
+                             .origin = "--max-regs"}
+               : choose_budget(kernel, arch.target, goal, std::nullopt);
+  Build build = import_build(arch, input, {budget.vectors});
+  std::vector<std::string>& notes = build.compiled.notes;
+  notes.insert(notes.end(), budget.notes.begin(), budget.notes.end());
+  if (build.usage.vgprs > budget.vectors)
+    notes.push_back(
+        fmt::format("ptxas takes {} registers, more than the budget of {}", build.usage.vgprs, budget.vectors));
+  build.compiled.program.allocated.value().max_regs = std::max(budget.vectors, build.usage.vgprs);
+  build.compiled.budget_origin = budget.origin;
+  return build;
+}
+
+std::vector<Spelling> spellings_of_cap(const Arch& arch, const Input& input, const Build& build, std::uint32_t cap) {
+  struct Trial {
+    Spelling spelling;
+    Cap cap;
+    bool gives_it = false;
+  };
+  const isa::Directives& own = choose_kernel(input.program, input.launch.kernel).directives;
+  const Cap as_directive{.directives = fmt::format(".maxnreg {}", cap)};
+  isa::Usage at_cap = build.usage;
+  at_cap.vgprs = static_cast<int>(cap);
+  const int threads = at_cap.block_threads, blocks = std::max(isa::occupancy(arch.target, at_cap).blocks_per_sm, 1);
+  std::vector<Trial> trials;
+  // Triton fixes the size of the block; nvcc refuses __maxnreg__ beside launch bounds.
+  if (own.required_block) {
+    trials.push_back({{"Triton", fmt::format("maxnreg={}", cap)}, as_directive});
+  } else {
+    trials.push_back({{"CUDA", fmt::format("__launch_bounds__({}, {})", threads, blocks)},
+                      {.directives = fmt::format(".maxntid {}, 1, 1 .minnctapersm {}", threads, blocks)}});
+    if (!own.max_threads) trials.push_back({{"CUDA", fmt::format("__maxnreg__({})", cap)}, as_directive});
+    trials.push_back({{"nvcc", fmt::format("-maxrregcount={}", cap)}, {cap, false}});
+  }
+  for_each_index(trials.size(), available_threads(), [&](std::size_t index) {
+    try {
+      trials[index].gives_it = import_build(arch, input, trials[index].cap).code_digest == build.code_digest;
+    } catch (const InputError&) {
+      trials[index].gives_it = false;
+    }
+  });
+  std::vector<Spelling> spellings;
+  for (const Trial& trial : trials) {
+    if (trial.gives_it) spellings.push_back(trial.spelling);
+  }
+  // This is how the build itself was made.
+  if (spellings.empty())
+    spellings.push_back({"nvcc", fmt::format("-Xptxas --maxrregcount={},--override-directive-values", cap)});
+  return spellings;
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,85 @@
+#include "sim/timing/control_fields.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace gpusim::sim {
+
+ControlDecoder::ControlDecoder(const Code& code, const Arch& arch) : arch_(arch) {
+  queues_.fill(Queue::None);
+  for (const CodeOrigin& origin : code.origins) {
+    const isa::Instruction& commit = *origin.instruction;
+    if (!commit.imported || commit.opcode != isa::Opcode::CopyCommit) continue;
+    if (const std::optional<std::uint8_t> counter = commit.imported->control.write_counter)
+      queues_[*counter] = Queue::Copies;
+  }
+  std::vector<Queue> spare{Queue::Memory, Queue::Shared};
+  for (const CodeOrigin& origin : code.origins) {
+    if (!origin.instruction->imported) continue;
+    const isa::ControlFields& control = origin.instruction->imported->control;
+    if (!control.partial_counter || control.partial_keeps == 0) continue;
+    if (queues_[*control.partial_counter] != Queue::None || spare.empty()) continue;
+    queues_[*control.partial_counter] = spare.back();
+    spare.pop_back();
+  }
+}
+
+void ControlDecoder::apply(TimedOp& op, const isa::Instruction& instruction, TimedCode& timed) {
+  const isa::Imported& imported = *instruction.imported;
+  const isa::ControlFields& control = imported.control;
+  const isa::Cost cost = arch_.target.cost(instruction);
+  op.simd_cycles = arch_.issue.simd_interval;
+  op.wave_cycles = arch_.issue.wave_interval;
+  op.hold = std::max(Cycles(control.stall), arch_.issue.wave_interval * (control.yields ? 2 : 1));
+  op.interval = Cycles(cost.interval);
+  op.latency = Cycles(cost.latency);
+  if (op.kind == OpKind::Control || op.kind == OpKind::Exit) op.hold_reason = Activity::Branch;
+  if (op.kind != OpKind::Commit) op.write_counter = control.write_counter.value_or(kNoCounter);
+  op.read_counter = control.read_counter.value_or(kNoCounter);
+  set_waits(op, control, timed);
+  count_bank_reads(op, imported);
+}
+
+void ControlDecoder::set_waits(TimedOp& op, const isa::ControlFields& control, TimedCode& timed) const {
+  // The queue's ring also holds the entry that is being added, and the open one after it.
+  constexpr std::uint8_t kMostKept = kQueueCapacity - 2;
+  unsigned waited = control.wait_mask;
+  if (control.partial_counter) {
+    op.kind = OpKind::Wait;
+    op.queue = queues_[*control.partial_counter];
+    op.queue_keeps = std::min(control.partial_keeps, kMostKept);
+    if (op.queue == Queue::None || op.queue_keeps == 0) waited |= 1U << *control.partial_counter;
+  } else if (op.write_counter != kNoCounter && queues_[op.write_counter] < Queue::Copies && op.queue == Queue::None) {
+    op.queue = queues_[op.write_counter];
+    op.queue_keeps = kMostKept;
+    op.enqueues = true;
+  }
+  std::vector<ScoreboardIndex> needs;
+  for_each_lane(waited, [&](int counter) { needs.push_back(entry_of_counter(counter)); });
+  timed.set_entries(op, needs, {});
+}
+
+// Only arithmetic reads its operands within a fixed window; the other units take theirs when the banks are idle.
+void ControlDecoder::count_bank_reads(TimedOp& op, const isa::Imported& imported) {
+  if (op.kind == OpKind::Control) kept_ = {};
+  if (op.kind != OpKind::Plain || op.pipe == isa::Pipe::Matrix || op.write_counter != kNoCounter) return;
+  std::vector<std::uint32_t> cold, warm;
+  for (int port = 0; port < isa::kOperandPorts; ++port) {
+    const isa::PortRead& read = imported.ports[port];
+    for (std::uint32_t index = read.first; index < read.first + read.words; ++index) {
+      std::optional<std::uint32_t>& kept = kept_[index % 2][port];
+      if (std::ranges::count(cold, index) == 0) cold.push_back(index);
+      if (std::ranges::count(warm, index) == 0 && !(arch_.issue.operand_reuse && kept == index)) warm.push_back(index);
+      kept = read.is_kept ? std::optional(index) : std::nullopt;
+    }
+  }
+  const auto by_bank = [](const std::vector<std::uint32_t>& registers) {
+    BankReads reads;
+    for (const std::uint32_t index : registers) index % 2 == 0 ? ++reads.even : ++reads.odd;
+    return reads;
+  };
+  op.cold_reads = by_bank(cold);
+  op.warm_reads = by_bank(warm);
+}
+
+}  // namespace gpusim::sim

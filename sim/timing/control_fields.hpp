@@ -1,0 +1,31 @@
+// Times imported instructions as the machine does: by what the compiler wrote into them, and not by their registers.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "isa/ir/imported.hpp"
+#include "sim/timing/timed_code.hpp"
+
+namespace gpusim::sim {
+
+class ControlDecoder {
+ public:
+  ControlDecoder(const Code& code, const Arch& arch);
+
+  // Completes an op that has its kind and its pipe. Instructions come in the order of the code.
+  void apply(TimedOp& op, const isa::Instruction& instruction, TimedCode& timed);
+
+ private:
+  void set_waits(TimedOp& op, const isa::ControlFields& control, TimedCode& timed) const;
+  void count_bank_reads(TimedOp& op, const isa::Imported& imported);
+
+  const Arch& arch_;
+  // A counter that is waited on only in part needs its accesses in order, so it has one of the wave's queues.
+  std::array<Queue, isa::kDependenceCounters> queues_{};
+  // The reuse cache: by bank, then by port.
+  std::array<std::array<std::optional<std::uint32_t>, isa::kOperandPorts>, 2> kept_{};
+};
+
+}  // namespace gpusim::sim

@@ -1,0 +1,124 @@
+#include "sim/toolchain/binaries.hpp"
+
+#include <elf.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cstring>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "isa/front/sass/import.hpp"
+#include "isa/support/error.hpp"
+#include "isa/support/files.hpp"
+#include "isa/support/words.hpp"
+#include "sim/toolchain/cuda_toolkit.hpp"
+#include "sim/toolchain/process.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kFatbinMagic = "\x50\xED\x55\xBA";
+
+std::string first_bytes(const fs::path& file, std::size_t most) {
+  std::error_code error;
+  if (!fs::is_regular_file(file, error)) return {};
+  std::string bytes(std::min<std::uintmax_t>(most, fs::file_size(file, error)), '\0');
+  std::ifstream stream(file, std::ios::binary);
+  bytes.resize(stream.read(bytes.data(), std::ssize(bytes)).gcount());
+  return bytes;
+}
+
+std::optional<Elf64_Ehdr> cubin_header(const fs::path& file) {
+  const std::string bytes = first_bytes(file, sizeof(Elf64_Ehdr));
+  Elf64_Ehdr header{};
+  std::memcpy(&header, bytes.data(), bytes.size());
+  return bytes.starts_with(ELFMAG) && header.e_machine == EM_CUDA ? std::optional(header) : std::nullopt;
+}
+
+std::string read_cubin(const fs::path& file, const fs::path& within) {
+  const std::optional<Elf64_Ehdr> header = cubin_header(file);
+  if (header && header->e_type == ET_REL) {
+    throw InputError(
+        fmt::format("{}: its device code is relocatable; give the linked program, or what `nvcc -dlink -cubin` makes",
+                    within.string()));
+  }
+  if (fs::file_size(file) > kMaxTextFileBytes)
+    throw InputError(fmt::format("{}: a cubin may have {} MiB", within.string(), kMaxTextFileBytes >> 20));
+  return first_bytes(file, kMaxTextFileBytes);
+}
+
+// cuobjdump names each part like app.1.sm_90.cubin.
+class Extractor {
+ public:
+  explicit Extractor(const fs::path& file) : file_(file), tool_(require_cuda_tool("cuobjdump")) {}
+
+  std::set<std::string> targets(const std::string& option) const {
+    std::set<std::string> found;
+    std::istringstream lines(run({option}, {}));
+    for (std::string line; std::getline(lines, line);) {
+      const std::string target = fs::path(line).stem().extension().string();
+      if (target.starts_with(".sm_")) found.insert(target.substr(1));
+    }
+    return found;
+  }
+
+  template <class Read>
+  std::vector<std::string> parts(const std::string& option, const std::string& target, const Read& read) const {
+    if (target.empty()) return {};
+    const TemporaryFolder folder;
+    run({option, "." + target + "."}, folder.path());
+    const std::set<fs::path> files{fs::directory_iterator(folder.path()), fs::directory_iterator()};
+    std::vector<std::string> contents(files.size());
+    std::ranges::transform(files, contents.begin(), read);
+    return contents;
+  }
+
+ private:
+  std::string run(std::vector<std::string> command, const fs::path& folder) const {
+    command.insert(command.begin(), tool_.string());
+    command.push_back(fs::absolute(file_).string());
+    return run_tool(command, "read " + file_.string(), folder);
+  }
+
+  const fs::path& file_;
+  fs::path tool_;
+};
+
+template <class Fits>
+std::string newest_of(const std::set<std::string>& targets, const Fits& fits) {
+  std::string best;
+  for (const std::string& target : targets) {
+    if (fits(sm_number(target).value_or(0)) && sm_number(target) >= sm_number(best)) best = target;
+  }
+  return best;
+}
+
+}  // namespace
+
+bool is_binary(const fs::path& file) {
+  const std::string bytes = first_bytes(file, 8);
+  return bytes.starts_with(ELFMAG) || bytes.starts_with(kFatbinMagic) || bytes.starts_with("!<arch>");
+}
+
+DeviceCode extract_device_code(const fs::path& file, std::optional<int> gpu) {
+  if (cubin_header(file)) return {{read_cubin(file, file)}, {}};
+  const Extractor extractor(file);
+  std::set<std::string> built = extractor.targets("-lelf"), virtual_targets = extractor.targets("-lptx");
+  const int newest = gpu.value_or(isa::sass::kNewestTarget);
+  const std::string cubins = newest_of(built, [&](int sm) { return gpu ? runs_on(sm, *gpu) : sm <= newest; });
+  const std::string ptx = newest_of(virtual_targets, [&](int sm) { return sm <= newest; });
+  if (cubins.empty() && ptx.empty()) {
+    built.merge(virtual_targets);
+    if (built.empty()) throw InputError(fmt::format("{} holds no device code", file.string()));
+    throw InputError(fmt::format("{} has code for {}, and none that runs on sm_{}; build it with -arch=sm_{}",
+                                 file.string(), fmt::join(built, ", "), newest, newest));
+  }
+  return {extractor.parts("-xelf", cubins, [&](const fs::path& part) { return read_cubin(part, file); }),
+          extractor.parts("-xptx", ptx, [](const fs::path& part) { return read_text_file(part); })};
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,27 @@
+// The device code within a cubin, a fatbin, an executable or a library.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpusim::sim {
+
+// By its first bytes.
+bool is_binary(const std::filesystem::path& file);
+
+// Whether machine code for `built` runs on `gpu`: both are numbers such as 86.
+constexpr bool runs_on(int built, int gpu) { return built / 10 == gpu / 10 && built <= gpu; }
+
+// One of each for every source file that went into it, as far as it has them.
+struct DeviceCode {
+  std::vector<std::string> cubins;
+  std::vector<std::string> ptx;
+};
+
+// The code that the driver would choose for that GPU, or with none given the newest that gpusim runs. Throws
+// InputError.
+DeviceCode extract_device_code(const std::filesystem::path& file, std::optional<int> gpu);
+
+}  // namespace gpusim::sim

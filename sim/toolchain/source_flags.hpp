@@ -1,0 +1,28 @@
+// A user's flags for nvcc or clang, as gpusim passes them on.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace gpusim::sim {
+
+struct SourceFlags {
+  std::vector<std::string> words;                      // for the compiler, as they are
+  std::vector<std::filesystem::path> include_folders;  // taken out of them
+  std::vector<std::string> targets;                    // that they asked for, such as sm_90a
+  bool sets_standard = false;
+};
+
+// Leaves out what chooses inputs, outputs and GPUs, since gpusim does that. Relative paths start from `folder`, and
+// the files of --options-file are read. Throws InputError.
+void add_flags(SourceFlags& flags, std::span<const std::string> given, const std::filesystem::path& folder);
+
+// Words as a shell would part them, with nothing expanded.
+std::vector<std::string> split_command(const std::string& command);
+
+// Of flags that are for nvcc or for ptxas itself, those that ptxas gets. Throws InputError.
+std::vector<std::string> ptxas_flags(const SourceFlags& flags);
+
+}  // namespace gpusim::sim
