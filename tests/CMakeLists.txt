@@ -21,7 +21,7 @@ function(gpusim_add_tests name folder)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gtest_main)
   target_precompile_headers(${name}_tests PRIVATE <gmock/gmock.h> <filesystem> <nlohmann/json.hpp>)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT GPUSIM_CHECK=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "GPUSIM_CHECK=1;GPUSIM_COMPILER=built-in;GPUSIM_CACHE=${PROJECT_BINARY_DIR}/cache")
 endfunction()
 
 file(GLOB_RECURSE support CONFIGURE_DEPENDS support/*.cpp)

@@ -13,6 +13,7 @@
 #include "sim/exec/execution.hpp"
 #include "sim/input/input.hpp"
 #include "sim/input/staging.hpp"
+#include "sim/run/build.hpp"
 #include "sim/toolchain/process.hpp"
 
 namespace gpusim::sim::testing {
@@ -25,6 +26,7 @@ struct RunOptions {
   std::string arch = "h100";
   std::optional<std::uint32_t> max_regs = 64;
   HostSimd simd = best_host_simd();
+  Compiler compiler = Compiler::BuiltIn;
 };
 
 class KernelRun {
@@ -56,6 +58,13 @@ class KernelRun {
 // A one-dimensional launch, with arguments as --arg takes them.
 Input with_launch(isa::Program program, const std::string& kernel, std::uint32_t blocks, std::uint32_t threads,
                   const std::vector<std::string>& arguments);
+
+// The same for PTX that ptxas may compile.
+Input ptx_with_launch(const std::string& ptx, const std::string& kernel, std::uint32_t blocks, std::uint32_t threads,
+                      const std::vector<std::string>& arguments);
+
+// Whether the vendor's tools are installed. Where GPUSIM_TEST_CUDA is set, it is a failure if they are not.
+bool has_cuda_tools();
 
 std::uint32_t crc32(std::span<const std::uint8_t> bytes);
 

@@ -8,6 +8,9 @@
 #include "isa/front/text/printer.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
+#include "sim/config/load.hpp"
+#include "tests/support/kernel_run.hpp"
+#include "tests/support/random/ptx_writer.hpp"
 #include "tests/support/random/trial.hpp"
 
 namespace gpusim::test {
@@ -41,6 +44,25 @@ TEST(RandomPrograms, AgreeWithTheInterpreter) {
       ASSERT_TRUE(trial.agrees(isa::parse_isa(listing, "allocated.isa").program)) << trial.text() << listing;
     } catch (const std::exception& error) {
       FAIL() << error.what() << "\n" << program_of(seed) << listing;
+    }
+  }
+}
+
+TEST(RandomPrograms, AgreeThroughPtxas) {
+  if (!sim::testing::has_cuda_tools()) GTEST_SKIP();
+  const std::array archs{sim::load_arch("h100"), sim::load_arch("a100"), sim::load_arch("rtx4090")};
+  const std::uint64_t first = setting("GPUSIM_RANDOM_SEED", 0);
+  for (std::uint64_t seed = first; seed < first + setting("GPUSIM_RANDOM_PROGRAMS", 30); ++seed) {
+    const Trial trial(program_of(seed));
+    sim::Input input{.program = trial.program(), .launch = trial.launch_spec()};
+    input.launch.kernel = "test";
+    input.vendor.units.push_back({"random.ptx", write_ptx(trial.program())});
+    const sim::BuildOptions options{.compile = {.max_regs = seed % 2 == 0 ? 24 : 255}, .compiler = sim::Compiler::Real};
+    try {
+      EXPECT_TRUE(trial.agrees(sim::build_kernel(archs[seed % archs.size()], input, options).compiled.program))
+          << "seed " << seed;
+    } catch (const std::exception& error) {
+      ADD_FAILURE() << "seed " << seed << ": " << error.what();
     }
   }
 }

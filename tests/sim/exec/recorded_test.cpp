@@ -5,8 +5,10 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "isa/front/ptx/ptx.hpp"
 #include "isa/support/files.hpp"
+#include "sim/config/load.hpp"
+#include "sim/toolchain/cuda_toolkit.hpp"
+#include "sim/toolchain/ptx_text.hpp"
 #include "tests/support/kernel_run.hpp"
 
 namespace gpusim::sim::testing {
@@ -36,8 +38,7 @@ void expect_forms_match(const std::vector<Form>& forms, const RunOptions& option
     for (const Form& each : batch)
       text += harness.substr(begin, form - begin) + each.text + harness.substr(form + 4, end - form - 4);
     try {
-      const KernelRun run(with_launch(isa::parse_ptx(text + harness.substr(end), "forms.ptx"), "forms", 1, kThreads,
-                                      {"out:u64[65536]"}),
+      const KernelRun run(ptx_with_launch(text + harness.substr(end), "forms", 1, kThreads, {"out:u64[65536]"}),
                           options);
       for (std::size_t i = 0; i < batch.size(); ++i) {
         EXPECT_TRUE(crc32(run.bytes("out").subspan(i * kBytes, kBytes)) == batch[i].crc)
@@ -58,6 +59,38 @@ TEST(RecordedForms, MatchOnEveryHostInstructionSet) {
 }
 
 TEST(RecordedForms, MatchOnWavesOf64) { expect_forms_match(recorded_forms(), {.arch = "mi300x"}); }
+
+// Those that ptxas assembles for the GPU: it names the line of each that it will not.
+std::vector<Form> forms_for(const std::string& target) {
+  const std::string harness = read_text_file(data_file("ptx_forms/harness.ptx"));
+  const std::vector<Form> all = recorded_forms();
+  std::string text = with_target(harness.substr(0, harness.find("// begin")), target);
+  const auto first_line = std::ranges::count(text, '\n') + 1;
+  for (const Form& form : all) text += "{" + form.text + "}\n";
+  const Files files;
+  run_program({require_cuda_tool("ptxas").string(), "-arch=" + target,
+               files.write("all.ptx", text + "add.f32.u8 %R, %R;}").string()},
+              files.folder() / "log");
+  const std::string log = read_text_file(files.folder() / "log");
+  std::vector<Form> accepted;
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (log.find("line " + std::to_string(first_line + index) + "; error") == std::string::npos)
+      accepted.push_back(all[index]);
+  }
+  return accepted;
+}
+
+class RecordedFormsThroughPtxas : public ::testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(Gpus, RecordedFormsThroughPtxas, ::testing::Values("h100", "a100"));
+
+TEST_P(RecordedFormsThroughPtxas, Match) {
+  if (!has_cuda_tools()) GTEST_SKIP();
+  const char* chosen = std::getenv("GPUSIM_FORMS_ARCH");
+  const std::string arch = chosen != nullptr ? chosen : GetParam();
+  const std::vector<Form> forms = forms_for(load_arch(arch).machine_code);
+  ASSERT_GT(forms.size(), 1300);
+  expect_forms_match(forms, {.arch = arch, .max_regs = std::nullopt, .compiler = Compiler::Real});
+}
 
 template <class Real>
 void expect_close(const std::vector<Real>& values, const nlohmann::json& recorded, double tolerance) {
@@ -105,6 +138,10 @@ void expect_corpus_matches(const RunOptions& options) {
 
 TEST(RecordedCorpus, MatchesOnH100) { expect_corpus_matches({.max_regs = 255}); }
 TEST(RecordedCorpus, MatchesWhileSpilling) { expect_corpus_matches({.max_regs = 24, .simd = HostSimd::Baseline}); }
+TEST(RecordedCorpus, MatchesThroughPtxas) {
+  if (!has_cuda_tools()) GTEST_SKIP();
+  expect_corpus_matches({.max_regs = 32, .compiler = Compiler::Real});
+}
 TEST(RecordedCorpus, MatchesOnWavesOf64) { expect_corpus_matches({.arch = "mi100"}); }
 
 }  // namespace

@@ -72,7 +72,8 @@ bool Trial::is_expected(std::span<const std::byte> output) const {
 bool Trial::agrees(const isa::Program& allocated) const {
   sim::StagedBuffers staged = sim::stage_buffers(launch_);
   staged.launch.module = sim::stage_module(launch_, allocated, staged.context);
-  sim::Execution execution(allocated, staged.context, staged.launch, {.max_instructions = 5'000'000});
+  sim::Execution execution(allocated, staged.context, staged.launch,
+                           {.max_instructions = 5'000'000, .threads_apart = allocated.imported.has_value()});
   sim::run_functional(execution);
   const sim::Buffer& out = sim::buffer_named(staged.context, "out");
   return is_expected(std::as_bytes(staged.context.bytes_to_read(out.address(), out.bytes())));

@@ -24,6 +24,7 @@ class Trial {
   explicit Trial(std::string text);
 
   const std::string& text() const { return text_; }
+  const isa::Program& program() const { return parsed_.program; }
   const isa::LaunchSpec& launch_spec() const { return *parsed_.launch; }
   const sim::LaunchPlan& launch() const { return launch_; }
 
