@@ -110,6 +110,7 @@ class Simulation {
     run_every_block([&](Execution& execution, const BlockProgress& progress) {
       const std::vector<std::uint64_t> executions = run_functional(execution, progress);
       for (std::uint32_t pc = 0; pc < executions.size(); ++pc) {
+        timing_.counters.instructions.push_back({executions[pc]});
         timing_.wave_instructions += executions[pc] * arch_.target.cost(execution.code().instruction(pc)).instructions;
       }
     });

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "isa/front/sass/steps.hpp"
 #include "isa/target/costs.hpp"
 
 namespace gpusim::isa::sass {
@@ -14,6 +15,8 @@ bool is_memory_unit(CostClass cost) { return cost >= CostClass::Global && cost <
 bool ends_straight_code(const ListedInstruction& one) {
   return one.imported.cost == CostClass::Branch && (!one.continues || one.instruction.opcode != Opcode::Branch);
 }
+
+bool is_convergence_barrier(const Operand& operand) { return operand.bank == Bank::Vector && operand.index >= kFirstBarrier; }
 
 struct PendingResult {
   Operand result;
@@ -57,7 +60,8 @@ void find_unwaited_reads(Listing& listing) {
     std::erase_if(pending, [&](const PendingResult& result) {
       return ends_straight_code(one) || std::ranges::count(imported.writes, result.result) != 0;
     });
-    if (!control.write_counter) continue;
+    // Moves to and from convergence barriers stay in order among themselves.
+    if (!control.write_counter || std::ranges::any_of(imported.writes, is_convergence_barrier)) continue;
     const unsigned counter = 1U << *control.write_counter;
     for (PendingResult& result : pending) result.counters |= result.unit == imported.cost ? counter : 0;
     for (const Operand& result : imported.writes) pending.push_back({result, guard, imported.cost, counter});

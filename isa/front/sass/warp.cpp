@@ -94,7 +94,7 @@ Operand special_register(Translation& in, const std::string& name) {
   if (name == "SR_VIRTCFG") return word(kWarpSlots << 8);
   if (name == "SR_SMEMSZ") return in.constants.all_shared_bytes(in);
   if (name == "SR_SWINHI") return word(window_base(Space::Shared) >> 32);
-  if (name == "SRZ" || name == "SR_CgaCtaId" || name == "SR_SWINLO") return word(0);
+  if (name == "SRZ" || name == "SR_CgaCtaId" || name == "SR_SWINLO" || name == "SR_LMEMHIOFF") return word(0);
   throw Unknown("the special register " + name);
 }
 

@@ -152,13 +152,20 @@ class FunctionWriter {
            function_.values[condition.index].name.starts_with('p');
   }
 
+  // PTX leaves open what an absent lane gives, and our ISA says zero.
+  void write_shuffle(bool by_xor, const std::string& result, const Names& a, std::string_view members) {
+    const std::string from = fresh("b32"), present = fresh("b32"), holds = fresh("pred");
+    line("mov.u32 {0}, {1}; xor.b32 {0}, {0}, {2}; and.b32 {0}, {0}, 31;", from, by_xor ? "%laneid" : "0", a[1]);
+    line("mov.pred {0}, 1; vote.sync.ballot.b32 {1}, {0}, {2}; bfe.u32 {1}, {1}, {3}, 1;", holds, present, members, from);
+    line("shfl.sync.{}.b32 {}, {}, {}, 31, {};", by_xor ? "bfly" : "idx", result, a[0], a[1], members);
+    line("mul.lo.u32 {0}, {0}, {1};", result, present);
+  }
+
   void write_cross_lane(const Instruction& one, BlockId block, const Names& d, const Names& a) {
     const std::string_view members =
         &one == function_.blocks[block].instructions.data() && begins_with_vote(block) ? "%members" : "-1";
     switch (one.opcode) {
-      case Opcode::Shuffle:
-        return line("shfl.sync.{}.b32 {}, {}, {}, 31, {};", one.mode == Mode::Xor ? "bfly" : "idx", d[0], a[0], a[1],
-                    members);
+      case Opcode::Shuffle: return write_shuffle(one.mode == Mode::Xor, d[0], a, members);
       case Opcode::Ballot: return line("vote.sync.ballot.b32 {}, {}, {};", d[0], a[0], members);
       case Opcode::Vote: return line("vote.sync.any.pred {}, {}, {};", d[0], a[0], members);
       default: return line("redux.sync.add.u32 {}, {}, {};", d[0], a[0], members);

@@ -149,7 +149,7 @@ std::string Explainer::report(report::Format format, const sim::Timing* timing) 
   if (topics_.contains("listing")) {
     const std::string listing = report::listing_text(program);
     text += listing;
-    record.add("listing", listing);
+    record.add("listing", listing).add("instructions", report::instruction_records(program, timing));
   }
   if (!topics_.empty()) whole.add("explanation", record);
   return format == report::Format::Text ? text : report::to_json(whole);

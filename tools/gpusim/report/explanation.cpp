@@ -71,6 +71,21 @@ std::string listing_text(const isa::Program& program) {
   return out;
 }
 
+std::vector<Record> instruction_records(const isa::Program& program, const sim::Timing* timing) {
+  std::vector<Record> records;
+  for (const sim::CodeOrigin& origin : sim::code_origins(program)) {
+    const isa::Instruction& instruction = *origin.instruction;
+    Record record;
+    if (instruction.imported) record.add("offset", instruction.imported->offset);
+    record.add("text", print_instruction(program, program.functions[origin.function], instruction))
+        .add("at", place(program, instruction.location))
+        .add("live", instruction.live[index_of(isa::Bank::Vector)].value_or(0));
+    if (timing != nullptr) record.add("executed", timing->counters.instructions.at(records.size()).executions);
+    records.push_back(std::move(record));
+  }
+  return records;
+}
+
 std::string peak_text(const isa::Program& program, const isa::Peak& peak) {
   constexpr std::size_t kNamesShown = 6;
   SourceLines sources(program);

@@ -11,6 +11,8 @@ namespace gpusim::report {
 
 // Each instruction with the registers live after it, under its source line.
 std::string listing_text(const isa::Program& program);
+// Each instruction, and how often waves executed it if there was a run.
+std::vector<Record> instruction_records(const isa::Program& program, const sim::Timing* timing);
 
 std::string peak_text(const isa::Program& program, const isa::Peak& peak);
 Record peak_record(const isa::Program& program, const isa::Peak& peak);
