@@ -45,6 +45,9 @@ struct CompilerUsed {
   std::string why;  // it is the built-in one, if nobody asked for that
 };
 
+// The budget_origin of a build for which ptxas was given no cap.
+inline constexpr std::string_view kUncappedOrigin = "ptxas";
+
 struct Build {
   isa::Compiled compiled;
   isa::Usage usage;

@@ -103,7 +103,7 @@ Build build_real(const Arch& arch, const Input& input, const isa::CompileOptions
   if (!gives_budget(options)) {
     Build build = import_build(arch, input, {});
     build.compiled.program.allocated.value().max_regs = top_of_own_step(arch, build);
-    build.compiled.budget_origin = "ptxas";
+    build.compiled.budget_origin = kUncappedOrigin;
     return build;
   }
   // A goal for the occupancy depends on the kernel's shared memory, which the build with no cap shows.

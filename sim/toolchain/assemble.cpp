@@ -72,7 +72,7 @@ class Assembly {
 
   std::optional<std::string> recorded() const {
     const PtxUnit& unit = units_.front();
-    if (units_.size() > 1 || unit.digest.empty() || cap_.directives) return std::nullopt;
+    if (units_.size() > 1 || unit.digest.empty()) return std::nullopt;
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(unit.file.parent_path() / "recorded", ignored)) {
       if (entry.path().extension() != ".sass" ||
@@ -80,7 +80,9 @@ class Assembly {
         continue;
       std::string text = read_text_file(entry.path());
       const Provenance made = provenance_of(text);
-      if (made.ptx_digest == unit.digest && made.kernel == kernel_ && made.flags == flags_of(unit)) return text;
+      if (made.ptx_digest == unit.digest && made.kernel == kernel_ && made.flags == flags_of(unit) &&
+          made.directives == cap_.directives.value_or(""))
+        return text;
     }
     return std::nullopt;
   }
@@ -138,6 +140,7 @@ class Assembly {
                                 flags_of(units_.front()),
                                 kernel_,
                                 units_.front().digest,
+                                cap_.directives.value_or(""),
                                 reported(log, kernel_, " bytes spill stores"),
                                 reported(log, kernel_, " bytes spill loads")};
     return make_recording(provenance, without_warnings(run_nvdisasm(folder.path() / objects[0], "what ptxas wrote")));

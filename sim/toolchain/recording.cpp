@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
 #include <sstream>
 
@@ -25,6 +26,15 @@ std::vector<std::string> words_of_flags(std::string_view text) {
   return words;
 }
 
+// nvcc adds these, each with a value, and they do not bear on the code.
+std::vector<std::string> without_host_flags(std::vector<std::string> flags) {
+  for (const std::string_view name : {"-m", "-l", "-L", "-cpu-arch"}) {
+    const auto found = std::ranges::find(flags, name);
+    if (flags.end() - found >= 2) flags.erase(found, found + 2);
+  }
+  return flags;
+}
+
 // A file's name keeps its spaces.
 std::string squeezed(const std::string& line) {
   if (line.find('"') != std::string::npos && line.find("(*") == std::string::npos) return boost::trim_copy(line);
@@ -42,6 +52,7 @@ std::string make_recording(const Provenance& provenance, std::string_view disass
     text = fmt::format("// compiler: {}\n// flags: {}\n// kernel: {}\n// ptx: {}\n", provenance.version,
                        fmt::join(provenance.flags, " "), provenance.kernel, provenance.ptx_digest);
   }
+  if (!provenance.directives.empty()) text += fmt::format("// directives: {}\n", provenance.directives);
   if (provenance.spill_store_bytes && provenance.spill_load_bytes)
     text += fmt::format("// spill stores: {}\n// spill loads: {}\n", *provenance.spill_store_bytes,
                         *provenance.spill_load_bytes);
@@ -66,6 +77,7 @@ Provenance provenance_of(std::string_view recording) {
                         words_of_flags(rest_of_line(recording, "// flags: ")),
                         std::string(rest_of_line(recording, "// kernel: ")),
                         std::string(rest_of_line(recording, "// ptx: ")),
+                        std::string(rest_of_line(recording, "// directives: ")),
                         count("// spill stores: "),
                         count("// spill loads: ")};
   if (!provenance.version.empty()) return provenance;
@@ -73,7 +85,7 @@ Provenance provenance_of(std::string_view recording) {
   const auto unquoted = [](std::string_view text) { return text.substr(0, text.find('"')); };
   provenance.version = unquoted(rest_of_line(rest_of_line(recording, "\"Cuda compilation tools"), ", V"));
   if (const std::string_view flags = rest_of_line(recording, "\"-arch "); !flags.empty())
-    provenance.flags = words_of_flags("-arch=" + std::string(unquoted(flags)));
+    provenance.flags = without_host_flags(words_of_flags("-arch=" + std::string(unquoted(flags))));
   return provenance;
 }
 

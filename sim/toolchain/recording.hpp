@@ -16,6 +16,7 @@ struct Provenance {
   std::vector<std::string> flags;
   std::string kernel;
   std::string ptx_digest;
+  std::string directives;  // that took the place of the kernel's own bounds
   // Of the kernel's own function, as `ptxas -v` reports them.
   std::optional<std::uint32_t> spill_store_bytes;
   std::optional<std::uint32_t> spill_load_bytes;

@@ -5,14 +5,18 @@
 #include <algorithm>
 
 #include "isa/front/ptx/ptx.hpp"
+#include "isa/front/sass/import.hpp"
 #include "isa/front/text/object.hpp"
 #include "isa/front/text/parser.hpp"
 #include "isa/front/text/printer.hpp"
 #include "isa/support/files.hpp"
+#include "sim/config/load.hpp"
 #include "sim/input/argument_option.hpp"
 #include "sim/input/npy.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/toolchain/process.hpp"
+#include "sim/toolchain/ptx_text.hpp"
+#include "sim/toolchain/source_flags.hpp"
 #include "tests/support/random/trial.hpp"
 
 namespace gpusim::test {
@@ -45,6 +49,12 @@ sim::LaunchPlan small_launch(const isa::Function& kernel) {
   return sim::resolve_launch({.functions = {kernel}}, spec);
 }
 
+void run_briefly(const sim::Arch& arch, const sim::Build& build, const sim::LaunchPlan& launch) {
+  sim::simulate(arch, build, launch,
+                {.mode = sim::RunMode::Full,
+                 .execution = {.max_instructions = kMostInstructionsExecuted, .print = [](std::string_view) {}}});
+}
+
 // What a reader accepts must also compile and run, or be refused.
 void run_first_kernel(isa::Program program, std::size_t choice) {
   const auto kernel = std::ranges::find_if(program.functions, &isa::Function::is_kernel);
@@ -58,9 +68,7 @@ void run_first_kernel(isa::Program program, std::size_t choice) {
   sim::BuildOptions options{{.check = true}};
   if (!program.allocated && choice % 5 < 2) options.compile.max_regs = 16;
   const sim::Input input = sim::link_sources({{std::move(program)}, spec});
-  sim::simulate(arch, sim::build_kernel(arch, input, options), launch,
-                {.mode = sim::RunMode::Full,
-                 .execution = {.max_instructions = kMostInstructionsExecuted, .print = [](std::string_view) {}}});
+  run_briefly(arch, sim::build_kernel(arch, input, options), launch);
 }
 
 template <class Action>
@@ -88,6 +96,38 @@ void try_isa(std::string_view bytes) {
 
 void try_ptx(std::string_view bytes) {
   allowing_messages([&] { run_first_kernel(isa::parse_ptx(decode_text(bytes, "a.ptx"), "a.ptx"), bytes.size()); });
+}
+
+void try_sass(std::string_view bytes) {
+  allowing_messages([&] {
+    const auto text = std::make_shared<const std::string>(decode_text(bytes, "a.sass"));
+    const isa::sass::Disassembly module = isa::sass::parse_disassembly(*text, "a.sass");
+    isa::Program program = isa::sass::declare_kernels(module);
+    if (program.functions.empty()) return;
+    const sim::LaunchPlan launch = small_launch(program.functions[0]);
+    const isa::LaunchSpec spec{program.functions[0].name, launch.grid, launch.block, launch.shared_bytes};
+    static const std::array archs{sim::load_arch("v100"), sim::load_arch("rtx4090"), sim::load_arch("h100")};
+    const sim::Arch& arch = archs[std::clamp(module.sm / 10 - 7, 0, 2)];
+    const sim::Input input = sim::link_sources(
+        {{std::move(program)}, spec, {}, {.built = text, .built_file = "a.sass", .has_only_machine_code = true}});
+    run_briefly(arch, sim::build_kernel(arch, input), launch);
+  });
+}
+
+void try_flags(std::string_view bytes) {
+  const std::string text(bytes);
+  allowing_messages([&] {
+    // A file of options could be any file of this machine.
+    std::vector<std::string> words = sim::split_command(text);
+    std::erase_if(words,
+                  [](const std::string& word) { return word.starts_with("-optf") || word.starts_with("--opt"); });
+    sim::SourceFlags flags;
+    sim::add_flags(flags, words, "project");
+    sim::ptxas_flags(flags);
+  });
+  const auto lines = [](const std::string& ptx) { return std::ranges::count(ptx, '\n'); };
+  require(lines(sim::with_directives(sim::with_target(text, "sm_90"), "k", ".maxnreg 32")) == lines(text),
+          "an edit moved the lines of PTX");
 }
 
 void try_npy(std::string_view bytes) {

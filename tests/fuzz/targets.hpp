@@ -9,6 +9,9 @@ namespace gpusim::test {
 // Each returns if gpusim gave a result or a message for the user. Whatever it throws is a bug.
 void try_isa(std::string_view bytes);
 void try_ptx(std::string_view bytes);
+void try_sass(std::string_view bytes);
+// The bytes are a command line of a compiler, and PTX to edit.
+void try_flags(std::string_view bytes);
 void try_npy(std::string_view bytes);
 // A text that mixes tabs and spaces must also be refused, or mean the same at every tab width.
 void try_yaml(std::string_view bytes);
@@ -20,7 +23,12 @@ struct FuzzTarget {
   void (*run)(std::string_view bytes);
 };
 
-inline constexpr auto kFuzzTargets = std::to_array<FuzzTarget>(
-    {{"isa", try_isa}, {"ptx", try_ptx}, {"npy", try_npy}, {"yaml", try_yaml}, {"program", try_program}});
+inline constexpr auto kFuzzTargets = std::to_array<FuzzTarget>({{"isa", try_isa},
+                                                                {"ptx", try_ptx},
+                                                                {"sass", try_sass},
+                                                                {"flags", try_flags},
+                                                                {"npy", try_npy},
+                                                                {"yaml", try_yaml},
+                                                                {"program", try_program}});
 
 }  // namespace gpusim::test

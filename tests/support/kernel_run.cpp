@@ -16,7 +16,7 @@ namespace gpusim::sim::testing {
 
 KernelRun::KernelRun(const Input& input, const RunOptions& options) {
   const LaunchPlan plan = resolve_launch(input.program, input.launch);
-  const Arch arch = load_arch(options.arch);
+  const Arch arch = load_arch(options.arch, options.settings);
   compiled_ =
       build_kernel(arch, input, {.compile = {.max_regs = options.max_regs}, .compiler = options.compiler}).compiled;
   ExecutionOptions device_options;

@@ -27,6 +27,7 @@ struct RunOptions {
   std::optional<std::uint32_t> max_regs = 64;
   HostSimd simd = best_host_simd();
   Compiler compiler = Compiler::BuiltIn;
+  std::vector<std::string> settings;
 };
 
 class KernelRun {

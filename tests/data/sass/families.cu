@@ -1,5 +1,5 @@
 // One kernel for each family of machine instructions that the recorded PTX forms do not reach. Each runs as one block
-// of 64 threads, and writes `out`, 1,024 words that start as zero. outputs.txt has what an H100 wrote.
+// of 64 threads, and writes `out`, 1,024 words that start as zero. outputs.txt has the CRC-32 of each `out`.
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cuda_fp16.h>

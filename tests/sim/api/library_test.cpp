@@ -45,6 +45,17 @@ TEST(Library, ABudgetTradesSpillsForWaves) {
   EXPECT_GT(kernel.run(Gpu("h100", {"dram.latency=5000"})).cycles, free.cycles);
 }
 
+TEST(Library, SaysWhoseCodeRan) {
+  const Kernel kernel({GPUSIM_SOURCE_DIR "/workloads/cuda/selective_scan.yaml"}, {.grid = {{1, 1, 1}}});
+  const Result real = kernel.run(Gpu("h100"), {.max_regs = 32, .compiler = Compiler::Real});
+  EXPECT_EQ(real.compiler, "ptxas");
+  EXPECT_THAT(real.compiler_flags, Contains("--maxrregcount=32"));
+  EXPECT_GT(real.spill_store_bytes, 0);
+  EXPECT_EQ(kernel.run(Gpu("h100"), {.compiler = Compiler::BuiltIn}).compiler, "built-in");
+  EXPECT_THAT(message_of(Error::Kind::Input, [] { gather().run(Gpu("h100"), {.compiler = Compiler::Real}); }),
+              HasSubstr("not PTX or CUDA"));
+}
+
 TEST(Library, AnObserverHearsEveryCycleAndChangesNone) {
   struct Tally : Observer {
     void on_wave(const WaveEvent& event) override {

@@ -25,7 +25,11 @@ bool has_handler(isa::Opcode opcode) {
       if (!accepts_results(opcode, results) || !accepts_sources(opcode, sources)) continue;
       const std::vector registers(results, isa::Operand::physical(isa::Bank::Vector, 0));
       const std::vector constants(sources, isa::Operand::immediate(4));
-      if (runs_at_some_types(make_instruction(isa::Operation{.opcode = opcode, .mode = mode}, registers, constants)))
+      std::vector in_place = constants;
+      if (sources > 0 && results > 0) in_place[0] = registers[0];
+      const isa::Operation operation{.opcode = opcode, .mode = mode};
+      if (runs_at_some_types(make_instruction(operation, registers, constants)) ||
+          runs_at_some_types(make_instruction(operation, registers, in_place)))
         return true;
     }
   }

@@ -19,6 +19,7 @@ std::string registers(const sim::Arch& arch, const sim::Build& build) {
   if (summary.sgprs > 0) text += fmt::format(", {} {}", summary.sgprs, words.sgprs);
   if (summary.predicates > 0) text += ", " + counted(summary.predicates, "predicate");
   const std::string& origin = build.compiled.budget_origin;
+  if (origin == sim::kUncappedOrigin) return text + " (no budget given)";
   return text + fmt::format(" (budget {}{}{})", build.max_regs(), origin.empty() ? "" : ", set by ", origin);
 }
 

@@ -1,0 +1,171 @@
+// Users' own builds, through a real toolkit.
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <future>
+
+#include "isa/support/files.hpp"
+#include "sim/input/npy.hpp"
+#include "sim/toolchain/cuda_toolkit.hpp"
+#include "sim/toolchain/source_flags.hpp"
+#include "tests/support/kernel_run.hpp"
+#include "tests/support/program.hpp"
+#include "tests/support/variable.hpp"
+
+namespace gpusim::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+// Keeps 64 values live, so that it takes over 64 registers unless it is capped.
+constexpr const char* kHungry = R"(
+__global__ void BOUNDS hungry(float* out) {
+  float kept[64];
+#pragma unroll
+  for (int k = 0; k < 64; ++k) kept[k] = out[k * 1024 + threadIdx.x];
+#pragma unroll 1
+  for (int round = 0; round < 8; ++round) {
+    float sum = out[round];
+#pragma unroll
+    for (int k = 0; k < 64; ++k) sum = sum * sum + kept[k];
+    out[threadIdx.x] = sum;
+  }
+})";
+
+class RealBuilds : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (!sim::testing::has_cuda_tools()) GTEST_SKIP();
+  }
+
+  std::string path(const std::string& name) const { return (files_.folder() / name).string(); }
+  std::string write(const std::string& name, const std::string& text) const { return files_.write(name, text); }
+
+  void nvcc(const std::string& line) const {
+    std::vector<std::string> command = sim::split_command(line);
+    command.insert(command.begin(), sim::require_cuda_tool("nvcc"));
+    sim::run_tool(command, "compile", files_.folder());
+  }
+
+  // What one thread leaves in out[0].
+  int output(const std::string& line) const {
+    const Outcome outcome = gpusim("run --grid 1 --block 1 --arg out:i32[1] --dump out=" + path("o.npy ") + line);
+    EXPECT_EQ(outcome.status, 0) << outcome.log;
+    EXPECT_THAT(outcome.log, Not(HasSubstr("built-in")));
+    int value = 0;
+    std::memcpy(&value, sim::read_npy(path("o.npy")).bytes.data(), sizeof value);
+    return value;
+  }
+
+  std::string sweep_of_hungry(const std::string& bounds, const std::string& options) const {
+    return "sweep -a h100 --grid 4 --arg out:f32[65536] " + write("h.cu", "#define BOUNDS " + bounds + kHungry) +
+           options;
+  }
+
+  sim::testing::Files files_;
+  ScopedVariable compiler_{"GPUSIM_COMPILER", ""};
+};
+
+TEST_F(RealBuilds, SourceSeesTheChosenGpuOnBothPaths) {
+  const std::string file =
+      write("k.cu", "__global__ void k(int* out) {\n#ifdef __CUDA_ARCH__\n*out = __CUDA_ARCH__;\n#endif\n}");
+  EXPECT_EQ(output("-a h100 " + file), 900);
+  EXPECT_EQ(output("-a rtx4090 " + file), 890);
+  EXPECT_EQ(output("-a h100 --compiler built-in " + file), 900);
+  EXPECT_EQ(output("-a gtx1080 --compiler built-in " + file), 610);
+}
+
+TEST_F(RealBuilds, FlagsComeFromOptionsLaunchFilesAndDatabases) {
+  fs::create_directory(path("inc"));
+  write("inc/base.h", "#define BASE 100\n");
+  const std::string file = write("k.cu", "#include \"base.h\"\n__global__ void k(int* out) { *out = BASE + MORE; }");
+  EXPECT_EQ(output("-a h100 --flag=-DMORE=1 --flag=-I" + path("inc ") + file), 101);
+  EXPECT_EQ(output("-a h100 " + write("k.yaml", "program: k.cu\nflags: [-DMORE=2, -Iinc]\n")), 102);
+  const json entry{{"directory", path("")},
+                   {"file", "k.cu"},
+                   {"command",
+                    "ccache nvcc -forward-unknown-to-host-compiler -DMORE=3 -Iinc -O3 -std=c++20 -Xptxas=-O2 "
+                    "\"--generate-code=arch=compute_80,code=[compute_80,sm_80]\" -x cu -c k.cu -o k.o"}};
+  write("compile_commands.json", json::array({entry}).dump());
+  const std::string from_database = "-a h100 --compile-commands " + path(" ");
+  EXPECT_EQ(output(from_database + file), 103);
+  EXPECT_EQ(as_json("compile " + from_database + file)["compiler"]["flags"], json::array({"-arch=sm_90", "-O2"}));
+  EXPECT_THAT(refusal("compile " + from_database + write("other.cu", "")), HasSubstr("no entry"));
+}
+
+TEST_F(RealBuilds, FilesAreLinkedApartOrOptimisedTogether) {
+  const std::string files =
+      write("a.cu", "__device__ int twice(int);\n__global__ void k(int* out) { *out = twice(*out + 21); }") + " " +
+      write("b.cu", "__device__ int twice(int x) { return 2 * x; }");
+  for (const std::string link : {"separate", "lto"}) {
+    if (link == "lto" && std::getenv("GPUSIM_TEST_CUDA") == nullptr) GTEST_SKIP() << "some toolkits lack libnvvm";
+    const std::string options = "-a h100 --link " + link + " " + files;
+    EXPECT_EQ(output(options), 42);
+    EXPECT_EQ(gpusim("compile --explain listing " + options).out.find("CALL") != std::string::npos, link == "separate");
+  }
+}
+
+TEST_F(RealBuilds, BinariesAreInputs) {
+  write("k.cu", "__global__ void k(int* out) { *out = 7; }\nint main() {}");
+  nvcc("-cubin -arch=sm_90 k.cu");
+  nvcc("-fatbin -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 k.cu");
+  nvcc("-arch=sm_80 -shared -Xcompiler -fPIC -cudart none k.cu -o libk.so");
+  for (const char* name : {"k.cubin", "k.fatbin", "libk.so"}) EXPECT_EQ(output("-a h100 " + path(name)), 7) << name;
+  EXPECT_EQ(output("-a rtx4090 " + path("k.fatbin")), 7);
+  EXPECT_EQ(output("-a a100 --max-regs 32 " + path("libk.so")), 7) << "its PTX serves other budgets";
+  EXPECT_THAT(refusal("compile -a v100 " + path("k.fatbin")), HasSubstr("has code for sm_80, sm_90"));
+  EXPECT_THAT(refusal("compile -a h100 --compiler built-in " + path("k.cubin")), HasSubstr("only machine code"));
+  EXPECT_THAT(refusal("compile -a h100 " GPUSIM_PROGRAM), HasSubstr("device code"));
+}
+
+TEST_F(RealBuilds, PrintfAndAssertWork) {
+  const std::string file = write("k.cu", R"(#include <cassert>
+      #include <cstdio>
+      __global__ void k(int n) { printf("%d and %.1f\n", n, n / 2.0); assert(n < 9); })");
+  const std::string run = "run -a h100 --compiler real --grid 1 --block 1 --mode functional " + file + " --arg n=";
+  const Outcome quiet = gpusim(run + "3"), failed = gpusim(run + "9");
+  EXPECT_THAT(quiet.out + quiet.log, HasSubstr("3 and 1.5\n"));
+  EXPECT_EQ(failed.status, 1);
+  EXPECT_THAT(failed.log, AllOf(HasSubstr("n < 9"), HasSubstr("k.cu:3")));
+}
+
+TEST_F(RealBuilds, ASweepSaysFirstThatTodaysBuildCannotLaunch) {
+  const Outcome outcome = gpusim(sweep_of_hungry("", " --block 1024"));
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_LT(outcome.out.find("Today's build does not run"), outcome.out.find("budget  registers"));
+  EXPECT_THAT(outcome.out, HasSubstr("Use a budget of 64 registers"));
+}
+
+TEST_F(RealBuilds, OnlyLinesThatGiveTheCodeAreOffered) {
+  const std::string options = " --block 128 --max-regs 32,40";
+  EXPECT_THAT(as_json(sweep_of_hungry("", options))["paste"].dump(),
+              AllOf(HasSubstr("__maxnreg__(40)"), HasSubstr("\"-maxrregcount=40")));
+  EXPECT_THAT(
+      as_json(sweep_of_hungry("__launch_bounds__(128, 2)", options))["paste"].dump(),
+      AllOf(HasSubstr("__launch_bounds__(128, 12)"), Not(HasSubstr("maxnreg")), Not(HasSubstr("maxrregcount"))));
+}
+
+TEST_F(RealBuilds, RunsShareTheCacheAndMendIt) {
+  const ScopedVariable cache("GPUSIM_CACHE", path("cache"));
+  const auto compile = [&](const std::string& log) {
+    const std::string ptx = GPUSIM_SOURCE_DIR "/workloads/cuda/selective_scan.ptx";
+    EXPECT_TRUE(sim::run_program({GPUSIM_PROGRAM, "compile", "-a", "a100", "--compiler", "real", ptx}, path(log)));
+    return read_text_file(path(log));
+  };
+  std::future<std::string> other = std::async(std::launch::async, compile, "other");
+  const std::string first = compile("first");
+  EXPECT_EQ(other.get(), first);
+  const std::vector<fs::path> entries{fs::directory_iterator(path("cache")), fs::directory_iterator()};
+  ASSERT_EQ(entries.size(), 1);
+  const std::uintmax_t size = fs::file_size(entries[0]);
+  fs::resize_file(entries[0], size / 2);
+  EXPECT_EQ(compile("mended"), first);
+  EXPECT_EQ(fs::file_size(entries[0]), size);
+}
+
+}  // namespace
+}  // namespace gpusim::cli
