@@ -37,7 +37,8 @@ struct SimulateOptions {
   Progress progress;
 };
 
-// Counts are for the whole launch, extrapolated if it was sampled. A functional run has only the counts of instructions.
+// Counts are for the whole launch, extrapolated if it was sampled. A functional run has only the counts of
+// instructions.
 struct Timing {
   RunMode mode = RunMode::Full;  // never Auto
   std::string mode_note;         // why it is not the mode that was asked for

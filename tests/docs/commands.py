@@ -15,6 +15,8 @@ from pathlib import Path
 from pages import ROOT, Block, Page, read_page
 
 SKIPPED = 77
+# Where tools/install-cuda puts the compilers, which a scratch home lacks.
+DATA_HOME = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
 COMMAND = re.compile(r"(\w+=\S+ )*((gpusim|cmake|cpack|ctest|sudo) |(tools|\.ci|build[\w-]*)/)")
 
 # The only commands that are left out, and why.
@@ -22,7 +24,7 @@ NOT_RUN = {
     r"^(tools/build|tools/test|\.ci/run|ctest)\b": "it leads to this test",
     r"^tools/dev/try-install": "it builds the project again; .ci/run runs it",
     r"^tools/dev/(fuzz|sanitize) ": "it builds the project again, and runs for up to half an hour",
-    r"^sudo ": "it changes the machine",
+    r"^(sudo |tools/install-cuda)": "it changes the machine",
     r"^tools/calibrate/measure\.py": "it needs a GPU",
     r"^GPUSIM_RANDOM_PROGRAMS=": "it is a longer run of another test",
 }
@@ -33,6 +35,7 @@ if not os.environ.get("GPUSIM_SLOW_PAGES"):
 NEEDS = {
     r"\.cu\b": ["nvcc", "clang++", "clang"],
     r"^cpack ": ["dpkg-shlibdeps"],
+    r"\.sass\b|^tools/validate/": ["nvdisasm", str(DATA_HOME / "gpusim/cuda/bin/nvdisasm")],
 }
 
 
@@ -41,7 +44,12 @@ class Scratch:
 
     def __init__(self, folder: Path, build: Path, page: Path) -> None:
         self.folder = folder
-        self.environment = os.environ | {"HOME": str(folder / "home"), "PATH": f"{build}:{os.environ['PATH']}"}
+        self.environment = os.environ | {
+            "HOME": str(folder / "home"),
+            "PATH": f"{build}:{os.environ['PATH']}",
+            "XDG_DATA_HOME": str(DATA_HOME),
+            "GPUSIM_CACHE": str(build / "cache"),
+        }
         (folder / "home").mkdir()
         (folder / "build").symlink_to(build)
         (folder / "tests").symlink_to(ROOT / "tests")

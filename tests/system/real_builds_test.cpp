@@ -122,6 +122,14 @@ TEST_F(RealBuilds, BinariesAreInputs) {
   EXPECT_THAT(refusal("compile -a h100 " GPUSIM_PROGRAM), HasSubstr("device code"));
 }
 
+TEST_F(RealBuilds, TheUpperHalfOfAConstantBankIsRead) {
+  const std::string file = write("k.cu", R"(struct Tables { int low[9000], high[2]; };
+      __constant__ Tables tables{{1}, {20, 300}};
+      __global__ void k(int* out) { *out = tables.low[*out] + tables.high[*out] + tables.high[1]; })");
+  EXPECT_EQ(output("-a h100 " + file), 321);
+  EXPECT_EQ(output("-a a100 " + file), 321);
+}
+
 TEST_F(RealBuilds, PrintfAndAssertWork) {
   const std::string file = write("k.cu", R"(#include <cassert>
       #include <cstdio>

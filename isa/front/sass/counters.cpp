@@ -16,7 +16,9 @@ bool ends_straight_code(const ListedInstruction& one) {
   return one.imported.cost == CostClass::Branch && (!one.continues || one.instruction.opcode != Opcode::Branch);
 }
 
-bool is_convergence_barrier(const Operand& operand) { return operand.bank == Bank::Vector && operand.index >= kFirstBarrier; }
+bool is_convergence_barrier(const Operand& operand) {
+  return operand.bank == Bank::Vector && operand.index >= kFirstBarrier;
+}
 
 struct PendingResult {
   Operand result;

@@ -107,6 +107,8 @@ Term parse_term(std::string word, std::uint32_t immediate) {
     term.kind = is_constant ? TermKind::Constant : TermKind::Address;
     term.index = *bank;
     read_address(std::string_view(word).substr(open + 1, close - open - 1), term);
+    // The offset has 16 bits, and nvdisasm prints those of a bank's upper half as negative.
+    if (is_constant && !term.base && !term.uniform) term.bits = static_cast<std::uint16_t>(term.bits);
     read_suffixes(word.substr(close + 1), term);
   } else if (const std::size_t dot = std::min(word.find('.'), word.size()); read_register(word.substr(0, dot), term)) {
     read_suffixes(word.substr(dot), term);

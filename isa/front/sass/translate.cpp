@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "isa/front/library_files.hpp"
 #include "isa/front/sass/bits.hpp"
 #include "isa/front/sass/comparisons.hpp"
 #include "isa/front/sass/control.hpp"
@@ -35,6 +36,11 @@ const Rules& all_rules() {
     return rules;
   }();
   return kRules;
+}
+
+std::string mnemonic_of(const std::string& text) {
+  const std::size_t start = text.starts_with('@') ? text.find(' ') + 1 : 0;
+  return text.substr(start, text.find(' ', start) - start);
 }
 
 class KernelTranslator {
@@ -104,6 +110,7 @@ class KernelTranslator {
   }
 
   bool add_line(const CodeLine& line, std::uint64_t start, std::uint32_t offset) {
+    if (!is_library_file(module_.files[line.location.file])) users_line_ = line.location;
     try {
       Statement statement = parse_statement(line, layout_);
       std::vector<std::uint64_t> named = statement.addresses;
@@ -127,9 +134,9 @@ class KernelTranslator {
       listing_.push_back(std::move(one));
       return true;
     } catch (const Unknown& unknown) {
-      if (unknown_.empty()) first_unknown_ = line;
+      if (unknown_.empty()) first_unknown_ = {.text = line.text, .location = users_line_};
       const std::string_view what = unknown.what();
-      unknown_.insert(what == kThisForm ? "'" + line.text + "'" : std::string(what));
+      unknown_.insert(what == kThisForm ? "a form of " + mnemonic_of(line.text) : std::string(what));
       return false;
     }
   }
@@ -170,6 +177,7 @@ class KernelTranslator {
   std::set<std::uint64_t> runtime_;
   std::set<std::string> unknown_;
   CodeLine first_unknown_;
+  SourceLocation users_line_;  // the latest outside a library
 };
 
 }  // namespace

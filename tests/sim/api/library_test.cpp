@@ -46,7 +46,7 @@ TEST(Library, ABudgetTradesSpillsForWaves) {
 }
 
 TEST(Library, SaysWhoseCodeRan) {
-  const Kernel kernel({GPUSIM_SOURCE_DIR "/workloads/cuda/selective_scan.yaml"}, {.grid = {{1, 1, 1}}});
+  const Kernel kernel({GPUSIM_SOURCE_DIR "/workloads/cuda/selective_scan.yaml"}, {.grid = {1}});
   const Result real = kernel.run(Gpu("h100"), {.max_regs = 32, .compiler = Compiler::Real});
   EXPECT_EQ(real.compiler, "ptxas");
   EXPECT_THAT(real.compiler_flags, Contains("--maxrregcount=32"));

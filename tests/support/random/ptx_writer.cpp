@@ -22,7 +22,9 @@ std::string ptx_type(Type type) {
   return name;
 }
 
-std::string register_type(Width width) { return width == Width::Predicate ? "pred" : width == Width::Pair ? "b64" : "b32"; }
+std::string register_type(Width width) {
+  return width == Width::Predicate ? "pred" : width == Width::Pair ? "b64" : "b32";
+}
 
 class FunctionWriter {
  public:
@@ -156,7 +158,8 @@ class FunctionWriter {
   void write_shuffle(bool by_xor, const std::string& result, const Names& a, std::string_view members) {
     const std::string from = fresh("b32"), present = fresh("b32"), holds = fresh("pred");
     line("mov.u32 {0}, {1}; xor.b32 {0}, {0}, {2}; and.b32 {0}, {0}, 31;", from, by_xor ? "%laneid" : "0", a[1]);
-    line("mov.pred {0}, 1; vote.sync.ballot.b32 {1}, {0}, {2}; bfe.u32 {1}, {1}, {3}, 1;", holds, present, members, from);
+    line("mov.pred {0}, 1; vote.sync.ballot.b32 {1}, {0}, {2}; bfe.u32 {1}, {1}, {3}, 1;", holds, present, members,
+         from);
     line("shfl.sync.{}.b32 {}, {}, {}, 31, {};", by_xor ? "bfly" : "idx", result, a[0], a[1], members);
     line("mul.lo.u32 {0}, {0}, {1};", result, present);
   }
