@@ -73,11 +73,13 @@ Build build_with_own_allocator(const Arch& arch, const Input& input, const Build
   if (!real) return build;
   if (compile.max_regs != options.compile.max_regs) build.compiled.budget_origin = "the real compiler's count";
   build.has_real_registers = true;
-  build.usage.vgprs = std::min(real->vgprs, to_int(build.max_regs()));
+  // The built-in allocator lowers a budget that cannot launch, which the real compiler did not.
+  const std::uint32_t budget = std::max(build.max_regs(), compile.max_regs.value());
+  build.usage.vgprs = std::min(real->vgprs, to_int(budget));
   build.usage.agprs = real->agprs;
   build.usage.sgprs = real->sgprs.value_or(build.usage.sgprs);
   build.occupancy = isa::occupancy(arch.target, build.usage);
-  build.code_digest = digest_of(fmt::format("{} {}", build.max_regs(), compile.max_sgprs.value_or(0)));
+  build.code_digest = digest_of(fmt::format("{} {}", budget, compile.max_sgprs.value_or(0)));
   return build;
 }
 

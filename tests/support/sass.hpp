@@ -25,7 +25,8 @@ struct SassLine {
 };
 
 // A kernel `k` for sm_90, whose one parameter is a pointer at c[0x0][0x210].
-inline std::string sass_kernel(const std::vector<SassLine>& lines) {
+inline std::string sass_kernel(std::vector<SassLine> lines) {
+  lines.insert(lines.end(), {{".L_end:"}, {"BRA `(.L_end)"}});
   std::string text = R"(.target sm_90
 .section .nv.info.k,"",@"SHT_CUDA_INFO"
 /*0000*/ .byte 0x04, 0x17, 0x0c, 0x00

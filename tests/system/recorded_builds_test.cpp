@@ -112,7 +112,7 @@ TEST_F(WithoutToolkit, ReportsExplainTheMachineCode) {
   const std::string run = "run -a h100 --max-regs 40" + kScan;
   EXPECT_THAT(gpusim(run + "--explain listing,peak,spills").out,
               AllOf(HasSubstr("Compiler    ptxas 13.0.88"), HasSubstr("S2R R"), HasSubstr("live at selective_scan.cu:"),
-                    HasSubstr("[R1+0x"), HasSubstr("waiting for spills")));
+                    HasSubstr("[R1+0x"), HasSubstr("wave-cycles lost")));
   ASSERT_EQ(gpusim(run + "--html " + path("r.html") + " --trace " + path("t.json")).status, 0);
   EXPECT_THAT(read_text_file(path("r.html")), AllOf(HasSubstr("ptxas 13.0.88"), HasSubstr("selective_scan.cu")));
   EXPECT_FALSE(json::parse(read_text_file(path("t.json")))["traceEvents"].empty());

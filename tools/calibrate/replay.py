@@ -31,7 +31,8 @@ def simulate(gpusim: Path, arch: str, probe: Probe, settings: Sequence[str] = ()
     """The `timing` of gpusim's report."""
     command = [str(gpusim), "run", "--arch", arch, str(HERE / "probes.ptx"), "--kernel", probe["kernel"],
                "--grid", str(probe["grid"]), "--block", str(probe["block"]),
-               "--shared-bytes", str(probe["shared_bytes"]), "--jobs", "1", "--format", "json",
+               "--shared-bytes", str(probe["shared_bytes"]),
+               "--compiler", "built-in", "--jobs", "1", "--format", "json",
                *(f"--arg={argument}" for argument in probe["args"]), *(f"--set={setting}" for setting in settings)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:

@@ -7,6 +7,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -38,8 +39,8 @@ def run(program: Path, *words: object) -> Run:
     return Run(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024, json.loads(output))
 
 
-def on_h100(case: str) -> tuple[object, ...]:
-    return "--arch", "h100", CORPUS / "timed" / f"{case}.yaml"
+def on_h100(case: str, compiler: str = "built-in") -> tuple[object, ...]:
+    return "--arch", "h100", "--compiler", compiler, CORPUS / "timed" / f"{case}.yaml"
 
 
 def modes(program: Path) -> Rows:
@@ -70,11 +71,13 @@ def waits(program: Path) -> Rows:
     yield ["`occupancy`", f"{1000 * typical('occupancy', '--arch', 'h100', '--block', 256, '--vgprs', 64):.0f} ms"]
     example = typical("--arch", "mi100", ROOT / "workloads" / "stencil.isa")
     yield ["`--arch mi100 workloads/stencil.isa`", f"{example:.2f} s"]
-    sweeps = {path.stem: run(program, "sweep", *on_h100(path.stem)).wall_seconds
-              for path in sorted(CORPUS.glob("timed/*.yaml"))}
-    slowest = max(sweeps, key=lambda case: sweeps[case])
-    yield [f"`sweep`, the median of {len(sweeps)} launches", f"{statistics.median(sweeps.values()):.2f} s"]
-    yield [f"`sweep`, the slowest (`{slowest}`)", f"{sweeps[slowest]:.1f} s"]
+    cases = sorted(path.stem for path in CORPUS.glob("timed/*.yaml"))
+    with tempfile.TemporaryDirectory() as os.environ["GPUSIM_CACHE"]:
+        for title, compiler in (("built-in", "built-in"), ("ptxas", "real"), ("ptxas, cached", "real")):
+            sweeps = {case: run(program, "sweep", *on_h100(case, compiler)).wall_seconds for case in cases}
+            slowest = max(sweeps, key=lambda case: sweeps[case])
+            yield [f"`sweep`, {title}: the median of {len(sweeps)} launches; the slowest, `{slowest}`",
+                   f"{statistics.median(sweeps.values()):.2f} s; {sweeps[slowest]:.1f} s"]
 
 
 def threads(program: Path) -> Rows:

@@ -77,7 +77,7 @@ def mechanism_table(gpusim: str) -> None:
     launches = [str(CORPUS / f"{name}.yaml") for name in KERNELS]
 
     def output(command: str, arch: str, launch: str, *options: str) -> str:
-        words = [gpusim, command, "--arch", arch, launch, *options]
+        words = [gpusim, command, "--arch", arch, launch, "--compiler", "built-in", *options]
         return subprocess.run(words, check=True, capture_output=True, text=True).stdout
 
     def figures(arch: str, options: list[str]) -> list[float]:

@@ -9,7 +9,9 @@ from itertools import groupby
 from simulator import ROOT, Report, Simulator, table
 
 CORPUS = ROOT / "tests" / "data" / "corpus"
-ARCHS = ("h100", "h200")
+NO_CAP = "auto"
+# The share by which a cap must beat today's build to be recommended, as in a sweep.
+TIE = 0.02
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,10 @@ class Point:
 Cases = dict[str, list[Point]]
 
 
-def run_corpus(simulator: Simulator, arch: str) -> Cases:
+def run_corpus(simulator: Simulator, arch: str, compiler: str) -> Cases:
     def run(row: dict[str, str]) -> Point:
-        return Point(row, simulator.run(arch, CORPUS / "timed" / f"{row['case']}.yaml", "--max-regs", row["budget"]))
+        launch = CORPUS / "timed" / f"{row['case']}.yaml"
+        return Point(row, simulator.run(arch, launch, "--compiler", compiler, "--max-regs", row["budget"]))
 
     with open(CORPUS / f"{arch}.csv") as file, ThreadPoolExecutor(os.cpu_count()) as pool:
         points = list(pool.map(run, csv.DictReader(file)))
@@ -51,21 +54,34 @@ def mean_error(points: list[Point]) -> float:
     return statistics.mean(abs(point.error) for point in points)
 
 
-def regret(points: list[Point]) -> float:
-    """How much slower than the best one the budget that we rank first really is."""
-    return min(points, key=lambda point: point.cycles).real_cycles / min(point.real_cycles for point in points) - 1
+def today(points: list[Point]) -> Point | None:
+    return next((point for point in points if point.real["budget"] == NO_CAP), None)
+
+
+def advised(points: list[Point]) -> Point:
+    fastest, untouched = min(points, key=lambda point: point.cycles), today(points)
+    return untouched if untouched and untouched.cycles <= (1 + TIE) * fastest.cycles else fastest
+
+
+def loss(chosen: Point, points: list[Point]) -> float:
+    """How much slower than the best one a build really is."""
+    return chosen.real_cycles / min(point.real_cycles for point in points) - 1
 
 
 def summary_table(results: dict[str, Cases]) -> str:
     rows = []
-    for arch, cases in results.items():
+    for title, cases in results.items():
         points = [point for case in cases.values() for point in case]
-        regrets = [regret(case) for case in cases.values() if len(case) >= 3]
-        rows.append([arch, f"{statistics.mean(map(mean_error, cases.values())):.1%}",
+        sweeps = [case for case in cases.values() if sum(point.real["budget"] != NO_CAP for point in case) >= 3]
+        losses = [loss(advised(sweep), sweep) for sweep in sweeps]
+        idle = [loss(untouched, sweep) for sweep in sweeps if (untouched := today(sweep))]
+        rows.append([title, f"{statistics.mean(map(mean_error, cases.values())):.1%}",
                      f"{mean_error([point for point in points if not point.spills]):.1%}",
                      f"{mean_error([point for point in points if point.spills]):.1%}",
-                     f"{statistics.mean(regrets):.1%}", f"{max(regrets):.1%}"])
-    return table(["GPU", "mean error", "without spills", "with spills", "cost of our choice", "at worst"], rows)
+                     f"{statistics.mean(losses):.1%}", f"{max(losses):.1%}",
+                     f"{statistics.mean(idle):.1%}" if idle else "not measured"])
+    return table(["GPU and code", "mean error", "without spills", "with spills", "the advice loses", "at worst",
+                  "no cap loses"], rows)
 
 
 def disagreements(point: Point) -> str:

@@ -20,9 +20,9 @@ def text(x: float, y: float, words: str, anchor: str = "middle") -> str:
     return f'<text x="{x:g}" y="{y:g}" text-anchor="{anchor}">{escape(words)}</text>'
 
 
-def panel(arch: str, cases: Cases) -> list[str]:
+def panel(title: str, cases: Cases) -> list[str]:
     band = round(math.log10(1.2) / (HIGHEST - LOWEST) * SIDE, 1)
-    parts = [text(SIDE / 2, -10, arch), text(SIDE / 2, SIDE + 38, "measured cycles"),
+    parts = [text(SIDE / 2, -10, title), text(SIDE / 2, SIDE + 38, "measured cycles"),
              f'<g transform="rotate(-90)">{text(-SIDE / 2, -46, "predicted cycles")}</g>',
              f'<path d="M0 {SIDE}v{-band}L{SIDE - band} 0H{SIDE}v{band}L{band} {SIDE}z" fill="#e4e4e4"/>']
     for power, label in enumerate(("10 k", "100 k", "1 M", "10 M"), start=4):
@@ -44,6 +44,6 @@ def scatter_plot(results: dict[str, Cases]) -> str:
     pitch = SIDE + MARGIN + 24
     lines = [f'<svg xmlns="http://www.w3.org/2000/svg" width="{pitch * len(results)}" height="{SIDE + 80}">', STYLE,
              '<rect width="100%" height="100%" fill="#fff"/>']
-    for column, (arch, cases) in enumerate(results.items()):
-        lines += [f'<g transform="translate({MARGIN + pitch * column} 30)">', *panel(arch, cases), "</g>"]
+    for column, (title, cases) in enumerate(results.items()):
+        lines += [f'<g transform="translate({MARGIN + pitch * column} 30)">', *panel(title, cases), "</g>"]
     return "\n".join([*lines, "</svg>\n"])

@@ -10,6 +10,8 @@ import published
 from plot import scatter_plot
 from simulator import ROOT, Simulator
 
+RUNS = {"h100, ptxas": ("h100", "real"), "h100, built-in": ("h100", "built-in"), "h200, ptxas": ("h200", "real")}
+
 
 def write_whole(path: Path, text: str) -> None:
     partial = path.with_name(path.name + ".partial")
@@ -29,8 +31,8 @@ def main() -> None:
     simulator = Simulator(parser.parse_args().gpusim)
     if not simulator.program.is_file():
         sys.exit(f"{simulator.program} is not built; --gpusim names another")
-    results = {arch: measured.run_corpus(simulator, arch) for arch in measured.ARCHS}
-    tables = {"summary": measured.summary_table(results), "worst": measured.worst_table(results["h100"]),
+    results = {title: measured.run_corpus(simulator, arch, compiler) for title, (arch, compiler) in RUNS.items()}
+    tables = {"summary": measured.summary_table(results), "worst": measured.worst_table(results["h100, ptxas"]),
               "latency": published.latency_table(simulator), "bandwidth": published.bandwidth_table(simulator),
               "laplacian": published.laplacian_table(simulator)}
     page = ROOT / "docs" / "design" / "validation.md"

@@ -159,11 +159,11 @@ class KernelTranslator {
     constexpr std::size_t kMostNamed = 6;
     std::vector<std::string> names(unknown_.begin(), unknown_.end());
     if (names.size() > kMostNamed) names.erase(names.begin() + kMostNamed, names.end() - 1)[0] = "and more";
-    const std::string message = fmt::format("the machine code of {} has what gpusim cannot run: {}",
-                                            plain_name(kernel_), fmt::join(names, ", "));
-    const Program places{.files = module_.files};
-    throw error_at(places, first_unknown_.location,
-                   fmt::format("{}\n  the first is '{}'", message, first_unknown_.text));
+    const std::string message =
+        fmt::format("the machine code of {} has what gpusim cannot run: {}\n  the first is '{}'", plain_name(kernel_),
+                    fmt::join(names, ", "), first_unknown_.text);
+    if (first_unknown_.location.line == 0) throw InputError(fmt::format("{}: {}", module_.files[0], message));
+    throw error_at({.files = module_.files}, first_unknown_.location, message);
   }
 
   const Layout& layout_;

@@ -95,7 +95,7 @@ TEST(Convergence, ADivergentBranchInAllocatedCodeSplitsOrFaults) {
         done:
             v[2:3] = load.param.u64 [0]
             wait_shared 0
-            v[2:3] = mad.wide.u32 v0, 4, v[2:3]
+            v[2:3] = mad_wide.u32 v0, 4, v[2:3]
             store.global.u32 [v[2:3]], v1
             end
         }})",
