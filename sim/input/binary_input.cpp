@@ -1,13 +1,19 @@
 #include "sim/input/binary_input.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <set>
 
 #include "isa/front/ptx/ptx.hpp"
 #include "isa/front/sass/import.hpp"
+#include "isa/ir/values.hpp"
 #include "isa/support/files.hpp"
+#include "isa/support/symbol_names.hpp"
 #include "isa/support/words.hpp"
 #include "sim/input/kernel_names.hpp"
 #include "sim/toolchain/binaries.hpp"
+#include "sim/toolchain/source_flags.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -17,6 +23,7 @@ namespace fs = std::filesystem;
 struct CodeModule {
   std::string text;  // a recording, or PTX
   isa::Program program;
+  std::string options;  // of PTX, for ptxas
 };
 
 // A library may hold hundreds of modules. A kernel's own name is part of its symbol, however that is mangled.
@@ -24,9 +31,9 @@ void keep_those_that_may_hold(const std::string& kernel, DeviceCode& code) {
   std::string_view name = std::string_view(kernel).substr(0, kernel.find_first_of("<("));
   name.remove_prefix(name.find_last_of(": ") + 1);
   const auto lacks_it = [&](const std::string& bytes) { return bytes.find(name) == std::string::npos; };
-  if (std::ranges::all_of(code.cubins, lacks_it) && std::ranges::all_of(code.ptx, lacks_it)) return;
+  if (std::ranges::all_of(code.cubins, lacks_it) && std::ranges::all_of(code.ptx, lacks_it, &EmbeddedPtx::text)) return;
   std::erase_if(code.cubins, lacks_it);
-  std::erase_if(code.ptx, lacks_it);
+  std::erase_if(code.ptx, [&](const EmbeddedPtx& ptx) { return lacks_it(ptx.text); });
 }
 
 // Several modules may each have a copy of a template's instance.
@@ -42,11 +49,40 @@ std::string choose_among(const std::vector<CodeModule>& modules, const fs::path&
   return choose_kernel(all, wanted).name;
 }
 
-CodeModule* holder_of(std::vector<CodeModule>& modules, const std::string& kernel) {
-  const auto found = std::ranges::find_if(modules, [&](const CodeModule& module) {
-    return std::ranges::count(module.program.functions, kernel, &isa::Function::name) != 0;
+// What tells a kernel from another of its name, without the addresses that depend on the rest of the module.
+std::string outline_of(const CodeModule& module, const isa::Function& kernel, bool is_built) {
+  std::string outline;
+  if (is_built) {
+    const isa::sass::Disassembly code = isa::sass::parse_disassembly(module.text, module.program.files[0]);
+    if (const isa::sass::Section* section = code.find_section(".text." + kernel.name)) {
+      for (const isa::sass::CodeLine& line : section->code)
+        outline += line.text.substr(0, std::min(line.text.find("c[0x4]"), line.text.find('(')));
+    }
+    return outline;
+  }
+  for_each_instruction(kernel, [&](const isa::Instruction& instruction) {
+    outline += fmt::format(";{}", static_cast<int>(instruction.opcode));
+    for (const isa::Operand& source : instruction.sources)
+      outline += fmt::format(" {}", source.is_immediate() ? source.bits : 0);
   });
-  return found == modules.end() ? nullptr : &*found;
+  return outline;
+}
+
+CodeModule* holder_of(std::vector<CodeModule>& modules, const std::string& name, bool is_built, const fs::path& file) {
+  std::vector<std::pair<CodeModule*, const isa::Function*>> holders;
+  for (CodeModule& module : modules) {
+    const auto kernel = std::ranges::find(module.program.functions, name, &isa::Function::name);
+    if (kernel != module.program.functions.end()) holders.emplace_back(&module, &*kernel);
+  }
+  std::set<std::string> outlines;
+  if (holders.size() > 1) {
+    for (const auto& [module, kernel] : holders) outlines.insert(outline_of(*module, *kernel, is_built));
+  }
+  if (outlines.size() > 1) {
+    throw InputError(fmt::format("{} holds {} different kernels named {}; give the object file or the source of one",
+                                 file.string(), outlines.size(), plain_name(name)));
+  }
+  return holders.empty() ? nullptr : holders.front().first;
 }
 
 CodeModule declared(std::string recording, const std::string& name) {
@@ -70,13 +106,15 @@ isa::Program read_machine_code(const fs::path& file, const std::string& kernel, 
     keep_those_that_may_hold(kernel, code);
     for (const std::string& cubin : code.cubins)
       built.push_back(declared(disassemble(cubin, file.string()), file.string()));
-    for (const std::string& ptx : code.ptx) portable.push_back({ptx, isa::parse_ptx(ptx, file.string() + " (as PTX)")});
+    for (const auto& [text, options] : code.ptx)
+      portable.push_back({text, isa::parse_ptx(text, file.string() + " (as PTX)"), options});
   }
   const std::string name = choose_among(built.empty() ? portable : built, file, kernel);
-  CodeModule *machine = holder_of(built, name), *ptx = holder_of(portable, name);
+  CodeModule *machine = holder_of(built, name, true, file), *ptx = holder_of(portable, name, false, file);
   vendor.built_file = file.string();
   if (machine != nullptr) vendor.built = std::make_shared<const std::string>(std::move(machine->text));
-  if (ptx != nullptr) vendor.units.push_back({file, std::move(ptx->text)});
+  if (ptx != nullptr)
+    vendor.units.push_back({file, std::move(ptx->text), ptxas_flags({.words = {"-Xptxas=" + ptx->options}})});
   vendor.has_only_machine_code = ptx == nullptr;
   return std::move((ptx != nullptr ? ptx : machine)->program);
 }

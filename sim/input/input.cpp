@@ -76,7 +76,8 @@ class InputLoader {
     } else if (is_machine_code(file)) {
       const std::string kernel = options_.kernel.value_or(launch_ ? launch_->kernel : "");
       units_.push_back(read_machine_code(file, kernel, sm_, vendor_));
-      if (!vendor_.units.empty()) vendor_.units.back().flags = ptxas_flags(flags_for(file, false));
+      if (!vendor_.units.empty())
+        std::ranges::move(ptxas_flags(flags_for(file, false)), std::back_inserter(vendor_.units.back().flags));
     } else {
       vendor_.obstacle = "the input is not PTX or CUDA";
       const std::string text = read_text_file(file);
@@ -176,7 +177,8 @@ void plan_optimising(std::vector<SourceToLink> sources, VendorInput& vendor) {
     vendor.obstacle = "ptxas cannot optimise across PTX files; give --link separate";
     return;
   }
-  const PtxUnit& first = vendor.units.front();
+  PtxUnit first = vendor.units.front();
+  std::erase(first.flags, kCompileOnly);
   vendor.optimised =
       std::async(std::launch::deferred, [all = std::move(sources), file = first.file, flags = first.flags] {
         return PtxUnit{file, optimise_together(all), flags};
@@ -207,12 +209,17 @@ Sources read_sources(std::span<const fs::path> files, const InputOptions& option
 }
 
 Input link_sources(Sources sources, const InputOptions& options) {
+  const bool is_apart = std::ranges::any_of(
+      sources.source_files, [](const SourceToLink& source) { return source.options.flags.is_linked_apart(); });
+  const LinkMode link = options.link.value_or(is_apart ? LinkMode::Separate : LinkMode::Lto);
   Input input{isa::link(std::move(sources.units)), sources.launch.value_or(isa::LaunchSpec{}), std::move(sources.notes),
               std::move(sources.vendor)};
-  if (input.vendor.units.size() > 1 && options.link != LinkMode::Separate)
+  if (input.vendor.units.size() == 1 && !sources.source_files.empty())
+    input.vendor.source = sources.source_files.front();
+  if (input.vendor.units.size() > 1 && link != LinkMode::Separate)
     plan_optimising(std::move(sources.source_files), input.vendor);
   for (isa::Function& function : input.program.functions) {
-    if (options.link != LinkMode::Lto) function.linkage.is_separate = options.link == LinkMode::Separate;
+    if (link != LinkMode::Lto) function.linkage.is_separate = link == LinkMode::Separate;
   }
   isa::LaunchSpec& launch = input.launch;
   if (options.kernel) std::tie(launch.kernel, launch.kernel_at) = std::pair(*options.kernel, Position{});

@@ -29,8 +29,8 @@ struct InputOptions {
   std::optional<std::uint32_t> shared_bytes;
   std::vector<isa::DataSpec> arguments;  // for apply_arguments
   // Lto optimises sources and LTO objects together, and leaves other objects as they are.
-  LinkMode link = LinkMode::Lto;
-  bool is_part = false;  // one source file may call into others that are not given
+  std::optional<LinkMode> link;  // by default Lto, unless the flags ask for separate compilation
+  bool is_part = false;          // one source file may call into others that are not given
   // The GPU that source is compiled for and that a binary's code is chosen for: Arch::machine_code.
   std::optional<std::string> machine_code;
   std::vector<std::string> flags;  // for every source file, after those below and those of a launch file

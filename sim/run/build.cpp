@@ -100,6 +100,8 @@ Build build_by_choice(const Arch& arch, const Input& input, const BuildOptions& 
   std::optional<std::string> failure;
   try {
     if (wanted != Compiler::BuiltIn && why.empty()) return build_real(arch, input, options.compile);
+  } catch (const BudgetTooSmall&) {
+    throw;
   } catch (const InputError& error) {
     if (must_be_real) throw;
     why = error.diagnostic().summary();

@@ -80,6 +80,15 @@ Build import_build(const Arch& arch, const Input& input, const Cap& cap) {
   return build;
 }
 
+// Launch bounds also tell nvcc the range of threadIdx, so source is compiled again with them.
+Input with_launch_bounds(Input input, const std::string& bounds) {
+  if (std::optional<SourceToLink>& source = input.vendor.source) {
+    source->options.launch_bounds = bounds;
+    input.vendor.units.front().text = compile_source(source->file, source->options);
+  }
+  return input;
+}
+
 // The top of the occupancy step that a build is on.
 std::uint32_t top_of_own_step(const Arch& arch, const Build& build) {
   const std::optional<int> top = isa::margin(arch.target, build.usage, &isa::Usage::vgprs).keeps;
@@ -129,14 +138,17 @@ Build build_real(const Arch& arch, const Input& input, const isa::CompileOptions
   return build;
 }
 
-std::vector<Spelling> spellings_of_cap(const Arch& arch, const Input& input, const Build& build, std::uint32_t cap) {
+std::vector<Spelling> spellings_of_cap(const Arch& arch, const Input& input, const Build& build, std::uint32_t cap,
+                                       unsigned jobs) {
   struct Trial {
     Spelling spelling;
     Cap cap;
+    std::string launch_bounds;
     bool gives_it = false;
   };
   const isa::Directives& own = choose_kernel(input.program, input.launch.kernel).directives;
   const Cap as_directive{.directives = fmt::format(".maxnreg {}", cap)};
+  const Cap as_flag{cap, false};
   isa::Usage at_cap = build.usage;
   at_cap.vgprs = static_cast<int>(cap);
   const int threads = at_cap.block_threads, blocks = std::max(isa::occupancy(arch.target, at_cap).blocks_per_sm, 1);
@@ -145,16 +157,19 @@ std::vector<Spelling> spellings_of_cap(const Arch& arch, const Input& input, con
   if (own.required_block) {
     trials.push_back({{"Triton", fmt::format("maxnreg={}", cap)}, as_directive});
   } else {
-    trials.push_back({{"CUDA", fmt::format("__launch_bounds__({}, {})", threads, blocks)},
-                      {.directives = fmt::format(".maxntid {}, 1, 1 .minnctapersm {}", threads, blocks)}});
+    const std::string bounds = fmt::format("{}, {}", threads, blocks);
+    const Cap bounded{.directives = fmt::format(".maxntid {}, 1, 1 .minnctapersm {}", threads, blocks)};
+    trials.push_back({{"CUDA", "__launch_bounds__(" + bounds + ")"}, bounded, bounds});
     if (!own.max_threads) trials.push_back({{"CUDA", fmt::format("__maxnreg__({})", cap)}, as_directive});
-    trials.push_back({{"nvcc", fmt::format("-maxrregcount={}", cap)}, {cap, false}});
+    trials.push_back({{"nvcc", fmt::format("-maxrregcount={}", cap)}, as_flag});
   }
-  for_each_index(trials.size(), available_threads(), [&](std::size_t index) {
+  for_each_index(trials.size(), jobs, [&](std::size_t index) {
+    Trial& trial = trials[index];
     try {
-      trials[index].gives_it = import_build(arch, input, trials[index].cap).code_digest == build.code_digest;
+      const Input pasted = trial.launch_bounds.empty() ? input : with_launch_bounds(input, trial.launch_bounds);
+      trial.gives_it = import_build(arch, pasted, trial.cap).code_digest == build.code_digest;
     } catch (const InputError&) {
-      trials[index].gives_it = false;
+      trial.gives_it = false;
     }
   });
   std::vector<Spelling> spellings;

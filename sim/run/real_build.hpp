@@ -21,6 +21,7 @@ struct Spelling {
 };
 
 // Those that ptxas was tried with, and that gave the code of `build`, which has this cap.
-std::vector<Spelling> spellings_of_cap(const Arch& arch, const Input& input, const Build& build, std::uint32_t cap);
+std::vector<Spelling> spellings_of_cap(const Arch& arch, const Input& input, const Build& build, std::uint32_t cap,
+                                       unsigned jobs);
 
 }  // namespace gpusim::sim

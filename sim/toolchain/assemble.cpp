@@ -13,6 +13,7 @@
 #include "sim/toolchain/process.hpp"
 #include "sim/toolchain/ptx_text.hpp"
 #include "sim/toolchain/recording.hpp"
+#include "sim/toolchain/source_flags.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -30,7 +31,7 @@ std::string run_nvdisasm(const fs::path& cubin, const std::string& name) {
       if (!failure) failure = error.diagnostic();
     }
   }
-  constexpr std::string_view kCure = "; tools/install-cuda installs the versions that read sm_70 to sm_90";
+  constexpr std::string_view kCure = "; unless the file is damaged, tools/install-cuda installs versions that read it";
   throw InputError({failure.value().text.append(kCure), failure.value().cause.append(kCure)});
 }
 
@@ -57,6 +58,11 @@ std::string cure_for(const Diagnostic& failure) {
   if (failure.text.find("'gpu-name'") != std::string::npos)
     return "; this ptxas does not know that GPU: put a toolkit that does first on PATH (CUDA 12 has sm_70)";
   return "";
+}
+
+bool blames_the_cap(const Diagnostic& failure) {
+  return failure.text.find("Insufficient registers") != std::string::npos ||
+         failure.text.find("Register allocation failed") != std::string::npos;
 }
 
 class Assembly {
@@ -99,6 +105,8 @@ class Assembly {
   }
 
  private:
+  bool is_linked() const { return units_.size() > 1 || std::ranges::count(units_.front().flags, kCompileOnly) != 0; }
+
   std::string text_of(const PtxUnit& unit) const {
     const std::string own = target_of_ptx(unit.text);
     const bool is_foreign = own != target_ && (sm_number(own) > sm_number(target_) || own.ends_with('a'));
@@ -113,7 +121,7 @@ class Assembly {
     });
     if (cap_.registers) flags.push_back(fmt::format("--maxrregcount={}", *cap_.registers));
     if (cap_.registers && cap_.overrides_directives) flags.emplace_back("--override-directive-values");
-    if (units_.size() > 1) flags.emplace_back("-c");
+    if (is_linked() && std::ranges::count(flags, kCompileOnly) == 0) flags.emplace_back(kCompileOnly);
     return flags;
   }
 
@@ -126,11 +134,11 @@ class Assembly {
       write_file(folder.path() / input, texts[index]);
       std::vector<std::string> command = flags_of(units_[index]);
       command.insert(command.begin(), ptxas.string());
-      if (units_.size() == 1) command.push_back("--entry=" + kernel_);
+      if (!is_linked()) command.push_back("--entry=" + kernel_);
       command.insert(command.end(), {"-v", "-o", objects.emplace_back(fmt::format("{}.cubin", index)), input});
       log += run_ptxas(command, units_[index], folder.path());
     }
-    if (units_.size() > 1) {
+    if (is_linked()) {
       std::vector<std::string> command{require_cuda_tool("nvlink").string(), "-arch=" + target_, "-o", "linked.cubin"};
       command.insert(command.end(), objects.begin(), objects.end());
       run_tool(command, "link the files", folder.path());
@@ -154,7 +162,9 @@ class Assembly {
       const auto reworded = [&](const std::string& text) {
         return boost::replace_all_copy(text, command.back(), name) + cure_for(error.diagnostic());
       };
-      throw InputError({reworded(error.diagnostic().text), reworded(error.diagnostic().cause)});
+      Diagnostic failure{reworded(error.diagnostic().text), reworded(error.diagnostic().cause)};
+      if (cap_.registers && blames_the_cap(failure)) throw BudgetTooSmall(std::move(failure));
+      throw InputError(std::move(failure));
     }
   }
 

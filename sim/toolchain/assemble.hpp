@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "isa/support/error.hpp"
+
 namespace gpusim::sim {
 
 struct PtxUnit {
@@ -23,6 +25,12 @@ struct Cap {
   std::optional<std::uint32_t> registers;  // for --maxrregcount
   bool overrides_directives = true;
   std::optional<std::string> directives;  // in place of the kernel's own bounds
+};
+
+// ptxas cannot build the kernel within a cap, so no such build exists.
+class BudgetTooSmall : public InputError {
+ public:
+  using InputError::InputError;
 };
 
 // Several units are compiled apart and linked. Without the tools, a recording in the folder `recorded` beside a PTX

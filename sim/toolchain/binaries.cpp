@@ -66,15 +66,18 @@ class Extractor {
     return found;
   }
 
-  template <class Read>
-  std::vector<std::string> parts(const std::string& option, const std::string& target, const Read& read) const {
+  std::vector<std::string> cubins(const std::string& target) const {
     if (target.empty()) return {};
     const TemporaryFolder folder;
-    run({option, "." + target + "."}, folder.path());
+    run({"-xelf", "." + target + "."}, folder.path());
     const std::set<fs::path> files{fs::directory_iterator(folder.path()), fs::directory_iterator()};
     std::vector<std::string> contents(files.size());
-    std::ranges::transform(files, contents.begin(), read);
+    std::ranges::transform(files, contents.begin(), [&](const fs::path& part) { return read_cubin(part, file_); });
     return contents;
+  }
+
+  std::vector<EmbeddedPtx> ptx(const std::string& target) const {
+    return target.empty() ? std::vector<EmbeddedPtx>() : split_ptx_listing(run({"-ptx", "-arch", target}, {}));
   }
 
  private:
@@ -104,6 +107,26 @@ bool is_binary(const fs::path& file) {
   return bytes.starts_with(ELFMAG) || bytes.starts_with(kFatbinMagic) || bytes.starts_with("!<arch>");
 }
 
+// Each part has a heading, lines of `key = value`, and then its text.
+std::vector<EmbeddedPtx> split_ptx_listing(std::string_view listing) {
+  constexpr std::string_view kOptions = "ptxasOptions =";
+  enum class Place : std::uint8_t { Elsewhere, Header, Text } place = Place::Elsewhere;
+  std::vector<EmbeddedPtx> modules;
+  std::istringstream lines{std::string(listing)};
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("Fatbin ") || line.starts_with("member ")) {
+      place = line.starts_with("Fatbin ptx code:") ? Place::Header : Place::Elsewhere;
+      if (place == Place::Header) modules.emplace_back();
+    } else if (place == Place::Header && line.starts_with(kOptions)) {
+      modules.back().options = line.substr(kOptions.size());
+    } else if (place == Place::Text || (place == Place::Header && line.starts_with(".version"))) {
+      place = Place::Text;
+      (modules.back().text += line) += '\n';
+    }
+  }
+  return modules;
+}
+
 DeviceCode extract_device_code(const fs::path& file, std::optional<int> gpu) {
   if (cubin_header(file)) return {{read_cubin(file, file)}, {}};
   const Extractor extractor(file);
@@ -117,8 +140,7 @@ DeviceCode extract_device_code(const fs::path& file, std::optional<int> gpu) {
     throw InputError(fmt::format("{} has code for {}, and none that runs on sm_{}; build it with -arch=sm_{}",
                                  file.string(), fmt::join(built, ", "), newest, newest));
   }
-  return {extractor.parts("-xelf", cubins, [&](const fs::path& part) { return read_cubin(part, file); }),
-          extractor.parts("-xptx", ptx, [](const fs::path& part) { return read_text_file(part); })};
+  return {extractor.cubins(cubins), extractor.ptx(ptx)};
 }
 
 }  // namespace gpusim::sim

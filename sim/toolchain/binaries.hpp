@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace gpusim::sim {
@@ -14,10 +15,19 @@ bool is_binary(const std::filesystem::path& file);
 // Whether machine code for `built` runs on `gpu`: both are numbers such as 86.
 constexpr bool runs_on(int built, int gpu) { return built / 10 == gpu / 10 && built <= gpu; }
 
+// PTX that a binary keeps for the driver, with the flags that the driver would give ptxas.
+struct EmbeddedPtx {
+  std::string text;
+  std::string options;
+};
+
+// The modules in the output of `cuobjdump -ptx`.
+std::vector<EmbeddedPtx> split_ptx_listing(std::string_view listing);
+
 // One of each for every source file that went into it, as far as it has them.
 struct DeviceCode {
   std::vector<std::string> cubins;
-  std::vector<std::string> ptx;
+  std::vector<EmbeddedPtx> ptx;
 };
 
 // The code that the driver would choose for that GPU, or with none given the newest that gpusim runs. Throws

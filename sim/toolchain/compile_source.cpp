@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <cstdlib>
 #include <list>
@@ -99,7 +101,8 @@ class Compilation {
   void run(const std::string& kind, const std::string& output) {
     const bool with_nvcc = is_nvcc();
     Command command = with_nvcc ? nvcc_command(kind) : clang_command();
-    if (options_.is_relocatable) command.emplace_back(with_nvcc ? "-rdc=true" : "-fgpu-rdc");
+    if (options_.is_relocatable || options_.flags.is_linked_apart())
+      command.emplace_back(with_nvcc ? "-rdc=true" : "-fgpu-rdc");
     write_headers(with_nvcc);
     if (!options_.flags.sets_standard) command.emplace_back("-std=c++17");
     command.insert(command.end(), {"-I", scratch_path("include")});
@@ -120,10 +123,9 @@ class Compilation {
     }
   }
 
-  // A macro's value may be a string, so macros go into the prelude.
   void add_users_flags(Command& command) const {
     for (const std::string& word : options_.flags.words) {
-      if (is_macro_flag(word)) continue;
+      if (is_unplain_macro(word)) continue;
       if (is_nvcc() && !is_shell_safe(word))
         throw InputError(
             fmt::format("nvcc would hand the flag {} to a shell; write it without $, `, \\ and quotes", word));
@@ -131,7 +133,10 @@ class Compilation {
     }
   }
 
-  static bool is_macro_flag(const std::string& word) { return word.starts_with("-D") && word.size() > 2; }
+  // Plain macros are the compiler's to read, as lists and with -U. A string or an expression goes into the prelude.
+  static bool is_unplain_macro(const std::string& word) {
+    return word.starts_with("-D") && !boost::all(word, boost::is_alnum() || boost::is_any_of("_=,.+-"));
+  }
 
   std::string scratch_path(std::string_view name) const { return (folder_.path() / name).string(); }
 
@@ -182,12 +187,19 @@ class Compilation {
       prelude += fmt::format("#undef __CUDA_ARCH__\n#define __CUDA_ARCH__ {}0\n", *options_.sm);
     for (const std::string& word : options_.flags.words) {
       const std::size_t equals = std::min(word.find('='), word.size());
-      if (is_macro_flag(word) && !options_.defines.contains(word.substr(2, equals - 2)))
+      if (is_unplain_macro(word) && !options_.defines.contains(word.substr(2, equals - 2)))
         prelude += fmt::format("#define {} {}\n", word.substr(2, equals - 2),
                                equals == word.size() ? "1" : word.substr(equals + 1));
     }
     for (const auto& [name, value] : options_.defines)
-      prelude += fmt::format("#define {} {}\n", name, value.empty() ? "1" : value);
+      prelude +=
+          fmt::format("#undef {}\n#define {} {}\n", name.substr(0, name.find('(')), name, value.empty() ? "1" : value);
+    if (!options_.launch_bounds.empty()) {
+      prelude += fmt::format(
+          "#undef __launch_bounds__\n#define __launch_bounds__(...)\n#undef __global__\n"
+          "#define __global__ __attribute__((global, launch_bounds({})))\n",
+          options_.launch_bounds);
+    }
     write_file(scratch_path("prelude.h"), prelude);
     // The compiler gets the decoded text, since it may not read UTF-16.
     write_file(scratch_path("kernel.cu"), text);

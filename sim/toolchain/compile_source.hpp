@@ -19,6 +19,7 @@ struct SourceOptions {
   bool is_relocatable = false;  // relocatable device code, for calls between files
   std::optional<int> sm;        // the GPU, as in sm_90
   SourceFlags flags;
+  std::string launch_bounds;  // such as "128, 4", for every kernel in place of its own
 };
 
 // Throws an InputError that holds the compiler's messages.

@@ -39,6 +39,14 @@ class FlagCursor {
     return std::nullopt;
   }
 
+  // As the one word `-name=value`, so that the value is never taken for a flag of its own.
+  std::optional<std::string> take_with_value(Names names) {
+    for (const std::string_view name : names) {
+      if (const std::optional<std::string> value = value_of({name})) return std::string(name) + "=" + *value;
+    }
+    return std::nullopt;
+  }
+
  private:
   std::span<const std::string> rest_;
 };
@@ -47,32 +55,24 @@ void add_flags_at(SourceFlags& flags, std::span<const std::string> given, const 
   constexpr int kDeepest = 8;
   if (depth > kDeepest) throw InputError("files of options name each other without end");
   for (FlagCursor in(given); !in.is_done();) {
-    if (in.skip({"-c",
-                 "--compile",
-                 "-dc",
-                 "--device-c",
-                 "-dw",
-                 "-ptx",
-                 "-cubin",
-                 "-fatbin",
-                 "-MD",
-                 "-MMD",
-                 "-MP",
-                 "-dlto",
-                 "--dlink-time-opt",
-                 "-lineinfo",
-                 "--generate-line-info",
-                 "--keep",
-                 "-keep",
-                 "-v",
-                 "--verbose",
-                 "--expt-relaxed-constexpr"}) ||
-        in.value_of({"-o", "--output-file", "-x", "--x", "-MT", "-MF", "-rdc", "--relocatable-device-code", "-t",
-                     "--threads", "-code", "--gpu-code"}))
+    if (in.skip({"-c", "--compile", "-dw", "-ptx", "-cubin", "-fatbin", "-MD", "-MMD", "-MP", "-lineinfo",
+                 "--generate-line-info", "--keep", "-keep", "-v", "--verbose", "--expt-relaxed-constexpr"}) ||
+        in.value_of({"-o", "--output-file", "-x", "--x", "-MT", "-MF", "-t", "--threads", "-code", "--gpu-code"}))
       continue;
-    if (const auto target = in.value_of(
-            {"-arch", "--gpu-architecture", "-gencode", "--generate-code", "--cuda-gpu-arch", "--offload-arch"})) {
+    if (in.skip({"-dc", "--device-c", "-fgpu-rdc"})) {
+      flags.is_relocatable = true;
+    } else if (const auto is_on = in.value_of({"-rdc", "--relocatable-device-code"})) {
+      flags.is_relocatable = *is_on == "true";
+    } else if (in.skip({"-dlto", "--dlink-time-opt"})) {
+      flags.optimises_at_link = true;
+    } else if (const auto handed_on =
+                   in.take_with_value({"-Xptxas", "--ptxas-options", "-Xcompiler", "--compiler-options", "-Xlinker",
+                                       "--linker-options", "-Xnvlink", "--nvlink-options", "-Xcudafe", "-Xfatbin"})) {
+      flags.words.push_back(*handed_on);
+    } else if (const auto target = in.value_of({"-arch", "--gpu-architecture", "-gencode", "--generate-code",
+                                                "--cuda-gpu-arch", "--offload-arch"})) {
       const std::string first = split(*target, ',')[0];
+      flags.optimises_at_link |= target->find("lto_") != std::string::npos;
       flags.targets.push_back("sm" + first.substr(std::min(first.rfind('_'), first.size())));
     } else if (const auto folders = in.value_of({"-I", "--include-path"})) {
       for (const std::string& one : split(*folders, ',')) flags.include_folders.push_back(folder / one);
@@ -120,6 +120,7 @@ std::vector<std::string> split_command(const std::string& command) {
 // What nvcc 13 hands on, as its --dryrun shows.
 std::vector<std::string> ptxas_flags(const SourceFlags& flags) {
   std::vector<std::string> own;
+  if (flags.is_linked_apart()) own.emplace_back(kCompileOnly);
   for (FlagCursor in(flags.words); !in.is_done();) {
     if (const auto list = in.value_of({"-Xptxas", "--ptxas-options"})) {
       for (const std::string& part : split(*list, ',')) std::ranges::move(split_command(part), std::back_inserter(own));

@@ -109,6 +109,46 @@ TEST_F(RealBuilds, FilesAreLinkedApartOrOptimisedTogether) {
   }
 }
 
+TEST_F(RealBuilds, FlagsMeanWhatTheyMeanToNvcc) {
+  const std::string file = write("k.cu", "#ifndef N\n#define N 1\n#endif\n__global__ void k(int* out) { *out = N; }");
+  EXPECT_EQ(output("-a h100 --flag=-DM=2,N=5 " + file), 5);
+  EXPECT_EQ(output("-a h100 --flag=-DN=5 --flag=-UN " + file), 1);
+  EXPECT_EQ(output("-a h100 --flag=-DN=5 -D N=6 " + file), 6);
+  EXPECT_EQ(output("-a h100 --flag=-DN=(3|4) " + file), 7);
+  const auto flags = [&](const std::string& options) {
+    return as_json("compile -a h100 " + options + " " + file)["compiler"]["flags"];
+  };
+  EXPECT_EQ(flags("--flag=-Xptxas --flag=-v --flag=-O0"), json::array({"-arch=sm_90"}));
+  EXPECT_EQ(flags("--flag=-rdc=true"), json::array({"-arch=sm_90", "--compile-only"}));
+}
+
+TEST_F(RealBuilds, ABinarysOtherBudgetsKeepItsFlags) {
+  write("k.cu", "__global__ void k(int* out) { *out = 7; }");
+  nvcc("-c -arch=sm_90 -Xptxas -O0 -maxrregcount=40 k.cu");
+  EXPECT_EQ(as_json("compile -a h100 --max-regs 64 " + path("k.o"))["compiler"]["flags"],
+            json::array({"-arch=sm_90", "-O0", "--maxrregcount=64", "--override-directive-values"}));
+}
+
+TEST_F(RealBuilds, KernelsOfOneNameMustBeTheSame) {
+  for (const std::string name : {"a", "b"}) {
+    write(name + ".cu", "static __global__ void own(int* out) { *out = '" + name +
+                            "'; }\nstatic __global__ void common(int* out) { *out = 3; }\nvoid " + name +
+                            "() { own<<<1, 1>>>(0); common<<<1, 1>>>(0); }");
+  }
+  nvcc("-arch=sm_80 -shared -Xcompiler -fPIC -cudart none a.cu b.cu -o libk.so");
+  for (const std::string arch : {"a100", "h100"}) {
+    EXPECT_EQ(output("-a " + arch + " --kernel common " + path("libk.so")), 3);
+    EXPECT_THAT(refusal("compile -a " + arch + " --kernel own " + path("libk.so")), HasSubstr("2 different kernels"));
+  }
+}
+
+TEST_F(RealBuilds, CodeWithoutItsAttributesIsRefused) {
+  write("k.cu", "__global__ void k(int* out) { *out = 7; }");
+  nvcc("-cubin -arch=sm_90 k.cu");
+  const std::string code = sim::run_tool({sim::require_cuda_tool("nvdisasm"), "-c", "-hex", path("k.cubin")}, "read");
+  EXPECT_THAT(refusal("compile -a h100 " + write("k.sass", code)), HasSubstr("without -c"));
+}
+
 TEST_F(RealBuilds, BinariesAreInputs) {
   write("k.cu", "__global__ void k(int* out) { *out = 7; }\nint main() {}");
   nvcc("-cubin -arch=sm_90 k.cu");
@@ -128,6 +168,39 @@ TEST_F(RealBuilds, TheUpperHalfOfAConstantBankIsRead) {
       __global__ void k(int* out) { *out = tables.low[*out] + tables.high[*out] + tables.high[1]; })");
   EXPECT_EQ(output("-a h100 " + file), 321);
   EXPECT_EQ(output("-a a100 " + file), 321);
+}
+
+// ptxas fuses the several PTX instructions of each into one, in a form that no single one gives.
+TEST_F(RealBuilds, FusedIntrinsicsKeepTheirValues) {
+  const auto value_of = [&](const std::string& body) {
+    return output("-a h100 " + write("k.cu", "#include <cuda_fp16.h>\n__global__ void k(int* out) {" + body + "}"));
+  };
+  EXPECT_EQ(value_of(R"(const auto pair = [&](int real) { return __floats2half2_rn(*out + real, *out + real + 1); };
+      const __half2 sum = __hcmadd(pair(1), pair(3), pair(6));
+      *out = 100 * __low2float(sum) + __high2float(sum);)"),
+            117);
+  EXPECT_EQ(value_of("*out = __vsub2(*out + 0x50001, 2 * *out + 0x10002);"), 0x4FFFF);
+  EXPECT_EQ(value_of(R"(bool high, low;
+      const unsigned most = __vibmax_s16x2(*out + 0x50001, 2 * *out + 0x10002, &high, &low);
+      *out = most + 0x100 * high + 0x10 * low;)"),
+            0x50102);
+}
+
+TEST_F(RealBuilds, ABudgetThatPtxasRefusesIsARowWithItsReason) {
+  const std::string file = write("k.cu", R"(#include <mma.h>
+      using namespace nvcuda::wmma;
+      __global__ void k(half* in, float* out) {
+        fragment<matrix_a, 32, 8, 16, half, col_major> a;
+        fragment<matrix_b, 32, 8, 16, half, row_major> b;
+        fragment<accumulator, 32, 8, 16, float> sum;
+        load_matrix_sync(a, in, 32), load_matrix_sync(b, in, 8), load_matrix_sync(sum, out, 8, mem_row_major);
+        mma_sync(sum, a, b, sum);
+        store_matrix_sync(out, sum, 8, mem_row_major);
+      })");
+  const json points = as_json(
+      "sweep -a h100 --grid 1 --block 32 --arg in:f16[512] --arg out:f32[256] --max-regs auto,24 " + file)["points"];
+  EXPECT_EQ(points[0]["compiler"]["name"], "ptxas");
+  EXPECT_THAT(points[1].value("error", ""), HasSubstr("Insufficient registers"));
 }
 
 TEST_F(RealBuilds, PrintfAndAssertWork) {

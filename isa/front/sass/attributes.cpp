@@ -7,6 +7,7 @@
 
 #include "isa/ir/address_space.hpp"
 #include "isa/support/error.hpp"
+#include "isa/support/symbol_names.hpp"
 
 namespace gpusim::isa::sass {
 namespace {
@@ -91,6 +92,11 @@ void read_own_record(const AttributeRecord& record, Attributes& attributes) {
 }  // namespace
 
 Attributes attributes_of(const Disassembly& module, const std::string& function) {
+  if (module.find_section(".nv.info." + function) == nullptr && module.symbols.contains(function) &&
+      module.symbols.at(function).is_kernel) {
+    throw InputError(fmt::format("{}: the registers and parameters of {} are missing; run nvdisasm without -c",
+                                 module.files[0], plain_name(function)));
+  }
   Attributes attributes;
   if (const Section* code = module.find_section(".text." + function)) {
     attributes.registers = code->registers;

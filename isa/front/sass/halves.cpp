@@ -22,21 +22,24 @@ Operand on_bits(Translation& in, Opcode opcode, const Operand& value, std::uint3
   return word(opcode == Opcode::And ? value.bits & mask : value.bits ^ mask);
 }
 
-// A suffix such as .H0_H0 names the source's halves for the low and the high element; .F32 converts the whole word.
+// A suffix such as .H0_H0 names the source's halves for the high and the low element, and N negates one. .F32 converts
+// the whole word.
 Operand pair_source(Translation& in) {
+  // Permute's selectors.
+  constexpr std::uint32_t kBothLow = 0x1010, kBothHigh = 0x3232, kSwapped = 0x1032;
   Term& term = in.next();
   const bool negate = std::exchange(term.negate, false), absolute = std::exchange(term.absolute, false);
-  const bool negates_high = Translation::take_suffix(term, "H0_NH1");
+  const bool negates_low = std::ranges::count(term.suffixes, "H0_NH1") != 0;
   Operand value = in.read(term);
   if (Translation::take_suffix(term, "F32"))
     value = in.compute({Opcode::Convert, Type::F16x2, Type::F32, {}, Rounding::Zero}, {value, value});
   for (const auto& [suffix, selectors] :
-       {std::pair("H0_H0", 0x1010), std::pair("H1_H1", 0x3232), std::pair("H1_H0", 0x1032)}) {
+       {std::pair("H0_H0", kBothLow), std::pair("H1_H1", kBothHigh), std::pair("H0_NH1", kSwapped)}) {
     if (Translation::take_suffix(term, suffix) && value != word(0))
       value = in.u32(Opcode::Permute, {value, word(0), word(selectors)});
   }
   if (absolute) value = on_bits(in, Opcode::And, value, ~kHalfSigns);
-  const std::uint32_t flipped = (negate ? kHalfSigns : 0) ^ (negates_high ? kHalfSigns << 16 : 0);
+  const std::uint32_t flipped = (negate ? kHalfSigns : 0) ^ (negates_low ? kHalfSigns >> 16 : 0);
   return flipped != 0 ? on_bits(in, Opcode::Xor, value, flipped) : value;
 }
 
@@ -98,7 +101,8 @@ void pair_extreme(Translation& in) {
   if (!multiplies_signs) return in.write(result, value);
   const Operation is_number{.opcode = Opcode::Compare, .type = element_type(operation.type), .mode = Mode::Ordered};
   const Operand where = spread(in, compare_elements(in, is_number, value, value), kHalfSigns & 0xFFFF);
-  in.write(result, in.u32(Opcode::Logic3, {where, signs, value, word(0xCA)}));
+  constexpr std::uint32_t kSelectBits = 0xCA;  // a ? b : c
+  in.write(result, in.u32(Opcode::Logic3, {where, signs, value, word(kSelectBits)}));
 }
 
 std::array<Operand, 2> pair_outcomes(Translation& in, Type pair) {

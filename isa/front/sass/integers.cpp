@@ -172,13 +172,32 @@ Operand extreme_of(Translation& in, Operation operation, const std::vector<Opera
 template <int Count>
 void extreme(Translation& in) {
   Term& result = in.next();
+  const std::array first_won{in.next_if_predicate(), in.next_if_predicate()};
   std::vector<Operand> values(Count);
   for (Operand& value : values) value = in.source();
-  in.write(result, extreme_of(in, extreme_operation(in), values));
+  const Operation operation = extreme_operation(in);
+  const Operand found = extreme_of(in, operation, values);
+  in.write(result, found);
+  if (first_won[0] == nullptr) return;
+  // Of pairs, two predicates say for the low and the high element whether it is the first operand's.
+  if (Count != 2 || is_integer(operation.type) || operation.flags.any() || first_won[1] == nullptr) in.refuse();
+  const Operand changed = in.u32(Opcode::Xor, {found, values[0]});
+  for (int half = 0; half < 2; ++half) {
+    in.write(*first_won[half],
+             in.compare(Mode::Eq, Type::U32, in.u32(Opcode::And, {changed, word(0xFFFFU << 16 * half)}), word(0)));
+  }
+}
+
+Operand packed_addend(Translation& in) {
+  constexpr std::uint32_t kOnes = 0x0001'0001;
+  const bool negate = std::exchange(in.peek().negate, false);
+  const Operand value = in.source();
+  return negate ? in.compute({Opcode::Add, Type::U16x2}, {in.u32(Opcode::Xor, {value, word(~0U)}), word(kOnes)})
+                : value;
 }
 
 Operand sum_of_two(Translation& in, bool is_packed) {
-  if (is_packed) return in.compute({Opcode::Add, Type::U16x2}, {in.source(), in.source()});
+  if (is_packed) return in.compute({Opcode::Add, Type::U16x2}, {packed_addend(in), packed_addend(in)});
   return wrapping_sum(in, {addend(in), addend(in)});
 }
 

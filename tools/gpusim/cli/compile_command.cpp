@@ -44,6 +44,8 @@ int compile_object(const Arguments& arguments, Console& console) {
 
 // The name of the output says whose code is wanted.
 void choose_compiler_for(const std::string& output, sim::BuildOptions& build) {
+  if (lower_case(output).ends_with(".cubin"))
+    throw InputError("gpusim writes no cubins; -o NAME.sass keeps ptxas's code as text");
   if (!lower_case(output).ends_with(".sass")) {
     if (output != "-" || build.compiler != sim::Compiler::Real)
       ask_for_built_in(build, "an output that does not end in .sass");

@@ -52,7 +52,8 @@ std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint&
   const bool is_amd = arch.vocabulary == sim::Vocabulary::Amd;
   std::vector<PasteLine> lines;
   if (cap && build.is_real()) {
-    for (const auto& [tool, text] : sim::spellings_of_cap(arch, point.request.workload->input, build, *cap))
+    for (const auto& [tool, text] :
+         sim::spellings_of_cap(arch, point.request.workload->input, build, *cap, point.request.simulation.threads))
       lines.push_back({tool, text});
   } else if (cap) {
     const int threads = build.usage.block_threads, budget = static_cast<int>(*cap);

@@ -142,6 +142,9 @@ std::string sweep_compiler(const sim::Sweep& sweep) {
       return std::ranges::count(point.result->build.compiler.flags, flag) == 0;
     });
   }
+  // That flag means nothing without the cap that it goes with.
+  if (std::ranges::none_of(compiler.flags, [](const std::string& flag) { return flag.starts_with("--maxrregcount"); }))
+    std::erase(compiler.flags, "--override-directive-values");
   return phrase_for(compiler);
 }
 
