@@ -80,13 +80,16 @@ Build import_build(const Arch& arch, const Input& input, const Cap& cap) {
   return build;
 }
 
-// Launch bounds also tell nvcc the range of threadIdx, so source is compiled again with them.
-Input with_launch_bounds(Input input, const std::string& bounds) {
-  if (std::optional<SourceToLink>& source = input.vendor.source) {
-    source->options.launch_bounds = bounds;
-    input.vendor.units.front().text = compile_source(source->file, source->options);
-  }
-  return input;
+// Launch bounds also tell nvcc the range of threadIdx, so the code from source may differ a little. It must keep the
+// same blocks resident, with no larger frame.
+bool source_follows_bounds(const Arch& arch, Input input, const std::string& bounds, const Build& wanted) {
+  std::optional<SourceToLink>& source = input.vendor.source;
+  if (!source || bounds.empty()) return true;
+  source->options.launch_bounds = bounds;
+  input.vendor.units.front().text = compile_source(source->file, source->options);
+  const Build pasted = import_build(arch, input, {});
+  return pasted.occupancy.blocks_per_sm == wanted.occupancy.blocks_per_sm &&
+         pasted.compiled.summary.scratch_bytes <= wanted.compiled.summary.scratch_bytes;
 }
 
 // The top of the occupancy step that a build is on.
@@ -166,8 +169,8 @@ std::vector<Spelling> spellings_of_cap(const Arch& arch, const Input& input, con
   for_each_index(trials.size(), jobs, [&](std::size_t index) {
     Trial& trial = trials[index];
     try {
-      const Input pasted = trial.launch_bounds.empty() ? input : with_launch_bounds(input, trial.launch_bounds);
-      trial.gives_it = import_build(arch, pasted, trial.cap).code_digest == build.code_digest;
+      trial.gives_it = import_build(arch, input, trial.cap).code_digest == build.code_digest &&
+                       source_follows_bounds(arch, input, trial.launch_bounds, build);
     } catch (const InputError&) {
       trial.gives_it = false;
     }

@@ -92,7 +92,12 @@ void special_function(Translation& in) {
   if (operation.opcode != Tanh && operation.type != Type::F16) operation.flags.set(Flag::FlushToZero);
   if (operation.type == Type::F32) return in.write(result, in.compute(operation, {in.real(source, Type::F32)}));
   if (bits_of(operation.type) != 16) in.refuse();
-  in.write(result, in.compute(operation, {chosen_part(in, source)}));
+  constexpr std::uint32_t kHalfSign = 0x8000;
+  const bool negate = std::exchange(source.negate, false), absolute = std::exchange(source.absolute, false);
+  Operand half = chosen_part(in, source);
+  if (absolute) half = in.u32(Opcode::And, {half, word(~kHalfSign)});
+  if (negate) half = in.u32(Opcode::Xor, {half, word(kHalfSign)});
+  in.write(result, in.compute(operation, {half}));
 }
 
 }  // namespace
