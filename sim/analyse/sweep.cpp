@@ -13,7 +13,9 @@ namespace gpusim::sim {
 namespace {
 
 // Points of one workload start from snapshots of one context, so what the kernel only reads is generated once.
-void share_buffers(std::vector<SweepPoint>& points) {
+// They also have one census.
+void share_work(std::vector<SweepPoint>& points, unsigned threads) {
+  std::map<const Workload*, std::shared_ptr<SharedCensus>> censuses;
   std::map<const Workload*, std::shared_ptr<const StagedBuffers>> staged;
   for (SweepPoint& point : points) {
     if (point.failure || point.request.buffers) continue;
@@ -24,6 +26,9 @@ void share_buffers(std::vector<SweepPoint>& points) {
       point.failure = error.diagnostic();
     }
     point.request.buffers = buffers;
+    auto& census = censuses[point.request.workload.get()];
+    if (!census) census = share_census(point.request, threads);
+    point.request.census = census;
   }
 }
 
@@ -86,8 +91,9 @@ void run_point(SweepPoint& point, unsigned threads, const Progress& progress) {
   point.result.reset();
   if (point.failure) return;
   RunRequest request = point.request;
-  // The buffers are freed with the last point that needs them.
+  // These are freed with the last point that needs them.
   point.request.buffers.reset();
+  point.request.census.reset();
   request.simulation.threads = threads;
   request.simulation.progress = progress;
   if (point.profile) request.simulation.observer = point.profile.get();
@@ -170,7 +176,7 @@ std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch) {
 Sweep sweep(std::vector<SweepPoint> points, unsigned threads, const Progress& progress) {
   build_points(points, threads);
   merge_same_code(points);
-  share_buffers(points);
+  share_work(points, threads);
   const std::size_t count = points.size();
   std::vector<double> done(count);
   std::mutex reporting;

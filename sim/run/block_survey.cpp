@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 #include <utility>
 
 #include "isa/ir/imported.hpp"
@@ -27,6 +28,11 @@ class Surveyor {
         shift_(std::countr_zero(static_cast<unsigned>(std::max(arch.dram.fetch_bytes, arch.sector_bytes)))) {
     for (const Buffer* buffer : execution.memory().slots())
       survey_.buffers.push_back({buffer == nullptr ? 0 : static_cast<double>(buffer->bytes())});
+  }
+
+  std::optional<BlockSurvey> run_first() && {
+    granules_of(0);
+    return is_too_long_ ? std::nullopt : std::optional(std::move(survey_));
   }
 
   std::optional<BlockSurvey> run() && {
@@ -59,7 +65,8 @@ class Surveyor {
   Granules granules_of(std::uint64_t block) {
     constexpr int kWaveQuantum = 4096;
     const std::uint64_t before = survey_.instructions;
-    if (is_too_long_) return {};
+    // A second run of one block would see what the first wrote.
+    if (is_too_long_ || !executed_.insert(block).second) return {};
     block_.start(block);
     while (!block_.finished() && !is_too_long_) {
       for (Wave& wave : block_.waves()) {
@@ -100,12 +107,18 @@ class Surveyor {
   ThreadBlock block_;
   int shift_;
   BlockSurvey survey_;
+  std::set<std::uint64_t> executed_;
   Granules touched_;
   std::size_t tidy_at_ = 1 << 16;
   bool is_too_long_ = false;
 };
 
 }  // namespace
+
+std::optional<BlockSurvey> survey_first_block(const Arch& arch, Execution& execution,
+                                              const std::function<void()>& poll) {
+  return Surveyor(arch, execution, poll).run_first();
+}
 
 std::optional<BlockSurvey> survey_blocks(const Arch& arch, Execution& execution, const std::function<void()>& poll) {
   return Surveyor(arch, execution, poll).run();

@@ -31,5 +31,8 @@ struct BlockSurvey {
 // Changes device memory. `poll` is called every few milliseconds, and may throw. Throws KernelFault.
 // Gives up on a wave with more instructions than the run may have cycles.
 std::optional<BlockSurvey> survey_blocks(const Arch& arch, Execution& execution, const std::function<void()>& poll);
+// The same for the one block that needs no other to have run.
+std::optional<BlockSurvey> survey_first_block(const Arch& arch, Execution& execution,
+                                              const std::function<void()>& poll);
 
 }  // namespace gpusim::sim

@@ -81,15 +81,18 @@ Build import_build(const Arch& arch, const Input& input, const Cap& cap) {
 }
 
 // Launch bounds also tell nvcc the range of threadIdx, so the code from source may differ a little. It must keep the
-// same blocks resident, with no larger frame.
+// same blocks resident, and spill at most a tenth more.
 bool source_follows_bounds(const Arch& arch, Input input, const std::string& bounds, const Build& wanted) {
   std::optional<SourceToLink>& source = input.vendor.source;
   if (!source || bounds.empty()) return true;
   source->options.launch_bounds = bounds;
   input.vendor.units.front().text = compile_source(source->file, source->options);
   const Build pasted = import_build(arch, input, {});
+  const auto spill_code = [](const Build& build) {
+    return build.compiled.summary.spill_store_bytes + build.compiled.summary.spill_load_bytes;
+  };
   return pasted.occupancy.blocks_per_sm == wanted.occupancy.blocks_per_sm &&
-         pasted.compiled.summary.scratch_bytes <= wanted.compiled.summary.scratch_bytes;
+         spill_code(pasted) <= spill_code(wanted) + spill_code(wanted) / 10;
 }
 
 // The top of the occupancy step that a build is on.

@@ -19,6 +19,8 @@ struct Workload {
 // Throws InputError.
 std::shared_ptr<const Workload> make_workload(Input input);
 
+class SharedCensus;
+
 // Copies are cheap, and threads may run them at once.
 struct RunRequest {
   std::shared_ptr<const Arch> arch;
@@ -27,7 +29,13 @@ struct RunRequest {
   SimulateOptions simulation;
   // Lets runs of one workload share the buffers that its kernel only reads.
   std::shared_ptr<const StagedBuffers> buffers;
+  // Lets them share one census.
+  std::shared_ptr<SharedCensus> census;
 };
+
+// For the runs of this request's workload on its GPU. The census is always of the build with no cap, so a budget has
+// the same time in a sweep as alone.
+std::shared_ptr<SharedCensus> share_census(RunRequest request, unsigned threads);
 
 // Builds the kernel and simulates it, on memory of its own. Throws InputError and KernelFault.
 Result run(const RunRequest& request);

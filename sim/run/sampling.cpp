@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "isa/support/rounding.hpp"
-#include "sim/timing/timed_code.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -108,41 +107,14 @@ GridSharing estimate_sharing(const Arch& arch, const GpuPlan& whole, isa::Dim3 g
   return sharing;
 }
 
-// Whether a loop, or a function that one may call, holds a read for which `is_of_kind` holds.
-template <class Kind>
-bool repeats_a_read(const Code& code, const Kind& is_of_kind) {
-  std::uint32_t loop_start = code.size();
-  for (std::uint32_t pc = code.size(); pc-- > 0;) {
-    const isa::Instruction& instruction = code.instruction(pc);
-    const bool branches = instruction.opcode == isa::Opcode::Branch || instruction.opcode == isa::Opcode::Jump;
-    if (branches) loop_start = std::min(loop_start, code.ops[pc].target);
-    const bool may_repeat = loop_start <= pc || code.origins[pc].function != 0;
-    const bool reads = has_spaced_address(instruction.opcode);
-    if (may_repeat && reads && !instruction.results.empty() && is_of_kind(instruction)) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
-bool blocks_may_wait_for_each_other(const Code& code) { return repeats_a_read(code, communicates_across_blocks); }
-
-bool loops_may_see_other_blocks(const Code& code) {
-  return repeats_a_read(code, [](const isa::Instruction& read) {
-    return read.space == isa::Space::Global || read.space == isa::Space::Generic;
-  });
-}
-
-GpuPlan plan_sample(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, const BlockSurvey& survey,
-                    std::uint64_t affordable) {
+GpuPlan plan_sample(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, const BlockSurvey& survey) {
   const std::uint64_t total = grid.count();
   const std::uint64_t busy_sms = std::min<std::uint64_t>(whole.sms, total);
   GpuPlan sample = whole;
-  const std::uint64_t affordable_blocks = affordable / std::max<std::uint64_t>(survey.instructions, 1);
-  if (total <= affordable_blocks) return whole;
   // A sample has at most half of the busy SMs, or else all of them.
   sample.sms = static_cast<std::uint32_t>(busy_sms >= 2 * kFewestSms ? kFewestSms : busy_sms);
-  while (4 * sample.sms <= busy_sms && blocks_of_sms(arch, 2 * sample.sms, total) <= affordable_blocks) sample.sms *= 2;
   const std::uint64_t share = blocks_of_sms(arch, sample.sms, total);
 
   // Only whole rounds are left out, so that the last, partial one is timed as it is.
@@ -163,6 +135,12 @@ GpuResult extrapolate(const Arch& arch, const GpuPlan& sample, isa::Dim3 grid, c
   const std::uint64_t timed = sample.blocks.size();
   GpuResult whole{result.cycles};
   whole.counters.add(result.counters, real(grid.count()) / real(timed));
+  if (sample.trace != nullptr) {
+    // The followers' part of DRAM's traffic is known, and need not be the leaders'.
+    const double weight = real(grid.count()) / real(sample.strata.back().end);
+    for (const auto bytes : {&MemoryCounters::dram_read_bytes, &MemoryCounters::dram_write_bytes})
+      whole.counters.memory.*bytes = weighted(result.counters.memory.*bytes + result.followers.*bytes, weight);
+  }
   const std::uint64_t skipped = blocks_of_sms(arch, sample.sms, grid.count()) - timed;
   if (skipped == 0) return whole;
 

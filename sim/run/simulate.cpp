@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "sim/exec/functional.hpp"
+#include "sim/run/block_dependence.hpp"
+#include "sim/run/leaders.hpp"
 #include "sim/run/sampling.hpp"
 #include "sim/timing/memory/sm_memory.hpp"
 #include "sim/timing/run_gpu.hpp"
@@ -12,8 +14,11 @@
 namespace gpusim::sim {
 namespace {
 
-// What the automatic mode spends on a full run or a larger sample: about a fifth of a second.
-constexpr std::uint64_t kAffordableInstructions = 1'000'000;
+// Up to so many instructions and waves, the automatic mode times every block: about a third of a second.
+constexpr std::uint64_t kAffordableInstructions = 2'000'000;
+constexpr std::uint64_t kAffordableWaves = 1 << 15;
+// The part of the progress that stands for the census.
+constexpr double kCensusShare = 0.5;
 
 BlockProgress as_share_of(std::uint64_t blocks, const Progress& progress) {
   if (!progress) return {};
@@ -68,6 +73,7 @@ class Simulation {
         context_(context),
         launch_(launch),
         options_(options),
+        progress_(options.progress),
         timing_{.grid = launch.grid} {}
 
   Timing run() && {
@@ -75,33 +81,27 @@ class Simulation {
       run_without_timing();
     } else {
       survey();
-      if (options_.mode == RunMode::Full || !run_sample()) run_in_full(options_.threads);
+      const bool is_sampled = survey_ && options_.mode != RunMode::Full &&
+                              (options_.mode == RunMode::Auto ? run_by_census() : run_quick_sample());
+      if (!is_sampled) run_in_full(options_.threads);
     }
     return std::move(timing_);
   }
 
  private:
-  ExecutionOptions execution_options() const {
-    ExecutionOptions options = options_.execution;
-    options.sm_count = arch_.sms;
-    options.threads_apart = arch_.target.traits.threads_apart && arch_.target.wave_size == kWarpLanes;
-    return options;
-  }
-
-  // For a part of the grid, whose printing would be a part of the output.
   Execution silent_execution(Context& snapshot) const {
-    ExecutionOptions options = execution_options();
-    options.print = {};
-    return {build_.compiled.program, snapshot, launch_, options};
+    return {build_.compiled.program, snapshot, launch_, silent_options(arch_, options_.execution)};
   }
 
   template <class Run>
   void run_every_block(const Run& run) const {
     context_.memory().expect_dense_access();
-    Execution execution(build_.compiled.program, context_, launch_, execution_options());
+    ExecutionOptions options = silent_options(arch_, options_.execution);
+    options.print = options_.execution.print;
+    Execution execution(build_.compiled.program, context_, launch_, options);
     // A misspelt name should not cost a whole run.
     for (const Dump& dump : options_.dumps) buffer_named(context_, dump.buffer);
-    run(execution, as_share_of(launch_.grid.count(), options_.progress));
+    run(execution, as_share_of(launch_.grid.count(), progress_));
     for (const Dump& dump : options_.dumps) dump_buffer(context_, dump.buffer, dump.file);
   }
 
@@ -147,18 +147,24 @@ class Simulation {
     if (launch_.grid.count() < fewest_blocks) return;
     Context snapshot = context_.snapshot();
     Execution execution = silent_execution(snapshot);
+    const bool is_quick = options_.mode == RunMode::Sampled;
+    bool may_wait = blocks_may_wait_for_each_other(execution.code());
     try {
-      if (!blocks_may_wait_for_each_other(execution.code())) {
-        survey_ = survey_blocks(arch_, execution, [&] {
-          if (options_.progress) options_.progress(0);
+      if (!may_wait && (is_quick || !depends_on_placement(execution.code()))) {
+        survey_ = (is_quick ? survey_blocks : survey_first_block)(arch_, execution, [&] {
+          if (progress_) progress_(0);
         });
       }
     } catch (const Deadlock& deadlock) {
       if (!deadlock.polling() || !loops_may_see_other_blocks(execution.code())) throw;
+      may_wait = true;
     }
-    if (!survey_ && options_.mode == RunMode::Sampled) {
-      timing_.mode_note = "blocks may wait for one another, so every block is timed";
-    }
+    if (may_wait && is_quick) time_every_block_since(kBlocksMayWait);
+  }
+
+  bool time_every_block_since(std::string_view reason) {
+    timing_.mode_note = fmt::format("{}, so every block is timed", reason);
+    return false;
   }
 
   GpuPlan whole_plan() const {
@@ -167,20 +173,49 @@ class Simulation {
     return plan;
   }
 
-  // False if the launch must be timed in full, or may as well be.
-  bool run_sample() {
-    if (!survey_) return false;
-    const std::uint64_t affordable = options_.mode == RunMode::Auto ? kAffordableInstructions : 0;
-    GpuPlan plan = plan_sample(arch_, whole_plan(), launch_.grid, *survey_, affordable);
+  // These two are false if the launch must be timed in full, or may as well be.
+  bool run_quick_sample() {
+    GpuPlan plan = plan_sample(arch_, whole_plan(), launch_.grid, survey_.value());
     if (plan.blocks.empty()) return false;
-    if (const std::optional<std::uint64_t> times = outlier_length(whole_plan(), launch_.grid, *survey_)) {
+    if (const std::optional<std::uint64_t> times = outlier_length(whole_plan(), launch_.grid, survey_.value()))
+      return time_every_block_since(
+          fmt::format("a block runs {} times as long as the one at the centre of the grid", *times));
+    run_sample(std::move(plan));
+    return true;
+  }
+
+  bool run_by_census() {
+    const GpuPlan whole = whole_plan();
+    const std::uint64_t total = launch_.grid.count(), instructions = survey_.value().instructions;
+    const bool is_small =
+        total * divide_up<std::uint64_t>(launch_.block.count(), arch_.target.wave_size) <= kAffordableWaves &&
+        total * instructions <= kAffordableInstructions;
+    if (is_small || std::min<std::uint64_t>(whole.sms, total) < std::uint64_t{2} * kFewestLeadingSms) return false;
+    CensusTaker own({arch_, build_.compiled.program, context_, launch_, silent_options(arch_, options_.execution)},
+                    options_.threads);
+    const std::uint64_t round = std::uint64_t{whole.sms} * whole.blocks_per_sm;
+    const Census& census = (options_.census_taker ? options_.census_taker() : own)
+                               .take({round, instructions, options_.census_limit}, [&](double done) {
+                                 if (progress_) progress_(kCensusShare * done);
+                               });
+    if (progress_) progress_ = [&](double done) { options_.progress(kCensusShare + (1 - kCensusShare) * done); };
+    if (!census.obstacle.empty()) return time_every_block_since(census.obstacle);
+    // Only whole rounds are left out, so that the last, partial one is timed as it is.
+    const std::uint64_t unchecked = total - census.work.size();
+    std::optional<GpuPlan> plan = plan_leaders(whole, census, total - round_up(unchecked, round));
+    if (!plan) return time_every_block_since("the blocks are too uneven for a sample");
+    if (unchecked > 0) {
       timing_.mode_note = fmt::format(
-          "a block runs {} times as long as the one at the centre of the grid; a sample could miss such blocks, so "
-          "every block is timed",
-          *times);
-      return false;
+          "all blocks do the same work, so only the first {} were executed, and the addresses of the other {} went "
+          "unchecked; --mode functional checks them",
+          census.work.size(), unchecked);
     }
-    plan.progress = as_share_of(plan.blocks.size(), options_.progress);
+    run_sample(std::move(*plan));
+    return true;
+  }
+
+  void run_sample(GpuPlan plan) {
+    plan.progress = as_share_of(plan.blocks.size(), progress_);
     Context snapshot = context_.snapshot();
     Execution execution = silent_execution(snapshot);
     take(execution.code(), plan, extrapolate(arch_, plan, launch_.grid, run_gpu(arch_, execution, plan)));
@@ -189,7 +224,6 @@ class Simulation {
     // What the user asked to see comes from every block.
     if (options_.needs_memory || !options_.dumps.empty() || (options_.execution.print && prints(execution.code())))
       run_every_block(run_functional);
-    return true;
   }
 
   void take(const Code& code, const GpuPlan& plan, GpuResult result) {
@@ -204,11 +238,19 @@ class Simulation {
   Context& context_;
   const Launch& launch_;
   const SimulateOptions& options_;
+  Progress progress_;
   std::optional<BlockSurvey> survey_;
   Timing timing_;
 };
 
 }  // namespace
+
+ExecutionOptions silent_options(const Arch& arch, ExecutionOptions options) {
+  options.sm_count = arch.sms;
+  options.threads_apart = arch.target.traits.threads_apart && arch.target.wave_size == kWarpLanes;
+  options.print = {};
+  return options;
+}
 
 Timing simulate(const Arch& arch, const Build& build, Context& context, const Launch& launch,
                 const SimulateOptions& options) {

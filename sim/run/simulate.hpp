@@ -9,6 +9,7 @@
 #include "sim/exec/execution.hpp"
 #include "sim/input/staging.hpp"
 #include "sim/run/build.hpp"
+#include "sim/run/census_taker.hpp"
 #include "sim/timing/counters.hpp"
 #include "sim/timing/observer.hpp"
 
@@ -35,13 +36,16 @@ struct SimulateOptions {
   // Hears the timed blocks; with one, the run keeps to one thread.
   Observer* observer = nullptr;
   Progress progress;
+  // For the automatic mode. Without a taker, the census is of this very build.
+  std::function<CensusTaker&()> census_taker;
+  std::uint64_t census_limit = kDefaultCensusLimit;
 };
 
 // Counts are for the whole launch, extrapolated if it was sampled. A functional run has only the counts of
 // instructions.
 struct Timing {
   RunMode mode = RunMode::Full;  // never Auto
-  std::string mode_note;         // why it is not the mode that was asked for
+  std::string mode_note;         // why every block is timed, or what went unchecked
   isa::Dim3 grid;
   std::uint64_t timed_blocks = 0;
   Cycles cycles;  // with the launch overhead
@@ -58,9 +62,12 @@ struct Result {
   Timing timing;
 };
 
+// For a part of the grid, whose printing would be a part of the output.
+ExecutionOptions silent_options(const Arch& arch, ExecutionOptions options);
+
 // Both throw InputError if the kernel cannot launch, and KernelFault.
 
-// The context keeps the launch's writes, unless only a sample ran: a survey and a sample each run on a snapshot.
+// The context keeps the launch's writes, unless only a sample ran: a census and a sample each run on a snapshot.
 Timing simulate(const Arch& arch, const Build& build, Context& context, const Launch& launch,
                 const SimulateOptions& options = {});
 // On a snapshot of the plan's buffers if they are `staged` already, and otherwise on new ones.

@@ -46,6 +46,7 @@ class Burst {
 struct WaveContext {
   std::uint64_t block = 0;    // in the grid
   std::uint64_t scratch = 0;  // where its local memory starts
+  std::uint32_t wave = 0;     // in its block
 };
 
 }  // namespace gpusim::sim

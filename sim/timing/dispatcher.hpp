@@ -25,6 +25,9 @@ class Dispatcher {
   // Serves the retirements before `before` in order of time, then of SM, then of block slot.
   void replace_retired(std::deque<Sm>& sms, Instant before);
 
+  // Those that the last replace_retired served.
+  const std::vector<Retirement>& just_retired() const { return due_; }
+
   std::uint64_t started() const { return started_; }
   std::uint64_t retired() const { return retired_; }
   bool is_done() const { return retired_ == block_count_; }
@@ -44,7 +47,7 @@ class Dispatcher {
   std::uint64_t retired_ = 0;
   Instant last_retirement_ = kStart;
   std::vector<Instant> block_starts_;
-  std::vector<Retirement> due_;  // kept between windows for its capacity
+  std::vector<Retirement> due_;
 };
 
 }  // namespace gpusim::sim

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/exec/execution.hpp"
+#include "sim/timing/memory/followers.hpp"
 #include "sim/timing/memory/grid_sharing.hpp"
 #include "sim/timing/observer.hpp"
 
@@ -18,7 +19,10 @@ struct GpuPlan {
   std::vector<std::uint64_t> blocks;
   // The part of the memory system, and of the dispatcher's time, that the run has to itself.
   double memory_share = 1;
+  // The other blocks' traffic is either estimated, or replayed from a trace by strata, one for each of `blocks`.
   GridSharing sharing;
+  const AccessTrace* trace = nullptr;
+  std::vector<Stratum> strata;
   Observer* observer = nullptr;
   BlockProgress progress;
   // About what one block executes, if known, so that progress shows while long blocks run.

@@ -38,6 +38,7 @@ ResidentBlocks::ResidentBlocks(const SmSetup& setup, SmWorker& worker, std::uint
     wave.queues = queues_.empty() ? nullptr : &queues_[slot * kQueueCount];
     wave.counters = counters_.empty() ? nullptr : &counters_[slot * isa::kDependenceCounters];
     wave.context.scratch = kScratchBase + (sm * waves_.size() + slot) * scratch_stride;
+    wave.context.wave = static_cast<std::uint32_t>(slot % waves_per_block_);
     wave.wave_slot = static_cast<std::uint16_t>(slot);
     wave.block_slot = static_cast<std::uint16_t>(slot / waves_per_block_);
   }
@@ -78,7 +79,7 @@ void ResidentBlocks::retire_if_drained(WaveTiming& wave) {
   BlockSlot& slot = slots_[wave.block_slot];
   slot.ended = std::max(slot.ended, wave.accounted);
   if (--slot.live_waves > 0) return;
-  retirements_.push_back({slot.ended, sm_, wave.block_slot});
+  retirements_.push_back({slot.ended, sm_, wave.block_slot, wave.context.block});
   last_retirement_ = std::max(last_retirement_, slot.ended);
   accounting_.report_block(wave.context.block, slot.started, slot.ended);
 }

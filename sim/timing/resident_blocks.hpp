@@ -26,6 +26,7 @@ struct Retirement {
   Instant time;
   std::uint32_t sm;
   std::uint32_t block_slot;
+  std::uint64_t block;
 };
 
 class ResidentBlocks {

@@ -191,12 +191,14 @@ void RunAhead::record_lines(const TimedOp& timed, const Op& op, const MemoryAcce
     data_passes = std::max<std::uint32_t>(data_passes, most_lines_at_one_sector(lines));
   }
   outcome.data_cycles = Cycles(data_passes);
-  if (timed.direction == Direction::Write) {
-    for (LineAccess& line : lines) {
-      line.is_local = access.space == isa::Space::Local;
-      line.is_partial = arch_.sector_bytes < arch_.line_bytes && bytes < sectors * arch_.sector_bytes;
-    }
+  const bool is_local = access.space == isa::Space::Local;
+  const std::uint32_t pace = followers_ != nullptr ? followers_->pace_of(context_.block, context_.wave, is_local) : 0;
+  for (LineAccess& line : lines) {
+    line.is_local = is_local;
+    line.pace = pace;
   }
+  if (timed.direction != Direction::Read)
+    coalescer_.describe_updates(access, timed.direction, isa::is_float(op.operation.type), lines);
 
   if (op.operation.opcode == isa::Opcode::CopyAsync) {
     outcome.passes = static_cast<std::uint16_t>(
@@ -204,14 +206,7 @@ void RunAhead::record_lines(const TimedOp& timed, const Op& op, const MemoryAcce
     counters_.memory[Traffic::Shared].transactions += outcome.passes;
     counters_.memory[Traffic::Shared].ideal_transactions += outcome.passes;
   }
-  // Compilers turn an integer atomic on one address into a reduction across the wave and a single update.
-  const bool is_aggregated = access.pattern == AddressPattern::Uniform && !isa::is_float(op.operation.type);
-  if (timed.direction == Direction::Atomic && !is_aggregated) {
-    const std::uint32_t updated_bytes =
-        access.pattern == AddressPattern::Uniform ? access.bytes : sectors * arch_.sector_bytes;
-    for (LineAccess& line : lines) line.repeats = static_cast<std::uint16_t>(divide_up(bytes, updated_bytes));
-  }
-  if (!sharing_.buffers.empty() && access.space != isa::Space::Local) {
+  if (!sharing_.buffers.empty() && !is_local) {
     const int lane = std::countr_zero(access.lanes);
     const std::uint64_t address =
         outcome.traffic == Traffic::Texture ? access.texels[0][lane] : access.address_of(lane);

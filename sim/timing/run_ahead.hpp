@@ -10,6 +10,7 @@
 #include "sim/timing/burst.hpp"
 #include "sim/timing/counters.hpp"
 #include "sim/timing/memory/coalescer.hpp"
+#include "sim/timing/memory/followers.hpp"
 #include "sim/timing/memory/grid_sharing.hpp"
 #include "sim/timing/memory/shared_banks.hpp"
 #include "sim/timing/race_log.hpp"
@@ -28,6 +29,8 @@ class RunAhead {
 
   // From now on, global accesses are logged there.
   void log_races_in(RaceLog& log) { race_log_ = &log; }
+  // From now on, accesses set their pace.
+  void lead(Followers& followers) { followers_ = &followers; }
 
  private:
   void record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
@@ -46,6 +49,7 @@ class RunAhead {
   std::vector<BankMemo> bank_memos_;
   std::vector<std::uint32_t> memo_of_;  // by pc: 1 + the index of its memo, or 0
   RaceLog* race_log_ = nullptr;
+  Followers* followers_ = nullptr;
   std::uint64_t executed_ = 0;
   LaneMask all_lanes_;
   WaveContext context_;  // of the wave that is running

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -34,8 +35,9 @@ class WindowLoop {
         priorities_(arch.issue),
         dispatcher_(arch.dispatch, execution, plan),
         setup_{arch, code_, priorities_, dispatcher_.busy_block_slots(), plan.l1_bytes, plan.sharing, plan.observer},
-        memory_(arch, plan.memory_share, counters_.memory),
-        interconnect_(memory_) {
+        memory_(arch, {plan.memory_share, plan.trace != nullptr ? 1 : plan.memory_share}, counters_.memory),
+        followers_(plan.trace != nullptr ? std::make_unique<Followers>(*plan.trace, plan.strata, memory_) : nullptr),
+        interconnect_(memory_, followers_.get()) {
     const unsigned threads = usable_threads(execution, plan);
     ExecutionOptions options = execution.options();
     // Each thread counts only its own blocks' instructions, and must stop every run that a single thread would.
@@ -44,6 +46,7 @@ class WindowLoop {
       if (threads > 1) siblings_.emplace_back(execution, options);
       workers_.emplace_back(setup_, threads > 1 ? siblings_.back() : execution);
     }
+    if (followers_) workers_.front().run_ahead.lead(*followers_);
     race_logs_.resize(threads);
     previous_race_logs_.resize(threads);
     earliest_outputs_.resize(threads);
@@ -64,6 +67,7 @@ class WindowLoop {
       safe_time = std::ranges::min(earliest_outputs_);
       interconnect_.serve(safe_time);
       dispatcher_.replace_retired(sms_, safe_time);
+      if (followers_) finish_followers();
       enforce_cycle_limit(safe_time);
       if (plan_.progress) plan_.progress(work_done());
     }
@@ -71,7 +75,8 @@ class WindowLoop {
     if (!dispatcher_.is_done()) throw InternalError("the timing model stopped with blocks unfinished");
     for (const Sm& sm : sms_) counters_.active_sm_cycles += sm.blocks().active_cycles();
     for (const SmWorker& worker : workers_) counters_.add(worker.counters);
-    return {since_start(last_event()), std::move(counters_), dispatcher_.block_starts()};
+    return {since_start(last_event()), std::move(counters_), dispatcher_.block_starts(),
+            followers_ ? followers_->counters() : MemoryCounters()};
   }
 
  private:
@@ -98,6 +103,11 @@ class WindowLoop {
     for (const RaceLog& other : previous_race_logs_) {
       if (&other != &own && own.touches_writes_of(other)) throw RaceBetweenThreads();
     }
+  }
+
+  void finish_followers() {
+    for (const Retirement& leader : dispatcher_.just_retired())
+      followers_->finish(leader.block, leader.time, leader.sm);
   }
 
   Instant last_event() const { return std::max(interconnect_.last_answer(), dispatcher_.last_retirement()); }
@@ -132,6 +142,7 @@ class WindowLoop {
   SmSetup setup_;
   Counters counters_;
   ChipMemory memory_;
+  std::unique_ptr<Followers> followers_;
   Interconnect interconnect_;
 
   // By thread.

@@ -18,6 +18,7 @@ struct GpuResult {
   Counters counters;
   // When each of GpuPlan::blocks started, if they were listed.
   std::vector<Instant> block_starts;
+  MemoryCounters followers;
 };
 
 // The threads, at most `plan.threads`, that can share the run without changing its result.

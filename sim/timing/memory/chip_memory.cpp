@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "sim/timing/memory/line_hash.hpp"
 
@@ -25,22 +26,23 @@ std::int64_t lines_in(std::int64_t bytes, const Arch& arch, double share) {
 
 }  // namespace
 
-ChipMemory::ChipMemory(const Arch& arch, double share, MemoryCounters& counters)
-    : arch_(arch), counters_(counters), dram_(arch, share) {
+ChipMemory::ChipMemory(const Arch& arch, MemoryShare shares, MemoryCounters& counters)
+    : arch_(arch), counters_(&counters), dram_(arch, shares.rest) {
+  const double share = shares.rest;
   const L2Config& l2 = arch.l2;
   // A share of the GPU gets fewer private partitions, but all of those that fetch through a home partition.
   const int partitions = l2.far_latency > Cycles(0) ? l2.partitions : UnitShare(l2.partitions, share).count;
   l2_.assign(partitions, Cache(lines_in(l2.bytes, arch, share / partitions), l2.ways));
 
   const UnitShare slices(l2.slices, share / partitions);
-  slices_per_partition_ = slices.count;
-  slices_.resize(std::size_t{slices.count} * partitions);
-  read_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.read_bytes_per_cycle * slices.slowdown);
+  const UnitShare readers(l2.slices, shares.l2_reads / partitions);
+  reads_ = {std::vector<Port>(std::size_t{readers.count} * partitions), readers.count};
+  writes_ = {std::vector<Port>(std::size_t{slices.count} * partitions), slices.count};
+  read_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.read_bytes_per_cycle * readers.slowdown);
   write_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.write_bytes_per_cycle * slices.slowdown);
   local_write_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.local_write_bytes_per_cycle * slices.slowdown);
   atomic_time_ = Ticks::of(l2.atomic_interval * slices.slowdown);
-
-  request_time_ = Ticks::of(l2.request_interval * slices.slowdown);
+  request_time_ = Ticks::of(l2.request_interval * readers.slowdown);
 
   const int burst = std::max(1, arch.dram.fetch_bytes / arch.sector_bytes);
   for (unsigned sectors = 0; sectors < bursts_.size(); ++sectors) {
@@ -59,9 +61,9 @@ std::uint32_t ChipMemory::home_of(LineId line, std::uint32_t partition) const {
   return arch_.l2.far_latency > Cycles(0) ? random_hash(line, static_cast<std::uint32_t>(l2_.size())) : partition;
 }
 
-ChipMemory::Slice& ChipMemory::slice_of(LineId line, std::uint32_t partition) {
+Port& ChipMemory::Slices::of(LineId line, std::uint32_t partition) {
   // The complement makes the slice independent of the home partition and of the DRAM channel.
-  return slices_[partition * slices_per_partition_ + random_hash(~line, slices_per_partition_)];
+  return ports[partition * per_partition + random_hash(~line, per_partition)];
 }
 
 void ChipMemory::prefetch(const Request& request, std::uint32_t sm) {
@@ -80,30 +82,39 @@ Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
   const std::uint32_t near = partition_of(sm);
   const Instant hit = at + arch_.l2.latency;
   if (request.direction == Direction::Read) {
-    counters_.l2_read_sectors += sectors;
-    const Cycles queued =
-        slice_of(access.line, near).reads.reserve(at, std::max(request_time_, read_time_ * sectors)) - at;
+    counters_->l2_read_sectors += sectors;
+    const Cycles queued = reads_.of(access.line, near).reserve(at, std::max(request_time_, read_time_ * sectors)) - at;
     return hit + std::max(queued, read(at, access, near));
   }
 
   const std::uint32_t home = home_of(access.line, near);
-  counters_.l2_write_sectors += sectors;
+  counters_->l2_write_sectors += sectors;
   Ticks work = std::max(write_time_ * sectors_sent(access, arch_.l2.write_mask_sectors),
                         local_write_time_ * (access.is_local ? sectors : 0));
   Cycles wait;
   if (request.direction == Direction::Atomic) {
-    counters_.l2_read_sectors += sectors;
+    counters_->l2_read_sectors += sectors;
     work = atomic_time_ * (std::uint64_t{access.repeats} * sectors);
     wait = read(at, access, home);
   }
-  const Cycles queued = slice_of(access.line, home).writes.reserve(at, work) - at;
+  const Cycles queued = writes_.of(access.line, home).reserve(at, work) - at;
   return hit + std::max({queued, wait, write(at, access, home)}) + (home == near ? Cycles(0) : arch_.l2.far_latency);
 }
 
-// In a sample, a line that another block fetches takes none of this run's cache or DRAM. If that block runs at the same
-// time, the fill is on average half done.
+void ChipMemory::serve_untimed(const Request& request, std::uint32_t sm, MemoryCounters& counters) {
+  MemoryCounters* const own = std::exchange(counters_, &counters);
+  if (request.direction == Direction::Read) {
+    read(request.time, request.access, partition_of(sm));
+  } else {
+    serve(request, sm);
+  }
+  counters_ = own;
+}
+
+// In a quick sample, a line that another block fetches takes none of this run's cache or DRAM. If that block runs at
+// the same time, the fill is on average half done.
 Cycles ChipMemory::read_fetched_by_another(Instant at, const LineAccess& access, std::uint32_t partition) {
-  counters_.l2_read_hits += count_of(access.sectors);
+  counters_->l2_read_hits += count_of(access.sectors);
   if (access.fetcher == Fetcher::EarlierBlock) return Cycles(0);
   const Cycles far = home_of(access.line, partition) == partition ? Cycles(0) : arch_.l2.far_latency;
   return (far + dram_.backlog(at, access.line) + arch_.dram.latency - arch_.l2.latency) / 2;
@@ -117,7 +128,7 @@ Cycles ChipMemory::read(Instant at, const LineAccess& access, std::uint32_t part
   Cycles wait = line.valid != 0 ? wait_for_fill(line, at) : Cycles(0);
   LineAccess missing = access;
   missing.sectors &= ~line.valid;
-  counters_.l2_read_hits += count_of(access.sectors & line.valid);
+  counters_->l2_read_hits += count_of(access.sectors & line.valid);
   if (missing.sectors == 0) return wait;
 
   const std::uint32_t home = home_of(access.line, partition);
@@ -145,7 +156,7 @@ Cycles ChipMemory::fetch(Instant at, const LineAccess& access) {
     line.valid |= missing;
     if (missing == 0) return wait + dram_.translate(access.line);
   }
-  counters_.dram_read_bytes += count_of(missing) * arch_.sector_bytes;
+  counters_->dram_read_bytes += count_of(missing) * arch_.sector_bytes;
   return std::max(wait, dram_.read(at, access.line, count_of(missing)) + arch_.dram.latency - arch_.l2.latency);
 }
 
@@ -189,7 +200,7 @@ Cycles ChipMemory::write_back(Instant at, CacheLine& line) {
 }
 
 Cycles ChipMemory::write_to_dram(Instant at, const CacheLine& line) {
-  counters_.dram_write_bytes += count_of(line.dirty) * arch_.sector_bytes;
+  counters_->dram_write_bytes += count_of(line.dirty) * arch_.sector_bytes;
   return dram_.write(at, line.id, count_of(line.dirty));
 }
 

@@ -12,28 +12,37 @@
 
 namespace gpusim::sim {
 
+// The parts of the memory system that a run has to itself.
+struct MemoryShare {
+  double l2_reads = 1;  // of L2's rate for reads
+  double rest = 1;      // of every other capacity and bandwidth
+};
+
 // A request reserves every unit on its path at the time it left its SM, and waits for the slowest of them. That keeps
 // each unit's work in order of time without any event between them.
 class ChipMemory {
  public:
-  // `share` is the part of every capacity and bandwidth that the run has to itself.
-  ChipMemory(const Arch& arch, double share, MemoryCounters& counters);
+  ChipMemory(const Arch& arch, MemoryShare share, MemoryCounters& counters);
 
   // Requests come in the order of their times. Returns when the SM has its answer.
   Instant serve(const Request& request, std::uint32_t sm);
+
+  // For a block that is not timed: its read takes nothing of L2's rate, and it is counted apart.
+  void serve_untimed(const Request& request, std::uint32_t sm, MemoryCounters& counters);
 
   // Starts to bring the tags that `serve` will need into the host's cache.
   void prefetch(const Request& request, std::uint32_t sm);
 
  private:
-  struct Slice {
-    Port reads;
-    Port writes;
+  struct Slices {
+    std::vector<Port> ports;  // partition by partition
+    std::uint32_t per_partition = 1;
+
+    Port& of(LineId line, std::uint32_t partition);
   };
 
   std::uint32_t partition_of(std::uint32_t sm) const { return sm % static_cast<std::uint32_t>(l2_.size()); }
   std::uint32_t home_of(LineId line, std::uint32_t partition) const;
-  Slice& slice_of(LineId line, std::uint32_t partition);
 
   // These return what the request waits on top of an L2 hit.
   Cycles read(Instant at, const LineAccess& access, std::uint32_t partition);
@@ -45,10 +54,10 @@ class ChipMemory {
   Cycles limit_dirty_lines(Instant at, std::span<CacheLine> set);
 
   const Arch& arch_;
-  MemoryCounters& counters_;
+  MemoryCounters* counters_;
   std::vector<Cache> l2_;  // by partition
-  std::vector<Slice> slices_;
-  std::uint32_t slices_per_partition_;
+  Slices reads_;
+  Slices writes_;
   Ticks read_time_;  // these four for one sector, at one slice
   Ticks write_time_;
   Ticks local_write_time_;

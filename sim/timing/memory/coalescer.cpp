@@ -5,6 +5,8 @@
 #include <bit>
 #include <span>
 
+#include "isa/support/rounding.hpp"
+
 namespace gpusim::sim {
 namespace {
 
@@ -111,6 +113,20 @@ void Coalescer::local(const MemoryAccess& access, std::uint64_t wave_base, std::
       addresses[lane] = row_of(static_cast<std::uint32_t>(access.address_of(lane)) + word) + kWordBytes * lane;
     }
     collector.add_lanes(addresses, access.lanes);
+  }
+}
+
+void Coalescer::describe_updates(const MemoryAccess& access, Direction direction, bool is_float,
+                                 std::span<LineAccess> lines) const {
+  const std::uint32_t bytes = std::popcount(access.lanes) * access.bytes;
+  std::uint32_t covered = 0;
+  for (const LineAccess& line : lines) covered += count_of(line.sectors) << sector_shift_;
+  const bool is_uniform = access.pattern == AddressPattern::Uniform;
+  for (LineAccess& line : lines) {
+    line.is_partial = direction == Direction::Write && sector_shift_ < line_shift_ && bytes < covered;
+    // Compilers turn an integer atomic on one address into a reduction across the wave and a single update.
+    if (direction == Direction::Atomic && (is_float || !is_uniform))
+      line.repeats = static_cast<std::uint16_t>(divide_up(bytes, is_uniform ? access.bytes : covered));
   }
 }
 

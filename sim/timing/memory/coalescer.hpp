@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "sim/device/address_map.hpp"
@@ -19,6 +20,10 @@ class Coalescer {
   // Local memory is interleaved: word w of lane l lies at wave_base + 4 * (w * wave_size + l).
   void local(const MemoryAccess& access, std::uint64_t wave_base, std::vector<LineAccess>& lines) const;
   void texture(const MemoryAccess& access, std::vector<LineAccess>& lines) const;
+
+  // Marks the lines of a write that need a byte mask, and says how often those of an atomic are updated.
+  void describe_updates(const MemoryAccess& access, Direction direction, bool is_float,
+                        std::span<LineAccess> lines) const;
 
  private:
   class LineCollector;

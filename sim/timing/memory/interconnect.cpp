@@ -12,8 +12,9 @@ void Interconnect::serve(Instant before) {
   for (std::size_t i = 0; i < by_time_.size(); ++i) {
     const Message& ahead = by_time_[std::min(i + kPrefetchDistance, by_time_.size() - 1)];
     chip_.prefetch(*ahead.request, ahead.sm);
-    const Instant answer = chip_.serve(*by_time_[i].request, by_time_[i].sm);
-    sms_[by_time_[i].sm]->answer_next(answer);
+    const auto [request, sm] = by_time_[i];
+    const Instant answer = followers_ != nullptr ? followers_->serve(*request, sm) : chip_.serve(*request, sm);
+    sms_[sm]->answer_next(answer);
     last_answer_ = std::max(last_answer_, answer);
   }
 }

@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "sim/timing/memory/chip_memory.hpp"
+#include "sim/timing/memory/followers.hpp"
 #include "sim/timing/memory/sm_memory.hpp"
 
 namespace gpusim::sim {
 
 class Interconnect {
  public:
-  explicit Interconnect(ChipMemory& chip) : chip_(chip) {}
+  explicit Interconnect(ChipMemory& chip, Followers* followers = nullptr) : chip_(chip), followers_(followers) {}
 
   // SMs are numbered in the order in which they are connected.
   void connect(SmMemory& sm) { sms_.push_back(&sm); }
@@ -30,6 +31,7 @@ class Interconnect {
   void gather(Instant before);
 
   ChipMemory& chip_;
+  Followers* followers_;
   std::vector<SmMemory*> sms_;
   std::size_t first_sm_ = 0;  // wins ties; it rotates with each window
   Instant last_answer_ = kStart;

@@ -123,6 +123,7 @@ std::vector<Record> PointRunner::run(const LoadedPoint& point, unsigned threads,
     if (budget == point.parameters.end() || budget->second != kSteps ||
         request.workload->input.vendor.has_only_machine_code)
       return {run_once(request)};
+    request.census = sim::share_census(request, threads);
     for (const std::uint32_t step : sim::default_budgets(*request.arch, request.workload->input, request.build)) {
       request.build.compile.max_regs = step;
       rows.push_back(run_once(request).add("max_regs", step));

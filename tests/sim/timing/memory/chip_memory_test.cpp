@@ -151,7 +151,7 @@ TEST(Dram, AShareOfTheGpuGetsThatShareOfTheRate) {
 class Chip {
  public:
   explicit Chip(const Overrides& overrides = {}, double share = 1)
-      : arch_(toy(overrides)), memory_(arch_, share, counters) {}
+      : arch_(toy(overrides)), memory_(arch_, {share, share}, counters) {}
 
   std::uint64_t serve(Instant at, LineAccess access, Direction direction, std::uint32_t sm = 0) {
     return (memory_.serve({at, access, direction}, sm) - at).count();

@@ -328,7 +328,7 @@ struct Interconnection : ::testing::Test {
 
   std::array<OneSm, 2> sms{OneSm(), OneSm()};
   MemoryCounters counters;
-  ChipMemory chip{sms[0].arch, 1, counters};
+  ChipMemory chip{sms[0].arch, {}, counters};
   Interconnect interconnect{chip};
 };
 

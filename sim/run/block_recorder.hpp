@@ -1,0 +1,71 @@
+// Executes blocks without timing, on one host thread, and records their work and their traffic.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "sim/config/arch.hpp"
+#include "sim/exec/execution.hpp"
+#include "sim/run/sharing_log.hpp"
+#include "sim/timing/memory/access_trace.hpp"
+#include "sim/timing/memory/coalescer.hpp"
+#include "sim/timing/timed_code.hpp"
+
+namespace gpusim::sim {
+
+// Measures of a block's length. Floats, since a launch may have millions of blocks.
+struct BlockWork {
+  float instructions = 0;
+  float longest_wave = 0;  // in instructions, with each global access counted as several
+  float lines = 0;         // that its global accesses touch
+};
+
+// Of consecutive blocks. Its waves do not point to their lines yet, which follow each other in `lines`.
+struct BlockRecords {
+  std::vector<BlockWork> work;
+  std::vector<WaveTrace> waves;
+  std::vector<TracedLine> lines;
+  TouchLog touches;
+};
+
+// A wave has executed more instructions than the run may have cycles.
+class EndlessWave : public std::exception {};
+
+class BlockRecorder {
+ public:
+  // `poll` is called every few milliseconds, and may throw.
+  BlockRecorder(const Arch& arch, const Execution& execution, const TimedCode& code, const std::function<void()>& poll);
+
+  // Changes device memory. Throws KernelFault and EndlessWave.
+  void record(std::uint64_t block, const SlotSet& watched, BlockRecords& records);
+
+ private:
+  struct RunningWave {
+    std::vector<TracedLine> lines;
+    std::uint32_t accesses = 0;
+    std::uint32_t traced_accesses = 0;  // up to that of its last line
+  };
+  struct RecentLine {
+    LineId line = 0;
+    Sectors sectors = 0;
+  };
+
+  void run_wave(Wave& wave, const SlotSet& watched, BlockRecords& records);
+  void record_access(Wave& wave, std::uint32_t pc, const SlotSet& watched, BlockRecords& records);
+  void trace(RunningWave& wave, const TimedOp& op);
+
+  Execution execution_;
+  const TimedCode& code_;
+  const std::function<void()>& poll_;
+  ThreadBlock block_;
+  Coalescer coalescer_;
+  std::vector<RunningWave> waves_;
+  std::vector<LineAccess> lines_;
+  // Stands for L1: direct-mapped, and empty when a block starts.
+  std::vector<RecentLine> recent_;
+  std::vector<std::uint32_t> recent_used_;
+  std::uint64_t since_poll_ = 0;
+};
+
+}  // namespace gpusim::sim

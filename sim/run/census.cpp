@@ -1,0 +1,153 @@
+#include "sim/run/census.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <optional>
+
+#include "sim/run/block_dependence.hpp"
+#include "sim/run/parallel.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+// A chunk is one thread's piece of work. After a batch of them, the threads meet and their records are joined.
+constexpr double kChunkInstructions = 50'000;
+constexpr std::size_t kChunksPerBatch = 64;
+constexpr std::uint64_t kMostTracedLines = std::uint64_t{1} << 27;  // 1 GiB
+
+struct Chunk {
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
+  BlockRecords records;
+  std::exception_ptr fault;
+};
+
+class CensusPass {
+ public:
+  CensusPass(const CensusSubject& subject, std::uint64_t blocks, unsigned threads, const BlockProgress& progress)
+      : context_(subject.context.snapshot()),
+        execution_(subject.program, context_, subject.launch, subject.options),
+        code_(decode_for_timing(execution_.code(), subject.arch)),
+        blocks_(blocks),
+        progress_(progress) {
+    if (blocks == subject.launch.grid.count()) context_.memory().expect_dense_access();
+    census_.trace.waves_per_block = execution_.waves_per_block();
+    // The executor's atomics are not the host's.
+    const bool has_atomics = std::ranges::any_of(execution_.code().origins, [](const CodeOrigin& origin) {
+      return communicates_across_blocks(*origin.instruction);
+    });
+    while (recorders_.size() < (has_atomics ? 1 : threads))
+      recorders_.emplace_back(subject.arch, execution_, code_, poll_);
+  }
+
+  // Gives nothing if it must start again, with the slots that it has added to `watched`.
+  std::optional<Census> run(SlotSet& watched) && {
+    while (census_.work.size() < blocks_ && census_.obstacle.empty()) {
+      std::vector<Chunk> batch = next_batch();
+      execute(batch, watched);
+      bool is_private = true;
+      for (const Chunk& chunk : batch) is_private &= sharing_.add(chunk.records.touches);
+      if (is_private && (sharing_.read_and_written() & ~watched).any()) {
+        watched |= sharing_.read_and_written();
+        return std::nullopt;
+      }
+      if (!is_private) census_.obstacle = "blocks read what other blocks write";
+      for (Chunk& chunk : batch) {
+        if (census_.obstacle.empty()) join(chunk);
+      }
+    }
+    return census_.obstacle.empty() ? std::move(census_) : Census{.obstacle = census_.obstacle};
+  }
+
+ private:
+  // The first block goes alone, and shows how long one is and which buffers it both reads and writes.
+  std::vector<Chunk> next_batch() const {
+    const std::uint64_t done = census_.work.size();
+    if (done == 0) return {{0, 1}};
+    const auto size = static_cast<std::uint64_t>(1 + kChunkInstructions * static_cast<double>(done) / instructions_);
+    std::vector<Chunk> batch;
+    for (std::uint64_t first = done; first < blocks_ && batch.size() < kChunksPerBatch; first += size)
+      batch.push_back({first, std::min(first + size, blocks_)});
+    return batch;
+  }
+
+  void execute(std::vector<Chunk>& batch, const SlotSet& watched) {
+    std::atomic<std::size_t> next = 0;
+    for_each_index(recorders_.size(), static_cast<unsigned>(recorders_.size()), [&](std::size_t thread) {
+      for (std::size_t index = next++; index < batch.size(); index = next++) {
+        if (!execute(recorders_[thread], batch[index], watched)) next = batch.size();
+      }
+    });
+  }
+
+  bool execute(BlockRecorder& recorder, Chunk& chunk, const SlotSet& watched) {
+    for (std::uint64_t block = chunk.first; block < chunk.end && !chunk.fault; ++block) {
+      try {
+        recorder.record(block, watched, chunk.records);
+      } catch (const KernelFault&) {
+        chunk.fault = std::current_exception();
+      } catch (const EndlessWave&) {
+        chunk.fault = std::current_exception();
+      }
+      chunk.records.touches.end_block();
+      ++executed_blocks_;
+    }
+    return !chunk.fault;
+  }
+
+  void join(Chunk& chunk) {
+    if (chunk.fault) return take_fault(chunk.fault);
+    BlockRecords& records = chunk.records;
+    for (const BlockWork& work : records.work) instructions_ += census_.work.emplace_back(work).instructions;
+    const TracedLine* next = census_.trace.lines.emplace_back(records.lines.begin(), records.lines.end()).data();
+    for (const WaveTrace& wave : records.waves) {
+      census_.trace.waves.push_back({next, wave.count, wave.accesses});
+      next += wave.count;
+    }
+    if ((traced_lines_ += records.lines.size()) > kMostTracedLines)
+      census_.obstacle = "the launch makes too many requests to memory to keep";
+  }
+
+  void take_fault(const std::exception_ptr& fault) {
+    try {
+      std::rethrow_exception(fault);
+    } catch (const EndlessWave&) {
+      census_.obstacle = "a block runs for very long";
+    } catch (const Deadlock& deadlock) {
+      if (!deadlock.polling() || !loops_may_see_other_blocks(execution_.code())) throw;
+      census_.obstacle = kBlocksMayWait;
+    }
+  }
+
+  Context context_;
+  Execution execution_;
+  TimedCode code_;
+  std::uint64_t blocks_;
+  const BlockProgress& progress_;
+  std::mutex reporting_;
+  std::atomic<std::uint64_t> executed_blocks_ = 0;
+  std::function<void()> poll_ = [this] {
+    const std::unique_lock lock(reporting_, std::try_to_lock);
+    if (lock && progress_) progress_(executed_blocks_);
+  };
+  std::deque<BlockRecorder> recorders_;  // by thread
+  SharingLog sharing_;
+  Census census_;
+  double instructions_ = 0;
+  std::uint64_t traced_lines_ = 0;
+};
+
+}  // namespace
+
+Census take_census(const CensusSubject& subject, std::uint64_t blocks, unsigned threads,
+                   const BlockProgress& progress) {
+  for (SlotSet watched;;) {
+    if (std::optional<Census> census = CensusPass(subject, blocks, threads, progress).run(watched))
+      return std::move(*census);
+  }
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,33 @@
+// Executes a launch once without timing, to learn each block's work and traffic, and to meet its faults.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "sim/run/block_recorder.hpp"
+
+namespace gpusim::sim {
+
+struct Census {
+  std::vector<BlockWork> work;  // of the first blocks of the grid, or of all
+  AccessTrace trace;
+  // If not empty, why no sample can stand for the launch; the census then stopped early.
+  std::string obstacle;
+};
+
+// A kernel on memory that no block has touched.
+struct CensusSubject {
+  const Arch& arch;
+  const isa::Program& program;
+  const Context& context;
+  const Launch& launch;
+  ExecutionOptions options;
+};
+
+// Of the first `blocks`, on a snapshot; the result does not depend on `threads`. `progress` is told the blocks that are
+// done, on any of the threads but never on two at once. Throws KernelFault, for the first block that has one.
+Census take_census(const CensusSubject& subject, std::uint64_t blocks, unsigned threads, const BlockProgress& progress);
+
+}  // namespace gpusim::sim

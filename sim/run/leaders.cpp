@@ -1,0 +1,125 @@
+#include "sim/run/leaders.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "sim/run/makespan.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+// How far a sample may be from the launch in any measure.
+constexpr double kTolerance = 0.02;
+constexpr int kDrawsPerSize = 24;
+// Followers::pace_of needs some of its bits for a wave's progress.
+constexpr std::uint64_t kMostLeadingWaves = 1 << 24;
+
+// What a sample must share with the launch.
+struct Measures {
+  std::array<Makespan, 3> makespans;
+  std::array<double, 2> means;
+};
+
+Measures measure(std::span<const BlockWork> work, std::uint32_t sms, int blocks_per_sm) {
+  const auto column = [&](float BlockWork::*field) {
+    std::vector<float> values(work.size());
+    std::ranges::transform(work, values.begin(), field);
+    return values;
+  };
+  const auto mean = [](const std::vector<float>& values) {
+    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  };
+  const std::vector<float> instructions = column(&BlockWork::instructions);
+  // A line takes L1 about as long as an instruction takes an SM, so a few lines among many instructions do not matter.
+  std::vector<float> with_lines = column(&BlockWork::lines);
+  std::ranges::transform(with_lines, instructions, with_lines.begin(),
+                         [](float lines, float issued) { return 4 * lines + issued; });
+  return {
+      {latency_bound_makespan(column(&BlockWork::longest_wave), std::uint64_t{sms} * blocks_per_sm),
+       issue_bound_makespan(instructions, sms, blocks_per_sm), issue_bound_makespan(with_lines, sms, blocks_per_sm)},
+      {mean(instructions), mean(with_lines)}};
+}
+
+double distance(const Measures& sample, const Measures& launch) {
+  double furthest = 0;
+  for (std::size_t i = 0; i < sample.makespans.size(); ++i)
+    furthest = std::max(furthest, std::abs(sample.makespans[i].time / launch.makespans[i].time - 1));
+  for (std::size_t i = 0; i < sample.means.size(); ++i)
+    furthest = std::max(furthest, std::abs(sample.means[i] / launch.means[i] - 1));
+  return furthest;
+}
+
+class LeaderChoice {
+ public:
+  LeaderChoice(const GpuPlan& whole, std::span<const BlockWork> work)
+      : work_(work),
+        busy_sms_(static_cast<std::uint32_t>(std::min<std::uint64_t>(whole.sms, work.size()))),
+        blocks_per_sm_(whole.blocks_per_sm),
+        launch_(measure(work, busy_sms_, blocks_per_sm_)) {}
+
+  std::uint32_t busy_sms() const { return busy_sms_; }
+
+  // None if no draw is near enough.
+  std::vector<Stratum> best_on(std::uint32_t sms) const {
+    std::vector<Stratum> best;
+    double least = kTolerance;
+    for (int number = 0; number < kDrawsPerSize && (best.empty() || least > kTolerance / 4); ++number) {
+      std::vector<Stratum> strata = draw(sms, number);
+      std::vector<BlockWork> work(strata.size());
+      std::ranges::transform(strata, work.begin(), [&](const Stratum& stratum) { return work_[stratum.leader]; });
+      const double apart = distance(measure(work, sms, blocks_per_sm_), launch_);
+      if (apart > least) continue;
+      least = apart;
+      best = std::move(strata);
+    }
+    return best;
+  }
+
+ private:
+  // Each row of one block for every SM is cut into a stratum for each sampled SM. In the first round a sampled SM keeps
+  // one place in its strata, and so gets the very blocks of a real one. Every other draw has the blocks that end last.
+  std::vector<Stratum> draw(std::uint32_t sms, int number) const {
+    std::vector<Stratum> strata;
+    for (std::uint64_t index = 0;; ++index) {
+      const std::uint64_t first = index * busy_sms_ / sms;
+      if (first >= work_.size()) return strata;
+      const std::uint64_t end = std::min<std::uint64_t>((index + 1) * busy_sms_ / sms, work_.size());
+      const std::uint64_t step = index < std::uint64_t{sms} * blocks_per_sm_ ? index % sms : index;
+      const double place = std::fmod(0.5 + number * std::numbers::sqrt2 +
+                                         static_cast<double>(step) * (std::numbers::phi + number / std::numbers::pi),
+                                     1);
+      Stratum& stratum = strata.emplace_back(
+          Stratum{first, end, first + static_cast<std::uint64_t>(place * static_cast<double>(end - first))});
+      for (const Makespan& makespan : launch_.makespans) {
+        if (number % 2 == 1 && makespan.last >= first && makespan.last < end) stratum.leader = makespan.last;
+      }
+    }
+  }
+
+  std::span<const BlockWork> work_;
+  std::uint32_t busy_sms_;
+  int blocks_per_sm_;
+  Measures launch_;
+};
+
+}  // namespace
+
+std::optional<GpuPlan> plan_leaders(const GpuPlan& whole, const Census& census, std::uint64_t blocks) {
+  const LeaderChoice choice(whole, std::span(census.work).first(blocks));
+  for (std::uint32_t sms = kFewestLeadingSms; 2 * sms <= choice.busy_sms(); sms *= 2) {
+    GpuPlan sample = whole;
+    sample.strata = choice.best_on(sms);
+    if (sample.strata.empty() || sample.strata.size() * census.trace.waves_per_block >= kMostLeadingWaves) continue;
+    for (const Stratum& stratum : sample.strata) sample.blocks.push_back(stratum.leader);
+    sample.sms = sms;
+    sample.memory_share = static_cast<double>(sample.blocks.size()) / static_cast<double>(blocks);
+    sample.trace = &census.trace;
+    return sample;
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,93 @@
+#include "sim/timing/memory/followers.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace gpusim::sim {
+
+Followers::Followers(const AccessTrace& trace, std::span<const Stratum> strata, ChipMemory& chip)
+    : trace_(trace),
+      strata_(strata),
+      chip_(chip),
+      progress_bits_(32 - static_cast<int>(std::bit_width(strata.size() * trace.waves_per_block))),
+      whole_((1U << progress_bits_) - 1),
+      leading_(strata.size() * trace.waves_per_block),
+      cursors_(strata.size()) {}
+
+std::size_t Followers::stratum_of(std::uint64_t block) const {
+  return std::ranges::lower_bound(strata_, block, {}, &Stratum::leader) - strata_.begin();
+}
+
+const WaveTrace& Followers::trace_of(std::uint64_t block, std::uint32_t wave) const {
+  return trace_.waves[block * trace_.waves_per_block + wave];
+}
+
+std::uint32_t Followers::pace_of(std::uint64_t block, std::uint32_t wave, bool is_local) {
+  const std::size_t index = stratum_of(block) * trace_.waves_per_block + wave;
+  const std::uint64_t made = leading_[index].accesses += is_local ? 0 : 1;
+  // Another budget's code may make a few more accesses than the traced one.
+  const std::uint64_t all = std::max<std::uint64_t>({trace_of(block, wave).accesses, made, 1});
+  return static_cast<std::uint32_t>(index << progress_bits_ | made * whole_ / all);
+}
+
+Instant Followers::serve(const Request& request, std::uint32_t sm) {
+  const std::size_t index = request.access.pace >> progress_bits_;
+  const std::uint32_t progress = request.access.pace & whole_;
+  const Stratum& stratum = strata_[index / trace_.waves_per_block];
+  if (request.access.is_local) repeat_local(request, stratum, sm);
+  if (request.access.is_local || progress <= leading_[index].served) return chip_.serve(request, sm);
+  leading_[index].served = progress;
+  advance(index, stratum.first, stratum.leader, progress, request.time, sm);
+  const Instant answer = chip_.serve(request, sm);
+  advance(index, stratum.leader + 1, stratum.end, progress, request.time, sm);
+  return answer;
+}
+
+void Followers::finish(std::uint64_t block, Instant at, std::uint32_t sm) {
+  const std::size_t number = stratum_of(block);
+  const Stratum& stratum = strata_[number];
+  for (std::size_t index = number * trace_.waves_per_block; index < (number + 1) * trace_.waves_per_block; ++index) {
+    if (std::exchange(leading_[index].served, whole_) == whole_) continue;
+    advance(index, stratum.first, stratum.leader, whole_, at, sm);
+    advance(index, stratum.leader + 1, stratum.end, whole_, at, sm);
+  }
+  cursors_[number] = std::vector<Cursor>();
+}
+
+void Followers::advance(std::size_t leading_wave, std::uint64_t first, std::uint64_t end, std::uint32_t progress,
+                        Instant at, std::uint32_t sm) {
+  const std::uint32_t waves = trace_.waves_per_block, wave = leading_wave % waves;
+  const Stratum& stratum = strata_[leading_wave / waves];
+  std::vector<Cursor>& cursors = cursors_[leading_wave / waves];
+  cursors.resize((stratum.end - stratum.first) * waves);
+  for (std::uint64_t block = first; block < end; ++block) {
+    const WaveTrace& trace = trace_of(block, wave);
+    Cursor& cursor = cursors[(block - stratum.first) * waves + wave];
+    const std::uint64_t reached = (std::uint64_t{progress} + 1) * trace.accesses;
+    for (; cursor.next < trace.count; ++cursor.next) {
+      const TracedLine& line = trace.lines[cursor.next];
+      if (std::uint64_t{cursor.accesses + line.gap} * whole_ >= reached) break;
+      cursor.accesses += line.gap;
+      if (line.sectors == 0) continue;
+      const LineAccess access{.line = line.line,
+                              .sectors = static_cast<Sectors>(line.sectors),
+                              .is_partial = line.is_partial != 0,
+                              .repeats = static_cast<std::uint16_t>(line.repeats)};
+      // Neighbours in the grid run on neighbouring SMs.
+      chip_.serve_untimed({at, access, static_cast<Direction>(line.direction)},
+                          static_cast<std::uint32_t>(sm + block - stratum.leader), counters_);
+    }
+  }
+}
+
+// Spills depend on the budget and so are not traced. Each follower makes the leader's, in a frame of its own.
+void Followers::repeat_local(Request request, const Stratum& stratum, std::uint32_t sm) {
+  constexpr LineId kLinesApart = 0x0100'0193;  // more than the sample's local memory has
+  for (std::uint32_t follower = 1; follower < stratum.end - stratum.first; ++follower) {
+    request.access.line += kLinesApart;
+    chip_.serve_untimed(request, sm + follower, counters_);
+  }
+}
+
+}  // namespace gpusim::sim

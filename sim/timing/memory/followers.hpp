@@ -1,0 +1,65 @@
+// The blocks that a sample leaves out still load L2 and DRAM. Each follows a timed neighbour, its leader: wave by wave,
+// it replays its own traced requests at the leader's pace. So reuse, capacity and bandwidth are those of the whole
+// launch.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/timing/memory/access_trace.hpp"
+#include "sim/timing/memory/chip_memory.hpp"
+
+namespace gpusim::sim {
+
+// Consecutive blocks, of which one is timed.
+struct Stratum {
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
+  std::uint64_t leader = 0;
+};
+
+class Followers {
+ public:
+  // The strata are in the grid's order. All must outlive it.
+  Followers(const AccessTrace& trace, std::span<const Stratum> strata, ChipMemory& chip);
+
+  // The LineAccess::pace of a leader's next access.
+  std::uint32_t pace_of(std::uint64_t block, std::uint32_t wave, bool is_local);
+
+  // A leader's request, among those that its followers make with it. Returns when the leader has its answer.
+  Instant serve(const Request& request, std::uint32_t sm);
+  // A leader has retired, so its followers make the requests that they have left.
+  void finish(std::uint64_t block, Instant at, std::uint32_t sm);
+
+  const MemoryCounters& counters() const { return counters_; }
+
+ private:
+  struct Cursor {
+    std::uint32_t next = 0;
+    std::uint32_t accesses = 0;  // up to that of the line before `next`
+  };
+  struct LeadingWave {
+    std::uint32_t accesses = 0;
+    std::uint32_t served = 0;  // the progress that its followers have reached
+  };
+
+  std::size_t stratum_of(std::uint64_t block) const;
+  const WaveTrace& trace_of(std::uint64_t block, std::uint32_t wave) const;
+  // Takes one wave of each follower from `first` to `end` up to `progress`.
+  void advance(std::size_t leading_wave, std::uint64_t first, std::uint64_t end, std::uint32_t progress, Instant at,
+               std::uint32_t sm);
+  void repeat_local(Request request, const Stratum& stratum, std::uint32_t sm);
+
+  const AccessTrace& trace_;
+  std::span<const Stratum> strata_;
+  ChipMemory& chip_;
+  MemoryCounters counters_;
+  // A pace is the index of a leading wave, and in these low bits the share of its accesses that it has made.
+  int progress_bits_;
+  std::uint32_t whole_;
+  std::vector<LeadingWave> leading_;
+  std::vector<std::vector<Cursor>> cursors_;  // by stratum, while its leader runs; then by block and wave
+};
+
+}  // namespace gpusim::sim
