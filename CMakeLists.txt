@@ -23,6 +23,9 @@ find_package(yaml-cpp REQUIRED)
 find_package(Threads REQUIRED)
 # Debian's xxHash has no CMake package.
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+# Debian's CMake package of libzip fails without its programs.
+find_path(ZIP_INCLUDE_DIR zip.h REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
 
 include(cmake/options.cmake)
 include(cmake/sanitizers.cmake)

@@ -17,6 +17,7 @@ vgprs:  # [OCC]
 sgprs: {max_per_wave: 0}
 shared: {bytes: 48 KiB, max_per_block: 48 KiB, reserved_per_block: 0, pass_interval: 2, atomic_interval: 40}  # [OCC]
 isa: {instruction_bytes: 8, threads_apart: false, scalar_unit: none, matrix_unit: false, has_logic3: false, has_add3: false}
+launch: {grid_x: 65535}  # [GUIDE]
 dispatch: {launch_overhead: 4000, block_latency: 200, sm_block_interval: 30}  # [est]
 issue:  # [est]
   scheduler: loose_round_robin

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "isa/analysis/call_order.hpp"
+#include "isa/analysis/lane_dependence.hpp"
 #include "isa/check/checker.hpp"
 #include "isa/ir/resources.hpp"
 #include "isa/ir/values.hpp"
@@ -37,14 +38,6 @@ std::optional<std::uint32_t> cap_of_objects(const Program& program) {
     capped = &function;
   }
   return capped == nullptr ? std::nullopt : capped->linkage.max_regs;
-}
-
-// The code in a function's object file serves if it is for this GPU and within the budget.
-ObjectCode* usable_object_code(Function& function, const Target& target, const Budget& budget) {
-  const auto code = std::ranges::find(function.linkage.code, target.name, &ObjectCode::arch);
-  if (code == function.linkage.code.end()) return nullptr;
-  const std::uint32_t vectors = code->resources.count(Bank::Vector) + target.unusable_vectors();
-  return std::cmp_less_equal(vectors, budget.least_of_roles.value_or(budget.vectors)) ? &*code : nullptr;
 }
 
 }  // namespace
@@ -77,9 +70,22 @@ void Compilation::order_functions() {
   callees_first_ = bottom_up_order(program);
   std::erase_if(callees_first_, [&](std::uint32_t index) { return program.functions[index].linkage.is_separate; });
   is_internal_ = find_internal_functions(program);
+  for (Function& function : program.functions) {
+    function.linkage.involves_other_lanes = involves_other_lanes(function);
+    callees_involve_lanes_ |= !function.is_kernel && function.linkage.involves_other_lanes;
+  }
 }
 
 void Compilation::form_groups() { output == Output::Kernel ? group_kernel() : group_object(); }
+
+// The code in a function's object file serves if it is for this GPU and within the budget, and if masks serve.
+ObjectCode* Compilation::usable_object_code(Function& function, const Budget& budget) const {
+  const auto code = std::ranges::find(function.linkage.code, target.name, &ObjectCode::arch);
+  if (code == function.linkage.code.end() || parts_lanes()) return nullptr;
+  if (target.can_run_threads_apart() && function.linkage.involves_other_lanes) return nullptr;
+  const std::uint32_t vectors = code->resources.count(Bank::Vector) + target.unusable_vectors();
+  return std::cmp_less_equal(vectors, budget.least_of_roles.value_or(budget.vectors)) ? &*code : nullptr;
+}
 
 void Compilation::group_kernel() {
   Budget budget = choose_budget(program.functions[0], target, options, object_cap_);
@@ -90,7 +96,7 @@ void Compilation::group_kernel() {
   }
   for (std::uint32_t index = 0; index < program.functions.size(); ++index) {
     const Linkage& linkage = program.functions[index].linkage;
-    if (!linkage.is_separate || usable_object_code(program.functions[index], target, budget) != nullptr) continue;
+    if (!linkage.is_separate || usable_object_code(program.functions[index], budget) != nullptr) continue;
     Budget& own = groups.emplace_back(Group{{index}, budget, true}).budget;
     if (!linkage.max_regs || gives_budget(options)) continue;
     own.vectors = std::min(own.vectors, std::max(static_cast<int>(*linkage.max_regs), target.vector.smallest_cap));
@@ -112,7 +118,7 @@ void Compilation::group_object() {
 void Compilation::link_objects() {
   for (Function& function : program.functions) {
     if (!function.linkage.is_separate) continue;
-    if (ObjectCode* code = usable_object_code(function, target, groups.back().budget)) {
+    if (ObjectCode* code = usable_object_code(function, groups.back().budget)) {
       code->resources.shared_bytes = function.resources.shared_bytes;
       function.blocks = std::move(code->blocks);
       function.resources = code->resources;
@@ -128,6 +134,10 @@ void Compilation::stamp_program() {
   program.allocated = AllocationStamp{target.name, static_cast<std::uint32_t>(target.wave_size),
                                       static_cast<std::uint32_t>(groups.back().budget.vectors)};
   measure_resources(program);
+}
+
+void Compilation::require_masks_to_serve() {
+  if (needs_threads_apart(function(), callees_involve_lanes_)) throw NeedsThreadsApart();
 }
 
 void Compilation::measure_pressure() {
@@ -149,7 +159,9 @@ void Compilation::choose_schedule_limits() {
 
 void Compilation::apply_schedule() { schedulers_.extract(function_).mapped().apply(limits_); }
 
-BankRules Compilation::bank_rules() const { return {mechanisms.uniformity, accumulates_in_agprs(group().budget)}; }
+BankRules Compilation::bank_rules() const {
+  return {mechanisms.uniformity, accumulates_in_agprs(group().budget), parts_lanes()};
+}
 
 // LLVM's rule where there is a choice: AGPRs only when the budget is more than the vector registers alone can hold.
 bool Compilation::accumulates_in_agprs(const Budget& budget) const {

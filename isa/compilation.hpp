@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <map>
 #include <optional>
 #include <string_view>
@@ -24,6 +25,9 @@ struct Group {
   Budget budget;
   bool keeps_symbols = false;  // its code names variables and functions, for a later link to resolve
 };
+
+// The kernel must be compiled again, with Mechanisms::threads_apart.
+class NeedsThreadsApart : public std::exception {};
 
 class Compilation {
  public:
@@ -58,6 +62,13 @@ class Compilation {
   void link_objects();
   void stamp_program();
 
+  // Whether divergent branches split the wave at run time. An object's code never does, so that any kernel can call it.
+  bool parts_lanes() const {
+    return mechanisms.threads_apart && target.can_run_threads_apart() && output == Output::Kernel;
+  }
+  // Throws NeedsThreadsApart.
+  void require_masks_to_serve();
+
   // Steps for scheduling.
   void measure_pressure();
   void rematerialize_to_fit();
@@ -73,6 +84,7 @@ class Compilation {
   void prove_allocation();
 
  private:
+  ObjectCode* usable_object_code(Function& function, const Budget& budget) const;
   void group_kernel();
   void group_object();
   bool accumulates_in_agprs(const Budget& budget) const;
@@ -80,6 +92,7 @@ class Compilation {
   int shared_spill_words();
   int clobbered_by(const Instruction& call, Bank bank) const;
 
+  bool callees_involve_lanes_ = false;
   std::optional<std::uint32_t> object_cap_;       // that the LTO objects were built with
   std::vector<std::uint32_t> callees_first_;      // the functions that are not compiled separately
   std::vector<bool> is_internal_;                 // by function; see find_internal_functions

@@ -14,6 +14,7 @@
 #include "isa/machine/block_layout.hpp"
 #include "isa/machine/finish.hpp"
 #include "isa/machine/masks.hpp"
+#include "isa/machine/threads_apart.hpp"
 #include "isa/machine/waits.hpp"
 #include "isa/opt/constant_arguments.hpp"
 #include "isa/opt/control_flow.hpp"
@@ -21,6 +22,7 @@
 #include "isa/opt/inline.hpp"
 #include "isa/opt/predicate.hpp"
 #include "isa/opt/promote.hpp"
+#include "isa/opt/short_sides.hpp"
 #include "isa/opt/simplify.hpp"
 #include "isa/opt/unroll.hpp"
 #include "isa/pipeline.hpp"
@@ -43,6 +45,14 @@ bool has_addresses(const Compilation& c) { return !c.group().keeps_symbols; }
 bool has_vectors(const Compilation& c) { return c.allocator().has_stage(); }
 bool counts_waits(const Compilation& c) { return c.traits.dependencies == Dependencies::WaitCounters; }
 bool is_checked(const Compilation& c) { return c.checks; }
+bool parts_lanes(const Compilation& c) { return c.parts_lanes(); }
+bool may_part_lanes(const Compilation& c) {
+  return for_kernel(c) && c.target.can_run_threads_apart() && !c.parts_lanes();
+}
+
+void lower_divergence(Compilation& c) {
+  c.parts_lanes() ? keep_branches(c.function()) : lower_masks(c.function(), c.target);
+}
 
 void inline_and_prune(Compilation& c) {
   inline_calls(c.program);
@@ -76,6 +86,7 @@ constexpr auto kPasses = std::to_array<Pass>({
 
   // Optimisation, in SSA form. "simplify" is the last of the clean-ups, and folds addresses as well.
   {"canonicalise", kFunction, kCanonical,       [](auto& c) { canonicalise(c.function()); }},
+  {"short-sides",  kFunction, kCanonical,       [](auto& c) { put_short_sides_first(c.function()); }},
   {"ssa",          kFunction, kSsa,             [](auto& c) { enter_ssa(c.function()); }},
   {"fold",         kFunction, kSsa,             [](auto& c) { simplify(c.function()); }},
   {"promote",      kFunction, kSsa,             [](auto& c) { promote_locals(c.program, c.function()); }, &M::promotion},
@@ -93,6 +104,7 @@ constexpr auto kPasses = std::to_array<Pass>({
   {"fuse-words",   kFunction, kPredicated,      [](auto& c) { fuse_words(c.function(), c.traits); }, &M::fusion},
   {"select",       kFunction, kWords,           [](auto& c) { split_pairs(c.function()); }},
   {"uniformity",   kFunction, kBanked,          [](auto& c) { choose_banks(c.function(), c.target, c.bank_rules()); }},
+  {"lanes",        kFunction, kBanked,          [](auto& c) { c.require_masks_to_serve(); }, may_part_lanes},
   {"banks",        kFunction, kLegal,           [](auto& c) { legalise(c.function(), c.traits); }},
 
   // Scheduling. The worst block of the whole group sets the registers that every block may spend.
@@ -114,7 +126,7 @@ constexpr auto kPasses = std::to_array<Pass>({
   {"vector-slots", kFunction, kLanesDone,       [](auto& c) { c.allocator().place_vector_slots(); }},
 
   // From the lane's graph to the wave's, on which masks and scalars are live, and allocation of those.
-  {"masks",        kFunction, kMasked,          [](auto& c) { lower_masks(c.function(), c.target); }},
+  {"masks",        kFunction, kMasked,          lower_divergence},
   {"convergence",  kFunction, kConvergenceDone, [](auto& c) { c.allocator().allocate_bank(Bank::Convergence); }},
   {"scalars",      kFunction, kScalarsDone,     [](auto& c) { c.allocator().allocate_bank(Bank::Scalar); }},
   {"scalar-slots", kFunction, kAllocated,       place_scalar_slots_or_retry},
@@ -125,6 +137,7 @@ constexpr auto kPasses = std::to_array<Pass>({
   {"waits",        kFunction, kMachine,         [](auto& c) { insert_waits(c.function(), c.traits); }, counts_waits},
   {"finish",       kFunction, kMachine,         [](auto& c) { c.record_clobbers(); }},
   {"prove",        kFunction, kMachine,         [](auto& c) { c.prove_allocation(); }, is_checked},
+  {"converge",     kFunction, kMachine,         [](auto& c) { insert_convergence(c.function()); }, parts_lanes},
   {"strip",        kFunction, kMachine,         [](auto& c) { drop_compiler_notes(c.function()); }},
 
   // The program again: code from object files, the resources of the whole call tree, and the kernel's prologue.
@@ -142,7 +155,13 @@ constexpr auto kNames = [] {
 
 Compiled compile_virtual(const Program& source, const Target& target, const CompileOptions& options) {
   Compilation compilation(source, target, options, Output::Kernel);
-  run_passes(kPasses, compilation);
+  try {
+    run_passes(kPasses, compilation);
+  } catch (const NeedsThreadsApart&) {
+    CompileOptions apart = options;
+    apart.overrides.switches["threads-apart"] = true;
+    return compile_virtual(source, target, apart);
+  }
   Program& program = compilation.program;
   const Budget& budget = compilation.groups.back().budget;
   const AllocationSummary summary = summarise(program, target);

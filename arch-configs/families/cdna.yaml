@@ -51,6 +51,7 @@ compiler:
   unrolled_size: 0
   predicated_size: 4
 
+launch: {threads_along_axis: 4294967295}  # the 32 bits of a dispatch packet's grid size [LLVM]
 dispatch: {launch_overhead: 4000, block_latency: 150, wave_interval: 0.55}  # [est, RRZE]
 
 # A SIMD's turn comes every fourth cycle, and in it each of several waves may issue to a pipe of its own [PROF].

@@ -33,6 +33,7 @@ compiler:
   unrolled_size: 192
   predicated_size: 12
 
+launch: {grid_x: 2147483647, grid_yz: 65535, block_z: 64, static_shared_bytes: 48 KiB}  # [GUIDE]
 dispatch:  # [probe]
   launch_overhead: 4500
   block_latency: 300

@@ -31,6 +31,8 @@ int Loops::exits(BlockId from, BlockId to) const {
 }
 
 void Loops::estimate_frequencies(const Function& function) {
+  // A thousand branches in a row would halve it to zero, and a block would then count as never run.
+  constexpr double kLeastFrequency = 1e-30;
   frequency_ = BlockMap<double>(function.blocks.size());
   frequency_[kEntryBlock] = 1;
   for (const BlockId block : function.blocks.ids()) {
@@ -38,6 +40,7 @@ void Loops::estimate_frequencies(const Function& function) {
     double& own = frequency_[block];
     own = headed_by(block) != nullptr ? own * kGuessedIterations
                                       : std::min(own, loop == nullptr ? 1 : frequency_[loop->header]);
+    own = std::max(own, kLeastFrequency);
     const std::vector<BlockId>& successors = function.blocks[block].successors;
     const auto stays = [&](BlockId to) { return exits(block, to) == 0 && !only_ends(function.blocks[to]); };
     const double share = successors.size() == 2 && std::ranges::all_of(successors, stays) ? 0.5 : 1;

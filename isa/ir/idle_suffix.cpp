@@ -25,6 +25,7 @@ bool heeds(const Operation& operation, Flag flag) {
     case Flag::Transpose: return is_one_of(opcode, {LoadMatrix, StoreMatrix});
     case Flag::Finite: return opcode == MatrixMad || (opcode == Convert && operation.type != Type::F32);
     case Flag::Mixed: return opcode == MatrixMad;
+    case Flag::Sync: return is_barrier(opcode) || is_one_of(opcode, {Order, Vote, Ballot, Match, Reduce});
   }
   return false;
 }

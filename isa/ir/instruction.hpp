@@ -122,6 +122,17 @@ constexpr bool is_barrier(Opcode opcode) {
 // The source that names the barrier; the next one counts its threads.
 constexpr std::size_t barrier_source(Opcode opcode) { return opcode == Opcode::BarrierReduce ? 1 : 0; }
 
+// The source that names the lanes of a warp which meet at the instruction. Where it is left out, all do.
+constexpr std::size_t members_source(Opcode opcode) {
+  return opcode == Opcode::Shuffle ? 3 : opcode == Opcode::Order ? 0 : 1;
+}
+
+// Whether it waits for lanes that may be at another instruction. A shuffle does if it names any.
+inline bool meets_lanes(const Instruction& instruction) {
+  if (instruction.opcode != Opcode::Shuffle) return instruction.flags.has(Flag::Sync);
+  return instruction.sources.size() == 4 && instruction.sources[3] != Operand::immediate(0);
+}
+
 // Whether the calling convention fixes the registers of its sources, or of its results.
 inline bool has_fixed_sources(const Instruction& instruction) {
   return instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Return;

@@ -72,9 +72,11 @@ enum class Flag : std::uint8_t {
   Transpose,
   Finite,  // a conversion that overflows gives the largest finite value
   Mixed,   // the second matrix has the other 8-bit type of the same kind: u8 for i8, e5m2 for e4m3, and the reverse
+  Sync,    // the lanes of the member mask meet, even if they come to different instructions
 };
-inline constexpr auto kFlagNames = std::to_array<std::string_view>(
-    {"ftz", "sat", "approx", "nan", "relu", "clamp", "readonly", "volatile", "l2", "trans", "satfinite", "mixed"});
+inline constexpr auto kFlagNames =
+    std::to_array<std::string_view>({"ftz", "sat", "approx", "nan", "relu", "clamp", "readonly", "volatile", "l2",
+                                     "trans", "satfinite", "mixed", "sync"});
 
 class Flags {
  public:

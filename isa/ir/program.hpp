@@ -86,6 +86,7 @@ struct Linkage {
   bool is_separate = false;   // it is compiled alone, and calls and is called by the standard convention
   bool is_optimised = false;  // the compiler that wrote its file has inlined what it wanted to within that file
   bool no_inline = false;
+  bool involves_other_lanes = false;      // inside the compiler: as its source does, before any pass has changed it
   std::optional<std::uint32_t> max_regs;  // the cap that its object was built with
   std::vector<ObjectCode> code;
 };

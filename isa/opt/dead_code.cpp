@@ -11,7 +11,8 @@ namespace {
 // Whether the instruction has no effect but its results.
 bool is_removable(const Instruction& instruction) {
   const Effect effect = effect_of(instruction);
-  if (instruction.flags.has(Flag::Volatile)) return false;
+  // Lanes at another instruction may take the values of one whose own result is unused.
+  if (instruction.flags.has(Flag::Volatile) || meets_lanes(instruction)) return false;
   return effect == Effect::Pure || effect == Effect::Reads || effect == Effect::CrossLane ||
          effect == Effect::CrossLaneReads || instruction.opcode == Opcode::Phi;
 }

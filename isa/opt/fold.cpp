@@ -124,11 +124,6 @@ bool fold_pack(Rewriter& rewriter, const Instruction& pack) {
   return restores && rewriter.replace(pack.results[0], unpack->sources[0]);
 }
 
-// A shuffle's member mask serves only a check in the simulator, which is not worth a register.
-void drop_variable_mask(Instruction& shuffle) {
-  if (shuffle.sources.size() == 4 && !shuffle.sources[3].is_immediate()) shuffle.sources.pop_back();
-}
-
 // For integers of 32 or 64 bits and predicates, with a constant second source.
 bool fold_identity(Rewriter& rewriter, Instruction& instruction) {
   const Type type = instruction.type;
@@ -199,7 +194,6 @@ bool fold_integer(Rewriter& rewriter, Instruction& instruction) {
 
 bool fold(Rewriter& rewriter, Instruction& instruction) {
   if (instruction.opcode == Opcode::Phi) return fold_phi(rewriter, instruction);
-  if (instruction.opcode == Opcode::Shuffle) drop_variable_mask(instruction);
   skip_narrowing(rewriter, instruction);
   if (effect_of(instruction) != Effect::Pure) return false;
   const std::vector<Operand>& sources = instruction.sources;

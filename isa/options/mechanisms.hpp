@@ -40,6 +40,7 @@ struct Mechanisms {
   bool shared_spills = false;
   bool wide_spills = true;
   bool early_reloads = true;
+  bool threads_apart = false;  // the compiler turns it on where a kernel needs it
   bool linear_scan = false;
   SchedulePolicy schedule = SchedulePolicy::Occupancy;
   Accumulators accumulators = Accumulators::Auto;
@@ -73,6 +74,8 @@ inline constexpr auto kSwitches = std::to_array<Switch>({
     {"shared-spills", &Mechanisms::shared_spills, "spill vector registers to shared memory"},
     {"wide-spills", &Mechanisms::wide_spills, "spill adjacent registers in one access"},
     {"early-reloads", &Mechanisms::early_reloads, "start a reload ahead of its use where a register is free"},
+    {"threads-apart", &Mechanisms::threads_apart,
+     "let lanes part at a branch in place of masking them, where the GPU can"},
 });
 
 std::vector<std::string> switch_names();

@@ -119,6 +119,8 @@ class RegionBuilder {
       for (NodeId earlier = std::max(fence_, 0); earlier < newest(); ++earlier) order(earlier, newest());
       fence_ = newest();
     }
+    // Lanes at other instructions meet these in their order.
+    if (meets_lanes(instruction)) order(std::exchange(last_meeting_, newest()), newest());
     order_access(instruction);
   }
 
@@ -192,6 +194,7 @@ class RegionBuilder {
   const std::vector<Instruction>* code_ = nullptr;
   Region region_;
   std::vector<NodeId> writers_;  // beside region_.values
+  NodeId last_meeting_ = kNoNode;
   std::array<Memory, 4> memories_;
   NodeId fence_ = kNoNode;
 };

@@ -35,12 +35,14 @@ class BankChooser {
         unit_(target.traits.scalar_unit),
         rules_(rules),
         loops_(function),
-        uniformity_(analyse_uniformity(function, loops_, target.wave_size, rules.uniformity)) {}
+        uniformity_(rules.parts_lanes ? Uniformity{ValueMap<bool>(function, true), {}}
+                                      : analyse_uniformity(function, loops_, target.wave_size, rules.uniformity)) {}
 
   void run() {
     for (const BlockId block : function_.blocks.ids())
-      function_.blocks[block].diverges = uniformity_.flow.diverges[block];
-    if (unit_ != ScalarUnit::None) {
+      function_.blocks[block].diverges =
+          rules_.parts_lanes ? function_.blocks[block].successors.size() == 2 : uniformity_.flow.diverges[block];
+    if (unit_ != ScalarUnit::None && !rules_.parts_lanes) {
       propose_scalars();
       while (demote_scalars()) {
       }

@@ -20,6 +20,10 @@ struct Target : SmResources {
   int instruction_bytes = 8;
 
   // The vector registers that count against every budget but cannot hold values.
+  // Whether the built-in compiler's code may split a wave. A wait counter would not know whose access it counts.
+  bool can_run_threads_apart() const {
+    return traits.threads_apart && wave_size == kWarpLanes && traits.dependencies == Dependencies::Scoreboard;
+  }
   int unusable_vectors() const { return vector.reserved + static_cast<int>(traits.scratch_vectors); }
   int words_per_mask() const { return divide_up(wave_size, 32); }
   Cost cost(const Instruction& instruction) const { return cost_of(costs, instruction); }

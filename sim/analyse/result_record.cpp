@@ -64,6 +64,7 @@ Record timing_record(const Arch& arch, const Timing& timing) {
   Record stalls;
   for (std::size_t i = 0; i < kActivityNames.size(); ++i) stalls.add(kActivityNames[i], rates.activity_shares[i]);
   return record.add("timed_blocks", timing.timed_blocks)
+      .add("stores_nothing", timing.stores_nothing)
       .add("cycles", timing.cycles.count())
       .add("time_us", rates.time_us)
       .add("wave_instructions", timing.wave_instructions)

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "isa/options/budget.hpp"
 #include "sim/analyse/rates.hpp"
 #include "sim/run/parallel.hpp"
 
@@ -32,11 +33,28 @@ void share_work(std::vector<SweepPoint>& points, unsigned threads) {
   }
 }
 
+// nvcc does not know the block, so today's build may take too many registers for it.
+void see_whether_todays_build_launches(SweepPoint& point) {
+  const Arch& arch = *point.request.arch;
+  const Input& input = point.request.workload->input;
+  const Build& build = point.result.value().build;
+  if (build.is_real() || gives_budget(point.options()) || input.vendor.units.empty() || arch.machine_code.empty())
+    return;
+  if (isa::most_vector_registers(arch.target, build.usage) >= isa::largest_vector_budget(arch.target)) return;
+  BuildOptions unaware = point.request.build;
+  unaware.ignores_block = true;
+  unaware.compiler = Compiler::BuiltIn;
+  Build todays = build_kernel(arch, input, unaware);
+  todays.compiler = build.compiler;
+  if (todays.occupancy.blocks_per_sm == 0) point.result = {std::move(todays)};
+}
+
 // Until it has run, a point's result holds only its build.
 void build_point(SweepPoint& point) {
   if (point.failure) return;
   try {
     point.result = {build_kernel(*point.request.arch, point.request.workload->input, point.request.build)};
+    see_whether_todays_build_launches(point);
   } catch (const InputError& error) {
     point.failure = error.diagnostic();
   }

@@ -178,7 +178,7 @@ std::string Gpu::name() const { return state_->arch.target.name; }
 Kernel::Kernel(const std::vector<std::filesystem::path>& files, const KernelOptions& options)
     : state_(with_public_errors([&] {
         if (files.empty()) throw InputError("a kernel needs a file: .isa, .ptx, .cu, .hip or a launch file");
-        const auto state = std::make_shared<State>();
+        auto state = std::make_shared<State>();
         state->files = files;
         state->options = input_options(options);
         sim::Sources sources = sim::read_sources(files, state->options);

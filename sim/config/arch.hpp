@@ -22,6 +22,16 @@ enum class Vocabulary : std::uint8_t { Nvidia, Amd };
 // How far the timing figures can be trusted.
 enum class Validation : std::uint8_t { Measured, Published, Estimated };
 
+// What the driver and the vendor's compiler refuse, whatever the SM has room for. 0 is no limit.
+struct LaunchLimits {
+  std::int64_t grid_x = 0;
+  std::int64_t grid_yz = 0;
+  std::int64_t block_z = 0;
+  std::int64_t threads_along_axis = 0;  // of the whole grid
+  // Of static shared memory; more than this in all needs the program's opt-in.
+  std::int64_t static_shared_bytes = 0;
+};
+
 struct DispatchTiming {
   Cycles launch_overhead;
   // From a block's retirement until its successor starts.
@@ -170,6 +180,8 @@ struct Arch {
   Validation validation = Validation::Estimated;
   int sms = 1;
   double clock_mhz = 1000;
+  std::string built_in_override;  // a key that was overridden, and that only the built-in compiler's code would feel
+  LaunchLimits launch;
   DispatchTiming dispatch;
   IssueTiming issue;
   SharedTiming shared;

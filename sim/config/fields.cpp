@@ -149,6 +149,16 @@ void read_costs(FieldReader& in, const Settings& settings, isa::CostTable& costs
   }
 }
 
+void read_launch_limits(FieldReader& in, LaunchLimits& limits) {
+  constexpr Range kSize{0, UINT32_MAX};
+  in.section("launch.", Presence::Optional);
+  in.integer("grid_x", limits.grid_x, kSize);
+  in.integer("grid_yz", limits.grid_yz, kSize);
+  in.integer("block_z", limits.block_z, kSize);
+  in.integer("threads_along_axis", limits.threads_along_axis, kSize);
+  in.integer("static_shared_bytes", limits.static_shared_bytes, kSmBytes);
+}
+
 void read_core(FieldReader& in, Arch& arch) {
   in.section("dispatch.");
   in.integer("launch_overhead", arch.dispatch.launch_overhead, kCycles);
@@ -322,6 +332,7 @@ Arch read_arch(const Settings& settings, const std::string& file) {
   read_resources(in, arch.target);
   read_traits(in, arch.target);
   read_costs(in, settings, arch.target.costs);
+  read_launch_limits(in, arch.launch);
   read_core(in, arch);
   read_sm_caches(in, arch);
   read_chip_memory(in, arch);

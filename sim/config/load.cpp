@@ -12,6 +12,7 @@
 #include "isa/support/words.hpp"
 #include "sim/config/built_in.hpp"
 #include "sim/config/fields.hpp"
+#include "sim/config/idle_keys.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -140,7 +141,12 @@ Settings resolve(std::string_view name, std::span<const FieldOverride> overrides
 }  // namespace
 
 Arch load_arch(std::string_view name, std::span<const FieldOverride> overrides) {
-  return read_arch(resolve(name, overrides), std::string(name));
+  Arch arch = read_arch(resolve(name, overrides), std::string(name));
+  Settings changed;
+  for (const FieldOverride& change : overrides) changed.merge(parse_arch_settings(change));
+  refuse_idle_overrides(arch, changed);
+  arch.built_in_override = override_for_built_in(changed);
+  return arch;
 }
 
 Arch load_arch(std::string_view name, std::span<const std::string> assignments) {

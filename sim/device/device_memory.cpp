@@ -67,10 +67,11 @@ std::uint64_t DeviceMemory::address_in_arena(std::uint64_t bytes) {
 }
 
 Buffer& DeviceMemory::place(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator) {
+  Generator own = std::move(generator);
   try {
     return buffers_
         .emplace(std::piecewise_construct, std::tuple(address),
-                 std::forward_as_tuple(kind, info, address, std::move(generator)))
+                 std::forward_as_tuple(kind, info, address, std::move(own)))
         ->second;
   } catch (const std::bad_alloc&) {
     throw InputError(fmt::format("this computer has no room for the {} bytes of '{}'", info.bytes(), info.name));

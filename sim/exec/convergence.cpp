@@ -7,6 +7,7 @@
 
 #include "sim/exec/execution.hpp"
 #include "sim/exec/faults.hpp"
+#include "sim/exec/meeting.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -66,12 +67,33 @@ void add_released(const Wave& wave, LaneGroup group, std::size_t first_of_set, G
   known->lanes |= group.lanes;
 }
 
+void trade_if_apart(Wave& wave, LaneMask lanes) {
+  std::vector<const LaneGroup*> meeting;
+  for (const LaneGroup& group : wave.divergence.groups) {
+    if ((group.lanes & lanes) != 0) meeting.push_back(&group);
+  }
+  if (std::ranges::any_of(meeting, [&](const LaneGroup* one) { return !at_one_place(*one, *meeting.front()); }))
+    trade_values(wave, meeting);
+}
+
+// Places in the order in which one lane would come to them: a call lies before the instruction that it returns to.
+bool is_before(const LaneGroup& a, const LaneGroup& b) {
+  for (std::size_t depth = 0;; ++depth) {
+    const auto place = [&](const LaneGroup& group) {
+      const bool is_here = depth == group.calls.size();
+      return std::pair(is_here ? group.pc : group.calls[depth].return_pc, is_here);
+    };
+    if (place(a) != place(b) || place(a).second) return place(a) < place(b);
+  }
+}
+
 // Moves the group at `index`, and those that wait together with it, to `released`.
 void release(Wave& wave, std::size_t index, Groups& released) {
   Groups& groups = wave.divergence.groups;
   const LaneGroup head{groups[index].lanes, 0, groups[index].state, groups[index].members, groups[index].mask};
   const LaneMask awaited = awaited_by(wave, head);
   const LaneMask leaving = lanes_of(groups, [&](const LaneGroup& other) { return wait_together(wave, head, other); });
+  if (head.state == State::Syncing) trade_if_apart(wave, leaving);
   const std::size_t first_of_set = released.size();
   for (LaneGroup& group : groups) {
     if ((group.lanes & leaving) != 0) add_released(wave, group, first_of_set, released);
@@ -160,6 +182,29 @@ void switch_group(Wave& wave) {
 void rejoin(Wave& wave, RowRef mask) {
   if (!is_diverged(wave) || (wave.word(mask, first_lane(wave.exec)) & wave.alive & ~wave.exec) == 0) return;
   suspend(wave, wave.exec, wave.pc, State::Rejoining).mask = mask;
+  switch_group(wave);
+}
+
+void converge(Wave& wave) {
+  if (!is_diverged(wave)) return;
+  Groups& groups = wave.divergence.groups;
+  const std::uint32_t behind = wave.pc;
+  LaneGroup own = std::move(suspend(wave, wave.exec, behind, State::Ready));
+  groups.pop_back();
+  // Those that are about to execute this instruction need not.
+  for (LaneGroup& group : groups) {
+    if (group.state != State::Ready || group.pc + 1 < behind || group.pc > behind) continue;
+    own.pc = group.pc;
+    if (at_one_place(own, group)) own.lanes |= std::exchange(group.lanes, 0);
+  }
+  own.pc = behind;
+  std::erase_if(groups, [](const LaneGroup& group) { return group.lanes == 0; });
+  groups.push_back(std::move(own));
+  auto earliest = std::prev(groups.end());
+  for (auto group = groups.begin(); group != groups.end(); ++group) {
+    if (group->state == State::Ready && is_before(*group, *earliest)) earliest = group;
+  }
+  std::rotate(earliest, std::next(earliest), groups.end());
   switch_group(wave);
 }
 

@@ -16,6 +16,8 @@ void split_off(Wave& wave, LaneMask lanes, std::uint32_t pc);
 // Runs another group, now that no lane is active. Throws Deadlock if all wait for each other.
 void switch_group(Wave& wave);
 
+// Runs the earliest of the groups that are ready, which needs no mask where the code is in topological order.
+void converge(Wave& wave);
 void rejoin(Wave& wave, RowRef mask);
 void leave_convergence(Wave& wave, LaneMask lanes, RowRef mask);
 void yield_lanes(Wave& wave);

@@ -3,6 +3,7 @@
 #include <cfenv>
 #include <utility>
 
+#include "sim/exec/meeting.hpp"
 #include "sim/exec/ops/atomic.hpp"
 #include "sim/exec/ops/branch.hpp"
 #include "sim/exec/ops/control.hpp"
@@ -98,6 +99,7 @@ bool prepare_operation(Op& op, const isa::Instruction& instruction, HostSimd sim
     op.run = family(instruction, simd);
     if (op.run == nullptr) continue;
     if (needs_directed_rounding(instruction)) op.inner = std::exchange(op.run, with_directed_rounding);
+    if (meets_lanes(instruction)) op.inner = std::exchange(op.run, meet);
     return true;
   }
   return false;
@@ -107,6 +109,7 @@ std::uint32_t omitted_source(const isa::Instruction& instruction, std::size_t in
   switch (instruction.opcode) {
     case Opcode::Compare: return 1;
     case Opcode::Shuffle: return index == 2 && instruction.mode != Mode::Up ? kWarpLanes - 1 : 0;
+    case Opcode::Order:
     case Opcode::Vote:
     case Opcode::Ballot:
     case Opcode::Match:

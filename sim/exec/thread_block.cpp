@@ -95,7 +95,7 @@ void ThreadBlock::start(std::uint64_t number, std::uint32_t sm) {
     wave.stack_top = program.imported ? program.imported->stack_top : addressable_bytes(program.functions[0]);
     wave.watch = {.until_check = Watchdog::kCheckInterval};
     wave.calls.clear();
-    wave.lone_shuffles = {};
+    wave.lone = {};
     wave.divergence.groups.clear();
     wave.divergence.continuations.clear();
     live_threads_ += threads_in_warps(wave.alive);

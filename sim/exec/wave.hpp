@@ -30,9 +30,9 @@ struct WaveWatch {
   std::uint64_t executed_at_check = 0;
 };
 
-// The lanes that have shuffled while others of their member mask were elsewhere, and those of the others that they
-// read.
-struct LoneShuffles {
+// The lanes that went on from a meeting while others of their member mask were parked, and those of the others that
+// they needed.
+struct LoneLanes {
   LaneMask lanes = 0;
   LaneMask missed = 0;
 };
@@ -62,6 +62,9 @@ struct Divergence {
   std::vector<LaneGroup> groups;            // every live lane that is neither active nor parked
   std::vector<Continuation> continuations;  // of the active lanes, within a collective
   std::uint32_t yields = 0;                 // of the active lanes, since they last began to run
+  // The lanes that have met others at another instruction, and a row for each word that they will get at their own.
+  LaneMask answered = 0;
+  std::vector<Row> answers;
 };
 
 struct alignas(64) Wave {
@@ -85,7 +88,7 @@ struct alignas(64) Wave {
   WaveWatch watch;
   std::vector<Row> stack;  // local memory: word w of half h, counted from the floor, is row w * warps + h
   std::vector<CallFrame> calls;
-  LoneShuffles lone_shuffles;
+  LoneLanes lone;
   Divergence divergence;
 
   std::uint32_t* row(RowRef ref, int half) const {

@@ -102,12 +102,16 @@ isa::Program read_machine_code(const fs::path& file, const std::string& kernel, 
   if (is_recording(file)) {
     built.push_back(declared(read_text_file(file), file.string()));
   } else {
-    DeviceCode code = extract_device_code(file, gpu);
+    const bool is_listing = !is_binary(file);
+    DeviceCode code =
+        is_listing ? DeviceCode{{}, ptx_for_gpu(read_text_file(file), gpu)} : extract_device_code(file, gpu);
+    if (is_listing && code.ptx.empty()) throw InputError(file.string() + ": this output of cuobjdump holds no PTX");
     keep_those_that_may_hold(kernel, code);
     for (const std::string& cubin : code.cubins)
       built.push_back(declared(disassemble(cubin, file.string()), file.string()));
-    for (const auto& [text, options] : code.ptx)
-      portable.push_back({text, isa::parse_ptx(text, file.string() + " (as PTX)"), options});
+    for (const EmbeddedPtx& ptx : code.ptx)
+      portable.push_back(
+          {ptx.text, isa::parse_ptx(ptx.text, file.string() + (is_listing ? "" : " (as PTX)")), ptx.options});
   }
   const std::string name = choose_among(built.empty() ? portable : built, file, kernel);
   CodeModule *machine = holder_of(built, name, true, file), *ptx = holder_of(portable, name, false, file);

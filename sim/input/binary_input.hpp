@@ -1,4 +1,5 @@
-// A kernel from machine code: a .sass file, a cubin, a fatbin, an executable or a library.
+// A kernel from machine code: a .sass file, a cubin, a fatbin, an executable or a library; or from what
+// `cuobjdump -ptx` prints of one.
 #pragma once
 
 #include <filesystem>

@@ -8,7 +8,7 @@
 
 #include "isa/front/data_fields.hpp"
 #include "sim/device/address_map.hpp"
-#include "sim/input/npy.hpp"
+#include "sim/input/npz.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -108,7 +108,7 @@ class BufferPlanner {
   void plan_file(const std::filesystem::path& file, Position at) {
     NpyArray array;
     try {
-      array = read_npy(file);
+      array = read_array(file, spec_.name);
     } catch (const InputError& error) {
       refuse(at, error.what());
     }

@@ -21,6 +21,7 @@
 #include "sim/input/kernel_names.hpp"
 #include "sim/input/launch_file.hpp"
 #include "sim/input/launch_plan.hpp"
+#include "sim/toolchain/binaries.hpp"
 #include "sim/toolchain/compile_source.hpp"
 #include "sim/toolchain/cuda_toolkit.hpp"
 #include "sim/toolchain/hip.hpp"
@@ -69,11 +70,12 @@ class InputLoader {
     if (const auto problem = check_program_name(file))
       throw InputError(fmt::format("{}: {}, or for a launch file in .yaml", file.string(), *problem));
     const std::string extension = lower_case(file.extension().string());
-    if (extension == ".ptx") {
-      add_ptx(file);
+    const std::string ptx = extension == ".ptx" ? read_text_file(file) : "";
+    if (extension == ".ptx" && !is_ptx_listing(ptx)) {
+      add_ptx(file, ptx);
     } else if (extension == ".cu" || extension == ".hip") {
       add_source(file);
-    } else if (is_machine_code(file)) {
+    } else if (extension == ".ptx" || is_machine_code(file)) {
       const std::string kernel = options_.kernel.value_or(launch_ ? launch_->kernel : "");
       units_.push_back(read_machine_code(file, kernel, sm_, vendor_));
       if (!vendor_.units.empty())
@@ -91,8 +93,7 @@ class InputLoader {
     }
   }
 
-  void add_ptx(const fs::path& file) {
-    const std::string text = read_text_file(file);
+  void add_ptx(const fs::path& file, const std::string& text) {
     units_.push_back(isa::parse_ptx(text, file.string()));
     vendor_.units.push_back(
         {file, with_own_lines(text, units_.back()), ptxas_flags(flags_for(file, false)), long_digest_of(text)});
@@ -185,15 +186,6 @@ void plan_optimising(std::vector<SourceToLink> sources, VendorInput& vendor) {
       });
 }
 
-void note_cuda_limits(const isa::LaunchSpec& launch, std::vector<std::string>& notes) {
-  constexpr std::uint32_t kMostGridYZ = 65535;
-  constexpr std::uint32_t kMostBlockZ = 64;
-  if (launch.grid && std::max(launch.grid->y, launch.grid->z) > kMostGridYZ)
-    notes.push_back(fmt::format("CUDA would refuse this grid: its y and z may be at most {}", kMostGridYZ));
-  if (launch.block && launch.block->z > kMostBlockZ)
-    notes.push_back(fmt::format("CUDA would refuse this block: its z may be at most {}", kMostBlockZ));
-}
-
 }  // namespace
 
 std::optional<std::string> check_program_name(const fs::path& file) {
@@ -229,7 +221,6 @@ Input link_sources(Sources sources, const InputOptions& options) {
   respell_globals(input.program, launch.globals);
   launch.shared_bytes = options.shared_bytes.value_or(launch.shared_bytes);
   apply_arguments(launch, options.arguments);
-  note_cuda_limits(launch, input.notes);
   return input;
 }
 

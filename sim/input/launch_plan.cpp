@@ -12,6 +12,7 @@
 #include "isa/support/rounding.hpp"
 #include "isa/support/words.hpp"
 #include "sim/input/kernel_names.hpp"
+#include "sim/input/parameter_uses.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -63,7 +64,7 @@ std::vector<std::span<const DataSpec>> group_by_parameter(std::span<const DataSp
 
 class ArgumentPacker {
  public:
-  explicit ArgumentPacker(LaunchPlan& launch) : launch_(launch) {}
+  ArgumentPacker(const isa::Function& kernel, LaunchPlan& launch) : uses_(parameter_uses(kernel)), launch_(launch) {}
 
   void pack(const isa::Parameter& parameter, std::span<const DataSpec> fields) {
     std::string bytes;
@@ -104,9 +105,23 @@ class ArgumentPacker {
     if (total_bytes_ > kMaxLaunchBytes)
       refuse_data(spec, spec.position, fmt::format("a launch's buffers hold at most {} GiB", kMaxLaunchBytes >> 30));
     const std::size_t offset = round_up(bytes.size(), sizeof(std::uint64_t));
+    require_type_in_use(spec, plan, parameter.offset + offset);
     bytes.resize(offset + sizeof(std::uint64_t));
     launch_.buffers.push_back({std::move(plan), parameter.offset + offset});
     return sizeof(std::uint64_t);
+  }
+
+  // Zeros mean the same in every type.
+  void require_type_in_use(const DataSpec& spec, const BufferPlan& plan, std::uint32_t offset) const {
+    const auto use = uses_.find(offset);
+    if (use == uses_.end() || (!spec.file && !spec.value && spec.init.value_or(isa::Init::Zero) == isa::Init::Zero))
+      return;
+    if (const std::string wanted = misreading(use->second, plan.type, static_cast<bool>(spec.file)); !wanted.empty()) {
+      refuse_data(
+          spec, spec.position,
+          fmt::format("it holds {}, but the kernel reads {}; {}, or to pass its bits give it an unsigned type",
+                      name_of(plan.type), wanted, spec.file ? "convert the array with astype" : "change its type"));
+    }
   }
 
   static std::size_t append_values(const DataSpec& spec, const isa::Parameter& parameter, std::string& bytes) {
@@ -125,6 +140,7 @@ class ArgumentPacker {
     return bytes_of(plan.type);
   }
 
+  std::map<std::uint32_t, ParameterUse> uses_;
   LaunchPlan& launch_;
   std::uint64_t total_bytes_ = 0;
 };
@@ -198,7 +214,7 @@ LaunchPlan resolve_launch(const isa::Program& program, const isa::LaunchSpec& sp
   }
   check_names_differ(spec.arguments);
   check_names_differ(spec.globals);
-  ArgumentPacker packer(launch);
+  ArgumentPacker packer(kernel, launch);
   for (std::size_t i = 0; i < groups.size(); ++i) {
     check_order(kernel, i, groups[i][0]);
     packer.pack(kernel.parameters[i], groups[i]);

@@ -17,7 +17,6 @@ using isa::Type;
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::size_t kHeaderAlignment = 64;
-constexpr std::uint64_t kMaxFileBytes = std::uint64_t{16} << 30;
 
 [[noreturn]] void refuse(std::string_view name, std::string_view why) {
   throw InputError(fmt::format("{}: {}", name, why));
@@ -38,7 +37,7 @@ Type element_type(std::string_view descriptor, std::string_view name) {
 
 // Leaves the data in `content`.
 std::string_view take_header(std::string_view& content, std::string_view name) {
-  if (content.starts_with("PK")) refuse(name, "this is a .npz archive; write one array with numpy.save");
+  if (content.starts_with("PK")) refuse(name, "this is a .npz archive, so its name must end in .npz");
   if (!content.starts_with(kMagic) || content.size() < 12) refuse(name, "not a .npy file; write one with numpy.save");
   const int version = static_cast<std::uint8_t>(content[kMagic.size()]);
   if (version < 1 || version > 3) refuse(name, fmt::format("this is .npy format {}; expected 1, 2 or 3", version));
@@ -64,8 +63,8 @@ NpyArray take_array(std::string content, std::string_view name) {
   WideInt promised = size;
   for (const std::uint64_t length : header.shape) {
     promised *= length;
-    if (promised > kMaxFileBytes)
-      refuse(name, fmt::format("its shape is over the limit of {} GiB", kMaxFileBytes >> 30));
+    if (promised > kMaxArrayBytes)
+      refuse(name, fmt::format("its shape is over the limit of {} GiB", kMaxArrayBytes >> 30));
   }
   if (promised != data.size()) {
     refuse(name, fmt::format("the header promises {} bytes of data, and there are {}", promised, data.size()));
@@ -85,7 +84,8 @@ NpyArray read_npy(const std::filesystem::path& file) {
   std::error_code error;
   const std::uint64_t size = std::filesystem::file_size(file, error);
   if (error) refuse(file.string(), error.message() + suggest_file(file));
-  if (size > kMaxFileBytes) refuse(file.string(), fmt::format("larger than the limit of {} GiB", kMaxFileBytes >> 30));
+  if (size > kMaxArrayBytes)
+    refuse(file.string(), fmt::format("larger than the limit of {} GiB", kMaxArrayBytes >> 30));
   std::string content(size, '\0');
   if (!std::ifstream(file, std::ios::binary).read(content.data(), static_cast<std::streamsize>(size))) {
     refuse(file.string(), "cannot be read");

@@ -11,6 +11,8 @@
 
 namespace gpusim::sim {
 
+inline constexpr std::uint64_t kMaxArrayBytes = std::uint64_t{16} << 30;
+
 struct NpyArray {
   isa::Type type = isa::Type::U8;
   std::string bytes;  // little-endian, in C order

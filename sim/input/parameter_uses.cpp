@@ -1,7 +1,10 @@
 #include "sim/input/parameter_uses.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
+#include <utility>
 #include <vector>
 
 namespace gpusim::sim {
@@ -34,14 +37,27 @@ void note_access(ParameterUse& use, const Instruction& instruction, std::size_t 
   use.is_pointer = true;
   use.is_read = use.is_read || instruction.opcode == Opcode::Load || !addresses;
   if (use.element == Type::None && !hands_on) use.element = instruction.type;
+  if (addresses && !has_fact(instruction.opcode, isa::Fact::JoinsSources)) use.read_as.insert(instruction.type);
+  // What a callee or a copy does is not seen.
+  use.widest_access = std::max(use.widest_access, addresses ? bytes_accessed(instruction) : UINT32_MAX);
   if (fetches) use.texture_dimensions = 1 + static_cast<int>(instruction.mode) - static_cast<int>(isa::Mode::Dim1);
+}
+
+// The constant by which the instruction multiplies an index; 0 if it is no such product.
+std::uint64_t factor_of(const Instruction& instruction) {
+  if (instruction.sources.size() < 2 || !instruction.sources[1].is_immediate()) return 0;
+  const std::uint64_t bits = instruction.sources[1].bits;
+  if (instruction.opcode == Opcode::ShiftLeft) return bits < 64 ? std::uint64_t{1} << bits : 0;
+  return is_one_of(instruction.opcode, {Opcode::Mul, Opcode::Mad, Opcode::MadWide}) ? bits : 0;
 }
 
 class Tracer {
  public:
-  explicit Tracer(const isa::Function& kernel) : readers_(kernel.values.size()) {
+  explicit Tracer(const isa::Function& kernel) : readers_(kernel.values.size()), factors_(kernel.values.size()) {
     for (const isa::Block& block : kernel.blocks) {
       for (const Instruction& instruction : block.instructions) {
+        if (!instruction.results.empty() && instruction.results[0].is_value())
+          factors_[instruction.results[0].index] = factor_of(instruction);
         for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
           if (instruction.sources[i].is_value()) readers_[instruction.sources[i].index].emplace_back(&instruction, i);
         }
@@ -57,6 +73,7 @@ class Tracer {
       pending.pop_back();
       for (const auto& [instruction, source] : readers_[value]) {
         note_access(use, *instruction, source);
+        if (carries_pointer(*instruction, source)) use.strides.insert(stride_added_by(*instruction, source));
         for (const Operand& result : instruction->results) {
           if (carries_pointer(*instruction, source) && seen.insert(result.index).second)
             pending.push_back(result.index);
@@ -66,10 +83,31 @@ class Tracer {
   }
 
  private:
+  std::uint64_t stride_added_by(const Instruction& sum, std::size_t pointer) const {
+    if (sum.opcode != Opcode::Add) return factor_of(sum);
+    const Operand& index = sum.sources[1 - pointer];
+    return index.is_value() ? factors_[index.index] : 0;
+  }
+
   std::vector<std::vector<std::pair<const Instruction*, std::size_t>>> readers_;  // by value
+  std::vector<std::uint64_t> factors_;                                            // the same
 };
 
 }  // namespace
+
+std::string misreading(const ParameterUse& use, Type held, bool is_from_file) {
+  if (use.read_as.empty() || use.texture_dimensions != 0) return "";
+  const Type read = *use.read_as.begin();
+  const auto is_other_float = [&](Type type) {
+    return isa::is_float(type) && (!isa::is_float(held) || bits_of(type) != bits_of(held));
+  };
+  // Unsigned integers are how raw bits are given, and an integer load may only copy a float.
+  const bool holds_numbers = isa::is_float(held) || (is_from_file && is_signed(held));
+  if (holds_numbers && std::ranges::all_of(use.read_as, is_other_float)) return std::string(name_of(read));
+  const bool steps_within_elements = use.widest_access > 1 && std::cmp_less(use.widest_access, bytes_of(held)) &&
+                                     use.strides.contains(use.widest_access);
+  return holds_numbers && steps_within_elements ? fmt::format("elements of {} bytes", use.widest_access) : "";
+}
 
 std::map<std::uint32_t, ParameterUse> parameter_uses(const isa::Function& kernel) {
   const Tracer tracer(kernel);

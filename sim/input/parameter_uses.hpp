@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
+#include <string>
 
 #include "isa/ir/program.hpp"
 
@@ -14,9 +16,15 @@ struct ParameterUse {
   isa::Type element = isa::Type::None;  // of the accesses through it
   bool is_read = false;
   int texture_dimensions = 0;
+  std::set<isa::Type> read_as;  // the elements of all loads and atomics through it
+  std::uint32_t widest_access = 0;
+  std::set<std::uint64_t> strides;  // the constant factors of the indices that are added to it
 };
 
 // By offset in the parameters, so a struct has an entry for each field that is used.
 std::map<std::uint32_t, ParameterUse> parameter_uses(const isa::Function& kernel);
+
+// What the kernel takes a buffer's elements for, if that is plainly not what they are; otherwise "".
+std::string misreading(const ParameterUse& use, isa::Type held, bool is_from_file);
 
 }  // namespace gpusim::sim

@@ -6,10 +6,15 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "isa/options/budget.hpp"
 #include "isa/support/symbol_names.hpp"
 #include "isa/support/words.hpp"
 #include "sim/config/vocabulary.hpp"
+#include "sim/input/kernel_names.hpp"
+#include "sim/run/launch_limits.hpp"
 #include "sim/run/real_build.hpp"
+#include "sim/toolchain/compiler_report.hpp"
+#include "sim/toolchain/source_flags.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -60,8 +65,13 @@ Build build_with_own_allocator(const Arch& arch, const Input& input, const Build
   }
   isa::CompileOptions compile = options.compile;
   compile.kernel = input.launch.kernel;
-  compile.block = input.launch.block;
+  if (!options.ignores_block) compile.block = input.launch.block;
   compile.dynamic_shared_bytes = input.launch.shared_bytes;
+  const isa::Directives& own = choose_kernel(input.program, input.launch.kernel).directives;
+  // As with nvcc, a kernel's own bounds come before the flag.
+  const bool takes_flag =
+      !gives_budget(compile) && !own.max_threads && !own.max_regs && !own.required_block && !input.vendor.units.empty();
+  if (takes_flag) compile.max_regs = cap_in(input.vendor.units.front().flags);
   const std::optional<RealRegisters>& real = options.real_registers;
   if (real) keep_to_real_registers(arch, *real, compile);
   Build build{
@@ -70,6 +80,7 @@ Build build_with_own_allocator(const Arch& arch, const Input& input, const Build
                    GPUSIM_VERSION,
                    {fmt::format("--strategy={}", isa::kStrategyNames[static_cast<std::size_t>(compile.strategy)])}}};
   find_occupancy(arch, input, build);
+  if (takes_flag && compile.max_regs) build.compiled.budget_origin = "-maxrregcount";
   if (!real) return build;
   if (compile.max_regs != options.compile.max_regs) build.compiled.budget_origin = "the real compiler's count";
   build.has_real_registers = true;
@@ -78,6 +89,7 @@ Build build_with_own_allocator(const Arch& arch, const Input& input, const Build
   build.usage.vgprs = std::min(real->vgprs, to_int(budget));
   build.usage.agprs = real->agprs;
   build.usage.sgprs = real->sgprs.value_or(build.usage.sgprs);
+  build.usage = with_padding(arch.target, build.usage, real->padding);
   build.occupancy = isa::occupancy(arch.target, build.usage);
   build.code_digest = digest_of(fmt::format("{} {}", budget, compile.max_sgprs.value_or(0)));
   return build;
@@ -116,7 +128,9 @@ Build build_by_choice(const Arch& arch, const Input& input, const BuildOptions& 
 }  // namespace
 
 Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& options) {
+  require_allowed_shape(arch, input.launch);
   Build build = build_by_choice(arch, input, options);
+  check_shared_memory(arch, input, build);
   build.compiled.notes.insert(build.compiled.notes.begin(), input.notes.begin(), input.notes.end());
   return build;
 }

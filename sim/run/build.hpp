@@ -12,6 +12,7 @@
 #include "isa/support/digest.hpp"
 #include "sim/config/arch.hpp"
 #include "sim/input/input.hpp"
+#include "sim/toolchain/compiler_report.hpp"
 
 namespace gpusim::sim {
 
@@ -21,6 +22,7 @@ struct RealRegisters {
   int vgprs = 0;
   int agprs = 0;
   std::optional<int> sgprs;
+  RegisterPadding padding;
 };
 
 // Auto is the vendor's compiler wherever the input, the GPU, the options and the installed tools allow it.
@@ -35,6 +37,9 @@ struct BuildOptions {
   std::optional<Compiler> compiler;
   // What rules the vendor's compiler out, such as "--strategy is for the built-in allocator".
   std::string obstacle;
+  // The built-in allocator does not lower its budget to let the block launch, as a compiler that never sees the launch
+  // cannot.
+  bool ignores_block = false;
 };
 
 // Whose code a build is.

@@ -101,6 +101,7 @@ class CensusPass {
   void join(Chunk& chunk) {
     if (chunk.fault) return take_fault(chunk.fault);
     BlockRecords& records = chunk.records;
+    census_.stores |= records.touches.written.any();
     for (const BlockWork& work : records.work) instructions_ += census_.work.emplace_back(work).instructions;
     const TracedLine* next = census_.trace.lines.emplace_back(records.lines.begin(), records.lines.end()).data();
     for (const WaveTrace& wave : records.waves) {

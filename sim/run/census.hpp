@@ -13,6 +13,7 @@ namespace gpusim::sim {
 struct Census {
   std::vector<BlockWork> work;  // of the first blocks of the grid, or of all
   AccessTrace trace;
+  bool stores = false;  // to global memory
   // If not empty, why no sample can stand for the launch; the census then stopped early.
   std::string obstacle;
 };

@@ -109,6 +109,7 @@ std::string obstacle_to_real_build(const Arch& arch, const Input& input, const B
   if (sm < isa::sass::kOldestTarget || sm > isa::sass::kNewestTarget || arch.target.wave_size != isa::kWarpLanes)
     return fmt::format("gpusim does not run the machine code of {}", arch.target.name);
   if (!arch.target.traits.threads_apart) return "NVIDIA's machine code needs isa.threads_apart";
+  if (!arch.built_in_override.empty()) return arch.built_in_override + " does not bear on ptxas's code";
   if (options.real_registers) return "a count of registers is given, which is for the built-in allocator";
   if (!options.obstacle.empty()) return options.obstacle;
   return input.vendor.units.empty() && !input.vendor.built ? "the input is not PTX or CUDA" : "";

@@ -211,6 +211,7 @@ class Simulation {
           census.work.size(), unchecked);
     }
     run_sample(std::move(*plan));
+    timing_.stores_nothing &= !census.stores;
     return true;
   }
 
@@ -230,6 +231,9 @@ class Simulation {
     timing_.cycles = result.cycles + arch_.dispatch.launch_overhead;
     timing_.l1_bytes = plan.l1_bytes;
     timing_.counters = std::move(result.counters);
+    const SpaceCounters& global = timing_.counters.memory[Traffic::Global];
+    timing_.stores_nothing =
+        global.all_accesses() == global.accesses[static_cast<std::size_t>(Direction::Read)] && !prints(code);
     sum_instructions(arch_, code, timing_);
   }
 

@@ -52,8 +52,9 @@ struct Timing {
   // As the machine would issue them, so a division counts as its whole sequence.
   std::uint64_t wave_instructions = 0;
   std::uint64_t flops = 0;
-  double active_lanes = 0;  // their mean share, over the instructions that EXEC masks
-  int l1_bytes = 0;         // what shared memory left of it
+  double active_lanes = 0;      // their mean share, over the instructions that EXEC masks
+  int l1_bytes = 0;             // what shared memory left of it
+  bool stores_nothing = false;  // to global memory, in the blocks that were executed; nor does it print
   Counters counters;
 };
 

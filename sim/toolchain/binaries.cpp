@@ -8,6 +8,7 @@
 #include <fstream>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include "isa/front/sass/import.hpp"
 #include "isa/support/error.hpp"
@@ -15,6 +16,7 @@
 #include "isa/support/words.hpp"
 #include "sim/toolchain/cuda_toolkit.hpp"
 #include "sim/toolchain/process.hpp"
+#include "sim/toolchain/ptx_text.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -113,17 +115,34 @@ std::vector<EmbeddedPtx> split_ptx_listing(std::string_view listing) {
   enum class Place : std::uint8_t { Elsewhere, Header, Text } place = Place::Elsewhere;
   std::vector<EmbeddedPtx> modules;
   std::istringstream lines{std::string(listing)};
-  for (std::string line; std::getline(lines, line);) {
+  std::uint32_t number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
     if (line.starts_with("Fatbin ") || line.starts_with("member ")) {
       place = line.starts_with("Fatbin ptx code:") ? Place::Header : Place::Elsewhere;
       if (place == Place::Header) modules.emplace_back();
     } else if (place == Place::Header && line.starts_with(kOptions)) {
       modules.back().options = line.substr(kOptions.size());
     } else if (place == Place::Text || (place == Place::Header && line.starts_with(".version"))) {
-      place = Place::Text;
+      if (std::exchange(place, Place::Text) == Place::Header) modules.back().first_line = number;
       (modules.back().text += line) += '\n';
     }
   }
+  return modules;
+}
+
+bool is_ptx_listing(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\n"), text.size()));
+  return text.starts_with("Fatbin ") || text.starts_with("member ");
+}
+
+std::vector<EmbeddedPtx> ptx_for_gpu(std::string_view listing, std::optional<int> gpu) {
+  std::vector<EmbeddedPtx> modules = split_ptx_listing(listing);
+  std::set<std::string> targets;
+  for (const EmbeddedPtx& module : modules) targets.insert(target_of_ptx(module.text));
+  std::string chosen = newest_of(targets, [&](int sm) { return sm <= gpu.value_or(isa::sass::kNewestTarget); });
+  if (chosen.empty() && !targets.empty()) chosen = *targets.begin();
+  std::erase_if(modules, [&](const EmbeddedPtx& module) { return target_of_ptx(module.text) != chosen; });
+  for (EmbeddedPtx& module : modules) module.text.insert(0, module.first_line - 1, '\n');
   return modules;
 }
 

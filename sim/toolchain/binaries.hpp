@@ -1,6 +1,7 @@
 // The device code within a cubin, a fatbin, an executable or a library.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -19,10 +20,14 @@ constexpr bool runs_on(int built, int gpu) { return built / 10 == gpu / 10 && bu
 struct EmbeddedPtx {
   std::string text;
   std::string options;
+  std::uint32_t first_line = 1;  // in the listing
 };
 
 // The modules in the output of `cuobjdump -ptx`.
 std::vector<EmbeddedPtx> split_ptx_listing(std::string_view listing);
+bool is_ptx_listing(std::string_view text);
+// Those of a saved listing that the driver would choose, each after blank lines that keep its line numbers.
+std::vector<EmbeddedPtx> ptx_for_gpu(std::string_view listing, std::optional<int> gpu);
 
 // One of each for every source file that went into it, as far as it has them.
 struct DeviceCode {

@@ -1,5 +1,5 @@
-// What production compilers say a kernel uses: `ptxas -v`, clang's -Rpass-analysis=kernel-resource-usage, and the
-// comments of an AMDGCN assembly file.
+// What production compilers say a kernel uses: `ptxas -v`, nvlink, `cuobjdump -res-usage`, clang's
+// -Rpass-analysis=kernel-resource-usage, and the comments of an AMDGCN assembly file.
 #pragma once
 
 #include <filesystem>
@@ -8,7 +8,18 @@
 #include <string_view>
 #include <vector>
 
+#include "isa/target/occupancy.hpp"
+#include "sim/config/arch.hpp"
+
 namespace gpusim::sim {
+
+// LLVM holds a kernel to a number of waves by claiming registers that it does not use.
+struct RegisterPadding {
+  int vectors = 0;  // all that it claims, AGPRs included
+  int scalars = 0;
+  int most_waves = 0;  // where a report gives only that
+};
+isa::Usage with_padding(const isa::Target& target, isa::Usage usage, const RegisterPadding& padding);
 
 struct ReportedKernel {
   std::string name;
@@ -18,7 +29,14 @@ struct ReportedKernel {
   std::optional<int> sgprs;
   int shared_bytes = 0;
   int scratch_bytes = 0;
+  int barriers = 0;
+  RegisterPadding padding;
+  bool is_linked = false;  // the figures are the linker's, or of a finished cubin
+  std::string problem;     // why its counts are not known
 };
+
+// Without the driver's part, which a linked kernel's figure includes from sm_90 on.
+int own_shared_bytes(const ReportedKernel& kernel, const Arch& arch);
 
 // Lines and fields of other kinds are skipped, so a whole build log will do. Both throw InputError if there is no
 // kernel.

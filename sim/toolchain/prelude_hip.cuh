@@ -49,9 +49,9 @@ GPUSIM_HIP_SHUFFLE(__shfl_xor)
 #define __shfl_up gpusim__shfl_up
 #define __shfl_down gpusim__shfl_down
 #define __shfl_xor gpusim__shfl_xor
-#define __ballot(holds) static_cast<unsigned long long>(__ballot_sync(~0u, holds))
-#define __any(holds) __any_sync(~0u, holds)
-#define __all(holds) __all_sync(~0u, holds)
+#define __ballot(holds) static_cast<unsigned long long>(__ballot_sync(__activemask(), holds))
+#define __any(holds) __any_sync(__activemask(), holds)
+#define __all(holds) __all_sync(__activemask(), holds)
 
 __device__ __forceinline__ unsigned __lane_id() {
   unsigned lane;

@@ -88,7 +88,7 @@ std::string with_directives(std::string ptx, std::string_view kernel, std::strin
   const std::string code = code_of(ptx);
   for (std::size_t at = 0; (at = code.find(kEntry, at)) != std::string::npos;) {
     const auto [start, end] = word_after(code, at += kEntry.size());
-    const std::size_t body = code.find_first_of("{", end);
+    const std::size_t body = code.find('{', end);
     if (code.substr(start, end - start) != kernel || body == std::string::npos) continue;
     for (const std::string_view own : {".maxntid", ".minnctapersm", ".maxnreg"}) {
       for (std::size_t old = code.find(own, end); old < body && code[old] == '.';) {

@@ -6,6 +6,7 @@
 
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim::sim {
@@ -141,6 +142,21 @@ std::vector<std::string> ptxas_flags(const SourceFlags& flags) {
     if (count || !in.skip({"-v", "--verbose"})) joined.push_back(count ? "--maxrregcount=" + *count : in.next());
   }
   return joined;
+}
+
+std::optional<std::uint32_t> cap_in(std::span<const std::string> ptxas_flags) {
+  std::optional<std::uint32_t> cap;
+  for (FlagCursor in(ptxas_flags); !in.is_done();) {
+    if (const std::optional<std::string> count = in.value_of({"--maxrregcount"})) {
+      const std::optional<WideInt> value = parse_integer(*count);
+      if (!value || *value < 0 || *value > UINT16_MAX)
+        throw InputError("-maxrregcount takes a count of registers, not " + *count);
+      cap = *value == 0 ? std::nullopt : std::optional(static_cast<std::uint32_t>(*value));
+    } else {
+      in.next();
+    }
+  }
+  return cap;
 }
 
 }  // namespace gpusim::sim

@@ -1,7 +1,9 @@
 // A user's flags for nvcc or clang, as gpusim passes them on.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,5 +33,8 @@ inline constexpr std::string_view kCompileOnly = "--compile-only";
 
 // Of flags that are for nvcc or for ptxas itself, those that ptxas gets. Throws InputError.
 std::vector<std::string> ptxas_flags(const SourceFlags& flags);
+
+// The --maxrregcount among flags for ptxas.
+std::optional<std::uint32_t> cap_in(std::span<const std::string> ptxas_flags);
 
 }  // namespace gpusim::sim

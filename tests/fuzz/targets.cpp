@@ -14,6 +14,8 @@
 #include "sim/input/argument_option.hpp"
 #include "sim/input/npy.hpp"
 #include "sim/run/simulate.hpp"
+#include "sim/toolchain/binaries.hpp"
+#include "sim/toolchain/compiler_report.hpp"
 #include "sim/toolchain/process.hpp"
 #include "sim/toolchain/ptx_text.hpp"
 #include "sim/toolchain/source_flags.hpp"
@@ -128,6 +130,15 @@ void try_flags(std::string_view bytes) {
   const auto lines = [](const std::string& ptx) { return std::ranges::count(ptx, '\n'); };
   require(lines(sim::with_directives(sim::with_target(text, "sm_90"), "k", ".maxnreg 32")) == lines(text),
           "an edit moved the lines of PTX");
+}
+
+void try_report(std::string_view bytes) {
+  static const sim::Arch arch = sim::load_arch("mi300x");
+  allowing_messages([&] {
+    for (const sim::ReportedKernel& kernel : sim::parse_compiler_report(bytes, "a.log"))
+      isa::occupancy(arch.target, with_padding(arch.target, {256, kernel.vgprs, kernel.agprs}, kernel.padding));
+  });
+  sim::ptx_for_gpu(bytes, 90);
 }
 
 void try_npy(std::string_view bytes) {

@@ -12,6 +12,8 @@ void try_ptx(std::string_view bytes);
 void try_sass(std::string_view bytes);
 // The bytes are a command line of a compiler, and PTX to edit.
 void try_flags(std::string_view bytes);
+// The bytes are a compiler's report, and a listing of cuobjdump.
+void try_report(std::string_view bytes);
 void try_npy(std::string_view bytes);
 // A text that mixes tabs and spaces must also be refused, or mean the same at every tab width.
 void try_yaml(std::string_view bytes);
@@ -27,6 +29,7 @@ inline constexpr auto kFuzzTargets = std::to_array<FuzzTarget>({{"isa", try_isa}
                                                                 {"ptx", try_ptx},
                                                                 {"sass", try_sass},
                                                                 {"flags", try_flags},
+                                                                {"report", try_report},
                                                                 {"npy", try_npy},
                                                                 {"yaml", try_yaml},
                                                                 {"program", try_program}});

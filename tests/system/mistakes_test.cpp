@@ -159,7 +159,7 @@ TEST(Mistakes, AReadPastTheParametersIsBlamedOnItsLoad) {
     EXPECT_THAT(files.run("run ~fill.yaml --arch " + arch).log, HasSubstr("~fill.ptx:11:5: ")) << arch;
 }
 
-TEST(Mistakes, ASuffixThatIsNotCarriedOutIsNoted) {
+TEST(Mistakes, ASuffixThatIsNotCarriedOutIsRefused) {
   const UserFiles files;
   const auto run_with = [&](const std::string& opcode) {
     files.write("k.isa", UserFiles::replaced(kScaleIsa, "add.f32", opcode));
@@ -168,9 +168,9 @@ TEST(Mistakes, ASuffixThatIsNotCarriedOutIsNoted) {
   for (const std::string opcode : {"mul.i32.sat", "add.i32.relu", "mul.f32.satfinite", "add.f32.rna", "mul.f32.i32",
                                    "mul.f32.shared", "mul.f32.volatile", "add.i32.rz"}) {
     const Outcome outcome = run_with(opcode);
-    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.log,
-                HasSubstr(fmt::format("~k.isa:12:17: '{}' does not do what '{}'", opcode, opcode.substr(7))));
+                HasSubstr(fmt::format("~k.isa:12:17: '{}' would not do what '{}'", opcode, opcode.substr(7))));
   }
   for (const std::string opcode : {"add.i32.sat", "max.i32.relu", "mul.f32.rz.ftz.sat", "min.f32.nan"})
     EXPECT_EQ(run_with(opcode).log, "") << opcode;
@@ -188,12 +188,15 @@ TEST(Mistakes, AnIntegerForAnUndeclaredFunctionIsNoted) {
   EXPECT_EQ(log_of("function f(a: f32)\nkernel k() { call f, 2 }"), "");
 }
 
-TEST(Mistakes, AShapeThatCudaRefusesIsNoted) {
+TEST(Mistakes, AShapeThatTheGpuRefusesIsRefused) {
   const UserFiles files;
-  const auto log = [&](const std::string& shape) { return files.run("compile ~scale.isa --arch h100 " + shape).log; };
-  EXPECT_THAT(log("--block 1,1,65"), HasSubstr("CUDA would refuse this block"));
-  EXPECT_THAT(log("--grid 1,65536"), HasSubstr("CUDA would refuse this grid"));
-  EXPECT_EQ(log("--block 1,1,64 --grid 65536,65535"), "");
+  const auto log = [&](const std::string& options) { return files.run("compile ~scale.isa " + options).log; };
+  EXPECT_THAT(log("--arch h100 --block 1,1,65"), HasSubstr("error: h100 would refuse this launch: a block's z"));
+  EXPECT_THAT(log("--arch h100 --grid 1,65536"), HasSubstr("at most 65535, not 65536"));
+  EXPECT_THAT(log("--arch c2050 --grid 65536"), HasSubstr("a grid's x"));
+  EXPECT_THAT(log("--arch mi100 --block 256 --grid 16777216"), HasSubstr("along one axis"));
+  EXPECT_EQ(log("--arch h100 --block 1,1,64 --grid 65536,65535"), "");
+  EXPECT_EQ(log("--arch mi100 --block 256 --grid 1,65536"), "");
 }
 
 TEST(Mistakes, AnOptionThatChangesNothingIsNoted) {

@@ -1,4 +1,5 @@
 // Users' own builds, through a real toolkit.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -103,7 +104,7 @@ TEST_F(RealBuilds, FilesAreLinkedApartOrOptimisedTogether) {
       write("b.cu", "__device__ int twice(int x) { return 2 * x; }");
   for (const std::string link : {"separate", "lto"}) {
     if (link == "lto" && std::getenv("GPUSIM_TEST_CUDA") == nullptr) GTEST_SKIP() << "some toolkits lack libnvvm";
-    const std::string options = "-a h100 --link " + link + " " + files;
+    const std::string options = fmt::format("-a h100 --link {} {}", link, files);
     EXPECT_EQ(output(options), 42);
     EXPECT_EQ(gpusim("compile --explain listing " + options).out.find("CALL") != std::string::npos, link == "separate");
   }
@@ -131,9 +132,10 @@ TEST_F(RealBuilds, ABinarysOtherBudgetsKeepItsFlags) {
 
 TEST_F(RealBuilds, KernelsOfOneNameMustBeTheSame) {
   for (const std::string name : {"a", "b"}) {
-    write(name + ".cu", "static __global__ void own(int* out) { *out = '" + name +
-                            "'; }\nstatic __global__ void common(int* out) { *out = 3; }\nvoid " + name +
-                            "() { own<<<1, 1>>>(0); common<<<1, 1>>>(0); }");
+    write(name + ".cu", fmt::format(R"(static __global__ void own(int* out) {{ *out = '{0}'; }}
+        static __global__ void common(int* out) {{ *out = 3; }}
+        void {0}() {{ own<<<1, 1>>>(0); common<<<1, 1>>>(0); }})",
+                                    name));
   }
   nvcc("-arch=sm_80 -shared -Xcompiler -fPIC -cudart none a.cu b.cu -o libk.so");
   for (const std::string arch : {"a100", "h100"}) {

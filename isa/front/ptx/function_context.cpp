@@ -99,6 +99,11 @@ Operand FunctionContext::carry() {
   return carry_;
 }
 
+Operand FunctionContext::stack_used() {
+  if (stack_used_.is_none()) stack_used_ = function_.new_value(Width::Word, "stack_used");
+  return stack_used_;
+}
+
 template <class Member>
 const typename Member::mapped_type& FunctionContext::find_label(const Term& label, Member Scope::*member) const {
   std::vector<std::string> names;

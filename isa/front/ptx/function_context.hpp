@@ -38,6 +38,8 @@ class FunctionContext {
   const std::set<const Declaration*>& parameters_in_frame() const { return in_frame_; }
   // The flag that add.cc and its relatives pass on.
   Operand carry();
+  // The bytes that alloca has taken.
+  Operand stack_used();
 
   BlockId block_at(const Term& label);
   BlockId block_at(std::size_t statement);
@@ -67,6 +69,7 @@ class FunctionContext {
   std::vector<BlockId> order_;
   std::set<const Declaration*> in_frame_;
   Operand carry_;
+  Operand stack_used_;
   std::uint32_t scope_ = 0;
   Position position_{~0U, 0};
   SourceLocation location_;

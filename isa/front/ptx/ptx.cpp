@@ -12,6 +12,7 @@
 #include "isa/front/ptx/memory.hpp"
 #include "isa/front/ptx/moves.hpp"
 #include "isa/front/ptx/parser.hpp"
+#include "isa/front/ptx/stack.hpp"
 #include "isa/front/ptx/suffixes.hpp"
 #include "isa/front/ptx/synchronisation.hpp"
 #include "isa/front/ptx/video.hpp"
@@ -36,9 +37,6 @@ const std::map<std::string_view, std::string_view> kRefused{
     {"getctarank", "clusters"},
     {"clusterlaunchcontrol", "clusters"},
     {"multimem", "several GPUs"},
-    {"alloca", "stack frames of a variable size"},
-    {"stacksave", "stack frames of a variable size"},
-    {"stackrestore", "stack frames of a variable size"},
     {"suld", "surfaces"},
     {"sust", "surfaces"},
     {"sured", "surfaces"},
@@ -52,7 +50,7 @@ const RuleTable& rules() {
   static const RuleTable table = [] {
     RuleTable all;
     for (const auto family : {arithmetic_rules, bit_rules, comparison_rules, control_rules, matrix_rules, memory_rules,
-                              move_rules, synchronisation_rules, video_rules, warp_rules}) {
+                              move_rules, stack_rules, synchronisation_rules, video_rules, warp_rules}) {
       for (const Rule& rule : family()) all.emplace(rule.name, rule.lower);
     }
     return all;
@@ -86,6 +84,7 @@ class FunctionTranslator {
     const Statement boundary{.text = "ret", .position = {~0U, 0}};
     Lowering outside(context_, boundary);
     enter_function(outside);
+    clear_stack(outside);
     for (const std::string_view result : routine.results) clear_parameter(routine.scopes[0].names.at(result));
     for (std::size_t index = 0; index < routine.statements.size(); ++index) translate(routine.statements[index], index);
     if (context_.is_open()) leave_function(outside);

@@ -8,22 +8,21 @@ namespace {
 void lower_barrier(Lowering& in) {
   if (in.has("cluster")) throw Unsupported(needs_unmodelled("clusters"));
   in.take("cta");
-  in.take("aligned");
+  // `bar` promises that the whole warp executes this very instruction.
+  const Flags flags = in.take("aligned") || in.name() == "bar" ? Flags() : Flag::Sync;
   const bool within_warp = in.take("warp");
   const std::string_view kind = in.require_any({"sync", "arrive", "red"});
-  if (within_warp) {
-    // Lanes share a program counter, so they are already together.
-    in.source(0, Type::U32);
-    return in.emit({Opcode::Order}, {}, {});
-  }
-  if (kind == "arrive") return in.emit({Opcode::BarrierArrive}, {}, in.sources(0, 2, Type::U32));
-  if (kind == "sync") return in.emit({Opcode::Barrier}, {}, in.sources(0, in.size() > 1 ? 2 : 1, Type::U32));
+  if (within_warp) return in.emit({.opcode = Opcode::Order, .flags = Flag::Sync}, {}, {in.source(0, Type::U32)});
+  if (kind == "arrive")
+    return in.emit({.opcode = Opcode::BarrierArrive, .flags = flags}, {}, in.sources(0, 2, Type::U32));
+  if (kind == "sync")
+    return in.emit({.opcode = Opcode::Barrier, .flags = flags}, {}, in.sources(0, in.size() > 1 ? 2 : 1, Type::U32));
 
   const Mode mode = in.take_mode({{"popc", Mode::Count}, {"and", Mode::All}, {"or", Mode::Any}});
   const Type type = in.take_type();
   Operands sources = in.sources(1, in.size() > 3 ? 2 : 1, Type::U32);
   sources.insert(sources.begin(), in.source(sources.size() + 1, Type::Pred));
-  const Operand total = in.compute({.opcode = Opcode::BarrierReduce, .mode = mode}, sources);
+  const Operand total = in.compute({.opcode = Opcode::BarrierReduce, .mode = mode, .flags = flags}, sources);
   in.assign(in.term(0), type, type == Type::Pred ? in.compare(Mode::Ne, Type::U32, total, word(0)) : total);
 }
 

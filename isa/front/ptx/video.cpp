@@ -48,32 +48,41 @@ class Video {
     const Selected to = selected(in_, 0);
     Operand value = apply(scalar_source(1, a_), scalar_source(2, b_));
     const int bits = to.selector.empty() ? 32 : to.selector[0] == 'b' ? 8 : 16;
-    // With .sat and an unsigned 32-bit result, the GPU clamps only at 0.
-    value = saturates_ && bits == 32 && !is_signed(to_) ? wide(Opcode::Max, {value, constant(wide_, 0)})
-                                                        : saturated(value, bits);
+    if (saturates_ && bits < 32) {
+      // The GPU gives a part of a word its largest value for a negative result too.
+      value = in_.compute(Opcode::Min, Type::U64,
+                          {value, constant(Type::U64, (1U << (is_signed(to_) ? bits - 1 : bits)) - 1)});
+    } else {
+      // With an unsigned 32-bit result, it clamps only at 0.
+      value = saturates_ && !is_signed(to_) ? wide(Opcode::Max, {value, constant(wide_, 0)}) : saturated(value, bits);
+    }
     if (in_.size() > 3) in_.term(3);
     if (!second_.empty()) {
       const Opcode opcode = second_ == "add" ? Opcode::Add : second_ == "min" ? Opcode::Min : Opcode::Max;
-      if (name_ != "vabsdiff") value = in_.convert(wide_, to_, low(value));
-      value = wide(opcode, {value, in_.convert(wide_, to_, in_.source(3, to_))});
+      const Type second = name_ == "vset" ? a_ : to_;
+      if (name_ != "vabsdiff") value = in_.convert(wide_, second, low(value));
+      value = wide(opcode, {value, in_.convert(wide_, second, in_.source(3, second))});
     } else if (!to.selector.empty()) {
-      value =
-          in_.u32(Opcode::BitInsert, {low(value), in_.source(3, to_), word(bits * (to.selector[1] - '0')), word(bits)});
+      // Into .h1 the GPU merges the result's own high half.
+      const Operand part = to.selector == "h1" ? in_.u32(Opcode::ShiftRight, {low(value), word(16)}) : low(value);
+      value = in_.u32(Opcode::BitInsert, {part, in_.source(3, to_), word(bits * (to.selector[1] - '0')), word(bits)});
     }
     in_.assign(to.term, to_, low(value));
   }
 
+  // Unlike the manual, the GPU takes every whole word as signed, whatever the types say.
   void lower_mad() {
     const bool negates = in_.term(1).negated != in_.term(2).negated;
     const bool is_signed_sum = is_signed(a_) || is_signed(b_) || negates || in_.term(3).negated;
     to_ = is_signed_sum ? Type::I32 : Type::U32;
-    Operand value = wide(Opcode::Mul, {scalar_source(1, a_), scalar_source(2, b_)});
+    Operand value = wide(Opcode::Mul, {factor(1, a_), factor(2, b_)});
     if (negates) value = wide(Opcode::Neg, {value});
-    value = wide(in_.term(3).negated ? Opcode::Sub : Opcode::Add, {value, scalar_source(3, to_)});
+    value = wide(in_.term(3).negated ? Opcode::Sub : Opcode::Add, {value, scalar_source(3, Type::I32)});
     if (in_.take("po")) value = wide(Opcode::Add, {value, constant(wide_, 1)});
     const std::string_view scale = in_.take_any({"shr7", "shr15"});
-    if (!is_signed_sum) wide_ = Type::U64;
-    if (!scale.empty()) value = wide(Opcode::ShiftRight, {value, word(scale == "shr7" ? 7 : 15)});
+    if (!scale.empty())
+      value = in_.compute(Opcode::ShiftRight, is_signed_sum ? Type::I64 : Type::U64,
+                          {value, word(scale == "shr7" ? 7 : 15)});
     in_.assign(in_.term(0), to_, low(saturated(value, 32)));
   }
 
@@ -102,6 +111,10 @@ class Video {
       value = in_.compute(Opcode::BitExtract, type, {value, word(bits * (from.selector[1] - '0')), word(bits)});
     }
     return in_.convert(wide_, type, value);
+  }
+
+  Operand factor(std::size_t index, Type type) {
+    return scalar_source(index, selected(in_, index).selector.empty() ? Type::I32 : type);
   }
 
   // Selectors number the elements of a and then those of b, the last digit for element 0.

@@ -5,12 +5,17 @@
 namespace gpusim::isa::ptx {
 namespace {
 
-// Adds the member mask, unless it names the whole warp or the form has none.
-Operands with_members(Lowering& in, Operands sources, std::size_t index) {
-  if (!in.take("sync")) return sources;
-  const Operand members = in.source(index, Type::U32);
-  if (members != word(~0U)) sources.push_back(members);
-  return sources;
+// Takes .sync, and with it the member mask, unless that names the whole warp.
+void take_members(Lowering& in, std::size_t index, Operation& operation, Operands& sources) {
+  if (!in.take("sync")) return;
+  operation.flags.set(Flag::Sync);
+  if (const Operand members = in.source(index, Type::U32); members != word(~0U)) sources.push_back(members);
+}
+
+void emit_among_members(Lowering& in, Operation operation, Operand value) {
+  Operands sources{value};
+  take_members(in, 2, operation, sources);
+  in.emit_result(operation, sources);
 }
 
 Operands flagged_results(Lowering& in) {
@@ -29,17 +34,18 @@ void lower_shfl(Lowering& in) {
 
 void lower_vote(Lowering& in) {
   in.take_type();
-  const Operands sources = with_members(in, {in.source(1, Type::Pred)}, 2);
-  if (in.take("ballot")) return in.emit_result({Opcode::Ballot}, sources);
-  in.emit_result(
-      {.opcode = Opcode::Vote, .mode = in.take_mode({{"any", Mode::Any}, {"all", Mode::All}, {"uni", Mode::Same}})},
-      sources);
+  const Operand holds = in.source(1, Type::Pred);
+  if (in.take("ballot")) return emit_among_members(in, {Opcode::Ballot}, holds);
+  const Mode mode = in.take_mode({{"any", Mode::Any}, {"all", Mode::All}, {"uni", Mode::Same}});
+  emit_among_members(in, {.opcode = Opcode::Vote, .mode = mode}, holds);
 }
 
 void lower_match(Lowering& in) {
-  const Operation operation{
+  Operation operation{
       .opcode = Opcode::Match, .type = in.take_type(), .mode = in.take_mode({{"any", Mode::Any}, {"all", Mode::All}})};
-  in.emit(operation, flagged_results(in), with_members(in, {in.source(1, operation.type)}, 2));
+  Operands sources{in.source(1, operation.type)};
+  take_members(in, 2, operation, sources);
+  in.emit(operation, flagged_results(in), sources);
 }
 
 void lower_redux(Lowering& in) {
@@ -50,7 +56,7 @@ void lower_redux(Lowering& in) {
                                   {"or", Mode::Or},
                                   {"xor", Mode::Xor}});
   const Type type = in.take_type();
-  in.emit_result({.opcode = Opcode::Reduce, .type = type, .mode = mode}, with_members(in, {in.source(1, type)}, 2));
+  emit_among_members(in, {.opcode = Opcode::Reduce, .type = type, .mode = mode}, in.source(1, type));
 }
 
 void lower_activemask(Lowering& in) {
@@ -60,7 +66,10 @@ void lower_activemask(Lowering& in) {
 
 // The lowest lane is elected.
 void lower_elect(Lowering& in) {
-  const Operand members = in.compute({Opcode::Ballot}, with_members(in, {Operand::boolean(true)}, 1));
+  Operation ballot{Opcode::Ballot};
+  Operands sources{Operand::boolean(true)};
+  take_members(in, 1, ballot, sources);
+  const Operand members = in.compute(ballot, sources);
   const Operand leader = in.u32(Opcode::LeadingZeros, {in.u32(Opcode::BitReverse, {members})});
   const auto [lane, elected] = in.sides(in.term(0));
   in.assign(lane, Type::U32, leader);

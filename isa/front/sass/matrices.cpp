@@ -1,5 +1,7 @@
 #include "isa/front/sass/matrices.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -14,8 +16,8 @@ using Words = std::vector<Operand>;
 MatrixShape take_shape(Translation& in) {
   for (const int rows : {8, 16}) {
     for (int depth = 4; depth <= 256; depth *= 2) {
-      const std::string m = std::to_string(rows), k = std::to_string(depth);
-      if (in.take(m + "8" + k) || in.take(m + "x8x" + k)) return {rows, 8, depth};
+      if (in.take(fmt::format("{}8{}", rows, depth)) || in.take(fmt::format("{}x8x{}", rows, depth)))
+        return {rows, 8, depth};
     }
   }
   in.refuse();

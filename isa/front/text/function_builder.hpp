@@ -33,6 +33,7 @@ struct Symbols {
   std::map<std::uint32_t, Signature> signatures;
   std::vector<UntypedArgument> untyped_arguments;
   std::vector<std::string> notes;
+  bool is_generated = false;  // see ParseOptions
 
   // Declares the function if this is its first mention.
   std::uint32_t function_index(std::string_view name);

@@ -171,9 +171,9 @@ std::vector<Type> parse_operands(Cursor& cursor, FunctionBuilder& builder, Instr
 
 void emit_checked(FunctionBuilder& builder, Instruction instruction, const Token& at) {
   if (const auto problem = check_instruction(instruction, builder.is_allocated())) fail(at, *problem);
-  // A suffix without effect is only noted, since files of format 1 may have such suffixes.
-  if (const auto idle = builder.is_allocated() ? std::nullopt : find_idle_suffix(instruction))
-    builder.symbols().note(at, fmt::format("'{}' does not do what '.{}' stands for", at.text, *idle));
+  if (const auto idle =
+          builder.is_allocated() || builder.symbols().is_generated ? std::nullopt : find_idle_suffix(instruction))
+    fail(at, fmt::format("'{}' would not do what '.{}' stands for; remove that suffix", at.text, *idle));
   builder.emit(std::move(instruction));
 }
 

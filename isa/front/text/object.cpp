@@ -48,7 +48,7 @@ class ObjectReader {
     if (sections_.size() < 3 || sections_.back().title != "end") refuse(1, "the object is cut short; compile it again");
     const ObjectSettings settings = read_settings(sections_[0]);
     if (sections_[1].title != "virtual") refuse(sections_[1].line, "expected the section `%% virtual`");
-    ParsedIsa parsed = parse_isa(sections_[1].text(), file_);
+    ParsedIsa parsed = parse_isa(sections_[1].text(), file_, {.is_generated = true});
     if (parsed.program.allocated) refuse(sections_[1].line, "this section must hold virtual code");
     apply_settings(parsed.program, settings);
     std::for_each(sections_.begin() + 2, sections_.end() - 1,

@@ -201,12 +201,14 @@ ParsedIsa parse_isa(std::string_view text, const std::filesystem::path& file, co
   Expansion expansion;
   expand({file.string(), std::string(text)}, options, expansion);
   const Cursor start(expansion.tokens);
-  Symbols symbols{{.files = {file.string()}}};
+  Symbols symbols{.program = {.files = {file.string()}}, .is_generated = options.is_generated};
   std::optional<LaunchSpec> launch = parse_declarations(start, symbols);
   // Only now are the signatures of later functions known, so a call that needed one is read again.
   if (std::ranges::any_of(symbols.untyped_arguments,
                           [&](const UntypedArgument& argument) { return may_be_misread(argument, symbols); })) {
-    symbols = Symbols{.program = {.files = {file.string()}}, .signatures = std::move(symbols.signatures)};
+    symbols = Symbols{.program = {.files = {file.string()}},
+                      .signatures = std::move(symbols.signatures),
+                      .is_generated = options.is_generated};
     launch = parse_declarations(start, symbols);
   }
   note_untyped_arguments(symbols);

@@ -16,6 +16,7 @@ namespace gpusim::isa {
 struct ParseOptions {
   std::map<std::string, std::string> constants;  // -D NAME=VALUE, each overriding a `const`
   std::vector<std::filesystem::path> include_folders;
+  bool is_generated = false;  // a compiler wrote it, and may have left suffixes that change nothing
 };
 
 struct ParsedIsa {

@@ -125,6 +125,7 @@ Handler branch_handler(const isa::Instruction& instruction, HostSimd) {
     case Opcode::JumpTo: return jump_to;
     case Opcode::Rejoin: return updates_a_vector_in_place(instruction) ? wait_to_rejoin : nullptr;
     case Opcode::Leave: return updates_a_vector_in_place(instruction) ? leave : nullptr;
+    case Opcode::Converge: return for_the_wave<converge>;
     case Opcode::Yield: return for_the_wave<yield_lanes>;
     case Opcode::SyncLanes: return wait_for_members<LaneGroup::State::Syncing>;
     case Opcode::SyncGroups: return wait_for_members<LaneGroup::State::SyncingApart>;

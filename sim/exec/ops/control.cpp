@@ -132,6 +132,9 @@ Step barrier(const Op& op, Wave& wave, LaneMask lanes) {
   if (threads % kWarpLanes != 0) {
     fault(wave, lane, fmt::format("waits for {} threads at a barrier, which is not a multiple of 32", threads));
   }
+  if (Kind == Opcode::BarrierReduce && op.operation.flags.has(isa::Flag::Sync) &&
+      wave.divergence.continuations.size() > 1)
+    fault(wave, lane, "reduces at a barrier that its warp reaches at several instructions; that needs --compiler real");
   if (Kind == Opcode::BarrierReduce) wave.block->vote(number, lanes, lanes & lanes_where(wave, op.sources[0]));
   wave.block->arrive(wave, number, threads, Kind != Opcode::BarrierArrive);
   part_after_barrier(wave);

@@ -1,6 +1,5 @@
 #include "sim/exec/ops/cross_lane.hpp"
 
-#include "sim/exec/faults.hpp"
 #include "sim/exec/ops/combine.hpp"
 #include "sim/exec/ops/lanewise.hpp"
 
@@ -49,41 +48,6 @@ auto shuffled(const Op& op, const Wave& wave, int half, Word mask) {
     const ShuffleSource from = shuffle_source(Kind, lane, selectors[lane], controls[lane]);
     return {values[from.lane] & -(mask >> from.lane & 1), truth(from.in_range)};
   };
-}
-
-// Since Volta, shuffles on the two sides of a branch wait for each other and trade values, which one program counter
-// cannot do. Reading a lane that never shuffles is only undefined, and common, so the fault waits for the second side.
-[[gnu::noinline]] void require_members_together(const Op& op, Wave& wave, int half, Word mask) {
-  const int first = half * kWarpLanes;
-  const LaneMask here = LaneMask{mask} << first;
-  const LaneMask members = LaneMask{wave.word(op.sources[3], std::countr_zero(here))} << first;
-  const LaneMask absent = members & ~here;
-  LoneShuffles& lone = wave.lone_shuffles;
-  if ((absent & (wave.alive | lone.lanes)) == 0) {
-    lone = {lone.lanes & ~members, lone.missed & ~members};
-    return;
-  }
-  LaneMask read = 0;
-  for_each_lane(here, [&](int lane) {
-    const ShuffleSource from =
-        shuffle_source(op.operation.mode, lane - first, wave.word(op.sources[1], lane), wave.word(op.sources[2], lane));
-    read |= LaneMask{1} << (first + from.lane);
-  });
-  const bool is_other_side = (here & lone.lanes) == 0 && (absent & lone.lanes) != 0;
-  if (is_other_side && ((here & lone.missed) | (read & absent & lone.lanes)) != 0) {
-    fault(wave, std::countr_zero(here),
-          "shuffles with lanes on the other side of a branch, but lanes share one program counter. Choose the value "
-          "inside the branch, and shuffle once after it");
-  }
-  lone = {lone.lanes | here, lone.missed | (read & absent)};
-}
-
-template <Mode Kind>
-Step shuffle(const Op& op, Wave& wave, LaneMask lanes) {
-  if (lanes != wave.alive || wave.lone_shuffles.lanes != 0) {
-    for_each_half(lanes, [&](int half, Word mask) { require_members_together(op, wave, half, mask); });
-  }
-  return across_warp<shuffled<Kind>>(op, wave, lanes);
 }
 
 auto ballot(const Op& op, const Wave& wave, int half, Word mask) {
@@ -169,14 +133,25 @@ Step write_lane(const Op& op, Wave& wave, LaneMask) {
 
 }  // namespace
 
+LaneMask lanes_shuffled_from(const Op& op, const Wave& wave, LaneMask lanes) {
+  LaneMask read = 0;
+  for_each_lane(lanes, [&](int lane) {
+    const int own = lane % kWarpLanes;
+    const ShuffleSource from =
+        shuffle_source(op.operation.mode, own, wave.word(op.sources[1], lane), wave.word(op.sources[2], lane));
+    read |= LaneMask{1} << (lane - own + from.lane);
+  });
+  return read;
+}
+
 Handler cross_lane_handler(const isa::Instruction& instruction, HostSimd simd) {
   const Mode mode = instruction.mode;
   switch (instruction.opcode) {
     case Opcode::Shuffle:
-      if (mode == Mode::Up) return version_for<shuffle<Mode::Up>>(simd);
-      if (mode == Mode::Down) return version_for<shuffle<Mode::Down>>(simd);
-      if (mode == Mode::Xor) return version_for<shuffle<Mode::Xor>>(simd);
-      return version_for<shuffle<Mode::Index>>(simd);
+      if (mode == Mode::Up) return version_for<across_warp<shuffled<Mode::Up>>>(simd);
+      if (mode == Mode::Down) return version_for<across_warp<shuffled<Mode::Down>>>(simd);
+      if (mode == Mode::Xor) return version_for<across_warp<shuffled<Mode::Xor>>>(simd);
+      return version_for<across_warp<shuffled<Mode::Index>>>(simd);
     case Opcode::Vote:
       if (mode == Mode::Any) return version_for<across_warp<vote<Mode::Any>>>(simd);
       if (mode == Mode::All) return version_for<across_warp<vote<Mode::All>>>(simd);

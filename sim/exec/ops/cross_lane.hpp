@@ -9,4 +9,7 @@ namespace gpusim::sim {
 // Null if the instruction is not of this family.
 Handler cross_lane_handler(const isa::Instruction& instruction, HostSimd simd);
 
+// The lanes whose values a shuffle gives to these.
+LaneMask lanes_shuffled_from(const Op& op, const Wave& wave, LaneMask lanes);
+
 }  // namespace gpusim::sim

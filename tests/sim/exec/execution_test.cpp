@@ -142,20 +142,6 @@ TEST(Faults, SayWhoTouchedWhat) {
   EXPECT_THAT(fault_of("setp.eq.u32 p, t, 37; @p trap;"), AllOf(HasSubstr("thread 37"), HasSubstr("trap")));
 }
 
-// Lanes 0 and 1 shuffle in one place, and the others in another. The mask is in a register, as nvcc writes it.
-std::string shuffles_apart(const std::string& low, const std::string& high) {
-  return "mov.u32 x, -1; setp.lt.u32 p, t, 2; @p bra low; shfl.sync." + high + ", 31, x; bra done;" +
-         "low: shfl.sync." + low + ", 31, x; done:";
-}
-
-TEST(Faults, StopShufflesThatWouldMeetAcrossABranch) {
-  const std::string from_low = "idx.b32 r, t, 1";
-  const std::string from_high = "idx.b32 r, t, 3";
-  for (const std::string& from : {from_low, from_high})
-    EXPECT_THAT(fault_of(shuffles_apart(from, from)), AllOf(HasSubstr("k.ptx:4"), HasSubstr("other side of a branch")));
-  EXPECT_THAT(results_of(shuffles_apart(from_low, from_high), 4), ElementsAre(1, 1, 3, 3));
-}
-
 TEST(Faults, SpareShufflesWhoseAbsentLanesGoOn) {
   EXPECT_THAT(results_of("setp.lt.u32 p, t, 2; @p shfl.sync.down.b32 r, t, 1, 31, -1; add.u32 r, r, 5;"
                          "shfl.sync.bfly.b32 r, r, 2, 31, -1;",
@@ -196,7 +182,8 @@ TEST(Inputs, FaultsAreDiagnosed) {
   const auto fault = [](const char* name) {
     return message_of<KernelFault>([&] { KernelRun(input_named(name), {}); });
   };
-  EXPECT_THAT(fault("lane_lock.yaml"),
+  EXPECT_THAT(KernelRun(input_named("lane_lock.yaml")).values<int>("counter"), ElementsAre(32));
+  EXPECT_THAT(message_of<KernelFault>([&] { KernelRun(input_named("lane_lock.yaml"), {"gtx1080"}); }),
               AllOf(HasSubstr("lanes 1-31"), HasSubstr("lane 0 waiting"), HasSubstr("faults.cu")));
   EXPECT_THAT(fault("crossed_barriers.yaml"), AllOf(HasSubstr("warp 0 of block (0, 0, 0) waits at barrier 1"),
                                                     HasSubstr("warp 1 of block (0, 0, 0) waits at barrier 2")));

@@ -53,7 +53,7 @@ Input on_grid(std::uint64_t blocks, std::uint64_t words, const std::string& body
 
 TEST(Sampling, AVastGridCostsNoMoreThanALargeOne) {
   const auto streaming = [](std::uint64_t blocks) {
-    return run_in(RunMode::Auto,
+    return run_in(RunMode::Sampled,
                   on_grid(blocks, blocks * 256, "x = load.global.u32 [data + i*4]\n store.global.u32 [data + i*4], x"));
   };
   const Timing large = streaming(1 << 20);

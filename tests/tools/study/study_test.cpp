@@ -181,7 +181,34 @@ TEST_F(Studies, SlurmGetsTheShardsThatAreLeft) {
   EXPECT_EQ(files(), files("local"));
 }
 
+TEST_F(Studies, SlurmKeepsAThrottleAndHeedsTheLargestArray) {
+  // Stand-ins for a cluster whose arrays end at index 2. This sbatch runs the tasks that it is given.
+  write_file(path("scontrol"), "#!/bin/sh\necho 'MaxArraySize            = 3'\n");
+  write_file(path("sbatch"), R"(#!/bin/sh
+echo "$@" >>"$0.calls"
+tasks=0
+while [ "${1#-}" != "$1" ]; do
+  case $1 in --array=*) range=${1#*=} range=${range%\%*} tasks=$(seq "${range%-*}" "${range#*-}") ;; esac
+  shift
+done
+for task in $tasks; do SLURM_ARRAY_TASK_ID=$task sh "$@" >&2; done 2>/dev/null
+wc -l <"$0.calls"
+)");
+  for (const char* name : {"scontrol", "sbatch"}) fs::permissions(path(name), fs::perms::owner_all);
+  ASSERT_TRUE(study_after("PATH=" + path("") + ":$PATH", "--slurm 5 --sbatch=--array=1-5%20"))
+      << read_text_file(path("log"));
+  const std::string calls = read_text_file(path("sbatch.calls"));
+  EXPECT_THAT(std::string(line_of(calls, 1)), HasSubstr("--array=1-2%20 "));
+  EXPECT_THAT(std::string(line_of(calls, 2)),
+              AllOf(HasSubstr("--array=0-2%20 "), HasSubstr("afterany:1 "), ::testing::EndsWith(" 3")));
+  EXPECT_THAT(std::string(line_of(calls, 3)), AllOf(HasSubstr("afterany:1:2 "), ::testing::Not(HasSubstr("--array"))));
+  study({}, "local");
+  EXPECT_EQ(files(), files("local"));
+}
+
 TEST_F(Studies, MistakesAreRefusedAtTheirPlace) {
+  EXPECT_THAT(mistake("set: {l3.latency: [400, 500]}"),
+              AllOf(HasSubstr("s.yaml:3"), HasSubstr("would change nothing")));
   EXPECT_THAT(mistake("max_reg: 32"), AllOf(HasSubstr("s.yaml:3:1"), HasSubstr("did you mean 'max_regs'")));
   EXPECT_THAT(mistake("max_regs: 32\nMax-Regs: 64"), HasSubstr("twice"));
   EXPECT_THAT(mistake("max_regs: [32, 24:40:8]"), HasSubstr("lists 32 twice"));

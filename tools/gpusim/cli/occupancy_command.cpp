@@ -33,7 +33,7 @@ void keep_only(const std::string& wanted, std::vector<sim::ReportedKernel>& kern
   if (kernels.empty()) throw InputError(fmt::format("no kernel is named '{}'; {}", wanted, suggest(wanted, names)));
 }
 
-std::vector<sim::ReportedKernel> read_kernels(const Arguments& arguments) {
+std::vector<sim::ReportedKernel> read_kernels(const Arguments& arguments, Console& console) {
   for (const char* option : {"vgprs", "agprs", "sgprs"}) {
     if (arguments.has(option)) throw InputError(fmt::format("give --{} or a compiler's report, not both", option));
   }
@@ -41,6 +41,12 @@ std::vector<sim::ReportedKernel> read_kernels(const Arguments& arguments) {
   for (const std::string& file : arguments.files())
     std::ranges::move(sim::read_compiler_report(file), std::back_inserter(kernels));
   if (const std::optional<std::string> wanted = arguments.text("kernel")) keep_only(*wanted, kernels);
+  const auto is_unknown = [](const sim::ReportedKernel& kernel) { return !kernel.problem.empty(); };
+  if (std::ranges::all_of(kernels, is_unknown)) throw InputError(kernels.front().problem);
+  for (const sim::ReportedKernel& kernel : kernels) {
+    if (is_unknown(kernel)) console.note(kernel.problem + ", so it is left out");
+  }
+  std::erase_if(kernels, is_unknown);
   return kernels;
 }
 
@@ -53,7 +59,7 @@ int occupancy(const Arguments& arguments, Console& console) {
   const isa::Usage usage{read_block(arguments), count("vgprs", kMostRegisters), count("agprs", kMostRegisters),
                          count("sgprs", kMostRegisters), count("shared-bytes", kLargest)};
   if (!arguments.files().empty()) {
-    console.print(report::occupancy_report(format, arch, usage, read_kernels(arguments)));
+    console.print(report::occupancy_report(format, arch, usage, read_kernels(arguments, console)));
     return 0;
   }
   if (!arguments.has("vgprs")) throw InputError("--vgprs is needed, or a compiler's report such as a ptxas -v log");

@@ -17,7 +17,9 @@ sim::RealRegisters registers_in(const std::string& file, const std::string& kern
   std::vector<sim::RealRegisters> found;
   for (const sim::ReportedKernel& reported : sim::read_compiler_report(file)) {
     names.push_back(plain_name(reported.name));
-    if (sim::answers_to(kernel, reported.name)) found.push_back({reported.vgprs, reported.agprs, reported.sgprs});
+    if (!sim::answers_to(kernel, reported.name)) continue;
+    if (!reported.problem.empty()) throw InputError(reported.problem);
+    found.push_back({reported.vgprs, reported.agprs, reported.sgprs, reported.padding});
   }
   const std::string name = plain_name(kernel);
   if (found.empty()) throw InputError(fmt::format("{} says nothing of {}; {}", file, name, suggest(name, names)));

@@ -8,6 +8,7 @@
 #include "sim/analyse/rates.hpp"
 #include "sim/analyse/recommendation.hpp"
 #include "tools/gpusim/report/contrast.hpp"
+#include "tools/gpusim/report/kernel_text.hpp"
 #include "tools/gpusim/report/phrases.hpp"
 #include "tools/gpusim/report/sweep_axes.hpp"
 #include "tools/gpusim/report/text.hpp"
@@ -75,6 +76,7 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
   const sim::SweepPoint& first = sweep.points.front();
   if (!first.options().max_regs && first.constants.empty() && first.failure)
     advice.warning = fmt::format("Today's build does not run: {}.", first.failure->cause);
+  if (best.timing.stores_nothing) (advice.warning += advice.warning.empty() ? "" : " ") += kStoresNothing;
   if (recommended.setting) advice.paste = paste_lines(arch, sweep.points[*recommended.setting], recommended.cap);
   for (const std::size_t rival : recommended.rivals) {
     advice.reasons.push_back(fmt::format("It is {:.2f}x as fast as {}: {}.", sweep.speedup(recommended.point, rival),

@@ -147,9 +147,10 @@ std::string kernel_text(const sim::Arch& arch, const sim::Build& build, const si
   }
   const sim::Rates rates = sim::rates_of(arch, *timing);
   add_rates(summary, arch, *timing, rates);
-  return fmt::format("{}: {} ({} cycles)\n\n{}{}{}{}", title, duration(rates.time_us), grouped(timing->cycles.count()),
-                     summary.str(), activities(arch, *timing, rates), memory_spaces(arch, timing->counters.memory),
-                     provenance(arch, *timing));
+  return fmt::format("{}{}: {} ({} cycles)\n\n{}{}{}{}",
+                     timing->stores_nothing ? std::string(kStoresNothing) + "\n\n" : "", title, duration(rates.time_us),
+                     grouped(timing->cycles.count()), summary.str(), activities(arch, *timing, rates),
+                     memory_spaces(arch, timing->counters.memory), provenance(arch, *timing));
 }
 
 }  // namespace gpusim::report

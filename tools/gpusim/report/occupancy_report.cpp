@@ -56,9 +56,19 @@ std::string explanation(const sim::Arch& arch, const Usage& usage) {
                      step.empty() ? "" : "\n" + step + ".\n");
 }
 
-Usage usage_of(const sim::ReportedKernel& kernel, const Usage& launch) {
-  return {launch.block_threads, kernel.vgprs, kernel.agprs, kernel.sgprs.value_or(0),
-          kernel.shared_bytes + launch.shared_bytes};
+Usage usage_of(const sim::Arch& arch, const sim::ReportedKernel& kernel, const Usage& launch) {
+  Usage usage = sim::with_padding(arch.target,
+                                  {launch.block_threads, kernel.vgprs, kernel.agprs, kernel.sgprs.value_or(0),
+                                   own_shared_bytes(kernel, arch), kernel.barriers},
+                                  kernel.padding);
+  usage.shared_bytes += launch.shared_bytes;
+  return usage;
+}
+
+std::string registers_of(const sim::Arch& arch, const sim::ReportedKernel& kernel, const Usage& usage) {
+  const std::string own = kernel.agprs > 0 ? fmt::format("{} + {}", kernel.vgprs, kernel.agprs) : grouped(kernel.vgprs);
+  const bool is_padded = usage.vgprs != kernel.vgprs || usage.agprs != kernel.agprs;
+  return is_padded ? fmt::format("{}, padded to {}", own, vectors_used(arch.target.vector, usage)) : own;
 }
 
 std::string kernel_table(const sim::Arch& arch, const Usage& launch, std::span<const sim::ReportedKernel> kernels) {
@@ -67,11 +77,10 @@ std::string kernel_table(const sim::Arch& arch, const Usage& launch, std::span<c
   table.add({"kernel", std::string(words.vgprs), std::string(words.shared), std::string(words.scratch),
              fmt::format("{}s", words.block), fmt::format("{}s", words.wave), "limited by", "next step"});
   for (const sim::ReportedKernel& kernel : kernels) {
-    const Usage usage = usage_of(kernel, launch);
+    const Usage usage = usage_of(arch, kernel, launch);
     const isa::Occupancy found = isa::occupancy(arch.target, usage);
     const std::string target = kernel.target.empty() ? "" : fmt::format(" ({})", kernel.target);
-    table.add({printable(plain_name(kernel.name) + target),
-               usage.agprs > 0 ? fmt::format("{} + {}", usage.vgprs, usage.agprs) : grouped(usage.vgprs),
+    table.add({printable(plain_name(kernel.name) + target), registers_of(arch, kernel, usage),
                grouped(usage.shared_bytes) + " B", grouped(kernel.scratch_bytes) + " B", grouped(found.blocks_per_sm),
                grouped(found.waves_per_sm), limiters_of(arch, found),
                found.blocks_per_sm > 0 ? next_step_sentence(arch, usage) : occupancy_sentence(arch, usage)});
@@ -124,12 +133,12 @@ std::string occupancy_report(Format format, const sim::Arch& arch, const Usage& 
                                   .add("agprs", kernel.agprs)
                                   .add("sgprs", kernel.sgprs.value_or(0))
                                   .add("scratch_bytes", kernel.scratch_bytes)
-                                  .add("shared_bytes", kernel.shared_bytes);
+                                  .add("shared_bytes", own_shared_bytes(kernel, arch));
     rows.push_back(Record()
                        .add("kernel", plain_name(kernel.name))
                        .add("target", kernel.target)
                        .add("allocation", allocation)
-                       .add("occupancy", occupancy_record(arch, usage_of(kernel, launch))));
+                       .add("occupancy", occupancy_record(arch, usage_of(arch, kernel, launch))));
   }
   return to_data(format, Record().add("schema", kSchema).add("arch", arch.target.name).add("kernels", rows), rows);
 }

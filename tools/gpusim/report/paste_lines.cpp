@@ -25,13 +25,14 @@ std::vector<PasteLine> nvidia_lines(const isa::Target& target, int threads, int 
   if (blocks) lines.push_back({"CUDA", fmt::format("__launch_bounds__({}, {})", threads, *blocks)});
   if (!blocks)
     lines.push_back(
-        {"CUDA", fmt::format("__maxnreg__({}){}", budget, own.max_threads ? ", in place of __launch_bounds__" : "")});
+        {own.max_threads ? "CUDA, in place of __launch_bounds__" : "CUDA", fmt::format("__maxnreg__({})", budget)});
   if (!own.max_threads && !own.max_regs) lines.push_back({"nvcc", fmt::format("-maxrregcount={}", budget)});
   lines.push_back({"Triton", fmt::format("maxnreg={}", budget)});
   return lines;
 }
 
-std::vector<PasteLine> amd_lines(const isa::Target& target, int threads, int budget) {
+std::vector<PasteLine> amd_lines(const isa::Target& target, const sim::Build& build, int budget) {
+  const int threads = build.usage.block_threads;
   const std::optional<int> waves =
       goal_for(target, target.wave_size * target.simds, &isa::OccupancyGoal::waves_per_simd, budget);
   // LLVM doubles amdgpu_num_vgpr where AGPRs share the file.
@@ -39,7 +40,9 @@ std::vector<PasteLine> amd_lines(const isa::Target& target, int threads, int bud
   const std::string attribute =
       waves ? fmt::format("amdgpu_waves_per_eu({})", *waves) : fmt::format("amdgpu_num_vgpr({})", asked);
   std::vector<PasteLine> lines{{"HIP", fmt::format("__launch_bounds__({}) __attribute__(({}))", threads, attribute)}};
-  if (waves) lines.push_back({"Triton", fmt::format("waves_per_eu={}", *waves)});
+  // Triton's figure is the most as well as the least, so it would pad a kernel that has more waves.
+  const int has = build.occupancy.compiler_waves_per_simd.value_or(build.occupancy.waves_per_simd);
+  if (waves && *waves >= has) lines.push_back({"Triton", fmt::format("waves_per_eu={}", *waves)});
   return lines;
 }
 
@@ -57,8 +60,13 @@ std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint&
       lines.push_back({tool, text});
   } else if (cap) {
     const int threads = build.usage.block_threads, budget = static_cast<int>(*cap);
-    lines = is_amd ? amd_lines(arch.target, threads, budget)
+    lines = is_amd ? amd_lines(arch.target, build, budget)
                    : nvidia_lines(arch.target, threads, budget, build.kernel().directives);
+  }
+  if (build.compiled.summary.shared_spill_bytes > 0 && !build.kernel().directives.spill_to_shared && !build.is_real()) {
+    // Only CUDA can ask for that, and its pragma needs launch bounds.
+    std::erase_if(lines, [](const PasteLine& line) { return !line.tool.starts_with("CUDA"); });
+    if (!is_amd) lines.push_back({"CUDA, first in the body", R"(asm volatile(".pragma \"enable_smem_spilling\";");)"});
   }
   if (options.max_sgprs && is_amd)
     lines.push_back({"HIP", fmt::format("__attribute__((amdgpu_num_sgpr({})))", *options.max_sgprs)});

@@ -29,7 +29,8 @@ struct SlurmJob {
 // Writes the scripts, and returns their folder, where the logs go too. Everything here throws InputError.
 std::filesystem::path write_slurm_scripts(const SlurmJob& job);
 
-// Each returns the id of its job. With `waits`, only when every task has ended, well or not.
+// Each returns the id of its job, or the ids with colons between if the tasks are too many for one array. With `waits`,
+// only when every task has ended, well or not.
 std::string submit_array(const SlurmJob& job, bool waits);
 std::string submit_merge(const SlurmJob& job, const std::string& array);
 

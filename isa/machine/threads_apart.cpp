@@ -1,0 +1,73 @@
+#include "isa/machine/threads_apart.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "isa/analysis/lane_dependence.hpp"
+
+namespace gpusim::isa {
+namespace {
+
+// These take their operands from all lanes of the warp, at one instruction.
+bool needs_whole_warp(const Instruction& instruction) {
+  return is_one_of(instruction.opcode, {Opcode::MatrixMad, Opcode::LoadMatrix, Opcode::StoreMatrix, Opcode::Role});
+}
+
+Instruction wait_for_members(const Instruction& meeting) {
+  const std::size_t index = members_source(meeting.opcode);
+  const bool is_named = meets_lanes(meeting) && index < meeting.sources.size();
+  Instruction wait = make_instruction({Opcode::SyncLanes}, {},
+                                      {is_named ? meeting.sources[index] : Operand::immediate(~0U)}, meeting.location);
+  wait.sources[0].joined = false;
+  wait.guard = meeting.guard;
+  return wait;
+}
+
+// The first block of the innermost loop around each block, in code whose loops are runs of blocks.
+BlockMap<BlockId> loop_starts(const Function& function) {
+  BlockMap<BlockId> starts(function.blocks.size(), kNoBlock);
+  std::vector<BlockId> open;
+  for (const BlockId id : function.blocks.ids().reversed()) {
+    for (const BlockId successor : function.blocks[id].successors) {
+      if (successor <= id) open.push_back(successor);
+    }
+    if (!open.empty()) starts[id] = open.back();
+    while (!open.empty() && open.back() >= id) open.pop_back();
+  }
+  return starts;
+}
+
+}  // namespace
+
+void keep_branches(Function& function) {
+  for (Block& block : function.blocks) block.diverges = false;
+}
+
+void insert_convergence(Function& function) {
+  const BlockMap<BlockId> loops = loop_starts(function);
+  for (const BlockId id : function.blocks.ids()) {
+    Block& block = function.blocks[id];
+    const auto is_earlier = [&](BlockId from) { return from < id; };
+    // Lanes leave a loop at different times.
+    const auto is_in_another_loop = [&](BlockId from) {
+      return from < id && loops[from] != kNoBlock && loops[from] != loops[id] && loops[id] != id;
+    };
+    const bool joins = std::ranges::count_if(block.predecessors, is_earlier) > 1 ||
+                       std::ranges::any_of(block.predecessors, is_in_another_loop);
+    std::vector<Instruction> code = std::exchange(block.instructions, {});
+    const auto add = [&](Opcode opcode, SourceLocation location) {
+      block.instructions.push_back(make_instruction({opcode}, {}, {}, location));
+    };
+    if (joins && code.front().opcode != Opcode::End) add(Opcode::Converge, code.front().location);
+    for (Instruction& instruction : code) {
+      const bool may_repeat = loops[id] != kNoBlock || !function.is_kernel;
+      if (may_repeat && is_poll(instruction)) add(Opcode::Yield, instruction.location);
+      if ((meets_lanes(instruction) && !is_barrier(instruction.opcode)) || needs_whole_warp(instruction))
+        block.instructions.push_back(wait_for_members(instruction));
+      block.instructions.push_back(std::move(instruction));
+    }
+  }
+}
+
+}  // namespace gpusim::isa
