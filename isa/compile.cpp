@@ -20,6 +20,7 @@
 #include "isa/opt/control_flow.hpp"
 #include "isa/opt/enter_ssa.hpp"
 #include "isa/opt/inline.hpp"
+#include "isa/opt/many_exits.hpp"
 #include "isa/opt/predicate.hpp"
 #include "isa/opt/promote.hpp"
 #include "isa/opt/short_sides.hpp"
@@ -86,6 +87,7 @@ constexpr auto kPasses = std::to_array<Pass>({
 
   // Optimisation, in SSA form. "simplify" is the last of the clean-ups, and folds addresses as well.
   {"canonicalise", kFunction, kCanonical,       [](auto& c) { canonicalise(c.function()); }},
+  {"exits",        kFunction, kCanonical,       [](auto& c) { join_many_exits(c.function()); }},
   {"short-sides",  kFunction, kCanonical,       [](auto& c) { put_short_sides_first(c.function()); }},
   {"ssa",          kFunction, kSsa,             [](auto& c) { enter_ssa(c.function()); }},
   {"fold",         kFunction, kSsa,             [](auto& c) { simplify(c.function()); }},

@@ -9,8 +9,8 @@
 namespace gpusim::isa {
 
 void put_short_sides_first(Function& function) {
-  // In blocks. Shorter code keeps the order of its source, and needs at most half as many masks.
-  constexpr std::size_t kLongSide = 48;
+  // In blocks. A function with no longer side keeps the order of its source.
+  constexpr std::size_t kLongSide = 48, kShortSide = 8;
   if (function.blocks.size() < kLongSide) return;
   const Dominators dominators(function);
   BlockMap<std::size_t> sizes(function.blocks.size(), 1);           // of what each block dominates
@@ -19,10 +19,10 @@ void put_short_sides_first(Function& function) {
   for (const BlockId id : function.blocks.ids().reversed()) {
     if (const std::vector<BlockId>& sides = function.blocks[id].successors; sides.size() == 2) {
       const auto [early, late] = std::minmax(sides[0], sides[1]);
-      if (sizes[early] > kLongSide && 2 * sizes[late] < sizes[early]) {
+      if (sizes[early] > kShortSide && 2 * sizes[late] < sizes[early]) {
         std::erase(children[id], late);
         children[id].push_back(late);
-        moves = true;
+        moves |= sizes[early] > kLongSide;
       }
     }
     if (id == kEntryBlock) break;

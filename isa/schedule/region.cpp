@@ -45,7 +45,7 @@ class RegionBuilder {
     region_ = {};
     writers_.clear();
     memories_ = {};
-    fence_ = kNoNode;
+    fence_ = last_meeting_ = kNoNode;
     while ((*code_)[region_.first].opcode == Opcode::Phi || (*code_)[region_.first].opcode == Opcode::Arguments)
       ++region_.first;
     for (std::size_t at = region_.first; at + 1 < code_->size(); ++at) add_node((*code_)[at]);

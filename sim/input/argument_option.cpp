@@ -25,7 +25,10 @@ std::optional<std::string> cut_after(std::string& text, char separator) {
   return rest;
 }
 
-bool names_array(std::string_view text) { return lower_case(text).ends_with(".npy"); }
+bool names_array(std::string_view text) {
+  const std::string name = lower_case(text);
+  return name.ends_with(".npy") || name.ends_with(".npz") || name.find(".npz:") != std::string::npos;
+}
 
 // Only a value is a list; after any other key, `items` must be empty.
 void refuse_list(const DataSpec& spec, const std::string& items) {

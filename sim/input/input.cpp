@@ -45,6 +45,7 @@ class InputLoader {
       require_a_kernel(units_.front());
     if (InputOptions respelled = with_defines_respelled(); respelled.defines != options_.defines)
       return InputLoader(respelled, true).load(files);
+    check_undeclared_arguments();
     if (!vendor_.built_file.empty() && units_.size() > 1)
       throw InputError(
           fmt::format("{}: machine code is linked already, so give no other program with it", vendor_.built_file));
@@ -89,7 +90,8 @@ class InputLoader {
       units_.push_back(std::move(parsed.program));
       if (!launch_) launch_ = std::move(parsed.launch);
       constants_.insert(constants_.end(), parsed.constants.begin(), parsed.constants.end());
-      if (extension == ".isa") std::ranges::move(parsed.notes, std::back_inserter(notes_));
+      if (extension == ".isa") std::ranges::move(parsed.undeclared, std::back_inserter(undeclared_));
+      arguments_.merge(parsed.arguments);
     }
   }
 
@@ -121,6 +123,21 @@ class InputLoader {
     return flags;
   }
 
+  void check_undeclared_arguments() {
+    for (const isa::UndeclaredArgument& argument : undeclared_) {
+      const auto types = arguments_.find(argument.callee);
+      // Where the function is in PTX, or in a file that is not given, nothing tells an integer from a float.
+      const bool is_known = types != arguments_.end() && argument.index < types->second.size();
+      if (is_known ? !isa::is_float(types->second[argument.index]) : !is_part_) continue;
+      const std::string problem = fmt::format(
+          "this file does not declare '{}', so the constant would be passed as an integer; declare the function, or "
+          "give a type, as in 2:f32 or 2:i32",
+          argument.callee);
+      if (is_known) throw error_in_file(argument.file, argument.at, problem);
+      notes_.push_back(fmt::format("{}:{}:{}: {}", argument.file, argument.at.line, argument.at.column, problem));
+    }
+  }
+
   // Which constant a name in another letter case means is known only when all the files have been read.
   InputOptions with_defines_respelled() const {
     InputOptions respelled = options_;
@@ -149,6 +166,8 @@ class InputLoader {
   std::optional<int> sm_ = sm_number(options_.machine_code.value_or(""));
   std::vector<std::string> launch_flags_;
   fs::path launch_folder_;
+  std::vector<isa::UndeclaredArgument> undeclared_;
+  std::map<std::string, std::vector<isa::Type>> arguments_;
   VendorInput vendor_;
   std::vector<SourceToLink> source_files_;
 };

@@ -157,6 +157,8 @@ GPUSIM_DEVICE T sine_in_quadrant(T r, int quadrant) {
 GPUSIM_DEVICE double sine(double a, int quadrant) {
   const double k = rint(a * (2 / kPi));
   const double r = fma(-k, -1.4973849048591698e-33, fma(-k, 6.123233995736766e-17, fma(-k, kPi / 2, a)));
+  if (fabs(a) >= 0x1p53 && fabs(a) <= 0x1.fffffffffffffp1023)
+    __assertfail("sin and cos of 2^53 or more need nvcc", __FILE__, __LINE__, "", 1);
   return fabs(a) < 0x1p53 ? sine_in_quadrant(r, static_cast<int>(__double2ll_rn(k)) + quadrant) : kNan;
 }
 GPUSIM_DEVICE float sine(float a, int quadrant) {

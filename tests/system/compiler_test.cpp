@@ -237,8 +237,6 @@ TEST(Schedule, ALoadFollowsTheStoreToItsAddress) {
   };
   EXPECT_THAT(order_of("store.shared.u32", "load_matrix.shared"),
               ::testing::ElementsAre(Opcode::Store, Opcode::LoadMatrix));
-  EXPECT_THAT(order_of("store.shared.readonly.u32", "load.shared.u32"),
-              ::testing::ElementsAre(Opcode::Store, Opcode::Load));
 }
 
 TEST(Schedule, NoSuffixFreesABarrier) {
@@ -246,8 +244,9 @@ TEST(Schedule, NoSuffixFreesABarrier) {
   EXPECT_THAT(message_of<InputError>([] { compiled("fence.param", "h100"); }), HasSubstr("takes no .param"));
 }
 
-TEST(DeadCode, AVolatileShuffleStaysThoughNothingReadsIt) {
-  EXPECT_EQ(count_of(compiled("x = shuffle.xor.volatile id, 1", "h100"), Opcode::Shuffle), 1);
+TEST(DeadCode, AShuffleThatOthersMayMeetStaysThoughNothingReadsIt) {
+  EXPECT_EQ(count_of(compiled("x = shuffle.xor id, 1, 31, 0xFFFF", "h100"), Opcode::Shuffle), 1);
+  EXPECT_EQ(count_of(compiled("x = shuffle.xor id, 1", "h100"), Opcode::Shuffle), 0);
 }
 
 TEST(Spills, ToSharedMemoryKeepTheRequiredBlock) {

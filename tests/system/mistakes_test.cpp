@@ -176,14 +176,14 @@ TEST(Mistakes, ASuffixThatIsNotCarriedOutIsRefused) {
     EXPECT_EQ(run_with(opcode).log, "") << opcode;
 }
 
-TEST(Mistakes, AnIntegerForAnUndeclaredFunctionIsNoted) {
+TEST(Mistakes, AnIntegerForAnUndeclaredFunctionsFloatIsRefused) {
   const UserFiles files;
   files.write("f.isa", "function f(a: f32) {}\n");
   const auto log_of = [&](const std::string& text) {
     files.write("k.isa", text);
     return files.run("compile ~k.isa ~f.isa --arch h100").log;
   };
-  EXPECT_THAT(log_of("kernel k() { call f, 2 }"), HasSubstr("~k.isa:1:22: this file does not declare 'f'"));
+  EXPECT_THAT(log_of("kernel k() { call f, 2 }"), HasSubstr("error: ~k.isa:1:22: this file does not declare 'f'"));
   EXPECT_EQ(log_of("kernel k() { call f, 2:f32; call f, 2.0 }"), "");
   EXPECT_EQ(log_of("function f(a: f32)\nkernel k() { call f, 2 }"), "");
 }

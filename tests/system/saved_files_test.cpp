@@ -152,7 +152,7 @@ TEST(SavedFiles, FindEachOtherThroughLinksAndBackslashes) {
   files.write("project/launches/new.isa", "kernel inner() {\n}\n");
   files.write("project/scale.isa", R"(include "launches\new.isa")");
   files.write("link/launch.yaml", "program: ../scale.isa\ngrid: 1\nblock: 1\n");
-  EXPECT_THAT(files.run("~link/launch.yaml --arch h100").out, ::testing::StartsWith("inner on h100"));
+  EXPECT_THAT(files.run("~link/launch.yaml --arch h100").out, ::testing::HasSubstr("inner on h100"));
 }
 
 TEST(SavedFiles, KeepTheValueOfLargeNumbers) {

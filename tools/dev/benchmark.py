@@ -47,20 +47,22 @@ def modes(program: Path) -> Rows:
     with open(CORPUS / "h100.csv") as file:
         uncapped = [row for row in csv.DictReader(file) if row["budget"] == "255"]
     work = {row["case"]: int(row["warp_instructions"]) / 1e6 for row in uncapped}
-    yield ["case", "M instructions", "functional, M/s", "full, M/s", "full, MiB", "sampled, gain", "sampled, error"]
-    figures = []
+    yield ["case", "M instructions", "functional, M/s", "full, M/s", "full, MiB", "auto, gain", "auto, error",
+           "sampled, gain", "sampled, error"]
+    figures, drifts = [], []
     for case in CASES:
-        functional, full, sampled = (run(program, "run", *on_h100(case), "--max-regs", 255, "--mode", mode, "--jobs", 1)
-                                     for mode in ("functional", "full", "sampled"))
-        rates = work[case] / functional.cpu_seconds, work[case] / full.cpu_seconds
-        gain = full.cpu_seconds / sampled.cpu_seconds
-        drift = sampled.report["timing"]["cycles"] / full.report["timing"]["cycles"] - 1
-        figures.append((*rates, gain, abs(drift)))
-        yield [f"`{case}`", f"{work[case]:.1f}", f"{rates[0]:.0f}", f"{rates[1]:.1f}", f"{full.peak_mib:.0f}",
-               f"{gain:.0f}", f"{drift:+.1%}"]
-    *ratios, drifts = zip(*figures)
-    means = [statistics.geometric_mean(column) for column in ratios]
-    yield ["mean", "", f"{means[0]:.0f}", f"{means[1]:.1f}", "", f"{means[2]:.0f}", f"{statistics.mean(drifts):.1%}"]
+        launch = *on_h100(case), "--max-regs", 255, "--jobs", 1
+        functional, full, *samples = (run(program, "run", *launch, "--mode", mode)
+                                      for mode in ("functional", "full", "auto", "sampled"))
+        figures.append([work[case] / functional.cpu_seconds, work[case] / full.cpu_seconds,
+                        *(full.cpu_seconds / sample.cpu_seconds for sample in samples)])
+        drifts.append([sample.report["timing"]["cycles"] / full.report["timing"]["cycles"] - 1 for sample in samples])
+        untimed, timed, auto, sampled = figures[-1]
+        yield [f"`{case}`", f"{work[case]:.1f}", f"{untimed:.0f}", f"{timed:.1f}", f"{full.peak_mib:.0f}",
+               f"{auto:.1f}", f"{drifts[-1][0]:+.1%}", f"{sampled:.0f}", f"{drifts[-1][1]:+.1%}"]
+    untimed, timed, auto, sampled = (statistics.geometric_mean(column) for column in zip(*figures))
+    errors = [f"{statistics.mean(map(abs, column)):.1%}" for column in zip(*drifts)]
+    yield ["mean", "", f"{untimed:.0f}", f"{timed:.1f}", "", f"{auto:.1f}", errors[0], f"{sampled:.0f}", errors[1]]
 
 
 def waits(program: Path) -> Rows:
@@ -93,8 +95,8 @@ def threads(program: Path) -> Rows:
 
 def growth(program: Path) -> Rows:
     yield ["`saxpy`: mode", "blocks", "buffers", "CPU time", "memory"]
-    for mode, blocks in (("full", 10_000), ("full", 100_000), ("sampled", 100_000), ("sampled", 1_000_000),
-                         ("sampled", 8_000_000)):
+    for mode, blocks in (("full", 10_000), ("full", 100_000), ("auto", 100_000), ("auto", 1_000_000),
+                         ("auto", 8_000_000), ("sampled", 8_000_000)):
         count = 256 * blocks
         buffers = [f"--arg={name},count={count}" for name in ("x", "y", "out")]
         done = run(program, "run", *on_h100("saxpy"), "--grid", blocks, f"--arg=n={count}", *buffers, "--mode", mode,

@@ -17,13 +17,6 @@ std::string_view describe(Width width) {
 
 }  // namespace
 
-void Symbols::note(const Token& at, std::string_view message) {
-  constexpr std::size_t kMostNotes = 10;
-  if (notes.size() == kMostNotes) return;
-  std::string text = fmt::format("{}:{}:{}: {}", at.source->name, at.position.line, at.position.column, message);
-  if (std::ranges::count(notes, text) == 0) notes.push_back(std::move(text));
-}
-
 std::uint32_t Symbols::function_index(std::string_view name) {
   const auto [entry, is_new] = functions.emplace(name, program.functions.size());
   if (is_new) program.functions.push_back({.name = std::string(name)});

@@ -32,13 +32,10 @@ struct Symbols {
   std::map<std::string, std::uint32_t, std::less<>> functions;
   std::map<std::uint32_t, Signature> signatures;
   std::vector<UntypedArgument> untyped_arguments;
-  std::vector<std::string> notes;
   bool is_generated = false;  // see ParseOptions
 
   // Declares the function if this is its first mention.
   std::uint32_t function_index(std::string_view name);
-  // Warns of text that is valid but may not do what was meant. Only the first few notes are kept, each once.
-  void note(const Token& at, std::string_view message);
   SourceLocation location_of(const Token& token) {
     return {file_index(program, token.source->name), token.position.line, token.position.column};
   }

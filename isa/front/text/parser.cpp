@@ -184,14 +184,14 @@ bool may_be_misread(const UntypedArgument& argument, const Symbols& symbols) {
   return is_float(type) || width_of(type) != Width::Word;
 }
 
-void note_untyped_arguments(Symbols& symbols) {
+void list_arguments(const Symbols& symbols, ParsedIsa& parsed) {
+  for (const auto& [function, signature] : symbols.signatures)
+    parsed.arguments[symbols.program.functions[function].name] = signature.arguments;
   for (const UntypedArgument& argument : symbols.untyped_arguments) {
     const bool differs_as_float = argument.number.kind == Number::Kind::Integer && argument.number.integer != 0;
     if (symbols.signatures.contains(argument.callee) || !differs_as_float) continue;
-    symbols.note(*argument.token,
-                 fmt::format("this file does not declare '{}', so the constant is passed as an integer; declare the "
-                             "function, or give a type, as in 2:f32",
-                             symbols.program.functions[argument.callee].name));
+    parsed.undeclared.push_back({symbols.program.functions[argument.callee].name, argument.index,
+                                 argument.token->source->name, argument.token->position});
   }
 }
 
@@ -211,9 +211,11 @@ ParsedIsa parse_isa(std::string_view text, const std::filesystem::path& file, co
                       .is_generated = options.is_generated};
     launch = parse_declarations(start, symbols);
   }
-  note_untyped_arguments(symbols);
   if (symbols.program.allocated) measure_resources(symbols.program);
-  return {std::move(symbols.program), std::move(launch), std::move(expansion.constants), std::move(symbols.notes)};
+  ParsedIsa parsed{.launch = std::move(launch), .constants = std::move(expansion.constants)};
+  list_arguments(symbols, parsed);
+  parsed.program = std::move(symbols.program);
+  return parsed;
 }
 
 }  // namespace gpusim::isa

@@ -19,11 +19,21 @@ struct ParseOptions {
   bool is_generated = false;  // a compiler wrote it, and may have left suffixes that change nothing
 };
 
+// An integer constant for a function that its file does not declare. It is a mistake if another file takes a float
+// there.
+struct UndeclaredArgument {
+  std::string callee;
+  std::size_t index = 0;
+  std::string file;
+  Position at;
+};
+
 struct ParsedIsa {
   Program program;
   std::optional<LaunchSpec> launch;
   std::vector<std::string> constants;  // those that the file declares, so that a -D that nothing took can be refused
-  std::vector<std::string> notes;      // on text that may not do what was meant
+  std::vector<UndeclaredArgument> undeclared;
+  std::map<std::string, std::vector<Type>> arguments;  // of each function that it declares
 };
 
 // Throws InputError. `file` names the text in messages, and relative paths in it start from that file's folder.

@@ -85,8 +85,22 @@ TEST(Verifier, PassesCodeWithoutABug) {
 }
 
 TEST(Verifier, RunsAfterEveryPass) {
-  for (const std::string_view pass : kPassNames)
-    expect_caught(pass, "must end in a terminator", [](Function& f) { f.blocks.back().instructions.pop_back(); });
+  const Bug bug = [](Function& f) { f.blocks.back().instructions.pop_back(); };
+  for (const std::string_view pass : kPassNames) {
+    if (pass != "lanes" && pass != "converge") expect_caught(pass, "must end in a terminator", bug);
+  }
+  Target apart = scalar_gpu();
+  apart.wave_size = kWarpLanes;
+  apart.traits.threads_apart = true;
+  apart.traits.dependencies = Dependencies::Scoreboard;
+  for (const std::string pass : {"lanes", "converge"}) {
+    CompileOptions options{.max_regs = 24, .check = true};
+    options.overrides.switches["threads-apart"] = pass == "converge";
+    options.after_pass = [&](std::string_view done, const Program&, Function& function) {
+      if (done == pass && function.is_kernel) bug(function);
+    };
+    EXPECT_THAT(error_of<InternalError>([&] { compile(parse(kVictim), apart, options); }), HasSubstr(pass + "' broke"));
+  }
 }
 
 TEST(Verifier, NamesThePassFunctionInstructionAndRule) {

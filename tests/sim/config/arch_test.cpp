@@ -147,7 +147,9 @@ TEST(ArchFiles, ShapesOfUnitsAreRefusedOutsideTheirRanges) {
   for (const char* setting : {"shared.bank_bytes=12", "dram.lines_per_row=3", "dram.tlb_page_bytes=5000"}) {
     EXPECT_THAT(refusal_of({setting}), HasSubstr("power of two"));
   }
-  EXPECT_EQ(load_arch("toy", std::vector<std::string>{"dram.tlb_reach=1024GiB"}).dram.tlb_page_bytes, 2 << 20);
+  EXPECT_EQ(load_arch("toy", std::vector<std::string>{"dram.tlb_reach=1024GiB", "dram.tlb_miss_latency=1"})
+                .dram.tlb_page_bytes,
+            2 << 20);
   EXPECT_THAT(refusal_of({"dram.tlb_reach=8GiB", "dram.tlb_page_bytes=4KiB"}), HasSubstr("times dram.tlb_page_bytes"));
 }
 

@@ -143,10 +143,11 @@ TEST(Faults, SayWhoTouchedWhat) {
 }
 
 TEST(Faults, SpareShufflesWhoseAbsentLanesGoOn) {
-  EXPECT_THAT(results_of("setp.lt.u32 p, t, 2; @p shfl.sync.down.b32 r, t, 1, 31, -1; add.u32 r, r, 5;"
-                         "shfl.sync.bfly.b32 r, r, 2, 31, -1;",
-                         4),
-              ElementsAre(5, 5, 6, 5));
+  const std::string body =
+      "setp.lt.u32 p, t, 2; @p shfl.sync.down.b32 r, t, 1, 31, -1; add.u32 r, r, 5;"
+      "shfl.sync.bfly.b32 r, r, 2, 31, -1;";
+  for (const char* arch : {"gtx1080", "mi100"})
+    EXPECT_THAT(run_body(body, 4, "", {arch}).values<std::uint32_t>("out"), ElementsAre(5, 5, 6, 5)) << arch;
 }
 
 TEST(Faults, EndKernelsThatWouldNotEnd) {

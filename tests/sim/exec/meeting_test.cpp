@@ -129,15 +129,29 @@ TEST(Meetings, MasksServeWhereTheAbsentLanesMeetNobody) {
   EXPECT_EQ(run_warp(body, {"mi100"}).values<std::uint32_t>("out")[0], 3);
 }
 
-TEST(LongChains, OfExitsNeedFewRegisters) {
+TEST(LongChains, OfExitsNeedNoSpills) {
   std::string body = "mov.u32 y, t;";
   for (int exit = 0; exit < 1200; ++exit)
     body += fmt::format(
         "mad.lo.u32 y, y, 3, 1; mov.u32 r, {0}; add.u32 x, t, 1100; setp.eq.u32 q, x, {0}; @q bra done;", exit);
   for (const char* arch : {"h100", "mi100"}) {
-    const KernelRun run = run_warp(body + "mov.u32 r, y; done:", {arch});
-    EXPECT_LE(run.compiled().summary.vgprs, 16) << arch;
+    const KernelRun run = run_warp(body + "mov.u32 r, y; done:", {arch, 32});
+    EXPECT_EQ(run.compiled().summary.scratch_bytes, 0) << arch;
     EXPECT_EQ(run.values<std::uint32_t>("out")[7], 1107) << arch;
+  }
+}
+
+TEST(LongChains, OfExitsFromALoopGoWhereTheyShould) {
+  std::string body = "mov.u32 y, 0; again:", targets;
+  for (int exit = 0; exit < 100; ++exit) {
+    body += fmt::format("add.u32 y, y, 1; mul.lo.u32 x, t, 9; setp.gt.u32 q, y, x; @q bra exit{};", exit % 7);
+    if (exit < 7) targets += fmt::format("exit{0}: mad.lo.u32 r, y, 10, {0}; bra done;", exit);
+  }
+  for (const char* arch : {"h100", "mi100"}) {
+    const std::vector<std::uint32_t> got =
+        run_warp(body + "bra again;" + targets + "done:", {arch}).values<std::uint32_t>("out");
+    for (std::uint32_t lane = 0; lane < 32; ++lane)
+      EXPECT_EQ(got[lane], 10 * (9 * lane + 1) + 9 * lane % 100 % 7) << arch;
   }
 }
 

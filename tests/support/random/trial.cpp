@@ -35,6 +35,7 @@ isa::CompileOptions random_options(Choices& random) {
     const std::string name(isa::kSwitches[random() % isa::kSwitches.size()].name);
     options.overrides.switches[name] = name == "shared-spills";
   }
+  options.overrides.switches["threads-apart"] = random() % 3 == 0;
   return options;
 }
 
@@ -73,7 +74,8 @@ bool Trial::agrees(const isa::Program& allocated) const {
   sim::StagedBuffers staged = sim::stage_buffers(launch_);
   staged.launch.module = sim::stage_module(launch_, allocated, staged.context);
   sim::Execution execution(allocated, staged.context, staged.launch,
-                           {.max_instructions = 5'000'000, .threads_apart = allocated.imported.has_value()});
+                           {.max_instructions = 5'000'000,
+                            .threads_apart = allocated.imported || allocated.allocated.value().arch == "h100"});
   sim::run_functional(execution);
   const sim::Buffer& out = sim::buffer_named(staged.context, "out");
   return is_expected(std::as_bytes(staged.context.bytes_to_read(out.address(), out.bytes())));

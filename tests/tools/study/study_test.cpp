@@ -195,8 +195,7 @@ for task in $tasks; do SLURM_ARRAY_TASK_ID=$task sh "$@" >&2; done 2>/dev/null
 wc -l <"$0.calls"
 )");
   for (const char* name : {"scontrol", "sbatch"}) fs::permissions(path(name), fs::perms::owner_all);
-  ASSERT_TRUE(study_after("PATH=" + path("") + ":$PATH", "--slurm 5 --sbatch=--array=1-5%20"))
-      << read_text_file(path("log"));
+  ASSERT_TRUE(study_after(R"(PATH="$1:$PATH")", "--slurm 5 --sbatch=--array=1-5%20")) << read_text_file(path("log"));
   const std::string calls = read_text_file(path("sbatch.calls"));
   EXPECT_THAT(std::string(line_of(calls, 1)), HasSubstr("--array=1-2%20 "));
   EXPECT_THAT(std::string(line_of(calls, 2)),

@@ -1,5 +1,7 @@
 #include "tools/gpusim/cli/compile_command.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "isa/front/text/object.hpp"
@@ -28,9 +30,15 @@ int compile_object(const Arguments& arguments, Console& console) {
   settings.input.machine_code = archs.empty() ? "" : archs.front().machine_code;
   sim::Sources sources = load_sources(settings);
   if (sources.vendor.has_only_machine_code) throw InputError("-c needs source or PTX, not machine code");
-  if (!sources.source_files.empty() &&
-      std::ranges::count(archs, settings.input.machine_code, &sim::Arch::machine_code) < std::ssize(archs))
-    console.note("the source is compiled once, with the __CUDA_ARCH__ of the first GPU");
+  for (const sim::Arch& arch : archs) {
+    if (sources.source_files.empty() || arch.machine_code == archs.front().machine_code) continue;
+    settings.input.machine_code = arch.machine_code;
+    // An object has one virtual form.
+    if (isa::print_isa(load_sources(settings).units.front()) != isa::print_isa(sources.units.front())) {
+      throw InputError(fmt::format("this source compiles to other code for {} than for {}; make an object for each",
+                                   arch.target.name, archs.front().target.name));
+    }
+  }
   if (!output || (*output != "-" && !lower_case(*output).ends_with(isa::kObjectExtension)))
     throw InputError("-c needs -o and a name that ends in .gobj");
   if (sources.units.size() != 1 || sources.units[0].allocated)
