@@ -136,7 +136,8 @@ void Compilation::stamp_program() {
   measure_resources(program);
 }
 
-void Compilation::require_masks_to_serve() {
+void Compilation::examine_lanes() {
+  if (parts_lanes()) return mark_spinning_polls(function(), callees_involve_lanes_);
   if (needs_threads_apart(function(), callees_involve_lanes_)) throw NeedsThreadsApart();
 }
 

@@ -66,8 +66,8 @@ class Compilation {
   bool parts_lanes() const {
     return mechanisms.threads_apart && target.can_run_threads_apart() && output == Output::Kernel;
   }
-  // Throws NeedsThreadsApart.
-  void require_masks_to_serve();
+  // Throws NeedsThreadsApart if masks will not serve.
+  void examine_lanes();
 
   // Steps for scheduling.
   void measure_pressure();

@@ -47,9 +47,7 @@ bool has_vectors(const Compilation& c) { return c.allocator().has_stage(); }
 bool counts_waits(const Compilation& c) { return c.traits.dependencies == Dependencies::WaitCounters; }
 bool is_checked(const Compilation& c) { return c.checks; }
 bool parts_lanes(const Compilation& c) { return c.parts_lanes(); }
-bool may_part_lanes(const Compilation& c) {
-  return for_kernel(c) && c.target.can_run_threads_apart() && !c.parts_lanes();
-}
+bool may_part_lanes(const Compilation& c) { return for_kernel(c) && c.target.can_run_threads_apart(); }
 
 void lower_divergence(Compilation& c) {
   c.parts_lanes() ? keep_branches(c.function()) : lower_masks(c.function(), c.target);
@@ -106,7 +104,7 @@ constexpr auto kPasses = std::to_array<Pass>({
   {"fuse-words",   kFunction, kPredicated,      [](auto& c) { fuse_words(c.function(), c.traits); }, &M::fusion},
   {"select",       kFunction, kWords,           [](auto& c) { split_pairs(c.function()); }},
   {"uniformity",   kFunction, kBanked,          [](auto& c) { choose_banks(c.function(), c.target, c.bank_rules()); }},
-  {"lanes",        kFunction, kBanked,          [](auto& c) { c.require_masks_to_serve(); }, may_part_lanes},
+  {"lanes",        kFunction, kBanked,          [](auto& c) { c.examine_lanes(); }, may_part_lanes},
   {"banks",        kFunction, kLegal,           [](auto& c) { legalise(c.function(), c.traits); }},
 
   // Scheduling. The worst block of the whole group sets the registers that every block may spend.

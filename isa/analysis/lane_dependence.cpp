@@ -22,6 +22,29 @@ bool holds_whole_block(const Instruction& instruction) {
   return is_barrier(opcode) && instruction.guard.is_none() && instruction.sources.size() <= barrier_source(opcode) + 1;
 }
 
+bool is_poll(const Instruction& instruction, bool calls_count) {
+  if (instruction.opcode == Opcode::Call) return calls_count;
+  return !instruction.results.empty() && (is_atomic(instruction.opcode) || instruction.flags.has(Flag::Volatile));
+}
+
+bool branches_on_a_poll(const Function& function, const Loop& loop, bool calls_count) {
+  ValueMap<bool> polled(function);
+  bool branches = false;
+  for (bool changed = true; changed && !branches;) {
+    changed = false;
+    for (const BlockId id : loop.blocks()) {
+      for (const Instruction& instruction : function.blocks[id].instructions) {
+        bool depends = is_poll(instruction, calls_count);
+        for_each_read(instruction, [&](ValueId value) { depends |= polled[value]; });
+        branches |= depends && instruction.opcode == Opcode::Branch;
+        if (depends)
+          for_each_written(instruction, [&](ValueId value) { changed |= !std::exchange(polled[value], true); });
+      }
+    }
+  }
+  return branches;
+}
+
 class LaneDependence {
  public:
   LaneDependence(const Function& function, bool callees_involve_lanes)
@@ -40,8 +63,9 @@ class LaneDependence {
       }
     }
     const Loops loops(function_);
-    return std::ranges::any_of(loops.all(),
-                               [&](const Loop& loop) { return keeps_lanes_waiting(loop) && branches_on_a_poll(loop); });
+    return std::ranges::any_of(loops.all(), [&](const Loop& loop) {
+      return keeps_lanes_waiting(loop) && branches_on_a_poll(function_, loop, calls_count_);
+    });
   }
 
  private:
@@ -95,24 +119,6 @@ class LaneDependence {
     return !function_.is_kernel || !flow_.waiting[loop.header].empty();
   }
 
-  bool branches_on_a_poll(const Loop& loop) const {
-    ValueMap<bool> polled(function_);
-    bool branches = false;
-    for (bool changed = true; changed && !branches;) {
-      changed = false;
-      for (const BlockId id : loop.blocks()) {
-        for (const Instruction& instruction : function_.blocks[id].instructions) {
-          bool depends = is_poll(instruction) || is_counted_call(instruction);
-          for_each_read(instruction, [&](ValueId value) { depends |= polled[value]; });
-          branches |= depends && instruction.opcode == Opcode::Branch;
-          if (depends)
-            for_each_written(instruction, [&](ValueId value) { changed |= !std::exchange(polled[value], true); });
-        }
-      }
-    }
-    return branches;
-  }
-
   const Function& function_;
   bool calls_count_;
   LaneFlow flow_;
@@ -121,18 +127,25 @@ class LaneDependence {
 
 }  // namespace
 
-bool is_poll(const Instruction& instruction) {
-  return !instruction.results.empty() && (is_atomic(instruction.opcode) || instruction.flags.has(Flag::Volatile));
-}
-
 bool involves_other_lanes(const Function& function) {
   bool found = false;
-  for_each_instruction(function, [&](const Instruction& one) { found |= meets_lanes(one) || is_poll(one); });
+  for_each_instruction(function, [&](const Instruction& one) { found |= meets_lanes(one) || is_poll(one, false); });
   return found;
 }
 
 bool needs_threads_apart(const Function& function, bool callees_involve_lanes) {
   return LaneDependence(function, callees_involve_lanes).needs_it();
+}
+
+void mark_spinning_polls(Function& function, bool callees_involve_lanes) {
+  const Loops loops(function);
+  for (const Loop& loop : loops.all()) {
+    if (!branches_on_a_poll(function, loop, callees_involve_lanes)) continue;
+    for (const BlockId id : loop.blocks()) {
+      for (Instruction& instruction : function.blocks[id].instructions)
+        instruction.may_spin = is_poll(instruction, callees_involve_lanes);
+    }
+  }
 }
 
 }  // namespace gpusim::isa

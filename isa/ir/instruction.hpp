@@ -67,6 +67,7 @@ struct Instruction : Operation {
   // For explanations: by Bank, the registers in use just after it, if the compiler has counted them.
   std::array<std::optional<std::int16_t>, kBankCount> live{};
   std::shared_ptr<const Imported> imported;  // if it stands for an instruction of a vendor's machine code
+  bool may_spin = false;  // inside the compiler: a loop may repeat it until another thread has done something
 };
 
 inline Instruction make_instruction(Operation operation, std::vector<Operand> results, std::vector<Operand> sources,

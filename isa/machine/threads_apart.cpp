@@ -4,8 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "isa/analysis/lane_dependence.hpp"
-
 namespace gpusim::isa {
 namespace {
 
@@ -61,8 +59,7 @@ void insert_convergence(Function& function) {
     };
     if (joins && code.front().opcode != Opcode::End) add(Opcode::Converge, code.front().location);
     for (Instruction& instruction : code) {
-      const bool may_repeat = loops[id] != kNoBlock || !function.is_kernel;
-      if (may_repeat && is_poll(instruction)) add(Opcode::Yield, instruction.location);
+      if (instruction.may_spin) add(Opcode::Yield, instruction.location);
       if ((meets_lanes(instruction) && !is_barrier(instruction.opcode)) || needs_whole_warp(instruction))
         block.instructions.push_back(wait_for_members(instruction));
       block.instructions.push_back(std::move(instruction));

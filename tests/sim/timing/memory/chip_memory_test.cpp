@@ -133,7 +133,7 @@ TEST(Dram, APageOutsideTheTlbPaysForTranslation) {
   const std::string miss = "dram.tlb_miss_latency=90";
   expect_a_tlb_of_two_pages({miss, "dram.tlb_reach=4MiB"}, (2 << 20) / 128);
   expect_a_tlb_of_two_pages({miss, "dram.tlb_reach=8KiB", "dram.tlb_page_bytes=4KiB"}, 4096 / 128);
-  EXPECT_EQ(Dram(toy({miss}), 1).translate(1 << 20).count(), 0);
+  EXPECT_EQ(Dram(toy({miss, "dram.tlb_reach=0"}), 1).translate(1 << 20).count(), 0);
 }
 
 TEST(Dram, AShareOfTheGpuGetsThatShareOfTheRate) {
