@@ -39,7 +39,15 @@ BlockMap<BlockId> loop_starts(const Function& function) {
 }  // namespace
 
 void keep_branches(Function& function) {
-  for (Block& block : function.blocks) block.diverges = false;
+  for (const BlockId id : function.blocks.ids()) {
+    Block& block = function.blocks[id];
+    block.diverges = false;
+    // Layout would thread an empty latch away, and lanes would start the next turn without the others.
+    if (block.predecessors.size() > 1 && block.successors.size() == 1 && block.successors[0] <= id) {
+      block.instructions.insert(block.instructions.begin(),
+                                make_instruction({Opcode::Converge}, {}, {}, block.instructions.front().location));
+    }
+  }
 }
 
 void insert_convergence(Function& function) {
@@ -57,7 +65,8 @@ void insert_convergence(Function& function) {
     const auto add = [&](Opcode opcode, SourceLocation location) {
       block.instructions.push_back(make_instruction({opcode}, {}, {}, location));
     };
-    if (joins && code.front().opcode != Opcode::End) add(Opcode::Converge, code.front().location);
+    if (joins && !is_one_of(code.front().opcode, {Opcode::End, Opcode::Converge}))
+      add(Opcode::Converge, code.front().location);
     for (Instruction& instruction : code) {
       if (instruction.may_spin) add(Opcode::Yield, instruction.location);
       if ((meets_lanes(instruction) && !is_barrier(instruction.opcode)) || needs_whole_warp(instruction))

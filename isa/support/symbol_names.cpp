@@ -35,6 +35,21 @@ std::string plain_name(const std::string& symbol) {
   return std::string(without_last_group(demangled(symbol), '(', ')'));
 }
 
+std::vector<std::string> parameter_types(const std::string& symbol) {
+  const std::string name = demangled(symbol);
+  std::vector<std::string> types;
+  int depth = 0;
+  for (const char c : std::string_view(name).substr(without_last_group(name, '(', ')').size())) {
+    depth += c == '(' || c == '<' ? 1 : c == ')' || c == '>' ? -1 : 0;
+    if (types.empty() || (depth == 1 && c == ',')) {
+      types.emplace_back();
+    } else if (depth > 0 && !(c == ' ' && types.back().empty())) {
+      types.back() += c;
+    }
+  }
+  return types;
+}
+
 std::string_view without_template_arguments(std::string_view name) { return without_last_group(name, '<', '>'); }
 
 }  // namespace gpusim

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gpusim {
 
@@ -11,6 +12,9 @@ std::string demangled(const std::string& symbol);
 
 // "demo::scale<3>" for the same.
 std::string plain_name(const std::string& symbol);
+
+// "float*" for the same; none if the name is not mangled.
+std::vector<std::string> parameter_types(const std::string& symbol);
 
 // "demo::scale" for that plain name.
 std::string_view without_template_arguments(std::string_view name);

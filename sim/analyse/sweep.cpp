@@ -52,6 +52,7 @@ void see_whether_todays_build_launches(SweepPoint& point) {
 // Until it has run, a point's result holds only its build.
 void build_point(SweepPoint& point) {
   if (point.failure) return;
+  point.request.build.keeps_compiler = true;
   try {
     point.result = {build_kernel(*point.request.arch, point.request.workload->input, point.request.build)};
     see_whether_todays_build_launches(point);

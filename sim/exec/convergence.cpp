@@ -247,7 +247,16 @@ void gather_for_barrier(Wave& wave) {
 }
 
 void part_after_barrier(Wave& wave) {
-  if (std::ranges::count(wave.divergence.continuations, wave.pc, &Continuation::pc) != 0) end_collective(wave);
+  std::vector<Continuation>& continuations = wave.divergence.continuations;
+  if (continuations.empty()) return;
+  // Within a collective, each group goes on in its own copy, which may take the barrier's result into another register.
+  const std::uint32_t left = continuations.front().pc - wave.pc;
+  const auto has_copy = [&](const Continuation& own) {
+    return own.pc > left && is_barrier(wave.ops[own.pc - left - 1].operation.opcode);
+  };
+  if (!std::ranges::all_of(continuations, has_copy)) return;
+  for (Continuation& own : continuations) own.pc -= left;
+  end_collective(wave);
 }
 
 }  // namespace gpusim::sim

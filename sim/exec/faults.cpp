@@ -44,8 +44,9 @@ std::string why_outside(const Wave& wave, Space space, std::uint64_t address) {
                          wave.block->shared().size(), start == 0 ? "" : fmt::format(" from {:#x}", start),
                          execution.launch().shared_bytes);
     case Space::Local:
-      return fmt::format("outside the thread's {} bytes of local memory{}", wave.stack_top,
-                         wave.stack_top == isa::kMaxStackBytes ? "; if its stack overflowed, nest fewer calls" : "");
+      return fmt::format(
+          "outside the thread's {} bytes of local memory{}", wave.stack_top,
+          wave.stack_top == isa::kMaxStackBytes ? "; if its stack overflowed, nest fewer calls or alloca less" : "");
     case Space::Constant:
       return fmt::format("outside the program's {} bytes of constant memory", execution.constants().size());
     case Space::Param: return fmt::format("outside the {} bytes of parameters", execution.parameters().size());

@@ -37,8 +37,7 @@ LaneMask members_named(const Op& op, const Wave& wave, LaneMask here, int first)
   if (is_other_side && ((here & lone.missed) | (read & absent & lone.lanes)) != 0) {
     fault(wave, first_lane(here),
           "meets lanes on the other side of a branch, or in another turn of a loop, but this GPU's lanes share one "
-          "program "
-          "counter. Choose the value inside the branch, and let the lanes meet once after it");
+          "program counter. Choose the value inside the branch, and let the lanes meet once after it");
   }
   lone = {lone.lanes | here, lone.missed | (read & absent)};
 }

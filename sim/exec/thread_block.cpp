@@ -17,16 +17,18 @@ std::uint32_t threads_in_warps(LaneMask lanes) {
   return (half_of(lanes, 0) != 0 ? kWarpLanes : 0) + (half_of(lanes, 1) != 0 ? kWarpLanes : 0);
 }
 
-// A waiting wave is still just past its barrier instruction.
+// The lanes of a waiting wave are still just past their barrier instructions.
 void deliver_reduction(Wave& wave, const BarrierState& barrier) {
-  const Op& op = wave.ops[wave.pc - 1];
-  if (op.operation.opcode != isa::Opcode::BarrierReduce) return;
-  const isa::Mode mode = op.operation.mode;
-  const bool holds = mode == isa::Mode::Any ? barrier.votes != 0 : barrier.votes == barrier.voters;
+  const auto deliver = [&](const Op& op, LaneMask lanes) {
+    if (op.operation.opcode != isa::Opcode::BarrierReduce) return;
+    const isa::Mode mode = op.operation.mode;
+    const bool holds = mode == isa::Mode::Any ? barrier.votes != 0 : barrier.votes == barrier.voters;
+    broadcast(op, wave, lanes, mode == isa::Mode::Count ? barrier.votes : holds ? 1 : 0);
+  };
   --wave.pc;
-  const LaneMask lanes = next_lanes(wave);
+  deliver(wave.ops[wave.pc], next_lanes(wave));
   ++wave.pc;
-  broadcast(op, wave, lanes, mode == isa::Mode::Count ? barrier.votes : holds ? 1 : 0);
+  for (const LaneGroup& group : wave.divergence.groups) deliver(wave.ops[group.pc - 1], group.lanes);
 }
 
 }  // namespace

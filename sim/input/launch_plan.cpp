@@ -62,9 +62,15 @@ std::vector<std::span<const DataSpec>> group_by_parameter(std::span<const DataSp
   return groups;
 }
 
+// As a kernel of a cubin is, until it is imported.
+bool is_only_declared(const isa::Function& kernel) {
+  return kernel.blocks.size() == 1 && kernel.blocks[isa::kEntryBlock].instructions.size() == 1;
+}
+
 class ArgumentPacker {
  public:
-  ArgumentPacker(const isa::Function& kernel, LaunchPlan& launch) : uses_(parameter_uses(kernel)), launch_(launch) {}
+  ArgumentPacker(const isa::Function& kernel, LaunchPlan& launch)
+      : uses_(parameter_uses(kernel)), is_opaque_(is_only_declared(kernel)), launch_(launch) {}
 
   void pack(const isa::Parameter& parameter, std::span<const DataSpec> fields) {
     std::string bytes;
@@ -113,10 +119,16 @@ class ArgumentPacker {
 
   // Zeros mean the same in every type.
   void require_type_in_use(const DataSpec& spec, const BufferPlan& plan, std::uint32_t offset) const {
-    const auto use = uses_.find(offset);
-    if (use == uses_.end() || (!spec.file && !spec.value && spec.init.value_or(isa::Init::Zero) == isa::Init::Zero))
-      return;
-    if (const std::string wanted = misreading(use->second, plan.type, static_cast<bool>(spec.file)); !wanted.empty()) {
+    if (!spec.file && !spec.value && spec.init.value_or(isa::Init::Zero) == isa::Init::Zero) return;
+    const ParameterUse use = uses_.contains(offset) ? uses_.at(offset) : ParameterUse();
+    // NumPy makes 64-bit arrays unless told otherwise, and GPUs seldom take them.
+    if (is_opaque_ && use.declared == Type::None && !spec.type && (plan.type == Type::F64 || plan.type == Type::I64)) {
+      refuse_data(spec, spec.position,
+                  fmt::format("it holds {0}, NumPy's default, and machine code does not say what the kernel reads; "
+                              "give it the type {0} if that is meant, or convert the array with astype",
+                              name_of(plan.type)));
+    }
+    if (const std::string wanted = misreading(use, plan.type, static_cast<bool>(spec.file)); !wanted.empty()) {
       refuse_data(
           spec, spec.position,
           fmt::format("it holds {}, but the kernel reads {}; {}, or to pass its bits give it an unsigned type",
@@ -141,6 +153,7 @@ class ArgumentPacker {
   }
 
   std::map<std::uint32_t, ParameterUse> uses_;
+  bool is_opaque_;
   LaunchPlan& launch_;
   std::uint64_t total_bytes_ = 0;
 };

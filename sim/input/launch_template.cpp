@@ -42,14 +42,8 @@ std::string type_name(Type type) {
 
 // The C++ types of the parameters, where the kernel's name holds them.
 std::vector<std::string> declared_types(const isa::Function& kernel) {
-  const std::string whole = signature(kernel);
-  std::vector<std::string> types(1);
-  int depth = 0;
-  for (const char c : kernel.name.starts_with("_Z") ? whole.substr(plain_name(kernel.name).size()) : "") {
-    depth += c == '(' || c == '<' ? 1 : c == ')' || c == '>' ? -1 : 0;
-    if (c == ',' && depth == 1) types.emplace_back();
-    if (is_word_character(c) || c == '*') types.back() += c;
-  }
+  std::vector<std::string> types = parameter_types(kernel.name);
+  for (std::string& type : types) std::erase_if(type, [](char c) { return !is_word_character(c) && c != '*'; });
   return types.size() == kernel.parameters.size() ? types : std::vector<std::string>(kernel.parameters.size());
 }
 

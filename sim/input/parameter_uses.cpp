@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <utility>
 #include <vector>
+
+#include "isa/support/symbol_names.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -93,20 +96,41 @@ class Tracer {
   std::vector<std::uint64_t> factors_;                                            // the same
 };
 
+// Vectors, bytes and unsigned words are left out, since kernels move any data as those.
+Type pointee_of(std::string_view type) {
+  constexpr auto kPointees = std::to_array<std::pair<std::string_view, Type>>({{"float", Type::F32},
+                                                                               {"double", Type::F64},
+                                                                               {"__half", Type::F16},
+                                                                               {"__nv_bfloat16", Type::BF16},
+                                                                               {"int", Type::I32},
+                                                                               {"long", Type::I64},
+                                                                               {"long long", Type::I64}});
+  for (const auto& [name, pointee] : kPointees) {
+    for (const std::string_view suffix : {"*", " const*", " volatile*"}) {
+      if (type == fmt::format("{}{}", name, suffix)) return pointee;
+    }
+  }
+  return Type::None;
+}
+
 }  // namespace
 
 std::string misreading(const ParameterUse& use, Type held, bool is_from_file) {
-  if (use.read_as.empty() || use.texture_dimensions != 0) return "";
+  // Unsigned integers are how raw bits are given, and an integer load may only copy a float.
+  const bool holds_numbers = isa::is_float(held) || (is_from_file && is_signed(held));
+  if (!holds_numbers || use.texture_dimensions != 0) return "";
+  // Bytes are packed four to an int, as for dp4a.
+  const bool is_packed = held == Type::I8 && use.declared == Type::I32;
+  if (use.declared != Type::None && use.declared != held && !is_packed) return std::string(name_of(use.declared));
+  if (use.declared != Type::None || use.read_as.empty()) return "";
   const Type read = *use.read_as.begin();
   const auto is_other_float = [&](Type type) {
     return isa::is_float(type) && (!isa::is_float(held) || bits_of(type) != bits_of(held));
   };
-  // Unsigned integers are how raw bits are given, and an integer load may only copy a float.
-  const bool holds_numbers = isa::is_float(held) || (is_from_file && is_signed(held));
-  if (holds_numbers && std::ranges::all_of(use.read_as, is_other_float)) return std::string(name_of(read));
+  if (std::ranges::all_of(use.read_as, is_other_float)) return std::string(name_of(read));
   const bool steps_within_elements = use.widest_access > 1 && std::cmp_less(use.widest_access, bytes_of(held)) &&
                                      use.strides.contains(use.widest_access);
-  return holds_numbers && steps_within_elements ? fmt::format("elements of {} bytes", use.widest_access) : "";
+  return steps_within_elements ? fmt::format("elements of {} bytes", use.widest_access) : "";
 }
 
 std::map<std::uint32_t, ParameterUse> parameter_uses(const isa::Function& kernel) {
@@ -122,6 +146,11 @@ std::map<std::uint32_t, ParameterUse> parameter_uses(const isa::Function& kernel
           tracer.trace(load.results[i], use);
       }
     }
+  }
+  const std::vector<std::string> types = parameter_types(kernel.name);
+  for (std::size_t i = 0; types.size() == kernel.parameters.size() && i < types.size(); ++i) {
+    if (const Type pointee = pointee_of(types[i]); pointee != Type::None)
+      uses[kernel.parameters[i].offset].declared = pointee;
   }
   return uses;
 }

@@ -18,7 +18,8 @@ struct ParameterUse {
   int texture_dimensions = 0;
   std::set<isa::Type> read_as;  // the elements of all loads and atomics through it
   std::uint32_t widest_access = 0;
-  std::set<std::uint64_t> strides;  // the constant factors of the indices that are added to it
+  std::set<std::uint64_t> strides;       // the constant factors of the indices that are added to it
+  isa::Type declared = isa::Type::None;  // what it points to, where a C++ kernel's name gives a plain number
 };
 
 // By offset in the parameters, so a struct has an entry for each field that is used.

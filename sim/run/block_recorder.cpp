@@ -1,6 +1,7 @@
 #include "sim/run/block_recorder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "isa/ir/address_space.hpp"
@@ -13,8 +14,6 @@ namespace {
 // Waves take short turns, so that those which read the same lines find them among the recent ones.
 constexpr int kRecordedQuantum = 1024;
 constexpr std::uint64_t kInstructionsPerPoll = 1 << 18;
-// A rough latency of a global access, in instructions. It only serves to tell long blocks from short ones.
-constexpr std::uint64_t kInstructionsPerAccess = 20;
 // A block has about this part of L1.
 constexpr int kBlocksSharingL1 = 4;
 
@@ -30,24 +29,21 @@ BlockRecorder::BlockRecorder(const Arch& arch, const Execution& execution, const
       code_(code),
       poll_(poll),
       block_(execution_),
+      banks_(arch.shared),
       coalescer_(arch.line_bytes, arch.sector_bytes, arch.target.wave_size),
+      meter_(arch, code, execution.waves_per_block()),
       waves_(execution.waves_per_block()),
       recent_(std::max(1, arch.l1.bytes / arch.line_bytes / kBlocksSharingL1)) {}
 
 void BlockRecorder::record(std::uint64_t block, const SlotSet& watched, BlockRecords& records) {
   for (const std::uint32_t index : recent_used_) recent_[index] = {};
   recent_used_.clear();
-  records.work.emplace_back();
   block_.start(block);
   while (!block_.finished()) {
     for (Wave& wave : block_.waves()) run_wave(wave, watched, records);
   }
-  BlockWork& work = records.work.back();
-  for (const Wave& wave : block_.waves()) {
-    RunningWave& own = waves_[wave.index];
-    work.instructions += static_cast<float>(wave.executed);
-    work.longest_wave =
-        std::max(work.longest_wave, static_cast<float>(wave.executed + kInstructionsPerAccess * own.accesses));
+  records.work.push_back(meter_.end_block());
+  for (RunningWave& own : waves_) {
     records.waves.push_back({nullptr, static_cast<std::uint32_t>(own.lines.size()), own.accesses});
     records.lines.insert(records.lines.end(), own.lines.begin(), own.lines.end());
     own.lines.clear();
@@ -56,18 +52,24 @@ void BlockRecorder::record(std::uint64_t block, const SlotSet& watched, BlockRec
 }
 
 void BlockRecorder::run_wave(Wave& wave, const SlotSet& watched, BlockRecords& records) {
+  if (wave.state != WaveState::Running) return;
+  RunningWave& own = waves_[wave.index];
+  if (own.is_at_barrier) meter_.release(wave.index);
   int count = 0;
   for (; count < kRecordedQuantum && wave.state == WaveState::Running; ++count) {
     const std::uint32_t pc = wave.pc;
-    if (step(wave) == Step::Memory) record_access(wave, pc, watched, records);
+    const Step taken = step(wave);
+    meter_.count(wave.index, pc, taken == Step::Memory ? record_access(wave, pc, watched, records) : AccessWork());
+    if (taken == Step::Barrier) meter_.arrive(wave.index);
   }
+  own.is_at_barrier = wave.state == WaveState::AtBarrier;
   if (wave.executed > execution_.options().max_cycles) throw EndlessWave();
   if ((since_poll_ += count) < kInstructionsPerPoll) return;
   since_poll_ = 0;
   poll_();
 }
 
-void BlockRecorder::record_access(Wave& wave, std::uint32_t pc, const SlotSet& watched, BlockRecords& records) {
+AccessWork BlockRecorder::record_access(Wave& wave, std::uint32_t pc, const SlotSet& watched, BlockRecords& records) {
   MemoryAccess& access = block_.access;
   const isa::Operation& operation = wave.ops[pc].operation;
   const bool is_texture = operation.opcode == isa::Opcode::Texture;
@@ -76,9 +78,9 @@ void BlockRecorder::record_access(Wave& wave, std::uint32_t pc, const SlotSet& w
       const isa::Space space = isa::space_of_generic(access.address_of(lane));
       if (space == isa::Space::Shared || space == isa::Space::Local) access.lanes &= ~(LaneMask{1} << lane);
     });
-    if (access.lanes == 0) return;
+    if (access.lanes == 0) return {1};
   } else if (access.space != isa::Space::Global && !is_texture) {
-    return;
+    return {passes_within_sm(pc, access)};
   }
   const TimedOp& op = code_.ops[pc];
   lines_.clear();
@@ -92,12 +94,25 @@ void BlockRecorder::record_access(Wave& wave, std::uint32_t pc, const SlotSet& w
   }
   if (op.direction != Direction::Read)
     coalescer_.describe_updates(access, op.direction, isa::is_float(operation.type), lines_);
-  records.work.back().lines += static_cast<float>(lines_.size());
-  trace(waves_[wave.index], op);
+  return {static_cast<std::uint32_t>(lines_.size()), trace(waves_[wave.index], op)};
 }
 
-void BlockRecorder::trace(RunningWave& wave, const TimedOp& op) {
+std::uint32_t BlockRecorder::passes_within_sm(std::uint32_t pc, const MemoryAccess& access) {
+  const bool is_atomic = code_.ops[pc].direction == Direction::Atomic;
+  if (access.space == isa::Space::Shared) return bank_memos_[pc].passes(banks_, access, is_atomic).taken;
+  if (access.pattern == AddressPattern::Uniform) return 1;
+  // Local and constant memory take a pass for each address, as they lie in different lines or are broadcast in turn.
+  std::array<std::uint64_t, kMaxLanes> addresses;
+  auto end = addresses.begin();
+  for_each_lane(access.lanes, [&](int lane) {
+    if (std::find(addresses.begin(), end, access.address_of(lane)) == end) *end++ = access.address_of(lane);
+  });
+  return static_cast<std::uint32_t>(end - addresses.begin());
+}
+
+std::uint32_t BlockRecorder::trace(RunningWave& wave, const TimedOp& op) {
   ++wave.accesses;
+  std::uint32_t missed = 0;
   for (const LineAccess& access : lines_) {
     Sectors sectors = access.sectors;
     if (op.direction == Direction::Read && !op.bypasses_l1) {
@@ -109,12 +124,14 @@ void BlockRecorder::trace(RunningWave& wave, const TimedOp& op) {
       recent.sectors |= sectors;
       if (sectors == 0) continue;
     }
+    missed += count_of(sectors) * std::max<std::uint32_t>(access.repeats, 1);
     std::uint32_t gap = wave.accesses - std::exchange(wave.traced_accesses, wave.accesses);
     for (; gap > TracedLine::kLongestGap; gap -= TracedLine::kLongestGap)
       wave.lines.push_back({.gap = TracedLine::kLongestGap});
     wave.lines.push_back({access.line, sectors, static_cast<std::uint32_t>(op.direction), access.is_partial ? 1U : 0,
                           std::min<std::uint32_t>(access.repeats, TracedLine::kMostRepeats), gap});
   }
+  return missed;
 }
 
 }  // namespace gpusim::sim

@@ -3,23 +3,19 @@
 
 #include <cstdint>
 #include <functional>
+#include <unordered_map>
 #include <vector>
 
 #include "sim/config/arch.hpp"
 #include "sim/exec/execution.hpp"
 #include "sim/run/sharing_log.hpp"
+#include "sim/run/work_meter.hpp"
 #include "sim/timing/memory/access_trace.hpp"
 #include "sim/timing/memory/coalescer.hpp"
+#include "sim/timing/memory/shared_banks.hpp"
 #include "sim/timing/timed_code.hpp"
 
 namespace gpusim::sim {
-
-// Measures of a block's length. Floats, since a launch may have millions of blocks.
-struct BlockWork {
-  float instructions = 0;
-  float longest_wave = 0;  // in instructions, with each global access counted as several
-  float lines = 0;         // that its global accesses touch
-};
 
 // Of consecutive blocks. Its waves do not point to their lines yet, which follow each other in `lines`.
 struct BlockRecords {
@@ -45,6 +41,7 @@ class BlockRecorder {
     std::vector<TracedLine> lines;
     std::uint32_t accesses = 0;
     std::uint32_t traced_accesses = 0;  // up to that of its last line
+    bool is_at_barrier = false;
   };
   struct RecentLine {
     LineId line = 0;
@@ -52,14 +49,19 @@ class BlockRecorder {
   };
 
   void run_wave(Wave& wave, const SlotSet& watched, BlockRecords& records);
-  void record_access(Wave& wave, std::uint32_t pc, const SlotSet& watched, BlockRecords& records);
-  void trace(RunningWave& wave, const TimedOp& op);
+  AccessWork record_access(Wave& wave, std::uint32_t pc, const SlotSet& watched, BlockRecords& records);
+  std::uint32_t passes_within_sm(std::uint32_t pc, const MemoryAccess& access);
+  // Gives the sectors that go to L2.
+  std::uint32_t trace(RunningWave& wave, const TimedOp& op);
 
   Execution execution_;
   const TimedCode& code_;
   const std::function<void()>& poll_;
   ThreadBlock block_;
+  SharedTiming banks_;
+  std::unordered_map<std::uint32_t, BankMemo> bank_memos_;  // by pc
   Coalescer coalescer_;
+  WorkMeter meter_;
   std::vector<RunningWave> waves_;
   std::vector<LineAccess> lines_;
   // Stands for L1: direct-mapped, and empty when a block starts.

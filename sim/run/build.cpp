@@ -112,10 +112,8 @@ Build build_by_choice(const Arch& arch, const Input& input, const BuildOptions& 
   std::optional<std::string> failure;
   try {
     if (wanted != Compiler::BuiltIn && why.empty()) return build_real(arch, input, options.compile);
-  } catch (const BudgetTooSmall&) {
-    throw;
   } catch (const InputError& error) {
-    if (must_be_real) throw;
+    if (must_be_real || (options.keeps_compiler && dynamic_cast<const BudgetTooSmall*>(&error) != nullptr)) throw;
     why = error.diagnostic().summary();
     failure = "using the built-in allocator, whose times are less certain: " + why;
   }

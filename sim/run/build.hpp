@@ -40,6 +40,8 @@ struct BuildOptions {
   // The built-in allocator does not lower its budget to let the block launch, as a compiler that never sees the launch
   // cannot.
   bool ignores_block = false;
+  // A budget that the vendor's compiler refuses is an error even under Auto, since it is to be compared with others.
+  bool keeps_compiler = false;
 };
 
 // Whose code a build is.

@@ -31,6 +31,9 @@ const Census* CensusTaker::of_regular_launch(const Scope& scope, const std::func
   constexpr std::uint64_t kFewestRounds = 4;
   // A longer block than this could outlast the last round.
   constexpr double kLongestBlock = 1.25, kMeanTolerance = 0.01;
+  // Blocks on other paths, such as those at the edges, may take any time for their instructions, so they must be few.
+  constexpr double kLeastUsualShare = 0.95;
+  constexpr double kMostTracedLines = 1 << 25;
   const std::uint64_t total = subject_.launch.grid.count();
   const auto limit = static_cast<double>(scope.limit);
   if (static_cast<double>(total) * static_cast<double>(scope.block_instructions) <= limit) return nullptr;
@@ -39,9 +42,16 @@ const Census* CensusTaker::of_regular_launch(const Scope& scope, const std::func
   if (!regular_ || regular_->mean * static_cast<double>(total) <= limit ||
       regular_->most > kLongestBlock * regular_->mean)
     return nullptr;
-  const std::uint64_t blocks = std::max(static_cast<std::uint64_t>(kPartOfLimit * limit / regular_->mean),
-                                        kFewestRounds * scope.round + total % scope.round);
+  const Census& first = of_first(1, [](double) {});
+  if (!first.obstacle.empty()) return &first;
+  const double affordable = std::min(kPartOfLimit * limit / regular_->mean,
+                                     kMostTracedLines / static_cast<double>(1 + first.trace.lines.front().size()));
+  const std::uint64_t blocks =
+      std::max(static_cast<std::uint64_t>(affordable), kFewestRounds * scope.round + total % scope.round);
   if (blocks + scope.round > total) return nullptr;
+  for (const std::uint64_t count : {blocks, total}) {
+    if (share_within(regular_->usual, subject_.launch.grid, count) < kLeastUsualShare) return nullptr;
+  }
   const Census& part = of_first(blocks, progress);
   double instructions = 0;
   for (const BlockWork& work : part.work) instructions += work.instructions;

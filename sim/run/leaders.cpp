@@ -17,30 +17,24 @@ constexpr int kDrawsPerSize = 24;
 // Followers::pace_of needs some of its bits for a wave's progress.
 constexpr std::uint64_t kMostLeadingWaves = 1 << 24;
 
+constexpr auto kThroughputs = std::to_array({&BlockWork::instructions, &BlockWork::pipes, &BlockWork::traffic});
+
 // What a sample must share with the launch.
 struct Measures {
-  std::array<Makespan, 3> makespans;
-  std::array<double, 2> means;
+  std::vector<Makespan> makespans;
+  std::vector<double> means;
 };
 
 Measures measure(std::span<const BlockWork> work, std::uint32_t sms, int blocks_per_sm) {
-  const auto column = [&](float BlockWork::*field) {
-    std::vector<float> values(work.size());
-    std::ranges::transform(work, values.begin(), field);
-    return values;
-  };
-  const auto mean = [](const std::vector<float>& values) {
-    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-  };
-  const std::vector<float> instructions = column(&BlockWork::instructions);
-  // A line takes L1 about as long as an instruction takes an SM, so a few lines among many instructions do not matter.
-  std::vector<float> with_lines = column(&BlockWork::lines);
-  std::ranges::transform(with_lines, instructions, with_lines.begin(),
-                         [](float lines, float issued) { return 4 * lines + issued; });
-  return {
-      {latency_bound_makespan(column(&BlockWork::longest_wave), std::uint64_t{sms} * blocks_per_sm),
-       issue_bound_makespan(instructions, sms, blocks_per_sm), issue_bound_makespan(with_lines, sms, blocks_per_sm)},
-      {mean(instructions), mean(with_lines)}};
+  std::vector<float> lengths(work.size());
+  std::ranges::transform(work, lengths.begin(), &BlockWork::latency);
+  Measures measures{{latency_bound_makespan(lengths, std::uint64_t{sms} * blocks_per_sm)}};
+  for (const auto field : kThroughputs) {
+    std::ranges::transform(work, lengths.begin(), field);
+    measures.makespans.push_back(issue_bound_makespan(lengths, sms, blocks_per_sm));
+    measures.means.push_back(std::accumulate(lengths.begin(), lengths.end(), 0.0) / static_cast<double>(work.size()));
+  }
+  return measures;
 }
 
 double distance(const Measures& sample, const Measures& launch) {
@@ -50,6 +44,13 @@ double distance(const Measures& sample, const Measures& launch) {
   for (std::size_t i = 0; i < sample.means.size(); ++i)
     furthest = std::max(furthest, std::abs(sample.means[i] / launch.means[i] - 1));
   return furthest;
+}
+
+// From 0 to 1. Irrational steps spread the places evenly, and keep them out of time with any period of the grid; each
+// draw has a start and a step of its own.
+double place_in_stratum(int draw, std::uint64_t step) {
+  const double start = 0.5 + draw * std::numbers::sqrt2, stride = std::numbers::phi + draw / std::numbers::pi;
+  return std::fmod(start + static_cast<double>(step) * stride, 1);
 }
 
 class LeaderChoice {
@@ -88,9 +89,7 @@ class LeaderChoice {
       if (first >= work_.size()) return strata;
       const std::uint64_t end = std::min<std::uint64_t>((index + 1) * busy_sms_ / sms, work_.size());
       const std::uint64_t step = index < std::uint64_t{sms} * blocks_per_sm_ ? index % sms : index;
-      const double place = std::fmod(0.5 + number * std::numbers::sqrt2 +
-                                         static_cast<double>(step) * (std::numbers::phi + number / std::numbers::pi),
-                                     1);
+      const double place = place_in_stratum(number, step);
       Stratum& stratum = strata.emplace_back(
           Stratum{first, end, first + static_cast<std::uint64_t>(place * static_cast<double>(end - first))});
       for (const Makespan& makespan : launch_.makespans) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "isa/ir/imported.hpp"
@@ -12,17 +13,18 @@ namespace {
 
 using isa::Opcode;
 
-// How a value varies from block to block, from the least to the most.
-enum class Variation : std::uint8_t { None, Linear, Monotone, ByIndex, ByData };
+// How a value varies from block to block, from the least to the most. Stepped is linear but for rounding.
+enum class Variation : std::uint8_t { None, Linear, Stepped, Monotone, ByIndex, ByData };
 
 // For one row of registers: by Variation, the lanes in which it is at least that.
-using RowVariation = std::array<LaneMask, 5>;
+using RowVariation = std::array<LaneMask, 6>;
 
-// For arithmetic that does not wrap, of which one source at least is Linear or Monotone and none is more.
+// For arithmetic that does not wrap, of which one source at least varies and none is more than Monotone.
 Variation variation_of_arithmetic(const isa::Operation& operation, std::span<const Variation> sources) {
   const Variation most = std::ranges::max(sources);
   const bool is_alone = std::ranges::count(sources, Variation::None) + 1 == std::ssize(sources);
   const Variation summed = most == Variation::Linear || is_alone ? most : Variation::ByIndex;
+  const Variation rounded = std::max(most, Variation::Stepped);
   const bool only_first = is_alone && sources[0] != Variation::None;
   if (isa::is_float(operation.type) || isa::is_float(operation.source_type) || operation.flags.any())
     return Variation::ByIndex;
@@ -43,8 +45,8 @@ Variation variation_of_arithmetic(const isa::Operation& operation, std::span<con
     case Opcode::MadWide: return std::min(sources[0], sources[1]) == Variation::None ? summed : Variation::ByIndex;
     case Opcode::ShiftLeft: return only_first ? most : Variation::ByIndex;
     case Opcode::ShiftRight:
-    case Opcode::Div: return only_first ? Variation::Monotone : Variation::ByIndex;
-    case Opcode::MulHigh:
+    case Opcode::Div: return only_first ? rounded : Variation::ByIndex;
+    case Opcode::MulHigh: return is_alone ? rounded : Variation::ByIndex;
     case Opcode::Min:
     case Opcode::Max: return is_alone ? Variation::Monotone : Variation::ByIndex;
     // Its outcome is recorded, and so is the same wherever the probe's conclusion is used.
@@ -104,14 +106,15 @@ class PathProbe {
   }
 
   void execute(Wave& wave) {
-    const Op& op = wave.ops[wave.pc];
-    const isa::Instruction& instruction = code_.instruction(wave.pc);
+    const std::uint32_t pc = wave.pc;
+    const Op& op = wave.ops[pc];
+    const isa::Instruction& instruction = code_.instruction(pc);
     const Variation guard = instruction.guard.is_none() ? Variation::None : read(wave, op.guard, wave.exec);
     const LaneMask lanes =
         instruction.guard.is_none() || guard != Variation::None ? wave.exec : lanes_where(wave, op.guard);
     // Arithmetic takes as long whatever its guard is.
     is_regular_ &= guard == Variation::None || effect_of(instruction) == isa::Effect::Pure;
-    step(wave);
+    if (step(wave) == Step::Memory) record_distances(pc, block_.access);
     ++path_.instructions;
     if (lanes == 0) return;
     const Variation least = guard == Variation::None ? guard : std::max(guard, Variation::ByIndex);
@@ -135,14 +138,19 @@ class PathProbe {
     for (const RowRef input : op.inputs) most = std::max(most, read(wave, input, lanes));
     if (steers(opcode)) is_regular_ &= most == Variation::None;
     if (opcode == Opcode::Call) is_regular_ &= sources[0] == Variation::None;
-    if (has_address(opcode)) is_regular_ &= sources[0] != Variation::ByData;
-    if (opcode == Opcode::Texture || opcode == Opcode::CopyAsync) is_regular_ &= most != Variation::ByData;
+    // The carry into an address's high word is not linear, but follows from the low one.
+    const auto is_even = [&](std::size_t index) {
+      return sources[index] != Variation::ByData && read(wave, op.sources[index], lanes) <= Variation::Stepped;
+    };
+    if (has_address(opcode)) is_regular_ &= is_even(0);
+    if (opcode == Opcode::CopyAsync) is_regular_ &= is_even(1) && most != Variation::ByData;
+    if (opcode == Opcode::Texture) is_regular_ &= most <= Variation::Stepped;
     if (opcode == Opcode::Call || opcode == Opcode::Return) return;
 
     Variation result = most;
     if (gives_data(instruction, most)) {
       result = Variation::ByData;
-    } else if (most == Variation::Linear || most == Variation::Monotone) {
+    } else if (most != Variation::None && most <= Variation::Monotone) {
       result = variation_of_arithmetic(instruction, sources);
       if (opcode == Opcode::Compare && result == Variation::None) record_outcomes(wave, op, lanes);
     }
@@ -172,9 +180,18 @@ class PathProbe {
     });
   }
 
+  // Where the lanes, waves and turns of one instruction lie as far apart in two blocks, they coalesce alike.
+  void record_distances(std::uint32_t pc, const MemoryAccess& access) {
+    const std::uint64_t origin =
+        first_addresses_.try_emplace(pc, access.address_of(first_lane(access.lanes))).first->second;
+    for_each_lane(access.lanes,
+                  [&](int lane) { boost::hash_combine(path_.outcomes, access.address_of(lane) - origin); });
+  }
+
   const Code& code_;
   ThreadBlock block_;
-  std::vector<std::vector<RowVariation>> rows_;  // by wave
+  std::vector<std::vector<RowVariation>> rows_;                       // by wave
+  std::unordered_map<std::uint32_t, std::uint64_t> first_addresses_;  // by pc
   BlockPath path_;
   bool is_regular_ = true;
 };

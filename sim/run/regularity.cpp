@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 
 #include "sim/run/path_probe.hpp"
 
@@ -11,12 +12,6 @@ namespace {
 
 constexpr std::size_t kMostProbes = 2048;
 constexpr std::uint64_t kMostProbedInstructions = 100'000'000;
-
-// The blocks from `low` to `high` along each axis, both included.
-struct Box {
-  std::array<std::uint64_t, 3> low{};
-  std::array<std::uint64_t, 3> high{};
-};
 
 class GridDivision {
  public:
@@ -27,12 +22,16 @@ class GridDivision {
         poll_(poll) {}
 
   std::optional<RegularWork> run() && {
-    return divide({{}, {grid_.x - 1, grid_.y - 1, grid_.z - 1}}) ? std::optional(work_) : std::nullopt;
+    if (!divide({{}, {grid_.x - 1, grid_.y - 1, grid_.z - 1}})) return std::nullopt;
+    work_.usual = std::ranges::max(boxes_ | std::views::values, {}, [&](const std::vector<GridBox>& boxes) {
+      return share_within(boxes, grid_, grid_.count());
+    });
+    return work_;
   }
 
  private:
   // Bit a of `corner` chooses the high end of axis a.
-  std::optional<BlockPath> path_at(const Box& box, unsigned corner) {
+  std::optional<BlockPath> path_at(const GridBox& box, unsigned corner) {
     const auto along = [&](int axis) { return (corner >> axis & 1) != 0 ? box.high[axis] : box.low[axis]; };
     const std::uint64_t block = along(0) + grid_.x * (along(1) + grid_.y * along(2));
     const auto [known, is_new] = paths_.try_emplace(block);
@@ -43,7 +42,7 @@ class GridDivision {
     return known->second;
   }
 
-  bool divide(const Box& box) {
+  bool divide(const GridBox& box) {
     std::array<BlockPath, 8> corners;
     for (unsigned corner = 0; corner < corners.size(); ++corner) {
       const std::optional<BlockPath> path = path_at(box, corner);
@@ -57,11 +56,12 @@ class GridDivision {
     for (int axis = 0; axis < 3; ++axis) share *= static_cast<double>(box.high[axis] - box.low[axis] + 1);
     const auto instructions = static_cast<double>(corners[0].instructions);
     work_ = {work_.mean + share * instructions, std::max(work_.most, instructions)};
+    boxes_[corners[0].outcomes].push_back(box);
     return true;
   }
 
-  bool halve(const Box& box, int axis) {
-    Box lower = box, upper = box;
+  bool halve(const GridBox& box, int axis) {
+    GridBox lower = box, upper = box;
     lower.high[axis] = (box.low[axis] + box.high[axis]) / 2;
     upper.low[axis] = lower.high[axis] + 1;
     return divide(lower) && divide(upper);
@@ -72,6 +72,7 @@ class GridDivision {
   isa::Dim3 grid_;
   const std::function<void()>& poll_;
   std::map<std::uint64_t, std::optional<BlockPath>> paths_;
+  std::map<std::size_t, std::vector<GridBox>> boxes_;  // by their outcomes
   std::uint64_t probed_ = 0;
   RegularWork work_;
 };
@@ -80,6 +81,22 @@ class GridDivision {
 
 std::optional<RegularWork> find_regular_work(const CensusSubject& subject, const std::function<void()>& poll) {
   return GridDivision(subject, poll).run();
+}
+
+double share_within(const std::vector<GridBox>& boxes, isa::Dim3 grid, std::uint64_t blocks) {
+  // The first block that is not counted. Those before it differ from it first along z, along y or along x.
+  const std::array<std::uint64_t, 3> end{blocks % grid.x, blocks / grid.x % grid.y, blocks / grid.x / grid.y};
+  std::uint64_t within = 0;
+  for (const GridBox& box : boxes) {
+    std::uint64_t count = 0, layer = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (end[axis] < box.low[axis] || end[axis] > box.high[axis]) count = 0;
+      count += layer * (std::clamp(end[axis], box.low[axis], box.high[axis] + 1) - box.low[axis]);
+      layer *= box.high[axis] - box.low[axis] + 1;
+    }
+    within += count;
+  }
+  return static_cast<double>(within) / static_cast<double>(blocks);
 }
 
 }  // namespace gpusim::sim

@@ -12,6 +12,7 @@
 
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
+#include "isa/support/numbers.hpp"
 #include "sim/toolchain/compiler_report.hpp"
 #include "sim/toolchain/cuda_toolkit.hpp"
 #include "sim/toolchain/hip.hpp"
@@ -62,6 +63,19 @@ bool is_shell_safe(std::string_view argument) {
                               [](char c) { return std::string_view("$`\\\"\n").find(c) != std::string_view::npos; });
 }
 
+// Restores the prelude's __maxnreg__, and raises the version to the one that has the pragma for spills.
+std::string with_what_clang_lacks(std::string ptx) {
+  constexpr std::string_view kBound = ".maxntid ";
+  constexpr WideInt kCapAsBound = 1'000'000;
+  for (std::size_t at = 0; (at = ptx.find(kBound, at)) != std::string::npos; ++at) {
+    const std::size_t first = at + kBound.size();
+    const WideInt bound = parse_integer(ptx.substr(first, ptx.find_first_of(",\n", first) - first)).value_or(0);
+    if (bound > kCapAsBound) ptx.replace(at, ptx.find('\n', at) - at, fmt::format(".maxnreg {}", bound - kCapAsBound));
+  }
+  if (boost::contains(ptx, "enable_smem_spilling")) boost::replace_first(ptx, ".version 7.0", ".version 8.7");
+  return ptx;
+}
+
 class Compilation {
  public:
   Compilation(const fs::path& file, const SourceOptions& options)
@@ -69,7 +83,8 @@ class Compilation {
 
   std::string to_ptx() {
     run("-ptx", scratch_path("kernel.ptx"));
-    return restore_paths(read_text_file(scratch_path("kernel.ptx")), true);
+    const std::string ptx = restore_paths(read_text_file(scratch_path("kernel.ptx")), true);
+    return is_nvcc() ? ptx : with_what_clang_lacks(ptx);
   }
 
   // Gives the file, which lasts as long as this does.

@@ -69,8 +69,7 @@ class ReportReader {
     if (!kernels_.empty()) return std::move(kernels_);
     throw InputError(
         fmt::format("{} reports no kernel; expected the output of `ptxas -v` (nvcc -Xptxas -v), of `cuobjdump "
-                    "-res-usage`, of clang's "
-                    "-Rpass-analysis=kernel-resource-usage, or an AMDGCN .s file",
+                    "-res-usage`, of clang's -Rpass-analysis=kernel-resource-usage, or an AMDGCN .s file",
                     file_));
   }
 
@@ -116,7 +115,7 @@ class ReportReader {
       start_kernel(line_.substr(0, line_.size() - 1).substr(std::string_view(" Function ").size()), assembly_target_);
     // Only a kernel has the bank of parameters.
     if (line_.find(" CONSTANT[0]:") == kNowhere || !read_count(word_after(line_, " REG:"), kernel_.vgprs)) return;
-    has_registers_ = kernel_.is_linked = true;
+    has_registers_ = kernel_.is_linked = kernel_.omits_barriers = true;
     if (const auto stack = word_after(line_, " STACK:"); stack != "UNKNOWN") read_count(stack, kernel_.scratch_bytes);
     read_count(word_after(line_, " SHARED:"), kernel_.shared_bytes);
     finish_kernel();

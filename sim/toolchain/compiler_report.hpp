@@ -30,6 +30,7 @@ struct ReportedKernel {
   int shared_bytes = 0;
   int scratch_bytes = 0;
   int barriers = 0;
+  bool omits_barriers = false;
   RegisterPadding padding;
   bool is_linked = false;  // the figures are the linker's, or of a finished cubin
   std::string problem;     // why its counts are not known

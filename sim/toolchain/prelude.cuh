@@ -13,6 +13,8 @@
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+// Clang has no such attribute, so the cap travels as a bound that no block has, and is put right in the PTX.
+#define __maxnreg__(registers) __attribute__((launch_bounds(1000000 + (registers))))
 // These functions have no debug information, so their code is attributed to the caller's line.
 #define GPUSIM_DEVICE static __device__ __forceinline__ __attribute__((nodebug))
 #define GPUSIM_BOTH static __host__ __device__ __forceinline__ __attribute__((nodebug))

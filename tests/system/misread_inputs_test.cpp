@@ -62,6 +62,17 @@ TEST_F(Misreadings, AnArrayOfAnotherTypeIsRefused) {
   EXPECT_EQ(gpusim(run_of(copying("u32"), array_of(F32))).status, 0) << "a copy moves floats as integers";
 }
 
+TEST_F(Misreadings, ACppKernelsNameTellsWhatItReads) {
+  using enum isa::Type;
+  const auto taking = [&](const std::string& pointee, isa::Type held) {
+    std::string ptx = copying("u32");
+    return run_of(ptx.replace(ptx.find("k("), 1, "_Z1kPK" + pointee + "Pj"), array_of(held));
+  };
+  EXPECT_THAT(refusal(taking("i", F32)), HasSubstr("holds f32, but the kernel reads i32"));
+  EXPECT_THAT(refusal(taking("x", I32)), HasSubstr("holds i32, but the kernel reads i64"));
+  for (const isa::Type type : {I32, U64, I8}) EXPECT_EQ(gpusim(taking("i", type)).status, 0);
+}
+
 TEST_F(Misreadings, AnArchiveGivesTheArrayOfThatName) {
   const std::string archive = sim::testing::data_file("inputs/arrays.npz").string();
   EXPECT_EQ(first_output(run_of(copying("u32"), "in=" + archive)), 11);

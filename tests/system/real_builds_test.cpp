@@ -203,6 +203,29 @@ TEST_F(RealBuilds, ABudgetThatPtxasRefusesIsARowWithItsReason) {
       "sweep -a h100 --grid 1 --block 32 --arg in:f16[512] --arg out:f32[256] --max-regs auto,24 " + file)["points"];
   EXPECT_EQ(points[0]["compiler"]["name"], "ptxas");
   EXPECT_THAT(points[1].value("error", ""), HasSubstr("Insufficient registers"));
+  const Outcome alone = gpusim("compile -a h100 --max-regs 24 " + file);
+  EXPECT_EQ(alone.status, 0);
+  EXPECT_THAT(alone.log, AllOf(HasSubstr("built-in"), HasSubstr("Insufficient registers")));
+}
+
+TEST_F(RealBuilds, ClustersAreRefused) {
+  const std::string file = write("k.cu", "__global__ void __cluster_dims__(2) k(int* out) { *out = 7; }");
+  EXPECT_THAT(refusal("compile -a h100 --compiler real " + file), HasSubstr("clusters"));
+  EXPECT_THAT(refusal("compile -a h100 " + file), HasSubstr("clusters"));
+}
+
+TEST_F(RealBuilds, ACubinDoesNotMisreadNumPysDefault) {
+  write("k.cu", R"(__global__ void typed(const float* in, int* out) { *out = *in; }
+      extern "C" __global__ void plain(const double* in, int* out) { *out = *in; })");
+  nvcc("-cubin -arch=sm_90 k.cu");
+  const std::string array = write("in.npy", sim::format_npy(isa::Type::F64, std::vector<std::uint8_t>(8)));
+  const auto run = [&](const std::string& kernel, const std::string& in) {
+    return fmt::format("run -a h100 --grid 1 --block 1 --kernel {} --arg {} --arg out:i32[1] {}", kernel, in,
+                       path("k.cubin"));
+  };
+  EXPECT_THAT(refusal(run("typed", "in=" + array)), HasSubstr("holds f64, but the kernel reads f32"));
+  EXPECT_THAT(refusal(run("plain", "in=" + array)), HasSubstr("give it the type f64"));
+  EXPECT_EQ(gpusim(run("plain", "in:f64=" + array)).status, 0);
 }
 
 TEST_F(RealBuilds, PrintfAndAssertWork) {

@@ -21,6 +21,7 @@ enum class AttributeId : std::uint8_t {
   MinStackSize = 0x12,
   KParamInfo = 0x17,
   RegCount = 0x2F,
+  CtaPerCluster = 0x3D,
   KParamInfoV2 = 0x45,
   NumBarriers = 0x4C,
   Annotations = 0x55,
@@ -80,6 +81,7 @@ void read_own_record(const AttributeRecord& record, Attributes& attributes) {
     case AttributeId::ParamCbank: attributes.parameter_start = record.word(1) & 0xFFFF; return;
     case AttributeId::MaxThreads: attributes.directives.max_threads = size.count(); return;
     case AttributeId::ReqNtid: attributes.directives.required_block = size; return;
+    case AttributeId::CtaPerCluster: attributes.has_clusters = size.count() > 1; return;
     case AttributeId::NumBarriers: attributes.barriers = record.value & 0xFF; return;
     case AttributeId::Annotations:
       for (std::size_t i = 0; record.word(i) == kSpillAnnotation; i += 2)

@@ -113,6 +113,10 @@ ImportedKernel import_kernel(const Disassembly& module, const std::string& name)
   }
   const Layout layout(module);
   const Attributes attributes = attributes_of(module, name);
+  if (attributes.has_clusters) {
+    throw InputError(fmt::format("{}: {} runs in clusters of blocks, which gpusim does not model", module.files[0],
+                                 plain_name(name)));
+  }
   ImportedKernel kernel{.registers = attributes.registers,
                         .shared_bytes = static_shared_of(module, name),
                         .stack_bytes = attributes.stack_bytes,

@@ -132,12 +132,16 @@ Step barrier(const Op& op, Wave& wave, LaneMask lanes) {
   if (threads % kWarpLanes != 0) {
     fault(wave, lane, fmt::format("waits for {} threads at a barrier, which is not a multiple of 32", threads));
   }
-  if (Kind == Opcode::BarrierReduce && op.operation.flags.has(isa::Flag::Sync) &&
-      wave.divergence.continuations.size() > 1)
-    fault(wave, lane, "reduces at a barrier that its warp reaches at several instructions; that needs --compiler real");
-  if (Kind == Opcode::BarrierReduce) wave.block->vote(number, lanes, lanes & lanes_where(wave, op.sources[0]));
-  wave.block->arrive(wave, number, threads, Kind != Opcode::BarrierArrive);
   part_after_barrier(wave);
+  if (Kind == Opcode::BarrierReduce) {
+    wave.block->vote(number, lanes & wave.exec, lanes & lanes_where(wave, op.sources[0]));
+    for (const LaneGroup& group : wave.divergence.groups) {
+      const LaneMask active = std::exchange(wave.exec, group.lanes);
+      wave.block->vote(number, group.lanes, lanes_where(wave, wave.ops[group.pc - 1].sources[0]));
+      wave.exec = active;
+    }
+  }
+  wave.block->arrive(wave, number, threads, Kind != Opcode::BarrierArrive);
   return Step::Barrier;
 }
 

@@ -99,6 +99,12 @@ TEST(Meetings, SyncsOrderMemoryAcrossABranch) {
   }
 }
 
+TEST(Meetings, ABarrierReducesOverBothSides) {
+  expect_lanes(sides("setp.lt.u32 q, t, 10; barrier.red.popc.u32 r, 0, q;",
+                     "setp.lt.u32 q, t, 20; barrier.red.popc.u32 x, 0, q; mad.lo.u32 r, x, 100, t;"),
+               [](std::uint32_t lane) { return lane % 2 == 0 ? 15 : 1500 + lane; });
+}
+
 TEST(Meetings, LanesMeetWithinCalls) {
   const auto call = [](const char* value) {
     return fmt::format(

@@ -11,28 +11,32 @@ namespace {
 using ::testing::HasSubstr;
 
 // `before` may set `turns`, the length of the block's loop. `key` holds each block's number.
-Input looping(std::uint64_t blocks, const std::string& before, const std::string& after = "") {
+Input looping(std::uint64_t blocks, const std::string& before, const std::string& after = "",
+              const std::string& within = "") {
   return from_isa(fmt::format(R"(launch k {{
         grid {0}
         block 128
         key: u32[{0}], init = iota
         count: u32[1]
         out: u32[{0} * 128]
+        table: u32[1 << 24]
       }}
-      kernel k(key: ptr, count: ptr, out: ptr) {{
+      kernel k(key: ptr, count: ptr, out: ptr, table: ptr) {{
+        shared banks: u32[1024]
         i = mad.u32 %block.x, 128, %thread.x
         x = mov.u32 i
         turns = mov.u32 40
         {1}
       again:
         x = mad.u32 x, x, 7
+        {3}
         turns = sub.u32 turns, 1
         more = cmp.gt.i32 turns, 0
         branch more, again
         store.global.u32 [out + i*4], x
         {2}
       }})",
-                              blocks, before, after));
+                              blocks, before, after, within));
 }
 
 Timing timed(const Input& input, const SimulateOptions& options) {
@@ -65,6 +69,17 @@ TEST(Census, ALongBlockIsFoundWhereverItIs) {
                                   block)),
         0.06);
   }
+}
+
+TEST(Census, ABlockIsLongByMoreThanItsInstructions) {
+  const std::string last = "is_long = cmp.eq.u32 %block.x, 2111\n";
+  for (const auto& [before, within] : std::initializer_list<std::pair<std::string, std::string>>{
+           {"mask = select.u32 is_long, 0xFFFFE0, 0\n j = mov.u32 0",
+            "j = mad.u32 j, 5, 40000\n j = and.b32 j, mask\n y = load.global.u32 [table + j*4]\n j = add.u32 j, y\n"
+            "x = add.u32 x, y"},
+           {"stride = select.u32 is_long, 32, 1\n j = and.b32 %thread.x, 31\n j = mul.u32 j, stride",
+            "store.shared.volatile.u32 [banks + j*4], x"}})
+    expect_near_full(looping(2112, last + before, "", within), 0.08);
 }
 
 TEST(Census, WorkThatGrowsAlongTheGridIsStillSampled) {
@@ -123,6 +138,27 @@ TEST(VastLaunches, NothingIsLeftOutThatCouldChangeTheTime) {
     const Timing timing = timed(looping(20'000, before), {.threads = 2, .census_limit = kLowLimit});
     EXPECT_THAT(timing.mode_note, ::testing::Not(HasSubstr("unchecked"))) << before;
     EXPECT_GT(timing.cycles, Cycles(9000 * 10)) << before;
+  }
+}
+
+TEST(VastLaunches, NothingIsLeftOutWhereTheRestAccessesMemoryOtherwise) {
+  for (const char* index :
+       {"late = shr.u32 %block.x, 14\n j = mul.u32 %thread.x, 64\n j = mul.u32 j, late", "j = min.u32 i, 1000000",
+        "j = and.b32 i, 0x100000", "late = cmp.gt.u32 %block.x, 15000\n j = select.u32 late, i, %thread.x"}) {
+    const Input input = looping(20'000, index + std::string("\n x = load.global.u32 [table + j*4]"));
+    EXPECT_THAT(timed(input, {.threads = 2, .census_limit = kLowLimit}).mode_note,
+                ::testing::Not(HasSubstr("unchecked")))
+        << index;
+  }
+}
+
+TEST(VastLaunches, BoxesAreCountedAmongTheFirstBlocks) {
+  const isa::Dim3 grid{5, 4, 3};
+  const GridBox box{{1, 1, 1}, {3, 2, 2}};
+  for (std::uint64_t blocks = 1, within = 0; blocks <= grid.count(); ++blocks) {
+    const std::uint64_t x = (blocks - 1) % 5, y = (blocks - 1) / 5 % 4, z = (blocks - 1) / 20;
+    within += x >= 1 && x <= 3 && y >= 1 && y <= 2 && z >= 1 ? 1 : 0;
+    EXPECT_DOUBLE_EQ(share_within({box}, grid, blocks) * static_cast<double>(blocks), static_cast<double>(within));
   }
 }
 

@@ -53,6 +53,15 @@ TEST_P(Source, RunsEverydayKernels) {
   }
 }
 
+TEST_P(Source, TakesACapOnAKernel) {
+  const isa::Program program = compiled(files_.write("k.cu", R"(
+      __global__ void __maxnreg__(100) capped(int* out) { *out = 1; }
+      __global__ void __launch_bounds__(1000) bounded(int* out) { *out = 1; })"));
+  EXPECT_EQ(program.functions[0].directives.max_regs, 100);
+  EXPECT_EQ(program.functions[0].directives.max_threads, std::nullopt);
+  EXPECT_EQ(program.functions[1].directives.max_threads, 1000);
+}
+
 TEST(Toolkit, LibrariesAgreeWithPlainCode) {
   if (!find_program("nvcc")) GTEST_SKIP() << "nvcc is not installed";
   const isa::Program program =

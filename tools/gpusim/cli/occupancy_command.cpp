@@ -47,6 +47,8 @@ std::vector<sim::ReportedKernel> read_kernels(const Arguments& arguments, Consol
     if (is_unknown(kernel)) console.note(kernel.problem + ", so it is left out");
   }
   std::erase_if(kernels, is_unknown);
+  if (std::ranges::any_of(kernels, &sim::ReportedKernel::omits_barriers))
+    console.note("cuobjdump does not count named barriers, which can lower occupancy; `ptxas -v` and the cubin do");
   return kernels;
 }
 

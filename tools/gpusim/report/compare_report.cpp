@@ -7,6 +7,7 @@
 #include "sim/analyse/result_record.hpp"
 #include "sim/analyse/sweep.hpp"
 #include "tools/gpusim/report/contrast.hpp"
+#include "tools/gpusim/report/kernel_text.hpp"
 #include "tools/gpusim/report/phrases.hpp"
 #include "tools/gpusim/report/text.hpp"
 
@@ -60,10 +61,12 @@ std::string compare_report(Format format, const sim::Arch& arch, const sim::Comp
   table.add(comparison_row(arch, real));
   table.add(comparison_row(arch, own));
   return fmt::format(
-      "{} on {}, at a budget of {}\nCompiler: {}\n\n{}\n{}\nThe two also choose and order instructions differently, so "
+      "{} on {}, at a budget of {}\nCompiler: {}\n\n{}{}\n{}\nThe two also choose and order instructions differently, "
+      "so "
       "not all of a gap is allocation.\n",
       printable(plain_name(real.build.kernel().name)), printable(arch.target.name), own.build.max_regs(),
-      phrase_for(real.build.compiler), table.str(), verdict);
+      phrase_for(real.build.compiler), real.timing.stores_nothing ? std::string(kStoresNothing) + "\n\n" : "",
+      table.str(), verdict);
 }
 
 }  // namespace gpusim::report

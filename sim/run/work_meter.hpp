@@ -1,0 +1,68 @@
+// Rough measures of how long a block takes, made as it is executed. They only serve to tell long blocks from short
+// ones.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "sim/config/arch.hpp"
+#include "sim/timing/timed_code.hpp"
+
+namespace gpusim::sim {
+
+// One for each thing that may bound a block. Floats, since a launch may have millions of blocks.
+struct BlockWork {
+  float instructions = 0;
+  // In cycles.
+  float latency = 0;  // of its slowest wave, were that alone
+  float pipes = 0;    // that it takes of an SM's pipes, one after the other
+  float traffic = 0;  // that its requests to L2 take of an SM's share of DRAM, and its instructions of the issue ports
+};
+
+// What an instruction asked of memory.
+struct AccessWork {
+  std::uint32_t passes = 0;  // through L1 or over the banks
+  std::uint32_t missed_sectors = 0;
+};
+
+class WorkMeter {
+ public:
+  WorkMeter(const Arch& arch, const TimedCode& code, std::uint32_t waves_per_block);
+
+  void count(std::uint32_t wave, std::uint32_t pc, AccessWork access) {
+    const TimedOp& op = code_.ops[pc];
+    Cycles* const ready = &ready_[std::size_t{wave} * code_.scoreboard_size];
+    Cycles start = clocks_[wave];
+    for (const ScoreboardIndex need : op.needs) start = std::max(start, ready[need]);
+    const Cycles done =
+        start + (access.missed_sectors > 0 ? miss_latency_ : Cycles(op.latency)) + Cycles(access.passes);
+    for (const ScoreboardIndex result : op.results) ready[result] = done;
+    if (op.write_counter != kNoCounter) ready[entry_of_counter(op.write_counter)] = done;
+    clocks_[wave] = start + op.hold;
+    ++instructions_;
+    simd_cycles_ += std::max<Cycles>(op.simd_cycles, op.interval) + Cycles(access.passes) * simds_;
+    missed_sectors_ += access.missed_sectors;
+  }
+
+  // The waves that a barrier releases go on from the time at which the last of them arrived.
+  void arrive(std::uint32_t wave) { last_arrival_ = std::max(last_arrival_, clocks_[wave]); }
+  void release(std::uint32_t wave) { clocks_[wave] = last_arrival_; }
+
+  // The next block then starts.
+  BlockWork end_block();
+
+ private:
+  const TimedCode& code_;
+  int simds_;
+  Cycles miss_latency_;
+  double sector_cycles_;
+  std::vector<Cycles> clocks_;  // by wave
+  std::vector<Cycles> ready_;   // a scoreboard for each wave
+  Cycles last_arrival_;
+  Cycles simd_cycles_;
+  std::uint64_t instructions_ = 0;
+  std::uint64_t missed_sectors_ = 0;
+};
+
+}  // namespace gpusim::sim
