@@ -72,7 +72,8 @@ void Compilation::order_functions() {
   is_internal_ = find_internal_functions(program);
   for (Function& function : program.functions) {
     function.linkage.involves_other_lanes = involves_other_lanes(function);
-    callees_involve_lanes_ |= !function.is_kernel && function.linkage.involves_other_lanes;
+    lane_use_.counts_on_lockstep |= counts_on_lockstep(function);
+    lane_use_.callees_involve_lanes |= !function.is_kernel && function.linkage.involves_other_lanes;
   }
 }
 
@@ -137,8 +138,8 @@ void Compilation::stamp_program() {
 }
 
 void Compilation::examine_lanes() {
-  if (parts_lanes()) return mark_spinning_polls(function(), callees_involve_lanes_);
-  if (needs_threads_apart(function(), callees_involve_lanes_)) throw NeedsThreadsApart();
+  if (parts_lanes()) return mark_spinning_polls(function(), lane_use_);
+  if (needs_threads_apart(function(), lane_use_)) throw NeedsThreadsApart();
 }
 
 void Compilation::measure_pressure() {

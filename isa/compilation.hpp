@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "isa/alloc/allocator.hpp"
+#include "isa/analysis/lane_dependence.hpp"
 #include "isa/options/budget.hpp"
 #include "isa/options/compile_options.hpp"
 #include "isa/schedule/schedule.hpp"
@@ -92,7 +93,7 @@ class Compilation {
   int shared_spill_words();
   int clobbered_by(const Instruction& call, Bank bank) const;
 
-  bool callees_involve_lanes_ = false;
+  LaneUse lane_use_;
   std::optional<std::uint32_t> object_cap_;       // that the LTO objects were built with
   std::vector<std::uint32_t> callees_first_;      // the functions that are not compiled separately
   std::vector<bool> is_internal_;                 // by function; see find_internal_functions

@@ -47,8 +47,8 @@ bool branches_on_a_poll(const Function& function, const Loop& loop, bool calls_c
 
 class LaneDependence {
  public:
-  LaneDependence(const Function& function, bool callees_involve_lanes)
-      : function_(function), calls_count_(callees_involve_lanes) {
+  LaneDependence(const Function& function, LaneUse use)
+      : function_(function), calls_count_(use.callees_involve_lanes), may_yield_(!use.counts_on_lockstep) {
     BlockMap<bool> diverges;
     for (const Block& block : function.blocks) diverges.push_back(block.diverges);
     flow_ = analyse_lane_flow(function, diverges);
@@ -63,9 +63,9 @@ class LaneDependence {
       }
     }
     const Loops loops(function_);
-    return std::ranges::any_of(loops.all(), [&](const Loop& loop) {
-      return keeps_lanes_waiting(loop) && branches_on_a_poll(function_, loop, calls_count_);
-    });
+    return may_yield_ && std::ranges::any_of(loops.all(), [&](const Loop& loop) {
+             return keeps_lanes_waiting(loop) && branches_on_a_poll(function_, loop, calls_count_);
+           });
   }
 
  private:
@@ -121,6 +121,7 @@ class LaneDependence {
 
   const Function& function_;
   bool calls_count_;
+  bool may_yield_;
   LaneFlow flow_;
   std::map<Opcode, BlockMap<bool>> reaches_;  // by kind: whether lanes that start a block may come to one
 };
@@ -133,17 +134,27 @@ bool involves_other_lanes(const Function& function) {
   return found;
 }
 
-bool needs_threads_apart(const Function& function, bool callees_involve_lanes) {
-  return LaneDependence(function, callees_involve_lanes).needs_it();
+bool counts_on_lockstep(const Function& function) {
+  using enum Opcode;
+  bool found = false;
+  for_each_instruction(function, [&](const Instruction& one) {
+    // A ballot of a constant only asks which lanes are active.
+    found |= is_one_of(one.opcode, {Shuffle, Vote, Ballot, Match, Reduce}) && !meets_lanes(one) &&
+             !(one.opcode == Ballot && one.sources[0].is_immediate());
+  });
+  return found;
 }
 
-void mark_spinning_polls(Function& function, bool callees_involve_lanes) {
+bool needs_threads_apart(const Function& function, LaneUse use) { return LaneDependence(function, use).needs_it(); }
+
+void mark_spinning_polls(Function& function, LaneUse use) {
+  if (use.counts_on_lockstep) return;
   const Loops loops(function);
   for (const Loop& loop : loops.all()) {
-    if (!branches_on_a_poll(function, loop, callees_involve_lanes)) continue;
+    if (!branches_on_a_poll(function, loop, use.callees_involve_lanes)) continue;
     for (const BlockId id : loop.blocks()) {
       for (Instruction& instruction : function.blocks[id].instructions)
-        instruction.may_spin = is_poll(instruction, callees_involve_lanes);
+        instruction.may_spin = is_poll(instruction, use.callees_involve_lanes);
     }
   }
 }

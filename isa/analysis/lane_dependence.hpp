@@ -8,11 +8,20 @@ namespace gpusim::isa {
 // Whether the function has an instruction that meets lanes, or a poll: an atomic or a volatile load.
 bool involves_other_lanes(const Function& function);
 
-// Needs SSA form, with the branches that diverge marked. `callees_involve_lanes` says whether any call may lead to such
-// an instruction.
-bool needs_threads_apart(const Function& function, bool callees_involve_lanes);
+// Whether the function has a vote, a shuffle or the like that names no members, and so takes the lanes that masks would
+// have brought together.
+bool counts_on_lockstep(const Function& function);
+
+// Of a whole program.
+struct LaneUse {
+  bool callees_involve_lanes = false;  // any call may lead to an instruction that does
+  bool counts_on_lockstep = false;     // so no lane may yield to those that wait for it
+};
+
+// Needs SSA form, with the branches that diverge marked.
+bool needs_threads_apart(const Function& function, LaneUse use);
 
 // Sets Instruction::may_spin on the polls of each loop that branches on one. Needs SSA form.
-void mark_spinning_polls(Function& function, bool callees_involve_lanes);
+void mark_spinning_polls(Function& function, LaneUse use);
 
 }  // namespace gpusim::isa

@@ -15,9 +15,6 @@ namespace {
 using State = LaneGroup::State;
 using Groups = std::vector<LaneGroup>;
 
-// A short loop of retries ends sooner than this, and its lanes then still meet the others at their rejoin.
-constexpr std::uint32_t kYieldsBeforeSwitch = 1;
-
 LaneGroup& suspend(Wave& wave, LaneMask lanes, std::uint32_t pc, State state) {
   wave.exec &= ~lanes;
   return wave.divergence.groups.emplace_back(
@@ -136,6 +133,15 @@ Groups::iterator last_in_state(Groups& groups, State state) {
   return found == groups.rend() ? groups.end() : std::prev(found.base());
 }
 
+// The built-in compiler's lanes come together because none runs ahead of the others.
+Groups::iterator earliest_ready(Groups& groups) {
+  auto earliest = last_in_state(groups, State::Ready);
+  for (auto group = groups.begin(); group != groups.end(); ++group) {
+    if (group->state == State::Ready && is_before(*group, *earliest)) earliest = group;
+  }
+  return earliest;
+}
+
 [[noreturn]] void refuse_stuck_lanes(Wave& wave) {
   const LaneGroup& stuck = wave.divergence.groups.front();
   const LaneMask absent = awaited_by(wave, stuck) & ~stuck.lanes;
@@ -158,7 +164,7 @@ void split_off(Wave& wave, LaneMask lanes, std::uint32_t pc) { suspend(wave, lan
 void switch_group(Wave& wave) {
   Groups& groups = wave.divergence.groups;
   release_complete_waits(wave);
-  auto next = last_in_state(groups, State::Ready);
+  auto next = wave.block->execution().program().imported ? last_in_state(groups, State::Ready) : earliest_ready(groups);
   if (next == groups.end()) next = std::ranges::find(groups, State::Yielded, &LaneGroup::state);
   if (next == groups.end()) {
     // A rejoin does not wait for lanes that are blocked at a sync, which may well be waiting for it.
@@ -175,7 +181,6 @@ void switch_group(Wave& wave) {
   wave.stack_top = next->stack_top;
   wave.calls = std::move(next->calls);
   wave.divergence.continuations = std::move(next->continuations);
-  wave.divergence.yields = 0;
   groups.erase(next);
 }
 
@@ -200,11 +205,6 @@ void converge(Wave& wave) {
   own.pc = behind;
   std::erase_if(groups, [](const LaneGroup& group) { return group.lanes == 0; });
   groups.push_back(std::move(own));
-  auto earliest = std::prev(groups.end());
-  for (auto group = groups.begin(); group != groups.end(); ++group) {
-    if (group->state == State::Ready && is_before(*group, *earliest)) earliest = group;
-  }
-  std::rotate(earliest, std::next(earliest), groups.end());
   switch_group(wave);
 }
 
@@ -217,7 +217,7 @@ void leave_convergence(Wave& wave, LaneMask lanes, RowRef mask) {
 }
 
 void yield_lanes(Wave& wave) {
-  if (!is_diverged(wave) || ++wave.divergence.yields < kYieldsBeforeSwitch) return;
+  if (!is_diverged(wave)) return;
   suspend(wave, wave.exec, wave.pc, State::Yielded);
   switch_group(wave);
 }

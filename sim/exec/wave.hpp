@@ -61,7 +61,6 @@ struct LaneGroup {
 struct Divergence {
   std::vector<LaneGroup> groups;            // every live lane that is neither active nor parked
   std::vector<Continuation> continuations;  // of the active lanes, within a collective
-  std::uint32_t yields = 0;                 // of the active lanes, since they last began to run
   // The lanes that have met others at another instruction, and a row for each word that they will get at their own.
   LaneMask answered = 0;
   std::vector<Row> answers;

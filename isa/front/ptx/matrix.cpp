@@ -311,7 +311,8 @@ void lower_movmatrix(Lowering& in) {
   const Operand holder =
       in.u32(Opcode::Mad, {in.u32(Opcode::And, {lane, word(3)}), word(8), in.u32(Opcode::ShiftRight, {lane, word(3)})});
   const auto from = [&](Operand other) {
-    return in.compute({.opcode = Opcode::Shuffle, .mode = Mode::Index}, {in.source(1, Type::B32), other});
+    return in.compute({.opcode = Opcode::Shuffle, .mode = Mode::Index},
+                      {in.source(1, Type::B32), other, word(kWarpLanes - 1), word(~0U)});
   };
   const Operand in_high_half = in.compare(Mode::Ne, Type::U32, in.u32(Opcode::And, {lane, word(4)}), word(0));
   in.emit_result({Opcode::Permute, Type::B32}, {from(holder), from(in.u32(Opcode::Add, {holder, word(4)})),

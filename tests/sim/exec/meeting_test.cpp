@@ -4,6 +4,7 @@
 
 #include "isa/front/text/printer.hpp"
 #include "tests/support/kernel_run.hpp"
+#include "tests/support/timed_run.hpp"
 
 namespace gpusim::sim::testing {
 namespace {
@@ -133,6 +134,26 @@ TEST(Meetings, MasksServeWhereTheAbsentLanesMeetNobody) {
   EXPECT_THAT(isa::print_isa(run.compiled().program), Not(HasSubstr("sync_lanes")));
   EXPECT_EQ(run.values<std::uint32_t>("out")[0], 3);
   EXPECT_EQ(run_warp(body, {"mi100"}).values<std::uint32_t>("out")[0], 3);
+}
+
+TEST(Meetings, ABallotWithoutMembersHasEveryLaneAfterRetries) {
+  const KernelRun run(from_isa(R"(launch {
+        grid 1
+        block 32
+        out: u32[33]
+      }
+      kernel k(out: ptr) {
+      again:
+        seen = load.global.volatile.u32 [out + 128]
+        next = add.u32 seen, 1
+        old = atomic.cas.global.u32 [out + 128], seen, next
+        lost = cmp.ne.u32 old, seen
+        branch lost, again
+        all = ballot !lost
+        store.global.u32 [out + %thread.x*4], all
+      })"),
+                      {});
+  EXPECT_EQ(run.values<std::uint32_t>("out")[0], ~0U);
 }
 
 TEST(LongChains, OfExitsNeedNoSpills) {
