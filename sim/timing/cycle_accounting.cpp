@@ -2,11 +2,11 @@
 
 namespace gpusim::sim {
 
-void CycleAccounting::charge(WaveTiming& wave, Activity activity, Instant until) const {
+void CycleAccounting::charge(WaveTiming& wave, Activity activity, Instant until, bool waits_for_pipe) const {
   counters_.cycles_in(activity) += until - wave.accounted;
   if (observer_ != nullptr && until > wave.accounted) {
     const WavePlace place{sm_, wave.simd, wave.wave_slot, wave.context.block, wave.wave->index};
-    observer_->on_wave({place, activity, code_.pc_of(*wave.op), wave.accounted, until});
+    observer_->on_wave({place, activity, code_.pc_of(*wave.op), wave.accounted, until, waits_for_pipe});
   }
   wave.accounted = until;
 }

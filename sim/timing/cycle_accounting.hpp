@@ -18,7 +18,7 @@ class CycleAccounting {
       : sm_(sm), code_(code), counters_(counters), observer_(observer) {}
 
   // The wave's cycles from its last charge to `until`.
-  void charge(WaveTiming& wave, Activity activity, Instant until) const;
+  void charge(WaveTiming& wave, Activity activity, Instant until, bool waits_for_pipe = false) const;
 
   // What the wave waited for before it issued `op` at `now`: its operands, then its pipe, then the scheduler.
   [[gnu::always_inline]] void charge_issue(WaveTiming& wave, const TimedOp& op, Instant now, Instant pipe_ready) const {
@@ -26,7 +26,7 @@ class CycleAccounting {
     const Instant eligible = std::max(ready, pipe_ready);
     if (observer_ != nullptr) [[unlikely]] {
       charge(wave, wave.ready.reason(), ready);
-      charge(wave, op.pipe_reason, eligible);
+      charge(wave, op.pipe_reason, eligible, true);
       charge(wave, Activity::NotSelected, now);
       return charge(wave, Activity::Issue, now + op.wave_cycles);
     }

@@ -24,6 +24,7 @@ struct WaveSpan {
   std::uint32_t pc = 0;  // the instruction that issues or waits to, as an index into Code
   Instant from = kStart;
   Instant until = kStart;
+  bool waits_for_pipe = false;  // and no longer for its operands
 };
 
 struct BlockSpan {

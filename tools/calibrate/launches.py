@@ -117,5 +117,56 @@ def beyond_an_sm(sms: int, shared_per_block: int) -> Iterator[Launch]:
         yield Launch(f"atomic_{name}", "atomic_add", 4 * sms, 256, (*counts(16, 32 * lines - 1), words(512 * KIB)))
 
 
+def queues_and_code(sms: int) -> Iterator[Launch]:
+    out = words(8 * KIB * sms)
+    for in_l1, name in enumerate(("shared", "l1")):
+        for warps, ways in ((2, 32), (5, 32), (32, 32), (32, 8), (32, 1)):
+            yield Launch(f"{name}_behind_{warps}x{ways}", "behind_conflicts", 1, 32 * warps,
+                         (*counts(500, in_l1, ways), words(KIB), out))
+    for products in (1, 8):
+        for name, mask in (("one", 0), ("all", 31)):
+            for warps in (1, 8, 16, 32):
+                yield Launch(f"wide_chase_{products}_{name}_{warps}", f"wide_chase_{products}", 1, 32 * warps,
+                             (*counts(300, mask), out))
+    for size in (24, 40, 64, 96, 160):
+        for name, warps, apart in (("4", 4, 0), ("16", 16, 0), ("4_apart", 4, 1), ("16_apart", 16, 1)):
+            yield Launch(f"code_{size}k_{name}", "code_apart", sms, 32 * warps,
+                         (*counts(640 // size, size // 8, apart), "f32=1", out))
+    yield Launch("code_64k_one_sm", "code_apart", 1, 512, (*counts(10, 8, 1), "f32=1", out))
+
+
+def l2_capacity(sms: int) -> Iterator[Launch]:
+    row = 8 * sms * 256 * 4  # bytes; a line for each warp
+    out = words(row)
+    for kind in ("read", "write", "update"):
+        for order, name in enumerate(("in_turn", "own", "any")):
+            for rows in (12, 18, 24, 30, 36, 44, 56, 80) if kind == "read" or name != "any" else ():
+                yield Launch(f"{kind}_{name}_{rows}", f"revisit_{kind}", 8 * sms, 256,
+                             (*counts(320, order, rows), words(rows * row), out))
+    for size in (12, 16, 24, 32, 48, 64):
+        for kernel in ("local_load", "local_update"):
+            yield Launch(f"{kernel}_full_{size}", kernel, 8 * sms, 256, (*counts(384 // size, size), out))
+    for size in (8, 16, 24, 32, 48, 96, 512):
+        for name, shift, turns in (("words", 0, 16), ("pairs", 4, 128), ("lines", 5, 192)):
+            yield Launch(f"lookup_{name}_{size}m", "lookup", 8 * sms, 256,
+                         (*counts(turns, shift, size * MIB // 4, 0), words(size * MIB), words(16), out))
+    for size in (4, 8, 16):
+        for streams, name in ((1, "reads"), (2, "writes")):
+            yield Launch(f"lookup_{size}m_beside_{name}", "lookup", 8 * sms, 256,
+                         (*counts(48, 3, size * MIB // 4, streams), words(size * MIB), words(4 * 48 * row), out))
+
+
+def dram_under_load(sms: int) -> Iterator[Launch]:
+    for loads, stores in ((1, 0), (2, 0), (8, 0), (1, 1), (2, 1), (8, 1), (1, 2)):
+        for warps in (4, 16, 32, 64):
+            turns = 8192 // warps // (loads + stores)
+            size = turns * warps * sms * 128
+            yield Launch(f"mix_{loads}_{stores}_{warps}_warps", f"combine_{loads}", warps // 4 * sms, 128,
+                         (*counts(turns, stores), words(loads * size), words(max(stores, 1) * size)))
+    for lines in (2, 4, 8, 32, 128):
+        yield Launch(f"atomic_{lines}_lines", "atomic_add", 4 * sms, 256, (*counts(16, 32 * lines - 1), words(512 * KIB)))
+
+
 def all_launches(sms: int, shared_per_block: int) -> list[Launch]:
-    return [*pipes(sms), *blocks(sms, shared_per_block), *inside_an_sm(sms), *beyond_an_sm(sms, shared_per_block)]
+    return [*pipes(sms), *blocks(sms, shared_per_block), *inside_an_sm(sms), *beyond_an_sm(sms, shared_per_block),
+            *queues_and_code(sms), *l2_capacity(sms), *dram_under_load(sms)]

@@ -27,12 +27,13 @@ def read_results(path: Path) -> tuple[dict[str, Any], dict[str, Probe]]:
     return results["device"], {probe["name"]: probe for probe in results["probes"]}
 
 
-def simulate(gpusim: Path, arch: str, probe: Probe, settings: Sequence[str] = ()) -> dict[str, Any]:
+def simulate(gpusim: Path, arch: str, probe: Probe, settings: Sequence[str] = (),
+             compiler: str = "real") -> dict[str, Any]:
     """The `timing` of gpusim's report."""
     command = [str(gpusim), "run", "--arch", arch, str(HERE / "probes.ptx"), "--kernel", probe["kernel"],
                "--grid", str(probe["grid"]), "--block", str(probe["block"]),
                "--shared-bytes", str(probe["shared_bytes"]),
-               "--compiler", "built-in", "--jobs", "1", "--format", "json",
+               "--compiler", compiler, "--jobs", "1", "--format", "json",
                *(f"--arg={argument}" for argument in probe["args"]), *(f"--set={setting}" for setting in settings)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:

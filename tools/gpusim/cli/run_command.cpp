@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "isa/support/files.hpp"
+#include "sim/analyse/instruction_stalls.hpp"
 #include "sim/analyse/result_record.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 #include "tools/gpusim/cli/explainer.hpp"
 #include "tools/gpusim/cli/limit_options.hpp"
 #include "tools/gpusim/cli/pictures.hpp"
 #include "tools/gpusim/cli/real_registers.hpp"
+#include "tools/gpusim/report/data_formats.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -46,6 +49,12 @@ int run(const Arguments& arguments, Console& console) {
   Explainer explainer(arguments, console, arch, input, request.build);
   Pictures pictures(arguments, request.simulation.mode);
   pictures.watch(explainer.observers());
+  std::optional<sim::InstructionStalls> stalls;
+  if (arguments.has("stalls")) {
+    if (request.simulation.mode == sim::RunMode::Functional)
+      throw InputError("--stalls shows where time went; --mode functional has none");
+    explainer.observers().add(stalls.emplace(explainer.build().compiled.program));
+  }
   request.simulation.observer = explainer.observers().or_null();
   console.detail("allocated registers");
 
@@ -55,6 +64,7 @@ int run(const Arguments& arguments, Console& console) {
 
   console.print(explainer.report(format, &result.timing));
   pictures.show_run(arch, result, console);
+  if (stalls) write_file(arguments.text("stalls").value(), report::to_csv(stalls->rows(result.timing.counters)));
   return enforce(limits, console, sim::result_record(arch, result));
 }
 
@@ -67,7 +77,9 @@ Command run_command() {
       "allocate registers, simulate, and report",
       {arch_options().described(), input_options().described(), compile_options().described(), real_register_options(),
        simulation_options().described(), explanation_options(), picture_options(), limit_options(),
-       output_options({writing({"dump", "BUFFER=FILE.npy", "write a buffer after the run", 0, true})})},
+       output_options(
+           {writing({"dump", "BUFFER=FILE.npy", "write a buffer after the run", 0, true}),
+            writing({"stalls", "FILE", "write each instruction's stalls as CSV, in Nsight Compute's terms"})})},
       run};
 }
 

@@ -68,7 +68,7 @@ void add_waves(Events& events, const sim::Arch& arch, const isa::Program& progra
                 0));
     arguments.back().pop_back();
   }
-  for (const auto& [wave, activity, pc, from, until] : spans) {
+  for (const auto& [wave, activity, pc, from, until, waits_for_pipe] : spans) {
     const std::uint32_t process = 1 + wave.simd;
     const std::uint32_t thread =
         events.track(process, fmt::format("{} {}, {} {}", words.sm, wave.sm, words.simd, wave.simd), "slot", wave.slot);
