@@ -4,15 +4,20 @@ description: NVIDIA H200
 validation: measured
 
 dispatch:
-  launch_overhead: 3140                 # launch_32, launch_256
+  launch_overhead: 3010                 # empty, launch_32, launch_256
 dram:
-  channels: 96                          # the card; bus width inferred
-  gb_per_s: 4917                        # the card; bus width inferred
-  refresh_cycles: 490                   # read_256m
+  channels: 94                          # the driver
+  gb_per_s: 4814                        # the driver
+  refresh_cycles: 240                   # read_256m
+  latency: 558                          # chase_dram
+  activate_interval: 4.8                # dram_stride_1056
+  turnaround: 495                       # copy_32_warps, copy_64_warps
 l2:
-  bytes: 62914560                       # the card; bus width inferred
-  slices: 96                            # the card; bus width inferred
-  read_bytes_per_cycle: 4930            # read_4m
-  write_bytes_per_cycle: 2560           # write_4m
-  local_write_bytes_per_cycle: 2020     # local_update_8, local_update_32
-  atomic_interval: 1.2                  # atomic_one_line
+  bytes: 62914560                       # the driver
+  slices: 94                            # the driver
+  latency: 278                          # chase_l2
+  read_bytes_per_cycle: 4710            # read_4m, l2_load_sectors
+  request_interval: 1.12                # l2_load_lines
+  write_bytes_per_cycle: 2370           # write_4m
+  local_write_bytes_per_cycle: 2370     # local_update_8, local_update_32
+  atomic_interval: 1.22                 # atomic_one_line

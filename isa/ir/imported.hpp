@@ -51,7 +51,8 @@ struct Imported {
   CostClass cost{};
   ControlFields control;
   bool is_spill = false;
-  std::string unwaited;  // a register that it reads before any wait for its result, which is a fault
+  bool asks_for_matrix_pipe = false;  // of half arithmetic
+  std::string unwaited;               // a register that it reads before any wait for its result, which is a fault
 };
 
 // Whether it stores or reloads a spilled register, in code from either compiler.

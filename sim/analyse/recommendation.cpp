@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/analyse/gain_range.hpp"
+
 namespace gpusim::sim {
 namespace {
 
-bool is_among_fastest(const Sweep& sweep, std::size_t point) {
-  return sweep.points[point].result && (point == sweep.best || sweep.ties(point));
+bool ties_with(const Sweep& sweep, std::size_t leader, std::size_t point) {
+  return sweep.points[point].result && std::max(sweep.speedup(leader, point), sweep.speedup(point, leader)) <= 1 + kTie;
 }
 
-std::vector<std::size_t> rivals_of(const Sweep& sweep) {
-  const auto loses = [&](std::size_t point) { return sweep.points[point].result && !is_among_fastest(sweep, point); };
+std::vector<std::size_t> rivals_of(const Sweep& sweep, std::size_t leader) {
+  const auto loses = [&](std::size_t point) {
+    return sweep.points[point].result && sweep.speedup(leader, point) > 1 + kTie;
+  };
   const auto waves = [&](std::size_t point) { return sweep.result(point).build.occupancy.waves_per_sm; };
   std::vector<std::size_t> others;
   for (std::size_t point = 0; point < sweep.points.size(); ++point) {
@@ -21,7 +25,7 @@ std::vector<std::size_t> rivals_of(const Sweep& sweep) {
   if (loses(sweep.baseline)) rivals.push_back(sweep.baseline);
   if (others.empty()) return rivals;
   rivals.push_back(std::ranges::min(others, {}, [&](std::size_t point) {
-    return std::pair(waves(point) > waves(sweep.best) ? waves(point) : INT32_MAX, sweep.result(point).timing.cycles);
+    return std::pair(waves(point) > waves(leader) ? waves(point) : INT32_MAX, sweep.result(point).timing.cycles);
   }));
   return rivals;
 }
@@ -43,12 +47,12 @@ bool takes_what_it_wants(const Arch& arch, const Build& build) {
 }
 
 // The largest cap that holds a compiler to the chosen point's waves, and costs neither time nor spills.
-std::optional<std::size_t> pinning_point(const Arch& arch, const Sweep& sweep, std::size_t chosen) {
+std::optional<std::size_t> pinning_point(const Arch& arch, const Sweep& sweep, std::size_t leader, std::size_t chosen) {
   const Build& own = sweep.result(chosen).build;
   if (std::ranges::count(own.occupancy.limiters, isa::Resource::Vgprs) == 0) return std::nullopt;
   std::optional<std::size_t> pin;
   for (std::size_t point = 0; point < sweep.points.size(); ++point) {
-    if (!is_among_fastest(sweep, point)) continue;
+    if (!ties_with(sweep, leader, point)) continue;
     const Build& build = sweep.result(point).build;
     const std::uint32_t cap = build.max_regs();
     if (build.occupancy.waves_per_sm != own.occupancy.waves_per_sm || spilled_bytes(build) > 0) continue;
@@ -64,10 +68,35 @@ bool varies_only_the_vector_budget(const Sweep& sweep) {
   });
 }
 
-void find_ties(const Sweep& sweep, Recommendation& recommended) {
+bool gains_clearly(const Sweep& sweep, std::size_t point) {
+  const std::optional<GainRange> likely = likely_gain(sweep, point);
+  return likely && likely->low > 1 && sweep.speedup(point, sweep.baseline) > 1 + kTie;
+}
+
+// The fastest point that clearly gains over today's build, or else that build.
+std::size_t safest_gain(const Arch& arch, const Sweep& sweep) {
+  std::vector<std::size_t> clear;
+  for (std::size_t point = 0; point < sweep.points.size(); ++point) {
+    if (gains_clearly(sweep, point)) clear.push_back(point);
+  }
+  if (clear.empty()) return sweep.baseline;
+  std::ranges::stable_sort(
+      clear, {}, [&](std::size_t point) { return std::pair(sweep.result(point).timing.cycles, point != sweep.best); });
+  const Build& fastest = sweep.result(clear.front()).build;
+  if (!fastest.is_real() || !is_largest(arch, fastest.max_regs())) return clear.front();
+  // The largest cap promises no occupancy, and has no spelling in source. A tie with the same blocks has both.
+  const auto twin = std::find_if(clear.begin() + 1, clear.end(), [&](std::size_t point) {
+    const Build& build = sweep.result(point).build;
+    return ties_with(sweep, clear.front(), point) && spilled_bytes(build) == 0 &&
+           build.occupancy.blocks_per_sm == fastest.occupancy.blocks_per_sm;
+  });
+  return twin == clear.end() ? clear.front() : *twin;
+}
+
+void find_ties(const Sweep& sweep, std::size_t leader, Recommendation& recommended) {
   const bool spills = spilled_bytes(sweep.result(recommended.point).build) > 0;
   for (std::size_t point = 0; point < sweep.points.size(); ++point) {
-    if (point == recommended.point || !is_among_fastest(sweep, point)) continue;
+    if (point == recommended.point || !ties_with(sweep, leader, point)) continue;
     recommended.ties.push_back(point);
     if (spills && !recommended.safer_tie && spilled_bytes(sweep.result(point).build) == 0)
       recommended.safer_tie = point;
@@ -83,8 +112,10 @@ bool fills_the_gpu(const Arch& arch, const Result& result) {
 Recommendation recommend(const Arch& arch, const Sweep& sweep) {
   const bool only_budgets = varies_only_the_vector_budget(sweep);
   const bool has_uncapped = only_budgets && !sweep.points[sweep.baseline].options().max_regs;
-  const bool keeps = has_uncapped && is_among_fastest(sweep, sweep.baseline);
-  const std::size_t chosen = keeps ? sweep.baseline : sweep.best;
+  const std::size_t chosen = has_uncapped ? safest_gain(arch, sweep) : sweep.best;
+  const bool keeps = has_uncapped && chosen == sweep.baseline;
+  const bool is_challenged = !ties_with(sweep, sweep.best, chosen);
+  const std::size_t leader = is_challenged ? chosen : sweep.best;
   const Result& result = sweep.result(chosen);
   // The vendor's compiler has been asked, so nothing needs to be guarded against what it might want.
   const bool is_real = result.build.is_real();
@@ -94,10 +125,11 @@ Recommendation recommend(const Arch& arch, const Sweep& sweep) {
                                        : loosens ? Action::Loosen
                                                  : Action::Use,
                              .point = chosen,
-                             .rivals = rivals_of(sweep)};
-  find_ties(sweep, recommended);
-  const bool may_pin = loosens || (keeps && !is_real && fills_the_gpu(arch, result));
-  if (const std::optional<std::size_t> pin = may_pin ? pinning_point(arch, sweep, chosen) : std::nullopt) {
+                             .rivals = rivals_of(sweep, leader)};
+  if (is_challenged) recommended.challenger = sweep.best;
+  find_ties(sweep, leader, recommended);
+  const bool may_pin = loosens || (keeps && !is_challenged && !is_real && fills_the_gpu(arch, result));
+  if (const std::optional<std::size_t> pin = may_pin ? pinning_point(arch, sweep, leader, chosen) : std::nullopt) {
     recommended.setting = pin;
     recommended.cap = sweep.result(*pin).build.max_regs();
     recommended.cap_only_pins = true;

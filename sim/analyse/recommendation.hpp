@@ -1,4 +1,5 @@
-// Which point of a sweep to use. It is not always the fastest: a tie is no reason to change a build.
+// Which point of a sweep to use. It is not always the fastest: a gain within the model's error is no reason to change a
+// build.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +12,7 @@
 namespace gpusim::sim {
 
 enum class Action : std::uint8_t {
-  Keep,    // the build with no budget is among the fastest
+  Keep,    // no point is clearly faster than the build with no budget
   Use,     // the point's budgets or constants make it faster
   Loosen,  // it is fastest where no budget holds it back
 };
@@ -25,6 +26,9 @@ struct Recommendation {
   std::optional<std::size_t> setting;
   std::optional<std::uint32_t> cap;
   bool cap_only_pins = false;  // it changes nothing here, and keeps the occupancy should that compiler want more
+
+  // The fastest point, where it beats `point` by a gain too uncertain to act on. The two are worth timing on the GPU.
+  std::optional<std::size_t> challenger;
 
   // The losers that a reader wonders about: the baseline, and the nearest with more waves, or else the runner-up.
   std::vector<std::size_t> rivals;

@@ -2,7 +2,9 @@
 // cycles, and those that are reals may be fractions of one.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -15,6 +17,7 @@ namespace gpusim::sim {
 
 inline constexpr int kMostSimds = 8;    // of an SM
 inline constexpr int kMostSectors = 4;  // of a line
+inline constexpr int kMostQueued = 63;  // instructions in front of a memory pipe
 
 // Whose words reports use: warp, SM and local memory, or wave, CU and scratch.
 enum class Vocabulary : std::uint8_t { Nvidia, Amd };
@@ -65,6 +68,10 @@ struct IssueTiming {
   // those from the start of an access until its source registers may be overwritten.
   Cycles operand_window{3};
   Cycles source_release{10};
+  // The further cycles for which a product of 64 bits keeps every wave of its SIMD from issuing.
+  Cycles wide_mul_stall;
+  // Half arithmetic runs at half its rate on the integer multiplier's pipe, or on the matrix pipe if it says so.
+  bool splits_halves = false;
 };
 
 struct SharedTiming {
@@ -73,6 +80,8 @@ struct SharedTiming {
   // Cycles for one conflict-free pass over the banks.
   Cycles pass_interval{1};
   Cycles atomic_interval{2};
+  // What each pass after the first adds to a load's latency.
+  Cycles pass_latency{1};
   // Wide loads take half the passes where neighbouring lanes read the same address.
   bool merges_pairs = false;
 };
@@ -87,8 +96,9 @@ struct L1Config {
   // Lines that need the same sector are read one after the other, since they meet in the same banks.
   bool banked = false;
   bool write_allocate = true;
-  // Cycles of work that may wait in front of the memory pipes before waves stall.
+  // Cycles of work that may wait in front of the memory pipes before waves stall, or instructions if that is more.
   Cycles queue_cycles;
+  int queue_instructions = 0;
   // Lines; atomics count as writes.
   int reads_in_flight = 256;
   int writes_in_flight = 256;
@@ -106,6 +116,10 @@ struct InstructionCacheConfig {
   // The unit of fetching, and how many are fetched ahead of the one that a wave enters.
   int chunk_bytes = 512;
   int prefetch_chunks = 1;
+  Cycles latency;  // of a chunk, beside its transfer
+  // A second level, which 0 makes endless, and what a miss in it adds.
+  int second_bytes = 0;
+  Cycles second_miss_latency;
 };
 
 struct ConstantCacheConfig {
@@ -126,6 +140,15 @@ struct L2Config {
   // fetch their copies; without, the partitions are private caches.
   int partitions = 1;
   Cycles far_latency;
+  // A write from afar leaves a copy too.
+  bool copies_writes = false;
+  // The neighbouring bytes that have one home, and that have one slice and DRAM channel; 0 is a line.
+  int home_bytes = 0;
+  int interleave_bytes = 0;
+  // Each wave's local memory falls on the sets as if at random.
+  bool scatters_local = false;
+  // A sector that is only partly written is read from DRAM before it goes back.
+  bool fills_partial_writes = false;
   // Load to use.
   Cycles latency;
   double read_bytes_per_cycle = 0;
@@ -152,6 +175,7 @@ struct DramConfig {
   double gb_per_s = 0;
   // The least that a read fetches.
   int fetch_bytes = 32;
+  Cycles fetch_latency;  // for each such part of a line after the first
   // Each channel stops for `refresh_cycles` in every `refresh_period`.
   Cycles refresh_period;
   Cycles refresh_cycles;
@@ -195,6 +219,10 @@ struct Arch {
   DramConfig dram;
 
   double dram_bytes_per_cycle() const { return dram.gb_per_s * 1000 / clock_mhz; }
+  // From a line's number to that of the run of so many bytes that holds it.
+  int line_shift_for(int bytes) const {
+    return std::countr_zero(static_cast<unsigned>(std::max(bytes / line_bytes, 1)));
+  }
 };
 
 inline constexpr auto kVocabularyNames = std::to_array<std::string_view>({"nvidia", "amd"});

@@ -188,6 +188,8 @@ void read_core(FieldReader& in, Arch& arch) {
   in.real("three_operand_stall", arch.issue.three_operand_stall, 0, 8);
   in.integer("operand_window", arch.issue.operand_window, {1, 64});
   in.integer("source_release", arch.issue.source_release, {0, 1000});
+  in.integer("wide_mul_stall", arch.issue.wide_mul_stall, {0, 64});
+  in.flag("splits_halves", arch.issue.splits_halves);
 
   in.section("shared.");
   in.integer("banks", arch.shared.banks, {1, 64});
@@ -195,6 +197,8 @@ void read_core(FieldReader& in, Arch& arch) {
   in.integer("atomic_interval", arch.shared.atomic_interval, {1, 1000});
   in.from_here(Presence::Optional);
   in.flag("merges_pairs", arch.shared.merges_pairs);
+  arch.shared.pass_latency = arch.shared.pass_interval;
+  in.integer("pass_latency", arch.shared.pass_latency, {1, 1000});
   in.integer("bank_bytes", arch.shared.bank_bytes, {4, 16});
 }
 
@@ -217,6 +221,7 @@ void read_sm_caches(FieldReader& in, Arch& arch) {
   in.from_here(Presence::Optional);
   in.integers("carve_outs", arch.l1.carve_outs, kSmBytes);
   in.flag("banked", arch.l1.banked);
+  in.integer("queue_instructions", arch.l1.queue_instructions, {0, kMostQueued});
   in.real("miss_share", arch.l1.miss_share, 0, 1);
   in.real("request_interval", arch.l1.request_interval, 0, kLongestInterval);
 
@@ -227,6 +232,9 @@ void read_sm_caches(FieldReader& in, Arch& arch) {
   in.from_here(Presence::Optional);
   in.integer("chunk_bytes", arch.instruction_cache.chunk_bytes, {64, 4096});
   in.integer("prefetch_chunks", arch.instruction_cache.prefetch_chunks, {0, 16});
+  in.integer("latency", arch.instruction_cache.latency, kCycles);
+  in.integer("second_bytes", arch.instruction_cache.second_bytes, kSmBytes);
+  in.integer("second_miss_latency", arch.instruction_cache.second_miss_latency, kCycles);
 
   in.section("constant_cache.");
   in.integer("bytes", arch.constant_cache.bytes, kSmBytes);
@@ -254,6 +262,11 @@ void read_chip_memory(FieldReader& in, Arch& arch) {
   in.real("request_interval", arch.l2.request_interval, 0, kLongestInterval);
   in.integer("partitions", arch.l2.partitions, {1, 64});
   in.integer("far_latency", arch.l2.far_latency, kCycles);
+  in.flag("copies_writes", arch.l2.copies_writes);
+  in.integer("home_bytes", arch.l2.home_bytes, kSmBytes);
+  in.integer("interleave_bytes", arch.l2.interleave_bytes, kSmBytes);
+  in.flag("scatters_local", arch.l2.scatters_local);
+  in.flag("fills_partial_writes", arch.l2.fills_partial_writes);
 
   in.section("l3.", Presence::Optional);
   in.integer("bytes", arch.l3.bytes, kChipBytes);
@@ -269,6 +282,7 @@ void read_chip_memory(FieldReader& in, Arch& arch) {
   in.integer("fetch_bytes", arch.dram.fetch_bytes, {32, 256});
   in.from_here(Presence::Optional);
   in.integer("refresh_period", arch.dram.refresh_period, kCycles);
+  in.integer("fetch_latency", arch.dram.fetch_latency, kCycles);
   in.integer("refresh_cycles", arch.dram.refresh_cycles, kCycles);
   in.integer("write_batch_bytes", arch.dram.write_batch_bytes, kSmBytes);
   in.integer("turnaround", arch.dram.turnaround, kCycles);
@@ -300,6 +314,8 @@ void check_memory(const FieldReader& in, const Arch& arch) {
   };
   power_of_two(arch.line_bytes, "line_bytes");
   power_of_two(arch.sector_bytes, "sector_bytes");
+  power_of_two(std::max(arch.l2.home_bytes, 1), "l2.home_bytes");
+  power_of_two(std::max(arch.l2.interleave_bytes, 1), "l2.interleave_bytes");
   power_of_two(arch.shared.banks, "shared.banks");
   power_of_two(arch.shared.bank_bytes, "shared.bank_bytes");
   power_of_two(arch.constant_cache.line_bytes, "constant_cache.line_bytes");

@@ -129,7 +129,8 @@ std::uint32_t BlockRecorder::trace(RunningWave& wave, const TimedOp& op) {
     for (; gap > TracedLine::kLongestGap; gap -= TracedLine::kLongestGap)
       wave.lines.push_back({.gap = TracedLine::kLongestGap});
     wave.lines.push_back({access.line, sectors, static_cast<std::uint32_t>(op.direction), access.is_partial ? 1U : 0,
-                          std::min<std::uint32_t>(access.repeats, TracedLine::kMostRepeats), gap});
+                          access.is_sparse ? 1U : 0, std::min<std::uint32_t>(access.repeats, TracedLine::kMostRepeats),
+                          gap});
   }
   return missed;
 }

@@ -33,6 +33,10 @@ void ControlDecoder::apply(TimedOp& op, const isa::Instruction& instruction, Tim
   op.hold = std::max(Cycles(control.stall), arch_.issue.wave_interval * (control.yields ? 2 : 1));
   op.interval = Cycles(cost.interval);
   op.latency = Cycles(cost.latency);
+  if (imported.cost == isa::CostClass::F16 && arch_.issue.splits_halves) {
+    op.pipe = arch_.target.cost(imported.asks_for_matrix_pipe ? isa::CostClass::Matrix : isa::CostClass::IntMul).pipe;
+    op.interval = Cycles(2 * cost.interval);
+  }
   if (op.kind == OpKind::Control || op.kind == OpKind::Exit) op.hold_reason = Activity::Branch;
   if (op.kind != OpKind::Commit) op.write_counter = control.write_counter.value_or(kNoCounter);
   op.read_counter = control.read_counter.value_or(kNoCounter);
@@ -62,16 +66,18 @@ void ControlDecoder::set_waits(TimedOp& op, const isa::ControlFields& control, T
 // Only arithmetic reads its operands within a fixed window; the other units take theirs when the banks are idle.
 void ControlDecoder::count_bank_reads(TimedOp& op, const isa::Imported& imported) {
   if (op.kind == OpKind::Control) kept_ = {};
-  if (op.kind != OpKind::Plain || op.pipe == isa::Pipe::Matrix || op.write_counter != kNoCounter) return;
+  if (op.kind != OpKind::Plain || op.write_counter != kNoCounter) return;
   std::vector<std::uint32_t> cold, warm;
   for (int port = 0; port < isa::kOperandPorts; ++port) {
     const isa::PortRead& read = imported.ports[port];
     for (std::uint32_t index = read.first; index < read.first + read.words; ++index) {
-      std::optional<std::uint32_t>& kept = kept_[index % 2][port];
       if (std::ranges::count(cold, index) == 0) cold.push_back(index);
-      if (std::ranges::count(warm, index) == 0 && !(arch_.issue.operand_reuse && kept == index)) warm.push_back(index);
-      kept = read.is_kept ? std::optional(index) : std::nullopt;
+      // The cache holds a wide operand whole.
+      const bool is_cached = arch_.issue.operand_reuse && kept_[index % 2][port] == read.first;
+      if (std::ranges::count(warm, index) == 0 && !is_cached) warm.push_back(index);
     }
+    for (std::uint32_t index = read.first; index < read.first + read.words; ++index)
+      kept_[index % 2][port] = read.is_kept ? std::optional(read.first) : std::nullopt;
   }
   const auto by_bank = [](const std::vector<std::uint32_t>& registers) {
     BankReads reads;

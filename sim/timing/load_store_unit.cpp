@@ -43,7 +43,8 @@ Instant LoadStoreUnit::access_banks(const TimedOp& op, const Outcome& outcome, I
   const Cycles pass = op.direction == Direction::Atomic ? arch_.shared.atomic_interval : arch_.shared.pass_interval;
   const Cycles busy = std::max(Cycles(cost.interval), pass * outcome.passes);
   const isa::Pipe pipe = isa::is_per_sm(cost.pipe) ? cost.pipe : isa::Pipe::Shared;
-  return pipes_.occupy_shared(pipe, now, Ticks::whole(busy)) + busy - Cycles(cost.interval) + Cycles(cost.latency);
+  const Cycles replays = std::max(busy - Cycles(cost.interval), arch_.shared.pass_latency * (outcome.passes - 1));
+  return pipes_.occupy_shared(pipe, now, Ticks::whole(busy)) + replays + Cycles(cost.latency);
 }
 
 Completion LoadStoreUnit::access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include "isa/target/costs.hpp"
 #include "sim/config/arch.hpp"
@@ -13,8 +14,7 @@ namespace gpusim::sim {
 
 class Pipes {
  public:
-  // `queue_depth` is the work that may wait in front of a pipe that the SIMDs share.
-  explicit Pipes(Cycles queue_depth) : queue_depth_(queue_depth) {}
+  explicit Pipes(const L1Config& l1) : queue_depth_(l1.queue_cycles), queue_instructions_(l1.queue_instructions) {}
 
   // A pipe that the SIMDs share has the index of SIMD 0's.
   static int index(int simd, isa::Pipe pipe) {
@@ -40,16 +40,29 @@ class Pipes {
   Instant occupy_shared(isa::Pipe pipe, Instant now, Ticks work) {
     Port& port = shared_[static_cast<std::size_t>(pipe)];
     const Instant start = port.reserve(now, work);
-    ready_time(0, pipe) = port.free_at() - std::min(since_start(port.free_at()), queue_depth_);
+    Instant& ready = ready_time(0, pipe);
+    ready = port.free_at() - std::min(since_start(port.free_at()), queue_depth_);
+    if (queue_instructions_ == 0) return start;
+    Starts& queue = queues_[static_cast<std::size_t>(pipe)];
+    if (work != Ticks()) queue.starts[++queue.last % queue.starts.size()] = start;
+    ready = std::min(ready, queue.starts[(queue.last + 1 - queue_instructions_) % queue.starts.size()]);
     return start;
   }
 
  private:
   static constexpr int kKinds = static_cast<int>(isa::kPipeNames.size());
 
+  // When each of a pipe's latest instructions starts, in a ring.
+  struct Starts {
+    std::array<Instant, kMostQueued + 1> starts{};
+    std::uint32_t last = 0;
+  };
+
   std::array<Instant, std::size_t{kMostSimds} * kKinds> ready_{};
   std::array<Port, kKinds> shared_;
+  std::array<Starts, kKinds> queues_;
   Cycles queue_depth_;
+  std::uint32_t queue_instructions_;
 };
 
 }  // namespace gpusim::sim

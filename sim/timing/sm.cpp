@@ -3,7 +3,7 @@
 namespace gpusim::sim {
 
 Sm::Sm(const SmSetup& setup, SmWorker& worker, std::uint32_t index)
-    : pipes_(setup.arch.l1.queue_cycles),
+    : pipes_(setup.arch.l1),
       memory_(setup.arch, setup.l1_bytes),
       blocks_(setup, worker, index),
       load_store_(setup.arch, setup.code, pipes_, memory_, worker.counters.memory),

@@ -264,6 +264,7 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
       set_times(op, instruction, banks, arch);
       set_registers(op, instruction, scoreboard, layout, timed);
     }
+    if (isa::cost_class(instruction) == CostClass::WideMul) op.simd_cycles = op.simd_cycles + arch.issue.wide_mul_stall;
     op.is_simple = op.kind == OpKind::Plain && !op.is_ordered && op.more_results == 0 && op.queue == Queue::None &&
                    op.write_counter == kNoCounter && op.read_counter == kNoCounter;
     timed.uses_queues |= op.queue != Queue::None;

@@ -2,8 +2,10 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <sstream>
 
 #include "isa/support/files.hpp"
+#include "sim/analyse/instruction_stalls.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/sass.hpp"
@@ -120,6 +122,23 @@ TEST_F(WithoutToolkit, ReportsExplainTheMachineCode) {
   files_.write("a.json", as_json(run).dump());
   files_.write("b.json", as_json(run + "--compiler built-in").dump());
   EXPECT_THAT(gpusim("diff " + path("a.json") + " " + path("b.json")).out, HasSubstr("spill_store_bytes"));
+}
+
+TEST_F(WithoutToolkit, StallsAreWrittenForEachInstructionThatRan) {
+  const std::string run = "run -a h100 --stalls " + path("stalls.csv") + kScan;
+  const json timing = as_json(run)["timing"];
+  std::istringstream lines(read_text_file(path("stalls.csv")));
+  std::string line;
+  std::getline(lines, line);
+  EXPECT_THAT(line, ::testing::StartsWith("function,offset,instruction,waves,stall_selected,stall_not_selected,"));
+  std::int64_t waves = 0;
+  while (std::getline(lines, line)) {
+    std::size_t cell = line.size();
+    for (std::size_t column = 0; column <= sim::kStallNames.size(); ++column) cell = line.rfind(',', cell - 1);
+    waves += std::stoll(line.substr(cell + 1));
+  }
+  EXPECT_EQ(waves, timing["wave_instructions"]);
+  EXPECT_THAT(refusal(run + "--mode functional"), HasSubstr("--stalls"));
 }
 
 TEST_F(WithoutToolkit, CompareSetsTheTwoBuildsSideBySide) {

@@ -1,20 +1,26 @@
 #!/usr/bin/env python3
-"""Prints an architecture file for the GPU of a results file. Needs no GPU.
+"""Prints an architecture file for the GPU of a results file. Needs ptxas, and no GPU.
 
 Each key is set so that gpusim takes as long over its probes as the GPU did; all else comes from the base file.
 """
 import argparse
+import bisect
 import functools
+import json
 import statistics
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from parameters import HOST, MEMORY, SM, Parameter
+from parameters import HOST, MEMORY, SM, WRITE_BATCHES, Parameter
 from replay import add_common_arguments, read_results, simulate
 
 CHANNEL_BITS = 64
 LARGEST_MISS = 0.1
+FLAT = 0.001
 Values = dict[str, float]
 
 
@@ -36,11 +42,15 @@ def solve(parameter: Parameter, error_at: Callable[[float], float]) -> float:
         return round(parameter.low + index * parameter.step, 6)
 
     error = functools.cache(lambda index: error_at(value(index)))
-    low, high = 0, round((parameter.high - parameter.low) / parameter.step)
+    last = round((parameter.high - parameter.low) / parameter.step)
+    low, high = 0, last
     rises = error(high) > error(low)
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if (error(middle) < 0) == rises else (low, middle)
+    if (error(0) < 0) == (error(last) < 0) and abs(error(last)) < abs(error(0)):
+        # Beyond some step another limit binds, and the probes say nothing more.
+        return value(bisect.bisect_left(range(last), True, key=lambda index: abs(error(index) - error(last)) < FLAT))
     return value(min(low, high, key=lambda index: abs(error(index))))
 
 
@@ -65,22 +75,29 @@ def main() -> None:
     parser.add_argument("--alias", action="append", default=[], help="another name for it, such as sm_90")
     args = parser.parse_args()
     device, probes = read_results(args.results)
-    parameters = (HOST if args.memory_only else SM) + MEMORY
+    parameters = HOST + MEMORY if args.memory_only else SM + MEMORY + WRITE_BATCHES
     values = reported(device, args.memory_only)
     if not args.memory_only:
         values |= {parameter.key: parameter.start for parameter in parameters if parameter.start is not None}
 
-    def mean_error(key: str, names: list[str], value: float) -> float:
-        settings = [f"{name}={figure:.12g}" for name, figure in (values | {key: value}).items()]
-        return float(statistics.mean(simulate(args.gpusim, args.base, probes[name], settings)["cycles"]
-                                     / probes[name]["cycles"] - 1 for name in names))
+    base = Path(args.base).resolve() if Path(args.base).is_file() else args.base
+
+    def mean_error(parameter: Parameter, names: list[str], value: float) -> float:
+        # A file, since --set refuses a key that means nothing to the compiler of the run.
+        with TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
+            trial = Path(folder) / "trial.yaml"
+            trial.write_text(json.dumps({"extends": str(base), **values, parameter.key: value}))
+            timings = pool.map(lambda name: simulate(args.gpusim, str(trial), probes[name], (), parameter.compiler),
+                               names)
+            return float(statistics.mean(timing["cycles"] / probes[name]["cycles"] - 1
+                                         for name, timing in zip(names, timings)))
 
     notes = dict.fromkeys(values, device.get("source", "the driver"))
     for parameter in parameters:
         names = [name for name in parameter.probes if name in probes]
         if not names:
             continue
-        error_at = functools.cache(functools.partial(mean_error, parameter.key, names))
+        error_at = functools.cache(functools.partial(mean_error, parameter, names))
         value = solve(parameter, error_at)
         if abs(error_at(value)) > LARGEST_MISS and parameter.start is None:
             print(f"{parameter.key} stays as in the base: something else binds its probes", file=sys.stderr)

@@ -38,6 +38,9 @@ def pipes(sms: int) -> Iterator[Launch]:
         yield Launch(f"{name}_latency", f"{name}_latency", 1, 32, ("u32=1000", second, words(256)))
         yield Launch(f"{name}_rate", f"{name}_rate", 4 * sms, 256, ("u32=100", second, words(8 * KIB * sms)))
     out = words(16 * KIB * sms)
+    for name in ("wide_alone", "wide_beside_fadd", "wide_beside_shift", "half_alone", "half_beside_fadd",
+                 "half_beside_imad"):
+        yield Launch(name, name, 4 * sms, 256, (*counts(100, 1), out))
     for name in ("two_operands", "three_operands", "outer_product"):
         yield Launch(name, name, sms, 512, ("u32=50", out))
         yield Launch(f"{name}_4_warps", name, sms, 128, ("u32=50", out))
@@ -143,7 +146,11 @@ def l2_capacity(sms: int) -> Iterator[Launch]:
             for rows in (12, 18, 24, 30, 36, 44, 56, 80) if kind == "read" or name != "any" else ():
                 yield Launch(f"{kind}_{name}_{rows}", f"revisit_{kind}", 8 * sms, 256,
                              (*counts(320, order, rows), words(rows * row), out))
-    for size in (12, 16, 24, 32, 48, 64):
+    for kind in ("write", "update"):
+        for rows in (12, 80, 480):
+            yield Launch(f"{kind}_any_{rows}", f"revisit_{kind}", 8 * sms, 256,
+                         (*counts(160, 2, rows), words(rows * row), out))
+    for size in (12, 16, 24, 32, 48, 64, 128):
         for kernel in ("local_load", "local_update"):
             yield Launch(f"{kernel}_full_{size}", kernel, 8 * sms, 256, (*counts(384 // size, size), out))
     for size in (8, 16, 24, 32, 48, 96, 512):
@@ -164,7 +171,8 @@ def dram_under_load(sms: int) -> Iterator[Launch]:
             yield Launch(f"mix_{loads}_{stores}_{warps}_warps", f"combine_{loads}", warps // 4 * sms, 128,
                          (*counts(turns, stores), words(loads * size), words(max(stores, 1) * size)))
     for lines in (2, 4, 8, 32, 128):
-        yield Launch(f"atomic_{lines}_lines", "atomic_add", 4 * sms, 256, (*counts(16, 32 * lines - 1), words(512 * KIB)))
+        yield Launch(f"atomic_{lines}_lines", "atomic_add", 4 * sms, 256,
+                     (*counts(16, 32 * lines - 1), words(512 * KIB)))
 
 
 def all_launches(sms: int, shared_per_block: int) -> list[Launch]:

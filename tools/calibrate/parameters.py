@@ -1,5 +1,5 @@
 """Which probes decide which key of an architecture file. A key comes after those that its probes also depend on."""
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -10,6 +10,7 @@ class Parameter:
     high: float
     step: float = 1
     start: float | None = None  # until it is fitted, for a key that a base file may lack
+    compiler: str = "real"  # built-in, for a figure that ptxas's code carries itself
 
 
 def parameter(key: str, probes: str, low: float, high: float, step: float = 1, start: float | None = None) -> Parameter:
@@ -21,15 +22,25 @@ def pipe(cost_class: str, probe: str, longest: int = 64) -> list[Parameter]:
             parameter(f"instructions.{cost_class}.latency", f"{probe}_latency", 2, longest)]
 
 
+def of_built_in(one: Parameter) -> Parameter:
+    return replace(one, compiler="built-in")
+
+
+def fixed_pipe(cost_class: str, probe: str, longest: int = 64) -> list[Parameter]:
+    """ptxas writes its latency into stall counts."""
+    interval, latency = pipe(cost_class, probe, longest)
+    return [interval, of_built_in(latency)]
+
+
 SM = [
     parameter("dispatch.launch_overhead", "empty", 0, 20_000, 10),
     parameter("dispatch.sm_block_interval", "launch_32", 1, 500),
-    *pipe("f32", "ffma"),
-    *pipe("f64", "dfma", 128),
-    *pipe("int_mul", "imad"),
-    *pipe("logic", "shift"),
+    *fixed_pipe("f32", "ffma"),
+    *fixed_pipe("f64", "dfma", 128),
+    *fixed_pipe("int_mul", "imad"),
+    *fixed_pipe("logic", "shift"),
     *pipe("transcendental", "mufu"),
-    *pipe("matrix", "mma"),
+    *fixed_pipe("matrix", "mma"),
     *pipe("shuffle", "shuffle"),
     *pipe("shared", "shared"),
     *pipe("barrier", "barrier"),
@@ -41,8 +52,9 @@ SM = [
     parameter("instructions.global.latency", "chase_l1", 10, 100),
     parameter("l1.lines_per_cycle", "l1_stride_33", 0.5, 8, 0.5),
     parameter("shared.atomic_interval", "shared_atomic_four_way", 1, 16),
-    parameter("issue.two_operand_stall", "two_operands", 0, 1, 0.01),
-    parameter("issue.three_operand_stall", "three_operands", 0, 2, 0.01),
+    of_built_in(parameter("issue.two_operand_stall", "two_operands", 0, 1, 0.01)),
+    of_built_in(parameter("issue.three_operand_stall", "three_operands", 0, 2, 0.01)),
+    parameter("issue.wide_mul_stall", "wide_alone wide_beside_fadd wide_beside_shift", 0, 8),
     parameter("instruction_cache.fill_bytes_per_cycle", "code_8_passes", 1, 16, 0.1),
     parameter("dispatch.block_latency", "turn_idle_32", 1, 1000),
     parameter("dispatch.sm_wave_interval", "turn_idle_1024", 0, 20, 0.1),
@@ -65,8 +77,12 @@ MEMORY = [
     parameter("l2.local_write_bytes_per_cycle", "local_update_8 local_update_32", 250, 8000, 10),
     parameter("l2.atomic_interval", "atomic_one_line", 0.2, 16, 0.02),
     parameter("dram.activate_interval", "dram_stride_1056", 0, 16, 0.1),
-    parameter("dram.turnaround", "copy_32_warps copy_64_warps", 0, 400, 5),
+    parameter("dram.turnaround", "copy_32_warps copy_64_warps", 0, 800, 5),
+]
+
+# The controller's design, which cards with one chip share.
+WRITE_BATCHES = [
     parameter("dram.write_batch_bytes", "copy_4_warps copy_8_warps", 2048, 32_768, 2048, start=8192),
     # A larger batch leaves room for a longer turnaround.
-    parameter("dram.turnaround", "copy_32_warps copy_64_warps", 0, 400, 5),
+    parameter("dram.turnaround", "copy_32_warps copy_64_warps", 0, 800, 5),
 ]

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Simulates the probes of a results file, and sets their cycles beside the measured ones. Needs no GPU."""
+"""Simulates the probes of a results file, and sets their cycles beside the measured ones. Needs ptxas."""
 import argparse
 import fnmatch
 import json

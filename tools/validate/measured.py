@@ -1,17 +1,17 @@
-"""The corpus against the GPUs on which it was measured."""
+"""Whole kernels against the GPUs on which they were measured."""
 import csv
 import os
 import statistics
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import groupby
+from pathlib import Path
 
 from simulator import ROOT, Report, Simulator, table
 
 CORPUS = ROOT / "tests" / "data" / "corpus"
+BLIND = ROOT / "tests" / "data" / "blind"
 NO_CAP = "auto"
-# The share by which a cap must beat today's build to be recommended, as in a sweep.
-TIE = 0.02
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,12 @@ class Point:
 Cases = dict[str, list[Point]]
 
 
-def run_corpus(simulator: Simulator, arch: str, compiler: str) -> Cases:
+def run_kernels(simulator: Simulator, folder: Path, arch: str, compiler: str) -> Cases:
     def run(row: dict[str, str]) -> Point:
-        launch = CORPUS / "timed" / f"{row['case']}.yaml"
+        launch = folder / "timed" / f"{row['case']}.yaml"
         return Point(row, simulator.run(arch, launch, "--compiler", compiler, "--max-regs", row["budget"]))
 
-    with open(CORPUS / f"{arch}.csv") as file, ThreadPoolExecutor(os.cpu_count()) as pool:
+    with open(folder / f"{arch}.csv") as file, ThreadPoolExecutor(os.cpu_count()) as pool:
         points = list(pool.map(run, csv.DictReader(file)))
     return {case: list(group) for case, group in groupby(points, lambda point: point.real["case"])}
 
@@ -54,34 +54,14 @@ def mean_error(points: list[Point]) -> float:
     return statistics.mean(abs(point.error) for point in points)
 
 
-def today(points: list[Point]) -> Point | None:
-    return next((point for point in points if point.real["budget"] == NO_CAP), None)
-
-
-def advised(points: list[Point]) -> Point:
-    fastest, untouched = min(points, key=lambda point: point.cycles), today(points)
-    return untouched if untouched and untouched.cycles <= (1 + TIE) * fastest.cycles else fastest
-
-
-def loss(chosen: Point, points: list[Point]) -> float:
-    """How much slower than the best one a build really is."""
-    return chosen.real_cycles / min(point.real_cycles for point in points) - 1
-
-
-def summary_table(results: dict[str, Cases]) -> str:
+def error_table(results: dict[str, Cases]) -> str:
     rows = []
     for title, cases in results.items():
         points = [point for case in cases.values() for point in case]
-        sweeps = [case for case in cases.values() if sum(point.real["budget"] != NO_CAP for point in case) >= 3]
-        losses = [loss(advised(sweep), sweep) for sweep in sweeps]
-        idle = [loss(untouched, sweep) for sweep in sweeps if (untouched := today(sweep))]
         rows.append([title, f"{statistics.mean(map(mean_error, cases.values())):.1%}",
                      f"{mean_error([point for point in points if not point.spills]):.1%}",
-                     f"{mean_error([point for point in points if point.spills]):.1%}",
-                     f"{statistics.mean(losses):.1%}", f"{max(losses):.1%}",
-                     f"{statistics.mean(idle):.1%}" if idle else "not measured"])
-    return table(["GPU and code", "mean error", "without spills", "with spills", "the advice loses", "at worst",
-                  "no cap loses"], rows)
+                     f"{mean_error([point for point in points if point.spills]):.1%}"])
+    return table(["kernels, GPU and code", "mean error", "without spills", "with spills"], rows)
 
 
 def disagreements(point: Point) -> str:

@@ -1,16 +1,23 @@
 #!/usr/bin/env python3
-"""Holds gpusim against real GPUs, and writes the tables and the plot of docs/design/validation.md."""
+"""Holds gpusim against real GPUs, and writes the tables and the plot of docs/design/validation.md.
+
+It also writes the likely ranges that sweeps give their gains, so build again afterwards.
+"""
 import argparse
 import re
 import sys
 from pathlib import Path
 
+import advice
 import measured
 import published
 from plot import scatter_plot
 from simulator import ROOT, Simulator
 
-RUNS = {"h100, ptxas": ("h100", "real"), "h100, built-in": ("h100", "built-in"), "h200, ptxas": ("h200", "real")}
+KERNELS = {"blind": measured.BLIND, "corpus": measured.CORPUS}
+COMPILERS = {"real": "ptxas", "built-in": "built-in"}
+RUNS = [(kernels, arch, compiler) for kernels in KERNELS
+        for arch, compiler in (("h100", "real"), ("h200", "real"), ("h100", "built-in"))]
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -31,13 +38,20 @@ def main() -> None:
     simulator = Simulator(parser.parse_args().gpusim)
     if not simulator.program.is_file():
         sys.exit(f"{simulator.program} is not built; --gpusim names another")
-    results = {title: measured.run_corpus(simulator, arch, compiler) for title, (arch, compiler) in RUNS.items()}
-    tables = {"summary": measured.summary_table(results), "worst": measured.worst_table(results["h100, ptxas"]),
+    runs = {run: measured.run_kernels(simulator, KERNELS[run[0]], *run[1:]) for run in RUNS}
+    titles = {run: f"{run[0]}, {run[1]}, {COMPILERS[run[2]]}" for run in RUNS}
+    # The ranges come from the corpus alone, so that the blind set tests them.
+    ranges = {compiler: advice.gain_ranges(runs["corpus", "h100", compiler]) for compiler in COMPILERS}
+    tables = {"errors": measured.error_table({titles[run]: runs[run] for run in RUNS}),
+              "advice": advice.advice_table([advice.advice_row(titles[run], runs[run], ranges[run[2]])
+                                             for run in RUNS]),
+              "worst": measured.worst_table(runs["corpus", "h100", "real"]),
               "latency": published.latency_table(simulator), "bandwidth": published.bandwidth_table(simulator),
               "laplacian": published.laplacian_table(simulator)}
     page = ROOT / "docs" / "design" / "validation.md"
     write_whole(page, fill_in(page.read_text(encoding="utf-8"), tables))
-    write_whole(page.with_suffix(".svg"), scatter_plot(results))
+    write_whole(page.with_suffix(".svg"), scatter_plot({titles[run]: runs[run] for run in RUNS if "corpus" in run}))
+    write_whole(ROOT / "sim" / "analyse" / "gain_ranges.def", advice.ranges_source(ranges))
     print("\n".join(tables.values()))
 
 

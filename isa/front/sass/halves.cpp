@@ -11,7 +11,7 @@ namespace {
 constexpr std::uint32_t kHalfSigns = 0x8000'8000;
 
 Type pair_type(Translation& in) {
-  in.ignore({"MMA"});  // only the pipe differs
+  in.asks_for_matrix_pipe = in.take("MMA");
   return in.take("BF16_V2") ? Type::BF16x2 : Type::F16x2;
 }
 

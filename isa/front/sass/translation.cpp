@@ -187,6 +187,7 @@ Instruction Translation::finish(Imported& imported) && {
   imported.reads = std::move(reads_);
   imported.writes = std::move(writes_);
   imported.cost = cost;
+  imported.asks_for_matrix_pipe = asks_for_matrix_pipe;
   imported.control = control;
   Instruction instruction = imported.steps[imported.principal];
   if (guard_ != Operand::boolean(true)) instruction.guard = guard_;

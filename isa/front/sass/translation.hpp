@@ -81,6 +81,7 @@ class Translation : public Steps {
   const std::uint64_t address;  // of the instruction
   ConstantBanks& constants;
   CostClass cost = CostClass::Logic;
+  bool asks_for_matrix_pipe = false;
   ControlFields control;
   Flow flow;
 

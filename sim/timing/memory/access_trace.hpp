@@ -12,14 +12,15 @@ namespace gpusim::sim {
 // Eight bytes, since a launch may have a hundred million.
 struct TracedLine {
   static constexpr std::uint32_t kMostRepeats = (1 << 7) - 1;
-  static constexpr std::uint32_t kLongestGap = (1 << 18) - 1;
+  static constexpr std::uint32_t kLongestGap = (1 << 17) - 1;
 
   LineId line = 0;
   std::uint32_t sectors : kMostSectors = 0;  // none if it only bridges a long gap
   std::uint32_t direction : 2 = 0;
   std::uint32_t is_partial : 1 = 0;
+  std::uint32_t is_sparse : 1 = 0;
   std::uint32_t repeats : 7 = 0;
-  std::uint32_t gap : 18 = 0;  // the wave's global accesses since that of the line before
+  std::uint32_t gap : 17 = 0;  // the wave's global accesses since that of the line before
 };
 
 struct WaveTrace {

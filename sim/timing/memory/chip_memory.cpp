@@ -27,7 +27,11 @@ std::int64_t lines_in(std::int64_t bytes, const Arch& arch, double share) {
 }  // namespace
 
 ChipMemory::ChipMemory(const Arch& arch, MemoryShare shares, MemoryCounters& counters)
-    : arch_(arch), counters_(&counters), dram_(arch, shares.rest) {
+    : arch_(arch),
+      counters_(&counters),
+      home_shift_(arch.line_shift_for(arch.l2.home_bytes)),
+      slice_shift_(arch.line_shift_for(arch.l2.interleave_bytes)),
+      dram_(arch, shares.rest) {
   const double share = shares.rest;
   const L2Config& l2 = arch.l2;
   // A share of the GPU gets fewer private partitions, but all of those that fetch through a home partition.
@@ -57,17 +61,31 @@ ChipMemory::ChipMemory(const Arch& arch, MemoryShare shares, MemoryCounters& cou
   }
 }
 
-std::uint32_t ChipMemory::home_of(LineId line, std::uint32_t partition) const {
-  return arch_.l2.far_latency > Cycles(0) ? random_hash(line, static_cast<std::uint32_t>(l2_.size())) : partition;
+// Runs of lines stay together, and are moved anywhere.
+LineAccess ChipMemory::placed(LineAccess access) const {
+  if (!access.is_local || !arch_.l2.scatters_local) return access;
+  const int shift = std::max(home_shift_, slice_shift_);
+  access.line = random_hash(access.line >> shift, UINT32_MAX) << shift | (access.line & ((1U << shift) - 1));
+  return access;
 }
 
-Port& ChipMemory::Slices::of(LineId line, std::uint32_t partition) {
+std::uint32_t ChipMemory::home_of(LineId line, std::uint32_t partition) const {
+  if (arch_.l2.far_latency == Cycles(0)) return partition;
+  const auto partitions = static_cast<std::uint32_t>(l2_.size());
+  return home_shift_ == 0 ? random_hash(line, partitions) : balanced_hash(line >> home_shift_, partitions);
+}
+
+Port& ChipMemory::slice_of(Slices& slices, LineId line, std::uint32_t partition) const {
+  Port* const ports = &slices.ports[partition * slices.per_partition];
   // The complement makes the slice independent of the home partition and of the DRAM channel.
-  return ports[partition * per_partition + random_hash(~line, per_partition)];
+  if (slice_shift_ == 0) return ports[random_hash(~line, slices.per_partition)];
+  // Runs are too few for chance to spread them evenly, so those of one home are dealt out.
+  const LineId in_home = (line >> home_shift_) / l2_.size() << home_shift_ | (line & ((1U << home_shift_) - 1));
+  return ports[balanced_hash(in_home >> slice_shift_, slices.per_partition)];
 }
 
 void ChipMemory::prefetch(const Request& request, std::uint32_t sm) {
-  const LineId line = request.access.line;
+  const LineId line = placed(request.access).line;
   for (const std::uint32_t partition : {partition_of(sm), home_of(line, partition_of(sm))}) {
     const std::span<CacheLine> set = l2_[partition].set_of(line);
     __builtin_prefetch(&set.front());
@@ -76,14 +94,15 @@ void ChipMemory::prefetch(const Request& request, std::uint32_t sm) {
 }
 
 Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
-  const LineAccess& access = request.access;
+  const LineAccess access = placed(request.access);
   const Instant at = request.time;
   const int sectors = count_of(access.sectors);
   const std::uint32_t near = partition_of(sm);
   const Instant hit = at + arch_.l2.latency;
   if (request.direction == Direction::Read) {
     counters_->l2_read_sectors += sectors;
-    const Cycles queued = reads_.of(access.line, near).reserve(at, std::max(request_time_, read_time_ * sectors)) - at;
+    const Cycles queued =
+        slice_of(reads_, access.line, near).reserve(at, std::max(request_time_, read_time_ * sectors)) - at;
     return hit + std::max(queued, read(at, access, near));
   }
 
@@ -96,15 +115,17 @@ Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
     counters_->l2_read_sectors += sectors;
     work = atomic_time_ * (std::uint64_t{access.repeats} * sectors);
     wait = read(at, access, home);
+  } else if (home != near && arch_.l2.copies_writes) {
+    leave_copy(at, access, near);
   }
-  const Cycles queued = writes_.of(access.line, home).reserve(at, work) - at;
+  const Cycles queued = slice_of(writes_, access.line, home).reserve(at, work) - at;
   return hit + std::max({queued, wait, write(at, access, home)}) + (home == near ? Cycles(0) : arch_.l2.far_latency);
 }
 
 void ChipMemory::serve_untimed(const Request& request, std::uint32_t sm, MemoryCounters& counters) {
   MemoryCounters* const own = std::exchange(counters_, &counters);
   if (request.direction == Direction::Read) {
-    read(request.time, request.access, partition_of(sm));
+    read(request.time, placed(request.access), partition_of(sm));
   } else {
     serve(request, sm);
   }
@@ -160,7 +181,17 @@ Cycles ChipMemory::fetch(Instant at, const LineAccess& access) {
   return std::max(wait, dram_.read(at, access.line, count_of(missing)) + arch_.dram.latency - arch_.l2.latency);
 }
 
-// A write fetches nothing: it makes its sectors valid.
+void ChipMemory::leave_copy(Instant at, const LineAccess& access, std::uint32_t partition) {
+  if (access.fetcher != Fetcher::ThisBlock) return;
+  CacheLine victim;
+  CacheLine& line = l2_[partition].touch(access.line, victim);
+  if (victim.dirty != 0) write_back(at, victim);
+  if (line.valid == 0) line.stamp = cycle_number(at);
+  line.valid |= access.sectors;
+}
+
+// A write fetches nothing: it makes its sectors valid. Bytes are not tracked, so a second sparse write is taken to
+// complete a sector, as those of a struct's fields do.
 Cycles ChipMemory::write(Instant at, const LineAccess& access, std::uint32_t partition) {
   if (access.fetcher != Fetcher::ThisBlock) return Cycles(0);
   CacheLine victim;
@@ -168,7 +199,7 @@ Cycles ChipMemory::write(Instant at, const LineAccess& access, std::uint32_t par
   Cycles wait = victim.dirty != 0 ? write_back(at, victim) : Cycles(0);
   const bool was_clean = line.dirty == 0;
   if (line.valid == 0) line.stamp = cycle_number(at);
-  line.valid |= access.sectors;
+  line.valid |= access.sectors & (access.is_sparse && arch_.l2.fills_partial_writes ? line.dirty : access.sectors);
   line.dirty |= access.sectors;
   if (was_clean && arch_.l2.dirty_ways < arch_.l2.ways) {
     wait = std::max(wait, limit_dirty_lines(at, l2_[partition].set_of(access.line)));
@@ -189,6 +220,9 @@ Cycles ChipMemory::limit_dirty_lines(Instant at, std::span<CacheLine> set) {
 
 Cycles ChipMemory::write_back(Instant at, CacheLine& line) {
   const CacheLine written = line;
+  if (const auto partial = static_cast<Sectors>(line.dirty & ~line.valid); partial != 0)
+    fetch(at, {.line = line.id, .sectors = partial});
+  line.valid |= line.dirty;
   line.dirty = 0;
   if (!l3_) return write_to_dram(at, written);
   CacheLine victim;

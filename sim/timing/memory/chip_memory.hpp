@@ -37,17 +37,18 @@ class ChipMemory {
   struct Slices {
     std::vector<Port> ports;  // partition by partition
     std::uint32_t per_partition = 1;
-
-    Port& of(LineId line, std::uint32_t partition);
   };
 
   std::uint32_t partition_of(std::uint32_t sm) const { return sm % static_cast<std::uint32_t>(l2_.size()); }
+  Port& slice_of(Slices& slices, LineId line, std::uint32_t partition) const;
+  LineAccess placed(LineAccess access) const;
   std::uint32_t home_of(LineId line, std::uint32_t partition) const;
 
   // These return what the request waits on top of an L2 hit.
   Cycles read(Instant at, const LineAccess& access, std::uint32_t partition);
   Cycles read_fetched_by_another(Instant at, const LineAccess& access, std::uint32_t partition);
   Cycles write(Instant at, const LineAccess& access, std::uint32_t partition);
+  void leave_copy(Instant at, const LineAccess& access, std::uint32_t partition);
   Cycles fetch(Instant at, const LineAccess& access);
   Cycles write_back(Instant at, CacheLine& line);
   Cycles write_to_dram(Instant at, const CacheLine& line);
@@ -55,6 +56,8 @@ class ChipMemory {
 
   const Arch& arch_;
   MemoryCounters* counters_;
+  int home_shift_;  // both from a line
+  int slice_shift_;
   std::vector<Cache> l2_;  // by partition
   Slices reads_;
   Slices writes_;

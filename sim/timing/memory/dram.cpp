@@ -10,6 +10,7 @@ namespace gpusim::sim {
 Dram::Dram(const Arch& arch, double share)
     : config_(arch.dram),
       sector_bytes_(arch.sector_bytes),
+      channel_shift_(arch.line_shift_for(arch.l2.interleave_bytes)),
       row_shift_(std::countr_zero(static_cast<unsigned>(config_.lines_per_row))),
       page_shift_(std::countr_zero(static_cast<unsigned>(config_.tlb_page_bytes / arch.line_bytes))),
       translated_pages_(config_.tlb_reach / config_.tlb_page_bytes) {
@@ -28,7 +29,7 @@ Dram::Dram(const Arch& arch, double share)
 }
 
 Dram::Channel& Dram::channel_at(Instant at, LineId line) {
-  Channel& channel = channels_[random_hash(line, static_cast<std::uint32_t>(channels_.size()))];
+  Channel& channel = channels_[random_hash(line >> channel_shift_, static_cast<std::uint32_t>(channels_.size()))];
   while (std::max(at, channel.bus.free_at()) >= channel.next_refresh) {
     channel.bus.reserve(channel.next_refresh, Ticks::whole(config_.refresh_cycles));
     channel.next_refresh = channel.next_refresh + config_.refresh_period;
@@ -53,7 +54,8 @@ Cycles Dram::read(Instant at, LineId line, int sectors) {
   Channel& channel = channel_at(at, line);
   channel.has_read = true;
   const Instant start = channel.bus.reserve(at, request_time_ + sector_time_ * sectors);
-  return std::max(start, open_row(channel, at, line)) - at + translate(line);
+  const Cycles further_fetches = config_.fetch_latency * ((sectors * sector_bytes_ - 1) / config_.fetch_bytes);
+  return std::max(start, open_row(channel, at, line)) - at + further_fetches + translate(line);
 }
 
 Cycles Dram::write(Instant at, LineId line, int sectors) {

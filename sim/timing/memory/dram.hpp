@@ -52,7 +52,8 @@ class Dram {
 
   DramConfig config_;
   int sector_bytes_;
-  int row_shift_;  // both from a line
+  int channel_shift_;  // these three from a line
+  int row_shift_;
   int page_shift_;
   Ticks sector_time_;
   Ticks request_time_;

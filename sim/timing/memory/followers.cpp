@@ -73,6 +73,7 @@ void Followers::advance(std::size_t leading_wave, std::uint64_t first, std::uint
       const LineAccess access{.line = line.line,
                               .sectors = static_cast<Sectors>(line.sectors),
                               .is_partial = line.is_partial != 0,
+                              .is_sparse = line.is_sparse != 0,
                               .repeats = static_cast<std::uint16_t>(line.repeats)};
       // Neighbours in the grid run on neighbouring SMs.
       chip_.serve_untimed({at, access, static_cast<Direction>(line.direction)},

@@ -20,4 +20,9 @@ constexpr std::uint32_t random_hash(LineId line, std::uint32_t buckets) {
   return even_hash(mixed ^ mixed >> 13, buckets);
 }
 
+// Each run of as many numbers as there are buckets fills them all, from a bucket drawn at random.
+constexpr std::uint32_t balanced_hash(std::uint32_t number, std::uint32_t buckets) {
+  return (number % buckets + random_hash(~(number / buckets), buckets)) % buckets;
+}
+
 }  // namespace gpusim::sim

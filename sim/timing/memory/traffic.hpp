@@ -37,6 +37,7 @@ struct LineAccess {
   Fetcher fetcher : 2;
   bool is_local : 1;
   bool is_partial : 1;        // a write that needs a byte mask
+  bool is_sparse : 1;         // and covers at most half of its sectors' bytes
   std::uint16_t repeats = 1;  // of an atomic: how often each word is updated
   std::uint32_t pace = 0;     // in a sample with followers: which wave made it, and how far that has come
 };

@@ -64,6 +64,22 @@ TEST(RegisterBanks, EachServesOneReadACycle) {
   EXPECT_EQ(cycles_each("FFMA R8, R4, R6, R10"), 3);
 }
 
+TEST(Pipes, HalfArithmeticTakesTwoPipesAtHalfItsRate) {
+  const SassLine plain{"HADD2 R8, R4, R5", 1}, on_matrix{"HFMA2.MMA R9, R6, R7, RZ", 1};
+  const auto pairs = [](const SassLine& first, const SassLine& second) {
+    Body body;
+    for (int pair = 0; pair < 8; ++pair) body.insert(body.end(), {first, second});
+    return cycles_of(body);
+  };
+  EXPECT_EQ(cycles_each(plain.text), 2 * cycles_each(plain.text, {"issue.splits_halves=false"}));
+  EXPECT_NEAR(pairs(plain, plain), 2 * pairs(plain, on_matrix), 2);
+}
+
+TEST(Pipes, AWideProductHoldsItsSimd) {
+  const Body body{{"IMAD.WIDE R8, R4, R5, RZ", 1}, {"NOP", 1}};
+  EXPECT_EQ(cycles_of(body, {"issue.wide_mul_stall=3"}), cycles_of(body, {"issue.wide_mul_stall=0"}) + 3);
+}
+
 TEST(RegisterBanks, TheReuseCacheSparesReads) {
   EXPECT_EQ(cycles_each("FFMA R8, R4.reuse, R6, R10"), 2);
   EXPECT_EQ(cycles_each("FFMA R8, R4.reuse, R6.reuse, R10"), 1);

@@ -43,7 +43,7 @@ TEST(Ports, DoNotSaveUpIdleTime) {
 }
 
 TEST(ExecutionPipes, EachSimdHasItsOwnArithmetic) {
-  Pipes pipes(Cycles(16));
+  Pipes pipes({.queue_cycles = Cycles(16)});
   EXPECT_EQ(pipes.occupy(1, isa::Pipe::Double, cycle(10), Ticks::of(8)), cycle(10));
   EXPECT_EQ(pipes.ready_time(1, isa::Pipe::Double), cycle(18));
   EXPECT_EQ(pipes.ready_time(0, isa::Pipe::Double), kStart);
@@ -51,11 +51,19 @@ TEST(ExecutionPipes, EachSimdHasItsOwnArithmetic) {
 }
 
 TEST(ExecutionPipes, ASharedPipeTakesInstructionsUntilItsQueueIsFull) {
-  Pipes pipes(Cycles(16));
+  Pipes pipes({.queue_cycles = Cycles(16)});
   EXPECT_EQ(pipes.occupy(0, isa::Pipe::Memory, cycle(100), Ticks::of(16)), cycle(100));
   EXPECT_EQ(pipes.ready_time(3, isa::Pipe::Memory), cycle(100));
   EXPECT_EQ(pipes.occupy(1, isa::Pipe::Memory, cycle(100), Ticks::of(1)), cycle(116));
   EXPECT_EQ(pipes.ready_time(3, isa::Pipe::Memory), cycle(101));
+}
+
+TEST(ExecutionPipes, AQueueHoldsSomeInstructionsHoweverLongTheyTake) {
+  Pipes pipes({.queue_cycles = Cycles(16), .queue_instructions = 2});
+  for (const std::uint64_t room_at : {0, 100, 132}) {
+    pipes.occupy(0, isa::Pipe::Memory, cycle(100), Ticks::of(32));
+    EXPECT_EQ(pipes.ready_time(0, isa::Pipe::Memory), cycle(room_at));
+  }
 }
 
 // 2 KiB, filled at 2 bytes a cycle, for code of 8 chunks.
@@ -76,6 +84,7 @@ Probe entering(std::uint32_t chunk, const Overrides& overrides = {}) {
 TEST(InstructionCache, AChunkArrivesAtTheFillRate) {
   EXPECT_TRUE(waits_until(512 / 2, entering(0)));
   EXPECT_TRUE(waits_until(128 / 2, entering(0, {"instruction_cache.chunk_bytes=128"})));
+  EXPECT_TRUE(waits_until(512 / 2 + 70, entering(0, {"instruction_cache.latency=70"})));
 }
 
 TEST(InstructionCache, TheChunksAheadArePrefetched) {
@@ -91,6 +100,16 @@ TEST(InstructionCache, ALoopOneChunkTooLongMissesOnEveryPass) {
     Instant now = kStart;
     for (std::uint32_t step = 0; step < 3 * chunks; ++step) now = std::max(now, fetch.enter(step % chunks, now));
     EXPECT_EQ(now, cycle(chunks == 4 ? 4 * 256 : 3 * 5 * 256));
+  }
+}
+
+TEST(InstructionCache, ALoopThatOutgrowsTheSecondLevelWaitsLongerAfterItsFirstPass) {
+  for (const std::uint32_t chunks : {6, 7}) {
+    InstructionFetch fetch = fetch_unit({"instruction_cache.prefetch_chunks=0", "instruction_cache.second_bytes=3072",
+                                         "instruction_cache.second_miss_latency=100"});
+    Instant now = kStart;
+    for (std::uint32_t step = 0; step < 3 * chunks; ++step) now = std::max(now, fetch.enter(step % chunks, now));
+    EXPECT_EQ(now, cycle(chunks == 6 ? 3 * 6 * 256 : 3 * 7 * 256 + 2 * 7 * 100));
   }
 }
 

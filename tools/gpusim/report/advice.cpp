@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/analyse/gain_range.hpp"
 #include "sim/analyse/rates.hpp"
 #include "sim/analyse/recommendation.hpp"
 #include "tools/gpusim/report/contrast.hpp"
@@ -31,11 +32,32 @@ std::string ties_sentence(const sim::Recommendation& recommended, const std::vec
   return text;
 }
 
+std::string challenger_sentence(const sim::Sweep& sweep, const sim::Recommendation& recommended,
+                                const std::vector<SweepAxis>& axes) {
+  const std::size_t challenger = recommended.challenger.value();
+  return fmt::format(
+      "{0} may be {1:.2f}x as fast as today's build, but the likely range, {2}, includes no gain. To be sure, time {3} "
+      "and {0} on the GPU.",
+      point_name(axes, challenger), sweep.speedup(challenger, sweep.baseline), likely_range(sweep, challenger),
+      point_name(axes, recommended.point));
+}
+
+std::string rival_sentence(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t winner, std::size_t rival,
+                           const std::vector<SweepAxis>& axes) {
+  const std::string range = rival == sweep.baseline ? likely_range(sweep, winner) : "";
+  return fmt::format("It is {:.2f}x as fast as {}{}: {}.", sweep.speedup(winner, rival), point_name(axes, rival),
+                     range.empty() ? "" : ", likely " + range,
+                     why_it_wins(arch, sweep.result(winner), sweep.result(rival)));
+}
+
 std::string verdict_sentence(const sim::Arch& arch, const sim::Recommendation& recommended, const sim::Build& build,
                              const std::vector<SweepAxis>& axes) {
   const std::string registers = fmt::format("{} {}", build.usage.vgprs, sim::words_of(arch).vgprs);
   switch (recommended.action) {
-    case sim::Action::Keep: return "No change is needed to today's build, with " + registers;
+    case sim::Action::Keep:
+      return (recommended.challenger ? "Too close to call; keep today's build, with "
+                                     : "No change is needed to today's build, with ") +
+             registers;
     case sim::Action::Loosen: return fmt::format("Let it have the {} that it wants", registers);
     default:
       return fmt::format("Use {}{}", axes.front().is_constant ? "" : "a budget of ",
@@ -55,15 +77,27 @@ std::vector<SweepAxis> effective_axes(const sim::Arch& arch, const sim::Sweep& s
   return axes;
 }
 
+std::vector<Record> paste_records(const std::vector<PasteLine>& lines) {
+  std::vector<Record> records;
+  for (const PasteLine& line : lines) records.emplace_back().add("tool", line.tool).add("text", line.text);
+  return records;
+}
+
 }  // namespace
 
+std::string likely_range(const sim::Sweep& sweep, std::size_t point) {
+  const std::optional<sim::GainRange> likely = sim::likely_gain(sweep, point);
+  return likely ? fmt::format("{:.2f}-{:.2f}x", likely->low, likely->high) : "";
+}
+
 Record advice_record(const Advice& advice) {
-  std::vector<Record> paste;
-  for (const PasteLine& line : advice.paste) paste.emplace_back().add("tool", line.tool).add("text", line.text);
-  return Record()
-      .add("advice", advice.warning.empty() ? advice.verdict : advice.warning + " " + advice.verdict)
+  Record record;
+  record.add("advice", advice.warning.empty() ? advice.verdict : advice.warning + " " + advice.verdict)
       .add("why", advice.reasons)
-      .add("paste", paste);
+      .add("paste", paste_records(advice.paste))
+      .add("recommended", advice.point);
+  if (advice.challenger) record.add("challenger", *advice.challenger).add("trial", paste_records(advice.trial));
+  return record;
 }
 
 Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
@@ -73,15 +107,19 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
 
   Advice advice{fmt::format("{}: {}", verdict_sentence(arch, recommended, best.build, axes),
                             duration(sim::rates_of(arch, best.timing).time_us))};
+  advice.point = recommended.point;
+  advice.challenger = recommended.challenger;
   const sim::SweepPoint& first = sweep.points.front();
   if (!first.options().max_regs && first.constants.empty() && first.failure)
     advice.warning = fmt::format("Today's build does not run: {}.", first.failure->cause);
   if (best.timing.stores_nothing) (advice.warning += advice.warning.empty() ? "" : " ") += kStoresNothing;
   if (recommended.setting) advice.paste = paste_lines(arch, sweep.points[*recommended.setting], recommended.cap);
-  for (const std::size_t rival : recommended.rivals) {
-    advice.reasons.push_back(fmt::format("It is {:.2f}x as fast as {}: {}.", sweep.speedup(recommended.point, rival),
-                                         point_name(axes, rival), why_it_wins(arch, best, sweep.result(rival))));
+  if (const std::optional<std::size_t> challenger = recommended.challenger) {
+    advice.reasons.push_back(challenger_sentence(sweep, recommended, axes));
+    advice.trial = paste_lines(arch, sweep.points[*challenger], sweep.result(*challenger).build.max_regs());
   }
+  for (const std::size_t rival : recommended.rivals)
+    advice.reasons.push_back(rival_sentence(arch, sweep, recommended.point, rival, axes));
   if (!recommended.ties.empty()) advice.reasons.push_back(ties_sentence(recommended, axes));
   if (recommended.cap_only_pins) {
     advice.reasons.push_back(fmt::format("A cap of {} {}keeps these {} should the real compiler want more.",

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "isa/support/symbol_names.hpp"
+#include "sim/analyse/gain_range.hpp"
 #include "sim/analyse/rates.hpp"
 #include "sim/analyse/result_record.hpp"
 #include "tools/gpusim/report/advice.hpp"
@@ -33,6 +34,8 @@ Record point_record(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t 
         .add("max_regs", options.max_regs.value_or(0))
         .add("error", point.failure.value().text);
   }
+  if (const std::optional<sim::GainRange> likely = sim::likely_gain(sweep, index))
+    record.add("speedup_low", likely->low).add("speedup_high", likely->high);
   if (options.max_sgprs) record.add("max_sgprs", *options.max_sgprs);
   if (!point.same_code.empty())
     record.add("same_code", std::vector<std::int64_t>(point.same_code.begin(), point.same_code.end()));
@@ -69,6 +72,7 @@ std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& s
           limiters_of(arch, build.occupancy),
           duration(rates.time_us),
           fmt::format("{:.2f}x", sweep.speedup(index, sweep.baseline)),
+          likely_range(sweep, index),
           fmt::format("{} {}", bar, verdict_of(sweep, index)),
           fmt::format("{} {}", phrase_for(arch, stall), percent(rates.share(stall)))};
 }
@@ -76,13 +80,13 @@ std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& s
 std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {
   const sim::Words& words = sim::words_of(arch);
   const std::vector<SweepAxis> axes = axes_of(arch, sweep);
-  Table table(std::string(axes.size(), 'r') + "rrrlrrll");
+  Table table(std::string(axes.size(), 'r') + "rrrlrrlll");
   std::vector<std::string> row;
   row.reserve(axes.size());
   for (const SweepAxis& axis : axes)
     row.push_back(axis.is_constant ? printable(axis.name) : axis.name == words.vgprs ? "budget" : "max SGPRs");
   row.insert(row.end(), {std::string(words.vgprs), "spills", fmt::format("{}s/{}", words.wave, words.sm), "limiter",
-                         "time", "speed-up", "", "main stall"});
+                         "time", "speed-up", "likely", "", "main stall"});
   table.add(row);
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
     row.clear();
@@ -110,6 +114,12 @@ std::string same_code_lines(const sim::Arch& arch, const sim::Sweep& sweep) {
   return text;
 }
 
+std::string paste_table(const std::vector<PasteLine>& lines) {
+  Table table("ll");
+  for (const PasteLine& line : lines) table.add({line.tool, printable(line.text)});
+  return lines.empty() ? "" : table.str("  ") + "\n";
+}
+
 std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
   const Advice advice = advise(arch, sweep);
   std::string text =
@@ -117,10 +127,9 @@ std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
                   advice.warning.empty() ? "" : printable(advice.warning) + "\n\n", sweep_table(arch, sweep),
                   same_code_lines(arch, sweep), printable(advice.verdict));
   for (const std::string& reason : advice.reasons) text += "  " + printable(reason) + "\n";
-  Table paste("ll");
-  for (const PasteLine& line : advice.paste) paste.add({line.tool, printable(line.text)});
-  return fmt::format("{}\n{}{}\n", text, advice.paste.empty() ? "" : paste.str("  ") + "\n",
-                     printable(sweep_provenance(arch, sweep)));
+  text += "\n" + paste_table(advice.paste);
+  if (!advice.trial.empty()) text += "To build the one to time against it:\n" + paste_table(advice.trial);
+  return text + printable(sweep_provenance(arch, sweep)) + "\n";
 }
 
 }  // namespace

@@ -13,9 +13,10 @@ std::string_view verdict_of(const sim::Sweep& sweep, std::size_t point);
 
 std::string sweep_title(const sim::Arch& arch, const sim::Sweep& sweep);
 
-// How far to trust the times.
 // The compiler, with the flags that all the points share.
 std::string sweep_compiler(const sim::Sweep& sweep);
+
+// How far to trust the times.
 std::string sweep_provenance(const sim::Arch& arch, const sim::Sweep& sweep);
 
 }  // namespace gpusim::report

@@ -134,7 +134,7 @@ struct Result {
 // What `gpusim sweep` finds.
 struct Sweep {
   std::vector<Result> results;  // of the build with no budget, and of each budget that can launch
-  // Indices into `results`. The recommended one is the build with no budget if that is within 2% of the fastest.
+  // Indices into `results`. The recommended one is the build with no budget, unless another is clearly faster.
   std::size_t fastest = 0;
   std::size_t recommended = 0;
   bool needs_change = false;  // false if the build with no budget is the recommended one

@@ -47,6 +47,17 @@ TEST(Dram, EachRequestLosesItsOverhead) {
   EXPECT_TRUE(waits_until(3 + 2, dram_read({"dram.request_overhead=3"}, 2, after_reading(1))));
 }
 
+TEST(Dram, EachFurtherPartOfALineComesLater) {
+  const Arch arch = toy({"sector_bytes=32", "dram.fetch_bytes=64", "dram.fetch_latency=40"});
+  EXPECT_EQ(Dram(arch, 1).read(kStart, 1, 2).count(), 0);
+  EXPECT_EQ(Dram(arch, 1).read(kStart, 1, 4).count(), 40);
+}
+
+TEST(Dram, InterleavedLinesShareAChannel) {
+  const Overrides runs{"dram.channels=2", "l2.interleave_bytes=512"};
+  for (LineId id = 9; id < 12; ++id) EXPECT_TRUE(waits_until(128 / 32, dram_read(runs, id, after_reading(8))));
+}
+
 TEST(Dram, RefreshStopsTheBusInEveryPeriod) {
   const Overrides refresh{"dram.refresh_period=1000", "dram.refresh_cycles=50"};
   const Probe read = dram_read(refresh, 1, when_idle);
@@ -342,6 +353,43 @@ TEST(L2, AFarPartitionFetchesThroughTheHomeAndKeepsACopy) {
   // Writes always go home.
   EXPECT_EQ(chip.write(3000, near_sm_0, 0), 100);
   EXPECT_EQ(chip.write(4000, near_sm_0, 1), 100 + 60);
+}
+
+TEST(L2, AWriteFromAfarMayLeaveACopy) {
+  for (const bool copies : {false, true}) {
+    Chip chip({"l2.partitions=2", "l2.far_latency=60", copies ? "l2.copies_writes=true" : "l2.copies_writes=false"});
+    chip.write(0, line(line_in_half(0)), 1);
+    EXPECT_EQ(chip.read(1000, line(line_in_half(0)), 1), copies ? 100 : 100 + 60);
+  }
+}
+
+TEST(L2, RunsOfLinesShareAHomeAndNeighbouringRunsDoNot) {
+  Chip chip({"l2.partitions=2", "l2.far_latency=60", "l2.home_bytes=512"});
+  std::vector<std::uint64_t> latencies;
+  for (LineId id = 8; id < 16; ++id) latencies.push_back(chip.write(1000 * id, line(id)));
+  const std::uint64_t first = latencies.front(), second = 100 + 160 - first;
+  EXPECT_THAT(latencies, ::testing::ElementsAre(first, first, first, first, second, second, second, second));
+}
+
+TEST(L2, ASectorThatStaysPartlyWrittenIsReadBeforeItGoesBack) {
+  const LineAccess sparse{.line = 1, .sectors = 1, .is_partial = true, .is_sparse = true};
+  for (const int writes : {1, 2}) {
+    Chip chip(sectored({"l2.bytes=128", "l2.fills_partial_writes=true"}));
+    for (int write = 0; write < writes; ++write) chip.write(0, sparse);
+    chip.write(1000, line(2));
+    EXPECT_EQ(chip.counters.dram_read_bytes, writes == 1 ? 32 : 0);
+    EXPECT_EQ(chip.counters.dram_write_bytes, 32);
+  }
+}
+
+TEST(L2, ScatteredLocalMemoryMissesBeforeTheCacheIsFull) {
+  const auto misses = [](const std::string& scatters) {
+    Chip chip({"l2.bytes=64KiB", "l2.ways=4", "l2.scatters_local=" + scatters});
+    for (LineId step = 0; step < 800; ++step)
+      chip.read(1000 * step, {.line = 1 + step % 400, .sectors = 1, .is_local = true});
+    return chip.counters.dram_read_bytes / 128 - 400;
+  };
+  EXPECT_GT(misses("true"), misses("false") + 40);
 }
 
 TEST(L2, PartitionsWithoutAFarLatencyArePrivate) {

@@ -247,7 +247,9 @@ function choose(changes = {}) {
 function showOverview() {
   byId('verdict').textContent = data.advice.replace(/ us$/, ' µs');
   byId('why').append(...data.why.map(sentence => element('p', sentence)));
-  byId('paste').append(...data.paste.flatMap(({tool, text}) => [element('small', tool), element('code', text)]));
+  const trial = (data.trial ?? []).map(({tool, text}) => ({tool: `${tool}, to time against it`, text}));
+  const lines = [...data.paste, ...trial];
+  byId('paste').append(...lines.flatMap(({tool, text}) => [element('small', tool), element('code', text)]));
   byId('chart').innerHTML = data.chart;
   for (const column of columns()) column.onclick = () => choose({point: +column.dataset.point});
   document.onkeydown = event => {
