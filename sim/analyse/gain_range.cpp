@@ -32,7 +32,7 @@ std::optional<GainRange> likely_gain(const Sweep& sweep, std::size_t point) {
   if (!own.result || point == sweep.baseline || own.constants != sweep.points[sweep.baseline].constants)
     return std::nullopt;
   const double speedup = sweep.speedup(point, sweep.baseline);
-  if (speedup < kLeastContender) return std::nullopt;
+  if (speedup < kLeastContender || speedup == 1) return std::nullopt;
   const bool spills = spilled_bytes(own.result->build) > 0 || spilled_bytes(sweep.result(sweep.baseline).build) > 0;
   const GainRange factors = std::ranges::find_if(kMeasuredRanges, [&](const MeasuredRange& range) {
                               return range.is_exact_code == times_the_exact_code(own) && range.spills == spills;

@@ -14,8 +14,7 @@ struct GainRange {
   double high = 1;
 };
 
-// None for the baseline, for a point with other constants, and for one that is clearly slower: no error of theirs was
-// measured.
+// None for a point that changes nothing, has other constants or is clearly slower: no error of theirs was measured.
 std::optional<GainRange> likely_gain(const Sweep& sweep, std::size_t point);
 
 }  // namespace gpusim::sim

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures how fast gpusim simulates, and prints the tables of docs/design/speed.md. Wall times need an idle machine."""
+"""Measures how fast gpusim simulates, and prints the tables of docs/design/speed.md. Run it on an idle machine."""
 import argparse
 import csv
 import json
@@ -61,7 +61,7 @@ def modes(program: Path) -> Rows:
         yield [f"`{case}`", f"{work[case]:.1f}", f"{untimed:.0f}", f"{timed:.1f}", f"{full.peak_mib:.0f}",
                f"{auto:.1f}", f"{drifts[-1][0]:+.1%}", f"{sampled:.0f}", f"{drifts[-1][1]:+.1%}"]
     untimed, timed, auto, sampled = (statistics.geometric_mean(column) for column in zip(*figures))
-    errors = [f"{statistics.mean(map(abs, column)):.1%}" for column in zip(*drifts)]
+    errors = [f"{statistics.fmean(abs(drift) for drift in column):.1%}" for column in zip(*drifts)]
     yield ["mean", "", f"{untimed:.0f}", f"{timed:.1f}", "", f"{auto:.1f}", errors[0], f"{sampled:.0f}", errors[1]]
 
 

@@ -47,7 +47,8 @@ Recommendation recommend_among(const std::vector<Row>& rows, std::uint32_t block
 
 // Of a real speed-up over the predicted one.
 GainRange factors(std::uint32_t spilled, bool is_ptx = false) {
-  return likely_gain(sweep_of({{{}, 120, 0, 1000}, {64, 64, spilled, 1000}}, 1, is_ptx), 1).value();
+  const GainRange of_two = likely_gain(sweep_of({{{}, 120, 0, 2000}, {64, 64, spilled, 1000}}, 1, is_ptx), 1).value();
+  return {of_two.low / 2, of_two.high / 2};
 }
 
 // What today's build must take for a build of 1000 cycles to gain just clearly.

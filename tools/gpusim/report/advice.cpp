@@ -36,8 +36,8 @@ std::string challenger_sentence(const sim::Sweep& sweep, const sim::Recommendati
                                 const std::vector<SweepAxis>& axes) {
   const std::size_t challenger = recommended.challenger.value();
   return fmt::format(
-      "{0} may be {1:.2f}x as fast as today's build, but the likely range, {2}, includes no gain. To be sure, time {3} "
-      "and {0} on the GPU.",
+      "{0} is predicted {1:.2f}x as fast as today's build, but may gain nothing: the likely range is {2}. "
+      "To be sure, time {3} and {0} on the GPU.",
       point_name(axes, challenger), sweep.speedup(challenger, sweep.baseline), likely_range(sweep, challenger),
       point_name(axes, recommended.point));
 }
