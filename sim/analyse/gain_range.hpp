@@ -8,7 +8,7 @@
 
 namespace gpusim::sim {
 
-// Speed-ups over the baseline. Eight in ten of the measured ones lay within their range.
+// Speed-ups over the baseline. About eight in ten of the measured ones lay within their range.
 struct GainRange {
   double low = 1;
   double high = 1;

@@ -73,12 +73,11 @@ def waits(program: Path) -> Rows:
     yield ["`occupancy`", f"{1000 * typical('occupancy', '--arch', 'h100', '--block', 256, '--vgprs', 64):.0f} ms"]
     example = typical("--arch", "mi100", ROOT / "workloads" / "stencil.isa")
     yield ["`--arch mi100 workloads/stencil.isa`", f"{example:.2f} s"]
-    cases = sorted(path.stem for path in CORPUS.glob("timed/*.yaml"))
     with tempfile.TemporaryDirectory() as os.environ["GPUSIM_CACHE"]:
         for title, compiler in (("built-in", "built-in"), ("ptxas", "real"), ("ptxas, cached", "real")):
-            sweeps = {case: run(program, "sweep", *on_h100(case, compiler)).wall_seconds for case in cases}
+            sweeps = {case: run(program, "sweep", *on_h100(case, compiler)).wall_seconds for case in CASES}
             slowest = max(sweeps, key=lambda case: sweeps[case])
-            yield [f"`sweep`, {title}: the median of {len(sweeps)} launches; the slowest, `{slowest}`",
+            yield [f"`sweep`, {title}: the median of the {len(sweeps)} above; the slowest, `{slowest}`",
                    f"{statistics.median(sweeps.values()):.2f} s; {sweeps[slowest]:.1f} s"]
 
 

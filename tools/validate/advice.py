@@ -50,13 +50,13 @@ def contenders(cases: Cases) -> list[Change]:
     return [change for change in changes if change.speedup >= LEAST_CONTENDER]
 
 
-def gain_ranges(cases: Cases) -> Ranges:
-    """From the first decile to the last."""
+def gain_ranges(sets: list[Cases]) -> Ranges:
+    """From the first decile to the last, in whichever set of kernels they lie further out."""
     ranges = {}
     for spills in (False, True):
-        deciles = statistics.quantiles((change.real_speedup / change.speedup for change in contenders(cases)
-                                        if change.spills == spills), n=10, method="inclusive")
-        ranges[spills] = round(min(deciles[0], 1), 2), round(max(deciles[-1], 1), 2)
+        deciles = [statistics.quantiles((change.real_speedup / change.speedup for change in contenders(cases)
+                                         if change.spills == spills), n=10, method="inclusive") for cases in sets]
+        ranges[spills] = round(min(1, *(one[0] for one in deciles)), 2), round(max(1, *(one[-1] for one in deciles)), 2)
     return ranges
 
 

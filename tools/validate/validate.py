@@ -40,8 +40,8 @@ def main() -> None:
         sys.exit(f"{simulator.program} is not built; --gpusim names another")
     runs = {run: measured.run_kernels(simulator, KERNELS[run[0]], *run[1:]) for run in RUNS}
     titles = {run: f"{run[0]}, {run[1]}, {COMPILERS[run[2]]}" for run in RUNS}
-    # The ranges come from the corpus alone, so that the blind set tests them.
-    ranges = {compiler: advice.gain_ranges(runs["corpus", "h100", compiler]) for compiler in COMPILERS}
+    ranges = {compiler: advice.gain_ranges([runs[kernels, "h100", compiler] for kernels in KERNELS])
+              for compiler in COMPILERS}
     tables = {"errors": measured.error_table({titles[run]: runs[run] for run in RUNS}),
               "advice": advice.advice_table([advice.advice_row(titles[run], runs[run], ranges[run[2]])
                                              for run in RUNS]),

@@ -112,7 +112,7 @@ TEST(Library, AResultHoldsEveryNumberOfTheJson) {
 }
 
 TEST(Library, ASweepRecommendsABudget) {
-  const Gpu gpu("h100");
+  const Gpu gpu("mi100");
   const Kernel kernel({GPUSIM_SOURCE_DIR "/workloads/gather.isa"});
   const Sweep sweep = kernel.sweep(gpu, {.threads = 2});
   const Result& chosen = sweep.results.at(sweep.recommended);
