@@ -107,7 +107,7 @@ def growth(program: Path) -> Rows:
 def idle(program: Path) -> Rows:
     steps = 2_000_000
     yield ["`chase_l2`: L2 latency, cycles", "CPU time a load"]
-    for latency in (200, 2000, 200_000):
+    for latency in (200, 2000, 20_000):
         done = run(program, "run", *on_h100("chase_l2"), f"--arg=steps={steps}", f"--set=l2.latency={latency}",
                    f"--set=dram.latency={2 * latency}")
         yield [f"{latency:,}", f"{1e9 * done.cpu_seconds / steps:.0f} ns"]
