@@ -52,7 +52,8 @@ def linter_identity() -> bytes:
 
 
 def unit_digest(unit: Unit) -> str:
-    rule = subprocess.check_output(["clang++", "-M", "-MT", "unit", *unit.flags, unit.source], cwd=unit.folder, text=True)
+    rule = subprocess.check_output(["clang++", "-M", "-MT", "unit", *unit.flags, unit.source],
+                                   cwd=unit.folder, text=True)
     digest = hashlib.sha256(linter_identity() + shlex.join(unit.flags).encode())
     for file in shlex.split(rule.replace("\\\n", " "))[1:]:
         digest.update(file.encode() + file_digest(str(unit.folder / file)))

@@ -79,7 +79,8 @@ class LaneDependence {
   bool waiting_lanes_may_meet(BlockId block, Opcode kind) {
     const auto [entry, is_new] = reaches_.try_emplace(kind);
     if (is_new) entry->second = blocks_that_reach(kind);
-    return std::ranges::any_of(flow_.waiting[block], [&](BlockId waiting) { return entry->second[waiting]; });
+    const auto& reaches = entry->second;
+    return std::ranges::any_of(flow_.waiting[block], [&](BlockId waiting) { return reaches[waiting]; });
   }
 
   // Whether lanes that start the block meet others before they leave it; nothing if they may leave it without.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <ranges>
 
 #include "sim/run/path_probe.hpp"
 
@@ -23,9 +22,9 @@ class GridDivision {
 
   std::optional<RegularWork> run() && {
     if (!divide({{}, {grid_.x - 1, grid_.y - 1, grid_.z - 1}})) return std::nullopt;
-    work_.usual = std::ranges::max(boxes_ | std::views::values, {}, [&](const std::vector<GridBox>& boxes) {
-      return share_within(boxes, grid_, grid_.count());
-    });
+    work_.usual = std::ranges::max_element(boxes_, {}, [&](const auto& of_path) {
+                    return share_within(of_path.second, grid_, grid_.count());
+                  })->second;
     return work_;
   }
 

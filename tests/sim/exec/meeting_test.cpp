@@ -174,9 +174,9 @@ TEST(LongChains, OfExitsFromALoopGoWhereTheyShould) {
     body += fmt::format("add.u32 y, y, 1; mul.lo.u32 x, t, 9; setp.gt.u32 q, y, x; @q bra exit{};", exit % 7);
     if (exit < 7) targets += fmt::format("exit{0}: mad.lo.u32 r, y, 10, {0}; bra done;", exit);
   }
+  body += "bra again;" + targets + "done:";
   for (const char* arch : {"h100", "mi100"}) {
-    const std::vector<std::uint32_t> got =
-        run_warp(body + "bra again;" + targets + "done:", {arch}).values<std::uint32_t>("out");
+    const std::vector<std::uint32_t> got = run_warp(body, {arch}).values<std::uint32_t>("out");
     for (std::uint32_t lane = 0; lane < 32; ++lane)
       EXPECT_EQ(got[lane], 10 * (9 * lane + 1) + 9 * lane % 100 % 7) << arch;
   }
