@@ -84,7 +84,7 @@ std::size_t safest_gain(const Arch& arch, const Sweep& sweep) {
       clear, {}, [&](std::size_t point) { return std::pair(sweep.result(point).timing.cycles, point != sweep.best); });
   const Build& fastest = sweep.result(clear.front()).build;
   if (!fastest.is_real() || !is_largest(arch, fastest.max_regs())) return clear.front();
-  // The largest cap promises no occupancy, and has no spelling in source. A tie with the same blocks has both.
+  // The largest cap does not fix the occupancy; a tie with the same blocks does.
   const auto twin = std::find_if(clear.begin() + 1, clear.end(), [&](std::size_t point) {
     const Build& build = sweep.result(point).build;
     return ties_with(sweep, clear.front(), point) && spilled_bytes(build) == 0 &&

@@ -37,6 +37,19 @@ TEST(Advice, StartsFromTodaysBuild) {
   EXPECT_THAT(gpusim(line).log, HasSubstr("cannot fill"));
 }
 
+TEST(Advice, AnUncertainGainNamesTwoBuildsToTime) {
+  const std::string line = "sweep -a h100 workloads/gather.isa --mode sampled --max-regs ";
+  const json sweep = as_json(line + "auto,64");
+  const json& challenger = sweep["points"][sweep["challenger"].get<int>()];
+  EXPECT_THAT(sweep["advice"].get<std::string>(), HasSubstr("Too close to call"));
+  EXPECT_EQ(sweep["recommended"], sweep["baseline"]);
+  EXPECT_EQ(challenger["role"], "challenger");
+  EXPECT_LE(challenger["speedup_low"], 1);
+  EXPECT_TRUE(sweep["paste"].empty());
+  EXPECT_THAT(sweep["trial"].dump(), HasSubstr("-maxrregcount=64"));
+  EXPECT_THAT(gpusim(line + "128,64").out, AllOf(HasSubstr("Use a budget of 64"), HasSubstr("too close to call")));
+}
+
 TEST(Advice, NamesOnlyCapsThatHold) {
   EXPECT_THAT(gpusim("sweep -a h100 workloads/saxpy.isa -D N=256 --max-regs 128,300").out,
               AllOf(Not(HasSubstr("A cap of")), Not(HasSubstr("300 registers"))));

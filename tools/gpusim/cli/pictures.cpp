@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "isa/support/files.hpp"
+#include "sim/analyse/recommendation.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 #include "tools/gpusim/report/html_report.hpp"
 #include "tools/gpusim/report/timeline_text.hpp"
@@ -47,14 +48,14 @@ void Pictures::watch(std::vector<sim::SweepPoint>& points) const {
 
 void Pictures::show_sweep(const sim::Arch& arch, const sim::Sweep& sweep, Console& console) {
   if (html_file_) write_file(*html_file_, report::sweep_page(arch, sweep));
-  const sim::SweepPoint& best = sweep.points[sweep.best];
-  const sim::Build& build = sweep.result(sweep.best).build;
+  const sim::SweepPoint& chosen = sweep.points[sim::recommend(arch, sweep).point];
+  const sim::Build& build = chosen.result.value().build;
   if (trace_file_) {
-    sim::RunRequest again = best.request;
+    sim::RunRequest again = chosen.request;
     again.simulation.observer = &trace_;
     sim::run(again, build);
   }
-  show_timelines(arch, build, best.profile.get(), console);
+  show_timelines(arch, build, chosen.profile.get(), console);
 }
 
 void Pictures::show_timelines(const sim::Arch& arch, const sim::Build& build, const sim::Profile* profile,

@@ -114,10 +114,6 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
     advice.warning = fmt::format("Today's build does not run: {}.", first.failure->cause);
   if (best.timing.stores_nothing) (advice.warning += advice.warning.empty() ? "" : " ") += kStoresNothing;
   if (recommended.setting) advice.paste = paste_lines(arch, sweep.points[*recommended.setting], recommended.cap);
-  if (const std::optional<std::size_t> challenger = recommended.challenger) {
-    advice.reasons.push_back(challenger_sentence(sweep, recommended, axes));
-    advice.trial = paste_lines(arch, sweep.points[*challenger], sweep.result(*challenger).build.max_regs());
-  }
   for (const std::size_t rival : recommended.rivals)
     advice.reasons.push_back(rival_sentence(arch, sweep, recommended.point, rival, axes));
   if (!recommended.ties.empty()) advice.reasons.push_back(ties_sentence(recommended, axes));
@@ -126,6 +122,14 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
                                          recommended.cap.value(),
                                          recommended.action == sim::Action::Keep ? "is optional: it only " : "",
                                          counted(best.build.occupancy.waves_per_sm, sim::words_of(arch).wave)));
+  }
+  if (const std::optional<std::size_t> challenger = recommended.challenger) {
+    advice.reasons.push_back(challenger_sentence(sweep, recommended, axes));
+    advice.trial = paste_lines(arch, sweep.points[*challenger], sweep.result(*challenger).build.max_regs());
+  } else if (const std::optional<sim::GainRange> likely = sim::likely_gain(sweep, recommended.point);
+             likely && likely->low <= 1) {
+    advice.reasons.push_back(fmt::format("Its gain over {} is too close to call. To be sure, time both on the GPU.",
+                                         point_name(axes, sweep.baseline)));
   }
   if (first.request.workload && first.request.workload->input.vendor.has_only_machine_code) {
     advice.reasons.emplace_back(

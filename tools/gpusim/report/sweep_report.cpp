@@ -45,7 +45,7 @@ Record point_record(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t 
   return record.add("verdict", verdict_of(sweep, index));
 }
 
-Record sweep_record(const sim::Arch& arch, const sim::Sweep& sweep, const std::vector<Record>& points) {
+Record sweep_record(const sim::Sweep& sweep, const std::vector<Record>& points, const Advice& advice) {
   std::vector<std::int64_t> ties;
   for (std::size_t index = 0; index < points.size(); ++index) {
     if (verdict_of(sweep, index) == "tie") ties.push_back(static_cast<std::int64_t>(index));
@@ -56,7 +56,7 @@ Record sweep_record(const sim::Arch& arch, const sim::Sweep& sweep, const std::v
       .add("best", sweep.best)
       .add("baseline", sweep.baseline)
       .add("ties", ties)
-      .append(advice_record(advise(arch, sweep)));
+      .append(advice_record(advice));
 }
 
 std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t index) {
@@ -172,9 +172,15 @@ std::string sweep_provenance(const sim::Arch& arch, const sim::Sweep& sweep) {
 
 std::string sweep_report(Format format, const sim::Arch& arch, const sim::Sweep& sweep) {
   if (format == Format::Text) return sweep_text(arch, sweep);
+  const Advice advice = advise(arch, sweep);
   std::vector<Record> points;
-  for (std::size_t index = 0; index < sweep.points.size(); ++index) points.push_back(point_record(arch, sweep, index));
-  return to_data(format, sweep_record(arch, sweep, points), points);
+  for (std::size_t index = 0; index < sweep.points.size(); ++index) {
+    const std::string_view role = index == advice.point        ? "recommended"
+                                  : index == advice.challenger ? "challenger"
+                                                               : "";
+    points.push_back(point_record(arch, sweep, index).add("role", role));
+  }
+  return to_data(format, sweep_record(sweep, points, advice), points);
 }
 
 }  // namespace gpusim::report

@@ -3,7 +3,7 @@
 const byId = id => document.getElementById(id);
 const data = JSON.parse(byId('data').textContent);
 const machine = data.machine;
-const state = {point: data.best, stretch: 'close_up', view: null};
+const state = {point: data.recommended ?? data.best, stretch: 'close_up', view: null};
 const SVG = 'http://www.w3.org/2000/svg';
 
 const sum = values => values.reduce((total, value) => total + value, 0);
