@@ -9,13 +9,11 @@ namespace gpusim::sim {
 namespace {
 
 bool ties_with(const Sweep& sweep, std::size_t leader, std::size_t point) {
-  return sweep.points[point].result && std::max(sweep.speedup(leader, point), sweep.speedup(point, leader)) <= 1 + kTie;
+  return sweep.points[point].result && !sweep.beats(leader, point) && !sweep.beats(point, leader);
 }
 
 std::vector<std::size_t> rivals_of(const Sweep& sweep, std::size_t leader) {
-  const auto loses = [&](std::size_t point) {
-    return sweep.points[point].result && sweep.speedup(leader, point) > 1 + kTie;
-  };
+  const auto loses = [&](std::size_t point) { return sweep.points[point].result && sweep.beats(leader, point); };
   const auto waves = [&](std::size_t point) { return sweep.result(point).build.occupancy.waves_per_sm; };
   std::vector<std::size_t> others;
   for (std::size_t point = 0; point < sweep.points.size(); ++point) {
@@ -70,7 +68,7 @@ bool varies_only_the_vector_budget(const Sweep& sweep) {
 
 bool gains_clearly(const Sweep& sweep, std::size_t point) {
   const std::optional<GainRange> likely = likely_gain(sweep, point);
-  return likely && likely->low > 1 && sweep.speedup(point, sweep.baseline) > 1 + kTie;
+  return likely && likely->low > 1 && sweep.beats(point, sweep.baseline);
 }
 
 // The fastest point that clearly gains over today's build, or else that build.

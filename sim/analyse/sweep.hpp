@@ -36,7 +36,8 @@ struct Sweep {
   // These are for points that have a result.
   const Result& result(std::size_t point) const { return points[point].result.value(); }
   double speedup(std::size_t point, std::size_t over) const;
-  bool ties(std::size_t point) const { return point != best && speedup(best, point) <= 1 + kTie; }
+  bool beats(std::size_t point, std::size_t other) const { return speedup(point, other) > 1 + kTie; }
+  bool ties(std::size_t point) const { return point != best && !beats(best, point); }
 };
 
 // The top of every occupancy step, from the largest budget down to a quarter of what the kernel takes under that one.

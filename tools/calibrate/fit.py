@@ -43,14 +43,14 @@ def solve(parameter: Parameter, error_at: Callable[[float], float]) -> float:
 
     error = functools.cache(lambda index: error_at(value(index)))
     last = round((parameter.high - parameter.low) / parameter.step)
+    if (error(0) < 0) == (error(last) < 0) and abs(error(last)) < abs(error(0)):
+        # Beyond some step another limit binds, and the probes say nothing more.
+        return value(bisect.bisect_left(range(last), True, key=lambda index: abs(error(index) - error(last)) < FLAT))
     low, high = 0, last
     rises = error(high) > error(low)
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if (error(middle) < 0) == rises else (low, middle)
-    if (error(0) < 0) == (error(last) < 0) and abs(error(last)) < abs(error(0)):
-        # Beyond some step another limit binds, and the probes say nothing more.
-        return value(bisect.bisect_left(range(last), True, key=lambda index: abs(error(index) - error(last)) < FLAT))
     return value(min(low, high, key=lambda index: abs(error(index))))
 
 
