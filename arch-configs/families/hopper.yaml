@@ -5,15 +5,26 @@ machine_code: sm_90
 
 sm: {barriers: 64}  # two for each block slot [OCC]
 isa: {loads_constants: true}
-issue: {splits_halves: true}  # half_* [probe]
+dispatch: {rotates_simds: true}  # one_warp_of_* [probe]
+issue:
+  splits_halves: true         # half_* [probe]
+  rejoin_latency: 8           # rejoin_* [probe]
+  access_register_stall: 0.5  # among_* [probe]
+instructions:
+  branch: {interval: 2}  # rejoin_*_rate [probe]
 instruction_cache:     # code_* [probe]
   latency: 100
   second_bytes: 128 KiB
   second_miss_latency: 280
+constant_cache: {uniform_miss_interval: 145}  # constants_* [probe]
 shared: {pass_latency: 2}  # shared_behind_* [probe]
 l1:
   bytes: 256 KiB  # [GUIDE], as are the carve-outs
   carve_outs: [8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB, 196 KiB, 228 KiB]
+  roomy_carve_out: 132 KiB  # carve_out_* [probe], as is the next
+  idle_carve_out: 32 KiB
+  store_merge_cycles: 36  # fields_* [probe], as is the next
+  store_queue_cycles: 128
   queue_instructions: 16  # shared_behind_*, l1_behind_* [probe]
 l2:
   partitions: 2               # [MT4G]
@@ -24,6 +35,7 @@ l2:
   interleave_bytes: 512       # atomic_*_lines [probe]
   scatters_local: true        # local_*_full_* [probe]
   fills_partial_writes: true  # dram_partial_stores [probe]
+  partial_ways: 2             # append_*, random_store_* [probe]
 dram:
   refresh_period: 7700  # 3.9 us [est]
   fetch_latency: 40     # mix_*_4_warps against chase_dram [probe]

@@ -110,6 +110,7 @@ void read_replaceable_field(DataSpec& spec, std::string_view key, const std::str
       },
       spec);
   if (std::ranges::count(keys, key) != 0) return;
+  if (key == "name") refuse_data(spec, at, "a name goes first here, as in out:f32[1024]");
   keys.emplace_back("name");
   refuse_data(spec, at, fmt::format("unknown key '{}'; {}", key, suggest(key, keys)));
 }

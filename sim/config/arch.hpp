@@ -44,6 +44,8 @@ struct DispatchTiming {
   double wave_interval = 0;
   double sm_block_interval = 0;
   double sm_wave_interval = 0;
+  // A block that fills every SIMD alike starts one SIMD further on than the block before.
+  bool rotates_simds = false;
 };
 
 struct IssueTiming {
@@ -68,6 +70,10 @@ struct IssueTiming {
   // those from the start of an access until its source registers may be overwritten.
   Cycles operand_window{3};
   Cycles source_release{10};
+  // The further cycles that it takes for lanes to come together again, and the SIMD's issue slots that an access takes
+  // for each register after the first that it reads or writes.
+  Cycles rejoin_latency;
+  double access_register_stall = 0;
   // The further cycles for which a product of 64 bits keeps every wave of its SIMD from issuing.
   Cycles wide_mul_stall;
   // Half arithmetic runs at half its rate on the integer multiplier's pipe, or on the matrix pipe if it says so.
@@ -90,12 +96,19 @@ struct L1Config {
   // Shared memory comes out of this where there are carve-outs: the sizes that it may take.
   int bytes = 0;
   std::vector<int> carve_outs;
+  // The driver takes twice what the resident blocks need up to the first, and the second for a kernel that needs none.
+  int roomy_carve_out = 0;
+  int idle_carve_out = 0;
   int ways = 4;
   int bytes_per_cycle = 128;
   double lines_per_cycle = 1;
   // Lines that need the same sector are read one after the other, since they meet in the same banks.
   bool banked = false;
   bool write_allocate = true;
+  // Global stores to one line leave as one while they come less than this apart.
+  Cycles store_merge_cycles;
+  // How long a store may wait for the link to L2 before it holds up the accesses behind it.
+  Cycles store_queue_cycles;
   // Cycles of work that may wait in front of the memory pipes before waves stall, or instructions if that is more.
   Cycles queue_cycles;
   int queue_instructions = 0;
@@ -128,6 +141,9 @@ struct ConstantCacheConfig {
   int ways = 4;
   // What a miss adds to a hit.
   Cycles miss_latency;
+  // For a vendor's machine code, each SIMD has a cache of its own for constant operands. This is the least time between
+  // two of its misses; with 0, all hit.
+  Cycles uniform_miss_interval;
 };
 
 struct L2Config {
@@ -145,10 +161,11 @@ struct L2Config {
   // The neighbouring bytes that have one home, and that have one slice and DRAM channel; 0 is a line.
   int home_bytes = 0;
   int interleave_bytes = 0;
-  // Each wave's local memory falls on the sets as if at random.
+  // Each wave's local memory falls on the sets, those of L1 too, as if at random.
   bool scatters_local = false;
   // A sector that is only partly written is read from DRAM before it goes back.
   bool fills_partial_writes = false;
+  int partial_ways = 16;  // the lines with such sectors that a set keeps
   // Load to use.
   Cycles latency;
   double read_bytes_per_cycle = 0;

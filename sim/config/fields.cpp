@@ -168,6 +168,7 @@ void read_core(FieldReader& in, Arch& arch) {
   in.real("wave_interval", arch.dispatch.wave_interval, 0, kLongestInterval);
   in.real("sm_block_interval", arch.dispatch.sm_block_interval, 0, kLongestInterval);
   in.real("sm_wave_interval", arch.dispatch.sm_wave_interval, 0, kLongestInterval);
+  in.flag("rotates_simds", arch.dispatch.rotates_simds);
 
   in.section("issue.");
   const std::vector<std::string_view> schedulers = scheduler_names();
@@ -188,6 +189,8 @@ void read_core(FieldReader& in, Arch& arch) {
   in.real("three_operand_stall", arch.issue.three_operand_stall, 0, 8);
   in.integer("operand_window", arch.issue.operand_window, {1, 64});
   in.integer("source_release", arch.issue.source_release, {0, 1000});
+  in.integer("rejoin_latency", arch.issue.rejoin_latency, {0, 256});
+  in.real("access_register_stall", arch.issue.access_register_stall, 0, 4);
   in.integer("wide_mul_stall", arch.issue.wide_mul_stall, {0, 64});
   in.flag("splits_halves", arch.issue.splits_halves);
 
@@ -220,6 +223,10 @@ void read_sm_caches(FieldReader& in, Arch& arch) {
   in.real("store_bytes_per_cycle", arch.l1.store_bytes_per_cycle, kLeastRate, kMostRate);
   in.from_here(Presence::Optional);
   in.integers("carve_outs", arch.l1.carve_outs, kSmBytes);
+  in.integer("roomy_carve_out", arch.l1.roomy_carve_out, kSmBytes);
+  in.integer("idle_carve_out", arch.l1.idle_carve_out, kSmBytes);
+  in.integer("store_merge_cycles", arch.l1.store_merge_cycles, {0, 256});
+  in.integer("store_queue_cycles", arch.l1.store_queue_cycles, kCycles);
   in.flag("banked", arch.l1.banked);
   in.integer("queue_instructions", arch.l1.queue_instructions, {0, kMostQueued});
   in.real("miss_share", arch.l1.miss_share, 0, 1);
@@ -242,6 +249,7 @@ void read_sm_caches(FieldReader& in, Arch& arch) {
   in.integer("miss_latency", arch.constant_cache.miss_latency, kCycles);
   in.from_here(Presence::Optional);
   in.integer("ways", arch.constant_cache.ways, kWays);
+  in.integer("uniform_miss_interval", arch.constant_cache.uniform_miss_interval, kCycles);
 }
 
 void read_chip_memory(FieldReader& in, Arch& arch) {
@@ -267,6 +275,8 @@ void read_chip_memory(FieldReader& in, Arch& arch) {
   in.integer("interleave_bytes", arch.l2.interleave_bytes, kSmBytes);
   in.flag("scatters_local", arch.l2.scatters_local);
   in.flag("fills_partial_writes", arch.l2.fills_partial_writes);
+  arch.l2.partial_ways = arch.l2.ways;
+  in.integer("partial_ways", arch.l2.partial_ways, kWays);
 
   in.section("l3.", Presence::Optional);
   in.integer("bytes", arch.l3.bytes, kChipBytes);

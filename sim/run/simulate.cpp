@@ -8,7 +8,7 @@
 #include "sim/run/block_dependence.hpp"
 #include "sim/run/leaders.hpp"
 #include "sim/run/sampling.hpp"
-#include "sim/timing/memory/sm_memory.hpp"
+#include "sim/timing/memory/carve_out.hpp"
 #include "sim/timing/run_gpu.hpp"
 
 namespace gpusim::sim {
@@ -29,7 +29,7 @@ GpuPlan plan_for(const Arch& arch, const Build& build, const SimulateOptions& op
   const isa::Occupancy& occupancy = build.occupancy;
   return {.sms = static_cast<std::uint32_t>(arch.sms),
           .blocks_per_sm = occupancy.blocks_per_sm,
-          .l1_bytes = l1_bytes_left(arch.l1, occupancy.blocks_per_sm * occupancy.charged_shared_bytes),
+          .l1_bytes = l1_bytes_left(arch, build.usage, occupancy),
           .observer = options.observer};
 }
 

@@ -1,6 +1,7 @@
 #include "sim/timing/control_fields.hpp"
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
 namespace gpusim::sim {
@@ -37,6 +38,13 @@ void ControlDecoder::apply(TimedOp& op, const isa::Instruction& instruction, Tim
     op.pipe = arch_.target.cost(imported.asks_for_matrix_pipe ? isa::CostClass::Matrix : isa::CostClass::IntMul).pipe;
     op.interval = Cycles(2 * cost.interval);
   }
+  if (instruction.opcode == isa::Opcode::Rejoin) {
+    // It takes the branch unit twice: to wait, and to go on.
+    op.interval = op.interval * 2;
+    op.hold = op.hold + arch_.issue.rejoin_latency;
+    op.latency = op.latency + arch_.issue.rejoin_latency;
+  }
+  if (op.kind == OpKind::Access) op.simd_cycles = op.simd_cycles + port_stall(imported);
   if (op.kind == OpKind::Control || op.kind == OpKind::Exit) op.hold_reason = Activity::Branch;
   if (op.kind != OpKind::Commit) op.write_counter = control.write_counter.value_or(kNoCounter);
   op.read_counter = control.read_counter.value_or(kNoCounter);
@@ -63,6 +71,17 @@ void ControlDecoder::set_waits(TimedOp& op, const isa::ControlFields& control, T
   timed.set_entries(op, needs, {});
 }
 
+// An access moves its registers through the ports that arithmetic uses. Fractions of a cycle are carried on.
+Cycles ControlDecoder::port_stall(const isa::Imported& imported) {
+  const auto is_vector = [](const isa::Operand& operand) { return operand.bank == isa::Bank::Vector; };
+  const auto moved =
+      std::ranges::count_if(imported.reads, is_vector) + std::ranges::count_if(imported.writes, is_vector);
+  if (moved > 1) port_stall_ += arch_.issue.access_register_stall * static_cast<double>(moved - 1);
+  const auto whole = static_cast<std::uint32_t>(port_stall_);
+  port_stall_ -= whole;
+  return Cycles(whole);
+}
+
 // Only arithmetic reads its operands within a fixed window; the other units take theirs when the banks are idle.
 void ControlDecoder::count_bank_reads(TimedOp& op, const isa::Imported& imported) {
   if (op.kind == OpKind::Control) kept_ = {};
@@ -86,6 +105,31 @@ void ControlDecoder::count_bank_reads(TimedOp& op, const isa::Imported& imported
   };
   op.cold_reads = by_bank(cold);
   op.warm_reads = by_bank(warm);
+}
+
+void mark_uniform_constants(TimedCode& timed, const Code& code, const ConstantCacheConfig& cache) {
+  constexpr LineId kNone = ~LineId{0};
+  timed.constant_lines.assign(code.size(), kNone);
+  std::set<LineId> lines;
+  for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
+    const isa::Instruction& instruction = code.instruction(pc);
+    if (!instruction.imported || timed.ops[pc].kind != OpKind::Plain) continue;
+    if (instruction.opcode == isa::Opcode::Load && instruction.space == isa::Space::Constant) {
+      timed.ops[pc].kind = OpKind::UniformLoad;
+      timed.ops[pc].is_simple = false;
+    }
+    for (const isa::Instruction& step : instruction.imported->steps) {
+      for (const isa::Operand& source : step.sources) {
+        if (source.kind == isa::OperandKind::Constant && source.space == isa::Space::Constant)
+          lines.insert(timed.constant_lines[pc] = static_cast<LineId>(source.bits / cache.line_bytes));
+      }
+    }
+  }
+  if (std::ssize(lines) <= cache.bytes / cache.line_bytes) return;
+  for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
+    timed.ops[pc].may_miss_constant = timed.constant_lines[pc] != kNone;
+    timed.ops[pc].is_simple &= timed.constant_lines[pc] == kNone;
+  }
 }
 
 }  // namespace gpusim::sim

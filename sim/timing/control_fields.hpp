@@ -19,6 +19,7 @@ class ControlDecoder {
 
  private:
   void set_waits(TimedOp& op, const isa::ControlFields& control, TimedCode& timed) const;
+  Cycles port_stall(const isa::Imported& imported);
   void count_bank_reads(TimedOp& op, const isa::Imported& imported);
 
   const Arch& arch_;
@@ -26,6 +27,10 @@ class ControlDecoder {
   std::array<Queue, isa::kDependenceCounters> queues_{};
   // The reuse cache: by bank, then by port.
   std::array<std::array<std::optional<std::uint32_t>, isa::kOperandPorts>, 2> kept_{};
+  double port_stall_ = 0;
 };
+
+// Finds the ops that may miss a SIMD's UniformConstants.
+void mark_uniform_constants(TimedCode& timed, const Code& code, const ConstantCacheConfig& cache);
 
 }  // namespace gpusim::sim

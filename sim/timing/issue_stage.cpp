@@ -32,15 +32,20 @@ IssueStage::IssueStage(const SmSetup& setup, SmWorker& worker, Pipes& pipes, Res
       accounting_(blocks.accounting()),
       simds_(target_.simds),
       banks_(target_.simds),
+      constants_(target_.simds, UniformConstants(setup.arch.constant_cache)),
       fetch_(setup.arch.instruction_cache, code_.chunks),
-      simd_lookahead_(simd_lookahead(setup.arch, code_)) {}
+      simd_lookahead_(simd_lookahead(setup.arch, code_)),
+      rotation_waves_(setup.arch.dispatch.rotates_simds && worker.execution.waves_per_block() % target_.simds == 0
+                          ? worker.execution.waves_per_block()
+                          : 0) {}
 
 void IssueStage::admit(WaveTiming& wave) {
   std::size_t emptiest = next_simd_;
   for (std::size_t i = 0; i < simds_.size(); ++i) {
     if (simds_[i].count() < simds_[emptiest].count()) emptiest = i;
   }
-  next_simd_ = emptiest + 1 == simds_.size() ? 0 : emptiest + 1;
+  const bool rotates = rotation_waves_ == wave.context.wave + 1;
+  next_simd_ = (emptiest + (rotates ? 2 : 1)) % simds_.size();
   wave.simd = static_cast<std::uint8_t>(emptiest);
   simds_[emptiest].add(wave);
   wake(wave);
@@ -132,7 +137,16 @@ void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now,
   if (op.kind == OpKind::Access) return load_store_.issue(wave, op, now);
 
   const Instant done = pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval)) + op.latency;
+  const auto wait_for_constant = [&](Instant arrives) {
+    wave.held = std::max(wave.held, Wait(arrives, Activity::Constant));
+  };
+  if (op.may_miss_constant)
+    wait_for_constant(constants_[wave.simd].read_fixed(code_.constant_lines[code_.pc_of(op)], now));
   switch (op.kind) {
+    case OpKind::UniformLoad:
+      for (const LineAccess& access : wave.burst.take_lines(wave.burst.take_outcome()))
+        wait_for_constant(constants_[wave.simd].read_indexed(access.line, now));
+      return load_store_.track(wave, op, {.earliest = done});
     case OpKind::Control:
       if (const TimedOp* target = &code_.ops[wave.burst.take_outcome().next_pc]; target != wave.op) {
         wave.op = target;

@@ -13,6 +13,7 @@
 #include "sim/timing/register_banks.hpp"
 #include "sim/timing/resident_blocks.hpp"
 #include "sim/timing/sm_setup.hpp"
+#include "sim/timing/uniform_constants.hpp"
 #include "sim/timing/wave_scheduler.hpp"
 
 namespace gpusim::sim {
@@ -53,11 +54,13 @@ class IssueStage {
   CycleAccounting accounting_;
 
   std::vector<WaveScheduler> simds_;
-  std::vector<RegisterBanks> banks_;  // by SIMD
+  std::vector<RegisterBanks> banks_;         // by SIMD
+  std::vector<UniformConstants> constants_;  // by SIMD
   InstructionFetch fetch_;
-  Cycles simd_lookahead_;       // how far one SIMD may run ahead of the others
-  std::size_t first_simd_ = 0;  // wins ties; it rotates
-  std::size_t next_simd_ = 0;   // takes the next wave if none has fewer
+  Cycles simd_lookahead_;         // how far one SIMD may run ahead of the others
+  std::uint32_t rotation_waves_;  // a block's waves, if the next block starts one SIMD further on
+  std::size_t first_simd_ = 0;    // wins ties; it rotates
+  std::size_t next_simd_ = 0;     // takes the next wave if none has fewer
 };
 
 }  // namespace gpusim::sim

@@ -69,9 +69,13 @@ Completion LoadStoreUnit::access_lines(WaveTiming& wave, const TimedOp& op, cons
                                                             : memory_.write(start, lines);
   completion.earliest = std::max(completion.earliest, start + work.cycles() - op.interval + op.latency);
   if (completion.first < completion.end) {
-    // Head-of-line blocking: a shared pipe starts nothing more until the last request has left.
+    // Head-of-line blocking: a shared pipe starts nothing more until the last request has left, or joined the stores'
+    // queue. Nor does shared memory, in the same array.
     const Instant departure = memory_.last_departure();
-    pipes_.occupy(wave.simd, op.pipe, isa::is_per_sm(op.pipe) ? departure : now, Ticks());
+    const Cycles queued = op.direction == Direction::Write ? arch_.l1.store_queue_cycles : Cycles(0);
+    const Instant blocked = departure - std::min(queued, departure - now);
+    pipes_.occupy(wave.simd, op.pipe, isa::is_per_sm(op.pipe) ? blocked : now, Ticks());
+    if (!arch_.l1.carve_outs.empty()) pipes_.occupy_shared(isa::Pipe::Shared, blocked, Ticks());
     wave.drained = std::max(wave.drained, departure + op.latency);
   }
   return completion;

@@ -65,8 +65,9 @@ Step RunAhead::run(Wave& wave, WaveContext context, Burst& burst) {
     result = step(wave);
     if (op.kind == OpKind::Plain) continue;
     if (op.kind == OpKind::Barrier || op.kind == OpKind::Exit) break;
-    if (op.kind == OpKind::Control || op.kind == OpKind::Access) burst.outcomes_.push_back({.next_pc = wave.pc});
-    if (op.kind == OpKind::Access && result == Step::Memory) {
+    const bool has_address = op.kind == OpKind::Access || op.kind == OpKind::UniformLoad;
+    if (op.kind == OpKind::Control || has_address) burst.outcomes_.push_back({.next_pc = wave.pc});
+    if (has_address && result == Step::Memory) {
       record_access(op, wave.ops[pc], wave.block->access, burst);
       if (burst.lines_.size() >= kMostLinesAhead) break;
     }

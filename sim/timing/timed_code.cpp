@@ -270,6 +270,7 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
     timed.uses_queues |= op.queue != Queue::None;
     timed.uses_barriers |= op.kind == OpKind::Barrier;
   }
+  if (arch.constant_cache.uniform_miss_interval > Cycles(0)) mark_uniform_constants(timed, code, arch.constant_cache);
   if (arch.instruction_cache.bytes > 0) divide_into_chunks(timed, code, arch);
   for (TimedOp& op : timed.ops) {
     op.has_other_needs = op.more_needs > 0 || op.queue != Queue::None || Cycles(0) < op.source_delay || op.enters_chunk;

@@ -36,6 +36,7 @@ enum class OpKind : std::uint8_t {
   Control,     // may change the pc
   SharedPipe,  // uses a pipe that the SIMDs share, but no address, as a shuffle does
   Access,
+  UniformLoad,  // of a constant whose address is in a uniform register
   Barrier,
   Exit,
   Wait,    // for one of the wave's queues to drain
@@ -90,6 +91,8 @@ struct alignas(kHostLineBytes) TimedOp {
   bool is_simple = false;
   // A wave may come to it from another chunk of code.
   bool enters_chunk = false;
+  // It has a constant operand, in a kernel whose constants outgrow a SIMD's cache.
+  bool may_miss_constant = false;
   // It waits for more than the registers in `needs`.
   bool has_other_needs = false;
 
@@ -106,6 +109,7 @@ static_assert(sizeof(TimedOp) == kHostLineBytes);
 struct TimedCode {
   std::vector<TimedOp> ops;  // by pc
   std::vector<ScoreboardIndex> more_indices;
+  std::vector<LineId> constant_lines;  // by pc, where an op may miss one
   std::uint32_t scoreboard_size = 0;
   std::uint32_t chunks = 0;
   bool uses_queues = false;

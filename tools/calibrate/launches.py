@@ -175,6 +175,93 @@ def dram_under_load(sms: int) -> Iterator[Launch]:
                      (*counts(16, 32 * lines - 1), words(512 * KIB)))
 
 
+def partial_stores(sms: int) -> Iterator[Launch]:
+    def fields(name: str, size: int, grid: int, block: int, turns: int, *shape: int) -> Launch:
+        return Launch(f"fields_{name}", f"fields{size}", grid, block,
+                      (*counts(turns, *shape, 8 * MIB // size - 1), words(9 * MIB)))
+
+    for size, count in ((1, 4), (1, 16), (4, 4), (4, 8), (4, 12), (4, 16), (4, 32), (16, 4)):
+        yield fields(f"{count}x{size}_one_warp", size, 1, 32, 2048 // count, count, count, 1, 0)
+        yield fields(f"{count}x{size}_one_sm", size, 1, 1024, 256 // count, count, count, 1, 0)
+        yield fields(f"{count}x{size}", size, 4 * sms, 256, max(2, 64 // count), count, count, 1, 0)
+    for count in (20, 24):
+        yield fields(f"{count}x4_one_warp", 4, 1, 32, 64, count, count, 1, 0)
+    for count in (4, 8):
+        for warps in (2, 4, 8):
+            yield fields(f"{count}x4_{warps}_warps", 4, 1, 32 * warps, 64, count, count, 1, 0)
+        for pause in (50, 150, 400):
+            yield fields(f"{count}x4_pause_{pause}", 4, 4 * sms, 256, 8, count, count, 1, pause)
+    for delay in (2, 4, 8, 16):
+        yield Launch(f"fields_delay_{delay}", f"store_slowly_{delay}", 1, 32, ("u32=256", words(128 * KIB)))
+    yield fields("same_line_one_warp", 4, 1, 32, 512, 8, 1, 0, 0)
+    yield fields("same_line", 4, 4 * sms, 256, 16, 8, 1, 0, 0)
+    for update, kind in enumerate(("store", "add", "add_float", "add_and_wait")):
+        for name, shift, gap in (("words", 0, 1), ("sectors", 3, 1), ("spaced", 2, 8), ("lines", 5, 1)):
+            for size in (1, 8, 128) if update < 2 else (8,):
+                yield Launch(f"random_{kind}_{name}_{size}m", "scatter_random", 4 * sms, 256,
+                             (*counts((8 if size > 8 else 16) << shift // 2, update, shift, gap, size * MIB // 4),
+                              words(size * MIB), words(4 * KIB * sms)))
+    for name, apart, warp_words in (("near", 32, 512), ("far", MIB, 32), ("far_odd", MIB + 4128, 32)):
+        for pieces in (2, 4, 6, 16):
+            yield Launch(f"append_{name}_{pieces}", "append", 8 * sms, 256,
+                         (*counts(2, pieces, 1, apart, warp_words), words(68 * MIB)))
+    for pages in (1, 8, 16, 32, 64, 512):
+        for name, shift in (("words", 0), ("lines", 5)):
+            yield Launch(f"pages_{name}_{pages}", "across_pages", 4 * sms, 256,
+                         (*counts(16 << shift // 2 * 2, shift, pages, MIB // 2 + 32 * (32768 // pages)),
+                          words((2 * pages + 4) * MIB), words(4 * KIB * sms)))
+
+
+def first_level_caches(sms: int) -> Iterator[Launch]:
+    out = words(8 * KIB * sms)
+    for size in (1, 2, 3, 6, 24, 60):
+        walk = (*counts(1920, size * KIB // 4), out)
+        yield Launch(f"constants_{size}k_one_warp", "constant_walk_1", 1, 32, walk)
+        for products in (1, 4):
+            for blocks_on_sm in (1, 8):
+                yield Launch(f"constants_{size}k_{products}_{4 * blocks_on_sm}_warps", f"constant_walk_{products}",
+                             blocks_on_sm * sms, 128, walk)
+    for size in (1, 3):
+        for grid, block in ((1, 32), (sms, 128), (8 * sms, 128)):
+            yield Launch(f"constants_{size}k_fixed_{max(1, 4 * grid // sms)}_warps", f"constant_operands_{size}k", grid,
+                         block, ("u32=1920", out))
+    once = words(16 * MIB)
+    for size in (128, 160, 192, 208, 224, 240, 256, 320):
+        for at_random, order in enumerate(("in_turn", "random")):
+            yield Launch(f"l1_{order}_{size}k", "reuse_in_l1", 1, 1024,
+                         (*counts(200, at_random, size // 4, 0, 0), words(size * KIB), words(4), out))
+    for size in (64, 128, 160, 192):
+        for writes, stream in enumerate(("reads", "writes")):
+            yield Launch(f"l1_{size}k_beside_{stream}", "reuse_in_l1", 1, 1024,
+                         (*counts(200, 0, size // 4, 4, writes), words(size * KIB), once, out))
+    for size in (96, 128, 160, 192, 224, 256):
+        for name, updated, streamed in (("alone", 0, 0), ("updated", 8, 0), ("beside_reads", 0, 8)):
+            yield Launch(f"frames_{size}k_{name}", "local_in_l1", 1, 1024,
+                         (*counts(50, size // 4, updated, streamed), once, out))
+        yield Launch(f"frames_{size}k_every_sm", "local_in_l1", 4 * sms, 128,
+                     (*counts(50, size // 2, 0, 2), words(32 * MIB), out))
+    for block in (64, 256, 1024):
+        for size in (0, 16, KIB, 3 * KIB, 6 * KIB, 12 * KIB, 40 * KIB):
+            yield Launch(f"carve_out_{block}_{size}", "nothing", sms, block, (), size)
+    for grid, block in ((1, 32), (1, 128), (1, 1024), (4 * sms, 128), (16 * sms, 128), (8 * sms, 256)):
+        yield Launch(f"relay_{grid // sms}x{block}", "relay", grid, block, ("u32=400", out))
+
+
+def issue_slots(sms: int) -> Iterator[Launch]:
+    out = words(16 * KIB * sms)
+    for name in ("nothing", "shared", "shared_wide", "shared_store", "global", "mufu", "shuffle", "shift", "imad",
+                 "select", "double"):
+        yield Launch(f"among_{name}", f"among_{name}", 4 * sms, 256, ("u32=100", "f32=0", out))
+    for block in (64, 128, 256):
+        yield Launch(f"one_warp_of_{block}", "one_warp_works", 2048 // block * sms, block, ("u32=200", "f32=1", out))
+    for name, taken in (("none", 0), ("all", 0xFFFF_FFFF), ("half", 0xFFFF)):
+        yield Launch(f"rejoin_{name}", "rejoin", 1, 32, (*counts(50, taken, 1), out))
+        yield Launch(f"rejoin_{name}_rate", "rejoin", 8 * sms, 256, (*counts(10, taken, 1), out))
+    for lanes in (1, 32):
+        yield Launch(f"atomic_chase_{lanes}", "atomic_chase", 1, lanes, ("u32=2000", chain(16 * KIB), out))
+
+
 def all_launches(sms: int, shared_per_block: int) -> list[Launch]:
     return [*pipes(sms), *blocks(sms, shared_per_block), *inside_an_sm(sms), *beyond_an_sm(sms, shared_per_block),
-            *queues_and_code(sms), *l2_capacity(sms), *dram_under_load(sms)]
+            *queues_and_code(sms), *l2_capacity(sms), *dram_under_load(sms), *partial_stores(sms),
+            *first_level_caches(sms), *issue_slots(sms)]

@@ -32,6 +32,7 @@ COUNTERS = {
     "l2_sectors": "lts__t_sectors_srcunit_tex.sum",
     "dram_read_bytes": "dram__bytes_read.sum",
     "dram_write_bytes": "dram__bytes_write.sum",
+    "carve_out_bytes": "launch__shared_mem_config_size",
 }
 
 

@@ -20,6 +20,9 @@ Cycles wait_for_fill(CacheLine& line, Instant at) {
   return Cycles(0);
 }
 
+bool is_dirty(const CacheLine& line) { return line.dirty != 0; }
+bool is_partly_written(const CacheLine& line) { return (line.dirty & ~line.valid) != 0; }
+
 std::int64_t lines_in(std::int64_t bytes, const Arch& arch, double share) {
   return std::llround(static_cast<double>(bytes) * share / arch.line_bytes);
 }
@@ -107,13 +110,14 @@ Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
   }
 
   const std::uint32_t home = home_of(access.line, near);
+  if (access.is_merged) return hit + write(at, access, home);
   counters_->l2_write_sectors += sectors;
   Ticks work = std::max(write_time_ * sectors_sent(access, arch_.l2.write_mask_sectors),
                         local_write_time_ * (access.is_local ? sectors : 0));
   Cycles wait;
   if (request.direction == Direction::Atomic) {
     counters_->l2_read_sectors += sectors;
-    work = atomic_time_ * (std::uint64_t{access.repeats} * sectors);
+    work = std::max(work, atomic_time_ * (std::uint64_t{access.repeats} * sectors));
     wait = read(at, access, home);
   } else if (home != near && arch_.l2.copies_writes) {
     leave_copy(at, access, near);
@@ -197,25 +201,27 @@ Cycles ChipMemory::write(Instant at, const LineAccess& access, std::uint32_t par
   CacheLine victim;
   CacheLine& line = l2_[partition].touch(access.line, victim);
   Cycles wait = victim.dirty != 0 ? write_back(at, victim) : Cycles(0);
-  const bool was_clean = line.dirty == 0;
+  const bool was_clean = !is_dirty(line), was_whole = !is_partly_written(line);
   if (line.valid == 0) line.stamp = cycle_number(at);
   line.valid |= access.sectors & (access.is_sparse && arch_.l2.fills_partial_writes ? line.dirty : access.sectors);
   line.dirty |= access.sectors;
-  if (was_clean && arch_.l2.dirty_ways < arch_.l2.ways) {
-    wait = std::max(wait, limit_dirty_lines(at, l2_[partition].set_of(access.line)));
-  }
+  const L2Config& l2 = arch_.l2;
+  const std::span<CacheLine> set = l2_[partition].set_of(access.line);
+  if (was_whole && is_partly_written(line))
+    wait = std::max(wait, limit_lines(at, set, l2.partial_ways, is_partly_written));
+  if (was_clean && l2.dirty_ways < l2.ways) wait = std::max(wait, limit_lines(at, set, l2.dirty_ways, is_dirty));
   return wait;
 }
 
-// Writes back the least recently used dirty line of a set that has too many.
-Cycles ChipMemory::limit_dirty_lines(Instant at, std::span<CacheLine> set) {
-  int dirty = 0;
+// Writes back the least recently used line of a kind, if the set has too many.
+Cycles ChipMemory::limit_lines(Instant at, std::span<CacheLine> set, int most, bool (&is_of_kind)(const CacheLine&)) {
+  int count = 0;
   CacheLine* oldest = nullptr;
   for (CacheLine& line : set) {
-    dirty += line.dirty != 0 ? 1 : 0;
-    oldest = line.dirty != 0 ? &line : oldest;
+    count += is_of_kind(line) ? 1 : 0;
+    oldest = is_of_kind(line) ? &line : oldest;
   }
-  return dirty > arch_.l2.dirty_ways ? write_back(at, *oldest) : Cycles(0);
+  return count > most ? write_back(at, *oldest) : Cycles(0);
 }
 
 Cycles ChipMemory::write_back(Instant at, CacheLine& line) {

@@ -52,7 +52,7 @@ class ChipMemory {
   Cycles fetch(Instant at, const LineAccess& access);
   Cycles write_back(Instant at, CacheLine& line);
   Cycles write_to_dram(Instant at, const CacheLine& line);
-  Cycles limit_dirty_lines(Instant at, std::span<CacheLine> set);
+  Cycles limit_lines(Instant at, std::span<CacheLine> set, int most, bool (&is_of_kind)(const CacheLine&));
 
   const Arch& arch_;
   MemoryCounters* counters_;

@@ -125,6 +125,8 @@ void Coalescer::describe_updates(const MemoryAccess& access, Direction direction
   for (LineAccess& line : lines) {
     line.is_partial = direction == Direction::Write && sector_shift_ < line_shift_ && bytes < covered;
     line.is_sparse = line.is_partial && 2 * bytes <= covered;
+    // An atomic on a single word travels with its address.
+    if (direction == Direction::Atomic) line.is_partial = count_of(line.sectors) > 1 || 2 * bytes > covered;
     // Compilers turn an integer atomic on one address into a reduction across the wave and a single update.
     if (direction == Direction::Atomic && (is_float || !is_uniform))
       line.repeats = static_cast<std::uint16_t>(divide_up(bytes, is_uniform ? access.bytes : covered));

@@ -60,7 +60,7 @@ Cycles Dram::read(Instant at, LineId line, int sectors) {
 
 Cycles Dram::write(Instant at, LineId line, int sectors) {
   Channel& channel = channel_at(at, line);
-  const Cycles backlog = std::max(at, channel.bus.free_at()) - at;
+  const Cycles backlog = std::max(open_row(channel, at, line), channel.bus.free_at()) - at;
   channel.batched_bytes += sectors * sector_bytes_;
   channel.batched_work = channel.batched_work + request_time_ + sector_time_ * sectors;
   if (channel.batched_bytes >= config_.write_batch_bytes) {

@@ -38,6 +38,7 @@ Instant Followers::serve(const Request& request, std::uint32_t sm) {
   if (request.access.is_local) repeat_local(request, stratum, sm);
   if (request.access.is_local || progress <= leading_[index].served) return chip_.serve(request, sm);
   leading_[index].served = progress;
+  if (request.direction == Direction::Write) leading_[index].merges = request.access.is_merged;
   advance(index, stratum.first, stratum.leader, progress, request.time, sm);
   const Instant answer = chip_.serve(request, sm);
   advance(index, stratum.leader + 1, stratum.end, progress, request.time, sm);
@@ -70,14 +71,15 @@ void Followers::advance(std::size_t leading_wave, std::uint64_t first, std::uint
       if (std::uint64_t{cursor.accesses + line.gap} * whole_ >= reached) break;
       cursor.accesses += line.gap;
       if (line.sectors == 0) continue;
+      const auto direction = static_cast<Direction>(line.direction);
       const LineAccess access{.line = line.line,
                               .sectors = static_cast<Sectors>(line.sectors),
                               .is_partial = line.is_partial != 0,
                               .is_sparse = line.is_sparse != 0,
+                              .is_merged = direction == Direction::Write && leading_[leading_wave].merges,
                               .repeats = static_cast<std::uint16_t>(line.repeats)};
       // Neighbours in the grid run on neighbouring SMs.
-      chip_.serve_untimed({at, access, static_cast<Direction>(line.direction)},
-                          static_cast<std::uint32_t>(sm + block - stratum.leader), counters_);
+      chip_.serve_untimed({at, access, direction}, static_cast<std::uint32_t>(sm + block - stratum.leader), counters_);
     }
   }
 }

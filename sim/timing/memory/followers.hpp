@@ -42,6 +42,7 @@ class Followers {
   struct LeadingWave {
     std::uint32_t accesses = 0;
     std::uint32_t served = 0;  // the progress that its followers have reached
+    bool merges = false;       // its last store left with an earlier one, as its followers' then do
   };
 
   std::size_t stratum_of(std::uint64_t block) const;

@@ -15,15 +15,11 @@ int most_reads_in_flight(const L1Config& l1, int lines) {
 
 }  // namespace
 
-int l1_bytes_left(const L1Config& l1, int shared_bytes) {
-  if (l1.carve_outs.empty()) return l1.bytes;
-  const auto fitting = std::ranges::lower_bound(l1.carve_outs, shared_bytes);
-  return std::max(0, l1.bytes - (fitting == l1.carve_outs.end() ? shared_bytes : *fitting));
-}
-
 SmMemory::SmMemory(const Arch& arch, int l1_bytes)
     : l1_(l1_bytes / arch.line_bytes, arch.l1.ways),
       constants_(arch.constant_cache.bytes / arch.constant_cache.line_bytes, arch.constant_cache.ways),
+      stores_(arch.l1.store_merge_cycles),
+      scatters_local_(arch.l2.scatters_local),
       write_allocate_(arch.l1.write_allocate),
       write_mask_sectors_(arch.l2.write_mask_sectors),
       l2_latency_(arch.l2.latency),
@@ -46,6 +42,10 @@ void SmMemory::grow() {
 
 void SmMemory::send(Instant at, const LineAccess& access, Direction direction) {
   if (sent_ - answered_ + history_ >= ring_.size()) grow();
+  if (access.is_merged) {
+    entry(sent_++).request = {last_departure_ = std::max(at, last_departure_), access, direction};
+    return;
+  }
   InFlightLimit& limit = direction == Direction::Read ? reads_ : writes_;
   at = std::max({at, last_departure_, limit.next_free()});
   last_departure_ = direction == Direction::Read
@@ -60,7 +60,7 @@ Completion SmMemory::read_through(Cache& cache, Instant at, std::span<const Line
                                   SpaceCounters& counters) {
   Completion completion{.first = sent_};
   for (LineAccess access : lines) {
-    CacheLine& line = cache.touch(access.line);
+    CacheLine& line = cache.touch(tag_of(access));
     const Sectors present = access.sectors & line.valid;
     counters.lookups += count_of(access.sectors);
     counters.hits += count_of(present);
@@ -93,14 +93,17 @@ Completion SmMemory::read_scalar(Instant at, std::span<const LineAccess> lines, 
 
 // L1 writes through.
 Completion SmMemory::write(Instant at, std::span<const LineAccess> lines) {
+  const RequestNumber first = sent_;
+  stores_.begin(at);
   for (const LineAccess& access : lines) {
     if (write_allocate_) {
-      l1_.touch(access.line).valid |= access.sectors;
+      l1_.touch(tag_of(access)).valid |= access.sectors;
     } else {
-      l1_.invalidate(access.line, access.sectors);
+      l1_.invalidate(tag_of(access), access.sectors);
     }
+    send(at, stores_.merge(access), Direction::Write);
   }
-  return bypass(at, lines, Direction::Write);
+  return {.first = first, .end = sent_};
 }
 
 Completion SmMemory::bypass(Instant at, std::span<const LineAccess> lines, Direction direction) {

@@ -9,6 +9,7 @@
 #include "sim/config/arch.hpp"
 #include "sim/timing/memory/cache.hpp"
 #include "sim/timing/memory/in_flight.hpp"
+#include "sim/timing/memory/store_merger.hpp"
 
 namespace gpusim::sim {
 
@@ -27,9 +28,6 @@ struct Completion {
   RequestNumber needs() const { return std::max(first < end ? end : 0, merged_end); }
 };
 
-// The size of L1 once shared memory has taken the smallest carve-out that holds `shared_bytes`.
-int l1_bytes_left(const L1Config& l1, int shared_bytes);
-
 class SmMemory {
  public:
   SmMemory(const Arch& arch, int l1_bytes);
@@ -45,7 +43,7 @@ class SmMemory {
 
   // Starts to bring the tags of lines that will soon be looked up into the host's cache.
   void prefetch(std::span<const LineAccess> lines) {
-    for (const LineAccess& access : lines) __builtin_prefetch(l1_.set_of(access.line).data());
+    for (const LineAccess& access : lines) __builtin_prefetch(l1_.set_of(tag_of(access)).data());
   }
 
   // When the latest request leaves, which nothing behind it can overtake.
@@ -61,6 +59,7 @@ class SmMemory {
   void answer_next(Instant time) {
     Entry& next = entry(answered_++);
     next.answer = time;
+    if (next.request.access.is_merged) return;
     (next.request.direction == Direction::Read ? reads_ : writes_).answered_after(time - next.request.time);
   }
   // Nothing that L2 has yet to answer can matter before this.
@@ -72,6 +71,9 @@ class SmMemory {
     Instant answer = kStart;
   };
 
+  LineId tag_of(const LineAccess& access) const {
+    return access.is_local && scatters_local_ ? random_hash(access.line, UINT32_MAX) : access.line;
+  }
   Entry& entry(RequestNumber number) { return ring_[number & (ring_.size() - 1)]; }
   const Entry& entry(RequestNumber number) const { return ring_[number & (ring_.size() - 1)]; }
   Completion read_through(Cache& cache, Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
@@ -80,6 +82,8 @@ class SmMemory {
 
   Cache l1_;
   Cache constants_;
+  StoreMerger stores_;
+  bool scatters_local_;
   bool write_allocate_;
   int write_mask_sectors_;
   Cycles l2_latency_;
