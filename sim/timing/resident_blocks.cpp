@@ -1,6 +1,7 @@
 #include "sim/timing/resident_blocks.hpp"
 
 #include "isa/support/rounding.hpp"
+#include "sim/timing/memory/line_hash.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -17,6 +18,15 @@ std::uint64_t scratch_per_wave(const Execution& execution) {
   return round_up(bytes, kAlignment) * execution.wave_size();
 }
 
+// Where local memory is scattered, each wave's is one run of lines that starts in any set. Runs that overlap make a few
+// waves miss often, and the launch waits for those.
+std::uint64_t scratch_of(const Arch& arch, std::uint64_t bytes, std::uint64_t wave) {
+  constexpr std::uint32_t kMostLinesSkipped = 1024;  // more than L1 has sets
+  if (!arch.l2.scatters_local) return kScratchBase + wave * bytes;
+  const std::uint64_t skipped = wave * kMostLinesSkipped + random_hash(static_cast<LineId>(wave), kMostLinesSkipped);
+  return kScratchBase + wave * bytes + skipped * arch.line_bytes;
+}
+
 }  // namespace
 
 ResidentBlocks::ResidentBlocks(const SmSetup& setup, SmWorker& worker, std::uint32_t sm)
@@ -31,13 +41,13 @@ ResidentBlocks::ResidentBlocks(const SmSetup& setup, SmWorker& worker, std::uint
       scoreboards_(waves_.size() * code_.scoreboard_size),
       queues_(code_.uses_queues ? waves_.size() * kQueueCount : 0),
       counters_(execution_.program().imported ? waves_.size() * isa::kDependenceCounters : 0) {
-  const std::uint64_t scratch_stride = scratch_per_wave(execution_);
+  const std::uint64_t scratch_bytes = scratch_per_wave(execution_);
   for (std::size_t slot = 0; slot < waves_.size(); ++slot) {
     WaveTiming& wave = waves_[slot];
     wave.scoreboard = &scoreboards_[slot * code_.scoreboard_size];
     wave.queues = queues_.empty() ? nullptr : &queues_[slot * kQueueCount];
     wave.counters = counters_.empty() ? nullptr : &counters_[slot * isa::kDependenceCounters];
-    wave.context.scratch = kScratchBase + (sm * waves_.size() + slot) * scratch_stride;
+    wave.context.scratch = scratch_of(setup.arch, scratch_bytes, sm * waves_.size() + slot);
     wave.context.wave = static_cast<std::uint32_t>(slot % waves_per_block_);
     wave.wave_slot = static_cast<std::uint16_t>(slot);
     wave.block_slot = static_cast<std::uint16_t>(slot / waves_per_block_);

@@ -153,6 +153,9 @@ def l2_capacity(sms: int) -> Iterator[Launch]:
     for size in (12, 16, 24, 32, 48, 64, 128):
         for kernel in ("local_load", "local_update"):
             yield Launch(f"{kernel}_full_{size}", kernel, 8 * sms, 256, (*counts(384 // size, size), out))
+    for values in (40, 52, 64, 80, 112):
+        yield Launch(f"spill_{values}", f"spill_{values}", 8 * sms, 256, ("u32=8", out))
+        yield Launch(f"spill_{values}_short_blocks", f"spill_{values}", 32 * sms, 256, ("u32=2", words(4 * row)))
     for size in (8, 16, 24, 32, 48, 96, 512):
         for name, shift, turns in (("words", 0, 16), ("pairs", 4, 128), ("lines", 5, 192)):
             yield Launch(f"lookup_{name}_{size}m", "lookup", 8 * sms, 256,
@@ -201,11 +204,11 @@ def partial_stores(sms: int) -> Iterator[Launch]:
                 yield Launch(f"random_{kind}_{name}_{size}m", "scatter_random", 4 * sms, 256,
                              (*counts((8 if size > 8 else 16) << shift // 2, update, shift, gap, size * MIB // 4),
                               words(size * MIB), words(4 * KIB * sms)))
-    for name, apart, warp_words in (("near", 32, 512), ("far", MIB, 32), ("far_odd", MIB + 4128, 32)):
+    for name, apart, warp_words in (("near", 32, 512), ("far", MIB, 32)):
         for pieces in (2, 4, 6, 16):
             yield Launch(f"append_{name}_{pieces}", "append", 8 * sms, 256,
                          (*counts(2, pieces, 1, apart, warp_words), words(68 * MIB)))
-    for pages in (1, 8, 16, 32, 64, 512):
+    for pages in (1, 64, 512):
         for name, shift in (("words", 0), ("lines", 5)):
             yield Launch(f"pages_{name}_{pages}", "across_pages", 4 * sms, 256,
                          (*counts(16 << shift // 2 * 2, shift, pages, MIB // 2 + 32 * (32768 // pages)),
@@ -214,7 +217,7 @@ def partial_stores(sms: int) -> Iterator[Launch]:
 
 def first_level_caches(sms: int) -> Iterator[Launch]:
     out = words(8 * KIB * sms)
-    for size in (1, 2, 3, 6, 24, 60):
+    for size in (1, 6, 60):
         walk = (*counts(1920, size * KIB // 4), out)
         yield Launch(f"constants_{size}k_one_warp", "constant_walk_1", 1, 32, walk)
         for products in (1, 4):
@@ -226,7 +229,7 @@ def first_level_caches(sms: int) -> Iterator[Launch]:
             yield Launch(f"constants_{size}k_fixed_{max(1, 4 * grid // sms)}_warps", f"constant_operands_{size}k", grid,
                          block, ("u32=1920", out))
     once = words(16 * MIB)
-    for size in (128, 160, 192, 208, 224, 240, 256, 320):
+    for size in (128, 192, 224, 240, 256, 320):
         for at_random, order in enumerate(("in_turn", "random")):
             yield Launch(f"l1_{order}_{size}k", "reuse_in_l1", 1, 1024,
                          (*counts(200, at_random, size // 4, 0, 0), words(size * KIB), words(4), out))

@@ -19,7 +19,6 @@ SmMemory::SmMemory(const Arch& arch, int l1_bytes)
     : l1_(l1_bytes / arch.line_bytes, arch.l1.ways),
       constants_(arch.constant_cache.bytes / arch.constant_cache.line_bytes, arch.constant_cache.ways),
       stores_(arch.l1.store_merge_cycles),
-      scatters_local_(arch.l2.scatters_local),
       write_allocate_(arch.l1.write_allocate),
       write_mask_sectors_(arch.l2.write_mask_sectors),
       l2_latency_(arch.l2.latency),
@@ -60,7 +59,7 @@ Completion SmMemory::read_through(Cache& cache, Instant at, std::span<const Line
                                   SpaceCounters& counters) {
   Completion completion{.first = sent_};
   for (LineAccess access : lines) {
-    CacheLine& line = cache.touch(tag_of(access));
+    CacheLine& line = cache.touch(access.line);
     const Sectors present = access.sectors & line.valid;
     counters.lookups += count_of(access.sectors);
     counters.hits += count_of(present);
@@ -97,9 +96,9 @@ Completion SmMemory::write(Instant at, std::span<const LineAccess> lines) {
   stores_.begin(at);
   for (const LineAccess& access : lines) {
     if (write_allocate_) {
-      l1_.touch(tag_of(access)).valid |= access.sectors;
+      l1_.touch(access.line).valid |= access.sectors;
     } else {
-      l1_.invalidate(tag_of(access), access.sectors);
+      l1_.invalidate(access.line, access.sectors);
     }
     send(at, stores_.merge(access), Direction::Write);
   }

@@ -43,7 +43,7 @@ class SmMemory {
 
   // Starts to bring the tags of lines that will soon be looked up into the host's cache.
   void prefetch(std::span<const LineAccess> lines) {
-    for (const LineAccess& access : lines) __builtin_prefetch(l1_.set_of(tag_of(access)).data());
+    for (const LineAccess& access : lines) __builtin_prefetch(l1_.set_of(access.line).data());
   }
 
   // When the latest request leaves, which nothing behind it can overtake.
@@ -71,9 +71,6 @@ class SmMemory {
     Instant answer = kStart;
   };
 
-  LineId tag_of(const LineAccess& access) const {
-    return access.is_local && scatters_local_ ? random_hash(access.line, UINT32_MAX) : access.line;
-  }
   Entry& entry(RequestNumber number) { return ring_[number & (ring_.size() - 1)]; }
   const Entry& entry(RequestNumber number) const { return ring_[number & (ring_.size() - 1)]; }
   Completion read_through(Cache& cache, Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
@@ -83,7 +80,6 @@ class SmMemory {
   Cache l1_;
   Cache constants_;
   StoreMerger stores_;
-  bool scatters_local_;
   bool write_allocate_;
   int write_mask_sectors_;
   Cycles l2_latency_;

@@ -382,6 +382,14 @@ TEST(L2, ASectorThatStaysPartlyWrittenIsReadBeforeItGoesBack) {
   }
 }
 
+TEST(L2, ASetKeepsOnlySoManyPartlyWrittenLines) {
+  Chip chip(sectored({"l2.bytes=512", "l2.ways=4", "l2.fills_partial_writes=true", "l2.partial_ways=2"}));
+  for (const LineId id : {1, 2, 3}) {
+    chip.write(0, {.line = id, .sectors = 1, .is_partial = true, .is_sparse = true});
+    EXPECT_EQ(chip.counters.dram_write_bytes, id == 3 ? 32 : 0);
+  }
+}
+
 TEST(L2, ScatteredLocalMemoryMissesBeforeTheCacheIsFull) {
   const auto misses = [](const std::string& scatters) {
     Chip chip({"l2.bytes=64KiB", "l2.ways=4", "l2.scatters_local=" + scatters});

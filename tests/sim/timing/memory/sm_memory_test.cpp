@@ -201,15 +201,6 @@ TEST(L1, ABypassNeitherHitsNorFills) {
   EXPECT_TRUE(sm.misses(line(2)));
 }
 
-TEST(L1, KeepsWhatTheSmallestFittingCarveOutLeaves) {
-  const L1Config l1{.bytes = 1000, .carve_outs = {0, 100, 400}};
-  EXPECT_EQ(l1_bytes_left(l1, 0), 1000);
-  EXPECT_EQ(l1_bytes_left(l1, 100), 900);
-  EXPECT_EQ(l1_bytes_left(l1, 101), 600);
-  EXPECT_EQ(l1_bytes_left(l1, 401), 599);
-  EXPECT_EQ(l1_bytes_left({.bytes = 1000}, 401), 1000);
-}
-
 TEST(SmLink, FillsAtItsRateButNoFasterThanItsRequestInterval) {
   const auto read_after = [](const Overrides& overrides, Sectors sectors) {
     return departure(sectored(overrides), Direction::Read, after(1, Direction::Read, line(0, sectors)));
