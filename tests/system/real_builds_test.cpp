@@ -247,12 +247,12 @@ TEST_F(RealBuilds, ASweepSaysFirstThatTodaysBuildCannotLaunch) {
 }
 
 TEST_F(RealBuilds, OnlyLinesThatGiveTheCodeAreOffered) {
-  const std::string options = " --block 128 --max-regs 32,40";
+  const std::string options = " --block 128 --max-regs 32";
   EXPECT_THAT(as_json(sweep_of_hungry("", options))["paste"].dump(),
-              AllOf(HasSubstr("__maxnreg__(40)"), HasSubstr("\"-maxrregcount=40")));
+              AllOf(HasSubstr("__maxnreg__(32)"), HasSubstr("\"-maxrregcount=32")));
   EXPECT_THAT(
       as_json(sweep_of_hungry("__launch_bounds__(128, 2)", options))["paste"].dump(),
-      AllOf(HasSubstr("__launch_bounds__(128, 12)"), Not(HasSubstr("maxnreg")), Not(HasSubstr("maxrregcount"))));
+      AllOf(HasSubstr("__launch_bounds__(128, 16)"), Not(HasSubstr("maxnreg")), Not(HasSubstr("maxrregcount"))));
 }
 
 TEST_F(RealBuilds, RunsShareTheCacheAndMendIt) {

@@ -45,6 +45,7 @@ ChipMemory::ChipMemory(const Arch& arch, MemoryShare shares, MemoryCounters& cou
   const UnitShare readers(l2.slices, shares.l2_reads / partitions);
   reads_ = {std::vector<Port>(std::size_t{readers.count} * partitions), readers.count};
   writes_ = {std::vector<Port>(std::size_t{slices.count} * partitions), slices.count};
+  atomics_ = writes_;
   read_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.read_bytes_per_cycle * readers.slowdown);
   write_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.write_bytes_per_cycle * slices.slowdown);
   local_write_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.local_write_bytes_per_cycle * slices.slowdown);
@@ -117,12 +118,16 @@ Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
   Cycles wait;
   if (request.direction == Direction::Atomic) {
     counters_->l2_read_sectors += sectors;
-    work = std::max(work, atomic_time_ * (std::uint64_t{access.repeats} * sectors));
-    wait = read(at, access, home);
+    // What it takes of the rate for writes is spent on the way to the slice, so even one busy line spreads that.
+    next_write_port_ = (next_write_port_ + 1) % writes_.ports.size();
+    const Cycles on_the_way = writes_.ports[next_write_port_].reserve(at, work) - at;
+    work = atomic_time_ * (std::uint64_t{access.repeats} * sectors);
+    wait = std::max(on_the_way, read(at, access, home));
   } else if (home != near && arch_.l2.copies_writes) {
     leave_copy(at, access, near);
   }
-  const Cycles queued = slice_of(writes_, access.line, home).reserve(at, work) - at;
+  const Cycles queued =
+      slice_of(request.direction == Direction::Atomic ? atomics_ : writes_, access.line, home).reserve(at, work) - at;
   return hit + std::max({queued, wait, write(at, access, home)}) + (home == near ? Cycles(0) : arch_.l2.far_latency);
 }
 

@@ -61,6 +61,8 @@ class ChipMemory {
   std::vector<Cache> l2_;  // by partition
   Slices reads_;
   Slices writes_;
+  Slices atomics_;
+  std::size_t next_write_port_ = 0;
   Ticks read_time_;  // these four for one sector, at one slice
   Ticks write_time_;
   Ticks local_write_time_;

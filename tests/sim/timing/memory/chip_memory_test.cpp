@@ -334,11 +334,10 @@ TEST(L2, AnAtomicReadsItsLineAndDirtiesIt) {
   EXPECT_EQ(chip.counters.dram_write_bytes, 128);
 }
 
-TEST(L2, AtomicsTakeTheWritePortForEachUpdateOfEachSector) {
+TEST(L2, AtomicsTakeTheirSliceForEachUpdateOfEachSector) {
   const auto atomic = after_a_hit(Direction::Atomic, {.line = 1, .sectors = 0b0111, .repeats = 8});
-  for (const Direction next : {Direction::Atomic, Direction::Write}) {
-    EXPECT_TRUE(waits_until(1000 + 3 * 8 * 2, chip_access(sectored(), next, line(1), atomic)));
-  }
+  EXPECT_TRUE(waits_until(1000 + 3 * 8 * 2, chip_access(sectored(), Direction::Atomic, line(1), atomic)));
+  EXPECT_GT(chip_access(sectored(), Direction::Write, line(1), atomic)(cycle(1000)).count(), 0);
   EXPECT_EQ(chip_access(sectored(), Direction::Read, line(1), atomic)(cycle(1000)).count(), 0);
 }
 
