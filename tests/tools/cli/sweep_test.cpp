@@ -39,15 +39,15 @@ TEST(Advice, StartsFromTodaysBuild) {
 
 TEST(Advice, AnUncertainGainNamesTwoBuildsToTime) {
   const std::string line = "sweep -a h100 workloads/gather.isa --mode sampled --max-regs ";
-  const json sweep = as_json(line + "auto,64");
+  const json sweep = as_json(line + "auto,56");
   const json& challenger = sweep["points"][sweep["challenger"].get<int>()];
   EXPECT_THAT(sweep["advice"].get<std::string>(), HasSubstr("Too close to call"));
   EXPECT_EQ(sweep["recommended"], sweep["baseline"]);
   EXPECT_EQ(challenger["role"], "challenger");
   EXPECT_LE(challenger["speedup_low"], 1);
   EXPECT_TRUE(sweep["paste"].empty());
-  EXPECT_THAT(sweep["trial"].dump(), HasSubstr("-maxrregcount=64"));
-  EXPECT_THAT(gpusim(line + "128,64").out, AllOf(HasSubstr("Use a budget of 64"), HasSubstr("too close to call")));
+  EXPECT_THAT(sweep["trial"].dump(), HasSubstr("-maxrregcount=56"));
+  EXPECT_THAT(gpusim(line + "128,56").out, AllOf(HasSubstr("Use a budget of 56"), HasSubstr("too close to call")));
 }
 
 TEST(Advice, NamesOnlyCapsThatHold) {
