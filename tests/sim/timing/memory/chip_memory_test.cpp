@@ -337,7 +337,10 @@ TEST(L2, AnAtomicReadsItsLineAndDirtiesIt) {
 TEST(L2, AtomicsTakeTheirSliceForEachUpdateOfEachSector) {
   const auto atomic = after_a_hit(Direction::Atomic, {.line = 1, .sectors = 0b0111, .repeats = 8});
   EXPECT_TRUE(waits_until(1000 + 3 * 8 * 2, chip_access(sectored(), Direction::Atomic, line(1), atomic)));
-  EXPECT_GT(chip_access(sectored(), Direction::Write, line(1), atomic)(cycle(1000)).count(), 0);
+  EXPECT_GT(chip_access(sectored({"l2.slices=1", "l2.write_bytes_per_cycle=8"}), Direction::Write, line(1),
+                        atomic)(cycle(1000))
+                .count(),
+            0);
   EXPECT_EQ(chip_access(sectored(), Direction::Read, line(1), atomic)(cycle(1000)).count(), 0);
 }
 
