@@ -149,7 +149,7 @@ void Compilation::measure_pressure() {
 
 void Compilation::rematerialize_to_fit() {
   const BlockMap<int>& peaks = schedulers_.at(function_).least_peaks();
-  const int threshold = spill_threshold(target, mechanisms, group().budget);
+  const int threshold = usable_vectors(target, group().budget.vectors);
   if (std::ranges::max(peaks) > threshold && rematerialize(function(), peaks, threshold)) measure_pressure();
 }
 

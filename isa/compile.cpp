@@ -34,6 +34,7 @@
 #include "isa/select/fuse.hpp"
 #include "isa/select/legalise.hpp"
 #include "isa/select/pairs.hpp"
+#include "isa/select/wide_accesses.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -101,6 +102,7 @@ constexpr auto kPasses = std::to_array<Pass>({
   // Instruction selection: 32-bit words, banks and legal operands. Narrowing brings more offsets to light.
   {"narrow",       kFunction, kPredicated,      [](auto& c) { narrow_pairs(c.function()); }},
   {"offsets",      kFunction, kPredicated,      [](auto& c) { select_addresses(c.function(), c.traits); }},
+  {"wide-loads",   kFunction, kPredicated,      [](auto& c) { join_shared_loads(c.function()); }, &M::fusion},
   {"fuse-words",   kFunction, kPredicated,      [](auto& c) { fuse_words(c.function(), c.traits); }, &M::fusion},
   {"select",       kFunction, kWords,           [](auto& c) { split_pairs(c.function()); }},
   {"uniformity",   kFunction, kBanked,          [](auto& c) { choose_banks(c.function(), c.target, c.bank_rules()); }},

@@ -47,7 +47,6 @@ compiler:
   reorders_to_fit: false
   memory_lead: 800
   shared_lead: 128
-  spill_margin: 4
   unrolled_size: 0
   predicated_size: 4
 

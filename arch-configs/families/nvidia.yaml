@@ -25,11 +25,11 @@ isa:
 # The habits of ptxas 13, read from its output.
 compiler:
   spends_cap: true
+  splits_lives: false
   reuses_slots: false
   reorders_to_fit: true
   memory_lead: 400
   shared_lead: 64
-  spill_margin: 4
   unrolled_size: 192
   predicated_size: 12
 
@@ -53,7 +53,7 @@ issue:
   operand_window: 3   # [HUERTA]
   source_release: 10  # [HUERTA]
 
-# The counts of sequences are those of ptxas 13's usual path.
+# The counts of sequences are those of ptxas 13's usual path. Their temporaries are what they add to the least cap without spills.
 instructions:
   f32: {pipe: vector, interval: 1, latency: 4}                       # [probe]
   f64: {pipe: double, interval: 2, latency: 8}                       # [probe]
@@ -72,13 +72,13 @@ instructions:
   wide_mul: {as: int_mul, interval: 4, latency: 6}
   int_div: {as: int_mul, count: 20, interval: 20, latency: 110, hold: 60}
   int64_mul: {as: int_mul, count: 4, depth: 3}
-  int64_div: {as: int_mul, count: 70, depth: 60, interval: 70}
+  int64_div: {as: int_mul, count: 70, depth: 60, interval: 70, temporaries: 8}
   f16: {as: f32}
   scaled_transcendental: {as: transcendental, count: 4, interval: 8, latency: 38}
   two_step_transcendental: {as: transcendental, count: 2, interval: 8, latency: 22}
-  f32_div: {as: transcendental, count: 10, interval: 18, latency: 57, hold: 55}  # [probe]
-  f32_root: {as: transcendental, count: 10, interval: 8, latency: 55, hold: 50}
-  f64_div: {as: f64, count: 16, depth: 14}
+  f32_div: {as: transcendental, count: 10, interval: 18, latency: 57, hold: 55, temporaries: 6}  # [probe]
+  f32_root: {as: transcendental, count: 10, interval: 8, latency: 55, hold: 50, temporaries: 3}
+  f64_div: {as: f64, count: 16, depth: 14, temporaries: 12}
   convert: {as: transcendental}  # [probe]
   simple_convert: {as: logic}
   lane: {as: logic, latency: 12}

@@ -9,6 +9,7 @@
 
 #include "isa/alloc/assign.hpp"
 #include "isa/alloc/coalesce.hpp"
+#include "isa/alloc/colourable.hpp"
 #include "isa/alloc/demand.hpp"
 #include "isa/alloc/separate_tuples.hpp"
 #include "isa/alloc/spill.hpp"
@@ -28,6 +29,8 @@ constexpr int kMaskAllowance = 24;
 constexpr int kScalarAlignment = 4;
 // AGPRs that share a file with the vector registers are taken in blocks of this many.
 constexpr int kAgprBlock = 4;
+// A sequence leaves this many registers to its operands: three aligned pairs, wherever its temporaries end.
+constexpr int kSequenceOperands = 8;
 constexpr int kFrameAlignment = 16;
 
 bool writes_bank(const Function& function, Bank bank) {
@@ -71,21 +74,24 @@ void Allocator::begin_stage(Bank bank) {
             .max_alignment = is_per_wave(bank) ? kScalarAlignment : static_cast<int>(traits_.tuple_alignment),
             .register_banks = is_vector && job_.mechanisms.bank_aware ? static_cast<int>(traits_.register_banks) : 1,
             .mechanisms = job_.mechanisms,
-            .clobbers = [this, bank](const Instruction& call) { return job_.clobbers(call, bank); }});
+            .clobbers = [this, bank](const Instruction& call) { return job_.clobbers(call, bank); },
+            .costs = &target_.costs});
   const LeastRegisters least = least_registers(function_, bank);
   if (least.count > limit) refuse(bank, least.count - limit, least.needed_at);
   if (is_vector) least_vectors_ = least.count;
   if (is_vector && has_role_budgets_) apply_role_budgets(stage);
+  if (is_vector) stage.most_temporaries = std::max(0, stage.tightest_limit(function_) - kSequenceOperands);
 }
 
 void Allocator::coalesce_copies() {
   if (job_.mechanisms.coalescing) coalesce(function_, stage_.value().bank);
+  if (job_.mechanisms.coalescing && colours_whole_ranges()) coalesce_running_sums(function_, Bank::Vector);
   separate_tuples(function_, stage_.value());
 }
 
 void Allocator::spill_to_limit() {
   const std::size_t before = function_.spills.size();
-  spill(function_, stage_.value());
+  colours_whole_ranges() ? spill_until_colourable(function_, stage_.value()) : spill(function_, stage_.value());
   stage_spilled_ = function_.spills.size() != before;
 }
 
@@ -93,7 +99,8 @@ void Allocator::assign_registers() {
   Stage& stage = stage_.value();
   // A function that fits its budget should not lose a wave just to save some moves.
   if (stage.bank == Bank::Vector && !calls_ && !has_role_budgets_ && !stage_spilled_) {
-    const int needed = peak_pressure(function_, in_bank(function_, Bank::Vector)) + target_.unusable_vectors();
+    const Liveness liveness = compute_liveness(function_, in_bank(function_, Bank::Vector));
+    const int needed = peak_of(stage.pressure(function_, liveness)) + target_.unusable_vectors();
     stage.preferred = std::min(stage.limit, usable_vectors(target_, top_of_step(target_, job_.budget, needed)));
   }
   if (job_.mechanisms.coalescing && !is_per_wave(stage.bank)) coalesce_running_sums(function_, stage.bank);
@@ -175,6 +182,12 @@ int Allocator::vector_limit() const {
   const int agprs = agprs_share_file() ? used(Bank::Accumulator) : 0;
   const int alignment = agprs != 0 ? target_.vector.agpr_alignment : 1;
   return usable_vectors(target_, (job_.budget.vectors - agprs) / alignment * alignment);
+}
+
+// Whether this stage works as Chaitin's allocator does. Under role budgets there is no one limit to lower.
+bool Allocator::colours_whole_ranges() const {
+  return stage_.value().bank == Bank::Vector && !job_.mechanisms.splitting && !job_.mechanisms.linear_scan &&
+         !has_role_budgets_;
 }
 
 bool Allocator::agprs_share_file() const { return target_.vector.agpr_file == AgprFile::Unified; }

@@ -54,6 +54,7 @@ class Allocator {
   int used(Bank bank) const { return used_[index_of(bank)]; }
   int limit_of(Bank bank) const;
   int vector_limit() const;
+  bool colours_whole_ranges() const;
   bool agprs_share_file() const;
   bool has_lane_spills() const;
   bool may_need_lane_registers() const;

@@ -100,7 +100,7 @@ class Assigner {
 
   void assign_operands(Instruction& instruction, Point written_at, std::vector<Instruction>& out) {
     const Demand demand = demand_of(function_, instruction, stage_.bank);
-    const int clobbered = stage_.clobbered_by(instruction);
+    const int clobbered = stage_.destroyed_by(instruction);
     const bool shrinks = stage_.limit_after(instruction, limit_) < limit_;
     limit_ = stage_.limit_after(instruction, limit_);
     if (demand.read.empty() && demand.written.empty() && clobbered == 0 && !shrinks) return;

@@ -12,7 +12,7 @@ namespace {
 // The distance to a value's next use is multiplied by these, so that a value that is cheaper to evict goes sooner.
 constexpr Distance kDirtyWeight = 2;
 constexpr Distance kCleanWeight = 4;
-constexpr Distance kRecomputableWeight = 32;
+constexpr Distance kCheapestWeight = 32;  // recomputed, or spilled in any case
 // Loops are walked a second time only to this depth, since each level doubles the work inside it.
 constexpr int kDeepestRetry = 4;
 
@@ -49,11 +49,11 @@ class BlockWalk {
     for (const Resident& resident : held_) is_held_[resident.value] = true;
     const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
     look_ahead(block);
-    int limit = stage_.limit_at(block);
+    limit_ = stage_.limit_at(block);
     for (position_ = 0; position_ < instructions.size(); ++position_) {
-      limit = stage_.limit_after(instructions[position_], limit);
-      limit_ = limit - rules_.margin;
-      step(demands_[position_], stage_.clobbered_by(instructions[position_]));
+      const Instruction& instruction = instructions[position_];
+      limit_ = stage_.limit_after(instruction, limit_);
+      step(demands_[position_], stage_.clobbered_by(instruction), stage_.temporaries_of(instruction));
     }
     for (const Resident& resident : held_) is_held_[resident.value] = false;
     for (const ValueId value : liveness_.out[block]) next_[value] = kNever;
@@ -85,19 +85,13 @@ class BlockWalk {
     }
   }
 
-  void step(const Demand& demand, int clobbered) {
-    if (holds_spilled_everywhere_) {
-      while (evict_furthest(
-          [&](ValueId value) { return rules_.spilled_everywhere[value] && next_[value] != position_; })) {
-      }
-      holds_spilled_everywhere_ = std::ranges::any_of(
-          held_, [&](const Resident& resident) { return rules_.spilled_everywhere[resident.value]; });
-    }
+  void step(const Demand& demand, int clobbered, int temporaries) {
+    if (holds_spilled_everywhere_) evict_spilled_everywhere();
     bring_in(demand);
     advance(demand.read);
     const auto is_kept = [&](ValueId value) { return std::ranges::count(demand.kept, value) != 0; };
     drop_dead(demand.read, is_kept);
-    while (std::ssize(held_) + room_needed(demand, clobbered) > limit_)
+    while (std::ssize(held_) + room_needed(demand, clobbered, temporaries) > limit_)
       must_evict([&](ValueId value) { return !is_kept(value); });
     advance(demand.written);
     for (const Tuple& tuple : demand.written) {
@@ -106,6 +100,16 @@ class BlockWalk {
     for (const ValueId value : demand.kept) std::ranges::find(held_, value, &Resident::value)->is_clean = false;
     for (const std::vector<Tuple>* tuples : {&demand.read, &demand.written})
       drop_dead(*tuples, [](ValueId) { return false; });
+  }
+
+  // Linear scan reloads for every use. Otherwise a later use in this block shares the reload, while there is room.
+  void evict_spilled_everywhere() {
+    const Distance last_kept = stage_.mechanisms.linear_scan ? position_ : std::ssize(demands_) - 1;
+    while (
+        evict_furthest([&](ValueId value) { return rules_.spilled_everywhere[value] && next_[value] > last_kept; })) {
+    }
+    holds_spilled_everywhere_ =
+        std::ranges::any_of(held_, [&](const Resident& resident) { return rules_.spilled_everywhere[resident.value]; });
   }
 
   void bring_in(const Demand& demand) {
@@ -122,19 +126,19 @@ class BlockWalk {
 
   // The free registers that the results need. A source tuple that stays live in part leaves gaps, which a wide result
   // cannot use.
-  int room_needed(const Demand& demand, int clobbered) const {
+  int room_needed(const Demand& demand, int clobbered, int temporaries) const {
     int words = 0;
     bool is_wide = false;
     for (const Tuple& tuple : demand.written) {
       words += static_cast<int>(tuple.values.size());
       is_wide |= tuple.values.size() > 1;
     }
-    for (std::size_t i = 0; is_wide && i < demand.read.size(); ++i) {
+    for (std::size_t i = 0; (is_wide || temporaries != 0) && i < demand.read.size(); ++i) {
       const std::vector<ValueId>& values = demand.read[i].values;
       const auto gaps = std::ranges::count_if(values, [&](ValueId value) { return !is_held_[value]; });
       if (gaps != std::ssize(values)) words += static_cast<int>(gaps);
     }
-    return std::min(std::max(words, clobbered), limit_);
+    return std::min(std::max(words + temporaries, clobbered), limit_);
   }
 
   void hold(ValueId value, bool is_clean) {
@@ -164,9 +168,8 @@ class BlockWalk {
     auto victim = held_.end();
     Distance furthest = -1;
     for (auto resident = held_.begin(); resident != held_.end(); ++resident) {
-      const Distance weight = rules_.recomputable[resident->value] ? kRecomputableWeight
-                              : resident->is_clean                 ? kCleanWeight
-                                                                   : kDirtyWeight;
+      const bool is_cheapest = rules_.recomputable[resident->value] || rules_.spilled_everywhere[resident->value];
+      const Distance weight = is_cheapest ? kCheapestWeight : resident->is_clean ? kCleanWeight : kDirtyWeight;
       const Distance score = (next_[resident->value] - position_) * weight;
       if (score <= furthest || !may_go(resident->value)) continue;
       victim = resident;
@@ -230,10 +233,8 @@ class Evictor {
   }
 
  private:
-  int limit_at(BlockId block) const { return stage_.limit_at(block) - rules_.margin; }
-
   void measure_blocks() {
-    const BlockMap<std::vector<int>> pressure = compute_pressure(function_, liveness_, in_bank(function_, stage_.bank));
+    const BlockMap<std::vector<int>> pressure = stage_.pressure(function_, liveness_);
     for (const BlockId block : function_.blocks.ids()) {
       int& peak = peaks_[block] = pressure[block][0];
       std::size_t after = 0;
@@ -298,7 +299,7 @@ class Evictor {
     }
     std::ranges::sort(ranked);
     std::vector<ValueId> held;
-    for (std::size_t i = 0; i < ranked.size() && std::ssize(held) < limit_at(block); ++i)
+    for (std::size_t i = 0; i < ranked.size() && std::ssize(held) < stage_.limit_at(block); ++i)
       held.push_back(std::get<ValueId>(ranked[i]));
     return held;
   }
@@ -312,10 +313,10 @@ class Evictor {
     const auto passing = std::ranges::count_if(ranked, [](const auto& entry) { return entry.first >= kLoopExit; });
     int peak = 0;
     for (const BlockId block : loop.blocks()) peak = std::max(peak, peaks_[block]);
-    auto spare = limit_at(loop.header) - (peak - passing);
+    auto spare = stage_.limit_at(loop.header) - (peak - passing);
     std::vector<ValueId> held;
     for (const auto& [distance, value] : ranked) {
-      if (rules_.spilled_everywhere[value] || std::ssize(held) == limit_at(loop.header)) continue;
+      if (rules_.spilled_everywhere[value] || std::ssize(held) == stage_.limit_at(loop.header)) continue;
       if (distance < kLoopExit || (find_in(exit_[loop.preheader()], value) != nullptr && spare-- > 0))
         held.push_back(value);
     }

@@ -18,9 +18,8 @@ struct Transfer {
 };
 
 struct EvictionRules {
-  int margin = 0;  // registers that are left free for reloads in flight
   ValueMap<bool> recomputable;
-  ValueMap<bool> spilled_everywhere;  // not split: it leaves its register after every use
+  ValueMap<bool> spilled_everywhere;  // not split: it is in a register only around its reads and writes
 };
 
 // Each block's stores and reloads, in order.

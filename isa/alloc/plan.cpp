@@ -61,7 +61,7 @@ class Planner {
         limit = stage_.limit_after(instruction, limit);
         for (Register reg{limit}; index_of(reg) < stage_.limit; reg = reg + 1)
           forbidden_.take(reg, {{point - 1, point + 1}});
-        for (const Register reg : first_registers(stage_.clobbered_by(instruction)))
+        for (const Register reg : first_registers(stage_.destroyed_by(instruction)))
           forbidden_.take(reg, {{point, point + 1}});
         note_affinities(instruction, point, static_cast<float>(loops.frequency(block)));
         point += 2;

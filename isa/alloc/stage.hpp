@@ -5,8 +5,10 @@
 #include <bit>
 #include <functional>
 
+#include "isa/analysis/liveness.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/options/mechanisms.hpp"
+#include "isa/target/costs.hpp"
 
 namespace gpusim::isa {
 
@@ -19,6 +21,9 @@ struct Stage {
   Mechanisms mechanisms;
   // A call destroys this many registers, from the first.
   std::function<int(const Instruction&)> clobbers;
+  // A sequence's temporaries are the first registers, up to this many.
+  int most_temporaries = 0;
+  const CostTable* costs = nullptr;
 
   // By block, where roles have budgets of their own: the limit at its entry. None is above `limit`.
   BlockMap<int> entry_limits;
@@ -39,6 +44,24 @@ struct Stage {
   int alignment(std::size_t words) const { return std::min(static_cast<int>(std::bit_ceil(words)), max_alignment); }
   int clobbered_by(const Instruction& instruction) const {
     return instruction.opcode == Opcode::Call ? std::min(clobbers(instruction), limit) : 0;
+  }
+  int temporaries_of(const Instruction& instruction) const {
+    if (most_temporaries == 0 || !has_fact(instruction.opcode, Fact::Sequence)) return 0;
+    return std::min(cost_of(*costs, instruction).temporaries, most_temporaries);
+  }
+  // The registers, from the first, in which no value survives the instruction.
+  int destroyed_by(const Instruction& instruction) const {
+    return clobbered_by(instruction) + temporaries_of(instruction);
+  }
+  // As compute_pressure, with an instruction's temporaries counted beside its results.
+  BlockMap<std::vector<int>> pressure(const Function& function, const Liveness& liveness) const {
+    BlockMap<std::vector<int>> live = compute_pressure(function, liveness, in_bank(function, bank));
+    for (const BlockId block : function.blocks.ids()) {
+      std::size_t after = 0;
+      for (const Instruction& instruction : function.blocks[block].instructions)
+        live[block][++after] += temporaries_of(instruction);
+    }
+    return live;
   }
 };
 

@@ -1,5 +1,6 @@
 #include "isa/alloc/whole_spills.hpp"
 
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -14,6 +15,118 @@ namespace {
 constexpr double kRecomputingCost = 0.25;
 // In points. Spilling gains nothing over a shorter span, since a reload would keep the register as long.
 constexpr Point kShortestSpan = 8;
+
+// Values that are written and read by the same instructions, such as the halves of a pair, are spilled together.
+struct Candidate {
+  std::vector<ValueId> values;
+  Lifetime gaps;  // between its reads and writes, where a spill frees its registers
+  double cost_per_degree = 0;
+};
+
+class SpillChooser {
+ public:
+  SpillChooser(const Function& function, const Stage& stage, const ValueMap<bool>& recomputable)
+      : function_(function),
+        lifetimes_(compute_lifetimes(function, in_bank(function, stage.bank))),
+        limit_(stage.tightest_limit(function)),
+        costs_(function),
+        references_(function) {
+    measure(stage, recomputable);
+  }
+
+  ValueMap<bool> run() {
+    const std::vector<Candidate> ranked = rank();
+    RangeMax left(live_);
+    const auto exceeds = [&](const Candidate& candidate, int limit) {
+      return std::ranges::any_of(candidate.gaps, [&](const Span& gap) {
+        return left.max(static_cast<int>(gap.from), static_cast<int>(gap.to)) > limit;
+      });
+    };
+    ValueMap<bool> spilled(function_);
+    const auto set_spilled = [&](const Candidate& candidate, bool is_spilled) {
+      const auto words = static_cast<int>(candidate.values.size());
+      for (const Span& gap : candidate.gaps)
+        left.add(static_cast<int>(gap.from), static_cast<int>(gap.to), is_spilled ? -words : words);
+      for (const ValueId value : candidate.values) spilled[value] = is_spilled;
+    };
+    for (const Candidate& candidate : ranked) {
+      if (exceeds(candidate, limit_)) set_spilled(candidate, true);
+    }
+    // Briggs's optimism: a value keeps its register after all if later spills have made room for it.
+    for (auto last = ranked.rbegin(); last != ranked.rend(); ++last) {
+      if (spilled[last->values[0]] && !exceeds(*last, limit_ - static_cast<int>(last->values.size())))
+        set_spilled(*last, false);
+    }
+    return spilled;
+  }
+
+ private:
+  void measure(const Stage& stage, const ValueMap<bool>& recomputable) {
+    const Loops loops(function_);
+    const BlockMap<std::vector<int>> pressure = stage.pressure(function_, lifetimes_.liveness);
+    for (const BlockId block : function_.blocks.ids()) {
+      const double frequency = stage.mechanisms.loop_weights ? loops.frequency(block) : 1;
+      std::size_t at = 0;
+      for (const Instruction& instruction : function_.blocks[block].instructions) {
+        const auto point = static_cast<Point>(live_.size());
+        for_each_read(instruction, [&](ValueId value) {
+          costs_[value] += frequency * (recomputable[value] ? kRecomputingCost : 1);
+          references_[value].push_back(point);
+        });
+        for_each_written(instruction, [&](ValueId value) {
+          costs_[value] += recomputable[value] ? 0 : frequency;
+          references_[value].push_back(point + 1);
+        });
+        live_.insert(live_.end(), {pressure[block][at], pressure[block][at + 1]});
+        ++at;
+      }
+    }
+  }
+
+  Lifetime gaps_of(ValueId value) const {
+    Lifetime gaps;
+    const auto add = [&](Point from, Point to) {
+      if (to > from + kShortestSpan) gaps.push_back({from, to});
+    };
+    auto next = references_[value].begin();
+    for (const Span& span : lifetimes_.of[value]) {
+      Point from = span.from;
+      for (; next != references_[value].end() && *next < span.to; ++next)
+        add(std::exchange(from, std::max(from, *next + 1)), *next);
+      add(from, span.to);
+    }
+    return gaps;
+  }
+
+  // A value's degree in the interference graph is taken as the pressure summed over its gaps.
+  std::vector<Candidate> rank() const {
+    std::vector<double> pressure_before{0};
+    for (const int count : live_) pressure_before.push_back(pressure_before.back() + count);
+    std::vector<Candidate> candidates;
+    std::map<std::vector<Point>, std::size_t> by_references;
+    for (const ValueId value : value_ids(function_)) {
+      Lifetime gaps = gaps_of(value);
+      if (gaps.empty()) continue;
+      const auto [entry, is_new] = by_references.try_emplace(references_[value], candidates.size());
+      if (!is_new) {
+        candidates[entry->second].values.push_back(value);
+        continue;
+      }
+      double degree = 0;
+      for (const Span& gap : gaps) degree += pressure_before[gap.to] - pressure_before[gap.from];
+      candidates.push_back({{value}, std::move(gaps), costs_[value] / degree});
+    }
+    std::ranges::stable_sort(candidates, {}, &Candidate::cost_per_degree);
+    return candidates;
+  }
+
+  const Function& function_;
+  const Lifetimes lifetimes_;
+  int limit_;
+  ValueMap<double> costs_;
+  ValueMap<std::vector<Point>> references_;
+  std::vector<int> live_;  // by point
+};
 
 }  // namespace
 
@@ -35,46 +148,8 @@ ValueMap<bool> linear_scan_spills(const Function& function, const Stage& stage) 
   return spilled;
 }
 
-ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, int limit,
-                               const ValueMap<bool>& recomputable) {
-  const ValueFilter tracked = in_bank(function, stage.bank);
-  const Lifetimes lifetimes = compute_lifetimes(function, tracked);
-  const Loops loops(function);
-  ValueMap<double> costs(function);
-  std::vector<int> live;
-  std::vector<double> over_limit{0};  // points over the limit, up to each
-  const BlockMap<std::vector<int>> pressure = compute_pressure(function, lifetimes.liveness, tracked);
-  for (const BlockId block : function.blocks.ids()) {
-    const double frequency = stage.mechanisms.loop_weights ? loops.frequency(block) : 1;
-    std::size_t at = 0;
-    for (const Instruction& instruction : function.blocks[block].instructions) {
-      for_each_read(instruction,
-                    [&](ValueId value) { costs[value] += frequency * (recomputable[value] ? kRecomputingCost : 1); });
-      for_each_written(instruction, [&](ValueId value) { costs[value] += recomputable[value] ? 0 : frequency; });
-      for (const int count : {pressure[block][at], pressure[block][at + 1]})
-        over_limit.push_back(over_limit.back() + (live.emplace_back(count) > limit ? 1 : 0));
-      ++at;
-    }
-  }
-  std::vector<std::pair<double, ValueId>> ranked;
-  for (const ValueId value : value_ids(function)) {
-    double relief = 0;
-    for (const Span& span : lifetimes.of[value])
-      relief += span.to - span.from > kShortestSpan ? over_limit[span.to] - over_limit[span.from] : 0;
-    if (relief != 0) ranked.emplace_back(costs[value] / relief, value);
-  }
-  std::ranges::sort(ranked);
-  RangeMax left(live);
-  ValueMap<bool> spilled(function);
-  for (const auto& [cost, value] : ranked) {
-    const Lifetime& lifetime = lifetimes.of[value];
-    spilled[value] = std::ranges::any_of(lifetime, [&](const Span& span) {
-      return left.max(static_cast<int>(span.from), static_cast<int>(span.to)) > limit;
-    });
-    if (!spilled[value]) continue;
-    for (const Span& span : lifetime) left.add(static_cast<int>(span.from), static_cast<int>(span.to), -1);
-  }
-  return spilled;
+ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, const ValueMap<bool>& recomputable) {
+  return SpillChooser(function, stage, recomputable).run();
 }
 
 }  // namespace gpusim::isa

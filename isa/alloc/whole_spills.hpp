@@ -10,9 +10,8 @@ namespace gpusim::isa {
 // when registers run out the interval that ends last is spilled.
 ValueMap<bool> linear_scan_spills(const Function& function, const Stage& stage);
 
-// Chaitin's rule: the first to be spilled are those whose reads and writes cost least for the pressure that they
-// relieve.
-ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, int limit,
-                               const ValueMap<bool>& recomputable);
+// Chaitin's rule: the first to be spilled are those whose reads and writes cost least for the values that they
+// interfere with.
+ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, const ValueMap<bool>& recomputable);
 
 }  // namespace gpusim::isa

@@ -84,14 +84,20 @@ bool fold_phi(Rewriter& rewriter, const Instruction& phi) {
   return only != nullptr && rewriter.replace(phi.results[0], *only);
 }
 
+// Whether it is an `and` with a constant that leaves that many low bits alone.
+bool keeps_low_bits(const Instruction& logic, int bits) {
+  return logic.opcode == Opcode::And && logic.sources[1].is_immediate() &&
+         std::countr_one(logic.sources[1].bits) >= bits;
+}
+
 // A narrow reader ignores the high bits, so it can look through whatever only clears or sets them.
 void skip_narrowing(Rewriter& rewriter, Instruction& instruction) {
   for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
     Operand& source = instruction.sources[i];
     const Instruction* from = source.width == Width::Word ? rewriter.definition(source) : nullptr;
-    if (from == nullptr || !is_foldable(*from) || (from->opcode != Opcode::Mov && from->opcode != Opcode::Convert))
-      continue;
+    if (from == nullptr || !is_foldable(*from)) continue;
     const int bits = bits_of(source_type(instruction, i));
+    if (!is_one_of(from->opcode, {Opcode::Mov, Opcode::Convert}) && !keeps_low_bits(*from, bits)) continue;
     const Type inner = source_type(*from, 0);
     if (bits < 8 || bits > bits_of(from->type) || bits > bits_of(inner) || !is_integer(inner) || bits == 32) continue;
     if (from->sources[0].width != Width::Word || from->sources[0].kind == OperandKind::Special ||
@@ -164,10 +170,36 @@ bool fold_identity(Rewriter& rewriter, Instruction& instruction) {
     case Opcode::And: return (b == 0 || b == mask_of(type)) && rewriter.replace(result, b == 0 ? constant(0) : a);
     case Opcode::Or: return (b == 0 || b == mask_of(type)) && rewriter.replace(result, b == 0 ? a : constant(b));
     case Opcode::Xor: return b == 0 ? rewriter.replace(result, a) : b == mask_of(type) && becomes(Opcode::Not, {a});
-    case Opcode::ShiftLeft:
+    case Opcode::ShiftLeft: {
+      const Instruction* inner = rewriter.definition(a);
+      if (b != 0 && b < 32 && bits_of(type) == 32 && inner != nullptr && is_foldable(*inner) &&
+          bits_of(inner->type) == 32) {
+        if (keeps_low_bits(*inner, 32 - static_cast<int>(b)))
+          return becomes(Opcode::ShiftLeft, {inner->sources[0], instruction.sources[1]});
+        if (inner->opcode == Opcode::ShiftRight && inner->sources[1] == instruction.sources[1])
+          return becomes(Opcode::And, {inner->sources[0], constant(mask_of(type) << b)});
+      }
+      return b == 0 && rewriter.replace(result, a);
+    }
     case Opcode::ShiftRight: return b == 0 && rewriter.replace(result, a);
+    case Opcode::BitExtract: {
+      if (type != Type::U32 || !instruction.sources[2].is_immediate()) return false;
+      const std::uint64_t length = instruction.sources[2].bits;
+      if (b < 32 && b + length == 32) return becomes(Opcode::ShiftRight, {a, constant(b)});
+      return b == 0 && length < 32 && becomes(Opcode::And, {a, constant((std::uint64_t{1} << length) - 1)});
+    }
     default: return false;
   }
+}
+
+// A narrow load fills its whole register, with zeros or with the sign.
+bool is_extended_by_load(const Rewriter& rewriter, const Instruction& convert) {
+  const Instruction* load = rewriter.defined_by(convert.sources[0], Opcode::Load);
+  if (load == nullptr || !is_integer(load->type) || bits_of(convert.type) != 32 ||
+      convert.sources[0].width != Width::Word)
+    return false;
+  const int spare = bits_of(convert.source_type) - bits_of(load->type);
+  return is_signed(load->type) == is_signed(convert.source_type) ? spare >= 0 : !is_signed(load->type) && spare > 0;
 }
 
 bool fold_integer(Rewriter& rewriter, Instruction& instruction) {
@@ -178,7 +210,9 @@ bool fold_integer(Rewriter& rewriter, Instruction& instruction) {
   if (instruction.opcode == Opcode::Not && instruction.type == Type::Pred)
     return rewriter.replace(result, inverted(sources[0]));
   if (instruction.opcode == Opcode::Convert) {
-    return is_integer(instruction.source_type) && bits_of(instruction.source_type) == bits_of(instruction.type) &&
+    if (!is_integer(instruction.source_type)) return false;
+    return (bits_of(instruction.source_type) == bits_of(instruction.type) ||
+            is_extended_by_load(rewriter, instruction)) &&
            rewriter.replace(result, sources[0]);
   }
   if (has_fact(instruction.opcode, Fact::Commutes) && sources[0].is_immediate() && !sources[1].is_immediate())

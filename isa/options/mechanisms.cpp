@@ -18,7 +18,6 @@ Mechanisms preset(Strategy strategy, const Traits& traits) {
     mechanisms.slot_reuse = traits.habits.reuses_slots;
   }
   if (strategy == Strategy::Best) {
-    mechanisms.habits.spill_margin = 0;
     mechanisms.habits.reorders_to_fit = true;
     mechanisms.habits.schedules_past_cap = false;
   }
@@ -28,7 +27,6 @@ Mechanisms preset(Strategy strategy, const Traits& traits) {
     mechanisms.schedule = SchedulePolicy::Source;
     mechanisms.unroll = 1;
     mechanisms.linear_scan = true;
-    mechanisms.habits.spill_margin = 0;
   }
   return mechanisms;
 }

@@ -8,32 +8,25 @@ namespace {
 // Left free by the scheduler, so that tuples find aligned registers without moves.
 constexpr int kSchedulingSlack = 2;
 
-// The registers that the vendor's allocator leaves free while nothing spills yet.
-int margin_before_spills(const Mechanisms& mechanisms) { return static_cast<int>(mechanisms.habits.spill_margin) / 2; }
-
 // A given cap is spent in full where that is the compiler's habit; otherwise only the occupancy step that `peak` is on.
 int vectors_to_spend(const Target& target, const Mechanisms& mechanisms, const Budget& budget, int peak) {
   const CompilerHabits& habits = mechanisms.habits;
-  const int threshold = spill_threshold(target, mechanisms, budget);
+  const int threshold = usable_vectors(target, budget.vectors);
   if (peak > threshold && habits.schedules_past_cap) return usable_vectors(target, largest_vector_budget(target));
-  // If the kernel spills anyway, the vendor strategy schedules up to the peak pressure.
-  if (peak > threshold && habits.spill_margin != 0) return peak;
+  // A compiler that spills whole live ranges frees the same registers everywhere, so it schedules up to the peak.
+  if (peak > threshold && !mechanisms.splitting) return peak;
   const bool spends_cap = mechanisms.schedule == SchedulePolicy::Ilp || (budget.is_given && habits.spends_cap);
-  const int needed = peak + target.unusable_vectors() + margin_before_spills(mechanisms);
+  const int needed = peak + target.unusable_vectors() + kSchedulingSlack;
   const int spent = spends_cap ? budget.vectors : top_of_step(target, budget, needed);
   return std::min(usable_vectors(target, spent) - kSchedulingSlack, threshold);
 }
 
 }  // namespace
 
-int spill_threshold(const Target& target, const Mechanisms& mechanisms, const Budget& budget) {
-  return usable_vectors(target, budget.vectors) - margin_before_spills(mechanisms);
-}
-
 ScheduleLimits choose_limits(const Target& target, const Mechanisms& mechanisms, const Budget& budget, int peak) {
   const int vectors = vectors_to_spend(target, mechanisms, budget, peak);
   ScheduleLimits limits{.role_reserve = target.unusable_vectors() + kSchedulingSlack,
-                        .is_at_cap = vectors + kSchedulingSlack >= spill_threshold(target, mechanisms, budget)};
+                        .is_at_cap = vectors + kSchedulingSlack >= usable_vectors(target, budget.vectors)};
   limits.registers[index_of(Bank::Vector)] = vectors;
   limits.registers[index_of(Bank::Accumulator)] = budget.agprs;
   limits.registers[index_of(Bank::Predicate)] = usable_predicates(target, budget) - 1;

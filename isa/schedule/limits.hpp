@@ -12,9 +12,6 @@ struct ScheduleLimits {
   bool is_at_cap = false;  // whether the vector limit is all that the budget allows
 };
 
-// The vector pressure above which the allocator will spill.
-int spill_threshold(const Target& target, const Mechanisms& mechanisms, const Budget& budget);
-
 // `peak` is the least vector pressure that the worst block of the functions under this budget can be scheduled with.
 ScheduleLimits choose_limits(const Target& target, const Mechanisms& mechanisms, const Budget& budget, int peak);
 

@@ -96,6 +96,7 @@ class RegionBuilder {
     Node& node = region_.nodes.emplace_back();
     const Cost cost = target_.cost(instruction);
     node.issue_cycles = std::max(cost.instructions, 1) * target_.cost(CostClass::F32).interval;
+    node.temporaries = cost.temporaries;
     const bool is_load = is_per_sm(cost.pipe) && !instruction.results.empty();
     node.latency =
         !is_load ? cost.latency
@@ -115,7 +116,9 @@ class RegionBuilder {
       writers_[index] = newest();
     });
     order(fence_, newest());
-    if (instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Role || reads_clock(instruction)) {
+    // A sequence with temporaries branches to its slow path, so it ends a block of the vendor's code.
+    if (is_one_of(instruction.opcode, {Opcode::Call, Opcode::Role}) || reads_clock(instruction) ||
+        cost.temporaries != 0) {
       for (NodeId earlier = std::max(fence_, 0); earlier < newest(); ++earlier) order(earlier, newest());
       fence_ = newest();
     }
@@ -219,7 +222,7 @@ std::vector<BankCounts> pressure_along(const Region& region, const Order& order)
     const Node& node = region.nodes[id];
     for (const int value : node.reads) live[index_of(region.values[value].bank)] -= --unread[value] == 0 ? 1 : 0;
     for (const int value : node.writes) ++live[index_of(region.values[value].bank)];
-    pressure.push_back(live);
+    pressure.emplace_back(live)[index_of(Bank::Vector)] += node.temporaries;
     for (const int value : node.writes) live[index_of(region.values[value].bank)] -= unread[value] == 0 ? 1 : 0;
   }
   return pressure;

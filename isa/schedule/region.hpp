@@ -24,7 +24,8 @@ struct Node {
   std::vector<int> reads;  // indices into Region::values, each once
   std::vector<int> writes;
   int issue_cycles = 1;
-  int latency = 1;  // for a load, the lead that the compiler tries to give it
+  int temporaries = 0;  // vector registers that it takes beside its results
+  int latency = 1;      // for a load, the lead that the compiler tries to give it
 };
 
 struct RegionValue {
@@ -46,7 +47,7 @@ struct Region {
 // Needs SSA form.
 BlockMap<Region> build_regions(const Function& function, const Target& target, const CompilerHabits& habits);
 
-// For each position in the order, the registers live after it. A result that nothing reads counts there too.
+// For each position in the order, the registers live after it. Its temporaries and unread results count there too.
 std::vector<BankCounts> pressure_along(const Region& region, const Order& order);
 
 // Cycles that one wave would take to issue the nodes in this order, and to have what later blocks read.

@@ -76,7 +76,7 @@ void reorder(Block& block, const Region& region, const Order& order) {
 
 Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms& mechanisms, const Budget& budget)
     : function_(function), mechanisms_(mechanisms), regions_(build_regions(function, target, mechanisms.habits)) {
-  const int threshold = spill_threshold(target, mechanisms, budget);
+  const int threshold = usable_vectors(target, budget.vectors);
   const WavesAt waves_at = [&](int vectors) {
     return expected_waves(target, budget, vectors + target.unusable_vectors());
   };

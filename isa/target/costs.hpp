@@ -42,6 +42,8 @@ struct Cost {
   int latency = 1;
   // Cycles for which the wave issues nothing else, where that is longer than issuing takes.
   int hold = 0;
+  // Vector registers that a sequence takes while it runs, beside its results.
+  int temporaries = 0;
 };
 
 using CostTable = std::array<Cost, kCostNames.size()>;

@@ -24,7 +24,6 @@ struct CompilerHabits {
   bool reorders_to_fit = true;         // it leaves source order where that saves registers
   std::uint32_t memory_lead = 400;     // cycles by which it tries to issue a global load ahead of its use
   std::uint32_t shared_lead = 40;      // the same for shared memory
-  std::uint32_t spill_margin = 0;      // registers that it leaves to loads in flight even while it spills
   std::uint32_t unrolled_size = 0;     // it unrolls a counted loop until its body has about this many instructions
   std::uint32_t predicated_size = 12;  // the longest side of a branch that it if-converts
 };

@@ -90,6 +90,7 @@ void FieldReader::texts(std::string_view key, std::vector<std::string>& field) {
 
 void FieldReader::finish() const {
   std::vector<std::string> known = known_;
+  known.insert(known.end(), ignored_.begin(), ignored_.end());
   std::ranges::sort(known);
   for (const auto& [key, setting] : settings_) {
     if (std::ranges::binary_search(known, key)) continue;

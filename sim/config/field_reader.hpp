@@ -40,6 +40,8 @@ class FieldReader {
   void flag(std::string_view key, bool& field);
   void text(std::string_view key, std::string& field);
   void texts(std::string_view key, std::vector<std::string>& field);
+  // Accepts a key that stored files have and that sets nothing. It is never suggested.
+  void ignore(std::string_view key) { ignored_.push_back(section_ + std::string(key)); }
 
   // Refuses keys that nothing read, and then required ones that were absent.
   void finish() const;
@@ -61,6 +63,7 @@ class FieldReader {
   std::string section_;
   Presence presence_ = Presence::Required;
   std::vector<std::string> known_;  // the last is the key being read
+  std::vector<std::string> ignored_;
   std::vector<std::string> missing_;
 };
 

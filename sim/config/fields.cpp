@@ -112,7 +112,7 @@ void read_traits(FieldReader& in, isa::Target& target) {
   in.flag("reorders_to_fit", traits.habits.reorders_to_fit);
   in.integer("memory_lead", traits.habits.memory_lead, {0, 100'000});
   in.integer("shared_lead", traits.habits.shared_lead, {0, 100'000});
-  in.integer("spill_margin", traits.habits.spill_margin, {0, 64});
+  in.ignore("spill_margin");
   in.integer("unrolled_size", traits.habits.unrolled_size, {0, 10'000});
   in.integer("predicated_size", traits.habits.predicated_size, {0, 1000});
 }
@@ -146,6 +146,7 @@ void read_costs(FieldReader& in, const Settings& settings, isa::CostTable& costs
     in.integer("latency", cost.latency, kCycles);
     in.from_here(Presence::Optional);
     in.integer("hold", cost.hold, kCycles);
+    in.integer("temporaries", cost.temporaries, {0, 64});
   }
 }
 
