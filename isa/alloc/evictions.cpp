@@ -176,9 +176,16 @@ class BlockWalk {
       furthest = score;
     }
     if (victim == held_.end()) return false;
+    const ValueId partner = rules_.partners[victim->value];
+    evict(victim);
+    if (partner != kNoValue && is_held_[partner] && may_go(partner))
+      evict(std::ranges::find(held_, partner, &Resident::value));
+    return true;
+  }
+
+  void evict(Residents::iterator victim) {
     if (!victim->is_clean) transfers_->push_back({position_, victim->value, false});
     release(victim);
-    return true;
   }
 
   template <class May>

@@ -52,7 +52,7 @@ class Spiller {
         tracked_(in_bank(function, stage.bank)),
         loops_(function),
         liveness_(compute_liveness(function, tracked_)),
-        rules_{ValueMap<bool>(function), ValueMap<bool>(function)},
+        rules_{ValueMap<bool>(function), ValueMap<bool>(function), ValueMap<ValueId>(function, kNoValue)},
         states_(function) {}
 
   void run() {
@@ -99,8 +99,21 @@ class Spiller {
       rules_.spilled_everywhere = linear_scan_spills(function_, stage_);
     } else if (!stage_.mechanisms.splitting) {
       rules_.spilled_everywhere = cheapest_spills(function_, stage_, rules_.recomputable);
+      find_partners();
     }
     return choose_evictions(function_, stage_, loops_, liveness_, rules_);
+  }
+
+  void find_partners() {
+    for_each_instruction(function_, [&](const Instruction& writer) {
+      for (const Operand& pair : writer.results) {
+        if (!pair.is_value() || pair.high == kNoValue || !rules_.spilled_everywhere[pair.value()] ||
+            !rules_.spilled_everywhere[pair.high])
+          continue;
+        rules_.partners[pair.value()] = pair.high;
+        rules_.partners[pair.high] = pair.value();
+      }
+    });
   }
 
   void note(const Transfer& transfer, BlockId block) {

@@ -16,7 +16,8 @@ int vectors_to_spend(const Target& target, const Mechanisms& mechanisms, const B
   // A compiler that spills whole live ranges frees the same registers everywhere, so it schedules up to the peak.
   if (peak > threshold && !mechanisms.splitting) return peak;
   const bool spends_cap = mechanisms.schedule == SchedulePolicy::Ilp || (budget.is_given && habits.spends_cap);
-  const int needed = peak + target.unusable_vectors() + kSchedulingSlack;
+  // An allocator that splits no live ranges cannot move tuples into place, so it needs the slack at the peak too.
+  const int needed = peak + target.unusable_vectors() + (mechanisms.splitting ? 0 : kSchedulingSlack);
   const int spent = spends_cap ? budget.vectors : top_of_step(target, budget, needed);
   return std::min(usable_vectors(target, spent) - kSchedulingSlack, threshold);
 }

@@ -92,6 +92,7 @@ void join(std::vector<Instruction>& code, Neighbours& loads, std::int64_t offset
   wide.results.clear();
   for (const std::size_t part : parts) {
     wide.results.push_back(std::exchange(code[part].results, {})[0]);
+    wide.results.back().joined = wide.results.size() > 1;
   }
   code[first] = std::move(wide);
   loads.erase(loads.find(offset), loads.lower_bound(offset + bytes));

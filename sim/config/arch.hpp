@@ -75,7 +75,7 @@ struct IssueTiming {
   Cycles rejoin_latency;
   double access_register_stall = 0;
   // The further cycles for which a product of 64 bits keeps every wave of its SIMD from issuing.
-  Cycles wide_mul_stall;
+  double wide_mul_stall = 0;
   // Half arithmetic runs at half its rate on the integer multiplier's pipe, or on the matrix pipe if it says so.
   bool splits_halves = false;
 };

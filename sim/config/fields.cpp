@@ -192,7 +192,7 @@ void read_core(FieldReader& in, Arch& arch) {
   in.integer("source_release", arch.issue.source_release, {0, 1000});
   in.integer("rejoin_latency", arch.issue.rejoin_latency, {0, 256});
   in.real("access_register_stall", arch.issue.access_register_stall, 0, 4);
-  in.integer("wide_mul_stall", arch.issue.wide_mul_stall, {0, 64});
+  in.real("wide_mul_stall", arch.issue.wide_mul_stall, 0, 64);
   in.flag("splits_halves", arch.issue.splits_halves);
 
   in.section("shared.");

@@ -71,18 +71,16 @@ void ControlDecoder::set_waits(TimedOp& op, const isa::ControlFields& control, T
   timed.set_entries(op, needs, {});
 }
 
-// An access moves its registers through the ports that arithmetic uses. Fractions of a cycle are carried on.
+// An access moves its registers through the ports that arithmetic uses.
 Cycles ControlDecoder::port_stall(const isa::Imported& imported) {
   const auto is_vector = [](const isa::Operand& operand) { return operand.bank == isa::Bank::Vector; };
   const auto moved =
       std::ranges::count_if(imported.reads, is_vector) + std::ranges::count_if(imported.writes, is_vector);
-  if (moved > 1) port_stall_ += arch_.issue.access_register_stall * static_cast<double>(moved - 1);
-  const auto whole = static_cast<std::uint32_t>(port_stall_);
-  port_stall_ -= whole;
-  return Cycles(whole);
+  return port_stall_.add(moved > 1 ? arch_.issue.access_register_stall * static_cast<double>(moved - 1) : 0);
 }
 
 // Only arithmetic reads its operands within a fixed window; the other units take theirs when the banks are idle.
+// A register that two operands name is read once, as the ffma_chains and half_alone probes show.
 void ControlDecoder::count_bank_reads(TimedOp& op, const isa::Imported& imported) {
   if (op.kind == OpKind::Control) kept_ = {};
   if (op.kind != OpKind::Plain || op.write_counter != kNoCounter) return;

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "isa/ir/imported.hpp"
+#include "sim/timing/fractional_stall.hpp"
 #include "sim/timing/timed_code.hpp"
 
 namespace gpusim::sim {
@@ -27,7 +28,7 @@ class ControlDecoder {
   std::array<Queue, isa::kDependenceCounters> queues_{};
   // The reuse cache: by bank, then by port.
   std::array<std::array<std::optional<std::uint32_t>, isa::kOperandPorts>, 2> kept_{};
-  double port_stall_ = 0;
+  FractionalStall port_stall_;
 };
 
 // Finds the ops that may miss a SIMD's UniformConstants.

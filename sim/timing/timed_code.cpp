@@ -7,6 +7,7 @@
 
 #include "isa/ir/imported.hpp"
 #include "sim/timing/control_fields.hpp"
+#include "sim/timing/fractional_stall.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -110,14 +111,13 @@ class BankConflicts {
   Cycles cycles_for(const Instruction& instruction) {
     const std::vector<std::uint32_t> reads = registers_read(instruction);
     previous_ = &instruction;
-    // Fractions of a cycle are carried on until they make a whole one.
-    carry_ += reads.size() < 2 ? 0 : reads.size() == 2 ? issue_.two_operand_stall : issue_.three_operand_stall;
-    const auto whole = static_cast<std::uint32_t>(carry_);
-    carry_ -= whole;
-    if (issue_.register_banks == 0 || reads.empty()) return Cycles(whole);
+    const Cycles stall = stall_.add(reads.size() < 2    ? 0
+                                    : reads.size() == 2 ? issue_.two_operand_stall
+                                                        : issue_.three_operand_stall);
+    if (issue_.register_banks == 0 || reads.empty()) return stall;
     std::vector<std::uint32_t> in_bank(issue_.register_banks);
     for (const std::uint32_t index : reads) ++in_bank[index % in_bank.size()];
-    return Cycles(whole + (std::ranges::max(in_bank) - 1) / issue_.bank_ports);
+    return stall + Cycles((std::ranges::max(in_bank) - 1) / issue_.bank_ports);
   }
 
  private:
@@ -137,7 +137,7 @@ class BankConflicts {
 
   const IssueTiming& issue_;
   const Instruction* previous_ = nullptr;
-  double carry_ = 0;
+  FractionalStall stall_;
 };
 
 void divide_into_chunks(TimedCode& timed, const Code& code, const Arch& arch) {
@@ -255,6 +255,7 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
   ScoreboardLayout layout;
   BankConflicts banks(arch.issue);
   ControlDecoder control(code, arch);
+  FractionalStall wide_mul_stall;
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
     const Instruction& instruction = code.instruction(pc);
     TimedOp& op = timed.ops.emplace_back(classify(instruction, arch.target));
@@ -264,7 +265,8 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
       set_times(op, instruction, banks, arch);
       set_registers(op, instruction, scoreboard, layout, timed);
     }
-    if (isa::cost_class(instruction) == CostClass::WideMul) op.simd_cycles = op.simd_cycles + arch.issue.wide_mul_stall;
+    if (isa::cost_class(instruction) == CostClass::WideMul)
+      op.simd_cycles = op.simd_cycles + wide_mul_stall.add(arch.issue.wide_mul_stall);
     op.is_simple = op.kind == OpKind::Plain && !op.is_ordered && op.more_results == 0 && op.queue == Queue::None &&
                    op.write_counter == kNoCounter && op.read_counter == kNoCounter;
     timed.uses_queues |= op.queue != Queue::None;

@@ -260,6 +260,16 @@ def issue_slots(sms: int) -> Iterator[Launch]:
     for name, taken in (("none", 0), ("all", 0xFFFF_FFFF), ("half", 0xFFFF)):
         yield Launch(f"rejoin_{name}", "rejoin", 1, 32, (*counts(50, taken, 1), out))
         yield Launch(f"rejoin_{name}_rate", "rejoin", 8 * sms, 256, (*counts(10, taken, 1), out))
+    for name in ("one_shift", "one_fadd", "imad"):
+        yield Launch(f"wide_beside_{name}", f"wide_beside_{name}", 4 * sms, 256, (*counts(100, 1), out))
+    yield Launch("ffma_chains", "ffma_latency", 8 * sms, 256, ("u32=100", "f32=1", out))
+    for name in ("1", "2", "4", "1_leaves", "2_leaves", "4_leaves"):
+        yield Launch(f"short_loop_{name}", f"short_loop_{name}", 8 * sms, 256, ("u32=500", "f32=0", out))
+    for blocks_per_sm in (2, 4, 8):
+        for name, stores in (("reads", 0), ("copies", 1)):
+            size = words(512 * KIB * sms)
+            yield Launch(f"barrier_{name}_{8 * blocks_per_sm}_warps", "load_then_barrier", blocks_per_sm * sms, 256,
+                         (*counts(512 // blocks_per_sm, stores), size, size))
     for lanes in (1, 32):
         yield Launch(f"atomic_chase_{lanes}", "atomic_chase", 1, lanes, ("u32=2000", chain(16 * KIB), out))
 

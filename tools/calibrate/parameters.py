@@ -54,7 +54,8 @@ SM = [
     parameter("shared.atomic_interval", "shared_atomic_four_way", 1, 16),
     of_built_in(parameter("issue.two_operand_stall", "two_operands", 0, 1, 0.01)),
     of_built_in(parameter("issue.three_operand_stall", "three_operands", 0, 2, 0.01)),
-    parameter("issue.wide_mul_stall", "wide_alone wide_beside_fadd wide_beside_shift", 0, 8),
+    parameter("issue.wide_mul_stall", "wide_alone wide_beside_fadd wide_beside_shift wide_beside_one_shift "
+              "wide_beside_one_fadd wide_beside_imad", 0, 8, 0.1),
     parameter("instruction_cache.fill_bytes_per_cycle", "code_8_passes", 1, 16, 0.1),
     parameter("dispatch.block_latency", "turn_idle_32", 1, 1000),
     parameter("dispatch.sm_wave_interval", "turn_idle_1024", 0, 20, 0.1),
@@ -82,7 +83,8 @@ MEMORY = [
 
 # The controller's design, which cards with one chip share.
 WRITE_BATCHES = [
-    parameter("dram.write_batch_bytes", "copy_4_warps copy_8_warps", 2048, 32_768, 2048, start=8192),
+    parameter("dram.write_batch_bytes", "copy_4_warps copy_8_warps copy_16_warps mix_1_1_16_warps mix_2_1_16_warps "
+              "mix_1_2_16_warps barrier_copies_16_warps barrier_copies_32_warps", 2048, 32_768, 2048, start=8192),
     # A larger batch leaves room for a longer turnaround.
     parameter("dram.turnaround", "copy_32_warps copy_64_warps", 0, 800, 5),
 ]

@@ -113,22 +113,25 @@ Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
   const std::uint32_t home = home_of(access.line, near);
   if (access.is_merged) return hit + write(at, access, home);
   counters_->l2_write_sectors += sectors;
-  Ticks work = std::max(write_time_ * sectors_sent(access, arch_.l2.write_mask_sectors),
-                        local_write_time_ * (access.is_local ? sectors : 0));
-  Cycles wait;
-  if (request.direction == Direction::Atomic) {
-    counters_->l2_read_sectors += sectors;
-    // What it takes of the rate for writes is spent on the way to the slice, so even one busy line spreads that.
-    next_write_port_ = (next_write_port_ + 1) % writes_.ports.size();
-    const Cycles on_the_way = writes_.ports[next_write_port_].reserve(at, work) - at;
-    work = atomic_time_ * (std::uint64_t{access.repeats} * sectors);
-    wait = std::max(on_the_way, read(at, access, home));
-  } else if (home != near && arch_.l2.copies_writes) {
-    leave_copy(at, access, near);
-  }
-  const Cycles queued =
-      slice_of(request.direction == Direction::Atomic ? atomics_ : writes_, access.line, home).reserve(at, work) - at;
-  return hit + std::max({queued, wait, write(at, access, home)}) + (home == near ? Cycles(0) : arch_.l2.far_latency);
+  const Ticks work = std::max(write_time_ * sectors_sent(access, arch_.l2.write_mask_sectors),
+                              local_write_time_ * (access.is_local ? sectors : 0));
+  const Cycles far = home == near ? Cycles(0) : arch_.l2.far_latency;
+  if (request.direction == Direction::Atomic) return hit + update(at, access, home, work) + far;
+  if (home != near && arch_.l2.copies_writes) leave_copy(at, access, near);
+  const Cycles queued = slice_of(writes_, access.line, home).reserve(at, work) - at;
+  return hit + std::max(queued, write(at, access, home)) + far;
+}
+
+Cycles ChipMemory::update(Instant at, const LineAccess& access, std::uint32_t home, Ticks sending) {
+  const int sectors = count_of(access.sectors);
+  counters_->l2_read_sectors += sectors;
+  // What an atomic takes of the rate for writes is spent on the way to the slice, so even one busy line spreads that.
+  next_write_port_ = (next_write_port_ + 1) % writes_.ports.size();
+  const Cycles on_the_way = writes_.ports[next_write_port_].reserve(at, sending) - at;
+  const Cycles fetched = read(at, access, home);
+  const Ticks work = atomic_time_ * (std::uint64_t{access.repeats} * sectors);
+  const Cycles queued = slice_of(atomics_, access.line, home).reserve(at, work) - at;
+  return std::max({on_the_way, fetched, queued, write(at, access, home)});
 }
 
 void ChipMemory::serve_untimed(const Request& request, std::uint32_t sm, MemoryCounters& counters) {

@@ -48,6 +48,7 @@ class ChipMemory {
   Cycles read(Instant at, const LineAccess& access, std::uint32_t partition);
   Cycles read_fetched_by_another(Instant at, const LineAccess& access, std::uint32_t partition);
   Cycles write(Instant at, const LineAccess& access, std::uint32_t partition);
+  Cycles update(Instant at, const LineAccess& access, std::uint32_t home, Ticks sending);
   void leave_copy(Instant at, const LineAccess& access, std::uint32_t partition);
   Cycles fetch(Instant at, const LineAccess& access);
   Cycles write_back(Instant at, CacheLine& line);

@@ -28,6 +28,7 @@ using ::testing::HasSubstr;
 CompileOptions in_order(CompileOptions options = {}) {
   options.overrides.schedule = SchedulePolicy::Source;
   options.overrides.switches["sinking"] = false;
+  options.overrides.switches["fusion"] = false;
   return options;
 }
 
@@ -208,6 +209,88 @@ TEST(Spill, KeepsItsCodeOutOfALoopThatDoesNotReadTheValue) {
       outside3 = mov.b32 outside2@slot
       store.shared.u32 [0], outside3
       end)"));
+}
+
+Stage whole_range_stage(int limit) {
+  Stage stage = vector_stage(limit);
+  stage.mechanisms.splitting = false;
+  return stage;
+}
+
+TEST(Spill, AWholeRangeIsStoredAtEachWriteEvenWherePressureIsLow) {
+  Snapshot s = after("coalesce", R"(
+      sum = load.shared.u32 [0]
+      loop {
+          sum = add.u32 sum, 1
+          barrier
+          barrier
+          barrier
+          flag = load.shared.volatile.u32 [8]
+          break if cmp.eq.u32 flag, 0
+      }
+      a = load.shared.u32 [4]
+      b = load.shared.u32 [12]
+      barrier
+      store.shared.u32 [a], b
+      store.shared.u32 [0], sum)",
+                     guarded_gpu(), in_order());
+  Snapshot split = s;
+  spill(s.function(), whole_range_stage(2));
+  spill(split.function(), vector_stage(2));
+  EXPECT_THAT(s.function().spills, ElementsAre(Field(&SpilledValue::loop_depth, 1)));
+  EXPECT_THAT(split.function().spills, ElementsAre(Field(&SpilledValue::loop_depth, 0)));
+}
+
+TEST(Spill, TheHalvesOfAPairGoTogetherAndComeBackTogether) {
+  Snapshot s = after("coalesce", R"(
+      wide = load.shared.u64 [0]
+      a = load.shared.u32 [8]
+      b = load.shared.u32 [16]
+      barrier
+      barrier
+      store.shared.u32 [a], b
+      barrier
+      store.shared.u64 [0], wide)",
+                     guarded_gpu(), in_order());
+  Stage stage = whole_range_stage(3);
+  stage.mechanisms.early_reloads = true;
+  spill(s.function(), stage);
+  EXPECT_EQ(s.code(), lines(R"(
+      (wide, wide2) = load.shared.u64 [0]
+      wide3@slot = mov.b32 wide
+      wide4@slot = mov.b32 wide2
+      a = load.shared.u32 [8]
+      b = load.shared.u32 [16]
+      barrier
+      barrier
+      store.shared.u32 [a], b
+      wide5 = mov.b32 wide3@slot
+      wide6 = mov.b32 wide4@slot
+      barrier
+      store.shared.u64 [0], (wide5, wide6)
+      end)"));
+}
+
+TEST(Spill, ASequenceNeedsRoomForItsTemporaries) {
+  const Snapshot before = after("coalesce", R"(
+      kept = load.shared.f32 [0]
+      x = load.shared.f32 [8]
+      y = div.rn.f32 x, x
+      store.shared.f32 [0], y
+      store.shared.f32 [8], kept)",
+                                guarded_gpu(), in_order());
+  CostTable costs;
+  costs[static_cast<std::size_t>(CostClass::F32Div)].temporaries = 6;
+  const auto spills_and_registers = [&](int limit) {
+    Snapshot s = before;
+    Stage stage = vector_stage(limit);
+    stage.most_temporaries = 6;
+    stage.costs = &costs;
+    spill(s.function(), stage);
+    return std::pair(s.function().spills.size(), assign(s.function(), stage));
+  };
+  EXPECT_THAT(spills_and_registers(8), FieldsAre(0, 8));
+  EXPECT_THAT(spills_and_registers(7), FieldsAre(1, 7));
 }
 
 TEST(Assign, AlignsATupleAndReusesDeadRegisters) {

@@ -15,6 +15,28 @@
 namespace gpusim::isa::testing {
 namespace {
 
+TEST(Fold, NarrowLoadsAndHalvesNeedNoMoreThanTheyMust) {
+  Snapshot s = after("ssa", R"(
+      byte = load.shared.u8 [0]
+      plain = cvt.i32.i16 byte
+      signed = cvt.i32.i8 byte
+      word = load.shared.u32 [4]
+      low = bit_extract.u32 word, 0, 16
+      high = bit_extract.u32 word, 16, 16
+      first = shl.b32 low, 16
+      second = shl.b32 high, 16
+      store.shared.u32 [0], {plain, signed, first, second})");
+  simplify(s.function());
+  EXPECT_EQ(s.code(), lines(R"(
+      byte = load.shared.u8 [0]
+      signed = cvt.i32.i8 byte
+      word = load.shared.u32 [4]
+      first = shl.b32 word, 16
+      second = and.b32 word, 0xffff0000
+      store.shared.u32 [0], {byte, signed, first, second}
+      end)"));
+}
+
 TEST(Guards, BecomeBranches) {
   Snapshot s = after("require", R"(
       p = cmp.eq.u32 %lane, 0

@@ -8,6 +8,7 @@
 #include "isa/select/fuse.hpp"
 #include "isa/select/legalise.hpp"
 #include "isa/select/pairs.hpp"
+#include "isa/select/wide_accesses.hpp"
 #include "tests/isa/snapshot.hpp"
 
 namespace gpusim::isa::testing {
@@ -31,6 +32,32 @@ TEST(Calls, PassPairsAndPredicatesAsWords) {
       is_zero = cmp.eq.u64 wide, 0
       t3 = select.b32 is_zero, 1, 0
       return t3)"));
+}
+
+TEST(WideLoads, JoinAsFarAsAlignmentAndStoresAllow) {
+  Snapshot s = after("offsets", R"(
+      row = shl.b32 %lane, 3
+      b = load.shared.f32 [row + 4]
+      a = load.shared.f32 [row]
+      c = load.shared.f32 [row + 8]
+      d = load.shared.f32 [row + 12]
+      odd = load.shared.f32 [row + 20]
+      even = load.shared.f32 [row + 24]
+      store.shared.f32 [0], {a, b, c, d}
+      late = load.shared.f32 [row + 28]
+      store.shared.f32 [16], {odd, even, late, late})");
+  join_shared_loads(s.function());
+  EXPECT_EQ(s.code(), lines(R"(
+      t = mov.b32 %lane
+      row = shl.b32 t, 3
+      {a, b} = load.shared.f32 [row]
+      {c, d} = load.shared.f32 [row + 8]
+      odd = load.shared.f32 [row + 20]
+      even = load.shared.f32 [row + 24]
+      store.shared.f32 [0], {a, b, c, d}
+      late = load.shared.f32 [row + 28]
+      store.shared.f32 [16], {odd, even, late, late}
+      end)"));
 }
 
 TEST(Calls, ThroughAPointerServeOneAddressAtATime) {

@@ -78,6 +78,8 @@ TEST(Pipes, HalfArithmeticTakesTwoPipesAtHalfItsRate) {
 TEST(Pipes, AWideProductHoldsItsSimd) {
   const Body body{{"IMAD.WIDE R8, R4, R5, RZ", 1}, {"NOP", 1}};
   EXPECT_EQ(cycles_of(body, {"issue.wide_mul_stall=3"}), cycles_of(body, {"issue.wide_mul_stall=0"}) + 3);
+  const Body two{body[0], {"NOP", 15}, body[0], body[1]};
+  EXPECT_EQ(cycles_of(two, {"issue.wide_mul_stall=2.5"}), cycles_of(two, {"issue.wide_mul_stall=2"}) + 1);
 }
 
 TEST(RegisterBanks, TheReuseCacheSparesReads) {
