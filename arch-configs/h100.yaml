@@ -16,11 +16,11 @@ dispatch:
 dram:
   channels: 80                          # the driver
   gb_per_s: 3352                        # the driver
-  refresh_cycles: 370                   # read_256m
-  latency: 570                          # chase_dram
-  write_batch_bytes: 32768              # copy_4_warps, copy_8_warps
+  refresh_cycles: 310                   # read_256m
+  latency: 572                          # chase_dram
+  write_batch_bytes: 26624              # copy_4_warps, copy_8_warps, copy_16_warps, mix_1_1_16_warps, mix_2_1_16_warps, mix_1_2_16_warps, barrier_copies_16_warps, barrier_copies_32_warps
   activate_interval: 5                  # dram_stride_1056
-  turnaround: 235                       # copy_32_warps, copy_64_warps
+  turnaround: 215                       # copy_32_warps, copy_64_warps
 instruction_cache:
   fill_bytes_per_cycle: 10.9            # code_8_passes
 instructions:
@@ -46,17 +46,17 @@ instructions:
   texture.latency: 123                  # texture_latency
   constant.interval: 2                  # constant_rate_4
   constant.latency: 28                  # constant_latency
-  global.interval: 1                    # l1_stride_1
+  global.interval: 1                    # l1_stride_1, frames_96k_alone
   global.latency: 33                    # chase_l1
 issue:
   two_operand_stall: 0.11               # two_operands
   three_operand_stall: 0.8              # three_operands
-  wide_mul_stall: 3                     # wide_alone, wide_beside_fadd, wide_beside_shift
+  wide_mul_stall: 2.7                   # wide_alone, wide_beside_fadd, wide_beside_shift, wide_beside_one_shift, wide_beside_one_fadd, wide_beside_imad
 l1:
   lines_per_cycle: 3.5                  # l1_stride_33
   store_bytes_per_cycle: 32             # one_sm_store_wide
   fill_bytes_per_cycle: 128             # one_sm_l2_wide
-  reads_in_flight: 960                  # one_sm_dram_sectors
+  reads_in_flight: 896                  # one_sm_dram_sectors
   writes_in_flight: 224                 # one_sm_store_lines
 l2:
   bytes: 52428800                       # the driver
@@ -64,8 +64,8 @@ l2:
   latency: 277                          # chase_l2
   read_bytes_per_cycle: 4010            # read_4m, l2_load_sectors
   write_bytes_per_cycle: 2080           # write_4m
-  request_interval: 1.08                # l2_load_lines
-  local_write_bytes_per_cycle: 2040     # local_update_8, local_update_32
+  request_interval: 1.06                # l2_load_lines
+  local_write_bytes_per_cycle: 1990     # local_update_8, local_update_32
   atomic_interval: 1.2                  # atomic_one_line
 shared:
   bytes: 233472                         # the driver

@@ -33,7 +33,7 @@ class Arranger {
     for (const Tuple& tuple : situation_.demand.read) {
       if (tuple.is_fixed && !claim_read(tuple, kFirstRegister)) return std::nullopt;
     }
-    if (method_ == Method::Repack && situation_.clobbered == 0 && !pack_tuples()) return std::nullopt;
+    if (method_ == Method::Repack && !situation_.is_call && !pack_tuples()) return std::nullopt;
     for (const Tuple* tuple : widest_first(situation_.demand.read)) {
       if (tuple->values.size() == 1 || is_claimed(tuple->values[0])) continue;
       if (!claim_read(*tuple, cheapest(*tuple, [&](ValueId value, Register reg) { return cost_to_read(value, reg); })))
@@ -118,6 +118,7 @@ class Arranger {
   }
 
   // Results lie on top of the tuples that die, and the tuples that survive lie around them, widest first.
+  // A sequence has no wide tuples, and only those that die may lie among its temporaries.
   bool pack_tuples() {
     std::vector<const Tuple*> ending;
     std::vector<const Tuple*> lasting;
@@ -136,7 +137,7 @@ class Arranger {
     const auto narrow =
         std::ranges::find_if(lasting, [](const Tuple* tuple) { return tuple->values.size() < kWideTuple; });
     std::for_each(lasting.begin(), narrow, [&](const Tuple* tuple) { append(*tuple, next, false); });
-    int written_end = next;
+    int written_end = std::max(next, situation_.clobbered);
     for (const Tuple* tuple : ending) append(*tuple, next, false);
     for (const Tuple* tuple : widest_first(situation_.demand.written)) {
       if (tuple->values.size() > 1 && !tuple->is_fixed) append(*tuple, written_end, true);

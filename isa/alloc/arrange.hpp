@@ -27,6 +27,7 @@ struct Situation {
   const std::vector<ValueId>& dying;  // read for the last time
   int clobbered = 0;
   int limit = 0;  // may be less than the file, if the instruction gives registers up
+  bool is_call = false;
 };
 
 // In the order in which they are tried.

@@ -107,7 +107,8 @@ class Assigner {
     find_dying(demand, written_at);
     std::vector<Register> first_written;
     if (clobbered != 0 || shrinks || !is_as_planned(demand, first_written)) {
-      Arrangement arrangement = make_room({stage_, plan_, lifetimes_, file_, demand, dying_, clobbered, limit_});
+      Arrangement arrangement = make_room(
+          {stage_, plan_, lifetimes_, file_, demand, dying_, clobbered, limit_, instruction.opcode == Opcode::Call});
       move_to(arrangement.before, instruction.location, out);
       first_written = std::move(arrangement.first_written);
     }

@@ -12,7 +12,7 @@ namespace {
 // Each round frees one more register, and these are enough for the widest aligned tuple. Moves do the rest.
 constexpr int kRounds = 4;
 
-bool is_colourable(Function& function, const Stage& stage) {
+bool plan_covers_every_value(Function& function, const Stage& stage) {
   Lifetimes lifetimes = compute_lifetimes(function, in_bank(function, stage.bank));
   std::vector<ValueId> live;
   for (const ValueId value : value_ids(function)) {
@@ -30,7 +30,7 @@ void spill_until_colourable(Function& function, const Stage& stage) {
     Function tried = function;
     spill(tried, tighter);
     if (tried.spills.size() == function.spills.size()) return;
-    if (tighter.limit <= least || is_colourable(tried, stage)) {
+    if (tighter.limit <= least || plan_covers_every_value(tried, stage)) {
       function = std::move(tried);
       return;
     }

@@ -28,7 +28,8 @@ int reloads_of_tuple(const Function& function, Bank bank, const Code& code, int 
     const auto fills = [&](const Instruction& reload) {
       return is_reload(function, reload) && std::ranges::count(tuple.values, reload.results[0].value()) != 0;
     };
-    while (fills(code[first]) && fills(code[first + words])) ++words;
+    if (!fills(code[first])) continue;
+    while (first + words < reader && fills(code[first + words])) ++words;
   }
   return words;
 }

@@ -130,6 +130,34 @@ bool fold_pack(Rewriter& rewriter, const Instruction& pack) {
   return restores && rewriter.replace(pack.results[0], unpack->sources[0]);
 }
 
+// A shift by a constant needs no mask of the bits that it drops, and one that undoes a right shift is only a mask.
+bool fold_left_shift(Rewriter& rewriter, const Instruction& shift) {
+  const Instruction* inner = rewriter.definition(shift.sources[0]);
+  const Operand& amount = shift.sources[1];
+  if (amount.bits >= 32 || bits_of(shift.type) != 32 || inner == nullptr || !is_foldable(*inner) ||
+      bits_of(inner->type) != 32)
+    return false;
+  const auto becomes = [&](Opcode opcode, const Operand& second) {
+    return rewriter.replace(shift.results[0], rewriter.build({opcode, shift.type}, {inner->sources[0], second}));
+  };
+  if (keeps_low_bits(*inner, 32 - static_cast<int>(amount.bits))) return becomes(Opcode::ShiftLeft, amount);
+  return inner->opcode == Opcode::ShiftRight && inner->sources[1] == amount &&
+         becomes(Opcode::And, Operand::immediate(~0U << amount.bits));
+}
+
+// A constant field at either end of a word is a shift or a mask.
+bool fold_extract(Rewriter& rewriter, const Instruction& extract) {
+  if (extract.type != Type::U32 || !extract.sources[2].is_immediate()) return false;
+  const std::uint64_t first = extract.sources[1].bits;
+  const std::uint64_t length = extract.sources[2].bits;
+  const auto becomes = [&](Opcode opcode, std::uint64_t bits) {
+    return rewriter.replace(extract.results[0],
+                            rewriter.build({opcode, Type::U32}, {extract.sources[0], Operand::immediate(bits)}));
+  };
+  if (first < 32 && first + length == 32) return becomes(Opcode::ShiftRight, first);
+  return first == 0 && length < 32 && becomes(Opcode::And, (1U << length) - 1);
+}
+
 // For integers of 32 or 64 bits and predicates, with a constant second source.
 bool fold_identity(Rewriter& rewriter, Instruction& instruction) {
   const Type type = instruction.type;
@@ -170,24 +198,9 @@ bool fold_identity(Rewriter& rewriter, Instruction& instruction) {
     case Opcode::And: return (b == 0 || b == mask_of(type)) && rewriter.replace(result, b == 0 ? constant(0) : a);
     case Opcode::Or: return (b == 0 || b == mask_of(type)) && rewriter.replace(result, b == 0 ? a : constant(b));
     case Opcode::Xor: return b == 0 ? rewriter.replace(result, a) : b == mask_of(type) && becomes(Opcode::Not, {a});
-    case Opcode::ShiftLeft: {
-      const Instruction* inner = rewriter.definition(a);
-      if (b != 0 && b < 32 && bits_of(type) == 32 && inner != nullptr && is_foldable(*inner) &&
-          bits_of(inner->type) == 32) {
-        if (keeps_low_bits(*inner, 32 - static_cast<int>(b)))
-          return becomes(Opcode::ShiftLeft, {inner->sources[0], instruction.sources[1]});
-        if (inner->opcode == Opcode::ShiftRight && inner->sources[1] == instruction.sources[1])
-          return becomes(Opcode::And, {inner->sources[0], constant(mask_of(type) << b)});
-      }
-      return b == 0 && rewriter.replace(result, a);
-    }
+    case Opcode::ShiftLeft: return b == 0 ? rewriter.replace(result, a) : fold_left_shift(rewriter, instruction);
     case Opcode::ShiftRight: return b == 0 && rewriter.replace(result, a);
-    case Opcode::BitExtract: {
-      if (type != Type::U32 || !instruction.sources[2].is_immediate()) return false;
-      const std::uint64_t length = instruction.sources[2].bits;
-      if (b < 32 && b + length == 32) return becomes(Opcode::ShiftRight, {a, constant(b)});
-      return b == 0 && length < 32 && becomes(Opcode::And, {a, constant((std::uint64_t{1} << length) - 1)});
-    }
+    case Opcode::BitExtract: return fold_extract(rewriter, instruction);
     default: return false;
   }
 }

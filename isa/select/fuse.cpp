@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <tuple>
 
 #include "isa/ir/comparisons.hpp"
 #include "isa/opt/rewriter.hpp"
@@ -119,6 +121,50 @@ bool fuse_shifted_add(Rewriter& rewriter, Instruction& sum) {
   }
   return false;
 }
+
+// The pairs of words of which both the low and the high half of the product are taken.
+class WholeProducts {
+ public:
+  explicit WholeProducts(const Function& function) {
+    for_each_instruction(function, [&](const Instruction& product) {
+      if (!is_half(product)) return;
+      Halves& halves = halves_[key_of(product)];
+      halves.has_low |= product.opcode == Opcode::Mul;
+      if (product.opcode == Opcode::MulHigh) halves.high_type = product.type;
+    });
+  }
+
+  // Takes either half from one wide product, which the rewriter then shares between them.
+  bool fuse(Rewriter& rewriter, const Instruction& product) const {
+    const auto found = is_half(product) ? halves_.find(key_of(product)) : halves_.end();
+    if (found == halves_.end() || !found->second.has_low || found->second.high_type == Type::None) return false;
+    const bool is_low = product.opcode == Opcode::Mul;
+    const auto [a, b] = std::minmax(product.sources[0], product.sources[1], [](const Operand& x, const Operand& y) {
+      return std::tuple(x.kind, x.index, x.bits) < std::tuple(y.kind, y.index, y.bits);
+    });
+    const Operand whole = rewriter.build({Opcode::MadWide, is_low ? found->second.high_type : product.type},
+                                         {a, b, Operand::immediate(0, Width::Pair)});
+    return rewriter.replace(product.results[0], is_low ? rewriter.low_word(whole) : rewriter.high_word(whole));
+  }
+
+ private:
+  struct Halves {
+    bool has_low = false;
+    Type high_type = Type::None;
+  };
+  using Key = std::tuple<std::uint32_t, std::uint32_t, std::uint64_t>;
+
+  static bool is_half(const Instruction& product) {
+    return is_one_of(product.opcode, {Opcode::Mul, Opcode::MulHigh}) && is_integer_of(&product, 32);
+  }
+  // Two products that share a key by chance are only made wide without need.
+  static Key key_of(const Instruction& product) {
+    const auto [first, second] = std::minmax(product.sources[0].index, product.sources[1].index);
+    return {first, second, product.sources[0].bits ^ product.sources[1].bits};
+  }
+
+  std::map<Key, Halves> halves_;
+};
 
 bool fuse_rotate(Rewriter& rewriter, const Instruction& join) {
   if (join.opcode != Opcode::Or && join.opcode != Opcode::Add && join.opcode != Opcode::Xor) return false;
@@ -248,7 +294,8 @@ bool fuse_comparison(Rewriter& rewriter, const Instruction& logic) {
 }  // namespace
 
 void fuse_arithmetic(Function& function) {
-  Rewriter::run(function, [](Rewriter& rewriter, Instruction& instruction) {
+  const WholeProducts products(function);
+  Rewriter::run(function, [&](Rewriter& rewriter, Instruction& instruction) {
     if (effect_of(instruction) != Effect::Pure) return false;
     if (is_real(instruction.type)) {
       absorb_signs(rewriter, instruction);
@@ -256,7 +303,8 @@ void fuse_arithmetic(Function& function) {
       return false;
     }
     if (!instruction.kept.empty()) return false;
-    if (is_integer_of(&instruction, 32)) return fuse_rotate(rewriter, instruction);
+    if (is_integer_of(&instruction, 32))
+      return products.fuse(rewriter, instruction) || fuse_rotate(rewriter, instruction);
     return is_integer_of(&instruction, 64) &&
            (fuse_rotate(rewriter, instruction) || fuse_wide_scale(rewriter, instruction) ||
             fuse_wide_add(rewriter, instruction) || fuse_shifted_add(rewriter, instruction));

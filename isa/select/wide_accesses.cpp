@@ -68,7 +68,8 @@ bool is_joinable(const Instruction& load) {
          (load.sources[0].is_value() || load.sources[0].is_immediate());
 }
 
-bool may_change_shared_memory(const Instruction& instruction) {
+// No load is joined across what may change shared memory, nor across the end of its block.
+bool ends_run_of_loads(const Instruction& instruction) {
   const Effect effect = effect_of(instruction);
   if (effect == Effect::Pure || effect == Effect::CrossLane) return false;
   if (instruction.flags.has(Flag::Volatile)) return true;
@@ -105,7 +106,7 @@ void join_within(std::vector<Instruction>& code, const KnownZeros& zeros) {
       const Operand& base = code[at].sources[0];
       const std::int64_t offset = code[at].offset + (base.is_value() ? 0 : static_cast<std::int64_t>(base.bits));
       pending[{base.is_value() ? base.value() : kNoValue, code[at].type}].emplace(offset, at);
-    } else if (may_change_shared_memory(code[at])) {
+    } else if (ends_run_of_loads(code[at])) {
       for (auto& [key, loads] : std::exchange(pending, {})) {
         const int alignment = key.first == kNoValue ? kWidestBytes : 1 << zeros.of(Operand::of(key.first, Width::Word));
         for (int bytes = alignment; bytes > 4; bytes /= 2) {

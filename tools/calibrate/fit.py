@@ -82,11 +82,16 @@ def main() -> None:
 
     base = Path(args.base).resolve() if Path(args.base).is_file() else args.base
 
+    def changes(parameter: Parameter, value: float) -> Values:
+        if parameter.scales is None or parameter.scales not in values:
+            return {parameter.key: value}
+        return {parameter.key: value, parameter.scales: round(values[parameter.scales] * value / values[parameter.key])}
+
     def mean_error(parameter: Parameter, names: list[str], value: float) -> float:
         # A file, since --set refuses a key that means nothing to the compiler of the run.
         with TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
             trial = Path(folder) / "trial.yaml"
-            trial.write_text(json.dumps({"extends": str(base), **values, parameter.key: value}))
+            trial.write_text(json.dumps({"extends": str(base), **values, **changes(parameter, value)}))
             timings = pool.map(lambda name: simulate(args.gpusim, str(trial), probes[name], (), parameter.compiler),
                                names)
             return float(statistics.mean(timing["cycles"] / probes[name]["cycles"] - 1
@@ -102,7 +107,7 @@ def main() -> None:
         if abs(error_at(value)) > LARGEST_MISS and parameter.start is None:
             print(f"{parameter.key} stays as in the base: something else binds its probes", file=sys.stderr)
             continue
-        values[parameter.key] = value
+        values |= changes(parameter, value)
         notes[parameter.key] = ", ".join(names)
         print(f"{parameter.key} = {value:g}, {error_at(value):+.1%} from {notes[parameter.key]}", file=sys.stderr)
 

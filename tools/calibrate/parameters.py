@@ -11,6 +11,7 @@ class Parameter:
     step: float = 1
     start: float | None = None  # until it is fitted, for a key that a base file may lack
     compiler: str = "real"  # built-in, for a figure that ptxas's code carries itself
+    scales: str | None = None  # a fitted key that changes in proportion
 
 
 def parameter(key: str, probes: str, low: float, high: float, step: float = 1, start: float | None = None) -> Parameter:
@@ -48,7 +49,7 @@ SM = [
     parameter("instructions.constant.interval", "constant_rate_4", 1, 16),
     parameter("instructions.constant.latency", "constant_latency", 2, 128),
     parameter("constant_cache.miss_latency", "constant_miss", 0, 400),
-    parameter("instructions.global.interval", "l1_stride_1", 1, 8),
+    parameter("instructions.global.interval", "l1_stride_1 frames_96k_alone", 1, 8),
     parameter("instructions.global.latency", "chase_l1", 10, 100),
     parameter("l1.lines_per_cycle", "l1_stride_33", 0.5, 8, 0.5),
     parameter("shared.atomic_interval", "shared_atomic_four_way", 1, 16),
@@ -83,8 +84,9 @@ MEMORY = [
 
 # The controller's design, which cards with one chip share.
 WRITE_BATCHES = [
-    parameter("dram.write_batch_bytes", "copy_4_warps copy_8_warps copy_16_warps mix_1_1_16_warps mix_2_1_16_warps "
-              "mix_1_2_16_warps barrier_copies_16_warps barrier_copies_32_warps", 2048, 32_768, 2048, start=8192),
     # A larger batch leaves room for a longer turnaround.
+    replace(parameter("dram.write_batch_bytes", "copy_4_warps copy_8_warps copy_16_warps mix_1_1_16_warps "
+                      "mix_2_1_16_warps mix_1_2_16_warps barrier_copies_16_warps barrier_copies_32_warps",
+                      2048, 32_768, 2048, start=8192), scales="dram.turnaround"),
     parameter("dram.turnaround", "copy_32_warps copy_64_warps", 0, 800, 5),
 ]

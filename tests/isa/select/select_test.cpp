@@ -34,6 +34,23 @@ TEST(Calls, PassPairsAndPredicatesAsWords) {
       return t3)"));
 }
 
+TEST(Fuse, BothHalvesOfAProductComeFromOneWideOne) {
+  Snapshot s = after("simplify", R"(
+      {a, b} = load.shared.u32 [0]
+      low = mul.u32 a, b
+      high = mul_high.i32 b, a
+      alone = mul_high.u32 a, a
+      store.shared.u32 [0], {low, high, alone, alone})");
+  fuse_arithmetic(s.function());
+  EXPECT_EQ(s.code(), lines(R"(
+      {a, b} = load.shared.u32 [0]
+      t = mad_wide.i32 a, b, 0
+      low, high = unpack t
+      alone = mul_high.u32 a, a
+      store.shared.u32 [0], {low, high, alone, alone}
+      end)"));
+}
+
 TEST(WideLoads, JoinAsFarAsAlignmentAndStoresAllow) {
   Snapshot s = after("offsets", R"(
       row = shl.b32 %lane, 3

@@ -82,6 +82,16 @@ TEST(Pipes, AWideProductHoldsItsSimd) {
   EXPECT_EQ(cycles_of(two, {"issue.wide_mul_stall=2.5"}), cycles_of(two, {"issue.wide_mul_stall=2"}) + 1);
 }
 
+TEST(Pipes, AnAccessTakesIssueSlotsForItsRegisters) {
+  const Body body{{"STG.E.128 [R2], R4", 1}, {"NOP", 1}};
+  EXPECT_EQ(cycles_of(body, {"issue.access_register_stall=1"}), cycles_of(body, {"issue.access_register_stall=0"}) + 5);
+}
+
+TEST(ControlFields, RejoiningHoldsTheWave) {
+  const Body body{{"BSSY B0, `(.L_x_1)", 1}, {"BSYNC B0", 5}, {".L_x_1:"}, {"NOP", 1}};
+  EXPECT_EQ(cycles_of(body, {"issue.rejoin_latency=9"}), cycles_of(body, {"issue.rejoin_latency=8"}) + 1);
+}
+
 TEST(RegisterBanks, TheReuseCacheSparesReads) {
   EXPECT_EQ(cycles_each("FFMA R8, R4.reuse, R6, R10"), 2);
   EXPECT_EQ(cycles_each("FFMA R8, R4.reuse, R6.reuse, R10"), 1);
