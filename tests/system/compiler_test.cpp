@@ -49,6 +49,34 @@ int count_of(const isa::Compiled& result, Opcode opcode) {
 
 std::uint32_t budget_of(const isa::Compiled& result) { return result.program.allocated->max_regs; }
 
+TEST(Sequences, FindAlignedPairsBesideTheirTemporariesAtTheLeastBudgets) {
+  const std::string body = R"(
+      g = load.global.f32 [at]
+      repeat i in 0..6 {
+          x[i] = load.global.f64 [at + i * 4096]
+      }
+      for step in 0..n {
+          x[3] = div.f64 x[4], x[2]
+          x[2] = div.f64 x[1], x[1]
+          x[5] = div.f64 x[0], x[2]
+          x[4] = div.f64 x[3], x[4]
+          x[0] = div.f64 x[2], x[4]
+          x[4] = div.f64 x[5], x[0]
+          x[5] = div.f64 x[3], x[1]
+          g = mad.f32 g, g, 1.0
+      }
+      store.global.f32 [at], g
+      repeat i in 0..6 {
+          store.global.f64 [at + i * 4096], x[i]
+      })";
+  for (const isa::Strategy strategy : {isa::Strategy::Vendor, isa::Strategy::Best, isa::Strategy::LinearScan}) {
+    for (std::uint32_t budget = 24; budget < 32; ++budget) {
+      const isa::Compiled result = compiled(body, "h100", {.max_regs = budget, .strategy = strategy, .check = true});
+      EXPECT_LE(result.summary.vgprs, budget);
+    }
+  }
+}
+
 TEST(Budget, FollowsEachVendorsRules) {
   EXPECT_EQ(budget_of(compiled(holding(4), "h100", {.max_regs = 16})), 24U);
   EXPECT_THAT(compiled(holding(4), "h100", {.max_regs = 16}).notes, Contains(HasSubstr("raised to 24")));

@@ -78,7 +78,8 @@ def describe_build(one: Comparison, count: int) -> str:
     worst = sorted(sorted(gaps, key=lambda key: -abs(gaps[key]))[:count])
     lines = [[f"{key[0]:04x}", f"`{one.instructions.get(key[0], '')}`", key[1], f"{one.ours.get(key, 0) / whole:.1%}",
               f"{one.real.get(key, 0) / whole:.1%}"] for key in worst]
-    return (f"{one.name} is {one.point.error:+.1%} off. Shares are of the GPU's wave cycles.\n\n"
+    return (f"{one.name} takes {one.point.cycles:,} cycles, against the GPU's {one.point.real_cycles:,} "
+            f"({one.point.error:+.1%}). Shares are of the GPU's wave cycles.\n\n"
             + table(["stall", "ours", "GPU"], categories) + "\n"
             + table(["offset", "instruction", "stall", "ours", "GPU"], lines))
 

@@ -47,6 +47,7 @@ TEST(Advice, AnUncertainGainNamesTwoBuildsToTime) {
   EXPECT_LE(challenger["speedup_low"], 1);
   EXPECT_TRUE(sweep["paste"].empty());
   EXPECT_THAT(sweep["trial"].dump(), HasSubstr("-maxrregcount=56"));
+  EXPECT_THAT(gpusim(line + "auto,56").out, AllOf(HasSubstr("# advised"), HasSubstr("# unsure")));
   EXPECT_THAT(gpusim(line + "128,56").out, AllOf(HasSubstr("Use a budget of 56"), HasSubstr("too close to call")));
 }
 

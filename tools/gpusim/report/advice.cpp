@@ -35,11 +35,13 @@ std::string ties_sentence(const sim::Recommendation& recommended, const std::vec
 std::string challenger_sentence(const sim::Sweep& sweep, const sim::Recommendation& recommended,
                                 const std::vector<SweepAxis>& axes) {
   const std::size_t challenger = recommended.challenger.value();
+  const std::optional<sim::GainRange> likely = sim::likely_gain(sweep, challenger);
+  const bool may_lose = likely && likely->low < 1 - sim::kTie;
   return fmt::format(
-      "{0} is predicted {1:.2f}x as fast as today's build, but may gain nothing: the likely range is {2}. "
+      "{0} is predicted {1:.2f}x as fast as today's build, but may {4}: the likely range is {2}. "
       "To be sure, time {3} and {0} on the GPU.",
       point_name(axes, challenger), sweep.speedup(challenger, sweep.baseline), likely_range(sweep, challenger),
-      point_name(axes, recommended.point));
+      point_name(axes, recommended.point), may_lose ? "be slower" : "gain nothing");
 }
 
 std::string rival_sentence(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t winner, std::size_t rival,
@@ -124,7 +126,9 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
                                          counted(best.build.occupancy.waves_per_sm, sim::words_of(arch).wave)));
   }
   if (const std::optional<std::size_t> challenger = recommended.challenger) {
-    advice.reasons.push_back(challenger_sentence(sweep, recommended, axes));
+    // Where it explains the verdict, it comes first.
+    advice.reasons.insert(recommended.action == sim::Action::Keep ? advice.reasons.begin() : advice.reasons.end(),
+                          challenger_sentence(sweep, recommended, axes));
     advice.trial = paste_lines(arch, sweep.points[*challenger], sweep.result(*challenger).build.max_regs());
   } else if (const std::optional<sim::GainRange> likely = sim::likely_gain(sweep, recommended.point);
              likely && likely->low <= 1) {

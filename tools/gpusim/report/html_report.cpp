@@ -125,7 +125,10 @@ std::string sweep_page(const sim::Arch& arch, const sim::Sweep& sweep) {
     points.push_back(point.result ? point_record(arch, *point.result, *point.profile,
                                                  std::min(kMostRows, kMostRowsInAll / sweep.points.size()))
                                   : Record().add("error", point.failure.value().text));
-    points.back().add("name", point_name(axes, index)).add("verdict", verdict_of(sweep, index));
+    points.back()
+        .add("name", point_name(axes, index))
+        .add("verdict", verdict_of(sweep, index))
+        .add("likely", likely_range(sweep, index));
   }
   const Advice advice = advise(arch, sweep);
   return page_of(arch, Record()

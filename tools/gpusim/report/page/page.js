@@ -66,6 +66,7 @@ function showFacts(point) {
     [point.spilled_bytes ? `${grouped(point.spilled_bytes)} B spilled` : 'No spills', 'to memory, per thread'],
     [`${grouped(timing.dram_gb_per_s)} GB/s`, `DRAM, ${percent(timing.dram_gb_per_s / machine.dram_gb_per_s)} of peak`],
   ];
+  if (point.likely) facts.push([point.likely.replace('x', '×'), 'likely speed-up over the baseline']);
   byId('facts').replaceChildren(...facts.map(([figure, note]) => {
     const card = element('div', note, 'card');
     card.prepend(element('b', figure));
