@@ -32,7 +32,7 @@ void expect_sample_within(const Input& input, double tolerance) {
 }
 
 TEST(Sampling, UnevenBlocks) { expect_sample_within(timed_case("mandelbrot"), 0.1); }
-TEST(Sampling, ReuseOfPanels) { expect_sample_within(timed_case("sgemm_4x4", isa::Dim3{32, 12}), 0.1); }
+TEST(Sampling, ReuseOfPanels) { expect_sample_within(timed_case("sgemm_4x4", isa::Dim3{32, 24}), 0.1); }
 TEST(Sampling, ReuseOfHalos) { expect_sample_within(timed_case("stencil3d", isa::Dim3{24, 16}), 0.08); }
 TEST(Sampling, OneBlockInTheLastRound) { expect_sample_within(timed_case("keccak", isa::Dim3{133}), 0.05); }
 TEST(Sampling, AGridSmallerThanTheMachine) { expect_sample_within(timed_case("saxpy_4_warps", isa::Dim3{100}), 0.08); }

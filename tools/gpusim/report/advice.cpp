@@ -17,13 +17,22 @@
 namespace gpusim::report {
 namespace {
 
+// A challenger that explains the verdict is named first, and "it" would then seem to mean that one.
+bool leads_with_challenger(const sim::Recommendation& recommended) {
+  return recommended.challenger && recommended.action == sim::Action::Keep;
+}
+
+std::string_view subject_of(const sim::Recommendation& recommended) {
+  return leads_with_challenger(recommended) ? "Today's build" : "It";
+}
+
 std::string ties_sentence(const sim::Recommendation& recommended, const std::vector<SweepAxis>& axes) {
   constexpr std::size_t kMostNamed = 4;
   std::vector<std::string> names;
   names.reserve(recommended.ties.size());
   for (const std::size_t point : recommended.ties)
     names.push_back(axes.size() == 1 ? point_name(axes, point) : "(" + point_name(axes, point) + ")");
-  std::string text = fmt::format("It ties, within {}, with {}.", percent(sim::kTie),
+  std::string text = fmt::format("{} ties, within {}, with {}.", subject_of(recommended), percent(sim::kTie),
                                  names.size() > kMostNamed ? counted(names.size(), "other") : listed(names));
   if (recommended.safer_tie) {
     text += fmt::format(" With {} nothing is spilled, which is the safer choice.",
@@ -44,11 +53,12 @@ std::string challenger_sentence(const sim::Sweep& sweep, const sim::Recommendati
       point_name(axes, recommended.point), may_lose ? "be slower" : "gain nothing");
 }
 
-std::string rival_sentence(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t winner, std::size_t rival,
-                           const std::vector<SweepAxis>& axes) {
+std::string rival_sentence(const sim::Arch& arch, const sim::Sweep& sweep, const sim::Recommendation& recommended,
+                           std::size_t rival, const std::vector<SweepAxis>& axes) {
+  const std::size_t winner = recommended.point;
   const std::string range = rival == sweep.baseline ? likely_range(sweep, winner) : "";
-  return fmt::format("It is {:.2f}x as fast as {}{}: {}.", sweep.speedup(winner, rival), point_name(axes, rival),
-                     range.empty() ? "" : ", likely " + range,
+  return fmt::format("{} is {:.2f}x as fast as {}{}: {}.", subject_of(recommended), sweep.speedup(winner, rival),
+                     point_name(axes, rival), range.empty() ? "" : ", likely " + range,
                      why_it_wins(arch, sweep.result(winner), sweep.result(rival)));
 }
 
@@ -117,7 +127,7 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
   if (best.timing.stores_nothing) (advice.warning += advice.warning.empty() ? "" : " ") += kStoresNothing;
   if (recommended.setting) advice.paste = paste_lines(arch, sweep.points[*recommended.setting], recommended.cap);
   for (const std::size_t rival : recommended.rivals)
-    advice.reasons.push_back(rival_sentence(arch, sweep, recommended.point, rival, axes));
+    advice.reasons.push_back(rival_sentence(arch, sweep, recommended, rival, axes));
   if (!recommended.ties.empty()) advice.reasons.push_back(ties_sentence(recommended, axes));
   if (recommended.cap_only_pins) {
     advice.reasons.push_back(fmt::format("A cap of {} {}keeps these {} should the real compiler want more.",
@@ -126,8 +136,7 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
                                          counted(best.build.occupancy.waves_per_sm, sim::words_of(arch).wave)));
   }
   if (const std::optional<std::size_t> challenger = recommended.challenger) {
-    // Where it explains the verdict, it comes first.
-    advice.reasons.insert(recommended.action == sim::Action::Keep ? advice.reasons.begin() : advice.reasons.end(),
+    advice.reasons.insert(leads_with_challenger(recommended) ? advice.reasons.begin() : advice.reasons.end(),
                           challenger_sentence(sweep, recommended, axes));
     advice.trial = paste_lines(arch, sweep.points[*challenger], sweep.result(*challenger).build.max_regs());
   } else if (const std::optional<sim::GainRange> likely = sim::likely_gain(sweep, recommended.point);
