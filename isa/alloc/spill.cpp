@@ -34,14 +34,11 @@ std::optional<Instruction> rematerialization_of(const Instruction& writer, Value
 
 struct SpillState {
   int writes = 0;
-  bool is_whole = false;  // spilled for its whole live range
   double writing_frequency = 0;
   double storing_frequency = 0;
   std::optional<Instruction> recipe;
   ValueId slot = kNoValue;
   std::optional<std::uint32_t> entry;  // in Function::spills
-
-  bool stores_at_writes() const { return entry && !recipe && (is_whole || writing_frequency <= storing_frequency); }
 };
 
 class Spiller {
@@ -120,7 +117,6 @@ class Spiller {
     SpillState& state = states_[transfer.value];
     if (!transfer.is_reload) state.storing_frequency += weight(block);
     if (state.entry) return;
-    state.is_whole = rules_.spilled_everywhere[transfer.value];
     state.entry = function_.spills.size();
     const bool to_vector = stage_.bank == Bank::Predicate || stage_.bank == Bank::Accumulator;
     function_.spills.push_back({value_of(function_, transfer.value), state.recipe ? SpillRoute::Recomputed
@@ -146,6 +142,12 @@ class Spiller {
     function_.blocks[block].instructions.push_back(std::move(instruction));
   }
 
+  bool stores_at_writes(ValueId value) const {
+    const SpillState& state = states_[value];
+    return state.entry && !state.recipe &&
+           (rules_.spilled_everywhere[value] || state.writing_frequency <= state.storing_frequency);
+  }
+
   void rewrite(BlockId block, const std::vector<Transfer>& transfers) {
     auto transfer = transfers.begin();
     std::uint32_t position = 0;
@@ -153,13 +155,13 @@ class Spiller {
       const SourceLocation location = instruction.location;
       for (; transfer != transfers.end() && transfer->position == position; ++transfer) {
         const SpillState& state = states_[transfer->value];
-        if (transfer->is_reload || (!state.recipe && !state.stores_at_writes()))
+        if (transfer->is_reload || (!state.recipe && !stores_at_writes(transfer->value)))
           emit(transfer->value, transfer->is_reload, block, location);
       }
       const std::vector<ValueId> written = values_of(instruction.results);
       function_.blocks[block].instructions.push_back(std::move(instruction));
       for (const ValueId value : written) {
-        if (states_[value].stores_at_writes()) emit(value, false, block, location);
+        if (stores_at_writes(value)) emit(value, false, block, location);
       }
       ++position;
     }

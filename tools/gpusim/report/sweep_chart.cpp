@@ -44,7 +44,7 @@ class SweepChart {
   SweepChart(const sim::Arch& arch, const sim::Sweep& sweep)
       : words_(sim::words_of(arch)),
         sweep_(sweep),
-        advice_(advise(arch, sweep)),
+        recommended_(sim::recommend(arch, sweep)),
         axes_(axes_of(arch, sweep)),
         order_(sweep.points.size()),
         pitch_((kWidth - kLeft - kRight) / static_cast<double>(order_.size())),
@@ -116,7 +116,7 @@ class SweepChart {
     const auto speedup = [&](std::size_t point) { return sweep_.speedup(point, sweep_.baseline); };
     const std::vector<double> tops = open_panel(kSpeed, kBestInk, "Speed", "higher is better", speedup);
     for (std::size_t column = 0; column < order_.size(); ++column) {
-      const std::string_view verdict = mark_of(sweep_, order_[column], advice_);
+      const std::string_view verdict = mark_of(sweep_, order_[column], recommended_);
       label(column, tops[column] - (ran(column) ? 18 : 0), verdict, ran(column) ? kBestInk : kFaintInk);
       if (!ran(column)) continue;
       bar(column, tops[column], kSpeed,
@@ -179,7 +179,7 @@ class SweepChart {
 
   const sim::Words& words_;
   const sim::Sweep& sweep_;
-  Advice advice_;
+  sim::Recommendation recommended_;
   std::vector<SweepAxis> axes_;
   std::vector<std::size_t> order_;  // the point in each column
   double pitch_;

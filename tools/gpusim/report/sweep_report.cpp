@@ -60,7 +60,7 @@ Record sweep_record(const sim::Sweep& sweep, const std::vector<Record>& points, 
 }
 
 std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t index,
-                                      const Advice& advice) {
+                                      const sim::Recommendation& recommended) {
   constexpr int kBarWidth = 16;
   const auto& [build, timing] = sweep.result(index);
   const sim::Rates rates = sim::rates_of(arch, timing);
@@ -74,11 +74,12 @@ std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& s
           duration(rates.time_us),
           fmt::format("{:.2f}x", sweep.speedup(index, sweep.baseline)),
           likely_range(sweep, index),
-          fmt::format("{} {}", bar, mark_of(sweep, index, advice)),
+          fmt::format("{} {}", bar, mark_of(sweep, index, recommended)),
           fmt::format("{} {}", phrase_for(arch, stall), percent(rates.share(stall)))};
 }
 
-std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep, const Advice& advice) {
+std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {
+  const sim::Recommendation recommended = sim::recommend(arch, sweep);
   const sim::Words& words = sim::words_of(arch);
   const std::vector<SweepAxis> axes = axes_of(arch, sweep);
   Table table(std::string(axes.size(), 'r') + "rrrlrrlll");
@@ -94,7 +95,7 @@ std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep, const Ad
     for (const SweepAxis& axis : axes) row.push_back(printable(axis.values[index]));
     const std::optional<Diagnostic>& failure = sweep.points[index].failure;
     const std::vector<std::string> cells = sweep.points[index].result
-                                               ? result_cells(arch, sweep, index, advice)
+                                               ? result_cells(arch, sweep, index, recommended)
                                                : std::vector{printable(failure.value().summary())};
     row.insert(row.end(), cells.begin(), cells.end());
     table.add(row);
@@ -125,7 +126,7 @@ std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
   const Advice advice = advise(arch, sweep);
   std::string text =
       fmt::format("{}\nCompiler: {}\n\n{}{}{}\n{}.\n", printable(sweep_title(arch, sweep)), sweep_compiler(sweep),
-                  advice.warning.empty() ? "" : printable(advice.warning) + "\n\n", sweep_table(arch, sweep, advice),
+                  advice.warning.empty() ? "" : printable(advice.warning) + "\n\n", sweep_table(arch, sweep),
                   same_code_lines(arch, sweep), printable(advice.verdict));
   for (const std::string& reason : advice.reasons) text += "  " + printable(reason) + "\n";
   text += "\n" + paste_table(advice.paste);
@@ -135,9 +136,11 @@ std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
 
 }  // namespace
 
-std::string_view mark_of(const sim::Sweep& sweep, std::size_t point, const Advice& advice) {
-  if (!advice.challenger) return verdict_of(sweep, point);
-  return point == advice.point ? "advised" : point == *advice.challenger ? "unsure" : verdict_of(sweep, point);
+std::string_view mark_of(const sim::Sweep& sweep, std::size_t point, const sim::Recommendation& recommended) {
+  if (!recommended.challenger) return verdict_of(sweep, point);
+  return point == recommended.point         ? "advised"
+         : point == *recommended.challenger ? "unsure"
+                                            : verdict_of(sweep, point);
 }
 
 std::string_view verdict_of(const sim::Sweep& sweep, std::size_t point) {

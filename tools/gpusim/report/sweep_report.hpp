@@ -1,8 +1,8 @@
 // The report of a sweep.
 #pragma once
 
+#include "sim/analyse/recommendation.hpp"
 #include "sim/analyse/sweep.hpp"
-#include "tools/gpusim/report/advice.hpp"
 #include "tools/gpusim/report/format.hpp"
 
 namespace gpusim::report {
@@ -10,7 +10,7 @@ namespace gpusim::report {
 std::string sweep_report(Format format, const sim::Arch& arch, const sim::Sweep& sweep);
 
 // What tables and charts show: the verdict, or "advised" and "unsure" for the two builds that are worth timing.
-std::string_view mark_of(const sim::Sweep& sweep, std::size_t point, const Advice& advice);
+std::string_view mark_of(const sim::Sweep& sweep, std::size_t point, const sim::Recommendation& recommended);
 // "best", "tie", "failed" or nothing.
 std::string_view verdict_of(const sim::Sweep& sweep, std::size_t point);
 
