@@ -2,6 +2,7 @@
 extends: families/cdna.yaml
 description: AMD Instinct MI100
 aliases: [gfx908]
+machine_code: gfx908
 validation: published
 sms: 120         # [ROCM]
 clock_mhz: 1502  # [MT4G]

@@ -2,6 +2,7 @@
 extends: families/cdna.yaml
 description: AMD Instinct MI250X, one GCD
 aliases: [gfx90a]
+machine_code: gfx90a
 validation: published
 sms: 110         # [ROCM]
 clock_mhz: 1700  # [CLPEAK]

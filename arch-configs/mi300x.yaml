@@ -2,6 +2,7 @@
 extends: families/cdna.yaml
 description: AMD Instinct MI300X
 aliases: [gfx942]
+machine_code: gfx942
 validation: published
 sms: 304         # [ROCM]
 clock_mhz: 2100  # [MT4G]
@@ -10,7 +11,7 @@ sgprs: {reserved: 6}                        # [LLVM]
 isa: {spill_words: 4, scratch_scalars: 0}   # [LLVM]
 dispatch: {launch_overhead: 5000, wave_interval: 0.15}  # [est]
 instructions:
-  matrix: {interval: 16, latency: 24}       # [MFMA]
+  matrix: {interval: 16, latency: 24, slow_forms: 2}  # [MFMA]
   global: {latency: 116}                    # [RRZE]
 line_bytes: 128                             # [MT4G]
 l1: {bytes: 32 KiB, bytes_per_cycle: 128}   # [ROCM, PROF]

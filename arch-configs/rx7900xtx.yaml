@@ -3,6 +3,7 @@
 extends: families/cdna.yaml
 description: AMD Radeon RX 7900 XTX
 aliases: [gfx1100]
+machine_code: gfx1100
 validation: estimated
 sms: 48          # [ROCM]
 clock_mhz: 2500  # [FX3D]

@@ -7,6 +7,7 @@ add_dependencies(gpusim gpusim_library)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS gpusim)
 install(PROGRAMS tools/install-cuda TYPE BIN RENAME gpusim-install-cuda)
+install(PROGRAMS tools/install-hip TYPE BIN RENAME gpusim-install-hip)
 install(DIRECTORY workloads DESTINATION ${CMAKE_INSTALL_DATADIR}/gpusim)
 # The architectures are built in; they, and the two lists of their keys, are copied for the manual's links.
 install(DIRECTORY docs arch-configs TYPE DOC)

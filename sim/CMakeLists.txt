@@ -18,9 +18,9 @@ if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 
 # The header that stands in for the CUDA toolkit is built into the program as one string.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS toolchain/prelude.cuh toolchain/prelude_math.cuh
-                                                                toolchain/prelude_hip.cuh)
-file(READ toolchain/prelude.cuh prelude)
-file(READ toolchain/prelude_math.cuh prelude_math)
-file(READ toolchain/prelude_hip.cuh prelude_hip)
-file(CONFIGURE OUTPUT prelude.inc @ONLY CONTENT [[R"prelude(@prelude@@prelude_math@@prelude_hip@)prelude"]])
+foreach(part prelude prelude_math prelude_hip prelude_amd)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS toolchain/${part}.cuh)
+  file(READ toolchain/${part}.cuh text)
+  string(APPEND prelude "${text}")
+endforeach()
+file(CONFIGURE OUTPUT prelude.inc @ONLY CONTENT [[R"prelude(@prelude@)prelude"]])

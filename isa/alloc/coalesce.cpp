@@ -80,7 +80,7 @@ void coalesce_running_sums(Function& function, Bank bank) {
   std::vector<Copy> steps;
   for (const BlockId block : function.blocks.ids()) {
     for (const Instruction& step : function.blocks[block].instructions) {
-      if (loops.depth(block) == 0 || (step.opcode != Opcode::Mad && step.opcode != Opcode::MatrixMad)) continue;
+      if (loops.depth(block) == 0 || (step.opcode != Opcode::Mad && !is_matrix_product(step.opcode))) continue;
       const std::vector<ValueId> sums = values_of(step.results);
       const std::vector<ValueId> addends = values_of(std::span(step.sources).last(step.results.size()));
       for (std::size_t i = 0; i < addends.size() && addends.size() == sums.size(); ++i) {

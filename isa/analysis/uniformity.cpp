@@ -8,7 +8,7 @@ namespace {
 enum class Variance : std::uint8_t { Uniform, Varies, LikeSources };
 
 Variance variance_of_special(Special special, int wave_size) {
-  if (special <= Special::ThreadZ || special == Special::Lane) return Variance::Varies;
+  if (special <= Special::ThreadZ || special == Special::Lane || special == Special::WaveLane) return Variance::Varies;
   return special == Special::Warp && wave_size > kWarpLanes ? Variance::Varies : Variance::Uniform;
 }
 
@@ -16,6 +16,7 @@ Variance variance_of(const Instruction& instruction, int wave_size) {
   switch (instruction.opcode) {
     case Opcode::Phi: return Variance::LikeSources;
     case Opcode::ReadFirstLane:
+    case Opcode::WaveBallot:
     case Opcode::BarrierReduce: return Variance::Uniform;
     case Opcode::Load:
       return instruction.space == Space::Local || instruction.space == Space::Generic ? Variance::Varies

@@ -202,7 +202,7 @@ class InstructionRules {
     std::uint32_t scalars = 0;
     for (std::size_t i = 0; i < sources.size(); ++i) {
       const Operand& source = sources[i];
-      if (bank_of(source) == Bank::Accumulator && opcode != Opcode::MatrixMad)
+      if (bank_of(source) == Bank::Accumulator && !is_matrix_product(opcode))
         return "only moves and matrix instructions may read an AGPR";
       const bool is_zero = source.is_immediate() && source.bits == 0;
       if (has_fact(opcode, Fact::Stores) && i != 0 && bank_of(source) != Bank::Vector && !is_zero)

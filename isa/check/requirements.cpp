@@ -23,10 +23,15 @@ bool names_a_barrier(const Instruction& instruction) {
          (instruction.sources.size() > id && !instruction.sources[id].is_immediate());
 }
 
-std::string_view missing_hardware(const Instruction& instruction, const Traits& traits) {
+std::string_view missing_hardware(const Instruction& instruction, const Target& target) {
+  const Traits& traits = target.traits;
+  if (instruction.opcode == Opcode::WaveMatrixMad) {
+    const bool needs_32 = instruction.mode == Mode::W16N16K16;
+    if (needs_32 != (target.wave_size == kWarpLanes)) return needs_32 ? "waves of 32 lanes" : "waves of 64 lanes";
+  }
   if (!traits.named_barriers && names_a_barrier(instruction)) return "named barriers (isa.named_barriers)";
   if (!traits.samplers && instruction.opcode == Opcode::Texture) return "texture samplers (isa.samplers)";
-  return !traits.matrix_unit && instruction.opcode == Opcode::MatrixMad ? "a matrix unit (isa.matrix_unit)" : "";
+  return !traits.matrix_unit && is_matrix_product(instruction.opcode) ? "a matrix unit (isa.matrix_unit)" : "";
 }
 
 // Such as "(b32, pred)".
@@ -73,8 +78,14 @@ void require_compilable(const Program& program, const Target& target) {
 }
 
 void require_hardware(const Program& program, const Function& function, const Target& target) {
+  if (const auto lanes = function.directives.wave_size; lanes && std::cmp_not_equal(*lanes, target.wave_size)) {
+    throw error_at(
+        program, function.location,
+        fmt::format("'{}' is for waves of {} lanes, and those of {} have {}; compile its source for this GPU",
+                    demangled(function.name), *lanes, target.name, target.wave_size));
+  }
   for_each_instruction(function, [&](const Instruction& instruction) {
-    const std::string_view missing = missing_hardware(instruction, target.traits);
+    const std::string_view missing = missing_hardware(instruction, target);
     if (missing.empty()) return;
     throw error_at(program, instruction.location,
                    fmt::format("'{}' needs {}, which {} does not have; choose an architecture that does",

@@ -6,8 +6,9 @@
 namespace gpusim::isa {
 
 bool is_library_file(std::string_view path) {
-  constexpr auto kFolders = std::to_array<std::string_view>(
-      {"/targets/", "/cuda/include/", "/usr/include/", "-packages/", "/lib/clang/", "gpusim's prelude"});
+  constexpr auto kFolders =
+      std::to_array<std::string_view>({"/targets/", "/cuda/include/", "/usr/include/", "-packages/", "/lib/clang/",
+                                       "/include/hip/", "gpusim's prelude"});
   constexpr auto kNames =
       std::to_array<std::string_view>({"sm_", "device_atomic_", "device_functions", "cuda_", "standard.py"});
   const std::string_view name = path.substr(path.find_last_of("/\\") + 1);

@@ -22,9 +22,10 @@ bool heeds(const Operation& operation, Flag flag) {
     case Flag::ReadOnly: return is_one_of(opcode, {Load, LoadMatrix, Texture});
     case Flag::Volatile:
     case Flag::BypassL1: return has_address(opcode);
+    case Flag::Unaligned: return is_one_of(opcode, {Load, Store});
     case Flag::Transpose: return is_one_of(opcode, {LoadMatrix, StoreMatrix});
     case Flag::Finite: return opcode == MatrixMad || (opcode == Convert && operation.type != Type::F32);
-    case Flag::Mixed: return opcode == MatrixMad;
+    case Flag::Mixed: return is_matrix_product(opcode);
     case Flag::Sync: return is_barrier(opcode) || is_one_of(opcode, {Order, Vote, Ballot, Match, Reduce});
   }
   return false;
@@ -46,8 +47,8 @@ std::optional<std::string_view> find_idle_suffix(const Operation& operation) {
   if (operation.rounding != Rounding::Default && !heeds_rounding(operation)) return name_of(operation.rounding);
   if (operation.space != Space::None && !has_address(opcode) && !is_spill_access(opcode))
     return name_of(operation.space);
-  const bool has_two_types = info(opcode).signature.find('S') != std::string_view::npos ||
-                             is_one_of(opcode, {Opcode::Dot4, Opcode::MatrixMad});
+  const bool has_two_types =
+      info(opcode).signature.find('S') != std::string_view::npos || opcode == Opcode::Dot4 || is_matrix_product(opcode);
   if (operation.source_type != Type::None && !has_two_types) return name_of(operation.source_type);
   return std::nullopt;
 }

@@ -12,6 +12,7 @@
 namespace gpusim::isa {
 
 enum class CostClass : std::uint8_t;
+enum class WaitCounter : std::uint8_t;
 
 inline constexpr int kDependenceCounters = 6;
 // The operands of one instruction that pass through the register banks and their reuse cache.
@@ -30,6 +31,17 @@ struct ControlFields {
   std::uint8_t partial_keeps = 0;
 };
 
+// What decides the timing of code for a GPU with wait counters, which looks for other hazards itself.
+struct CounterFields {
+  WaitCounter raised{};
+  // It waits until the counter is down to this.
+  std::optional<std::uint8_t> memory_keeps;
+  std::optional<std::uint8_t> shared_keeps;
+  std::uint16_t idle_turns = 0;   // in which its wave issues nothing
+  std::uint16_t idle_cycles = 0;  // on top of those
+  bool accesses_twice = false;    // with the same pattern, at two offsets
+};
+
 // The vector registers that one operand reads.
 struct PortRead {
   std::uint32_t first = 0;
@@ -37,7 +49,7 @@ struct PortRead {
   bool is_kept = false;  // in the reuse cache, for the next instruction that reads it through this port
 };
 
-// The Instruction that points here is a copy of the principal step, with the guard of them all.
+// The Instruction that points here is a copy of the principal step, with the guard of them all in place of its own.
 struct Imported {
   std::string text;
   std::uint64_t address = 0;  // what a return address or a function pointer holds
@@ -50,6 +62,7 @@ struct Imported {
   std::array<PortRead, kOperandPorts> ports{};
   CostClass cost{};
   ControlFields control;
+  CounterFields counters;
   bool is_spill = false;
   bool asks_for_matrix_pipe = false;  // of half arithmetic
   std::string unwaited;               // a register that it reads before any wait for its result, which is a fault

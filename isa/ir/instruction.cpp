@@ -84,6 +84,18 @@ std::uint32_t bytes_accessed(const Instruction& instruction) {
   return elements * bytes_of(instruction.type);
 }
 
+Type type_of_b(const Operation& product) {
+  if (!product.flags.has(Flag::Mixed)) return product.source_type;
+  switch (product.source_type) {
+    case Type::I8: return Type::U8;
+    case Type::U8: return Type::I8;
+    case Type::E4M3Z: return Type::E5M2Z;
+    case Type::E5M2Z: return Type::E4M3Z;
+    case Type::E4M3: return Type::E5M2;
+    default: return Type::E4M3;
+  }
+}
+
 std::string mnemonic(const Operation& operation) {
   std::string text(name_of(operation.opcode));
   const auto append = [&](std::string_view suffix) {

@@ -163,6 +163,9 @@ bool has_spaced_address(Opcode opcode);
 // The bytes that each lane reads or writes; 0 for an instruction that has no address and is no spill.
 std::uint32_t bytes_accessed(const Instruction& instruction);
 
+// Of a matrix product, whose source type is that of a.
+Type type_of_b(const Operation& product);
+
 // The opcode with its suffixes, such as "cmp.lt.i32".
 std::string mnemonic(const Operation& operation);
 

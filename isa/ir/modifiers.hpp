@@ -24,19 +24,23 @@ enum class Mode : std::uint8_t {
   None,
   Eq, Ne, Lt, Le, Gt, Ge, Equ, Neu, Ltu, Leu, Gtu, Geu, Ordered, Unordered,
   Add, Min, Max, And, Or, Xor, Inc, Dec, Exchange, CompareSwap,
-  Index, Up, Down, Any, All, Same, Count,
+  Index, Up, Down, Push, Any, All, Same, Count,
   Finite, Infinite, Number, NotNumber, Normal, Subnormal,
   Dim1, Dim2, Dim3,
   M8N8K4, M8N8K16, M16N8K4, M16N8K8, M16N8K16, M16N8K32,
+  M4N4K1, M4N4K2, M4N4K4, M16N16K1, M16N16K2, M16N16K4, M16N16K8, M16N16K16, M16N16K32,
+  M32N32K1, M32N32K2, M32N32K4, M32N32K8, M32N32K16, W16N16K16,
 };
 inline constexpr auto kModeNames = std::to_array<std::string_view>({
     "",
     "eq", "ne", "lt", "le", "gt", "ge", "equ", "neu", "ltu", "leu", "gtu", "geu", "ordered", "unordered",
     "add", "min", "max", "and", "or", "xor", "inc", "dec", "exchange", "cas",
-    "index", "up", "down", "any", "all", "same", "count",
+    "index", "up", "down", "push", "any", "all", "same", "count",
     "finite", "infinite", "number", "notnumber", "normal", "subnormal",
     "1d", "2d", "3d",
     "m8n8k4", "m8n8k16", "m16n8k4", "m16n8k8", "m16n8k16", "m16n8k32",
+    "m4n4k1", "m4n4k2", "m4n4k4", "m16n16k1", "m16n16k2", "m16n16k4", "m16n16k8", "m16n16k16", "m16n16k32",
+    "m32n32k1", "m32n32k2", "m32n32k4", "m32n32k8", "m32n32k16", "w16n16k16",
 });
 // clang-format on
 
@@ -70,13 +74,14 @@ enum class Flag : std::uint8_t {
   Volatile,  // the access stays in order and is served by L2
   BypassL1,
   Transpose,
-  Finite,  // a conversion that overflows gives the largest finite value
-  Mixed,   // the second matrix has the other 8-bit type of the same kind: u8 for i8, e5m2 for e4m3, and the reverse
-  Sync,    // the lanes of the member mask meet, even if they come to different instructions
+  Finite,     // a conversion that overflows gives the largest finite value
+  Mixed,      // the second matrix has the other 8-bit type of the same kind: u8 for i8, e5m2 for e4m3, and the reverse
+  Sync,       // the lanes of the member mask meet, even if they come to different instructions
+  Unaligned,  // the access may have any address
 };
 inline constexpr auto kFlagNames =
     std::to_array<std::string_view>({"ftz", "sat", "approx", "nan", "relu", "clamp", "readonly", "volatile", "l2",
-                                     "trans", "satfinite", "mixed", "sync"});
+                                     "trans", "satfinite", "mixed", "sync", "unaligned"});
 
 class Flags {
  public:
@@ -92,7 +97,7 @@ class Flags {
   std::uint32_t bits_ = 0;
 };
 
-// Cross-lane operations work within this many lanes, whatever the size of a wave.
+// Cross-lane operations work within this many lanes whatever the size of a wave, but for the wave_ ones.
 inline constexpr int kWarpLanes = 32;
 
 // Read by `mov` only. All are 32 bits wide but Clock.
@@ -100,6 +105,7 @@ inline constexpr int kWarpLanes = 32;
 enum class Special : std::uint8_t {
   ThreadX, ThreadY, ThreadZ, BlockX, BlockY, BlockZ, BlockSizeX, BlockSizeY, BlockSizeZ, GridSizeX, GridSizeY, GridSizeZ,
   Lane,         // within the 32-lane warp, on every architecture
+  WaveLane,     // within the wave
   Warp,         // the thread's index in its block, over 32
   Sm, SmCount, DynamicSharedBytes,
   Frame,        // the local address at which the running function's frame starts
@@ -107,9 +113,10 @@ enum class Special : std::uint8_t {
 };
 // clang-format on
 inline constexpr auto kSpecialNames = std::to_array<std::string_view>(
-    {"thread.x", "thread.y", "thread.z", "block.x", "block.y", "block.z", "block_size.x", "block_size.y",
-     "block_size.z", "grid_size.x", "grid_size.y", "grid_size.z", "lane", "warp", "sm", "sm_count",
-     "dynamic_shared_bytes", "frame", "clock"});
+    {"thread.x",     "thread.y",     "thread.z",     "block.x",     "block.y",     "block.z",
+     "block_size.x", "block_size.y", "block_size.z", "grid_size.x", "grid_size.y", "grid_size.z",
+     "lane",         "wave_lane",    "warp",         "sm",          "sm_count",    "dynamic_shared_bytes",
+     "frame",        "clock"});
 
 constexpr std::string_view name_of(Space space) { return kSpaceNames[static_cast<std::size_t>(space)]; }
 constexpr std::string_view name_of(Rounding rounding) { return kRoundingNames[static_cast<std::size_t>(rounding)]; }

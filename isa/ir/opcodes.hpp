@@ -81,4 +81,8 @@ constexpr bool is_one_of(Opcode opcode, std::initializer_list<Opcode> opcodes) {
   return false;
 }
 
+constexpr bool is_matrix_product(Opcode opcode) {
+  return is_one_of(opcode, {Opcode::MatrixMad, Opcode::WaveMatrixMad});
+}
+
 }  // namespace gpusim::isa

@@ -56,6 +56,10 @@ struct Directives {
   std::optional<std::uint32_t> max_threads;  // .maxntid, multiplied out
   std::optional<Dim3> required_block;        // .reqntid
   std::optional<std::uint32_t> min_blocks;   // .minnctapersm
+  std::optional<std::uint32_t> min_waves;    // amdgpu_waves_per_eu
+  std::optional<std::uint32_t> max_waves;    // its second figure
+  std::optional<std::uint32_t> wave_size;    // that HIP source was compiled for
+  std::optional<std::uint32_t> max_sgprs;    // amdgpu_num_sgpr
   bool spill_to_shared = false;
 };
 
@@ -149,10 +153,23 @@ struct AllocationStamp {
   std::uint32_t max_regs = 0;  // the budget in effect
 };
 
+// A field that the driver writes behind a kernel's parameters: a constant, plus something of the launch.
+struct LaunchField {
+  enum class Quantity : std::uint8_t { None, BlockThreads, GridBlocks, GridThreads, Axes, DynamicSharedBytes };
+  std::uint32_t offset = 0;
+  std::uint32_t bytes = 0;
+  Quantity quantity = Quantity::None;
+  int axis = 0;
+  std::uint64_t constant = 0;
+};
+
 // How a vendor's code lays out the memory that it addresses by constants.
 struct ImportedLayout {
-  std::uint32_t shared_start = 0;  // the addresses below it are the system's
-  std::uint32_t stack_top = 0;     // a thread's stack grows down from here
+  std::uint32_t shared_start = 0;     // the addresses below it are the system's
+  std::uint32_t stack_top = 0;        // where a thread's stack ends at first
+  bool stack_grows_up = false;        // on demand; else it grows down, to address 0
+  std::uint32_t parameter_bytes = 0;  // the fields included
+  std::vector<LaunchField> fields;
 };
 
 // An allocated program holds one kernel, first, and the functions that it reaches.

@@ -13,7 +13,8 @@ namespace gpusim::isa {
 // clang-format off
 enum class Type : std::uint8_t {
   None, Pred, B8, B16, B32, B64, U8, U16, U32, U64, I8, I16, I32, I64, U16x2, I16x2,
-  F16, F16x2, BF16, BF16x2, TF32, F32, F64, E4M3, E5M2, E4M3x2, E5M2x2
+  F16, F16x2, BF16, BF16x2, TF32, F32, F64, E4M3, E5M2, E4M3x2, E5M2x2,
+  E4M3Z, E5M2Z  // AMD's FNUZ: half as large, with no infinity, and NaN in the place of -0
 };
 // clang-format on
 
@@ -36,6 +37,7 @@ inline constexpr auto kTypes = std::to_array<TypeInfo>({
     {"bf16", TypeKind::Float, 16},   {"bf16x2", TypeKind::Float, 32},  {"tf32", TypeKind::Float, 32},
     {"f32", TypeKind::Float, 32},    {"f64", TypeKind::Float, 64},     {"e4m3", TypeKind::Float, 8},
     {"e5m2", TypeKind::Float, 8},    {"e4m3x2", TypeKind::Float, 16},  {"e5m2x2", TypeKind::Float, 16},
+    {"e4m3z", TypeKind::Float, 8},   {"e5m2z", TypeKind::Float, 8},
 });
 
 constexpr const TypeInfo& info(Type type) { return kTypes[static_cast<std::size_t>(type)]; }

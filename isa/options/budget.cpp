@@ -52,7 +52,8 @@ class BudgetChooser {
     if (!budget_.is_given) follow_directives();
     if (object_cap) cap(clamped(*object_cap), "the objects' cap");
     clamp_to_hardware();
-    if (options_.max_sgprs) budget_.scalars = std::min(budget_.scalars, clamped(*options_.max_sgprs));
+    if (const auto scalars = options_.max_sgprs ? options_.max_sgprs : directives_.max_sgprs)
+      budget_.scalars = std::min(budget_.scalars, clamped(*scalars));
     budget_.agprs = std::min({target_.vector.max_agprs, budget_.vectors, clamped(options_.max_agprs.value_or(~0U))});
     return std::move(budget_);
   }
@@ -85,6 +86,10 @@ class BudgetChooser {
 
   void follow_directives() {
     if (directives_.max_regs) cap(clamped(*directives_.max_regs), ".maxnreg");
+    if (directives_.min_waves) {
+      cap_for_occupancy(target_.wave_size * target_.simds, {.waves_per_simd = clamped(*directives_.min_waves)},
+                        "the kernel's least waves", false);
+    }
     if (declared_threads_ == 0) return;
     if (directives_.min_blocks)
       cap_for_occupancy(declared_threads_, {.blocks_per_sm = clamped(*directives_.min_blocks)}, ".minnctapersm", false);

@@ -138,7 +138,7 @@ class BankChooser {
   bool spread_accumulators() {
     bool changed = false;
     for_each_instruction(function_, [&](const Instruction& instruction) {
-      bool accumulates = instruction.opcode == Opcode::MatrixMad;
+      bool accumulates = is_matrix_product(instruction.opcode);
       if (instruction.opcode == Opcode::Phi)
         for_each_read(instruction, [&](ValueId value) { accumulates |= bank_of(value) == Bank::Accumulator; });
       if (accumulates)

@@ -35,17 +35,18 @@ bool is_encoded(const Instruction& instruction, std::size_t index) {
     case Opcode::BitExtract:
     case Opcode::BitInsert: return true;
     case Opcode::Shuffle: return index != 0;
+    case Opcode::WavePermute: return false;
     // Shift and add, in one instruction.
     case Opcode::Mad:
       return index == 1 && is_integer(instruction.type) && std::has_single_bit(instruction.sources[1].bits);
-    default: return effect_of(instruction) != Effect::Pure && instruction.opcode != Opcode::MatrixMad;
+    default: return effect_of(instruction) != Effect::Pure && !is_matrix_product(instruction.opcode);
   }
 }
 
 bool needs_vector_register(const Instruction& instruction, std::size_t index) {
   const Opcode opcode = instruction.opcode;
   if (has_fact(opcode, Fact::Stores)) return index != 0;
-  return opcode == Opcode::MatrixMad || (opcode == Opcode::Shuffle && index == 0);
+  return is_matrix_product(opcode) || opcode == Opcode::WavePermute || (opcode == Opcode::Shuffle && index == 0);
 }
 
 class Legaliser {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <variant>
 
 #include "isa/ir/imported.hpp"
@@ -102,9 +103,24 @@ Cost scaled_for_matrix(Cost cost, const Instruction& product) {
   return cost;
 }
 
+// A form's passes follow from its rows. The class's figures are those of one 16 x 16 x 16 product on 64 lanes.
+Cost scaled_for_wave_matrix(Cost cost, const Instruction& product) {
+  constexpr int kReferenceRows = 16, kLanes = 2 * kWarpLanes;
+  const MatrixShape shape = shape_of(product.mode);
+  const Type input = product.source_type;
+  const int rows = product.mode == Mode::W16N16K16 ? 2 * shape.rows : std::max(shape.rows, input == Type::F64 ? 8 : 4);
+  const bool is_one_product = std::ssize(product.results) * kLanes == std::ptrdiff_t{shape.rows} * shape.columns;
+  const bool is_slow = !is_one_product || input == Type::F32 || input == Type::F64;
+  const int interval = std::max(1, cost.interval * rows * (is_slow ? cost.slow_forms : 1) / kReferenceRows);
+  cost.latency += interval - cost.interval;
+  cost.interval = interval;
+  return cost;
+}
+
 // These work on one word at a time.
 bool takes_two_passes(CostClass kind, const Instruction& instruction) {
-  const bool by_word = kind <= CostClass::BitCount && kind != CostClass::Special;
+  const bool by_word =
+      kind <= CostClass::BitCount && kind != CostClass::Special && instruction.opcode != Opcode::WaveBallot;
   const bool pair =
       is_wide(instruction.type) || instruction.opcode == Opcode::Pack || instruction.opcode == Opcode::Unpack;
   // Widening writes one new word, since the allocator gives the low one the source's register where it can.
@@ -126,8 +142,9 @@ Cost cost_of(const CostTable& table, const Instruction& instruction) {
   const CostClass kind = cost_class(instruction);
   Cost cost = table[static_cast<std::size_t>(kind)];
   if (kind == CostClass::Matrix && instruction.opcode == Opcode::MatrixMad) cost = scaled_for_matrix(cost, instruction);
+  if (instruction.opcode == Opcode::WaveMatrixMad) cost = scaled_for_wave_matrix(cost, instruction);
   if (instruction.imported) {
-    cost.instructions = 1;
+    cost.instructions = std::min(cost.instructions, 1);
   } else if (takes_two_passes(kind, instruction)) {
     cost.latency += cost.interval;
     cost.instructions *= 2;
@@ -137,7 +154,13 @@ Cost cost_of(const CostTable& table, const Instruction& instruction) {
 }
 
 int flops_per_lane(const Instruction& instruction) {
+  if (instruction.imported) {
+    const std::vector<Instruction>& steps = instruction.imported->steps;
+    return std::transform_reduce(steps.begin(), steps.end(), 0, std::plus(), flops_per_lane);
+  }
   if (!is_float(instruction.type)) return 0;
+  if (instruction.opcode == Opcode::WaveMatrixMad)
+    return 2 * shape_of(instruction.mode).depth * words_in(instruction.results) / (is_wide(instruction.type) ? 2 : 1);
   const int elements = name_of(instruction.type).ends_with("x2") ? 2 : 1;
   if (instruction.opcode == Opcode::MatrixMad) return 2 * shape_of(instruction.mode).volume() / kWarpLanes;
   if (has_fact(instruction.opcode, Fact::TwoFlops)) return 2 * elements;

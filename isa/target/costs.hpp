@@ -44,6 +44,8 @@ struct Cost {
   int hold = 0;
   // Vector registers that a sequence takes while it runs, beside its results.
   int temporaries = 0;
+  // Of a matrix unit: how many times as long it takes for inputs of 32 bits or more, or for several products at once.
+  int slow_forms = 1;
 };
 
 using CostTable = std::array<Cost, kCostNames.size()>;

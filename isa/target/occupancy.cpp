@@ -144,6 +144,15 @@ std::optional<int> most_scalar_registers(const SmResources& sm, const Usage& usa
   return std::min(*most, sm.scalar.max_per_wave + sm.scalar.reserved);
 }
 
+std::optional<int> least_goal_for(const SmResources& sm, int threads, int OccupancyGoal::*field, int budget) {
+  for (OccupancyGoal goal{1, 0};
+       const std::optional<int> most = most_vector_registers(sm, {.block_threads = threads}, goal); ++(goal.*field)) {
+    if (*most == budget) return std::max(1, goal.*field);
+    if (*most < budget) break;
+  }
+  return std::nullopt;
+}
+
 std::vector<OccupancyStep> occupancy_steps(const SmResources& sm, Usage usage) {
   std::vector<OccupancyStep> steps;
   OccupancyGoal goal;

@@ -74,6 +74,9 @@ std::optional<int> most_vector_registers(const SmResources& sm, Usage usage, Occ
 // The same for scalar registers, reserved ones included.
 std::optional<int> most_scalar_registers(const SmResources& sm, const Usage& usage, OccupancyGoal goal = {});
 
+// The least goal for which a compiler arrives at exactly this vector budget, if there is one.
+std::optional<int> least_goal_for(const SmResources& sm, int threads, int OccupancyGoal::*field, int budget);
+
 struct OccupancyStep {
   int vector_registers;
   int blocks_per_sm;

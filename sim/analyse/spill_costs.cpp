@@ -40,7 +40,7 @@ std::size_t SpillCosts::blamed(std::size_t pc) const {
   for (std::size_t earlier = pc; earlier-- > 0;) {
     const isa::Instruction& reload = *code_[earlier].instruction;
     if (!is_spill(reload) || reload.results.empty()) continue;
-    if (waiting.imported) {
+    if (waiting.imported && !counts_accesses) {
       const std::optional<std::uint8_t> counter = reload.imported->control.write_counter;
       if (counter && (waiting.imported->control.wait_mask >> *counter & 1) != 0) return earlier;
       continue;

@@ -9,6 +9,7 @@
 #include "isa/options/budget.hpp"
 #include "sim/analyse/rates.hpp"
 #include "sim/run/parallel.hpp"
+#include "sim/toolchain/cuda_toolkit.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -38,7 +39,7 @@ void see_whether_todays_build_launches(SweepPoint& point) {
   const Arch& arch = *point.request.arch;
   const Input& input = point.request.workload->input;
   const Build& build = point.result.value().build;
-  if (build.is_real() || gives_budget(point.options()) || input.vendor.units.empty() || arch.machine_code.empty())
+  if (build.is_real() || gives_budget(point.options()) || input.vendor.units.empty() || !sm_number(arch.machine_code))
     return;
   if (isa::most_vector_registers(arch.target, build.usage) >= isa::largest_vector_budget(arch.target)) return;
   BuildOptions unaware = point.request.build;
@@ -165,14 +166,19 @@ std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input,
   if (input.vendor.has_only_machine_code) return {};
   options.compile.max_regs = isa::largest_vector_budget(arch.target);
   const Build uncapped = build_kernel(arch, input, options);
-  const int need = uncapped.usage.vgprs;
+  const isa::AllocationSummary& used = uncapped.compiled.summary;
+  const int need = static_cast<int>(used.vgprs);
   std::vector<std::uint32_t> budgets;
-  for (const isa::OccupancyStep& step : isa::occupancy_steps(arch.target, uncapped.usage)) {
+  isa::Usage usage = uncapped.usage;
+  if (uncapped.is_padded)
+    std::tie(usage.vgprs, usage.agprs, usage.sgprs) = std::tuple(used.vgprs, used.agprs, used.sgprs);
+  const int resident = isa::occupancy(arch.target, usage).blocks_per_sm;
+  for (const isa::OccupancyStep& step : isa::occupancy_steps(arch.target, usage)) {
     if (4 * step.vector_registers < need ||
         (uncapped.is_real() && step.vector_registers < arch.target.vector.smallest_cap))
       break;
-    // Between the largest budget and the step that the kernel is on, none binds.
-    if (budgets.empty() || step.blocks_per_sm >= uncapped.occupancy.blocks_per_sm) {
+    // Between the largest budget and the step that the kernel is on, none binds, unless a cap also pads.
+    if (budgets.empty() || step.blocks_per_sm >= resident || uncapped.is_padded) {
       budgets.push_back(step.vector_registers);
     }
   }

@@ -25,14 +25,14 @@ struct Kernel::State {
   std::shared_ptr<const sim::Workload> for_any_gpu;
   bool depends_on_gpu = false;
   mutable std::mutex loading;
-  mutable std::map<std::string, std::shared_ptr<const sim::Workload>> by_machine_code;
+  mutable std::map<sim::GpuForCode, std::shared_ptr<const sim::Workload>> by_gpu;
 
   std::shared_ptr<const sim::Workload> workload_for(const sim::Arch& arch) const {
     if (!depends_on_gpu) return for_any_gpu;
     const std::scoped_lock lock(loading);
-    std::shared_ptr<const sim::Workload>& workload = by_machine_code[arch.machine_code];
+    std::shared_ptr<const sim::Workload>& workload = by_gpu[sim::GpuForCode(arch)];
     sim::InputOptions own = options;
-    own.machine_code = arch.machine_code;
+    own.gpu.emplace(arch);
     if (!workload) workload = sim::make_workload(sim::load_input(files, own));
     return workload;
   }

@@ -147,6 +147,7 @@ void read_costs(FieldReader& in, const Settings& settings, isa::CostTable& costs
     in.from_here(Presence::Optional);
     in.integer("hold", cost.hold, kCycles);
     in.integer("temporaries", cost.temporaries, {0, 64});
+    if (kind == static_cast<std::size_t>(isa::CostClass::Matrix)) in.integer("slow_forms", cost.slow_forms, {1, 64});
   }
 }
 

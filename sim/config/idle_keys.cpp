@@ -48,8 +48,8 @@ std::vector<Dependence> dependences_of(const Arch& arch) {
       {{"issue.bank_ports"}, "issue.register_banks", arch.issue.register_banks == 0, "0"},
       {{"issue.operand_window", "issue.source_release", "issue.splits_halves"},
        "machine_code",
-       arch.machine_code.empty(),
-       "not given"},
+       !arch.machine_code.starts_with("sm_"),
+       arch.machine_code.empty() ? "not given" : "not NVIDIA's"},
       {{"agprs.", "isa.matrix_in_vectors"}, "agprs.file", target.vector.agpr_file == isa::AgprFile::None, "none"},
       {{"isa.memory_counter_limit", "isa.shared_counter_limit", "isa.stores_count_as_memory"},
        "isa.dependencies",
@@ -79,8 +79,9 @@ void refuse_idle_overrides(const Arch& arch, const Settings& overrides) {
   }
 }
 
-std::string override_for_built_in(const Settings& overrides) {
-  // ptxas chooses the instructions and the registers, and writes fixed latencies into its stall counts.
+std::string override_for_built_in(const Arch& arch, const Settings& overrides) {
+  // The vendor's compiler chooses the instructions and the registers. ptxas also writes fixed latencies into its code.
+  const bool has_stall_counts = arch.target.traits.dependencies == isa::Dependencies::Scoreboard;
   constexpr auto kPatterns = std::to_array<std::string_view>({"compiler.",
                                                               "isa.",
                                                               "sgprs.max_per_wave",
@@ -110,8 +111,10 @@ std::string override_for_built_in(const Settings& overrides) {
                                                               "instructions.scaled_transcendental.",
                                                               "instructions.two_step_transcendental."});
   for (const auto& entry : overrides) {
-    if (std::ranges::any_of(kPatterns, [&](std::string_view pattern) { return covers(pattern, entry.first); }))
-      return entry.first;
+    const auto is_covered = [&](std::string_view pattern) {
+      return covers(pattern, entry.first) && (has_stall_counts || !pattern.ends_with(".latency"));
+    };
+    if (std::ranges::any_of(kPatterns, is_covered)) return entry.first;
   }
   return "";
 }

@@ -12,6 +12,6 @@ namespace gpusim::sim {
 void refuse_idle_overrides(const Arch& arch, const Settings& overrides);
 
 // The first that only the built-in compiler's code would feel, since the vendor's has it compiled in; or "".
-std::string override_for_built_in(const Settings& overrides);
+std::string override_for_built_in(const Arch& arch, const Settings& overrides);
 
 }  // namespace gpusim::sim

@@ -145,7 +145,7 @@ Arch load_arch(std::string_view name, std::span<const FieldOverride> overrides) 
   Settings changed;
   for (const FieldOverride& change : overrides) changed.merge(parse_arch_settings(change));
   refuse_idle_overrides(arch, changed);
-  arch.built_in_override = override_for_built_in(changed);
+  arch.built_in_override = override_for_built_in(arch, changed);
   return arch;
 }
 

@@ -11,7 +11,10 @@
 
 namespace gpusim::sim {
 
-inline std::uint32_t alignment_of(isa::Space space, std::uint32_t bytes) {
+inline bool may_be_unaligned(const Op& op) { return op.operation.flags.has(isa::Flag::Unaligned); }
+
+inline std::uint32_t alignment_of(const Op& op, isa::Space space, std::uint32_t bytes) {
+  if (may_be_unaligned(op)) return 1;
   return std::min(bytes & -bytes, space == isa::Space::Param ? kWordBytes : kWidestAlignment);
 }
 inline bool writes_memory(const Op& op) { return has_fact(op.operation.opcode, isa::Fact::Stores); }
@@ -66,26 +69,31 @@ inline std::uint32_t* stack_row(Wave& wave, std::uint64_t address, int half) {
 struct LaneBytes {
   std::uint8_t* first;
   std::uint32_t word_stride = 4;  // more in local memory, where the lanes' words are interleaved
+  std::uint32_t skew = 0;         // of `first` within such a word
 
-  // Each moves at most a word, or starts at one.
+  // Each moves at most a word, or whole words.
   void read(void* to, std::uint32_t offset, std::uint32_t bytes) const {
-    for (std::uint32_t done = 0; done < bytes; done += 4) {
-      copy_piece(static_cast<std::uint8_t*>(to) + done, at(offset + done), bytes);
-    }
+    for_each_piece(offset, bytes, [&](std::uint8_t* piece, std::uint32_t done, std::uint32_t size) {
+      std::memcpy(static_cast<std::uint8_t*>(to) + done, piece, size);
+    });
   }
   void write(const void* from, std::uint32_t offset, std::uint32_t bytes) const {
-    for (std::uint32_t done = 0; done < bytes; done += 4) {
-      copy_piece(at(offset + done), static_cast<const std::uint8_t*>(from) + done, bytes);
-    }
+    for_each_piece(offset, bytes, [&](std::uint8_t* piece, std::uint32_t done, std::uint32_t size) {
+      std::memcpy(piece, static_cast<const std::uint8_t*>(from) + done, size);
+    });
   }
 
  private:
-  std::uint8_t* at(std::uint32_t offset) const { return first + std::size_t{offset / 4} * word_stride + offset % 4; }
-  static void copy_piece(std::uint8_t* to, const std::uint8_t* from, std::uint32_t bytes) {
-    if (bytes >= 4) {
-      std::memcpy(to, from, 4);
+  template <class Move>
+  void for_each_piece(std::uint32_t offset, std::uint32_t bytes, const Move& move) const {
+    const auto at = [&](std::uint32_t done) {
+      const std::uint32_t byte = skew + offset + done;
+      return first - skew + std::size_t{byte / 4} * word_stride + byte % 4;
+    };
+    if (bytes >= 4 && skew == 0) {
+      for (std::uint32_t done = 0; done < bytes; done += 4) move(at(done), done, 4);
     } else {
-      std::copy_n(from, bytes, to);
+      for (std::uint32_t done = 0; done < bytes; ++done) move(at(done), done, 1);
     }
   }
 };
@@ -93,14 +101,15 @@ struct LaneBytes {
 // Throws KernelFault.
 inline LaneBytes lane_bytes(const Op& op, Wave& wave, int lane, Location at, std::uint32_t bytes) {
   if (at.space == isa::Space::Local && at.address < wave.stack_floor) lower_stack_floor(wave, at.address);
+  if (at.space == isa::Space::Local && at.address + bytes > wave.stack_top) raise_stack_top(wave, at.address + bytes);
   const Region region = region_at(op, wave, at);
-  if (!region.holds(at.address, bytes) || (at.address & (alignment_of(at.space, bytes) - 1)) != 0) {
+  if (!region.holds(at.address, bytes) || (at.address & (alignment_of(op, at.space, bytes) - 1)) != 0) {
     memory_fault(op, wave, lane, at.space, at.address, bytes);
   }
   if (at.space == isa::Space::Local) {
     std::uint32_t* word = stack_row(wave, at.address, lane / kWarpLanes) + lane % kWarpLanes;
     return {reinterpret_cast<std::uint8_t*>(word) + at.address % 4,
-            static_cast<std::uint32_t>(sizeof(Row)) * wave.warps};
+            static_cast<std::uint32_t>(sizeof(Row)) * wave.warps, static_cast<std::uint32_t>(at.address % 4)};
   }
   const std::uint64_t offset = at.address - region.first;
   if (region.pages != nullptr) {
@@ -166,7 +175,9 @@ inline bool place_warp(WarpPlace& place, const Op& op, const Wave& wave, isa::Sp
   }
   const Location at = locate(space, wide ? (std::uint64_t{first_high} << 32 | least) + op.offset : least);
   const Region region = region_at(op, wave, at);
-  const std::uint32_t misaligned = alignment_of(at.space, bytes) - 1;
+  // In local memory a lane's words do not adjoin.
+  const std::uint32_t misaligned =
+      (alignment_of(op, at.space, bytes) - 1) | (at.space == isa::Space::Local ? std::min(bytes, kWordBytes) - 1 : 0);
   if (((traits | at.address) & misaligned) != 0 || (traits & kFar) != 0 ||
       !region.holds(at.address, std::uint64_t{most - least} + bytes)) {
     return false;
@@ -181,18 +192,21 @@ inline bool place_warp(WarpPlace& place, const Op& op, const Wave& wave, isa::Sp
                   : (traits & kStrays) == 0 ? AddressPattern::Contiguous
                                             : AddressPattern::Scattered;
   if (region.pages != nullptr && !region.pages->is_filled()) {
-    if (most - least < Pages::kPageBytes) {
+    if (most - least <= Pages::kPageBytes - bytes) {
       region.pages->touch(start);
-      region.pages->touch(start + (most - least));
+      region.pages->touch(start + (most - least) + bytes - 1);
     } else {
-      for (const std::uint32_t offset : place.offsets.lanes) region.pages->touch(start + offset);
+      for (const std::uint32_t offset : place.offsets.lanes) {
+        region.pages->touch(start + offset);
+        if (may_be_unaligned(op)) region.pages->touch(start + offset + bytes - 1);
+      }
     }
   }
   return true;
 }
 
 // The fast way: calls `action(half, mask, WarpPlace)` for each half and describes the access, or does nothing and gives
-// false. `bytes` is a power of two up to 16.
+// false. `bytes` is at most 16.
 template <class Action>
 bool access_by_warp(const Op& op, Wave& wave, LaneMask lanes, isa::Space space, std::uint32_t bytes,
                     const Action& action) {

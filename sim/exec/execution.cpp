@@ -1,9 +1,38 @@
 #include "sim/exec/execution.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace gpusim::sim {
+namespace {
+
+std::uint64_t quantity_of(const isa::LaunchField& field, const Launch& launch) {
+  const std::array<std::uint64_t, 3> block{launch.block.x, launch.block.y, launch.block.z};
+  const std::array<std::uint64_t, 3> grid{launch.grid.x, launch.grid.y, launch.grid.z};
+  using enum isa::LaunchField::Quantity;
+  switch (field.quantity) {
+    case BlockThreads: return block[field.axis];
+    case GridBlocks: return grid[field.axis];
+    case GridThreads: return grid[field.axis] * block[field.axis];
+    case Axes: return grid[2] * block[2] > 1 ? 3 : grid[1] * block[1] > 1 ? 2 : 1;
+    case DynamicSharedBytes: return launch.shared_bytes;
+    default: return 0;
+  }
+}
+
+std::vector<std::uint8_t> with_driver_fields(const isa::Program& program, const Launch& launch) {
+  std::vector<std::uint8_t> bytes = launch.parameters;
+  if (!program.imported) return bytes;
+  bytes.resize(std::max<std::size_t>(bytes.size(), program.imported->parameter_bytes));
+  for (const isa::LaunchField& field : program.imported->fields) {
+    const std::uint64_t value = field.constant + quantity_of(field, launch);
+    std::memcpy(&bytes[field.offset], &value, std::min<std::size_t>(field.bytes, sizeof value));
+  }
+  return bytes;
+}
+
+}  // namespace
 
 Execution::Execution(const isa::Program& program, Context& context, const Launch& launch, ExecutionOptions options)
     : program_(program),
@@ -12,8 +41,9 @@ Execution::Execution(const isa::Program& program, Context& context, const Launch
       launch_(launch),
       options_(std::move(options)),
       wave_size_(program.allocated.value().wave_size),
+      parameters_(with_driver_fields(program, launch)),
       constants_(context.constants(launch.module)),
-      code_(decode(program, {launch.parameters, constants_}, options_.simd)),
+      code_(decode(program, {parameters_, constants_}, options_.simd)),
       watchdog_(options_.max_instructions) {
   const isa::Dim3 size = launch.block;
   const std::uint32_t threads = waves_per_block() * wave_size_;

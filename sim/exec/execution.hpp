@@ -46,7 +46,7 @@ class Execution {
   const ExecutionOptions& options() const { return options_; }
   const Code& code() const { return code_; }
   DeviceMemory& memory() { return memory_; }
-  std::span<const std::uint8_t> parameters() const { return launch_.parameters; }
+  std::span<const std::uint8_t> parameters() const { return parameters_; }
   std::span<const std::uint8_t> constants() const { return constants_; }
   Watchdog& watchdog() { return watchdog_; }
   Heap& heap() { return context_.heap(); }
@@ -64,6 +64,7 @@ class Execution {
   const Launch& launch_;
   ExecutionOptions options_;
   std::uint32_t wave_size_;
+  std::vector<std::uint8_t> parameters_;  // with the fields that the driver adds
   std::span<const std::uint8_t> constants_;
   Code code_;
   std::array<std::vector<Row>, 3> thread_indices_;

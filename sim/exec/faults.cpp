@@ -107,7 +107,7 @@ void fault(const Wave& wave, int lane, std::string_view what) {
 
 void memory_fault(const Op& op, const Wave& wave, int lane, Space space, std::uint64_t address, std::uint32_t bytes) {
   std::string why = why_outside(wave, space, address);
-  if (const std::uint32_t alignment = alignment_of(space, bytes); address % alignment != 0) {
+  if (const std::uint32_t alignment = alignment_of(op, space, bytes); address % alignment != 0) {
     why = fmt::format("which is misaligned (not a multiple of {}){}", alignment,
                       space == Space::Global ? ", " + why : "");
   } else if (is_read_only(space) && writes_memory(op)) {

@@ -10,6 +10,7 @@
 #include "sim/exec/ops/convert.hpp"
 #include "sim/exec/ops/cross_lane.hpp"
 #include "sim/exec/ops/float.hpp"
+#include "sim/exec/ops/float_steps.hpp"
 #include "sim/exec/ops/integer.hpp"
 #include "sim/exec/ops/load_store.hpp"
 #include "sim/exec/ops/matrix.hpp"
@@ -17,6 +18,7 @@
 #include "sim/exec/ops/runtime.hpp"
 #include "sim/exec/ops/spill.hpp"
 #include "sim/exec/ops/texture.hpp"
+#include "sim/exec/ops/wave_matrix.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -93,9 +95,9 @@ bool prepare_operation(Op& op, const isa::Instruction& instruction, HostSimd sim
   op.operation = instruction;
   op.offset = instruction.offset;
   op.modifiers = modifiers_of(instruction);
-  for (const auto family : {move_handler, integer_handler, float_handler, convert_handler, load_store_handler,
-                            spill_handler, atomic_handler, texture_handler, cross_lane_handler, matrix_handler,
-                            branch_handler, control_handler, runtime_handler}) {
+  for (const auto family : {move_handler, integer_handler, float_handler, float_step_handler, convert_handler,
+                            load_store_handler, spill_handler, atomic_handler, texture_handler, cross_lane_handler,
+                            matrix_handler, wave_matrix_handler, branch_handler, control_handler, runtime_handler}) {
     op.run = family(instruction, simd);
     if (op.run == nullptr) continue;
     if (needs_directed_rounding(instruction)) op.inner = std::exchange(op.run, with_directed_rounding);

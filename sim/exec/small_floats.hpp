@@ -64,6 +64,28 @@ using TensorFloat = SmallFloat<double, 8, 10>;
 using Float8E4M3 = SmallFloat<float, 4, 3, false>;
 using Float8E5M2 = SmallFloat<float, 5, 2>;
 
+// AMD's 8-bit formats. Their bias is one more, every exponent is finite, and the code of -0 is NaN.
+template <int FractionBits>
+struct Float8Fnuz {
+  static constexpr std::uint32_t kNan = 0x80;
+  static constexpr int kLeastExponent = 1 - (1 << (6 - FractionBits));
+
+  static float decode(std::uint32_t code) {
+    constexpr float kRebias = FractionBits == 3 ? 0x1p119F : 0x1p111F;
+    const float value = std::bit_cast<float>((code & kNan) << 24 | (code & (kNan - 1)) << (23 - FractionBits));
+    return (code & 0xFF) == kNan ? std::numeric_limits<float>::quiet_NaN() : value * kRebias;
+  }
+
+  // To the nearest; what is too large gives NaN.
+  static std::uint32_t encode(float value) {
+    if (!std::isfinite(value)) return kNan;
+    const int exponent = value == 0 ? kLeastExponent : std::max(std::ilogb(value), kLeastExponent);
+    const std::uint32_t code = ((exponent - kLeastExponent) << FractionBits) +
+                               std::lrint(std::ldexp(std::abs(value), FractionBits - exponent));
+    return code >= kNan ? kNan : code == 0 || value > 0 ? code : code | kNan;
+  }
+};
+
 // A register holds a TensorFloat this many bits up.
 inline constexpr int kTensorShift = 13;
 

@@ -6,7 +6,9 @@
 #include <bit>
 
 #include "isa/ir/address_space.hpp"
+#include "sim/exec/execution.hpp"
 #include "sim/exec/faults.hpp"
+#include "sim/exec/thread_block.hpp"
 
 namespace gpusim::sim {
 
@@ -17,6 +19,13 @@ namespace gpusim::sim {
                       isa::kMaxStackBytes));
   }
   wave.stack.resize(stack_rows(wave, bytes));
+}
+
+void raise_stack_top(Wave& wave, std::uint64_t end) {
+  const std::optional<isa::ImportedLayout>& layout = wave.block->execution().program().imported;
+  if (!layout || !layout->stack_grows_up) return;
+  wave.stack_top = std::min<std::uint64_t>(std::bit_ceil(end), isa::kMaxStackBytes);
+  reserve_stack(wave, wave.stack_top);
 }
 
 void lower_stack_floor(Wave& wave, std::uint64_t address) {

@@ -21,6 +21,9 @@ void grow_stack(Wave& wave, std::uint64_t bytes);
 // The same for a stack that grows down, to reach that address.
 void lower_stack_floor(Wave& wave, std::uint64_t address);
 
+// Lets imported code whose stack grows up on demand reach that far. Any other stack stays as it is.
+void raise_stack_top(Wave& wave, std::uint64_t end);
+
 inline void reserve_stack(Wave& wave, std::uint64_t bytes) {
   if (stack_rows(wave, bytes) > wave.stack.size()) [[unlikely]] {
     grow_stack(wave, bytes);

@@ -12,17 +12,23 @@ namespace gpusim::sim {
 
 Step run_steps(const Op& op, Wave& wave, LaneMask lanes) {
   Step result = Step::Plain;
-  if (lanes == 0) return result;
+  const bool is_guarded = op.masking == Masking::Guarded;
+  if (is_guarded && lanes == 0) return result;
   for (const Op& one : op.steps) {
-    const LaneMask own = one.masking == Masking::Scalar ? kWholeWarp : lanes;
+    const LaneMask own = one.masking == Masking::Exec     ? lanes
+                         : one.masking == Masking::Scalar ? kWholeWarp
+                                                          : lanes & lanes_where(wave, one.guard);
     if (&one == &op.steps[op.principal]) {
       result = one.run(one, wave, own);
-      continue;
+    } else if (is_guarded) {
+      // A step that looks across the active lanes must see only those whose guard holds.
+      const LaneMask active = std::exchange(wave.exec, lanes);
+      one.run(one, wave, own);
+      wave.exec = active;
+    } else {
+      one.run(one, wave, own);
     }
-    // A step that looks across the active lanes must see only those whose guard holds.
-    const LaneMask active = std::exchange(wave.exec, lanes);
-    one.run(one, wave, own);
-    wave.exec = active;
+    if (one.operation.opcode == isa::Opcode::SetExec) lanes = wave.exec;
   }
   return result;
 }

@@ -5,7 +5,7 @@
 
 namespace gpusim::sim {
 
-// Runs Op::steps in the lanes that the guard chose before the first.
+// Runs Op::steps in the lanes that the guard chose before the first, or that a step has made EXEC since.
 Step run_steps(const Op& op, Wave& wave, LaneMask lanes);
 
 // For an instruction that reads a register before the wait for its result.

@@ -13,6 +13,10 @@
 #include "isa/support/words.hpp"
 #include "sim/input/kernel_names.hpp"
 #include "sim/toolchain/binaries.hpp"
+#include "sim/toolchain/code_objects.hpp"
+#include "sim/toolchain/compile_amdgcn.hpp"
+#include "sim/toolchain/cuda_toolkit.hpp"
+#include "sim/toolchain/disassemble_amdgcn.hpp"
 #include "sim/toolchain/source_flags.hpp"
 
 namespace gpusim::sim {
@@ -52,6 +56,15 @@ std::string choose_among(const std::vector<CodeModule>& modules, const fs::path&
 // What tells a kernel from another of its name, without the addresses that depend on the rest of the module.
 std::string outline_of(const CodeModule& module, const isa::Function& kernel, bool is_built) {
   std::string outline;
+  if (is_built && is_amdgcn_assembly(module.text)) {
+    const isa::amdgcn::Assembly assembly = isa::amdgcn::parse_assembly(module.text, module.program.files[0]);
+    const auto start = assembly.symbols.find(kernel.name);
+    for (const isa::amdgcn::CodeLine& line : assembly.code) {
+      if (start != assembly.symbols.end() && line.function == start->second)
+        outline += line.text.substr(0, line.text.find(' '));
+    }
+    return outline;
+  }
   if (is_built) {
     const isa::sass::Disassembly code = isa::sass::parse_disassembly(module.text, module.program.files[0]);
     if (const isa::sass::Section* section = code.find_section(".text." + kernel.name)) {
@@ -85,22 +98,65 @@ CodeModule* holder_of(std::vector<CodeModule>& modules, const std::string& name,
   return holders.empty() ? nullptr : holders.front().first;
 }
 
-CodeModule declared(std::string recording, const std::string& name) {
-  isa::Program program = isa::sass::declare_kernels(isa::sass::parse_disassembly(recording, name));
+CodeModule declared(std::string recording, const std::string& name, bool is_amdgcn = false) {
+  isa::Program program = is_amdgcn ? declare_amdgcn(recording, name)
+                                   : isa::sass::declare_kernels(isa::sass::parse_disassembly(recording, name));
   return {std::move(recording), std::move(program)};
 }
 
-bool is_recording(const fs::path& file) { return lower_case(file.extension().string()) == ".sass"; }
+bool ends_in(const fs::path& file, std::initializer_list<std::string_view> endings) {
+  return std::ranges::count(endings, lower_case(file.extension().string())) != 0;
+}
+
+bool is_assembly(const fs::path& file) { return ends_in(file, {".s", ".amdgcn"}); }
+bool is_llvm_ir(const fs::path& file) { return ends_in(file, {".llir", ".ll"}); }
+
+// Triton's cache has a kernel's IR beside its assembly and its code object, which gives the other budgets.
+void add_llvm_ir_beside(const fs::path& file, const std::string& kernel, VendorInput& vendor) {
+  const fs::path beside = fs::path(file).replace_extension(".llir");
+  if (!ends_in(file, {".amdgcn", ".hsaco"}) || !is_readable(beside)) return;
+  if (std::string text = read_text_file(beside); text.find("@" + kernel + "(") != std::string::npos)
+    std::tie(vendor.llvm_ir, vendor.llvm_ir_file) = std::pair(std::move(text), beside.string());
+}
+
+isa::Program read_llvm_ir(const fs::path& file, const GpuForCode& gpu, VendorInput& vendor) {
+  vendor.llvm_ir = read_text_file(file);
+  vendor.built_file = vendor.llvm_ir_file = file.string();
+  vendor.lacks_virtual_code = file.string() + " is LLVM IR, and the built-in allocator needs PTX or source";
+  if (vendor.llvm_ir.find("amdgpu_kernel") == std::string::npos)
+    throw InputError(file.string() + ": this LLVM IR has no kernel for an AMD GPU; for NVIDIA's, give the .ptx");
+  if (!gpu.machine_code.starts_with("gfx"))
+    throw InputError(file.string() + " is LLVM IR for an AMD GPU, so --arch must name one");
+  return declare_amdgcn(compile_llvm_ir(vendor.llvm_ir, file.string(), gpu.machine_code, std::nullopt).assembly,
+                        file.string());
+}
+
+bool is_recording(const fs::path& file) { return ends_in(file, {".sass"}); }
 
 }  // namespace
 
-bool is_machine_code(const fs::path& file) { return is_recording(file) || is_binary(file); }
+isa::Program declare_amdgcn(std::string_view assembly, const std::string& name) {
+  const AmdgcnModule module(assembly, name);
+  return isa::amdgcn::declare_kernels(module.assembly, module.kernels);
+}
 
-isa::Program read_machine_code(const fs::path& file, const std::string& kernel, std::optional<int> gpu,
+bool is_machine_code(const fs::path& file) {
+  return is_recording(file) || is_assembly(file) || is_llvm_ir(file) || is_binary(file) || is_offload_bundle(file);
+}
+
+isa::Program read_machine_code(const fs::path& file, const std::string& kernel, const GpuForCode& for_gpu,
                                VendorInput& vendor) {
+  if (is_llvm_ir(file)) return read_llvm_ir(file, for_gpu, vendor);
+  const std::optional<int> gpu = sm_number(for_gpu.machine_code);
   std::vector<CodeModule> built, portable;
-  if (is_recording(file)) {
-    built.push_back(declared(read_text_file(file), file.string()));
+  DeviceCode amd;
+  if (is_offload_bundle(file) || is_binary(file)) amd.cubins = extract_code_objects(file, for_gpu.machine_code);
+  if (!amd.cubins.empty()) {
+    keep_those_that_may_hold(kernel, amd);
+    for (const std::string& object : amd.cubins)
+      built.push_back(declared(disassemble_code_object(object, file.string()), file.string(), true));
+  } else if (is_recording(file) || is_assembly(file)) {
+    built.push_back(declared(read_text_file(file), file.string(), is_assembly(file)));
   } else {
     const bool is_listing = !is_binary(file);
     DeviceCode code =
@@ -119,7 +175,11 @@ isa::Program read_machine_code(const fs::path& file, const std::string& kernel, 
   if (machine != nullptr) vendor.built = std::make_shared<const std::string>(std::move(machine->text));
   if (ptx != nullptr)
     vendor.units.push_back({file, std::move(ptx->text), ptxas_flags({.words = {"-Xptxas=" + ptx->options}})});
-  vendor.has_only_machine_code = ptx == nullptr;
+  add_llvm_ir_beside(file, name, vendor);
+  vendor.has_only_machine_code = ptx == nullptr && vendor.llvm_ir.empty();
+  if (ptx == nullptr)
+    vendor.lacks_virtual_code =
+        file.string() + " holds only machine code, and the built-in allocator needs PTX or source";
   return std::move((ptx != nullptr ? ptx : machine)->program);
 }
 

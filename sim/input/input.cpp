@@ -15,6 +15,7 @@
 #include "isa/support/files.hpp"
 #include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
+#include "sim/config/load.hpp"
 #include "sim/config/yaml/document.hpp"
 #include "sim/input/argument_option.hpp"
 #include "sim/input/binary_input.hpp"
@@ -22,10 +23,12 @@
 #include "sim/input/launch_file.hpp"
 #include "sim/input/launch_plan.hpp"
 #include "sim/toolchain/binaries.hpp"
+#include "sim/toolchain/compile_amdgcn.hpp"
 #include "sim/toolchain/compile_source.hpp"
 #include "sim/toolchain/cuda_toolkit.hpp"
 #include "sim/toolchain/hip.hpp"
 #include "sim/toolchain/ptx_text.hpp"
+#include "sim/toolchain/rocm.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -74,11 +77,11 @@ class InputLoader {
     const std::string ptx = extension == ".ptx" ? read_text_file(file) : "";
     if (extension == ".ptx" && !is_ptx_listing(ptx)) {
       add_ptx(file, ptx);
-    } else if (extension == ".cu" || extension == ".hip") {
+    } else if (extension == ".cu" || extension == ".hip" || extension == ".cpp") {
       add_source(file);
     } else if (extension == ".ptx" || is_machine_code(file)) {
       const std::string kernel = options_.kernel.value_or(launch_ ? launch_->kernel : "");
-      units_.push_back(read_machine_code(file, kernel, sm_, vendor_));
+      units_.push_back(read_machine_code(file, kernel, options_.gpu.value_or(GpuForCode()), vendor_));
       if (!vendor_.units.empty())
         std::ranges::move(ptxas_flags(flags_for(file, false)), std::back_inserter(vendor_.units.back().flags));
     } else {
@@ -102,12 +105,46 @@ class InputLoader {
   }
 
   void add_source(const fs::path& file) {
-    const SourceOptions options{options_.defines, options_.include_folders, {}, is_part_, sm_, flags_for(file, true)};
-    std::string ptx = compile_source(file, options);
-    units_.push_back(isa::parse_ptx(ptx, file.string() + " (as PTX)"));
-    std::ranges::move(notes_on_hip_attributes(read_text_file(file)), std::back_inserter(notes_));
-    vendor_.units.push_back({file, std::move(ptx), ptxas_flags(options.flags)});
-    source_files_.push_back({file, options});
+    SourceToLink source{file,
+                        {options_.defines,
+                         options_.include_folders,
+                         {},
+                         is_part_,
+                         options_.gpu.value_or(GpuForCode()),
+                         flags_for(file, true)}};
+    try {
+      add_compiled(source);
+    } catch (const InputError& error) {
+      if (!is_hip(file, read_text_file(file)) || (options_.gpu && !options_.gpu->is_amd)) throw;
+      options_.gpu ? add_for_amd_only(source, error) : add_for_any_amd_gpu(source, error);
+    }
+    source_files_.push_back(std::move(source));
+  }
+
+  void add_compiled(const SourceToLink& source) {
+    CompiledSource compiled = compile_source(source.file, source.options);
+    units_.push_back(isa::parse_ptx(compiled.ptx, source.file.string() + " (as PTX)"));
+    if (compiled.hip_bounds) apply_hip_bounds(*compiled.hip_bounds, source.options.gpu, units_.back());
+    vendor_.is_hip_for_amd |= compiled.hip_bounds.has_value();
+    vendor_.units.push_back({source.file, std::move(compiled.ptx), ptxas_flags(source.options.flags)});
+  }
+
+  // HIP's own headers have more than the prelude, and inline assembly is for AMD's compiler alone.
+  void add_for_amd_only(const SourceToLink& source, const InputError& of_prelude) {
+    if (is_part_ || !source.options.gpu.machine_code.starts_with("gfx") || !has_hip_compiler()) throw of_prelude;
+    units_.push_back(declare_amdgcn(compile_hip(source, std::nullopt).assembly, source.file.string()));
+    vendor_.is_hip_for_amd = true;
+    vendor_.lacks_virtual_code = of_prelude.diagnostic();
+  }
+
+  // Where no GPU is named, HIP that is not also CUDA still has kernels and parameters to show.
+  void add_for_any_amd_gpu(SourceToLink& source, const InputError& as_cuda) {
+    source.options.gpu = GpuForCode(load_arch("mi300x"));
+    try {
+      add_compiled(source);
+    } catch (const InputError&) {
+      add_for_amd_only(source, as_cuda);
+    }
   }
 
   SourceFlags flags_for(const fs::path& file, bool is_source) const {
@@ -163,7 +200,6 @@ class InputLoader {
   std::vector<std::string> notes_;
   bool has_launch_file_ = false;
   bool is_part_ = false;
-  std::optional<int> sm_ = sm_number(options_.machine_code.value_or(""));
   std::vector<std::string> launch_flags_;
   fs::path launch_folder_;
   std::vector<isa::UndeclaredArgument> undeclared_;
@@ -208,11 +244,12 @@ void plan_optimising(std::vector<SourceToLink> sources, VendorInput& vendor) {
 }  // namespace
 
 std::optional<std::string> check_program_name(const fs::path& file) {
-  constexpr auto kEndings = std::to_array<std::string_view>({".isa", ".ptx", ".cu", ".hip", isa::kObjectExtension});
+  constexpr auto kEndings =
+      std::to_array<std::string_view>({".isa", ".ptx", ".cu", ".hip", ".cpp", isa::kObjectExtension});
   if (std::ranges::count(kEndings, lower_case(file.extension().string())) != 0 || is_machine_code(file))
     return std::nullopt;
-  return "expected a cubin, a fatbin, an executable or a library, or a name that ends in .isa, .ptx, .cu, .hip, .sass "
-         "or .gobj";
+  return "expected a cubin, a fatbin, a code object, an executable or a library, or a name that ends in .isa, .ptx, "
+         ".cu, .hip, .cpp, .sass, .s, .amdgcn, .llir or .gobj";
 }
 
 Sources read_sources(std::span<const fs::path> files, const InputOptions& options) {
@@ -225,9 +262,11 @@ Input link_sources(Sources sources, const InputOptions& options) {
   const LinkMode link = options.link.value_or(is_apart ? LinkMode::Separate : LinkMode::Lto);
   Input input{isa::link(std::move(sources.units)), sources.launch.value_or(isa::LaunchSpec{}), std::move(sources.notes),
               std::move(sources.vendor)};
-  if (input.vendor.units.size() == 1 && !sources.source_files.empty())
+  if (input.vendor.units.size() <= 1 && !sources.source_files.empty())
     input.vendor.source = sources.source_files.front();
-  if (input.vendor.units.size() > 1 && link != LinkMode::Separate)
+  if (input.vendor.units.size() > 1 && input.vendor.is_hip_for_amd) {
+    input.vendor.obstacle = "gpusim does not link AMD's code; give one file, or the linked code object";
+  } else if (input.vendor.units.size() > 1 && link != LinkMode::Separate)
     plan_optimising(std::move(sources.source_files), input.vendor);
   for (isa::Function& function : input.program.functions) {
     if (link != LinkMode::Lto) function.linkage.is_separate = link == LinkMode::Separate;

@@ -31,8 +31,8 @@ struct InputOptions {
   // Lto optimises sources and LTO objects together, and leaves other objects as they are.
   std::optional<LinkMode> link;  // by default Lto, unless the flags ask for separate compilation
   bool is_part = false;          // one source file may call into others that are not given
-  // The GPU that source is compiled for and that a binary's code is chosen for: Arch::machine_code.
-  std::optional<std::string> machine_code;
+  // The GPU that source is compiled for and that a binary's code is chosen for.
+  std::optional<GpuForCode> gpu;
   std::vector<std::string> flags;  // for every source file, after those below and those of a launch file
   // From a compilation database, by each file's canonical path. If there is one, every source file must be in it.
   std::optional<std::map<std::filesystem::path, SourceFlags>> flags_by_file;

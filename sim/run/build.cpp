@@ -23,6 +23,12 @@ constexpr std::uint64_t kUsualBlockThreads = 256;
 
 int to_int(std::uint64_t count) { return static_cast<int>(std::min<std::uint64_t>(count, 1 << 30)); }
 
+// HIP's default bound says nothing of the launch.
+std::uint64_t assumed_threads(const Arch& arch, const Input& input, const isa::Directives& directives) {
+  const bool is_default = input.vendor.is_for_amd() && directives.max_threads == arch.target.slots.threads_per_block;
+  return is_default ? kUsualBlockThreads : directives.max_threads.value_or(kUsualBlockThreads);
+}
+
 std::string shortage(const Arch& arch, const isa::Usage& usage, const isa::Occupancy& found, isa::Resource resource) {
   const isa::Target& target = arch.target;
   const Words& words = words_of(arch);
@@ -59,10 +65,7 @@ void keep_to_real_registers(const Arch& arch, const RealRegisters& real, isa::Co
 }
 
 Build build_with_own_allocator(const Arch& arch, const Input& input, const BuildOptions& options) {
-  if (input.vendor.has_only_machine_code) {
-    throw InputError(fmt::format("{} holds only machine code, and the built-in allocator needs PTX or source",
-                                 input.vendor.built_file));
-  }
+  if (input.vendor.lacks_virtual_code) throw InputError(*input.vendor.lacks_virtual_code);
   isa::CompileOptions compile = options.compile;
   compile.kernel = input.launch.kernel;
   if (!options.ignores_block) compile.block = input.launch.block;
@@ -80,6 +83,8 @@ Build build_with_own_allocator(const Arch& arch, const Input& input, const Build
                    GPUSIM_VERSION,
                    {fmt::format("--strategy={}", isa::kStrategyNames[static_cast<std::size_t>(compile.strategy)])}}};
   find_occupancy(arch, input, build);
+  if (own.max_waves && !gives_budget(compile)) pad_registers(arch, {.most_waves = to_int(*own.max_waves)}, build);
+  build.is_what_if = arch.vocabulary == Vocabulary::Amd && !input.vendor.units.empty() && !input.vendor.is_hip_for_amd;
   if (takes_flag && compile.max_regs) build.compiled.budget_origin = "-maxrregcount";
   if (!real) return build;
   if (compile.max_regs != options.compile.max_regs) build.compiled.budget_origin = "the real compiler's count";
@@ -104,10 +109,9 @@ Compiler default_compiler() {
 
 Build build_by_choice(const Arch& arch, const Input& input, const BuildOptions& options) {
   const Compiler wanted =
-      options.compiler.value_or(input.vendor.has_only_machine_code ? Compiler::Real : default_compiler());
+      options.compiler.value_or(input.vendor.lacks_virtual_code ? Compiler::Real : default_compiler());
   std::string why = options.compiler == Compiler::BuiltIn ? "" : obstacle_to_real_build(arch, input, options);
-  const bool must_be_real =
-      wanted == Compiler::Real || (wanted == Compiler::Auto && input.vendor.has_only_machine_code);
+  const bool must_be_real = wanted == Compiler::Real || (wanted == Compiler::Auto && input.vendor.lacks_virtual_code);
   if (must_be_real && !why.empty()) throw InputError("the vendor's compiler cannot be used: " + why);
   std::optional<std::string> failure;
   try {
@@ -138,13 +142,24 @@ void find_occupancy(const Arch& arch, const Input& input, Build& build) {
   const std::optional<isa::Dim3> block = input.launch.block ? input.launch.block : directives.required_block;
   const isa::AllocationSummary& summary = build.compiled.summary;
   build.block_is_assumed = !block;
-  build.usage = {to_int(block ? block->count() : directives.max_threads.value_or(kUsualBlockThreads)),
+  build.usage = {to_int(block ? block->count() : assumed_threads(arch, input, directives)),
                  to_int(summary.vgprs),
                  to_int(summary.agprs),
                  to_int(summary.sgprs),
                  to_int(std::uint64_t{summary.shared_bytes} + input.launch.shared_bytes),
                  to_int(summary.barriers)};
   build.occupancy = isa::occupancy(arch.target, build.usage);
+}
+
+void pad_registers(const Arch& arch, const RegisterPadding& padding, Build& build) {
+  isa::Usage padded = build.usage;
+  padded.shared_bytes = 0;
+  padded = with_padding(arch.target, padded, padding);
+  padded.shared_bytes = build.usage.shared_bytes;
+  const isa::Occupancy lowered = isa::occupancy(arch.target, padded);
+  if (lowered.blocks_per_sm == build.occupancy.blocks_per_sm) return;
+  std::tie(build.usage, build.occupancy) = std::pair(padded, lowered);
+  build.is_padded = true;
 }
 
 std::uint32_t spilled_bytes(const Build& build) {

@@ -52,7 +52,7 @@ struct CompilerUsed {
   std::string why;  // it is the built-in one, if nobody asked for that
 };
 
-// The budget_origin of a build for which ptxas was given no cap.
+// The budget_origin of a build for which the vendor's compiler was given no cap.
 inline constexpr std::string_view kUncappedOrigin = "ptxas";
 
 struct Build {
@@ -61,11 +61,15 @@ struct Build {
   isa::Occupancy occupancy;
   bool block_is_assumed = false;  // nothing gave a block size
   bool has_real_registers = false;
+  bool is_padded =
+      false;  // `usage` has registers that the compiler claims only to hold the kernel to a number of waves
+  bool is_what_if = false;  // PTX on an AMD GPU, which no compiler of that vendor would make this code of
   CompilerUsed compiler;
   std::optional<Digest> code_digest;  // builds of one kernel that share one are the same
   // Of the vendor's compiler's builds only.
   std::shared_ptr<const std::string> recording;
   isa::Peak peak;
+  std::optional<int> reported_waves;  // of a SIMD, where the compiler says
 
   bool is_real() const { return recording != nullptr; }
   const isa::Function& kernel() const { return compiled.program.functions.front(); }
@@ -77,6 +81,9 @@ Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& opt
 
 // Fills in the usage and the occupancy from the compiler's summary and the launch.
 void find_occupancy(const Arch& arch, const Input& input, Build& build);
+
+// Changes the usage only if the padding lowers the occupancy.
+void pad_registers(const Arch& arch, const RegisterPadding& padding, Build& build);
 
 // Of a thread, in scratch and in shared memory.
 std::uint32_t spilled_bytes(const Build& build);

@@ -28,7 +28,7 @@ void require_allowed_shape(const Arch& arch, const isa::LaunchSpec& launch) {
 void check_shared_memory(const Arch& arch, const Input& input, Build& build) {
   // A .isa file has no vendor's build to be refused.
   const std::int64_t most = arch.launch.static_shared_bytes;
-  if (most == 0 || (input.vendor.units.empty() && !input.vendor.built)) return;
+  if (most == 0 || (input.vendor.units.empty() && !input.vendor.built) || input.vendor.is_for_amd()) return;
   const isa::AllocationSummary& summary = build.compiled.summary;
   const std::int64_t fixed = summary.shared_bytes - summary.shared_spill_bytes;
   // ptxas lifts the limit for a target such as sm_90a.

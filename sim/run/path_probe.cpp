@@ -33,10 +33,13 @@ Variation variation_of_arithmetic(const isa::Operation& operation, std::span<con
     case Opcode::Pack:
     case Opcode::Unpack:
     case Opcode::ReadFirstLane:
+    case Opcode::ReadLane:
+    case Opcode::WriteLane:
     case Opcode::Add:
     case Opcode::Add3:
     case Opcode::AddCarry:
     case Opcode::Sub:
+    case Opcode::SubBorrow:
     case Opcode::Neg: return summed;
     case Opcode::Convert: return isa::bits_of(operation.type) < 32 ? Variation::ByIndex : summed;
     case Opcode::Select: return sources[0] == Variation::None ? most : Variation::ByIndex;
@@ -63,7 +66,7 @@ Variation variation_of_special(isa::Special special) {
 
 bool steers(Opcode opcode) {
   return is_barrier(opcode) ||
-         is_one_of(opcode, {Opcode::Branch, Opcode::JumpTo, Opcode::Park, Opcode::Exit, Opcode::Leave,
+         is_one_of(opcode, {Opcode::Branch, Opcode::JumpTo, Opcode::Park, Opcode::SetExec, Opcode::Exit, Opcode::Leave,
                             Opcode::SyncLanes, Opcode::SyncGroups, Opcode::BeginCollective});
 }
 
@@ -93,6 +96,7 @@ class PathProbe {
 
   Variation read(const Wave& wave, RowRef ref, LaneMask lanes) {
     if (ref.area == Area::Constants) return Variation::None;
+    if (ref.area == Area::PerWave) lanes = ~LaneMask{0};
     const RowVariation& row = row_of(wave, ref);
     return static_cast<Variation>(
         std::count_if(row.begin() + 1, row.end(), [&](LaneMask at_least) { return (at_least & lanes) != 0; }));
@@ -114,9 +118,11 @@ class PathProbe {
         instruction.guard.is_none() || guard != Variation::None ? wave.exec : lanes_where(wave, op.guard);
     // Arithmetic takes as long whatever its guard is.
     is_regular_ &= guard == Variation::None || effect_of(instruction) == isa::Effect::Pure;
-    if (step(wave) == Step::Memory) record_distances(pc, block_.access);
+    const bool accesses = step(wave) == Step::Memory;
+    if (accesses) record_distances(pc, block_.access);
+    reads_constants_ = accesses && isa::is_read_only(block_.access.space);
     ++path_.instructions;
-    if (lanes == 0) return;
+    if (lanes == 0 && !instruction.guard.is_none()) return;
     const Variation least = guard == Variation::None ? guard : std::max(guard, Variation::ByIndex);
     if (op.steps.empty()) return follow(wave, op, instruction, lanes, least);
     for (std::size_t index = 0; index < op.steps.size(); ++index)
@@ -125,6 +131,10 @@ class PathProbe {
 
   void follow(const Wave& wave, const Op& op, const isa::Instruction& instruction, LaneMask lanes, Variation least) {
     const Opcode opcode = instruction.opcode;
+    if (!instruction.guard.is_none() && effect_of(instruction) != isa::Effect::Pure)
+      is_regular_ &= read(wave, op.guard, lanes) == Variation::None;
+    if (opcode == Opcode::ReadLane || opcode == Opcode::WriteLane)
+      lanes = LaneMask{1} << wave.word(op.sources[1], 0) % (wave.warps * kWarpLanes);
     std::array<Variation, 4> own{};
     const std::span<Variation> sources(own.data(), std::min(own.size(), instruction.sources.size()));
     Variation most = least;
@@ -136,6 +146,9 @@ class PathProbe {
       most = std::max(most, sources[index]);
     }
     for (const RowRef input : op.inputs) most = std::max(most, read(wave, input, lanes));
+    if (opcode == Opcode::WriteIndexed) {
+      for (const RowRef kept : op.outputs) most = std::max(most, read(wave, kept, lanes));
+    }
     if (steers(opcode)) is_regular_ &= most == Variation::None;
     if (opcode == Opcode::Call) is_regular_ &= sources[0] == Variation::None;
     // The carry into an address's high word is not linear, but follows from the low one.
@@ -156,13 +169,13 @@ class PathProbe {
     }
     for (const RowRef output : op.outputs) write(wave, output, lanes, result);
     // A carry is not a sum.
-    if (opcode == Opcode::AddCarry && result != Variation::None)
+    if (is_one_of(opcode, {Opcode::AddCarry, Opcode::SubBorrow}) && result != Variation::None)
       write(wave, op.results[1], lanes, std::max(result, Variation::ByIndex));
   }
 
-  static bool gives_data(const isa::Instruction& instruction, Variation sources) {
+  bool gives_data(const isa::Instruction& instruction, Variation sources) const {
     const isa::Effect effect = effect_of(instruction);
-    if (instruction.opcode == Opcode::Load && isa::is_read_only(instruction.space)) return sources != Variation::None;
+    if (instruction.opcode == Opcode::Load && reads_constants_) return sources != Variation::None;
     return instruction.opcode == Opcode::Reload ||
            (effect != isa::Effect::Pure && effect != isa::Effect::CrossLane && effect != isa::Effect::Machine);
   }
@@ -194,6 +207,7 @@ class PathProbe {
   std::unordered_map<std::uint32_t, std::uint64_t> first_addresses_;  // by pc
   BlockPath path_;
   bool is_regular_ = true;
+  bool reads_constants_ = false;  // the instruction that has just run
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "isa/ir/values.hpp"
 #include "isa/options/budget.hpp"
 #include "sim/input/kernel_names.hpp"
+#include "sim/run/amd_build.hpp"
 #include "sim/run/parallel.hpp"
 #include "sim/toolchain/binaries.hpp"
 #include "sim/toolchain/cuda_toolkit.hpp"
@@ -30,7 +31,7 @@ std::shared_ptr<const std::string> recording_of(const Arch& arch, const Input& i
   return std::make_shared<const std::string>(assemble(units, input.launch.kernel, arch.machine_code, cap));
 }
 
-Digest digest_of_code(const isa::sass::ImportedKernel& kernel) {
+Digest digest_of_code(const isa::ImportedKernel& kernel) {
   std::string code = fmt::format("{} {} {}", kernel.registers, kernel.stack_bytes, kernel.shared_bytes);
   for_each_instruction(kernel.program.functions[0], [&](const isa::Instruction& instruction) {
     if (!instruction.imported) return;
@@ -42,7 +43,7 @@ Digest digest_of_code(const isa::sass::ImportedKernel& kernel) {
   return digest_of(code);
 }
 
-isa::AllocationSummary summary_of(const isa::sass::ImportedKernel& kernel, const Provenance& made) {
+isa::AllocationSummary summary_of(const isa::ImportedKernel& kernel, const Provenance& made) {
   const isa::Resources& used = kernel.program.functions[0].resources;
   return {.vgprs = std::max(kernel.registers, 1U),
           .sgprs = used.count(isa::Bank::Scalar),
@@ -63,7 +64,7 @@ Build import_build(const Arch& arch, const Input& input, const Cap& cap) {
     throw InputError(fmt::format("{} is code for sm_{}, which does not run on {} ({})", file, module.sm,
                                  arch.target.name, arch.machine_code));
   }
-  isa::sass::ImportedKernel kernel = isa::sass::import_kernel(module, input.launch.kernel);
+  isa::ImportedKernel kernel = isa::sass::import_kernel(module, input.launch.kernel);
   const Provenance made = provenance_of(*recording);
   Build build{.compiler = {"ptxas", made.version, made.flags},
               .code_digest = digest_of_code(kernel),
@@ -86,7 +87,7 @@ bool source_follows_bounds(const Arch& arch, Input input, const std::string& bou
   std::optional<SourceToLink>& source = input.vendor.source;
   if (!source || bounds.empty()) return true;
   source->options.launch_bounds = bounds;
-  input.vendor.units.front().text = compile_source(source->file, source->options);
+  input.vendor.units.front().text = compile_source(source->file, source->options).ptx;
   const Build pasted = import_build(arch, input, {});
   const auto spill_code = [](const Build& build) {
     return build.compiled.summary.spill_store_bytes + build.compiled.summary.spill_load_bytes;
@@ -95,52 +96,71 @@ bool source_follows_bounds(const Arch& arch, Input input, const std::string& bou
          spill_code(pasted) <= spill_code(wanted) + spill_code(wanted) / 10;
 }
 
+std::string obstacle_to_ptxas(const Arch& arch, const Input& input) {
+  const int sm = sm_number(arch.machine_code).value_or(0);
+  if (sm < isa::sass::kOldestTarget || sm > isa::sass::kNewestTarget || arch.target.wave_size != isa::kWarpLanes)
+    return fmt::format("gpusim does not run the machine code of {}", arch.target.name);
+  if (!arch.target.traits.threads_apart || arch.target.traits.dependencies != isa::Dependencies::Scoreboard)
+    return "NVIDIA's machine code needs isa.threads_apart and a scoreboard";
+  return input.vendor.units.empty() && !input.vendor.built ? "the input is not PTX or CUDA" : "";
+}
+
+int vectors_of(const Arch& arch, const Build& build) {
+  const isa::AllocationSummary& summary = build.compiled.summary;
+  return vectors_used(arch.target.vector,
+                      {.vgprs = static_cast<int>(summary.vgprs), .agprs = static_cast<int>(summary.agprs)});
+}
+
 // The top of the occupancy step that a build is on.
 std::uint32_t top_of_own_step(const Arch& arch, const Build& build) {
-  const std::optional<int> top = isa::margin(arch.target, build.usage, &isa::Usage::vgprs).keeps;
-  return std::max(top.value_or(0), build.usage.vgprs);
+  const int blocks = build.occupancy.blocks_per_sm;
+  const std::optional<int> top =
+      blocks == 0 ? std::nullopt : isa::most_vector_registers(arch.target, build.usage, {.blocks_per_sm = blocks});
+  return std::max(top.value_or(0), vectors_of(arch, build));
 }
 
 }  // namespace
 
 std::string obstacle_to_real_build(const Arch& arch, const Input& input, const BuildOptions& options) {
-  const int sm = sm_number(arch.machine_code).value_or(0);
   if (!input.vendor.obstacle.empty()) return input.vendor.obstacle;
-  if (sm < isa::sass::kOldestTarget || sm > isa::sass::kNewestTarget || arch.target.wave_size != isa::kWarpLanes)
-    return fmt::format("gpusim does not run the machine code of {}", arch.target.name);
-  if (!arch.target.traits.threads_apart) return "NVIDIA's machine code needs isa.threads_apart";
-  if (!arch.built_in_override.empty()) return arch.built_in_override + " does not bear on ptxas's code";
+  const bool is_amd = input.vendor.is_for_amd() || arch.machine_code.starts_with("gfx");
+  if (std::string why = is_amd ? obstacle_to_amd_build(arch, input) : obstacle_to_ptxas(arch, input); !why.empty())
+    return why;
+  if (!arch.built_in_override.empty())
+    return fmt::format("{} does not bear on {}'s code", arch.built_in_override, is_amd ? "clang" : "ptxas");
   if (options.real_registers) return "a count of registers is given, which is for the built-in allocator";
-  if (!options.obstacle.empty()) return options.obstacle;
-  return input.vendor.units.empty() && !input.vendor.built ? "the input is not PTX or CUDA" : "";
+  return options.obstacle;
 }
 
 Build build_real(const Arch& arch, const Input& input, const isa::CompileOptions& options) {
+  const bool is_amd = input.vendor.is_for_amd();
   if (!gives_budget(options)) {
-    Build build = import_build(arch, input, {});
+    Build build = is_amd ? build_for_amd(arch, input, std::nullopt, 0) : import_build(arch, input, {});
     build.compiled.program.allocated.value().max_regs = top_of_own_step(arch, build);
     build.compiled.budget_origin = kUncappedOrigin;
     return build;
   }
-  // A goal for the occupancy depends on the kernel's shared memory, which the build with no cap shows.
   isa::CompileOptions goal = options;
   goal.block = input.launch.block;
   goal.dynamic_shared_bytes = input.launch.shared_bytes;
-  isa::Function kernel =
-      options.min_blocks || options.min_waves ? import_build(arch, input, {}).kernel() : isa::Function();
-  kernel.directives.max_regs = kernel.directives.min_blocks = std::nullopt;
-  const bool is_plain = !options.min_blocks && !options.min_waves;
+  // ptxas takes any cap, but clang's is tied to the size of the block.
+  const bool is_plain = !options.min_blocks && !options.min_waves && !is_amd;
+  isa::Function kernel{.directives = choose_kernel(input.program, input.launch.kernel).directives};
+  if (is_amd && std::cmp_equal(kernel.directives.max_threads.value_or(0), arch.target.slots.threads_per_block))
+    kernel.directives.max_threads.reset();
   const isa::Budget budget =
       is_plain ? isa::Budget{.vectors = std::min<int>(options.max_regs.value_or(0), arch.target.vector.max_per_wave),
                              .origin = "--max-regs"}
                : choose_budget(kernel, arch.target, goal, std::nullopt);
-  Build build = import_build(arch, input, {budget.vectors});
+  Build build = is_amd ? build_for_amd(arch, input, budget.vectors, budget.launch.block_threads)
+                       : import_build(arch, input, {budget.vectors});
   std::vector<std::string>& notes = build.compiled.notes;
   notes.insert(notes.end(), budget.notes.begin(), budget.notes.end());
-  if (build.usage.vgprs > budget.vectors)
+  const int taken = vectors_of(arch, build);
+  if (taken > budget.vectors)
     notes.push_back(
-        fmt::format("ptxas takes {} registers, more than the budget of {}", build.usage.vgprs, budget.vectors));
-  build.compiled.program.allocated.value().max_regs = std::max(budget.vectors, build.usage.vgprs);
+        fmt::format("{} takes {} registers, more than the budget of {}", build.compiler.name, taken, budget.vectors));
+  build.compiled.program.allocated.value().max_regs = std::max(budget.vectors, taken);
   build.compiled.budget_origin = budget.origin;
   return build;
 }

@@ -53,8 +53,6 @@ void ControlDecoder::apply(TimedOp& op, const isa::Instruction& instruction, Tim
 }
 
 void ControlDecoder::set_waits(TimedOp& op, const isa::ControlFields& control, TimedCode& timed) const {
-  // The queue's ring also holds the entry that is being added, and the open one after it.
-  constexpr std::uint8_t kMostKept = kQueueCapacity - 2;
   unsigned waited = control.wait_mask;
   if (control.partial_counter) {
     op.kind = OpKind::Wait;

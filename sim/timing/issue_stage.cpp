@@ -133,7 +133,8 @@ void IssueStage::run_simd(WaveScheduler& simd, Instant limit, Instant others) {
 
 // A barrier or an exit is a burst of its own, so `step` is what it led to.
 void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now, Step step) {
-  if (op.queue != Queue::None) drain_queue(wave, op);
+  if (op.queue != Queue::None) drain_queue(wave, op.queue, op.queue_keeps);
+  if (op.shared_keeps != kNoCounter) drain_queue(wave, Queue::Shared, op.shared_keeps);
   if (op.kind == OpKind::Access) return load_store_.issue(wave, op, now);
 
   const Instant done = pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval)) + op.latency;
@@ -184,6 +185,7 @@ void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now,
   if (op.has_other_needs) {
     for (const ScoreboardIndex index : code_.more_needs(op)) sources = std::max(sources, board[index]);
     if (op.queue != Queue::None) sources = std::max(sources, wave.queue(op.queue).wait_for(op.queue_keeps));
+    if (op.shared_keeps != kNoCounter) sources = std::max(sources, wave.queue(Queue::Shared).wait_for(op.shared_keeps));
     if (sources.until() < kNever) sources = Wait(sources.until() + op.source_delay, sources.reason());
     if (op.enters_chunk) sources = std::max(sources, Wait(fetch_.enter(op.chunk, wave.accounted), Activity::Fetch));
   }
@@ -200,11 +202,11 @@ void IssueStage::wake(WaveTiming& wave) {
 }
 
 // The instruction has waited for the queue's oldest entries, so their results may now be read.
-void IssueStage::drain_queue(WaveTiming& wave, const TimedOp& op) const {
-  AccessQueue& queue = wave.queue(op.queue);
-  while (queue.size() > op.queue_keeps) {
+void IssueStage::drain_queue(WaveTiming& wave, Queue which, std::uint32_t keeps) const {
+  AccessQueue& queue = wave.queue(which);
+  while (queue.size() > keeps) {
     const std::uint32_t pc = queue.pop().pc;
-    if (op.queue != Queue::Copies) wave.set_results(code_, code_.ops[pc], Wait());
+    if (which != Queue::Copies) wave.set_results(code_, code_.ops[pc], Wait());
   }
 }
 
@@ -227,8 +229,11 @@ void IssueStage::end_wave(WaveTiming& wave) {
 void IssueStage::refuse_unwaited_read(const WaveTiming& wave) const {
   const isa::Instruction& instruction = worker_.execution.code().instruction(code_.pc_of(*wave.op));
   const std::string message =
-      fmt::format("{} reads a register whose load is still pending; on {} a wait_memory or wait_shared must come first",
-                  isa::mnemonic(instruction), target_.name);
+      instruction.imported
+          ? fmt::format("'{}' reads a register before any wait for its load", instruction.imported->text)
+          : fmt::format(
+                "{} reads a register whose load is still pending; on {} a wait_memory or wait_shared must come first",
+                isa::mnemonic(instruction), target_.name);
   throw KernelFault(error_at(worker_.execution.program(), instruction.location, message).what());
 }
 

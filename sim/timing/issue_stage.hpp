@@ -38,7 +38,7 @@ class IssueStage {
   void issue(WaveScheduler& simd, WaveTiming& wave, Instant now);
   void issue_complex(WaveTiming& wave, const TimedOp& op, Instant now, Step step);
   void prepare_next(WaveTiming& wave);
-  void drain_queue(WaveTiming& wave, const TimedOp& op) const;
+  void drain_queue(WaveTiming& wave, Queue which, std::uint32_t keeps) const;
   void release_waves(std::uint32_t block_slot, Instant at);
   void end_wave(WaveTiming& wave);
   [[noreturn]] void refuse_unwaited_read(const WaveTiming& wave) const;

@@ -132,12 +132,13 @@ void RunAhead::record_shared(const TimedOp& timed, const Op& op, const MemoryAcc
     banks.merges_pairs &= op.operation.opcode == isa::Opcode::Load;
     passes = memo_for(timed).passes(banks, access, timed.direction == Direction::Atomic);
   }
+  const std::uint64_t times = timed.accesses_twice ? 2 : 1;
   outcome.traffic = Traffic::Shared;
-  outcome.passes = static_cast<std::uint16_t>(passes.taken);
+  outcome.passes = static_cast<std::uint16_t>(times * passes.taken);
   SpaceCounters& counters =
-      count(timed.is_spill ? Traffic::Spill : Traffic::Shared, timed.direction, bytes_asked(access));
-  counters.transactions += passes.taken;
-  counters.ideal_transactions += passes.without_conflicts;
+      count(timed.is_spill ? Traffic::Spill : Traffic::Shared, timed.direction, times * bytes_asked(access));
+  counters.transactions += outcome.passes;
+  counters.ideal_transactions += times * passes.without_conflicts;
 }
 
 // Lanes that agree share a broadcast; each further address takes a pass of its own.

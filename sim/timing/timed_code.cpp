@@ -78,11 +78,9 @@ void set_reasons(TimedOp& op, CostClass cost_class) {
 }
 
 void set_queue(TimedOp& op, const Instruction& instruction, const isa::Traits& traits) {
-  // The queue's ring also holds the entry that is being added, and the open one after it.
-  constexpr std::uint64_t kMostKept = kQueueCapacity - 2;
   const auto set = [&](Queue queue, std::uint64_t keeps, bool enqueues) {
     op.queue = queue;
-    op.queue_keeps = static_cast<std::uint8_t>(std::min(keeps, kMostKept));
+    op.queue_keeps = static_cast<std::uint8_t>(std::min<std::uint64_t>(keeps, kMostKept));
     op.enqueues = enqueues;
   };
   switch (instruction.opcode) {
@@ -100,6 +98,22 @@ void set_queue(TimedOp& op, const Instruction& instruction, const isa::Traits& t
     case isa::WaitCounter::Shared: return set(Queue::Shared, traits.shared_counter_limit, true);
     case isa::WaitCounter::None: return;
   }
+}
+
+// Imported code says itself which counter it raises, and which it waits for.
+void set_counters(TimedOp& op, const isa::CounterFields& fields, const Arch& arch) {
+  const isa::Traits& traits = arch.target.traits;
+  const bool is_memory = fields.raised == isa::WaitCounter::Memory;
+  op.enqueues = fields.raised != isa::WaitCounter::None;
+  op.queue = is_memory || fields.memory_keeps     ? Queue::Memory
+             : op.enqueues || fields.shared_keeps ? Queue::Shared
+                                                  : Queue::None;
+  const std::uint32_t limit = is_memory ? traits.memory_counter_limit : traits.shared_counter_limit;
+  op.queue_keeps =
+      std::min<std::uint32_t>(fields.memory_keeps.value_or(fields.shared_keeps.value_or(limit)), kMostKept);
+  if (fields.memory_keeps && fields.shared_keeps) op.shared_keeps = *fields.shared_keeps;
+  op.hold = op.hold + arch.issue.wave_interval * fields.idle_turns + Cycles(fields.idle_cycles);
+  op.accesses_twice = fields.accesses_twice;
 }
 
 // Extra cycles to read an instruction's vector operands.
@@ -193,7 +207,15 @@ void set_registers(TimedOp& op, const Instruction& instruction, bool scoreboard,
   std::vector<ScoreboardIndex> results;
   layout.append(instruction.guard, needs);
   if (is_call) layout.append(instruction.sources[0], needs);
-  if (!lists_live_values) {
+  if (instruction.imported) {
+    for (const Operand& read : instruction.imported->reads) {
+      // A chain of matrix products passes its sums on within the unit.
+      const bool is_chained =
+          is_matrix_product(instruction.opcode) && std::ranges::count(instruction.imported->writes, read) != 0;
+      if (!is_chained) layout.append(read, needs);
+    }
+    for (const Operand& written : instruction.imported->writes) layout.append(written, results);
+  } else if (!lists_live_values) {
     for (const Operand& source : instruction.sources) layout.append(source, needs);
     for (const Operand& result : instruction.results) {
       layout.append(result, results);
@@ -259,11 +281,12 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
     const Instruction& instruction = code.instruction(pc);
     TimedOp& op = timed.ops.emplace_back(classify(instruction, arch.target));
-    if (instruction.imported) {
+    if (instruction.imported && scoreboard) {
       control.apply(op, instruction, timed);
     } else {
       set_times(op, instruction, banks, arch);
       set_registers(op, instruction, scoreboard, layout, timed);
+      if (instruction.imported) set_counters(op, instruction.imported->counters, arch);
     }
     if (isa::cost_class(instruction) == CostClass::WideMul)
       op.simd_cycles = op.simd_cycles + wide_mul_stall.add(arch.issue.wide_mul_stall);
@@ -277,7 +300,8 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
   for (TimedOp& op : timed.ops) {
     op.has_other_needs = op.more_needs > 0 || op.queue != Queue::None || Cycles(0) < op.source_delay || op.enters_chunk;
   }
-  timed.scoreboard_size = code.pc_at.empty() ? layout.size() : entry_of_counter(isa::kDependenceCounters);
+  timed.scoreboard_size =
+      code.pc_at.empty() || !scoreboard ? layout.size() : entry_of_counter(isa::kDependenceCounters);
   return timed;
 }
 

@@ -19,7 +19,7 @@ using ScoreboardIndex = std::uint16_t;
 // Padding for operand lists: the first entry is never written, and the second never read.
 inline constexpr ScoreboardIndex kAlwaysReady = 0;
 inline constexpr ScoreboardIndex kDiscarded = 1;
-// Imported code has no entries for registers, only one for each dependence counter.
+// Code with control fields has no entries for registers, only one for each dependence counter.
 constexpr ScoreboardIndex entry_of_counter(int counter) {
   return static_cast<ScoreboardIndex>(kDiscarded + 1 + counter);
 }
@@ -48,6 +48,8 @@ enum class Queue : std::uint8_t { Memory, Shared, Copies, None };
 inline constexpr int kQueueCount = 3;
 // One more than the largest `isa.memory_counter_limit` or `isa.shared_counter_limit`.
 inline constexpr int kQueueCapacity = 64;
+// A queue's ring also holds the entry that is being added, and the open one after it.
+inline constexpr std::uint8_t kMostKept = kQueueCapacity - 2;
 
 struct alignas(kHostLineBytes) TimedOp {
   // Registers that must be ready first, and those that it writes. What does not fit is in TimedCode::more_indices.
@@ -80,9 +82,12 @@ struct alignas(kHostLineBytes) TimedOp {
   bool enqueues = false;
 
   Direction direction = Direction::Read;
-  bool is_spill = false;
-  bool is_scalar = false;
-  bool bypasses_l1 = false;
+  // A wait for both counters has Queue::Memory above, and here what Queue::Shared keeps.
+  std::uint8_t shared_keeps = kNoCounter;
+  bool is_spill : 1 = false;
+  bool is_scalar : 1 = false;
+  bool bypasses_l1 : 1 = false;
+  bool accesses_twice : 1 = false;
   // What it does depends on when other waves run, so it is never executed ahead of its issue.
   bool synchronises = false;
   // It touches state that the SIMDs share, so it issues in order of time across the SM.

@@ -1,4 +1,5 @@
-// Turns CUDA or HIP source into PTX, with nvcc if it is installed and otherwise with clang.
+// Turns CUDA or HIP source into PTX, with nvcc if it is installed and otherwise with clang. HIP for an AMD GPU always
+// goes through clang.
 #pragma once
 
 #include <filesystem>
@@ -8,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/toolchain/gpu_for_code.hpp"
+#include "sim/toolchain/hip.hpp"
 #include "sim/toolchain/source_flags.hpp"
 
 namespace gpusim::sim {
@@ -17,13 +20,18 @@ struct SourceOptions {
   std::vector<std::filesystem::path> include_folders;
   std::string compiler;         // a name or a path; if empty, GPUSIM_CUDA_COMPILER, and then whichever is found
   bool is_relocatable = false;  // relocatable device code, for calls between files
-  std::optional<int> sm;        // the GPU, as in sm_90
+  GpuForCode gpu;
   SourceFlags flags;
   std::string launch_bounds;  // such as "128, 4", for every kernel in place of its own
 };
 
+struct CompiledSource {
+  std::string ptx;
+  std::optional<HipBounds> hip_bounds;  // if it is HIP for an AMD GPU
+};
+
 // Throws an InputError that holds the compiler's messages.
-std::string compile_source(const std::filesystem::path& file, const SourceOptions& options);
+CompiledSource compile_source(const std::filesystem::path& file, const SourceOptions& options);
 
 struct SourceToLink {
   std::filesystem::path file;

@@ -153,9 +153,7 @@ class ReportReader {
     if (!word || kernel_.name.empty()) return false;
     std::optional<WideInt> value = parse_integer(*word);
     if (!value && word->find_first_of(".(") != kNowhere && std::ranges::any_of(*word, is_letter)) {
-      const bool has_unified_file =
-          kernel_.target.starts_with("gfx9") && kernel_.target >= "gfx90a" && kernel_.target != "gfx90c";
-      value = symbols_.evaluate(*word, has_unified_file);
+      value = symbols_.evaluate(*word, has_unified_file(kernel_.target));
       if (!value) {
         kernel_.problem = fmt::format("{}:{}: a count of {} is '{}', which only linking decides", file_, line_number_,
                                       kernel_.name, *word);
@@ -194,6 +192,10 @@ class ReportReader {
 };
 
 }  // namespace
+
+bool has_unified_file(std::string_view processor) {
+  return processor.starts_with("gfx9") && processor >= "gfx90a" && processor != "gfx90c";
+}
 
 isa::Usage with_padding(const isa::Target& target, isa::Usage usage, const RegisterPadding& padding) {
   const auto claim = [&](int vectors) {

@@ -13,6 +13,9 @@
 
 namespace gpusim::sim {
 
+// Whether the VGPRs and AGPRs of an AMD processor, such as gfx90a, share one file.
+bool has_unified_file(std::string_view processor);
+
 // LLVM holds a kernel to a number of waves by claiming registers that it does not use.
 struct RegisterPadding {
   int vectors = 0;  // all that it claims, AGPRs included

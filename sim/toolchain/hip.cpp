@@ -2,50 +2,84 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <optional>
+#include <boost/algorithm/string.hpp>
 
-#include "isa/support/error.hpp"
+#include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
+#include "sim/toolchain/compiler_report.hpp"
 
 namespace gpusim::sim {
+namespace {
+
+// The first figure of an annotation, as prelude_amd.cuh numbers them.
+enum class HipAttribute : std::uint32_t { Threads = 0x6770'0000, Waves, Vectors, Scalars };
+
+// The figures in `@.args = ... { i32 1, i32 2 }`, by the variable's name.
+std::map<std::string, std::vector<std::uint32_t>> annotation_figures(const std::vector<std::string>& lines) {
+  std::map<std::string, std::vector<std::uint32_t>> figures;
+  for (const std::string& line : lines) {
+    const std::size_t start = line.rfind('{');
+    if (!line.starts_with("@.args") || start == std::string::npos) continue;
+    for (const std::string& item : split(line.substr(start, line.rfind(" }") - start), ','))
+      figures[line.substr(1, line.find(' ') - 1)].push_back(
+          static_cast<std::uint32_t>(parse_integer(item.substr(item.rfind(' ') + 1)).value_or(0)));
+  }
+  return figures;
+}
+
+void add_attribute(const std::vector<std::uint32_t>& figures, isa::Directives& directives) {
+  const auto set = [&](std::optional<std::uint32_t>& field, std::size_t index) {
+    if (index < figures.size() && figures[index] != 0) field = figures[index];
+  };
+  switch (static_cast<HipAttribute>(figures.front())) {
+    case HipAttribute::Threads: return set(directives.max_threads, 1), set(directives.min_waves, 2);
+    case HipAttribute::Waves: return set(directives.min_waves, 1), set(directives.max_waves, 2);
+    case HipAttribute::Vectors: return set(directives.max_regs, 1);
+    case HipAttribute::Scalars: return set(directives.max_sgprs, 1);
+  }
+}
+
+}  // namespace
 
 bool is_hip(const std::filesystem::path& file, const std::string& text) {
-  return same_letters(file.extension().string(), ".hip") || text.find("hip/hip_runtime.h") != std::string::npos;
+  return !same_letters(file.extension().string(), ".cu") || text.find("hip/hip_runtime.h") != std::string::npos;
 }
 
-void refuse_fixed_wave_size(const std::filesystem::path& file, const std::string& text) {
-  std::optional<Position> crosses_lanes;
-  bool names_64 = false;
-  Position at{1, 1};
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
-    end = std::max<std::size_t>(start + 1,
-                                std::find_if_not(text.begin() + start, text.end(), is_word_character) - text.begin());
-    if (text.compare(start, 2, "//") == 0) end = std::min(text.size(), text.find('\n', start));
-    const std::string_view word = std::string_view(text).substr(start, end - start);
-    if (word == "warpSize") return;
-    names_64 = names_64 || word == "64" || word == "63";
-    const bool crosses =
-        word.starts_with("__shfl") || word == "__ballot" || word == "__any" || word == "__all" || word == "__lane_id";
-    if (crosses && !crosses_lanes) crosses_lanes = at;
-    at = word == "\n" ? Position{at.line + 1, 1}
-                      : Position{at.line, static_cast<std::uint32_t>(at.column + word.size())};
-  }
-  if (!crosses_lanes || !names_64) return;
-  throw InputError(file.string(), text, *crosses_lanes,
-                   "this file seems to assume waves of 64 lanes, but source runs as warps of 32 on every architecture; "
-                   "write warpSize for the number of lanes");
+std::string target_macros(const std::string& processor) {
+  // The last two characters are the minor version and the stepping.
+  if (processor.size() < 6 || !boost::all(processor, is_word_character)) return "";
+  return fmt::format("#define __{0}__ 1\n#define __{1}__ 1\n#define __amdgcn_processor__ \"{0}\"\n", processor,
+                     boost::to_upper_copy(processor.substr(0, processor.size() - 2)));
 }
 
-std::vector<std::string> notes_on_hip_attributes(const std::string& text) {
-  std::vector<std::string> notes;
-  for (const auto& [attribute, option] :
-       {std::pair("amdgpu_waves_per_eu", "--min-waves"), std::pair("amdgpu_num_vgpr", "--max-regs"),
-        std::pair("amdgpu_num_sgpr", "--max-sgprs")}) {
-    if (text.find(attribute) != std::string::npos)
-      notes.push_back(fmt::format("{} is not read from source; {} stands for it", attribute, option));
+HipBounds read_hip_bounds(const std::string& llvm_ir) {
+  const std::vector<std::string> lines = split(llvm_ir, '\n');
+  const auto figures = annotation_figures(lines);
+  HipBounds bounds;
+  for (const std::string& line : lines) {
+    if (!line.starts_with("@llvm.global.annotations")) continue;
+    // Each entry names the function, the annotation's text, the file and the figures.
+    std::vector<std::string> names = split(line, '@');
+    for (std::string& name : names) name.resize(std::min(name.find_first_of(" ,"), name.size()));
+    for (std::size_t index = 3; index < names.size(); ++index) {
+      if (const auto found = figures.find(names[index]); found != figures.end())
+        add_attribute(found->second, bounds[names[index - 3]]);
+    }
   }
-  return notes;
+  return bounds;
+}
+
+void apply_hip_bounds(const HipBounds& bounds, const GpuForCode& gpu, isa::Program& program) {
+  constexpr std::uint32_t kDefaultBound = 1024;
+  for (isa::Function& kernel : program.functions) {
+    if (!kernel.is_kernel) continue;
+    isa::Directives& own = kernel.directives;
+    if (const auto found = bounds.find(kernel.name); found != bounds.end()) own = found->second;
+    own.max_threads = own.max_threads.value_or(kDefaultBound);
+    own.wave_size = gpu.wave_size;
+    // LLVM doubles amdgpu_num_vgpr where AGPRs share the file.
+    if (own.max_regs && has_unified_file(gpu.machine_code)) *own.max_regs *= 2;
+  }
 }
 
 }  // namespace gpusim::sim

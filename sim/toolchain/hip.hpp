@@ -1,19 +1,27 @@
-// HIP is compiled as CUDA. These checks find HIP source that would then mean something else.
+// HIP for the built-in allocator: clang compiles it as CUDA, after a prelude that gives it HIP's meaning.
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
-#include <vector>
+
+#include "isa/ir/program.hpp"
+#include "sim/toolchain/gpu_for_code.hpp"
 
 namespace gpusim::sim {
 
 bool is_hip(const std::filesystem::path& file, const std::string& text);
 
-// HIP runs with warps of 32. Throws InputError if the source seems to assume 64 lanes: it uses a cross-lane function
-// and the number 63 or 64, and never warpSize.
-void refuse_fixed_wave_size(const std::filesystem::path& file, const std::string& text);
+// Such as __gfx90a__.
+std::string target_macros(const std::string& processor);
 
-// A note for each amdgpu_* register budget attribute in the text, which a CUDA compiler ignores.
-std::vector<std::string> notes_on_hip_attributes(const std::string& text);
+// What __launch_bounds__ and the amdgpu_ attributes say, by the kernel's symbol.
+using HipBounds = std::map<std::string, isa::Directives>;
+
+// From the annotations that the prelude makes of them, in LLVM's assembly.
+HipBounds read_hip_bounds(const std::string& llvm_ir);
+
+// A kernel without a bound is compiled for the largest block.
+void apply_hip_bounds(const HipBounds& bounds, const GpuForCode& gpu, isa::Program& program);
 
 }  // namespace gpusim::sim

@@ -1,5 +1,5 @@
 // Included before every .cu and .hip file. Under clang it stands in for the CUDA toolkit; under either compiler it
-// adds HIP's names. It is not built with gpusim: the build turns it, with the two files after it, into a string.
+// adds HIP's names. It is not built with gpusim: the build turns it, with the files after it, into a string.
 #ifndef __NVCC__
 #pragma clang system_header
 
@@ -12,27 +12,74 @@
 #define __managed__ __device__
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
+#ifndef GPUSIM_AMD_LANES
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 // Clang has no such attribute, so the cap travels as a bound that no block has, and is put right in the PTX.
 #define __maxnreg__(registers) __attribute__((launch_bounds(1000000 + (registers))))
+#endif
 // These functions have no debug information, so their code is attributed to the caller's line.
 #define GPUSIM_DEVICE static __device__ __forceinline__ __attribute__((nodebug))
 #define GPUSIM_BOTH static __host__ __device__ __forceinline__ __attribute__((nodebug))
 
+#ifdef GPUSIM_AMD_LANES
+#define warpSize gpusim_warp_size
+#define uint3 gpusim_index
 #include <__clang_cuda_builtin_vars.h>
+#undef warpSize
+#undef uint3
+__device__ constexpr int warpSize = GPUSIM_AMD_LANES;
+#else
+#include <__clang_cuda_builtin_vars.h>
+typedef uint3 gpusim_index;
+#endif
 #include <stddef.h>
 
-// Vectors.
-#define GPUSIM_VECTORS(name, T)                                                      \
+// Vectors. HIP's are one template, whose name is part of a kernel's symbol.
+#ifdef GPUSIM_AMD_LANES
+template <class T, unsigned N> struct gpusim_elements { T x; };
+template <class T> struct alignas(2 * sizeof(T)) gpusim_elements<T, 2> { T x, y; };
+template <class T> struct gpusim_elements<T, 3> { T x, y, z; };
+template <class T> struct alignas(4 * sizeof(T)) gpusim_elements<T, 4> { T x, y, z, w; };
+#define GPUSIM_VECTOR_OPERATOR(symbol)                                                                \
+  __host__ __device__ HIP_vector_type& operator symbol##=(const HIP_vector_type& b) {                 \
+    for (unsigned i = 0; i < N; ++i) (&this->x)[i] symbol##= (&b.x)[i];                               \
+    return *this;                                                                                     \
+  }                                                                                                   \
+  __host__ __device__ HIP_vector_type& operator symbol##=(T b) { return *this symbol##= HIP_vector_type(b); }         \
+  friend __host__ __device__ HIP_vector_type operator symbol(HIP_vector_type a, HIP_vector_type b) { return a symbol##= b; } \
+  friend __host__ __device__ HIP_vector_type operator symbol(HIP_vector_type a, T b) { return a symbol##= b; }        \
+  friend __host__ __device__ HIP_vector_type operator symbol(T a, HIP_vector_type b) { return HIP_vector_type(a) symbol##= b; }
+template <class T, unsigned N>
+struct HIP_vector_type : gpusim_elements<T, N> {
+  HIP_vector_type() = default;
+  __host__ __device__ explicit HIP_vector_type(T all) {
+    for (unsigned i = 0; i < N; ++i) (&this->x)[i] = all;
+  }
+  template <class... Each, class = char[sizeof...(Each) == N ? 1 : -1]>
+  __host__ __device__ constexpr HIP_vector_type(Each... each) : gpusim_elements<T, N>{static_cast<T>(each)...} {}
+  GPUSIM_VECTOR_OPERATOR(+) GPUSIM_VECTOR_OPERATOR(-) GPUSIM_VECTOR_OPERATOR(*) GPUSIM_VECTOR_OPERATOR(/)
+  friend __host__ __device__ HIP_vector_type operator-(HIP_vector_type a) { return a * T(-1); }
+};
+#define GPUSIM_VECTOR_TYPES(name, T)                                       \
+  using name##1 = HIP_vector_type<T, 1>; using name##2 = HIP_vector_type<T, 2>; \
+  using name##3 = HIP_vector_type<T, 3>; using name##4 = HIP_vector_type<T, 4>;
+typedef char gpusim_char;
+struct gpusim_index { unsigned x, y, z; };
+#else
+#define GPUSIM_VECTOR_TYPES(name, T)                                                      \
   struct name##1 { T x; };                                                           \
   struct __align__(2 * sizeof(T)) name##2 { T x, y; };                               \
   struct name##3 { T x, y, z; };                                                     \
-  struct __align__(sizeof(T) > 4 ? 16 : 4 * sizeof(T)) name##4 { T x, y, z, w; };    \
-  GPUSIM_BOTH name##1 make_##name##1(T x) { return {x}; }                            \
+  struct __align__(sizeof(T) > 4 ? 16 : 4 * sizeof(T)) name##4 { T x, y, z, w; };
+typedef signed char gpusim_char;
+#endif
+#define GPUSIM_VECTORS(name, T)                                                      \
+  GPUSIM_VECTOR_TYPES(name, T)                                                       \
+  GPUSIM_BOTH name##1 make_##name##1(T x) { return name##1{x}; }                     \
   GPUSIM_BOTH name##2 make_##name##2(T x, T y) { return {x, y}; }                    \
   GPUSIM_BOTH name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }            \
   GPUSIM_BOTH name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
-GPUSIM_VECTORS(char, signed char)
+GPUSIM_VECTORS(char, gpusim_char)
 GPUSIM_VECTORS(uchar, unsigned char)
 GPUSIM_VECTORS(short, short)
 GPUSIM_VECTORS(ushort, unsigned short)
@@ -52,7 +99,7 @@ struct dim3 {
 };
 #define GPUSIM_INDEX(name)                                                                  \
   __device__ inline __cuda_builtin_##name##_t::operator dim3() const { return {x, y, z}; }  \
-  __device__ inline __cuda_builtin_##name##_t::operator uint3() const { return {x, y, z}; }
+  __device__ inline __cuda_builtin_##name##_t::operator gpusim_index() const { return {x, y, z}; }
 GPUSIM_INDEX(threadIdx)
 GPUSIM_INDEX(blockIdx)
 GPUSIM_INDEX(blockDim)
@@ -119,10 +166,11 @@ GPUSIM_WORDS(__funnelshift_rc, unsigned, "shf.r.clamp.b32")
 GPUSIM_DEVICE int __syncthreads_count(int holds) { return __nvvm_bar0_popc(holds); }
 GPUSIM_DEVICE int __syncthreads_and(int holds) { return __nvvm_bar0_and(holds); }
 GPUSIM_DEVICE int __syncthreads_or(int holds) { return __nvvm_bar0_or(holds); }
-GPUSIM_DEVICE void __syncwarp(unsigned mask = ~0u) { __nvvm_bar_warp_sync(mask); }
 GPUSIM_DEVICE void __threadfence_block() { __nvvm_membar_cta(); }
 GPUSIM_DEVICE void __threadfence() { __nvvm_membar_gl(); }
 GPUSIM_DEVICE void __threadfence_system() { __nvvm_membar_sys(); }
+#ifndef GPUSIM_AMD_LANES
+GPUSIM_DEVICE void __syncwarp(unsigned mask = ~0u) { __nvvm_bar_warp_sync(mask); }
 GPUSIM_DEVICE int __all_sync(unsigned mask, int holds) { return __nvvm_vote_all_sync(mask, holds); }
 GPUSIM_DEVICE int __any_sync(unsigned mask, int holds) { return __nvvm_vote_any_sync(mask, holds); }
 GPUSIM_DEVICE int __uni_sync(unsigned mask, int holds) { return __nvvm_vote_uni_sync(mask, holds); }
@@ -158,6 +206,7 @@ GPUSIM_REDUCE(max, unsigned, __nvvm_redux_sync_umax)
 GPUSIM_REDUCE(and, unsigned, __nvvm_redux_sync_and)
 GPUSIM_REDUCE(or, unsigned, __nvvm_redux_sync_or)
 GPUSIM_REDUCE(xor, unsigned, __nvvm_redux_sync_xor)
+#endif
 
 // Memory.
 template <class T>

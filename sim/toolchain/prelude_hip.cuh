@@ -1,4 +1,4 @@
-// HIP's names, in terms of CUDA's. warpSize is 32, as on RDNA, whatever the simulated GPU.
+// HIP's names, in terms of CUDA's. For an AMD GPU, prelude_amd.cuh has the rest.
 #ifdef GPUSIM_HIP
 #include <assert.h>
 
@@ -33,12 +33,13 @@
 #define hipMemcpyDeviceToDevice cudaMemcpyDeviceToDevice
 #define hipMemcpyDefault cudaMemcpyDefault
 
-// A shuffle that reaches across 32 lanes was written for waves of 64: it stops the kernel, and is never miscomputed.
+#ifndef GPUSIM_AMD_LANES
+#define __HIP_PLATFORM_NVIDIA__ 1
+#define __HIP_DEVICE_COMPILE__ 1
 // HIP's shuffles wait for no lane, so the member mask is empty.
 #define GPUSIM_HIP_SHUFFLE(name)                                                           \
   template <class T>                                                                       \
   __device__ __forceinline__ T gpusim##name(T value, int lane, int width = 32) {           \
-    assert(width <= 32 && lane < 32 && "warpSize is 32 here, on every architecture");      \
     return name##_sync(0u, value, lane, width);                                            \
   }
 GPUSIM_HIP_SHUFFLE(__shfl)
@@ -58,4 +59,5 @@ __device__ __forceinline__ unsigned __lane_id() {
   asm("mov.u32 %0, %%laneid;" : "=r"(lane));
   return lane;
 }
+#endif
 #endif

@@ -17,6 +17,7 @@
 #include "isa/front/ptx/synchronisation.hpp"
 #include "isa/front/ptx/video.hpp"
 #include "isa/front/ptx/warp.hpp"
+#include "isa/front/ptx/wave.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim::isa {
@@ -50,7 +51,7 @@ const RuleTable& rules() {
   static const RuleTable table = [] {
     RuleTable all;
     for (const auto family : {arithmetic_rules, bit_rules, comparison_rules, control_rules, matrix_rules, memory_rules,
-                              move_rules, stack_rules, synchronisation_rules, video_rules, warp_rules}) {
+                              move_rules, stack_rules, synchronisation_rules, video_rules, warp_rules, wave_rules}) {
       for (const Rule& rule : family()) all.emplace(rule.name, rule.lower);
     }
     return all;

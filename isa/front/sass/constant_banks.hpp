@@ -10,7 +10,7 @@
 
 #include "isa/front/sass/attributes.hpp"
 #include "isa/front/sass/layout.hpp"
-#include "isa/front/sass/steps.hpp"
+#include "isa/front/vendor/steps.hpp"
 
 namespace gpusim::isa::sass {
 

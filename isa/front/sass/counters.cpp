@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "isa/front/sass/steps.hpp"
+#include "isa/front/sass/statement.hpp"
+#include "isa/front/vendor/steps.hpp"
 #include "isa/target/costs.hpp"
 
 namespace gpusim::isa::sass {

@@ -1,7 +1,7 @@
 // Follows the dependence counters through straight code.
 #pragma once
 
-#include "isa/front/sass/listing.hpp"
+#include "isa/front/vendor/listing.hpp"
 
 namespace gpusim::isa::sass {
 

@@ -16,6 +16,7 @@ namespace gpusim::isa::sass {
 namespace {
 
 constexpr Operand kStackPointer{.kind = OperandKind::Register, .index = 1};
+constexpr MachineNames kNames{"R", "R1", kFirstUniformPredicate};
 
 Function declare_kernel(const std::string& name, const Attributes& attributes) {
   return {.name = name, .is_kernel = true, .parameters = attributes.parameters, .directives = attributes.directives};
@@ -46,31 +47,6 @@ void mark_unmarked_spills(Listing& listing) {
 
 bool uses_local_arrays(const ListedInstruction& one) {
   return takes_frame_address(one) || (one.instruction.space == Space::Local && !one.imported.is_spill);
-}
-
-void add_blocks(Listing listing, Function& function) {
-  std::vector<BlockId> block_at;
-  for (ListedInstruction& one : listing) {
-    for (const std::size_t target : one.targets) listing[target].has_label = true;
-  }
-  for (std::size_t at = 0; at < listing.size(); ++at) {
-    const bool begins = at == 0 || listing[at].has_label || is_terminator(listing[at - 1].instruction);
-    block_at.push_back(begins ? function.new_block() : block_at.back());
-  }
-  for (std::size_t at = 0; at < listing.size(); ++at) {
-    ListedInstruction& one = listing[at];
-    Block& block = function.blocks[block_at[at]];
-    if (is_terminator(one.instruction)) block.successors = {block_at[one.targets[0]]};
-    if (one.instruction.opcode == Opcode::Branch) block.successors.push_back(next_block(block_at[at]));
-    one.instruction.imported = std::make_shared<const Imported>(std::move(one.imported));
-    block.instructions.push_back(std::move(one.instruction));
-  }
-  for (const BlockId id : function.blocks.ids()) {
-    Block& block = function.blocks[id];
-    if (is_terminator(block.instructions.back())) continue;
-    block.instructions.push_back(make_jump());
-    block.successors = {next_block(id)};
-  }
 }
 
 void count_resources(const Listing& listing, ImportedKernel& kernel, Resources& resources) {
@@ -129,11 +105,11 @@ ImportedKernel import_kernel(const Disassembly& module, const std::string& name)
   mark_unmarked_spills(listing);
   find_unwaited_reads(listing);
   extend_counters(listing);
-  kernel.peak = count_live_registers(listing);
+  kernel.peak = count_live_registers(listing, kNames);
 
   Function function = declare_kernel(name, attributes);
   function.location = listing.front().instruction.location;
-  function.spills = describe_spills(listing);
+  function.spills = describe_spills(listing, kNames);
   if (std::ranges::any_of(listing, uses_local_arrays))
     kernel.array_bytes = kernel.stack_bytes - std::min<std::uint32_t>(kernel.stack_bytes, 4 * function.spills.size());
   Resources& resources = function.resources;

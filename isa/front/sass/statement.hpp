@@ -3,21 +3,20 @@
 
 #include <cstdint>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "isa/front/sass/layout.hpp"
+#include "isa/front/vendor/unknown_forms.hpp"
 #include "isa/ir/imported.hpp"
 
 namespace gpusim::isa::sass {
 
-// What an instruction has that gpusim cannot run.
-class Unknown : public std::runtime_error {
- public:
-  explicit Unknown(const std::string& what) : std::runtime_error(what) {}
-};
+// Where the machine's other state lies in our banks. Each lane has its own copy of the convergence barriers.
+inline constexpr std::uint32_t kFirstBarrier = 256;
+inline constexpr std::uint32_t kBarrierResult = kFirstBarrier + 16;
+inline constexpr std::uint32_t kFirstUniformPredicate = 64;
 
 // The index of RZ, URZ, PT and UPT.
 inline constexpr std::uint32_t kZeroRegister = 255;

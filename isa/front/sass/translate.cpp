@@ -1,7 +1,6 @@
 #include "isa/front/sass/translate.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -38,11 +37,6 @@ const Rules& all_rules() {
   return kRules;
 }
 
-std::string mnemonic_of(const std::string& text) {
-  const std::size_t start = text.starts_with('@') ? text.find(' ') + 1 : 0;
-  return text.substr(start, text.find(' ', start) - start);
-}
-
 class KernelTranslator {
  public:
   KernelTranslator(const Layout& layout, const std::string& kernel, ConstantBanks& banks)
@@ -63,7 +57,7 @@ class KernelTranslator {
       add_function(*callee);
     }
     for (const std::uint64_t address : runtime_) add_runtime_function(address);
-    if (!unknown_.empty()) refuse_unknown();
+    unknown_.refuse_any(kernel_, module_.files);
     resolve_targets();
     return std::move(listing_);
   }
@@ -134,9 +128,7 @@ class KernelTranslator {
       listing_.push_back(std::move(one));
       return true;
     } catch (const Unknown& unknown) {
-      if (unknown_.empty()) first_unknown_ = {.text = line.text, .location = users_line_};
-      const std::string_view what = unknown.what();
-      unknown_.insert(what == kThisForm ? "a form of " + mnemonic_of(line.text) : std::string(what));
+      unknown_.add(unknown, line.text, users_line_);
       return false;
     }
   }
@@ -155,17 +147,6 @@ class KernelTranslator {
     }
   }
 
-  [[noreturn]] void refuse_unknown() const {
-    constexpr std::size_t kMostNamed = 6;
-    std::vector<std::string> names(unknown_.begin(), unknown_.end());
-    if (names.size() > kMostNamed) names.erase(names.begin() + kMostNamed, names.end() - 1)[0] = "and more";
-    const std::string message =
-        fmt::format("the machine code of {} has what gpusim cannot run: {}\n  the first is '{}'", plain_name(kernel_),
-                    fmt::join(names, ", "), first_unknown_.text);
-    if (first_unknown_.location.line == 0) throw InputError(fmt::format("{}: {}", module_.files[0], message));
-    throw error_at({.files = module_.files}, first_unknown_.location, message);
-  }
-
   const Layout& layout_;
   const Disassembly& module_;
   const std::string& kernel_;
@@ -175,8 +156,7 @@ class KernelTranslator {
   std::set<const Section*> reached_;
   std::vector<const Section*> pending_;
   std::set<std::uint64_t> runtime_;
-  std::set<std::string> unknown_;
-  CodeLine first_unknown_;
+  UnknownForms unknown_;
   SourceLocation users_line_;  // the latest outside a library
 };
 

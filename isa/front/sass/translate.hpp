@@ -4,7 +4,7 @@
 #include <string>
 
 #include "isa/front/sass/constant_banks.hpp"
-#include "isa/front/sass/listing.hpp"
+#include "isa/front/vendor/listing.hpp"
 
 namespace gpusim::isa::sass {
 

@@ -12,7 +12,7 @@
 
 #include "isa/front/sass/constant_banks.hpp"
 #include "isa/front/sass/statement.hpp"
-#include "isa/front/sass/steps.hpp"
+#include "isa/front/vendor/steps.hpp"
 #include "isa/target/costs.hpp"
 
 namespace gpusim::isa::sass {
@@ -22,9 +22,6 @@ struct Flow {
   std::optional<std::uint64_t> target;  // of a Jump or a Branch
   bool continues = true;                // to the next instruction, perhaps after a call
 };
-
-// What is unknown, where no part of the instruction is to blame.
-inline constexpr std::string_view kThisForm = "this form";
 
 // Everything here throws Unknown.
 class Translation : public Steps {

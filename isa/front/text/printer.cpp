@@ -179,6 +179,10 @@ std::string print_header(const Function& function) {
   add("max_regs", directives.max_regs.value_or(0));
   add("max_threads", directives.max_threads.value_or(0));
   add("min_blocks", directives.min_blocks.value_or(0));
+  add("min_waves", directives.min_waves.value_or(0));
+  add("max_waves", directives.max_waves.value_or(0));
+  add("wave_size", directives.wave_size.value_or(0));
+  add("max_sgprs", directives.max_sgprs.value_or(0));
   if (directives.required_block)
     append_item(attributes, fmt::format("required_block = ({})", print_dimensions(*directives.required_block)));
   if (directives.spill_to_shared) append_item(attributes, "spill_to_shared");

@@ -47,24 +47,35 @@ Step branch_on_predicate(const Op& op, Wave& wave, LaneMask lanes) {
   return taken == wave.exec ? jump(op, wave, lanes) : diverge(op, wave, taken);
 }
 
-Step jump_to(const Op& op, Wave& wave, LaneMask lanes) {
+std::uint32_t pc_at(const Wave& wave, int lane, std::uint64_t address) {
   const Code& code = wave.block->execution().code();
-  // Recursion can run for ever without a loop.
+  const auto found = code.pc_at.find(address);
+  if (found == code.pc_at.end())
+    fault(wave, lane, fmt::format("goes to {:#x}, where there is no instruction", address));
+  return found->second;
+}
+
+// Recursion can run for ever without a loop, so both kinds of jump count toward the watchdog's check.
+Step jump_wave_to(const Op& op, Wave& wave, LaneMask) {
+  count_toward_check(wave, 1);
+  wave.pc = pc_at(wave, first_lane(wave.exec), wave.pair(op.sources[0], 0));
+  return Step::Plain;
+}
+
+Step jump_lanes_to(const Op& op, Wave& wave, LaneMask lanes) {
   count_toward_check(wave, 1);
   lanes &= lanes_where(wave, op.sources[1]);
   while (lanes != 0) {
     const std::uint64_t address = wave.pair(op.sources[0], first_lane(lanes));
-    const auto found = code.pc_at.find(address);
-    if (found == code.pc_at.end())
-      fault(wave, first_lane(lanes), fmt::format("goes to {:#x}, where there is no instruction", address));
+    const std::uint32_t target = pc_at(wave, first_lane(lanes), address);
     LaneMask same = 0;
     for_each_lane(lanes,
                   [&](int lane) { same |= wave.pair(op.sources[0], lane) == address ? LaneMask{1} << lane : 0; });
     lanes &= ~same;
     if (same == wave.exec) {
-      wave.pc = found->second;
+      wave.pc = target;
     } else {
-      split_off(wave, same, found->second);
+      split_off(wave, same, target);
     }
   }
   return Step::Plain;
@@ -122,7 +133,7 @@ Handler branch_handler(const isa::Instruction& instruction, HostSimd) {
   switch (instruction.opcode) {
     case Opcode::Jump: return jump;
     case Opcode::Branch: return conditional_handler(instruction.sources[0]);
-    case Opcode::JumpTo: return jump_to;
+    case Opcode::JumpTo: return instruction.sources.size() == 1 ? jump_wave_to : jump_lanes_to;
     case Opcode::Rejoin: return updates_a_vector_in_place(instruction) ? wait_to_rejoin : nullptr;
     case Opcode::Leave: return updates_a_vector_in_place(instruction) ? leave : nullptr;
     case Opcode::Converge: return for_the_wave<converge>;

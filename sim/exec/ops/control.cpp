@@ -40,6 +40,27 @@ Step resume(const Op& op, Wave& wave, LaneMask) {
   return Step::Plain;
 }
 
+Step get_exec(const Op& op, Wave& wave, LaneMask lanes) {
+  broadcast(op, wave, lanes, wave.exec);
+  return Step::Plain;
+}
+
+// Lanes past the end of the block may be switched on: code that saves whole registers does so.
+Step set_exec(const Op& op, Wave& wave, LaneMask) {
+  wave.exec = saved_mask(op, wave) & first_lanes(static_cast<int>(wave.warps) * kWarpLanes);
+  return Step::Plain;
+}
+
+Step in_mask(const Op& op, Wave& wave, LaneMask lanes) {
+  const LaneMask set = saved_mask(op, wave);
+  for_each_half(lanes, [&](int half, std::uint32_t mask) {
+    Row truths;
+    for (int lane = 0; lane < kWarpLanes; ++lane) truths.lanes[lane] = lane_selector(half_of(set, half), lane) & 1;
+    write_row(wave.row(op.results[0], half), truths, mask);
+  });
+  return Step::Plain;
+}
+
 Step end_some(Wave& wave, LaneMask leaving) {
   wave.block->end_lanes(wave, leaving);
   if (wave.state == WaveState::Ended) return Step::Ended;
@@ -155,6 +176,9 @@ Handler control_handler(const isa::Instruction& instruction, HostSimd simd) {
   switch (instruction.opcode) {
     case Opcode::Park: return version_for<park>(simd);
     case Opcode::Resume: return resume;
+    case Opcode::GetExec: return version_for<get_exec>(simd);
+    case Opcode::SetExec: return set_exec;
+    case Opcode::InMask: return version_for<in_mask>(simd);
     case Opcode::Exit: return exit_lanes;
     case Opcode::End: return end;
     case Opcode::Call: return call;

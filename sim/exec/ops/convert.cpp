@@ -165,6 +165,8 @@ Handler from_single_handler(const isa::Instruction& instruction, HostSimd simd) 
     case Type::BF16x2: return vectorised<convert_two<BrainFloat, 16>>(simd);
     case Type::E4M3x2: return portable<convert_two<Float8E4M3, 8>>();
     case Type::E5M2x2: return portable<convert_two<Float8E5M2, 8>>();
+    case Type::E4M3Z: return portable<Float8Fnuz<3>::encode>();
+    case Type::E5M2Z: return portable<Float8Fnuz<2>::encode>();
     case Type::TF32:
       return instruction.rounding == isa::Rounding::NearestAway ? portable<to_tensor_float_away>()
                                                                 : portable<to_tensor_float>();
@@ -173,6 +175,8 @@ Handler from_single_handler(const isa::Instruction& instruction, HostSimd simd) 
 }
 
 Handler packed_handler(Type to, Type from) {
+  if (from == Type::E4M3Z && to == Type::F32) return portable<Float8Fnuz<3>::decode>();
+  if (from == Type::E5M2Z && to == Type::F32) return portable<Float8Fnuz<2>::decode>();
   if (from == Type::F16x2 && to == Type::E4M3x2) return portable<convert_packed<Float8E4M3, 8, Half, 16>>();
   if (from == Type::F16x2 && to == Type::E5M2x2) return portable<convert_packed<Float8E5M2, 8, Half, 16>>();
   if (from == Type::E4M3x2 && to == Type::F16x2) return portable<convert_packed<Half, 16, Float8E4M3, 8>>();

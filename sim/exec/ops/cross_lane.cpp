@@ -117,6 +117,30 @@ Step read_first_lane(const Op& op, Wave& wave, LaneMask lanes) {
   return Step::Plain;
 }
 
+Step wave_ballot(const Op& op, Wave& wave, LaneMask lanes) {
+  const LaneMask voters = op.masking >= Masking::Scalar ? wave.exec : lanes;
+  broadcast(op, wave, lanes, lanes_where(wave, op.sources[0]) & voters);
+  return Step::Plain;
+}
+
+// Where several lanes push to one, the highest wins.
+template <Mode Kind>
+Step wave_permute(const Op& op, Wave& wave, LaneMask lanes) {
+  std::array<Word, kMaxLanes> values{}, found{};
+  const Word last = wave.warps * kWarpLanes - 1;
+  for_each_lane(lanes, [&](int lane) {
+    const auto other = static_cast<int>(wave.word(op.sources[1], lane) & last);
+    const int from = Kind == Mode::Push ? lane : other, to = Kind == Mode::Push ? other : lane;
+    found[to] = lanes >> from & 1;
+    values[to] = Kind == Mode::Any || found[to] != 0 ? wave.word(op.sources[0], from) : 0;
+  });
+  for_each_half(lanes, [&](int half, Word mask) {
+    write_row(wave.row(op.results[0], half), &values[half * kWarpLanes], mask);
+    write_row(wave.row(op.results[1], half), &found[half * kWarpLanes], mask);
+  });
+  return Step::Plain;
+}
+
 int chosen_lane(const Op& op, const Wave& wave) {
   return static_cast<int>(wave.word(op.sources[1], 0) % (wave.warps * kWarpLanes));
 }
@@ -161,6 +185,10 @@ Handler cross_lane_handler(const isa::Instruction& instruction, HostSimd simd) {
       return bits_of(instruction.type) == 64 ? across_warp<match<std::uint64_t>>
                                              : version_for<across_warp<match<Word>>>(simd);
     case Opcode::Reduce: return reduce_handler(instruction);
+    case Opcode::WaveBallot: return version_for<wave_ballot>(simd);
+    case Opcode::WavePermute:
+      if (mode == Mode::Push) return wave_permute<Mode::Push>;
+      return mode == Mode::Any ? wave_permute<Mode::Any> : wave_permute<Mode::Index>;
     case Opcode::ReadFirstLane: return version_for<read_first_lane>(simd);
     case Opcode::ReadLane: return version_for<read_lane>(simd);
     case Opcode::WriteLane: return write_lane;

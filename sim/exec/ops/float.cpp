@@ -135,26 +135,6 @@ Truth classify(Real a) {
   }
 }
 
-float sin_turns(float a) { return approximate_sin_turns(a); }
-float cos_turns(float a) { return approximate_cos_turns(a); }
-
-// The short sequence is exact while no operand, reciprocal or remainder leaves the normal range.
-Truth is_hard_quotient(float a, float b) {
-  const auto exponent = [](float value) { return static_cast<int>(std::bit_cast<Word>(value) >> 23 & 0xFF) - 127; };
-  const int above = exponent(a), below = exponent(b);
-  return truth(above <= -103 || above >= 128 || below <= -126 || below >= 125 || above - below <= -125 ||
-               above - below >= 127);
-}
-
-Handler sequence_step_handler(Opcode opcode, HostSimd simd) {
-  switch (opcode) {
-    case Opcode::SinTurns: return vectorised<sin_turns>(simd);
-    case Opcode::CosTurns: return vectorised<cos_turns>(simd);
-    case Opcode::HardQuotient: return vectorised<is_hard_quotient>(simd);
-    default: return nullptr;
-  }
-}
-
 template <class Real>
 Handler host_type_handler(const isa::Operation& operation, HostSimd simd) {
   if (operation.opcode == Opcode::Classify) {
@@ -177,9 +157,7 @@ Handler host_type_handler(const isa::Operation& operation, HostSimd simd) {
 
 Handler float_handler(const isa::Instruction& instruction, HostSimd simd) {
   switch (instruction.type) {
-    case Type::F32:
-      if (effect_of(instruction) == isa::Effect::Machine) return sequence_step_handler(instruction.opcode, simd);
-      return host_type_handler<float>(instruction, simd);
+    case Type::F32: return host_type_handler<float>(instruction, simd);
     case Type::F64: return host_type_handler<double>(instruction, simd);
     case Type::F16: return any_handler<SmallKind<Half>>(instruction.opcode, simd);
     case Type::F16x2: return any_handler<SmallKind<Half>, true>(instruction.opcode, simd);

@@ -130,6 +130,16 @@ Word permute(Word low, Word high, Word selectors) {
   return pick(0) | pick(1) | pick(2) | pick(3);
 }
 
+Word select_bytes(Word low, Word high, Word selectors) {
+  const auto pick = [&](int index) {
+    const Word selector = selectors >> (8 * index) & 0xFF;
+    const Word byte = ((selector & 4) != 0 ? high : low) >> (selector & 3) * 8 & 0xFF;
+    const Word sign = ((selector & 2) != 0 ? high : low) >> (15 + (selector & 1) * 16) & 1;
+    return (selector < 8 ? byte : selector < 12 ? sign * 0xFF : selector == 12 ? 0 : 0xFF) << (8 * index);
+  };
+  return pick(0) | pick(1) | pick(2) | pick(3);
+}
+
 template <class A, class B>
 Word dot4(Word a, Word b, Word c) {
   const auto product = [&](int shift) { return Word(static_cast<A>(a >> shift) * static_cast<B>(b >> shift)); };
@@ -213,6 +223,7 @@ Handler integer_handler(const isa::Instruction& instruction, HostSimd simd) {
   switch (instruction.opcode) {
     case Opcode::Logic3: return vectorised<logic3>(simd);
     case Opcode::Permute: return vectorised<permute>(simd);
+    case Opcode::SelectBytes: return vectorised<select_bytes>(simd);
     case Opcode::FunnelLeft: return clamps ? vectorised<funnel_left<true>>(simd) : vectorised<funnel_left<false>>(simd);
     case Opcode::FunnelRight:
       return clamps ? vectorised<funnel_right<true>>(simd) : vectorised<funnel_right<false>>(simd);

@@ -155,14 +155,39 @@ Handler vector_handler(const isa::Instruction& instruction, HostSimd simd) {
   switch (element_bytes >= 4 ? element_bytes * count : 0) {
     case 4: return words_handler<1>(loads, instruction.space, simd);
     case 8: return words_handler<2>(loads, instruction.space, simd);
+    case 12:
+      return instruction.flags.has(isa::Flag::Unaligned) ? Transfer<Word, 3, Space::None>::handler(loads, simd)
+             : loads                                     ? load_lane_by_lane
+                                                         : store_lane_by_lane;
     case 16: return words_handler<4>(loads, instruction.space, simd);
     default: return loads ? load_lane_by_lane : store_lane_by_lane;
   }
 }
 
+// A compiler widens a scalar load up to an alignment that it knows, which may take it past the end of a buffer.
+[[gnu::noinline]] void load_widened(const Op& op, Wave& wave) {
+  const std::uint64_t address = wave.block->access.addresses[0] = lane_address(op, wave, op.operation.space, 0);
+  const Location at = locate(op.operation.space, address);
+  const Region region = region_at(op, wave, at);
+  const std::uint64_t end = region.first + region.bytes;
+  const bool is_widened =
+      region.holds(at.address, 1) && at.address + op.bytes <= round_up<std::uint64_t>(end, kWidestAlignment);
+  const auto bytes = static_cast<Word>(is_widened ? std::min<std::uint64_t>(op.bytes, end - at.address) : op.bytes);
+  const LaneBytes memory = lane_bytes(op, wave, 0, at, bytes);
+  for (Word offset = 0; offset < op.bytes; offset += kWordBytes) {
+    Word& word = wave.word(op.outputs[offset / kWordBytes], 0) = 0;
+    if (offset < bytes) memory.read(&word, offset, std::min(bytes - offset, kWordBytes));
+  }
+  finish_lane_by_lane(wave.block->access, op.operation.space, bytes, 1);
+}
+
 Step scalar_load(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
-  load_lane_by_lane(op, wave, 1);
+  if (may_be_unaligned(op) && bytes_per_register(op) == kWordBytes) {
+    load_widened(op, wave);
+  } else {
+    load_lane_by_lane(op, wave, 1);
+  }
   for (const RowRef ref : op.outputs) fill_row(wave.row(ref, 0), wave.word(ref, 0), kWholeWarp);
   return Step::Memory;
 }

@@ -55,16 +55,6 @@ Step move_matrices(const Op& op, Wave& wave, LaneMask lanes) {
   return access_lane_by_lane(op, wave, addressing, Space::Shared, [](int, LaneBytes) {});
 }
 
-Type type_of_b(const isa::Operation& operation) {
-  if (!operation.flags.has(isa::Flag::Mixed)) return operation.source_type;
-  switch (operation.source_type) {
-    case Type::I8: return Type::U8;
-    case Type::U8: return Type::I8;
-    case Type::E4M3: return Type::E5M2;
-    default: return Type::E4M3;
-  }
-}
-
 // `Sum` is what products are added in, and `Count` how many elements a piece of A or B holds.
 template <class Sum, int Count>
 struct Product {

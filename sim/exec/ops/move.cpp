@@ -1,6 +1,8 @@
 
 #include "sim/exec/ops/move.hpp"
 
+#include <numeric>
+
 #include "sim/exec/execution.hpp"
 #include "sim/exec/ops/lanewise.hpp"
 
@@ -61,13 +63,26 @@ Step read_special(const Op& op, Wave& wave, LaneMask lanes) {
     if (special <= Special::ThreadZ) {
       const Word warp = wave.first_thread / kWarpLanes + half;
       write_row(result, wave.block->execution().thread_indices(static_cast<int>(special), warp), mask);
-    } else if (special == Special::Lane) {
+    } else if (special == Special::Lane || special == Special::WaveLane) {
       Row numbers;
-      for (int lane = 0; lane < kWarpLanes; ++lane) numbers.lanes[lane] = lane;
+      std::iota(numbers.lanes.begin(), numbers.lanes.end(), special == Special::Lane ? 0 : half * kWarpLanes);
       write_row(result, numbers, mask);
     } else {
       broadcast(op, wave, LaneMask{mask} << (half * kWarpLanes), uniform_special(special, wave, half));
     }
+  });
+  return Step::Plain;
+}
+
+// The index is the wave's. One that is out of range moves nothing.
+template <bool Writes>
+Step move_indexed(const Op& op, Wave& wave, LaneMask lanes) {
+  const std::size_t index = wave.word(op.sources[0], 0);
+  if (index >= (Writes ? op.outputs.size() : op.inputs.size() - 1)) return Step::Plain;
+  for_each_half(lanes, [&](int half, Word mask) {
+    Row value;
+    write_row(value.lanes.data(), wave.row(op.inputs[1 + (Writes ? 0 : index)], half), kWholeWarp);
+    write_row(wave.row(op.outputs[Writes ? index : 0], half), value, mask);
   });
   return Step::Plain;
 }
@@ -104,6 +119,8 @@ Handler move_handler(const isa::Instruction& instruction, HostSimd simd) {
       return bits_of(instruction.type) == 64 ? vectorised<choose<Pair>>(simd) : vectorised<choose<Word>>(simd);
     case Opcode::Swap:
       return bits_of(instruction.type) == 64 ? portable<copy_both<Pair>>() : vectorised<copy_both<Word>>(simd);
+    case Opcode::ReadIndexed: return move_indexed<false>;
+    case Opcode::WriteIndexed: return move_indexed<true>;
     case Opcode::Pack: return vectorised<pack>(simd);
     case Opcode::Unpack: return vectorised<unpack>(simd);
     default: return nullptr;

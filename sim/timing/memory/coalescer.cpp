@@ -6,6 +6,7 @@
 #include <span>
 
 #include "isa/support/rounding.hpp"
+#include "sim/exec/lanes.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -13,6 +14,19 @@ namespace {
 bool is_one_run(LaneMask lanes) {
   const LaneMask run = lanes >> std::countr_zero(lanes);
   return (run & (run + 1)) == 0;
+}
+
+// Whether a lane may reach into a second sector, where lanes are collected one by one.
+bool may_cross_sectors(const MemoryAccess& access) {
+  if (access.pattern == AddressPattern::Uniform) return false;
+  if (access.pattern == AddressPattern::Contiguous && is_one_run(access.lanes)) return false;
+  if (access.pattern == AddressPattern::Contiguous)
+    return access.base % access.bytes != 0 || !std::has_single_bit(access.bytes);
+  std::uint64_t bits = 0;
+  for_each_half(access.lanes, [&](int half, std::uint32_t) {
+    for (int lane = 0; lane < kWarpLanes; ++lane) bits |= access.addresses[half * kWarpLanes + lane];
+  });
+  return (bits & (access.bytes - 1)) != 0 || !std::has_single_bit(access.bytes);
 }
 
 }  // namespace
@@ -88,7 +102,7 @@ Coalescer::Coalescer(int line_bytes, int sector_bytes, int wave_size)
 
 void Coalescer::global(const MemoryAccess& access, std::vector<LineAccess>& lines) const {
   LineCollector collector(*this, lines);
-  if (access.bytes > kWidestAlignment) {
+  if (access.bytes > kWidestAlignment || may_cross_sectors(access)) {
     return for_each_lane(access.lanes, [&](int lane) {
       collector.add_range(access.address_of(lane), access.address_of(lane) + access.bytes);
     });

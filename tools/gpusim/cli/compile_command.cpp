@@ -27,12 +27,13 @@ int compile_object(const Arguments& arguments, Console& console) {
   std::vector<sim::Arch> archs;
   for (const std::string& name : arguments.items("arch"))
     archs.push_back(sim::load_arch(name, settings.arch_overrides));
-  settings.input.machine_code = archs.empty() ? "" : archs.front().machine_code;
+  settings.input.gpu = archs.empty() ? sim::GpuForCode() : sim::GpuForCode(archs.front());
   sim::Sources sources = load_sources(settings);
   if (sources.vendor.has_only_machine_code) throw InputError("-c needs source or PTX, not machine code");
+  if (sources.vendor.lacks_virtual_code) throw InputError(*sources.vendor.lacks_virtual_code);
   for (const sim::Arch& arch : archs) {
-    if (sources.source_files.empty() || arch.machine_code == archs.front().machine_code) continue;
-    settings.input.machine_code = arch.machine_code;
+    if (sources.source_files.empty() || sim::GpuForCode(arch) == sim::GpuForCode(archs.front())) continue;
+    settings.input.gpu.emplace(arch);
     // An object has one virtual form.
     if (isa::print_isa(load_sources(settings).units.front()) != isa::print_isa(sources.units.front())) {
       throw InputError(fmt::format("this source compiles to other code for {} than for {}; make an object for each",
@@ -51,16 +52,19 @@ int compile_object(const Arguments& arguments, Console& console) {
 }
 
 // The name of the output says whose code is wanted.
-void choose_compiler_for(const std::string& output, sim::BuildOptions& build) {
-  if (lower_case(output).ends_with(".cubin"))
-    throw InputError("gpusim writes no cubins; -o NAME.sass keeps ptxas's code as text");
-  if (!lower_case(output).ends_with(".sass")) {
+void choose_compiler_for(const std::string& output, const sim::Arch& arch, sim::BuildOptions& build) {
+  const std::string given = lower_case(std::filesystem::path(output).extension().string());
+  const std::string own = arch.vocabulary == sim::Vocabulary::Amd ? ".s" : ".sass";
+  if (given == ".cubin" || given == ".hsaco" || ((given == ".s" || given == ".sass") && given != own))
+    throw InputError(fmt::format("gpusim writes no {} for {}; -o NAME{} keeps the vendor's code as text", given,
+                                 arch.target.name, own));
+  if (given != own) {
     if (output != "-" || build.compiler != sim::Compiler::Real)
-      ask_for_built_in(build, "an output that does not end in .sass");
+      ask_for_built_in(build, "an output that does not end in " + own);
     return;
   }
   if (build.compiler == sim::Compiler::BuiltIn)
-    throw InputError("a .sass file is the vendor's code; the built-in allocator writes .isa");
+    throw InputError(fmt::format("a {} file is the vendor's code; the built-in allocator writes .isa", own));
   build.compiler = sim::Compiler::Real;
 }
 
@@ -72,8 +76,8 @@ int compile(const Arguments& arguments, Console& console) {
   const std::vector<report::Limit> limits = read_limits(arguments);
   RunSettings settings = read_run_settings(arguments);
   const std::optional<std::string> output = arguments.text("output");
-  if (output) choose_compiler_for(*output, settings.build);
   const sim::Arch arch = load_arch(settings);
+  if (output) choose_compiler_for(*output, arch, settings.build);
   const sim::Input input = load_input(settings);
   const Explainer explainer(arguments, console, arch, input, settings.build);
 
@@ -92,7 +96,7 @@ int compile(const Arguments& arguments, Console& console) {
 
 Command compile_command() {
   return {"compile",
-          "--arch A INPUT... [-o OUT.isa|OUT.sass]",
+          "--arch A INPUT... [-o OUT.isa|OUT.sass|OUT.s]",
           "link and allocate registers, without running",
           {arch_options().described(), input_options().described(), compile_options().described(),
            explanation_options(), limit_options(),

@@ -39,7 +39,7 @@ std::map<fs::path, sim::SourceFlags> read_compile_commands(const fs::path& place
       const fs::path source = fs::weakly_canonical(folder / entry.at("file").get<std::string>(), ignored);
       const std::string extension = lower_case(source.extension().string());
       // A file that several targets compile has the flags of the first.
-      if ((extension == ".cu" || extension == ".hip") && !flags.contains(source))
+      if ((extension == ".cu" || extension == ".hip" || extension == ".cpp") && !flags.contains(source))
         add_flags(flags[source], flags_in(entry, folder, source), folder);
     }
   } catch (const nlohmann::json::exception& error) {

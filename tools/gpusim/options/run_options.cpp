@@ -208,7 +208,7 @@ sim::Arch load_arch(const RunSettings& settings) {
 sim::Sources load_sources(const RunSettings& settings) {
   if (settings.files.empty()) throw InputError("an input is needed: a .isa, .ptx, .cu or .hip file, or a launch file");
   sim::InputOptions options = settings.input;
-  if (!options.machine_code && settings.arch) options.machine_code = load_arch(settings).machine_code;
+  if (!options.gpu && settings.arch) options.gpu.emplace(load_arch(settings));
   if (settings.compile_commands) options.flags_by_file = read_compile_commands(*settings.compile_commands);
   return sim::read_sources(settings.files, options);
 }

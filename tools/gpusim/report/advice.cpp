@@ -146,7 +146,7 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
   }
   if (first.request.workload && first.request.workload->input.vendor.has_only_machine_code) {
     advice.reasons.emplace_back(
-        "Machine code has only the budget that it was built with; give its PTX or its source to try others.");
+        "Machine code has only the budget that it was built with; give its source, PTX or LLVM IR to try others.");
   } else if (sweep.points.size() == 1) {
     advice.reasons.push_back(
         fmt::format("It is the only one tried: the kernel takes {} {}, and occupancy is limited by {}.",

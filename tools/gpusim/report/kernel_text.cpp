@@ -67,7 +67,10 @@ void add_build(Table& table, const sim::Arch& arch, const sim::Build& build) {
     size += fmt::format(", {} of {} a {}", bytes(build.usage.shared_bytes), words.shared, words.block);
   }
   table.add({"Size", size});
-  table.add({"Occupancy", occupancy_sentence(arch, build.usage)});
+  table.add({"Occupancy", occupancy_sentence(arch, build.usage, build.reported_waves)});
+  if (build.is_padded)
+    table.add({"", fmt::format("the compiler claims {} registers, to hold it to that many waves",
+                               vectors_used(arch.target.vector, build.usage))});
   if (build.block_is_assumed)
     table.add({"", fmt::format("assuming {} threads; give --block", build.usage.block_threads)});
   if (build.has_real_registers) {
@@ -136,7 +139,8 @@ std::string provenance(const sim::Arch& arch, const sim::Timing& timing) {
 
 std::string kernel_text(const sim::Arch& arch, const sim::Build& build, const sim::Timing* timing) {
   const sim::Words& words = sim::words_of(arch);
-  const std::string title = printable(fmt::format("{} on {}", plain_name(build.kernel().name), arch.target.name));
+  const std::string title = (build.is_what_if ? std::string(kWhatIf) + "\n\n" : "") +
+                            printable(fmt::format("{} on {}", plain_name(build.kernel().name), arch.target.name));
   Table summary("ll");
   add_build(summary, arch, build);
   if (timing == nullptr) return fmt::format("{}\n\n{}", title, summary.str());

@@ -91,14 +91,18 @@ std::string kernel_table(const sim::Arch& arch, const Usage& launch, std::span<c
 
 }  // namespace
 
-std::string occupancy_sentence(const sim::Arch& arch, const Usage& usage) {
+std::string occupancy_sentence(const sim::Arch& arch, const Usage& usage, std::optional<int> reported_waves) {
   const sim::Words& words = sim::words_of(arch);
   const isa::Occupancy found = isa::occupancy(arch.target, usage);
   if (found.blocks_per_sm == 0) return "cannot launch: " + sim::why_no_launch(arch, usage);
   std::string detail = counted(found.blocks_per_sm, words.block);
   if (arch.vocabulary == sim::Vocabulary::Amd) detail += fmt::format(", {} per {}", found.waves_per_simd, words.simd);
-  if (const std::optional<int> printed = found.compiler_waves_per_simd) {
-    detail += *printed == found.waves_per_simd ? " as LLVM says" : fmt::format(" where LLVM says {}", *printed);
+  if (reported_waves) {
+    detail += reported_waves == found.waves_per_simd ? " as clang says"
+                                                     : fmt::format(" where clang says {}", *reported_waves);
+  } else if (const std::optional<int> by_formula = found.compiler_waves_per_simd;
+             by_formula && by_formula != found.waves_per_simd) {
+    detail += fmt::format(" where LLVM 22's formula gives {}", *by_formula);
   }
   return fmt::format("{} of {} {}s per {} ({}), limited by {}", found.waves_per_sm,
                      arch.target.simds * arch.target.slots.waves_per_simd, words.wave, words.sm, detail,

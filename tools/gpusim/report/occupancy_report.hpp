@@ -16,7 +16,8 @@ std::string occupancy_report(Format format, const sim::Arch& arch, const isa::Us
                              std::span<const sim::ReportedKernel> kernels);
 
 // "20 of 64 warps per SM (5 blocks), limited by registers", or why the kernel cannot launch.
-std::string occupancy_sentence(const sim::Arch& arch, const isa::Usage& usage);
+std::string occupancy_sentence(const sim::Arch& arch, const isa::Usage& usage,
+                               std::optional<int> reported_waves = std::nullopt);
 
 // "80 registers would allow 24 warps", or nothing if no single cut gains a block.
 std::string next_step_sentence(const sim::Arch& arch, const isa::Usage& usage);

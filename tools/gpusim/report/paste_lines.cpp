@@ -2,25 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "sim/run/amd_build.hpp"
 #include "sim/run/real_build.hpp"
 
 namespace gpusim::report {
 namespace {
 
-// The least goal for which a compiler arrives at exactly this budget, if there is one.
-std::optional<int> goal_for(const isa::Target& target, int threads, int isa::OccupancyGoal::*field, int budget) {
-  for (isa::OccupancyGoal goal{1, 0};
-       const std::optional<int> most = isa::most_vector_registers(target, {.block_threads = threads}, goal);
-       ++(goal.*field)) {
-    if (*most == budget) return std::max(1, goal.*field);
-    if (*most < budget) break;
-  }
-  return std::nullopt;
-}
-
 // A kernel's own launch bounds override the flag, and nvcc refuses __maxnreg__ beside them.
 std::vector<PasteLine> nvidia_lines(const isa::Target& target, int threads, int budget, const isa::Directives& own) {
-  const std::optional<int> blocks = goal_for(target, threads, &isa::OccupancyGoal::blocks_per_sm, budget);
+  const std::optional<int> blocks = isa::least_goal_for(target, threads, &isa::OccupancyGoal::blocks_per_sm, budget);
   std::vector<PasteLine> lines;
   if (blocks) lines.push_back({"CUDA", fmt::format("__launch_bounds__({}, {})", threads, *blocks)});
   if (!blocks)
@@ -31,18 +21,16 @@ std::vector<PasteLine> nvidia_lines(const isa::Target& target, int threads, int 
   return lines;
 }
 
-std::vector<PasteLine> amd_lines(const isa::Target& target, const sim::Build& build, int budget) {
-  const int threads = build.usage.block_threads;
-  const std::optional<int> waves =
-      goal_for(target, target.wave_size * target.simds, &isa::OccupancyGoal::waves_per_simd, budget);
-  // LLVM doubles amdgpu_num_vgpr where AGPRs share the file.
-  const int asked = target.vector.agpr_file == isa::AgprFile::Unified ? budget / 2 : budget;
-  const std::string attribute =
-      waves ? fmt::format("amdgpu_waves_per_eu({})", *waves) : fmt::format("amdgpu_num_vgpr({})", asked);
-  std::vector<PasteLine> lines{{"HIP", fmt::format("__launch_bounds__({}) __attribute__(({}))", threads, attribute)}};
+std::vector<PasteLine> amd_lines(const isa::Target& target, const sim::VendorInput& vendor, const sim::Build& build,
+                                 int budget) {
+  const sim::AmdCap cap = sim::amd_cap_for(target, build.usage.block_threads, budget);
+  if (vendor.is_hip_for_amd) return {{"HIP", cap.as_hip()}};
+  std::vector<PasteLine> lines;
+  if (!vendor.is_for_amd()) lines.push_back({"HIP", cap.as_hip()});
   // Triton's figure is the most as well as the least, so it would pad a kernel that has more waves.
   const int has = build.occupancy.compiler_waves_per_simd.value_or(build.occupancy.waves_per_simd);
-  if (waves && *waves >= has) lines.push_back({"Triton", fmt::format("waves_per_eu={}", *waves)});
+  if (!cap.num_vgpr && (cap.waves >= has || build.is_real()))
+    lines.push_back({"Triton", fmt::format("waves_per_eu={}", cap.waves)});
   return lines;
 }
 
@@ -54,13 +42,14 @@ std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint&
   const isa::CompileOptions& options = point.options();
   const bool is_amd = arch.vocabulary == sim::Vocabulary::Amd;
   std::vector<PasteLine> lines;
-  if (cap && build.is_real()) {
+  if (build.is_what_if) return lines;
+  if (cap && build.is_real() && !is_amd) {
     for (const auto& [tool, text] :
          sim::spellings_of_cap(arch, point.request.workload->input, build, *cap, point.request.simulation.threads))
       lines.push_back({tool, text});
   } else if (cap) {
     const int threads = build.usage.block_threads, budget = static_cast<int>(*cap);
-    lines = is_amd ? amd_lines(arch.target, build, budget)
+    lines = is_amd ? amd_lines(arch.target, point.request.workload->input.vendor, build, budget)
                    : nvidia_lines(arch.target, threads, budget, build.kernel().directives);
   }
   if (build.compiled.summary.shared_spill_bytes > 0 && !build.kernel().directives.spill_to_shared && !build.is_real()) {

@@ -124,10 +124,11 @@ std::string paste_table(const std::vector<PasteLine>& lines) {
 
 std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
   const Advice advice = advise(arch, sweep);
-  std::string text =
-      fmt::format("{}\nCompiler: {}\n\n{}{}{}\n{}.\n", printable(sweep_title(arch, sweep)), sweep_compiler(sweep),
-                  advice.warning.empty() ? "" : printable(advice.warning) + "\n\n", sweep_table(arch, sweep),
-                  same_code_lines(arch, sweep), printable(advice.verdict));
+  std::string text = fmt::format("{}{}\nCompiler: {}\n\n{}{}{}\n{}.\n",
+                                 sweep.result(sweep.best).build.is_what_if ? std::string(kWhatIf) + "\n\n" : "",
+                                 printable(sweep_title(arch, sweep)), sweep_compiler(sweep),
+                                 advice.warning.empty() ? "" : printable(advice.warning) + "\n\n",
+                                 sweep_table(arch, sweep), same_code_lines(arch, sweep), printable(advice.verdict));
   for (const std::string& reason : advice.reasons) text += "  " + printable(reason) + "\n";
   text += "\n" + paste_table(advice.paste);
   if (!advice.trial.empty()) text += "To build the one to time against it:\n" + paste_table(advice.trial);

@@ -10,6 +10,9 @@
 #include "sim/analyse/result_record.hpp"
 #include "sim/analyse/sweep.hpp"
 #include "sim/config/load.hpp"
+#include "sim/toolchain/compile_amdgcn.hpp"
+#include "sim/toolchain/cuda_toolkit.hpp"
+#include "sim/toolchain/rocm.hpp"
 
 namespace gpusim::study {
 namespace {
@@ -50,6 +53,9 @@ std::string contents_of(const sim::Workload& workload) {
   std::ranges::for_each(workload.launch.globals, add_file);
   const sim::VendorInput& vendor = workload.input.vendor;
   if (vendor.built) text += *vendor.built;
+  if (!vendor.llvm_ir.empty()) text += vendor.llvm_ir + sim::identity_of(sim::require_amd_clang());
+  // HIP's own headers decide that code, as the prelude decides the rest.
+  if (vendor.is_hip_for_amd && vendor.source) text += sim::digest_of_hip(*vendor.source);
   for (const sim::PtxUnit& unit : vendor.units)
     text += fmt::format("{} {} {}", unit.text, fmt::join(unit.flags, " "), sim::identity_of_assembler());
   return text;
@@ -96,15 +102,15 @@ LoadedPoint PointRunner::load(std::size_t index) {
                            arch = std::make_shared<const sim::Arch>(load_arch(settings));
                            return sim::resolved_arch_yaml(settings.arch.value(), settings.arch_overrides);
                          });
-  const std::string gpu = point.arch->value ? point.arch->value->machine_code : "";
+  const sim::GpuForCode gpu = point.arch->value ? sim::GpuForCode(*point.arch->value) : sim::GpuForCode();
   point.workload = load_part(
       workloads_, part_of(point.parameters, input_options(), "workload"),
       [&](RunSettings settings, std::shared_ptr<const sim::Workload>& workload) {
-        settings.input.machine_code = gpu;
+        settings.input.gpu = gpu;
         workload = sim::make_workload(load_input(settings));
         return contents_of(*workload);
       },
-      gpu);
+      fmt::format("{} {} {}", gpu.machine_code, gpu.wave_size, gpu.is_amd));
   point.key = {digest_of(as_key(point.parameters)),
                digest_of(fmt::format("{} {} {}", own_digest_, point.arch->digest, point.workload->digest))};
   return point;

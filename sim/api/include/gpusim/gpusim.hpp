@@ -126,7 +126,7 @@ struct Result {
   // Every number of the JSON, by its dotted name: "timing.memory.l1_hit_rate".
   std::map<std::string, double, std::less<>> numbers;
 
-  std::string compiler;  // "ptxas" or "built-in"
+  std::string compiler;  // "ptxas", "clang" or "built-in"
   std::string compiler_version;
   std::vector<std::string> compiler_flags;
 };
