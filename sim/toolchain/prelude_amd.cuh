@@ -109,7 +109,8 @@ GPUSIM_DEVICE constexpr unsigned __builtin_amdgcn_wavefrontsize() { return warpS
 GPUSIM_AXIS(x) GPUSIM_AXIS(y) GPUSIM_AXIS(z)
 GPUSIM_DEVICE void __builtin_amdgcn_s_barrier() { __syncthreads(); }
 GPUSIM_DEVICE void __builtin_amdgcn_wave_barrier() { __threadfence_block(); }
-GPUSIM_DEVICE void __builtin_amdgcn_fence(int, const char* scope, ...) { scope[0] == 'w' ? __threadfence_block() : __threadfence(); }
+template <class... Spaces>
+GPUSIM_DEVICE void __builtin_amdgcn_fence(int, const char* scope, Spaces...) { scope[0] == 'w' ? __threadfence_block() : __threadfence(); }
 GPUSIM_DEVICE unsigned long __builtin_amdgcn_s_memtime() { return clock64(); }
 GPUSIM_DEVICE void __builtin_amdgcn_s_sleep(int) { __nanosleep(0); }
 GPUSIM_DEVICE void __builtin_amdgcn_s_waitcnt(int) {}
@@ -238,8 +239,11 @@ GPUSIM_MFMA_OF(double, f64_4x4x4f64, 4, 4, "f64", double, 2)
   }
 GPUSIM_WMMA(f16, _Float16) GPUSIM_WMMA(bf16, short)
 
-// The standard library looks at CUDA's macros once, and users' code must not see them.
-#include <bits/c++config.h>
+// HIP's header brings these. The standard library looks at CUDA's macros once, and users' code must not see them.
+#include <cstdint>
+#include <cstdio>
+#include <limits>
+#include <utility>
 #undef __CUDA_ARCH__
 #undef __CUDACC__
 #undef __CUDA__
