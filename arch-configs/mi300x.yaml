@@ -9,7 +9,11 @@ clock_mhz: 2100  # [MT4G]
 
 sgprs: {reserved: 6}                        # [LLVM]
 isa: {spill_words: 4, scratch_scalars: 0}   # [LLVM]
-dispatch: {launch_overhead: 5000, wave_interval: 0.15}  # [est]
+dispatch:
+  dies: 8                # [ROCM]
+  launch_overhead: 6500  # what `fp32_throughput` takes with no work [MGPU]
+  block_interval: 1      # `empty_kernel` [MGPU]
+  wave_interval: 0.136   # 7.35 waves a cycle [RRZE]
 instructions:
   matrix: {interval: 16, latency: 24, slow_forms: 2}  # [MFMA]
   global: {latency: 116}                    # [RRZE]
@@ -22,10 +26,11 @@ l2:  # each of the eight dies has its own [ROCM]
   latency: 210                 # [RRZE]
   read_bytes_per_cycle: 7330   # 15400 GB/s [MT4G]
   write_bytes_per_cycle: 6000  # [est]
-l3: {bytes: 256 MiB, ways: 16, latency: 452, bytes_per_cycle: 5500}  # [ROCM, RRZE, est]
+l3: {bytes: 256 MiB, ways: 16, latency: 452, bytes_per_cycle: 2600}  # 5450 GB/s [ROCM, RRZE]
 dram:
   gb_per_s: 5300  # [FX3D]
   channels: 128
+  fetch_bytes: 128  # L2 reads whole lines [PROF]
   latency: 720    # [RRZE]
   request_overhead: 1.1  # 4199 GB/s are reached [RRZE]
   refresh_period: 8200   # [est]

@@ -12,7 +12,7 @@ sm: {wave_size: 32, waves_per_simd: 16, barriers: 32}  # [LLVM]
 vgprs: {per_lane: 1536, granule: 24}                   # [LLVM]
 agprs: {file: none}
 sgprs: {per_simd: 0, max_per_wave: 106, reserved: 2, compiler_steps: []}  # [LLVM]
-shared: {bytes: 128 KiB, granule: 1 KiB}               # [ROCM, MESA]
+shared: {bytes: 128 KiB, granule: 1 KiB, store_address_passes: 0}  # [ROCM, MESA]
 isa:  # [LLVM]
   scalar_sources: 2
   tuple_alignment: 1
@@ -44,7 +44,7 @@ instructions:  # [LLVM]
   branch: {interval: 1}
   barrier: {interval: 1}
 line_bytes: 128  # [MESA]
-l1: {bytes: 64 KiB, bytes_per_cycle: 256, lines_per_cycle: 2, fill_bytes_per_cycle: 128}  # [ROCM, est]
+l1: {bytes: 64 KiB, bytes_per_cycle: 256, lines_per_cycle: 2, takes_quads: false, fill_bytes_per_cycle: 128}  # [ROCM, est]
 l2:
   bytes: 6 MiB                 # [ROCM]
   slices: 24

@@ -18,7 +18,14 @@ sgprs:  # [LLVM]
   reserved: 4
   compiler_steps: [80, 88, 100]
   compiler_top_waves: 10
-shared: {bytes: 64 KiB, max_per_block: 64 KiB, granule: 512, banks: 32, pass_interval: 1, atomic_interval: 2}  # [PROF]
+shared:  # [PROF]
+  bytes: 64 KiB
+  max_per_block: 64 KiB
+  granule: 512
+  banks: 32
+  pass_interval: 1
+  atomic_interval: 2
+  store_address_passes: 2  # stores of 4 and 16 bytes hold one of two ports for 8 and 20 cycles
 
 isa:  # [LLVM]
   instruction_bytes: 6
@@ -106,7 +113,8 @@ l1:
   bytes: 16 KiB        # [ROCM]
   ways: 16             # [est]
   bytes_per_cycle: 64  # [PROF]
-  lines_per_cycle: 1
+  lines_per_cycle: 4   # [RRZE]
+  takes_quads: true    # [GCN, RRZE]
   write_allocate: true
   queue_cycles: 64     # [est]
   reads_in_flight: 256

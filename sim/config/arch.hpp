@@ -46,6 +46,8 @@ struct DispatchTiming {
   double sm_wave_interval = 0;
   // A block that fills every SIMD alike starts one SIMD further on than the block before.
   bool rotates_simds = false;
+  // Block b runs on die b modulo this, even if another die is idle. SM s lies on die s modulo this.
+  int dies = 1;
 };
 
 struct IssueTiming {
@@ -90,6 +92,8 @@ struct SharedTiming {
   Cycles pass_latency{1};
   // Wide loads take half the passes where neighbouring lanes read the same address.
   bool merges_pairs = false;
+  // A store sends its addresses before its data, and so takes this many passes more unless conflicts hide them.
+  int store_address_passes = 0;
 };
 
 struct L1Config {
@@ -104,6 +108,8 @@ struct L1Config {
   double lines_per_cycle = 1;
   // Lines that need the same sector are read one after the other, since they meet in the same banks.
   bool banked = false;
+  // Global addresses are taken four lanes at a time; see sim/timing/memory/lane_quads.hpp.
+  bool takes_quads = false;
   bool write_allocate = true;
   // Global stores to one line leave as one while they come less than this apart.
   Cycles store_merge_cycles;

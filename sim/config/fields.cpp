@@ -171,6 +171,7 @@ void read_core(FieldReader& in, Arch& arch) {
   in.real("sm_block_interval", arch.dispatch.sm_block_interval, 0, kLongestInterval);
   in.real("sm_wave_interval", arch.dispatch.sm_wave_interval, 0, kLongestInterval);
   in.flag("rotates_simds", arch.dispatch.rotates_simds);
+  in.integer("dies", arch.dispatch.dies, {1, 64});
 
   in.section("issue.");
   const std::vector<std::string_view> schedulers = scheduler_names();
@@ -202,6 +203,7 @@ void read_core(FieldReader& in, Arch& arch) {
   in.integer("atomic_interval", arch.shared.atomic_interval, {1, 1000});
   in.from_here(Presence::Optional);
   in.flag("merges_pairs", arch.shared.merges_pairs);
+  in.integer("store_address_passes", arch.shared.store_address_passes, {0, 64});
   arch.shared.pass_latency = arch.shared.pass_interval;
   in.integer("pass_latency", arch.shared.pass_latency, {1, 1000});
   in.integer("bank_bytes", arch.shared.bank_bytes, {4, 16});
@@ -230,6 +232,7 @@ void read_sm_caches(FieldReader& in, Arch& arch) {
   in.integer("store_merge_cycles", arch.l1.store_merge_cycles, {0, 256});
   in.integer("store_queue_cycles", arch.l1.store_queue_cycles, kCycles);
   in.flag("banked", arch.l1.banked);
+  in.flag("takes_quads", arch.l1.takes_quads);
   in.integer("queue_instructions", arch.l1.queue_instructions, {0, kMostQueued});
   in.real("miss_share", arch.l1.miss_share, 0, 1);
   in.real("request_interval", arch.l1.request_interval, 0, kLongestInterval);

@@ -1,6 +1,7 @@
 #include "sim/timing/dispatcher.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 #include "isa/support/rounding.hpp"
@@ -12,7 +13,10 @@ Dispatcher::Dispatcher(const DispatchTiming& timing, const Execution& execution,
       block_count_(plan.blocks.empty() ? execution.launch().grid.count() : plan.blocks.size()),
       block_latency_(timing.block_latency),
       block_time_(Ticks::of(std::max(timing.block_interval, timing.wave_interval * execution.waves_per_block()) /
-                            plan.memory_share)) {}
+                            plan.memory_share)),
+      next_of_die_(plan.blocks.empty() ? std::min<std::uint32_t>(timing.dies, plan.sms) : 1) {
+  std::iota(next_of_die_.begin(), next_of_die_.end(), 0);
+}
 
 std::uint32_t Dispatcher::busy_sms() const {
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(plan_.sms, block_count_));
@@ -24,7 +28,7 @@ int Dispatcher::busy_block_slots() const {
 
 void Dispatcher::fill(std::deque<Sm>& sms) {
   for (int block_slot = 0; block_slot < busy_block_slots(); ++block_slot) {
-    for (Sm& sm : sms) dispatch(sm, block_slot, kStart);
+    for (std::uint32_t sm = 0; sm < sms.size(); ++sm) dispatch(sms, sm, block_slot, kStart);
   }
 }
 
@@ -40,15 +44,17 @@ void Dispatcher::replace_retired(std::deque<Sm>& sms, Instant before) {
   for (const Retirement& retirement : due_) {
     ++retired_;
     last_retirement_ = std::max(last_retirement_, retirement.time);
-    dispatch(sms[retirement.sm], retirement.block_slot, retirement.time + block_latency_);
+    dispatch(sms, retirement.sm, retirement.block_slot, retirement.time + block_latency_);
   }
 }
 
-void Dispatcher::dispatch(Sm& sm, std::uint32_t block_slot, Instant at) {
-  if (started_ == block_count_) return;
+void Dispatcher::dispatch(std::deque<Sm>& sms, std::uint32_t sm, std::uint32_t block_slot, Instant at) {
+  std::uint64_t& next = next_of_die_[sm % next_of_die_.size()];
+  if (next >= block_count_) return;
   const Instant start = port_.reserve(at, block_time_);
   if (!plan_.blocks.empty()) block_starts_.push_back(start);
-  sm.assign_block({block_slot, plan_.blocks.empty() ? started_ : plan_.blocks[started_], start});
+  sms[sm].assign_block({block_slot, plan_.blocks.empty() ? next : plan_.blocks[next], start});
+  next += next_of_die_.size();
   ++started_;
 }
 

@@ -36,12 +36,14 @@ class Dispatcher {
   const std::vector<Instant>& block_starts() const { return block_starts_; }
 
  private:
-  void dispatch(Sm& sm, std::uint32_t block_slot, Instant at);
+  void dispatch(std::deque<Sm>& sms, std::uint32_t sm, std::uint32_t block_slot, Instant at);
 
   const GpuPlan& plan_;
   std::uint64_t block_count_;
   Cycles block_latency_;
   Ticks block_time_;
+  // The next block of each die. A sample's SMs stand for all the dies, and share one list.
+  std::vector<std::uint64_t> next_of_die_;
   Port port_;
   std::uint64_t started_ = 0;
   std::uint64_t retired_ = 0;

@@ -9,6 +9,7 @@
 #include "isa/support/rounding.hpp"
 #include "sim/device/address_map.hpp"
 #include "sim/exec/thread_block.hpp"
+#include "sim/timing/memory/lane_quads.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -139,6 +140,10 @@ void RunAhead::record_shared(const TimedOp& timed, const Op& op, const MemoryAcc
       count(timed.is_spill ? Traffic::Spill : Traffic::Shared, timed.direction, times * bytes_asked(access));
   counters.transactions += outcome.passes;
   counters.ideal_transactions += times * passes.without_conflicts;
+  if (timed.direction == Direction::Write) {
+    const std::uint64_t sending = times * passes.without_conflicts + arch_.shared.store_address_passes;
+    outcome.passes = std::max(outcome.passes, static_cast<std::uint16_t>(sending));
+  }
 }
 
 // Lanes that agree share a broadcast; each further address takes a pass of its own.
@@ -192,6 +197,8 @@ void RunAhead::record_lines(const TimedOp& timed, const Op& op, const MemoryAcce
   if (arch_.l1.banked && outcome.traffic == Traffic::Global && lines.size() > data_passes) {
     data_passes = std::max<std::uint32_t>(data_passes, most_lines_at_one_sector(lines));
   }
+  if (arch_.l1.takes_quads && outcome.traffic == Traffic::Global && !timed.is_scalar)
+    data_passes = std::max(data_passes, quad_cycles(access));
   outcome.data_cycles = Cycles(data_passes);
   const bool is_local = access.space == isa::Space::Local;
   const std::uint32_t pace = followers_ != nullptr ? followers_->pace_of(context_.block, context_.wave, is_local) : 0;

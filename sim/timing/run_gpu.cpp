@@ -36,7 +36,9 @@ class WindowLoop {
         dispatcher_(arch.dispatch, execution, plan),
         setup_{arch, code_, priorities_, dispatcher_.busy_block_slots(), plan.l1_bytes, plan.sharing, plan.observer},
         memory_(arch, {plan.memory_share, plan.trace != nullptr ? 1 : plan.memory_share}, counters_.memory),
-        followers_(plan.trace != nullptr ? std::make_unique<Followers>(*plan.trace, plan.strata, memory_) : nullptr),
+        followers_(plan.trace != nullptr
+                       ? std::make_unique<Followers>(*plan.trace, plan.strata, memory_, arch.dispatch.dies)
+                       : nullptr),
         interconnect_(memory_, followers_.get()) {
     const unsigned threads = usable_threads(execution, plan);
     ExecutionOptions options = execution.options();

@@ -46,7 +46,12 @@ struct Extent {
 class ObjectDisassembler {
  public:
   ObjectDisassembler(const std::string& bytes, std::string name) : name_(std::move(name)) {
-    write_file(folder_.path() / "object", bytes);
+    Elf64_Ehdr header{};
+    std::memcpy(&header, bytes.data(), std::min(bytes.size(), sizeof header));
+    write_file(folder_.path() / (header.e_type == ET_REL ? "unlinked" : "object"), bytes);
+    if (header.e_type == ET_REL)
+      run_tool({require_llvm_tool("ld.lld").string(), "-shared", "--no-undefined", "unlinked", "-o", "object"},
+               "link " + name_, folder_.path());
   }
 
   std::string run() && {
@@ -178,10 +183,6 @@ class ObjectDisassembler {
 }  // namespace
 
 std::string disassemble_code_object(const std::string& bytes, const std::string& name) {
-  Elf64_Ehdr header{};
-  std::memcpy(&header, bytes.data(), std::min(bytes.size(), sizeof header));
-  if (header.e_type == ET_REL)
-    throw InputError(name + ": this object is not linked yet; `ld.lld -shared` makes a code object of it");
   return cached({"code object", identity_of(require_llvm_tool("llvm-objdump")), bytes},
                 [&] { return ObjectDisassembler(bytes, name).run(); });
 }

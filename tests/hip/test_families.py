@@ -110,7 +110,7 @@ class Runtime(unittest.TestCase):
     def test_a_failed_assertion_is_a_fault(self):
         done = attempt(*self.WORDS, "asserts", "--compiler", "real")
         self.assertEqual(done.returncode, 1)
-        self.assertIn("out[threadIdx.x] == 1", done.stderr)
+        self.assertIn("failed an assertion", done.stderr)
 
     def test_printf_is_refused_by_name_and_runs_on_the_built_in_allocator(self):
         self.assertIn("a call to the host", attempt(*self.WORDS, "prints", "--compiler", "real").stderr)

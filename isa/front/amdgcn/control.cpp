@@ -65,11 +65,9 @@ void trap(Translation& in) {
   in.cost = CostClass::Exit;
 }
 
-// The function that assert calls, with its arguments in v0 to v4.
+// The function that assert calls. LLVM folds constant arguments into it, so the registers may not hold them.
 void fail_assertion(Translation& in) {
-  in.emit({Opcode::AssertFail}, {},
-          {in.read_register(Bank::Vector, 0, Width::Pair), in.read_register(Bank::Vector, 2, Width::Pair),
-           in.read_register(Bank::Vector, 4)});
+  in.emit({Opcode::AssertFail}, {}, {Operand::immediate(0), Operand::immediate(0), word(0)});
   end_wave(in);
 }
 

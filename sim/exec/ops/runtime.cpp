@@ -113,6 +113,7 @@ Step print(const Op& op, Wave& wave, LaneMask lanes) {
 Step assert_fail(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
   const int lane = std::countr_zero(lanes);
+  if (wave.pair(op.sources[0], lane) == 0) fault(wave, lane, "failed an assertion");
   const ThreadMemory memory(op, wave, lane);
   fault(wave, lane,
         fmt::format("failed the assertion '{}' at {}:{}", memory.string_at(wave.pair(op.sources[0], lane)),

@@ -6,10 +6,11 @@
 
 namespace gpusim::sim {
 
-Followers::Followers(const AccessTrace& trace, std::span<const Stratum> strata, ChipMemory& chip)
+Followers::Followers(const AccessTrace& trace, std::span<const Stratum> strata, ChipMemory& chip, int dies)
     : trace_(trace),
       strata_(strata),
       chip_(chip),
+      dies_(dies),
       progress_bits_(32 - static_cast<int>(std::bit_width(strata.size() * trace.waves_per_block))),
       whole_((1U << progress_bits_) - 1),
       leading_(strata.size() * trace.waves_per_block),
@@ -35,6 +36,7 @@ Instant Followers::serve(const Request& request, std::uint32_t sm) {
   const std::size_t index = request.access.pace >> progress_bits_;
   const std::uint32_t progress = request.access.pace & whole_;
   const Stratum& stratum = strata_[index / trace_.waves_per_block];
+  sm = place_of(stratum, sm);
   if (request.access.is_local) repeat_local(request, stratum, sm);
   if (request.access.is_local || progress <= leading_[index].served) return chip_.serve(request, sm);
   leading_[index].served = progress;
@@ -48,6 +50,7 @@ Instant Followers::serve(const Request& request, std::uint32_t sm) {
 void Followers::finish(std::uint64_t block, Instant at, std::uint32_t sm) {
   const std::size_t number = stratum_of(block);
   const Stratum& stratum = strata_[number];
+  sm = place_of(stratum, sm);
   for (std::size_t index = number * trace_.waves_per_block; index < (number + 1) * trace_.waves_per_block; ++index) {
     if (std::exchange(leading_[index].served, whole_) == whole_) continue;
     advance(index, stratum.first, stratum.leader, whole_, at, sm);

@@ -22,7 +22,7 @@ struct Stratum {
 class Followers {
  public:
   // The strata are in the grid's order. All must outlive it.
-  Followers(const AccessTrace& trace, std::span<const Stratum> strata, ChipMemory& chip);
+  Followers(const AccessTrace& trace, std::span<const Stratum> strata, ChipMemory& chip, int dies);
 
   // The LineAccess::pace of a leader's next access.
   std::uint32_t pace_of(std::uint64_t block, std::uint32_t wave, bool is_local);
@@ -45,6 +45,10 @@ class Followers {
     bool merges = false;       // its last store left with an earlier one, as its followers' then do
   };
 
+  // Where blocks are dealt to the dies, a leader has the caches of its own, whichever SM times it.
+  std::uint32_t place_of(const Stratum& stratum, std::uint32_t sm) const {
+    return dies_ > 1 ? static_cast<std::uint32_t>(stratum.leader % dies_) : sm;
+  }
   std::size_t stratum_of(std::uint64_t block) const;
   const WaveTrace& trace_of(std::uint64_t block, std::uint32_t wave) const;
   // Takes one wave of each follower from `first` to `end` up to `progress`.
@@ -55,6 +59,7 @@ class Followers {
   const AccessTrace& trace_;
   std::span<const Stratum> strata_;
   ChipMemory& chip_;
+  int dies_;
   MemoryCounters counters_;
   // A pace is the index of a leading wave, and in these low bits the share of its accesses that it has made.
   int progress_bits_;

@@ -9,7 +9,7 @@
 KERNEL shuffles(int* out) {
   int* at = out + threadIdx.x;
   const int own = threadIdx.x * 3 + 1;
-  KEEP(warpSize), KEEP(__lane_id()), KEEP(__shfl(own, 37)), KEEP(__shfl(own, threadIdx.x + 5, 16));
+  KEEP(warpSize), KEEP(__lane_id()), KEEP(__shfl(own, 37)), KEEP(__shfl(own, (threadIdx.x + 5) % 16, 16));
   KEEP(__shfl_up(own, 33)), KEEP(__shfl_up(own, 3, 8)), KEEP(__shfl_down(own, 17)), KEEP(__shfl_xor(own, 5));
   KEEP(__shfl_xor(own + 0.5, warpSize / 2) * 2), KEEP(__ballot(own % 5 == 0) >> 28);
   KEEP(__any(threadIdx.x == 40) + 2 * __all(threadIdx.x != 40));
