@@ -14,12 +14,13 @@ namespace {
 using isa::Opcode;
 
 // How a value varies from block to block, from the least to the most. Stepped is linear but for rounding.
-enum class Variation : std::uint8_t { None, Linear, Stepped, Monotone, ByIndex, ByData };
+// Convex is the greater of two linear values, by which LLVM checks two bounds at once.
+enum class Variation : std::uint8_t { None, Linear, Stepped, Monotone, Convex, ByIndex, ByData };
 
 // For one row of registers: by Variation, the lanes in which it is at least that.
-using RowVariation = std::array<LaneMask, 6>;
+using RowVariation = std::array<LaneMask, 7>;
 
-// For arithmetic that does not wrap, of which one source at least varies and none is more than Monotone.
+// For arithmetic that does not wrap, of which one source at least varies and none is more than Convex.
 Variation variation_of_arithmetic(const isa::Operation& operation, std::span<const Variation> sources) {
   const Variation most = std::ranges::max(sources);
   const bool is_alone = std::ranges::count(sources, Variation::None) + 1 == std::ssize(sources);
@@ -28,6 +29,9 @@ Variation variation_of_arithmetic(const isa::Operation& operation, std::span<con
   const bool only_first = is_alone && sources[0] != Variation::None;
   if (isa::is_float(operation.type) || isa::is_float(operation.source_type) || operation.flags.any())
     return Variation::ByIndex;
+  if (most == Variation::Convex && !is_one_of(operation.opcode, {Opcode::Mov, Opcode::Compare}))
+    return Variation::ByIndex;
+  if (operation.opcode == Opcode::Max && most == Variation::Linear && !is_alone) return Variation::Convex;
   switch (operation.opcode) {
     case Opcode::Mov:
     case Opcode::Pack:
@@ -79,7 +83,7 @@ class PathProbe {
   std::optional<BlockPath> run(std::uint64_t block, std::uint64_t most_instructions,
                                const std::function<void()>& poll) && {
     constexpr int kQuantum = 4096;
-    block_.start(block);
+    block_.start(block_number_ = block);
     while (!block_.finished() && is_regular_ && path_.instructions < most_instructions) {
       for (Wave& wave : block_.waves()) {
         for (int count = 0; count < kQuantum && wave.state == WaveState::Running && is_regular_; ++count) execute(wave);
@@ -160,14 +164,21 @@ class PathProbe {
     if (opcode == Opcode::Texture) is_regular_ &= most <= Variation::Stepped;
     if (opcode == Opcode::Call || opcode == Opcode::Return) return;
 
+    const Variation low_addend = opcode == Opcode::MadWide ? read(wave, op.sources[2], lanes) : most;
     Variation result = most;
     if (gives_data(instruction, most)) {
       result = Variation::ByData;
-    } else if (most != Variation::None && most <= Variation::Monotone) {
+    } else if (most != Variation::None && most <= Variation::Convex) {
       result = variation_of_arithmetic(instruction, sources);
-      if (opcode == Opcode::Compare && result == Variation::None) record_outcomes(wave, op, lanes);
+      if (opcode == Opcode::Compare && result == Variation::None) record_outcomes(wave, op, lanes, sources);
     }
     for (const RowRef output : op.outputs) write(wave, output, lanes, result);
+    // LLVM takes the low word of a wide product as a narrow one, and leaves anything in the addend's high word.
+    if (opcode == Opcode::MadWide && result > Variation::Monotone && least == Variation::None) {
+      sources[2] = low_addend;
+      const Variation narrow = std::ranges::max(sources);
+      if (narrow == Variation::Linear) write(wave, op.results[0], lanes, variation_of_arithmetic(instruction, sources));
+    }
     // A carry is not a sum.
     if (is_one_of(opcode, {Opcode::AddCarry, Opcode::SubBorrow}) && result != Variation::None)
       write(wave, op.results[1], lanes, std::max(result, Variation::ByIndex));
@@ -181,7 +192,8 @@ class PathProbe {
   }
 
   // Less, equal or greater, since two blocks that both differ from a value may lie on either side of it.
-  void record_outcomes(const Wave& wave, const Op& op, LaneMask lanes) {
+  // A convex value is greatest at a corner, but may be least anywhere: a block in which it is not less stands alone.
+  void record_outcomes(const Wave& wave, const Op& op, LaneMask lanes, std::span<const Variation> sources) {
     const bool is_wide = isa::bits_of(op.operation.type) == 64;
     const std::uint64_t sign = isa::is_signed(op.operation.type) ? std::uint64_t{1} << (is_wide ? 63 : 31) : 0;
     for_each_lane(lanes, [&](int lane) {
@@ -190,6 +202,10 @@ class PathProbe {
       };
       boost::hash_combine(path_.outcomes,
                           static_cast<int>(value(0) < value(1)) - static_cast<int>(value(0) > value(1)));
+      for (const int index : {0, 1}) {
+        if (sources[index] == Variation::Convex && value(index) >= value(1 - index))
+          boost::hash_combine(path_.outcomes, block_number_);
+      }
     });
   }
 
@@ -205,6 +221,7 @@ class PathProbe {
   ThreadBlock block_;
   std::vector<std::vector<RowVariation>> rows_;                       // by wave
   std::unordered_map<std::uint32_t, std::uint64_t> first_addresses_;  // by pc
+  std::uint64_t block_number_ = 0;
   BlockPath path_;
   bool is_regular_ = true;
   bool reads_constants_ = false;  // the instruction that has just run

@@ -11,6 +11,18 @@ from pathlib import Path
 DATA = Path(__file__).resolve().parent.parent / "data" / "amdgcn"
 PROCESSORS = {"mi100": "gfx908", "mi250x": "gfx90a", "mi300x": "gfx942", "rx7900xtx": "gfx1100"}
 SKIPPED = 77
+LIBRARIES = Path(os.environ.get("XDG_DATA_HOME", Path.home() / ".local/share"), "gpusim/rocm/lib/amdgcn/bitcode")
+# Debian 12's headers call a fence that the device libraries no longer have.
+FENCE = """#include <hip/hip_runtime.h>
+#if HIP_VERSION_MAJOR == 5 && HIP_VERSION_MINOR <= 2
+#define FENCE(s) (o == 2 ? __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, s) : \\
+  o == 3 ? __builtin_amdgcn_fence(__ATOMIC_RELEASE, s) : __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, s))
+extern "C" __device__ __forceinline__ void __atomic_work_item_fence(__cl_mem_fence_flags, __memory_order o,
+                                                                   __memory_scope scope) {
+  scope == __memory_scope_work_group ? FENCE("workgroup") : FENCE("agent");
+}
+#endif
+"""
 
 
 def attempt(*words):
@@ -31,7 +43,8 @@ def read_buffer(path, letter):
 def write_buffer(path, letter, values):
     header = repr({"descr": {"Q": "<u8", "f": "<f4", "e": "<f2", "d": "<f8"}[letter], "fortran_order": False,
                    "shape": (len(values),)}).ljust(117) + "\n"
-    Path(path).write_bytes(b"\x93NUMPY\1\0" + struct.pack(f"<H118s{len(values)}{letter}", 118, header.encode(), *values))
+    packed = struct.pack(f"<H118s{len(values)}{letter}", 118, header.encode(), *values)
+    Path(path).write_bytes(b"\x93NUMPY\1\0" + packed)
 
 
 def output_of(*words, letter="i", buffer="out"):
@@ -53,6 +66,16 @@ def skip_without_compiler():
         sys.exit(SKIPPED)
 
 
-def clang(*words, **options):
+def newest_clang():
     newest = next(filter(None, (shutil.which(f"clang++-{version}") for version in range(30, 18, -1))), "amdclang++")
-    return subprocess.run([Path(shutil.which(newest)).resolve(), "-w", *map(str, words)], check=True, **options)
+    return str(Path(shutil.which(newest)).resolve().with_name("clang++"))
+
+
+def clang(*words, **options):
+    return subprocess.run([newest_clang(), "-w", *map(str, words)], check=True, **options)
+
+
+def clang_for_hip(arch):
+    """The start of a command that owes nothing to gpusim."""
+    return [newest_clang(), "-w", "-x", "hip", f"--offload-arch={PROCESSORS[arch]}", "--rocm-path=/usr",
+            f"--rocm-device-lib-path={LIBRARIES}", f"-D__AMDGCN_WAVEFRONT_SIZE={32 if arch == 'rx7900xtx' else 64}"]

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints an architecture file for the GPU of a results file. Needs ptxas, and no GPU.
+"""Prints an architecture file for the GPU of a results file. Needs the vendor's compiler, and no GPU.
 
 Each key is set so that gpusim takes as long over its probes as the GPU did; all else comes from the base file.
 """
@@ -15,8 +15,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from parameters import HOST, MEMORY, SM, WRITE_BATCHES, Parameter
-from replay import add_common_arguments, read_results, simulate
+from parameters import AMD_CU, AMD_MEMORY, HOST, MEMORY, SM, WRITE_BATCHES, Parameter
+from replay import add_common_arguments, is_amd, read_results, simulate
 
 CHANNEL_BITS = 64
 LARGEST_MISS = 0.1
@@ -26,6 +26,8 @@ Values = dict[str, float]
 
 def reported(device: dict[str, Any], memory_only: bool) -> Values:
     """What the driver says of the GPU."""
+    if is_amd(device):
+        return {} if memory_only else {"sms": device["sms"], "clock_mhz": device["clock_mhz"]}
     channels = device["memory_bus_bits"] // CHANNEL_BITS
     memory = {"l2.bytes": device["l2_bytes"], "l2.slices": channels, "dram.channels": channels,
               "dram.gb_per_s": round(2 * device["memory_mhz"] * device["memory_bus_bits"] / 8000)}
@@ -75,7 +77,12 @@ def main() -> None:
     parser.add_argument("--alias", action="append", default=[], help="another name for it, such as sm_90")
     args = parser.parse_args()
     device, probes = read_results(args.results)
-    parameters = HOST + MEMORY if args.memory_only else SM + MEMORY + WRITE_BATCHES
+    if is_amd(device):
+        has_l3 = device["target"] not in ("gfx908", "gfx90a")
+        parameters = (AMD_CU[:1] if args.memory_only else AMD_CU) + [
+            parameter for parameter in AMD_MEMORY if has_l3 or not parameter.key.startswith("l3.")]
+    else:
+        parameters = HOST + MEMORY if args.memory_only else SM + MEMORY + WRITE_BATCHES
     values = reported(device, args.memory_only)
     if not args.memory_only:
         values |= {parameter.key: parameter.start for parameter in parameters if parameter.start is not None}

@@ -90,3 +90,36 @@ WRITE_BATCHES = [
                       2048, 32_768, 2048, start=8192), scales="dram.turnaround"),
     parameter("dram.turnaround", "copy_32_warps copy_64_warps", 0, 800, 5),
 ]
+
+# The probes of probes.hip. The launch overhead comes first, since every other probe pays it.
+AMD_CU = [
+    parameter("dispatch.launch_overhead", "empty", 0, 50_000, 10),
+    parameter("dispatch.wave_interval", "launch_1024", 0, 4, 0.004),
+    parameter("dispatch.block_interval", "launch_one_wave", 0, 16, 0.02),
+    parameter("instructions.branch.latency", "branch_latency", 4, 64),
+    *pipe("f32", "f32"),
+    *pipe("f64", "f64", 128),
+    *pipe("int_mul", "int_mul"),
+    *pipe("transcendental", "transcendental"),
+    parameter("instructions.matrix.interval", "matrix_rate", 4, 64),
+    parameter("instructions.shuffle.latency", "shuffle_latency", 8, 200),
+    parameter("instructions.shuffle.interval", "shuffle_rate", 1, 16),
+    parameter("instructions.shared.latency", "shared_chase_latency", 8, 200),
+    parameter("shared.store_address_passes", "shared_store_rate", 0, 16),
+    parameter("instructions.barrier.latency", "barrier_latency", 4, 128),
+    parameter("instructions.scalar_load.latency", "scalar_hit", 8, 128),
+    parameter("instructions.global.latency", "chase_l1", 20, 180),
+]
+
+# A chase's first lap comes from DRAM, so that latency is found first.
+AMD_MEMORY = [
+    parameter("dram.latency", "chase_dram", 500, 1500),
+    parameter("l2.latency", "chase_l2", 180, 360),
+    parameter("l3.latency", "chase_l3", 360, 600),
+    parameter("dram.request_overhead", "dram_read", 0, 8, 0.05),
+    parameter("dram.turnaround", "dram_copy", 0, 200, 2),
+    parameter("l2.read_bytes_per_cycle", "l2_read", 500, 20_000, 20),
+    parameter("l2.write_bytes_per_cycle", "l2_write", 250, 20_000, 20),
+    parameter("l3.bytes_per_cycle", "l3_read", 250, 10_000, 20),
+    parameter("l2.atomic_interval", "atomic_one_line", 0.5, 32, 0.5),
+]

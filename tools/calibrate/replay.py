@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Simulates the probes of a results file, and sets their cycles beside the measured ones. Needs ptxas."""
+"""Simulates the probes of a results file with the vendor's compiler, and sets their cycles beside the measured ones."""
 import argparse
 import fnmatch
 import json
@@ -16,6 +16,10 @@ FORMAT = 1
 Probe = dict[str, Any]
 
 
+def is_amd(device: dict[str, Any]) -> bool:
+    return str(device.get("target")).startswith("gfx")
+
+
 def read_results(path: Path) -> tuple[dict[str, Any], dict[str, Probe]]:
     """The device, and its probes by name."""
     try:
@@ -24,13 +28,14 @@ def read_results(path: Path) -> tuple[dict[str, Any], dict[str, Probe]]:
         sys.exit(f"{path}: {error}")
     if not isinstance(results, dict) or results.get("format") != FORMAT:
         sys.exit(f"{path}: expected format {FORMAT}, as measure.py writes it")
-    return results["device"], {probe["name"]: probe for probe in results["probes"]}
+    program = "probes.hip" if is_amd(results["device"]) else "probes.ptx"
+    return results["device"], {probe["name"]: probe | {"program": program} for probe in results["probes"]}
 
 
 def simulate(gpusim: Path, arch: str, probe: Probe, settings: Sequence[str] = (),
              compiler: str = "real") -> dict[str, Any]:
     """The `timing` of gpusim's report."""
-    command = [str(gpusim), "run", "--arch", arch, str(HERE / "probes.ptx"), "--kernel", probe["kernel"],
+    command = [str(gpusim), "run", "--arch", arch, str(HERE / probe["program"]), "--kernel", probe["kernel"],
                "--grid", str(probe["grid"]), "--block", str(probe["block"]),
                "--shared-bytes", str(probe["shared_bytes"]),
                "--compiler", compiler, "--jobs", "1", "--format", "json",
@@ -43,7 +48,7 @@ def simulate(gpusim: Path, arch: str, probe: Probe, settings: Sequence[str] = ()
 
 
 def add_common_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("results", type=Path, help="what measure.py wrote")
+    parser.add_argument("results", type=Path, help="what measure.py or measure_amd.py wrote")
     parser.add_argument("--gpusim", type=Path, default=HERE.parents[1] / "build" / "gpusim")
 
 
@@ -64,7 +69,7 @@ def main() -> None:
         for probe, timing in zip(probes, pool.map(lambda one: simulate(args.gpusim, args.arch, one, args.set), probes)):
             errors.append(timing["cycles"] / probe["cycles"] - 1)
             traffic = [f"{timing['memory'][key] / 1e6:.0f}/{probe[key] / 1e6:.0f}"
-                       for key in ("dram_read_bytes", "dram_write_bytes") if probe[key] > 1e6]
+                       for key in ("dram_read_bytes", "dram_write_bytes") if probe.get(key, 0) > 1e6]
             print(f"{probe['name']:26}{probe['cycles']:10}{errors[-1]:+8.1%}  {' '.join(traffic)}".rstrip())
     sizes = [abs(error) for error in errors]
     print(f"mean error {statistics.mean(sizes):.1%}, median {statistics.median(sizes):.1%}")
