@@ -22,7 +22,7 @@ isa:  # [LLVM]
   stores_count_as_memory: false
   samplers: true
 dispatch: {launch_overhead: 6000, wave_interval: 0.25}  # [est]
-issue: {wave_interval: 1}
+issue: {simd_interval: 1, wave_interval: 1}
 instructions:  # [LLVM]
   f32: {interval: 1, latency: 5}
   f64: {pipe: double, interval: 32, latency: 38}

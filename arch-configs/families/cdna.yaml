@@ -61,7 +61,7 @@ launch: {threads_along_axis: 4294967295}  # the 32 bits of a dispatch packet's g
 dispatch: {launch_overhead: 4000, block_latency: 150, wave_interval: 0.55}  # [est, RRZE]
 
 # A SIMD's turn comes every fourth cycle, and in it each of several waves may issue to a pipe of its own [PROF].
-issue: {scheduler: oldest_first, simd_interval: 1, wave_interval: 4}
+issue: {scheduler: oldest_first, simd_interval: 0, wave_interval: 4}
 
 # The counts of sequences are those of LLVM 22.
 instructions:

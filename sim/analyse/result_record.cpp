@@ -81,6 +81,8 @@ Record timing_record(const Arch& arch, const Timing& timing) {
 }  // namespace
 
 Record result_record(const Arch& arch, const Build& build, const Timing* timing) {
+  std::vector<std::string> notes = build.compiled.notes;
+  if (build.is_what_if) notes.emplace(notes.begin(), kWhatIf);
   Record record;
   record.add("schema", kSchema)
       .add("version", GPUSIM_VERSION)
@@ -90,7 +92,7 @@ Record result_record(const Arch& arch, const Build& build, const Timing* timing)
       .add("compiler", compiler_record(build.compiler))
       .add("max_regs", build.max_regs())
       .add("budget_origin", build.compiled.budget_origin)
-      .add("notes", build.compiled.notes)
+      .add("notes", notes)
       .add("allocation", allocation_record(arch, build.compiled))
       .add("occupancy", occupancy_record(arch, build.usage));
   if (timing != nullptr) record.add("timing", timing_record(arch, *timing));

@@ -225,6 +225,7 @@ struct Arch {
   std::string machine_code;  // what the vendor's compiler calls this GPU, such as sm_90; empty if it has no name for it
   Vocabulary vocabulary = Vocabulary::Nvidia;
   Validation validation = Validation::Estimated;
+  std::string checked;  // which figures were, for reports
   int sms = 1;
   double clock_mhz = 1000;
   std::string built_in_override;  // a key that was overridden, and that only the built-in compiler's code would feel

@@ -33,6 +33,7 @@ void read_identity(FieldReader& in, Arch& arch) {
   in.texts("aliases", arch.aliases);
   in.text("machine_code", arch.machine_code);
   in.choice("validation", arch.validation, kValidationNames);
+  in.text("checked", arch.checked);
 }
 
 void read_resources(FieldReader& in, isa::SmResources& sm) {
@@ -178,7 +179,7 @@ void read_core(FieldReader& in, Arch& arch) {
   std::size_t scheduler = 0;
   in.choice("scheduler", scheduler, schedulers);
   arch.issue.scheduler = schedulers[scheduler];
-  in.integer("simd_interval", arch.issue.simd_interval, {1, 64});
+  in.integer("simd_interval", arch.issue.simd_interval, {0, 64});
   in.integer("wave_interval", arch.issue.wave_interval, {1, 64});
   in.from_here(Presence::Optional);
   in.integer("group_waves", arch.issue.group_waves, {1, kMostWavesPerSimd});

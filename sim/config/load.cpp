@@ -112,7 +112,7 @@ Settings resolve_extends(ArchFile file, std::vector<std::string>& chain) {
   }
   Settings settings = resolve_extends(std::move(*parent), chain);
   // A file that extends another is a different GPU, so it inherits neither its names nor its validation.
-  for (const char* own : {"name", "aliases", "description", "validation"}) settings.erase(own);
+  for (const char* own : {"name", "aliases", "description", "validation", "checked"}) settings.erase(own);
   overlay(settings, file.settings);
   return settings;
 }
@@ -124,7 +124,10 @@ Settings resolve(std::string_view name, std::span<const FieldOverride> overrides
   std::vector<std::string> chain;
   Settings settings = resolve_extends(std::move(*file), chain);
   settings.try_emplace("name", default_name);
-  if (!overrides.empty()) settings.erase("validation");
+  if (!overrides.empty()) {
+    settings.erase("validation");
+    settings.erase("checked");
+  }
   Settings changed;
   for (const FieldOverride& change : overrides) {
     const Settings changes = parse_arch_settings(change);

@@ -55,6 +55,9 @@ struct CompilerUsed {
 // The budget_origin of a build for which the vendor's compiler was given no cap.
 inline constexpr std::string_view kUncappedOrigin = "ptxas";
 
+inline constexpr std::string_view kWhatIf =
+    "What if: this is NVIDIA's PTX on an AMD GPU, and no AMD compiler would produce this code. For advice, give HIP.";
+
 struct Build {
   isa::Compiled compiled;
   isa::Usage usage;

@@ -12,9 +12,11 @@
 #include "isa/support/files.hpp"
 #include "sim/config/load.hpp"
 #include "sim/input/argument_option.hpp"
+#include "sim/input/binary_input.hpp"
 #include "sim/input/npy.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/toolchain/binaries.hpp"
+#include "sim/toolchain/code_objects.hpp"
 #include "sim/toolchain/compiler_report.hpp"
 #include "sim/toolchain/process.hpp"
 #include "sim/toolchain/ptx_text.hpp"
@@ -114,6 +116,28 @@ void try_sass(std::string_view bytes) {
         {{std::move(program)}, spec, {}, {.built = text, .built_file = "a.sass", .has_only_machine_code = true}});
     run_briefly(arch, sim::build_kernel(arch, input), launch);
   });
+}
+
+void try_amdgcn(std::string_view bytes) {
+  allowing_messages([&] {
+    const auto text = std::make_shared<const std::string>(decode_text(bytes, "a.s"));
+    isa::Program program = sim::declare_amdgcn(*text, "a.s");
+    if (program.functions.empty()) return;
+    const sim::LaunchPlan launch = small_launch(program.functions[0]);
+    const isa::LaunchSpec spec{program.functions[0].name, launch.grid, launch.block, launch.shared_bytes};
+    static const std::array archs{sim::load_arch("mi100"), sim::load_arch("mi250x"), sim::load_arch("mi300x"),
+                                  sim::load_arch("rx7900xtx")};
+    const sim::Arch& arch = *std::find_if(archs.begin(), archs.end() - 1, [&](const sim::Arch& one) {
+      return text->find(one.machine_code) != std::string::npos;
+    });
+    const sim::Input input = sim::link_sources(
+        {{std::move(program)}, spec, {}, {.built = text, .built_file = "a.s", .has_only_machine_code = true}});
+    run_briefly(arch, sim::build_kernel(arch, input), launch);
+  });
+  if (!bytes.starts_with("__CLANG")) return;
+  static const sim::TemporaryFolder folder;
+  write_file(folder.path() / "a.co", bytes);
+  allowing_messages([&] { sim::extract_code_objects(folder.path() / "a.co", "gfx942"); });
 }
 
 void try_flags(std::string_view bytes) {

@@ -10,6 +10,8 @@ namespace gpusim::test {
 void try_isa(std::string_view bytes);
 void try_ptx(std::string_view bytes);
 void try_sass(std::string_view bytes);
+// The bytes are assembly, and a bundle of code objects.
+void try_amdgcn(std::string_view bytes);
 // The bytes are a command line of a compiler, and PTX to edit.
 void try_flags(std::string_view bytes);
 // The bytes are a compiler's report, and a listing of cuobjdump.
@@ -28,6 +30,7 @@ struct FuzzTarget {
 inline constexpr auto kFuzzTargets = std::to_array<FuzzTarget>({{"isa", try_isa},
                                                                 {"ptx", try_ptx},
                                                                 {"sass", try_sass},
+                                                                {"amdgcn", try_amdgcn},
                                                                 {"flags", try_flags},
                                                                 {"report", try_report},
                                                                 {"npy", try_npy},

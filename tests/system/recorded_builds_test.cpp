@@ -60,7 +60,7 @@ TEST_F(WithoutToolkit, ARecordingOfOtherTextIsNotUsed) {
 TEST_F(WithoutToolkit, AutoSaysWhyItUsesTheBuiltInAllocator) {
   const auto why = [](const std::string& line) { return as_json(line)["compiler"]["why"].get<std::string>(); };
   EXPECT_THAT(why("compile -a a100" + kScan), HasSubstr("ptxas is not in"));
-  EXPECT_THAT(why("compile -a mi100" + kScan), HasSubstr("mi100"));
+  EXPECT_THAT(why("compile -a mi100" + kScan), HasSubstr("takes HIP"));
   EXPECT_THAT(why("compile -a h100 --strategy best" + kScan), HasSubstr("--strategy"));
   EXPECT_THAT(why("compile -a h100 workloads/saxpy.isa"), HasSubstr("not PTX or CUDA"));
   EXPECT_THAT(refusal("compile -a a100 --compiler real" + kScan), HasSubstr("ptxas is not in"));

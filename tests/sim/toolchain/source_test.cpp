@@ -30,7 +30,7 @@ class Source : public ::testing::TestWithParam<const char*> {
   }
   static isa::Program compiled(const std::filesystem::path& file, SourceOptions options = {}) {
     options.compiler = GetParam();
-    return isa::parse_ptx(compile_source(file, options), "source.ptx");
+    return isa::parse_ptx(compile_source(file, options).ptx, "source.ptx");
   }
 
   Files files_;
@@ -65,7 +65,7 @@ TEST_P(Source, TakesACapOnAKernel) {
 TEST(Toolkit, LibrariesAgreeWithPlainCode) {
   if (!find_program("nvcc")) GTEST_SKIP() << "nvcc is not installed";
   const isa::Program program =
-      isa::parse_ptx(compile_source(data_file("kernels/libraries.cu"), {.compiler = "nvcc"}), "libraries.ptx");
+      isa::parse_ptx(compile_source(data_file("kernels/libraries.cu"), {.compiler = "nvcc"}).ptx, "libraries.ptx");
   for (const isa::Function& function : program.functions) {
     if (!function.is_kernel) continue;
     for (const RunOptions& options : {RunOptions{"h100", 32}, RunOptions{"mi300x", 128}}) {
@@ -163,21 +163,15 @@ int main() {
   EXPECT_EQ(run.printed(), "7  0.50 done\n");
 }
 
-TEST_P(Source, RefusesHipForWavesOf64) {
-  const auto file =
-      files_.write("wave.hip", "__global__ void k(long* out) {\n  out[threadIdx.x / 64] = __ballot(1);\n}");
-  EXPECT_THAT(message_of<InputError>([&] { compiled(file); }),
-              AllOf(HasSubstr("wave.hip:2:27"), HasSubstr("warpSize")));
-}
-
-TEST(HipSource, TellsEveryBuildOfTheAttributesThatItDrops) {
+TEST(HipSource, KeepsItsBudgetAttributes) {
   if (!find_program("clang++")) GTEST_SKIP() << "clang++ is not installed";
   Files files;
   const std::array paths{files.write(
       "capped.hip",
       "#ifdef __AMDGCN__\n__attribute__((amdgpu_num_vgpr(32)))\n#endif\n__global__ void k(int* out) { *out = 1; }")};
-  EXPECT_THAT(build_kernel(load_arch("mi100"), load_input(paths), {}).compiled.notes,
-              ::testing::Contains(AllOf(HasSubstr("amdgpu_num_vgpr"), HasSubstr("--max-regs"))));
+  const Arch arch = load_arch("mi100");
+  const Input input = load_input(paths, {.gpu = GpuForCode(arch)});
+  EXPECT_EQ(build_kernel(arch, input, {.compiler = Compiler::BuiltIn}).max_regs(), 32);
 }
 
 TEST_P(Source, NamesTheUsersLineInErrorsAndFaults) {

@@ -25,7 +25,8 @@ TEST(Run, ReportsInTheVendorsWords) {
               AllOf(StartsWith("keccak on h100: "), HasSubstr("warps per SM"), HasSubstr("local memory"),
                     HasSubstr("waiting for spills"), HasSubstr("measured against real hardware")));
   EXPECT_THAT(gpusim("run --arch mi100.yaml @corpus/small/sgemm_4x4.yaml").out,
-              AllOf(HasSubstr("waves per CU"), HasSubstr("LDS"), HasSubstr("LLVM")));
+              AllOf(StartsWith("What if: "), HasSubstr("waves per CU"), HasSubstr("LDS")));
+  EXPECT_THAT(as_json("compile -a mi100 @corpus/small/sgemm_4x4.yaml")["notes"][0], StartsWith("What if: "));
 }
 
 TEST(Run, JsonHasThePublicFields) {

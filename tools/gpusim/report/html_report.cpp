@@ -95,6 +95,8 @@ Record machine_record(const sim::Arch& arch) {
 }
 
 // The user's text reaches the page only as JSON, in which no tag can start.
+std::string caveat_of(const sim::Build& build) { return std::string(build.is_what_if ? sim::kWhatIf : ""); }
+
 std::string page_of(const sim::Arch& arch, Record data) {
   constexpr std::string_view kSlot = "{{data}}";
   std::string json;
@@ -111,6 +113,7 @@ std::string run_page(const sim::Arch& arch, const sim::Result& result, const sim
   alone.points.emplace_back().result = result;
   return page_of(arch, Record()
                            .add("title", sweep_title(arch, alone))
+                           .add("caveat", caveat_of(result.build))
                            .add("compiler", sweep_compiler(alone))
                            .add("provenance", sweep_provenance(arch, alone))
                            .add("best", 0)
@@ -133,6 +136,7 @@ std::string sweep_page(const sim::Arch& arch, const sim::Sweep& sweep) {
   const Advice advice = advise(arch, sweep);
   return page_of(arch, Record()
                            .add("title", sweep_title(arch, sweep))
+                           .add("caveat", caveat_of(sweep.result(sweep.best).build))
                            .add("compiler", sweep_compiler(sweep))
                            .add("provenance", sweep_provenance(arch, sweep))
                            .add("best", sweep.best)

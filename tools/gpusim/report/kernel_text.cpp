@@ -132,14 +132,14 @@ std::string provenance(const sim::Arch& arch, const sim::Timing& timing) {
   const std::string mode = timing.mode == sim::RunMode::Sampled
                                ? fmt::format("Sampled: timed {} of {}", grouped(timing.timed_blocks), blocks)
                                : "Full run of " + blocks;
-  return fmt::format("\n{}. The {} model is {}.\n", mode, printable(arch.target.name), phrase_for(arch.validation));
+  return fmt::format("\n{}. {}\n", mode, printable(how_far_checked(arch)));
 }
 
 }  // namespace
 
 std::string kernel_text(const sim::Arch& arch, const sim::Build& build, const sim::Timing* timing) {
   const sim::Words& words = sim::words_of(arch);
-  const std::string title = (build.is_what_if ? std::string(kWhatIf) + "\n\n" : "") +
+  const std::string title = (build.is_what_if ? std::string(sim::kWhatIf) + "\n\n" : "") +
                             printable(fmt::format("{} on {}", plain_name(build.kernel().name), arch.target.name));
   Table summary("ll");
   add_build(summary, arch, build);

@@ -56,13 +56,13 @@ std::string phrase_for(const sim::Arch& arch, sim::Phase phase) {
   return std::string(phrases[static_cast<std::size_t>(phase)]);
 }
 
-std::string phrase_for(sim::Validation validation) {
-  switch (validation) {
-    case sim::Validation::Measured: return "measured against real hardware";
-    case sim::Validation::Published: return "checked against published figures";
-    case sim::Validation::Estimated: return "estimated, not checked against hardware";
-  }
-  return {};
+std::string how_far_checked(const sim::Arch& arch) {
+  using enum sim::Validation;
+  return fmt::format("The {} model is {}.{}", arch.target.name,
+                     arch.validation == Measured    ? "measured against real hardware"
+                     : arch.validation == Published ? "checked against published figures"
+                                                    : "estimated, not checked against hardware",
+                     arch.checked.empty() ? "" : " " + arch.checked);
 }
 
 std::string phrase_for(const sim::CompilerUsed& compiler) {

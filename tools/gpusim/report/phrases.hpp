@@ -15,9 +15,8 @@ std::string phrase_for(const sim::Arch& arch, isa::Resource resource);
 std::string phrase_for(const sim::Arch& arch, sim::Activity activity);
 std::string phrase_for(const sim::Arch& arch, sim::Traffic traffic);
 std::string phrase_for(const sim::Arch& arch, sim::Phase phase);
-std::string phrase_for(sim::Validation validation);
-inline constexpr std::string_view kWhatIf =
-    "What if: this is NVIDIA's PTX on an AMD GPU, and no AMD compiler would produce this code. For advice, give HIP.";
+// "The mi100 model is checked against published figures."
+std::string how_far_checked(const sim::Arch& arch);
 
 // "ptxas 13.0.88 -arch=sm_90"
 std::string phrase_for(const sim::CompilerUsed& compiler);

@@ -125,7 +125,7 @@ std::string paste_table(const std::vector<PasteLine>& lines) {
 std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
   const Advice advice = advise(arch, sweep);
   std::string text = fmt::format("{}{}\nCompiler: {}\n\n{}{}{}\n{}.\n",
-                                 sweep.result(sweep.best).build.is_what_if ? std::string(kWhatIf) + "\n\n" : "",
+                                 sweep.result(sweep.best).build.is_what_if ? std::string(sim::kWhatIf) + "\n\n" : "",
                                  printable(sweep_title(arch, sweep)), sweep_compiler(sweep),
                                  advice.warning.empty() ? "" : printable(advice.warning) + "\n\n",
                                  sweep_table(arch, sweep), same_code_lines(arch, sweep), printable(advice.verdict));
@@ -174,9 +174,8 @@ std::string sweep_provenance(const sim::Arch& arch, const sim::Sweep& sweep) {
   const bool spills = std::ranges::any_of(sweep.points, [](const sim::SweepPoint& point) {
     return point.result && !point.result->build.is_real() && spilled_bytes(point.result->build) > 0;
   });
-  return fmt::format("{}. The {} model is {}.{}",
-                     sampled ? "Times come from a sample of the grid" : "The whole grid was timed", arch.target.name,
-                     phrase_for(arch.validation),
+  return fmt::format("{}. {}{}", sampled ? "Times come from a sample of the grid" : "The whole grid was timed",
+                     how_far_checked(arch),
                      spills ? " Rows that spill are less certain; see docs/design/validation.md." : "");
 }
 

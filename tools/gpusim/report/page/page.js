@@ -271,6 +271,8 @@ function setDark(isDark) {
 }
 
 document.title = byId('title').textContent = data.title;
+byId('caveat').textContent = data.caveat;
+byId('caveat').hidden = !data.caveat;
 byId('compiler').textContent = `Compiler: ${data.compiler}`;
 byId('provenance').textContent = `${data.provenance} Made by gpusim ${data.version}.`;
 byId('overview').hidden = byId('picker').hidden = !data.chart;
