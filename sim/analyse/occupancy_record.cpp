@@ -33,7 +33,7 @@ std::optional<Adjustable> adjustable(isa::Resource resource, const isa::Usage& u
   }
 }
 
-Record occupancy_record(const Arch& arch, const isa::Usage& usage) {
+Record occupancy_record(const Arch& arch, const isa::Usage& usage, std::optional<int> reported_waves) {
   const isa::Occupancy found = isa::occupancy(arch.target, usage);
   std::vector<std::string> limiters;
   for (const isa::Resource resource : found.limiters) limiters.emplace_back(isa::name_of(resource));
@@ -46,7 +46,8 @@ Record occupancy_record(const Arch& arch, const isa::Usage& usage) {
       .add("blocks_per_sm", found.blocks_per_sm)
       .add("waves_per_sm", found.waves_per_sm)
       .add("waves_per_simd", found.waves_per_simd);
-  if (found.compiler_waves_per_simd) record.add("compiler_waves_per_simd", *found.compiler_waves_per_simd);
+  if (found.compiler_waves_per_simd)
+    record.add("compiler_waves_per_simd", reported_waves.value_or(*found.compiler_waves_per_simd));
   record.add("limiters", limiters).add("limits", limits);
   if (found.blocks_per_sm == 0) record.add("cannot_launch", why_no_launch(arch, usage));
   return record;

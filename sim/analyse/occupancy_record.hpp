@@ -18,6 +18,7 @@ struct Adjustable {
 // None for wave slots, block slots and the like.
 std::optional<Adjustable> adjustable(isa::Resource resource, const isa::Usage& usage);
 
-Record occupancy_record(const Arch& arch, const isa::Usage& usage);
+// `reported_waves` is the compiler's own figure, which comes before our copy of its formula.
+Record occupancy_record(const Arch& arch, const isa::Usage& usage, std::optional<int> reported_waves = std::nullopt);
 
 }  // namespace gpusim::sim

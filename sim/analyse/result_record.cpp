@@ -94,7 +94,7 @@ Record result_record(const Arch& arch, const Build& build, const Timing* timing)
       .add("budget_origin", build.compiled.budget_origin)
       .add("notes", notes)
       .add("allocation", allocation_record(arch, build.compiled))
-      .add("occupancy", occupancy_record(arch, build.usage));
+      .add("occupancy", occupancy_record(arch, build.usage, build.reported_waves));
   if (timing != nullptr) record.add("timing", timing_record(arch, *timing));
   return record;
 }

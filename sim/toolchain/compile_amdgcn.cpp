@@ -17,8 +17,8 @@
 namespace gpusim::sim {
 namespace {
 
-// Debian 12's HIP headers call a function that its newer device libraries no longer have.
-constexpr std::string_view kMissingFence = R"(
+// Debian 12's HIP headers call functions that its newer clang and device libraries no longer have.
+constexpr std::string_view kMissingFunctions = R"(
 #if HIP_VERSION_MAJOR == 5 && HIP_VERSION_MINOR <= 2
 #define GPUSIM_FENCE(scope_name)                                                          \
   (order == __memory_order_acquire   ? __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, scope_name) \
@@ -29,6 +29,19 @@ extern "C" __device__ inline __attribute__((always_inline, nodebug)) void __atom
   scope == __memory_scope_work_group ? GPUSIM_FENCE("workgroup")
   : scope == __memory_scope_device   ? GPUSIM_FENCE("agent")
                                      : GPUSIM_FENCE("");
+}
+extern "C" __device__ inline _Float16 __llvm_amdgcn_rcp_f16(_Float16 x) { return __builtin_amdgcn_rcph(x); }
+#define atomicInc(...) gpusim_atomic_inc(__VA_ARGS__)
+#define atomicDec(...) gpusim_atomic_dec(__VA_ARGS__)
+__device__ inline unsigned atomicInc(unsigned* at, unsigned top) {
+  return __builtin_amdgcn_atomic_inc32(at, top, __ATOMIC_RELAXED, "agent");
+}
+__device__ inline unsigned atomicDec(unsigned* at, unsigned top) {
+  return __builtin_amdgcn_atomic_dec32(at, top, __ATOMIC_RELAXED, "agent");
+}
+typedef _Float16 gpusim_halves __attribute__((ext_vector_type(2)));
+extern "C" __device__ inline gpusim_halves __llvm_amdgcn_rcp_2f16(gpusim_halves x) {
+  return {__llvm_amdgcn_rcp_f16(x.x), __llvm_amdgcn_rcp_f16(x.y)};
 }
 #endif
 )";
@@ -85,7 +98,7 @@ AmdgcnBuild compile_hip(const SourceToLink& source, const std::optional<AmdCap>&
   // The cap comes just after HIP's header, which defines the macros that it replaces.
   write_file(folder.path("include/hip/hip_runtime.h"),
              fmt::format("#pragma once\n#include_next <hip/hip_runtime.h>\n{}{}",
-                         compiler.flags.empty() ? "" : kMissingFence, cap ? macros_for(*cap) : ""));
+                         compiler.flags.empty() ? "" : kMissingFunctions, cap ? macros_for(*cap) : ""));
   write_file(
       folder.path("prelude.h"),
       folder.macros() + (boost::contains(folder.text(), "hip/hip_runtime.h") ? "" : "#include <hip/hip_runtime.h>\n"));

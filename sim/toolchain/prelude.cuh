@@ -119,6 +119,7 @@ GPUSIM_DEVICE void* memcpy(void* to, const void* from, size_t bytes) { return __
 GPUSIM_DEVICE void* memset(void* to, int byte, size_t bytes) { return __builtin_memset(to, byte, bytes); }
 }
 GPUSIM_DEVICE void __trap() { asm volatile("trap;"); }
+GPUSIM_DEVICE long clock() { return __nvvm_read_ptx_sreg_clock(); }
 GPUSIM_DEVICE long long clock64() { return __nvvm_read_ptx_sreg_clock64(); }
 GPUSIM_DEVICE void __nanosleep(unsigned time) { asm volatile("nanosleep.u32 %0;" ::"r"(time)); }
 
@@ -297,6 +298,8 @@ GPUSIM_BOTH __half2 __floats2half2_rn(float x, float y) { return {x, y}; }
 GPUSIM_BOTH __half2 __float2half2_rn(float a) { return {a, a}; }
 GPUSIM_BOTH __half2 __float22half2_rn(float2 a) { return {a.x, a.y}; }
 GPUSIM_BOTH float2 __half22float2(__half2 a) { return {a.x, a.y}; }
+GPUSIM_BOTH __half __low2half(__half2 a) { return a.x; }
+GPUSIM_BOTH __half __high2half(__half2 a) { return a.y; }
 GPUSIM_BOTH float __low2float(__half2 a) { return a.x; }
 GPUSIM_BOTH float __high2float(__half2 a) { return a.y; }
 #define GPUSIM_HALF_FUNCTION(name, T, Bits, constraint, instruction)                                       \

@@ -24,8 +24,8 @@ NOT_RUN = {
     r"^(tools/build|tools/test|\.ci/run|ctest)\b": "it leads to this test",
     r"^tools/dev/try-install": "it builds the project again; .ci/run runs it",
     r"^tools/dev/(fuzz|sanitize) ": "it builds the project again, and runs for up to half an hour",
-    r"^(sudo |tools/install-cuda)": "it changes the machine",
-    r"^tools/calibrate/measure\.py": "it needs a GPU",
+    r"^(sudo |tools/install-(cuda|hip))": "it changes the machine",
+    r"^tools/calibrate/measure(_amd)?\.py": "it needs a GPU",
     r"^GPUSIM_RANDOM_PROGRAMS=": "it is a longer run of another test",
 }
 if not os.environ.get("GPUSIM_SLOW_PAGES"):
@@ -34,6 +34,7 @@ if not os.environ.get("GPUSIM_SLOW_PAGES"):
 # Commands that need a program which tools/dev/packages.txt does not bring. Any one of those listed will do.
 NEEDS = {
     r"\.cu\b": ["nvcc", "clang++", "clang"],
+    r"\bfir\.": ["hipcc", str(DATA_HOME / "gpusim/rocm/packages")],
     r"^cpack ": ["dpkg-shlibdeps"],
     r"\.sass\b|^tools/validate/": ["nvdisasm", str(DATA_HOME / "gpusim/cuda/bin/nvdisasm")],
 }

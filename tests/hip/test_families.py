@@ -21,7 +21,8 @@ def lanes_of(arch):
 
 
 def run(arch, compiler, kernel, threads, count, *more, source=FAMILIES):
-    return output_of("--arch", arch, "--compiler", compiler, source, "--kernel", kernel, "--grid", 1, "--block", threads,
+    return output_of("--arch", arch, "--compiler", compiler, source, "--kernel", kernel, "--grid", 1, "--block",
+                     threads,
                      "--arg", f"out:i32[{count}]", *more)
 
 
@@ -49,7 +50,8 @@ class Waves(unittest.TestCase):
                 lane, first = t % size, t - t % size
                 wave = range(first, first + size)
                 thirds = [other for other in wave if other % 3 == 2]
-                sources = [first + 37 % size, t - t % 16 + (t + 5) % 16, t - 33 if lane >= 33 else t, t - 3 if t % 8 >= 3 else t,
+                sources = [first + 37 % size, t - t % 16 + (t + 5) % 16, t - 33 if lane >= 33 else t, t - 3
+                           if t % 8 >= 3 else t,
                            t + 17 if lane + 17 < size else t, t ^ 5]
                 return [size, lane, *(3 * source + 1 for source in sources), 6 * (t ^ size // 2) + 3,
                         signed(sum(1 << other - first for other in wave if (3 * other + 1) % 5 == 0) >> 28),
@@ -89,8 +91,10 @@ class Memory(unittest.TestCase):
         arguments = ["out:i32[13]", "first:i8=-3", "m.small:i8=4", "m.real:f64=5", "m.more:i16=1,2,6", "v:f32=0,0,0,7"]
         for arch, compiler in builds():
             with self.subTest(arch=arch, compiler=compiler):
-                got = output_of("--arch", arch, "--compiler", compiler, FAMILIES, "--kernel", "launch", "--grid", "2,3,4", "--block", "5,3,6",
-                                "--shared-bytes", 360, *(word for argument in arguments for word in ("--arg", argument)))
+                got = output_of("--arch", arch, "--compiler", compiler, FAMILIES, "--kernel", "launch", "--grid",
+                                "2,3,4", "--block", "5,3,6",
+                                "--shared-bytes", 360,
+                                *(word for argument in arguments for word in ("--arg", argument)))
                 self.assertEqual(got, [5, 3, 6, 2, 3, 4, 9, 524, -3, 4, 5, 6, 15])
 
     def test_arrays_in_registers(self):
@@ -127,8 +131,10 @@ class Functions(unittest.TestCase):
                 return struct.unpack(letter, struct.pack(letter, value))[0]
             except OverflowError:
                 return math.copysign(math.inf, value)
-        sizes = [(pick.randint(-top - 20, top), pick.randint(-top - 20, top)) if t % 2 else (pick.randint(-3, 6), 0) for t in range(1024)]
-        xs, ys = ([rounded(math.ldexp(pick.choice([-1, 1]) * pick.uniform(1, 2), size[side])) for size in sizes] for side in (0, 1))
+        sizes = [(pick.randint(-top - 20, top), pick.randint(-top - 20, top)) if t % 2 else (pick.randint(-3, 6), 0)
+                 for t in range(1024)]
+        xs, ys = ([rounded(math.ldexp(pick.choice([-1, 1]) * pick.uniform(1, 2), size[side])) for size in sizes]
+                  for side in (0, 1))
         functions = [lambda x, y: x / y, lambda x, y: math.sqrt(abs(x)), *(lambda x, y, f=f: f(x) for f in (
             math.sin, math.cos, math.atan, math.tanh, lambda x: math.log(abs(x)), lambda x: math.exp(min(x, 80)),
             lambda x: math.copysign(math.exp(math.log(abs(x)) / 3), x), math.erf)), math.fmod]
@@ -136,8 +142,10 @@ class Functions(unittest.TestCase):
             with self.subTest(arch=arch), tempfile.TemporaryDirectory() as folder:
                 write_buffer(f"{folder}/in.npy", letter, xs + ys)
                 kind = f"f{8 * struct.calcsize(letter)}"
-                got = output_of("--arch", arch, "--compiler", "real", FAMILIES, "--kernel", f"functions_of<{name}>", "--grid", 1, "--block", 1024,
-                                "--arg", f"out:{kind}[{11 * 1024}]", "--arg", f"in:{kind}={folder}/in.npy", letter=letter)
+                got = output_of("--arch", arch, "--compiler", "real", FAMILIES, "--kernel", f"functions_of<{name}>",
+                                "--grid", 1, "--block", 1024,
+                                "--arg", f"out:{kind}[{11 * 1024}]", "--arg", f"in:{kind}={folder}/in.npy",
+                                letter=letter)
                 for index, function in enumerate(functions):
                     # Quotients, roots and remainders are exact.
                     slack = {} if index in (0, 1, 10) else {"rel_tol": tolerance, "abs_tol": math.ldexp(1, -top)}
@@ -152,26 +160,44 @@ class Functions(unittest.TestCase):
         self.check("double", "d", 1022, 1e-13)
 
 
+class Headers(unittest.TestCase):
+    def test_halves_and_wrapping_atomics_compile_whatever_the_headers_age(self):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "k.hip").write_text("""#include <hip/hip_runtime.h>
+                #include <hip/hip_fp16.h>
+                __global__ void k(unsigned* out) { atomicInc(out, __half2float(__float2half(9.5f))); }""")
+            for compiler in ("real", "built-in"):
+                self.assertEqual(output_of("--arch", "mi300x", f"{folder}/k.hip", "--compiler", compiler, "--grid", 1,
+                                           "--block", 64, "--arg", "out:u32[1]"), [64 % 10])
+
+
 class CodeObjects(unittest.TestCase):
     def test_assembly_runs_without_its_source(self):
         with tempfile.TemporaryDirectory() as folder:
             made = gpusim("compile", "--arch", "mi100", FAMILIES, "--kernel", "calls", "-o", f"{folder}/k.s")
             self.assertEqual(run("mi100", "real", "calls", 80, 80, source=Path(folder, "k.s")), expected_calls())
-            self.assertEqual(gpusim("compile", "--arch", "mi100", f"{folder}/k.s", "--kernel", "calls")["allocation"], made["allocation"])
+            self.assertEqual(gpusim("compile", "--arch", "mi100", f"{folder}/k.s", "--kernel", "calls")["allocation"],
+                             made["allocation"])
 
     def test_code_objects_and_bundles(self):
         for arch, processor in PROCESSORS.items():
             with self.subTest(arch=arch), tempfile.TemporaryDirectory() as folder:
-                made = gpusim("compile", "--arch", arch, FAMILIES, "--kernel", "calls", "-o", f"{folder}/k.s")["allocation"]
+                made = gpusim("compile", "--arch", arch, FAMILIES, "--kernel", "calls", "-o",
+                              f"{folder}/k.s")["allocation"]
                 clang("--target=amdgcn-amd-amdhsa", f"-mcpu={processor}", f"{folder}/k.s", "-o", f"{folder}/k.hsaco")
                 self.assertEqual(run(arch, "real", "calls", 80, 80, source=f"{folder}/k.hsaco"), expected_calls())
+                clang("--target=amdgcn-amd-amdhsa", f"-mcpu={processor}", "-c", f"{folder}/k.s", "-o", f"{folder}/k.o")
+                self.assertEqual(run(arch, "real", "calls", 80, 80, source=f"{folder}/k.o"), expected_calls())
                 read = gpusim("compile", "--arch", arch, f"{folder}/k.hsaco", "--kernel", "calls")["allocation"]
-                self.assertEqual([read[key] for key in ("sgprs", "scratch_bytes")], [made[key] for key in ("sgprs", "scratch_bytes")])
-                code, target = Path(folder, "k.hsaco").read_bytes(), f"hipv4-amdgcn-amd-amdhsa--{processor}:xnack-".encode()
+                self.assertEqual([read[key] for key in ("sgprs", "scratch_bytes")],
+                                 [made[key] for key in ("sgprs", "scratch_bytes")])
+                code = Path(folder, "k.hsaco").read_bytes()
+                target = f"hipv4-amdgcn-amd-amdhsa--{processor}:xnack-".encode()
                 header = b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<4Q", 1, 4096, len(code), len(target)) + target
                 Path(folder, "k.co").write_bytes(header.ljust(4096, b"\0") + code)
                 self.assertEqual(run(arch, "real", "calls", 80, 80, source=f"{folder}/k.co"), expected_calls())
-                self.assertIn(f"holds code for {processor}", attempt("compile", "--arch", "h100", f"{folder}/k.co").stderr)
+                self.assertIn(f"holds code for {processor}",
+                              attempt("compile", "--arch", "h100", f"{folder}/k.co").stderr)
 
 
 if __name__ == "__main__":

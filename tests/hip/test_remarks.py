@@ -49,7 +49,7 @@ def compare(source, kernel, threads, arch):
 
 def main():
     skip_without_compiler()
-    cases = [word.split(":") for word in sys.argv[1:] or [f"{DATA}/pressure.hip:pressure:256"]]
+    cases = [word.split(":") for word in sys.argv[1:] or [f"{DATA}/pressure.hip:pressure:128"]]
     agreed = [same for source, kernel, threads in cases for arch in PROCESSORS
               for same in compare(Path(source), kernel, threads, arch)]
     print(f"{sum(agreed)} of {len(agreed)} builds agree with clang's remarks")

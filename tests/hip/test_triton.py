@@ -20,13 +20,15 @@ def dot(a, b):
 def matmul():
     # The last 28 rows of the tile are masked.
     a, b = halves(1, 100, 96), halves(2, 96, 128)
-    return [1, 256, 16384], [("e", a), ("e", b), 100 * 128, "i32=100", "i32=128", "i32=96"], [dot(row, column) for row in a for column in zip(*b)]
+    expected = [dot(row, column) for row in a for column in zip(*b)]
+    return [1, 256, 16384], [("e", a), ("e", b), 100 * 128, "i32=100", "i32=128", "i32=96"], expected
 
 
 def attention():
     q, k, v = halves(1, 128, 64), halves(2, 128, 64), halves(3, 128, 64)
     weights = [[math.exp(dot(query, key) / 8) for key in k] for query in q]
-    return [1, 256, 16384], [("e", q), ("e", k), ("e", v), 128 * 64, "i32=128"], [dot(row, column) / sum(row) for row in weights for column in zip(*v)]
+    expected = [dot(row, column) / sum(row) for row in weights for column in zip(*v)]
+    return [1, 256, 16384], [("e", q), ("e", k), ("e", v), 128 * 64, "i32=128"], expected
 
 
 def layer_norm():
@@ -39,7 +41,8 @@ def layer_norm():
 
 def words_for(kernel, folder):
     (grid, block, shared), arguments, expected = kernel()
-    words = ["--arch", "mi300x", "--compiler", "real", DATA / f"{kernel.__name__}.amdgcn", "--grid", grid, "--block", block, "--shared-bytes", shared]
+    words = ["--arch", "mi300x", "--compiler", "real", DATA / f"{kernel.__name__}.amdgcn", "--grid", grid, "--block",
+             block, "--shared-bytes", shared]
     for index, argument in enumerate([*arguments, "u64=0", "u64=0"]):
         if isinstance(argument, tuple):
             write_buffer(f"{folder}/{index}.npy", argument[0], [value for row in argument[1] for value in row])
@@ -50,7 +53,8 @@ def words_for(kernel, folder):
 
 class Triton(unittest.TestCase):
     def check(self, words, expected):
-        self.assertLess(max(abs(ours - right) for ours, right in zip(output_of(*words, letter="f"), expected, strict=True)), 2e-4)
+        pairs = zip(output_of(*words, letter="f"), expected, strict=True)
+        self.assertLess(max(abs(ours - right) for ours, right in pairs), 2e-4)
 
     def test_values(self):
         for kernel in (matmul, attention, layer_norm):

@@ -60,14 +60,16 @@ PROBE(branch) {
 // One product of 16 x 16 x 16 halves after another.
 PROBE(matrix) {
 #ifdef __GFX11__
-  _Float16 __attribute__((ext_vector_type(16))) operand = step;
-  float __attribute__((ext_vector_type(8))) sums[4] = {0, 1, 2, 3};
+  typedef _Float16 Halves __attribute__((ext_vector_type(16)));
+  typedef float Floats __attribute__((ext_vector_type(8)));
 #define PRODUCT(sum) __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(operand, operand, sum)
 #else
-  _Float16 __attribute__((ext_vector_type(4))) operand = step;
-  float __attribute__((ext_vector_type(4))) sums[4] = {0, 1, 2, 3};
+  typedef _Float16 Halves __attribute__((ext_vector_type(4)));
+  typedef float Floats __attribute__((ext_vector_type(4)));
 #define PRODUCT(sum) __builtin_amdgcn_mfma_f32_16x16x16f16(operand, operand, sum, 0, 0, 0)
 #endif
+  const Halves operand = step;
+  Floats sums[4] = {0, 1, 2, 3};
 #pragma unroll 1
   for (unsigned turn = 0; turn < turns; ++turn) {
 #pragma unroll

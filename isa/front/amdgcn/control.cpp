@@ -67,7 +67,8 @@ void trap(Translation& in) {
 
 // The function that assert calls. LLVM folds constant arguments into it, so the registers may not hold them.
 void fail_assertion(Translation& in) {
-  in.emit({Opcode::AssertFail}, {}, {Operand::immediate(0), Operand::immediate(0), word(0)});
+  const Operand no_text = Operand::immediate(0, Width::Pair);
+  in.emit({Opcode::AssertFail}, {}, {no_text, no_text, word(0)});
   end_wave(in);
 }
 

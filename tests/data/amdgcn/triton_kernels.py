@@ -62,7 +62,8 @@ def write(folder, target, kernel, types, constants):
     for ending in ("amdgcn", "llir"):
         text = built.asm[ending].replace(str(Path(__file__).resolve().parent), ".")
         text = text.replace(str(Path(triton.__file__).parent.parent), "site-packages")
-        text = re.sub(r"(?ms)^\t\.section\t\.debug_.*?(?=^\t\.section\t\"\.note)|^\.Ltmp\d+:\n| *; \S+:\d+:\d+.*?$", "", text)
+        text = re.sub(r"(?ms)^\t\.section\t\.debug_.*?(?=^\t\.section\t\"\.note)|^\.Ltmp\d+:\n| *; \S+:\d+:\d+.*?$", "",
+                      text)
         Path(folder, f"{built.name}.{ending}").write_text(text)
     print(built.name, "needs", built.metadata.shared, "bytes of dynamic shared memory")
 
