@@ -48,6 +48,7 @@ struct Parameter {
   Type type = Type::None;  // None for a struct
   std::uint32_t offset = 0;
   std::uint32_t bytes = 0;
+  bool is_buffer = false;  // where machine code says so
 };
 
 // What a kernel's source says about its launch and its registers.

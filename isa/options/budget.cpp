@@ -96,7 +96,7 @@ class BudgetChooser {
     const int fitting = most_vector_registers(target_, {.block_threads = declared_threads_}).value_or(budget_.vectors);
     if (fitting >= budget_.vectors) return;
     budget_.vectors = fitting;
-    if (budget_.is_given) budget_.origin = ".maxntid";
+    if (budget_.is_given) budget_.origin = directives_.wave_size ? "HIP's bound on the threads" : ".maxntid";
   }
 
   void clamp_to_hardware() {

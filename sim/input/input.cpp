@@ -71,8 +71,10 @@ class InputLoader {
   }
 
   void add_program(const fs::path& file) {
-    if (const auto problem = check_program_name(file))
-      throw InputError(fmt::format("{}: {}, or for a launch file in .yaml", file.string(), *problem));
+    if (const auto problem = check_program_name(file)) {
+      throw InputError(fmt::format("{}: {}{}, or for a launch file in .yaml", file.string(),
+                                   is_readable(file) ? "" : "no such file can be read; ", *problem));
+    }
     const std::string extension = lower_case(file.extension().string());
     const std::string ptx = extension == ".ptx" ? read_text_file(file) : "";
     if (extension == ".ptx" && !is_ptx_listing(ptx)) {
@@ -134,7 +136,9 @@ class InputLoader {
     if (is_part_ || !source.options.gpu.machine_code.starts_with("gfx") || !has_hip_compiler()) throw of_prelude;
     units_.push_back(declare_amdgcn(compile_hip(source, std::nullopt).assembly, source.file.string()));
     vendor_.is_hip_for_amd = true;
-    vendor_.lacks_virtual_code = of_prelude.diagnostic();
+    Diagnostic why = of_prelude.diagnostic();
+    why.text += "\nThis source needs AMD's compiler, which builds it: give --compiler real";
+    vendor_.lacks_virtual_code = std::move(why);
   }
 
   // Where no GPU is named, HIP that is not also CUDA still has kernels and parameters to show.
@@ -249,7 +253,7 @@ std::optional<std::string> check_program_name(const fs::path& file) {
   if (std::ranges::count(kEndings, lower_case(file.extension().string())) != 0 || is_machine_code(file))
     return std::nullopt;
   return "expected a cubin, a fatbin, a code object, an executable or a library, or a name that ends in .isa, .ptx, "
-         ".cu, .hip, .cpp, .sass, .s, .amdgcn, .llir or .gobj";
+         ".cu, .hip, .cpp, .sass, .s, .amdgcn, .llir, .ll or .gobj";
 }
 
 Sources read_sources(std::span<const fs::path> files, const InputOptions& options) {

@@ -136,9 +136,13 @@ class ArgumentPacker {
     }
   }
 
-  static std::size_t append_values(const DataSpec& spec, const isa::Parameter& parameter, std::string& bytes) {
+  std::size_t append_values(const DataSpec& spec, const isa::Parameter& parameter, std::string& bytes) const {
     // PTX calls every integer parameter unsigned, so without a type either sign will do.
     const bool is_integer = isa::is_integer(parameter.type);
+    const auto has_point = [](const isa::Literal& number) { return number.spelling.find('.') != std::string::npos; };
+    if (is_opaque_ && is_integer && !spec.type && spec.value && std::ranges::any_of(*spec.value, has_point))
+      refuse_data(spec, spec.position,
+                  "machine code does not say whether this parameter is a float; give its type, such as f32");
     const BufferPlan plan =
         plan_buffer(spec, is_integer ? *isa::find_type(fmt::format("b{}", bits_of(parameter.type))) : parameter.type);
     const bool is_typed = parameter.type != Type::None && info(parameter.type).kind != isa::TypeKind::Bits;

@@ -124,6 +124,7 @@ class TemplateWriter {
     if (parameter.type == Type::None) return write_struct(name, parameter);
     ParameterUse use = uses_[parameter.offset];
     use.loaded_as = parameter.type;
+    if (parameter.is_buffer) use.is_pointer = use.is_read = true;
     if (!declared.empty() && use.texture_dimensions == 0) use.is_pointer = declared.ends_with('*');
     write_entry(name, use, use.texture_dimensions == 0 ? type_name(declared) : "");
   }

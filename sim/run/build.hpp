@@ -56,7 +56,8 @@ struct CompilerUsed {
 inline constexpr std::string_view kUncappedOrigin = "ptxas";
 
 inline constexpr std::string_view kWhatIf =
-    "What if: this is NVIDIA's PTX on an AMD GPU, and no AMD compiler would produce this code. For advice, give HIP.";
+    "What if: this is NVIDIA's PTX on an AMD GPU, and no AMD compiler would produce this code. For advice, give a .hip "
+    "file.";
 
 struct Build {
   isa::Compiled compiled;

@@ -11,6 +11,7 @@
 #include "isa/support/words.hpp"
 #include "sim/toolchain/build_cache.hpp"
 #include "sim/toolchain/cuda_toolkit.hpp"
+#include "sim/toolchain/hip.hpp"
 #include "sim/toolchain/rocm.hpp"
 #include "sim/toolchain/source_folder.hpp"
 
@@ -60,7 +61,12 @@ std::string macros_for(const AmdCap& cap) {
       cap.threads, budget_attributes(cap, "__"));
   for (const char* own : {"flat_work_group_size", "waves_per_eu", "num_vgpr"})
     text += fmt::format("#define amdgpu_{}(...) disable_tail_calls\n", own);
-  return text;
+  // The cap's spelling cannot be taken away, so it gets the cap's figures whoever writes it.
+  const auto fixed = [](std::string_view name, const std::string& figures) {
+    return fmt::format("#define __amdgpu_{0}__(...) __amdgpu_{0}__({1})\n", name, figures);
+  };
+  return text + fixed("flat_work_group_size", fmt::format("1, {}", cap.threads)) +
+         fixed("waves_per_eu", std::to_string(cap.waves)) + fixed("num_vgpr", std::to_string(cap.num_vgpr.value_or(0)));
 }
 
 // Of a line that defines a group of attributes.
@@ -99,9 +105,8 @@ AmdgcnBuild compile_hip(const SourceToLink& source, const std::optional<AmdCap>&
   write_file(folder.path("include/hip/hip_runtime.h"),
              fmt::format("#pragma once\n#include_next <hip/hip_runtime.h>\n{}{}",
                          compiler.flags.empty() ? "" : kMissingFunctions, cap ? macros_for(*cap) : ""));
-  write_file(
-      folder.path("prelude.h"),
-      folder.macros() + (boost::contains(folder.text(), "hip/hip_runtime.h") ? "" : "#include <hip/hip_runtime.h>\n"));
+  write_file(folder.path("prelude.h"),
+             folder.macros() + (includes_hip_runtime(folder.text()) ? "" : "#include <hip/hip_runtime.h>\n"));
 
   AmdgcnBuild build{.flags = {"--offload-arch=" + gpu.machine_code, "-O3"}};
   if (gpu.wave_size != isa::kWarpLanes && gpu.machine_code.starts_with("gfx11"))

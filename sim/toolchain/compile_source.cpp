@@ -48,7 +48,8 @@ fs::path choose_compiler(const fs::path& file, std::string wanted, bool needs_cl
   if (const std::vector<fs::path> found = find_cuda_tools("nvcc"); wanted.empty() && !found.empty() && !needs_clang)
     return found.front();
   Command names{"clang++", "clang"};
-  std::ranges::copy(versioned_clangs(), std::back_inserter(names));
+  // Older ones lack types that HIP has, such as _Float16.
+  std::ranges::copy(versioned_clangs(), std::inserter(names, needs_clang ? names.begin() : names.end()));
   for (const std::string& name : wanted.empty() ? names : Command{wanted}) {
     if (const auto found = find_program(name)) return *found;
   }
@@ -76,7 +77,8 @@ std::string with_what_clang_lacks(std::string ptx) {
 class Compilation {
  public:
   Compilation(const fs::path& file, const SourceOptions& options)
-      : options_(options),
+      : file_(file),
+        options_(options),
         folder_(file, options),
         is_hip_(is_hip(file, folder_.text())),
         is_for_amd_(is_hip_ && options.gpu.is_amd),
@@ -85,6 +87,9 @@ class Compilation {
   CompiledSource to_ptx() {
     CompiledSource compiled;
     if (is_for_amd_) {
+      if (options_.gpu.wave_size == isa::kWarpLanes &&
+          std::ranges::count(options_.flags.words, "-mwavefrontsize64") != 0)
+        throw InputError("-mwavefrontsize64 asks for waves of 64 lanes, and this GPU's model has 32");
       // PTX has no place for HIP's attributes, so they are read from LLVM's own form on the way.
       run("-emit-llvm", folder_.path("kernel.ll"));
       compiled.hip_bounds = read_hip_bounds(read_text_file(folder_.path("kernel.ll")));
@@ -153,6 +158,7 @@ class Compilation {
             "-gline-tables-only",
             "-fno-dwarf-directory-asm",  // ptxas takes one string after .file
             "-fno-color-diagnostics",
+            fmt::format("-fmacro-prefix-map={}={}", folder_.path("kernel.cu"), file_.string()),
             "-include",
             folder_.path("prelude.h")};
   }
@@ -181,6 +187,7 @@ class Compilation {
     write_file(folder_.path("prelude.h"), prelude);
   }
 
+  fs::path file_;
   const SourceOptions& options_;
   SourceFolder folder_;
   std::optional<int> sm_ = sm_number(options_.gpu.machine_code);

@@ -41,8 +41,14 @@ void add_attribute(const std::vector<std::uint32_t>& figures, isa::Directives& d
 
 }  // namespace
 
+bool includes_hip_runtime(const std::string& text) {
+  return std::ranges::any_of(split(text, '\n'), [](const std::string& line) {
+    return boost::trim_left_copy(line).starts_with('#') && boost::contains(line, "hip/hip_runtime.h");
+  });
+}
+
 bool is_hip(const std::filesystem::path& file, const std::string& text) {
-  return !same_letters(file.extension().string(), ".cu") || text.find("hip/hip_runtime.h") != std::string::npos;
+  return !same_letters(file.extension().string(), ".cu") || includes_hip_runtime(text);
 }
 
 std::string target_macros(const std::string& processor) {

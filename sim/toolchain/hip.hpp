@@ -11,6 +11,7 @@
 namespace gpusim::sim {
 
 bool is_hip(const std::filesystem::path& file, const std::string& text);
+bool includes_hip_runtime(const std::string& text);
 
 // Such as __gfx90a__.
 std::string target_macros(const std::string& processor);

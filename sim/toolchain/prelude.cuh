@@ -347,6 +347,7 @@ typedef struct gpusim_event* cudaEvent_t;
 struct cudaDeviceProp {
   char name[256];
   size_t totalGlobalMem, sharedMemPerBlock;
+  char gcnArchName[256];
   int major, minor, multiProcessorCount, warpSize, maxThreadsPerBlock, regsPerBlock, clockRate;
 };
 extern "C" int cudaConfigureCall(dim3 grid, dim3 block, size_t shared_bytes = 0, cudaStream_t stream = nullptr);

@@ -10,6 +10,10 @@
 #define amdgpu_waves_per_eu(...) GPUSIM_FIGURES(1, __VA_ARGS__, 0, 0)
 #define amdgpu_num_vgpr(count) GPUSIM_FIGURES(2, count, 0, 0)
 #define amdgpu_num_sgpr(count) GPUSIM_FIGURES(3, count, 0, 0)
+#define __amdgpu_flat_work_group_size__ amdgpu_flat_work_group_size
+#define __amdgpu_waves_per_eu__ amdgpu_waves_per_eu
+#define __amdgpu_num_vgpr__ amdgpu_num_vgpr
+#define __amdgpu_num_sgpr__ amdgpu_num_sgpr
 
 // Across the wave.
 GPUSIM_DEVICE unsigned __lane_id() {
@@ -253,6 +257,23 @@ GPUSIM_WMMA(f16, _Float16) GPUSIM_WMMA(bf16, short)
 #define __HIP_PLATFORM_AMD__ 1
 #define __HIP_PLATFORM_HCC__ 1
 #define __HIP_DEVICE_COMPILE__ 1
+#define HIP_VERSION_MAJOR 6
+#define HIP_VERSION_MINOR 4
+#define HIP_VERSION_PATCH 0
+#define HIP_VERSION 60400000
+#define __HIP_ARCH_HAS_GLOBAL_INT32_ATOMICS__ 1
+#define __HIP_ARCH_HAS_GLOBAL_FLOAT_ATOMIC_EXCH__ 1
+#define __HIP_ARCH_HAS_SHARED_INT32_ATOMICS__ 1
+#define __HIP_ARCH_HAS_SHARED_FLOAT_ATOMIC_EXCH__ 1
+#define __HIP_ARCH_HAS_FLOAT_ATOMIC_ADD__ 1
+#define __HIP_ARCH_HAS_GLOBAL_INT64_ATOMICS__ 1
+#define __HIP_ARCH_HAS_SHARED_INT64_ATOMICS__ 1
+#define __HIP_ARCH_HAS_DOUBLES__ 1
+#define __HIP_ARCH_HAS_WARP_VOTE__ 1
+#define __HIP_ARCH_HAS_WARP_BALLOT__ 1
+#define __HIP_ARCH_HAS_WARP_SHUFFLE__ 1
+#define __HIP_ARCH_HAS_THREAD_FENCE_SYSTEM__ 1
+#define __HIP_ARCH_HAS_3DGRID__ 1
 #define __AMDGCN__ 1
 #define __AMDGPU__ 1
 #define __AMDGCN_WAVEFRONT_SIZE GPUSIM_AMD_LANES

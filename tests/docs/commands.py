@@ -34,7 +34,7 @@ if not os.environ.get("GPUSIM_SLOW_PAGES"):
 # Commands that need a program which tools/dev/packages.txt does not bring. Any one of those listed will do.
 NEEDS = {
     r"\.cu\b": ["nvcc", "clang++", "clang"],
-    r"\bfir\.": ["hipcc", str(DATA_HOME / "gpusim/rocm/packages")],
+    r"\bfir\.": ["hipcc", "clang++-22"],
     r"^cpack ": ["dpkg-shlibdeps"],
     r"\.sass\b|^tools/validate/": ["nvdisasm", str(DATA_HOME / "gpusim/cuda/bin/nvdisasm")],
 }

@@ -171,6 +171,40 @@ class Headers(unittest.TestCase):
                                            "--block", 64, "--arg", "out:u32[1]"), [64 % 10])
 
 
+class Sources(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def write(self, text):
+        (self.folder / "k.hip").write_text(text)
+        return "--arch", "mi250x", self.folder / "k.hip", "--block", 64
+
+    def test_both_compilers_take_the_same_branches(self):
+        words = self.write("""// No hip/hip_runtime.h is included.
+            __global__ void k(int* out) { *out = HIP_VERSION_MAJOR >= 5 && __HIP_ARCH_HAS_WARP_SHUFFLE__; }""")
+        for compiler in ("real", "built-in"):
+            self.assertEqual(output_of(*words, "--compiler", compiler, "--grid", 1, "--arg", "out:i32[1]"), [1])
+
+    def test_a_cap_replaces_an_attribute_in_its_reserved_spelling(self):
+        words = self.write("__global__ __launch_bounds__(64) __attribute__((__amdgpu_waves_per_eu__(2, 2)))\n"
+                           "void k(int* out) { *out = 1; }")
+        for compiler in ("real", "built-in"):
+            waves = [gpusim("compile", *words, "--compiler", compiler, *cap)["occupancy"]["waves_per_simd"]
+                     for cap in ((), ("--max-regs", 64))]
+            self.assertEqual(waves, [2, 8], compiler)
+
+    def test_a_fault_in_a_header_names_the_users_line(self):
+        words = self.write("__global__ void k(int* out) {\n  out[0] = 1;\n  atomicAdd(out + threadIdx.x, 1);\n}")
+        self.assertIn("k.hip:3:", attempt("run", *words, "--grid", 1, "--arg", "out:i32[1]").stderr)
+
+    def test_init_finds_the_buffers_and_the_gpu_of_assembly(self):
+        gpusim("compile", *self.write("__global__ void k(float* x, float y) { *x = y; }"), "-o", self.folder / "k.s")
+        self.assertIn("--arch gfx90a", attempt("init", self.folder / "k.s", "-o", self.folder / "k.yaml").stdout)
+        gpusim("run", "--arch", "gfx90a", self.folder / "k.yaml")
+        self.assertIn("give its type", attempt("run", "--arch", "gfx90a", self.folder / "k.s", "--grid", 1, "--block",
+                                               1, "--arg", "x:f32[1]", "--arg", "2.0").stderr)
+
+
 class CodeObjects(unittest.TestCase):
     def test_assembly_runs_without_its_source(self):
         with tempfile.TemporaryDirectory() as folder:

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "isa/front/amdgcn/statement.hpp"
+#include "isa/front/library_files.hpp"
 #include "isa/ir/address_space.hpp"
 #include "isa/support/numbers.hpp"
 #include "isa/support/rounding.hpp"
@@ -128,19 +129,25 @@ class AssemblyParser {
     if (word.empty() && rest.empty()) return;
     if (skip(rest, "=")) {
       aliases_.emplace(word, trimmed(rest));
+    } else if (word == ".loc") {
+      read_location(rest, comment);
     } else if (word.starts_with('.')) {
       read_directive(word, rest);
     } else if (in_code_) {
       add_instruction(rest.empty() ? std::string(word) : fmt::format("{} {}", word, rest), comment);
     } else {
-      refuse("expected a directive, since this is not a section of code");
+      refuse(
+          "expected a directive, since this is not a section of AMD's code; a compiler writes that alone with "
+          "--cuda-device-only");
     }
   }
 
   void add_label(const std::string& name) {
     if (in_code_) {
       assembly_.symbols[name] = address_;
-      if (functions_.contains(name)) function_ = address_;
+      if (!functions_.contains(name)) return;
+      function_ = address_;
+      own_line_.reset();
     } else if (objects_.contains(name) && !name.starts_with("__hip_cuid")) {
       begin_variable(name);
     }
@@ -193,8 +200,8 @@ class AssemblyParser {
       place_next(kGlobalVariableBase + count_of(rest, UINT32_MAX));
     } else if (name == ".set" && items.size() == 2) {
       aliases_.emplace(trimmed(items[0]), trimmed(items[1]));
-    } else if (name == ".file" || name == ".loc") {
-      read_source_line(name, rest);
+    } else if (name == ".file") {
+      read_file_name(rest);
     } else if (name == ".macro" || name == ".rept" || name == ".irp" || name == ".include" || name.starts_with(".if")) {
       refuse(fmt::format("gpusim does not expand {}; assemble the file, and give its code object", name));
     } else if (in_code_) {
@@ -216,17 +223,32 @@ class AssemblyParser {
     if (!location_) location_ = SourceLocation();
   }
 
-  void read_source_line(std::string_view name, std::string_view rest) {
+  void read_file_name(std::string_view rest) {
     const std::string number(take_symbol(rest));
-    if (const std::vector<std::string> parts = strings_in(rest); name == ".file" && !number.empty() && !parts.empty()) {
+    if (const std::vector<std::string> parts = strings_in(rest); !number.empty() && !parts.empty()) {
       file_at_[number] = assembly_.files.size();
       assembly_.files.push_back(
           (parts.size() > 1 ? std::filesystem::path(parts[0]) / parts[1] : std::filesystem::path(parts[0]))
               .lexically_normal()
               .string());
-    } else if (name == ".loc" && file_at_.contains(number)) {
-      const auto line = static_cast<std::uint32_t>(count_of(take_symbol(rest = trimmed(rest)), UINT32_MAX));
-      if (line != 0) location_ = {file_at_[number], line};
+    }
+  }
+
+  // A library's line yields to the user's line that it was inlined at. LLVM's comment ends in `@[ FILE:LINE:COLUMN ]`
+  // for the outermost; without it, the user's latest line stays.
+  void read_location(std::string_view rest, std::string_view comment) {
+    const auto file = file_at_.find(std::string(take_symbol(rest)));
+    if (file == file_at_.end()) return;
+    const auto line = static_cast<std::uint32_t>(count_of(take_symbol(rest = trimmed(rest)), UINT32_MAX));
+    if (line == 0) return;
+    const bool is_library = is_library_file(assembly_.files[file->second]);
+    if (!is_library && !own_line_) function_file_ = file->second;
+    if (!is_library) own_line_ = {file->second, line};
+    location_ = own_line_.value_or(SourceLocation{file->second, line});
+    if (const std::size_t frame = comment.rfind("@[ "); is_library && own_line_ && frame != std::string_view::npos) {
+      const std::vector<std::string> parts = split(std::string(comment.substr(frame)), ':');
+      if (const auto caller = parts.size() < 3 ? std::nullopt : parse_integer(parts[parts.size() - 2]))
+        location_ = {function_file_, static_cast<std::uint32_t>(*caller)};
     }
   }
 
@@ -296,6 +318,8 @@ class AssemblyParser {
   std::uint64_t address_ = kFunctionBase, function_ = kFunctionBase, next_variable_ = kGlobalVariableBase;
   std::uint64_t initial_bytes_ = 0;
   std::optional<SourceLocation> location_;
+  std::optional<SourceLocation> own_line_;  // the function's latest outside a library
+  std::uint32_t function_file_ = 0;
   std::map<std::string, std::uint32_t> file_at_;  // by the number in .file
   std::set<std::string> functions_, objects_, looked_up_;
   std::map<std::string, std::string> aliases_;

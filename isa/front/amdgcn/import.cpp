@@ -21,8 +21,8 @@ Function declare_kernel(const KernelMetadata& kernel) {
   for (const KernelArgument& argument : kernel.arguments) {
     if (argument.kind.starts_with("hidden_")) continue;
     const Type type = find_type(fmt::format("b{}", 8 * argument.bytes)).value_or(Type::None);
-    function.parameters.push_back(
-        {fmt::format("param_{}", function.parameters.size()), type, argument.offset, argument.bytes});
+    function.parameters.push_back({fmt::format("param_{}", function.parameters.size()), type, argument.offset,
+                                   argument.bytes, argument.kind == "global_buffer"});
   }
   return function;
 }

@@ -7,12 +7,19 @@
 #include "isa/support/files.hpp"
 #include "sim/input/launch_file.hpp"
 #include "sim/input/launch_template.hpp"
+#include "sim/toolchain/amdgcn_module.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 
 namespace gpusim::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+std::string likely_arch(const sim::Input& input, const fs::path& file) {
+  if (input.vendor.built && sim::is_amdgcn_assembly(*input.vendor.built))
+    return sim::AmdgcnModule(*input.vendor.built, file.string()).assembly.processor;
+  return input.vendor.is_for_amd() || file.extension() == ".hip" ? "mi300x" : "h100";
+}
 
 int init(const Arguments& arguments, Console& console) {
   for (const std::string& file : arguments.files()) {
@@ -35,8 +42,9 @@ int init(const Arguments& arguments, Console& console) {
     return 0;
   }
   write_file(output, text);
-  console.print(
-      fmt::format("Wrote {0}. Edit its sizes and arguments, then: gpusim run --arch h100 {0}\n", output.string()));
+  console.print(fmt::format("Wrote {0}. Edit its sizes and arguments, then: gpusim run --arch {1} {0}\n",
+                            output.string(),
+                            arguments.text("arch").value_or(likely_arch(input, arguments.files()[0]))));
   return 0;
 }
 
