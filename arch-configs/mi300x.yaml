@@ -26,7 +26,12 @@ l2:  # each of the eight dies has its own [ROCM]
   latency: 210                 # [RRZE]
   read_bytes_per_cycle: 7330   # 15400 GB/s [MT4G]
   write_bytes_per_cycle: 6000  # [est]
-l3: {bytes: 256 MiB, ways: 16, latency: 452, bytes_per_cycle: 2600}  # 5450 GB/s [ROCM, RRZE]
+l3:
+  bytes: 256 MiB         # [ROCM]
+  ways: 16               # [est]
+  latency: 452           # [RRZE]
+  bytes_per_cycle: 2600  # reads reach 5450 GB/s [RRZE]
+  turnaround: 0.035      # scale and triad reach 4200 and 4050 GB/s [RRZE]
 dram:
   gb_per_s: 5300  # [FX3D]
   channels: 128

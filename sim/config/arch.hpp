@@ -190,6 +190,7 @@ struct L3Config {
   int ways = 16;
   Cycles latency;
   double bytes_per_cycle = 0;
+  double turnaround = 0;  // what its port loses between a read and a write
 };
 
 struct DramConfig {

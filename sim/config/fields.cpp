@@ -290,6 +290,8 @@ void read_chip_memory(FieldReader& in, Arch& arch) {
   in.integer("ways", arch.l3.ways, kWays);
   in.integer("latency", arch.l3.latency, kSomeCycles);
   in.real("bytes_per_cycle", arch.l3.bytes_per_cycle, kLeastRate, kMostRate);
+  in.from_here(Presence::Optional);
+  in.real("turnaround", arch.l3.turnaround, 0, kLongestInterval);
 
   in.section("dram.");
   in.integer("channels", arch.dram.channels, kSomeCount);

@@ -62,6 +62,7 @@ ChipMemory::ChipMemory(const Arch& arch, MemoryShare shares, MemoryCounters& cou
   if (arch.l3.bytes > 0) {
     l3_.emplace(lines_in(arch.l3.bytes, arch, share), arch.l3.ways);
     l3_time_ = Ticks::of(arch.sector_bytes / (arch.l3.bytes_per_cycle * share));
+    l3_turn_time_ = Ticks::of(arch.l3.turnaround / share);
   }
 }
 
@@ -176,6 +177,11 @@ Cycles ChipMemory::read(Instant at, const LineAccess& access, std::uint32_t part
   return wait;
 }
 
+Cycles ChipMemory::queue_at_l3(Instant at, Sectors sectors, Direction direction) {
+  if (std::exchange(l3_direction_, direction) != direction) l3_port_.reserve(at, l3_turn_time_);
+  return l3_port_.reserve(at, l3_time_ * count_of(sectors)) - at;
+}
+
 // From L3, or else from DRAM.
 Cycles ChipMemory::fetch(Instant at, const LineAccess& access) {
   Sectors missing = access.sectors;
@@ -184,7 +190,7 @@ Cycles ChipMemory::fetch(Instant at, const LineAccess& access) {
     CacheLine victim;
     CacheLine& line = l3_->touch(access.line, victim);
     if (victim.dirty != 0) write_to_dram(at, victim);
-    wait = l3_port_.reserve(at, l3_time_ * count_of(missing)) - at + arch_.l3.latency - arch_.l2.latency;
+    wait = queue_at_l3(at, missing, Direction::Read) + arch_.l3.latency - arch_.l2.latency;
     missing &= ~line.valid;
     line.valid |= missing;
     if (missing == 0) return wait + dram_.translate(access.line);
@@ -243,7 +249,7 @@ Cycles ChipMemory::write_back(Instant at, CacheLine& line) {
   CacheLine& kept = l3_->touch(written.id, victim);
   kept.valid |= written.dirty;
   kept.dirty |= written.dirty;
-  const Cycles queued = l3_port_.reserve(at, l3_time_ * count_of(written.dirty)) - at;
+  const Cycles queued = queue_at_l3(at, written.dirty, Direction::Write);
   return std::max(queued, victim.dirty != 0 ? write_to_dram(at, victim) : Cycles(0));
 }
 

@@ -50,6 +50,7 @@ class ChipMemory {
   Cycles write(Instant at, const LineAccess& access, std::uint32_t partition);
   Cycles update(Instant at, const LineAccess& access, std::uint32_t home, Ticks sending);
   void leave_copy(Instant at, const LineAccess& access, std::uint32_t partition);
+  Cycles queue_at_l3(Instant at, Sectors sectors, Direction direction);
   Cycles fetch(Instant at, const LineAccess& access);
   Cycles write_back(Instant at, CacheLine& line);
   Cycles write_to_dram(Instant at, const CacheLine& line);
@@ -73,6 +74,8 @@ class ChipMemory {
   std::array<Sectors, 1 << kMostSectors> bursts_{};
   std::optional<Cache> l3_;
   Port l3_port_;
+  Ticks l3_turn_time_;
+  Direction l3_direction_ = Direction::Read;
   Ticks l3_time_;
   Dram dram_;
 };
