@@ -4,6 +4,7 @@ description: AMD Instinct MI100
 aliases: [gfx908]
 machine_code: gfx908
 validation: published
+checked: Those are memory's latency and bandwidth; no whole kernel, and no cost of spills.
 sms: 120         # [ROCM]
 clock_mhz: 1502  # [MT4G]
 

@@ -4,6 +4,7 @@ description: AMD Instinct MI250X, one GCD
 aliases: [gfx90a]
 machine_code: gfx90a
 validation: published
+checked: Memory's rates match, and a tuning space is ranked well, but whole kernels come out 15% to 55% too fast.
 sms: 110         # [ROCM]
 clock_mhz: 1700  # [CLPEAK]
 

@@ -4,6 +4,7 @@ description: AMD Instinct MI300X
 aliases: [gfx942]
 machine_code: gfx942
 validation: published
+checked: Memory's rates match, and whole kernels are about a quarter off; the cost of spills is not checked.
 sms: 304         # [ROCM]
 clock_mhz: 2100  # [MT4G]
 
