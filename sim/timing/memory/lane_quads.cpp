@@ -4,6 +4,8 @@
 #include <array>
 #include <optional>
 
+#include "isa/support/rounding.hpp"
+
 namespace gpusim::sim {
 namespace {
 
@@ -54,15 +56,16 @@ std::optional<std::uint32_t> count_runs(const MemoryAccess& access, LaneMask gro
 
 std::uint32_t quad_cycles(const MemoryAccess& access) {
   const bool is_narrow = access.bytes <= kWordBytes;
-  if (access.pattern != AddressPattern::Scattered) return kMaxLanes / (is_narrow ? kGroupLanes : kQuadLanes);
+  const int lanes = std::bit_width(access.lanes);
+  if (access.pattern != AddressPattern::Scattered) return divide_up(lanes, is_narrow ? kGroupLanes : kQuadLanes);
   std::uint32_t cycles = 0;
-  for (int first = 0; first < kMaxLanes; first += kGroupLanes) {
+  for (int first = 0; first < lanes; first += kGroupLanes) {
     const LaneMask group = lanes_from(access.lanes, first, kGroupLanes);
     if (const std::optional<std::uint32_t> runs = is_narrow ? count_runs(access, group, first) : std::nullopt) {
       cycles += std::max(*runs, 1U);
       continue;
     }
-    for (int lane = first; lane < first + kGroupLanes; lane += kQuadLanes)
+    for (int lane = first; lane < std::min(first + kGroupLanes, lanes); lane += kQuadLanes)
       cycles += std::max(fullest_bank_of_quad(access, lanes_from(group, lane, kQuadLanes)), 1U);
   }
   return cycles;

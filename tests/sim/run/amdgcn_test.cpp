@@ -81,6 +81,7 @@ TEST(AmdgcnTiming, OnlyAWaitHoldsAWaveForItsLoads) {
   const std::string load = "global_load_dword v3, v1, s[0:1]\n";
   EXPECT_LT(amd_cycles_each(load), 8);
   EXPECT_NEAR(amd_cycles_each(load + "s_waitcnt vmcnt(0)"), 120, 8);
+  EXPECT_NEAR(amd_cycles_each("global_load_dwordx2 v[4:5], v1, s[0:1]\ns_waitcnt vmcnt(0)", 1), 120, 8);
   EXPECT_NEAR(amd_cycles_each(load + "s_waitcnt vmcnt(1)"), 60, 8);
   EXPECT_LT(amd_cycles_each(load + "s_waitcnt lgkmcnt(0)"), 12);
 }
