@@ -96,7 +96,10 @@ void ControlDecoder::count_bank_reads(TimedOp& op, const isa::Imported& imported
   }
   const auto by_bank = [](const std::vector<std::uint32_t>& registers) {
     BankReads reads;
-    for (const std::uint32_t index : registers) index % 2 == 0 ? ++reads.even : ++reads.odd;
+    for (const std::uint32_t index : registers) {
+      reads.even += index % 2 == 0 ? 1 : 0;
+      reads.odd += index % 2;
+    }
     return reads;
   };
   op.cold_reads = by_bank(cold);
