@@ -71,6 +71,11 @@ Transfer take_transfer(Translation& in) {
   return transfer;
 }
 
+Operand lane_word_at_m0(Translation& in) {
+  return in.u32(Opcode::Mad, {in.special(Special::WaveLane), word(kWordBytes),
+                              in.u32(Opcode::And, {in.read_register(Bank::Scalar, kM0), word(0xFFFF)})});
+}
+
 Operands emit_load(Translation& in, const Place& place, const Transfer& transfer) {
   Operands values;
   while (values.size() < transfer.count) values.push_back(zero_unless_written(in, place, Type::B32));

@@ -26,6 +26,9 @@ struct Transfer {
 
 Transfer take_transfer(Translation& in);
 
+// The address in LDS of an access that no register addresses: M0 plus four times the lane.
+Operand lane_word_at_m0(Translation& in);
+
 // Each sets the instruction's cost and its wait counter too.
 Operands emit_load(Translation& in, const Place& place, const Transfer& transfer);
 void load_into(Translation& in, const Term& to, const Place& place, const Transfer& transfer);

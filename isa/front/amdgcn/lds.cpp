@@ -5,13 +5,9 @@
 namespace gpusim::isa::amdgcn {
 namespace {
 
-// With addtid there is no address in a register: it is M0 plus four times the lane.
+// With addtid there is no address in a register.
 Place lds_place(Translation& in) {
-  const Operand address =
-      in.take_suffix("addtid")
-          ? in.u32(Opcode::Mad, {in.special(Special::WaveLane), word(4),
-                                 in.u32(Opcode::And, {in.read_register(Bank::Scalar, kM0), word(0xFFFF)})})
-          : in.read_next(Type::U32);
+  const Operand address = in.take_suffix("addtid") ? lane_word_at_m0(in) : in.read_next(Type::U32);
   return {Space::Shared, address, static_cast<std::int32_t>(in.take_number("offset").value_or(0))};
 }
 

@@ -94,8 +94,7 @@ void load_to_shared(Translation& in, Segment segment) {
   const Transfer transfer = take_transfer(in);
   const Place place = place_with_policy(in, segment, in.next());
   if (transfer.type != Type::B32 || transfer.count != 1 || place.space != Space::Global) in.refuse();
-  const Operand to = in.u32(Opcode::Mad, {in.special(Special::WaveLane), word(4),
-                                          in.u32(Opcode::And, {in.read_register(Bank::Scalar, kM0), word(0xFFFF)})});
+  const Operand to = lane_word_at_m0(in);
   const Operand from = in.compute({Opcode::Add, Type::U64}, {place.address, constant_of(Type::U64, place.offset)});
   const Operand bytes =
       place.room ? in.select(in.compare(Mode::Ge, Type::U32, *place.room, word(4)), word(4), word(0)) : word(4);
