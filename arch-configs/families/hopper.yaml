@@ -4,7 +4,7 @@ extends: families/nvidia.yaml
 machine_code: sm_90
 
 sm: {barriers: 64}  # two for each block slot [OCC]
-isa: {loads_constants: true}
+isa: {loads_constants: true, warpgroups: true, copy_engine: true, clusters: true}
 dispatch: {rotates_simds: true}  # one_warp_of_* [probe]
 issue:
   splits_halves: true         # half_* [probe]

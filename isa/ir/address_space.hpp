@@ -39,6 +39,11 @@ constexpr Space space_of_generic(std::uint64_t address) {
   return Space::Global;
 }
 
+// A shared address names a block of the cluster from this bit up: in imported code by its rank, and in the built-in
+// compiler's, whose variables have the same addresses in every block, by 0 for its own or else the rank plus one.
+inline constexpr int kClusterRankShift = 24;
+inline constexpr std::uint32_t kSharedOffsetMask = (1U << kClusterRankShift) - 1;
+
 inline constexpr std::uint32_t kConstantBytes = 64 * 1024;
 // Imported code has the compiler's own tables behind the user's constants.
 inline constexpr std::uint32_t kImportedConstantBytes = 4 * kConstantBytes;

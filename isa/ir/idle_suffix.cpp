@@ -23,10 +23,20 @@ bool heeds(const Operation& operation, Flag flag) {
     case Flag::Volatile:
     case Flag::BypassL1: return has_address(opcode);
     case Flag::Unaligned: return is_one_of(opcode, {Load, Store});
-    case Flag::Transpose: return is_one_of(opcode, {LoadMatrix, StoreMatrix});
-    case Flag::Finite: return opcode == MatrixMad || (opcode == Convert && operation.type != Type::F32);
+    case Flag::Transpose: return is_one_of(opcode, {LoadMatrix, StoreMatrix, Wgmma});
+    case Flag::Finite:
+      return opcode == MatrixMad || is_wgmma(opcode) || (opcode == Convert && operation.type != Type::F32);
     case Flag::Mixed: return is_matrix_product(opcode);
-    case Flag::Sync: return is_barrier(opcode) || is_one_of(opcode, {Order, Vote, Ballot, Match, Reduce});
+    case Flag::Sync:
+      return is_barrier(opcode) || is_one_of(opcode, {Order, Vote, Ballot, Match, Reduce, ClusterArrive, ClusterWait});
+    case Flag::TransposeB:
+    case Flag::Negate:
+    case Flag::Sparse:
+    case Flag::Commit: return is_wgmma(opcode);
+    case Flag::Drop: return opcode == MbarrierArrive;
+    case Flag::Read: return opcode == BulkWait;
+    case Flag::Once: return has_fact(opcode, Fact::CopyEngine) && has_fact(opcode, Fact::Asynchronous);
+    case Flag::Im2col: return is_one_of(opcode, {TensorLoad, TensorStore, TensorPrefetch});
   }
   return false;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "isa/ir/mbarrier.hpp"
+
 namespace gpusim::isa {
 namespace {
 
@@ -79,7 +81,10 @@ std::uint32_t bytes_accessed(const Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
   if (is_spill_access(opcode)) return 4 * (words_in(instruction.results) + words_in(instruction.sources));
   if (opcode == Opcode::CopyAsync) return static_cast<std::uint32_t>(instruction.sources[2].bits);
-  if (!has_spaced_address(opcode)) return has_address(opcode) ? kMatrixRowBytes : 0;
+  if (opcode == Opcode::StoreAsync) return 4 * words_in(std::span(instruction.sources).subspan(2));
+  if (is_one_of(opcode, {Opcode::LoadMatrix, Opcode::StoreMatrix})) return kMatrixRowBytes;
+  if (!has_spaced_address(opcode))
+    return has_address(opcode) && !has_fact(opcode, Fact::CopyEngine) ? kMbarrierBytes : 0;
   const std::size_t elements = is_atomic(opcode) ? 1 : instruction.results.size() + instruction.sources.size() - 1;
   return elements * bytes_of(instruction.type);
 }

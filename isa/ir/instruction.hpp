@@ -160,7 +160,7 @@ bool has_address(Opcode opcode);
 // Whether that address is in the space that the instruction names. If not, it is in shared memory.
 bool has_spaced_address(Opcode opcode);
 
-// The bytes that each lane reads or writes; 0 for an instruction that has no address and is no spill.
+// The bytes that each lane reads or writes; 0 for a bulk copy, and for what has no address and is no spill.
 std::uint32_t bytes_accessed(const Instruction& instruction);
 
 // Of a matrix product, whose source type is that of a.

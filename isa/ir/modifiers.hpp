@@ -74,14 +74,23 @@ enum class Flag : std::uint8_t {
   Volatile,  // the access stays in order and is served by L2
   BypassL1,
   Transpose,
-  Finite,     // a conversion that overflows gives the largest finite value
-  Mixed,      // the second matrix has the other 8-bit type of the same kind: u8 for i8, e5m2 for e4m3, and the reverse
-  Sync,       // the lanes of the member mask meet, even if they come to different instructions
-  Unaligned,  // the access may have any address
+  Finite,      // a conversion that overflows gives the largest finite value
+  Mixed,       // the second matrix has the other 8-bit type of the same kind: u8 for i8, e5m2 for e4m3, and the reverse
+  Sync,        // the lanes of the member mask meet, even if they come to different instructions
+  Unaligned,   // the access may have any address
+  TransposeB,  // of a wgmma, whose Transpose is that of a: in memory its rows or columns, and not its depth, run
+               // fastest
+  Negate,      // the product is subtracted
+  Sparse,      // half of the first matrix is zero, and left out
+  Commit,      // the wgmma closes its group
+  Drop,        // later phases of the mbarrier expect that many arrivals fewer
+  Read,
+  Once,    // only the first active lane starts a copy
+  Im2col,  // a tensor copy of pixels; behind a load's coordinates comes an offset for each axis but the outer two
 };
-inline constexpr auto kFlagNames =
-    std::to_array<std::string_view>({"ftz", "sat", "approx", "nan", "relu", "clamp", "readonly", "volatile", "l2",
-                                     "trans", "satfinite", "mixed", "sync", "unaligned"});
+inline constexpr auto kFlagNames = std::to_array<std::string_view>(
+    {"ftz",   "sat",  "approx",    "nan",     "relu",   "clamp",  "readonly", "volatile", "l2",   "trans", "satfinite",
+     "mixed", "sync", "unaligned", "trans_b", "negate", "sparse", "commit",   "drop",     "read", "once",  "im2col"});
 
 class Flags {
  public:
@@ -109,14 +118,49 @@ enum class Special : std::uint8_t {
   Warp,         // the thread's index in its block, over 32
   Sm, SmCount, DynamicSharedBytes,
   Frame,        // the local address at which the running function's frame starts
+  // A launch without clusters has clusters of one block.
+  ClusterX, ClusterY, ClusterZ, ClusterCountX, ClusterCountY, ClusterCountZ,
+  ClusterBlockX, ClusterBlockY, ClusterBlockZ, ClusterSizeX, ClusterSizeY, ClusterSizeZ,
+  ClusterRank, ClusterBlocks,
+  HasClusters,  // 1 if the kernel or the launch gives them a size
   Clock,
 };
 // clang-format on
-inline constexpr auto kSpecialNames = std::to_array<std::string_view>(
-    {"thread.x",     "thread.y",     "thread.z",     "block.x",     "block.y",     "block.z",
-     "block_size.x", "block_size.y", "block_size.z", "grid_size.x", "grid_size.y", "grid_size.z",
-     "lane",         "wave_lane",    "warp",         "sm",          "sm_count",    "dynamic_shared_bytes",
-     "frame",        "clock"});
+inline constexpr auto kSpecialNames = std::to_array<std::string_view>({"thread.x",
+                                                                       "thread.y",
+                                                                       "thread.z",
+                                                                       "block.x",
+                                                                       "block.y",
+                                                                       "block.z",
+                                                                       "block_size.x",
+                                                                       "block_size.y",
+                                                                       "block_size.z",
+                                                                       "grid_size.x",
+                                                                       "grid_size.y",
+                                                                       "grid_size.z",
+                                                                       "lane",
+                                                                       "wave_lane",
+                                                                       "warp",
+                                                                       "sm",
+                                                                       "sm_count",
+                                                                       "dynamic_shared_bytes",
+                                                                       "frame",
+                                                                       "cluster.x",
+                                                                       "cluster.y",
+                                                                       "cluster.z",
+                                                                       "cluster_count.x",
+                                                                       "cluster_count.y",
+                                                                       "cluster_count.z",
+                                                                       "cluster_block.x",
+                                                                       "cluster_block.y",
+                                                                       "cluster_block.z",
+                                                                       "cluster_size.x",
+                                                                       "cluster_size.y",
+                                                                       "cluster_size.z",
+                                                                       "cluster_rank",
+                                                                       "cluster_blocks",
+                                                                       "has_clusters",
+                                                                       "clock"});
 
 constexpr std::string_view name_of(Space space) { return kSpaceNames[static_cast<std::size_t>(space)]; }
 constexpr std::string_view name_of(Rounding rounding) { return kRoundingNames[static_cast<std::size_t>(rounding)]; }

@@ -37,6 +37,12 @@ enum class Fact : std::uint8_t {
   JoinsResults,  // they need adjacent registers
   JoinsSources,  // the same, but for an address or a callee
   AcrossBlocks,  // other blocks can tell when it runs
+  Asynchronous,  // it starts work that outlasts it, or meets other waves at an mbarrier, in a warpgroup or in a cluster
+  OptionalMode,
+  // The hardware that it needs.
+  CopyEngine,
+  Warpgroups,
+  Clusters,
 };
 
 template <class... Facts>
@@ -55,7 +61,7 @@ struct OpcodeInfo {
   std::string_view signature;
   Effect effect;
   std::uint32_t facts;
-  std::string_view modes;  // separated by spaces; if there are any, one is required
+  std::string_view modes;  // separated by spaces; one is required, but for Fact::OptionalMode
   std::string_view meaning;
 };
 
@@ -81,8 +87,9 @@ constexpr bool is_one_of(Opcode opcode, std::initializer_list<Opcode> opcodes) {
   return false;
 }
 
+constexpr bool is_wgmma(Opcode opcode) { return is_one_of(opcode, {Opcode::Wgmma, Opcode::WgmmaRs}); }
 constexpr bool is_matrix_product(Opcode opcode) {
-  return is_one_of(opcode, {Opcode::MatrixMad, Opcode::WaveMatrixMad});
+  return is_one_of(opcode, {Opcode::MatrixMad, Opcode::WaveMatrixMad}) || is_wgmma(opcode);
 }
 
 }  // namespace gpusim::isa

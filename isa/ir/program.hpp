@@ -62,6 +62,9 @@ struct Directives {
   std::optional<std::uint32_t> wave_size;    // that HIP source was compiled for
   std::optional<std::uint32_t> max_sgprs;    // amdgpu_num_sgpr
   bool spill_to_shared = false;
+  std::optional<Dim3> required_cluster;             // .reqnctapercluster
+  std::optional<std::uint32_t> max_cluster_blocks;  // .maxclusterrank
+  bool needs_cluster = false;  // .explicitcluster: the launch must give a size if the kernel does not
 };
 
 // What an allocated function occupies. A kernel's figures cover everything that it calls.

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "isa/ir/wgmma.hpp"
+
 namespace gpusim::isa {
 namespace {
 
@@ -36,6 +38,7 @@ Problem check_mode(const Operation& operation) {
   if (entry.modes.empty() && operation.mode != Mode::None) {
     return fmt::format("'{}' takes no suffix '.{}'", entry.mnemonic, name_of(operation.mode));
   }
+  if (operation.mode == Mode::None && has_fact(operation.opcode, Fact::OptionalMode)) return std::nullopt;
   const bool listed =
       fmt::format(" {} ", entry.modes).find(fmt::format(" {} ", name_of(operation.mode))) != std::string::npos;
   if (!listed) return fmt::format("'{}' needs one of these suffixes: {}", entry.mnemonic, entry.modes);
@@ -77,6 +80,7 @@ Problem check_counts(const Instruction& instruction) {
   if (instruction.opcode == Opcode::Atomic && (sources == 3) != (instruction.mode == Mode::CompareSwap)) {
     return "atomic.cas takes an address and two values, and other atomics an address and one";
   }
+  if (is_wgmma(instruction.opcode)) return check_wgmma(instruction);
   if (has_spaced_address(instruction.opcode) && !is_atomic(instruction.opcode)) {
     if (!std::has_single_bit(results + sources - 1) || bytes_accessed(instruction) > 32)
       return "an access moves 1, 2, 4 or 8 elements, and at most 32 bytes";

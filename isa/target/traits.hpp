@@ -53,6 +53,9 @@ struct Traits {
   bool named_barriers = true;
   bool samplers = true;
   bool matrix_unit = true;
+  bool warpgroups = false;   // wgmma
+  bool copy_engine = false;  // bulk and tensor copies, and mbarriers that count bytes
+  bool clusters = false;
   bool matrix_in_vectors = true;  // false: matrix instructions accumulate in AGPRs only
 };
 

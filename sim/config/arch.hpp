@@ -219,6 +219,14 @@ struct DramConfig {
   int tlb_page_bytes = 2 << 20;
 };
 
+struct ClusterConfig {
+  // The SMs of each GPC. A cluster's blocks run in one; if none is listed, all the SMs are one.
+  std::vector<int> gpcs;
+  int most_blocks = 16;
+  // More than this needs the program's opt-in.
+  int portable_blocks = 8;
+};
+
 struct Arch {
   isa::Target target;
   std::string description;
@@ -242,6 +250,7 @@ struct Arch {
   L2Config l2;
   L3Config l3;
   DramConfig dram;
+  ClusterConfig clusters;
 
   double dram_bytes_per_cycle() const { return dram.gb_per_s * 1000 / clock_mhz; }
   // From a line's number to that of the run of so many bytes that holds it.

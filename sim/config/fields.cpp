@@ -101,6 +101,9 @@ void read_traits(FieldReader& in, isa::Target& target) {
   in.flag("named_barriers", traits.named_barriers);
   in.flag("samplers", traits.samplers);
   in.flag("matrix_unit", traits.matrix_unit);
+  in.flag("warpgroups", traits.warpgroups);
+  in.flag("copy_engine", traits.copy_engine);
+  in.flag("clusters", traits.clusters);
   in.flag("matrix_in_vectors", traits.matrix_in_vectors);
   in.flag("loads_constants", traits.loads_constants);
   in.integer("scratch_vectors", traits.scratch_vectors, {0, 4});

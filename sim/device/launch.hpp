@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "isa/ir/dim3.hpp"
@@ -15,7 +16,10 @@ struct Launch {
   isa::Dim3 block;
   std::uint32_t shared_bytes = 0;  // dynamic
   std::vector<std::uint8_t> parameters;
-  ModuleId module{};  // whose constant memory the kernel reads
+  ModuleId module{};                 // whose constant memory the kernel reads
+  std::optional<isa::Dim3> cluster;  // in blocks, from the kernel or the launch; it divides the grid
+
+  isa::Dim3 cluster_size() const { return cluster.value_or(isa::Dim3()); }
 };
 
 }  // namespace gpusim::sim
