@@ -22,6 +22,7 @@ struct Compiled {
   AllocationSummary summary;
   std::string budget_origin;       // what set it, such as "--max-regs" or ".maxnreg"
   std::vector<std::string> notes;  // for the user, such as a budget that was raised or lowered
+  std::vector<LeastBudget> least;  // the launch's, then each role's; none for a program that came allocated
 };
 
 // An allocated program is checked against the target and passed through. Throws InputError.

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 
 #include "isa/target/target.hpp"
 
@@ -20,6 +22,14 @@ struct AllocationSummary {
   std::uint32_t shared_bytes = 0;  // static, spills included
   std::uint32_t shared_spill_bytes = 0;
   std::uint32_t barriers = 0;  // the highest barrier named, plus one
+};
+
+// The smallest budget that the launch, or one role, can have.
+struct LeastBudget {
+  std::optional<std::uint32_t> role;  // an index into the kernel's Function::roles
+  std::uint32_t registers = 0;
+  std::string instruction;  // the mnemonic of the one that needs them; empty if the compiler accepts no fewer anyway
+  SourceLocation location;
 };
 
 AllocationSummary summarise(const Program& program, const Target& target);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "isa/ir/program.hpp"
 #include "isa/options/mechanisms.hpp"
@@ -29,6 +30,8 @@ struct CompileOptions {
   MechanismOverrides overrides;
   bool check = false;  // verifies the code after each pass and proves the allocation right, or throws InternalError
   PassObserver after_pass;
+  // Take the place of the different budgets that the kernel's roles ask for, from the smallest of those to the largest.
+  std::vector<std::uint32_t> role_regs;
 };
 
 // Turns on CompileOptions::check for every compile, as the tests do.

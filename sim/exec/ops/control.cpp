@@ -191,6 +191,7 @@ Handler control_handler(const isa::Instruction& instruction, HostSimd simd) {
     // Every access completes as it is executed, so these matter to the timing model only.
     case Opcode::Fence:
     case Opcode::Order:
+    case Opcode::Touch:
     case Opcode::CopyCommit:
     case Opcode::CopyWait:
     case Opcode::WaitMemory:
