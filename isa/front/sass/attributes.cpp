@@ -22,6 +22,8 @@ enum class AttributeId : std::uint8_t {
   KParamInfo = 0x17,
   RegCount = 0x2F,
   CtaPerCluster = 0x3D,
+  ExplicitCluster = 0x3E,
+  MaxClusterRank = 0x3F,
   KParamInfoV2 = 0x45,
   NumBarriers = 0x4C,
   Annotations = 0x55,
@@ -81,7 +83,9 @@ void read_own_record(const AttributeRecord& record, Attributes& attributes) {
     case AttributeId::ParamCbank: attributes.parameter_start = record.word(1) & 0xFFFF; return;
     case AttributeId::MaxThreads: attributes.directives.max_threads = size.count(); return;
     case AttributeId::ReqNtid: attributes.directives.required_block = size; return;
-    case AttributeId::CtaPerCluster: attributes.has_clusters = size.count() > 1; return;
+    case AttributeId::CtaPerCluster: attributes.directives.required_cluster = size; return;
+    case AttributeId::ExplicitCluster: attributes.directives.needs_cluster = true; return;
+    case AttributeId::MaxClusterRank: attributes.directives.max_cluster_blocks = record.word(0); return;
     case AttributeId::NumBarriers: attributes.barriers = record.value & 0xFF; return;
     case AttributeId::Annotations:
       for (std::size_t i = 0; record.word(i) == kSpillAnnotation; i += 2)

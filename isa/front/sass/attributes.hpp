@@ -19,7 +19,6 @@ struct Attributes {
   std::uint32_t frame_bytes = 0;
   std::uint32_t stack_bytes = 0;  // with its callees' frames; no more than `frame_bytes` if that is unknown
   std::uint32_t barriers = 0;
-  bool has_clusters = false;              // of several blocks
   std::set<std::uint32_t> spill_offsets;  // of the instructions that the compiler marked as spills and reloads
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "isa/front/sass/statement.hpp"
 #include "isa/ir/address_space.hpp"
@@ -23,13 +22,26 @@ constexpr DriverFields kHopper{0x210, 0xD0, 0x198, 0x40, 0x6C, 0x208};
 
 const DriverFields& fields_of(int sm) { return sm >= 90 ? kHopper : kBeforeHopper; }
 
-// Each block is a cluster of its own, as in any launch without clusters.
+// The f32 at or just above 1 / size. The code multiplies a block's index by it and truncates, to find the cluster's.
+Operand reciprocal_of(Steps& steps, const Operand& size) {
+  constexpr std::uint32_t kScaleBits = 31, kFractionBits = 23;
+  const Operand below = steps.u32(Opcode::Div, {word((1U << kScaleBits) - 1), size});
+  const Operand scaled =
+      steps.compute({.opcode = Opcode::Convert, .type = Type::F32, .source_type = Type::U32, .rounding = Rounding::Up},
+                    {steps.u32(Opcode::Add, {below, word(1)})});
+  return steps.u32(Opcode::Sub, {scaled, word(kScaleBits << kFractionBits)});
+}
+
 std::optional<Operand> cluster_field(Steps& steps, std::uint64_t offset) {
-  if (offset == 0x140) return word(0);
-  if ((offset >= 0x144 && offset < 0x150) || offset == 0x188) return word(1);
-  if (offset >= 0x150 && offset < 0x15C) return word(std::bit_cast<std::uint32_t>(1.0F));
-  if (offset >= 0x15C && offset < 0x168)
-    return steps.special(static_cast<Special>(static_cast<int>(Special::GridSizeX) + (offset - 0x15C) / 4));
+  constexpr std::uint64_t kSizes = 0x144, kReciprocals = 0x150, kCounts = 0x15C, kAxesBytes = 12;
+  const auto along_axis = [&](Special x, std::uint64_t first) {
+    return steps.special(static_cast<Special>(static_cast<int>(x) + (offset - first) / 4));
+  };
+  if (offset == 0x140) return steps.special(Special::HasClusters);
+  if (offset == 0x188) return steps.special(Special::ClusterBlocks);
+  if (offset - kSizes < kAxesBytes) return along_axis(Special::ClusterSizeX, kSizes);
+  if (offset - kReciprocals < kAxesBytes) return reciprocal_of(steps, along_axis(Special::ClusterSizeX, kReciprocals));
+  if (offset - kCounts < kAxesBytes) return along_axis(Special::ClusterCountX, kCounts);
   return std::nullopt;
 }
 
@@ -97,6 +109,7 @@ Operand ConstantBanks::driver_field(Steps& steps, std::uint64_t offset) {
   if (offset == 0x2C) return steps.special(Special::DynamicSharedBytes);
   if (offset == 0x10C) return steps.special(Special::SmCount);
   if (offset == 0x114) return word(kReservedShared);
+  if (offset == 0x13C && sm() >= 90) return all_shared_bytes(steps);
   if (offset == fields.reserved_offset) return reserved_shared_offset(steps);
   // Cooperative groups find the barrier for grid.sync() through the second and the third of these.
   if (offset == fields.environment + 4) return word(grid_workspace() >> 32);

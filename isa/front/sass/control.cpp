@@ -114,6 +114,19 @@ void move_convergence(Translation& in) {
   if (in.take("CLEAR")) in.write(source, word(0));
 }
 
+// ptxas uses the register for return addresses as a spare pair.
+void move_return_pc(Translation& in) {
+  const auto half_named = [&](const Term& term) {
+    if (term.text != "Rpc.LO" && term.text != "Rpc.HI") in.refuse();
+    return kReturnPc + (term.text == "Rpc.HI" ? 1 : 0);
+  };
+  if (!in.take("32")) in.refuse();
+  Term &result = in.next(), &source = in.next();
+  if (result.kind != TermKind::Name)
+    return in.write(result, in.read_register(Bank::Vector, half_named(source), Width::Word));
+  in.write_register(Operand::physical(Bank::Vector, half_named(result)), in.read(source));
+}
+
 void sync_warp(Translation& in) {
   const Opcode opcode =
       in.take_one<Opcode>({{"COLLECTIVE", Opcode::BeginCollective}, {"EXCLUSIVE", Opcode::SyncGroups}})
@@ -129,7 +142,7 @@ void without_operands(Translation& in) {
 
 // gpusim does not count the time, but other lanes get their chance.
 void sleep(Translation& in) {
-  in.ignore({"WARP", "RAND"});
+  in.ignore({"WARP", "RAND", "SYNCS"});
   in.source();
   in.emit({Opcode::Yield}, {}, {});
 }
@@ -217,17 +230,23 @@ Rules control_rules() {
           {"BSYNC", {wait_to_converge, Branch}},
           {"BREAK", {break_out, Mask}},
           {"BMOV", {move_convergence, Lane}},
+          {"RPCMOV", {move_return_pc, Logic}},
           {"WARPSYNC", {sync_warp, Branch}},
           {"ENDCOLLECTIVE", {without_operands<Opcode::EndCollective>, Branch}},
           {"YIELD", {without_operands<Opcode::Yield>, Branch}},
           {"NANOSLEEP", {sleep, Branch}},
           {"BAR", {block_barrier, Barrier}},
           {"B2R", {barrier_result, Special}},
+          {"UCGABAR_ARV", {without_operands<Opcode::ClusterArrive>, Barrier}},
+          {"UCGABAR_WAIT", {without_operands<Opcode::ClusterWait>, Barrier}},
           {"MEMBAR", {fence, Wait}},
           {"DEPBAR", {wait_for_counter, Wait}},
           {"NOP", {nothing, Wait}},
           {"ERRBAR", {nothing, Wait}},
           {"CGAERRBAR", {nothing, Wait}},
+          // griddepcontrol: here a grid starts only once the one before it has ended.
+          {"ACQBULK", {nothing, Wait}},
+          {"PREEXIT", {nothing, Wait}},
           {"vprintf", {runtime_function<Opcode::Print>, Wait}},
           {"__assertfail", {runtime_function<Opcode::AssertFail>, Wait}},
           {"malloc", {runtime_function<Opcode::Allocate>, Wait}},

@@ -35,7 +35,9 @@ void extend_counters(Listing& listing) {
   for (auto one = listing.rbegin(); one != listing.rend(); ++one) {
     Imported& imported = one->imported;
     if (!one->continues) next_counter.clear();
-    if (!is_memory_unit(imported.cost) || imported.writes.empty()) continue;
+    // The unit for mbarriers keeps no order with the loads from shared memory.
+    const bool is_for_mbarrier = has_fact(one->instruction.opcode, Fact::Asynchronous);
+    if (!is_memory_unit(imported.cost) || imported.writes.empty() || is_for_mbarrier) continue;
     if (imported.control.write_counter) next_counter[imported.cost] = *imported.control.write_counter;
     if (next_counter.contains(imported.cost)) imported.control.write_counter = next_counter[imported.cost];
   }

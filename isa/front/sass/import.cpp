@@ -7,8 +7,10 @@
 #include <set>
 
 #include "isa/front/sass/attributes.hpp"
+#include "isa/front/sass/bulk_copies.hpp"
 #include "isa/front/sass/counters.hpp"
 #include "isa/front/sass/translate.hpp"
+#include "isa/front/sass/warpgroups.hpp"
 #include "isa/ir/address_space.hpp"
 #include "isa/support/rounding.hpp"
 
@@ -89,10 +91,6 @@ ImportedKernel import_kernel(const Disassembly& module, const std::string& name)
   }
   const Layout layout(module);
   const Attributes attributes = attributes_of(module, name);
-  if (attributes.has_clusters) {
-    throw InputError(fmt::format("{}: {} runs in clusters of blocks, which gpusim does not model", module.files[0],
-                                 plain_name(name)));
-  }
   ImportedKernel kernel{.registers = attributes.registers,
                         .shared_bytes = static_shared_of(module, name),
                         .stack_bytes = attributes.stack_bytes,
@@ -105,10 +103,12 @@ ImportedKernel import_kernel(const Disassembly& module, const std::string& name)
   mark_unmarked_spills(listing);
   find_unwaited_reads(listing);
   extend_counters(listing);
+  add_bulk_waits(listing);
   kernel.peak = count_live_registers(listing, kNames);
 
   Function function = declare_kernel(name, attributes);
   function.location = listing.front().instruction.location;
+  function.roles = name_roles(listing);
   function.spills = describe_spills(listing, kNames);
   if (std::ranges::any_of(listing, uses_local_arrays))
     kernel.array_bytes = kernel.stack_bytes - std::min<std::uint32_t>(kernel.stack_bytes, 4 * function.spills.size());

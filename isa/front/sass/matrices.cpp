@@ -48,8 +48,7 @@ Fragments read_fragments(Translation& in, MatrixShape shape, int input_bits, int
 Words product(Translation& in, const Operation& operation, Words a, const Words& b, const Words& c) {
   a.insert(a.end(), b.begin(), b.end());
   a.insert(a.end(), c.begin(), c.end());
-  Words d(c.size());
-  for (Operand& one : d) one = in.temporary(Width::Word);
+  Words d = in.temporary_words(static_cast<int>(c.size()));
   in.emit(operation, d, a);
   return d;
 }

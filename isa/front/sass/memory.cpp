@@ -38,18 +38,12 @@ Address address_for(Translation& in, Space space) {
   return address_in(in, in.next(), is_wide);
 }
 
-std::vector<Operand> temporaries(Translation& in, int count) {
-  std::vector<Operand> words(count);
-  for (Operand& one : words) one = in.temporary(Width::Word);
-  return words;
-}
-
 template <Space From>
 void load(Translation& in) {
   const Elements elements = take_size(in);
   Term& result = in.next();
   const Address address = address_for(in, From);
-  const std::vector<Operand> words = temporaries(in, elements.count);
+  const std::vector<Operand> words = in.temporary_words(elements.count);
   in.emit({.opcode = Opcode::Load, .type = elements.type, .space = From, .flags = take_cache_flags(in)}, words,
           {address.base})
       .offset = address.offset;
@@ -82,7 +76,7 @@ void load_constant(Translation& in) {
   const ConstantBanks::Place bank = in.constants.place_of(place.index);
   place.kind = TermKind::Address;
   const Address address = address_in(in, place, false);
-  const std::vector<Operand> words = temporaries(in, elements.count);
+  const std::vector<Operand> words = in.temporary_words(elements.count);
   in.emit({.opcode = Opcode::Load, .type = elements.type, .space = bank.space}, words, {address.base}).offset =
       address.offset + bank.start;
   in.write_words(result, words);
@@ -116,18 +110,10 @@ void atomic(Translation& in) {
   const Elements elements = take_atomic_size(in);
   const Width width = width_of(elements.type);
   using enum Mode;
-  const Mode mode = counts          ? Add
-                    : tells_success ? CompareSwap
-                                    : in.require_one<Mode>({{"ADD", Add},
-                                                            {"MIN", Min},
-                                                            {"MAX", Max},
-                                                            {"AND", And},
-                                                            {"OR", Or},
-                                                            {"XOR", Xor},
-                                                            {"INC", Inc},
-                                                            {"DEC", Dec},
-                                                            {"EXCH", Exchange},
-                                                            {"CAS", CompareSwap}});
+  const Mode mode = counts                            ? Add
+                    : tells_success || in.take("CAS") ? CompareSwap
+                    : in.take("EXCH")                 ? Exchange
+                                                      : require_update(in);
   in.ignore({"SPIN"});
   take_cache_flags(in);
   // The hardware leaves some generic updates of shared memory to the code, and says so; gpusim does them all.
@@ -175,20 +161,28 @@ void copy_to_shared(Translation& in) {
 
 void close_copy_group(Translation& in) { in.emit({Opcode::CopyCommit}, {}, {}); }
 
-// .D is another block's shared memory. Constants and parameters are global to the hardware.
+// .S is the block's own shared memory, and .D that of its whole cluster. Constants and parameters are global to the
+// hardware.
 void query_space(Translation& in) {
-  const Space space =
-      in.require_one<Space>({{"S", Space::Shared}, {"L", Space::Local}, {"G", Space::Global}, {"D", Space::None}});
+  const bool is_of_block = in.take("S");
+  const Space space = is_of_block
+                          ? Space::Shared
+                          : in.require_one<Space>({{"D", Space::Shared}, {"L", Space::Local}, {"G", Space::Global}});
   Term& result = in.next();
   if (!in.next().is_zero()) in.refuse();
   const Address address = address_for(in, Space::Generic);
-  const Operand window =
-      high(in.compute({Opcode::Add, Type::U64}, {address.base, Operand::immediate(address.offset, Width::Pair)}));
-  const auto is_in = [&](Space own) { return in.compare(Mode::Eq, Type::U32, window, word(window_base(own) >> 32)); };
-  if (space == Space::None) return in.write(result, Operand::boolean(false));
-  if (space != Space::Global) return in.write(result, is_in(space));
-  const Operand is_shared = is_in(Space::Shared);
-  in.write(result, inverted(in.combine(Opcode::Or, is_shared, is_in(Space::Local))));
+  const Operand generic =
+      in.compute({Opcode::Add, Type::U64}, {address.base, Operand::immediate(address.offset, Width::Pair)});
+  const auto is_in = [&](Space own) {
+    return in.compare(Mode::Eq, Type::U32, high(generic), word(window_base(own) >> 32));
+  };
+  Operand holds = is_in(space == Space::Global ? Space::Shared : space);
+  if (space == Space::Global) holds = inverted(in.combine(Opcode::Or, holds, is_in(Space::Local)));
+  if (is_of_block) {
+    const Operand rank = in.u32(Opcode::ShiftRight, {low(generic), word(kClusterRankShift)});
+    holds = in.combine(Opcode::And, holds, in.compare(Mode::Eq, Type::U32, rank, in.special(Special::ClusterRank)));
+  }
+  in.write(result, holds);
 }
 
 // Prefetches and invalidations change no value.
@@ -218,6 +212,12 @@ Address address_in(Translation& in, Term& term, bool is_wide) {
     address.base = term.uniform ? in.compute({Opcode::Add, type}, {base, address.base}) : base;
   }
   return address;
+}
+
+Mode require_update(Translation& in) {
+  using enum Mode;
+  return in.require_one<Mode>(
+      {{"ADD", Add}, {"MIN", Min}, {"MAX", Max}, {"AND", And}, {"OR", Or}, {"XOR", Xor}, {"INC", Inc}, {"DEC", Dec}});
 }
 
 Rules memory_rules() {

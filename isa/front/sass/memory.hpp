@@ -12,6 +12,9 @@ struct Address {
 };
 Address address_in(Translation& in, Term& term, bool is_wide);
 
+// How an atomic or a reduction combines its value with what is there. Exchanges are not among these.
+Mode require_update(Translation& in);
+
 Rules memory_rules();
 
 }  // namespace gpusim::isa::sass

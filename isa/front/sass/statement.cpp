@@ -100,11 +100,13 @@ Term parse_term(std::string word, std::uint32_t immediate) {
   term.absolute = std::erase(word, '|') != 0;
   const std::size_t open = word.rfind('['), close = word.rfind(']');
   if (open != kNowhere && close != kNowhere && open < close) {
-    // A descriptor only sets cache policies.
+    // A descriptor before an address only sets cache policies.
     const bool is_constant = word.starts_with("c[");
     const std::optional<std::uint64_t> bank = is_constant ? parse_bits(word.substr(2, word.find(']') - 2)) : 0;
-    if (!bank || (open != 0 && !is_constant && !word.starts_with("desc["))) throw Unknown("the operand " + word);
-    term.kind = is_constant ? TermKind::Constant : TermKind::Address;
+    const bool is_descriptor = word.compare(0, open, "desc") == 0 || word.compare(0, open, "gdesc") == 0;
+    if (!bank || (open != 0 && !is_constant && !is_descriptor && !word.starts_with("desc[")))
+      throw Unknown("the operand " + word);
+    term.kind = is_constant ? TermKind::Constant : is_descriptor ? TermKind::Descriptor : TermKind::Address;
     term.index = *bank;
     read_address(std::string_view(word).substr(open + 1, close - open - 1), term);
     // The offset has 16 bits, and nvdisasm prints those of a bank's upper half as negative.

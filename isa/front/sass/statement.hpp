@@ -16,6 +16,7 @@ namespace gpusim::isa::sass {
 // Where the machine's other state lies in our banks. Each lane has its own copy of the convergence barriers.
 inline constexpr std::uint32_t kFirstBarrier = 256;
 inline constexpr std::uint32_t kBarrierResult = kFirstBarrier + 16;
+inline constexpr std::uint32_t kReturnPc = kBarrierResult + 2;  // a pair
 inline constexpr std::uint32_t kFirstUniformPredicate = 64;
 
 // The index of RZ, URZ, PT and UPT.
@@ -30,7 +31,8 @@ enum class TermKind : std::uint8_t {
   Number,
   Constant,  // c[bank][address]
   Address,
-  Name,  // such as SR_TID.X, PR or 2D
+  Descriptor,  // desc[UR4] with no address, or gdesc[UR4]
+  Name,        // such as SR_TID.X, PR or 2D
 };
 
 struct Term {

@@ -7,6 +7,7 @@
 
 #include "isa/front/library_files.hpp"
 #include "isa/front/sass/bits.hpp"
+#include "isa/front/sass/bulk_copies.hpp"
 #include "isa/front/sass/comparisons.hpp"
 #include "isa/front/sass/control.hpp"
 #include "isa/front/sass/conversions.hpp"
@@ -14,9 +15,11 @@
 #include "isa/front/sass/halves.hpp"
 #include "isa/front/sass/integers.hpp"
 #include "isa/front/sass/matrices.hpp"
+#include "isa/front/sass/mbarriers.hpp"
 #include "isa/front/sass/memory.hpp"
 #include "isa/front/sass/textures.hpp"
 #include "isa/front/sass/warp.hpp"
+#include "isa/front/sass/warpgroups.hpp"
 #include "isa/support/symbol_names.hpp"
 
 namespace gpusim::isa::sass {
@@ -29,8 +32,9 @@ constexpr std::uint64_t kPlainControl = std::uint64_t{0x7F1} << 41;
 const Rules& all_rules() {
   static const Rules kRules = [] {
     Rules rules;
-    for (const auto family : {integer_rules, bit_rules, comparison_rules, float_rules, half_rules, conversion_rules,
-                              memory_rules, texture_rules, matrix_rules, warp_rules, control_rules})
+    for (const auto family :
+         {integer_rules, bit_rules, comparison_rules, float_rules, half_rules, conversion_rules, memory_rules,
+          texture_rules, matrix_rules, warp_rules, control_rules, warpgroup_rules, mbarrier_rules, bulk_copy_rules})
       rules.merge(family());
     return rules;
   }();

@@ -92,6 +92,11 @@ Operand Translation::read_register(Bank bank, std::uint32_t index, Width width) 
   return operand;
 }
 
+Operand Translation::read_uniform(const Term& term, std::uint32_t skip, Width width) {
+  if (term.base || term.bits != 0) refuse();
+  return term.uniform ? read_register(Bank::Scalar, *term.uniform + skip, width) : Operand::immediate(0, width);
+}
+
 Operand Translation::read(Term& term, Width width) {
   if (term.negate || term.invert || term.absolute || term.is_predicate()) refuse();
   // An immediate has 32 bits, and its sign fills a pair.

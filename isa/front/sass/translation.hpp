@@ -61,6 +61,8 @@ class Translation : public Steps {
   std::uint32_t number();
   // A register that the instruction reads with no operand of its own, such as the base of an address.
   Operand read_register(Bank bank, std::uint32_t index, Width width);
+  // The uniform register that lies `skip` past the one in a term's brackets.
+  Operand read_uniform(const Term& term, std::uint32_t skip, Width width = Width::Word);
 
   void write(Term& term, Operand value);
   void write_words(Term& first, const std::vector<Operand>& values);

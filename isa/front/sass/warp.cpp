@@ -77,7 +77,7 @@ Operand special_register(Translation& in, const std::string& name) {
   static const std::map<std::string_view, Special> kDirect{
       {"SR_TID.X", Special::ThreadX},  {"SR_TID.Y", Special::ThreadY},  {"SR_TID.Z", Special::ThreadZ},
       {"SR_CTAID.X", Special::BlockX}, {"SR_CTAID.Y", Special::BlockY}, {"SR_CTAID.Z", Special::BlockZ},
-      {"SR_LANEID", Special::Lane},    {"SR_VIRTUALSMID", Special::Sm}};
+      {"SR_LANEID", Special::Lane},    {"SR_VIRTUALSMID", Special::Sm}, {"SR_CgaCtaId", Special::ClusterRank}};
   constexpr std::uint32_t kWarpSlots = 64;
   const auto from_lane = [&](std::uint32_t bits) {
     return in.u32(Opcode::ShiftLeft, {word(bits), in.special(Special::Lane)});
@@ -94,7 +94,7 @@ Operand special_register(Translation& in, const std::string& name) {
   if (name == "SR_VIRTCFG") return word(kWarpSlots << 8);
   if (name == "SR_SMEMSZ") return in.constants.all_shared_bytes(in);
   if (name == "SR_SWINHI") return word(window_base(Space::Shared) >> 32);
-  if (name == "SRZ" || name == "SR_CgaCtaId" || name == "SR_SWINLO" || name == "SR_LMEMHIOFF") return word(0);
+  if (name == "SRZ" || name == "SR_SWINLO" || name == "SR_LMEMHIOFF") return word(0);
   throw Unknown("the special register " + name);
 }
 

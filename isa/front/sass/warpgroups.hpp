@@ -1,0 +1,14 @@
+// What a warpgroup does together: wgmma and setmaxnreg.
+#pragma once
+
+#include "isa/front/sass/translation.hpp"
+#include "isa/front/vendor/listing.hpp"
+
+namespace gpusim::isa::sass {
+
+Rules warpgroup_rules();
+
+// Numbers the changes of the register budget, and gives their names for Function::roles.
+std::vector<std::string> name_roles(Listing& listing);
+
+}  // namespace gpusim::isa::sass
