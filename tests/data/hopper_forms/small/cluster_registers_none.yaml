@@ -1,0 +1,6 @@
+program: ../ptx/clusters.ptx
+kernel: cluster_registers
+grid: [6, 4, 4]
+block: [1]
+args:
+  - {name: out, type: u32, count: 768}

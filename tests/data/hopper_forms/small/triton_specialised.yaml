@@ -1,0 +1,14 @@
+program: ../ptx/triton_specialised.ptx
+kernel: persistent
+grid: [4]
+block: [384]
+shared_bytes: 131544
+args:
+  - {name: a, type: u16, count: 74400, init: random, seed: 1, min: 16256, max: 16383}
+  - {name: b, type: u16, count: 65472, init: random, seed: 2, min: 16256, max: 16383}
+  - {name: c, type: u16, count: 79200}
+  - {name: m, type: i32, value: 300}
+  - {name: n, type: i32, value: 264}
+  - {name: k, type: i32, value: 248}
+  - {name: scratch, type: u8, count: 2048}
+  - {name: profile, type: u64, value: 0}

@@ -1,0 +1,29 @@
+program: ../ptx/triton_tf32.ptx
+kernel: by_maps
+grid: [16, 32]
+block: [128]
+shared_bytes: 106520
+args:
+  - {name: a, type: f32, count: 2097152, init: random, seed: 1, min: -1, max: 1,
+     tensor_map: {shape: [2048, 1024], box: [128, 32], swizzle: 128}}
+  - {name: a_rows, type: i32, value: 2048}
+  - {name: a_columns, type: i32, value: 1024}
+  - {name: a_row_stride, type: i64, value: 1024}
+  - {name: a_column_stride, type: i64, value: 1}
+  - {name: b, type: f32, count: 2097152, init: random, seed: 2, min: -1, max: 1,
+     tensor_map: {shape: [2048, 1024], box: [64, 32], swizzle: 128}}
+  - {name: b_rows, type: i32, value: 2048}
+  - {name: b_columns, type: i32, value: 1024}
+  - {name: b_row_stride, type: i64, value: 1024}
+  - {name: b_column_stride, type: i64, value: 1}
+  - {name: c, type: u32, count: 4194304,
+     tensor_map: {shape: [2048, 2048], box: [128, 32], swizzle: 128}}
+  - {name: c_rows, type: i32, value: 2048}
+  - {name: c_columns, type: i32, value: 2048}
+  - {name: c_row_stride, type: i64, value: 2048}
+  - {name: c_column_stride, type: i64, value: 1}
+  - {name: m, type: i32, value: 2048}
+  - {name: n, type: i32, value: 2048}
+  - {name: k, type: i32, value: 1024}
+  - {name: scratch, type: u64, value: 0}
+  - {name: profile, type: u64, value: 0}
