@@ -61,8 +61,8 @@ Build import_build(const Arch& arch, const Input& input, const Cap& cap) {
   const std::string& file = recording == input.vendor.built ? input.vendor.built_file : input.program.files[0];
   const isa::sass::Disassembly module = isa::sass::parse_disassembly(*recording, file);
   if (!runs_on(module.sm, sm_number(arch.machine_code).value_or(0))) {
-    throw InputError(fmt::format("{} is code for sm_{}, which does not run on {} ({})", file, module.sm,
-                                 arch.target.name, arch.machine_code));
+    throw InputError(fmt::format("{} is code for sm_{}{}, which does not run on {} ({})", file, module.sm,
+                                 module.is_specific ? "a" : "", arch.target.name, arch.machine_code));
   }
   isa::ImportedKernel kernel = isa::sass::import_kernel(module, input.launch.kernel);
   const Provenance made = provenance_of(*recording);
@@ -75,6 +75,7 @@ Build import_build(const Arch& arch, const Input& input, const Cap& cap) {
   if (kernel.spill_store_bytes > compiled.summary.spill_store_bytes && compiled.summary.spill_store_bytes == 0)
     compiled.notes.push_back(fmt::format(
         "the kernel does not spill, but functions that it calls have {} B of spill stores", kernel.spill_store_bytes));
+  for (const std::string& remark : made.remarks) compiled.notes.push_back("ptxas: " + remark);
   compiled.program = std::move(kernel.program);
   compiled.program.allocated = {arch.target.name, isa::kWarpLanes, kernel.registers};
   find_occupancy(arch, input, build);

@@ -8,6 +8,8 @@
 
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
+#include "isa/support/symbol_names.hpp"
+#include "isa/support/words.hpp"
 #include "sim/toolchain/build_cache.hpp"
 #include "sim/toolchain/cuda_toolkit.hpp"
 #include "sim/toolchain/process.hpp"
@@ -52,6 +54,31 @@ std::optional<std::uint32_t> reported(std::string_view log, const std::string& f
   return number;
 }
 
+// Such as "ptxas info : (C7510) Potential Performance Loss: wgmma.mma_async instructions are serialized due to ...".
+std::vector<std::string> remarks_in(const std::string& log) {
+  constexpr std::string_view kLoss = "Potential Performance Loss: ";
+  std::vector<std::string> remarks;
+  for (const std::string& line : split(log, '\n')) {
+    const std::size_t loss = line.find(kLoss);
+    if (loss == std::string::npos) continue;
+    // A template's symbol can fill a screen, and the report names the kernel.
+    std::string remark = line.substr(loss + kLoss.size());
+    remark.resize(std::min({remark.find(" in the function '"), remark.find(" for the function '"), remark.size()}));
+    if (std::ranges::count(remarks, remark) == 0) remarks.push_back(std::move(remark));
+  }
+  return remarks;
+}
+
+// A wgmma's registers cannot be spilled, so ptxas gives up, and names the budget that this instruction needs.
+std::optional<std::uint32_t> budget_asked_for(std::string_view failure) {
+  constexpr std::string_view kAdvice = "register target of ";
+  const std::size_t at = failure.find(kAdvice);
+  if (at == std::string_view::npos) return std::nullopt;
+  std::uint32_t registers = 0;
+  std::from_chars(failure.data() + at + kAdvice.size(), failure.data() + failure.size(), registers);
+  return registers;
+}
+
 std::string cure_for(const Diagnostic& failure) {
   if (failure.text.find("Unsupported .version") != std::string::npos)
     return "; this ptxas is older than the PTX: put a newer toolkit first on PATH";
@@ -73,6 +100,7 @@ class Assembly {
       // Code for sm_90a runs on that GPU alone.
       const std::string own = target_of_ptx(unit.text);
       if (sm_number(own) == sm_number(target) && own.ends_with('a')) target_ = own;
+      if (target_ == "sm_90" && sm_number(own) > kHopperSm) target_ = least_hopper_target(unit.text);
     }
   }
 
@@ -150,7 +178,8 @@ class Assembly {
                                 units_.front().digest,
                                 cap_.directives.value_or(""),
                                 reported(log, kernel_, " bytes spill stores"),
-                                reported(log, kernel_, " bytes spill loads")};
+                                reported(log, kernel_, " bytes spill loads"),
+                                remarks_in(log)};
     return make_recording(provenance, without_warnings(run_nvdisasm(folder.path() / objects[0], "what ptxas wrote")));
   }
 
@@ -163,6 +192,10 @@ class Assembly {
         return boost::replace_all_copy(text, command.back(), name) + cure_for(error.diagnostic());
       };
       Diagnostic failure{reworded(error.diagnostic().text), reworded(error.diagnostic().cause)};
+      if (const std::optional<std::uint32_t> least = budget_asked_for(failure.text); least && cap_.registers) {
+        throw BudgetTooSmall(fmt::format("ptxas cannot build {} within {} registers; give it a budget of at least {}",
+                                         plain_name(kernel_), *cap_.registers, *least));
+      }
       if (cap_.registers && blames_the_cap(failure)) throw BudgetTooSmall(std::move(failure));
       throw InputError(std::move(failure));
     }

@@ -6,13 +6,12 @@
 #include <array>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/predicate.hpp>
-#include <boost/algorithm/string/replace.hpp>
 #include <cstdlib>
 #include <list>
 
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
-#include "isa/support/numbers.hpp"
+#include "sim/toolchain/clang_ptx.hpp"
 #include "sim/toolchain/compiler_report.hpp"
 #include "sim/toolchain/cuda_toolkit.hpp"
 #include "sim/toolchain/hip.hpp"
@@ -39,9 +38,14 @@ constexpr std::array kCudaHeaders{"cuda.h", "cuda_runtime.h", "cuda_runtime_api.
 constexpr int kUsualSm = 80;
 // CUDA 13 has no target below this.
 constexpr int kOldestSm = 75;
+// The prelude's error where a source has __grid_constant__ or __cluster_dims__, which take more than the usual run of
+// clang.
+constexpr std::string_view kAsksForAttributes = "gpusim enables this attribute on request";
+// What clang 14 says of `__shared__ alignas(128) float buffer[]`, which nvcc and later versions take.
+constexpr std::string_view kOldClangsComplaint = "an attribute list cannot appear here";
 
 // HIP for an AMD GPU must mean the same whether or not nvcc is installed.
-fs::path choose_compiler(const fs::path& file, std::string wanted, bool needs_clang) {
+fs::path choose_compiler(const fs::path& file, std::string wanted, bool needs_clang, bool prefers_newest) {
   if (const char* variable = std::getenv("GPUSIM_CUDA_COMPILER"); wanted.empty() && variable != nullptr)
     wanted = variable;
   if (needs_clang && fs::path(wanted).filename().string().starts_with("nvcc")) wanted.clear();
@@ -49,7 +53,8 @@ fs::path choose_compiler(const fs::path& file, std::string wanted, bool needs_cl
     return found.front();
   Command names{"clang++", "clang"};
   // Older ones lack types that HIP has, such as _Float16.
-  std::ranges::copy(versioned_clangs(), std::inserter(names, needs_clang ? names.begin() : names.end()));
+  std::ranges::copy(versioned_clangs(),
+                    std::inserter(names, needs_clang || prefers_newest ? names.begin() : names.end()));
   for (const std::string& name : wanted.empty() ? names : Command{wanted}) {
     if (const auto found = find_program(name)) return *found;
   }
@@ -61,28 +66,16 @@ fs::path choose_compiler(const fs::path& file, std::string wanted, bool needs_cl
                                      "tools/install-cuda, install clang, or give a .ptx file"));
 }
 
-// Restores the prelude's __maxnreg__, and raises the version to the one that has the pragma for spills.
-std::string with_what_clang_lacks(std::string ptx) {
-  constexpr std::string_view kBound = ".maxntid ";
-  constexpr WideInt kCapAsBound = 1'000'000;
-  for (std::size_t at = 0; (at = ptx.find(kBound, at)) != std::string::npos; ++at) {
-    const std::size_t first = at + kBound.size();
-    const WideInt bound = parse_integer(ptx.substr(first, ptx.find_first_of(",\n", first) - first)).value_or(0);
-    if (bound > kCapAsBound) ptx.replace(at, ptx.find('\n', at) - at, fmt::format(".maxnreg {}", bound - kCapAsBound));
-  }
-  if (boost::contains(ptx, "enable_smem_spilling")) boost::replace_first(ptx, ".version 7.0", ".version 8.7");
-  return ptx;
-}
-
 class Compilation {
  public:
-  Compilation(const fs::path& file, const SourceOptions& options)
+  Compilation(const fs::path& file, const SourceOptions& options, bool has_attributes = false)
       : file_(file),
         options_(options),
         folder_(file, options),
         is_hip_(is_hip(file, folder_.text())),
         is_for_amd_(is_hip_ && options.gpu.is_amd),
-        compiler_(choose_compiler(file, options.compiler, is_for_amd_)) {}
+        has_attributes_(has_attributes),
+        compiler_(choose_compiler(file, options.compiler, is_for_amd_, has_attributes)) {}
 
   CompiledSource to_ptx() {
     CompiledSource compiled;
@@ -90,9 +83,7 @@ class Compilation {
       if (options_.gpu.wave_size == isa::kWarpLanes &&
           std::ranges::count(options_.flags.words, "-mwavefrontsize64") != 0)
         throw InputError("-mwavefrontsize64 asks for waves of 64 lanes, and this GPU's model has 32");
-      // PTX has no place for HIP's attributes, so they are read from LLVM's own form on the way.
-      run("-emit-llvm", folder_.path("kernel.ll"));
-      compiled.hip_bounds = read_hip_bounds(read_text_file(folder_.path("kernel.ll")));
+      compiled.hip_bounds = read_annotations();
       run_tool({compiler_.string(), "--target=nvptx64-nvidia-cuda", fmt::format("-march=sm_{}", kUsualSm), "-Xclang",
                 "-target-feature", "-Xclang", "+ptx70", "-Xclang", "-disable-llvm-passes", "-O3", "-ffp-contract=fast",
                 "-fno-dwarf-directory-asm", "-w", "-S", "kernel.ll", "-o", "kernel.ptx"},
@@ -100,8 +91,10 @@ class Compilation {
     } else {
       run(is_nvcc() ? "-ptx" : "-S", folder_.path("kernel.ptx"));
     }
-    const std::string ptx = folder_.restore_paths(read_text_file(folder_.path("kernel.ptx")), true);
-    compiled.ptx = is_nvcc() ? ptx : with_what_clang_lacks(ptx);
+    std::string ptx = folder_.restore_paths(read_text_file(folder_.path("kernel.ptx")), true);
+    if (!is_nvcc())
+      ptx = with_what_clang_lacks(std::move(ptx), has_attributes_ ? read_annotations() : HipBounds(), sm_);
+    compiled.ptx = with_final_target(std::move(ptx));
     return compiled;
   }
 
@@ -113,10 +106,17 @@ class Compilation {
     return folder_.path("kernel.ltoir");
   }
 
-  // Such as sm_90, or sm_90a if the user's flags ask for that.
+  // Libraries such as CUTLASS hide their kernels from plain sm_90, so Hopper's source sees sm_90a unless flags say not.
   std::string nvcc_target() const {
     const std::string plain = fmt::format("sm_{}", std::max(sm_.value_or(kUsualSm), kOldestSm));
-    return std::ranges::count(options_.flags.targets, plain + "a") != 0 ? plain + "a" : plain;
+    return asks_for(plain + "a") || (sm_ == kHopperSm && !asks_for(plain)) ? plain + "a" : plain;
+  }
+
+  // Code keeps the target sm_90a only if it needs that, or the flags ask for it.
+  std::string with_final_target(std::string ptx) const {
+    if (sm_ != kHopperSm) return ptx;
+    const std::string target = asks_for("sm_90a") ? "sm_90a" : least_hopper_target(ptx);
+    return with_target(std::move(ptx), target);
   }
 
   const SourceFolder& folder() const { return folder_; }
@@ -124,8 +124,18 @@ class Compilation {
  private:
   bool is_nvcc() const { return compiler_.filename().string().starts_with("nvcc"); }
 
+  bool asks_for(const std::string& target) const { return std::ranges::count(options_.flags.targets, target) != 0; }
+
+  // Clang's PTX has no place for some attributes, so they are read from LLVM's own form.
+  HipBounds read_annotations() {
+    run("-emit-llvm", folder_.path("kernel.ll"));
+    return read_hip_bounds(read_text_file(folder_.path("kernel.ll")));
+  }
+
   void run(const std::string& kind, const std::string& output) {
     Command command = is_nvcc() ? nvcc_command(kind) : clang_command(kind);
+    // cvta.param, for __grid_constant__. An older clang does not know this version, and only warns.
+    if (has_attributes_) command.insert(command.end(), {"-Xclang", "-target-feature", "-Xclang", "+ptx77"});
     if (options_.is_relocatable || options_.flags.is_linked_apart())
       command.emplace_back(is_nvcc() ? "-rdc=true" : "-fgpu-rdc");
     write_headers();
@@ -170,12 +180,15 @@ class Compilation {
     }
     std::string prelude = is_hip_ ? "#define GPUSIM_HIP 1\n" : "";
     if (is_for_amd_) prelude += fmt::format("#define GPUSIM_AMD_LANES {}\n", options_.gpu.wave_size);
+    prelude += has_attributes_ ? "#define GPUSIM_ATTRIBUTES 1\n"
+                               : fmt::format("#define GPUSIM_ASK GCC error \"{}\"\n", kAsksForAttributes);
     prelude += kPrelude;
     // The source sees the chosen GPU even where the compiler was given another.
     if (is_for_amd_) {
       prelude += target_macros(options_.gpu.machine_code);
     } else if (sm_ && (!is_nvcc() || *sm_ < kOldestSm)) {
       prelude += fmt::format("#undef __CUDA_ARCH__\n#define __CUDA_ARCH__ {}0\n", *sm_);
+      if (nvcc_target() == "sm_90a") prelude += "#define __CUDA_ARCH_FEAT_SM90_ALL 1\n";
     }
     prelude += folder_.macros();
     if (!options_.launch_bounds.empty()) {
@@ -193,13 +206,20 @@ class Compilation {
   std::optional<int> sm_ = sm_number(options_.gpu.machine_code);
   bool is_hip_;
   bool is_for_amd_;
+  bool has_attributes_;
   fs::path compiler_;
 };
 
 }  // namespace
 
 CompiledSource compile_source(const fs::path& file, const SourceOptions& options) {
-  return Compilation(file, options).to_ptx();
+  try {
+    return Compilation(file, options).to_ptx();
+  } catch (const InputError& error) {
+    const std::string& log = error.diagnostic().text;
+    if (!boost::contains(log, kAsksForAttributes) && !boost::contains(log, kOldClangsComplaint)) throw;
+    return Compilation(file, options, true).to_ptx();
+  }
 }
 
 std::string optimise_together(std::span<const SourceToLink> sources) {
@@ -228,7 +248,7 @@ std::string optimise_together(std::span<const SourceToLink> sources) {
   run_tool(command, "optimise the files together", folder.path());
   std::string ptx = read_text_file(folder.path() / "linked.ptx");
   for (const Compilation& compilation : compilations) ptx = compilation.folder().restore_paths(std::move(ptx), true);
-  return ptx;
+  return compilations.front().with_final_target(std::move(ptx));
 }
 
 }  // namespace gpusim::sim

@@ -11,8 +11,8 @@
 namespace gpusim::sim {
 namespace {
 
-// The first figure of an annotation, as prelude_amd.cuh numbers them.
-enum class HipAttribute : std::uint32_t { Threads = 0x6770'0000, Waves, Vectors, Scalars };
+// The first figure of an annotation, as the prelude numbers them.
+enum class HipAttribute : std::uint32_t { Threads = 0x6770'0000, Waves, Vectors, Scalars, Cluster };
 
 // The figures in `@.args = ... { i32 1, i32 2 }`, by the variable's name.
 std::map<std::string, std::vector<std::uint32_t>> annotation_figures(const std::vector<std::string>& lines) {
@@ -36,6 +36,9 @@ void add_attribute(const std::vector<std::uint32_t>& figures, isa::Directives& d
     case HipAttribute::Waves: return set(directives.min_waves, 1), set(directives.max_waves, 2);
     case HipAttribute::Vectors: return set(directives.max_regs, 1);
     case HipAttribute::Scalars: return set(directives.max_sgprs, 1);
+    case HipAttribute::Cluster:
+      if (figures.size() > 3) directives.required_cluster = {figures[1], figures[2], figures[3]};
+      return;
   }
 }
 

@@ -16,6 +16,23 @@
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 // Clang has no such attribute, so the cap travels as a bound that no block has, and is put right in the PTX.
 #define __maxnreg__(registers) __attribute__((launch_bounds(1000000 + (registers))))
+// These two stop the first run of clang. gpusim then runs the newest one, and reads the annotation as hip.cpp does HIP's.
+#define GPUSIM_PRAGMA_OF(words) _Pragma(#words)
+#define GPUSIM_PRAGMA(words) GPUSIM_PRAGMA_OF(words)
+#ifdef GPUSIM_ATTRIBUTES
+#define GPUSIM_CLUSTER(x, y, z, ...) annotate("gpusim", 0x67700004, int(x), int(y), int(z))
+#define __cluster_dims__(...) __attribute__((GPUSIM_CLUSTER(__VA_ARGS__, 1, 1, 1)))
+#if __has_attribute(grid_constant)
+#define __grid_constant__ __attribute__((grid_constant))
+#else
+#define __grid_constant__ GPUSIM_PRAGMA(GCC error "this clang lacks __grid_constant__; run tools/install-cuda, or install clang 22")
+#endif
+#else
+#define __cluster_dims__(...) GPUSIM_PRAGMA(GPUSIM_ASK)
+#define __grid_constant__ GPUSIM_PRAGMA(GPUSIM_ASK)
+#endif
+struct __align__(64) CUtensorMap_st { unsigned long long opaque[16]; };
+typedef CUtensorMap_st CUtensorMap;
 #endif
 // These functions have no debug information, so their code is attributed to the caller's line.
 #define GPUSIM_DEVICE static __device__ __forceinline__ __attribute__((nodebug))

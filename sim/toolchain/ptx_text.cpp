@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <optional>
 #include <set>
 
 #include "isa/ir/values.hpp"
@@ -41,22 +43,47 @@ WordSpan word_after(std::string_view code, std::size_t from) {
   return {start, std::min(code.find_first_of(" \t\n,({", start), code.size())};
 }
 
-WordSpan target_span(std::string_view code) {
-  constexpr std::string_view kDirective = ".target";
-  const std::size_t at = code.find(kDirective);
-  return word_after(code, at == std::string_view::npos ? code.size() : at + kDirective.size());
+WordSpan value_of_directive(std::string_view code, std::string_view directive) {
+  const std::size_t at = code.find(directive);
+  return word_after(code, at == std::string_view::npos ? code.size() : at + directive.size());
+}
+
+std::string with_value(std::string ptx, std::string_view directive, std::string_view value) {
+  const auto [start, end] = value_of_directive(code_of(ptx), directive);
+  return std::move(ptx.replace(start, end - start, value));
+}
+
+// From the end of a kernel's name to its body, where it is defined and not just declared.
+std::optional<WordSpan> header_of(std::string_view code, std::string_view kernel) {
+  constexpr std::string_view kEntry = ".entry";
+  for (std::size_t at = 0; (at = code.find(kEntry, at)) != std::string_view::npos;) {
+    const auto [start, end] = word_after(code, at += kEntry.size());
+    const std::size_t body = code.find('{', end);
+    if (code.substr(start, end - start) == kernel && body < code.find(kEntry, end)) return WordSpan{end, body};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::string target_of_ptx(std::string_view ptx) {
-  const auto [start, end] = target_span(code_of(ptx));
+  const auto [start, end] = value_of_directive(code_of(ptx), ".target");
   return std::string(ptx.substr(start, end - start));
 }
 
 std::string with_target(std::string ptx, std::string_view target) {
-  const auto [start, end] = target_span(code_of(ptx));
-  return std::move(ptx.replace(start, end - start, target));
+  return with_value(std::move(ptx), ".target", target);
+}
+
+std::string with_version(std::string ptx, std::string_view version) {
+  return with_value(std::move(ptx), ".version", version);
+}
+
+std::string least_hopper_target(std::string_view ptx) {
+  constexpr auto kSpecific = std::to_array<std::string_view>({"wgmma.", "setmaxnreg.", "tensormap.replace."});
+  const std::string code = code_of(ptx);
+  const auto is_used = [&](std::string_view name) { return code.find(name) != std::string::npos; };
+  return std::ranges::any_of(kSpecific, is_used) ? "sm_90a" : "sm_90";
 }
 
 std::string with_own_lines(std::string_view ptx, const isa::Program& parsed) {
@@ -84,22 +111,23 @@ std::string with_own_lines(std::string_view ptx, const isa::Program& parsed) {
 }
 
 std::string with_directives(std::string ptx, std::string_view kernel, std::string_view directives) {
-  constexpr std::string_view kEntry = ".entry";
   const std::string code = code_of(ptx);
-  for (std::size_t at = 0; (at = code.find(kEntry, at)) != std::string::npos;) {
-    const auto [start, end] = word_after(code, at += kEntry.size());
-    const std::size_t body = code.find('{', end);
-    if (code.substr(start, end - start) != kernel || body == std::string::npos) continue;
-    for (const std::string_view own : {".maxntid", ".minnctapersm", ".maxnreg"}) {
-      for (std::size_t old = code.find(own, end); old < body && code[old] == '.';) {
-        const std::size_t past = std::min(code.find('.', old + 1), body);
-        std::replace_if(
-            &ptx[old], &ptx[past], [](char c) { return c != '\n'; }, ' ');
-        old = code.find(own, past);
-      }
+  const std::optional<WordSpan> header = header_of(code, kernel);
+  if (!header) return ptx;
+  for (const std::string_view own : {".maxntid", ".minnctapersm", ".maxnreg"}) {
+    for (std::size_t old = code.find(own, header->start); old < header->end && code[old] == '.';) {
+      const std::size_t past = std::min(code.find('.', old + 1), header->end);
+      std::replace_if(
+          &ptx[old], &ptx[past], [](char c) { return c != '\n'; }, ' ');
+      old = code.find(own, past);
     }
-    return std::move(ptx.insert(body, fmt::format(" {} ", directives)));
   }
+  return with_added_directives(std::move(ptx), kernel, directives);
+}
+
+std::string with_added_directives(std::string ptx, std::string_view kernel, std::string_view directives) {
+  if (const std::optional<WordSpan> header = header_of(code_of(ptx), kernel))
+    ptx.insert(header->end, fmt::format(" {} ", directives));
   return ptx;
 }
 

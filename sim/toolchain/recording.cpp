@@ -14,6 +14,8 @@
 namespace gpusim::sim {
 namespace {
 
+constexpr std::string_view kRemark = "// remark: ";
+
 // The rest of the first line that has `marker`.
 std::string_view rest_of_line(std::string_view text, std::string_view marker) {
   const std::size_t at = text.find(marker);
@@ -56,6 +58,7 @@ std::string make_recording(const Provenance& provenance, std::string_view disass
   if (provenance.spill_store_bytes && provenance.spill_load_bytes)
     text += fmt::format("// spill stores: {}\n// spill loads: {}\n", *provenance.spill_store_bytes,
                         *provenance.spill_load_bytes);
+  for (const std::string& remark : provenance.remarks) text += fmt::format("{}{}\n", kRemark, remark);
   std::istringstream lines{std::string(disassembly)};
   bool is_for_debuggers = false;
   for (std::string line; std::getline(lines, line);) {
@@ -80,6 +83,8 @@ Provenance provenance_of(std::string_view recording) {
                         std::string(rest_of_line(recording, "// directives: ")),
                         count("// spill stores: "),
                         count("// spill loads: ")};
+  for (std::size_t at = 0; (at = recording.find(kRemark, at)) != std::string_view::npos; ++at)
+    provenance.remarks.emplace_back(rest_of_line(recording.substr(at), kRemark));
   if (!provenance.version.empty()) return provenance;
   // The cubin's own note has the version and then the flags, each as a string.
   const auto unquoted = [](std::string_view text) { return text.substr(0, text.find('"')); };

@@ -20,6 +20,7 @@ struct Provenance {
   // Of the kernel's own function, as `ptxas -v` reports them.
   std::optional<std::uint32_t> spill_store_bytes;
   std::optional<std::uint32_t> spill_load_bytes;
+  std::vector<std::string> remarks;  // of ptxas, on what it did otherwise than the code asks
 };
 
 // Leaves out the sections for debuggers, and the padding of lines.

@@ -21,6 +21,7 @@ enum class AttributeId : std::uint8_t {
   MinStackSize = 0x12,
   KParamInfo = 0x17,
   RegCount = 0x2F,
+  MbarrierInstructions = 0x39,
   CtaPerCluster = 0x3D,
   ExplicitCluster = 0x3E,
   MaxClusterRank = 0x3F,
@@ -74,6 +75,15 @@ void add_parameter(const AttributeRecord& record, std::vector<Parameter>& parame
   parameters[ordinal] = {fmt::format("param_{}", ordinal), type, record.word(1) >> 16, bytes};
 }
 
+// Four words for each instruction: its offset, two for the barrier's address, and its kind in the low byte of the last.
+void add_mbarrier_tests(const AttributeRecord& record, std::set<std::uint32_t>& offsets) {
+  constexpr std::uint32_t kTestOfState = 5, kTestOfParity = 6;
+  for (std::size_t first = 0; first < record.words.size(); first += 4) {
+    const std::uint32_t kind = record.word(first + 3) & 0xFF;
+    if (kind == kTestOfState || kind == kTestOfParity) offsets.insert(record.word(first));
+  }
+}
+
 void read_own_record(const AttributeRecord& record, Attributes& attributes) {
   constexpr std::uint32_t kSpillAnnotation = 1;
   const Dim3 size{record.word(0), record.word(1), record.word(2)};
@@ -87,6 +97,7 @@ void read_own_record(const AttributeRecord& record, Attributes& attributes) {
     case AttributeId::ExplicitCluster: attributes.directives.needs_cluster = true; return;
     case AttributeId::MaxClusterRank: attributes.directives.max_cluster_blocks = record.word(0); return;
     case AttributeId::NumBarriers: attributes.barriers = record.value & 0xFF; return;
+    case AttributeId::MbarrierInstructions: return add_mbarrier_tests(record, attributes.mbarrier_tests);
     case AttributeId::Annotations:
       for (std::size_t i = 0; record.word(i) == kSpillAnnotation; i += 2)
         attributes.spill_offsets.insert(record.word(i + 1));

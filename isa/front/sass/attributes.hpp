@@ -19,7 +19,8 @@ struct Attributes {
   std::uint32_t frame_bytes = 0;
   std::uint32_t stack_bytes = 0;  // with its callees' frames; no more than `frame_bytes` if that is unknown
   std::uint32_t barriers = 0;
-  std::set<std::uint32_t> spill_offsets;  // of the instructions that the compiler marked as spills and reloads
+  std::set<std::uint32_t> spill_offsets;   // of the instructions that the compiler marked as spills and reloads
+  std::set<std::uint32_t> mbarrier_tests;  // the offsets of those that it marked as an mbarrier.test_wait
 };
 
 // Throws InputError.

@@ -107,6 +107,7 @@ class DisassemblyParser {
     const std::string_view rest = trimmed(line.substr(name.size()));
     if (name == ".target" || name == ".headerflags") {
       module_.sm = static_cast<int>(leading_number(after(rest, name == ".target" ? "sm_" : "EF_CUDA_SM")));
+      module_.is_specific = name == ".target" ? rest.ends_with('a') : !after(rest, "EF_CUDA_ACCELERATORS").empty();
     } else if (name == ".section") {
       module_.sections.push_back({std::string(before(rest, ","))});
       location_ = {};

@@ -50,6 +50,7 @@ struct Symbol {
 
 struct Disassembly {
   int sm = 0;                      // 90 for sm_90
+  bool is_specific = false;        // as sm_90a is
   std::vector<std::string> files;  // the first names the disassembly itself
   std::vector<Section> sections;
   std::map<std::string, Symbol, std::less<>> symbols;

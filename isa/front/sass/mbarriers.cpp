@@ -1,5 +1,6 @@
 #include "isa/front/sass/mbarriers.hpp"
 
+#include "isa/front/sass/ampere_mbarriers.hpp"
 #include "isa/front/sass/memory.hpp"
 
 namespace gpusim::isa::sass {
@@ -80,6 +81,7 @@ void access_barrier(Translation& in) {
 // cp.async.mbarrier.arrive. Without .noinc the code has made the barrier expect a byte, which this completes.
 void arrive_after_copies(Translation& in) {
   if (!in.take("LDGSTSBAR") || !in.take("64")) in.refuse();
+  if (in.constants.sm() < 90) return arrive_after_copies_on_ampere(in);
   const bool completes_byte = in.require_one<bool>({{"TRANSCNT", true}, {"ARVCNT", false}});
   const Address barrier = address_in(in, in.next(), false);
   in.emit({Opcode::CopyArrive}, {}, {barrier.base, word(completes_byte ? 0 : 1), word(completes_byte ? -1 : 0)})

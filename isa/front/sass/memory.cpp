@@ -1,5 +1,6 @@
 #include "isa/front/sass/memory.hpp"
 
+#include "isa/front/sass/ampere_mbarriers.hpp"
 #include "isa/ir/address_space.hpp"
 
 namespace gpusim::isa::sass {
@@ -106,6 +107,7 @@ Elements take_atomic_size(Translation& in) {
 // .POPC.INC adds 1 in each lane. .CAST swaps as .CAS does, but gives whether it did.
 template <Space In, bool Returns>
 void atomic(Translation& in) {
+  if (In == Space::Shared && in.take("ARRIVE")) return arrive_on_ampere(in);
   const bool counts = in.take("POPC") && in.take("INC"), tells_success = in.take("CAST");
   const Elements elements = take_atomic_size(in);
   const Width width = width_of(elements.type);

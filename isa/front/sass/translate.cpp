@@ -6,6 +6,7 @@
 #include <set>
 
 #include "isa/front/library_files.hpp"
+#include "isa/front/sass/ampere_mbarriers.hpp"
 #include "isa/front/sass/bits.hpp"
 #include "isa/front/sass/bulk_copies.hpp"
 #include "isa/front/sass/comparisons.hpp"
@@ -81,16 +82,18 @@ class KernelTranslator {
 
   void add_function(const Section& section) {
     const std::string name = section.name.substr(kCodePrefix.size());
-    const std::set<std::uint32_t> spills = attributes_of(module_, name).spill_offsets;
+    const Attributes attributes = attributes_of(module_, name);
     reached_.insert(&section);
     banks_.enter_function(name);
     std::size_t count = section.code.size();
     while (count > 1 && section.code[count - 1].text == "NOP") --count;
     for (std::uint32_t offset = 0; offset < count * kInstructionBytes; offset += kInstructionBytes) {
-      if (!add_line(section.code[offset / kInstructionBytes], layout_.address_of(section), offset)) continue;
+      const bool tests_mbarrier = attributes.mbarrier_tests.contains(offset);
+      if (!add_line(section.code[offset / kInstructionBytes], layout_.address_of(section), offset, tests_mbarrier))
+        continue;
       ListedInstruction& added = listing_.back();
       added.has_label |= offset == 0;
-      added.imported.is_spill = spills.contains(offset) && added.instruction.space == Space::Local;
+      added.imported.is_spill = attributes.spill_offsets.contains(offset) && added.instruction.space == Space::Local;
     }
     if (unknown_.empty() && listing_.back().instruction.opcode != Opcode::Jump)
       throw InputError(fmt::format("{}: the code of {} is cut short", module_.files[0], plain_name(name)));
@@ -107,7 +110,7 @@ class KernelTranslator {
     }
   }
 
-  bool add_line(const CodeLine& line, std::uint64_t start, std::uint32_t offset) {
+  bool add_line(const CodeLine& line, std::uint64_t start, std::uint32_t offset, bool tests_mbarrier = false) {
     if (!is_library_file(module_.files[line.location.file])) users_line_ = line.location;
     try {
       Statement statement = parse_statement(line, layout_);
@@ -116,9 +119,10 @@ class KernelTranslator {
       const auto rule = all_rules().find(std::string_view(statement.opcode).substr(is_uniform ? 1 : 0));
       if (rule == all_rules().end()) throw Unknown(statement.opcode);
       const bool lists_targets = statement.opcode.starts_with("BRX");
+      const auto translate = tests_mbarrier && statement.opcode == "LDS" ? poll_on_ampere : rule->second.translate;
       Translation translation(std::move(statement), start + offset, is_uniform, banks_);
       translation.cost = rule->second.cost;
-      rule->second.translate(translation);
+      translate(translation);
       if (is_uniform) translation.cost = CostClass::Scalar;
       const Flow flow = translation.flow;
       ListedInstruction one{.imported = {.offset = offset}, .continues = flow.continues, .has_label = line.has_label};
