@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "isa/alloc/summary.hpp"
+#include "isa/ir/async_operands.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/symbol_names.hpp"
@@ -23,6 +24,13 @@ bool names_a_barrier(const Instruction& instruction) {
          (instruction.sources.size() > id && !instruction.sources[id].is_immediate());
 }
 
+// Empty if the target has it.
+std::string_view missing_unit(Fact unit, const Traits& traits) {
+  if (unit == Fact::Warpgroups) return traits.warpgroups ? "" : "warpgroup matrix instructions (isa.warpgroups)";
+  if (unit == Fact::Clusters) return traits.clusters ? "" : "clusters (isa.clusters)";
+  return traits.copy_engine ? "" : "the tensor memory accelerator (isa.copy_engine)";
+}
+
 std::string_view missing_hardware(const Instruction& instruction, const Target& target) {
   const Traits& traits = target.traits;
   if (instruction.opcode == Opcode::WaveMatrixMad) {
@@ -31,7 +39,31 @@ std::string_view missing_hardware(const Instruction& instruction, const Target& 
   }
   if (!traits.named_barriers && names_a_barrier(instruction)) return "named barriers (isa.named_barriers)";
   if (!traits.samplers && instruction.opcode == Opcode::Texture) return "texture samplers (isa.samplers)";
+  if (const std::optional<Fact> unit = unit_needed_by(instruction)) return missing_unit(*unit, traits);
   return !traits.matrix_unit && is_matrix_product(instruction.opcode) ? "a matrix unit (isa.matrix_unit)" : "";
+}
+
+std::string lack(std::string_view name, std::string_view missing, const Target& target) {
+  return fmt::format("'{}' needs {}, which {} does not have", name, missing, target.name);
+}
+
+constexpr std::string_view kCure = "; choose an architecture that does";
+
+// Shows the first of the function's needs that the target cannot meet, and lists the next few.
+void require_needs(const Program& program, const Function& function, const Target& target) {
+  constexpr std::size_t kMostListed = 16;
+  std::vector<HardwareNeed> needs = function.needs;
+  if (function.directives.required_cluster.value_or(Dim3()) != Dim3())
+    needs.push_back({Fact::Clusters, ".reqnctapercluster", function.location});
+  std::erase_if(needs, [&](const HardwareNeed& need) { return missing_unit(need.unit, target.traits).empty(); });
+  if (needs.empty()) return;
+  const auto lack_of = [&](const HardwareNeed& need) {
+    return lack(need.written, missing_unit(need.unit, target.traits), target);
+  };
+  Diagnostic message = error_at(program, needs[0].location, lack_of(needs[0]) + std::string(kCure)).diagnostic();
+  for (std::size_t i = 1; i < std::min(needs.size(), kMostListed); ++i)
+    message.text += fmt::format("\n{}: {}", describe(program, needs[i].location), lack_of(needs[i]));
+  throw InputError(message);
 }
 
 // Such as "(b32, pred)".
@@ -84,12 +116,12 @@ void require_hardware(const Program& program, const Function& function, const Ta
         fmt::format("'{}' is for waves of {} lanes, and those of {} have {}; compile its source for this GPU",
                     demangled(function.name), *lanes, target.name, target.wave_size));
   }
+  require_needs(program, function, target);
   for_each_instruction(function, [&](const Instruction& instruction) {
     const std::string_view missing = missing_hardware(instruction, target);
     if (missing.empty()) return;
     throw error_at(program, instruction.location,
-                   fmt::format("'{}' needs {}, which {} does not have; choose an architecture that does",
-                               name_of(instruction.opcode), missing, target.name));
+                   lack(name_of(instruction.opcode), missing, target) + std::string(kCure));
   });
 }
 

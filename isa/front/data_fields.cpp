@@ -24,6 +24,8 @@ constexpr auto spellings_of(TextureFilter) { return spellings("point", "linear")
 constexpr auto spellings_of(TextureAddressing) { return spellings("clamp", "border", "wrap", "mirror"); }
 constexpr auto spellings_of(TextureCoordinates) { return spellings("texels", "normalized"); }
 constexpr auto spellings_of(TextureRead) { return spellings("element", "normalized"); }
+constexpr auto spellings_of(TensorFill) { return spellings("zero", "nan"); }
+constexpr auto spellings_of(TensorPassing) { return spellings("value", "address"); }
 
 // The last is a plain address.
 constexpr auto kElementTypes =
@@ -38,6 +40,7 @@ struct FieldReader {
 
   void read(Type& type) const { type = find_type(kElementTypes[choice(kElementTypes)]).value_or(Type::U64); }
   void read(std::filesystem::path& file) const { file = text; }
+  void read(std::string& name) const { name = text; }
   void read(Literal& number) const { number = literal(text); }
   void read(std::vector<Literal>& numbers) const {
     if (const auto doubt = find_grouped_thousands(text)) refuse_data(spec, at, *doubt);
@@ -69,6 +72,7 @@ struct FieldReader {
 
 std::string written(Type type) { return std::string(name_of(type)); }
 std::string written(const std::filesystem::path& file) { return file.string(); }
+std::string written(const std::string& name) { return name; }
 std::string written(const Literal& number) { return number.spelling; }
 std::string written(const std::vector<Literal>& numbers) {
   std::string list;

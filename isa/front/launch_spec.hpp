@@ -28,6 +28,8 @@ enum class TextureChannels : std::uint8_t { One, Two, Four };
 enum class TextureFilter : std::uint8_t { Nearest, Linear };
 enum class TextureCoordinates : std::uint8_t { Texels, Normalized };
 enum class TextureRead : std::uint8_t { Element, Normalized };
+enum class TensorFill : std::uint8_t { Zero, Nan };
+enum class TensorPassing : std::uint8_t { Value, Address };
 
 // A key of an entry, if it was given, and where.
 template <class T>
@@ -57,6 +59,14 @@ struct DataSpec {
     DataField<TextureCoordinates> coordinates;
     DataField<TextureRead> read;
   } texture;
+  DataField<std::string> buffer;  // another argument, whose memory this one names too
+  DataField<Literal> offset;
+  struct TensorMap {
+    DataField<std::vector<Literal>> shape, box, strides, element_strides, lower, upper;  // outermost first
+    DataField<Literal> swizzle, interleave;
+    DataField<TensorFill> fill;
+    DataField<TensorPassing> by;
+  } tensor_map;
 
   bool is_buffer() const { return count || file; }
 };
@@ -84,6 +94,18 @@ void for_each_field(const Visit& visit, Specs&... specs) {
   visit("texture.address"sv, specs.texture.address...);
   visit("texture.coordinates"sv, specs.texture.coordinates...);
   visit("texture.read"sv, specs.texture.read...);
+  visit("buffer"sv, specs.buffer...);
+  visit("offset"sv, specs.offset...);
+  visit("tensor_map.shape"sv, specs.tensor_map.shape...);
+  visit("tensor_map.box"sv, specs.tensor_map.box...);
+  visit("tensor_map.strides"sv, specs.tensor_map.strides...);
+  visit("tensor_map.element_strides"sv, specs.tensor_map.element_strides...);
+  visit("tensor_map.swizzle"sv, specs.tensor_map.swizzle...);
+  visit("tensor_map.interleave"sv, specs.tensor_map.interleave...);
+  visit("tensor_map.fill"sv, specs.tensor_map.fill...);
+  visit("tensor_map.im2col.lower"sv, specs.tensor_map.lower...);
+  visit("tensor_map.im2col.upper"sv, specs.tensor_map.upper...);
+  visit("tensor_map.by"sv, specs.tensor_map.by...);
 }
 
 struct LaunchSpec {
@@ -93,10 +115,11 @@ struct LaunchSpec {
   std::uint32_t shared_bytes = 0;
   std::vector<DataSpec> arguments;  // in parameter order
   std::vector<DataSpec> globals;
+  std::optional<Dim3> cluster;
 
   // For messages: the file that gave it, if any, and where the parts stand that no option has replaced.
   std::string origin;
-  Position position, kernel_at, grid_at, block_at, arguments_at;
+  Position position, kernel_at, grid_at, block_at, cluster_at, arguments_at;
 };
 
 }  // namespace gpusim::isa

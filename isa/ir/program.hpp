@@ -99,6 +99,13 @@ struct Linkage {
   std::vector<ObjectCode> code;
 };
 
+// Something that only some GPUs have, under the name that the source gives it.
+struct HardwareNeed {
+  Fact unit = Fact::CopyEngine;  // or Warpgroups, or Clusters
+  std::string written;
+  SourceLocation location;
+};
+
 // In the virtual form a value may be written many times, and reads as zero before the first. A function that is not a
 // kernel starts with an `arguments` instruction if it has any; a kernel stops at `end`.
 struct Function {
@@ -118,6 +125,7 @@ struct Function {
   Linkage linkage;
   std::optional<std::uint64_t> address;  // where its module was placed; see address_of_function
   std::vector<std::string> roles;        // their names, by the offset of each `role` instruction
+  std::vector<HardwareNeed> needs;       // from a front end whose instructions are not ours
 
   Operand new_value(Width width, std::string value_name = {}) {
     values.push_back({width, width == Width::Predicate ? Bank::Predicate : Bank::Vector, std::move(value_name)});

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "isa/ir/async_operands.hpp"
 #include "isa/ir/wgmma.hpp"
 
 namespace gpusim::isa {
@@ -85,7 +86,7 @@ Problem check_counts(const Instruction& instruction) {
     if (!std::has_single_bit(results + sources - 1) || bytes_accessed(instruction) > 32)
       return "an access moves 1, 2, 4 or 8 elements, and at most 32 bytes";
   }
-  return std::nullopt;
+  return check_async_operands(instruction);
 }
 
 Problem check_operand(const Instruction& instruction, const Operand& operand, Type type, bool allocated) {

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "isa/ir/imported.hpp"
+#include "isa/ir/wgmma.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -163,6 +164,8 @@ int flops_per_lane(const Instruction& instruction) {
     return 2 * shape_of(instruction.mode).depth * words_in(instruction.results) / (is_wide(instruction.type) ? 2 : 1);
   const int elements = name_of(instruction.type).ends_with("x2") ? 2 : 1;
   if (instruction.opcode == Opcode::MatrixMad) return 2 * shape_of(instruction.mode).volume() / kWarpLanes;
+  if (is_wgmma(instruction.opcode))
+    return 2 * wgmma_shape(instruction, instruction.results.size()).volume() / (kWarpgroupWarps * kWarpLanes);
   if (has_fact(instruction.opcode, Fact::TwoFlops)) return 2 * elements;
   return has_fact(instruction.opcode, Fact::OneFlop) ? elements : 0;
 }

@@ -37,6 +37,7 @@ std::vector<ResourceLimit> resource_limits(const SmResources& sm, const Usage& u
   }
   limits.push_back({Resource::WaveSlots, whole_blocks(sm.slots.waves_per_simd)});
   if (sm.slots.blocks_per_sm > 0) limits.push_back({Resource::BlockSlots, sm.slots.blocks_per_sm});
+  if (usage.cluster_slots > 0) limits.push_back({Resource::ClusterSlots, usage.cluster_slots});
   if (sm.slots.barriers_per_sm > 0 && charged.waves_per_block > 1) {
     limits.push_back({Resource::Barriers, sm.slots.barriers_per_sm / std::max(usage.barriers, 1)});
   }
@@ -95,8 +96,8 @@ int vectors_used(const VectorFile& file, const Usage& usage) {
 }
 
 std::string_view name_of(Resource resource) {
-  constexpr std::array<std::string_view, 7> kNames{"vgprs",       "sgprs",    "shared",    "wave_slots",
-                                                   "block_slots", "barriers", "block_size"};
+  constexpr std::array<std::string_view, 8> kNames{"vgprs",       "sgprs",    "shared",     "wave_slots",
+                                                   "block_slots", "barriers", "block_size", "cluster_slots"};
   return kNames.at(static_cast<std::size_t>(resource));
 }
 

@@ -17,6 +17,9 @@ struct Usage {
   int sgprs = 0;
   int shared_bytes = 0;
   int barriers = 1;  // the highest that it names, plus one
+  // Of a launch with clusters: the blocks of each, and the most that an SM then holds.
+  int cluster_blocks = 0;
+  int cluster_slots = 0;
 };
 
 // With the whole budget spent: on VGPRs as far as a wave can name them, and the rest on AGPRs.
@@ -25,7 +28,7 @@ Usage with_vector_budget(const SmResources& sm, Usage usage, int budget);
 // The least vector budget that holds its VGPRs and AGPRs.
 int vectors_used(const VectorFile& file, const Usage& usage);
 
-enum class Resource { Vgprs, Sgprs, Shared, WaveSlots, BlockSlots, Barriers, BlockSize };
+enum class Resource { Vgprs, Sgprs, Shared, WaveSlots, BlockSlots, Barriers, BlockSize, ClusterSlots };
 
 // The name used in JSON and CSV.
 std::string_view name_of(Resource resource);

@@ -1,5 +1,6 @@
 #include "sim/analyse/occupancy_record.hpp"
 
+#include "sim/config/cluster_occupancy.hpp"
 #include "sim/run/build.hpp"
 
 namespace gpusim::sim {
@@ -49,7 +50,14 @@ Record occupancy_record(const Arch& arch, const isa::Usage& usage, std::optional
   if (found.compiler_waves_per_simd)
     record.add("compiler_waves_per_simd", reported_waves.value_or(*found.compiler_waves_per_simd));
   record.add("limiters", limiters).add("limits", limits);
-  if (found.blocks_per_sm == 0) record.add("cannot_launch", why_no_launch(arch, usage));
+  if (usage.cluster_blocks > 0) {
+    const ClusterOccupancy clusters = cluster_occupancy(arch, usage.cluster_blocks, found.blocks_per_sm);
+    record.add("clusters", Record()
+                               .add("blocks", usage.cluster_blocks)
+                               .add("resident", clusters.resident_clusters)
+                               .add("idle_sms", clusters.idle_sms));
+  }
+  if (!can_launch(arch, usage)) record.add("cannot_launch", why_no_launch(arch, usage));
   return record;
 }
 

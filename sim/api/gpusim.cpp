@@ -90,6 +90,7 @@ sim::InputOptions input_options(const KernelOptions& options) {
           .kernel = options.name,
           .grid = dimensions(options.grid, "grid"),
           .block = dimensions(options.block, "block"),
+          .cluster = dimensions(options.cluster, "cluster"),
           .shared_bytes = options.shared_bytes,
           .arguments = sim::parse_arguments(options.arguments),
           .flags = options.flags};

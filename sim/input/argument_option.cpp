@@ -30,7 +30,7 @@ bool names_array(std::string_view text) {
   return name.ends_with(".npy") || name.ends_with(".npz") || name.find(".npz:") != std::string::npos;
 }
 
-// Only a value is a list; after any other key, `items` must be empty.
+// Only a value and a tensor map's keys are lists; after any other key, `items` must be empty.
 void refuse_list(const DataSpec& spec, const std::string& items) {
   if (items.empty()) return;
   refuse_data(spec, {},
@@ -53,7 +53,7 @@ void read_head(DataSpec& spec, std::string head, const std::string& more_values)
   if (value) read_field(spec, names_array(*value) ? "file" : "value", *value + more_values);
 }
 
-bool gives_size(const DataSpec& spec) { return spec.is_buffer() || spec.value; }
+bool gives_size(const DataSpec& spec) { return spec.is_buffer() || spec.value || spec.buffer; }
 
 // A file or a value starts the contents afresh, and so does a type if `is_resized`; anything else changes single keys.
 void merge(DataSpec& into, const DataSpec& change, bool is_resized) {
@@ -61,7 +61,8 @@ void merge(DataSpec& into, const DataSpec& change, bool is_resized) {
   const bool replaces_contents = change.file || change.value || change.init;
   for_each_field(
       [&](std::string_view key, auto& field, const auto& changed) {
-        const bool is_shape = key == "type" || key == "count" || key.starts_with("texture.");
+        const bool is_shape =
+            key == "type" || key == "count" || key.starts_with("texture.") || key.starts_with("tensor_map.");
         if (changed || replaces_all || (change.file && key == "count") || (!is_shape && replaces_contents))
           field = changed;
         field.at = {};
@@ -124,7 +125,7 @@ DataSpec parse_argument(const std::string& option) {
   read_head(spec, parts[0].first, parts[0].second);
   for (auto& [key, items] : std::span(parts).subspan(1)) {
     const std::string value = cut_after(key, '=').value_or("");
-    if (!same_letters(key, "value")) refuse_list(spec, items);
+    if (!same_letters(key, "value") && !lower_case(key).starts_with("tensor_map.")) refuse_list(spec, items);
     read_field(spec, lower_case(key), value + items);
   }
   return spec;

@@ -58,6 +58,9 @@ class BufferPlanner {
   }
 
   std::string_view use_of(std::string_view key) const {
+    if (key == "buffer") return "an argument that names another's buffer has no contents of its own";
+    if (key == "offset") return "it goes with 'buffer'";
+    if (is_buffer_ && key.starts_with("tensor_map.")) return "only an argument is passed as a tensor map";
     if (!is_buffer_) return "a buffer needs a 'count' or a 'file'";
     if (key == "seed" || key == "min" || key == "max") return "it goes with 'init: random'";
     if (key == "start" || key == "step" || key == "modulo") return "it goes with 'init: iota'";

@@ -279,6 +279,7 @@ Input link_sources(Sources sources, const InputOptions& options) {
   if (options.kernel) std::tie(launch.kernel, launch.kernel_at) = std::pair(*options.kernel, Position{});
   if (options.grid) std::tie(launch.grid, launch.grid_at) = std::pair(options.grid, Position{});
   if (options.block) std::tie(launch.block, launch.block_at) = std::pair(options.block, Position{});
+  if (options.cluster) std::tie(launch.cluster, launch.cluster_at) = std::pair(options.cluster, Position{});
   launch.kernel = kernel_of(input.program, launch).name;
   respell_globals(input.program, launch.globals);
   launch.shared_bytes = options.shared_bytes.value_or(launch.shared_bytes);

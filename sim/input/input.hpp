@@ -26,6 +26,7 @@ struct InputOptions {
   std::optional<std::string> kernel;
   std::optional<isa::Dim3> grid;
   std::optional<isa::Dim3> block;
+  std::optional<isa::Dim3> cluster;
   std::optional<std::uint32_t> shared_bytes;
   std::vector<isa::DataSpec> arguments;  // for apply_arguments
   // Lto optimises sources and LTO objects together, and leaves other objects as they are.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 
 #include "isa/front/data_fields.hpp"
@@ -19,8 +20,13 @@ namespace {
 
 using Kind = YamlNode::Kind;
 
-const std::vector<std::string> kLaunchKeys{"schema",       "program", "kernel",  "grid", "block",
-                                           "shared_bytes", "args",    "globals", "flags"};
+const std::vector<std::string> kLaunchKeys{"schema",       "program", "kernel",  "grid",  "block",
+                                           "shared_bytes", "args",    "globals", "flags", "cluster"};
+// The keys of an entry that hold further keys, and what they expect.
+const std::map<std::string_view, std::string_view> kNestedKeys{
+    {"texture", "a shape such as {width: 64, height: 64}"},
+    {"tensor_map", "a map such as {shape: [256, 512], box: [64, 64], swizzle: 128}"},
+    {"tensor_map.im2col", "corners such as {lower: [-1, -1], upper: [-1, -1]}"}};
 constexpr std::size_t kMostEntries = 4 * kMaxBuffers;
 
 class LaunchReader {
@@ -84,6 +90,9 @@ class LaunchReader {
     } else if (key == "block") {
       launch.block = read_dimensions(key, value);
       launch.block_at = value.at;
+    } else if (key == "cluster") {
+      launch.cluster = read_dimensions(key, value);
+      launch.cluster_at = value.at;
     } else if (key == "shared_bytes") {
       const auto bytes = parse_integer(scalar(value));
       if (!bytes || *bytes < 0 || *bytes > INT32_MAX)
@@ -130,25 +139,26 @@ class LaunchReader {
 
   isa::DataSpec read_data(const YamlNode& entry) const {
     isa::DataSpec spec{.origin = source_.name, .position = entry.at};
-    const auto add = [&](const std::string& key, const YamlNode& value) {
-      read_replaceable_field(spec, key, key == "file" ? resolve_path(folder_, scalar(value)).string() : joined(value),
-                             value.key_at);
-    };
     // The name comes first, since messages about the other keys use it.
     for (const YamlNode& item : entry.items) {
       if (same_letters(item.key, "name") && item.kind != Kind::Nothing) spec.name = scalar(item);
     }
-    for_each_entry(
-        entry, "an entry such as {name: n, type: i32, value: 64}", [&](const std::string& key, const YamlNode& value) {
-          if (key == "texture") {
-            if (value.items.empty()) refuse(value, "expected a shape such as {width: 64, height: 64}");
-            for_each_entry(value, "a shape such as {width: 64, height: 64}",
-                           [&](const std::string& inner, const YamlNode& item) { add("texture." + inner, item); });
-          } else if (key != "name") {
-            add(key, value);
-          }
-        });
+    for_each_entry(entry, "an entry such as {name: n, type: i32, value: 64}",
+                   [&](const std::string& key, const YamlNode& value) {
+                     if (key != "name") read_key(spec, key, value);
+                   });
     return spec;
+  }
+
+  void read_key(isa::DataSpec& spec, const std::string& key, const YamlNode& value) const {
+    if (const auto nested = kNestedKeys.find(key); nested != kNestedKeys.end()) {
+      if (value.items.empty()) refuse(value, fmt::format("expected {}", nested->second));
+      return for_each_entry(value, nested->second, [&](const std::string& inner, const YamlNode& item) {
+        read_key(spec, key + "." + inner, item);
+      });
+    }
+    read_replaceable_field(spec, key, key == "file" ? resolve_path(folder_, scalar(value)).string() : joined(value),
+                           value.key_at);
   }
 
   YamlSource source_;

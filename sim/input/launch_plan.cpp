@@ -9,19 +9,19 @@
 #include "isa/ir/address_space.hpp"
 #include "isa/support/files.hpp"
 #include "isa/support/numbers.hpp"
-#include "isa/support/rounding.hpp"
 #include "isa/support/words.hpp"
+#include "sim/input/argument_packer.hpp"
 #include "sim/input/kernel_names.hpp"
-#include "sim/input/parameter_uses.hpp"
 
 namespace gpusim::sim {
 namespace {
 
 using isa::DataSpec;
-using isa::Type;
 
 constexpr std::uint64_t kMostBlockThreads = 1024;
 constexpr std::uint64_t kMostBlocks = std::uint64_t{1} << 48;
+
+std::string shape(isa::Dim3 size) { return fmt::format("{} x {} x {}", size.x, size.y, size.z); }
 
 void check_shape(const isa::Function& kernel, const LaunchPlan& launch, const isa::LaunchSpec& spec) {
   const std::string name = plain_name(kernel.name);
@@ -61,106 +61,6 @@ std::vector<std::span<const DataSpec>> group_by_parameter(std::span<const DataSp
   }
   return groups;
 }
-
-// As a kernel of a cubin is, until it is imported.
-bool is_only_declared(const isa::Function& kernel) {
-  return kernel.blocks.size() == 1 && kernel.blocks[isa::kEntryBlock].instructions.size() == 1;
-}
-
-class ArgumentPacker {
- public:
-  ArgumentPacker(const isa::Function& kernel, LaunchPlan& launch)
-      : uses_(parameter_uses(kernel)), is_opaque_(is_only_declared(kernel)), launch_(launch) {}
-
-  void pack(const isa::Parameter& parameter, std::span<const DataSpec> fields) {
-    std::string bytes;
-    std::size_t alignment = 1;
-    for (const DataSpec& field : fields) {
-      if (field.is_buffer() && isa::is_float(parameter.type)) {
-        refuse_data(field, field.position,
-                    fmt::format("it is a buffer, but parameter '{}' is {}; give it a 'value' and no 'count'",
-                                parameter.name, name_of(parameter.type)));
-      }
-      const std::size_t size =
-          field.is_buffer() ? append_buffer(field, parameter, bytes) : append_values(field, parameter, bytes);
-      alignment = std::max(alignment, size);
-    }
-    if (bytes.size() != parameter.bytes && round_up(bytes.size(), alignment) != parameter.bytes) {
-      const bool is_struct = parameter.type == Type::None;
-      const bool is_list = fields[0].value && fields[0].value->size() > 1;
-      const std::string_view advice = is_struct ? "; give a struct as one entry for each field, named like 'point.x'"
-                                      : is_list ? "; a comma parts values, so write 1.5 or 1_024"
-                                                : "";
-      refuse_data(fields[0], fields[0].position,
-                  fmt::format("it has {} bytes{}, but parameter '{}' has {}{}", bytes.size(),
-                              fields[0].is_buffer() && fields.size() == 1 ? " (a buffer is passed as its address)" : "",
-                              parameter.name, parameter.bytes, advice));
-    }
-    launch_.parameters.resize(
-        std::max<std::size_t>(launch_.parameters.size(), round_up<std::size_t>(parameter.offset + parameter.bytes, 4)));
-    std::ranges::copy(bytes, launch_.parameters.begin() + parameter.offset);
-  }
-
- private:
-  // Both give the alignment of what they append.
-  std::size_t append_buffer(const DataSpec& spec, const isa::Parameter& parameter, std::string& bytes) {
-    if (launch_.buffers.size() == kMaxBuffers)
-      refuse_data(spec, spec.position, fmt::format("a launch has at most {} buffers", kMaxBuffers));
-    BufferPlan plan = plan_buffer(spec);
-    total_bytes_ += plan.bytes();
-    if (total_bytes_ > kMaxLaunchBytes)
-      refuse_data(spec, spec.position, fmt::format("a launch's buffers hold at most {} GiB", kMaxLaunchBytes >> 30));
-    const std::size_t offset = round_up(bytes.size(), sizeof(std::uint64_t));
-    require_type_in_use(spec, plan, parameter.offset + offset);
-    bytes.resize(offset + sizeof(std::uint64_t));
-    launch_.buffers.push_back({std::move(plan), parameter.offset + offset});
-    return sizeof(std::uint64_t);
-  }
-
-  // Zeros mean the same in every type.
-  void require_type_in_use(const DataSpec& spec, const BufferPlan& plan, std::uint32_t offset) const {
-    if (!spec.file && !spec.value && spec.init.value_or(isa::Init::Zero) == isa::Init::Zero) return;
-    const ParameterUse use = uses_.contains(offset) ? uses_.at(offset) : ParameterUse();
-    // NumPy makes 64-bit arrays unless told otherwise, and GPUs seldom take them.
-    if (is_opaque_ && use.declared == Type::None && !spec.type && (plan.type == Type::F64 || plan.type == Type::I64)) {
-      refuse_data(spec, spec.position,
-                  fmt::format("it holds {0}, NumPy's default, and machine code does not say what the kernel reads; "
-                              "give it the type {0} if that is meant, or convert the array with astype",
-                              name_of(plan.type)));
-    }
-    if (const std::string wanted = misreading(use, plan.type, static_cast<bool>(spec.file)); !wanted.empty()) {
-      refuse_data(
-          spec, spec.position,
-          fmt::format("it holds {}, but the kernel reads {}; {}, or to pass its bits give it an unsigned type",
-                      name_of(plan.type), wanted, spec.file ? "convert the array with astype" : "change its type"));
-    }
-  }
-
-  std::size_t append_values(const DataSpec& spec, const isa::Parameter& parameter, std::string& bytes) const {
-    // PTX calls every integer parameter unsigned, so without a type either sign will do.
-    const bool is_integer = isa::is_integer(parameter.type);
-    const auto has_point = [](const isa::Literal& number) { return number.spelling.find('.') != std::string::npos; };
-    if (is_opaque_ && is_integer && !spec.type && spec.value && std::ranges::any_of(*spec.value, has_point))
-      refuse_data(spec, spec.position,
-                  "machine code does not say whether this parameter is a float; give its type, such as f32");
-    const BufferPlan plan =
-        plan_buffer(spec, is_integer ? *isa::find_type(fmt::format("b{}", bits_of(parameter.type))) : parameter.type);
-    const bool is_typed = parameter.type != Type::None && info(parameter.type).kind != isa::TypeKind::Bits;
-    if (is_typed && bits_of(parameter.type) >= 32 && isa::is_float(plan.type) == is_integer) {
-      refuse_data(spec, spec.position,
-                  fmt::format("it is {}, but parameter '{}' is {}", name_of(plan.type), parameter.name,
-                              name_of(parameter.type)));
-    }
-    bytes.resize(round_up(bytes.size(), bytes_of(plan.type)));
-    bytes += *std::get<FileBytes>(plan.contents);
-    return bytes_of(plan.type);
-  }
-
-  std::map<std::uint32_t, ParameterUse> uses_;
-  bool is_opaque_;
-  LaunchPlan& launch_;
-  std::uint64_t total_bytes_ = 0;
-};
 
 void check_names_differ(std::span<const DataSpec> specs) {
   for (auto spec = specs.begin(); spec != specs.end(); ++spec) {
@@ -210,6 +110,32 @@ void refuse_launch(const isa::LaunchSpec& spec, Position at, const Diagnostic& m
   throw error_in_file(spec.origin, at, message);
 }
 
+std::optional<isa::Dim3> cluster_of(const isa::Function& kernel, const isa::LaunchSpec& spec) {
+  const isa::Directives& directives = kernel.directives;
+  const std::optional<isa::Dim3> cluster = spec.cluster ? spec.cluster : directives.required_cluster;
+  if (!cluster) return cluster;
+  const auto refuse = [&](const std::string& message) {
+    refuse_launch(spec, spec.cluster_at, (spec.cluster && spec.cluster_at.line == 0 ? "--cluster: " : "") + message);
+  };
+  const WideInt blocks = WideInt{cluster->x} * cluster->y * cluster->z;
+  if (blocks == 0 || blocks > INT32_MAX) refuse(fmt::format("no GPU has clusters of {} blocks", blocks));
+  if (const auto& required = directives.required_cluster; required && *required != *cluster) {
+    refuse(fmt::format("'{}' requires clusters of {} blocks (by .reqnctapercluster or __cluster_dims__), not {}",
+                       plain_name(kernel.name), shape(*required), shape(*cluster)));
+  }
+  if (const auto& most = directives.max_cluster_blocks; most && blocks > *most) {
+    refuse(fmt::format("'{}' allows at most {} blocks in a cluster (by .maxclusterrank or __launch_bounds__), not {}",
+                       plain_name(kernel.name), *most, blocks));
+  }
+  if (const auto& grid = spec.grid;
+      grid && (grid->x % cluster->x != 0 || grid->y % cluster->y != 0 || grid->z % cluster->z != 0)) {
+    refuse_launch(spec, spec.grid_at,
+                  fmt::format("{}a grid of {} blocks does not divide into clusters of {}",
+                              spec.grid_at.line == 0 ? "--grid: " : "", shape(*grid), shape(*cluster)));
+  }
+  return cluster;
+}
+
 LaunchPlan resolve_launch(const isa::Program& program, const isa::LaunchSpec& spec) {
   const isa::Function& kernel = choose_kernel(program, spec.kernel);
   constexpr std::string_view kAdvice = "`gpusim init` writes a launch file to edit";
@@ -222,6 +148,13 @@ LaunchPlan resolve_launch(const isa::Program& program, const isa::LaunchSpec& sp
   }
   LaunchPlan launch{*spec.grid, *block, spec.shared_bytes};
   check_shape(kernel, launch, spec);
+  launch.cluster = cluster_of(kernel, spec);
+  if (kernel.directives.needs_cluster && !launch.cluster) {
+    refuse_launch(spec, spec.position,
+                  fmt::format("'{}' must be launched in clusters (by .explicitcluster); give their size, as in "
+                              "'cluster: [2, 1, 1]' or --cluster 2",
+                              plain_name(kernel.name)));
+  }
 
   const auto groups = group_by_parameter(spec.arguments);
   if (groups.size() != kernel.parameters.size()) {
@@ -231,11 +164,8 @@ LaunchPlan resolve_launch(const isa::Program& program, const isa::LaunchSpec& sp
   }
   check_names_differ(spec.arguments);
   check_names_differ(spec.globals);
-  ArgumentPacker packer(kernel, launch);
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    check_order(kernel, i, groups[i][0]);
-    packer.pack(kernel.parameters[i], groups[i]);
-  }
+  for (std::size_t i = 0; i < groups.size(); ++i) check_order(kernel, i, groups[i][0]);
+  pack_arguments(kernel, groups, launch);
   for (const DataSpec& global : spec.globals) add_global(program, global, launch);
   return launch;
 }

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "isa/front/launch_spec.hpp"
 #include "isa/ir/program.hpp"
+#include "sim/device/tensor_map.hpp"
 #include "sim/input/buffer_plan.hpp"
 
 namespace gpusim::sim {
@@ -19,6 +21,16 @@ struct BufferArgument {
   std::size_t offset = 0;  // of its address among the parameters
 };
 
+// An argument that is a tensor map of a buffer, or a further pointer into one.
+struct BufferView {
+  std::string name;
+  std::size_t buffer = 0;   // an index into LaunchPlan::buffers
+  std::uint64_t start = 0;  // the byte at which it starts
+  std::optional<TensorMap> map;
+  bool is_map_in_memory = false;  // and the kernel is given its address
+  std::size_t offset = 0;         // among the parameters
+};
+
 struct LaunchPlan {
   isa::Dim3 grid;
   isa::Dim3 block;
@@ -26,10 +38,15 @@ struct LaunchPlan {
   std::vector<std::uint8_t> parameters;  // with zeros for the addresses of buffers
   std::vector<BufferArgument> buffers;
   std::vector<BufferPlan> globals;  // by the variable's exact name
+  std::vector<BufferView> views;
+  std::optional<isa::Dim3> cluster;
 };
 
 // `spec.kernel` is exact or empty, as load_input leaves it. Throws InputError.
 LaunchPlan resolve_launch(const isa::Program& program, const isa::LaunchSpec& spec);
+
+// The launch's, or else the kernel's. Throws InputError if it goes against the kernel or does not divide the grid.
+std::optional<isa::Dim3> cluster_of(const isa::Function& kernel, const isa::LaunchSpec& spec);
 
 // Throws InputError, which quotes the launch's file if `at` is a place in it.
 [[noreturn]] void refuse_launch(const isa::LaunchSpec& spec, Position at, const Diagnostic& message);

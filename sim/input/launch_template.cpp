@@ -5,11 +5,14 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "isa/support/words.hpp"
 #include "sim/input/kernel_names.hpp"
 #include "sim/input/parameter_uses.hpp"
+#include "isa/ir/tensor_map.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -19,7 +22,6 @@ using isa::Type;
 // Sizes that keep most kernels inside their buffers: every integer is kSize, and buffers hold a few kSize x kSize.
 constexpr int kSize = 256;
 constexpr int kBufferElements = 1 << 24;
-constexpr std::uint32_t kBlocks = 1;
 constexpr std::uint32_t kDynamicSharedBytes = 32 << 10;
 
 // A YAML scalar that means exactly this text.
@@ -105,9 +107,11 @@ class TemplateWriter {
     };
     const isa::LaunchSpec& given = input_.launch;
     const isa::Directives& directives = kernel_.directives;
-    write_size("grid", given.grid.value_or(isa::Dim3{kBlocks}));
+    const isa::Dim3 cluster = given.cluster.value_or(directives.required_cluster.value_or(isa::Dim3()));
+    write_size("grid", given.grid.value_or(cluster));
     write_size("block", given.block.value_or(
                             directives.required_block.value_or(isa::Dim3{directives.max_threads.value_or(kSize)})));
+    if (given.cluster || (directives.needs_cluster && !directives.required_cluster)) write_size("cluster", cluster);
     const auto is_dynamic = [](const isa::Variable& variable) {
       return variable.space == isa::Space::Shared && variable.is_extern;
     };
@@ -121,6 +125,11 @@ class TemplateWriter {
     const isa::Parameter& parameter = kernel_.parameters[index];
     const bool is_numbered = parameter.name.find("_param_") != std::string::npos;
     const std::string name = is_numbered ? fmt::format("arg{}", index) : parameter.name;
+    // Machine code does not say how many axes a map has.
+    if (declared.starts_with("CUtensorMap") && uses_[parameter.offset].tensor_axes == 0)
+      return write_tensor_map(name, {.is_read = true, .tensor_axes = 2}, false);
+    if (parameter.bytes == isa::kTensorMapBytes && is_map(parameter.offset))
+      return write_tensor_map(name, uses_[parameter.offset], false);
     if (parameter.type == Type::None) return write_struct(name, parameter);
     ParameterUse use = uses_[parameter.offset];
     use.loaded_as = parameter.type;
@@ -136,6 +145,11 @@ class TemplateWriter {
       const auto next = uses_.lower_bound(parameter.offset + at);
       const std::uint32_t gap =
           std::min(parameter.bytes, next == uses_.end() ? parameter.bytes : next->first - parameter.offset) - at;
+      if (gap == 0 && is_map(next->first)) {
+        write_tensor_map(field, next->second, false);
+        at += isa::kTensorMapBytes;
+        continue;
+      }
       if (gap == 0) {
         write_entry(field, next->second, "");
       } else {
@@ -146,7 +160,30 @@ class TemplateWriter {
     }
   }
 
+  // Whether a tensor map is passed by value there.
+  bool is_map(std::uint32_t offset) const {
+    const auto found = uses_.find(offset);
+    return found != uses_.end() && found->second.tensor_axes > 0 && found->second.loaded_as == Type::None;
+  }
+
+  void write_tensor_map(const std::string& name, const ParameterUse& use, bool by_address) {
+    constexpr int kOuterSize = 4, kBoxSize = 64;
+    std::vector<int> shape(use.tensor_axes, kOuterSize), box(use.is_im2col ? 2 : use.tensor_axes, 1);
+    const int inner_axes = std::min(use.tensor_axes, 2);
+    std::fill(shape.end() - inner_axes, shape.end(), kSize);
+    std::fill(box.end() - inner_axes, box.end(), kBoxSize);
+    const std::string corners =
+        fmt::format(", im2col: {{lower: [{0}], upper: [{0}]}}", fmt::join(std::vector<int>(use.tensor_axes - inner_axes), ", "));
+    line(fmt::format("  - {{name: {}, type: f16, count: {}{},  # the box and the swizzle must be those that the kernel expects",
+                     yaml_text(name), std::reduce(shape.begin(), shape.end(), 1, std::multiplies()),
+                     use.is_read ? random_contents(true) : ""));
+    line(fmt::format("     tensor_map: {{shape: [{}], box: [{}], swizzle: 0{}{}}}}}", fmt::join(shape, ", "),
+                     fmt::join(box, ", "), use.is_im2col ? corners : "", by_address ? ", by: address" : ""));
+  }
+
   void write_entry(const std::string& name, const ParameterUse& use, std::string type) {
+    // A map that the kernel also reads or writes is one that it makes itself.
+    if (use.tensor_axes > 0 && use.element == Type::None) return write_tensor_map(name, use, true);
     if (type.empty()) type = type_name(use.is_pointer ? use.element : use.loaded_as);
     const bool is_real = type.find('f') != std::string::npos;
     std::string rest = fmt::format("value: {}", is_real || type.ends_with('8') ? 1 : kSize);

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
 
 #include "isa/support/symbol_names.hpp"
+#include "isa/ir/address_space.hpp"
+#include "isa/ir/values.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -31,14 +34,30 @@ bool carries_pointer(const Instruction& instruction, std::size_t source) {
   }
 }
 
+bool is_tensor_copy(const Instruction& instruction) {
+  return is_one_of(instruction.opcode, {Opcode::TensorLoad, Opcode::TensorStore, Opcode::TensorPrefetch});
+}
+
+// Of a copy, the source that gives the global address or the tensor map.
+std::size_t global_source(const Instruction& copy) { return has_address(copy.opcode) ? 1 : 0; }
+
+void note_tensor_copy(ParameterUse& use, const Instruction& copy) {
+  const std::size_t count = copy.sources.size() - (copy.opcode == Opcode::TensorLoad ? 4 : global_source(copy) + 1);
+  const bool is_store = copy.opcode == Opcode::TensorStore;
+  use.is_im2col = copy.flags.has(isa::Flag::Im2col);
+  use.tensor_axes = static_cast<int>(use.is_im2col && !is_store ? count / 2 + 1 : count);
+  use.is_read = use.is_read || !is_store;
+}
+
 void note_access(ParameterUse& use, const Instruction& instruction, std::size_t source) {
+  if (is_tensor_copy(instruction) && source == global_source(instruction)) note_tensor_copy(use, instruction);
   const bool addresses =
       source == 0 && has_address(instruction.opcode) && instruction.sources[0].width == isa::Width::Pair;
   const bool fetches = source == 0 && instruction.opcode == Opcode::Texture;
-  const bool hands_on = instruction.opcode == Opcode::Call || (instruction.opcode == Opcode::CopyAsync && source == 1);
+  const bool hands_on = instruction.opcode == Opcode::Call || (is_one_of(instruction.opcode, {Opcode::CopyAsync, Opcode::BulkLoad, Opcode::BulkStore}) && source == 1);
   if (!addresses && !fetches && !hands_on) return;
   use.is_pointer = true;
-  use.is_read = use.is_read || instruction.opcode == Opcode::Load || !addresses;
+  use.is_read = use.is_read || instruction.opcode == Opcode::Load || (!addresses && instruction.opcode != Opcode::BulkStore);
   if (use.element == Type::None && !hands_on) use.element = instruction.type;
   if (addresses && !has_fact(instruction.opcode, isa::Fact::JoinsSources)) use.read_as.insert(instruction.type);
   // What a callee or a copy does is not seen.
@@ -56,11 +75,13 @@ std::uint64_t factor_of(const Instruction& instruction) {
 
 class Tracer {
  public:
-  explicit Tracer(const isa::Function& kernel) : readers_(kernel.values.size()), factors_(kernel.values.size()) {
+  explicit Tracer(const isa::Function& kernel) : readers_(kernel.values.size()), factors_(kernel.values.size()), constants_(kernel.values.size()) {
     for (const isa::Block& block : kernel.blocks) {
       for (const Instruction& instruction : block.instructions) {
-        if (!instruction.results.empty() && instruction.results[0].is_value())
+        if (!instruction.results.empty() && instruction.results[0].is_value()) {
           factors_[instruction.results[0].index] = factor_of(instruction);
+          constants_[instruction.results[0].index] = constant_given_by(instruction);
+        }
         for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
           if (instruction.sources[i].is_value()) readers_[instruction.sources[i].index].emplace_back(&instruction, i);
         }
@@ -85,7 +106,21 @@ class Tracer {
     }
   }
 
+  std::optional<std::uint64_t> constant_in(const Operand& operand) const {
+    if (operand.is_value()) return constants_[operand.index];
+    return operand.is_immediate() ? std::optional(operand.bits) : std::nullopt;
+  }
+
  private:
+  // As far as the generic address of a parameter is made of constants.
+  std::optional<std::uint64_t> constant_given_by(const Instruction& instruction) const {
+    if (!is_one_of(instruction.opcode, {Opcode::Mov, Opcode::Convert, Opcode::Add, Opcode::Pack})) return std::nullopt;
+    const std::optional<std::uint64_t> a = constant_in(instruction.sources.front());
+    const std::optional<std::uint64_t> b = constant_in(instruction.sources.back());
+    if (!a || !b) return std::nullopt;
+    return instruction.opcode == Opcode::Add ? *a + *b : instruction.opcode == Opcode::Pack ? *a | *b << 32 : *a;
+  }
+
   std::uint64_t stride_added_by(const Instruction& sum, std::size_t pointer) const {
     if (sum.opcode != Opcode::Add) return factor_of(sum);
     const Operand& index = sum.sources[1 - pointer];
@@ -94,6 +129,7 @@ class Tracer {
 
   std::vector<std::vector<std::pair<const Instruction*, std::size_t>>> readers_;  // by value
   std::vector<std::uint64_t> factors_;                                            // the same
+  std::vector<std::optional<std::uint64_t>> constants_;  // the same
 };
 
 // Vectors, bytes and unsigned words are left out, since kernels move any data as those.
@@ -147,6 +183,10 @@ std::map<std::uint32_t, ParameterUse> parameter_uses(const isa::Function& kernel
       }
     }
   }
+  for_each_instruction(kernel, [&](const Instruction& copy) {
+    const std::uint64_t map = is_tensor_copy(copy) ? tracer.constant_in(copy.sources[global_source(copy)]).value_or(0) : 0;
+    if (isa::space_of_generic(map) == isa::Space::Param) note_tensor_copy(uses[static_cast<std::uint32_t>(map)], copy);
+  });
   const std::vector<std::string> types = parameter_types(kernel.name);
   for (std::size_t i = 0; types.size() == kernel.parameters.size() && i < types.size(); ++i) {
     if (const Type pointee = pointee_of(types[i]); pointee != Type::None)

@@ -16,6 +16,8 @@ struct ParameterUse {
   isa::Type element = isa::Type::None;  // of the accesses through it
   bool is_read = false;
   int texture_dimensions = 0;
+  int tensor_axes = 0;  // if it is a tensor map, or points to one
+  bool is_im2col = false;
   std::set<isa::Type> read_as;  // the elements of all loads and atomics through it
   std::uint32_t widest_access = 0;
   std::set<std::uint64_t> strides;       // the constant factors of the indices that are added to it

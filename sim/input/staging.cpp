@@ -11,13 +11,34 @@
 #include "sim/input/npy.hpp"
 
 namespace gpusim::sim {
+namespace {
+
+template <class T>
+void pass(Launch& launch, std::size_t offset, const T& argument) {
+  std::memcpy(&launch.parameters[offset], &argument, sizeof argument);
+}
+
+void stage_view(const BufferView& view, std::uint64_t address, StagedBuffers& staged) {
+  if (!view.map) return pass(staged.launch, view.offset, address);
+  TensorMap map = *view.map;
+  map.address = address;
+  const TensorMapWords words = encode_tensor_map(map);
+  if (!view.is_map_in_memory) return pass(staged.launch, view.offset, words);
+  const std::uint64_t place = staged.context.allocate({view.name + ".tensor_map", isa::Type::U32, words.size()});
+  std::memcpy(staged.context.bytes_to_write(place, sizeof words).data(), words.data(), sizeof words);
+  pass(staged.launch, view.offset, place);
+}
+
+}  // namespace
 
 StagedBuffers stage_buffers(const LaunchPlan& plan) {
-  StagedBuffers staged{{}, {plan.grid, plan.block, plan.shared_bytes, plan.parameters}};
+  StagedBuffers staged{{}, {plan.grid, plan.block, plan.shared_bytes, plan.parameters, {}, plan.cluster}};
+  std::vector<std::uint64_t> addresses;
   for (const auto& [buffer, offset] : plan.buffers) {
-    const std::uint64_t address = staged.context.allocate(buffer, generator_of(buffer.contents, buffer.type));
-    std::memcpy(&staged.launch.parameters[offset], &address, sizeof address);
+    addresses.push_back(staged.context.allocate(buffer, generator_of(buffer.contents, buffer.type)));
+    pass(staged.launch, offset, addresses.back());
   }
+  for (const BufferView& view : plan.views) stage_view(view, addresses[view.buffer] + view.start, staged);
   return staged;
 }
 

@@ -9,8 +9,10 @@
 #include "isa/options/budget.hpp"
 #include "isa/support/symbol_names.hpp"
 #include "isa/support/words.hpp"
+#include "sim/config/cluster_occupancy.hpp"
 #include "sim/config/vocabulary.hpp"
 #include "sim/input/kernel_names.hpp"
+#include "sim/input/launch_plan.hpp"
 #include "sim/run/launch_limits.hpp"
 #include "sim/run/real_build.hpp"
 #include "sim/toolchain/compiler_report.hpp"
@@ -132,6 +134,7 @@ Build build_by_choice(const Arch& arch, const Input& input, const BuildOptions& 
 Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& options) {
   require_allowed_shape(arch, input.launch);
   Build build = build_by_choice(arch, input, options);
+  check_cluster(arch, build);
   check_shared_memory(arch, input, build);
   build.compiled.notes.insert(build.compiled.notes.begin(), input.notes.begin(), input.notes.end());
   return build;
@@ -148,6 +151,8 @@ void find_occupancy(const Arch& arch, const Input& input, Build& build) {
                  to_int(summary.sgprs),
                  to_int(std::uint64_t{summary.shared_bytes} + input.launch.shared_bytes),
                  to_int(summary.barriers)};
+  if (const std::optional<isa::Dim3> cluster = cluster_of(build.kernel(), input.launch))
+    build.usage = in_clusters(arch, build.usage, to_int(cluster->count()));
   build.occupancy = isa::occupancy(arch.target, build.usage);
 }
 
@@ -170,8 +175,14 @@ std::uint32_t spilled_bytes(const Build& build) {
                           : summary.scratch_bytes - summary.array_bytes);
 }
 
+bool can_launch(const Arch& arch, const isa::Usage& usage) {
+  const int blocks = isa::occupancy(arch.target, usage).blocks_per_sm;
+  return usage.cluster_blocks == 0 ? blocks > 0
+                                   : cluster_occupancy(arch, usage.cluster_blocks, blocks).resident_clusters > 0;
+}
+
 void require_launchable(const Arch& arch, const Build& build) {
-  if (build.occupancy.blocks_per_sm > 0) return;
+  if (can_launch(arch, build.usage)) return;
   throw error_at(build.compiled.program, build.kernel().location,
                  fmt::format("{} cannot launch on {}: {}", plain_name(build.kernel().name), arch.target.name,
                              why_no_launch(arch, build.usage)));
@@ -180,6 +191,10 @@ void require_launchable(const Arch& arch, const Build& build) {
 std::string why_no_launch(const Arch& arch, const isa::Usage& usage) {
   const Words& words = words_of(arch);
   const isa::Occupancy found = isa::occupancy(arch.target, usage);
+  if (found.blocks_per_sm > 0) {
+    return fmt::format("each of a cluster's {} {}s needs its own {}, and no GPC has that many", usage.cluster_blocks,
+                       words.block, words.sm);
+  }
   std::vector<std::string> causes;
   for (const isa::Resource resource : found.limiters) causes.push_back(shortage(arch, usage, found, resource));
 

@@ -92,10 +92,12 @@ void pad_registers(const Arch& arch, const RegisterPadding& padding, Build& buil
 // Of a thread, in scratch and in shared memory.
 std::uint32_t spilled_bytes(const Build& build);
 
-// Throws InputError if no block can be resident.
+// Whether a block can be resident, and with it the rest of its cluster.
+bool can_launch(const Arch& arch, const isa::Usage& usage);
+// Throws InputError if not.
 void require_launchable(const Arch& arch, const Build& build);
 
-// Why a kernel with no resident block cannot launch, and what would: "...; 128 registers or 384 threads would fit".
+// Why such a kernel cannot launch, and what would: "...; 128 registers or 384 threads would fit".
 std::string why_no_launch(const Arch& arch, const isa::Usage& usage);
 
 }  // namespace gpusim::sim

@@ -9,6 +9,14 @@
 #include "sim/toolchain/ptx_text.hpp"
 
 namespace gpusim::sim {
+namespace {
+
+std::string cluster_too_large(const Arch& arch, WideInt blocks) {
+  return fmt::format("{} would refuse this launch: a cluster may have at most {} blocks, not {}", arch.target.name,
+                     arch.clusters.most_blocks, blocks);
+}
+
+}  // namespace
 
 void require_allowed_shape(const Arch& arch, const isa::LaunchSpec& launch) {
   const auto require = [&](std::uint64_t size, std::int64_t most, Position at, std::string_view what) {
@@ -23,6 +31,27 @@ void require_allowed_shape(const Arch& arch, const isa::LaunchSpec& launch) {
   require(block.z, arch.launch.block_z, launch.block_at, "a block's z");
   require(std::max({std::uint64_t{grid.x} * block.x, std::uint64_t{grid.y} * block.y, std::uint64_t{grid.z} * block.z}),
           arch.launch.threads_along_axis, launch.grid_at, "the threads along one axis");
+  const isa::Dim3 cluster = launch.cluster.value_or(isa::Dim3());
+  if (!arch.target.traits.clusters && cluster != isa::Dim3()) {
+    refuse_launch(launch, launch.cluster_at,
+                  fmt::format("this launch needs clusters (isa.clusters), which {} does not have; choose an "
+                              "architecture that does",
+                              arch.target.name));
+  }
+  if (const WideInt blocks = WideInt{cluster.x} * cluster.y * cluster.z; blocks > arch.clusters.most_blocks)
+    refuse_launch(launch, launch.cluster_at, cluster_too_large(arch, blocks));
+}
+
+void check_cluster(const Arch& arch, Build& build) {
+  const int blocks = build.usage.cluster_blocks;
+  if (blocks > arch.clusters.most_blocks)
+    throw error_at(build.compiled.program, build.kernel().location, cluster_too_large(arch, blocks));
+  if (blocks > arch.clusters.portable_blocks) {
+    build.compiled.notes.push_back(
+        fmt::format("a cluster of over {} blocks needs the opt-in: cudaFuncSetAttribute(kernel, "
+                    "cudaFuncAttributeNonPortableClusterSizeAllowed, 1)",
+                    arch.clusters.portable_blocks));
+  }
 }
 
 void check_shared_memory(const Arch& arch, const Input& input, Build& build) {

@@ -7,7 +7,7 @@ namespace gpusim::isa::ptx {
 Space take_space(Lowering& in) {
   const std::string_view name = in.take_any(
       {"global", "shared", "shared::cta", "shared::cluster", "local", "const", "param", "param::entry", "param::func"});
-  if (name == "shared::cluster") throw Unsupported(needs_unmodelled("clusters"));
+  if (name == "shared::cluster") in.needs(Fact::Clusters);
   return find_name<Space>(kSpaceNames, name.substr(0, name.find(':'))).value_or(Space::Generic);
 }
 
@@ -77,6 +77,10 @@ void assign_from_words(Lowering& in, const std::vector<Term>& terms, Type type, 
     }
   }
   for (std::size_t i = 0; i < terms.size(); ++i) in.assign(terms[i], type, values[i]);
+}
+
+Mode take_reduction(Lowering& in) {
+  return find_name<Mode>(kModeNames, in.require_any({"add", "min", "max", "and", "or", "xor", "inc", "dec"})).value();
 }
 
 Ordering take_ordering(Lowering& in) {

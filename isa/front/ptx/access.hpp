@@ -11,7 +11,7 @@ struct Address {
   std::int32_t offset = 0;
 };
 
-// Generic if the instruction names none.
+// Generic if the instruction names none. .shared::cluster is Shared too, since an address says whose it is.
 Space take_space(Lowering& in);
 
 // What stands between the brackets of an address.
@@ -26,6 +26,9 @@ Operand whole_address(Lowering& in, const Address& address);
 Operands words_of(Lowering& in, const std::vector<Term>& terms, Type type);
 // The reverse; the first value starts at byte `start` of the words.
 void assign_from_words(Lowering& in, const std::vector<Term>& terms, Type type, const Operands& words, int start = 0);
+
+// How an asynchronous reduction combines its values.
+Mode take_reduction(Lowering& in);
 
 // The .relaxed, .acquire, .release and scope suffixes.
 struct Ordering {

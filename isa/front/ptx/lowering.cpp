@@ -7,6 +7,7 @@
 
 #include "isa/front/ptx/declarations.hpp"
 #include "isa/front/ptx/special_registers.hpp"
+#include "isa/ir/async_operands.hpp"
 #include "isa/ir/tuples.hpp"
 #include "isa/ir/verify.hpp"
 #include "isa/support/words.hpp"
@@ -227,7 +228,16 @@ Operand Lowering::result(const Term& term, Type type) {
 
 void Lowering::append(Instruction instruction) {
   if (const auto problem = check_instruction(instruction, false)) throw Unsupported("has no such form: " + *problem);
+  if (const std::optional<Fact> unit = unit_needed_by(instruction)) needs(*unit);
   context_.append(std::move(instruction));
+}
+
+void Lowering::needs(Fact unit) {
+  std::vector<HardwareNeed>& known = context_.function().needs;
+  const auto is_same = [&](const HardwareNeed& need) { return need.unit == unit && need.written == statement_.text; };
+  if (std::ranges::any_of(known, is_same)) return;
+  known.push_back(
+      {unit, std::string(statement_.text), context_.module().location_of(statement_.origin, statement_.position)});
 }
 
 void Lowering::emit(const Operation& operation, Operands results, Operands sources, std::int32_t offset) {

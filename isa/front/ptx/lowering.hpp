@@ -21,6 +21,10 @@ inline std::string needs_unmodelled(std::string_view feature) {
   return "needs " + std::string(feature) + ", which gpusim does not model";
 }
 
+inline std::string needs_blackwell(std::string_view feature) {
+  return needs_unmodelled(feature) + "; it is Blackwell's";
+}
+
 using Operands = std::vector<Operand>;
 using Names = std::initializer_list<std::string_view>;
 
@@ -90,6 +94,9 @@ class Lowering {
   std::pair<Operand, Operand> unpack(Operand pair);
   // A result for an instruction that the guard may skip.
   Operand temporary(Type type);
+
+  // Notes that the instruction takes hardware which what is emitted for it does not show.
+  void needs(Fact unit);
 
   // Turns the guard into a branch around all that is emitted from here on.
   void branch_around();

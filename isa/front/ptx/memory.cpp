@@ -1,7 +1,8 @@
 #include "isa/front/ptx/memory.hpp"
 
 #include "isa/front/ptx/access.hpp"
-#include "isa/front/ptx/synchronisation.hpp"
+#include "isa/front/ptx/bulk_copies.hpp"
+#include "isa/front/ptx/mbarriers.hpp"
 #include "isa/ir/address_space.hpp"
 
 namespace gpusim::isa::ptx {
@@ -83,8 +84,24 @@ void lower_load(Lowering& in) {
   order_after(in, ordering);
 }
 
+// st.async and red.async
+void lower_async_store(Lowering& in, Mode reduction) {
+  if (in.has("release")) throw Unsupported(needs_blackwell("asynchronous stores to global memory"));
+  take_ordering(in);
+  in.require_any({"mbarrier::complete_tx::bytes"});
+  const Space space = take_space(in);
+  const Address to = shared_address_of(in, in.term(0), space);
+  const AccessData data = take_data(in, 1);
+  Operands sources;
+  for (const Term& term : data.terms) sources.push_back(in.source(term, data.type));
+  sources = joined(sources);
+  sources.insert(sources.begin(), {to.base, whole_address(in, shared_address_of(in, in.term(2), space))});
+  in.emit({.opcode = Opcode::StoreAsync, .type = data.type, .mode = reduction}, {}, sources, to.offset);
+}
+
 void lower_store(Lowering& in) {
-  if (in.has("async") || in.has("bulk")) throw Unsupported(needs_unmodelled("clusters"));
+  if (in.has("bulk")) throw Unsupported(needs_blackwell("bulk stores of zeros"));
+  if (in.take("async")) return lower_async_store(in, Mode::None);
   const Space space = take_space(in);
   const Ordering ordering = take_ordering(in);
   const Flags flags = take_cache_policy(in, ordering);
@@ -112,7 +129,7 @@ void lower_store(Lowering& in) {
 
 // atom, and red, which gives nothing back. A vector is atomic element by element.
 void lower_atomic(Lowering& in) {
-  if (in.has("async")) throw Unsupported(needs_unmodelled("clusters"));
+  if (in.name() == "red" && in.take("async")) return lower_async_store(in, take_reduction(in));
   if (in.has("b128")) throw Unsupported("updates 128 bits at once; gpusim's atomics have up to 64");
   const std::size_t first = in.name() == "atom" ? 1 : 0;
   const Ordering ordering = take_ordering(in);
@@ -157,8 +174,14 @@ void lower_cvta(Lowering& in) {
 }
 
 void lower_isspacep(Lowering& in) {
+  const bool in_any_block = in.has("shared::cluster");
   const Space space = take_space(in);
-  const Operand window = in.unpack(in.source(1, Type::U64)).second;
+  const auto [low, window] = in.unpack(in.source(1, Type::U64));
+  if (space == Space::Shared && !in_any_block) {
+    return in.emit_result({.opcode = Opcode::Compare, .type = Type::U32, .mode = Mode::Eq},
+                          {in.u32(Opcode::FunnelRight, {low, window, word(kClusterRankShift)}),
+                           word(window_base(space) >> kClusterRankShift)});
+  }
   const Space against = space == Space::Global ? Space::Shared : space;  // the lowest window
   in.emit_result({.opcode = Opcode::Compare, .type = Type::U32, .mode = space == Space::Global ? Mode::Lt : Mode::Eq},
                  {window, word(window_base(against) >> 32)});
@@ -213,13 +236,13 @@ void lower_copy(Lowering& in) {
 }
 
 void lower_cp(Lowering& in) {
-  if (in.has("bulk")) throw Unsupported(needs_unmodelled("the tensor memory accelerator"));
   in.require_any({"async"});
-  const std::string_view kind = in.take_any({"commit_group", "wait_group", "wait_all", "mbarrier"});
+  if (in.take("bulk")) return lower_bulk_copy(in);
+  if (in.take("mbarrier")) return lower_copy_arrive(in);
+  const std::string_view kind = in.take_any({"commit_group", "wait_group", "wait_all"});
   if (kind.empty()) return lower_copy(in);
   if (kind != "wait_group") in.emit({Opcode::CopyCommit}, {}, {});
   if (kind != "commit_group") in.emit({Opcode::CopyWait}, {}, {word(kind == "wait_group" ? in.immediate(0) : 0)});
-  if (kind == "mbarrier") arrive_after_copies(in);
 }
 
 // Hints change no result, and the cache model takes none.

@@ -181,7 +181,8 @@ Operand ModuleContext::address_of(const Declaration& variable, std::uint64_t off
 Operand ModuleContext::driver_variable(const std::string& name, Space space, std::uint64_t bytes) {
   const auto [entry, added] = variables_by_name_.try_emplace(name, program_.variables.size());
   if (added)
-    program_.variables.push_back({.name = name, .space = space, .bytes = bytes, .alignment = 16, .is_local = true});
+    program_.variables.push_back(
+        {.name = name, .space = space, .bytes = bytes, .alignment = 16, .is_extern = bytes == 0, .is_local = true});
   return Operand::variable(entry->second, width_of(address_type(space)));
 }
 

@@ -33,7 +33,7 @@ class ModuleContext {
 
   // The address, in its own space, of a variable of the module or of a function.
   Operand address_of(const Declaration& variable, std::uint64_t offset = 0);
-  // The same for memory that the driver would provide.
+  // The same for memory that the driver would provide. Shared memory of 0 bytes is the launch's dynamic part.
   Operand driver_variable(const std::string& name, Space space, std::uint64_t bytes);
 
   SourceLocation location_of(std::optional<std::uint32_t> origin, Position position) const;

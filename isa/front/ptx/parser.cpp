@@ -19,8 +19,9 @@ const std::vector<std::string> kModuleDirectives{
     ".version", ".target", ".address_size", ".entry",  ".func", ".visible", ".extern", ".weak",
     ".common",  ".global", ".const",        ".shared", ".file", ".section", ".pragma", ".alias"};
 const std::vector<std::string> kTargetOptions{"debug", "texmode_unified", "texmode_independent", "map_f64_to_f32"};
-const std::vector<std::string> kTuningDirectives{".maxnreg",      ".maxntid",  ".reqntid",
-                                                 ".minnctapersm", ".noreturn", ".pragma"};
+const std::vector<std::string> kTuningDirectives{".maxnreg",           ".maxntid",        ".reqntid",
+                                                 ".minnctapersm",      ".noreturn",       ".pragma",
+                                                 ".reqnctapercluster", ".maxclusterrank", ".explicitcluster"};
 const std::vector<std::string> kBodyDirectives{".reg",    ".param", ".local", ".shared",
                                                ".global", ".const", ".loc",   ".pragma"};
 
@@ -232,15 +233,18 @@ class Parser {
     } else if (lexer_.accept(".minnctapersm") || lexer_.accept(".maxnctapersm")) {
       directives.min_blocks = count("a number of blocks");
     } else if (lexer_.accept(".reqnctapercluster")) {
-      if (parse_dimensions().count() > 1) routine.refused_directives.push_back(token);
-    } else if (lexer_.accept(".maxclusterrank") || lexer_.accept(".abi_preserve") ||
-               lexer_.accept(".abi_preserve_control")) {
+      directives.required_cluster = parse_dimensions();
+    } else if (lexer_.accept(".maxclusterrank")) {
+      directives.max_cluster_blocks = count("a number of blocks");
+    } else if (lexer_.accept(".explicitcluster")) {
+      directives.needs_cluster = true;
+    } else if (lexer_.accept(".abi_preserve") || lexer_.accept(".abi_preserve_control")) {
       count("a count");
     } else if (lexer_.accept(".blocksareclusters")) {
       routine.refused_directives.push_back(token);
     } else if (lexer_.at(".pragma")) {
       parse_pragma(routine, false);
-    } else if (!lexer_.accept(".noreturn") && !lexer_.accept(".explicitcluster")) {
+    } else if (!lexer_.accept(".noreturn")) {
       if (token.kind != TokenKind::Directive) lexer_.unexpected("'{' or ';'");
       refuse_directive(kTuningDirectives);
     }

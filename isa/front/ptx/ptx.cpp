@@ -6,17 +6,21 @@
 
 #include "isa/front/ptx/arithmetic.hpp"
 #include "isa/front/ptx/bits.hpp"
+#include "isa/front/ptx/clusters.hpp"
 #include "isa/front/ptx/comparisons.hpp"
 #include "isa/front/ptx/control.hpp"
 #include "isa/front/ptx/matrix.hpp"
+#include "isa/front/ptx/mbarriers.hpp"
 #include "isa/front/ptx/memory.hpp"
 #include "isa/front/ptx/moves.hpp"
 #include "isa/front/ptx/parser.hpp"
 #include "isa/front/ptx/stack.hpp"
 #include "isa/front/ptx/suffixes.hpp"
 #include "isa/front/ptx/synchronisation.hpp"
+#include "isa/front/ptx/tensor_maps.hpp"
 #include "isa/front/ptx/video.hpp"
 #include "isa/front/ptx/warp.hpp"
+#include "isa/front/ptx/warpgroup.hpp"
 #include "isa/front/ptx/wave.hpp"
 #include "isa/support/words.hpp"
 
@@ -31,27 +35,27 @@ using RuleTable = std::map<std::string_view, void (*)(Lowering&)>;
 
 // Instructions that gpusim knows and does not run, and what they would need.
 const std::map<std::string_view, std::string_view> kRefused{
-    {"wgmma", "warpgroup matrix instructions"},
-    {"tcgen05", "tensor memory"},
-    {"tensormap", "the tensor memory accelerator"},
-    {"mapa", "clusters"},
-    {"getctarank", "clusters"},
-    {"clusterlaunchcontrol", "clusters"},
-    {"multimem", "several GPUs"},
-    {"suld", "surfaces"},
-    {"sust", "surfaces"},
-    {"sured", "surfaces"},
-    {"suq", "surfaces"},
-    {"tld4", "texture gathers"},
-    {"txq", "texture queries"},
-    {"istypep", "texture queries"},
+    {"multimem", "several GPUs"}, {"suld", "surfaces"},
+    {"sust", "surfaces"},         {"sured", "surfaces"},
+    {"suq", "surfaces"},          {"tld4", "texture gathers"},
+    {"txq", "texture queries"},   {"istypep", "texture queries"},
+};
+
+// The same for Blackwell's, by an instruction's name or by one of its suffixes.
+const std::map<std::string_view, std::string_view> kBlackwell{
+    {"tcgen05", "tensor memory"},         {"clusterlaunchcontrol", "cluster launch control"},
+    {"cta_group::1", "groups of blocks"}, {"cta_group::2", "groups of blocks"},
+    {"tile::gather4", "tensor gathers"},  {"tile::scatter4", "tensor scatters"},
+    {"im2col::w", "wide im2col copies"},  {"im2col::w::128", "wide im2col copies"},
+    {"cp_mask", "masked bulk copies"},    {"swizzle_atomicity", "swizzles in units of more than 16 bytes"},
 };
 
 const RuleTable& rules() {
   static const RuleTable table = [] {
     RuleTable all;
-    for (const auto family : {arithmetic_rules, bit_rules, comparison_rules, control_rules, matrix_rules, memory_rules,
-                              move_rules, stack_rules, synchronisation_rules, video_rules, warp_rules, wave_rules}) {
+    for (const auto family : {arithmetic_rules, bit_rules, cluster_rules, comparison_rules, control_rules, matrix_rules,
+                              mbarrier_rules, memory_rules, move_rules, stack_rules, synchronisation_rules,
+                              tensor_map_rules, video_rules, warp_rules, warpgroup_rules, wave_rules}) {
       for (const Rule& rule : family()) all.emplace(rule.name, rule.lower);
     }
     return all;
@@ -60,6 +64,9 @@ const RuleTable& rules() {
 }
 
 void lower_instruction(Lowering& in) {
+  for (const auto& [name, feature] : kBlackwell) {
+    if (in.name() == name || in.has(name)) throw Unsupported(needs_blackwell(feature));
+  }
   if (const auto rule = rules().find(in.name()); rule != rules().end()) {
     rule->second(in);
     return in.finish();
@@ -80,7 +87,8 @@ class FunctionTranslator {
   void run() {
     const Routine& routine = context_.routine();
     for (const Token& directive : routine.refused_directives) {
-      note_unsupported({.text = directive.text, .position = directive.position}, needs_unmodelled("clusters"));
+      note_unsupported({.text = directive.text, .position = directive.position},
+                       "is not supported; remove it, and give the grid in blocks");
     }
     const Statement boundary{.text = "ret", .position = {~0U, 0}};
     Lowering outside(context_, boundary);

@@ -1,4 +1,4 @@
-// Barriers, fences, and the barrier objects that live in shared memory.
+// A block's barriers, fences and pauses.
 #pragma once
 
 #include "isa/front/ptx/rules.hpp"
@@ -6,8 +6,5 @@
 namespace gpusim::isa::ptx {
 
 Rules synchronisation_rules();
-
-// The arrival of cp.async.mbarrier.arrive, once its copies have been waited for.
-void arrive_after_copies(Lowering& in);
 
 }  // namespace gpusim::isa::ptx

@@ -51,7 +51,7 @@ void parse_initial(Cursor& cursor, Symbols& symbols, Type type, Variable& variab
   } while (cursor.accept(","));
 }
 
-std::string parse_field_value(Cursor& cursor) {
+std::string parse_field_item(Cursor& cursor) {
   if (cursor.peek().kind == TokenKind::String) return unquote(cursor.next());
   if (cursor.peek().kind == TokenKind::Word) return std::string(cursor.next().text);
   const Number number = parse_expression(cursor);
@@ -60,9 +60,31 @@ std::string parse_field_value(Cursor& cursor) {
   return number.is_real() ? fmt::format("{}", number.real) : fmt::format("{}", number.integer);
 }
 
+// Whether the parentheses that open here hold a comma, as a list's do and an expression's do not.
+bool starts_list(const Cursor& cursor) {
+  if (!cursor.peek().is("(")) return false;
+  for (std::size_t ahead = 1, depth = 1; depth > 0 && cursor.peek(ahead).kind != TokenKind::EndOfFile; ++ahead) {
+    const Token& token = cursor.peek(ahead);
+    if (token.is(",") && depth == 1) return true;
+    if (token.is("(")) ++depth;
+    if (token.is(")")) --depth;
+  }
+  return false;
+}
+
+std::string parse_field_value(Cursor& cursor) {
+  if (!starts_list(cursor)) return parse_field_item(cursor);
+  cursor.next();
+  std::string list = parse_field_item(cursor);
+  while (cursor.accept(",")) list += "," + parse_field_item(cursor);
+  cursor.expect(")");
+  return list;
+}
+
 // `name: type = value` or `name: type[count]`, then `, key = value` for the other keys of a launch file.
 DataSpec parse_data(Cursor& cursor) {
-  const Token& name = cursor.expect(TokenKind::Word, "grid, block, shared_bytes, global or an argument's name");
+  const Token& name =
+      cursor.expect(TokenKind::Word, "grid, block, cluster, shared_bytes, global or an argument's name");
   DataSpec data{.name = std::string(name.text), .origin = name.source->name, .position = name.position};
   const auto add = [&](const std::string& key, const Token& at) {
     const Token& written = cursor.peek();
@@ -85,7 +107,7 @@ DataSpec parse_data(Cursor& cursor) {
     add(lower_case(key.text), key);
   }
   if (written_fields(data).empty()) {
-    const std::vector<std::string> keywords{"grid", "block", "shared_bytes", "global"};
+    const std::vector<std::string> keywords{"grid", "block", "cluster", "shared_bytes", "global"};
     fail(name, fmt::format("'{}' needs a type, as in `n: u32 = 4`, unless it is a keyword: {}", name.text,
                            suggest(name.text, keywords)));
   }
@@ -171,6 +193,10 @@ LaunchSpec parse_launch(Cursor& cursor, const Token& head) {
     if (word != "global" && !seen.insert(word).second) fail(token, fmt::format("'{}' is given twice", word));
     return true;
   };
+  // `cluster` is also free to be an argument's name.
+  const auto names_argument = [](const Token& next) {
+    return next.is(":") || next.is("[") || next.is("=") || next.is(",");
+  };
   for (cursor.skip_blank_lines(); !cursor.accept("}"); cursor.end_line()) {
     if (keyword("grid")) {
       launch.grid_at = here();
@@ -178,6 +204,9 @@ LaunchSpec parse_launch(Cursor& cursor, const Token& head) {
     } else if (keyword("block")) {
       launch.block_at = here();
       launch.block = parse_dimensions(cursor);
+    } else if (!names_argument(cursor.peek(1)) && keyword("cluster")) {
+      launch.cluster_at = here();
+      launch.cluster = parse_dimensions(cursor);
     } else if (keyword("shared_bytes")) {
       launch.shared_bytes = parse_count(cursor, "shared_bytes");
     } else if (keyword("global")) {

@@ -23,10 +23,14 @@ std::uint32_t Symbols::function_index(std::string_view name) {
   return entry->second;
 }
 
-Name parse_name(Cursor& cursor, std::string_view what) {
-  const Token& token = cursor.expect(TokenKind::Word, what);
+Name name_of_token(const Token& token) {
   Name name{std::string(token.text), &token};
   if (token.expansion != 0) name.text += fmt::format("${}", token.expansion);
+  return name;
+}
+
+Name parse_name(Cursor& cursor, std::string_view what) {
+  Name name = name_of_token(cursor.expect(TokenKind::Word, what));
   while (cursor.accept("[")) {
     name.text += fmt::format("[{}]", parse_whole(cursor, "an index", INT32_MIN, INT32_MAX));
     cursor.expect("]");

@@ -47,6 +47,8 @@ struct Name {
   const Token* token = nullptr;
 };
 Name parse_name(Cursor& cursor, std::string_view what);
+// The part before any index.
+Name name_of_token(const Token& token);
 
 class FunctionBuilder {
  public:

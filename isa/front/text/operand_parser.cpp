@@ -131,6 +131,34 @@ void append_source(Cursor& cursor, FunctionBuilder& builder, Type type, std::vec
   operands.back().absolute = absolute;
 }
 
+// Whether `name[first..end]` follows.
+bool starts_value_range(const Cursor& cursor) {
+  if (cursor.peek().kind != TokenKind::Word || !cursor.peek(1).is("[")) return false;
+  for (std::size_t ahead = 2; !cursor.peek(ahead).is("]"); ++ahead) {
+    const Token& token = cursor.peek(ahead);
+    if (token.is("..")) return true;
+    if (token.kind == TokenKind::EndOfLine || token.kind == TokenKind::EndOfFile) break;
+  }
+  return false;
+}
+
+// `name[first..end]` is the tuple of name[first] up to name[end - 1].
+void append_value_range(Cursor& cursor, FunctionBuilder& builder, Type type, OperandRole role,
+                        std::vector<Operand>& operands) {
+  const Name stem = name_of_token(cursor.next());
+  cursor.expect("[");
+  const std::int64_t first = parse_whole(cursor, "an index", INT32_MIN, INT32_MAX);
+  cursor.expect("..");
+  const std::int64_t end = parse_whole(cursor, "the end of the range", first + 1, first + kLastRegister + 1);
+  cursor.expect("]");
+  for (std::int64_t index = first; index < end; ++index) {
+    const Name name{fmt::format("{}[{}]", stem.text, index), stem.token};
+    const Width width = width_of(type);
+    operands.push_back(role == OperandRole::Result ? builder.write(name, width) : builder.read(name, width));
+    operands.back().joined = index != first;
+  }
+}
+
 template <class Append>
 void parse_tuple(Cursor& cursor, std::vector<Operand>& operands, const Append& append) {
   if (!cursor.accept("{")) return append();
@@ -219,14 +247,18 @@ void parse_result(Cursor& cursor, FunctionBuilder& builder, Instruction& instruc
   std::vector<Operand>& results = instruction.results;
   parse_tuple(cursor, results, [&] {
     const Type type = type_or(result_type(instruction, results.size()), types, results.size());
-    append_plain(cursor, builder, type, OperandRole::Result, results);
+    const bool is_range = !builder.is_allocated() && starts_value_range(cursor);
+    (is_range ? append_value_range : append_plain)(cursor, builder, type, OperandRole::Result, results);
   });
 }
 
 void parse_source(Cursor& cursor, FunctionBuilder& builder, Instruction& instruction, const std::vector<Type>& types) {
   std::vector<Operand>& sources = instruction.sources;
   parse_tuple(cursor, sources, [&] {
-    append_source(cursor, builder, type_or(source_type(instruction, sources.size()), types, sources.size()), sources);
+    const Type type = type_or(source_type(instruction, sources.size()), types, sources.size());
+    if (!builder.is_allocated() && starts_value_range(cursor))
+      return append_value_range(cursor, builder, type, OperandRole::Source, sources);
+    append_source(cursor, builder, type, sources);
   });
 }
 

@@ -14,6 +14,7 @@
 #include "isa/front/text/statement_parser.hpp"
 #include "isa/ir/address_space.hpp"
 #include "isa/ir/resources.hpp"
+#include "isa/ir/tensor_map.hpp"
 #include "isa/support/rounding.hpp"
 #include "isa/support/words.hpp"
 
@@ -25,9 +26,10 @@ using namespace text;
 struct Formal {
   Name name;
   Type type;
+  bool is_tensor_map = false;
 };
 
-// `name: type`, and for a kernel also `name: type[count]` and `@ offset`.
+// `name: type`, and for a kernel also `name: type[count]`, `name: tensor_map` and `@ offset`.
 std::vector<Formal> parse_formals(Cursor& cursor, Function& function) {
   std::vector<Formal> formals;
   if (!cursor.accept("(")) return formals;
@@ -39,12 +41,15 @@ std::vector<Formal> parse_formals(Cursor& cursor, Function& function) {
       fail(*name.token, fmt::format("there are two parameters named '{}'", name.text));
     }
     cursor.expect(":");
-    Formal& formal = formals.emplace_back(Formal{name, parse_type(cursor)});
+    const bool is_map = function.is_kernel && cursor.accept("tensor_map");
+    Formal& formal = formals.emplace_back(Formal{name, is_map ? Type::U64 : parse_type(cursor), is_map});
     if (!function.is_kernel) continue;
     if (formal.type == Type::Pred) fail(*name.token, "a kernel's parameter cannot be a predicate");
     const auto element = static_cast<std::uint32_t>(bytes_of(formal.type));
     Parameter parameter{name.text, formal.type, round_up(end, element), element};
-    if (cursor.accept("[")) {
+    if (is_map) {
+      parameter = {name.text, Type::None, round_up(end, kTensorMapAlignment), kTensorMapBytes};
+    } else if (cursor.accept("[")) {
       parameter.bytes *= parse_whole(cursor, "the number of elements", 1, kConstantBytes);
       parameter.type = formal.type = Type::None;
       cursor.expect("]");
@@ -64,10 +69,12 @@ void parse_function_attributes(Cursor& cursor, Function& function, bool allocate
   const auto count = [&](const char* key, auto& field, std::uint32_t least) {
     return Attribute{key, [&cursor, key, &field, least] { field = parse_count(cursor, key, least); }};
   };
-  const auto required_block = [&] {
-    cursor.expect("(");
-    directives.required_block = parse_dimensions(cursor);
-    cursor.expect(")");
+  const auto size = [&](const char* key, std::optional<Dim3>& field) {
+    return Attribute{key, [&cursor, &field] {
+                       cursor.expect("(");
+                       field = parse_dimensions(cursor);
+                       cursor.expect(")");
+                     }};
   };
   std::vector<Attribute> attributes{count("max_regs", directives.max_regs, 1),
                                     count("max_threads", directives.max_threads, 1),
@@ -76,7 +83,10 @@ void parse_function_attributes(Cursor& cursor, Function& function, bool allocate
                                     count("max_waves", directives.max_waves, 1),
                                     count("wave_size", directives.wave_size, 1),
                                     count("max_sgprs", directives.max_sgprs, 1),
-                                    {"required_block", required_block},
+                                    size("required_block", directives.required_block),
+                                    size("required_cluster", directives.required_cluster),
+                                    count("max_cluster_blocks", directives.max_cluster_blocks, 1),
+                                    {"needs_cluster", [&] { directives.needs_cluster = true; }, true},
                                     {"spill_to_shared", [&] { directives.spill_to_shared = true; }, true},
                                     {"private", [&] { function.is_local = true; }, true},
                                     {"weak", [&] { function.is_weak = true; }, true},
@@ -93,7 +103,8 @@ void parse_function_attributes(Cursor& cursor, Function& function, bool allocate
   parse_attributes(cursor, attributes);
 }
 
-// Makes each parameter a value of its name; for a struct, its address in parameter space.
+// Makes each parameter a value of its name; for a struct, its address in parameter space, and for a tensor map, its
+// generic address.
 void bind_formals(FunctionBuilder& builder, const std::vector<Formal>& formals) {
   Instruction arguments = make_instruction({Opcode::Arguments}, {}, {});
   for (std::size_t i = 0; i < formals.size(); ++i) {
@@ -102,10 +113,16 @@ void bind_formals(FunctionBuilder& builder, const std::vector<Formal>& formals) 
       arguments.results.push_back(value);
       continue;
     }
+    const std::uint32_t offset = builder.function().parameters[i].offset;
+    if (formals[i].is_tensor_map) {
+      builder.emit(make_instruction({Opcode::Mov, Type::U64}, {value},
+                                    {Operand::immediate(window_base(Space::Param) + offset, Width::Pair)}));
+      continue;
+    }
     const Operation read = formals[i].type == Type::None
                                ? Operation{Opcode::Mov, Type::U32}
                                : Operation{.opcode = Opcode::Load, .type = formals[i].type, .space = Space::Param};
-    builder.emit(make_instruction(read, {value}, {Operand::immediate(builder.function().parameters[i].offset)}));
+    builder.emit(make_instruction(read, {value}, {Operand::immediate(offset)}));
   }
   if (!arguments.results.empty()) builder.emit(arguments);
 }

@@ -185,6 +185,10 @@ std::string print_header(const Function& function) {
   add("max_sgprs", directives.max_sgprs.value_or(0));
   if (directives.required_block)
     append_item(attributes, fmt::format("required_block = ({})", print_dimensions(*directives.required_block)));
+  if (directives.required_cluster)
+    append_item(attributes, fmt::format("required_cluster = ({})", print_dimensions(*directives.required_cluster)));
+  add("max_cluster_blocks", directives.max_cluster_blocks.value_or(0));
+  if (directives.needs_cluster) append_item(attributes, "needs_cluster");
   if (directives.spill_to_shared) append_item(attributes, "spill_to_shared");
   if (function.is_local) append_item(attributes, "private");
   if (function.is_weak) append_item(attributes, "weak");
@@ -295,6 +299,7 @@ std::string print_launch(const LaunchSpec& launch) {
   std::string out = launch.kernel.empty() ? "launch {\n" : fmt::format("launch {} {{\n", spell_name(launch.kernel));
   if (launch.grid) out += fmt::format("    grid {}\n", print_dimensions(*launch.grid));
   if (launch.block) out += fmt::format("    block {}\n", print_dimensions(*launch.block));
+  if (launch.cluster) out += fmt::format("    cluster {}\n", print_dimensions(*launch.cluster));
   if (launch.shared_bytes != 0) out += fmt::format("    shared_bytes {}\n", launch.shared_bytes);
   for (const DataSpec& argument : launch.arguments) out += fmt::format("    {}\n", print_data(argument));
   for (const DataSpec& global : launch.globals) out += fmt::format("    global {}\n", print_data(global));

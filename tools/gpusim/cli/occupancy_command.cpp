@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "isa/support/words.hpp"
+#include "sim/config/cluster_occupancy.hpp"
 #include "sim/input/dimensions.hpp"
 #include "sim/input/kernel_names.hpp"
+#include "sim/run/launch_limits.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 #include "tools/gpusim/report/occupancy_report.hpp"
 
@@ -58,8 +60,13 @@ int occupancy(const Arguments& arguments, Console& console) {
   const auto count = [&](std::string_view name, std::uint32_t most) {
     return static_cast<int>(arguments.count(name, 0, most).value_or(0));
   };
-  const isa::Usage usage{read_block(arguments), count("vgprs", kMostRegisters), count("agprs", kMostRegisters),
-                         count("sgprs", kMostRegisters), count("shared-bytes", kLargest)};
+  isa::Usage usage{read_block(arguments), count("vgprs", kMostRegisters), count("agprs", kMostRegisters),
+                   count("sgprs", kMostRegisters), count("shared-bytes", kLargest)};
+  if (const std::optional<std::string> cluster = arguments.text("cluster")) {
+    const isa::Dim3 size = sim::parse_dimensions(*cluster, "--cluster");
+    sim::require_allowed_shape(arch, {.cluster = size});
+    usage = sim::in_clusters(arch, usage, static_cast<int>(size.count()));
+  }
   if (!arguments.files().empty()) {
     console.print(report::occupancy_report(format, arch, usage, read_kernels(arguments, console)));
     return 0;
@@ -79,6 +86,7 @@ Command occupancy_command() {
           {arch_options().described(),
            {"The kernel",
             {{"block", "X[,Y[,Z]]", "threads in a block"},
+             {"cluster", "X[,Y[,Z]]", "blocks in a cluster"},
              {"vgprs", "N", "vector registers per thread", 0, false, "regs"},
              {"agprs", "N", "accumulation registers per thread"},
              {"sgprs", "N", "scalar registers per wave, as the compiler reports them"},

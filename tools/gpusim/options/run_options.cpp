@@ -84,6 +84,8 @@ const RunOptionGroup& input_options() {
         [](RunSettings& run, Text text) { run.input.grid = sim::parse_dimensions(text, "--grid"); }},
        {{"block", "X[,Y[,Z]]", "threads in a block"},
         [](RunSettings& run, Text text) { run.input.block = sim::parse_dimensions(text, "--block"); }},
+       {{"cluster", "X[,Y[,Z]]", "blocks in a cluster, where the kernel does not fix them"},
+        [](RunSettings& run, Text text) { run.input.cluster = sim::parse_dimensions(text, "--cluster"); }},
        {{"shared-bytes", "N", "dynamic shared memory for each block"},
         [](RunSettings& run, Text text) { run.input.shared_bytes = parse_count(text, "shared-bytes", 0, 1 << 30); }},
        {{"arg", "SPEC", "give or change a kernel argument, such as n=1024", 0, true}, nullptr, add_argument},

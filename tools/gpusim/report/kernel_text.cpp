@@ -77,6 +77,7 @@ void add_build(Table& table, const sim::Arch& arch, const sim::Build& build) {
     table.add({"", fmt::format("by the real compiler's {} {}", build.usage.vgprs, words.vgprs)});
   }
   if (const std::string step = next_step_sentence(arch, build.usage); !step.empty()) table.add({"", step});
+  if (build.usage.cluster_blocks > 0) table.add({"Clusters", cluster_sentence(arch, build.usage)});
 }
 
 void add_rates(Table& table, const sim::Arch& arch, const sim::Timing& timing, const sim::Rates& rates) {

@@ -4,6 +4,7 @@
 
 #include "isa/support/symbol_names.hpp"
 #include "sim/analyse/occupancy_record.hpp"
+#include "sim/config/cluster_occupancy.hpp"
 #include "sim/run/build.hpp"
 #include "tools/gpusim/report/phrases.hpp"
 #include "tools/gpusim/report/text.hpp"
@@ -44,6 +45,10 @@ std::vector<std::string> limit_row(const sim::Arch& arch, const Usage& usage, co
   return row;
 }
 
+sim::ClusterOccupancy clusters_of(const sim::Arch& arch, const Usage& usage) {
+  return sim::cluster_occupancy(arch, usage.cluster_blocks, isa::occupancy(arch.target, usage).blocks_per_sm);
+}
+
 std::string explanation(const sim::Arch& arch, const Usage& usage) {
   const sim::Words& words = sim::words_of(arch);
   const isa::Occupancy found = isa::occupancy(arch.target, usage);
@@ -51,8 +56,9 @@ std::string explanation(const sim::Arch& arch, const Usage& usage) {
   table.add({"", "used", "charged", fmt::format("{}s", words.block), "", "headroom"});
   for (const isa::ResourceLimit& limit : found.limits) table.add(limit_row(arch, usage, found, limit));
   const std::string step = next_step_sentence(arch, usage);
-  return fmt::format("{}, {} a {}: {}\n\n{}{}", printable(arch.target.name), counted(usage.block_threads, "thread"),
-                     words.block, occupancy_sentence(arch, usage), table.str(),
+  return fmt::format("{}, {} a {}: {}\n{}\n{}{}", printable(arch.target.name), counted(usage.block_threads, "thread"),
+                     words.block, occupancy_sentence(arch, usage),
+                     usage.cluster_blocks > 0 ? cluster_sentence(arch, usage) + "\n" : "", table.str(),
                      step.empty() ? "" : "\n" + step + ".\n");
 }
 
@@ -62,7 +68,7 @@ Usage usage_of(const sim::Arch& arch, const sim::ReportedKernel& kernel, const U
                                    own_shared_bytes(kernel, arch), kernel.barriers},
                                   kernel.padding);
   usage.shared_bytes += launch.shared_bytes;
-  return usage;
+  return launch.cluster_blocks > 0 ? sim::in_clusters(arch, usage, launch.cluster_blocks) : usage;
 }
 
 std::string registers_of(const sim::Arch& arch, const sim::ReportedKernel& kernel, const Usage& usage) {
@@ -76,6 +82,7 @@ std::string kernel_table(const sim::Arch& arch, const Usage& launch, std::span<c
   Table table("lrrrrrll");
   table.add({"kernel", std::string(words.vgprs), std::string(words.shared), std::string(words.scratch),
              fmt::format("{}s", words.block), fmt::format("{}s", words.wave), "limited by", "next step"});
+  std::string clusters;
   for (const sim::ReportedKernel& kernel : kernels) {
     const Usage usage = usage_of(arch, kernel, launch);
     const isa::Occupancy found = isa::occupancy(arch.target, usage);
@@ -83,10 +90,13 @@ std::string kernel_table(const sim::Arch& arch, const Usage& launch, std::span<c
     table.add({printable(plain_name(kernel.name) + target), registers_of(arch, kernel, usage),
                grouped(usage.shared_bytes) + " B", grouped(kernel.scratch_bytes) + " B", grouped(found.blocks_per_sm),
                grouped(found.waves_per_sm), limiters_of(arch, found),
-               found.blocks_per_sm > 0 ? next_step_sentence(arch, usage) : occupancy_sentence(arch, usage)});
+               sim::can_launch(arch, usage) ? next_step_sentence(arch, usage) : occupancy_sentence(arch, usage)});
+    if (usage.cluster_blocks > 0)
+      clusters += fmt::format("{}: {}\n", printable(plain_name(kernel.name) + target), cluster_sentence(arch, usage));
   }
-  return fmt::format("Resident on each {} of {}, with {} a {}\n\n{}", words.sm, printable(arch.target.name),
-                     counted(launch.block_threads, "thread"), words.block, table.str());
+  return fmt::format("Resident on each {} of {}, with {} a {}\n\n{}{}", words.sm, printable(arch.target.name),
+                     counted(launch.block_threads, "thread"), words.block, table.str(),
+                     clusters.empty() ? "" : "\n" + clusters);
 }
 
 }  // namespace
@@ -94,7 +104,7 @@ std::string kernel_table(const sim::Arch& arch, const Usage& launch, std::span<c
 std::string occupancy_sentence(const sim::Arch& arch, const Usage& usage, std::optional<int> reported_waves) {
   const sim::Words& words = sim::words_of(arch);
   const isa::Occupancy found = isa::occupancy(arch.target, usage);
-  if (found.blocks_per_sm == 0) return "cannot launch: " + sim::why_no_launch(arch, usage);
+  if (!sim::can_launch(arch, usage)) return "cannot launch: " + sim::why_no_launch(arch, usage);
   std::string detail = counted(found.blocks_per_sm, words.block);
   if (arch.vocabulary == sim::Vocabulary::Amd) detail += fmt::format(", {} per {}", found.waves_per_simd, words.simd);
   if (reported_waves) {
@@ -107,6 +117,16 @@ std::string occupancy_sentence(const sim::Arch& arch, const Usage& usage, std::o
   return fmt::format("{} of {} {}s per {} ({}), limited by {}", found.waves_per_sm,
                      arch.target.simds * arch.target.slots.waves_per_simd, words.wave, words.sm, detail,
                      limiters_of(arch, found));
+}
+
+std::string cluster_sentence(const sim::Arch& arch, const Usage& usage) {
+  const sim::Words& words = sim::words_of(arch);
+  const sim::ClusterOccupancy found = clusters_of(arch, usage);
+  const std::string idle = found.idle_sms == 0
+                               ? fmt::format("on all {}", counted(arch.sms, words.sm))
+                               : fmt::format("leaving {} of {} idle", found.idle_sms, counted(arch.sms, words.sm));
+  return fmt::format("{} of {} resident, {}", counted(found.resident_clusters, "cluster"),
+                     counted(usage.cluster_blocks, words.block), idle);
 }
 
 std::string next_step_sentence(const sim::Arch& arch, const Usage& usage) {

@@ -13,6 +13,7 @@ std::string phrase_for(const sim::Arch& arch, isa::Resource resource) {
     case isa::Resource::Sgprs: return std::string(words.sgprs);
     case isa::Resource::Shared: return std::string(words.shared);
     case isa::Resource::WaveSlots: return fmt::format("{} slots", words.wave);
+    case isa::Resource::ClusterSlots: return "cluster slots";
     case isa::Resource::BlockSlots: return fmt::format("{} slots", words.block);
     case isa::Resource::Barriers: return "barriers";
     case isa::Resource::BlockSize: return fmt::format("{} size", words.block);

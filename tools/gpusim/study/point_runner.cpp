@@ -67,6 +67,7 @@ Record result_row(const Record& result, const sim::LaunchPlan& launch, const isa
   Record row;
   row.add("status", "ok").add("strategy", isa::kStrategyNames[static_cast<std::size_t>(options.strategy)]);
   row.add("launch.grid", shape(launch.grid)).add("launch.block", shape(launch.block));
+  if (launch.cluster) row.add("launch.cluster", shape(*launch.cluster));
   const Record flat = report::flattened(result);
   for (const Record::Field& field : flat.fields()) {
     if (field.key == "arch" || field.key == "schema" || field.key == "version" ||

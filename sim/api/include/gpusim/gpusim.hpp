@@ -42,7 +42,7 @@ class Gpu {
   std::shared_ptr<const State> state_;
 };
 
-// What --kernel, --grid, --block, --shared-bytes, --arg, -D, -I and --flag would give.
+// What --kernel, --grid, --block, --shared-bytes, --arg, -D, -I, --flag and --cluster would give.
 struct KernelOptions {
   std::optional<std::string> name;
   std::vector<std::uint32_t> grid;  // one to three sizes; none leaves it to the files
@@ -52,6 +52,7 @@ struct KernelOptions {
   std::map<std::string, std::string> defines;
   std::vector<std::filesystem::path> include_folders;
   std::vector<std::string> flags;
+  std::vector<std::uint32_t> cluster;
 };
 
 // Cycles that one wave spent in one state. Times leave out the launch overhead.

@@ -1,0 +1,14 @@
+// A launch's arguments as the bytes of its kernel's parameters, and the buffers that they name.
+#pragma once
+
+#include <span>
+
+#include "sim/input/launch_plan.hpp"
+
+namespace gpusim::sim {
+
+// Each group is the entries of one parameter. Throws InputError.
+void pack_arguments(const isa::Function& kernel, std::span<const std::span<const isa::DataSpec>> groups,
+                    LaunchPlan& launch);
+
+}  // namespace gpusim::sim
