@@ -12,6 +12,7 @@ target_include_directories(gpusim_sim SYSTEM PRIVATE ${ZIP_INCLUDE_DIR})
 file(GLOB lane_sources CONFIGURE_DEPENDS exec/ops/*.cpp input/contents.cpp)
 set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS
                             "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-math-errno;-fno-trapping-math")
+set_property(SOURCE exec/ops/warpgroup_product.cpp APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
 # Otherwise clang converts unsigned integers by a subtraction, which gives -0 when rounding down.
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   set_property(SOURCE exec/ops/convert.cpp APPEND PROPERTY COMPILE_OPTIONS -frounding-math)

@@ -39,3 +39,7 @@ l2:
 dram:
   refresh_period: 7700  # 3.9 us [est]
   fetch_latency: 40     # mix_*_4_warps against chase_dram [probe]
+clusters:
+  # As clusters fell on one H100; it varies a little from card to card. The pairs take only clusters of two. [probe]
+  gpcs: [2, 2, 2, 2, 8, 16, 16, 16, 16, 16, 18, 18]
+  blocks_per_sm: 8  # cudaOccupancyMaxActiveClusters

@@ -30,6 +30,8 @@ Stall stall_of(const WaveSpan& span, bool is_imported) {
     case Activity::Shared:
     case Activity::Constant: return span.waits_for_pipe ? Stall::MioQueue : Stall::ShortScoreboard;
     case Activity::Texture: return span.waits_for_pipe ? Stall::TextureQueue : Stall::LongScoreboard;
+    case Activity::Wgmma: return Stall::Wgmma;
+    case Activity::Mbarrier: return Stall::LongScoreboard;
     default: return Stall::Drain;
   }
 }

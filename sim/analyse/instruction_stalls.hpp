@@ -29,10 +29,11 @@ enum class Stall : std::uint8_t {
   MioQueue,
   TextureQueue,
   Drain,
+  Wgmma,
 };
 inline constexpr auto kStallNames =
     std::to_array<std::string_view>({"selected", "not_selected", "wait", "math", "dispatch", "branch_resolving",
-                                     "no_inst", "barrier", "long_sb", "lg", "short_sb", "mio", "tex", "drain"});
+                                     "no_inst", "barrier", "long_sb", "lg", "short_sb", "mio", "tex", "drain", "gmma"});
 
 class InstructionStalls final : public Observer {
  public:

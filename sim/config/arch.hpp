@@ -219,12 +219,49 @@ struct DramConfig {
   int tlb_page_bytes = 2 << 20;
 };
 
+struct WarpgroupTiming {
+  // What a wgmma takes of its SIMD's matrix pipe, for each column and at least.
+  double column_cycles = 0.5;
+  double least_cycles = 8;
+  // From the end of that until a wait is over.
+  Cycles latency{64};
+  // Cycles of work that may wait in front of the pipe before the next wgmma stalls.
+  Cycles queue_cycles{64};
+};
+
+struct CopyEngineTiming {
+  // What a copy adds to the latency of L2, and from a store's last request until its source counts as read.
+  Cycles latency{200};
+  Cycles read_latency{100};
+  // The least time for a copy, and for each row of a box.
+  double copy_interval = 1;
+  double row_interval = 1;
+  double load_bytes_per_cycle = 64;
+  double store_bytes_per_cycle = 32;
+  int lines_in_flight = 1024;
+  Cycles fence_latency{1};
+};
+
+struct MbarrierTiming {
+  // From the end of a phase until a wave that sleeps on it goes on, and the longest that it sleeps.
+  Cycles wake_latency{20};
+  Cycles time_out{10'000};
+};
+
 struct ClusterConfig {
-  // The SMs of each GPC. A cluster's blocks run in one; if none is listed, all the SMs are one.
+  // The SMs of each GPC, which add up to all. A cluster's blocks run on different SMs of one.
   std::vector<int> gpcs;
   int most_blocks = 16;
   // More than this needs the program's opt-in.
   int portable_blocks = 8;
+  // The most blocks that an SM holds in a launch with clusters; 0 is no limit.
+  int blocks_per_sm = 0;
+  // Of another SM's shared memory, from load to use; and of the cluster's barrier, from the last arrival.
+  Cycles latency{200};
+  Cycles barrier_latency{200};
+  // The time for a packet of up to one sector, at an SM's port and in a GPC's network.
+  double packet_interval = 1;
+  double gpc_packet_interval = 0;
 };
 
 struct Arch {
@@ -250,6 +287,9 @@ struct Arch {
   L2Config l2;
   L3Config l3;
   DramConfig dram;
+  WarpgroupTiming warpgroups;
+  CopyEngineTiming copy_engine;
+  MbarrierTiming mbarrier;
   ClusterConfig clusters;
 
   double dram_bytes_per_cycle() const { return dram.gb_per_s * 1000 / clock_mhz; }

@@ -316,6 +316,48 @@ void read_chip_memory(FieldReader& in, Arch& arch) {
   in.integer("tlb_page_bytes", arch.dram.tlb_page_bytes, {4 << 10, 1 << 30});
 }
 
+// So that `sms` can be changed alone, the list is cut or repeated to fit it.
+std::vector<int> gpcs_for(int sms, const std::vector<int>& listed) {
+  std::vector<int> gpcs;
+  for (; sms > 0; sms -= gpcs.back())
+    gpcs.push_back(listed.empty() ? sms : std::min(sms, listed[gpcs.size() % listed.size()]));
+  return gpcs;
+}
+
+void read_asynchronous_units(FieldReader& in, Arch& arch) {
+  in.section("warpgroups.", Presence::Optional);
+  in.real("column_cycles", arch.warpgroups.column_cycles, 0, 64);
+  in.real("least_cycles", arch.warpgroups.least_cycles, 0, kLongestInterval);
+  in.integer("latency", arch.warpgroups.latency, kCycles);
+  in.integer("queue_cycles", arch.warpgroups.queue_cycles, kCycles);
+
+  in.section("copy_engine.", Presence::Optional);
+  in.integer("latency", arch.copy_engine.latency, kCycles);
+  in.integer("read_latency", arch.copy_engine.read_latency, kCycles);
+  in.real("copy_interval", arch.copy_engine.copy_interval, 0, kLongestInterval);
+  in.real("row_interval", arch.copy_engine.row_interval, 0, kLongestInterval);
+  in.real("load_bytes_per_cycle", arch.copy_engine.load_bytes_per_cycle, kLeastRate, kMostRate);
+  in.real("store_bytes_per_cycle", arch.copy_engine.store_bytes_per_cycle, kLeastRate, kMostRate);
+  in.integer("lines_in_flight", arch.copy_engine.lines_in_flight, kSomeCount);
+  in.integer("fence_latency", arch.copy_engine.fence_latency, kCycles);
+
+  in.section("mbarrier.", Presence::Optional);
+  in.integer("wake_latency", arch.mbarrier.wake_latency, kCycles);
+  in.integer("time_out", arch.mbarrier.time_out, kSomeCycles);
+
+  in.section("clusters.", Presence::Optional);
+  in.integers("gpcs", arch.clusters.gpcs, kSomeCount);
+  arch.clusters.gpcs = gpcs_for(arch.sms, arch.clusters.gpcs);
+  // A multicast names its blocks by 16 bits.
+  in.integer("most_blocks", arch.clusters.most_blocks, {1, 16});
+  in.integer("portable_blocks", arch.clusters.portable_blocks, {1, 16});
+  in.integer("blocks_per_sm", arch.clusters.blocks_per_sm, kCount);
+  in.integer("latency", arch.clusters.latency, kSomeCycles);
+  in.integer("barrier_latency", arch.clusters.barrier_latency, kSomeCycles);
+  in.real("packet_interval", arch.clusters.packet_interval, 0, kLongestInterval);
+  in.real("gpc_packet_interval", arch.clusters.gpc_packet_interval, 0, kLongestInterval);
+}
+
 void check_resources(const FieldReader& in, const isa::Target& target) {
   in.require(target.wave_size == 32 || target.wave_size == 64, "sm.wave_size", "be 32 or 64");
   in.require(target.vector.granule <= target.vector.registers, "vgprs.granule", "be at most vgprs.per_lane");
@@ -373,6 +415,7 @@ Arch read_arch(const Settings& settings, const std::string& file) {
   read_core(in, arch);
   read_sm_caches(in, arch);
   read_chip_memory(in, arch);
+  read_asynchronous_units(in, arch);
   in.finish();
   check_resources(in, arch.target);
   check_memory(in, arch);

@@ -20,6 +20,7 @@ struct Launch {
   std::optional<isa::Dim3> cluster;  // in blocks, from the kernel or the launch; it divides the grid
 
   isa::Dim3 cluster_size() const { return cluster.value_or(isa::Dim3()); }
+  bool has_clusters() const { return cluster_size().count() > 1; }
 };
 
 }  // namespace gpusim::sim

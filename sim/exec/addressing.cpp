@@ -1,6 +1,35 @@
 #include "sim/exec/addressing.hpp"
 
+#include <fmt/format.h>
+
 namespace gpusim::sim {
+
+ThreadBlock* block_at(const Op& op, ThreadBlock& from, std::uint32_t address) {
+  // A machine's plain shared accesses stay within their block, so its code may leave the rank out.
+  const bool is_plain =
+      op.operation.space != isa::Space::Generic && !has_fact(op.operation.opcode, isa::Fact::Asynchronous);
+  if (is_plain && address <= isa::kSharedOffsetMask) return &from;
+  const std::span<ThreadBlock* const> blocks = from.cluster().blocks();
+  const std::uint32_t rank = from.rank_at(address);
+  return rank < blocks.size() ? blocks[rank] : nullptr;
+}
+
+SharedBytes shared_bytes_at(const Op& op, Wave& wave, int lane, std::uint32_t address, std::uint32_t bytes,
+                            std::uint32_t alignment, std::string_view what) {
+  if (address % alignment != 0) {
+    fault(wave, lane,
+          fmt::format("names {} at shared address {:#x}, which is misaligned (not a multiple of {})", what, address,
+                      alignment));
+  }
+  const Region region = region_at(op, wave, {isa::Space::Shared, address});
+  if (!region.holds(address, bytes)) {
+    fault(wave, lane,
+          fmt::format("names {} of {} bytes at shared address {:#x}, {}", what, bytes, address,
+                      why_outside(wave, isa::Space::Shared, address)));
+  }
+  return {wave.block->owns(address) ? wave.block : block_at(op, *wave.block, address), address & isa::kSharedOffsetMask,
+          region.host + (address - region.first)};
+}
 
 Step finish_lane_by_lane(MemoryAccess& access, isa::Space space, std::uint32_t bytes, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;

@@ -44,9 +44,19 @@ struct Region {
   }
 };
 
+// The block whose shared memory an address names; null if the cluster has none such, or it has ended.
+ThreadBlock* block_at(const Op& op, ThreadBlock& from, std::uint32_t address);
+
 inline Region region_at(const Op& op, const Wave& wave, Location at) {
-  if (at.space == isa::Space::Shared)
-    return {wave.block->shared().data(), wave.block->shared_start(), wave.block->shared().size()};
+  if (at.space == isa::Space::Shared) {
+    ThreadBlock* block = wave.block;
+    if (block->owns(at.address)) [[likely]]
+      return {block->shared().data(), block->shared_start(), block->shared().size()};
+    if ((block = block_at(op, *block, static_cast<std::uint32_t>(at.address))) == nullptr) return {};
+    return {block->shared().data(),
+            (at.address & ~std::uint64_t{isa::kSharedOffsetMask}) | (block->shared_start() & isa::kSharedOffsetMask),
+            block->shared().size()};
+  }
   if (at.space == isa::Space::Local) return {nullptr, wave.stack_floor, wave.stack_top - wave.stack_floor};
   Execution& execution = wave.block->execution();
   if (is_read_only(at.space)) {
@@ -118,6 +128,17 @@ inline LaneBytes lane_bytes(const Op& op, Wave& wave, int lane, Location at, std
   }
   return {region.host + offset};
 }
+
+// Bytes in the shared memory of some block of the cluster.
+struct SharedBytes {
+  ThreadBlock* block;
+  std::uint32_t offset;  // the address without a rank
+  std::uint8_t* host;
+};
+
+// Throws KernelFault, which calls them `what`.
+SharedBytes shared_bytes_at(const Op& op, Wave& wave, int lane, std::uint32_t address, std::uint32_t bytes,
+                            std::uint32_t alignment, std::string_view what);
 
 // The first source plus the offset.
 inline std::uint64_t lane_address(const Op& op, const Wave& wave, isa::Space space, int lane) {

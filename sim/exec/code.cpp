@@ -9,7 +9,9 @@
 
 #include "isa/ir/imported.hpp"
 #include "isa/ir/verify.hpp"
+#include "isa/ir/wgmma.hpp"
 #include "isa/support/error.hpp"
+#include "sim/exec/flight_checks.hpp"
 #include "sim/exec/handlers.hpp"
 #include "sim/exec/steps.hpp"
 
@@ -55,6 +57,7 @@ class Decoder {
       decode_one(code_.ops[pc], code_.instruction(pc), pc);
       if (code_.instruction(pc).imported) decode_steps(code_.ops[pc], *code_.instruction(pc).imported, pc);
     }
+    add_flight_checks(code_);
     return std::move(code_);
   }
 
@@ -153,6 +156,8 @@ class Decoder {
     if (instruction.opcode == Opcode::Jump || instruction.opcode == Opcode::Branch) {
       return block_starts_[origin.function][program_.functions[origin.function].blocks[origin.block].successors[0]];
     }
+    if (is_wgmma(instruction.opcode))
+      return instruction.sources[isa::wgmma_accumulates_source(instruction.opcode)].negate ? 1 : 0;
     return instruction.opcode == Opcode::Mov ? instruction.sources[0].index : 0;
   }
 

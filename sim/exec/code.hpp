@@ -9,6 +9,7 @@
 
 #include "isa/ir/program.hpp"
 #include "sim/exec/host_simd.hpp"
+#include "sim/exec/warpgroups.hpp"
 #include "sim/exec/wave.hpp"
 
 namespace gpusim::sim {
@@ -20,6 +21,14 @@ struct CodeOrigin {
   isa::BlockId block = isa::kEntryBlock;
 };
 
+// What an instruction must not find in flight; see flight_checks.hpp.
+struct FlightCheck {
+  Handler run = nullptr;  // the one that the check wraps
+  RegisterUse touches;
+  RegisterUse holds;  // of a wgmma, until it is waited for
+  bool may_access_shared = false;
+};
+
 // Functions and their blocks lie in the program's order, so the kernel starts at pc 0. Jumps that only fall through are
 // left out.
 struct Code {
@@ -29,6 +38,7 @@ struct Code {
   std::vector<RowRef> refs;            // what Op::outputs and Op::inputs point into
   std::vector<Op> steps;               // what Op::steps point into
   std::vector<Row> constants;
+  std::vector<FlightCheck> flight_checks;                  // by pc, if anything can be in flight
   std::unordered_map<std::uint64_t, std::uint32_t> pc_at;  // by the address of an imported instruction
   std::map<std::uint64_t, std::uint32_t> callable;  // the index of the function at each address that may be called
   std::uint32_t rows_per_warp = 0;                  // in Area::PerLane

@@ -222,6 +222,19 @@ void yield_lanes(Wave& wave) {
   switch_group(wave);
 }
 
+bool has_runnable_group(const Wave& wave) {
+  return std::ranges::any_of(wave.divergence.groups,
+                             [](const LaneGroup& group) { return group.state <= State::Yielded; });
+}
+
+void let_ready_groups_run(Wave& wave) {
+  Groups& groups = wave.divergence.groups;
+  if (last_in_state(groups, State::Ready) == groups.end()) return;
+  suspend(wave, wave.exec, wave.pc, State::Ready);
+  std::rotate(groups.begin(), std::prev(groups.end()), groups.end());
+  switch_group(wave);
+}
+
 void sync_lanes(Wave& wave, RowRef members, State state) {
   const LaneMask active = wave.exec;
   while (wave.exec != 0) {
@@ -252,7 +265,9 @@ void part_after_barrier(Wave& wave) {
   // Within a collective, each group goes on in its own copy, which may take the barrier's result into another register.
   const std::uint32_t left = continuations.front().pc - wave.pc;
   const auto has_copy = [&](const Continuation& own) {
-    return own.pc > left && is_barrier(wave.ops[own.pc - left - 1].operation.opcode);
+    if (own.pc <= left) return false;
+    const isa::Opcode opcode = wave.ops[own.pc - left - 1].operation.opcode;
+    return is_barrier(opcode) || is_one_of(opcode, {isa::Opcode::ClusterArrive, isa::Opcode::ClusterWait});
   };
   if (!std::ranges::all_of(continuations, has_copy)) return;
   for (Continuation& own : continuations) own.pc -= left;

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "sim/exec/addressing.hpp"
+#include "sim/exec/mbarriers.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -12,12 +13,8 @@ namespace {
 using isa::Opcode;
 using isa::Space;
 
-// The program counter has already passed an instruction that is executing, or a barrier that is being waited at.
-isa::SourceLocation location_of(const Wave& wave, bool is_executing) {
-  const bool has_passed = is_executing || wave.state != WaveState::Running;
-  const Execution& execution = wave.block->execution();
+isa::SourceLocation location_of(const Execution& execution, std::uint32_t pc) {
   const Code& code = execution.code();
-  std::uint32_t pc = has_passed ? wave.pc - 1 : wave.pc;
   // What the compiler added belongs to the line before it.
   const std::uint32_t function = code.origins[pc].function;
   while (pc > code.entries[function] && code.instruction(pc).location.line == 0) --pc;
@@ -25,37 +22,30 @@ isa::SourceLocation location_of(const Wave& wave, bool is_executing) {
   return location.line != 0 ? location : execution.program().functions[function].location;
 }
 
+// The program counter has already passed an instruction that is executing, or a barrier that is being waited at.
+isa::SourceLocation location_of(const Wave& wave, bool is_executing) {
+  return location_of(wave.block->execution(),
+                     is_executing || wave.state >= WaveState::AtBarrier ? wave.pc - 1 : wave.pc);
+}
+
 std::string blame(const Wave& wave, bool is_executing, std::string_view message) {
   return error_at(wave.block->execution().program(), location_of(wave, is_executing), message).what();
 }
 
 std::string_view verb_of(Opcode opcode) {
-  if (opcode == Opcode::CopyAsync) return "copies";
+  if (opcode == Opcode::CopyAsync || has_fact(opcode, isa::Fact::CopyEngine)) return "copies";
   if (is_atomic(opcode)) return "updates";
   return has_fact(opcode, isa::Fact::Stores) || opcode == Opcode::Spill ? "writes" : "reads";
 }
 
-std::string why_outside(const Wave& wave, Space space, std::uint64_t address) {
-  Execution& execution = wave.block->execution();
-  const std::uint32_t start = wave.block->shared_start();
-  switch (space) {
-    case Space::Shared:
-      return fmt::format("outside the block's {} bytes of shared memory{}, of which {} are dynamic (shared_bytes)",
-                         wave.block->shared().size(), start == 0 ? "" : fmt::format(" from {:#x}", start),
-                         execution.launch().shared_bytes);
-    case Space::Local:
-      return fmt::format(
-          "outside the thread's {} bytes of local memory{}", wave.stack_top,
-          wave.stack_top == isa::kMaxStackBytes ? "; if its stack overflowed, nest fewer calls or alloca less" : "");
-    case Space::Constant:
-      return fmt::format("outside the program's {} bytes of constant memory", execution.constants().size());
-    case Space::Param: return fmt::format("outside the {} bytes of parameters", execution.parameters().size());
-    default: return execution.memory().describe_nearest(address);
-  }
-}
-
 std::string describe_wait(const Wave& wave, bool is_executing) {
   const std::string line = describe(wave.block->execution().program(), location_of(wave, is_executing));
+  if (wave.state == WaveState::AtBarrier && wave.barrier >= isa::kBarriers) {
+    return fmt::format("waits for the rest of its {} ({})", wave.barrier == kClusterBarrier ? "cluster" : "warpgroup",
+                       line);
+  }
+  if (wave.state != WaveState::AtBarrier && wave.sleep.is_polling)
+    return fmt::format("waits for {} ({})", describe_mbarrier(*wave.block, wave.sleep.mbarrier), line);
   if (wave.state == WaveState::AtBarrier) {
     const BarrierState& barrier = wave.block->barrier(wave.barrier);
     const std::string expected =
@@ -74,6 +64,38 @@ std::string describe_wait(const Wave& wave, bool is_executing) {
 }
 
 }  // namespace
+
+std::string why_outside(const Wave& wave, Space space, std::uint64_t address) {
+  Execution& execution = wave.block->execution();
+  const std::uint32_t start = wave.block->shared_start();
+  if (space == Space::Shared && execution.launch().cluster && !wave.block->owns(address)) {
+    const std::span<ThreadBlock* const> blocks = wave.block->cluster().blocks();
+    const std::uint32_t rank = wave.block->rank_at(static_cast<std::uint32_t>(address));
+    if (rank >= blocks.size())
+      return fmt::format("in the block of rank {}, but its cluster has {}", rank, blocks.size());
+    if (blocks[rank] == nullptr)
+      return fmt::format("in the block of rank {}, which has ended; wait at the cluster's barrier before the end",
+                         rank);
+  }
+  switch (space) {
+    case Space::Shared:
+      return fmt::format("outside the block's {} bytes of shared memory{}, of which {} are dynamic (shared_bytes)",
+                         wave.block->shared().size(), start == 0 ? "" : fmt::format(" from {:#x}", start),
+                         execution.launch().shared_bytes);
+    case Space::Local:
+      return fmt::format(
+          "outside the thread's {} bytes of local memory{}", wave.stack_top,
+          wave.stack_top == isa::kMaxStackBytes ? "; if its stack overflowed, nest fewer calls or alloca less" : "");
+    case Space::Constant:
+      return fmt::format("outside the program's {} bytes of constant memory", execution.constants().size());
+    case Space::Param: return fmt::format("outside the {} bytes of parameters", execution.parameters().size());
+    default: return execution.memory().describe_nearest(address);
+  }
+}
+
+std::string describe_instruction(const Execution& execution, std::uint32_t pc) {
+  return describe(execution.program(), location_of(execution, pc));
+}
 
 std::string describe_lanes(LaneMask lanes) {
   std::string text = std::has_single_bit(lanes) ? "lane " : "lanes ";

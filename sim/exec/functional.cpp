@@ -1,13 +1,14 @@
 #include "sim/exec/functional.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <memory>
 
 namespace gpusim::sim {
 namespace {
 
-// Blocks run one at a time, which keeps their registers in the host's cache. Only when one outlasts its quantum
-// do more become resident, since it may be waiting for them.
+// Blocks, or clusters of them, run one at a time, which keeps their registers in the host's cache. Only when one
+// outlasts its quantum do more become resident, since it may be waiting for them.
 constexpr std::uint64_t kWaveQuantum = 4096;
 constexpr std::uint64_t kWaveQuantaPerBlock = 64;
 constexpr std::size_t kMostResidentWaves = 1 << 14;  // more than any GPU holds
@@ -19,45 +20,61 @@ class FunctionalRun {
       : execution_(execution),
         progress_(progress),
         executions_(execution.code().size()),
-        total_(execution.launch().grid.count()) {}
+        total_(execution.launch().grid.count()),
+        cluster_blocks_(static_cast<std::uint32_t>(execution.launch().cluster_size().count())) {}
 
   std::vector<std::uint64_t> run() {
     admit(1);
     while (finished_ < total_) {
       const std::uint64_t finished_before = finished_;
-      for (const auto& block : resident_) take_turn(*block);
+      for (ResidentCluster& cluster : resident_) take_turn(cluster);
       if (finished_ == finished_before) admit(resident_.size());
     }
     return executions_;
   }
 
  private:
+  using ResidentCluster = std::deque<ThreadBlock>;
+
   bool can_admit() const {
-    return started_ < total_ && resident_.size() * execution_.waves_per_block() < kMostResidentWaves;
+    return started_ < total_ && resident_.size() * cluster_blocks_ * execution_.waves_per_block() < kMostResidentWaves;
   }
 
   void admit(std::size_t count) {
-    for (; count > 0 && can_admit(); --count) start(*resident_.emplace_back(std::make_unique<ThreadBlock>(execution_)));
+    for (; count > 0 && can_admit(); --count) {
+      ResidentCluster& blocks = resident_.emplace_back();
+      while (blocks.size() < cluster_blocks_) blocks.emplace_back(execution_);
+      start(blocks);
+    }
   }
 
-  void start(ThreadBlock& block) {
-    block.start(started_, static_cast<std::uint32_t>(started_ % execution_.options().sm_count));
-    ++started_;
+  void start(ResidentCluster& blocks) {
+    const auto cluster = std::make_shared<Cluster>(cluster_blocks_);
+    const std::uint64_t number = started_ / cluster_blocks_;
+    for (std::uint32_t rank = 0; rank < cluster_blocks_; ++rank, ++started_) {
+      blocks[rank].start(block_in_cluster(execution_.launch(), number, rank),
+                         static_cast<std::uint32_t>(started_ % execution_.options().sm_count), cluster);
+    }
     execution_.watchdog().expect_more_blocks(can_admit());
   }
 
-  void take_turn(ThreadBlock& block) {
-    if (block.finished()) return;
-    const std::uint64_t quantum_end = executed_ + kWaveQuantaPerBlock * kWaveQuantum * block.waves().size();
-    for (bool working = true; working && executed_ < quantum_end;) {
-      for (Wave& wave : block.waves()) run_wave(wave);
-      working = std::ranges::any_of(block.waves(), [](const Wave& wave) {
-        return wave.state == WaveState::Running && wave.watch.idle_checks == 0;
+  void take_turn(ResidentCluster& blocks) {
+    if (std::ranges::all_of(blocks, &ThreadBlock::finished)) return;
+    const std::uint64_t quantum_end =
+        executed_ + kWaveQuantaPerBlock * kWaveQuantum * cluster_blocks_ * execution_.waves_per_block();
+    const auto is_working = [](const ThreadBlock& block) {
+      return std::ranges::any_of(block.waves(), [](const Wave& wave) {
+        return wave.state < WaveState::AtBarrier && wave.watch.idle_checks == 0;
       });
-    }
-    if (block.finished()) {
-      ++finished_;
-      if (started_ < total_) start(block);
+    };
+    do {
+      for (ThreadBlock& block : blocks) {
+        for (Wave& wave : block.waves()) run_wave(wave);
+      }
+    } while (executed_ < quantum_end && std::ranges::any_of(blocks, is_working));
+    if (std::ranges::all_of(blocks, &ThreadBlock::finished)) {
+      finished_ += cluster_blocks_;
+      if (started_ < total_) start(blocks);
     }
     if (progress_ && executed_ >= next_report_) {
       next_report_ = executed_ + kInstructionsPerReport;
@@ -66,20 +83,23 @@ class FunctionalRun {
   }
 
   void run_wave(Wave& wave) {
-    if (wave.state != WaveState::Running) return;
+    if (!takes_turn(wave)) return;
     const std::uint64_t before = wave.executed;
     for (std::uint64_t count = 0; count < kWaveQuantum; ++count) {
       ++executions_[wave.pc];
       if (step(wave) >= Step::Barrier && wave.state != WaveState::Running) break;
     }
+    // A wait that sleeps counts once, when it ends.
+    if (wave.state == WaveState::Asleep) --executions_[wave.pc];
     executed_ += wave.executed - before;
   }
 
   Execution& execution_;
   const BlockProgress& progress_;
-  std::vector<std::unique_ptr<ThreadBlock>> resident_;
+  std::deque<ResidentCluster> resident_;
   std::vector<std::uint64_t> executions_;
   std::uint64_t total_;
+  std::uint32_t cluster_blocks_;
   std::uint64_t started_ = 0;
   std::uint64_t finished_ = 0;
   std::uint64_t executed_ = 0;

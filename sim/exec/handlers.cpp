@@ -6,6 +6,8 @@
 #include "sim/exec/meeting.hpp"
 #include "sim/exec/ops/atomic.hpp"
 #include "sim/exec/ops/branch.hpp"
+#include "sim/exec/ops/bulk_copy.hpp"
+#include "sim/exec/ops/cluster.hpp"
 #include "sim/exec/ops/control.hpp"
 #include "sim/exec/ops/convert.hpp"
 #include "sim/exec/ops/cross_lane.hpp"
@@ -14,11 +16,13 @@
 #include "sim/exec/ops/integer.hpp"
 #include "sim/exec/ops/load_store.hpp"
 #include "sim/exec/ops/matrix.hpp"
+#include "sim/exec/ops/mbarrier.hpp"
 #include "sim/exec/ops/move.hpp"
 #include "sim/exec/ops/runtime.hpp"
 #include "sim/exec/ops/spill.hpp"
 #include "sim/exec/ops/texture.hpp"
 #include "sim/exec/ops/wave_matrix.hpp"
+#include "sim/exec/ops/wgmma.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -97,7 +101,8 @@ bool prepare_operation(Op& op, const isa::Instruction& instruction, HostSimd sim
   op.modifiers = modifiers_of(instruction);
   for (const auto family : {move_handler, integer_handler, float_handler, float_step_handler, convert_handler,
                             load_store_handler, spill_handler, atomic_handler, texture_handler, cross_lane_handler,
-                            matrix_handler, wave_matrix_handler, branch_handler, control_handler, runtime_handler}) {
+                            matrix_handler, wave_matrix_handler, wgmma_handler, mbarrier_handler, bulk_copy_handler,
+                            cluster_handler, branch_handler, control_handler, runtime_handler}) {
     op.run = family(instruction, simd);
     if (op.run == nullptr) continue;
     if (needs_directed_rounding(instruction)) op.inner = std::exchange(op.run, with_directed_rounding);
@@ -110,6 +115,8 @@ bool prepare_operation(Op& op, const isa::Instruction& instruction, HostSimd sim
 std::uint32_t omitted_source(const isa::Instruction& instruction, std::size_t index) {
   switch (instruction.opcode) {
     case Opcode::Compare: return 1;
+    case Opcode::MbarrierArrive:
+    case Opcode::CopyArrive: return index == 1 ? 1 : 0;
     case Opcode::Shuffle: return index == 2 && instruction.mode != Mode::Up ? kWarpLanes - 1 : 0;
     case Opcode::Order:
     case Opcode::Vote:

@@ -16,6 +16,7 @@ enum class Step : std::uint8_t {
   Memory,   // see ThreadBlock::access
   Barrier,  // the wave arrived at one: see Wave::state and ThreadBlock::released
   Ended,    // its last lane ended, which may have released others too
+  Async,    // see ThreadBlock::effects and Wave::state
 };
 
 // Every operand is a row of 32 words, one for each lane of a warp; a pair's high words are the next row. Predicates
@@ -59,8 +60,9 @@ struct alignas(64) Op {
   std::array<SourceRef, 4> sources;
   SourceRef guard;
   std::int32_t offset = 0;
-  std::uint32_t target = 0;  // the pc of a branch, or behind a collective; the Special that a mov reads
-  std::uint32_t bytes = 0;   // that each lane accesses
+  // The pc of a branch, or behind a collective; the Special that a mov reads; 1 if a wgmma's predicate is negated.
+  std::uint32_t target = 0;
+  std::uint32_t bytes = 0;  // that each lane accesses
   isa::Operation operation;
   // A row for each word of every result, and of every source but an address.
   std::span<const RowRef> outputs;

@@ -74,11 +74,26 @@ std::uint32_t ThreadBlock::set_registers(const Wave& wave, std::uint32_t registe
   return std::reduce(role_registers_.begin(), role_registers_.end());
 }
 
-void ThreadBlock::start(std::uint64_t number, std::uint32_t sm) {
+std::uint32_t ThreadBlock::rank_at(std::uint32_t shared_address) const {
+  const std::uint32_t top = shared_address >> isa::kClusterRankShift;
+  return execution_.program().imported ? top : top == 0 ? rank_ : top - 1;
+}
+
+std::uint32_t ThreadBlock::address_in(std::uint32_t rank, std::uint32_t shared_address) const {
+  const std::uint32_t top = execution_.program().imported ? rank : rank == rank_ ? 0 : rank + 1;
+  return top << isa::kClusterRankShift | (shared_address & isa::kSharedOffsetMask);
+}
+
+void ThreadBlock::start(std::uint64_t number, std::uint32_t sm, std::shared_ptr<Cluster> cluster) {
   const isa::Program& program = execution_.program();
-  const isa::Dim3 grid = execution_.launch().grid;
-  index_ = {static_cast<std::uint32_t>(number % grid.x), static_cast<std::uint32_t>(number / grid.x % grid.y),
-            static_cast<std::uint32_t>(number / grid.x / grid.y)};
+  const isa::Dim3 size = cluster ? execution_.launch().cluster_size() : isa::Dim3();
+  index_ = index_in(execution_.launch().grid, number);
+  rank_ = static_cast<std::uint32_t>(number_in(size, {index_.x % size.x, index_.y % size.y, index_.z % size.z}));
+  cluster_ = cluster ? std::move(cluster) : std::make_shared<Cluster>(1);
+  cluster_->join(*this);
+  shared_start_ = address_in(rank_, shared_start_);
+  copies.clear();
+  warpgroups.clear();
   sm_ = sm;
   barriers_.fill({});
   role_registers_.clear();
@@ -98,6 +113,8 @@ void ThreadBlock::start(std::uint64_t number, std::uint32_t sm) {
     wave.watch = {.until_check = Watchdog::kCheckInterval};
     wave.calls.clear();
     wave.lone = {};
+    wave.sleep = {};
+    wave.cluster_phase.reset();
     wave.divergence.groups.clear();
     wave.divergence.continuations.clear();
     live_threads_ += threads_in_warps(wave.alive);
@@ -128,14 +145,33 @@ void ThreadBlock::end_lanes(Wave& wave, LaneMask lanes) {
   live_threads_ -= threads_in_warps(wave.alive) - threads_in_warps(wave.alive & ~lanes);
   wave.alive &= ~lanes;
   wave.exec &= ~lanes;
+  released_ = 0;
   if (wave.alive == 0) {
     wave.state = WaveState::Ended;
     if (--live_waves_ == 0) execution_.watchdog().block_finished();
+    cluster_->end_wave(wave);
   }
-  released_ = 0;
-  if (waiting_waves_ == 0) return;
-  for (BarrierState& barrier : barriers_) release_if_complete(barrier);
+  if (waiting_waves_ > 0) {
+    for (BarrierState& barrier : barriers_) release_if_complete(barrier);
+  }
   check_for_deadlock();
+}
+
+void ThreadBlock::hold(Wave& wave, std::uint8_t barrier) {
+  wave.state = WaveState::AtBarrier;
+  wave.barrier = barrier;
+  ++waiting_waves_;
+  check_for_deadlock();
+}
+
+void ThreadBlock::release(std::uint64_t waves, std::uint8_t barrier) {
+  released_ = 0;
+  for_each_lane(waves & first_lanes(static_cast<int>(waves_.size())), [&](int index) {
+    if (waves_[index].state != WaveState::AtBarrier || waves_[index].barrier != barrier) return;
+    waves_[index].state = WaveState::Running;
+    --waiting_waves_;
+    released_ |= std::uint64_t{1} << index;
+  });
 }
 
 void ThreadBlock::release_if_complete(BarrierState& barrier) {
@@ -150,11 +186,19 @@ void ThreadBlock::release_if_complete(BarrierState& barrier) {
 }
 
 void ThreadBlock::check_for_deadlock() const {
-  if (live_waves_ == 0 || waiting_waves_ < live_waves_) return;
-  const Wave& waiting = *std::ranges::find(waves_, WaveState::AtBarrier, &Wave::state);
-  throw Deadlock(blame_instruction(waiting, "deadlock: the barriers of " + describe_block(*this) + " can never fill") +
-                     describe_waves(*this),
-                 false);
+  if (!is_stuck()) return;
+  const std::span<ThreadBlock* const> blocks = cluster_->blocks();
+  const auto is_live = [](const ThreadBlock* block) { return block != nullptr; };
+  const auto first = std::ranges::find_if(blocks, is_live);
+  if (first == blocks.end() ||
+      std::ranges::any_of(blocks, [&](const ThreadBlock* block) { return is_live(block) && !block->is_stuck(); }))
+    return;
+  const ThreadBlock& stuck = finished() ? **first : *this;
+  const Wave& waiting = *std::ranges::find(stuck.waves_, WaveState::AtBarrier, &Wave::state);
+  std::string message =
+      blame_instruction(waiting, "deadlock: the barriers of " + describe_block(stuck) + " can never fill");
+  for (const ThreadBlock* block : blocks) message += is_live(block) ? describe_waves(*block) : "";
+  throw Deadlock(message, false);
 }
 
 }  // namespace gpusim::sim

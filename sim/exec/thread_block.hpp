@@ -3,10 +3,17 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
+#include "isa/ir/address_space.hpp"
 #include "isa/ir/dim3.hpp"
+#include "sim/exec/async_effects.hpp"
+#include "sim/exec/cluster.hpp"
+#include "sim/exec/copies_in_flight.hpp"
+#include "sim/exec/warpgroups.hpp"
 #include "sim/exec/wave.hpp"
 
 namespace gpusim::sim {
@@ -29,17 +36,25 @@ class ThreadBlock {
   ThreadBlock& operator=(const ThreadBlock&) = delete;
   ~ThreadBlock();
 
-  // Blocks are numbered with x fastest.
-  void start(std::uint64_t number, std::uint32_t sm = 0);
+  // Without a cluster, the block is one of its own.
+  void start(std::uint64_t number, std::uint32_t sm = 0, std::shared_ptr<Cluster> cluster = nullptr);
 
   std::span<Wave> waves() { return waves_; }
   std::span<const Wave> waves() const { return waves_; }
   bool finished() const { return live_waves_ == 0; }
   isa::Dim3 index() const { return index_; }
   std::uint32_t sm() const { return sm_; }
+  Cluster& cluster() const { return *cluster_; }
+  std::uint32_t rank() const { return rank_; }
   Execution& execution() const { return execution_; }
   std::span<std::uint8_t> shared() { return {reinterpret_cast<std::uint8_t*>(shared_.data()), shared_bytes_}; }
   std::uint32_t shared_start() const { return shared_start_; }  // the address of its first byte
+  bool owns(std::uint64_t shared_address) const {
+    return (shared_address ^ shared_start_) >> isa::kClusterRankShift == 0;
+  }
+  // The rank of the block that a shared address names, and the address at which a block has the same offset.
+  std::uint32_t rank_at(std::uint32_t shared_address) const;
+  std::uint32_t address_in(std::uint32_t rank, std::uint32_t shared_address) const;
   const BarrierState& barrier(std::uint32_t number) const { return barriers_[number]; }
 
   // After Step::Barrier or Step::Ended: a bit for each wave that was waiting and runs again. If the wave that just
@@ -49,16 +64,27 @@ class ThreadBlock {
   // For the handlers. Both throw Deadlock if they leave every live wave of the block waiting.
   void arrive(Wave& wave, std::uint32_t number, std::uint32_t threads, bool waits);
   void end_lanes(Wave& wave, LaneMask lanes);
+  // At kWarpgroupBarrier or kClusterBarrier: makes a wave wait, and lets those of `waves` that wait there go on.
+  void hold(Wave& wave, std::uint8_t barrier);
+  void release(std::uint64_t waves, std::uint8_t barrier);
+  void forget_released() { released_ = 0; }
   // Records the wave's budget, and gives the sum over the waves that have one.
   std::uint32_t set_registers(const Wave& wave, std::uint32_t registers);
   void vote(std::uint32_t number, LaneMask voters, LaneMask votes);
 
   // The cycle that the clock register shows. Without one, it shows the instructions that the wave has executed.
   const std::uint64_t* clock = nullptr;
+  // In a timed run: the block's place on its SM, and whether an mbarrier's last phase has yet to complete in time.
+  std::uint32_t slot = 0;
+  std::function<bool(std::uint32_t)> is_mbarrier_late;
   MemoryAccess access;
+  AsyncEffects effects;
+  CopiesInFlight copies;
+  Warpgroups warpgroups;
 
  private:
   void release_if_complete(BarrierState& barrier);
+  bool is_stuck() const { return waiting_waves_ == live_waves_; }
   void check_for_deadlock() const;
 
   Execution& execution_;
@@ -70,6 +96,8 @@ class ThreadBlock {
   std::array<BarrierState, isa::kBarriers> barriers_;
   std::vector<std::uint32_t> role_registers_;  // by wave
   isa::Dim3 index_;
+  std::shared_ptr<Cluster> cluster_;
+  std::uint32_t rank_ = 0;
   std::uint32_t sm_ = 0;
   std::uint32_t live_waves_ = 0;
   std::uint32_t waiting_waves_ = 0;

@@ -42,7 +42,7 @@ std::uint64_t fingerprint_of(const Wave& wave) {
 bool Watchdog::all_idle() const {
   return std::ranges::all_of(blocks_, [](const ThreadBlock* block) {
     return std::ranges::all_of(block->waves(), [](const Wave& wave) {
-      return wave.state != WaveState::Running || wave.watch.idle_checks >= kIdleChecks;
+      return wave.state >= WaveState::AtBarrier || wave.watch.idle_checks >= kIdleChecks;
     });
   });
 }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "sim/exec/op.hpp"
@@ -15,7 +16,19 @@ struct alignas(64) Row {
   std::array<std::uint32_t, kWarpLanes> lanes;
 };
 
-enum class WaveState : std::uint8_t { Running, AtBarrier, Ended };
+// A wave that is asleep on an mbarrier executes its wait again when it wakes.
+enum class WaveState : std::uint8_t { Running, Asleep, AtBarrier, Ended };
+
+// What a wave may wait at besides the numbered barriers.
+inline constexpr std::uint8_t kWarpgroupBarrier = isa::kBarriers;
+inline constexpr std::uint8_t kClusterBarrier = isa::kBarriers + 1;
+
+struct Sleep {
+  std::uint32_t mbarrier = 0;  // its offset in shared memory
+  std::uint16_t turns = 0;     // that an untimed run has passed it over
+  bool has_timed_out = false;
+  bool is_polling = false;  // its last wait or test failed
+};
 
 struct CallFrame {
   std::uint32_t return_pc = 0;
@@ -89,6 +102,8 @@ struct alignas(64) Wave {
   std::vector<CallFrame> calls;
   LoneLanes lone;
   Divergence divergence;
+  Sleep sleep;
+  std::optional<std::uint32_t> cluster_phase;  // in which it has arrived at its cluster's barrier, until it has waited
 
   std::uint32_t* row(RowRef ref, int half) const {
     return static_cast<std::uint32_t*>(
@@ -110,6 +125,19 @@ inline LaneMask next_lanes(const Wave& wave) {
   if (op.masking == Masking::Scalar) return kWholeWarp;
   const LaneMask lanes = lanes_where(wave, op.guard);
   return op.masking == Masking::Guarded || lanes == 0 ? lanes : kWholeWarp;
+}
+
+// Wakes a sleeping wave whose mbarrier has not changed.
+inline void time_out(Wave& wave) {
+  wave.state = WaveState::Running;
+  wave.sleep.has_timed_out = true;
+}
+
+// Whether a wave runs in its turn of an untimed run, where a sleep lasts some turns at most.
+inline bool takes_turn(Wave& wave) {
+  constexpr std::uint16_t kLongestSleep = 64;
+  if (wave.state == WaveState::Asleep && ++wave.sleep.turns > kLongestSleep) time_out(wave);
+  return wave.state == WaveState::Running;
 }
 
 // Executes the next instruction of a running wave. Throws KernelFault.

@@ -52,17 +52,21 @@ void BlockRecorder::record(std::uint64_t block, const SlotSet& watched, BlockRec
 }
 
 void BlockRecorder::run_wave(Wave& wave, const SlotSet& watched, BlockRecords& records) {
-  if (wave.state != WaveState::Running) return;
+  if (!takes_turn(wave)) return;
   RunningWave& own = waves_[wave.index];
   if (own.is_at_barrier) meter_.release(wave.index);
   int count = 0;
   for (; count < kRecordedQuantum && wave.state == WaveState::Running; ++count) {
     const std::uint32_t pc = wave.pc;
     const Step taken = step(wave);
-    meter_.count(wave.index, pc, taken == Step::Memory ? record_access(wave, pc, watched, records) : AccessWork());
-    if (taken == Step::Barrier) meter_.arrive(wave.index);
+    AccessWork work;
+    if (taken == Step::Memory) work = record_access(wave, pc, watched, records);
+    if (taken == Step::Async && code_.ops[pc].kind == OpKind::BulkCopy)
+      work = record_copies(own, code_.ops[pc], watched, records);
+    meter_.count(wave.index, pc, work);
+    if (taken == Step::Barrier || taken == Step::Async) meter_.arrive(wave.index);
   }
-  own.is_at_barrier = wave.state == WaveState::AtBarrier;
+  own.is_at_barrier = wave.state == WaveState::AtBarrier || wave.state == WaveState::Asleep;
   if (wave.executed > execution_.options().max_cycles) throw EndlessWave();
   if ((since_poll_ += count) < kInstructionsPerPoll) return;
   since_poll_ = 0;
@@ -95,6 +99,17 @@ AccessWork BlockRecorder::record_access(Wave& wave, std::uint32_t pc, const Slot
   if (op.direction != Direction::Read)
     coalescer_.describe_updates(access, op.direction, isa::is_float(operation.type), lines_);
   return {static_cast<std::uint32_t>(lines_.size()), trace(waves_[wave.index], op)};
+}
+
+AccessWork BlockRecorder::record_copies(RunningWave& wave, const TimedOp& op, const SlotSet& watched,
+                                        BlockRecords& records) {
+  const std::span<const GlobalRange> ranges = block_.effects.ranges;
+  if (ranges.empty()) return {};
+  for (const GlobalRange& range : ranges)
+    records.touches.add(range.address, range.bytes, op.direction != Direction::Read, watched);
+  lines_.clear();
+  coalescer_.bulk(ranges, op.direction, lines_);
+  return {0, trace(wave, op)};
 }
 
 std::uint32_t BlockRecorder::passes_within_sm(std::uint32_t pc, const MemoryAccess& access) {

@@ -50,6 +50,7 @@ class BlockRecorder {
 
   void run_wave(Wave& wave, const SlotSet& watched, BlockRecords& records);
   AccessWork record_access(Wave& wave, std::uint32_t pc, const SlotSet& watched, BlockRecords& records);
+  AccessWork record_copies(RunningWave& wave, const TimedOp& op, const SlotSet& watched, BlockRecords& records);
   std::uint32_t passes_within_sm(std::uint32_t pc, const MemoryAccess& access);
   // Gives the sectors that go to L2.
   std::uint32_t trace(RunningWave& wave, const TimedOp& op);

@@ -70,6 +70,7 @@ class Surveyor {
     block_.start(block);
     while (!block_.finished() && !is_too_long_) {
       for (Wave& wave : block_.waves()) {
+        if (!takes_turn(wave)) continue;
         for (int count = 0; count < kWaveQuantum && wave.state == WaveState::Running; ++count) execute(wave);
         is_too_long_ |= wave.executed > execution_.options().max_cycles;
       }
@@ -84,7 +85,15 @@ class Surveyor {
     const isa::Opcode opcode = wave.ops[wave.pc].operation.opcode;
     ++(is_spill(execution_.code().instruction(wave.pc)) ? survey_.spill_instructions : survey_.instructions);
     const MemoryAccess& access = block_.access;
-    if (step(wave) != Step::Memory) return;
+    const Step taken = step(wave);
+    if (taken == Step::Async && has_fact(opcode, isa::Fact::CopyEngine)) {
+      for (const GlobalRange& range : block_.effects.ranges) {
+        for (std::uint64_t granule = range.address >> shift_; granule << shift_ < range.address + range.bytes;
+             ++granule)
+          note(granule << shift_, opcode);
+      }
+    }
+    if (taken != Step::Memory) return;
     if (opcode != isa::Opcode::Texture && access.space != isa::Space::Global) return;
     for (LaneMask lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
       const int lane = std::countr_zero(lanes);

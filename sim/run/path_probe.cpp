@@ -86,6 +86,7 @@ class PathProbe {
     block_.start(block_number_ = block);
     while (!block_.finished() && is_regular_ && path_.instructions < most_instructions) {
       for (Wave& wave : block_.waves()) {
+        if (!takes_turn(wave)) continue;
         for (int count = 0; count < kQuantum && wave.state == WaveState::Running && is_regular_; ++count) execute(wave);
       }
       poll();
@@ -122,7 +123,12 @@ class PathProbe {
         instruction.guard.is_none() || guard != Variation::None ? wave.exec : lanes_where(wave, op.guard);
     // Arithmetic takes as long whatever its guard is.
     is_regular_ &= guard == Variation::None || effect_of(instruction) == isa::Effect::Pure;
-    const bool accesses = step(wave) == Step::Memory;
+    const Step taken = step(wave);
+    const bool accesses = taken == Step::Memory;
+    if (taken == Step::Async && has_fact(instruction.opcode, isa::Fact::CopyEngine)) {
+      // Boxes at the tensor's edges are clipped.
+      for (const GlobalRange& range : block_.effects.ranges) boost::hash_combine(path_.outcomes, range.bytes);
+    }
     if (accesses) record_distances(pc, block_.access);
     reads_constants_ = accesses && isa::is_read_only(block_.access.space);
     ++path_.instructions;
@@ -161,6 +167,7 @@ class PathProbe {
     };
     if (has_address(opcode)) is_regular_ &= is_even(0);
     if (opcode == Opcode::CopyAsync) is_regular_ &= is_even(1) && most != Variation::ByData;
+    if (has_fact(opcode, isa::Fact::CopyEngine)) is_regular_ &= most != Variation::ByData;
     if (opcode == Opcode::Texture) is_regular_ &= most <= Variation::Stepped;
     if (opcode == Opcode::Call || opcode == Opcode::Return) return;
 
@@ -186,6 +193,9 @@ class PathProbe {
 
   bool gives_data(const isa::Instruction& instruction, Variation sources) const {
     const isa::Effect effect = effect_of(instruction);
+    // A loop may repeat a wait, but goes on in the same way however long that takes.
+    if (is_one_of(instruction.opcode, {Opcode::MbarrierArrive, Opcode::MbarrierWait}))
+      return sources != Variation::None;
     if (instruction.opcode == Opcode::Load && reads_constants_) return sources != Variation::None;
     return instruction.opcode == Opcode::Reload ||
            (effect != isa::Effect::Pure && effect != isa::Effect::CrossLane && effect != isa::Effect::Machine);

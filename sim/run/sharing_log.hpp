@@ -27,15 +27,13 @@ class TouchLog {
   };
 
   void record(const MemoryAccess& access, bool writes, const SlotSet& watched);
+  void add(std::uint64_t address, std::uint32_t bytes, bool writes, const SlotSet& watched);
   void end_block() { block_ends.push_back(ranges.size()); }
 
   SlotSet read;
   SlotSet written;
   std::vector<Range> ranges;
   std::vector<std::size_t> block_ends;
-
- private:
-  void add(std::uint64_t address, std::uint32_t bytes, bool writes, const SlotSet& watched);
 };
 
 class SharingLog {

@@ -145,9 +145,13 @@ class Simulation {
     const bool is_optional = options_.mode == RunMode::Full && !build_.kernel().resources.recursive;
     const std::uint64_t fewest_blocks = is_optional ? 128 : 8;
     if (launch_.grid.count() < fewest_blocks) return;
+    const bool is_quick = options_.mode == RunMode::Sampled;
+    if (launch_.has_clusters()) {
+      if (is_quick) time_every_block_since("the blocks run in clusters");
+      return;
+    }
     Context snapshot = context_.snapshot();
     Execution execution = silent_execution(snapshot);
-    const bool is_quick = options_.mode == RunMode::Sampled;
     bool may_wait = blocks_may_wait_for_each_other(execution.code());
     try {
       if (!may_wait && (is_quick || !depends_on_placement(execution.code()))) {

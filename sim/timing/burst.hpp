@@ -13,6 +13,7 @@ namespace gpusim::sim {
 // What one branch or memory instruction did.
 struct Outcome {
   std::uint32_t next_pc = 0;
+  // For shared memory: the packets to other SMs, each with the number of its SM for a line.
   std::uint16_t lines = 0;
   // Passes over the banks of shared memory, or distinct addresses of constants.
   std::uint16_t passes = 0;

@@ -10,9 +10,11 @@ ControlDecoder::ControlDecoder(const Code& code, const Arch& arch) : arch_(arch)
   queues_.fill(Queue::None);
   for (const CodeOrigin& origin : code.origins) {
     const isa::Instruction& commit = *origin.instruction;
-    if (!commit.imported || commit.opcode != isa::Opcode::CopyCommit) continue;
-    if (const std::optional<std::uint8_t> counter = commit.imported->control.write_counter)
-      queues_[*counter] = Queue::Copies;
+    if (!commit.imported || !is_one_of(commit.opcode, {isa::Opcode::CopyCommit, isa::Opcode::BulkCommit})) continue;
+    const bool is_bulk = commit.opcode == isa::Opcode::BulkCommit;
+    const isa::ControlFields& control = commit.imported->control;
+    if (control.read_counter && is_bulk) queues_[*control.read_counter] = Queue::BulkReads;
+    if (control.write_counter) queues_[*control.write_counter] = is_bulk ? Queue::BulkWrites : Queue::Copies;
   }
   std::vector<Queue> spare{Queue::Memory, Queue::Shared};
   for (const CodeOrigin& origin : code.origins) {
@@ -64,6 +66,13 @@ void ControlDecoder::set_waits(TimedOp& op, const isa::ControlFields& control, T
     op.queue_keeps = kMostKept;
     op.enqueues = true;
   }
+  // A wait for every group of bulk stores may ride on another instruction.
+  for_each_lane(control.wait_mask, [&](int counter) {
+    const bool is_bulk = queues_[counter] == Queue::BulkReads || queues_[counter] == Queue::BulkWrites;
+    if (!is_bulk || op.queue != Queue::None || (op.kind != OpKind::Plain && op.kind != OpKind::Barrier)) return;
+    op.kind = op.kind == OpKind::Plain ? OpKind::Wait : op.kind;
+    op.queue = queues_[counter];
+  });
   std::vector<ScoreboardIndex> needs;
   for_each_lane(waited, [&](int counter) { needs.push_back(entry_of_counter(counter)); });
   timed.set_entries(op, needs, {});

@@ -1,4 +1,5 @@
 // Hands blocks to SMs in order: one for each block slot at the start, and then one for each block that retires.
+// The blocks of a cluster go out together, once there is room for all.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +8,7 @@
 
 #include "sim/config/arch.hpp"
 #include "sim/exec/execution.hpp"
+#include "sim/timing/cluster_placement.hpp"
 #include "sim/timing/gpu_plan.hpp"
 #include "sim/timing/sm.hpp"
 
@@ -14,7 +16,7 @@ namespace gpusim::sim {
 
 class Dispatcher {
  public:
-  Dispatcher(const DispatchTiming& timing, const Execution& execution, const GpuPlan& plan);
+  Dispatcher(const Arch& arch, const Execution& execution, const GpuPlan& plan);
 
   // The SMs that get a block, and the block slots that the busiest needs.
   std::uint32_t busy_sms() const;
@@ -37,8 +39,11 @@ class Dispatcher {
 
  private:
   void dispatch(std::deque<Sm>& sms, std::uint32_t sm, std::uint32_t block_slot, Instant at);
+  void dispatch_clusters(std::deque<Sm>& sms, Instant at);
 
   const GpuPlan& plan_;
+  const Launch& launch_;
+  std::optional<ClusterPlacement> clusters_;  // of several blocks
   std::uint64_t block_count_;
   Cycles block_latency_;
   Ticks block_time_;

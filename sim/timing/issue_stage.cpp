@@ -20,7 +20,7 @@ Cycles simd_lookahead(const Arch& arch, const TimedCode& code) {
 }  // namespace
 
 IssueStage::IssueStage(const SmSetup& setup, SmWorker& worker, Pipes& pipes, ResidentBlocks& blocks,
-                       LoadStoreUnit& load_store)
+                       LoadStoreUnit& load_store, AsyncUnits& async)
     : target_(setup.arch.target),
       timing_(setup.arch.issue),
       code_(setup.code),
@@ -29,6 +29,7 @@ IssueStage::IssueStage(const SmSetup& setup, SmWorker& worker, Pipes& pipes, Res
       pipes_(pipes),
       blocks_(blocks),
       load_store_(load_store),
+      async_(async),
       accounting_(blocks.accounting()),
       simds_(target_.simds),
       banks_(target_.simds),
@@ -131,11 +132,12 @@ void IssueStage::run_simd(WaveScheduler& simd, Instant limit, Instant others) {
   prepare_next(wave);
 }
 
-// A barrier or an exit is a burst of its own, so `step` is what it led to.
+// For an instruction that runs alone, `step` is what it led to.
 void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now, Step step) {
   if (op.queue != Queue::None) drain_queue(wave, op.queue, op.queue_keeps);
   if (op.shared_keeps != kNoCounter) drain_queue(wave, Queue::Shared, op.shared_keeps);
   if (op.kind == OpKind::Access) return load_store_.issue(wave, op, now);
+  if (op.kind == OpKind::Product || op.kind > OpKind::Exit) return async_.issue(wave, op, now, step);
 
   const Instant done = pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval)) + op.latency;
   const auto wait_for_constant = [&](Instant arrives) {
@@ -169,9 +171,15 @@ void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now,
       // The others may have been waiting at a barrier for this wave alone.
       release_waves(wave.block_slot, now + Cycles(target_.cost(isa::CostClass::Barrier).latency));
       if (step != Step::Ended) return;
+      async_.end_wave(wave, now);
       wave.op = &op;
       return end_wave(wave);
-    case OpKind::Commit: return wave.queue(Queue::Copies).close();
+    case OpKind::Commit:
+      if (op.queue == Queue::BulkWrites) {
+        drain_queue(wave, Queue::BulkReads, kMostKept);
+        wave.queue(Queue::BulkReads).close();
+      }
+      return wave.queue(op.queue).close();
     default: return load_store_.track(wave, op, {.earliest = done});
   }
 }
@@ -206,7 +214,7 @@ void IssueStage::drain_queue(WaveTiming& wave, Queue which, std::uint32_t keeps)
   AccessQueue& queue = wave.queue(which);
   while (queue.size() > keeps) {
     const std::uint32_t pc = queue.pop().pc;
-    if (which != Queue::Copies) wave.set_results(code_, code_.ops[pc], Wait());
+    if (which < Queue::Copies) wave.set_results(code_, code_.ops[pc], Wait());
   }
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/timing/async_units.hpp"
 #include "sim/timing/cycle_accounting.hpp"
 #include "sim/timing/instruction_fetch.hpp"
 #include "sim/timing/load_store_unit.hpp"
@@ -20,7 +21,8 @@ namespace gpusim::sim {
 
 class IssueStage {
  public:
-  IssueStage(const SmSetup& setup, SmWorker& worker, Pipes& pipes, ResidentBlocks& blocks, LoadStoreUnit& load_store);
+  IssueStage(const SmSetup& setup, SmWorker& worker, Pipes& pipes, ResidentBlocks& blocks, LoadStoreUnit& load_store,
+             AsyncUnits& async);
 
   // Puts a new wave on the SIMD that has the fewest.
   void admit(WaveTiming& wave);
@@ -33,7 +35,9 @@ class IssueStage {
   Instant earliest_output() const;
 
  private:
-  Instant earliest_input() const { return std::min(load_store_.earliest_input(), blocks_.earliest_input()); }
+  Instant earliest_input() const {
+    return std::min({load_store_.earliest_input(), async_.earliest_input(), blocks_.earliest_input()});
+  }
   void run_simd(WaveScheduler& simd, Instant limit, Instant others);
   void issue(WaveScheduler& simd, WaveTiming& wave, Instant now);
   void issue_complex(WaveTiming& wave, const TimedOp& op, Instant now, Step step);
@@ -51,6 +55,7 @@ class IssueStage {
   Pipes& pipes_;
   ResidentBlocks& blocks_;
   LoadStoreUnit& load_store_;
+  AsyncUnits& async_;
   CycleAccounting accounting_;
 
   std::vector<WaveScheduler> simds_;

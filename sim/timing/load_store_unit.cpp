@@ -4,14 +4,16 @@
 
 namespace gpusim::sim {
 
-LoadStoreUnit::LoadStoreUnit(const Arch& arch, const TimedCode& code, Pipes& pipes, SmMemory& memory,
+LoadStoreUnit::LoadStoreUnit(const SmSetup& setup, std::uint32_t sm, Pipes& pipes, SmMemory& memory,
                              MemoryCounters& counters)
-    : arch_(arch),
-      code_(code),
+    : arch_(setup.arch),
+      code_(setup.code),
+      network_(setup.network),
+      sm_(sm),
       pipes_(pipes),
       memory_(memory),
       counters_(counters),
-      tag_time_(Ticks::of(1 / arch.l1.lines_per_cycle)) {}
+      tag_time_(Ticks::of(1 / arch_.l1.lines_per_cycle)) {}
 
 void LoadStoreUnit::issue(WaveTiming& wave, const TimedOp& op, Instant now) {
   const Outcome& outcome = wave.burst.take_outcome();
@@ -19,7 +21,8 @@ void LoadStoreUnit::issue(WaveTiming& wave, const TimedOp& op, Instant now) {
   if (outcome.traffic == Traffic::Constant) {
     completion.earliest = access_constants(wave, op, outcome, now);
   } else if (outcome.lines > 0) {
-    completion = access_lines(wave, op, outcome, now);
+    completion = outcome.traffic == Traffic::Shared ? Completion{access_other_sms(wave, op, outcome, now)}
+                                                    : access_lines(wave, op, outcome, now);
     if (outcome.passes > 0) completion.earliest = std::max(completion.earliest, access_banks(op, outcome, now));
   } else if (outcome.passes > 0) {
     completion.earliest = access_banks(op, outcome, now);
@@ -45,6 +48,18 @@ Instant LoadStoreUnit::access_banks(const TimedOp& op, const Outcome& outcome, I
   const isa::Pipe pipe = isa::is_per_sm(cost.pipe) ? cost.pipe : isa::Pipe::Shared;
   const Cycles replays = std::max(busy - Cycles(cost.interval), arch_.shared.pass_latency * (outcome.passes - 1));
   return pipes_.occupy_shared(pipe, now, Ticks::whole(busy)) + replays + Cycles(cost.latency);
+}
+
+// Packets that cannot leave hold up the pipe, as requests to L2 do.
+Instant LoadStoreUnit::access_other_sms(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now) {
+  pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval));
+  Instant through = now;
+  for (const LineAccess& packet : wave.burst.take_lines(outcome))
+    through = std::max(through, network_->send(sm_, packet.line, now, 1));
+  if (isa::is_per_sm(op.pipe))
+    pipes_.occupy_shared(op.pipe, through - std::min(through - now, arch_.clusters.latency), Ticks());
+  wave.drained = std::max(wave.drained, through + arch_.clusters.latency);
+  return through + arch_.clusters.latency;
 }
 
 Completion LoadStoreUnit::access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now) {
@@ -104,8 +119,23 @@ void LoadStoreUnit::track(WaveTiming& wave, const TimedOp& op, const Completion&
   }
 }
 
+void LoadStoreUnit::follow_copies(WaveTiming& wave, const Landing& landing, Instant earliest) {
+  PendingAccess follower{{.earliest = earliest}, &wave, nullptr, 0, landing};
+  for (const PendingAccess& access : pending_) {
+    if (access.wave == &wave && access.op != nullptr && access.op->queue == Queue::Copies)
+      follower.completion.merged_end = std::max(follower.completion.merged_end, access.completion.needs());
+  }
+  ++wave.unanswered;
+  if (follower.completion.needs() == 0) return complete(follower);
+  pending_.push_back(follower);
+}
+
 void LoadStoreUnit::complete(const PendingAccess& access) {
   WaveTiming& wave = *access.wave;
+  if (access.op == nullptr) {
+    --wave.unanswered;
+    return access.landing.land(std::max(access.completion.earliest, wave.queue(Queue::Copies).latest));
+  }
   const TimedOp& op = *access.op;
   const Wait done(memory_.time_of(access.completion), op.result_reason);
   if (op.queue == Queue::None) {
@@ -114,6 +144,7 @@ void LoadStoreUnit::complete(const PendingAccess& access) {
     AccessQueue::Entry& entry = wave.queue(op.queue).at(access.entry);
     entry.done = std::max(entry.done, done);
     --entry.unanswered;
+    wave.queue(op.queue).latest = std::max(wave.queue(op.queue).latest, done.until());
   }
   if (op.write_counter != kNoCounter) wave.hold_counter(op.write_counter, done, 1);
   wave.drained = std::max(wave.drained, done.until());

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/config/arch.hpp"
+#include "sim/timing/barrier_unit.hpp"
 #include "sim/timing/memory/sm_memory.hpp"
 #include "sim/timing/pipes.hpp"
 #include "sim/timing/timed_code.hpp"
@@ -16,12 +17,14 @@ namespace gpusim::sim {
 
 class LoadStoreUnit {
  public:
-  LoadStoreUnit(const Arch& arch, const TimedCode& code, Pipes& pipes, SmMemory& memory, MemoryCounters& counters);
+  LoadStoreUnit(const SmSetup& setup, std::uint32_t sm, Pipes& pipes, SmMemory& memory, MemoryCounters& counters);
 
   // Times the next access of the wave's burst.
   void issue(WaveTiming& wave, const TimedOp& op, Instant now);
   // Makes the instruction's results, or its entry in one of the wave's queues, wait for `completion`.
   void track(WaveTiming& wave, const TimedOp& op, const Completion& completion);
+  // Lands on an mbarrier once the wave's asynchronous copies so far are complete, and no sooner than `earliest`.
+  void follow_copies(WaveTiming& wave, const Landing& landing, Instant earliest);
 
   // Completes the accesses that L2 has answered, in the order of their issue, and calls `then` with each one's wave.
   template <class Action>
@@ -37,15 +40,19 @@ class LoadStoreUnit {
     WaveTiming* wave;
     const TimedOp* op;
     std::uint32_t entry;  // in the op's queue, if it has one
+    Landing landing;      // in place of an op
   };
 
   Instant access_constants(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now);
   Completion access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now);
   Instant access_banks(const TimedOp& op, const Outcome& outcome, Instant now);
+  Instant access_other_sms(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now);
   void complete(const PendingAccess& access);
 
   const Arch& arch_;
   const TimedCode& code_;
+  SmNetwork* network_;
+  std::uint32_t sm_;
   Pipes& pipes_;
   SmMemory& memory_;
   MemoryCounters& counters_;

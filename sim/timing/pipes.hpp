@@ -40,6 +40,7 @@ class Pipes {
   Instant occupy_shared(isa::Pipe pipe, Instant now, Ticks work) {
     Port& port = shared_[static_cast<std::size_t>(pipe)];
     const Instant start = port.reserve(now, work);
+    if (pipe == isa::Pipe::Shared && work != Ticks()) banks_.reserve(now, work);
     Instant& ready = ready_time(0, pipe);
     ready = port.free_at() - std::min(since_start(port.free_at()), queue_depth_);
     if (queue_instructions_ == 0) return start;
@@ -47,6 +48,13 @@ class Pipes {
     if (work != Ticks()) queue.starts[++queue.last % queue.starts.size()] = start;
     ready = std::min(ready, queue.starts[(queue.last + 1 - queue_instructions_) % queue.starts.size()]);
     return start;
+  }
+
+  // Work of the matrix unit or the copy engine on the banks of shared memory, where the shared pipe's goes first.
+  // Returns when it ends.
+  Instant occupy_banks(Instant now, Ticks work) {
+    banks_.reserve(now, work);
+    return banks_.free_at();
   }
 
  private:
@@ -61,6 +69,7 @@ class Pipes {
   std::array<Instant, std::size_t{kMostSimds} * kKinds> ready_{};
   std::array<Port, kKinds> shared_;
   std::array<Starts, kKinds> queues_;
+  Port banks_;
   Cycles queue_depth_;
   std::uint32_t queue_instructions_;
 };

@@ -6,6 +6,7 @@
 #include <exception>
 #include <vector>
 
+#include "sim/exec/async_effects.hpp"
 #include "sim/exec/memory_access.hpp"
 #include "sim/timing/memory/host_cache.hpp"
 
@@ -17,6 +18,9 @@ class RaceBetweenThreads : public std::exception {};
 class alignas(kHostLineBytes) RaceLog {
  public:
   void record(const MemoryAccess& access, bool writes);
+  void record(GlobalRange range, bool writes) {
+    (writes ? writes_ : reads_).push_back({range.address, range.address + range.bytes});
+  }
   // Sorts and merges the writes, after the last `record`.
   void seal();
   bool touches_writes_of(const RaceLog& other) const;

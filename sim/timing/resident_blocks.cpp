@@ -59,8 +59,12 @@ std::span<WaveTiming> ResidentBlocks::start(const BlockAssignment& assignment) {
   if (!slot.block) {
     slot.block = std::make_unique<ThreadBlock>(execution_);
     slot.block->clock = &clock_;
+    slot.block->slot = assignment.block_slot;
+    slot.block->is_mbarrier_late = [this, number = assignment.block_slot](std::uint32_t offset) {
+      return is_mbarrier_late_(number, offset, Instant{clock_});
+    };
   }
-  slot.block->start(assignment.block, sm_);
+  slot.block->start(assignment.block, sm_, assignment.cluster);
   slot.live_waves = waves_per_block_;
   slot.started = slot.ended = block_starts_.reserve(assignment.at, Ticks::of(dispatch_.sm_block_interval));
   first_start_ = std::min(first_start_, slot.started);

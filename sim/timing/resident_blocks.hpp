@@ -19,6 +19,7 @@ struct BlockAssignment {
   std::uint32_t block_slot;
   std::uint64_t block;
   Instant at;
+  std::shared_ptr<Cluster> cluster;  // if the launch has any
 };
 
 // From an SM to the dispatcher: a block slot is free again.
@@ -59,6 +60,9 @@ class ResidentBlocks {
 
   // What the clock register shows to the instructions that execute next.
   void set_clock(Instant now) { clock_ = cycle_number(now); }
+  // Whether, at some time, the last phase of an mbarrier in a block slot has yet to land.
+  using MbarrierClock = std::function<bool(std::uint32_t, std::uint32_t, Instant)>;
+  void set_mbarrier_clock(MbarrierClock clock) { is_mbarrier_late_ = std::move(clock); }
 
   const CycleAccounting& accounting() const { return accounting_; }
   // For a fault to name: a running wave if there is one, else one that waits. Null if every wave has ended.
@@ -81,6 +85,7 @@ class ResidentBlocks {
   std::uint32_t sm_;
   std::uint32_t waves_per_block_;
   std::uint64_t clock_ = 0;
+  MbarrierClock is_mbarrier_late_;
 
   std::vector<BlockSlot> slots_;
   std::vector<WaveTiming> waves_;  // by wave slot; those of a block lie together

@@ -4,11 +4,12 @@
 #include <array>
 #include <bit>
 #include <span>
+#include <utility>
 
 #include "isa/ir/address_space.hpp"
 #include "isa/support/rounding.hpp"
 #include "sim/device/address_map.hpp"
-#include "sim/exec/thread_block.hpp"
+#include "sim/exec/addressing.hpp"
 #include "sim/timing/memory/lane_quads.hpp"
 
 namespace gpusim::sim {
@@ -44,6 +45,8 @@ RunAhead::RunAhead(const Arch& arch, const TimedCode& code, const GridSharing& s
 
 Step RunAhead::run(Wave& wave, WaveContext context, Burst& burst) {
   context_ = context;
+  block_ = wave.block;
+  if (wave.state == WaveState::Asleep) time_out(wave);
   burst.outcomes_.clear();
   burst.lines_.clear();
   burst.next_outcome_ = burst.next_line_ = 0;
@@ -65,7 +68,15 @@ Step RunAhead::run(Wave& wave, WaveContext context, Burst& burst) {
     ++executed;
     result = step(wave);
     if (op.kind == OpKind::Plain) continue;
-    if (op.kind == OpKind::Barrier || op.kind == OpKind::Exit) break;
+    if (runs_alone(op.kind)) {
+      if (op.kind == OpKind::BulkCopy && result == Step::Async) record_copies(op, wave.block->effects, burst);
+      // A wait that sleeps counts once, when it ends.
+      if (wave.state == WaveState::Asleep) {
+        --counts[pc].executions;
+        counts[pc].idle_lanes -= idle_lanes;
+      }
+      break;
+    }
     const bool has_address = op.kind == OpKind::Access || op.kind == OpKind::UniformLoad;
     if (op.kind == OpKind::Control || has_address) burst.outcomes_.push_back({.next_pc = wave.pc});
     if (has_address && result == Step::Memory) {
@@ -96,7 +107,10 @@ SpaceCounters& RunAhead::count(Traffic traffic, Direction direction, std::uint64
 
 void RunAhead::record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
   switch (access.space) {
-    case isa::Space::Shared: return record_shared(timed, op, access, burst.outcomes_.back());
+    case isa::Space::Shared:
+      if (block_->cluster().blocks().size() > 1 && &access == &block_->access)
+        return record_in_cluster(timed, op, access, burst);
+      return record_shared(timed, op, access, burst.outcomes_.back());
     case isa::Space::Constant:
     case isa::Space::Param: return record_constant(access, burst);
     case isa::Space::Generic: return record_mixed(timed, op, access, burst);
@@ -144,6 +158,59 @@ void RunAhead::record_shared(const TimedOp& timed, const Op& op, const MemoryAcc
     const std::uint64_t sending = times * passes.without_conflicts + arch_.shared.store_address_passes;
     outcome.passes = std::max(outcome.passes, static_cast<std::uint16_t>(sending));
   }
+}
+
+// Lanes that go to other blocks travel in packets of one sector, but for those of an atomic that meet in one word.
+void RunAhead::record_in_cluster(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
+  Outcome& outcome = burst.outcomes_.back();
+  LaneMask remote = 0;
+  for_each_lane(access.lanes, [&](int lane) {
+    const auto address = static_cast<std::uint32_t>(access.address_of(lane));
+    const ThreadBlock* target = block_->owns(address) ? block_ : block_at(op, *block_, address);
+    if (target == block_) return;
+    const LaneMask earlier = std::exchange(remote, remote | LaneMask{1} << lane);
+    bool joins = false;
+    for_each_lane(earlier, [&](int other) {
+      const std::uint64_t apart = access.address_of(other) ^ address;
+      joins |= std::cmp_less(apart, arch_.sector_bytes) && (apart != 0 || timed.direction != Direction::Atomic);
+    });
+    if (joins) return;
+    burst.lines_.push_back({.line = target->sm()});
+    ++outcome.lines;
+  });
+  if (remote == 0) return record_shared(timed, op, access, outcome);
+  outcome.traffic = Traffic::Shared;
+  SpaceCounters& counters = counters_.memory[Traffic::Shared];
+  counters.transactions += outcome.lines;
+  counters.ideal_transactions += divide_up<std::uint32_t>(std::popcount(remote) * access.bytes, arch_.sector_bytes);
+  counters.bytes += std::uint64_t{access.bytes} * std::popcount(remote);
+  if (remote == access.lanes) {
+    count(Traffic::Shared, timed.direction, 0);
+    return;
+  }
+  MemoryAccess own = access;
+  own.lanes &= ~remote;
+  record_shared(timed, op, own, outcome);
+}
+
+void RunAhead::record_copies(const TimedOp& timed, const AsyncEffects& effects, Burst& burst) {
+  if (effects.ranges.empty()) return;
+  coalescer_.bulk(effects.ranges, timed.direction, burst.lines_);
+  const std::uint32_t pace = followers_ != nullptr ? followers_->pace_of(context_.block, context_.wave, false) : 0;
+  std::uint64_t bytes = 0, sectors = 0;
+  for (LineAccess& line : burst.lines_) {
+    line.pace = pace;
+    sectors += count_of(line.sectors);
+  }
+  for (const GlobalRange& range : effects.ranges) {
+    bytes += range.bytes;
+    if (race_log_ != nullptr) race_log_->record(range, timed.direction != Direction::Read);
+  }
+  if (!sharing_.buffers.empty())
+    sharing_.apply(burst.lines_, buffer_of(effects.ranges.front().address), context_.block, timed.direction);
+  SpaceCounters& counters = count(Traffic::Global, timed.direction, bytes);
+  counters.transactions += sectors;
+  counters.ideal_transactions += divide_up<std::uint64_t>(bytes, arch_.sector_bytes);
 }
 
 // Lanes that agree share a broadcast; each further address takes a pass of its own.

@@ -22,7 +22,7 @@ class RunAhead {
  public:
   RunAhead(const Arch& arch, const TimedCode& code, const GridSharing& sharing, Counters& counters);
 
-  // Executes at least one instruction, and a barrier or an exit alone; returns what the last one led to.
+  // Executes at least one instruction, and alone one that runs_alone; returns what the last one led to.
   Step run(Wave& wave, WaveContext context, Burst& burst);
 
   std::uint64_t executed() const { return executed_; }
@@ -36,6 +36,8 @@ class RunAhead {
   void record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
   void record_mixed(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
   void record_shared(const TimedOp& timed, const Op& op, const MemoryAccess& access, Outcome& outcome);
+  void record_in_cluster(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
+  void record_copies(const TimedOp& timed, const AsyncEffects& effects, Burst& burst);
   void record_constant(const MemoryAccess& access, Burst& burst);
   void record_lines(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
   BankMemo& memo_for(const TimedOp& op);
@@ -52,7 +54,9 @@ class RunAhead {
   Followers* followers_ = nullptr;
   std::uint64_t executed_ = 0;
   LaneMask all_lanes_;
-  WaveContext context_;  // of the wave that is running
+  // Of the wave that is running.
+  WaveContext context_;
+  ThreadBlock* block_ = nullptr;
 };
 
 }  // namespace gpusim::sim

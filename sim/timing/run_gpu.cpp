@@ -33,8 +33,12 @@ class WindowLoop {
         max_cycles_(execution.options().max_cycles),
         code_(decode_for_timing(execution.code(), arch)),
         priorities_(arch.issue),
-        dispatcher_(arch.dispatch, execution, plan),
-        setup_{arch, code_, priorities_, dispatcher_.busy_block_slots(), plan.l1_bytes, plan.sharing, plan.observer},
+        dispatcher_(arch, execution, plan),
+        network_(execution.launch().has_clusters() ? std::make_unique<SmNetwork>(arch.clusters) : nullptr),
+        longest_window_(network_ ? std::min({arch.clusters.latency, arch.clusters.barrier_latency, arch.l2.latency})
+                                 : kLongestWindow),
+        setup_{arch,          code_,        priorities_,   dispatcher_.busy_block_slots(),
+               plan.l1_bytes, plan.sharing, plan.observer, network_.get()},
         memory_(arch, {plan.memory_share, plan.trace != nullptr ? 1 : plan.memory_share}, counters_.memory),
         followers_(plan.trace != nullptr
                        ? std::make_unique<Followers>(*plan.trace, plan.strata, memory_, arch.dispatch.dies)
@@ -53,7 +57,9 @@ class WindowLoop {
     previous_race_logs_.resize(threads);
     earliest_outputs_.resize(threads);
     for (std::uint32_t i = 0; i < dispatcher_.busy_sms(); ++i) {
-      interconnect_.connect(sms_.emplace_back(setup_, workers_[i % threads], i).memory());
+      Sm& sm = sms_.emplace_back(setup_, workers_[i % threads], i);
+      interconnect_.connect(sm.memory(), i);
+      if (code_.uses_copy_engine) interconnect_.connect(sm.copy_link(), i);
     }
   }
 
@@ -62,7 +68,7 @@ class WindowLoop {
     ThreadTeam team(static_cast<unsigned>(workers_.size()));
     // No SM can send a request or retire a block before this any more.
     Instant safe_time = kStart;
-    const ThreadTeam::Task advance_all = [&](unsigned thread) { advance(thread, safe_time + kLongestWindow); };
+    const ThreadTeam::Task advance_all = [&](unsigned thread) { advance(thread, safe_time + longest_window_); };
     while (safe_time < kNever) {
       team.run(advance_all);
       std::swap(race_logs_, previous_race_logs_);
@@ -90,13 +96,28 @@ class WindowLoop {
       log.clear();
       workers_[thread].run_ahead.log_races_in(log);
     }
+    earliest_outputs_[thread] = network_ ? advance_together(until) : advance_apart(thread, until);
+    log.seal();
+  }
+
+  // Both give the earliest output.
+  Instant advance_apart(unsigned thread, Instant until) {
     Instant earliest_output = kNever;
     for (std::size_t i = thread; i < sms_.size(); i += workers_.size()) {
+      sms_[i].take_inputs();
       sms_[i].advance(until);
       earliest_output = std::min(earliest_output, sms_[i].earliest_output());
     }
-    earliest_outputs_[thread] = earliest_output;
-    log.seal();
+    return earliest_output;
+  }
+
+  // The blocks of a cluster must all have started before one runs, and any may wake a wave of another.
+  Instant advance_together(Instant until) {
+    for (Sm& sm : sms_) sm.take_inputs();
+    for (Sm& sm : sms_) sm.advance(until);
+    Instant earliest_output = kNever;
+    for (const Sm& sm : sms_) earliest_output = std::min(earliest_output, sm.earliest_output());
+    return earliest_output;
   }
 
   // Checking a window late lets the threads do it side by side, with no second meeting.
@@ -141,6 +162,8 @@ class WindowLoop {
   TimedCode code_;
   Priorities priorities_;
   Dispatcher dispatcher_;
+  std::unique_ptr<SmNetwork> network_;
+  Cycles longest_window_;
   SmSetup setup_;
   Counters counters_;
   ChipMemory memory_;
@@ -165,7 +188,7 @@ unsigned usable_threads(const Execution& execution, const GpuPlan& plan) {
   const bool communicates = std::ranges::any_of(execution.code().origins, [](const CodeOrigin& origin) {
     return communicates_across_blocks(*origin.instruction);
   });
-  if (communicates || plan.observer != nullptr || !plan.blocks.empty()) return 1;
+  if (communicates || execution.launch().has_clusters() || plan.observer != nullptr || !plan.blocks.empty()) return 1;
   const std::uint64_t busy_sms = std::min<std::uint64_t>(plan.sms, execution.launch().grid.count());
   return static_cast<unsigned>(std::clamp<std::uint64_t>(busy_sms / kFewestSmsEach, 1, std::max(plan.threads, 1U)));
 }

@@ -6,19 +6,25 @@ Sm::Sm(const SmSetup& setup, SmWorker& worker, std::uint32_t index)
     : pipes_(setup.arch.l1),
       memory_(setup.arch, setup.l1_bytes),
       blocks_(setup, worker, index),
-      load_store_(setup.arch, setup.code, pipes_, memory_, worker.counters.memory),
-      issue_(setup, worker, pipes_, blocks_, load_store_) {}
+      load_store_(setup, index, pipes_, memory_, worker.counters.memory),
+      async_(setup, index, pipes_, blocks_, load_store_, [this](WaveTiming& wave) { issue_.wake(wave); }),
+      issue_(setup, worker, pipes_, blocks_, load_store_, async_) {
+  blocks_.set_mbarrier_clock([this](std::uint32_t slot, std::uint32_t offset, Instant now) {
+    return async_.barriers().is_late(slot, offset, now);
+  });
+}
 
-void Sm::advance(Instant until) {
-  load_store_.collect_answers([&](WaveTiming& wave) {
+void Sm::take_inputs() {
+  const auto go_on = [&](WaveTiming& wave) {
     if (wave.phase == WavePhase::Running && wave.ready.until() >= kNever) issue_.wake(wave);
     if (wave.phase == WavePhase::Draining) blocks_.retire_if_drained(wave);
-  });
+  };
+  load_store_.collect_answers(go_on);
+  async_.copy_engine().collect_answers(go_on);
   for (const BlockAssignment& assignment : assigned_) {
     for (WaveTiming& wave : blocks_.start(assignment)) issue_.admit(wave);
   }
   assigned_.clear();
-  issue_.run(until);
 }
 
 }  // namespace gpusim::sim

@@ -21,15 +21,18 @@ class alignas(kHostLineBytes) Sm {
   Sm(const Sm&) = delete;
   Sm& operator=(const Sm&) = delete;
 
-  // The SM takes the block up when it next advances.
+  // The SM starts the block with its next inputs.
   void assign_block(const BlockAssignment& assignment) { assigned_.push_back(assignment); }
 
-  // Issues what it can before `until` without hearing from L2 or the dispatcher.
-  void advance(Instant until);
+  // Takes up the answers of L2 and the blocks of the dispatcher.
+  void take_inputs();
+  // Issues what it can before `until` without hearing more from them.
+  void advance(Instant until) { issue_.run(until); }
   // The SM sends no request and retires no block before this, whatever it is told.
   Instant earliest_output() const { return issue_.earliest_output(); }
 
   SmMemory& memory() { return memory_; }
+  L2Link& copy_link() { return async_.copy_engine().link(); }
   ResidentBlocks& blocks() { return blocks_; }
   const ResidentBlocks& blocks() const { return blocks_; }
 
@@ -38,6 +41,7 @@ class alignas(kHostLineBytes) Sm {
   SmMemory memory_;
   ResidentBlocks blocks_;
   LoadStoreUnit load_store_;
+  AsyncUnits async_;
   IssueStage issue_;
   std::vector<BlockAssignment> assigned_;
 };

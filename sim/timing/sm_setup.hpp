@@ -8,6 +8,7 @@
 #include "sim/timing/memory/host_cache.hpp"
 #include "sim/timing/observer.hpp"
 #include "sim/timing/run_ahead.hpp"
+#include "sim/timing/sm_network.hpp"
 #include "sim/timing/timed_code.hpp"
 #include "sim/timing/wave_scheduler.hpp"
 
@@ -22,6 +23,7 @@ struct SmSetup {
   int l1_bytes;
   const GridSharing& sharing;
   Observer* observer;
+  SmNetwork* network;  // if the launch has clusters; the one thing here that SMs change
 };
 
 // One host thread's state, which only the SMs that it advances change.

@@ -8,6 +8,7 @@
 #include "isa/ir/imported.hpp"
 #include "sim/timing/control_fields.hpp"
 #include "sim/timing/fractional_stall.hpp"
+#include "sim/timing/matrix_unit.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -38,10 +39,24 @@ OpKind kind_of(const Instruction& instruction, CostClass cost_class, isa::Pipe p
   switch (instruction.opcode) {
     case Opcode::WaitMemory:
     case Opcode::WaitShared:
+    case Opcode::BulkWait:
+    case Opcode::WgmmaWait:
     case Opcode::CopyWait: return OpKind::Wait;
+    case Opcode::BulkCommit:
     case Opcode::CopyCommit: return OpKind::Commit;
+    case Opcode::Wgmma:
+    case Opcode::WgmmaRs: return instruction.flags.has(isa::Flag::Commit) ? OpKind::ProductCommit : OpKind::Product;
+    case Opcode::WgmmaCommit: return OpKind::ProductCommit;
+    case Opcode::MbarrierArrive:
+    case Opcode::CopyArrive:
+    case Opcode::StoreAsync: return OpKind::MbarrierUpdate;
+    case Opcode::MbarrierTest:
+    case Opcode::MbarrierWait: return OpKind::MbarrierWait;
+    case Opcode::ClusterArrive:
+    case Opcode::ClusterWait: return OpKind::ClusterBarrier;
     default: break;
   }
+  if (has_fact(instruction.opcode, isa::Fact::CopyEngine)) return OpKind::BulkCopy;
   // A machine's load of a constant that is known when the code is decoded has no address left, but takes its time.
   if (instruction.imported && cost_class == CostClass::Constant && !has_address(instruction.opcode))
     return OpKind::SharedPipe;
@@ -65,6 +80,8 @@ void set_reasons(TimedOp& op, CostClass cost_class) {
     op.result_reason = op.is_spill ? Activity::Spill : result;
     op.pipe_reason = op.is_spill ? Activity::Spill : pipe;
   };
+  if (op.kind == OpKind::Product || op.kind == OpKind::ProductCommit) return set(Activity::Wgmma, Activity::Wgmma);
+  if (op.kind == OpKind::BulkCopy) return set(Activity::Memory, Activity::MemoryQueue);
   switch (cost_class) {
     case CostClass::Global: return set(Activity::Memory, Activity::MemoryQueue);
     case CostClass::Shared:
@@ -89,8 +106,14 @@ void set_queue(TimedOp& op, const Instruction& instruction, const isa::Traits& t
     case Opcode::CopyWait: return set(Queue::Copies, instruction.sources[0].bits, false);
     case Opcode::CopyAsync:
     case Opcode::CopyCommit: return set(Queue::Copies, kQueueCapacity, false);
+    case Opcode::BulkWait:
+      return set(instruction.flags.has(isa::Flag::Read) ? Queue::BulkReads : Queue::BulkWrites,
+                 instruction.sources[0].bits, false);
+    case Opcode::BulkCommit: return set(Queue::BulkWrites, kQueueCapacity, false);
+    case Opcode::WgmmaWait: return set(Queue::Products, instruction.sources[0].bits, false);
     default: break;
   }
+  if (op.kind == OpKind::ProductCommit) return set(Queue::Products, kQueueCapacity, false);
   if (traits.dependencies != isa::Dependencies::WaitCounters) return;
   // A full counter holds up the next access.
   switch (isa::wait_counter(instruction, traits)) {
@@ -228,6 +251,9 @@ void set_registers(TimedOp& op, const Instruction& instruction, bool scoreboard,
 
 Direction direction_of(const Instruction& instruction) {
   if (is_atomic(instruction.opcode)) return Direction::Atomic;
+  if (is_one_of(instruction.opcode, {Opcode::BulkStore, Opcode::TensorStore}))
+    return instruction.mode == isa::Mode::None ? Direction::Write : Direction::Atomic;
+  if (has_fact(instruction.opcode, isa::Fact::CopyEngine)) return Direction::Read;
   return instruction.results.empty() && instruction.opcode != Opcode::CopyAsync ? Direction::Write : Direction::Read;
 }
 
@@ -240,11 +266,11 @@ TimedOp classify(const Instruction& instruction, const isa::Target& target) {
   op.direction = direction_of(instruction);
   op.is_spill = is_spill(instruction);
   op.is_scalar = cost_class == CostClass::ScalarLoad;
-  op.bypasses_l1 = is_volatile || instruction.flags.has(isa::Flag::BypassL1) || op.direction == Direction::Atomic;
-  op.synchronises = op.kind == OpKind::Barrier || op.kind == OpKind::Exit || is_volatile ||
-                    op.direction == Direction::Atomic || communicates_across_blocks(instruction) ||
-                    reads_clock(instruction);
-  op.is_ordered = op.synchronises || isa::is_per_sm(op.pipe) || op.kind == OpKind::Access;
+  op.bypasses_l1 = is_volatile || instruction.flags.has(isa::Flag::BypassL1) || op.direction == Direction::Atomic ||
+                   op.kind == OpKind::BulkCopy;
+  op.synchronises = runs_alone(op.kind) || is_volatile || op.direction == Direction::Atomic ||
+                    communicates_across_blocks(instruction) || reads_clock(instruction);
+  op.is_ordered = op.synchronises || isa::is_per_sm(op.pipe) || op.kind == OpKind::Access || op.kind == OpKind::Product;
   set_reasons(op, cost_class);
   set_queue(op, instruction, target.traits);
   return op;
@@ -267,6 +293,7 @@ void TimedCode::set_entries(TimedOp& op, std::span<const ScoreboardIndex> needs,
 
 bool communicates_across_blocks(const Instruction& instruction) {
   if (has_fact(instruction.opcode, isa::Fact::AcrossBlocks)) return true;
+  if (has_fact(instruction.opcode, isa::Fact::CopyEngine)) return direction_of(instruction) == Direction::Atomic;
   return (is_atomic(instruction.opcode) || instruction.flags.has(isa::Flag::Volatile)) &&
          (instruction.space == isa::Space::Global || instruction.space == isa::Space::Generic);
 }
@@ -290,10 +317,14 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
     }
     if (isa::cost_class(instruction) == CostClass::WideMul)
       op.simd_cycles = op.simd_cycles + wide_mul_stall.add(arch.issue.wide_mul_stall);
+    if (instruction.opcode == Opcode::ProxyFence) op.hold = std::max<Cycles>(op.hold, arch.copy_engine.fence_latency);
+    if (is_wgmma(instruction.opcode))
+      op.interval = product_work(arch, instruction, instruction.results.size()).pipe.cycles();
     op.is_simple = op.kind == OpKind::Plain && !op.is_ordered && op.more_results == 0 && op.queue == Queue::None &&
                    op.write_counter == kNoCounter && op.read_counter == kNoCounter;
-    timed.uses_queues |= op.queue != Queue::None;
-    timed.uses_barriers |= op.kind == OpKind::Barrier;
+    timed.uses_queues |= op.queue != Queue::None || has_fact(instruction.opcode, isa::Fact::Asynchronous);
+    timed.uses_barriers |= runs_alone(op.kind) && op.kind != OpKind::Exit;
+    timed.uses_copy_engine |= op.kind == OpKind::BulkCopy;
   }
   if (arch.constant_cache.uniform_miss_interval > Cycles(0)) mark_uniform_constants(timed, code, arch.constant_cache);
   if (arch.instruction_cache.bytes > 0) divide_into_chunks(timed, code, arch);

@@ -37,15 +37,24 @@ enum class OpKind : std::uint8_t {
   SharedPipe,  // uses a pipe that the SIMDs share, but no address, as a shuffle does
   Access,
   UniformLoad,  // of a constant whose address is in a uniform register
+  Wait,         // for one of the wave's queues to drain
+  Commit,       // closes a group of asynchronous copies
+  Product,      // a wgmma that leaves its group open
+  // Those from here on are a burst of their own, so their timing can look at what they did.
   Barrier,
   Exit,
-  Wait,    // for one of the wave's queues to drain
-  Commit,  // closes a group of asynchronous copies
+  ProductCommit,  // with or without a wgmma
+  BulkCopy,
+  MbarrierUpdate,
+  MbarrierWait,  // or a test
+  ClusterBarrier,
 };
+constexpr bool runs_alone(OpKind kind) { return kind >= OpKind::Barrier; }
 
-// A wave's queues of accesses that complete in order: the two wait counters, and the groups of asynchronous copies.
-enum class Queue : std::uint8_t { Memory, Shared, Copies, None };
-inline constexpr int kQueueCount = 3;
+// A wave's queues of accesses that complete in order: the two wait counters, and the groups of asynchronous copies,
+// of bulk stores until they have read and until they have written, and of wgmmas.
+enum class Queue : std::uint8_t { Memory, Shared, Copies, BulkReads, BulkWrites, Products, None };
+inline constexpr int kQueueCount = static_cast<int>(Queue::None);
 // One more than the largest `isa.memory_counter_limit` or `isa.shared_counter_limit`.
 inline constexpr int kQueueCapacity = 64;
 // A queue's ring also holds the entry that is being added, and the open one after it.
@@ -118,7 +127,8 @@ struct TimedCode {
   std::uint32_t scoreboard_size = 0;
   std::uint32_t chunks = 0;
   bool uses_queues = false;
-  bool uses_barriers = false;
+  bool uses_barriers = false;  // of any kind by which one SIMD can wake a wave of another
+  bool uses_copy_engine = false;
 
   // Keeps what does not fit in the op itself in `more_indices`.
   void set_entries(TimedOp& op, std::span<const ScoreboardIndex> needs, std::span<const ScoreboardIndex> results);

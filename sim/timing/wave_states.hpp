@@ -24,12 +24,14 @@ enum class Activity : std::uint8_t {
   Shared,       // waiting for shared memory or a shuffle, or for room in their queue
   Constant,
   Texture,
-  Drain,  // ended, with accesses still in flight
+  Drain,     // ended, with accesses still in flight
+  Wgmma,     // waiting for a wgmma, or for the rest of its warpgroup
+  Mbarrier,  // asleep until arrivals or copies complete a phase
 };
 
 inline constexpr auto kActivityNames = std::to_array<std::string_view>(
     {"issue", "not_selected", "dependency", "pipe_busy", "register_bank", "branch", "fetch", "barrier", "memory",
-     "memory_queue", "spill", "shared", "constant", "texture", "drain"});
+     "memory_queue", "spill", "shared", "constant", "texture", "drain", "wgmma", "mbarrier"});
 
 // The time until which something waits, and why. The later of two is also the greater, so max() keeps the reason.
 class Wait {
@@ -44,7 +46,7 @@ class Wait {
   constexpr bool operator==(const Wait&) const = default;
 
  private:
-  static constexpr int kReasonBits = 4;
+  static constexpr int kReasonBits = 5;
   static_assert(kActivityNames.size() <= 1 << kReasonBits);
   std::uint64_t bits_ = 0;
 };

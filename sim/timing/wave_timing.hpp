@@ -49,6 +49,8 @@ class AccessQueue {
     return wait;
   }
 
+  Instant latest = kStart;  // of all the accesses that have had their answers
+
  private:
   std::array<Entry, kQueueCapacity> entries_;
   std::uint32_t first_ = 0;

@@ -20,24 +20,10 @@ Word combine_halves(Mode mode, Pair a, Pair b) {
   return element(16) << 16 | element(0);
 }
 
-// The adders at L2 flush f32 subnormals; those for shared memory keep them.
-Word combine_singles(Mode mode, bool in_global, Pair a, Pair b) {
-  const Modifiers modifiers{.flush = in_global ? ~0U : 0};
+Word combine_singles(Mode mode, bool flushes, Pair a, Pair b) {
+  const Modifiers modifiers{.flush = flushes ? ~0U : 0};
   const auto real = [&](Pair bits) { return flushed(modifiers, std::bit_cast<float>(static_cast<Word>(bits))); };
   return canonical_bits(flushed(modifiers, combine_reals(mode, real(a), real(b))));
-}
-
-Pair updated(const isa::Operation& operation, bool in_global, Pair old, Pair b, Pair c) {
-  const Mode mode = operation.mode;
-  if (mode == Mode::CompareSwap) return old == b ? c : old;
-  if (!isa::is_float(operation.type) || mode > Mode::Max) return combine_integers(operation, old, b);
-  switch (operation.type) {
-    case Type::F32: return combine_singles(mode, in_global, old, b);
-    case Type::F64: return canonical_bits(combine_reals(mode, std::bit_cast<double>(old), std::bit_cast<double>(b)));
-    case Type::F16:
-    case Type::F16x2: return combine_halves<Half>(mode, old, b);
-    default: return combine_halves<BrainFloat>(mode, old, b);
-  }
 }
 
 template <class T>
@@ -50,6 +36,7 @@ Step atomic(const Op& op, Wave& wave, LaneMask lanes) {
     };
     T old = 0;
     memory.read(&old, 0, sizeof old);
+    // The adders at L2 flush f32 subnormals; those for shared memory keep them.
     const bool in_global = locate(space, wave.block->access.addresses[lane]).space == isa::Space::Global;
     const auto fresh = static_cast<T>(updated(op.operation, in_global, old, source(1), source(2)));
     memory.write(&fresh, 0, sizeof fresh);
@@ -59,6 +46,19 @@ Step atomic(const Op& op, Wave& wave, LaneMask lanes) {
 }
 
 }  // namespace
+
+Pair updated(const isa::Operation& operation, bool flushes, Pair old, Pair b, Pair c) {
+  const Mode mode = operation.mode;
+  if (mode == Mode::CompareSwap) return old == b ? c : old;
+  if (!isa::is_float(operation.type) || mode > Mode::Max) return combine_integers(operation, old, b);
+  switch (operation.type) {
+    case Type::F32: return combine_singles(mode, flushes, old, b);
+    case Type::F64: return canonical_bits(combine_reals(mode, std::bit_cast<double>(old), std::bit_cast<double>(b)));
+    case Type::F16:
+    case Type::F16x2: return combine_halves<Half>(mode, old, b);
+    default: return combine_halves<BrainFloat>(mode, old, b);
+  }
+}
 
 Handler atomic_handler(const isa::Instruction& instruction, HostSimd) {
   if (instruction.opcode != isa::Opcode::Atomic) return nullptr;

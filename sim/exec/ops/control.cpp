@@ -192,6 +192,8 @@ Handler control_handler(const isa::Instruction& instruction, HostSimd simd) {
     case Opcode::Fence:
     case Opcode::Order:
     case Opcode::Touch:
+    case Opcode::ProxyFence:
+    case Opcode::WgmmaFence:
     case Opcode::CopyCommit:
     case Opcode::CopyWait:
     case Opcode::WaitMemory:

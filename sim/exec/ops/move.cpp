@@ -33,6 +33,14 @@ Truth either(Truth a, Truth b) { return {a.bit | b.bit}; }
 Truth differ(Truth a, Truth b) { return {a.bit ^ b.bit}; }
 Truth invert(Truth a) { return {a.bit ^ 1}; }
 
+// One of the twelve from ClusterX on.
+std::uint32_t along_cluster_axis(Special special, const ThreadBlock& block, const Launch& launch) {
+  const int number = static_cast<int>(special) - static_cast<int>(Special::ClusterX);
+  const auto axis = std::array{&isa::Dim3::x, &isa::Dim3::y, &isa::Dim3::z}[number % 3];
+  const std::uint32_t index = block.index().*axis, size = launch.cluster_size().*axis;
+  return std::array{index / size, launch.grid.*axis / size, index % size, size}[number / 3];
+}
+
 std::uint64_t uniform_special(Special special, const Wave& wave, int half) {
   const ThreadBlock& block = *wave.block;
   const Launch& launch = block.execution().launch();
@@ -51,7 +59,11 @@ std::uint64_t uniform_special(Special special, const Wave& wave, int half) {
     case Special::SmCount: return block.execution().options().sm_count;
     case Special::DynamicSharedBytes: return launch.shared_bytes;
     case Special::Frame: return wave.frame;
-    default: return block.clock != nullptr ? *block.clock : wave.executed;
+    case Special::ClusterRank: return block.rank();
+    case Special::ClusterBlocks: return launch.cluster_size().count();
+    case Special::HasClusters: return launch.cluster ? 1 : 0;
+    case Special::Clock: return block.clock != nullptr ? *block.clock : wave.executed;
+    default: return along_cluster_axis(special, block, launch);
   }
 }
 

@@ -130,6 +130,22 @@ void Coalescer::local(const MemoryAccess& access, std::uint64_t wave_base, std::
   }
 }
 
+void Coalescer::bulk(std::span<const GlobalRange> ranges, Direction direction, std::vector<LineAccess>& lines) const {
+  const std::uint64_t within_line = (std::uint64_t{1} << line_shift_) - 1,
+                      within_sector = (std::uint64_t{1} << sector_shift_) - 1;
+  for (const GlobalRange& range : ranges) {
+    const std::uint64_t end = range.address + range.bytes;
+    for (std::uint64_t first = range.address; first < end; first = (first | within_line) + 1) {
+      const std::uint64_t last = std::min(end - 1, first | within_line);
+      const unsigned sectors =
+          (2U << ((last & within_line) >> sector_shift_)) - (1U << ((first & within_line) >> sector_shift_));
+      lines.push_back({.line = line_id(first, line_shift_),
+                       .sectors = static_cast<Sectors>(sectors),
+                       .is_partial = direction == Direction::Write && ((first | (last + 1)) & within_sector) != 0});
+    }
+  }
+}
+
 void Coalescer::describe_updates(const MemoryAccess& access, Direction direction, bool is_float,
                                  std::span<LineAccess> lines) const {
   const std::uint32_t bytes = std::popcount(access.lanes) * access.bytes;

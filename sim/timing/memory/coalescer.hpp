@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/device/address_map.hpp"
+#include "sim/exec/async_effects.hpp"
 #include "sim/exec/memory_access.hpp"
 #include "sim/timing/memory/traffic.hpp"
 
@@ -20,6 +21,9 @@ class Coalescer {
   // Local memory is interleaved: word w of lane l lies at wave_base + 4 * (w * wave_size + l).
   void local(const MemoryAccess& access, std::uint64_t wave_base, std::vector<LineAccess>& lines) const;
   void texture(const MemoryAccess& access, std::vector<LineAccess>& lines) const;
+
+  // Of bulk copies, whose rows share a line only with their neighbours.
+  void bulk(std::span<const GlobalRange> ranges, Direction direction, std::vector<LineAccess>& lines) const;
 
   // Marks the lines of a write that need a byte mask, and says how often those of an atomic are updated.
   void describe_updates(const MemoryAccess& access, Direction direction, bool is_float,

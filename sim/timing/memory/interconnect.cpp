@@ -11,38 +11,39 @@ void Interconnect::serve(Instant before) {
   gather(before);
   for (std::size_t i = 0; i < by_time_.size(); ++i) {
     const Message& ahead = by_time_[std::min(i + kPrefetchDistance, by_time_.size() - 1)];
-    chip_.prefetch(*ahead.request, ahead.sm);
-    const auto [request, sm] = by_time_[i];
+    chip_.prefetch(*ahead.request, links_[ahead.link].sm);
+    const Request* request = by_time_[i].request;
+    const auto [link, sm] = links_[by_time_[i].link];
     const Instant answer = followers_ != nullptr ? followers_->serve(*request, sm) : chip_.serve(*request, sm);
-    sms_[sm]->answer_next(answer);
+    link->answer_next(answer);
     last_answer_ = std::max(last_answer_, answer);
   }
 }
 
-// A counting sort, since the times span at most one L2 hit. It is stable, so each SM's requests keep their order.
+// A counting sort, since the times span at most one L2 hit. It is stable, so each link's requests keep their order.
 void Interconnect::gather(Instant before) {
-  by_sm_.clear();
+  by_link_.clear();
   std::size_t senders = 0;
   Instant first = kNever;
-  std::size_t index = first_sm_ = (first_sm_ + 1) % sms_.size();
-  for (std::size_t step = 0; step < sms_.size(); ++step, index = index + 1 == sms_.size() ? 0 : index + 1) {
-    const SmMemory& sm = *sms_[index];
-    RequestNumber number = sm.answered();
-    for (; number < sm.sent() && sm.request(number).time < before; ++number) {
-      by_sm_.push_back({&sm.request(number), static_cast<std::uint32_t>(index)});
+  std::size_t index = first_link_ = (first_link_ + 1) % links_.size();
+  for (std::size_t step = 0; step < links_.size(); ++step, index = index + 1 == links_.size() ? 0 : index + 1) {
+    const L2Link& link = *links_[index].link;
+    RequestNumber number = link.answered();
+    for (; number < link.sent() && link.request(number).time < before; ++number) {
+      by_link_.push_back({&link.request(number), static_cast<std::uint32_t>(index)});
     }
-    if (number == sm.answered()) continue;
+    if (number == link.answered()) continue;
     ++senders;
-    first = std::min(first, sm.request(sm.answered()).time);
+    first = std::min(first, link.request(link.answered()).time);
   }
-  if (senders <= 1) return by_time_.swap(by_sm_);
+  if (senders <= 1) return by_time_.swap(by_link_);
 
   const auto bucket = [&](const Message& message) { return (message.request->time - first).count(); };
-  by_time_.resize(by_sm_.size());
+  by_time_.resize(by_link_.size());
   bucket_starts_.assign((before - first).count() + 1, 0);
-  for (const Message& message : by_sm_) ++bucket_starts_[bucket(message) + 1];
+  for (const Message& message : by_link_) ++bucket_starts_[bucket(message) + 1];
   std::partial_sum(bucket_starts_.begin(), bucket_starts_.end(), bucket_starts_.begin());
-  for (const Message& message : by_sm_) by_time_[bucket_starts_[bucket(message)]++] = message;
+  for (const Message& message : by_link_) by_time_[bucket_starts_[bucket(message)]++] = message;
 }
 
 }  // namespace gpusim::sim

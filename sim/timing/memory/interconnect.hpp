@@ -7,7 +7,7 @@
 
 #include "sim/timing/memory/chip_memory.hpp"
 #include "sim/timing/memory/followers.hpp"
-#include "sim/timing/memory/sm_memory.hpp"
+#include "sim/timing/memory/l2_link.hpp"
 
 namespace gpusim::sim {
 
@@ -15,8 +15,7 @@ class Interconnect {
  public:
   explicit Interconnect(ChipMemory& chip, Followers* followers = nullptr) : chip_(chip), followers_(followers) {}
 
-  // SMs are numbered in the order in which they are connected.
-  void connect(SmMemory& sm) { sms_.push_back(&sm); }
+  void connect(L2Link& link, std::uint32_t sm) { links_.push_back({&link, sm}); }
 
   // Answers the requests that left before `before`. No SM may send one that early afterwards.
   void serve(Instant before);
@@ -25,6 +24,10 @@ class Interconnect {
  private:
   struct Message {
     const Request* request;
+    std::uint32_t link;
+  };
+  struct Connection {
+    L2Link* link;
     std::uint32_t sm;
   };
 
@@ -32,12 +35,12 @@ class Interconnect {
 
   ChipMemory& chip_;
   Followers* followers_;
-  std::vector<SmMemory*> sms_;
-  std::size_t first_sm_ = 0;  // wins ties; it rotates with each window
+  std::vector<Connection> links_;
+  std::size_t first_link_ = 0;  // wins ties; it rotates with each window
   Instant last_answer_ = kStart;
 
   // Kept between windows for their capacity.
-  std::vector<Message> by_sm_;
+  std::vector<Message> by_link_;
   std::vector<Message> by_time_;
   std::vector<std::uint32_t> bucket_starts_;
 };

@@ -38,6 +38,8 @@ std::string phrase_for(const sim::Arch& arch, sim::Activity activity) {
     case sim::Activity::Constant: return "waiting for constants";
     case sim::Activity::Texture: return "waiting for textures";
     case sim::Activity::Drain: return "draining at the end";
+    case sim::Activity::Wgmma: return "waiting for wgmma";
+    case sim::Activity::Mbarrier: return "waiting at mbarriers";
   }
   return {};
 }

@@ -1,0 +1,146 @@
+#include "sim/exec/flight_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "isa/ir/imported.hpp"
+#include "isa/ir/wgmma.hpp"
+#include "sim/exec/addressing.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+using isa::Opcode;
+
+RegisterSet vectors_in(std::span<const isa::Operand> operands) {
+  RegisterSet set;
+  for (const isa::Operand& operand : operands) {
+    if (!operand.is_register() || operand.bank != isa::Bank::Vector) continue;
+    for (std::size_t index = operand.index; index < std::min<std::size_t>(operand.index + operand.words(), set.size());
+         ++index)
+      set[index] = true;
+  }
+  return set;
+}
+
+FlightCheck check_of(const isa::Instruction& instruction) {
+  if (is_wgmma(instruction.opcode)) {
+    const std::span<const isa::Operand> sources = instruction.sources;
+    const std::size_t after_predicate = isa::wgmma_accumulates_source(instruction.opcode) + 1,
+                      c = wgmma_c_source(instruction);
+    RegisterSet factors = vectors_in(sources.subspan(after_predicate, c - after_predicate));
+    if (instruction.opcode == Opcode::WgmmaRs) factors |= vectors_in(sources.first(isa::kWgmmaRegistersOfA));
+    // Products run in order, so one may accumulate onto another.
+    return {.touches = {factors}, .holds = {factors | vectors_in(sources.subspan(c)), vectors_in(instruction.results)}};
+  }
+  if (instruction.imported)
+    return {.touches = {vectors_in(instruction.imported->reads), vectors_in(instruction.imported->writes)}};
+  // The operands of these only say what is live.
+  if (has_fixed_sources(instruction)) return {};
+  return {.touches = {vectors_in(instruction.sources), vectors_in(instruction.results)}};
+}
+
+bool may_access_shared(const isa::Instruction& instruction) {
+  if (!has_address(instruction.opcode) || has_fact(instruction.opcode, isa::Fact::Asynchronous)) return false;
+  return !has_spaced_address(instruction.opcode) || instruction.space == isa::Space::Shared ||
+         instruction.space == isa::Space::Generic;
+}
+
+[[noreturn]] void refuse_registers(const Wave& wave, int lane, const RegisterUse& touches) {
+  const Execution& execution = wave.block->execution();
+  const auto clashes = [&](const Product& product) {
+    return touches.clashes_with(execution.code().flight_checks[product.pc].holds);
+  };
+  const std::span<const Product> products = wave.block->warpgroups.in_flight(wave);
+  const Product& product = *std::ranges::find_if(products, [&](const Product& one) { return clashes(one).any(); });
+  const RegisterSet clashing = clashes(product);
+  std::size_t index = 0;
+  while (!clashing[index]) ++index;
+  fault(wave, lane,
+        fmt::format("{} register {}, {} of the wgmma at {}, which is still in flight; commit it and wait for it first",
+                    touches.writes[index] ? "writes" : "reads", index,
+                    execution.code().flight_checks[product.pc].holds.writes[index] ? "an accumulator" : "an operand",
+                    describe_instruction(execution, product.pc)));
+}
+
+// Most accesses lie clear of everything in flight, which their lowest and highest address show.
+template <class Address>
+void check_lanes(const Wave& wave, LaneMask lanes, std::uint32_t bytes, bool writes, const Address& address_of) {
+  const ThreadBlock& block = *wave.block;
+  std::uint32_t first = ~0U, last = 0;
+  bool may_clash = false;
+  for_each_lane(lanes, [&](int lane) {
+    const std::uint32_t offset = address_of(lane) & isa::kSharedOffsetMask;
+    first = std::min(first, offset);
+    last = std::max(last, offset);
+    may_clash |= block.copies.may_clash(offset, writes);
+  });
+  if (!may_clash && !(writes && block.warpgroups.find_reader(wave, first, last + bytes) != nullptr)) return;
+  for_each_lane(lanes, [&](int lane) {
+    const std::uint32_t offset = address_of(lane) & isa::kSharedOffsetMask;
+    if (block.owns(address_of(lane))) require_settled(wave, lane, {block, offset, offset + bytes, writes});
+  });
+}
+
+void check_access(const Op& op, const Wave& wave) {
+  const MemoryAccess& access = wave.block->access;
+  if (op.operation.opcode == Opcode::CopyAsync)
+    return check_lanes(wave, access.lanes, op.bytes, true, [&](int lane) { return access.shared_addresses[lane]; });
+  if (access.space != isa::Space::Shared || (!writes_memory(op) && wave.block->copies.empty())) return;
+  check_lanes(wave, access.lanes, access.bytes, writes_memory(op),
+              [&](int lane) { return static_cast<std::uint32_t>(access.address_of(lane)); });
+}
+
+Step run_checked(const Op& op, Wave& wave, LaneMask lanes) {
+  const FlightCheck& check = wave.block->execution().code().flight_checks[wave.pc - 1];
+  const Warpgroups& warpgroups = wave.block->warpgroups;
+  if (lanes != 0 && !warpgroups.in_flight(wave).empty() &&
+      check.touches.clashes_with(warpgroups.held_registers(wave)).any())
+    refuse_registers(wave, first_lane(lanes), check.touches);
+  const Step step = check.run(op, wave, lanes);
+  if (step == Step::Memory && check.may_access_shared) check_access(op, wave);
+  return step;
+}
+
+}  // namespace
+
+void add_flight_checks(Code& code) {
+  const bool has_flights = std::ranges::any_of(code.ops, [](const Op& op) {
+    return is_wgmma(op.operation.opcode) || has_fact(op.operation.opcode, isa::Fact::CopyEngine);
+  });
+  if (!has_flights) return;
+  RegisterUse ever_held;
+  for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
+    FlightCheck& check = code.flight_checks.emplace_back(check_of(code.instruction(pc)));
+    check.may_access_shared = may_access_shared(code.instruction(pc));
+    ever_held.reads |= check.holds.reads;
+    ever_held.writes |= check.holds.writes;
+  }
+  for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
+    FlightCheck& check = code.flight_checks[pc];
+    if (check.may_access_shared || check.touches.clashes_with(ever_held).any())
+      check.run = std::exchange(code.ops[pc].run, run_checked);
+  }
+}
+
+void require_settled(const Wave& wave, int lane, const SharedTouch& touch) {
+  const Execution& execution = wave.block->execution();
+  const auto refuse = [&](std::uint32_t offset, std::string_view unit, std::uint32_t pc, std::string_view rest) {
+    fault(wave, lane,
+          fmt::format("{} shared address {:#x}{}, which the {} at {} is still {}", touch.writes ? "writes" : "reads",
+                      offset, &touch.block == wave.block ? "" : " of " + describe_block(touch.block), unit,
+                      describe_instruction(execution, pc), rest));
+  };
+  if (const auto* copy = touch.block.copies.find_clash(touch.first, touch.end, touch.writes, touch.mbarrier)) {
+    refuse(std::max(touch.first, copy->first), "copy", copy->pc,
+           copy->fills ? fmt::format("filling; wait for its mbarrier at {:#x} first", copy->owner)
+                       : "reading; commit its group and wait for it first");
+  }
+  if (!touch.writes) return;
+  if (const Product* product = touch.block.warpgroups.find_reader(wave, touch.first, touch.end))
+    refuse(touch.first, "wgmma", product->pc, "reading; commit it and wait for it first");
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,12 @@
+// The instructions of a warpgroup's matrix products.
+#pragma once
+
+#include "sim/exec/host_simd.hpp"
+#include "sim/exec/op.hpp"
+
+namespace gpusim::sim {
+
+// Null for any other instruction.
+Handler wgmma_handler(const isa::Instruction& instruction, HostSimd simd);
+
+}  // namespace gpusim::sim

@@ -1,0 +1,43 @@
+#include "sim/timing/matrix_unit.hpp"
+
+#include <algorithm>
+
+#include "isa/ir/wgmma.hpp"
+
+namespace gpusim::sim {
+
+// Every type takes the same time, since every depth is as many bytes. The four waves share one reading of b.
+ProductWork product_work(const Arch& arch, const isa::Operation& product, std::size_t results) {
+  const int columns = wgmma_shape(product, results).columns;
+  const int lines = columns * (product.flags.has(isa::Flag::Sparse) ? 2 : 1) +
+                    (product.opcode == isa::Opcode::Wgmma ? isa::kWgmmaRows : 0);
+  const double passes =
+      static_cast<double>(lines) * isa::kWgmmaDepthBytes / (arch.shared.banks * arch.shared.bank_bytes);
+  return {Ticks::of(std::max(arch.warpgroups.least_cycles, arch.warpgroups.column_cycles * columns)),
+          Ticks::of(passes * arch.shared.pass_interval.real() / isa::kWarpgroupWarps)};
+}
+
+void MatrixUnit::issue(WaveTiming& wave, const Op& product, Instant now) {
+  const ProductWork work = product_work(arch_, product.operation, product.outputs.size());
+  Port& port = ports_[wave.simd];
+  port.reserve(now, work.pipe);
+  const Instant end = std::max(port.free_at(), pipes_.occupy_banks(now, work.banks));
+  pipes_.ready_time(wave.simd, arch_.target.cost(isa::CostClass::Matrix).pipe) =
+      end - std::min(end - now, arch_.warpgroups.queue_cycles);
+  AccessQueue& groups = wave.queue(Queue::Products);
+  Wait& done = groups.at(groups.open()).done;
+  done = std::max(done, Wait(end + arch_.warpgroups.latency, Activity::Wgmma));
+}
+
+void MatrixUnit::close(std::span<WaveTiming> warpgroup) {
+  Wait done;
+  for (const WaveTiming& wave : warpgroup)
+    done = std::max(done, wave.queue(Queue::Products).at(wave.queue(Queue::Products).open()).done);
+  for (const WaveTiming& wave : warpgroup) {
+    AccessQueue& groups = wave.queue(Queue::Products);
+    groups.at(groups.open()).done = done;
+    groups.close();
+  }
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,36 @@
+// Times wgmma. Each wave's quarter queues for its SIMD's matrix pipe, and the factors are read from shared memory.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+
+#include "sim/config/arch.hpp"
+#include "sim/timing/pipes.hpp"
+#include "sim/timing/wave_timing.hpp"
+
+namespace gpusim::sim {
+
+// Of one wave.
+struct ProductWork {
+  Ticks pipe;
+  Ticks banks;
+};
+ProductWork product_work(const Arch& arch, const isa::Operation& product, std::size_t results);
+
+class MatrixUnit {
+ public:
+  MatrixUnit(const Arch& arch, Pipes& pipes) : arch_(arch), pipes_(pipes) {}
+
+  // Adds a wgmma to the wave's open group.
+  void issue(WaveTiming& wave, const Op& product, Instant now);
+  // Once all four waves have come to a commit: their groups end together.
+  static void close(std::span<WaveTiming> warpgroup);
+
+ private:
+  const Arch& arch_;
+  Pipes& pipes_;
+  std::array<Port, kMostSimds> ports_;
+};
+
+}  // namespace gpusim::sim
