@@ -9,6 +9,7 @@
 
 #include "isa/analysis/call_order.hpp"
 #include "isa/analysis/lane_dependence.hpp"
+#include "isa/analysis/roles.hpp"
 #include "isa/check/checker.hpp"
 #include "isa/ir/resources.hpp"
 #include "isa/ir/values.hpp"
@@ -90,6 +91,7 @@ ObjectCode* Compilation::usable_object_code(Function& function, const Budget& bu
 
 void Compilation::group_kernel() {
   Budget budget = choose_budget(program.functions[0], target, options, object_cap_);
+  replace_role_budgets(program.functions[0], options.role_regs, budget.vectors);
   settle_role_budgets(program, program.functions[0], target, budget);
   if (mechanisms.accumulators != Accumulators::Auto &&
       accumulates_in_agprs(budget) != (mechanisms.accumulators == Accumulators::Agpr)) {
@@ -148,8 +150,11 @@ void Compilation::measure_pressure() {
 }
 
 void Compilation::rematerialize_to_fit() {
-  const BlockMap<int>& peaks = schedulers_.at(function_).least_peaks();
+  BlockMap<int> peaks = schedulers_.at(function_).least_peaks();
   const int threshold = usable_vectors(target, group().budget.vectors);
+  // The registers that a role lacks count as taken, and those that it gains as free.
+  const BlockMap<int> budgets = find_exit_budgets(function(), group().budget.vectors);
+  for (const BlockId block : peaks.ids()) peaks[block] += threshold - usable_vectors(target, budgets[block]);
   if (std::ranges::max(peaks) > threshold && rematerialize(function(), peaks, threshold)) measure_pressure();
 }
 
@@ -211,6 +216,33 @@ int Compilation::clobbered_by(const Instruction& call, Bank bank) const {
   const auto tight = is_direct_call(call) ? clobbers_.find(call.sources[0].index) : clobbers_.end();
   if (tight != clobbers_.end()) return tight->second[index_of(bank)];
   return bank == Bank::Vector ? kCallerSavedRegisters : kAllRegisters;
+}
+
+// Any role may call a function, so each needs what that does.
+void Compilation::record_needs() {
+  if (output != Output::Kernel) return;
+  if (const std::optional<std::string>& note = allocator().note()) groups.back().budget.notes.push_back(*note);
+  for (const LeastBudget& own : allocator().least_budgets()) {
+    LeastBudget* known = function().is_kernel ? nullptr : &least_of_callees_;
+    for (LeastBudget& other : least_budgets_) {
+      const bool is_same_role = own.role && other.role && function().roles[*own.role] == function().roles[*other.role];
+      if (is_same_role) known = &other;
+    }
+    if (known == nullptr) least_budgets_.push_back(own);
+    if (known != nullptr && own.registers > known->registers) *known = own;
+  }
+}
+
+std::vector<LeastBudget> Compilation::least_budgets() const {
+  std::vector<LeastBudget> budgets = least_budgets_;
+  if (budgets.empty()) budgets.emplace_back();
+  for (LeastBudget& least : budgets) {
+    if (least_of_callees_.registers > least.registers)
+      least = {least.role, least_of_callees_.registers, least_of_callees_.instruction, least_of_callees_.location};
+  }
+  const auto accepted = static_cast<std::uint32_t>(std::max(target.vector.smallest_cap, 1));
+  if (budgets[0].registers < accepted) budgets[0] = {.registers = accepted};
+  return budgets;
 }
 
 void Compilation::record_clobbers() {

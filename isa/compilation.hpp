@@ -55,6 +55,7 @@ class Compilation {
   void enter(std::uint32_t function_index) { function_ = function_index; }
   Group& group() const { return *group_; }
   Function& function() { return program.functions[function_]; }
+  const Function& function() const { return program.functions[function_]; }
 
   // Steps for the program.
   void take_source();
@@ -81,8 +82,12 @@ class Compilation {
   void begin_allocation();
   Allocator& allocator() { return allocator_.value(); }
   const Allocator& allocator() const { return allocator_.value(); }
+  void record_needs();
   void record_clobbers();
   void prove_allocation();
+
+  // Once every function is allocated: the launch's, then each role's.
+  std::vector<LeastBudget> least_budgets() const;
 
  private:
   ObjectCode* usable_object_code(Function& function, const Budget& budget) const;
@@ -98,6 +103,8 @@ class Compilation {
   std::vector<std::uint32_t> callees_first_;      // the functions that are not compiled separately
   std::vector<bool> is_internal_;                 // by function; see find_internal_functions
   std::map<std::uint32_t, BankCounts> clobbers_;  // of each allocated function that has a tight convention
+  std::vector<LeastBudget> least_budgets_;        // of the kernel's own instructions
+  LeastBudget least_of_callees_;
 
   Group* group_ = nullptr;
   std::map<std::uint32_t, Scheduler> schedulers_;  // by function

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "isa/alloc/leave_ssa.hpp"
+#include "isa/analysis/in_flight.hpp"
 #include "isa/check/requirements.hpp"
 #include "isa/ir/resources.hpp"
 #include "isa/ir/values.hpp"
@@ -25,6 +26,7 @@
 #include "isa/opt/promote.hpp"
 #include "isa/opt/short_sides.hpp"
 #include "isa/opt/simplify.hpp"
+#include "isa/opt/touches.hpp"
 #include "isa/opt/unroll.hpp"
 #include "isa/pipeline.hpp"
 #include "isa/schedule/sink.hpp"
@@ -45,6 +47,7 @@ bool can_inline(const Compilation& c) {
 }
 bool has_addresses(const Compilation& c) { return !c.group().keeps_symbols; }
 bool has_vectors(const Compilation& c) { return c.allocator().has_stage(); }
+bool uses_wgmma(const Compilation& c) { return has_wgmma(c.function()); }
 bool counts_waits(const Compilation& c) { return c.traits.dependencies == Dependencies::WaitCounters; }
 bool is_checked(const Compilation& c) { return c.checks; }
 bool parts_lanes(const Compilation& c) { return c.parts_lanes(); }
@@ -88,6 +91,7 @@ constexpr auto kPasses = std::to_array<Pass>({
   {"canonicalise", kFunction, kCanonical,       [](auto& c) { canonicalise(c.function()); }},
   {"exits",        kFunction, kCanonical,       [](auto& c) { join_many_exits(c.function()); }},
   {"short-sides",  kFunction, kCanonical,       [](auto& c) { put_short_sides_first(c.function()); }},
+  {"touches",      kFunction, kCanonical,       [](auto& c) { mark_touches(c.function()); }, uses_wgmma},
   {"ssa",          kFunction, kSsa,             [](auto& c) { enter_ssa(c.function()); }},
   {"fold",         kFunction, kSsa,             [](auto& c) { simplify(c.function()); }},
   {"promote",      kFunction, kSsa,             [](auto& c) { promote_locals(c.program, c.function()); }, &M::promotion},
@@ -125,6 +129,7 @@ constexpr auto kPasses = std::to_array<Pass>({
   {"coalesce",     kFunction, kAgprsDone,       [](auto& c) { c.allocator().coalesce_copies(); }, has_vectors},
   {"spill",        kFunction, kSpilled,         [](auto& c) { c.allocator().spill_to_limit(); }, has_vectors},
   {"assign",       kFunction, kVectorsDone,     [](auto& c) { c.allocator().assign_registers(); }, has_vectors},
+  {"serialise",    kFunction, kVectorsDone,     [](auto& c) { c.allocator().serialise(); }, uses_wgmma},
   {"vector-slots", kFunction, kLanesDone,       [](auto& c) { c.allocator().place_vector_slots(); }},
 
   // From the lane's graph to the wave's, on which masks and scalars are live, and allocation of those.
@@ -137,7 +142,7 @@ constexpr auto kPasses = std::to_array<Pass>({
   // Machine code. A function gets through all this before its callers start, so they know what it clobbers.
   {"layout",       kFunction, kMachine,         [](auto& c) { lay_out_blocks(c.function()); }},
   {"waits",        kFunction, kMachine,         [](auto& c) { insert_waits(c.function(), c.traits); }, counts_waits},
-  {"finish",       kFunction, kMachine,         [](auto& c) { c.record_clobbers(); }},
+  {"finish",       kFunction, kMachine,         [](auto& c) { c.record_needs(); c.record_clobbers(); }},
   {"prove",        kFunction, kMachine,         [](auto& c) { c.prove_allocation(); }, is_checked},
   {"converge",     kFunction, kMachine,         [](auto& c) { insert_convergence(c.function()); }, parts_lanes},
   {"strip",        kFunction, kMachine,         [](auto& c) { drop_compiler_notes(c.function()); }},
@@ -171,7 +176,7 @@ Compiled compile_virtual(const Program& source, const Target& target, const Comp
     const Usage used{.vgprs = static_cast<int>(summary.vgprs), .agprs = static_cast<int>(summary.agprs)};
     program.allocated.value().max_regs = top_of_step(target, budget, vectors_used(target.vector, used));
   }
-  return {std::move(program), summary, budget.origin, budget.notes};
+  return {std::move(program), summary, budget.origin, budget.notes, compilation.least_budgets()};
 }
 
 Compiled pass_through(Program program, const Target& target, const CompileOptions& options) {
@@ -181,25 +186,27 @@ Compiled pass_through(Program program, const Target& target, const CompileOption
   require_fit(program, target);
   const AllocationSummary summary = summarise(program, target);
   Compiled compiled{std::move(program), summary, "the allocated file", {}};
-  if (gives_budget(options) || options.max_sgprs || options.max_agprs)
+  if (gives_budget(options) || options.max_sgprs || options.max_agprs || !options.role_regs.empty())
     compiled.notes.emplace_back("the program is allocated already, so the budget changes nothing");
   return compiled;
 }
 
-// The smallest budget that compiles. A later function may need more than the first that was refused.
-int least_budget(const Program& source, const Target& target, CompileOptions options, const BudgetTooSmall& refusal) {
+// Refuses with the smallest budget that compiles. A later function may need more than the first that was refused.
+[[noreturn]] void refuse_budget(const Program& source, const Target& target, CompileOptions options,
+                                const BudgetTooSmall& refusal) {
   options.min_waves = options.min_blocks = std::nullopt;
   options.after_pass = {};
-  for (int budget = refusal.needed;;) {
-    (refusal.bank == Bank::Scalar ? options.max_sgprs : options.max_regs) = budget;
+  BudgetTooSmall worst = refusal;
+  for (bool grows = true; std::exchange(grows, false);) {
+    (refusal.bank == Bank::Scalar ? options.max_sgprs : options.max_regs) = worst.needed;
     try {
       compile_virtual(source, target, options);
-      return budget;
     } catch (const BudgetTooSmall& again) {
-      if (again.bank != refusal.bank || again.needed <= budget) return budget;
-      budget = again.needed;
+      grows = again.bank == refusal.bank && again.needed > worst.needed;
+      if (grows) worst = again;
     }
   }
+  throw BudgetTooSmall(source, refusal.bank, refusal.given, worst.needed, worst.operation, worst.location);
 }
 
 }  // namespace
@@ -212,8 +219,7 @@ Compiled compile(const Program& source, const Target& target, const CompileOptio
     return compile_virtual(source, target, options);
   } catch (const BudgetTooSmall& refusal) {
     if (refusal.bank != Bank::Vector && refusal.bank != Bank::Scalar) throw;
-    throw BudgetTooSmall(source, refusal.location, refusal.bank, refusal.given,
-                         least_budget(source, target, options, refusal));
+    refuse_budget(source, target, options, refusal);
   }
 }
 

@@ -11,9 +11,12 @@
 #include "isa/alloc/coalesce.hpp"
 #include "isa/alloc/colourable.hpp"
 #include "isa/alloc/demand.hpp"
+#include "isa/alloc/holds.hpp"
 #include "isa/alloc/separate_tuples.hpp"
+#include "isa/alloc/serialise.hpp"
 #include "isa/alloc/spill.hpp"
 #include "isa/analysis/liveness.hpp"
+#include "isa/analysis/roles.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/rounding.hpp"
 
@@ -55,6 +58,7 @@ Allocator::Allocator(Function& function, AllocationJob job)
     : function_(function), job_(std::move(job)), target_(job_.target), traits_(target_.traits) {
   for_each_instruction(function, [&](const Instruction& instruction) {
     has_role_budgets_ |= sets_budget(instruction);
+    has_wgmma_ |= is_wgmma(instruction.opcode);
     if (instruction.opcode != Opcode::Call) return;
     calls_ = true;
     clobbered_ = std::max(clobbered_, job_.clobbers(instruction, Bank::Vector));
@@ -66,6 +70,7 @@ void Allocator::begin_stage(Bank bank) {
   // How many vector registers the scalars' spills take is known only after the scalar stage.
   if (is_vector && lane_registers_ == 0 && may_need_lane_registers()) before_vectors_ = function_;
   if (!writes_bank(function_, bank)) return;
+  if (is_vector) require_least_vectors();
   const int limit = limit_of(bank);
   Stage& stage = stage_.emplace(
       Stage{.bank = bank,
@@ -76,17 +81,33 @@ void Allocator::begin_stage(Bank bank) {
             .mechanisms = job_.mechanisms,
             .clobbers = [this, bank](const Instruction& call) { return job_.clobbers(call, bank); },
             .costs = &target_.costs});
-  const LeastRegisters least = least_registers(function_, bank);
-  if (least.count > limit) refuse(bank, least.count - limit, least.needed_at);
-  if (is_vector) least_vectors_ = least.count;
-  if (is_vector && has_role_budgets_) apply_role_budgets(stage);
-  if (is_vector) stage.most_temporaries = std::max(0, stage.tightest_limit(function_) - kSequenceOperands);
+  if (!is_vector) {
+    const LeastRegisters least = least_registers(function_, bank);
+    if (least.count > limit) refuse(bank, least.count - limit, least);
+    return;
+  }
+  if (has_role_budgets_) apply_role_budgets(stage);
+  stage.most_temporaries = std::max(0, stage.tightest_limit(function_) - kSequenceOperands);
 }
 
 void Allocator::coalesce_copies() {
-  if (job_.mechanisms.coalescing) coalesce(function_, stage_.value().bank);
+  Stage& stage = stage_.value();
+  const bool holds = has_wgmma_ && stage.bank == Bank::Vector;
+  if (holds) {
+    coalesce_accumulators(function_);
+    hold_until_complete(function_);
+  }
+  if (job_.mechanisms.coalescing) coalesce(function_, stage.bank);
   if (job_.mechanisms.coalescing && colours_whole_ranges()) coalesce_running_sums(function_, Bank::Vector);
-  separate_tuples(function_, stage_.value());
+  separate_tuples(function_, stage);
+  if (!holds) return;
+  // Separating tuples has given some wgmmas copies of their sources.
+  drop_holds(function_);
+  hold_until_complete(function_);
+  stage.pins_wgmma_operands = pins_wgmma_operands_ = can_pin_wgmma_operands(function_, stage);
+  if (pins_wgmma_operands_) return;
+  drop_holds(function_);
+  hold_across_issue(function_);
 }
 
 void Allocator::spill_to_limit() {
@@ -105,6 +126,7 @@ void Allocator::assign_registers() {
   }
   if (job_.mechanisms.coalescing && !is_per_wave(stage.bank)) coalesce_running_sums(function_, stage.bank);
   used_[index_of(stage.bank)] = assign(function_, stage);
+  if (has_wgmma_ && stage.bank == Bank::Vector) drop_holds(function_);
   stage_.reset();
 }
 
@@ -114,6 +136,20 @@ void Allocator::allocate_bank(Bank bank) {
   coalesce_copies();
   spill_to_limit();
   assign_registers();
+}
+
+void Allocator::serialise() {
+  const std::vector<Serialisation> causes = serialise_wgmmas(function_);
+  note_.reset();
+  if (causes.empty()) return;
+  const bool leaves = is_one_of(causes[0].opcode, {Opcode::Call, Opcode::Return});
+  const std::string why = leaves                  ? "none can be in flight across a call or a return"
+                          : !pins_wgmma_operands_ ? "the budget cannot hold all their operands in flight"
+                                                  : fmt::format("a '{}' there needs a register that is in flight",
+                                                                name_of(causes[0].opcode));
+  note_ = fmt::format("wgmmas are serialised, with {} for {}, because {}",
+                      causes.size() == 1 ? "an added wait" : fmt::format("{} added waits, the first", causes.size()),
+                      describe(job_.program, causes[0].location), why);
 }
 
 // A callee would destroy AGPRs, and its shared words would clash with its caller's.
@@ -207,33 +243,46 @@ int Allocator::first_lane_register() const {
   return std::max(used(Bank::Vector), std::min(clobbered_, vector_limit()));
 }
 
-// Finds the limit at each block's entry. Where paths through different roles join, the smaller budget holds.
 void Allocator::apply_role_budgets(Stage& stage) const {
   stage.unusable = target_.unusable_vectors();
-  stage.entry_limits = BlockMap<int>(function_.blocks.size(), kUnlimited);
-  stage.entry_limits[kEntryBlock] = stage.limit;
-  for (bool changed = true; std::exchange(changed, false);) {
-    for (const BlockId block : function_.blocks.ids()) {
-      int limit = stage.entry_limits[block];
-      for (const Instruction& instruction : function_.blocks[block].instructions) {
-        limit = stage.limit_after(instruction, limit);
-        stage.preferred = stage.limit = std::max(stage.limit, limit);
-        if (limit < least_vectors_)
-          throw error_at(job_.program, instruction.location,
-                         fmt::format("the role '{}' needs a budget of at least {}", function_.roles[instruction.offset],
-                                     least_vectors_ + stage.unusable));
-      }
-      for (const BlockId next : function_.blocks[block].successors)
-        changed |= limit < std::exchange(stage.entry_limits[next], std::min(limit, stage.entry_limits[next]));
-    }
-  }
+  stage.entry_limits = find_entry_budgets(function_, stage.limit + stage.unusable);
+  for (int& limit : stage.entry_limits) limit -= stage.unusable;
+  for_each_instruction(function_, [&](const Instruction& instruction) {
+    stage.preferred = stage.limit = std::max(stage.limit, stage.limit_after(instruction, 0));
+  });
 }
 
-void Allocator::refuse(Bank bank, int shortfall, SourceLocation needed_at) const {
+void Allocator::require_least_vectors() {
+  const LeastRegisters least = least_vectors_under(function_, nullptr);
+  const int limit = limit_of(Bank::Vector);
+  if (least.count > limit) refuse(Bank::Vector, least.count - limit, least);
+  least_vectors_ = least.count;
+  least_budgets_ = {as_budget(least)};
+  for_each_instruction(function_, [&](const Instruction& role) {
+    if (sets_budget(role)) require_role_budget(role);
+  });
+}
+
+void Allocator::require_role_budget(const Instruction& role) {
+  LeastBudget& least = least_budgets_.emplace_back(as_budget(least_vectors_under(function_, &role)));
+  least.role = role.offset;
+  if (least.registers <= role.sources[0].bits) return;
+  throw error_at(job_.program, least.location,
+                 fmt::format("the role '{}' needs a budget of at least {}{}, but has {}", function_.roles[role.offset],
+                             least.registers, least.instruction.empty() ? "" : ", for " + least.instruction,
+                             role.sources[0].bits));
+}
+
+LeastBudget Allocator::as_budget(const LeastRegisters& least) const {
+  return {std::nullopt, static_cast<std::uint32_t>(least.count + target_.unusable_vectors()),
+          least.count == 0 ? "" : mnemonic(least.needed_by), least.needed_at};
+}
+
+void Allocator::refuse(Bank bank, int shortfall, const LeastRegisters& least) const {
   const int given = bank == Bank::Vector   ? job_.budget.vectors
                     : bank == Bank::Scalar ? job_.budget.scalars
                                            : limit_of(bank);
-  throw BudgetTooSmall(job_.program, needed_at, bank, given, given + shortfall);
+  throw BudgetTooSmall(job_.program, bank, given, given + shortfall, least.needed_by, least.needed_at);
 }
 
 int Allocator::widest_spill() const { return job_.mechanisms.wide_spills ? static_cast<int>(traits_.spill_words) : 1; }

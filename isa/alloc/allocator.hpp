@@ -4,9 +4,13 @@
 
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
+#include "isa/alloc/demand.hpp"
 #include "isa/alloc/slots.hpp"
 #include "isa/alloc/stage.hpp"
+#include "isa/alloc/summary.hpp"
 #include "isa/options/budget.hpp"
 
 namespace gpusim::isa {
@@ -42,6 +46,8 @@ class Allocator {
   // A whole stage.
   void allocate_bank(Bank bank);
 
+  // Waits for wgmmas wherever the vector stage could not leave their registers alone.
+  void serialise();
   // Puts the vector registers' spill slots in free AGPRs, shared memory or scratch.
   void place_vector_slots();
   // Puts the spill slots of scalars and masks in lanes of spare vector registers, or in scratch. If there are too few
@@ -49,6 +55,11 @@ class Allocator {
   [[nodiscard]] bool place_scalar_slots();
   // Saves and restores callee-saved registers, joins adjacent spills, and settles the size of the frame.
   void finish_frame();
+
+  // What the function's instructions need, under the launch's budget and then under each role's.
+  const std::vector<LeastBudget>& least_budgets() const { return least_budgets_; }
+  // For the user, if wgmmas were serialised.
+  const std::optional<std::string>& note() const { return note_; }
 
  private:
   int used(Bank bank) const { return used_[index_of(bank)]; }
@@ -60,7 +71,10 @@ class Allocator {
   bool may_need_lane_registers() const;
   int first_lane_register() const;
   void apply_role_budgets(Stage& stage) const;
-  [[noreturn]] void refuse(Bank bank, int shortfall, SourceLocation needed_at) const;
+  void require_least_vectors();
+  void require_role_budget(const Instruction& role);
+  LeastBudget as_budget(const LeastRegisters& least) const;
+  [[noreturn]] void refuse(Bank bank, int shortfall, const LeastRegisters& least) const;
 
   int widest_spill() const;
   SlotRules slot_rules(int widest) const;
@@ -74,6 +88,10 @@ class Allocator {
   const Traits& traits_;
   bool calls_ = false;
   bool has_role_budgets_ = false;
+  bool has_wgmma_ = false;
+  bool pins_wgmma_operands_ = false;
+  std::vector<LeastBudget> least_budgets_;
+  std::optional<std::string> note_;
   int clobbered_ = 0;      // the most vector registers that a call destroys
   int least_vectors_ = 0;  // that one instruction needs
   BankCounts used_{};

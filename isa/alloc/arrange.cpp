@@ -14,6 +14,8 @@ constexpr double kIntoGap = 0.1;
 // How much less the plan counts when the fewest moves are wanted, and for a source than for a result.
 constexpr double kFewestMovesDiscount = 16;
 constexpr double kSourceDiscount = 4;
+// In moves: a wgmma's operand may be in flight, and takes the rest of its tuple with it.
+constexpr double kWgmmaDisplacement = 64;
 // Repacking puts surviving tuples of this many words ahead of all others, where alignment wastes nothing.
 constexpr std::size_t kWideTuple = 4;
 constexpr double kImpossible = std::numeric_limits<double>::infinity();
@@ -104,17 +106,22 @@ class Arranger {
     return method_ == Method::FollowPlan ? cost : cost / kFewestMovesDiscount;
   }
 
+  double cost_to_displace(ValueId value) const {
+    return value == kNoValue ? 0 : situation_.plan.in_wgmma[value] ? kWgmmaDisplacement : 1;
+  }
+
   double cost_to_read(ValueId value, Register reg) const {
     if (result_.before[reg] != kNoValue || (overwritten_[reg] && !dies(value))) return kImpossible;
     if (situation_.file[reg] == value) return 0;
-    return 1 + (situation_.file[reg] != kNoValue ? 1 : 0) + cost_off_plan(value, reg) / kSourceDiscount;
+    return 1 + cost_to_displace(situation_.file[reg]) + cost_off_plan(value, reg) / kSourceDiscount;
   }
 
   double cost_to_write(ValueId value, Register reg) const {
     const ValueId claimant = result_.before[reg];
     if (overwritten_[reg] || survives(claimant)) return kImpossible;
     if (method_ == Method::Repack) return claimant != kNoValue ? 0 : survives(situation_.file[reg]) ? 2 : 1;
-    return (claimant == kNoValue && survives(situation_.file[reg]) ? 1 : 0) + cost_off_plan(value, reg);
+    return (claimant == kNoValue && survives(situation_.file[reg]) ? cost_to_displace(situation_.file[reg]) : 0) +
+           cost_off_plan(value, reg);
   }
 
   // Results lie on top of the tuples that die, and the tuples that survive lie around them, widest first.

@@ -46,7 +46,9 @@ std::vector<TupleSite> find_tuples(Function& function, Bank bank) {
     }
   }
   std::ranges::stable_sort(sites, std::greater{}, [](const TupleSite& site) {
-    return std::tuple(site.is_written || !site.instruction->kept.empty(), site.frequency, site.tuple.values.size());
+    return std::tuple(
+        is_wgmma(site.instruction->opcode) && site.tuple.values[0] == site.instruction->results[0].value(),
+        site.is_written || !site.instruction->kept.empty(), site.frequency, site.tuple.values.size());
   });
   return sites;
 }
@@ -64,6 +66,7 @@ bool Bundles::anchor(ValueId first, int index, std::size_t words) {
   const int phase = index - offset_of(first);
   if (!agrees(bundle, stage_.alignment(words), phase)) return false;
   require(bundle, stage_.alignment(words), phase);
+  bundle.widest_tuple = std::max(bundle.widest_tuple, static_cast<int>(words));
   return true;
 }
 
@@ -86,11 +89,15 @@ bool Bundles::merge(int into_index, int from_index, int shift) {
   const int size = std::max(into_size, shift + from_size) + grown;
   // Where tuples need no alignment, overlapping ones could chain without end.
   constexpr int kLongestChain = 16;
-  if (size > kLongestChain || !agrees(into, from.alignment, from.phase - shift)) return false;
+  const int widest = std::max(into.widest_tuple, from.widest_tuple);
+  if (size > std::max(kLongestChain, stage_.bank == Bank::Vector ? widest : 0) ||
+      !agrees(into, from.alignment, from.phase - shift))
+    return false;
   for (int cell = std::max(0, shift); cell < std::min(into_size, shift + from_size); ++cell) {
     if (overlap(into.cells[cell], from.cells[cell - shift])) return false;
   }
   require(into, from.alignment, from.phase - shift);
+  into.widest_tuple = widest;
   into.phase = modulo(into.phase - grown, into.alignment);
   into.cells.insert(into.cells.begin(), grown, {});
   into.cells.resize(size);

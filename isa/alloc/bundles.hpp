@@ -14,6 +14,7 @@ struct Bundle {
   std::vector<Lifetime> cells;  // for each register from its first, when members need it
   int alignment = 1;
   int phase = 0;  // its first register is this much past a multiple of the alignment
+  int widest_tuple = 0;
 };
 
 // A tuple of two or more values, or one that the calling convention places.
@@ -25,7 +26,8 @@ struct TupleSite {
   double frequency = 1;
 };
 
-// The tuples that a copy would cost most come first: results, then hot ones, then wide ones.
+// The tuples that a copy would cost most come first: a wgmma's accumulators, other results, then hot ones, then wide
+// ones.
 std::vector<TupleSite> find_tuples(Function& function, Bank bank);
 
 class Bundles {

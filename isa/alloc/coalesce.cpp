@@ -5,6 +5,7 @@
 
 #include "isa/alloc/lifetimes.hpp"
 #include "isa/alloc/value_sets.hpp"
+#include "isa/analysis/in_flight.hpp"
 #include "isa/analysis/loops.hpp"
 #include "isa/ir/tuples.hpp"
 
@@ -49,10 +50,7 @@ void join_where_possible(Function& function, const ValueFilter& tracked, const s
   rename_to_sets(function, sets);
 }
 
-}  // namespace
-
-void coalesce(Function& function, Bank bank) {
-  const ValueFilter tracked = in_bank(function, bank);
+void coalesce_among(Function& function, const ValueFilter& tracked) {
   const Loops loops(function);
   std::vector<Copy> copies;
   for (const BlockId block : function.blocks.ids()) {
@@ -69,6 +67,16 @@ void coalesce(Function& function, Bank bank) {
       return is_copy_within(copy, tracked) && copy.results[0].index == copy.sources[0].index;
     });
   }
+}
+
+}  // namespace
+
+void coalesce(Function& function, Bank bank) { coalesce_among(function, in_bank(function, bank)); }
+
+void coalesce_accumulators(Function& function) {
+  const ValueMap<bool> accumulators = follow_accumulators(function, is_plain_move);
+  coalesce_among(function,
+                 [&](ValueId value) { return accumulators[value] && is_in_bank(function, value, Bank::Vector); });
 }
 
 void coalesce_running_sums(Function& function, Bank bank) {

@@ -8,6 +8,9 @@ namespace gpusim::isa {
 // Merges the two ends of each copy, hottest first, where their live ranges do not overlap.
 void coalesce(Function& function, Bank bank);
 
+// The same for the copies that pass on a wgmma's results, which may be in flight there and so must go first.
+void coalesce_accumulators(Function& function);
+
 // Makes a sum that a loop carries one value through an unrolled body. Otherwise tuples would settle in the hole in its
 // live range, and leave no one register for the partial sums.
 void coalesce_running_sums(Function& function, Bank bank);

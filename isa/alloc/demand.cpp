@@ -1,7 +1,9 @@
 #include "isa/alloc/demand.hpp"
 
 #include "isa/analysis/liveness.hpp"
+#include "isa/analysis/roles.hpp"
 #include "isa/ir/tuples.hpp"
+#include "isa/ir/wgmma.hpp"
 #include "isa/support/rounding.hpp"
 
 namespace gpusim::isa {
@@ -11,7 +13,16 @@ bool is_in(const Function& function, const Operand& operand, Bank bank) {
   return operand.is_value() && is_in_bank(function, operand.value(), bank);
 }
 
+// The sums are the results. These are padded to where a fragment of a can follow them.
+int registers_for_wgmma(const Function& function, const Instruction& product) {
+  int words = round_up(static_cast<int>(product.results.size()), kWgmmaRegistersOfA);
+  for (const Operand& source : std::span(product.sources).first(wgmma_c_source(product)))
+    words += is_in(function, source, Bank::Vector) ? source.words() : 0;
+  return round_up(words, 2);
+}
+
 int registers_for(const Function& function, const Instruction& instruction, Bank bank) {
+  if (is_wgmma(instruction.opcode) && bank == Bank::Vector) return registers_for_wgmma(function, instruction);
   int read = 0;
   int written = 0;
   bool has_tuple = false;
@@ -27,6 +38,12 @@ int registers_for(const Function& function, const Instruction& instruction, Bank
   const bool shares = instruction.kept.empty() && (!has_tuple || instruction.opcode == Opcode::Call);
   const int words = shares ? std::max(read, written) : read + written;
   return has_tuple ? round_up(words, 2) : words;
+}
+
+void allow_for(const Function& function, const Instruction& instruction, Bank bank, LeastRegisters& least) {
+  const int count = registers_for(function, instruction, bank);
+  if (count > least.count)
+    least = {count, instruction.location.line != 0 ? instruction.location : function.location, instruction};
 }
 
 }  // namespace
@@ -55,10 +72,15 @@ Demand demand_of(const Function& function, const Instruction& instruction, Bank 
 
 LeastRegisters least_registers(const Function& function, Bank bank) {
   LeastRegisters least{0, function.location};
-  for_each_instruction(function, [&](const Instruction& instruction) {
-    const int count = registers_for(function, instruction, bank);
-    if (count > least.count) least = {count, instruction.location.line != 0 ? instruction.location : function.location};
-  });
+  for_each_instruction(function,
+                       [&](const Instruction& instruction) { allow_for(function, instruction, bank, least); });
+  return least;
+}
+
+LeastRegisters least_vectors_under(const Function& function, const Instruction* role) {
+  LeastRegisters least{0, role != nullptr ? role->location : function.location};
+  for_each_under_budget(function, role,
+                        [&](const Instruction& instruction) { allow_for(function, instruction, Bank::Vector, least); });
   return least;
 }
 

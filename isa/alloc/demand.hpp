@@ -18,7 +18,8 @@ inline bool contains(const std::vector<Tuple>& tuples, ValueId value) {
   return std::ranges::any_of(tuples, [&](const Tuple& tuple) { return std::ranges::count(tuple.values, value) != 0; });
 }
 
-// A guarded result that keeps its old contents is listed in `read` and `kept`, and not in `written`.
+// A guarded result that keeps its old contents, or a wgmma's that adds to them, is listed in `read` and `kept`, and not
+// in `written`.
 struct Demand {
   std::vector<Tuple> read;  // no value is listed twice
   std::vector<Tuple> written;
@@ -31,7 +32,10 @@ Demand demand_of(const Function& function, const Instruction& instruction, Bank 
 struct LeastRegisters {
   int count = 0;
   SourceLocation needed_at;
+  Operation needed_by;
 };
 LeastRegisters least_registers(const Function& function, Bank bank);
+// The same for the part of a kernel that runs under the budget of that `role`, or with null of the launch.
+LeastRegisters least_vectors_under(const Function& function, const Instruction* role);
 
 }  // namespace gpusim::isa

@@ -170,7 +170,7 @@ class BlockWalk {
     for (auto resident = held_.begin(); resident != held_.end(); ++resident) {
       const bool is_cheapest = rules_.recomputable[resident->value] || rules_.spilled_everywhere[resident->value];
       const Distance weight = is_cheapest ? kCheapestWeight : resident->is_clean ? kCleanWeight : kDirtyWeight;
-      const Distance score = (next_[resident->value] - position_) * weight;
+      const Distance score = rules_.pinned[resident->value] ? 0 : (next_[resident->value] - position_) * weight;
       if (score <= furthest || !may_go(resident->value)) continue;
       victim = resident;
       furthest = score;
@@ -301,8 +301,11 @@ class Evictor {
       double absent = 0;
       for (const BlockId from : function_.blocks[block].predecessors)
         (find_in(exit_[from], value) != nullptr ? present : absent) += loops_.frequency(from);
-      if (absent == 0 || (present > absent && !rules_.spilled_everywhere[value]))
+      if (rules_.pinned[value] && present != 0) {
+        ranked.emplace_back(-1, 0, value);
+      } else if (absent == 0 || (present > absent && !rules_.spilled_everywhere[value])) {
         ranked.emplace_back(absent, uses_.at_entry(block)[i], value);
+      }
     }
     std::ranges::sort(ranked);
     std::vector<ValueId> held;
@@ -314,8 +317,10 @@ class Evictor {
   // What the loop reads comes first. A value that only passes through stays if the loop never needs its register.
   std::vector<ValueId> loop_entry(const Loop& loop) const {
     std::vector<std::pair<Distance, ValueId>> ranked;
-    for (std::size_t i = 0; i < liveness_.in[loop.header].size(); ++i)
-      ranked.emplace_back(uses_.at_entry(loop.header)[i], liveness_.in[loop.header][i]);
+    for (std::size_t i = 0; i < liveness_.in[loop.header].size(); ++i) {
+      const ValueId value = liveness_.in[loop.header][i];
+      ranked.emplace_back(rules_.pinned[value] ? -1 : uses_.at_entry(loop.header)[i], value);
+    }
     std::ranges::sort(ranked);
     const auto passing = std::ranges::count_if(ranked, [](const auto& entry) { return entry.first >= kLoopExit; });
     int peak = 0;

@@ -21,6 +21,7 @@ struct EvictionRules {
   ValueMap<bool> recomputable;
   ValueMap<bool> spilled_everywhere;  // not split: it is in a register only around its reads and writes
   ValueMap<ValueId> partners;         // the other half of a pair that is spilled everywhere, which leaves with it
+  ValueMap<bool> pinned;              // it leaves only if nothing else can
 };
 
 // Each block's stores and reloads, in order.

@@ -1,10 +1,12 @@
 #include "isa/alloc/leave_ssa.hpp"
 
 #include <algorithm>
+#include <span>
 #include <unordered_map>
 
 #include "isa/analysis/loops.hpp"
 #include "isa/ir/values.hpp"
+#include "isa/ir/wgmma.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -119,12 +121,21 @@ void tie_kept_results(Instruction& instruction, Instructions& out) {
   }
 }
 
+// A wgmma that adds to its sums does so in place, as if it kept them.
+void tie_accumulators(Instruction& product) {
+  if (product.sources[wgmma_accumulates_source(product.opcode)] == Operand::boolean(false)) return;
+  const std::span<Operand> sums = std::span(product.sources).last(product.results.size());
+  product.kept.assign(sums.begin(), sums.end());
+  std::ranges::copy(product.results, sums.begin());
+}
+
 }  // namespace
 
 void leave_ssa(Function& function) {
   // Explanations say where a value is defined, which is one place only until now.
-  for_each_instruction(function, [&](const Instruction& writer) {
+  for_each_instruction(function, [&](Instruction& writer) {
     for_each_written(writer, [&](ValueId value) { value_of(function, value).location = writer.location; });
+    if (is_wgmma(writer.opcode)) tie_accumulators(writer);
   });
   replace_phis(function);
   for (Block& block : function.blocks) {

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "isa/alloc/bundles.hpp"
+#include "isa/analysis/in_flight.hpp"
 #include "isa/analysis/loops.hpp"
 
 namespace gpusim::isa {
@@ -30,7 +31,7 @@ class Planner {
         tracked_(in_bank(function, stage.bank)),
         bundles_(function, stage, lifetimes.of),
         affinities_(function),
-        plan_{ValueMap<Register>(function, kNoRegister), ValueMap<bool>(function), {}} {}
+        plan_{ValueMap<Register>(function, kNoRegister), ValueMap<bool>(function), {}, find_wgmma_operands(function)} {}
 
   Plan run() {
     tie_tuples();

@@ -11,6 +11,7 @@ struct Plan {
   ValueMap<Register> registers;  // kNoRegister where there is none
   ValueMap<bool> in_tuple;
   Timeline timeline;
+  ValueMap<bool> in_wgmma;
 };
 
 Plan plan_registers(Function& function, const Stage& stage, Lifetimes& lifetimes, int peak);

@@ -8,6 +8,7 @@
 #include "isa/alloc/evictions.hpp"
 #include "isa/alloc/lifetimes.hpp"
 #include "isa/alloc/whole_spills.hpp"
+#include "isa/analysis/in_flight.hpp"
 #include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
@@ -49,7 +50,8 @@ class Spiller {
         tracked_(in_bank(function, stage.bank)),
         loops_(function),
         liveness_(compute_liveness(function, tracked_)),
-        rules_{ValueMap<bool>(function), ValueMap<bool>(function), ValueMap<ValueId>(function, kNoValue)},
+        rules_{ValueMap<bool>(function), ValueMap<bool>(function), ValueMap<ValueId>(function, kNoValue),
+               stage.pins_wgmma_operands ? find_wgmma_operands(function) : ValueMap<bool>(function)},
         states_(function) {}
 
   void run() {
@@ -93,9 +95,9 @@ class Spiller {
   // case.
   BlockMap<std::vector<Transfer>> evict() {
     if (stage_.mechanisms.linear_scan) {
-      rules_.spilled_everywhere = linear_scan_spills(function_, stage_);
+      rules_.spilled_everywhere = linear_scan_spills(function_, stage_, rules_.pinned);
     } else if (!stage_.mechanisms.splitting) {
-      rules_.spilled_everywhere = cheapest_spills(function_, stage_, rules_.recomputable);
+      rules_.spilled_everywhere = cheapest_spills(function_, stage_, rules_.recomputable, rules_.pinned);
       find_partners();
     }
     return choose_evictions(function_, stage_, loops_, liveness_, rules_);
@@ -144,7 +146,7 @@ class Spiller {
 
   bool stores_at_writes(ValueId value) const {
     const SpillState& state = states_[value];
-    return state.entry && !state.recipe &&
+    return state.entry && !state.recipe && !rules_.pinned[value] &&
            (rules_.spilled_everywhere[value] || state.writing_frequency <= state.storing_frequency);
   }
 

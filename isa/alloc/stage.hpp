@@ -29,6 +29,9 @@ struct Stage {
   BlockMap<int> entry_limits;
   int unusable = 0;  // the part of a role's budget that cannot hold values
 
+  // The operands of wgmmas keep their registers while any other value can be spilled.
+  bool pins_wgmma_operands = false;
+
   int limit_at(BlockId block) const { return entry_limits.empty() ? limit : entry_limits[block]; }
   int limit_after(const Instruction& instruction, int before) const {
     return entry_limits.empty() || !sets_budget(instruction) ? before

@@ -25,12 +25,15 @@ struct Candidate {
 
 class SpillChooser {
  public:
-  SpillChooser(const Function& function, const Stage& stage, const ValueMap<bool>& recomputable)
+  SpillChooser(const Function& function, const Stage& stage, const ValueMap<bool>& recomputable,
+               const ValueMap<bool>& pinned)
       : function_(function),
+        pinned_(pinned),
         lifetimes_(compute_lifetimes(function, in_bank(function, stage.bank))),
-        limit_(stage.tightest_limit(function)),
+        limit_(stage.limit),
         costs_(function),
-        references_(function) {
+        references_(function),
+        tuple_of_(function, kNoValue) {
     measure(stage, recomputable);
   }
 
@@ -67,8 +70,11 @@ class SpillChooser {
     for (const BlockId block : function_.blocks.ids()) {
       const double frequency = stage.mechanisms.loop_weights ? loops.frequency(block) : 1;
       std::size_t at = 0;
+      int limit = stage.limit_at(block);
       for (const Instruction& instruction : function_.blocks[block].instructions) {
         const auto point = static_cast<Point>(live_.size());
+        if (is_wgmma(instruction.opcode))
+          for_each_written(instruction, [&](ValueId value) { tuple_of_[value] = instruction.results[0].value(); });
         for_each_read(instruction, [&](ValueId value) {
           costs_[value] += frequency * (recomputable[value] ? kRecomputingCost : 1);
           references_[value].push_back(point);
@@ -77,7 +83,9 @@ class SpillChooser {
           costs_[value] += recomputable[value] ? 0 : frequency;
           references_[value].push_back(point + 1);
         });
-        live_.insert(live_.end(), {pressure[block][at], pressure[block][at + 1]});
+        // The registers that a role lacks count as taken.
+        limit = stage.limit_after(instruction, limit);
+        live_.insert(live_.end(), {pressure[block][at] + limit_ - limit, pressure[block][at + 1] + limit_ - limit});
         ++at;
       }
     }
@@ -106,8 +114,9 @@ class SpillChooser {
     std::map<std::vector<Point>, std::size_t> by_references;
     for (const ValueId value : value_ids(function_)) {
       Lifetime gaps = gaps_of(value);
-      if (gaps.empty()) continue;
-      const auto [entry, is_new] = by_references.try_emplace(references_[value], candidates.size());
+      if (gaps.empty() || pinned_[value]) continue;
+      const ValueId leader = tuple_of_[value] == kNoValue ? value : tuple_of_[value];
+      const auto [entry, is_new] = by_references.try_emplace(references_[leader], candidates.size());
       if (!is_new) {
         candidates[entry->second].values.push_back(value);
         continue;
@@ -121,16 +130,18 @@ class SpillChooser {
   }
 
   const Function& function_;
+  const ValueMap<bool>& pinned_;
   const Lifetimes lifetimes_;
   int limit_;
   ValueMap<double> costs_;
   ValueMap<std::vector<Point>> references_;
-  std::vector<int> live_;  // by point
+  ValueMap<ValueId> tuple_of_;  // the first of a wgmma's accumulators
+  std::vector<int> live_;       // by point
 };
 
 }  // namespace
 
-ValueMap<bool> linear_scan_spills(const Function& function, const Stage& stage) {
+ValueMap<bool> linear_scan_spills(const Function& function, const Stage& stage, const ValueMap<bool>& pinned) {
   const Lifetimes lifetimes = compute_lifetimes(function, in_bank(function, stage.bank));
   std::vector<std::tuple<Point, Point, ValueId>> intervals;
   for (const ValueId value : value_ids(function)) {
@@ -143,13 +154,17 @@ ValueMap<bool> linear_scan_spills(const Function& function, const Stage& stage) 
   for (const auto& [from, to, value] : intervals) {
     while (!active.empty() && active.begin()->first <= from) active.erase(active.begin());
     active.emplace(to, value);
-    if (std::ssize(active) > stage.limit) spilled[active.extract(std::prev(active.end())).value().second] = true;
+    if (std::ssize(active) <= stage.limit) continue;
+    const auto last =
+        std::find_if(active.rbegin(), active.rend(), [&](const auto& one) { return !pinned[one.second]; });
+    if (last != active.rend()) spilled[active.extract(std::prev(last.base())).value().second] = true;
   }
   return spilled;
 }
 
-ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, const ValueMap<bool>& recomputable) {
-  return SpillChooser(function, stage, recomputable).run();
+ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, const ValueMap<bool>& recomputable,
+                               const ValueMap<bool>& pinned) {
+  return SpillChooser(function, stage, recomputable, pinned).run();
 }
 
 }  // namespace gpusim::isa

@@ -8,10 +8,11 @@ namespace gpusim::isa {
 
 // Poletto and Sarkar, "Linear Scan Register Allocation" (TOPLAS 1999): a live range is one interval without holes, and
 // when registers run out the interval that ends last is spilled.
-ValueMap<bool> linear_scan_spills(const Function& function, const Stage& stage);
+ValueMap<bool> linear_scan_spills(const Function& function, const Stage& stage, const ValueMap<bool>& pinned);
 
 // Chaitin's rule: the first to be spilled are those whose reads and writes cost least for the values that they
-// interfere with.
-ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, const ValueMap<bool>& recomputable);
+// interfere with. A wgmma's accumulators go together. Neither method spills a value that is pinned.
+ValueMap<bool> cheapest_spills(const Function& function, const Stage& stage, const ValueMap<bool>& recomputable,
+                               const ValueMap<bool>& pinned);
 
 }  // namespace gpusim::isa

@@ -15,15 +15,23 @@ namespace {
 constexpr std::size_t kMostMasks = 64;
 
 // Instructions meet only those of their own kind.
-Opcode meeting_kind(Opcode opcode) { return is_barrier(opcode) ? Opcode::Barrier : opcode; }
+Opcode meeting_kind(Opcode opcode) {
+  return is_barrier(opcode) ? Opcode::Barrier : opcode == Opcode::ClusterWait ? Opcode::ClusterArrive : opcode;
+}
 
 bool holds_whole_block(const Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
   return is_barrier(opcode) && instruction.guard.is_none() && instruction.sources.size() <= barrier_source(opcode) + 1;
 }
 
+// Such a wait is a loop in itself.
+bool sleeps(const Instruction& instruction) {
+  return instruction.opcode == Opcode::MbarrierWait && instruction.results.empty();
+}
+
 bool is_poll(const Instruction& instruction, bool calls_count) {
   if (instruction.opcode == Opcode::Call) return calls_count;
+  if (is_one_of(instruction.opcode, {Opcode::MbarrierTest, Opcode::MbarrierWait})) return true;
   return !instruction.results.empty() && (is_atomic(instruction.opcode) || instruction.flags.has(Flag::Volatile));
 }
 
@@ -60,8 +68,10 @@ class LaneDependence {
       if (flow_.waiting[id].empty()) continue;
       for (const Instruction& instruction : function_.blocks[id].instructions) {
         if (may_meet(instruction) && waiting_lanes_may_meet(id, meeting_kind(instruction.opcode))) return true;
+        if (may_yield_ && sleeps(instruction)) return true;
       }
     }
+    if (may_yield_ && !function_.is_kernel && has_sleep()) return true;
     const Loops loops(function_);
     return may_yield_ && std::ranges::any_of(loops.all(), [&](const Loop& loop) {
              return keeps_lanes_waiting(loop) && branches_on_a_poll(function_, loop, calls_count_);
@@ -69,6 +79,11 @@ class LaneDependence {
   }
 
  private:
+  bool has_sleep() const {
+    return std::ranges::any_of(function_.blocks,
+                               [](const Block& block) { return std::ranges::any_of(block.instructions, sleeps); });
+  }
+
   bool is_counted_call(const Instruction& instruction) const {
     return calls_count_ && instruction.opcode == Opcode::Call;
   }
@@ -158,6 +173,7 @@ void mark_spinning_polls(Function& function, LaneUse use) {
         instruction.may_spin = is_poll(instruction, use.callees_involve_lanes);
     }
   }
+  for_each_instruction(function, [](Instruction& instruction) { instruction.may_spin |= sleeps(instruction); });
 }
 
 }  // namespace gpusim::isa

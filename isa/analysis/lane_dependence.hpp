@@ -5,7 +5,8 @@
 
 namespace gpusim::isa {
 
-// Whether the function has an instruction that meets lanes, or a poll: an atomic or a volatile load.
+// Whether the function has an instruction that meets lanes, or a poll: an atomic, a volatile load, or a test of an
+// mbarrier.
 bool involves_other_lanes(const Function& function);
 
 // Whether the function has a vote, a shuffle or the like that names no members, and so takes the lanes that masks would

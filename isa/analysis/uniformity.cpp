@@ -14,7 +14,9 @@ Variance variance_of_special(Special special, int wave_size) {
 
 Variance variance_of(const Instruction& instruction, int wave_size) {
   switch (instruction.opcode) {
-    case Opcode::Phi: return Variance::LikeSources;
+    case Opcode::Phi:
+    case Opcode::MbarrierTest:
+    case Opcode::MbarrierWait: return Variance::LikeSources;
     case Opcode::ReadFirstLane:
     case Opcode::WaveBallot:
     case Opcode::BarrierReduce: return Variance::Uniform;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "isa/check/equalities.hpp"
+#include "isa/check/wgmma_watch.hpp"
 #include "isa/front/text/printer.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
@@ -77,6 +78,13 @@ std::optional<Copy> as_copy(const Instruction& instruction) {
   }
 }
 
+// The allocator may also add a commit, and a wait for every group.
+bool serialises(const Instruction& instruction) {
+  return instruction.origin == 0 &&
+         (instruction.opcode == Opcode::WgmmaCommit ||
+          (instruction.opcode == Opcode::WgmmaWait && instruction.sources[0] == Operand::immediate(0)));
+}
+
 // Where the lane is in the reference: at an instruction that is no copy or jump.
 struct Place {
   BlockId block = kEntryBlock;
@@ -88,6 +96,7 @@ struct Lane {
   Place place;
   const Instruction* parked_by = nullptr;
   Equalities facts;
+  WgmmaWatch products;
 };
 
 class Checker {
@@ -108,7 +117,7 @@ class Checker {
     arrive(kEntryBlock, std::move(lane));
     while (!pending_.empty()) {
       const Key key = pending_.extract(pending_.begin()).value();
-      follow(std::get<BlockId>(key), 0, {std::get<Place>(key), std::get<const Instruction*>(key), known_[key]});
+      follow(std::get<BlockId>(key), 0, known_[key]);
     }
   }
 
@@ -131,8 +140,9 @@ class Checker {
   void arrive(BlockId block, Lane lane) {
     lane.facts.normalise();
     const Key key{block, lane.place, lane.parked_by};
-    const auto [entry, is_new] = known_.try_emplace(key, lane.facts);
-    if (is_new || entry->second.intersect(lane.facts)) pending_.insert(key);
+    const auto [entry, is_new] = known_.try_emplace(key, lane);
+    if (is_new || entry->second.facts.intersect(lane.facts)) pending_.insert(key);
+    if (entry->second.products.merge(lane.products)) pending_.insert(key);
   }
 
   const Instruction& expected(const Lane& lane) const {
@@ -173,6 +183,7 @@ class Checker {
       const Instruction& instruction = code[at];
       if (skips_branch(instruction, lane)) return follow_both_sides(block, at, lane);
       require_convention(instruction);
+      if (lane.parked_by == nullptr) watch_products(instruction, lane);
       if (is_terminator(instruction)) break;
       clobber_spill_lanes(instruction, lane);
       if (lane.parked_by != nullptr) {
@@ -202,6 +213,12 @@ class Checker {
           fail(instruction, "its operands are not in the first vector registers");
       }
     }
+  }
+
+  void watch_products(const Instruction& instruction, Lane& lane) const {
+    if (const std::optional<std::uint32_t> touched = lane.products.touched_by(instruction))
+      fail(instruction, fmt::format("a wgmma may have v{} in flight", *touched));
+    lane.products.step(instruction);
   }
 
   // A branch may be dropped where its sides have become the same code, so that code must be right for both.
@@ -319,7 +336,7 @@ class Checker {
 
   void step_active(const Instruction& instruction, Lane& lane) const {
     if (const std::optional<Copy> copy = as_copy(instruction)) return apply(*copy, lane);
-    if (effect_of(instruction) == Effect::Machine) return;
+    if (effect_of(instruction) == Effect::Machine || serialises(instruction)) return;
     require_next(instruction, lane);
     const Instruction& original = expected(lane);
     require_equal(instruction, instruction.sources, original.sources, lane);
@@ -359,7 +376,7 @@ class Checker {
   const Function& allocated_;
   const std::function<int(const Instruction&, Bank)>& clobbers_;
   int caller_saved_;
-  std::map<Key, Equalities> known_;  // at the entries of blocks
+  std::map<Key, Lane> known_;  // at the entries of blocks
   std::set<Key> pending_;
   std::size_t skipped_branches_ = 0;
 };

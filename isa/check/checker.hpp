@@ -1,6 +1,6 @@
 // Proof that allocated code computes what it was made from. It shares no analysis with the allocator: it follows one
 // lane through the wave's graph and through the reference at once, parked or active, and tracks which registers, slots
-// and values are known to be equal.
+// and values are known to be equal, and which registers a wgmma may have in flight.
 #pragma once
 
 #include <functional>

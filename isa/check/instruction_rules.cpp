@@ -9,6 +9,7 @@
 #include "isa/analysis/liveness.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/ir/verify.hpp"
+#include "isa/ir/wgmma.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -117,7 +118,8 @@ class InstructionRules {
   Complaint check_guard(const Instruction& instruction) const {
     if (!instruction.guard.is_none() && form_.has(Rule::NoGuards)) return "there must be no guard before if-conversion";
     if (instruction.kept.empty()) return std::nullopt;
-    if (instruction.guard.is_none() || instruction.kept.size() != instruction.results.size())
+    if ((instruction.guard.is_none() && !is_wgmma(instruction.opcode)) ||
+        instruction.kept.size() != instruction.results.size())
       return "only a guarded instruction may keep old values, one for each result";
     const auto is_same = [](const Operand& a, const Operand& b) {
       return a.kind == b.kind && a.index == b.index && a.high == b.high;
@@ -179,7 +181,8 @@ class InstructionRules {
       return operands.empty() || std::ranges::all_of(operands.subspan(1), &Operand::joined);
     };
     const std::span<const Operand> sources(instruction.sources);
-    if ((has_fact(opcode, Fact::JoinsResults) && !is_one_tuple(instruction.results)) ||
+    if (((has_fact(opcode, Fact::JoinsResults) || is_wgmma(opcode)) && !is_one_tuple(instruction.results)) ||
+        (opcode == Opcode::WgmmaRs && !is_one_tuple(sources.first(kWgmmaRegistersOfA))) ||
         (has_fact(opcode, Fact::JoinsSources) &&
          !is_one_tuple(sources.subspan(has_address(opcode) || opcode == Opcode::Call ? 1 : 0))))
       return "operands that need adjacent registers must be marked as a tuple";

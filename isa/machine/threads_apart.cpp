@@ -12,6 +12,20 @@ bool needs_whole_warp(const Instruction& instruction) {
   return is_one_of(instruction.opcode, {Opcode::MatrixMad, Opcode::LoadMatrix, Opcode::StoreMatrix, Opcode::Role});
 }
 
+bool is_cluster_barrier(Opcode opcode) { return is_one_of(opcode, {Opcode::ClusterArrive, Opcode::ClusterWait}); }
+
+// These act once for a whole warp. A cluster's barrier with .sync gathers its lanes itself, as a block's does.
+bool acts_for_warp(const Instruction& instruction) {
+  if (is_cluster_barrier(instruction.opcode)) return !meets_lanes(instruction);
+  return has_fact(instruction.opcode, Fact::Warpgroups) && instruction.opcode != Opcode::Touch;
+}
+
+// Whether lanes that were together may be apart behind it.
+bool may_part_lanes(const Instruction& instruction) {
+  return instruction.may_spin || meets_lanes(instruction) ||
+         is_one_of(instruction.opcode, {Opcode::Call, Opcode::MbarrierWait});
+}
+
 Instruction wait_for_members(const Instruction& meeting) {
   const std::size_t index = members_source(meeting.opcode);
   const bool is_named = meets_lanes(meeting) && index < meeting.sources.size();
@@ -67,10 +81,14 @@ void insert_convergence(Function& function) {
     };
     if (joins && !is_one_of(code.front().opcode, {Opcode::End, Opcode::Converge}))
       add(Opcode::Converge, code.front().location);
+    bool is_whole = false;
     for (Instruction& instruction : code) {
       if (instruction.may_spin) add(Opcode::Yield, instruction.location);
-      if ((meets_lanes(instruction) && !is_barrier(instruction.opcode)) || needs_whole_warp(instruction))
+      const bool gathers_itself = is_barrier(instruction.opcode) || is_cluster_barrier(instruction.opcode);
+      if ((meets_lanes(instruction) && !gathers_itself) || needs_whole_warp(instruction) ||
+          (acts_for_warp(instruction) && !is_whole))
         block.instructions.push_back(wait_for_members(instruction));
+      is_whole = (is_whole || acts_for_warp(instruction)) && !may_part_lanes(instruction);
       block.instructions.push_back(std::move(instruction));
     }
   }

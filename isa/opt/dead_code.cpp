@@ -56,8 +56,9 @@ void remove_dead_code(Function& function) {
     std::erase_if(block.instructions,
                   [&](const Instruction& instruction) { return is_removable(instruction) && is_dead(instruction); });
     for (Instruction& instruction : block.instructions) {
-      // An atomic that gives nothing back does not make the wave wait.
-      if (is_atomic(instruction.opcode) && is_dead(instruction)) instruction.results = instruction.kept = {};
+      // An atomic or an arrival that gives nothing back does not make the wave wait.
+      if ((is_atomic(instruction.opcode) || instruction.opcode == Opcode::MbarrierArrive) && is_dead(instruction))
+        instruction.results = instruction.kept = {};
       if (instruction.opcode == Opcode::Texture || instruction.opcode == Opcode::Shuffle) {
         while (instruction.results.size() > 1 && instruction.kept.empty() &&
                !needed[instruction.results.back().value()])

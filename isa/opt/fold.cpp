@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <bit>
 #include <optional>
+#include <span>
+
+#include "isa/ir/wgmma.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -237,10 +240,17 @@ bool fold_integer(Rewriter& rewriter, Instruction& instruction) {
   return sources.size() > 1 && sources[1].is_immediate() && fold_identity(rewriter, instruction);
 }
 
+// Sums that a wgmma does not add to need not be live, nor in any register.
+void drop_unread_sums(Instruction& product) {
+  if (product.sources[wgmma_accumulates_source(product.opcode)] == Operand::boolean(false))
+    std::ranges::fill(std::span(product.sources).last(product.results.size()), Operand::immediate(0));
+}
+
 }  // namespace
 
 bool fold(Rewriter& rewriter, Instruction& instruction) {
   if (instruction.opcode == Opcode::Phi) return fold_phi(rewriter, instruction);
+  if (is_wgmma(instruction.opcode)) drop_unread_sums(instruction);
   skip_narrowing(rewriter, instruction);
   if (effect_of(instruction) != Effect::Pure) return false;
   const std::vector<Operand>& sources = instruction.sources;

@@ -1,11 +1,14 @@
 #include "isa/options/budget.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
+#include "isa/support/symbol_names.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -29,7 +32,7 @@ int threads_in(const Dim3& block) { return clamped(block.count()); }
 class BudgetChooser {
  public:
   BudgetChooser(const Function& kernel, const Target& target, const CompileOptions& options)
-      : directives_(kernel.directives), target_(target), options_(options) {
+      : directives_(kernel.directives), role_budgets_(role_budgets_of(kernel)), target_(target), options_(options) {
     declared_threads_ = directives_.required_block ? threads_in(*directives_.required_block)
                                                    : clamped(directives_.max_threads.value_or(0));
     budget_.launch.block_threads = options.block            ? threads_in(*options.block)
@@ -94,6 +97,10 @@ class BudgetChooser {
     if (directives_.min_blocks)
       cap_for_occupancy(declared_threads_, {.blocks_per_sm = clamped(*directives_.min_blocks)}, ".minnctapersm", false);
     const int fitting = most_vector_registers(target_, {.block_threads = declared_threads_}).value_or(budget_.vectors);
+    // As in ptxas, the size of the block is enough to give roles their registers. They need no more than the most that
+    // one of them goes up to.
+    if (!budget_.is_given && !role_budgets_.empty())
+      return cap(role_budgets_.size() > 1 ? std::min(fitting, clamped(role_budgets_.back())) : fitting, ".maxntid");
     if (fitting >= budget_.vectors) return;
     budget_.vectors = fitting;
     if (budget_.is_given) budget_.origin = directives_.wave_size ? "HIP's bound on the threads" : ".maxntid";
@@ -119,6 +126,7 @@ class BudgetChooser {
   }
 
   const Directives& directives_;
+  const std::vector<std::uint32_t> role_budgets_;
   const Target& target_;
   const CompileOptions& options_;
   int declared_threads_ = 0;
@@ -127,11 +135,13 @@ class BudgetChooser {
 
 }  // namespace
 
-BudgetTooSmall::BudgetTooSmall(const Program& program, SourceLocation needed_at, Bank short_bank, int given_count,
-                               int needed_count)
-    : InputError(error_at(program, needed_at,
-                          fmt::format("{} {} are too few: an instruction needs a budget of at least {}", given_count,
-                                      kBankNames[index_of(short_bank)], needed_count))),
+BudgetTooSmall::BudgetTooSmall(const Program& program, Bank short_bank, int given_count, int needed_count,
+                               const Operation& needed_by, SourceLocation needed_at)
+    : InputError(
+          error_at(program, needed_at,
+                   fmt::format("{} {} are too few: an instruction needs a budget of at least {} ({})", given_count,
+                               kBankNames[index_of(short_bank)], needed_count, mnemonic(needed_by)))),
+      operation(needed_by),
       location(needed_at),
       bank(short_bank),
       given(given_count),
@@ -142,6 +152,39 @@ bool gives_budget(const CompileOptions& options) { return options.max_regs || op
 Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options,
                      std::optional<std::uint32_t> object_cap) {
   return BudgetChooser(kernel, target, options).run(object_cap);
+}
+
+std::vector<std::uint32_t> role_budgets_of(const Function& kernel) {
+  std::set<std::uint32_t> budgets;
+  for_each_instruction(kernel, [&](const Instruction& role) {
+    if (sets_budget(role)) budgets.insert(role.sources[0].bits);
+  });
+  return {budgets.begin(), budgets.end()};
+}
+
+void require_count_for_each_role(const Function& kernel, const std::vector<std::uint32_t>& counts) {
+  const std::vector<std::uint32_t> own = role_budgets_of(kernel);
+  if (own.size() == counts.size()) return;
+  const std::string name = plain_name(kernel.name);
+  if (own.empty()) throw InputError(fmt::format("--role-regs is given, but no role of {} sets a budget", name));
+  throw InputError(fmt::format("--role-regs takes a count for each budget that the roles of {} set, as in {}", name,
+                               fmt::join(own, ",")));
+}
+
+void replace_role_budgets(Function& kernel, const std::vector<std::uint32_t>& counts, int at_launch) {
+  if (counts.empty()) return;
+  require_count_for_each_role(kernel, counts);
+  const std::vector<std::uint32_t> own = role_budgets_of(kernel);
+  for_each_instruction(kernel, [&](Instruction& role) {
+    if (!sets_budget(role)) return;
+    const std::uint64_t written = role.sources[0].bits;
+    const std::uint32_t count = counts[std::ranges::find(own, written) - own.begin()];
+    role.sources[0].bits = count;
+    // PTX's roles are named after their budgets.
+    std::string& name = kernel.roles[role.offset];
+    if (name.ends_with(fmt::format(" to {}", written)))
+      name = fmt::format("{} to {}", std::cmp_less(count, at_launch) ? "down" : "up", count);
+  });
 }
 
 void settle_role_budgets(const Program& program, Function& kernel, const Target& target, Budget& budget) {

@@ -30,8 +30,10 @@ struct Budget {
 // One function's instructions need more of a bank than the budget gives.
 class BudgetTooSmall : public InputError {
  public:
-  BudgetTooSmall(const Program& program, SourceLocation needed_at, Bank short_bank, int given_count, int needed_count);
+  BudgetTooSmall(const Program& program, Bank short_bank, int given_count, int needed_count, const Operation& needed_by,
+                 SourceLocation needed_at);
 
+  Operation operation;
   SourceLocation location;
   Bank bank;
   int given;
@@ -44,6 +46,15 @@ bool gives_budget(const CompileOptions& options);
 // Throws InputError for a goal that no budget can meet.
 Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options,
                      std::optional<std::uint32_t> object_cap);
+
+// The different budgets that the kernel's roles ask for, from the smallest.
+std::vector<std::uint32_t> role_budgets_of(const Function& kernel);
+
+// Throws InputError unless there is a count for each of those budgets.
+void require_count_for_each_role(const Function& kernel, const std::vector<std::uint32_t>& counts);
+
+// Gives the roles the budgets of CompileOptions::role_regs, if it has any. Throws InputError.
+void replace_role_budgets(Function& kernel, const std::vector<std::uint32_t>& counts, int at_launch);
 
 // Roles share out the registers that a block is launched with, so as in CUDA their budgets are dropped, with a note,
 // where nothing gives that count.

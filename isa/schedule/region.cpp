@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "isa/analysis/in_flight.hpp"
 #include "isa/analysis/liveness.hpp"
+#include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -37,6 +39,7 @@ class RegionBuilder {
         target_(target),
         habits_(habits),
         liveness_(compute_liveness(function, any_value)),
+        in_flight_(has_wgmma(function) ? flow_forward<InFlight>(function) : BlockMap<InFlight>(function.blocks.size())),
         local_(function, {kNoBlock, 0}) {}
 
   Region build(BlockId block) {
@@ -48,7 +51,9 @@ class RegionBuilder {
     fence_ = last_meeting_ = kNoNode;
     while ((*code_)[region_.first].opcode == Opcode::Phi || (*code_)[region_.first].opcode == Opcode::Arguments)
       ++region_.first;
+    hold_sources_at_entry();
     for (std::size_t at = region_.first; at + 1 < code_->size(); ++at) add_node((*code_)[at]);
+    for (const auto& [product, value] : held_) region_.values[value].is_live_out = true;
     for (const ValueId value : liveness_.out[block]) region_.values[local(value)].is_live_out = true;
     for_each_read(code_->back(), [&](ValueId value) { region_.values[local(value)].is_live_out = true; });
     for (const RegionValue& value : region_.values) region_.live_in[index_of(value.bank)] += value.is_live_in ? 1 : 0;
@@ -86,6 +91,44 @@ class RegionBuilder {
     region_.nodes[after].predecessors.push_back(before);
   }
 
+  void add_read(int value) {
+    std::vector<int>& reads = region_.nodes.back().reads;
+    if (std::ranges::count(reads, value) != 0) return;
+    reads.push_back(value);
+    region_.values[value].readers.push_back(newest());
+    if (writers_[value] != kNoNode) order(writers_[value], newest(), region_.nodes[writers_[value]].latency);
+  }
+
+  // What a wgmma in flight still reads keeps its register, even if the block gives its name to a new value.
+  void hold_sources_at_entry() {
+    held_.clear();
+    for (const InFlight::Product& product : in_flight_[block_].products()) {
+      for (const ValueId value : values_of(late_sources(*product.instruction))) {
+        if (std::ranges::binary_search(liveness_.in[block_], value)) continue;
+        held_.emplace_back(product.instruction, static_cast<int>(region_.values.size()));
+        region_.values.push_back({Bank::Vector, true});
+        writers_.push_back(kNoNode);
+      }
+    }
+  }
+
+  void follow_products(const Instruction& instruction) {
+    for (const InFlight::Product& product : in_flight_[block_].step(instruction, block_)) {
+      const auto is_own = [&](const auto& entry) { return entry.first == product.instruction; };
+      for (const auto& entry : held_) {
+        if (is_own(entry)) add_read(entry.second);
+      }
+      std::erase_if(held_, is_own);
+    }
+    if (!is_wgmma(instruction.opcode)) return;
+    for (const ValueId value : values_of(late_sources(instruction))) held_.emplace_back(&instruction, local(value));
+    // Only the wait stalls for its results, which take the registers of its sums: all other reads of those go first.
+    region_.nodes.back().latency = region_.nodes.back().issue_cycles = 1;
+    for (const ValueId sum : values_of(std::span(instruction.sources).last(instruction.results.size()))) {
+      for (const NodeId reader : region_.values[local(sum)].readers) order(reader, newest());
+    }
+  }
+
   void add_node(const Instruction& instruction) {
     const bool is_constant = (instruction.opcode == Opcode::Mov ||
                               (instruction.opcode == Opcode::Load && instruction.space == Space::Param)) &&
@@ -102,13 +145,8 @@ class RegionBuilder {
         !is_load ? cost.latency
                  : static_cast<int>(cost.pipe == Pipe::Memory || cost.pipe == Pipe::Texture ? habits_.memory_lead
                                                                                             : habits_.shared_lead);
-    for_each_read(instruction, [&](ValueId value) {
-      const int index = local(value);
-      if (std::ranges::count(node.reads, index) != 0) return;
-      node.reads.push_back(index);
-      region_.values[index].readers.push_back(newest());
-      if (writers_[index] != kNoNode) order(writers_[index], newest(), region_.nodes[writers_[index]].latency);
-    });
+    for_each_read(instruction, [&](ValueId value) { add_read(local(value)); });
+    follow_products(instruction);
     for_each_written(instruction, [&](ValueId value) {
       const int index = node.writes.emplace_back(local(value));
       region_.values[index].is_live_in = false;
@@ -116,9 +154,10 @@ class RegionBuilder {
       writers_[index] = newest();
     });
     order(fence_, newest());
-    // A sequence with temporaries branches to its slow path, so it ends a block of the vendor's code.
-    if (is_one_of(instruction.opcode, {Opcode::Call, Opcode::Role}) || reads_clock(instruction) ||
-        cost.temporaries != 0) {
+    // A sequence with temporaries branches to its slow path, so it ends a block of the vendor's code. What stands
+    // before a wait for wgmmas is there to overlap with them, and what stands behind it may need their registers.
+    if (is_one_of(instruction.opcode, {Opcode::Call, Opcode::Role, Opcode::WgmmaWait, Opcode::Touch}) ||
+        reads_clock(instruction) || cost.temporaries != 0) {
       for (NodeId earlier = std::max(fence_, 0); earlier < newest(); ++earlier) order(earlier, newest());
       fence_ = newest();
     }
@@ -133,7 +172,8 @@ class RegionBuilder {
     const bool loads = only_reads(access) && !access.flags.has(Flag::Volatile);
     const bool is_always_shared = has_address(access.opcode) && !has_spaced_address(access.opcode);
     const Space space = is_always_shared ? Space::Shared : access.space;
-    const bool is_barrier = (effect == Effect::Orders && !is_always_shared) || access.flags.has(Flag::Volatile);
+    const bool is_barrier =
+        (effect == Effect::Orders && access.opcode != Opcode::StoreMatrix) || access.flags.has(Flag::Volatile);
     constexpr std::array kSpaces{Space::Global, Space::Shared, Space::Local, Space::Constant};
     for (std::size_t i = 0; i < kSpaces.size(); ++i) {
       // Memory that nothing writes is tracked as constant memory: only barriers hold its loads back.
@@ -191,6 +231,8 @@ class RegionBuilder {
   const Target& target_;
   const CompilerHabits& habits_;
   Liveness liveness_;
+  BlockMap<InFlight> in_flight_;
+  std::vector<std::pair<const Instruction*, int>> held_;  // a wgmma in flight, and a value of the region that it reads
   ValueMap<std::pair<BlockId, int>> local_;
   ValueMap<bool> is_constant_{function_};
   BlockId block_ = kEntryBlock;

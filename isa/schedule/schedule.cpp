@@ -4,6 +4,7 @@
 #include <functional>
 #include <numeric>
 
+#include "isa/analysis/roles.hpp"
 #include "isa/schedule/hide_latency.hpp"
 #include "isa/schedule/low_pressure.hpp"
 
@@ -76,11 +77,13 @@ void reorder(Block& block, const Region& region, const Order& order) {
 
 Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms& mechanisms, const Budget& budget)
     : function_(function), mechanisms_(mechanisms), regions_(build_regions(function, target, mechanisms.habits)) {
-  const int threshold = usable_vectors(target, budget.vectors);
+  const BlockMap<int> budgets = find_exit_budgets(function, budget.vectors);
   const WavesAt waves_at = [&](int vectors) {
     return expected_waves(target, budget, vectors + target.unusable_vectors());
   };
-  for (const Region& region : regions_) {
+  for (const BlockId block : regions_.ids()) {
+    const Region& region = regions_[block];
+    const int threshold = usable_vectors(target, budgets[block]);
     Order best = source_order(region);
     Pressure least = pressure_of(region, best, waves_at, threshold);
     const auto consider = [&](const Order& order) {

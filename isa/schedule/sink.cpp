@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isa/analysis/graph.hpp"
+#include "isa/analysis/in_flight.hpp"
 #include "isa/analysis/liveness.hpp"
 #include "isa/analysis/loops.hpp"
 #include "isa/opt/rewriter.hpp"
@@ -22,6 +23,7 @@ class Sinker {
         liveness_(compute_liveness(function, any_value)),
         definitions_(find_definitions(function)),
         uses_(count_uses(function)),
+        from_wgmma_(follow_accumulators(function, [](const Instruction&) { return true; })),
         needed_in_(function, kNoBlock),
         sunk_into_(function.blocks.size()) {}
 
@@ -66,6 +68,8 @@ class Sinker {
 
   BlockId best_block(const Instruction& instruction, BlockId block) const {
     if (!is_repeatable(instruction) || instruction.opcode == Opcode::Load) return block;
+    // Work on a wgmma's results is placed to overlap with other wgmmas, and to free their registers for them.
+    if (from_wgmma_[instruction.results[0].value()]) return block;
     BlockId target = kNoBlock;
     int freed = 0;
     for_each_written(instruction, [&](ValueId value) {
@@ -100,6 +104,7 @@ class Sinker {
   Liveness liveness_;
   ValueMap<Definition> definitions_;
   ValueMap<std::uint32_t> uses_;
+  ValueMap<bool> from_wgmma_;
   ValueMap<BlockId> needed_in_;                   // the nearest block that dominates all its reads
   BlockMap<std::vector<Instruction>> sunk_into_;  // last first
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isa/analysis/uniformity.hpp"
+#include "isa/select/descriptors.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -47,6 +48,10 @@ class BankChooser {
       while (demote_scalars()) {
       }
       copy_out_of_loops();
+      make_descriptors_scalar(function_, [&](const Instruction& instruction, BlockId block) {
+        return function_.is_kernel && uniformity_.flow.waiting[block].empty() && instruction.guard.is_none() &&
+               (is_wgmma(instruction.opcode) || is_basic_arithmetic(instruction));
+      });
     }
     while (rules_.accumulates_in_agprs && spread_accumulators()) {
     }
@@ -74,7 +79,7 @@ class BankChooser {
   }
 
   bool unit_runs(const Instruction& instruction, BlockId block, bool memory_written) const {
-    if (!instruction.guard.is_none()) return false;
+    if (!instruction.guard.is_none() || has_fact(instruction.opcode, Fact::Asynchronous)) return false;
     if (instruction.opcode == Opcode::ReadFirstLane) return true;
     if (unit_ == ScalarUnit::Basic)
       return function_.is_kernel && uniformity_.flow.waiting[block].empty() && is_basic_arithmetic(instruction);
@@ -138,7 +143,7 @@ class BankChooser {
   bool spread_accumulators() {
     bool changed = false;
     for_each_instruction(function_, [&](const Instruction& instruction) {
-      bool accumulates = is_matrix_product(instruction.opcode);
+      bool accumulates = is_matrix_product(instruction.opcode) && !is_wgmma(instruction.opcode);
       if (instruction.opcode == Opcode::Phi)
         for_each_read(instruction, [&](ValueId value) { accumulates |= bank_of(value) == Bank::Accumulator; });
       if (accumulates)

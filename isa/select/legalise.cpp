@@ -6,6 +6,7 @@
 
 #include "isa/analysis/loops.hpp"
 #include "isa/ir/tuples.hpp"
+#include "isa/ir/wgmma.hpp"
 #include "isa/opt/dead_code.hpp"
 
 namespace gpusim::isa {
@@ -20,8 +21,20 @@ struct Copy {
   Operand to;
 };
 
+// Its sums get their registers when leave_ssa ties them to its results, so as sources they may be anywhere.
+void join_wgmma_tuples(Instruction& product) {
+  for (Operand& source : product.sources) source.joined = false;
+  join_all(product.results);
+  if (product.opcode == Opcode::WgmmaRs) join_all(std::span(product.sources).first(kWgmmaRegistersOfA));
+}
+
+bool is_metadata(const Instruction& product, std::size_t index) {
+  return product.flags.has(Flag::Sparse) && index == wgmma_accumulates_source(product.opcode) + 1;
+}
+
 void join_tuples(Instruction& instruction) {
   const Opcode opcode = instruction.opcode;
+  if (is_wgmma(opcode)) join_wgmma_tuples(instruction);
   if (has_fact(opcode, Fact::JoinsResults)) join_all(instruction.results);
   if (has_fact(opcode, Fact::JoinsSources))
     join_all(std::span(instruction.sources).subspan(has_address(opcode) || opcode == Opcode::Call ? 1 : 0));
@@ -29,6 +42,7 @@ void join_tuples(Instruction& instruction) {
 
 // Whether the instruction carries that source in its own bits when it is a constant.
 bool is_encoded(const Instruction& instruction, std::size_t index) {
+  if (is_wgmma(instruction.opcode)) return !is_metadata(instruction, index);
   if (has_fact(instruction.opcode, Fact::Stores)) return index == 0 || instruction.sources[index].bits == 0;
   switch (instruction.opcode) {
     case Opcode::Logic3: return index == 3;
@@ -45,6 +59,7 @@ bool is_encoded(const Instruction& instruction, std::size_t index) {
 
 bool needs_vector_register(const Instruction& instruction, std::size_t index) {
   const Opcode opcode = instruction.opcode;
+  if (is_wgmma(opcode)) return is_metadata(instruction, index);
   if (has_fact(opcode, Fact::Stores)) return index != 0;
   return is_matrix_product(opcode) || opcode == Opcode::WavePermute || (opcode == Opcode::Shuffle && index == 0);
 }
