@@ -117,7 +117,11 @@ Recommendation recommend(const Arch& arch, const Sweep& sweep) {
   const Result& result = sweep.result(chosen);
   // The vendor's compiler has been asked, so nothing needs to be guarded against what it might want.
   const bool is_real = result.build.is_real();
-  const bool loosens = only_budgets && !is_real && !keeps && takes_what_it_wants(arch, result.build);
+  // Roles take all that the launch has, so their budgets can be neither loosened nor pinned.
+  const bool splits = std::ranges::any_of(sweep.points, [](const SweepPoint& point) {
+    return !point.options().role_regs.empty();
+  });
+  const bool loosens = only_budgets && !splits && !is_real && !keeps && takes_what_it_wants(arch, result.build);
 
   Recommendation recommended{.action = keeps     ? Action::Keep
                                        : loosens ? Action::Loosen
@@ -126,7 +130,7 @@ Recommendation recommend(const Arch& arch, const Sweep& sweep) {
                              .rivals = rivals_of(sweep, leader)};
   if (is_challenged) recommended.challenger = sweep.best;
   find_ties(sweep, leader, recommended);
-  const bool may_pin = loosens || (keeps && !is_challenged && !is_real && fills_the_gpu(arch, result));
+  const bool may_pin = loosens || (keeps && !splits && !is_challenged && !is_real && fills_the_gpu(arch, result));
   if (const std::optional<std::size_t> pin = may_pin ? pinning_point(arch, sweep, leader, chosen) : std::nullopt) {
     recommended.setting = pin;
     recommended.cap = sweep.result(*pin).build.max_regs();

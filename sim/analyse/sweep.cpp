@@ -10,6 +10,8 @@
 #include "sim/analyse/rates.hpp"
 #include "sim/run/parallel.hpp"
 #include "sim/toolchain/cuda_toolkit.hpp"
+#include "sim/run/least_budget.hpp"
+#include "sim/run/role_budgets.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -39,7 +41,7 @@ void see_whether_todays_build_launches(SweepPoint& point) {
   const Arch& arch = *point.request.arch;
   const Input& input = point.request.workload->input;
   const Build& build = point.result.value().build;
-  if (build.is_real() || gives_budget(point.options()) || input.vendor.units.empty() || !sm_number(arch.machine_code))
+  if (build.is_real() || gives_budget(point.options()) || !point.role_waves.empty() || input.vendor.units.empty() || !sm_number(arch.machine_code))
     return;
   if (isa::most_vector_registers(arch.target, build.usage) >= isa::largest_vector_budget(arch.target)) return;
   BuildOptions unaware = point.request.build;
@@ -138,11 +140,23 @@ void merge_unbudgeted(std::vector<SweepPoint>& points) {
   if (first.options().max_regs || !first.result || first.result->build.code_digest) return;
   const auto own = outcome(*first.result);
   const auto same = std::ranges::find_if(points, [&](const SweepPoint& point) {
-    return point.options().max_regs && point.result && outcome(*point.result) == own;
+    return point.options().max_regs && point.options().role_regs == first.options().role_regs && point.result &&
+           outcome(*point.result) == own;
   });
   if (same == points.end()) return;
   *same = std::move(points.front());
   points.erase(points.begin());
+}
+
+// The build under the largest budget. Roles share out the launch's registers, so theirs is today's, if that has a count.
+Build build_at_top(const Arch& arch, const Input& input, BuildOptions options) {
+  if (!input.program.allocated && !written_role_budgets(input).empty()) {
+    options.compile.max_regs.reset();
+    Build todays = build_kernel(arch, input, options);
+    if (!isa::role_budgets_of(todays.kernel()).empty()) return todays;
+  }
+  options.compile.max_regs = isa::largest_vector_budget(arch.target);
+  return build_kernel(arch, input, options);
 }
 
 void choose(Sweep& swept) {
@@ -162,13 +176,15 @@ double Sweep::speedup(std::size_t point, std::size_t over) const {
   return share_of(result(over).timing.cycles, result(point).timing.cycles);
 }
 
-std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input, BuildOptions options) {
+std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input, const BuildOptions& options) {
   if (input.vendor.has_only_machine_code) return {};
-  options.compile.max_regs = isa::largest_vector_budget(arch.target);
-  const Build uncapped = build_kernel(arch, input, options);
+  const Build uncapped = build_at_top(arch, input, options);
+  const std::vector<isa::LeastBudget> least = least_budgets(arch, input, options, uncapped);
+  const bool has_roles = !isa::role_budgets_of(uncapped.kernel()).empty();
   const isa::AllocationSummary& used = uncapped.compiled.summary;
   const int need = static_cast<int>(used.vgprs);
   std::vector<std::uint32_t> budgets;
+  if (has_roles) budgets.push_back(used.vgprs);
   isa::Usage usage = uncapped.usage;
   if (uncapped.is_padded)
     std::tie(usage.vgprs, usage.agprs, usage.sgprs) = std::tuple(used.vgprs, used.agprs, used.sgprs);
@@ -177,6 +193,13 @@ std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input,
     if (4 * step.vector_registers < need ||
         (uncapped.is_real() && step.vector_registers < arch.target.vector.smallest_cap))
       break;
+    if (has_roles && step.blocks_per_sm <= resident) continue;
+    if (!least.empty() && !least.front().instruction.empty() &&
+        std::cmp_less(step.vector_registers, least.front().registers)) {
+      if (!has_roles && (budgets.empty() || budgets.back() > least.front().registers))
+        budgets.push_back(least.front().registers);
+      break;
+    }
     // Between the largest budget and the step that the kernel is on, none binds, unless a cap also pads.
     if (budgets.empty() || step.blocks_per_sm >= resident || uncapped.is_padded) {
       budgets.push_back(step.vector_registers);

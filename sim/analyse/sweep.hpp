@@ -24,6 +24,8 @@ struct SweepPoint {
   std::shared_ptr<Profile> profile;   // if given, it hears the run
   // The other budgets that gave this very build, and so have no point of their own.
   std::vector<std::uint32_t> same_code;
+  // If the sweep splits the registers between roles: a block's waves in each, in the order of role_regs.
+  std::vector<std::uint32_t> role_waves;
 
   const isa::CompileOptions& options() const { return request.build.compile; }
 };
@@ -40,9 +42,10 @@ struct Sweep {
   bool ties(std::size_t point) const { return point != best && !beats(best, point); }
 };
 
-// The top of every occupancy step, from the largest budget down to a quarter of what the kernel takes under that one.
+// The top of every occupancy step, from the largest budget down to a quarter of what the kernel takes under that one,
+// or to the least that it can have. Where roles have budgets, they start at the count that it is launched with today.
 // None for machine code, which has only the budget that it was built with.
-std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input, BuildOptions options);
+std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input, const BuildOptions& options);
 
 // The same for scalar registers.
 std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch);

@@ -12,6 +12,7 @@
 #include "sim/input/argument_option.hpp"
 #include "sim/input/dimensions.hpp"
 #include "sim/input/kernel_names.hpp"
+#include "sim/analyse/split_points.hpp"
 
 namespace gpusim {
 
@@ -105,6 +106,7 @@ sim::RunRequest request_for(const std::shared_ptr<Gpu>& gpu, const std::shared_p
                           kernel->workload_for(gpu->arch),
                           {{.max_regs = options.max_regs, .strategy = static_cast<isa::Strategy>(options.strategy)}},
                           {.mode = static_cast<sim::RunMode>(options.mode), .threads = std::max(1U, options.threads)}};
+  request.build.compile.role_regs = options.role_regs;
   if (options.compiler) request.build.compiler = static_cast<sim::Compiler>(*options.compiler);
   if (options.strategy != Strategy::Vendor) request.build.obstacle = "a strategy is for the built-in allocator";
   for (const auto& [buffer, file] : options.dumps) request.simulation.dumps.push_back({buffer, file});
@@ -164,6 +166,7 @@ Sweep public_sweep(const sim::Arch& arch, const sim::Sweep& swept) {
     if (point == swept.best) sweep.fastest = sweep.results.size();
     if (point == recommended.point) sweep.recommended = sweep.results.size();
     sweep.results.push_back(public_result(arch, swept.result(point)));
+    sweep.results.back().role_regs = swept.points[point].options().role_regs;
   }
   return sweep;
 }
@@ -204,6 +207,7 @@ Result Kernel::run(const Gpu& gpu, const RunOptions& options) const {
     if (options.observer != nullptr) request.simulation.observer = &relay.emplace(*options.observer);
     Result result = public_result(*request.arch, sim::run(request));
     result.printed = std::move(printed);
+    result.role_regs = options.role_regs;
     return result;
   });
 }
@@ -217,7 +221,7 @@ Sweep Kernel::sweep(const Gpu& gpu, const RunOptions& options) const {
     std::vector<sim::SweepPoint> points{{uncapped}};
     for (const std::uint32_t budget : sim::default_budgets(*uncapped.arch, uncapped.workload->input, uncapped.build))
       points.emplace_back(sim::SweepPoint{uncapped}).request.build.compile.max_regs = budget;
-    return public_sweep(*uncapped.arch, sim::sweep(std::move(points), uncapped.simulation.threads));
+    return public_sweep(*uncapped.arch, sim::sweep(sim::with_role_splits(std::move(points)), uncapped.simulation.threads));
   });
 }
 

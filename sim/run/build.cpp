@@ -17,6 +17,7 @@
 #include "sim/run/real_build.hpp"
 #include "sim/toolchain/compiler_report.hpp"
 #include "sim/toolchain/source_flags.hpp"
+#include "sim/run/role_budgets.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -98,7 +99,7 @@ Build build_with_own_allocator(const Arch& arch, const Input& input, const Build
   build.usage.sgprs = real->sgprs.value_or(build.usage.sgprs);
   build.usage = with_padding(arch.target, build.usage, real->padding);
   build.occupancy = isa::occupancy(arch.target, build.usage);
-  build.code_digest = digest_of(fmt::format("{} {}", budget, compile.max_sgprs.value_or(0)));
+  build.code_digest = digest_of(fmt::format("{} {} {}", budget, compile.max_sgprs.value_or(0), fmt::join(compile.role_regs, " ")));
   return build;
 }
 
@@ -117,7 +118,8 @@ Build build_by_choice(const Arch& arch, const Input& input, const BuildOptions& 
   if (must_be_real && !why.empty()) throw InputError("the vendor's compiler cannot be used: " + why);
   std::optional<std::string> failure;
   try {
-    if (wanted != Compiler::BuiltIn && why.empty()) return build_real(arch, input, options.compile);
+    if (wanted != Compiler::BuiltIn && why.empty())
+      return (options.compile.role_regs.empty() ? build_real : build_real_with_roles)(arch, input, options.compile);
   } catch (const InputError& error) {
     if (must_be_real || (options.keeps_compiler && dynamic_cast<const BudgetTooSmall*>(&error) != nullptr)) throw;
     why = error.diagnostic().summary();
@@ -133,6 +135,7 @@ Build build_by_choice(const Arch& arch, const Input& input, const BuildOptions& 
 
 Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& options) {
   require_allowed_shape(arch, input.launch);
+  require_counts_for_ptx(input, options.compile.role_regs);
   Build build = build_by_choice(arch, input, options);
   check_cluster(arch, build);
   check_shared_memory(arch, input, build);

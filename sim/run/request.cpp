@@ -29,6 +29,7 @@ class SharedCensus {
     BuildOptions options = request_.build;
     options.compile.max_regs = options.compile.max_sgprs = options.compile.min_blocks = options.compile.min_waves =
         std::nullopt;
+    options.compile.role_regs.clear();
     options.compile.after_pass = {};
     options.real_registers.reset();
     options.compiler = asking.is_real() ? Compiler::Real : Compiler::BuiltIn;

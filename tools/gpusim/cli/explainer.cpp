@@ -13,6 +13,8 @@
 #include "sim/analyse/result_record.hpp"
 #include "tools/gpusim/options/run_options.hpp"
 #include "tools/gpusim/report/kernel_text.hpp"
+#include "tools/gpusim/report/least_budget_report.hpp"
+#include "sim/run/least_budget.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -118,9 +120,12 @@ std::size_t Explainer::peak_without_uniformity() const {
 
 std::string Explainer::report(report::Format format, const sim::Timing* timing) const {
   report::Record whole = sim::result_record(arch_, build_, timing);
+  // Finding it may take another build, which a run does not pay for.
+  const auto least = timing == nullptr ? sim::least_budgets(arch_, input_, options_, build_) : std::vector<isa::LeastBudget>();
+  whole.append(report::least_budget_record(build_, least));
   if (format == report::Format::Csv) return report::to_csv({&whole, 1});
   const isa::Program& program = build_.compiled.program;
-  std::string text = report::kernel_text(arch_, build_, timing);
+  std::string text = report::kernel_text(arch_, build_, timing, least);
   if (roles_ && timing != nullptr) {
     const std::vector<sim::RoleCost> costs = roles_->costs();
     text += report::roles_text(costs);

@@ -17,6 +17,7 @@
 #include "tools/gpusim/report/sweep_chart.hpp"
 #include "tools/gpusim/report/sweep_report.hpp"
 #include "tools/gpusim/report/text.hpp"
+#include "sim/run/role_budgets.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -46,6 +47,17 @@ void note_small_grid(const sim::Arch& arch, const sim::Sweep& swept, Console& co
       arch.target.name));
 }
 
+void note_roles_left_alone(const sim::Sweep& swept, Console& console) {
+  const sim::SweepPoint& best = swept.points[swept.best];
+  const bool splits = std::ranges::any_of(swept.points, [](const auto& point) { return !point.role_waves.empty(); });
+  if (splits || !best.options().role_regs.empty() || !best.constants.empty() ||
+      sim::written_role_budgets(best.request.workload->input).size() < 2)
+    return;
+  console.note(
+      "no other split between the roles is tried: that needs a build that runs and keeps its roles, and one budget for "
+      "each wave; --role-regs gives a split by hand");
+}
+
 int sweep(const Arguments& arguments, Console& console) {
   const report::Format format = read_format(arguments);
   const std::vector<report::Limit> limits = read_limits(arguments);
@@ -62,6 +74,7 @@ int sweep(const Arguments& arguments, Console& console) {
 
   log_notes(swept, console);
   note_small_grid(arch, swept, console);
+  note_roles_left_alone(swept, console);
   console.print(report::sweep_report(format, arch, swept));
   if (const auto file = arguments.text("svg")) write_file(*file, report::sweep_chart(arch, swept));
   pictures.show_sweep(arch, swept, console);

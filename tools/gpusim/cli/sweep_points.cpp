@@ -9,6 +9,8 @@
 #include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 #include "tools/gpusim/cli/real_registers.hpp"
+#include "sim/analyse/split_points.hpp"
+#include <iterator>
 
 namespace gpusim::cli {
 namespace {
@@ -74,7 +76,7 @@ Budgets scalar_budgets(const Arguments& arguments, const sim::Arch& arch) {
   return listed ? as_budgets(parse_counts(*listed, "max-sgprs", 0, kMostRegisters)) : Budgets(1);
 }
 
-// Adds a copy of `point` for each vector budget.
+// Adds a copy of `point` for each vector budget, and each way to split that between roles.
 void add_budgets(const Arguments& arguments, sim::SweepPoint point, bool others_vary,
                  std::vector<sim::SweepPoint>& points) {
   const sim::Input& input = point.request.workload->input;
@@ -99,11 +101,15 @@ void add_budgets(const Arguments& arguments, sim::SweepPoint point, bool others_
                     budgets.size(), real.size()));
   }
   require_few(points.size() + budgets.size());
+  std::vector<sim::SweepPoint> added;
   for (std::size_t i = 0; i < budgets.size(); ++i) {
     build.compile.max_regs = budgets[i];
     if (real.size() > 1) build.real_registers = real[i];
-    points.push_back(point);
+    added.push_back(point);
   }
+  if (listed || !others_vary) added = sim::with_role_splits(std::move(added));
+  require_few(points.size() + added.size());
+  std::ranges::move(added, std::back_inserter(points));
 }
 
 // A launch that is wrong fails the point at each of its budgets, and leaves the input to find them by.

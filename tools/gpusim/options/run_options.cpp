@@ -26,6 +26,15 @@ Enum parse_enum(Text text, std::string_view option, std::span<const std::string_
   return static_cast<Enum>(parse_choice(text, option, names));
 }
 
+// A slash, as reports write it, does as well as a comma.
+std::vector<std::uint32_t> parse_split(std::string text) {
+  std::ranges::replace(text, '/', ',');
+  std::vector<std::uint32_t> counts;
+  for (const std::string& count : split(text, ',')) counts.push_back(parse_count(count, "role-regs", 1, kMostRegisters));
+  if (counts.empty()) throw InputError("--role-regs takes a count for each role, as in 40,232");
+  return counts;
+}
+
 void override_field(RunSettings& run, Text key, MaybeText value) {
   if (!value || key.empty()) sim::refuse_field_override(value ? "=" + *value : key);
   run.arch_overrides.push_back({key, *value});
@@ -123,6 +132,8 @@ const RunOptionGroup& compile_options() {
           if (!same_letters(text, kNoCap))
             run.build.compile.max_regs = parse_count(text, "max-regs", 1, kMostRegisters);
         }},
+       {{"role-regs", "N,N", "the budgets of the kernel's roles, from its smallest to its largest, as in 40,232"},
+        [](RunSettings& run, Text text) { run.build.compile.role_regs = parse_split(text); }},
        {{"max-sgprs", "N", "scalar registers per wave; a sweep takes a list too"},
         [](RunSettings& run, Text text) {
           ask_for_built_in(run.build, "--max-sgprs");

@@ -72,7 +72,7 @@ std::string verdict_sentence(const sim::Arch& arch, const sim::Recommendation& r
              registers;
     case sim::Action::Loosen: return fmt::format("Let it have the {} that it wants", registers);
     default:
-      return fmt::format("Use {}{}", axes.front().is_constant ? "" : "a budget of ",
+      return fmt::format("Use {}{}", axes.front().is_constant || axes.front().is_split ? "" : "a budget of ",
                          point_name(axes, recommended.point));
   }
 }
@@ -122,7 +122,7 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
   advice.point = recommended.point;
   advice.challenger = recommended.challenger;
   const sim::SweepPoint& first = sweep.points.front();
-  if (!first.options().max_regs && first.constants.empty() && first.failure)
+  if (!first.options().max_regs && first.options().role_regs.empty() && first.constants.empty() && first.failure)
     advice.warning = fmt::format("Today's build does not run: {}.", first.failure->cause);
   if (best.timing.stores_nothing) (advice.warning += advice.warning.empty() ? "" : " ") += kStoresNothing;
   if (recommended.setting) advice.paste = paste_lines(arch, sweep.points[*recommended.setting], recommended.cap);
@@ -138,7 +138,9 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
   if (const std::optional<std::size_t> challenger = recommended.challenger) {
     advice.reasons.insert(leads_with_challenger(recommended) ? advice.reasons.begin() : advice.reasons.end(),
                           challenger_sentence(sweep, recommended, axes));
-    advice.trial = paste_lines(arch, sweep.points[*challenger], sweep.result(*challenger).build.max_regs());
+    const sim::SweepPoint& trial = sweep.points[*challenger];
+    const std::uint32_t cap = sweep.result(*challenger).build.max_regs();
+    advice.trial = paste_lines(arch, trial, trial.options().max_regs ? std::optional(cap) : std::nullopt);
   } else if (const std::optional<sim::GainRange> likely = sim::likely_gain(sweep, recommended.point);
              likely && likely->low <= 1) {
     advice.reasons.push_back(fmt::format("Its gain over {} is too close to call. To be sure, time both on the GPU.",

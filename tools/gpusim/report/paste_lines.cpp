@@ -4,6 +4,10 @@
 
 #include "sim/run/amd_build.hpp"
 #include "sim/run/real_build.hpp"
+#include "sim/run/role_budgets.hpp"
+#include "sim/input/kernel_names.hpp"
+#include "isa/ir/values.hpp"
+#include <algorithm>
 
 namespace gpusim::report {
 namespace {
@@ -34,6 +38,27 @@ std::vector<PasteLine> amd_lines(const isa::Target& target, const sim::VendorInp
   return lines;
 }
 
+void add_role_lines(const sim::SweepPoint& point, std::vector<PasteLine>& lines) {
+  const sim::Input& input = point.request.workload->input;
+  const std::vector<std::uint32_t> written = sim::written_role_budgets(input);
+  const std::vector<std::uint32_t>& counts = point.options().role_regs;
+  const isa::Function& kernel = sim::choose_kernel(input.program, input.launch.kernel);
+  for (std::size_t i = 0; i < counts.size() && i < written.size(); ++i) {
+    if (counts[i] == written[i]) continue;
+    if (!input.vendor.units.empty()) {
+      const bool grows = counts[i] > point.result.value().build.compiled.summary.vgprs;
+      lines.push_back({fmt::format("PTX, in place of {}", written[i]),
+                       fmt::format("setmaxnreg.{}.sync.aligned.u32 {};", grows ? "inc" : "dec", counts[i])});
+      continue;
+    }
+    for_each_instruction(kernel, [&](const isa::Instruction& role) {
+      if (!sets_budget(role) || role.sources[0].bits != written[i]) return;
+      const std::string text = fmt::format("role \"{}\", {}", kernel.roles[role.offset], counts[i]);
+      if (std::ranges::count(lines, text, &PasteLine::text) == 0) lines.push_back({".isa", text});
+    });
+  }
+}
+
 }  // namespace
 
 std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint& point,
@@ -44,8 +69,9 @@ std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint&
   std::vector<PasteLine> lines;
   if (build.is_what_if) return lines;
   if (cap && build.is_real() && !is_amd) {
+    const sim::Input input = sim::with_role_budgets(arch, point.request.workload->input, options);
     for (const auto& [tool, text] :
-         sim::spellings_of_cap(arch, point.request.workload->input, build, *cap, point.request.simulation.threads))
+         sim::spellings_of_cap(arch, input, build, *cap, point.request.simulation.threads))
       lines.push_back({tool, text});
   } else if (cap) {
     const int threads = build.usage.block_threads, budget = static_cast<int>(*cap);
@@ -57,6 +83,7 @@ std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint&
     std::erase_if(lines, [](const PasteLine& line) { return !line.tool.starts_with("CUDA"); });
     if (!is_amd) lines.push_back({"CUDA, first in the body", R"(asm volatile(".pragma \"enable_smem_spilling\";");)"});
   }
+  if (!options.role_regs.empty()) add_role_lines(point, lines);
   if (options.max_sgprs && is_amd)
     lines.push_back({"HIP", fmt::format("__attribute__((amdgpu_num_sgpr({})))", *options.max_sgprs)});
   for (const auto& [name, value] : point.constants) lines.push_back({"constant", fmt::format("-D{}={}", name, value)});

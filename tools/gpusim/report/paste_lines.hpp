@@ -15,7 +15,7 @@ struct PasteLine {
   std::string text;
 };
 
-// For the cap on vector registers, if there is one, and the point's scalar budget and constants.
+// For the cap on vector registers, if there is one, and the point's split, scalar budget and constants.
 std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint& point,
                                    std::optional<std::uint32_t> cap);
 

@@ -13,12 +13,16 @@ struct SweepAxis {
   std::string name;
   std::vector<std::string> values;
   bool is_constant = false;
+  bool is_split = false;  // of the registers between roles
 };
+
+// The budgets of the point's roles, from the smallest as written; none if it does not split the registers.
+std::vector<std::uint32_t> split_of(const sim::SweepPoint& point);
 
 // Never empty: where nothing varies, it is the budget.
 std::vector<SweepAxis> axes_of(const sim::Arch& arch, const sim::Sweep& sweep);
 
-// "128 registers", or "TILE=8, 64 VGPRs".
+// "128 registers", "a split of 40/232", or "TILE=8, 64 VGPRs".
 std::string point_name(const std::vector<SweepAxis>& axes, std::size_t point);
 
 }  // namespace gpusim::report

@@ -16,6 +16,9 @@
 #include "tools/gpusim/report/phrases.hpp"
 #include "tools/gpusim/report/sweep_axes.hpp"
 #include "tools/gpusim/report/text.hpp"
+#include "tools/gpusim/report/least_budget_report.hpp"
+#include "sim/run/least_budget.hpp"
+#include "sim/run/role_budgets.hpp"
 
 namespace gpusim::report {
 namespace {
@@ -37,15 +40,26 @@ Record point_record(const sim::Arch& arch, const sim::Sweep& sweep, std::size_t 
   if (const std::optional<sim::GainRange> likely = sim::likely_gain(sweep, index))
     record.add("speedup_low", likely->low).add("speedup_high", likely->high);
   if (options.max_sgprs) record.add("max_sgprs", *options.max_sgprs);
-  if (!point.same_code.empty())
-    record.add("same_code", std::vector<std::int64_t>(point.same_code.begin(), point.same_code.end()));
+  const auto add_counts = [&](std::string_view key, const std::vector<std::uint32_t>& counts) {
+    if (!counts.empty()) record.add(key, std::vector<std::int64_t>(counts.begin(), counts.end()));
+  };
+  add_counts("role_regs", split_of(point));
+  add_counts("role_waves", point.role_waves);
+  add_counts("same_code", point.same_code);
   Record constants;
   for (const auto& [name, value] : point.constants) constants.add(name, typed_value(value));
   if (!point.constants.empty()) record.add("define", constants);
   return record.add("verdict", verdict_of(sweep, index));
 }
 
-Record sweep_record(const sim::Sweep& sweep, const std::vector<Record>& points, const Advice& advice) {
+// Of the baseline's kernel.
+std::vector<isa::LeastBudget> least_budgets(const sim::Arch& arch, const sim::Sweep& sweep) {
+  const sim::RunRequest& request = sweep.points[sweep.baseline].request;
+  if (!request.workload) return {};
+  return sim::least_budgets(arch, request.workload->input, request.build, sweep.result(sweep.baseline).build);
+}
+
+Record sweep_record(const sim::Arch& arch, const sim::Sweep& sweep, const std::vector<Record>& points, const Advice& advice) {
   std::vector<std::int64_t> ties;
   for (std::size_t index = 0; index < points.size(); ++index) {
     if (verdict_of(sweep, index) == "tie") ties.push_back(static_cast<std::int64_t>(index));
@@ -56,6 +70,7 @@ Record sweep_record(const sim::Sweep& sweep, const std::vector<Record>& points, 
       .add("best", sweep.best)
       .add("baseline", sweep.baseline)
       .add("ties", ties)
+      .append(least_budget_record(sweep.result(sweep.baseline).build, least_budgets(arch, sweep)))
       .append(advice_record(advice));
 }
 
@@ -86,7 +101,7 @@ std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {
   std::vector<std::string> row;
   row.reserve(axes.size());
   for (const SweepAxis& axis : axes)
-    row.push_back(axis.is_constant ? printable(axis.name) : axis.name == words.vgprs ? "budget" : "max SGPRs");
+    row.push_back(axis.is_constant || axis.is_split ? printable(axis.name) : axis.name == words.vgprs ? "budget" : "max SGPRs");
   row.insert(row.end(), {std::string(words.vgprs), "spills", fmt::format("{}s/{}", words.wave, words.sm), "limiter",
                          "time", "speed-up", "likely", "", "main stall"});
   table.add(row);
@@ -116,6 +131,26 @@ std::string same_code_lines(const sim::Arch& arch, const sim::Sweep& sweep) {
   return text;
 }
 
+std::string split_line(const sim::Arch& arch, const sim::Sweep& sweep) {
+  const auto point = std::ranges::find_if(sweep.points, [](const auto& one) { return !one.options().role_regs.empty(); });
+  if (point == sweep.points.end() || point->role_waves.empty()) return "";
+  const std::vector<std::uint32_t> written = sim::written_role_budgets(point->request.workload->input);
+  std::vector<std::string> roles;
+  for (std::size_t i = 0; i < written.size(); ++i)
+    roles.push_back(fmt::format("the {} with {}", counted(point->role_waves[i], sim::words_of(arch).wave), written[i]));
+  return fmt::format("A split gives the registers of {} in the source, whose own is marked *.\n", listed(roles));
+}
+
+// Left out where it is too small to bound a sweep.
+std::string least_budget_line(const sim::Arch& arch, const sim::Sweep& sweep) {
+  constexpr std::uint32_t kUnremarkable = 32;
+  const std::vector<isa::LeastBudget> budgets = least_budgets(arch, sweep);
+  if (std::ranges::none_of(budgets, [](const isa::LeastBudget& least) { return least.registers > kUnremarkable; }))
+    return "";
+  return fmt::format("The least budget is {}.\n",
+                     fmt::join(least_budget_phrases(arch, sweep.result(sweep.baseline).build, budgets), "; "));
+}
+
 std::string paste_table(const std::vector<PasteLine>& lines) {
   Table table("ll");
   for (const PasteLine& line : lines) table.add({line.tool, printable(line.text)});
@@ -128,7 +163,7 @@ std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
                                  sweep.result(sweep.best).build.is_what_if ? std::string(sim::kWhatIf) + "\n\n" : "",
                                  printable(sweep_title(arch, sweep)), sweep_compiler(sweep),
                                  advice.warning.empty() ? "" : printable(advice.warning) + "\n\n",
-                                 sweep_table(arch, sweep), same_code_lines(arch, sweep), printable(advice.verdict));
+                                 sweep_table(arch, sweep), same_code_lines(arch, sweep) + split_line(arch, sweep) + least_budget_line(arch, sweep), printable(advice.verdict));
   for (const std::string& reason : advice.reasons) text += "  " + printable(reason) + "\n";
   text += "\n" + paste_table(advice.paste);
   if (!advice.trial.empty()) text += "To build the one to time against it:\n" + paste_table(advice.trial);
@@ -189,7 +224,7 @@ std::string sweep_report(Format format, const sim::Arch& arch, const sim::Sweep&
                                                                : "";
     points.push_back(point_record(arch, sweep, index).add("role", role));
   }
-  return to_data(format, sweep_record(sweep, points, advice), points);
+  return to_data(format, sweep_record(arch, sweep, points, advice), points);
 }
 
 }  // namespace gpusim::report

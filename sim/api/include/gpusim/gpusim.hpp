@@ -86,7 +86,7 @@ enum class Strategy : std::uint8_t { Vendor, Best, LinearScan };
 enum class Compiler : std::uint8_t { Auto, Real, BuiltIn };
 enum class Mode : std::uint8_t { Auto, Full, Sampled, Functional };
 
-// What --max-regs, --strategy, --mode, --dump, --jobs and --compiler would give.
+// What --max-regs, --strategy, --mode, --dump, --jobs, --compiler and --role-regs would give.
 struct RunOptions {
   std::optional<std::uint32_t> max_regs;
   Strategy strategy = Strategy::Vendor;
@@ -95,6 +95,7 @@ struct RunOptions {
   unsigned threads = 1;
   Observer* observer = nullptr;
   std::optional<Compiler> compiler;  // a strategy other than Vendor asks for the built-in one too
+  std::vector<std::uint32_t> role_regs;
 };
 
 struct Instruction {
@@ -130,6 +131,8 @@ struct Result {
   std::string compiler;  // "ptxas", "clang" or "built-in"
   std::string compiler_version;
   std::vector<std::string> compiler_flags;
+
+  std::vector<std::uint32_t> role_regs;  // as given, or as a sweep chose them; empty for the source's own
 };
 
 // What `gpusim sweep` finds.
@@ -155,8 +158,8 @@ class Kernel {
   std::vector<std::uint32_t> budgets(const Gpu& gpu) const;
   // Allocates registers and simulates, from fresh buffers and cold caches.
   Result run(const Gpu& gpu, const RunOptions& options = {}) const;
-  // Runs it with no budget and at each of budgets(). Of the options it takes the compiler, the strategy, a timed mode
-  // and the threads.
+  // Runs it with no budget and at each of budgets(), and with each split of those between its roles. Of the options it
+  // takes the compiler, the strategy, a timed mode, the threads and one split.
   Sweep sweep(const Gpu& gpu, const RunOptions& options = {}) const;
 
  private:

@@ -1,0 +1,109 @@
+#include "sim/run/least_budget.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <span>
+
+#include "isa/analysis/roles.hpp"
+#include "isa/ir/values.hpp"
+#include "isa/options/budget.hpp"
+#include "sim/toolchain/assemble.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+// The widest matrix product among those that it is shown.
+struct WidestProduct {
+  const isa::Instruction* instruction = nullptr;
+
+  void see(const isa::Instruction& one) {
+    if (is_matrix_product(one.opcode) && (instruction == nullptr || one.results.size() > instruction->results.size()))
+      instruction = &one;
+  }
+};
+
+// What a refusal says to try, or else one more.
+std::uint32_t next_cap(const BudgetTooSmall& refusal, std::uint32_t refused) {
+  constexpr std::string_view kHint = "register target of ";
+  const std::string& text = refusal.diagnostic().text;
+  const std::size_t at = text.find(kHint);
+  const auto hinted = at == std::string::npos ? 0 : std::strtoul(&text[at + kHint.size()], nullptr, 10);
+  return std::max(static_cast<std::uint32_t>(hinted), refused + 1);
+}
+
+std::uint32_t least_cap_of_ptxas(const Arch& arch, const Input& input, std::uint32_t known_to_fit) {
+  const VendorInput& vendor = input.vendor;
+  const std::span<const PtxUnit> units =
+      vendor.optimised.valid() ? std::span(&vendor.optimised.get(), 1) : std::span(vendor.units);
+  auto cap = static_cast<std::uint32_t>(arch.target.vector.smallest_cap);
+  while (cap < known_to_fit) {
+    try {
+      assemble(units, input.launch.kernel, arch.machine_code, {cap});
+      break;
+    } catch (const BudgetTooSmall& refusal) {
+      cap = next_cap(refusal, cap);
+    }
+  }
+  return cap;
+}
+
+// Only a matrix product needs more than the least that ptxas accepts, and it needs as many in a role as at the launch.
+std::vector<isa::LeastBudget> least_for_ptxas(const Arch& arch, const Input& input, const Build& build) {
+  const auto accepted = static_cast<std::uint32_t>(arch.target.vector.smallest_cap);
+  WidestProduct widest;
+  for (const isa::Function& function : build.compiled.program.functions)
+    for_each_instruction(function, [&](const isa::Instruction& one) { widest.see(one); });
+  const std::uint32_t cap =
+      widest.instruction == nullptr ? accepted : least_cap_of_ptxas(arch, input, build.compiled.summary.vgprs);
+  const auto budget_for = [&](const isa::Instruction* product, std::optional<std::uint32_t> role) {
+    return product == nullptr || cap == accepted ? isa::LeastBudget{role, accepted}
+                                                 : isa::LeastBudget{role, cap, mnemonic(*product), product->location};
+  };
+  std::vector<isa::LeastBudget> budgets{budget_for(widest.instruction, std::nullopt)};
+  for_each_instruction(build.kernel(), [&](const isa::Instruction& role) {
+    if (!sets_budget(role)) return;
+    WidestProduct own;
+    for_each_under_budget(build.kernel(), &role, [&](const isa::Instruction& one) { own.see(one); });
+    budgets.push_back(budget_for(own.instruction, role.offset));
+  });
+  return budgets;
+}
+
+// AGPRs come out of the same budget, by rules that only a trial settles.
+isa::LeastBudget least_with_agprs(const Arch& arch, const Input& input, BuildOptions options, const Build& build) {
+  options.compiler = Compiler::BuiltIn;
+  options.real_registers.reset();
+  options.compile.min_waves = options.compile.min_blocks = std::nullopt;
+  isa::LeastBudget least = build.compiled.least.front();
+  while (least.registers < build.max_regs()) {
+    options.compile.max_regs = least.registers;
+    try {
+      build_kernel(arch, input, options);
+      break;
+    } catch (const isa::BudgetTooSmall& refusal) {
+      const auto more = static_cast<std::uint32_t>(std::max(refusal.needed - refusal.given, 1));
+      least = {std::nullopt, least.registers + more, mnemonic(refusal.operation), refusal.location};
+    }
+  }
+  return least;
+}
+
+}  // namespace
+
+std::vector<isa::LeastBudget> least_budgets(const Arch& arch, const Input& input, BuildOptions options,
+                                            const Build& build) {
+  if (!build.is_real()) {
+    std::vector<isa::LeastBudget> budgets = build.compiled.least;
+    if (!budgets.empty() && build.compiled.summary.agprs > 0)
+      budgets.front() = least_with_agprs(arch, input, std::move(options), build);
+    return budgets;
+  }
+  if (input.vendor.is_for_amd() || input.vendor.units.empty()) return {};
+  try {
+    return least_for_ptxas(arch, input, build);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+}  // namespace gpusim::sim
