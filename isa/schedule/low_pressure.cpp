@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace gpusim::isa {
 namespace {
@@ -87,5 +88,30 @@ class GreedyOrder {
 
 Order sink_to_uses(const Region& region, const Order& base) { return GreedyOrder(region, base, true).run(); }
 Order raise_last_uses(const Region& region, const Order& base) { return GreedyOrder(region, base, false).run(); }
+
+Order defer_side_work(const Region& region) {
+  Order order;
+  std::vector<bool> is_placed(region.nodes.size());
+  for (const bool side_work : {false, true}) {
+    for (NodeId root = 0; root < std::ssize(region.nodes); ++root) {
+      if (region.nodes[root].is_side_work != side_work || is_placed[root]) continue;
+      // Each entry is a node, and how many of its predecessors have been seen to.
+      std::vector<std::pair<NodeId, std::size_t>> path{{root, 0}};
+      while (!path.empty()) {
+        const NodeId id = path.back().first;
+        const std::vector<NodeId>& predecessors = region.nodes[id].predecessors;
+        if (path.back().second < predecessors.size()) {
+          const NodeId next = predecessors[path.back().second++];
+          if (!is_placed[next]) path.emplace_back(next, 0);
+          continue;
+        }
+        is_placed[id] = true;
+        order.push_back(id);
+        path.pop_back();
+      }
+    }
+  }
+  return order;
+}
 
 }  // namespace gpusim::isa

@@ -39,7 +39,9 @@ class RegionBuilder {
         target_(target),
         habits_(habits),
         liveness_(compute_liveness(function, any_value)),
-        in_flight_(has_wgmma(function) ? flow_forward<InFlight>(function) : BlockMap<InFlight>(function.blocks.size())),
+        has_wgmma_(has_wgmma(function)),
+        from_wgmma_(follow_accumulators(function, [](const Instruction&) { return true; })),
+        in_flight_(has_wgmma_ ? flow_forward<InFlight>(function) : BlockMap<InFlight>(function.blocks.size())),
         local_(function, {kNoBlock, 0}) {}
 
   Region build(BlockId block) {
@@ -48,7 +50,9 @@ class RegionBuilder {
     region_ = {};
     writers_.clear();
     memories_ = {};
-    fence_ = last_meeting_ = kNoNode;
+    fence_ = last_meeting_ = last_wait_ = kNoNode;
+    if (has_wgmma_ && target_.traits.predicate_registers != 0)
+      region_.predicates = static_cast<int>(target_.traits.predicate_registers);
     while ((*code_)[region_.first].opcode == Opcode::Phi || (*code_)[region_.first].opcode == Opcode::Arguments)
       ++region_.first;
     hold_sources_at_entry();
@@ -140,6 +144,8 @@ class RegionBuilder {
     const Cost cost = target_.cost(instruction);
     node.issue_cycles = std::max(cost.instructions, 1) * target_.cost(CostClass::F32).interval;
     node.temporaries = cost.temporaries;
+    node.is_side_work =
+        has_wgmma_ && effect_of(instruction) == Effect::Pure && !from_wgmma_[instruction.results[0].value()];
     const bool is_load = is_per_sm(cost.pipe) && !instruction.results.empty();
     node.latency =
         !is_load ? cost.latency
@@ -154,16 +160,28 @@ class RegionBuilder {
       writers_[index] = newest();
     });
     order(fence_, newest());
-    // A sequence with temporaries branches to its slow path, so it ends a block of the vendor's code. What stands
-    // before a wait for wgmmas is there to overlap with them, and what stands behind it may need their registers.
-    if (is_one_of(instruction.opcode, {Opcode::Call, Opcode::Role, Opcode::WgmmaWait, Opcode::Touch}) ||
-        reads_clock(instruction) || cost.temporaries != 0) {
+    order_around_waits(instruction);
+    // A sequence with temporaries branches to its slow path, so it ends a block of the vendor's code.
+    if (is_one_of(instruction.opcode, {Opcode::Call, Opcode::Role, Opcode::Touch}) || reads_clock(instruction) ||
+        cost.temporaries != 0) {
       for (NodeId earlier = std::max(fence_, 0); earlier < newest(); ++earlier) order(earlier, newest());
       fence_ = newest();
     }
     // Lanes at other instructions meet these in their order.
     if (meets_lanes(instruction)) order(std::exchange(last_meeting_, newest()), newest());
     order_access(instruction);
+  }
+
+  // What follows a wait for wgmmas may need their registers. What precedes it may sink past it, unless it is work on
+  // other accumulators, which is there to overlap with them.
+  void order_around_waits(const Instruction& instruction) {
+    order(last_wait_, newest());
+    if (instruction.opcode != Opcode::WgmmaWait) return;
+    for (NodeId earlier = last_wait_ + 1; earlier < newest(); ++earlier) {
+      const std::vector<Operand>& results = instruction_of(earlier).results;
+      if (!results.empty() && from_wgmma_[results[0].value()]) order(earlier, newest());
+    }
+    last_wait_ = newest();
   }
 
   void order_access(const Instruction& access) {
@@ -231,6 +249,8 @@ class RegionBuilder {
   const Target& target_;
   const CompilerHabits& habits_;
   Liveness liveness_;
+  bool has_wgmma_;
+  ValueMap<bool> from_wgmma_;
   BlockMap<InFlight> in_flight_;
   std::vector<std::pair<const Instruction*, int>> held_;  // a wgmma in flight, and a value of the region that it reads
   ValueMap<std::pair<BlockId, int>> local_;
@@ -240,6 +260,7 @@ class RegionBuilder {
   Region region_;
   std::vector<NodeId> writers_;  // beside region_.values
   NodeId last_meeting_ = kNoNode;
+  NodeId last_wait_ = kNoNode;
   std::array<Memory, 4> memories_;
   NodeId fence_ = kNoNode;
 };
@@ -264,7 +285,8 @@ std::vector<BankCounts> pressure_along(const Region& region, const Order& order)
     const Node& node = region.nodes[id];
     for (const int value : node.reads) live[index_of(region.values[value].bank)] -= --unread[value] == 0 ? 1 : 0;
     for (const int value : node.writes) ++live[index_of(region.values[value].bank)];
-    pressure.emplace_back(live)[index_of(Bank::Vector)] += node.temporaries;
+    pressure.emplace_back(live)[index_of(Bank::Vector)] +=
+        node.temporaries + std::max(0, live[index_of(Bank::Predicate)] - region.predicates);
     for (const int value : node.writes) live[index_of(region.values[value].bank)] -= unread[value] == 0 ? 1 : 0;
   }
   return pressure;

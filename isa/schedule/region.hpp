@@ -1,6 +1,7 @@
 // A scheduling region: the instructions of one block that may be reordered, and their dependence graph.
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "isa/options/budget.hpp"
@@ -26,6 +27,7 @@ struct Node {
   int issue_cycles = 1;
   int temporaries = 0;  // vector registers that it takes beside its results
   int latency = 1;      // for a load, the lead that the compiler tries to give it
+  bool is_side_work = false;  // arithmetic beside wgmmas that does not come of their results: addresses and masks
 };
 
 struct RegionValue {
@@ -42,6 +44,9 @@ struct Region {
   std::vector<RegionValue> values;
   BankCounts live_in{};  // with the values that only pass through
   int constants = 0;     // the live-in vector values that it does not read, and that the spiller can rematerialize
+  // Predicates past this many count as the vector registers that they are spilled to. Set only beside wgmmas, whose
+  // operands leave few.
+  int predicates = std::numeric_limits<int>::max();
 };
 
 // Needs SSA form.

@@ -96,6 +96,11 @@ Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms&
       const Order raised = raise_last_uses(region, best);
       for (const Order& order : {sunk, raised, raise_last_uses(region, sunk), sink_to_uses(region, raised)})
         consider(order);
+      if (std::ranges::any_of(region.nodes, &Node::is_side_work)) {
+        const Order deferred = defer_side_work(region);
+        for (const Order& order : {deferred, raise_last_uses(region, deferred), sink_to_uses(region, deferred)})
+          consider(order);
+      }
     }
     leanest_.push_back(std::move(best));
     least_peaks_.push_back(least.peak);
@@ -118,7 +123,9 @@ void Scheduler::apply(const ScheduleLimits& limits) {
     // At the cap, constants give up their registers to early loads, since the spiller will rematerialize them.
     if (limits.is_at_cap && mechanisms_.rematerialization) vectors += region.constants;
     const Order source = source_order(region);
-    const bool source_fits = peaks_of(region, source)[index_of(Bank::Vector)] <= vectors;
+    const BankCounts peaks = peaks_of(region, source);
+    const bool source_fits =
+        peaks[index_of(Bank::Vector)] <= vectors && peaks[index_of(Bank::Predicate)] <= region.predicates;
     const Order& base = source_fits ? source : leanest_[block];
     const Order hiding = hide_latency(region, base, registers);
     reorder(function_.blocks[block], region,

@@ -118,9 +118,8 @@ Recommendation recommend(const Arch& arch, const Sweep& sweep) {
   // The vendor's compiler has been asked, so nothing needs to be guarded against what it might want.
   const bool is_real = result.build.is_real();
   // Roles take all that the launch has, so their budgets can be neither loosened nor pinned.
-  const bool splits = std::ranges::any_of(sweep.points, [](const SweepPoint& point) {
-    return !point.options().role_regs.empty();
-  });
+  const bool splits =
+      std::ranges::any_of(sweep.points, [](const SweepPoint& point) { return !point.options().role_regs.empty(); });
   const bool loosens = only_budgets && !splits && !is_real && !keeps && takes_what_it_wants(arch, result.build);
 
   Recommendation recommended{.action = keeps     ? Action::Keep

@@ -8,10 +8,10 @@
 
 #include "isa/options/budget.hpp"
 #include "sim/analyse/rates.hpp"
-#include "sim/run/parallel.hpp"
-#include "sim/toolchain/cuda_toolkit.hpp"
 #include "sim/run/least_budget.hpp"
+#include "sim/run/parallel.hpp"
 #include "sim/run/role_budgets.hpp"
+#include "sim/toolchain/cuda_toolkit.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -41,7 +41,8 @@ void see_whether_todays_build_launches(SweepPoint& point) {
   const Arch& arch = *point.request.arch;
   const Input& input = point.request.workload->input;
   const Build& build = point.result.value().build;
-  if (build.is_real() || gives_budget(point.options()) || !point.role_waves.empty() || input.vendor.units.empty() || !sm_number(arch.machine_code))
+  if (build.is_real() || gives_budget(point.options()) || !point.role_waves.empty() || input.vendor.units.empty() ||
+      !sm_number(arch.machine_code))
     return;
   if (isa::most_vector_registers(arch.target, build.usage) >= isa::largest_vector_budget(arch.target)) return;
   BuildOptions unaware = point.request.build;
@@ -148,7 +149,8 @@ void merge_unbudgeted(std::vector<SweepPoint>& points) {
   points.erase(points.begin());
 }
 
-// The build under the largest budget. Roles share out the launch's registers, so theirs is today's, if that has a count.
+// The build under the largest budget. Roles share out the launch's registers, so theirs is today's, if that has a
+// count.
 Build build_at_top(const Arch& arch, const Input& input, BuildOptions options) {
   if (!input.program.allocated && !written_role_budgets(input).empty()) {
     options.compile.max_regs.reset();

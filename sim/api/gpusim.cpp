@@ -7,12 +7,12 @@
 #include "isa/support/error.hpp"
 #include "sim/analyse/recommendation.hpp"
 #include "sim/analyse/result_record.hpp"
+#include "sim/analyse/split_points.hpp"
 #include "sim/analyse/sweep.hpp"
 #include "sim/config/load.hpp"
 #include "sim/input/argument_option.hpp"
 #include "sim/input/dimensions.hpp"
 #include "sim/input/kernel_names.hpp"
-#include "sim/analyse/split_points.hpp"
 
 namespace gpusim {
 
@@ -221,7 +221,8 @@ Sweep Kernel::sweep(const Gpu& gpu, const RunOptions& options) const {
     std::vector<sim::SweepPoint> points{{uncapped}};
     for (const std::uint32_t budget : sim::default_budgets(*uncapped.arch, uncapped.workload->input, uncapped.build))
       points.emplace_back(sim::SweepPoint{uncapped}).request.build.compile.max_regs = budget;
-    return public_sweep(*uncapped.arch, sim::sweep(sim::with_role_splits(std::move(points)), uncapped.simulation.threads));
+    return public_sweep(*uncapped.arch,
+                        sim::sweep(sim::with_role_splits(std::move(points)), uncapped.simulation.threads));
   });
 }
 

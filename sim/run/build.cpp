@@ -15,9 +15,9 @@
 #include "sim/input/launch_plan.hpp"
 #include "sim/run/launch_limits.hpp"
 #include "sim/run/real_build.hpp"
+#include "sim/run/role_budgets.hpp"
 #include "sim/toolchain/compiler_report.hpp"
 #include "sim/toolchain/source_flags.hpp"
-#include "sim/run/role_budgets.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -99,7 +99,8 @@ Build build_with_own_allocator(const Arch& arch, const Input& input, const Build
   build.usage.sgprs = real->sgprs.value_or(build.usage.sgprs);
   build.usage = with_padding(arch.target, build.usage, real->padding);
   build.occupancy = isa::occupancy(arch.target, build.usage);
-  build.code_digest = digest_of(fmt::format("{} {} {}", budget, compile.max_sgprs.value_or(0), fmt::join(compile.role_regs, " ")));
+  build.code_digest =
+      digest_of(fmt::format("{} {} {}", budget, compile.max_sgprs.value_or(0), fmt::join(compile.role_regs, " ")));
   return build;
 }
 

@@ -31,7 +31,8 @@ Input with_role_budgets(const Arch& arch, Input input, const isa::CompileOptions
   if (options.role_regs.empty()) return input;
   VendorInput& vendor = input.vendor;
   if (vendor.has_only_machine_code)
-    throw InputError(fmt::format("{} holds only machine code; --role-regs needs its PTX or its source", vendor.built_file));
+    throw InputError(
+        fmt::format("{} holds only machine code; --role-regs needs its PTX or its source", vendor.built_file));
   if (vendor.lacks_virtual_code) throw InputError(*vendor.lacks_virtual_code);
   const isa::Function& kernel = choose_kernel(input.program, input.launch.kernel);
   isa::require_count_for_each_role(kernel, options.role_regs);

@@ -11,10 +11,10 @@
 #include "isa/support/files.hpp"
 #include "isa/support/words.hpp"
 #include "sim/analyse/result_record.hpp"
+#include "sim/run/least_budget.hpp"
 #include "tools/gpusim/options/run_options.hpp"
 #include "tools/gpusim/report/kernel_text.hpp"
 #include "tools/gpusim/report/least_budget_report.hpp"
-#include "sim/run/least_budget.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -121,7 +121,8 @@ std::size_t Explainer::peak_without_uniformity() const {
 std::string Explainer::report(report::Format format, const sim::Timing* timing) const {
   report::Record whole = sim::result_record(arch_, build_, timing);
   // Finding it may take another build, which a run does not pay for.
-  const auto least = timing == nullptr ? sim::least_budgets(arch_, input_, options_, build_) : std::vector<isa::LeastBudget>();
+  const auto least =
+      timing == nullptr ? sim::least_budgets(arch_, input_, options_, build_) : std::vector<isa::LeastBudget>();
   whole.append(report::least_budget_record(build_, least));
   if (format == report::Format::Csv) return report::to_csv({&whole, 1});
   const isa::Program& program = build_.compiled.program;

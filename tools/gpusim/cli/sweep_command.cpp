@@ -9,6 +9,7 @@
 #include "sim/analyse/recommendation.hpp"
 #include "sim/analyse/result_record.hpp"
 #include "sim/config/vocabulary.hpp"
+#include "sim/run/role_budgets.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 #include "tools/gpusim/cli/limit_options.hpp"
 #include "tools/gpusim/cli/pictures.hpp"
@@ -17,7 +18,6 @@
 #include "tools/gpusim/report/sweep_chart.hpp"
 #include "tools/gpusim/report/sweep_report.hpp"
 #include "tools/gpusim/report/text.hpp"
-#include "sim/run/role_budgets.hpp"
 
 namespace gpusim::cli {
 namespace {

@@ -4,13 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string/trim.hpp>
+#include <iterator>
 #include <utility>
 
 #include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
-#include "tools/gpusim/cli/real_registers.hpp"
 #include "sim/analyse/split_points.hpp"
-#include <iterator>
+#include "tools/gpusim/cli/real_registers.hpp"
 
 namespace gpusim::cli {
 namespace {

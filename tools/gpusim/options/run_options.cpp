@@ -30,7 +30,8 @@ Enum parse_enum(Text text, std::string_view option, std::span<const std::string_
 std::vector<std::uint32_t> parse_split(std::string text) {
   std::ranges::replace(text, '/', ',');
   std::vector<std::uint32_t> counts;
-  for (const std::string& count : split(text, ',')) counts.push_back(parse_count(count, "role-regs", 1, kMostRegisters));
+  for (const std::string& count : split(text, ','))
+    counts.push_back(parse_count(count, "role-regs", 1, kMostRegisters));
   if (counts.empty()) throw InputError("--role-regs takes a count for each role, as in 40,232");
   return counts;
 }

@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "isa/support/symbol_names.hpp"
 #include "sim/analyse/rates.hpp"
+#include "tools/gpusim/report/least_budget_report.hpp"
 #include "tools/gpusim/report/occupancy_report.hpp"
 #include "tools/gpusim/report/phrases.hpp"
 #include "tools/gpusim/report/text.hpp"
-#include "tools/gpusim/report/least_budget_report.hpp"
-#include <utility>
 
 namespace gpusim::report {
 namespace {
@@ -55,13 +56,15 @@ std::string spills(const sim::Arch& arch, const isa::Compiled& compiled) {
   return moved.empty() ? text : text + "; " + moved;
 }
 
-void add_build(Table& table, const sim::Arch& arch, const sim::Build& build, const std::vector<isa::LeastBudget>& least) {
+void add_build(Table& table, const sim::Arch& arch, const sim::Build& build,
+               const std::vector<isa::LeastBudget>& least) {
   const sim::Words& words = sim::words_of(arch);
   const isa::AllocationSummary& summary = build.compiled.summary;
   table.add({"Compiler", phrase_for(build.compiler)});
   table.add({"Registers", registers(arch, build)});
   std::string heading = "Least budget";
-  for (const std::string& phrase : least_budget_phrases(arch, build, least)) table.add({std::exchange(heading, ""), phrase});
+  for (const std::string& phrase : least_budget_phrases(arch, build, least))
+    table.add({std::exchange(heading, ""), phrase});
   table.add({"Spills", spills(arch, build.compiled)});
   if (summary.array_bytes > 0) {
     table.add({"Local arrays", fmt::format("{} B of {} a thread", summary.array_bytes, words.scratch)});
@@ -142,7 +145,8 @@ std::string provenance(const sim::Arch& arch, const sim::Timing& timing) {
 
 }  // namespace
 
-std::string kernel_text(const sim::Arch& arch, const sim::Build& build, const sim::Timing* timing, const std::vector<isa::LeastBudget>& least) {
+std::string kernel_text(const sim::Arch& arch, const sim::Build& build, const sim::Timing* timing,
+                        const std::vector<isa::LeastBudget>& least) {
   const sim::Words& words = sim::words_of(arch);
   const std::string title = (build.is_what_if ? std::string(sim::kWhatIf) + "\n\n" : "") +
                             printable(fmt::format("{} on {}", plain_name(build.kernel().name), arch.target.name));

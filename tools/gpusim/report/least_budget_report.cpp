@@ -11,9 +11,10 @@ std::vector<std::string> least_budget_phrases(const sim::Arch& arch, const sim::
                                               const std::vector<isa::LeastBudget>& budgets) {
   std::vector<std::string> phrases;
   for (const isa::LeastBudget& least : budgets) {
-    std::string text = least.role ? fmt::format("{} in the role '{}'", least.registers, build.kernel().roles[*least.role])
-                                  : fmt::format("{} {}{}", least.registers, sim::words_of(arch).vgprs,
-                                                budgets.size() > 1 ? " at launch" : "");
+    std::string text = least.role
+                           ? fmt::format("{} in the role '{}'", least.registers, build.kernel().roles[*least.role])
+                           : fmt::format("{} {}{}", least.registers, sim::words_of(arch).vgprs,
+                                         budgets.size() > 1 ? " at launch" : "");
     if (!least.instruction.empty())
       text += fmt::format(", for {} at {}", least.instruction, describe(build.compiled.program, least.location));
     phrases.push_back(printable(text));

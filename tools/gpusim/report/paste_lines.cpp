@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "isa/ir/values.hpp"
+#include "sim/input/kernel_names.hpp"
 #include "sim/run/amd_build.hpp"
 #include "sim/run/real_build.hpp"
 #include "sim/run/role_budgets.hpp"
-#include "sim/input/kernel_names.hpp"
-#include "isa/ir/values.hpp"
-#include <algorithm>
 
 namespace gpusim::report {
 namespace {
@@ -70,8 +71,7 @@ std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint&
   if (build.is_what_if) return lines;
   if (cap && build.is_real() && !is_amd) {
     const sim::Input input = sim::with_role_budgets(arch, point.request.workload->input, options);
-    for (const auto& [tool, text] :
-         sim::spellings_of_cap(arch, input, build, *cap, point.request.simulation.threads))
+    for (const auto& [tool, text] : sim::spellings_of_cap(arch, input, build, *cap, point.request.simulation.threads))
       lines.push_back({tool, text});
   } else if (cap) {
     const int threads = build.usage.block_threads, budget = static_cast<int>(*cap);

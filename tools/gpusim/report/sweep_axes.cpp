@@ -21,8 +21,9 @@ std::string or_automatic(const std::optional<std::uint32_t>& budget) {
 
 std::string split_name(const sim::SweepPoint& point) {
   const std::vector<std::uint32_t> split = split_of(point);
-  return split.empty() ? "none"
-                       : fmt::format("{}{}", fmt::join(split, "/"), point.options().role_regs.empty() ? kAsWritten : "");
+  return split.empty()
+             ? "none"
+             : fmt::format("{}{}", fmt::join(split, "/"), point.options().role_regs.empty() ? kAsWritten : "");
 }
 
 std::string value_name(const SweepAxis& axis, std::size_t point) {

@@ -10,15 +10,15 @@
 #include "sim/analyse/gain_range.hpp"
 #include "sim/analyse/rates.hpp"
 #include "sim/analyse/result_record.hpp"
+#include "sim/run/least_budget.hpp"
+#include "sim/run/role_budgets.hpp"
 #include "tools/gpusim/report/advice.hpp"
 #include "tools/gpusim/report/contrast.hpp"
 #include "tools/gpusim/report/data_formats.hpp"
+#include "tools/gpusim/report/least_budget_report.hpp"
 #include "tools/gpusim/report/phrases.hpp"
 #include "tools/gpusim/report/sweep_axes.hpp"
 #include "tools/gpusim/report/text.hpp"
-#include "tools/gpusim/report/least_budget_report.hpp"
-#include "sim/run/least_budget.hpp"
-#include "sim/run/role_budgets.hpp"
 
 namespace gpusim::report {
 namespace {
@@ -59,7 +59,8 @@ std::vector<isa::LeastBudget> least_budgets(const sim::Arch& arch, const sim::Sw
   return sim::least_budgets(arch, request.workload->input, request.build, sweep.result(sweep.baseline).build);
 }
 
-Record sweep_record(const sim::Arch& arch, const sim::Sweep& sweep, const std::vector<Record>& points, const Advice& advice) {
+Record sweep_record(const sim::Arch& arch, const sim::Sweep& sweep, const std::vector<Record>& points,
+                    const Advice& advice) {
   std::vector<std::int64_t> ties;
   for (std::size_t index = 0; index < points.size(); ++index) {
     if (verdict_of(sweep, index) == "tie") ties.push_back(static_cast<std::int64_t>(index));
@@ -101,7 +102,9 @@ std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {
   std::vector<std::string> row;
   row.reserve(axes.size());
   for (const SweepAxis& axis : axes)
-    row.push_back(axis.is_constant || axis.is_split ? printable(axis.name) : axis.name == words.vgprs ? "budget" : "max SGPRs");
+    row.push_back(axis.is_constant || axis.is_split ? printable(axis.name)
+                  : axis.name == words.vgprs        ? "budget"
+                                                    : "max SGPRs");
   row.insert(row.end(), {std::string(words.vgprs), "spills", fmt::format("{}s/{}", words.wave, words.sm), "limiter",
                          "time", "speed-up", "likely", "", "main stall"});
   table.add(row);
@@ -132,7 +135,8 @@ std::string same_code_lines(const sim::Arch& arch, const sim::Sweep& sweep) {
 }
 
 std::string split_line(const sim::Arch& arch, const sim::Sweep& sweep) {
-  const auto point = std::ranges::find_if(sweep.points, [](const auto& one) { return !one.options().role_regs.empty(); });
+  const auto point =
+      std::ranges::find_if(sweep.points, [](const auto& one) { return !one.options().role_regs.empty(); });
   if (point == sweep.points.end() || point->role_waves.empty()) return "";
   const std::vector<std::uint32_t> written = sim::written_role_budgets(point->request.workload->input);
   std::vector<std::string> roles;
@@ -159,11 +163,13 @@ std::string paste_table(const std::vector<PasteLine>& lines) {
 
 std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
   const Advice advice = advise(arch, sweep);
-  std::string text = fmt::format("{}{}\nCompiler: {}\n\n{}{}{}\n{}.\n",
-                                 sweep.result(sweep.best).build.is_what_if ? std::string(sim::kWhatIf) + "\n\n" : "",
-                                 printable(sweep_title(arch, sweep)), sweep_compiler(sweep),
-                                 advice.warning.empty() ? "" : printable(advice.warning) + "\n\n",
-                                 sweep_table(arch, sweep), same_code_lines(arch, sweep) + split_line(arch, sweep) + least_budget_line(arch, sweep), printable(advice.verdict));
+  std::string text =
+      fmt::format("{}{}\nCompiler: {}\n\n{}{}{}\n{}.\n",
+                  sweep.result(sweep.best).build.is_what_if ? std::string(sim::kWhatIf) + "\n\n" : "",
+                  printable(sweep_title(arch, sweep)), sweep_compiler(sweep),
+                  advice.warning.empty() ? "" : printable(advice.warning) + "\n\n", sweep_table(arch, sweep),
+                  same_code_lines(arch, sweep) + split_line(arch, sweep) + least_budget_line(arch, sweep),
+                  printable(advice.verdict));
   for (const std::string& reason : advice.reasons) text += "  " + printable(reason) + "\n";
   text += "\n" + paste_table(advice.paste);
   if (!advice.trial.empty()) text += "To build the one to time against it:\n" + paste_table(advice.trial);
