@@ -16,8 +16,12 @@ std::uint32_t unit_bytes(const TensorMap& map) {
 }
 int first_outer_axis(const TensorMap& map) { return map.interleave_bytes != 0 ? 0 : 1; }
 
+// An interleaved box has one group of channels.
+std::uint32_t extent_along(const TensorMap& map, int axis) {
+  return map.interleave_bytes != 0 && axis == map.rank - 2 ? 1 : map.box[axis];
+}
 std::uint32_t steps_along(const TensorMap& map, int axis) {
-  return divide_up(map.box[axis], map.element_strides[axis]);
+  return divide_up(extent_along(map, axis), map.element_strides[axis]);
 }
 
 BoxRow row_at(const TensorMap& map, const Position& at) {
@@ -41,7 +45,7 @@ void list_tile_rows(const TensorMap& map, const BoxPlace& place, std::vector<Box
     row = row_at(map, at);
     for (int axis = first_outer_axis(map); axis < map.rank; ++axis) {
       at[axis] += map.element_strides[axis];
-      if (at[axis] - place.coordinates[axis] < map.box[axis]) break;
+      if (at[axis] - place.coordinates[axis] < extent_along(map, axis)) break;
       at[axis] = place.coordinates[axis];
     }
   }

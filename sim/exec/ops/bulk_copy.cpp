@@ -74,7 +74,7 @@ class LaneCopy {
     const Word bytes = size(2);
     const std::uint8_t* from = read_own(bytes, kChunkBytes).host;
     if (bytes > 0)
-      deposit(op_.operation, true, global(aligned(wave_.pair(op_.sources[1], lane_)), bytes, true), from, bytes);
+      deposit(op_.operation, false, global(aligned(wave_.pair(op_.sources[1], lane_)), bytes, true), from, bytes);
   }
 
   // Its source is not watched, since only the other block can tell when it has been read.
@@ -119,8 +119,9 @@ class LaneCopy {
     operation.type = map.element == Type::TF32 ? Type::F32 : map.element;
     std::array<std::uint8_t, kWidestRow> staged;
     for (Word index = 0; index < rows.size(); ++index) {
-      const BoxRow& row = rows[index];
+      BoxRow row = rows[index];
       if (row.bytes == 0) continue;
+      if (row.bytes % kChunkBytes != 0) row.bytes = with_whole_chunks(row);
       for (Word at = 0; at < shape.row_bytes; at += kChunkBytes)
         std::memcpy(&staged[at], chunk_at(from, index * shape.pitch + at, map), kChunkBytes);
       deposit(operation, map.flushes, global(row.address, row.bytes, true), &staged[row.skipped], row.bytes);
@@ -159,6 +160,14 @@ class LaneCopy {
     std::vector<GlobalRange>& ranges = effects_.ranges;
     if (ranges.empty() || ranges.back().address + ranges.back().bytes != range.address) return ranges.push_back(range);
     ranges.back().bytes += range.bytes;
+  }
+
+  // An H100 clips a store by whole chunks, and so may write the padding behind a row [probe].
+  Word with_whole_chunks(const BoxRow& row) const {
+    const Buffer* buffer = wave_.block->execution().memory().find(row.address);
+    if (buffer == nullptr || !buffer->holds(row.address, row.bytes)) return row.bytes;
+    return static_cast<Word>(
+        std::min<Pair>(round_up(row.bytes, kChunkBytes), buffer->address() + buffer->bytes() - row.address));
   }
 
   // A prefetch never faults.
@@ -248,12 +257,12 @@ class LaneCopy {
   }
 
   // Valid until the thread's next copy.
-  std::span<const BoxRow> rows_of(const TensorMap& map, std::span<const RowRef> operands, bool may_have_offsets) {
+  std::span<const BoxRow> rows_of(const TensorMap& map, std::span<const RowRef> operands, bool reads) {
     const bool is_im2col = op_.operation.flags.has(isa::Flag::Im2col);
     if (is_im2col != map.im2col.has_value())
       refuse(is_im2col ? "makes an im2col copy with a tiled tensor map"
                        : "makes a tiled copy with an im2col tensor map");
-    const std::size_t rank = is_im2col && may_have_offsets ? operands.size() / 2 + 1 : operands.size();
+    const std::size_t rank = is_im2col && reads ? operands.size() / 2 + 1 : operands.size();
     if (std::cmp_not_equal(rank, map.rank))
       refuse(fmt::format("gives {} coordinates for a tensor map of {} axes", rank, map.rank));
     BoxPlace place;
@@ -265,6 +274,8 @@ class LaneCopy {
     if (map.interleave_bytes == 0 && std::int64_t{place.coordinates[0]} * bytes_of(map.element) % kChunkBytes != 0)
       refuse(fmt::format("starts a box at element {} of its rows, which is not a multiple of 16 bytes",
                          place.coordinates[0]));
+    if (!reads && !is_im2col && std::ranges::min(place.coordinates) < 0)
+      refuse("stores a box at a negative coordinate; only loads may start outside");
     thread_local std::vector<BoxRow> rows;
     list_box_rows(map, place, rows);
     effects_.rows += static_cast<Word>(rows.size());

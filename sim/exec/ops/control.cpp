@@ -123,7 +123,9 @@ Step trap(const Op&, Wave& wave, LaneMask lanes) {
 Step take_role(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
   const Execution& execution = wave.block->execution();
-  const std::uint32_t launched = execution.program().allocated.value().max_regs;
+  const isa::Program& program = execution.program();
+  const std::uint32_t launched =
+      program.imported ? program.functions[0].resources.count(isa::Bank::Vector) : program.allocated.value().max_regs;
   const std::uint32_t wanted = wave.word(op.sources[0], 0);
   if (lanes != wave.alive)
     fault(wave, first_lane(lanes), "took a role with a budget while other lanes of its wave did not");
