@@ -24,21 +24,27 @@ struct SassLine {
   std::uint64_t wait_mask = 0;
 };
 
-// A kernel `k` for sm_90, whose one parameter is a pointer at c[0x0][0x210].
-inline std::string sass_kernel(std::vector<SassLine> lines) {
+struct SassHeader {
+  std::string target = "sm_90";
+  std::string attributes;  // further records of the kernel's .nv.info
+};
+
+// A kernel `k`, whose one parameter is a pointer at c[0x0][0x210].
+inline std::string sass_kernel(std::vector<SassLine> lines, const SassHeader& header = {}) {
   lines.insert(lines.end(), {{".L_end:"}, {"BRA `(.L_end)"}});
-  std::string text = R"(.target sm_90
+  std::string text = fmt::format(R"(.target {}
 .section .nv.info.k,"",@"SHT_CUDA_INFO"
 /*0000*/ .byte 0x04, 0x17, 0x0c, 0x00
 /*0004*/ .word 0x00000000, 0x00000000, 0x0021f000
 /*0010*/ .byte 0x04, 0x0a, 0x08, 0x00
 /*0014*/ .word 0x00000000, 0x00080210
+{}
 .section .text.k,"ax",@progbits
 .sectioninfo @"SHI_REGISTERS=32"
 .type k,@function
 .other k,@"STO_CUDA_ENTRY STV_DEFAULT"
 k:
-)";
+)", header.target, header.attributes);
   int offset = 0;
   for (const SassLine& line : lines) {
     const std::uint64_t control =

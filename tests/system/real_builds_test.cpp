@@ -202,16 +202,38 @@ TEST_F(RealBuilds, ABudgetThatPtxasRefusesIsARowWithItsReason) {
   const json points = as_json(
       "sweep -a h100 --grid 1 --block 32 --arg in:f16[512] --arg out:f32[256] --max-regs auto,24 " + file)["points"];
   EXPECT_EQ(points[0]["compiler"]["name"], "ptxas");
-  EXPECT_THAT(points[1].value("error", ""), HasSubstr("Insufficient registers"));
+  EXPECT_THAT(points[1].value("error", ""), HasSubstr("a budget of at least"));
   const Outcome alone = gpusim("compile -a h100 --max-regs 24 " + file);
   EXPECT_EQ(alone.status, 0);
-  EXPECT_THAT(alone.log, AllOf(HasSubstr("built-in"), HasSubstr("Insufficient registers")));
+  EXPECT_THAT(alone.log, AllOf(HasSubstr("built-in"), HasSubstr("within 24 registers")));
 }
 
-TEST_F(RealBuilds, ClustersAreRefused) {
-  const std::string file = write("k.cu", "__global__ void __cluster_dims__(2) k(int* out) { *out = 7; }");
-  EXPECT_THAT(refusal("compile -a h100 --compiler real " + file), HasSubstr("clusters"));
-  EXPECT_THAT(refusal("compile -a h100 " + file), HasSubstr("clusters"));
+constexpr const char* kRoles = R"(
+__global__ void BOUNDS roles(int* out) {
+  if (threadIdx.x >= 128) asm volatile("setmaxnreg.dec.sync.aligned.u32 24;");
+  *out = 7;
+})";
+
+TEST_F(RealBuilds, SourceGetsSm90aOnlyWhereItNeedsIt) {
+  const std::string plain = write("plain.cu", "__global__ void __cluster_dims__(2) k(int* out) { *out = 7; }");
+  EXPECT_THAT(gpusim("compile -a h100 " + plain).out, HasSubstr("-arch=sm_90\n"));
+  const std::string roles = write("roles.cu", std::string("#define BOUNDS __maxnreg__(32)") + kRoles);
+  EXPECT_THAT(gpusim("compile -a h100 " + roles).out, HasSubstr("-arch=sm_90a\n"));
+  EXPECT_THAT(refusal("compile -a a100 --compiler real " + roles), HasSubstr("setmaxnreg"));
+  nvcc("-fatbin -gencode arch=compute_90a,code=[sm_90a,compute_90a] roles.cu");
+  EXPECT_THAT(gpusim("compile -a h100 --max-regs 40 " + path("roles.fatbin")).out, HasSubstr("-arch=sm_90a"));
+  EXPECT_THAT(refusal("compile -a a100 " + path("roles.fatbin")), HasSubstr("sm_90a"));
+}
+
+TEST_F(RealBuilds, WhatPtxasIgnoresIsANote) {
+  const std::string file = write("roles.cu", std::string("#define BOUNDS") + kRoles);
+  EXPECT_THAT(gpusim("compile -a h100 " + file).log, HasSubstr("note: ptxas: 'setmaxnreg' ignored"));
+}
+
+TEST_F(RealBuilds, BlackwellIsRefusedByName) {
+  const std::string file = write("k.cu", R"(__global__ void k() { asm volatile("tcgen05.fence::before_thread_sync;"); })");
+  EXPECT_THAT(refusal("compile -a h100 " + file), HasSubstr("tcgen05"));
+  EXPECT_THAT(refusal("compile -a h100 --compiler real " + file), HasSubstr("tcgen05"));
 }
 
 TEST_F(RealBuilds, ACubinDoesNotMisreadNumPysDefault) {

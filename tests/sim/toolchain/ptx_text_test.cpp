@@ -27,6 +27,16 @@ TEST(PtxText, DirectivesReplaceTheBoundsOfOneKernel) {
                     HasSubstr("\n .maxnreg 40 {}")));
 }
 
+TEST(PtxText, DirectivesGoToAKernelsDefinition) {
+  EXPECT_EQ(with_added_directives(".entry k();\n.entry j() {}\n.entry k() .maxnreg 9 {}", "k", ".x"),
+            ".entry k();\n.entry j() {}\n.entry k() .maxnreg 9  .x {}");
+}
+
+TEST(PtxText, OnlyCodeNeedsSm90a) {
+  EXPECT_EQ(least_hopper_target("// wgmma.fence\n.file 1 \"wgmma.cu\"\ncp.async.bulk.commit_group;"), "sm_90");
+  EXPECT_EQ(least_hopper_target("@p setmaxnreg.inc.sync.aligned.u32 232;"), "sm_90a");
+}
+
 SourceFlags flags_of(const std::string& command) {
   SourceFlags flags;
   add_flags(flags, split_command(command), "/project");

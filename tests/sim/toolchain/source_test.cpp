@@ -62,6 +62,29 @@ TEST_P(Source, TakesACapOnAKernel) {
   EXPECT_EQ(program.functions[1].directives.max_threads, 1000);
 }
 
+TEST_P(Source, TakesTheSizeOfACluster) {
+  const isa::Program program = compiled(files_.write("k.cu", R"(
+      constexpr int kWide = 2;
+      __global__ void __cluster_dims__(kWide, 3) __launch_bounds__(64) first(int* out) { *out = 1; }
+      __global__ void __cluster_dims__(4) second(int* out) { *out = 1; })"),
+                                        {.gpu = GpuForCode(load_arch("h100"))});
+  EXPECT_EQ(program.functions[0].directives.required_cluster, isa::Dim3({2, 3, 1}));
+  EXPECT_EQ(program.functions[0].directives.max_threads, 64);
+  EXPECT_EQ(program.functions[1].directives.required_cluster, isa::Dim3({4, 1, 1}));
+}
+
+TEST_P(Source, SeesHoppersOwnFeatures) {
+  const std::filesystem::path file = files_.write("k.cu", R"(__global__ void k() {
+      #ifdef __CUDA_ARCH_FEAT_SM90_ALL
+        asm volatile("wgmma.fence.sync.aligned;");
+      #endif
+      })");
+  SourceOptions options{.compiler = GetParam(), .gpu = GpuForCode(load_arch("h100"))};
+  EXPECT_THAT(compile_source(file, options).ptx, HasSubstr(".target sm_90a\n"));
+  options.flags.targets = {"sm_90"};
+  EXPECT_THAT(compile_source(file, options).ptx, HasSubstr(".target sm_90\n"));
+}
+
 TEST(Toolkit, LibrariesAgreeWithPlainCode) {
   if (!find_program("nvcc")) GTEST_SKIP() << "nvcc is not installed";
   const isa::Program program =
