@@ -182,6 +182,8 @@ struct ImportedLayout {
   bool stack_grows_up = false;        // on demand; else it grows down, to address 0
   std::uint32_t parameter_bytes = 0;  // the fields included
   std::vector<LaunchField> fields;
+  // Where a launch has each parameter, if that is not where the code reads it.
+  std::vector<std::uint32_t> launch_offsets;
 };
 
 // An allocated program holds one kernel, first, and the functions that it reaches.

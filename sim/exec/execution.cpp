@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "isa/support/rounding.hpp"
+
 namespace gpusim::sim {
 namespace {
 
@@ -21,9 +23,22 @@ std::uint64_t quantity_of(const isa::LaunchField& field, const Launch& launch) {
   }
 }
 
+std::vector<std::uint8_t> moved_parameters(const isa::Program& program, const Launch& launch) {
+  std::vector<std::uint8_t> bytes;
+  for (std::size_t index = 0; index < program.imported->launch_offsets.size(); ++index) {
+    const isa::Parameter& parameter = program.functions[0].parameters[index];
+    const std::size_t from = program.imported->launch_offsets[index];
+    bytes.resize(std::max<std::size_t>(bytes.size(), round_up<std::size_t>(parameter.offset + parameter.bytes, 4)));
+    if (from + parameter.bytes <= launch.parameters.size())
+      std::copy_n(launch.parameters.data() + from, parameter.bytes, bytes.data() + parameter.offset);
+  }
+  return bytes;
+}
+
 std::vector<std::uint8_t> with_driver_fields(const isa::Program& program, const Launch& launch) {
   std::vector<std::uint8_t> bytes = launch.parameters;
   if (!program.imported) return bytes;
+  if (!program.imported->launch_offsets.empty()) bytes = moved_parameters(program, launch);
   bytes.resize(std::max<std::size_t>(bytes.size(), program.imported->parameter_bytes));
   for (const isa::LaunchField& field : program.imported->fields) {
     const std::uint64_t value = field.constant + quantity_of(field, launch);

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "isa/check/requirements.hpp"
 #include "isa/front/sass/import.hpp"
+#include "isa/ir/async_operands.hpp"
 #include "isa/ir/imported.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/options/budget.hpp"
@@ -56,6 +58,25 @@ isa::AllocationSummary summary_of(const isa::ImportedKernel& kernel, const Prove
           .barriers = kernel.barriers};
 }
 
+// A launch lays out its parameters as the PTX declares them. ptxas aligns them within the constant bank instead, which
+// differs where one needs more than 16 bytes, as a tensor map does.
+void note_launch_offsets(const isa::Function& declared, isa::Program& imported) {
+  const std::vector<isa::Parameter>& own = imported.functions[0].parameters;
+  const auto offset = &isa::Parameter::offset;
+  if (own.size() != declared.parameters.size() || std::ranges::equal(own, declared.parameters, {}, offset, offset))
+    return;
+  for (const isa::Parameter& parameter : declared.parameters)
+    imported.imported.value().launch_offsets.push_back(parameter.offset);
+}
+
+// An architecture file may keep the target sm_90 and take a unit away.
+void require_hoppers_units(const isa::Program& program, const isa::Target& target) {
+  const isa::Function& kernel = program.functions[0];
+  bool needs_any = kernel.directives.required_cluster.has_value();
+  for_each_instruction(kernel, [&](const isa::Instruction& one) { needs_any |= unit_needed_by(one).has_value(); });
+  if (needs_any) require_hardware(program, kernel, target);
+}
+
 Build import_build(const Arch& arch, const Input& input, const Cap& cap) {
   const std::shared_ptr<const std::string> recording = recording_of(arch, input, cap);
   const std::string& file = recording == input.vendor.built ? input.vendor.built_file : input.program.files[0];
@@ -65,6 +86,8 @@ Build import_build(const Arch& arch, const Input& input, const Cap& cap) {
                                  module.is_specific ? "a" : "", arch.target.name, arch.machine_code));
   }
   isa::ImportedKernel kernel = isa::sass::import_kernel(module, input.launch.kernel);
+  require_hoppers_units(kernel.program, arch.target);
+  note_launch_offsets(choose_kernel(input.program, input.launch.kernel), kernel.program);
   const Provenance made = provenance_of(*recording);
   Build build{.compiler = {"ptxas", made.version, made.flags},
               .code_digest = digest_of_code(kernel),
