@@ -17,6 +17,7 @@ ClusterOccupancy cluster_occupancy(const Arch& arch, int blocks_per_cluster, int
 isa::Usage in_clusters(const Arch& arch, isa::Usage usage, int blocks_per_cluster) {
   if (!arch.target.traits.clusters) return usage;
   usage.cluster_blocks = blocks_per_cluster;
+  usage.cluster_slots = arch.clusters.blocks_per_sm;
   return usage;
 }
 

@@ -151,6 +151,13 @@ TEST(Lessons, Lto) {
 
 TEST(Lessons, DmaWarps) { EXPECT_GT(Lesson(16).slowdown(0, 1), 1.2); }
 
+TEST(Lessons, CopyEngine) {
+  const Lesson lesson(17);
+  EXPECT_GT(lesson.slowdown(1, 0), 1.1);
+  EXPECT_GT(lesson.slowdown(0, 3), 1.4);
+  EXPECT_LT(lesson.slowdown(3, 4), 1.25);
+}
+
 TEST(Explanations, ShowTheListingThePeakAndTheSpills) {
   const std::string command =
       "run --arch mi100 workloads/gather.isa -D THREADS=1024 -D STEPS=4 --max-regs 32 --explain all";

@@ -236,6 +236,12 @@ TEST_F(RealBuilds, BlackwellIsRefusedByName) {
   EXPECT_THAT(refusal("compile -a h100 --compiler real " + file), HasSubstr("tcgen05"));
 }
 
+TEST_F(RealBuilds, ClustersNeedAGpuThatHasThem) {
+  const std::string file = write("k.cu", "__global__ void __cluster_dims__(2) k(int* out) { *out = 7; }");
+  EXPECT_EQ(as_json("compile -a h100 --compiler real " + file)["occupancy"]["clusters"]["blocks"], 2);
+  EXPECT_THAT(refusal("compile -a h100 --set isa.clusters=false " + file), HasSubstr("clusters"));
+}
+
 TEST_F(RealBuilds, ACubinDoesNotMisreadNumPysDefault) {
   write("k.cu", R"(__global__ void typed(const float* in, int* out) { *out = *in; }
       extern "C" __global__ void plain(const double* in, int* out) { *out = *in; })");

@@ -90,7 +90,7 @@ Ordering take_ordering(Lowering& in) {
   return {.is_strong = !kind.empty() && kind != "weak",
           .acquires = both || kind == "acquire",
           .releases = both || kind == "release",
-          .within_block = in.take_any({"cta", "cluster", "gpu", "sys"}).starts_with('c')};
+          .within_block = in.take_any({"cta", "cluster", "gpu", "sys"}) == "cta"};
 }
 
 void order_before(Lowering& in, Ordering ordering) {

@@ -32,6 +32,8 @@ void lower_getctarank(Lowering& in) {
 
 void lower_cluster_barrier(Lowering& in) {
   const bool arrives = in.require_any({"arrive", "wait"}) == "arrive";
+  // An arrival releases unless it says otherwise, and ptxas makes that a fence across the GPU.
+  if (arrives && !in.has("relaxed")) in.emit({Opcode::Fence}, {}, {});
   take_ordering(in);
   in.emit({.opcode = arrives ? Opcode::ClusterArrive : Opcode::ClusterWait,
            .flags = in.take("aligned") ? Flags() : Flag::Sync},

@@ -37,6 +37,7 @@ void lower_wait(Lowering& in, Opcode opcode) {
 void lower_mbarrier(Lowering& in) {
   const std::string_view kind = in.require_any(
       {"init", "inval", "arrive", "arrive_drop", "expect_tx", "complete_tx", "test_wait", "try_wait", "pending_count"});
+  if (in.has("cluster") && kind.starts_with("arrive") && !in.has("relaxed")) in.emit({Opcode::Fence}, {}, {});
   take_ordering(in);
   in.require_any({"b64"});
   if (kind.starts_with("arrive")) return lower_arrive(in, kind == "arrive_drop");

@@ -40,9 +40,12 @@ void lower_proxy_fence(Lowering& in) {
 }
 
 void lower_fence(Lowering& in) {
-  in.take_any({"mbarrier_init", "sync_restrict::shared::cta", "sync_restrict::shared::cluster", "gl"});
+  // These order only shared memory, which no cache stands before.
+  const bool is_restricted =
+      !in.take_any({"mbarrier_init", "sync_restrict::shared::cta", "sync_restrict::shared::cluster"}).empty();
   if (in.take("proxy")) return lower_proxy_fence(in);
-  in.emit({take_ordering(in).within_block ? Opcode::Order : Opcode::Fence}, {}, {});
+  in.take("gl");
+  in.emit({take_ordering(in).within_block || is_restricted ? Opcode::Order : Opcode::Fence}, {}, {});
 }
 
 // No other grid runs, and sleeping changes no result.

@@ -15,11 +15,18 @@ namespace {
 
 constexpr int kDeepestExpansion = 100;
 
-// Built in, so that it is found from any folder.
-constexpr std::string_view kDmaLibraryName = "dma.isa";
 constexpr std::string_view kDmaLibrary =
 #include "dma.inc"
     ;
+constexpr std::string_view kHopperLibrary =
+#include "hopper.inc"
+    ;
+
+// Built in, so that they are found from any folder.
+struct Library {
+  std::string_view name, text;
+};
+constexpr auto kLibraries = std::to_array<Library>({{"dma.isa", kDmaLibrary}, {"hopper.isa", kHopperLibrary}});
 
 using Tokens = std::vector<Token>;
 using TokenSpan = std::span<const Token>;
@@ -327,9 +334,10 @@ class Expander {
         expand_file({path.string(), read_text_file(path)}, depth + 1);
       return;
     }
-    if (same_letters(unquote(name), kDmaLibraryName)) {
-      if (included_.insert(kDmaLibraryName).second)
-        expand_file({std::string(kDmaLibraryName), std::string(kDmaLibrary)}, depth + 1);
+    for (const Library& library : kLibraries) {
+      if (!same_letters(unquote(name), library.name)) continue;
+      if (included_.insert(library.name).second)
+        expand_file({std::string(library.name), std::string(library.text)}, depth + 1);
       return;
     }
     fail(name, fmt::format("cannot find {} beside this file or in a folder given with -I{}", name.text,

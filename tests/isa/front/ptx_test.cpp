@@ -83,16 +83,16 @@ TEST(Ptx, GivesALibrarysLinesToTheirCaller) {
 
 TEST(Ptx, ListsEverythingThatItRefusesByNameAndLine) {
   const Program program =
-      parse_ptx(kernel_with("wgmma.fence.sync.aligned;\n"
-                            "cp.async.bulk.tensor.1d.shared::cluster.global [%r0], [%rd0, {%r1}], [%r2];\n"
-                            "@p barrier.cluster.wait;\nshlf.b32 %r0, %r0, 1;\nadd.fast.u32 %r0, %r0, 1;") +
+      parse_ptx(kernel_with("tcgen05.wait::ld.sync.aligned;\n"
+                            "suq.width.b32 %r0, [%rd0];\n"
+                            "@p st.bulk [%rd0], 64, 0;\nshlf.b32 %r0, %r0, 1;\nadd.fast.u32 %r0, %r0, 1;") +
                     ".entry other() { ret; }",
                 "k.ptx");
   EXPECT_THAT(
       program.functions[0].unsupported,
-      ElementsAre(HasSubstr("k.ptx:5:1: 'wgmma.fence.sync.aligned'"),
-                  AllOf(HasSubstr(":6:"), HasSubstr("tensor memory accelerator")),
-                  AllOf(HasSubstr(":7:"), HasSubstr("clusters")), HasSubstr("did you mean 'sh"), HasSubstr(".fast")));
+      ElementsAre(HasSubstr("k.ptx:5:1: 'tcgen05.wait::ld.sync.aligned'"),
+                  AllOf(HasSubstr(":6:"), HasSubstr("surfaces")),
+                  AllOf(HasSubstr(":7:"), HasSubstr("Blackwell's")), HasSubstr("did you mean 'sh"), HasSubstr(".fast")));
   EXPECT_THAT(program.functions[1].unsupported, IsEmpty());
 }
 

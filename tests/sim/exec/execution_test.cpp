@@ -119,10 +119,10 @@ TEST(Execution, CountsBitsThroughTheMatrixUnit) {
 }
 
 TEST(Execution, RefusesOnlyWhatTheKernelReaches) {
-  const std::string functions = ".func far() { wgmma.fence.sync.aligned; }";
+  const std::string functions = ".func far() { tcgen05.wait::ld.sync.aligned; }";
   EXPECT_THAT(results_of("mov.u32 r, 1;", 1, functions), ElementsAre(1));
-  EXPECT_THAT(message_of<InputError>([&] { run_body("call far; barrier.cluster.arrive;", 1, functions); }),
-              AllOf(HasSubstr("k.ptx:1:"), HasSubstr("wgmma.fence"), HasSubstr("barrier.cluster.arrive")));
+  EXPECT_THAT(message_of<InputError>([&] { run_body("call far; st.bulk [0], 64, 0;", 1, functions); }),
+              AllOf(HasSubstr("k.ptx:1:"), HasSubstr("tcgen05.wait"), HasSubstr("st.bulk")));
   EXPECT_THAT(message_of<InputError>([&] { run_body("call missing;", 1, ".extern .func missing();"); }),
               HasSubstr("missing"));
 }
