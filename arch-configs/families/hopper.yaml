@@ -36,10 +36,37 @@ l2:
   scatters_local: true        # local_*_full_* [probe]
   fills_partial_writes: true  # dram_partial_stores [probe]
   partial_ways: 2             # append_*, random_store_* [probe]
+  fence_latency: 660
+  merge_cycles: 170
+  merged_share: 0.15
 dram:
   refresh_period: 7700  # 3.9 us [est]
   fetch_latency: 40     # mix_*_4_warps against chase_dram [probe]
+warpgroups:
+  column_cycles: 0.5
+  least_cycles: 13
+  latency: 40
+  queue_instructions: 7
+copy_engine:
+  latency: 10
+  store_latency: 45
+  copy_interval: 5
+  row_interval: 1
+  load_bytes_per_cycle: 104
+  store_bytes_per_cycle: 32
+  lines_in_flight: 896
+  fence_latency: 10
+mbarrier:
+  latency: 36
+  wake_latency: 80
+  time_out: 7800
 clusters:
+  latency: 175
+  barrier_latency: 70
+  packet_interval: 1.7
+  gpc_packet_interval: 0.12
+  dispatch_interval: 3.7
+  dispatch_latency: 150
   # As clusters fell on one H100; it varies a little from card to card. The pairs take only clusters of two. [probe]
   gpcs: [2, 2, 2, 2, 8, 16, 16, 16, 16, 16, 18, 18]
   blocks_per_sm: 8  # cudaOccupancyMaxActiveClusters

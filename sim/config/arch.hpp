@@ -183,6 +183,12 @@ struct L2Config {
   // The least time that a slice takes for a read, and its time for an atomic on one sector.
   double request_interval = 0;
   double atomic_interval = 1;
+  // For how long a fence across the GPU holds its wave.
+  Cycles fence_latency;
+  // Reads of a line that reach a partition within this time of the first take only a share of a read's time at the
+  // slice.
+  Cycles merge_cycles;
+  double merged_share = 0;
 };
 
 struct L3Config {
@@ -222,29 +228,27 @@ struct DramConfig {
 struct WarpgroupTiming {
   // What a wgmma takes of its SIMD's matrix pipe, for each column and at least.
   double column_cycles = 0.5;
-  double least_cycles = 8;
-  // From the end of that until a wait is over.
-  Cycles latency{64};
-  // Cycles of work that may wait in front of the pipe before the next wgmma stalls.
-  Cycles queue_cycles{64};
+  double least_cycles = 1;
+  Cycles latency;  // from the end of that until a wait is over
+  int queue_instructions = 0;
 };
 
 struct CopyEngineTiming {
-  // What a copy adds to the latency of L2, and from a store's last request until its source counts as read.
-  Cycles latency{200};
-  Cycles read_latency{100};
-  // The least time for a copy, and for each row of a box.
+  // What a load adds to the latency of L2, and from a store's last request until a wait is over.
+  Cycles latency;
+  Cycles store_latency;
+  // The least time for a copy, and for each row of a box or line of memory.
   double copy_interval = 1;
   double row_interval = 1;
   double load_bytes_per_cycle = 64;
   double store_bytes_per_cycle = 32;
   int lines_in_flight = 1024;
-  Cycles fence_latency{1};
+  Cycles fence_latency;
 };
 
 struct MbarrierTiming {
-  // From the end of a phase until a wave that sleeps on it goes on, and the longest that it sleeps.
-  Cycles wake_latency{20};
+  Cycles latency;       // of an instruction's result, if that is more than for shared memory
+  Cycles wake_latency;  // from an arrival until a wave that waits for it goes on
   Cycles time_out{10'000};
 };
 
@@ -256,12 +260,16 @@ struct ClusterConfig {
   int portable_blocks = 8;
   // The most blocks that an SM holds in a launch with clusters; 0 is no limit.
   int blocks_per_sm = 0;
-  // Of another SM's shared memory, from load to use; and of the cluster's barrier, from the last arrival.
+  // What another SM's shared memory adds to the latency of one's own; and of the cluster's barrier, from the last
+  // arrival.
   Cycles latency{200};
   Cycles barrier_latency{200};
   // The time for a packet of up to one sector, at an SM's port and in a GPC's network.
   double packet_interval = 1;
   double gpc_packet_interval = 0;
+  // The least time between two clusters over the whole GPU, and what one adds to `dispatch.block_latency`.
+  double dispatch_interval = 0;
+  Cycles dispatch_latency;
 };
 
 struct Arch {

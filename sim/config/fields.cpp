@@ -277,6 +277,9 @@ void read_chip_memory(FieldReader& in, Arch& arch) {
   arch.l2.dirty_ways = arch.l2.ways;
   in.integer("dirty_ways", arch.l2.dirty_ways, kWays);
   in.real("request_interval", arch.l2.request_interval, 0, kLongestInterval);
+  in.integer("fence_latency", arch.l2.fence_latency, kCycles);
+  in.integer("merge_cycles", arch.l2.merge_cycles, kCycles);
+  in.real("merged_share", arch.l2.merged_share, 0, 1);
   in.integer("partitions", arch.l2.partitions, {1, 64});
   in.integer("far_latency", arch.l2.far_latency, kCycles);
   in.flag("copies_writes", arch.l2.copies_writes);
@@ -327,13 +330,13 @@ std::vector<int> gpcs_for(int sms, const std::vector<int>& listed) {
 void read_asynchronous_units(FieldReader& in, Arch& arch) {
   in.section("warpgroups.", Presence::Optional);
   in.real("column_cycles", arch.warpgroups.column_cycles, 0, 64);
-  in.real("least_cycles", arch.warpgroups.least_cycles, 0, kLongestInterval);
+  in.real("least_cycles", arch.warpgroups.least_cycles, 1, kLongestInterval);
   in.integer("latency", arch.warpgroups.latency, kCycles);
-  in.integer("queue_cycles", arch.warpgroups.queue_cycles, kCycles);
+  in.integer("queue_instructions", arch.warpgroups.queue_instructions, kCount);
 
   in.section("copy_engine.", Presence::Optional);
   in.integer("latency", arch.copy_engine.latency, kCycles);
-  in.integer("read_latency", arch.copy_engine.read_latency, kCycles);
+  in.integer("store_latency", arch.copy_engine.store_latency, kCycles);
   in.real("copy_interval", arch.copy_engine.copy_interval, 0, kLongestInterval);
   in.real("row_interval", arch.copy_engine.row_interval, 0, kLongestInterval);
   in.real("load_bytes_per_cycle", arch.copy_engine.load_bytes_per_cycle, kLeastRate, kMostRate);
@@ -342,6 +345,7 @@ void read_asynchronous_units(FieldReader& in, Arch& arch) {
   in.integer("fence_latency", arch.copy_engine.fence_latency, kCycles);
 
   in.section("mbarrier.", Presence::Optional);
+  in.integer("latency", arch.mbarrier.latency, kCycles);
   in.integer("wake_latency", arch.mbarrier.wake_latency, kCycles);
   in.integer("time_out", arch.mbarrier.time_out, kSomeCycles);
 
@@ -356,6 +360,8 @@ void read_asynchronous_units(FieldReader& in, Arch& arch) {
   in.integer("barrier_latency", arch.clusters.barrier_latency, kSomeCycles);
   in.real("packet_interval", arch.clusters.packet_interval, 0, kLongestInterval);
   in.real("gpc_packet_interval", arch.clusters.gpc_packet_interval, 0, kLongestInterval);
+  in.real("dispatch_interval", arch.clusters.dispatch_interval, 0, kLongestInterval);
+  in.integer("dispatch_latency", arch.clusters.dispatch_latency, kCycles);
 }
 
 void check_resources(const FieldReader& in, const isa::Target& target) {

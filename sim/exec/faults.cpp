@@ -40,6 +40,8 @@ std::string_view verb_of(Opcode opcode) {
 
 std::string describe_wait(const Wave& wave, bool is_executing) {
   const std::string line = describe(wave.block->execution().program(), location_of(wave, is_executing));
+  if (wave.state == WaveState::AtBarrier && wave.barrier == kRegisterPool)
+    return fmt::format("waits for other roles to give up registers ({})", line);
   if (wave.state == WaveState::AtBarrier && wave.barrier >= isa::kBarriers) {
     return fmt::format("waits for the rest of its {} ({})", wave.barrier == kClusterBarrier ? "cluster" : "warpgroup",
                        line);

@@ -1,8 +1,9 @@
 #include "sim/exec/thread_block.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "sim/exec/execution.hpp"
 #include "sim/exec/faults.hpp"
@@ -68,10 +69,27 @@ ThreadBlock::ThreadBlock(Execution& execution) : execution_(execution), waves_(e
 
 ThreadBlock::~ThreadBlock() { execution_.watchdog().remove(*this); }
 
-std::uint32_t ThreadBlock::set_registers(const Wave& wave, std::uint32_t registers) {
-  role_registers_.resize(waves_.size());
-  role_registers_[wave.index] = registers;
-  return std::reduce(role_registers_.begin(), role_registers_.end());
+std::uint32_t ThreadBlock::launch_registers() const {
+  const isa::Program& program = execution_.program();
+  return program.imported ? program.functions[0].resources.count(isa::Bank::Vector)
+                          : program.allocated.value().max_regs;
+}
+
+void ThreadBlock::set_registers(Wave& wave, std::uint32_t registers) {
+  role_budgets_.resize(waves_.size());
+  const auto grant = [&](RoleBudget& own) {
+    std::uint64_t total = own.wanted - std::uint64_t{own.held};
+    for (const RoleBudget& each : role_budgets_) total += each.held;
+    if (total <= launch_registers() * waves_.size()) own.held = own.wanted;
+    return own.held == own.wanted;
+  };
+  released_ = 0;
+  role_budgets_[wave.index].wanted = registers;
+  if (!grant(role_budgets_[wave.index])) return hold(wave, kRegisterPool);
+  std::uint64_t granted = 0;
+  for (std::size_t index = 0; index < waves_.size(); ++index)
+    granted |= grant(role_budgets_[index]) ? std::uint64_t{1} << index : 0;
+  release(granted, kRegisterPool);
 }
 
 std::uint32_t ThreadBlock::rank_at(std::uint32_t shared_address) const {
@@ -96,7 +114,7 @@ void ThreadBlock::start(std::uint64_t number, std::uint32_t sm, std::shared_ptr<
   warpgroups.clear();
   sm_ = sm;
   barriers_.fill({});
-  role_registers_.clear();
+  role_budgets_.clear();
   // What a kernel reads of shared memory before writing it must not depend on which block was here before.
   std::memset(shared_.data(), 0, shared_bytes_);
   live_waves_ = static_cast<std::uint32_t>(waves_.size());
@@ -194,6 +212,14 @@ void ThreadBlock::check_for_deadlock() const {
       std::ranges::any_of(blocks, [&](const ThreadBlock* block) { return is_live(block) && !block->is_stuck(); }))
     return;
   const ThreadBlock& stuck = finished() ? **first : *this;
+  for (const Wave& wave : stuck.waves_) {
+    if (wave.state != WaveState::AtBarrier || wave.barrier != kRegisterPool) continue;
+    throw InputError(blame_instruction(
+        wave,
+        fmt::format("a role asks for {} registers, but the roles' budgets must average at most the {} that the block "
+                    "is launched with",
+                    stuck.role_budgets_[wave.index].wanted, launch_registers())));
+  }
   const Wave& waiting = *std::ranges::find(stuck.waves_, WaveState::AtBarrier, &Wave::state);
   std::string message =
       blame_instruction(waiting, "deadlock: the barriers of " + describe_block(stuck) + " can never fill");

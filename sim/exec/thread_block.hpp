@@ -68,8 +68,8 @@ class ThreadBlock {
   void hold(Wave& wave, std::uint8_t barrier);
   void release(std::uint64_t waves, std::uint8_t barrier);
   void forget_released() { released_ = 0; }
-  // Records the wave's budget, and gives the sum over the waves that have one.
-  std::uint32_t set_registers(const Wave& wave, std::uint32_t registers);
+  // The wave waits until the block's other waves have given up enough registers, and may free some itself.
+  void set_registers(Wave& wave, std::uint32_t registers);
   void vote(std::uint32_t number, LaneMask voters, LaneMask votes);
 
   // The cycle that the clock register shows. Without one, it shows the instructions that the wave has executed.
@@ -84,6 +84,7 @@ class ThreadBlock {
 
  private:
   void release_if_complete(BarrierState& barrier);
+  std::uint32_t launch_registers() const;
   bool is_stuck() const { return waiting_waves_ == live_waves_; }
   void check_for_deadlock() const;
 
@@ -94,7 +95,11 @@ class ThreadBlock {
   std::uint32_t shared_start_ = 0;
   std::uint32_t shared_bytes_ = 0;
   std::array<BarrierState, isa::kBarriers> barriers_;
-  std::vector<std::uint32_t> role_registers_;  // by wave
+  struct RoleBudget {
+    std::uint32_t held = 0;  // 0 until its first role
+    std::uint32_t wanted = 0;
+  };
+  std::vector<RoleBudget> role_budgets_;  // by wave
   isa::Dim3 index_;
   std::shared_ptr<Cluster> cluster_;
   std::uint32_t rank_ = 0;

@@ -22,6 +22,7 @@ enum class WaveState : std::uint8_t { Running, Asleep, AtBarrier, Ended };
 // What a wave may wait at besides the numbered barriers.
 inline constexpr std::uint8_t kWarpgroupBarrier = isa::kBarriers;
 inline constexpr std::uint8_t kClusterBarrier = isa::kBarriers + 1;
+inline constexpr std::uint8_t kRegisterPool = isa::kBarriers + 2;  // for a role's budget
 
 struct Sleep {
   std::uint32_t mbarrier = 0;  // its offset in shared memory

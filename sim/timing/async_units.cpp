@@ -14,7 +14,7 @@ AsyncUnits::AsyncUnits(const SmSetup& setup, std::uint32_t sm, Pipes& pipes, Res
       load_store_(load_store),
       wake_(wake),
       barriers_(setup, sm, blocks, wake),
-      copy_engine_(arch_, pipes, barriers_),
+      copy_engine_(arch_, barriers_),
       matrix_(arch_, pipes) {}
 
 void AsyncUnits::issue(WaveTiming& wave, const TimedOp& op, Instant now, Step step) {
@@ -35,8 +35,7 @@ void AsyncUnits::issue(WaveTiming& wave, const TimedOp& op, Instant now, Step st
     case OpKind::MbarrierWait: return barriers_.wait_at_mbarrier(wave, now);
     default:
       if (executed.operation.opcode == isa::Opcode::ClusterWait) return barriers_.wait_in_cluster(wave);
-      // What the wave has sent to other blocks gets there first.
-      return barriers_.arrive_in_cluster(wave, std::max(now, wave.drained));
+      return barriers_.arrive_in_cluster(wave, std::max(start, load_store_.sent_to_cluster()));
   }
 }
 
@@ -65,9 +64,9 @@ void AsyncUnits::update_mbarriers(WaveTiming& wave, const Op& executed, Instant 
     const std::uint64_t bytes = std::max<std::uint64_t>(effects.shared_bytes / effects.updates.size(), 1);
     const Instant arrives = barriers_.deliver(*update.block, at, divide_up<std::uint64_t>(bytes, arch_.sector_bytes));
     if (executed.operation.opcode == isa::Opcode::CopyArrive) {
-      load_store_.follow_copies(wave, landing, arrives);
+      load_store_.follow_copies(wave, landing, at + arch_.mbarrier.wake_latency);
     } else {
-      landing.land(arrives);
+      landing.land(std::max(arrives, at + arch_.mbarrier.wake_latency));
     }
   }
 }

@@ -74,7 +74,7 @@ void BarrierUnit::hold_for_phases(WaveTiming& wave) {
       wave.held = Wait(kNever, Activity::Mbarrier);
       return;
     }
-    until = std::max(until, Wait(mbarrier->completed.done + arch_.mbarrier.wake_latency, Activity::Mbarrier));
+    until = std::max(until, Wait(mbarrier->completed.done, Activity::Mbarrier));
   }
   wave.held = until;
 }

@@ -13,8 +13,8 @@ ControlDecoder::ControlDecoder(const Code& code, const Arch& arch) : arch_(arch)
     if (!commit.imported || !is_one_of(commit.opcode, {isa::Opcode::CopyCommit, isa::Opcode::BulkCommit})) continue;
     const bool is_bulk = commit.opcode == isa::Opcode::BulkCommit;
     const isa::ControlFields& control = commit.imported->control;
-    if (control.read_counter && is_bulk) queues_[*control.read_counter] = Queue::BulkReads;
-    if (control.write_counter) queues_[*control.write_counter] = is_bulk ? Queue::BulkWrites : Queue::Copies;
+    if (const std::optional<std::uint8_t> counter = is_bulk ? control.read_counter : control.write_counter)
+      queues_[*counter] = is_bulk ? Queue::BulkStores : Queue::Copies;
   }
   std::vector<Queue> spare{Queue::Memory, Queue::Shared};
   for (const CodeOrigin& origin : code.origins) {
@@ -68,8 +68,9 @@ void ControlDecoder::set_waits(TimedOp& op, const isa::ControlFields& control, T
   }
   // A wait for every group of bulk stores may ride on another instruction.
   for_each_lane(control.wait_mask, [&](int counter) {
-    const bool is_bulk = queues_[counter] == Queue::BulkReads || queues_[counter] == Queue::BulkWrites;
-    if (!is_bulk || op.queue != Queue::None || (op.kind != OpKind::Plain && op.kind != OpKind::Barrier)) return;
+    if (queues_[counter] != Queue::BulkStores || op.queue != Queue::None ||
+        (op.kind != OpKind::Plain && op.kind != OpKind::Barrier))
+      return;
     op.kind = op.kind == OpKind::Plain ? OpKind::Wait : op.kind;
     op.queue = queues_[counter];
   });

@@ -4,17 +4,15 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
-#include <optional>
 
 #include "sim/timing/barrier_unit.hpp"
 #include "sim/timing/memory/l2_link.hpp"
-#include "sim/timing/pipes.hpp"
 
 namespace gpusim::sim {
 
 class CopyEngine {
  public:
-  CopyEngine(const Arch& arch, Pipes& pipes, BarrierUnit& barriers);
+  CopyEngine(const Arch& arch, BarrierUnit& barriers);
 
   // Times the copies that the wave has just started, whose lines are those of its burst.
   void issue(WaveTiming& wave, const TimedOp& op, Instant now);
@@ -28,14 +26,12 @@ class CopyEngine {
   struct PendingCopy {
     Completion completion;
     WaveTiming* wave;
-    std::size_t landings;                // how many of `landings_` are its own
-    std::optional<std::uint32_t> group;  // of a store: its entry in Queue::BulkWrites
+    std::size_t landings;  // how many of `landings_` are its own
   };
 
   void land(const PendingCopy& copy);
 
   const Arch& arch_;
-  Pipes& pipes_;
   BarrierUnit& barriers_;
   L2Link link_;
   Port engine_;

@@ -16,6 +16,8 @@ Dispatcher::Dispatcher(const Arch& arch, const Execution& execution, const GpuPl
       block_time_(
           Ticks::of(std::max(arch.dispatch.block_interval, arch.dispatch.wave_interval * execution.waves_per_block()) /
                     plan.memory_share)),
+      cluster_latency_(arch.clusters.dispatch_latency),
+      cluster_time_(Ticks::of(arch.clusters.dispatch_interval)),
       next_of_die_(plan.blocks.empty() ? std::min<std::uint32_t>(arch.dispatch.dies, plan.sms) : 1) {
   std::iota(next_of_die_.begin(), next_of_die_.end(), 0);
   if (launch_.has_clusters()) clusters_.emplace(arch.clusters.gpcs, plan.blocks_per_sm, launch_.cluster_size().count());
@@ -52,7 +54,7 @@ void Dispatcher::replace_retired(std::deque<Sm>& sms, Instant before) {
     last_retirement_ = std::max(last_retirement_, retirement.time);
     if (clusters_) {
       clusters_->free({retirement.sm, retirement.block_slot});
-      dispatch_clusters(sms, retirement.time + block_latency_);
+      dispatch_clusters(sms, retirement.time + block_latency_ + cluster_latency_);
     } else {
       dispatch(sms, retirement.sm, retirement.block_slot, retirement.time + block_latency_);
     }
@@ -65,7 +67,7 @@ void Dispatcher::dispatch_clusters(std::deque<Sm>& sms, Instant at) {
     if (places.empty()) return;
     const auto blocks = static_cast<std::uint32_t>(places.size());
     const auto cluster = std::make_shared<Cluster>(blocks);
-    const Instant start = port_.reserve(at, block_time_ * blocks);
+    const Instant start = port_.reserve(at, std::max(block_time_ * blocks, cluster_time_));
     for (std::uint32_t rank = 0; rank < blocks; ++rank)
       sms[places[rank].sm].assign_block(
           {places[rank].block_slot, block_in_cluster(launch_, started_ / blocks, rank), start, cluster});

@@ -47,6 +47,8 @@ class Dispatcher {
   std::uint64_t block_count_;
   Cycles block_latency_;
   Ticks block_time_;
+  Cycles cluster_latency_;
+  Ticks cluster_time_;
   // The next block of each die. A sample's SMs stand for all the dies, and share one list.
   std::vector<std::uint64_t> next_of_die_;
   Port port_;

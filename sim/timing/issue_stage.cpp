@@ -174,12 +174,7 @@ void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now,
       async_.end_wave(wave, now);
       wave.op = &op;
       return end_wave(wave);
-    case OpKind::Commit:
-      if (op.queue == Queue::BulkWrites) {
-        drain_queue(wave, Queue::BulkReads, kMostKept);
-        wave.queue(Queue::BulkReads).close();
-      }
-      return wave.queue(op.queue).close();
+    case OpKind::Commit: return wave.queue(op.queue).close();
     default: return load_store_.track(wave, op, {.earliest = done});
   }
 }

@@ -53,13 +53,16 @@ Instant LoadStoreUnit::access_banks(const TimedOp& op, const Outcome& outcome, I
 // Packets that cannot leave hold up the pipe, as requests to L2 do.
 Instant LoadStoreUnit::access_other_sms(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now) {
   pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval));
+  // An atomic carries a value each way.
+  const std::uint64_t packets_each = op.direction == Direction::Atomic ? 2 : 1;
   Instant through = now;
   for (const LineAccess& packet : wave.burst.take_lines(outcome))
-    through = std::max(through, network_->send(sm_, packet.line, now, 1));
+    through = std::max(through, network_->send(sm_, packet.line, now, packets_each));
   if (isa::is_per_sm(op.pipe))
     pipes_.occupy_shared(op.pipe, through - std::min(through - now, arch_.clusters.latency), Ticks());
+  sent_to_cluster_ = std::max(sent_to_cluster_, through);
   wave.drained = std::max(wave.drained, through + arch_.clusters.latency);
-  return through + arch_.clusters.latency;
+  return through + arch_.clusters.latency + op.latency;
 }
 
 Completion LoadStoreUnit::access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now) {

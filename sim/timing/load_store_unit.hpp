@@ -32,6 +32,8 @@ class LoadStoreUnit {
 
   // No answer that is still to come can matter before this.
   Instant earliest_input() const { return memory_.earliest_input(); }
+  // When the last access to another SM's shared memory is through the network.
+  Instant sent_to_cluster() const { return sent_to_cluster_; }
   void prefetch_tags(std::span<const LineAccess> lines) { memory_.prefetch(lines); }
 
  private:
@@ -57,6 +59,7 @@ class LoadStoreUnit {
   SmMemory& memory_;
   MemoryCounters& counters_;
   Ticks tag_time_;  // to look one line up
+  Instant sent_to_cluster_ = kStart;
   std::vector<PendingAccess> pending_;
   RequestNumber collected_ = 0;  // the answers that `pending_` has been checked against
 };

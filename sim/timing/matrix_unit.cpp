@@ -1,6 +1,7 @@
 #include "sim/timing/matrix_unit.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "isa/ir/wgmma.hpp"
 
@@ -13,17 +14,22 @@ ProductWork product_work(const Arch& arch, const isa::Operation& product, std::s
                     (product.opcode == isa::Opcode::Wgmma ? isa::kWgmmaRows : 0);
   const double passes =
       static_cast<double>(lines) * isa::kWgmmaDepthBytes / (arch.shared.banks * arch.shared.bank_bytes);
-  return {Ticks::of(std::max(arch.warpgroups.least_cycles, arch.warpgroups.column_cycles * columns)),
-          Ticks::of(passes * arch.shared.pass_interval.real() / isa::kWarpgroupWarps)};
+  const double reading = passes * arch.shared.pass_interval.real();
+  const double cycles = std::max({arch.warpgroups.least_cycles, arch.warpgroups.column_cycles * columns, reading});
+  // The factors go first, but leave a little even when they could use the banks throughout [probe].
+  constexpr double kLeastShareLeft = 1.0 / 16;
+  return {Ticks::of(cycles),
+          static_cast<std::uint32_t>(std::lround(1 / std::max(1 - reading / cycles, kLeastShareLeft)))};
 }
 
 void MatrixUnit::issue(WaveTiming& wave, const Op& product, Instant now) {
   const ProductWork work = product_work(arch_, product.operation, product.outputs.size());
   Port& port = ports_[wave.simd];
   port.reserve(now, work.pipe);
-  const Instant end = std::max(port.free_at(), pipes_.occupy_banks(now, work.banks));
+  const Instant end = port.free_at();
+  pipes_.crowd_banks(end, work.shared_slowdown);
   pipes_.ready_time(wave.simd, arch_.target.cost(isa::CostClass::Matrix).pipe) =
-      end - std::min(end - now, arch_.warpgroups.queue_cycles);
+      end - std::min(end - now, (work.pipe * arch_.warpgroups.queue_instructions).cycles());
   AccessQueue& groups = wave.queue(Queue::Products);
   Wait& done = groups.at(groups.open()).done;
   done = std::max(done, Wait(end + arch_.warpgroups.latency, Activity::Wgmma));

@@ -11,10 +11,9 @@
 
 namespace gpusim::sim {
 
-// Of one wave.
 struct ProductWork {
   Ticks pipe;
-  Ticks banks;
+  std::uint32_t shared_slowdown = 1;  // of other accesses to shared memory meanwhile
 };
 ProductWork product_work(const Arch& arch, const isa::Operation& product, std::size_t results);
 

@@ -39,8 +39,9 @@ class Pipes {
   // Its queue lets a shared pipe take an instruction before it can start it.
   Instant occupy_shared(isa::Pipe pipe, Instant now, Ticks work) {
     Port& port = shared_[static_cast<std::size_t>(pipe)];
+    if (now < crowded_until_ && pipe == isa::Pipe::Shared) [[unlikely]]
+      work = stretched(work, std::max(now, port.free_at()));
     const Instant start = port.reserve(now, work);
-    if (pipe == isa::Pipe::Shared && work != Ticks()) banks_.reserve(now, work);
     Instant& ready = ready_time(0, pipe);
     ready = port.free_at() - std::min(since_start(port.free_at()), queue_depth_);
     if (queue_instructions_ == 0) return start;
@@ -50,14 +51,18 @@ class Pipes {
     return start;
   }
 
-  // Work of the matrix unit or the copy engine on the banks of shared memory, where the shared pipe's goes first.
-  // Returns when it ends.
-  Instant occupy_banks(Instant now, Ticks work) {
-    banks_.reserve(now, work);
-    return banks_.free_at();
+  // Until then the matrix unit reads shared memory, and leaves the shared pipe one cycle in so many.
+  void crowd_banks(Instant until, std::uint32_t slowdown) {
+    crowded_until_ = std::max(crowded_until_, until);
+    slowdown_ = slowdown;
   }
 
  private:
+  Ticks stretched(Ticks work, Instant start) const {
+    const Cycles crowded = crowded_until_ - std::min(start, crowded_until_);
+    return std::min(work * slowdown_, work + Ticks::whole(crowded - crowded / slowdown_));
+  }
+
   static constexpr int kKinds = static_cast<int>(isa::kPipeNames.size());
 
   // When each of a pipe's latest instructions starts, in a ring.
@@ -69,7 +74,8 @@ class Pipes {
   std::array<Instant, std::size_t{kMostSimds} * kKinds> ready_{};
   std::array<Port, kKinds> shared_;
   std::array<Starts, kKinds> queues_;
-  Port banks_;
+  Instant crowded_until_ = kStart;
+  std::uint32_t slowdown_ = 1;
   Cycles queue_depth_;
   std::uint32_t queue_instructions_;
 };

@@ -57,6 +57,7 @@ OpKind kind_of(const Instruction& instruction, CostClass cost_class, isa::Pipe p
     default: break;
   }
   if (has_fact(instruction.opcode, isa::Fact::CopyEngine)) return OpKind::BulkCopy;
+  if (sets_budget(instruction)) return OpKind::Barrier;
   // A machine's load of a constant that is known when the code is decoded has no address left, but takes its time.
   if (instruction.imported && cost_class == CostClass::Constant && !has_address(instruction.opcode))
     return OpKind::SharedPipe;
@@ -106,10 +107,8 @@ void set_queue(TimedOp& op, const Instruction& instruction, const isa::Traits& t
     case Opcode::CopyWait: return set(Queue::Copies, instruction.sources[0].bits, false);
     case Opcode::CopyAsync:
     case Opcode::CopyCommit: return set(Queue::Copies, kQueueCapacity, false);
-    case Opcode::BulkWait:
-      return set(instruction.flags.has(isa::Flag::Read) ? Queue::BulkReads : Queue::BulkWrites,
-                 instruction.sources[0].bits, false);
-    case Opcode::BulkCommit: return set(Queue::BulkWrites, kQueueCapacity, false);
+    case Opcode::BulkWait: return set(Queue::BulkStores, instruction.sources[0].bits, false);
+    case Opcode::BulkCommit: return set(Queue::BulkStores, kQueueCapacity, false);
     case Opcode::WgmmaWait: return set(Queue::Products, instruction.sources[0].bits, false);
     default: break;
   }
@@ -249,6 +248,22 @@ void set_registers(TimedOp& op, const Instruction& instruction, bool scoreboard,
   timed.set_entries(op, needs, results);
 }
 
+// The instructions whose times are not those of a cost class.
+void set_asynchronous_times(TimedOp& op, const Instruction& instruction, const Arch& arch) {
+  if (is_wgmma(instruction.opcode))
+    op.interval = product_work(arch, instruction, instruction.results.size()).pipe.cycles();
+  if (instruction.opcode == Opcode::ProxyFence) op.hold = std::max<Cycles>(op.hold, arch.copy_engine.fence_latency);
+  if (instruction.opcode == Opcode::Fence && arch.l2.fence_latency > Cycles(0)) {
+    op.hold = arch.l2.fence_latency;
+    op.hold_reason = Activity::Memory;
+  }
+  if (op.kind != OpKind::MbarrierUpdate && op.kind != OpKind::MbarrierWait) return;
+  // Mbarriers are kept in a unit of their own, so they do not queue behind the accesses to shared memory.
+  op.pipe = arch.target.cost(CostClass::Barrier).pipe;
+  op.interval = Cycles(arch.target.cost(CostClass::Barrier).interval);
+  op.latency = std::max<Cycles>(op.latency, arch.mbarrier.latency);
+}
+
 Direction direction_of(const Instruction& instruction) {
   if (is_atomic(instruction.opcode)) return Direction::Atomic;
   if (is_one_of(instruction.opcode, {Opcode::BulkStore, Opcode::TensorStore}))
@@ -317,9 +332,7 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
     }
     if (isa::cost_class(instruction) == CostClass::WideMul)
       op.simd_cycles = op.simd_cycles + wide_mul_stall.add(arch.issue.wide_mul_stall);
-    if (instruction.opcode == Opcode::ProxyFence) op.hold = std::max<Cycles>(op.hold, arch.copy_engine.fence_latency);
-    if (is_wgmma(instruction.opcode))
-      op.interval = product_work(arch, instruction, instruction.results.size()).pipe.cycles();
+    set_asynchronous_times(op, instruction, arch);
     op.is_simple = op.kind == OpKind::Plain && !op.is_ordered && op.more_results == 0 && op.queue == Queue::None &&
                    op.write_counter == kNoCounter && op.read_counter == kNoCounter;
     timed.uses_queues |= op.queue != Queue::None || has_fact(instruction.opcode, isa::Fact::Asynchronous);

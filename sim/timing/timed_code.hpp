@@ -51,9 +51,9 @@ enum class OpKind : std::uint8_t {
 };
 constexpr bool runs_alone(OpKind kind) { return kind >= OpKind::Barrier; }
 
-// A wave's queues of accesses that complete in order: the two wait counters, and the groups of asynchronous copies,
-// of bulk stores until they have read and until they have written, and of wgmmas.
-enum class Queue : std::uint8_t { Memory, Shared, Copies, BulkReads, BulkWrites, Products, None };
+// A wave's queues of accesses that complete in order: the two wait counters, and the groups of asynchronous
+// copies, of bulk stores and of wgmmas.
+enum class Queue : std::uint8_t { Memory, Shared, Copies, BulkStores, Products, None };
 inline constexpr int kQueueCount = static_cast<int>(Queue::None);
 // One more than the largest `isa.memory_counter_limit` or `isa.shared_counter_limit`.
 inline constexpr int kQueueCapacity = 64;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "isa/support/error.hpp"
 #include "sim/exec/convergence.hpp"
 #include "sim/exec/execution.hpp"
 #include "sim/exec/faults.hpp"
@@ -119,24 +118,12 @@ Step trap(const Op&, Wave& wave, LaneMask lanes) {
   return Step::Plain;
 }
 
-// On a GPU, a wave that asks for more than the block's other waves have given up waits for ever.
 Step take_role(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
-  const Execution& execution = wave.block->execution();
-  const isa::Program& program = execution.program();
-  const std::uint32_t launched =
-      program.imported ? program.functions[0].resources.count(isa::Bank::Vector) : program.allocated.value().max_regs;
-  const std::uint32_t wanted = wave.word(op.sources[0], 0);
   if (lanes != wave.alive)
     fault(wave, first_lane(lanes), "took a role with a budget while other lanes of its wave did not");
-  if (wave.block->set_registers(wave, wanted) > launched * execution.waves_per_block()) {
-    throw InputError(blame_instruction(
-        wave,
-        fmt::format("a role asks for {} registers, but the roles' budgets must average at most the {} that the block "
-                    "is launched with",
-                    wanted, launched)));
-  }
-  return Step::Plain;
+  wave.block->set_registers(wave, wave.word(op.sources[0], 0));
+  return Step::Barrier;
 }
 
 template <Opcode Kind>

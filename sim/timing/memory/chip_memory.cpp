@@ -34,7 +34,8 @@ ChipMemory::ChipMemory(const Arch& arch, MemoryShare shares, MemoryCounters& cou
       counters_(&counters),
       home_shift_(arch.line_shift_for(arch.l2.home_bytes)),
       slice_shift_(arch.line_shift_for(arch.l2.interleave_bytes)),
-      dram_(arch, shares.rest) {
+      dram_(arch, shares.rest),
+      merger_(arch.l2.merge_cycles) {
   const double share = shares.rest;
   const L2Config& l2 = arch.l2;
   // A share of the GPU gets fewer private partitions, but all of those that fetch through a home partition.
@@ -47,6 +48,8 @@ ChipMemory::ChipMemory(const Arch& arch, MemoryShare shares, MemoryCounters& cou
   writes_ = {std::vector<Port>(std::size_t{slices.count} * partitions), slices.count};
   atomics_ = writes_;
   read_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.read_bytes_per_cycle * readers.slowdown);
+  merged_time_ =
+      Ticks::of(arch.sector_bytes * l2.slices / l2.read_bytes_per_cycle * readers.slowdown * l2.merged_share);
   write_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.write_bytes_per_cycle * slices.slowdown);
   local_write_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.local_write_bytes_per_cycle * slices.slowdown);
   atomic_time_ = Ticks::of(l2.atomic_interval * slices.slowdown);
@@ -106,8 +109,9 @@ Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
   const Instant hit = at + arch_.l2.latency;
   if (request.direction == Direction::Read) {
     counters_->l2_read_sectors += sectors;
-    const Cycles queued =
-        slice_of(reads_, access.line, near).reserve(at, std::max(request_time_, read_time_ * sectors)) - at;
+    const Ticks work =
+        merger_.merges(at, access, near) ? merged_time_ * sectors : std::max(request_time_, read_time_ * sectors);
+    const Cycles queued = slice_of(reads_, access.line, near).reserve(at, work) - at;
     return hit + std::max(queued, read(at, access, near));
   }
 
@@ -138,6 +142,7 @@ Cycles ChipMemory::update(Instant at, const LineAccess& access, std::uint32_t ho
 void ChipMemory::serve_untimed(const Request& request, std::uint32_t sm, MemoryCounters& counters) {
   MemoryCounters* const own = std::exchange(counters_, &counters);
   if (request.direction == Direction::Read) {
+    merger_.merges(request.time, request.access, partition_of(sm));
     read(request.time, placed(request.access), partition_of(sm));
   } else {
     serve(request, sm);

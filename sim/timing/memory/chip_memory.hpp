@@ -9,6 +9,7 @@
 
 #include "sim/timing/memory/cache.hpp"
 #include "sim/timing/memory/dram.hpp"
+#include "sim/timing/memory/read_merger.hpp"
 
 namespace gpusim::sim {
 
@@ -66,6 +67,7 @@ class ChipMemory {
   Slices atomics_;
   std::size_t next_write_port_ = 0;
   Ticks read_time_;  // these four for one sector, at one slice
+  Ticks merged_time_;
   Ticks write_time_;
   Ticks local_write_time_;
   Ticks atomic_time_;
@@ -78,6 +80,7 @@ class ChipMemory {
   Direction l3_direction_ = Direction::Read;
   Ticks l3_time_;
   Dram dram_;
+  ReadMerger merger_;
 };
 
 }  // namespace gpusim::sim
