@@ -9,10 +9,10 @@
 #include <numeric>
 #include <utility>
 
+#include "isa/ir/tensor_map.hpp"
 #include "isa/support/words.hpp"
 #include "sim/input/kernel_names.hpp"
 #include "sim/input/parameter_uses.hpp"
-#include "isa/ir/tensor_map.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -111,7 +111,9 @@ class TemplateWriter {
     write_size("grid", given.grid.value_or(cluster));
     write_size("block", given.block.value_or(
                             directives.required_block.value_or(isa::Dim3{directives.max_threads.value_or(kSize)})));
-    if (given.cluster || (directives.needs_cluster && !directives.required_cluster)) write_size("cluster", cluster);
+    const bool uses_clusters = directives.needs_cluster ||
+                               std::ranges::count(kernel_.needs, isa::Fact::Clusters, &isa::HardwareNeed::unit) != 0;
+    if (given.cluster || (uses_clusters && !directives.required_cluster)) write_size("cluster", cluster);
     const auto is_dynamic = [](const isa::Variable& variable) {
       return variable.space == isa::Space::Shared && variable.is_extern;
     };
@@ -172,11 +174,12 @@ class TemplateWriter {
     const int inner_axes = std::min(use.tensor_axes, 2);
     std::fill(shape.end() - inner_axes, shape.end(), kSize);
     std::fill(box.end() - inner_axes, box.end(), kBoxSize);
-    const std::string corners =
-        fmt::format(", im2col: {{lower: [{0}], upper: [{0}]}}", fmt::join(std::vector<int>(use.tensor_axes - inner_axes), ", "));
-    line(fmt::format("  - {{name: {}, type: f16, count: {}{},  # the box and the swizzle must be those that the kernel expects",
-                     yaml_text(name), std::reduce(shape.begin(), shape.end(), 1, std::multiplies()),
-                     use.is_read ? random_contents(true) : ""));
+    const std::string corners = fmt::format(", im2col: {{lower: [{0}], upper: [{0}]}}",
+                                            fmt::join(std::vector<int>(use.tensor_axes - inner_axes), ", "));
+    line(fmt::format(
+        "  - {{name: {}, type: f16, count: {}{},  # the box and the swizzle must be those that the kernel expects",
+        yaml_text(name), std::reduce(shape.begin(), shape.end(), 1, std::multiplies()),
+        use.is_read ? random_contents(true) : ""));
     line(fmt::format("     tensor_map: {{shape: [{}], box: [{}], swizzle: 0{}{}}}}}", fmt::join(shape, ", "),
                      fmt::join(box, ", "), use.is_im2col ? corners : "", by_address ? ", by: address" : ""));
   }

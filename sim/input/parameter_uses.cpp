@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "isa/support/symbol_names.hpp"
 #include "isa/ir/address_space.hpp"
 #include "isa/ir/values.hpp"
+#include "isa/support/symbol_names.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -54,10 +54,13 @@ void note_access(ParameterUse& use, const Instruction& instruction, std::size_t 
   const bool addresses =
       source == 0 && has_address(instruction.opcode) && instruction.sources[0].width == isa::Width::Pair;
   const bool fetches = source == 0 && instruction.opcode == Opcode::Texture;
-  const bool hands_on = instruction.opcode == Opcode::Call || (is_one_of(instruction.opcode, {Opcode::CopyAsync, Opcode::BulkLoad, Opcode::BulkStore}) && source == 1);
+  const bool hands_on =
+      instruction.opcode == Opcode::Call ||
+      (is_one_of(instruction.opcode, {Opcode::CopyAsync, Opcode::BulkLoad, Opcode::BulkStore}) && source == 1);
   if (!addresses && !fetches && !hands_on) return;
   use.is_pointer = true;
-  use.is_read = use.is_read || instruction.opcode == Opcode::Load || (!addresses && instruction.opcode != Opcode::BulkStore);
+  use.is_read =
+      use.is_read || instruction.opcode == Opcode::Load || (!addresses && instruction.opcode != Opcode::BulkStore);
   if (use.element == Type::None && !hands_on) use.element = instruction.type;
   if (addresses && !has_fact(instruction.opcode, isa::Fact::JoinsSources)) use.read_as.insert(instruction.type);
   // What a callee or a copy does is not seen.
@@ -75,12 +78,18 @@ std::uint64_t factor_of(const Instruction& instruction) {
 
 class Tracer {
  public:
-  explicit Tracer(const isa::Function& kernel) : readers_(kernel.values.size()), factors_(kernel.values.size()), constants_(kernel.values.size()) {
+  explicit Tracer(const isa::Function& kernel)
+      : readers_(kernel.values.size()), factors_(kernel.values.size()), constants_(kernel.values.size()) {
+    isa::ValueMap<int> writes(kernel);
+    for_each_instruction(kernel, [&](const Instruction& writer) {
+      for_each_written(writer, [&](isa::ValueId value) { ++writes[value]; });
+    });
     for (const isa::Block& block : kernel.blocks) {
       for (const Instruction& instruction : block.instructions) {
         if (!instruction.results.empty() && instruction.results[0].is_value()) {
           factors_[instruction.results[0].index] = factor_of(instruction);
-          constants_[instruction.results[0].index] = constant_given_by(instruction);
+          if (writes[instruction.results[0].value()] == 1)
+            constants_[instruction.results[0].index] = constant_given_by(instruction);
         }
         for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
           if (instruction.sources[i].is_value()) readers_[instruction.sources[i].index].emplace_back(&instruction, i);
@@ -112,7 +121,7 @@ class Tracer {
   }
 
  private:
-  // As far as the generic address of a parameter is made of constants.
+  // As far as the address of a parameter is made of constants.
   std::optional<std::uint64_t> constant_given_by(const Instruction& instruction) const {
     if (!is_one_of(instruction.opcode, {Opcode::Mov, Opcode::Convert, Opcode::Add, Opcode::Pack})) return std::nullopt;
     const std::optional<std::uint64_t> a = constant_in(instruction.sources.front());
@@ -129,7 +138,7 @@ class Tracer {
 
   std::vector<std::vector<std::pair<const Instruction*, std::size_t>>> readers_;  // by value
   std::vector<std::uint64_t> factors_;                                            // the same
-  std::vector<std::optional<std::uint64_t>> constants_;  // the same
+  std::vector<std::optional<std::uint64_t>> constants_;                           // the same
 };
 
 // Vectors, bytes and unsigned words are left out, since kernels move any data as those.
@@ -174,9 +183,10 @@ std::map<std::uint32_t, ParameterUse> parameter_uses(const isa::Function& kernel
   std::map<std::uint32_t, ParameterUse> uses;
   for (const isa::Block& block : kernel.blocks) {
     for (const Instruction& load : block.instructions) {
-      if (load.opcode != Opcode::Load || load.space != isa::Space::Param || !load.sources[0].is_immediate()) continue;
-      for (std::size_t i = 0; i < load.results.size(); ++i) {
-        ParameterUse& use = uses[load.sources[0].bits + load.offset + i * bytes_of(load.type)];
+      if (load.opcode != Opcode::Load || load.space != isa::Space::Param) continue;
+      const std::optional<std::uint64_t> base = tracer.constant_in(load.sources[0]);
+      for (std::size_t i = 0; base && i < load.results.size(); ++i) {
+        ParameterUse& use = uses[*base + load.offset + i * bytes_of(load.type)];
         use.loaded_as = load.type;
         if (load.results[i].is_value() && isa::is_integer(load.type) && bits_of(load.type) == 64)
           tracer.trace(load.results[i], use);
@@ -184,7 +194,8 @@ std::map<std::uint32_t, ParameterUse> parameter_uses(const isa::Function& kernel
     }
   }
   for_each_instruction(kernel, [&](const Instruction& copy) {
-    const std::uint64_t map = is_tensor_copy(copy) ? tracer.constant_in(copy.sources[global_source(copy)]).value_or(0) : 0;
+    const std::uint64_t map =
+        is_tensor_copy(copy) ? tracer.constant_in(copy.sources[global_source(copy)]).value_or(0) : 0;
     if (isa::space_of_generic(map) == isa::Space::Param) note_tensor_copy(uses[static_cast<std::uint32_t>(map)], copy);
   });
   const std::vector<std::string> types = parameter_types(kernel.name);

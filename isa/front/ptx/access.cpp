@@ -33,7 +33,8 @@ Address address_of(Lowering& in, const Term& term, Space space) {
 }
 
 Address shared_address_of(Lowering& in, const Term& term, Space space) {
-  Address address = address_of(in, term, space);
+  // The low word of a generic address is the shared one.
+  Address address = address_of(in, term, space == Space::Generic ? Space::Shared : space);
   if (address.base.width == Width::Pair) address.base = in.convert(Type::U32, Type::U64, address.base);
   address.space = Space::Shared;
   return address;

@@ -131,9 +131,9 @@ TEST_F(HopperLaunch, NamesThePlaceAndTheCauseOfAMistakeInAMap) {
 
 TEST_F(HopperLaunch, InitFindsMapsByValueInStructsAndBehindPointers) {
   const Input input = load(R"((.param .align 64 .b8 whole[128], .param .align 64 .b8 s[192], .param .u64 behind)
-      .explicitcluster { .reg .b64 a, b, c, d;
+      .explicitcluster { .reg .b64 a, b, c, d, e;
       cp.async.bulk.prefetch.tensor.1d.L2.global [whole, {0}];
-      mov.b64 a, s; add.s64 b, a, 64; cvta.param.u64 c, b;
+      mov.b64 a, s; ld.param.u64 e, [a+8]; add.s64 b, a, 64; cvta.param.u64 c, b;
       cp.async.bulk.prefetch.tensor.4d.L2.global.im2col [c, {0, 0, 0, 0}], {0, 0};
       ld.param.u64 d, [behind]; cp.async.bulk.prefetch.tensor.2d.L2.global [d, {0, 0}]; })",
                            "");
@@ -141,6 +141,7 @@ TEST_F(HopperLaunch, InitFindsMapsByValueInStructsAndBehindPointers) {
       files_.write("init.yaml", launch_template(input, std::vector<std::string>{"k.ptx"}));
   const StagedBuffers staged = stage(load_input({&file, 1}));
   EXPECT_EQ(map_at(staged, 0).address, address_of(staged, "whole"));
+  EXPECT_EQ(read<std::uint64_t>(staged.launch.parameters, 136), 256);
   EXPECT_EQ(map_at(staged, 192).rank, 4);
   EXPECT_TRUE(map_at(staged, 192).im2col);
   EXPECT_EQ(read<std::uint64_t>(staged.launch.parameters, 320), address_of(staged, "behind.tensor_map"));
@@ -187,7 +188,7 @@ TEST_F(HopperLaunch, RefusesAClusterThatCannotLaunch) {
   EXPECT_THAT(refusal(".reqnctapercluster 17", "grid: 17"),
               AllOf(HasSubstr("k.ptx:1:"), HasSubstr("at most 16 blocks")));
   EXPECT_THAT(refusal("", "grid: 2\ncluster: 2", "a100"), HasSubstr("needs clusters (isa.clusters), which a100"));
-  EXPECT_THAT(refusal("", "grid: 32\ncluster: 32", "h100", {"clusters.most_blocks=32"}),
+  EXPECT_THAT(refusal("", "grid: 13\ncluster: 13", "h100", {"clusters.gpcs=[12,12,12,12,12,12,12,12,12,12,12]"}),
               HasSubstr("no GPC has that many"));
 }
 

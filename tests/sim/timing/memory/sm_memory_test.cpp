@@ -314,7 +314,7 @@ TEST(Lookahead, NoAnswerMattersBeforeTheOldestRequestCouldHitL2) {
 
 struct Interconnection : ::testing::Test {
   Interconnection() {
-    for (OneSm& sm : sms) interconnect.connect(sm.memory);
+    for (std::uint32_t sm = 0; sm < sms.size(); ++sm) interconnect.connect(sms[sm].memory, sm);
   }
 
   std::array<OneSm, 2> sms{OneSm(), OneSm()};
