@@ -69,7 +69,11 @@ void find_unwaited_reads(Listing& listing) {
     if (!control.write_counter || std::ranges::any_of(imported.writes, is_convergence_barrier)) continue;
     const unsigned counter = 1U << *control.write_counter;
     for (PendingResult& result : pending) result.counters |= result.unit == imported.cost ? counter : 0;
-    for (const Operand& result : imported.writes) pending.push_back({result, guard, imported.cost, counter});
+    for (const Operand& result : imported.writes) {
+      // Whether an atomic was done is known once its address has been read, so a read counter may cover that.
+      if (one.instruction.opcode == Opcode::Atomic && result.bank == Bank::Predicate) continue;
+      pending.push_back({result, guard, imported.cost, counter});
+    }
   }
 }
 

@@ -54,6 +54,12 @@ TEST(MachineCode, AResultReadBeforeItsWaitIsAFault) {
               AllOf(HasSubstr("R5"), HasSubstr("wait")));
 }
 
+TEST(MachineCode, AnAtomicsPredicateComesWithItsReadCounter) {
+  EXPECT_THAT(lanes_after({{.text = "ATOM.E.ADD.STRONG.GPU P0, R5, [R2], R0", .write_counter = 2, .read_counter = 1},
+                           {.text = "SEL R4, RZ, 0x1, !P0", .wait_mask = 1 << 1}}),
+              Each(1));
+}
+
 // The lanes from 8 up take a detour, and then each notes who is active with it.
 std::vector<SassLine> detour(const std::string& on_the_way, const std::string& at_the_end) {
   return {{"ISETP.LT.AND P0, PT, R0, 0x8, PT"},
