@@ -103,6 +103,7 @@ ImportedKernel import_kernel(const Disassembly& module, const std::string& name)
   mark_unmarked_spills(listing);
   find_unwaited_reads(listing);
   extend_counters(listing);
+  find_empty_products(listing);
   add_bulk_waits(listing);
   kernel.peak = count_live_registers(listing, kNames);
 

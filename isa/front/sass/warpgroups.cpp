@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "isa/ir/wgmma.hpp"
 
 namespace gpusim::isa::sass {
@@ -108,12 +110,41 @@ void set_budget(Translation& in) {
   in.emit({Opcode::Role}, {}, {word(in.number())});
 }
 
+// Whether the straight code before `at` leaves zero in that register.
+bool is_zeroed(const Listing& listing, std::size_t at, const Operand& word_register) {
+  while (at > 0 && !listing[at].has_label) {
+    const ListedInstruction& one = listing[--at];
+    if (std::ranges::count(one.imported.writes, word_register) == 0) continue;
+    return one.instruction.opcode == Opcode::Mov && one.instruction.guard.is_none() && one.instruction.sources[0] == word(0);
+  }
+  return false;
+}
+
 }  // namespace
 
 Rules warpgroup_rules() {
   using enum CostClass;
   return {{"HGMMA", {half_wgmma, Matrix}}, {"QGMMA", {byte_float_wgmma, Matrix}}, {"IGMMA", {integer_wgmma, Matrix}},
           {"BGMMA", {bit_wgmma, Matrix}},  {"WARPGROUP", {fence_or_wait, Wait}},  {"USETMAXREG", {set_budget, Wait}}};
+}
+
+void find_empty_products(Listing& listing) {
+  for (std::size_t at = 0; at < listing.size(); ++at) {
+    Instruction& product = listing[at].instruction;
+    if (product.opcode != Opcode::Wgmma || !product.flags.has(Flag::Commit)) continue;
+    const auto is_null = [&](const Operand& descriptor) {
+      return is_zeroed(listing, at, low(descriptor)) && is_zeroed(listing, at, high(descriptor));
+    };
+    if (!is_null(product.sources[0]) || !is_null(product.sources[1])) continue;
+    Instruction commit = make_instruction({Opcode::WgmmaCommit}, {}, {});
+    commit.location = product.location;
+    Imported& imported = listing[at].imported;
+    imported.steps = {commit};
+    imported.principal = 0;
+    imported.cost = CostClass::Wait;
+    commit.guard = product.guard;
+    product = commit;
+  }
 }
 
 std::vector<std::string> name_roles(Listing& listing) {

@@ -63,6 +63,15 @@ TEST(ImportedWgmma, OneWithNoResultOnlyClosesTheGroup) {
   EXPECT_EQ(instruction_of("HGMMA.64x8x16.F16 RZ, gdesc[URZ], RZ, !UPT, gsb0").opcode, Opcode::WgmmaCommit);
 }
 
+TEST(ImportedWgmma, SoDoesOneOfNullDescriptors) {
+  const auto opcode_after = [](const std::string& last) {
+    return instructions_of({{"UMOV UR4, URZ"}, {"UMOV UR5, URZ"}, {"UMOV UR6, URZ"}, {last},
+                            {"HGMMA.64x8x16.F16 R36, gdesc[UR4], R36, !UPT, gsb0"}})[4].opcode;
+  };
+  EXPECT_EQ(opcode_after("UMOV UR7, URZ"), Opcode::WgmmaCommit);
+  EXPECT_EQ(opcode_after("UMOV UR7, 0x40"), Opcode::Wgmma);
+}
+
 TEST(ImportedWgmma, FormsThatDoNotExistAreRefused) {
   for (const std::string text :
        {"HGMMA.64x8x32.F32 R24, gdesc[UR8], R24", "HGMMA.64x264x16.F32 R24, gdesc[UR8], R24",
