@@ -141,7 +141,7 @@ void LoadStoreUnit::complete(const PendingAccess& access) {
   }
   const TimedOp& op = *access.op;
   const Wait done(memory_.time_of(access.completion), op.result_reason);
-  if (op.queue == Queue::None) {
+  if (op.queue == Queue::None || op.kind == OpKind::Wait) {
     wave.set_results(code_, op, done);
   } else {
     AccessQueue::Entry& entry = wave.queue(op.queue).at(access.entry);

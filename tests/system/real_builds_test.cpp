@@ -230,8 +230,34 @@ TEST_F(RealBuilds, WhatPtxasIgnoresIsANote) {
   EXPECT_THAT(gpusim("compile -a h100 " + file).log, HasSubstr("note: ptxas: 'setmaxnreg' ignored"));
 }
 
+TEST_F(RealBuilds, AParameterIsWherePtxasAlignsIt) {
+  const std::string file = write("k.cu", R"(struct alignas(64) Wide { int value[16]; };
+      __global__ void k(int* out, Wide wide, int last) { *out = wide.value[15] * 10 + last; })");
+  std::string fields;
+  for (int index = 0; index < 16; ++index) fields += fmt::format(" --arg wide.v{0}:i32={0}", index);
+  EXPECT_EQ(output("-a h100 " + file + fields + " --arg last:i32=7"), 157);
+}
+
+TEST_F(RealBuilds, CudasBarrierWorksOnAmpereAndOnHopper) {
+  const std::string file = write("k.cu", R"(#include <cuda/barrier>
+      __device__ int table[4] = {1, 20, 300, 4000};
+      __global__ void k(int* out) {
+        __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+        __shared__ int staged;
+        init(&barrier, 1);
+        for (int& entry : table) {
+          cuda::memcpy_async(&staged, &entry, cuda::aligned_size_t<4>(4), barrier);
+          barrier.arrive_and_wait();
+          *out += staged;
+        }
+      })");
+  EXPECT_EQ(output("-a a100 " + file), 4321);
+  EXPECT_EQ(output("-a h100 " + file), 4321);
+}
+
 TEST_F(RealBuilds, BlackwellIsRefusedByName) {
-  const std::string file = write("k.cu", R"(__global__ void k() { asm volatile("tcgen05.fence::before_thread_sync;"); })");
+  const std::string file =
+      write("k.cu", R"(__global__ void k() { asm volatile("tcgen05.fence::before_thread_sync;"); })");
   EXPECT_THAT(refusal("compile -a h100 " + file), HasSubstr("tcgen05"));
   EXPECT_THAT(refusal("compile -a h100 --compiler real " + file), HasSubstr("tcgen05"));
 }

@@ -115,7 +115,8 @@ bool is_zeroed(const Listing& listing, std::size_t at, const Operand& word_regis
   while (at > 0 && !listing[at].has_label) {
     const ListedInstruction& one = listing[--at];
     if (std::ranges::count(one.imported.writes, word_register) == 0) continue;
-    return one.instruction.opcode == Opcode::Mov && one.instruction.guard.is_none() && one.instruction.sources[0] == word(0);
+    return one.instruction.opcode == Opcode::Mov && one.instruction.guard.is_none() &&
+           one.instruction.sources[0] == word(0);
   }
   return false;
 }

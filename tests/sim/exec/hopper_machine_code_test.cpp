@@ -1,9 +1,13 @@
 // What the machine code for mbarriers, the copy engine, warpgroups and clusters becomes, and what that computes.
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
+
 #include "isa/front/sass/import.hpp"
 #include "isa/ir/imported.hpp"
+#include "isa/support/files.hpp"
 #include "tests/support/sass.hpp"
+#include "tests/support/timed_run.hpp"
 
 namespace gpusim::sim::testing {
 namespace {
@@ -33,13 +37,15 @@ std::vector<std::uint32_t> indices_of(const std::vector<isa::Operand>& operands,
 }
 
 TEST(ImportedWgmma, TakesItsDescriptorsFromFourUniformRegisters) {
-  const isa::Instruction product = instruction_of("HGMMA.64x256x16.F32.BF16 R24, gdesc[UR8].negA.tnspB, R24, UP0, gsb0");
+  const isa::Instruction product =
+      instruction_of("HGMMA.64x256x16.F32.BF16 R24, gdesc[UR8].negA.tnspB, R24, UP0, gsb0");
   EXPECT_EQ(product.opcode, Opcode::Wgmma);
   EXPECT_EQ(product.source_type, isa::Type::BF16);
   EXPECT_THAT(indices_of(product.sources, 2), ElementsAre(8, 10));
   EXPECT_EQ(product.results.back().index, 24 + 127);
   EXPECT_EQ(product.imported->steps.size(), 1);
-  EXPECT_TRUE(product.flags.has(Flag::Negate) && product.flags.has(Flag::TransposeB) && product.flags.has(Flag::Commit));
+  EXPECT_TRUE(product.flags.has(Flag::Negate) && product.flags.has(Flag::TransposeB) &&
+              product.flags.has(Flag::Commit));
   EXPECT_FALSE(product.flags.has(Flag::Transpose));
 }
 
@@ -65,8 +71,12 @@ TEST(ImportedWgmma, OneWithNoResultOnlyClosesTheGroup) {
 
 TEST(ImportedWgmma, SoDoesOneOfNullDescriptors) {
   const auto opcode_after = [](const std::string& last) {
-    return instructions_of({{"UMOV UR4, URZ"}, {"UMOV UR5, URZ"}, {"UMOV UR6, URZ"}, {last},
-                            {"HGMMA.64x8x16.F16 R36, gdesc[UR4], R36, !UPT, gsb0"}})[4].opcode;
+    return instructions_of({{"UMOV UR4, URZ"},
+                            {"UMOV UR5, URZ"},
+                            {"UMOV UR6, URZ"},
+                            {last},
+                            {"HGMMA.64x8x16.F16 R36, gdesc[UR4], R36, !UPT, gsb0"}})[4]
+        .opcode;
   };
   EXPECT_EQ(opcode_after("UMOV UR7, URZ"), Opcode::WgmmaCommit);
   EXPECT_EQ(opcode_after("UMOV UR7, 0x40"), Opcode::Wgmma);
@@ -81,9 +91,10 @@ TEST(ImportedWgmma, FormsThatDoNotExistAreRefused) {
 }
 
 TEST(ImportedWgmma, ItsRegistersAreLiveUntilTheWait) {
-  const std::vector<isa::Instruction> code = instructions_of({{"HGMMA.64x8x16.F32 R24, R28, gdesc[UR4], RZ, !UPT, gsb0"},
-                                                              {"WARPGROUP.DEPBAR.LE gsb0, 0x1"},
-                                                              {"WARPGROUP.DEPBAR.LE gsb0, 0x0"}});
+  const std::vector<isa::Instruction> code =
+      instructions_of({{"HGMMA.64x8x16.F32 R24, R28, gdesc[UR4], RZ, !UPT, gsb0"},
+                       {"WARPGROUP.DEPBAR.LE gsb0, 0x1"},
+                       {"WARPGROUP.DEPBAR.LE gsb0, 0x0"}});
   EXPECT_EQ(code[1].live[index_of(isa::Bank::Vector)], 8);
   EXPECT_EQ(code[2].live[index_of(isa::Bank::Vector)], 0);
 }
@@ -122,6 +133,16 @@ TEST(ImportedCopies, OnlyWaitsOnTheCommitsCounterWaitForStores) {
   EXPECT_EQ(store.steps[store.principal].opcode, Opcode::Store);
 }
 
+Input launch_of(const std::vector<SassLine>& lines, std::uint32_t blocks, std::uint32_t threads,
+                const SassHeader& header) {
+  const Files files;
+  const std::filesystem::path file = files.write("k.sass", sass_kernel(lines, header));
+  return load_input({&file, 1}, {.grid = isa::Dim3{blocks},
+                                 .block = isa::Dim3{threads},
+                                 .shared_bytes = 2048,
+                                 .arguments = {parse_argument("out:u32[256]")}});
+}
+
 // R0 is the thread's index in the grid, and R4 goes to its word of `out`. UR4 is the block's own shared memory.
 std::vector<std::uint32_t> words_after(std::vector<SassLine> body, std::uint32_t blocks, std::uint32_t threads,
                                        const SassHeader& header = {}, const std::string& arch = "h100") {
@@ -133,14 +154,11 @@ std::vector<std::uint32_t> words_after(std::vector<SassLine> body, std::uint32_t
                              {"LDC.64 R2, c[0x0][0x210]"},
                              {"IMAD.WIDE R2, R0, 0x4, R2"}});
   body.insert(body.end(), {{"STG.E [R2], R4"}, {"EXIT"}});
-  const Files files;
-  const std::filesystem::path file =
-      files.write("k.sass", sass_kernel(body, header));
-  const Input input = load_input({&file, 1}, {.grid = isa::Dim3{blocks},
-                                              .block = isa::Dim3{threads},
-                                              .shared_bytes = 2048,
-                                              .arguments = {parse_argument(fmt::format("out:u32[{}]", blocks * threads))}});
-  return KernelRun(input, {.arch = arch, .max_regs = std::nullopt, .compiler = Compiler::Real}).values<std::uint32_t>("out");
+  std::vector<std::uint32_t> words = KernelRun(launch_of(body, blocks, threads, header),
+                                               {.arch = arch, .max_regs = std::nullopt, .compiler = Compiler::Real})
+                                         .values<std::uint32_t>("out");
+  words.resize(std::size_t{blocks} * threads);
+  return words;
 }
 
 // As ptxas makes one that expects `arrivals`.
@@ -246,6 +264,61 @@ TEST(ImportedClusters, AStoreGoesOntoTheOtherBlocksBarrier) {
 TEST(ImportedClusters, CodeForHopperAloneIsRefusedElsewhereByName) {
   EXPECT_THAT(message_of<InputError>([] { words_after({}, 1, 1, {"sm_90a"}, "a100"); }),
               AllOf(HasSubstr("sm_90a"), HasSubstr("a100")));
+}
+
+std::int64_t cycles_of(const std::vector<SassLine>& lines, const SassHeader& header, const std::string& arch) {
+  return static_cast<std::int64_t>(run_timed(launch_of(lines, 1, 1, header), {.arch = arch}).timing.cycles.count());
+}
+
+TEST(ImportedCopies, AWaitForStoresMayRideOnAnInstructionWithACounterOfItsOwn) {
+  const auto cycles_with = [](std::uint64_t wait_mask) {
+    return cycles_of({{"ULDC.64 UR6, c[0x0][0x210]"},
+                      {"UMOV UR4, 0x400"},
+                      {"UMOV UR5, 0x1"},
+                      {"UBLKCP.G.S [UR6], [UR4], UR5"},
+                      {.text = "UTMACMDFLUSH", .read_counter = 1},
+                      {.text = "POPC R4, R0", .write_counter = 0, .wait_mask = wait_mask},
+                      {.text = "UTMACMDFLUSH", .read_counter = 1, .wait_mask = 1},
+                      {"DEPBAR.LE SB1, 0x0"},
+                      {"EXIT"}},
+                     {}, "h100");
+  };
+  EXPECT_GE(cycles_with(1 << 1), cycles_with(0));
+}
+
+// The second copy starts only after the poll, so two trips to memory follow each other if the poll waits for the first.
+TEST(ImportedMbarriers, AmperesPollWaitsForCopiesToLand) {
+  const auto cycles_with = [](const std::string& attributes) {
+    return cycles_of({{"LDC.64 R2, c[0x0][0x210]"},
+                      {"MOV R6, 0x3fffffff"},
+                      {"MOV R7, 0x7fffffff"},
+                      {"STS.64 [RZ], R6"},
+                      {"LDGSTS.E [0x10], [R2.64]"},
+                      {"ARRIVES.LDGSTSBAR.64 [URZ]"},
+                      {".L_x_0:"},
+                      {.text = "LDS R5, [0x4]", .write_counter = 0},
+                      {.text = "ISETP.GE.AND P0, PT, R5, RZ, PT", .wait_mask = 1},
+                      {"@P0 BRA `(.L_x_0)"},
+                      {"LDGSTS.E [0x20], [R2.64+0x80]"},
+                      {"EXIT"}},
+                     {"sm_80", attributes}, "a100");
+  };
+  EXPECT_GT(cycles_with(".byte 0x04, 0x39, 0x10, 0x00\n.word 0x60, 0xff, 0x4, 0x3f0106"), cycles_with("") + 200);
+}
+
+TEST(HopperRecordings, GiveTheH100sOutputs) {
+  const nlohmann::json expected = nlohmann::json::parse(read_text_file(data_file("hopper_forms/expected.json")));
+  for (const std::string kernel :
+       {"trade_registers", "cluster_async", "bulk_in_cluster", "tensor_multicast", "wgmma_groups"}) {
+    const std::string name = "small/" + kernel + ".yaml", launch = read_text_file(data_file("hopper_forms/" + name));
+    const Files files;
+    const std::filesystem::path file =
+        files.write("k.yaml", "program: " + data_file("sass/" + kernel + "-sm_90a.sass").string() +
+                                  launch.substr(launch.find('\n')));
+    const KernelRun run(load_input({&file, 1}, {}), kAsBuilt);
+    for (const auto& buffer : expected.at(name).items())
+      EXPECT_EQ(crc32(run.bytes(buffer.key())), buffer.value().at("crc32")) << kernel << ": " << buffer.key();
+  }
 }
 
 }  // namespace
