@@ -55,7 +55,6 @@ class Compilation {
   void enter(std::uint32_t function_index) { function_ = function_index; }
   Group& group() const { return *group_; }
   Function& function() { return program.functions[function_]; }
-  const Function& function() const { return program.functions[function_]; }
 
   // Steps for the program.
   void take_source();

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "isa/alloc/leave_ssa.hpp"
-#include "isa/analysis/in_flight.hpp"
 #include "isa/check/requirements.hpp"
 #include "isa/ir/resources.hpp"
 #include "isa/ir/values.hpp"
@@ -47,7 +46,6 @@ bool can_inline(const Compilation& c) {
 }
 bool has_addresses(const Compilation& c) { return !c.group().keeps_symbols; }
 bool has_vectors(const Compilation& c) { return c.allocator().has_stage(); }
-bool uses_wgmma(const Compilation& c) { return has_wgmma(c.function()); }
 bool counts_waits(const Compilation& c) { return c.traits.dependencies == Dependencies::WaitCounters; }
 bool is_checked(const Compilation& c) { return c.checks; }
 bool parts_lanes(const Compilation& c) { return c.parts_lanes(); }
@@ -91,7 +89,7 @@ constexpr auto kPasses = std::to_array<Pass>({
   {"canonicalise", kFunction, kCanonical,       [](auto& c) { canonicalise(c.function()); }},
   {"exits",        kFunction, kCanonical,       [](auto& c) { join_many_exits(c.function()); }},
   {"short-sides",  kFunction, kCanonical,       [](auto& c) { put_short_sides_first(c.function()); }},
-  {"touches",      kFunction, kCanonical,       [](auto& c) { mark_touches(c.function()); }, uses_wgmma},
+  {"touches",      kFunction, kCanonical,       [](auto& c) { mark_touches(c.function()); }},
   {"ssa",          kFunction, kSsa,             [](auto& c) { enter_ssa(c.function()); }},
   {"fold",         kFunction, kSsa,             [](auto& c) { simplify(c.function()); }},
   {"promote",      kFunction, kSsa,             [](auto& c) { promote_locals(c.program, c.function()); }, &M::promotion},
@@ -129,7 +127,7 @@ constexpr auto kPasses = std::to_array<Pass>({
   {"coalesce",     kFunction, kAgprsDone,       [](auto& c) { c.allocator().coalesce_copies(); }, has_vectors},
   {"spill",        kFunction, kSpilled,         [](auto& c) { c.allocator().spill_to_limit(); }, has_vectors},
   {"assign",       kFunction, kVectorsDone,     [](auto& c) { c.allocator().assign_registers(); }, has_vectors},
-  {"serialise",    kFunction, kVectorsDone,     [](auto& c) { c.allocator().serialise(); }, uses_wgmma},
+  {"serialise",    kFunction, kVectorsDone,     [](auto& c) { c.allocator().serialise(); }},
   {"vector-slots", kFunction, kLanesDone,       [](auto& c) { c.allocator().place_vector_slots(); }},
 
   // From the lane's graph to the wave's, on which masks and scalars are live, and allocation of those.

@@ -126,7 +126,12 @@ void Allocator::assign_registers() {
   }
   if (job_.mechanisms.coalescing && !is_per_wave(stage.bank)) coalesce_running_sums(function_, stage.bank);
   used_[index_of(stage.bank)] = assign(function_, stage);
-  if (has_wgmma_ && stage.bank == Bank::Vector) drop_holds(function_);
+  if (has_wgmma_ && stage.bank == Bank::Vector) {
+    drop_holds(function_);
+    for_each_instruction(function_, [](Instruction& product) {
+      if (is_wgmma(product.opcode)) product.kept.clear();
+    });
+  }
   stage_.reset();
 }
 
@@ -139,13 +144,14 @@ void Allocator::allocate_bank(Bank bank) {
 }
 
 void Allocator::serialise() {
+  if (!has_wgmma_) return;
   const std::vector<Serialisation> causes = serialise_wgmmas(function_);
   note_.reset();
   if (causes.empty()) return;
   const bool leaves = is_one_of(causes[0].opcode, {Opcode::Call, Opcode::Return});
   const std::string why = leaves                  ? "none can be in flight across a call or a return"
                           : !pins_wgmma_operands_ ? "the budget cannot hold all their operands in flight"
-                                                  : fmt::format("a '{}' there needs a register that is in flight",
+                                                  : fmt::format("the '{}' there needs a register that is in flight",
                                                                 name_of(causes[0].opcode));
   note_ = fmt::format("wgmmas are serialised, with {} for {}, because {}",
                       causes.size() == 1 ? "an added wait" : fmt::format("{} added waits, the first", causes.size()),

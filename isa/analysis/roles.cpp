@@ -14,6 +14,12 @@ int budget_after(const Block& block, int budget) {
   return budget;
 }
 
+// In a vendor's code, what follows such an exit is another part of the kernel.
+bool always_exits(const Instruction& instruction) {
+  return instruction.imported && instruction.opcode == Opcode::Exit && instruction.guard.is_none() &&
+         instruction.sources[0] == Operand::boolean(true);
+}
+
 }  // namespace
 
 BlockMap<int> find_entry_budgets(const Function& function, int at_launch) {
@@ -44,6 +50,7 @@ void for_each_under_budget(const Function& function, const Instruction* role,
     for (const Instruction& instruction : function.blocks[id].instructions) {
       if (sets_budget(instruction)) holds = &instruction == role;
       if (holds && visits) visit(instruction);
+      if (always_exits(instruction)) holds = false;
     }
     return holds;
   };

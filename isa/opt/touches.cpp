@@ -101,6 +101,7 @@ class AccumulatorNames {
 }  // namespace
 
 void mark_touches(Function& function) {
+  if (!has_wgmma(function)) return;
   BlockMap<AccumulatorNames> names = flow_forward<AccumulatorNames>(function);
   BlockMap<std::vector<Instruction>> marked(function.blocks.size());
   for (const BlockId id : function.blocks.ids()) {

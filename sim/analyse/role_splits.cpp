@@ -1,6 +1,7 @@
 #include "sim/analyse/role_splits.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "isa/support/rounding.hpp"
@@ -24,7 +25,10 @@ class SplitSearch {
   }
 
  private:
-  bool is_varied(std::size_t role) const { return role < kMostVariedRoles && roles_[role].waves != 0; }
+  bool is_varied(std::size_t role) const {
+    const auto earlier = std::ranges::count_if(std::span(roles_).first(role), &RoleShare::waves);
+    return roles_[role].waves != 0 && std::cmp_less(earlier, kMostVariedRoles);
+  }
 
   void extend() {
     const std::size_t role = split_.size();

@@ -9,7 +9,7 @@ namespace gpusim::sim {
 // For each of the different budgets that a kernel's roles ask for, from the smallest: the one to give instead.
 using Split = std::vector<std::uint32_t>;
 
-// The waves of a block that ask for one budget.
+// The waves of a block that work under one budget. With none, it stays as written.
 struct RoleShare {
   std::uint32_t written = 0;
   std::uint32_t waves = 0;

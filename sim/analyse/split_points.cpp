@@ -7,9 +7,11 @@
 #include "isa/ir/values.hpp"
 #include "isa/options/budget.hpp"
 #include "sim/analyse/role_splits.hpp"
+#include "isa/support/error.hpp"
 #include "sim/run/least_budget.hpp"
 #include "sim/run/role_budgets.hpp"
 #include "sim/run/role_waves.hpp"
+#include <fmt/format.h>
 
 namespace gpusim::sim {
 namespace {
@@ -26,7 +28,7 @@ Build build_with_roles(const std::vector<SweepPoint>& points) {
   return build_kernel(*request.arch, request.workload->input, options);
 }
 
-// Nothing if the build does not have the source's roles, or if its waves change their budgets more than once.
+// Nothing if the build does not have the source's roles, or if no two of them share the block.
 std::optional<std::vector<RoleShare>> find_shares(const RunRequest& request, const Build& build) {
   const Input& input = request.workload->input;
   const std::vector<std::uint32_t> written = written_role_budgets(input), built = isa::role_budgets_of(build.kernel());
@@ -37,9 +39,8 @@ std::optional<std::vector<RoleShare>> find_shares(const RunRequest& request, con
   const auto role_with = [&](std::uint64_t budget) -> RoleShare& {
     return roles[std::ranges::find(built, budget) - built.begin()];
   };
-  std::uint32_t taken = 0;
-  for (const auto& [budget, waves] : count_role_waves(request, build)) taken += role_with(budget).waves = waves;
-  if (std::cmp_greater(taken, build.occupancy.waves_per_block)) return std::nullopt;
+  for (const auto& [budget, waves] : count_role_waves(request, build)) role_with(budget).waves = waves;
+  if (std::ranges::count_if(roles, &RoleShare::waves) < 2) return std::nullopt;
   for (const isa::LeastBudget& least : least_budgets(*request.arch, input, request.build, build)) {
     for_each_instruction(build.kernel(), [&](const isa::Instruction& role) {
       if (!sets_budget(role) || !least.role || build.kernel().roles[*least.role] != build.kernel().roles[role.offset])
@@ -61,9 +62,11 @@ void add_splits(SweepPoint point, const std::vector<RoleShare>& roles, std::uint
     waves += role.waves;
   }
   const std::vector<Split> splits = role_splits(roles, at_launch * waves);
-  // With no split at all, the point stays to show why it fails.
-  if (!point.options().max_regs || splits.empty() || registers_of(roles, written) <= at_launch * waves)
+  if (!point.options().max_regs || registers_of(roles, written) <= at_launch * waves) {
     points.push_back(point);
+  } else if (splits.empty()) {
+    points.emplace_back(point).failure = fmt::format("no split of {} registers gives each role its least", at_launch);
+  }
   for (const Split& split : splits) {
     point.request.build.compile.role_regs = split;
     if (split != written) points.push_back(point);
@@ -85,7 +88,9 @@ std::vector<SweepPoint> with_role_splits(std::vector<SweepPoint> points) {
     require_launchable(*request.arch, *build);
     roles = find_shares(request, *build);
   } catch (const InputError&) {
-    // The points will fail in the same way, each in its own row.
+    return points;  // they will fail in the same way, each in its own row
+  } catch (const KernelFault&) {
+    return points;  // the same, unless the block only waits for others
   }
   if (!build || !roles) return points;
   const std::uint32_t todays = build->compiled.summary.vgprs;

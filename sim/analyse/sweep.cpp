@@ -113,6 +113,7 @@ void run_point(SweepPoint& point, unsigned threads, const Progress& progress) {
   Build build = std::move(point.result->build);
   point.result.reset();
   if (point.failure) return;
+  const bool may_starve_roles = !isa::role_budgets_of(build.kernel()).empty() && gives_budget(point.options());
   RunRequest request = point.request;
   // These are freed with the last point that needs them.
   point.request.buffers.reset();
@@ -125,8 +126,8 @@ void run_point(SweepPoint& point, unsigned threads, const Progress& progress) {
   } catch (const InputError& error) {
     point.failure = error.diagnostic();
   } catch (const KernelFault& fault) {
-    // A constant's value can be to blame, but a budget cannot.
-    if (point.constants.empty()) throw;
+    // A constant's value can be to blame, but a budget only if roles wait for registers that it lacks.
+    if (point.constants.empty() && !may_starve_roles) throw;
     point.failure = std::string("kernel fault: ") + fault.what();
   }
 }

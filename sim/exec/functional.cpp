@@ -16,11 +16,11 @@ constexpr std::uint64_t kInstructionsPerReport = 1 << 20;
 
 class FunctionalRun {
  public:
-  FunctionalRun(Execution& execution, const BlockProgress& progress)
+  FunctionalRun(Execution& execution, const BlockProgress& progress, std::uint64_t blocks)
       : execution_(execution),
         progress_(progress),
         executions_(execution.code().size()),
-        total_(execution.launch().grid.count()),
+        total_(blocks),
         cluster_blocks_(static_cast<std::uint32_t>(execution.launch().cluster_size().count())) {}
 
   std::vector<std::uint64_t> run() {
@@ -109,7 +109,11 @@ class FunctionalRun {
 }  // namespace
 
 std::vector<std::uint64_t> run_functional(Execution& execution, const BlockProgress& progress) {
-  return FunctionalRun(execution, progress).run();
+  return FunctionalRun(execution, progress, execution.launch().grid.count()).run();
+}
+
+std::vector<std::uint64_t> run_first_cluster(Execution& execution) {
+  return FunctionalRun(execution, {}, execution.launch().cluster_size().count()).run();
 }
 
 }  // namespace gpusim::sim

@@ -8,6 +8,7 @@
 #include "isa/ir/values.hpp"
 #include "isa/options/budget.hpp"
 #include "sim/toolchain/assemble.hpp"
+#include "isa/ir/wgmma.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -17,8 +18,10 @@ struct WidestProduct {
   const isa::Instruction* instruction = nullptr;
 
   void see(const isa::Instruction& one) {
-    if (is_matrix_product(one.opcode) && (instruction == nullptr || one.results.size() > instruction->results.size()))
-      instruction = &one;
+    const auto width = [](const isa::Instruction& product) {
+      return product.results.size() + (product.opcode == isa::Opcode::WgmmaRs ? isa::kWgmmaRegistersOfA : 0);
+    };
+    if (is_matrix_product(one.opcode) && (instruction == nullptr || width(one) > width(*instruction))) instruction = &one;
   }
 };
 
@@ -62,9 +65,17 @@ std::vector<isa::LeastBudget> least_for_ptxas(const Arch& arch, const Input& inp
   std::vector<isa::LeastBudget> budgets{budget_for(widest.instruction, std::nullopt)};
   for_each_instruction(build.kernel(), [&](const isa::Instruction& role) {
     if (!sets_budget(role)) return;
+    const std::vector<std::string>& names = build.kernel().roles;
+    const auto is_same = [&](const auto& other) { return other.role && names[*other.role] == names[role.offset]; };
     WidestProduct own;
     for_each_under_budget(build.kernel(), &role, [&](const isa::Instruction& one) { own.see(one); });
-    budgets.push_back(budget_for(own.instruction, role.offset));
+    const isa::LeastBudget least = budget_for(own.instruction, role.offset);
+    const auto known = std::ranges::find_if(budgets, is_same);
+    if (known == budgets.end()) {
+      budgets.push_back(least);
+    } else if (least.registers > known->registers) {
+      *known = least;
+    }
   });
   return budgets;
 }

@@ -1,4 +1,4 @@
-// How many waves of a block take each role's budget, found by executing one.
+// How many waves of a block work under each role's budget, found by executing one.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,8 @@
 
 namespace gpusim::sim {
 
-// By budget. A wave that takes several counts for each. Throws InputError and KernelFault.
+// By budget. Where waves go from one budget to another, it gives the busiest budgets that all of them can have at once,
+// or nothing if there are none. Throws InputError and KernelFault.
 std::map<std::uint32_t, std::uint32_t> count_role_waves(const RunRequest& request, const Build& build);
 
 }  // namespace gpusim::sim

@@ -54,8 +54,8 @@ void note_roles_left_alone(const sim::Sweep& swept, Console& console) {
       sim::written_role_budgets(best.request.workload->input).size() < 2)
     return;
   console.note(
-      "no other split between the roles is tried: that needs a build that runs and keeps its roles, and one budget for "
-      "each wave; --role-regs gives a split by hand");
+      "no other split between the roles is tried: that needs a build that keeps its roles, and a block whose waves "
+      "work under two budgets; --role-regs gives a split by hand");
 }
 
 int sweep(const Arguments& arguments, Console& console) {

@@ -140,8 +140,11 @@ std::string split_line(const sim::Arch& arch, const sim::Sweep& sweep) {
   if (point == sweep.points.end() || point->role_waves.empty()) return "";
   const std::vector<std::uint32_t> written = sim::written_role_budgets(point->request.workload->input);
   std::vector<std::string> roles;
-  for (std::size_t i = 0; i < written.size(); ++i)
-    roles.push_back(fmt::format("the {} with {}", counted(point->role_waves[i], sim::words_of(arch).wave), written[i]));
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    const std::uint32_t waves = point->role_waves[i];
+    if (waves != 0)
+      roles.push_back(fmt::format("the {} with {}", counted(waves, sim::words_of(arch).wave), written[i]));
+  }
   return fmt::format("A split gives the registers of {} in the source, whose own is marked *.\n", listed(roles));
 }
 
@@ -149,10 +152,12 @@ std::string split_line(const sim::Arch& arch, const sim::Sweep& sweep) {
 std::string least_budget_line(const sim::Arch& arch, const sim::Sweep& sweep) {
   constexpr std::uint32_t kUnremarkable = 32;
   const std::vector<isa::LeastBudget> budgets = least_budgets(arch, sweep);
-  if (std::ranges::none_of(budgets, [](const isa::LeastBudget& least) { return least.registers > kUnremarkable; }))
-    return "";
-  return fmt::format("The least budget is {}.\n",
-                     fmt::join(least_budget_phrases(arch, sweep.result(sweep.baseline).build, budgets), "; "));
+  const std::vector<std::string> phrases = least_budget_phrases(arch, sweep.result(sweep.baseline).build, budgets);
+  std::string text;
+  for (std::size_t i = 0; i < budgets.size(); ++i) {
+    if (budgets[i].registers > kUnremarkable) text += fmt::format("The least budget is {}.\n", phrases[i]);
+  }
+  return text;
 }
 
 std::string paste_table(const std::vector<PasteLine>& lines) {
