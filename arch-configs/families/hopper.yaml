@@ -2,6 +2,7 @@
 # tools/calibrate names them.
 extends: families/nvidia.yaml
 machine_code: sm_90
+matrix_clock_share: 0.9  # cycles over nanoseconds: 1,700 to 1,840 MHz in every measured launch with mma or wgmma
 
 sm: {barriers: 64}  # two for each block slot [OCC]
 isa: {loads_constants: true, warpgroups: true, copy_engine: true, clusters: true}
@@ -54,17 +55,16 @@ copy_engine:
   row_interval: 1
   load_bytes_per_cycle: 104
   store_bytes_per_cycle: 32
-  lines_in_flight: 896
   fence_latency: 10
 mbarrier:
   latency: 36
-  wake_latency: 80
+  wake_latency: 60
   time_out: 7800
 clusters:
   latency: 175
   barrier_latency: 70
-  packet_interval: 1.7
-  gpc_packet_interval: 0.12
+  packet_interval: 1.6
+  gpc_packet_interval: 0.1
   dispatch_interval: 3.7
   dispatch_latency: 150
   # As clusters fell on one H100; it varies a little from card to card. The pairs take only clusters of two. [probe]

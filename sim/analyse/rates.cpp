@@ -8,10 +8,10 @@ Rates rates_of(const Arch& arch, const Timing& timing) {
   const Counters& counters = timing.counters;
   const MemoryCounters& memory = counters.memory;
   const auto billions_a_second = [&](std::uint64_t count) {
-    return share_of(count, timing.cycles.count()) * arch.clock_mhz / 1000;
+    return share_of(count, timing.cycles.count()) * timing.clock_mhz / 1000;
   };
   Rates rates;
-  rates.time_us = timing.cycles.real() / arch.clock_mhz;
+  rates.time_us = timing.cycles.real() / timing.clock_mhz;
   rates.instructions_per_cycle = share_of(timing.wave_instructions, timing.cycles.count()) / arch.sms;
   rates.gflops = billions_a_second(timing.flops);
   rates.dram_gb_per_s = billions_a_second(memory.dram_read_bytes + memory.dram_write_bytes);

@@ -242,13 +242,12 @@ struct CopyEngineTiming {
   double row_interval = 1;
   double load_bytes_per_cycle = 64;
   double store_bytes_per_cycle = 32;
-  int lines_in_flight = 1024;
   Cycles fence_latency;
 };
 
 struct MbarrierTiming {
   Cycles latency;       // of an instruction's result, if that is more than for shared memory
-  Cycles wake_latency;  // from an arrival until a wave that waits for it goes on
+  Cycles wake_latency;  // from an arrival until a wave that sleeps on it waits again, and passes
   Cycles time_out{10'000};
 };
 
@@ -282,6 +281,7 @@ struct Arch {
   std::string checked;  // which figures were, for reports
   int sms = 1;
   double clock_mhz = 1000;
+  double matrix_clock_share = 1;  // see matrix_clock.hpp
   std::string built_in_override;  // a key that was overridden, and that only the built-in compiler's code would feel
   LaunchLimits launch;
   DispatchTiming dispatch;

@@ -29,6 +29,7 @@ void read_identity(FieldReader& in, Arch& arch) {
   in.from_here(Presence::Optional);
   int format = kYamlFormat;
   in.integer("format", format, {kYamlFormat, kYamlFormat});
+  in.real("matrix_clock_share", arch.matrix_clock_share, 0.1, 1);
   in.text("description", arch.description);
   in.texts("aliases", arch.aliases);
   in.text("machine_code", arch.machine_code);
@@ -341,7 +342,6 @@ void read_asynchronous_units(FieldReader& in, Arch& arch) {
   in.real("row_interval", arch.copy_engine.row_interval, 0, kLongestInterval);
   in.real("load_bytes_per_cycle", arch.copy_engine.load_bytes_per_cycle, kLeastRate, kMostRate);
   in.real("store_bytes_per_cycle", arch.copy_engine.store_bytes_per_cycle, kLeastRate, kMostRate);
-  in.integer("lines_in_flight", arch.copy_engine.lines_in_flight, kSomeCount);
   in.integer("fence_latency", arch.copy_engine.fence_latency, kCycles);
 
   in.section("mbarrier.", Presence::Optional);

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "sim/config/matrix_clock.hpp"
 #include "sim/exec/functional.hpp"
 #include "sim/run/block_dependence.hpp"
 #include "sim/run/leaders.hpp"
@@ -74,7 +75,7 @@ class Simulation {
         launch_(launch),
         options_(options),
         progress_(options.progress),
-        timing_{.grid = launch.grid} {}
+        timing_{.grid = launch.grid, .clock_mhz = arch.clock_mhz} {}
 
   Timing run() && {
     if (options_.mode == RunMode::Functional) {
@@ -263,7 +264,8 @@ ExecutionOptions silent_options(const Arch& arch, ExecutionOptions options) {
 Timing simulate(const Arch& arch, const Build& build, Context& context, const Launch& launch,
                 const SimulateOptions& options) {
   require_launchable(arch, build);
-  return Simulation(arch, build, context, launch, options).run();
+  const Arch clocked = as_clocked_for(arch, build.compiled.program);
+  return Simulation(clocked, build, context, launch, options).run();
 }
 
 Timing simulate(const Arch& arch, const Build& build, const LaunchPlan& plan, const SimulateOptions& options,

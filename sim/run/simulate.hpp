@@ -49,6 +49,7 @@ struct Timing {
   isa::Dim3 grid;
   std::uint64_t timed_blocks = 0;
   Cycles cycles;  // with the launch overhead
+  double clock_mhz = 1;
   // As the machine would issue them, so a division counts as its whole sequence.
   std::uint64_t wave_instructions = 0;
   std::uint64_t flops = 0;

@@ -64,9 +64,9 @@ void AsyncUnits::update_mbarriers(WaveTiming& wave, const Op& executed, Instant 
     const std::uint64_t bytes = std::max<std::uint64_t>(effects.shared_bytes / effects.updates.size(), 1);
     const Instant arrives = barriers_.deliver(*update.block, at, divide_up<std::uint64_t>(bytes, arch_.sector_bytes));
     if (executed.operation.opcode == isa::Opcode::CopyArrive) {
-      load_store_.follow_copies(wave, landing, at + arch_.mbarrier.wake_latency);
+      load_store_.follow_copies(wave, landing, at);
     } else {
-      landing.land(std::max(arrives, at + arch_.mbarrier.wake_latency));
+      landing.land(arrives);
     }
   }
 }

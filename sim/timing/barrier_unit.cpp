@@ -35,7 +35,7 @@ Landing BarrierUnit::begin(const MbarrierUpdate& update, Instant now) {
   mbarrier.completed.unanswered += std::exchange(mbarrier.open.unanswered, 0);
   ++mbarrier.phase;
   // A sleeper only executes its wait again, and is then held until the phase has landed.
-  const Wait woken(now + (&unit == this ? Cycles(0) : arch_.clusters.latency), Activity::Mbarrier);
+  const Wait woken(now + (&unit == this ? arch_.mbarrier.wake_latency : arch_.clusters.latency), Activity::Mbarrier);
   for_each_lane(update.woken, [&](int index) { unit.resume(unit.blocks_.waves_of(update.block->slot)[index], woken); });
   return landing;
 }

@@ -9,8 +9,8 @@ namespace gpusim::sim {
 CopyEngine::CopyEngine(const Arch& arch, BarrierUnit& barriers)
     : arch_(arch),
       barriers_(barriers),
-      link_(arch, {arch.copy_engine.lines_in_flight, arch.copy_engine.lines_in_flight,
-                   arch.copy_engine.load_bytes_per_cycle, arch.copy_engine.store_bytes_per_cycle, 1}) {}
+      link_(arch, {arch.l1.reads_in_flight, arch.l1.writes_in_flight, arch.copy_engine.load_bytes_per_cycle,
+                   arch.copy_engine.store_bytes_per_cycle, 1}) {}
 
 void CopyEngine::issue(WaveTiming& wave, const TimedOp& op, Instant now) {
   const AsyncEffects& effects = wave.wave->block->effects;
@@ -23,10 +23,12 @@ void CopyEngine::issue(WaveTiming& wave, const TimedOp& op, Instant now) {
   Completion completion = link_.bypass(start, wave.burst.lines(), op.direction);
   completion.earliest = engine_.free_at();
   if (op.direction != Direction::Read) {
+    wave.drained = std::max(wave.drained, link_.last_departure());
     // A wait is over once the source has been read, whether or not it says so [probe].
     AccessQueue& groups = wave.queue(Queue::BulkStores);
     groups.at(groups.open()).done =
         Wait(std::max(link_.last_departure(), completion.earliest) + timing.store_latency, Activity::Memory);
+    return;
   }
   // A copy between blocks, or of a box that lies outside its tensor, asks nothing of L2.
   if (completion.first == completion.end) {
@@ -37,6 +39,7 @@ void CopyEngine::issue(WaveTiming& wave, const TimedOp& op, Instant now) {
     }
     return;
   }
+  if (effects.updates.empty()) return;
   pending_.push_back({completion, &wave, effects.updates.size()});
   for (const MbarrierUpdate& update : effects.updates) landings_.push_back(barriers_.begin(update, now));
   ++wave.unanswered;

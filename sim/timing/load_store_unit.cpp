@@ -47,7 +47,9 @@ Instant LoadStoreUnit::access_banks(const TimedOp& op, const Outcome& outcome, I
   const Cycles busy = std::max(Cycles(cost.interval), pass * outcome.passes);
   const isa::Pipe pipe = isa::is_per_sm(cost.pipe) ? cost.pipe : isa::Pipe::Shared;
   const Cycles replays = std::max(busy - Cycles(cost.interval), arch_.shared.pass_latency * (outcome.passes - 1));
-  return pipes_.occupy_shared(pipe, now, Ticks::whole(busy)) + replays + Cycles(cost.latency);
+  // What a copy brings is written when it comes, and does not give way to a wgmma [probe].
+  const Ticks work = outcome.lines > 0 ? Ticks::whole(busy) : pipes_.beside_matrix_unit(pipe, now, Ticks::whole(busy));
+  return pipes_.occupy_shared(pipe, now, work) + replays + Cycles(cost.latency);
 }
 
 // Packets that cannot leave hold up the pipe, as requests to L2 do.

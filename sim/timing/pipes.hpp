@@ -39,8 +39,6 @@ class Pipes {
   // Its queue lets a shared pipe take an instruction before it can start it.
   Instant occupy_shared(isa::Pipe pipe, Instant now, Ticks work) {
     Port& port = shared_[static_cast<std::size_t>(pipe)];
-    if (now < crowded_until_ && pipe == isa::Pipe::Shared) [[unlikely]]
-      work = stretched(work, std::max(now, port.free_at()));
     const Instant start = port.reserve(now, work);
     Instant& ready = ready_time(0, pipe);
     ready = port.free_at() - std::min(since_start(port.free_at()), queue_depth_);
@@ -57,12 +55,14 @@ class Pipes {
     slowdown_ = slowdown;
   }
 
- private:
-  Ticks stretched(Ticks work, Instant start) const {
-    const Cycles crowded = crowded_until_ - std::min(start, crowded_until_);
+  // What passes over the banks take if they are given to the pipe now.
+  Ticks beside_matrix_unit(isa::Pipe pipe, Instant now, Ticks work) const {
+    if (now >= crowded_until_) return work;
+    const Cycles crowded = crowded_until_ - std::min(started_all(pipe, now), crowded_until_);
     return std::min(work * slowdown_, work + Ticks::whole(crowded - crowded / slowdown_));
   }
 
+ private:
   static constexpr int kKinds = static_cast<int>(isa::kPipeNames.size());
 
   // When each of a pipe's latest instructions starts, in a ring.

@@ -142,7 +142,9 @@ Cycles ChipMemory::update(Instant at, const LineAccess& access, std::uint32_t ho
 void ChipMemory::serve_untimed(const Request& request, std::uint32_t sm, MemoryCounters& counters) {
   MemoryCounters* const own = std::exchange(counters_, &counters);
   if (request.direction == Direction::Read) {
-    merger_.merges(request.time, request.access, partition_of(sm));
+    // Followers keep in step with their leader, where neighbours in a full run drift apart and merge a third less
+    // often.
+    if (random_hash(request.access.line, 3) != 0) merger_.merges(request.time, request.access, partition_of(sm));
     read(request.time, placed(request.access), partition_of(sm));
   } else {
     serve(request, sm);

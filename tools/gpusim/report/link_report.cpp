@@ -37,7 +37,7 @@ std::string comparison_text(const sim::Arch& arch, std::span<const sim::LinkTria
                bytes(summary.spill_store_bytes + summary.spill_load_bytes), std::to_string(count_calls(trial.build)),
                std::to_string(trial.build.occupancy.waves_per_sm),
                trial.timing ? rough_count(trial.timing->wave_instructions) : "-",
-               is_timed ? duration(cycles(trial) / arch.clock_mhz) : "-",
+               is_timed ? duration(cycles(trial) / trial.timing->clock_mhz) : "-",
                is_timed ? fmt::format("{:.2f}x", cycles(trials[0]) / cycles(trial)) : "-",
                duration(1e6 * trial.build_seconds)});
   }
