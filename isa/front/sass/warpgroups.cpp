@@ -103,7 +103,7 @@ void fence_or_wait(Translation& in) {
   in.emit({Opcode::WgmmaWait}, {}, {word(in.number())});
 }
 
-// A request for more registers gives whether it was granted, and the code repeats it until it is. Here it always is.
+// A request for more registers gives whether it was granted, and the code repeats it until it is. Here it waits.
 void set_budget(Translation& in) {
   in.ignore({"CTAPOOL"});
   if (in.require_one<bool>({{"TRY_ALLOC", true}, {"DEALLOC", false}})) in.write(in.next(), Operand::boolean(true));
