@@ -1,6 +1,8 @@
 // The whole compiler, as one table of passes. docs/design/passes.md describes the forms, and how to add a pass.
 #include "isa/compile.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -158,6 +160,24 @@ constexpr auto kNames = [] {
   return names;
 }();
 
+Compiled compile_virtual(const Program& source, const Target& target, const CompileOptions& options);
+
+// As ptxas does.
+Compiled compile_without_role_budgets(Program source, const Target& target, CompileOptions options,
+                                      SourceLocation needed_at) {
+  for (Function& function : source.functions) {
+    for_each_instruction(function, [](Instruction& role) {
+      if (sets_budget(role)) role.sources.clear();
+    });
+  }
+  options.role_regs.clear();
+  Compiled compiled = compile_virtual(source, target, options);
+  compiled.notes.push_back(
+      fmt::format("the roles' budgets are ignored, because their paths join before {}, which one of them is too small for",
+                  describe(source, needed_at)));
+  return compiled;
+}
+
 Compiled compile_virtual(const Program& source, const Target& target, const CompileOptions& options) {
   Compilation compilation(source, target, options, Output::Kernel);
   try {
@@ -166,6 +186,8 @@ Compiled compile_virtual(const Program& source, const Target& target, const Comp
     CompileOptions apart = options;
     apart.overrides.switches["threads-apart"] = true;
     return compile_virtual(source, target, apart);
+  } catch (const RolesJoin& join) {
+    return compile_without_role_budgets(source, target, options, join.location);
   }
   Program& program = compilation.program;
   const Budget& budget = compilation.groups.back().budget;

@@ -273,6 +273,12 @@ void Allocator::require_role_budget(const Instruction& role) {
   LeastBudget& least = least_budgets_.emplace_back(as_budget(least_vectors_under(function_, &role)));
   least.role = role.offset;
   if (least.registers <= role.sources[0].bits) return;
+  for_each_instruction(function_, [&](const Instruction& other) {
+    if (!job_.may_drop_role_budgets || !sets_budget(other) || other.sources[0].bits < least.registers) return;
+    const LeastBudget shared = as_budget(least_vectors_under(function_, &other));
+    if (shared.registers == least.registers && on_one_line(shared.location, least.location))
+      throw RolesJoin(least.location);
+  });
   throw error_at(job_.program, least.location,
                  fmt::format("the role '{}' needs a budget of at least {}{}, but has {}", function_.roles[role.offset],
                              least.registers, least.instruction.empty() ? "" : ", for " + least.instruction,

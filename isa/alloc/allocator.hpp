@@ -12,6 +12,7 @@
 #include "isa/alloc/stage.hpp"
 #include "isa/alloc/summary.hpp"
 #include "isa/options/budget.hpp"
+#include <exception>
 
 namespace gpusim::isa {
 
@@ -26,6 +27,14 @@ struct AllocationJob {
   CallClobbers clobbers;
   int caller_saved = 0;        // a function that is not a kernel saves the vector registers past these
   int shared_spill_words = 0;  // for each thread
+  bool may_drop_role_budgets = false;  // by throwing RolesJoin
+};
+
+// The paths of several roles join before an instruction that one of their budgets is too small for. The kernel must be
+// compiled again without those budgets.
+struct RolesJoin : std::exception {
+  explicit RolesJoin(SourceLocation needed_at) : location(needed_at) {}
+  SourceLocation location;
 };
 
 class Allocator {

@@ -234,6 +234,23 @@ TEST(LeastBudget, IsEachRolesOwn) {
   EXPECT_THAT(error_of<InputError>([&] { compiled(text, {.role_regs = {32}}); }), HasSubstr("as in 8,40"));
 }
 
+TEST(Roles, LoseTheirBudgetsWhereTheyJoinBeforeWhatOneCannotHold) {
+  const Compiled joined = compiled(fmt::format(R"(
+      kernel k() [max_regs = 48] {{
+          if cmp.lt.u32 %warp, 4 {{
+              role "producer", 8
+          }} else {{
+              role "consumer", 88
+          }}
+          barrier
+          end if cmp.lt.u32 %warp, 4
+          {}
+      }})",
+                                               kTwoTuples));
+  EXPECT_THAT(joined.notes, ElementsAre(HasSubstr("because their paths join")));
+  EXPECT_THAT(role_budgets_of(joined.program.functions[0]), IsEmpty());
+}
+
 TEST(Roles, TakeTheirCountAtLaunchFromTheBoundOnThreads) {
   EXPECT_EQ(compiled(with_roles("max_threads = 1024")).summary.vgprs, 32U);
   EXPECT_EQ(compiled(with_roles("max_threads = 256")).summary.vgprs, 40U);
