@@ -58,9 +58,14 @@ bool may_access_shared(const isa::Instruction& instruction) {
   const RegisterSet clashing = clashes(product);
   std::size_t index = 0;
   while (!clashing[index]) ++index;
+  // A `touch` stands for a read or a write of the source.
+  const bool is_touch = execution.code().origins[wave.pc - 1].instruction->opcode == Opcode::Touch;
   fault(wave, lane,
         fmt::format("{} register {}, {} of the wgmma at {}, which is still in flight; commit it and wait for it first",
-                    touches.writes[index] ? "writes" : "reads", index,
+                    is_touch                ? "touches"
+                    : touches.writes[index] ? "writes"
+                                            : "reads",
+                    index,
                     execution.code().flight_checks[product.pc].holds.writes[index] ? "an accumulator" : "an operand",
                     describe_instruction(execution, product.pc)));
 }

@@ -190,5 +190,30 @@ TEST(RandomPipelines, ComputeTheSameAtEveryBudget) {
   EXPECT_EQ(serialised.size(), 2U);
 }
 
+// The compiler cannot tell whether the wait is made, so it leaves that to the run.
+TEST(AnAccumulatorInFlight, FaultsOnlyWhereItIsReallyTouched) {
+  for (const std::string access : {"d[1] = add.u32 d[1], 1", "d[1] = mov.u32 7"}) {
+    const std::string text = fmt::format(R"(shared tile: u32[2048] [align = 1024]
+        kernel k(out: ptr, waits: u32) {{
+            store.shared.u32 [tile], 1; proxy_fence; barrier; wgmma_fence
+            d[0..4] = wgmma.i32.u8 0x1000080000, 0x1000080000, 0, 0, 0, 0, 0
+            wgmma_commit
+            if cmp.ne.u32 waits, 0 {{
+                wgmma_wait 0
+            }}
+            {}
+            wgmma_wait 0
+            store.global.u32 [out], d[0..4]
+        }})",
+                                         access);
+    const auto run = [&](const std::string& waits) {
+      KernelRun(with_launch(isa::parse_isa(text, "k.isa").program, "k", 1, kThreads, {"out:u32[4]", waits}));
+    };
+    EXPECT_NO_THROW(run("waits:u32=1"));
+    EXPECT_THAT(message_of<KernelFault>([&] { run("waits:u32=0"); }),
+                ::testing::AllOf(::testing::HasSubstr("k.isa:9"), ::testing::HasSubstr("touches register")));
+  }
+}
+
 }  // namespace
 }  // namespace gpusim::sim::testing
