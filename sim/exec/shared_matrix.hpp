@@ -30,7 +30,8 @@ class SharedMatrix {
         span_shift_(kSwizzle.of(descriptor) == 0 ? 4 : 8 - static_cast<std::uint32_t>(kSwizzle.of(descriptor))),
         tiles_(lines / kTileLines),
         chunks_(depth_bytes * kTileLines / kChunkBytes),
-        is_transposed_(is_transposed) {}
+        is_transposed_(is_transposed),
+        end_(find_end()) {}
 
   std::uint32_t tiles() const { return tiles_; }
   std::uint32_t chunks_per_tile() const { return chunks_; }
@@ -47,14 +48,7 @@ class SharedMatrix {
 
   // No chunk lies outside these.
   std::uint32_t first() const { return start_ & -span(); }
-  std::uint32_t end() const {
-    // Along either axis, the last whole span may lie further on than a part of the next.
-    const std::uint32_t in_span = span() / kChunkBytes;
-    std::uint32_t last = 0;
-    for (const std::uint32_t tile : {tiles_ - 1, std::max(tiles_ / in_span * in_span, 1U) - 1})
-      last = std::max(last, unswizzled(tile, chunks_ / kTileLines - 1, kTileLines - 1));
-    return (last | (span() - 1)) + 1;
-  }
+  std::uint32_t end() const { return end_; }
 
   bool overlaps(std::uint32_t from, std::uint32_t until) const {
     for (std::uint32_t tile = 0; tile < tiles_; ++tile) {
@@ -82,6 +76,13 @@ class SharedMatrix {
     return row + (is_transposed_ && is_swizzled() ? along_spans(tile) + group * stride_
                                                   : along_spans(group) + tile * stride_);
   }
+  std::uint32_t find_end() const {
+    // Along either axis, the last whole span may lie further on than a part of the next.
+    std::uint32_t last = 0;
+    for (const std::uint32_t tile : {tiles_ - 1, std::max(tiles_ & -(span() / kChunkBytes), 1U) - 1})
+      last = std::max(last, unswizzled(tile, chunks_ / kTileLines - 1, kTileLines - 1));
+    return (last | (span() - 1)) + 1;
+  }
 
   std::uint32_t start_ = 0;
   std::uint32_t leading_ = 0;
@@ -91,6 +92,7 @@ class SharedMatrix {
   std::uint32_t tiles_ = 0;
   std::uint32_t chunks_ = 0;
   bool is_transposed_ = false;
+  std::uint32_t end_ = 0;
 };
 
 }  // namespace gpusim::sim

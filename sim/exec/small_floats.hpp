@@ -8,6 +8,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "sim/exec/chosen.hpp"
+
 namespace gpusim::sim {
 
 // `Real` is a host type with more than twice the precision, and room for every product of two values.
@@ -51,10 +53,10 @@ struct SmallFloat {
     const Bits magic = sign | (exponent + kWideFraction - FractionBits) << kWideFraction;
     const Bits steps = std::bit_cast<Bits>(value + std::bit_cast<Wide>(magic)) - magic;
     Bits code = ((exponent - kLowest) << FractionBits) + steps;
-    code = code > kLargest ? overflow : code;
-    code = actual == 2 * kWideBias + 1 ? kInfinity : code;
-    code |= sign != 0 ? kSign : 0;
-    return static_cast<std::uint32_t>(std::isnan(value) ? kNan : code);
+    code = chosen<Bits>(code > kLargest, overflow, code);
+    code = chosen<Bits>(actual == 2 * kWideBias + 1, kInfinity, code);
+    code |= sign >> (sizeof(Bits) * 8 - 1) << (ExponentBits + FractionBits);
+    return static_cast<std::uint32_t>(chosen<Bits>(std::isnan(value), kNan, code));
   }
 };
 

@@ -23,13 +23,19 @@ ProductWork product_work(const Arch& arch, const isa::Operation& product, std::s
 }
 
 void MatrixUnit::issue(WaveTiming& wave, const Op& product, Instant now) {
-  const ProductWork work = product_work(arch_, product.operation, product.outputs.size());
+  isa::Operation operation = product.operation;
+  operation.flags.clear(isa::Flag::Commit);
+  if (operation != operation_ || product.outputs.size() != results_) {
+    operation_ = operation;
+    results_ = product.outputs.size();
+    work_ = product_work(arch_, operation_, results_);
+  }
   Port& port = ports_[wave.simd];
-  port.reserve(now, work.pipe);
+  port.reserve(now, work_.pipe);
   const Instant end = port.free_at();
-  pipes_.crowd_banks(end, work.shared_slowdown);
+  pipes_.crowd_banks(end, work_.shared_slowdown);
   pipes_.ready_time(wave.simd, arch_.target.cost(isa::CostClass::Matrix).pipe) =
-      end - std::min(end - now, (work.pipe * arch_.warpgroups.queue_instructions).cycles());
+      end - std::min(end - now, (work_.pipe * arch_.warpgroups.queue_instructions).cycles());
   AccessQueue& groups = wave.queue(Queue::Products);
   Wait& done = groups.at(groups.open()).done;
   done = std::max(done, Wait(end + arch_.warpgroups.latency, Activity::Wgmma));

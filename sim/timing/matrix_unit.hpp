@@ -30,6 +30,10 @@ class MatrixUnit {
   const Arch& arch_;
   Pipes& pipes_;
   std::array<Port, kMostSimds> ports_;
+  // Of the last wgmma, since the next is nearly always like it.
+  isa::Operation operation_;
+  std::size_t results_ = 0;
+  ProductWork work_;
 };
 
 }  // namespace gpusim::sim

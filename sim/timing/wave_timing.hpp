@@ -52,9 +52,9 @@ class AccessQueue {
   Instant latest = kStart;  // of all the accesses that have had their answers
 
  private:
-  std::array<Entry, kQueueCapacity> entries_;
   std::uint32_t first_ = 0;
   std::uint32_t end_ = 0;
+  std::array<Entry, kQueueCapacity> entries_;
 };
 
 // One dependence counter of imported code. Its entry in the scoreboard says when it is zero, once that is known.

@@ -8,6 +8,8 @@
 #include <limits>
 #include <numbers>
 
+#include "sim/exec/chosen.hpp"
+
 namespace gpusim::sim {
 
 template <class Real, class... Rest>
@@ -20,14 +22,14 @@ Real polynomial(Real x, Real constant, Rest... rest) {
 }
 
 inline float approximate_exp2(float x) {
-  const float bounded = x > -160 ? (x < 160 ? x : 160) : -160;
+  const float bounded = chosen(x > -160, chosen(x < 160, x, 160), -160);
   const float whole = std::nearbyint(bounded);
   const float y = (bounded - whole) * std::numbers::ln2_v<float>;
   const float fraction = polynomial(y, 1.F, 1.F, 1.F / 2, 1.F / 6, 1.F / 24, 1.F / 120, 1.F / 720, 1.F / 5040);
   // Two factors, because one could not reach the subnormals.
   const auto power = [](std::int32_t exponent) { return std::bit_cast<float>((exponent + 127) << 23); };
   const auto exponent = static_cast<std::int32_t>(whole);
-  return std::isnan(x) ? x : fraction * power(exponent >> 1) * power(exponent - (exponent >> 1));
+  return chosen(std::isnan(x), x, fraction * power(exponent >> 1) * power(exponent - (exponent >> 1)));
 }
 
 inline float approximate_log2(float x) {

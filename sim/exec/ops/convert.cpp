@@ -85,8 +85,8 @@ struct SmallSide {
     } else {
       const auto wide = limited<std::common_type_t<Value, typename Format::Real>>(modifiers, value);
       const Word code = SmallKind<Format>::rounded(modifiers, wide);
-      const bool infinite = (code & Format::kNan) == Format::kInfinity && !std::isnan(wide);
-      return infinite ? code - (modifiers.finite & 1) : code;
+      const Word excess = chosen((code & Format::kNan) == Format::kInfinity, modifiers.finite & 1, 0);
+      return code - chosen(!std::isnan(wide), excess, 0);
     }
   }
 };

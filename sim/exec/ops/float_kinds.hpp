@@ -9,15 +9,15 @@ namespace gpusim::sim {
 // .sat limits to [0, 1] and turns NaN into 0; .relu turns what is negative into 0 and keeps NaN.
 template <class Real>
 Real limited(const Modifiers& modifiers, Real value) {
-  const Real saturated = value > 0 ? (value < 1 ? value : 1) : 0;
-  const Real rectified = value <= 0 ? 0 : value;
-  return modifiers.saturate != 0 ? saturated : modifiers.relu != 0 ? rectified : value;
+  const Real saturated = chosen(value > 0, chosen(value < 1, value, 1), 0);
+  const Real rectified = chosen(!(value <= 0), value, 0);
+  return chosen(modifiers.saturate != 0, saturated, chosen(modifiers.relu != 0, rectified, value));
 }
 
 template <class Real>
 Real flushed(const Modifiers& modifiers, Real value) {
   const Real smallest = modifiers.flush != 0 ? std::numeric_limits<Real>::min() : 0;
-  return std::abs(value) < smallest ? std::copysign(Real{0}, value) : value;
+  return chosen(std::abs(value) < smallest, std::copysign(Real{0}, value), value);
 }
 
 template <class Real>
@@ -57,8 +57,8 @@ struct SmallKind {
   // Rounding toward zero never reaches infinity.
   template <class Wide>
   static Stored rounded(const Modifiers& modifiers, Wide value) {
-    const Stored rounds_in = modifiers.toward_zero | (value < 0 ? modifiers.up : modifiers.down);
-    return Format::encode(value, rounds_in != 0 ? Format::kLargest : Format::kInfinity);
+    const Stored rounds_in = modifiers.toward_zero | chosen(value < 0, modifiers.up, modifiers.down);
+    return Format::encode(value, Format::kInfinity - (rounds_in & 1));
   }
 
   // The product is exact. An inexact sum is moved to its odd neighbour, so that rounding it again does no harm.

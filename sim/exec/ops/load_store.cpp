@@ -207,9 +207,8 @@ Step volatile_load(const Op& op, Wave& wave, LaneMask lanes) {
     if (wanted == op.bytes) {
       lane_bytes(op, wave, lane, {Space::Global, from}, op.bytes).read(shared, 0, op.bytes);
     } else {
-      for (Word i = 0; i < op.bytes; ++i) {
-        shared[i] = i < wanted ? *lane_bytes(op, wave, lane, {Space::Global, from + i}, 1).first : 0;
-      }
+      std::memset(shared, 0, op.bytes);
+      for (Word i = 0; i < wanted; ++i) shared[i] = *lane_bytes(op, wave, lane, {Space::Global, from + i}, 1).first;
     }
     access.addresses[lane] = from;
     access.shared_addresses[lane] = static_cast<Word>(to);

@@ -94,6 +94,7 @@ Port& ChipMemory::slice_of(Slices& slices, LineId line, std::uint32_t partition)
 
 void ChipMemory::prefetch(const Request& request, std::uint32_t sm) {
   const LineId line = placed(request.access).line;
+  merger_.prefetch(line, partition_of(sm));
   for (const std::uint32_t partition : {partition_of(sm), home_of(line, partition_of(sm))}) {
     const std::span<CacheLine> set = l2_[partition].set_of(line);
     __builtin_prefetch(&set.front());

@@ -26,8 +26,11 @@ void L2Link::grow() {
 
 void L2Link::send(Instant at, const LineAccess& access, Direction direction) {
   if (sent_ - answered_ + history_ >= ring_.size()) grow();
+  Request& request = entry(sent_++).request;
+  request.access = access;
+  request.direction = direction;
   if (access.is_merged) {
-    entry(sent_++).request = {last_departure_ = std::max(at, last_departure_), access, direction};
+    request.time = last_departure_ = std::max(at, last_departure_);
     return;
   }
   InFlightLimit& limit = direction == Direction::Read ? reads_ : writes_;
@@ -36,7 +39,7 @@ void L2Link::send(Instant at, const LineAccess& access, Direction direction) {
                         ? fill_link_.reserve(at, std::max(request_time_, fill_time_ * count_of(access.sectors)))
                         : store_link_.reserve(at, store_time_ * sectors_sent(access, write_mask_sectors_));
   limit.depart(last_departure_);
-  entry(sent_++).request = {last_departure_, access, direction};
+  request.time = last_departure_;
 }
 
 Completion L2Link::bypass(Instant at, std::span<const LineAccess> lines, Direction direction) {

@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/timing/memory/line_hash.hpp"
-#include "sim/timing/memory/traffic.hpp"
+#include "sim/timing/memory/cache.hpp"
 
 namespace gpusim::sim {
 
@@ -16,24 +15,29 @@ class ReadMerger {
   // Reads come in order of time.
   bool merges(Instant at, const LineAccess& access, std::uint32_t partition) {
     if (recent_.empty() || access.is_local) return false;
-    Entry& entry = recent_[random_hash(access.line + partition * kEntries, kEntries)];
-    if (entry.line == access.line && at < entry.until && (access.sectors & ~entry.sectors) == 0) return true;
-    entry = {at + window_, access.line, access.sectors};
+    CacheLine& first = recent_[index_of(access.line, partition)];
+    const Cycles since((cycle_number(at) - first.stamp) & CacheLine::kStampMask);
+    if (first.id == access.line && since < window_ && (access.sectors & ~first.valid) == 0) return true;
+    first = {access.line, static_cast<std::uint32_t>(cycle_number(at) & CacheLine::kStampMask), access.sectors};
     return false;
+  }
+
+  void prefetch(LineId line, std::uint32_t partition) const {
+    if (!recent_.empty()) __builtin_prefetch(&recent_[index_of(line, partition)]);
   }
 
  private:
   // Several times the lines that a GPU reads in one window, so that few are forgotten early.
-  static constexpr std::uint32_t kEntries = 1 << 15;
+  static constexpr std::uint32_t kEntries = 1 << 14;
 
-  struct Entry {
-    Instant until = kStart;
-    LineId line = 0;
-    Sectors sectors = 0;
-  };
+  // Neighbouring lines have neighbouring entries, which spares the host's cache.
+  static std::uint32_t index_of(LineId line, std::uint32_t partition) {
+    constexpr std::uint32_t kRun = kHostLineBytes / sizeof(CacheLine);
+    return random_hash(line / kRun + partition * kEntries, kEntries / kRun) * kRun + line % kRun;
+  }
 
   Cycles window_;
-  std::vector<Entry> recent_;
+  std::vector<CacheLine> recent_;
 };
 
 }  // namespace gpusim::sim

@@ -32,6 +32,13 @@ int count_phases(LaneMask lanes, int phase_lanes) {
 
 // A pass serves one address in each bank, for all the lanes that want it; the other lanes are replayed.
 int passes_with_broadcast(std::span<std::uint32_t> units, std::uint32_t bank_mask) {
+  std::uint64_t taken = 0, clashes = 0;
+  for (const std::uint32_t unit : units) {
+    const std::uint64_t bank = std::uint64_t{1} << (unit & bank_mask);
+    clashes |= taken & bank;
+    taken |= bank;
+  }
+  if (clashes == 0) return units.empty() ? 0 : 1;
   std::array<std::uint32_t, kMostBanks> served;
   int passes = 0;
   for (std::size_t left = units.size(); left > 0; ++passes) {
