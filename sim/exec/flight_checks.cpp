@@ -7,6 +7,7 @@
 
 #include "isa/ir/imported.hpp"
 #include "isa/ir/wgmma.hpp"
+#include "isa/target/traits.hpp"
 #include "sim/exec/addressing.hpp"
 
 namespace gpusim::sim {
@@ -70,32 +71,56 @@ bool may_access_shared(const isa::Instruction& instruction) {
                     describe_instruction(execution, product.pc)));
 }
 
-// Most accesses lie clear of everything in flight, which their lowest and highest address show.
-template <class Address>
-void check_lanes(const Wave& wave, LaneMask lanes, std::uint32_t bytes, bool writes, const Address& address_of) {
+// Most accesses lie clear of everything in flight, which takes no search to show.
+void check_access(const Op& op, const Wave& wave) {
   const ThreadBlock& block = *wave.block;
+  const MemoryAccess& access = block.access;
+  const bool writes = writes_memory(op);
+  if (access.space != isa::Space::Shared || (!writes && block.copies.empty() && block.thread_copies.empty())) return;
   std::uint32_t first = ~0U, last = 0;
   bool may_clash = false;
-  for_each_lane(lanes, [&](int lane) {
-    const std::uint32_t offset = address_of(lane) & isa::kSharedOffsetMask;
+  for_each_lane(access.lanes, [&](int lane) {
+    const std::uint32_t offset = access.address_of(lane) & isa::kSharedOffsetMask;
     first = std::min(first, offset);
     last = std::max(last, offset);
-    may_clash |= block.copies.may_clash(offset, writes);
+    may_clash |= block.copies.may_clash(offset, writes) || block.thread_copies.fills(offset, access.bytes);
   });
-  if (!may_clash && !(writes && block.warpgroups.find_reader(wave, first, last + bytes) != nullptr)) return;
-  for_each_lane(lanes, [&](int lane) {
-    const std::uint32_t offset = address_of(lane) & isa::kSharedOffsetMask;
-    if (block.owns(address_of(lane))) require_settled(wave, lane, {block, offset, offset + bytes, writes});
+  if (!may_clash && !(writes && block.warpgroups.find_reader(wave, first, last + access.bytes) != nullptr)) return;
+  for_each_lane(access.lanes, [&](int lane) {
+    const std::uint32_t offset = access.address_of(lane) & isa::kSharedOffsetMask;
+    if (block.owns(access.address_of(lane)))
+      require_settled(wave, lane, {block, offset, offset + access.bytes, writes});
   });
 }
 
-void check_access(const Op& op, const Wave& wave) {
-  const MemoryAccess& access = wave.block->access;
-  if (op.operation.opcode == Opcode::CopyAsync)
-    return check_lanes(wave, access.lanes, op.bytes, true, [&](int lane) { return access.shared_addresses[lane]; });
-  if (access.space != isa::Space::Shared || (!writes_memory(op) && wave.block->copies.empty())) return;
-  check_lanes(wave, access.lanes, access.bytes, writes_memory(op),
-              [&](int lane) { return static_cast<std::uint32_t>(access.address_of(lane)); });
+void check_thread_copy(const Op& op, const Wave& wave) {
+  ThreadBlock& block = *wave.block;
+  const auto offset_of = [&](int lane) { return block.access.shared_addresses[lane] & isa::kSharedOffsetMask; };
+  std::uint32_t first = ~0U, last = 0;
+  for_each_lane(block.access.lanes, [&](int lane) {
+    first = std::min(first, offset_of(lane));
+    last = std::max(last, offset_of(lane));
+    block.thread_copies.add(wave.index, offset_of(lane), op.bytes, wave.pc - 1);
+  });
+  if (block.copies.find_clash(first, last + op.bytes, true) == nullptr &&
+      block.warpgroups.find_reader(wave, first, last + op.bytes) == nullptr)
+    return;
+  for_each_lane(block.access.lanes, [&](int lane) {
+    require_settled(wave, lane,
+                    {.block = block,
+                     .first = offset_of(lane),
+                     .end = offset_of(lane) + op.bytes,
+                     .writes = true,
+                     .is_thread_copy = true});
+  });
+}
+
+// AMD's code waits for such a copy as for any load.
+bool starts_a_flight(const CodeOrigin& origin) {
+  const isa::Instruction& instruction = *origin.instruction;
+  if (instruction.opcode == Opcode::CopyAsync)
+    return !instruction.imported || instruction.imported->counters.raised == isa::WaitCounter::None;
+  return is_wgmma(instruction.opcode) || has_fact(instruction.opcode, isa::Fact::CopyEngine);
 }
 
 Step run_checked(const Op& op, Wave& wave, LaneMask lanes) {
@@ -105,17 +130,15 @@ Step run_checked(const Op& op, Wave& wave, LaneMask lanes) {
       check.touches.clashes_with(warpgroups.held_registers(wave)).any())
     refuse_registers(wave, first_lane(lanes), check.touches);
   const Step step = check.run(op, wave, lanes);
-  if (step == Step::Memory && check.may_access_shared) check_access(op, wave);
+  if (step == Step::Memory && check.may_access_shared)
+    (op.operation.opcode == Opcode::CopyAsync ? check_thread_copy : check_access)(op, wave);
   return step;
 }
 
 }  // namespace
 
 void add_flight_checks(Code& code) {
-  const bool has_flights = std::ranges::any_of(code.ops, [](const Op& op) {
-    return is_wgmma(op.operation.opcode) || has_fact(op.operation.opcode, isa::Fact::CopyEngine);
-  });
-  if (!has_flights) return;
+  if (std::ranges::none_of(code.origins, starts_a_flight)) return;
   RegisterUse ever_held;
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
     FlightCheck& check = code.flight_checks.emplace_back(check_of(code.instruction(pc)));
@@ -143,6 +166,8 @@ void require_settled(const Wave& wave, int lane, const SharedTouch& touch) {
            copy->fills ? fmt::format("filling; wait for its mbarrier at {:#x} first", copy->owner)
                        : "reading; commit its group and wait for it first");
   }
+  if (const auto pc = touch.is_thread_copy ? std::nullopt : touch.block.thread_copies.find(touch.first, touch.end))
+    refuse(touch.first, "copy", *pc, "filling; wait for its group or its mbarrier first");
   if (!touch.writes) return;
   if (const Product* product = touch.block.warpgroups.find_reader(wave, touch.first, touch.end))
     refuse(touch.first, "wgmma", product->pc, "reading; commit it and wait for it first");

@@ -18,6 +18,7 @@ struct SharedTouch {
   std::uint32_t end;
   bool writes;
   std::uint32_t mbarrier = ~0U;  // of a copy that fills them, which may overlap others of its phase
+  bool is_thread_copy = false;   // which may overlap others of its kind
 };
 
 // Throws KernelFault.

@@ -83,6 +83,7 @@ std::uint64_t update_mbarrier(Wave& wave, int lane, const SharedBytes& mbarrier,
     updates.back().completes_phase = true;
     updates.back().woken = wake_sleepers(mbarrier);
     mbarrier.block->copies.complete_phase(mbarrier.offset);
+    mbarrier.block->thread_copies.complete_phase(mbarrier.offset);
   }
   store(mbarrier.host, state);
   return before;

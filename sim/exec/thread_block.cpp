@@ -111,6 +111,8 @@ void ThreadBlock::start(std::uint64_t number, std::uint32_t sm, std::shared_ptr<
   cluster_->join(*this);
   shared_start_ = address_in(rank_, shared_start_);
   copies.clear();
+  if (!execution_.code().flight_checks.empty())
+    thread_copies.start(waves_.size(), (shared_start_ & isa::kSharedOffsetMask) + shared_bytes_);
   warpgroups.clear();
   sm_ = sm;
   barriers_.fill({});

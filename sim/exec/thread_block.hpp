@@ -13,6 +13,7 @@
 #include "sim/exec/async_effects.hpp"
 #include "sim/exec/cluster.hpp"
 #include "sim/exec/copies_in_flight.hpp"
+#include "sim/exec/thread_copies.hpp"
 #include "sim/exec/warpgroups.hpp"
 #include "sim/exec/wave.hpp"
 
@@ -80,6 +81,7 @@ class ThreadBlock {
   MemoryAccess access;
   AsyncEffects effects;
   CopiesInFlight copies;
+  ThreadCopies thread_copies;
   Warpgroups warpgroups;
 
  private:

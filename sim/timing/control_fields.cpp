@@ -66,9 +66,9 @@ void ControlDecoder::set_waits(TimedOp& op, const isa::ControlFields& control, T
     op.queue_keeps = kMostKept;
     op.enqueues = true;
   }
-  // A wait for every group of bulk stores may ride on another instruction.
+  // A wait for every group of copies may ride on another instruction.
   for_each_lane(control.wait_mask, [&](int counter) {
-    if (queues_[counter] != Queue::BulkStores || op.queue != Queue::None ||
+    if ((queues_[counter] != Queue::Copies && queues_[counter] != Queue::BulkStores) || op.queue != Queue::None ||
         (op.kind != OpKind::Plain && op.kind != OpKind::Barrier))
       return;
     op.kind = op.kind == OpKind::Plain ? OpKind::Wait : op.kind;

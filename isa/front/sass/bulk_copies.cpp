@@ -119,8 +119,6 @@ void fence_proxy(Translation& in) {
   in.emit({Opcode::ProxyFence}, {}, {});
 }
 
-unsigned bit_of(std::optional<std::uint8_t> counter) { return counter ? 1U << *counter : 0; }
-
 }  // namespace
 
 Rules bulk_copy_rules() {
@@ -130,30 +128,6 @@ Rules bulk_copy_rules() {
           {"UTMASTG", {store_tensor, Wait}},     {"UTMAREDG", {reduce_tensor, Wait}},
           {"UTMAPF", {prefetch_tensor, Wait}},   {"UTMACCTL", {control_map_cache, Wait}},
           {"UTMACMDFLUSH", {close_group, Wait}}, {"FENCE", {fence_proxy, Wait}}};
-}
-
-void add_bulk_waits(Listing& listing) {
-  unsigned counters = 0;
-  for (const ListedInstruction& one : listing) {
-    if (one.instruction.opcode == Opcode::BulkCommit)
-      counters |= bit_of(one.imported.control.read_counter) | bit_of(one.imported.control.write_counter);
-  }
-  for (ListedInstruction& one : listing) {
-    Imported& imported = one.imported;
-    const ControlFields& control = imported.control;
-    const bool waits_for_all = (control.wait_mask & counters) != 0;
-    if (!waits_for_all && (bit_of(control.partial_counter) & counters) == 0) continue;
-    Instruction wait = make_instruction({Opcode::BulkWait}, {}, {word(waits_for_all ? 0 : control.partial_keeps)});
-    wait.location = one.instruction.location;
-    if (control.partial_counter) {
-      imported.steps = {wait};
-      wait.guard = one.instruction.guard;
-      one.instruction = wait;
-    } else {
-      imported.steps.insert(imported.steps.begin(), wait);
-      ++imported.principal;
-    }
-  }
 }
 
 }  // namespace gpusim::isa::sass

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "isa/front/sass/attributes.hpp"
-#include "isa/front/sass/bulk_copies.hpp"
 #include "isa/front/sass/counters.hpp"
+#include "isa/front/sass/group_waits.hpp"
 #include "isa/front/sass/translate.hpp"
 #include "isa/front/sass/warpgroups.hpp"
 #include "isa/ir/address_space.hpp"
@@ -104,7 +104,7 @@ ImportedKernel import_kernel(const Disassembly& module, const std::string& name)
   find_unwaited_reads(listing);
   extend_counters(listing);
   find_empty_products(listing);
-  add_bulk_waits(listing);
+  add_group_waits(listing);
   kernel.peak = count_live_registers(listing, kNames);
 
   Function function = declare_kernel(name, attributes);

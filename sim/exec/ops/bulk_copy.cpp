@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+#include <cmath>
 #include <cstring>
 #include <vector>
 
@@ -38,7 +40,11 @@ void deposit(const isa::Operation& operation, bool flushes, std::uint8_t* to, co
     Pair old = 0, value = 0;
     std::memcpy(&old, to + at, size);
     std::memcpy(&value, from + at, size);
-    value = updated(operation, flushes, old, value, 0);
+    // A sum of doubles passes a NaN on as it is [probe].
+    const auto passes_on = [&](Pair bits) {
+      return operation.type == Type::F64 && std::isnan(std::bit_cast<double>(bits));
+    };
+    value = passes_on(value) ? value : passes_on(old) ? old : updated(operation, flushes, old, value, 0);
     std::memcpy(to + at, &value, size);
   }
 }

@@ -26,7 +26,10 @@ inline std::uint64_t combine_integers(const isa::Operation& operation, std::uint
 
 template <class Real>
 Real combine_reals(isa::Mode mode, Real a, Real b) {
-  return mode == isa::Mode::Add ? a + b : mode == isa::Mode::Min ? std::fmin(a, b) : std::fmax(a, b);
+  if (mode == isa::Mode::Add) return a + b;
+  // The library's own choice differs for a signalling NaN.
+  if (std::isnan(a) || std::isnan(b)) return std::isnan(a) ? b : a;
+  return mode == isa::Mode::Min ? std::fmin(a, b) : std::fmax(a, b);
 }
 
 }  // namespace gpusim::sim

@@ -118,6 +118,16 @@ Step trap(const Op&, Wave& wave, LaneMask lanes) {
   return Step::Plain;
 }
 
+Step commit_thread_copies(const Op&, Wave& wave, LaneMask lanes) {
+  if (lanes != 0) wave.block->thread_copies.commit(wave.index);
+  return Step::Plain;
+}
+
+Step wait_for_thread_copies(const Op& op, Wave& wave, LaneMask lanes) {
+  if (lanes != 0) wave.block->thread_copies.wait(wave.index, wave.word(op.sources[0], first_lane(lanes)));
+  return Step::Plain;
+}
+
 Step take_role(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
   if (lanes != wave.alive)
@@ -177,14 +187,14 @@ Handler control_handler(const isa::Instruction& instruction, HostSimd simd) {
     case Opcode::Barrier: return barrier<Opcode::Barrier>;
     case Opcode::BarrierArrive: return barrier<Opcode::BarrierArrive>;
     case Opcode::BarrierReduce: return barrier<Opcode::BarrierReduce>;
+    case Opcode::CopyCommit: return commit_thread_copies;
+    case Opcode::CopyWait: return wait_for_thread_copies;
     // Every access completes as it is executed, so these matter to the timing model only.
     case Opcode::Fence:
     case Opcode::Order:
     case Opcode::Touch:
     case Opcode::ProxyFence:
     case Opcode::WgmmaFence:
-    case Opcode::CopyCommit:
-    case Opcode::CopyWait:
     case Opcode::WaitMemory:
     case Opcode::WaitShared: return nothing;
     default: return nullptr;

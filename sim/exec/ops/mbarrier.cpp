@@ -41,6 +41,8 @@ Step arrive(const Op& op, Wave& wave, LaneMask lanes) {
   wave.block->effects.clear();
   const bool drops = op.operation.flags.has(isa::Flag::Drop);
   for_each_mbarrier(op, wave, lanes, [&](int lane, const SharedBytes& mbarrier) {
+    if (op.operation.opcode == Opcode::CopyArrive && lane == first_lane(lanes))
+      wave.block->thread_copies.arrive(wave.index, mbarrier.offset);
     const Pair before = update_mbarrier(
         wave, lane, mbarrier,
         {wave.word(op.sources[1], lane), static_cast<std::int32_t>(wave.word(op.sources[2], lane)), drops});
@@ -68,6 +70,7 @@ LaneMask lanes_that_pass(const Op& op, Wave& wave, LaneMask lanes) {
       if (heeds_time && block.is_mbarrier_late(mbarrier.offset)) return;
       block.effects.passed.push_back(mbarrier.offset);
       block.copies.observe(mbarrier.offset);
+      block.thread_copies.observe(mbarrier.offset);
     }
     passing |= LaneMask{1} << lane;
   });

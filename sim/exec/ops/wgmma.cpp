@@ -34,7 +34,9 @@ void require_readable(const Wave& wave, const SharedMatrix& matrix, std::string_
   const std::uint32_t start = block.shared_start() & isa::kSharedOffsetMask;
   const auto end = static_cast<std::uint32_t>(start + block.shared().size());
   const bool is_within = matrix.first() >= start && matrix.end() <= end;
-  if (is_within && block.copies.find_clash(matrix.first(), matrix.end(), false) == nullptr) return;
+  if (is_within && block.copies.find_clash(matrix.first(), matrix.end(), false) == nullptr &&
+      !block.thread_copies.may_fill(matrix.first(), matrix.end()))
+    return;
   for (std::uint32_t tile = 0; tile < matrix.tiles(); ++tile) {
     for (std::uint32_t chunk = 0; chunk < matrix.chunks_per_tile(); ++chunk) {
       const std::uint32_t at = matrix.address(tile, chunk);
@@ -43,7 +45,8 @@ void require_readable(const Wave& wave, const SharedMatrix& matrix, std::string_
               fmt::format("gives a wgmma a descriptor of {} that reaches shared address {:#x}, {}", name, at,
                           why_outside(wave, isa::Space::Shared, block.address_in(block.rank(), at))));
       }
-      if (block.copies.may_clash(at, false)) require_settled(wave, 0, {block, at, at + kChunkBytes, false});
+      if (block.copies.may_clash(at, false) || block.thread_copies.fills(at, kChunkBytes))
+        require_settled(wave, 0, {block, at, at + kChunkBytes, false});
     }
   }
 }

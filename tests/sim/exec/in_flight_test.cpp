@@ -36,7 +36,8 @@ Input async_kernel(const std::string& body, AsyncShape shape) {
         cluster_arrive
         cluster_wait
         {2}
-      }})", shape.threads, shape.blocks, body));
+      }})",
+                              shape.threads, shape.blocks, body));
 }
 
 // The same in a timed run, whose waves come in another order.
@@ -50,12 +51,16 @@ std::string async_fault(const std::string& body, AsyncShape shape = {}) {
 MATCHER(IsNoFault, "") { return arg == "nothing was thrown"; }
 
 const std::string kLoadTile = "mbarrier_arrive [full], 1, 256\n bulk_load [tile], data, 256, full\n";
-std::string read_tile(int byte) { return fmt::format("x = load.shared.u32 [tile + {}]\n store.global.u32 [out], x\n", byte); }
+std::string read_tile(int byte) {
+  return fmt::format("x = load.shared.u32 [tile + {}]\n store.global.u32 [out], x\n", byte);
+}
 
 TEST(InFlight, ABufferThatIsBeingFilledCannotBeRead) {
-  EXPECT_THAT(async_fault(kLoadTile + read_tile(252)), AllOf(HasSubstr("reads shared address"), HasSubstr("still filling")));
+  EXPECT_THAT(async_fault(kLoadTile + read_tile(252)),
+              AllOf(HasSubstr("reads shared address"), HasSubstr("still filling")));
   EXPECT_THAT(async_fault(kLoadTile + read_tile(256)), IsNoFault());
-  EXPECT_EQ(KernelRun(async_kernel(kLoadTile + "mbarrier_wait [full], 0\n" + read_tile(252), {})).values<int>("out")[0], 63);
+  EXPECT_EQ(KernelRun(async_kernel(kLoadTile + "mbarrier_wait [full], 0\n" + read_tile(252), {})).values<int>("out")[0],
+            63);
 }
 
 TEST(InFlight, OnlyItsOwnMbarrierSettlesABuffer) {
@@ -63,15 +68,33 @@ TEST(InFlight, OnlyItsOwnMbarrierSettlesABuffer) {
 }
 
 TEST(InFlight, AStageIsNotRefilledBeforeAnyoneHasSeenIt) {
-  EXPECT_THAT(async_fault(kLoadTile + kLoadTile), AllOf(HasSubstr("writes shared address"), HasSubstr("still filling")));
+  EXPECT_THAT(async_fault(kLoadTile + kLoadTile),
+              AllOf(HasSubstr("writes shared address"), HasSubstr("still filling")));
   EXPECT_THAT(async_fault(kLoadTile + "mbarrier_wait [full], 0\n" + kLoadTile), IsNoFault());
 }
 
 TEST(InFlight, TheSourceOfAStoreMayBeReadButNotWritten) {
-  const std::string stores = "bulk_store [tile], out, 64\n bulk_commit\n bulk_store [tile + 64], data, 64\n bulk_commit\n";
+  const std::string stores =
+      "bulk_store [tile], out, 64\n bulk_commit\n bulk_store [tile + 64], data, 64\n bulk_commit\n";
   EXPECT_THAT(async_fault(stores + read_tile(0)), IsNoFault());
   EXPECT_THAT(async_fault(stores + "bulk_wait 1\n store.shared.u32 [tile + 60], 1"), IsNoFault());
   EXPECT_THAT(async_fault(stores + "bulk_wait 1\n store.shared.u32 [tile + 64], 1"), HasSubstr("still reading"));
+}
+
+TEST(InFlight, AThreadsCopyIsReadOnlyAfterTheWaitForItsGroup) {
+  const std::string copies =
+      "copy_async [tile], data, 16, 16\n copy_commit\n copy_async [tile + 20], data, 4, 4\n copy_commit\n";
+  EXPECT_THAT(async_fault(copies + read_tile(12)), HasSubstr("wait for its group"));
+  EXPECT_THAT(async_fault(copies + "copy_wait 1\n" + read_tile(12)), IsNoFault());
+  EXPECT_THAT(async_fault(copies + "copy_wait 1\n" + read_tile(20)), HasSubstr("still filling"));
+  EXPECT_THAT(async_fault(copies + "copy_wait 1\n" + read_tile(24)), IsNoFault());
+  EXPECT_THAT(async_fault(copies + "copy_commit\n copy_wait 1\n" + read_tile(20)), IsNoFault());
+}
+
+TEST(InFlight, OrAfterThePhaseAtWhichItsThreadArrived) {
+  const std::string copy = "copy_async [tile], data, 16, 16\n copy_arrive [full]\n";
+  EXPECT_THAT(async_fault(copy + read_tile(0)), HasSubstr("still filling"));
+  EXPECT_THAT(async_fault(copy + "mbarrier_wait [full], 0\n" + read_tile(0)), IsNoFault());
 }
 
 const std::string kProduct = R"(matrix_descriptor(both, tile, 16, 1024, 128)
@@ -85,13 +108,15 @@ const std::string kProduct = R"(matrix_descriptor(both, tile, 16, 1024, 128)
 const std::string kStoreSum = "store.global.f32 [out + %thread.x*4], sum[0]\n";
 
 TEST(InFlight, AnAccumulatorIsReadOnlyAfterItsWait) {
-  EXPECT_THAT(async_fault(kProduct + "wgmma_wait 1\n" + kStoreSum, {128}), AllOf(HasSubstr("an accumulator"), HasSubstr("in flight")));
+  EXPECT_THAT(async_fault(kProduct + "wgmma_wait 1\n" + kStoreSum, {128}),
+              AllOf(HasSubstr("an accumulator"), HasSubstr("in flight")));
   EXPECT_THAT(async_fault(kProduct + "wgmma_wait 0\n" + kStoreSum, {128}), IsNoFault());
 }
 
 TEST(InFlight, OnlyTheBytesThatAWgmmaReadsAreHeld) {
   const auto writes = [](int byte) {
-    return async_fault(kProduct + fmt::format("store.shared.u32 [tile + {}], 0\n wgmma_wait 0\n", byte) + kStoreSum, {128});
+    return async_fault(kProduct + fmt::format("store.shared.u32 [tile + {}], 0\n wgmma_wait 0\n", byte) + kStoreSum,
+                       {128});
   };
   EXPECT_THAT(writes(28), AllOf(HasSubstr("wgmma"), HasSubstr("still reading")));
   EXPECT_THAT(writes(32), IsNoFault());
@@ -112,8 +137,9 @@ TEST(Warpgroups, NeedFourWholeWarps) {
 }
 
 TEST(Mbarriers, ADeadlockSaysWhatThePhaseLacks) {
-  EXPECT_THAT(async_fault("mbarrier_arrive [full], 1, 272\n bulk_load [tile], data, 256, full\n mbarrier_wait [full], 0"),
-              AllOf(HasSubstr("deadlock"), HasSubstr("lacks 0 of 1 arrivals and 16 bytes")));
+  EXPECT_THAT(
+      async_fault("mbarrier_arrive [full], 1, 272\n bulk_load [tile], data, 256, full\n mbarrier_wait [full], 0"),
+      AllOf(HasSubstr("deadlock"), HasSubstr("lacks 0 of 1 arrivals and 16 bytes")));
 }
 
 TEST(Mbarriers, RefuseWhatNoPhaseExpects) {
@@ -128,7 +154,9 @@ TEST(Mbarriers, AWaitWithAResultGivesUp) {
 }
 
 TEST(Mbarriers, OneLaneMayWaitForAnother) {
-  EXPECT_THAT(async_fault("if cmp.eq.u32 %lane, 0 {\n mbarrier_wait [full], 0\n } else {\n mbarrier_arrive [full]\n }", {2}), IsNoFault());
+  EXPECT_THAT(
+      async_fault("if cmp.eq.u32 %lane, 0 {\n mbarrier_wait [full], 0\n } else {\n mbarrier_arrive [full]\n }", {2}),
+      IsNoFault());
 }
 
 TEST(BulkCopies, AreOfWholeAlignedChunksWithinTheirBuffers) {
@@ -140,16 +168,21 @@ TEST(BulkCopies, AreOfWholeAlignedChunksWithinTheirBuffers) {
 
 TEST(Clusters, ABlockReadsItsNeighbourUntilThatEnds) {
   const std::string publish = "store.shared.u32 [tile], %cluster_rank\n cluster_arrive\n cluster_wait\n";
-  const std::string read = "theirs = map_shared tile, 1\n x = load.shared.u32 [theirs]\n store.global.u32 [out + %block.x*4], x\n";
-  const std::vector<int> out = KernelRun(async_kernel(publish + read + "cluster_arrive\n cluster_wait", {1, 4})).values<int>("out");
+  const std::string read =
+      "theirs = map_shared tile, 1\n x = load.shared.u32 [theirs]\n store.global.u32 [out + %block.x*4], x\n";
+  const std::vector<int> out =
+      KernelRun(async_kernel(publish + read + "cluster_arrive\n cluster_wait", {1, 4})).values<int>("out");
   EXPECT_THAT(std::vector(out.begin(), out.begin() + 4), Each(1));
-  EXPECT_THAT(async_fault("end if cmp.eq.u32 %cluster_rank, 1\n" + publish + read, {1, 2}), HasSubstr("rank 1, which has ended"));
+  EXPECT_THAT(async_fault("end if cmp.eq.u32 %cluster_rank, 1\n" + publish + read, {1, 2}),
+              HasSubstr("rank 1, which has ended"));
   EXPECT_THAT(async_fault("x = map_shared tile, 2\n store.shared.u32 [x], 1", {1, 2}), HasSubstr("its cluster has 2"));
 }
 
 TEST(Clusters, ADeadlockNamesEveryBlock) {
-  EXPECT_THAT(async_fault("if cmp.eq.u32 %cluster_rank, 0 {\n cluster_arrive\n cluster_wait\n } else {\n barrier 1, 64\n }", {32, 2}),
-              AllOf(HasSubstr("the rest of its cluster"), HasSubstr("block (1, 0, 0) waits at barrier 1")));
+  EXPECT_THAT(
+      async_fault("if cmp.eq.u32 %cluster_rank, 0 {\n cluster_arrive\n cluster_wait\n } else {\n barrier 1, 64\n }",
+                  {32, 2}),
+      AllOf(HasSubstr("the rest of its cluster"), HasSubstr("block (1, 0, 0) waits at barrier 1")));
 }
 
 }  // namespace
