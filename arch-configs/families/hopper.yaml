@@ -37,36 +37,37 @@ l2:
   scatters_local: true        # local_*_full_* [probe]
   fills_partial_writes: true  # dram_partial_stores [probe]
   partial_ways: 2             # append_*, random_store_* [probe]
-  fence_latency: 660
-  merge_cycles: 170
+  fence_latency: 660          # fence_cluster [probe]
+  merge_cycles: 170           # tensor_load_*_sharers, tensor_load_*_same_* [probe], as is the next
   merged_share: 0.15
 dram:
   refresh_period: 7700  # 3.9 us [est]
   fetch_latency: 40     # mix_*_4_warps against chase_dram [probe]
-warpgroups:
+# The probes from here on are those of measure_hopper.py.
+warpgroups:  # wgmma_* [probe]
   column_cycles: 0.5
   least_cycles: 13
   latency: 40
   queue_instructions: 7
 copy_engine:
-  latency: 10
-  store_latency: 45
-  copy_interval: 5
-  row_interval: 1
+  latency: 10                # tensor_load_latency_* against ld_global_latency [probe]
+  store_latency: 45          # tensor_store_latency_* [probe]
+  copy_interval: 5           # tensor_issue_* [probe]
+  row_interval: 1            # tensor_load_bytes_per_cycle_* [probe], as is the next
   load_bytes_per_cycle: 104
-  store_bytes_per_cycle: 32
-  fence_latency: 10
+  store_bytes_per_cycle: 32  # tensor_store_bytes_per_cycle_* [probe]
+  fence_latency: 10          # fence_proxy_async_shared [probe]
 mbarrier:
-  latency: 36
-  wake_latency: 60
-  time_out: 7800
+  latency: 36       # arrive_chain [probe]
+  wake_latency: 60  # wake_up_after_* less wait_already_over [probe]
+  time_out: 7800    # try_wait_time_out [probe]
 clusters:
-  latency: 175
-  barrier_latency: 70
-  packet_interval: 1.6
-  gpc_packet_interval: 0.1
-  dispatch_interval: 3.7
-  dispatch_latency: 150
   # As clusters fell on one H100; it varies a little from card to card. The pairs take only clusters of two. [probe]
   gpcs: [2, 2, 2, 2, 8, 16, 16, 16, 16, 16, 18, 18]
-  blocks_per_sm: 8  # cudaOccupancyMaxActiveClusters
+  blocks_per_sm: 8          # cudaOccupancyMaxActiveClusters
+  latency: 175              # remote_ld_chain_* [probe]
+  barrier_latency: 70       # cluster_barrier_relaxed_* [probe]
+  packet_interval: 1.6      # remote_*_any_block_* [probe], as is the next
+  gpc_packet_interval: 0.1
+  dispatch_interval: 3.7    # launch_12000_blocks_* [probe], as is the next
+  dispatch_latency: 150

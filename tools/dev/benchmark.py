@@ -17,6 +17,10 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT / "tests" / "data" / "corpus"
 CASES = ("saxpy", "sgemm_4x4", "sgemm_8x8", "stencil3d", "lbm", "nbody", "mandelbrot", "keccak", "spmv", "attention")
+# Five products of 4096 x 4096 x 1024, and two of 128 x 64 x 64 for each of the 72 tiles of keys in 64 causal heads.
+MATRIX_WORK = dict.fromkeys(("specialised_gemm", "tma_matmul", "wgmma_matmul_128x256", "wgmma_matmul_128x128",
+                             "wgmma_matmul_64x64"), 2 * 4096 * 4096 * 1024)
+MATRIX_WORK["wgmma_causal_attention"] = 2 * 2 * 128 * 64 * 64 * 72 * 64
 Rows = Iterator[list[str]]
 
 
@@ -113,7 +117,21 @@ def idle(program: Path) -> Rows:
         yield [f"{latency:,}", f"{1e9 * done.cpu_seconds / steps:.0f} ns"]
 
 
-TABLES: dict[str, Callable[[Path], Rows]] = {table.__name__: table for table in (modes, waits, threads, growth, idle)}
+def matrices(program: Path) -> Rows:
+    yield ["case", "GFLOP", "M instructions", "GFLOP a CPU second"]
+    rates = []
+    for case, flops in MATRIX_WORK.items():
+        launch = "--arch", "h100", "--compiler", "real", CORPUS.parent / "hopper" / "timed" / f"{case}.yaml"
+        run(program, "compile", *launch)
+        done = run(program, "run", *launch, "--mode", "full", "--jobs", 1)
+        rates.append(flops / 1e9 / done.cpu_seconds)
+        yield [f"`{case}`", f"{flops / 1e9:.1f}", f"{done.report['timing']['wave_instructions'] / 1e6:.1f}",
+               f"{rates[-1]:.1f}"]
+    yield ["mean", "", "", f"{statistics.geometric_mean(rates):.1f}"]
+
+
+TABLES: dict[str, Callable[[Path], Rows]] = {table.__name__: table
+                                             for table in (modes, waits, threads, growth, idle, matrices)}
 
 
 def main() -> None:

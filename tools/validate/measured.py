@@ -54,13 +54,17 @@ def mean_error(points: list[Point]) -> float:
     return statistics.mean(abs(point.error) for point in points)
 
 
+def error_cell(points: list[Point]) -> str:
+    return f"{mean_error(points):.1%}" if points else ""
+
+
 def error_table(results: dict[str, Cases]) -> str:
     rows = []
     for title, cases in results.items():
         points = [point for case in cases.values() for point in case]
         rows.append([title, f"{statistics.mean(map(mean_error, cases.values())):.1%}",
-                     f"{mean_error([point for point in points if not point.spills]):.1%}",
-                     f"{mean_error([point for point in points if point.spills]):.1%}"])
+                     error_cell([point for point in points if not point.spills]),
+                     error_cell([point for point in points if point.spills])])
     return table(["kernels, GPU and code", "mean error", "without spills", "with spills"], rows)
 
 

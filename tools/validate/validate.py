@@ -32,6 +32,12 @@ def fill_in(page: str, tables: dict[str, str]) -> str:
                   flags=re.DOTALL)
 
 
+def hopper_table(simulator: Simulator) -> str:
+    return measured.error_table({
+        f"{name}, h100, {title}": measured.run_kernels(simulator, measured.CORPUS.parent / name, "h100", compiler)
+        for name in ("hopper_forms", "hopper") for compiler, title in COMPILERS.items()})
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gpusim", type=Path, default=ROOT / "build" / "gpusim")
@@ -45,6 +51,7 @@ def main() -> None:
     tables = {"errors": measured.error_table({titles[run]: runs[run] for run in RUNS}),
               "advice": advice.advice_table([advice.advice_row(titles[run], runs[run], ranges[run[2]])
                                              for run in RUNS]),
+              "hopper": hopper_table(simulator),
               "worst": measured.worst_table(runs["corpus", "h100", "real"]),
               "latency": published.latency_table(simulator), "bandwidth": published.bandwidth_table(simulator),
               "laplacian": published.laplacian_table(simulator)}
