@@ -1,10 +1,17 @@
 #include "sim/config/matrix_clock.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "isa/ir/values.hpp"
 
 namespace gpusim::sim {
+
+namespace {
+
+Cycles scaled(Cycles time, double share) { return Cycles(std::llround(std::ceil(time.real() * share))); }
+
+}  // namespace
 
 Arch as_clocked_for(Arch arch, const isa::Program& program) {
   bool multiplies = false;
@@ -21,10 +28,14 @@ Arch as_clocked_for(Arch arch, const isa::Program& program) {
   for (double* time : {&l2.request_interval, &l2.atomic_interval, &arch.l3.turnaround, &dram.request_overhead,
                        &dram.activate_interval})
     *time *= share;
-  for (Cycles* time : {&l2.latency, &l2.far_latency, &l2.fence_latency, &l2.merge_cycles, &arch.l3.latency,
-                       &dram.latency, &dram.fetch_latency, &dram.refresh_period, &dram.refresh_cycles, &dram.turnaround,
-                       &dram.tlb_miss_latency, &arch.dispatch.launch_overhead})
-    *time = Cycles(std::llround(std::ceil(time->real() * share)));
+  for (Cycles* time : {&l2.far_latency, &l2.merge_cycles, &dram.fetch_latency, &dram.refresh_period,
+                       &dram.refresh_cycles, &dram.turnaround, &dram.tlb_miss_latency, &arch.dispatch.launch_overhead})
+    *time = scaled(*time, share);
+  // About half of the way to L2 and back runs on the SMs' clock [probe].
+  const Cycles near = l2.latency;
+  l2.latency = scaled(near, (1 + share) / 2);
+  for (Cycles* time : {&l2.fence_latency, &arch.l3.latency, &dram.latency})
+    *time = *time > near ? l2.latency + scaled(*time - near, share) : std::min(*time, l2.latency);
   return arch;
 }
 

@@ -11,7 +11,8 @@ ThreadBlock* block_at(const Op& op, ThreadBlock& from, std::uint32_t address) {
   if (is_plain && address <= isa::kSharedOffsetMask) return &from;
   const std::span<ThreadBlock* const> blocks = from.cluster().blocks();
   const std::uint32_t rank = from.rank_at(address);
-  return rank < blocks.size() ? blocks[rank] : nullptr;
+  // No address but its own names the block itself, so this one is wild.
+  return rank < blocks.size() && rank != from.rank() ? blocks[rank] : nullptr;
 }
 
 SharedBytes shared_bytes_at(const Op& op, Wave& wave, int lane, std::uint32_t address, std::uint32_t bytes,

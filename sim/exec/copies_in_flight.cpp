@@ -16,6 +16,7 @@ void CopiesInFlight::count(const Copy& copy, std::uint16_t change) {
 }
 
 void CopiesInFlight::add(const Copy& copy) {
+  if (copy.first == copy.end) return;
   if (filling_.size() < copy.end / kGranuleBytes) {
     filling_.resize(copy.end / kGranuleBytes);
     reading_.resize(filling_.size());
@@ -51,7 +52,7 @@ void CopiesInFlight::wait(std::uint32_t wave, std::uint32_t keeps) { finish(fals
 const CopiesInFlight::Copy* CopiesInFlight::find_clash(std::uint32_t first, std::uint32_t end, bool writes,
                                                        std::uint32_t mbarrier) const {
   const auto found = std::ranges::find_if(copies_, [&](const Copy& copy) {
-    if (copy.first >= end || copy.end <= first) return false;
+    if (std::max(copy.first, first) >= std::min(copy.end, end)) return false;
     return copy.fills ? copy.owner != mbarrier || copy.age > 0 : writes;
   });
   return found == copies_.end() ? nullptr : &*found;

@@ -77,19 +77,35 @@ std::uint32_t ThreadBlock::launch_registers() const {
 
 void ThreadBlock::set_registers(Wave& wave, std::uint32_t registers) {
   role_budgets_.resize(waves_.size());
-  const auto grant = [&](RoleBudget& own) {
-    std::uint64_t total = own.wanted - std::uint64_t{own.held};
-    for (const RoleBudget& each : role_budgets_) total += each.held;
-    if (total <= launch_registers() * waves_.size()) own.held = own.wanted;
-    return own.held == own.wanted;
-  };
-  released_ = 0;
   role_budgets_[wave.index].wanted = registers;
-  if (!grant(role_budgets_[wave.index])) return hold(wave, kRegisterPool);
+  released_ = 0;
+  grant_registers();
+  if (role_budgets_[wave.index].held != registers) hold(wave, kRegisterPool);
+}
+
+// Waves that give registers up go first. One that has taken no role has those of the launch, until it ends.
+void ThreadBlock::grant_registers() {
+  const auto held_by = [&](std::size_t index) {
+    const bool has_the_launchs = role_budgets_[index].held == 0 && waves_[index].state != WaveState::Ended;
+    return std::int64_t{has_the_launchs ? launch_registers() : role_budgets_[index].held};
+  };
+  std::int64_t spare = std::int64_t{launch_registers()} * std::ssize(waves_);
+  for (std::size_t index = 0; index < waves_.size(); ++index) {
+    RoleBudget& own = role_budgets_[index];
+    if (own.wanted != 0 && own.wanted <= held_by(index)) own.held = own.wanted;
+    spare -= held_by(index);
+  }
   std::uint64_t granted = 0;
-  for (std::size_t index = 0; index < waves_.size(); ++index)
-    granted |= grant(role_budgets_[index]) ? std::uint64_t{1} << index : 0;
+  for (std::size_t index = 0; index < waves_.size(); ++index) {
+    RoleBudget& own = role_budgets_[index];
+    if (own.wanted == own.held || own.wanted - held_by(index) > spare) continue;
+    spare -= own.wanted - held_by(index);
+    own.held = own.wanted;
+    granted |= std::uint64_t{1} << index;
+  }
+  const std::uint64_t others = released_;
   release(granted, kRegisterPool);
+  released_ |= others;
 }
 
 std::uint32_t ThreadBlock::rank_at(std::uint32_t shared_address) const {
@@ -170,6 +186,7 @@ void ThreadBlock::end_lanes(Wave& wave, LaneMask lanes) {
     wave.state = WaveState::Ended;
     if (--live_waves_ == 0) execution_.watchdog().block_finished();
     cluster_->end_wave(wave);
+    if (!role_budgets_.empty()) grant_registers();
   }
   if (waiting_waves_ > 0) {
     for (BarrierState& barrier : barriers_) release_if_complete(barrier);

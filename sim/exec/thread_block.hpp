@@ -87,6 +87,7 @@ class ThreadBlock {
  private:
   void release_if_complete(BarrierState& barrier);
   std::uint32_t launch_registers() const;
+  void grant_registers();
   bool is_stuck() const { return waiting_waves_ == live_waves_; }
   void check_for_deadlock() const;
 

@@ -40,8 +40,9 @@ Step initialise(const Op& op, Wave& wave, LaneMask lanes) {
 Step arrive(const Op& op, Wave& wave, LaneMask lanes) {
   wave.block->effects.clear();
   const bool drops = op.operation.flags.has(isa::Flag::Drop);
+  std::optional<Word> followed;
   for_each_mbarrier(op, wave, lanes, [&](int lane, const SharedBytes& mbarrier) {
-    if (op.operation.opcode == Opcode::CopyArrive && lane == first_lane(lanes))
+    if (op.operation.opcode == Opcode::CopyArrive && std::exchange(followed, mbarrier.offset) != mbarrier.offset)
       wave.block->thread_copies.arrive(wave.index, mbarrier.offset);
     const Pair before = update_mbarrier(
         wave, lane, mbarrier,

@@ -97,6 +97,25 @@ TEST(InFlight, OrAfterThePhaseAtWhichItsThreadArrived) {
   EXPECT_THAT(async_fault(copy + "mbarrier_wait [full], 0\n" + read_tile(0)), IsNoFault());
 }
 
+TEST(InFlight, LanesMayFollowTheirCopiesToDifferentMbarriers) {
+  EXPECT_THAT(async_fault(R"(own = mad.u32 %lane, 8, full
+      at = mad.u32 %lane, 16, tile
+      copy_async [at], data, 16, 16
+      copy_arrive [own]
+      mbarrier_wait [full + 8], 0
+      )" + read_tile(16),
+                          {2}),
+              IsNoFault());
+}
+
+TEST(InFlight, AnEmptyCopyTouchesNothing) {
+  EXPECT_THAT(
+      async_fault(kLoadTile +
+                  "other = add.u32 full, 8\n bulk_load [tile + 64], data, 0, other\n mbarrier_wait [full], 0\n" +
+                  read_tile(64)),
+      IsNoFault());
+}
+
 const std::string kProduct = R"(matrix_descriptor(both, tile, 16, 1024, 128)
     repeat i in 0..4 {
       sum[i] = mov.f32 1.0
@@ -175,6 +194,7 @@ TEST(Clusters, ABlockReadsItsNeighbourUntilThatEnds) {
   EXPECT_THAT(std::vector(out.begin(), out.begin() + 4), Each(1));
   EXPECT_THAT(async_fault("end if cmp.eq.u32 %cluster_rank, 1\n" + publish + read, {1, 2}),
               HasSubstr("rank 1, which has ended"));
+  EXPECT_THAT(async_fault("store.shared.u32 [tile + (1 << 24)], 1"), HasSubstr("outside the block's"));
   EXPECT_THAT(async_fault("x = map_shared tile, 2\n store.shared.u32 [x], 1", {1, 2}), HasSubstr("its cluster has 2"));
 }
 
