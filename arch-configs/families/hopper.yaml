@@ -49,6 +49,7 @@ warpgroups:  # wgmma_* [probe]
   least_cycles: 13
   latency: 40
   queue_instructions: 7
+  arithmetic_share: 0.45  # wgmma_*_x2_beside_multiply_adds
 copy_engine:
   latency: 10                # tensor_load_latency_* against ld_global_latency [probe]
   store_latency: 45          # tensor_store_latency_* [probe]
@@ -63,7 +64,7 @@ mbarrier:
   time_out: 7800    # try_wait_time_out [probe]
 clusters:
   # As clusters fell on one H100; it varies a little from card to card. The pairs take only clusters of two. [probe]
-  gpcs: [2, 2, 2, 2, 8, 16, 16, 16, 16, 16, 18, 18]
+  gpcs: [16, 16, 16, 16, 16, 18, 18, 8, 2, 2, 2, 2]
   blocks_per_sm: 8          # cudaOccupancyMaxActiveClusters
   latency: 175              # remote_ld_chain_* [probe]
   barrier_latency: 70       # cluster_barrier_relaxed_* [probe]

@@ -40,7 +40,7 @@ constexpr Space space_of_generic(std::uint64_t address) {
 }
 
 // A shared address names a block of the cluster from this bit up: in imported code by its rank, and in the built-in
-// compiler's, whose variables have the same addresses in every block, by 0 for its own or else the rank plus one.
+// compiler's by the rank plus one. There 0 is the block that uses the address, as in those of variables.
 inline constexpr int kClusterRankShift = 24;
 inline constexpr std::uint32_t kSharedOffsetMask = (1U << kClusterRankShift) - 1;
 

@@ -22,6 +22,9 @@ struct SourceLocation {
   // Beside a `.loc`, the line of the PTX itself, which an error shows if the source is not at hand.
   std::uint32_t ptx_file = 0;
   std::uint32_t ptx_line = 0;
+  // Where the function that holds the line was inlined, if it was. Faults name it, since asm often has a wrapper.
+  std::uint32_t caller_file = 0;
+  std::uint32_t caller_line = 0;
 };
 
 constexpr bool on_one_line(SourceLocation a, SourceLocation b) { return a.file == b.file && a.line == b.line; }

@@ -106,6 +106,7 @@ Program link(std::vector<Program> units) {
       const auto relocate = [&](Instruction& instruction) {
         instruction.location.file += first_file;
         instruction.location.ptx_file += first_file;
+        instruction.location.caller_file += first_file;
       };
       for_each_instruction(function, relocate);
       for (ObjectCode& code : function.linkage.code) for_each_instruction(code, relocate);

@@ -333,6 +333,7 @@ void read_asynchronous_units(FieldReader& in, Arch& arch) {
   in.real("column_cycles", arch.warpgroups.column_cycles, 0, 64);
   in.real("least_cycles", arch.warpgroups.least_cycles, 1, kLongestInterval);
   in.integer("latency", arch.warpgroups.latency, kCycles);
+  in.real("arithmetic_share", arch.warpgroups.arithmetic_share, 0, 1);
   in.integer("queue_instructions", arch.warpgroups.queue_instructions, kCount);
 
   in.section("copy_engine.", Presence::Optional);
@@ -347,7 +348,8 @@ void read_asynchronous_units(FieldReader& in, Arch& arch) {
   in.section("mbarrier.", Presence::Optional);
   in.integer("latency", arch.mbarrier.latency, kCycles);
   in.integer("wake_latency", arch.mbarrier.wake_latency, kCycles);
-  in.integer("time_out", arch.mbarrier.time_out, kSomeCycles);
+  // With less, sleepers could take every issue slot from the wave that they wait for.
+  in.integer("time_out", arch.mbarrier.time_out, {500, 1'000'000});
 
   in.section("clusters.", Presence::Optional);
   in.integers("gpcs", arch.clusters.gpcs, kSomeCount);

@@ -49,13 +49,13 @@ ThreadBlock* block_at(const Op& op, ThreadBlock& from, std::uint32_t address);
 
 inline Region region_at(const Op& op, const Wave& wave, Location at) {
   if (at.space == isa::Space::Shared) {
-    ThreadBlock* block = wave.block;
-    if (block->owns(at.address)) [[likely]]
-      return {block->shared().data(), block->shared_start(), block->shared().size()};
-    if ((block = block_at(op, *block, static_cast<std::uint32_t>(at.address))) == nullptr) return {};
-    return {block->shared().data(),
-            (at.address & ~std::uint64_t{isa::kSharedOffsetMask}) | (block->shared_start() & isa::kSharedOffsetMask),
-            block->shared().size()};
+    ThreadBlock* block =
+        wave.block->owns(at.address) ? wave.block : block_at(op, *wave.block, static_cast<std::uint32_t>(at.address));
+    if (block == nullptr) [[unlikely]]
+      return {};
+    const std::uint64_t first =
+        (at.address & ~std::uint64_t{isa::kSharedOffsetMask}) | (block->shared_start() & isa::kSharedOffsetMask);
+    return {block->shared().data(), first, block->shared().size()};
   }
   if (at.space == isa::Space::Local) return {nullptr, wave.stack_floor, wave.stack_top - wave.stack_floor};
   Execution& execution = wave.block->execution();

@@ -21,8 +21,8 @@ void converge(Wave& wave);
 void rejoin(Wave& wave, RowRef mask);
 void leave_convergence(Wave& wave, LaneMask lanes, RowRef mask);
 void yield_lanes(Wave& wave);
-// Whether other lanes could run. Unlike a yield, the second lets no rejoin go on without the active lanes.
 bool has_runnable_group(const Wave& wave);
+// As a yield, but a rejoin still waits for the active lanes.
 void let_ready_groups_run(Wave& wave);
 
 // The active lanes wait for those that their rows of `members` name. `state` is one of the three that sync.

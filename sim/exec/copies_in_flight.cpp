@@ -11,14 +11,14 @@ void CopiesInFlight::clear() {
 
 void CopiesInFlight::count(const Copy& copy, std::uint16_t change) {
   std::uint16_t* const counts = (copy.fills ? filling_ : reading_).data();
-  const std::size_t end = copy.end / kGranuleBytes;
-  for (std::size_t granule = copy.first / kGranuleBytes; granule < end; ++granule) counts[granule] += change;
+  const std::size_t end = copy.end / kChunkBytes;
+  for (std::size_t chunk = copy.first / kChunkBytes; chunk < end; ++chunk) counts[chunk] += change;
 }
 
 void CopiesInFlight::add(const Copy& copy) {
   if (copy.first == copy.end) return;
-  if (filling_.size() < copy.end / kGranuleBytes) {
-    filling_.resize(copy.end / kGranuleBytes);
+  if (filling_.size() < copy.end / kChunkBytes) {
+    filling_.resize(copy.end / kChunkBytes);
     reading_.resize(filling_.size());
   }
   // A loop that never waits must not make the list grow.

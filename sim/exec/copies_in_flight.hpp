@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/exec/swizzle.hpp"
+
 namespace gpusim::sim {
 
 class CopiesInFlight {
@@ -28,24 +30,22 @@ class CopiesInFlight {
   void commit(std::uint32_t wave);
   void wait(std::uint32_t wave, std::uint32_t keeps);
 
-  // Whether a copy may clash with an access within one granule.
+  // Whether a copy may clash with an access within one chunk.
   bool may_clash(std::uint32_t offset, bool writes) const {
-    const std::size_t granule = offset / kGranuleBytes;
-    return granule < filling_.size() && (filling_[granule] != 0 || (writes && reading_[granule] != 0));
+    const std::size_t chunk = offset / kChunkBytes;
+    return chunk < filling_.size() && (filling_[chunk] != 0 || (writes && reading_[chunk] != 0));
   }
   // A copy that fills the bytes, or for a write one that reads them. Those onto the open phase of `mbarrier` do not
   // count.
   const Copy* find_clash(std::uint32_t first, std::uint32_t end, bool writes, std::uint32_t mbarrier = ~0U) const;
 
  private:
-  static constexpr std::uint32_t kGranuleBytes = 16;  // every copy is of whole ones
-
   void count(const Copy& copy, std::uint16_t change);
   void grow_older(bool fills, std::uint32_t owner);
   void finish(bool fills, std::uint32_t owner, std::uint32_t keeps);
 
   std::vector<Copy> copies_;
-  // By granule: the copies that cover it.
+  // By chunk: the copies that cover it.
   std::vector<std::uint16_t> filling_;
   std::vector<std::uint16_t> reading_;
 };

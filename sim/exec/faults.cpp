@@ -24,12 +24,22 @@ isa::SourceLocation location_of(const Execution& execution, std::uint32_t pc) {
 
 // The program counter has already passed an instruction that is executing, or a barrier that is being waited at.
 isa::SourceLocation location_of(const Wave& wave, bool is_executing) {
-  return location_of(wave.block->execution(),
-                     is_executing || wave.state >= WaveState::AtBarrier ? wave.pc - 1 : wave.pc);
+  return location_of(wave.block->execution(), is_executing || !may_run(wave.state) ? wave.pc - 1 : wave.pc);
+}
+
+std::string caller_of(const isa::Program& program, isa::SourceLocation location) {
+  return describe(program, {location.caller_file, location.caller_line});
+}
+
+std::string describe_with_caller(const isa::Program& program, isa::SourceLocation location) {
+  return describe(program, location) + (location.caller_line == 0 ? "" : " from " + caller_of(program, location));
 }
 
 std::string blame(const Wave& wave, bool is_executing, std::string_view message) {
-  return error_at(wave.block->execution().program(), location_of(wave, is_executing), message).what();
+  const isa::Program& program = wave.block->execution().program();
+  const isa::SourceLocation location = location_of(wave, is_executing);
+  const std::string text = error_at(program, location, message).what();
+  return location.caller_line == 0 ? text : text + "\n  called from " + caller_of(program, location);
 }
 
 std::string_view verb_of(Opcode opcode) {
@@ -39,7 +49,7 @@ std::string_view verb_of(Opcode opcode) {
 }
 
 std::string describe_wait(const Wave& wave, bool is_executing) {
-  const std::string line = describe(wave.block->execution().program(), location_of(wave, is_executing));
+  const std::string line = describe_with_caller(wave.block->execution().program(), location_of(wave, is_executing));
   if (wave.state == WaveState::AtBarrier && wave.barrier == kRegisterPool)
     return fmt::format("waits for other roles to give up registers ({})", line);
   if (wave.state == WaveState::AtBarrier && wave.barrier >= isa::kBarriers) {
@@ -96,7 +106,7 @@ std::string why_outside(const Wave& wave, Space space, std::uint64_t address) {
 }
 
 std::string describe_instruction(const Execution& execution, std::uint32_t pc) {
-  return describe(execution.program(), location_of(execution, pc));
+  return describe_with_caller(execution.program(), location_of(execution, pc));
 }
 
 std::string describe_lanes(LaneMask lanes) {
@@ -145,10 +155,19 @@ void memory_fault(const Op& op, const Wave& wave, int lane, Space space, std::ui
 std::string describe_waves(const ThreadBlock& block, const Wave* executing) {
   const std::string_view noun = block.execution().wave_size() == kWarpLanes ? "warp" : "wave";
   std::string text;
-  for (const Wave& wave : block.waves()) {
-    if (wave.state == WaveState::Ended || wave.executed == 0) continue;
-    text += fmt::format("\n  {} {} of {} {}", noun, wave.index, describe_block(block),
-                        describe_wait(wave, &wave == executing));
+  const std::span<const Wave> waves = block.waves();
+  const auto wait_of = [&](std::size_t index) {
+    const Wave& wave = waves[index];
+    return wave.state == WaveState::Ended || wave.executed == 0 ? "" : describe_wait(wave, &wave == executing);
+  };
+  // Neighbours that wait alike share a line.
+  for (std::size_t first = 0, end = 0; first < waves.size(); first = end) {
+    const std::string wait = wait_of(first);
+    for (end = first + 1; end < waves.size() && wait_of(end) == wait;) ++end;
+    if (wait.empty()) continue;
+    const std::string who =
+        end == first + 1 ? fmt::format("{} {}", noun, first) : fmt::format("each of {}s {}-{}", noun, first, end - 1);
+    text += fmt::format("\n  {} of {} {}", who, describe_block(block), wait);
   }
   return text;
 }

@@ -8,7 +8,7 @@
 #include "isa/ir/imported.hpp"
 #include "isa/ir/wgmma.hpp"
 #include "isa/target/traits.hpp"
-#include "sim/exec/addressing.hpp"
+#include "sim/exec/mbarriers.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -49,6 +49,10 @@ bool may_access_shared(const isa::Instruction& instruction) {
          instruction.space == isa::Space::Generic;
 }
 
+std::string advice_for(const Product& product) {
+  return product.age > 0 ? "wait for its group first" : "commit it and wait for it first";
+}
+
 [[noreturn]] void refuse_registers(const Wave& wave, int lane, const RegisterUse& touches) {
   const Execution& execution = wave.block->execution();
   const auto clashes = [&](const Product& product) {
@@ -62,13 +66,13 @@ bool may_access_shared(const isa::Instruction& instruction) {
   // A `touch` stands for a read or a write of the source.
   const bool is_touch = execution.code().origins[wave.pc - 1].instruction->opcode == Opcode::Touch;
   fault(wave, lane,
-        fmt::format("{} register {}, {} of the wgmma at {}, which is still in flight; commit it and wait for it first",
+        fmt::format("{} register {}, {} of the wgmma at {}, which is still in flight; {}",
                     is_touch                ? "touches"
                     : touches.writes[index] ? "writes"
                                             : "reads",
                     index,
                     execution.code().flight_checks[product.pc].holds.writes[index] ? "an accumulator" : "an operand",
-                    describe_instruction(execution, product.pc)));
+                    describe_instruction(execution, product.pc), advice_for(product)));
 }
 
 // Most accesses lie clear of everything in flight, which takes no search to show.
@@ -76,20 +80,24 @@ void check_access(const Op& op, const Wave& wave) {
   const ThreadBlock& block = *wave.block;
   const MemoryAccess& access = block.access;
   const bool writes = writes_memory(op);
-  if (access.space != isa::Space::Shared || (!writes && block.copies.empty() && block.thread_copies.empty())) return;
+  if (access.space != isa::Space::Shared) return;
+  const bool may_be_remote = block.cluster().blocks().size() > 1;
+  if (!writes && !may_be_remote && block.copies.empty() && block.thread_copies.empty()) return;
   std::uint32_t first = ~0U, last = 0;
   bool may_clash = false;
   for_each_lane(access.lanes, [&](int lane) {
     const std::uint32_t offset = access.address_of(lane) & isa::kSharedOffsetMask;
     first = std::min(first, offset);
     last = std::max(last, offset);
-    may_clash |= block.copies.may_clash(offset, writes) || block.thread_copies.fills(offset, access.bytes);
+    may_clash |= (may_be_remote && !block.owns(access.address_of(lane))) || block.copies.may_clash(offset, writes) ||
+                 block.thread_copies.fills(offset, access.bytes);
   });
   if (!may_clash && !(writes && block.warpgroups.find_reader(wave, first, last + access.bytes) != nullptr)) return;
   for_each_lane(access.lanes, [&](int lane) {
-    const std::uint32_t offset = access.address_of(lane) & isa::kSharedOffsetMask;
-    if (block.owns(access.address_of(lane)))
-      require_settled(wave, lane, {block, offset, offset + access.bytes, writes});
+    const auto address = static_cast<std::uint32_t>(access.address_of(lane)), offset = address & isa::kSharedOffsetMask;
+    require_settled(
+        wave, lane,
+        {block.owns(address) ? block : *block_at(op, *wave.block, address), offset, offset + access.bytes, writes});
   });
 }
 
@@ -163,14 +171,16 @@ void require_settled(const Wave& wave, int lane, const SharedTouch& touch) {
   };
   if (const auto* copy = touch.block.copies.find_clash(touch.first, touch.end, touch.writes, touch.mbarrier)) {
     refuse(std::max(touch.first, copy->first), "copy", copy->pc,
-           copy->fills ? fmt::format("filling; wait for its mbarrier at {:#x} first", copy->owner)
-                       : "reading; commit its group and wait for it first");
+           copy->fills ? "filling; it lands on " + describe_mbarrier(touch.block, copy->owner) +
+                             (copy->age > 0 ? ", and no warp has waited there since" : "")
+           : copy->age > 0 ? "reading; wait for its group first"
+                           : "reading; commit its group and wait for it first");
   }
   if (const auto pc = touch.is_thread_copy ? std::nullopt : touch.block.thread_copies.find(touch.first, touch.end))
     refuse(touch.first, "copy", *pc, "filling; wait for its group or its mbarrier first");
   if (!touch.writes) return;
   if (const Product* product = touch.block.warpgroups.find_reader(wave, touch.first, touch.end))
-    refuse(touch.first, "wgmma", product->pc, "reading; commit it and wait for it first");
+    refuse(touch.first, "wgmma", product->pc, "reading; " + advice_for(*product));
 }
 
 }  // namespace gpusim::sim

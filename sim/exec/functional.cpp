@@ -63,9 +63,8 @@ class FunctionalRun {
     const std::uint64_t quantum_end =
         executed_ + kWaveQuantaPerBlock * kWaveQuantum * cluster_blocks_ * execution_.waves_per_block();
     const auto is_working = [](const ThreadBlock& block) {
-      return std::ranges::any_of(block.waves(), [](const Wave& wave) {
-        return wave.state < WaveState::AtBarrier && wave.watch.idle_checks == 0;
-      });
+      return std::ranges::any_of(block.waves(),
+                                 [](const Wave& wave) { return may_run(wave.state) && wave.watch.idle_checks == 0; });
     };
     do {
       for (ThreadBlock& block : blocks) {

@@ -97,16 +97,19 @@ bool has_completed(const SharedBytes& mbarrier, std::uint32_t parity) {
   return isa::kMbarrierParity.of(word_at(mbarrier.host)) != (parity & 1);
 }
 
-std::string describe_mbarrier(ThreadBlock& block, std::uint32_t offset) {
+std::string describe_mbarrier(const ThreadBlock& block, std::uint32_t offset) {
   const std::uint64_t word = word_at(&block.shared()[offset - (block.shared_start() & isa::kSharedOffsetMask)]);
   const MbarrierState state = state_of(word);
   const std::string name = fmt::format("the mbarrier at shared address {:#x}", offset);
   if (word == 0) return name + ", which nothing has initialised";
-  return fmt::format(
-      "{}, whose phase of parity {} lacks {} of {} arrivals{}", name, state.parity, state.pending, state.expected,
-      state.pending_bytes == 0  ? ""
-      : state.pending_bytes > 0 ? fmt::format(" and {} bytes", state.pending_bytes)
-                                : fmt::format(" and has {} bytes more than it expects", -state.pending_bytes));
+  const std::string arrivals = state.pending == 0 ? "has all its arrivals"
+                                                  : fmt::format("lacks {} of its {} arrival{}", state.pending,
+                                                                state.expected, state.expected == 1 ? "" : "s");
+  const std::string bytes = state.pending_bytes > 0
+                                ? fmt::format(" and expects {} more bytes", state.pending_bytes)
+                                : fmt::format(" and has had {} bytes more than were expected", -state.pending_bytes);
+  return fmt::format("{}, whose open phase (parity {}) {}{}", name, state.parity, arrivals,
+                     state.pending_bytes == 0 ? "" : bytes);
 }
 
 }  // namespace gpusim::sim

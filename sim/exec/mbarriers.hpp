@@ -23,6 +23,6 @@ void initialise_mbarrier(const SharedBytes& mbarrier, std::uint32_t arrivals);
 bool has_completed(const SharedBytes& mbarrier, std::uint32_t parity);
 
 // Its address, and what its open phase still needs.
-std::string describe_mbarrier(ThreadBlock& block, std::uint32_t offset);
+std::string describe_mbarrier(const ThreadBlock& block, std::uint32_t offset);
 
 }  // namespace gpusim::sim

@@ -5,16 +5,9 @@
 #include <cstdint>
 
 #include "isa/ir/bit_field.hpp"
+#include "sim/exec/swizzle.hpp"
 
 namespace gpusim::sim {
-
-// The unit of every layout, and what a swizzle moves.
-inline constexpr std::uint32_t kChunkBytes = 16;
-
-// Within each span of `swizzle_bytes`, chunks trade places by the low bits of the number of their 128-byte row.
-constexpr std::uint32_t swizzled(std::uint32_t address, std::uint32_t swizzle_bytes, std::uint32_t first_row = 0) {
-  return address ^ (((address >> 7) - first_row) * kChunkBytes & (std::max(swizzle_bytes, kChunkBytes) - 1));
-}
 
 class SharedMatrix {
  public:
@@ -32,6 +25,8 @@ class SharedMatrix {
         chunks_(depth_bytes * kTileLines / kChunkBytes),
         is_transposed_(is_transposed),
         end_(find_end()) {}
+
+  bool operator==(const SharedMatrix&) const = default;
 
   std::uint32_t tiles() const { return tiles_; }
   std::uint32_t chunks_per_tile() const { return chunks_; }

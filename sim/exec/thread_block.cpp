@@ -18,6 +18,11 @@ std::uint32_t threads_in_warps(LaneMask lanes) {
   return (half_of(lanes, 0) != 0 ? kWarpLanes : 0) + (half_of(lanes, 1) != 0 ? kWarpLanes : 0);
 }
 
+std::uint32_t launch_registers(const isa::Program& program) {
+  return program.imported ? program.functions[0].resources.count(isa::Bank::Vector)
+                          : program.allocated.value().max_regs;
+}
+
 // The lanes of a waiting wave are still just past their barrier instructions.
 void deliver_reduction(Wave& wave, const BarrierState& barrier) {
   const auto deliver = [&](const Op& op, LaneMask lanes) {
@@ -34,7 +39,8 @@ void deliver_reduction(Wave& wave, const BarrierState& barrier) {
 
 }  // namespace
 
-ThreadBlock::ThreadBlock(Execution& execution) : execution_(execution), waves_(execution.waves_per_block()) {
+ThreadBlock::ThreadBlock(Execution& execution)
+    : execution_(execution), waves_(execution.waves_per_block()), pool_(launch_registers(execution.program())) {
   const Code& code = execution.code();
   const isa::Resources& resources = execution.program().functions[0].resources;
   const std::optional<isa::ImportedLayout>& imported = execution.program().imported;
@@ -69,43 +75,10 @@ ThreadBlock::ThreadBlock(Execution& execution) : execution_(execution), waves_(e
 
 ThreadBlock::~ThreadBlock() { execution_.watchdog().remove(*this); }
 
-std::uint32_t ThreadBlock::launch_registers() const {
-  const isa::Program& program = execution_.program();
-  return program.imported ? program.functions[0].resources.count(isa::Bank::Vector)
-                          : program.allocated.value().max_regs;
-}
-
 void ThreadBlock::set_registers(Wave& wave, std::uint32_t registers) {
-  role_budgets_.resize(waves_.size());
-  role_budgets_[wave.index].wanted = registers;
-  released_ = 0;
-  grant_registers();
-  if (role_budgets_[wave.index].held != registers) hold(wave, kRegisterPool);
-}
-
-// Waves that give registers up go first. One that has taken no role has those of the launch, until it ends.
-void ThreadBlock::grant_registers() {
-  const auto held_by = [&](std::size_t index) {
-    const bool has_the_launchs = role_budgets_[index].held == 0 && waves_[index].state != WaveState::Ended;
-    return std::int64_t{has_the_launchs ? launch_registers() : role_budgets_[index].held};
-  };
-  std::int64_t spare = std::int64_t{launch_registers()} * std::ssize(waves_);
-  for (std::size_t index = 0; index < waves_.size(); ++index) {
-    RoleBudget& own = role_budgets_[index];
-    if (own.wanted != 0 && own.wanted <= held_by(index)) own.held = own.wanted;
-    spare -= held_by(index);
-  }
-  std::uint64_t granted = 0;
-  for (std::size_t index = 0; index < waves_.size(); ++index) {
-    RoleBudget& own = role_budgets_[index];
-    if (own.wanted == own.held || own.wanted - held_by(index) > spare) continue;
-    spare -= own.wanted - held_by(index);
-    own.held = own.wanted;
-    granted |= std::uint64_t{1} << index;
-  }
-  const std::uint64_t others = released_;
-  release(granted, kRegisterPool);
-  released_ |= others;
+  pool_.ask(waves_, wave, registers);
+  release(pool_.grant(waves_), kRegisterPool);
+  if (pool_.is_waiting(wave)) hold(wave, kRegisterPool);
 }
 
 std::uint32_t ThreadBlock::rank_at(std::uint32_t shared_address) const {
@@ -114,7 +87,9 @@ std::uint32_t ThreadBlock::rank_at(std::uint32_t shared_address) const {
 }
 
 std::uint32_t ThreadBlock::address_in(std::uint32_t rank, std::uint32_t shared_address) const {
-  const std::uint32_t top = execution_.program().imported ? rank : rank == rank_ ? 0 : rank + 1;
+  const std::uint32_t top = execution_.program().imported                 ? rank
+                            : rank == 0 && cluster_->blocks().size() == 1 ? 0
+                                                                          : rank + 1;
   return top << isa::kClusterRankShift | (shared_address & isa::kSharedOffsetMask);
 }
 
@@ -125,14 +100,15 @@ void ThreadBlock::start(std::uint64_t number, std::uint32_t sm, std::shared_ptr<
   rank_ = static_cast<std::uint32_t>(number_in(size, {index_.x % size.x, index_.y % size.y, index_.z % size.z}));
   cluster_ = cluster ? std::move(cluster) : std::make_shared<Cluster>(1);
   cluster_->join(*this);
-  shared_start_ = address_in(rank_, shared_start_);
+  ranked_start_ = address_in(rank_, shared_start_);
+  if (program.imported) shared_start_ = ranked_start_;
   copies.clear();
   if (!execution_.code().flight_checks.empty())
     thread_copies.start(waves_.size(), (shared_start_ & isa::kSharedOffsetMask) + shared_bytes_);
   warpgroups.clear();
   sm_ = sm;
   barriers_.fill({});
-  role_budgets_.clear();
+  pool_.clear();
   // What a kernel reads of shared memory before writing it must not depend on which block was here before.
   std::memset(shared_.data(), 0, shared_bytes_);
   live_waves_ = static_cast<std::uint32_t>(waves_.size());
@@ -186,7 +162,9 @@ void ThreadBlock::end_lanes(Wave& wave, LaneMask lanes) {
     wave.state = WaveState::Ended;
     if (--live_waves_ == 0) execution_.watchdog().block_finished();
     cluster_->end_wave(wave);
-    if (!role_budgets_.empty()) grant_registers();
+    const std::uint64_t by_cluster = released_;
+    release(pool_.grant(waves_), kRegisterPool);
+    released_ |= by_cluster;
   }
   if (waiting_waves_ > 0) {
     for (BarrierState& barrier : barriers_) release_if_complete(barrier);
@@ -222,6 +200,17 @@ void ThreadBlock::release_if_complete(BarrierState& barrier) {
   barrier = {};
 }
 
+void ThreadBlock::refuse_starved_role() const {
+  for (const Wave& wave : waves_) {
+    if (wave.state != WaveState::AtBarrier || wave.barrier != kRegisterPool) continue;
+    throw InputError(blame_instruction(
+        wave,
+        fmt::format("a role asks for {} registers, but the roles' budgets must average at most the {} that the block "
+                    "is launched with",
+                    pool_.wanted_by(wave), pool_.at_launch())));
+  }
+}
+
 void ThreadBlock::check_for_deadlock() const {
   if (!is_stuck()) return;
   const std::span<ThreadBlock* const> blocks = cluster_->blocks();
@@ -231,14 +220,7 @@ void ThreadBlock::check_for_deadlock() const {
       std::ranges::any_of(blocks, [&](const ThreadBlock* block) { return is_live(block) && !block->is_stuck(); }))
     return;
   const ThreadBlock& stuck = finished() ? **first : *this;
-  for (const Wave& wave : stuck.waves_) {
-    if (wave.state != WaveState::AtBarrier || wave.barrier != kRegisterPool) continue;
-    throw InputError(blame_instruction(
-        wave,
-        fmt::format("a role asks for {} registers, but the roles' budgets must average at most the {} that the block "
-                    "is launched with",
-                    stuck.role_budgets_[wave.index].wanted, launch_registers())));
-  }
+  stuck.refuse_starved_role();
   const Wave& waiting = *std::ranges::find(stuck.waves_, WaveState::AtBarrier, &Wave::state);
   std::string message =
       blame_instruction(waiting, "deadlock: the barriers of " + describe_block(stuck) + " can never fill");

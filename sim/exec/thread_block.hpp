@@ -1,6 +1,7 @@
 // One resident block: its waves, their registers, its shared memory and its barriers.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -13,6 +14,7 @@
 #include "sim/exec/async_effects.hpp"
 #include "sim/exec/cluster.hpp"
 #include "sim/exec/copies_in_flight.hpp"
+#include "sim/exec/register_pool.hpp"
 #include "sim/exec/thread_copies.hpp"
 #include "sim/exec/warpgroups.hpp"
 #include "sim/exec/wave.hpp"
@@ -49,28 +51,32 @@ class ThreadBlock {
   std::uint32_t rank() const { return rank_; }
   Execution& execution() const { return execution_; }
   std::span<std::uint8_t> shared() { return {reinterpret_cast<std::uint8_t*>(shared_.data()), shared_bytes_}; }
+  std::span<const std::uint8_t> shared() const {
+    return {reinterpret_cast<const std::uint8_t*>(shared_.data()), shared_bytes_};
+  }
   std::uint32_t shared_start() const { return shared_start_; }  // the address of its first byte
   bool owns(std::uint64_t shared_address) const {
-    return (shared_address ^ shared_start_) >> isa::kClusterRankShift == 0;
+    return std::min(shared_address ^ shared_start_, shared_address ^ ranked_start_) <= isa::kSharedOffsetMask;
   }
   // The rank of the block that a shared address names, and the address at which a block has the same offset.
   std::uint32_t rank_at(std::uint32_t shared_address) const;
   std::uint32_t address_in(std::uint32_t rank, std::uint32_t shared_address) const;
   const BarrierState& barrier(std::uint32_t number) const { return barriers_[number]; }
 
-  // After Step::Barrier or Step::Ended: a bit for each wave that was waiting and runs again. If the wave that just
-  // arrived completed the barrier and would have waited, it is among them.
+  // After Step::Barrier or Step::Ended, or once its cluster's barrier has opened: a bit for each wave that was waiting
+  // and runs again. If the wave that just arrived completed the barrier and would have waited, it is among them.
   std::uint64_t released() const { return released_; }
 
-  // For the handlers. Both throw Deadlock if they leave every live wave of the block waiting.
+  // For the handlers. Each throws Deadlock if it leaves every live wave of the cluster waiting.
   void arrive(Wave& wave, std::uint32_t number, std::uint32_t threads, bool waits);
   void end_lanes(Wave& wave, LaneMask lanes);
-  // At kWarpgroupBarrier or kClusterBarrier: makes a wave wait, and lets those of `waves` that wait there go on.
+  // At one of the barriers that have no number: makes a wave wait, and lets those of `waves` that wait there go on.
   void hold(Wave& wave, std::uint8_t barrier);
   void release(std::uint64_t waves, std::uint8_t barrier);
-  void forget_released() { released_ = 0; }
   // The wave waits until the block's other waves have given up enough registers, and may free some itself.
   void set_registers(Wave& wave, std::uint32_t registers);
+  // In a deadlock: throws InputError if a wave waits so, since that is the cause.
+  void refuse_starved_role() const;
   void vote(std::uint32_t number, LaneMask voters, LaneMask votes);
 
   // The cycle that the clock register shows. Without one, it shows the instructions that the wave has executed.
@@ -86,8 +92,6 @@ class ThreadBlock {
 
  private:
   void release_if_complete(BarrierState& barrier);
-  std::uint32_t launch_registers() const;
-  void grant_registers();
   bool is_stuck() const { return waiting_waves_ == live_waves_; }
   void check_for_deadlock() const;
 
@@ -96,13 +100,10 @@ class ThreadBlock {
   std::vector<Row> registers_;
   std::vector<Row> shared_;
   std::uint32_t shared_start_ = 0;
+  std::uint32_t ranked_start_ = 0;  // the same place, as other blocks name it
   std::uint32_t shared_bytes_ = 0;
   std::array<BarrierState, isa::kBarriers> barriers_;
-  struct RoleBudget {
-    std::uint32_t held = 0;  // 0 until its first role
-    std::uint32_t wanted = 0;
-  };
-  std::vector<RoleBudget> role_budgets_;  // by wave
+  RegisterPool pool_;
   isa::Dim3 index_;
   std::shared_ptr<Cluster> cluster_;
   std::uint32_t rank_ = 0;

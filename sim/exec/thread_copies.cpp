@@ -9,7 +9,7 @@ namespace gpusim::sim {
 void ThreadCopies::start(std::size_t waves, std::uint32_t end) {
   for (WaveCopies& own : waves_) settle(own, own.pieces.size());
   waves_.resize(waves);
-  filling_.resize(divide_up(end, kGranuleBytes));
+  filling_.resize(divide_up(end, kChunkBytes));
 }
 
 void ThreadCopies::mark(std::uint32_t wave, std::optional<std::uint32_t> mbarrier) {
@@ -21,7 +21,7 @@ void ThreadCopies::mark(std::uint32_t wave, std::optional<std::uint32_t> mbarrie
 
 void ThreadCopies::settle(WaveCopies& own, std::size_t pieces) {
   const auto end = own.pieces.begin() + static_cast<std::ptrdiff_t>(pieces);
-  for (auto piece = own.pieces.begin(); piece != end; ++piece) filling_[piece->granule] &= ~piece->words;
+  for (auto piece = own.pieces.begin(); piece != end; ++piece) filling_[piece->chunk] &= ~piece->words;
   own.pieces.erase(own.pieces.begin(), end);
   pending_ -= pieces;
   std::erase_if(own.marks, [&](const Mark& one) { return one.pieces <= pieces; });
@@ -51,8 +51,8 @@ void ThreadCopies::observe(std::uint32_t mbarrier) {
 }
 
 bool ThreadCopies::may_fill(std::uint32_t first, std::uint32_t end) const {
-  const std::size_t from = first / kGranuleBytes,
-                    until = std::min<std::size_t>(divide_up(end, kGranuleBytes), filling_.size());
+  const std::size_t from = first / kChunkBytes,
+                    until = std::min<std::size_t>(divide_up(end, kChunkBytes), filling_.size());
   if (empty() || from >= until) return false;
   // All are zero if the first is, and each equals the next.
   return filling_[from] != 0 || std::memcmp(&filling_[from], filling_.data() + from + 1, until - from - 1) != 0;
@@ -64,7 +64,7 @@ std::optional<std::uint32_t> ThreadCopies::find(std::uint32_t first, std::uint32
     if (!fills(word, 4)) continue;
     for (const WaveCopies& own : waves_) {
       for (const Piece& piece : own.pieces) {
-        if (piece.granule == word / kGranuleBytes && (piece.words & words_of(word, 4)) != 0) return piece.pc;
+        if (piece.chunk == word / kChunkBytes && (piece.words & words_of(word, 4)) != 0) return piece.pc;
       }
     }
   }

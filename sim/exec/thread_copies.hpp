@@ -7,6 +7,8 @@
 #include <optional>
 #include <vector>
 
+#include "sim/exec/swizzle.hpp"
+
 namespace gpusim::sim {
 
 class ThreadCopies {
@@ -15,11 +17,11 @@ class ThreadCopies {
   void start(std::size_t waves, std::uint32_t end);
   bool empty() const { return pending_ == 0; }
 
-  // The bytes lie within one granule.
+  // The bytes lie within one chunk.
   void add(std::uint32_t wave, std::uint32_t offset, std::uint32_t bytes, std::uint32_t pc) {
     const auto words = static_cast<std::uint8_t>(words_of(offset, bytes));
-    filling_[offset / kGranuleBytes] |= words;
-    waves_[wave].pieces.push_back({offset / kGranuleBytes, words, pc});
+    filling_[offset / kChunkBytes] |= words;
+    waves_[wave].pieces.push_back({offset / kChunkBytes, words, pc});
     if (++pending_ > kMostPieces) settle(waves_[wave], waves_[wave].pieces.size());
   }
 
@@ -29,23 +31,21 @@ class ThreadCopies {
   void complete_phase(std::uint32_t mbarrier);
   void observe(std::uint32_t mbarrier);
 
-  // For an access within one granule.
+  // For an access within one chunk.
   bool fills(std::uint32_t offset, std::uint32_t bytes) const {
-    return offset / kGranuleBytes < filling_.size() &&
-           (filling_[offset / kGranuleBytes] & words_of(offset, bytes)) != 0;
+    return offset / kChunkBytes < filling_.size() && (filling_[offset / kChunkBytes] & words_of(offset, bytes)) != 0;
   }
   bool may_fill(std::uint32_t first, std::uint32_t end) const;
   // The pc of a copy that fills any of the bytes.
   std::optional<std::uint32_t> find(std::uint32_t first, std::uint32_t end) const;
 
  private:
-  static constexpr std::uint32_t kGranuleBytes = 16;
   // More than shared memory has words, so only a loop that never waits gets here.
   static constexpr std::size_t kMostPieces = 1 << 17;
   static constexpr std::size_t kMostMarks = 1 << 8;
 
   struct Piece {
-    std::uint32_t granule : 28;
+    std::uint32_t chunk : 28;
     std::uint32_t words : 4;
     std::uint32_t pc;
   };
@@ -61,12 +61,12 @@ class ThreadCopies {
   };
 
   static std::uint32_t words_of(std::uint32_t offset, std::uint32_t bytes) {
-    return ((1U << (std::min(bytes, kGranuleBytes) + 3) / 4) - 1) << offset % kGranuleBytes / 4 & 0xF;
+    return ((1U << (std::min(bytes, kChunkBytes) + 3) / 4) - 1) << offset % kChunkBytes / 4 & 0xF;
   }
   void mark(std::uint32_t wave, std::optional<std::uint32_t> mbarrier);
   void settle(WaveCopies& own, std::size_t pieces);
 
-  std::vector<std::uint8_t> filling_;  // by granule: a bit for each word
+  std::vector<std::uint8_t> filling_;  // by chunk: a bit for each word
   std::vector<WaveCopies> waves_;
   std::size_t pending_ = 0;
 };

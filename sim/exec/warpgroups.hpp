@@ -43,7 +43,7 @@ class Warpgroups {
     return wave.index < waves_.size() ? std::span(waves_[wave.index].products) : std::span<const Product>();
   }
   std::span<const Product> uncommitted(const Wave& wave) const;
-  // What all of the first hold together.
+  // The registers of all the wave's products in flight.
   const RegisterUse& held_registers(const Wave& wave) const { return waves_[wave.index].held; }
 
   void issue(const Wave& wave, const Product& product);

@@ -41,9 +41,8 @@ std::uint64_t fingerprint_of(const Wave& wave) {
 
 bool Watchdog::all_idle() const {
   return std::ranges::all_of(blocks_, [](const ThreadBlock* block) {
-    return std::ranges::all_of(block->waves(), [](const Wave& wave) {
-      return wave.state >= WaveState::AtBarrier || wave.watch.idle_checks >= kIdleChecks;
-    });
+    return std::ranges::all_of(
+        block->waves(), [](const Wave& wave) { return !may_run(wave.state) || wave.watch.idle_checks >= kIdleChecks; });
   });
 }
 
@@ -74,6 +73,7 @@ void Watchdog::check(Wave& wave) {
   }
   if (std::exchange(suspect_, everything) != everything) return;
 
+  for (const ThreadBlock* block : blocks_) block->refuse_starved_role();
   std::string message = blame_instruction(wave, "deadlock: everything that runs is in a loop that changes nothing") +
                         describe_waves(*wave.block, &wave);
   int others = 0;

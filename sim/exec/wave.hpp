@@ -18,6 +18,8 @@ struct alignas(64) Row {
 
 // A wave that is asleep on an mbarrier executes its wait again when it wakes.
 enum class WaveState : std::uint8_t { Running, Asleep, AtBarrier, Ended };
+// Whether a wave goes on with no help from another, be it after a time-out.
+constexpr bool may_run(WaveState state) { return state == WaveState::Running || state == WaveState::Asleep; }
 
 // What a wave may wait at besides the numbered barriers.
 inline constexpr std::uint8_t kWarpgroupBarrier = isa::kBarriers;

@@ -82,7 +82,8 @@ class Surveyor {
   }
 
   void execute(Wave& wave) {
-    const isa::Opcode opcode = wave.ops[wave.pc].operation.opcode;
+    const isa::Operation& operation = wave.ops[wave.pc].operation;
+    const isa::Opcode opcode = operation.opcode;
     ++(is_spill(execution_.code().instruction(wave.pc)) ? survey_.spill_instructions : survey_.instructions);
     const MemoryAccess& access = block_.access;
     const Step taken = step(wave);
@@ -90,21 +91,21 @@ class Surveyor {
       for (const GlobalRange& range : block_.effects.ranges) {
         for (std::uint64_t granule = range.address >> shift_; granule << shift_ < range.address + range.bytes;
              ++granule)
-          note(granule << shift_, opcode);
+          note(granule << shift_, operation.mode != isa::Mode::None);
       }
     }
     if (taken != Step::Memory) return;
     if (opcode != isa::Opcode::Texture && access.space != isa::Space::Global) return;
     for (LaneMask lanes = access.lanes; lanes != 0; lanes &= lanes - 1) {
       const int lane = std::countr_zero(lanes);
-      note(opcode == isa::Opcode::Texture ? access.texels[0][lane] : access.address_of(lane), opcode);
+      note(opcode == isa::Opcode::Texture ? access.texels[0][lane] : access.address_of(lane), is_atomic(opcode));
     }
   }
 
-  void note(std::uint64_t address, isa::Opcode opcode) {
+  void note(std::uint64_t address, bool updates) {
     const std::uint64_t granule = address >> shift_;
     if ((!touched_.empty() && touched_.back() == granule) || buffer_of(address) >= survey_.buffers.size()) return;
-    use_of(granule).has_atomics |= is_atomic(opcode);
+    use_of(granule).has_atomics |= updates;
     touched_.push_back(granule);
     if (touched_.size() < tidy_at_) return;
     keep_distinct(touched_);

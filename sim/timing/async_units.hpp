@@ -16,7 +16,7 @@ class AsyncUnits {
   AsyncUnits(const SmSetup& setup, std::uint32_t sm, Pipes& pipes, ResidentBlocks& blocks, LoadStoreUnit& load_store,
              const std::function<void(WaveTiming&)>& wake);
 
-  // Of a wgmma, or of a kind behind OpKind::Exit.
+  // `step` is what the instruction led to, if it runs alone.
   void issue(WaveTiming& wave, const TimedOp& op, Instant now, Step step);
   // Its cluster's barrier may have been waiting for this wave alone.
   void end_wave(const WaveTiming& wave, Instant now) {

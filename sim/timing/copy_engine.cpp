@@ -50,6 +50,10 @@ void CopyEngine::collect_answers(const std::function<void(WaveTiming&)>& then) {
     land(pending_.front());
     then(*pending_.front().wave);
   }
+  if (pending_.empty() || pending_.front().completion.first >= link_.answered()) return;
+  // The link forgets its answers, so those of a long copy are taken up as they come.
+  Completion& oldest = pending_.front().completion;
+  oldest = {link_.time_of({oldest.earliest, oldest.first, link_.answered()}), link_.answered(), oldest.end};
 }
 
 void CopyEngine::land(const PendingCopy& copy) {

@@ -137,7 +137,7 @@ void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now,
   if (op.queue != Queue::None) drain_queue(wave, op.queue, op.queue_keeps);
   if (op.shared_keeps != kNoCounter) drain_queue(wave, Queue::Shared, op.shared_keeps);
   if (op.kind == OpKind::Access) return load_store_.issue(wave, op, now);
-  if (op.kind == OpKind::Product || op.kind > OpKind::Exit) return async_.issue(wave, op, now, step);
+  if (is_for_async_units(op.kind)) return async_.issue(wave, op, now, step);
 
   const Instant done = pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval)) + op.latency;
   const auto wait_for_constant = [&](Instant arrives) {

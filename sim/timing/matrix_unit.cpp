@@ -36,6 +36,9 @@ void MatrixUnit::issue(WaveTiming& wave, const Op& product, Instant now) {
   pipes_.crowd_banks(end, work_.shared_slowdown);
   pipes_.ready_time(wave.simd, arch_.target.cost(isa::CostClass::Matrix).pipe) =
       end - std::min(end - now, (work_.pipe * arch_.warpgroups.queue_instructions).cycles());
+  // Its accumulators pass through the register file, which float arithmetic then cannot read.
+  Instant& floats = pipes_.ready_time(wave.simd, arch_.target.cost(isa::CostClass::F32).pipe);
+  floats = std::max(floats, now) + Cycles(std::llround(work_.pipe.cycles().real() * arch_.warpgroups.arithmetic_share));
   AccessQueue& groups = wave.queue(Queue::Products);
   Wait& done = groups.at(groups.open()).done;
   done = std::max(done, Wait(end + arch_.warpgroups.latency, Activity::Wgmma));

@@ -100,7 +100,7 @@ class WindowLoop {
     log.seal();
   }
 
-  // Both give the earliest output.
+  // Gives the earliest output of the thread's SMs.
   Instant advance_apart(unsigned thread, Instant until) {
     Instant earliest_output = kNever;
     for (std::size_t i = thread; i < sms_.size(); i += workers_.size()) {

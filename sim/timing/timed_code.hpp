@@ -50,6 +50,7 @@ enum class OpKind : std::uint8_t {
   ClusterBarrier,
 };
 constexpr bool runs_alone(OpKind kind) { return kind >= OpKind::Barrier; }
+constexpr bool is_for_async_units(OpKind kind) { return kind == OpKind::Product || kind > OpKind::Exit; }
 
 // A wave's queues of accesses that complete in order: the two wait counters, and the groups of asynchronous
 // copies, of bulk stores and of wgmmas.

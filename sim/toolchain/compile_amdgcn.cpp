@@ -118,6 +118,7 @@ AmdgcnBuild compile_hip(const SourceToLink& source, const std::optional<AmdCap>&
                   "-fuse-cuid=none",
                   "-gline-tables-only",
                   "-fno-dwarf-directory-asm",
+                  "-fdebug-compilation-dir=/",
                   "-fno-color-diagnostics",
                   "-w",
                   "-include",

@@ -163,7 +163,10 @@ Operand Lowering::named(const Term& term) {
     if (variable->space == Space::Param && !context_.parameters_in_frame().contains(variable)) {
       refuse(term, "this parameter has no address; use ld.param or st.param");
     }
-    return context_.module().address_of(*variable, offset);
+    const Operand address = context_.module().address_of(*variable, offset);
+    // As on a GPU, the address then means the same in whichever block it is handed to.
+    if (variable->space != Space::Shared || !context_.module().maps_addresses()) return address;
+    return compute({Opcode::MapShared}, {address, special_register(*this, "%cluster_ctarank")});
   }
   if (const auto function = context_.module().find_function(term.name)) return Operand::function(*function);
   const Operand special = special_register(*this, term.name);

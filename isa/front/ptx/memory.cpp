@@ -3,6 +3,7 @@
 #include "isa/front/ptx/access.hpp"
 #include "isa/front/ptx/bulk_copies.hpp"
 #include "isa/front/ptx/mbarriers.hpp"
+#include "isa/front/ptx/special_registers.hpp"
 #include "isa/ir/address_space.hpp"
 
 namespace gpusim::isa::ptx {
@@ -178,9 +179,14 @@ void lower_isspacep(Lowering& in) {
   const Space space = take_space(in);
   const auto [low, window] = in.unpack(in.source(1, Type::U64));
   if (space == Space::Shared && !in_any_block) {
-    return in.emit_result({.opcode = Opcode::Compare, .type = Type::U32, .mode = Mode::Eq},
-                          {in.u32(Opcode::FunnelRight, {low, window, word(kClusterRankShift)}),
-                           word(window_base(space) >> kClusterRankShift)});
+    const Operand place = in.u32(Opcode::FunnelRight, {low, window, word(kClusterRankShift)});
+    const Operand unranked = word(window_base(space) >> kClusterRankShift);
+    Operand is_own = in.compare(Mode::Eq, Type::U32, place, unranked);
+    if (in.context().module().maps_addresses()) {
+      const Operand ranked = in.u32(Opcode::Add3, {unranked, special_register(in, "%cluster_ctarank"), word(1)});
+      is_own = in.compute(Opcode::Or, Type::Pred, {is_own, in.compare(Mode::Eq, Type::U32, place, ranked)});
+    }
+    return in.assign(in.term(0), Type::Pred, is_own);
   }
   const Space against = space == Space::Global ? Space::Shared : space;  // the lowest window
   in.emit_result({.opcode = Opcode::Compare, .type = Type::U32, .mode = space == Space::Global ? Mode::Lt : Mode::Eq},

@@ -68,6 +68,9 @@ void ModuleContext::add_locations(const Module& module) {
       locations_.push_back(indices.contains(origin.file)
                                ? SourceLocation{indices[origin.file], origin.line, origin.column}
                                : SourceLocation{});
+      if (!origin.inlined_at) continue;
+      locations_.back().caller_file = locations_[*origin.inlined_at].file;
+      locations_.back().caller_line = locations_[*origin.inlined_at].line;
     }
   }
 }
@@ -80,6 +83,8 @@ SourceLocation ModuleContext::location_of(std::optional<std::uint32_t> origin, P
 }
 
 void ModuleContext::add_function(const Routine& routine) {
+  maps_addresses_ |=
+      std::ranges::any_of(routine.statements, [](const Statement& one) { return one.text.starts_with("mapa."); });
   const auto [entry, added] = functions_.try_emplace(routine.name, program_.functions.size());
   const std::uint32_t index = entry->second;
   if (added) program_.functions.emplace_back();

@@ -24,6 +24,9 @@ class ModuleContext {
   const SourceText& source() const { return source_; }
   const Program& program() const { return program_; }
 
+  // Whether any of its functions names the shared memory of another block.
+  bool maps_addresses() const { return maps_addresses_; }
+
   const Declaration* find_variable(std::string_view name) const;
   // The index in the program. A function that is declared and then defined has one.
   std::optional<std::uint32_t> find_function(std::string_view name) const;
@@ -52,6 +55,7 @@ class ModuleContext {
   std::map<std::string_view, std::uint32_t> functions_;
   std::map<std::uint32_t, CallShape> defined_;
   std::vector<SourceLocation> locations_;  // beside Module::origins
+  bool maps_addresses_ = false;
 };
 
 }  // namespace gpusim::isa::ptx

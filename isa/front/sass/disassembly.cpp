@@ -71,12 +71,19 @@ class DisassemblyParser {
 
   // A chain of inlined calls comes innermost first, and the first line outside a library is the user's.
   void read_source_line(std::string_view line) {
-    if (!std::exchange(in_chain_, true) || in_library_) {
-      const std::string file(before(after(line, "\""), "\", line "));
-      const auto known = std::ranges::find(module_.files.begin() + 1, module_.files.end(), file);
-      location_ = {static_cast<std::uint32_t>(known - module_.files.begin()), leading_number(after(line, "\", line "))};
-      if (known == module_.files.end()) module_.files.push_back(file);
+    const bool is_own = !std::exchange(in_chain_, true) || in_library_;
+    const std::string file(before(after(line, "\""), "\", line "));
+    if (!is_own && (location_.caller_line != 0 || is_library_file(file))) return;
+    const auto known = std::ranges::find(module_.files.begin() + 1, module_.files.end(), file);
+    const SourceLocation here{static_cast<std::uint32_t>(known - module_.files.begin()),
+                              leading_number(after(line, "\", line "))};
+    if (known == module_.files.end()) module_.files.push_back(file);
+    if (is_own) {
+      location_ = here;
       in_library_ = is_library_file(file);
+    } else {
+      location_.caller_file = here.file;
+      location_.caller_line = here.line;
     }
   }
 

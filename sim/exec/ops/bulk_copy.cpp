@@ -12,6 +12,7 @@
 #include "sim/exec/mbarriers.hpp"
 #include "sim/exec/ops/atomic.hpp"
 #include "sim/exec/small_floats.hpp"
+#include "sim/exec/swizzle.hpp"
 #include "sim/exec/tensor_box.hpp"
 
 namespace gpusim::sim {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "sim/exec/convergence.hpp"
+#include "sim/exec/flight_checks.hpp"
 #include "sim/exec/mbarriers.hpp"
 #include "sim/exec/ops/atomic.hpp"
 
@@ -27,6 +28,7 @@ Step store_async(const Op& op, Wave& wave, LaneMask lanes) {
     const SharedBytes to = shared_bytes_at(op, wave, lane, address, op.bytes, op.bytes, "a destination");
     const SharedBytes mbarrier = mbarrier_at(op, wave, lane, wave.word(op.sources[1], lane));
     if (mbarrier.block != to.block) fault(wave, lane, "stores to one block onto the mbarrier of another");
+    require_settled(wave, lane, {*to.block, to.offset, to.offset + op.bytes, true, mbarrier.offset});
     std::array<Word, kWidestAlignment / kWordBytes> words{};
     for (std::size_t index = 1; index < op.inputs.size(); ++index) words[index - 1] = wave.word(op.inputs[index], lane);
     if (op.operation.mode == isa::Mode::None) {

@@ -56,7 +56,6 @@ Step commit(const Op&, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
   ThreadBlock& block = *wave.block;
   const std::span<Wave> warpgroup = warpgroup_of(wave, lanes);
-  block.forget_released();
   if (!block.warpgroups.gather(wave)) {
     block.hold(wave, kWarpgroupBarrier);
     return Step::Async;
@@ -64,10 +63,12 @@ Step commit(const Op&, Wave& wave, LaneMask lanes) {
   const std::span<const Product> products = block.warpgroups.uncommitted(wave);
   for (const Wave& other : warpgroup) {
     const auto is_same = [](const Product& a, const Product& b) {
-      return a.op->operation == b.op->operation && a.op->outputs.size() == b.op->outputs.size();
+      return a.op->operation == b.op->operation && a.a == b.a && a.b == b.b;
     };
     if (!std::ranges::equal(products, block.warpgroups.uncommitted(other), is_same))
-      fault(wave, 0, fmt::format("commits other wgmmas than warp {} of its warpgroup", other.index));
+      fault(wave, 0,
+            fmt::format("commits other wgmmas than warp {} of its warpgroup, or gives them other descriptors",
+                        other.index));
   }
   for (const Product& product : block.warpgroups.uncommitted(warpgroup.front())) {
     require_readable(wave, product.a, "a");
@@ -90,6 +91,7 @@ Step issue(const Op& op, Wave& wave, LaneMask lanes) {
   const auto descriptor = [&](std::span<const RowRef> words) {
     return Pair{wave.word(words[1], 0)} << 32 | wave.word(words[0], 0);
   };
+  // Op::target says whether the predicate is negated, since it lies past the sources that an Op describes.
   Product product{.op = &op, .pc = wave.pc - 1, .accumulates = (wave.word(rest[2], 0) != 0) != (op.target != 0)};
   if (a_is_shared)
     product.a = {descriptor(op.inputs), isa::kWgmmaRows, isa::kWgmmaDepthBytes, operation.flags.has(Flag::Transpose)};

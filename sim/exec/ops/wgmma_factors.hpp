@@ -135,7 +135,7 @@ inline void spread_sparse(std::span<const Wave> warpgroup, std::size_t index, in
   }
 }
 
-// Of the warpgroup's uncommitted product at `index`: a column for each step of its depth.
+// Decodes the first factor of the warpgroup's uncommitted product at `index`, as a column for each step of its depth.
 inline void decode_a(std::span<const Wave> warpgroup, std::size_t index, int depth, Column* a) {
   ThreadBlock& block = *warpgroup.front().block;
   const Product& product = block.warpgroups.uncommitted(warpgroup.front())[index];

@@ -110,8 +110,9 @@ Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
   const Instant hit = at + arch_.l2.latency;
   if (request.direction == Direction::Read) {
     counters_->l2_read_sectors += sectors;
-    const Ticks work =
-        merger_.merges(at, access, near) ? merged_time_ * sectors : std::max(request_time_, read_time_ * sectors);
+    const Ticks work = access.is_merged || merger_.merges(at, access, near)
+                           ? merged_time_ * sectors
+                           : std::max(request_time_, read_time_ * sectors);
     const Cycles queued = slice_of(reads_, access.line, near).reserve(at, work) - at;
     return hit + std::max(queued, read(at, access, near));
   }
@@ -143,9 +144,10 @@ Cycles ChipMemory::update(Instant at, const LineAccess& access, std::uint32_t ho
 void ChipMemory::serve_untimed(const Request& request, std::uint32_t sm, MemoryCounters& counters) {
   MemoryCounters* const own = std::exchange(counters_, &counters);
   if (request.direction == Direction::Read) {
-    // Followers keep in step with their leader, where neighbours in a full run drift apart and merge a third less
-    // often.
-    if (random_hash(request.access.line, 3) != 0) merger_.merges(request.time, request.access, partition_of(sm));
+    // Followers keep in step with their leader. Blocks of a full run drift apart, and miss one merge in so many.
+    constexpr std::uint32_t kMergesPerMiss = 3;
+    if (random_hash(request.access.line, kMergesPerMiss) != 0)
+      merger_.merges(request.time, request.access, partition_of(sm));
     read(request.time, placed(request.access), partition_of(sm));
   } else {
     serve(request, sm);

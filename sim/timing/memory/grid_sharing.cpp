@@ -21,6 +21,7 @@ void GridSharing::apply(std::span<LineAccess> lines, std::uint32_t buffer, std::
     access.fetcher = draw < sharing.first_touch ? Fetcher::ThisBlock
                      : draw < is_new            ? Fetcher::ConcurrentBlock
                                                 : Fetcher::EarlierBlock;
+    if (direction == Direction::Read) access.is_merged = draw >= 1 - sharing.merged;
     if (direction == Direction::Atomic) {
       access.repeats = static_cast<std::uint16_t>(std::lround(access.repeats * sharing.atomic_crowding));
     }

@@ -14,6 +14,8 @@ struct BufferSharing {
   double first_touch = 1;
   // After the first round of blocks: the chance that no earlier round has touched it.
   double new_in_round = 1;
+  // The chance that L2 merges a read with that of a neighbouring block.
+  double merged = 0;
   // The atomics that an L2 slice serves in the whole launch, for each that it serves in the sample.
   double atomic_crowding = 1;
 };

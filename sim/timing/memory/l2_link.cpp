@@ -29,7 +29,7 @@ void L2Link::send(Instant at, const LineAccess& access, Direction direction) {
   Request& request = entry(sent_++).request;
   request.access = access;
   request.direction = direction;
-  if (access.is_merged) {
+  if (access.is_merged && direction != Direction::Read) {
     request.time = last_departure_ = std::max(at, last_departure_);
     return;
   }

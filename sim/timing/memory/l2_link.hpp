@@ -56,7 +56,7 @@ class L2Link {
   void answer_next(Instant time) {
     Entry& next = entry(answered_++);
     next.answer = time;
-    if (next.request.access.is_merged) return;
+    if (next.request.access.is_merged && next.request.direction != Direction::Read) return;
     (next.request.direction == Direction::Read ? reads_ : writes_).answered_after(time - next.request.time);
   }
   // Nothing that L2 has yet to answer can matter before this.

@@ -12,7 +12,7 @@ class ReadMerger {
  public:
   explicit ReadMerger(Cycles window) : window_(window), recent_(window > Cycles(0) ? kEntries : 0) {}
 
-  // Reads come in order of time.
+  // Reads come in order of time. One that does not merge is noted, for later ones to merge with.
   bool merges(Instant at, const LineAccess& access, std::uint32_t partition) {
     if (recent_.empty() || access.is_local) return false;
     CacheLine& first = recent_[index_of(access.line, partition)];

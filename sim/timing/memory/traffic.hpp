@@ -36,9 +36,9 @@ struct LineAccess {
   Sectors sectors = 0;
   Fetcher fetcher : 2;
   bool is_local : 1;
-  bool is_partial : 1;        // a write that needs a byte mask
-  bool is_sparse : 1;         // and covers at most half of its sectors' bytes
-  bool is_merged : 1;         // it left with an earlier write, whose sectors it completes at no cost
+  bool is_partial : 1;  // a write that needs a byte mask
+  bool is_sparse : 1;   // and covers at most half of its sectors' bytes
+  bool is_merged : 1;   // a write that left with an earlier one, at no cost; in a quick sample, a read that L2 merges
   std::uint16_t repeats = 1;  // of an atomic: how often each word is updated
   std::uint32_t pace = 0;     // in a sample with followers: which wave made it, and how far that has come
 };

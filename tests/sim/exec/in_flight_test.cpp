@@ -158,7 +158,7 @@ TEST(Warpgroups, NeedFourWholeWarps) {
 TEST(Mbarriers, ADeadlockSaysWhatThePhaseLacks) {
   EXPECT_THAT(
       async_fault("mbarrier_arrive [full], 1, 272\n bulk_load [tile], data, 256, full\n mbarrier_wait [full], 0"),
-      AllOf(HasSubstr("deadlock"), HasSubstr("lacks 0 of 1 arrivals and 16 bytes")));
+      AllOf(HasSubstr("deadlock"), HasSubstr("has all its arrivals and expects 16 more bytes")));
 }
 
 TEST(Mbarriers, RefuseWhatNoPhaseExpects) {
@@ -196,6 +196,42 @@ TEST(Clusters, ABlockReadsItsNeighbourUntilThatEnds) {
               HasSubstr("rank 1, which has ended"));
   EXPECT_THAT(async_fault("store.shared.u32 [tile + (1 << 24)], 1"), HasSubstr("outside the block's"));
   EXPECT_THAT(async_fault("x = map_shared tile, 2\n store.shared.u32 [x], 1", {1, 2}), HasSubstr("its cluster has 2"));
+}
+
+TEST(Clusters, AMappedAddressMeansTheSameInEveryBlock) {
+  const std::vector<int> out = KernelRun(async_kernel(R"(own = map_shared tile, %cluster_rank
+      store.shared.u32 [own], %cluster_rank
+      other = xor.b32 %cluster_rank, 1
+      theirs = map_shared tile, other
+      store.shared.u32 [theirs + 4], own
+      cluster_arrive
+      cluster_wait
+      handed = load.shared.u32 [tile + 4]
+      x = load.shared.u32 [handed]
+      store.global.u32 [out + %block.x*4], x
+      cluster_arrive
+      cluster_wait)", {1, 2})).values<int>("out");
+  EXPECT_THAT(std::vector(out.begin(), out.begin() + 2), ::testing::ElementsAre(1, 0));
+}
+
+TEST(Clusters, AnotherBlocksBufferIsInFlightToo) {
+  const std::string body = kLoadTile + "cluster_arrive\n cluster_wait\n other = xor.b32 %cluster_rank, 1\n theirs = map_shared tile, other\n store.shared.u32 [theirs], 1";
+  EXPECT_THAT(async_fault(body, {1, 2}), AllOf(HasSubstr("of block"), HasSubstr("still filling")));
+}
+
+TEST(RegisterPools, ARoleWaitsForWhatAnotherGivesUpInSteps) {
+  const auto run = [](int last) {
+    KernelRun(async_kernel(fmt::format(R"(if cmp.eq.u32 %warp, 0 {{
+          role "consumer", 104
+          barrier
+          end
+        }}
+        role "setup", 48
+        role "producer", {}
+        barrier)", last), {64}));
+  };
+  EXPECT_NO_THROW(run(24));
+  EXPECT_THAT(message_of<InputError>([&] { run(32); }), HasSubstr("a role asks for 104 registers"));
 }
 
 TEST(Clusters, ADeadlockNamesEveryBlock) {

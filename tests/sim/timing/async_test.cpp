@@ -80,6 +80,7 @@ TEST(WgmmaTiming, WarpgroupsShareTheMatrixPipes) {
 
 TEST(WgmmaTiming, AWaveWorksOnUntilItsWait) {
   EXPECT_LT(hopper_cycles(products(7, 256, kBusyWork), {128}) - hopper_cycles(products(7, 256), {128}), 50);
+  EXPECT_GT(hopper_cycles(products(7, 256, kBusyWork), {128, 1, {"warpgroups.arithmetic_share=1"}}) - hopper_cycles(products(7, 256), {128}), 300);
   EXPECT_EQ(added_by("warpgroups.latency", products(4, 64), {128}), 100);
   EXPECT_GT(on_hopper(products(7, 256), {128}).counters.cycles_in(Activity::Wgmma).count(), 4 * 6 * 128);
 }
