@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "isa/ir/bit_field.hpp"
+#include "isa/ir/types.hpp"
 
 namespace gpusim::isa {
 
@@ -24,11 +25,16 @@ namespace tensor_map {
 inline constexpr TensorMapField kAddressLow{0, {0, 32}}, kAddressHigh{1, {0, 32}};
 inline constexpr TensorMapField kIsIm2col{2, {0, 1}};
 inline constexpr TensorMapField kLastAxis{2, {4, 3}};
-inline constexpr TensorMapField kElement{2, {7, 4}};      // as PTX's tensormap.replace numbers the types
+inline constexpr TensorMapField kElement{2, {7, 4}};      // an index into kElements
 inline constexpr TensorMapField kInterleave{2, {11, 2}};  // none, 16 or 32 bytes
 inline constexpr TensorMapField kSwizzle{2, {13, 2}};     // none, 32, 64 or 128 bytes
 inline constexpr TensorMapField kFillsWithNan{2, {15, 1}};
 inline constexpr TensorMapField kRoundsToTf32{2, {16, 1}};  // with an element of f32
+
+// As PTX's tensormap.replace numbers them. The second f32 flushes subnormals.
+inline constexpr auto kElements = std::to_array({Type::U8, Type::U16, Type::U32, Type::I32, Type::U64, Type::I64,
+                                                 Type::F16, Type::F32, Type::F32, Type::F64, Type::BF16});
+inline constexpr std::uint32_t kF32Element = 7, kFlushingF32Element = 8;
 
 // From axis 1 on, in units of 16 bytes.
 inline constexpr int kStrideShift = 4;

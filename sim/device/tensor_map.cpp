@@ -12,10 +12,8 @@ namespace {
 namespace field = isa::tensor_map;
 using isa::Type;
 
-// By their codes. The second f32 flushes subnormals.
-constexpr auto kElements = std::to_array({Type::U8, Type::U16, Type::U32, Type::I32, Type::U64, Type::I64, Type::F16,
-                                          Type::F32, Type::F32, Type::F64, Type::BF16});
-constexpr std::size_t kFlushingElement = 8;
+using isa::tensor_map::kElements;
+using isa::tensor_map::kFlushingF32Element;
 
 // The limits of cuTensorMapEncodeTiled and cuTensorMapEncodeIm2col, from the driver's manual.
 constexpr std::uint64_t kUnitBytes = 16;
@@ -26,10 +24,13 @@ constexpr std::uint32_t kLongestElementStride = 8;
 constexpr std::uint32_t kMostPixels = 1024;
 
 std::uint32_t element_code(const TensorMap& map) {
-  if (map.flushes) return kFlushingElement;
+  if (map.flushes) return kFlushingF32Element;
   const auto* found = std::ranges::find(kElements, map.element == Type::TF32 ? Type::F32 : map.element);
   // Other types move as unsigned integers of their size.
-  if (found == kElements.end()) return bytes_of(map.element) == 8 ? 4 : bytes_of(map.element) / 2;
+  if (found == kElements.end()) {
+    found = std::ranges::find_if(
+        kElements, [&](Type type) { return !is_signed(type) && bytes_of(type) == bytes_of(map.element); });
+  }
   return static_cast<std::uint32_t>(found - kElements.begin());
 }
 
@@ -99,7 +100,7 @@ TensorMap decode_tensor_map(const TensorMapWords& words) {
   const std::size_t element = get(field::kElement);
   TensorMap map{.address = get(field::kAddressHigh) << 32 | get(field::kAddressLow),
                 .element = element < kElements.size() ? kElements[element] : Type::None,
-                .flushes = element == kFlushingElement,
+                .flushes = element == kFlushingF32Element,
                 .rank = static_cast<int>(get(field::kLastAxis)) + 1,
                 .interleave_bytes = static_cast<std::uint32_t>(get(field::kInterleave) * kUnitBytes),
                 .swizzle_bytes = get(field::kSwizzle) == 0 ? 0 : 16U << get(field::kSwizzle),

@@ -10,8 +10,10 @@
 #include <utility>
 
 #include "isa/ir/tensor_map.hpp"
+#include "isa/support/rounding.hpp"
 #include "isa/support/words.hpp"
 #include "sim/input/kernel_names.hpp"
+#include "sim/input/launch_hints.hpp"
 #include "sim/input/parameter_uses.hpp"
 
 namespace gpusim::sim {
@@ -23,6 +25,8 @@ using isa::Type;
 constexpr int kSize = 256;
 constexpr int kBufferElements = 1 << 24;
 constexpr std::uint32_t kDynamicSharedBytes = 32 << 10;
+constexpr std::uint32_t kSharedStepBytes = 1 << 10;
+constexpr int kMapScratchBytes = 1 << 20;
 
 // A YAML scalar that means exactly this text.
 std::string yaml_text(const std::string& text) {
@@ -101,26 +105,37 @@ class TemplateWriter {
   }
 
   void write_shape() {
-    const auto write_size = [&](std::string_view key, isa::Dim3 size) {
-      line(size.count() == size.x ? fmt::format("{}: [{}]", key, size.x)
-                                  : fmt::format("{}: [{}, {}, {}]", key, size.x, size.y, size.z));
+    const auto write_size = [&](std::string_view key, isa::Dim3 size, std::string_view comment = "") {
+      line(size.count() == size.x ? fmt::format("{}: [{}]{}", key, size.x, comment)
+                                  : fmt::format("{}: [{}, {}, {}]{}", key, size.x, size.y, size.z, comment));
     };
     const isa::LaunchSpec& given = input_.launch;
     const isa::Directives& directives = kernel_.directives;
-    const isa::Dim3 cluster = given.cluster.value_or(directives.required_cluster.value_or(isa::Dim3()));
+    const LaunchHints hints = launch_hints(input_.program, kernel_);
+    const bool divides_grid = !given.grid || given.grid->x % hints.cluster_blocks == 0;
+    const isa::Dim3 cluster = given.cluster.value_or(
+        directives.required_cluster.value_or(isa::Dim3{divides_grid ? hints.cluster_blocks : 1}));
     write_size("grid", given.grid.value_or(cluster));
     write_size("block", given.block.value_or(
                             directives.required_block.value_or(isa::Dim3{directives.max_threads.value_or(kSize)})));
-    const bool uses_clusters = directives.needs_cluster ||
+    const bool uses_clusters = directives.needs_cluster || hints.cluster_blocks > 1 ||
                                std::ranges::count(kernel_.needs, isa::Fact::Clusters, &isa::HardwareNeed::unit) != 0;
-    if (given.cluster || (uses_clusters && !directives.required_cluster)) write_size("cluster", cluster);
-    const auto is_dynamic = [](const isa::Variable& variable) {
-      return variable.space == isa::Space::Shared && variable.is_extern;
-    };
-    if (given.shared_bytes != 0 || std::ranges::any_of(input_.program.variables, is_dynamic)) {
-      line(fmt::format("shared_bytes: {}  # dynamic shared memory",
-                       given.shared_bytes != 0 ? given.shared_bytes : kDynamicSharedBytes));
+    if (given.cluster) {
+      write_size("cluster", cluster);
+    } else if (uses_clusters && !directives.required_cluster) {
+      write_size("cluster", cluster, "  # a guess: the kernel uses clusters, and does not give their size");
     }
+    write_shared_bytes(hints.highest_shared_offset);
+  }
+
+  void write_shared_bytes(std::uint32_t highest_offset) {
+    const std::uint32_t given = input_.launch.shared_bytes;
+    if (given == 0 && std::ranges::none_of(input_.program.variables, is_dynamic_shared)) return;
+    if (given == 0 && highest_offset >= kDynamicSharedBytes) {
+      return line(fmt::format("shared_bytes: {}  # dynamic shared memory; the kernel's constant offsets reach {}",
+                              round_up(highest_offset + 1, kSharedStepBytes), highest_offset));
+    }
+    line(fmt::format("shared_bytes: {}  # dynamic shared memory", given != 0 ? given : kDynamicSharedBytes));
   }
 
   void write_parameter(std::size_t index, const std::string& declared) {
@@ -187,6 +202,10 @@ class TemplateWriter {
   void write_entry(const std::string& name, const ParameterUse& use, std::string type) {
     // A map that the kernel also reads or writes is one that it makes itself.
     if (use.tensor_axes > 0 && use.element == Type::None) return write_tensor_map(name, use, true);
+    if (use.tensor_axes > 0 && use.read_as.empty()) {
+      return line(fmt::format("  - {{name: {}, type: u8, count: {}}}  # room for the tensor maps that the kernel makes",
+                              yaml_text(name), kMapScratchBytes));
+    }
     if (type.empty()) type = type_name(use.is_pointer ? use.element : use.loaded_as);
     const bool is_real = type.find('f') != std::string::npos;
     std::string rest = fmt::format("value: {}", is_real || type.ends_with('8') ? 1 : kSize);

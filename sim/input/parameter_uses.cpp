@@ -6,10 +6,12 @@
 #include <array>
 #include <optional>
 #include <set>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "isa/ir/address_space.hpp"
+#include "isa/ir/tensor_map.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/support/symbol_names.hpp"
 
@@ -76,6 +78,26 @@ std::uint64_t factor_of(const Instruction& instruction) {
   return is_one_of(instruction.opcode, {Opcode::Mul, Opcode::Mad, Opcode::MadWide}) ? bits : 0;
 }
 
+bool stores_halves(std::span<const Instruction> code) {
+  const auto stores = [&](std::size_t half) {
+    const Instruction& store = code[1 + half];
+    return store.opcode == Opcode::Store && store.sources.size() == 2 && store.sources[1] == code[0].results[half];
+  };
+  return code.size() > 2 && code[0].opcode == Opcode::Unpack && stores(0) && stores(1);
+}
+
+bool sets_constant_field(const Instruction& insert, isa::BitField field) {
+  return insert.opcode == Opcode::BitInsert && insert.sources[0].is_immediate() &&
+         insert.sources[2] == Operand::immediate(field.first) && insert.sources[3] == Operand::immediate(field.bits);
+}
+
+// Which copies use that map is not seen.
+void note_map_of(ParameterUse& use, Type element) {
+  use.is_pointer = use.is_read = true;
+  use.widest_access = UINT32_MAX;
+  if (use.element == Type::None) use.element = element;
+}
+
 class Tracer {
  public:
   explicit Tracer(const isa::Function& kernel)
@@ -84,6 +106,7 @@ class Tracer {
     for_each_instruction(kernel, [&](const Instruction& writer) {
       for_each_written(writer, [&](isa::ValueId value) { ++writes[value]; });
     });
+    find_mapped_addresses(kernel);
     for (const isa::Block& block : kernel.blocks) {
       for (const Instruction& instruction : block.instructions) {
         if (!instruction.results.empty() && instruction.results[0].is_value()) {
@@ -106,6 +129,7 @@ class Tracer {
       pending.pop_back();
       for (const auto& [instruction, source] : readers_[value]) {
         note_access(use, *instruction, source);
+        if (const auto mapped = mapped_.find(instruction); mapped != mapped_.end()) note_map_of(use, mapped->second);
         if (carries_pointer(*instruction, source)) use.strides.insert(stride_added_by(*instruction, source));
         for (const Operand& result : instruction->results) {
           if (carries_pointer(*instruction, source) && seen.insert(result.index).second)
@@ -121,6 +145,26 @@ class Tracer {
   }
 
  private:
+  // tensormap.replace of an address is an unpack and a store of each half; of the element, an insertion of its code.
+  void find_mapped_addresses(const isa::Function& kernel) {
+    namespace field = isa::tensor_map;
+    if (std::ranges::count(kernel.needs, isa::Fact::CopyEngine, &isa::HardwareNeed::unit) == 0) return;
+    const Instruction* latest = nullptr;
+    for (const isa::Block& block : kernel.blocks) {
+      const std::span<const Instruction> code = block.instructions;
+      for (std::size_t i = 0; i < code.size(); ++i) {
+        if (stores_halves(code.subspan(i))) {
+          // A stride is stored so too, once it is shifted.
+          if (i > 0 && code[i - 1].opcode == Opcode::ShiftRight) continue;
+          mapped_[latest = &code[i]] = Type::None;
+        } else if (latest != nullptr && sets_constant_field(code[i], field::kElement.bits)) {
+          const std::uint64_t element = code[i].sources[0].bits;
+          if (element < field::kElements.size()) mapped_[latest] = field::kElements[element];
+        }
+      }
+    }
+  }
+
   // As far as the address of a parameter is made of constants.
   std::optional<std::uint64_t> constant_given_by(const Instruction& instruction) const {
     if (!is_one_of(instruction.opcode, {Opcode::Mov, Opcode::Convert, Opcode::Add, Opcode::Pack})) return std::nullopt;
@@ -136,6 +180,7 @@ class Tracer {
     return index.is_value() ? factors_[index.index] : 0;
   }
 
+  std::map<const Instruction*, Type> mapped_;  // the unpack of each address that goes into a map, with its element
   std::vector<std::vector<std::pair<const Instruction*, std::size_t>>> readers_;  // by value
   std::vector<std::uint64_t> factors_;                                            // the same
   std::vector<std::optional<std::uint64_t>> constants_;                           // the same

@@ -12,7 +12,7 @@ namespace {
 namespace field = tensor_map;
 
 // The numbers of tensormap.replace. A map holds the two tf32 types as the two f32 ones, with a bit that rounds.
-constexpr std::uint64_t kF32 = 7, kTf32 = 11, kLastElement = 12, kLastSwizzle = 3, kLastInterleave = 2;
+constexpr std::uint64_t kTf32 = field::kElements.size(), kLastElement = 12, kLastSwizzle = 3, kLastInterleave = 2;
 
 class MapEditor {
  public:
@@ -71,7 +71,7 @@ class MapEditor {
   void set_element() {
     const std::uint64_t element = in_.immediate(1);
     if (element > kLastElement) throw Unsupported(needs_blackwell("elements of 4 or 6 bits"));
-    set(field::kElement, word(element < kTf32 ? element : element - kTf32 + kF32));
+    set(field::kElement, word(element < kTf32 ? element : element - kTf32 + field::kF32Element));
     if (element >= kTf32) set(field::kRoundsToTf32, word(1));
   }
 

@@ -23,7 +23,7 @@ const std::string kMap = "type: f16, count: 1024, tensor_map: {shape: [16, 64], 
 class HopperLaunch : public ::testing::Test {
  protected:
   Input load(const std::string& kernel, const std::string& keys, const InputOptions& options = {}) const {
-    files_.write("k.ptx", ".version 8.0 .target sm_90 .address_size 64 .entry k" + kernel);
+    files_.write("k.ptx", ".version 8.3 .target sm_90a .address_size 64 .entry k" + kernel);
     const std::filesystem::path file = files_.write("launch.yaml", "program: k.ptx\nblock: 32\n" + keys);
     return load_input({&file, 1}, options);
   }
@@ -145,6 +145,34 @@ TEST_F(HopperLaunch, InitFindsMapsByValueInStructsAndBehindPointers) {
   EXPECT_EQ(map_at(staged, 192).rank, 4);
   EXPECT_TRUE(map_at(staged, 192).im2col);
   EXPECT_EQ(read<std::uint64_t>(staged.launch.parameters, 320), address_of(staged, "behind.tensor_map"));
+}
+
+TEST_F(HopperLaunch, InitFindsThePointersOfMapsThatTheKernelMakes) {
+  const Input input = load(R"((.param .u64 tensor, .param .u64 stride, .param .u64 scratch) {
+      .reg .b64 a, b, c; .reg .pred p; .shared .align 128 .b8 map[128];
+      ld.param.u64 a, [tensor]; ld.param.u64 b, [stride]; ld.param.u64 c, [scratch]; setp.ne.u64 p, b, 0;
+      @p tensormap.replace.tile.global_address.shared::cta.b1024.b64 [map], a;
+      @p tensormap.replace.tile.global_stride.shared::cta.b1024.b64 [map], 0, b;
+      @p tensormap.replace.tile.elemtype.shared::cta.b1024.b32 [map], 10;
+      tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [c], [map], 128;
+      cp.async.bulk.prefetch.tensor.2d.L2.global [c, {0, 0}]; })",
+                           "");
+  const std::string text = launch_template(input, std::vector<std::string>{"k.ptx"});
+  EXPECT_THAT(text, HasSubstr("tensor, type: bf16, count: 16777216, init: random"));
+  EXPECT_THAT(text, HasSubstr("stride, type: i64, value: 256}"));
+  EXPECT_THAT(text, HasSubstr("scratch, type: u8, count: 1048576}"));
+}
+
+TEST_F(HopperLaunch, InitSizesSharedMemoryAndClustersByTheKernelsConstants) {
+  files_.write("k.ptx", R"(.version 8.0 .target sm_90 .address_size 64 .extern .shared .align 16 .b8 all[];
+      .entry k(.param .u64 from) { .reg .b32 s, t, b; .reg .b16 mask; .reg .b64 g;
+      ld.param.u64 g, [from]; mov.u32 s, all; mov.u32 t, %tid.x; add.s32 t, t, s; add.s32 b, t, 65536; mov.b16 mask, 9;
+      cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [s], [g], 16, [b], mask; })");
+  const std::filesystem::path file = files_.folder() / "k.ptx";
+  const std::string text = launch_template(load_input({&file, 1}), std::vector<std::string>{"k.ptx"});
+  EXPECT_THAT(text, HasSubstr("grid: [4]\n"));
+  EXPECT_THAT(text, HasSubstr("cluster: [4]  # a guess"));
+  EXPECT_THAT(text, HasSubstr("shared_bytes: 66560"));
 }
 
 TEST_F(HopperLaunch, ALaunchBlockKeepsBothWhenItIsPrinted) {

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "sim/toolchain/process.hpp"
+#include "tests/support/kernel_run.hpp"
 #include "tests/support/program.hpp"
 #include "tools/gpusim/report/data_formats.hpp"
 #include "tools/gpusim/report/text.hpp"
@@ -201,6 +202,11 @@ TEST(Reports, NumbersKeepThreeDigits) {
   EXPECT_EQ(report::bytes(1536), "1.50 KiB");
   EXPECT_EQ(report::grouped(1'002'003), "1,002,003");
   EXPECT_EQ(report::percent(0.004), "0.4%");
+}
+
+TEST(Init, CompilesCudaForTheGpuThatItSuggests) {
+  if (!sim::testing::has_cuda_tools()) GTEST_SKIP() << "needs nvcc";
+  EXPECT_THAT(gpusim("init @inputs/hopper_only.cu -o -").out, HasSubstr("kernel: hopper_only"));
 }
 
 }  // namespace

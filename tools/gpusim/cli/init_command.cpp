@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "isa/support/files.hpp"
 #include "sim/input/launch_file.hpp"
 #include "sim/input/launch_template.hpp"
 #include "sim/toolchain/amdgcn_module.hpp"
+#include "sim/toolchain/hip.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 
 namespace gpusim::cli {
@@ -15,17 +17,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kUsualArch = "h100";
+
 std::string likely_arch(const sim::Input& input, const fs::path& file) {
   if (input.vendor.built && sim::is_amdgcn_assembly(*input.vendor.built))
     return sim::AmdgcnModule(*input.vendor.built, file.string()).assembly.processor;
-  return input.vendor.is_for_amd() || file.extension() == ".hip" ? "mi300x" : "h100";
+  return input.vendor.is_for_amd() || file.extension() == ".hip" ? "mi300x" : kUsualArch;
 }
+
+bool is_cuda(const fs::path& file) { return file.extension() == ".cu" && !sim::is_hip(file, read_text_file(file)); }
 
 int init(const Arguments& arguments, Console& console) {
   for (const std::string& file : arguments.files()) {
     if (sim::is_launch_file(file)) throw InputError(file + " is a launch file already; give the program");
   }
-  const sim::Input input = load_input(read_run_settings(arguments));
+  RunSettings settings = read_run_settings(arguments);
+  // CUDA may use what only the GPU that is suggested below has.
+  if (!settings.arch && !settings.files.empty() && std::ranges::all_of(settings.files, is_cuda))
+    settings.arch = kUsualArch;
+  const sim::Input input = load_input(settings);
   const fs::path output = arguments.text("output").value_or(fs::path(arguments.files()[0]).stem().string() + ".yaml");
   std::error_code ignored;
   if (output != "-" && fs::exists(output, ignored)) {
