@@ -172,9 +172,9 @@ Compiled compile_without_role_budgets(Program source, const Target& target, Comp
   }
   options.role_regs.clear();
   Compiled compiled = compile_virtual(source, target, options);
-  compiled.notes.push_back(
-      fmt::format("the roles' budgets are ignored, because their paths join before {}, which one of them is too small for",
-                  describe(source, needed_at)));
+  compiled.notes.push_back(fmt::format(
+      "the roles' budgets are ignored, because their paths join before {}, which one of them is too small for",
+      describe(source, needed_at)));
   return compiled;
 }
 
@@ -226,7 +226,9 @@ Compiled pass_through(Program program, const Target& target, const CompileOption
       if (grows) worst = again;
     }
   }
-  throw BudgetTooSmall(source, refusal.bank, refusal.given, worst.needed, worst.operation, worst.location);
+  const std::string caveat =
+      refusal.bank == Bank::Vector ? caveat_of_roles(extract_kernel(source, options.kernel).functions[0], options) : "";
+  throw BudgetTooSmall(source, refusal.bank, refusal.given, worst.needed, worst.operation, worst.location, caveat);
 }
 
 }  // namespace

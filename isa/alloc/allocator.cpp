@@ -15,6 +15,7 @@
 #include "isa/alloc/separate_tuples.hpp"
 #include "isa/alloc/serialise.hpp"
 #include "isa/alloc/spill.hpp"
+#include "isa/analysis/in_flight.hpp"
 #include "isa/analysis/liveness.hpp"
 #include "isa/analysis/roles.hpp"
 #include "isa/support/error.hpp"
@@ -56,9 +57,9 @@ int agpr_share(int budget) {
 
 Allocator::Allocator(Function& function, AllocationJob job)
     : function_(function), job_(std::move(job)), target_(job_.target), traits_(target_.traits) {
+  has_wgmma_ = has_wgmma(function);
   for_each_instruction(function, [&](const Instruction& instruction) {
     has_role_budgets_ |= sets_budget(instruction);
-    has_wgmma_ |= is_wgmma(instruction.opcode);
     if (instruction.opcode != Opcode::Call) return;
     calls_ = true;
     clobbered_ = std::max(clobbered_, job_.clobbers(instruction, Bank::Vector));

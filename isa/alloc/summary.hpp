@@ -30,6 +30,7 @@ struct LeastBudget {
   std::uint32_t registers = 0;
   std::string instruction;  // the mnemonic of the one that needs them; empty if the compiler accepts no fewer anyway
   SourceLocation location;
+  std::string place;  // the location as text, for a report, which does not know whose files it refers to
 };
 
 AllocationSummary summarise(const Program& program, const Target& target);

@@ -20,6 +20,32 @@ bool always_exits(const Instruction& instruction) {
          instruction.sources[0] == Operand::boolean(true);
 }
 
+// Visits `role`, and each instruction that may be reached under its budget, with whether it is one of those.
+void for_each_reached(const Function& function, const Instruction* role,
+                      const std::function<void(const Instruction&, bool)>& visit) {
+  BlockMap<bool> holds_at_entry(function.blocks.size());
+  holds_at_entry[kEntryBlock] = role == nullptr;
+  const auto walk = [&](BlockId id, bool visits) {
+    bool holds = holds_at_entry[id];
+    for (const Instruction& instruction : function.blocks[id].instructions) {
+      if (visits && (holds || &instruction == role)) visit(instruction, holds);
+      if (sets_budget(instruction)) holds = &instruction == role;
+      if (always_exits(instruction)) holds = false;
+    }
+    return holds;
+  };
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (const BlockId id : function.blocks.ids()) {
+      if (!walk(id, false)) continue;
+      for (const BlockId next : function.blocks[id].successors) {
+        changed |= !holds_at_entry[next] && next <= id;
+        holds_at_entry[next] = true;
+      }
+    }
+  }
+  for (const BlockId id : function.blocks.ids()) walk(id, true);
+}
+
 }  // namespace
 
 BlockMap<int> find_entry_budgets(const Function& function, int at_launch) {
@@ -43,27 +69,16 @@ BlockMap<int> find_exit_budgets(const Function& function, int at_launch) {
 
 void for_each_under_budget(const Function& function, const Instruction* role,
                            const std::function<void(const Instruction&)>& visit) {
-  BlockMap<bool> holds_at_entry(function.blocks.size());
-  holds_at_entry[kEntryBlock] = role == nullptr;
-  const auto walk = [&](BlockId id, bool visits) {
-    bool holds = holds_at_entry[id];
-    for (const Instruction& instruction : function.blocks[id].instructions) {
-      if (sets_budget(instruction)) holds = &instruction == role;
-      if (holds && visits) visit(instruction);
-      if (always_exits(instruction)) holds = false;
-    }
-    return holds;
-  };
-  for (bool changed = true; std::exchange(changed, false);) {
-    for (const BlockId id : function.blocks.ids()) {
-      if (!walk(id, false)) continue;
-      for (const BlockId next : function.blocks[id].successors) {
-        changed |= !holds_at_entry[next] && next <= id;
-        holds_at_entry[next] = true;
-      }
-    }
-  }
-  for (const BlockId id : function.blocks.ids()) walk(id, true);
+  for_each_reached(function, role, [&](const Instruction& one, bool) {
+    if (!sets_budget(one) || &one == role) visit(one);
+  });
+}
+
+void for_each_next_role(const Function& function, const Instruction* role,
+                        const std::function<void(const Instruction&)>& visit) {
+  for_each_reached(function, role, [&](const Instruction& one, bool is_under_budget) {
+    if (sets_budget(one) && is_under_budget) visit(one);
+  });
 }
 
 }  // namespace gpusim::isa

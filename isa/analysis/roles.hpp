@@ -18,4 +18,8 @@ BlockMap<int> find_exit_budgets(const Function& function, int at_launch);
 void for_each_under_budget(const Function& function, const Instruction* role,
                            const std::function<void(const Instruction&)>& visit);
 
+// Visits the roles that may end that budget by setting another.
+void for_each_next_role(const Function& function, const Instruction* role,
+                        const std::function<void(const Instruction&)>& visit);
+
 }  // namespace gpusim::isa

@@ -32,9 +32,8 @@ std::optional<std::string> check_wgmma(const Instruction& product) {
   const Type factor = product.source_type;
   if (!accumulates_in(factor, product.type)) {
     return fmt::format(
-        "'{0}' needs the types of its sums and of its factors, as in {0}.f32.f16: f32 for f16, bf16, tf32, e4m3 or "
-        "e5m2; "
-        "f16 for f16, e4m3 or e5m2; i32 for i8, u8 or b32",
+        "'{0}' needs the types of its sums and of its factors, as in {0}.f32.f16: "
+        "f32 for f16, bf16, tf32, e4m3 or e5m2; f16 for f16, e4m3 or e5m2; i32 for i8, u8 or b32",
         name);
   }
   const int columns = wgmma_shape(product, product.results.size()).columns;

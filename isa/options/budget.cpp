@@ -136,11 +136,11 @@ class BudgetChooser {
 }  // namespace
 
 BudgetTooSmall::BudgetTooSmall(const Program& program, Bank short_bank, int given_count, int needed_count,
-                               const Operation& needed_by, SourceLocation needed_at)
+                               const Operation& needed_by, SourceLocation needed_at, std::string_view caveat)
     : InputError(
           error_at(program, needed_at,
-                   fmt::format("{} {} are too few: an instruction needs a budget of at least {} ({})", given_count,
-                               kBankNames[index_of(short_bank)], needed_count, mnemonic(needed_by)))),
+                   fmt::format("{} {} are too few: an instruction needs a budget of at least {} ({}){}", given_count,
+                               kBankNames[index_of(short_bank)], needed_count, mnemonic(needed_by), caveat))),
       operation(needed_by),
       location(needed_at),
       bank(short_bank),
@@ -160,6 +160,13 @@ std::vector<std::uint32_t> role_budgets_of(const Function& kernel) {
     if (sets_budget(role)) budgets.insert(role.sources[0].bits);
   });
   return {budgets.begin(), budgets.end()};
+}
+
+std::string caveat_of_roles(const Function& kernel, const CompileOptions& options) {
+  const std::vector<std::uint32_t> asked = options.role_regs.empty() ? role_budgets_of(kernel) : options.role_regs;
+  if (asked.empty()) return "";
+  return fmt::format("; to run, it also needs the average of its roles' budgets ({}) over a block's threads",
+                     fmt::join(asked, ", "));
 }
 
 void require_count_for_each_role(const Function& kernel, const std::vector<std::uint32_t>& counts) {

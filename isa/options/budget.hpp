@@ -31,7 +31,7 @@ struct Budget {
 class BudgetTooSmall : public InputError {
  public:
   BudgetTooSmall(const Program& program, Bank short_bank, int given_count, int needed_count, const Operation& needed_by,
-                 SourceLocation needed_at);
+                 SourceLocation needed_at, std::string_view caveat = {});
 
   Operation operation;
   SourceLocation location;
@@ -46,6 +46,9 @@ bool gives_budget(const CompileOptions& options);
 // Throws InputError for a goal that no budget can meet.
 Budget choose_budget(const Function& kernel, const Target& target, const CompileOptions& options,
                      std::optional<std::uint32_t> object_cap);
+
+// To end a message that names a least budget, if the kernel's roles have budgets; otherwise "".
+std::string caveat_of_roles(const Function& kernel, const CompileOptions& options);
 
 // The different budgets that the kernel's roles ask for, from the smallest.
 std::vector<std::uint32_t> role_budgets_of(const Function& kernel);

@@ -6,9 +6,10 @@
 
 #include "isa/analysis/roles.hpp"
 #include "isa/ir/values.hpp"
-#include "isa/options/budget.hpp"
-#include "sim/toolchain/assemble.hpp"
 #include "isa/ir/wgmma.hpp"
+#include "isa/options/budget.hpp"
+#include "sim/input/kernel_names.hpp"
+#include "sim/toolchain/assemble.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -21,9 +22,22 @@ struct WidestProduct {
     const auto width = [](const isa::Instruction& product) {
       return product.results.size() + (product.opcode == isa::Opcode::WgmmaRs ? isa::kWgmmaRegistersOfA : 0);
     };
-    if (is_matrix_product(one.opcode) && (instruction == nullptr || width(one) > width(*instruction))) instruction = &one;
+    if (is_matrix_product(one.opcode) && (instruction == nullptr || width(one) > width(*instruction)))
+      instruction = &one;
   }
 };
+
+// ptxas gives a wgmma the line of whatever it scheduled before it, so the line is that of the same one in the PTX.
+std::string place_of(const isa::Instruction& product, const Input& input, const Build& build) {
+  const isa::Instruction* written = nullptr;
+  for_each_instruction(choose_kernel(input.program, input.launch.kernel), [&](const isa::Instruction& one) {
+    if (written == nullptr && one.opcode == product.opcode && one.type == product.type &&
+        one.results.size() == product.results.size())
+      written = &one;
+  });
+  return written != nullptr ? describe(input.program, written->location)
+                            : describe(build.compiled.program, product.location);
+}
 
 // What a refusal says to try, or else one more.
 std::uint32_t next_cap(const BudgetTooSmall& refusal, std::uint32_t refused) {
@@ -59,8 +73,9 @@ std::vector<isa::LeastBudget> least_for_ptxas(const Arch& arch, const Input& inp
   const std::uint32_t cap =
       widest.instruction == nullptr ? accepted : least_cap_of_ptxas(arch, input, build.compiled.summary.vgprs);
   const auto budget_for = [&](const isa::Instruction* product, std::optional<std::uint32_t> role) {
-    return product == nullptr || cap == accepted ? isa::LeastBudget{role, accepted}
-                                                 : isa::LeastBudget{role, cap, mnemonic(*product), product->location};
+    return product == nullptr || cap == accepted
+               ? isa::LeastBudget{role, accepted}
+               : isa::LeastBudget{role, cap, mnemonic(*product), product->location, place_of(*product, input, build)};
   };
   std::vector<isa::LeastBudget> budgets{budget_for(widest.instruction, std::nullopt)};
   for_each_instruction(build.kernel(), [&](const isa::Instruction& role) {
@@ -107,6 +122,7 @@ std::vector<isa::LeastBudget> least_budgets(const Arch& arch, const Input& input
     std::vector<isa::LeastBudget> budgets = build.compiled.least;
     if (!budgets.empty() && build.compiled.summary.agprs > 0)
       budgets.front() = least_with_agprs(arch, input, std::move(options), build);
+    for (isa::LeastBudget& least : budgets) least.place = describe(build.compiled.program, least.location);
     return budgets;
   }
   if (input.vendor.is_for_amd() || input.vendor.units.empty()) return {};

@@ -105,6 +105,15 @@ Build import_build(const Arch& arch, const Input& input, const Cap& cap) {
   return build;
 }
 
+Build import_within(const Arch& arch, const Input& input, const isa::CompileOptions& options, int budget) {
+  try {
+    return import_build(arch, input, {budget});
+  } catch (const BudgetTooSmall& refusal) {
+    const std::string caveat = caveat_of_roles(choose_kernel(input.program, input.launch.kernel), options);
+    throw BudgetTooSmall({refusal.diagnostic().text + caveat, refusal.diagnostic().cause + caveat});
+  }
+}
+
 // Launch bounds also tell nvcc the range of threadIdx, so the code from source may differ a little. It must keep the
 // same blocks resident, and spill at most a tenth more.
 bool source_follows_bounds(const Arch& arch, Input input, const std::string& bounds, const Build& wanted) {
@@ -177,7 +186,7 @@ Build build_real(const Arch& arch, const Input& input, const isa::CompileOptions
                              .origin = "--max-regs"}
                : choose_budget(kernel, arch.target, goal, std::nullopt);
   Build build = is_amd ? build_for_amd(arch, input, budget.vectors, budget.launch.block_threads)
-                       : import_build(arch, input, {budget.vectors});
+                       : import_within(arch, input, options, budget.vectors);
   std::vector<std::string>& notes = build.compiled.notes;
   notes.insert(notes.end(), budget.notes.begin(), budget.notes.end());
   const int taken = vectors_of(arch, build);

@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <map>
+#include <set>
 
+#include "isa/analysis/roles.hpp"
+#include "isa/ir/values.hpp"
 #include "isa/options/budget.hpp"
 #include "sim/input/kernel_names.hpp"
 #include "sim/run/real_build.hpp"
 #include "sim/toolchain/assemble.hpp"
-#include "sim/toolchain/ptx_roles.hpp"
 
 namespace gpusim::sim {
 
@@ -27,6 +28,32 @@ void require_counts_for_ptx(const Input& input, const std::vector<std::uint32_t>
   }
 }
 
+RoleCounts role_counts(const Arch& arch, const Input& input, const isa::CompileOptions& options) {
+  const isa::Function& kernel = choose_kernel(input.program, input.launch.kernel);
+  isa::require_count_for_each_role(kernel, options.role_regs);
+  RoleCounts counts;
+  for (const std::uint32_t written : isa::role_budgets_of(kernel))
+    counts.emplace(written, RoleCount{options.role_regs[counts.size()]});
+  const auto count_of = [&](const isa::Instruction& role) -> RoleCount& { return counts.at(role.sources[0].bits); };
+  std::set<const RoleCount*> rising, falling;
+  const auto compare_next_roles = [&](const isa::Instruction* role, std::uint32_t registers) {
+    for_each_next_role(kernel, role, [&](const isa::Instruction& next) {
+      const RoleCount& count = count_of(next);
+      if (count.registers != registers) (count.registers > registers ? rising : falling).insert(&count);
+    });
+  };
+  isa::CompileOptions goal = options;
+  goal.block = input.launch.block;
+  compare_next_roles(nullptr, isa::choose_budget(kernel, arch.target, goal, std::nullopt).vectors);
+  for_each_instruction(kernel, [&](const isa::Instruction& role) {
+    if (sets_budget(role)) compare_next_roles(&role, count_of(role).registers);
+  });
+  for (auto& [written, count] : counts) {
+    if (rising.contains(&count) != falling.contains(&count)) count.rises = rising.contains(&count);
+  }
+  return counts;
+}
+
 Input with_role_budgets(const Arch& arch, Input input, const isa::CompileOptions& options) {
   if (options.role_regs.empty()) return input;
   VendorInput& vendor = input.vendor;
@@ -34,17 +61,10 @@ Input with_role_budgets(const Arch& arch, Input input, const isa::CompileOptions
     throw InputError(
         fmt::format("{} holds only machine code; --role-regs needs its PTX or its source", vendor.built_file));
   if (vendor.lacks_virtual_code) throw InputError(*vendor.lacks_virtual_code);
-  const isa::Function& kernel = choose_kernel(input.program, input.launch.kernel);
-  isa::require_count_for_each_role(kernel, options.role_regs);
-  std::map<std::uint32_t, std::uint32_t> counts;
-  for (const std::uint32_t written : isa::role_budgets_of(kernel))
-    counts.emplace(written, options.role_regs[counts.size()]);
-  isa::CompileOptions goal = options;
-  goal.block = input.launch.block;
-  const int at_launch = isa::choose_budget(kernel, arch.target, goal, std::nullopt).vectors;
+  const RoleCounts counts = role_counts(arch, input, options);
   if (vendor.optimised.valid()) vendor.units = {vendor.optimised.get()};
   for (PtxUnit& unit : vendor.units) {
-    unit.text = with_role_counts(std::move(unit.text), counts, at_launch);
+    unit.text = with_role_counts(std::move(unit.text), counts);
     if (!unit.digest.empty()) unit.digest = long_digest_of(unit.text);
   }
   // These would give the old budgets again.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/run/build.hpp"
+#include "sim/toolchain/ptx_roles.hpp"
 
 namespace gpusim::sim {
 
@@ -13,6 +14,10 @@ std::vector<std::uint32_t> written_role_budgets(const Input& input);
 
 // Throws InputError if the source is PTX, and setmaxnreg cannot take one of the counts.
 void require_counts_for_ptx(const Input& input, const std::vector<std::uint32_t>& counts);
+
+// What CompileOptions::role_regs make of each written budget. One rises or falls if it does so from every budget that
+// it follows, the launch's among them. Throws InputError.
+RoleCounts role_counts(const Arch& arch, const Input& input, const isa::CompileOptions& options);
 
 // The input with CompileOptions::role_regs written into its PTX. Throws InputError.
 Input with_role_budgets(const Arch& arch, Input input, const isa::CompileOptions& options);

@@ -60,4 +60,18 @@ std::map<std::uint32_t, std::uint32_t> count_role_waves(const RunRequest& reques
   return waves;
 }
 
+void require_roles_to_fit(const Arch& arch, const Input& input, const Build& build) {
+  RunRequest request{std::make_shared<const Arch>(arch)};
+  try {
+    request.workload = make_workload(input);
+  } catch (const InputError&) {
+    return;
+  }
+  try {
+    measure_budgets(request, build.compiled.program);
+  } catch (const KernelFault&) {
+    return;  // a run reports it
+  }
+}
+
 }  // namespace gpusim::sim

@@ -12,4 +12,8 @@ namespace gpusim::sim {
 // or nothing if there are none. Throws InputError and KernelFault.
 std::map<std::uint32_t, std::uint32_t> count_role_waves(const RunRequest& request, const Build& build);
 
+// Throws InputError if the build's roles ask for more registers than a block has. Without a whole launch, or if the
+// block faults, nothing is known.
+void require_roles_to_fit(const Arch& arch, const Input& input, const Build& build);
+
 }  // namespace gpusim::sim

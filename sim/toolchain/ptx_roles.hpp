@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 namespace gpusim::sim {
@@ -12,9 +13,15 @@ inline constexpr std::uint32_t kLeastRoleRegisters = 24;
 inline constexpr std::uint32_t kMostRoleRegisters = 256;
 inline constexpr std::uint32_t kRoleRegisterStep = 8;
 
-// Gives each setmaxnreg whose count is a key of `counts` that key's value. One that went up or down from `at_launch`
-// turns round if its new count lies on the other side. No line moves.
-std::string with_role_counts(std::string ptx, const std::map<std::uint32_t, std::uint32_t>& counts,
-                             std::uint32_t at_launch);
+struct RoleCount {
+  std::uint32_t registers = 0;
+  std::optional<bool> rises;  // .inc or .dec; none leaves each instruction as it is written
+};
+
+// By the count that is written.
+using RoleCounts = std::map<std::uint32_t, RoleCount>;
+
+// Rewrites each setmaxnreg whose count is a key of `counts`. No line moves.
+std::string with_role_counts(std::string ptx, const RoleCounts& counts);
 
 }  // namespace gpusim::sim

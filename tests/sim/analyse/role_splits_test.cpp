@@ -3,6 +3,9 @@
 
 #include <gmock/gmock.h>
 
+#include "isa/front/ptx/ptx.hpp"
+#include "sim/config/load.hpp"
+#include "sim/run/role_budgets.hpp"
 #include "sim/toolchain/ptx_roles.hpp"
 
 namespace gpusim::sim {
@@ -35,13 +38,30 @@ TEST(RoleSplits, AreThinnedAroundTheWrittenOne) {
   for (const Split& split : splits) EXPECT_EQ(registers_of(roles, split), 152U * 16);
 }
 
-TEST(RoleCounts, ReplaceOperandsAndTurnRoundAtTheLaunchsCount) {
+TEST(RoleCounts, ReplaceOperandsAndDirections) {
   const std::string ptx =
       "setmaxnreg.dec.sync.aligned.u32 \t40;\nmov.u32 %r1, 40;\nsetmaxnreg.inc.sync.aligned.u32 0xE8;\n";
-  EXPECT_EQ(with_role_counts(ptx, {{40, 232}, {232, 136}}, 168),
+  EXPECT_EQ(with_role_counts(ptx, {{40, {232, true}}, {232, {136, false}}}),
             "setmaxnreg.inc.sync.aligned.u32 \t232;\nmov.u32 %r1, 40;\nsetmaxnreg.dec.sync.aligned.u32 136;\n");
-  EXPECT_EQ(with_role_counts(ptx, {{40, 168}, {232, 168}}, 168),
+  EXPECT_EQ(with_role_counts(ptx, {{40, {168}}, {232, {168}}}),
             "setmaxnreg.dec.sync.aligned.u32 \t168;\nmov.u32 %r1, 40;\nsetmaxnreg.inc.sync.aligned.u32 168;\n");
+}
+
+TEST(RoleCounts, RiseOrFallFromTheBudgetBeforeThem) {
+  const Input input = link_sources({{isa::parse_ptx(R"(.version 8.0 .target sm_90a .address_size 64
+      .entry k() .maxnreg 168 { .reg .b32 t; .reg .pred p; mov.u32 t, %tid.x; setp.lt.u32 p, t, 128; @p bra first;
+        setmaxnreg.dec.sync.aligned.u32 120; setmaxnreg.inc.sync.aligned.u32 232; ret;
+      first: setmaxnreg.dec.sync.aligned.u32 40; ret; })",
+                                                    "k.ptx")}});
+  const auto rises = [&](std::vector<std::uint32_t> split, std::uint32_t written) {
+    isa::CompileOptions options;
+    options.role_regs = std::move(split);
+    return role_counts(load_arch("h100"), input, options).at(written).rises;
+  };
+  EXPECT_EQ(rises({40, 120, 160}, 232), true);
+  EXPECT_EQ(rises({40, 120, 112}, 232), false);
+  EXPECT_EQ(rises({176, 120, 160}, 40), true);
+  EXPECT_EQ(rises({168, 120, 160}, 40), std::nullopt);
 }
 
 }  // namespace

@@ -39,6 +39,7 @@ TEST(SweepOfRoles, GivesASplitTheTimeThatItHasAlone) {
 TEST(RoleRegs, MustSuitTheKernel) {
   EXPECT_THAT(refusal(std::string("compile --role-regs 40") + kRoles), HasSubstr("as in 48,80"));
   EXPECT_THAT(refusal(std::string("run --role-regs 48,88") + kRoles), HasSubstr("average at most the 56"));
+  EXPECT_THAT(refusal(std::string("compile --role-regs 48,88") + kRoles), HasSubstr("3 x 48 + 1 x 88"));
   EXPECT_THAT(refusal("compile -a h100 workloads/saxpy.isa --role-regs 40,232"), HasSubstr("no role of saxpy"));
   EXPECT_THAT(refusal("compile -a h100 @hopper/small/specialised_gemm.yaml --role-regs 44,232"),
               HasSubstr("a multiple of 8 from 24 to 256"));
@@ -55,9 +56,27 @@ void expect_least_budget_to_be_the_edge(const std::string& compiler) {
 
 TEST(LeastBudget, IsTheEdgeForTheBuiltInAllocator) { expect_least_budget_to_be_the_edge("built-in"); }
 
+TEST(LeastBudget, HasOneLineWithBothCompilers) {
+  if (!sim::testing::has_cuda_tools()) GTEST_SKIP() << "needs ptxas and nvdisasm";
+  const auto place = [](const std::string& compiler) {
+    const std::string out = gpusim("compile -a h100 @hopper_forms/small/triton_bf16.yaml --compiler " + compiler).out;
+    const std::size_t at = out.find(" at ", out.find("Least budget"));
+    return out.substr(at, out.find('\n', at) - at);
+  };
+  EXPECT_EQ(place("real"), place("built-in"));
+}
+
 TEST(LeastBudget, IsTheEdgeForPtxas) {
   if (!sim::testing::has_cuda_tools()) GTEST_SKIP() << "needs ptxas and nvdisasm";
   expect_least_budget_to_be_the_edge("real");
+}
+
+TEST(LeastBudget, SaysThatTheRolesNeedMore) {
+  const std::string line = "compile -a h100 @hopper/small/specialised_gemm.yaml --compiler built-in";
+  EXPECT_THAT(gpusim(line).out, HasSubstr("the roles' average at launch (they ask for 40, 232), and never under 24"));
+  if (!sim::testing::has_cuda_tools()) return;
+  EXPECT_THAT(refusal("compile -a h100 @hopper/small/specialised_gemm.yaml --compiler real --max-regs 64"),
+              HasSubstr("also needs the average of its roles' budgets (40, 232)"));
 }
 
 TEST(LeastBudget, IsWhereASweepStarts) {
@@ -66,6 +85,11 @@ TEST(LeastBudget, IsWhereASweepStarts) {
     EXPECT_NE(point["verdict"], "failed");
     EXPECT_GE(point["max_regs"], sweep["least_budget"]);
   }
+}
+
+TEST(SweepOfRoles, NamesTheRowsOfANote) {
+  EXPECT_THAT(gpusim("sweep -a h100 workloads/saxpy.isa --grid 4 --max-regs 8,64").log,
+              AllOf(HasSubstr("only with 8 registers: "), HasSubstr("cannot fill h100, whose 132 SMs hold ")));
 }
 
 TEST(SweepOfRoles, RewritesSetmaxnregForPtxas) {

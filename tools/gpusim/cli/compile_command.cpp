@@ -12,6 +12,7 @@
 #include "sim/analyse/link_modes.hpp"
 #include "sim/analyse/result_record.hpp"
 #include "sim/config/load.hpp"
+#include "sim/run/role_waves.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 #include "tools/gpusim/cli/explainer.hpp"
 #include "tools/gpusim/cli/limit_options.hpp"
@@ -80,6 +81,8 @@ int compile(const Arguments& arguments, Console& console) {
   if (output) choose_compiler_for(*output, arch, settings.build);
   const sim::Input input = load_input(settings);
   const Explainer explainer(arguments, console, arch, input, settings.build);
+  if (!settings.build.compile.role_regs.empty() && sim::can_launch(arch, explainer.build().usage))
+    sim::require_roles_to_fit(arch, input, explainer.build());
 
   if (output) {
     const sim::Build& build = explainer.build();

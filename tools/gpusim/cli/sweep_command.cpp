@@ -1,6 +1,7 @@
 #include "tools/gpusim/cli/sweep_command.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -15,6 +16,7 @@
 #include "tools/gpusim/cli/pictures.hpp"
 #include "tools/gpusim/cli/real_registers.hpp"
 #include "tools/gpusim/cli/sweep_points.hpp"
+#include "tools/gpusim/report/sweep_axes.hpp"
 #include "tools/gpusim/report/sweep_chart.hpp"
 #include "tools/gpusim/report/sweep_report.hpp"
 #include "tools/gpusim/report/text.hpp"
@@ -22,15 +24,28 @@
 namespace gpusim::cli {
 namespace {
 
-void log_notes(const sim::Sweep& swept, Console& console) {
+// A compiler's note that holds for only some rows names them.
+void log_notes(const sim::Arch& arch, const sim::Sweep& swept, Console& console) {
+  const std::vector<report::SweepAxis> axes = report::axes_of(arch, swept);
+  const auto with_its_rows = [&](const std::string& note) {
+    std::vector<std::string> rows;
+    bool holds_for_all = true;
+    for (std::size_t index = 0; index < swept.points.size(); ++index) {
+      if (!swept.points[index].result) continue;
+      const bool holds = std::ranges::count(swept.result(index).build.compiled.notes, note) != 0;
+      if (holds) rows.push_back(report::point_name(axes, index));
+      holds_for_all &= holds;
+    }
+    return holds_for_all ? note : fmt::format("only with {}: {}", fmt::join(rows, "; "), note);
+  };
   std::set<std::string> logged;
   for (const sim::SweepPoint& point : swept.points) {
     if (!point.result) continue;
-    std::vector<std::string> notes = point.result->build.compiled.notes;
-    notes.push_back(point.result->timing.mode_note);
-    for (const std::string& note : notes) {
-      if (!note.empty() && logged.insert(note).second) console.note(note);
+    for (const std::string& note : point.result->build.compiled.notes) {
+      if (logged.insert(note).second) console.note(with_its_rows(note));
     }
+    const std::string& mode_note = point.result->timing.mode_note;
+    if (!mode_note.empty() && logged.insert(mode_note).second) console.note(mode_note);
   }
 }
 
@@ -41,10 +56,12 @@ void note_small_grid(const sim::Arch& arch, const sim::Sweep& swept, Console& co
   // A sweep of constants may well be about the size of the launch.
   if (fills || !swept.points.front().constants.empty()) return;
   const sim::Words& words = sim::words_of(arch);
+  const sim::Result& baseline = swept.result(swept.baseline);
   console.note(fmt::format(
-      "a grid of {} cannot fill the {} of {}, so more occupancy gains nothing; sweep the grid that you really launch",
-      report::counted(swept.result(swept.best).timing.grid.count(), words.block), report::counted(arch.sms, words.sm),
-      arch.target.name));
+      "a grid of {} cannot fill {}, whose {} hold {}, so more occupancy gains nothing; sweep the grid that you really "
+      "launch",
+      report::counted(baseline.timing.grid.count(), words.block), arch.target.name, report::counted(arch.sms, words.sm),
+      report::grouped(arch.sms * baseline.build.occupancy.blocks_per_sm)));
 }
 
 void note_roles_left_alone(const sim::Sweep& swept, Console& console) {
@@ -72,7 +89,7 @@ int sweep(const Arguments& arguments, Console& console) {
   pictures.watch(points);
   const sim::Sweep swept = sim::sweep(std::move(points), options.threads, options.progress);
 
-  log_notes(swept, console);
+  log_notes(arch, swept, console);
   note_small_grid(arch, swept, console);
   note_roles_left_alone(swept, console);
   console.print(report::sweep_report(format, arch, swept));

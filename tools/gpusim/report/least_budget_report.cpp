@@ -1,7 +1,9 @@
 #include "tools/gpusim/report/least_budget_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "isa/options/budget.hpp"
 #include "sim/config/vocabulary.hpp"
 #include "tools/gpusim/report/text.hpp"
 
@@ -9,14 +11,15 @@ namespace gpusim::report {
 
 std::vector<std::string> least_budget_phrases(const sim::Arch& arch, const sim::Build& build,
                                               const std::vector<isa::LeastBudget>& budgets) {
+  const std::string asked = fmt::format("{}", fmt::join(isa::role_budgets_of(build.kernel()), ", "));
   std::vector<std::string> phrases;
   for (const isa::LeastBudget& least : budgets) {
     std::string text = least.role
                            ? fmt::format("{} in the role '{}'", least.registers, build.kernel().roles[*least.role])
-                           : fmt::format("{} {}{}", least.registers, sim::words_of(arch).vgprs,
-                                         budgets.size() > 1 ? " at launch" : "");
-    if (!least.instruction.empty())
-      text += fmt::format(", for {} at {}", least.instruction, describe(build.compiled.program, least.location));
+                           : fmt::format("{} {}", least.registers, sim::words_of(arch).vgprs);
+    if (!least.role && !asked.empty())
+      text = fmt::format("the roles' average at launch (they ask for {}), and never under {}", asked, text);
+    if (!least.instruction.empty()) text += fmt::format(", for {} at {}", least.instruction, least.place);
     phrases.push_back(printable(text));
   }
   return phrases;

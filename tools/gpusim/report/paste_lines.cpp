@@ -39,23 +39,26 @@ std::vector<PasteLine> amd_lines(const isa::Target& target, const sim::VendorInp
   return lines;
 }
 
-void add_role_lines(const sim::SweepPoint& point, std::vector<PasteLine>& lines) {
+void add_role_lines(const sim::Arch& arch, const sim::SweepPoint& point, std::vector<PasteLine>& lines) {
   const sim::Input& input = point.request.workload->input;
-  const std::vector<std::uint32_t> written = sim::written_role_budgets(input);
-  const std::vector<std::uint32_t>& counts = point.options().role_regs;
   const isa::Function& kernel = sim::choose_kernel(input.program, input.launch.kernel);
-  for (std::size_t i = 0; i < counts.size() && i < written.size(); ++i) {
-    if (counts[i] == written[i]) continue;
-    if (!input.vendor.units.empty()) {
-      const bool grows = counts[i] > point.result.value().build.compiled.summary.vgprs;
-      lines.push_back({fmt::format("PTX, in place of {}", written[i]),
-                       fmt::format("setmaxnreg.{}.sync.aligned.u32 {};", grows ? "inc" : "dec", counts[i])});
-      continue;
-    }
+  for (const auto& entry : sim::role_counts(arch, input, point.options())) {
+    const std::uint32_t written = entry.first;
+    const sim::RoleCount& count = entry.second;
     for_each_instruction(kernel, [&](const isa::Instruction& role) {
-      if (!sets_budget(role) || role.sources[0].bits != written[i]) return;
-      const std::string text = fmt::format("role \"{}\", {}", kernel.roles[role.offset], counts[i]);
-      if (std::ranges::count(lines, text, &PasteLine::text) == 0) lines.push_back({".isa", text});
+      if (!sets_budget(role) || role.sources[0].bits != written) return;
+      const std::string& name = kernel.roles[role.offset];
+      PasteLine line{".isa", fmt::format("role \"{}\", {}", name, count.registers)};
+      bool changes = count.registers != written;
+      if (!input.vendor.units.empty()) {
+        // PTX's roles are named "up to N" and "down to N".
+        const bool rose = name.starts_with("up"), rises = count.rises.value_or(rose);
+        line = {fmt::format("PTX, in place of {}", written),
+                fmt::format("setmaxnreg.{}.sync.aligned.u32 {};", rises ? "inc" : "dec", count.registers)};
+        changes |= rises != rose;
+      }
+      const auto is_same = [&](const PasteLine& other) { return other.tool == line.tool && other.text == line.text; };
+      if (changes && std::ranges::none_of(lines, is_same)) lines.push_back(std::move(line));
     });
   }
 }
@@ -83,7 +86,7 @@ std::vector<PasteLine> paste_lines(const sim::Arch& arch, const sim::SweepPoint&
     std::erase_if(lines, [](const PasteLine& line) { return !line.tool.starts_with("CUDA"); });
     if (!is_amd) lines.push_back({"CUDA, first in the body", R"(asm volatile(".pragma \"enable_smem_spilling\";");)"});
   }
-  if (!options.role_regs.empty()) add_role_lines(point, lines);
+  if (!options.role_regs.empty()) add_role_lines(arch, point, lines);
   if (options.max_sgprs && is_amd)
     lines.push_back({"HIP", fmt::format("__attribute__((amdgpu_num_sgpr({})))", *options.max_sgprs)});
   for (const auto& [name, value] : point.constants) lines.push_back({"constant", fmt::format("-D{}={}", name, value)});

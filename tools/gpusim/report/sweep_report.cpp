@@ -139,13 +139,20 @@ std::string split_line(const sim::Arch& arch, const sim::Sweep& sweep) {
       std::ranges::find_if(sweep.points, [](const auto& one) { return !one.options().role_regs.empty(); });
   if (point == sweep.points.end() || point->role_waves.empty()) return "";
   const std::vector<std::uint32_t> written = sim::written_role_budgets(point->request.workload->input);
-  std::vector<std::string> roles;
+  std::vector<std::string> roles, passing;
   for (std::size_t i = 0; i < written.size(); ++i) {
     const std::uint32_t waves = point->role_waves[i];
-    if (waves != 0)
+    if (waves == 0) {
+      passing.push_back(std::to_string(written[i]));
+    } else {
       roles.push_back(fmt::format("the {} with {}", counted(waves, sim::words_of(arch).wave), written[i]));
+    }
   }
-  return fmt::format("A split gives the registers of {} in the source, whose own is marked *.\n", listed(roles));
+  std::string text =
+      fmt::format("A split gives the registers of {} in the source, whose own is marked *.\n", listed(roles));
+  if (!passing.empty())
+    text += fmt::format("It keeps {}, which the source sets in the kernel's other phases.\n", listed(passing));
+  return text;
 }
 
 // Left out where it is too small to bound a sweep.
