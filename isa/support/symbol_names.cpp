@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <charconv>
 #include <cstdlib>
 #include <memory>
 
@@ -33,6 +34,24 @@ std::string demangled(const std::string& symbol) {
 
 std::string plain_name(const std::string& symbol) {
   return std::string(without_last_group(demangled(symbol), '(', ')'));
+}
+
+std::string short_name(const std::string& symbol) {
+  constexpr std::size_t kLongest = 100;
+  std::string name = plain_name(symbol);
+  if (name.size() <= kLongest) return name;
+  if (name.ends_with('>')) return std::string(without_template_arguments(name)) + "<...>";
+  if (!name.starts_with("_Z")) return name;
+  // The demangler gives up on a symbol as long as CUTLASS's. It starts with names, each behind its length.
+  std::string scoped;
+  std::string_view rest = std::string_view(name).substr(name.starts_with("_ZN") ? 3 : 2);
+  for (std::size_t length = 0;; rest.remove_prefix(length)) {
+    const std::from_chars_result read = std::from_chars(rest.data(), rest.data() + rest.size(), length);
+    rest.remove_prefix(read.ptr - rest.data());
+    if (read.ec != std::errc() || length > rest.size()) break;
+    scoped.append(scoped.empty() ? "" : "::").append(rest.substr(0, length));
+  }
+  return !scoped.empty() && rest.starts_with('I') ? scoped + "<...>" : name;
 }
 
 std::vector<std::string> parameter_types(const std::string& symbol) {

@@ -13,7 +13,10 @@ std::string demangled(const std::string& symbol);
 // "demo::scale<3>" for the same.
 std::string plain_name(const std::string& symbol);
 
-// "float*" for the same; none if the name is not mangled.
+// The plain name for a heading: "demo::scale<...>" if it would fill a line.
+std::string short_name(const std::string& symbol);
+
+// "float*" for the first; none if the name is not mangled.
 std::vector<std::string> parameter_types(const std::string& symbol);
 
 // "demo::scale" for that plain name.

@@ -3,16 +3,41 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <set>
+#include <utility>
 
 #include "isa/analysis/roles.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/options/budget.hpp"
 #include "sim/input/kernel_names.hpp"
+#include "sim/run/least_budget.hpp"
 #include "sim/run/real_build.hpp"
 #include "sim/toolchain/assemble.hpp"
 
 namespace gpusim::sim {
+namespace {
+
+// The build with the written budgets shows what each role needs.
+std::string why_roles_are_ignored(const Arch& arch, const Input& input, isa::CompileOptions options) {
+  const std::vector<std::uint32_t> counts = std::exchange(options.role_regs, {});
+  const Build written = build_real(arch, input, options);
+  const std::vector<std::uint32_t> budgets = isa::role_budgets_of(written.kernel());
+  std::string why = "one is too small, or nothing gives the count at launch";
+  if (budgets.size() != counts.size()) return why;
+  for (const isa::LeastBudget& least : least_budgets(arch, input, {}, written)) {
+    for_each_instruction(written.kernel(), [&](const isa::Instruction& role) {
+      if (!sets_budget(role) || least.role != role.offset) return;
+      const std::uint32_t count = counts[std::ranges::find(budgets, role.sources[0].bits) - budgets.begin()];
+      if (count >= least.registers) return;
+      why = fmt::format("the role with {} needs at least {}, for {} at {}", count, least.registers, least.instruction,
+                        least.place);
+    });
+  }
+  return why;
+}
+
+}  // namespace
 
 std::vector<std::uint32_t> written_role_budgets(const Input& input) {
   return isa::role_budgets_of(choose_kernel(input.program, input.launch.kernel));
@@ -77,9 +102,8 @@ Input with_role_budgets(const Arch& arch, Input input, const isa::CompileOptions
 Build build_real_with_roles(const Arch& arch, const Input& input, const isa::CompileOptions& options) {
   Build build = build_real(arch, with_role_budgets(arch, input, options), options);
   if (isa::role_budgets_of(build.kernel()).empty()) {
-    throw BudgetTooSmall(fmt::format(
-        "ptxas ignores setmaxnreg with budgets of {}: one is too small, or nothing gives the count at launch",
-        fmt::join(options.role_regs, " and ")));
+    throw BudgetTooSmall(fmt::format("ptxas ignores setmaxnreg with budgets of {}: {}",
+                                     fmt::join(options.role_regs, " and "), why_roles_are_ignored(arch, input, options)));
   }
   return build;
 }

@@ -97,7 +97,7 @@ TEST(SweepOfRoles, RewritesSetmaxnregForPtxas) {
   const std::string gemm = " -a h100 @hopper/small/specialised_gemm.yaml --compiler real";
   EXPECT_THAT(gpusim("compile -o - --role-regs 24,240" + gemm).out,
               AllOf(HasSubstr("DEALLOC.CTAPOOL 0x18"), HasSubstr(", 0xf0")));
-  EXPECT_THAT(refusal("compile --role-regs 40,80" + gemm), HasSubstr("ptxas ignores setmaxnreg"));
+  EXPECT_THAT(refusal("compile --role-regs 40,80" + gemm), HasSubstr("the role with 80 needs at least "));
   EXPECT_THAT(splits_in(as_json("sweep" + gemm)), AllOf(Contains(json{40, 232}), Contains(json{168, 168})));
 }
 

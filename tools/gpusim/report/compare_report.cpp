@@ -64,7 +64,7 @@ std::string compare_report(Format format, const sim::Arch& arch, const sim::Comp
       "{} on {}, at a budget of {}\nCompiler: {}\n\n{}{}\n{}\nThe two also choose and order instructions differently, "
       "so "
       "not all of a gap is allocation.\n",
-      printable(plain_name(real.build.kernel().name)), printable(arch.target.name), own.build.max_regs(),
+      printable(short_name(real.build.kernel().name)), printable(arch.target.name), own.build.max_regs(),
       phrase_for(real.build.compiler), real.timing.stores_nothing ? std::string(kStoresNothing) + "\n\n" : "",
       table.str(), verdict);
 }

@@ -149,7 +149,7 @@ std::string kernel_text(const sim::Arch& arch, const sim::Build& build, const si
                         const std::vector<isa::LeastBudget>& least) {
   const sim::Words& words = sim::words_of(arch);
   const std::string title = (build.is_what_if ? std::string(sim::kWhatIf) + "\n\n" : "") +
-                            printable(fmt::format("{} on {}", plain_name(build.kernel().name), arch.target.name));
+                            printable(fmt::format("{} on {}", short_name(build.kernel().name), arch.target.name));
   Table summary("ll");
   add_build(summary, arch, build, least);
   if (timing == nullptr) return fmt::format("{}\n\n{}", title, summary.str());

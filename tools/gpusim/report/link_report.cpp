@@ -41,7 +41,7 @@ std::string comparison_text(const sim::Arch& arch, std::span<const sim::LinkTria
                is_timed ? fmt::format("{:.2f}x", cycles(trials[0]) / cycles(trial)) : "-",
                duration(1e6 * trial.build_seconds)});
   }
-  return fmt::format("{} on {}, linked three ways\n\n{}", printable(plain_name(trials[0].build.kernel().name)),
+  return fmt::format("{} on {}, linked three ways\n\n{}", printable(short_name(trials[0].build.kernel().name)),
                      printable(arch.target.name), table.str());
 }
 

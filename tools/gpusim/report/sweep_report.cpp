@@ -203,7 +203,7 @@ std::string_view verdict_of(const sim::Sweep& sweep, std::size_t point) {
 }
 
 std::string sweep_title(const sim::Arch& arch, const sim::Sweep& sweep) {
-  return fmt::format("{} on {}", plain_name(sweep.result(sweep.best).build.kernel().name), arch.target.name);
+  return fmt::format("{} on {}", short_name(sweep.result(sweep.best).build.kernel().name), arch.target.name);
 }
 
 std::string sweep_compiler(const sim::Sweep& sweep) {
