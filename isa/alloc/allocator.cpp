@@ -105,7 +105,8 @@ void Allocator::coalesce_copies() {
   // Separating tuples has given some wgmmas copies of their sources.
   drop_holds(function_);
   hold_until_complete(function_);
-  stage.pins_wgmma_operands = pins_wgmma_operands_ = can_pin_wgmma_operands(function_, stage);
+  stage.pins = choose_pins(function_, stage);
+  pins_wgmma_operands_ = stage.pins == Stage::Pins::Operands;
   if (pins_wgmma_operands_) return;
   drop_holds(function_);
   hold_across_issue(function_);

@@ -39,6 +39,24 @@ void append(std::vector<Instruction>& code, Opcode opcode, const Values& values,
     (opcode == Opcode::Hold ? added.sources : added.results).push_back(Operand::of(value, Width::Word));
 }
 
+bool can_pin(const Function& function, const Stage& stage, Stage::Pins pins) {
+  const ValueMap<bool> operands = find_pinned(function, pins);
+  const ValueFilter is_operand = [&](ValueId value) { return operands[value]; };
+  const auto pinned = compute_pressure(function, compute_liveness(function, is_operand), is_operand);
+  const auto all = stage.pressure(function, compute_liveness(function, in_bank(function, stage.bank)));
+  for (const BlockId id : function.blocks.ids()) {
+    int limit = stage.limit_at(id);
+    std::size_t after = 0;
+    for (const Instruction& instruction : function.blocks[id].instructions) {
+      limit = stage.limit_after(instruction, limit);
+      ++after;
+      if (all[id][after] > limit && pinned[id][after] > 0 && pinned[id][after] + kWorkingRegisters > limit)
+        return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 void hold_until_complete(Function& function) {
@@ -83,22 +101,16 @@ void drop_holds(Function& function) {
   }
 }
 
-bool can_pin_wgmma_operands(const Function& function, const Stage& stage) {
-  const ValueMap<bool> operands = find_wgmma_operands(function);
-  const ValueFilter is_operand = [&](ValueId value) { return operands[value]; };
-  const auto pinned = compute_pressure(function, compute_liveness(function, is_operand), is_operand);
-  const auto all = stage.pressure(function, compute_liveness(function, in_bank(function, stage.bank)));
-  for (const BlockId id : function.blocks.ids()) {
-    int limit = stage.limit_at(id);
-    std::size_t after = 0;
-    for (const Instruction& instruction : function.blocks[id].instructions) {
-      limit = stage.limit_after(instruction, limit);
-      ++after;
-      if (all[id][after] > limit && pinned[id][after] > 0 && pinned[id][after] + kWorkingRegisters > limit)
-        return false;
-    }
+Stage::Pins choose_pins(const Function& function, const Stage& stage) {
+  for (const Stage::Pins pins : {Stage::Pins::Operands, Stage::Pins::Accumulators}) {
+    if (can_pin(function, stage, pins)) return pins;
   }
-  return true;
+  return Stage::Pins::None;
+}
+
+ValueMap<bool> find_pinned(const Function& function, Stage::Pins pins) {
+  if (pins == Stage::Pins::None) return ValueMap<bool>(function);
+  return pins == Stage::Pins::Operands ? find_wgmma_operands(function) : find_wgmma_results(function);
 }
 
 }  // namespace gpusim::isa

@@ -14,7 +14,9 @@ void hold_across_issue(Function& function);
 
 void drop_holds(Function& function);
 
-// Whether the stage has registers for all the operands of wgmmas wherever they are live, and room to work beside them.
-bool can_pin_wgmma_operands(const Function& function, const Stage& stage);
+// The most that the stage has registers for wherever they are live, with room to work beside them.
+Stage::Pins choose_pins(const Function& function, const Stage& stage);
+
+ValueMap<bool> find_pinned(const Function& function, Stage::Pins pins);
 
 }  // namespace gpusim::isa

@@ -1,14 +1,12 @@
 // Turns evictions into code: stores where they run least often, and reloads or recomputations.
 #include "isa/alloc/spill.hpp"
 
-#include <optional>
-
 #include "isa/alloc/coalesce.hpp"
 #include "isa/alloc/early_reloads.hpp"
 #include "isa/alloc/evictions.hpp"
+#include "isa/alloc/holds.hpp"
 #include "isa/alloc/lifetimes.hpp"
 #include "isa/alloc/whole_spills.hpp"
-#include "isa/analysis/in_flight.hpp"
 #include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
@@ -51,7 +49,7 @@ class Spiller {
         loops_(function),
         liveness_(compute_liveness(function, tracked_)),
         rules_{ValueMap<bool>(function), ValueMap<bool>(function), ValueMap<ValueId>(function, kNoValue),
-               stage.pins_wgmma_operands ? find_wgmma_operands(function) : ValueMap<bool>(function)},
+               find_pinned(function, stage.pins)},
         states_(function) {}
 
   void run() {

@@ -29,8 +29,9 @@ struct Stage {
   BlockMap<int> entry_limits;
   int unusable = 0;  // the part of a role's budget that cannot hold values
 
-  // The operands of wgmmas keep their registers while any other value can be spilled.
-  bool pins_wgmma_operands = false;
+  // Which operands of wgmmas keep their registers while any other value can be spilled.
+  enum class Pins : std::uint8_t { None, Accumulators, Operands };
+  Pins pins = Pins::None;
 
   int limit_at(BlockId block) const { return entry_limits.empty() ? limit : entry_limits[block]; }
   int limit_after(const Instruction& instruction, int before) const {

@@ -16,6 +16,9 @@ std::vector<Operand> late_sources(const Instruction& product);
 // The values that some wgmma writes, or reads after its issue.
 ValueMap<bool> find_wgmma_operands(const Function& function);
 
+// Only those that one writes.
+ValueMap<bool> find_wgmma_results(const Function& function);
+
 // The results of wgmmas, and whatever an instruction that `passes_on` makes of them.
 ValueMap<bool> follow_accumulators(const Function& function, bool (*passes_on)(const Instruction&));
 

@@ -170,6 +170,24 @@ TEST(Wgmma, IsSerialisedOnlyIfTheBudgetCannotHoldBothTuples) {
   EXPECT_GT(spills.summary.scratch_bytes, 0U);
 }
 
+TEST(Wgmma, KeepsItsAccumulatorsWhereOnlyTheyFit) {
+  const std::string text = R"(
+      repeat i in 0..64 { d[i] = mov.b32 0 }
+      at = mul.u32 %thread.x, 4
+      repeat i in 0..40 { x[i] = load.shared.u32 [at + i * 256] }
+      for step in 0..8 nounroll {
+          repeat i in 0..40 { x[i] = mad.u32 x[i], x[(i + 1) % 40], x[(i + 7) % 40] }
+          repeat i in 0..16 { a[i] = add.u32 x[i], x[i + 16] }
+          repeat i in 0..16 step 4 { d[0..64] = wgmma_rs.f32.f16 a[i..i + 4], 2, 1, d[0..64] }
+          wgmma_commit
+          wgmma_wait 0
+      }
+      repeat i in 0..64 step 4 { store.shared.u32 [i * 4], d[i..i + 4] })";
+  const Compiled spills = compiled(text, {.max_regs = 82});
+  EXPECT_GT(spills.summary.scratch_bytes, 0U);
+  EXPECT_LT(spills.summary.scratch_bytes, 64U * 4);
+}
+
 TEST(Wgmma, TakesDescriptorsAndTheirArithmeticToScalarRegisters) {
   const std::string code = after("uniformity", R"(
       base = load.shared.u64 [0]
