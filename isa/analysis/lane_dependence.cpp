@@ -16,7 +16,7 @@ constexpr std::size_t kMostMasks = 64;
 
 // Instructions meet only those of their own kind.
 Opcode meeting_kind(Opcode opcode) {
-  return is_barrier(opcode) ? Opcode::Barrier : opcode == Opcode::ClusterWait ? Opcode::ClusterArrive : opcode;
+  return is_barrier(opcode) ? Opcode::Barrier : is_cluster_barrier(opcode) ? Opcode::ClusterArrive : opcode;
 }
 
 bool holds_whole_block(const Instruction& instruction) {

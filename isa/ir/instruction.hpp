@@ -123,6 +123,10 @@ constexpr bool is_barrier(Opcode opcode) {
   return is_one_of(opcode, {Opcode::Barrier, Opcode::BarrierArrive, Opcode::BarrierReduce});
 }
 
+constexpr bool is_cluster_barrier(Opcode opcode) {
+  return is_one_of(opcode, {Opcode::ClusterArrive, Opcode::ClusterWait});
+}
+
 // The source that names the barrier; the next one counts its threads.
 constexpr std::size_t barrier_source(Opcode opcode) { return opcode == Opcode::BarrierReduce ? 1 : 0; }
 

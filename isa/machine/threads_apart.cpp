@@ -12,8 +12,6 @@ bool needs_whole_warp(const Instruction& instruction) {
   return is_one_of(instruction.opcode, {Opcode::MatrixMad, Opcode::LoadMatrix, Opcode::StoreMatrix, Opcode::Role});
 }
 
-bool is_cluster_barrier(Opcode opcode) { return is_one_of(opcode, {Opcode::ClusterArrive, Opcode::ClusterWait}); }
-
 // These act once for a whole warp. A cluster's barrier with .sync gathers its lanes itself, as a block's does.
 bool acts_for_warp(const Instruction& instruction) {
   if (is_cluster_barrier(instruction.opcode)) return !meets_lanes(instruction);

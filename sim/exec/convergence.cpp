@@ -267,7 +267,7 @@ void part_after_barrier(Wave& wave) {
   const auto has_copy = [&](const Continuation& own) {
     if (own.pc <= left) return false;
     const isa::Opcode opcode = wave.ops[own.pc - left - 1].operation.opcode;
-    return is_barrier(opcode) || is_one_of(opcode, {isa::Opcode::ClusterArrive, isa::Opcode::ClusterWait});
+    return is_barrier(opcode) || is_cluster_barrier(opcode);
   };
   if (!std::ranges::all_of(continuations, has_copy)) return;
   for (Continuation& own : continuations) own.pc -= left;

@@ -1,5 +1,11 @@
 #include "sim/exec/register_pool.hpp"
 
+#include <fmt/format.h>
+
+#include <map>
+
+#include "isa/support/rounding.hpp"
+
 namespace gpusim::sim {
 
 void RegisterPool::ask(std::span<const Wave> waves, const Wave& wave, std::uint32_t registers) {
@@ -28,6 +34,21 @@ std::uint64_t RegisterPool::grant(std::span<const Wave> waves) {
     granted |= std::uint64_t{1} << index;
   }
   return granted;
+}
+
+std::string RegisterPool::demand(std::span<const Wave> waves) const {
+  std::map<std::uint32_t, std::size_t> waves_with;
+  for (std::size_t index = 0; index < waves.size(); ++index) {
+    const std::uint32_t wanted = budgets_[index].wanted;
+    ++waves_with[wanted != 0 || waves[index].state == WaveState::Ended ? wanted : at_launch_];
+  }
+  std::string terms;
+  std::size_t sum = 0;
+  for (const auto& [registers, count] : waves_with) {
+    terms += fmt::format("{}{} x {}", terms.empty() ? "" : " + ", count, registers);
+    sum += count * registers;
+  }
+  return fmt::format("{} average {}", terms, divide_up(sum, waves.size()));
 }
 
 }  // namespace gpusim::sim

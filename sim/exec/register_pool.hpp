@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "sim/exec/wave.hpp"
@@ -22,6 +23,8 @@ class RegisterPool {
 
   std::uint32_t wanted_by(const Wave& wave) const { return budgets_[wave.index].wanted; }
   bool is_waiting(const Wave& wave) const { return budgets_[wave.index].held != wanted_by(wave); }
+  // "4 x 40 + 8 x 240 average 174", of the waves and what each asks for or keeps. Some wave has asked.
+  std::string demand(std::span<const Wave> waves) const;
 
  private:
   struct Budget {

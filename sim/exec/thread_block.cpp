@@ -206,8 +206,8 @@ void ThreadBlock::refuse_starved_role() const {
     throw InputError(blame_instruction(
         wave,
         fmt::format("a role asks for {} registers, but the roles' budgets must average at most the {} that the block "
-                    "is launched with",
-                    pool_.wanted_by(wave), pool_.at_launch())));
+                    "is launched with; {}",
+                    pool_.wanted_by(wave), pool_.at_launch(), pool_.demand(waves_))));
   }
 }
 

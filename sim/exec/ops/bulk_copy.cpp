@@ -8,6 +8,7 @@
 #include <cstring>
 #include <vector>
 
+#include "isa/ir/async_operands.hpp"
 #include "sim/exec/flight_checks.hpp"
 #include "sim/exec/mbarriers.hpp"
 #include "sim/exec/ops/atomic.hpp"
@@ -317,11 +318,10 @@ Step wait_for_copies(const Op& op, Wave& wave, LaneMask lanes) {
 }  // namespace
 
 Handler bulk_copy_handler(const isa::Instruction& instruction, HostSimd) {
-  const bool has_elements = instruction.mode == Mode::None || bits_of(instruction.type) >= 16;
   switch (instruction.opcode) {
     case Opcode::BulkLoad: return start_copies<&LaneCopy::load>;
-    case Opcode::BulkStore: return has_elements ? start_copies<&LaneCopy::store> : nullptr;
-    case Opcode::BulkSend: return has_elements ? start_copies<&LaneCopy::send> : nullptr;
+    case Opcode::BulkStore: return check_async_operands(instruction) ? nullptr : start_copies<&LaneCopy::store>;
+    case Opcode::BulkSend: return check_async_operands(instruction) ? nullptr : start_copies<&LaneCopy::send>;
     case Opcode::BulkPrefetch: return start_copies<&LaneCopy::prefetch>;
     case Opcode::TensorLoad: return start_copies<&LaneCopy::load_box>;
     case Opcode::TensorStore: return start_copies<&LaneCopy::store_box>;

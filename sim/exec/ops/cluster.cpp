@@ -1,8 +1,8 @@
 #include "sim/exec/ops/cluster.hpp"
 
-#include <bit>
 #include <cstring>
 
+#include "isa/ir/async_operands.hpp"
 #include "sim/exec/convergence.hpp"
 #include "sim/exec/flight_checks.hpp"
 #include "sim/exec/mbarriers.hpp"
@@ -57,18 +57,12 @@ Step at_barrier(const Op&, Wave& wave, LaneMask lanes) {
   return Step::Async;
 }
 
-bool fits_one_packet(const isa::Instruction& store) {
-  const std::uint32_t bytes = bytes_accessed(store);
-  return bits_of(store.type) >= 32 && std::has_single_bit(bytes) && bytes <= kWidestAlignment &&
-         (store.mode == isa::Mode::None || store.sources.size() == 3);
-}
-
 }  // namespace
 
 Handler cluster_handler(const isa::Instruction& instruction, HostSimd) {
   switch (instruction.opcode) {
     case Opcode::MapShared: return map_shared;
-    case Opcode::StoreAsync: return fits_one_packet(instruction) ? store_async : nullptr;
+    case Opcode::StoreAsync: return check_async_operands(instruction) ? nullptr : store_async;
     case Opcode::ClusterArrive: return at_barrier<&Cluster::arrive>;
     case Opcode::ClusterWait: return at_barrier<&Cluster::wait>;
     default: return nullptr;

@@ -39,7 +39,7 @@ TEST(SweepOfRoles, GivesASplitTheTimeThatItHasAlone) {
 TEST(RoleRegs, MustSuitTheKernel) {
   EXPECT_THAT(refusal(std::string("compile --role-regs 40") + kRoles), HasSubstr("as in 48,80"));
   EXPECT_THAT(refusal(std::string("run --role-regs 48,88") + kRoles), HasSubstr("average at most the 56"));
-  EXPECT_THAT(refusal(std::string("compile --role-regs 48,88") + kRoles), HasSubstr("3 x 48 + 1 x 88"));
+  EXPECT_THAT(refusal(std::string("compile --role-regs 48,88") + kRoles), HasSubstr("3 x 48 + 1 x 88 average 58"));
   EXPECT_THAT(refusal("compile -a h100 workloads/saxpy.isa --role-regs 40,232"), HasSubstr("no role of saxpy"));
   EXPECT_THAT(refusal("compile -a h100 @hopper/small/specialised_gemm.yaml --role-regs 44,232"),
               HasSubstr("a multiple of 8 from 24 to 256"));
