@@ -103,7 +103,8 @@ Build build_real_with_roles(const Arch& arch, const Input& input, const isa::Com
   Build build = build_real(arch, with_role_budgets(arch, input, options), options);
   if (isa::role_budgets_of(build.kernel()).empty()) {
     throw BudgetTooSmall(fmt::format("ptxas ignores setmaxnreg with budgets of {}: {}",
-                                     fmt::join(options.role_regs, " and "), why_roles_are_ignored(arch, input, options)));
+                                     fmt::join(options.role_regs, " and "),
+                                     why_roles_are_ignored(arch, input, options)));
   }
   return build;
 }

@@ -33,7 +33,8 @@ Timing on_hopper(const std::string& body, AsyncLaunch launch = {}) {
         cluster_arrive
         cluster_wait
         {2}
-      }})", launch.threads, launch.blocks, body);
+      }})",
+                                       launch.threads, launch.blocks, body);
   return run_timed(from_isa(text), {.arch = "h100", .settings = launch.settings}).timing;
 }
 
@@ -50,7 +51,8 @@ std::int64_t added_by(const std::string& key, const std::string& body, AsyncLaun
 }
 
 // 400 cycles of arithmetic.
-const std::string kBusyWork = "x = cvt.f32.u32 %thread.x\n repeat 100 {\n x = mad.f32 x, x, 1.0\n }\n store.shared.f32 [tile + 32764], x\n";
+const std::string kBusyWork =
+    "x = cvt.f32.u32 %thread.x\n repeat 100 {\n x = mad.f32 x, x, 1.0\n }\n store.shared.f32 [tile + 32764], x\n";
 
 std::string products(int count, int columns, const std::string& meanwhile = "") {
   return fmt::format(R"(matrix_descriptor(both, tile, 16, 256, 32)
@@ -64,11 +66,14 @@ std::string products(int count, int columns, const std::string& meanwhile = "") 
       wgmma_commit
       {2}
       wgmma_wait 0
-      store.shared.f32 [tile + 32760], sum[0])", count, columns / 2, meanwhile);
+      store.shared.f32 [tile + 32760], sum[0])",
+                     count, columns / 2, meanwhile);
 }
 
 TEST(WgmmaTiming, TakesHalfACycleAColumnOrTheTimeToReadItsFactors) {
-  const auto each = [](int columns) { return (hopper_cycles(products(20, columns), {128}) - hopper_cycles(products(10, columns), {128})) / 10; };
+  const auto each = [](int columns) {
+    return (hopper_cycles(products(20, columns), {128}) - hopper_cycles(products(10, columns), {128})) / 10;
+  };
   EXPECT_EQ(each(256), 128);
   EXPECT_EQ(each(64), 32);
   EXPECT_EQ(each(32), 24);
@@ -80,13 +85,17 @@ TEST(WgmmaTiming, WarpgroupsShareTheMatrixPipes) {
 
 TEST(WgmmaTiming, AWaveWorksOnUntilItsWait) {
   EXPECT_LT(hopper_cycles(products(7, 256, kBusyWork), {128}) - hopper_cycles(products(7, 256), {128}), 50);
-  EXPECT_GT(hopper_cycles(products(7, 256, kBusyWork), {128, 1, {"warpgroups.arithmetic_share=1"}}) - hopper_cycles(products(7, 256), {128}), 300);
+  EXPECT_GT(hopper_cycles(products(7, 256, kBusyWork), {128, 1, {"warpgroups.arithmetic_share=1"}}) -
+                hopper_cycles(products(7, 256), {128}),
+            300);
   EXPECT_EQ(added_by("warpgroups.latency", products(4, 64), {128}), 100);
   EXPECT_GT(on_hopper(products(7, 256), {128}).counters.cycles_in(Activity::Wgmma).count(), 4 * 6 * 128);
 }
 
 std::string bulk_load(int bytes, const std::string& meanwhile = "") {
-  return fmt::format("mbarrier_arrive [full], 1, {0}\n bulk_load [tile], data, {0}, full\n {1} mbarrier_wait [full], 0\n", bytes, meanwhile);
+  return fmt::format(
+      "mbarrier_arrive [full], 1, {0}\n bulk_load [tile], data, {0}, full\n {1} mbarrier_wait [full], 0\n", bytes,
+      meanwhile);
 }
 
 TEST(CopyTiming, AWaveWorksOnUntilItsWait) {
@@ -96,7 +105,8 @@ TEST(CopyTiming, AWaveWorksOnUntilItsWait) {
 }
 
 TEST(CopyTiming, ALoadMovesAtTheEnginesRate) {
-  const AsyncLaunch slow{.settings = {"copy_engine.load_bytes_per_cycle=1", "l2.far_latency=0", "dram.refresh_cycles=0"}};
+  const AsyncLaunch slow{
+      .settings = {"copy_engine.load_bytes_per_cycle=1", "l2.far_latency=0", "dram.refresh_cycles=0"}};
   EXPECT_EQ(hopper_cycles(bulk_load(2048), slow) - hopper_cycles(bulk_load(1024), slow), 1024);
 }
 
@@ -107,7 +117,8 @@ TEST(CopyTiming, AWaitForStoresEndsOnceTheyHaveLeft) {
 }
 
 TEST(MbarrierTiming, ASleepingWaveIssuesNothing) {
-  const std::string body = "if cmp.eq.u32 %warp, 0 {\n mbarrier_wait [full], 0\n } else {\n" + kBusyWork + "end if cmp.ne.u32 %lane, 0\n mbarrier_arrive [full]\n }";
+  const std::string body = "if cmp.eq.u32 %warp, 0 {\n mbarrier_wait [full], 0\n } else {\n" + kBusyWork +
+                           "end if cmp.ne.u32 %lane, 0\n mbarrier_arrive [full]\n }";
   EXPECT_EQ(added_by("mbarrier.wake_latency", body, {64}), 100);
   const Timing soon = on_hopper(body, {64}), late = on_hopper(body, {64, 1, {"mbarrier.wake_latency=5000"}});
   EXPECT_EQ(late.wave_instructions, soon.wave_instructions);
@@ -115,22 +126,28 @@ TEST(MbarrierTiming, ASleepingWaveIssuesNothing) {
 }
 
 TEST(MbarrierTiming, ATestFailsUntilTheCopyHasLanded) {
-  const std::string polls = "mbarrier_arrive [full], 1, 128\n bulk_load [tile], data, 128, full\n loop {\n done = mbarrier_test [full], 0\n break if done\n }";
-  EXPECT_GT(on_hopper(polls, {.settings = {"copy_engine.latency=5000"}}).wave_instructions, on_hopper(polls).wave_instructions + 100);
+  const std::string polls =
+      "mbarrier_arrive [full], 1, 128\n bulk_load [tile], data, 128, full\n loop {\n done = mbarrier_test [full], 0\n "
+      "break if done\n }";
+  EXPECT_GT(on_hopper(polls, {.settings = {"copy_engine.latency=5000"}}).wave_instructions,
+            on_hopper(polls).wave_instructions + 100);
 }
 
 TEST(MbarrierTiming, AnArrivalBehindCopiesDoesNotHoldItsWave) {
   const auto pipeline = [](const std::string& meanwhile) {
-    return "copy_async [tile], data, 16, 16\n copy_arrive [full]\n" + meanwhile + "mbarrier_wait [full], 0\n" + kBusyWork;
+    return "copy_async [tile], data, 16, 16\n copy_arrive [full]\n" + meanwhile + "mbarrier_wait [full], 0\n" +
+           kBusyWork;
   };
   EXPECT_EQ(added_by("dram.latency", pipeline("")), 100);
-  const std::string other_work = "y = cvt.f32.u32 %block.x\n repeat 100 {\n y = mad.f32 y, y, 2.0\n }\n store.shared.f32 [tile + 64], y\n";
+  const std::string other_work =
+      "y = cvt.f32.u32 %block.x\n repeat 100 {\n y = mad.f32 y, y, 2.0\n }\n store.shared.f32 [tile + 64], y\n";
   EXPECT_LT(hopper_cycles(pipeline(other_work)) - hopper_cycles(pipeline("")), 50);
 }
 
 TEST(ClusterTiming, OnlyAnotherBlocksMemoryIsFar) {
   const auto reads = [](const std::string& rank) {
-    return "other = xor.b32 %cluster_rank, 1\n at = map_shared tile, " + rank + "\n x = load.shared.u32 [at]\n store.shared.u32 [tile + 4], x\n cluster_arrive\n cluster_wait";
+    return "other = xor.b32 %cluster_rank, 1\n at = map_shared tile, " + rank +
+           "\n x = load.shared.u32 [at]\n store.shared.u32 [tile + 4], x\n cluster_arrive\n cluster_wait";
   };
   EXPECT_EQ(added_by("clusters.latency", reads("other"), {1, 2}), 100);
   EXPECT_EQ(added_by("clusters.latency", reads("%cluster_rank"), {1, 2}), 0);
@@ -138,7 +155,9 @@ TEST(ClusterTiming, OnlyAnotherBlocksMemoryIsFar) {
 }
 
 TEST(ClusterTiming, AMulticastReadsL2Once) {
-  const std::string body = "mbarrier_arrive [full], 1, 1024\n if cmp.eq.u32 %cluster_rank, 0 {\n bulk_load [tile], data, 1024, full, 15\n }\n mbarrier_wait [full], 0";
+  const std::string body =
+      "mbarrier_arrive [full], 1, 1024\n if cmp.eq.u32 %cluster_rank, 0 {\n bulk_load [tile], data, 1024, full, 15\n "
+      "}\n mbarrier_wait [full], 0";
   EXPECT_EQ(on_hopper(body, {1, 4}).counters.memory.l2_read_sectors, 1024 / 32);
   EXPECT_EQ(added_by("dram.latency", body, {1, 4}), 100);
 }
