@@ -167,7 +167,8 @@ TEST_F(HopperLaunch, InitSizesSharedMemoryAndClustersByTheKernelsConstants) {
   files_.write("k.ptx", R"(.version 8.0 .target sm_90 .address_size 64 .extern .shared .align 16 .b8 all[];
       .entry k(.param .u64 from) { .reg .b32 s, t, b; .reg .b16 mask; .reg .b64 g;
       ld.param.u64 g, [from]; mov.u32 s, all; mov.u32 t, %tid.x; add.s32 t, t, s; add.s32 b, t, 65536; mov.b16 mask, 9;
-      cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [s], [g], 16, [b], mask; })");
+      cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster
+        [s], [g], 16, [b], mask; })");
   const std::filesystem::path file = files_.folder() / "k.ptx";
   const std::string text = launch_template(load_input({&file, 1}), std::vector<std::string>{"k.ptx"});
   EXPECT_THAT(text, HasSubstr("grid: [4]\n"));
