@@ -103,23 +103,25 @@ void check_access(const Op& op, const Wave& wave) {
 
 void check_thread_copy(const Op& op, const Wave& wave) {
   ThreadBlock& block = *wave.block;
-  const auto offset_of = [&](int lane) { return block.access.shared_addresses[lane] & isa::kSharedOffsetMask; };
-  std::uint32_t first = ~0U, last = 0;
-  for_each_lane(block.access.lanes, [&](int lane) {
-    first = std::min(first, offset_of(lane));
-    last = std::max(last, offset_of(lane));
-    block.thread_copies.add(wave.index, offset_of(lane), op.bytes, wave.pc - 1);
-  });
-  if (block.copies.find_clash(first, last + op.bytes, true) == nullptr &&
-      block.warpgroups.find_reader(wave, first, last + op.bytes) == nullptr)
+  std::array<std::uint32_t, kMaxLanes> all;
+  std::size_t count = 0;
+  for_each_lane(block.access.lanes,
+                [&](int lane) { all[count++] = block.access.shared_addresses[lane] & isa::kSharedOffsetMask; });
+  const std::span<const std::uint32_t> offsets(all.data(), count);
+  block.thread_copies.add(wave.index, offsets, op.bytes, wave.pc - 1);
+  std::uint32_t first = ~0U, end = 0;
+  for (const std::uint32_t offset : offsets) {
+    first = std::min(first, offset);
+    end = std::max(end, offset + op.bytes);
+  }
+  if (block.copies.find_clash(first, end, true) == nullptr && block.warpgroups.find_reader(wave, first, end) == nullptr)
     return;
+  const std::uint32_t* offset = all.data();
   for_each_lane(block.access.lanes, [&](int lane) {
-    require_settled(wave, lane,
-                    {.block = block,
-                     .first = offset_of(lane),
-                     .end = offset_of(lane) + op.bytes,
-                     .writes = true,
-                     .is_thread_copy = true});
+    require_settled(
+        wave, lane,
+        {.block = block, .first = *offset, .end = *offset + op.bytes, .writes = true, .is_thread_copy = true});
+    ++offset;
   });
 }
 

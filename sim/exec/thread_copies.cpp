@@ -12,6 +12,17 @@ void ThreadCopies::start(std::size_t waves, std::uint32_t end) {
   filling_.resize(divide_up(end, kChunkBytes));
 }
 
+void ThreadCopies::add(std::uint32_t wave, std::span<const std::uint32_t> offsets, std::uint32_t bytes,
+                       std::uint32_t pc) {
+  std::vector<Piece>& pieces = waves_[wave].pieces;
+  pieces.resize(pieces.size() + offsets.size());
+  Piece* piece = &pieces[pieces.size() - offsets.size()];
+  for (const std::uint32_t offset : offsets) *piece++ = {offset / kChunkBytes, pc, words_of(offset, bytes)};
+  std::uint8_t* const filling = filling_.data();
+  for (const Piece added : std::span(pieces).last(offsets.size())) filling[added.chunk] |= added.words;
+  if ((pending_ += offsets.size()) > kMostPieces) settle(waves_[wave], pieces.size());
+}
+
 void ThreadCopies::mark(std::uint32_t wave, std::optional<std::uint32_t> mbarrier) {
   if (wave >= waves_.size() || waves_[wave].pieces.empty()) return;
   WaveCopies& own = waves_[wave];
@@ -21,7 +32,8 @@ void ThreadCopies::mark(std::uint32_t wave, std::optional<std::uint32_t> mbarrie
 
 void ThreadCopies::settle(WaveCopies& own, std::size_t pieces) {
   const auto end = own.pieces.begin() + static_cast<std::ptrdiff_t>(pieces);
-  for (auto piece = own.pieces.begin(); piece != end; ++piece) filling_[piece->chunk] &= ~piece->words;
+  std::uint8_t* const filling = filling_.data();
+  for (const Piece piece : std::span(own.pieces).first(pieces)) filling[piece.chunk] &= ~piece.words;
   own.pieces.erase(own.pieces.begin(), end);
   pending_ -= pieces;
   std::erase_if(own.marks, [&](const Mark& one) { return one.pieces <= pieces; });

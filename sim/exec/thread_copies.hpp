@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/exec/swizzle.hpp"
@@ -17,13 +18,8 @@ class ThreadCopies {
   void start(std::size_t waves, std::uint32_t end);
   bool empty() const { return pending_ == 0; }
 
-  // The bytes lie within one chunk.
-  void add(std::uint32_t wave, std::uint32_t offset, std::uint32_t bytes, std::uint32_t pc) {
-    const auto words = static_cast<std::uint8_t>(words_of(offset, bytes));
-    filling_[offset / kChunkBytes] |= words;
-    waves_[wave].pieces.push_back({offset / kChunkBytes, words, pc});
-    if (++pending_ > kMostPieces) settle(waves_[wave], waves_[wave].pieces.size());
-  }
+  // The bytes at each offset lie within one chunk.
+  void add(std::uint32_t wave, std::span<const std::uint32_t> offsets, std::uint32_t bytes, std::uint32_t pc);
 
   void commit(std::uint32_t wave) { mark(wave, std::nullopt); }
   void wait(std::uint32_t wave, std::uint32_t keeps);
@@ -45,9 +41,9 @@ class ThreadCopies {
   static constexpr std::size_t kMostMarks = 1 << 8;
 
   struct Piece {
-    std::uint32_t chunk : 28;
+    std::uint32_t chunk;
+    std::uint32_t pc : 28;
     std::uint32_t words : 4;
-    std::uint32_t pc;
   };
   // A commit, or an arrival at an mbarrier.
   struct Mark {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "isa/front/sass/memory.hpp"
 
@@ -34,14 +35,23 @@ struct Fragments {
   Words a, b, c;
 };
 
+// Floats of 16 bits or more may be negated.
+Words read_factor(Translation& in, Term& term, int count, int bits) {
+  const bool negates = bits >= 16 && std::exchange(term.negate, false);
+  Words words = in.read_words(term, count);
+  for (int index = bits == 64 ? 1 : 0; negates && index < count; index += bits == 64 ? 2 : 1)
+    words[index] = in.u32(Opcode::Xor, {words[index], word(bits == 16 ? 0x8000'8000 : 0x8000'0000)});
+  return words;
+}
+
 Fragments read_fragments(Translation& in, MatrixShape shape, int input_bits, int sum_bits) {
   constexpr int kWarpBits = 32 * kWarpLanes;
   if (shape.columns * shape.depth * input_bits < kWarpBits) in.refuse();
   Term &result = in.next(), &a = in.next(), &b = in.next();
   Translation::take_suffix(a, "ROW");
   Translation::take_suffix(b, "COL");
-  return {&result, in.read_words(a, shape.rows * shape.depth * input_bits / kWarpBits),
-          in.read_words(b, shape.columns * shape.depth * input_bits / kWarpBits),
+  return {&result, read_factor(in, a, shape.rows * shape.depth * input_bits / kWarpBits, input_bits),
+          read_factor(in, b, shape.columns * shape.depth * input_bits / kWarpBits, input_bits),
           in.read_words(in.next(), shape.rows * shape.columns * sum_bits / kWarpBits)};
 }
 

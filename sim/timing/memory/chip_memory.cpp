@@ -88,7 +88,8 @@ Port& ChipMemory::slice_of(Slices& slices, LineId line, std::uint32_t partition)
   // The complement makes the slice independent of the home partition and of the DRAM channel.
   if (slice_shift_ == 0) return ports[random_hash(~line, slices.per_partition)];
   // Runs are too few for chance to spread them evenly, so those of one home are dealt out.
-  const LineId in_home = (line >> home_shift_) / l2_.size() << home_shift_ | (line & ((1U << home_shift_) - 1));
+  const LineId in_home = (line >> home_shift_) / static_cast<std::uint32_t>(l2_.size()) << home_shift_ |
+                         (line & ((1U << home_shift_) - 1));
   return ports[balanced_hash(in_home >> slice_shift_, slices.per_partition)];
 }
 

@@ -7,7 +7,7 @@ namespace gpusim::sim {
 
 void Interconnect::serve(Instant before) {
   // In requests: enough for the host to load L2's tags before they are needed.
-  constexpr std::size_t kPrefetchDistance = 8;
+  constexpr std::size_t kPrefetchDistance = 24;
   gather(before);
   for (std::size_t i = 0; i < by_time_.size(); ++i) {
     const Message& ahead = by_time_[std::min(i + kPrefetchDistance, by_time_.size() - 1)];
