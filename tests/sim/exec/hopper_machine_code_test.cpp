@@ -1,6 +1,7 @@
 // What the machine code for mbarriers, the copy engine, warpgroups and clusters becomes, and what that computes.
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <nlohmann/json.hpp>
 
 #include "isa/front/sass/import.hpp"
@@ -183,6 +184,20 @@ TEST(ImportedMbarriers, APhaseNeedsItsArrivalsAndItsBytes) {
   EXPECT_EQ(completes("SYNCS.ARRIVE.TRANS64.RED.A0TX RZ, [UR4], R5"), 1);
   EXPECT_EQ(completes("SYNCS.ARRIVE.TRANS64.RED.A0TR RZ, [UR4], R5"), 0);
   EXPECT_EQ(completes("NOP"), 0);
+}
+
+// ptxas folds a neg.f16x2 into the product.
+TEST(ImportedProducts, MayNegateAFactor) {
+  const auto sum_of = [](const std::string& factors) {
+    return std::bit_cast<float>(words_after({{"MOV R8, 0x3c003c00"},
+                                             {"MOV R9, 0x3c003c00"},
+                                             {"MOV R10, 0x40004000"},
+                                             {"HMMA.1688.F32 R4, " + factors + ", RZ"}},
+                                            1, 32)[0]);
+  };
+  EXPECT_EQ(sum_of("R8, R10"), 16);
+  EXPECT_EQ(sum_of("-R8, R10"), -16);
+  EXPECT_EQ(sum_of("-R8, -R10"), 16);
 }
 
 // This is how ptxas gives each lane of an arrive.noComplete its own pending count.
