@@ -190,7 +190,8 @@ void Compilation::begin_allocation() {
                     .budget = std::move(budget),
                     .clobbers = [this](const Instruction& call, Bank bank) { return clobbered_by(call, bank); },
                     .caller_saved = has_tight_convention() ? kAllRegisters : kCallerSavedRegisters,
-                    .shared_spill_words = shared_spill_words(), .may_drop_role_budgets = output == Output::Kernel});
+                    .shared_spill_words = shared_spill_words(),
+                    .may_drop_role_budgets = output == Output::Kernel});
 }
 
 // A function with a tight convention saves nothing. Its callers, which are allocated after it, avoid what it uses.

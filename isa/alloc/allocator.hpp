@@ -2,6 +2,7 @@
 // order, and docs/design/allocator.md their invariants.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <optional>
 #include <string>
@@ -12,7 +13,6 @@
 #include "isa/alloc/stage.hpp"
 #include "isa/alloc/summary.hpp"
 #include "isa/options/budget.hpp"
-#include <exception>
 
 namespace gpusim::isa {
 
@@ -25,8 +25,8 @@ struct AllocationJob {
   const Mechanisms& mechanisms;
   Budget budget;
   CallClobbers clobbers;
-  int caller_saved = 0;        // a function that is not a kernel saves the vector registers past these
-  int shared_spill_words = 0;  // for each thread
+  int caller_saved = 0;                // a function that is not a kernel saves the vector registers past these
+  int shared_spill_words = 0;          // for each thread
   bool may_drop_role_budgets = false;  // by throwing RolesJoin
 };
 

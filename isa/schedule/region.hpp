@@ -25,8 +25,8 @@ struct Node {
   std::vector<int> reads;  // indices into Region::values, each once
   std::vector<int> writes;
   int issue_cycles = 1;
-  int temporaries = 0;  // vector registers that it takes beside its results
-  int latency = 1;      // for a load, the lead that the compiler tries to give it
+  int temporaries = 0;        // vector registers that it takes beside its results
+  int latency = 1;            // for a load, the lead that the compiler tries to give it
   bool is_side_work = false;  // arithmetic beside wgmmas that does not come of their results: addresses and masks
 };
 

@@ -1,17 +1,18 @@
 #include "sim/analyse/split_points.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "isa/ir/values.hpp"
 #include "isa/options/budget.hpp"
-#include "sim/analyse/role_splits.hpp"
 #include "isa/support/error.hpp"
+#include "sim/analyse/role_splits.hpp"
 #include "sim/run/least_budget.hpp"
 #include "sim/run/role_budgets.hpp"
 #include "sim/run/role_waves.hpp"
-#include <fmt/format.h>
 
 namespace gpusim::sim {
 namespace {

@@ -229,7 +229,7 @@ struct WarpgroupTiming {
   // What a wgmma takes of its SIMD's matrix pipe, for each column and at least.
   double column_cycles = 0.5;
   double least_cycles = 1;
-  Cycles latency;          // from the end of that until a wait is over
+  Cycles latency;               // from the end of that until a wait is over
   double arithmetic_share = 0;  // of that time, which it also takes of the pipe for f32
   int queue_instructions = 0;
 };

@@ -44,7 +44,8 @@ inline std::string sass_kernel(std::vector<SassLine> lines, const SassHeader& he
 .type k,@function
 .other k,@"STO_CUDA_ENTRY STV_DEFAULT"
 k:
-)", header.target, header.attributes);
+)",
+                                 header.target, header.attributes);
   int offset = 0;
   for (const SassLine& line : lines) {
     const std::uint64_t control =

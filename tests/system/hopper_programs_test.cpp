@@ -57,14 +57,16 @@ TEST(HopperPrograms, AListingAndAnObjectRunAsTheirSourceDoes) {
   constexpr std::uint32_t kBefore = 0x02020202, kSum = kBefore + 2 * 32 * 4;
   for (const std::filesystem::path& file : {source, listing, object}) {
     const std::vector<std::uint32_t> data =
-        run_file(file, {.grid = isa::Dim3{2}, .arguments = sim::parse_arguments(arguments)}).values<std::uint32_t>("data");
+        run_file(file, {.grid = isa::Dim3{2}, .arguments = sim::parse_arguments(arguments)})
+            .values<std::uint32_t>("data");
     EXPECT_THAT(std::vector(data.begin() + 64, data.end()), ElementsAre(kSum, kSum, kSum, kBefore + 1)) << file;
   }
 }
 
 TEST(HopperPrograms, ReportsGiveTheResidentClusters) {
   const std::string counts = "occupancy -a h100 --block 384 --vgprs 168";
-  EXPECT_THAT(gpusim(counts + " --cluster 2,2").out, HasSubstr("30 clusters of 4 blocks resident, leaving 12 of 132 SMs idle"));
+  EXPECT_THAT(gpusim(counts + " --cluster 2,2").out,
+              HasSubstr("30 clusters of 4 blocks resident, leaving 12 of 132 SMs idle"));
   EXPECT_EQ(as_json(counts + " --cluster 8")["occupancy"]["clusters"],
             (nlohmann::json{{"blocks", 8}, {"resident", 15}, {"idle_sms", 12}}));
   EXPECT_FALSE(as_json(counts)["occupancy"].contains("clusters"));

@@ -88,11 +88,10 @@ TEST(Ptx, ListsEverythingThatItRefusesByNameAndLine) {
                             "@p st.bulk [%rd0], 64, 0;\nshlf.b32 %r0, %r0, 1;\nadd.fast.u32 %r0, %r0, 1;") +
                     ".entry other() { ret; }",
                 "k.ptx");
-  EXPECT_THAT(
-      program.functions[0].unsupported,
-      ElementsAre(HasSubstr("k.ptx:5:1: 'tcgen05.wait::ld.sync.aligned'"),
-                  AllOf(HasSubstr(":6:"), HasSubstr("surfaces")),
-                  AllOf(HasSubstr(":7:"), HasSubstr("Blackwell's")), HasSubstr("did you mean 'sh"), HasSubstr(".fast")));
+  EXPECT_THAT(program.functions[0].unsupported, ElementsAre(HasSubstr("k.ptx:5:1: 'tcgen05.wait::ld.sync.aligned'"),
+                                                            AllOf(HasSubstr(":6:"), HasSubstr("surfaces")),
+                                                            AllOf(HasSubstr(":7:"), HasSubstr("Blackwell's")),
+                                                            HasSubstr("did you mean 'sh"), HasSubstr(".fast")));
   EXPECT_THAT(program.functions[1].unsupported, IsEmpty());
 }
 

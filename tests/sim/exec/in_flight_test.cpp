@@ -210,12 +210,16 @@ TEST(Clusters, AMappedAddressMeansTheSameInEveryBlock) {
       x = load.shared.u32 [handed]
       store.global.u32 [out + %block.x*4], x
       cluster_arrive
-      cluster_wait)", {1, 2})).values<int>("out");
+      cluster_wait)",
+                                                      {1, 2}))
+                                   .values<int>("out");
   EXPECT_THAT(std::vector(out.begin(), out.begin() + 2), ::testing::ElementsAre(1, 0));
 }
 
 TEST(Clusters, AnotherBlocksBufferIsInFlightToo) {
-  const std::string body = kLoadTile + "cluster_arrive\n cluster_wait\n other = xor.b32 %cluster_rank, 1\n theirs = map_shared tile, other\n store.shared.u32 [theirs], 1";
+  const std::string body = kLoadTile +
+                           "cluster_arrive\n cluster_wait\n other = xor.b32 %cluster_rank, 1\n theirs = map_shared "
+                           "tile, other\n store.shared.u32 [theirs], 1";
   EXPECT_THAT(async_fault(body, {1, 2}), AllOf(HasSubstr("of block"), HasSubstr("still filling")));
 }
 
@@ -228,7 +232,9 @@ TEST(RegisterPools, ARoleWaitsForWhatAnotherGivesUpInSteps) {
         }}
         role "setup", 48
         role "producer", {}
-        barrier)", last), {64}));
+        barrier)",
+                                       last),
+                           {64}));
   };
   EXPECT_NO_THROW(run(24));
   EXPECT_THAT(message_of<InputError>([&] { run(32); }), HasSubstr("a role asks for 104 registers"));
