@@ -47,6 +47,9 @@ class ConstantBanks {
   bool uses_reserved_shared() const { return uses_reserved_shared_; }
   // Those of the module, and those that the reads so far have called for.
   const std::vector<Variable>& variables() const { return variables_; }
+  bool is_driver_field(std::uint32_t bank, std::uint64_t offset) const {
+    return bank == 0 && offset < parameter_start_;
+  }
 
  private:
   Operand driver_field(Steps& steps, std::uint64_t offset);

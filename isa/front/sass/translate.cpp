@@ -42,6 +42,18 @@ const Rules& all_rules() {
   return kRules;
 }
 
+// Debug builds read some of the driver's fields through a register that the instruction before has set to a number.
+void fold_field_address(const Statement& before, Statement& load, const ConstantBanks& banks) {
+  if (before.opcode != "MOV" || before.guard || before.terms.size() != 2 || before.terms[1].kind != TermKind::Number)
+    return;
+  if (load.opcode != "LDC" || load.terms.size() != 2) return;
+  Term& place = load.terms[1];
+  const std::uint64_t offset = place.bits + before.terms[1].bits;
+  if (place.base != before.terms[0].index || !banks.is_driver_field(place.index, offset)) return;
+  place.base.reset();
+  place.bits = offset;
+}
+
 class KernelTranslator {
  public:
   KernelTranslator(const Layout& layout, const std::string& kernel, ConstantBanks& banks)
@@ -114,6 +126,8 @@ class KernelTranslator {
     if (!is_library_file(module_.files[line.location.file])) users_line_ = line.location;
     try {
       Statement statement = parse_statement(line, layout_);
+      if (!line.has_label) fold_field_address(latest_move_, statement, banks_);
+      latest_move_ = statement.opcode == "MOV" ? statement : Statement();
       std::vector<std::uint64_t> named = statement.addresses;
       const bool is_uniform = !all_rules().contains(statement.opcode) && statement.opcode.starts_with('U');
       const auto rule = all_rules().find(std::string_view(statement.opcode).substr(is_uniform ? 1 : 0));
@@ -165,6 +179,7 @@ class KernelTranslator {
   std::vector<const Section*> pending_;
   std::set<std::uint64_t> runtime_;
   UnknownForms unknown_;
+  Statement latest_move_;      // empty unless it is the instruction before
   SourceLocation users_line_;  // the latest outside a library
 };
 

@@ -186,6 +186,10 @@ TEST(ImportedMbarriers, APhaseNeedsItsArrivalsAndItsBytes) {
   EXPECT_EQ(completes("NOP"), 0);
 }
 
+TEST(ImportedConstants, ADebugBuildReadsTheDriversFieldsThroughARegister) {
+  EXPECT_THAT(words_after({{"MOV R4, 0x8"}, {"LDC R4, c[0x0][R4+0x4]"}}, 3, 1), Each(3));
+}
+
 // ptxas folds a neg.f16x2 into the product.
 TEST(ImportedProducts, MayNegateAFactor) {
   const auto sum_of = [](const std::string& factors) {
