@@ -61,7 +61,8 @@ std::map<std::uint32_t, std::uint32_t> count_role_waves(const RunRequest& reques
 }
 
 void require_roles_to_fit(const Arch& arch, const Input& input, const Build& build) {
-  RunRequest request{std::make_shared<const Arch>(arch)};
+  RunRequest request;
+  request.arch = std::make_shared<const Arch>(arch);
   try {
     request.workload = make_workload(input);
   } catch (const InputError&) {
