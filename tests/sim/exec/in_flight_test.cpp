@@ -42,7 +42,7 @@ Input async_kernel(const std::string& body, AsyncShape shape) {
 
 // The same in a timed run, whose waves come in another order.
 std::string async_fault(const std::string& body, AsyncShape shape = {}) {
-  const std::string untimed = message_of<KernelFault>([&] { KernelRun(async_kernel(body, shape)); });
+  std::string untimed = message_of<KernelFault>([&] { KernelRun(async_kernel(body, shape)); });
   const std::string timed = message_of<KernelFault>([&] { run_timed(async_kernel(body, shape), {.arch = "h100"}); });
   EXPECT_EQ(untimed == "nothing was thrown", timed == "nothing was thrown") << untimed << timed;
   return untimed;
