@@ -114,7 +114,7 @@ void try_sass(std::string_view bytes) {
     const sim::Arch& arch = archs[std::clamp(module.sm / 10 - 7, 0, 2)];
     const sim::Input input = sim::link_sources(
         {{std::move(program)}, spec, {}, {.built = text, .built_file = "a.sass", .has_only_machine_code = true}});
-    run_briefly(arch, sim::build_kernel(arch, input), launch);
+    run_briefly(arch, sim::build_kernel(arch, input, {.compiler = sim::Compiler::Real}), launch);
   });
 }
 
