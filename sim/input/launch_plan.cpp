@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "isa/front/data_fields.hpp"
 #include "isa/ir/address_space.hpp"
@@ -63,10 +64,10 @@ std::vector<std::span<const DataSpec>> group_by_parameter(std::span<const DataSp
 }
 
 void check_names_differ(std::span<const DataSpec> specs) {
-  for (auto spec = specs.begin(); spec != specs.end(); ++spec) {
-    if (!spec->name.empty() && std::ranges::find(specs.begin(), spec, spec->name, &DataSpec::name) != spec) {
-      refuse_data(*spec, spec->position, "this name is given twice");
-    }
+  std::set<std::string_view> names;
+  for (const DataSpec& spec : specs) {
+    if (!spec.name.empty() && !names.insert(spec.name).second)
+      refuse_data(spec, spec.position, "this name is given twice");
   }
 }
 
