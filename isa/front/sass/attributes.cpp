@@ -120,6 +120,11 @@ Attributes attributes_of(const Disassembly& module, const std::string& function)
     attributes.barriers = code->barriers;
   }
   for (const AttributeRecord& record : records_of(module, ".nv.info." + function)) read_own_record(record, attributes);
+  const auto missing = std::ranges::find(attributes.parameters, "", &Parameter::name);
+  if (missing != attributes.parameters.end()) {
+    throw InputError(fmt::format("{}: parameter {} of {} is not described, though a later one is", module.files[0],
+                                 missing - attributes.parameters.begin(), plain_name(function)));
+  }
   const std::string subject = "index@(" + function + ")";
   for (const AttributeRecord& record : records_of(module, ".nv.info")) {
     if (record.subject != subject) continue;
