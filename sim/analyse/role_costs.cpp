@@ -14,26 +14,19 @@ constexpr auto kIssue = static_cast<std::size_t>(Activity::Issue);
 }  // namespace
 
 RoleCosts::RoleCosts(const isa::Program& program)
-    : kernel_(program.functions[0]),
-      code_(code_origins(program)),
-      tallies_(kernel_.roles.size()),
-      roles_taken_(code_.size()) {
-  for (std::size_t pc = 0; pc < code_.size(); ++pc) {
-    if (code_[pc].instruction->opcode != isa::Opcode::Role) continue;
-    // Roles of one name are one role.
-    const std::string& name = kernel_.roles[code_[pc].instruction->offset];
-    roles_taken_[pc] = &tallies_[std::ranges::find(kernel_.roles, name) - kernel_.roles.begin()];
-  }
-}
+    : kernel_(program.functions[0]), code_(code_origins(program)), tallies_(kernel_.roles.size()) {}
 
 void RoleCosts::on_wave(const WaveSpan& span) {
-  if (span.place.sm >= slots_.size()) slots_.resize(span.place.sm + 1);
+  slots_.resize(std::max<std::size_t>(slots_.size(), span.place.sm + 1));
   std::vector<Occupant>& slots = slots_[span.place.sm];
-  if (span.place.slot >= slots.size()) slots.resize(span.place.slot + 1);
+  slots.resize(std::max<std::size_t>(slots.size(), span.place.slot + 1));
   Occupant& occupant = slots[span.place.slot];
   if (occupant.block != span.place.block) occupant = {span.place.block};
-  if (span.activity == Activity::Issue && span.pc < code_.size() && roles_taken_[span.pc] != nullptr) {
-    Tally* role = roles_taken_[span.pc];
+  if (span.activity == Activity::Issue && span.pc < code_.size() &&
+      code_[span.pc].instruction->opcode == isa::Opcode::Role) {
+    // Roles of one name are one role.
+    const std::string& name = kernel_.roles[code_[span.pc].instruction->offset];
+    Tally* role = &tallies_[std::ranges::find(kernel_.roles, name) - kernel_.roles.begin()];
     role->waves += std::exchange(occupant.role, role) != role ? 1 : 0;
   }
   if (occupant.role != nullptr)

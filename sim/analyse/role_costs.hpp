@@ -39,7 +39,6 @@ class RoleCosts final : public Observer {
   const isa::Function& kernel_;
   std::vector<CodeOrigin> code_;
   std::vector<Tally> tallies_;                // beside kernel_.roles
-  std::vector<Tally*> roles_taken_;           // by pc
   std::vector<std::vector<Occupant>> slots_;  // by SM
   std::uint64_t blocks_ = 0;
 };
