@@ -17,18 +17,6 @@
 namespace gpusim::sim {
 namespace {
 
-// Today's build, or if nothing gives it a count at launch, that of the largest budget to be tried.
-Build build_with_roles(const std::vector<SweepPoint>& points) {
-  const RunRequest& request = points.front().request;
-  BuildOptions options = request.build;
-  options.compile.max_regs.reset();
-  Build build = build_kernel(*request.arch, request.workload->input, options);
-  if (!isa::role_budgets_of(build.kernel()).empty()) return build;
-  for (const SweepPoint& point : points)
-    options.compile.max_regs = std::max(options.compile.max_regs, point.options().max_regs);
-  return build_kernel(*request.arch, request.workload->input, options);
-}
-
 // Nothing if the build does not have the source's roles, or if no two of them share the block.
 std::optional<std::vector<RoleShare>> find_shares(const RunRequest& request, const Build& build) {
   const Input& input = request.workload->input;
@@ -82,10 +70,12 @@ std::vector<SweepPoint> with_role_splits(std::vector<SweepPoint> points) {
   const Input& input = request.workload->input;
   if (input.program.allocated || input.vendor.has_only_machine_code || written_role_budgets(input).size() < 2)
     return points;
+  std::optional<std::uint32_t> largest;
+  for (const SweepPoint& point : points) largest = std::max(largest, point.options().max_regs);
   std::optional<Build> build;
   std::optional<std::vector<RoleShare>> roles;
   try {
-    build = build_with_roles(points);
+    build = build_at_top(*request.arch, input, request.build, largest);
     require_launchable(*request.arch, *build);
     roles = find_shares(request, *build);
   } catch (const InputError&) {

@@ -150,18 +150,6 @@ void merge_unbudgeted(std::vector<SweepPoint>& points) {
   points.erase(points.begin());
 }
 
-// The build under the largest budget. Roles share out the launch's registers, so theirs is today's, if that has a
-// count.
-Build build_at_top(const Arch& arch, const Input& input, BuildOptions options) {
-  if (!input.program.allocated && !written_role_budgets(input).empty()) {
-    options.compile.max_regs.reset();
-    Build todays = build_kernel(arch, input, options);
-    if (!isa::role_budgets_of(todays.kernel()).empty()) return todays;
-  }
-  options.compile.max_regs = isa::largest_vector_budget(arch.target);
-  return build_kernel(arch, input, options);
-}
-
 void choose(Sweep& swept) {
   std::vector<std::size_t> ran;
   for (std::size_t index = 0; index < swept.points.size(); ++index) {
@@ -181,7 +169,7 @@ double Sweep::speedup(std::size_t point, std::size_t over) const {
 
 std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input, const BuildOptions& options) {
   if (input.vendor.has_only_machine_code) return {};
-  const Build uncapped = build_at_top(arch, input, options);
+  const Build uncapped = build_at_top(arch, input, options, isa::largest_vector_budget(arch.target));
   const std::vector<isa::LeastBudget> least = least_budgets(arch, input, options, uncapped);
   const bool has_roles = !isa::role_budgets_of(uncapped.kernel()).empty();
   const isa::AllocationSummary& used = uncapped.compiled.summary;

@@ -109,4 +109,14 @@ Build build_real_with_roles(const Arch& arch, const Input& input, const isa::Com
   return build;
 }
 
+Build build_at_top(const Arch& arch, const Input& input, BuildOptions options, std::optional<std::uint32_t> top) {
+  if (!input.program.allocated && !written_role_budgets(input).empty()) {
+    options.compile.max_regs.reset();
+    Build todays = build_kernel(arch, input, options);
+    if (!isa::role_budgets_of(todays.kernel()).empty()) return todays;
+  }
+  options.compile.max_regs = top;
+  return build_kernel(arch, input, options);
+}
+
 }  // namespace gpusim::sim

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "sim/run/build.hpp"
@@ -24,5 +25,8 @@ Input with_role_budgets(const Arch& arch, Input input, const isa::CompileOptions
 
 // As build_real, for options that give the roles' budgets. Throws BudgetTooSmall if ptxas ignores those.
 Build build_real_with_roles(const Arch& arch, const Input& input, const isa::CompileOptions& options);
+
+// The build under the budget `top`. Roles share out the launch's registers, so theirs is today's, if that has a count.
+Build build_at_top(const Arch& arch, const Input& input, BuildOptions options, std::optional<std::uint32_t> top);
 
 }  // namespace gpusim::sim
