@@ -26,6 +26,9 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 # Debian's CMake package of libzip fails without its programs.
 find_path(ZIP_INCLUDE_DIR zip.h REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
+# elfutils has no CMake package.
+find_library(ELF_LIBRARY elf REQUIRED)
+find_library(DW_LIBRARY dw REQUIRED)
 
 include(cmake/options.cmake)
 include(cmake/sanitizers.cmake)

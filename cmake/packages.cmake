@@ -21,7 +21,7 @@ CUDA and HIP source through clang or nvcc.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libgpusim-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 # The program's package holds the manual and the licence of both.
-set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "gpusim (= ${PROJECT_VERSION}), libfmt-dev, libicu-dev, libyaml-cpp-dev, libzip-dev")
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "gpusim (= ${PROJECT_VERSION}), libfmt-dev, libicu-dev, libyaml-cpp-dev, libzip-dev, libdw-dev")
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The static library, its header and its CMake package.")
 
 include(CPack)

@@ -5,7 +5,8 @@ gpusim_add_library(gpusim_sim ^api/)
 target_sources(gpusim_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/built_in_archs.cpp)
 target_compile_definitions(gpusim_sim PUBLIC $<BUILD_INTERFACE:GPUSIM_VERSION="${PROJECT_VERSION}">)
 target_link_libraries(gpusim_sim PUBLIC gpusim_isa Threads::Threads $<BUILD_INTERFACE:Boost::headers> PRIVATE yaml-cpp
-                      $<BUILD_INTERFACE:${ZIP_LIBRARY}> $<INSTALL_INTERFACE:zip>)
+                      "$<BUILD_INTERFACE:${ZIP_LIBRARY};${DW_LIBRARY};${ELF_LIBRARY}>"
+                      "$<INSTALL_INTERFACE:zip;dw;elf>")
 target_include_directories(gpusim_sim SYSTEM PRIVATE ${ZIP_INCLUDE_DIR})
 
 # Loops over lanes vectorise only where float operations may be computed on both sides of a choice.

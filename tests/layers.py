@@ -38,6 +38,7 @@ LAYERS = [
     "sim/timing/",
     "sim/run/",
     "sim/analyse/",
+    "sim/driver/",
     "sim/api/",
     "tools/gpusim/options/",
     "tools/gpusim/report/",

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
 
 #include "isa/ir/modifiers.hpp"
 
@@ -19,6 +21,8 @@ inline constexpr std::uint64_t kBufferBase = 0x0000'0100'0000'0000;
 struct SymbolBases {
   std::uint64_t functions = kFunctionBase;
   std::uint64_t variables = kGlobalVariableBase;
+  // Global variables that memory already points to, or that other builds share, keep these addresses.
+  std::map<std::string, std::uint64_t, std::less<>> pinned;
 };
 
 // Each 32-bit space appears in a window of 4 GiB; the low word of a generic address in it is the address in that space.

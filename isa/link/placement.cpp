@@ -41,7 +41,7 @@ void place_symbols(Program& program, const SymbolBases& bases) {
   if (!program.is_placed) add_call_table(program);
   for (std::uint32_t index = 0; index < program.functions.size(); ++index)
     program.functions[index].address = bases.functions + index * kFunctionStride;
-  lay_out_module_variables(program, bases.variables);
+  lay_out_module_variables(program, bases);
   program.is_placed = true;
 }
 

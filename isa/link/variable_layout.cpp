@@ -34,11 +34,13 @@ void require_room(const Program& program, const Function* user, const Variable& 
                   name_of(last.space), user == nullptr ? "" : " of '" + plain_name(user->name) + "'", bytes, limit));
 }
 
-void place_module_variables(Program& program, const Function* user, std::uint64_t global) {
-  std::uint64_t constant = 0;
+void place_module_variables(Program& program, const Function* user, const SymbolBases& bases) {
+  std::uint64_t global = bases.variables, constant = 0;
   for (Variable& variable : program.variables) {
     if (variable.is_extern) continue;
-    if (variable.space == Space::Global) append(variable, global, kGlobalAlignment);
+    const auto pinned = bases.pinned.find(variable.name);
+    if (variable.space == Space::Global && pinned != bases.pinned.end()) variable.address = pinned->second;
+    if (variable.space == Space::Global && pinned == bases.pinned.end()) append(variable, global, kGlobalAlignment);
     if (variable.space == Space::Constant) append(variable, constant);
     require_room(program, user, variable, global - kGlobalVariableBase, kBufferBase - kGlobalVariableBase);
     require_room(program, user, variable, constant, kConstantBytes);
@@ -91,14 +93,14 @@ Operand local_address(Function& function, std::uint64_t offset, Width width, Sou
 
 }  // namespace
 
-void lay_out_module_variables(Program& program, std::uint64_t base) {
-  place_module_variables(program, nullptr, base);
+void lay_out_module_variables(Program& program, const SymbolBases& bases) {
+  place_module_variables(program, nullptr, bases);
   for (Variable& variable : program.variables) relocate(program, variable);
 }
 
 void lay_out_variables(Program& program) {
   Function& kernel = program.functions[0];
-  if (!program.is_placed) place_module_variables(program, &kernel, kGlobalVariableBase);
+  if (!program.is_placed) place_module_variables(program, &kernel, {});
   place_shared_variables(program, kernel);
   for (Variable& variable : program.variables) {
     relocate(program, variable);

@@ -185,13 +185,14 @@ class BufferPlanner {
   void plan_texture() {
     constexpr Range kLength{1, 1 << 28};
     isa::DataSpec::Texture given = std::exchange(spec_.texture, {});
+    const isa::TextureAddressing addressing = given.address.value_or(isa::TextureAddressing::Clamp);
     isa::TextureShape shape{
         .channels = 1U << static_cast<int>(given.channels.value_or(isa::TextureChannels::One)),
         .linear_filter = given.filter.value_or(isa::TextureFilter::Nearest) == isa::TextureFilter::Linear,
         .normalized_coordinates =
             given.coordinates.value_or(isa::TextureCoordinates::Texels) == isa::TextureCoordinates::Normalized,
         .integers_as_floats = given.read.value_or(isa::TextureRead::Element) == isa::TextureRead::Normalized,
-        .addressing = given.address.value_or(isa::TextureAddressing::Clamp)};
+        .addressing = {addressing, addressing, addressing}};
     shape.size.y = take_integer("texture.height", given.height, 1, kLength);
     shape.size.z = take_integer("texture.depth", given.depth, 1, kLength);
     const WideInt per_column = WideInt{shape.channels} * shape.size.y * shape.size.z;

@@ -80,12 +80,16 @@ void require_hoppers_units(const isa::Program& program, const isa::Target& targe
 Build import_build(const Arch& arch, const Input& input, const Cap& cap) {
   const std::shared_ptr<const std::string> recording = recording_of(arch, input, cap);
   const std::string& file = recording == input.vendor.built ? input.vendor.built_file : input.program.files[0];
-  const isa::sass::Disassembly module = isa::sass::parse_disassembly(*recording, file);
+  const std::shared_ptr<const isa::sass::Disassembly> parsed =
+      recording == input.vendor.built && input.vendor.parsed
+          ? input.vendor.parsed
+          : std::make_shared<const isa::sass::Disassembly>(isa::sass::parse_disassembly(*recording, file));
+  const isa::sass::Disassembly& module = *parsed;
   if (!runs_on(module.sm, sm_number(arch.machine_code).value_or(0))) {
     throw InputError(fmt::format("{} is code for sm_{}{}, which does not run on {} ({})", file, module.sm,
                                  module.is_specific ? "a" : "", arch.target.name, arch.machine_code));
   }
-  isa::ImportedKernel kernel = isa::sass::import_kernel(module, input.launch.kernel);
+  isa::ImportedKernel kernel = isa::sass::import_kernel(module, input.launch.kernel, input.vendor.bases);
   require_hoppers_units(kernel.program, arch.target);
   note_launch_offsets(choose_kernel(input.program, input.launch.kernel), kernel.program);
   const Provenance made = provenance_of(*recording);

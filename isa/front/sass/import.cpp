@@ -11,7 +11,6 @@
 #include "isa/front/sass/group_waits.hpp"
 #include "isa/front/sass/translate.hpp"
 #include "isa/front/sass/warpgroups.hpp"
-#include "isa/ir/address_space.hpp"
 #include "isa/support/rounding.hpp"
 
 namespace gpusim::isa::sass {
@@ -73,8 +72,8 @@ bool has_frames_of_callees(const Listing& listing, const Attributes& attributes)
 
 }  // namespace
 
-Program declare_kernels(const Disassembly& module) {
-  Program program{.variables = Layout(module).variables(), .files = {module.files[0]}};
+Program declare_kernels(const Disassembly& module, const SymbolBases& bases) {
+  Program program{.variables = Layout(module, bases).variables(), .files = {module.files[0]}};
   for (const auto& [name, symbol] : module.symbols) {
     if (!symbol.is_kernel || !symbol.section) continue;
     Function& kernel = program.functions.emplace_back(declare_kernel(name, attributes_of(module, name)));
@@ -83,13 +82,13 @@ Program declare_kernels(const Disassembly& module) {
   return program;
 }
 
-ImportedKernel import_kernel(const Disassembly& module, const std::string& name) {
+ImportedKernel import_kernel(const Disassembly& module, const std::string& name, const SymbolBases& bases) {
   constexpr std::uint32_t kStackAlignment = 16;
   if (module.sm < kOldestTarget || module.sm > kNewestTarget) {
     throw InputError(fmt::format("{}: gpusim runs machine code for sm_{} to sm_{}, not for sm_{}", module.files[0],
                                  kOldestTarget, kNewestTarget, module.sm));
   }
-  const Layout layout(module);
+  const Layout layout(module, bases);
   const Attributes attributes = attributes_of(module, name);
   ImportedKernel kernel{.registers = attributes.registers,
                         .shared_bytes = static_shared_of(module, name),

@@ -6,6 +6,7 @@
 
 #include "isa/front/sass/disassembly.hpp"
 #include "isa/front/vendor/imported_kernel.hpp"
+#include "isa/ir/address_space.hpp"
 #include "isa/ir/program.hpp"
 
 namespace gpusim::isa::sass {
@@ -14,9 +15,9 @@ inline constexpr int kOldestTarget = 70;
 inline constexpr int kNewestTarget = 90;
 
 // The kernels, with their parameters and no code, and the variables: what a launch is checked against.
-Program declare_kernels(const Disassembly& module);
+Program declare_kernels(const Disassembly& module, const SymbolBases& bases = {});
 
 // Throws InputError, which names any instruction that gpusim does not know.
-ImportedKernel import_kernel(const Disassembly& module, const std::string& kernel);
+ImportedKernel import_kernel(const Disassembly& module, const std::string& kernel, const SymbolBases& bases = {});
 
 }  // namespace gpusim::isa::sass

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "isa/ir/address_space.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/rounding.hpp"
 
@@ -17,14 +16,15 @@ constexpr std::uint64_t kVariableAlignment = 256;
 
 }  // namespace
 
-Layout::Layout(const Disassembly& module) : module_(module), end_of_globals_(kGlobalVariableBase) {
-  std::uint64_t code_end = kFunctionBase;
+Layout::Layout(const Disassembly& module, const SymbolBases& bases)
+    : module_(module), end_of_globals_(bases.variables) {
+  std::uint64_t code_end = bases.functions;
   for (std::size_t index = 0; index < module.sections.size(); ++index) {
     const Section& section = module.sections[index];
     starts_.push_back(section.code.empty() ? 0 : code_end);
     if (!section.code.empty()) code_end += round_up(section.size, kCodeAlignment);
-    if (section.name.starts_with(".nv.global")) place_variables(index, Space::Global);
-    if (section.name == ".nv.constant3") place_variables(index, Space::Constant);
+    if (section.name.starts_with(".nv.global")) place_variables(index, Space::Global, bases);
+    if (section.name == ".nv.constant3") place_variables(index, Space::Constant, bases);
   }
   for (const auto& [name, symbol] : module.symbols) {
     if (!symbol.section) undefined_[name] = code_end += kCodeAlignment;
@@ -40,7 +40,7 @@ Layout::Layout(const Disassembly& module) : module_(module), end_of_globals_(kGl
 }
 
 // Each global variable stands alone, so that an overrun is a fault.
-void Layout::place_variables(std::size_t section, Space space) {
+void Layout::place_variables(std::size_t section, Space space, const SymbolBases& bases) {
   for (const auto& [name, symbol] : module_.symbols) {
     if (symbol.section != section || !symbol.is_object || variable_at_.contains({section, symbol.offset})) continue;
     const std::uint64_t bytes = evaluate_offsets(module_, symbol.size);
@@ -48,11 +48,13 @@ void Layout::place_variables(std::size_t section, Space space) {
       throw InputError(fmt::format("{}: '{}' does not fit in its section", module_.files[0], name));
     if (bytes == 0) continue;
     variable_at_[{section, symbol.offset}] = variables_.size();
-    variables_.push_back({.name = name,
-                          .space = space,
-                          .bytes = bytes,
-                          .address = space == Space::Global ? end_of_globals_ : symbol.offset});
-    if (space == Space::Global) end_of_globals_ += round_up(bytes, kVariableAlignment);
+    Variable& variable =
+        variables_.emplace_back(Variable{.name = name, .space = space, .bytes = bytes, .address = symbol.offset});
+    if (space != Space::Global) continue;
+    const auto pinned = bases.pinned.find(name);
+    variable.address = pinned != bases.pinned.end()
+                           ? pinned->second
+                           : std::exchange(end_of_globals_, end_of_globals_ + round_up(bytes, kVariableAlignment));
   }
 }
 

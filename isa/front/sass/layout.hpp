@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "isa/front/sass/disassembly.hpp"
+#include "isa/ir/address_space.hpp"
 #include "isa/ir/program.hpp"
 
 namespace gpusim::isa::sass {
@@ -16,7 +17,7 @@ namespace gpusim::isa::sass {
 class Layout {
  public:
   // The module must outlive it. Throws InputError.
-  explicit Layout(const Disassembly& module);
+  Layout(const Disassembly& module, const SymbolBases& bases);
 
   const Disassembly& module() const { return module_; }
   // Those in global memory, and the user's in constant memory.
@@ -32,7 +33,7 @@ class Layout {
   std::optional<std::string> undefined_at(std::uint64_t address) const;
 
  private:
-  void place_variables(std::size_t section, Space space);
+  void place_variables(std::size_t section, Space space, const SymbolBases& bases);
   std::uint64_t address_of(std::string_view name, bool is_generic) const;
 
   const Disassembly& module_;

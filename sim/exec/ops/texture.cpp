@@ -55,7 +55,8 @@ class Sampler {
 
   Channels fetch(const std::array<Word, 3>& coordinates, MemoryAccess& access, int lane) const {
     std::array<Span, 3> spans;
-    for (int axis = 0; axis < dimensions_; ++axis) spans[axis] = span_of(coordinates[axis], sizes_[axis]);
+    for (int axis = 0; axis < dimensions_; ++axis)
+      spans[axis] = span_of(coordinates[axis], sizes_[axis], shape_.addressing[axis]);
     std::array<float, 4> sums{};
     for (Word corner = 0; corner < texel_count(); ++corner) {
       Texel texel{};
@@ -68,7 +69,7 @@ class Sampler {
         weight *= side != 0 ? spans[axis].weight : 1 - spans[axis].weight;
       }
       access.texels[corner][lane] = tiled_address(texel);
-      const Channels channels = inside ? read(texel) : Channels{};
+      const Channels channels = inside ? read(texel) : shape_.border;
       if (!filters_) return channels;
       for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * std::bit_cast<float>(channels[i]);
     }
@@ -76,7 +77,7 @@ class Sampler {
   }
 
  private:
-  Span span_of(Word coordinate, int size) const {
+  Span span_of(Word coordinate, int size, isa::TextureAddressing addressing) const {
     constexpr float kFarthest = 1 << 30;
     Span span;
     int first = static_cast<int>(coordinate);
@@ -90,16 +91,16 @@ class Sampler {
     for (int side = 0; side < (filters_ ? 2 : 1); ++side) {
       const int index = first + side;
       const bool outside = index < 0 || index >= size;
-      span.index[side] = outside ? brought_inside(index, size) : index;
-      span.inside[side] = !outside || !(integer_coordinates_ || shape_.addressing == isa::TextureAddressing::Border);
+      span.index[side] = outside ? brought_inside(index, size, addressing) : index;
+      span.inside[side] = !outside || !(integer_coordinates_ || addressing == isa::TextureAddressing::Border);
     }
     return span;
   }
 
-  int brought_inside(int index, int size) const {
+  static int brought_inside(int index, int size, isa::TextureAddressing addressing) {
     const auto wrapped = [&](std::int64_t period) { return static_cast<int>((index % period + period) % period); };
-    if (shape_.addressing == isa::TextureAddressing::Wrap) return wrapped(size);
-    if (shape_.addressing != isa::TextureAddressing::Mirror) return std::clamp(index, 0, size - 1);
+    if (addressing == isa::TextureAddressing::Wrap) return wrapped(size);
+    if (addressing != isa::TextureAddressing::Mirror) return std::clamp(index, 0, size - 1);
     const int folded = wrapped(std::int64_t{2} * size);
     return folded < size ? folded : 2 * size - 1 - folded;
   }

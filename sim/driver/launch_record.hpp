@@ -1,0 +1,38 @@
+// One launch of a user's program, with all that it takes to run it again.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "isa/ir/program.hpp"
+#include "sim/device/context.hpp"
+#include "sim/input/input.hpp"
+
+namespace gpusim::sim {
+
+// A module as the program registered it.
+struct ModuleImage {
+  std::filesystem::path file;       // the executable or library
+  std::string code;                 // a fatbin, or a bundle of AMD's code objects
+  std::vector<std::string> linked;  // after separate compilation, the fatbin of each file
+};
+
+// One of a module's variables, and where the context has it: in global memory, whatever its own space.
+struct PlacedVariable {
+  isa::Variable variable;
+  std::uint64_t address = 0;
+};
+
+struct LaunchRecord {
+  std::shared_ptr<const ModuleImage> image;
+  // The module, from its PTX where it has that. `launch` has the kernel and the shape, and no arguments.
+  Input input;
+  std::vector<std::vector<std::uint8_t>> arguments;  // by parameter
+  Context memory;                                    // as the launch found it
+  std::vector<PlacedVariable> variables;
+  std::vector<std::uint64_t> touched;  // the address of each buffer that it read or wrote
+};
+
+}  // namespace gpusim::sim
