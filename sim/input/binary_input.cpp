@@ -135,8 +135,8 @@ bool is_recording(const fs::path& file) { return ends_in(file, {".sass"}); }
 
 }  // namespace
 
-isa::Program declare_amdgcn(std::string_view assembly, const std::string& name) {
-  const AmdgcnModule module(assembly, name);
+isa::Program declare_amdgcn(std::string_view assembly, const std::string& name, const isa::SymbolBases& bases) {
+  const AmdgcnModule module(assembly, name, bases);
   return isa::amdgcn::declare_kernels(module.assembly, module.kernels);
 }
 

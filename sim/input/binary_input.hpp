@@ -12,7 +12,7 @@
 namespace gpusim::sim {
 
 // The kernels of that assembly, with no code. Throws InputError.
-isa::Program declare_amdgcn(std::string_view assembly, const std::string& name);
+isa::Program declare_amdgcn(std::string_view assembly, const std::string& name, const isa::SymbolBases& bases = {});
 
 bool is_machine_code(const std::filesystem::path& file);
 

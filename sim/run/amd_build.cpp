@@ -77,7 +77,7 @@ Build build_for_amd(const Arch& arch, const Input& input, std::optional<int> bud
   const std::string file =
       vendor.built && !budget ? vendor.built_file
                               : (vendor.source ? vendor.source->file.string() : vendor.llvm_ir_file) + " (as assembly)";
-  const AmdgcnModule module(made.assembly, file);
+  const AmdgcnModule module(made.assembly, file, vendor.bases);
   const KernelMetadata& kernel = find_kernel(module, input);
   if (module.assembly.processor != arch.machine_code || std::cmp_not_equal(kernel.lanes, arch.target.wave_size)) {
     throw InputError(fmt::format("{} is code for {} with {} lanes, which does not run on {} ({}, {} lanes)", file,

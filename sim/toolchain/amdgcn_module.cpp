@@ -74,8 +74,8 @@ class MetadataReader {
 
 }  // namespace
 
-AmdgcnModule::AmdgcnModule(std::string_view text, const std::string& file)
-    : assembly(isa::amdgcn::parse_assembly(text, file)) {
+AmdgcnModule::AmdgcnModule(std::string_view text, const std::string& file, const isa::SymbolBases& bases)
+    : assembly(isa::amdgcn::parse_assembly(text, file, bases)) {
   if (assembly.metadata.empty())
     throw InputError(fmt::format(
         "{}: there is no .amdgpu_metadata, which gives the kernels and their arguments; is the file cut short?", file));

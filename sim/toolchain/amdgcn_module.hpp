@@ -12,7 +12,7 @@ namespace gpusim::sim {
 
 struct AmdgcnModule {
   // Throws InputError.
-  AmdgcnModule(std::string_view text, const std::string& file);
+  AmdgcnModule(std::string_view text, const std::string& file, const isa::SymbolBases& bases = {});
 
   // Such as 22.1.8, or empty.
   std::string compiler_version() const;

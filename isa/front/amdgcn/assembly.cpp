@@ -9,7 +9,6 @@
 
 #include "isa/front/amdgcn/statement.hpp"
 #include "isa/front/library_files.hpp"
-#include "isa/ir/address_space.hpp"
 #include "isa/support/numbers.hpp"
 #include "isa/support/rounding.hpp"
 #include "isa/support/words.hpp"
@@ -75,7 +74,8 @@ std::size_t start_of_comment(std::string_view line) {
 
 class AssemblyParser {
  public:
-  AssemblyParser(std::string_view text, const std::string& file) : text_(text), assembly_{.files = {file}} {}
+  AssemblyParser(std::string_view text, const std::string& file, const SymbolBases& bases)
+      : text_(text), bases_(bases), assembly_{.files = {file}} {}
 
   Assembly run() && {
     for (std::string_view rest = text_; !rest.empty();) {
@@ -100,6 +100,7 @@ class AssemblyParser {
     for (const auto& [alias, original] : aliases_) {
       if (assembly_.symbols.contains(original)) assembly_.symbols.emplace(alias, assembly_.symbols[original]);
     }
+    std::ranges::stable_sort(assembly_.variables, {}, &Variable::address);
     return std::move(assembly_);
   }
 
@@ -197,7 +198,7 @@ class AssemblyParser {
     } else if (name == ".size") {
       finish_variable();
     } else if (name == ".org") {
-      place_next(kGlobalVariableBase + count_of(rest, UINT32_MAX));
+      place_next(bases_.variables + count_of(rest, UINT32_MAX));
     } else if (name == ".set" && items.size() == 2) {
       aliases_.emplace(trimmed(items[0]), trimmed(items[1]));
     } else if (name == ".file") {
@@ -220,6 +221,7 @@ class AssemblyParser {
                                                         std::max<std::uint64_t>(assembly_.variables.back().bytes, 1);
     if (goes_back) refuse("addresses must rise");
     (in_code_ ? address_ : next_variable_) = address;
+    gives_addresses_ = true;
     if (!location_) location_ = SourceLocation();
   }
 
@@ -297,25 +299,27 @@ class AssemblyParser {
 
   void begin_variable(const std::string& name) {
     finish_variable();
-    variable_ = {.name = name, .address = next_variable_};
-    assembly_.symbols[name] = next_variable_;
+    const auto pinned = gives_addresses_ ? bases_.pinned.end() : bases_.pinned.find(name);
+    variable_ = {.name = name, .address = pinned == bases_.pinned.end() ? next_variable_ : pinned->second};
+    assembly_.symbols[name] = variable_->address;
   }
 
   // Each stands alone, so that an overrun is a fault.
   void finish_variable() {
     if (!variable_) return;
-    next_variable_ += round_up(variable_->bytes + 1, kVariableAlignment);
+    if (variable_->address == next_variable_) next_variable_ += round_up(variable_->bytes + 1, kVariableAlignment);
     assembly_.variables.push_back(std::move(*variable_));
     variable_.reset();
   }
 
   std::string_view text_;
+  const SymbolBases& bases_;
   Assembly assembly_;
   std::uint32_t line_number_ = 0;
-  bool in_code_ = true, in_metadata_ = false, in_descriptor_ = false;
+  bool in_code_ = true, in_metadata_ = false, in_descriptor_ = false, gives_addresses_ = false;
   Descriptor* descriptor_ = nullptr;  // the latest
   std::optional<Variable> variable_;
-  std::uint64_t address_ = kFunctionBase, function_ = kFunctionBase, next_variable_ = kGlobalVariableBase;
+  std::uint64_t address_ = bases_.functions, function_ = bases_.functions, next_variable_ = bases_.variables;
   std::uint64_t initial_bytes_ = 0;
   std::optional<SourceLocation> location_;
   std::optional<SourceLocation> own_line_;  // the function's latest outside a library
@@ -352,6 +356,32 @@ struct Expression {
   bool is_relative = false, is_high = false;
 };
 
+const Variable* first_misplaced(const Assembly& assembly, const SymbolBases& bases) {
+  const auto found = std::ranges::find_if(assembly.variables, [&](const Variable& variable) {
+    const auto pinned = bases.pinned.find(variable.name);
+    return pinned != bases.pinned.end() && pinned->second != variable.address;
+  });
+  return found == assembly.variables.end() ? nullptr : &*found;
+}
+
+// A reference to a symbol that is not defined stays zero, and a kernel that reaches its variable is refused.
+void fill_references(Assembly& assembly) {
+  for (Variable& variable : assembly.variables) {
+    const auto [first, end] = assembly.references.equal_range(variable.address);
+    for (auto entry = first; entry != end; ++entry) {
+      const Reference& reference = entry->second;
+      if (reference.offset + reference.bytes > variable.initial.size()) continue;
+      try {
+        const std::uint64_t value = assembly.evaluate(reference.expression, variable.address + reference.offset);
+        for (int byte = 0; byte < reference.bytes; ++byte)
+          variable.initial[reference.offset + byte] = value >> 8 * byte & 0xFF;
+      } catch (const Unknown&) {
+        continue;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::uint32_t Descriptor::count(std::string_view field, std::uint32_t by_default) const {
@@ -371,6 +401,20 @@ std::uint64_t Assembly::evaluate(std::string_view expression, std::uint64_t plac
   return parts.is_high ? value >> 32 : value;
 }
 
-Assembly parse_assembly(std::string_view text, const std::string& file) { return AssemblyParser(text, file).run(); }
+Assembly parse_assembly(std::string_view text, const std::string& file, const SymbolBases& bases) {
+  Assembly assembly = AssemblyParser(text, file, bases).run();
+  if (const Variable* variable = first_misplaced(assembly, bases)) {
+    SymbolBases moved = bases;
+    moved.variables += bases.pinned.at(variable->name) - variable->address;
+    assembly = AssemblyParser(text, file, moved).run();
+  }
+  if (const Variable* variable = first_misplaced(assembly, bases)) {
+    throw InputError(
+        fmt::format("{}: this code object cannot have '{}' at {:#x}, where the launch has it; give its source", file,
+                    variable->name, bases.pinned.at(variable->name)));
+  }
+  fill_references(assembly);
+  return assembly;
+}
 
 }  // namespace gpusim::isa::amdgcn

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "isa/ir/address_space.hpp"
 #include "isa/ir/program.hpp"
 
 namespace gpusim::isa::amdgcn {
@@ -37,11 +38,11 @@ struct Descriptor {
 };
 
 struct Assembly {
-  std::vector<std::string> files;  // the first is the one that was read
-  std::string processor;           // such as gfx90a
-  std::string producer;            // the first .ident
-  std::vector<CodeLine> code;      // by address
-  std::vector<Variable> variables;
+  std::vector<std::string> files;                      // the first is the one that was read
+  std::string processor;                               // such as gfx90a
+  std::string producer;                                // the first .ident
+  std::vector<CodeLine> code;                          // by address
+  std::vector<Variable> variables;                     // by address
   std::multimap<std::uint64_t, Reference> references;  // by the address of their variable
   std::map<std::string, std::uint64_t, std::less<>> symbols;
   std::map<std::string, Descriptor> kernels;
@@ -53,7 +54,8 @@ struct Assembly {
   std::uint64_t evaluate(std::string_view expression, std::uint64_t place) const;
 };
 
-// Throws InputError.
-Assembly parse_assembly(std::string_view text, const std::string& file);
+// A code object finds its data by their distance from its code, so it moves as a whole: to `bases.variables`, or to
+// where its pinned variables need it. Throws InputError.
+Assembly parse_assembly(std::string_view text, const std::string& file, const SymbolBases& bases = {});
 
 }  // namespace gpusim::isa::amdgcn

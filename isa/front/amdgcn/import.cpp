@@ -117,7 +117,7 @@ ImportedKernel import_kernel(const Assembly& assembly, const KernelMetadata& ker
                         .recursive = kernel.has_dynamic_stack};
   add_blocks(std::move(code.listing), function);
   imported.program = {.functions = {std::move(function)},
-                      .variables = std::move(code.variables),
+                      .variables = assembly.variables,
                       .files = assembly.files,
                       .allocated = AllocationStamp(),
                       .is_placed = true,

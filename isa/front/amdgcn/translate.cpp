@@ -57,10 +57,7 @@ void apply_rule(Translation& in, Statement statement) {
 class KernelTranslator {
  public:
   KernelTranslator(const Assembly& assembly, const KernelMetadata& kernel)
-      : assembly_(assembly),
-        kernel_(kernel),
-        mode_(initial_mode(assembly, kernel)),
-        result_{.variables = assembly.variables} {}
+      : assembly_(assembly), kernel_(kernel), mode_(initial_mode(assembly, kernel)) {}
 
   TranslatedKernel run() && {
     const std::size_t entry = find_entry();
@@ -155,16 +152,14 @@ class KernelTranslator {
       address = waiting.back();
       waiting.pop_back();
       if (const std::optional<std::size_t> index = index_at(address)) pending_.push_back(*index);
-      const auto after = std::ranges::upper_bound(result_.variables, address, {}, &Variable::address);
-      if (after == result_.variables.begin()) continue;
-      Variable& variable = *std::prev(after);
-      if (address - variable.address >= variable.bytes || !filled_.insert(variable.address).second) continue;
+      const auto after = std::ranges::upper_bound(assembly_.variables, address, {}, &Variable::address);
+      if (after == assembly_.variables.begin()) continue;
+      const Variable& variable = *std::prev(after);
+      if (address - variable.address >= variable.bytes || !followed_.insert(variable.address).second) continue;
       const auto [first, end] = assembly_.references.equal_range(variable.address);
       for (auto entry = first; entry != end; ++entry) {
         const Reference& reference = entry->second;
         const std::uint64_t value = assembly_.evaluate(reference.expression, variable.address + reference.offset);
-        for (int byte = 0; byte < reference.bytes; ++byte)
-          variable.initial[reference.offset + byte] = value >> 8 * byte & 0xFF;
         waiting.insert(waiting.end(), {assembly_.subject_of(reference.expression), value});
       }
     }
@@ -230,7 +225,7 @@ class KernelTranslator {
   std::vector<std::optional<std::uint64_t>> targets_;  // beside the listing
   std::set<std::size_t> reached_;
   std::vector<std::size_t> pending_;
-  std::set<std::uint64_t> filled_;  // the variables whose references are resolved
+  std::set<std::uint64_t> followed_;  // the variables whose references are reached
   UnknownForms unknown_;
   SourceLocation users_line_;  // the latest outside a library
 };

@@ -8,7 +8,6 @@ namespace gpusim::isa::amdgcn {
 
 struct TranslatedKernel {
   Listing listing;                    // after one entry that stands for the state which a wave starts with
-  std::vector<Variable> variables;    // with the addresses that those which it can reach hold
   std::vector<bool> is_marked_spill;  // beside `listing`
 };
 
