@@ -55,10 +55,18 @@ class InputError : public std::runtime_error {
   std::shared_ptr<const Diagnostic> diagnostic_;  // shared, since copying an exception must not throw
 };
 
+// What a GPU's runtime would tell apart.
+enum class FaultKind : std::uint8_t { Other, Address, Alignment, Assertion, Endless };
+
 // The simulated kernel went wrong (bad address, deadlock, limit reached): exit status 1.
 class KernelFault : public std::runtime_error {
  public:
-  explicit KernelFault(const std::string& message) : std::runtime_error(message) {}
+  explicit KernelFault(const std::string& message, FaultKind kind = FaultKind::Other)
+      : std::runtime_error(message), kind_(kind) {}
+  FaultKind kind() const { return kind_; }
+
+ private:
+  FaultKind kind_;
 };
 
 // One of gpusim's own checks failed, such as the verifier's.

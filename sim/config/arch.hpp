@@ -200,6 +200,9 @@ struct L3Config {
 };
 
 struct DramConfig {
+  // What a program is told of the GPU.
+  std::int64_t bytes = std::int64_t{16} << 30;
+  int bus_bits = 256;
   int channels = 1;
   Cycles latency;
   double gb_per_s = 0;
@@ -223,6 +226,12 @@ struct DramConfig {
   std::int64_t tlb_reach = 0;
   Cycles tlb_miss_latency;
   int tlb_page_bytes = 2 << 20;
+};
+
+// For a program's copies between the host and the GPU.
+struct HostLink {
+  double gb_per_s = 25;
+  double latency_us = 5;
 };
 
 struct WarpgroupTiming {
@@ -296,6 +305,7 @@ struct Arch {
   L2Config l2;
   L3Config l3;
   DramConfig dram;
+  HostLink host;
   WarpgroupTiming warpgroups;
   CopyEngineTiming copy_engine;
   MbarrierTiming mbarrier;

@@ -318,6 +318,12 @@ void read_chip_memory(FieldReader& in, Arch& arch) {
   in.integer("tlb_reach", arch.dram.tlb_reach, {0, std::int64_t{1} << 40});
   in.integer("tlb_miss_latency", arch.dram.tlb_miss_latency, kCycles);
   in.integer("tlb_page_bytes", arch.dram.tlb_page_bytes, {4 << 10, 1 << 30});
+  in.integer("bytes", arch.dram.bytes, {1 << 20, std::int64_t{1} << 44});
+  in.integer("bus_bits", arch.dram.bus_bits, {8, 1 << 20});
+
+  in.section("host.", Presence::Optional);
+  in.real("gb_per_s", arch.host.gb_per_s, 0.001, kMostRate);
+  in.real("latency_us", arch.host.latency_us, 0, kMostRate);
 }
 
 // So that `sms` can be changed alone, the list is cut or repeated to fit it.

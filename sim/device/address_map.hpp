@@ -1,6 +1,7 @@
 // Where allocations lie in global memory.
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 
@@ -22,9 +23,14 @@ constexpr std::uint32_t buffer_of(std::uint64_t address) {
   return static_cast<std::uint32_t>((address - isa::kBufferBase) >> kBufferSlotBits);
 }
 
+// A bit for each slot of the address space; those past the last share bits.
+using SlotSet = std::bitset<2048>;
+constexpr std::size_t bit_of_slot(std::uint64_t address) { return (address >> kBufferSlotBits) % SlotSet().size(); }
+
 // When every slot is taken, allocations are packed between the last slot and the first window of another space.
 inline constexpr std::uint64_t kArenaBase = slot_address(kBufferSlots);
 inline constexpr std::uint64_t kArenaEnd = isa::window_base(isa::Space::Shared);
+inline constexpr std::uint64_t kWindowsEnd = isa::window_base(isa::Space::Param) + (std::uint64_t{1} << 32);
 
 // A module's constant memory is kept in global memory from here, where the host can copy to it.
 inline constexpr std::uint64_t kConstantBankBase = isa::kGlobalVariableBase / 2;

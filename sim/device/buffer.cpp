@@ -1,5 +1,7 @@
 #include "sim/device/buffer.hpp"
 
+#include <algorithm>
+
 namespace gpusim::sim {
 
 Buffer::Buffer(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator)
@@ -34,12 +36,28 @@ void Buffer::use_huge_pages() {
   pages_->use_huge_pages();
 }
 
+void Buffer::share_with_host(int file, bool keeps_contents) {
+  replace_pages(std::make_shared<Pages>(bytes_, file, address_), keeps_contents);
+  is_shared_with_host_ = true;
+}
+
+void Buffer::detach() { replace_pages(std::make_shared<Pages>(bytes_, nullptr), true); }
+
+void Buffer::replace_pages(std::shared_ptr<Pages> pages, bool keeps_contents) {
+  if (keeps_contents) std::ranges::copy(pages_->range(0, bytes_), pages->data());
+  pages->mark_written();
+  pages_ = std::move(pages);
+  replaced_.reset();
+  readable_ = pages_.get();
+  writable_ = nullptr;
+}
+
 Pages& Buffer::unshare() {
   const std::scoped_lock lock(unsharing_);
   if (Pages* own = writable_) return *own;
   replaced_.reset();
   pages_->absorb_unshared_bases();
-  if (pages_.use_count() > 1) {
+  if (pages_.use_count() > 1 && !is_shared_with_host_) {
     replaced_ = pages_;
     pages_ = Pages::copy_of(replaced_);
     if (uses_huge_pages_) pages_->use_huge_pages();

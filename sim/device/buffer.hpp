@@ -52,8 +52,16 @@ class Buffer {
 
   void use_huge_pages();
 
+  // Moves the contents to the file's bytes at the buffer's address, which are zero. From then on it is written in
+  // place, so a copy sees those writes until it is detached.
+  void share_with_host(int file, bool keeps_contents);
+  bool is_shared_with_host() const { return is_shared_with_host_; }
+  // Gives a copy pages of its own, all filled.
+  void detach();
+
  private:
   Pages& unshare();
+  void replace_pages(std::shared_ptr<Pages> pages, bool keeps_contents);
 
   std::uint64_t address_;
   std::uint64_t bytes_;
@@ -64,6 +72,7 @@ class Buffer {
   BufferKind kind_;
   BufferInfo info_;
   bool uses_huge_pages_ = false;
+  bool is_shared_with_host_ = false;
   std::mutex unsharing_;
 };
 

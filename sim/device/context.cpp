@@ -58,6 +58,10 @@ std::uint64_t Context::allocate(BufferInfo info, Generator generator) {
   return memory_.allocate(BufferKind::Allocation, std::move(info), std::move(generator)).address();
 }
 
+void Context::allocate_at(std::uint64_t address, BufferInfo info, Generator generator) {
+  memory_.allocate_at(BufferKind::Allocation, std::move(info), address, std::move(generator));
+}
+
 void Context::free(std::uint64_t address) {
   if (!memory_.free(address))
     throw InputError(fmt::format("cannot free {:#x}: no allocation starts there, or it is free already", address));
@@ -94,11 +98,13 @@ ModuleId Context::place_and_load(isa::Program& program) {
 
 ModuleId Context::load(const isa::Program& program) {
   std::vector<std::uint8_t> constants = initial_constants(program);
-  const auto is_global = [](const isa::Variable& variable) {
-    return variable.space == isa::Space::Global && !variable.is_extern;
+  const auto is_new = [&](const isa::Variable& variable) {
+    if (variable.space != isa::Space::Global || variable.is_extern) return false;
+    const Buffer* there = memory_.find(variable.address);
+    return there == nullptr || there->address() != variable.address || there->info().name != variable.name;
   };
   for (const isa::Variable& variable : program.variables) {
-    if (is_global(variable) && !constant_bytes_.empty() && variable.address < next_bases_.variables) {
+    if (is_new(variable) && variable.bytes != 0 && !memory_.is_free(variable.address, variable.bytes)) {
       throw error_at(program, variable.location,
                      fmt::format("'{}' has the address {:#x}, which belongs to a module that was loaded before",
                                  plain_name(variable.name), variable.address));
@@ -110,7 +116,7 @@ ModuleId Context::load(const isa::Program& program) {
   memory_.place(BufferKind::ConstantBank, {.name = "constant memory", .count = constant_bytes_.back()},
                 constant_bank_of(module), starting_with(std::move(constants)));
   for (const isa::Variable& variable : program.variables) {
-    if (!is_global(variable)) continue;
+    if (!is_new(variable)) continue;
     memory_.place(BufferKind::Variable, {.name = variable.name, .count = variable.bytes}, variable.address,
                   starting_with(variable.initial));
   }
@@ -127,8 +133,19 @@ std::span<const std::uint8_t> Context::constants(ModuleId module) const {
 }
 
 Heap& Context::heap() {
-  if (!heap_) heap_.emplace(memory_.allocate(BufferKind::Heap, {.name = "the heap", .count = Heap::kBytes}).address());
+  if (!heap_)
+    heap_.emplace(memory_.allocate(BufferKind::Heap, {.name = "the heap", .count = heap_bytes_}).address(),
+                  heap_bytes_);
   return *heap_;
+}
+
+void Context::drop_heap() {
+  if (heap_) memory_.erase(*memory_.find(heap_->address()));
+  heap_.reset();
+}
+
+void Context::restore_heap(std::uint64_t address, Heap::Blocks taken) {
+  heap_.emplace(address, buffer_around(memory_, address, 1).bytes(), std::move(taken));
 }
 
 }  // namespace gpusim::sim

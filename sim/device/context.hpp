@@ -27,6 +27,7 @@ class Context {
 
   // The buffer is zero unless a generator is given. Returns its address.
   std::uint64_t allocate(BufferInfo info, Generator generator = {});
+  void allocate_at(std::uint64_t address, BufferInfo info, Generator generator = {});
   void free(std::uint64_t address);
 
   // Each range lies within one buffer or variable.
@@ -40,7 +41,8 @@ class Context {
   // Gives the symbols of a linked, virtual program addresses that no other module has, and creates its variables.
   // Every kernel that is then compiled from `program` shares them, and agrees on the addresses of functions.
   ModuleId place_and_load(isa::Program& program);
-  // The same for a program whose symbols have their addresses, as an allocated one's do.
+  // The same for a program whose symbols have their addresses, as an allocated one's do. A global variable that is
+  // there already, under that name, is shared.
   ModuleId load(const isa::Program& program);
   // Where the host finds one of a module's global or constant variables.
   static std::uint64_t address_of(ModuleId module, const isa::Variable& variable);
@@ -50,6 +52,11 @@ class Context {
   const DeviceMemory& memory() const { return memory_; }
   // Its memory is allocated by the first call.
   Heap& heap();
+  const std::optional<Heap>& heap_if_used() const { return heap_; }
+  void set_heap_bytes(std::uint64_t bytes) { heap_bytes_ = bytes; }
+  void drop_heap();
+  // The heap is the buffer at that address, with these blocks in use.
+  void restore_heap(std::uint64_t address, Heap::Blocks taken);
 
  private:
   Context(const Context&) = default;
@@ -58,6 +65,7 @@ class Context {
   std::vector<std::uint64_t> constant_bytes_;  // by module
   isa::SymbolBases next_bases_;
   std::optional<Heap> heap_;
+  std::uint64_t heap_bytes_ = Heap::kDefaultBytes;
 };
 
 }  // namespace gpusim::sim

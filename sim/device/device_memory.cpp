@@ -19,42 +19,88 @@ std::uint64_t allocation_alignment(std::uint64_t bytes) {
   return bytes >= kLarge ? kLarge : kSmall;
 }
 
+void require_allowed_size(const BufferInfo& info) {
+  if (info.count <= kMaxBufferBytes / bytes_of(info.type)) return;
+  throw InputError(fmt::format("cannot allocate {} x {}: a buffer holds at most {} GiB", info.count, name_of(info.type),
+                               kMaxBufferBytes >> 30));
+}
+
 }  // namespace
 
 DeviceMemory::DeviceMemory(const DeviceMemory& other)
-    : buffers_(other.buffers_), slots_(other.slots_), packed_(other.packed_), arena_end_(other.arena_end_) {
+    : buffers_(other.buffers_),
+      slots_(other.slots_),
+      textures_(other.textures_),
+      packed_(other.packed_),
+      arena_end_(other.arena_end_) {
   for (const Buffer*& slot : slots_) {
     if (slot != nullptr) slot = last_from(slot->address());
   }
 }
 
-Buffer& DeviceMemory::allocate(BufferKind kind, BufferInfo info, Generator generator) {
-  if (info.count > kMaxBufferBytes / bytes_of(info.type)) {
-    throw InputError(fmt::format("cannot allocate {} x {}: a buffer holds at most {} GiB", info.count,
-                                 name_of(info.type), kMaxBufferBytes >> 30));
+Buffer& DeviceMemory::allocate(BufferKind kind, BufferInfo info, Generator generator, std::uint64_t least_alignment) {
+  require_allowed_size(info);
+  const std::size_t slot = first_free_slot();
+  const std::uint64_t alignment = std::max(allocation_alignment(info.bytes()), least_alignment);
+  const std::uint64_t address = slot == kBufferSlots ? address_in_arena(info.bytes(), alignment)
+                                : kind == BufferKind::Heap
+                                    ? slot_address(slot)
+                                    : slot_address(slot) + offset_in_slot(info.bytes(), alignment);
+  return add(kind, std::move(info), address, std::move(generator));
+}
+
+Buffer& DeviceMemory::allocate_at(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator) {
+  constexpr std::uint64_t kEnd = std::uint64_t{1} << 47;  // of a host's address space
+  require_allowed_size(info);
+  const bool meets_windows = address + info.bytes() > kArenaEnd && address < kWindowsEnd;
+  if (address < isa::kBufferBase || address >= kEnd || meets_windows) {
+    throw InputError(fmt::format("no buffer can lie at {:#x}; they lie from {:#x} to {:#x}, and from {:#x} to {:#x}",
+                                 address, isa::kBufferBase, kArenaEnd, kWindowsEnd, kEnd));
   }
-  const std::size_t slot = std::ranges::find(slots_, nullptr) - slots_.begin();
-  const std::uint64_t address = slot == kBufferSlots       ? address_in_arena(info.bytes())
-                                : kind == BufferKind::Heap ? slot_address(slot)
-                                                           : slot_address(slot) + offset_in_slot(info.bytes());
+  if (!is_free(address, info.bytes()))
+    throw InputError(
+        fmt::format("the {} bytes of '{}' at {:#x} overlap another buffer", info.bytes(), info.name, address));
+  return add(kind, std::move(info), address, std::move(generator));
+}
+
+bool DeviceMemory::is_free(std::uint64_t address, std::uint64_t bytes) const {
+  const Buffer* last = last_from(address + std::max<std::uint64_t>(bytes, 1) - 1);
+  return last == nullptr || (last->address() < address && last->address() + last->bytes() <= address);
+}
+
+// A buffer whose address was chosen elsewhere may lie in a slot that it does not own.
+std::size_t DeviceMemory::first_free_slot() const {
+  std::size_t slot = 0;
+  while (slot < kBufferSlots && ((slot < slots_.size() && slots_[slot] != nullptr) ||
+                                 !is_free(slot_address(slot), std::uint64_t{1} << kBufferSlotBits)))
+    ++slot;
+  return slot;
+}
+
+Buffer& DeviceMemory::add(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator) {
   Buffer& buffer = place(kind, std::move(info), address, std::move(generator));
-  if (slot == kBufferSlots) return buffer;
-  slots_.resize(std::max(slots_.size(), slot + 1));
-  slots_[slot] = &buffer;
+  if (const std::optional<isa::TextureShape>& shape = buffer.info().texture) {
+    Texture texture{.texels = address, .channel = buffer.info().type, .shape = *shape};
+    texture.pitch = std::uint64_t{shape->size.x} * texture.texel_bytes();
+    add_texture(address, texture);
+  }
+  if (const std::size_t slot = buffer_of(address); slot < kBufferSlots) {
+    slots_.resize(std::max(slots_.size(), slot + 1));
+    if (slots_[slot] == nullptr) slots_[slot] = &buffer;
+  }
   return buffer;
 }
 
 // The low 32 bits of the addresses follow one another, as if the allocations were packed.
-std::uint64_t DeviceMemory::offset_in_slot(std::uint64_t bytes) {
-  const std::uint64_t offset = round_up(packed_, allocation_alignment(bytes)) % (std::uint64_t{1} << 32);
+std::uint64_t DeviceMemory::offset_in_slot(std::uint64_t bytes, std::uint64_t alignment) {
+  const std::uint64_t offset = round_up(packed_, alignment) % (std::uint64_t{1} << 32);
   packed_ = offset + bytes;
   return offset;
 }
 
 // The first gap after the last allocation, so that a freed address stays invalid for as long as it can.
-std::uint64_t DeviceMemory::address_in_arena(std::uint64_t bytes) {
+std::uint64_t DeviceMemory::address_in_arena(std::uint64_t bytes, std::uint64_t alignment) {
   // A byte stays free after each allocation, so that running off its end is a fault.
-  const std::uint64_t alignment = allocation_alignment(bytes);
   for (const std::uint64_t from : {arena_end_, kArenaBase}) {
     std::uint64_t address = round_up(from, alignment);
     for (auto next = buffers_.lower_bound(from); next != buffers_.end() && next->first <= address + bytes; ++next)
@@ -81,9 +127,15 @@ Buffer& DeviceMemory::place(BufferKind kind, BufferInfo info, std::uint64_t addr
 bool DeviceMemory::free(std::uint64_t address) {
   const auto found = buffers_.find(address);
   if (found == buffers_.end() || found->second.kind() != BufferKind::Allocation) return false;
-  if (buffer_of(address) < slots_.size()) slots_[buffer_of(address)] = nullptr;
-  buffers_.erase(found);
+  erase(found->second);
   return true;
+}
+
+void DeviceMemory::erase(const Buffer& buffer) {
+  const std::size_t slot = buffer_of(buffer.address());
+  if (slot < slots_.size() && slots_[slot] == &buffer) slots_[slot] = nullptr;
+  buffers_.erase(std::find_if(buffers_.lower_bound(buffer.address()), buffers_.end(),
+                              [&](const auto& entry) { return &entry.second == &buffer; }));
 }
 
 const Buffer* DeviceMemory::last_from(std::uint64_t address) const {
@@ -101,12 +153,13 @@ std::vector<const Buffer*> DeviceMemory::named_buffers() const {
   return named;
 }
 
-const Buffer* DeviceMemory::find_texture(std::uint64_t handle) const {
-  if (handle >> 32 != 0) return find(handle);
-  const auto found = std::ranges::find_if(slots_, [&](const Buffer* buffer) {
-    return buffer != nullptr && buffer->info().texture && static_cast<std::uint32_t>(buffer->address()) == handle;
-  });
-  return found == slots_.end() ? nullptr : *found;
+void DeviceMemory::add_texture(std::uint64_t handle, const Texture& texture) {
+  textures_[static_cast<std::uint32_t>(handle)] = texture;
+}
+
+const Texture* DeviceMemory::find_texture(std::uint64_t handle) const {
+  const auto found = textures_.find(static_cast<std::uint32_t>(handle));
+  return found == textures_.end() ? nullptr : &found->second;
 }
 
 std::string DeviceMemory::describe_nearest(std::uint64_t address) const {

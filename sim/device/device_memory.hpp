@@ -10,6 +10,7 @@
 
 #include "sim/device/address_map.hpp"
 #include "sim/device/buffer.hpp"
+#include "sim/device/texture.hpp"
 
 namespace gpusim::sim {
 
@@ -22,21 +23,34 @@ class DeviceMemory {
   DeviceMemory& operator=(DeviceMemory&&) = default;
 
   // Chooses an address. Throws InputError if there is none, or the host has no room.
-  Buffer& allocate(BufferKind kind, BufferInfo info, Generator generator = {});
+  Buffer& allocate(BufferKind kind, BufferInfo info, Generator generator = {}, std::uint64_t least_alignment = 1);
+  // For an address that was chosen elsewhere. Throws InputError if the range is in use, or is not global memory's.
+  Buffer& allocate_at(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator = {});
   // For an address that the compiler chose.
   Buffer& place(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator = {});
   // False unless an allocation starts at the address.
   bool free(std::uint64_t address);
+  // Of a buffer of any kind.
+  void erase(const Buffer& buffer);
 
+  bool is_free(std::uint64_t address, std::uint64_t bytes) const;
   // The buffer that holds this byte, if any.
   const Buffer* find(std::uint64_t address) const {
     const std::uint64_t slot = (address - isa::kBufferBase) >> kBufferSlotBits;
-    const Buffer* buffer = slot < slots_.size() ? slots_[slot] : last_from(address);
+    const Buffer* buffer = slot < slots_.size() ? slots_[slot] : nullptr;
+    if (buffer != nullptr && buffer->holds(address, 1)) [[likely]]
+      return buffer;
+    buffer = last_from(address);
     return buffer != nullptr && buffer->holds(address, 1) ? buffer : nullptr;
   }
   Buffer* find(std::uint64_t address) { return const_cast<Buffer*>(std::as_const(*this).find(address)); }
-  // A texture's handle is its address, of which NVIDIA's machine code keeps only the low word.
-  const Buffer* find_texture(std::uint64_t handle) const;
+
+  // NVIDIA's machine code keeps only the low word of a handle, so no more of it counts. A buffer with a texture's shape
+  // is one, whose handle is its address.
+  void add_texture(std::uint64_t handle, const Texture& texture);
+  bool remove_texture(std::uint64_t handle) { return textures_.erase(static_cast<std::uint32_t>(handle)) != 0; }
+  const Texture* find_texture(std::uint64_t handle) const;
+  const std::map<std::uint32_t, Texture>& textures() const { return textures_; }
 
   // By buffer_of their addresses; null where a slot is free.
   std::span<const Buffer* const> slots() const { return slots_; }
@@ -50,11 +64,14 @@ class DeviceMemory {
 
  private:
   const Buffer* last_from(std::uint64_t address) const;
-  std::uint64_t offset_in_slot(std::uint64_t bytes);
-  std::uint64_t address_in_arena(std::uint64_t bytes);
+  std::size_t first_free_slot() const;
+  Buffer& add(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator);
+  std::uint64_t offset_in_slot(std::uint64_t bytes, std::uint64_t alignment);
+  std::uint64_t address_in_arena(std::uint64_t bytes, std::uint64_t alignment);
 
   std::multimap<std::uint64_t, Buffer> buffers_;  // by address, which an empty one may share with the next
   std::vector<const Buffer*> slots_;
+  std::map<std::uint32_t, Texture> textures_;
   std::uint64_t packed_ = 0;  // the end of the last allocation within its slot
   std::uint64_t arena_end_ = kArenaBase;
 };

@@ -6,9 +6,19 @@
 
 namespace gpusim::sim {
 
+Heap::Heap(std::uint64_t address, std::uint64_t bytes, Blocks taken)
+    : address_(address), bytes_(bytes), taken_(std::move(taken)) {
+  std::uint64_t gap = address;
+  for (const auto& [first, size] : taken_) {
+    if (first > gap) free_[gap] = first - gap;
+    gap = first + size;
+  }
+  if (address + bytes > gap) free_[gap] = address + bytes - gap;
+}
+
 std::uint64_t Heap::allocate(std::uint64_t bytes) {
   constexpr std::uint64_t kAlignment = 16;
-  if (bytes > kBytes) return 0;
+  if (bytes > bytes_) return 0;
   bytes = round_up(std::max<std::uint64_t>(bytes, 1), kAlignment);
   const auto fit = std::ranges::find_if(free_, [&](const auto& gap) { return gap.second >= bytes; });
   if (fit == free_.end()) return 0;

@@ -8,10 +8,17 @@ namespace gpusim::sim {
 
 class Heap {
  public:
-  static constexpr std::uint64_t kBytes = 8 << 20;  // CUDA's default
+  static constexpr std::uint64_t kDefaultBytes = 8 << 20;  // CUDA's
+
+  // Sizes by address.
+  using Blocks = std::map<std::uint64_t, std::uint64_t>;
 
   Heap() = default;
-  explicit Heap(std::uint64_t address) : free_{{address, kBytes}} {}
+  // The blocks that are `taken` lie apart, within the heap.
+  explicit Heap(std::uint64_t address, std::uint64_t bytes = kDefaultBytes, Blocks taken = {});
+
+  std::uint64_t address() const { return address_; }
+  const Blocks& taken() const { return taken_; }
 
   // 0 if there is no room.
   std::uint64_t allocate(std::uint64_t bytes);
@@ -19,9 +26,10 @@ class Heap {
   bool release(std::uint64_t address);
 
  private:
-  // Sizes by address.
-  std::map<std::uint64_t, std::uint64_t> free_;
-  std::map<std::uint64_t, std::uint64_t> taken_;
+  std::uint64_t address_ = 0;
+  std::uint64_t bytes_ = 0;
+  Blocks free_;
+  Blocks taken_;
 };
 
 }  // namespace gpusim::sim

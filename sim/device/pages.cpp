@@ -25,6 +25,12 @@ Pages::Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator, st
 #endif
 }
 
+Pages::Pages(std::uint64_t bytes, int file, std::uint64_t offset) : bytes_(bytes), is_written_(true) {
+  void* mapping = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_SHARED, file, static_cast<off_t>(offset));
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+  data_ = static_cast<std::uint8_t*>(mapping);
+}
+
 Pages::~Pages() {
   if (data_ != nullptr) munmap(data_, bytes_);
 }
@@ -36,7 +42,7 @@ std::shared_ptr<Pages> Pages::copy_of(const std::shared_ptr<Pages>& original) {
 }
 
 std::span<std::uint8_t> Pages::range(std::uint64_t offset, std::uint64_t bytes) {
-  for (std::uint64_t at = offset - offset % kPageBytes; at < offset + bytes && !is_filled(); at += kPageBytes)
+  for (std::uint64_t at = offset - offset % kPageBytes; at < offset + bytes && needs_touch(); at += kPageBytes)
     touch(at);
   return {data_ + offset, bytes};
 }

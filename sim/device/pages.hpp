@@ -14,6 +14,13 @@ namespace gpusim::sim {
 // Computes initial contents into zeroed `bytes`, which lie at `offset` in the buffer. Any thread may call it.
 using Generator = std::function<void(std::uint64_t offset, std::span<std::uint8_t> bytes)>;
 
+// Told of each page before it is used.
+class PageWatcher {
+ public:
+  virtual ~PageWatcher() = default;
+  virtual void before_use(std::uint64_t page) = 0;
+};
+
 // Threads may share one. Construction throws std::bad_alloc if the host has no room.
 class Pages {
  public:
@@ -21,6 +28,8 @@ class Pages {
 
   // Without a generator they are zero.
   Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator);
+  // A part of a file that another process maps too. `offset` is a multiple of the host's page size.
+  Pages(std::uint64_t bytes, int file, std::uint64_t offset);
   Pages(const Pages&) = delete;
   Pages& operator=(const Pages&) = delete;
   ~Pages();
@@ -31,11 +40,16 @@ class Pages {
   // Makes the page around an offset valid in data().
   void touch(std::uint64_t offset) {
     if (!is_filled() && !filled_[offset / kPageBytes].load(std::memory_order_acquire)) fill(offset / kPageBytes);
+    if (PageWatcher* watcher = watcher_.load(std::memory_order_acquire)) watcher->before_use(offset / kPageBytes);
   }
+  bool needs_touch() const { return !is_filled() || is_watched(); }
   bool is_filled() const { return unfilled_.load(std::memory_order_acquire) == 0; }
   std::uint8_t* data() const { return data_; }
   // Touches every page of the range.
   std::span<std::uint8_t> range(std::uint64_t offset, std::uint64_t bytes);
+
+  void set_watcher(PageWatcher* watcher) { watcher_.store(watcher, std::memory_order_release); }
+  bool is_watched() const { return watcher_.load(std::memory_order_acquire) != nullptr; }
 
   // Comes before the first write: from then on the generator no longer tells the contents.
   void mark_written() { is_written_ = true; }
@@ -56,6 +70,7 @@ class Pages {
   std::uint8_t* data_ = nullptr;
   std::uint64_t bytes_ = 0;
   std::atomic<std::uint64_t> unfilled_ = 0;
+  std::atomic<PageWatcher*> watcher_ = nullptr;
   std::vector<std::atomic<bool>> filled_;
   // The source of unfilled pages: at most one of the two.
   std::shared_ptr<const Generator> generator_;

@@ -67,7 +67,7 @@ inline Region region_at(const Op& op, const Wave& wave, Location at) {
   }
   Buffer* buffer = execution.memory().find(at.address);
   if (buffer == nullptr) return {};
-  Pages& pages = writes_memory(op) ? buffer->pages_to_write() : buffer->pages_to_read();
+  Pages& pages = writes_memory(op) ? execution.pages_to_write(*buffer) : buffer->pages_to_read();
   return {pages.data(), buffer->address(), buffer->bytes(), &pages};
 }
 
@@ -212,7 +212,7 @@ inline bool place_warp(WarpPlace& place, const Op& op, const Wave& wave, isa::Sp
   place.pattern = least == most             ? AddressPattern::Uniform
                   : (traits & kStrays) == 0 ? AddressPattern::Contiguous
                                             : AddressPattern::Scattered;
-  if (region.pages != nullptr && !region.pages->is_filled()) {
+  if (region.pages != nullptr && region.pages->needs_touch()) {
     if (most - least <= Pages::kPageBytes - bytes) {
       region.pages->touch(start);
       region.pages->touch(start + (most - least) + bytes - 1);

@@ -10,6 +10,7 @@
 
 #include "isa/support/rounding.hpp"
 #include "sim/device/context.hpp"
+#include "sim/device/undo_log.hpp"
 #include "sim/exec/code.hpp"
 #include "sim/exec/thread_block.hpp"
 #include "sim/exec/watchdog.hpp"
@@ -30,6 +31,7 @@ struct ExecutionOptions {
   HostSimd simd = best_host_simd();
   std::uint64_t max_cycles = kDefaultMaxCycles;  // of a timed run
   bool threads_apart = false;                    // lanes that disagree on a branch part, and do not fault
+  UndoLog* undo_log = nullptr;
 };
 
 // The program, the context and the launch must outlive it, and nothing else may use the context meanwhile. One thread
@@ -46,6 +48,11 @@ class Execution {
   const ExecutionOptions& options() const { return options_; }
   const Code& code() const { return code_; }
   DeviceMemory& memory() { return memory_; }
+  Pages& pages_to_write(Buffer& buffer) const {
+    Pages& pages = buffer.pages_to_write();
+    if (options_.undo_log != nullptr) options_.undo_log->watch(buffer, pages);
+    return pages;
+  }
   std::span<const std::uint8_t> parameters() const { return parameters_; }
   std::span<const std::uint8_t> constants() const { return constants_; }
   Watchdog& watchdog() { return watchdog_; }

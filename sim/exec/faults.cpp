@@ -129,19 +129,21 @@ std::string blame_instruction(const Wave& wave, std::string_view message) { retu
 
 std::string blame_next_instruction(const Wave& wave, std::string_view message) { return blame(wave, false, message); }
 
-void fault(const Wave& wave, int lane, std::string_view what) {
+void fault(const Wave& wave, int lane, std::string_view what, FaultKind kind) {
   const auto coordinate = [&](int axis) {
     const std::uint32_t thread = wave.first_thread + lane;
     return wave.block->execution().thread_indices(axis, thread / kWarpLanes).lanes[thread % kWarpLanes];
   };
   throw KernelFault(
       blame_instruction(wave, fmt::format("thread {} ({}, {}, {}) of {} {}", wave.first_thread + lane, coordinate(0),
-                                          coordinate(1), coordinate(2), describe_block(*wave.block), what)));
+                                          coordinate(1), coordinate(2), describe_block(*wave.block), what)),
+      kind);
 }
 
 void memory_fault(const Op& op, const Wave& wave, int lane, Space space, std::uint64_t address, std::uint32_t bytes) {
   std::string why = why_outside(wave, space, address);
-  if (const std::uint32_t alignment = alignment_of(op, space, bytes); address % alignment != 0) {
+  const std::uint32_t alignment = alignment_of(op, space, bytes);
+  if (address % alignment != 0) {
     why = fmt::format("which is misaligned (not a multiple of {}){}", alignment,
                       space == Space::Global ? ", " + why : "");
   } else if (is_read_only(space) && writes_memory(op)) {
@@ -149,7 +151,8 @@ void memory_fault(const Op& op, const Wave& wave, int lane, Space space, std::ui
   }
   fault(wave, lane,
         fmt::format("{} {} byte{} at {} address {:#x}, {}", verb_of(op.operation.opcode), bytes, bytes == 1 ? "" : "s",
-                    name_of(space), address, why));
+                    name_of(space), address, why),
+        address % alignment != 0 ? FaultKind::Alignment : FaultKind::Address);
 }
 
 std::string describe_waves(const ThreadBlock& block, const Wave* executing) {

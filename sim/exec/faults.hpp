@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "isa/support/error.hpp"
 #include "sim/exec/wave.hpp"
 
 namespace gpusim::sim {
@@ -16,7 +17,7 @@ std::string blame_instruction(const Wave& wave, std::string_view message);
 std::string blame_next_instruction(const Wave& wave, std::string_view message);
 
 // Throws a KernelFault that blames the begun instruction: "thread n (x, y, z) of block (x, y, z) ", then `what`.
-[[noreturn]] void fault(const Wave& wave, int lane, std::string_view what);
+[[noreturn]] void fault(const Wave& wave, int lane, std::string_view what, FaultKind kind = FaultKind::Other);
 
 // Says why the access is outside its space, or misaligned.
 [[noreturn]] void memory_fault(const Op& op, const Wave& wave, int lane, isa::Space space, std::uint64_t address,

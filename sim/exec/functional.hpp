@@ -2,10 +2,47 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 
 #include "sim/exec/execution.hpp"
+#include "sim/exec/footprint.hpp"
 
 namespace gpusim::sim {
+
+class FunctionalRun {
+ public:
+  // `progress` is told the number of the block that the run has reached.
+  FunctionalRun(Execution& execution, BlockProgress progress, Footprint* footprint = nullptr);
+
+  // Blocks count in the order of their clusters, and both bounds lie between two clusters. Throws KernelFault.
+  void run(std::uint64_t first, std::uint64_t end);
+
+  // Of all runs so far.
+  const std::vector<std::uint64_t>& executions() const { return executions_; }  // by pc
+  std::uint64_t executed() const { return executed_; }
+
+ private:
+  using ResidentCluster = std::deque<ThreadBlock>;
+
+  bool can_admit() const;
+  void admit(std::size_t count);
+  void start(ResidentCluster& blocks);
+  void take_turn(ResidentCluster& blocks);
+  void run_wave(Wave& wave);
+  void record_touches(const Wave& wave, const Op& op, Step taken);
+
+  Execution& execution_;
+  BlockProgress progress_;
+  Footprint* footprint_;
+  std::deque<ResidentCluster> resident_;
+  std::vector<std::uint64_t> executions_;
+  std::uint32_t cluster_blocks_;
+  std::uint64_t end_ = 0;
+  std::uint64_t started_ = 0;
+  std::uint64_t finished_ = 0;
+  std::uint64_t executed_ = 0;
+  std::uint64_t next_report_ = 0;
+};
 
 // Returns how often each instruction was executed, by pc. Throws KernelFault.
 std::vector<std::uint64_t> run_functional(Execution& execution, const BlockProgress& progress = {});

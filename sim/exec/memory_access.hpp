@@ -58,4 +58,14 @@ struct MemoryAccess {
   }
 };
 
+// Calls `action(address, bytes)` once if the lanes' bytes adjoin, and otherwise for each lane.
+template <class Action>
+void for_each_range(const MemoryAccess& access, const Action& action) {
+  if (access.pattern == AddressPattern::Uniform) return action(access.base, access.bytes);
+  const int first = first_lane(access.lanes), count = std::popcount(access.lanes);
+  if (access.pattern == AddressPattern::Contiguous && access.lanes >> first == first_lanes(count))
+    return action(access.address_of(first), access.bytes * count);
+  for_each_lane(access.lanes, [&](int lane) { action(access.address_of(lane), access.bytes); });
+}
+
 }  // namespace gpusim::sim

@@ -55,7 +55,7 @@ void Watchdog::check(Wave& wave) {
         "no block has finished in {} wave instructions; if the kernel is meant to run so long, raise "
         "--max-instructions",
         max_instructions_);
-    throw KernelFault(blame_instruction(wave, message) + describe_waves(*wave.block, &wave));
+    throw KernelFault(blame_instruction(wave, message) + describe_waves(*wave.block, &wave), FaultKind::Endless);
   }
 
   const std::uint64_t fingerprint = fingerprint_of(wave);

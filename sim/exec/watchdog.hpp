@@ -13,7 +13,7 @@ namespace gpusim::sim {
 // No resident wave can ever go on.
 class Deadlock : public KernelFault {
  public:
-  Deadlock(const std::string& message, bool polling) : KernelFault(message), polling_(polling) {}
+  Deadlock(const std::string& message, bool polling) : KernelFault(message, FaultKind::Endless), polling_(polling) {}
   // Whether waves wait in loops, so that a block which is not resident might have freed them.
   bool polling() const { return polling_; }
 

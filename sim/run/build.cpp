@@ -104,13 +104,6 @@ Build build_with_own_allocator(const Arch& arch, const Input& input, const Build
   return build;
 }
 
-Compiler default_compiler() {
-  const char* name = std::getenv(kCompilerVariable);
-  if (name == nullptr || *name == '\0') return Compiler::Auto;
-  if (const auto compiler = isa::find_name<Compiler>(kCompilerNames, lower_case(name))) return *compiler;
-  throw InputError(fmt::format("{} is '{}'; {}", kCompilerVariable, name, suggest(name, kCompilerNames)));
-}
-
 Build build_by_choice(const Arch& arch, const Input& input, const BuildOptions& options) {
   const Compiler wanted =
       options.compiler.value_or(input.vendor.lacks_virtual_code ? Compiler::Real : default_compiler());
@@ -133,6 +126,13 @@ Build build_by_choice(const Arch& arch, const Input& input, const BuildOptions& 
 }
 
 }  // namespace
+
+Compiler default_compiler() {
+  const char* name = std::getenv(kCompilerVariable);
+  if (name == nullptr || *name == '\0') return Compiler::Auto;
+  if (const auto compiler = isa::find_name<Compiler>(kCompilerNames, lower_case(name))) return *compiler;
+  throw InputError(fmt::format("{} is '{}'; {}", kCompilerVariable, name, suggest(name, kCompilerNames)));
+}
 
 Build build_kernel(const Arch& arch, const Input& input, const BuildOptions& options) {
   require_allowed_shape(arch, input.launch);

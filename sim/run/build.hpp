@@ -30,6 +30,8 @@ enum class Compiler : std::uint8_t { Auto, Real, BuiltIn };
 inline constexpr auto kCompilerNames = std::to_array<std::string_view>({"auto", "real", "built-in"});
 // Gives the default, by one of those names.
 inline constexpr const char* kCompilerVariable = "GPUSIM_COMPILER";
+// Throws InputError.
+Compiler default_compiler();
 
 struct BuildOptions {
   isa::CompileOptions compile;  // the kernel, the block and dynamic shared memory come from the input

@@ -6,15 +6,11 @@
 namespace gpusim::sim {
 
 void TouchLog::record(const MemoryAccess& access, bool writes, const SlotSet& watched) {
-  if (access.pattern == AddressPattern::Uniform) return add(access.base, access.bytes, writes, watched);
-  const int first = first_lane(access.lanes), count = std::popcount(access.lanes);
-  if (access.pattern == AddressPattern::Contiguous && access.lanes >> first == first_lanes(count))
-    return add(access.address_of(first), access.bytes * count, writes, watched);
-  for_each_lane(access.lanes, [&](int lane) { add(access.address_of(lane), access.bytes, writes, watched); });
+  for_each_range(access, [&](std::uint64_t address, std::uint32_t bytes) { add(address, bytes, writes, watched); });
 }
 
 void TouchLog::add(std::uint64_t address, std::uint32_t bytes, bool writes, const SlotSet& watched) {
-  const std::size_t slot = (address >> kBufferSlotBits) % watched.size();
+  const std::size_t slot = bit_of_slot(address);
   (writes ? written : read)[slot] = true;
   if (watched[slot]) ranges.push_back({address, bytes, writes});
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <cstdint>
 #include <span>
 #include <unordered_map>
@@ -13,9 +12,6 @@
 #include "sim/exec/memory_access.hpp"
 
 namespace gpusim::sim {
-
-// A bit for each slot of the address space; those past the last share bits.
-using SlotSet = std::bitset<2048>;
 
 // What a run of blocks touches. Only the `watched` slots are logged word by word.
 class TouchLog {

@@ -33,6 +33,8 @@ struct SimulateOptions {
   std::vector<Dump> dumps;
   ExecutionOptions execution;
   unsigned threads = 1;
+  // The lines that earlier launches left in L2, the oldest first.
+  std::shared_ptr<const std::vector<LineId>> warm_lines;
   // Hears the timed blocks; with one, the run keeps to one thread.
   Observer* observer = nullptr;
   Progress progress;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "sim/exec/execution.hpp"
@@ -23,6 +24,8 @@ struct GpuPlan {
   GridSharing sharing;
   const AccessTrace* trace = nullptr;
   std::vector<Stratum> strata;
+  // The lines that earlier launches left in L2, the oldest first.
+  std::span<const LineId> warm_lines;
   Observer* observer = nullptr;
   BlockProgress progress;
   // About what one block executes, if known, so that progress shows while long blocks run.

@@ -52,6 +52,7 @@ class WindowLoop {
       if (threads > 1) siblings_.emplace_back(execution, options);
       workers_.emplace_back(setup_, threads > 1 ? siblings_.back() : execution);
     }
+    for (const LineId line : plan.warm_lines) memory_.warm(line);
     if (followers_) workers_.front().run_ahead.lead(*followers_);
     race_logs_.resize(threads);
     previous_race_logs_.resize(threads);

@@ -162,7 +162,7 @@ class Assembly {
       write_file(folder.path() / input, texts[index]);
       std::vector<std::string> command = flags_of(units_[index]);
       command.insert(command.begin(), ptxas.string());
-      if (!is_linked()) command.push_back("--entry=" + kernel_);
+      if (!is_linked() && !kernel_.empty()) command.push_back("--entry=" + kernel_);
       command.insert(command.end(), {"-v", "-o", objects.emplace_back(fmt::format("{}.cubin", index)), input});
       log += run_ptxas(command, units_[index], folder.path());
     }

@@ -33,8 +33,8 @@ class BudgetTooSmall : public InputError {
   using InputError::InputError;
 };
 
-// Several units are compiled apart and linked. Without the tools, a recording in the folder `recorded` beside a PTX
-// file serves, if it is of that text. Throws InputError.
+// With no kernel named, all are built. Several units are compiled apart and linked. Without the tools, a recording in
+// the folder `recorded` beside a PTX file serves, if it is of that text. Throws InputError.
 std::string assemble(std::span<const PtxUnit> units, const std::string& kernel, const std::string& target,
                      const Cap& cap);
 

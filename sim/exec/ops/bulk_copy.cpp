@@ -196,7 +196,7 @@ class LaneCopy {
               buffer_ != nullptr && buffer_->holds(address, 1) ? buffer_->address() + buffer_->bytes() : address)));
     }
     note({address, bytes});
-    std::uint8_t* host = (writes ? buffer_->pages_to_write() : buffer_->pages_to_read())
+    std::uint8_t* host = (writes ? wave_.block->execution().pages_to_write(*buffer_) : buffer_->pages_to_read())
                              .range(address - buffer_->address(), bytes)
                              .data();
     __builtin_prefetch(host);

@@ -113,11 +113,12 @@ Step print(const Op& op, Wave& wave, LaneMask lanes) {
 Step assert_fail(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
   const int lane = std::countr_zero(lanes);
-  if (wave.pair(op.sources[0], lane) == 0) fault(wave, lane, "failed an assertion");
+  if (wave.pair(op.sources[0], lane) == 0) fault(wave, lane, "failed an assertion", FaultKind::Assertion);
   const ThreadMemory memory(op, wave, lane);
   fault(wave, lane,
         fmt::format("failed the assertion '{}' at {}:{}", memory.string_at(wave.pair(op.sources[0], lane)),
-                    memory.string_at(wave.pair(op.sources[1], lane)), wave.word(op.sources[2], lane)));
+                    memory.string_at(wave.pair(op.sources[1], lane)), wave.word(op.sources[2], lane)),
+        FaultKind::Assertion);
 }
 
 Step allocate(const Op& op, Wave& wave, LaneMask lanes) {

@@ -41,14 +41,15 @@ struct Span {
 
 class Sampler {
  public:
-  Sampler(const Buffer& buffer, int dimensions, bool integer_coordinates)
-      : buffer_(buffer),
-        shape_(*buffer.info().texture),
+  Sampler(const Texture& texture, const Buffer& buffer, int dimensions, bool integer_coordinates)
+      : texture_(texture),
+        buffer_(buffer),
+        shape_(texture.shape),
         sizes_{static_cast<int>(shape_.size.x), static_cast<int>(shape_.size.y), static_cast<int>(shape_.size.z)},
         dimensions_(dimensions),
         integer_coordinates_(integer_coordinates),
         filters_(shape_.linear_filter && !integer_coordinates),
-        channel_bytes_(bytes_of(buffer.info().type)) {}
+        channel_bytes_(bytes_of(texture.channel)) {}
 
   Word texel_bytes() const { return channel_bytes_ * shape_.channels; }
   Word texel_count() const { return filters_ ? 1U << dimensions_ : 1; }
@@ -105,9 +106,13 @@ class Sampler {
     return folded < size ? folded : 2 * size - 1 - folded;
   }
 
+  std::uint64_t address_of(const Texel& texel) const {
+    return texture_.texels + (std::uint64_t(texel[2]) * sizes_[1] + texel[1]) * texture_.pitch +
+           std::uint64_t(texel[0]) * texel_bytes();
+  }
+
   Channels read(const Texel& texel) const {
-    const std::uint64_t offset =
-        ((std::uint64_t(texel[2]) * sizes_[1] + texel[1]) * sizes_[0] + texel[0]) * texel_bytes();
+    const std::uint64_t offset = address_of(texel) - buffer_.address();
     Pages& pages = buffer_.pages_to_read();
     pages.touch(offset);
     Channels channels{};
@@ -116,7 +121,7 @@ class Sampler {
   }
 
   Word read_channel(const std::uint8_t* bytes) const {
-    switch (buffer_.info().type) {
+    switch (texture_.channel) {
       case Type::U8: return integer_channel<std::uint8_t>(bytes, shape_.integers_as_floats);
       case Type::I8: return integer_channel<std::int8_t>(bytes, shape_.integers_as_floats);
       case Type::U16: return integer_channel<std::uint16_t>(bytes, shape_.integers_as_floats);
@@ -130,13 +135,14 @@ class Sampler {
   // sector of it 16 bytes by 2 rows. Only caches see these addresses; the texels stay in rows.
   std::uint64_t tiled_address(const Texel& texel) const {
     const std::uint64_t x = std::uint64_t(texel[0]) * texel_bytes();
-    if (dimensions_ == 1) return buffer_.address() + x;
+    if (dimensions_ == 1 || !shape_.is_tiled) return address_of(texel);
     const std::uint64_t y = texel[1];
     const std::uint64_t tiles_across = divide_up(std::uint64_t(sizes_[0]) * texel_bytes(), 64);
     const std::uint64_t tile = (std::uint64_t(texel[2]) * divide_up(sizes_[1], 8) + y / 8) * tiles_across + x / 64;
-    return buffer_.address() + tile * 512 + x % 64 / 32 * 256 + y % 8 / 2 * 64 + x % 32 / 16 * 32 + y % 2 * 16 + x % 16;
+    return texture_.texels + tile * 512 + x % 64 / 32 * 256 + y % 8 / 2 * 64 + x % 32 / 16 * 32 + y % 2 * 16 + x % 16;
   }
 
+  const Texture& texture_;
   const Buffer& buffer_;
   const isa::TextureShape& shape_;
   Texel sizes_;
@@ -150,16 +156,20 @@ template <int Dimensions>
 Step fetch_texture(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
   MemoryAccess& access = wave.block->access;
+  const DeviceMemory& memory = wave.block->execution().memory();
   access.texel_count = 8;
   Word bytes = 0;
   for_each_lane(lanes, [&](int lane) {
     const std::uint64_t handle = wave.pair(op.sources[0], lane);
-    const Buffer* buffer = wave.block->execution().memory().find_texture(handle);
-    if (buffer == nullptr || !buffer->info().texture) {
+    const Texture* texture = memory.find_texture(handle);
+    if (texture == nullptr) {
       fault(wave, lane,
             fmt::format("fetches from {:#x}, which is not a texture; give its argument a 'texture' entry", handle));
     }
-    const Sampler sampler(*buffer, Dimensions, !isa::is_float(op.operation.source_type));
+    const Buffer* buffer = memory.find(texture->texels);
+    if (buffer == nullptr || !buffer->holds(texture->texels, texture->bytes()))
+      fault(wave, lane, "fetches from a texture whose memory is freed", FaultKind::Address);
+    const Sampler sampler(*texture, *buffer, Dimensions, !isa::is_float(op.operation.source_type));
     const Channels channels = sampler.fetch(
         {wave.word(op.sources[1], lane), wave.word(op.sources[2], lane), wave.word(op.sources[3], lane)}, access, lane);
     for (std::size_t i = 0; i < op.outputs.size(); ++i) wave.word(op.outputs[i], lane) = channels[i];

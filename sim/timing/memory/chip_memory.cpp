@@ -93,6 +93,13 @@ Port& ChipMemory::slice_of(Slices& slices, LineId line, std::uint32_t partition)
   return ports[balanced_hash(in_home >> slice_shift_, slices.per_partition)];
 }
 
+void ChipMemory::warm(LineId line) {
+  const auto whole = static_cast<Sectors>((1U << arch_.line_bytes / arch_.sector_bytes) - 1);
+  const std::uint32_t near = random_hash(line + 1, static_cast<std::uint32_t>(l2_.size()));
+  for (const std::uint32_t partition : {near, home_of(line, near)}) l2_[partition].touch(line).valid = whole;
+  if (l3_) l3_->touch(line).valid = whole;
+}
+
 void ChipMemory::prefetch(const Request& request, std::uint32_t sm) {
   const LineId line = placed(request.access).line;
   merger_.prefetch(line, partition_of(sm));

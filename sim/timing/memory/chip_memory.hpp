@@ -31,6 +31,9 @@ class ChipMemory {
   // For a block that is not timed: its read takes nothing of L2's rate, and it is counted apart.
   void serve_untimed(const Request& request, std::uint32_t sm, MemoryCounters& counters);
 
+  // Before the run: the line is there, whole and clean, as if some SM had read it.
+  void warm(LineId line);
+
   // Starts to bring the tags that `serve` will need into the host's cache.
   void prefetch(const Request& request, std::uint32_t sm);
 

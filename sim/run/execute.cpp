@@ -1,0 +1,177 @@
+#include "sim/run/execute.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <utility>
+
+#include "sim/exec/functional.hpp"
+#include "sim/run/block_dependence.hpp"
+#include "sim/run/parallel.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+// A thread takes about so many wave instructions at a time. With less than that left, none is started.
+constexpr std::uint64_t kPieceInstructions = 10'000;
+// Footprints are compared after batches that grow so, which finds most races early and costs little.
+constexpr std::uint64_t kBatchGrowth = 16;
+
+struct NeedsOneThread : std::exception {};
+// Ends a thread's work when another's has failed.
+struct Abandoned : std::exception {};
+
+bool uses_heap(const Code& code) {
+  return std::ranges::any_of(code.ops, [](const Op& op) {
+    return is_one_of(op.operation.opcode, {isa::Opcode::Allocate, isa::Opcode::Free});
+  });
+}
+
+struct BlockWorker {
+  BlockWorker(const Execution& launch, const ExecutionOptions& options, const BlockProgress& poll)
+      : execution(launch, options), run(execution, poll, &footprint) {}
+
+  Execution execution;
+  Footprint footprint{true};
+  FunctionalRun run;
+};
+
+// Throws NeedsOneThread or KernelFault.
+class SharedBlocks {
+ public:
+  SharedBlocks(const Execution& execution, unsigned threads, const std::function<void(double)>& progress)
+      : execution_(execution),
+        options_(execution.options()),
+        threads_(threads),
+        progress_(progress),
+        total_(execution.launch().grid.count()) {
+    options_.print = [](std::string_view) { throw NeedsOneThread(); };
+  }
+
+  // The first cluster goes alone, and shows how long one is and which buffers are written.
+  const std::deque<BlockWorker>& run() {
+    const std::uint64_t cluster = execution_.launch().cluster_size().count();
+    BlockWorker& first = workers_.emplace_back(execution_, options_, poll_);
+    first.run.run(0, next_ = cluster);
+    piece_ = cluster * (1 + kPieceInstructions / std::max<std::uint64_t>(first.run.executed(), 1));
+    while (workers_.size() < std::min<std::uint64_t>(threads_, divide_up(total_ - cluster, piece_)))
+      workers_.emplace_back(execution_, options_, poll_).footprint.learn_written_buffers(first.footprint);
+    for (std::uint64_t batch = kBatchGrowth * piece_ * workers_.size(); next_ < total_; batch *= kBatchGrowth)
+      run_batch(std::min(total_, next_ + batch));
+    return workers_;
+  }
+
+ private:
+  void run_batch(std::uint64_t end) {
+    for_each_index(workers_.size(), threads_, [&](std::size_t thread) { work(workers_[thread].run, end); });
+    next_ = end;
+    for_each_index(workers_.size(), end < total_ ? threads_ : 1, [&](std::size_t thread) {
+      for (const BlockWorker& other : workers_) {
+        if (&other != &workers_[thread] && workers_[thread].footprint.touches_writes_of(other.footprint))
+          throw NeedsOneThread();
+      }
+    });
+  }
+
+  void work(FunctionalRun& run, std::uint64_t end) {
+    try {
+      for (std::uint64_t first = 0; !has_failed_ && (first = next_.fetch_add(piece_)) < end;)
+        run.run(first, std::min(first + piece_, end));
+    } catch (const Abandoned&) {
+      return;
+    } catch (...) {
+      has_failed_ = true;
+      throw;
+    }
+  }
+
+  const Execution& execution_;
+  ExecutionOptions options_;
+  unsigned threads_;
+  const std::function<void(double)>& progress_;
+  std::uint64_t total_;
+  std::uint64_t piece_ = 1;
+  std::atomic<std::uint64_t> next_ = 0;
+  std::atomic<bool> has_failed_ = false;
+  std::mutex reporting_;
+  BlockProgress poll_ = [this](std::uint64_t block) {
+    if (has_failed_) throw Abandoned();
+    const std::unique_lock lock(reporting_, std::try_to_lock);
+    if (lock && progress_) progress_(static_cast<double>(block) / static_cast<double>(total_));
+  };
+  std::deque<BlockWorker> workers_;
+};
+
+}  // namespace
+
+ExecutedLaunch::ExecutedLaunch(const isa::Program& program, Context& context, const Launch& launch,
+                               ExecutionOptions options, unsigned threads, std::function<void(double)> progress)
+    : context_(context), progress_(std::move(progress)) {
+  options.undo_log = &undo_log_;
+  Execution execution(program, context, launch, std::move(options));
+  if (uses_heap(execution.code())) heap_before_ = context.heap();
+  const bool may_share = threads > 1 && launch.grid.count() > 2 * launch.cluster_size().count() && !heap_before_ &&
+                         !blocks_may_wait_for_each_other(execution.code());
+  if (!may_share || !run_on_threads(execution, threads)) run_on_one_thread(execution);
+  undo_log_.stop();
+}
+
+// A fault may come of a race, and which is found first is a matter of chance, so one thread has the last word.
+bool ExecutedLaunch::run_on_threads(Execution& execution, unsigned threads) {
+  try {
+    SharedBlocks blocks(execution, threads, progress_);
+    std::vector<const Footprint*> footprints;
+    for (const BlockWorker& worker : blocks.run()) {
+      instructions_ += worker.run.executed();
+      footprints.push_back(&worker.footprint);
+    }
+    take(footprints);
+    return true;
+  } catch (const NeedsOneThread&) {
+    needed_one_thread_ = true;
+  } catch (const KernelFault&) {
+    needed_one_thread_ = true;
+  }
+  undo_log_.restore(context_);
+  return false;
+}
+
+void ExecutedLaunch::run_on_one_thread(Execution& execution) {
+  const std::uint64_t total = execution.launch().grid.count();
+  Footprint footprint(false);
+  const auto report = [&](std::uint64_t block) {
+    if (progress_) progress_(static_cast<double>(block) / static_cast<double>(total));
+  };
+  FunctionalRun run(execution, report, &footprint);
+  run.run(0, total);
+  instructions_ = run.executed();
+  take(std::array{&std::as_const(footprint)});
+}
+
+void ExecutedLaunch::take(std::span<const Footprint* const> footprints) {
+  std::vector<TouchedPage> all;
+  for (const Footprint* footprint : footprints) {
+    requests_ += footprint->requests();
+    footprint->append_pages(all);
+  }
+  std::ranges::sort(all, {}, &TouchedPage::number);
+  for (const TouchedPage& page : all) {
+    if (pages_.empty() || pages_.back().number != page.number) pages_.push_back(page);
+    pages_.back().lines |= page.lines;
+  }
+}
+
+bool ExecutedLaunch::touches(const Buffer& buffer) const {
+  const auto page = std::ranges::lower_bound(pages_, buffer.address() >> TouchedPage::kShift, {}, &TouchedPage::number);
+  return page != pages_.end() && page->number << TouchedPage::kShift < buffer.address() + buffer.bytes();
+}
+
+Context ExecutedLaunch::memory_before() const {
+  Context before = context_.snapshot();
+  undo_log_.restore(before);
+  if (heap_before_) before.restore_heap(heap_before_->address(), heap_before_->taken());
+  return before;
+}
+
+}  // namespace gpusim::sim

@@ -1,0 +1,47 @@
+// Executes a launch for its values, in place and on all cores. The values are those that one thread would give.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "sim/device/undo_log.hpp"
+#include "sim/exec/execution.hpp"
+#include "sim/exec/footprint.hpp"
+
+namespace gpusim::sim {
+
+class ExecutedLaunch {
+ public:
+  // `progress` is told the share that is done, by one thread at a time, and may throw. Throws KernelFault, after which
+  // the context holds what was written until then.
+  ExecutedLaunch(const isa::Program& program, Context& context, const Launch& launch, ExecutionOptions options,
+                 unsigned threads, std::function<void(double)> progress);
+
+  std::uint64_t instructions() const { return instructions_; }      // of waves
+  std::uint64_t requests() const { return requests_; }              // as Footprint counts them
+  const std::vector<TouchedPage>& pages() const { return pages_; }  // by rising number
+  bool touches(const Buffer& buffer) const;
+  // Whether threads were tried in vain, since blocks print, or use what others write.
+  bool needed_one_thread() const { return needed_one_thread_; }
+
+  // A snapshot of the memory that the launch found. The context must not have changed since it ended.
+  Context memory_before() const;
+
+ private:
+  bool run_on_threads(Execution& execution, unsigned threads);
+  void run_on_one_thread(Execution& execution);
+  void take(std::span<const Footprint* const> footprints);
+
+  Context& context_;
+  std::function<void(double)> progress_;
+  UndoLog undo_log_;
+  std::optional<Heap> heap_before_;
+  std::uint64_t instructions_ = 0;
+  std::uint64_t requests_ = 0;
+  std::vector<TouchedPage> pages_;
+  bool needed_one_thread_ = false;
+};
+
+}  // namespace gpusim::sim
