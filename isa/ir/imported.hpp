@@ -64,6 +64,7 @@ struct Imported {
   ControlFields control;
   CounterFields counters;
   bool is_spill = false;
+  bool reports_failure = false;       // it runs only after an assertion has failed
   bool asks_for_matrix_pipe = false;  // of half arithmetic
   std::string unwaited;               // a register that it reads before any wait for its result, which is a fault
 };
@@ -71,6 +72,10 @@ struct Imported {
 // Whether it stores or reloads a spilled register, in code from either compiler.
 inline bool is_spill(const Instruction& instruction) {
   return instruction.imported ? instruction.imported->is_spill : is_spill_access(instruction.opcode);
+}
+
+inline bool reports_failure(const Instruction& instruction) {
+  return instruction.imported && instruction.imported->reports_failure;
 }
 
 }  // namespace gpusim::isa

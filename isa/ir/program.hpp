@@ -167,7 +167,15 @@ struct AllocationStamp {
 
 // A field that the driver writes behind a kernel's parameters: a constant, plus something of the launch.
 struct LaunchField {
-  enum class Quantity : std::uint8_t { None, BlockThreads, GridBlocks, GridThreads, Axes, DynamicSharedBytes };
+  enum class Quantity : std::uint8_t {
+    None,
+    BlockThreads,
+    GridBlocks,
+    GridThreads,
+    Axes,
+    DynamicSharedBytes,
+    HeapTables
+  };
   std::uint32_t offset = 0;
   std::uint32_t bytes = 0;
   Quantity quantity = Quantity::None;
@@ -182,6 +190,7 @@ struct ImportedLayout {
   bool stack_grows_up = false;        // on demand; else it grows down, to address 0
   std::uint32_t parameter_bytes = 0;  // the fields included
   std::vector<LaunchField> fields;
+  bool calls_host = false, syncs_grid = false;  // through the buffers of hsa_buffers.hpp
   // Where a launch has each parameter, if that is not where the code reads it.
   std::vector<std::uint32_t> launch_offsets;
 };

@@ -23,7 +23,7 @@ struct BufferInfo {
   std::uint64_t bytes() const { return count * isa::bytes_of(type); }
 };
 
-enum class BufferKind : std::uint8_t { Allocation, Heap, Variable, ConstantBank };
+enum class BufferKind : std::uint8_t { Allocation, Heap, Variable, ConstantBank, Runtime };
 
 // The threads of one launch may share a buffer. It must not be copied while a launch writes it.
 class Buffer {

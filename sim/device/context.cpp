@@ -132,10 +132,9 @@ std::span<const std::uint8_t> Context::constants(ModuleId module) const {
   return bytes_to_read(constant_bank_of(module), constant_bytes_.at(static_cast<std::size_t>(module)));
 }
 
-Heap& Context::heap() {
-  if (!heap_)
-    heap_.emplace(memory_.allocate(BufferKind::Heap, {.name = "the heap", .count = heap_bytes_}).address(),
-                  heap_bytes_);
+Heap& Context::heap(std::uint64_t more_bytes) {
+  const std::uint64_t bytes = heap_bytes_ + more_bytes;
+  if (!heap_) heap_.emplace(memory_.allocate(BufferKind::Heap, {.name = "the heap", .count = bytes}).address(), bytes);
   return *heap_;
 }
 

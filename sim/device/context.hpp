@@ -50,8 +50,8 @@ class Context {
 
   DeviceMemory& memory() { return memory_; }
   const DeviceMemory& memory() const { return memory_; }
-  // Its memory is allocated by the first call.
-  Heap& heap();
+  // Its memory is allocated by the first call, with `more_bytes` on top of those that are set.
+  Heap& heap(std::uint64_t more_bytes = 0);
   const std::optional<Heap>& heap_if_used() const { return heap_; }
   void set_heap_bytes(std::uint64_t bytes) { heap_bytes_ = bytes; }
   void drop_heap();

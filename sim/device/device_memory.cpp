@@ -146,7 +146,7 @@ const Buffer* DeviceMemory::last_from(std::uint64_t address) const {
 std::vector<const Buffer*> DeviceMemory::named_buffers() const {
   std::vector<const Buffer*> named;
   for (const auto& [address, buffer] : buffers_) {
-    if (buffer.kind() != BufferKind::ConstantBank) named.push_back(&buffer);
+    if (buffer.kind() != BufferKind::ConstantBank && buffer.kind() != BufferKind::Runtime) named.push_back(&buffer);
   }
   std::stable_partition(named.begin(), named.end(),
                         [](const Buffer* buffer) { return buffer->kind() != BufferKind::Variable; });

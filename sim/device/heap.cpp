@@ -16,15 +16,16 @@ Heap::Heap(std::uint64_t address, std::uint64_t bytes, Blocks taken)
   if (address + bytes > gap) free_[gap] = address + bytes - gap;
 }
 
-std::uint64_t Heap::allocate(std::uint64_t bytes) {
-  constexpr std::uint64_t kAlignment = 16;
+std::uint64_t Heap::allocate(std::uint64_t bytes, std::uint64_t alignment) {
   if (bytes > bytes_) return 0;
-  bytes = round_up(std::max<std::uint64_t>(bytes, 1), kAlignment);
-  const auto fit = std::ranges::find_if(free_, [&](const auto& gap) { return gap.second >= bytes; });
+  bytes = round_up(std::max<std::uint64_t>(bytes, 1), kLeastAlignment);
+  const auto fit = std::ranges::find_if(
+      free_, [&](const auto& gap) { return round_up(gap.first, alignment) + bytes <= gap.first + gap.second; });
   if (fit == free_.end()) return 0;
-  const auto [address, size] = *fit;
+  const std::uint64_t start = fit->first, end = start + fit->second, address = round_up(start, alignment);
   free_.erase(fit);
-  if (size > bytes) free_[address + bytes] = size - bytes;
+  if (address > start) free_[start] = address - start;
+  if (end > address + bytes) free_[address + bytes] = end - address - bytes;
   taken_[address] = bytes;
   return address;
 }

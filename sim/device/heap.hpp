@@ -9,6 +9,7 @@ namespace gpusim::sim {
 class Heap {
  public:
   static constexpr std::uint64_t kDefaultBytes = 8 << 20;  // CUDA's
+  static constexpr std::uint64_t kLeastAlignment = 16;
 
   // Sizes by address.
   using Blocks = std::map<std::uint64_t, std::uint64_t>;
@@ -21,7 +22,7 @@ class Heap {
   const Blocks& taken() const { return taken_; }
 
   // 0 if there is no room.
-  std::uint64_t allocate(std::uint64_t bytes);
+  std::uint64_t allocate(std::uint64_t bytes, std::uint64_t alignment = kLeastAlignment);
   // False if the address is not one that allocate gave.
   bool release(std::uint64_t address);
 

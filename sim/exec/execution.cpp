@@ -9,7 +9,7 @@
 namespace gpusim::sim {
 namespace {
 
-std::uint64_t quantity_of(const isa::LaunchField& field, const Launch& launch) {
+std::uint64_t quantity_of(const isa::LaunchField& field, const Launch& launch, Context& context) {
   const std::array<std::uint64_t, 3> block{launch.block.x, launch.block.y, launch.block.z};
   const std::array<std::uint64_t, 3> grid{launch.grid.x, launch.grid.y, launch.grid.z};
   using enum isa::LaunchField::Quantity;
@@ -19,6 +19,7 @@ std::uint64_t quantity_of(const isa::LaunchField& field, const Launch& launch) {
     case GridThreads: return grid[field.axis] * block[field.axis];
     case Axes: return grid[2] * block[2] > 1 ? 3 : grid[1] * block[1] > 1 ? 2 : 1;
     case DynamicSharedBytes: return launch.shared_bytes;
+    case HeapTables: return hsa_heap_tables(context);
     default: return 0;
   }
 }
@@ -35,13 +36,13 @@ std::vector<std::uint8_t> moved_parameters(const isa::Program& program, const La
   return bytes;
 }
 
-std::vector<std::uint8_t> with_driver_fields(const isa::Program& program, const Launch& launch) {
+std::vector<std::uint8_t> with_driver_fields(const isa::Program& program, const Launch& launch, Context& context) {
   std::vector<std::uint8_t> bytes = launch.parameters;
   if (!program.imported) return bytes;
   if (!program.imported->launch_offsets.empty()) bytes = moved_parameters(program, launch);
   bytes.resize(std::max<std::size_t>(bytes.size(), program.imported->parameter_bytes));
   for (const isa::LaunchField& field : program.imported->fields) {
-    const std::uint64_t value = field.constant + quantity_of(field, launch);
+    const std::uint64_t value = field.constant + quantity_of(field, launch, context);
     std::memcpy(&bytes[field.offset], &value, std::min<std::size_t>(field.bytes, sizeof value));
   }
   return bytes;
@@ -56,7 +57,7 @@ Execution::Execution(const isa::Program& program, Context& context, const Launch
       launch_(launch),
       options_(std::move(options)),
       wave_size_(program.allocated.value().wave_size),
-      parameters_(with_driver_fields(program, launch)),
+      parameters_(with_driver_fields(program, launch, context)),
       constants_(context.constants(launch.module)),
       code_(decode(program, {parameters_, constants_}, options_.simd)),
       watchdog_(options_.max_instructions) {
@@ -69,7 +70,17 @@ Execution::Execution(const isa::Program& program, Context& context, const Launch
       thread_indices_[axis][thread / kWarpLanes].lanes[thread % kWarpLanes] = index[axis];
   }
   // The heap exists before the first block runs, so that a survey counts it among the buffers.
-  if (std::ranges::any_of(code_.ops, [](const Op& op) { return op.operation.opcode == isa::Opcode::Allocate; })) heap();
+  if (uses_heap()) heap();
+  if (program.imported) prepare_hsa_buffers(*program.imported, launch, context);
+}
+
+bool Execution::uses_heap() const {
+  using isa::LaunchField;
+  return (program_.imported && std::ranges::count(program_.imported->fields, LaunchField::Quantity::HeapTables,
+                                                  &LaunchField::quantity) != 0) ||
+         std::ranges::any_of(code_.ops, [](const Op& op) {
+           return is_one_of(op.operation.opcode, {isa::Opcode::Allocate, isa::Opcode::Free});
+         });
 }
 
 }  // namespace gpusim::sim

@@ -12,6 +12,7 @@
 #include "sim/device/context.hpp"
 #include "sim/device/undo_log.hpp"
 #include "sim/exec/code.hpp"
+#include "sim/exec/hostcalls.hpp"
 #include "sim/exec/thread_block.hpp"
 #include "sim/exec/watchdog.hpp"
 
@@ -57,6 +58,8 @@ class Execution {
   std::span<const std::uint8_t> constants() const { return constants_; }
   Watchdog& watchdog() { return watchdog_; }
   Heap& heap() { return context_.heap(); }
+  bool uses_heap() const;
+  Hostcalls& hostcalls() { return hostcalls_; }
 
   std::uint32_t wave_size() const { return wave_size_; }
   std::uint32_t threads_per_block() const { return static_cast<std::uint32_t>(launch_.block.count()); }
@@ -76,6 +79,7 @@ class Execution {
   Code code_;
   std::array<std::vector<Row>, 3> thread_indices_;
   Watchdog watchdog_;
+  Hostcalls hostcalls_;
 };
 
 inline void count_toward_check(Wave& wave, std::int32_t weight) {

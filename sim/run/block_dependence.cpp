@@ -14,6 +14,7 @@ bool repeats_a_read(const Code& code, const Kind& is_of_kind) {
   std::uint32_t loop_start = code.size();
   for (std::uint32_t pc = code.size(); pc-- > 0;) {
     const isa::Instruction& instruction = code.instruction(pc);
+    if (isa::reports_failure(instruction)) continue;
     const bool branches = instruction.opcode == isa::Opcode::Branch || instruction.opcode == isa::Opcode::Jump;
     if (branches) loop_start = std::min(loop_start, code.ops[pc].target);
     const bool may_repeat = loop_start <= pc || code.origins[pc].function != 0;

@@ -22,12 +22,6 @@ struct NeedsOneThread : std::exception {};
 // Ends a thread's work when another's has failed.
 struct Abandoned : std::exception {};
 
-bool uses_heap(const Code& code) {
-  return std::ranges::any_of(code.ops, [](const Op& op) {
-    return is_one_of(op.operation.opcode, {isa::Opcode::Allocate, isa::Opcode::Free});
-  });
-}
-
 struct BlockWorker {
   BlockWorker(const Execution& launch, const ExecutionOptions& options, const BlockProgress& poll)
       : execution(launch, options), run(execution, poll, &footprint) {}
@@ -110,7 +104,7 @@ ExecutedLaunch::ExecutedLaunch(const isa::Program& program, Context& context, co
     : context_(context), progress_(std::move(progress)) {
   options.undo_log = &undo_log_;
   Execution execution(program, context, launch, std::move(options));
-  if (uses_heap(execution.code())) heap_before_ = context.heap();
+  if (execution.uses_heap()) heap_before_ = context.heap();
   const bool may_share = threads > 1 && launch.grid.count() > 2 * launch.cluster_size().count() && !heap_before_ &&
                          !blocks_may_wait_for_each_other(execution.code());
   if (!may_share || !run_on_threads(execution, threads)) run_on_one_thread(execution);

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "isa/ir/imported.hpp"
 #include "sim/config/matrix_clock.hpp"
 #include "sim/exec/functional.hpp"
 #include "sim/run/block_dependence.hpp"
@@ -36,7 +37,10 @@ GpuPlan plan_for(const Arch& arch, const Build& build, const SimulateOptions& op
 }
 
 bool prints(const Code& code) {
-  return std::ranges::any_of(code.ops, [](const Op& op) { return op.operation.opcode == isa::Opcode::Print; });
+  return std::ranges::any_of(code.origins, [](const CodeOrigin& origin) {
+    return is_one_of(origin.instruction->opcode, {isa::Opcode::Print, isa::Opcode::CallHost}) &&
+           !isa::reports_failure(*origin.instruction);
+  });
 }
 
 void sum_instructions(const Arch& arch, const Code& code, Timing& timing) {

@@ -125,6 +125,7 @@ AmdgcnBuild compile_hip(const SourceToLink& source, const std::optional<AmdCap>&
                   folder.path("prelude.h")};
   command.insert(command.end(), build.flags.begin(), build.flags.end());
   command.insert(command.end(), compiler.flags.begin(), compiler.flags.end());
+  std::ranges::copy(folder.macro_prefix_maps(), std::back_inserter(command));
   // Older headers expect the compiler to define it.
   if (!compiler.flags.empty()) command.push_back(fmt::format("-D__AMDGCN_WAVEFRONT_SIZE={}", gpu.wave_size));
   const auto output_of = [&](const std::string& stage) {
@@ -135,7 +136,7 @@ AmdgcnBuild compile_hip(const SourceToLink& source, const std::optional<AmdCap>&
   };
   build.flags.insert(build.flags.end(), source.options.flags.words.begin(), source.options.flags.words.end());
   build.assembly =
-      cached({"hip", identity_of(compiler.program),
+      cached({"hip source", identity_of(compiler.program),
               fmt::format("{} {}", fmt::join(compiler.flags, " "), fmt::join(build.flags, " ")), output_of("-E")},
              [&] { return output_of("-S"); });
   if (cap) build.flags.push_back(cap->as_hip());

@@ -75,6 +75,17 @@ void SourceFolder::run(Command command, const std::string& output) const {
   throw InputError({heading + "\n" + log, heading + " " + first_error(log)});
 }
 
+std::vector<std::string> SourceFolder::macro_prefix_maps() const {
+  std::vector<std::string> flags;
+  const auto map = [&](const std::string& ours, std::string own) {
+    std::erase_if(own, [](char letter) { return !is_shell_safe({&letter, 1}); });
+    flags.push_back(fmt::format("-fmacro-prefix-map={}={}", ours, own));
+  };
+  for (const auto& [link, folder] : links_) map(link + "/", folder);
+  map(path("kernel.cu"), file_.string());
+  return flags;
+}
+
 std::string SourceFolder::restore_paths(std::string text, bool in_quotes) const {
   const auto restore = [&](const std::string& ours, const std::string& own) {
     boost::replace_all(text, ours, in_quotes ? escape_for_ptx(own) : own);

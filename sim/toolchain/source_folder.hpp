@@ -30,6 +30,8 @@ class SourceFolder {
   void run(Command command, const std::string& output) const;
 
   std::string restore_paths(std::string text, bool in_quotes) const;
+  // Has clang give __FILE__ the user's paths. It folds a string's length into code, so that cannot be restored later.
+  std::vector<std::string> macro_prefix_maps() const;
 
  private:
   const std::filesystem::path& file_;

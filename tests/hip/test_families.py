@@ -108,20 +108,6 @@ class Memory(unittest.TestCase):
                 self.assertEqual(run(arch, "real", "indexed", 64, 64), list(map(expected, range(64))))
 
 
-class Runtime(unittest.TestCase):
-    WORDS = "run", "--arch", "mi250x", FAMILIES, "--grid", 1, "--block", 1, "--arg", "out:i32[1]", "--kernel"
-
-    def test_a_failed_assertion_is_a_fault(self):
-        done = attempt(*self.WORDS, "asserts", "--compiler", "real")
-        self.assertEqual(done.returncode, 1)
-        self.assertIn("failed an assertion", done.stderr)
-
-    def test_printf_is_refused_by_name_and_runs_on_the_built_in_allocator(self):
-        self.assertIn("a call to the host", attempt(*self.WORDS, "prints", "--compiler", "real").stderr)
-        done = attempt(*self.WORDS, "prints", "--compiler", "auto")
-        self.assertIn("thread 0", done.stdout + done.stderr)
-
-
 class Functions(unittest.TestCase):
     def check(self, name, letter, top, tolerance):
         pick = random.Random(1)

@@ -65,7 +65,7 @@ void trap(Translation& in) {
   in.cost = CostClass::Exit;
 }
 
-// The function that assert calls. LLVM folds constant arguments into it, so the registers may not hold them.
+// The trap at the end of the function that assert calls, which has sent its text to the host.
 void fail_assertion(Translation& in) {
   const Operand no_text = Operand::immediate(0, Width::Pair);
   in.emit({Opcode::AssertFail}, {}, {no_text, no_text, word(0)});
@@ -124,8 +124,10 @@ void sleep(Translation& in) {
 
 void send_message(Translation& in) {
   const std::string message = in.take_text("sendmsg").value_or("");
-  if (message == "MSG_INTERRUPT") throw Unknown("a call to the host, as printf and malloc make");
-  if (message != "MSG_DEALLOC_VGPRS") in.refuse();
+  if (message == "MSG_INTERRUPT")
+    in.emit({Opcode::CallHost}, {}, {});
+  else if (message != "MSG_DEALLOC_VGPRS")
+    in.refuse();
   in.cost = CostClass::Wait;
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "isa/ir/address_space.hpp"
+#include "isa/ir/hsa_buffers.hpp"
 #include "isa/support/rounding.hpp"
 
 namespace gpusim::isa::amdgcn {
@@ -18,7 +19,7 @@ std::uint32_t packet_offset(const KernelMetadata& kernel) {
 }
 
 // Those that it leaves out are zero.
-std::optional<LaunchField> hidden_field(const KernelArgument& argument) {
+std::optional<LaunchField> hidden_field(const KernelArgument& argument, bool calls_host) {
   const auto field = [&](Quantity quantity, int axis = 0, std::uint64_t constant = 0) {
     return LaunchField{argument.offset, argument.bytes, quantity, axis, constant};
   };
@@ -30,6 +31,9 @@ std::optional<LaunchField> hidden_field(const KernelArgument& argument) {
   if (argument.kind == "hidden_dynamic_lds_size") return field(Quantity::DynamicSharedBytes);
   if (argument.kind == "hidden_shared_base") return field(Quantity::None, 0, window_base(Space::Shared) >> 32);
   if (argument.kind == "hidden_private_base") return field(Quantity::None, 0, window_base(Space::Local) >> 32);
+  if (argument.kind == "hidden_hostcall_buffer") return field(Quantity::None, 0, kHostcallBuffer);
+  if (argument.kind == "hidden_multigrid_sync_arg") return field(Quantity::None, 0, kGridSyncBuffer);
+  if (argument.kind == "hidden_heap_v1" && calls_host) return field(Quantity::HeapTables);
   return std::nullopt;
 }
 
@@ -72,13 +76,20 @@ void set_thread_indices(Translation& in, const Descriptor& descriptor) {
 
 }  // namespace
 
-ImportedLayout layout_of(const KernelMetadata& kernel) {
+bool KernelMetadata::has_argument(std::string_view kind) const {
+  return std::ranges::count(arguments, kind, &KernelArgument::kind) != 0;
+}
+
+ImportedLayout layout_of(const KernelMetadata& kernel, RuntimeNeeds needs) {
   const std::uint32_t packet = packet_offset(kernel);
   ImportedLayout layout{.stack_top = kernel.stack_bytes,
                         .stack_grows_up = kernel.has_dynamic_stack,
-                        .parameter_bytes = packet + kPacketBytes};
+                        .parameter_bytes = packet + kPacketBytes,
+                        .calls_host = needs.calls_host,
+                        .syncs_grid = needs.has_gws_barrier || kernel.has_argument("hidden_multigrid_sync_arg")};
   for (const KernelArgument& argument : kernel.arguments) {
-    if (const std::optional<LaunchField> field = hidden_field(argument)) layout.fields.push_back(*field);
+    if (const std::optional<LaunchField> field = hidden_field(argument, needs.calls_host))
+      layout.fields.push_back(*field);
   }
   // hsa_kernel_dispatch_packet_t.
   layout.fields.insert(layout.fields.end(), {{packet + 2, 2, Quantity::Axes},

@@ -27,10 +27,18 @@ struct KernelMetadata {
   std::uint32_t vectors = 0, agprs = 0, scalars = 0;  // where AGPRs share the file, `vectors` includes them
   std::uint32_t vector_spills = 0, scalar_spills = 0;
   bool has_dynamic_stack = false;
+
+  bool has_argument(std::string_view kind) const;
+};
+
+// What a kernel's code shows. Its metadata lists every hidden argument that LLVM could not rule out.
+struct RuntimeNeeds {
+  bool calls_host = false;
+  bool has_gws_barrier = false;
 };
 
 // The hidden arguments, and the dispatch packet behind them.
-ImportedLayout layout_of(const KernelMetadata& kernel);
+ImportedLayout layout_of(const KernelMetadata& kernel, RuntimeNeeds needs);
 
 WaveMode initial_mode(const Assembly& assembly, const KernelMetadata& kernel);
 

@@ -98,6 +98,11 @@ ImportedKernel import_kernel(const Assembly& assembly, const KernelMetadata& ker
   if (kernel.stack_bytes > kMaxStackBytes)
     throw InputError(fmt::format("{}: {} has more than {} bytes of scratch", assembly.files[0], plain_name(kernel.name),
                                  kMaxStackBytes));
+  if (kernel.has_argument("hidden_printf_buffer"))
+    throw InputError(
+        fmt::format("{}: gpusim does not read the buffer that the printf of {} fills; build it without "
+                    "-mprintf-kind=buffered",
+                    assembly.files[0], plain_name(kernel.name)));
   TranslatedKernel code = translate_kernel(assembly, kernel);
   drop_dead_flags(code.listing);
   mark_scratch_spills(code, kernel);
@@ -121,7 +126,7 @@ ImportedKernel import_kernel(const Assembly& assembly, const KernelMetadata& ker
                       .files = assembly.files,
                       .allocated = AllocationStamp(),
                       .is_placed = true,
-                      .imported = layout_of(kernel)};
+                      .imported = layout_of(kernel, code.needs)};
   return imported;
 }
 

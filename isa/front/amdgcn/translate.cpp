@@ -10,6 +10,7 @@
 #include "isa/front/amdgcn/control.hpp"
 #include "isa/front/amdgcn/conversions.hpp"
 #include "isa/front/amdgcn/functions.hpp"
+#include "isa/front/amdgcn/grid_barrier.hpp"
 #include "isa/front/amdgcn/lds.hpp"
 #include "isa/front/amdgcn/matrices.hpp"
 #include "isa/front/amdgcn/memory.hpp"
@@ -30,7 +31,7 @@ const Rules& all_rules() {
   static const Rules kRules = [] {
     Rules rules;
     for (const auto family : {scalar_rules, arithmetic_rules, bit_rules, function_rules, conversion_rules, move_rules,
-                              memory_rules, lds_rules, matrix_rules, control_rules})
+                              memory_rules, lds_rules, matrix_rules, control_rules, grid_barrier_rules})
       rules.merge(family());
     return rules;
   }();
@@ -61,11 +62,13 @@ class KernelTranslator {
 
   TranslatedKernel run() && {
     const std::size_t entry = find_entry();
-    for (pending_ = {entry}; !pending_.empty();) {
-      const std::size_t first = pending_.back();
-      pending_.pop_back();
-      follow_from(first);
-    }
+    pending_ = {entry};
+    if (kernel_.has_dynamic_stack) reach_any_callee();
+    follow_pending();
+    const std::set<std::size_t> without_failure = reached_;
+    pending_ = std::exchange(after_failure_, {});
+    has_failed_ = true;
+    follow_pending();
     const CodeLine start{"; the registers that a wave starts with", 0, 0, assembly_.code[entry].location};
     add(start, [&](Translation& in) { set_entry_state(in, kernel_); });
     const std::optional<std::uint32_t> own_scratch = find_scratch_descriptor(entry);
@@ -75,7 +78,12 @@ class KernelTranslator {
       const CodeLine line = line_at(index);
       // By the calling convention, a function has it in s[0:3].
       if (own_scratch) mode_.scratch_descriptor = line.function == assembly_.code[entry].function ? *own_scratch : 0;
+      reports_failure_ = !without_failure.contains(index);
       add_line(line);
+      if (line.text.starts_with(kGwsBarrier)) {
+        result_.needs.has_gws_barrier = true;
+        for (const CodeLine& more : wait_for_grid(line)) add_line(more);
+      }
       // Nothing may run past the end of a function.
       const bool is_followed = index + 1 < assembly_.code.size() &&
                                assembly_.code[index + 1].function == line.function && reached_.contains(index + 1);
@@ -106,12 +114,43 @@ class KernelTranslator {
     return *entry;
   }
 
-  // The library's function would print through the host, so one step stands for it.
+  bool is_in_assert(const CodeLine& line) const {
+    const auto symbol = assembly_.symbols.find(kAssertFunction);
+    return symbol != assembly_.symbols.end() && symbol->second == line.function;
+  }
+
   CodeLine line_at(std::size_t index) const {
     CodeLine line = assembly_.code[index];
-    const auto symbol = assembly_.symbols.find(kAssertFunction);
-    if (symbol != assembly_.symbols.end() && symbol->second == line.address) line.text = kAssertFunction;
+    if (line.text.starts_with("s_trap") && is_in_assert(line)) line.text = kAssertFunction;
     return line;
+  }
+
+  // A call through a pointer gives a kernel a dynamic stack. Another kernel may have made the pointer.
+  void reach_any_callee() {
+    for (const auto& [name, address] : assembly_.symbols) {
+      const std::optional<std::size_t> index = index_at(address);
+      if (index && assembly_.code[*index].function == address && !name.starts_with(".L") && !is_kernel_at(address))
+        pending_.push_back(*index);
+    }
+  }
+
+  bool is_kernel_at(std::uint64_t address) const {
+    return std::ranges::any_of(assembly_.kernels, [&](const auto& kernel) {
+      const auto symbol = assembly_.symbols.find(kernel.first);
+      return symbol != assembly_.symbols.end() && symbol->second == address;
+    });
+  }
+
+  // What only a failed assertion reaches is followed last, which tells it from the rest.
+  void follow_pending() {
+    while (!pending_.empty()) {
+      const std::size_t first = pending_.back();
+      pending_.pop_back();
+      if (!has_failed_ && is_in_assert(assembly_.code[first]))
+        after_failure_.push_back(first);
+      else
+        follow_from(first);
+    }
   }
 
   void follow_from(std::size_t index) {
@@ -194,6 +233,8 @@ class KernelTranslator {
       const std::optional<std::uint64_t> target = in.target;
       ListedInstruction one = std::move(in).finish();
       one.instruction = one.imported.steps[one.imported.principal];
+      one.imported.reports_failure = reports_failure_;
+      result_.needs.calls_host |= one.instruction.opcode == Opcode::CallHost;
       one.continues = continues(line.text.substr(0, line.text.find(' ')));
       if (target.has_value() != is_one_of(one.instruction.opcode, {Opcode::Jump, Opcode::Branch}))
         throw Unknown(std::string(kThisForm));
@@ -224,7 +265,9 @@ class KernelTranslator {
   TranslatedKernel result_;
   std::vector<std::optional<std::uint64_t>> targets_;  // beside the listing
   std::set<std::size_t> reached_;
-  std::vector<std::size_t> pending_;
+  std::vector<std::size_t> pending_, after_failure_;
+  bool has_failed_ = false;           // the code after a failed assertion is being followed
+  bool reports_failure_ = false;      // of the line that is being added
   std::set<std::uint64_t> followed_;  // the variables whose references are reached
   UnknownForms unknown_;
   SourceLocation users_line_;  // the latest outside a library

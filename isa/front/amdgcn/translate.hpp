@@ -9,6 +9,7 @@ namespace gpusim::isa::amdgcn {
 struct TranslatedKernel {
   Listing listing;                    // after one entry that stands for the state which a wave starts with
   std::vector<bool> is_marked_spill;  // beside `listing`
+  RuntimeNeeds needs;
 };
 
 // Throws InputError, which names any instruction that gpusim does not know.

@@ -1,11 +1,11 @@
 #include "sim/exec/ops/runtime.hpp"
 
 #include <fmt/format.h>
-#include <fmt/printf.h>
+#include <fmt/ranges.h>
 
 #include "isa/support/rounding.hpp"
-#include "isa/support/words.hpp"
 #include "sim/exec/addressing.hpp"
+#include "sim/exec/printf_format.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -13,7 +13,6 @@ namespace {
 using isa::Opcode;
 
 constexpr std::size_t kLongestString = 1 << 16;
-constexpr int kWidestField = 4096;
 
 // Reads through generic addresses, as one thread.
 class ThreadMemory {
@@ -40,85 +39,44 @@ class ThreadMemory {
   int lane_;
 };
 
-// Arguments lie one after another, each aligned to its size; narrow integers are ints and floats are doubles.
-class Formatter {
- public:
-  Formatter(const ThreadMemory& memory, std::uint64_t arguments) : memory_(memory), next_(arguments) {}
-
-  std::string format(std::string_view pattern) {
-    std::string text;
-    for (std::size_t percent = 0; (percent = pattern.find('%')) != std::string_view::npos;) {
-      const std::size_t last = pattern.find_first_not_of("-+ #0123456789.*hljztL", percent + 1);
-      if (last == std::string_view::npos) break;
-      text += pattern.substr(0, percent);
-      text += convert(pattern.substr(percent, last - percent), pattern[last]);
-      pattern.remove_prefix(last + 1);
-    }
-    return text += pattern;
-  }
-
-  std::uint32_t arguments_taken() const { return taken_; }
-
- private:
-  template <class T>
-  T take() {
-    const std::uint64_t address = round_up(next_, sizeof(T));
-    next_ = address + sizeof(T);
-    ++taken_;
-    return memory_.read<T>(address);
-  }
-
-  std::string convert(std::string_view options, char kind) {
-    std::string specifier;
-    int number = 0;
-    for (const char c : options) {
-      number = is_digit(c) ? number * 10 + (c - '0') : 0;
-      if (number > kWidestField) return std::string(options) + kind;
-      specifier +=
-          c == '*' ? std::to_string(std::clamp(take<std::int32_t>(), -kWidestField, kWidestField)) : std::string(1, c);
-    }
-    const bool wide = options.find_first_of("ljzt") != std::string_view::npos;
-    const auto is_one_of = [&](std::string_view kinds) { return kinds.find(kind) != std::string_view::npos; };
-    specifier += kind;
-    try {
-      if (is_one_of("diuoxXc")) {
-        return wide ? fmt::sprintf(specifier, take<std::int64_t>()) : fmt::sprintf(specifier, take<std::int32_t>());
-      }
-      if (is_one_of("fFeEgGaA")) return fmt::sprintf(specifier, take<double>());
-      if (kind == 's') return fmt::sprintf(specifier, memory_.string_at(take<std::uint64_t>()));
-      if (kind == 'p') return fmt::format("{:#x}", take<std::uint64_t>());
-    } catch (const fmt::format_error&) {
-      return specifier;
-    }
-    return kind == '%' ? "%" : specifier;
-  }
-
-  const ThreadMemory& memory_;
-  std::uint64_t next_;
-  std::uint32_t taken_ = 0;
-};
-
+// The arguments lie one after another, each aligned to its size.
 Step print(const Op& op, Wave& wave, LaneMask lanes) {
   const auto& sink = wave.block->execution().options().print;
   for_each_lane(lanes, [&](int lane) {
     const ThreadMemory memory(op, wave, lane);
-    Formatter formatter(memory, wave.pair(op.sources[1], lane));
-    const std::string text = formatter.format(memory.string_at(wave.pair(op.sources[0], lane)));
+    std::uint64_t next = wave.pair(op.sources[1], lane);
+    std::uint32_t taken = 0;
+    const auto take = [&](std::uint32_t bytes) -> std::uint64_t {
+      const std::uint64_t address = round_up<std::uint64_t>(next, bytes);
+      next = address + bytes;
+      ++taken;
+      return bytes == kWordBytes ? memory.read<std::uint32_t>(address) : memory.read<std::uint64_t>(address);
+    };
+    const std::string text = format_printf(memory.string_at(wave.pair(op.sources[0], lane)),
+                                           {take, [&] { return memory.string_at(take(sizeof(std::uint64_t))); }});
     if (sink) sink(text);
-    wave.word(op.results[0], lane) = formatter.arguments_taken();
+    wave.word(op.results[0], lane) = taken;
   });
   return Step::Plain;
 }
 
+// AMD's code has sent the text to the host by now. Where several have failed, any may be this thread's.
 Step assert_fail(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
   const int lane = std::countr_zero(lanes);
-  if (wave.pair(op.sources[0], lane) == 0) fault(wave, lane, "failed an assertion", FaultKind::Assertion);
-  const ThreadMemory memory(op, wave, lane);
+  std::set<std::string> failed = wave.block->execution().hostcalls().failed_assertions();
+  if (const ThreadMemory memory(op, wave, lane); wave.pair(op.sources[0], lane) != 0) {
+    failed = {fmt::format("'{}' at {}:{}", memory.string_at(wave.pair(op.sources[0], lane)),
+                          memory.string_at(wave.pair(op.sources[1], lane)), wave.word(op.sources[2], lane))};
+  }
   fault(wave, lane,
-        fmt::format("failed the assertion '{}' at {}:{}", memory.string_at(wave.pair(op.sources[0], lane)),
-                    memory.string_at(wave.pair(op.sources[1], lane)), wave.word(op.sources[2], lane)),
+        failed.empty() ? "failed an assertion" : fmt::format("failed the assertion {}", fmt::join(failed, " or ")),
         FaultKind::Assertion);
+}
+
+Step call_host(const Op&, Wave& wave, LaneMask) {
+  wave.block->execution().hostcalls().serve(wave);
+  return Step::Plain;
 }
 
 Step allocate(const Op& op, Wave& wave, LaneMask lanes) {
@@ -146,6 +104,7 @@ Handler runtime_handler(const isa::Instruction& instruction, HostSimd) {
     case Opcode::AssertFail: return assert_fail;
     case Opcode::Allocate: return allocate;
     case Opcode::Free: return release;
+    case Opcode::CallHost: return call_host;
     default: return nullptr;
   }
 }

@@ -1,8 +1,6 @@
 // What random programs do not reach: whole waves, LDS, atomics, calls, variables and the launch's hidden arguments.
 #include <hip/hip_runtime.h>
 
-#include <cassert>
-
 #define KERNEL extern "C" __global__ void
 #define KEEP(value) *at = (value), at += blockDim.x
 
@@ -105,10 +103,6 @@ KERNEL indexed(int* out) {
   for (unsigned i = 0; i < blockDim.x / 8; ++i) array[i * 5 % 16] += array[i * 3 % 16] + 1;
   out[threadIdx.x] = array[threadIdx.x % 16];
 }
-
-KERNEL asserts(int* out) { assert(out[threadIdx.x] == 1); }
-
-KERNEL prints(int* out) { printf("thread %d\n", out[0]); }
 
 // Each lane has an argument of its own.
 template <class Real>

@@ -1,0 +1,22 @@
+// Where the buffers lie that ROCm's runtime gives kernels through hidden arguments.
+#pragma once
+
+#include <cstdint>
+
+namespace gpusim::isa {
+
+// Between the addresses of functions and those of constant banks.
+inline constexpr std::uint64_t kHostcallBuffer = 0x0000'0007'0000'0000;
+inline constexpr std::uint64_t kGridSyncBuffer = 0x0000'0007'8000'0000;
+
+// MGSyncInfo of ROCclr, and behind it a word that stands for the barrier of the GWS unit.
+struct GridSyncBuffer {
+  std::uint64_t other_grids = 0;
+  std::uint32_t grid = 0, grids = 0;
+  std::uint64_t threads_before = 0, threads_in_all = 0;
+  std::uint64_t software_barrier = 0;
+  std::uint32_t blocks = 0;
+  std::uint32_t gws_barrier = 0;
+};
+
+}  // namespace gpusim::isa
