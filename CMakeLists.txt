@@ -47,6 +47,7 @@ find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 include(GNUInstallDirs)
+add_subdirectory(sim/api/runtime)
 add_subdirectory(tools/gpusim)
 include(cmake/install.cmake)
 include(cmake/packages.cmake)

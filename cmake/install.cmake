@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 # So that building the program alone leaves all that is installed.
-add_dependencies(gpusim gpusim_library)
+add_dependencies(gpusim gpusim_library gpusim_stand_ins)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS gpusim)
