@@ -29,6 +29,8 @@ l2:
   read_bytes_per_cycle: 3880  # 5470 GB/s [RRZE]
   write_bytes_per_cycle: 2000 # [est]
 dram:
+  bytes: 80 GiB  # the data sheet, as is the next
+  bus_bits: 5120
   gb_per_s: 2039  # [FX3D]
   channels: 80
   latency: 430    # 550 on average over both partitions [RRZE]

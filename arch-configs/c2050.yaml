@@ -71,6 +71,8 @@ l2:
   write_bytes_per_cycle: 200
   atomic_interval: 8
 dram:
+  bytes: 3 GiB  # the data sheet, as is the next
+  bus_bits: 384
   gb_per_s: 144  # 123 of it is reached [DMA]
   channels: 6
   latency: 560   # [est]

@@ -41,6 +41,8 @@ l2:
   read_bytes_per_cycle: 490   # [MT4G]
   write_bytes_per_cycle: 400  # [est]
 dram:
+  bytes: 8 GiB  # the data sheet, as is the next
+  bus_bits: 256
   gb_per_s: 320  # 237 of it is reached [CLPEAK]
   channels: 8
   latency: 400   # [MT4G]

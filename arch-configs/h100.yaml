@@ -15,6 +15,7 @@ dispatch:
   sm_wave_interval: 6.1                 # turn_idle_1024
 dram:
   channels: 80                          # the driver
+  bus_bits: 5120                        # the driver
   gb_per_s: 3352                        # the driver
   refresh_cycles: 310                   # read_256m
   latency: 572                          # chase_dram

@@ -7,6 +7,7 @@ dispatch:
   launch_overhead: 3010                 # empty, launch_32, launch_256
 dram:
   channels: 94                          # the driver
+  bus_bits: 6016                        # the driver
   gb_per_s: 4814                        # the driver
   refresh_cycles: 240                   # read_256m
   latency: 558                          # chase_dram

@@ -23,6 +23,8 @@ l2:
   read_bytes_per_cycle: 1800   # 2700 GB/s [RRZE]
   write_bytes_per_cycle: 1800  # [est]
 dram:
+  bytes: 32 GiB  # the data sheet, as is the next
+  bus_bits: 4096
   gb_per_s: 1228  # [FX3D]
   channels: 32
   latency: 530    # [RRZE]

@@ -14,6 +14,8 @@ l2:
   read_bytes_per_cycle: 2980   # 5060 GB/s [RRZE]
   write_bytes_per_cycle: 2048  # [est]
 dram:
+  bytes: 64 GiB  # the data sheet, as is the next
+  bus_bits: 4096
   gb_per_s: 1638  # [FX3D]
   channels: 32
   latency: 570    # [RRZE]

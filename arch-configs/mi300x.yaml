@@ -34,6 +34,8 @@ l3:
   bytes_per_cycle: 2600  # reads reach 5450 GB/s [RRZE]
   turnaround: 0.035      # scale and triad reach 4200 and 4050 GB/s [RRZE]
 dram:
+  bytes: 192 GiB  # the data sheet, as is the next
+  bus_bits: 8192
   gb_per_s: 5300  # [FX3D]
   channels: 128
   fetch_bytes: 128  # L2 reads whole lines [PROF]

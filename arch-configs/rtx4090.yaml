@@ -23,6 +23,8 @@ l2:
   read_bytes_per_cycle: 2100   # 5300 GB/s [RRZE]
   write_bytes_per_cycle: 1500  # [est]
 dram:
+  bytes: 24 GiB  # the data sheet, as is the next
+  bus_bits: 384
   gb_per_s: 1008  # 88% of it is reached [FX3D]
   channels: 24
   latency: 600    # [RRZE]

@@ -53,6 +53,8 @@ l2:
   write_bytes_per_cycle: 1500  # [est]
 l3: {bytes: 96 MiB, ways: 16, latency: 375, bytes_per_cycle: 1000}  # [ROCM, CNC, est]
 dram:
+  bytes: 24 GiB  # the data sheet, as is the next
+  bus_bits: 384
   gb_per_s: 960  # [FX3D]
   channels: 24
   latency: 620   # [est]

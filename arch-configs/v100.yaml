@@ -32,6 +32,8 @@ l2:
   read_bytes_per_cycle: 1775  # 2450 GB/s [RRZE]
   write_bytes_per_cycle: 1500 # [est]
 dram:
+  bytes: 16 GiB  # the data sheet, as is the next
+  bus_bits: 4096
   gb_per_s: 900  # [FX3D]
   channels: 32
   latency: 420   # [RRZE]

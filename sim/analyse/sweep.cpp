@@ -150,17 +150,6 @@ void merge_unbudgeted(std::vector<SweepPoint>& points) {
   points.erase(points.begin());
 }
 
-void choose(Sweep& swept) {
-  std::vector<std::size_t> ran;
-  for (std::size_t index = 0; index < swept.points.size(); ++index) {
-    if (swept.points[index].result) ran.push_back(index);
-  }
-  if (ran.empty()) throw InputError(swept.points.at(0).failure.value());
-  std::ranges::stable_sort(ran, std::greater{}, [&](std::size_t index) { return budgets_of(swept.points[index]); });
-  swept.baseline = ran.front();
-  swept.best = std::ranges::min(ran, {}, [&](std::size_t index) { return swept.result(index).timing.cycles; });
-}
-
 }  // namespace
 
 double Sweep::speedup(std::size_t point, std::size_t over) const {
@@ -212,6 +201,17 @@ std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch) {
   return budgets;
 }
 
+void choose_best(Sweep& swept) {
+  std::vector<std::size_t> ran;
+  for (std::size_t index = 0; index < swept.points.size(); ++index) {
+    if (swept.points[index].result) ran.push_back(index);
+  }
+  if (ran.empty()) throw InputError(swept.points.at(0).failure.value());
+  std::ranges::stable_sort(ran, std::greater{}, [&](std::size_t index) { return budgets_of(swept.points[index]); });
+  swept.baseline = ran.front();
+  swept.best = std::ranges::min(ran, {}, [&](std::size_t index) { return swept.result(index).timing.cycles; });
+}
+
 Sweep sweep(std::vector<SweepPoint> points, unsigned threads, const Progress& progress) {
   build_points(points, threads);
   merge_same_code(points);
@@ -233,7 +233,7 @@ Sweep sweep(std::vector<SweepPoint> points, unsigned threads, const Progress& pr
   });
   merge_unbudgeted(points);
   Sweep swept{std::move(points)};
-  choose(swept);
+  choose_best(swept);
   return swept;
 }
 

@@ -50,6 +50,9 @@ std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input,
 // The same for scalar registers.
 std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch);
 
+// Sets `best` and `baseline` by the points' results. Throws InputError if none has one.
+void choose_best(Sweep& swept);
+
 // Runs the points, which share the threads and the progress. All have their code from one compiler. Budgets that
 // give the same build are one point, which is the one with no budget if that is among them. Throws InputError if none
 // of them can launch, and KernelFault.

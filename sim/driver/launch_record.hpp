@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,9 @@ struct ModuleImage {
   std::filesystem::path file;       // the executable or library
   std::string code;                 // a fatbin, or a bundle of AMD's code objects
   std::vector<std::string> linked;  // after separate compilation, the fatbin of each file
+
+  // As an executable's section holds them.
+  std::string joined() const { return std::accumulate(linked.begin(), linked.end(), code); }
 };
 
 // One of a module's variables, and where the context has it: in global memory, whatever its own space.

@@ -30,6 +30,7 @@ def reported(device: dict[str, Any], memory_only: bool) -> Values:
         return {} if memory_only else {"sms": device["sms"], "clock_mhz": device["clock_mhz"]}
     channels = device["memory_bus_bits"] // CHANNEL_BITS
     memory = {"l2.bytes": device["l2_bytes"], "l2.slices": channels, "dram.channels": channels,
+              "dram.bus_bits": device["memory_bus_bits"],
               "dram.gb_per_s": round(2 * device["memory_mhz"] * device["memory_bus_bits"] / 8000)}
     if memory_only:
         return memory

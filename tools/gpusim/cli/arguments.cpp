@@ -49,14 +49,31 @@ std::vector<po::option> tokenise(const std::vector<Option>& options, const std::
   }
 }
 
+// Removes the first operand and all that follows it from `words`.
+std::vector<std::string> take_operands(const std::vector<Option>& options, std::vector<std::string>& words) {
+  const auto takes_value = [&](const std::string& word) {
+    return std::ranges::any_of(options, [&](const Option& option) {
+      return !option.value.empty() &&
+             (same_letters(word, fmt::format("--{}", option.name)) || word == std::string{'-', option.letter});
+    });
+  };
+  auto end = words.begin();
+  while (end != words.end() && *end != "--" && end->starts_with('-'))
+    end += takes_value(*end) && end + 1 != words.end() ? 2 : 1;
+  std::vector<std::string> operands(end != words.end() && *end == "--" ? end + 1 : end, words.end());
+  words.erase(end, words.end());
+  return operands;
+}
+
 }  // namespace
 
 UnknownOption::UnknownOption(std::string option, std::string_view advice)
     : InputError(fmt::format("unknown option '{}'; {}", option, advice)), word(std::move(option)) {}
 
-Arguments::Arguments(std::span<const OptionGroup> groups, const std::vector<std::string>& words) {
+Arguments::Arguments(std::span<const OptionGroup> groups, std::vector<std::string> words, bool ends_at_operand) {
   std::vector<Option> options;
   for (const OptionGroup& group : groups) options.insert(options.end(), group.options.begin(), group.options.end());
+  if (ends_at_operand) files_ = take_operands(options, words);
   for (const po::option& given : tokenise(options, words)) {
     if (given.string_key.empty()) {
       files_.push_back(given.value.at(0));

@@ -23,7 +23,7 @@ struct UnknownOption : InputError {
 // Everything here throws an InputError that names the option and what it accepts.
 class Arguments {
  public:
-  Arguments(std::span<const OptionGroup> groups, const std::vector<std::string>& words);
+  Arguments(std::span<const OptionGroup> groups, std::vector<std::string> words, bool ends_at_operand = false);
 
   const std::vector<std::string>& files() const { return files_; }
   bool has(std::string_view name) const { return values_.contains(name); }

@@ -15,6 +15,8 @@ struct Command {
   int (*run)(const Arguments&, Console&);
   // What a shell offers after the name, if not files.
   std::vector<std::string> (*operands)() = nullptr;
+  // Its first operand is a program, and all that follows is that program's.
+  bool runs_program = false;
 };
 
 }  // namespace gpusim::cli

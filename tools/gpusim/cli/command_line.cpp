@@ -10,11 +10,13 @@
 #include "isa/support/files.hpp"
 #include "isa/support/words.hpp"
 #include "tools/gpusim/cli/archs_command.hpp"
+#include "tools/gpusim/cli/capture_command.hpp"
 #include "tools/gpusim/cli/compare_command.hpp"
 #include "tools/gpusim/cli/compile_command.hpp"
 #include "tools/gpusim/cli/completion_command.hpp"
 #include "tools/gpusim/cli/diff_command.hpp"
 #include "tools/gpusim/cli/examples_command.hpp"
+#include "tools/gpusim/cli/exec_command.hpp"
 #include "tools/gpusim/cli/init_command.hpp"
 #include "tools/gpusim/cli/link_command.hpp"
 #include "tools/gpusim/cli/occupancy_command.hpp"
@@ -69,7 +71,7 @@ Command take_command(const std::vector<Command>& commands, std::vector<std::stri
 Arguments read_arguments(const std::vector<Command>& commands, const Command& command,
                          const std::vector<std::string>& words) {
   try {
-    return {command.options, words};
+    return {command.options, words, command.runs_program};
   } catch (const UnknownOption& unknown) {
     const auto is_meant = [&](const Option& option) {
       return same_letters(unknown.word, fmt::format("--{}", option.name));
@@ -148,9 +150,9 @@ OptionGroup general_options() {
 }
 
 std::vector<Command> all_commands() {
-  return {run_command(),     sweep_command(),   study_command(),    diff_command(),
-          compile_command(), compare_command(), link_command(),     occupancy_command(),
-          init_command(),    archs_command(),   examples_command(), completion_command()};
+  return {run_command(),  sweep_command(),   exec_command(),     capture_command(),   study_command(),
+          diff_command(), compile_command(), compare_command(),  link_command(),      occupancy_command(),
+          init_command(), archs_command(),   examples_command(), completion_command()};
 }
 
 int run_command_line(std::vector<std::string> words, Console& console) {

@@ -2,6 +2,8 @@
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/ostream_sink.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <csignal>
@@ -13,6 +15,7 @@ namespace gpusim::cli {
 namespace {
 
 constexpr std::string_view kEraseLine = "\r\033[K";
+constexpr std::string_view kSaveCursor = "\0337", kRestoreCursor = "\0338";
 
 std::atomic<bool> interrupted = false;
 
@@ -71,10 +74,34 @@ void Console::detail(std::string_view message) {
   logger_->debug("{:.3f} s: {}", std::chrono::duration<double>(Clock::now() - started_).count(), message);
 }
 
-void Console::progress(double done) {
+bool Console::is_time_to_draw() {
   if (interrupted) throw Interrupted();
-  if (!may_show_progress_ || Clock::now() < next_progress_) return;
+  if (!may_show_progress_ || Clock::now() < next_progress_) return false;
   next_progress_ = Clock::now() + std::chrono::milliseconds(200);
+  return true;
+}
+
+// The terminal scrolls only the rows above the last. A step down and up first makes sure that the cursor is among them.
+void Console::status(const std::function<std::string()>& text) {
+  winsize size{};
+  if (!is_time_to_draw() || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_row < 3) return;
+  if (size.ws_row != status_row_) {
+    end_status();
+    status_row_ = size.ws_row;
+    log_ << fmt::format("\033D\033[A{}\033[1;{}r{}", kSaveCursor, status_row_ - 1, kRestoreCursor);
+  }
+  log_ << fmt::format("{}\033[{};1H\033[K{:.{}}{}", kSaveCursor, status_row_, text(), std::max(size.ws_col - 1, 0),
+                      kRestoreCursor)
+       << std::flush;
+}
+
+void Console::end_status() {
+  if (const int row = std::exchange(status_row_, 0); row != 0)
+    log_ << fmt::format("{}\033[r\033[{};1H\033[K{}", kSaveCursor, row, kRestoreCursor) << std::flush;
+}
+
+void Console::progress(double done) {
+  if (!is_time_to_draw()) return;
   constexpr int kWidth = 30;
   const double elapsed = std::chrono::duration<double>(Clock::now() - started_).count();
   const std::string left = done > 0 ? fmt::format(", {} left", time_left(elapsed * (1 - done) / done)) : "";

@@ -3,8 +3,10 @@
 
 #include <chrono>
 #include <exception>
+#include <functional>
 #include <iosfwd>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace spdlog {
@@ -38,9 +40,15 @@ class Console {
   // `done` runs from 0 to 1. A terminal shows it, with the time left, after the first second. Throws Interrupted.
   void progress(double done);
 
+  // Shows a line at the foot of a terminal, under what another program prints, after the first second. `text` is asked
+  // only when it is time to draw. Throws Interrupted.
+  void status(const std::function<std::string()>& text);
+  void end_status();
+
  private:
   using Clock = std::chrono::steady_clock;
 
+  bool is_time_to_draw();
   void erase_progress();
 
   std::ostream& out_;
@@ -48,6 +56,7 @@ class Console {
   std::shared_ptr<spdlog::logger> logger_;
   bool may_show_progress_;
   bool shows_progress_ = false;
+  int status_row_ = 0;
   Clock::time_point started_ = Clock::now();
   Clock::time_point next_progress_ = started_ + std::chrono::seconds(1);
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/analyse/rates.hpp"
 #include "tools/gpusim/report/text.hpp"
 
 namespace gpusim::report {
@@ -78,6 +79,19 @@ std::string limiters_of(const sim::Arch& arch, const isa::Occupancy& occupancy) 
   std::vector<std::string> names;
   for (const isa::Resource resource : occupancy.limiters) names.push_back(phrase_for(arch, resource));
   return listed(names);
+}
+
+std::string registers_cell(const isa::Usage& usage) {
+  return usage.agprs == 0 ? grouped(usage.vgprs) : fmt::format("{}+{}a", usage.vgprs, usage.agprs);
+}
+
+std::string spills_cell(const sim::Build& build) {
+  return spilled_bytes(build) == 0 ? "-" : grouped(spilled_bytes(build)) + " B";
+}
+
+std::string main_stall_cell(const sim::Arch& arch, const sim::Timing& timing) {
+  const sim::Activity stall = main_stall(timing);
+  return fmt::format("{} {}", phrase_for(arch, stall), percent(sim::rates_of(arch, timing).share(stall)));
 }
 
 }  // namespace gpusim::report

@@ -5,7 +5,7 @@
 
 #include "sim/analyse/profile.hpp"
 #include "sim/config/vocabulary.hpp"
-#include "sim/run/build.hpp"
+#include "sim/run/simulate.hpp"
 #include "sim/timing/memory/traffic.hpp"
 #include "sim/timing/wave_states.hpp"
 
@@ -23,5 +23,10 @@ std::string phrase_for(const sim::CompilerUsed& compiler);
 
 // "registers and warp slots"
 std::string limiters_of(const sim::Arch& arch, const isa::Occupancy& occupancy);
+
+// For a table's row: "128+64a"; "24 B" or "-"; "memory latency 61%".
+std::string registers_cell(const isa::Usage& usage);
+std::string spills_cell(const sim::Build& build);
+std::string main_stall_cell(const sim::Arch& arch, const sim::Timing& timing);
 
 }  // namespace gpusim::report

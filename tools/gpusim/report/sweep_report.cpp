@@ -59,7 +59,7 @@ std::vector<isa::LeastBudget> least_budgets(const sim::Arch& arch, const sim::Sw
   return sim::least_budgets(arch, request.workload->input, request.build, sweep.result(sweep.baseline).build);
 }
 
-Record sweep_record(const sim::Arch& arch, const sim::Sweep& sweep, const std::vector<Record>& points,
+Record whole_record(const sim::Arch& arch, const sim::Sweep& sweep, const std::vector<Record>& points,
                     const Advice& advice) {
   std::vector<std::int64_t> ties;
   for (std::size_t index = 0; index < points.size(); ++index) {
@@ -80,18 +80,16 @@ std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& s
   constexpr int kBarWidth = 16;
   const auto& [build, timing] = sweep.result(index);
   const sim::Rates rates = sim::rates_of(arch, timing);
-  const sim::Activity stall = main_stall(timing);
-  const isa::Usage& usage = build.usage;
   const std::string bar(std::max(1L, std::lround(kBarWidth * sweep.speedup(index, sweep.best))), '#');
-  return {usage.agprs == 0 ? grouped(usage.vgprs) : fmt::format("{}+{}a", usage.vgprs, usage.agprs),
-          spilled_bytes(build) == 0 ? "-" : grouped(spilled_bytes(build)) + " B",
+  return {registers_cell(build.usage),
+          spills_cell(build),
           grouped(build.occupancy.waves_per_sm),
           limiters_of(arch, build.occupancy),
           duration(rates.time_us),
           fmt::format("{:.2f}x", sweep.speedup(index, sweep.baseline)),
           likely_range(sweep, index),
           fmt::format("{} {}", bar, mark_of(sweep, index, recommended)),
-          fmt::format("{} {}", phrase_for(arch, stall), percent(rates.share(stall)))};
+          main_stall_cell(arch, timing)};
 }
 
 std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {
@@ -232,8 +230,7 @@ std::string sweep_provenance(const sim::Arch& arch, const sim::Sweep& sweep) {
                      spills ? " Rows that spill are less certain; see docs/design/validation.md." : "");
 }
 
-std::string sweep_report(Format format, const sim::Arch& arch, const sim::Sweep& sweep) {
-  if (format == Format::Text) return sweep_text(arch, sweep);
+Record sweep_record(const sim::Arch& arch, const sim::Sweep& sweep) {
   const Advice advice = advise(arch, sweep);
   std::vector<Record> points;
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
@@ -242,7 +239,13 @@ std::string sweep_report(Format format, const sim::Arch& arch, const sim::Sweep&
                                                                : "";
     points.push_back(point_record(arch, sweep, index).add("role", role));
   }
-  return to_data(format, sweep_record(arch, sweep, points, advice), points);
+  return whole_record(arch, sweep, points, advice);
+}
+
+std::string sweep_report(Format format, const sim::Arch& arch, const sim::Sweep& sweep) {
+  if (format == Format::Text) return sweep_text(arch, sweep);
+  const Record whole = sweep_record(arch, sweep);
+  return to_data(format, whole, std::get<std::vector<Record>>(*whole.find("points")));
 }
 
 }  // namespace gpusim::report

@@ -15,7 +15,8 @@ std::string bytes(std::uint64_t count);                           // 512 B, 1.5 
 std::string duration(double microseconds);                        // 12.3 us, 1.23 ms
 std::string percent(double share);                                // 12%, 0.4%
 std::string counted(std::uint64_t count, std::string_view noun);  // 1 warp, 2 warps
-std::string listed(const std::vector<std::string>& items);        // a, b and c
+std::string counted_launches(std::uint64_t count);
+std::string listed(const std::vector<std::string>& items);  // a, b and c
 
 // Without the control characters that a terminal would act on.
 std::string printable(std::string_view name);

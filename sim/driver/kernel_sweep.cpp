@@ -1,0 +1,167 @@
+#include "sim/driver/kernel_sweep.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+
+#include "sim/analyse/rates.hpp"
+#include "sim/analyse/split_points.hpp"
+#include "sim/driver/kernel.hpp"
+#include "sim/input/kernel_names.hpp"
+#include "sim/run/parallel.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+// Kernels are swept, and launches of each, until they stand for this share of the time.
+constexpr double kCoveredShare = 0.9;
+// A kernel with less of the time has nothing worth gaining.
+constexpr double kLeastShare = 0.02;
+
+struct WeightedLaunch {
+  const ClassProfile* alike;
+  double microseconds = 0;  // of all the launches that it stands for
+};
+
+void weigh(const KernelProfile& kernel, std::vector<WeightedLaunch>& launches) {
+  for (WeightedLaunch& launch : launches) launch.microseconds = 0;
+  for (const ClassProfile& one : kernel.classes) {
+    std::ranges::min_element(launches, {}, [&](const WeightedLaunch& launch) {
+      return distance_between(launch.alike->estimate.first(), one.estimate.first());
+    })->microseconds += one.microseconds;
+  }
+}
+
+// The first has the largest block, so that the bound which is advised allows every launch.
+std::vector<WeightedLaunch> launches_to_sweep(const KernelProfile& kernel) {
+  std::vector<WeightedLaunch> launches;
+  for (const ClassProfile& one : kernel.classes) {
+    if (one.kept) launches.push_back({&one});
+  }
+  if (launches.empty()) throw InputError("none of its launches could be timed");
+  weigh(kernel, launches);
+  std::ranges::stable_sort(launches, std::greater{}, &WeightedLaunch::microseconds);
+  const auto largest = std::ranges::max_element(
+      launches, {}, [](const WeightedLaunch& launch) { return launch.alike->kept.value().launch.block.count(); });
+  std::rotate(launches.begin(), largest, largest + 1);
+  std::size_t count = 0;
+  for (double covered = 0; count < launches.size() && covered < kCoveredShare * kernel.microseconds; ++count)
+    covered += launches[count].microseconds;
+  launches.resize(count);
+  weigh(kernel, launches);
+  return launches;
+}
+
+RunRequest request_for(const ProgramOptions& options, const std::string& symbol, const KeptLaunch& kept) {
+  const auto workload = std::make_shared<Workload>(Workload{kept.module->input_for(symbol, kept.launch)});
+  Launch launch = kept.launch;
+  launch.parameters = lay_out_arguments(choose_kernel(workload->input.program, symbol).parameters, kept.arguments);
+  workload->launch = {
+      .grid = launch.grid, .block = launch.block, .shared_bytes = launch.shared_bytes, .cluster = launch.cluster};
+  for (const auto& [variable, address] : kept.module->variables()) {
+    if (variable.space != isa::Space::Constant) continue;
+    const std::span<const std::uint8_t> bytes = kept.memory.bytes_to_read(address, variable.bytes);
+    workload->launch.globals.push_back({{.name = variable.name, .count = variable.bytes},
+                                        std::make_shared<const std::string>(bytes.begin(), bytes.end())});
+  }
+  RunRequest request{options.arch, workload, options.build, options.simulation};
+  request.simulation.warm_lines = kept.warm_lines;
+  request.buffers = std::make_shared<const StagedBuffers>(StagedBuffers{kept.memory.snapshot(), std::move(launch)});
+  return request;
+}
+
+std::vector<SweepPoint> points_of(const RunRequest& request) {
+  const Input& input = request.workload->input;
+  if (input.vendor.has_only_machine_code) {
+    throw InputError(input.vendor.is_for_amd()
+                         ? "the program holds only its machine code; `gpusim capture` a launch, and sweep that with "
+                           "--program and the kernel's source"
+                         : "the program holds no PTX of it; build it with -arch, which keeps the PTX");
+  }
+  std::vector<SweepPoint> points{{request}};
+  for (const std::uint32_t budget : default_budgets(*request.arch, input, request.build))
+    points.emplace_back(SweepPoint{request}).request.build.compile.max_regs = budget;
+  return with_role_splits(std::move(points));
+}
+
+// For each point of the sweep, its time on another launch; none where it cannot run that.
+std::vector<std::optional<Cycles>> times_on(RunRequest other, Sweep& swept, const Progress& progress) {
+  const unsigned threads = other.simulation.threads;
+  other.census = share_census(other, threads);
+  other.simulation.threads = 1;
+  std::vector<std::optional<Cycles>> times(swept.points.size());
+  std::mutex reporting;
+  for_each_index(times.size(), threads, [&](std::size_t index) {
+    SweepPoint& point = swept.points[index];
+    if (!point.result) return;
+    RunRequest request = other;
+    request.build = point.request.build;
+    request.simulation.progress = [&](double done) {
+      if (const std::unique_lock lock(reporting, std::try_to_lock); lock)
+        progress((static_cast<double>(index) + done) / static_cast<double>(times.size()));
+    };
+    try {
+      times[index] = run(request).timing.cycles;
+    } catch (const InputError& error) {
+      if (index == swept.baseline) throw;
+      point.result.reset();
+      point.failure = error.diagnostic();
+    }
+  });
+  return times;
+}
+
+KernelSweep sweep_kernel(const ProgramRun& run, const KernelProfile& kernel) {
+  const std::vector<WeightedLaunch> launches = launches_to_sweep(kernel);
+  const auto request_of = [&](std::size_t index) {
+    return request_for(run.options, kernel.symbol, launches[index].alike->kept.value());
+  };
+  const auto progress_of = [&](std::size_t index) -> Progress {
+    return [&, index](double done) {
+      const double share = (static_cast<double>(index) + done) / static_cast<double>(launches.size());
+      run.listener.on_progress({"sweeping", kernel.symbol, share, run.launches});
+    };
+  };
+  Sweep swept = sweep(points_of(request_of(0)), run.options.simulation.threads, progress_of(0));
+  std::vector<double> totals(swept.points.size());
+  for (std::size_t point = 0; point < totals.size(); ++point) {
+    if (swept.points[point].result) totals[point] = launches[0].microseconds / swept.speedup(point, swept.baseline);
+  }
+  for (std::size_t index = 1; index < launches.size(); ++index) {
+    const std::vector<std::optional<Cycles>> times = times_on(request_of(index), swept, progress_of(index));
+    for (std::size_t point = 0; point < totals.size(); ++point)
+      totals[point] +=
+          launches[index].microseconds * share_of(times[point].value_or(Cycles()), times[swept.baseline].value());
+  }
+  const double scale = static_cast<double>(swept.result(swept.baseline).timing.cycles.count()) / totals[swept.baseline];
+  for (std::size_t point = 0; point < totals.size(); ++point) {
+    if (std::optional<Result>& result = swept.points[point].result)
+      result->timing.cycles = Cycles(std::llround(totals[point] * scale));
+  }
+  choose_best(swept);
+  return {&kernel, std::move(swept), launches.size()};
+}
+
+}  // namespace
+
+std::vector<KernelSweep> sweep_kernels(const ProgramRun& run) {
+  const double total = run.profile.microseconds();
+  std::vector<KernelSweep> sweeps;
+  double covered = 0;
+  for (const KernelProfile* kernel : run.profile.kernels()) {
+    if (covered >= kCoveredShare * total || (kernel->microseconds < kLeastShare * total && !sweeps.empty())) break;
+    covered += kernel->microseconds;
+    try {
+      sweeps.push_back(sweep_kernel(run, *kernel));
+    } catch (const InputError& error) {
+      sweeps.push_back({.kernel = kernel, .obstacle = error.what()});
+    } catch (const KernelFault& fault) {
+      sweeps.push_back({.kernel = kernel, .obstacle = fmt::format("it faults at another budget: {}", fault.what())});
+    }
+  }
+  return sweeps;
+}
+
+}  // namespace gpusim::sim
