@@ -47,8 +47,8 @@ LAYERS = [
     "tools/gpusim/",
 ]
 
-# The program's entry declares nothing, and the library's header is installed under another path.
-WITHOUT_HEADER = ["tools/gpusim/main.cpp", "sim/api/gpusim.cpp"]
+# The program's entry and the stand-ins' exports declare nothing; the library's header is installed under another path.
+WITHOUT_HEADER = ("tools/gpusim/main.cpp", "exports.cpp", "sim/api/gpusim.cpp")
 
 
 def layer_of(path: str) -> str:
@@ -72,7 +72,7 @@ def upward_includes(file: Path) -> list[str]:
 
 def missing_header(file: Path) -> list[str]:
     name = file.relative_to(ROOT).as_posix()
-    if file.suffix != ".cpp" or name in WITHOUT_HEADER:
+    if file.suffix != ".cpp" or name.endswith(WITHOUT_HEADER):
         return []
     include = f'#include "{name.removesuffix(".cpp")}.hpp"'
     return [] if include in file.read_text(encoding="utf-8") else [f"{name} lacks {include}"]

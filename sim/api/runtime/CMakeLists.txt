@@ -36,3 +36,5 @@ file(GLOB core_sources CONFIGURE_DEPENDS core/*.cpp)
 gpusim_add_runtime_library(gpusim_runtime libgpusim-runtime.so "{ global: *N6gpusim7runtime*; *NK6gpusim7runtime*; local: *; };"
                            ${core_sources})
 target_link_libraries(gpusim_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+add_subdirectory(cuda)

@@ -15,7 +15,6 @@ namespace gpusim::runtime {
 namespace {
 
 constexpr unsigned kLayered = 1, kForSurfaces = 2, kCubemap = 4, kForGather = 8;
-constexpr size_t kTexturePitchAlignment = 32;
 
 struct Texture {
   TextureResource resource;

@@ -5,6 +5,8 @@
 
 namespace gpusim::runtime {
 
+inline constexpr size_t kTexturePitchAlignment = 32;
+
 // Its rows and slices follow one another.
 struct Array {
   Address address = 0;
