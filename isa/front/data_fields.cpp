@@ -24,6 +24,7 @@ constexpr auto spellings_of(TextureFilter) { return spellings("point", "linear")
 constexpr auto spellings_of(TextureAddressing) { return spellings("clamp", "border", "wrap", "mirror"); }
 constexpr auto spellings_of(TextureCoordinates) { return spellings("texels", "normalized"); }
 constexpr auto spellings_of(TextureRead) { return spellings("element", "normalized"); }
+constexpr auto spellings_of(TextureLayout) { return spellings("tiled", "linear"); }
 constexpr auto spellings_of(TensorFill) { return spellings("zero", "nan"); }
 constexpr auto spellings_of(TensorPassing) { return spellings("value", "address"); }
 
@@ -45,6 +46,9 @@ struct FieldReader {
   void read(std::vector<Literal>& numbers) const {
     if (const auto doubt = find_grouped_thousands(text)) refuse_data(spec, at, *doubt);
     for (const std::string& item : split(text, ',')) numbers.push_back(literal(item));
+  }
+  void read(std::vector<TextureAddressing>& axes) const {
+    for (const std::string& item : split(text, ',')) FieldReader{spec, key, item, at}.read(axes.emplace_back());
   }
   template <class Enum>
   void read(Enum& chosen) const {
@@ -74,14 +78,15 @@ std::string written(Type type) { return std::string(name_of(type)); }
 std::string written(const std::filesystem::path& file) { return file.string(); }
 std::string written(const std::string& name) { return name; }
 std::string written(const Literal& number) { return number.spelling; }
-std::string written(const std::vector<Literal>& numbers) {
-  std::string list;
-  for (const Literal& number : numbers) (list += list.empty() ? "" : ",") += number.spelling;
-  return list;
-}
 template <class Enum>
 std::string written(Enum chosen) {
   return std::string(spellings_of(chosen)[static_cast<std::size_t>(chosen)]);
+}
+template <class Item>
+std::string written(const std::vector<Item>& items) {
+  std::string list;
+  for (const Item& item : items) (list += list.empty() ? "" : ",") += written(item);
+  return list;
 }
 
 }  // namespace
@@ -128,6 +133,10 @@ std::vector<WrittenField> written_fields(const DataSpec& spec) {
       },
       spec);
   return fields;
+}
+
+std::string_view name_of(TextureAddressing addressing) {
+  return spellings_of(addressing)[static_cast<std::size_t>(addressing)];
 }
 
 void refuse_data(const DataSpec& spec, Position at, std::string_view message) {

@@ -16,6 +16,8 @@ void read_field(DataSpec& spec, std::string_view key, const std::string& text, P
 void read_replaceable_field(DataSpec& spec, std::string_view key, const std::string& text, Position at);
 void require_readable(const DataSpec& spec);
 
+inline bool names_file(std::string_view key) { return key == "file" || key == "pieces"; }
+
 struct WrittenField {
   std::string_view key;
   std::string text;  // as read_field takes it
@@ -23,6 +25,9 @@ struct WrittenField {
 };
 // Those that are given.
 std::vector<WrittenField> written_fields(const DataSpec& spec);
+
+// As the key `texture.address` takes it.
+std::string_view name_of(TextureAddressing addressing);
 
 // Throws an InputError that names the entry and shows the place.
 [[noreturn]] void refuse_data(const DataSpec& spec, Position at, std::string_view message);

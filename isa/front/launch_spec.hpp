@@ -28,6 +28,7 @@ enum class TextureChannels : std::uint8_t { One, Two, Four };
 enum class TextureFilter : std::uint8_t { Nearest, Linear };
 enum class TextureCoordinates : std::uint8_t { Texels, Normalized };
 enum class TextureRead : std::uint8_t { Element, Normalized };
+enum class TextureLayout : std::uint8_t { Tiled, Linear };
 enum class TensorFill : std::uint8_t { Zero, Nan };
 enum class TensorPassing : std::uint8_t { Value, Address };
 
@@ -39,7 +40,7 @@ struct DataField : std::optional<T> {
   std::optional<InputError> mistake;
 };
 
-// One argument or initialised variable; docs/reference/launch-files.md gives the meaning of each key.
+// One argument, initialised variable or entry of memory; docs/reference/launch-files.md gives the meaning of each key.
 struct DataSpec {
   std::string name;
   std::string origin;  // the file or option that gave it, for messages
@@ -55,9 +56,12 @@ struct DataSpec {
     DataField<Literal> width, height, depth;
     DataField<TextureChannels> channels;
     DataField<TextureFilter> filter;
-    DataField<TextureAddressing> address;
+    DataField<std::vector<TextureAddressing>> address;  // one, or one for each axis
     DataField<TextureCoordinates> coordinates;
     DataField<TextureRead> read;
+    DataField<std::vector<Literal>> border;
+    DataField<TextureLayout> layout;
+    DataField<Literal> pitch;
   } texture;
   DataField<std::string> buffer;  // another argument, whose memory this one names too
   DataField<Literal> offset;
@@ -67,6 +71,8 @@ struct DataSpec {
     DataField<TensorFill> fill;
     DataField<TensorPassing> by;
   } tensor_map;
+  DataField<Literal> address, handle, heap;
+  DataField<std::filesystem::path> pieces;
 
   bool is_buffer() const { return count || file; }
 };
@@ -94,6 +100,9 @@ void for_each_field(const Visit& visit, Specs&... specs) {
   visit("texture.address"sv, specs.texture.address...);
   visit("texture.coordinates"sv, specs.texture.coordinates...);
   visit("texture.read"sv, specs.texture.read...);
+  visit("texture.border"sv, specs.texture.border...);
+  visit("texture.layout"sv, specs.texture.layout...);
+  visit("texture.pitch"sv, specs.texture.pitch...);
   visit("buffer"sv, specs.buffer...);
   visit("offset"sv, specs.offset...);
   visit("tensor_map.shape"sv, specs.tensor_map.shape...);
@@ -106,6 +115,10 @@ void for_each_field(const Visit& visit, Specs&... specs) {
   visit("tensor_map.im2col.lower"sv, specs.tensor_map.lower...);
   visit("tensor_map.im2col.upper"sv, specs.tensor_map.upper...);
   visit("tensor_map.by"sv, specs.tensor_map.by...);
+  visit("address"sv, specs.address...);
+  visit("handle"sv, specs.handle...);
+  visit("heap"sv, specs.heap...);
+  visit("pieces"sv, specs.pieces...);
 }
 
 struct LaunchSpec {
@@ -116,6 +129,8 @@ struct LaunchSpec {
   std::vector<DataSpec> arguments;  // in parameter order
   std::vector<DataSpec> globals;
   std::optional<Dim3> cluster;
+  std::vector<DataSpec> memory;  // what no argument owns
+  std::string captured;          // the kernel's signature in the program that made the launch, if one did
 
   // For messages: the file that gave it, if any, and where the parts stand that no option has replaced.
   std::string origin;

@@ -20,16 +20,33 @@ std::string_view without_last_group(std::string_view name, char open, char close
   return name;
 }
 
+// Under separate compilation nvcc writes __nv_static_, a length, that much of the file's identity, and the symbol.
+std::string without_static_prefix(const std::string& symbol) {
+  constexpr std::string_view kPrefix = "__nv_static_";
+  if (!symbol.starts_with(kPrefix)) return symbol;
+  std::uint32_t length = 0;
+  const std::from_chars_result read = std::from_chars(&symbol[kPrefix.size()], &symbol[symbol.size()], length);
+  const std::size_t start = read.ptr - symbol.data() + std::size_t{length} + 2;
+  return read.ec == std::errc() && start < symbol.size() ? symbol.substr(start) : symbol;
+}
+
+// nvcc also puts what is private to a file into a namespace that is named after the file.
+std::string_view without_file_scope(std::string_view name) {
+  const std::size_t end = name.find("::");
+  return name.starts_with("_INTERNAL_") && end != std::string_view::npos ? name.substr(end + 2) : name;
+}
+
 }  // namespace
 
 std::string demangled(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
+  std::string own = without_static_prefix(symbol);
+  if (!own.starts_with("_Z")) return own;
+  const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(own.c_str(), nullptr, nullptr, nullptr),
                                                          std::free);
-  if (!text) return symbol;
+  if (!text) return own;
   // A template's name includes its return type, which for a kernel is always this.
   const std::string_view name = text.get();
-  return std::string(name.starts_with("void ") ? name.substr(5) : name);
+  return std::string(without_file_scope(name.starts_with("void ") ? name.substr(5) : name));
 }
 
 std::string plain_name(const std::string& symbol) {

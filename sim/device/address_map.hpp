@@ -31,6 +31,8 @@ constexpr std::size_t bit_of_slot(std::uint64_t address) { return (address >> kB
 inline constexpr std::uint64_t kArenaBase = slot_address(kBufferSlots);
 inline constexpr std::uint64_t kArenaEnd = isa::window_base(isa::Space::Shared);
 inline constexpr std::uint64_t kWindowsEnd = isa::window_base(isa::Space::Param) + (std::uint64_t{1} << 32);
+// The end of a host's address space, in which a program may choose where a buffer lies.
+inline constexpr std::uint64_t kAddressesEnd = std::uint64_t{1} << 47;
 
 // A module's constant memory is kept in global memory from here, where the host can copy to it.
 inline constexpr std::uint64_t kConstantBankBase = isa::kGlobalVariableBase / 2;

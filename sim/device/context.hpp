@@ -53,6 +53,7 @@ class Context {
   // Its memory is allocated by the first call, with `more_bytes` on top of those that are set.
   Heap& heap(std::uint64_t more_bytes = 0);
   const std::optional<Heap>& heap_if_used() const { return heap_; }
+  std::uint64_t heap_bytes() const { return heap_bytes_; }
   void set_heap_bytes(std::uint64_t bytes) { heap_bytes_ = bytes; }
   void drop_heap();
   // The heap is the buffer at that address, with these blocks in use.

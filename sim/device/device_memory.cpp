@@ -50,12 +50,11 @@ Buffer& DeviceMemory::allocate(BufferKind kind, BufferInfo info, Generator gener
 }
 
 Buffer& DeviceMemory::allocate_at(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator) {
-  constexpr std::uint64_t kEnd = std::uint64_t{1} << 47;  // of a host's address space
   require_allowed_size(info);
   const bool meets_windows = address + info.bytes() > kArenaEnd && address < kWindowsEnd;
-  if (address < isa::kBufferBase || address >= kEnd || meets_windows) {
+  if (address < isa::kBufferBase || address >= kAddressesEnd || meets_windows) {
     throw InputError(fmt::format("no buffer can lie at {:#x}; they lie from {:#x} to {:#x}, and from {:#x} to {:#x}",
-                                 address, isa::kBufferBase, kArenaEnd, kWindowsEnd, kEnd));
+                                 address, isa::kBufferBase, kArenaEnd, kWindowsEnd, kAddressesEnd));
   }
   if (!is_free(address, info.bytes()))
     throw InputError(

@@ -30,7 +30,11 @@ bool names_array(std::string_view text) {
   return name.ends_with(".npy") || name.ends_with(".npz") || name.find(".npz:") != std::string::npos;
 }
 
-// Only a value and a tensor map's keys are lists; after any other key, `items` must be empty.
+bool takes_list(const std::string& key) {
+  return key == "value" || key == "texture.address" || key == "texture.border" || key.starts_with("tensor_map.");
+}
+
+// After a key that takes no list, `items` must be empty.
 void refuse_list(const DataSpec& spec, const std::string& items) {
   if (items.empty()) return;
   refuse_data(spec, {},
@@ -63,8 +67,11 @@ void merge(DataSpec& into, const DataSpec& change, bool is_resized) {
       [&](std::string_view key, auto& field, const auto& changed) {
         const bool is_shape =
             key == "type" || key == "count" || key.starts_with("texture.") || key.starts_with("tensor_map.");
-        if (changed || replaces_all || (change.file && key == "count") || (!is_shape && replaces_contents))
-          field = changed;
+        // Other data may point to the buffer, so it stays where it is.
+        const bool stays =
+            (key == "address" || (key == "offset" && into.address)) && (!replaces_all || change.is_buffer());
+        const bool is_cleared = replaces_all || (change.file && key == "count") || (!is_shape && replaces_contents);
+        if (changed || (is_cleared && !stays)) field = changed;
         field.at = {};
       },
       into, change);
@@ -75,7 +82,7 @@ void merge(DataSpec& into, const DataSpec& change, bool is_resized) {
 DataSpec& find_named(isa::LaunchSpec& launch, const DataSpec& change) {
   std::vector<std::string> names;
   std::vector<DataSpec*> specs;
-  for (std::vector<DataSpec>* list : {&launch.arguments, &launch.globals}) {
+  for (std::vector<DataSpec>* list : {&launch.arguments, &launch.globals, &launch.memory}) {
     for (DataSpec& spec : *list) {
       names.push_back(spec.name);
       specs.push_back(&spec);
@@ -125,7 +132,7 @@ DataSpec parse_argument(const std::string& option) {
   read_head(spec, parts[0].first, parts[0].second);
   for (auto& [key, items] : std::span(parts).subspan(1)) {
     const std::string value = cut_after(key, '=').value_or("");
-    if (!same_letters(key, "value") && !lower_case(key).starts_with("tensor_map.")) refuse_list(spec, items);
+    if (!takes_list(lower_case(key))) refuse_list(spec, items);
     read_field(spec, lower_case(key), value + items);
   }
   return spec;

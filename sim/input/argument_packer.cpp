@@ -7,6 +7,7 @@
 #include "isa/front/data_fields.hpp"
 #include "isa/support/rounding.hpp"
 #include "isa/support/words.hpp"
+#include "sim/input/memory_plan.hpp"
 #include "sim/input/parameter_uses.hpp"
 #include "sim/input/tensor_map_plan.hpp"
 
@@ -72,9 +73,24 @@ class ArgumentPacker {
       const std::size_t offset = parameter.offset + pieces[i].offset;
       std::ranges::copy(pieces[i].bytes, launch_.parameters.data() + offset);
       if (fields[i].is_buffer()) add_buffer(fields[i], offset);
-      if (fields[i].buffer || has_tensor_map(fields[i]))
+      if (fields[i].buffer || fields[i].offset || has_tensor_map(fields[i]))
         viewers_.push_back({&fields[i], offset, passes_map_by_value(fields[i], parameter)});
     }
+  }
+
+  void add_buffer(const DataSpec& spec, std::optional<std::size_t> offset) {
+    if (launch_.buffers.size() == kMaxBuffers)
+      refuse_data(spec, spec.position, fmt::format("a launch has at most {} buffers", kMaxBuffers));
+    DataSpec contents = spec;
+    if (offset) contents.tensor_map = {};
+    if (offset && spec.address) contents.offset = {};
+    BufferPlan plan = plan_buffer(contents);
+    total_bytes_ += plan.bytes();
+    if (total_bytes_ > kMaxLaunchBytes)
+      refuse_data(spec, spec.position, fmt::format("a launch's buffers hold at most {} GiB", kMaxLaunchBytes >> 30));
+    if (offset && !has_tensor_map(spec)) require_type_in_use(spec, plan, *offset);
+    launch_.buffers.push_back({std::move(plan), offset});
+    owners_.push_back(&spec);
   }
 
   // Once every buffer is known, since an argument may name a later one.
@@ -136,20 +152,6 @@ class ArgumentPacker {
                             parameter.bytes, advice));
   }
 
-  void add_buffer(const DataSpec& spec, std::size_t offset) {
-    if (launch_.buffers.size() == kMaxBuffers)
-      refuse_data(spec, spec.position, fmt::format("a launch has at most {} buffers", kMaxBuffers));
-    DataSpec contents = spec;
-    contents.tensor_map = {};
-    BufferPlan plan = plan_buffer(contents);
-    total_bytes_ += plan.bytes();
-    if (total_bytes_ > kMaxLaunchBytes)
-      refuse_data(spec, spec.position, fmt::format("a launch's buffers hold at most {} GiB", kMaxLaunchBytes >> 30));
-    if (!has_tensor_map(spec)) require_type_in_use(spec, plan, offset);
-    launch_.buffers.push_back({std::move(plan), offset});
-    owners_.push_back(&spec);
-  }
-
   std::size_t buffer_of(const DataSpec& spec) const {
     if (!spec.buffer) return std::ranges::find(owners_, &spec) - owners_.begin();
     for (const isa::WrittenField& field : written_fields(spec)) {
@@ -203,12 +205,15 @@ class ArgumentPacker {
     const BufferPlan plan =
         plan_buffer(spec, is_integer ? *isa::find_type(fmt::format("b{}", bits_of(parameter.type))) : parameter.type);
     const bool is_typed = parameter.type != Type::None && info(parameter.type).kind != isa::TypeKind::Bits;
-    if (is_typed && bits_of(parameter.type) >= 32 && isa::is_float(plan.type) == is_integer) {
+    const std::string& bytes = *std::get<FileBytes>(plan.contents);
+    const bool is_only_bits =
+        (plan.type == Type::U8 && bytes.size() == parameter.bytes) || bytes == std::string(parameter.bytes, 0);
+    if (is_typed && !is_only_bits && bits_of(parameter.type) >= 32 && isa::is_float(plan.type) == is_integer) {
       refuse_data(spec, spec.position,
                   fmt::format("it is {}, but parameter '{}' is {}", name_of(plan.type), parameter.name,
                               name_of(parameter.type)));
     }
-    return {*std::get<FileBytes>(plan.contents), static_cast<std::size_t>(bytes_of(plan.type))};
+    return {bytes, static_cast<std::size_t>(bytes_of(plan.type))};
   }
 
   std::map<std::uint32_t, ParameterUse> uses_;
@@ -222,9 +227,12 @@ class ArgumentPacker {
 }  // namespace
 
 void pack_arguments(const isa::Function& kernel, std::span<const std::span<const DataSpec>> groups,
-                    LaunchPlan& launch) {
+                    std::span<const DataSpec> memory, LaunchPlan& launch) {
   ArgumentPacker packer(kernel, launch);
   for (std::size_t i = 0; i < groups.size(); ++i) packer.pack(kernel.parameters[i], groups[i]);
+  for (const DataSpec& entry : memory) {
+    if (is_plain_buffer(entry)) packer.add_buffer(entry, std::nullopt);
+  }
   packer.add_views();
 }
 

@@ -7,8 +7,9 @@
 
 namespace gpusim::sim {
 
-// Each group is the entries of one parameter. Throws InputError.
+// Each group is the entries of one parameter. Arguments may point into the buffers among `memory`, so those are planned
+// too. Throws InputError.
 void pack_arguments(const isa::Function& kernel, std::span<const std::span<const isa::DataSpec>> groups,
-                    LaunchPlan& launch);
+                    std::span<const isa::DataSpec> memory, LaunchPlan& launch);
 
 }  // namespace gpusim::sim

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "isa/compile.hpp"
 #include "isa/front/ptx/ptx.hpp"
 #include "isa/front/sass/import.hpp"
 #include "isa/ir/values.hpp"
@@ -30,6 +31,14 @@ struct CodeModule {
   std::string options;  // of PTX, for ptxas
 };
 
+std::vector<std::string> flags_among(const std::string& options) {
+  return ptxas_flags({.words = {"-Xptxas=" + options}});
+}
+
+bool is_compiled_apart(const std::string& options) {
+  return std::ranges::count(flags_among(options), kCompileOnly) != 0;
+}
+
 // A library may hold hundreds of modules. A kernel's own name is part of its symbol, however that is mangled.
 void keep_those_that_may_hold(const std::string& kernel, DeviceCode& code) {
   std::string_view name = std::string_view(kernel).substr(0, kernel.find_first_of("<("));
@@ -37,7 +46,11 @@ void keep_those_that_may_hold(const std::string& kernel, DeviceCode& code) {
   const auto lacks_it = [&](const std::string& bytes) { return bytes.find(name) == std::string::npos; };
   if (std::ranges::all_of(code.cubins, lacks_it) && std::ranges::all_of(code.ptx, lacks_it, &EmbeddedPtx::text)) return;
   std::erase_if(code.cubins, lacks_it);
-  std::erase_if(code.ptx, [&](const EmbeddedPtx& ptx) { return lacks_it(ptx.text); });
+  const bool is_linked = std::ranges::any_of(
+      code.ptx, [&](const EmbeddedPtx& ptx) { return is_compiled_apart(ptx.options) && !lacks_it(ptx.text); });
+  std::erase_if(code.ptx, [&](const EmbeddedPtx& ptx) {
+    return lacks_it(ptx.text) && !(is_linked && is_compiled_apart(ptx.options));
+  });
 }
 
 // Several modules may each have a copy of a template's instance.
@@ -131,6 +144,21 @@ isa::Program read_llvm_ir(const fs::path& file, const GpuForCode& gpu, VendorInp
                         file.string());
 }
 
+// The module with those that it was linked with, if any.
+isa::Program take_ptx(CodeModule& holder, std::vector<CodeModule>& all, const fs::path& file, VendorInput& vendor) {
+  const auto take = [&](CodeModule& module) {
+    vendor.units.push_back({file, std::move(module.text), flags_among(module.options)});
+    return std::move(module.program);
+  };
+  if (!is_compiled_apart(holder.options)) return take(holder);
+  std::vector<isa::Program> units;
+  units.push_back(take(holder));
+  for (CodeModule& module : all) {
+    if (&module != &holder && is_compiled_apart(module.options)) units.push_back(take(module));
+  }
+  return isa::link(std::move(units));
+}
+
 bool is_recording(const fs::path& file) { return ends_in(file, {".sass"}); }
 
 }  // namespace
@@ -173,14 +201,12 @@ isa::Program read_machine_code(const fs::path& file, const std::string& kernel, 
   CodeModule *machine = holder_of(built, name, true, file), *ptx = holder_of(portable, name, false, file);
   vendor.built_file = file.string();
   if (machine != nullptr) vendor.built = std::make_shared<const std::string>(std::move(machine->text));
-  if (ptx != nullptr)
-    vendor.units.push_back({file, std::move(ptx->text), ptxas_flags({.words = {"-Xptxas=" + ptx->options}})});
   add_llvm_ir_beside(file, name, vendor);
   vendor.has_only_machine_code = ptx == nullptr && vendor.llvm_ir.empty();
   if (ptx == nullptr)
     vendor.lacks_virtual_code =
         file.string() + " holds only machine code, and the built-in allocator needs PTX or source";
-  return std::move((ptx != nullptr ? ptx : machine)->program);
+  return ptx != nullptr ? take_ptx(*ptx, portable, file, vendor) : std::move(machine->program);
 }
 
 }  // namespace gpusim::sim

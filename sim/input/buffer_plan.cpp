@@ -46,12 +46,43 @@ class BufferPlanner {
     }
     const auto is_texture = [](const isa::WrittenField& field) { return field.key.starts_with("texture."); };
     if (is_buffer_ && std::ranges::any_of(written_fields(spec_), is_texture)) plan_texture();
-    for (const isa::WrittenField& idle : written_fields(spec_))
-      refuse(idle.at, fmt::format("'{}' has no effect here; {}", idle.key, use_of(idle.key)));
+    if (is_buffer_) plan_.address = take_address();
+    refuse_idle_keys();
     return std::move(plan_);
   }
 
+  TexturePlan plan_texture_object() && {
+    require_readable(spec_);
+    const auto handle = static_cast<std::uint64_t>(take_integer("handle", spec_.handle, 0, {0, kPairRange - 1}));
+    if (!spec_.address || !spec_.texture.width)
+      refuse("a texture with a 'handle' needs the 'address' of its texels, and a 'texture' with its 'width'");
+    choose_type(Type::None);
+    Texture texture{.texels = take_address().value_or(0), .channel = plan_.type, .shape = take_texture_shape()};
+    const WideInt row = WideInt{texture.shape.size.x} * texture.texel_bytes();
+    texture.pitch = take_integer("texture.pitch", spec_.texture.pitch, row, {row, kMaxBufferBytes});
+    if (WideInt{texture.pitch} * texture.shape.size.y * texture.shape.size.z > kMaxBufferBytes)
+      refuse(fmt::format("a texture holds at most {} GiB", kMaxBufferBytes >> 30));
+    for (const isa::WrittenField& idle : written_fields(spec_))
+      refuse(idle.at,
+             fmt::format("'{}' has no effect here; a texture with a 'handle' has no contents of its own", idle.key));
+    return {handle, texture};
+  }
+
+  std::optional<std::uint64_t> take_address() {
+    const auto given = take(spec_.address);
+    if (!given) return std::nullopt;
+    const WideInt address = given->whole.value_or(0);
+    if (address >= isa::kGlobalVariableBase && address < kAddressesEnd) return static_cast<std::uint64_t>(address);
+    refuse(given.at, fmt::format("'address' must be a whole number from {:#x} to {:#x}, not '{}'",
+                                 isa::kGlobalVariableBase, kAddressesEnd - 1, given->spelling));
+  }
+
  private:
+  void refuse_idle_keys() const {
+    for (const isa::WrittenField& idle : written_fields(spec_))
+      refuse(idle.at, fmt::format("'{}' has no effect here; {}", idle.key, use_of(idle.key)));
+  }
+
   template <class T>
   static DataField<T> take(DataField<T>& field) {
     return std::exchange(field, {});
@@ -59,7 +90,9 @@ class BufferPlanner {
 
   std::string_view use_of(std::string_view key) const {
     if (key == "buffer") return "an argument that names another's buffer has no contents of its own";
-    if (key == "offset") return "it goes with 'buffer'";
+    if (key == "handle" || key == "heap" || key == "pieces") return "it is for an entry of 'memory'";
+    if (key == "texture.pitch") return "it goes with 'handle'";
+    if (key == "offset") return "it goes with 'buffer', or with an argument's 'address'";
     if (is_buffer_ && key.starts_with("tensor_map.")) return "only an argument is passed as a tensor map";
     if (!is_buffer_) return "a buffer needs a 'count' or a 'file'";
     if (key == "seed" || key == "min" || key == "max") return "it goes with 'init: random'";
@@ -183,32 +216,52 @@ class BufferPlanner {
   }
 
   void plan_texture() {
+    const isa::TextureShape& shape = plan_.texture.emplace(take_texture_shape());
+    if (const WideInt needed = WideInt{shape.channels} * shape.size.x * shape.size.y * shape.size.z;
+        needed != plan_.count) {
+      refuse(fmt::format("a texture of {} x {} x {} texels of {} channels needs {} elements, not {}", shape.size.x,
+                         shape.size.y, shape.size.z, shape.channels, needed, plan_.count));
+    }
+  }
+
+  void plan_edges(const isa::DataSpec::Texture& given, isa::TextureShape& shape) const {
+    if (const auto& axes = given.address) {
+      if (axes->empty() || axes->size() > shape.addressing.size())
+        refuse(axes.at, "'address' takes one mode, or one for each of up to 3 axes");
+      shape.addressing.fill(axes->back());
+      std::ranges::copy(*axes, shape.addressing.begin());
+    }
+    if (const auto& border = given.border) {
+      if (border->size() > shape.border.size()) refuse(border.at, "'border' takes the bits of up to 4 channels");
+      for (std::size_t i = 0; i < border->size(); ++i)
+        shape.border[i] = as_integer("texture.border", border.at, (*border)[i], {0, kWordRange - 1});
+    }
+  }
+
+  // Leaves the pitch in the spec.
+  isa::TextureShape take_texture_shape() {
     constexpr Range kLength{1, 1 << 28};
-    isa::DataSpec::Texture given = std::exchange(spec_.texture, {});
-    const isa::TextureAddressing addressing = given.address.value_or(isa::TextureAddressing::Clamp);
+    isa::DataSpec::Texture given = std::exchange(spec_.texture, {.pitch = spec_.texture.pitch});
     isa::TextureShape shape{
         .channels = 1U << static_cast<int>(given.channels.value_or(isa::TextureChannels::One)),
         .linear_filter = given.filter.value_or(isa::TextureFilter::Nearest) == isa::TextureFilter::Linear,
         .normalized_coordinates =
             given.coordinates.value_or(isa::TextureCoordinates::Texels) == isa::TextureCoordinates::Normalized,
         .integers_as_floats = given.read.value_or(isa::TextureRead::Element) == isa::TextureRead::Normalized,
-        .addressing = {addressing, addressing, addressing}};
+        .is_tiled = given.layout.value_or(isa::TextureLayout::Tiled) == isa::TextureLayout::Tiled};
+    plan_edges(given, shape);
     shape.size.y = take_integer("texture.height", given.height, 1, kLength);
     shape.size.z = take_integer("texture.depth", given.depth, 1, kLength);
     const WideInt per_column = WideInt{shape.channels} * shape.size.y * shape.size.z;
     shape.size.x = take_integer("texture.width", given.width,
                                 std::clamp<WideInt>(plan_.count / per_column, 1, kLength.most), kLength);
-    if (per_column * shape.size.x != plan_.count) {
-      refuse(fmt::format("a texture of {} x {} x {} texels of {} channels needs {} elements, not {}", shape.size.x,
-                         shape.size.y, shape.size.z, shape.channels, per_column * shape.size.x, plan_.count));
-    }
     if (bits_of(plan_.type) == 64 || plan_.type == Type::BF16)
       refuse("a texture holds f32, f16, or integers of up to 32 bits");
     if (shape.integers_as_floats && (isa::is_float(plan_.type) || bits_of(plan_.type) > 16))
       refuse("'read: normalized' is for 8- and 16-bit integers");
     if (shape.linear_filter && !isa::is_float(plan_.type) && !shape.integers_as_floats)
       refuse("a linear filter needs floats, or 'read: normalized'");
-    plan_.texture = shape;
+    return shape;
   }
 
   isa::DataSpec spec_;
@@ -219,5 +272,12 @@ class BufferPlanner {
 }  // namespace
 
 BufferPlan plan_buffer(const isa::DataSpec& spec, Type assumed) { return BufferPlanner(spec).plan(assumed); }
+
+std::optional<std::uint64_t> plan_address(const isa::DataSpec& spec) {
+  require_readable(spec);
+  return BufferPlanner(spec).take_address();
+}
+
+TexturePlan plan_texture_object(const isa::DataSpec& spec) { return BufferPlanner(spec).plan_texture_object(); }
 
 }  // namespace gpusim::sim

@@ -19,6 +19,7 @@
 #include "sim/config/yaml/document.hpp"
 #include "sim/input/argument_option.hpp"
 #include "sim/input/binary_input.hpp"
+#include "sim/input/captured_launch.hpp"
 #include "sim/input/kernel_names.hpp"
 #include "sim/input/launch_file.hpp"
 #include "sim/input/launch_plan.hpp"
@@ -42,6 +43,8 @@ class InputLoader {
 
   Sources load(std::span<const fs::path> files) {
     if (files.empty()) throw InputError("no input; give a .isa, .ptx, .cu or .hip file, or a launch file");
+    if (!options_.programs.empty() && std::ranges::none_of(files, is_launch_file))
+      throw InputError("--program replaces the program of a launch file, and no launch file is given");
     is_part_ = options_.is_part || std::ranges::count_if(files, std::not_fn(is_launch_file)) > 1;
     for (const fs::path& file : files) add_file(file);
     if (!is_part_ && std::ranges::all_of(units_, [](const isa::Program& unit) { return unit.functions.empty(); }))
@@ -61,7 +64,7 @@ class InputLoader {
   void add_file(const fs::path& file) {
     if (!is_launch_file(file)) return add_program(file);
     if (has_launch_file_) throw InputError(fmt::format("{}: only one launch file can be given", file.string()));
-    LaunchFile parsed = parse_launch_file(read_yaml_source(file).text, file);
+    LaunchFile parsed = parse_launch_file(read_yaml_source(file).text, file, options_.programs);
     has_launch_file_ = true;
     is_part_ |= parsed.programs.size() > 1;
     launch_ = std::move(parsed.launch);
@@ -84,8 +87,8 @@ class InputLoader {
     } else if (extension == ".ptx" || is_machine_code(file)) {
       const std::string kernel = options_.kernel.value_or(launch_ ? launch_->kernel : "");
       units_.push_back(read_machine_code(file, kernel, options_.gpu.value_or(GpuForCode()), vendor_));
-      if (!vendor_.units.empty())
-        std::ranges::move(ptxas_flags(flags_for(file, false)), std::back_inserter(vendor_.units.back().flags));
+      for (PtxUnit& unit : vendor_.units)
+        std::ranges::move(ptxas_flags(flags_for(file, false)), std::back_inserter(unit.flags));
     } else {
       vendor_.obstacle = "the input is not PTX or CUDA";
       const std::string text = read_text_file(file);
@@ -261,11 +264,13 @@ Sources read_sources(std::span<const fs::path> files, const InputOptions& option
 }
 
 Input link_sources(Sources sources, const InputOptions& options) {
-  const bool is_apart = std::ranges::any_of(
-      sources.source_files, [](const SourceToLink& source) { return source.options.flags.is_linked_apart(); });
+  const bool is_binary_apart = !sources.vendor.built_file.empty() && sources.vendor.units.size() > 1;
+  const bool is_apart = is_binary_apart || std::ranges::any_of(sources.source_files, [](const SourceToLink& source) {
+                          return source.options.flags.is_linked_apart();
+                        });
   const LinkMode link = options.link.value_or(is_apart ? LinkMode::Separate : LinkMode::Lto);
   Input input{isa::link(std::move(sources.units)), sources.launch.value_or(isa::LaunchSpec{}), std::move(sources.notes),
-              std::move(sources.vendor)};
+              std::move(sources.vendor), sources.source_files};
   if (input.vendor.units.size() <= 1 && !sources.source_files.empty())
     input.vendor.source = sources.source_files.front();
   if (input.vendor.units.size() > 1 && input.vendor.is_hip_for_amd) {
@@ -284,6 +289,8 @@ Input link_sources(Sources sources, const InputOptions& options) {
   respell_globals(input.program, launch.globals);
   launch.shared_bytes = options.shared_bytes.value_or(launch.shared_bytes);
   apply_arguments(launch, options.arguments);
+  fit_capture(input);
+  pin_variables(input);
   return input;
 }
 

@@ -23,6 +23,7 @@ inline constexpr auto kLinkModeNames = std::to_array<std::string_view>({"separat
 struct InputOptions {
   std::map<std::string, std::string> defines;  // -D NAME=VALUE
   std::vector<std::filesystem::path> include_folders;
+  std::vector<std::filesystem::path> programs;  // in place of the launch file's
   std::optional<std::string> kernel;
   std::optional<isa::Dim3> grid;
   std::optional<isa::Dim3> block;
@@ -44,6 +45,7 @@ struct Input {
   isa::LaunchSpec launch;          // `kernel` is the exact name of a kernel of the program; the rest may be missing
   std::vector<std::string> notes;  // on what the files say and may not mean, or gpusim does not read
   VendorInput vendor;
+  std::vector<SourceToLink> source_files;
 };
 
 // What the files hold, a program for each.

@@ -60,6 +60,30 @@ std::optional<std::size_t> match_symbol(std::string_view wanted, std::span<const
   return other_case.size() == 1 ? std::optional(other_case[0]) : std::nullopt;
 }
 
+const isa::Variable* find_variable(const isa::Program& program, std::string_view wanted) {
+  const isa::Variable* found = nullptr;
+  for (const isa::Variable& variable : program.variables) {
+    if (variable.space != isa::Space::Global && variable.space != isa::Space::Constant) continue;
+    if (variable.name == wanted || plain_name(variable.name) == wanted) return &variable;
+    if (found == nullptr && answers_to(variable.name, wanted)) found = &variable;
+  }
+  return found;
+}
+
+std::string shortest_name(const isa::Program& program, const isa::Function& kernel) {
+  const std::string plain = plain_name(kernel.name);
+  const auto answers = [&](const isa::Function& other) { return other.is_kernel && answers_to(other.name, plain); };
+  return std::ranges::count_if(program.functions, answers) == 1 ? plain : kernel.name;
+}
+
+std::string shortest_name(const isa::Program& program, const isa::Variable& variable) {
+  const std::string plain = plain_name(variable.name);
+  const auto is_namesake = [&](const isa::Variable& other) {
+    return other.name != variable.name && plain_name(other.name) == plain;
+  };
+  return std::ranges::any_of(program.variables, is_namesake) ? variable.name : plain;
+}
+
 void require_a_kernel(const isa::Program& program, std::string_view wanted) {
   if (std::ranges::any_of(program.functions, is_defined_kernel)) return;
   // The error points to the function that was most likely meant as the kernel.

@@ -21,6 +21,13 @@ bool answers_in_any_case(const std::string& symbol, std::string_view wanted);
 // The first symbol that answers to `wanted`, or else the only one that does in another letter case.
 std::optional<std::size_t> match_symbol(std::string_view wanted, std::span<const std::string> symbols);
 
+// The __device__ or __constant__ variable of exactly that name, or else the first that answers to it. Null if none.
+const isa::Variable* find_variable(const isa::Program& program, std::string_view wanted);
+
+// The plain name if that is enough to find the kernel or the variable, and else the symbol.
+std::string shortest_name(const isa::Program& program, const isa::Function& kernel);
+std::string shortest_name(const isa::Program& program, const isa::Variable& variable);
+
 // Throws an InputError if the program has no kernel at all.
 void require_a_kernel(const isa::Program& program, std::string_view wanted = {});
 

@@ -20,8 +20,10 @@ namespace {
 
 using Kind = YamlNode::Kind;
 
-const std::vector<std::string> kLaunchKeys{"schema",       "program", "kernel",  "grid",  "block",
-                                           "shared_bytes", "args",    "globals", "flags", "cluster"};
+const std::vector<std::string> kLaunchKeys{"schema", "program", "kernel", "grid",    "block",  "shared_bytes",
+                                           "args",   "globals", "flags",  "cluster", "memory", "captured"};
+const std::set<std::string_view> kKeysOfVersion2{"memory", "captured",       "address",        "handle",       "heap",
+                                                 "pieces", "texture.border", "texture.layout", "texture.pitch"};
 // The keys of an entry that hold further keys, and what they expect.
 const std::map<std::string_view, std::string_view> kNestedKeys{
     {"texture", "a shape such as {width: 64, height: 64}"},
@@ -31,12 +33,15 @@ constexpr std::size_t kMostEntries = 4 * kMaxBuffers;
 
 class LaunchReader {
  public:
-  LaunchReader(const std::string& text, const std::filesystem::path& file)
-      : source_{file.string(), text}, folder_(file.parent_path()) {}
+  LaunchReader(const std::string& text, const std::filesystem::path& file, std::vector<std::filesystem::path> programs)
+      : source_{file.string(), text},
+        folder_(file.parent_path()),
+        has_other_programs_(!programs.empty()),
+        result_{std::move(programs)} {}
 
   LaunchFile read() && {
     YamlNode root = parse_yaml(source_);
-    take_format(source_, root, {"schema", "format"});
+    version_ = take_format(source_, root, {"schema", "format"}, kLaunchFormat);
     result_.launch.origin = source_.name;
     result_.launch.position = root.at;
     for_each_entry(root, "a launch, starting with a line such as 'program: kernel.ptx'",
@@ -55,9 +60,16 @@ class LaunchReader {
     for (const YamlNode& item : map.items) {
       const std::string key = lower_case(item.key);
       if (!seen.insert(key).second) source_.refuse(item.key_at, fmt::format("'{}' is given twice", key));
-      if (item.kind == Kind::Nothing && key != "args" && key != "globals") refuse_missing_value(source_, item);
+      if (item.kind == Kind::Nothing && key != "args" && key != "globals" && key != "memory")
+        refuse_missing_value(source_, item);
       action(key, item);
     }
+  }
+
+  void require_version_for(const std::string& key, const YamlNode& value) const {
+    if (version_ < kLaunchFormat && kKeysOfVersion2.contains(key))
+      source_.refuse(value.key_at, fmt::format("'{}' is not in version {} of launch files; say 'schema: {}'", key,
+                                               version_, kLaunchFormat));
   }
 
   const std::string& scalar(const YamlNode& node) const {
@@ -74,7 +86,9 @@ class LaunchReader {
 
   void read_entry(const std::string& key, const YamlNode& value) {
     isa::LaunchSpec& launch = result_.launch;
+    require_version_for(key, value);
     if (key == "program") {
+      if (has_other_programs_) return;
       for (const YamlNode& item : value.kind == Kind::List ? std::span(value.items) : std::span(&value, 1))
         add_program(item);
     } else if (key == "flags") {
@@ -103,6 +117,10 @@ class LaunchReader {
       launch.arguments_at = value.key_at;
     } else if (key == "globals") {
       launch.globals = read_entries(value);
+    } else if (key == "memory") {
+      launch.memory = read_entries(value);
+    } else if (key == "captured") {
+      launch.captured = scalar(value);
     } else {
       source_.refuse(value.key_at, fmt::format("unknown key '{}'; {}", key, suggest(key, kLaunchKeys)));
     }
@@ -151,18 +169,21 @@ class LaunchReader {
   }
 
   void read_key(isa::DataSpec& spec, const std::string& key, const YamlNode& value) const {
+    require_version_for(key, value);
     if (const auto nested = kNestedKeys.find(key); nested != kNestedKeys.end()) {
       if (value.items.empty()) refuse(value, fmt::format("expected {}", nested->second));
       return for_each_entry(value, nested->second, [&](const std::string& inner, const YamlNode& item) {
         read_key(spec, key + "." + inner, item);
       });
     }
-    read_replaceable_field(spec, key, key == "file" ? resolve_path(folder_, scalar(value)).string() : joined(value),
-                           value.key_at);
+    read_replaceable_field(
+        spec, key, isa::names_file(key) ? resolve_path(folder_, scalar(value)).string() : joined(value), value.key_at);
   }
 
   YamlSource source_;
   std::filesystem::path folder_;
+  bool has_other_programs_;
+  int version_ = kYamlFormat;
   LaunchFile result_;
 };
 
@@ -173,8 +194,9 @@ bool is_launch_file(const std::filesystem::path& file) {
   return extension == ".yaml" || extension == ".yml";
 }
 
-LaunchFile parse_launch_file(const std::string& text, const std::filesystem::path& file) {
-  return LaunchReader(text, file).read();
+LaunchFile parse_launch_file(const std::string& text, const std::filesystem::path& file,
+                             std::vector<std::filesystem::path> programs) {
+  return LaunchReader(text, file, std::move(programs)).read();
 }
 
 }  // namespace gpusim::sim

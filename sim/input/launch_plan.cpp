@@ -12,7 +12,9 @@
 #include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 #include "sim/input/argument_packer.hpp"
+#include "sim/input/captured_launch.hpp"
 #include "sim/input/kernel_names.hpp"
+#include "sim/input/memory_plan.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -21,6 +23,7 @@ using isa::DataSpec;
 
 constexpr std::uint64_t kMostBlockThreads = 1024;
 constexpr std::uint64_t kMostBlocks = std::uint64_t{1} << 48;
+constexpr std::string_view kAdvice = "`gpusim init` writes a launch file to edit";
 
 std::string shape(isa::Dim3 size) { return fmt::format("{} x {} x {}", size.x, size.y, size.z); }
 
@@ -63,11 +66,13 @@ std::vector<std::span<const DataSpec>> group_by_parameter(std::span<const DataSp
   return groups;
 }
 
-void check_names_differ(std::span<const DataSpec> specs) {
+void check_names_differ(std::initializer_list<std::span<const DataSpec>> lists) {
   std::set<std::string_view> names;
-  for (const DataSpec& spec : specs) {
-    if (!spec.name.empty() && !names.insert(spec.name).second)
-      refuse_data(spec, spec.position, "this name is given twice");
+  for (const std::span<const DataSpec> specs : lists) {
+    for (const DataSpec& spec : specs) {
+      if (!spec.name.empty() && !names.insert(spec.name).second)
+        refuse_data(spec, spec.position, "this name is given twice");
+    }
   }
 }
 
@@ -80,28 +85,52 @@ void check_order(const isa::Function& kernel, std::size_t index, const DataSpec&
                           kernel.parameters[index].name));
 }
 
-void add_global(const isa::Program& program, const DataSpec& spec, LaunchPlan& launch) {
-  BufferPlan plan = plan_buffer(spec);
+[[noreturn]] void refuse_variable(const isa::Program& program, const DataSpec& spec) {
   std::vector<std::string> names;
   for (const isa::Variable& variable : program.variables) {
-    if (variable.space != isa::Space::Global && variable.space != isa::Space::Constant) continue;
-    names.push_back(plain_name(variable.name));
-    if (!answers_to(variable.name, spec.name)) continue;
-    if (plan.bytes() > variable.bytes) {
-      refuse_data(spec, spec.position,
-                  fmt::format("it has {} bytes, but the variable has {}", plan.bytes(), variable.bytes));
-    }
-    if (std::ranges::count(launch.globals, variable.name, &BufferPlan::name) != 0)
-      refuse_data(spec, spec.position, "this variable is given twice");
-    plan.name = variable.name;
-    launch.globals.push_back(std::move(plan));
-    return;
+    if (variable.space == isa::Space::Global || variable.space == isa::Space::Constant)
+      names.push_back(plain_name(variable.name));
   }
-  // An allocated listing may leave out variables that its kernel does not use.
-  if (program.allocated) return;
   refuse_data(spec, spec.position,
               "the program has no such __constant__ or __device__ variable" +
                   (names.empty() ? "" : "; " + suggest(spec.name, names)));
+}
+
+void add_global(const isa::Program& program, DataSpec spec, LaunchPlan& launch) {
+  const std::optional<std::uint64_t> address = plan_address(spec);
+  spec.address = {};
+  std::optional<BufferPlan> plan;
+  if (!address || !written_fields(spec).empty()) plan = plan_buffer(spec);
+  const isa::Variable* variable = find_variable(program, spec.name);
+  // An allocated listing may leave out variables that its kernel does not use.
+  if (variable == nullptr && program.allocated) return;
+  if (variable == nullptr) refuse_variable(program, spec);
+  if (std::ranges::count(launch.globals, variable->name, &BufferPlan::name) != 0 ||
+      std::ranges::count(launch.pinned, variable->name, &PinnedVariable::name) != 0)
+    refuse_data(spec, spec.position, "this variable is given twice");
+  if (address) {
+    launch.pinned.push_back({variable->name, *address, variable->bytes,
+                             std::make_shared<const std::string>(variable->initial.begin(), variable->initial.end())});
+  }
+  if (!plan) return;
+  if (plan->bytes() > variable->bytes) {
+    refuse_data(spec, spec.position,
+                fmt::format("it has {} bytes, but the variable has {}", plan->bytes(), variable->bytes));
+  }
+  plan->name = variable->name;
+  launch.globals.push_back(std::move(*plan));
+}
+
+void add_arguments(const isa::Function& kernel, const isa::LaunchSpec& spec, LaunchPlan& launch) {
+  const auto groups = group_by_parameter(spec.arguments);
+  if (groups.size() != kernel.parameters.size()) {
+    refuse_launch(
+        spec, groups.empty() ? spec.position : spec.arguments_at,
+        fmt::format("{} takes {} arguments, but the launch gives {}; {}", signature(kernel), kernel.parameters.size(),
+                    groups.size(), spec.captured.empty() ? kAdvice : "edit 'args' to match"));
+  }
+  for (std::size_t i = 0; i < groups.size(); ++i) check_order(kernel, i, groups[i][0]);
+  pack_arguments(kernel, groups, spec.memory, launch);
 }
 
 }  // namespace
@@ -139,7 +168,6 @@ std::optional<isa::Dim3> cluster_of(const isa::Function& kernel, const isa::Laun
 
 LaunchPlan resolve_launch(const isa::Program& program, const isa::LaunchSpec& spec) {
   const isa::Function& kernel = choose_kernel(program, spec.kernel);
-  constexpr std::string_view kAdvice = "`gpusim init` writes a launch file to edit";
   const auto block = spec.block ? spec.block : kernel.directives.required_block;
   if (!spec.grid || !block) {
     refuse_launch(spec, spec.position,
@@ -157,17 +185,20 @@ LaunchPlan resolve_launch(const isa::Program& program, const isa::LaunchSpec& sp
                               plain_name(kernel.name)));
   }
 
-  const auto groups = group_by_parameter(spec.arguments);
-  if (groups.size() != kernel.parameters.size()) {
-    refuse_launch(spec, groups.empty() ? spec.position : spec.arguments_at,
-                  fmt::format("{} takes {} arguments, but the launch gives {}; {}", signature(kernel),
-                              kernel.parameters.size(), groups.size(), kAdvice));
+  check_names_differ({spec.arguments, spec.memory});
+  check_names_differ({spec.globals});
+  try {
+    add_arguments(kernel, spec, launch);
+  } catch (const InputError& error) {
+    const std::string change = change_of_parameters(kernel, spec);
+    if (change.empty()) throw;
+    Diagnostic both = error.diagnostic();
+    both.text += "\n" + change;
+    throw InputError(std::move(both));
   }
-  check_names_differ(spec.arguments);
-  check_names_differ(spec.globals);
-  for (std::size_t i = 0; i < groups.size(); ++i) check_order(kernel, i, groups[i][0]);
-  pack_arguments(kernel, groups, launch);
   for (const DataSpec& global : spec.globals) add_global(program, global, launch);
+  plan_memory(spec.memory, launch);
+  require_apart(program, spec, launch);
   return launch;
 }
 

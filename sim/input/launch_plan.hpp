@@ -8,6 +8,7 @@
 
 #include "isa/front/launch_spec.hpp"
 #include "isa/ir/program.hpp"
+#include "sim/device/heap.hpp"
 #include "sim/device/tensor_map.hpp"
 #include "sim/input/buffer_plan.hpp"
 
@@ -18,7 +19,7 @@ inline constexpr std::uint64_t kMaxLaunchBytes = std::uint64_t{512} << 30;  // m
 
 struct BufferArgument {
   BufferPlan plan;
-  std::size_t offset = 0;  // of its address among the parameters
+  std::optional<std::size_t> offset;  // of its address among the parameters, unless it is an entry of `memory`
 };
 
 // An argument that is a tensor map of a buffer, or a further pointer into one.
@@ -31,6 +32,22 @@ struct BufferView {
   std::size_t offset = 0;         // among the parameters
 };
 
+// Many small allocations whose contents follow one another in one file; or the heap, and the blocks of it that are in
+// use.
+struct PiecesPlan {
+  std::string name;
+  Heap::Blocks pieces;
+  FileBytes contents;
+  std::optional<std::uint64_t> heap_bytes, heap_address;
+};
+
+// A variable that other data points to, as it is at first. A build that has no such global variable still has this.
+struct PinnedVariable {
+  std::string name;
+  std::uint64_t address = 0, bytes = 0;
+  FileBytes initial;
+};
+
 struct LaunchPlan {
   isa::Dim3 grid;
   isa::Dim3 block;
@@ -40,6 +57,9 @@ struct LaunchPlan {
   std::vector<BufferPlan> globals;  // by the variable's exact name
   std::vector<BufferView> views;
   std::optional<isa::Dim3> cluster;
+  std::vector<PinnedVariable> pinned;
+  std::vector<PiecesPlan> pieces;
+  std::vector<TexturePlan> textures;
 };
 
 // `spec.kernel` is exact or empty, as load_input leaves it. Throws InputError.

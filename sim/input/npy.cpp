@@ -93,16 +93,20 @@ NpyArray read_npy(const std::filesystem::path& file) {
   return take_array(std::move(content), file.string());
 }
 
-std::string format_npy(Type type, std::span<const std::uint8_t> bytes) {
+std::string format_npy_header(Type type, std::uint64_t bytes) {
   const char kind = type == Type::BF16 ? 'u' : isa::is_float(type) ? 'f' : is_signed(type) ? 'i' : 'u';
   const int size = bytes_of(type);
   std::string header = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({},), }}",
-                                   size == 1 ? '|' : '<', kind, size, bytes.size() / size);
+                                   size == 1 ? '|' : '<', kind, size, bytes / size);
   const std::size_t before = kMagic.size() + 4;
   header.append(kHeaderAlignment - 1 - (before + header.size()) % kHeaderAlignment, ' ') += '\n';
   std::string content(kMagic);
   content += {'\1', '\0', static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
-  return (content + header).append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  return content + header;
+}
+
+std::string format_npy(Type type, std::span<const std::uint8_t> bytes) {
+  return format_npy_header(type, bytes.size()).append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
 }
 
 }  // namespace gpusim::sim

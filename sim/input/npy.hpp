@@ -24,5 +24,7 @@ NpyArray read_npy(const std::filesystem::path& file);
 
 // A one-dimensional array. NumPy has no bfloat16, so that is written as uint16.
 std::string format_npy(isa::Type type, std::span<const std::uint8_t> bytes);
+// What stands before that many bytes in such a file.
+std::string format_npy_header(isa::Type type, std::uint64_t bytes);
 
 }  // namespace gpusim::sim

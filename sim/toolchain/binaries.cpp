@@ -41,9 +41,10 @@ std::optional<Elf64_Ehdr> cubin_header(const fs::path& file) {
   return bytes.starts_with(ELFMAG) && header.e_machine == EM_CUDA ? std::optional(header) : std::nullopt;
 }
 
+bool is_relocatable(const fs::path& cubin) { return cubin_header(cubin).value_or(Elf64_Ehdr{}).e_type == ET_REL; }
+
 std::string read_cubin(const fs::path& file, const fs::path& within) {
-  const std::optional<Elf64_Ehdr> header = cubin_header(file);
-  if (header && header->e_type == ET_REL) {
+  if (is_relocatable(file)) {
     throw InputError(
         fmt::format("{}: its device code is relocatable; give the linked program, or what `nvcc -dlink -cubin` makes",
                     within.string()));
@@ -53,14 +54,14 @@ std::string read_cubin(const fs::path& file, const fs::path& within) {
   return first_bytes(file, kMaxTextFileBytes);
 }
 
-// cuobjdump names each part like app.1.sm_90.cubin.
+// cuobjdump names each part like app.1.sm_90.cubin. It shows the PTX of separately compiled files only with -all.
 class Extractor {
  public:
   explicit Extractor(const fs::path& file) : file_(file), tool_(require_cuda_tool("cuobjdump")) {}
 
-  std::set<std::string> targets(const std::string& option) const {
+  std::set<std::string> targets(std::vector<std::string> options) const {
     std::set<std::string> found;
-    std::istringstream lines(run({option}, {}));
+    std::istringstream lines(run(std::move(options), {}));
     for (std::string line; std::getline(lines, line);) {
       const std::string target = fs::path(line).stem().extension().string();
       if (target.starts_with(".sm_")) found.insert(target.substr(1));
@@ -72,14 +73,16 @@ class Extractor {
     if (target.empty()) return {};
     const TemporaryFolder folder;
     run({"-xelf", "." + target + "."}, folder.path());
-    const std::set<fs::path> files{fs::directory_iterator(folder.path()), fs::directory_iterator()};
+    std::set<fs::path> files{fs::directory_iterator(folder.path()), fs::directory_iterator()};
+    // Linked code may come with the objects that it was linked from.
+    if (!std::ranges::all_of(files, is_relocatable)) std::erase_if(files, is_relocatable);
     std::vector<std::string> contents(files.size());
     std::ranges::transform(files, contents.begin(), [&](const fs::path& part) { return read_cubin(part, file_); });
     return contents;
   }
 
   std::vector<EmbeddedPtx> ptx(const std::string& target) const {
-    return target.empty() ? std::vector<EmbeddedPtx>() : split_ptx_listing(run({"-ptx", "-arch", target}, {}));
+    return target.empty() ? std::vector<EmbeddedPtx>() : split_ptx_listing(run({"-all", "-ptx", "-arch", target}, {}));
   }
 
  private:
@@ -149,10 +152,12 @@ std::vector<EmbeddedPtx> ptx_for_gpu(std::string_view listing, std::optional<int
 DeviceCode extract_device_code(const fs::path& file, std::optional<int> gpu) {
   if (cubin_header(file)) return {{read_cubin(file, file)}, {}};
   const Extractor extractor(file);
-  std::set<std::string> built = extractor.targets("-lelf"), virtual_targets = extractor.targets("-lptx");
+  std::set<std::string> built = extractor.targets({"-lelf"}), virtual_targets = extractor.targets({"-all", "-lptx"});
   const int newest = gpu.value_or(isa::sass::kNewestTarget);
   const std::string cubins = newest_of(built, [&](int sm) { return gpu ? runs_on(sm, *gpu) : sm <= newest; });
-  const std::string ptx = newest_of(virtual_targets, [&](int sm) { return sm <= newest; });
+  std::string ptx = newest_of(virtual_targets, [&](int sm) { return sm <= newest; });
+  // ptxas is the judge of whether newer PTX has what this GPU lacks.
+  if (cubins.empty() && ptx.empty() && !virtual_targets.empty()) ptx = std::ranges::min(virtual_targets, {}, sm_number);
   if (cubins.empty() && ptx.empty()) {
     built.merge(virtual_targets);
     if (built.empty()) throw InputError(fmt::format("{} holds no device code", file.string()));

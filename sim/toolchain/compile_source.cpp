@@ -106,6 +106,27 @@ class Compilation {
     return folder_.path("kernel.ltoir");
   }
 
+  bool to_debug_info(DebugBuild build, const std::string& output) {
+    const bool is_cubin = build == DebugBuild::Cubin;
+    if (is_cubin && !is_nvcc()) return false;
+    Command command = is_nvcc() ? nvcc_command(is_cubin ? "-cubin" : "-c") : clang_command("-c");
+    const auto replace = [&](const std::string& word, const std::string& by) {
+      std::ranges::replace(command, word, by);
+    };
+    if (is_nvcc()) {
+      replace("-lineinfo", is_cubin ? "-G" : "-g");
+      // With a virtual target, ptxas does not run.
+      if (!is_cubin) replace("-arch=" + nvcc_target(), "-arch=compute" + nvcc_target().substr(2));
+    } else {
+      replace("--cuda-device-only", "--cuda-host-only");
+      replace("-S", "-fstandalone-debug");
+      replace("-O3", "-O0");
+      replace("-gline-tables-only", "-g");
+    }
+    run(std::move(command), output);
+    return true;
+  }
+
   // Libraries such as CUTLASS hide their kernels from plain sm_90, so Hopper's source sees sm_90a unless flags say not.
   std::string nvcc_target() const {
     const std::string plain = fmt::format("sm_{}", std::max(sm_.value_or(kUsualSm), kOldestSm));
@@ -133,7 +154,10 @@ class Compilation {
   }
 
   void run(const std::string& kind, const std::string& output) {
-    Command command = is_nvcc() ? nvcc_command(kind) : clang_command(kind);
+    run(is_nvcc() ? nvcc_command(kind) : clang_command(kind), output);
+  }
+
+  void run(Command command, const std::string& output) {
     // cvta.param, for __grid_constant__. An older clang does not know this version, and only warns.
     if (has_attributes_) command.insert(command.end(), {"-Xclang", "-target-feature", "-Xclang", "+ptx77"});
     if (options_.is_relocatable || options_.flags.is_linked_apart())
@@ -210,15 +234,56 @@ class Compilation {
   fs::path compiler_;
 };
 
-}  // namespace
-
-CompiledSource compile_source(const fs::path& file, const SourceOptions& options) {
+// Takes a step of a compilation, again with clang's rarer attributes if the source asks for them.
+template <class Step>
+auto compile_with(const fs::path& file, const SourceOptions& options, const Step& step) {
   try {
-    return Compilation(file, options).to_ptx();
+    return step(Compilation(file, options));
   } catch (const InputError& error) {
     const std::string& log = error.diagnostic().text;
     if (!boost::contains(log, kAsksForAttributes) && !boost::contains(log, kOldClangsComplaint)) throw;
-    return Compilation(file, options, true).to_ptx();
+    return step(Compilation(file, options, true));
+  }
+}
+
+void compile_stubs_with_hips_headers(const SourceToLink& source, const std::string& output) {
+  const HipCompiler compiler = require_hip_compiler();
+  const SourceFolder folder(source.file, source.options);
+  write_file(folder.path("prelude.h"), folder.macros() + "#include <hip/hip_runtime.h>\n");
+  Command command{compiler.program.string(),
+                  "-x",
+                  "hip",
+                  "--cuda-host-only",
+                  "--offload-arch=" + source.options.gpu.machine_code,
+                  "-c",
+                  "-g",
+                  "-fstandalone-debug",
+                  "-w",
+                  "-include",
+                  folder.path("prelude.h")};
+  command.insert(command.end(), compiler.flags.begin(), compiler.flags.end());
+  // Older headers expect the compiler to define it.
+  if (!compiler.flags.empty())
+    command.push_back(fmt::format("-D__AMDGCN_WAVEFRONT_SIZE={}", source.options.gpu.wave_size));
+  folder.run(std::move(command), output);
+}
+
+}  // namespace
+
+CompiledSource compile_source(const fs::path& file, const SourceOptions& options) {
+  return compile_with(file, options, [](Compilation&& compilation) { return compilation.to_ptx(); });
+}
+
+bool compile_debug_info(const SourceToLink& source, DebugBuild build, const fs::path& output) {
+  try {
+    if (build != DebugBuild::StubsWithHipsHeaders) {
+      return compile_with(source.file, source.options,
+                          [&](Compilation&& compilation) { return compilation.to_debug_info(build, output); });
+    }
+    if (source.options.gpu.is_amd) compile_stubs_with_hips_headers(source, output);
+    return source.options.gpu.is_amd;
+  } catch (const InputError&) {
+    return false;
   }
 }
 

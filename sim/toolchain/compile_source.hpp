@@ -2,6 +2,7 @@
 // goes through clang.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -37,6 +38,13 @@ struct SourceToLink {
   std::filesystem::path file;
   SourceOptions options;
 };
+
+// The DWARF of nvcc's stubs has no names of parameters, and that of its cubins leaves some parameters out. Clang makes
+// no cubin without NVIDIA's tools. HIP's own headers are for source that needs more than the prelude has.
+enum class DebugBuild : std::uint8_t { Stubs, Cubin, StubsWithHipsHeaders };
+
+// Writes an ELF file whose DWARF declares the source's kernels, and says whether that could be done.
+bool compile_debug_info(const SourceToLink& source, DebugBuild build, const std::filesystem::path& output);
 
 // The one PTX that `nvcc -dlto` and nvlink make of several files. Throws InputError.
 std::string optimise_together(std::span<const SourceToLink> sources);

@@ -10,14 +10,19 @@
 #include "isa/front/text/parser.hpp"
 #include "isa/front/text/printer.hpp"
 #include "isa/support/files.hpp"
+#include "isa/support/symbol_names.hpp"
 #include "sim/config/load.hpp"
 #include "sim/input/argument_option.hpp"
 #include "sim/input/binary_input.hpp"
+#include "sim/input/launch_file.hpp"
 #include "sim/input/npy.hpp"
+#include "sim/input/parameter_names.hpp"
+#include "sim/input/staging.hpp"
 #include "sim/run/simulate.hpp"
 #include "sim/toolchain/binaries.hpp"
 #include "sim/toolchain/code_objects.hpp"
 #include "sim/toolchain/compiler_report.hpp"
+#include "sim/toolchain/debug_info.hpp"
 #include "sim/toolchain/process.hpp"
 #include "sim/toolchain/ptx_text.hpp"
 #include "sim/toolchain/source_flags.hpp"
@@ -171,6 +176,50 @@ void try_npy(std::string_view bytes) {
   const std::vector<std::uint8_t> contents(array.bytes.begin(), array.bytes.end());
   const sim::NpyArray again = sim::parse_npy(sim::format_npy(array.type, contents), "b.npy");
   require(again.type == array.type && again.bytes == array.bytes, "an array changed when it was written and read");
+}
+
+void try_launch(std::string_view bytes) {
+  static const sim::TemporaryFolder folder;
+  static const isa::Program program = [] {
+    const std::array<std::uint64_t, 4> pieces{isa::kBufferBase, 16, isa::kBufferBase + 32, 16};
+    const std::span rows(reinterpret_cast<const std::uint8_t*>(pieces.data()), sizeof pieces);
+    write_file(folder.path() / "pieces.npy", sim::format_npy(isa::Type::U64, rows));
+    write_file(folder.path() / "contents.npy", sim::format_npy(isa::Type::U8, rows));
+    return isa::parse_ptx(
+        ".version 8.0 .target sm_80 .address_size 64 .global .u32 g[4]; .const .u32 c[4];"
+        ".entry k(.param .u64 p, .param .align 8 .b8 s[16]) { ret; }",
+        "k.ptx");
+  }();
+  allowing_messages([&] {
+    const std::string text = decode_text(bytes, "a.yaml");
+    // A path could lead to any file of this machine.
+    if (text.find_first_of("/\\") != std::string::npos) return;
+    const sim::Input input =
+        sim::link_sources({{program}, sim::parse_launch_file(text, folder.path() / "a.yaml", {"k.ptx"}).launch});
+    const sim::LaunchPlan plan = sim::resolve_launch(input.program, input.launch);
+    sim::StagedBuffers staged = sim::stage_buffers(plan);
+    sim::stage_module(plan,
+                      sim::build_kernel(trial_archs()[0], input, {.compiler = sim::Compiler::BuiltIn}).compiled.program,
+                      staged.context);
+  });
+}
+
+void try_declaration(std::string_view bytes) {
+  sim::parameter_names(bytes, 1, "k");
+  sim::fields_of_type(bytes);
+  demangled("__nv_static_" + std::string(bytes.substr(0, 64)));
+  if (!bytes.starts_with("\177ELF")) return;
+  static const sim::TemporaryFolder folder;
+  write_file(folder.path() / "a.o", bytes);
+  const sim::DeclaredKernel kernel =
+      sim::read_declared_kernel(folder.path() / "a.o", "k").value_or(sim::DeclaredKernel());
+  for (const sim::DeclaredParameter& parameter : kernel.parameters) {
+    std::uint64_t end = 0;
+    for (const sim::Field& field : parameter.fields) {
+      require(field.offset >= end && field.bytes != 0 && field.end() <= parameter.bytes, "a field is out of its place");
+      end = field.end();
+    }
+  }
 }
 
 void try_program(std::string_view bytes) {

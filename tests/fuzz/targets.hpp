@@ -17,6 +17,10 @@ void try_flags(std::string_view bytes);
 // The bytes are a compiler's report, and a listing of cuobjdump.
 void try_report(std::string_view bytes);
 void try_npy(std::string_view bytes);
+// The bytes are a launch file, which is read and staged. pieces.npy and contents.npy lie beside it.
+void try_launch(std::string_view bytes);
+// The bytes are a kernel's source, the name of a type, and an ELF file with DWARF.
+void try_declaration(std::string_view bytes);
 // A text that mixes tabs and spaces must also be refused, or mean the same at every tab width.
 void try_yaml(std::string_view bytes);
 // The bytes choose a valid program, a GPU and options; the timed run must compute what the interpreter does.
@@ -34,6 +38,8 @@ inline constexpr auto kFuzzTargets = std::to_array<FuzzTarget>({{"isa", try_isa}
                                                                 {"flags", try_flags},
                                                                 {"report", try_report},
                                                                 {"npy", try_npy},
+                                                                {"launch", try_launch},
+                                                                {"declaration", try_declaration},
                                                                 {"yaml", try_yaml},
                                                                 {"program", try_program}});
 

@@ -90,7 +90,7 @@ DataSpec parse_data(Cursor& cursor) {
     const Token& written = cursor.peek();
     const std::filesystem::path folder = std::filesystem::path(name.source->name).parent_path();
     std::string value = parse_field_value(cursor);
-    if (key == "file")
+    if (names_file(key))
       value = written.kind == TokenKind::String ? path_in(folder, written) : resolve_path(folder, value);
     // A macro may bring a line from another file.
     read_field(data, key, value, at.source == name.source ? at.position : name.position);
@@ -107,7 +107,7 @@ DataSpec parse_data(Cursor& cursor) {
     add(lower_case(key.text), key);
   }
   if (written_fields(data).empty()) {
-    const std::vector<std::string> keywords{"grid", "block", "cluster", "shared_bytes", "global"};
+    const std::vector<std::string> keywords{"grid", "block", "cluster", "shared_bytes", "global", "memory"};
     fail(name, fmt::format("'{}' needs a type, as in `n: u32 = 4`, unless it is a keyword: {}", name.text,
                            suggest(name.text, keywords)));
   }
@@ -190,10 +190,10 @@ LaunchSpec parse_launch(Cursor& cursor, const Token& head) {
   const auto keyword = [&](std::string_view word) {
     const Token& token = cursor.peek();
     if (!cursor.accept_keyword(word)) return false;
-    if (word != "global" && !seen.insert(word).second) fail(token, fmt::format("'{}' is given twice", word));
+    if (word != "global" && word != "memory" && !seen.insert(word).second) fail(token, fmt::format("'{}' is given twice", word));
     return true;
   };
-  // `cluster` is also free to be an argument's name.
+  // `cluster` and `memory` are also free to be arguments' names.
   const auto names_argument = [](const Token& next) {
     return next.is(":") || next.is("[") || next.is("=") || next.is(",");
   };
@@ -211,6 +211,8 @@ LaunchSpec parse_launch(Cursor& cursor, const Token& head) {
       launch.shared_bytes = parse_count(cursor, "shared_bytes");
     } else if (keyword("global")) {
       launch.globals.push_back(parse_data(cursor));
+    } else if (!names_argument(cursor.peek(1)) && keyword("memory")) {
+      launch.memory.push_back(parse_data(cursor));
     } else {
       launch.arguments.push_back(parse_data(cursor));
     }

@@ -274,7 +274,7 @@ std::string print_variable(const Program& program, std::uint32_t index) {
 
 std::string print_data(const DataSpec& data) {
   const auto spell = [](const WrittenField& field) {
-    if (field.key == "file") return quote(std::filesystem::absolute(field.text).lexically_normal().string());
+    if (names_file(field.key)) return quote(std::filesystem::absolute(field.text).lexically_normal().string());
     const auto whole = parse_integer(field.text);
     const bool is_plain = (whole && std::to_string(static_cast<std::int64_t>(*whole)) == field.text) ||
                           spell_name(field.text) == field.text;
@@ -303,6 +303,7 @@ std::string print_launch(const LaunchSpec& launch) {
   if (launch.shared_bytes != 0) out += fmt::format("    shared_bytes {}\n", launch.shared_bytes);
   for (const DataSpec& argument : launch.arguments) out += fmt::format("    {}\n", print_data(argument));
   for (const DataSpec& global : launch.globals) out += fmt::format("    global {}\n", print_data(global));
+  for (const DataSpec& entry : launch.memory) out += fmt::format("    memory {}\n", print_data(entry));
   return out + "}\n";
 }
 

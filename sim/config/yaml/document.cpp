@@ -154,17 +154,22 @@ YamlNode parse_yaml(const YamlSource& source, std::size_t skipped) {
   return root;
 }
 
-void take_format(const YamlSource& source, YamlNode& root, std::initializer_list<std::string_view> keys) {
-  bool is_given = false;
+int take_format(const YamlSource& source, YamlNode& root, std::initializer_list<std::string_view> keys, int newest) {
+  std::optional<int> given;
   std::erase_if(root.items, [&](const YamlNode& item) {
     if (std::ranges::count(keys, lower_case(item.key)) == 0) return false;
-    if (std::exchange(is_given, true)) source.refuse(item.key_at, "the version of the format is given twice");
+    if (given) source.refuse(item.key_at, "the version of the format is given twice");
     if (item.kind == YamlNode::Kind::Nothing) refuse_missing_value(source, item);
-    const std::optional<WideInt> version = parse_integer(item.text);
-    if (version == kYamlFormat) return true;
-    source.refuse(item.at, fmt::format("this gpusim reads files of {} {}{}", lower_case(item.key), kYamlFormat,
-                                       version > kYamlFormat ? "; install a newer one" : ""));
+    const WideInt version = parse_integer(item.text).value_or(0);
+    if (version < kYamlFormat || version > newest) {
+      source.refuse(item.at, fmt::format("this gpusim reads files of {} {}{}{}", lower_case(item.key), kYamlFormat,
+                                         newest > kYamlFormat ? fmt::format(" to {}", newest) : "",
+                                         version > newest ? "; install a newer one" : ""));
+    }
+    given = static_cast<int>(version);
+    return true;
   });
+  return given.value_or(kYamlFormat);
 }
 
 void refuse_missing_value(const YamlSource& source, const YamlNode& item) {

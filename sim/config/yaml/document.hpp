@@ -14,7 +14,7 @@
 namespace gpusim::sim {
 
 inline constexpr std::size_t kMaxYamlBytes = std::size_t{8} << 20;
-// The version of all three kinds of file.
+// The version of a file that gives none.
 inline constexpr int kYamlFormat = 1;
 
 struct YamlSource {
@@ -41,8 +41,9 @@ YamlSource read_yaml_source(const std::filesystem::path& file);
 // Aliases and `<<` are expanded. The first `skipped` bytes are not read, but count in the columns.
 YamlNode parse_yaml(const YamlSource& source, std::size_t skipped = 0);
 
-// Removes the format's version, under any of `keys`, from the map `root`. Refuses one that this release cannot read.
-void take_format(const YamlSource& source, YamlNode& root, std::initializer_list<std::string_view> keys);
+// Removes the format's version, under any of `keys`, from the map `root`, and gives it. Refuses one past `newest`.
+int take_format(const YamlSource& source, YamlNode& root, std::initializer_list<std::string_view> keys,
+                int newest = kYamlFormat);
 
 // Refuses a key that is followed by nothing, with the likely cause.
 [[noreturn]] void refuse_missing_value(const YamlSource& source, const YamlNode& item);

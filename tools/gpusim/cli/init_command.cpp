@@ -62,7 +62,7 @@ int init(const Arguments& arguments, Console& console) {
 
 Command init_command() {
   OptionGroup input = input_options().described();
-  std::erase_if(input.options, [](const Option& option) { return option.name == "arg"; });
+  std::erase_if(input.options, [](const Option& option) { return option.name == "arg" || option.name == "program"; });
   return {"init",
           "PROGRAM... [-o LAUNCH.yaml]",
           "write a launch file for a kernel, to edit",

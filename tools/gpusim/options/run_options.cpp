@@ -88,7 +88,9 @@ const RunOptionGroup& arch_options() {
 const RunOptionGroup& input_options() {
   static const RunOptionGroup kGroup{
       "Kernel and launch",
-      {{{"kernel", "NAME", "which kernel, where there are several", 'k'},
+      {{{"program", "FILE", "in place of the launch file's program, such as its edited source", 0, true},
+        [](RunSettings& run, Text text) { run.input.programs.emplace_back(text); }},
+       {{"kernel", "NAME", "which kernel, where there are several", 'k'},
         [](RunSettings& run, Text text) { run.input.kernel = text; }},
        {{"grid", "X[,Y[,Z]]", "blocks in the grid"},
         [](RunSettings& run, Text text) { run.input.grid = sim::parse_dimensions(text, "--grid"); }},

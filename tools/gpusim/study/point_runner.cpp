@@ -51,6 +51,8 @@ std::string contents_of(const sim::Workload& workload) {
   };
   for (const sim::BufferArgument& buffer : workload.launch.buffers) add_file(buffer.plan);
   std::ranges::for_each(workload.launch.globals, add_file);
+  for (const sim::PiecesPlan& plan : workload.launch.pieces)
+    text += fmt::format("{} {}", plan.pieces, digest_of(*plan.contents));
   const sim::VendorInput& vendor = workload.input.vendor;
   if (vendor.built) text += *vendor.built;
   if (!vendor.llvm_ir.empty()) text += vendor.llvm_ir + sim::identity_of(sim::require_amd_clang());

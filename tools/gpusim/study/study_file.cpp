@@ -108,8 +108,8 @@ Axis read_axis(const std::string& key, const sim::Setting& setting) {
   }
   if (axis.values.empty()) setting.refuse_value(fmt::format("'{}' needs at least one value", key));
   std::set<std::string_view> seen;
-  const bool holds_names = key == "workload" || key == "kernel" || key == "arch" || key == "include" || key == "flag" ||
-                           key == "compile_commands" || key.starts_with("define.");
+  const bool holds_names = key == "workload" || key == "program" || key == "kernel" || key == "arch" ||
+                           key == "include" || key == "flag" || key == "compile_commands" || key.starts_with("define.");
   for (std::string& value : axis.values) {
     if (!holds_names && (same_letters(value, kDefault) || same_letters(value, kSteps))) value = lower_case(value);
     if (key == "max_regs" && value.find(',') != std::string::npos)
@@ -226,7 +226,8 @@ void apply_parameter(const fs::path& folder, const std::string& key, const std::
   const RunOption& row = *any_option_for(key);
   if (row.set_named != nullptr) return row.set_named(settings, key.substr(key.find('.') + 1), value);
   if (key == "arch") return row.set(settings, arch_named(folder, value));
-  if (key == "include" || key == "compile_commands") return row.set(settings, resolve_path(folder, value).string());
+  if (key == "program" || key == "include" || key == "compile_commands")
+    return row.set(settings, resolve_path(folder, value).string());
   if (!row.option.value.empty()) return row.set(settings, value);
   const std::optional<bool> is_on = parse_flag(value);
   if (!is_on) throw InputError(fmt::format("'{}' takes true or false, not '{}'", key, value));

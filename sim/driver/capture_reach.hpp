@@ -1,0 +1,25 @@
+// Which of a program's memory a captured launch may need.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+
+#include "sim/driver/launch_record.hpp"
+
+namespace gpusim::sim {
+
+// Both are by the addresses of buffers.
+struct Reach {
+  std::map<std::uint64_t, const Buffer*> buffers;
+  std::set<std::uint64_t> pointed_to;
+};
+
+// What the launch touched, all textures and variables, and whatever a word among those or the arguments points to. An
+// edited kernel may read more than this one did.
+Reach find_reach(const LaunchRecord& record);
+
+// The buffer that an address lies in, or ends. Null if there is none.
+const Buffer* buffer_pointed_to(const DeviceMemory& memory, std::uint64_t address);
+
+}  // namespace gpusim::sim
