@@ -11,6 +11,7 @@ target_include_directories(gpusim_sim SYSTEM PRIVATE ${ZIP_INCLUDE_DIR})
 
 # Loops over lanes vectorise only where float operations may be computed on both sides of a choice.
 file(GLOB lane_sources CONFIGURE_DEPENDS exec/ops/*.cpp exec/copies_in_flight.cpp exec/flight_checks.cpp input/contents.cpp)
+list(FILTER lane_sources EXCLUDE REGEX /runtime.cpp$)
 set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS
                             "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-math-errno;-fno-trapping-math")
 set_property(SOURCE exec/ops/warpgroup_product.cpp APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
