@@ -1,0 +1,3 @@
+// Linked into modules.cu.
+__device__ int offset = 7;
+__device__ int shifted(int value) { return value + offset; }
