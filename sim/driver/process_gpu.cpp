@@ -25,6 +25,17 @@ std::vector<std::string> sized_parts(std::string_view payload) {
   return parts;
 }
 
+// The GPU takes the first carve-out from the preferred size on that holds a block.
+int blocks_with_carve_out(const Arch& arch, const Build& build, int percent) {
+  isa::Target target = arch.target;
+  for (const int bytes : arch.l1.carve_outs) {
+    if (bytes * std::int64_t{100} < arch.target.shared.bytes * std::int64_t{percent}) continue;
+    target.shared.bytes = std::min(bytes, arch.target.shared.bytes);
+    if (const int blocks = isa::occupancy(target, build.usage).blocks_per_sm; blocks != 0) return blocks;
+  }
+  return build.occupancy.blocks_per_sm;
+}
+
 }  // namespace
 
 ProcessGpu::ProcessGpu(ProgramRun& run, int socket)
@@ -175,7 +186,8 @@ Kernel& ProcessGpu::kernel_of(protocol::KernelHandle handle) {
 
 protocol::Residency ProcessGpu::answer(const protocol::QueryOccupancy& request) {
   const Build& build = *kernel_of(request.kernel).fitted_to(request.shape).build;
-  const int blocks = build.occupancy.blocks_per_sm, cluster = build.usage.cluster_blocks;
+  const int blocks = blocks_with_carve_out(arch_, build, request.carve_out_percent);
+  const int cluster = build.usage.cluster_blocks;
   return {blocks, cluster == 0 ? blocks * arch_.sms : cluster_occupancy(arch_, cluster, blocks).resident_clusters};
 }
 

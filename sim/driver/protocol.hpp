@@ -17,7 +17,7 @@ namespace gpusim::sim::protocol {
 // Holds the socket's name in Linux's abstract namespace, without the leading zero.
 inline constexpr const char* kSocketVariable = "GPUSIM_SOCKET";
 // Raised with every change to this file.
-inline constexpr std::uint32_t kVersion = 1;
+inline constexpr std::uint32_t kVersion = 2;
 // Of one Write or Read.
 inline constexpr std::uint64_t kMostCopyBytes = 4 << 20;
 
@@ -261,6 +261,7 @@ struct QueryOccupancy {
   using Reply = Residency;
   KernelHandle kernel{};
   Shape shape;
+  std::int32_t carve_out_percent = 100;  // of the most shared memory, as the kernel prefers it
 };
 
 struct Duration {

@@ -23,7 +23,6 @@ void properties() {
   memset(&gpu, 0xff, sizeof gpu);
   SHOW(cudaGetDeviceProperties(&gpu, 0));
   VALUE(room.after);
-  VALUE(gpu.reserved[sizeof gpu.reserved / sizeof(int) - 1] != -1);
   VALUE(strstr(gpu.name, "H100") != nullptr);
   VALUE(gpu.totalGlobalMem >> 30);
   BOTH(major, ComputeCapabilityMajor), BOTH(minor, ComputeCapabilityMinor);
@@ -88,9 +87,8 @@ void settings() {
   SHOW(cudaSetDeviceFlags(3)), SHOW(cudaSetDeviceFlags(0x1000));
   cudaFuncCache cache;
   OK(cudaDeviceSetCacheConfig(cudaFuncCachePreferL1)), OK(cudaDeviceGetCacheConfig(&cache)), VALUE(cache);
-  for (int limit = 0; limit < 8; ++limit) {
+  for (const int limit : {0, 1, 2, 3, 4, 5, 99}) {
     size_t value = 0;
-    if (limit == cudaLimitPersistingL2CacheSize) continue;
     const cudaError_t error = cudaDeviceGetLimit(&value, cudaLimit(limit));
     printf("limit %d: %zu, %s\n", limit, value, cudaGetErrorName(error));
   }

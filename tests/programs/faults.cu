@@ -35,7 +35,7 @@ void after_a_fault() {
   SHOW(cudaEventRecord(event)), SHOW(cudaEventCreate(&event)), SHOW(cudaStreamDestroy(stream));
   SHOW(cudaGetDevice(&value)), SHOW(cudaGetDeviceCount(&value)), SHOW(cudaSetDevice(0));
   SHOW(cudaGetDeviceProperties(&gpu, 0)), SHOW(cudaDeviceGetAttribute(&value, cudaDevAttrWarpSize, 0));
-  SHOW(cudaDeviceReset()), SHOW(cudaMalloc(&memory, 4));
+  SHOW(cudaDeviceReset()), SHOW(cudaGetDeviceCount(&value)), SHOW(cudaSetDevice(0)), SHOW(cudaMalloc(&memory, 4));
 }
 
 int main() {

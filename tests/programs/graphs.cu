@@ -124,6 +124,11 @@ void capture_errors() {
   DURING(kGlobal, (cudaEventRecord(forked, first), cudaEventQuery(forked)));
   DURING(kGlobal, (cudaEventRecord(joined, second), cudaStreamWaitEvent(first, joined)));
   DURING(kGlobal, (cudaEventRecord(joined, second), cudaEventQuery(joined)));
+  DURING(kGlobal, (cudaEventRecord(joined, second), cudaEventSynchronize(joined)));
+  DURING(kGlobal, cudaMemcpyAsync(numbers, &value, 1 << 30, cudaMemcpyDefault, first));
+  DURING(cudaStreamCaptureModeRelaxed, cudaDeviceSynchronize()), DURING(kGlobal, cudaMallocAsync(&memory, 4, second));
+  OK(cudaEventRecord(joined, second)), OK(cudaEventSynchronize(joined));
+  DURING(kGlobal, cudaStreamWaitEvent(first, joined));
   DURING(kGlobal, fork_off());
   DURING(kGlobal, (fork_off(), cudaStreamEndCapture(second, &graph)));
   DURING(kGlobal, (append<<<1, 1, 1 << 20, first>>>(numbers, 1), cudaGetLastError()));

@@ -86,7 +86,10 @@ void shared_memory() {
   int grid = 0, block = 0;
   OK(cudaOccupancyAvailableDynamicSMemPerBlock(&bytes, tiled, 3, 256)), VALUE(bytes);
   OK(cudaOccupancyMaxPotentialBlockSize(&grid, &block, tiled)), VALUE(grid), VALUE(block);
-  SHOW(cudaFuncSetCacheConfig(tiled, cudaFuncCachePreferShared));
+  for (const auto preference : {cudaFuncCachePreferL1, cudaFuncCachePreferEqual, cudaFuncCachePreferShared}) {
+    OK(cudaFuncSetCacheConfig(tiled, preference)), VALUE(blocks(tiled, 64, 10000));
+    OK(cudaFuncSetCacheConfig(nothing, preference)), VALUE(blocks(nothing, 64, 0));
+  }
   SHOW(cudaFuncSetAttribute(tiled, cudaFuncAttributePreferredSharedMemoryCarveout, 101));
   SHOW(cudaFuncSetAttribute(tiled, cudaFuncAttributePreferredSharedMemoryCarveout, 25));
   VALUE(blocks(tiled, 64, 10000));
@@ -122,7 +125,7 @@ void clusters() {
   OK(cudaFuncGetAttributes(&is, paired)), VALUE(is.requiredClusterWidth), VALUE(is.clusterDimMustBeSet);
   SHOW(cudaFuncSetAttribute(paired, cudaFuncAttributeRequiredClusterWidth, 4));
   configuration.numAttrs = 0;
-  SHOW(cudaOccupancyMaxActiveClusters(&count, clustered, &configuration));
+  SHOW(cudaOccupancyMaxActiveClusters(&count, clustered, &configuration)), VALUE(count);
 
   attribute = {cudaLaunchAttributeProgrammaticStreamSerialization};
   attribute.val.programmaticStreamSerializationAllowed = 1, configuration.numAttrs = 1;
@@ -132,6 +135,9 @@ void clusters() {
 }
 
 void heap() {
+  size_t bytes = 0;
+  SHOW(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 1000));
+  OK(cudaDeviceGetLimit(&bytes, cudaLimitMallocHeapSize)), VALUE(bytes);
   SHOW(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20));
   use_heap<<<1, 1>>>(16 << 20, out), VALUE(fetch(out));
   use_heap<<<1, 1>>>(64 << 20, out), VALUE(fetch(out));

@@ -199,7 +199,7 @@ void pools() {
   OK(cudaMemsetAsync(p, 1, 16, stream));
   multiply<<<1, 4, 0, stream>>>(p);
   VALUE(fetch(p)), show_pool(pool);
-  SHOW(cudaFreeAsync(p, stream)), SHOW(cudaFree(q)), OK(cudaStreamSynchronize(stream)), show_pool(pool);
+  SHOW(cudaFreeAsync(p, stream)), SHOW(cudaFreeAsync(q, stream)), OK(cudaStreamSynchronize(stream)), show_pool(pool);
   SHOW(cudaFreeAsync(p, stream)), SHOW(cudaFreeAsync(on_device<int>(1), stream)), SHOW(cudaMemPoolDestroy(pool));
 
   cudaMemPoolProps properties{cudaMemAllocationTypePinned, cudaMemHandleTypeNone, {cudaMemLocationTypeDevice, 0}};
@@ -210,6 +210,7 @@ void pools() {
   OK(cudaMemPoolTrimTo(own, 0)), OK(cudaMemPoolSetAttribute(own, cudaMemPoolAttrUsedMemHigh, &zero)), show_pool(own);
   OK(cudaDeviceSetMemPool(0, own)), OK(cudaDeviceGetMemPool(&current, 0)), VALUE(current == own);
   OK(cudaMemPoolDestroy(own)), OK(cudaDeviceGetMemPool(&current, 0)), VALUE(current == pool);
+  OK(cudaMallocAsync(&p, 4, stream)), SHOW(cudaFree(p));
 }
 
 int main() { plain(), pitched(), batches(), symbols(), pinned(), registered(), managed(), pools(); }

@@ -42,10 +42,10 @@ void linear() {
   fetch_1d<<<1, 1>>>(texture, 49, out), print_sample("after a set");
   OK(cudaGetTextureObjectResourceDesc(&told, texture)), VALUE(told.res.linear.sizeInBytes);
   SHOW(cudaDestroyTextureObject(texture)), SHOW(cudaDestroyTextureObject(0));
-  resource.res.linear.devPtr = memory + 2;
-  SHOW(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
-  resource.res.linear.devPtr = memory + 128;
-  SHOW(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
+  for (const int offset : {2, 4, 8, 64, 128}) {
+    resource.res.linear.devPtr = memory + offset;
+    VALUE(offset), SHOW(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
+  }
   sampling.filterMode = cudaFilterModeLinear;
   SHOW(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
   sampling = {}, sampling.readMode = cudaReadModeNormalizedFloat;
@@ -66,7 +66,11 @@ void pitched() {
   cudaTextureObject_t texture = texture_of(resource, sampling);
   sample_2d<<<1, 1>>>(texture, 3, 5, out), print_sample("pitched");
   sample_2d<<<1, 1>>>(texture, 40, 2, out), print_sample("unnormalised wrap");
-  resource.res.pitch2D.pitchInBytes = 40;
+  for (const int offset : {16, 32, 256}) {
+    resource.res.pitch2D.devPtr = memory + offset;
+    VALUE(offset), SHOW(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
+  }
+  resource.res.pitch2D.devPtr = memory, resource.res.pitch2D.pitchInBytes = 40;
   SHOW(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
 }
 
@@ -105,6 +109,12 @@ void arrays() {
     sample_2d<<<1, 1>>>(texture, 1.27F, -0.13F, out), print_sample("outside");
     OK(cudaGetTextureObjectTextureDesc(&told, texture)), VALUE(told.addressMode[1]);
   }
+
+  cudaTextureObject_t texture;
+  const cudaChannelFormatDesc halves = cudaCreateChannelDescHalf();
+  OK(cudaMallocArray(&other, &halves, 4, 4)), sampling.readMode = cudaReadModeNormalizedFloat;
+  for (const cudaResourceDesc& resource : {resource_of(plane), resource_of(other)})
+    SHOW(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
 
   cudaExtent extent;
   cudaChannelFormatDesc odd = cudaCreateChannelDesc(32, 32, 32, 0, cudaChannelFormatKindFloat);

@@ -72,6 +72,7 @@ protocol::AddTexture texels_of(const TextureResource& resource) {
   }
   const size_t texel_bytes = texel_bytes_of(resource.format);
   const Address address = expose_to_kernels(address_of(resource.memory));
+  require(address % kPitchAlignment == 0);
   if (resource.kind == ResourceKind::Linear) {
     return texels(address, resource.width, resource.format, {resource.width / texel_bytes, 1, 1}, false);
   }
@@ -93,8 +94,8 @@ void apply_sampling(const TextureSampling& sampling, ResourceKind kind, protocol
   isa::TextureShape& shape = texture.shape;
   const bool is_float = isa::is_float(texture.channel);
   if (sampling.is_srgb != 0) refuse("sRGB");
-  shape.integers_as_floats = sampling.normalizes_values != 0 && !is_float;
-  require(!shape.integers_as_floats || isa::bits_of(texture.channel) <= 16, Error::InvalidNormalization);
+  shape.integers_as_floats = sampling.normalizes_values != 0;
+  require(!shape.integers_as_floats || (!is_float && isa::bits_of(texture.channel) <= 16), Error::InvalidNormalization);
   require(sampling.filters == 0 || is_float || shape.integers_as_floats, Error::InvalidFilter);
   // Linear memory is fetched by index, and reads as zero outside.
   if (kind == ResourceKind::Linear) return shape.addressing.fill(isa::TextureAddressing::Border);

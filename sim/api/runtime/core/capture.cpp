@@ -152,6 +152,10 @@ void leave_capture(Stream& stream) {
 
 void reset_captures() { captures().active.clear(); }
 
+void invalidate_capture_of(Stream* stream) {
+  if (const auto& capture = find_stream(stream).capture) capture->is_invalidated = true;
+}
+
 void forbid_in_capture(Stream& stream) {
   if (stream.capture) invalidate(valid_capture_of(stream), Error::CaptureUnsupported);
 }

@@ -14,6 +14,7 @@ void capture_wait(Stream& stream, const Event& event);
 // The stream is about to be destroyed.
 void leave_capture(Stream& stream);
 void reset_captures();
+void invalidate_capture_of(Stream* stream);
 
 // Each of these fails, and invalidates the captures concerned, if the call is not allowed now.
 void forbid_in_capture(Stream& stream);

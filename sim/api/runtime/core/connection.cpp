@@ -111,7 +111,8 @@ void connect_once(protocol::Vendor vendor) {
   }
   if (try_asking(protocol::Open{.vendor = vendor}, self.device) != protocol::Status::Ok) leave(2);
   pthread_atfork(nullptr, nullptr, disown_in_child);
-  std::atexit(flush_printed);
+  // CUDA drops what kernels have printed since the host last waited.
+  if (vendor == protocol::Vendor::Amd) std::atexit(flush_printed);
 }
 
 const protocol::DeviceInfo& device_info() { return connection().device; }

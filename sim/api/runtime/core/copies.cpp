@@ -98,8 +98,12 @@ Time occupy_dram(Time earliest, Extent bytes, int passes) {
   return occupy(Engine::Sms, earliest, whole, moving / whole);
 }
 
-Time occupy_link(Engine engine, Time earliest, Extent bytes) {
-  return occupy(engine, earliest, device_info().host_latency_us + microseconds_for(bytes, device_info().host_gb_per_s));
+Time occupy_link(Engine engine, Time earliest, Extent bytes, MemoryKind on_host) {
+  // The host first moves pageable memory through a pinned buffer. An H100's did that at 8 to 12 GB/s.
+  constexpr double kPageableGbPerS = 10;
+  const double link = device_info().host_gb_per_s;
+  const double gb_per_s = on_host == MemoryKind::Pageable ? std::min(link, kPageableGbPerS) : link;
+  return occupy(engine, earliest, device_info().host_latency_us + microseconds_for(bytes, gb_per_s));
 }
 
 }  // namespace
@@ -110,7 +114,8 @@ Copy copy_1d(void* to, const void* from, size_t bytes, Direction direction) {
 
 Copy copy_2d(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
              Direction direction) {
-  require(height == 0 || (width <= to_pitch && width <= from_pitch), Error::InvalidPitch);
+  require(height == 0 || (width <= to_pitch && width <= from_pitch),
+          height == 1 ? Error::InvalidValue : Error::InvalidPitch);
   const CopyParameters parameters{{.pitched = {const_cast<void*>(from), from_pitch, width, height}},
                                   {.pitched = {to, to_pitch, width, height}},
                                   {width, height, 1},
@@ -202,11 +207,11 @@ Fill fill_elements(const FillParameters* parameters) {
 Time run_copy(const Copy& copy, Time earliest) {
   if (is_empty(copy.bytes)) return earliest;
   const bool to_device = copy.to.kind == MemoryKind::Device, from_device = copy.from.kind == MemoryKind::Device;
-  const bool driver_has_both = std::min(copy.to.kind, copy.from.kind) >= MemoryKind::Pinned;
+  const MemoryKind nearest = std::min(copy.to.kind, copy.from.kind);
   const protocol::Extent rows{copy.bytes.width, copy.bytes.height};
   for (size_t z = 0; z < copy.bytes.depth; ++z) {
     const protocol::Rows to = copy.to.slice(z), from = copy.from.slice(z);
-    if (driver_has_both) {
+    if (nearest >= MemoryKind::Pinned) {
       ask(protocol::Copy{to, from, rows});
     } else {
       (to_device ? write_rows : from_device ? read_rows : move_host_rows)(to, from, rows);
@@ -215,7 +220,7 @@ Time run_copy(const Copy& copy, Time earliest) {
 
   if (is_on_gpu(copy.to) && is_on_gpu(copy.from)) return occupy_dram(earliest, copy.bytes, 2);
   if (!is_on_gpu(copy.to) && !is_on_gpu(copy.from)) return earliest;
-  return occupy_link(is_on_gpu(copy.to) ? Engine::ToDevice : Engine::ToHost, earliest, copy.bytes);
+  return occupy_link(is_on_gpu(copy.to) ? Engine::ToDevice : Engine::ToHost, earliest, copy.bytes, nearest);
 }
 
 Time run_fill(const Fill& fill, Time earliest) {
@@ -233,7 +238,8 @@ Time run_fill(const Fill& fill, Time earliest) {
                      {given.element_bytes, given.width});
     }
   }
-  return is_on_gpu(fill.to) ? occupy_dram(earliest, fill.bytes, 1) : occupy_link(Engine::ToHost, earliest, fill.bytes);
+  return is_on_gpu(fill.to) ? occupy_dram(earliest, fill.bytes, 1)
+                            : occupy_link(Engine::ToHost, earliest, fill.bytes, fill.to.kind);
 }
 
 bool holds_up_host(const Copy& copy, bool is_async) {

@@ -1,5 +1,6 @@
 #include "sim/api/runtime/core/device.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <span>
@@ -23,6 +24,8 @@ namespace {
 constexpr std::string_view kPciBusId = "0000:00:00.0";
 constexpr unsigned kMapsHostMemory = 8, kDeviceFlags = 0xff;
 
+constexpr size_t kLeastHeapBytes = 4 << 20;
+
 struct DeviceSettings {
   unsigned flags = 0, cache_preference = 0;
   // By Limit, as on an H100.
@@ -41,6 +44,11 @@ size_t& value_of(Limit limit) {
 
 void check_device(int device) { require(device == 0, Error::InvalidDevice); }
 
+void set_device(int device) {
+  check_device(device);
+  if (held_fault() == Error::DeviceUnavailable) raise_fault();
+}
+
 void get_device(int* device) { at(device) = 0; }
 
 void get_device_count(int* count) { at(count) = 1; }
@@ -56,6 +64,7 @@ void set_valid_devices(const int* devices, int count) {
 }
 
 void reset_device() {
+  const bool has_faulted = held_fault() != Error::Success;
   clear_fault();
   wait_for_all_streams();
   // Graphs hold blocks of pools, which hold memory.
@@ -65,6 +74,8 @@ void reset_device() {
   }
   device_settings() = {};
   ask(protocol::Reset{});
+  // NVIDIA's driver gives a process no second context after a fault.
+  if (has_faulted && current_entry().library.vendor == protocol::Vendor::Nvidia) lose_device();
 }
 
 void get_device_flags(unsigned* flags) { at(flags) = device_settings().flags | kMapsHostMemory; }
@@ -79,7 +90,10 @@ void get_limit(size_t* value, Limit limit) { at(value) = value_of(limit); }
 
 void set_limit(Limit limit, size_t value) {
   size_t& kept = value_of(limit);
-  if (limit == Limit::HeapBytes) ask(protocol::SetHeap{value});
+  if (limit == Limit::HeapBytes) {
+    value = std::max(value, kLeastHeapBytes);
+    ask(protocol::SetHeap{value});
+  }
   kept = value;
 }
 
@@ -118,7 +132,10 @@ void can_access_peer(int* can, int device, int peer) {
 }
 
 // A GPU is not its own peer.
-void enable_peer_access(int, unsigned) { fail(Error::InvalidDevice); }
+void enable_peer_access(int peer, unsigned) {
+  check_device(peer);
+  fail(Error::PeerAccessUnsupported);
+}
 
 void disable_peer_access(int peer) {
   check_device(peer);

@@ -18,6 +18,7 @@ enum class Limit : unsigned {
 };
 
 void check_device(int device);
+void set_device(int device);
 void get_device(int* device);
 void get_device_count(int* count);
 void choose_device(int* device, const void* properties);

@@ -63,16 +63,9 @@ void refuse(const std::string& feature) {
   complain(std::string(current_entry().name) + " is not supported with " + feature);
 }
 
-Error peek_last_error() {
-  const auto lock = lock_runtime();
-  return calls().is_fault_raised ? calls().fault : last_error;
-}
+Error peek_last_error() { return last_error; }
 
-Error take_last_error() {
-  const Error error = peek_last_error();
-  last_error = Error::Success;
-  return error;
-}
+Error take_last_error() { return std::exchange(last_error, Error::Success); }
 
 void hold_fault(Error fault) { calls().fault = fault; }
 
@@ -87,6 +80,11 @@ void raise_fault() {
 void clear_fault() {
   calls().fault = Error::Success;
   calls().is_fault_raised = false;
+}
+
+void lose_device() {
+  calls().fault = Error::DeviceUnavailable;
+  calls().is_fault_raised = true;
 }
 
 void run_callback(const std::function<void()>& callback) {

@@ -52,6 +52,7 @@ void hold_fault(Error fault);
 Error held_fault();
 void raise_fault();
 void clear_fault();
+void lose_device();
 
 // Calls of the API fail within it.
 void run_callback(const std::function<void()>& callback);

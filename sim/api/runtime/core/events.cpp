@@ -23,6 +23,12 @@ std::optional<Time> time_outside_capture(Event* handle) {
   return event.time;
 }
 
+Time time_to_wait_for(Event* event) {
+  const std::optional<Time> time = time_outside_capture(event);
+  forbid_during_capture();
+  return time.value_or(Time{});
+}
+
 }  // namespace
 
 void reset_events() { events().clear(); }
@@ -65,9 +71,9 @@ void wait_for_event(Stream* stream, Event* event, unsigned flags) {
   submit(stream, wait);
 }
 
-void query_event(Event* event) { poll(time_outside_capture(event).value_or(Time{})); }
+void query_event(Event* event) { poll(time_to_wait_for(event)); }
 
-void synchronize_event(Event* event) { wait_until(time_outside_capture(event).value_or(Time{})); }
+void synchronize_event(Event* event) { wait_until(time_to_wait_for(event)); }
 
 void get_elapsed_time(float* milliseconds, Event* start, Event* end) {
   require(milliseconds != nullptr);

@@ -15,8 +15,7 @@ protocol::Residency residency_of(const Function& function, Dim3 block, size_t sh
   if (block.count() > static_cast<std::uint64_t>(device_info().threads_per_block)) return {};
   if (shared_bytes > static_cast<size_t>(function.settings.most_dynamic_shared_bytes)) return {};
   const Dim3 grid = cluster.count() != 0 ? cluster : Dim3{};
-  return ask(
-      protocol::QueryOccupancy{function.info.kernel, {grid, block, static_cast<std::uint32_t>(shared_bytes), cluster}});
+  return query_residency(function, {grid, block, static_cast<std::uint32_t>(shared_bytes), cluster});
 }
 
 int blocks_per_sm(const Function& function, int threads, size_t shared_bytes) {
@@ -26,6 +25,16 @@ int blocks_per_sm(const Function& function, int threads, size_t shared_bytes) {
 
 }  // namespace
 
+protocol::Residency query_residency(const Function& function, const protocol::Shape& shape) {
+  // For none, shared memory, L1 and equal parts, as the toolkit's cuda_occupancy.h has it.
+  constexpr std::array<int, kLastCachePreference + 1> kPercents{100, 100, 0, 50};
+  const FunctionSettings& settings = function.settings;
+  unsigned preference = settings.cache_preference;
+  if (preference == 0) get_cache_preference(&preference);
+  return ask(protocol::QueryOccupancy{
+      function.info.kernel, shape, settings.shared_carveout >= 0 ? settings.shared_carveout : kPercents[preference]});
+}
+
 void set_function_attribute(const void* function, FunctionAttribute attribute, int value) {
   Function& found = find_function(function);
   FunctionSettings& settings = found.settings;
@@ -34,7 +43,7 @@ void set_function_attribute(const void* function, FunctionAttribute attribute, i
     return value;
   };
   const auto set_cluster = [&](std::uint32_t& length) {
-    require(found.info.required_cluster.count() == 0, Error::NotPermitted);
+    require(found.info.required_cluster.count() == 0);
     length = within(0, device_info().cluster_blocks);
   };
   switch (attribute) {
@@ -53,8 +62,8 @@ void set_function_attribute(const void* function, FunctionAttribute attribute, i
 }
 
 void set_function_cache_preference(const void* function, unsigned preference) {
-  find_function(function);
   require(preference <= kLastCachePreference);
+  find_function(function).settings.cache_preference = preference;
 }
 
 void set_function_bank_size(const void* function, unsigned size) {
@@ -89,8 +98,7 @@ void get_available_shared_bytes(size_t* bytes, const void* function, int blocks,
 void get_resident_clusters(int* clusters, const void* function, const LaunchConfiguration* configuration) {
   const Function& found = find_function(function);
   const Dim3 cluster = cluster_of(found, attributes_of(at(configuration)));
-  require(cluster.count() != 0, Error::InvalidClusterSize);
-  at(clusters) = residency_of(found, configuration->block, configuration->shared_bytes, cluster).clusters;
+  at(clusters) = cluster.count() == 0 ? 0 : residency_of(found, configuration->block, configuration->shared_bytes, cluster).clusters;
 }
 
 void get_largest_cluster(int* blocks, const void* function, const LaunchConfiguration* configuration) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/api/runtime/core/abi.hpp"
+#include "sim/api/runtime/core/modules.hpp"
 
 namespace gpusim::runtime {
 
@@ -15,8 +16,9 @@ enum class FunctionAttribute : int {
   ClusterScheduling
 };
 
+protocol::Residency query_residency(const Function& function, const protocol::Shape& shape);
+
 void set_function_attribute(const void* function, FunctionAttribute attribute, int value);
-// These two are hints, which are checked and have no effect.
 void set_function_cache_preference(const void* function, unsigned preference);
 void set_function_bank_size(const void* function, unsigned size);
 void get_function_name(const char** name, const void* function);

@@ -4,8 +4,10 @@
 #include <span>
 #include <thread>
 
+#include "sim/api/runtime/core/capture.hpp"
 #include "sim/api/runtime/core/connection.hpp"
 #include "sim/api/runtime/core/events.hpp"
+#include "sim/api/runtime/core/functions.hpp"
 #include "sim/api/runtime/core/handles.hpp"
 #include "sim/api/runtime/core/modules.hpp"
 #include "sim/api/runtime/core/registered.hpp"
@@ -81,7 +83,7 @@ void check_launch(KernelLaunch& launch) {
   }
 
   if (attribute_or_zero<int>(launch.attributes, AttributeId::Cooperative) == 0) return;
-  const protocol::Residency residency = ask(protocol::QueryOccupancy{function.info.kernel, shape});
+  const protocol::Residency residency = query_residency(function, shape);
   const std::uint64_t resident = cluster.count() != 0
                                      ? residency.clusters * cluster.count()
                                      : static_cast<std::uint64_t>(residency.blocks_per_sm) * device_info().sms;
@@ -152,12 +154,19 @@ void launch_cooperative_kernel(const void* function, Dim3 grid, Dim3 block, void
 }
 
 void launch_configured_kernel(const LaunchConfiguration* configuration, const void* function, void** arguments) {
-  const KernelLaunch launch = checked_launch(at(configuration), function, arguments);
-  submit(configuration->stream, launch);
+  Stream* const stream = at(configuration).stream;
+  KernelLaunch launch;
+  try {
+    launch = checked_launch(*configuration, function, arguments);
+  } catch (const Failure&) {
+    invalidate_capture_of(stream);
+    throw;
+  }
+  submit(stream, launch);
   // These may fire while the kernel runs, and at the latest when it ends.
   for (const AttributeId id : {AttributeId::ProgrammaticEvent, AttributeId::CompletionEvent}) {
     const Address event = attribute_or_zero<Address>(launch.attributes, id);
-    if (event != 0) record_event(std::bit_cast<Event*>(event), configuration->stream);
+    if (event != 0) record_event(std::bit_cast<Event*>(event), stream);
   }
 }
 

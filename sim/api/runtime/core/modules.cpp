@@ -125,7 +125,8 @@ void load_module(Module* module) {
 }
 
 Function& find_function(const void* host_function) {
-  Symbol<Function*>& symbol = first_registered(registry().functions, host_function, Error::InvalidDeviceFunction);
+  require(host_function != nullptr, Error::InvalidDeviceFunction);
+  Symbol<Function*>& symbol = first_registered(registry().functions, host_function, Error::InvalidHandle);
   if (symbol.found != nullptr) return *symbol.found;
 
   std::vector<std::byte> sizes;

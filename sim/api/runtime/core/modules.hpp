@@ -14,7 +14,8 @@ struct Module;
 // What the program can set of a kernel.
 struct FunctionSettings {
   int most_dynamic_shared_bytes = 0;
-  int shared_carveout = -1;
+  int shared_carveout = -1;  // in percent
+  unsigned cache_preference = 0;
   int cluster_scheduling = 0;
   bool allows_large_clusters = false;
   isa::Dim3 cluster{0, 0, 0};

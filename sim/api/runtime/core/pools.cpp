@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "sim/api/runtime/core/capture.hpp"
 #include "sim/api/runtime/core/device.hpp"
 #include "sim/api/runtime/core/handles.hpp"
 #include "sim/api/runtime/core/memory.hpp"
@@ -162,6 +163,7 @@ void allocate_from_pool(void** pointer, size_t bytes, Pool* pool, Stream* stream
     *pointer = parameters.pointer;
     return;
   }
+  forbid_during_capture();
   require(pool->most_bytes == 0 || bytes <= round_up(pool->most_bytes, kPoolStep) - pool->used, Error::OutOfMemory);
   const auto block = std::make_shared<PoolBlock>(source, bytes);
   give_out(block);

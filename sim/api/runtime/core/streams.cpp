@@ -47,7 +47,9 @@ void check_stream_attribute(AttributeId id) {
 Time end_outside_capture(Stream* handle) {
   Stream& stream = find_stream(handle);
   forbid_in_capture(stream);
-  return stream.is_legacy ? next_start(stream) : stream.end;
+  const Time end = stream.is_legacy ? next_start(stream) : stream.end;
+  forbid_during_capture();
+  return end;
 }
 
 }  // namespace
