@@ -1,6 +1,7 @@
-// Where the buffers lie that ROCm's runtime gives kernels through hidden arguments.
+// The buffers that ROCm's runtime gives kernels, through hidden arguments and as texture objects.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace gpusim::isa {
@@ -17,6 +18,14 @@ struct GridSyncBuffer {
   std::uint64_t software_barrier = 0;
   std::uint32_t blocks = 0;
   std::uint32_t gws_barrier = 0;
+};
+
+// An image descriptor of twelve words and a sampler's of eight. The first holds our handle in the place of an address.
+// The second claims a linear filter, since for a point filter the device library would round the coordinates itself.
+struct HipTextureObject {
+  std::uint64_t handle = 0;
+  std::array<std::uint32_t, 10> image{};
+  std::array<std::uint32_t, 8> sampler{0, 0, 1U << 20};
 };
 
 }  // namespace gpusim::isa

@@ -151,7 +151,8 @@ protocol::KernelInfo ProcessGpu::answer(const protocol::FindKernel& request) {
   }
   if (!handle) throw Refusal(protocol::Status::NotSupported);
   const Kernel& kernel = kernel_of(*handle);
-  for (const isa::Parameter& parameter : kernel.parameters()) reply_payload_ += bytes_in(parameter.bytes);
+  for (const isa::Parameter& parameter : kernel.parameters())
+    reply_payload_ += bytes_in(protocol::Parameter{parameter.offset, parameter.bytes});
   protocol::KernelInfo info = kernel.info();
   info.kernel = *handle;
   return info;

@@ -131,7 +131,11 @@ struct KernelInfo {
   bool needs_cluster = false;
 };
 
-// Payload: the symbol. The reply's payload is the bytes of each parameter, as std::uint32_t.
+struct Parameter {
+  std::uint32_t offset = 0, bytes = 0;
+};
+
+// Payload: the symbol. The reply's payload is a Parameter for each.
 struct FindKernel {
   static constexpr Call kCall = Call::FindKernel;
   using Reply = KernelInfo;

@@ -2,9 +2,9 @@
 
 #include <elf.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/join.hpp>
 #include <boost/interprocess/file_mapping.hpp>
 #include <boost/interprocess/mapped_region.hpp>
 #include <cstring>
@@ -12,6 +12,10 @@
 #include <map>
 
 #include "isa/front/amdgcn/import.hpp"
+#include "isa/support/words.hpp"
+#include "sim/toolchain/cuda_toolkit.hpp"
+#include "sim/toolchain/process.hpp"
+#include "sim/toolchain/rocm.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -51,6 +55,45 @@ bool is_code_object(std::string_view bytes) {
   return bytes.starts_with(ELFMAG) && header.e_machine == EM_AMDGPU;
 }
 
+// Empty for the host.
+std::string processor_of(std::string_view target) {
+  target.remove_prefix(std::min(target.find("gfx"), target.size()));
+  return std::string(target.substr(0, target.find(':')));
+}
+
+bool is_wanted(const std::string& name, const std::string& processor) {
+  return processor.empty() ? std::ranges::count(isa::amdgcn::kProcessors, name) != 0 : name == processor;
+}
+
+[[noreturn]] void refuse_processors(const std::filesystem::path& file, const std::vector<std::string>& names,
+                                    const std::string& processor) {
+  throw InputError(fmt::format("{} holds code for {}, and none for {}", file.string(),
+                               names.empty() ? "no GPU" : boost::join(names, ", "),
+                               processor.empty() ? "a GPU that gpusim runs" : processor));
+}
+
+// The bundle is the whole of the file.
+std::vector<std::string> decompress_bundle(const std::filesystem::path& file, const std::string& processor) {
+  const TemporaryFolder folder;
+  const auto run_bundler = [&](std::vector<std::string> command) {
+    command.insert(command.begin(), {require_llvm_tool("clang-offload-bundler").string(), "--type=o",
+                                     "--input=" + std::filesystem::absolute(file).string()});
+    return run_tool(command, "read " + file.string(), folder.path());
+  };
+  std::vector<std::string> names;
+  for (const std::string& target : split(run_bundler({"--list"}), '\n')) {
+    const std::string name = processor_of(target);
+    if (name.empty()) continue;
+    if (is_wanted(name, processor)) {
+      run_bundler({"--unbundle", "--targets=" + target, "--output=object"});
+      std::ifstream object(folder.path() / "object", std::ios::binary);
+      return {std::string(std::istreambuf_iterator<char>(object), {})};
+    }
+    names.push_back(name);
+  }
+  refuse_processors(file, names, processor);
+}
+
 }  // namespace
 
 bool is_offload_bundle(const std::filesystem::path& file) {
@@ -66,28 +109,23 @@ std::vector<std::string> extract_code_objects(const std::filesystem::path& file,
   const mapping::mapped_region region(mapping::file_mapping(file.c_str(), mapping::read_only), mapping::read_only);
   const std::string_view bytes(static_cast<const char*>(region.get_address()), region.get_size());
   if (is_code_object(bytes)) return {std::string(bytes)};
+  if (bytes.starts_with(kCompressedMagic)) return decompress_bundle(file, processor);
   std::map<std::string, std::vector<std::string_view>> by_processor;
   for (std::size_t at = 0; (at = bytes.find(kBundleMagic, at)) != std::string_view::npos; ++at) {
     for (const BundleEntry& entry : bundle_entries(bytes.substr(at))) {
-      const std::size_t start = entry.target.find("gfx");
-      if (start != std::string_view::npos && is_code_object(entry.bytes))
-        by_processor[std::string(entry.target.substr(start, entry.target.find(':', start) - start))].push_back(
-            entry.bytes);
+      if (const std::string name = processor_of(entry.target); !name.empty() && is_code_object(entry.bytes))
+        by_processor[name].push_back(entry.bytes);
     }
   }
-  std::vector<std::string_view> names;
+  std::vector<std::string> names;
   for (const auto& [name, objects] : by_processor) {
-    if (processor.empty() ? std::ranges::count(isa::amdgcn::kProcessors, name) != 0 : name == processor)
-      return {objects.begin(), objects.end()};
+    if (is_wanted(name, processor)) return {objects.begin(), objects.end()};
     names.push_back(name);
   }
   if (!names.empty() &&
-      (processor.empty() || processor.starts_with("gfx") || bytes.find(".nv_fatbin") == std::string_view::npos)) {
-    throw InputError(fmt::format("{} holds code for {}, and none for {}", file.string(), fmt::join(names, ", "),
-                                 processor.empty() ? "a GPU that gpusim runs" : processor));
-  }
-  if (bytes.starts_with(kCompressedMagic) ||
-      (names.empty() && bytes.find(".hip_fatbin") != std::string_view::npos && processor.starts_with("gfx")))
+      (processor.empty() || processor.starts_with("gfx") || bytes.find(".nv_fatbin") == std::string_view::npos))
+    refuse_processors(file, names, processor);
+  if (names.empty() && bytes.find(".hip_fatbin") != std::string_view::npos && processor.starts_with("gfx"))
     throw InputError(
         fmt::format("{}: its device code is compressed or not yet linked; build it without --offload-compress and "
                     "-fgpu-rdc, or give its source",

@@ -67,12 +67,7 @@ class ObjectDisassembler {
     write_code();
     text_ += ".data\n";
     for (const auto& [address, section] : sections_) write_data(address, section);
-    if (!descriptors_.empty()) {
-      for (const std::string& line :
-           objdump({"-d", "-j", ".rodata", "--disassemble-symbols=" + boost::join(descriptors_, ",")})) {
-        if (boost::contains(line, "amdhsa_")) text_ += line + "\n";
-      }
-    }
+    write_descriptors();
     return fmt::format("{}.amdgpu_metadata\n{}\n.end_amdgpu_metadata\n", text_, notes.substr(start, end - start));
   }
 
@@ -97,7 +92,7 @@ class ObjectDisassembler {
         pointers_[from_hex(columns[0])] = boost::replace_first_copy(columns[2], "*ABS*", kImageStart);
       } else if (tab != std::string::npos && tab > kKindColumn &&
                  (line[kKindColumn] == 'F' || line[kKindColumn] == 'O')) {
-        if (columns.back().ends_with(".kd")) descriptors_.insert(columns.back());
+        if (columns.back().ends_with(".kd")) descriptors_.insert(from_hex(line));
         (line[kKindColumn] == 'F' ? functions_ : objects_)[from_hex(line)] = {columns.back(),
                                                                               from_hex(line.substr(tab + 1))};
       }
@@ -139,6 +134,20 @@ class ObjectDisassembler {
     }
   }
 
+  // llvm-objdump decodes a descriptor only if a symbol or the end follows at once, so each run of them is read alone.
+  void write_descriptors() {
+    constexpr std::uint64_t kBytes = 64;
+    for (const std::uint64_t start : descriptors_) {
+      if (descriptors_.contains(start - kBytes)) continue;
+      std::uint64_t end = start;
+      while (descriptors_.contains(end)) end += kBytes;
+      for (const std::string& line : objdump({"-d", "-j", ".rodata", fmt::format("--start-address={}", start),
+                                              fmt::format("--stop-address={}", end)})) {
+        if (boost::contains(line, "amdhsa_")) text_ += line + "\n";
+      }
+    }
+  }
+
   // A line has its address, and then up to four groups of four bytes in a column of fixed width.
   std::string contents_of(const std::string& section) const {
     constexpr std::size_t kColumnWidth = 36;
@@ -176,14 +185,14 @@ class ObjectDisassembler {
   TemporaryFolder folder_;
   std::map<std::uint64_t, Extent> sections_, functions_, objects_;  // by address
   std::map<std::uint64_t, std::string> pointers_;
-  std::set<std::string> descriptors_;
+  std::set<std::uint64_t> descriptors_;
   std::string text_;
 };
 
 }  // namespace
 
 std::string disassemble_code_object(const std::string& bytes, const std::string& name) {
-  return cached({"code object", identity_of(require_llvm_tool("llvm-objdump")), bytes},
+  return cached({"disassembled code object", identity_of(require_llvm_tool("llvm-objdump")), bytes},
                 [&] { return ObjectDisassembler(bytes, name).run(); });
 }
 

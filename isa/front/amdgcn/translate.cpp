@@ -11,6 +11,7 @@
 #include "isa/front/amdgcn/conversions.hpp"
 #include "isa/front/amdgcn/functions.hpp"
 #include "isa/front/amdgcn/grid_barrier.hpp"
+#include "isa/front/amdgcn/images.hpp"
 #include "isa/front/amdgcn/lds.hpp"
 #include "isa/front/amdgcn/matrices.hpp"
 #include "isa/front/amdgcn/memory.hpp"
@@ -31,7 +32,7 @@ const Rules& all_rules() {
   static const Rules kRules = [] {
     Rules rules;
     for (const auto family : {scalar_rules, arithmetic_rules, bit_rules, function_rules, conversion_rules, move_rules,
-                              memory_rules, lds_rules, matrix_rules, control_rules, grid_barrier_rules})
+                              memory_rules, lds_rules, matrix_rules, control_rules, grid_barrier_rules, image_rules})
       rules.merge(family());
     return rules;
   }();

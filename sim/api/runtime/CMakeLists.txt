@@ -22,6 +22,15 @@ function(gpusim_add_runtime_library target name script)
   install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/gpusim COMPONENT program)
 endfunction()
 
+# gpusim_add_runtime_objects(TARGET SOURCE...): code that several of the libraries hold.
+function(gpusim_add_runtime_objects target)
+  add_library(${target} OBJECT ${ARGN})
+  gpusim_set_options(${target})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${target} PRIVATE Boost::headers)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ${GPUSIM_UNITY})
+endfunction()
+
 # gpusim_list_refusals(FILE): turns a file of names into NAME.inc, which exports each as a call that fails by name.
 function(gpusim_list_refusals file)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
@@ -38,3 +47,4 @@ gpusim_add_runtime_library(gpusim_runtime libgpusim-runtime.so "{ global: *N6gpu
 target_link_libraries(gpusim_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(cuda)
+add_subdirectory(hip)

@@ -17,6 +17,8 @@ using Address = std::uint64_t;
 inline Address address_of(const void* pointer) { return std::bit_cast<Address>(pointer); }
 inline std::byte* pointer_to(Address address) { return std::bit_cast<std::byte*>(address); }
 
+using Uuid = std::array<char, 16>;
+
 // Handles are pointers to these.
 struct Array;
 struct Event;
@@ -66,6 +68,11 @@ enum class ChannelKind : int { Signed, Unsigned, Float, None };
 struct ChannelFormat {
   std::array<int, 4> bits{};
   ChannelKind kind{};
+};
+
+// The same as a result, since C++ does not count ChannelFormat as a C type.
+struct PlainChannelFormat {
+  int x, y, z, w, kind;
 };
 
 enum class ResourceKind : int { Array, MipmappedArray, Linear, Pitched };

@@ -53,6 +53,27 @@ void get_device(int* device) { at(device) = 0; }
 
 void get_device_count(int* count) { at(count) = 1; }
 
+void get_device_by_index(int* device, int index) {
+  check_device(index);
+  at(device) = index;
+}
+
+void get_device_name(char* name, int room, int device) {
+  check_device(device);
+  require(name != nullptr && room > 0);
+  std::snprintf(name, room, "%s", device_info().name.data());
+}
+
+void get_uuid(Uuid* uuid, int device) {
+  check_device(device);
+  std::copy_n(device_info().name.begin(), at(uuid).size(), uuid->begin());
+}
+
+void get_total_memory(size_t* bytes, int device) {
+  check_device(device);
+  at(bytes) = device_info().memory_bytes;
+}
+
 void choose_device(int* device, const void* properties) {
   require(properties != nullptr);
   get_device(device);

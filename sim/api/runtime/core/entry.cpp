@@ -48,7 +48,7 @@ Error enter(const Entry& entry, const std::function<void()>& body) {
   const auto lock = lock_runtime();
   const Error error = run_body(entry, body);
   if (error != Error::Success && error != Error::NotReady && entry.library.sets_last_error) last_error = error;
-  return error;
+  return entry.library.own_error != nullptr ? entry.library.own_error(error) : error;
 }
 
 const Entry& current_entry() { return calls().entry; }

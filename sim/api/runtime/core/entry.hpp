@@ -17,6 +17,7 @@ struct Library {
   protocol::Vendor vendor{};
   Error bad_shape = Error::InvalidConfiguration;  // of a grid or a block that no kernel can have
   bool sets_last_error = true;
+  Error (*own_error)(Error) = nullptr;  // if given, it sees the result of each call and gives the one to return
 };
 
 enum class CallKind {

@@ -233,7 +233,7 @@ void get_kernel_node(Node* node, KernelNodeParameters* parameters) {
   KernelLaunch& launch = operation_of<KernelLaunch>(node);
   node->argument_pointers.clear();
   std::byte* next = launch.arguments.data();
-  for (const std::uint32_t bytes : launch.function->parameter_bytes) {
+  for (const auto [offset, bytes] : launch.function->parameters) {
     node->argument_pointers.push_back(std::exchange(next, next + bytes));
   }
   at(parameters) = {launch.function->host_function, launch.shape.grid, launch.shape.block, launch.shape.shared_bytes,

@@ -53,13 +53,13 @@ void check_block(const Function& function, const protocol::Shape& shape) {
 
 KernelLaunch checked_launch(const LaunchConfiguration& configuration, const void* host_function, void** arguments) {
   const Function& function = find_function(host_function);
-  require(configuration.shared_bytes <= UINT32_MAX && (arguments != nullptr || function.parameter_bytes.empty()));
+  require(configuration.shared_bytes <= UINT32_MAX && (arguments != nullptr || function.parameters.empty()));
   KernelLaunch launch{
       .function = &function,
       .shape = {configuration.grid, configuration.block, static_cast<std::uint32_t>(configuration.shared_bytes)},
       .attributes = attributes_of(configuration)};
   check_launch(launch);
-  for (const std::uint32_t bytes : function.parameter_bytes) {
+  for (const auto [offset, bytes] : function.parameters) {
     const std::byte* value = &at(static_cast<const std::byte*>(*arguments++));
     launch.arguments.insert(launch.arguments.end(), value, value + bytes);
   }
@@ -123,7 +123,7 @@ KernelLaunch kernel_launch(const KernelNodeParameters* parameters) {
 Time run_kernel(const KernelLaunch& launch, Time earliest) {
   std::vector<std::byte> arguments = launch.arguments;
   std::span<std::byte> rest = arguments;
-  for (const std::uint32_t bytes : launch.function->parameter_bytes) {
+  for (const auto [offset, bytes] : launch.function->parameters) {
     expose_pointers_in(rest.first(bytes));
     rest = rest.subspan(bytes);
   }

@@ -56,6 +56,16 @@ void append_with_size(std::vector<std::byte>& payload, Bytes part) {
   }
 }
 
+void map_variable(Module* module, protocol::ModuleHandle handle, void** pointer, const std::string& name) {
+  const protocol::Range range = ask(protocol::FindVariable{handle, true}, bytes_of(name));
+  share_variable(range);
+  *pointer = pointer_to(range.address);
+  // Host code names the variable by either address.
+  for (const void* key : {*pointer, static_cast<void*>(pointer)}) {
+    registry().variables.insert({key, {module, name, range}});
+  }
+}
+
 FunctionSettings first_settings(const protocol::KernelInfo& info) {
   return {.most_dynamic_shared_bytes = device_info().shared_per_block - info.static_shared_bytes,
           .cluster = info.required_cluster};
@@ -112,16 +122,13 @@ void load_module(Module* module) {
   for (const Bytes image : module->images) append_with_size(payload, image);
   const protocol::ModuleHandle handle = ask(protocol::AddModule{}, payload);
 
-  for (const auto& [pointer, name] : module->managed_variables) {
-    const protocol::Range range = ask(protocol::FindVariable{handle, true}, bytes_of(name));
-    share_variable(range);
-    *pointer = pointer_to(range.address);
-    // Host code names the variable by either address.
-    for (const void* key : {*pointer, static_cast<void*>(pointer)}) {
-      registry().variables.insert({key, {module, name, range}});
-    }
-  }
+  for (const auto& [pointer, name] : module->managed_variables) map_variable(module, handle, pointer, name);
   module->handle = handle;
+}
+
+void share_managed_variable(Module* module, void** pointer, const std::string& symbol) {
+  load_module(module);
+  map_variable(module, module->handle.value(), pointer, symbol);
 }
 
 Function& find_function(const void* host_function) {
@@ -129,12 +136,11 @@ Function& find_function(const void* host_function) {
   Symbol<Function*>& symbol = first_registered(registry().functions, host_function, Error::InvalidHandle);
   if (symbol.found != nullptr) return *symbol.found;
 
-  std::vector<std::byte> sizes;
-  const protocol::KernelInfo info = ask(protocol::FindKernel{*symbol.module->handle}, bytes_of(symbol.name), &sizes);
-  std::vector<std::uint32_t> parameter_bytes(sizes.size() / sizeof(std::uint32_t));
-  if (!sizes.empty()) std::memcpy(parameter_bytes.data(), sizes.data(), sizes.size());
-  registry().found_functions.push_back(
-      {host_function, symbol.name, info, std::move(parameter_bytes), first_settings(info)});
+  std::vector<std::byte> list;
+  const protocol::KernelInfo info = ask(protocol::FindKernel{*symbol.module->handle}, bytes_of(symbol.name), &list);
+  std::vector<protocol::Parameter> parameters(list.size() / sizeof(protocol::Parameter));
+  if (!list.empty()) std::memcpy(parameters.data(), list.data(), list.size());
+  registry().found_functions.push_back({host_function, symbol.name, info, std::move(parameters), first_settings(info)});
   symbol.found = &registry().found_functions.back();
   return *symbol.found;
 }

@@ -25,7 +25,7 @@ struct Function {
   const void* host_function = nullptr;  // the program's handle of it
   std::string symbol;
   protocol::KernelInfo info;
-  std::vector<std::uint32_t> parameter_bytes;
+  std::vector<protocol::Parameter> parameters;
   FunctionSettings settings;
 };
 
@@ -41,6 +41,8 @@ void register_managed_variable(Module* module, void** pointer, const char* symbo
 void unregister_module(Module* module);
 
 void load_module(Module* module);
+// As register_managed_variable, but at once.
+void share_managed_variable(Module* module, void** pointer, const std::string& symbol);
 // It outlives its module, since graphs refer to it.
 Function& find_function(const void* host_function);
 protocol::Range find_variable(const void* host_variable);

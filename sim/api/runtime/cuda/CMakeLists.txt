@@ -1,16 +1,8 @@
 gpusim_list_refusals(refused_runtime.txt)
 gpusim_list_refusals(refused_driver.txt)
 
-# gpusim_add_cuda_objects(TARGET SOURCE...): code that several of the libraries hold.
-function(gpusim_add_cuda_objects target)
-  add_library(${target} OBJECT ${ARGN})
-  gpusim_set_options(${target})
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-  target_link_libraries(${target} PRIVATE Boost::headers)
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ${GPUSIM_UNITY})
-endfunction()
-gpusim_add_cuda_objects(gpusim_cuda_queries errors.cpp properties.cpp)
-gpusim_add_cuda_objects(gpusim_cudart_common registration.cpp runtime_calls.cpp runtime_exports.cpp)
+gpusim_add_runtime_objects(gpusim_cuda_queries errors.cpp properties.cpp)
+gpusim_add_runtime_objects(gpusim_cudart_common registration.cpp runtime_calls.cpp runtime_exports.cpp)
 
 gpusim_add_runtime_library(gpusim_cuda libcuda.so.1 "{ global: cu*; local: *; };" driver_calls.cpp driver_exports.cpp
                            tensor_maps.cpp)

@@ -67,22 +67,6 @@ void refuse_private_caller(const void* caller) {
 
 void initialize_driver(unsigned flags) { require(flags == 0); }
 
-void get_device_by_index(int* device, int index) {
-  check_device(index);
-  at(device) = index;
-}
-
-void get_device_name(char* name, int room, int device) {
-  check_device(device);
-  require(name != nullptr && room > 0);
-  std::snprintf(name, room, "%s", device_info().name.data());
-}
-
-void get_total_memory(size_t* bytes, int device) {
-  check_device(device);
-  at(bytes) = device_info().memory_bytes;
-}
-
 void retain_context(Context** context, int device) {
   check_device(device);
   get_current_context(context);

@@ -18,9 +18,6 @@ void* find_driver_function(const char* name, int version);
 [[noreturn]] void refuse_private_caller(const void* caller);
 
 void initialize_driver(unsigned flags);
-void get_device_by_index(int* device, int index);
-void get_device_name(char* name, int room, int device);
-void get_total_memory(size_t* bytes, int device);
 
 void retain_context(Context** context, int device);
 void get_context_state(int device, unsigned* flags, int* is_active);

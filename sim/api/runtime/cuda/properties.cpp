@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <initializer_list>
 
 #include "sim/api/runtime/core/arrays.hpp"
 #include "sim/api/runtime/core/connection.hpp"
 #include "sim/api/runtime/core/device.hpp"
+#include "sim/api/runtime/core/field_writer.hpp"
 #include "sim/api/runtime/core/memory.hpp"
 
 namespace gpusim::runtime::cuda {
@@ -36,40 +36,12 @@ int attribute_value(int attribute) {
   }
 }
 
-// Writes a struct field by field, each at its natural alignment.
-class FieldWriter {
- public:
-  explicit FieldWriter(std::byte* first) : first_(first) {}
-
-  template <class T>
-  void put(const T& value) {
-    zeros((alignof(T) - offset_ % alignof(T)) % alignof(T), 1);
-    std::memcpy(first_ + offset_, &value, sizeof value);
-    offset_ += sizeof value;
-  }
-
-  void ints(std::initializer_list<DeviceAttribute> attributes) {
-    for (const DeviceAttribute attribute : attributes) put(attribute_value(attribute));
-  }
-
-  void size(DeviceAttribute attribute) { put<size_t>(attribute_value(attribute)); }
-
-  void zeros(size_t count, size_t bytes_each = sizeof(int)) {
-    std::memset(first_ + offset_, 0, count * bytes_each);
-    offset_ += count * bytes_each;
-  }
-
- private:
-  std::byte* first_;
-  size_t offset_ = 0;
-};
-
 // CUDA 13 dropped some fields, and gave a meaning to some reserved ones. tests/programs/device.cu prints them by name.
 void write_properties(std::byte* properties, int device, bool is_12) {
   require(properties != nullptr);
   Uuid uuid;
   get_uuid(&uuid, device);
-  FieldWriter out(properties);
+  FieldWriter<DeviceAttribute, attribute_value> out(properties);
   const auto only_in_12 = [&](DeviceAttribute attribute) {
     if (is_12) out.ints({attribute});
   };
@@ -152,11 +124,6 @@ void get_properties_13(std::byte* properties, int device) { write_properties(pro
 void get_compute_capability(int* major, int* minor, int device) {
   get_device_attribute(major, kComputeCapabilityMajor, device);
   get_device_attribute(minor, kComputeCapabilityMinor, device);
-}
-
-void get_uuid(Uuid* uuid, int device) {
-  check_device(device);
-  std::copy_n(device_info().name.begin(), at(uuid).size(), uuid->begin());
 }
 
 void get_widest_linear_texture(size_t* texels, const ChannelFormat* format, int device) {

@@ -89,10 +89,6 @@ Error cudaPeekAtLastError() { return peek_last_error(); }
 const char* cudaGetErrorName(Error error) { return runtime_error_name(error); }
 const char* cudaGetErrorString(Error error) { return runtime_error_text(error); }
 
-// The result is a ChannelFormat, which C++ does not count as a C type.
-struct PlainChannelFormat {
-  int x, y, z, w, kind;
-};
 PlainChannelFormat cudaCreateChannelDesc(int x, int y, int z, int w, int kind) { return {x, y, z, w, kind}; }
 
 Error cudaGetDriverEntryPointByVersion(const char* name, void** function, int version, std::uint64_t flags,
