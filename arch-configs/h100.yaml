@@ -17,6 +17,7 @@ dram:
   channels: 80                          # the driver
   bus_bits: 5120                        # the driver
   gb_per_s: 3352                        # the driver
+  bytes: 85017493504                    # the driver
   refresh_cycles: 310                   # read_256m
   latency: 572                          # chase_dram
   write_batch_bytes: 26624              # copy_4_warps, copy_8_warps, copy_16_warps, mix_1_1_16_warps, mix_2_1_16_warps, mix_1_2_16_warps, barrier_copies_16_warps, barrier_copies_32_warps

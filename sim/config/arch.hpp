@@ -231,7 +231,8 @@ struct DramConfig {
 // For a program's copies between the host and the GPU.
 struct HostLink {
   double gb_per_s = 25;
-  double latency_us = 5;
+  double pageable_gb_per_s = 10;  // through the driver's own pinned buffer
+  double latency_us = 4;
 };
 
 struct WarpgroupTiming {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "isa/link/placement.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/symbol_names.hpp"
 
@@ -91,11 +90,6 @@ void Context::copy_on_device(std::uint64_t to, std::uint64_t from, std::uint64_t
   copy_to_device(to, bytes_to_read(from, bytes));
 }
 
-ModuleId Context::place_and_load(isa::Program& program) {
-  if (!program.allocated) isa::place_symbols(program, next_bases_);
-  return load(program);
-}
-
 ModuleId Context::load(const isa::Program& program) {
   std::vector<std::uint8_t> constants = initial_constants(program);
   const auto is_new = [&](const isa::Variable& variable) {
@@ -120,7 +114,6 @@ ModuleId Context::load(const isa::Program& program) {
     memory_.place(BufferKind::Variable, {.name = variable.name, .count = variable.bytes}, variable.address,
                   starting_with(variable.initial));
   }
-  next_bases_ = isa::bases_after(program, next_bases_);
   return module;
 }
 

@@ -38,11 +38,8 @@ class Context {
   std::span<const std::uint8_t> bytes_to_read(std::uint64_t address, std::uint64_t bytes) const;
   std::span<std::uint8_t> bytes_to_write(std::uint64_t address, std::uint64_t bytes);
 
-  // Gives the symbols of a linked, virtual program addresses that no other module has, and creates its variables.
-  // Every kernel that is then compiled from `program` shares them, and agrees on the addresses of functions.
-  ModuleId place_and_load(isa::Program& program);
-  // The same for a program whose symbols have their addresses, as an allocated one's do. A global variable that is
-  // there already, under that name, is shared.
+  // Creates the variables of a program whose symbols have their addresses, as an allocated one's do. A global variable
+  // that is there already, under that name, is shared.
   ModuleId load(const isa::Program& program);
   // Where the host finds one of a module's global or constant variables.
   static std::uint64_t address_of(ModuleId module, const isa::Variable& variable);
@@ -64,7 +61,6 @@ class Context {
 
   DeviceMemory memory_;
   std::vector<std::uint64_t> constant_bytes_;  // by module
-  isa::SymbolBases next_bases_;
   std::optional<Heap> heap_;
   std::uint64_t heap_bytes_ = Heap::kDefaultBytes;
 };

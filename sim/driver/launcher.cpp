@@ -72,7 +72,7 @@ class Launcher {
   }
 
   std::string describe(const KernelFault& fault) const {
-    const bool has_lines = build_.compiled.program.files.size() > 1;
+    const bool has_lines = build_.compiled.program.files.size() > 1 || fault.kind() == FaultKind::Assertion;
     const std::string_view flag = arch_.vocabulary == Vocabulary::Amd ? "-g" : "-lineinfo";
     return fmt::format("kernel fault in {}, the program's launch {}: {}{}", short_name(kernel_.symbol()), run_.launches,
                        fault.what(), has_lines ? "" : fmt::format("\n  Build with {} to see the source line.", flag));

@@ -32,6 +32,8 @@ def reported(device: dict[str, Any], memory_only: bool) -> Values:
     memory = {"l2.bytes": device["l2_bytes"], "l2.slices": channels, "dram.channels": channels,
               "dram.bus_bits": device["memory_bus_bits"],
               "dram.gb_per_s": round(2 * device["memory_mhz"] * device["memory_bus_bits"] / 8000)}
+    if "memory_bytes" in device:
+        memory["dram.bytes"] = device["memory_bytes"]
     if memory_only:
         return memory
     return {"sms": device["sms"], "clock_mhz": device["clock_mhz"], "sm.blocks": device["blocks_per_sm"],

@@ -46,6 +46,7 @@ def describe_device() -> dict[str, Any]:
         "clock_mhz": attributes["ClockRate"] // 1000,
         "memory_mhz": attributes["MemoryClockRate"] // 1000,
         "memory_bus_bits": properties["memoryBusWidth"],
+        "memory_bytes": properties["totalGlobalMem"],
         "l2_bytes": properties["l2CacheSize"],
         "threads_per_sm": properties["maxThreadsPerMultiProcessor"],
         "blocks_per_sm": properties["maxBlocksPerMultiProcessor"],

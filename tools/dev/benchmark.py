@@ -32,8 +32,8 @@ class Run:
     report: dict[str, Any]
 
 
-def run(program: Path, *words: object) -> Run:
-    command = [str(program), *map(str, words), "--format", "json"]
+def run(program: Path, name: object, *words: object) -> Run:
+    command = [str(program), str(name), "--format", "json", *map(str, words)]
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
         output = child.stdout.read() if child.stdout else b""
@@ -75,7 +75,7 @@ def waits(program: Path) -> Rows:
 
     yield ["command", "wall time"]
     yield ["`occupancy`", f"{1000 * typical('occupancy', '--arch', 'h100', '--block', 256, '--vgprs', 64):.0f} ms"]
-    example = typical("--arch", "mi100", ROOT / "workloads" / "stencil.isa")
+    example = typical("run", "--arch", "mi100", ROOT / "workloads" / "stencil.isa")
     yield ["`--arch mi100 workloads/stencil.isa`", f"{example:.2f} s"]
     with tempfile.TemporaryDirectory() as os.environ["GPUSIM_CACHE"]:
         for title, compiler in (("built-in", "built-in"), ("ptxas", "real"), ("ptxas, cached", "real")):
@@ -130,8 +130,24 @@ def matrices(program: Path) -> Rows:
     yield ["mean", "", "", f"{statistics.geometric_mean(rates):.1f}"]
 
 
+def programs(program: Path) -> Rows:
+    yield ["launches", "threads of each", "timed", "functional", "default", "a launch", "default, 1 thread"]
+    with tempfile.TemporaryDirectory() as folder:
+        built = Path(folder, "launches")
+        subprocess.run(["nvcc", "-arch=sm_90", "-cudart", "shared", "-o", built, Path(__file__).with_name("launches.cu")],
+                       check=True)
+        start = "exec", "--arch", "h100", "-o", "-"
+        run(program, *start, built, 1, 1)
+        for launches, size in ((10_000, 32), (100_000, 32), (10_000, 65_536), (100, 4_194_304), (100, 41_943_040)):
+            untimed, default, alone = (run(program, *start, *options, built, launches, size)
+                                       for options in (("--mode", "functional"), (), ("--jobs", 1)))
+            yield [f"{launches:,}", f"{size:,}", str(default.report["kernels"][0]["timed_launches"]),
+                   f"{untimed.wall_seconds:.2f} s", f"{default.wall_seconds:.2f} s",
+                   f"{1000 * default.wall_seconds / launches:.3g} ms", f"{alone.wall_seconds:.2f} s"]
+
+
 TABLES: dict[str, Callable[[Path], Rows]] = {table.__name__: table
-                                             for table in (modes, waits, threads, growth, idle, matrices)}
+                                             for table in (modes, waits, threads, growth, idle, matrices, programs)}
 
 
 def main() -> None:

@@ -5,6 +5,7 @@
 
 #include "isa/front/text/parser.hpp"
 #include "isa/front/text/printer.hpp"
+#include "isa/link/placement.hpp"
 #include "sim/config/load.hpp"
 #include "sim/run/simulate.hpp"
 #include "tests/support/kernel_run.hpp"
@@ -76,7 +77,9 @@ class Modules : public ::testing::TestWithParam<std::string> {
 
   Loaded load() {
     isa::Program program = isa::parse_isa(kModule, "module.isa").program;
-    const ModuleId id = context_.place_and_load(program);
+    isa::place_symbols(program, bases_);
+    bases_ = isa::bases_after(program, bases_);
+    const ModuleId id = context_.load(program);
     return {std::move(program), id};
   }
 
@@ -102,6 +105,7 @@ class Modules : public ::testing::TestWithParam<std::string> {
 
   Arch arch_ = load_arch(GetParam());
   Context context_;
+  isa::SymbolBases bases_;
   std::uint64_t out_ = context_.allocate({"out", isa::Type::U32, 2});
 };
 

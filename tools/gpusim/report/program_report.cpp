@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/support/rounding.hpp"
 #include "isa/support/symbol_names.hpp"
 #include "sim/analyse/rates.hpp"
 #include "sim/analyse/result_record.hpp"
@@ -26,6 +27,28 @@ double share_saved(const ProgramOutcome& outcome, const sim::KernelSweep& swept)
   const sim::Sweep& sweep = swept.sweep.value();
   const double speedup = sweep.speedup(sim::recommend(*outcome.run.options.arch, sweep).point, sweep.baseline);
   return share_of_time(outcome, *swept.kernel) * (1 - 1 / speedup);
+}
+
+// A library's namespaces would push the figures off the screen.
+std::string name_cell(const std::string& symbol) {
+  constexpr std::size_t kWidest = 48;
+  std::string name = short_name(symbol);
+  if (name.size() <= kWidest) return name;
+  const std::string_view scoped = without_template_arguments(name);
+  const std::size_t first = scoped.find("::"), last = scoped.rfind("::");
+  const std::string bare =
+      first == last ? std::string(scoped) : fmt::format("{}::...{}", scoped.substr(0, first), scoped.substr(last));
+  const std::string whole = bare + name.substr(scoped.size());
+  return whole.size() <= kWidest || scoped.size() == name.size() ? whole : bare + "<...>";
+}
+
+// "8 of 64" where the grid is too small to fill the GPU.
+std::string waves_cell(const sim::Arch& arch, const sim::ClassProfile& launch) {
+  const isa::Occupancy& allowed = launch.occupancy;
+  const std::uint64_t blocks = divide_up<std::uint64_t>(launch.shape.grid.count(), arch.sms);
+  return std::cmp_less(blocks, allowed.blocks_per_sm)
+             ? fmt::format("{} of {}", blocks * allowed.waves_per_block, allowed.waves_per_sm)
+             : grouped(allowed.waves_per_sm);
 }
 
 Record kernel_record(const ProgramOutcome& outcome, const sim::KernelProfile& kernel) {
@@ -94,7 +117,7 @@ std::string program_title(const ProgramOutcome& outcome) {
   const sim::ProgramRun& run = outcome.run;
   const std::string what = run.processes == 0 ? "it never called the GPU's runtime"
                            : run.profile.launches() == 0
-                               ? "no kernel ran"
+                               ? (run.launches == 0 ? "no kernel ran" : "no kernel ran to its end")
                                : fmt::format("{} of {}", counted_launches(run.profile.launches()),
                                              counted(run.profile.kernels().size(), "kernel"));
   const bool has_time = is_timed(outcome) && run.profile.launches() > 0;
@@ -119,12 +142,10 @@ std::vector<std::vector<std::string>> kernel_table(const ProgramOutcome& outcome
   for (const sim::KernelProfile* kernel : outcome.run.profile.kernels()) {
     const sim::ClassProfile& main = kernel->main_class();
     const sim::Build build = kernel->main_build();
-    const bool is_small = main.shape.grid.count() < static_cast<std::uint64_t>(arch.sms) * main.occupancy.blocks_per_sm;
-    rows.push_back({short_name(kernel->symbol), grouped(kernel->launches),
+    rows.push_back({name_cell(kernel->symbol), grouped(kernel->launches),
                     is_timed(outcome) ? duration(kernel->microseconds) : "-",
                     is_timed(outcome) ? percent(share_of_time(outcome, *kernel)) : "-", registers_cell(build.usage),
-                    spills_cell(build), grouped(main.occupancy.waves_per_sm),
-                    limiters_of(arch, main.occupancy) + (is_small ? " (small grid)" : ""),
+                    spills_cell(build), waves_cell(arch, main), limiters_of(arch, main.occupancy),
                     main.timing ? main_stall_cell(arch, *main.timing) : "-"});
   }
   return rows;
