@@ -44,7 +44,7 @@ dram:
   refresh_period: 7700  # 3.9 us [est]
   fetch_latency: 40     # mix_*_4_warps against chase_dram [probe]
 # The probes from here on are those of measure_hopper.py.
-host: {gb_per_s: 53.5, pageable_gb_per_s: 10, latency_us: 3.5}  # copies of 256 MiB and of 4 bytes, between events, on an H100
+host: {gb_per_s: 53.5, latency_us: 3.5}  # copies of 256 MiB and of 4 bytes, between events, on an H100
 warpgroups:  # wgmma_* [probe]
   column_cycles: 0.5
   least_cycles: 13

@@ -231,7 +231,6 @@ struct DramConfig {
 // For a program's copies between the host and the GPU.
 struct HostLink {
   double gb_per_s = 25;
-  double pageable_gb_per_s = 10;  // through the driver's own pinned buffer
   double latency_us = 4;
 };
 

@@ -323,7 +323,6 @@ void read_chip_memory(FieldReader& in, Arch& arch) {
 
   in.section("host.", Presence::Optional);
   in.real("gb_per_s", arch.host.gb_per_s, 0.001, kMostRate);
-  in.real("pageable_gb_per_s", arch.host.pageable_gb_per_s, 0.001, kMostRate);
   in.real("latency_us", arch.host.latency_us, 0, kMostRate);
 }
 

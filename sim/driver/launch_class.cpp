@@ -57,7 +57,7 @@ double LaunchClass::size_of(const LaunchWork& work) const {
 }
 
 void LaunchClass::add_timed(const LaunchWork& work, double time) {
-  const double scaled = time / size_of(work);
+  const double scaled = (time - overhead_) / size_of(work);
   sum_ += scaled;
   sum_of_squares_ += scaled * scaled;
   ++launches_;
@@ -65,14 +65,14 @@ void LaunchClass::add_timed(const LaunchWork& work, double time) {
   const double mean = sum_ / count;
   const double variance_of_mean = timed_ < 2 ? 0 : std::max(0.0, sum_of_squares_ / count - mean * mean) / (count - 1);
   const bool is_settled =
-      timed_ < 2 ? work.instructions >= kLongLaunch : std::sqrt(variance_of_mean) <= kWantedError * mean;
+      timed_ < 2 ? work.instructions >= kLongLaunch : std::sqrt(variance_of_mean) <= kWantedError * (mean + overhead_);
   // The gaps widen even so, and do not keep step with a program that repeats a pattern of launches.
   next_to_time_ = is_settled ? launches_ * kCheckGrowth - 1 : launches_ + 1 + launches_ / kCheckGrowth;
 }
 
 double LaunchClass::add_estimated(const LaunchWork& work) {
   ++launches_;
-  return sum_ / static_cast<double>(timed_) * size_of(work);
+  return overhead_ + sum_ / static_cast<double>(timed_) * size_of(work);
 }
 
 }  // namespace gpusim::sim

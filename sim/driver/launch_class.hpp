@@ -20,13 +20,12 @@ struct LaunchWork {
 // 0 for equals; from 1 on, neither tells the time of the other.
 double distance_between(const LaunchWork& a, const LaunchWork& b);
 
-// Times are microseconds, without the launch overhead.
+// Times are microseconds. Each has the launch overhead in it, which does not grow with the work.
 class LaunchClass {
  public:
-  explicit LaunchClass(const LaunchWork& first) : first_(first) {}
+  LaunchClass(const LaunchWork& first, double overhead) : first_(first), overhead_(overhead) {}
 
   const LaunchWork& first() const { return first_; }
-  std::uint64_t launches() const { return launches_; }
   std::uint64_t timed() const { return timed_; }
 
   // Whether the next launch is to be timed.
@@ -39,10 +38,11 @@ class LaunchClass {
   double size_of(const LaunchWork& work) const;
 
   LaunchWork first_;
+  double overhead_;
   std::uint64_t launches_ = 0;
   std::uint64_t timed_ = 0;
   std::uint64_t next_to_time_ = 1;
-  // Of the timed launches, each divided by its size.
+  // Of the timed launches, each less the overhead and divided by its size.
   double sum_ = 0;
   double sum_of_squares_ = 0;
 };

@@ -85,7 +85,7 @@ class Launcher {
     const auto nearest = std::ranges::min_element(profile.classes, {}, distance);
     if (nearest != profile.classes.end() && distance(*nearest) < 1) return *nearest;
     return profile.classes.emplace_back(
-        ClassProfile{LaunchClass(work), 0, launch_, loaded_.build, build_.usage, build_.occupancy});
+        ClassProfile{LaunchClass(work, overhead()), 0, launch_, loaded_.build, build_.usage, build_.occupancy});
   }
 
   double account() {
@@ -105,11 +105,11 @@ class Launcher {
     double microseconds = overhead();
     if (mode == RunMode::Full || (mode != RunMode::Functional && alike.estimate.wants_timing())) {
       microseconds = time(alike);
-      alike.estimate.add_timed(work, microseconds - overhead());
+      alike.estimate.add_timed(work, microseconds);
       ++profile.timed_launches;
       profile.thin_kept(alike);
     } else if (mode != RunMode::Functional) {
-      microseconds += alike.estimate.add_estimated(work);
+      microseconds = alike.estimate.add_estimated(work);
     }
     ++profile.launches;
     profile.wave_instructions += executed.instructions();

@@ -27,14 +27,14 @@ double run_launches(LaunchClass& alike, int count, const Time& time_of) {
 }
 
 TEST(LaunchClass, EqualLaunchesAreSeldomTimed) {
-  LaunchClass alike(work_of(5000));
+  LaunchClass alike(work_of(5000), 0);
   EXPECT_DOUBLE_EQ(run_launches(alike, 10'000, [](int) { return 2.0; }), 20'000);
   EXPECT_EQ(alike.timed(), 5);
 }
 
 TEST(LaunchClass, LaunchesThatVaryAreTimedUntilTheirMeanIsKnown) {
   for (const int period : {2, 3, 4, 8}) {
-    LaunchClass alike(work_of(5000));
+    LaunchClass alike(work_of(5000), 0);
     const double sum = run_launches(alike, 9600, [&](int launch) { return launch % period == 0 ? 13.0 : 10.0; });
     EXPECT_NEAR(sum / (9600 * (10 + 3.0 / period)), 1, 0.04) << period;
     EXPECT_LT(alike.timed(), 100);
@@ -43,19 +43,19 @@ TEST(LaunchClass, LaunchesThatVaryAreTimedUntilTheirMeanIsKnown) {
 
 TEST(LaunchClass, ALongLaunchIsNotTimedTwiceInARow) {
   for (const std::uint64_t each : {9'999, 10'000}) {
-    LaunchClass alike(work_of(5000, each));
+    LaunchClass alike(work_of(5000, each), 0);
     alike.add_timed(alike.first(), 1);
     EXPECT_EQ(alike.wants_timing(), each < 10'000);
   }
 }
 
 TEST(LaunchClass, TimeGrowsWithTheGridOnlyOnceBlocksWaitTheirTurn) {
-  LaunchClass small(work_of(50)), large(work_of(5000));
+  LaunchClass small(work_of(50), 0), large(work_of(5000), 5);
   small.add_timed(small.first(), 10);
   large.add_timed(large.first(), 10);
   EXPECT_DOUBLE_EQ(small.add_estimated(work_of(55)), 10);
   EXPECT_NEAR(small.add_estimated(work_of(50, 1100)), 11, 0.01);
-  EXPECT_NEAR(large.add_estimated(work_of(5500)), 11, 0.01);
+  EXPECT_NEAR(large.add_estimated(work_of(5500)), 10.5, 0.01);
 }
 
 TEST(LaunchClass, AStepInTheTimeStartsAnother) {
