@@ -1,9 +1,10 @@
 // The device's properties, limits and flags, and the last error.
-#include <cuda_profiler_api.h>
-
 #include <cstring>
 
 #include "show.cuh"
+
+// Their header is in a package of its own.
+extern "C" cudaError_t cudaProfilerStart(), cudaProfilerStop();
 
 #define BOTH(field, attribute) (VALUE(gpu.field), check_attribute(#attribute, cudaDevAttr##attribute, gpu.field))
 #define SAME(field, attribute) check_attribute(#attribute, cudaDevAttr##attribute, gpu.field)
