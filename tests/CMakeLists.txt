@@ -43,8 +43,9 @@ gpusim_set_options(library_example)
 target_link_libraries(library_example PRIVATE gpusim::gpusim)
 
 add_test(NAME layers COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/layers.py)
-file(GLOB hip_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} hip/test_*.py hip/random_programs.py)
-foreach(script ${hip_tests})
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} hip/test_*.py hip/random_programs.py
+     programs/test_*.py)
+foreach(script ${scripts})
   add_test(NAME ${script} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${script} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
                        "GPUSIM=${PROJECT_BINARY_DIR}/gpusim;GPUSIM_CHECK=1;GPUSIM_CACHE=${PROJECT_BINARY_DIR}/cache")
