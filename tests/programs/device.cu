@@ -4,7 +4,8 @@
 #include "show.cuh"
 
 // Their header is in a package of its own.
-extern "C" cudaError_t cudaProfilerStart(), cudaProfilerStop();
+extern "C" cudaError_t cudaProfilerStart();
+extern "C" cudaError_t cudaProfilerStop();
 
 #define BOTH(field, attribute) (VALUE(gpu.field), check_attribute(#attribute, cudaDevAttr##attribute, gpu.field))
 #define SAME(field, attribute) check_attribute(#attribute, cudaDevAttr##attribute, gpu.field)

@@ -61,6 +61,9 @@ void shapes() {
   const char* name = "";
   OK(cudaGetKernel(&kernel, mix)), SHOW(cudaLaunchKernel((void*)kernel, 1, 1, arguments, 0, nullptr));
   OK(cudaFuncGetName(&name, mix)), puts(name);
+  size_t offset = 0, bytes = 0;
+  OK(cudaFuncGetParamInfo((void*)mix, 1, &offset, &bytes)), VALUE(offset), VALUE(bytes);
+  SHOW(cudaFuncGetParamInfo((void*)mix, 4, &offset, &bytes));
 }
 
 void shared_memory() {

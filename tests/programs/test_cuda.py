@@ -88,7 +88,7 @@ class WithToolkit(unittest.TestCase):
             self.expect_as_on_h100(name)
 
     def test_faults(self):
-        self.assertIn("Assertion `at == nullptr` failed", self.expect_as_on_h100("faults").stderr)
+        self.assertIn("failed the assertion 'at == nullptr'", self.expect_as_on_h100("faults").stderr)
 
     def test_the_driver_api(self):
         self.expect_as_on_h100("tensor_maps", f"-L{STAND_INS}", "-l:libcuda.so.1")

@@ -76,7 +76,7 @@ protocol::AddTexture texels_of(const TextureResource& resource) {
   if (resource.kind == ResourceKind::Linear) {
     return texels(address, resource.width, resource.format, {resource.width / texel_bytes, 1, 1}, false);
   }
-  require(resource.kind == ResourceKind::Pitched && resource.pitch % kTexturePitchAlignment == 0);
+  require(resource.kind == ResourceKind::Pitched && resource.pitch % kTextureRowAlignment == 0);
   require(product(resource.width, texel_bytes) <= resource.pitch);
   return texels(address, resource.pitch, resource.format, {resource.width, resource.height, 1}, false);
 }

@@ -5,7 +5,7 @@
 
 namespace gpusim::runtime {
 
-inline constexpr size_t kTexturePitchAlignment = 32;
+inline constexpr size_t kTextureRowAlignment = 32;
 
 // Its rows and slices follow one another.
 struct Array {

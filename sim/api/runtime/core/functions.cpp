@@ -73,6 +73,13 @@ void set_function_bank_size(const void* function, unsigned size) {
 
 void get_function_name(const char** name, const void* function) { at(name) = find_function(function).symbol.c_str(); }
 
+void get_parameter_place(const void* function, size_t index, size_t* offset, size_t* bytes) {
+  const std::vector<protocol::Parameter>& parameters = find_function(function).parameters;
+  require(index < parameters.size());
+  at(offset) = parameters[index].offset;
+  set_if_wanted(bytes, parameters[index].bytes);
+}
+
 void get_resident_blocks(int* blocks, const void* function, int threads, size_t shared_bytes) {
   at(blocks) = blocks_per_sm(find_function(function), threads, shared_bytes);
 }
@@ -92,13 +99,17 @@ void get_available_shared_bytes(size_t* bytes, const void* function, int blocks,
     const size_t middle = (fitting + too_many) / 2;
     (blocks_per_sm(found, threads, middle) >= blocks ? fitting : too_many) = middle;
   }
-  at(bytes) = fitting;
+  // CUDA's answer leaves out what is reserved for each block.
+  at(bytes) =
+      std::min<size_t>(fitting + device_info().reserved_shared_per_block, found.settings.most_dynamic_shared_bytes);
 }
 
 void get_resident_clusters(int* clusters, const void* function, const LaunchConfiguration* configuration) {
   const Function& found = find_function(function);
   const Dim3 cluster = cluster_of(found, attributes_of(at(configuration)));
-  at(clusters) = cluster.count() == 0 ? 0 : residency_of(found, configuration->block, configuration->shared_bytes, cluster).clusters;
+  at(clusters) = cluster.count() == 0
+                     ? 0
+                     : residency_of(found, configuration->block, configuration->shared_bytes, cluster).clusters;
 }
 
 void get_largest_cluster(int* blocks, const void* function, const LaunchConfiguration* configuration) {

@@ -22,6 +22,7 @@ void set_function_attribute(const void* function, FunctionAttribute attribute, i
 void set_function_cache_preference(const void* function, unsigned preference);
 void set_function_bank_size(const void* function, unsigned size);
 void get_function_name(const char** name, const void* function);
+void get_parameter_place(const void* function, size_t index, size_t* offset, size_t* bytes);
 
 void get_resident_blocks(int* blocks, const void* function, int threads, size_t shared_bytes);
 void get_resident_blocks_with_flags(int* blocks, const void* function, int threads, size_t shared_bytes,
