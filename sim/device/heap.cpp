@@ -17,6 +17,7 @@ Heap::Heap(std::uint64_t address, std::uint64_t bytes, Blocks taken)
 }
 
 std::uint64_t Heap::allocate(std::uint64_t bytes, std::uint64_t alignment) {
+  was_asked_ = true;
   if (bytes > bytes_) return 0;
   bytes = round_up(std::max<std::uint64_t>(bytes, 1), kLeastAlignment);
   const auto fit = std::ranges::find_if(

@@ -20,6 +20,7 @@ class Heap {
 
   std::uint64_t address() const { return address_; }
   const Blocks& taken() const { return taken_; }
+  bool was_asked() const { return was_asked_; }
 
   // 0 if there is no room.
   std::uint64_t allocate(std::uint64_t bytes, std::uint64_t alignment = kLeastAlignment);
@@ -31,6 +32,7 @@ class Heap {
   std::uint64_t bytes_ = 0;
   Blocks free_;
   Blocks taken_;
+  bool was_asked_ = false;
 };
 
 }  // namespace gpusim::sim

@@ -139,8 +139,11 @@ void ProgramMemory::fill(const protocol::Fill& request) {
 }
 
 void ProgramMemory::set_heap(std::uint64_t bytes) {
-  if (context_.heap_if_used()) throw Refusal(Status::InvalidValue);
+  // Machine code has a heap as soon as any kernel of its module calls malloc.
+  const std::optional<Heap>& heap = context_.heap_if_used();
+  if (heap && heap->was_asked()) throw Refusal(Status::InvalidValue);
   if (bytes > std::min(capacity_ - used_, kMaxBufferBytes)) throw Refusal(Status::OutOfMemory);
+  context_.drop_heap();
   context_.set_heap_bytes(std::max(bytes, Pages::kPageBytes));
 }
 
