@@ -1,6 +1,7 @@
 #include "sim/device/pages.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <new>
@@ -25,14 +26,18 @@ Pages::Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator, st
 #endif
 }
 
+// A variable of an AMD code object may start within a page.
 Pages::Pages(std::uint64_t bytes, int file, std::uint64_t offset) : bytes_(bytes), is_written_(true) {
-  void* mapping = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_SHARED, file, static_cast<off_t>(offset));
+  const std::uint64_t skew = offset % sysconf(_SC_PAGESIZE);
+  void* mapping =
+      mmap(nullptr, skew + bytes_, PROT_READ | PROT_WRITE, MAP_SHARED, file, static_cast<off_t>(offset - skew));
   if (mapping == MAP_FAILED) throw std::bad_alloc();
-  data_ = static_cast<std::uint8_t*>(mapping);
+  data_ = static_cast<std::uint8_t*>(mapping) + skew;
 }
 
 Pages::~Pages() {
-  if (data_ != nullptr) munmap(data_, bytes_);
+  const std::uint64_t skew = reinterpret_cast<std::uintptr_t>(data_) % sysconf(_SC_PAGESIZE);
+  if (data_ != nullptr) munmap(data_ - skew, skew + bytes_);
 }
 
 std::shared_ptr<Pages> Pages::copy_of(const std::shared_ptr<Pages>& original) {

@@ -45,7 +45,6 @@ std::uint64_t ProgramMemory::allocate(const protocol::Allocate& request) {
 }
 
 void ProgramMemory::share(Buffer& buffer, bool keeps_contents) {
-  if (buffer.address() % host_page_bytes() != 0) throw Refusal(Status::InvalidValue);
   shared_file_bytes_ = std::max(shared_file_bytes_, round_up(buffer.address() + buffer.bytes(), host_page_bytes()));
   if (ftruncate(shared_file(), static_cast<off_t>(shared_file_bytes_)) != 0)
     throw Refusal(Status::OutOfMemory, "pinned and managed memory need a sparse file; lift the limit of `ulimit -f`");

@@ -37,6 +37,26 @@ std::vector<std::string> columns_of(const std::string& line) {
   return columns;
 }
 
+// The entries of the lists of kernels, each line after a line feed. A program that was linked in parts has a note for
+// each. Empty if there is none.
+std::string joined_metadata(const std::string& notes) {
+  std::string entries;
+  bool has_list = false, is_in_list = false;
+  for (const std::string& line : split(notes, '\n')) {
+    is_in_list = is_in_list && line.starts_with("  ");
+    if (is_in_list) entries += "\n" + line;
+    if (line.starts_with("amdhsa.kernels:")) has_list = is_in_list = true;
+  }
+  return has_list ? entries + "\n" : "";
+}
+
+// llvm-objdump leaves this field of COMPUTE_PGM_RSRC2 out, though on gfx1100 it exceeds the registers that are enabled.
+std::string user_sgpr_count(std::string_view rodata, std::uint64_t descriptor) {
+  constexpr std::uint64_t kRsrc2 = 52;
+  if (descriptor >= rodata.size() || descriptor + kRsrc2 >= rodata.size()) return "";
+  return fmt::format(".amdhsa_user_sgpr_count {}\n", rodata[descriptor + kRsrc2] >> 1 & 31);
+}
+
 struct Extent {
   std::string name;
   std::uint64_t bytes = 0;
@@ -58,9 +78,9 @@ class ObjectDisassembler {
     read_tables();
     const std::string notes =
         run_tool({require_llvm_tool("llvm-readelf").string(), "--notes", "object"}, "read " + name_, folder_.path());
-    const std::size_t start = notes.find("---\n"), end = notes.rfind("\n...\n"),
-                      target = notes.find("amdgcn-amd-amdhsa-");
-    if (start == std::string::npos || end == std::string::npos || target == std::string::npos)
+    const std::string metadata = joined_metadata(notes);
+    const std::size_t target = notes.find("amdgcn-amd-amdhsa-");
+    if (metadata.empty() || target == std::string::npos)
       throw InputError(name_ + ": this code object has no metadata of version 4 or later; is it cut short?");
     text_ = fmt::format(".amdgcn_target \"{}\"\n.text\n.org 0\n{}:\n",
                         line_of(std::string_view(notes).substr(target), 1), kImageStart);
@@ -68,7 +88,7 @@ class ObjectDisassembler {
     text_ += ".data\n";
     for (const auto& [address, section] : sections_) write_data(address, section);
     write_descriptors();
-    return fmt::format("{}.amdgpu_metadata\n{}\n.end_amdgpu_metadata\n", text_, notes.substr(start, end - start));
+    return fmt::format("{}.amdgpu_metadata\n---\namdhsa.kernels:{}.end_amdgpu_metadata\n", text_, metadata);
   }
 
  private:
@@ -137,12 +157,19 @@ class ObjectDisassembler {
   // llvm-objdump decodes a descriptor only if a symbol or the end follows at once, so each run of them is read alone.
   void write_descriptors() {
     constexpr std::uint64_t kBytes = 64;
+    const auto rodata = std::ranges::find(sections_, ".rodata", [](const auto& entry) { return entry.second.name; });
+    if (rodata == sections_.end()) return;
+    const std::string bytes = contents_of(".rodata");
     for (const std::uint64_t start : descriptors_) {
       if (descriptors_.contains(start - kBytes)) continue;
       std::uint64_t end = start;
       while (descriptors_.contains(end)) end += kBytes;
+      std::uint64_t address = start;
       for (const std::string& line : objdump({"-d", "-j", ".rodata", fmt::format("--start-address={}", start),
                                               fmt::format("--stop-address={}", end)})) {
+        if (line.starts_with("; error")) address += kBytes;
+        if (boost::contains(line, ".end_amdhsa_kernel"))
+          text_ += user_sgpr_count(bytes, std::exchange(address, address + kBytes) - rodata->first);
         if (boost::contains(line, "amdhsa_")) text_ += line + "\n";
       }
     }
@@ -192,7 +219,7 @@ class ObjectDisassembler {
 }  // namespace
 
 std::string disassemble_code_object(const std::string& bytes, const std::string& name) {
-  return cached({"disassembled code object", identity_of(require_llvm_tool("llvm-objdump")), bytes},
+  return cached({"code object as assembly", identity_of(require_llvm_tool("llvm-objdump")), bytes},
                 [&] { return ObjectDisassembler(bytes, name).run(); });
 }
 

@@ -7,16 +7,15 @@ namespace {
 
 // The descriptor is that of a HipTextureObject, and the result has a register for each channel of the mask.
 void fetch_texels(Translation& in, const Term& to, const Operands& descriptor, Operands coordinates, Type as,
-                  std::uint32_t mask) {
-  if (coordinates.empty() || coordinates.size() > 3 || mask == 0 || mask > 0xF) in.refuse();
-  const auto mode = static_cast<Mode>(static_cast<int>(Mode::Dim1) + coordinates.size() - 1);
+                  Mode shape, std::uint32_t mask) {
+  if (mask == 0 || mask > 0xF) in.refuse();
   coordinates.insert(coordinates.begin(), in.pack(descriptor[0], descriptor[1]));
   Operands channels(std::bit_width(mask)), wanted;
   for (std::size_t channel = 0; channel < channels.size(); ++channel) {
     channels[channel] = in.temporary(Width::Word);
     if ((mask >> channel & 1) != 0) wanted.push_back(channels[channel]);
   }
-  in.emit({Opcode::Texture, Type::B32, as, mode}, channels, coordinates);
+  in.emit({Opcode::Texture, Type::B32, as, shape}, channels, coordinates);
   in.write_words(to, wanted);
   in.cost = CostClass::Texture;
   in.counters.raised = WaitCounter::Memory;
@@ -31,16 +30,24 @@ Operands read_coordinates(Translation& in, const Term& term) {
   return coordinates;
 }
 
-// Before RDNA only the count of the coordinates tells the dimensions. A texture has one level.
+// Before RDNA the descriptor has the dimensions, and a disassembly shows only the first of the coordinates. A texture
+// has one level.
 void sample_image(Translation& in) {
   in.take_suffix("lz");
   const Term &to = in.next(), &place = in.next();
   const Operands descriptor = in.read_words(in.next(), 8);
   in.read_words(in.next(), 4);
-  const Operands coordinates = read_coordinates(in, place);
-  const std::string own_shape = "SQ_RSRC_IMG_" + std::to_string(coordinates.size()) + "D";
-  if (in.take_text("dim").value_or(own_shape) != own_shape) in.refuse();
-  fetch_texels(in, to, descriptor, coordinates, Type::F32,
+  Operands coordinates = read_coordinates(in, place);
+  if (coordinates.empty() || coordinates.size() > 3) in.refuse();
+  Mode shape = Mode::None;
+  if (in.mode.is_rdna) {
+    if (in.take_text("dim") != "SQ_RSRC_IMG_" + std::to_string(coordinates.size()) + "D") in.refuse();
+    shape = static_cast<Mode>(static_cast<int>(Mode::Dim1) + coordinates.size() - 1);
+  }
+  while (!in.mode.is_rdna && coordinates.size() < 3)
+    coordinates.push_back(Operand::physical(
+        Bank::Vector, std::min<std::uint32_t>(place.index + coordinates.size(), kVectorRegisters - 1)));
+  fetch_texels(in, to, descriptor, coordinates, Type::F32, shape,
                static_cast<std::uint32_t>(in.take_number("dmask").value_or(0)));
 }
 
@@ -49,7 +56,7 @@ void fetch_by_index(Translation& in) {
   const Term &to = in.next(), &index = in.next();
   const Operands descriptor = in.read_words(in.next(), 4);
   if (!in.take("idxen") || in.number() != 0) in.refuse();
-  fetch_texels(in, to, descriptor, in.read_words(index, 1), Type::I32, mask.value_or(0));
+  fetch_texels(in, to, descriptor, in.read_words(index, 1), Type::I32, Mode::Dim1, mask.value_or(0));
 }
 
 }  // namespace

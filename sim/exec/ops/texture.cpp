@@ -152,6 +152,7 @@ class Sampler {
   Word channel_bytes_;
 };
 
+// With no `Dimensions`, the high word of the handle gives them.
 template <int Dimensions>
 Step fetch_texture(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
@@ -169,7 +170,8 @@ Step fetch_texture(const Op& op, Wave& wave, LaneMask lanes) {
     const Buffer* buffer = memory.find(texture->texels);
     if (buffer == nullptr || !buffer->holds(texture->texels, texture->bytes()))
       fault(wave, lane, "fetches from a texture whose memory is freed", FaultKind::Address);
-    const Sampler sampler(*texture, *buffer, Dimensions, !isa::is_float(op.operation.source_type));
+    const int dimensions = Dimensions != 0 ? Dimensions : std::clamp(static_cast<int>(handle >> 32), 1, 3);
+    const Sampler sampler(*texture, *buffer, dimensions, !isa::is_float(op.operation.source_type));
     const Channels channels = sampler.fetch(
         {wave.word(op.sources[1], lane), wave.word(op.sources[2], lane), wave.word(op.sources[3], lane)}, access, lane);
     for (std::size_t i = 0; i < op.outputs.size(); ++i) wave.word(op.outputs[i], lane) = channels[i];
@@ -186,6 +188,7 @@ Handler texture_handler(const isa::Instruction& instruction, HostSimd simd) {
   if (instruction.opcode != isa::Opcode::Texture || bits_of(instruction.type) != 32 || instruction.results.size() > 4) {
     return nullptr;
   }
+  if (instruction.mode == isa::Mode::None) return fetch_texture<0>;
   if (instruction.mode == isa::Mode::Dim2) return version_for<fetch_texture<2>>(simd);
   return instruction.mode == isa::Mode::Dim1 ? fetch_texture<1> : fetch_texture<3>;
 }
