@@ -22,6 +22,7 @@ struct Connection {
   Error failure = Error::Success;  // why there is no socket
   protocol::DeviceInfo device;
   std::vector<std::byte> printed;
+  std::size_t printed_before_last_launch = 0;
 };
 
 Connection& connection() { return process_wide<Connection>(); }
@@ -96,6 +97,14 @@ void disown_in_child() {
   replace_lock();
 }
 
+// CUDA flushes when a launch starts, but not when the program ends.
+void flush_all_but_last_launch() {
+  const auto lock = lock_runtime();
+  Connection& self = connection();
+  self.printed.resize(std::min(self.printed.size(), self.printed_before_last_launch));
+  flush_printed();
+}
+
 }  // namespace
 
 void connect_once(protocol::Vendor vendor) {
@@ -111,8 +120,7 @@ void connect_once(protocol::Vendor vendor) {
   }
   if (try_asking(protocol::Open{.vendor = vendor}, self.device) != protocol::Status::Ok) leave(2);
   pthread_atfork(nullptr, nullptr, disown_in_child);
-  // CUDA drops what kernels have printed since the host last waited.
-  if (vendor == protocol::Vendor::Amd) std::atexit(flush_printed);
+  std::atexit(vendor == protocol::Vendor::Nvidia ? flush_all_but_last_launch : flush_printed);
 }
 
 const protocol::DeviceInfo& device_info() { return connection().device; }
@@ -129,6 +137,7 @@ protocol::Status exchange(protocol::Call call, Bytes request, Bytes payload, std
   receive_all(reply);
   std::vector<std::byte> unwanted;
   receive_appending(reply_payload != nullptr ? *reply_payload : unwanted, answer.payload_bytes);
+  if (call == protocol::Call::Launch) connection().printed_before_last_launch = connection().printed.size();
   receive_appending(connection().printed, answer.printed_bytes);
   if (answer.status == protocol::Status::Stop) {
     flush_printed();
@@ -162,6 +171,7 @@ void flush_printed() {
   std::vector<std::byte>& printed = connection().printed;
   if (!printed.empty()) std::fwrite(printed.data(), 1, printed.size(), stdout);
   printed.clear();
+  connection().printed_before_last_launch = 0;
 }
 
 void end_program(const std::string& sentence) {
