@@ -66,8 +66,7 @@ RunRequest request_for(const ProgramOptions& options, const std::string& symbol,
     workload->launch.globals.push_back({{.name = variable.name, .count = variable.bytes},
                                         std::make_shared<const std::string>(bytes.begin(), bytes.end())});
   }
-  RunRequest request{options.arch, workload, options.build, options.simulation};
-  request.simulation.warm_lines = kept.warm_lines;
+  RunRequest request{options.arch, workload, options.build, kept.simulation};
   request.buffers = std::make_shared<const StagedBuffers>(StagedBuffers{kept.memory.snapshot(), std::move(launch)});
   return request;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/analyse/rates.hpp"
 #include "sim/driver/capture.hpp"
 #include "sim/driver/refusal.hpp"
 #include "sim/input/kernel_names.hpp"
@@ -118,13 +119,30 @@ class Launcher {
     return microseconds;
   }
 
+  SimulateOptions options_for_timing() const {
+    // Every block has run, so a census need not find faults, and may be shorter.
+    constexpr std::uint64_t kCensusLimit = 200'000'000;
+    const ExecutedLaunch& executed = executed_.value();
+    SimulateOptions simulation = options_.simulation;
+    simulation.warm_lines = std::make_shared<const std::vector<LineId>>(memory_.recent_lines().lines());
+    simulation.census_limit = kCensusLimit;
+    if (!executed.block_instructions().empty())
+      simulation.block_instructions = std::make_shared<const std::vector<float>>(executed.block_instructions());
+    // Where even the first rounds may make too many requests for a census, timing
+    // every block would take hours.
+    const std::uint64_t first_blocks = (kFewestCensusRounds + 1) * arch_.sms * build_.occupancy.blocks_per_sm;
+    const double share = std::min(1.0, share_of(first_blocks, launch_.grid.count()));
+    if (simulation.mode == RunMode::Auto && share * static_cast<double>(executed.requests()) > kMostTracedLines)
+      simulation.mode = RunMode::Sampled;
+    return simulation;
+  }
+
   // Timing runs on a snapshot, so that the program's values do not depend on which launches are timed.
   double time(ClassProfile& alike) {
     Context before = executed_.value().memory_before();
-    SimulateOptions simulation = options_.simulation;
+    SimulateOptions simulation = options_for_timing();
+    if (options_.keeps_launches) keep(before.snapshot(), simulation, alike);
     simulation.progress = progress_of("timing");
-    simulation.warm_lines = std::make_shared<const std::vector<LineId>>(memory_.recent_lines().lines());
-    if (options_.keeps_launches) keep(before.snapshot(), simulation.warm_lines, alike);
     try {
       const Timing& timing = alike.timing.emplace(simulate(arch_, build_, before, launch_, simulation));
       return static_cast<double>(timing.cycles.count()) / timing.clock_mhz;
@@ -140,7 +158,7 @@ class Launcher {
   }
 
   // The allocations that the launch does not touch would only hold the program's old memory.
-  void keep(Context before, std::shared_ptr<const std::vector<LineId>> warm_lines, ClassProfile& alike) const {
+  void keep(Context before, const SimulateOptions& simulation, ClassProfile& alike) const {
     DeviceMemory& kept = before.memory();
     std::set<const Buffer*> of_textures;
     for (const auto& entry : kept.textures()) of_textures.insert(kept.find(entry.second.texels));
@@ -148,7 +166,7 @@ class Launcher {
       if (!executed_.value().touches(*buffer) && !of_textures.contains(buffer)) kept.free(buffer->address());
     }
     detach_from_host(memory_.context(), before);
-    alike.kept = {kernel_.module(), launch_, std::string(call_.arguments), std::move(before), std::move(warm_lines)};
+    alike.kept = {kernel_.module(), launch_, std::string(call_.arguments), std::move(before), simulation};
   }
 
   std::optional<Context> memory_to_capture() {

@@ -20,7 +20,7 @@ struct KeptLaunch {
   Launch launch;
   std::string arguments;  // with no padding
   Context memory;
-  std::shared_ptr<const std::vector<LineId>> warm_lines;
+  SimulateOptions simulation;
 };
 
 struct ClassProfile {

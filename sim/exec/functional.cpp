@@ -24,10 +24,12 @@ std::vector<std::uint64_t> run_first(std::uint64_t blocks, Execution& execution,
 
 }  // namespace
 
-FunctionalRun::FunctionalRun(Execution& execution, BlockProgress progress, Footprint* footprint)
+FunctionalRun::FunctionalRun(Execution& execution, BlockProgress progress, Footprint* footprint,
+                             std::span<float> block_instructions)
     : execution_(execution),
       progress_(std::move(progress)),
       footprint_(footprint),
+      block_instructions_(block_instructions),
       executions_(execution.code().size()),
       cluster_blocks_(static_cast<std::uint32_t>(execution.launch().cluster_size().count())) {}
 
@@ -80,12 +82,21 @@ void FunctionalRun::take_turn(ResidentCluster& blocks) {
   } while (executed_ < quantum_end && std::ranges::any_of(blocks, is_working));
   if (std::ranges::all_of(blocks, &ThreadBlock::finished)) {
     finished_ += cluster_blocks_;
+    for (const ThreadBlock& block : blocks) count_instructions(block);
     if (started_ < end_) start(blocks);
   }
   if (progress_ && executed_ >= next_report_) {
     next_report_ = executed_ + kInstructionsPerReport;
     progress_(finished_);
   }
+}
+
+void FunctionalRun::count_instructions(const ThreadBlock& block) {
+  if (block_instructions_.empty()) return;
+  const isa::Dim3 grid = execution_.launch().grid, index = block.index();
+  std::uint64_t count = 0;
+  for (const Wave& wave : block.waves()) count += wave.executed;
+  block_instructions_[(std::uint64_t{index.z} * grid.y + index.y) * grid.x + index.x] = static_cast<float>(count);
 }
 
 void FunctionalRun::run_wave(Wave& wave) {

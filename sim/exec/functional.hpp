@@ -11,8 +11,10 @@ namespace gpusim::sim {
 
 class FunctionalRun {
  public:
-  // `progress` is told the number of the block that the run has reached.
-  FunctionalRun(Execution& execution, BlockProgress progress, Footprint* footprint = nullptr);
+  // `progress` is told the number of the block that the run has reached. `block_instructions`, unless it is empty, gets
+  // each block's count at the block's number.
+  FunctionalRun(Execution& execution, BlockProgress progress, Footprint* footprint = nullptr,
+                std::span<float> block_instructions = {});
 
   // Blocks count in the order of their clusters, and both bounds lie between two clusters. Throws KernelFault.
   void run(std::uint64_t first, std::uint64_t end);
@@ -28,12 +30,14 @@ class FunctionalRun {
   void admit(std::size_t count);
   void start(ResidentCluster& blocks);
   void take_turn(ResidentCluster& blocks);
+  void count_instructions(const ThreadBlock& block);
   void run_wave(Wave& wave);
   void record_touches(const Wave& wave, const Op& op, Step taken);
 
   Execution& execution_;
   BlockProgress progress_;
   Footprint* footprint_;
+  std::span<float> block_instructions_;
   std::deque<ResidentCluster> resident_;
   std::vector<std::uint64_t> executions_;
   std::uint32_t cluster_blocks_;

@@ -16,7 +16,6 @@ namespace {
 // A chunk is one thread's piece of work. After a batch of them, the threads meet and their records are joined.
 constexpr double kChunkInstructions = 50'000;
 constexpr std::size_t kChunksPerBatch = 64;
-constexpr std::uint64_t kMostTracedLines = std::uint64_t{1} << 27;  // 1 GiB
 
 struct Chunk {
   std::uint64_t first = 0;

@@ -2,15 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace gpusim::sim {
+namespace {
+
+// A block that is so much longer than the others could outlast the last round.
+constexpr double kLongestBlock = 1.25;
+
+}  // namespace
 
 const Census& CensusTaker::take(const Scope& scope, const std::function<void(double)>& progress) {
   const std::scoped_lock lock(taking_);
   if (fault_) std::rethrow_exception(fault_);
   try {
-    const Census* part = of_regular_launch(scope, progress);
+    const Census* part =
+        scope.executed != nullptr ? of_executed_launch(scope, progress) : of_regular_launch(scope, progress);
     return part != nullptr ? *part : of_first(subject_.launch.grid.count(), progress);
   } catch (const KernelFault&) {
     fault_ = std::current_exception();
@@ -24,16 +32,38 @@ const Census& CensusTaker::of_first(std::uint64_t blocks, const std::function<vo
   return taken_[blocks] = take_census(subject_, blocks, threads_, report);
 }
 
-const Census* CensusTaker::of_regular_launch(const Scope& scope, const std::function<void(double)>& progress) {
-  // Enough for the caches to fill and the rounds to settle: a tenth of the limit, and some rounds beside the partial
-  // one.
+// Enough for the caches to fill and the rounds to settle: a tenth of the limit, and some rounds beside the partial one.
+std::uint64_t CensusTaker::blocks_to_start_with(const Scope& scope, double mean_instructions) {
   constexpr double kPartOfLimit = 0.1;
-  constexpr std::uint64_t kFewestRounds = 4;
-  // A longer block than this could outlast the last round.
-  constexpr double kLongestBlock = 1.25, kMeanTolerance = 0.01;
+  constexpr double kAffordableLines = 1 << 25;
+  const Census& first = of_first(1, [](double) {});
+  const auto lines = static_cast<double>(first.obstacle.empty() ? first.trace.lines.front().size() : 0);
+  const double affordable =
+      std::min(kPartOfLimit * static_cast<double>(scope.limit) / mean_instructions, kAffordableLines / (1 + lines));
+  return std::max(static_cast<std::uint64_t>(affordable),
+                  kFewestCensusRounds * scope.round + subject_.launch.grid.count() % scope.round);
+}
+
+// The rest of the grid is added at the pace of the later two thirds of the first blocks, so those must be like it.
+const Census* CensusTaker::of_executed_launch(const Scope& scope, const std::function<void(double)>& progress) {
+  constexpr double kMeanTolerance = 0.02;
+  const std::span<const float> all(*scope.executed);
+  const auto mean = [](std::span<const float> counts) {
+    return std::accumulate(counts.begin(), counts.end(), 0.0) / static_cast<double>(counts.size());
+  };
+  for (std::uint64_t blocks = blocks_to_start_with(scope, mean(all)); blocks + scope.round <= all.size(); blocks *= 2) {
+    const std::span<const float> pace = all.first(blocks).subspan(blocks / 3), rest = all.subspan(blocks);
+    if (std::abs(mean(pace) / mean(rest) - 1) <= kMeanTolerance &&
+        std::ranges::max(rest) <= kLongestBlock * std::ranges::max(pace))
+      return &of_first(blocks, progress);
+  }
+  return nullptr;
+}
+
+const Census* CensusTaker::of_regular_launch(const Scope& scope, const std::function<void(double)>& progress) {
+  constexpr double kMeanTolerance = 0.01;
   // Blocks on other paths, such as those at the edges, may take any time for their instructions, so they must be few.
   constexpr double kLeastUsualShare = 0.95;
-  constexpr double kMostTracedLines = 1 << 25;
   const std::uint64_t total = subject_.launch.grid.count();
   const auto limit = static_cast<double>(scope.limit);
   if (static_cast<double>(total) * static_cast<double>(scope.block_instructions) <= limit) return nullptr;
@@ -42,12 +72,7 @@ const Census* CensusTaker::of_regular_launch(const Scope& scope, const std::func
   if (!regular_ || regular_->mean * static_cast<double>(total) <= limit ||
       regular_->most > kLongestBlock * regular_->mean)
     return nullptr;
-  const Census& first = of_first(1, [](double) {});
-  if (!first.obstacle.empty()) return &first;
-  const double affordable = std::min(kPartOfLimit * limit / regular_->mean,
-                                     kMostTracedLines / static_cast<double>(1 + first.trace.lines.front().size()));
-  const std::uint64_t blocks =
-      std::max(static_cast<std::uint64_t>(affordable), kFewestRounds * scope.round + total % scope.round);
+  const std::uint64_t blocks = blocks_to_start_with(scope, regular_->mean);
   if (blocks + scope.round > total) return nullptr;
   for (const std::uint64_t count : {blocks, total}) {
     if (share_within(regular_->usual, subject_.launch.grid, count) < kLeastUsualShare) return nullptr;

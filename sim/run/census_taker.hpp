@@ -14,6 +14,7 @@ namespace gpusim::sim {
 
 // Up to so many wave instructions, every block of a launch is executed.
 inline constexpr std::uint64_t kDefaultCensusLimit = 500'000'000;
+inline constexpr std::uint64_t kFewestCensusRounds = 4;
 
 // Threads may share one.
 class CensusTaker {
@@ -25,6 +26,7 @@ class CensusTaker {
     std::uint64_t round = 1;               // the blocks that the GPU holds at once
     std::uint64_t block_instructions = 0;  // of the first
     std::uint64_t limit = kDefaultCensusLimit;
+    const std::vector<float>* executed = nullptr;  // each block's instructions, where they are known
   };
 
   // Of all blocks, or past the limit of some rounds if the rest are known to be like them. `progress` is told the share
@@ -33,6 +35,8 @@ class CensusTaker {
 
  private:
   const Census& of_first(std::uint64_t blocks, const std::function<void(double)>& progress);
+  std::uint64_t blocks_to_start_with(const Scope& scope, double mean_instructions);
+  const Census* of_executed_launch(const Scope& scope, const std::function<void(double)>& progress);
   const Census* of_regular_launch(const Scope& scope, const std::function<void(double)>& progress);
 
   CensusSubject subject_;

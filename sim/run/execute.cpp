@@ -23,8 +23,9 @@ struct NeedsOneThread : std::exception {};
 struct Abandoned : std::exception {};
 
 struct BlockWorker {
-  BlockWorker(const Execution& launch, const ExecutionOptions& options, const BlockProgress& poll)
-      : execution(launch, options), run(execution, poll, &footprint) {}
+  BlockWorker(const Execution& launch, const ExecutionOptions& options, const BlockProgress& poll,
+              std::span<float> block_instructions)
+      : execution(launch, options), run(execution, poll, &footprint, block_instructions) {}
 
   Execution execution;
   Footprint footprint{true};
@@ -34,11 +35,13 @@ struct BlockWorker {
 // Throws NeedsOneThread or KernelFault.
 class SharedBlocks {
  public:
-  SharedBlocks(const Execution& execution, unsigned threads, const std::function<void(double)>& progress)
+  SharedBlocks(const Execution& execution, unsigned threads, const std::function<void(double)>& progress,
+               std::span<float> block_instructions)
       : execution_(execution),
         options_(execution.options()),
         threads_(threads),
         progress_(progress),
+        block_instructions_(block_instructions),
         total_(execution.launch().grid.count()) {
     options_.print = [](std::string_view) { throw NeedsOneThread(); };
   }
@@ -46,17 +49,19 @@ class SharedBlocks {
   // The first cluster goes alone, and shows how long one is and which buffers are written.
   const std::deque<BlockWorker>& run() {
     const std::uint64_t cluster = execution_.launch().cluster_size().count();
-    BlockWorker& first = workers_.emplace_back(execution_, options_, poll_);
+    BlockWorker& first = add_worker();
     first.run.run(0, next_ = cluster);
     piece_ = cluster * (1 + kPieceInstructions / std::max<std::uint64_t>(first.run.executed(), 1));
     while (workers_.size() < std::min<std::uint64_t>(threads_, divide_up(total_ - cluster, piece_)))
-      workers_.emplace_back(execution_, options_, poll_).footprint.learn_written_buffers(first.footprint);
+      add_worker().footprint.learn_written_buffers(first.footprint);
     for (std::uint64_t batch = kBatchGrowth * piece_ * workers_.size(); next_ < total_; batch *= kBatchGrowth)
       run_batch(std::min(total_, next_ + batch));
     return workers_;
   }
 
  private:
+  BlockWorker& add_worker() { return workers_.emplace_back(execution_, options_, poll_, block_instructions_); }
+
   void run_batch(std::uint64_t end) {
     for_each_index(workers_.size(), threads_, [&](std::size_t thread) { work(workers_[thread].run, end); });
     next_ = end;
@@ -84,6 +89,7 @@ class SharedBlocks {
   ExecutionOptions options_;
   unsigned threads_;
   const std::function<void(double)>& progress_;
+  std::span<float> block_instructions_;
   std::uint64_t total_;
   std::uint64_t piece_ = 1;
   std::atomic<std::uint64_t> next_ = 0;
@@ -102,6 +108,8 @@ class SharedBlocks {
 ExecutedLaunch::ExecutedLaunch(const isa::Program& program, Context& context, const Launch& launch,
                                ExecutionOptions options, unsigned threads, std::function<void(double)> progress)
     : context_(context), progress_(std::move(progress)) {
+  constexpr std::uint64_t kMostCountedBlocks = 1 << 28;
+  if (launch.grid.count() <= kMostCountedBlocks) block_instructions_.resize(launch.grid.count());
   options.undo_log = &undo_log_;
   Execution execution(program, context, launch, std::move(options));
   if (execution.uses_heap()) heap_before_ = context.heap();
@@ -114,7 +122,7 @@ ExecutedLaunch::ExecutedLaunch(const isa::Program& program, Context& context, co
 // A fault may come of a race, and which is found first is a matter of chance, so one thread has the last word.
 bool ExecutedLaunch::run_on_threads(Execution& execution, unsigned threads) {
   try {
-    SharedBlocks blocks(execution, threads, progress_);
+    SharedBlocks blocks(execution, threads, progress_, block_instructions_);
     std::vector<const Footprint*> footprints;
     for (const BlockWorker& worker : blocks.run()) {
       instructions_ += worker.run.executed();
@@ -137,7 +145,7 @@ void ExecutedLaunch::run_on_one_thread(Execution& execution) {
   const auto report = [&](std::uint64_t block) {
     if (progress_) progress_(static_cast<double>(block) / static_cast<double>(total));
   };
-  FunctionalRun run(execution, report, &footprint);
+  FunctionalRun run(execution, report, &footprint, block_instructions_);
   run.run(0, total);
   instructions_ = run.executed();
   take(std::array{&std::as_const(footprint)});

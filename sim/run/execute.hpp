@@ -22,6 +22,8 @@ class ExecutedLaunch {
   std::uint64_t instructions() const { return instructions_; }      // of waves
   std::uint64_t requests() const { return requests_; }              // as Footprint counts them
   const std::vector<TouchedPage>& pages() const { return pages_; }  // by rising number
+  // By block; empty for a grid that is too large to keep them.
+  const std::vector<float>& block_instructions() const { return block_instructions_; }
   bool touches(const Buffer& buffer) const;
   // Whether threads were tried in vain, since blocks print, or use what others write.
   bool needed_one_thread() const { return needed_one_thread_; }
@@ -41,6 +43,7 @@ class ExecutedLaunch {
   std::uint64_t instructions_ = 0;
   std::uint64_t requests_ = 0;
   std::vector<TouchedPage> pages_;
+  std::vector<float> block_instructions_;
   bool needed_one_thread_ = false;
 };
 

@@ -204,17 +204,18 @@ class Simulation {
     CensusTaker own({arch_, build_.compiled.program, context_, launch_, silent_options(arch_, options_.execution)},
                     options_.threads);
     const std::uint64_t round = std::uint64_t{whole.sms} * whole.blocks_per_sm;
-    const Census& census = (options_.census_taker ? options_.census_taker() : own)
-                               .take({round, instructions, options_.census_limit}, [&](double done) {
-                                 if (progress_) progress_(kCensusShare * done);
-                               });
+    const Census& census =
+        (options_.census_taker ? options_.census_taker() : own)
+            .take({round, instructions, options_.census_limit, options_.block_instructions.get()}, [&](double done) {
+              if (progress_) progress_(kCensusShare * done);
+            });
     if (progress_) progress_ = [&](double done) { options_.progress(kCensusShare + (1 - kCensusShare) * done); };
     if (!census.obstacle.empty()) return time_every_block_since(census.obstacle);
     // Only whole rounds are left out, so that the last, partial one is timed as it is.
     const std::uint64_t unchecked = total - census.work.size();
     std::optional<GpuPlan> plan = plan_leaders(whole, census, total - round_up(unchecked, round));
     if (!plan) return time_every_block_since("the blocks are too uneven for a sample");
-    if (unchecked > 0) {
+    if (unchecked > 0 && !options_.block_instructions) {
       timing_.mode_note = fmt::format(
           "all blocks do the same work, so only the first {} were executed, and the addresses of the other {} went "
           "unchecked; --mode functional checks them",

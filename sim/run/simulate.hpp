@@ -40,6 +40,8 @@ struct SimulateOptions {
   Progress progress;
   // For the automatic mode. Without a taker, the census is of this very build.
   std::function<CensusTaker&()> census_taker;
+  // What each block executes, if the launch has been run already. Then its first rounds may stand for it.
+  std::shared_ptr<const std::vector<float>> block_instructions;
   std::uint64_t census_limit = kDefaultCensusLimit;
 };
 

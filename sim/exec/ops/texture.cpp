@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <optional>
 
 #include "isa/support/rounding.hpp"
 #include "sim/exec/addressing.hpp"
@@ -153,31 +154,39 @@ class Sampler {
 };
 
 // With no `Dimensions`, the high word of the handle gives them.
+Sampler sampler_for(const Op& op, const Wave& wave, int lane, std::uint64_t handle, int dimensions) {
+  const DeviceMemory& memory = wave.block->execution().memory();
+  const Texture* texture = memory.find_texture(handle);
+  if (texture == nullptr) {
+    fault(wave, lane,
+          fmt::format(
+              "fetches from {:#x}, which is not a texture; in a launch file, its argument needs a 'texture' entry",
+              handle));
+  }
+  const Buffer* buffer = memory.find(texture->texels);
+  if (buffer == nullptr || !buffer->holds(texture->texels, texture->bytes()))
+    fault(wave, lane, "fetches from a texture whose memory is freed", FaultKind::Address);
+  return {*texture, *buffer, dimensions, !isa::is_float(op.operation.source_type)};
+}
+
 template <int Dimensions>
 Step fetch_texture(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
   MemoryAccess& access = wave.block->access;
-  const DeviceMemory& memory = wave.block->execution().memory();
   access.texel_count = 8;
+  std::optional<Sampler> sampler;
+  std::uint64_t handle = 0;
   Word bytes = 0;
   for_each_lane(lanes, [&](int lane) {
-    const std::uint64_t handle = wave.pair(op.sources[0], lane);
-    const Texture* texture = memory.find_texture(handle);
-    if (texture == nullptr) {
-      fault(wave, lane,
-            fmt::format("fetches from {:#x}, which is not a texture; give its argument a 'texture' entry", handle));
-    }
-    const Buffer* buffer = memory.find(texture->texels);
-    if (buffer == nullptr || !buffer->holds(texture->texels, texture->bytes()))
-      fault(wave, lane, "fetches from a texture whose memory is freed", FaultKind::Address);
-    const int dimensions = Dimensions != 0 ? Dimensions : std::clamp(static_cast<int>(handle >> 32), 1, 3);
-    const Sampler sampler(*texture, *buffer, dimensions, !isa::is_float(op.operation.source_type));
-    const Channels channels = sampler.fetch(
+    // The lanes mostly have one texture.
+    if (const std::uint64_t own = wave.pair(op.sources[0], lane); !sampler || own != handle)
+      sampler.emplace(sampler_for(op, wave, lane, handle = own, Dimensions));
+    const Channels channels = sampler->fetch(
         {wave.word(op.sources[1], lane), wave.word(op.sources[2], lane), wave.word(op.sources[3], lane)}, access, lane);
     for (std::size_t i = 0; i < op.outputs.size(); ++i) wave.word(op.outputs[i], lane) = channels[i];
     access.addresses[lane] = access.texels[0][lane];
-    access.texel_count = std::min(access.texel_count, sampler.texel_count());
-    bytes = sampler.texel_bytes();
+    access.texel_count = std::min(access.texel_count, sampler->texel_count());
+    bytes = sampler->texel_bytes();
   });
   return finish_lane_by_lane(access, isa::Space::Global, bytes, lanes);
 }
