@@ -70,7 +70,7 @@ Execution::Execution(const isa::Program& program, Context& context, const Launch
       thread_indices_[axis][thread / kWarpLanes].lanes[thread % kWarpLanes] = index[axis];
   }
   // The heap exists before the first block runs, so that a survey counts it among the buffers.
-  if (uses_heap()) heap();
+  if (uses_heap()) context_.heap();
   if (program.imported) prepare_hsa_buffers(*program.imported, launch, context);
 }
 

@@ -33,6 +33,7 @@ struct ExecutionOptions {
   std::uint64_t max_cycles = kDefaultMaxCycles;  // of a timed run
   bool threads_apart = false;                    // lanes that disagree on a branch part, and do not fault
   UndoLog* undo_log = nullptr;
+  std::function<void()> before_heap_use;  // may throw
 };
 
 // The program, the context and the launch must outlive it, and nothing else may use the context meanwhile. One thread
@@ -57,7 +58,10 @@ class Execution {
   std::span<const std::uint8_t> parameters() const { return parameters_; }
   std::span<const std::uint8_t> constants() const { return constants_; }
   Watchdog& watchdog() { return watchdog_; }
-  Heap& heap() { return context_.heap(); }
+  Heap& heap() {
+    if (options_.before_heap_use) options_.before_heap_use();
+    return context_.heap();
+  }
   bool uses_heap() const;
   Hostcalls& hostcalls() { return hostcalls_; }
 

@@ -44,6 +44,7 @@ class SharedBlocks {
         block_instructions_(block_instructions),
         total_(execution.launch().grid.count()) {
     options_.print = [](std::string_view) { throw NeedsOneThread(); };
+    options_.before_heap_use = [] { throw NeedsOneThread(); };
   }
 
   // The first cluster goes alone, and shows how long one is and which buffers are written.
@@ -113,7 +114,7 @@ ExecutedLaunch::ExecutedLaunch(const isa::Program& program, Context& context, co
   options.undo_log = &undo_log_;
   Execution execution(program, context, launch, std::move(options));
   if (execution.uses_heap()) heap_before_ = context.heap();
-  const bool may_share = threads > 1 && launch.grid.count() > 2 * launch.cluster_size().count() && !heap_before_ &&
+  const bool may_share = threads > 1 && launch.grid.count() > 2 * launch.cluster_size().count() &&
                          !blocks_may_wait_for_each_other(execution.code());
   if (!may_share || !run_on_threads(execution, threads)) run_on_one_thread(execution);
   undo_log_.stop();

@@ -25,7 +25,7 @@ class ExecutedLaunch {
   // By block; empty for a grid that is too large to keep them.
   const std::vector<float>& block_instructions() const { return block_instructions_; }
   bool touches(const Buffer& buffer) const;
-  // Whether threads were tried in vain, since blocks print, or use what others write.
+  // Whether threads were tried in vain, since blocks print, use the heap, or use what others write.
   bool needed_one_thread() const { return needed_one_thread_; }
 
   // A snapshot of the memory that the launch found. The context must not have changed since it ended.

@@ -33,6 +33,7 @@ if not os.environ.get("GPUSIM_SLOW_PAGES"):
 
 # Commands that need a program which tools/dev/packages.txt does not bring. Any one of those listed will do.
 NEEDS = {
+    r"^nvcc ": ["nvcc"],
     r"\.cu\b": ["nvcc", "clang++", "clang"],
     r"\bfir\.": ["hipcc", "clang++-22"],
     r"^cpack ": ["dpkg-shlibdeps"],
