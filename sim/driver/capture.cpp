@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "isa/support/files.hpp"
-#include "isa/support/rounding.hpp"
 #include "sim/config/yaml/document.hpp"
 #include "sim/driver/capture_arguments.hpp"
 #include "sim/driver/capture_memory.hpp"
@@ -68,16 +67,11 @@ std::string name_of_code(const LaunchRecord& record) {
   return is_amd ? "program.hipfb" : "program.fatbin";
 }
 
-// Fatbins follow one another as they do in an executable. Gives the path within the capture.
+// Gives the path within the capture.
 std::string write_code(const LaunchRecord& record, const fs::path& folder) {
-  constexpr std::size_t kFatbinAlignment = 8;
   const fs::path file = fs::path(kCaptureData) / name_of_code(record);
-  std::string code = record.image->code;
+  std::string code = record.image->joined();
   if (file.extension() == ".ptx" && code.ends_with('\0')) code.pop_back();
-  for (const std::string& part : record.image->linked) {
-    code.resize(round_up(code.size(), kFatbinAlignment));
-    code += part;
-  }
   write_file(folder / file, code);
   return file.string();
 }

@@ -10,7 +10,6 @@
 #include "isa/support/files.hpp"
 #include "isa/support/words.hpp"
 #include "sim/driver/capture_values.hpp"
-#include "sim/input/captured_launch.hpp"
 #include "sim/input/kernel_names.hpp"
 #include "sim/input/launch_plan.hpp"
 #include "sim/input/launch_text.hpp"
@@ -38,19 +37,9 @@ bool is_literal(const isa::Variable& variable) {
   return name.starts_with('$') || name.starts_with('.') || name.starts_with("_$_") || name.starts_with("__unnamed");
 }
 
-// The addresses of functions do not count, since each build has its own.
 bool is_as_at_first(const isa::Variable& variable, std::span<const std::uint8_t> now) {
-  std::vector<std::uint8_t> first = variable.initial;
-  for (const isa::Relocation& relocation : variable.relocations) {
-    const std::size_t end = relocation.offset + sizeof(std::uint64_t);
-    if (relocation.target.kind != isa::OperandKind::Function || end <= variable.initial.size() || end > now.size())
-      continue;
-    first.resize(std::max(first.size(), end));
-    std::copy_n(&now[relocation.offset], sizeof(std::uint64_t), &first[relocation.offset]);
-  }
-  first.resize(std::min(first.size(), now.size()));
-  return is_virtual_table(variable) ||
-         (std::ranges::equal(first, now.first(first.size())) && is_zero(now.subspan(first.size())));
+  const std::size_t given = std::min(variable.initial.size(), now.size());
+  return std::ranges::equal(std::span(variable.initial).first(given), now.first(given)) && is_zero(now.subspan(given));
 }
 
 std::string shape_keys(const Texture& texture) {

@@ -21,8 +21,7 @@ class PointerSearch {
   }
 
   void add(const Buffer* buffer) {
-    if (buffer == nullptr || buffer->kind() == BufferKind::ConstantBank) return;
-    if (reach_.buffers.emplace(buffer->address(), buffer).second) pending_.push_back(buffer);
+    if (buffer != nullptr && reach_.buffers.emplace(buffer->address(), buffer).second) pending_.push_back(buffer);
   }
 
   void add_pointee(std::uint64_t address) {

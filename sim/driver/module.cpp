@@ -26,6 +26,10 @@ bool is_module_variable(const isa::Variable& variable) {
 
 }  // namespace
 
+std::uint64_t VariableSpace::take(std::uint64_t bytes) {
+  return std::exchange(next, next + round_up(bytes + 1, kVariableSpacing));
+}
+
 Module::Module(std::shared_ptr<const ModuleImage> image, std::shared_ptr<const Arch> arch, BuildOptions options,
                std::shared_ptr<VariableSpace> space, Context& context)
     : arch_(std::move(arch)), options_(std::move(options)), space_(std::move(space)), code_(std::move(image), *arch_) {
@@ -38,9 +42,17 @@ Module::Module(std::shared_ptr<const ModuleImage> image, std::shared_ptr<const A
     options_.obstacle = error.diagnostic().summary();
   }
   const isa::Program& program = machine_ ? machine_->program : portable().program;
-  const ModuleId id = context.load(program);
+  context.load(program);
   for (const isa::Variable& variable : program.variables) {
-    if (is_module_variable(variable)) variables_.push_back({variable, Context::address_of(id, variable)});
+    if (!is_module_variable(variable)) continue;
+    const bool is_constant = variable.space == isa::Space::Constant;
+    // Builds lay out their constant banks differently, so the host's copy of a constant has an address of its own.
+    const std::uint64_t address = is_constant ? space_->take(variable.bytes) : variable.address;
+    variables_.push_back({variable, address});
+    if (!is_constant) continue;
+    context.memory().place(BufferKind::Variable, {.name = variable.name, .count = variable.bytes}, address);
+    context.copy_to_device(address,
+                           std::span(variable.initial).first(std::min(variable.initial.size(), variable.bytes)));
   }
 }
 
@@ -48,8 +60,7 @@ Module::Module(std::shared_ptr<const ModuleImage> image, std::shared_ptr<const A
 void Module::place_variables(const isa::Program& program) {
   for (const isa::Variable& variable : program.variables) {
     if (!is_module_variable(variable) || variable.space != isa::Space::Global) continue;
-    if (bases_.pinned.emplace(variable.name, space_->next).second)
-      space_->next += round_up(variable.bytes + 1, kVariableSpacing);
+    if (!bases_.pinned.contains(variable.name)) bases_.pinned[variable.name] = space_->take(variable.bytes);
   }
   bases_.variables = std::exchange(space_->next, space_->next + kRoomForBuilds);
 }

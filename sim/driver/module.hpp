@@ -14,6 +14,8 @@ namespace gpusim::sim {
 // Deals out the addresses of variables. They start far from those of a launch file's, which a capture adds to them.
 struct VariableSpace {
   std::uint64_t next = 2 * isa::kGlobalVariableBase;
+
+  std::uint64_t take(std::uint64_t bytes);
 };
 
 // Everything here throws InputError.

@@ -152,9 +152,8 @@ isa::Program take_ptx(CodeModule& holder, std::vector<CodeModule>& all, const fs
   };
   if (!is_compiled_apart(holder.options)) return take(holder);
   std::vector<isa::Program> units;
-  units.push_back(take(holder));
   for (CodeModule& module : all) {
-    if (&module != &holder && is_compiled_apart(module.options)) units.push_back(take(module));
+    if (is_compiled_apart(module.options)) units.push_back(take(module));
   }
   return isa::link(std::move(units));
 }

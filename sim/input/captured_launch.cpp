@@ -26,6 +26,10 @@ bool is_function(const isa::Program& program, const isa::Operand& operand) {
   return operand.kind == isa::OperandKind::Function && !program.functions[operand.index].is_kernel;
 }
 
+bool is_virtual_table(const isa::Variable& variable) {
+  return variable.name.starts_with("_ZTV") || variable.name.starts_with("_ZTC");
+}
+
 bool takes_addresses_of_functions(const isa::Program& program) {
   bool takes = false;
   for (const isa::Variable& variable : program.variables) {

@@ -17,10 +17,6 @@ void pin_variables(Input& input);
 // A sentence, if the kernel's parameters are not those that the launch was captured with.
 std::string change_of_parameters(const isa::Function& kernel, const isa::LaunchSpec& launch);
 
-inline bool is_virtual_table(const isa::Variable& variable) {
-  return variable.name.starts_with("_ZTV") || variable.name.starts_with("_ZTC");
-}
-
 // A sentence, if the program's data may hold addresses of its functions. Those of virtual tables are made afresh.
 std::string caveat_of_function_pointers(const isa::Program& program);
 
