@@ -20,12 +20,10 @@ std::string_view without_last_group(std::string_view name, char open, char close
   return name;
 }
 
-// Under separate compilation nvcc writes __nv_static_, a length, that much of the file's identity, and the symbol.
 std::string without_static_prefix(const std::string& symbol) {
-  constexpr std::string_view kPrefix = "__nv_static_";
-  if (!symbol.starts_with(kPrefix)) return symbol;
+  if (!symbol.starts_with(kStaticPrefix)) return symbol;
   std::uint32_t length = 0;
-  const std::from_chars_result read = std::from_chars(&symbol[kPrefix.size()], &symbol[symbol.size()], length);
+  const std::from_chars_result read = std::from_chars(&symbol[kStaticPrefix.size()], &symbol[symbol.size()], length);
   const std::size_t start = read.ptr - symbol.data() + std::size_t{length} + 2;
   return read.ec == std::errc() && start < symbol.size() ? symbol.substr(start) : symbol;
 }

@@ -7,6 +7,9 @@
 
 namespace gpusim {
 
+// Under separate compilation, nvcc writes this, a length and that much of the file's identity before a private symbol.
+inline constexpr std::string_view kStaticPrefix = "__nv_static_";
+
 // "demo::scale<3>(float*)" for _ZN4demo5scaleILi3EEEvPf.
 std::string demangled(const std::string& symbol);
 

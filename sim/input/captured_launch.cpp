@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
+#include "isa/front/data_fields.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/link/placement.hpp"
+#include "isa/support/words.hpp"
 #include "sim/input/buffer_plan.hpp"
 #include "sim/input/kernel_names.hpp"
 
@@ -45,10 +48,32 @@ bool takes_addresses_of_functions(const isa::Program& program) {
   return takes;
 }
 
+// Static variables of one name are captured by their symbols, which differ between builds but hold the names of their
+// files, as in __nv_static_26__18248f9f_9_caller_cu_main_own.
+void find_among_namesakes(const isa::Program& program, isa::DataSpec& entry) {
+  std::vector<std::string> namesakes, of_its_file;
+  for (const isa::Variable& variable : program.variables) {
+    if (plain_name(variable.name) != plain_name(entry.name)) continue;
+    namesakes.push_back(variable.name);
+    const std::string& unit = program.files.at(variable.location.file);
+    std::string file = std::filesystem::path(unit.substr(0, unit.rfind(" (as PTX)"))).filename().string();
+    std::ranges::replace_if(file, std::not_fn(is_word_character), '_');
+    if (entry.name.find(fmt::format("_{}_{}_", file.size(), file)) != std::string::npos) of_its_file.push_back(variable.name);
+  }
+  if (namesakes.empty()) return;
+  if (of_its_file.size() != 1) {
+    refuse_data(entry, entry.position,
+                fmt::format("several files had a '{}', and none has the name that this one's had; keep the names of the "
+                            "files, or remove this entry", plain_name(entry.name)));
+  }
+  entry.name = of_its_file.front();
+}
+
 // What other data points to stays, as plain memory.
 void drop_lost_variables(Input& input) {
   std::vector<isa::DataSpec> kept;
   for (isa::DataSpec& entry : input.launch.globals) {
+    if (find_variable(input.program, entry.name) == nullptr) find_among_namesakes(input.program, entry);
     if (find_variable(input.program, entry.name) != nullptr) {
       kept.push_back(std::move(entry));
       continue;

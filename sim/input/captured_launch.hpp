@@ -8,7 +8,7 @@
 namespace gpusim::sim {
 
 // Leaves out the variables that the program no longer has, and adds notes on what may not hold any more. Does nothing
-// unless the launch says `captured`.
+// unless the launch says `captured`. Throws InputError.
 void fit_capture(Input& input);
 
 // Has every build put the variables that have an `address` there. Throws InputError.

@@ -248,6 +248,36 @@ void plan_optimising(std::vector<SourceToLink> sources, VendorInput& vendor) {
       });
 }
 
+// nvcc gives these another symbol each time that it compiles their file.
+bool names_private_symbol(const Input& input) {
+  const auto is_private = [&](const isa::DataSpec& global) {
+    const isa::Variable* variable = find_variable(input.program, global.name);
+    return variable != nullptr && variable->name.starts_with(kStaticPrefix);
+  };
+  return input.launch.kernel.starts_with(kStaticPrefix) || std::ranges::any_of(input.launch.globals, is_private);
+}
+
+void plan_linking(Input& input, std::optional<LinkMode> wanted) {
+  VendorInput& vendor = input.vendor;
+  const bool has_several = vendor.units.size() > 1;
+  const bool names_private = has_several && names_private_symbol(input);
+  const auto asks_for_apart = [](const SourceToLink& source) { return source.options.flags.is_linked_apart(); };
+  const bool is_apart = std::ranges::any_of(input.source_files, asks_for_apart) || (has_several && !vendor.built_file.empty()) ||
+                        (names_private && !input.launch.captured.empty());
+  const LinkMode link = wanted.value_or(is_apart ? LinkMode::Separate : LinkMode::Lto);
+  if (!has_several && !input.source_files.empty()) vendor.source = input.source_files.front();
+  if (has_several && vendor.is_hip_for_amd) {
+    vendor.obstacle = "gpusim does not link AMD's code; give one file, or the linked code object";
+  } else if (names_private && link != LinkMode::Separate) {
+    vendor.obstacle = "the launch names a static kernel or variable, which nvcc renames when it optimises files together; give --link separate";
+  } else if (has_several && link != LinkMode::Separate) {
+    plan_optimising(input.source_files, vendor);
+  }
+  for (isa::Function& function : input.program.functions) {
+    if (link != LinkMode::Lto) function.linkage.is_separate = link == LinkMode::Separate;
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> check_program_name(const fs::path& file) {
@@ -264,22 +294,8 @@ Sources read_sources(std::span<const fs::path> files, const InputOptions& option
 }
 
 Input link_sources(Sources sources, const InputOptions& options) {
-  const bool is_binary_apart = !sources.vendor.built_file.empty() && sources.vendor.units.size() > 1;
-  const bool is_apart = is_binary_apart || std::ranges::any_of(sources.source_files, [](const SourceToLink& source) {
-                          return source.options.flags.is_linked_apart();
-                        });
-  const LinkMode link = options.link.value_or(is_apart ? LinkMode::Separate : LinkMode::Lto);
   Input input{isa::link(std::move(sources.units)), sources.launch.value_or(isa::LaunchSpec{}), std::move(sources.notes),
-              std::move(sources.vendor), sources.source_files};
-  if (input.vendor.units.size() <= 1 && !sources.source_files.empty())
-    input.vendor.source = sources.source_files.front();
-  if (input.vendor.units.size() > 1 && input.vendor.is_hip_for_amd) {
-    input.vendor.obstacle = "gpusim does not link AMD's code; give one file, or the linked code object";
-  } else if (input.vendor.units.size() > 1 && link != LinkMode::Separate)
-    plan_optimising(std::move(sources.source_files), input.vendor);
-  for (isa::Function& function : input.program.functions) {
-    if (link != LinkMode::Lto) function.linkage.is_separate = link == LinkMode::Separate;
-  }
+              std::move(sources.vendor), std::move(sources.source_files)};
   isa::LaunchSpec& launch = input.launch;
   if (options.kernel) std::tie(launch.kernel, launch.kernel_at) = std::pair(*options.kernel, Position{});
   if (options.grid) std::tie(launch.grid, launch.grid_at) = std::pair(options.grid, Position{});
@@ -290,6 +306,7 @@ Input link_sources(Sources sources, const InputOptions& options) {
   launch.shared_bytes = options.shared_bytes.value_or(launch.shared_bytes);
   apply_arguments(launch, options.arguments);
   fit_capture(input);
+  plan_linking(input, options.link);
   pin_variables(input);
   return input;
 }
