@@ -30,7 +30,7 @@ std::vector<std::string> names_in_source(const std::string& file, std::uint32_t 
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(file, ignored)) return {};
   try {
-    const std::string plain = plain_name(kernel.name);
+    const std::string plain = plain_name(kernel.name).starts_with("_Z") ? short_name(kernel.name) : plain_name(kernel.name);
     return parameter_names(read_text_file(file), line, without_scopes(without_template_arguments(plain)));
   } catch (const InputError&) {
     return {};
@@ -64,8 +64,9 @@ class Describer {
       result_.variable_types = declared->variables;
       result_.is_declared = true;
     }
-    if (kernel_.location.file != 0 && kernel_.location.file < input.program.files.size())
-      names_ = names_in_source(input.program.files[kernel_.location.file], kernel_.location.line, kernel_);
+    // With line information, a kernel's first instruction is on the line of its name.
+    if (const isa::SourceLocation first = kernel_.blocks[isa::kEntryBlock].instructions.front().location; first.ptx_line != 0)
+      names_ = names_in_source(input.program.files.at(first.file), first.line, kernel_);
     declared_.resize(count);
     if (types_.size() != count) types_.assign(count, "");
     if (names_.size() != count) names_.assign(count, "");
@@ -212,6 +213,8 @@ std::optional<DeclaredKernel> find_declaration(const Input& input, const std::fi
     if (unit != input.vendor.units.end() && unit->text.find(kernel.name) == std::string::npos) continue;
     for (const DebugBuild build : {DebugBuild::Stubs, DebugBuild::Cubin, DebugBuild::StubsWithHipsHeaders}) {
       if (found && has_names(*found)) return found;
+      // Unoptimised device code can take minutes, so it is built only for names that a macro or a pack hides.
+      if (build == DebugBuild::Cubin && !found) continue;
       const TemporaryFolder folder;
       if (!compile_debug_info(source, build, folder.path() / "kernel.o")) continue;
       if (auto declared = declaration_in(folder.path() / "kernel.o", kernel)) found = std::move(declared);

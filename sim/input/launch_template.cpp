@@ -118,7 +118,9 @@ class TemplateWriter {
       guess_buffer(field, use, entry);
     } else if (field.kind == FieldKind::Numbers) {
       const Type type = guess_type(field.type);
-      const std::int64_t value = field.first_enumerator.value_or(isa::is_float(type) || bits_of(type) == 8 ? 1 : kSize);
+      const std::int64_t usual = isa::is_float(type) || bits_of(type) == 8 ? 1 : kSize;
+      const bool takes_case = use.first_case && bits_of(type) == 32 && (is_signed(type) || *use.first_case >= 0);
+      const std::int64_t value = field.first_enumerator.value_or(takes_case ? *use.first_case : usual);
       const std::vector<std::int64_t> values(field.bytes / bytes_of(type), value);
       entry.keys = values.size() == 1 ? fmt::format("type: {}, value: {}", name_of(type), value)
                                       : fmt::format("type: {}, value: [{}]", name_of(type), fmt::join(values, ", "));

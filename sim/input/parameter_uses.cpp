@@ -139,6 +139,16 @@ class Tracer {
     }
   }
 
+  // Of a value that is only ever compared with constants, as by a switch.
+  std::optional<std::int64_t> first_case_of(const Operand& loaded) const {
+    std::set<std::int64_t> cases;
+    for (const auto& [reader, source] : readers_[loaded.index]) {
+      if (reader->opcode != Opcode::Compare || source != 0 || !reader->sources[1].is_immediate()) return std::nullopt;
+      if (reader->mode == isa::Mode::Eq || reader->mode == isa::Mode::Ne) cases.insert(static_cast<std::int32_t>(reader->sources[1].bits));
+    }
+    return cases.size() > 1 ? std::optional(*cases.begin()) : std::nullopt;
+  }
+
   std::optional<std::uint64_t> constant_in(const Operand& operand) const {
     if (operand.is_value()) return constants_[operand.index];
     return operand.is_immediate() ? std::optional(operand.bits) : std::nullopt;
@@ -235,6 +245,8 @@ std::map<std::uint32_t, ParameterUse> parameter_uses(const isa::Function& kernel
         use.loaded_as = load.type;
         if (load.results[i].is_value() && isa::is_integer(load.type) && bits_of(load.type) == 64)
           tracer.trace(load.results[i], use);
+        if (load.results[i].is_value() && isa::is_integer(load.type) && bits_of(load.type) == 32)
+          use.first_case = tracer.first_case_of(load.results[i]);
       }
     }
   }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -21,6 +22,7 @@ struct ParameterUse {
   std::set<isa::Type> read_as;  // the elements of all loads and atomics through it
   std::uint32_t widest_access = 0;
   std::set<std::uint64_t> strides;       // the constant factors of the indices that are added to it
+  std::optional<std::int64_t> first_case;  // the least of its constants, if it only chooses among several
   isa::Type declared = isa::Type::None;  // what it points to, where a C++ kernel's name gives a plain number
 };
 
