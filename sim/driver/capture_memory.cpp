@@ -21,7 +21,7 @@ namespace {
 using isa::Type;
 
 // The largest of the buffers that are no argument's have an entry each, and the rest share one.
-constexpr std::size_t kMostListedBuffers = 32;
+constexpr std::size_t kMostListedBuffers = 16;
 constexpr std::size_t kMostOwners = kMaxBuffers / 2;
 // A variable with no more elements has them in the launch file.
 constexpr std::size_t kMostListedValues = 16;

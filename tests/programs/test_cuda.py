@@ -19,7 +19,7 @@ SCRATCH = tempfile.TemporaryDirectory()
 
 @functools.cache
 def built(name, *words, runtime="shared"):
-    handle, program = tempfile.mkstemp(prefix=name, dir=SCRATCH.name)
+    handle, program = tempfile.mkstemp(prefix=Path(name).name, dir=SCRATCH.name)
     os.close(handle)
     subprocess.run([NVCC, "-ccbin", "g++", "-std=c++17", "-arch=sm_90", "-w", "-cudart", runtime, HERE / f"{name}.cu",
                     *words, "-o", program], check=True)
