@@ -94,12 +94,29 @@ std::string section(std::string_view key, const std::string& lines) {
   return lines.empty() ? "" : fmt::format("{}:\n{}", key, lines);
 }
 
+std::vector<std::string> notes_on(const LaunchRecord& record, const KernelDescription& description, const Reach& reach) {
+  std::vector<std::string> notes;
+  if (!description.is_declared && !description.parameters.empty())
+    notes.emplace_back("build the program with -g for the names and types of its arguments and their fields");
+  if (std::string caveat = caveat_of_function_pointers(record.input.program); !caveat.empty())
+    notes.push_back(std::move(caveat));
+  if (reach.points_into_constant_bank) {
+    notes.emplace_back("the data holds an address that device code took of a __constant__ variable; it is right only for builds "
+                       "that lay out their constants as this one did");
+  }
+  return notes;
+}
+
 std::vector<std::string> write_parts(const LaunchRecord& record, const fs::path& folder) {
   fs::create_directory(folder / kCaptureData);
-  const KernelDescription description =
-      describe_kernel(record.input, find_declaration(record.input, record.image->file));
+  const std::string program = write_code(record, folder);
+  const fs::path binary = record.input.vendor.is_for_amd() ? folder / program : record.image->file;
+  const KernelDescription description = describe_kernel(record.input, find_declaration(record.input, binary));
   CapturedMemory memory(record, description, folder);
-  std::string text = heading_of(record, write_code(record, folder));
+  std::vector<std::string> notes = notes_on(record, description, memory.reach());
+  std::string text;
+  for (const std::string& note : notes) text += fmt::format("# Note: {}.\n", note);
+  text += heading_of(record, program);
   text += section("args", argument_lines(record, description, memory));
   text += section("globals", memory.variable_lines());
   text += section("memory", memory.other_lines());
@@ -107,11 +124,6 @@ std::vector<std::string> write_parts(const LaunchRecord& record, const fs::path&
   // A capture that is past the limits of launch files is refused now, and not when it is run.
   parse_launch_file(read_yaml_source(folder / kCaptureFile).text, folder / kCaptureFile);
 
-  std::vector<std::string> notes;
-  if (!description.is_declared && !description.parameters.empty())
-    notes.emplace_back("build the program with -g for the names and types of its arguments and their fields");
-  if (std::string caveat = caveat_of_function_pointers(record.input.program); !caveat.empty())
-    notes.push_back(std::move(caveat));
   return notes;
 }
 

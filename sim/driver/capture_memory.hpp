@@ -27,6 +27,8 @@ class CapturedMemory {
   // The keys of an argument that points into such an allocation. The first of them saves it.
   std::string pointer_keys(const std::string& name, std::uint64_t address, isa::Type element);
 
+  const Reach& reach() const { return reach_; }
+
   std::string variable_lines();
   // Comes last, for whatever no argument or variable has saved.
   std::string other_lines();

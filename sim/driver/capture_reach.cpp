@@ -37,6 +37,7 @@ class PointerSearch {
       std::memcpy(&word, &bytes[at], sizeof word);
       const std::uint64_t address = word % (std::uint64_t{1} << kAddressBits);
       if (is_high_word_used_[address >> 32] != 0) add_pointee(address);
+      if (word - isa::window_base(isa::Space::Constant) < isa::kConstantBytes) reach_.points_into_constant_bank = true;
     }
   }
 

@@ -9,10 +9,10 @@
 
 namespace gpusim::sim {
 
-// Both are by the addresses of buffers.
 struct Reach {
-  std::map<std::uint64_t, const Buffer*> buffers;
-  std::set<std::uint64_t> pointed_to;
+  std::map<std::uint64_t, const Buffer*> buffers;  // by address
+  std::set<std::uint64_t> pointed_to;  // the same
+  bool points_into_constant_bank = false;
 };
 
 // What the launch touched, all textures and variables, and whatever a word among those or the arguments points to. An

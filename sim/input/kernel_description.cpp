@@ -6,10 +6,13 @@
 #include <set>
 
 #include "isa/ir/tensor_map.hpp"
+#include "isa/ir/values.hpp"
 #include "isa/support/files.hpp"
 #include "sim/input/kernel_names.hpp"
 #include "sim/input/launch_text.hpp"
 #include "sim/input/parameter_names.hpp"
+#include "sim/toolchain/binaries.hpp"
+#include "sim/toolchain/code_objects.hpp"
 #include "sim/toolchain/process.hpp"
 
 namespace gpusim::sim {
@@ -24,13 +27,16 @@ std::string_view without_scopes(std::string_view name) { return name.substr(name
 
 Type bits_as_wide_as(Type type) { return isa::find_type(fmt::format("b{}", bits_of(type))).value_or(Type::None); }
 
-bool is_address(const ParameterUse& use) { return (use.is_pointer || use.tensor_axes > 0) && bits_of(use.loaded_as) == 64; }
+bool is_address(const ParameterUse& use) {
+  return (use.is_pointer || use.tensor_axes > 0) && bits_of(use.loaded_as) == 64;
+}
 
 std::vector<std::string> names_in_source(const std::string& file, std::uint32_t line, const isa::Function& kernel) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(file, ignored)) return {};
   try {
-    const std::string plain = plain_name(kernel.name).starts_with("_Z") ? short_name(kernel.name) : plain_name(kernel.name);
+    const std::string plain =
+        plain_name(kernel.name).starts_with("_Z") ? short_name(kernel.name) : plain_name(kernel.name);
     return parameter_names(read_text_file(file), line, without_scopes(without_template_arguments(plain)));
   } catch (const InputError&) {
     return {};
@@ -45,6 +51,18 @@ std::optional<DeclaredKernel> declaration_in(const std::filesystem::path& file, 
     if (declared->parameters[index].name.empty()) declared->parameters[index].name = names[index];
   }
   return declared;
+}
+
+// Clang gives HIP's stubs no debug information, but -g also puts it into the code objects.
+std::optional<DeclaredKernel> declaration_in_code_objects(const std::filesystem::path& file,
+                                                          const isa::Function& kernel) {
+  if (!is_binary(file) && !is_offload_bundle(file)) return std::nullopt;
+  const TemporaryFolder folder;
+  for (const std::string& object : extract_code_objects(file, "")) {
+    write_file(folder.path() / "kernel.hsaco", object);
+    if (auto declared = declaration_in(folder.path() / "kernel.hsaco", kernel)) return declared;
+  }
+  return std::nullopt;
 }
 
 bool has_names(const DeclaredKernel& kernel) {
@@ -65,8 +83,10 @@ class Describer {
       result_.is_declared = true;
     }
     // With line information, a kernel's first instruction is on the line of its name.
-    if (const isa::SourceLocation first = kernel_.blocks[isa::kEntryBlock].instructions.front().location; first.ptx_line != 0)
-      names_ = names_in_source(input.program.files.at(first.file), first.line, kernel_);
+    isa::SourceLocation first;
+    for_each_instruction(kernel_,
+                         [&](const isa::Instruction& one) { first = first.ptx_line != 0 ? first : one.location; });
+    if (first.ptx_line != 0) names_ = names_in_source(input.program.files.at(first.file), first.line, kernel_);
     declared_.resize(count);
     if (types_.size() != count) types_.assign(count, "");
     if (names_.size() != count) names_.assign(count, "");
@@ -207,11 +227,12 @@ Type KernelDescription::type_of(const isa::Variable& variable) const {
 
 std::optional<DeclaredKernel> find_declaration(const Input& input, const std::filesystem::path& binary) {
   const isa::Function& kernel = choose_kernel(input.program, input.launch.kernel);
-  std::optional<DeclaredKernel> found = binary.empty() ? std::nullopt : declaration_in(binary, kernel);
+  std::optional<DeclaredKernel> found =
+      input.vendor.is_for_amd() ? declaration_in_code_objects(binary, kernel) : declaration_in(binary, kernel);
   for (const SourceToLink& source : input.source_files) {
     const auto unit = std::ranges::find(input.vendor.units, source.file, &PtxUnit::file);
     if (unit != input.vendor.units.end() && unit->text.find(kernel.name) == std::string::npos) continue;
-    for (const DebugBuild build : {DebugBuild::Stubs, DebugBuild::Cubin, DebugBuild::StubsWithHipsHeaders}) {
+    for (const DebugBuild build : {DebugBuild::Stubs, DebugBuild::Cubin, DebugBuild::CodeObject}) {
       if (found && has_names(*found)) return found;
       // Unoptimised device code can take minutes, so it is built only for names that a macro or a pack hides.
       if (build == DebugBuild::Cubin && !found) continue;

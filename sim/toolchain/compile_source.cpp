@@ -12,6 +12,7 @@
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
 #include "sim/toolchain/clang_ptx.hpp"
+#include "sim/toolchain/compile_amdgcn.hpp"
 #include "sim/toolchain/compiler_report.hpp"
 #include "sim/toolchain/cuda_toolkit.hpp"
 #include "sim/toolchain/hip.hpp"
@@ -246,26 +247,13 @@ auto compile_with(const fs::path& file, const SourceOptions& options, const Step
   }
 }
 
-void compile_stubs_with_hips_headers(const SourceToLink& source, const std::string& output) {
-  const HipCompiler compiler = require_hip_compiler();
-  const SourceFolder folder(source.file, source.options);
-  write_file(folder.path("prelude.h"), folder.macros() + "#include <hip/hip_runtime.h>\n");
-  Command command{compiler.program.string(),
-                  "-x",
-                  "hip",
-                  "--cuda-host-only",
-                  "--offload-arch=" + source.options.gpu.machine_code,
-                  "-c",
-                  "-g",
-                  "-fstandalone-debug",
-                  "-w",
-                  "-include",
-                  folder.path("prelude.h")};
-  command.insert(command.end(), compiler.flags.begin(), compiler.flags.end());
-  // Older headers expect the compiler to define it.
-  if (!compiler.flags.empty())
-    command.push_back(fmt::format("-D__AMDGCN_WAVEFRONT_SIZE={}", source.options.gpu.wave_size));
-  folder.run(std::move(command), output);
+void compile_code_object_with_debug_info(SourceToLink source, const fs::path& output) {
+  source.options.flags.words.insert(source.options.flags.words.end(), {"-g", "-fstandalone-debug"});
+  const std::string assembly = output.string() + ".s";
+  write_file(assembly, compile_hip(source, std::nullopt).assembly);
+  run_tool({require_amd_clang().string(), "--target=amdgcn-amd-amdhsa", "-mcpu=" + source.options.gpu.machine_code,
+            "-nogpulib", assembly, "-o", output.string()},
+           "link a code object");
 }
 
 }  // namespace
@@ -276,11 +264,11 @@ CompiledSource compile_source(const fs::path& file, const SourceOptions& options
 
 bool compile_debug_info(const SourceToLink& source, DebugBuild build, const fs::path& output) {
   try {
-    if (build != DebugBuild::StubsWithHipsHeaders) {
+    if (build != DebugBuild::CodeObject) {
       return compile_with(source.file, source.options,
                           [&](Compilation&& compilation) { return compilation.to_debug_info(build, output); });
     }
-    if (source.options.gpu.is_amd) compile_stubs_with_hips_headers(source, output);
+    if (source.options.gpu.is_amd) compile_code_object_with_debug_info(source, output);
     return source.options.gpu.is_amd;
   } catch (const InputError&) {
     return false;

@@ -40,8 +40,8 @@ struct SourceToLink {
 };
 
 // The DWARF of nvcc's stubs has no names of parameters, and that of its cubins leaves some parameters out. Clang makes
-// no cubin without NVIDIA's tools. HIP's own headers are for source that needs more than the prelude has.
-enum class DebugBuild : std::uint8_t { Stubs, Cubin, StubsWithHipsHeaders };
+// no cubin without NVIDIA's tools. A code object is for HIP that needs more than the prelude has.
+enum class DebugBuild : std::uint8_t { Stubs, Cubin, CodeObject };
 
 // Writes an ELF file whose DWARF declares the source's kernels, and says whether that could be done.
 bool compile_debug_info(const SourceToLink& source, DebugBuild build, const std::filesystem::path& output);

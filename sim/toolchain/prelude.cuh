@@ -391,4 +391,9 @@ GPUSIM_HOST(DeviceSynchronize) GPUSIM_HOST(DeviceReset) GPUSIM_HOST(GetLastError
 GPUSIM_HOST(GetDevice) GPUSIM_HOST(SetDevice) GPUSIM_HOST(GetDeviceCount) GPUSIM_HOST(GetDeviceProperties)
 GPUSIM_HOST(StreamCreate) GPUSIM_HOST(StreamDestroy) GPUSIM_HOST(StreamSynchronize) GPUSIM_HOST(EventCreate)
 GPUSIM_HOST(EventDestroy) GPUSIM_HOST(EventRecord) GPUSIM_HOST(EventSynchronize) GPUSIM_HOST(EventElapsedTime)
+GPUSIM_HOST(GetSymbolAddress) GPUSIM_HOST(GetSymbolSize) GPUSIM_HOST(MemcpyToSymbolAsync) GPUSIM_HOST(MemGetInfo)
+GPUSIM_HOST(MallocPitch) GPUSIM_HOST(Memcpy2D) GPUSIM_HOST(Memset2D) GPUSIM_HOST(MallocAsync) GPUSIM_HOST(FreeAsync)
+GPUSIM_HOST(MemPrefetchAsync) GPUSIM_HOST(HostRegister) GPUSIM_HOST(HostUnregister) GPUSIM_HOST(HostGetDevicePointer)
+GPUSIM_HOST(StreamWaitEvent) GPUSIM_HOST(StreamQuery) GPUSIM_HOST(EventQuery) GPUSIM_HOST(LaunchCooperativeKernel)
+GPUSIM_HOST(OccupancyMaxActiveBlocksPerMultiprocessor) GPUSIM_HOST(OccupancyMaxPotentialBlockSize)
 #endif

@@ -30,6 +30,12 @@ class Captures(unittest.TestCase):
                 with self.subTest(kernel=kernel, words=words):
                     self.assertEqual(output_of(folder / kernel / "launch.yaml", *words, letter="q"), [expected])
 
+    def test_init_names_the_arguments_of_source_that_needs_hips_own_headers(self):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "k.hip").write_text("hipGraph_t graph; struct S { short n; double2* v; };\n"
+                                             "__global__ void k(S s) { s.v[0].x = s.n; }\n")
+            self.assertIn("{name: s.v, type: f64, count", attempt("init", Path(folder, "k.hip"), "-o", "-").stdout)
+
 
 if __name__ == "__main__":
     skip_without_compiler()

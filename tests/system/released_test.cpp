@@ -70,5 +70,16 @@ TEST_F(FirstRelease, AStudyRunsAgainIntoItsFolderAndKeepsEveryColumn) {
   EXPECT_THAT(split(written[0], ','), ::testing::IsSupersetOf(split(stored[0], ',')));
 }
 
+// The program that it was captured from printed this number.
+TEST(StoredCapture, ComputesWhatItsProgramDid) {
+  const UserFiles files;
+  const Outcome outcome = gpusim({"run", GPUSIM_SOURCE_DIR "/tests/data/capture/launch.yaml", "--arch", "a100",
+                                  "--dump", "out=" + files.path("out.npy")});
+  ASSERT_EQ(outcome.status, 0) << outcome.log;
+  std::int64_t result = 0;
+  sim::read_npy(files.path("out.npy")).bytes.copy(reinterpret_cast<char*>(&result), sizeof result);
+  EXPECT_EQ(result, 3'540'820);
+}
+
 }  // namespace
 }  // namespace gpusim::cli

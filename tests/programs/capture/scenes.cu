@@ -3,7 +3,6 @@
 #include <new>
 #include <vector>
 #ifdef __HIPCC__
-#include <hip/hip_runtime.h>
 #define GPU(name) hip##name
 #else
 #define GPU(name) cuda##name

@@ -227,6 +227,12 @@ TEST_F(Capture, OtherPointersToFunctionsGetANoteThenAndOnEveryRun) {
     EXPECT_THAT(notes, Contains(HasSubstr("addresses of __device__ functions")));
 }
 
+TEST_F(Capture, APointerIntoTheConstantBankGetsANote) {
+  load_module(walk());
+  EXPECT_THAT(save(node(isa::window_base(isa::Space::Constant) + 8, 1), output()), HasSubstr("# Note: the data holds an address"));
+  EXPECT_THAT(notes_, Contains(HasSubstr("__constant__")));
+}
+
 TEST_F(Capture, TheHeapKeepsItsSizeAndItsBlocks) {
   load_module(walk());
   record_.memory.set_heap_bytes(1 << 30);
