@@ -23,7 +23,7 @@ struct GridSyncBuffer {
 // An image descriptor of twelve words and a sampler's of eight. The first holds our handle in the place of an address.
 // The second claims a linear filter, since for a point filter the device library would round the coordinates itself.
 struct HipTextureObject {
-  std::uint32_t handle = 0, dimensions = 0;
+  std::uint64_t handle = 0;
   std::array<std::uint32_t, 10> image{};
   std::array<std::uint32_t, 8> sampler{0, 0, 1U << 20};
 };

@@ -38,6 +38,7 @@ protocol::DeviceInfo device_info(const Arch& arch) {
       .memory_clock_khz = static_cast<std::int32_t>(limit_or(std::llround(memory_khz / 1000) * 1000, 1)),
       .cluster_blocks = cluster_blocks,
       .portable_cluster_blocks = std::min(cluster_blocks, arch.clusters.portable_blocks),
+      .has_samplers = target.traits.samplers,
       .memory_bytes = static_cast<std::uint64_t>(arch.dram.bytes),
       .launch_us = static_cast<double>(arch.dispatch.launch_overhead.count()) / arch.clock_mhz,
       .dram_gb_per_s = arch.dram.gb_per_s,

@@ -17,7 +17,7 @@ namespace gpusim::sim::protocol {
 // Holds the socket's name in Linux's abstract namespace, without the leading zero.
 inline constexpr const char* kSocketVariable = "GPUSIM_SOCKET";
 // Raised with every change to this file.
-inline constexpr std::uint32_t kVersion = 2;
+inline constexpr std::uint32_t kVersion = 3;
 // Of one Write or Read.
 inline constexpr std::uint64_t kMostCopyBytes = 4 << 20;
 
@@ -88,6 +88,7 @@ struct DeviceInfo {
   std::int32_t shared_per_sm = 0, shared_per_block = 0, shared_per_block_opt_in = 0, reserved_shared_per_block = 0;
   std::int32_t l2_bytes = 0, memory_bus_bits = 0, memory_clock_khz = 0;
   std::int32_t cluster_blocks = 0, portable_cluster_blocks = 0;  // 0 without clusters
+  bool has_samplers = false;
   std::uint64_t memory_bytes = 0;
   // For the times of copies.
   double launch_us = 0, dram_gb_per_s = 0, host_gb_per_s = 0, host_latency_us = 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/front/data_fields.hpp"
 #include "isa/ir/imported.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/support/symbol_names.hpp"
@@ -46,6 +47,22 @@ const KernelMetadata& find_kernel(const AmdgcnModule& module, const Input& input
   return *found;
 }
 
+// A launch file's texture is its texels alone, and AMD's code would read them as descriptors.
+void check_textures(const isa::Function& kernel, const isa::Target& target, const Input& input) {
+  bool fetches = false;
+  for_each_instruction(kernel, [&](const isa::Instruction& one) { fetches |= one.opcode == isa::Opcode::Texture; });
+  if (!fetches) return;
+  if (!target.traits.samplers) {
+    throw InputError(fmt::format("{} needs texture samplers (isa.samplers), which {} does not have",
+                                 plain_name(kernel.name), target.name));
+  }
+  const auto is_texture = [](const isa::WrittenField& field) { return field.key.starts_with("texture."); };
+  for (const isa::DataSpec& argument : input.launch.arguments) {
+    if (std::ranges::any_of(written_fields(argument), is_texture))
+      throw InputError("AMD's code takes only the texture objects that a program makes; use `gpusim capture`");
+  }
+}
+
 Digest digest_of_amd_code(const Build& build) {
   const isa::Usage& usage = build.usage;
   std::string code =
@@ -85,6 +102,7 @@ Build build_for_amd(const Arch& arch, const Input& input, std::optional<int> bud
                                  arch.target.wave_size));
   }
   isa::ImportedKernel imported = isa::amdgcn::import_kernel(module.assembly, kernel);
+  check_textures(imported.program.functions[0], arch.target, input);
   const ReportedKernel reported = reported_usage(module, kernel, made.assembly, arch.target);
   Build build{.compiler = {"clang", module.compiler_version(), std::move(made.flags)},
               .recording = std::make_shared<const std::string>(std::move(made.assembly)),

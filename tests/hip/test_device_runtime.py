@@ -1,6 +1,8 @@
 """printf, assert, malloc and a grid's barrier, as AMD's device libraries do them."""
 import itertools
+import tempfile
 import unittest
+from pathlib import Path
 
 from harness import DATA, PROCESSORS, attempt, gpusim, output_of, skip_without_compiler
 
@@ -55,6 +57,18 @@ class DeviceRuntime(unittest.TestCase):
     def test_a_grid_meets_at_its_barrier(self):
         rotated = [(thread + 3 * 96) % 480 for thread in range(480)]
         self.on_every_gpu(lambda words: self.assertEqual(output_of(*words("rotates", 5, 96)), rotated))
+
+    def test_a_launch_files_texture_goes_to_the_built_in_allocator(self):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "k.hip").write_text(
+                "__global__ void k(int* out, hipTextureObject_t t) { *out = tex1Dfetch<int>(t, 1); }\n")
+            launch_file = Path(folder, "k.yaml")
+            launch_file.write_text("program: k.hip\ngrid: [1]\nblock: [1]\nargs:\n"
+                                   "  - {name: out, type: i32, count: 1}\n"
+                                   "  - {name: t, type: i32, count: 2, value: [5, 6], texture: {channels: 1}}\n")
+            self.assertEqual(output_of("--arch", "rx7900xtx", launch_file, "--compiler", "auto"), [6])
+            for arch, why in ("rx7900xtx", "objects that a program makes"), ("mi250x", "needs texture samplers"):
+                self.assertIn(why, attempt("run", "--arch", arch, launch_file, "--compiler", "real").stderr)
 
     def test_buffered_printf_is_refused_with_its_flag(self):
         done = attempt("run", *launch("mi250x", "prints", 1, 1), "--flag=-mprintf-kind=buffered")

@@ -53,7 +53,8 @@ class Programs(unittest.TestCase):
     def test_kernels_of_three_modules(self):
         for arch in PROCESSORS:
             with self.subTest(arch=arch):
-                self.expect(arch, self.build_kernels(arch), "area 242\n")
+                textures = "30 32.5 15\n" if arch == "rx7900xtx" else ""
+                self.expect(arch, self.build_kernels(arch), "area 242\n" + textures)
 
     def test_code_that_is_linked_and_compressed(self):
         self.expect("mi250x", self.build_kernels("mi250x", "-fgpu-rdc", "--offload-compress"), "area 242\n")

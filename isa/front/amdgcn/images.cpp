@@ -7,8 +7,9 @@ namespace {
 
 // The descriptor is that of a HipTextureObject, and the result has a register for each channel of the mask.
 void fetch_texels(Translation& in, const Term& to, const Operands& descriptor, Operands coordinates, Type as,
-                  Mode shape, std::uint32_t mask) {
-  if (mask == 0 || mask > 0xF) in.refuse();
+                  std::uint32_t mask) {
+  if (coordinates.empty() || coordinates.size() > 3 || mask == 0 || mask > 0xF) in.refuse();
+  const auto shape = static_cast<Mode>(static_cast<int>(Mode::Dim1) + coordinates.size() - 1);
   coordinates.insert(coordinates.begin(), in.pack(descriptor[0], descriptor[1]));
   Operands channels(std::bit_width(mask)), wanted;
   for (std::size_t channel = 0; channel < channels.size(); ++channel) {
@@ -21,7 +22,7 @@ void fetch_texels(Translation& in, const Term& to, const Operands& descriptor, O
   in.counters.raised = WaitCounter::Memory;
 }
 
-// RDNA may list registers that do not adjoin, as [v1, v4].
+// It may list registers that do not adjoin, as [v1, v4].
 Operands read_coordinates(Translation& in, const Term& term) {
   if (!term.text.starts_with('[') || !term.text.ends_with(']')) return in.read_words(term, term.count);
   const std::vector<Statement> list = parse_statements("list " + term.text.substr(1, term.text.size() - 2));
@@ -30,24 +31,16 @@ Operands read_coordinates(Translation& in, const Term& term) {
   return coordinates;
 }
 
-// Before RDNA the descriptor has the dimensions, and a disassembly shows only the first of the coordinates. A texture
-// has one level.
+// A texture has one level. Before RDNA, an instruction does not say how many coordinates it reads.
 void sample_image(Translation& in) {
+  if (!in.mode.is_rdna) throw Unknown("a texture fetch on CDNA");
   in.take_suffix("lz");
-  const Term &to = in.next(), &place = in.next();
+  const Term& to = in.next();
+  const Operands coordinates = read_coordinates(in, in.next());
   const Operands descriptor = in.read_words(in.next(), 8);
   in.read_words(in.next(), 4);
-  Operands coordinates = read_coordinates(in, place);
-  if (coordinates.empty() || coordinates.size() > 3) in.refuse();
-  Mode shape = Mode::None;
-  if (in.mode.is_rdna) {
-    if (in.take_text("dim") != "SQ_RSRC_IMG_" + std::to_string(coordinates.size()) + "D") in.refuse();
-    shape = static_cast<Mode>(static_cast<int>(Mode::Dim1) + coordinates.size() - 1);
-  }
-  while (!in.mode.is_rdna && coordinates.size() < 3)
-    coordinates.push_back(Operand::physical(
-        Bank::Vector, std::min<std::uint32_t>(place.index + coordinates.size(), kVectorRegisters - 1)));
-  fetch_texels(in, to, descriptor, coordinates, Type::F32, shape,
+  if (in.take_text("dim") != "SQ_RSRC_IMG_" + std::to_string(coordinates.size()) + "D") in.refuse();
+  fetch_texels(in, to, descriptor, coordinates, Type::F32,
                static_cast<std::uint32_t>(in.take_number("dmask").value_or(0)));
 }
 
@@ -56,7 +49,7 @@ void fetch_by_index(Translation& in) {
   const Term &to = in.next(), &index = in.next();
   const Operands descriptor = in.read_words(in.next(), 4);
   if (!in.take("idxen") || in.number() != 0) in.refuse();
-  fetch_texels(in, to, descriptor, in.read_words(index, 1), Type::I32, Mode::Dim1, mask.value_or(0));
+  fetch_texels(in, to, descriptor, in.read_words(index, 1), Type::I32, mask.value_or(0));
 }
 
 }  // namespace

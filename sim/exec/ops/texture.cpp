@@ -153,7 +153,6 @@ class Sampler {
   Word channel_bytes_;
 };
 
-// With no `Dimensions`, the high word of the handle gives them.
 Sampler sampler_for(const Op& op, const Wave& wave, int lane, std::uint64_t handle, int dimensions) {
   const DeviceMemory& memory = wave.block->execution().memory();
   const Texture* texture = memory.find_texture(handle);
@@ -197,7 +196,6 @@ Handler texture_handler(const isa::Instruction& instruction, HostSimd simd) {
   if (instruction.opcode != isa::Opcode::Texture || bits_of(instruction.type) != 32 || instruction.results.size() > 4) {
     return nullptr;
   }
-  if (instruction.mode == isa::Mode::None) return fetch_texture<0>;
   if (instruction.mode == isa::Mode::Dim2) return version_for<fetch_texture<2>>(simd);
   return instruction.mode == isa::Mode::Dim1 ? fetch_texture<1> : fetch_texture<3>;
 }

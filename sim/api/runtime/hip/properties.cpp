@@ -22,8 +22,6 @@ enum DeviceAttribute : int {
 #undef ATTRIBUTE
 };
 
-bool has_image_instructions() { return compute_capability().major != 9 || compute_capability().minor < 4; }
-
 int attribute_value(int attribute) {
   const protocol::DeviceInfo& gpu = device_info();
   switch (attribute) {

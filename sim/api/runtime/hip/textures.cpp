@@ -22,12 +22,6 @@ std::uint64_t handle_of(Address object) {
   return texture_handles().at(object);
 }
 
-std::uint32_t dimensions_of(const TextureResource& resource) {
-  if (resource.kind != ResourceKind::Array) return resource.kind == ResourceKind::Pitched ? 2 : 1;
-  const Extent extent = find_array(static_cast<const Array*>(resource.memory)).extent;
-  return extent.depth != 0 ? 3 : extent.height != 0 ? 2 : 1;
-}
-
 }  // namespace
 
 void create_texture(Address* object, const TextureResource* resource, const TextureSampling* sampling,
@@ -35,7 +29,7 @@ void create_texture(Address* object, const TextureResource* resource, const Text
   require(object != nullptr);
   std::uint64_t handle = 0;
   runtime::create_texture(&handle, resource, sampling, view);
-  const isa::HipTextureObject descriptors{static_cast<std::uint32_t>(handle), dimensions_of(*resource)};
+  const isa::HipTextureObject descriptors{handle};
   *object = allocate(sizeof descriptors, MemoryKind::Device);
   ask(protocol::Write{{*object, sizeof descriptors}, {sizeof descriptors}}, std::as_bytes(std::span(&descriptors, 1)));
   texture_handles()[*object] = handle;
