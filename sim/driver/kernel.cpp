@@ -52,7 +52,8 @@ protocol::KernelInfo Kernel::info() const {
           .required_block = directives.required_block.value_or(kNone),
           .required_cluster = directives.required_cluster.value_or(kNone),
           .most_cluster_blocks = number(directives.max_cluster_blocks.value_or(0)),
-          .needs_cluster = directives.needs_cluster};
+          .needs_cluster = directives.needs_cluster,
+          .has_thread_bound = directives.max_threads.has_value()};
 }
 
 std::optional<isa::Dim3> Kernel::cluster_of(const protocol::Shape& shape) const {

@@ -130,6 +130,7 @@ struct KernelInfo {
   isa::Dim3 required_block{0, 0, 0}, required_cluster{0, 0, 0};
   std::int32_t most_cluster_blocks = 0;  // 0 if it does not say
   bool needs_cluster = false;
+  bool has_thread_bound = false;
 };
 
 struct Parameter {

@@ -44,10 +44,8 @@ void check_block(const Function& function, const protocol::Shape& shape) {
               threads <= static_cast<std::uint64_t>(device.threads_per_block),
           current_entry().library.bad_shape);
   require(kernel.required_block.count() == 0 || kernel.required_block == shape.block);
-  if (threads > static_cast<std::uint64_t>(kernel.most_threads)) {
-    const bool lacks_registers = threads * kernel.registers > static_cast<std::uint64_t>(device.registers_per_sm);
-    fail(lacks_registers ? Error::OutOfResources : Error::InvalidValue);
-  }
+  require(threads <= static_cast<std::uint64_t>(kernel.most_threads),
+          kernel.has_thread_bound ? Error::InvalidValue : Error::OutOfResources);
   require(std::int64_t{shape.shared_bytes} <= function.settings.most_dynamic_shared_bytes);
 }
 

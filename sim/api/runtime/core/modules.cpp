@@ -56,10 +56,20 @@ void append_with_size(std::vector<std::byte>& payload, Bytes part) {
   }
 }
 
+// None if the linker has dropped it as unused.
+std::optional<protocol::Range> ask_for_variable(protocol::FindVariable request, const std::string& name) {
+  protocol::Range range;
+  const protocol::Status status = try_asking(request, range, bytes_of(name));
+  if (status == protocol::Status::NotFound) return std::nullopt;
+  require(status == protocol::Status::Ok, error_of(status));
+  return range;
+}
+
 void map_variable(Module* module, protocol::ModuleHandle handle, void** pointer, const std::string& name) {
-  const protocol::Range range = ask(protocol::FindVariable{handle, true}, bytes_of(name));
-  share_variable(range);
-  *pointer = pointer_to(range.address);
+  const std::optional<protocol::Range> range = ask_for_variable({handle, true}, name);
+  if (!range) return;
+  share_variable(*range);
+  *pointer = pointer_to(range->address);
   // Host code names the variable by either address.
   for (const void* key : {*pointer, static_cast<void*>(pointer)}) {
     registry().variables.insert({key, {module, name, range}});
@@ -147,7 +157,8 @@ Function& find_function(const void* host_function) {
 
 protocol::Range find_variable(const void* host_variable) {
   auto& symbol = first_registered(registry().variables, host_variable, Error::InvalidSymbol);
-  if (!symbol.found) symbol.found = ask(protocol::FindVariable{*symbol.module->handle}, bytes_of(symbol.name));
+  if (!symbol.found) symbol.found = ask_for_variable({*symbol.module->handle}, symbol.name);
+  require(symbol.found.has_value(), Error::InvalidSymbol);
   return *symbol.found;
 }
 
