@@ -95,7 +95,8 @@ void settings() {
     printf("limit %d: %zu, %s\n", limit, value, cudaGetErrorName(error));
   }
   size_t bytes = 0;
-  SHOW(cudaDeviceSetLimit(cudaLimitStackSize, 4096)), OK(cudaDeviceGetLimit(&bytes, cudaLimitStackSize)), VALUE(bytes);
+  SHOW(cudaDeviceSetLimit(cudaLimitStackSize, 1 << 30));
+  SHOW(cudaDeviceSetLimit(cudaLimitStackSize, 4090)), OK(cudaDeviceGetLimit(&bytes, cudaLimitStackSize)), VALUE(bytes);
   SHOW(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 4 << 20));
   SHOW(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 1 << 20)), SHOW(cudaCtxResetPersistingL2Cache());
 }

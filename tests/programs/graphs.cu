@@ -89,7 +89,8 @@ void during(const char* name, cudaStreamCaptureMode mode, Call call) {
   const int error = call();
   OK(cudaStreamIsCapturing(first, &status));
   const int next = cudaMemsetAsync(numbers, 0, 4, first), end = cudaStreamEndCapture(first, &graph);
-  printf("%s, mode %d: %d, status %d, next %d, end %d, graph %d\n", name, mode, error, status, next, end, graph != nullptr);
+  printf("%s, mode %d: %d, status %d, next %d, end %d, graph %d\n", name, mode, error, status, next, end,
+         graph != nullptr);
   cudaGetLastError();
 }
 
@@ -110,6 +111,7 @@ void capture_errors() {
   cudaGraph_t graph;
   cudaStreamCaptureStatus status;
   int value = 0;
+  float ms = 0;
   SHOW(cudaStreamBeginCapture(cudaStreamLegacy, kGlobal)), SHOW(cudaStreamEndCapture(first, &graph));
   DURING(kGlobal, cudaMalloc(&memory, 4)), DURING(cudaStreamCaptureModeRelaxed, cudaMalloc(&memory, 4));
   DURING(kGlobal, allocate_on_another_thread()), DURING(cudaStreamCaptureModeThreadLocal, allocate_on_another_thread());
@@ -129,6 +131,7 @@ void capture_errors() {
   DURING(cudaStreamCaptureModeRelaxed, cudaDeviceSynchronize()), DURING(kGlobal, cudaMallocAsync(&memory, 4, second));
   OK(cudaEventRecord(joined, second)), OK(cudaEventSynchronize(joined));
   DURING(kGlobal, cudaStreamWaitEvent(first, joined));
+  DURING(kGlobal, (cudaEventRecord(forked, first), cudaEventElapsedTime(&ms, forked, forked)));
   DURING(kGlobal, fork_off());
   DURING(kGlobal, (fork_off(), cudaStreamEndCapture(second, &graph)));
   DURING(kGlobal, (append<<<1, 1, 1 << 20, first>>>(numbers, 1), cudaGetLastError()));
@@ -147,6 +150,7 @@ void node_in_capture() {
   OK(cudaStreamUpdateCaptureDependencies(first, &node, nullptr, 1, cudaStreamSetCaptureDependencies));
   OK(cudaLaunchHostFunc(first, [](void*) { puts("host node"); }, nullptr));
   OK(cudaEventRecordWithFlags(joined, first, cudaEventRecordExternal));
+  OK(cudaMemcpyAsync(numbers, numbers + 1, 0, cudaMemcpyDefault, first)), OK(cudaMemsetAsync(numbers, 0, 0, first));
   OK(cudaStreamEndCapture(first, &graph)), describe(graph), VALUE(result_of(instantiated(graph)));
 }
 
@@ -161,7 +165,8 @@ void built() {
   // The kernel's node is made before the one that it depends on.
   OK(cudaGraphAddKernelNode(&kernel, graph, nullptr, 0, &launch));
   const cudaMemsetParams fill{numbers, 0, 1, 4, 2, 1};
-  OK(cudaGraphAddMemsetNode(&set, graph, nullptr, 0, &fill)), OK(cudaGraphAddDependencies(graph, &set, &kernel, nullptr, 1));
+  OK(cudaGraphAddMemsetNode(&set, graph, nullptr, 0, &fill));
+  OK(cudaGraphAddDependencies(graph, &set, &kernel, nullptr, 1));
   digit = 3;
   cudaGraphNodeParams any{cudaGraphNodeTypeKernel};
   any.kernel.func = (void*)append, any.kernel.gridDim = any.kernel.blockDim = 1, any.kernel.kernelParams = arguments;
@@ -180,6 +185,8 @@ void built() {
   SHOW(cudaGraphNodeSetEnabled(executable, kernel, 0)), VALUE(result_of(executable));
   SHOW(cudaGraphNodeSetEnabled(executable, child, 0)), SHOW(cudaGraphExecKernelNodeSetParams(executable, set, &launch));
   VALUE(result_of(instantiated(graph)));
+  SHOW(cudaGraphExecMemcpyNodeSetParams1D(executable, copy, numbers, host, 4, cudaMemcpyDefault));
+  SHOW(cudaGraphAddMemcpyNode1D(&twin, graph, nullptr, 0, numbers, host, 0, cudaMemcpyDefault));
 
   OK(cudaGraphClone(&clone, graph)), OK(cudaGraphNodeFindInClone(&twin, kernel, clone));
   OK(cudaGraphKernelNodeSetParams(twin, &launch)), VALUE(result_of(instantiated(clone)));
@@ -213,6 +220,7 @@ void allocating() {
 
 int main() {
   numbers = on_device<int>(2);
-  OK(cudaStreamCreate(&first)), OK(cudaStreamCreate(&second)), OK(cudaEventCreate(&forked)), OK(cudaEventCreate(&joined));
+  OK(cudaStreamCreate(&first)), OK(cudaStreamCreate(&second)), OK(cudaEventCreate(&forked));
+  OK(cudaEventCreate(&joined));
   captured(), capture_errors(), node_in_capture(), built(), allocating();
 }

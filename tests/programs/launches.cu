@@ -12,6 +12,13 @@ struct Mixed {
 
 __global__ void nothing() {}
 __global__ void __launch_bounds__(128) bounded() {}
+__global__ void __launch_bounds__(256) bounded_and_hungry(volatile int* values) {
+  int held[100];
+#pragma unroll
+  for (int i = 0; i < 100; ++i) held[i] = values[i];
+#pragma unroll
+  for (int i = 0; i < 100; ++i) values[i] = held[99 - i];
+}
 __global__ void mix(char a, Mixed b, short c, int* out) { *out = a + b.small + b.large + c; }
 __global__ void tiled(int* out, int last) {
   __shared__ int fixed[256];
@@ -47,6 +54,7 @@ void shapes() {
   for (const dim3 grid : {dim3(0), dim3(1, 65536), dim3(1U << 31)})
     nothing<<<grid, 1>>>(), show("a bad grid", as_in_13(cudaGetLastError()));
   LAUNCH(bounded<<<1, 128>>>()), LAUNCH(bounded<<<1, 129>>>());
+  LAUNCH(bounded_and_hungry<<<1, 1024>>>(on_device<int>(100)));
   SHOW(cudaLaunchKernel((void*)shapes, 1, 1, nullptr, 0, nullptr));
   SHOW(cudaLaunchKernel((void*)nullptr, 1, 1, nullptr, 0, nullptr));
 
@@ -69,7 +77,8 @@ void shapes() {
 void shared_memory() {
   cudaFuncAttributes is;
   OK(cudaFuncGetAttributes(&is, tiled));
-  VALUE(is.sharedSizeBytes), VALUE(is.maxDynamicSharedSizeBytes), VALUE(is.maxThreadsPerBlock), VALUE(is.localSizeBytes);
+  VALUE(is.sharedSizeBytes), VALUE(is.maxDynamicSharedSizeBytes), VALUE(is.maxThreadsPerBlock);
+  VALUE(is.localSizeBytes);
   VALUE(is.binaryVersion), VALUE(is.ptxVersion), VALUE(is.preferredShmemCarveout), VALUE(is.numRegs > 0);
   OK(cudaFuncGetAttributes(&is, bounded)), VALUE(is.maxThreadsPerBlock);
   LAUNCH(tiled<<<1, 32, 47 << 10>>>(out, 0)), LAUNCH(tiled<<<1, 32, (47 << 10) + 1>>>(out, 0));

@@ -36,7 +36,8 @@ void plain() {
   OK(cudaMemset(q + 3, 0x1ff, 1000)), OK(cudaMemcpyPeer(q + 2000, 0, p, 0, 100));
   VALUE(checksum(q, values.size()));
   SHOW(cudaMemcpy(q, p, 11 << 20, kAcross)), SHOW(cudaMemset(q, 0, 11 << 20)), SHOW(cudaMemset(host, 0, 4));
-  SHOW(cudaMemcpy(nullptr, host, 4, kIn)), SHOW(cudaMemcpy(q, nullptr, 4, kIn)), SHOW(cudaMemcpy(nullptr, nullptr, 0, kIn));
+  SHOW(cudaMemcpy(nullptr, host, 4, kIn)), SHOW(cudaMemcpy(q, nullptr, 4, kIn));
+  SHOW(cudaMemcpy(nullptr, nullptr, 0, kIn));
   SHOW(cudaMemcpy(q, host, 4, cudaMemcpyKind(7)));
   SHOW(cudaMemcpy(host, q, 4, kIn)), SHOW(cudaMemcpy(q, host, 4, kOut)), SHOW(cudaMemcpy(q, host, 4, kAcross));
   SHOW(cudaMemcpy(q, p, 4, kIn)), SHOW(cudaMemcpy(q, p, 4, kOut)), SHOW(cudaMemcpy(q, host, 4, cudaMemcpyHostToHost));
@@ -54,7 +55,8 @@ void pitched() {
   OK(cudaMemset2D(p + 7, pitch, 9, 100, 50)), OK(cudaMemcpy2DAsync(p + 1000, pitch, p, pitch, 200, 30, kAcross));
   OK(cudaMemcpy2D(values.data() + 1, 3000, p, pitch, 2900, 2000, kOut));
   VALUE(checksum(p, pitch * 2000)), VALUE(checksum(values.data(), values.size()));
-  SHOW(cudaMemcpy2D(p, 16, values.data(), 3000, 32, 2, kIn)), SHOW(cudaMemcpy2D(p, 16, values.data(), 3000, 32, 1, kIn));
+  SHOW(cudaMemcpy2D(p, 16, values.data(), 3000, 32, 2, kIn));
+  SHOW(cudaMemcpy2D(p, 16, values.data(), 3000, 32, 1, kIn));
   SHOW(cudaMemset2D(p, 16, 0, 32, 2));
 
   cudaPitchedPtr box{};
@@ -172,7 +174,7 @@ void managed() {
   VALUE(users[0]), VALUE(users[1]);
   SHOW(cudaMemPrefetchAsync(on_device<int>(1), 4, gpu, 0));
   SHOW(cudaStreamAttachMemAsync(cudaStreamPerThread, p)), SHOW(cudaStreamAttachMemAsync(nullptr, p));
-  SHOW(cudaFree(p)), SHOW(cudaMallocManaged(&p, 0)), SHOW(cudaMallocManaged(&p, 4, 0));
+  SHOW(cudaFreeAsync(p, nullptr)), SHOW(cudaFree(p)), SHOW(cudaMallocManaged(&p, 0)), SHOW(cudaMallocManaged(&p, 4, 0));
 
   VALUE(shared_total), describe("managed variable", &shared_total);
   shared_list[2999] = 100;

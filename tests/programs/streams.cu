@@ -1,4 +1,4 @@
-// Streams, events, callbacks, host threads, and when a kernel's printf appears. Built with per-thread default streams too.
+// Streams, events, callbacks, host threads, and when printf appears. Also built with per-thread default streams.
 #include <thread>
 
 #include "show.cuh"

@@ -34,7 +34,8 @@ void queries() {
   SHOW(cuInit(0)), SHOW(cuDeviceGet(&device, 1)), SHOW(cuDeviceGet(&device, 0));
   cuDeviceGetAttribute(&value, CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED, device), VALUE(value);
   OK(cudaSetDevice(0));
-  cuDevicePrimaryCtxRetain(&primary, device), cuCtxGetCurrent(&current), VALUE(current == primary && current != nullptr);
+  cuDevicePrimaryCtxRetain(&primary, device), cuCtxGetCurrent(&current);
+  VALUE(current == primary && current != nullptr);
   SHOW(cuCtxGetDevice(&device)), SHOW(cuCtxSynchronize()), SHOW(cudaGetLastError());
   for (const int code : {2, 3, 100, 201, 209, 400, 500, 700, 710, 801}) show("code", CUresult(code));
   const char* name = "";
@@ -68,7 +69,8 @@ void tensor_maps() {
 
   const int lower[] = {-1}, upper[] = {-1};
   for (const cuuint32_t pixels : {16, 2000}) {
-    SHOW(cuTensorMapEncodeIm2col(&map, CU_TENSOR_MAP_DATA_TYPE_INT32, 3, tensor, sizes, strides, lower, upper, 8, pixels,
+    SHOW(cuTensorMapEncodeIm2col(&map, CU_TENSOR_MAP_DATA_TYPE_INT32, 3, tensor, sizes, strides, lower, upper, 8,
+                                 pixels,
                                  steps, {}, {}, {}, {}));
   }
 }

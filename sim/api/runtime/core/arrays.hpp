@@ -1,11 +1,10 @@
-// Arrays, and the texture objects that read them or plain memory.
+// Arrays, and the formats of texels.
 #pragma once
 
+#include "isa/ir/types.hpp"
 #include "sim/api/runtime/core/abi.hpp"
 
 namespace gpusim::runtime {
-
-inline constexpr size_t kTextureRowAlignment = 32;
 
 // Its rows and slices follow one another.
 struct Array {
@@ -20,7 +19,12 @@ struct Array {
   PitchedPointer pitched() const;
 };
 
+// These fail for a format or a size that no texture can have.
+std::uint32_t channels_of(const ChannelFormat& format);
+isa::Type channel_type_of(const ChannelFormat& format);
+Dim3 checked_size(Extent extent);
 size_t texel_bytes_of(const ChannelFormat& format);
+
 const Array& find_array(const Array* array);
 void reset_arrays();
 
@@ -29,11 +33,5 @@ void allocate_3d_array(Array** array, const ChannelFormat* format, Extent extent
 void free_array(Array* array);
 void get_array_info(ChannelFormat* format, Extent* extent, unsigned* flags, const Array* array);
 void get_array_format(ChannelFormat* format, const Array* array);
-
-void create_texture(std::uint64_t* texture, const TextureResource* resource, const TextureSampling* sampling,
-                    const void* view);
-void destroy_texture(std::uint64_t texture);
-void get_texture_resource(TextureResource* resource, std::uint64_t texture);
-void get_texture_sampling(TextureSampling* sampling, std::uint64_t texture);
 
 }  // namespace gpusim::runtime

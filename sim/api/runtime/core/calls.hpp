@@ -14,3 +14,4 @@
 #include "sim/api/runtime/core/modules.hpp"
 #include "sim/api/runtime/core/pools.hpp"
 #include "sim/api/runtime/core/registered.hpp"
+#include "sim/api/runtime/core/textures.hpp"

@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "sim/api/runtime/core/copies.hpp"
 #include "sim/api/runtime/core/events.hpp"
 #include "sim/api/runtime/core/graph.hpp"
 #include "sim/api/runtime/core/handles.hpp"
@@ -111,9 +112,10 @@ void begin(Stream& stream, CaptureMode mode, Graph* graph, bool owns_graph) {
 }  // namespace
 
 void capture_operation(Stream& stream, const Operation& operation) {
+  Graph* const graph = valid_capture_of(stream).graph;
+  if (moves_nothing(operation)) return;
   Node* node = nullptr;
-  add_node(&node, valid_capture_of(stream).graph, stream.tail.data(), stream.tail_edges.data(), stream.tail.size(),
-           operation);
+  add_node(&node, graph, stream.tail.data(), stream.tail_edges.data(), stream.tail.size(), operation);
   clear_tail(stream);
   add_to_tail(stream, &node, nullptr, 1);
 }

@@ -64,7 +64,7 @@ Box checked_side(const CopySide& side, Extent bytes, Said said) {
 
 void* place_in_symbol(const void* symbol, size_t offset, size_t bytes, Said said) {
   const protocol::Range variable = find_variable(symbol);
-  require(fits(offset, bytes, variable.bytes));
+  require(bytes == 0 || fits(offset, bytes, variable.bytes));
   require(said != Said::Host, Error::InvalidDirection);
   return pointer_to(variable.address + offset);
 }
@@ -240,6 +240,18 @@ Time run_fill(const Fill& fill, Time earliest) {
   }
   return is_on_gpu(fill.to) ? occupy_dram(earliest, fill.bytes, 1)
                             : occupy_link(Engine::ToHost, earliest, fill.bytes, fill.to.kind);
+}
+
+bool moves_nothing(const Operation& operation) {
+  if (const auto* copy = std::get_if<Copy>(&operation)) return is_empty(copy->bytes);
+  const auto* fill = std::get_if<Fill>(&operation);
+  return fill != nullptr && is_empty(fill->bytes);
+}
+
+bool changes_memory_kinds(const Operation& old, const Operation& wanted) {
+  const Copy *before = std::get_if<Copy>(&old), *after = std::get_if<Copy>(&wanted);
+  return before != nullptr && after != nullptr &&
+         (is_on_gpu(before->to) != is_on_gpu(after->to) || is_on_gpu(before->from) != is_on_gpu(after->from));
 }
 
 bool holds_up_host(const Copy& copy, bool is_async) {

@@ -34,6 +34,11 @@ Fill fill_elements(const FillParameters* parameters);
 Time run_copy(const Copy& copy, Time earliest);
 Time run_fill(const Fill& fill, Time earliest);
 
+// A copy or a fill of no bytes, which cannot be a node.
+bool moves_nothing(const Operation& operation);
+// Whether one is a copy between other kinds of memory than the other, which an executable graph cannot change to.
+bool changes_memory_kinds(const Operation& old, const Operation& wanted);
+
 // Whether the call returns only when the operation has ended.
 bool holds_up_host(const Copy& copy, bool is_async);
 bool holds_up_host(const Fill& fill, bool is_async);

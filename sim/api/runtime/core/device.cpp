@@ -17,6 +17,7 @@
 #include "sim/api/runtime/core/pools.hpp"
 #include "sim/api/runtime/core/registered.hpp"
 #include "sim/api/runtime/core/streams.hpp"
+#include "sim/api/runtime/core/textures.hpp"
 
 namespace gpusim::runtime {
 namespace {
@@ -24,7 +25,8 @@ namespace {
 constexpr std::string_view kPciBusId = "0000:00:00.0";
 constexpr unsigned kMapsHostMemory = 8, kDeviceFlags = 0xff;
 
-constexpr size_t kLeastHeapBytes = 4 << 20;
+constexpr size_t kLeastHeapBytes = 4 << 20, kHeapStep = 64 << 10;
+constexpr size_t kMostStackBytes = 512 << 10, kStackStep = 16;
 
 struct DeviceSettings {
   unsigned flags = 0, cache_preference = 0;
@@ -90,7 +92,7 @@ void reset_device() {
   wait_for_all_streams();
   // Graphs hold blocks of pools, which hold memory.
   for (const auto reset : {reset_captures, reset_executables, reset_graphs, reset_events, reset_streams, reset_pools,
-                           reset_arrays, reset_registrations, reset_memory, reset_functions}) {
+                           reset_textures, reset_arrays, reset_registrations, reset_memory, reset_functions}) {
     reset();
   }
   device_settings() = {};
@@ -111,8 +113,12 @@ void get_limit(size_t* value, Limit limit) { at(value) = value_of(limit); }
 
 void set_limit(Limit limit, size_t value) {
   size_t& kept = value_of(limit);
-  if (limit == Limit::HeapBytes) {
-    value = std::max(value, kLeastHeapBytes);
+  if (limit == Limit::StackBytes) {
+    require(value <= kMostStackBytes);
+    value = round_up(value, kStackStep);
+  } else if (limit == Limit::HeapBytes) {
+    require(value <= device_info().memory_bytes, Error::OutOfMemory);
+    value = round_up(std::max(value, kLeastHeapBytes), kHeapStep);
     ask(protocol::SetHeap{value});
   }
   kept = value;

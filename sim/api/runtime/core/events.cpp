@@ -17,16 +17,11 @@ constexpr Time kRecordInterval = std::chrono::microseconds(1);
 
 Handles<Event>& events() { return process_wide<Handles<Event>>(); }
 
-std::optional<Time> time_outside_capture(Event* handle) {
+Time time_to_wait_for(Event* handle) {
   const Event& event = *events().find(handle);
   if (event.capture) forbid_captured_event(*event.capture);
-  return event.time;
-}
-
-Time time_to_wait_for(Event* event) {
-  const std::optional<Time> time = time_outside_capture(event);
   forbid_during_capture();
-  return time.value_or(Time{});
+  return event.time.value_or(Time{});
 }
 
 }  // namespace
@@ -77,7 +72,8 @@ void synchronize_event(Event* event) { wait_until(time_to_wait_for(event)); }
 
 void get_elapsed_time(float* milliseconds, Event* start, Event* end) {
   require(milliseconds != nullptr);
-  const std::optional<Time> first = time_outside_capture(start), last = time_outside_capture(end);
+  require(!events().find(start)->capture && !events().find(end)->capture, Error::CapturedEvent);
+  const std::optional<Time> first = start->time, last = end->time;
   require(first && last && start->is_timed && end->is_timed, Error::InvalidHandle);
   // A program that has not waited may have spent the time on the host, which is not simulated.
   wait_until(std::max(*first, *last));

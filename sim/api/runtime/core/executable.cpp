@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "sim/api/runtime/core/capture.hpp"
+#include "sim/api/runtime/core/copies.hpp"
 #include "sim/api/runtime/core/graph.hpp"
 #include "sim/api/runtime/core/handles.hpp"
 #include "sim/api/runtime/core/pools.hpp"
@@ -67,6 +69,7 @@ UpdateReport compare_for_update(const Graph& old, const Graph& wanted) {
       if (partners[from] != partner.dependencies[i].from) return {UpdateResult::TopologyChanged, node, from};
     }
     if (partner.operation.index() != node->operation.index()) return {UpdateResult::NodeTypeChanged, node};
+    if (changes_memory_kinds(partner.operation, node->operation)) return {UpdateResult::ParametersChanged, node};
     if (const auto* child = std::get_if<ChildGraph>(&node->operation)) {
       const UpdateReport report = compare_for_update(*std::get<ChildGraph>(partner.operation).graph, *child->graph);
       if (report.result != UpdateResult::Success) return report;
@@ -74,6 +77,8 @@ UpdateReport compare_for_update(const Graph& old, const Graph& wanted) {
   }
   return {};
 }
+
+Node& instance_of(Executable* executable, Node* node) { return clone_of(node, *executables().find(executable)->graph); }
 
 Node& switchable_instance_of(Executable* executable, Node* node) {
   Node& instance = instance_of(executable, node);
@@ -105,7 +110,11 @@ Time run_graph(const Graph& graph, Time earliest) {
   return last;
 }
 
-Node& instance_of(Executable* executable, Node* node) { return clone_of(node, *executables().find(executable)->graph); }
+void update_instance(Executable* executable, Node* node, Operation operation) {
+  Node& instance = instance_of(executable, node);
+  require(!changes_memory_kinds(instance.operation, operation));
+  replace_operation(instance, std::move(operation));
+}
 
 void reset_executables() { executables().clear(); }
 

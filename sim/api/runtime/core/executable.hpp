@@ -7,8 +7,8 @@ namespace gpusim::runtime {
 
 // Executes the nodes in the order of their creation, as far as dependencies allow.
 Time run_graph(const Graph& graph, Time earliest);
-// The executable's own copy of a node.
-Node& instance_of(Executable* executable, Node* node);
+// Changes the executable's own copy of a node.
+void update_instance(Executable* executable, Node* node, Operation operation);
 void reset_executables();
 
 void instantiate(Executable** executable, Graph* graph, std::uint64_t flags);

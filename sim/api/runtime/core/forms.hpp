@@ -30,7 +30,7 @@ struct Forms<kMake> {
   static void set(Node* node, Arguments... arguments) { replace_operation(find_node(node), kMake(arguments...)); }
 
   static void set_instance(Executable* executable, Node* node, Arguments... arguments) {
-    replace_operation(instance_of(executable, node), kMake(arguments...));
+    update_instance(executable, node, kMake(arguments...));
   }
 };
 

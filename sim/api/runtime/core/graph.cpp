@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "sim/api/runtime/core/copies.hpp"
 #include "sim/api/runtime/core/handles.hpp"
 #include "sim/api/runtime/core/launch.hpp"
 #include "sim/api/runtime/core/modules.hpp"
@@ -128,12 +129,12 @@ void reset_graphs() { graphs().handles.clear(); }
 void add_node(Node** node, Graph* graph, Node* const* dependencies, const EdgeData* edges, size_t count,
               const Operation& operation) {
   check_nodes_of(find_graph(graph), dependencies, count);
-  require(node != nullptr && std::set(dependencies, dependencies + count).size() == count);
+  require(node != nullptr && !moves_nothing(operation) && std::set(dependencies, dependencies + count).size() == count);
   Node& added = new_node(*graph, cloned(operation));
   for (size_t i = 0; i < count; ++i) {
     added.dependencies.push_back({dependencies[i], edges != nullptr ? edges[i] : EdgeData{}});
   }
-  // Last, since it may be one of the dependencies' own variables.
+  // Last, since the program may have listed this variable as a dependency.
   *node = &added;
 }
 

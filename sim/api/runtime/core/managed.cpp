@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/api/runtime/core/capture.hpp"
 #include "sim/api/runtime/core/handles.hpp"
 #include "sim/api/runtime/core/step_function.hpp"
 #include "sim/api/runtime/core/streams.hpp"
@@ -39,9 +40,9 @@ int device_of(Location location) {
   return location.kind == LocationKind::Device ? location.id : kHostDevice;
 }
 
-Location checked_location(Location location) {
+Location checked_location(Location location, Error if_no_such_device) {
   require(location.kind >= LocationKind::Device && location.kind <= LocationKind::NearestHostNuma);
-  require(location.kind != LocationKind::Device || location.id == 0, Error::InvalidDevice);
+  require(location.kind != LocationKind::Device || location.id == 0, if_no_such_device);
   return location.kind == LocationKind::Host ? Location{LocationKind::Host} : location;
 }
 
@@ -71,7 +72,8 @@ void forget_advice(const Allocation& allocation) {
 void advise(const void* pointer, size_t bytes, Advice advice, Location location) {
   require(advice >= Advice::SetReadMostly && advice <= Advice::UnsetAccessedBy);
   const auto [first, end] = managed_pages(pointer, bytes);
-  if (advice == Advice::SetPreferredLocation || advice >= Advice::SetAccessedBy) location = checked_location(location);
+  if (advice == Advice::SetPreferredLocation || advice >= Advice::SetAccessedBy)
+    location = checked_location(location, Error::InvalidValue);
   page_advice().update(first, end, [&](PageAdvice& page) {
     if (advice <= Advice::UnsetReadMostly) {
       page.is_read_mostly = advice == Advice::SetReadMostly;
@@ -86,9 +88,9 @@ void advise(const void* pointer, size_t bytes, Advice advice, Location location)
 
 void prefetch(const void* pointer, size_t bytes, Location location, unsigned flags, Stream* stream) {
   require(flags == 0);
-  find_stream(stream);
+  forbid_in_capture(find_stream(stream));
   const auto [first, end] = managed_pages(pointer, bytes);
-  location = checked_location(location);
+  location = checked_location(location, Error::InvalidDevice);
   page_advice().update(first, end, [&](PageAdvice& page) { page.prefetched = location; });
 }
 

@@ -133,6 +133,7 @@ PointerInfo describe_pointer(const void* pointer) {
 void allocate_device(void** pointer, size_t bytes) { allocate_for_program(pointer, bytes, MemoryKind::Device); }
 
 void allocate_pitched(void** pointer, size_t* pitch, size_t width, size_t height) {
+  if (height == 0) width = 0;
   at(pitch) = round_up(width, kPitchAlignment);
   require(*pitch >= width, Error::OutOfMemory);
   allocate_device(pointer, product(*pitch, height, Error::OutOfMemory));
@@ -178,7 +179,7 @@ void free_pinned(void* pointer) {
 
 void get_device_pointer(void** on_device, void* on_host, unsigned flags) {
   const PointerInfo info = describe_pointer(on_host);
-  require(flags == 0 && info.on_device != nullptr && info.on_host != nullptr);
+  require(flags == 0 && (info.kind == MemoryKind::Pinned || info.kind == MemoryKind::Registered));
   at(on_device) = info.on_device;
 }
 

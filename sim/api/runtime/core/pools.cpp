@@ -177,6 +177,7 @@ void free_async(void* pointer, Stream* stream) {
   if (is_captured) return submit(stream, graph_free(pointer));
   if (is_pooled(address)) return return_to_pool(address);
   const Allocation allocation = allocation_at(address);
+  require(allocation.kind != MemoryKind::Managed, Error::NotSupported);
   require(allocation.address == address && allocation.kind == MemoryKind::Device);
   release(address);
 }

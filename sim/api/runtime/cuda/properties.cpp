@@ -9,6 +9,7 @@
 #include "sim/api/runtime/core/device.hpp"
 #include "sim/api/runtime/core/field_writer.hpp"
 #include "sim/api/runtime/core/memory.hpp"
+#include "sim/api/runtime/core/textures.hpp"
 
 namespace gpusim::runtime::cuda {
 namespace {

@@ -6,6 +6,7 @@
 #include "sim/api/runtime/core/connection.hpp"
 #include "sim/api/runtime/core/handles.hpp"
 #include "sim/api/runtime/core/memory.hpp"
+#include "sim/api/runtime/core/textures.hpp"
 
 namespace gpusim::runtime::hip {
 namespace {
