@@ -9,6 +9,7 @@ dram:
   channels: 94                          # the driver
   bus_bits: 6016                        # the driver
   gb_per_s: 4814                        # the driver
+  bytes: 150109880320                   # the driver
   refresh_cycles: 240                   # read_256m
   latency: 558                          # chase_dram
   activate_interval: 4.8                # dram_stride_1056

@@ -54,6 +54,9 @@ std::optional<std::size_t> pinning_point(const Arch& arch, const Sweep& sweep, s
     const Build& build = sweep.result(point).build;
     const std::uint32_t cap = build.max_regs();
     if (build.occupancy.waves_per_sm != own.occupancy.waves_per_sm || spilled_bytes(build) > 0) continue;
+    // The vendor's build with no cap is not what a cap gives, unless one was tried and gave the same code.
+    const SweepPoint& tried = sweep.points[point];
+    if (build.is_real() && !tried.options().max_regs && std::ranges::count(tried.same_code, cap) == 0) continue;
     if (is_largest(arch, cap) || !keeps_waves(arch, own, cap)) continue;
     if (!pin || cap > sweep.result(*pin).build.max_regs()) pin = point;
   }
@@ -129,7 +132,8 @@ Recommendation recommend(const Arch& arch, const Sweep& sweep) {
                              .rivals = rivals_of(sweep, leader)};
   if (is_challenged) recommended.challenger = sweep.best;
   find_ties(sweep, leader, recommended);
-  const bool may_pin = loosens || (keeps && !splits && !is_challenged && !is_real && fills_the_gpu(arch, result));
+  const bool is_worth_pinning = sweep.offers_pin || (!is_real && fills_the_gpu(arch, result));
+  const bool may_pin = loosens || (keeps && !splits && !is_challenged && is_worth_pinning);
   if (const std::optional<std::size_t> pin = may_pin ? pinning_point(arch, sweep, leader, chosen) : std::nullopt) {
     recommended.setting = pin;
     recommended.cap = sweep.result(*pin).build.max_regs();

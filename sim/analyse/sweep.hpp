@@ -34,6 +34,8 @@ struct Sweep {
   std::vector<SweepPoint> points;
   std::size_t best = 0;      // the fastest; of equals, the one with no budget or the largest
   std::size_t baseline = 0;  // of the points that ran, the first with no budget, or else with the largest
+  // Where today's build is best, the advice has the cap that keeps it so, whichever compiler made it.
+  bool offers_pin = false;
 
   // These are for points that have a result.
   const Result& result(std::size_t point) const { return points[point].result.value(); }

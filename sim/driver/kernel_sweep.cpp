@@ -140,6 +140,7 @@ KernelSweep sweep_kernel(const ProgramRun& run, const KernelProfile& kernel) {
       result->timing.cycles = Cycles(std::llround(totals[point] * scale));
   }
   choose_best(swept);
+  swept.offers_pin = true;
   return {&kernel, std::move(swept), launches.size()};
 }
 

@@ -130,10 +130,10 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
     advice.reasons.push_back(rival_sentence(arch, sweep, recommended, rival, axes));
   if (!recommended.ties.empty()) advice.reasons.push_back(ties_sentence(recommended, axes));
   if (recommended.cap_only_pins) {
-    advice.reasons.push_back(fmt::format("A cap of {} {}keeps these {} should the real compiler want more.",
-                                         recommended.cap.value(),
+    advice.reasons.push_back(fmt::format("A cap of {} {}keeps these {} should {} want more.", recommended.cap.value(),
                                          recommended.action == sim::Action::Keep ? "is optional: it only " : "",
-                                         counted(best.build.occupancy.waves_per_sm, sim::words_of(arch).wave)));
+                                         counted(best.build.occupancy.waves_per_sm, sim::words_of(arch).wave),
+                                         best.build.is_real() ? "a later build" : "the real compiler"));
   }
   if (const std::optional<std::size_t> challenger = recommended.challenger) {
     advice.reasons.insert(leads_with_challenger(recommended) ? advice.reasons.begin() : advice.reasons.end(),

@@ -165,12 +165,15 @@ std::string sweep_summary(const ProgramOutcome& outcome, const sim::KernelSweep&
   const sim::KernelProfile& kernel = *swept.kernel;
   if (!swept.sweep) return fmt::format("{} was not swept: {}", short_name(kernel.symbol), swept.obstacle);
   const double saved = share_saved(outcome, swept);
+  const bool fills = sim::fills_the_gpu(*outcome.run.options.arch, swept.sweep->result(swept.sweep->baseline));
   const std::string weighing =
       kernel.launches == 1 ? ""
                            : fmt::format("Times are for one launch; speed-ups are over all {}, for which {} stood. ",
                                          grouped(kernel.launches), grouped(swept.swept_launches));
-  return fmt::format("{}The kernel takes {} of all kernels' time{}.", weighing, percent(share_of_time(outcome, kernel)),
-                     saved > 0 ? fmt::format(", and the advice saves {} of that whole", percent(saved)) : "");
+  return fmt::format("{}The kernel takes {} of all kernels' time{}.{}", weighing,
+                     percent(share_of_time(outcome, kernel)),
+                     saved > 0 ? fmt::format(", and the advice saves {} of that whole", percent(saved)) : "",
+                     fills ? "" : " Its grid does not fill the GPU, so a larger run may want another budget.");
 }
 
 std::string program_report(Format format, const ProgramOutcome& outcome) {
