@@ -3,6 +3,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "isa/front/amdgcn/assembly.hpp"
 #include "isa/support/files.hpp"
 #include "sim/config/load.hpp"
 #include "sim/input/argument_option.hpp"
@@ -63,6 +64,33 @@ TEST(Amdgcn, DppKeepsTheLanesThatHaveNoSource) {
 TEST(Amdgcn, AnUnknownFormIsRefusedByNameAndLine) {
   EXPECT_THAT(message_of<InputError>([] { lanes_after("v_cubeid_f32 v2, v0, v0, v0"); }),
               AllOf(HasSubstr("v_cubeid_f32"), HasSubstr("k.s:11")));
+}
+
+// Two variables, of which the second points to the first; with `gives_addresses`, as a disassembly has them.
+isa::amdgcn::Assembly placed_by(const isa::SymbolBases& bases, bool gives_addresses) {
+  const auto at = [&](const std::string& address) { return gives_addresses ? ".org " + address + "\n" : ""; };
+  return isa::amdgcn::parse_assembly(".amdgcn_target \"gfx90a\"\n.text\n" + at("0x100") + "k:\ns_endpgm\n.data\n" +
+                                         at("0x200") + ".type a,@object\na:\n.long 1\n" + at("0x208") +
+                                         ".type b,@object\nb:\n.quad a\n",
+                                     "k.s", bases);
+}
+
+TEST(Amdgcn, CompiledVariablesArePinnedOneByOne) {
+  constexpr std::uint64_t kPinned = isa::kGlobalVariableBase + 0x9070;
+  const isa::amdgcn::Assembly assembly = placed_by({.pinned = {{"a", kPinned}}}, false);
+  EXPECT_EQ(assembly.symbols.at("b"), isa::kGlobalVariableBase);
+  EXPECT_EQ(assembly.variables.at(1).address, kPinned);
+  EXPECT_THAT(assembly.variables.at(0).initial, ::testing::ElementsAre(0x70, 0x90, 0, 0, 0x10, 0, 0, 0));
+}
+
+TEST(Amdgcn, ACodeObjectMovesAsAWhole) {
+  constexpr std::uint64_t kStart = isa::kGlobalVariableBase + 0x10000;
+  EXPECT_EQ(placed_by({.variables = kStart}, true).symbols.at("a"), kStart + 0x200);
+  EXPECT_EQ(placed_by({.pinned = {{"b", kStart + 0x208}}}, true).symbols.at("k"), kStart + 0x100);
+  EXPECT_THAT(message_of<InputError>([&] {
+                placed_by({.pinned = {{"a", kStart}, {"b", kStart + 16}}}, true);
+              }),
+              HasSubstr("cannot have 'b' at"));
 }
 
 TEST(AmdgcnTiming, AWaveIssuesEveryFourthCycle) {
