@@ -122,6 +122,15 @@ class WithToolkit(unittest.TestCase):
         self.assertEqual((done.returncode, done.stdout), (2, ""))
         self.assertRegex(done.stderr, f"{Path(program).name} has NVIDIA's own CUDA runtime.*-cudart shared")
 
+    def test_a_vendors_library_is_named(self):
+        library = f"{SCRATCH.name}/libcublas.so.13"
+        subprocess.run(["g++", "-shared", "-fPIC", "-xc", "-", f"-L{STAND_INS}", "-l:libcuda.so.1", "-o", library],
+                       input="int cuGetExportTable(); int create() { return cuGetExportTable(); }", text=True,
+                       check=True)
+        done = execute(*python_calling(library, "lib.create()"))
+        self.assertEqual((done.returncode, done.stdout), (2, ""))
+        self.assertRegex(done.stderr, "calls .*/libcublas.so.13, which runs only on NVIDIA's own driver")
+
     def test_layouts(self):
         subprocess.run([NVCC, "-ccbin", "g++", "-x", "c++", "-std=c++20", "-w", "-c", f"-I{HERE.parent.parent}",
                         HERE / "layouts.cu", "-o", f"{SCRATCH.name}/layouts.o"], check=True)
