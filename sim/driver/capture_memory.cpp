@@ -37,11 +37,6 @@ bool is_literal(const isa::Variable& variable) {
   return name.starts_with('$') || name.starts_with('.') || name.starts_with("_$_") || name.starts_with("__unnamed");
 }
 
-bool is_as_at_first(const isa::Variable& variable, std::span<const std::uint8_t> now) {
-  const std::size_t given = std::min(variable.initial.size(), now.size());
-  return std::ranges::equal(std::span(variable.initial).first(given), now.first(given)) && is_zero(now.subspan(given));
-}
-
 std::string shape_keys(const Texture& texture) {
   const isa::TextureShape& shape = texture.shape;
   std::string keys = fmt::format("width: {}", shape.size.x);

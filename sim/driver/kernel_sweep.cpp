@@ -8,8 +8,7 @@
 
 #include "sim/analyse/rates.hpp"
 #include "sim/analyse/split_points.hpp"
-#include "sim/driver/kernel.hpp"
-#include "sim/input/kernel_names.hpp"
+#include "sim/driver/replay.hpp"
 #include "sim/run/parallel.hpp"
 
 namespace gpusim::sim {
@@ -54,31 +53,8 @@ std::vector<WeightedLaunch> launches_to_sweep(const KernelProfile& kernel) {
   return launches;
 }
 
-RunRequest request_for(const ProgramOptions& options, const std::string& symbol, const KeptLaunch& kept) {
-  const auto workload = std::make_shared<Workload>(Workload{kept.module->input_for(symbol, kept.launch)});
-  Launch launch = kept.launch;
-  launch.parameters = lay_out_arguments(choose_kernel(workload->input.program, symbol).parameters, kept.arguments);
-  workload->launch = {
-      .grid = launch.grid, .block = launch.block, .shared_bytes = launch.shared_bytes, .cluster = launch.cluster};
-  for (const auto& [variable, address] : kept.module->variables()) {
-    if (variable.space != isa::Space::Constant) continue;
-    const std::span<const std::uint8_t> bytes = kept.memory.bytes_to_read(address, variable.bytes);
-    workload->launch.globals.push_back({{.name = variable.name, .count = variable.bytes},
-                                        std::make_shared<const std::string>(bytes.begin(), bytes.end())});
-  }
-  RunRequest request{options.arch, workload, options.build, kept.simulation};
-  request.buffers = std::make_shared<const StagedBuffers>(StagedBuffers{kept.memory.snapshot(), std::move(launch)});
-  return request;
-}
-
 std::vector<SweepPoint> points_of(const RunRequest& request) {
   const Input& input = request.workload->input;
-  if (input.vendor.has_only_machine_code) {
-    throw InputError(input.vendor.is_for_amd()
-                         ? "the program holds only its machine code; `gpusim capture` a launch, and sweep that with "
-                           "--program and the kernel's source"
-                         : "the program holds no PTX of it; build it with -arch, which keeps the PTX");
-  }
   std::vector<SweepPoint> points{{request}};
   for (const std::uint32_t budget : default_budgets(*request.arch, input, request.build))
     points.emplace_back(SweepPoint{request}).request.build.compile.max_regs = budget;
@@ -115,7 +91,7 @@ std::vector<std::optional<Cycles>> times_on(RunRequest other, Sweep& swept, cons
 KernelSweep sweep_kernel(const ProgramRun& run, const KernelProfile& kernel) {
   const std::vector<WeightedLaunch> launches = launches_to_sweep(kernel);
   const auto request_of = [&](std::size_t index) {
-    return request_for(run.options, kernel.symbol, launches[index].alike->kept.value());
+    return replay_request(run.options, kernel.symbol, launches[index].alike->kept.value());
   };
   const auto progress_of = [&](std::size_t index) -> Progress {
     return [&, index](double done) {

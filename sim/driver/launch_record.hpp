@@ -1,6 +1,7 @@
 // One launch of a user's program, with all that it takes to run it again.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <numeric>
@@ -28,6 +29,13 @@ struct PlacedVariable {
   isa::Variable variable;
   std::uint64_t address = 0;
 };
+
+// Whether the bytes are the variable's initial contents.
+inline bool is_as_at_first(const isa::Variable& variable, std::span<const std::uint8_t> now) {
+  const std::size_t given = std::min(variable.initial.size(), now.size());
+  return std::ranges::equal(now.first(given), std::span(variable.initial).first(given)) &&
+         std::ranges::all_of(now.subspan(given), [](std::uint8_t byte) { return byte == 0; });
+}
 
 struct LaunchRecord {
   std::shared_ptr<const ModuleImage> image;

@@ -166,7 +166,10 @@ class Launcher {
       if (!executed_.value().touches(*buffer) && !of_textures.contains(buffer)) kept.free(buffer->address());
     }
     detach_from_host(memory_.context(), before);
-    alike.kept = {kernel_.module(), launch_, std::string(call_.arguments), std::move(before), simulation};
+    std::vector<std::uint32_t> sizes(kernel_.parameters().size());
+    std::ranges::transform(kernel_.parameters(), sizes.begin(), &isa::Parameter::bytes);
+    alike.kept = {kernel_.module(), launch_,           std::string(call_.arguments),
+                  std::move(sizes), std::move(before), simulation};
   }
 
   std::optional<Context> memory_to_capture() {

@@ -19,6 +19,7 @@ struct KeptLaunch {
   std::shared_ptr<Module> module;
   Launch launch;
   std::string arguments;  // with no padding
+  std::vector<std::uint32_t> parameter_bytes;
   Context memory;
   SimulateOptions simulation;
 };

@@ -25,6 +25,7 @@ struct ProgramOptions {
   BuildOptions build;
   SimulateOptions simulation;  // in the full mode, every launch is timed
   bool keeps_launches = false;
+  std::vector<Sources> sources;  // for sweeps; each is one file
   std::optional<CaptureRequest> capture;
 };
 

@@ -1,5 +1,7 @@
 #include "tools/gpusim/cli/exec_command.hpp"
 
+#include <fmt/format.h>
+
 #include "isa/support/files.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 #include "tools/gpusim/cli/users_program.hpp"
@@ -9,6 +11,32 @@
 namespace gpusim::cli {
 namespace {
 
+constexpr auto kSourceOptions = std::to_array<std::string_view>({"define", "include", "flag", "compile-commands"});
+
+// Read before the program starts, so that a mistake in one does not cost a run.
+std::vector<sim::Sources> read_sweep_sources(const Arguments& arguments) {
+  for (const std::string_view option : kSourceOptions) {
+    if (arguments.has(option) && !arguments.has("source"))
+      throw InputError(fmt::format("--{} is for the files of --source; the program is built already", option));
+  }
+  if (arguments.has("source") && !arguments.has("sweep")) throw InputError("--source is for --sweep");
+  std::vector<sim::Sources> sources;
+  RunSettings settings = read_run_settings(arguments);
+  for (const std::string& file : arguments.texts("source")) {
+    settings.files = {file};
+    sources.push_back(load_sources(settings));
+  }
+  return sources;
+}
+
+OptionGroup advice_options() {
+  OptionGroup group{"Advice",
+                    {{"sweep", "", "also advise a register budget for each kernel that matters"},
+                     {"source", "FILE", "build the budgets from this source, as HIP needs", 0, true}}};
+  for (const std::string_view option : kSourceOptions) group.options.push_back(input_options().find(option)->option);
+  return group;
+}
+
 int exec(const Arguments& arguments, Console& console) {
   const report::Format format = read_format(arguments);
   UsersProgram program(arguments, console);
@@ -16,6 +44,7 @@ int exec(const Arguments& arguments, Console& console) {
   run.options.keeps_launches = arguments.has("sweep");
   if (run.options.keeps_launches && run.options.simulation.mode == sim::RunMode::Functional)
     throw InputError("--sweep compares times; --mode functional has none");
+  run.options.sources = read_sweep_sources(arguments);
 
   const sim::ExitStatus status = program.run_to_its_end();
   report::ProgramOutcome outcome{arguments.files(), run, status.code};
@@ -40,9 +69,8 @@ Command exec_command() {
   return {"exec",
           "--arch A [OPTIONS] -- PROGRAM [ARGUMENT...]",
           "run a CUDA or HIP program with its kernels on the simulator, and report on each",
-          {arch_options().described(), whole_program_options(),
-           output_options({{"sweep", "", "also advise a register budget for each kernel that matters"},
-                           writing({"output", "FILE", "write the report there, and not to standard error", 'o'}),
+          {arch_options().described(), whole_program_options(), advice_options(),
+           output_options({writing({"output", "FILE", "write the report there, and not to standard error", 'o'}),
                            writing({"html", "FILE", "write a report that opens in a browser"})})},
           exec,
           nullptr,
