@@ -13,7 +13,8 @@ namespace gpusim::sim {
 
 // Deals out the addresses of variables. They start far from those of a launch file's, which a capture adds to them.
 struct VariableSpace {
-  std::uint64_t next = 2 * isa::kGlobalVariableBase;
+  // Not a round number, or a capture would take the integers 0 and 32 side by side for a pointer.
+  std::uint64_t next = 2 * isa::kGlobalVariableBase + 0x9E37'0000;
 
   std::uint64_t take(std::uint64_t bytes);
 };

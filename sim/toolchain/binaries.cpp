@@ -156,8 +156,11 @@ DeviceCode extract_device_code(const fs::path& file, std::optional<int> gpu) {
   const int newest = gpu.value_or(isa::sass::kNewestTarget);
   const std::string cubins = newest_of(built, [&](int sm) { return gpu ? runs_on(sm, *gpu) : sm <= newest; });
   std::string ptx = newest_of(virtual_targets, [&](int sm) { return sm <= newest; });
-  // ptxas is the judge of whether newer PTX has what this GPU lacks.
-  if (cubins.empty() && ptx.empty() && !virtual_targets.empty()) ptx = std::ranges::min(virtual_targets, {}, sm_number);
+  // ptxas is the judge of whether newer PTX has what this GPU lacks, unless its target says that it is for one GPU.
+  if (cubins.empty() && ptx.empty() && !virtual_targets.empty()) {
+    const std::string oldest = std::ranges::min(virtual_targets, {}, sm_number);
+    if (is_digit(oldest.back())) ptx = oldest;
+  }
   if (cubins.empty() && ptx.empty()) {
     built.merge(virtual_targets);
     if (built.empty()) throw InputError(fmt::format("{} holds no device code", file.string()));

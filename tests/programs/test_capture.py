@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from test_cuda import GPUSIM, HERE, NVCC, built
+from test_cuda import GPUSIM, HERE, NVCC, STAND_INS, built
 
 SOURCES = HERE / "capture"
 
@@ -62,6 +62,12 @@ class Captures(unittest.TestCase):
         found = int(printed.splitlines()[-1].split()[8])
         self.assertEqual(self.buffer_after(launch, "arg0.at32", "i", "-a", "h100"), [found])
         self.assertEqual(self.buffer_after(launch, "arg0.at32", "i", "-a", "h100", "--arg", "arg1=99"), [0])
+
+    def test_a_tensor_map_is_spelled_out(self):
+        launch, _ = self.capture(built("tensor_maps", "-g", f"-L{STAND_INS}", "-l:libcuda.so.1"), "load_box", "--stop")
+        self.assertIn("tensor_map: {shape:", launch.read_text())
+        # The first result of tensor_maps.txt.
+        self.assertEqual(self.buffer_after(launch, "out", "i", "-a", "h100"), [56160])
 
     def test_sweeps_and_studies(self):
         launch, _ = self.capture(built("capture/scenes", "-g"), "gather", "--stop")

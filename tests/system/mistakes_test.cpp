@@ -223,7 +223,7 @@ TEST(Mistakes, InALaunchFile) {
                                 {"    count", "\u00A0   count", "9:1", "only looks like a space"},
                                 {"    count", "   count", "9:4", "check its indent"},
                                 {"fill.ptx", R"("C:\my\fill.ptx")", "2:", "single quotes"},
-                                {"schema: 1", "schema: 2\nnovelty: 1", "1:9", "install a newer one"}});
+                                {"schema: 1", "schema: 3\nnovelty: 1", "1:9", "install a newer one"}});
 }
 
 TEST(Mistakes, InAnArchitecture) {
