@@ -126,7 +126,7 @@ class ArgumentWriter {
     std::vector<std::string> written;
     for (const auto& [key, text] : keys)
       written.push_back(text.find(',') == std::string::npos
-                            ? key + ": " + text
+                            ? fmt::format("{}: {}", key, text)
                             : fmt::format("{}: [{}]", key, fmt::join(gpusim::split(text, ','), ", ")));
     return FieldEntry{name,
                       fmt::format("{},\n     tensor_map: {{{}}}", memory_.pointer_keys(name, map.address, map.element),

@@ -110,6 +110,11 @@ ModuleId stage_module(const LaunchPlan& plan, const isa::Program& allocated, Con
   return module;
 }
 
+std::string owner_of(const LaunchPlan& plan, const std::string& name) {
+  const auto view = std::ranges::find(plan.views, name, &BufferView::name);
+  return view == plan.views.end() ? name : plan.buffers[view->buffer].plan.name;
+}
+
 const Buffer& buffer_named(const Context& context, std::string_view name) {
   const std::vector<const Buffer*> buffers = context.memory().named_buffers();
   std::vector<std::string> names;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 #include "isa/ir/program.hpp"
@@ -20,6 +21,9 @@ struct StagedBuffers {
 StagedBuffers stage_buffers(const LaunchPlan& plan);
 // Loads one build, and gives its variables the plan's contents.
 ModuleId stage_module(const LaunchPlan& plan, const isa::Program& allocated, Context& context);
+
+// The name of the buffer that an argument with `buffer` points into; any other name as it is.
+std::string owner_of(const LaunchPlan& plan, const std::string& name);
 
 // An allocation or a global variable.
 const Buffer& buffer_named(const Context& context, std::string_view name);

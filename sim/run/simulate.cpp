@@ -279,7 +279,9 @@ Timing simulate(const Arch& arch, const Build& build, const LaunchPlan& plan, co
   StagedBuffers own =
       staged != nullptr ? StagedBuffers{staged->context.snapshot(), staged->launch} : stage_buffers(plan);
   own.launch.module = stage_module(plan, build.compiled.program, own.context);
-  return simulate(arch, build, own.context, own.launch, options);
+  SimulateOptions by_owners = options;
+  for (Dump& dump : by_owners.dumps) dump.buffer = owner_of(plan, dump.buffer);
+  return simulate(arch, build, own.context, own.launch, by_owners);
 }
 
 }  // namespace gpusim::sim

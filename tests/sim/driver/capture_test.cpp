@@ -156,6 +156,8 @@ TEST_F(Capture, ArgumentsKeepEveryBit) {
                           HasSubstr("arg5, type: i16, value: -3}"), HasSubstr("arg6.at8, type: u8, count: 16, file:"),
                           HasSubstr("arg8, buffer: arg6.at32, offset: 5}"), HasSubstr("arg9, type: ptr, value: 0x0}")));
   expect_same_arguments();
+  const Input input = load();
+  EXPECT_EQ(owner_of(resolve_launch(input.program, input.launch), "arg8"), "arg6.at32");
 }
 
 TEST_F(Capture, TensorMapsAreSpelledOutWhereALaunchFileCanSayThem) {
@@ -229,7 +231,8 @@ TEST_F(Capture, OtherPointersToFunctionsGetANoteThenAndOnEveryRun) {
 
 TEST_F(Capture, APointerIntoTheConstantBankGetsANote) {
   load_module(walk());
-  EXPECT_THAT(save(node(isa::window_base(isa::Space::Constant) + 8, 1), output()), HasSubstr("# Note: the data holds an address"));
+  EXPECT_THAT(save(node(isa::window_base(isa::Space::Constant) + 8, 1), output()),
+              HasSubstr("# Note: the data holds an address"));
   EXPECT_THAT(notes_, Contains(HasSubstr("__constant__")));
 }
 
