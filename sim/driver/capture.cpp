@@ -94,15 +94,17 @@ std::string section(std::string_view key, const std::string& lines) {
   return lines.empty() ? "" : fmt::format("{}:\n{}", key, lines);
 }
 
-std::vector<std::string> notes_on(const LaunchRecord& record, const KernelDescription& description, const Reach& reach) {
+std::vector<std::string> notes_on(const LaunchRecord& record, const KernelDescription& description,
+                                  const Reach& reach) {
   std::vector<std::string> notes;
   if (!description.is_declared && !description.parameters.empty())
     notes.emplace_back("build the program with -g for the names and types of its arguments and their fields");
   if (std::string caveat = caveat_of_function_pointers(record.input.program); !caveat.empty())
     notes.push_back(std::move(caveat));
   if (reach.points_into_constant_bank) {
-    notes.emplace_back("the data holds an address that device code took of a __constant__ variable; it is right only for builds "
-                       "that lay out their constants as this one did");
+    notes.emplace_back(
+        "the data holds an address that device code took of a __constant__ variable; it is right only for builds "
+        "that lay out their constants as this one did");
   }
   return notes;
 }

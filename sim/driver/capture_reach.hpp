@@ -11,7 +11,7 @@ namespace gpusim::sim {
 
 struct Reach {
   std::map<std::uint64_t, const Buffer*> buffers;  // by address
-  std::set<std::uint64_t> pointed_to;  // the same
+  std::set<std::uint64_t> pointed_to;              // the same
   bool points_into_constant_bank = false;
 };
 

@@ -58,13 +58,16 @@ void find_among_namesakes(const isa::Program& program, isa::DataSpec& entry) {
     const std::string& unit = program.files.at(variable.location.file);
     std::string file = std::filesystem::path(unit.substr(0, unit.rfind(" (as PTX)"))).filename().string();
     std::ranges::replace_if(file, std::not_fn(is_word_character), '_');
-    if (entry.name.find(fmt::format("_{}_{}_", file.size(), file)) != std::string::npos) of_its_file.push_back(variable.name);
+    if (entry.name.find(fmt::format("_{}_{}_", file.size(), file)) != std::string::npos)
+      of_its_file.push_back(variable.name);
   }
   if (namesakes.empty()) return;
   if (of_its_file.size() != 1) {
-    refuse_data(entry, entry.position,
-                fmt::format("several files had a '{}', and none has the name that this one's had; keep the names of the "
-                            "files, or remove this entry", plain_name(entry.name)));
+    refuse_data(
+        entry, entry.position,
+        fmt::format("several files had a '{}', and none has the name that this one's had; keep the names of the "
+                    "files, or remove this entry",
+                    plain_name(entry.name)));
   }
   entry.name = of_its_file.front();
 }

@@ -262,14 +262,17 @@ void plan_linking(Input& input, std::optional<LinkMode> wanted) {
   const bool has_several = vendor.units.size() > 1;
   const bool names_private = has_several && names_private_symbol(input);
   const auto asks_for_apart = [](const SourceToLink& source) { return source.options.flags.is_linked_apart(); };
-  const bool is_apart = std::ranges::any_of(input.source_files, asks_for_apart) || (has_several && !vendor.built_file.empty()) ||
+  const bool is_apart = std::ranges::any_of(input.source_files, asks_for_apart) ||
+                        (has_several && !vendor.built_file.empty()) ||
                         (names_private && !input.launch.captured.empty());
   const LinkMode link = wanted.value_or(is_apart ? LinkMode::Separate : LinkMode::Lto);
   if (!has_several && !input.source_files.empty()) vendor.source = input.source_files.front();
   if (has_several && vendor.is_hip_for_amd) {
     vendor.obstacle = "gpusim does not link AMD's code; give one file, or the linked code object";
   } else if (names_private && link != LinkMode::Separate) {
-    vendor.obstacle = "the launch names a static kernel or variable, which nvcc renames when it optimises files together; give --link separate";
+    vendor.obstacle =
+        "the launch names a static kernel or variable, which nvcc renames when it optimises files together; give "
+        "--link separate";
   } else if (has_several && link != LinkMode::Separate) {
     plan_optimising(input.source_files, vendor);
   }

@@ -144,7 +144,8 @@ class Tracer {
     std::set<std::int64_t> cases;
     for (const auto& [reader, source] : readers_[loaded.index]) {
       if (reader->opcode != Opcode::Compare || source != 0 || !reader->sources[1].is_immediate()) return std::nullopt;
-      if (reader->mode == isa::Mode::Eq || reader->mode == isa::Mode::Ne) cases.insert(static_cast<std::int32_t>(reader->sources[1].bits));
+      if (reader->mode == isa::Mode::Eq || reader->mode == isa::Mode::Ne)
+        cases.insert(static_cast<std::int32_t>(reader->sources[1].bits));
     }
     return cases.size() > 1 ? std::optional(*cases.begin()) : std::nullopt;
   }

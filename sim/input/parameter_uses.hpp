@@ -21,9 +21,9 @@ struct ParameterUse {
   bool is_im2col = false;
   std::set<isa::Type> read_as;  // the elements of all loads and atomics through it
   std::uint32_t widest_access = 0;
-  std::set<std::uint64_t> strides;       // the constant factors of the indices that are added to it
+  std::set<std::uint64_t> strides;         // the constant factors of the indices that are added to it
   std::optional<std::int64_t> first_case;  // the least of its constants, if it only chooses among several
-  isa::Type declared = isa::Type::None;  // what it points to, where a C++ kernel's name gives a plain number
+  isa::Type declared = isa::Type::None;    // what it points to, where a C++ kernel's name gives a plain number
 };
 
 // By offset in the parameters, so a struct has an entry for each field that is used.

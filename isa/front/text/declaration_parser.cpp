@@ -190,7 +190,8 @@ LaunchSpec parse_launch(Cursor& cursor, const Token& head) {
   const auto keyword = [&](std::string_view word) {
     const Token& token = cursor.peek();
     if (!cursor.accept_keyword(word)) return false;
-    if (word != "global" && word != "memory" && !seen.insert(word).second) fail(token, fmt::format("'{}' is given twice", word));
+    if (word != "global" && word != "memory" && !seen.insert(word).second)
+      fail(token, fmt::format("'{}' is given twice", word));
     return true;
   };
   // `cluster` and `memory` are also free to be arguments' names.

@@ -85,12 +85,16 @@ TEST_F(Init, AnIntegerThatOnlyChoosesAmongCasesTakesOne) {
     .entry k(.param .u32 mode, .param .u32 size) { .reg .b32 %m, %n; .reg .pred %p;
       ld.param.u32 %m, [mode]; setp.eq.s32 %p, %m, 4; setp.ne.s32 %p, %m, 2;
       ld.param.u32 %n, [size]; setp.eq.s32 %p, %n, 4; setp.ne.s32 %p, %n, 2; add.s32 %m, %n, 1; ret; })");
-  EXPECT_THAT(launch, ::testing::AllOf(HasSubstr("mode, type: i32, value: 2}"), HasSubstr("size, type: i32, value: 256}")));
+  EXPECT_THAT(launch,
+              ::testing::AllOf(HasSubstr("mode, type: i32, value: 2}"), HasSubstr("size, type: i32, value: 256}")));
 }
 
 TEST_F(Init, NamesComeFromTheSourceThatLineInformationGives) {
   const std::string source = files_.write("k.cu", "\n__global__ void k(int count) {}").string();
-  EXPECT_THAT(template_for("k.ptx", ".version 8.0 .target sm_80 .address_size 64 .entry _Z1ki(.param .u32 k_param_0) {\n.loc 1 2 0\nret; }\n.file 1 \"" + source + "\"\n"),
+  EXPECT_THAT(template_for("k.ptx",
+                           ".version 8.0 .target sm_80 .address_size 64 .entry _Z1ki(.param .u32 k_param_0) {\n.loc 1 "
+                           "2 0\nret; }\n.file 1 \"" +
+                               source + "\"\n"),
               HasSubstr("name: count"));
 }
 
