@@ -126,6 +126,9 @@ Buffer& DeviceMemory::place(BufferKind kind, BufferInfo info, std::uint64_t addr
 bool DeviceMemory::free(std::uint64_t address) {
   const auto found = buffers_.find(address);
   if (found == buffers_.end() || found->second.kind() != BufferKind::Allocation) return false;
+  constexpr std::size_t kRememberedFrees = 256;
+  if (freed_.size() == kRememberedFrees) freed_.erase(freed_.begin());
+  freed_.emplace_back(address, found->second.bytes());
   erase(found->second);
   return true;
 }
@@ -164,12 +167,21 @@ const Texture* DeviceMemory::find_texture(std::uint64_t handle) const {
 std::string DeviceMemory::describe_nearest(std::uint64_t address) const {
   const std::vector<const Buffer*> all = named_buffers();
   if (address < Pages::kPageBytes) return "through a null pointer";
+  for (auto freed = freed_.rbegin(); freed != freed_.rend() && find(address) == nullptr; ++freed) {
+    if (address - freed->first < freed->second)
+      return fmt::format("at byte {} of an allocation of {} bytes that was freed", address - freed->first,
+                         freed->second);
+  }
   if (all.empty()) return "but the launch has no buffers";
   const auto distance = [&](const Buffer* buffer) {
     if (address < buffer->address()) return buffer->address() - address;
     return std::max(address - buffer->address(), buffer->bytes()) - buffer->bytes();
   };
   const Buffer& nearest = **std::ranges::min_element(all, {}, distance);
+  // Linux gives a process its heap, stacks and mappings from here up.
+  constexpr std::uint64_t kHostMemory = 0x5500'0000'0000, kHostEnd = std::uint64_t{1} << 47;
+  if (address >= kHostMemory && address < kHostEnd && distance(&nearest) >> kBufferSlotBits != 0)
+    return "which is far from any device memory, and looks like a pointer to the host's";
   const BufferInfo& info = nearest.info();
   const std::string buffer =
       fmt::format("{} ({} x {}, {} bytes at {:#x})",

@@ -72,7 +72,8 @@ class DeviceMemory {
   std::multimap<std::uint64_t, Buffer> buffers_;  // by address, which an empty one may share with the next
   std::vector<const Buffer*> slots_;
   std::map<std::uint32_t, Texture> textures_;
-  std::uint64_t packed_ = 0;  // the end of the last allocation within its slot
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> freed_;  // the latest addresses and sizes, for messages
+  std::uint64_t packed_ = 0;                                    // the end of the last allocation within its slot
   std::uint64_t arena_end_ = kArenaBase;
 };
 

@@ -98,7 +98,8 @@ std::vector<std::string> notes_on(const LaunchRecord& record, const KernelDescri
                                   const Reach& reach) {
   std::vector<std::string> notes;
   if (!description.is_declared && !description.parameters.empty())
-    notes.emplace_back("build the program with -g for the names and types of its arguments and their fields");
+    notes.emplace_back(
+        "arguments go by their places, as no debug information names them; building with -g gives it, but for lambdas");
   if (std::string caveat = caveat_of_function_pointers(record.input.program); !caveat.empty())
     notes.push_back(std::move(caveat));
   if (reach.points_into_constant_bank) {

@@ -115,6 +115,10 @@ std::vector<std::string> runtimes_of(const std::filesystem::path& executable, co
     }
     runtimes.push_back(*needed);
   }
+  // A script may start any CUDA program. HIP's libraries cannot be loaded together, as their symbols have the same
+  // versions.
+  if (runtimes.empty() && arch.vocabulary == Vocabulary::Nvidia)
+    return {"libcudart.so.12", "libcudart.so.13", "libcuda.so.1"};
   return runtimes;
 }
 

@@ -9,7 +9,7 @@
 
 namespace gpusim::sim {
 
-// The runtimes and drivers that it names, such as libcudart.so.13; none for a script. Throws an InputError that gives
+// The runtimes and drivers to load before it, such as libcudart.so.13. Throws an InputError that gives
 // the way round, if it cannot run on the stand-ins in that folder or on that GPU.
 std::vector<std::string> runtimes_of(const std::filesystem::path& executable, const std::filesystem::path& stand_ins,
                                      const Arch& arch);

@@ -9,6 +9,7 @@
 #include "sim/analyse/rates.hpp"
 #include "sim/analyse/split_points.hpp"
 #include "sim/driver/replay.hpp"
+#include "sim/input/kernel_names.hpp"
 #include "sim/run/parallel.hpp"
 
 namespace gpusim::sim {
@@ -122,14 +123,25 @@ KernelSweep sweep_kernel(const ProgramRun& run, const KernelProfile& kernel) {
 
 }  // namespace
 
-std::vector<KernelSweep> sweep_kernels(const ProgramRun& run) {
+bool is_of_a_library(std::string_view name) {
+  constexpr auto kNamespaces =
+      std::to_array<std::string_view>({"cub::", "thrust::", "cuda::", "std::", "rocprim::", "hipcub::"});
+  return std::ranges::any_of(kNamespaces, [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+std::vector<KernelSweep> sweep_kernels(const ProgramRun& run, std::span<const std::string> wanted) {
   const double total = run.profile.microseconds();
   std::vector<KernelSweep> sweeps;
   double covered = 0;
   for (const KernelProfile* kernel : run.profile.kernels()) {
-    if (covered >= kCoveredShare * total || (kernel->microseconds < kLeastShare * total && !sweeps.empty())) break;
+    const auto names_it = [&](const std::string& name) { return answers_in_any_case(kernel->symbol, name); };
+    const bool matters =
+        covered < kCoveredShare * total && (kernel->microseconds >= kLeastShare * total || covered == 0);
     covered += kernel->microseconds;
+    if (wanted.empty() ? !matters : std::ranges::none_of(wanted, names_it)) continue;
     try {
+      if (wanted.empty() && is_of_a_library(plain_name(kernel->symbol)))
+        throw InputError("its bounds are the library's own; --kernel sweeps it even so");
       sweeps.push_back(sweep_kernel(run, *kernel));
     } catch (const InputError& error) {
       sweeps.push_back({.kernel = kernel, .obstacle = error.what()});

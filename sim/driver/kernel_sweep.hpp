@@ -17,7 +17,11 @@ struct KernelSweep {
   std::string obstacle;  // why there is none
 };
 
-// The kernels that matter: the longest, until they make up most of the time. The launches must have been kept.
-std::vector<KernelSweep> sweep_kernels(const ProgramRun& run);
+// By its namespace, such as cub::.
+bool is_of_a_library(std::string_view name);
+
+// Of the kernels that are `wanted`, or else of those that matter: the longest, until they make up most of the time. The
+// launches must have been kept.
+std::vector<KernelSweep> sweep_kernels(const ProgramRun& run, std::span<const std::string> wanted);
 
 }  // namespace gpusim::sim

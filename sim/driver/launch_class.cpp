@@ -25,9 +25,8 @@ std::uint64_t steps_of(std::uint64_t blocks, std::uint64_t in_one) {
 }
 
 auto shape_of(const LaunchWork& work) {
-  constexpr int kThreadStep = 32;
-  return std::tuple(divide_up(work.block_threads, kThreadStep), work.blocks_per_sm, work.cluster_blocks,
-                    steps_of(work.blocks, work.sms), steps_of(work.blocks, work.sms * work.blocks_per_sm));
+  return std::tuple(work.waves_per_block, work.blocks_per_sm, work.cluster_blocks, steps_of(work.blocks, work.sms),
+                    steps_of(work.blocks, work.sms * work.blocks_per_sm));
 }
 
 // Blocks that each have an SM take as long as one.
@@ -36,25 +35,30 @@ std::uint64_t blocks_in_turn(const LaunchWork& work) {
   return steps > kFewSteps ? work.blocks : steps * work.sms;
 }
 
-double on_busiest_sm(std::uint64_t count, const LaunchWork& work) {
+double on_one_sm(std::uint64_t count, const LaunchWork& work) {
   return 1 + static_cast<double>(count) / static_cast<double>(work.blocks) * static_cast<double>(blocks_in_turn(work)) /
                  static_cast<double>(work.sms);
+}
+
+// An SM's instructions, or where one wave outlasts those, what a full SM would execute meanwhile.
+double length_of(const LaunchWork& work) {
+  const double beside_longest =
+      static_cast<double>(work.executed.longest_wave) * work.waves_per_block * work.blocks_per_sm;
+  return std::max(on_one_sm(work.executed.instructions, work), beside_longest);
 }
 
 }  // namespace
 
 double distance_between(const LaunchWork& a, const LaunchWork& b) {
   const auto apart = [](double x, double y) { return std::abs(std::log(x / y)); };
-  const double most = std::max({apart(static_cast<double>(a.blocks), static_cast<double>(b.blocks)),
-                                apart(on_busiest_sm(a.instructions, a), on_busiest_sm(b.instructions, b)),
-                                apart(on_busiest_sm(a.requests, a), on_busiest_sm(b.requests, b)),
-                                std::abs(a.share_in_cache - b.share_in_cache)});
+  double most = std::max({apart(static_cast<double>(a.blocks), static_cast<double>(b.blocks)),
+                          apart(length_of(a), length_of(b)), std::abs(a.share_in_cache - b.share_in_cache)});
+  for (const auto count : {&ExecutedWork::instructions, &ExecutedWork::requests, &ExecutedWork::bank_passes})
+    most = std::max(most, apart(on_one_sm(a.executed.*count, a), on_one_sm(b.executed.*count, b)));
   return most / kClassWidth + (shape_of(a) == shape_of(b) ? 0 : 1);
 }
 
-double LaunchClass::size_of(const LaunchWork& work) const {
-  return on_busiest_sm(work.instructions, work) / on_busiest_sm(first_.instructions, first_);
-}
+double LaunchClass::size_of(const LaunchWork& work) const { return length_of(work) / length_of(first_); }
 
 void LaunchClass::add_timed(const LaunchWork& work, double time) {
   const double scaled = (time - overhead_) / size_of(work);
@@ -64,8 +68,8 @@ void LaunchClass::add_timed(const LaunchWork& work, double time) {
   const auto count = static_cast<double>(++timed_);
   const double mean = sum_ / count;
   const double variance_of_mean = timed_ < 2 ? 0 : std::max(0.0, sum_of_squares_ / count - mean * mean) / (count - 1);
-  const bool is_settled =
-      timed_ < 2 ? work.instructions >= kLongLaunch : std::sqrt(variance_of_mean) <= kWantedError * (mean + overhead_);
+  const bool is_settled = timed_ < 2 ? work.executed.instructions >= kLongLaunch
+                                     : std::sqrt(variance_of_mean) <= kWantedError * (mean + overhead_);
   // The gaps widen even so, and do not keep step with a program that repeats a pattern of launches.
   next_to_time_ = is_settled ? launches_ * kCheckGrowth - 1 : launches_ + 1 + launches_ / kCheckGrowth;
 }

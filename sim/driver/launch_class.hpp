@@ -3,18 +3,19 @@
 
 #include <cstdint>
 
+#include "sim/run/execute.hpp"
+
 namespace gpusim::sim {
 
 // What executing a launch shows of its time.
 struct LaunchWork {
   std::uint64_t blocks = 1;
   std::uint64_t sms = 1;
-  int block_threads = 1;
+  int waves_per_block = 1;
   int blocks_per_sm = 1;
   std::uint64_t cluster_blocks = 1;
-  std::uint64_t instructions = 1;
-  std::uint64_t requests = 0;  // to memory
-  double share_in_cache = 0;   // of its lines, when it started
+  ExecutedWork executed;
+  double share_in_cache = 0;  // of its lines, when it started
 };
 
 // 0 for equals; from 1 on, neither tells the time of the other.

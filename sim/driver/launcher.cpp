@@ -68,7 +68,8 @@ class Launcher {
     ExecutionOptions execution = silent_options(arch_, options_.simulation.execution);
     execution.print = [&](std::string_view text) { call_.printed += text; };
     executed_.emplace(build_.compiled.program, memory_.context(), launch_, std::move(execution),
-                      kernel_.needs_one_thread ? 1 : options_.simulation.threads, progress_of("running"));
+                      HostThreads{kernel_.needs_one_thread ? 1 : options_.simulation.threads, call_.has_other_threads},
+                      progress_of("running"));
     kernel_.needs_one_thread |= executed_->needed_one_thread();
   }
 
@@ -93,11 +94,10 @@ class Launcher {
     const ExecutedLaunch& executed = executed_.value();
     const LaunchWork work{launch_.grid.count(),
                           static_cast<std::uint64_t>(arch_.sms),
-                          build_.usage.block_threads,
+                          build_.occupancy.waves_per_block,
                           build_.occupancy.blocks_per_sm,
                           launch_.cluster_size().count(),
-                          executed.instructions(),
-                          executed.requests(),
+                          executed.work(),
                           memory_.recent_lines().share_held(executed.pages())};
     const Module& module = *kernel_.module();
     KernelProfile& profile = run_.profile.of(module.digest(), kernel_.symbol(), module.image()->file);
@@ -113,7 +113,6 @@ class Launcher {
       microseconds = alike.estimate.add_estimated(work);
     }
     ++profile.launches;
-    profile.wave_instructions += executed.instructions();
     profile.microseconds += microseconds;
     alike.microseconds += microseconds;
     return microseconds;
@@ -132,7 +131,7 @@ class Launcher {
     // every block would take hours.
     const std::uint64_t first_blocks = (kFewestCensusRounds + 1) * arch_.sms * build_.occupancy.blocks_per_sm;
     const double share = std::min(1.0, share_of(first_blocks, launch_.grid.count()));
-    if (simulation.mode == RunMode::Auto && share * static_cast<double>(executed.requests()) > kMostTracedLines)
+    if (simulation.mode == RunMode::Auto && share * static_cast<double>(executed.work().requests) > kMostTracedLines)
       simulation.mode = RunMode::Sampled;
     return simulation;
   }
@@ -152,18 +151,21 @@ class Launcher {
                       "only the issue of its instructions: {}",
                       short_name(kernel_.symbol()), fault.what()));
       alike.kept.reset();
-      return overhead() +
-             static_cast<double>(executed_->instructions()) / (arch_.sms * arch_.target.simds) / arch_.clock_mhz;
+      return overhead() + static_cast<double>(executed_.value().work().instructions) /
+                              (arch_.sms * arch_.target.simds) / arch_.clock_mhz;
     }
   }
 
-  // The allocations that the launch does not touch would only hold the program's old memory.
+  // Large allocations that the launch does not touch would only hold the program's old memory. Small ones stay, since
+  // the footprint lacks tensor maps and printf's strings.
   void keep(Context before, const SimulateOptions& simulation, ClassProfile& alike) const {
+    constexpr std::uint64_t kSmallBytes = 1 << 20;
     DeviceMemory& kept = before.memory();
     std::set<const Buffer*> of_textures;
     for (const auto& entry : kept.textures()) of_textures.insert(kept.find(entry.second.texels));
     for (const Buffer* buffer : kept.named_buffers()) {
-      if (!executed_.value().touches(*buffer) && !of_textures.contains(buffer)) kept.free(buffer->address());
+      if (buffer->bytes() > kSmallBytes && !executed_.value().touches(*buffer) && !of_textures.contains(buffer))
+        kept.free(buffer->address());
     }
     detach_from_host(memory_.context(), before);
     std::vector<std::uint32_t> sizes(kernel_.parameters().size());

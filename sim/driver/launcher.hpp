@@ -15,6 +15,7 @@ struct LaunchCall {
   Kernel& kernel;
   protocol::Shape shape;
   std::string_view arguments;
+  bool has_other_threads = false;
   std::string& printed;
   // Throws if nobody waits for the launch any more.
   std::function<void()> check_wanted;

@@ -127,6 +127,12 @@ void Module::reset_variables(Context& context) const {
   }
 }
 
+// nvcc -G passes ptxas its -g.
+bool Module::is_debug_build() const {
+  return std::ranges::any_of(code_.units(),
+                             [](const PtxUnit& unit) { return std::ranges::count(unit.flags, "-g") != 0; });
+}
+
 bool Module::has_kernel(const std::string& symbol) const {
   const isa::Program& program = machine_ ? machine_->program : portable_.value().program;
   return std::ranges::any_of(program.functions,

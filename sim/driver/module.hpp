@@ -31,6 +31,7 @@ class Module {
   const PlacedVariable* find_variable(std::string_view symbol) const;
   void reset_variables(Context& context) const;
   bool has_kernel(const std::string& symbol) const;
+  bool is_debug_build() const;
   // Such as 90; 0 for AMD.
   int target() const { return target_; }
 

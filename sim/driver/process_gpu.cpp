@@ -47,6 +47,7 @@ void ProcessGpu::serve() {
     case protocol::Call::Open: return serve_as<protocol::Open>(header.payload_bytes);
     case protocol::Call::Reset: return serve_as<protocol::Reset>(header.payload_bytes);
     case protocol::Call::Complain: return serve_as<protocol::Complain>(header.payload_bytes);
+    case protocol::Call::ExplainRefusal: return serve_as<protocol::ExplainRefusal>(header.payload_bytes);
     case protocol::Call::AddModule: return serve_as<protocol::AddModule>(header.payload_bytes);
     case protocol::Call::FindKernel: return serve_as<protocol::FindKernel>(header.payload_bytes);
     case protocol::Call::FindVariable: return serve_as<protocol::FindVariable>(header.payload_bytes);
@@ -115,6 +116,11 @@ void ProcessGpu::answer(const protocol::Reset&) {
 
 void ProcessGpu::answer(const protocol::Complain&) { run_.error(payload_); }
 
+void ProcessGpu::answer(const protocol::ExplainRefusal& request) {
+  run_.note(fmt::format("a launch of {} did not run, nor would it on the GPU: {}",
+                        short_name(kernel_of(request.kernel).symbol()), payload_));
+}
+
 protocol::ModuleHandle ProcessGpu::answer(const protocol::AddModule&) {
   const std::vector<std::string> parts = sized_parts(payload_);
   if (parts.size() < 2) throw Refusal(protocol::Status::InvalidValue);
@@ -146,6 +152,12 @@ protocol::KernelInfo ProcessGpu::answer(const protocol::FindKernel& request) {
     run_.listener.on_progress({"building", payload_, 0, run_.launches});
     const Kernel& kernel = kernels_.emplace_back(module, payload_, arch_, memory_.context());
     handle = static_cast<protocol::KernelHandle>(kernels_.size() - 1);
+    if (module->is_debug_build()) {
+      run_.note(
+          fmt::format("{} was built with -G, so its times and advice are not those of an optimised build; "
+                      "-lineinfo gives source lines without that",
+                      module->image()->file.filename().string()));
+    }
     for (const std::string& note : kernel.first_build().compiled.notes)
       run_.note(fmt::format("{}: {}", short_name(payload_), note));
   }
@@ -193,8 +205,9 @@ protocol::Residency ProcessGpu::answer(const protocol::QueryOccupancy& request) 
 }
 
 protocol::Duration ProcessGpu::answer(const protocol::Launch& request) {
-  return launch_kernel(
-      run_, memory_, {kernel_of(request.kernel), request.shape, payload_, printed_, [&] { channel_.require_open(); }});
+  return launch_kernel(run_, memory_,
+                       {kernel_of(request.kernel), request.shape, payload_, request.has_other_threads, printed_,
+                        [&] { channel_.require_open(); }});
 }
 
 }  // namespace gpusim::sim

@@ -29,6 +29,7 @@ class ProcessGpu {
   protocol::DeviceInfo answer(const protocol::Open& request);
   void answer(const protocol::Reset& request);
   void answer(const protocol::Complain& request);
+  void answer(const protocol::ExplainRefusal& request);
   protocol::ModuleHandle answer(const protocol::AddModule& request);
   protocol::KernelInfo answer(const protocol::FindKernel& request);
   protocol::Range answer(const protocol::FindVariable& request);

@@ -42,7 +42,6 @@ struct KernelProfile {
   std::deque<ClassProfile> classes;  // never empty
   std::uint64_t launches = 0;
   std::uint64_t timed_launches = 0;
-  std::uint64_t wave_instructions = 0;
   double microseconds = 0;
 
   // The class that took most of the time.

@@ -17,7 +17,7 @@ namespace gpusim::sim::protocol {
 // Holds the socket's name in Linux's abstract namespace, without the leading zero.
 inline constexpr const char* kSocketVariable = "GPUSIM_SOCKET";
 // Raised with every change to this file.
-inline constexpr std::uint32_t kVersion = 3;
+inline constexpr std::uint32_t kVersion = 4;
 // Of one Write or Read.
 inline constexpr std::uint64_t kMostCopyBytes = 4 << 20;
 
@@ -25,6 +25,7 @@ enum class Call : std::uint32_t {
   Open,
   Reset,
   Complain,
+  ExplainRefusal,
   AddModule,
   FindKernel,
   FindVariable,
@@ -113,6 +114,13 @@ struct Reset {
 struct Complain {
   static constexpr Call kCall = Call::Complain;
   using Reply = Nothing;
+};
+
+// Payload: why the runtime refuses a launch, as the vendor's would. Programs often miss the error.
+struct ExplainRefusal {
+  static constexpr Call kCall = Call::ExplainRefusal;
+  using Reply = Nothing;
+  KernelHandle kernel{};
 };
 
 // Payload: the path of the executable or library, then its fatbin or its bundle of code objects, and after separate
@@ -281,6 +289,7 @@ struct Launch {
   using Reply = Duration;
   KernelHandle kernel{};
   Shape shape;
+  bool has_other_threads = false;  // which go on while this one waits
 };
 
 }  // namespace gpusim::sim::protocol

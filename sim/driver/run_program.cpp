@@ -29,7 +29,7 @@ std::string in_front_of(const char* variable, const std::string& first) {
   return rest == nullptr || *rest == '\0' ? first : fmt::format("{}:{}", first, rest);
 }
 
-// An executable's RPATH comes before LD_LIBRARY_PATH, so what it names is loaded beforehand.
+// An executable's RPATH comes before LD_LIBRARY_PATH, and a script may replace that, so runtimes are loaded beforehand.
 std::map<std::string, std::string> variables_for(const ServerSocket& server, const std::filesystem::path& stand_ins,
                                                  const std::vector<std::string>& runtimes) {
   std::map<std::string, std::string> variables{{protocol::kSocketVariable, server.name()},
@@ -38,6 +38,8 @@ std::map<std::string, std::string> variables_for(const ServerSocket& server, con
   files.reserve(runtimes.size());
   for (const std::string& runtime : runtimes) files.push_back((stand_ins / runtime).string());
   if (!files.empty()) variables["LD_PRELOAD"] = in_front_of("LD_PRELOAD", fmt::to_string(fmt::join(files, ":")));
+  // AddressSanitizer otherwise refuses to come second.
+  variables["ASAN_OPTIONS"] = in_front_of("ASAN_OPTIONS", "verify_asan_link_order=0");
   return variables;
 }
 

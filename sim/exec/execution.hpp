@@ -33,7 +33,9 @@ struct ExecutionOptions {
   std::uint64_t max_cycles = kDefaultMaxCycles;  // of a timed run
   bool threads_apart = false;                    // lanes that disagree on a branch part, and do not fault
   UndoLog* undo_log = nullptr;
-  std::function<void()> before_heap_use;  // may throw
+  // Comes before what an undo log cannot take back, and may throw: a use of the heap, or a write that the host sees.
+  std::function<void()> before_lasting_effect;
+  bool host_sees_writes = false;
 };
 
 // The program, the context and the launch must outlive it, and nothing else may use the context meanwhile. One thread
@@ -51,6 +53,7 @@ class Execution {
   const Code& code() const { return code_; }
   DeviceMemory& memory() { return memory_; }
   Pages& pages_to_write(Buffer& buffer) const {
+    if (options_.host_sees_writes && buffer.is_shared_with_host()) options_.before_lasting_effect();
     Pages& pages = buffer.pages_to_write();
     if (options_.undo_log != nullptr) options_.undo_log->watch(buffer, pages);
     return pages;
@@ -59,7 +62,7 @@ class Execution {
   std::span<const std::uint8_t> constants() const { return constants_; }
   Watchdog& watchdog() { return watchdog_; }
   Heap& heap() {
-    if (options_.before_heap_use) options_.before_heap_use();
+    if (options_.before_lasting_effect) options_.before_lasting_effect();
     return context_.heap();
   }
   bool uses_heap() const;

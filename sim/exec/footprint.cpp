@@ -24,6 +24,17 @@ void Footprint::record(const MemoryAccess& access, bool writes) {
   });
 }
 
+void Footprint::record_banks(const MemoryAccess& access) {
+  std::array<std::uint64_t, kWarpLanes> last_word;
+  std::array<std::uint8_t, kWarpLanes> words{};
+  for_each_range(access, [&](std::uint64_t address, std::uint32_t) {
+    const std::uint64_t word = address / kWordBytes, bank = word % words.size();
+    if (words[bank] == 0 || last_word[bank] != word) ++words[bank];
+    last_word[bank] = word;
+  });
+  bank_passes_ += std::ranges::max(words);
+}
+
 void Footprint::add(std::uint64_t address, std::uint32_t bytes, bool writes) {
   while (bytes > 0) {
     const std::uint32_t part = std::min<std::uint32_t>(bytes, kFootprintLineBytes - address % kFootprintLineBytes);

@@ -35,6 +35,10 @@ class Footprint {
 
   // Lines, counted for each access that has them.
   std::uint64_t requests() const { return requests_; }
+  // The passes over 32 banks of a word each that these shared accesses take. It serves only to compare launches.
+  void record_banks(const MemoryAccess& access);
+  std::uint64_t bank_passes() const { return bank_passes_; }
+
   // In no order.
   void append_pages(std::vector<TouchedPage>& pages) const;
 
@@ -63,6 +67,7 @@ class Footprint {
   bool keeps_words_;
   SlotSet written_slots_;
   std::uint64_t requests_ = 0;
+  std::uint64_t bank_passes_ = 0;
   std::uint64_t last_line_ = 0;
   std::unordered_map<std::uint64_t, Region> regions_;
   std::array<RecentRegion, 1024> recent_;

@@ -113,11 +113,15 @@ void FunctionalRun::run_wave(Wave& wave) {
   // A wait that sleeps counts once, when it ends.
   if (wave.state == WaveState::Asleep) --executions_[wave.pc];
   executed_ += wave.executed - before;
+  longest_wave_ = std::max<std::uint64_t>(longest_wave_, wave.executed);
 }
 
 void FunctionalRun::record_touches(const Wave& wave, const Op& op, Step taken) {
   if (taken == Step::Memory) {
-    footprint_->record(wave.block->access, writes_memory(op));
+    const MemoryAccess& access = wave.block->access;
+    footprint_->record(access, writes_memory(op));
+    // A block's first wave stands for the others.
+    if (access.space == isa::Space::Shared && wave.index == 0) footprint_->record_banks(access);
   } else if (taken == Step::Async && has_fact(op.operation.opcode, isa::Fact::CopyEngine)) {
     const bool writes = is_one_of(op.operation.opcode, {isa::Opcode::BulkStore, isa::Opcode::TensorStore});
     for (const GlobalRange& range : wave.block->effects.ranges) footprint_->add(range.address, range.bytes, writes);

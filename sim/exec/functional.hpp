@@ -22,6 +22,7 @@ class FunctionalRun {
   // Of all runs so far.
   const std::vector<std::uint64_t>& executions() const { return executions_; }  // by pc
   std::uint64_t executed() const { return executed_; }
+  std::uint64_t longest_wave() const { return longest_wave_; }
 
  private:
   using ResidentCluster = std::deque<ThreadBlock>;
@@ -45,6 +46,7 @@ class FunctionalRun {
   std::uint64_t started_ = 0;
   std::uint64_t finished_ = 0;
   std::uint64_t executed_ = 0;
+  std::uint64_t longest_wave_ = 0;
   std::uint64_t next_report_ = 0;
 };
 

@@ -22,6 +22,16 @@ struct NeedsOneThread : std::exception {};
 // Ends a thread's work when another's has failed.
 struct Abandoned : std::exception {};
 
+std::vector<TouchedPage> merged(std::vector<TouchedPage> all) {
+  std::ranges::sort(all, {}, &TouchedPage::number);
+  std::vector<TouchedPage> pages;
+  for (const TouchedPage& page : all) {
+    if (pages.empty() || pages.back().number != page.number) pages.push_back(page);
+    pages.back().lines |= page.lines;
+  }
+  return pages;
+}
+
 struct BlockWorker {
   BlockWorker(const Execution& launch, const ExecutionOptions& options, const BlockProgress& poll,
               std::span<float> block_instructions)
@@ -35,16 +45,17 @@ struct BlockWorker {
 // Throws NeedsOneThread or KernelFault.
 class SharedBlocks {
  public:
-  SharedBlocks(const Execution& execution, unsigned threads, const std::function<void(double)>& progress,
+  SharedBlocks(const Execution& execution, HostThreads threads, const std::function<void(double)>& progress,
                std::span<float> block_instructions)
       : execution_(execution),
         options_(execution.options()),
-        threads_(threads),
+        threads_(threads.count),
         progress_(progress),
         block_instructions_(block_instructions),
         total_(execution.launch().grid.count()) {
     options_.print = [](std::string_view) { throw NeedsOneThread(); };
-    options_.before_heap_use = [] { throw NeedsOneThread(); };
+    options_.before_lasting_effect = [] { throw NeedsOneThread(); };
+    options_.host_sees_writes = threads.program_runs_on;
   }
 
   // The first cluster goes alone, and shows how long one is and which buffers are written.
@@ -107,29 +118,25 @@ class SharedBlocks {
 }  // namespace
 
 ExecutedLaunch::ExecutedLaunch(const isa::Program& program, Context& context, const Launch& launch,
-                               ExecutionOptions options, unsigned threads, std::function<void(double)> progress)
+                               ExecutionOptions options, HostThreads threads, std::function<void(double)> progress)
     : context_(context), progress_(std::move(progress)) {
   constexpr std::uint64_t kMostCountedBlocks = 1 << 28;
   if (launch.grid.count() <= kMostCountedBlocks) block_instructions_.resize(launch.grid.count());
   options.undo_log = &undo_log_;
   Execution execution(program, context, launch, std::move(options));
   if (execution.uses_heap()) heap_before_ = context.heap();
-  const bool may_share = threads > 1 && launch.grid.count() > 2 * launch.cluster_size().count() &&
+  const bool may_share = threads.count > 1 && launch.grid.count() > 2 * launch.cluster_size().count() &&
                          !blocks_may_wait_for_each_other(execution.code());
   if (!may_share || !run_on_threads(execution, threads)) run_on_one_thread(execution);
   undo_log_.stop();
+  pages_ = merged(std::move(pages_));
 }
 
 // A fault may come of a race, and which is found first is a matter of chance, so one thread has the last word.
-bool ExecutedLaunch::run_on_threads(Execution& execution, unsigned threads) {
+bool ExecutedLaunch::run_on_threads(Execution& execution, HostThreads threads) {
   try {
     SharedBlocks blocks(execution, threads, progress_, block_instructions_);
-    std::vector<const Footprint*> footprints;
-    for (const BlockWorker& worker : blocks.run()) {
-      instructions_ += worker.run.executed();
-      footprints.push_back(&worker.footprint);
-    }
-    take(footprints);
+    for (const BlockWorker& worker : blocks.run()) take(worker.run, worker.footprint);
     return true;
   } catch (const NeedsOneThread&) {
     needed_one_thread_ = true;
@@ -148,21 +155,15 @@ void ExecutedLaunch::run_on_one_thread(Execution& execution) {
   };
   FunctionalRun run(execution, report, &footprint, block_instructions_);
   run.run(0, total);
-  instructions_ = run.executed();
-  take(std::array{&std::as_const(footprint)});
+  take(run, footprint);
 }
 
-void ExecutedLaunch::take(std::span<const Footprint* const> footprints) {
-  std::vector<TouchedPage> all;
-  for (const Footprint* footprint : footprints) {
-    requests_ += footprint->requests();
-    footprint->append_pages(all);
-  }
-  std::ranges::sort(all, {}, &TouchedPage::number);
-  for (const TouchedPage& page : all) {
-    if (pages_.empty() || pages_.back().number != page.number) pages_.push_back(page);
-    pages_.back().lines |= page.lines;
-  }
+void ExecutedLaunch::take(const FunctionalRun& run, const Footprint& footprint) {
+  work_.instructions += run.executed();
+  work_.longest_wave = std::max(work_.longest_wave, run.longest_wave());
+  work_.requests += footprint.requests();
+  work_.bank_passes += footprint.bank_passes();
+  footprint.append_pages(pages_);
 }
 
 bool ExecutedLaunch::touches(const Buffer& buffer) const {

@@ -7,20 +7,32 @@
 #include <vector>
 
 #include "sim/device/undo_log.hpp"
-#include "sim/exec/execution.hpp"
-#include "sim/exec/footprint.hpp"
+#include "sim/exec/functional.hpp"
 
 namespace gpusim::sim {
+
+struct HostThreads {
+  unsigned count = 1;
+  // Other threads of the program may be using the memory that it shares, so no write to that can be taken back.
+  bool program_runs_on = false;
+};
+
+struct ExecutedWork {
+  std::uint64_t instructions = 0;  // of waves
+  std::uint64_t longest_wave = 0;
+  // As Footprint counts them.
+  std::uint64_t requests = 0;
+  std::uint64_t bank_passes = 0;
+};
 
 class ExecutedLaunch {
  public:
   // `progress` is told the share that is done, by one thread at a time, and may throw. Throws KernelFault, after which
   // the context holds what was written until then.
   ExecutedLaunch(const isa::Program& program, Context& context, const Launch& launch, ExecutionOptions options,
-                 unsigned threads, std::function<void(double)> progress);
+                 HostThreads threads, std::function<void(double)> progress);
 
-  std::uint64_t instructions() const { return instructions_; }      // of waves
-  std::uint64_t requests() const { return requests_; }              // as Footprint counts them
+  const ExecutedWork& work() const { return work_; }
   const std::vector<TouchedPage>& pages() const { return pages_; }  // by rising number
   // By block; empty for a grid that is too large to keep them.
   const std::vector<float>& block_instructions() const { return block_instructions_; }
@@ -32,16 +44,15 @@ class ExecutedLaunch {
   Context memory_before() const;
 
  private:
-  bool run_on_threads(Execution& execution, unsigned threads);
+  bool run_on_threads(Execution& execution, HostThreads threads);
   void run_on_one_thread(Execution& execution);
-  void take(std::span<const Footprint* const> footprints);
+  void take(const FunctionalRun& run, const Footprint& footprint);
 
   Context& context_;
   std::function<void(double)> progress_;
   UndoLog undo_log_;
   std::optional<Heap> heap_before_;
-  std::uint64_t instructions_ = 0;
-  std::uint64_t requests_ = 0;
+  ExecutedWork work_;
   std::vector<TouchedPage> pages_;
   std::vector<float> block_instructions_;
   bool needed_one_thread_ = false;

@@ -40,7 +40,7 @@ class WithoutToolkit(unittest.TestCase):
         self.assertIn("sh on h100: it never called the GPU's runtime", done.stderr)
 
     def test_a_request_to_end_reaches_the_program(self):
-        script = "import signal, sys, time; signal.signal(15, lambda *_: sys.exit(9)); print(flush=True); time.sleep(99)"
+        script = "import signal, sys; signal.signal(15, lambda *_: sys.exit(9)); print(flush=True); signal.pause()"
         with subprocess.Popen([*START, "-q", sys.executable, "-c", script], stdout=subprocess.PIPE) as running:
             running.stdout.readline()
             running.terminate()
@@ -91,8 +91,8 @@ class WithToolkit(unittest.TestCase):
     def test_a_sweep_weighs_the_launches_and_allows_the_largest_block(self):
         for compiler in ("real", "built-in"):
             with self.subTest(compiler), tempfile.TemporaryDirectory() as folder:
-                done = attempt("--compiler", compiler, "--sweep", "--format=json", "-o", f"{folder}/report.json", "--html",
-                               f"{folder}/page.html", built("workload", "-lineinfo"), "blocks", check=True)
+                done = attempt("--compiler", compiler, "--sweep", "--format=json", "-o", f"{folder}/report.json",
+                               "--html", f"{folder}/page.html", built("workload", "-lineinfo"), "blocks", check=True)
                 main, slight = json.loads(Path(folder, "report.json").read_text())["kernels"]
                 self.assertNotIn("sweep", slight, done.stderr)
                 self.assertEqual((main["block"], main["swept_launches"]), ([128, 1, 1], 2))
@@ -105,6 +105,18 @@ class WithToolkit(unittest.TestCase):
         done = attempt("--compiler", "real", built("workload", "-lineinfo"), "fault")
         self.assertEqual((done.returncode, done.stdout), (1, "cudaErrorIllegalAddress\n"))
         self.assertRegex(done.stderr, r"workload.cu:\d+.*past the end of an allocation(.|\n)*data\[i\] = data\[i\] \*")
+
+    def test_common_mistakes_are_named(self):
+        for case, cause in [("freed", "an allocation of 128 bytes that was freed"), ("host", "a pointer to the host's"),
+                            ("refused", "a launch of steady did not run, nor would it on the GPU: no block can be")]:
+            self.assertIn(cause, attempt(built("workload", "-lineinfo"), case).stderr)
+        self.assertIn("was built with -G", attempt(built("workload", "-G"), "fault").stderr)
+
+    def test_other_threads_keep_their_writes_to_shared_pages(self):
+        self.assertEqual(self.run_case("-j4", case="counting")["printed"].splitlines()[0], "lost 0")
+
+    def test_a_script_may_replace_the_library_path(self):
+        self.assertEqual(report_of("env", "LD_LIBRARY_PATH=/absent", built("relax"))["launches"], 11)
 
     def test_what_cannot_run_is_told_at_once(self):
         for words, cause in [([built("relax", runtime="static")], "-cudart shared"),

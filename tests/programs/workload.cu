@@ -1,6 +1,8 @@
 // workload CASE: patterns of launches for the estimate, the cache and the sweep.
+#include <atomic>
 #include <cstdio>
 #include <string>
+#include <thread>
 #include <vector>
 
 constexpr int kCount = 1 << 20;
@@ -21,6 +23,7 @@ __global__ void shrinking(unsigned* data, int turns) {
 
 __global__ void racing(unsigned* data) { data[thread_number() + 1] = data[thread_number()] * 3 + 1; }
 __global__ void ticket(unsigned* data) { data[thread_number() + 1] += atomicAdd(data, 1); }
+__global__ void counting(unsigned* count) { atomicAdd(count, 1); }
 
 template <int>
 __global__ void look(unsigned* data) {
@@ -70,6 +73,26 @@ int main(int, char** words) {
     steady<<<1, 32>>>(data);
     hungry<<<8, 256>>>(data, 1);
     for (int turn = 0; turn < 30; ++turn) hungry<<<16, 128>>>(data, 50);
+  } else if (which == "counting") {
+    unsigned *shared, counted = 0;
+    cudaMallocManaged(&shared, 4096);
+    std::atomic<bool> is_done{false};
+    std::thread other([&] {
+      for (; !is_done; ++counted) ++*static_cast<volatile unsigned*>(shared + 512);
+    });
+    counting<<<20000, 128>>>(shared);
+    cudaDeviceSynchronize();
+    is_done = true;
+    other.join();
+    printf("lost %u\n", counted - shared[512]);
+  } else if (which == "freed") {
+    unsigned* brief;
+    cudaMalloc(&brief, 128), cudaFree(brief);
+    steady<<<1, 32>>>(brief);
+  } else if (which == "host") {
+    steady<<<1, 32>>>(std::vector<unsigned>(32).data());
+  } else if (which == "refused") {
+    steady<<<1, 2048>>>(data);
   } else {
     steady<<<1, 32>>>(data + 8 * kCount - 16);
   }

@@ -134,8 +134,8 @@ def programs(program: Path) -> Rows:
     yield ["launches", "threads of each", "timed", "functional", "default", "a launch", "default, 1 thread"]
     with tempfile.TemporaryDirectory() as folder:
         built = Path(folder, "launches")
-        subprocess.run(["nvcc", "-arch=sm_90", "-cudart", "shared", "-o", built, Path(__file__).with_name("launches.cu")],
-                       check=True)
+        source = Path(__file__).with_name("launches.cu")
+        subprocess.run(["nvcc", "-arch=sm_90", "-cudart", "shared", "-o", built, source], check=True)
         start = "exec", "--arch", "h100", "-o", "-"
         run(program, *start, built, 1, 1)
         for launches, size in ((10_000, 32), (100_000, 32), (10_000, 65_536), (100, 4_194_304), (100, 41_943_040)):

@@ -127,7 +127,9 @@ TEST_P(Modules, DoNotShareVariables) {
   EXPECT_THAT(words(out_, 2), ElementsAre(5, 100));
   launch(other, "report", out_);
   EXPECT_THAT(words(out_, 2), ElementsAre(5, 103));
-  EXPECT_THAT(message_of<InputError>([&] { context_.load(one.program); }), HasSubstr("loaded before"));
+  isa::Program stranger = one.program;
+  for (isa::Variable& variable : stranger.variables) variable.name += "_too";
+  EXPECT_THAT(message_of<InputError>([&] { context_.load(stranger); }), HasSubstr("loaded before"));
 }
 
 TEST_P(Modules, LetOneKernelCallWhatAnotherPointedTo) {

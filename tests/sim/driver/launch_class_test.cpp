@@ -8,10 +8,9 @@ namespace {
 LaunchWork work_of(std::uint64_t blocks, std::uint64_t instructions_each = 1000) {
   return {.blocks = blocks,
           .sms = 100,
-          .block_threads = 256,
+          .waves_per_block = 8,
           .blocks_per_sm = 8,
-          .instructions = blocks * instructions_each,
-          .requests = blocks * 10};
+          .executed = {blocks * instructions_each, instructions_each / 8, blocks * 10, blocks * 10}};
 }
 
 // The sum of what the class gives for each launch.
@@ -29,7 +28,7 @@ double run_launches(LaunchClass& alike, int count, const Time& time_of) {
 TEST(LaunchClass, EqualLaunchesAreSeldomTimed) {
   LaunchClass alike(work_of(5000), 0);
   EXPECT_DOUBLE_EQ(run_launches(alike, 10'000, [](int) { return 2.0; }), 20'000);
-  EXPECT_EQ(alike.timed(), 5);
+  EXPECT_EQ(alike.timed(), 6);
 }
 
 TEST(LaunchClass, LaunchesThatVaryAreTimedUntilTheirMeanIsKnown) {
@@ -54,18 +53,19 @@ TEST(LaunchClass, TimeGrowsWithTheGridOnlyOnceBlocksWaitTheirTurn) {
   small.add_timed(small.first(), 10);
   large.add_timed(large.first(), 10);
   EXPECT_DOUBLE_EQ(small.add_estimated(work_of(55)), 10);
-  EXPECT_NEAR(small.add_estimated(work_of(50, 1100)), 11, 0.01);
+  EXPECT_NEAR(small.add_estimated(work_of(50, 1104)), 11.04, 0.01);
   EXPECT_NEAR(large.add_estimated(work_of(5500)), 10.5, 0.01);
 }
 
 TEST(LaunchClass, AStepInTheTimeStartsAnother) {
   EXPECT_LT(distance_between(work_of(790), work_of(800)), 1);
   EXPECT_GE(distance_between(work_of(800), work_of(801)), 1);
-  LaunchWork warm = work_of(800), strided = work_of(800);
-  warm.share_in_cache = 0.5;
-  strided.requests *= 2;
-  EXPECT_GE(distance_between(work_of(800), warm), 1);
-  EXPECT_GE(distance_between(work_of(800), strided), 1);
+  std::vector changed(4, work_of(800));
+  changed[0].share_in_cache = 0.5;
+  changed[1].executed.requests *= 2;
+  changed[2].executed.bank_passes *= 2;
+  changed[3].executed.longest_wave *= 2;
+  for (const LaunchWork& work : changed) EXPECT_GE(distance_between(work_of(800), work), 1);
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ class InPlace {
 
   const ExecutedLaunch& run(unsigned threads) {
     return executed_.emplace(build_.compiled.program, staged_.context, staged_.launch, silent_options(arch_, {}),
-                             threads, nullptr);
+                             HostThreads{threads}, nullptr);
   }
   const Context& context() const { return staged_.context; }
 
@@ -70,8 +70,8 @@ TEST(ExecutedLaunch, BlocksThatShareOnlyLinesKeepTheirThreads) {
   EXPECT_FALSE(four.needed_one_thread());
   EXPECT_EQ(words_in(shared.context(), "data")[1000], 3001);
   EXPECT_EQ(words_in(shared.context(), "data"), words_in(alone.context(), "data"));
-  EXPECT_EQ(four.instructions(), one.instructions());
-  EXPECT_EQ(four.requests(), one.requests());
+  EXPECT_EQ(four.work().instructions, one.work().instructions);
+  EXPECT_EQ(four.work().requests, one.work().requests);
   EXPECT_EQ(four.pages().size(), one.pages().size());
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "isa/support/files.hpp"
+#include "sim/input/kernel_names.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 #include "tools/gpusim/cli/users_program.hpp"
 #include "tools/gpusim/report/program_page.hpp"
@@ -19,7 +20,9 @@ std::vector<sim::Sources> read_sweep_sources(const Arguments& arguments) {
     if (arguments.has(option) && !arguments.has("source"))
       throw InputError(fmt::format("--{} is for the files of --source; the program is built already", option));
   }
-  if (arguments.has("source") && !arguments.has("sweep")) throw InputError("--source is for --sweep");
+  for (const std::string_view option : {"source", "kernel"}) {
+    if (arguments.has(option) && !arguments.has("sweep")) throw InputError(fmt::format("--{} is for --sweep", option));
+  }
   std::vector<sim::Sources> sources;
   RunSettings settings = read_run_settings(arguments);
   for (const std::string& file : arguments.texts("source")) {
@@ -32,9 +35,19 @@ std::vector<sim::Sources> read_sweep_sources(const Arguments& arguments) {
 OptionGroup advice_options() {
   OptionGroup group{"Advice",
                     {{"sweep", "", "also advise a register budget for each kernel that matters"},
+                     {"kernel", "NAME", "sweep this kernel in place of those", 'k', true},
                      {"source", "FILE", "build the budgets from this source, as HIP needs", 0, true}}};
   for (const std::string_view option : kSourceOptions) group.options.push_back(input_options().find(option)->option);
   return group;
+}
+
+std::vector<sim::KernelSweep> sweep_named(sim::ProgramRun& run, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    const auto is_it = [&](const sim::KernelProfile* kernel) { return sim::answers_in_any_case(kernel->symbol, name); };
+    if (std::ranges::none_of(run.profile.kernels(), is_it))
+      run.note(fmt::format("--kernel: the program launched no kernel named '{}'", name));
+  }
+  return sim::sweep_kernels(run, names);
 }
 
 int exec(const Arguments& arguments, Console& console) {
@@ -50,13 +63,13 @@ int exec(const Arguments& arguments, Console& console) {
   report::ProgramOutcome outcome{arguments.files(), run, status.code};
   // Whoever stopped the program does not want to wait.
   if (run.options.keeps_launches && status.signal != SIGINT && status.signal != SIGTERM && status.signal != SIGHUP)
-    outcome.sweeps = sim::sweep_kernels(run);
+    outcome.sweeps = sweep_named(run, arguments.texts("kernel"));
   console.end_status();
 
   const std::string text = report::program_report(format, outcome);
   if (const std::optional<std::string> file = arguments.text("output")) {
     *file == "-" ? console.print(text) : write_file(*file, text);
-  } else if (!arguments.has("quiet")) {
+  } else if (!arguments.has("quiet") || format != report::Format::Text) {
     console.print_aside(text);
   }
   if (const std::optional<std::string> file = arguments.text("html")) write_file(*file, report::program_page(outcome));

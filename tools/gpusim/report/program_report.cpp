@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <regex>
 
 #include "isa/support/rounding.hpp"
 #include "isa/support/symbol_names.hpp"
+#include "isa/support/words.hpp"
 #include "sim/analyse/rates.hpp"
 #include "sim/analyse/result_record.hpp"
 #include "tools/gpusim/report/data_formats.hpp"
@@ -29,6 +31,20 @@ double share_saved(const ProgramOutcome& outcome, const sim::KernelSweep& swept)
   return share_of_time(outcome, *swept.kernel) * (1 - 1 / speedup);
 }
 
+// The first of a library kernel's template arguments that is the user's own, such as a functor, or nothing.
+std::string users_argument(const std::string& symbol) {
+  static const std::regex kName(R"([A-Za-z_]\w*(::\w+)*)");
+  static const std::regex kBuiltIn("(un)?signed|void|bool|char|short|int|long|float|double|const|true|false|__.*");
+  const std::string name = plain_name(symbol);
+  for (std::sregex_iterator word(name.begin(), name.end(), kName); word != std::sregex_iterator(); ++word) {
+    const bool is_member =
+        word->position() > 0 && (name[word->position() - 1] == ':' || is_digit(name[word->position() - 1]));
+    if (!is_member && !sim::is_of_a_library(word->str()) && !std::regex_match(word->str(), kBuiltIn))
+      return word->str();
+  }
+  return "";
+}
+
 // A library's namespaces would push the figures off the screen.
 std::string name_cell(const std::string& symbol) {
   constexpr std::size_t kWidest = 48;
@@ -39,16 +55,18 @@ std::string name_cell(const std::string& symbol) {
   const std::string bare =
       first == last ? std::string(scoped) : fmt::format("{}::...{}", scoped.substr(0, first), scoped.substr(last));
   const std::string whole = bare + name.substr(scoped.size());
-  return whole.size() <= kWidest || scoped.size() == name.size() ? whole : bare + "<...>";
+  if (name.ends_with("<...>") || (whole.size() > kWidest && scoped.size() < name.size())) {
+    const std::string own = sim::is_of_a_library(name) ? users_argument(symbol) : "";
+    return own.empty() ? bare + "<...>" : fmt::format("{}<...{}...>", bare, own);
+  }
+  return whole;
 }
 
-// "8 of 64" where the grid is too small to fill the GPU.
-std::string waves_cell(const sim::Arch& arch, const sim::ClassProfile& launch) {
-  const isa::Occupancy& allowed = launch.occupancy;
+// Those of the fullest SM, if the grid is too small to fill the GPU.
+std::optional<std::uint64_t> waves_of_small_grid(const sim::Arch& arch, const sim::ClassProfile& launch) {
   const std::uint64_t blocks = divide_up<std::uint64_t>(launch.shape.grid.count(), arch.sms);
-  return std::cmp_less(blocks, allowed.blocks_per_sm)
-             ? fmt::format("{} of {}", blocks * allowed.waves_per_block, allowed.waves_per_sm)
-             : grouped(allowed.waves_per_sm);
+  if (std::cmp_greater_equal(blocks, launch.occupancy.blocks_per_sm)) return std::nullopt;
+  return blocks * launch.occupancy.waves_per_block;
 }
 
 Record kernel_record(const ProgramOutcome& outcome, const sim::KernelProfile& kernel) {
@@ -142,10 +160,12 @@ std::vector<std::vector<std::string>> kernel_table(const ProgramOutcome& outcome
   for (const sim::KernelProfile* kernel : outcome.run.profile.kernels()) {
     const sim::ClassProfile& main = kernel->main_class();
     const sim::Build build = kernel->main_build();
+    const std::optional<std::uint64_t> fewer = waves_of_small_grid(arch, main);
     rows.push_back({name_cell(kernel->symbol), grouped(kernel->launches),
                     is_timed(outcome) ? duration(kernel->microseconds) : "-",
                     is_timed(outcome) ? percent(share_of_time(outcome, *kernel)) : "-", registers_cell(build.usage),
-                    spills_cell(build), waves_cell(arch, main), limiters_of(arch, main.occupancy),
+                    spills_cell(build), (fewer ? grouped(*fewer) + " of " : "") + grouped(main.occupancy.waves_per_sm),
+                    fewer ? "the grid" : limiters_of(arch, main.occupancy),
                     main.timing ? main_stall_cell(arch, *main.timing) : "-"});
   }
   return rows;

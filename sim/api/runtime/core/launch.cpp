@@ -1,5 +1,7 @@
 #include "sim/api/runtime/core/launch.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <span>
 #include <thread>
@@ -20,6 +22,12 @@ namespace {
 using Configurations = std::map<std::thread::id, std::vector<LaunchConfiguration>>;
 Configurations& configurations() { return process_wide<Configurations>(); }
 
+// The folder has two links, and one for each thread.
+bool has_other_threads() {
+  struct stat threads {};
+  return stat("/proc/self/task", &threads) != 0 || threads.st_nlink != 3;
+}
+
 bool is_within(Dim3 size, Dim3 largest) {
   return size.count() != 0 && size.x <= largest.x && size.y <= largest.y && size.z <= largest.z;
 }
@@ -36,17 +44,36 @@ void check_attributes(const Attributes& attributes) {
   if (attribute_or_zero<int>(attributes, AttributeId::DeviceUpdatable) != 0) refuse("a node that kernels update");
 }
 
+std::string text_of(Dim3 size) {
+  return std::to_string(size.x) + " x " + std::to_string(size.y) + " x " + std::to_string(size.z);
+}
+
+[[noreturn]] void refuse_launch(const Function& function, Error error, const std::string& why) {
+  ask(protocol::ExplainRefusal{function.info.kernel}, bytes_of(why));
+  fail(error);
+}
+
 void check_block(const Function& function, const protocol::Shape& shape) {
   const protocol::DeviceInfo& device = device_info();
   const protocol::KernelInfo& kernel = function.info;
+  const Error bad_shape = current_entry().library.bad_shape;
   const std::uint64_t threads = shape.block.count();
-  require(is_within(shape.grid, device.largest_grid) && is_within(shape.block, device.largest_block) &&
-              threads <= static_cast<std::uint64_t>(device.threads_per_block),
-          current_entry().library.bad_shape);
-  require(kernel.required_block.count() == 0 || kernel.required_block == shape.block);
-  require(threads <= static_cast<std::uint64_t>(kernel.most_threads),
-          kernel.has_thread_bound ? Error::InvalidValue : Error::OutOfResources);
-  require(std::int64_t{shape.shared_bytes} <= function.settings.most_dynamic_shared_bytes);
+  if (!is_within(shape.grid, device.largest_grid))
+    refuse_launch(function, bad_shape, "no grid can be " + text_of(shape.grid));
+  if (!is_within(shape.block, device.largest_block) || threads > static_cast<std::uint64_t>(device.threads_per_block))
+    refuse_launch(function, bad_shape, "no block can be " + text_of(shape.block));
+  if (kernel.required_block.count() != 0 && kernel.required_block != shape.block)
+    refuse_launch(function, Error::InvalidValue, "its block must be " + text_of(kernel.required_block));
+  if (threads > static_cast<std::uint64_t>(kernel.most_threads)) {
+    refuse_launch(function, kernel.has_thread_bound ? Error::InvalidValue : Error::OutOfResources,
+                  std::string(kernel.has_thread_bound ? "its launch bounds" : "its registers") + " allow " +
+                      std::to_string(kernel.most_threads) + " threads in a block, not " + std::to_string(threads));
+  }
+  if (const std::int64_t most = function.settings.most_dynamic_shared_bytes; shape.shared_bytes > most) {
+    refuse_launch(function, Error::InvalidValue,
+                  "it may have " + std::to_string(most) + " bytes of dynamic shared memory, not " +
+                      std::to_string(shape.shared_bytes) + ", by its attribute MaxDynamicSharedMemorySize");
+  }
 }
 
 KernelLaunch checked_launch(const LaunchConfiguration& configuration, const void* host_function, void** arguments) {
@@ -73,19 +100,22 @@ void check_launch(KernelLaunch& launch) {
   check_block(function, shape);
 
   const Dim3 cluster = shape.cluster = cluster_of(function, launch.attributes);
-  if (cluster.count() != 0) {
-    require(shape.grid.x % cluster.x == 0 && shape.grid.y % cluster.y == 0 && shape.grid.z % cluster.z == 0,
-            Error::InvalidClusterSize);
-  } else {
-    require(!function.info.needs_cluster, Error::InvalidClusterSize);
-  }
+  if (cluster.count() == 0 && function.info.needs_cluster)
+    refuse_launch(function, Error::InvalidClusterSize, "it needs the size of its clusters");
+  if (cluster.count() != 0 &&
+      (shape.grid.x % cluster.x != 0 || shape.grid.y % cluster.y != 0 || shape.grid.z % cluster.z != 0))
+    refuse_launch(function, Error::InvalidClusterSize, "its grid does not divide into clusters of " + text_of(cluster));
 
   if (attribute_or_zero<int>(launch.attributes, AttributeId::Cooperative) == 0) return;
   const protocol::Residency residency = query_residency(function, shape);
   const std::uint64_t resident = cluster.count() != 0
                                      ? residency.clusters * cluster.count()
                                      : static_cast<std::uint64_t>(residency.blocks_per_sm) * device_info().sms;
-  require(shape.grid.count() <= resident, Error::CooperativeLaunchTooLarge);
+  if (shape.grid.count() > resident) {
+    refuse_launch(function, Error::CooperativeLaunchTooLarge,
+                  "it is cooperative, and only " + std::to_string(resident) + " of its " +
+                      std::to_string(shape.grid.count()) + " blocks can be resident");
+  }
 }
 
 Dim3 cluster_of(const Function& function, const Attributes& attributes) {
@@ -128,8 +158,8 @@ Time run_kernel(const KernelLaunch& launch, Time earliest) {
 
   copy_mirrors_in();
   protocol::Duration duration;
-  const protocol::Status status =
-      try_asking(protocol::Launch{launch.function->info.kernel, launch.shape}, duration, arguments);
+  const protocol::Status status = try_asking(
+      protocol::Launch{launch.function->info.kernel, launch.shape, has_other_threads()}, duration, arguments);
   if (status >= protocol::Status::IllegalAddress) {
     hold_fault(error_of(status));
     return earliest;
