@@ -1,5 +1,7 @@
 #include "sim/analyse/sweep.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <mutex>
 #include <numeric>
@@ -110,7 +112,7 @@ void merge_same_code(std::vector<SweepPoint>& points) {
 
 void run_point(SweepPoint& point, unsigned threads, const Progress& progress) {
   if (!point.result) return;
-  Build build = std::move(point.result->build);
+  const Build build = std::move(point.result->build);
   point.result.reset();
   if (point.failure) return;
   const bool may_starve_roles = !isa::role_budgets_of(build.kernel()).empty() && gives_budget(point.options());
@@ -122,13 +124,16 @@ void run_point(SweepPoint& point, unsigned threads, const Progress& progress) {
   request.simulation.progress = progress;
   if (point.profile) request.simulation.observer = point.profile.get();
   try {
-    point.result = run(request, std::move(build));
+    point.result = run(request, build);
   } catch (const InputError& error) {
     point.failure = error.diagnostic();
   } catch (const KernelFault& fault) {
-    // A constant's value can be to blame, but a budget only if roles wait for registers that it lacks.
-    if (point.constants.empty() && !may_starve_roles) throw;
-    point.failure = std::string("kernel fault: ") + fault.what();
+    // A constant's value can be to blame, but a budget only if roles wait for registers that it lacks, or blocks for
+    // room.
+    const auto* deadlock = dynamic_cast<const Deadlock*>(&fault);
+    const bool has_excuse = !point.constants.empty() || may_starve_roles;
+    if (!has_excuse && deadlock == nullptr) throw;
+    point.failure = has_excuse ? std::string("kernel fault: ") + fault.what() : lack_of_room(request, build, *deadlock);
   }
 }
 
@@ -199,6 +204,13 @@ std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch) {
     if (top && std::cmp_less(*top, budgets.back())) budgets.push_back(*top);
   }
   return budgets;
+}
+
+Diagnostic lack_of_room(const RunRequest& request, const Build& build, const Deadlock& deadlock) {
+  const std::uint64_t blocks = request.workload->launch.grid.count();
+  const std::uint64_t resident = static_cast<std::uint64_t>(request.arch->sms) * build.occupancy.blocks_per_sm;
+  if (!deadlock.polling() || blocks <= resident || !gives_budget(request.build.compile)) throw deadlock;
+  return fmt::format("its blocks wait for each other, and only {} of {} are resident", resident, blocks);
 }
 
 void choose_best(Sweep& swept) {

@@ -41,7 +41,9 @@ class Kernel {
   // Gives the build the module's constants as they are now.
   Launch prepare(const LoadedBuild& loaded, const protocol::Shape& shape, std::string_view arguments) const;
 
-  bool needs_one_thread = false;  // a launch has shown it
+  // What its launches have shown.
+  bool needs_one_thread = false;
+  bool has_strayed = false;
 
  private:
   LoadedBuild load(std::optional<isa::Dim3> block);

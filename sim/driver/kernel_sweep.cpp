@@ -6,10 +6,10 @@
 #include <cmath>
 #include <mutex>
 
+#include "isa/support/symbol_names.hpp"
 #include "sim/analyse/rates.hpp"
 #include "sim/analyse/split_points.hpp"
 #include "sim/driver/replay.hpp"
-#include "sim/input/kernel_names.hpp"
 #include "sim/run/parallel.hpp"
 
 namespace gpusim::sim {
@@ -19,6 +19,8 @@ namespace {
 constexpr double kCoveredShare = 0.9;
 // A kernel with less of the time has nothing worth gaining.
 constexpr double kLeastShare = 0.02;
+// Another version of the compiler may change the count of instructions by so much.
+constexpr double kMostSourceDrift = 0.15;
 
 struct WeightedLaunch {
   const ClassProfile* alike;
@@ -84,6 +86,9 @@ std::vector<std::optional<Cycles>> times_on(RunRequest other, Sweep& swept, cons
       if (index == swept.baseline) throw;
       point.result.reset();
       point.failure = error.diagnostic();
+    } catch (const Deadlock& deadlock) {
+      point.failure = lack_of_room(request, point.result->build, deadlock);
+      point.result.reset();
     }
   });
   return times;
@@ -117,6 +122,16 @@ KernelSweep sweep_kernel(const ProgramRun& run, const KernelProfile& kernel) {
       result->timing.cycles = Cycles(std::llround(totals[point] * scale));
   }
   choose_best(swept);
+  const int built = swept.result(swept.baseline).build.usage.vgprs, own = launches[0].alike->usage.vgprs;
+  const std::optional<Timing>& ran = launches[0].alike->timing;
+  const double longer =
+      ran ? share_of(swept.result(swept.baseline).timing.wave_instructions, ran->wave_instructions) : 1;
+  if (!run.options.sources.empty() && std::abs(longer - 1) > kMostSourceDrift) {
+    throw InputError(
+        fmt::format("--source does not give the program's kernel: it takes {} registers against {}, and "
+                    "executes {:.2f} times the instructions. Give the file and the flags of the program's build",
+                    built, own, longer));
+  }
   swept.offers_pin = true;
   return {&kernel, std::move(swept), launches.size()};
 }
@@ -134,7 +149,7 @@ std::vector<KernelSweep> sweep_kernels(const ProgramRun& run, std::span<const st
   std::vector<KernelSweep> sweeps;
   double covered = 0;
   for (const KernelProfile* kernel : run.profile.kernels()) {
-    const auto names_it = [&](const std::string& name) { return answers_in_any_case(kernel->symbol, name); };
+    const auto names_it = [&](const std::string& name) { return is_kernel_named(kernel->symbol, name); };
     const bool matters =
         covered < kCoveredShare * total && (kernel->microseconds >= kLeastShare * total || covered == 0);
     covered += kernel->microseconds;
@@ -144,9 +159,10 @@ std::vector<KernelSweep> sweep_kernels(const ProgramRun& run, std::span<const st
         throw InputError("its bounds are the library's own; --kernel sweeps it even so");
       sweeps.push_back(sweep_kernel(run, *kernel));
     } catch (const InputError& error) {
-      sweeps.push_back({.kernel = kernel, .obstacle = error.what()});
+      sweeps.push_back({.kernel = kernel, .obstacle = error.diagnostic().summary()});
     } catch (const KernelFault& fault) {
-      sweeps.push_back({.kernel = kernel, .obstacle = fmt::format("it faults at another budget: {}", fault.what())});
+      sweeps.push_back(
+          {.kernel = kernel, .obstacle = fmt::format("it faults at another budget: {}", line_of(fault.what(), 1))});
     }
   }
   return sweeps;

@@ -25,7 +25,7 @@ std::uint64_t steps_of(std::uint64_t blocks, std::uint64_t in_one) {
 }
 
 auto shape_of(const LaunchWork& work) {
-  return std::tuple(work.waves_per_block, work.blocks_per_sm, work.cluster_blocks, steps_of(work.blocks, work.sms),
+  return std::tuple(work.block_threads, work.blocks_per_sm, work.cluster_blocks, steps_of(work.blocks, work.sms),
                     steps_of(work.blocks, work.sms * work.blocks_per_sm));
 }
 
@@ -53,7 +53,8 @@ double distance_between(const LaunchWork& a, const LaunchWork& b) {
   const auto apart = [](double x, double y) { return std::abs(std::log(x / y)); };
   double most = std::max({apart(static_cast<double>(a.blocks), static_cast<double>(b.blocks)),
                           apart(length_of(a), length_of(b)), std::abs(a.share_in_cache - b.share_in_cache)});
-  for (const auto count : {&ExecutedWork::instructions, &ExecutedWork::requests, &ExecutedWork::bank_passes})
+  for (const auto count :
+       {&ExecutedWork::instructions, &ExecutedWork::requests, &ExecutedWork::lines, &ExecutedWork::bank_passes})
     most = std::max(most, apart(on_one_sm(a.executed.*count, a), on_one_sm(b.executed.*count, b)));
   return most / kClassWidth + (shape_of(a) == shape_of(b) ? 0 : 1);
 }

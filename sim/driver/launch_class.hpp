@@ -11,6 +11,7 @@ namespace gpusim::sim {
 struct LaunchWork {
   std::uint64_t blocks = 1;
   std::uint64_t sms = 1;
+  int block_threads = 1;
   int waves_per_block = 1;
   int blocks_per_sm = 1;
   std::uint64_t cluster_blocks = 1;

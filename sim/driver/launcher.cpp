@@ -8,7 +8,6 @@
 #include "sim/analyse/rates.hpp"
 #include "sim/driver/capture.hpp"
 #include "sim/driver/refusal.hpp"
-#include "sim/input/kernel_names.hpp"
 #include "sim/run/execute.hpp"
 
 namespace gpusim::sim {
@@ -67,6 +66,11 @@ class Launcher {
   void execute() {
     ExecutionOptions execution = silent_options(arch_, options_.simulation.execution);
     execution.print = [&](std::string_view text) { call_.printed += text; };
+    execution.on_stray_read = [&](const KernelFault& fault) {
+      if (!std::exchange(kernel_.has_strayed, true))
+        run_.note(fmt::format("{} reads just outside its memory, which a GPU lets pass; here it gets zeros: {}",
+                              short_name(kernel_.symbol()), fault.what()));
+    };
     executed_.emplace(build_.compiled.program, memory_.context(), launch_, std::move(execution),
                       HostThreads{kernel_.needs_one_thread ? 1 : options_.simulation.threads, call_.has_other_threads},
                       progress_of("running"));
@@ -94,6 +98,7 @@ class Launcher {
     const ExecutedLaunch& executed = executed_.value();
     const LaunchWork work{launch_.grid.count(),
                           static_cast<std::uint64_t>(arch_.sms),
+                          build_.usage.block_threads,
                           build_.occupancy.waves_per_block,
                           build_.occupancy.blocks_per_sm,
                           launch_.cluster_size().count(),
@@ -124,11 +129,11 @@ class Launcher {
     const ExecutedLaunch& executed = executed_.value();
     SimulateOptions simulation = options_.simulation;
     simulation.warm_lines = std::make_shared<const std::vector<LineId>>(memory_.recent_lines().lines());
+    simulation.execution.on_stray_read = [](const KernelFault&) {};
     simulation.census_limit = kCensusLimit;
     if (!executed.block_instructions().empty())
       simulation.block_instructions = std::make_shared<const std::vector<float>>(executed.block_instructions());
-    // Where even the first rounds may make too many requests for a census, timing
-    // every block would take hours.
+    // Where even the first rounds may make too many requests for a census, timing every block would take hours.
     const std::uint64_t first_blocks = (kFewestCensusRounds + 1) * arch_.sms * build_.occupancy.blocks_per_sm;
     const double share = std::min(1.0, share_of(first_blocks, launch_.grid.count()));
     if (simulation.mode == RunMode::Auto && share * static_cast<double>(executed.work().requests) > kMostTracedLines)
@@ -176,8 +181,7 @@ class Launcher {
 
   std::optional<Context> memory_to_capture() {
     const std::optional<CaptureRequest>& wanted = options_.capture;
-    if (!wanted || !answers_in_any_case(kernel_.symbol(), wanted->kernel) ||
-        ++run_.launches_of_wanted != wanted->launch)
+    if (!wanted || !is_kernel_named(kernel_.symbol(), wanted->kernel) || ++run_.launches_of_wanted != wanted->launch)
       return std::nullopt;
     Context before = memory_.context().snapshot();
     detach_from_host(memory_.context(), before);
@@ -205,7 +209,7 @@ class Launcher {
       rest.remove_prefix(parameter.bytes);
     }
     for (const Buffer* buffer : record.memory.memory().named_buffers()) {
-      if (executed_ && executed_->touches(*buffer)) record.touched.push_back(buffer->address());
+      if (!executed_ || executed_->touches(*buffer)) record.touched.push_back(buffer->address());
     }
     return record;
   }

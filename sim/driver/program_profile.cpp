@@ -3,7 +3,21 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/input/kernel_names.hpp"
+
 namespace gpusim::sim {
+
+bool is_kernel_named(const std::string& symbol, std::string_view wanted) {
+  if (wanted.find("...") == std::string_view::npos) return answers_in_any_case(symbol, wanted);
+  const std::string name = plain_name(symbol);
+  std::size_t at = 0;
+  for (std::size_t dots = 0; dots != std::string_view::npos; wanted.remove_prefix(std::min(dots + 3, wanted.size()))) {
+    dots = wanted.find("...");
+    if ((at = name.find(wanted.substr(0, dots), at)) == std::string::npos) return false;
+    at += wanted.substr(0, dots).size();
+  }
+  return true;
+}
 
 const ClassProfile& KernelProfile::main_class() const {
   return *std::ranges::max_element(classes, {}, &ClassProfile::microseconds);

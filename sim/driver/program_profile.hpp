@@ -14,6 +14,9 @@
 
 namespace gpusim::sim {
 
+// Also by a name that a report has shortened with dots.
+bool is_kernel_named(const std::string& symbol, std::string_view wanted);
+
 // A launch with the memory and the cache that it found.
 struct KeptLaunch {
   std::shared_ptr<Module> module;

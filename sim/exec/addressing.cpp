@@ -15,6 +15,24 @@ ThreadBlock* block_at(const Op& op, ThreadBlock& from, std::uint32_t address) {
   return rank < blocks.size() && rank != from.rank() ? blocks[rank] : nullptr;
 }
 
+LaneBytes stray_bytes(const Op& op, Wave& wave, int lane, Location at, std::uint32_t bytes) {
+  // A GPU maps memory in pages of 2 MiB, which small allocations share.
+  constexpr std::uint64_t kReach = 1 << 20;
+  static constexpr std::array<std::uint8_t, sizeof(Row)> kZeros{};
+  Execution& execution = wave.block->execution();
+  const bool passes = execution.options().on_stray_read && at.space == isa::Space::Global && !writes_memory(op) &&
+                      at.address % alignment_of(op, at.space, bytes) == 0 && bytes <= kZeros.size() &&
+                      at.address > kReach && execution.memory().find(at.address) == nullptr &&
+                      !execution.memory().is_free(at.address - kReach, 2 * kReach);
+  if (!passes) memory_fault(op, wave, lane, at.space, at.address, bytes);
+  try {
+    if (execution.take_first_stray_read()) memory_fault(op, wave, lane, at.space, at.address, bytes);
+  } catch (const KernelFault& fault) {
+    execution.options().on_stray_read(fault);
+  }
+  return {const_cast<std::uint8_t*>(kZeros.data())};
+}
+
 SharedBytes shared_bytes_at(const Op& op, Wave& wave, int lane, std::uint32_t address, std::uint32_t bytes,
                             std::uint32_t alignment, std::string_view what) {
   if (address % alignment != 0) {

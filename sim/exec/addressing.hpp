@@ -108,13 +108,16 @@ struct LaneBytes {
   }
 };
 
+// For an access that is outside its space or misaligned: throws KernelFault, unless it is a read that may pass.
+LaneBytes stray_bytes(const Op& op, Wave& wave, int lane, Location at, std::uint32_t bytes);
+
 // Throws KernelFault.
 inline LaneBytes lane_bytes(const Op& op, Wave& wave, int lane, Location at, std::uint32_t bytes) {
   if (at.space == isa::Space::Local && at.address < wave.stack_floor) lower_stack_floor(wave, at.address);
   if (at.space == isa::Space::Local && at.address + bytes > wave.stack_top) raise_stack_top(wave, at.address + bytes);
   const Region region = region_at(op, wave, at);
   if (!region.holds(at.address, bytes) || (at.address & (alignment_of(op, at.space, bytes) - 1)) != 0) {
-    memory_fault(op, wave, lane, at.space, at.address, bytes);
+    return stray_bytes(op, wave, lane, at, bytes);
   }
   if (at.space == isa::Space::Local) {
     std::uint32_t* word = stack_row(wave, at.address, lane / kWarpLanes) + lane % kWarpLanes;

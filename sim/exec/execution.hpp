@@ -6,6 +6,7 @@
 #include <functional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "isa/support/rounding.hpp"
@@ -32,6 +33,10 @@ struct ExecutionOptions {
   HostSimd simd = best_host_simd();
   std::uint64_t max_cycles = kDefaultMaxCycles;  // of a timed run
   bool threads_apart = false;                    // lanes that disagree on a branch part, and do not fault
+  // Each block starts with zeros in its registers and stacks, so that it shows nothing of the block before.
+  bool clears_registers = false;
+  // If given, a read just outside a buffer gives zeros, as a GPU lets it pass; this is told the first such fault.
+  std::function<void(const KernelFault&)> on_stray_read;
   UndoLog* undo_log = nullptr;
   // Comes before what an undo log cannot take back, and may throw: a use of the heap, or a write that the host sees.
   std::function<void()> before_lasting_effect;
@@ -60,6 +65,7 @@ class Execution {
   }
   std::span<const std::uint8_t> parameters() const { return parameters_; }
   std::span<const std::uint8_t> constants() const { return constants_; }
+  bool take_first_stray_read() { return !std::exchange(has_strayed_, true); }
   Watchdog& watchdog() { return watchdog_; }
   Heap& heap() {
     if (options_.before_lasting_effect) options_.before_lasting_effect();
@@ -86,6 +92,7 @@ class Execution {
   Code code_;
   std::array<std::vector<Row>, 3> thread_indices_;
   Watchdog watchdog_;
+  bool has_strayed_ = false;
   Hostcalls hostcalls_;
 };
 

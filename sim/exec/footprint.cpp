@@ -24,12 +24,12 @@ void Footprint::record(const MemoryAccess& access, bool writes) {
   });
 }
 
-void Footprint::record_banks(const MemoryAccess& access) {
+void Footprint::record_banks(const MemoryAccess& access, bool is_atomic) {
   std::array<std::uint64_t, kWarpLanes> last_word;
   std::array<std::uint8_t, kWarpLanes> words{};
-  for_each_range(access, [&](std::uint64_t address, std::uint32_t) {
-    const std::uint64_t word = address / kWordBytes, bank = word % words.size();
-    if (words[bank] == 0 || last_word[bank] != word) ++words[bank];
+  for_each_lane(access.lanes, [&](int lane) {
+    const std::uint64_t word = access.address_of(lane) / kWordBytes, bank = word % words.size();
+    if (is_atomic || words[bank] == 0 || last_word[bank] != word) ++words[bank];
     last_word[bank] = word;
   });
   bank_passes_ += std::ranges::max(words);

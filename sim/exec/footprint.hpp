@@ -35,8 +35,8 @@ class Footprint {
 
   // Lines, counted for each access that has them.
   std::uint64_t requests() const { return requests_; }
-  // The passes over 32 banks of a word each that these shared accesses take. It serves only to compare launches.
-  void record_banks(const MemoryAccess& access);
+  // Counts the passes over 32 banks of a word each; atomics on one word take turns. It serves only to compare launches.
+  void record_banks(const MemoryAccess& access, bool is_atomic);
   std::uint64_t bank_passes() const { return bank_passes_; }
 
   // In no order.

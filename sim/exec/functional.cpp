@@ -16,6 +16,11 @@ constexpr std::uint64_t kWaveQuantaPerBlock = 64;
 constexpr std::size_t kMostResidentWaves = 1 << 14;  // more than any GPU holds
 constexpr std::uint64_t kInstructionsPerReport = 1 << 20;
 
+bool is_working(const ThreadBlock& block) {
+  return std::ranges::any_of(block.waves(),
+                             [](const Wave& wave) { return may_run(wave.state) && wave.watch.idle_checks == 0; });
+}
+
 std::vector<std::uint64_t> run_first(std::uint64_t blocks, Execution& execution, const BlockProgress& progress) {
   FunctionalRun run(execution, progress);
   run.run(0, blocks);
@@ -41,8 +46,12 @@ void FunctionalRun::run(std::uint64_t first, std::uint64_t end) {
   while (finished_ < end_) {
     const std::uint64_t finished_before = finished_;
     for (ResidentCluster& cluster : resident_) take_turn(cluster);
-    if (finished_ == finished_before) admit(resident_.size());
+    if (finished_ == finished_before && may_be_waiting()) admit(resident_.size());
   }
+}
+
+bool FunctionalRun::may_be_waiting() const {
+  return blocks_may_wait_ || std::ranges::none_of(resident_.front(), is_working);
 }
 
 bool FunctionalRun::can_admit() const {
@@ -71,10 +80,6 @@ void FunctionalRun::take_turn(ResidentCluster& blocks) {
   if (std::ranges::all_of(blocks, &ThreadBlock::finished)) return;
   const std::uint64_t quantum_end =
       executed_ + kWaveQuantaPerBlock * kWaveQuantum * cluster_blocks_ * execution_.waves_per_block();
-  const auto is_working = [](const ThreadBlock& block) {
-    return std::ranges::any_of(block.waves(),
-                               [](const Wave& wave) { return may_run(wave.state) && wave.watch.idle_checks == 0; });
-  };
   do {
     for (ThreadBlock& block : blocks) {
       for (Wave& wave : block.waves()) run_wave(wave);
@@ -121,7 +126,9 @@ void FunctionalRun::record_touches(const Wave& wave, const Op& op, Step taken) {
     const MemoryAccess& access = wave.block->access;
     footprint_->record(access, writes_memory(op));
     // A block's first wave stands for the others.
-    if (access.space == isa::Space::Shared && wave.index == 0) footprint_->record_banks(access);
+    const bool is_atomic = op.operation.opcode == isa::Opcode::Atomic;
+    if (wave.index == 0 && (is_atomic || access.space == isa::Space::Shared))
+      footprint_->record_banks(access, is_atomic);
   } else if (taken == Step::Async && has_fact(op.operation.opcode, isa::Fact::CopyEngine)) {
     const bool writes = is_one_of(op.operation.opcode, {isa::Opcode::BulkStore, isa::Opcode::TensorStore});
     for (const GlobalRange& range : wave.block->effects.ranges) footprint_->add(range.address, range.bytes, writes);

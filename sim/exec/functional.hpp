@@ -16,6 +16,8 @@ class FunctionalRun {
   FunctionalRun(Execution& execution, BlockProgress progress, Footprint* footprint = nullptr,
                 std::span<float> block_instructions = {});
 
+  // A block then runs to its end before the next starts, unless it idles.
+  void expect_no_waits() { blocks_may_wait_ = false; }
   // Blocks count in the order of their clusters, and both bounds lie between two clusters. Throws KernelFault.
   void run(std::uint64_t first, std::uint64_t end);
 
@@ -27,6 +29,7 @@ class FunctionalRun {
  private:
   using ResidentCluster = std::deque<ThreadBlock>;
 
+  bool may_be_waiting() const;
   bool can_admit() const;
   void admit(std::size_t count);
   void start(ResidentCluster& blocks);
@@ -42,6 +45,7 @@ class FunctionalRun {
   std::deque<ResidentCluster> resident_;
   std::vector<std::uint64_t> executions_;
   std::uint32_t cluster_blocks_;
+  bool blocks_may_wait_ = true;
   std::uint64_t end_ = 0;
   std::uint64_t started_ = 0;
   std::uint64_t finished_ = 0;

@@ -35,7 +35,9 @@ std::vector<TouchedPage> merged(std::vector<TouchedPage> all) {
 struct BlockWorker {
   BlockWorker(const Execution& launch, const ExecutionOptions& options, const BlockProgress& poll,
               std::span<float> block_instructions)
-      : execution(launch, options), run(execution, poll, &footprint, block_instructions) {}
+      : execution(launch, options), run(execution, poll, &footprint, block_instructions) {
+    run.expect_no_waits();
+  }
 
   Execution execution;
   Footprint footprint{true};
@@ -55,6 +57,7 @@ class SharedBlocks {
         total_(execution.launch().grid.count()) {
     options_.print = [](std::string_view) { throw NeedsOneThread(); };
     options_.before_lasting_effect = [] { throw NeedsOneThread(); };
+    if (options_.on_stray_read) options_.on_stray_read = [](const KernelFault&) { throw NeedsOneThread(); };
     options_.host_sees_writes = threads.program_runs_on;
   }
 
@@ -123,6 +126,7 @@ ExecutedLaunch::ExecutedLaunch(const isa::Program& program, Context& context, co
   constexpr std::uint64_t kMostCountedBlocks = 1 << 28;
   if (launch.grid.count() <= kMostCountedBlocks) block_instructions_.resize(launch.grid.count());
   options.undo_log = &undo_log_;
+  options.clears_registers = true;
   Execution execution(program, context, launch, std::move(options));
   if (execution.uses_heap()) heap_before_ = context.heap();
   const bool may_share = threads.count > 1 && launch.grid.count() > 2 * launch.cluster_size().count() &&
@@ -130,6 +134,7 @@ ExecutedLaunch::ExecutedLaunch(const isa::Program& program, Context& context, co
   if (!may_share || !run_on_threads(execution, threads)) run_on_one_thread(execution);
   undo_log_.stop();
   pages_ = merged(std::move(pages_));
+  for (const TouchedPage& page : pages_) work_.lines += std::popcount(page.lines);
 }
 
 // A fault may come of a race, and which is found first is a matter of chance, so one thread has the last word.
@@ -154,6 +159,7 @@ void ExecutedLaunch::run_on_one_thread(Execution& execution) {
     if (progress_) progress_(static_cast<double>(block) / static_cast<double>(total));
   };
   FunctionalRun run(execution, report, &footprint, block_instructions_);
+  if (!blocks_may_wait_for_each_other(execution.code())) run.expect_no_waits();
   run.run(0, total);
   take(run, footprint);
 }

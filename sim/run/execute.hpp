@@ -23,6 +23,7 @@ struct ExecutedWork {
   // As Footprint counts them.
   std::uint64_t requests = 0;
   std::uint64_t bank_passes = 0;
+  std::uint64_t lines = 0;  // different ones
 };
 
 class ExecutedLaunch {

@@ -112,6 +112,22 @@ class WithToolkit(unittest.TestCase):
             self.assertIn(cause, attempt(built("workload", "-lineinfo"), case).stderr)
         self.assertIn("was built with -G", attempt(built("workload", "-G"), "fault").stderr)
 
+    def test_a_read_just_outside_passes_with_a_note(self):
+        done = attempt("--sweep", built("workload", "-lineinfo"), "stray")
+        self.assertEqual((done.returncode, done.stdout), (0, "0\n"))
+        self.assertEqual(done.stderr.count("look<1> reads just outside its memory"), 1)
+        self.assertNotIn("fault", done.stderr)
+
+    def test_launches_that_differ_only_in_their_pattern_are_timed(self):
+        estimate, every = self.run_case(case="patterns"), self.run_case("--mode", "full", case="patterns")
+        for own, full in zip(estimate["kernels"], every["kernels"]):
+            self.assertAlmostEqual(own["time_us"] / full["time_us"], 1, delta=0.04, msg=own["kernel"])
+
+    def test_a_cooperative_grid_rules_out_only_the_budgets_without_room(self):
+        points = self.run_case("--sweep", case="cooperative")["kernels"][0]["sweep"]["points"]
+        self.assertIn("timing", points[0])
+        self.assertIn("its blocks wait for each other", points[1]["error"])
+
     def test_other_threads_keep_their_writes_to_shared_pages(self):
         self.assertEqual(self.run_case("-j4", case="counting")["printed"].splitlines()[0], "lost 0")
 

@@ -1,4 +1,6 @@
 // workload CASE: patterns of launches for the estimate, the cache and the sweep.
+#include <cooperative_groups.h>
+
 #include <atomic>
 #include <cstdio>
 #include <string>
@@ -50,6 +52,34 @@ __global__ void hungry(unsigned* data, int turns) {
   data[kCount + thread_number()] = sum;
 }
 
+__global__ void strided(unsigned* data, int stride) {
+  __shared__ volatile unsigned tile[4096];
+  for (int turn = 0; turn < 50; ++turn) tile[threadIdx.x * stride] += turn;
+  data[thread_number()] = tile[threadIdx.x];
+}
+
+__global__ void binned(unsigned* data, int bins) {
+  for (int turn = 0; turn < 4; ++turn) atomicAdd(data + threadIdx.x % bins, 1);
+}
+
+__global__ void ragged(unsigned* data, int longest) {
+  unsigned x = data[thread_number()];
+#pragma unroll 1
+  for (int turn = thread_number() == 0 ? longest : 20; turn > 0; --turn) x = x * x + 1;
+  data[thread_number()] = x;
+}
+
+// Without its bound it takes more registers than let the whole grid be resident.
+__global__ void __launch_bounds__(1024, 2) meeting(unsigned* data, int turns) {
+  unsigned live[28], sum = 0;
+#pragma unroll
+  for (int k = 0; k < 28; ++k) live[k] = data[k * 32 + threadIdx.x];
+  cooperative_groups::this_grid().sync();
+#pragma unroll
+  for (unsigned value : live) sum = sum * sum + value;
+  data[kCount + thread_number()] = sum + turns;
+}
+
 int main(int, char** words) {
   const std::string which = words[1];
   unsigned* data;
@@ -85,6 +115,18 @@ int main(int, char** words) {
     is_done = true;
     other.join();
     printf("lost %u\n", counted - shared[512]);
+  } else if (which == "stray") {
+    for (int turn = 0; turn < 2; ++turn) look<1><<<1024, 256>>>(data - 128);
+  } else if (which == "patterns") {
+    for (int turn = 0; turn < 8; ++turn) {
+      strided<<<264, 128>>>(data, turn < 3 ? 1 : 32);
+      binned<<<264, 128>>>(data, turn < 3 ? 32 : 2);
+      ragged<<<264, 128>>>(data, turn < 3 ? 20 : 400);
+    }
+  } else if (which == "cooperative") {
+    int turns = 1;
+    void* arguments[] = {&data, &turns};
+    cudaLaunchCooperativeKernel(reinterpret_cast<void*>(meeting), 132 * 2, 1024, arguments);
   } else if (which == "freed") {
     unsigned* brief;
     cudaMalloc(&brief, 128), cudaFree(brief);

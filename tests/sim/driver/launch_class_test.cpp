@@ -8,6 +8,7 @@ namespace {
 LaunchWork work_of(std::uint64_t blocks, std::uint64_t instructions_each = 1000) {
   return {.blocks = blocks,
           .sms = 100,
+          .block_threads = 256,
           .waves_per_block = 8,
           .blocks_per_sm = 8,
           .executed = {blocks * instructions_each, instructions_each / 8, blocks * 10, blocks * 10}};
@@ -60,11 +61,12 @@ TEST(LaunchClass, TimeGrowsWithTheGridOnlyOnceBlocksWaitTheirTurn) {
 TEST(LaunchClass, AStepInTheTimeStartsAnother) {
   EXPECT_LT(distance_between(work_of(790), work_of(800)), 1);
   EXPECT_GE(distance_between(work_of(800), work_of(801)), 1);
-  std::vector changed(4, work_of(800));
+  std::vector changed(5, work_of(800));
   changed[0].share_in_cache = 0.5;
   changed[1].executed.requests *= 2;
   changed[2].executed.bank_passes *= 2;
   changed[3].executed.longest_wave *= 2;
+  changed[4].block_threads = 250;
   for (const LaunchWork& work : changed) EXPECT_GE(distance_between(work_of(800), work), 1);
 }
 

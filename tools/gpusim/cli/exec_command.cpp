@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "isa/support/files.hpp"
-#include "sim/input/kernel_names.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 #include "tools/gpusim/cli/users_program.hpp"
 #include "tools/gpusim/report/program_page.hpp"
@@ -43,7 +42,7 @@ OptionGroup advice_options() {
 
 std::vector<sim::KernelSweep> sweep_named(sim::ProgramRun& run, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
-    const auto is_it = [&](const sim::KernelProfile* kernel) { return sim::answers_in_any_case(kernel->symbol, name); };
+    const auto is_it = [&](const sim::KernelProfile* kernel) { return sim::is_kernel_named(kernel->symbol, name); };
     if (std::ranges::none_of(run.profile.kernels(), is_it))
       run.note(fmt::format("--kernel: the program launched no kernel named '{}'", name));
   }
@@ -61,9 +60,14 @@ int exec(const Arguments& arguments, Console& console) {
 
   const sim::ExitStatus status = program.run_to_its_end();
   report::ProgramOutcome outcome{arguments.files(), run, status.code};
-  // Whoever stopped the program does not want to wait.
-  if (run.options.keeps_launches && status.signal != SIGINT && status.signal != SIGTERM && status.signal != SIGHUP)
-    outcome.sweeps = sweep_named(run, arguments.texts("kernel"));
+  // Whoever stopped the program does not want to wait. Its report is not lost with the sweeps.
+  const bool was_stopped = status.signal == SIGINT || status.signal == SIGTERM || status.signal == SIGHUP;
+  bool is_interrupted = false;
+  try {
+    if (run.options.keeps_launches && !was_stopped) outcome.sweeps = sweep_named(run, arguments.texts("kernel"));
+  } catch (const Interrupted&) {
+    is_interrupted = true;
+  }
   console.end_status();
 
   const std::string text = report::program_report(format, outcome);
@@ -73,6 +77,7 @@ int exec(const Arguments& arguments, Console& console) {
     console.print_aside(text);
   }
   if (const std::optional<std::string> file = arguments.text("html")) write_file(*file, report::program_page(outcome));
+  if (is_interrupted) throw Interrupted();
   return status.code;
 }
 
