@@ -56,6 +56,13 @@ class Programs(unittest.TestCase):
                 textures = "30 32.5 15\n" if arch == "rx7900xtx" else ""
                 self.expect(arch, self.build_kernels(arch), "area 242\n" + textures)
 
+    def test_a_sweep_takes_its_budgets_from_the_source(self):
+        program = self.build("mi250x", "program", "host_calls.hip")
+        words = "exec", "--arch", "mi250x", "--sweep", "--kernel", "use_variables"
+        self.assertIn("give --source with the file", attempt(*words, program).stderr)
+        done = attempt(*words, "--source", PROGRAMS / "host_calls.hip", program)
+        self.assertIn("No change is needed", done.stderr)
+
     def test_code_that_is_linked_and_compressed(self):
         self.expect("mi250x", self.build_kernels("mi250x", "-fgpu-rdc", "--offload-compress"), "area 242\n")
 
