@@ -100,8 +100,11 @@ class Extractor {
 
   void report_undefined(std::string_view kind, const std::string& name, SourceLocation user,
                         std::span<const std::string> defined = {}) {
-    const std::string message = fmt::format("the {} '{}' is used but not defined; give the file that defines it too{}",
-                                            kind, demangled(name), near_miss(demangled(name), defined));
+    const std::string message =
+        name.starts_with("__cudaCDP")
+            ? fmt::format("'{}' is a call of dynamic parallelism, which gpusim cannot run", name)
+            : fmt::format("the {} '{}' is used but not defined; give the file that defines it too{}", kind,
+                          demangled(name), near_miss(demangled(name), defined));
     problems_.emplace_back(error_at(whole_, user, message).what());
   }
 

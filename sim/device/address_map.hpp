@@ -12,8 +12,9 @@ namespace gpusim::sim {
 // From isa::kBufferBase, an allocation has a slot of its own, so that an address leads to it without a search.
 inline constexpr int kBufferSlotBits = 36;
 inline constexpr std::size_t kBufferSlots = 1536;
-// An allocation starts within the first 4 GiB of its slot.
-inline constexpr std::uint64_t kMaxBufferBytes = std::uint64_t{60} << 30;
+// An allocation starts within this much of its slot's start. A large one runs on into the next slots.
+inline constexpr std::uint64_t kSlotStartBytes = std::uint64_t{1} << 32;
+inline constexpr std::uint64_t kMaxBufferBytes = std::uint64_t{384} << 30;
 
 constexpr std::uint64_t slot_address(std::size_t slot) {
   return isa::kBufferBase + (std::uint64_t{slot} << kBufferSlotBits);

@@ -40,7 +40,7 @@ DeviceMemory::DeviceMemory(const DeviceMemory& other)
 
 Buffer& DeviceMemory::allocate(BufferKind kind, BufferInfo info, Generator generator, std::uint64_t least_alignment) {
   require_allowed_size(info);
-  const std::size_t slot = first_free_slot();
+  const std::size_t slot = first_free_slot(info.bytes());
   const std::uint64_t alignment = std::max(allocation_alignment(info.bytes()), least_alignment);
   const std::uint64_t address = slot == kBufferSlots ? address_in_arena(info.bytes(), alignment)
                                 : kind == BufferKind::Heap
@@ -68,12 +68,12 @@ bool DeviceMemory::is_free(std::uint64_t address, std::uint64_t bytes) const {
 }
 
 // A buffer whose address was chosen elsewhere may lie in a slot that it does not own.
-std::size_t DeviceMemory::first_free_slot() const {
-  std::size_t slot = 0;
-  while (slot < kBufferSlots && ((slot < slots_.size() && slots_[slot] != nullptr) ||
-                                 !is_free(slot_address(slot), std::uint64_t{1} << kBufferSlotBits)))
-    ++slot;
-  return slot;
+std::size_t DeviceMemory::first_free_slot(std::uint64_t bytes) const {
+  const std::uint64_t room = round_up(kSlotStartBytes + bytes, std::uint64_t{1} << kBufferSlotBits);
+  for (std::size_t slot = 0; slot_address(slot) + room <= kArenaBase; ++slot) {
+    if ((slot >= slots_.size() || slots_[slot] == nullptr) && is_free(slot_address(slot), room)) return slot;
+  }
+  return kBufferSlots;
 }
 
 Buffer& DeviceMemory::add(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator) {
@@ -92,7 +92,7 @@ Buffer& DeviceMemory::add(BufferKind kind, BufferInfo info, std::uint64_t addres
 
 // The low 32 bits of the addresses follow one another, as if the allocations were packed.
 std::uint64_t DeviceMemory::offset_in_slot(std::uint64_t bytes, std::uint64_t alignment) {
-  const std::uint64_t offset = round_up(packed_, alignment) % (std::uint64_t{1} << 32);
+  const std::uint64_t offset = round_up(packed_, alignment) % kSlotStartBytes;
   packed_ = offset + bytes;
   return offset;
 }

@@ -64,7 +64,7 @@ class DeviceMemory {
 
  private:
   const Buffer* last_from(std::uint64_t address) const;
-  std::size_t first_free_slot() const;
+  std::size_t first_free_slot(std::uint64_t bytes) const;
   Buffer& add(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator);
   std::uint64_t offset_in_slot(std::uint64_t bytes, std::uint64_t alignment);
   std::uint64_t address_in_arena(std::uint64_t bytes, std::uint64_t alignment);

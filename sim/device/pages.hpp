@@ -28,7 +28,7 @@ class Pages {
 
   // Without a generator they are zero.
   Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator);
-  // A part of a file that another process maps too. `offset` is a multiple of the host's page size.
+  // A part of a file that another process maps too. It may start within a page.
   Pages(std::uint64_t bytes, int file, std::uint64_t offset);
   Pages(const Pages&) = delete;
   Pages& operator=(const Pages&) = delete;

@@ -1,7 +1,11 @@
 #include "sim/driver/capture_reach.hpp"
 
+#include <fmt/format.h>
+
 #include <cstring>
 #include <vector>
+
+#include "isa/support/error.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -10,6 +14,8 @@ namespace {
 constexpr int kAddressBits = 48;
 // Buffers up to this size are searched at every byte, for packed structs, and larger ones at every word.
 constexpr std::size_t kMostBytesSearchedFinely = 1 << 20;
+// A pool that takes most of a GPU would be searched for minutes, and then be too large to save.
+constexpr std::size_t kMostBytesSearched = std::size_t{32} << 30;
 
 class PointerSearch {
  public:
@@ -31,6 +37,10 @@ class PointerSearch {
   }
 
   void search(std::span<const std::uint8_t> bytes) {
+    if (bytes.size() > kMostBytesSearched) {
+      throw InputError(fmt::format("cannot capture a launch that reaches an allocation of {} GiB; make it smaller",
+                                   bytes.size() >> 30));
+    }
     const std::size_t step = bytes.size() <= kMostBytesSearchedFinely ? 1 : sizeof(std::uint32_t);
     for (std::size_t at = 0; at + sizeof(std::uint64_t) <= bytes.size(); at += step) {
       std::uint64_t word = 0;

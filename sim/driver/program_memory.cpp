@@ -62,8 +62,10 @@ void ProgramMemory::free(std::uint64_t address) {
   if (charge.empty()) throw Refusal(Status::InvalidValue);
   used_ -= charge.mapped();
   if (const Buffer& buffer = *context_.memory().find(address); buffer.is_shared_with_host()) {
+    // Registered memory may have a neighbour in its last page.
+    const std::uint64_t end = address + buffer.bytes(), page_end = round_up(end, host_page_bytes());
     fallocate(shared_file(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(address),
-              static_cast<off_t>(round_up(buffer.bytes(), host_page_bytes())));
+              static_cast<off_t>((context_.memory().is_free(end, page_end - end) ? page_end : end) - address));
   }
   context_.free(address);
 }

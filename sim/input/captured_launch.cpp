@@ -115,7 +115,8 @@ void pin_variables(Input& input) {
 std::string change_of_parameters(const isa::Function& kernel, const isa::LaunchSpec& launch) {
   // The symbol of an extern "C" kernel does not hold its types, and compilers differ in how they show them.
   const std::string own = demangled(kernel.name);
-  if (!own.ends_with(')') || !launch.captured.ends_with(')') || parameter_list(own) == parameter_list(launch.captured))
+  if (!own.ends_with(')') || !launch.captured.ends_with(')') ||
+      comparable_name(parameter_list(own)) == comparable_name(parameter_list(launch.captured)))
     return "";
   return fmt::format("the kernel's parameters have changed: the launch was captured from {}, and this is {}",
                      launch.captured, own);

@@ -53,8 +53,9 @@ class InputLoader {
       return InputLoader(respelled, true).load(files);
     check_undeclared_arguments();
     if (!vendor_.built_file.empty() && units_.size() > 1)
-      throw InputError(
-          fmt::format("{}: machine code is linked already, so give no other program with it", vendor_.built_file));
+      throw InputError(fmt::format("{}: machine code is linked already, so give no other program with it{}",
+                                   vendor_.built_file,
+                                   has_launch_file_ ? "; --program replaces a launch file's own" : ""));
     if (!options_.flags.empty() && source_files_.empty() && vendor_.units.empty())
       notes_.emplace_back("--flag changes nothing, since no input is source or PTX");
     return {std::move(units_), std::move(launch_), std::move(notes_), std::move(vendor_), std::move(source_files_)};
@@ -70,10 +71,19 @@ class InputLoader {
     launch_ = std::move(parsed.launch);
     launch_flags_ = std::move(parsed.flags);
     launch_folder_ = file.parent_path();
-    for (const fs::path& program : parsed.programs) add_program(tidy_path(program));
+    try {
+      for (const fs::path& program : parsed.programs) add_program(tidy_path(program));
+    } catch (const InputError& error) {
+      if (launch_.value().captured.empty() || !std::ranges::all_of(parsed.programs, is_machine_code)) throw;
+      Diagnostic why = error.diagnostic();
+      why.text += "\n--program gives a capture another binary, or the kernel's source";
+      throw InputError(why);
+    }
   }
 
   void add_program(const fs::path& file) {
+    if (const fs::path within = file / "launch.yaml"; is_readable(within))
+      throw InputError(fmt::format("{} is a folder; give {}", file.string(), within.string()));
     if (const auto problem = check_program_name(file)) {
       throw InputError(fmt::format("{}: {}{}, or for a launch file in .yaml", file.string(),
                                    is_readable(file) ? "" : "no such file can be read; ", *problem));
@@ -86,8 +96,9 @@ class InputLoader {
       add_source(file);
     } else if (extension == ".ptx" || is_machine_code(file)) {
       const std::string kernel = options_.kernel.value_or(launch_ ? launch_->kernel : "");
+      const std::size_t earlier_units = vendor_.units.size();
       units_.push_back(read_machine_code(file, kernel, options_.gpu.value_or(GpuForCode()), vendor_));
-      for (PtxUnit& unit : vendor_.units)
+      for (PtxUnit& unit : std::span(vendor_.units).subspan(earlier_units))
         std::ranges::move(ptxas_flags(flags_for(file, false)), std::back_inserter(unit.flags));
     } else {
       vendor_.obstacle = "the input is not PTX or CUDA";

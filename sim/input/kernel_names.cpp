@@ -11,12 +11,6 @@
 namespace gpusim::sim {
 namespace {
 
-std::string without_spaces(std::string_view text) {
-  std::string result(text);
-  std::erase(result, ' ');
-  return result;
-}
-
 bool is_defined_kernel(const isa::Function& function) { return function.is_kernel && !function.blocks.empty(); }
 
 [[noreturn]] void refuse_with_list(const std::string& heading, const std::vector<const isa::Function*>& kernels) {
@@ -40,10 +34,22 @@ std::string signature(const isa::Function& kernel) {
   return fmt::format("{}({})", kernel.name, fmt::join(types, ", "));
 }
 
+std::string comparable_name(std::string_view name) {
+  std::string result(name);
+  for (const std::string_view prefix : {"cub::CUB_", "thrust::THRUST_"}) {
+    for (std::size_t at = 0; (at = result.find(prefix, at)) != std::string::npos;) {
+      at += prefix.size();
+      result.erase(at, result.find(':', at) - at);
+    }
+  }
+  std::erase(result, ' ');
+  return result;
+}
+
 bool answers_to(const std::string& symbol, std::string_view wanted) {
   const std::string plain = plain_name(symbol);
-  const std::string tail = "::" + without_spaces(wanted);
-  const auto matches = [&](std::string_view name) { return ("::" + without_spaces(name)).ends_with(tail); };
+  const std::string tail = "::" + comparable_name(wanted);
+  const auto matches = [&](std::string_view name) { return ("::" + comparable_name(name)).ends_with(tail); };
   return symbol == wanted || matches(demangled(symbol)) || matches(plain) || matches(without_template_arguments(plain));
 }
 

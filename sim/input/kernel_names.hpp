@@ -14,6 +14,9 @@ namespace gpusim::sim {
 // "demo::scale<3>(float*)", or "saxpy(u32, f32, u64, u64)" where the name does not hold the types.
 std::string signature(const isa::Function& kernel);
 
+// Without spaces, and without the version and the GPUs that CUB and Thrust put in the names of their namespaces.
+std::string comparable_name(std::string_view name);
+
 // Whether `wanted` is the symbol, its signature or its plain name, with or without namespaces and template arguments.
 bool answers_to(const std::string& symbol, std::string_view wanted);
 bool answers_in_any_case(const std::string& symbol, std::string_view wanted);

@@ -143,7 +143,9 @@ class TemplateWriter {
       entry.keys = fmt::format("type: ptr, count: {}, value: {:#x}", kBufferElements, address);
       entry.comment = "each points to " + target;
     } else {
-      entry.keys = buffer_keys(field.type, kBufferElements, use.is_read || field.points_to_const);
+      // What machine code does with a buffer is not seen.
+      const bool may_be_read = use.is_read || field.points_to_const || input_.vendor.lacks_virtual_code;
+      entry.keys = buffer_keys(field.type, kBufferElements, may_be_read);
     }
   }
 

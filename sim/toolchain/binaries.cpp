@@ -43,12 +43,27 @@ std::optional<Elf64_Ehdr> cubin_header(const fs::path& file) {
 
 bool is_relocatable(const fs::path& cubin) { return cubin_header(cubin).value_or(Elf64_Ehdr{}).e_type == ET_REL; }
 
+struct NotLinked : InputError {
+  explicit NotLinked(const fs::path& file)
+      : InputError(file.string() +
+                   ": its device code is relocatable; give the linked program, or what `nvcc -dlink -cubin` makes") {}
+};
+
+// Empty unless the file is a fatbin that others follow.
+std::string first_of_several_fatbins(const fs::path& file) {
+  struct {
+    std::uint32_t magic;
+    std::uint16_t version, header_bytes;
+    std::uint64_t body_bytes;
+  } header{};
+  const std::string start = first_bytes(file, sizeof header);
+  std::memcpy(&header, start.data(), start.size());
+  const std::uint64_t bytes = header.header_bytes + header.body_bytes;
+  return start.starts_with(kFatbinMagic) && bytes < fs::file_size(file) ? first_bytes(file, bytes) : "";
+}
+
 std::string read_cubin(const fs::path& file, const fs::path& within) {
-  if (is_relocatable(file)) {
-    throw InputError(
-        fmt::format("{}: its device code is relocatable; give the linked program, or what `nvcc -dlink -cubin` makes",
-                    within.string()));
-  }
+  if (is_relocatable(file)) throw NotLinked(within);
   if (fs::file_size(file) > kMaxTextFileBytes)
     throw InputError(fmt::format("{}: a cubin may have {} MiB", within.string(), kMaxTextFileBytes >> 20));
   return first_bytes(file, kMaxTextFileBytes);
@@ -57,7 +72,8 @@ std::string read_cubin(const fs::path& file, const fs::path& within) {
 // cuobjdump names each part like app.1.sm_90.cubin. It shows the PTX of separately compiled files only with -all.
 class Extractor {
  public:
-  explicit Extractor(const fs::path& file) : file_(file), tool_(require_cuda_tool("cuobjdump")) {}
+  Extractor(const fs::path& file, const fs::path& name)
+      : file_(file), name_(name), tool_(require_cuda_tool("cuobjdump")) {}
 
   std::set<std::string> targets(std::vector<std::string> options) const {
     std::set<std::string> found;
@@ -77,7 +93,7 @@ class Extractor {
     // Linked code may come with the objects that it was linked from.
     if (!std::ranges::all_of(files, is_relocatable)) std::erase_if(files, is_relocatable);
     std::vector<std::string> contents(files.size());
-    std::ranges::transform(files, contents.begin(), [&](const fs::path& part) { return read_cubin(part, file_); });
+    std::ranges::transform(files, contents.begin(), [&](const fs::path& part) { return read_cubin(part, name_); });
     return contents;
   }
 
@@ -89,10 +105,11 @@ class Extractor {
   std::string run(std::vector<std::string> command, const fs::path& folder) const {
     command.insert(command.begin(), tool_.string());
     command.push_back(fs::absolute(file_).string());
-    return run_tool(command, "read " + file_.string(), folder);
+    return run_tool(command, "read " + name_.string(), folder);
   }
 
   const fs::path& file_;
+  const fs::path& name_;  // for messages
   fs::path tool_;
 };
 
@@ -103,6 +120,26 @@ std::string newest_of(const std::set<std::string>& targets, const Fits& fits) {
     if (fits(sm_number(target).value_or(0)) && sm_number(target) >= sm_number(best)) best = target;
   }
   return best;
+}
+
+DeviceCode extract_parts(const fs::path& file, const fs::path& with_cubins, std::optional<int> gpu) {
+  const Extractor extractor(file, file), machine(with_cubins, file);
+  std::set<std::string> built = machine.targets({"-lelf"}), virtual_targets = extractor.targets({"-all", "-lptx"});
+  const int newest = gpu.value_or(isa::sass::kNewestTarget);
+  const std::string cubins = newest_of(built, [&](int sm) { return gpu ? runs_on(sm, *gpu) : sm <= newest; });
+  std::string ptx = newest_of(virtual_targets, [&](int sm) { return sm <= newest; });
+  // ptxas is the judge of whether newer PTX has what this GPU lacks, unless its target says that it is for one GPU.
+  if (cubins.empty() && ptx.empty() && !virtual_targets.empty()) {
+    const std::string oldest = std::ranges::min(virtual_targets, {}, sm_number);
+    if (is_digit(oldest.back())) ptx = oldest;
+  }
+  if (cubins.empty() && ptx.empty()) {
+    built.merge(virtual_targets);
+    if (built.empty()) throw InputError(fmt::format("{} holds no device code", file.string()));
+    throw InputError(fmt::format("{} has code for {}, and none that runs on sm_{}; build it with -arch=sm_{}",
+                                 file.string(), fmt::join(built, ", "), newest, newest));
+  }
+  return {machine.cubins(cubins), extractor.ptx(ptx)};
 }
 
 }  // namespace
@@ -151,23 +188,17 @@ std::vector<EmbeddedPtx> ptx_for_gpu(std::string_view listing, std::optional<int
 
 DeviceCode extract_device_code(const fs::path& file, std::optional<int> gpu) {
   if (cubin_header(file)) return {{read_cubin(file, file)}, {}};
-  const Extractor extractor(file);
-  std::set<std::string> built = extractor.targets({"-lelf"}), virtual_targets = extractor.targets({"-all", "-lptx"});
-  const int newest = gpu.value_or(isa::sass::kNewestTarget);
-  const std::string cubins = newest_of(built, [&](int sm) { return gpu ? runs_on(sm, *gpu) : sm <= newest; });
-  std::string ptx = newest_of(virtual_targets, [&](int sm) { return sm <= newest; });
-  // ptxas is the judge of whether newer PTX has what this GPU lacks, unless its target says that it is for one GPU.
-  if (cubins.empty() && ptx.empty() && !virtual_targets.empty()) {
-    const std::string oldest = std::ranges::min(virtual_targets, {}, sm_number);
-    if (is_digit(oldest.back())) ptx = oldest;
+  try {
+    return extract_parts(file, file, gpu);
+  } catch (const NotLinked&) {
+    // The objects that follow a linked fatbin can hide its cubin: cuobjdump writes one of the same name over it, and
+    // those of the toolkit's libraries are for every GPU.
+    const std::string linked = first_of_several_fatbins(file);
+    if (linked.empty()) throw;
+    const TemporaryFolder folder;
+    write_file(folder.path() / "linked.fatbin", linked);
+    return extract_parts(file, folder.path() / "linked.fatbin", gpu);
   }
-  if (cubins.empty() && ptx.empty()) {
-    built.merge(virtual_targets);
-    if (built.empty()) throw InputError(fmt::format("{} holds no device code", file.string()));
-    throw InputError(fmt::format("{} has code for {}, and none that runs on sm_{}; build it with -arch=sm_{}",
-                                 file.string(), fmt::join(built, ", "), newest, newest));
-  }
-  return {extractor.cubins(cubins), extractor.ptx(ptx)};
 }
 
 }  // namespace gpusim::sim

@@ -67,9 +67,10 @@ bool is_wanted(const std::string& name, const std::string& processor) {
 
 [[noreturn]] void refuse_processors(const std::filesystem::path& file, const std::vector<std::string>& names,
                                     const std::string& processor) {
-  throw InputError(fmt::format("{} holds code for {}, and none for {}", file.string(),
+  throw InputError(fmt::format("{} holds code for {}, and none for {}{}", file.string(),
                                names.empty() ? "no GPU" : boost::join(names, ", "),
-                               processor.empty() ? "a GPU that gpusim runs" : processor));
+                               processor.empty() ? "a GPU that gpusim runs" : processor,
+                               processor.starts_with("gfx") ? "; build it with --offload-arch=" + processor : ""));
 }
 
 // The bundle is the whole of the file.

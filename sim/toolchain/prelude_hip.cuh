@@ -24,6 +24,7 @@
 #define hipError_t cudaError_t
 #define hipSuccess cudaSuccess
 #define hipGetErrorString cudaGetErrorString
+#define hipGetErrorName cudaGetErrorName
 #define hipStream_t cudaStream_t
 #define hipEvent_t cudaEvent_t
 #define hipDeviceProp_t cudaDeviceProp

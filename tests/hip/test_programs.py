@@ -73,7 +73,7 @@ class Programs(unittest.TestCase):
             done = attempt("exec", "--arch", "mi250x", "--", program, word)
             self.assertEqual((done.returncode, done.stdout), (3, error + "\n"))
             self.assertIn(message, done.stderr)
-        self.assertIn("holds code for gfx90a, and none for gfx908",
+        self.assertIn("holds code for gfx90a, and none for gfx908; build it with --offload-arch=gfx908",
                       attempt("exec", "--arch", "mi100", "--", program, module).stderr)
 
         attempt("capture", "--arch", "mi250x", "--kernel", "call", "-o", self.folder / "call", "--", program, module)

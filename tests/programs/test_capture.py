@@ -69,6 +69,11 @@ class Captures(unittest.TestCase):
         # The first result of tensor_maps.txt.
         self.assertEqual(self.buffer_after(launch, "out", "i", "-a", "h100"), [56160])
 
+    def test_mistakes_get_hints(self):
+        launch, _ = self.capture(built("capture/scenes", "-g"), "gather", "--stop")
+        self.assertIn(f"give {launch}", attempt("run", "-a", "h100", launch.parent).stderr)
+        self.assertIn("--program", attempt("run", "-a", "h100", launch, SOURCES / "scenes.cu").stderr)
+
     def test_sweeps_and_studies(self):
         launch, _ = self.capture(built("capture/scenes", "-g"), "gather", "--stop")
         self.assertIn("{name: matrix.scale.y, type: f32, value: 0.5}", launch.read_text())

@@ -59,6 +59,12 @@ class WithoutToolkit(unittest.TestCase):
         self.assertEqual(done.stdout, "801\n")
         self.assertIn("cuModuleLoad is not supported", done.stderr)
 
+    def test_a_callback_that_waits_is_explained(self):
+        done = execute(*python_calling(
+            "libcudart.so.13", "lib.cudaLaunchHostFunc(None, CDLL(None).sleep, c_void_p(7))"), compiler="built-in")
+        self.assertEqual(done.stdout, "0\n")
+        self.assertIn("a callback or host function has not returned", done.stderr)
+
     def test_outside_gpusim_there_is_no_device(self):
         calls = ["lib.cudaFree(None)"] * 2
         done = subprocess.run(python_calling(STAND_INS / "libcudart.so.13", *calls), capture_output=True, text=True)
@@ -116,11 +122,21 @@ class WithToolkit(unittest.TestCase):
                       "a graph that kernels launch", "a conditional node"):
             self.assertIn(words, done.stderr)
 
+    def test_dynamic_parallelism_is_refused_by_name(self):
+        for compiler in ("real", "built-in"):
+            done = execute(built("nested", "-rdc=true", "-lcudadevrt"), compiler=compiler)
+            self.assertEqual(done.stdout, "cudaSuccess cudaErrorNotSupported 1\n", done.stderr)
+            self.assertIn("dynamic parallelism", done.stderr)
+
+    def test_large_memory(self):
+        done = execute(built("large"))
+        self.assertEqual((done.returncode, done.stdout), (0, "done\n"), done.stderr)
+
     def test_a_static_runtime_behind_a_script_is_told(self):
         program = built("relax", runtime="static")
         done = execute("sh", "-c", program)
         self.assertEqual((done.returncode, done.stdout), (2, ""))
-        self.assertRegex(done.stderr, f"{Path(program).name} has NVIDIA's own CUDA runtime.*-cudart shared")
+        self.assertRegex(done.stderr, f"{Path(program).name} has NVIDIA's own CUDA runtime.*-cudart shared.*CMake")
 
     def test_a_vendors_library_is_named(self):
         library = f"{SCRATCH.name}/libcublas.so.13"

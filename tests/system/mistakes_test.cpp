@@ -315,7 +315,7 @@ TEST(Limits, OfPrograms) {
   expect_refusals("scale.isa", {{"const", "macro again() { again() }\nagain()\nconst", "1:", "at most 100 deep"},
                                 {"1024", times(300, "(") + "1" + times(300, ")"), "1:", "at most 200 deep"},
                                 {"break", times(300, "loop {") + times(300, "}"), "14:", "at most 200 deep"},
-                                {"COUNT]", "1e12]", "5:12", "at most 60 GiB"}});
+                                {"COUNT]", "1e12]", "5:12", "at most 384 GiB"}});
   expect_refusals("fill.ptx", {{"ret;", times(300, "{") + times(300, "}"), "17:", "more than 200 deep"}});
 }
 

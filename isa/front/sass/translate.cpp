@@ -114,9 +114,10 @@ class KernelTranslator {
   // The driver would link these in. Each is one step and a return, and ends as compiled functions do.
   void add_runtime_function(std::uint64_t address) {
     const SourceLocation location = listing_.empty() ? SourceLocation() : listing_.front().instruction.location;
+    const std::string name = layout_.undefined_at(address).value_or("");
+    if (name.starts_with("__cuda_syscall_cnp")) return unknown_.add(Unknown("dynamic parallelism"), name, location);
     std::uint32_t offset = 0;
-    for (const std::string& text : {layout_.undefined_at(address).value_or(""), std::string("RET.ABS.NODEC R20 0x0"),
-                                    fmt::format("BRA {:#x}", address)}) {
+    for (const std::string& text : {name, std::string("RET.ABS.NODEC R20 0x0"), fmt::format("BRA {:#x}", address)}) {
       add_line({text, 0, kPlainControl, location, offset == 0}, address, offset);
       offset += kInstructionBytes;
     }

@@ -54,7 +54,20 @@ TEST(Contexts, RefuseWhatLiesOutsideAnAllocation) {
   context.free(a);
   EXPECT_THROW(read(context, a, 1), InputError);
   EXPECT_THAT(message_of<InputError>([&] { context.free(a); }), HasSubstr("free already"));
-  EXPECT_THAT(message_of<InputError>([&] { context.allocate({.count = kMaxBufferBytes + 1}); }), HasSubstr("60 GiB"));
+  EXPECT_THAT(message_of<InputError>([&] { context.allocate({.count = kMaxBufferBytes + 1}); }), HasSubstr("384 GiB"));
+}
+
+TEST(Contexts, GiveALargeAllocationSeveralSlots) {
+  constexpr std::uint64_t kBytes = std::uint64_t{150} << 30;
+  Context context;
+  const std::uint64_t freed = context.allocate({.count = 1}), small = context.allocate({.count = 1});
+  context.free(freed);
+  const std::uint64_t large = context.allocate({.count = kBytes});
+  EXPECT_GT(large, small);
+  EXPECT_EQ(buffer_of(context.allocate({.count = 1})), buffer_of(freed));
+  EXPECT_GT(context.allocate({.count = 1}), large + kBytes);
+  context.copy_to_device(large + kBytes - 1, Bytes{7});
+  EXPECT_THAT(read(context, large + kBytes - 2, 2), ElementsAre(0, 7));
 }
 
 TEST(Contexts, HoldMoreAllocationsThanThereAreSlots) {

@@ -82,7 +82,7 @@ TEST_F(Launches, NameThePlaceAndTheCauseOfAMistake) {
       {"type: f33, count: 4", "did you mean 'f32'?"},
       {"type: f32, count: 4, seed: 1", "it goes with 'init: random'"},
       {"type: u8, count: 4, value: 256", "from 0 to 255"},
-      {"type: f64, count: 1e12", "a buffer holds at most 60 GiB"},
+      {"type: f64, count: 1e12", "a buffer holds at most 384 GiB"},
       {"type: i32, value: 4", "it has 4 bytes, but parameter 'data' has 8"},
       {"type: f32, count: 6, texture: {width: 4, height: 2}", "needs 8 elements"},
       {"file: none.npy", "none.npy"},

@@ -75,6 +75,18 @@ void note_roles_left_alone(const sim::Sweep& swept, Console& console) {
       "work under two budgets; --role-regs gives a split by hand");
 }
 
+// The input's notes may explain a fault.
+sim::Sweep run_points(std::vector<sim::SweepPoint> points, const sim::SimulateOptions& options, Console& console) {
+  const std::shared_ptr<const sim::Workload> workload = points.front().request.workload;
+  try {
+    return sim::sweep(std::move(points), options.threads, options.progress);
+  } catch (const KernelFault&) {
+    if (!workload) throw;
+    for (const std::string& note : workload->input.notes) console.note(note);
+    throw;
+  }
+}
+
 int sweep(const Arguments& arguments, Console& console) {
   const report::Format format = read_format(arguments);
   const std::vector<report::Limit> limits = read_limits(arguments);
@@ -87,7 +99,7 @@ int sweep(const Arguments& arguments, Console& console) {
   const sim::Arch& arch = *shared_arch;
   Pictures pictures(arguments, options.mode);
   pictures.watch(points);
-  const sim::Sweep swept = sim::sweep(std::move(points), options.threads, options.progress);
+  const sim::Sweep swept = run_points(std::move(points), options, console);
 
   log_notes(arch, swept, console);
   note_small_grid(arch, swept, console);

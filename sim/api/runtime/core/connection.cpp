@@ -27,8 +27,6 @@ struct Connection {
 
 Connection& connection() { return process_wide<Connection>(); }
 
-void tell_user(const std::string& sentence) { std::fprintf(stderr, "gpusim: %s\n", sentence.c_str()); }
-
 [[noreturn]] void leave(int status) {
   std::fflush(nullptr);
   _exit(status);
@@ -173,6 +171,8 @@ void flush_printed() {
   printed.clear();
   connection().printed_before_last_launch = 0;
 }
+
+void tell_user(const std::string& sentence) { std::fprintf(stderr, "gpusim: %s\n", sentence.c_str()); }
 
 void end_program(const std::string& sentence) {
   tell_user(sentence);

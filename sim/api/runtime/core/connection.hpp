@@ -43,6 +43,7 @@ typename Request::Reply ask(const Request& request, Bytes payload = {},
 void flush_printed();
 
 // With status 2, after the sentence.
+void tell_user(const std::string& sentence);
 [[noreturn]] void end_program(const std::string& sentence);
 
 }  // namespace gpusim::runtime

@@ -1,5 +1,7 @@
 #include "sim/api/runtime/core/entry.hpp"
 
+#include <chrono>
+#include <future>
 #include <new>
 #include <utility>
 
@@ -40,6 +42,16 @@ Error run_body(const Entry& entry, const std::function<void()>& body) {
 [[noreturn]] void complain(const std::string& sentence) {
   ask(protocol::Complain{}, bytes_of(sentence));
   fail(Error::NotSupported);
+}
+
+void explain_if_late(std::future<void> end_of_callback) {
+  constexpr std::chrono::seconds kPatience(5);
+  static bool is_explained = false;
+  if (end_of_callback.wait_for(kPatience) == std::future_status::ready || std::exchange(is_explained, true)) return;
+  tell_user(
+      "a callback or host function has not returned. gpusim, unlike a GPU's runtime, runs it within the call that "
+      "submits it, so it hangs if it waits for a lock that the caller holds, or for anything that the program does "
+      "later");
 }
 
 }  // namespace
@@ -88,6 +100,10 @@ void lose_device() {
 }
 
 void run_callback(const std::function<void()>& callback) {
+  // The promise's end ends the watching thread. One that stayed would keep kernels on shared memory to one core.
+  std::future<void> watch;
+  std::promise<void> end;
+  watch = std::async(std::launch::async | std::launch::deferred, explain_if_late, end.get_future());
   const Error callers_error = last_error;
   calls().is_in_callback = true;
   callback();

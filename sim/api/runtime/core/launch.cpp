@@ -1,7 +1,5 @@
 #include "sim/api/runtime/core/launch.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <span>
 #include <thread>
@@ -11,6 +9,7 @@
 #include "sim/api/runtime/core/events.hpp"
 #include "sim/api/runtime/core/functions.hpp"
 #include "sim/api/runtime/core/handles.hpp"
+#include "sim/api/runtime/core/host_process.hpp"
 #include "sim/api/runtime/core/modules.hpp"
 #include "sim/api/runtime/core/registered.hpp"
 #include "sim/api/runtime/core/streams.hpp"
@@ -21,12 +20,6 @@ namespace {
 // Not thread_local, which would be destroyed before the program's static objects.
 using Configurations = std::map<std::thread::id, std::vector<LaunchConfiguration>>;
 Configurations& configurations() { return process_wide<Configurations>(); }
-
-// The folder has two links, and one for each thread.
-bool has_other_threads() {
-  struct stat threads {};
-  return stat("/proc/self/task", &threads) != 0 || threads.st_nlink != 3;
-}
 
 bool is_within(Dim3 size, Dim3 largest) {
   return size.count() != 0 && size.x <= largest.x && size.y <= largest.y && size.z <= largest.z;

@@ -1,5 +1,5 @@
-// Memory of the program's own that it has registered. Once a kernel may use it, it has a mirror on the GPU, which is
-// copied in before each launch and out after it.
+// Memory of the program's own that it has registered. Once a kernel may use it, it has a mirror on the GPU. The two
+// share their whole pages where that is safe, and the rest is copied in before each launch and out after it.
 #pragma once
 
 #include <span>

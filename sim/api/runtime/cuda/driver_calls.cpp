@@ -62,7 +62,7 @@ void refuse_private_caller(const void* caller) {
                 "kernel, or take the program's own kernels out with `gpusim capture` before it or with `gpusim run`");
   }
   end_program(path + " has NVIDIA's own CUDA runtime in it, which runs only on NVIDIA's driver. Link it with " +
-              "`-cudart shared`");
+              "`-cudart shared`; in CMake, set CMAKE_CUDA_RUNTIME_LIBRARY to Shared");
 }
 
 void initialize_driver(unsigned flags) { require(flags == 0); }
