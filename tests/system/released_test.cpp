@@ -72,9 +72,9 @@ TEST_F(FirstRelease, AStudyRunsAgainIntoItsFolderAndKeepsEveryColumn) {
 
 // The program that it was captured from printed this number.
 TEST(StoredCapture, ComputesWhatItsProgramDid) {
+  const std::string launch = GPUSIM_SOURCE_DIR "/tests/data/capture/launch.yaml";
   const UserFiles files;
-  const Outcome outcome = gpusim({"run", GPUSIM_SOURCE_DIR "/tests/data/capture/launch.yaml", "--arch", "a100",
-                                  "--dump", "out=" + files.path("out.npy")});
+  const Outcome outcome = gpusim({"run", launch, "--arch", "a100", "--dump", "out=" + files.path("out.npy")});
   ASSERT_EQ(outcome.status, 0) << outcome.log;
   std::int64_t result = 0;
   sim::read_npy(files.path("out.npy")).bytes.copy(reinterpret_cast<char*>(&result), sizeof result);

@@ -54,7 +54,7 @@ std::string name_cell(const std::string& symbol) {
   const std::size_t first = scoped.find("::"), last = scoped.rfind("::");
   const std::string bare =
       first == last ? std::string(scoped) : fmt::format("{}::...{}", scoped.substr(0, first), scoped.substr(last));
-  const std::string whole = bare + name.substr(scoped.size());
+  std::string whole = bare + name.substr(scoped.size());
   if (name.ends_with("<...>") || (whole.size() > kWidest && scoped.size() < name.size())) {
     const std::string own = sim::is_of_a_library(name) ? users_argument(symbol) : "";
     return own.empty() ? bare + "<...>" : fmt::format("{}<...{}...>", bare, own);
