@@ -95,7 +95,7 @@ void module_of(const char* file) {
 int main(int, char** words) {
   int* out = on_gpu<int>(8);
   if (std::strcmp(words[1], "assert") == 0 || std::strcmp(words[1], "fault") == 0) {
-    fail<<<1, 1>>>(words[1][0] == 'a' ? out : out + 8);
+    fail<<<1, 1>>>(words[1][0] == 'a' ? out : out + (1 << 24));
     std::printf("%s\n", hipGetErrorName(hipDeviceSynchronize()));
     return 3;
   }
