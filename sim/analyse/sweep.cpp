@@ -112,7 +112,8 @@ void merge_same_code(std::vector<SweepPoint>& points) {
 
 void run_point(SweepPoint& point, unsigned threads, const Progress& progress) {
   if (!point.result) return;
-  const Build build = std::move(point.result->build);
+  Build build = std::move(point.result->build);
+  const int blocks_per_sm = build.occupancy.blocks_per_sm;
   point.result.reset();
   if (point.failure) return;
   const bool may_starve_roles = !isa::role_budgets_of(build.kernel()).empty() && gives_budget(point.options());
@@ -124,7 +125,7 @@ void run_point(SweepPoint& point, unsigned threads, const Progress& progress) {
   request.simulation.progress = progress;
   if (point.profile) request.simulation.observer = point.profile.get();
   try {
-    point.result = run(request, build);
+    point.result = run(request, std::move(build));
   } catch (const InputError& error) {
     point.failure = error.diagnostic();
   } catch (const KernelFault& fault) {
@@ -133,7 +134,8 @@ void run_point(SweepPoint& point, unsigned threads, const Progress& progress) {
     const auto* deadlock = dynamic_cast<const Deadlock*>(&fault);
     const bool has_excuse = !point.constants.empty() || may_starve_roles;
     if (!has_excuse && deadlock == nullptr) throw;
-    point.failure = has_excuse ? std::string("kernel fault: ") + fault.what() : lack_of_room(request, build, *deadlock);
+    point.failure =
+        has_excuse ? std::string("kernel fault: ") + fault.what() : lack_of_room(request, blocks_per_sm, *deadlock);
   }
 }
 
@@ -206,9 +208,9 @@ std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch) {
   return budgets;
 }
 
-Diagnostic lack_of_room(const RunRequest& request, const Build& build, const Deadlock& deadlock) {
+Diagnostic lack_of_room(const RunRequest& request, int blocks_per_sm, const Deadlock& deadlock) {
   const std::uint64_t blocks = request.workload->launch.grid.count();
-  const std::uint64_t resident = static_cast<std::uint64_t>(request.arch->sms) * build.occupancy.blocks_per_sm;
+  const std::uint64_t resident = static_cast<std::uint64_t>(request.arch->sms) * blocks_per_sm;
   if (!deadlock.polling() || blocks <= resident || !gives_budget(request.build.compile)) throw deadlock;
   return fmt::format("its blocks wait for each other, and only {} of {} are resident", resident, blocks);
 }

@@ -53,7 +53,7 @@ std::vector<std::uint32_t> default_budgets(const Arch& arch, const Input& input,
 std::vector<std::uint32_t> default_scalar_budgets(const Arch& arch);
 
 // Why a budget at which blocks wait for ever cannot be used. Throws the deadlock again unless the budget is to blame.
-Diagnostic lack_of_room(const RunRequest& request, const Build& build, const Deadlock& deadlock);
+Diagnostic lack_of_room(const RunRequest& request, int blocks_per_sm, const Deadlock& deadlock);
 
 // Sets `best` and `baseline` by the points' results. Throws InputError if none has one.
 void choose_best(Sweep& swept);

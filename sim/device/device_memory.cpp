@@ -167,7 +167,8 @@ const Texture* DeviceMemory::find_texture(std::uint64_t handle) const {
 std::string DeviceMemory::describe_nearest(std::uint64_t address) const {
   const std::vector<const Buffer*> all = named_buffers();
   if (address < Pages::kPageBytes) return "through a null pointer";
-  for (auto freed = freed_.rbegin(); freed != freed_.rend() && find(address) == nullptr; ++freed) {
+  const bool is_in_use = find(address) != nullptr;
+  for (auto freed = freed_.rbegin(); freed != freed_.rend() && !is_in_use; ++freed) {
     if (address - freed->first < freed->second)
       return fmt::format("at byte {} of an allocation of {} bytes that was freed", address - freed->first,
                          freed->second);
@@ -179,8 +180,8 @@ std::string DeviceMemory::describe_nearest(std::uint64_t address) const {
   };
   const Buffer& nearest = **std::ranges::min_element(all, {}, distance);
   // Linux gives a process its heap, stacks and mappings from here up.
-  constexpr std::uint64_t kHostMemory = 0x5500'0000'0000, kHostEnd = std::uint64_t{1} << 47;
-  if (address >= kHostMemory && address < kHostEnd && distance(&nearest) >> kBufferSlotBits != 0)
+  constexpr std::uint64_t kHostMemory = 0x5500'0000'0000;
+  if (address >= kHostMemory && address < kAddressesEnd && distance(&nearest) >> kBufferSlotBits != 0)
     return "which is far from any device memory, and looks like a pointer to the host's";
   const BufferInfo& info = nearest.info();
   const std::string buffer =

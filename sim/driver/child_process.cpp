@@ -9,6 +9,8 @@
 #include <cstring>
 #include <utility>
 
+#include "sim/toolchain/process.hpp"
+
 namespace gpusim::sim {
 namespace {
 
@@ -17,12 +19,6 @@ std::atomic<pid_t> running_child = 0;
 // The terminal has sent its own signals to the child too.
 void pass_on(int signal, siginfo_t* sender, void*) {
   if (const pid_t child = running_child; child != 0 && sender->si_code != SI_KERNEL) kill(child, signal);
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
-  return pointers;
 }
 
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& variables) {

@@ -87,11 +87,20 @@ std::vector<std::optional<Cycles>> times_on(RunRequest other, Sweep& swept, cons
       point.result.reset();
       point.failure = error.diagnostic();
     } catch (const Deadlock& deadlock) {
-      point.failure = lack_of_room(request, point.result->build, deadlock);
+      point.failure = lack_of_room(request, point.result->build.occupancy.blocks_per_sm, deadlock);
       point.result.reset();
     }
   });
   return times;
+}
+
+void require_same_kernel(const Result& from_source, const ClassProfile& ran) {
+  const double longer = ran.timing ? share_of(from_source.timing.wave_instructions, ran.timing->wave_instructions) : 1;
+  if (std::abs(longer - 1) <= kMostSourceDrift) return;
+  throw InputError(
+      fmt::format("--source does not give the program's kernel: it takes {} registers against {}, and "
+                  "executes {:.2f} times the instructions. Give the file and the flags of the program's build",
+                  from_source.build.usage.vgprs, ran.usage.vgprs, longer));
 }
 
 KernelSweep sweep_kernel(const ProgramRun& run, const KernelProfile& kernel) {
@@ -106,6 +115,7 @@ KernelSweep sweep_kernel(const ProgramRun& run, const KernelProfile& kernel) {
     };
   };
   Sweep swept = sweep(points_of(request_of(0)), run.options.simulation.threads, progress_of(0));
+  if (!run.options.sources.empty()) require_same_kernel(swept.result(swept.baseline), *launches[0].alike);
   std::vector<double> totals(swept.points.size());
   for (std::size_t point = 0; point < totals.size(); ++point) {
     if (swept.points[point].result) totals[point] = launches[0].microseconds / swept.speedup(point, swept.baseline);
@@ -122,16 +132,6 @@ KernelSweep sweep_kernel(const ProgramRun& run, const KernelProfile& kernel) {
       result->timing.cycles = Cycles(std::llround(totals[point] * scale));
   }
   choose_best(swept);
-  const int built = swept.result(swept.baseline).build.usage.vgprs, own = launches[0].alike->usage.vgprs;
-  const std::optional<Timing>& ran = launches[0].alike->timing;
-  const double longer =
-      ran ? share_of(swept.result(swept.baseline).timing.wave_instructions, ran->wave_instructions) : 1;
-  if (!run.options.sources.empty() && std::abs(longer - 1) > kMostSourceDrift) {
-    throw InputError(
-        fmt::format("--source does not give the program's kernel: it takes {} registers against {}, and "
-                    "executes {:.2f} times the instructions. Give the file and the flags of the program's build",
-                    built, own, longer));
-  }
   swept.offers_pin = true;
   return {&kernel, std::move(swept), launches.size()};
 }

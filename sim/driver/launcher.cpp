@@ -104,8 +104,7 @@ class Launcher {
                           launch_.cluster_size().count(),
                           executed.work(),
                           memory_.recent_lines().share_held(executed.pages())};
-    const Module& module = *kernel_.module();
-    KernelProfile& profile = run_.profile.of(module.digest(), kernel_.symbol(), module.image()->file);
+    KernelProfile& profile = run_.profile.of(kernel_.module()->digest(), kernel_.symbol());
     ClassProfile& alike = class_of(profile, work);
     const RunMode mode = options_.simulation.mode;
     double microseconds = overhead();

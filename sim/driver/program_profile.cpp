@@ -45,9 +45,9 @@ void KernelProfile::thin_kept(const ClassProfile& newest) {
   kept.back()->kept.reset();
 }
 
-KernelProfile& ProgramProfile::of(Digest module, const std::string& symbol, const std::filesystem::path& file) {
+KernelProfile& ProgramProfile::of(Digest module, const std::string& symbol) {
   KernelProfile*& entry = by_name_[{module, symbol}];
-  if (entry == nullptr) entry = &kernels_.emplace_back(KernelProfile{symbol, file});
+  if (entry == nullptr) entry = &kernels_.emplace_back(KernelProfile{symbol});
   return *entry;
 }
 

@@ -41,7 +41,6 @@ struct ClassProfile {
 
 struct KernelProfile {
   std::string symbol;
-  std::filesystem::path file;
   std::deque<ClassProfile> classes;  // never empty
   std::uint64_t launches = 0;
   std::uint64_t timed_launches = 0;
@@ -58,7 +57,7 @@ struct KernelProfile {
 class ProgramProfile {
  public:
   // Processes that run the same code share an entry.
-  KernelProfile& of(Digest module, const std::string& symbol, const std::filesystem::path& file);
+  KernelProfile& of(Digest module, const std::string& symbol);
 
   // The longest first.
   std::vector<const KernelProfile*> kernels() const;

@@ -98,10 +98,9 @@ void FunctionalRun::take_turn(ResidentCluster& blocks) {
 
 void FunctionalRun::count_instructions(const ThreadBlock& block) {
   if (block_instructions_.empty()) return;
-  const isa::Dim3 grid = execution_.launch().grid, index = block.index();
   std::uint64_t count = 0;
   for (const Wave& wave : block.waves()) count += wave.executed;
-  block_instructions_[(std::uint64_t{index.z} * grid.y + index.y) * grid.x + index.x] = static_cast<float>(count);
+  block_instructions_[number_in(execution_.launch().grid, block.index())] = static_cast<float>(count);
 }
 
 void FunctionalRun::run_wave(Wave& wave) {

@@ -36,8 +36,7 @@ const Census& CensusTaker::of_first(std::uint64_t blocks, const std::function<vo
 std::uint64_t CensusTaker::blocks_to_start_with(const Scope& scope, double mean_instructions) {
   constexpr double kPartOfLimit = 0.1;
   constexpr double kAffordableLines = 1 << 25;
-  const Census& first = of_first(1, [](double) {});
-  const auto lines = static_cast<double>(first.obstacle.empty() ? first.trace.lines.front().size() : 0);
+  const auto lines = static_cast<double>(of_first_block().trace.lines.front().size());
   const double affordable =
       std::min(kPartOfLimit * static_cast<double>(scope.limit) / mean_instructions, kAffordableLines / (1 + lines));
   return std::max(static_cast<std::uint64_t>(affordable),
@@ -51,6 +50,7 @@ const Census* CensusTaker::of_executed_launch(const Scope& scope, const std::fun
   const auto mean = [](std::span<const float> counts) {
     return std::accumulate(counts.begin(), counts.end(), 0.0) / static_cast<double>(counts.size());
   };
+  if (!of_first_block().obstacle.empty()) return &of_first_block();
   for (std::uint64_t blocks = blocks_to_start_with(scope, mean(all)); blocks + scope.round <= all.size(); blocks *= 2) {
     const std::span<const float> pace = all.first(blocks).subspan(blocks / 3), rest = all.subspan(blocks);
     if (std::abs(mean(pace) / mean(rest) - 1) <= kMeanTolerance &&
@@ -72,6 +72,7 @@ const Census* CensusTaker::of_regular_launch(const Scope& scope, const std::func
   if (!regular_ || regular_->mean * static_cast<double>(total) <= limit ||
       regular_->most > kLongestBlock * regular_->mean)
     return nullptr;
+  if (!of_first_block().obstacle.empty()) return &of_first_block();
   const std::uint64_t blocks = blocks_to_start_with(scope, regular_->mean);
   if (blocks + scope.round > total) return nullptr;
   for (const std::uint64_t count : {blocks, total}) {

@@ -35,6 +35,9 @@ class CensusTaker {
 
  private:
   const Census& of_first(std::uint64_t blocks, const std::function<void(double)>& progress);
+  const Census& of_first_block() {
+    return of_first(1, [](double) {});
+  }
   std::uint64_t blocks_to_start_with(const Scope& scope, double mean_instructions);
   const Census* of_executed_launch(const Scope& scope, const std::function<void(double)>& progress);
   const Census* of_regular_launch(const Scope& scope, const std::function<void(double)>& progress);

@@ -12,6 +12,9 @@ std::vector<std::filesystem::path> folders_on_path();
 // Looks along PATH, unless the name has a folder in it.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 
+// As posix_spawn takes its arguments and its environment, with a null at the end.
+std::vector<char*> pointers_to(std::vector<std::string>& words);
+
 // Sends both of its outputs to `log`, and says whether it ended with status 0.
 bool run_program(const std::vector<std::string>& command, const std::filesystem::path& log,
                  const std::filesystem::path& working_folder = {});
