@@ -152,7 +152,10 @@ class WithToolkit(unittest.TestCase):
                         HERE / "layouts.cu", "-o", f"{SCRATCH.name}/layouts.o"], check=True)
 
     def test_every_name_of_the_runtime_exists(self):
-        library = next(Path(NVCC).resolve().parent.parent.glob("lib*/libcudart.so.1[23]"))
+        # nvcc may be a wrapper far from its toolkit, so the linker says where the runtime is.
+        linked = subprocess.check_output([NVCC, "-ccbin", "g++", "-cudart", "shared", "-shared", "-Xlinker", "--trace",
+                                          "-x", "c++", os.devnull, "-o", f"{SCRATCH.name}/empty.so"], text=True)
+        library = next(Path(re.search(r"/\S*/libcudart\.so", linked)[0]).parent.glob("libcudart.so.1[23]"))
         self.assertEqual(exported_by(library) - exported_by(STAND_INS / library.name), set())
 
 
