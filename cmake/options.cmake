@@ -16,6 +16,9 @@ function(gpusim_add_library target)
   endforeach()
   add_library(${target} STATIC ${sources})
   gpusim_set_options(${target})
+  # The Python module links these. Nothing replaces their functions, so calls may still be inlined.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   # Holds the files that the build generates, which are included by their bare names.
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
