@@ -105,7 +105,7 @@ void check_thread_copy(const Op& op, const Wave& wave) {
   ThreadBlock& block = *wave.block;
   std::array<std::uint32_t, kMaxLanes> all;
   std::size_t count = 0;
-  for_each_lane(block.access.lanes,
+  for_each_lane(block.access.shared_lanes,
                 [&](int lane) { all[count++] = block.access.shared_addresses[lane] & isa::kSharedOffsetMask; });
   const std::span<const std::uint32_t> offsets(all.data(), count);
   block.thread_copies.add(wave.index, offsets, op.bytes, wave.pc - 1);
@@ -117,7 +117,7 @@ void check_thread_copy(const Op& op, const Wave& wave) {
   if (block.copies.find_clash(first, end, true) == nullptr && block.warpgroups.find_reader(wave, first, end) == nullptr)
     return;
   const std::uint32_t* offset = all.data();
-  for_each_lane(block.access.lanes, [&](int lane) {
+  for_each_lane(block.access.shared_lanes, [&](int lane) {
     require_settled(
         wave, lane,
         {.block = block, .first = *offset, .end = *offset + op.bytes, .writes = true, .is_thread_copy = true});

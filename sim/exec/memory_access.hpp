@@ -45,7 +45,9 @@ struct MemoryAccess {
   // Only if Scattered. In a 32-lane half that takes part, idle lanes repeat the address of a lane that is not idle.
   alignas(64) std::array<std::uint64_t, kMaxLanes> addresses{};
 
-  // copy_async: the above is the global side, and this is where each lane writes.
+  // copy_async: the above is the global side, and this is where each lane writes. A lane that copies no bytes only
+  // writes zeros; if all do, the above is a shared access.
+  LaneMask shared_lanes = 0;
   std::array<std::uint32_t, kMaxLanes> shared_addresses{};
 
   // texture: each lane read `texel_count` texels of `bytes`, at global addresses in a tiled layout.

@@ -31,7 +31,8 @@ GpuPlan plan_for(const Arch& arch, const Build& build, const SimulateOptions& op
   const isa::Occupancy& occupancy = build.occupancy;
   return {.sms = static_cast<std::uint32_t>(arch.sms),
           .blocks_per_sm = occupancy.blocks_per_sm,
-          .l1_bytes = l1_bytes_left(arch, build.usage, occupancy),
+          .l1_bytes = l1_bytes_left(arch, build.usage, occupancy, options.cache_preference),
+          .l2_start = options.l2_start,
           .warm_lines = options.warm_lines ? std::span(*options.warm_lines) : std::span<const LineId>(),
           .observer = options.observer};
 }

@@ -11,6 +11,8 @@
 #include "sim/run/build.hpp"
 #include "sim/run/census_taker.hpp"
 #include "sim/timing/counters.hpp"
+#include "sim/timing/gpu_plan.hpp"
+#include "sim/timing/memory/carve_out.hpp"
 #include "sim/timing/observer.hpp"
 
 namespace gpusim::sim {
@@ -33,6 +35,8 @@ struct SimulateOptions {
   std::vector<Dump> dumps;
   ExecutionOptions execution;
   unsigned threads = 1;
+  CachePreference cache_preference = CachePreference::None;
+  L2Start l2_start = L2Start::Empty;
   // The lines that earlier launches left in L2, the oldest first.
   std::shared_ptr<const std::vector<LineId>> warm_lines;
   // Hears the timed blocks; with one, the run keeps to one thread.

@@ -9,8 +9,8 @@ namespace gpusim::sim {
 CopyEngine::CopyEngine(const Arch& arch, BarrierUnit& barriers)
     : arch_(arch),
       barriers_(barriers),
-      link_(arch, {arch.l1.reads_in_flight, arch.l1.writes_in_flight, arch.copy_engine.load_bytes_per_cycle,
-                   arch.copy_engine.store_bytes_per_cycle, 1}) {}
+      link_(arch, {arch.l1.reads_in_flight, arch.l1.reads_in_flight, arch.l1.writes_in_flight,
+                   arch.copy_engine.load_bytes_per_cycle, arch.copy_engine.store_bytes_per_cycle, 1}) {}
 
 void CopyEngine::issue(WaveTiming& wave, const TimedOp& op, Instant now) {
   const AsyncEffects& effects = wave.wave->block->effects;

@@ -1,8 +1,10 @@
 // Which blocks a timed run covers, and on how much of the GPU.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "sim/exec/execution.hpp"
@@ -11,6 +13,10 @@
 #include "sim/timing/observer.hpp"
 
 namespace gpusim::sim {
+
+// Dirty is how a benchmark leaves L2 when it clears it by writing a large buffer, as Triton's do_bench does.
+enum class L2Start : std::uint8_t { Empty, Dirty };
+inline constexpr auto kL2StartNames = std::to_array<std::string_view>({"empty", "dirty"});
 
 struct GpuPlan {
   std::uint32_t sms = 1;
@@ -24,6 +30,7 @@ struct GpuPlan {
   GridSharing sharing;
   const AccessTrace* trace = nullptr;
   std::vector<Stratum> strata;
+  L2Start l2_start = L2Start::Empty;
   // The lines that earlier launches left in L2, the oldest first.
   std::span<const LineId> warm_lines;
   Observer* observer = nullptr;

@@ -278,7 +278,7 @@ void RunAhead::record_lines(const TimedOp& timed, const Op& op, const MemoryAcce
 
   if (op.operation.opcode == isa::Opcode::CopyAsync) {
     outcome.passes = static_cast<std::uint16_t>(
-        bank_passes(arch_.shared, access.shared_addresses, access.lanes, access.bytes, false).taken);
+        bank_passes(arch_.shared, access.shared_addresses, access.shared_lanes, access.bytes, false).taken);
     counters_.memory[Traffic::Shared].transactions += outcome.passes;
     counters_.memory[Traffic::Shared].ideal_transactions += outcome.passes;
   }

@@ -52,6 +52,7 @@ class WindowLoop {
       if (threads > 1) siblings_.emplace_back(execution, options);
       workers_.emplace_back(setup_, threads > 1 ? siblings_.back() : execution);
     }
+    if (plan.l2_start == L2Start::Dirty) memory_.fill_with_writes(plan.trace != nullptr ? 1 : plan.memory_share);
     for (const LineId line : plan.warm_lines) memory_.warm(line);
     if (followers_) workers_.front().run_ahead.lead(*followers_);
     race_logs_.resize(threads);

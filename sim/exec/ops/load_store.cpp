@@ -199,6 +199,7 @@ Step volatile_load(const Op& op, Wave& wave, LaneMask lanes) {
 
 [[gnu::noinline]] Step copy_lane_by_lane(const Op& op, Wave& wave, LaneMask lanes) {
   MemoryAccess& access = wave.block->access;
+  LaneMask reading = 0;
   for_each_lane(lanes, [&](int lane) {
     const std::uint64_t to = lane_address(op, wave, Space::Shared, lane);
     const std::uint64_t from = wave.pair(op.sources[1], lane);
@@ -210,16 +211,19 @@ Step volatile_load(const Op& op, Wave& wave, LaneMask lanes) {
       std::memset(shared, 0, op.bytes);
       for (Word i = 0; i < wanted; ++i) shared[i] = *lane_bytes(op, wave, lane, {Space::Global, from + i}, 1).first;
     }
-    access.addresses[lane] = from;
+    access.addresses[lane] = wanted > 0 ? from : to;
     access.shared_addresses[lane] = static_cast<Word>(to);
+    reading |= wanted > 0 ? LaneMask{1} << lane : 0;
   });
-  return finish_lane_by_lane(access, Space::Global, op.bytes, lanes);
+  return reading != 0 ? finish_lane_by_lane(access, Space::Global, op.bytes, reading)
+                      : finish_lane_by_lane(access, Space::Shared, op.bytes, lanes);
 }
 
 // The copy is done at once; only the timing model delays it.
 template <Word Bytes>
 Step copy_async(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
+  wave.block->access.shared_lanes = lanes;
   std::array<WarpPlace, 2> targets;
   bool plain = true;
   for_each_half(lanes, [&](int half, Word mask) {

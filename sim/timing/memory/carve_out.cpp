@@ -23,10 +23,12 @@ int bytes_wanted(const Arch& arch, const isa::Usage& usage, const isa::Occupancy
 
 }  // namespace
 
-int l1_bytes_left(const Arch& arch, const isa::Usage& usage, const isa::Occupancy& occupancy) {
+int l1_bytes_left(const Arch& arch, const isa::Usage& usage, const isa::Occupancy& occupancy,
+                  CachePreference preference) {
   const L1Config& l1 = arch.l1;
   if (l1.carve_outs.empty()) return l1.bytes;
-  const int wanted = bytes_wanted(arch, usage, occupancy);
+  const int wanted =
+      std::max(bytes_wanted(arch, usage, occupancy), preference == CachePreference::Shared ? l1.carve_outs.back() : 0);
   const auto fitting = std::ranges::lower_bound(l1.carve_outs, wanted);
   return std::max(0, l1.bytes - (fitting == l1.carve_outs.end() ? wanted : *fitting));
 }

@@ -23,6 +23,8 @@ Cycles wait_for_fill(CacheLine& line, Instant at) {
 bool is_dirty(const CacheLine& line) { return line.dirty != 0; }
 bool is_partly_written(const CacheLine& line) { return (line.dirty & ~line.valid) != 0; }
 
+Sectors whole_line(const Arch& arch) { return static_cast<Sectors>((1U << arch.line_bytes / arch.sector_bytes) - 1); }
+
 std::int64_t lines_in(std::int64_t bytes, const Arch& arch, double share) {
   return std::llround(static_cast<double>(bytes) * share / arch.line_bytes);
 }
@@ -94,10 +96,26 @@ Port& ChipMemory::slice_of(Slices& slices, LineId line, std::uint32_t partition)
 }
 
 void ChipMemory::warm(LineId line) {
-  const auto whole = static_cast<Sectors>((1U << arch_.line_bytes / arch_.sector_bytes) - 1);
-  const std::uint32_t near = random_hash(line + 1, static_cast<std::uint32_t>(l2_.size()));
+  const auto whole = whole_line(arch_);
+  const std::uint32_t near = any_partition(line);
   for (const std::uint32_t partition : {near, home_of(line, near)}) l2_[partition].touch(line).valid = whole;
   if (l3_) l3_->touch(line).valid = whole;
+}
+
+void ChipMemory::fill_with_writes(double share) {
+  MemoryCounters uncounted;
+  MemoryCounters* const own = std::exchange(counters_, &uncounted);
+  const Dram idle = dram_;
+  // The lines with the highest ids are unlikely to be the kernel's.
+  for (auto left = static_cast<LineId>(lines_in(arch_.l2.bytes + arch_.l3.bytes, arch_, share)); left > 0; --left) {
+    const LineAccess access{.line = ~left, .sectors = whole_line(arch_)};
+    const std::uint32_t near = any_partition(access.line), home = home_of(access.line, near);
+    if (home != near && arch_.l2.copies_writes) leave_copy(kStart, access, near);
+    write(kStart, access, home);
+  }
+  dram_ = idle;
+  l3_port_ = {};
+  counters_ = own;
 }
 
 void ChipMemory::prefetch(const Request& request, std::uint32_t sm) {

@@ -34,6 +34,10 @@ class ChipMemory {
   // Before the run: the line is there, whole and clean, as if some SM had read it.
   void warm(LineId line);
 
+  // Before the run: the caches, which are this share of the GPU's, hold the end of a long stream of writes, to lines
+  // that the kernel does not use.
+  void fill_with_writes(double share);
+
   // Starts to bring the tags that `serve` will need into the host's cache.
   void prefetch(const Request& request, std::uint32_t sm);
 
@@ -44,6 +48,9 @@ class ChipMemory {
   };
 
   std::uint32_t partition_of(std::uint32_t sm) const { return sm % static_cast<std::uint32_t>(l2_.size()); }
+  std::uint32_t any_partition(LineId line) const {
+    return random_hash(line + 1, static_cast<std::uint32_t>(l2_.size()));
+  }
   Port& slice_of(Slices& slices, LineId line, std::uint32_t partition) const;
   LineAccess placed(LineAccess access) const;
   std::uint32_t home_of(LineId line, std::uint32_t partition) const;

@@ -9,6 +9,7 @@ L2Link::L2Link(const Arch& arch, const Limits& limits)
     : write_mask_sectors_(arch.l2.write_mask_sectors),
       l2_latency_(arch.l2.latency),
       reads_(limits.reads_in_flight, l2_latency_),
+      copies_(limits.copies_in_flight, l2_latency_),
       writes_(limits.writes_in_flight, l2_latency_),
       history_(limits.history),
       request_time_(Ticks::of(arch.l1.request_interval)),
@@ -24,8 +25,9 @@ void L2Link::grow() {
   ring_ = std::move(larger);
 }
 
-void L2Link::send(Instant at, const LineAccess& access, Direction direction) {
+void L2Link::send(Instant at, const LineAccess& access, Direction direction, bool is_copy) {
   if (sent_ - answered_ + history_ >= ring_.size()) grow();
+  entry(sent_).is_copy = is_copy;
   Request& request = entry(sent_++).request;
   request.access = access;
   request.direction = direction;
@@ -33,7 +35,7 @@ void L2Link::send(Instant at, const LineAccess& access, Direction direction) {
     request.time = last_departure_ = std::max(at, last_departure_);
     return;
   }
-  InFlightLimit& limit = direction == Direction::Read ? reads_ : writes_;
+  InFlightLimit& limit = direction != Direction::Read ? writes_ : is_copy ? copies_ : reads_;
   at = std::max({at, last_departure_, limit.next_free()});
   last_departure_ = direction == Direction::Read
                         ? fill_link_.reserve(at, std::max(request_time_, fill_time_ * count_of(access.sectors)))
@@ -42,9 +44,9 @@ void L2Link::send(Instant at, const LineAccess& access, Direction direction) {
   request.time = last_departure_;
 }
 
-Completion L2Link::bypass(Instant at, std::span<const LineAccess> lines, Direction direction) {
+Completion L2Link::bypass(Instant at, std::span<const LineAccess> lines, Direction direction, bool is_copy) {
   const RequestNumber first = sent_;
-  for (const LineAccess& access : lines) send(at, access, direction);
+  for (const LineAccess& access : lines) send(at, access, direction, is_copy);
   return {.first = first, .end = sent_};
 }
 

@@ -31,6 +31,7 @@ class L2Link {
  public:
   struct Limits {
     int reads_in_flight;
+    int copies_in_flight;  // reads that go straight to shared memory, and so hold no line of L1
     int writes_in_flight;
     double fill_bytes_per_cycle;
     double store_bytes_per_cycle;
@@ -41,7 +42,7 @@ class L2Link {
   L2Link(const Arch& arch, const Limits& limits);
 
   // The lines leave in order from `at` on, as the link and the limits allow.
-  Completion bypass(Instant at, std::span<const LineAccess> lines, Direction direction);
+  Completion bypass(Instant at, std::span<const LineAccess> lines, Direction direction, bool is_copy = false);
 
   // When the latest request leaves, which nothing behind it can overtake.
   Instant last_departure() const { return last_departure_; }
@@ -57,13 +58,16 @@ class L2Link {
     Entry& next = entry(answered_++);
     next.answer = time;
     if (next.request.access.is_merged && next.request.direction != Direction::Read) return;
-    (next.request.direction == Direction::Read ? reads_ : writes_).answered_after(time - next.request.time);
+    (next.request.direction != Direction::Read ? writes_
+     : next.is_copy                            ? copies_
+                                               : reads_)
+        .answered_after(time - next.request.time);
   }
   // Nothing that L2 has yet to answer can matter before this.
   Instant earliest_input() const { return answered_ == sent_ ? kNever : request(answered_).time + l2_latency_; }
 
  protected:
-  void send(Instant at, const LineAccess& access, Direction direction);
+  void send(Instant at, const LineAccess& access, Direction direction, bool is_copy = false);
   bool remembers(RequestNumber number) const { return number + 1 + history_ > answered_; }
   Instant answer_to(RequestNumber number) const { return entry(number).answer; }
 
@@ -71,6 +75,7 @@ class L2Link {
   struct Entry {
     Request request;
     Instant answer = kStart;
+    bool is_copy = false;
   };
 
   Entry& entry(RequestNumber number) { return ring_[number & (ring_.size() - 1)]; }
@@ -80,6 +85,7 @@ class L2Link {
   int write_mask_sectors_;
   Cycles l2_latency_;
   InFlightLimit reads_;
+  InFlightLimit copies_;
   InFlightLimit writes_;
   std::uint32_t history_;
   Port fill_link_;

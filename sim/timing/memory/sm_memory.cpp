@@ -15,8 +15,8 @@ int most_reads_in_flight(const L1Config& l1, int lines) {
 }  // namespace
 
 SmMemory::SmMemory(const Arch& arch, int l1_bytes)
-    : L2Link(arch, {most_reads_in_flight(arch.l1, l1_bytes / arch.line_bytes), arch.l1.writes_in_flight,
-                    arch.l1.fill_bytes_per_cycle, arch.l1.store_bytes_per_cycle,
+    : L2Link(arch, {most_reads_in_flight(arch.l1, l1_bytes / arch.line_bytes), arch.l1.reads_in_flight,
+                    arch.l1.writes_in_flight, arch.l1.fill_bytes_per_cycle, arch.l1.store_bytes_per_cycle,
                     static_cast<std::uint32_t>(std::min(arch.l1.reads_in_flight, kLongestHistory))}),
       l1_(l1_bytes / arch.line_bytes, arch.l1.ways),
       constants_(arch.constant_cache.bytes / arch.constant_cache.line_bytes, arch.constant_cache.ways),

@@ -192,6 +192,17 @@ const RunOptionGroup& simulation_options() {
         [](RunSettings& run, Text text) {
           run.simulation.mode = parse_enum<sim::RunMode>(text, "mode", sim::kRunModeNames);
         }},
+       {offering({"l2-start", "STATE", "empty (the default), or dirty as after a benchmark's clearing write"},
+                 names_in<sim::kL2StartNames>),
+        [](RunSettings& run, Text text) {
+          run.simulation.l2_start = parse_enum<sim::L2Start>(text, "l2-start", sim::kL2StartNames);
+        }},
+       {offering({"prefer-cache", "WHICH", "none (the default), or shared for the largest carve-out of shared memory"},
+                 names_in<sim::kCachePreferenceNames>),
+        [](RunSettings& run, Text text) {
+          run.simulation.cache_preference =
+              parse_enum<sim::CachePreference>(text, "prefer-cache", sim::kCachePreferenceNames);
+        }},
        {{"jobs", "N", "threads; results do not depend on it (default: every core)", 'j'},
         [](RunSettings& run, Text text) { run.simulation.threads = parse_count(text, "jobs", 1, 1024); }},
        {{"max-instructions", "N", "wave instructions that may run with no block finishing (default: 1e9)"},
