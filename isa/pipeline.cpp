@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "isa/check/verifier.hpp"
+#include "isa/support/interruption.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -64,6 +65,7 @@ class Driver {
   }
 
   void inspect_after(const Pass& pass) {
+    stop_if_asked();
     if (!compilation_.checks && !compilation_.options.after_pass) return;
     if (pass.scope == Scope::Function) return inspect(pass, compilation_.function(), &compilation_.group());
     if (pass.scope == Scope::Group) return inspect(pass, compilation_.group());

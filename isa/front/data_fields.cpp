@@ -29,8 +29,8 @@ constexpr auto spellings_of(TensorFill) { return spellings("zero", "nan"); }
 constexpr auto spellings_of(TensorPassing) { return spellings("value", "address"); }
 
 // The last is a plain address.
-constexpr auto kElementTypes =
-    spellings("i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "bf16", "f32", "f64", "ptr");
+constexpr auto kElementTypes = spellings("i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "bf16", "f32",
+                                         "f64", "e4m3", "e5m2", "e4m3z", "e5m2z", "ptr");
 
 // Reads the text of one key as the type of its field.
 struct FieldReader {

@@ -40,6 +40,14 @@ struct DataField : std::optional<T> {
   std::optional<InputError> mistake;
 };
 
+// Memory of the calling program, which a buffer uses in place of its own. It must outlive the launch.
+struct HostArray {
+  std::uint8_t* data = nullptr;
+  std::uint64_t bytes = 0;
+  std::uint64_t skew = 0;  // how far it lies from the start of the host's allocation, as it will on the device
+  bool is_writable = false;
+};
+
 // One argument, initialised variable or entry of memory; docs/reference/launch-files.md gives the meaning of each key.
 struct DataSpec {
   std::string name;
@@ -73,8 +81,9 @@ struct DataSpec {
   } tensor_map;
   DataField<Literal> address, handle, heap;
   DataField<std::filesystem::path> pieces;
+  std::optional<HostArray> array;  // no file can give one
 
-  bool is_buffer() const { return count || file; }
+  bool is_buffer() const { return count || file || array; }
 };
 
 // Calls visit(key, field...) for each key, with that field of each of the specs.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "isa/support/numbers.hpp"
+#include "isa/support/virtual_files.hpp"
 #include "isa/support/words.hpp"
 
 namespace gpusim {
@@ -60,6 +61,7 @@ struct PartialFile {
 }  // namespace
 
 std::string read_text_file(const fs::path& path, std::size_t most_bytes) {
+  if (const auto text = find_virtual_file(path)) return decode_text(*text, path.string());
   std::error_code error;
   if (fs::is_directory(path, error)) throw InputError(fmt::format("cannot read {}: it is a folder", path.string()));
   if (std::ranges::any_of(planned_outputs(),
@@ -119,7 +121,7 @@ std::string suggest_file(const fs::path& missing) {
 
 bool is_readable(const fs::path& file) {
   std::error_code ignored;
-  return fs::is_regular_file(file, ignored) && access(file.c_str(), R_OK) == 0;
+  return find_virtual_file(file) || (fs::is_regular_file(file, ignored) && access(file.c_str(), R_OK) == 0);
 }
 
 InputError error_in_file(const std::string& file, Position at, const Diagnostic& message) {

@@ -1,6 +1,10 @@
 #include "sim/device/buffer.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+
+#include "isa/support/error.hpp"
 
 namespace gpusim::sim {
 
@@ -19,6 +23,8 @@ Buffer::Buffer(const Buffer& other)
       bytes_(other.bytes_),
       readable_(other.pages_.get()),
       pages_(other.pages_),
+      borrowed_(other.borrowed_),
+      host_writes_(other.host_writes_),
       kind_(other.kind_),
       info_(other.info_),
       uses_huge_pages_(other.uses_huge_pages_) {
@@ -43,6 +49,19 @@ void Buffer::share_with_host(int file, bool keeps_contents) {
 
 void Buffer::detach() { replace_pages(std::make_shared<Pages>(bytes_, nullptr), true); }
 
+void Buffer::borrow(std::uint8_t* host) {
+  borrowed_ = std::make_shared<Pages>(std::span(host, bytes_));
+  replace_pages(borrowed_, false);
+}
+
+void Buffer::write_host_in_place() {
+  if (host_writes_ == HostWrites::Returned && pages_ == borrowed_) writable_ = pages_.get();
+}
+
+void Buffer::write_back_to_host() const {
+  if (host_writes_ == HostWrites::Returned) pages_->write_back(borrowed_->data());
+}
+
 void Buffer::replace_pages(std::shared_ptr<Pages> pages, bool keeps_contents) {
   if (keeps_contents) std::ranges::copy(pages_->range(0, bytes_), pages->data());
   pages->mark_written();
@@ -55,6 +74,8 @@ void Buffer::replace_pages(std::shared_ptr<Pages> pages, bool keeps_contents) {
 Pages& Buffer::unshare() {
   const std::scoped_lock lock(unsharing_);
   if (Pages* own = writable_) return *own;
+  if (host_writes_ == HostWrites::Refused)
+    throw InputError(fmt::format("{}: the kernel writes to this array, which is read-only", info_.name));
   replaced_.reset();
   pages_->absorb_unshared_bases();
   if (pages_.use_count() > 1 && !is_shared_with_host_) {

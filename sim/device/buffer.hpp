@@ -25,6 +25,9 @@ struct BufferInfo {
 
 enum class BufferKind : std::uint8_t { Allocation, Heap, Variable, ConstantBank, Runtime };
 
+// What becomes of a kernel's writes to a buffer that borrows the host's memory.
+enum class HostWrites : std::uint8_t { Private, Returned, Refused };
+
 // The threads of one launch may share a buffer. It must not be copied while a launch writes it.
 class Buffer {
  public:
@@ -59,6 +62,14 @@ class Buffer {
   // Gives a copy pages of its own, all filled.
   void detach();
 
+  // Reads the host's memory from now on. Writes go to copies of its pages, as a snapshot's do.
+  void borrow(std::uint8_t* host);
+  // Under Refused, a write throws InputError.
+  void set_host_writes(HostWrites writes) { host_writes_ = writes; }
+  // These two act only under Returned. The first spares the copies, but changes what snapshots read.
+  void write_host_in_place();
+  void write_back_to_host() const;
+
  private:
   Pages& unshare();
   void replace_pages(std::shared_ptr<Pages> pages, bool keeps_contents);
@@ -69,6 +80,8 @@ class Buffer {
   mutable std::atomic<Pages*> writable_ = nullptr;  // null while a copy may share the pages
   std::shared_ptr<Pages> pages_;
   std::shared_ptr<Pages> replaced_;  // another thread of the launch may be in the middle of reading them
+  std::shared_ptr<Pages> borrowed_;  // held so that they always count as shared
+  HostWrites host_writes_ = HostWrites::Private;
   BufferKind kind_;
   BufferInfo info_;
   bool uses_huge_pages_ = false;

@@ -38,15 +38,16 @@ DeviceMemory::DeviceMemory(const DeviceMemory& other)
   }
 }
 
-Buffer& DeviceMemory::allocate(BufferKind kind, BufferInfo info, Generator generator, std::uint64_t least_alignment) {
+Buffer& DeviceMemory::allocate(BufferKind kind, BufferInfo info, Generator generator, std::uint64_t least_alignment,
+                               std::uint64_t skew) {
   require_allowed_size(info);
-  const std::size_t slot = first_free_slot(info.bytes());
   const std::uint64_t alignment = std::max(allocation_alignment(info.bytes()), least_alignment);
-  const std::uint64_t address = slot == kBufferSlots ? address_in_arena(info.bytes(), alignment)
-                                : kind == BufferKind::Heap
-                                    ? slot_address(slot)
-                                    : slot_address(slot) + offset_in_slot(info.bytes(), alignment);
-  return add(kind, std::move(info), address, std::move(generator));
+  const std::uint64_t bytes = info.bytes() + skew % alignment;
+  const std::size_t slot = first_free_slot(bytes);
+  const std::uint64_t address = slot == kBufferSlots       ? address_in_arena(bytes, alignment)
+                                : kind == BufferKind::Heap ? slot_address(slot)
+                                                           : slot_address(slot) + offset_in_slot(bytes, alignment);
+  return add(kind, std::move(info), address + skew % alignment, std::move(generator));
 }
 
 Buffer& DeviceMemory::allocate_at(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator) {
@@ -192,6 +193,10 @@ std::string DeviceMemory::describe_nearest(std::uint64_t address) const {
   if (nearest.holds(address, 1)) return fmt::format("at byte {} of {}", address - nearest.address(), buffer);
   if (distance(&nearest) == 0) return "just past the end of " + buffer;
   return fmt::format("{} bytes past the end of {}", distance(&nearest), buffer);
+}
+
+void DeviceMemory::write_host_in_place() {
+  for (auto& [address, buffer] : buffers_) buffer.write_host_in_place();
 }
 
 void DeviceMemory::expect_dense_access() {

@@ -22,8 +22,9 @@ class DeviceMemory {
   DeviceMemory(DeviceMemory&&) = default;
   DeviceMemory& operator=(DeviceMemory&&) = default;
 
-  // Chooses an address. Throws InputError if there is none, or the host has no room.
-  Buffer& allocate(BufferKind kind, BufferInfo info, Generator generator = {}, std::uint64_t least_alignment = 1);
+  // Chooses an address, `skew` bytes past an aligned one. Throws InputError if there is none, or the host has no room.
+  Buffer& allocate(BufferKind kind, BufferInfo info, Generator generator = {}, std::uint64_t least_alignment = 1,
+                   std::uint64_t skew = 0);
   // For an address that was chosen elsewhere. Throws InputError if the range is in use, or is not global memory's.
   Buffer& allocate_at(BufferKind kind, BufferInfo info, std::uint64_t address, Generator generator = {});
   // For an address that the compiler chose.
@@ -61,6 +62,8 @@ class DeviceMemory {
 
   // Before a run that may touch every page.
   void expect_dense_access();
+  // Before a run that is the last to use this memory and its snapshots, and never starts again.
+  void write_host_in_place();
 
  private:
   const Buffer* last_from(std::uint64_t address) const;

@@ -35,9 +35,12 @@ Pages::Pages(std::uint64_t bytes, int file, std::uint64_t offset) : bytes_(bytes
   data_ = static_cast<std::uint8_t*>(mapping) + skew;
 }
 
+Pages::Pages(std::span<std::uint8_t> borrowed)
+    : data_(borrowed.data()), bytes_(borrowed.size()), is_written_(true), is_borrowed_(true) {}
+
 Pages::~Pages() {
   const std::uint64_t skew = reinterpret_cast<std::uintptr_t>(data_) % sysconf(_SC_PAGESIZE);
-  if (data_ != nullptr) munmap(data_ - skew, skew + bytes_);
+  if (data_ != nullptr && !is_borrowed_) munmap(data_ - skew, skew + bytes_);
 }
 
 std::shared_ptr<Pages> Pages::copy_of(const std::shared_ptr<Pages>& original) {
@@ -63,10 +66,18 @@ void Pages::absorb_unshared_bases() {
   }
 }
 
+void Pages::write_back(std::uint8_t* lender) const {
+  if (base_) base_->write_back(lender);
+  for (std::uint64_t page = 0; page < filled_.size(); ++page) {
+    const std::uint64_t offset = page * kPageBytes;
+    if (holds(page)) std::copy_n(data_ + offset, std::min(kPageBytes, bytes_ - offset), lender + offset);
+  }
+}
+
 void Pages::use_huge_pages() {
 #ifdef MADV_HUGEPAGE
   constexpr std::uint64_t kHugePageBytes = 2 << 20;
-  if (bytes_ >= kHugePageBytes) madvise(data_, bytes_, MADV_HUGEPAGE);
+  if (bytes_ >= kHugePageBytes && !is_borrowed_) madvise(data_, bytes_, MADV_HUGEPAGE);
 #endif
 }
 

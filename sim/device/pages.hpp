@@ -30,6 +30,8 @@ class Pages {
   Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator);
   // A part of a file that another process maps too. It may start within a page.
   Pages(std::uint64_t bytes, int file, std::uint64_t offset);
+  // Memory of this process that belongs to someone else.
+  explicit Pages(std::span<std::uint8_t> borrowed);
   Pages(const Pages&) = delete;
   Pages& operator=(const Pages&) = delete;
   ~Pages();
@@ -55,6 +57,8 @@ class Pages {
   void mark_written() { is_written_ = true; }
   // Takes over the pages of earlier copies that nothing else reads, so that a chain of copies stays short.
   void absorb_unshared_bases();
+  // Of copies of borrowed pages: gives the lender's memory what has been written since.
+  void write_back(std::uint8_t* lender) const;
   // Spares the host most of its page faults, at the cost of memory if few pages are touched.
   void use_huge_pages();
 
@@ -76,6 +80,7 @@ class Pages {
   std::shared_ptr<const Generator> generator_;
   std::shared_ptr<Pages> base_;
   bool is_written_ = false;
+  bool is_borrowed_ = false;
   mutable std::mutex filling_;
 };
 

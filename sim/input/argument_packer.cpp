@@ -83,7 +83,7 @@ class ArgumentPacker {
       refuse_data(spec, spec.position, fmt::format("a launch has at most {} buffers", kMaxBuffers));
     DataSpec contents = spec;
     if (offset) contents.tensor_map = {};
-    if (offset && spec.address) contents.offset = {};
+    if (offset && (spec.address || spec.array)) contents.offset = {};
     BufferPlan plan = plan_buffer(contents);
     total_bytes_ += plan.bytes();
     if (total_bytes_ > kMaxLaunchBytes)
@@ -104,7 +104,9 @@ class ArgumentPacker {
       const std::uint64_t first = first_element(spec, count);
       view.start = first * bytes_of(type);
       if (has_tensor_map(spec)) {
-        if (view.start % 16 != 0) refuse_data(spec, spec.offset.at, "a tensor starts at a multiple of 16 bytes");
+        const auto* array = std::get_if<isa::HostArray>(&buffer.contents);
+        if ((view.start + (array != nullptr ? array->skew : 0)) % 16 != 0)
+          refuse_data(spec, spec.offset.at, "a tensor starts at a multiple of 16 bytes");
         view.map = plan_tensor_map(spec, type, count - first);
         view.is_map_in_memory = !viewer.is_map_by_value;
       }
@@ -225,6 +227,18 @@ class ArgumentPacker {
 };
 
 }  // namespace
+
+std::vector<std::span<const DataSpec>> group_by_parameter(std::span<const DataSpec> arguments) {
+  std::vector<std::span<const DataSpec>> groups;
+  while (!arguments.empty()) {
+    const std::string prefix = arguments[0].name.substr(0, arguments[0].name.find('.') + 1);
+    std::size_t size = 1;
+    while (!prefix.empty() && size < arguments.size() && arguments[size].name.starts_with(prefix)) ++size;
+    groups.push_back(arguments.first(size));
+    arguments = arguments.subspan(size);
+  }
+  return groups;
+}
 
 void pack_arguments(const isa::Function& kernel, std::span<const std::span<const DataSpec>> groups,
                     std::span<const DataSpec> memory, LaunchPlan& launch) {

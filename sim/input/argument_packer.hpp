@@ -2,10 +2,14 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "sim/input/launch_plan.hpp"
 
 namespace gpusim::sim {
+
+// The fields of a struct are the arguments in a row whose names agree up to a dot.
+std::vector<std::span<const isa::DataSpec>> group_by_parameter(std::span<const isa::DataSpec> arguments);
 
 // Each group is the entries of one parameter. Arguments may point into the buffers among `memory`, so those are planned
 // too. Throws InputError.

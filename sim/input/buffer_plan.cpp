@@ -40,6 +40,8 @@ class BufferPlanner {
     plan_.name = spec_.name;
     if (const auto file = take(spec_.file)) {
       plan_file(*file, file.at);
+    } else if (spec_.array) {
+      plan_array(*spec_.array);
     } else {
       choose_type(assumed);
       is_buffer_ ? plan_generated() : plan_values();
@@ -149,12 +151,22 @@ class BufferPlanner {
       refuse(at, error.what());
     }
     choose_type(array.type);
-    if (plan_.type != array.type && !(plan_.type == Type::BF16 && array.type == Type::U16))
+    const bool holds_its_bits = is_unknown_to_numpy(plan_.type) && info(array.type).kind == isa::TypeKind::Unsigned &&
+                                bits_of(array.type) == bits_of(plan_.type);
+    if (plan_.type != array.type && !holds_its_bits)
       refuse(at, fmt::format("the file holds {}, not {}", name_of(array.type), name_of(plan_.type)));
     const std::uint64_t count = array.bytes.size() / bytes_of(plan_.type);
     choose_count(count);
     if (plan_.count != count) refuse(at, fmt::format("the file holds {} elements, not {}", count, plan_.count));
     plan_.contents = std::make_shared<const std::string>(std::move(array.bytes));
+  }
+
+  // Views of other types may share the memory, so it need not hold whole elements.
+  void plan_array(const isa::HostArray& array) {
+    choose_type(Type::U8);
+    if (array.bytes % bytes_of(plan_.type) != 0) plan_.type = Type::U8;
+    plan_.count = array.bytes / bytes_of(plan_.type);
+    plan_.contents = array;
   }
 
   void plan_values() {
@@ -255,7 +267,7 @@ class BufferPlanner {
     const WideInt per_column = WideInt{shape.channels} * shape.size.y * shape.size.z;
     shape.size.x = take_integer("texture.width", given.width,
                                 std::clamp<WideInt>(plan_.count / per_column, 1, kLength.most), kLength);
-    if (bits_of(plan_.type) == 64 || plan_.type == Type::BF16)
+    if (bits_of(plan_.type) == 64 || is_unknown_to_numpy(plan_.type))
       refuse("a texture holds f32, f16, or integers of up to 32 bits");
     if (shape.integers_as_floats && (isa::is_float(plan_.type) || bits_of(plan_.type) > 16))
       refuse("'read: normalized' is for 8- and 16-bit integers");

@@ -46,6 +46,10 @@ std::uint16_t half_bits(double value) { return Half::encode(static_cast<float>(v
 std::uint16_t brain_float_bits(double value) { return BrainFloat::encode(double{static_cast<float>(value)}); }
 std::uint32_t single_bits(double value) { return std::bit_cast<std::uint32_t>(static_cast<float>(value)); }
 std::uint64_t double_bits(double value) { return std::bit_cast<std::uint64_t>(value); }
+template <class Format>
+std::uint8_t byte_float_bits(double value) {
+  return Format::encode(static_cast<float>(value));
+}
 template <class T>
 T low_bits(std::uint64_t value) {
   return static_cast<T>(value);
@@ -65,6 +69,10 @@ void fill_typed(Rule rule, Type type, std::uint64_t offset, std::span<std::uint8
   if constexpr (std::is_floating_point_v<decltype(element(rule, 0))>) {
     if (type == Type::F16) return fill_elements<half_bits>(rule, offset, bytes);
     if (type == Type::BF16) return fill_elements<brain_float_bits>(rule, offset, bytes);
+    if (type == Type::E4M3) return fill_elements<byte_float_bits<Float8E4M3>>(rule, offset, bytes);
+    if (type == Type::E5M2) return fill_elements<byte_float_bits<Float8E5M2>>(rule, offset, bytes);
+    if (type == Type::E4M3Z) return fill_elements<byte_float_bits<Float8Fnuz<3>>>(rule, offset, bytes);
+    if (type == Type::E5M2Z) return fill_elements<byte_float_bits<Float8Fnuz<2>>>(rule, offset, bytes);
     if (type == Type::F32) return fill_elements<single_bits>(rule, offset, bytes);
     return fill_elements<double_bits>(rule, offset, bytes);
   } else {
@@ -85,6 +93,10 @@ Generator generator_of(const Contents& contents, Type type) {
       return [rule](std::uint64_t offset, std::span<std::uint8_t> bytes) {
         if (offset < rule->size()) rule->copy(reinterpret_cast<char*>(bytes.data()), bytes.size(), offset);
       };
+    } else if constexpr (std::is_same_v<Rule, isa::HostArray>) {
+      return [rule](std::uint64_t offset, std::span<std::uint8_t> bytes) {
+        std::memcpy(bytes.data(), rule.data + offset, bytes.size());
+      };
     } else {
       return std::bind_front(version_for<fill_typed<Rule>>(best_host_simd()), rule, type);
     }
@@ -93,9 +105,16 @@ Generator generator_of(const Contents& contents, Type type) {
 }
 
 std::uint64_t real_bits(Type type, double value) {
-  if (type == Type::F16) return half_bits(value);
-  if (type == Type::BF16) return brain_float_bits(value);
-  return type == Type::F32 ? single_bits(value) : double_bits(value);
+  switch (type) {
+    case Type::E4M3: return byte_float_bits<Float8E4M3>(value);
+    case Type::E5M2: return byte_float_bits<Float8E5M2>(value);
+    case Type::E4M3Z: return byte_float_bits<Float8Fnuz<3>>(value);
+    case Type::E5M2Z: return byte_float_bits<Float8Fnuz<2>>(value);
+    case Type::F16: return half_bits(value);
+    case Type::BF16: return brain_float_bits(value);
+    case Type::F32: return single_bits(value);
+    default: return double_bits(value);
+  }
 }
 
 }  // namespace gpusim::sim

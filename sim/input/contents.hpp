@@ -6,6 +6,7 @@
 #include <string>
 #include <variant>
 
+#include "isa/front/launch_spec.hpp"
 #include "isa/ir/types.hpp"
 #include "isa/support/numbers.hpp"
 #include "sim/device/pages.hpp"
@@ -28,7 +29,7 @@ struct RealSteps {
   double start = 0, step = 1, modulo = 0;
 };
 using FileBytes = std::shared_ptr<const std::string>;
-using Contents = std::variant<Zeros, RandomIntegers, RandomReals, IntegerSteps, RealSteps, FileBytes>;
+using Contents = std::variant<Zeros, RandomIntegers, RandomReals, IntegerSteps, RealSteps, FileBytes, isa::HostArray>;
 
 // None for zeros. It is asked only for whole elements.
 Generator generator_of(const Contents& contents, isa::Type type);

@@ -319,6 +319,7 @@ Input link_sources(Sources sources, const InputOptions& options) {
   respell_globals(input.program, launch.globals);
   launch.shared_bytes = options.shared_bytes.value_or(launch.shared_bytes);
   apply_arguments(launch, options.arguments);
+  if (options.complete_launch) options.complete_launch(input);
   fit_capture(input);
   plan_linking(input, options.link);
   pin_variables(input);

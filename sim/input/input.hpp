@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -20,6 +21,8 @@ namespace gpusim::sim {
 enum class LinkMode : std::uint8_t { Separate, Lto, Whole };
 inline constexpr auto kLinkModeNames = std::to_array<std::string_view>({"separate", "lto", "whole"});
 
+struct Input;
+
 struct InputOptions {
   std::map<std::string, std::string> defines;  // -D NAME=VALUE
   std::vector<std::filesystem::path> include_folders;
@@ -30,6 +33,8 @@ struct InputOptions {
   std::optional<isa::Dim3> cluster;
   std::optional<std::uint32_t> shared_bytes;
   std::vector<isa::DataSpec> arguments;  // for apply_arguments
+  // Called once the kernel is chosen, for arguments that depend on its parameters.
+  std::function<void(Input&)> complete_launch;
   // Lto optimises sources and LTO objects together, and leaves other objects as they are.
   std::optional<LinkMode> link;  // by default Lto, unless the flags ask for separate compilation
   bool is_part = false;          // one source file may call into others that are not given

@@ -32,8 +32,7 @@ bool is_address(const ParameterUse& use) {
 }
 
 std::vector<std::string> names_in_source(const std::string& file, std::uint32_t line, const isa::Function& kernel) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(file, ignored)) return {};
+  if (!is_readable(file)) return {};
   try {
     const std::string plain =
         plain_name(kernel.name).starts_with("_Z") ? short_name(kernel.name) : plain_name(kernel.name);

@@ -53,19 +53,6 @@ void check_shape(const isa::Function& kernel, const LaunchPlan& launch, const is
   }
 }
 
-// The fields of a struct are the arguments in a row whose names agree up to a dot.
-std::vector<std::span<const DataSpec>> group_by_parameter(std::span<const DataSpec> arguments) {
-  std::vector<std::span<const DataSpec>> groups;
-  while (!arguments.empty()) {
-    const std::string prefix = arguments[0].name.substr(0, arguments[0].name.find('.') + 1);
-    std::size_t size = 1;
-    while (!prefix.empty() && size < arguments.size() && arguments[size].name.starts_with(prefix)) ++size;
-    groups.push_back(arguments.first(size));
-    arguments = arguments.subspan(size);
-  }
-  return groups;
-}
-
 void check_names_differ(std::initializer_list<std::span<const DataSpec>> lists) {
   std::set<std::string_view> names;
   for (const std::span<const DataSpec> specs : lists) {

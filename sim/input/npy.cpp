@@ -94,7 +94,7 @@ NpyArray read_npy(const std::filesystem::path& file) {
 }
 
 std::string format_npy_header(Type type, std::uint64_t bytes) {
-  const char kind = type == Type::BF16 ? 'u' : isa::is_float(type) ? 'f' : is_signed(type) ? 'i' : 'u';
+  const char kind = is_unknown_to_numpy(type) ? 'u' : isa::is_float(type) ? 'f' : is_signed(type) ? 'i' : 'u';
   const int size = bytes_of(type);
   std::string header = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({},), }}",
                                    size == 1 ? '|' : '<', kind, size, bytes / size);

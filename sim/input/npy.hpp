@@ -11,6 +11,11 @@
 
 namespace gpusim::sim {
 
+// Files hold such floats as unsigned integers of their width.
+constexpr bool is_unknown_to_numpy(isa::Type type) {
+  return type == isa::Type::BF16 || (is_float(type) && bits_of(type) == 8);
+}
+
 inline constexpr std::uint64_t kMaxArrayBytes = std::uint64_t{16} << 30;
 
 struct NpyArray {

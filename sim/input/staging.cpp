@@ -35,6 +35,19 @@ void allocate_where_given(Context& context, std::uint64_t address, const BufferI
   context.memory().place(BufferKind::Allocation, info, address, std::move(generator));
 }
 
+std::uint64_t allocate_planned(Context& context, const BufferPlan& plan) {
+  const auto* array = std::get_if<isa::HostArray>(&plan.contents);
+  Generator generator = array != nullptr ? Generator() : generator_of(plan.contents, plan.type);
+  if (plan.address) allocate_where_given(context, *plan.address, plan, generator);
+  const std::uint64_t address = plan.address ? *plan.address
+                                             : context.memory()
+                                                   .allocate(BufferKind::Allocation, plan, std::move(generator), 1,
+                                                             array != nullptr ? array->skew : 0)
+                                                   .address();
+  if (array != nullptr && array->bytes != 0) context.memory().find(address)->borrow(array->data);
+  return address;
+}
+
 void stage_pieces(const PiecesPlan& plan, Context& context) {
   if (plan.heap_bytes) context.set_heap_bytes(*plan.heap_bytes);
   if (plan.heap_address) {
@@ -72,15 +85,13 @@ StagedBuffers stage_buffers(const LaunchPlan& plan) {
   StagedBuffers staged{{}, {plan.grid, plan.block, plan.shared_bytes, plan.parameters, {}, plan.cluster}};
   // What has an address of its own comes first, so that nothing else takes it.
   for (const auto& [buffer, offset] : plan.buffers) {
-    if (buffer.address)
-      allocate_where_given(staged.context, *buffer.address, buffer, generator_of(buffer.contents, buffer.type));
+    if (buffer.address) allocate_planned(staged.context, buffer);
   }
   for (const PiecesPlan& pieces : plan.pieces) stage_pieces(pieces, staged.context);
   for (const auto& [handle, texture] : plan.textures) staged.context.memory().add_texture(handle, texture);
-  std::vector<std::uint64_t> addresses;
+  std::vector<std::uint64_t>& addresses = staged.addresses;
   for (const auto& [buffer, offset] : plan.buffers) {
-    addresses.push_back(buffer.address ? *buffer.address
-                                       : staged.context.allocate(buffer, generator_of(buffer.contents, buffer.type)));
+    addresses.push_back(buffer.address ? *buffer.address : allocate_planned(staged.context, buffer));
     if (offset) pass(staged.launch, *offset, addresses.back());
   }
   for (const BufferView& view : plan.views) stage_view(view, addresses[view.buffer] + view.start, staged);

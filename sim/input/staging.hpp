@@ -17,6 +17,7 @@ namespace gpusim::sim {
 struct StagedBuffers {
   Context context;
   Launch launch;
+  std::vector<std::uint64_t> addresses;  // of the plan's buffers
 };
 StagedBuffers stage_buffers(const LaunchPlan& plan);
 // Loads one build, and gives its variables the plan's contents.

@@ -8,6 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "isa/support/interruption.hpp"
+
 namespace gpusim::sim {
 
 unsigned available_threads() {
@@ -21,9 +23,11 @@ unsigned available_threads() {
 void for_each_index(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& work) {
   std::vector<std::exception_ptr> errors(count);
   std::atomic<std::size_t> next = 0;
-  const auto take_work = [&] {
+  const auto take_work = [&, flag = stop_flag()] {
+    const StopScope scope(flag);
     for (std::size_t index = next++; index < count; index = next++) {
       try {
+        stop_if_asked();
         work(index);
       } catch (...) {
         errors[index] = std::current_exception();

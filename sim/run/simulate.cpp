@@ -7,6 +7,7 @@
 #include "isa/ir/imported.hpp"
 #include "sim/config/matrix_clock.hpp"
 #include "sim/exec/functional.hpp"
+#include "sim/input/host_outputs.hpp"
 #include "sim/run/block_dependence.hpp"
 #include "sim/run/leaders.hpp"
 #include "sim/run/sampling.hpp"
@@ -114,6 +115,7 @@ class Simulation {
 
   void run_without_timing() {
     timing_.mode = RunMode::Functional;
+    context_.memory().write_host_in_place();
     run_every_block([&](Execution& execution, const BlockProgress& progress) {
       const std::vector<std::uint64_t> executions = run_functional(execution, progress);
       for (std::uint32_t pc = 0; pc < executions.size(); ++pc) {
@@ -216,7 +218,7 @@ class Simulation {
     const std::uint64_t unchecked = total - census.work.size();
     std::optional<GpuPlan> plan = plan_leaders(whole, census, total - round_up(unchecked, round));
     if (!plan) return time_every_block_since("the blocks are too uneven for a sample");
-    if (unchecked > 0 && !options_.block_instructions) {
+    if (unchecked > 0 && !options_.block_instructions && !options_.needs_memory) {
       timing_.mode_note = fmt::format(
           "all blocks do the same work, so only the first {} were executed, and the addresses of the other {} went "
           "unchecked; --mode functional checks them",
@@ -235,8 +237,10 @@ class Simulation {
     timing_.mode = RunMode::Sampled;
     timing_.timed_blocks = plan.blocks.size();
     // What the user asked to see comes from every block.
-    if (options_.needs_memory || !options_.dumps.empty() || (options_.execution.print && prints(execution.code())))
+    if (options_.needs_memory || !options_.dumps.empty() || (options_.execution.print && prints(execution.code()))) {
+      context_.memory().write_host_in_place();
       run_every_block(run_functional);
+    }
   }
 
   void take(const Code& code, const GpuPlan& plan, GpuResult result) {
@@ -277,12 +281,17 @@ Timing simulate(const Arch& arch, const Build& build, Context& context, const La
 
 Timing simulate(const Arch& arch, const Build& build, const LaunchPlan& plan, const SimulateOptions& options,
                 const StagedBuffers* staged) {
-  StagedBuffers own =
-      staged != nullptr ? StagedBuffers{staged->context.snapshot(), staged->launch} : stage_buffers(plan);
+  StagedBuffers own = staged != nullptr ? StagedBuffers{staged->context.snapshot(), staged->launch, staged->addresses}
+                                        : stage_buffers(plan);
   own.launch.module = stage_module(plan, build.compiled.program, own.context);
   SimulateOptions by_owners = options;
   for (Dump& dump : by_owners.dumps) dump.buffer = owner_of(plan, dump.buffer);
-  return simulate(arch, build, own.context, own.launch, by_owners);
+  if (!options.writes_host_arrays) return simulate(arch, build, own.context, own.launch, by_owners);
+  const HostOutputs outputs(plan, build.compiled.program, own);
+  by_owners.needs_memory |= !outputs.empty();
+  Timing timing = simulate(arch, build, own.context, own.launch, by_owners);
+  outputs.write_back(own.context);
+  return timing;
 }
 
 }  // namespace gpusim::sim

@@ -32,6 +32,8 @@ struct SimulateOptions {
   RunMode mode = RunMode::Auto;
   // Whether the context must hold what every block wrote, even if only a sample is timed.
   bool needs_memory = false;
+  // Whether the plan's host arrays get what the launch writes. No other run may use them meanwhile.
+  bool writes_host_arrays = false;
   std::vector<Dump> dumps;
   ExecutionOptions execution;
   unsigned threads = 1;

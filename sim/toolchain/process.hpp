@@ -15,7 +15,8 @@ std::optional<std::filesystem::path> find_program(const std::string& name);
 // As posix_spawn takes its arguments and its environment, with a null at the end.
 std::vector<char*> pointers_to(std::vector<std::string>& words);
 
-// Sends both of its outputs to `log`, and says whether it ended with status 0.
+// Sends both of its outputs to `log`, which lies in a temporary folder, and says whether it ended with status 0. Throws
+// Interrupted.
 bool run_program(const std::vector<std::string>& command, const std::filesystem::path& log,
                  const std::filesystem::path& working_folder = {});
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -12,6 +13,10 @@
 #include "isa/support/error.hpp"
 #include "tools/gpusim/options/option.hpp"
 #include "tools/gpusim/options/values.hpp"
+
+namespace gpusim {
+struct RunSettings;
+}
 
 namespace gpusim::cli {
 
@@ -41,6 +46,9 @@ class Arguments {
   Enum choice(std::string_view name, std::span<const std::string_view> names, Enum otherwise) const {
     return has(name) ? static_cast<Enum>(parse_choice(texts(name).front(), name, names)) : otherwise;
   }
+
+  // Adds to a run's settings what words cannot say, such as Python's arrays.
+  std::function<void(RunSettings&)> prepare;
 
  private:
   std::map<std::string, std::vector<std::string>, std::less<>> values_;

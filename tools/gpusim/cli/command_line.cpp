@@ -87,7 +87,32 @@ Arguments read_arguments(const std::vector<Command>& commands, const Command& co
   }
 }
 
-// A slip in the name of an output should cost neither a file nor a whole run.
+int dispatch(std::vector<std::string> words, Console& console) {
+  const std::vector<Command> commands = all_commands();
+  if (words.empty()) {
+    console.print_aside(overview(commands));
+    return kBadInput;
+  }
+  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
+  if (words[0] == "--version" || words[0] == "help" || words[0] == "--help" || words[0] == "-h") {
+    console.print(words[0] == "--version" ? "gpusim " GPUSIM_VERSION "\n" : overview(commands));
+    return 0;
+  }
+  Command command = take_command(commands, words);
+  command.options.push_back(general_options());
+  const Arguments arguments = read_arguments(commands, command, words);
+  if (arguments.has("help")) {
+    console.print(help(command));
+    return 0;
+  }
+  if (arguments.has("verbose")) console.set_verbosity(Verbosity::Verbose);
+  if (arguments.has("quiet")) console.set_verbosity(Verbosity::Quiet);
+  const PlannedOutputs outputs(checked_outputs(command, arguments, console));
+  return command.run(arguments, console);
+}
+
+}  // namespace
+
 std::vector<std::filesystem::path> checked_outputs(const Command& command, const Arguments& arguments,
                                                    Console& console) {
   const auto resolved = [](const std::string& file) {
@@ -115,32 +140,6 @@ std::vector<std::filesystem::path> checked_outputs(const Command& command, const
   }
   return outputs;
 }
-
-int dispatch(std::vector<std::string> words, Console& console) {
-  const std::vector<Command> commands = all_commands();
-  if (words.empty()) {
-    console.print_aside(overview(commands));
-    return kBadInput;
-  }
-  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
-  if (words[0] == "--version" || words[0] == "help" || words[0] == "--help" || words[0] == "-h") {
-    console.print(words[0] == "--version" ? "gpusim " GPUSIM_VERSION "\n" : overview(commands));
-    return 0;
-  }
-  Command command = take_command(commands, words);
-  command.options.push_back(general_options());
-  const Arguments arguments = read_arguments(commands, command, words);
-  if (arguments.has("help")) {
-    console.print(help(command));
-    return 0;
-  }
-  if (arguments.has("verbose")) console.set_verbosity(Verbosity::Verbose);
-  if (arguments.has("quiet")) console.set_verbosity(Verbosity::Quiet);
-  const PlannedOutputs outputs(checked_outputs(command, arguments, console));
-  return command.run(arguments, console);
-}
-
-}  // namespace
 
 OptionGroup general_options() {
   return {"General",

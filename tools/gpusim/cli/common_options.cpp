@@ -26,6 +26,7 @@ RunSettings read_run_settings(const Arguments& arguments) {
   RunSettings settings{.files = {arguments.files().begin(), arguments.files().end()},
                        .simulation = {.threads = sim::available_threads()}};
   for (const RunOptionGroup* group : run_option_groups()) read_group(arguments, *group, settings);
+  if (arguments.prepare) arguments.prepare(settings);
   return settings;
 }
 

@@ -84,13 +84,14 @@ int compile(const Arguments& arguments, Console& console) {
   if (!settings.build.compile.role_regs.empty() && sim::can_launch(arch, explainer.build().usage))
     sim::require_roles_to_fit(arch, input, explainer.build());
 
+  const auto render = [&](report::Format as) { return explainer.report(as, nullptr); };
   if (output) {
     const sim::Build& build = explainer.build();
     const std::string listing =
         build.is_real() ? *build.recording : isa::print_isa(build.compiled.program, input.launch);
-    *output == "-" ? console.print(listing) : write_file(*output, listing);
+    *output == "-" ? console.show({listing, render}) : write_file(*output, listing);
   }
-  if (output != "-") console.print(explainer.report(format, nullptr));
+  if (output != "-") console.show(format, render);
   sim::require_launchable(arch, explainer.build());
   return enforce(limits, console, sim::result_record(arch, explainer.build()));
 }

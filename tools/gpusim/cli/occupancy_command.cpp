@@ -68,12 +68,13 @@ int occupancy(const Arguments& arguments, Console& console) {
     usage = sim::in_clusters(arch, usage, static_cast<int>(size.count()));
   }
   if (!arguments.files().empty()) {
-    console.print(report::occupancy_report(format, arch, usage, read_kernels(arguments, console)));
+    const std::vector<sim::ReportedKernel> kernels = read_kernels(arguments, console);
+    console.show(format, [&](report::Format as) { return report::occupancy_report(as, arch, usage, kernels); });
     return 0;
   }
   if (!arguments.has("vgprs")) throw InputError("--vgprs is needed, or a compiler's report such as a ptxas -v log");
   if (arguments.has("kernel")) throw InputError("--kernel chooses from a compiler's report, and none is given");
-  console.print(report::occupancy_report(format, arch, usage));
+  console.show(format, [&](report::Format as) { return report::occupancy_report(as, arch, usage); });
   return 0;
 }
 

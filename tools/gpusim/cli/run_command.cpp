@@ -62,7 +62,7 @@ int run(const Arguments& arguments, Console& console) {
   if (!result.timing.mode_note.empty()) console.note(result.timing.mode_note);
   console.detail(fmt::format("simulated {} wave instructions", result.timing.wave_instructions));
 
-  console.print(explainer.report(format, &result.timing));
+  console.show(format, [&](report::Format as) { return explainer.report(as, &result.timing); });
   pictures.show_run(arch, result, console);
   if (stalls) write_file(arguments.text("stalls").value(), report::to_csv(stalls->rows(result.timing.counters)));
   return enforce(limits, console, sim::result_record(arch, result));

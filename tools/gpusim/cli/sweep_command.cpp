@@ -104,7 +104,9 @@ int sweep(const Arguments& arguments, Console& console) {
   log_notes(arch, swept, console);
   note_small_grid(arch, swept, console);
   note_roles_left_alone(swept, console);
-  console.print(report::sweep_report(format, arch, swept));
+  console.show(
+      format, [&](report::Format as) { return report::sweep_report(as, arch, swept); },
+      [&] { return report::sweep_chart(arch, swept); });
   if (const auto file = arguments.text("svg")) write_file(*file, report::sweep_chart(arch, swept));
   pictures.show_sweep(arch, swept, console);
   return enforce(limits, console, sim::result_record(arch, swept.result(swept.best)));

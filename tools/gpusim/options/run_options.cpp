@@ -237,7 +237,7 @@ sim::Sources load_sources(const RunSettings& settings) {
   sim::InputOptions options = settings.input;
   if (!options.gpu && settings.arch) options.gpu.emplace(load_arch(settings));
   if (settings.compile_commands) options.flags_by_file = read_compile_commands(*settings.compile_commands);
-  return sim::read_sources(settings.files, options);
+  return settings.read_sources(settings.files, options);
 }
 
 sim::Input load_input(const RunSettings& settings) { return sim::link_sources(load_sources(settings), settings.input); }

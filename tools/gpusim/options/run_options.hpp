@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -30,6 +31,9 @@ struct RunSettings {
   sim::InputOptions input;
   sim::BuildOptions build;
   sim::SimulateOptions simulation;
+  // Another may keep what it has read.
+  std::function<sim::Sources(std::span<const std::filesystem::path>, const sim::InputOptions&)> read_sources =
+      sim::read_sources;
 };
 
 // It has one of the two functions. Both throw InputError.
