@@ -3,6 +3,7 @@ project(gpusim VERSION 0.1.0 DESCRIPTION "A GPU simulator with a built-in regist
 
 option(GPUSIM_WERROR "Treat compiler warnings as errors" OFF)
 option(GPUSIM_TESTS "Build the tests" ON)
+option(GPUSIM_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(GPUSIM_UNITY "Compile each folder as one translation unit" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -16,6 +17,10 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+# A conda environment on PATH has some of these libraries, which do not mix with the system's.
+if(SKBUILD)
+  set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)
+endif()
 find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc data)
@@ -49,6 +54,9 @@ find_package(nlohmann_json REQUIRED)
 include(GNUInstallDirs)
 add_subdirectory(sim/api/runtime)
 add_subdirectory(tools/gpusim)
+if(GPUSIM_PYTHON)
+  add_subdirectory(python)
+endif()
 include(cmake/install.cmake)
 include(cmake/packages.cmake)
 if(GPUSIM_TESTS)
