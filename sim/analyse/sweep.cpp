@@ -3,17 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <mutex>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
 #include "isa/options/budget.hpp"
+#include "sim/analyse/build_points.hpp"
 #include "sim/analyse/rates.hpp"
+#include "sim/analyse/shared_progress.hpp"
 #include "sim/run/least_budget.hpp"
-#include "sim/run/parallel.hpp"
 #include "sim/run/role_budgets.hpp"
-#include "sim/toolchain/cuda_toolkit.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -36,51 +34,6 @@ void share_work(std::vector<SweepPoint>& points, unsigned threads) {
     if (!census) census = share_census(point.request, threads);
     point.request.census = census;
   }
-}
-
-// nvcc does not know the block, so today's build may take too many registers for it.
-void see_whether_todays_build_launches(SweepPoint& point) {
-  const Arch& arch = *point.request.arch;
-  const Input& input = point.request.workload->input;
-  const Build& build = point.result.value().build;
-  if (build.is_real() || gives_budget(point.options()) || !point.role_waves.empty() || input.vendor.units.empty() ||
-      !sm_number(arch.machine_code))
-    return;
-  if (isa::most_vector_registers(arch.target, build.usage) >= isa::largest_vector_budget(arch.target)) return;
-  BuildOptions unaware = point.request.build;
-  unaware.ignores_block = true;
-  unaware.compiler = Compiler::BuiltIn;
-  Build todays = build_kernel(arch, input, unaware);
-  todays.compiler = build.compiler;
-  if (todays.occupancy.blocks_per_sm == 0) point.result = {std::move(todays)};
-}
-
-// Until it has run, a point's result holds only its build.
-void build_point(SweepPoint& point) {
-  if (point.failure) return;
-  point.request.build.keeps_compiler = true;
-  try {
-    point.result = {build_kernel(*point.request.arch, point.request.workload->input, point.request.build)};
-    see_whether_todays_build_launches(point);
-  } catch (const InputError& error) {
-    point.failure = error.diagnostic();
-  }
-}
-
-// One compiler's times cannot be set against another's, so if one point falls back to the built-in allocator, all do.
-void build_points(std::vector<SweepPoint>& points, unsigned threads) {
-  for_each_index(points.size(), threads, [&](std::size_t index) { build_point(points[index]); });
-  const auto own = std::ranges::find_if(
-      points, [](const SweepPoint& point) { return point.result && !point.result->build.is_real(); });
-  if (own == points.end()) return;
-  const std::string why = own->result.value().build.compiler.why;
-  for_each_index(points.size(), threads, [&](std::size_t index) {
-    SweepPoint& point = points[index];
-    if (!point.result || !point.result->build.is_real()) return;
-    point.request.build.obstacle = why;
-    point.result.reset();
-    build_point(point);
-  });
 }
 
 std::pair<std::uint32_t, std::uint32_t> budgets_of(const SweepPoint& point) {
@@ -227,23 +180,16 @@ void choose_best(Sweep& swept) {
 }
 
 Sweep sweep(std::vector<SweepPoint> points, unsigned threads, const Progress& progress) {
-  build_points(points, threads);
+  std::vector<SweepPoint*> all;
+  all.reserve(points.size());
+  for (SweepPoint& point : points) all.push_back(&point);
+  build_points(all, threads, part_of(progress, 0, 0));
   merge_same_code(points);
   share_work(points, threads);
   const std::size_t count = points.size();
-  std::vector<double> done(count);
-  std::mutex reporting;
   // Small budgets come last and take longest, so they start first.
-  for_each_index(count, threads, [&](std::size_t started) {
-    const std::size_t index = count - 1 - started;
-    const auto report = [&](double share) {
-      const std::unique_lock lock(reporting, std::try_to_lock);
-      if (!lock || !progress) return;
-      done[index] = share;
-      progress(std::reduce(done.begin(), done.end()) / static_cast<double>(count));
-    };
-    run_point(points[index], std::max<std::size_t>(1, threads / count), report);
-    report(1);
+  for_each_task(count, threads, progress, [&](std::size_t started, const Progress& report) {
+    run_point(points[count - 1 - started], std::max<std::size_t>(1, threads / count), report);
   });
   merge_unbudgeted(points);
   Sweep swept{std::move(points)};

@@ -200,6 +200,7 @@ class InputLoader {
     respelled.defines.clear();
     for (const auto& [name, value] : options_.defines) {
       const std::optional<std::size_t> found = match_name(name, constants_);
+      if (!found && std::ranges::count(options_.optional_defines, name) != 0) continue;
       if (!found || (is_second_reading_ && constants_[*found] != name)) {
         throw InputError(fmt::format("-D {}: the input has no such constant{}", name,
                                      constants_.empty() ? "" : "; " + suggest(name, constants_)));

@@ -25,6 +25,7 @@ struct Input;
 
 struct InputOptions {
   std::map<std::string, std::string> defines;  // -D NAME=VALUE
+  std::vector<std::string> optional_defines;   // those of them that the input need not have
   std::vector<std::filesystem::path> include_folders;
   std::vector<std::filesystem::path> programs;  // in place of the launch file's
   std::optional<std::string> kernel;

@@ -31,6 +31,7 @@ class CensusPass {
         execution_(subject.program, context_, subject.launch, subject.options),
         code_(decode_for_timing(execution_.code(), subject.arch)),
         blocks_(blocks),
+        keeps_memory_(subject.keeps_memory && blocks == subject.launch.grid.count()),
         progress_(progress) {
     if (blocks == subject.launch.grid.count()) context_.memory().expect_dense_access();
     census_.trace.waves_per_block = execution_.waves_per_block();
@@ -58,6 +59,7 @@ class CensusPass {
         if (census_.obstacle.empty()) join(chunk);
       }
     }
+    if (keeps_memory_) census_.memory = std::make_shared<const Context>(context_.snapshot());
     return census_.obstacle.empty() ? std::move(census_) : Census{.obstacle = census_.obstacle};
   }
 
@@ -126,6 +128,7 @@ class CensusPass {
   Execution execution_;
   TimedCode code_;
   std::uint64_t blocks_;
+  bool keeps_memory_;
   const BlockProgress& progress_;
   std::mutex reporting_;
   std::atomic<std::uint64_t> executed_blocks_ = 0;

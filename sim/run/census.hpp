@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct Census {
   bool stores = false;  // to global memory
   // If not empty, why no sample can stand for the launch; the census then stopped early.
   std::string obstacle;
+  // What the launch leaves, if the subject asks for it and every block was executed.
+  std::shared_ptr<const Context> memory;
 };
 
 // A kernel on memory that no block has touched.
@@ -27,6 +30,7 @@ struct CensusSubject {
   const Context& context;
   const Launch& launch;
   ExecutionOptions options;
+  bool keeps_memory = false;
 };
 
 // Of the first `blocks`, on a snapshot; the result does not depend on `threads`. `progress` is told the blocks that are

@@ -20,7 +20,8 @@ class SharedCensus {
                                : stage_buffers(plan);
     staged_.launch.module = stage_module(plan, build_.compiled.program, staged_.context);
     return taker_.emplace(CensusSubject{*request_.arch, build_.compiled.program, staged_.context, staged_.launch,
-                                        silent_options(*request_.arch, request_.simulation.execution)},
+                                        silent_options(*request_.arch, request_.simulation.execution),
+                                        request_.simulation.on_memory != nullptr},
                           threads_);
   }
 

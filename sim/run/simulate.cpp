@@ -111,6 +111,7 @@ class Simulation {
     for (const Dump& dump : options_.dumps) buffer_named(context_, dump.buffer);
     run(execution, as_share_of(launch_.grid.count(), progress_));
     for (const Dump& dump : options_.dumps) dump_buffer(context_, dump.buffer, dump.file);
+    if (options_.on_memory) options_.on_memory(context_);
   }
 
   void run_without_timing() {
@@ -224,6 +225,7 @@ class Simulation {
           "unchecked; --mode functional checks them",
           census.work.size(), unchecked);
     }
+    if (census.memory && options_.on_memory) options_.on_memory(*census.memory);
     run_sample(std::move(*plan));
     timing_.stores_nothing &= !census.stores;
     return true;

@@ -35,6 +35,8 @@ struct SimulateOptions {
   // Whether the plan's host arrays get what the launch writes. No other run may use them meanwhile.
   bool writes_host_arrays = false;
   std::vector<Dump> dumps;
+  // Shown what the launch leaves, whenever every block is executed anyway: by the run, or by a shared census.
+  std::function<void(const Context&)> on_memory;
   ExecutionOptions execution;
   unsigned threads = 1;
   CachePreference cache_preference = CachePreference::None;

@@ -11,6 +11,7 @@
 #include "isa/front/text/printer.hpp"
 #include "isa/support/files.hpp"
 #include "isa/support/symbol_names.hpp"
+#include "sim/analyse/formula.hpp"
 #include "sim/config/load.hpp"
 #include "sim/input/argument_option.hpp"
 #include "sim/input/binary_input.hpp"
@@ -220,6 +221,15 @@ void try_declaration(std::string_view bytes) {
       end = field.end();
     }
   }
+}
+
+void try_formula(std::string_view bytes) {
+  allowing_messages([&] {
+    const sim::Formula formula(std::string(bytes), "--restrict");
+    const sim::Bindings bindings{{"x", "64"}, {"y", "-9223372036854775808"}, {"r", "0.5"}, {"s", "float"}};
+    const bool holds = formula.holds(bindings);
+    require(holds || formula.whole(bindings, INT64_MIN, INT64_MAX) == 0, "a formula is false, but not zero");
+  });
 }
 
 void try_program(std::string_view bytes) {

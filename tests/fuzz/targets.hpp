@@ -21,6 +21,8 @@ void try_npy(std::string_view bytes);
 void try_launch(std::string_view bytes);
 // The bytes are a kernel's source, the name of a type, and an ELF file with DWARF.
 void try_declaration(std::string_view bytes);
+// The bytes are a formula of a search.
+void try_formula(std::string_view bytes);
 // A text that mixes tabs and spaces must also be refused, or mean the same at every tab width.
 void try_yaml(std::string_view bytes);
 // The bytes choose a valid program, a GPU and options; the timed run must compute what the interpreter does.
@@ -40,6 +42,7 @@ inline constexpr auto kFuzzTargets = std::to_array<FuzzTarget>({{"isa", try_isa}
                                                                 {"npy", try_npy},
                                                                 {"launch", try_launch},
                                                                 {"declaration", try_declaration},
+                                                                {"formula", try_formula},
                                                                 {"yaml", try_yaml},
                                                                 {"program", try_program}});
 

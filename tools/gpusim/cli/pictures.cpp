@@ -48,7 +48,20 @@ void Pictures::watch(std::vector<sim::SweepPoint>& points) const {
 
 void Pictures::show_sweep(const sim::Arch& arch, const sim::Sweep& sweep, Console& console) {
   if (html_file_) write_file(*html_file_, report::sweep_page(arch, sweep));
-  const sim::SweepPoint& chosen = sweep.points[sim::recommend(arch, sweep).point];
+  show_winner(arch, sweep.points[sim::recommend(arch, sweep).point], console);
+}
+
+void Pictures::watch(std::vector<sim::Variant>& variants) const {
+  if (!html_file_ && !has_timeline_) return;
+  for (sim::Variant& variant : variants) variant.point.profile = std::make_shared<sim::Profile>();
+}
+
+void Pictures::show_search(const sim::Arch& arch, const sim::Search& search, Console& console) {
+  if (html_file_) write_file(*html_file_, report::search_page(arch, search));
+  show_winner(arch, search.variants[search.best()].point, console);
+}
+
+void Pictures::show_winner(const sim::Arch& arch, const sim::SweepPoint& chosen, Console& console) {
   const sim::Build& build = chosen.result.value().build;
   if (trace_file_) {
     sim::RunRequest again = chosen.request;

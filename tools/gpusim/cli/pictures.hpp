@@ -1,6 +1,7 @@
 // --html, --trace and --timeline, for the commands that simulate.
 #pragma once
 
+#include "sim/analyse/search.hpp"
 #include "sim/analyse/sweep.hpp"
 #include "tools/gpusim/cli/arguments.hpp"
 #include "tools/gpusim/cli/console.hpp"
@@ -22,7 +23,11 @@ class Pictures {
   // The trace and the timeline are the winner's.
   void show_sweep(const sim::Arch& arch, const sim::Sweep& sweep, Console& console);
 
+  void watch(std::vector<sim::Variant>& variants) const;
+  void show_search(const sim::Arch& arch, const sim::Search& search, Console& console);
+
  private:
+  void show_winner(const sim::Arch& arch, const sim::SweepPoint& chosen, Console& console);
   void show_timelines(const sim::Arch& arch, const sim::Build& build, const sim::Profile* profile,
                       Console& console) const;
 

@@ -15,6 +15,8 @@
 #include "tools/gpusim/cli/limit_options.hpp"
 #include "tools/gpusim/cli/pictures.hpp"
 #include "tools/gpusim/cli/real_registers.hpp"
+#include "tools/gpusim/cli/run_search.hpp"
+#include "tools/gpusim/cli/search_space.hpp"
 #include "tools/gpusim/cli/sweep_points.hpp"
 #include "tools/gpusim/report/sweep_axes.hpp"
 #include "tools/gpusim/report/sweep_chart.hpp"
@@ -87,12 +89,29 @@ sim::Sweep run_points(std::vector<sim::SweepPoint> points, const sim::SimulateOp
   }
 }
 
+void refuse_list_as_block(const std::optional<isa::Dim3>& block) {
+  constexpr std::uint64_t kMostThreads = 1024;
+  if (!block || block->y == 1 || WideInt{block->x} * block->y * block->z <= kMostThreads) return;
+  const std::string sizes =
+      fmt::format("{},{}{}", block->x, block->y, block->z == 1 ? "" : fmt::format(",{}", block->z));
+  throw InputError(fmt::format(
+      "--block: a block has 1 to {0} threads, and {1} is one block of {2}; for a list of blocks, write --blocks {1}",
+      kMostThreads, sizes, WideInt{block->x} * block->y * block->z));
+}
+
 int sweep(const Arguments& arguments, Console& console) {
   const report::Format format = read_format(arguments);
   const std::vector<report::Limit> limits = read_limits(arguments);
-  const RunSettings settings = read_run_settings(without_budget_lists(arguments), console);
+  const RunSettings settings = read_run_settings(without_formulas(without_budget_lists(arguments)), console);
   const sim::SimulateOptions& options = settings.simulation;
   if (options.mode == sim::RunMode::Functional) throw InputError("a sweep compares times; --mode functional has none");
+  refuse_list_as_block(settings.input.block);
+  if (asks_for_search(arguments, settings)) {
+    sim::SearchOptions search = read_search_options(arguments, settings);
+    // -D block_size_x alone is written as any sweep of a constant is, and those time every point.
+    if (!has_search_option(arguments)) search.margin.reset();
+    return run_search(arguments, read_variants(arguments, settings, console), search, console);
+  }
 
   std::vector<sim::SweepPoint> points = read_sweep_points(arguments, settings);
   const std::shared_ptr<const sim::Arch> shared_arch = points.front().request.arch;
@@ -116,11 +135,11 @@ int sweep(const Arguments& arguments, Console& console) {
 
 Command sweep_command() {
   return {"sweep",
-          "--arch A INPUT... [--max-regs LIST] [--max-sgprs LIST] [-D NAME=LIST]",
-          "run at several register budgets or values of a constant, and recommend one",
-          {arch_options().described(), input_options().described(), compile_options().described(),
-           real_register_options(), simulation_options().described(), picture_options(), limit_options(),
-           output_options({writing({"svg", "FILE", "write the chart, for a paper or a slide"})})},
+          "--arch A INPUT... [--max-regs LIST] [--max-sgprs LIST] [-D NAME=LIST] [--blocks LIST]",
+          "try register budgets, constants and block sizes, and recommend the best",
+          {arch_options().described(), input_options().described(), compile_options().described(), space_options(),
+           ranking_options(), real_register_options(), simulation_options().described(), picture_options(),
+           limit_options(), output_options({writing({"svg", "FILE", "write the chart, for a paper or a slide"})})},
           sweep};
 }
 

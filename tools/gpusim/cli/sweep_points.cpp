@@ -25,24 +25,10 @@ void require_few(std::size_t points) {
     throw InputError(fmt::format("a sweep may have {} points; `gpusim study` runs more", kMostPoints));
 }
 
-// A comma inside brackets, as in max(a,b), separates nothing.
-std::vector<std::string> listed_values(const std::string& text) {
-  std::vector<std::string> items(1);
-  int depth = 0;
-  for (const char letter : text) {
-    depth += static_cast<int>(letter == '(' || letter == '{') - static_cast<int>(letter == ')' || letter == '}');
-    letter == ',' && depth == 0 ? items.emplace_back() : items.back() += letter;
-  }
-  std::vector<std::string> values;
-  for (const std::string& item : items) std::ranges::move(expand_range(item), std::back_inserter(values));
-  return values;
-}
-
 std::vector<Constants> swept_constants(const Constants& given) {
   std::vector<Constants> combinations(1);
   for (const auto& [name, text] : given) {
-    if (const auto doubt = find_grouped_thousands(text)) throw InputError(fmt::format("-D {}: {}", name, *doubt));
-    const std::vector<std::string> values = listed_values(text);
+    const std::vector<std::string> values = listed_values(text, "-D " + name);
     if (values == std::vector{text}) continue;
     require_few(combinations.size() * values.size());
     for (const Constants& earlier : std::exchange(combinations, {})) {
@@ -130,24 +116,26 @@ Arguments without_budget_lists(const Arguments& arguments) {
   return arguments.with("max-regs", {}).with("max-sgprs", {});
 }
 
+void add_budget_points(const Arguments& arguments, sim::SweepPoint point, bool others_vary,
+                       std::vector<sim::SweepPoint>& points) {
+  const Budgets scalars = scalar_budgets(arguments, *point.request.arch);
+  if (!point.request.workload) return points.push_back(std::move(point));
+  for (const std::optional<std::uint32_t>& budget : scalars) {
+    point.request.build.compile.max_sgprs = budget;
+    if (budget) ask_for_built_in(point.request.build, "--max-sgprs");
+    add_budgets(arguments, point, others_vary || scalars.size() > 1, points);
+  }
+}
+
 std::vector<sim::SweepPoint> read_sweep_points(const Arguments& arguments, const RunSettings& shared) {
   const auto arch = std::make_shared<const sim::Arch>(load_arch(shared));
   const std::vector<Constants> combinations = swept_constants(shared.input.defines);
-  const Budgets scalars = scalar_budgets(arguments, *arch);
 
   std::vector<sim::SweepPoint> points;
   for (const Constants& constants : combinations) {
     sim::SweepPoint point{{arch, nullptr, shared.build, shared.simulation}, constants};
     read_workload(shared, point);
-    if (!point.request.workload) {
-      points.push_back(point);
-      continue;
-    }
-    for (const std::optional<std::uint32_t>& budget : scalars) {
-      point.request.build.compile.max_sgprs = budget;
-      if (budget) ask_for_built_in(point.request.build, "--max-sgprs");
-      add_budgets(arguments, point, combinations.size() > 1 || scalars.size() > 1, points);
-    }
+    add_budget_points(arguments, std::move(point), combinations.size() > 1, points);
   }
   return points;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "isa/support/error.hpp"
 #include "isa/support/numbers.hpp"
@@ -45,6 +46,19 @@ std::vector<std::string> expand_range(const std::string& text) {
       throw InputError(fmt::format("the range {} has over {} values", text, kMostValues));
     values.push_back(fmt::to_string(value));
   }
+  return values;
+}
+
+std::vector<std::string> listed_values(const std::string& text, std::string_view origin) {
+  if (const auto doubt = find_grouped_thousands(text)) throw InputError(fmt::format("{}: {}", origin, *doubt));
+  std::vector<std::string> items(1);
+  int depth = 0;
+  for (const char letter : text) {
+    depth += static_cast<int>(letter == '(' || letter == '{') - static_cast<int>(letter == ')' || letter == '}');
+    letter == ',' && depth == 0 ? items.emplace_back() : items.back() += letter;
+  }
+  std::vector<std::string> values;
+  for (const std::string& item : items) std::ranges::move(expand_range(item), std::back_inserter(values));
   return values;
 }
 

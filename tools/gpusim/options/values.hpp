@@ -19,6 +19,9 @@ std::vector<std::uint32_t> parse_counts(std::string_view text, std::string_view 
 // The whole numbers of FIRST:LAST or FIRST:LAST:STEP, where a step of x2 doubles. Any other text stands for itself.
 std::vector<std::string> expand_range(const std::string& text);
 
+// The items of a list, with its ranges expanded. A comma inside brackets, as in max(a,b), separates nothing.
+std::vector<std::string> listed_values(const std::string& text, std::string_view origin);
+
 // NAME=VALUE. `form` shows what is expected.
 std::pair<std::string, std::string> split_assignment(const std::string& text, std::string_view option,
                                                      std::string_view form);

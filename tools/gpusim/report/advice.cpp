@@ -95,7 +95,21 @@ std::vector<Record> paste_records(const std::vector<PasteLine>& lines) {
   return records;
 }
 
+std::string paste_table(const std::vector<PasteLine>& lines) {
+  Table table("ll");
+  for (const PasteLine& line : lines) table.add({line.tool, printable(line.text)});
+  return lines.empty() ? "" : table.str("  ") + "\n";
+}
+
 }  // namespace
+
+std::string advice_text(const Advice& advice) {
+  std::string text = printable(advice.verdict) + ".\n";
+  for (const std::string& reason : advice.reasons) text += "  " + printable(reason) + "\n";
+  text += "\n" + paste_table(advice.paste);
+  if (!advice.trial.empty()) text += "To build the one to time against it:\n" + paste_table(advice.trial);
+  return text;
+}
 
 std::string likely_range(const sim::Sweep& sweep, std::size_t point) {
   const std::optional<sim::GainRange> likely = sim::likely_gain(sweep, point);

@@ -29,5 +29,7 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep);
 std::string likely_range(const sim::Sweep& sweep, std::size_t point);
 
 Record advice_record(const Advice& advice);
+// All but the warning.
+std::string advice_text(const Advice& advice);
 
 }  // namespace gpusim::report

@@ -1,10 +1,13 @@
 #include "tools/gpusim/report/contrast.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "isa/support/rounding.hpp"
+#include "sim/analyse/matrix_share.hpp"
 #include "sim/analyse/rates.hpp"
 #include "tools/gpusim/report/phrases.hpp"
 #include "tools/gpusim/report/text.hpp"
@@ -19,6 +22,10 @@ constexpr double kNotable = 1.05;
 // Of the resident waves; with fewer, it is the grid that decides how many there are.
 constexpr double kLeastFilled = 0.6;
 constexpr double kMostlyHits = 0.8;
+// The same as kNotable, for how well a launch's shape uses the GPU.
+constexpr double kNotableWaste = 1.1;
+// A matrix pipe that is busy for this share of the time is what the kernel is about.
+constexpr double kMatrixBound = 0.25;
 
 bool is_latency(Activity activity) {
   return sim::phase_of(activity) != sim::Phase::Issue && sim::phase_of(activity) != sim::Phase::Ready;
@@ -42,6 +49,18 @@ struct Contender {
   // The part of the run's length that a wave's place spends so.
   double cycles(Activity activity) const { return rates.share(activity) * timing.cycles.real(); }
   bool fills_the_sm() const { return rates.achieved_waves_per_sm >= kLeastFilled * build.occupancy.waves_per_sm; }
+
+  // A round is as many blocks as the GPU holds at once.
+  std::uint64_t round(const sim::Arch& arch) const {
+    return std::uint64_t{1} * arch.sms * build.occupancy.blocks_per_sm;
+  }
+  // The share of the places that have a block, if they are filled so many at a time.
+  double fill(std::uint64_t places) const {
+    return sim::share_of(timing.grid.count(), round_up(timing.grid.count(), places));
+  }
+  double lanes_in_use(const sim::Arch& arch) const {
+    return sim::share_of(build.usage.block_threads, round_up(build.usage.block_threads, arch.target.wave_size));
+  }
 
   bool spills(isa::SpillRoute route, int least_loop_depth) const {
     return std::ranges::any_of(build.compiled.program.functions, [&](const isa::Function& function) {
@@ -78,7 +97,85 @@ class Contrast {
     return fmt::format("{}that one {}", gained < 0 ? fmt::format("for {}, ", waves) : "", losers_cost(grown));
   }
 
+  // The two most telling causes, or else the stall that grows most.
+  std::string losers_faults() const {
+    constexpr std::size_t kMostCauses = 2;
+    const Activity grown = activity_that_grows();
+    std::vector<std::string> causes;
+    for (const std::optional<std::string>& cause :
+         {idle_sms(), idle_lanes(), more_spills(), fewer_waves(grown), extra_work(grown), more_fetches()}) {
+      if (cause && causes.size() < kMostCauses) causes.push_back(*cause);
+    }
+    if (causes.empty()) causes.push_back(extra_time(grown));
+    return fmt::format("{}{}", fmt::join(causes, "; "), idle_matrix_pipe());
+  }
+
  private:
+  std::optional<std::string> idle_sms() const {
+    const sim::Words& words = sim::words_of(arch_);
+    const std::uint64_t blocks = loser_.timing.grid.count(), sms = arch_.sms, round = loser_.round(arch_);
+    if (winner_.fill(sms) > kNotableWaste * loser_.fill(sms) && blocks < sms)
+      return fmt::format("leaves {} of {} idle with a grid of {}", sms - blocks, counted(sms, words.sm),
+                         grouped(blocks));
+    if (winner_.fill(sms) > kNotableWaste * loser_.fill(sms) && blocks <= round)
+      return fmt::format("spreads {} unevenly over {}", counted(blocks, words.block), counted(sms, words.sm));
+    // A thin last round is still shorter than a full one if several blocks share an SM.
+    const bool matters = winner_.fill(sms) > kNotableWaste * loser_.fill(sms) ||
+                         (blocks < 3 * round && loser_.fill(round) < kLeastFilled &&
+                          winner_.fill(winner_.round(arch_)) > kNotableWaste * loser_.fill(round));
+    if (blocks <= round || !matters) return std::nullopt;
+    return fmt::format("ends with a round of {} where {} fit", counted(blocks % round, words.block), grouped(round));
+  }
+
+  std::optional<std::string> idle_lanes() const {
+    if (winner_.lanes_in_use(arch_) <= kNotableWaste * loser_.lanes_in_use(arch_)) return std::nullopt;
+    return fmt::format("leaves {} of its lanes empty with {}", percent(1 - loser_.lanes_in_use(arch_)),
+                       counted(loser_.build.usage.block_threads, "thread"));
+  }
+
+  std::optional<std::string> more_spills() const {
+    if (loser_.spilled <= winner_.spilled) return std::nullopt;
+    return fmt::format("spills {} bytes{}", loser_.spilled, loser_.spills_in_a_loop() ? " (some inside a loop)" : "");
+  }
+
+  std::optional<std::string> fewer_waves(Activity grown) const {
+    if (waves_gained() <= 0 || (!is_latency(grown) && extra_work(grown))) return std::nullopt;
+    const sim::Words& words = sim::words_of(arch_);
+    const auto waves = [](const Contender& run) {
+      return run.fills_the_sm() ? run.build.occupancy.waves_per_sm : std::lround(run.rates.achieved_waves_per_sm);
+    };
+    if (waves(loser_) >= waves(winner_)) return std::nullopt;
+    const double grid_allows =
+        sim::share_of(loser_.timing.grid.count(), loser_.round(arch_)) * loser_.build.occupancy.waves_per_sm;
+    std::string limit = limiters_of(arch_, loser_.build.occupancy);
+    if (!loser_.fills_the_sm()) {
+      limit = loser_.rates.achieved_waves_per_sm >= kLeastFilled * grid_allows
+                  ? "the size of the grid"
+                  : fmt::format("how fast {}s start", words.block);
+    }
+    return fmt::format("has {} per {} against {}, limited by {}", counted(waves(loser_), words.wave), words.sm,
+                       waves(winner_), limit);
+  }
+
+  // Smaller tiles reuse less, which shows in L2 before it does in DRAM.
+  std::optional<std::string> more_fetches() const {
+    constexpr double kMuchMore = 1.25;
+    const double ratio = sim::share_of(loser_.memory.l2_read_sectors, winner_.memory.l2_read_sectors);
+    const Activity grown = activity_that_grows();
+    const bool waits = grown == Activity::Memory || grown == Activity::MemoryQueue || grown == Activity::Mbarrier ||
+                       grown == Activity::Barrier;
+    if (ratio < kMuchMore || !waits || extra_work(grown)) return std::nullopt;
+    return "causes " + increase(ratio, "reads of L2");
+  }
+
+  std::string idle_matrix_pipe() const {
+    const double best = sim::matrix_share(arch_, winner_.build, winner_.timing);
+    const double own = sim::matrix_share(arch_, loser_.build, loser_.timing);
+    if (best < kMatrixBound || best < kNotable * own) return "";
+    return fmt::format("; its {} pipe is busy {} of the time against {}",
+                       arch_.vocabulary == sim::Vocabulary::Amd ? "matrix" : "tensor", percent(own), percent(best));
+  }
+
   int waves_gained() const {
     const int resident = winner_.build.occupancy.waves_per_sm - loser_.build.occupancy.waves_per_sm;
     const bool same_launch = winner_.timing.grid == loser_.timing.grid &&
@@ -116,9 +213,8 @@ class Contrast {
 
   std::string losers_cost(Activity grown) const {
     std::vector<std::string> costs;
-    if (loser_.spilled > winner_.spilled) {
-      costs.push_back(
-          fmt::format("spills {} bytes{}", loser_.spilled, loser_.spills_in_a_loop() ? " (some inside a loop)" : ""));
+    if (const std::optional<std::string> spills = more_spills()) {
+      costs.push_back(*spills);
     } else if (loser_.spills(isa::SpillRoute::Accumulator, 0) && !winner_.spills(isa::SpillRoute::Accumulator, 0)) {
       costs.emplace_back("parks values in AGPRs");
     }
@@ -174,6 +270,10 @@ class Contrast {
 
 std::string why_it_wins(const sim::Arch& arch, const sim::Result& winner, const sim::Result& loser) {
   return Contrast(arch, winner, loser).reason();
+}
+
+std::string why_it_loses(const sim::Arch& arch, const sim::Result& winner, const sim::Result& loser) {
+  return Contrast(arch, winner, loser).losers_faults();
 }
 
 }  // namespace gpusim::report

@@ -8,6 +8,9 @@
 #include "tools/gpusim/report/data_formats.hpp"
 #include "tools/gpusim/report/occupancy_report.hpp"
 #include "tools/gpusim/report/phrases.hpp"
+#include "tools/gpusim/report/search_advice.hpp"
+#include "tools/gpusim/report/search_chart.hpp"
+#include "tools/gpusim/report/search_rows.hpp"
 #include "tools/gpusim/report/sweep_axes.hpp"
 #include "tools/gpusim/report/sweep_chart.hpp"
 #include "tools/gpusim/report/sweep_report.hpp"
@@ -114,8 +117,8 @@ std::string run_page(const sim::Arch& arch, const sim::Result& result, const sim
   return page_of(arch, Record()
                            .add("title", sweep_title(arch, alone))
                            .add("caveat", caveat_of(result.build))
-                           .add("compiler", sweep_compiler(alone))
-                           .add("provenance", sweep_provenance(arch, alone))
+                           .add("compiler", shared_compiler(results_of(alone)))
+                           .add("provenance", provenance_of(arch, results_of(alone)))
                            .add("best", 0)
                            .add("points", std::vector{point_record(arch, result, profile, kMostRows)}));
 }
@@ -137,12 +140,33 @@ std::string sweep_page(const sim::Arch& arch, const sim::Sweep& sweep) {
   return page_of(arch, Record()
                            .add("title", sweep_title(arch, sweep))
                            .add("caveat", caveat_of(sweep.result(sweep.best).build))
-                           .add("compiler", sweep_compiler(sweep))
-                           .add("provenance", sweep_provenance(arch, sweep))
+                           .add("compiler", shared_compiler(results_of(sweep)))
+                           .add("provenance", provenance_of(arch, results_of(sweep)))
                            .add("best", sweep.best)
                            .add("points", points)
                            .append(advice_record(advice))
                            .add("chart", sweep_chart(arch, sweep)));
+}
+
+std::string search_page(const sim::Arch& arch, const sim::Search& search) {
+  const std::vector<std::size_t> shown = charted_variants(search);
+  std::vector<Record> points(search.variants.size());
+  for (const std::size_t index : shown) {
+    const sim::SweepPoint& point = search.variants[index].point;
+    points[index] =
+        point_record(arch, search.result(index), *point.profile, std::min(kMostRows, kMostRowsInAll / shown.size()))
+            .add("name", variant_name(search, index))
+            .add("verdict", verdict_of(search, index));
+  }
+  return page_of(arch, Record()
+                           .add("title", search_title(arch, search))
+                           .add("caveat", caveat_of(search.result(search.best()).build))
+                           .add("compiler", shared_compiler(results_of(search)))
+                           .add("provenance", provenance_of(arch, results_of(search)))
+                           .add("best", search.best())
+                           .add("points", points)
+                           .append(advice_record(advise(arch, search)))
+                           .add("chart", search_chart(arch, search)));
 }
 
 }  // namespace gpusim::report

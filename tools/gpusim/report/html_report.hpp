@@ -1,6 +1,7 @@
 // The report as one HTML file that needs nothing else. The page itself is in page/.
 #pragma once
 
+#include "sim/analyse/search.hpp"
 #include "sim/analyse/sweep.hpp"
 
 namespace gpusim::report {
@@ -11,5 +12,6 @@ std::string run_page(const sim::Arch& arch, const sim::Result& result, const sim
 
 // Every point must have a profile.
 std::string sweep_page(const sim::Arch& arch, const sim::Sweep& sweep);
+std::string search_page(const sim::Arch& arch, const sim::Search& search);
 
 }  // namespace gpusim::report

@@ -18,6 +18,9 @@ struct Ink {
 inline constexpr Ink kTextInk{"ink", "#1b2330"};
 inline constexpr Ink kFaintInk{"faint", "#5b6675"};
 inline constexpr Ink kRuleInk{"rule", "#d5dae1"};
+inline constexpr Ink kBestInk{"best", "#0b8a5f"};
+inline constexpr Ink kTieInk{"tie", "#7cc4a9"};
+inline constexpr Ink kOtherInk{"other", "#9aa7b8"};
 
 struct Spot {
   double x = 0;

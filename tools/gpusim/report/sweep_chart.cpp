@@ -25,9 +25,6 @@ constexpr double kAxisRow = 24;
 constexpr double kHeadroom = 28;
 constexpr double kLabelWidth = 48;
 
-constexpr Ink kBestInk{"best", "#0b8a5f"};
-constexpr Ink kTieInk{"tie", "#7cc4a9"};
-constexpr Ink kOtherInk{"other", "#9aa7b8"};
 constexpr Ink kWavesInk{"waves", "#1f6fd0"};
 constexpr Ink kSpillInk{"spill", "#d6452c"};
 

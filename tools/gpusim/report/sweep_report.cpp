@@ -165,25 +165,15 @@ std::string least_budget_line(const sim::Arch& arch, const sim::Sweep& sweep) {
   return text;
 }
 
-std::string paste_table(const std::vector<PasteLine>& lines) {
-  Table table("ll");
-  for (const PasteLine& line : lines) table.add({line.tool, printable(line.text)});
-  return lines.empty() ? "" : table.str("  ") + "\n";
-}
-
 std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
   const Advice advice = advise(arch, sweep);
-  std::string text =
-      fmt::format("{}{}\nCompiler: {}\n\n{}{}{}\n{}.\n",
-                  sweep.result(sweep.best).build.is_what_if ? std::string(sim::kWhatIf) + "\n\n" : "",
-                  printable(sweep_title(arch, sweep)), sweep_compiler(sweep),
-                  advice.warning.empty() ? "" : printable(advice.warning) + "\n\n", sweep_table(arch, sweep),
-                  same_code_lines(arch, sweep) + split_line(arch, sweep) + least_budget_line(arch, sweep),
-                  printable(advice.verdict));
-  for (const std::string& reason : advice.reasons) text += "  " + printable(reason) + "\n";
-  text += "\n" + paste_table(advice.paste);
-  if (!advice.trial.empty()) text += "To build the one to time against it:\n" + paste_table(advice.trial);
-  return text + printable(sweep_provenance(arch, sweep)) + "\n";
+  const std::string text = fmt::format(
+      "{}{}\nCompiler: {}\n\n{}{}{}\n{}",
+      sweep.result(sweep.best).build.is_what_if ? std::string(sim::kWhatIf) + "\n\n" : "",
+      printable(sweep_title(arch, sweep)), shared_compiler(results_of(sweep)),
+      advice.warning.empty() ? "" : printable(advice.warning) + "\n\n", sweep_table(arch, sweep),
+      same_code_lines(arch, sweep) + split_line(arch, sweep) + least_budget_line(arch, sweep), advice_text(advice));
+  return text + printable(provenance_of(arch, results_of(sweep))) + "\n";
 }
 
 }  // namespace
@@ -204,13 +194,19 @@ std::string sweep_title(const sim::Arch& arch, const sim::Sweep& sweep) {
   return fmt::format("{} on {}", short_name(sweep.result(sweep.best).build.kernel().name), arch.target.name);
 }
 
-std::string sweep_compiler(const sim::Sweep& sweep) {
-  sim::CompilerUsed compiler = sweep.result(sweep.baseline).build.compiler;
+std::vector<const sim::Result*> results_of(const sim::Sweep& sweep) {
+  std::vector<const sim::Result*> results{&sweep.result(sweep.baseline)};
   for (const sim::SweepPoint& point : sweep.points) {
-    if (!point.result) continue;
-    std::erase_if(compiler.flags, [&](const std::string& flag) {
-      return std::ranges::count(point.result->build.compiler.flags, flag) == 0;
-    });
+    if (point.result) results.push_back(&*point.result);
+  }
+  return results;
+}
+
+std::string shared_compiler(std::span<const sim::Result* const> results) {
+  sim::CompilerUsed compiler = results.front()->build.compiler;
+  for (const sim::Result* result : results) {
+    std::erase_if(compiler.flags,
+                  [&](const std::string& flag) { return std::ranges::count(result->build.compiler.flags, flag) == 0; });
   }
   // That flag means nothing without the cap that it goes with.
   if (std::ranges::none_of(compiler.flags, [](const std::string& flag) { return flag.starts_with("--maxrregcount"); }))
@@ -218,13 +214,11 @@ std::string sweep_compiler(const sim::Sweep& sweep) {
   return phrase_for(compiler);
 }
 
-std::string sweep_provenance(const sim::Arch& arch, const sim::Sweep& sweep) {
-  const bool sampled = std::ranges::any_of(sweep.points, [](const sim::SweepPoint& point) {
-    return point.result && point.result->timing.mode == sim::RunMode::Sampled;
-  });
-  const bool spills = std::ranges::any_of(sweep.points, [](const sim::SweepPoint& point) {
-    return point.result && !point.result->build.is_real() && spilled_bytes(point.result->build) > 0;
-  });
+std::string provenance_of(const sim::Arch& arch, std::span<const sim::Result* const> results) {
+  const bool sampled = std::ranges::any_of(
+      results, [](const sim::Result* result) { return result->timing.mode == sim::RunMode::Sampled; });
+  const bool spills = std::ranges::any_of(
+      results, [](const sim::Result* result) { return !result->build.is_real() && spilled_bytes(result->build) > 0; });
   return fmt::format("{}. {}{}", sampled ? "Times come from a sample of the grid" : "The whole grid was timed",
                      how_far_checked(arch),
                      spills ? " Rows that spill are less certain; see docs/design/validation.md." : "");

@@ -18,10 +18,13 @@ std::string_view verdict_of(const sim::Sweep& sweep, std::size_t point);
 
 std::string sweep_title(const sim::Arch& arch, const sim::Sweep& sweep);
 
-// The compiler, with the flags that all the points share.
-std::string sweep_compiler(const sim::Sweep& sweep);
+// Of the points that ran, after the baseline's.
+std::vector<const sim::Result*> results_of(const sim::Sweep& sweep);
+
+// The first one's compiler, with the flags that all share.
+std::string shared_compiler(std::span<const sim::Result* const> results);
 
 // How far to trust the times.
-std::string sweep_provenance(const sim::Arch& arch, const sim::Sweep& sweep);
+std::string provenance_of(const sim::Arch& arch, std::span<const sim::Result* const> results);
 
 }  // namespace gpusim::report

@@ -1,0 +1,23 @@
+// The variants that a search's options ask for.
+#pragma once
+
+#include "sim/analyse/variant.hpp"
+#include "tools/gpusim/cli/arguments.hpp"
+#include "tools/gpusim/cli/console.hpp"
+#include "tools/gpusim/options/run_options.hpp"
+
+namespace gpusim::cli {
+
+OptionGroup space_options();
+
+// --shared-bytes may be a formula in a search, so the settings that all variants share are read without it.
+Arguments without_formulas(const Arguments& arguments);
+
+bool has_search_option(const Arguments& arguments);
+// Whether the sweep has more than budgets and constants to vary, or is to be pruned or checked.
+bool asks_for_search(const Arguments& arguments, const RunSettings& shared);
+
+// Every combination of the blocks, constants and budgets that the restrictions allow; never none.
+std::vector<sim::Variant> read_variants(const Arguments& arguments, const RunSettings& shared, Console& console);
+
+}  // namespace gpusim::cli
