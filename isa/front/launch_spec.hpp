@@ -46,6 +46,8 @@ struct HostArray {
   std::uint64_t bytes = 0;
   std::uint64_t skew = 0;  // how far it lies from the start of the host's allocation, as it will on the device
   bool is_writable = false;
+
+  bool operator==(const HostArray&) const = default;
 };
 
 // One argument, initialised variable or entry of memory; docs/reference/launch-files.md gives the meaning of each key.
