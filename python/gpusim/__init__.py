@@ -16,13 +16,14 @@ from .gpu import Gpu, gpus, occupancy
 from .installation import examples
 from .kernel import Kernel
 from .results import Build, OccupancyResult, OccupancyTable, Point, Result, Sweep
+from .search import Row, Search, Variant, rank
 
 __version__: str = _native.version
 
 __all__ = [
     "ArgumentError", "Buffer", "Build", "Error", "Gpu", "InputError", "InternalError", "Kernel", "KernelFault",
-    "LimitError", "Note", "OccupancyResult", "OccupancyTable", "Point", "Pointer", "Result", "Sweep", "TensorMap",
-    "Texture", "examples", "gpus", "occupancy",
+    "LimitError", "Note", "OccupancyResult", "OccupancyTable", "Point", "Pointer", "Result", "Row", "Search", "Sweep",
+    "TensorMap", "Texture", "Variant", "examples", "gpus", "occupancy", "rank",
 ]
 
 if not TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 import enum
 
+from ._answers import AnswerCheck
 from ._call import Listener
 
 _Keys = list[tuple[str, str]]
@@ -34,6 +35,19 @@ class Invocation:
         self, by_position: list[Argument] | None, by_name: list[Argument], globals: list[Argument]
     ) -> None: ...
 
+class Candidate:
+    def __init__(
+        self, parameters: _Keys, invocation: Invocation | None, failure: str, constants: dict[str, str], paste: _Keys,
+        names: list[str], has_budgets: bool
+    ) -> None: ...
+
+class Difference:
+    def __init__(self, buffer: str, /) -> None: ...
+
+def first_difference(
+    name: str, type: str, values: bytes, expected: bytes, rtol: float | None, atol: float | None
+) -> Difference | None: ...
+def rank(shared: Invocation, candidates: list[Candidate], judge: AnswerCheck | None, listener: Listener) -> list[int]: ...
 def options_of(command: str, /) -> list[tuple[str, str, str, bool]]: ...
 def gpu_names() -> list[str]: ...
 def describe_gpu(invocation: Invocation, /) -> dict[str, str]: ...

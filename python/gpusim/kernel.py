@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Protocol, overload
 
-from . import _native
+from . import _native, _tuning
 from ._call import Progress, call
 from ._keywords import find_option, words_for
 from ._messages import keyword_of
@@ -18,6 +18,7 @@ from .errors import ArgumentError
 from .gpu import GpuLike, as_gpu
 from .options import CompileOptions, RunOptions, SourceOptions, SweepOptions
 from .results import Build, Result, Sweep
+from .search import Search
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -151,5 +152,9 @@ class Kernel:
 
         It takes what `run` does. `max_regs`, `max_sgprs` and the values of `defines` may be lists; by default the
         budgets are the tops of the occupancy steps. Each point starts from the arrays' contents, and none changes them.
+        With `blocks`, `restrict` or another option of the command line's searches, the result is a `Search`.
         """
-        return call(self._invocation(gpu, "sweep", args=args, globals=globals, **options), progress).result(Sweep)
+        sweep = call(self._invocation(gpu, "sweep", args=args, globals=globals, **options), progress).result(Sweep)
+        return Search(sweep._data, sweep._text, sweep._chart) if "ranking" in sweep else sweep
+
+    search = _tuning.search

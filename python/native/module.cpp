@@ -9,6 +9,7 @@
 #include "python/native/exceptions.hpp"
 #include "python/native/invocation.hpp"
 #include "python/native/released.hpp"
+#include "python/native/search.hpp"
 #include "sim/config/load.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 #include "tools/gpusim/report/arch_report.hpp"
@@ -114,6 +115,7 @@ NB_MODULE(_native, module) {
   register_exceptions();
   bind_launch(module);
   bind_invocation(module);
+  bind_search(module);
   module.attr("version") = GPUSIM_VERSION;
   module.def("options_of", options_of);
   module.def("gpu_names", gpusim::sim::built_in_arch_names);

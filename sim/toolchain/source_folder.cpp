@@ -47,9 +47,14 @@ std::string SourceFolder::macros() const {
       text += fmt::format("#define {} {}\n", word.substr(2, equals - 2),
                           equals == word.size() ? "1" : word.substr(equals + 1));
   }
-  for (const auto& [name, value] : options_.defines)
-    text +=
-        fmt::format("#undef {}\n#define {} {}\n", name.substr(0, name.find('(')), name, value.empty() ? "1" : value);
+  for (const auto& [name, value] : options_.defines) {
+    // nvcc expands no macro in #pragma unroll, so kernels for Kernel Tuner expect constants under such names.
+    const bool is_constant =
+        options_.defines.contains("kernel_tuner") && name.find("loop_unroll_factor") != std::string::npos;
+    text += is_constant ? fmt::format("constexpr int {} = {};\n", name, value)
+                        : fmt::format("#undef {}\n#define {} {}\n", name.substr(0, name.find('(')), name,
+                                      value.empty() ? "1" : value);
+  }
   return text;
 }
 

@@ -63,7 +63,9 @@ int run_search(const Arguments& arguments, std::vector<sim::Variant> variants, c
   const sim::Arch& arch = *found.variants[found.best()].point.request.arch;
   const sim::Result& best = found.result(found.best());
   for (const std::string& note : best.build.compiled.notes) console.note(note);
-  console.print(report::search_report(read_format(arguments), arch, found));
+  console.show(
+      read_format(arguments), [&](report::Format as) { return report::search_report(as, arch, found); },
+      [&] { return report::search_chart(arch, found); });
   if (const auto file = arguments.text("svg")) write_file(*file, report::search_chart(arch, found));
   pictures.show_search(arch, found, console);
   return enforce(limits, console, sim::result_record(arch, best));

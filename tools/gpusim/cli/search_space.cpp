@@ -53,13 +53,13 @@ struct Combination {
   std::optional<isa::Dim3> block;  // unless it is the launch's own
 };
 
+// Whether commas and ranges in the value of a -D make a list.
+enum class Lists : std::uint8_t { Expanded, Literal };
+
 class SearchSpace {
  public:
-  SearchSpace(const Arguments& arguments, const RunSettings& shared)
-      : arguments_(arguments),
-        shared_(shared),
-        arch_(std::make_shared<const sim::Arch>(load_arch(shared))),
-        rule_(arguments, names()) {
+  SearchSpace(const Arguments& arguments, const RunSettings& shared, VariantLoader& loader, Lists lists)
+      : arguments_(arguments), shared_(shared), loader_(loader), rule_(arguments, names()) {
     std::set<std::string> with_budget = names();
     with_budget.insert(kBudgetName);
     for (const std::string& text : arguments.texts("restrict"))
@@ -72,7 +72,7 @@ class SearchSpace {
       blocks_.emplace_back();
     }
     for (const auto& [name, text] : shared.input.defines)
-      constants_.emplace_back(name, listed_values(text, "-D " + name));
+      constants_.emplace_back(name, lists == Lists::Expanded ? listed_values(text, "-D " + name) : std::vector{text});
     // They reach the input by way of each variant, since a .isa or PTX file need not declare them.
     std::erase_if(shared_.input.defines, [](const auto& one) { return block_axis(one.first).has_value(); });
   }
@@ -94,6 +94,12 @@ class SearchSpace {
     if (all.empty()) throw InputError("--restrict leaves no variant");
     require_few_variants(all.size());
     return all;
+  }
+
+  std::vector<sim::Variant> budgets_of_first(std::string& assumption) {
+    Combination one = combination(0, 1);
+    one.parameters.clear();
+    return variants_of(one, true, assumption);
   }
 
  private:
@@ -167,7 +173,7 @@ class SearchSpace {
   std::vector<sim::Variant> variants_of(const Combination& one, bool others_vary, std::string& assumption) {
     sim::Bindings bindings = one.bindings;
     const sim::SweepPoint loaded =
-        loader_.load(shared_, arch_, one.constants, offered_macros(one), [&](isa::LaunchSpec& launch) {
+        loader_.load(shared_, one.constants, offered_macros(one), [&](isa::LaunchSpec& launch) {
           assumption = rule_.apply(bindings, one.block, launch);
           if (launch.block) bind_block(*launch.block, bindings);
         });
@@ -199,12 +205,11 @@ class SearchSpace {
 
   const Arguments& arguments_;
   RunSettings shared_;
-  std::shared_ptr<const sim::Arch> arch_;
+  VariantLoader& loader_;
   LaunchRule rule_;
   std::vector<sim::Formula> restrictions_;
   std::vector<std::optional<isa::Dim3>> blocks_;
   std::vector<std::pair<std::string, std::vector<std::string>>> constants_;
-  VariantLoader loader_;
 };
 
 }  // namespace
@@ -237,7 +242,13 @@ bool asks_for_search(const Arguments& arguments, const RunSettings& shared) {
 }
 
 std::vector<sim::Variant> read_variants(const Arguments& arguments, const RunSettings& shared, Console& console) {
-  return SearchSpace(arguments, shared).variants(console);
+  VariantLoader loader(load_arch(shared));
+  return SearchSpace(arguments, shared, loader, Lists::Expanded).variants(console);
+}
+
+std::vector<sim::Variant> read_budget_variants(const Arguments& arguments, const RunSettings& settings,
+                                               VariantLoader& loader, std::string& assumption) {
+  return SearchSpace(arguments, settings, loader, Lists::Literal).budgets_of_first(assumption);
 }
 
 }  // namespace gpusim::cli

@@ -5,6 +5,7 @@
 #include "tools/gpusim/cli/arguments.hpp"
 #include "tools/gpusim/cli/console.hpp"
 #include "tools/gpusim/options/run_options.hpp"
+#include "tools/gpusim/options/variant_loader.hpp"
 
 namespace gpusim::cli {
 
@@ -19,5 +20,10 @@ bool asks_for_search(const Arguments& arguments, const RunSettings& shared);
 
 // Every combination of the blocks, constants and budgets that the restrictions allow; never none.
 std::vector<sim::Variant> read_variants(const Arguments& arguments, const RunSettings& shared, Console& console);
+
+// For a caller who makes the combinations: each -D has one value, and the variants are labelled only by their budgets.
+// Threads may call it at once. `assumption` gets a note on the grid, or nothing.
+std::vector<sim::Variant> read_budget_variants(const Arguments& arguments, const RunSettings& settings,
+                                               VariantLoader& loader, std::string& assumption);
 
 }  // namespace gpusim::cli

@@ -41,10 +41,9 @@ void VariantLoader::share_contents(sim::BufferPlan& plan) {
   *own = same == contents_.end() ? contents_.emplace_back(*own) : *same;
 }
 
-sim::SweepPoint VariantLoader::load(const RunSettings& settings, std::shared_ptr<const sim::Arch> arch,
-                                    Macros constants, const Macros& offered,
+sim::SweepPoint VariantLoader::load(const RunSettings& settings, Macros constants, const Macros& offered,
                                     const std::function<void(isa::LaunchSpec&)>& shape) {
-  sim::SweepPoint point{{std::move(arch), nullptr, settings.build, settings.simulation}, std::move(constants)};
+  sim::SweepPoint point{{arch_, nullptr, settings.build, settings.simulation}, std::move(constants)};
   RunSettings own = settings;
   for (const auto& [name, value] : point.constants) own.input.defines[name] = value;
   const auto workload = std::make_shared<sim::Workload>();

@@ -16,14 +16,17 @@ using Macros = std::map<std::string, std::string>;
 // Threads may share one. Variants that read the same data from files get one copy of it.
 class VariantLoader {
  public:
+  explicit VariantLoader(sim::Arch arch) : arch_(std::make_shared<const sim::Arch>(std::move(arch))) {}
+
   // `constants` are this variant's own -D. `offered` are macros that the input need not know, such as block_size_x.
   // `shape` may change the launch before it is checked. A mistake in the input becomes the point's failure.
-  sim::SweepPoint load(const RunSettings& settings, std::shared_ptr<const sim::Arch> arch, Macros constants,
-                       const Macros& offered, const std::function<void(isa::LaunchSpec&)>& shape = {});
+  sim::SweepPoint load(const RunSettings& settings, Macros constants, const Macros& offered,
+                       const std::function<void(isa::LaunchSpec&)>& shape = {});
 
  private:
   void share_contents(sim::BufferPlan& plan);
 
+  std::shared_ptr<const sim::Arch> arch_;
   std::mutex sharing_;
   std::vector<sim::FileBytes> contents_;
 };

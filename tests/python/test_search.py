@@ -1,0 +1,139 @@
+"""Ranking variants, and searches as Kernel Tuner's users write them."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import gpusim
+
+SCALE = Path(__file__).parent.parent / "data/search/scale.isa"
+N = 4096
+
+
+@pytest.fixture
+def scale():
+    return gpusim.Kernel(SCALE)
+
+
+@pytest.fixture
+def args():
+    return [N, np.arange(1, N + 1, dtype=np.uint32), np.zeros(N, np.uint32)]
+
+
+def test_rank_orders_checks_and_explains(scale, args):
+    variants = [gpusim.Variant(scale, {"kind": kind}, defines=defines, paste=f"use {kind}", names=["", "", "out"])
+                for kind, defines in [("slow", {"DETOUR": 50}), ("short", {"SKIP": 1}), ("plain", {}),
+                                      ("twin", {"UNUSED": 1})]]
+    variants += [gpusim.Variant(scale, {"kind": "huge"}, block=2048),
+                 gpusim.Variant(None, {"kind": "broken"}, error=RuntimeError("it did not compile"))]
+    search = gpusim.rank("h100", variants, args=args)
+    assert [(row.parameters["kind"], row.verdict, row.rank) for row in search.rows] == [
+        ("plain", "best", 1), ("twin", "tie", 1), ("slow", "", 2), ("short", "wrong", None), ("huge", "failed", None),
+        ("broken", "failed", None)]
+    assert search.best.variant is variants[2] and search.paste[0].text == "use plain"
+    assert "instructions" in search.points[0].why
+    assert search.points[1].why == "out[4095] is 0, not 12288; 1 element differs"
+    assert search.points[5].why == "it did not compile" and search.points[5].time_us is None
+    assert not args[2].any()
+    assert list(search.to_frame().columns[:3]) == ["kind", "time_us", "rank"]
+    assert "<svg" in search._repr_html_()
+
+
+def test_search_takes_strings_and_functions(scale, args):
+    tune_params = {"block_size_x": [32, 96, 256], "TILE": [1, 2], "max_regs": [None, 4]}
+    as_strings = scale.search("h100", N, args, tune_params, grid_div_x=["block_size_x", "TILE"],
+                              restrictions=["64 <= block_size_x * TILE <= 192", "max_regs == 0 or TILE == 1"],
+                              smem_args={"size": "block_size_x * 4"})
+    as_functions = scale.search("h100", lambda p: (N, 1), args, tune_params,
+                                grid_div_x=lambda p: p["block_size_x"] * p["TILE"],
+                                restrictions=[lambda p: 64 <= p["block_size_x"] * p["TILE"] <= 192,
+                                              lambda max_regs, TILE: not max_regs or TILE == 1],
+                                shared_bytes=lambda block_size_x: block_size_x * 4)
+    assert as_strings == as_functions
+    assert [(*row.parameters.values(), row.grid[0], row.shared_bytes) for row in as_strings.points] == [
+        (32, 2, None, 64, 128), (96, 1, None, 43, 384), (96, 1, 4, 43, 384), (96, 2, None, 22, 384)]
+
+
+def test_search_agrees_with_the_command_line(scale):
+    with pytest.warns(gpusim.Note, match="total of threads"):
+        swept = scale.sweep("h100", blocks=[64, "32x4"])
+        search = scale.search("h100", tune_params={"block_size_x": [32, 64], "block_size_y": [1, 4]},
+                              restrictions="block_size_x * block_size_y in (64, 128)")
+    assert isinstance(swept, gpusim.Search)
+    assert [row.timing for row in search.rows] == [row.timing for row in swept.rows]
+
+
+def test_an_answer_outvotes_the_majority(scale, args):
+    def verdicts(answer, **options):
+        search = scale.search("h100", N, args, {"SKIP": [1, 0], "block_size_x": [64, 128]}, answer=answer,
+                              restrictions="SKIP or block_size_x == 64", **options)
+        return [row.verdict for row in search.points]
+
+    answer = [None, None, 3.0 * args[1]]
+    assert verdicts(answer) == verdicts({"y": 3 * args[1]}) == ["wrong", "wrong", "best"]
+    assert verdicts(answer, verify=lambda wanted, got, atol: got[2][-1] == 0)[2] == "wrong"
+    with pytest.raises(gpusim.InputError, match=r"no variant computes the answer.*y\[0\] is 3, not 1"):
+        verdicts([None, None, args[1]])
+    with pytest.raises(ZeroDivisionError):
+        verdicts(answer, verify=lambda wanted, got: 1 // 0)
+
+
+def test_an_answer_follows_views(scale):
+    memory = np.arange(2 * N, dtype=np.uint32)
+    backwards = gpusim.Pointer(memory[:N - 1:-1], 1 - N)
+    search = scale.search("h100", N, [N, memory[:N], backwards], answer=[None, None, 3 * memory[N - 1::-1]])
+    assert search.best.checked
+
+
+def test_progress_rises_and_can_stop_a_search(scale):
+    shares = []
+
+    def stop_halfway(done):
+        shares.append(done)
+        if done > 0.2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        scale.search("h100", tune_params={"DETOUR": range(10000, 10010)}, progress=stop_halfway)
+    assert shares == sorted(shares) and shares[-1] < 1
+
+
+@pytest.mark.parametrize("options, message", [
+    ({"restrictions": ["TILES > 1"]}, r"restrictions\[0\]: 'TILES' is not a parameter; did you mean 'TILE'"),
+    ({"restrictions": "TILE >"}, "invalid syntax"),
+    ({"restrictions": lambda p: False}, "leave no variant"),
+    ({"answer": [None, None]}, "holds no array"),
+    ({"answer": [None, np.zeros(N)]}, "answer has 2 items and args has 3"),
+    ({"answer": [None, None, np.zeros(3)]}, "has the shape"),
+    ({"outputs": "z"}, "no buffer named 'z'"),
+    ({"prun": 2}, "no keyword 'prun'"),
+])
+def test_mistakes_are_refused(scale, args, options, message):
+    with pytest.raises(gpusim.InputError, match=message):
+        scale.search("h100", N, args, {"TILE": [1]}, **options)
+
+
+@pytest.mark.cuda
+def test_a_kernel_written_for_kernel_tuner():
+    kernel = gpusim.Kernel("""
+        #ifndef kernel_tuner
+        #error it is not being tuned
+        #endif
+        __global__ void sums(float* out, const float* in) {
+          __shared__ float parts[block_size_x];
+          float sum = 0;
+          #pragma unroll loop_unroll_factor_i
+          for (int i = threadIdx.x; i < 1024; i += block_size_x) sum += in[blockIdx.x * 1024 + i];
+          parts[threadIdx.x] = sum;
+          __syncthreads();
+          if (threadIdx.x > 0) return;
+          for (int i = 1; i < block_size_x; ++i) sum += parts[i];
+          out[blockIdx.x % grid_size_x] = sum;
+        }""")
+    rows = np.random.default_rng(1).standard_normal((8, 1024), np.float32)
+    search = kernel.search("h100", 8, [np.zeros(8, np.float32), rows],
+                           {"block_size_x": [32, 128], "loop_unroll_factor_i": [2]}, grid_div_x=[],
+                           answer=[rows.sum(axis=1), None])
+    assert [row.checked and not row.difference for row in search.rows] == [True, True]
+    assert f"-Dblock_size_x={search.best.block[0]}" in [line.text for line in search.paste]
