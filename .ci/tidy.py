@@ -31,7 +31,8 @@ class Unit:
 def read_units(build: Path) -> list[Unit]:
     units = []
     for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
-        if "cmake_pch" in entry["file"]:
+        # nanobind's own sources are compiled too.
+        if "cmake_pch" in entry["file"] or "nanobind" in Path(entry["file"]).parts:
             continue
         # clang cannot read another compiler's precompiled header, so only what decides the meaning of the code stays.
         words = shlex.split(entry["command"])

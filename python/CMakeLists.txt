@@ -11,7 +11,8 @@ gpusim_set_options(gpusim_python)
 target_link_libraries(gpusim_python PRIVATE gpusim_tools)
 # Other modules of the process may hold other versions of Boost and fmt.
 target_link_options(gpusim_python PRIVATE LINKER:--exclude-libs,ALL)
-set_target_properties(gpusim_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
+set_target_properties(gpusim_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package}
+                      UNITY_BUILD ${GPUSIM_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 
 file(MAKE_DIRECTORY ${package})
 file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/gpusim gpusim/*)

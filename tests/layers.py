@@ -45,10 +45,11 @@ LAYERS = [
     "tools/gpusim/study/",
     "tools/gpusim/cli/",
     "tools/gpusim/",
+    "python/native/",
 ]
 
-# The program's entry and the stand-ins' exports declare nothing; the library's header is installed under another path.
-WITHOUT_HEADER = ("tools/gpusim/main.cpp", "exports.cpp", "sim/api/gpusim.cpp")
+# The two entries and the stand-ins' exports declare nothing; the library's header is installed under another path.
+WITHOUT_HEADER = ("tools/gpusim/main.cpp", "python/native/module.cpp", "exports.cpp", "sim/api/gpusim.cpp")
 
 
 def layer_of(path: str) -> str:
@@ -86,7 +87,7 @@ def missing_fmt_header(file: Path) -> list[str]:
 
 
 if __name__ == "__main__":
-    files = [file for top in ("isa", "sim", "tools") for file in sorted((ROOT / top).rglob("*.[ch]pp"))]
+    files = [file for top in ("isa", "sim", "tools", "python") for file in sorted((ROOT / top).rglob("*.[ch]pp"))]
     problems = [problem for file in files for problem in upward_includes(file) + missing_header(file)]
     problems += [problem for file in [*files, *ROOT.glob("tests/**/*.[ch]pp")] for problem in missing_fmt_header(file)]
     sys.exit("\n".join(problems) or None)

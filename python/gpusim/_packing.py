@@ -144,7 +144,8 @@ class _Packer:
         if isinstance(value, np.generic):
             return _numpy_scalar(value)
         if isinstance(value, numbers.Real):
-            return _Piece(PieceKind.INTEGER if isinstance(value, numbers.Integral) else PieceKind.REAL, {"value": value})
+            kind = PieceKind.INTEGER if isinstance(value, numbers.Integral) else PieceKind.REAL
+            return _Piece(kind, {"value": value})
         if isinstance(value, (bytes, ctypes.Structure, ctypes.Union, ctypes._SimpleCData)):
             return _raw(bytes(value))
         piece = self._address(value.array if isinstance(value, (TensorMap, Texture)) else value)

@@ -55,8 +55,8 @@ class InMemory:
 def _of_text(text: str, language: Language | None) -> InMemory:
     if language is not None and language not in _EXTENSIONS:
         raise ArgumentError(f"language is one of {', '.join(_EXTENSIONS)}, not {language!r}")
-    found = language or next((name for name, sign in _SIGNS.items() if re.search(sign, text, re.MULTILINE)), "")
-    return InMemory(text.encode(), _EXTENSIONS.get(found))
+    recognised = next((name for name, sign in _SIGNS.items() if re.search(sign, text, re.MULTILINE)), "")
+    return InMemory(text.encode(), _EXTENSIONS.get(language or recognised))
 
 
 def source_of(given: object, language: Language | None) -> File | InMemory:
@@ -69,8 +69,8 @@ def source_of(given: object, language: Language | None) -> File | InMemory:
         except UnicodeDecodeError:
             raise InputError("these bytes are no cubin, fatbin or code object, nor text in UTF-8") from None
     if not isinstance(given, (str, os.PathLike)):
-        raise ArgumentError(f"a Kernel is made from a path, text, the bytes of a binary or a Triton kernel, not from a "
-                            f"{type(given).__name__}")
+        raise ArgumentError(f"a Kernel is made from a path, text, the bytes of a binary or a Triton kernel, not from "
+                            f"{given!r:.40}")
     if os.path.exists(given):
         return File(os.path.abspath(given))
     if isinstance(given, str) and re.search(r"[\n{;]", given):

@@ -96,7 +96,8 @@ class Kernel:
                     globals: Mapping[str, Any] | None = None, **options: Any) -> _native.Invocation:
         """What the native module needs for that command. It writes to no array unless `writes_arrays` is set."""
         own, given = self._options, _normalised(command, options)
-        keywords = {"kernel": self.name, **own, **given, "defines": {**own.get("defines", {}), **given.get("defines", {})}}
+        keywords = {"kernel": self.name, **own, **given}
+        keywords["defines"] = {**own.get("defines", {}), **given.get("defines", {})}
         for keyword in ("flags", "include"):
             keywords[keyword] = [*own.get(keyword, ()), *given.get(keyword, ())]
         gpu = as_gpu(gpu, keywords.pop("set", None))

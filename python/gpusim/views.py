@@ -24,7 +24,8 @@ def dense_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
 
 def is_dense(shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
     """In C order. Strides count elements."""
-    return 0 in shape or all(size == 1 or own == dense for size, own, dense in zip(shape, strides, dense_strides(shape)))
+    axes = zip(shape, strides, dense_strides(shape))
+    return 0 in shape or all(size == 1 or own == dense for size, own, dense in axes)
 
 
 def span_of(shape: tuple[int, ...], strides: tuple[int, ...]) -> tuple[int, int]:

@@ -23,6 +23,8 @@ COMMAND = re.compile(r"(\w+=\S+ )*((gpusim|cmake|cpack|ctest|sudo) |(tools|\.ci|
 NOT_RUN = {
     r"^(tools/build|tools/test|\.ci/run|ctest)\b": "it leads to this test",
     r"^tools/dev/try-install": "it builds the project again; .ci/run runs it",
+    r"^(pip install|tools/build-wheel|tools/dev/try-wheel)": "it builds the project again; .ci/run tests a wheel",
+    r"\bpytest\b": "it needs the Python package; .ci/run runs it",
     r"^tools/dev/(fuzz|sanitize) ": "it builds the project again, and runs for up to half an hour",
     r"^(sudo |tools/install-(cuda|hip))": "it changes the machine",
     r"^tools/calibrate/measure(_amd)?\.py": "it needs a GPU",
@@ -99,8 +101,11 @@ def run_shown(command: str, scratch: Scratch) -> str:
 def run_blocks(page: Page, scratch: Scratch) -> None:
     printed = ""
     for block in page.blocks:
-        if block.label == "output":
-            if block.text() != printed:
+        if block.language == "python" and not block.label:
+            # tests/python/test_manual.py runs it, and checks its output.
+            printed = None
+        elif block.label == "output":
+            if printed is not None and block.text() != printed:
                 lines = difflib.unified_diff(block.lines, printed.splitlines(), "shown", "printed", lineterm="")
                 sys.exit("\n".join(lines))
         elif block.label:

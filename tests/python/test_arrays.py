@@ -88,8 +88,8 @@ def test_times_equal_the_command_lines_wherever_the_arrays_lie(saxpy, command, t
     x = np.random.default_rng(1).random(n, np.float32)
     np.save(tmp_path / "x.npy", x)
     (tmp_path / "k.isa").write_text(SAXPY)
-    expected = command("run", "--arch", "h100", tmp_path / "k.isa", "--grid", 12, "--block", 256, "--arg", n, "--arg", 2,
-                       "--arg", tmp_path / "x.npy", "--arg", f"f32[{n}]", "--format", "json")
+    expected = command("run", "--arch", "h100", tmp_path / "k.isa", "--grid", 12, "--block", 256, "--arg", n,
+                       "--arg", 2, "--arg", tmp_path / "x.npy", "--arg", f"f32[{n}]", "--format", "json")
     for offset in (0, 16, 80):
         moved = np.frombuffer(bytearray(4 * n + offset), np.float32, offset=offset)
         moved[:] = x
