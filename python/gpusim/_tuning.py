@@ -92,28 +92,27 @@ class _Space:
             raise ArgumentError(f"tune_params[{empty[0]!r}] is an empty list")
         if _BUDGET in self._lists and _BUDGET in options:
             raise ArgumentError("max_regs is given twice, also in tune_params")
-        self._budgets = self._lists.pop(_BUDGET, None) or _as_list(options.pop(_BUDGET, None))
+        budgets: Any = options.pop(_BUDGET, None)
+        self._budgets = self._lists.pop(_BUDGET, _as_list(budgets))
         by_case = {name.lower(): name for name in self._lists}
-        self._block_names = [*(block_size_names or ())] or [by_case.get(name, name) for name in _BLOCK_NAMES]
-        self._block = as_sizes(options.get("block") or _DEFAULT_BLOCK, "block") + (1, 1)
+        names = [*(block_size_names or (by_case.get(name, name) for name in _BLOCK_NAMES)), "", ""]
+        sizes = as_sizes(options.get("block") or _DEFAULT_BLOCK, "block") + (1, 1)
         has_launch = any(str(source).endswith((".yaml", ".yml", ".isa")) for source in kernel._sources)
-        self._sets_block = not has_launch or "block" in options or any(map(self._lists.get, self._block_names))
+        sets_block = not has_launch or "block" in options or any(map(self._lists.get, names))
+        # Each axis of the block, with the parameter that sets it and its size without that.
+        self._axes = list(zip(_BLOCK_NAMES, names, sizes)) if sets_block else []
 
     def variants(self, restrictions: Sequence[Any], launch: Mapping[str, Any]) -> list[Variant]:
         found: list[Variant] = []
         for values in itertools.product(*self._lists.values()):
             own = dict(zip(self._lists, values))
-            block = {axis: own.get(name, size) for axis, name, size in
-                     zip(_BLOCK_NAMES, [*self._block_names, "", ""], self._block)} if self._sets_block else {}
+            block = {axis: own.get(name, size) for axis, name, size in self._axes}
             known = block | own
             budgets = [budget for budget in self._budgets if self._allows(restrictions, known, budget)]
             if not budgets:
                 continue
-            defines = {name: value for name, value in own.items() if name.lower() not in _BLOCK_NAMES} | {
-                name if name in own and name.lower() == axis else axis: size
-                for (axis, size), name in zip(block.items(), [*self._block_names, "", ""])}
-            sizes = {keyword: _wholes(formulas, known, keyword) or 1 for keyword, formulas in launch.items()}
-            found.append(_Combination(self._kernel, own, defines=defines, **sizes,
+            sizes: dict[str, Any] = {keyword: _wholes(given, known, keyword) or 1 for keyword, given in launch.items()}
+            found.append(_Combination(self._kernel, own, defines=known, **sizes,
                                       max_regs=None if self._budgets == [None] else budgets))
         if not found:
             raise InputError("the restrictions leave no variant")

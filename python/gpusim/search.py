@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from .kernel import Kernel
 
-Verify = Literal["auto", "all", "none"] | bool | Verifier
+Verify = Literal["auto", "all", "none"] | bool | Verifier | None
 
 # These are for the ranking as a whole.
 _REPORT_KEYWORDS = ("format", "quiet", "html", "svg", "trace", "timeline", "require", "jobs")
@@ -175,7 +175,7 @@ class Search(Sweep):
         return frame_of(records)
 
     def __repr__(self) -> str:
-        return f"<Search of {self.best.kernel} on {self.best.arch}, {len(self._data['points'])} variants: {self.advice}>"
+        return f"<Search of {self.best.kernel} on {self.best.arch}, {len(self.points)} variants: {self.advice}>"
 
 
 def rank(gpu: GpuLike, variants: Iterable[Variant], *, prune: float | bool | None = True, verify: Verify = "auto",
@@ -214,7 +214,7 @@ def rank(gpu: GpuLike, variants: Iterable[Variant], *, prune: float | bool | Non
     elif callable(verify):
         raise ArgumentError("a verify function needs an answer, which says what arguments it is given")
     whole |= {"prune": None if prune is True else prune or "none", "outputs": outputs, "rtol": rtol, "atol": atol,
-              "verify": "auto" if callable(verify) else "all" if verify is True else verify or "none",
+              "verify": None if callable(verify) else "all" if verify is True else "none" if verify is False else verify,
               "mode": options.get("mode")}
     shared = _native.Invocation("sweep")
     shared.words = [*gpu._words, *words_for("sweep", whole, "rank")]

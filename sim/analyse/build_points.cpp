@@ -43,13 +43,16 @@ void build_point(SweepPoint& point) {
 void build_points(std::span<SweepPoint* const> points, unsigned threads, const Progress& progress) {
   for_each_task(points.size(), threads, progress,
                 [&](std::size_t index, const Progress&) { build_point(*points[index]); });
-  const auto own = std::ranges::find_if(
-      points, [](const SweepPoint* point) { return point->result && !point->result->build.is_real(); });
+  const auto own = std::ranges::find_if(points, [](const SweepPoint* point) {
+    return point->result && !point->result->build.is_real() &&
+           can_launch(*point->request.arch, point->result->build.usage);
+  });
   if (own == points.end()) return;
   const std::string why = (*own)->result.value().build.compiler.why;
   for_each_task(points.size(), threads, part_of(progress, 1, 1), [&](std::size_t index, const Progress&) {
     SweepPoint& point = *points[index];
-    if (!point.result || !point.result->build.is_real()) return;
+    if (!point.result || !point.result->build.is_real() || point.request.workload->input.vendor.lacks_virtual_code)
+      return;
     point.request.build.obstacle = why;
     point.result.reset();
     build_point(point);

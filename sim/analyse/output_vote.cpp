@@ -106,7 +106,7 @@ std::vector<std::string> OutputVote::notes() const {
   if (lacks_majority_) {
     notes.emplace_back(
         "No output has a majority, so the largest group of variants, or the earliest, is taken to be right. If an "
-        "output is meant to follow the parameters, name the others or turn the check off.");
+        "output is meant to follow the parameters, name the others with --outputs, or give --verify none.");
   }
   for (const std::string& name : incomparable_)
     notes.push_back(fmt::format("'{}' was not compared where its size or type differs between variants.", name));

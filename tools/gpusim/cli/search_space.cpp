@@ -160,9 +160,9 @@ class SearchSpace {
     for (const auto& [name, value] : one.bindings) {
       if (!block_axis(name) || arguments_.has("blocks")) continue;
       macros[name] = value;
-      macros["kernel_tuner"] = "1";
+      macros[kTunerMacro] = "1";
     }
-    if (const auto grid = macros.contains("kernel_tuner") ? rule_.grid_of_problem(one.bindings) : std::nullopt) {
+    if (const auto grid = macros.contains(kTunerMacro) ? rule_.grid_of_problem(one.bindings) : std::nullopt) {
       macros.insert({{"grid_size_x", std::to_string(grid->x)},
                      {"grid_size_y", std::to_string(grid->y)},
                      {"grid_size_z", std::to_string(grid->z)}});

@@ -7,6 +7,21 @@
 namespace gpusim {
 namespace {
 
+bool mentions(const sim::SourceToLink& source, std::string_view text) {
+  return read_text_file(source.file).find(text) != std::string::npos;
+}
+
+// For a source that has a variable of an offered name. One with a default for the macro would not fit the launch.
+std::optional<sim::Input> load_without_offer(const RunSettings& settings) {
+  try {
+    sim::Input input = load_input(settings);
+    const auto has_default = [](const sim::SourceToLink& source) { return mentions(source, "define block_size_"); };
+    return std::ranges::any_of(input.source_files, has_default) ? std::nullopt : std::optional(std::move(input));
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 sim::Input load_with_offer(const RunSettings& settings, const Macros& offered) {
   RunSettings offering = settings;
   for (const auto& [name, value] : offered) {
@@ -14,20 +29,17 @@ sim::Input load_with_offer(const RunSettings& settings, const Macros& offered) {
   }
   try {
     return load_input(offering);
-  } catch (const InputError& error) {
-    if (offering.input.optional_defines.empty()) throw;
-    // The source may have a variable of such a name.
-    try {
-      return load_input(settings);
-    } catch (const InputError&) {
-      throw error;
-    }
+  } catch (const InputError&) {
+    if (offered.empty() || offered.contains(kTunerMacro)) throw;
+    std::optional<sim::Input> plain = load_without_offer(settings);
+    if (!plain) throw;
+    return std::move(*plain);
   }
 }
 
 bool uses_macro(const sim::Input& input, const std::string& name) {
   return std::ranges::any_of(input.source_files, [&](const sim::SourceToLink& source) {
-    return source.options.defines.contains(name) && read_text_file(source.file).find(name) != std::string::npos;
+    return source.options.defines.contains(name) && mentions(source, name);
   });
 }
 

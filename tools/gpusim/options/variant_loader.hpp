@@ -13,6 +13,9 @@ namespace gpusim {
 
 using Macros = std::map<std::string, std::string>;
 
+// It is offered to source that is written for Kernel Tuner, which must take all the macros that come with it.
+inline constexpr const char* kTunerMacro = "kernel_tuner";
+
 // Threads may share one. Variants that read the same data from files get one copy of it.
 class VariantLoader {
  public:
