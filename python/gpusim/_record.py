@@ -10,6 +10,7 @@ import keyword
 import os
 import types
 import typing
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -93,6 +94,9 @@ class Record:
 
     def __contains__(self, key: str) -> bool:
         return key in self._data
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._data)
 
     def keys(self) -> list[str]:
         """The fields that are there. With it, `dict(record)` works."""

@@ -63,9 +63,9 @@ class Gpu(Record):
                                 f"not {name!r}")
         if not isinstance(overrides, Mapping | None):
             raise ArgumentError('overrides are a dictionary, such as {"l2.latency": 300}')
-        by_key = {word.rsplit("=", 1)[0]: word
-                  for word in words + [f"--set={text}" for text in _assignments(overrides or {})]}
-        self._words: list[str] = list(by_key.values())
+        # A later override of a key replaces an earlier one.
+        settings = [*words[1:], *(f"--set={text}" for text in _assignments(overrides or {}))]
+        self._words: list[str] = [words[0], *{word.split("=")[1]: word for word in settings}.values()]
         invocation = _native.Invocation("archs")
         invocation.words = self._words
         described = _native.describe_gpu(invocation)

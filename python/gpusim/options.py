@@ -77,6 +77,8 @@ class _OneBuildOptions(_BuildOptions, total=False):
 
 class _SimulationOptions(TypedDict, total=False):
     mode: Literal["auto", "full", "sampled", "functional"] | None
+    l2_start: Literal["empty", "dirty"] | None
+    prefer_cache: Literal["none", "shared"] | None
     jobs: int | None
     max_instructions: int | None
     max_cycles: int | None
