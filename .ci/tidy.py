@@ -38,6 +38,9 @@ def read_units(build: Path) -> list[Unit]:
         words = shlex.split(entry["command"])
         flags = [word for word in words if word.startswith(("-D", "-I", "-std="))]
         flags += [f"-isystem{folder}" for word, folder in zip(words, words[1:]) if word == "-isystem"]
+        if "gpusim_python" in entry["command"]:
+            # Python's headers do not see that clang 14 has these.
+            flags.append("-D_Py_USE_GCC_BUILTIN_ATOMICS=1")
         units.append(Unit(Path(entry["file"]), Path(entry["directory"]), flags))
     return units
 

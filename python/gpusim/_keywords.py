@@ -95,6 +95,8 @@ def words_for(command: str, keywords: Mapping[str, object], caller: str = "") ->
                 raise ArgumentError(f"{keyword} is True or False, not {value!r}")
             words += [f"--{option.name}"] if value else []
             continue
+        if option.value == "N" and command != "sweep" and _is_list(value):
+            raise ArgumentError(f"{keyword} takes one number here; lists are for sweep()")
         texts = _values(option, keyword, value)
         if "" in texts:
             raise ArgumentError(f"{keyword} cannot be an empty string")

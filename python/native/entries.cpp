@@ -57,6 +57,8 @@ void fit_to_size(const GivenPiece& piece, const isa::Parameter& parameter, bool 
   free_type_of_other_size(piece, spec, parameter.bytes);
   if (parameter.is_buffer && is_untyped(piece) && !is_zero(spec))
     refuse(spec, "the parameter is a pointer, so give it an array, a gpusim.Buffer or None, not a number");
+  if ((piece.memory || piece.kind == PieceKind::Null) && parameter.bytes < sizeof(std::uint64_t))
+    refuse(spec, "the parameter is no pointer, so give it a number, not an array or None");
   if (spec.type || is_typed) return;
   const auto type = isa::find_type(fmt::format("{}{}", is_real ? 'f' : 'b', 8 * parameter.bytes));
   if (!type || (is_real && parameter.bytes < sizeof(float))) {
@@ -67,13 +69,23 @@ void fit_to_size(const GivenPiece& piece, const isa::Parameter& parameter, bool 
   spec.type.emplace(*type);
 }
 
-void require_type_in_use(const DataSpec& spec, const sim::ParameterUse& use) {
-  const std::string wanted = sim::misreading(use, spec.type.value(), true);
+// NumPy makes such arrays unless told otherwise, and GPUs seldom take them.
+bool is_numpys_default(const DataSpec& spec) { return spec.type == Type::F64 || spec.type == Type::I64; }
+
+// `pointee` is the declared type, or None. It catches outputs too, of which the code's loads say nothing.
+void require_type_in_use(const DataSpec& spec, const sim::ParameterUse& use, Type pointee) {
+  const Type held = spec.type.value();
+  if (pointee == Type::None && is_float(use.element)) pointee = use.element;
+  std::string wanted = sim::misreading(use, held, true);
+  const bool takes_any_bits = bits_of(pointee) <= 8 || pointee == Type::U64 || pointee == Type::B64;
+  if (wanted.empty() && is_numpys_default(spec) && pointee != held && !takes_any_bits) wanted = name_of(pointee);
   if (wanted.empty()) return;
-  refuse(spec, fmt::format("it holds {}, but the kernel reads {}; convert it, as with astype, or to pass its bits "
+  refuse(spec, fmt::format("it holds {}, but the kernel takes {}; convert it, as with astype, or to pass its bits "
                            "wrap it in gpusim.Pointer",
-                           name_of(*spec.type), wanted));
+                           name_of(held), wanted));
 }
+
+Type pointee_of(const sim::Field& slot) { return slot.pointee == FieldKind::Numbers ? slot.type : Type::None; }
 
 Entry padding_entry(const std::string& name, std::uint32_t from, std::uint32_t to) {
   const std::string zeros = fmt::to_string(fmt::join(std::vector<int>(to - from), ","));
@@ -103,7 +115,7 @@ std::vector<Entry> struct_entries(const Parameters& parameters, std::size_t inde
       end = slots[i].end();
       fit_to_slot(piece, slots[i], entry.spec);
       if (piece.kind == PieceKind::Array)
-        require_type_in_use(entry.spec, parameters.use_at(parameter.offset + slots[i].offset));
+        require_type_in_use(entry.spec, parameters.use_at(parameter.offset + slots[i].offset), pointee_of(slots[i]));
     } else if (is_untyped(piece)) {
       refuse(entry.spec, slots.empty()
                              ? "the types of this struct's fields are not known, so give its numbers as "
@@ -142,7 +154,12 @@ std::vector<Entry> parameter_entries(Parameters& parameters, std::size_t index, 
     if (is_untyped(piece) && written != Type::None) entry.spec.type.emplace(written);
     fit_to_size(piece, parameter, is_typed, entry.spec);
   }
-  if (piece.kind == PieceKind::Array) require_type_in_use(entry.spec, parameters.use_at(parameter.offset));
+  if (piece.kind == PieceKind::Array) {
+    const sim::ParameterUse use = parameters.use_at(parameter.offset);
+    if (slots.empty() && is_numpys_default(entry.spec) && use.element != entry.spec.type) parameters.read_debug_info();
+    const std::vector<sim::Field> declared = parameters.slots(index);
+    require_type_in_use(entry.spec, use, declared.size() == 1 ? pointee_of(declared.front()) : Type::None);
+  }
   return {std::move(entry)};
 }
 
@@ -163,8 +180,7 @@ Entry variable_entry(Parameters& parameters, const isa::Variable* variable, cons
     if (!spec.type) spec.type.emplace(Type::F64);
     return entry;
   }
-  const bool has_numpys_default = spec.type == Type::F64 || spec.type == Type::I64;
-  if (!is_untyped(piece) && (!has_numpys_default || piece.kind == PieceKind::Address)) return entry;
+  if (!is_untyped(piece) && (!is_numpys_default(spec) || piece.kind == PieceKind::Address)) return entry;
   parameters.read_debug_info();
   const Type declared = parameters.type_of(*variable);
   if (declared == Type::None) {

@@ -43,7 +43,7 @@ def test_numbers_take_their_parameters_types():
 @pytest.mark.parametrize("name, value, message", [
     ("i", 2**31, "from -2147483648 to 2147483647"), ("u", -1, "from 0 to 4294967295"), ("i", 1.5, "whole number"),
     ("f", 1e39, "too large for f32"), ("l", np.zeros(1), "the parameter is i64"), ("out", 5, "is a pointer"),
-    ("out", np.zeros(6, np.float32), "it holds f32, but the kernel reads f64"), ("outs", 1, "did you mean 'out'?"),
+    ("out", np.zeros(6, np.float32), "it holds f32, but the kernel takes f64"), ("outs", 1, "did you mean 'out'?"),
 ])
 def test_a_value_that_does_not_fit_is_refused(name, value, message):
     args = {"i": 0, "u": 0, "l": 0, "f": 0, "d": 0, "b": 0, "out": np.zeros(6)} | {name: value}
@@ -58,6 +58,15 @@ def test_a_kernel_without_a_mangled_name_takes_an_int_for_its_float(gpu):
     source = 'extern "C" __global__ void plain(float scale, int count, float* out) { out[0] = scale * count; }'
     gpusim.Kernel(source).run(gpu, args={"out": out, "count": 4, "scale": 3}, **ONE)
     assert out[0] == 12
+
+
+@pytest.mark.cuda
+@pytest.mark.parametrize("signature, wanted", [('extern "C" __global__ void k(float* out)', "f32"),
+                                               ("__global__ void k(unsigned short* out)", "u16")])
+def test_an_output_of_numpys_default_type_is_refused(signature, wanted):
+    for out in (np.zeros(4), np.zeros(4, int)):
+        with pytest.raises(gpusim.InputError, match=f"out: it holds [fi]64, but the kernel takes {wanted}"):
+            gpusim.Kernel(signature + "{ *out = 1; }").run("h100", args=[out], **ONE)
 
 
 @pytest.mark.cuda
@@ -107,6 +116,8 @@ def test_the_number_of_arguments_is_checked(saxpy):
         saxpy.run("toy", args=[1], **ONE)
     with pytest.raises(gpusim.InputError, match="also needs 'a'"):
         saxpy.run("toy", args={"n": 1}, **ONE)
+    with pytest.raises(gpusim.InputError, match="n: the parameter is no pointer"):
+        saxpy.run("toy", args=[None, None, 1, 1], **ONE)
 
 
 TILE = """

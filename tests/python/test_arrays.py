@@ -204,8 +204,8 @@ def test_a_buffer_looks_like_a_tensor():
 
 
 @pytest.mark.parametrize("x, message", [
-    (np.ones(256), "x: it holds f64, but the kernel reads f32"),
-    (np.ones(256, np.int64), "x: it holds i64, but the kernel reads f32"),
+    (np.ones(256), "x: it holds f64, but the kernel takes f32"),
+    (np.ones(256, np.int64), "x: it holds i64, but the kernel takes f32"),
     (np.ones(512, np.float32)[::2], "args[2]: it is not contiguous"),
     (np.ones((16, 16), np.float32).T, "args[2]: it is not contiguous"),
     (np.ones(256, ">f4"), "big-endian"),

@@ -48,6 +48,7 @@ def test_the_declared_keywords_are_the_commands_options(name, declared, differin
     ({"max_reg": 32}, "run() has no keyword 'max_reg'; did you mean 'max_regs'?"),
     ({"svg": "x.svg"}, "it belongs to sweep()"),
     ({"max_regs": 0}, "max_regs= takes"),
+    ({"max_regs": [32, 64]}, "lists are for sweep()"),
     ({"block": 2048}, "block: a block has 1 to 1024 threads"),
     ({"grid": (0, 5)}, "grid: expected one to three sizes"),
     ({"mode": "functional", "timeline": True}, 'mode="functional" has none'),
