@@ -11,6 +11,7 @@
 #include "python/native/released.hpp"
 #include "python/native/search.hpp"
 #include "sim/config/load.hpp"
+#include "sim/toolchain/cuda_toolkit.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
 #include "tools/gpusim/report/arch_report.hpp"
 
@@ -119,6 +120,9 @@ NB_MODULE(_native, module) {
   module.attr("version") = GPUSIM_VERSION;
   module.def("options_of", options_of);
   module.def("gpu_names", gpusim::sim::built_in_arch_names);
+  module.def("add_cuda_tool_folder", [](const std::string& folder) { gpusim::sim::add_cuda_tool_folder(folder); });
+  module.def("require_cuda_tool",
+             [](const std::string& name) { return gpusim::sim::require_cuda_tool(name).string(); });
   module.def("describe_gpu", describe_gpu);
   module.def("describe_dlpack", describe_dlpack);
   module.def("run_command", [](const Invocation& invocation, nb::handle listener) {

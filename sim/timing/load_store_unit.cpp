@@ -84,7 +84,8 @@ Completion LoadStoreUnit::access_lines(WaveTiming& wave, const TimedOp& op, cons
   if (!arch_.l1.carve_outs.empty() && op.pipe != isa::Pipe::Shared && outcome.passes == 0) {
     start = std::max(start, pipes_.occupy_shared(isa::Pipe::Shared, now, Ticks::whole(outcome.data_cycles)));
   }
-  Completion completion = op.bypasses_l1 ? memory_.bypass(start, lines, op.direction, op.queue == Queue::Copies)
+  const bool is_copy = op.queue == Queue::Copies;
+  Completion completion = op.bypasses_l1                    ? memory_.bypass(start, lines, op.direction, is_copy)
                           : op.direction == Direction::Read ? memory_.read(start, lines, counters)
                                                             : memory_.write(start, lines);
   completion.earliest = std::max(completion.earliest, start + work.cycles() - op.interval + op.latency);

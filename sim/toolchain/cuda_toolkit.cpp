@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <cstdlib>
+#include <mutex>
 
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
@@ -18,6 +19,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::mutex added_folders_lock;
+std::vector<fs::path> added_folders;
+
 std::vector<fs::path> toolkit_folders() {
   if (const std::optional<fs::path> only = folder_in_variable(kCudaHomeVariable)) return {*only / "bin"};
   std::vector<fs::path> folders = folders_on_path();
@@ -25,10 +29,17 @@ std::vector<fs::path> toolkit_folders() {
   folders.emplace_back("/usr/local/cuda/bin");
   if (const std::optional<fs::path> data = user_folder("XDG_DATA_HOME", ".local/share"))
     folders.insert(folders.end(), {*data / "cuda/bin", *data / "cuda-sm70/bin"});
+  const std::scoped_lock lock(added_folders_lock);
+  folders.insert(folders.end(), added_folders.begin(), added_folders.end());
   return folders;
 }
 
 }  // namespace
+
+void add_cuda_tool_folder(const fs::path& folder) {
+  const std::scoped_lock lock(added_folders_lock);
+  added_folders.push_back(folder);
+}
 
 std::vector<fs::path> find_cuda_tools(const std::string& name) {
   std::vector<fs::path> found;

@@ -12,10 +12,13 @@ namespace gpusim::sim {
 // If it is set, its `bin` is the only place to look.
 inline constexpr const char* kCudaHomeVariable = "GPUSIM_CUDA_HOME";
 
-// In order: on PATH, in CUDA_HOME, in /usr/local/cuda, and where tools/install-cuda puts them.
+// In order: on PATH, in CUDA_HOME, in /usr/local/cuda, where tools/install-cuda puts them, and in the added folders.
 std::vector<std::filesystem::path> find_cuda_tools(const std::string& name);
 // The first of those. Throws an InputError that says what to install.
 std::filesystem::path require_cuda_tool(const std::string& name);
+
+// For the tools that another package of this process brings, as Triton does.
+void add_cuda_tool_folder(const std::filesystem::path& folder);
 
 // What changes when a tool is replaced, without running it.
 std::string identity_of(const std::filesystem::path& tool);

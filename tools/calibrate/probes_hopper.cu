@@ -498,7 +498,28 @@ void time_copies(const char* name) {
               {"all_sms_dram", bytes_per_cycle<Kind, Mapped>(sms, {box, kInDram, kInDram})}});
 }
 
+// One block brings rounds of 64 KiB by cp.async, and waits only at the end.
+constexpr u32 kRoundBytes = 64 * kKib, kRounds = 16;
+template <bool PassesL1>
+__global__ void thread_copies(const char* from) {
+  const u32 start = now();
+  LOOP(i, kRounds * kRoundBytes / (16 * blockDim.x)) {
+    const u32 at = 16 * (i * blockDim.x + threadIdx.x), to = shared(memory) + at % kRoundBytes;
+    if (PassesL1) PTX("cp.async.cg.shared.global [%0], [%1], 16;", "r"(to), "l"(from + at));
+    else PTX("cp.async.ca.shared.global [%0], [%1], 16;", "r"(to), "l"(from + at));
+  }
+  PTX("cp.async.wait_all;");
+  note(0, now() - start);
+}
+
 void copy_probes() {
+  for (bool flushes : {true, false})
+    for (u32 bytes : {kRoundBytes, kSharedBytes}) {
+      const Shape shape{.block = 512, .shared_bytes = bytes, .flushes = flushes};
+      report(text("cp_async_bytes_per_cycle_%s_beside_%u_kib", flushes ? "dram" : "l2", bytes / kKib),
+             {{"cg", kRounds * kRoundBytes / measure(thread_copies<true>, shape, buffer)[0]},
+              {"ca", kRounds * kRoundBytes / measure(thread_copies<false>, shape, buffer)[0]}});
+    }
   const auto plain = measure(load_latency, {.block = 1, .flushes = true}, buffer);
   report("ld_global_latency", {{"dram", plain[0] / kPlaces}, {"l2", plain[1] / kPlaces}});
   time_copies<kLoad, false>("bulk_load"), time_copies<kLoad, true>("tensor_load");

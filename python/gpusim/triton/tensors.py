@@ -1,0 +1,158 @@
+"""Any array as the tensor that Triton expects."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable
+from typing import Any, TypeGuard
+
+import numpy as np
+from triton.runtime.jit import TensorWrapper
+
+from ..arguments import Buffer, Pointer
+from ..errors import ArgumentError
+from ..views import is_dense, is_torch_tensor, span_of, view_of
+
+# What PyTorch's allocator aligns to, and so all that a view's place in its storage can change.
+_ALIGNMENT = 512
+
+
+class Tensor:
+    """A NumPy array, a `gpusim.Buffer` or anything with DLPack, with the methods of a PyTorch tensor that Triton calls.
+
+    Arguments become one by themselves. Make one to get strides in elements, or as the base of a `TensorDescriptor`.
+    """
+
+    def __init__(self, array: Any) -> None:
+        self._original = array
+        self._target, self._offset = array, 0
+        if is_torch_tensor(array) and array.device.type != "cpu":
+            self._stand_in_for(array)
+        described = self._target if isinstance(self._target, Buffer) else view_of(self._target)
+        if described is None:
+            raise ArgumentError(f"a {type(array).__name__} is no array")
+        self._itemsize = described.dtype.itemsize
+        self.dtype: Any = getattr(array, "dtype", described.dtype)
+        self.shape: tuple[int, ...] = tuple(array.shape) if self._target is not array else described.shape
+        if isinstance(described, Buffer):
+            self._strides, self._skew = tuple(array.stride()), self._offset * self._itemsize
+        else:
+            self._strides = tuple(array.stride()) if self._target is not array else described.strides
+            self._skew = described.address - described.base + self._offset * self._itemsize
+
+    def _stand_in_for(self, tensor: Any) -> None:
+        """Integers on a GPU may be indices or masks, so they are copied. Floats are generated, as a meta tensor's are."""
+        self._offset = tensor.storage_offset() % (_ALIGNMENT // tensor.element_size())
+        count = self._offset + span_of(tuple(tensor.shape), tensor.stride())[1]
+        if tensor.is_meta or tensor.is_floating_point():
+            self._target = Buffer(count, tensor.dtype)
+        else:
+            self._target = tensor.as_strided([count], [1], tensor.storage_offset() - self._offset).cpu()
+
+    @property
+    def _is_on_a_gpu(self) -> bool:
+        return is_torch_tensor(self._original) and self._original.device.type not in ("cpu", "meta")
+
+    def _pointer(self) -> Pointer:
+        return Pointer(self._target, self._offset)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    def dim(self) -> int:
+        return self.ndim
+
+    def numel(self) -> int:
+        return math.prod(self.shape)
+
+    def element_size(self) -> int:
+        return self._itemsize
+
+    def is_contiguous(self) -> bool:
+        return is_dense(self.shape, self._strides)
+
+    def size(self, dim: int | None = None) -> Any:
+        return self.shape if dim is None else self.shape[dim]
+
+    def stride(self, dim: int | None = None) -> Any:
+        """In elements, of every axis or of one."""
+        return self._strides if dim is None else self._strides[dim]
+
+    def data_ptr(self) -> int:
+        """Only as aligned as the address that it will have on the device."""
+        return self._skew
+
+    def ptr_range(self) -> int:
+        """The bytes of its allocation, by which Triton decides on AMD's buffer instructions."""
+        if is_torch_tensor(self._original):
+            return int(self._original.untyped_storage().size())
+        return self._skew + span_of(self.shape, self._strides)[1] * self._itemsize
+
+    def zero_(self) -> Tensor:
+        """For a configuration's `pre_hook`."""
+        if isinstance(self._target, Buffer):
+            self._target = Buffer(self._target.shape, self._target.dtype, "zero", strides=self._target.stride())
+        elif is_torch_tensor(self._target):
+            self._target.detach().zero_()
+        else:
+            np.asarray(self._target)[...] = 0
+        return self
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._original, name)
+
+    def __repr__(self) -> str:
+        return f"Tensor(shape={self.shape}, dtype={self.dtype})"
+
+
+def is_descriptor(value: object) -> bool:
+    """Triton and Gluon each have a class for these."""
+    return type(value).__name__ == "TensorDescriptor"
+
+
+def _is_array(value: object) -> bool:
+    return isinstance(value, (Buffer, memoryview)) or hasattr(value, "__dlpack__") or hasattr(
+        value, "__array_interface__") or hasattr(value, "__cuda_array_interface__")
+
+
+def _is_tuple(value: object) -> TypeGuard[tuple[Any, ...]]:
+    return isinstance(value, tuple)
+
+
+def map_leaves(change: Callable[[Any], Any], value: Any) -> Any:
+    """Goes into tuples, named ones too."""
+    if not _is_tuple(value):
+        return change(value)
+    items = [map_leaves(change, item) for item in value]
+    return getattr(value, "_make", tuple)(items)
+
+
+class Adapter:
+    """Makes a call's values fit for Triton. An array that is given twice stays one."""
+
+    def __init__(self) -> None:
+        self.tensors: dict[int, Tensor] = {}
+
+    def __call__(self, value: Any) -> Any:
+        return map_leaves(self._adapted, value)
+
+    def _adapted(self, value: Any) -> Any:
+        if isinstance(value, np.generic):
+            return value.item()
+        if isinstance(value, TensorWrapper):
+            reinterpreted = copy.copy(self._adapted(value.base))
+            reinterpreted.dtype = value.dtype
+            return reinterpreted
+        if is_descriptor(value):
+            descriptor = copy.copy(value)
+            descriptor.base = self._adapted(value.base)
+            return descriptor
+        if not isinstance(value, Tensor) and not _is_array(value):
+            return value
+        if id(value) not in self.tensors:
+            self.tensors[id(value)] = value if isinstance(value, Tensor) else Tensor(value)
+        return self.tensors[id(value)]
