@@ -213,9 +213,9 @@ def rank(gpu: GpuLike, variants: Iterable[Variant], *, prune: float | bool | Non
         check = AnswerCheck(answer, arguments, verify if callable(verify) else None, rtol, atol)
     elif callable(verify):
         raise ArgumentError("a verify function needs an answer, which says what arguments it is given")
-    whole |= {"prune": None if prune is True else prune or "none", "outputs": outputs, "rtol": rtol, "atol": atol,
-              "verify": None if callable(verify) else "all" if verify is True else "none" if verify is False else verify,
-              "mode": options.get("mode")}
+    which = None if callable(verify) else "all" if verify is True else "none" if verify is False else verify
+    whole |= {"prune": None if prune is True else prune or "none", "verify": which, "outputs": outputs, "rtol": rtol,
+              "atol": atol, "mode": options.get("mode")}
     shared = _native.Invocation("sweep")
     shared.words = [*gpu._words, *words_for("sweep", whole, "rank")]
     candidates = [one._candidate(gpu, options) for one in given]

@@ -94,6 +94,20 @@ TEST(Searches, AreNotMisledByFastWrongVariants) {
   EXPECT_EQ(search, as_json(line + "4"));
 }
 
+TEST(Searches, SayWhyVariantsLose) {
+  const auto why = [](const std::string& line) { return as_json(line)["points"][0]["why"].get<std::string>(); };
+  const std::string scale = kScale + std::string("-D DETOUR=100 ");
+  EXPECT_THAT(why(scale + "--blocks 1024,32"), HasSubstr("leaves 128 of 132 SMs idle"));
+  EXPECT_THAT(why(scale + "--set sms=1 --blocks 40,64"), HasSubstr("leaves 38% of its lanes empty"));
+  EXPECT_THAT(why(scale + "--set sms=1 -D UNUSED=200000,0 --shared-bytes UNUSED"),
+              HasSubstr("has 4 warps per SM against 64, limited by shared memory"));
+  EXPECT_THAT(why(scale + "--set sms=3 --blocks 1024,32 --shared-bytes block_size_x*200"),
+              HasSubstr("ends with a round of 1 block where 3 fit"));
+  EXPECT_THAT(why("sweep -a h100 workloads/warpgroup_matmul.isa -D M=64 -D N=64 -D K=4096 -D STAGES=1,4 --set sms=1 "
+                  "--verify none"),
+              HasSubstr("its tensor pipe is busy"));
+}
+
 TEST(Searches, SurviveFaults) {
   EXPECT_THAT(searched("--blocks 64 -D STRAY=1,0")["points"][0]["error"], HasSubstr("kernel fault"));
   EXPECT_EQ(gpusim(kScale + std::string("--blocks 64,128 -D STRAY=1")).status, 1);

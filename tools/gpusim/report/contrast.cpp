@@ -24,6 +24,8 @@ constexpr double kLeastFilled = 0.6;
 constexpr double kMostlyHits = 0.8;
 // The same as kNotable, for how well a launch's shape uses the GPU.
 constexpr double kNotableWaste = 1.1;
+// For counts that are a cause only when they differ widely.
+constexpr double kMuchMore = 1.25;
 // A matrix pipe that is busy for this share of the time is what the kernel is about.
 constexpr double kMatrixBound = 0.25;
 
@@ -97,16 +99,20 @@ class Contrast {
     return fmt::format("{}that one {}", gained < 0 ? fmt::format("for {}, ", waves) : "", losers_cost(grown));
   }
 
-  // The two most telling causes, or else the stall that grows most.
+  // The two most telling causes: the launch's shape, what happens within an SM, or else the stall that grows most.
   std::string losers_faults() const {
     constexpr std::size_t kMostCauses = 2;
     const Activity grown = activity_that_grows();
+    std::vector<std::optional<std::string>> in_the_sm{more_spills(), fewer_waves(grown), extra_work(grown),
+                                                      more_fetches(grown)};
+    std::erase(in_the_sm, std::nullopt);
     std::vector<std::string> causes;
-    for (const std::optional<std::string>& cause :
-         {idle_sms(), idle_lanes(), more_spills(), fewer_waves(grown), extra_work(grown), more_fetches()}) {
-      if (cause && causes.size() < kMostCauses) causes.push_back(*cause);
-    }
-    if (causes.empty()) causes.push_back(extra_time(grown));
+    if (const std::optional<std::string> of_shape = idle_sms()) causes.push_back(*of_shape);
+    if (const std::optional<std::string> of_shape = idle_lanes()) causes.push_back(*of_shape);
+    for (const std::optional<std::string>& cause : in_the_sm) causes.push_back(cause.value());
+    if (causes.empty() || (in_the_sm.empty() && loser_.cycles(grown) > kMuchMore * winner_.cycles(grown)))
+      causes.push_back(extra_time(grown));
+    causes.resize(std::min(causes.size(), kMostCauses));
     return fmt::format("{}{}", fmt::join(causes, "; "), idle_matrix_pipe());
   }
 
@@ -144,7 +150,7 @@ class Contrast {
     const auto waves = [](const Contender& run) {
       return run.fills_the_sm() ? run.build.occupancy.waves_per_sm : std::lround(run.rates.achieved_waves_per_sm);
     };
-    if (waves(loser_) >= waves(winner_)) return std::nullopt;
+    if (sim::share_of(waves(winner_), waves(loser_)) < kNotableWaste) return std::nullopt;
     const double grid_allows =
         sim::share_of(loser_.timing.grid.count(), loser_.round(arch_)) * loser_.build.occupancy.waves_per_sm;
     std::string limit = limiters_of(arch_, loser_.build.occupancy);
@@ -158,10 +164,8 @@ class Contrast {
   }
 
   // Smaller tiles reuse less, which shows in L2 before it does in DRAM.
-  std::optional<std::string> more_fetches() const {
-    constexpr double kMuchMore = 1.25;
+  std::optional<std::string> more_fetches(Activity grown) const {
     const double ratio = sim::share_of(loser_.memory.l2_read_sectors, winner_.memory.l2_read_sectors);
-    const Activity grown = activity_that_grows();
     const bool waits = grown == Activity::Memory || grown == Activity::MemoryQueue || grown == Activity::Mbarrier ||
                        grown == Activity::Barrier;
     if (ratio < kMuchMore || !waits || extra_work(grown)) return std::nullopt;
