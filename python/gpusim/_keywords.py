@@ -77,6 +77,8 @@ def _values(option: Option, keyword: str, value: object) -> list[str]:
         items = list(value)
         if option.repeats:
             return [as_text(item, keyword) for item in items]
+        if option.name == "blocks":
+            items = [as_text(item, keyword).replace(",", "x") if _is_list(item) else item for item in items]
         if any(map(_is_list, items)):
             raise ArgumentError(f"{keyword} takes no list of lists")
         value = items

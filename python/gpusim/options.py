@@ -103,8 +103,8 @@ class SweepOptions(_BuildOptions, _SimulationOptions, total=False):
     max_regs: Budgets
     max_sgprs: Budgets
     svg: PathLike | None
-    blocks: str | Iterable[int | str] | None
-    """Such as [64, 128, "32x8"]. With this or any below, the sweep is a search."""
+    blocks: str | Iterable[Size] | None
+    """Such as [64, 128, (32, 8)]. With this or any below, the sweep is a search."""
     problem_size: int | str | Sequence[int | str] | None
     grid_div_x: int | str | Sequence[int | str] | None
     grid_div_y: int | str | Sequence[int | str] | None

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <future>
 #include <map>
+#include <mutex>
+#include <utility>
 
 #include "isa/options/budget.hpp"
 #include "sim/analyse/shared_progress.hpp"
@@ -23,45 +25,59 @@ bool is_build_of_census(const BuildOptions& options) {
 
 }  // namespace
 
+// The buffers and the census that the runs of one workload share. The first run makes them, and the last frees them.
+class VariantRunner::SharedWork {
+ public:
+  explicit SharedWork(unsigned census_threads) : census_threads_(census_threads) {}
+
+  // Throws InputError.
+  void lend_to(RunRequest& request) {
+    const std::scoped_lock lock(making_);
+    if (!buffers_) buffers_ = std::make_shared<const StagedBuffers>(stage_buffers(request.workload->launch));
+    request.buffers = buffers_;
+    if (!census_) census_ = share_census(request, census_threads_);
+    request.census = census_;
+  }
+
+ private:
+  unsigned census_threads_;
+  std::mutex making_;
+  std::shared_ptr<const StagedBuffers> buffers_;
+  std::shared_ptr<SharedCensus> census_;
+};
+
 VariantRunner::VariantRunner(std::span<Variant> variants, OutputVote* vote, std::vector<std::string> outputs,
                              unsigned threads)
     : variants_(variants), vote_(vote), outputs_(std::move(outputs)), threads_(threads), states_(variants.size()) {}
 
-// The requests of one workload share its buffers and its census, which are freed with the last of them. Neither takes
-// memory before it is used.
-std::vector<RunRequest> VariantRunner::requests_for(const std::vector<std::size_t>& chosen,
-                                                    std::optional<RunMode> mode) const {
-  std::vector<RunRequest> requests;
-  std::map<const Workload*, std::size_t> firsts;
-  for (const std::size_t variant : chosen) {
-    SweepPoint& point = variants_[variant].point;
-    RunRequest& request = requests.emplace_back(point.request);
-    request.simulation.mode = mode.value_or(request.simulation.mode);
-    request.simulation.threads = std::max<std::size_t>(1, threads_ / chosen.size());
-    request.simulation.execution.print = {};
-    if (vote_ != nullptr) request.simulation.on_memory = [](const Context&) {};
-    const RunRequest& first = requests[firsts.emplace(request.workload.get(), requests.size() - 1).first->second];
-    request.buffers = first.buffers;
-    try {
-      if (!request.buffers)
-        request.buffers = std::make_shared<const StagedBuffers>(stage_buffers(request.workload->launch));
-    } catch (const InputError& error) {
-      fail_point(point, error.diagnostic());
-    }
-    request.census = first.census ? first.census : share_census(request, threads_);
-  }
-  return requests;
+std::vector<std::shared_ptr<VariantRunner::SharedWork>> VariantRunner::work_to_share(
+    const std::vector<std::size_t>& chosen) const {
+  std::map<const Workload*, std::shared_ptr<SharedWork>> by_workload;
+  for (const std::size_t variant : chosen) by_workload[variants_[variant].point.request.workload.get()];
+  // Twice its share of the threads, since other runs end, or wait for it.
+  for (auto& [workload, work] : by_workload)
+    work = std::make_shared<SharedWork>(
+        std::clamp<std::size_t>(std::size_t{2} * threads_ / by_workload.size(), 1, threads_));
+  std::vector<std::shared_ptr<SharedWork>> shared;
+  shared.reserve(chosen.size());
+  for (const std::size_t variant : chosen)
+    shared.push_back(by_workload[variants_[variant].point.request.workload.get()]);
+  return shared;
 }
 
-std::optional<Outputs> VariantRunner::run_one(std::size_t variant, RunRequest request) {
+std::optional<Outputs> VariantRunner::run_one(std::size_t variant, RunRequest request, SharedWork& work) {
   SweepPoint& point = variants_[variant].point;
   if (!point.result) return std::nullopt;
   const bool is_timed = request.simulation.mode != RunMode::Functional;
   std::optional<Context> memory;
-  if (vote_ != nullptr && (!is_timed || !states_[variant].was_heard))
-    request.simulation.on_memory = [&](const Context& after) { memory = after.snapshot(); };
+  request.simulation.execution.print = {};
   if (is_timed && point.profile) request.simulation.observer = (point.profile = std::make_shared<Profile>()).get();
   try {
+    // The census outlives this run, and only needs to know that it is to keep its memory.
+    if (vote_ != nullptr) request.simulation.on_memory = [](const Context&) {};
+    work.lend_to(request);
+    if (vote_ != nullptr && (!is_timed || !states_[variant].was_heard))
+      request.simulation.on_memory = [&](const Context& after) { memory = after.snapshot(); };
     Result result = sim::run(request, point.result->build);
     if (result.timing.mode == RunMode::Sampled && !is_build_of_census(request.build)) memory.reset();
     if (is_timed) point.result = std::move(result);
@@ -78,7 +94,7 @@ std::optional<Outputs> VariantRunner::run_one(std::size_t variant, RunRequest re
 }
 
 void VariantRunner::run(const std::vector<std::size_t>& chosen, std::optional<RunMode> mode, const Progress& progress) {
-  std::vector<RunRequest> requests = requests_for(chosen, mode);
+  std::vector<std::shared_ptr<SharedWork>> shared = work_to_share(chosen);
   // The first variant with outputs becomes the reference, whichever thread is quickest. Those behind it wait for that.
   std::vector<std::promise<void>> endings(chosen.size());
   std::vector<std::shared_future<void>> ended;
@@ -87,8 +103,11 @@ void VariantRunner::run(const std::vector<std::size_t>& chosen, std::optional<Ru
   for_each_task(chosen.size(), threads_, progress, [&](std::size_t task, const Progress& report) {
     // Dropping a promise ends the wait for it, on an exception too.
     const std::promise<void> ending = std::move(endings[task]);
-    requests[task].simulation.progress = report;
-    std::optional<Outputs> outputs = run_one(chosen[task], std::move(requests[task]));
+    RunRequest request = variants_[chosen[task]].point.request;
+    request.simulation.mode = mode.value_or(request.simulation.mode);
+    request.simulation.threads = std::max<std::size_t>(1, threads_ / chosen.size());
+    request.simulation.progress = report;
+    std::optional<Outputs> outputs = run_one(chosen[task], std::move(request), *std::exchange(shared[task], nullptr));
     if (!outputs) return;
     for (std::size_t earlier = 0; earlier < task && vote_->needs_reference(); ++earlier)
       std::shared_future(ended[earlier]).wait();

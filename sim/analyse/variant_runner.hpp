@@ -29,8 +29,10 @@ class VariantRunner {
     bool has_faulted = false;
   };
 
-  std::vector<RunRequest> requests_for(const std::vector<std::size_t>& chosen, std::optional<RunMode> mode) const;
-  std::optional<Outputs> run_one(std::size_t variant, RunRequest request);
+  class SharedWork;
+
+  std::vector<std::shared_ptr<SharedWork>> work_to_share(const std::vector<std::size_t>& chosen) const;
+  std::optional<Outputs> run_one(std::size_t variant, RunRequest request, SharedWork& work);
 
   std::span<Variant> variants_;
   OutputVote* vote_;

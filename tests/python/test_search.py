@@ -1,5 +1,6 @@
 """Ranking variants, and searches as Kernel Tuner's users write them."""
 
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,7 @@ def test_rank_orders_checks_and_explains(scale, args):
     assert not args[2].any()
     assert list(search.to_frame().columns[:3]) == ["kind", "time_us", "rank"]
     assert "<svg" in search._repr_html_()
+    assert pickle.loads(pickle.dumps(search)).best.parameters == {"kind": "plain"}
 
 
 def test_search_takes_strings_and_functions(scale, args):
@@ -57,7 +59,7 @@ def test_search_takes_strings_and_functions(scale, args):
 
 def test_search_agrees_with_the_command_line(scale):
     with pytest.warns(gpusim.Note, match="total of threads"):
-        swept = scale.sweep("h100", blocks=[64, "32x4"])
+        swept = scale.sweep("h100", blocks=[64, (32, 4)])
         search = scale.search("h100", tune_params={"block_size_x": [32, 64], "block_size_y": [1, 4]},
                               restrictions="block_size_x * block_size_y in (64, 128)")
     assert isinstance(swept, gpusim.Search)
