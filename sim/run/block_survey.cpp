@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -25,6 +26,7 @@ class Surveyor {
       : execution_(execution),
         poll_(poll),
         block_(execution),
+        sms_(arch.sms),
         shift_(std::countr_zero(static_cast<unsigned>(std::max(arch.dram.fetch_bytes, arch.sector_bytes)))) {
     for (const Buffer* buffer : execution.memory().slots())
       survey_.buffers.push_back({buffer == nullptr ? 0 : static_cast<double>(buffer->bytes())});
@@ -45,11 +47,23 @@ class Surveyor {
     const Granules own = granules_of(centre);
     const BlockSurvey one_block = survey_;
     for (const std::uint64_t granule : own) use_of(granule).bytes += 1 << shift_;
-    for (int axis = 0; axis < 3; ++axis) {
-      if (extents[axis] == 1 || own.empty()) continue;
+    const auto compare_with = [&](std::uint64_t other, std::optional<int> axis) {
       Granules common;
-      std::ranges::set_intersection(own, granules_of(centre + strides[axis]), std::back_inserter(common));
-      for (const std::uint64_t granule : common) use_of(granule).overlap[axis] += (1 << shift_) / use_of(granule).bytes;
+      std::ranges::set_intersection(own, granules_of(other), std::back_inserter(common));
+      std::map<BufferUse*, double> shares;
+      for (const std::uint64_t granule : common) shares[&use_of(granule)] += (1 << shift_) / use_of(granule).bytes;
+      for (const auto& [use, share] : shares) {
+        if (axis) use->overlap[*axis] = share;
+        if (other < centre + sms_) use->concurrent_overlap = std::max(use->concurrent_overlap, share);
+      }
+    };
+    for (int axis = 0; axis < 3; ++axis) {
+      if (extents[axis] > 1 && !own.empty()) compare_with(centre + strides[axis], axis);
+    }
+    // A grid of one axis may hold the tiles of two, in rows or bands whose size is a power of two. The centre then ends
+    // one, and shares its operands only with earlier blocks.
+    for (const std::uint64_t back : {1, 32}) {
+      if (grid.count() == grid.x && back <= centre && !own.empty()) compare_with(centre - back, std::nullopt);
     }
     // Faults are likeliest at the ends of the grid, which a sample may not reach.
     for (const std::uint64_t end : {std::uint64_t{0}, grid.count() - 1}) granules_of(end);
@@ -115,6 +129,7 @@ class Surveyor {
   Execution& execution_;
   const std::function<void()>& poll_;
   ThreadBlock block_;
+  std::uint64_t sms_;
   int shift_;
   BlockSurvey survey_;
   std::set<std::uint64_t> executed_;

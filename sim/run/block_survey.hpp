@@ -17,6 +17,8 @@ struct BufferUse {
   double bytes = 0;  // in whole DRAM fetches, each counted once
   // The part of them that the next block along x, y and z touches too.
   std::array<double, 3> overlap{};
+  // The largest such part among the surveyed blocks that start at about the same time.
+  double concurrent_overlap = 0;
   bool has_atomics = false;
 };
 

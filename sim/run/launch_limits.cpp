@@ -68,7 +68,9 @@ void check_shared_memory(const Arch& arch, const Input& input, Build& build) {
         fmt::format("{} has {} bytes of static shared memory, and CUDA builds at most {}; make the rest dynamic",
                     plain_name(build.kernel().name), fixed, most));
   }
-  if (input.launch.shared_bytes > 0 && fixed + input.launch.shared_bytes > most) {
+  // Triton, which fixes the size of the block, opts in by itself.
+  if (input.launch.shared_bytes > 0 && !build.kernel().resources.required_block &&
+      fixed + input.launch.shared_bytes > most) {
     build.compiled.notes.push_back(
         fmt::format("over {} KiB of shared memory needs the opt-in: cudaFuncSetAttribute(kernel, "
                     "cudaFuncAttributeMaxDynamicSharedMemorySize, {})",

@@ -99,10 +99,9 @@ GridSharing estimate_sharing(const Arch& arch, const GpuPlan& whole, isa::Dim3 g
     const double in_a_round = footprints.fetched(use, resident);
     buffer.first_touch = in_all / (use.bytes * blocks);
     if (blocks > resident) buffer.new_in_round = (in_all - in_a_round) / (in_a_round * (blocks / resident - 1));
-    // Of the reads that a block shares with the next in the grid, an H100 merges about half, by its counters.
+    // Of the reads that a block shares with others that run beside it, an H100 merges about half, by its counters.
     constexpr double kMergedShare = 0.5;
-    if (arch.l2.merge_cycles > Cycles(0))
-      buffer.merged = kMergedShare * std::min(1.0, use.overlap[grid.x > 1 ? 0 : grid.y > 1 ? 1 : 2]);
+    if (arch.l2.merge_cycles > Cycles(0)) buffer.merged = kMergedShare * std::min(1.0, use.concurrent_overlap);
     if (!use.has_atomics) continue;
     // Atomics on a few lines load only a few L2 slices, however many SMs issue them.
     const double lines = std::ceil(in_a_round / arch.line_bytes);
