@@ -69,7 +69,7 @@ void check_shared_memory(const Arch& arch, const Input& input, Build& build) {
                     plain_name(build.kernel().name), fixed, most));
   }
   // Triton, which fixes the size of the block, opts in by itself.
-  if (input.launch.shared_bytes > 0 && !build.kernel().resources.required_block &&
+  if (input.launch.shared_bytes > 0 && !build.kernel().directives.required_block &&
       fixed + input.launch.shared_bytes > most) {
     build.compiled.notes.push_back(
         fmt::format("over {} KiB of shared memory needs the opt-in: cudaFuncSetAttribute(kernel, "
