@@ -104,7 +104,8 @@ std::optional<Difference> first_difference(Type type, std::span<const std::uint8
   if (std::ranges::equal(values, expected)) return std::nullopt;
   type = unpacked(type);
   const Elements own(type, values), wanted(type, expected);
-  const double relative = tolerance.relative.value_or(usual_tolerance(type));
+  const bool is_coarser = type == Type::F32 && tolerance.allows_for_matrix_units;
+  const double relative = tolerance.relative.value_or(usual_tolerance(is_coarser ? Type::TF32 : type));
   const double absolute = tolerance.absolute ? *tolerance.absolute
                           : is_float(type)   ? relative * wanted.mean_magnitude()
                                              : 0;

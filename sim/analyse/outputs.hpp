@@ -16,6 +16,8 @@ namespace gpusim::sim {
 struct Tolerance {
   std::optional<double> relative;  // by default, one that suits the type
   std::optional<double> absolute;  // by default, `relative` times the mean magnitude of the expected buffer
+  // Matrix units round their factors, so an f32 that comes of their products is only as exact as a tf32.
+  bool allows_for_matrix_units = false;
 };
 
 struct Difference {

@@ -11,6 +11,7 @@
 #include "sim/analyse/same_variants.hpp"
 #include "sim/analyse/shared_progress.hpp"
 #include "sim/analyse/variant_runner.hpp"
+#include "sim/config/matrix_clock.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -29,13 +30,16 @@ class Searcher {
   Searcher(std::vector<Variant> variants, const SearchOptions& options)
       : variants_(std::move(variants)),
         options_(options),
-        vote_(variants_, options.check),
+        vote_(variants_, options_.check),
         runner_(variants_, options.verify == Verify::None ? nullptr : &vote_, options.check.outputs, options.threads) {}
 
   Search run() && {
     build();
     merge_same_variants(variants_);
     require_named_outputs();
+    options_.check.tolerance.allows_for_matrix_units = std::ranges::any_of(variants_, [](const Variant& variant) {
+      return variant.point.result && has_matrix_products(variant.point.result->build.compiled.program);
+    });
     estimate();
     // A leader that turns out slow or wrong brings others into contention.
     while (time_contenders() || check_outputs()) continue;
@@ -207,7 +211,7 @@ class Searcher {
   }
 
   std::vector<Variant> variants_;
-  const SearchOptions& options_;
+  SearchOptions options_;
   OutputVote vote_;
   VariantRunner runner_;
   double done_ = 0;

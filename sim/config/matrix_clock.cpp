@@ -13,11 +13,15 @@ Cycles scaled(Cycles time, double share) { return Cycles(std::llround(std::ceil(
 
 }  // namespace
 
-Arch as_clocked_for(Arch arch, const isa::Program& program) {
+bool has_matrix_products(const isa::Program& program) {
   bool multiplies = false;
   for (const isa::Function& function : program.functions)
     for_each_instruction(function, [&](const isa::Instruction& one) { multiplies |= is_matrix_product(one.opcode); });
-  if (!multiplies) return arch;
+  return multiplies;
+}
+
+Arch as_clocked_for(Arch arch, const isa::Program& program) {
+  if (!has_matrix_products(program)) return arch;
   const double share = arch.matrix_clock_share;
   arch.clock_mhz *= share;
   L2Config& l2 = arch.l2;

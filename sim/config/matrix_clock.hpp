@@ -6,6 +6,8 @@
 
 namespace gpusim::sim {
 
+bool has_matrix_products(const isa::Program& program);
+
 // The GPU as it runs the program: its clock, and the memory system's figures in cycles of that.
 Arch as_clocked_for(Arch arch, const isa::Program& program);
 

@@ -31,6 +31,7 @@ TEST(Outputs, FloatsMayDifferByTheirRounding) {
   };
   EXPECT_FALSE(differs({1000.1F, 1e-3F, -kNan, kInfinity, -0.0F}, {1000, -1e-3F, kNan, kInfinity, 0}));
   EXPECT_TRUE(differs({1.01e-20F}, {1e-20F}));
+  EXPECT_FALSE(differs({1.01F}, {1}, {.allows_for_matrix_units = true}));
   EXPECT_TRUE(differs({kNan}, {1}));
   EXPECT_TRUE(differs({1}, {kInfinity}));
   EXPECT_TRUE(differs({2, 3e38F}, {1, 3e38F}));
