@@ -143,7 +143,8 @@ def test_text_is_hip_on_an_amd_gpu_and_its_assembly_runs_too():
 
 
 @pytest.mark.parametrize("source, message", [("missing.cu", "no such file"), (5, "not from 5"), ([], "is empty"),
-                                             (b"\xff\xfe\xfd", "no cubin"), (b"\x7fELF broken", "source-")])
+                                             (b"\xff\xfe\xfd", "no cubin"),
+                                             pytest.param(b"\x7fELF broken", "source-", marks=pytest.mark.cuda)])
 def test_what_is_no_kernel_is_refused(source, message):
     with pytest.raises(gpusim.InputError, match=message):
         gpusim.Kernel(source).compile("h100")
