@@ -15,7 +15,7 @@ CUDA_HOME = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
 # Each marker, with the variable under which it may not skip, and whether its tools are there.
 TOOLS = {
     "cuda": ("GPUSIM_TEST_CUDA", (CUDA_HOME / "bin/nvdisasm").exists() or shutil.which("nvdisasm")),
-    "hip": ("GPUSIM_TEST_HIP", shutil.which("hipcc") or shutil.which("clang++-22")),
+    "hip": ("GPUSIM_TEST_HIP", CUDA_HOME.with_name("rocm").exists() or Path("/opt/rocm").exists()),
 }
 
 SAXPY = """
