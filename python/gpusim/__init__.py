@@ -26,7 +26,9 @@ __all__ = [
     "TensorMap", "Texture", "Variant", "examples", "gpus", "occupancy", "rank",
 ]
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from . import triton as triton  # noqa: F401
+else:
 
     def __getattr__(name):
         # Importing Triton takes a second, and it may not be installed.

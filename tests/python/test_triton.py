@@ -86,8 +86,8 @@ def twice(value):
 
 
 @triton.jit
-def of_every_kind(out, pair, wide, flag, half: tl.float16, brain: tl.bfloat16, double: tl.float64, tiny: tl.int8, absent,
-                  change: tl.constexpr):
+def of_every_kind(out, pair, wide, flag, half: tl.float16, brain: tl.bfloat16, double: tl.float64, tiny: tl.int8,
+                  absent, change: tl.constexpr):
     values = (tl.load(pair.array) + pair.number, wide - 2**40, flag, half, brain, double, tiny, absent is None)
     for index in tl.static_range(8):
         tl.store(out + index, change(tl.cast(values[index], tl.float32)))
@@ -189,7 +189,8 @@ def test_a_sweep_on_nvidia_varies_the_cap():
 
 def test_a_sweep_on_amd_varies_waves_per_eu():
     kernel, launch = layer_norm(num_warps=1)
-    waves = {row.parameters["waves_per_eu"]: row.occupancy.waves_per_sm for row in kernel.sweep("mi300x", **launch).rows}
+    rows = kernel.sweep("mi300x", **launch).rows
+    waves = {row.parameters["waves_per_eu"]: row.occupancy.waves_per_sm for row in rows}
     assert waves[8] > waves[1] and 0 in waves
 
 

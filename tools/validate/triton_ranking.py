@@ -44,8 +44,8 @@ def compare(problem: Any, measured: pandas.DataFrame) -> tuple[pandas.DataFrame,
 def summary(name: str, both: pandas.DataFrame, seconds: float) -> str:
     real, ours = both["time_us"], both["predicted_us"]
     return (f"| {name} | {len(both)} | {real.rank().corr(ours.rank()):.2f} | +{real[0] / real.min() - 1:.1%} | "
-            f"{int(real.argmin()) + 1} | +{real[:3].min() / real.min() - 1:.1%} | {(ours / real - 1).abs().mean():.0%} | "
-            f"{seconds:.0f} s |")
+            f"{int(real.argmin()) + 1} | +{real[:3].min() / real.min() - 1:.1%} | "
+            f"{(ours / real - 1).abs().mean():.0%} | {seconds:.0f} s |")
 
 
 def main() -> None:

@@ -31,12 +31,16 @@ def as_config(given: Config | Mapping[str, Any]) -> Config:
     return triton.Config({name: value for name, value in given.items() if name not in fields}, **fields)
 
 
+def _is_for_gpusim(keyword: str) -> bool:
+    return keyword in _RANK_KEYWORDS or any(find_option(command, keyword) for command in ("run", "sweep", "compile"))
+
+
 def _layers_of(kernel: Any) -> list[Any]:
     """From the outermost decorator to the function."""
     layers = [kernel]
     while not isinstance(layers[-1], triton.JITFunction):
         if type(layers[-1]).__name__ == "InterpretedFunction":
-            raise ArgumentError("TRITON_INTERPRET is set, so Triton compiles nothing; unset it before the kernel is made")
+            raise ArgumentError("TRITON_INTERPRET is set, so Triton compiles nothing; unset it")
         if not hasattr(layers[-1], "fn"):
             raise ArgumentError(f"{kernel!r:.60} is no Triton kernel; give the function that has @triton.jit")
         layers.append(layers[-1].fn)
@@ -60,8 +64,7 @@ class Call:
         self.options: dict[str, Any] = {}
         """For gpusim."""
         for keyword, value in keywords.items():
-            is_known = keyword in _RANK_KEYWORDS or any(find_option(one, keyword) for one in ("run", "sweep", "compile"))
-            if is_known and (keyword in given or keyword not in names):
+            if _is_for_gpusim(keyword) and (keyword in given or keyword not in names):
                 self.options[keyword] = value
             elif keyword in given:
                 raise ArgumentError(f"{keyword} is given twice: in args, and as a keyword")

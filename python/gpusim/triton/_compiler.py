@@ -43,8 +43,8 @@ def target_of(gpu: Gpu) -> GPUTarget:
         return GPUTarget("hip", gpu.machine_code, gpu.wave_size)
     number = re.fullmatch(r"sm_(\d+)[a-z]?", gpu.machine_code)
     if not number or int(number[1]) < _OLDEST_SM:
-        raise InputError(f"Triton does not compile for {gpu.name}, whose machine_code is '{gpu.machine_code}'; it needs "
-                         f"sm_{_OLDEST_SM} or later, or one of AMD's")
+        raise InputError(f"Triton does not compile for {gpu.name}, whose machine_code is '{gpu.machine_code}'; "
+                         f"it needs sm_{_OLDEST_SM} or later, or one of AMD's")
     share_cuda_tools()
     return GPUTarget("cuda", int(number[1]), gpu.wave_size)
 
@@ -120,12 +120,12 @@ def compile_for(target: GPUTarget, function: Any, values: dict[str, Any]) -> Com
     keywords = {**values, "debug": values.get("debug", function.debug) or triton.knobs.runtime.debug,
                 "instrumentation_mode": triton.knobs.compilation.instrumentation_mode}
     try:
-        arguments, specialisation, others = bind(**keywords)
-        options, signature, constants, attributes = function._pack_args(backend, others, arguments, specialisation, None)
+        arguments, kinds, others = bind(**keywords)
+        options, signature, constants, attributes = function._pack_args(backend, others, arguments, kinds, None)
     except KeyError as error:
         named = re.fullmatch(r"Keyword argument (\w+) was specified but unrecognised", str(error.args[0]))
-        raise ArgumentError(f"'{named[1]}' is no parameter of {function.__name__}, and no option of gpusim or of Triton's "
-                            f"{target.backend} backend" if named else f"Triton has no type {error}") from None
+        raise ArgumentError(f"'{named[1]}' is no parameter of {function.__name__}, and no option of gpusim or of "
+                            f"Triton's {target.backend} backend" if named else f"Triton has no type {error}") from None
     except (TypeError, ValueError, OverflowError, AssertionError) as error:
         raise ArgumentError(str(error).replace("dynamic_func", function.__name__)) from None
     source = triton.compiler.ASTSource

@@ -38,7 +38,7 @@ def _scalar(kind: str, value: Any) -> Any:
 
 
 def _descriptor(name: str, given: Any, mapped: dict[str, Any] | None) -> Iterator[tuple[str, Any]]:
-    """Where the GPU has no tensor maps, or the compiler used none, a pointer and a second copy of the sizes stand in."""
+    """Where the compiler used no tensor map, a pointer and a second copy of the sizes stand in for it."""
     def sizes(part: str, kind: str) -> Iterator[tuple[str, Any]]:
         return ((f"{name}_{part}{axis}", _scalar(kind, size)) for axis, size in enumerate(getattr(given, part)))
 

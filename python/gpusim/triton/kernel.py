@@ -26,8 +26,8 @@ Setting = Config | Mapping[str, Any] | None
 class TritonKernel:
     """What `gpusim.Kernel` makes of a `@triton.jit` function.
 
-    Every call takes `args`, and further arguments and Triton's options as keywords, as `gpusim.triton.rank` does. `config`
-    is a `triton.Config` or a dictionary. Without one, a kernel with `triton.autotune` gets the best of its own.
+    Every call takes `args`, and further arguments and Triton's options as keywords, as `gpusim.triton.rank` does.
+    `config` is a `triton.Config` or a dictionary. Without one, a kernel with `triton.autotune` gets its best.
     """
 
     def __init__(self, function: Any) -> None:

@@ -71,8 +71,8 @@ class Pruner:
         # One that fits the GPU and that gpusim cannot run may be the best of all.
         unknown = [row for row in rows if row.verdict == "failed" and variant_of(row).fits(gpu)]
         if unknown:
-            warnings.warn(f"gpusim could not run {len(unknown)} of the configurations, so they are timed too: {unknown[0].error}",
-                          Note, 2)
+            warnings.warn(f"gpusim could not run {len(unknown)} of the configurations, so they are timed too: "
+                          f"{unknown[0].error}", Note, 2)
         return [variant_of(row).config for row in best + unknown]
 
 

@@ -42,7 +42,7 @@ class Tensor:
             self._skew = described.address - described.base + self._offset * self._itemsize
 
     def _stand_in_for(self, tensor: Any) -> None:
-        """Integers on a GPU may be indices or masks, so they are copied. Floats are generated, as a meta tensor's are."""
+        """Integers on a GPU may be indices or masks, so they are copied. Floats and meta tensors are generated."""
         self._offset = tensor.storage_offset() % (_ALIGNMENT // tensor.element_size())
         count = self._offset + span_of(tuple(tensor.shape), tensor.stride())[1]
         if tensor.is_meta or tensor.is_floating_point():
