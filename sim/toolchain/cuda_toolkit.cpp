@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <cstdlib>
+#include <functional>
 #include <mutex>
 
 #include "isa/support/error.hpp"
@@ -22,6 +23,16 @@ namespace fs = std::filesystem;
 std::mutex added_folders_lock;
 std::vector<fs::path> added_folders;
 
+// conda-forge's Triton brings nvcc and ptxas, but not the headers without which nvcc compiles nothing.
+bool lacks_headers(const fs::path& bin) {
+  std::error_code ignored;
+  if (!fs::exists(bin / "../conda-meta", ignored) || !fs::exists(bin / "nvcc", ignored)) return false;
+  std::vector<fs::path> roots{bin / ".."};
+  for (const fs::directory_entry& target : fs::directory_iterator(bin / "../targets", ignored)) roots.push_back(target);
+  return std::ranges::none_of(
+      roots, [&](const fs::path& root) { return fs::exists(root / "include/cuda_runtime.h", ignored); });
+}
+
 std::vector<fs::path> toolkit_folders() {
   if (const std::optional<fs::path> only = folder_in_variable(kCudaHomeVariable)) return {*only / "bin"};
   std::vector<fs::path> folders = folders_on_path();
@@ -31,6 +42,8 @@ std::vector<fs::path> toolkit_folders() {
     folders.insert(folders.end(), {*data / "cuda/bin", *data / "cuda-sm70/bin"});
   const std::scoped_lock lock(added_folders_lock);
   folders.insert(folders.end(), added_folders.begin(), added_folders.end());
+  // A whole toolkit goes first, so that its ptxas reads the PTX of its nvcc.
+  std::ranges::stable_partition(folders, std::not_fn(lacks_headers));
   return folders;
 }
 
@@ -44,6 +57,7 @@ void add_cuda_tool_folder(const fs::path& folder) {
 std::vector<fs::path> find_cuda_tools(const std::string& name) {
   std::vector<fs::path> found;
   for (const fs::path& folder : toolkit_folders()) {
+    if (name == "nvcc" && lacks_headers(folder)) continue;
     if (const std::optional<fs::path> tool = find_program((folder / name).string()))
       found.push_back(fs::absolute(*tool));
   }

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "sim/config/load.hpp"
+#include "sim/run/block_survey.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/timed_run.hpp"
 
@@ -49,6 +50,51 @@ Input on_grid(std::uint64_t blocks, std::uint64_t words, const std::string& body
         {}
       }})",
                               blocks, words, body));
+}
+
+TEST(Sampling, TilesOfTwoAxesInAGridOfOne) {
+  // Bands of 8 by 16 tiles. The blocks of a column read one panel, and those of a row another.
+  const Input input = on_grid(256, 32 << 16, R"(row = and.b32 %block.x, 7
+      band = shr.u32 %block.x, 7
+      row = mad.u32 band, 8, row
+      column = shr.u32 %block.x, 3
+      column = or.b32 column, 16
+      left = mad.u32 row, 65536, %thread.x
+      right = mad.u32 column, 65536, %thread.x
+      sum = mov.u32 0
+      repeat 4 {
+        a = load.global.u32 [data + left*4]
+        b = load.global.u32 [data + right*4]
+        sum = mad.u32 a, b, sum
+        left = add.u32 left, 256
+        right = add.u32 right, 256
+      }
+      end if cmp.eq.u32 sum, 0
+      store.global.u32 [data], sum)");
+  const Arch arch = load_arch("h100");
+  const Build build = build_kernel(arch, input);
+  const LaunchPlan plan = resolve_launch(input.program, input.launch);
+  StagedBuffers staged = stage_buffers(plan);
+  staged.launch.module = stage_module(plan, build.compiled.program, staged.context);
+  Execution execution(build.compiled.program, staged.context, staged.launch, silent_options(arch, {}));
+  const BufferUse use = survey_blocks(arch, execution, [] {}).value().buffers.at(0);
+  EXPECT_EQ(use.overlap[0], 0);
+  EXPECT_NEAR(use.concurrent_overlap, 0.5, 0.01);
+}
+
+TEST(DirtyL2, IsWrittenBackAsTheKernelNeedsRoom) {
+  constexpr std::uint64_t kBlocks = 1 << 15;
+  const Input input = on_grid(kBlocks, kBlocks * 256, R"(x = load.global.u32 [data + i*4]
+      end if cmp.eq.u32 x, 0
+      store.global.u32 [data], x)");
+  const auto run = [&](L2Start start) {
+    return run_timed(input, {.arch = "h100", .settings = {"l2.bytes=5242880"}, .simulate = {.l2_start = start}}).timing;
+  };
+  const Timing empty = run(L2Start::Empty), dirty = run(L2Start::Dirty);
+  EXPECT_EQ(empty.counters.memory.dram_write_bytes, 0);
+  // Seven ways of sixteen may be dirty.
+  EXPECT_NEAR(ratio(dirty.counters.memory.dram_write_bytes, 5242880), 7.0 / 16, 0.02);
+  EXPECT_EQ(dirty.counters.memory.dram_read_bytes, empty.counters.memory.dram_read_bytes);
 }
 
 TEST(Sampling, AVastGridCostsNoMoreThanALargeOne) {

@@ -144,6 +144,21 @@ TEST(MbarrierTiming, AnArrivalBehindCopiesDoesNotHoldItsWave) {
   EXPECT_LT(hopper_cycles(pipeline(other_work)) - hopper_cycles(pipeline("")), 50);
 }
 
+TEST(CopyTiming, LanesThatCopyNoBytesAskNothingOfL2) {
+  const auto sectors = [](int copying) {
+    const std::string body = fmt::format(R"(copies = cmp.lt.u32 %thread.x, {}
+        bytes = select.u32 copies, 16, 0
+        wide = cvt.u64.u32 %thread.x
+        from = mad.u64 wide, 32, data
+        copy_async [tile + %thread.x*16], from, 16, bytes)",
+                                         copying);
+    return on_hopper(body, {32}).counters.memory.l2_read_sectors;
+  };
+  EXPECT_EQ(sectors(32), 32);
+  EXPECT_EQ(sectors(5), 5);
+  EXPECT_EQ(sectors(0), 0);
+}
+
 TEST(ClusterTiming, OnlyAnotherBlocksMemoryIsFar) {
   const auto reads = [](const std::string& rank) {
     return "other = xor.b32 %cluster_rank, 1\n at = map_shared tile, " + rank +

@@ -3,6 +3,7 @@
 
 #include "sim/config/load.hpp"
 #include "sim/timing/memory/carve_out.hpp"
+#include "sim/timing/memory/sm_memory.hpp"
 #include "sim/timing/memory/store_merger.hpp"
 #include "sim/timing/uniform_constants.hpp"
 
@@ -11,10 +12,11 @@ namespace {
 
 constexpr Instant at(std::uint64_t cycle) { return Instant{cycle}; }
 
-int carve_out_kib(const char* name, int block_threads, int shared_bytes) {
+int carve_out_kib(const char* name, int block_threads, int shared_bytes,
+                  CachePreference preference = CachePreference::None) {
   const Arch arch = load_arch(name);
   const isa::Usage usage{.block_threads = block_threads, .vgprs = 16, .shared_bytes = shared_bytes};
-  return (arch.l1.bytes - l1_bytes_left(arch, usage, isa::occupancy(arch.target, usage))) / 1024;
+  return (arch.l1.bytes - l1_bytes_left(arch, usage, isa::occupancy(arch.target, usage), preference)) / 1024;
 }
 
 // The expected sizes are those of the carve_out_* probes.
@@ -26,6 +28,22 @@ TEST(CarveOut, IsWhatTheDriverPicksOnHopper) {
   EXPECT_EQ(carve_out_kib("h100", 256, 12288), 132);
   EXPECT_EQ(carve_out_kib("h100", 256, 40960), 228);
   EXPECT_EQ(carve_out_kib("h100", 1024, 6144), 16);
+}
+
+TEST(CarveOut, IsTheLargestWhereSharedMemoryIsPreferred) {
+  EXPECT_EQ(carve_out_kib("h100", 256, 3072, CachePreference::Shared), 228);
+}
+
+TEST(CopiesPastL1, HoldNoneOfItsLines) {
+  const Arch arch = load_arch("h100");
+  const std::vector<LineAccess> lines(2, {.line = 1, .sectors = 1});
+  const auto last_departure = [&](bool is_copy) {
+    SmMemory memory(arch, arch.line_bytes);
+    memory.bypass(kStart, lines, Direction::Read, is_copy);
+    return memory.last_departure();
+  };
+  EXPECT_EQ(last_departure(false), kStart + arch.l2.latency);
+  EXPECT_LE(last_departure(true), at(1));
 }
 
 TEST(CarveOut, IsOtherwiseTheSmallestThatFits) {
