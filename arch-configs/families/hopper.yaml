@@ -50,7 +50,7 @@ warpgroups:  # wgmma_* [probe]
   least_cycles: 13
   latency: 40
   queue_instructions: 7
-  arithmetic_share: 0.45  # wgmma_*_x2_beside_multiply_adds
+  arithmetic_share: 0.67  # the median of wgmma_*_beside_multiply_adds, which give 0.57 to 0.75
 copy_engine:
   latency: 10                # tensor_load_latency_* against ld_global_latency [probe]
   store_latency: 45          # tensor_store_latency_* [probe]

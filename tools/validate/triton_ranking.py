@@ -8,7 +8,6 @@ import fnmatch
 import os
 import runpy
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
@@ -18,20 +17,26 @@ import gpusim
 import gpusim.triton
 
 DATA = Path(__file__).resolve().parents[2] / "tests/data/triton"
+QUICK = {"mode": "sampled", "verify": "none"}
 
 
 def tensor(*shape: int) -> gpusim.Buffer:
     return gpusim.Buffer(shape, "float16", min=-1, max=1)
 
 
-def compare(problem: Any, measured: pandas.DataFrame) -> tuple[pandas.DataFrame, float]:
-    """The configurations that ran on the GPU, in our order; and the seconds that ranking took with empty caches."""
+def cpu_seconds() -> float:
+    """With ptxas's and nvdisasm's."""
+    return sum(os.times()[:4])
+
+
+def compare(problem: Any, measured: pandas.DataFrame, **options: Any) -> tuple[pandas.DataFrame, float]:
+    """The configurations that ran on the GPU, in our order; and the CPU time of ranking with empty caches."""
     with tempfile.TemporaryDirectory() as cache:
         os.environ["TRITON_CACHE_DIR"] = os.environ["GPUSIM_CACHE"] = cache
-        start = time.monotonic()
+        start = cpu_seconds()
         ranking = gpusim.triton.rank(problem.kernel, "h100", grid=problem.grid, args=problem.args,
-                                     configs=problem.configs, quiet=True)
-        seconds = time.monotonic() - start
+                                     configs=problem.configs, quiet=True, **options)
+        seconds = cpu_seconds() - start
     ours = pandas.DataFrame({"config": str(gpusim.triton.ranking.variant_of(row).config), "predicted_us": row.time_us,
                              "verdict": row.verdict, "our_registers": row.allocation.vgprs}
                             for row in ranking.rows if row.rank is not None)
@@ -52,14 +57,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("problems", nargs="?", default="*", help="a pattern of their names")
     parser.add_argument("--data", type=Path, default=DATA, help="a folder with kernels.py and h100.csv")
+    parser.add_argument("--quick", action="store_true", help="with the quick estimate, and no check of outputs")
     parser.add_argument("--rows", action="store_true", help="also list every configuration")
     options = parser.parse_args()
     measured = pandas.read_csv(options.data / "h100.csv")
     print("| problem | configurations | rank correlation | first pick | place of the best | best of three | error | "
-          "ranking took |\n" + "| --- " * 8 + "|")
+          "CPU time |\n" + "| --- " * 8 + "|")
     for name, make in runpy.run_path(str(options.data / "kernels.py"))["PROBLEMS"].items():
         if fnmatch.fnmatch(name, options.problems):
-            both, seconds = compare(make(tensor), measured[measured.problem == name])
+            both, seconds = compare(make(tensor), measured[measured.problem == name],
+                                    **(QUICK if options.quick else {}))
             print(summary(name, both, seconds), flush=True)
             if options.rows:
                 print(both[["config", "predicted_us", "time_us", "verdict"]].to_string(), flush=True)
