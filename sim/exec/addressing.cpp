@@ -2,7 +2,35 @@
 
 #include <fmt/format.h>
 
+#include <optional>
+
 namespace gpusim::sim {
+namespace {
+
+// Compilers make an atomic of 8 or 16 bits into one of the whole word, or into a load and a compare-and-swap of it.
+// That word may overhang either end of the buffer.
+std::optional<LaneBytes> overhanging_word(const Op& op, Wave& wave, Location at, std::uint32_t bytes) {
+  const isa::Opcode opcode = op.operation.opcode;
+  const bool may_widen =
+      opcode == isa::Opcode::Atomic || (opcode == isa::Opcode::Load && wave.block->execution().swaps_words());
+  if (!may_widen || at.space != isa::Space::Global || bytes != kWordBytes || at.address % kWordBytes != 0)
+    return std::nullopt;
+  for (std::uint64_t address = at.address; address < at.address + bytes; ++address) {
+    const Region region = region_at(op, wave, {at.space, address});
+    if (region.pages == nullptr) continue;
+    LaneBytes word{region.host + (address - region.first) - (address - at.address)};
+    for (std::uint32_t byte = 0; byte < bytes; ++byte) {
+      if (region.holds(at.address + byte, 1))
+        region.pages->touch(at.address + byte - region.first);
+      else
+        word.absent |= 1U << byte;
+    }
+    return word;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 ThreadBlock* block_at(const Op& op, ThreadBlock& from, std::uint32_t address) {
   // A machine's plain shared accesses stay within their block, so its code may leave the rank out.
@@ -16,6 +44,7 @@ ThreadBlock* block_at(const Op& op, ThreadBlock& from, std::uint32_t address) {
 }
 
 LaneBytes stray_bytes(const Op& op, Wave& wave, int lane, Location at, std::uint32_t bytes) {
+  if (const std::optional<LaneBytes> word = overhanging_word(op, wave, at, bytes)) return *word;
   // A GPU maps memory in pages of 2 MiB, which small allocations share.
   constexpr std::uint64_t kReach = 1 << 20;
   static constexpr std::array<std::uint8_t, sizeof(Row)> kZeros{};

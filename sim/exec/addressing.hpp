@@ -80,6 +80,7 @@ struct LaneBytes {
   std::uint8_t* first;
   std::uint32_t word_stride = 4;  // more in local memory, where the lanes' words are interleaved
   std::uint32_t skew = 0;         // of `first` within such a word
+  std::uint32_t absent = 0;       // of a word that overhangs its buffer: a bit for each byte that is not moved
 
   // Each moves at most a word, or whole words.
   void read(void* to, std::uint32_t offset, std::uint32_t bytes) const {
@@ -100,15 +101,17 @@ struct LaneBytes {
       const std::uint32_t byte = skew + offset + done;
       return first - skew + std::size_t{byte / 4} * word_stride + byte % 4;
     };
-    if (bytes >= 4 && skew == 0) {
+    if (bytes >= 4 && (skew | absent) == 0) {
       for (std::uint32_t done = 0; done < bytes; done += 4) move(at(done), done, 4);
     } else {
-      for (std::uint32_t done = 0; done < bytes; ++done) move(at(done), done, 1);
+      for (std::uint32_t done = 0; done < bytes; ++done) {
+        if ((absent >> (offset + done) % 4 & 1) == 0) move(at(done), done, 1);
+      }
     }
   }
 };
 
-// For an access that is outside its space or misaligned: throws KernelFault, unless it is a read that may pass.
+// For an access that is outside its space or misaligned: throws KernelFault, unless it is one that may pass.
 LaneBytes stray_bytes(const Op& op, Wave& wave, int lane, Location at, std::uint32_t bytes);
 
 // Throws KernelFault.

@@ -70,6 +70,10 @@ Execution::Execution(const isa::Program& program, Context& context, const Launch
       thread_indices_[axis][thread / kWarpLanes].lanes[thread % kWarpLanes] = index[axis];
   }
   // The heap exists before the first block runs, so that a survey counts it among the buffers.
+  const auto is_word_swap = [](const Op& op) {
+    return op.operation.mode == isa::Mode::CompareSwap && bits_of(op.operation.type) == 32;
+  };
+  swaps_words_ = std::ranges::any_of(code_.ops, is_word_swap) || std::ranges::any_of(code_.steps, is_word_swap);
   if (uses_heap()) context_.heap();
   if (program.imported) prepare_hsa_buffers(*program.imported, launch, context);
 }

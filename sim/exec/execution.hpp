@@ -72,6 +72,8 @@ class Execution {
     return context_.heap();
   }
   bool uses_heap() const;
+  // Whether the code has a compare-and-swap of 32 bits.
+  bool swaps_words() const { return swaps_words_; }
   Hostcalls& hostcalls() { return hostcalls_; }
 
   std::uint32_t wave_size() const { return wave_size_; }
@@ -93,6 +95,7 @@ class Execution {
   std::array<std::vector<Row>, 3> thread_indices_;
   Watchdog watchdog_;
   bool has_strayed_ = false;
+  bool swaps_words_ = false;
   Hostcalls hostcalls_;
 };
 

@@ -26,6 +26,14 @@ Word combine_singles(Mode mode, bool flushes, Pair a, Pair b) {
   return canonical_bits(flushed(modifiers, combine_reals(mode, real(a), real(b))));
 }
 
+// `bytes` has a bit for each byte of the word.
+bool has_bits_in(Pair word, std::uint32_t bytes) {
+  for (; bytes != 0; bytes >>= 1, word >>= 8) {
+    if ((bytes & 1) != 0 && (word & 0xFF) != 0) return true;
+  }
+  return false;
+}
+
 template <class T>
 Step atomic(const Op& op, Wave& wave, LaneMask lanes) {
   count_toward_check(wave, Watchdog::kPollWeight);
@@ -37,8 +45,10 @@ Step atomic(const Op& op, Wave& wave, LaneMask lanes) {
     T old = 0;
     memory.read(&old, 0, sizeof old);
     // The adders at L2 flush f32 subnormals; those for shared memory keep them.
-    const bool in_global = locate(space, wave.block->access.addresses[lane]).space == isa::Space::Global;
-    const auto fresh = static_cast<T>(updated(op.operation, in_global, old, source(1), source(2)));
+    const Location at = locate(space, wave.block->access.addresses[lane]);
+    const auto fresh = static_cast<T>(updated(op.operation, at.space == isa::Space::Global, old, source(1), source(2)));
+    if (memory.absent != 0 && has_bits_in(old ^ fresh, memory.absent))
+      memory_fault(op, wave, lane, at.space, at.address, sizeof(T));
     memory.write(&fresh, 0, sizeof fresh);
     wave.word(op.results[0], lane) = static_cast<Word>(old);
     if constexpr (sizeof(T) == 8) wave.word(op.results[0].next(), lane) = static_cast<Word>(old >> 32);

@@ -142,6 +142,20 @@ TEST(Faults, SayWhoTouchedWhat) {
   EXPECT_THAT(fault_of("setp.eq.u32 p, t, 37; @p trap;"), AllOf(HasSubstr("thread 37"), HasSubstr("trap")));
 }
 
+TEST(Faults, SpareWidenedAtomicsAtTheEndOfABuffer) {
+  const auto halves_after = [](const std::string& body) {
+    const std::string text = ".version 8.0 .target sm_80 .address_size 64 .entry k(.param .u64 out) {" +
+                             (".reg .b32 r; .reg .b64 a; ld.param.u64 a, [out];" + body) + "}";
+    return KernelRun(with_launch(isa::parse_ptx(text, "k.ptx"), "k", 1, 1, {"out:u16[3]"}))
+        .values<std::uint16_t>("out");
+  };
+  const auto failure_of = [&](const std::string& body) { return message_of<KernelFault>([&] { halves_after(body); }); };
+  const std::string load = "ld.global.u32 r, [a + 4];";
+  EXPECT_THAT(halves_after(load + "atom.global.cas.b32 r, [a + 4], r, 7;"), ::testing::ElementsAre(0, 0, 7));
+  EXPECT_THAT(failure_of(load + "atom.global.cas.b32 r, [a + 4], r, 0x10007;"), HasSubstr("byte 4 of 'out'"));
+  EXPECT_THAT(failure_of(load + "st.global.u32 [a], r;"), HasSubstr("reads 4 bytes"));
+}
+
 TEST(Faults, SpareShufflesWhoseAbsentLanesGoOn) {
   const std::string body =
       "setp.lt.u32 p, t, 2; @p shfl.sync.down.b32 r, t, 1, 31, -1; add.u32 r, r, 5;"
