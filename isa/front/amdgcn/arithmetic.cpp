@@ -16,7 +16,7 @@ Operand vector_sum(VectorAlu& alu) {
   alu.in.take_suffix("nc");
   alu.keeps_other_half |= alu.in.type == Type::I16;
   const Operand a = alu.source(), b = alu.source();
-  return alu.in.compute(maybe_saturated(alu.in, Kind, alu.in.type), {Reversed ? b : a, Reversed ? a : b});
+  return alu.in.compute_in_mode(maybe_saturated(alu.in, Kind, alu.in.type), {Reversed ? b : a, Reversed ? a : b});
 }
 
 template <Opcode Kind, bool Reversed = false, bool TakesCarry = false>

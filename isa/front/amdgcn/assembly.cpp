@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string.hpp>
 #include <filesystem>
 #include <set>
@@ -72,6 +73,24 @@ std::size_t start_of_comment(std::string_view line) {
   return line.size();
 }
 
+// LLVM quotes a symbol that has other characters, as those of Triton's functions have. Each becomes $ and its code.
+std::string with_plain_symbols(std::string_view line) {
+  constexpr auto kWithStrings =
+      std::to_array<std::string_view>({".ascii", ".asciz", ".file", ".ident", ".amdgcn_target"});
+  if (std::string_view rest = line; std::ranges::count(kWithStrings, take_symbol(rest)) != 0) return std::string(line);
+  std::string plain;
+  bool in_quotes = false;
+  for (const char letter : line) {
+    if (letter == '"')
+      in_quotes = !in_quotes;
+    else if (in_quotes && !is_symbol_character(letter))
+      plain += fmt::format("${:02x}", static_cast<std::uint8_t>(letter));
+    else
+      plain += letter;
+  }
+  return plain;
+}
+
 class AssemblyParser {
  public:
   AssemblyParser(std::string_view text, const std::string& file, const SymbolBases& bases)
@@ -115,8 +134,9 @@ class AssemblyParser {
       if (in_metadata_) (assembly_.metadata += line) += '\n';
       return;
     }
-    std::string_view comment = line.substr(start_of_comment(line)),
-                     rest = trimmed(line.substr(0, line.size() - comment.size()));
+    std::string_view comment = line.substr(start_of_comment(line));
+    const std::string code = with_plain_symbols(trimmed(line.substr(0, line.size() - comment.size())));
+    std::string_view rest = code;
     if (descriptor_ != nullptr && skip(comment, "; Occupancy: ")) {
       if (const auto waves = parse_integer(trimmed(comment)))
         descriptor_->occupancy = static_cast<std::uint8_t>(*waves);

@@ -171,7 +171,7 @@ void read_hardware_register(Translation& in) {
 
 void set_mode_field(Translation& in, std::uint32_t position, std::uint32_t bits) {
   const std::uint64_t mask = ((std::uint64_t{1} << bits) - 1) << position;
-  if (mask > UINT8_MAX) in.refuse();
+  if ((mask & ~std::uint64_t{UINT8_MAX | 1U << kClampOverflowBit}) != 0) in.refuse();
   in.mode.float_bits = (in.mode.float_bits & ~mask) | (in.number() << position & mask);
 }
 

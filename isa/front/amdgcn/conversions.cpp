@@ -70,12 +70,26 @@ Operand two_into_halves(VectorAlu& alu) {
   return alu.in.join_halves(first, Each(alu));
 }
 
+// These formats have no infinity, so one gives NaN even where an overflow is clamped.
+Operand byte_float(VectorAlu& alu) {
+  Translation& in = alu.in;
+  Operand value = alu.source_bits(Type::F32);
+  if (in.mode.clamps_overflow()) {
+    const float most = in.type == Type::E4M3Z ? 240 : 57344;
+    const Operand within = in.compute({Opcode::Max, Type::F32},
+                                      {in.compute({Opcode::Min, Type::F32}, {value, single(most)}), single(-most)});
+    value = in.select(in.compute({.opcode = Opcode::Classify, .type = Type::F32, .mode = Mode::Finite}, {value}),
+                      within, value);
+  }
+  return in.convert(in.type, Type::F32, value);
+}
+
 Operand two_into_bytes(VectorAlu& alu) {
   Translation& in = alu.in;
   alu.result_type = Type::B16;
   alu.keeps_other_half = true;
-  const Operand first = in.convert(in.type, Type::F32, alu.source());
-  return in.u32(Opcode::Permute, {first, in.convert(in.type, Type::F32, alu.source()), word(0x40)});
+  const Operand first = byte_float(alu);
+  return in.u32(Opcode::Permute, {first, byte_float(alu), word(0x40)});
 }
 
 Operand two_from_bytes(VectorAlu& alu) {

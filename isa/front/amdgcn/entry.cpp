@@ -109,7 +109,8 @@ WaveMode initial_mode(const Assembly& assembly, const KernelMetadata& kernel) {
           .is_rdna = assembly.processor.starts_with("gfx11"),
           .float_bits = descriptor.count("float_round_mode_32") | descriptor.count("float_round_mode_16_64") << 2 |
                         descriptor.count("float_denorm_mode_32") << 4 |
-                        descriptor.count("float_denorm_mode_16_64", 3) << 6};
+                        descriptor.count("float_denorm_mode_16_64", 3) << 6 |
+                        descriptor.count("fp16_overflow") << kClampOverflowBit};
 }
 
 void set_entry_state(Translation& in, const KernelMetadata& kernel) {

@@ -39,6 +39,10 @@ bool is_well_formed(const Instruction& step) {
   return true;
 }
 
+bool rounds_by_mode(Opcode opcode) {
+  return is_one_of(opcode, {Opcode::Add, Opcode::Sub, Opcode::Mul, Opcode::Mad, Opcode::Convert});
+}
+
 }  // namespace
 
 Type with_sign(Type type, bool is_signed) {
@@ -228,14 +232,35 @@ Operation Translation::in_mode(Operation operation) const {
   if (!is_float(real)) return operation;
   const std::uint32_t bits = mode.float_bits >> (real == Type::F32 ? 0 : 2);
   if ((bits >> 4 & 3) != kKeepsSubnormals) operation.flags.set(Flag::FlushToZero);
-  const bool rounds =
-      is_one_of(operation.opcode, {Opcode::Add, Opcode::Sub, Opcode::Mul, Opcode::Mad, Opcode::Convert});
-  if (rounds && operation.rounding == Rounding::Default) operation.rounding = kRoundings[bits & 3];
+  if (rounds_by_mode(operation.opcode) && operation.rounding == Rounding::Default)
+    operation.rounding = kRoundings[bits & 3];
   return operation;
 }
 
+// An infinity has overflowed unless a source was one too. The code below it is the largest finite value.
+Operand Translation::compute_in_mode(const Operation& operation, Operands sources) {
+  constexpr std::uint32_t kHalfInfinity = 0x7C00;
+  if (!mode.clamps_overflow() || !rounds_by_mode(operation.opcode) ||
+      (operation.type != Type::F16 && operation.type != Type::F16x2))
+    return compute(in_mode(operation), std::move(sources));
+  const Type of_sources = operation.opcode == Opcode::Convert ? operation.source_type : Type::F16;
+  Operand value = compute(in_mode(operation), sources);
+  for (int shift = 0; shift < bits_of(operation.type); shift += 16) {
+    const auto is_infinite = [&](Type real, Operand all) {
+      if (real != Type::F16) return compute({.opcode = Opcode::Classify, .type = real, .mode = Mode::Infinite}, {all});
+      return compare(Mode::Eq, Type::U32, u32(Opcode::BitExtract, {all, word(shift), word(15)}), word(kHalfInfinity));
+    };
+    Operand overflows = is_infinite(Type::F16, value);
+    for (const Operand& source : sources) {
+      if (is_float(of_sources)) overflows = combine(Opcode::And, overflows, inverted(is_infinite(of_sources, source)));
+    }
+    value = select(overflows, u32(Opcode::Sub, {value, word(1U << shift)}), value);
+  }
+  return value;
+}
+
 Operand Translation::convert(Type to, Type from, Operand value, Rounding rounding) {
-  return compute(in_mode({.opcode = Opcode::Convert, .type = to, .source_type = from, .rounding = rounding}), {value});
+  return compute_in_mode({.opcode = Opcode::Convert, .type = to, .source_type = from, .rounding = rounding}, {value});
 }
 
 Operand Translation::shift_amount(Operand amount, Type shifted) {

@@ -20,14 +20,20 @@
 
 namespace gpusim::isa::amdgcn {
 
+// The MODE register's FP16_OVFL: a result of 16 or 8 bits that overflows becomes the largest finite one.
+inline constexpr int kClampOverflowBit = 23;
+
 // What the meaning of an instruction depends on beside its text. Code sets the modes around straight runs only, so
 // they are followed in the order of the listing.
 struct WaveMode {
   int lanes = 64;
   bool is_rdna = false;
-  std::uint32_t float_bits = 0;  // of the MODE register: two each for rounding, then for subnormals; f32's come first
-  std::uint32_t indexed = 0;     // a bit for each source of a move that M0 is added to, and bit 3 for its result
+  // Of the MODE register: two each for rounding, then for subnormals, with f32's first; and kClampOverflowBit.
+  std::uint32_t float_bits = 0;
+  std::uint32_t indexed = 0;  // a bit for each source of a move that M0 is added to, and bit 3 for its result
   std::optional<std::uint32_t> scratch_descriptor;  // its first scalar register
+
+  bool clamps_overflow() const { return (float_bits >> kClampOverflowBit & 1) != 0; }
 };
 
 using Operands = std::vector<Operand>;
@@ -87,8 +93,9 @@ class Translation : public Steps {
   Operand ballot(Operand holds);
   Operand in_mask(Operand mask);
 
-  // In the instruction's type, by the modes of rounding and of subnormals if that is a float.
-  Operand apply(Opcode opcode, Operands sources) { return compute(in_mode({opcode, type}), std::move(sources)); }
+  // In the instruction's type, by the wave's modes if that is a float.
+  Operand apply(Opcode opcode, Operands sources) { return compute_in_mode({opcode, type}, std::move(sources)); }
+  Operand compute_in_mode(const Operation& operation, Operands sources);
   Operation in_mode(Operation operation) const;
   Operand convert(Type to, Type from, Operand value, Rounding rounding = Rounding::Default);
   // The low bits that a shift of that type reads.
