@@ -7,22 +7,33 @@ import inspect
 import math
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _native
 from ._packing import Arguments
-from .arguments import Buffer, Pointer, TensorMap
-from .dtypes import DType
+from .arguments import Buffer, Pointer, TensorMap, buffer_like, strides_of
+from .dtypes import DType, dtype_of
 from .errors import ArgumentError
-from .views import View, dense_strides, is_torch_tensor, view_of
+from .views import View, is_torch_tensor, view_of
 
 Answer = Sequence[Any] | Mapping[str, Any]
 Verifier = Callable[..., object]
 Key = int | str
-Reader = Callable[[Key], tuple[str, bytes, int]]
-"""Gives an argument's name, the buffer that it points into, and the byte that it points at."""
+Reader = Callable[[Key], tuple[str, int | None, str, bytes, int]]
+
+
+class Written(NamedTuple):
+    """What a variant left in the buffer that an argument points into."""
+
+    name: str
+    position: int | None
+    """None unless it is a whole parameter."""
+    unit: str
+    memory: bytes
+    start: int
+    """The byte that the argument points at."""
 
 
 def _gathered(memory: Any, start: int, dtype: DType, shape: tuple[int, ...], strides: tuple[int, ...]) -> bytes:
@@ -44,23 +55,27 @@ def _numpy_type(dtype: DType) -> np.dtype[Any]:
         raise ArgumentError(f"NumPy has no {dtype}; import ml_dtypes, or give an answer of that type") from None
 
 
+def _like_answer(wanted: View, unit: str) -> Buffer:
+    """The layout of a buffer that is known only by its type. Bytes, and an unsigned type of its size, hold any bits."""
+    holds_it = unit in (wanted.dtype.unit, "u8", f"u{8 * wanted.dtype.unit_size}")
+    return Buffer(wanted.shape, wanted.dtype if holds_it else dtype_of(unit))
+
+
 class _Expected:
     """One argument of one variant."""
 
-    def __init__(self, key: Key, expected: Any, argument: Any) -> None:
+    def __init__(self, key: Key, expected: Any, argument: Any, unit: str = "u8") -> None:
+        """`argument` is None if `args` lacks it, and `unit` is then the type of its buffer."""
         self._skipped = 0
         while isinstance(argument, (Pointer, TensorMap)):
             self._skipped += argument.offset if isinstance(argument, Pointer) else 0
             argument = argument.array
         wanted = view_of(expected) or view_of(np.asarray(expected))
         assert wanted is not None
-        # One that a launch file gives is taken to be like its answer.
-        layout = argument if isinstance(argument, Buffer) else wanted if argument is None else view_of(argument)
+        layout = _like_answer(wanted, unit) if argument is None else buffer_like(argument) or view_of(argument)
         if layout is None or isinstance(argument, np.generic):
             raise ArgumentError(f"answer[{key!r}] is for an argument that is no array; give None there")
-        self.dtype, self.shape = layout.dtype, layout.shape
-        self._strides = (layout.stride() if isinstance(layout, Buffer) else
-                         dense_strides(self.shape) if argument is None else layout.strides)
+        self.dtype, self.shape, self._strides = layout.dtype, layout.shape, strides_of(layout)
         if math.prod(wanted.shape) != math.prod(self.shape):
             raise ArgumentError(f"answer[{key!r}] has the shape {wanted.shape}, but that argument has {self.shape}")
         if wanted.dtype != self.dtype:
@@ -72,13 +87,15 @@ class _Expected:
     def wanted(self) -> bytes:
         return _bytes_of(self._wanted)
 
-    def computed(self, read: Reader) -> tuple[str, bytes]:
-        name, memory, start = read(self._key)
+    def computed(self, written: Written) -> bytes:
         try:
-            return name, _gathered(memory, start - self._skipped * self.dtype.itemsize, self.dtype, self.shape,
-                                   self._strides)
+            return _gathered(written.memory, written.start - self._skipped * self.dtype.itemsize, self.dtype,
+                             self.shape, self._strides)
         except (TypeError, ValueError):
-            raise ArgumentError(f"answer[{self._key!r}] is larger than the buffer '{name}'") from None
+            raise ArgumentError(f"answer[{self._key!r}] is larger than the buffer '{written.name}'") from None
+
+
+_Outputs = dict[Key, tuple[_Expected, Written]]
 
 
 class AnswerCheck:
@@ -94,40 +111,41 @@ class AnswerCheck:
         if not self._expected:
             raise ArgumentError("answer holds no array")
         # A mistake should not cost a run.
-        self._expectations(next((args for args in arguments if args is not None), None))
+        given = self._by_key(next((args for args in arguments if args is not None), None))
+        for key, value in self._expected.items():
+            _Expected(key, value, given.get(key))
 
-    def _expectations(self, args: Arguments | None) -> dict[Key, _Expected]:
-        if isinstance(self._answer, Mapping):
-            given: Mapping[Any, Any] = args if isinstance(args, Mapping) else {}
-        elif args is None or isinstance(args, Mapping):
-            raise ArgumentError("answer must be a dictionary by name, unless args is a list")
-        elif len(args) != len(self._answer):
-            raise ArgumentError(f"answer has {len(self._answer)} items and args has {len(args)}; give None for each "
-                                "argument that is not to be checked")
-        else:
-            given = dict(enumerate(args))
-        return {key: _Expected(key, value, given.get(key)) for key, value in self._expected.items()}
+    def _by_key(self, args: Arguments | None) -> Mapping[Any, Any]:
+        if not isinstance(self._answer, Mapping):
+            if args is None or isinstance(args, Mapping):
+                raise ArgumentError("answer must be a dictionary by name, unless args is a list")
+            if len(args) != len(self._answer):
+                raise ArgumentError(f"answer has {len(self._answer)} items and args has {len(args)}; give None for "
+                                    "each argument that is not to be checked")
+        return args if isinstance(args, Mapping) else dict(enumerate(args or ()))
 
     def __call__(self, variant: int, read: Reader) -> _native.Difference | None:
-        expectations = self._expectations(self._arguments[variant])
+        given = self._by_key(self._arguments[variant])
+        outputs: _Outputs = {}
+        for key, value in self._expected.items():
+            written = Written(*read(key))
+            outputs[key] = _Expected(key, value, given.get(key, given.get(written.position)), written.unit), written
         if self._verify is not None:
-            return self._ask(self._verify, expectations, read)
-        for expected in expectations.values():
-            name, computed = expected.computed(read)
-            if difference := _native.first_difference(name, expected.dtype.unit, computed, expected.wanted(),
-                                                      self._rtol, self._atol):
+            return self._ask(self._verify, outputs)
+        for expected, written in outputs.values():
+            if difference := _native.first_difference(written.name, expected.dtype.unit, expected.computed(written),
+                                                      expected.wanted(), self._rtol, self._atol):
                 return difference
         return None
 
-    def _ask(self, verify: Verifier, expectations: dict[Key, _Expected], read: Reader) -> _native.Difference | None:
-        names, arrays = [], {}
-        for key, expected in expectations.items():
-            name, computed = expected.computed(read)
-            names.append(name)
-            arrays[key] = np.frombuffer(bytearray(computed), _numpy_type(expected.dtype)).reshape(expected.shape)
+    def _ask(self, verify: Verifier, outputs: _Outputs) -> _native.Difference | None:
+        arrays = {}
+        for key, (expected, written) in outputs.items():
+            elements = np.frombuffer(bytearray(expected.computed(written)), _numpy_type(expected.dtype))
+            arrays[key] = elements.reshape(expected.shape)
         result = arrays if isinstance(self._answer, Mapping) else [arrays.get(at) for at in range(len(self._answer))]
         # Kernel Tuner's default.
         atol = {"atol": 1e-6 if self._atol is None else self._atol}
         takes_atol = "atol" in inspect.signature(verify).parameters
         passes = verify(self._answer, result, **(atol if takes_atol else {}))
-        return None if passes else _native.Difference(", ".join(names))
+        return None if passes else _native.Difference(", ".join(written.name for _, written in outputs.values()))

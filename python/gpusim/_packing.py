@@ -13,13 +13,26 @@ import numpy as np
 from . import _native
 from ._keywords import as_text
 from ._native import PieceKind
-from .arguments import Buffer, Pointer, TensorMap, Texture, as_sizes
+from .arguments import Buffer, Pointer, TensorMap, Texture, as_sizes, buffer_like, strides_of
 from .dtypes import dtype_of
 from .errors import ArgumentError
-from .views import View, is_dense, is_torch_tensor, span_of, view_of
+from .views import View, is_dense, span_of, view_of
 
 Arguments = Sequence[Any] | Mapping[str, Any]
 Keys = dict[str, object]
+
+
+class Buffers:
+    """The Buffers of one call. Each gets the same random contents in all variants, wherever it stands in `args`."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[object, Buffer]] = {}
+        self.seeds: dict[Buffer, int] = {}
+
+    def find(self, value: object) -> Buffer | None:
+        buffer = buffer_like(value)
+        # The value is kept, so that no other gets its id.
+        return buffer and self._known.setdefault(id(value), (value, buffer))[1]
 
 
 @dataclass
@@ -54,10 +67,6 @@ def _as_texts(keys: Keys) -> list[tuple[str, str]]:
     return [(key, as_text(value, key)) for key, value in keys.items() if value is not None]
 
 
-def _strides_of(target: View | Buffer) -> tuple[int, ...]:
-    return target.strides if isinstance(target, View) else target.stride()
-
-
 def _raw(data: bytes) -> _Piece:
     if not data:
         raise ArgumentError("it has no bytes")
@@ -74,10 +83,10 @@ def _numpy_scalar(value: np.generic) -> _Piece:
 def _tensor_map_keys(given: TensorMap, target: View | Buffer) -> Keys:
     shape = target.shape if given.shape is None else as_sizes(given.shape, "shape")
     strides = None if given.strides is None else as_sizes(given.strides, "strides")
-    if strides is None and not is_dense(target.shape, _strides_of(target)):
+    if strides is None and not is_dense(target.shape, strides_of(target)):
         if len(shape) != len(target.shape):
             raise ArgumentError("a TensorMap that reshapes a strided array needs its own strides")
-        strides = _strides_of(target)
+        strides = strides_of(target)
     if strides is not None and len(strides) == len(shape):
         if strides and strides[-1] != 1 and shape[-1] != 1:
             raise ArgumentError(f"a TensorMap's last axis must be contiguous, but its stride is {strides[-1]}")
@@ -98,18 +107,18 @@ def _texture_keys(given: Texture, target: View | Buffer) -> Keys:
 
 
 def _require_dense(target: View | Buffer) -> None:
-    if not is_dense(target.shape, _strides_of(target)):
-        raise ArgumentError(f"it is not contiguous (shape {target.shape}, strides {_strides_of(target)}), and a kernel "
+    if not is_dense(target.shape, strides_of(target)):
+        raise ArgumentError(f"it is not contiguous (shape {target.shape}, strides {strides_of(target)}), and a kernel "
                             "gets only its address; make it so, as with np.ascontiguousarray or .contiguous(), or "
                             "wrap it in gpusim.Pointer if the kernel is given its strides")
 
 
 class _Packer:
-    def __init__(self, invocation: _native.Invocation) -> None:
+    def __init__(self, invocation: _native.Invocation, buffers: Buffers) -> None:
         self._invocation = invocation
         self._pieces: list[_Piece] = []
         self._memories = 0
-        self._shapes: dict[int, Buffer] = {}
+        self._buffers = buffers
 
     def argument(self, value: object, place: str) -> list[_Piece]:
         try:
@@ -168,9 +177,7 @@ class _Packer:
             piece.kind = PieceKind.ADDRESS
             piece.offset += int(value.offset) * piece.target.dtype.itemsize
             return piece
-        if is_torch_tensor(value) and value.is_meta:
-            value = self._shapes.setdefault(id(value), Buffer(value.shape, value.dtype, strides=value.stride()))
-        target = value if isinstance(value, Buffer) else view_of(value)
+        target = self._buffers.find(value) or view_of(value)
         if target is None:
             advice = ("make it an array with np.array, or a tuple for a struct" if isinstance(value, list) else
                       "give a number, an array, a gpusim.Buffer, None, bytes, or a tuple for a struct")
@@ -203,7 +210,8 @@ class _Packer:
         count = span_of(buffer.shape, buffer.stride())[1] * buffer.dtype.itemsize // buffer.dtype.unit_size
         keys: Keys = {"count": count, "init" if isinstance(buffer.init, str) else "value": buffer.init}
         if buffer.init == "random":
-            keys |= {"seed": earlier + 1} | ({"max": 1} if buffer.dtype == "bool" else {})
+            keys["seed"] = self._buffers.seeds.setdefault(buffer, earlier + 1)
+            keys |= {"max": 1} if buffer.dtype == "bool" else {}
         self._invocation.add_generated(_as_texts(keys | buffer._rule))
         self._memories += 1
         return self._memories - 1
@@ -227,13 +235,14 @@ class _Packer:
         piece.keys["offset"] = byte // piece.target.dtype.unit_size or None
 
 
-def pack(invocation: _native.Invocation, args: Arguments | None, variables: Mapping[str, Any] | None) -> None:
+def pack(invocation: _native.Invocation, args: Arguments | None, variables: Mapping[str, Any] | None,
+         buffers: Buffers) -> None:
     """Raises ArgumentError. The invocation keeps the arrays alive."""
     if not isinstance(args, Mapping | list | tuple | None):
         raise ArgumentError(f"args is a list, or a dictionary by name, not a {type(args).__name__}")
     if not isinstance(variables, Mapping | None):
         raise ArgumentError(f"globals is a dictionary by name, not a {type(variables).__name__}")
-    packer = _Packer(invocation)
+    packer = _Packer(invocation, buffers)
     given = args.items() if isinstance(args, Mapping) else enumerate(args or ())
     arguments = [(key, packer.argument(value, f"args[{key!r}]")) for key, value in given]
     packer.allocate()

@@ -96,7 +96,8 @@ class _Space:
         self._budgets = self._lists.pop(_BUDGET, _as_list(budgets))
         by_case = {name.lower(): name for name in self._lists}
         names = [*(block_size_names or (by_case.get(name, name) for name in _BLOCK_NAMES)), "", ""]
-        sizes = as_sizes(options.get("block") or _DEFAULT_BLOCK, "block") + (1, 1)
+        block = options.get("block")
+        sizes = as_sizes(_DEFAULT_BLOCK if block is None else block, "block") + (1, 1)
         has_launch = any(str(source).endswith((".yaml", ".yml", ".isa")) for source in kernel._sources)
         sets_block = not has_launch or "block" in options or any(map(self._lists.get, names))
         # Each axis of the block, with the parameter that sets it and its size without that.

@@ -11,7 +11,7 @@ from typing import Any, Literal, SupportsIndex, overload
 
 from .dtypes import DType, dtype_of
 from .errors import ArgumentError
-from .views import dense_strides, is_dense
+from .views import View, dense_strides, is_dense, is_torch_tensor
 
 
 def as_sizes(given: SupportsIndex | Iterable[SupportsIndex], what: str) -> tuple[int, ...]:
@@ -107,6 +107,17 @@ class Buffer:
         more = self._rule | ({} if self.is_contiguous() else {"strides": self._strides})
         keywords = "".join(f", {key}={value!r}" for key, value in more.items())
         return f"Buffer({self.shape}, '{self.dtype}', init={self.init!r}{keywords})"
+
+
+def buffer_like(value: Any) -> Buffer | None:
+    """For what has a shape and no contents: a Buffer, or a tensor on PyTorch's meta device."""
+    if is_torch_tensor(value) and value.is_meta:
+        return Buffer(value.shape, value.dtype, strides=value.stride())
+    return value if isinstance(value, Buffer) else None
+
+
+def strides_of(target: View | Buffer) -> tuple[int, ...]:
+    return target.strides if isinstance(target, View) else target.stride()
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from . import _native, _tuning
 from ._call import Progress, call
 from ._keywords import find_option, words_for
 from ._messages import keyword_of
-from ._packing import Arguments, pack
+from ._packing import Arguments, Buffers, pack
 from ._sources import Language, Source, source_of
 from .errors import ArgumentError
 from .gpu import GpuLike, as_gpu
@@ -54,6 +54,12 @@ def _normalised(command: str, options: Mapping[str, Any]) -> dict[str, Any]:
     return keywords
 
 
+def _merged(own: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Macros, flags and folders add up. Of the rest, `given` overrides."""
+    keywords = {**own, **given, "defines": {**own.get("defines", {}), **given.get("defines", {})}}
+    return keywords | {keyword: [*own.get(keyword, ()), *given.get(keyword, ())] for keyword in ("flags", "include")}
+
+
 class Kernel:
     """A GPU kernel, which can be compiled for any GPU, run, and swept over register budgets.
 
@@ -92,19 +98,18 @@ class Kernel:
     def __repr__(self) -> str:
         return f"<Kernel {self.name + ' ' if self.name else ''}of {', '.join(map(str, self._sources))}>"
 
-    def _invocation(self, gpu: GpuLike, command: str = "run", *, args: Arguments | None = None,
-                    globals: Mapping[str, Any] | None = None, **options: Any) -> _native.Invocation:
-        """What the native module needs for that command. It writes to no array unless `writes_arrays` is set."""
-        own, given = self._options, _normalised(command, options)
-        keywords = {"kernel": self.name, **own, **given}
-        keywords["defines"] = {**own.get("defines", {}), **given.get("defines", {})}
-        for keyword in ("flags", "include"):
-            keywords[keyword] = [*own.get(keyword, ()), *given.get(keyword, ())]
+    def _invocation(self, gpu: GpuLike, command: str, *layers: Mapping[str, Any],
+                    buffers: Buffers | None = None) -> _native.Invocation:
+        """For that command, with layers of keywords over the Kernel's own. It writes to no array unless it is told."""
+        keywords = {"kernel": self.name, **self._options}
+        for layer in layers:
+            keywords = _merged(keywords, _normalised(command, layer))
+        args, variables = keywords.pop("args", None), keywords.pop("globals", None)
         gpu = as_gpu(gpu, keywords.pop("set", None))
         invocation = _native.Invocation(command)
         files = [source.word(invocation, gpu.vendor == "amd") for source in self._sources]
         invocation.words = [*gpu._words, *words_for(command, keywords), "--", *files]
-        pack(invocation, args, globals)
+        pack(invocation, args, variables, buffers or Buffers())
         return invocation
 
     @overload
@@ -122,7 +127,7 @@ class Kernel:
         Raises:
             InputError: The source or an option is wrong, or the kernel could not launch.
         """
-        listener = call(self._invocation(gpu, "compile", object=object, **options))
+        listener = call(self._invocation(gpu, "compile", {"object": object, **options}))
         return None if object else listener.result(Build)
 
     def run(self, gpu: GpuLike, *, args: Arguments | None = None, globals: Mapping[str, Any] | None = None,
@@ -143,7 +148,7 @@ class Kernel:
             InputError: The source, an argument or an option is wrong, or the kernel cannot launch.
             KernelFault: The kernel went wrong. The arrays may then hold a part of its writes.
         """
-        invocation = self._invocation(gpu, "run", args=args, globals=globals, **options)
+        invocation = self._invocation(gpu, "run", {"args": args, "globals": globals, **options})
         invocation.writes_arrays = bool(in_place)
         return call(invocation, progress).result(Result)
 
@@ -155,7 +160,8 @@ class Kernel:
         budgets are the tops of the occupancy steps. Each point starts from the arrays' contents, and none changes them.
         With `blocks`, `restrict` or another option of the command line's searches, the result is a `Search`.
         """
-        sweep = call(self._invocation(gpu, "sweep", args=args, globals=globals, **options), progress).result(Sweep)
+        invocation = self._invocation(gpu, "sweep", {"args": args, "globals": globals, **options})
+        sweep = call(invocation, progress).result(Sweep)
         return Search(sweep._data, sweep._text, sweep._chart) if "ranking" in sweep else sweep
 
     search = _tuning.search

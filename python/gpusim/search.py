@@ -9,7 +9,7 @@ from . import _native
 from ._answers import Answer, AnswerCheck, Verifier
 from ._call import Listener, Progress
 from ._keywords import as_text, find_option, words_for
-from ._packing import Arguments
+from ._packing import Arguments, Buffers
 from ._record import Record, frame_of
 from .errors import ArgumentError, LimitError
 from .gpu import Gpu, GpuLike, as_gpu
@@ -55,8 +55,10 @@ class Variant:
         self.options = options
         if not self._has_budgets:
             _require_run_keywords(options, "Variant")
-            if "set" in options:
-                raise ArgumentError("all variants run on one GPU; give its overrides to rank()")
+            if misplaced := [keyword for keyword in ("set", *_REPORT_KEYWORDS) if keyword in options]:
+                raise ArgumentError(f"{misplaced[0]} holds for all variants, so give it to rank()")
+            if options.get("mode") == "functional":
+                raise ArgumentError('a search compares times; mode="functional" has none')
 
     def __repr__(self) -> str:
         return f"<Variant {', '.join(f'{name}={value}' for name, value in self.parameters.items())}>"
@@ -65,11 +67,10 @@ class Variant:
         """Those to paste."""
         return self.options.get("defines") or {}
 
-    def _candidate(self, gpu: Gpu, shared: Mapping[str, Any]) -> _native.Candidate:
+    def _candidate(self, gpu: Gpu, shared: Mapping[str, Any], buffers: Buffers) -> _native.Candidate:
         invocation = None
         if self.kernel is not None and self.error is None:
-            defines = {**(shared.get("defines") or {}), **(self.options.get("defines") or {})}
-            invocation = self.kernel._invocation(gpu, "sweep", **{**shared, **self.options, "defines": defines})
+            invocation = self.kernel._invocation(gpu, "sweep", shared, self.options, buffers=buffers)
         macros = {name: "1" if value is None else as_text(value, name) for name, value in self._macros().items()}
         return _native.Candidate([(str(name), str(value)) for name, value in self.parameters.items()], invocation,
                                  self.error or "", macros, list(self.paste.items()), self.names, self._has_budgets)
@@ -188,8 +189,8 @@ def rank(gpu: GpuLike, variants: Iterable[Variant], *, prune: float | bool | Non
     Args:
         prune: A variant is dropped if a quick estimate puts it at over so many times the best; True is 1.6. None or
             False times all.
-        verify: Whose output is checked: "auto" leaves out those that are far from the top and costly to run, "all" or
-            True none, "none" or False all. Or a function `(answer, result, atol=None) -> bool`, as in Kernel Tuner.
+        verify: Whose output is checked: "all" or True, "none" or False, or "auto", which skips those that are far from
+            the top and costly to run. Or a function `(answer, result, atol=None) -> bool`, as in Kernel Tuner.
         outputs: The names of the buffers to compare between variants. By default, those that the kernel writes.
         answer: What each argument must hold afterwards, with None for those not to check; or that by name. Without it,
             the majority decides.
@@ -218,7 +219,8 @@ def rank(gpu: GpuLike, variants: Iterable[Variant], *, prune: float | bool | Non
               "atol": atol, "mode": options.get("mode")}
     shared = _native.Invocation("sweep")
     shared.words = [*gpu._words, *words_for("sweep", whole, "rank")]
-    candidates = [one._candidate(gpu, options) for one in given]
+    buffers = Buffers()
+    candidates = [one._candidate(gpu, options, buffers) for one in given]
     listener = Listener(progress, bool(whole.get("quiet")))
     ranked = [given[origin] for origin in _native.rank(shared, candidates, check, listener)]
     try:

@@ -79,17 +79,21 @@ std::vector<sim::Variant> variants_of(const Candidate& candidate, VariantLoader&
   return variants;
 }
 
-// The argument's name, a copy of the buffer that it points into, and the byte that it points at. Needs the GIL.
+// The fields of gpusim._answers.Written. Needs the GIL.
 nb::tuple read_argument(const sim::Workload& workload, const sim::Context& memory, const ArgumentKey& key) {
-  const auto* position = std::get_if<std::size_t>(&key);
-  const std::string name = position != nullptr
-                               ? sim::group_by_parameter(workload.input.launch.arguments).at(*position)[0].name
-                               : std::get<std::string>(key);
+  const auto groups = sim::group_by_parameter(workload.input.launch.arguments);
+  const auto* given = std::get_if<std::size_t>(&key);
+  const std::string name = given != nullptr ? groups.at(*given)[0].name : std::get<std::string>(key);
+  std::optional<std::size_t> position;
+  for (std::size_t index = 0; index < groups.size(); ++index) {
+    if (groups[index].size() == 1 && groups[index][0].name == name) position = index;
+  }
   const std::vector<sim::BufferView>& views = workload.launch.views;
   const auto view = std::ranges::find(views, name, &sim::BufferView::name);
   const sim::Buffer& buffer = sim::buffer_named(memory, sim::owner_of(workload.launch, name));
   const std::span<const std::uint8_t> bytes = buffer.pages_to_read().range(0, buffer.bytes());
-  return nb::make_tuple(name, nb::bytes(bytes.data(), bytes.size()), view == views.end() ? 0 : view->start);
+  return nb::make_tuple(name, position, to_python(name_of(buffer.info().type)), nb::bytes(bytes.data(), bytes.size()),
+                        view == views.end() ? 0 : view->start);
 }
 
 class Ranking {

@@ -64,6 +64,12 @@ Stamps stamps_of(std::span<const fs::path> files, const sim::Sources& sources) {
   return stamps;
 }
 
+// The compiler may have read such a file before it was saved. A time in the future is another machine's clock.
+bool has_changed_since(fs::file_time_type start, const Stamps& stamps) {
+  const fs::file_time_type now = fs::file_time_type::clock::now();
+  return std::ranges::any_of(stamps, [&](const auto& stamp) { return start < stamp.second && stamp.second <= now; });
+}
+
 // The environment chooses the compiler.
 std::string key_of(std::span<const fs::path> files, const sim::InputOptions& options) {
   const auto names = [](std::span<const fs::path> paths) {
@@ -84,10 +90,12 @@ class CompiledSources {
     const std::string key = key_of(files, options);
     const auto is_current = [](const auto& stamp) { return stamp_of(stamp.first) == stamp.second; };
     if (const auto kept = find(key); kept && std::ranges::all_of(kept->stamps, is_current)) return kept->sources;
+    const fs::file_time_type start = fs::file_time_type::clock::now();
     sim::Sources sources = sim::read_sources(files, options);
     if (sources.source_files.empty() || options.flags_by_file) return sources;
     try {
-      keep(std::make_shared<const Kept>(Kept{key, stamps_of(files, sources), sources}));
+      Stamps stamps = stamps_of(files, sources);
+      if (!has_changed_since(start, stamps)) keep(std::make_shared<const Kept>(Kept{key, std::move(stamps), sources}));
     } catch (const InputError&) {
       // It names a file that is not text, so changes could go unseen.
     }

@@ -35,6 +35,7 @@ void build_point(SweepPoint& point) {
     see_whether_todays_build_launches(point);
   } catch (const InputError& error) {
     point.failure = error.diagnostic();
+    point.result.reset();
   }
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <tuple>
 
 #include "isa/front/text/printer.hpp"
 
@@ -59,6 +60,13 @@ bool is_same_launch(const LaunchPlan& a, const LaunchPlan& b) {
                       std::ranges::equal(a.views, b.views, is_same_view));
 }
 
+bool is_same_run(const RunRequest& a, const RunRequest& b) {
+  const auto conditions = [](const SimulateOptions& options) {
+    return std::tuple(options.mode, options.l2_start, options.cache_preference);
+  };
+  return conditions(a.simulation) == conditions(b.simulation) && is_same_launch(a.workload->launch, b.workload->launch);
+}
+
 }  // namespace
 
 void merge_same_variants(std::span<Variant> variants) {
@@ -72,9 +80,8 @@ void merge_same_variants(std::span<Variant> variants) {
     SweepPoint& point = variants[index].point;
     if (!point.result) continue;
     std::vector<std::size_t>& alike = kept[code_key(point.result->build)];
-    const auto same = std::ranges::find_if(alike, [&](std::size_t other) {
-      return is_same_launch(point.request.workload->launch, variants[other].point.request.workload->launch);
-    });
+    const auto same = std::ranges::find_if(
+        alike, [&](std::size_t other) { return is_same_run(point.request, variants[other].point.request); });
     if (same == alike.end()) {
       alike.push_back(index);
     } else {

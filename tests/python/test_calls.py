@@ -125,6 +125,18 @@ def test_source_is_compiled_again_only_when_it_or_a_header_changes(tmp_path, mon
 
 
 @pytest.mark.cuda
+def test_a_header_that_is_saved_while_it_is_compiled_is_read_again(tmp_path, monkeypatch):
+    header, editing = tmp_path / "value.h", tmp_path / "nvcc"
+    header.write_text("#define VALUE 1\n")
+    editing.write_text(f'#!/bin/sh\nPATH={CUDA_HOME}/bin:$PATH nvcc "$@" && echo "#define VALUE 2" > {header}\n')
+    editing.chmod(0o755)
+    monkeypatch.setenv("GPUSIM_CUDA_COMPILER", str(editing))
+    (tmp_path / "k.cu").write_text('#include "value.h"\n' + STORE)
+    kernel = gpusim.Kernel(tmp_path / "k.cu")
+    assert [stored(kernel), stored(kernel)] == [1, 2]
+
+
+@pytest.mark.cuda
 @pytest.mark.parametrize("kind", ["ptx", "cubin", "fatbin"])
 def test_bytes_of_a_compilers_output(kind, tmp_path, monkeypatch):
     (tmp_path / "k.cu").write_text(STORE)

@@ -42,6 +42,44 @@ def test_rank_orders_checks_and_explains(scale, args):
     assert pickle.loads(pickle.dumps(search)).best.parameters == {"kind": "plain"}
 
 
+def test_variants_that_run_under_other_conditions_are_not_merged(scale):
+    conditions = [{}, {"l2_start": "dirty"}, {"prefer_cache": "shared"}, {"l2_start": "empty"}]
+    search = gpusim.rank("h100", [gpusim.Variant(scale, one, **one) for one in conditions])
+    assert [row.same_as for row in search.points] == [None, None, None, 0]
+
+
+@pytest.mark.parametrize("options", [{"mode": "functional"}, {"require": "no-spills"}, {"set": {"sms": 1}}])
+def test_a_variant_refuses_what_it_would_ignore(scale, options):
+    with pytest.raises(gpusim.ArgumentError, match=next(iter(options))):
+        gpusim.Variant(scale, {}, **options)
+
+
+def test_a_buffer_has_the_same_contents_wherever_it_stands(saxpy):
+    x, y = gpusim.Buffer(256), gpusim.Buffer(256)
+    orders = [{"x": x, "y": y}, {"y": y, "x": x}]
+    variants = [gpusim.Variant(saxpy, {}, args={"n": 256, "a": 2, **order}, block=256 >> grid, grid=1 << grid)
+                for grid, order in enumerate(orders)]
+    assert [row.checked and not row.difference for row in gpusim.rank("h100", variants).rows] == [True, True]
+
+
+@pytest.mark.cuda
+def test_a_variant_adds_to_the_shared_flags():
+    kernel = gpusim.Kernel("__global__ void store(int* out) { *out = A + B; }")
+    search = gpusim.rank("h100", [gpusim.Variant(kernel, {}, flags="-DB=2")], flags="-DA=1", grid=1, block=1,
+                         args=[gpusim.Buffer(1, "int32")], answer=[[3]])
+    assert search.best.checked
+
+
+@pytest.mark.cuda
+def test_one_block_size_beside_a_launch_file_is_only_a_macro(tmp_path):
+    (tmp_path / "k.cu").write_text("__global__ void store(int* out) { out[threadIdx.y] = BLOCK_SIZE_X; }")
+    (tmp_path / "k.yaml").write_text("{program: k.cu, grid: 1, block: [32, 4], args: [{name: o, type: i32, count: 4}]}")
+    kernel = gpusim.Kernel(tmp_path / "k.yaml")
+    sweep = kernel.sweep("h100", max_regs=32, defines={"BLOCK_SIZE_X": 32})
+    assert not isinstance(sweep, gpusim.Search) and sweep.best.occupancy.block_threads == 128
+    assert isinstance(kernel.sweep("h100", defines={"BLOCK_SIZE_X": [32, 64]}), gpusim.Search)
+
+
 def test_search_takes_strings_and_functions(scale, args):
     tune_params = {"block_size_x": [32, 96, 256], "TILE": [1, 2], "max_regs": [None, 4]}
     as_strings = scale.search("h100", N, args, tune_params, grid_div_x=["block_size_x", "TILE"],
@@ -81,11 +119,22 @@ def test_an_answer_outvotes_the_majority(scale, args):
         verdicts(answer, verify=lambda wanted, got: 1 // 0)
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.int32, np.float16])
+def test_an_answer_by_name_takes_the_type_of_its_buffer(saxpy, dtype):
+    ones = np.ones(256, np.float32)
+    search = saxpy.search("h100", 256, [256, 2, ones, ones.copy()], block=64, answer={"y": np.full(256, 3, dtype)})
+    assert search.best.checked
+
+
+def test_an_answer_takes_the_type_of_a_launchs_buffer(scale):
+    assert scale.search("h100", block=np.array([128]), answer={"y": 3.0 * np.arange(1, N + 1)}).best.checked
+
+
 def test_an_answer_follows_views(scale):
     memory = np.arange(2 * N, dtype=np.uint32)
     backwards = gpusim.Pointer(memory[:N - 1:-1], 1 - N)
-    search = scale.search("h100", N, [N, memory[:N], backwards], answer=[None, None, 3 * memory[N - 1::-1]])
-    assert search.best.checked
+    for answer in [None, None, 3 * memory[N - 1::-1]], {"y": 3 * memory[N - 1::-1]}:
+        assert scale.search("h100", N, [N, memory[:N], backwards], answer=answer).best.checked
 
 
 def test_progress_rises_and_can_stop_a_search(scale):

@@ -9,6 +9,7 @@
 #include "isa/support/words.hpp"
 #include "sim/analyse/shared_progress.hpp"
 #include "sim/input/dimensions.hpp"
+#include "sim/input/launch_file.hpp"
 #include "tools/gpusim/cli/launch_rule.hpp"
 #include "tools/gpusim/cli/run_search.hpp"
 #include "tools/gpusim/cli/sweep_points.hpp"
@@ -32,6 +33,12 @@ std::optional<std::size_t> block_axis(const std::string& name) {
 
 bool defines_block(const RunSettings& settings) {
   return std::ranges::any_of(settings.input.defines, [](const auto& one) { return block_axis(one.first).has_value(); });
+}
+
+bool lists_block_sizes(const RunSettings& settings) {
+  return std::ranges::any_of(settings.input.defines, [](const auto& one) {
+    return block_axis(one.first) && listed_values(one.second, "-D " + one.first).size() > 1;
+  });
 }
 
 std::string block_name(isa::Dim3 block) {
@@ -235,10 +242,12 @@ bool has_search_option(const Arguments& arguments) {
 }
 
 bool asks_for_search(const Arguments& arguments, const RunSettings& shared) {
-  // Beside --block, block_size_x is only a macro; and the launch of a .isa file follows its constants by itself.
   const auto is_isa = [](const std::filesystem::path& file) { return same_letters(file.extension().string(), ".isa"); };
-  return has_search_option(arguments) ||
-         (defines_block(shared) && !shared.input.block && std::ranges::none_of(shared.files, is_isa));
+  if (has_search_option(arguments)) return true;
+  // The launch of a .isa file follows its constants by itself, and beside --block, block_size_x is only a macro.
+  if (shared.input.block || std::ranges::any_of(shared.files, is_isa)) return false;
+  // So is a single value beside a launch file, which has a block of its own.
+  return std::ranges::any_of(shared.files, sim::is_launch_file) ? lists_block_sizes(shared) : defines_block(shared);
 }
 
 std::vector<sim::Variant> read_variants(const Arguments& arguments, const RunSettings& shared, Console& console) {
