@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 namespace gpusim::sim {
 namespace {
@@ -43,7 +44,7 @@ void OutputVote::hear(std::size_t variant, Outputs outputs) {
   heard.is_checked = comparison.compared_any;
   lock.lock();
   digests_[variant] = digest;
-  has_seen_output_ |= !own->names().empty();
+  if (!own->names().empty()) writers_.insert(variant);
   incomparable_.insert(comparison.incomparable.begin(), comparison.incomparable.end());
 }
 
@@ -88,9 +89,10 @@ void OutputVote::settle(const Execute& execute) {
     everyone.push_back(variant);
     if (difference) ungrouped.push_back(variant);
   }
-  // Of equal groups, the one with the earliest variant wins.
+  // Of equal groups, one that writes anything wins, and then the one with the earliest variant.
   const auto strength = [&](const std::vector<std::size_t>& group) {
-    return std::pair(votes(group), group.empty() ? 0 : SIZE_MAX - group.front());
+    const bool writes = std::ranges::any_of(group, [&](std::size_t variant) { return writers_.contains(variant); });
+    return std::tuple(votes(group), writes, group.empty() ? 0 : SIZE_MAX - group.front());
   };
   for (int tried = 1; tried < kMostReferences && strength(ungrouped) > strength(agreeing(leading)); ++tried) {
     Verdicts other = against(ungrouped.front(), execute);
@@ -109,8 +111,8 @@ std::vector<std::string> OutputVote::notes() const {
         "output is meant to follow the parameters, name the others with --outputs, or give --verify none.");
   }
   for (const std::string& name : incomparable_)
-    notes.push_back(fmt::format("'{}' was not compared where its size or type differs between variants.", name));
-  if (!digests_.empty() && !has_seen_output_)
+    notes.push_back(fmt::format("'{}' was not compared where its name, size or type differs between variants.", name));
+  if (!digests_.empty() && writers_.empty())
     notes.emplace_back("The kernel writes no buffer, so nothing was compared. A variable can be named as an output.");
   return notes;
 }

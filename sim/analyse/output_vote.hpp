@@ -48,7 +48,7 @@ class OutputVote {
   std::shared_ptr<const Outputs> reference_;
   std::map<std::size_t, Digest> digests_;  // of the variants that were heard
   std::set<std::string> incomparable_;
-  bool has_seen_output_ = false;
+  std::set<std::size_t> writers_;  // the variants that have an output
   bool lacks_majority_ = false;
 };
 

@@ -104,6 +104,11 @@ def test_search_agrees_with_the_command_line(scale):
     assert [row.timing for row in search.rows] == [row.timing for row in swept.rows]
 
 
+def test_writing_nothing_loses_a_tied_vote(scale):
+    search = scale.search("h100", tune_params={"SKIP": [N, 0]})
+    assert [row.verdict for row in search.points] == ["wrong", "best"]
+
+
 def test_an_answer_outvotes_the_majority(scale, args):
     def verdicts(answer, **options):
         search = scale.search("h100", N, args, {"SKIP": [1, 0], "block_size_x": [64, 128]}, answer=answer,
