@@ -13,12 +13,21 @@ namespace {
 // outlasts its quantum do more become resident, since it may be waiting for them.
 constexpr std::uint64_t kWaveQuantum = 4096;
 constexpr std::uint64_t kWaveQuantaPerBlock = 64;
+constexpr std::uint64_t kInstructionsInStep = 512;   // from a wave's start; longer would slow loops of uniform loads
 constexpr std::size_t kMostResidentWaves = 1 << 14;  // more than any GPU holds
 constexpr std::uint64_t kInstructionsPerReport = 1 << 20;
 
 bool is_working(const ThreadBlock& block) {
   return std::ranges::any_of(block.waves(),
                              [](const Wave& wave) { return may_run(wave.state) && wave.watch.idle_checks == 0; });
+}
+
+// On a GPU a block's waves start together, so all read a scalar before one has it and can overwrite it. Triton's code
+// for a scalar that is loaded and then stored counts on that, with no barrier.
+bool lets_others_read(const Wave& wave, const Op& op) {
+  const MemoryAccess& access = wave.block->access;
+  return wave.executed < kInstructionsInStep && op.operation.opcode == isa::Opcode::Load &&
+         access.space == isa::Space::Global && access.pattern == AddressPattern::Uniform;
 }
 
 std::vector<std::uint64_t> run_first(std::uint64_t blocks, Execution& execution, const BlockProgress& progress) {
@@ -112,7 +121,7 @@ void FunctionalRun::run_wave(Wave& wave) {
     const Step taken = step(wave);
     if (taken == Step::Plain) continue;
     if (footprint_ != nullptr) record_touches(wave, wave.ops[pc], taken);
-    if (wave.state != WaveState::Running) break;
+    if (wave.state != WaveState::Running || (taken == Step::Memory && lets_others_read(wave, wave.ops[pc]))) break;
   }
   // A wait that sleeps counts once, when it ends.
   if (wave.state == WaveState::Asleep) --executions_[wave.pc];

@@ -59,3 +59,17 @@ def test_calls_of_functions_whose_names_hold_their_constants(gpu):
     out = np.zeros(2, np.int32)
     run(put_two, gpu, out)
     assert out.tolist() == [3, -4]
+
+
+@triton.jit
+def append(length, out):
+    start = tl.load(length)
+    tl.store(out + start + tl.arange(0, 256), 1)
+    tl.store(length, start + 256)
+
+
+@pytest.mark.parametrize("gpu", ["h100", "mi300x"])
+def test_every_warp_reads_a_scalar_before_the_first_stores_it(gpu):
+    length, out = np.int32([8]), np.zeros(600, np.int32)
+    run(append, gpu, length, out)
+    assert (length[0], np.flatnonzero(out).tolist()) == (264, list(range(8, 264)))
