@@ -67,6 +67,14 @@ def test_vector_loads_need_what_triton_needs(gpu):
     assert bytes_of_a_load(gpu, x, kernel=triton.jit(scale.fn, do_not_specialize=["step"])) == 4
 
 
+def test_a_meta_tensor_keeps_its_alignment():
+    torch = pytest.importorskip("torch")
+    x = torch.empty(4096, device="meta")
+    loads = [gpusim.Kernel(scale).run("h100", grid=2, args=[x[start:], x, 1024, 1]).timing.memory.global_.loads
+             for start in (0, 4, 1)]
+    assert loads == [8, 8, 32]
+
+
 def test_amd_tensors_are_specialised_as_by_its_backend():
     torch = pytest.importorskip("torch")
     from triton.backends.amd.compiler import HIPBackend

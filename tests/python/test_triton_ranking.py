@@ -89,11 +89,27 @@ def total(x, out, SPLIT: tl.constexpr):
         tl.atomic_add(out, part)
 
 
-def test_a_pre_hook_may_zero_an_output():
-    configs = [triton.Config({"SPLIT": split}, pre_hook=lambda values: values["out"].zero_()) for split in (1, 4)]
-    ranking = gpusim.triton.rank(total, "h100", grid=lambda meta: (meta["SPLIT"],), configs=configs,
-                                 args=[gpusim.Buffer(1024), gpusim.Buffer(1, init=100)])
-    assert len(ranking.configs) == 2
+def zero_out(values):
+    values["out"].zero_()
+
+
+@pytest.mark.parametrize("hook, of_autotune", [(zero_out, {}), (None, {"pre_hook": zero_out}),
+                                               (None, {"reset_to_zero": ["out"]})])
+def test_an_output_is_zeroed_as_triton_would_but_only_by_a_run(hook, of_autotune):
+    tuned = triton.autotune([triton.Config({"SPLIT": split}, pre_hook=hook) for split in (1, 4)], [], **of_autotune)
+    x, out = np.ones(1024, np.float32), np.full(2, 100, np.float32)
+    launch = {"grid": lambda meta: (meta["SPLIT"],), "args": [x, out[:1]]}
+    assert len(gpusim.triton.rank(tuned(total), "h100", **launch, answer=[None, [1024]]).configs) == 2
+    assert list(out) == [100, 100]
+    gpusim.Kernel(tuned(total)).run("h100", **launch)
+    assert list(out) == [1024, 100]
+
+
+def test_the_line_to_paste_has_what_was_timed():
+    ranking = gpusim.triton.rank(double, "mi300x", grid=grid, args=shapes(), num_warps=8, configs=[{"BLOCK": 1024}])
+    assert ranking.paste[0].text == "triton.Config({'BLOCK': 1024}, num_warps=8, num_stages=2)"
+    with pytest.raises(gpusim.ArgumentError, match="num_warps is given both"):
+        gpusim.triton.rank(double, "h100", grid=grid, args=shapes(), num_warps=8, configs=blocks(1024))
 
 
 def test_a_mistake_in_the_call_is_raised_once():

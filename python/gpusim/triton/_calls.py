@@ -50,7 +50,8 @@ def _layers_of(kernel: Any) -> list[Any]:
 class Call:
     """A kernel with its grid and arguments, but for those that a configuration adds."""
 
-    def __init__(self, kernel: Any, grid: Any, args: Arguments | None, keywords: Mapping[str, Any]) -> None:
+    def __init__(self, kernel: Any, grid: Any, args: Arguments | None, keywords: Mapping[str, Any],
+                 writes: bool = False) -> None:
         """Keywords are Triton's unless only gpusim knows them, or their parameter has its value in `args`."""
         self._layers = _layers_of(kernel)
         self.function = self._layers[-1]
@@ -70,7 +71,7 @@ class Call:
                 raise ArgumentError(f"{keyword} is given twice: in args, and as a keyword")
             else:
                 given[keyword] = value
-        self._adapter = Adapter()
+        self._adapter = Adapter(writes)
         self._values = {name: self._adapt(name, value) for name, value in given.items()}
 
     def _adapt(self, name: str, value: Any) -> Any:
@@ -101,21 +102,32 @@ class Call:
                 return list(keep(layer.configs, values, **{"grid": self.grid, "warmup": False, **values}))
         return []
 
-    def values_with(self, config: Config | None) -> dict[str, Any]:
-        """The function's arguments and the compiler's options, by name."""
+    def values_with(self, config: Config | None, is_tuning: bool) -> dict[str, Any]:
+        """The function's arguments and the compiler's options, by name. `triton.autotune` resets some when it tunes."""
         # A pre_hook gives descriptors the block of its configuration.
         values = {name: map_leaves(lambda leaf: copy.copy(leaf) if is_descriptor(leaf) else leaf, value)
                   for name, value in self._values.items()}
         tuner = next((layer for layer in self._layers if isinstance(layer, Autotuner)), self._layers[0])
         for layer in self._layers:
             if layer is tuner and config is not None:
-                if twice := [name for name in config.kwargs if name in values]:
-                    raise ArgumentError(f"{twice[0]} is given both by the call and by the configuration")
+                if twice := [name for name in config.all_kwargs() if name in values]:
+                    raise ArgumentError(f"{twice[0]} is given both by the call and by the configuration" +
+                                        ("" if twice[0] in config.kwargs else ", since a triton.Config has a default"))
                 values = config.all_kwargs() | values
                 if config.pre_hook is not None:
                     config.pre_hook(dict(values))
+                if is_tuning and isinstance(layer, Autotuner):
+                    _reset(layer, values)
             _apply_heuristics(layer, values)
         return values
+
+
+def _reset(tuner: Any, values: dict[str, Any]) -> None:
+    if tuner.user_defined_pre_hook:
+        tuner.pre_hook(dict(values))
+        return
+    for name in tuner.reset_to_zero:
+        values[name].zero_()
 
 
 def _apply_heuristics(layer: Any, values: dict[str, Any]) -> None:

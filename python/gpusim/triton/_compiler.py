@@ -36,6 +36,8 @@ class Compiled:
     """With the defaults, in the order of the parameters."""
     signature: dict[str, Any]
     """The type of each, such as `*fp16` or `constexpr`; a tuple has a tuple of them."""
+    options: Any
+    """The backend's, with its defaults."""
 
 
 def target_of(gpu: Gpu) -> GPUTarget:
@@ -136,4 +138,4 @@ def compile_for(target: GPUTarget, function: Any, values: dict[str, Any]) -> Com
             kernel = triton.compile(source(function, signature, constants, attributes), target, options.__dict__)
     except Exception as error:
         raise _refusal(function, error) from error
-    return Compiled(kernel, arguments, signature)
+    return Compiled(kernel, arguments, signature, options)

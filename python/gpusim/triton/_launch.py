@@ -28,6 +28,7 @@ class Launch:
     options: dict[str, Any]
     names: list[str]
     """Of `options["args"]`."""
+    compiled: Compiled
 
 
 def _scalar(kind: str, value: Any) -> Any:
@@ -103,4 +104,4 @@ def launch_of(compiled: Compiled, grid: Any) -> Launch:
     options = resources_of(compiled) | {"grid": sizes, "args": [value for _, value in named], "l2_start": "dirty"}
     if metadata.target.backend == "cuda" and metadata.shared > _STATIC_SHARED_LIMIT:
         options["prefer_cache"] = "shared"
-    return Launch(machine_code_of(compiled), options, [name for name, _ in named])
+    return Launch(machine_code_of(compiled), options, [name for name, _ in named], compiled)

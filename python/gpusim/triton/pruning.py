@@ -59,7 +59,7 @@ class Pruner:
             return left
         grid = keywords.pop("grid", None)
         keywords.pop("warmup", None)
-        kernel = _asking_autotuner().fn
+        kernel = _asking_autotuner()
         try:
             gpu = self._gpu or _gpu_in_use()
             self.ranking = rank_call(Call(kernel, grid, {**named_args, **keywords}, {}), gpu, left, self._options)

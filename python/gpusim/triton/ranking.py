@@ -28,8 +28,10 @@ def refuse_what_triton_sets(options: Mapping[str, Any]) -> None:
         raise ArgumentError(f"a Triton kernel takes no {keyword}=; that comes from {_FROM_METADATA[keyword]}")
 
 
-def _as_source(config: Config) -> str:
-    fields = {name: value for name, value in config.all_kwargs().items() if name not in config.kwargs}
+def _as_source(config: Config, compiled_with: Any) -> str:
+    """The class's defaults need not be what the call or the backend gave, so warps and stages are always there."""
+    fields = {"num_warps": compiled_with.num_warps, "num_stages": compiled_with.num_stages} | config.all_kwargs()
+    fields = {name: value for name, value in fields.items() if name not in config.kwargs}
     if fields.get("num_ctas") == 1:
         del fields["num_ctas"]
     words = [repr(config.kwargs), *(f"{name}={value!r}" for name, value in fields.items())]
@@ -51,7 +53,8 @@ class ConfigVariant(search.Variant):
             super().__init__(None, parameters, error=made.cause)
             return
         options = {keyword: value for keyword, value in made.options.items() if keyword not in shared}
-        super().__init__(made.kernel, parameters, paste={"Triton": _as_source(config)}, names=made.names, **options)
+        paste = {"Triton": _as_source(config, made.compiled.options)}
+        super().__init__(made.kernel, parameters, paste=paste, names=made.names, **options)
 
     def fits(self, gpu: Gpu) -> bool:
         """Whether Triton compiled it, and the GPU has the threads and the shared memory for a block of it."""
@@ -90,7 +93,8 @@ def _launches(call: Call, gpu: Gpu, configs: list[Config], jobs: int | None,
     launches: list[Launch | InputError] = []
     try:
         # Users' hooks, heuristics and grids are called on this thread.
-        for future in [pool.submit(compile_for, target, call.function, call.values_with(one)) for one in configs]:
+        values = [call.values_with(config, is_tuning=True) for config in configs]
+        for future in [pool.submit(compile_for, target, call.function, one) for one in values]:
             try:
                 launches.append(launch_of(future.result(), call.grid))
             except InputError as error:
@@ -125,7 +129,10 @@ def rank_call(call: Call, gpu: Gpu, configs: Iterable[Config | Mapping[str, Any]
     if progress is not None:
         options["progress"] = lambda done: progress(_COMPILING_SHARE + (1 - _COMPILING_SHARE) * done)
     launches = _launches(call, gpu, chosen, options.get("jobs"), progress)
-    if options.get("answer") is None:
+    if isinstance(answer := options.get("answer"), (list, tuple)):
+        # Constants take no place among the machine code's arguments, and hidden ones do.
+        options["answer"] = {name: item for name, item in zip(call.function.arg_names, answer) if item is not None}
+    if answer is None:
         options.setdefault("outputs", _outputs_without_scratch([one for one in launches if isinstance(one, Launch)]))
     names = dict.fromkeys(name for config in chosen for name in config.all_kwargs())
     variants = [ConfigVariant(config, names | config.all_kwargs(), made, options)
@@ -144,7 +151,7 @@ def rank(kernel: Any, gpu: GpuLike, *, grid: Any, args: Arguments | None = None,
         kernel: A `@triton.jit` function, with or without `triton.autotune` and `triton.heuristics` around it.
         grid: As in `kernel[grid]`: one to three sizes, or a function of the arguments.
         args: What the launch would be given, by position or by name. A tensor may be PyTorch's, a NumPy array or a
-            `gpusim.Buffer`. Only a configuration's `pre_hook` changes one.
+            `gpusim.Buffer`. None is changed.
         configs: By default, those of its `triton.autotune`.
         **keywords: Further arguments of the kernel and options of Triton, such as `CAUSAL=True`; and the keywords of
             `gpusim.rank`, such as `prune`, `verify`, `outputs` and `jobs`.

@@ -5,17 +5,18 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Callable
-from typing import Any, TypeGuard
+from typing import Any, Literal, TypeGuard
 
 import numpy as np
 from triton.runtime.jit import TensorWrapper
 
 from ..arguments import Buffer, Pointer
+from ..dtypes import dtype_of
 from ..errors import ArgumentError
 from ..views import is_dense, is_torch_tensor, span_of, view_of
 
-# What PyTorch's allocator aligns to, and so all that a view's place in its storage can change.
-_ALIGNMENT = 512
+# Triton specialises on whether an address is a multiple of this.
+_ALIGNMENT = 16
 
 
 class Tensor:
@@ -26,29 +27,38 @@ class Tensor:
 
     def __init__(self, array: Any) -> None:
         self._original = array
+        self._is_writable = True
+        # What gpusim is given in its place, and the element of that at which it starts.
         self._target, self._offset = array, 0
-        if is_torch_tensor(array) and array.device.type != "cpu":
-            self._stand_in_for(array)
-        described = self._target if isinstance(self._target, Buffer) else view_of(self._target)
-        if described is None:
-            raise ArgumentError(f"a {type(array).__name__} is no array")
-        self._itemsize = described.dtype.itemsize
-        self.dtype: Any = getattr(array, "dtype", described.dtype)
-        self.shape: tuple[int, ...] = tuple(array.shape) if self._target is not array else described.shape
-        if isinstance(described, Buffer):
-            self._strides, self._skew = tuple(array.stride()), self._offset * self._itemsize
+        if isinstance(array, Buffer) or is_torch_tensor(array) and array.device.type != "cpu":
+            self._type = dtype_of(array.dtype)
+            self.shape: tuple[int, ...] = tuple(array.shape)
+            self._strides = tuple(array.stride())
+            self._skew = 0 if isinstance(array, Buffer) else array.storage_offset() * self._type.itemsize
+            if not isinstance(array, Buffer):
+                self._stand_in_for(array)
+        elif view := view_of(array):
+            self._type, self.shape, self._strides = view.dtype, view.shape, view.strides
+            self._skew = view.address - view.base
         else:
-            self._strides = tuple(array.stride()) if self._target is not array else described.strides
-            self._skew = described.address - described.base + self._offset * self._itemsize
+            raise ArgumentError(f"a {type(array).__name__} is no array")
+        self.dtype: Any = getattr(array, "dtype", self._type)
 
     def _stand_in_for(self, tensor: Any) -> None:
         """Integers on a GPU may be indices or masks, so they are copied. Floats and meta tensors are generated."""
-        self._offset = tensor.storage_offset() % (_ALIGNMENT // tensor.element_size())
-        count = self._offset + span_of(tuple(tensor.shape), tensor.stride())[1]
         if tensor.is_meta or tensor.is_floating_point():
-            self._target = Buffer(count, tensor.dtype)
-        else:
-            self._target = tensor.as_strided([count], [1], tensor.storage_offset() - self._offset).cpu()
+            return self._generate(None)
+        before = self._skew % _ALIGNMENT // self._type.itemsize
+        count = before + span_of(self.shape, self._strides)[1]
+        copied = tensor.as_strided([count], [1], tensor.storage_offset() - before).cpu()
+        self._target = copied.as_strided(self.shape, self._strides, before)
+
+    def _generate(self, init: Literal["zero"] | None) -> None:
+        """A Buffer takes its place, as well aligned as it is."""
+        low, high = span_of(self.shape, self._strides)
+        self._offset = -low + (self._skew + low * self._type.itemsize) % _ALIGNMENT // self._type.itemsize
+        self._target = (Buffer(self._offset + high, self._type, init) if self._offset else
+                        Buffer(self.shape, self._type, init, strides=self._strides))
 
     @property
     def _is_on_a_gpu(self) -> bool:
@@ -68,7 +78,7 @@ class Tensor:
         return math.prod(self.shape)
 
     def element_size(self) -> int:
-        return self._itemsize
+        return self._type.itemsize
 
     def is_contiguous(self) -> bool:
         return is_dense(self.shape, self._strides)
@@ -88,12 +98,12 @@ class Tensor:
         """The bytes of its allocation, by which Triton decides on AMD's buffer instructions."""
         if is_torch_tensor(self._original):
             return int(self._original.untyped_storage().size())
-        return self._skew + span_of(self.shape, self._strides)[1] * self._itemsize
+        return self._skew + span_of(self.shape, self._strides)[1] * self._type.itemsize
 
     def zero_(self) -> Tensor:
-        """For a configuration's `pre_hook`."""
-        if isinstance(self._target, Buffer):
-            self._target = Buffer(self._target.shape, self._target.dtype, "zero", strides=self._target.stride())
+        """For a `pre_hook` and `reset_to_zero`. Only a run zeroes the user's own array."""
+        if isinstance(self._target, Buffer) or not self._is_writable:
+            self._generate("zero")
         elif is_torch_tensor(self._target):
             self._target.detach().zero_()
         else:
@@ -134,7 +144,8 @@ def map_leaves(change: Callable[[Any], Any], value: Any) -> Any:
 class Adapter:
     """Makes a call's values fit for Triton. An array that is given twice stays one."""
 
-    def __init__(self) -> None:
+    def __init__(self, writes: bool) -> None:
+        self._writes = writes
         self.tensors: dict[int, Tensor] = {}
 
     def __call__(self, value: Any) -> Any:
@@ -154,5 +165,6 @@ class Adapter:
         if not isinstance(value, Tensor) and not _is_array(value):
             return value
         if id(value) not in self.tensors:
-            self.tensors[id(value)] = value if isinstance(value, Tensor) else Tensor(value)
+            tensor = self.tensors[id(value)] = copy.copy(value) if isinstance(value, Tensor) else Tensor(value)
+            tensor._is_writable = self._writes
         return self.tensors[id(value)]
