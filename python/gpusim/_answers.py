@@ -101,11 +101,10 @@ _Outputs = dict[Key, tuple[_Expected, Written]]
 class AnswerCheck:
     """The native module calls it for each variant that it checks, on any thread."""
 
-    def __init__(self, answer: Answer, arguments: Sequence[Arguments | None], verify: Verifier | None,
-                 rtol: float | None, atol: float | None) -> None:
+    def __init__(self, answer: Answer, arguments: Sequence[Arguments | None], verify: Verifier | None) -> None:
         if not isinstance(answer, (list, tuple, Mapping)):
             raise ArgumentError("answer is a list with an item for each argument, or a dictionary by name")
-        self._answer, self._arguments, self._verify, self._rtol, self._atol = answer, arguments, verify, rtol, atol
+        self._answer, self._arguments, self._verify = answer, arguments, verify
         pairs = answer.items() if isinstance(answer, Mapping) else enumerate(answer)
         self._expected: dict[Key, Any] = {key: value for key, value in pairs if value is not None}
         if not self._expected:
@@ -124,28 +123,28 @@ class AnswerCheck:
                                     "each argument that is not to be checked")
         return args if isinstance(args, Mapping) else dict(enumerate(args or ()))
 
-    def __call__(self, variant: int, read: Reader) -> _native.Difference | None:
+    def __call__(self, variant: int, read: Reader, tolerance: _native.Tolerance) -> _native.Difference | None:
         given = self._by_key(self._arguments[variant])
         outputs: _Outputs = {}
         for key, value in self._expected.items():
             written = Written(*read(key))
             outputs[key] = _Expected(key, value, given.get(key, given.get(written.position)), written.unit), written
         if self._verify is not None:
-            return self._ask(self._verify, outputs)
+            return self._ask(self._verify, outputs, tolerance)
         for expected, written in outputs.values():
             if difference := _native.first_difference(written.name, expected.dtype.unit, expected.computed(written),
-                                                      expected.wanted(), self._rtol, self._atol):
+                                                      expected.wanted(), tolerance):
                 return difference
         return None
 
-    def _ask(self, verify: Verifier, outputs: _Outputs) -> _native.Difference | None:
+    def _ask(self, verify: Verifier, outputs: _Outputs, tolerance: _native.Tolerance) -> _native.Difference | None:
         arrays = {}
         for key, (expected, written) in outputs.items():
             elements = np.frombuffer(bytearray(expected.computed(written)), _numpy_type(expected.dtype))
             arrays[key] = elements.reshape(expected.shape)
         result = arrays if isinstance(self._answer, Mapping) else [arrays.get(at) for at in range(len(self._answer))]
         # Kernel Tuner's default.
-        atol = {"atol": 1e-6 if self._atol is None else self._atol}
+        atol = {"atol": 1e-6 if tolerance.atol is None else tolerance.atol}
         takes_atol = "atol" in inspect.signature(verify).parameters
         passes = verify(self._answer, result, **(atol if takes_atol else {}))
         return None if passes else _native.Difference(", ".join(written.name for _, written in outputs.values()))

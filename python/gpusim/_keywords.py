@@ -35,10 +35,11 @@ def find_option(command: str, keyword: str) -> Option | None:
     return options.get(keyword) or next((one for one in options.values() if spelling in (one.name, one.alias)), None)
 
 
-def _require_option(command: str, keyword: str, caller: str) -> Option:
+def require_option(command: str, keyword: str, caller: str, own: Iterable[str] = ()) -> Option:
+    """`own` are the caller's other keywords, which may be suggested."""
     if option := find_option(command, keyword):
         return option
-    known = [*options_of(command), *(() if command == "occupancy" else ("args", "globals", "progress"))]
+    known = {*own, *options_of(command), *(() if command == "occupancy" else ("args", "globals", "progress"))}
     if owners := [f"{other}()" for other in COMMANDS if find_option(other, keyword)]:
         advice = f"it belongs to {' and '.join(owners)}"
     elif close := difflib.get_close_matches(keyword.lower(), known, 1):
@@ -89,7 +90,7 @@ def words_for(command: str, keywords: Mapping[str, object], caller: str = "") ->
     """A keyword whose value is None counts as not given."""
     words = []
     for keyword, value in keywords.items():
-        option = _require_option(command, keyword, caller or command)
+        option = require_option(command, keyword, caller or command)
         if value is None:
             continue
         if not option.value:

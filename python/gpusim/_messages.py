@@ -12,7 +12,8 @@ _PHRASES = {
     "tools/install-cuda": "gpusim-install-cuda",
     "tools/install-hip": "gpusim-install-hip",
 }
-_OPTION = re.compile(r"(?<![\w'\"=-])--([a-z][a-z-]*)(?![\w=])(?: (functional|sampled|full|real|built-in|separate)\b)?")
+_CHOICES = "functional|sampled|full|real|built-in|separate|none"
+_OPTION = re.compile(rf"(?<![\w'\"=-])--([a-z][a-z-]*)(?![\w=])(?: ({_CHOICES})\b)?")
 _DEFINE = re.compile(r"(?<![\w'\"-])-D (\w+)")
 
 

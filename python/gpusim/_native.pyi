@@ -26,6 +26,7 @@ class Argument:
 
 class Invocation:
     words: list[str]
+    names: list[str]
     writes_arrays: bool
     def __init__(self, command: str, /) -> None: ...
     def add_file(self, contents: bytes, extension: str, /) -> str: ...
@@ -38,15 +39,20 @@ class Invocation:
 class Candidate:
     def __init__(
         self, parameters: _Keys, invocation: Invocation | None, failure: str, constants: dict[str, str], paste: _Keys,
-        names: list[str], has_budgets: bool
+        has_budgets: bool
     ) -> None: ...
 
 class Difference:
     def __init__(self, buffer: str, /) -> None: ...
 
+class Tolerance:
+    @property
+    def atol(self) -> float | None: ...
+
 def first_difference(
-    name: str, type: str, values: bytes, expected: bytes, rtol: float | None, atol: float | None
+    name: str, type: str, values: bytes, expected: bytes, tolerance: Tolerance
 ) -> Difference | None: ...
+def own_block(invocation: Invocation, /) -> list[int] | None: ...
 def rank(
     shared: Invocation, candidates: list[Candidate], judge: AnswerCheck | None, listener: Listener
 ) -> list[int]: ...

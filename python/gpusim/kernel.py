@@ -131,7 +131,8 @@ class Kernel:
         return None if object else listener.result(Build)
 
     def run(self, gpu: GpuLike, *, args: Arguments | None = None, globals: Mapping[str, Any] | None = None,
-            in_place: bool = True, progress: Progress | None = None, **options: Unpack[RunOptions]) -> Result:
+            in_place: bool = True, names: Sequence[str] = (), progress: Progress | None = None,
+            **options: Unpack[RunOptions]) -> Result:
         """Builds the kernel, runs it on a model of the GPU, and times it.
 
         Args:
@@ -141,6 +142,7 @@ class Kernel:
                 afterwards what the whole launch wrote. See also `Buffer`, `Pointer`, `TensorMap` and `Texture`.
             globals: The contents of `__constant__` and `__device__` variables, by name.
             in_place: False leaves the arrays as they are, so that blocks which are not timed need not be executed.
+            names: What messages call the arguments, by position, where machine code has no names.
             progress: Called now and then with the share that is done.
             **options: `grid`, `block`, `shared_bytes`, `max_regs`, `mode` and all others of `gpusim run`.
 
@@ -149,6 +151,7 @@ class Kernel:
             KernelFault: The kernel went wrong. The arrays may then hold a part of its writes.
         """
         invocation = self._invocation(gpu, "run", {"args": args, "globals": globals, **options})
+        invocation.names = list(names)
         invocation.writes_arrays = bool(in_place)
         return call(invocation, progress).result(Result)
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
 from ._answers import Answer, AnswerCheck, Verifier
 from ._call import Listener, Progress
-from ._keywords import as_text, find_option, words_for
+from ._keywords import as_text, find_option, require_option, words_for
+from ._messages import reworded
 from ._packing import Arguments, Buffers
 from ._record import Record, frame_of
 from .errors import ArgumentError, LimitError
@@ -54,7 +56,7 @@ class Variant:
         self.names = list(names)
         self.options = options
         if not self._has_budgets:
-            _require_run_keywords(options, "Variant")
+            require_run_keywords(options, "Variant")
             if misplaced := [keyword for keyword in ("set", *_REPORT_KEYWORDS) if keyword in options]:
                 raise ArgumentError(f"{misplaced[0]} holds for all variants, so give it to rank()")
             if options.get("mode") == "functional":
@@ -71,16 +73,23 @@ class Variant:
         invocation = None
         if self.kernel is not None and self.error is None:
             invocation = self.kernel._invocation(gpu, "sweep", shared, self.options, buffers=buffers)
+            invocation.names = self.names
         macros = {name: "1" if value is None else as_text(value, name) for name, value in self._macros().items()}
         return _native.Candidate([(str(name), str(value)) for name, value in self.parameters.items()], invocation,
-                                 self.error or "", macros, list(self.paste.items()), self.names, self._has_budgets)
+                                 self.error or "", macros, list(self.paste.items()), self._has_budgets)
 
 
-def _require_run_keywords(options: Mapping[str, Any], caller: str) -> None:
-    keywords = {keyword: None for keyword in options if keyword not in (*_DATA_KEYWORDS, "name")}
-    words_for("run", keywords, caller)
-    if unfit := [keyword for keyword in keywords if not find_option("sweep", keyword)]:
-        raise ArgumentError(f"{caller}() has no keyword '{unfit[0]}'; it belongs to run()")
+def require_run_keywords(options: Iterable[str], caller: str, own: Sequence[str] = ()) -> None:
+    """Those that are the caller's `own` pass too."""
+    for keyword in options:
+        if keyword not in (*own, *_DATA_KEYWORDS, "name"):
+            require_option("run", keyword, caller, own)
+            if not find_option("sweep", keyword):
+                raise ArgumentError(f"{caller}() has no keyword '{keyword}'; it belongs to run()")
+
+
+def keywords_of(function: Callable[..., object]) -> list[str]:
+    return [name for name, one in inspect.signature(function).parameters.items() if one.kind is one.KEYWORD_ONLY]
 
 
 class Difference(Record):
@@ -101,8 +110,6 @@ class Row(Point):
     """Its place from 1; None if it is wrong or failed."""
     slowdown: float
     """Its time over the best's."""
-    why: str
-    """One line on why it is not the best."""
     checked: bool
     """Whether its output was compared."""
     difference: Difference | None
@@ -129,6 +136,11 @@ class Row(Point):
         return listed | (self._variant.parameters if self._variant else {})
 
     @property
+    def why(self) -> str:
+        """One line on why it is not the best."""
+        return reworded(self["why"])
+
+    @property
     def time_us(self) -> float | None:
         """The quick estimate if it was dropped; None if it failed."""
         return self.timing.time_us if "timing" in self else None
@@ -140,7 +152,10 @@ class Row(Point):
 
 
 class Search(Sweep):
-    """Variants in order of their time. `str()` gives the table, and a notebook shows it under a chart."""
+    """Variants in order of their time. `str()` gives the table, and a notebook shows it under a chart.
+
+    Iteration, `len()` and a number as the index are those of `rows`.
+    """
 
     _variants: Sequence[Variant] = ()
 
@@ -167,11 +182,33 @@ class Search(Sweep):
         """The first that was given and is neither wrong nor failed."""
         return self._point(self["baseline"])
 
+    @property
+    def advice(self) -> str:  # type: ignore[override]
+        """The winner in a sentence, after any warnings."""
+        return reworded(self["advice"])
+
+    def __iter__(self) -> Iterator[Row]:  # type: ignore[override]
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self._data["ranking"])
+
+    def __getitem__(self, key: str | int | slice) -> Any:
+        return super().__getitem__(key) if isinstance(key, str) else self.rows[key]
+
+    def __str__(self) -> str:
+        text = super().__str__()
+        # The table's lines are indented, like quoted source, so `reworded` passes over them.
+        for why in {point["why"] for point in self._data["points"] if point["verdict"] == "failed"}:
+            text = text.replace(f"failed: {why}", f"failed: {reworded(why)}")
+        warning = self._data["advice"].rpartition(" Use ")[0]
+        return text.replace(f"\n{warning}\n", f"\n{reworded(warning)}\n")
+
     def to_frame(self) -> pandas.DataFrame:
         """A pandas frame in the order of `rows`: the parameters, `time_us`, and columns such as `allocation.vgprs`."""
         records = []
         for row in self.rows:
-            lead = {**row.parameters, "time_us": row.time_us, "rank": row.rank}
+            lead = {**row.parameters, "time_us": row.time_us, "rank": row.rank, "why": row.why}
             records.append(lead | {key: row[key] for key in row.keys() if key not in (*lead, "parameters")})
         return frame_of(records)
 
@@ -193,7 +230,7 @@ def rank(gpu: GpuLike, variants: Iterable[Variant], *, prune: float | bool | Non
             the top and costly to run. Or a function `(answer, result, atol=None) -> bool`, as in Kernel Tuner.
         outputs: The names of the buffers to compare between variants. By default, those that the kernel writes.
         answer: What each argument must hold afterwards, with None for those not to check; or that by name. Without it,
-            the majority decides.
+            the variants vote.
         rtol, atol: Floats may differ by `atol + rtol * abs(expected)`. The defaults follow their type and magnitude.
         progress: Called now and then with the share that is done.
         **options: Those that all variants share, such as `args` and `mode`; and `jobs`, `html`, `svg` and `require`.
@@ -207,11 +244,11 @@ def rank(gpu: GpuLike, variants: Iterable[Variant], *, prune: float | bool | Non
         raise ArgumentError(f"rank() takes gpusim.Variant objects, not a {type(strangers[0]).__name__}")
     gpu = as_gpu(gpu, options.pop("set", None))
     whole = {keyword: options.pop(keyword) for keyword in _REPORT_KEYWORDS if keyword in options}
-    _require_run_keywords(options, "rank")
+    require_run_keywords(options, "rank", keywords_of(rank))
     check = None
     if answer is not None:
         arguments: list[Arguments | None] = [one.options.get("args", options.get("args")) for one in given]
-        check = AnswerCheck(answer, arguments, verify if callable(verify) else None, rtol, atol)
+        check = AnswerCheck(answer, arguments, verify if callable(verify) else None)
     elif callable(verify):
         raise ArgumentError("a verify function needs an answer, which says what arguments it is given")
     which = None if callable(verify) else "all" if verify is True else "none" if verify is False else verify

@@ -184,4 +184,16 @@ void bind_arguments(const GivenLaunch& given, sim::Input& input) {
   if (given.by_position || !given.by_name.empty() || !given.globals.empty()) Binder(given, input).bind();
 }
 
+void rename_arguments(const std::vector<std::string>& names, isa::LaunchSpec& launch) {
+  const auto groups = sim::group_by_parameter(launch.arguments);
+  std::map<std::string, std::string> renamed;
+  for (std::size_t index = 0; index < std::min(names.size(), groups.size()); ++index) {
+    if (groups[index].size() == 1 && !names[index].empty()) renamed[groups[index][0].name] = names[index];
+  }
+  for (isa::DataSpec& spec : launch.arguments) {
+    if (renamed.contains(spec.name)) spec.name = renamed[spec.name];
+    if (spec.buffer && renamed.contains(*spec.buffer)) spec.buffer.emplace(renamed[*spec.buffer]);
+  }
+}
+
 }  // namespace gpusim::python

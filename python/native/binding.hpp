@@ -9,4 +9,7 @@ namespace gpusim::python {
 // Throws InputError.
 void bind_arguments(const GivenLaunch& given, sim::Input& input);
 
+// By position. An empty name leaves the one that is there.
+void rename_arguments(const std::vector<std::string>& names, isa::LaunchSpec& launch);
+
 }  // namespace gpusim::python

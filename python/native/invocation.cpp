@@ -21,7 +21,10 @@ cli::Arguments arguments_of(const Invocation& invocation) {
   cli::Arguments arguments(command_named(invocation.command).options, invocation.words);
   arguments.prepare = [&invocation](RunSettings& settings) {
     settings.read_sources = python::read_sources;
-    settings.input.complete_launch = [&invocation](sim::Input& input) { bind_arguments(invocation.launch, input); };
+    settings.input.complete_launch = [&invocation](sim::Input& input) {
+      bind_arguments(invocation.launch, input);
+      rename_arguments(invocation.names, input.launch);
+    };
     settings.simulation.writes_host_arrays = invocation.writes_arrays;
   };
   return arguments;

@@ -17,6 +17,7 @@ struct Invocation {
   std::string command;
   std::vector<std::string> words;
   GivenLaunch launch;
+  std::vector<std::string> names;  // of the arguments, by position
   bool writes_arrays = false;
   std::vector<std::shared_ptr<const VirtualFile>> files;
 };

@@ -79,6 +79,7 @@ void bind_invocation(nb::module_& module) {
   nb::class_<Invocation>(module, "Invocation")
       .def(nb::init<std::string>())
       .def_rw("words", &Invocation::words)
+      .def_rw("names", &Invocation::names)
       .def_rw("writes_arrays", &Invocation::writes_arrays)
       .def("add_file",
            [](Invocation& self, const nb::bytes& contents, const std::string& extension) {

@@ -33,8 +33,7 @@ struct Candidate {
   std::string failure;
   Macros constants;
   Keys paste;
-  std::vector<std::string> names;  // of the arguments, by position
-  bool has_budgets = false;        // it has the options of a search, and stands for a variant at each budget
+  bool has_budgets = false;  // it has the options of a search, and stands for a variant at each budget
 };
 
 // An argument's position or name.
@@ -46,18 +45,6 @@ std::vector<sim::NamedValue> named_values(const Keys& keys) {
   return values;
 }
 
-void rename_arguments(const std::vector<std::string>& names, isa::LaunchSpec& launch) {
-  const auto groups = sim::group_by_parameter(launch.arguments);
-  std::map<std::string, std::string> renamed;
-  for (std::size_t index = 0; index < std::min(names.size(), groups.size()); ++index) {
-    if (groups[index].size() == 1 && !names[index].empty()) renamed[groups[index][0].name] = names[index];
-  }
-  for (isa::DataSpec& spec : launch.arguments) {
-    if (renamed.contains(spec.name)) spec.name = renamed[spec.name];
-    if (spec.buffer && renamed.contains(*spec.buffer)) spec.buffer.emplace(renamed[*spec.buffer]);
-  }
-}
-
 std::vector<sim::Variant> variants_of(const Candidate& candidate, VariantLoader& loader, std::string& assumption) {
   std::vector<sim::Variant> variants(1);
   if (candidate.invocation == nullptr) {
@@ -67,8 +54,11 @@ std::vector<sim::Variant> variants_of(const Candidate& candidate, VariantLoader&
     variants = cli::read_budget_variants(arguments, cli::read_run_settings(cli::without_budget_lists(arguments)),
                                          loader, assumption);
   } else {
-    variants[0].point = loader.load(settings_of(*candidate.invocation), {}, {},
-                                    [&](isa::LaunchSpec& launch) { rename_arguments(candidate.names, launch); });
+    try {
+      variants[0].point = loader.load(settings_of(*candidate.invocation), {}, {});
+    } catch (const InputError& error) {
+      variants[0].point.failure = error.diagnostic();
+    }
   }
   const std::vector<sim::NamedValue> own = named_values(candidate.parameters);
   for (sim::Variant& variant : variants) {
@@ -106,8 +96,11 @@ class Ranking {
     cli::checked_outputs(command_named(shared_.command), arguments, console);
     const RunSettings settings = cli::read_run_settings(arguments, console);
     sim::SearchOptions options = cli::read_search_options(arguments, settings);
-    if (!judge_.is_none())
-      options.check.judge = [&](std::size_t variant, const sim::Context& memory) { return ask_judge(variant, memory); };
+    if (!judge_.is_none()) {
+      options.check.judge = [&](std::size_t variant, const sim::Context& memory, const sim::Tolerance& tolerance) {
+        return ask_judge(variant, memory, tolerance);
+      };
+    }
     cli::run_search(arguments, load(settings, console), options, console);
   }
 
@@ -138,10 +131,12 @@ class Ranking {
     return variants;
   }
 
-  std::optional<sim::Difference> ask_judge(std::size_t variant, const sim::Context& memory) const {
+  std::optional<sim::Difference> ask_judge(std::size_t variant, const sim::Context& memory,
+                                           const sim::Tolerance& tolerance) const {
     const nb::gil_scoped_acquire gil;
     const auto read = [&](const ArgumentKey& key) { return read_argument(*workloads_[variant], memory, key); };
-    return nb::cast<std::optional<sim::Difference>>(judge_(origins_[variant], nb::cpp_function(read)));
+    return nb::cast<std::optional<sim::Difference>>(
+        judge_(origins_[variant], nb::cpp_function(read), sim::Tolerance(tolerance)));
   }
 
   const Invocation& shared_;
@@ -152,14 +147,13 @@ class Ranking {
 };
 
 std::optional<sim::Difference> compare_bytes(const std::string& name, const std::string& type, const nb::bytes& values,
-                                             const nb::bytes& expected, std::optional<double> rtol,
-                                             std::optional<double> atol) {
+                                             const nb::bytes& expected, const sim::Tolerance& tolerance) {
   const auto span_of = [](const nb::bytes& bytes) {
     return std::span(static_cast<const std::uint8_t*>(bytes.data()), bytes.size());
   };
   if (values.size() != expected.size()) throw InternalError("the arrays to compare differ in size");
   std::optional<sim::Difference> difference =
-      sim::first_difference(isa::find_type(type).value(), span_of(values), span_of(expected), {rtol, atol});
+      sim::first_difference(isa::find_type(type).value(), span_of(values), span_of(expected), tolerance);
   if (difference) difference->buffer = name;
   return difference;
 }
@@ -169,12 +163,16 @@ std::optional<sim::Difference> compare_bytes(const std::string& name, const std:
 void bind_search(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<Candidate>(module, "Candidate")
-      .def(nb::init<Keys, const Invocation*, std::string, Macros, Keys, std::vector<std::string>, bool>(),
-           "parameters"_a, "invocation"_a.none(), "failure"_a, "constants"_a, "paste"_a, "names"_a, "has_budgets"_a,
-           nb::keep_alive<1, 3>());
+      .def(nb::init<Keys, const Invocation*, std::string, Macros, Keys, bool>(), "parameters"_a, "invocation"_a.none(),
+           "failure"_a, "constants"_a, "paste"_a, "has_budgets"_a, nb::keep_alive<1, 3>());
   nb::class_<sim::Difference>(module, "Difference").def(nb::init<std::string>());
-  module.def("first_difference", compare_bytes, "name"_a, "type"_a, "values"_a, "expected"_a, "rtol"_a.none(),
-             "atol"_a.none());
+  nb::class_<sim::Tolerance>(module, "Tolerance").def_ro("atol", &sim::Tolerance::absolute);
+  module.def("first_difference", compare_bytes, "name"_a, "type"_a, "values"_a, "expected"_a, "tolerance"_a);
+  module.def("own_block", [](const Invocation& invocation) -> std::optional<std::vector<std::uint32_t>> {
+    const std::optional<isa::Dim3> block = cli::own_block(settings_of(invocation));
+    if (!block) return std::nullopt;
+    return std::vector{block->x, block->y, block->z};
+  });
   module.def(
       "rank",
       [](const Invocation& shared, std::vector<Candidate> candidates, nb::handle judge, nb::handle listener) {

@@ -5,16 +5,25 @@
 #include <algorithm>
 #include <tuple>
 
+#include "sim/config/matrix_clock.hpp"
+
 namespace gpusim::sim {
 namespace {
 
 // Each costs a run of every distinct output. So many groups mean that the output follows the parameters.
 constexpr int kMostReferences = 4;
 
-std::vector<std::size_t> agreeing(const std::map<std::size_t, std::optional<Difference>>& verdicts) {
+using Comparison = Outputs::Comparison;
+
+bool agrees(const Comparison& one) { return !one.difference; }
+// One that only leaves elements out bears out the rest.
+bool supports(const Comparison& one) { return agrees(one) || one.writes_less; }
+
+template <class Condition>
+std::vector<std::size_t> voters(const std::map<std::size_t, Comparison>& verdicts, const Condition& holds) {
   std::vector<std::size_t> variants;
-  for (const auto& [variant, difference] : verdicts) {
-    if (!difference) variants.push_back(variant);
+  for (const auto& [variant, comparison] : verdicts) {
+    if (std::invoke(holds, comparison)) variants.push_back(variant);
   }
   return variants;
 }
@@ -29,7 +38,9 @@ bool OutputVote::needs_reference() const {
 void OutputVote::hear(std::size_t variant, Outputs outputs) {
   Variant& heard = variants_[variant];
   if (check_.judge) {
-    heard.difference = check_.judge(variant, outputs.memory());
+    Tolerance tolerance = check_.tolerance;
+    tolerance.allows_for_matrix_units = has_matrix_products(heard.point.result.value().build.compiled.program);
+    heard.difference = check_.judge(variant, outputs.memory(), tolerance);
     heard.is_checked = true;
     return;
   }
@@ -44,26 +55,25 @@ void OutputVote::hear(std::size_t variant, Outputs outputs) {
   heard.is_checked = comparison.compared_any;
   lock.lock();
   digests_[variant] = digest;
-  if (!own->names().empty()) writers_.insert(variant);
+  comparisons_[variant] = comparison;
+  has_writer_ |= !own->names().empty();
   incomparable_.insert(comparison.incomparable.begin(), comparison.incomparable.end());
 }
 
-bool OutputVote::is_unanimous() const {
-  return std::ranges::none_of(verdicts(), [](const auto& verdict) { return verdict.second.has_value(); });
-}
+bool OutputVote::is_unanimous() const { return voters(verdicts(), std::not_fn(agrees)).empty(); }
 
 OutputVote::Verdicts OutputVote::verdicts() const {
   Verdicts all;
-  for (const auto& [variant, digest] : digests_) {
-    if (variants_[variant].point.result) all[variant] = variants_[variant].difference;
+  for (const auto& [variant, comparison] : comparisons_) {
+    if (variants_[variant].point.result) all[variant] = comparison;
   }
   return all;
 }
 
 // The budgets of one workload have one vote, since they are no evidence for each other.
-std::size_t OutputVote::votes(const std::vector<std::size_t>& voters) const {
+std::size_t OutputVote::votes(const std::vector<std::size_t>& group) const {
   std::set<const Workload*> workloads;
-  for (const std::size_t variant : voters) workloads.insert(variants_[variant].point.request.workload.get());
+  for (const std::size_t variant : group) workloads.insert(variants_[variant].point.request.workload.get());
   return workloads.size();
 }
 
@@ -71,48 +81,63 @@ OutputVote::Verdicts OutputVote::against(std::size_t reference, const Execute& e
   const std::map<std::size_t, Digest> digests = digests_;
   std::map<Digest, std::size_t> speakers{{digests.at(reference), reference}};
   std::vector<std::size_t> distinct{reference};
-  for (const auto& [variant, difference] : verdicts()) {
+  for (const auto& [variant, comparison] : verdicts()) {
     if (speakers.emplace(digests.at(variant), variant).second) distinct.push_back(variant);
   }
   reference_.reset();
   execute(distinct);
   Verdicts all = verdicts();
-  for (auto& [variant, difference] : all) difference = variants_[speakers.at(digests.at(variant))].difference;
+  for (auto& [variant, comparison] : all) comparison = comparisons_.at(speakers.at(digests.at(variant)));
   return all;
 }
 
 void OutputVote::settle(const Execute& execute) {
   if (is_unanimous()) return;
   Verdicts leading = verdicts();
-  std::vector<std::size_t> everyone, ungrouped;
-  for (const auto& [variant, difference] : leading) {
-    everyone.push_back(variant);
-    if (difference) ungrouped.push_back(variant);
-  }
-  // Of equal groups, one that writes anything wins, and then the one with the earliest variant.
-  const auto strength = [&](const std::vector<std::size_t>& group) {
-    const bool writes = std::ranges::any_of(group, [&](std::size_t variant) { return writers_.contains(variant); });
-    return std::tuple(votes(group), writes, group.empty() ? 0 : SIZE_MAX - group.front());
+  std::vector<std::size_t> untried = voters(leading, std::not_fn(supports));
+  const auto is_complete = [](const Verdicts& all) { return voters(all, &Comparison::writes_more).empty(); };
+  // Of equals, the one with the earliest variant wins.
+  const auto strength = [&](const Verdicts& all) {
+    const std::vector<std::size_t> group = voters(all, agrees);
+    return std::tuple(is_complete(all), votes(voters(all, supports)), group.empty() ? 0 : SIZE_MAX - group.front());
   };
-  for (int tried = 1; tried < kMostReferences && strength(ungrouped) > strength(agreeing(leading)); ++tried) {
-    Verdicts other = against(ungrouped.front(), execute);
-    std::erase_if(ungrouped, [&](std::size_t variant) { return !other.contains(variant) || !other.at(variant); });
-    if (strength(agreeing(other)) > strength(agreeing(leading))) leading = std::move(other);
+  const auto may_be_beaten = [&] {
+    return std::tuple(true, votes(voters(leading, std::not_fn(agrees))), SIZE_MAX - untried.front()) >
+           strength(leading);
+  };
+  const auto elements_more = [&](std::size_t variant) {
+    const auto found = leading.find(variant);
+    return found != leading.end() && found->second.writes_more ? found->second.differing : 0;
+  };
+  for (int tried = 1; !untried.empty() && may_be_beaten(); ++tried) {
+    const std::size_t next = std::ranges::max(untried, {}, elements_more);
+    if (tried >= kMostReferences && elements_more(next) == 0) break;
+    Verdicts other = against(next, execute);
+    std::erase_if(untried, [&](std::size_t variant) {
+      return variant == next || !other.contains(variant) || supports(other.at(variant));
+    });
+    if (strength(other) > strength(leading)) leading = std::move(other);
   }
-  for (const auto& [variant, difference] : leading) variants_[variant].difference = difference;
-  lacks_majority_ = 2 * votes(agreeing(leading)) <= votes(everyone);
+  for (const auto& [variant, comparison] : leading) variants_[variant].difference = comparison.difference;
+  const std::size_t agreeing = votes(voters(leading, agrees));
+  if (agreeing <= votes(voters(leading, std::not_fn(supports)))) {
+    doubt_ =
+        "No output has a majority, so it is not known which is right; that of the largest group of variants, or of the "
+        "earliest, is assumed. Python's answer= decides it. If an output is meant to follow the parameters, name the "
+        "others with --outputs, or give --verify none.";
+  } else if (agreeing < votes(voters(leading, &Comparison::writes_less))) {
+    doubt_ =
+        "Most variants leave elements untouched that others write, so they are taken to be wrong. If those elements "
+        "should stay as they were, say so with Python's answer=.";
+  }
 }
 
 std::vector<std::string> OutputVote::notes() const {
   std::vector<std::string> notes;
-  if (lacks_majority_) {
-    notes.emplace_back(
-        "No output has a majority, so the largest group of variants, or the earliest, is taken to be right. If an "
-        "output is meant to follow the parameters, name the others with --outputs, or give --verify none.");
-  }
+  if (!doubt_.empty()) notes.push_back(doubt_);
   for (const std::string& name : incomparable_)
     notes.push_back(fmt::format("'{}' was not compared where its name, size or type differs between variants.", name));
-  if (!digests_.empty() && writers_.empty())
+  if (!digests_.empty() && !has_writer_)
     notes.emplace_back("The kernel writes no buffer, so nothing was compared. A variable can be named as an output.");
   return notes;
 }

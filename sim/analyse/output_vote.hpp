@@ -16,7 +16,7 @@ struct OutputCheck {
   std::vector<std::string> outputs;  // by default, the buffers that the kernel writes
   Tolerance tolerance;
   // Where the answer is known, this takes the place of the vote. Several threads may call it at once.
-  std::function<std::optional<Difference>(std::size_t variant, const Context& memory)> judge;
+  std::function<std::optional<Difference>(std::size_t variant, const Context& memory, const Tolerance&)> judge;
 };
 
 class OutputVote {
@@ -30,13 +30,16 @@ class OutputVote {
   bool is_unanimous() const;
   // Has these variants executed and heard.
   using Execute = std::function<void(const std::vector<std::size_t>&)>;
-  // If the reference lacks a majority, tries others, and leaves each variant's difference from the one that most share.
+  // If another reference may be better, tries those, and leaves each variant's difference from the best: one that
+  // leaves out nothing that another writes, and then the one that most share.
   void settle(const Execute& execute);
 
   std::vector<std::string> notes() const;
+  // Why the vote may have chosen wrongly, or nothing. It is among the notes.
+  const std::string& doubt() const { return doubt_; }
 
  private:
-  using Verdicts = std::map<std::size_t, std::optional<Difference>>;  // by variant
+  using Verdicts = std::map<std::size_t, Outputs::Comparison>;  // by variant, with the reference
 
   Verdicts verdicts() const;
   Verdicts against(std::size_t reference, const Execute& execute);
@@ -47,9 +50,10 @@ class OutputVote {
   mutable std::mutex hearing_;
   std::shared_ptr<const Outputs> reference_;
   std::map<std::size_t, Digest> digests_;  // of the variants that were heard
+  Verdicts comparisons_;
   std::set<std::string> incomparable_;
-  std::set<std::size_t> writers_;  // the variants that have an output
-  bool lacks_majority_ = false;
+  bool has_writer_ = false;
+  std::string doubt_;
 };
 
 }  // namespace gpusim::sim

@@ -78,36 +78,73 @@ class Elements {
                             : fmt::to_string(bits(index));
   }
 
-  // A sum that nearly cancels is no more exact than its terms, for whose size this stands.
-  double mean_magnitude() const {
-    constexpr double kLeastSentinel = 1e30;  // such as FLT_MAX for "no distance yet"
-    double sum = 0, count = 0;
-    for (std::uint64_t index = 0; index < size(); ++index) {
-      if (const double magnitude = std::abs(real(index)); magnitude < kLeastSentinel) {
-        sum += magnitude;
-        ++count;
-      }
-    }
-    return count == 0 ? 0 : sum / count;
-  }
-
  private:
   Type type_;
   std::size_t width_;
   std::span<const std::uint8_t> bytes_;
 };
 
-}  // namespace
+// The non-zero values that lie between two neighbouring powers of two.
+struct Binade {
+  double sum = 0;  // of their magnitudes
+  double count = 0;
+  bool is_inexact = false;  // the other array has other bits for one of them
 
-std::optional<Difference> first_difference(Type type, std::span<const std::uint8_t> values,
-                                           std::span<const std::uint8_t> expected, const Tolerance& tolerance) {
+  double mean() const { return count == 0 ? 0 : sum / count; }
+};
+
+// The occupied ones, from the smallest.
+std::vector<Binade> binades_of(const Elements& wanted, const Elements& own) {
+  constexpr double kLeastSentinel = 1e30;  // such as FLT_MAX for "no distance yet"
+  constexpr int kLowest = -1074, kHighest = 99;
+  std::vector<Binade> binades(kHighest - kLowest + 1);
+  for (std::uint64_t index = 0; index < wanted.size(); ++index) {
+    if (const double magnitude = std::abs(wanted.real(index)); magnitude > 0 && magnitude < kLeastSentinel) {
+      Binade& binade = binades[std::ilogb(magnitude) - kLowest];
+      binade.sum += magnitude;
+      ++binade.count;
+      binade.is_inexact |= own.bits(index) != wanted.bits(index);
+    }
+  }
+  std::erase_if(binades, [](const Binade& binade) { return binade.count == 0; });
+  return binades;
+}
+
+// Whether the values of `upper` are masks or outliers among the smaller ones, and not the usual results beside sums
+// that cancel. Results vary, and show the rounding that makes those sums differ.
+bool stand_apart(std::span<const Binade> upper, const Binade& smaller, double relative) {
+  constexpr double kGap = 16, kLeastMask = 8192;
+  constexpr double kFewestSmaller = 4;  // fewer may be small by chance
+  const double least = upper.front().mean();
+  const auto inexact = std::ranges::count_if(upper, &Binade::is_inexact);
+  if (smaller.count == 0) return upper.size() == 1 && inexact == 0 && least >= kLeastMask;
+  const bool is_far =
+      smaller.count >= kFewestSmaller ? least > kGap * smaller.mean() : least * relative * relative > smaller.mean();
+  return is_far && (inexact == 0 || (inexact <= 2 && least >= kLeastMask));
+}
+
+// A sum that nearly cancels is no more exact than its terms, for whose size this stands.
+double typical_magnitude(const Elements& wanted, const Elements& own, double relative) {
+  const std::vector<Binade> binades = binades_of(wanted, own);
+  Binade smaller;
+  for (std::span upper(binades); !upper.empty() && !stand_apart(upper, smaller, relative); upper = upper.subspan(1)) {
+    smaller.sum += upper.front().sum;
+    smaller.count += upper.front().count;
+  }
+  return smaller.mean();
+}
+
+// Also calls `visit` with the index of each element that differs.
+template <class Visit>
+std::optional<Difference> visit_differences(Type type, std::span<const std::uint8_t> values,
+                                            std::span<const std::uint8_t> expected, const Tolerance& tolerance,
+                                            const Visit& visit) {
   if (std::ranges::equal(values, expected)) return std::nullopt;
-  type = unpacked(type);
   const Elements own(type, values), wanted(type, expected);
   const bool is_coarser = type == Type::F32 && tolerance.allows_for_matrix_units;
   const double relative = tolerance.relative.value_or(usual_tolerance(is_coarser ? Type::TF32 : type));
   const double absolute = tolerance.absolute ? *tolerance.absolute
-                          : is_float(type)   ? relative * wanted.mean_magnitude()
+                          : is_float(type)   ? relative * typical_magnitude(wanted, own, usual_tolerance(type))
                                              : 0;
   const auto agrees = [&](std::uint64_t index) {
     if (own.bits(index) == wanted.bits(index)) return true;
@@ -121,12 +158,20 @@ std::optional<Difference> first_difference(Type type, std::span<const std::uint8
     if (agrees(index)) continue;
     if (!difference) difference = {"", index, own.text(index), wanted.text(index)};
     ++difference->count;
+    visit(index);
   }
   return difference;
 }
 
+}  // namespace
+
+std::optional<Difference> first_difference(Type type, std::span<const std::uint8_t> values,
+                                           std::span<const std::uint8_t> expected, const Tolerance& tolerance) {
+  return visit_differences(unpacked(type), values, expected, tolerance, [](std::uint64_t) {});
+}
+
 Outputs::Outputs(const Context& before, const Context& after, std::span<const std::string> names)
-    : memory_(after.snapshot()) {
+    : start_(before.snapshot()), memory_(after.snapshot()) {
   for (const std::string& name : names) names_.push_back(buffer_named(memory_, name).info().name);
   if (!names.empty()) return;
   for (const Buffer* buffer : memory_.memory().named_buffers()) {
@@ -148,6 +193,12 @@ std::span<const std::uint8_t> Outputs::bytes_in(const Buffer& buffer) const {
   return buffer.pages_to_read().range(0, buffer.bytes());
 }
 
+std::span<const std::uint8_t> Outputs::bytes_at_start(const Buffer& buffer) const {
+  const Buffer* original = start_.memory().find(buffer.address());
+  if (original == nullptr || original->bytes() != buffer.bytes()) return {};
+  return bytes_in(*original);
+}
+
 Digest Outputs::digest() const {
   std::string parts;
   for (const std::string& name : names_) {
@@ -162,6 +213,7 @@ Outputs::Comparison Outputs::compare_with(const Outputs& expected, const Toleran
   std::ranges::copy_if(names_, std::back_inserter(names),
                        [&](const std::string& name) { return std::ranges::count(expected.names_, name) == 0; });
   Comparison comparison;
+  bool own_left_all = true, other_left_all = true;
   for (const std::string& name : names) {
     const Buffer *own = find(name), *other = expected.find(name);
     if (own == nullptr || other == nullptr || own->info().type != other->info().type ||
@@ -170,11 +222,20 @@ Outputs::Comparison Outputs::compare_with(const Outputs& expected, const Toleran
       continue;
     }
     comparison.compared_any = true;
-    comparison.difference = first_difference(own->info().type, bytes_in(*own), expected.bytes_in(*other), tolerance);
-    if (!comparison.difference) continue;
-    comparison.difference->buffer = plain_name(name);
-    break;
+    if (std::ranges::equal(bytes_in(*own), expected.bytes_in(*other))) continue;
+    const Type type = unpacked(own->info().type);
+    const Elements own_end(type, bytes_in(*own)), own_start(type, bytes_at_start(*own));
+    const Elements other_end(type, expected.bytes_in(*other)), other_start(type, expected.bytes_at_start(*other));
+    const std::optional<Difference> difference =
+        visit_differences(type, bytes_in(*own), expected.bytes_in(*other), tolerance, [&](std::uint64_t index) {
+          own_left_all &= index < own_start.size() && own_start.bits(index) == own_end.bits(index);
+          other_left_all &= index < other_start.size() && other_start.bits(index) == other_end.bits(index);
+          ++comparison.differing;
+        });
+    if (difference && !comparison.difference) comparison.difference.emplace(*difference).buffer = plain_name(name);
   }
+  comparison.writes_less = own_left_all && !other_left_all;
+  comparison.writes_more = other_left_all && !own_left_all;
   return comparison;
 }
 

@@ -15,7 +15,7 @@ namespace gpusim::sim {
 // Two floats agree if they differ by at most absolute + relative * |expected|, or if both are NaN.
 struct Tolerance {
   std::optional<double> relative;  // by default, one that suits the type
-  std::optional<double> absolute;  // by default, `relative` times the mean magnitude of the expected buffer
+  std::optional<double> absolute;  // by default, `relative` times the typical magnitude of the expected buffer
   // Matrix units round their factors, so an f32 that comes of their products is only as exact as a tf32.
   bool allows_for_matrix_units = false;
 };
@@ -48,13 +48,21 @@ class Outputs {
     // Outputs that the two do not have in one type and size.
     std::vector<std::string> incomparable;
     bool compared_any = false;
+    // Set if they differ only in elements that these outputs, or else the expected ones, have as they were at the
+    // start.
+    bool writes_less = false;
+    bool writes_more = false;
+    std::uint64_t differing = 0;  // elements, in all buffers
   };
   Comparison compare_with(const Outputs& expected, const Tolerance& tolerance) const;
 
  private:
   const Buffer* find(const std::string& name) const;
   std::span<const std::uint8_t> bytes_in(const Buffer& buffer) const;
+  // Empty if the launch made the buffer.
+  std::span<const std::uint8_t> bytes_at_start(const Buffer& buffer) const;
 
+  Context start_;
   Context memory_;
   std::vector<std::string> names_;
 };

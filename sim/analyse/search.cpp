@@ -44,7 +44,7 @@ class Searcher {
     // A leader that turns out slow or wrong brings others into contention.
     while (time_contenders() || check_outputs()) continue;
     require_one_usable();
-    Search found{.ranking = ranking(), .notes = vote_.notes()};
+    Search found{.ranking = ranking(), .notes = vote_.notes(), .doubt = vote_.doubt()};
     found.variants = std::move(variants_);
     while (!found.ran(found.baseline).is_usable()) ++found.baseline;
     return found;

@@ -34,6 +34,7 @@ struct Search {
   std::vector<std::size_t> ranking;
   std::size_t baseline = 0;        // the first of the usable ones
   std::vector<std::string> notes;  // on the check of outputs
+  std::string doubt;               // the one of them, if any, that says why the best may be wrong
 
   std::size_t best() const { return ranking.front(); }
   // The variant that ran for this one.

@@ -104,9 +104,100 @@ def test_search_agrees_with_the_command_line(scale):
     assert [row.timing for row in search.rows] == [row.timing for row in swept.rows]
 
 
-def test_writing_nothing_loses_a_tied_vote(scale):
-    search = scale.search("h100", tune_params={"SKIP": [N, 0]})
-    assert [row.verdict for row in search.points] == ["wrong", "best"]
+def wrong_ones(search):
+    return [row.verdict == "wrong" for row in search.points]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("skips", [[N, 0], [1, 0], [0, 1], [6, 5, 4, 3, 2, 1, 0]])
+def test_the_variant_that_writes_more_is_right(scale, skips):
+    search = scale.search("h100", tune_params={"SKIP": skips}, quiet=len(skips) > 2)
+    assert wrong_ones(search) == [skip > 0 for skip in skips]
+
+
+def test_writing_more_beats_a_majority_but_must_win_its_own_vote(scale):
+    settings = [(9, 3, 32), (9, 3, 64), (9, 3, 128), (0, 4, 64), (0, 3, 64), (0, 3, 128)]
+    with pytest.warns(gpusim.Note, match="Most variants leave elements untouched"):
+        search = gpusim.rank("h100", [gpusim.Variant(scale, {}, defines={"SKIP": skip, "FACTOR": factor}, block=block,
+                                                     grid=N // block) for skip, factor, block in settings])
+    assert wrong_ones(search) == [True] * 4 + [False] * 2
+
+
+def test_an_undecided_vote_warns_in_pythons_words(scale):
+    with pytest.warns(gpusim.Note, match="not known which is right.*answer="):
+        search = scale.search("h100", tune_params={"FACTOR": [3, 4]})
+    for text in search.advice, str(search):
+        assert 'with outputs=, or give verify="none"' in text
+
+
+def test_an_empty_grid_fails_only_its_row(scale):
+    search = gpusim.rank("h100", [gpusim.Variant(scale, {"grid": grid}, grid=grid) for grid in (0, 32)])
+    assert [row.verdict for row in search] == ["best", "failed"]
+    assert len(search) == 2 and search[-1].why.startswith("grid: ") and "failed: grid: " in str(search)
+    assert dict(search)["best"] == 1
+
+
+def test_faults_use_the_given_names(scale, args):
+    options = {"defines": {"STRAY": 1}, "names": ["", "", "out"], "args": args}
+    with pytest.raises(gpusim.KernelFault, match="'out'"):
+        gpusim.rank("h100", [gpusim.Variant(scale, {}, **options)])
+    with pytest.raises(gpusim.KernelFault, match="'out'"):
+        scale.run("h100", **options)
+
+
+def test_kernel_tuners_harmless_keywords_change_nothing(scale, args):
+    plain = scale.search("h100", N, args, {"block_size_x": [64]})
+    assert plain == scale.search("h100", N, arguments=args, tune_params={"block_size_x": [64]}, lang="CUDA", device=0,
+                                 iterations=7, strategy="brute_force", verbose=True, cache=None, objective="time")
+    assert scale.search("h100", strategy="linear-scan").best.checked
+
+
+def test_the_launch_gives_the_axes_that_no_parameter_sets(tmp_path):
+    kernel = "const ROWS = 2\nkernel idle() {\n}\n"
+    (tmp_path / "bare.isa").write_text(kernel)
+    (tmp_path / "k.yaml").write_text("{program: bare.isa, grid: 4, block: [32, 4]}")
+    launched = gpusim.Kernel(kernel + "launch idle {\ngrid 4\nblock 32, ROWS\n}\n")
+    lists = {"ROWS": [2, 3], "block_size_x": [16]}
+    for source, rows in (launched, [2, 3]), (gpusim.Kernel(tmp_path / "k.yaml"), [4, 4]):
+        for search in source.search("h100", 64, None, lists), source.sweep("h100", problem_size=64, defines=lists):
+            assert [row.block for row in search.points] == [[16, count, 1] for count in rows]
+    bare = gpusim.Kernel(tmp_path / "bare.isa")
+    assert bare.search("h100", 512).best.block == [256, 1, 1]
+    with pytest.raises(gpusim.InputError, match="no grid: give problem_size="):
+        bare.sweep("h100", blocks=[32, 64])
+
+
+def test_a_parameter_that_looks_like_a_block_size_gets_a_note():
+    kernel = gpusim.Kernel("const BLOCK_SIZE = 1\nkernel idle() {\n}\n")
+    with pytest.warns(gpusim.Note, match=r"block_size_names=\['BLOCK_SIZE'\]"):
+        kernel.search("h100", 512, [], {"BLOCK_SIZE": [64]})
+    assert kernel.search("h100", 512, [], {"BLOCK_SIZE": [64]}, block_size_names=["BLOCK_SIZE"]).best.grid[0] == 8
+
+
+@pytest.mark.cuda
+def test_an_answer_allows_for_tensor_cores_only_where_they_are_used():
+    kernel = gpusim.Kernel("""
+        #include <mma.h>
+        using namespace nvcuda::wmma;
+        __global__ void product(const float* a, const float* b, float* c) {
+        #if TENSOR
+          fragment<matrix_a, 16, 16, 8, precision::tf32, row_major> left;
+          fragment<matrix_b, 16, 16, 8, precision::tf32, row_major> right;
+          fragment<accumulator, 16, 16, 8, float> sum;
+          fill_fragment(sum, 0);
+          load_matrix_sync(left, a, 8);
+          load_matrix_sync(right, b, 16);
+          mma_sync(sum, left, right, sum);
+          store_matrix_sync(c, sum, 16, mem_row_major);
+        #else
+          for (int i = threadIdx.x; i < 256; i += 32)
+            for (int k = 0; k < 8; ++k) c[i] += 1.005f * a[i / 16 * 8 + k] * b[k * 16 + i % 16];
+        #endif
+        }""")
+    a, b = (np.random.default_rng(1).standard_normal(shape, np.float32) for shape in [(16, 8), (8, 16)])
+    search = kernel.search("h100", 32, [a, b, np.zeros((16, 16), np.float32)], {"TENSOR": [1, 0]}, block=32,
+                           answer=[None, None, a @ b])
+    assert wrong_ones(search) == [False, True]
 
 
 def test_an_answer_outvotes_the_majority(scale, args):
@@ -163,7 +254,9 @@ def test_progress_rises_and_can_stop_a_search(scale):
     ({"answer": [None, np.zeros(N)]}, "answer has 2 items and args has 3"),
     ({"answer": [None, None, np.zeros(3)]}, "has the shape"),
     ({"outputs": "z"}, "no buffer named 'z'"),
-    ({"prun": 2}, "no keyword 'prun'"),
+    ({"prun": 2}, r"search\(\) has no keyword 'prun'; did you mean 'prune'"),
+    ({"strategy": "genetic_algorithm"}, "no use for Kernel Tuner's strategy"),
+    ({"lang": "OpenCL"}, "no use for Kernel Tuner's lang"),
 ])
 def test_mistakes_are_refused(scale, args, options, message):
     with pytest.raises(gpusim.InputError, match=message):

@@ -39,6 +39,25 @@ TEST(Outputs, FloatsMayDifferByTheirRounding) {
   EXPECT_TRUE(differs({1.5F}, {1}, {0.25, 0.24}));
 }
 
+TEST(Outputs, MasksDoNotWidenTheTolerance) {
+  for (const float mask : {-1e9F, -1e4F, 100.0F}) {
+    std::vector<float> expected(1000, mask), values = expected;
+    for (int index = 0; index < 4; ++index) {
+      expected[index] = static_cast<float>(index + 1) / 4;
+      values[index] = expected[index] + 0.01F;
+    }
+    EXPECT_EQ(difference_of(isa::Type::F32, values, expected).value().count, 4);
+  }
+  EXPECT_TRUE(difference_of<float>(isa::Type::F32, {0, -1e9F}, {1, -1e9F}));
+  EXPECT_TRUE(difference_of<float>(isa::Type::F32, {1, -1e9F}, {0, -1e9F}));
+  EXPECT_TRUE(difference_of<float>(isa::Type::F32, {0, -1.0000001e9F}, {1, -1e9F}));
+}
+
+TEST(Outputs, MostSumsMayCancel) {
+  EXPECT_FALSE(difference_of<float>(isa::Type::F32, {0, 2e-5F, -1e-5F, 0, 3e-5F, 100.00001F, 31},
+                                    {1e-5F, -1e-5F, 2e-5F, 4e-5F, 0, 100, 31}));
+}
+
 TEST(Outputs, NarrowFloatsAreDecoded) {
   EXPECT_FALSE(difference_of<std::uint16_t>(isa::Type::F16, {0x3C02}, {0x3C00}));
   EXPECT_FALSE(difference_of<std::uint8_t>(isa::Type::E4M3, {0x39}, {0x38}));

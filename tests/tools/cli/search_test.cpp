@@ -68,7 +68,7 @@ TEST(Searches, LetTheMajorityDecideWhoIsWrong) {
   EXPECT_EQ(search["points"][0]["why"], "y[2048] is 0, not 6147; 2,048 elements differ");
   EXPECT_EQ(search["ranking"].back(), 0);
   EXPECT_EQ(search["baseline"], 1);
-  EXPECT_THAT(searched("--verify all -D SKIP=0,1")["advice"], HasSubstr("No output has a majority"));
+  EXPECT_THAT(searched("--verify all -D FACTOR=3,4")["advice"], HasSubstr("No output has a majority"));
   EXPECT_THAT(column_of(searched("--outputs x -D SKIP=0,1"), "/difference"), Each(nullptr));
   EXPECT_THAT(searched("--verify all -D N=4096,8192")["advice"], HasSubstr("'y' was not compared"));
 }

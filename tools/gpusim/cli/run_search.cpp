@@ -38,7 +38,7 @@ OptionGroup ranking_options() {
                     names_in<sim::kVerifyNames>),
            {"outputs", "NAME,...", "the buffers to compare (default: those that the kernel writes)", 0, true},
            {"rtol", "X", "how far floats may differ, as a share of their value (default: by their type)"},
-           {"atol", "X", "and by how much more (default: that share of the buffer's mean magnitude)"}}};
+           {"atol", "X", "and by how much more (default: that share of the buffer's typical magnitude)"}}};
 }
 
 sim::SearchOptions read_search_options(const Arguments& arguments, const RunSettings& settings) {
@@ -63,6 +63,7 @@ int run_search(const Arguments& arguments, std::vector<sim::Variant> variants, c
   const sim::Arch& arch = *found.variants[found.best()].point.request.arch;
   const sim::Result& best = found.result(found.best());
   for (const std::string& note : best.build.compiled.notes) console.note(note);
+  if (!found.doubt.empty()) console.note(found.doubt);
   console.show(
       read_format(arguments), [&](report::Format as) { return report::search_report(as, arch, found); },
       [&] { return report::search_chart(arch, found); });

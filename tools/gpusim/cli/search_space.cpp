@@ -8,6 +8,7 @@
 
 #include "isa/support/words.hpp"
 #include "sim/analyse/shared_progress.hpp"
+#include "sim/config/yaml/document.hpp"
 #include "sim/input/dimensions.hpp"
 #include "sim/input/launch_file.hpp"
 #include "tools/gpusim/cli/launch_rule.hpp"
@@ -21,7 +22,7 @@ namespace {
 
 constexpr std::size_t kMostVariants = 4096;
 constexpr std::size_t kMostCombinations = 10'000'000;
-// Kernel Tuner's, for the axes that no parameter sets.
+// Kernel Tuner's, for the axes that neither a parameter nor the launch sets.
 constexpr isa::Dim3 kDefaultBlock{256};
 constexpr const char* kBudgetName = "max_regs";
 
@@ -30,6 +31,8 @@ std::optional<std::size_t> block_axis(const std::string& name) {
   const auto* found = std::ranges::find(kBlockSizeNames, lower_case(name));
   return found == kBlockSizeNames.end() ? std::nullopt : std::optional<std::size_t>(found - kBlockSizeNames.begin());
 }
+
+bool is_isa(const std::filesystem::path& file) { return same_letters(file.extension().string(), ".isa"); }
 
 bool defines_block(const RunSettings& settings) {
   return std::ranges::any_of(settings.input.defines, [](const auto& one) { return block_axis(one.first).has_value(); });
@@ -123,28 +126,44 @@ class SearchSpace {
     });
   }
 
-  Combination combination(std::size_t number, std::size_t count) const {
+  // For the axes that no parameter sets. Only the launch of a .isa file can follow the constants.
+  isa::Dim3 block_beside(const Macros& constants) {
+    const auto [known, is_new] =
+        own_blocks_.try_emplace(std::ranges::any_of(shared_.files, is_isa) ? constants : Macros());
+    if (is_new) {
+      RunSettings settings = shared_;
+      for (const auto& [name, value] : constants) settings.input.defines[name] = value;
+      known->second = own_block(settings).value_or(kDefaultBlock);
+    }
+    return known->second;
+  }
+
+  Combination combination(std::size_t number, std::size_t count) {
     const auto pick = [&](const auto& values) { return values[number / (count /= values.size()) % values.size()]; };
     Combination one{.block = pick(blocks_)};
     if (one.block) one.parameters.push_back({"block", block_name(*one.block)});
+    std::array<std::optional<std::uint32_t>, 3> sizes;
     for (const auto& [name, values] : constants_) {
       const std::string value = one.bindings[name] = pick(values);
       const bool is_listed =
           values.size() > 1 || !shared_.input.defines.contains(name) || value != shared_.input.defines.at(name);
       if (is_listed) one.parameters.push_back({name, value});
       if (const std::optional<std::size_t> axis = block_axis(name)) {
-        isa::Dim3& block = one.block.emplace(one.block.value_or(shared_.input.block.value_or(kDefaultBlock)));
-        *std::array{&block.x, &block.y, &block.z}[*axis] = parse_count(value, "define " + name, 1, INT32_MAX);
+        sizes[*axis] = parse_count(value, "define " + name, 1, INT32_MAX);
       } else if (is_listed) {
         one.constants[name] = value;
       }
+    }
+    if (sizes[0] || sizes[1] || sizes[2]) {
+      const isa::Dim3 rest = sizes[0] && sizes[1] && sizes[2] ? kDefaultBlock : block_beside(one.constants);
+      one.block = {sizes[0].value_or(rest.x), sizes[1].value_or(rest.y), sizes[2].value_or(rest.z)};
     }
     if (const std::optional<isa::Dim3> block = one.block ? one.block : shared_.input.block)
       bind_block(*block, one.bindings);
     return one;
   }
 
-  std::vector<Combination> combinations() const {
+  std::vector<Combination> combinations() {
     std::size_t count = blocks_.size();
     for (const auto& [name, values] : constants_) {
       if ((count *= values.size()) > kMostCombinations)
@@ -182,6 +201,8 @@ class SearchSpace {
     const sim::SweepPoint loaded =
         loader_.load(shared_, one.constants, offered_macros(one), [&](isa::LaunchSpec& launch) {
           assumption = rule_.apply(bindings, one.block, launch);
+          if (one.block && !launch.grid)
+            throw InputError("the search has no grid: give --problem-size for one that follows the block, or --grid");
           if (launch.block) bind_block(*launch.block, bindings);
         });
     std::vector<sim::SweepPoint> points;
@@ -217,6 +238,7 @@ class SearchSpace {
   std::vector<sim::Formula> restrictions_;
   std::vector<std::optional<isa::Dim3>> blocks_;
   std::vector<std::pair<std::string, std::vector<std::string>>> constants_;
+  std::map<Macros, isa::Dim3> own_blocks_;
 };
 
 }  // namespace
@@ -242,12 +264,28 @@ bool has_search_option(const Arguments& arguments) {
 }
 
 bool asks_for_search(const Arguments& arguments, const RunSettings& shared) {
-  const auto is_isa = [](const std::filesystem::path& file) { return same_letters(file.extension().string(), ".isa"); };
   if (has_search_option(arguments)) return true;
   // The launch of a .isa file follows its constants by itself, and beside --block, block_size_x is only a macro.
   if (shared.input.block || std::ranges::any_of(shared.files, is_isa)) return false;
   // So is a single value beside a launch file, which has a block of its own.
   return std::ranges::any_of(shared.files, sim::is_launch_file) ? lists_block_sizes(shared) : defines_block(shared);
+}
+
+std::optional<isa::Dim3> own_block(const RunSettings& settings) {
+  if (settings.input.block) return settings.input.block;
+  try {
+    if (const auto file = std::ranges::find_if(settings.files, sim::is_launch_file); file != settings.files.end())
+      return sim::parse_launch_file(sim::read_yaml_source(*file).text, *file, settings.input.programs).launch.block;
+    std::vector<std::filesystem::path> files;
+    std::ranges::copy_if(settings.files, std::back_inserter(files), is_isa);
+    if (files.empty()) return std::nullopt;
+    sim::InputOptions options = settings.input;
+    options.is_part = true;
+    for (const auto& [name, value] : options.defines) options.optional_defines.push_back(name);
+    return sim::read_sources(files, options).launch.value_or(isa::LaunchSpec()).block;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
 std::vector<sim::Variant> read_variants(const Arguments& arguments, const RunSettings& shared, Console& console) {

@@ -18,6 +18,10 @@ bool has_search_option(const Arguments& arguments);
 // Whether the sweep has more than budgets and constants to vary, or is to be pruned or checked.
 bool asks_for_search(const Arguments& arguments, const RunSettings& shared);
 
+// That of --block, or else of a launch file or a .isa file's launch. It compiles nothing, and leaves mistakes in the
+// files for the variants to report.
+std::optional<isa::Dim3> own_block(const RunSettings& settings);
+
 // Every combination of the blocks, constants and budgets that the restrictions allow; never none.
 std::vector<sim::Variant> read_variants(const Arguments& arguments, const RunSettings& shared, Console& console);
 
