@@ -91,6 +91,7 @@ class Surveyor {
       poll_();
     }
     survey_.most_instructions = std::max(survey_.most_instructions, survey_.instructions - before);
+    survey_.fewest_instructions = std::min(survey_.fewest_instructions, survey_.instructions - before);
     keep_distinct(touched_);
     return std::exchange(touched_, {});
   }

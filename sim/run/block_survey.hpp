@@ -26,8 +26,10 @@ struct BlockSurvey {
   // For one block. Spill code is counted apart, so that the rest is about the same at every budget.
   std::uint64_t instructions = 0;
   std::uint64_t spill_instructions = 0;
-  std::uint64_t most_instructions = 0;  // of any block that was executed
-  std::vector<BufferUse> buffers;       // beside DeviceMemory::slots
+  // Of any block that was executed.
+  std::uint64_t most_instructions = 0;
+  std::uint64_t fewest_instructions = UINT64_MAX;
+  std::vector<BufferUse> buffers;  // beside DeviceMemory::slots
 };
 
 // Changes device memory. `poll` is called every few milliseconds, and may throw. Throws KernelFault.

@@ -13,6 +13,8 @@ namespace gpusim::sim {
 namespace {
 
 constexpr std::uint64_t kFewestSms = 6;  // of a sample
+// Where some blocks are twice as long as others, a draw of fewer may have none of the long ones that end the launch.
+constexpr std::uint64_t kFewestUnevenBlocks = 64;
 // A round is as many blocks as the sample's SMs hold at once. Rounds are left out once a sample would pass this many
 // instructions, down to the least that shows a steady rate.
 constexpr std::uint64_t kMostInstructions = 2'000'000;
@@ -118,6 +120,9 @@ GpuPlan plan_sample(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, cons
   GpuPlan sample = whole;
   // A sample has at most half of the busy SMs, or else all of them.
   sample.sms = static_cast<std::uint32_t>(busy_sms >= 2 * kFewestSms ? kFewestSms : busy_sms);
+  while (survey.most_instructions / 2 > survey.fewest_instructions && 4 * sample.sms <= busy_sms &&
+         blocks_of_sms(arch, sample.sms, total) < kFewestUnevenBlocks)
+    sample.sms *= 2;
   const std::uint64_t share = blocks_of_sms(arch, sample.sms, total);
 
   // Only whole rounds are left out, so that the last, partial one is timed as it is.

@@ -17,7 +17,6 @@ import gpusim
 import gpusim.triton
 
 DATA = Path(__file__).resolve().parents[2] / "tests/data/triton"
-QUICK = {"mode": "sampled", "verify": "none"}
 
 
 def tensor(*shape: int) -> gpusim.Buffer:
@@ -29,13 +28,13 @@ def cpu_seconds() -> float:
     return sum(os.times()[:4])
 
 
-def compare(problem: Any, measured: pandas.DataFrame, **options: Any) -> tuple[pandas.DataFrame, float]:
+def compare(problem: Any, measured: pandas.DataFrame, mode: str) -> tuple[pandas.DataFrame, float]:
     """The configurations that ran on the GPU, in our order; and the CPU time of ranking with empty caches."""
     with tempfile.TemporaryDirectory() as cache:
         os.environ["TRITON_CACHE_DIR"] = os.environ["GPUSIM_CACHE"] = cache
         start = cpu_seconds()
         ranking = gpusim.triton.rank(problem.kernel, "h100", grid=problem.grid, args=problem.args,
-                                     configs=problem.configs, quiet=True, **options)
+                                     configs=problem.configs, mode=mode, quiet=True)
         seconds = cpu_seconds() - start
     ours = pandas.DataFrame({"config": str(gpusim.triton.ranking.variant_of(row).config), "predicted_us": row.time_us,
                              "verdict": row.verdict, "our_registers": row.allocation.vgprs}
@@ -57,7 +56,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("problems", nargs="?", default="*", help="a pattern of their names")
     parser.add_argument("--data", type=Path, default=DATA, help="a folder with kernels.py and h100.csv")
-    parser.add_argument("--quick", action="store_true", help="with the quick estimate, and no check of outputs")
+    parser.add_argument("--mode", default="sampled", choices=["sampled", "auto", "full"])
     parser.add_argument("--rows", action="store_true", help="also list every configuration")
     options = parser.parse_args()
     measured = pandas.read_csv(options.data / "h100.csv")
@@ -65,8 +64,7 @@ def main() -> None:
           "CPU time |\n" + "| --- " * 8 + "|")
     for name, make in runpy.run_path(str(options.data / "kernels.py"))["PROBLEMS"].items():
         if fnmatch.fnmatch(name, options.problems):
-            both, seconds = compare(make(tensor), measured[measured.problem == name],
-                                    **(QUICK if options.quick else {}))
+            both, seconds = compare(make(tensor), measured[measured.problem == name], options.mode)
             print(summary(name, both, seconds), flush=True)
             if options.rows:
                 print(both[["config", "predicted_us", "time_us", "verdict"]].to_string(), flush=True)

@@ -75,7 +75,7 @@ class TritonKernel:
         if in_place and call.has_gpu_tensors:
             raise ArgumentError("gpusim cannot write to a tensor on a GPU; give it as .cpu(), or give in_place=False")
         launch = launch_of(prepared.compiled(), grid)
-        return launch.kernel.run(gpu, in_place=in_place, **launch.options | call.options)
+        return launch.kernel.run(gpu, in_place=in_place, names=launch.names, **launch.options | call.options)
 
     def sweep(self, gpu: GpuLike, *, grid: Any, args: Arguments | None = None, config: Setting = None,
               **keywords: Any) -> Sweep:

@@ -119,7 +119,8 @@ def _outputs_without_scratch(launches: list[Launch]) -> list[str] | None:
 
 def rank_call(call: Call, gpu: Gpu, configs: Iterable[Config | Mapping[str, Any]] | None,
               given: Mapping[str, Any]) -> Ranking:
-    options = dict(given)
+    # On an H100 the quick estimate orders tiles at least as well as the default mode does, and is several times faster.
+    options = {"mode": "sampled", **given}
     refuse_what_triton_sets(options)
     chosen = call.own_configs() if configs is None else list(map(as_config, configs))
     if not chosen:
@@ -154,7 +155,7 @@ def rank(kernel: Any, gpu: GpuLike, *, grid: Any, args: Arguments | None = None,
             `gpusim.Buffer`. None is changed.
         configs: By default, those of its `triton.autotune`.
         **keywords: Further arguments of the kernel and options of Triton, such as `CAUSAL=True`; and the keywords of
-            `gpusim.rank`, such as `prune`, `verify`, `outputs` and `jobs`.
+            `gpusim.rank`, such as `verify`, `outputs` and `jobs`. `mode` is "sampled" unless given.
 
     Raises:
         InputError: No configuration compiles and launches.

@@ -52,6 +52,20 @@ Input on_grid(std::uint64_t blocks, std::uint64_t words, const std::string& body
                               blocks, words, body));
 }
 
+TEST(Sampling, FewUnevenBlocksGetALargerDraw) {
+  const auto timed_blocks = [](const std::string& trips) {
+    return run_in(RunMode::Sampled, on_grid(264, 1, "left = " + trips + R"(
+      loop {
+        left = sub.i32 left, 1
+        break if cmp.lt.i32 left, 0
+      }
+      store.global.u32 [data], left)"))
+        .timed_blocks;
+  };
+  EXPECT_EQ(timed_blocks("or.b32 %block.x, 511"), 12);
+  EXPECT_EQ(timed_blocks("mov.u32 %block.x"), 96);
+}
+
 TEST(Sampling, TilesOfTwoAxesInAGridOfOne) {
   // Bands of 8 by 16 tiles. The blocks of a column read one panel, and those of a row another.
   const Input input = on_grid(256, 32 << 16, R"(row = and.b32 %block.x, 7
