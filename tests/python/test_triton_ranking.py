@@ -74,10 +74,10 @@ def test_decorators_give_the_configurations_and_further_arguments():
     with_heuristic = triton.heuristics({"EVEN": lambda values: values["x"].numel() % values["BLOCK"] == 0})(double)
     tuned = triton.autotune(configs, ["n"], prune_configs_by={"early_config_prune": keep_small})(with_heuristic)
     x, y = np.arange(4000, dtype=np.float32), np.zeros(4000, np.float32)
-    ranking = gpusim.Kernel(tuned).rank("h100", grid=grid, args=[x, y, 4000], mode="auto")
+    ranking = gpusim.Kernel(tuned).rank("h100", grid=grid, args=[x, y, 4000])
     assert set(ranking.configs) == set(configs[:2]) and not y.any()
     result = gpusim.Kernel(tuned).run("h100", grid=grid, args=[x, y, 4000])
-    assert result.timing.cycles == ranking.best.timing.cycles and (y == 2 * x).all()
+    assert result.timing.blocks == ranking.best.timing.blocks and (y == 2 * x).all()
 
 
 @triton.jit
