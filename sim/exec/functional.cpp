@@ -13,21 +13,12 @@ namespace {
 // outlasts its quantum do more become resident, since it may be waiting for them.
 constexpr std::uint64_t kWaveQuantum = 4096;
 constexpr std::uint64_t kWaveQuantaPerBlock = 64;
-constexpr std::uint64_t kInstructionsInStep = 512;   // from a wave's start; longer would slow loops of uniform loads
 constexpr std::size_t kMostResidentWaves = 1 << 14;  // more than any GPU holds
 constexpr std::uint64_t kInstructionsPerReport = 1 << 20;
 
 bool is_working(const ThreadBlock& block) {
   return std::ranges::any_of(block.waves(),
                              [](const Wave& wave) { return may_run(wave.state) && wave.watch.idle_checks == 0; });
-}
-
-// On a GPU a block's waves start together, so all read a scalar before one has it and can overwrite it. Triton's code
-// for a scalar that is loaded and then stored counts on that, with no barrier.
-bool lets_others_read(const Wave& wave, const Op& op) {
-  const MemoryAccess& access = wave.block->access;
-  return wave.executed < kInstructionsInStep && op.operation.opcode == isa::Opcode::Load &&
-         access.space == isa::Space::Global && access.pattern == AddressPattern::Uniform;
 }
 
 std::vector<std::uint64_t> run_first(std::uint64_t blocks, Execution& execution, const BlockProgress& progress) {

@@ -9,6 +9,15 @@
 
 namespace gpusim::sim {
 
+// On a GPU a block's waves start together, so all read a scalar before one has it and can overwrite it. Triton's code
+// for a scalar that is loaded and then stored counts on that, with no barrier. `op` has just accessed memory.
+inline bool lets_others_read(const Wave& wave, const Op& op) {
+  constexpr std::uint64_t kInstructionsInStep = 512;  // from a wave's start; longer would slow loops of uniform loads
+  const MemoryAccess& access = wave.block->access;
+  return wave.executed < kInstructionsInStep && op.operation.opcode == isa::Opcode::Load &&
+         access.space == isa::Space::Global && access.pattern == AddressPattern::Uniform;
+}
+
 class FunctionalRun {
  public:
   // `progress` is told the number of the block that the run has reached. `block_instructions`, unless it is empty, gets

@@ -10,6 +10,7 @@
 #include "isa/support/rounding.hpp"
 #include "sim/device/address_map.hpp"
 #include "sim/exec/addressing.hpp"
+#include "sim/exec/functional.hpp"
 #include "sim/timing/memory/lane_quads.hpp"
 
 namespace gpusim::sim {
@@ -56,9 +57,11 @@ Step RunAhead::run(Wave& wave, WaveContext context, Burst& burst) {
   std::uint64_t idle_lanes = 0;
   std::uint32_t executed = 0;
   Step result = Step::Plain;
+  bool holds_stores = false;
   do {
     const std::uint32_t pc = wave.pc;
     const TimedOp& op = ops[pc];
+    if (holds_stores && op.kind == OpKind::Access && op.direction == Direction::Write) break;
     if (wave.exec != counted_exec) {
       counted_exec = wave.exec;
       idle_lanes = std::popcount(all_lanes_ & ~counted_exec);
@@ -81,6 +84,7 @@ Step RunAhead::run(Wave& wave, WaveContext context, Burst& burst) {
     if (op.kind == OpKind::Control || has_address) burst.outcomes_.push_back({.next_pc = wave.pc});
     if (has_address && result == Step::Memory) {
       record_access(op, wave.ops[pc], wave.block->access, burst);
+      holds_stores |= lets_others_read(wave, wave.ops[pc]);
       if (burst.lines_.size() >= kMostLinesAhead) break;
     }
   } while (executed < kLongestBurst && !ops[wave.pc].synchronises);

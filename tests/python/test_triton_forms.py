@@ -9,8 +9,8 @@ triton = pytest.importorskip("triton")
 import triton.language as tl  # noqa: E402
 
 
-def run(function, gpu, *args, **keywords):
-    gpusim.Kernel(function).run(gpu, grid=1, args=args, mode="functional", **keywords)
+def run(function, gpu, *args, mode="functional", **keywords):
+    gpusim.Kernel(function).run(gpu, grid=1, args=args, mode=mode, **keywords)
 
 
 @triton.jit
@@ -68,8 +68,9 @@ def append(length, out):
     tl.store(length, start + 256)
 
 
-@pytest.mark.parametrize("gpu", ["h100", "mi300x"])
-def test_every_warp_reads_a_scalar_before_the_first_stores_it(gpu):
+@pytest.mark.parametrize("mode", ["functional", "full"])
+@pytest.mark.parametrize("gpu", ["h100", "mi300x", "rx7900xtx"])
+def test_every_warp_reads_a_scalar_before_the_first_stores_it(gpu, mode):
     length, out = np.int32([8]), np.zeros(600, np.int32)
-    run(append, gpu, length, out)
+    run(append, gpu, length, out, mode=mode)
     assert (length[0], np.flatnonzero(out).tolist()) == (264, list(range(8, 264)))
