@@ -76,7 +76,7 @@ std::size_t start_of_comment(std::string_view line) {
 // LLVM quotes a symbol that has other characters, as those of Triton's functions have. Each becomes $ and its code.
 std::string with_plain_symbols(std::string_view line) {
   constexpr auto kWithStrings =
-      std::to_array<std::string_view>({".ascii", ".asciz", ".file", ".ident", ".amdgcn_target"});
+      std::to_array<std::string_view>({".ascii", ".asciz", ".file", ".ident", ".amdgcn_target", "ds_swizzle_b32"});
   if (std::string_view rest = line; std::ranges::count(kWithStrings, take_symbol(rest)) != 0) return std::string(line);
   std::string plain;
   bool in_quotes = false;

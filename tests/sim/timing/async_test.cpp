@@ -84,7 +84,9 @@ TEST(WgmmaTiming, WarpgroupsShareTheMatrixPipes) {
 }
 
 TEST(WgmmaTiming, AWaveWorksOnUntilItsWait) {
-  EXPECT_LT(hopper_cycles(products(7, 256, kBusyWork), {128}) - hopper_cycles(products(7, 256), {128}), 50);
+  EXPECT_LT(hopper_cycles(products(7, 256, kBusyWork), {128, 1, {"warpgroups.arithmetic_share=0.45"}}) -
+                hopper_cycles(products(7, 256), {128}),
+            50);
   EXPECT_GT(hopper_cycles(products(7, 256, kBusyWork), {128, 1, {"warpgroups.arithmetic_share=1"}}) -
                 hopper_cycles(products(7, 256), {128}),
             300);
