@@ -43,7 +43,7 @@ std::vector<fs::path> toolkit_folders() {
   const std::scoped_lock lock(added_folders_lock);
   folders.insert(folders.end(), added_folders.begin(), added_folders.end());
   // A whole toolkit goes first, so that its ptxas reads the PTX of its nvcc.
-  std::ranges::stable_partition(folders, std::not_fn(lacks_headers));
+  std::stable_partition(folders.begin(), folders.end(), std::not_fn(lacks_headers));
   return folders;
 }
 
