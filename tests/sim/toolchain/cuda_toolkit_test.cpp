@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 TEST(CudaToolkit, ACondaEnvironmentWithoutHeadersComesLastAndGivesNoNvcc) {
   Files files;
   const auto tool = [&](const std::string& name) {
-    const fs::path path = files.write(name, "#!/bin/sh\n");
+    fs::path path = files.write(name, "#!/bin/sh\n");
     fs::permissions(path, fs::perms::owner_all);
     return path;
   };
