@@ -119,7 +119,7 @@ def _outputs_without_scratch(launches: list[Launch]) -> list[str] | None:
 
 def rank_call(call: Call, gpu: Gpu, configs: Iterable[Config | Mapping[str, Any]] | None,
               given: Mapping[str, Any]) -> Ranking:
-    # On an H100 the quick estimate orders tiles at least as well as the default mode does, and is several times faster.
+    # On an H100 the quick estimate orders tiles at least as well as the default mode does, and sooner.
     options = {"mode": "sampled", **given}
     refuse_what_triton_sets(options)
     chosen = call.own_configs() if configs is None else list(map(as_config, configs))
