@@ -24,7 +24,47 @@ def as_sizes(given: SupportsIndex | Iterable[SupportsIndex], what: str) -> tuple
     return sizes
 
 
-class Buffer:
+class Shaped:
+    """The methods of a PyTorch tensor that follow from its shape and strides."""
+
+    shape: tuple[int, ...]
+    _strides: tuple[int, ...]
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    def dim(self) -> int:
+        return self.ndim
+
+    def numel(self) -> int:
+        return math.prod(self.shape)
+
+    def is_contiguous(self) -> bool:
+        return is_dense(self.shape, self._strides)
+
+    @overload
+    def size(self) -> tuple[int, ...]: ...
+
+    @overload
+    def size(self, dim: int) -> int: ...
+
+    def size(self, dim: int | None = None) -> int | tuple[int, ...]:
+        """As in PyTorch: the shape, or one axis of it."""
+        return self.shape if dim is None else self.shape[dim]
+
+    @overload
+    def stride(self) -> tuple[int, ...]: ...
+
+    @overload
+    def stride(self, dim: int) -> int: ...
+
+    def stride(self, dim: int | None = None) -> int | tuple[int, ...]:
+        """As in PyTorch: in elements, of every axis or of one."""
+        return self._strides if dim is None else self._strides[dim]
+
+
+class Buffer(Shaped):
     """Device memory of a shape alone, whose contents are generated as the kernel touches them.
 
     It takes no host memory until then, and a run need not execute the blocks that it does not time.
@@ -53,10 +93,6 @@ class Buffer:
         self.init = init if init is not None else "random" if self._rule or self.dtype.is_floating_point else "zero"
 
     @property
-    def ndim(self) -> int:
-        return len(self.shape)
-
-    @property
     def nbytes(self) -> int:
         return self.numel() * self.element_size()
 
@@ -67,41 +103,12 @@ class Buffer:
         transposed.shape, transposed._strides = self.shape[::-1], self._strides[::-1]
         return transposed
 
-    def dim(self) -> int:
-        return self.ndim
-
-    def numel(self) -> int:
-        return math.prod(self.shape)
-
     def element_size(self) -> int:
         return self.dtype.itemsize
-
-    def is_contiguous(self) -> bool:
-        return is_dense(self.shape, self._strides)
 
     def data_ptr(self) -> int:
         """Always 0, which is as aligned as the address that it will get."""
         return 0
-
-    @overload
-    def size(self) -> tuple[int, ...]: ...
-
-    @overload
-    def size(self, dim: int) -> int: ...
-
-    def size(self, dim: int | None = None) -> int | tuple[int, ...]:
-        """As in PyTorch: the shape, or one axis of it."""
-        return self.shape if dim is None else self.shape[dim]
-
-    @overload
-    def stride(self) -> tuple[int, ...]: ...
-
-    @overload
-    def stride(self, dim: int) -> int: ...
-
-    def stride(self, dim: int | None = None) -> int | tuple[int, ...]:
-        """As in PyTorch: in elements, of every axis or of one."""
-        return self._strides if dim is None else self._strides[dim]
 
     def __repr__(self) -> str:
         more = self._rule | ({} if self.is_contiguous() else {"strides": self._strides})

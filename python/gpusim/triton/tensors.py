@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import copy
-import math
 from collections.abc import Callable
 from typing import Any, Literal, TypeGuard
 
 import numpy as np
 from triton.runtime.jit import TensorWrapper
 
-from ..arguments import Buffer, Pointer
+from ..arguments import Buffer, Pointer, Shaped
 from ..dtypes import dtype_of
 from ..errors import ArgumentError
-from ..views import is_dense, is_torch_tensor, span_of, view_of
+from ..views import is_torch_tensor, span_of, view_of
 
 # Triton specialises on whether an address is a multiple of this.
 _ALIGNMENT = 16
 
 
-class Tensor:
+class Tensor(Shaped):
     """A NumPy array, a `gpusim.Buffer` or anything with DLPack, with the methods of a PyTorch tensor that Triton calls.
 
     Arguments become one by themselves. Make one to get strides in elements, or as the base of a `TensorDescriptor`.
@@ -32,7 +31,7 @@ class Tensor:
         self._target, self._offset = array, 0
         if isinstance(array, Buffer) or is_torch_tensor(array) and array.device.type != "cpu":
             self._type = dtype_of(array.dtype)
-            self.shape: tuple[int, ...] = tuple(array.shape)
+            self.shape = tuple(array.shape)
             self._strides = tuple(array.stride())
             self._skew = 0 if isinstance(array, Buffer) else array.storage_offset() * self._type.itemsize
             if not isinstance(array, Buffer):
@@ -67,28 +66,8 @@ class Tensor:
     def _pointer(self) -> Pointer:
         return Pointer(self._target, self._offset)
 
-    @property
-    def ndim(self) -> int:
-        return len(self.shape)
-
-    def dim(self) -> int:
-        return self.ndim
-
-    def numel(self) -> int:
-        return math.prod(self.shape)
-
     def element_size(self) -> int:
         return self._type.itemsize
-
-    def is_contiguous(self) -> bool:
-        return is_dense(self.shape, self._strides)
-
-    def size(self, dim: int | None = None) -> Any:
-        return self.shape if dim is None else self.shape[dim]
-
-    def stride(self, dim: int | None = None) -> Any:
-        """In elements, of every axis or of one."""
-        return self._strides if dim is None else self._strides[dim]
 
     def data_ptr(self) -> int:
         """Only as aligned as the address that it will have on the device."""
