@@ -9,11 +9,9 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
-#include <set>
 
 #include "python/native/invocation.hpp"
 #include "python/native/released.hpp"
-#include "sim/analyse/shared_progress.hpp"
 #include "sim/input/argument_packer.hpp"
 #include "tools/gpusim/cli/command_line.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
@@ -110,16 +108,10 @@ class Ranking {
  private:
   std::vector<sim::Variant> load(const RunSettings& settings, cli::Console& console) {
     VariantLoader loader(load_arch(settings));
-    std::vector<std::vector<sim::Variant>> loaded(candidates_.size());
-    std::vector<std::string> assumptions(loaded.size());
-    sim::for_each_task(loaded.size(), settings.simulation.threads,
-                       sim::part_of(settings.simulation.progress, 0, cli::kLoadingShare),
-                       [&](std::size_t index, const sim::Progress&) {
-                         loaded[index] = variants_of(candidates_[index], loader, assumptions[index]);
-                       });
-    for (const std::string& note : std::set(assumptions.begin(), assumptions.end())) {
-      if (!note.empty()) console.note(note);
-    }
+    std::vector<std::vector<sim::Variant>> loaded =
+        cli::load_each(candidates_.size(), settings, console, [&](std::size_t index, std::string& assumption) {
+          return variants_of(candidates_[index], loader, assumption);
+        });
     std::vector<sim::Variant> variants;
     for (std::size_t index = 0; index < loaded.size(); ++index) {
       for (sim::Variant& variant : loaded[index]) {

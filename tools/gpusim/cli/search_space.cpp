@@ -89,16 +89,10 @@ class SearchSpace {
 
   std::vector<sim::Variant> variants(Console& console) {
     const std::vector<Combination> allowed = combinations();
-    std::vector<std::vector<sim::Variant>> found(allowed.size());
-    std::vector<std::string> assumptions(allowed.size());
-    sim::for_each_task(allowed.size(), shared_.simulation.threads,
-                       sim::part_of(shared_.simulation.progress, 0, kLoadingShare),
-                       [&](std::size_t index, const sim::Progress&) {
-                         found[index] = variants_of(allowed[index], allowed.size() > 1, assumptions[index]);
-                       });
-    for (const std::string& note : std::set(assumptions.begin(), assumptions.end())) {
-      if (!note.empty()) console.note(note);
-    }
+    std::vector<std::vector<sim::Variant>> found =
+        load_each(allowed.size(), shared_, console, [&](std::size_t index, std::string& assumption) {
+          return variants_of(allowed[index], allowed.size() > 1, assumption);
+        });
     std::vector<sim::Variant> all;
     for (std::vector<sim::Variant>& some : found) std::ranges::move(some, std::back_inserter(all));
     if (all.empty()) throw InputError("--restrict leaves no variant");
@@ -286,6 +280,18 @@ std::optional<isa::Dim3> own_block(const RunSettings& settings) {
   } catch (const InputError&) {
     return std::nullopt;
   }
+}
+
+std::vector<std::vector<sim::Variant>> load_each(std::size_t count, const RunSettings& settings, Console& console,
+                                                 const LoadVariants& load) {
+  std::vector<std::vector<sim::Variant>> loaded(count);
+  std::vector<std::string> assumptions(count);
+  sim::for_each_task(count, settings.simulation.threads, sim::part_of(settings.simulation.progress, 0, kLoadingShare),
+                     [&](std::size_t index, const sim::Progress&) { loaded[index] = load(index, assumptions[index]); });
+  for (const std::string& note : std::set(assumptions.begin(), assumptions.end())) {
+    if (!note.empty()) console.note(note);
+  }
+  return loaded;
 }
 
 std::vector<sim::Variant> read_variants(const Arguments& arguments, const RunSettings& shared, Console& console) {

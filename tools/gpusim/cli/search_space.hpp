@@ -1,6 +1,8 @@
 // The variants that a search's options ask for.
 #pragma once
 
+#include <functional>
+
 #include "sim/analyse/variant.hpp"
 #include "tools/gpusim/cli/arguments.hpp"
 #include "tools/gpusim/cli/console.hpp"
@@ -29,5 +31,11 @@ std::vector<sim::Variant> read_variants(const Arguments& arguments, const RunSet
 // Threads may call it at once. `assumption` gets a note on the grid, or nothing.
 std::vector<sim::Variant> read_budget_variants(const Arguments& arguments, const RunSettings& settings,
                                                VariantLoader& loader, std::string& assumption);
+
+// Gives the variants at an index, and says what it assumed of their launch.
+using LoadVariants = std::function<std::vector<sim::Variant>(std::size_t index, std::string& assumption)>;
+// Loads on the settings' threads, and notes each assumption once.
+std::vector<std::vector<sim::Variant>> load_each(std::size_t count, const RunSettings& settings, Console& console,
+                                                 const LoadVariants& load);
 
 }  // namespace gpusim::cli
