@@ -141,7 +141,7 @@ GpuPlan plan_sample(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, cons
 
 GpuResult extrapolate(const Arch& arch, const GpuPlan& sample, isa::Dim3 grid, const GpuResult& result) {
   const std::uint64_t timed = sample.blocks.size();
-  GpuResult whole{result.cycles};
+  GpuResult whole{.cycles = result.cycles, .stopped_after = result.stopped_after};
   whole.counters.add(result.counters, real(grid.count()) / real(timed));
   if (sample.trace != nullptr) {
     // The followers' part of DRAM's traffic is known, and need not be the leaders'.
@@ -151,6 +151,10 @@ GpuResult extrapolate(const Arch& arch, const GpuPlan& sample, isa::Dim3 grid, c
   }
   const std::uint64_t skipped = blocks_of_sms(arch, sample.sms, grid.count()) - timed;
   if (skipped == 0) return whole;
+  if (result.stopped_after) {
+    whole.cycles = Cycles(weighted(result.cycles.count(), real(timed + skipped) / real(timed)));
+    return whole;
+  }
 
   // The skipped rounds run at the pace of the last two thirds of the timed ones, when the caches are warm.
   const std::uint64_t round = std::uint64_t{sample.sms} * sample.blocks_per_sm;

@@ -35,7 +35,8 @@ GpuPlan plan_for(const Arch& arch, const Build& build, const SimulateOptions& op
           .l1_bytes = l1_bytes_left(arch, build.usage, occupancy, options.cache_preference),
           .l2_start = options.l2_start,
           .warm_lines = options.warm_lines ? std::span(*options.warm_lines) : std::span<const LineId>(),
-          .observer = options.observer};
+          .observer = options.observer,
+          .cutoff = options.cutoff};
 }
 
 bool prints(const Code& code) {
@@ -247,6 +248,7 @@ class Simulation {
 
   void take(const Code& code, const GpuPlan& plan, GpuResult result) {
     timing_.cycles = result.cycles + arch_.dispatch.launch_overhead;
+    if (result.stopped_after) timing_.stopped_after = *result.stopped_after + arch_.dispatch.launch_overhead;
     timing_.l1_bytes = plan.l1_bytes;
     timing_.counters = std::move(result.counters);
     const SpaceCounters& global = timing_.counters.memory[Traffic::Global];

@@ -46,6 +46,7 @@ struct SimulateOptions {
   // Hears the timed blocks; with one, the run keeps to one thread.
   Observer* observer = nullptr;
   Progress progress;
+  Cutoff cutoff;  // of the timing; not for a run whose memory or output is wanted
   // For the automatic mode. Without a taker, the census is of this very build.
   std::function<CensusTaker&()> census_taker;
   // What each block executes, if the launch has been run already. Then its first rounds may stand for it.
@@ -61,6 +62,8 @@ struct Timing {
   isa::Dim3 grid;
   std::uint64_t timed_blocks = 0;
   Cycles cycles;  // with the launch overhead
+  // If the cutoff stopped the run: the cycles that it had reached. Then `cycles` and the counts are estimates.
+  std::optional<Cycles> stopped_after;
   double clock_mhz = 1;
   // As the machine would issue them, so a division counts as its whole sequence.
   std::uint64_t wave_instructions = 0;

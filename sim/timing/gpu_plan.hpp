@@ -3,11 +3,14 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "sim/exec/execution.hpp"
+#include "sim/timing/counters.hpp"
 #include "sim/timing/memory/followers.hpp"
 #include "sim/timing/memory/grid_sharing.hpp"
 #include "sim/timing/observer.hpp"
@@ -17,6 +20,17 @@ namespace gpusim::sim {
 // Dirty is how a benchmark leaves L2 when it clears it by writing a large buffer, as Triton's do_bench does.
 enum class L2Start : std::uint8_t { Empty, Dirty };
 inline constexpr auto kL2StartNames = std::to_array<std::string_view>({"empty", "dirty"});
+
+struct GpuPlan;
+
+// An unfinished run between two windows. It is the same on any number of threads.
+struct RunSoFar {
+  const GpuPlan& plan;
+  Cycles cycles;  // it will take no fewer
+  std::function<Counters()> counters;
+};
+// Stops a run by giving the share of its work that is done. The result is then scaled up from that part.
+using Cutoff = std::function<std::optional<double>(const RunSoFar&)>;
 
 struct GpuPlan {
   std::uint32_t sms = 1;
@@ -34,6 +48,7 @@ struct GpuPlan {
   // The lines that earlier launches left in L2, the oldest first.
   std::span<const LineId> warm_lines;
   Observer* observer = nullptr;
+  Cutoff cutoff;
   BlockProgress progress;
   // About what one block executes, if known, so that progress shows while long blocks run.
   std::uint64_t block_instructions = 0;

@@ -80,6 +80,7 @@ class WindowLoop {
       if (followers_) finish_followers();
       enforce_cycle_limit(safe_time);
       if (plan_.progress) plan_.progress(work_done());
+      if (std::optional<GpuResult> estimate = cut_off(safe_time)) return std::move(*estimate);
     }
     for (unsigned thread = 0; thread < workers_.size(); ++thread) check_previous_window_for_races(thread);
     if (!dispatcher_.is_done()) throw InternalError("the timing model stopped with blocks unfinished");
@@ -90,6 +91,24 @@ class WindowLoop {
   }
 
  private:
+  std::optional<GpuResult> cut_off(Instant safe_time) const {
+    if (!plan_.cutoff || dispatcher_.is_done() || safe_time >= kNever) return std::nullopt;
+    const Cycles cycles = since_start(safe_time);
+    const auto counters = [&] {
+      Counters sum = counters_;
+      sum.active_sm_cycles = Cycles(cycles.count() * sms_.size());
+      for (const SmWorker& worker : workers_) sum.add(worker.counters);
+      return sum;
+    };
+    const std::optional<double> done = plan_.cutoff({plan_, cycles, counters});
+    if (!done) return std::nullopt;
+    for (unsigned thread = 0; thread < workers_.size(); ++thread) check_previous_window_for_races(thread);
+    GpuResult estimate{.cycles = Cycles(weighted(cycles.count(), 1 / *done)), .stopped_after = cycles};
+    estimate.counters.add(counters(), 1 / *done);
+    if (followers_) estimate.followers.add(followers_->counters(), 1 / *done);
+    return estimate;
+  }
+
   // Takes one thread's SMs through a window.
   void advance(unsigned thread, Instant until) {
     RaceLog& log = race_logs_[thread];

@@ -19,6 +19,7 @@ struct GpuResult {
   // When each of GpuPlan::blocks started, if they were listed.
   std::vector<Instant> block_starts;
   MemoryCounters followers;
+  std::optional<Cycles> stopped_after;  // by GpuPlan::cutoff; the rest is then an estimate
 };
 
 // The threads, at most `plan.threads`, that can share the run without changing its result.
