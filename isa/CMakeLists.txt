@@ -1,5 +1,5 @@
 gpusim_add_library(gpusim_isa)
-target_link_libraries(gpusim_isa PUBLIC fmt::fmt PRIVATE ICU::uc ICU::data $<BUILD_INTERFACE:Boost::headers>)
+target_link_libraries(gpusim_isa PUBLIC fmt::fmt $<BUILD_INTERFACE:Boost::headers> PRIVATE ICU::uc ICU::data)
 target_include_directories(gpusim_isa SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 # Each include library is built into the program as one string.

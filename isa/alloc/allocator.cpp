@@ -38,13 +38,14 @@ constexpr int kSequenceOperands = 8;
 constexpr int kFrameAlignment = 16;
 
 bool writes_bank(const Function& function, Bank bank) {
-  bool found = false;
-  for_each_instruction(function, [&](const Instruction& instruction) {
-    found = found || std::ranges::any_of(instruction.results, [&](const Operand& result) {
-              return result.is_value() && is_in_bank(function, result.value(), bank);
-            });
+  if (std::ranges::count(function.values, bank, &Value::bank) == 0) return false;
+  const auto is_own = [&](const Operand& result) {
+    return result.is_value() && is_in_bank(function, result.value(), bank);
+  };
+  return std::ranges::any_of(function.blocks, [&](const Block& block) {
+    return std::ranges::any_of(block.instructions,
+                               [&](const Instruction& writer) { return std::ranges::any_of(writer.results, is_own); });
   });
-  return found;
 }
 
 // Accumulators leave at least a quarter of a shared file to the vector registers.
@@ -114,19 +115,20 @@ void Allocator::coalesce_copies() {
 
 void Allocator::spill_to_limit() {
   const std::size_t before = function_.spills.size();
-  colours_whole_ranges() ? spill_until_colourable(function_, stage_.value()) : spill(function_, stage_.value());
-  stage_spilled_ = function_.spills.size() != before;
+  const int peak =
+      colours_whole_ranges() ? spill_until_colourable(function_, stage_.value()) : spill(function_, stage_.value());
+  unspilled_peak_ = function_.spills.size() == before ? std::optional(peak) : std::nullopt;
 }
 
 void Allocator::assign_registers() {
   Stage& stage = stage_.value();
   // A function that fits its budget should not lose a wave just to save some moves.
-  if (stage.bank == Bank::Vector && !calls_ && !has_role_budgets_ && !stage_spilled_) {
-    const Liveness liveness = compute_liveness(function_, in_bank(function_, Bank::Vector));
-    const int needed = peak_of(stage.pressure(function_, liveness)) + target_.unusable_vectors();
+  if (stage.bank == Bank::Vector && !calls_ && !has_role_budgets_ && unspilled_peak_) {
+    const int needed = *unspilled_peak_ + target_.unusable_vectors();
     stage.preferred = std::min(stage.limit, usable_vectors(target_, top_of_step(target_, job_.budget, needed)));
   }
-  if (job_.mechanisms.coalescing && !is_per_wave(stage.bank)) coalesce_running_sums(function_, stage.bank);
+  if (job_.mechanisms.coalescing && (stage.bank == Bank::Vector || stage.bank == Bank::Accumulator))
+    coalesce_running_sums(function_, stage.bank);
   used_[index_of(stage.bank)] = assign(function_, stage);
   if (has_wgmma_ && stage.bank == Bank::Vector) {
     drop_holds(function_);

@@ -105,7 +105,7 @@ class Allocator {
   int least_vectors_ = 0;  // that one instruction needs
   BankCounts used_{};
   std::optional<Stage> stage_;
-  bool stage_spilled_ = false;
+  std::optional<int> unspilled_peak_;       // of the open stage, if it has spilled nothing
   int lane_registers_ = 0;                  // vector registers reserved for scalar spills, on the second attempt
   std::optional<Function> before_vectors_;  // what a second attempt starts from
 };

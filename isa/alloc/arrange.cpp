@@ -27,7 +27,7 @@ class Arranger {
         method_(method),
         width_(std::min(static_cast<int>(situation.file.size()), situation.limit)),
         result_{RegisterFile(situation.file.size(), kNoValue),
-                std::vector<Register>(situation.demand.written.size(), kNoRegister)},
+                SmallVector<Register, 2>(situation.demand.written.size(), kNoRegister)},
         overwritten_(width_) {}
 
   std::optional<Arrangement> run() {
@@ -53,11 +53,11 @@ class Arranger {
   }
 
  private:
-  static std::vector<const Tuple*> widest_first(const std::vector<Tuple>& tuples) {
-    std::vector<const Tuple*> sorted;
-    sorted.reserve(tuples.size());
-    for (const Tuple& tuple : tuples) sorted.push_back(&tuple);
-    std::ranges::stable_sort(sorted, std::greater{}, [](const Tuple* tuple) { return tuple->values.size(); });
+  static SmallVector<const Tuple*, 4> widest_first(const Tuples& tuples) {
+    SmallVector<const Tuple*, 4> sorted;
+    const auto width = [](const Tuple* tuple) { return tuple->values.size(); };
+    for (const Tuple& tuple : tuples)
+      sorted.insert(std::ranges::upper_bound(sorted, width(&tuple), std::greater{}, width), &tuple);
     return sorted;
   }
 

@@ -13,8 +13,8 @@ namespace gpusim::isa {
 using RegisterFile = RegisterMap<ValueId>;
 
 struct Arrangement {
-  RegisterFile before;                  // as the instruction must find it
-  std::vector<Register> first_written;  // of each tuple in Demand::written
+  RegisterFile before;                     // as the instruction must find it
+  SmallVector<Register, 2> first_written;  // of each tuple in Demand::written
 };
 
 // The state of assignment just before the instruction.

@@ -7,6 +7,8 @@
 #include "isa/alloc/arrange.hpp"
 #include "isa/alloc/parallel_copy.hpp"
 #include "isa/analysis/liveness.hpp"
+#include "isa/ir/edit_code.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/support/error.hpp"
 
 namespace gpusim::isa {
@@ -19,7 +21,7 @@ class Assigner {
         stage_(stage),
         tracked_(in_bank(function, stage.bank)),
         lifetimes_(compute_lifetimes(function, tracked_)),
-        pressure_(compute_pressure(function, lifetimes_.liveness, tracked_)),
+        pressure_(compute_pressure(function, lifetimes_.liveness)),
         peak_(peak_of(pressure_)),
         plan_(plan_registers(function, stage, lifetimes_, peak_)),
         file_(std::min(stage.limit, std::max(peak_, static_cast<int>(plan_.timeline.used()))), kNoValue),
@@ -27,19 +29,18 @@ class Assigner {
         at_entry_(function.blocks.size()) {}
 
   int run() {
-    for (const BlockId block : function_.blocks.ids()) {
+    for (const BlockId block : Prefetched(function_.blocks)) {
       enter(block);
-      Point point = lifetimes_.block_start[block];
-      std::vector<Instruction>& out = function_.blocks[block].instructions;
-      for (Instruction& instruction : std::exchange(out, {})) {
-        assign_operands(instruction, point + 1, out);
-        point += 2;
-        instruction.live[index_of(stage_.bank)] =
-            static_cast<std::int16_t>(pressure_[block][(point - lifetimes_.block_start[block]) / 2]);
-        if (!is_plain_move(instruction) || instruction.results[0] != instruction.sources[0] ||
-            !instruction.results[0].is_register())
-          out.push_back(std::move(instruction));
-      }
+      Point point = lifetimes_.start_of(block);
+      std::span<const Occurrence> rest = lifetimes_.liveness.occurrences.in(block);
+      auto live = pressure_[block].begin();
+      edit_code(function_.blocks[block].instructions, [&](Instruction& instruction, std::vector<Instruction>& ahead) {
+        const bool reads = !take_at(rest, point++).empty();
+        const bool has_operands = !take_at(rest, point).empty() || reads;
+        assign_operands(instruction, has_operands, point++, ahead);
+        instruction.live[index_of(stage_.bank)] = static_cast<std::int16_t>(*++live);
+        return !has_operands || !is_plain_move(instruction) || instruction.results[0] != instruction.sources[0];
+      });
       for (const BlockId successor : function_.blocks[block].successors) leave(block, successor);
     }
     return used_;
@@ -63,7 +64,7 @@ class Assigner {
 
   // Joins return to the plan, so that a disturbance does not spread, least of all into a loop.
   std::vector<Register> planned_entry(BlockId block) const {
-    const std::vector<ValueId>& live = lifetimes_.liveness.in[block];
+    const LiveSet& live = lifetimes_.liveness.in[block];
     std::vector<Register> registers(live.size(), kNoRegister);
     RegisterMap<bool> taken(file_.size());
     std::fill(taken.begin() + std::min<std::ptrdiff_t>(stage_.limit_at(block), std::ssize(taken)), taken.end(), true);
@@ -83,29 +84,31 @@ class Assigner {
   }
 
   void leave(BlockId from, BlockId to) {
-    const std::vector<ValueId>& live = lifetimes_.liveness.in[to];
+    const LiveSet& live = lifetimes_.liveness.in[to];
     std::vector<Register>& entry = at_entry_[to];
     if (function_.blocks[to].predecessors.size() == 1) {
-      for (const ValueId value : live) entry.push_back(register_of_[value]);
+      entry.resize(live.size());
+      std::ranges::transform(live, entry.begin(), [&](ValueId value) { return register_of_[value]; });
       return;
     }
     if (entry.empty()) entry = planned_entry(to);
     std::vector<Move> moves;
-    for (std::size_t i = 0; i < live.size(); ++i)
-      moves.push_back({index_of(entry[i]), index_of(register_of_[live[i]])});
+    for (std::size_t i = 0; i < live.size(); ++i) {
+      if (entry[i] != register_of_[live[i]]) moves.push_back({index_of(entry[i]), index_of(register_of_[live[i]])});
+    }
     Block& block = function_.blocks[from];
     for (Instruction& copy : sequence_moves(stage_.bank, moves, block.instructions.back().location))
       insert_before_terminator(block, std::move(copy));
   }
 
-  void assign_operands(Instruction& instruction, Point written_at, std::vector<Instruction>& out) {
-    const Demand demand = demand_of(function_, instruction, stage_.bank);
+  void assign_operands(Instruction& instruction, bool has_operands, Point written_at, std::vector<Instruction>& out) {
     const int clobbered = stage_.destroyed_by(instruction);
     const bool shrinks = stage_.limit_after(instruction, limit_) < limit_;
     limit_ = stage_.limit_after(instruction, limit_);
-    if (demand.read.empty() && demand.written.empty() && clobbered == 0 && !shrinks) return;
+    if (!has_operands && clobbered == 0 && !shrinks) return;
+    const Demand demand = demand_of(function_, instruction, stage_.bank);
     find_dying(demand, written_at);
-    std::vector<Register> first_written;
+    SmallVector<Register, 2> first_written;
     if (clobbered != 0 || shrinks || !is_as_planned(demand, first_written)) {
       Arrangement arrangement = make_room(
           {stage_, plan_, lifetimes_, file_, demand, dying_, clobbered, limit_, instruction.opcode == Opcode::Call});
@@ -114,7 +117,7 @@ class Assigner {
     }
     for_each_input(instruction, [&](Operand& operand) { make_physical(operand); });
     for (const ValueId value : dying_) file_[register_of_[value]] = kNoValue;
-    std::vector<ValueId> written = demand.kept;
+    ValueList written = demand.kept;
     for (std::size_t i = 0; i < demand.written.size(); ++i) {
       int word = 0;
       for (const ValueId value : demand.written[i].values) put(written.emplace_back(value), first_written[i] + word++);
@@ -145,7 +148,7 @@ class Assigner {
     return true;
   }
 
-  bool is_as_planned(const Demand& demand, std::vector<Register>& first_written) const {
+  bool is_as_planned(const Demand& demand, SmallVector<Register, 2>& first_written) const {
     const auto has_room = [&](ValueId value) {
       const ValueId holder = file_[plan_.registers[value]];
       return holder == kNoValue || std::ranges::count(dying_, holder) != 0;
@@ -191,7 +194,7 @@ class Assigner {
 
   Function& function_;
   const Stage& stage_;
-  ValueFilter tracked_;
+  InBank tracked_;
   Lifetimes lifetimes_;
   BlockMap<std::vector<int>> pressure_;
   int peak_;

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "isa/analysis/loops.hpp"
+#include "isa/ir/prefetch.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -27,15 +28,16 @@ bool may_have_tuples(const Instruction& instruction) {
 
 }  // namespace
 
-std::vector<TupleSite> find_tuples(Function& function, Bank bank) {
+std::vector<TupleSite> find_tuples(Function& function, const Stage& stage) {
+  if (!stage.has_tuples()) return {};
   const Loops loops(function);
   std::vector<TupleSite> sites;
   Point point = 0;
-  for (const BlockId block : function.blocks.ids()) {
+  for (const BlockId block : Prefetched(function.blocks)) {
     for (Instruction& instruction : function.blocks[block].instructions) {
       point += 2;
       if (!may_have_tuples(instruction)) continue;
-      Demand demand = demand_of(function, instruction, bank);
+      Demand demand = demand_of(function, instruction, stage.bank);
       for (const bool written : {false, true}) {
         for (Tuple& tuple : written ? demand.written : demand.read) {
           if (tuple.values.size() > 1 || tuple.is_fixed)
@@ -56,7 +58,9 @@ std::vector<TupleSite> find_tuples(Function& function, Bank bank) {
 Bundle& Bundles::bundle_of(ValueId value) {
   if (!is_tied(value)) {
     places_[value] = {static_cast<int>(bundles_.size()), 0};
-    bundles_.push_back({{value}, {lifetimes_[value]}});
+    Bundle& alone = bundles_.emplace_back();
+    alone.members.push_back(value);
+    alone.cells.push_back(lifetimes_[value]);
   }
   return bundles_[places_[value].bundle];
 }
@@ -99,7 +103,7 @@ bool Bundles::merge(int into_index, int from_index, int shift) {
   require(into, from.alignment, from.phase - shift);
   into.widest_tuple = widest;
   into.phase = modulo(into.phase - grown, into.alignment);
-  into.cells.insert(into.cells.begin(), grown, {});
+  into.cells.insert(into.cells.begin(), grown, Lifetime());
   into.cells.resize(size);
   for (std::size_t i = 0; grown != 0 && i < into.members.size(); ++i) places_[into.members[i]].offset += grown;
   for (int cell = 0; cell < from_size; ++cell) absorb(into.cells[cell + shift + grown], from.cells[cell]);

@@ -1,6 +1,7 @@
 // Values whose registers are tied to one another, at fixed distances, by the tuples that name them.
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "isa/alloc/demand.hpp"
@@ -10,8 +11,8 @@
 namespace gpusim::isa {
 
 struct Bundle {
-  std::vector<ValueId> members;
-  std::vector<Lifetime> cells;  // for each register from its first, when members need it
+  ValueList members;
+  SmallVector<Lifetime, 1> cells;  // for each register from its first, when members need it
   int alignment = 1;
   int phase = 0;  // its first register is this much past a multiple of the alignment
   int widest_tuple = 0;
@@ -28,7 +29,7 @@ struct TupleSite {
 
 // The tuples that a copy would cost most come first: a wgmma's accumulators, other results, then hot ones, then wide
 // ones.
-std::vector<TupleSite> find_tuples(Function& function, Bank bank);
+std::vector<TupleSite> find_tuples(Function& function, const Stage& stage);
 
 class Bundles {
  public:
@@ -55,7 +56,7 @@ class Bundles {
   const Stage& stage_;
   ValueMap<Lifetime>& lifetimes_;
   ValueMap<Place> places_;
-  std::vector<Bundle> bundles_;
+  std::deque<Bundle> bundles_;
 };
 
 }  // namespace gpusim::isa

@@ -1,4 +1,6 @@
 // Merging values so that they share a register, and splitting them into webs again. Not for SSA form.
+// Each step drops the values that it leaves unused and numbers the rest anew, in their order, to keep later tables
+// small.
 #pragma once
 
 #include "isa/ir/program.hpp"

@@ -24,17 +24,24 @@ bool plan_covers_every_value(Function& function, const Stage& stage) {
 
 }  // namespace
 
-void spill_until_colourable(Function& function, const Stage& stage) {
+int spill_until_colourable(Function& function, const Stage& stage) {
+  Spiller spiller(function, stage);
+  Stage tighter = stage;
+  std::optional<Evictions> evictions = spiller.choose(tighter);
+  if (!evictions) return spiller.peak();
   const int least = std::max(stage.limit - kRounds, least_registers(function, stage.bank).count);
-  for (Stage tighter = stage;; --tighter.limit) {
+  while (evictions && tighter.limit > least) {
     Function tried = function;
-    spill(tried, tighter);
-    if (tried.spills.size() == function.spills.size()) return;
-    if (tighter.limit <= least || plan_covers_every_value(tried, stage)) {
+    insert_spill_code(tried, tighter, *evictions);
+    if (plan_covers_every_value(tried, stage)) {
       function = std::move(tried);
-      return;
+      return spiller.peak();
     }
+    --tighter.limit;
+    evictions = spiller.choose(tighter);
   }
+  if (evictions) insert_spill_code(function, tighter, *evictions);
+  return spiller.peak();
 }
 
 }  // namespace gpusim::isa

@@ -6,6 +6,7 @@
 
 namespace gpusim::isa {
 
-void spill_until_colourable(Function& function, const Stage& stage);
+// Gives the peak pressure before spilling.
+int spill_until_colourable(Function& function, const Stage& stage);
 
 }  // namespace gpusim::isa

@@ -40,6 +40,14 @@ int registers_for(const Function& function, const Instruction& instruction, Bank
   return has_tuple ? round_up(words, 2) : words;
 }
 
+const Tuple& append_tuple(Tuples& tuples, std::span<const Operand> operands, bool is_fixed) {
+  Tuple& tuple = tuples.emplace_back();
+  for (const Operand& operand : operands)
+    for_each_value(operand, [&](ValueId value) { tuple.values.push_back(value); });
+  tuple.is_fixed = is_fixed;
+  return tuple;
+}
+
 void allow_for(const Function& function, const Instruction& instruction, Bank bank, LeastRegisters& least) {
   const int count = registers_for(function, instruction, bank);
   if (count > least.count)
@@ -52,9 +60,9 @@ Demand demand_of(const Function& function, const Instruction& instruction, Bank 
   Demand demand;
   for_each_tuple(instruction.results, [&](std::span<const Operand> operands) {
     if (!is_in(function, operands[0], bank)) return;
-    Tuple tuple{values_of(operands), has_fixed_results(instruction)};
+    const Tuple& tuple =
+        append_tuple(instruction.kept.empty() ? demand.written : demand.read, operands, has_fixed_results(instruction));
     if (!instruction.kept.empty()) demand.kept.insert(demand.kept.end(), tuple.values.begin(), tuple.values.end());
-    (instruction.kept.empty() ? demand.written : demand.read).push_back(std::move(tuple));
   });
   // A lone operand is read wherever its tuple lies, so tuples come first.
   for (const bool lone : {false, true}) {
@@ -62,7 +70,7 @@ Demand demand_of(const Function& function, const Instruction& instruction, Bank 
       if ((operands.size() == 1 && operands[0].high == kNoValue) != lone) return;
       if (!is_in(function, operands[0], bank) || contains(demand.read, operands[0].value())) return;
       const bool is_callee = instruction.opcode == Opcode::Call && operands.data() == instruction.sources.data();
-      demand.read.push_back({values_of(operands), has_fixed_sources(instruction) && !is_callee});
+      append_tuple(demand.read, operands, has_fixed_sources(instruction) && !is_callee);
     };
     for_each_tuple(instruction.sources, add);
     add({&instruction.guard, 1});

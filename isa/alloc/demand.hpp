@@ -2,28 +2,29 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
-#include "isa/ir/program.hpp"
+#include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
 
 // Values that an instruction needs in adjacent registers; a lone operand is a tuple of one.
 struct Tuple {
-  std::vector<ValueId> values;
+  ValueList values;
   bool is_fixed = false;  // by the calling convention, at register 0
 };
 
-inline bool contains(const std::vector<Tuple>& tuples, ValueId value) {
+using Tuples = SmallVector<Tuple, 4>;
+
+inline bool contains(const Tuples& tuples, ValueId value) {
   return std::ranges::any_of(tuples, [&](const Tuple& tuple) { return std::ranges::count(tuple.values, value) != 0; });
 }
 
 // A guarded result that keeps its old contents, or a wgmma's that adds to them, is listed in `read` and `kept`, and not
 // in `written`.
 struct Demand {
-  std::vector<Tuple> read;  // no value is listed twice
-  std::vector<Tuple> written;
-  std::vector<ValueId> kept;
+  Tuples read;  // no value is listed twice
+  Tuples written;
+  ValueList kept;
 };
 
 Demand demand_of(const Function& function, const Instruction& instruction, Bank bank);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "isa/alloc/demand.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
@@ -56,7 +57,7 @@ int room_for_gaps(const Stage& stage, const Instruction& instruction) {
 void hoist_reloads(Function& function, const Stage& stage) {
   BlockMap<std::vector<int>> pressure =
       stage.pressure(function, compute_liveness(function, in_bank(function, stage.bank)));
-  for (const BlockId block : function.blocks.ids()) {
+  for (const BlockId block : Prefetched(function.blocks)) {
     Code& code = function.blocks[block].instructions;
     std::vector<int>& live = pressure[block];
     int limit = stage.limit_at(block);

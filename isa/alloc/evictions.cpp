@@ -1,9 +1,10 @@
 #include "isa/alloc/evictions.hpp"
 
+#include <span>
 #include <tuple>
 
-#include "isa/alloc/demand.hpp"
-#include "isa/alloc/next_use.hpp"
+#include "isa/ir/prefetch.hpp"
+#include "isa/ir/tuples.hpp"
 #include "isa/support/error.hpp"
 
 namespace gpusim::isa {
@@ -24,168 +25,185 @@ struct Resident {
 // Sorted by value at the ends of blocks.
 using Residents = std::vector<Resident>;
 
-const Resident* find_in(const Residents& residents, ValueId value) {
-  const auto found = std::ranges::lower_bound(residents, value, {}, &Resident::value);
-  return found != residents.end() && found->value == value ? &*found : nullptr;
-}
+// Finds values among sorted residents. They must be asked for in order.
+class ResidentFinder {
+ public:
+  explicit ResidentFinder(const Residents& residents) : next_(residents.begin()), end_(residents.end()) {}
+
+  const Resident* find(ValueId value) {
+    while (next_ != end_ && next_->value < value) ++next_;
+    return next_ != end_ && next_->value == value ? &*next_ : nullptr;
+  }
+
+ private:
+  Residents::const_iterator next_;
+  Residents::const_iterator end_;
+};
+
+using Uses = std::span<const Use>;
 
 // Takes one block from the registers at its entry to those at its exit.
 class BlockWalk {
  public:
-  BlockWalk(const Function& function, const Stage& stage, const EvictionRules& rules, const Liveness& liveness,
-            const NextUses& uses)
-      : function_(function),
-        stage_(stage),
-        rules_(rules),
-        liveness_(liveness),
-        uses_(uses),
-        next_(function, kNever),
-        is_held_(function) {}
+  BlockWalk(const Function& function, const Stage& stage, const SpillFacts& facts, const EvictionRules& rules)
+      : function_(function), stage_(stage), facts_(facts), rules_(rules), places_(function, kNotHeld) {}
 
-  Residents run(BlockId block, Residents entry, std::vector<Transfer>& transfers) {
+  void run(BlockId block, const Residents& entry, std::vector<Transfer>& transfers, Residents& exit) {
     transfers_ = &transfers;
     transfers.clear();
-    held_ = std::move(entry);
-    for (const Resident& resident : held_) is_held_[resident.value] = true;
     const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
-    look_ahead(block);
+    last_position_ = instructions.size() - 1;
+    position_ = 0;
+    enter(block, entry);
     limit_ = stage_.limit_at(block);
-    for (position_ = 0; position_ < instructions.size(); ++position_) {
-      const Instruction& instruction = instructions[position_];
+    Uses rest = facts_.uses.in(block);
+    const auto take = [&](bool written) {
+      const auto end = std::ranges::find_if(rest, [&](const Use& use) {
+        return use.position != position_ || (use.kind == Use::Kind::Written) != written;
+      });
+      return Uses(std::exchange(rest, Uses(end, rest.end())).begin(), end);
+    };
+    for (const Instruction& instruction : instructions) {
       limit_ = stage_.limit_after(instruction, limit_);
-      step(demands_[position_], stage_.clobbered_by(instruction), stage_.temporaries_of(instruction));
+      const Uses read = take(false);
+      step(read, take(true), stage_.clobbered_by(instruction), stage_.temporaries_of(instruction));
     }
-    for (const Resident& resident : held_) is_held_[resident.value] = false;
-    for (const ValueId value : liveness_.out[block]) next_[value] = kNever;
-    std::ranges::sort(held_, {}, &Resident::value);
-    return std::move(held_);
+    leave(block, exit);
   }
 
  private:
-  // Stacks up, for each operand from the last to the first, when its value is read next.
-  void look_ahead(BlockId block) {
-    const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
-    uses_.at_exit(block, next_);
-    demands_.resize(instructions.size());
-    for (Distance at = std::ssize(instructions); at-- > 0;) {
-      const Demand& demand = demands_[at] = demand_of(function_, instructions[at], stage_.bank);
-      for (const Tuple& tuple : demand.written) {
-        for (const ValueId value : tuple.values) ahead_.emplace_back(value, std::exchange(next_[value], kNever));
+  static constexpr int kNotHeld = -1;
+
+  struct Held {
+    Distance next;    // the position of its next read
+    Distance weight;  // of that distance, in the choice of a victim
+    ValueId value;
+    bool is_clean;
+  };
+
+  void enter(BlockId block, const Residents& entry) {
+    const LiveSet& live = facts_.liveness.in[block];
+    std::size_t at = 0;
+    for (const Resident& resident : entry) {
+      while (live[at] != resident.value) ++at;
+      note_idle(hold(resident.value, resident.is_clean, facts_.uses.at_entry(block)[at]));
+    }
+  }
+
+  void leave(BlockId block, Residents& exit) {
+    exit.clear();
+    exit.reserve(held_.size());
+    for (const ValueId value : facts_.liveness.out[block]) {
+      const int place = std::exchange(places_[value], kNotHeld);
+      if (place != kNotHeld) exit.push_back({value, held_[place].is_clean});
+    }
+    held_.clear();
+  }
+
+  bool is_held(ValueId value) const { return places_[value] != kNotHeld; }
+
+  void step(Uses read, Uses written, int clobbered, int temporaries) {
+    if (std::exchange(holds_idle_, false)) {
+      while (evict_furthest([&](const Held& held) { return is_idle(held); })) {
       }
-      for (const Tuple& tuple : demand.read) {
-        for (const ValueId value : tuple.values) ahead_.emplace_back(value, std::exchange(next_[value], at));
+    }
+    bring_in(read);
+    for (const Use& use : read) {
+      held_[places_[use.value]].next = use.next;
+      if (use.next == kNever && use.kind != Use::Kind::Kept) release(use.value);
+    }
+    const auto is_not_kept = [&](const Held& held) {
+      return std::ranges::none_of(
+          read, [&](const Use& use) { return use.kind == Use::Kind::Kept && use.value == held.value; });
+    };
+    while (std::ssize(held_) + room_needed(read, written, clobbered, temporaries) > limit_) must_evict(is_not_kept);
+    for (const Use& use : written) hold(use.value, false, use.next);
+    ++position_;
+    for (const Uses uses : {read, written}) {
+      for (const Use& use : uses) {
+        if (is_held(use.value)) settle(held_[places_[use.value]], use.kind == Use::Kind::Kept);
       }
     }
   }
 
-  void advance(const std::vector<Tuple>& tuples) {
-    for (const Tuple& tuple : tuples) {
-      for (std::size_t i = 0; i < tuple.values.size(); ++i, ahead_.pop_back())
-        next_[ahead_.back().first] = ahead_.back().second;
-    }
-  }
-
-  void step(const Demand& demand, int clobbered, int temporaries) {
-    if (holds_spilled_everywhere_) evict_spilled_everywhere();
-    bring_in(demand);
-    advance(demand.read);
-    const auto is_kept = [&](ValueId value) { return std::ranges::count(demand.kept, value) != 0; };
-    drop_dead(demand.read, is_kept);
-    while (std::ssize(held_) + room_needed(demand, clobbered, temporaries) > limit_)
-      must_evict([&](ValueId value) { return !is_kept(value); });
-    advance(demand.written);
-    for (const Tuple& tuple : demand.written) {
-      for (const ValueId value : tuple.values) hold(value, false);
-    }
-    for (const ValueId value : demand.kept) std::ranges::find(held_, value, &Resident::value)->is_clean = false;
-    for (const std::vector<Tuple>* tuples : {&demand.read, &demand.written})
-      drop_dead(*tuples, [](ValueId) { return false; });
+  void settle(Held& operand, bool was_updated) {
+    if (operand.next == kNever) return release(operand.value);
+    if (was_updated) operand = {operand.next, weight_of(operand.value, false), operand.value, false};
+    note_idle(operand);
   }
 
   // Linear scan reloads for every use. Otherwise a later use in this block shares the reload, while there is room.
-  void evict_spilled_everywhere() {
-    const Distance last_kept = stage_.mechanisms.linear_scan ? position_ : std::ssize(demands_) - 1;
-    while (
-        evict_furthest([&](ValueId value) { return rules_.spilled_everywhere[value] && next_[value] > last_kept; })) {
-    }
-    holds_spilled_everywhere_ =
-        std::ranges::any_of(held_, [&](const Resident& resident) { return rules_.spilled_everywhere[resident.value]; });
+  bool is_idle(const Held& held) const {
+    return held.next > (stage_.mechanisms.linear_scan ? position_ : last_position_) &&
+           rules_.spilled_everywhere[held.value];
   }
 
-  void bring_in(const Demand& demand) {
-    std::vector<ValueId> missing;
-    for (const Tuple& tuple : demand.read)
-      std::ranges::copy_if(tuple.values, std::back_inserter(missing), [&](ValueId value) { return !is_held_[value]; });
+  void note_idle(const Held& held) { holds_idle_ |= is_idle(held); }
+
+  void bring_in(Uses read) {
+    ValueList missing;
+    for (const Use& use : read) {
+      if (!is_held(use.value)) missing.push_back(use.value);
+    }
     while (std::ssize(held_) + std::ssize(missing) > limit_)
-      must_evict([&](ValueId value) { return !contains(demand.read, value); });
+      must_evict([&](const Held& held) { return std::ranges::count(read, held.value, &Use::value) == 0; });
     for (const ValueId value : missing) {
       transfers_->push_back({position_, value, true});
-      hold(value, true);
+      hold(value, true, position_);
     }
   }
 
   // The free registers that the results need. A source tuple that stays live in part leaves gaps, which a wide result
   // cannot use.
-  int room_needed(const Demand& demand, int clobbered, int temporaries) const {
-    int words = 0;
-    bool is_wide = false;
-    for (const Tuple& tuple : demand.written) {
-      words += static_cast<int>(tuple.values.size());
-      is_wide |= tuple.values.size() > 1;
-    }
-    for (std::size_t i = 0; (is_wide || temporaries != 0) && i < demand.read.size(); ++i) {
-      const std::vector<ValueId>& values = demand.read[i].values;
-      const auto gaps = std::ranges::count_if(values, [&](ValueId value) { return !is_held_[value]; });
-      if (gaps != std::ssize(values)) words += static_cast<int>(gaps);
+  int room_needed(Uses read, Uses written, int clobbered, int temporaries) const {
+    auto words = static_cast<int>(written.size());
+    if (temporaries != 0 || std::ranges::any_of(written, &Use::joined)) {
+      for_each_tuple(read, [&](Uses tuple) {
+        const auto gaps = std::ranges::count_if(tuple, [&](const Use& use) { return !is_held(use.value); });
+        if (gaps != std::ssize(tuple)) words += static_cast<int>(gaps);
+      });
     }
     return std::min(std::max(words + temporaries, clobbered), limit_);
   }
 
-  void hold(ValueId value, bool is_clean) {
-    held_.push_back({value, is_clean});
-    is_held_[value] = true;
-    holds_spilled_everywhere_ |= rules_.spilled_everywhere[value];
+  Distance weight_of(ValueId value, bool is_clean) const {
+    if (rules_.pinned[value]) return 0;
+    if (rules_.recomputable[value] || rules_.spilled_everywhere[value]) return kCheapestWeight;
+    return is_clean ? kCleanWeight : kDirtyWeight;
   }
 
-  void release(Residents::iterator resident) {
-    is_held_[resident->value] = false;
-    *resident = held_.back();
+  const Held& hold(ValueId value, bool is_clean, Distance next) {
+    places_[value] = static_cast<int>(held_.size());
+    return held_.emplace_back(Held{next, weight_of(value, is_clean), value, is_clean});
+  }
+
+  void release(ValueId value) {
+    const int place = places_[held_.back().value] = places_[value];
+    held_[place] = held_.back();
     held_.pop_back();
-  }
-
-  template <class Keep>
-  void drop_dead(const std::vector<Tuple>& tuples, const Keep& keep) {
-    for (const Tuple& tuple : tuples) {
-      for (const ValueId value : tuple.values) {
-        if (is_held_[value] && next_[value] == kNever && !keep(value))
-          release(std::ranges::find(held_, value, &Resident::value));
-      }
-    }
+    places_[value] = kNotHeld;
   }
 
   template <class May>
   bool evict_furthest(const May& may_go) {
-    auto victim = held_.end();
+    const Held* victim = nullptr;
     Distance furthest = -1;
-    for (auto resident = held_.begin(); resident != held_.end(); ++resident) {
-      const bool is_cheapest = rules_.recomputable[resident->value] || rules_.spilled_everywhere[resident->value];
-      const Distance weight = is_cheapest ? kCheapestWeight : resident->is_clean ? kCleanWeight : kDirtyWeight;
-      const Distance score = rules_.pinned[resident->value] ? 0 : (next_[resident->value] - position_) * weight;
-      if (score <= furthest || !may_go(resident->value)) continue;
-      victim = resident;
+    for (const Held& held : held_) {
+      const Distance score = (held.next - position_) * held.weight;
+      if (score <= furthest || !may_go(held)) continue;
+      victim = &held;
       furthest = score;
     }
-    if (victim == held_.end()) return false;
+    if (victim == nullptr) return false;
     const ValueId partner = rules_.partners[victim->value];
-    evict(victim);
-    if (partner != kNoValue && is_held_[partner] && may_go(partner))
-      evict(std::ranges::find(held_, partner, &Resident::value));
+    evict(*victim);
+    if (partner != kNoValue && is_held(partner) && may_go(held_[places_[partner]])) evict(held_[places_[partner]]);
     return true;
   }
 
-  void evict(Residents::iterator victim) {
-    if (!victim->is_clean) transfers_->push_back({position_, victim->value, false});
-    release(victim);
+  void evict(const Held& victim) {
+    if (!victim.is_clean) transfers_->push_back({position_, victim.value, false});
+    release(victim.value);
   }
 
   template <class May>
@@ -196,32 +214,29 @@ class BlockWalk {
 
   const Function& function_;
   const Stage& stage_;
+  const SpillFacts& facts_;
   const EvictionRules& rules_;
-  const Liveness& liveness_;
-  const NextUses& uses_;
-  ValueMap<Distance> next_;
-  ValueMap<bool> is_held_;
-  Residents held_;
+  std::vector<Held> held_;
+  ValueMap<int> places_;  // in held_
   int limit_ = 0;
-  bool holds_spilled_everywhere_ = false;
-  std::vector<Demand> demands_;
-  std::vector<std::pair<ValueId, Distance>> ahead_;
+  bool holds_idle_ = false;
   std::vector<Transfer>* transfers_ = nullptr;
   std::uint32_t position_ = 0;
+  std::uint32_t last_position_ = 0;
 };
 
 // Chooses what each block finds in registers, and adds transfers on the edges that bring something else.
 class Evictor {
  public:
-  Evictor(const Function& function, const Stage& stage, const Loops& loops, const Liveness& liveness,
-          const EvictionRules& rules)
+  Evictor(const Function& function, const Stage& stage, const SpillFacts& facts, const EvictionRules& rules)
       : function_(function),
         stage_(stage),
-        loops_(loops),
-        liveness_(liveness),
+        loops_(facts.loops),
+        liveness_(facts.liveness),
+        pressure_(facts.pressure),
         rules_(rules),
-        uses_(function, loops, liveness, stage.mechanisms.loop_weights),
-        walk_(function, stage, rules, liveness, uses_),
+        uses_(facts.uses),
+        walk_(function, stage, facts, rules),
         written_in_(function),
         peaks_(function.blocks.size()),
         entry_(function.blocks.size()),
@@ -241,13 +256,14 @@ class Evictor {
 
  private:
   void measure_blocks() {
-    const BlockMap<std::vector<int>> pressure = stage_.pressure(function_, liveness_);
-    for (const BlockId block : function_.blocks.ids()) {
-      int& peak = peaks_[block] = pressure[block][0];
+    for (const BlockId block : Prefetched(function_.blocks)) {
+      if (loops_.depth(block) == 0) continue;
+      int& peak = peaks_[block] = pressure_[block][0];
       std::size_t after = 0;
-      for (const Instruction& instruction : function_.blocks[block].instructions) {
-        peak = std::max(peak, pressure[block][++after] + stage_.clobbered_by(instruction));
-        for_each_written(instruction, [&](ValueId value) { written_in_[value].push_back(block); });
+      for (const Instruction& instruction : function_.blocks[block].instructions)
+        peak = std::max(peak, pressure_[block][++after] + stage_.clobbered_by(instruction));
+      for (const Occurrence occurrence : liveness_.occurrences.in(block)) {
+        if (occurrence.is_write()) written_in_[occurrence.value].push_back(block);
       }
     }
   }
@@ -274,43 +290,57 @@ class Evictor {
     walk_range(next_block(loop.header), next_block(loop.latch));
   }
 
-  void walk(BlockId block, std::vector<ValueId> held) {
-    std::ranges::sort(held);
-    entry_[block].clear();
-    for (const ValueId value : held) entry_[block].push_back({value, is_clean_at(block, value)});
-    exit_[block] = walk_.run(block, entry_[block], transfers_[block]);
+  // `held` is sorted.
+  void walk(BlockId block, const std::vector<ValueId>& held) {
+    Residents& entry = entry_[block];
+    entry.resize(held.size());
+    std::ranges::transform(held, entry.begin(), [](ValueId value) { return Resident{value, true}; });
+    for (const BlockId from : function_.blocks[block].predecessors) {
+      ResidentFinder arriving(exit_[from]);
+      for (Resident& resident : entry) {
+        if (from < block) {
+          const Resident* found = arriving.find(resident.value);
+          resident.is_clean &= found == nullptr || found->is_clean;
+        } else if (resident.is_clean) {
+          resident.is_clean = !is_written_between(block, from, resident.value);
+        }
+      }
+    }
+    walk_.run(block, entry, transfers_[block], exit_[block]);
   }
 
-  bool is_clean_at(BlockId block, ValueId value) const {
-    return std::ranges::all_of(function_.blocks[block].predecessors, [&](BlockId from) {
-      if (from >= block) {
-        const auto write = std::ranges::lower_bound(written_in_[value], block);
-        return write == written_in_[value].end() || *write > from;
-      }
-      const Resident* resident = find_in(exit_[from], value);
-      return resident == nullptr || resident->is_clean;
-    });
+  bool is_written_between(BlockId first, BlockId last, ValueId value) const {
+    const auto write = std::ranges::lower_bound(written_in_[value], first);
+    return write != written_in_[value].end() && *write <= last;
   }
 
   // A value stays if it is in a register on most incoming edges, by frequency.
   std::vector<ValueId> join_entry(BlockId block) const {
+    const LiveSet& live = liveness_.in[block];
+    SmallVector<std::pair<ResidentFinder, double>, 2> edges;
+    for (const BlockId from : function_.blocks[block].predecessors)
+      edges.emplace_back(exit_[from], loops_.frequency(from));
     std::vector<std::tuple<double, Distance, ValueId>> ranked;
-    for (std::size_t i = 0; i < liveness_.in[block].size(); ++i) {
-      const ValueId value = liveness_.in[block][i];
+    ranked.reserve(live.size());
+    for (std::size_t i = 0; i < live.size(); ++i) {
+      const ValueId value = live[i];
       double present = 0;
       double absent = 0;
-      for (const BlockId from : function_.blocks[block].predecessors)
-        (find_in(exit_[from], value) != nullptr ? present : absent) += loops_.frequency(from);
+      for (auto& [arriving, frequency] : edges) (arriving.find(value) != nullptr ? present : absent) += frequency;
       if (rules_.pinned[value] && present != 0) {
         ranked.emplace_back(-1, 0, value);
       } else if (absent == 0 || (present > absent && !rules_.spilled_everywhere[value])) {
         ranked.emplace_back(absent, uses_.at_entry(block)[i], value);
       }
     }
-    std::ranges::sort(ranked);
-    std::vector<ValueId> held;
-    for (std::size_t i = 0; i < ranked.size() && std::ssize(held) < stage_.limit_at(block); ++i)
-      held.push_back(std::get<ValueId>(ranked[i]));
+    const int limit = stage_.limit_at(block);
+    if (std::ssize(ranked) > limit) {
+      std::ranges::nth_element(ranked, ranked.begin() + limit);
+      ranked.resize(limit);
+      std::ranges::sort(ranked, {}, [](const auto& entry) { return std::get<ValueId>(entry); });
+    }
+    std::vector<ValueId> held(ranked.size());
+    std::ranges::transform(ranked, held.begin(), [](const auto& entry) { return std::get<ValueId>(entry); });
     return held;
   }
 
@@ -329,21 +359,25 @@ class Evictor {
     std::vector<ValueId> held;
     for (const auto& [distance, value] : ranked) {
       if (rules_.spilled_everywhere[value] || std::ssize(held) == stage_.limit_at(loop.header)) continue;
-      if (distance < kLoopExit || (find_in(exit_[loop.preheader()], value) != nullptr && spare-- > 0))
+      if (distance < kLoopExit ||
+          (std::ranges::binary_search(exit_[loop.preheader()], value, {}, &Resident::value) && spare-- > 0))
         held.push_back(value);
     }
+    std::ranges::sort(held);
     return held;
   }
 
   void reconcile_edge(BlockId from, BlockId to) {
     const auto position = static_cast<std::uint32_t>(function_.blocks[from].instructions.size() - 1);
+    ResidentFinder expected(entry_[to]);
+    ResidentFinder arriving(exit_[from]);
     for (const Resident& resident : exit_[from]) {
-      const Resident* wanted = find_in(entry_[to], resident.value);
+      const Resident* wanted = expected.find(resident.value);
       if (!resident.is_clean && (wanted == nullptr || wanted->is_clean))
         transfers_[from].push_back({position, resident.value, false});
     }
     for (const Resident& wanted : entry_[to]) {
-      if (find_in(exit_[from], wanted.value) == nullptr) transfers_[from].push_back({position, wanted.value, true});
+      if (arriving.find(wanted.value) == nullptr) transfers_[from].push_back({position, wanted.value, true});
     }
   }
 
@@ -351,10 +385,11 @@ class Evictor {
   const Stage& stage_;
   const Loops& loops_;
   const Liveness& liveness_;
+  const BlockMap<std::vector<int>>& pressure_;
   const EvictionRules& rules_;
-  NextUses uses_;
+  const NextUses& uses_;
   BlockWalk walk_;
-  ValueMap<std::vector<BlockId>> written_in_;
+  ValueMap<SmallVector<BlockId, 2>> written_in_;  // only blocks in loops
   BlockMap<int> peaks_;
   BlockMap<Residents> entry_;
   BlockMap<Residents> exit_;
@@ -363,9 +398,9 @@ class Evictor {
 
 }  // namespace
 
-BlockMap<std::vector<Transfer>> choose_evictions(const Function& function, const Stage& stage, const Loops& loops,
-                                                 const Liveness& liveness, const EvictionRules& rules) {
-  return Evictor(function, stage, loops, liveness, rules).run();
+BlockMap<std::vector<Transfer>> choose_evictions(const Function& function, const Stage& stage, const SpillFacts& facts,
+                                                 const EvictionRules& rules) {
+  return Evictor(function, stage, facts, rules).run();
 }
 
 }  // namespace gpusim::isa

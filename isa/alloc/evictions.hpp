@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "isa/alloc/next_use.hpp"
 #include "isa/alloc/stage.hpp"
 #include "isa/analysis/liveness.hpp"
 #include "isa/analysis/loops.hpp"
@@ -24,8 +25,16 @@ struct EvictionRules {
   ValueMap<bool> pinned;              // it leaves only if nothing else can
 };
 
+// What is known of a function before it is spilled, whatever the limit.
+struct SpillFacts {
+  const Loops& loops;
+  const Liveness& liveness;
+  const BlockMap<std::vector<int>>& pressure;  // as Stage::pressure gives it
+  const NextUses& uses;
+};
+
 // Each block's stores and reloads, in order.
-BlockMap<std::vector<Transfer>> choose_evictions(const Function& function, const Stage& stage, const Loops& loops,
-                                                 const Liveness& liveness, const EvictionRules& rules);
+BlockMap<std::vector<Transfer>> choose_evictions(const Function& function, const Stage& stage, const SpillFacts& facts,
+                                                 const EvictionRules& rules);
 
 }  // namespace gpusim::isa

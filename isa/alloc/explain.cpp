@@ -26,16 +26,15 @@ std::string dot_text(std::string_view text) {
 }  // namespace
 
 Peak find_peak(const Function& function) {
-  const ValueFilter tracked = in_bank(function, Bank::Vector);
-  const Lifetimes lifetimes = compute_lifetimes(function, tracked);
-  const BlockMap<std::vector<int>> pressure = compute_pressure(function, lifetimes.liveness, tracked);
+  const Lifetimes lifetimes = compute_lifetimes(function, in_bank(function, Bank::Vector));
+  const BlockMap<std::vector<int>> pressure = compute_pressure(function, lifetimes.liveness);
   const auto block =
       std::ranges::max_element(pressure, {}, [](const std::vector<int>& row) { return std::ranges::max(row); });
   const auto after = std::ranges::max_element(block->begin() + 1, block->end()) - block->begin() - 1;
   const auto id = static_cast<BlockId>(block - pressure.begin());
   Peak peak{function.blocks[id].instructions[after].location, {}};
   for (std::uint32_t index = 0; index < function.values.size(); ++index) {
-    if (covers(lifetimes.of[ValueId{index}], lifetimes.block_start[id] + 2 * after + 1))
+    if (covers(lifetimes.of[ValueId{index}], lifetimes.start_of(id) + 2 * after + 1))
       peak.values.push_back(function.values[index]);
   }
   std::ranges::stable_sort(peak.values, {},

@@ -25,14 +25,14 @@ Values operands_of(const std::vector<InFlight::Product>& products) {
   return values;
 }
 
-Values without(const Values& values, const Values& others) {
+Values without(const Values& values, std::span<const ValueId> others) {
   Values rest;
   std::ranges::set_difference(values, others, std::back_inserter(rest));
   return rest;
 }
 
 // Appends a `hold` or a `reserve`, unless it would name nothing.
-void append(std::vector<Instruction>& code, Opcode opcode, const Values& values, SourceLocation location) {
+void append(std::vector<Instruction>& code, Opcode opcode, const auto& values, SourceLocation location) {
   if (values.empty()) return;
   Instruction& added = code.emplace_back(make_instruction({opcode}, {}, {}, location));
   for (const ValueId value : values)
@@ -41,8 +41,8 @@ void append(std::vector<Instruction>& code, Opcode opcode, const Values& values,
 
 bool can_pin(const Function& function, const Stage& stage, Stage::Pins pins) {
   const ValueMap<bool> operands = find_pinned(function, pins);
-  const ValueFilter is_operand = [&](ValueId value) { return operands[value]; };
-  const auto pinned = compute_pressure(function, compute_liveness(function, is_operand), is_operand);
+  const auto is_operand = [&](ValueId value) { return operands[value]; };
+  const auto pinned = compute_pressure(function, compute_liveness(function, is_operand));
   const auto all = stage.pressure(function, compute_liveness(function, in_bank(function, stage.bank)));
   for (const BlockId id : function.blocks.ids()) {
     int limit = stage.limit_at(id);

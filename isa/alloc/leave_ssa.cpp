@@ -1,10 +1,13 @@
 #include "isa/alloc/leave_ssa.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <optional>
 #include <span>
-#include <unordered_map>
 
 #include "isa/analysis/loops.hpp"
+#include "isa/ir/edit_code.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/ir/wgmma.hpp"
 
@@ -16,16 +19,18 @@ constexpr std::size_t kMostHoisted = 8;
 
 using Instructions = std::vector<Instruction>;
 
+// For the result of each phi of the block at hand, that phi's position.
+using PhiPositions = ValueMap<std::optional<std::uint32_t>>;
+
 // Copy i feeds phi i. A phi's old value is read before its new one is written wherever possible, so that the two can
 // share a register.
-std::vector<std::size_t> order_of_copies(const Block& block, std::size_t phis, std::size_t side) {
-  std::unordered_map<ValueId, std::size_t> phi_of;
-  for (std::size_t i = 0; i < phis; ++i) phi_of[block.instructions[i].results[0].value()] = i;
+std::vector<std::size_t> order_of_copies(const Block& block, std::size_t phis, std::size_t side,
+                                         const PhiPositions& positions) {
   std::vector<std::size_t> reads(phis, phis);
   std::vector<int> readers(phis + 1);
   for (std::size_t i = 0; i < phis; ++i) {
     const Operand& source = block.instructions[i].sources[side];
-    if (source.is_value() && phi_of.contains(source.value())) reads[i] = phi_of[source.value()];
+    if (source.is_value()) reads[i] = positions[source.value()].value_or(phis);
     ++readers[reads[i]];
   }
   std::vector<std::size_t> order;
@@ -54,36 +59,38 @@ bool is_empty_side(const Function& function, const Loops& loops, BlockId side, B
 }
 
 // What each phi's copies write: its result, unless another phi has yet to read that.
-std::vector<Operand> choose_destinations(Function& function, const Block& block, std::size_t phis) {
-  std::vector<ValueId> read;
+std::vector<Operand> choose_destinations(Function& function, const Block& block, std::size_t phis,
+                                         const PhiPositions& positions) {
+  std::vector<bool> is_read(phis + 1);
   for (std::size_t i = 0; i < phis; ++i)
-    for_each_read(block.instructions[i], [&](ValueId value) { read.push_back(value); });
-  std::ranges::sort(read);
+    for_each_read(block.instructions[i], [&](ValueId value) { is_read[positions[value].value_or(phis)] = true; });
   std::vector<Operand> destinations;
   for (std::size_t i = 0; i < phis; ++i) {
     const ValueId result = block.instructions[i].results[0].value();
-    destinations.push_back(
-        operand_of(function, std::ranges::binary_search(read, result) ? clone_value(function, result) : result));
+    destinations.push_back(operand_of(function, is_read[i] ? clone_value(function, result) : result));
   }
   return destinations;
 }
 
 void replace_phis(Function& function) {
   const Loops loops(function);
+  PhiPositions positions(function);
   BlockMap<Instructions> at_exit(function.blocks.size());
   BlockMap<Instructions> ahead_of_branch(function.blocks.size());
-  for (const BlockId id : function.blocks.ids()) {
+  for (const BlockId id : Prefetched(function.blocks)) {
     Block& block = function.blocks[id];
     const std::size_t phis = count_phis(block);
     if (phis == 0) continue;
-    const std::vector<Operand> destinations = choose_destinations(function, block, phis);
+    for (std::uint32_t i = 0; i < phis; ++i) positions[block.instructions[i].results[0].value()] = i;
+    const std::vector<Operand> destinations = choose_destinations(function, block, phis, positions);
     bool hoisted = false;
     for (std::size_t side = 0; side < block.predecessors.size(); ++side) {
       const BlockId from = block.predecessors[side];
       // Only one side may do this, or an inner branch would overwrite what an outer one set.
       const bool hoists = !hoisted && phis <= kMostHoisted && is_empty_side(function, loops, from, id);
       hoisted |= hoists;
-      for (const std::size_t i : order_of_copies(block, phis, side)) {
+      at_exit[from].reserve(phis + function.blocks[from].instructions.size());
+      for (const std::size_t i : order_of_copies(block, phis, side, positions)) {
         const Operand& source = block.instructions[i].sources[side];
         Instructions& place =
             hoists && !source.is_value() ? ahead_of_branch[function.blocks[from].predecessors[0]] : at_exit[from];
@@ -92,16 +99,19 @@ void replace_phis(Function& function) {
     }
     for (std::size_t i = 0; i < phis; ++i) {
       Instruction& phi = block.instructions[i];
+      positions[phi.results[0].value()].reset();
       if (destinations[i] != phi.results[0]) phi = make_copy(phi.results[0], destinations[i], phi.location);
     }
   }
-  for (const BlockId id : function.blocks.ids()) {
+  for (const BlockId id : Prefetched(function.blocks)) {
     Instructions& instructions = function.blocks[id].instructions;
     std::erase_if(instructions, [](const Instruction& phi) { return phi.opcode == Opcode::Phi; });
-    for (Instructions* copies : {&at_exit[id], &ahead_of_branch[id]}) {
-      instructions.insert(instructions.end() - 1, std::move_iterator(copies->begin()),
-                          std::move_iterator(copies->end()));
-    }
+    Instructions copies = std::move(at_exit[id]);
+    std::ranges::move(ahead_of_branch[id], std::back_inserter(copies));
+    if (copies.empty()) continue;
+    copies.insert(copies.begin(), std::move_iterator(instructions.begin()), std::move_iterator(instructions.end() - 1));
+    copies.push_back(std::move(instructions.back()));
+    instructions = std::move(copies);
   }
 }
 
@@ -133,19 +143,19 @@ void tie_accumulators(Instruction& product) {
 
 void leave_ssa(Function& function) {
   // Explanations say where a value is defined, which is one place only until now.
+  bool keeps = false;
   for_each_instruction(function, [&](Instruction& writer) {
     for_each_written(writer, [&](ValueId value) { value_of(function, value).location = writer.location; });
     if (is_wgmma(writer.opcode)) tie_accumulators(writer);
+    keeps |= !writer.kept.empty();
   });
   replace_phis(function);
-  for (Block& block : function.blocks) {
-    if (std::ranges::all_of(block.instructions,
-                            [](const Instruction& instruction) { return instruction.kept.empty(); }))
-      continue;
-    for (Instruction& instruction : std::exchange(block.instructions, {})) {
-      tie_kept_results(instruction, block.instructions);
-      block.instructions.push_back(std::move(instruction));
-    }
+  if (!keeps) return;
+  for (const BlockId block : Prefetched(function.blocks)) {
+    edit_code(function.blocks[block].instructions, [](Instruction& instruction, Instructions& ahead) {
+      tie_kept_results(instruction, ahead);
+      return true;
+    });
   }
 }
 

@@ -1,6 +1,7 @@
 #include "isa/alloc/lifetimes.hpp"
 
 #include <algorithm>
+#include <boost/iterator/function_output_iterator.hpp>
 
 namespace gpusim::isa {
 namespace {
@@ -41,34 +42,51 @@ bool overlap(const Lifetime& a, const Lifetime& b) {
 
 void absorb(Lifetime& into, const Lifetime& other) {
   if (other.empty()) return;
-  const auto first = first_ending_after(into, other.front().from) - into.begin();
-  const auto middle = into.insert(into.end(), other.begin(), other.end());
-  std::ranges::inplace_merge(into.begin() + first, middle, into.end(), {}, &Span::from);
+  const auto first = std::ranges::lower_bound(into, other.front().from, {}, &Span::to) - into.begin();
+  const Lifetime tail(into.begin() + first, into.end());
+  into.resize(first);
+  // Spans that touch become one, or a value that passes through many copies would have a span for each.
+  const auto append = [&](Span span) {
+    if (into.empty() || into.back().to != span.from) return into.push_back(span);
+    into.back().to = span.to;
+  };
+  std::merge(tail.begin(), tail.end(), other.begin(), other.end(), boost::make_function_output_iterator(append),
+             [](Span a, Span b) { return a.from < b.from; });
+}
+
+ValueMap<Lifetime> lifetimes_of(const Function& function, const Liveness& liveness) {
+  ValueMap<Lifetime> lifetimes(function);
+  ValueMap<Point> live_until(function);  // 0 while dead
+  LiveSet live;
+  // Only the values that differ between two neighbours in the order start or end a span between them.
+  const auto cross_to = [&](const LiveSet& earlier, Point boundary) {
+    if (live == earlier) return;
+    const auto start = [&](ValueId value) {
+      prepend(lifetimes[value], {boundary, std::exchange(live_until[value], 0)});
+    };
+    std::set_difference(live.begin(), live.end(), earlier.begin(), earlier.end(),
+                        boost::make_function_output_iterator(start));
+    for (const ValueId value : earlier) live_until[value] = std::max(live_until[value], boundary);
+  };
+  for (const BlockId block : function.blocks.ids().reversed()) {
+    cross_to(liveness.out[block], liveness.occurrences.end_of(block));
+    const std::span<const Occurrence> occurrences = liveness.occurrences.in(block);
+    for (auto at = occurrences.rbegin(); at != occurrences.rend(); ++at) {
+      Point& until = live_until[at->value];
+      until = std::max(until, at->point + 1);
+      if (at->is_write()) prepend(lifetimes[at->value], {at->point, std::exchange(until, 0)});
+    }
+    live = liveness.in[block];
+  }
+  cross_to({}, 0);
+  for (const ValueId value : value_ids(function)) std::ranges::reverse(lifetimes[value]);
+  return lifetimes;
 }
 
 Lifetimes compute_lifetimes(const Function& function, const ValueFilter& tracked) {
-  Lifetimes result{compute_liveness(function, tracked), ValueMap<Lifetime>(function), {0}};
-  for (const Block& block : function.blocks)
-    result.block_start.push_back(result.block_start.back() + 2 * block.instructions.size());
-  ValueMap<Point> live_until(function);  // 0 while dead
-  for (const BlockId block : function.blocks.ids().reversed()) {
-    Point point = result.block_start[next_block(block)];
-    for (const ValueId value : result.liveness.out[block]) live_until[value] = point;
-    const std::vector<Instruction>& instructions = function.blocks[block].instructions;
-    for (auto instruction = instructions.rbegin(); instruction != instructions.rend(); ++instruction, point -= 2) {
-      for_each_written(*instruction, [&](ValueId value) {
-        if (tracked(value))
-          prepend(result.of[value], {point - 1, std::max(std::exchange(live_until[value], 0), point)});
-      });
-      for_each_read(*instruction, [&](ValueId value) {
-        if (live_until[value] == 0 && tracked(value)) live_until[value] = point - 1;
-      });
-    }
-    for (const ValueId value : result.liveness.in[block])
-      prepend(result.of[value], {point, std::exchange(live_until[value], 0)});
-  }
-  for (const ValueId value : value_ids(function)) std::ranges::reverse(result.of[value]);
-  return result;
+  Liveness liveness = compute_liveness(function, tracked);
+  ValueMap<Lifetime> lifetimes = lifetimes_of(function, liveness);
+  return {std::move(liveness), std::move(lifetimes)};
 }
 
 bool Timeline::is_free(std::uint32_t cell, const Lifetime& lifetime) const {

@@ -1,4 +1,4 @@
-// Live ranges, as intervals on one axis for the whole function: instruction k reads at point 2k and writes at 2k + 1.
+// Live ranges, as intervals of points.
 #pragma once
 
 #include <cstdint>
@@ -6,10 +6,9 @@
 
 #include "isa/alloc/registers.hpp"
 #include "isa/analysis/liveness.hpp"
+#include "isa/support/small_vector.hpp"
 
 namespace gpusim::isa {
-
-using Point = std::uint32_t;
 
 struct Span {
   Point from = 0;
@@ -17,7 +16,7 @@ struct Span {
 };
 
 // A live range: sorted and disjoint spans.
-using Lifetime = std::vector<Span>;
+using Lifetime = SmallVector<Span, 2>;
 
 bool covers(const Lifetime& lifetime, Point point);
 bool overlap(const Lifetime& a, const Lifetime& b);
@@ -27,10 +26,12 @@ void absorb(Lifetime& into, const Lifetime& other);
 struct Lifetimes {
   Liveness liveness;
   ValueMap<Lifetime> of;
-  BlockMap<Point> block_start;  // then the end of the last block
+
+  Point start_of(BlockId block) const { return liveness.occurrences.start_of(block); }
 };
 
 // Not for SSA form.
+ValueMap<Lifetime> lifetimes_of(const Function& function, const Liveness& liveness);
 Lifetimes compute_lifetimes(const Function& function, const ValueFilter& tracked);
 
 // The points at which each of a row of cells, which are registers or words of a spill area, is occupied.

@@ -1,4 +1,5 @@
-// How many instructions lie between a block's entry and the next read of each value that is live there.
+// How many instructions lie between a block's entry and the next read of a value: for each value that is live there,
+// and behind each operand.
 #pragma once
 
 #include <cstdint>
@@ -13,21 +14,29 @@ using Distance = std::int64_t;
 inline constexpr Distance kNever = Distance{1} << 50;
 inline constexpr Distance kLoopExit = Distance{1} << 24;
 
+// One value of an instruction's Demand.
+struct Use {
+  enum class Kind : std::uint8_t { Read, Kept, Written };
+
+  Distance next = kNever;  // of the first read behind it
+  ValueId value{};
+  std::uint32_t position = 0;  // of the instruction
+  Kind kind = Kind::Read;
+  bool joined = false;  // it continues the tuple of the use before it
+};
+
 class NextUses {
  public:
   // With `loop_weights`, leaving a loop counts as kLoopExit instructions.
-  NextUses(const Function& function, const Loops& loops, const Liveness& liveness, bool loop_weights);
+  NextUses(const Function& function, Bank bank, const Loops& loops, const Liveness& liveness, bool loop_weights);
 
   // Parallel to liveness.in.
   const std::vector<Distance>& at_entry(BlockId block) const { return at_entry_[block]; }
-  // Sets the distance from the block's entry, through its end, of each value that is live out.
-  void at_exit(BlockId block, ValueMap<Distance>& distances) const;
+  // In order, with an instruction's results behind what it reads and keeps.
+  const std::vector<Use>& in(BlockId block) const { return uses_[block]; }
 
  private:
-  const Function& function_;
-  const Loops& loops_;
-  const Liveness& liveness_;
-  Distance exit_cost_;
+  BlockMap<std::vector<Use>> uses_;
   BlockMap<std::vector<Distance>> at_entry_;
 };
 

@@ -7,6 +7,7 @@
 #include "isa/alloc/bundles.hpp"
 #include "isa/analysis/in_flight.hpp"
 #include "isa/analysis/loops.hpp"
+#include "isa/ir/prefetch.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -28,10 +29,13 @@ class Planner {
         stage_(stage),
         lifetimes_(lifetimes),
         peak_(peak),
-        tracked_(in_bank(function, stage.bank)),
+
         bundles_(function, stage, lifetimes.of),
         affinities_(function),
-        plan_{ValueMap<Register>(function, kNoRegister), ValueMap<bool>(function), {}, find_wgmma_operands(function)} {}
+        plan_{ValueMap<Register>(function, kNoRegister),
+              ValueMap<bool>(function),
+              {},
+              stage.bank == Bank::Vector ? find_wgmma_operands(function) : ValueMap<bool>(function)} {}
 
   Plan run() {
     tie_tuples();
@@ -42,8 +46,8 @@ class Planner {
 
  private:
   void tie_tuples() {
-    for (const TupleSite& site : find_tuples(function_, stage_.bank)) {
-      const std::vector<ValueId>& values = site.tuple.values;
+    for (const TupleSite& site : find_tuples(function_, stage_)) {
+      const ValueList& values = site.tuple.values;
       const bool anchored = !site.tuple.is_fixed && bundles_.anchor(values[0], 0, values.size());
       for (int i = 0; i < std::ssize(values); ++i) {
         plan_.in_tuple[values[i]] = true;
@@ -56,46 +60,41 @@ class Planner {
   void find_constraints() {
     const Loops loops(function_);
     Point point = 1;
-    for (const BlockId block : function_.blocks.ids()) {
+    for (const BlockId block : Prefetched(function_.blocks)) {
       int limit = stage_.limit_at(block);
+      std::span<const Occurrence> rest = lifetimes_.liveness.occurrences.in(block);
       for (const Instruction& instruction : function_.blocks[block].instructions) {
         limit = stage_.limit_after(instruction, limit);
         for (Register reg{limit}; index_of(reg) < stage_.limit; reg = reg + 1)
           forbidden_.take(reg, {{point - 1, point + 1}});
         for (const Register reg : first_registers(stage_.destroyed_by(instruction)))
           forbidden_.take(reg, {{point, point + 1}});
-        note_affinities(instruction, point, static_cast<float>(loops.frequency(block)));
+        const std::span<const Occurrence> read = take_at(rest, point - 1);
+        note_affinities(instruction, read, take_at(rest, point), static_cast<float>(loops.frequency(block)));
         point += 2;
       }
     }
   }
 
-  void note_affinities(const Instruction& instruction, Point written_at, float frequency) {
-    read_.clear();
-    written_.clear();
-    for_each_read(instruction, [&](ValueId value) {
-      if (tracked_(value)) read_.push_back(value);
-    });
-    for_each_written(instruction, [&](ValueId value) {
-      if (tracked_(value)) written_.push_back(value);
-    });
+  void note_affinities(const Instruction& instruction, std::span<const Occurrence> read,
+                       std::span<const Occurrence> written, float frequency) {
     const auto relate = [&](ValueId a, ValueId b, float weight) {
       affinities_[a].push_back({b, weight * frequency});
       affinities_[b].push_back({a, weight * frequency});
     };
-    if (!written_.empty() && is_plain_move(instruction) && read_.size() == 1) {
-      if (stage_.mechanisms.coalescing) relate(written_[0], read_[0], kCopyWeight);
+    if (!written.empty() && read.size() == 1 && is_plain_move(instruction)) {
+      if (stage_.mechanisms.coalescing) relate(written[0].value, read[0].value, kCopyWeight);
       return;
     }
-    for (std::size_t end = read_.size(); !written_.empty() && end >= written_.size(); end -= written_.size()) {
-      const ValueId source = read_[end - written_.size()];
-      if (covers(lifetimes_.of[source], written_at)) continue;
-      relate(written_[0], source, kChainWeight);
+    for (std::size_t end = read.size(); !written.empty() && end >= written.size(); end -= written.size()) {
+      const ValueId source = read[end - written.size()].value;
+      if (covers(lifetimes_.of[source], written[0].point)) continue;
+      relate(written[0].value, source, kChainWeight);
       break;
     }
-    if (stage_.register_banks == 1 || read_.size() > 3) return;
-    for (std::size_t i = 0; i < read_.size(); ++i) {
-      for (std::size_t j = 0; j < i; ++j) relate(read_[i], read_[j], -1);
+    if (stage_.register_banks == 1 || read.size() > 3) return;
+    for (std::size_t i = 0; i < read.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) relate(read[i].value, read[j].value, -1);
     }
   }
 
@@ -130,8 +129,8 @@ class Planner {
   }
 
   void place(const Bundle& bundle) {
-    std::vector<float> by_bank(stage_.register_banks);
-    std::vector<std::pair<Register, float>> preferences;
+    SmallVector<float, 4> by_bank(stage_.register_banks);
+    SmallVector<std::pair<Register, float>, 8> preferences;
     for (const ValueId member : bundle.members) {
       for (const Affinity& affinity : affinities_[member]) {
         if (plan_.registers[affinity.other] == kNoRegister) continue;
@@ -171,13 +170,11 @@ class Planner {
   const Stage& stage_;
   Lifetimes& lifetimes_;
   int peak_;
-  ValueFilter tracked_;
+
   Bundles bundles_;
-  ValueMap<std::vector<Affinity>> affinities_;
+  ValueMap<SmallVector<Affinity, 3>> affinities_;
   Timeline forbidden_;  // by calls and by roles
   Plan plan_;
-  std::vector<ValueId> read_;
-  std::vector<ValueId> written_;
 };
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <unordered_map>
 
 #include "isa/alloc/bundles.hpp"
+#include "isa/ir/edit_code.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
@@ -21,7 +23,7 @@ class Separator {
   void run() {
     for_each_instruction(function_, [&](Instruction& instruction) { separate_within(instruction); });
     insert_copies();
-    const std::vector<TupleSite> sites = find_tuples(function_, stage_.bank);
+    const std::vector<TupleSite> sites = find_tuples(function_, stage_);
     if (sites.empty()) return;
     Lifetimes lifetimes = compute_lifetimes(function_, tracked_);
     Bundles bundles(function_, stage_, lifetimes.of);
@@ -50,8 +52,8 @@ class Separator {
     };
     if (has_fixed_results(instruction)) rename_writes(instruction, always(true));
     if (has_fixed_sources(instruction)) return rename_reads(instruction, always(false));
-    std::vector<ValueId> seen;
-    std::vector<std::vector<ValueId>> tuples;
+    ValueList seen;
+    SmallVector<ValueList, 2> tuples;
     if (!instruction.kept.empty()) {
       for_each_tuple(instruction.results, [&](std::span<Operand> tuple) { tuples.push_back(values_of(tuple)); });
       seen = values_of(instruction.results);
@@ -69,7 +71,7 @@ class Separator {
   }
 
   void separate_across(const TupleSite& site, Bundles& bundles, ValueMap<Lifetime>& lifetimes) {
-    const std::vector<ValueId>& values = site.tuple.values;
+    const ValueList& values = site.tuple.values;
     const auto size = static_cast<int>(values.size());
     int anchor = 0;
     while (anchor < size && !bundles.anchor(values[anchor], anchor, size)) ++anchor;
@@ -95,26 +97,31 @@ class Separator {
 
   void insert_copies() {
     if (copies_.empty()) return;
-    for (Block& block : function_.blocks) {
-      std::vector<Instruction> out;
-      for (Instruction& instruction : block.instructions) {
-        auto copies = copies_.extract(&instruction);
-        if (copies) std::ranges::move(copies.mapped().before, std::back_inserter(out));
-        out.push_back(std::move(instruction));
-        if (copies) std::ranges::move(copies.mapped().after, std::back_inserter(out));
-      }
-      block.instructions = std::move(out);
+    for (const BlockId block : Prefetched(function_.blocks)) {
+      // What goes behind an instruction goes ahead of the next, and no terminator has results.
+      std::vector<Instruction> due;
+      edit_code(function_.blocks[block].instructions,
+                [&](const Instruction& instruction, std::vector<Instruction>& ahead) {
+                  std::ranges::move(std::exchange(due, {}), std::back_inserter(ahead));
+                  if (auto copies = copies_.extract(&instruction)) {
+                    std::ranges::move(copies.mapped().before, std::back_inserter(ahead));
+                    due = std::move(copies.mapped().after);
+                  }
+                  return true;
+                });
     }
   }
 
   Function& function_;
   const Stage& stage_;
-  ValueFilter tracked_;
+  InBank tracked_;
   std::unordered_map<const Instruction*, Copies> copies_;
 };
 
 }  // namespace
 
-void separate_tuples(Function& function, const Stage& stage) { Separator(function, stage).run(); }
+void separate_tuples(Function& function, const Stage& stage) {
+  if (stage.has_tuples()) Separator(function, stage).run();
+}
 
 }  // namespace gpusim::isa

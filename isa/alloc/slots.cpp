@@ -5,6 +5,7 @@
 
 #include "isa/alloc/lifetimes.hpp"
 #include "isa/analysis/loops.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/support/rounding.hpp"
 
 namespace gpusim::isa {
@@ -34,7 +35,7 @@ class SlotPlacer {
 
   void run() {
     const Loops loops(function_);
-    for (const BlockId block : function_.blocks.ids()) {
+    for (const BlockId block : Prefetched(function_.blocks)) {
       const Code& code = function_.blocks[block].instructions;
       for (std::size_t at = 0; at < code.size(); ++at) {
         const ValueId slot = slot_of(code[at]);
@@ -125,9 +126,9 @@ class SlotPlacer {
       lowered.offset = area.base + address.word * area.stride;
     }
     lowered.location = move.location;
-    lowered.spills = move.spills;
+    lowered.spills = std::move(move.spills);
     lowered.live = move.live;
-    for (const std::uint32_t entry : move.spills) function_.spills[entry].route = area.route;
+    for (const std::uint32_t entry : lowered.spills) function_.spills[entry].route = area.route;
     move = std::move(lowered);
   }
 
@@ -164,21 +165,24 @@ int words_to_join(Code& code, std::size_t at, const SlotRules& rules) {
 }  // namespace
 
 void place_slots(Function& function, const SlotRules& rules, std::vector<SpillArea>& areas) {
-  SlotPlacer(function, rules, areas).run();
+  if (std::ranges::any_of(function.values, &Value::is_spill_slot)) SlotPlacer(function, rules, areas).run();
 }
 
 void widen_spills(Function& function, const SlotRules& rules) {
-  for (Block& block : function.blocks) {
-    Code code = std::exchange(block.instructions, {});
-    for (std::size_t at = 0; at < code.size();) {
+  for (const BlockId id : Prefetched(function.blocks)) {
+    Code& code = function.blocks[id].instructions;
+    std::size_t kept = 0;
+    for (std::size_t at = 0; at < code.size(); ++kept) {
       const int words = words_to_join(code, at, rules);
-      Instruction& joined = block.instructions.emplace_back(std::move(code[at++]));
+      Instruction& joined = code[kept];
+      if (at++ != kept) joined = std::move(code[at - 1]);
       for (int i = 1; i < words; ++i, ++at) {
         registers_of(joined).push_back(registers_of(code[at])[0]);
         registers_of(joined).back().joined = true;
         joined.spills.insert(joined.spills.end(), code[at].spills.begin(), code[at].spills.end());
       }
     }
+    code.resize(kept);
   }
 }
 

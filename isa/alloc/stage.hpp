@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "isa/analysis/liveness.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/options/mechanisms.hpp"
 #include "isa/target/costs.hpp"
@@ -39,12 +40,14 @@ struct Stage {
                                                              : static_cast<int>(instruction.sources[0].bits) - unusable;
   }
   int tightest_limit(const Function& function) const {
+    if (entry_limits.empty()) return limit;
     int tightest = limit_at(kEntryBlock);
     for_each_instruction(function, [&](const Instruction& instruction) {
       tightest = std::min(tightest, limit_after(instruction, limit));
     });
     return tightest;
   }
+  bool has_tuples() const { return bank != Bank::Predicate; }
   int alignment(std::size_t words) const { return std::min(static_cast<int>(std::bit_ceil(words)), max_alignment); }
   int clobbered_by(const Instruction& instruction) const {
     return instruction.opcode == Opcode::Call ? std::min(clobbers(instruction), limit) : 0;
@@ -59,8 +62,9 @@ struct Stage {
   }
   // As compute_pressure, with an instruction's temporaries counted beside its results.
   BlockMap<std::vector<int>> pressure(const Function& function, const Liveness& liveness) const {
-    BlockMap<std::vector<int>> live = compute_pressure(function, liveness, in_bank(function, bank));
-    for (const BlockId block : function.blocks.ids()) {
+    BlockMap<std::vector<int>> live = compute_pressure(function, liveness);
+    if (most_temporaries == 0) return live;
+    for (const BlockId block : Prefetched(function.blocks)) {
       std::size_t after = 0;
       for (const Instruction& instruction : function.blocks[block].instructions)
         live[block][++after] += temporaries_of(instruction);

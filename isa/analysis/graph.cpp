@@ -1,45 +1,43 @@
 #include "isa/analysis/graph.hpp"
 
-#include <boost/graph/adjacency_list.hpp>
-#include <boost/graph/dominator_tree.hpp>
+#include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/strong_components.hpp>
+#include <utility>
 
 namespace gpusim::isa {
-namespace {
-
-using Graph = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS>;
-
-}  // namespace
 
 Adjacency strong_components(const Adjacency& edges) {
-  Graph graph(edges.size());
+  std::vector<std::pair<std::size_t, std::size_t>> pairs;
   for (std::size_t from = 0; from < edges.size(); ++from) {
-    for (const std::uint32_t to : edges[from]) boost::add_edge(from, to, graph);
+    for (const std::uint32_t to : edges[from]) pairs.emplace_back(from, to);
   }
+  const boost::compressed_sparse_row_graph<> graph(boost::edges_are_sorted, pairs.begin(), pairs.end(), edges.size());
   std::vector<std::size_t> component(edges.size());
-  const std::size_t count = boost::strong_components(graph, component.data());
+  const std::size_t count = boost::strong_components(
+      graph, boost::make_iterator_property_map(component.begin(), boost::get(boost::vertex_index, graph)));
   Adjacency components(count);
   for (std::uint32_t node = 0; node < edges.size(); ++node) components[count - 1 - component[node]].push_back(node);
   return components;
 }
 
-Dominators::Dominators(const Function& function) {
-  Graph graph(function.blocks.size());
-  for (const BlockId block : function.blocks.ids()) {
-    for (const BlockId successor : function.blocks[block].successors)
-      boost::add_edge(index_of(block), index_of(successor), graph);
+// In canonical order a block's dominators are settled by its earlier predecessors, since a loop has only one entry.
+Dominators::Dominators(const Function& function) : nodes_{Node{}} {
+  for (const BlockId block : IdRange(next_block(kEntryBlock), function.blocks.end_id())) {
+    BlockId above = kNoBlock;
+    for (const BlockId from : function.blocks[block].predecessors) {
+      if (from < block) above = above == kNoBlock ? from : common(above, from);
+    }
+    const Node& near = nodes_[above];
+    const Node& far = nodes_[near.jump];
+    const bool doubles = near.depth - far.depth == far.depth - nodes_[far.jump].depth;
+    nodes_.push_back({above, doubles ? far.jump : above, near.depth + 1});
   }
-  BlockMap<Graph::vertex_descriptor> parents(function.blocks.size(), Graph::null_vertex());
-  boost::lengauer_tarjan_dominator_tree(
-      graph, 0, boost::make_iterator_property_map(parents.begin(), boost::get(boost::vertex_index, graph)));
-  for (const auto parent : parents)
-    parents_.push_back(parent == Graph::null_vertex() ? kEntryBlock : static_cast<BlockId>(parent));
 }
 
 BlockId Dominators::common(BlockId a, BlockId b) const {
   while (a != b) {
-    BlockId& later = a > b ? a : b;
-    later = parents_[later];
+    if (a < b) std::swap(a, b);
+    a = nodes_[a].jump >= b ? nodes_[a].jump : nodes_[a].parent;
   }
   return a;
 }

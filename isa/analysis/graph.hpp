@@ -20,12 +20,18 @@ class Dominators {
   explicit Dominators(const Function& function);
 
   // The immediate dominator; the entry is its own.
-  BlockId parent(BlockId block) const { return parents_[block]; }
+  BlockId parent(BlockId block) const { return nodes_[block].parent; }
   // The nearest block that dominates both.
   BlockId common(BlockId a, BlockId b) const;
 
  private:
-  BlockMap<BlockId> parents_;
+  struct Node {
+    BlockId parent = kEntryBlock;
+    BlockId jump = kEntryBlock;  // an ancestor at a skew-binary distance, so that a long climb takes few steps
+    int depth = 0;
+  };
+
+  BlockMap<Node> nodes_;
 };
 
 }  // namespace gpusim::isa

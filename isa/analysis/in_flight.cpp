@@ -31,9 +31,10 @@ std::vector<Operand> late_sources(const Instruction& product) {
 }
 
 ValueMap<bool> find_wgmma_operands(const Function& function) {
-  ValueMap<bool> found = find_wgmma_results(function);
+  ValueMap<bool> found(function);
   for_each_instruction(function, [&](const Instruction& product) {
     if (!is_wgmma(product.opcode)) return;
+    for_each_written(product, [&](ValueId value) { found[value] = true; });
     for (const Operand& source : late_sources(product))
       for_each_value(source, [&](ValueId value) { found[value] = true; });
   });

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <utility>
+#include <unordered_set>
 
 #include "isa/analysis/lane_flow.hpp"
 #include "isa/analysis/loops.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/ir/values.hpp"
 
 namespace gpusim::isa {
@@ -36,17 +37,16 @@ bool is_poll(const Instruction& instruction, bool calls_count) {
 }
 
 bool branches_on_a_poll(const Function& function, const Loop& loop, bool calls_count) {
-  ValueMap<bool> polled(function);
+  std::unordered_set<ValueId> polled;
   bool branches = false;
   for (bool changed = true; changed && !branches;) {
     changed = false;
     for (const BlockId id : loop.blocks()) {
       for (const Instruction& instruction : function.blocks[id].instructions) {
         bool depends = is_poll(instruction, calls_count);
-        for_each_read(instruction, [&](ValueId value) { depends |= polled[value]; });
+        for_each_read(instruction, [&](ValueId value) { depends |= polled.contains(value); });
         branches |= depends && instruction.opcode == Opcode::Branch;
-        if (depends)
-          for_each_written(instruction, [&](ValueId value) { changed |= !std::exchange(polled[value], true); });
+        if (depends) for_each_written(instruction, [&](ValueId value) { changed |= polled.insert(value).second; });
       }
     }
   }
@@ -63,7 +63,7 @@ class LaneDependence {
   }
 
   bool needs_it() {
-    for (const BlockId id : function_.blocks.ids()) {
+    for (const BlockId id : Prefetched(function_.blocks)) {
       if (flow_.waiting[id].size() > kMostMasks) return true;
       if (flow_.waiting[id].empty()) continue;
       for (const Instruction& instruction : function_.blocks[id].instructions) {

@@ -1,39 +1,84 @@
 // Which values are live where, in SSA form or out of it.
 #pragma once
 
-#include <functional>
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <utility>
 #include <vector>
 
-#include "isa/ir/values.hpp"
+#include "isa/analysis/occurrences.hpp"
 
 namespace gpusim::isa {
-
-using ValueFilter = std::function<bool(ValueId)>;
 
 // The registers of one bank, without its spill slots.
 inline bool is_in_bank(const Function& function, ValueId value, Bank bank) {
   return value_of(function, value).bank == bank && !value_of(function, value).is_spill_slot;
 }
-inline ValueFilter in_bank(const Function& function, Bank bank) {
-  return [&function, bank](ValueId value) { return is_in_bank(function, value, bank); };
-}
+struct InBank {
+  const Function& function;
+  Bank bank;
+
+  bool operator()(ValueId value) const { return is_in_bank(function, value, bank); }
+};
+
+inline InBank in_bank(const Function& function, Bank bank) { return {function, bank}; }
 
 inline bool any_value(ValueId) { return true; }
 
-// Sorted lists, by block. A phi's sources are live out of its predecessors; its result is not live in.
+// Sorted values. Copies share them, since most blocks have the set of a neighbour.
+class LiveSet : public std::span<const ValueId> {
+ public:
+  LiveSet() = default;
+  explicit LiveSet(std::vector<ValueId> sorted)
+      : LiveSet(std::make_shared<const std::vector<ValueId>>(std::move(sorted))) {}
+
+  bool contains(ValueId value) const { return std::binary_search(begin(), end(), value); }
+  bool operator==(const LiveSet& other) const {
+    return size() == other.size() && (data() == other.data() || std::equal(begin(), end(), other.begin()));
+  }
+
+ private:
+  explicit LiveSet(std::shared_ptr<const std::vector<ValueId>> values) : span(*values), owner_(std::move(values)) {}
+
+  std::shared_ptr<const std::vector<ValueId>> owner_;
+};
+
+// A phi's sources are live out of its predecessors; its result is not live in.
 struct Liveness {
-  BlockMap<std::vector<ValueId>> in;
-  BlockMap<std::vector<ValueId>> out;
+  Occurrences occurrences;
+  BlockMap<LiveSet> in;
+  BlockMap<LiveSet> out;
 };
 
 Liveness compute_liveness(const Function& function, const ValueFilter& tracked);
 
 // For each block, the number of tracked values live before each instruction, then the number live out.
 // A result that nothing reads counts just after its instruction.
-BlockMap<std::vector<int>> compute_pressure(const Function& function, const Liveness& liveness,
-                                            const ValueFilter& tracked);
+BlockMap<std::vector<int>> compute_pressure(const Function& function, const Liveness& liveness);
 
 int peak_of(const BlockMap<std::vector<int>>& pressure);
 int peak_pressure(const Function& function, const ValueFilter& tracked);
+
+// Solves a backward flow problem. update(block) gives whether it has changed what holds at the block's entry.
+template <class Update>
+void flow_backward(const Function& function, const Update& update) {
+  BlockMap<bool> is_stale(function.blocks.size(), true);
+  // The first sweep ignores back edges, so that the second brings an inner loop what all outer ones need at once.
+  for (const bool follows_back_edges : {false, true}) {
+    for (const BlockId reached : Prefetched(function.blocks, Prefetched::Parts::Edges).reversed()) {
+      for (BlockId past = next_block(reached); past > reached;) {
+        const BlockId block = past = previous_block(past);
+        if (!is_stale[block]) continue;
+        is_stale[block] = false;
+        if (!update(block)) continue;
+        for (const BlockId predecessor : function.blocks[block].predecessors) {
+          is_stale[predecessor] = true;
+          if (follows_back_edges) past = std::max(past, next_block(predecessor));
+        }
+      }
+    }
+  }
+}
 
 }  // namespace gpusim::isa

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "isa/ir/prefetch.hpp"
+
 namespace gpusim::isa {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr double kGuessedIterations = 8;
 }  // namespace
 
 Loops::Loops(const Function& function) : innermost_(function.blocks.size()) {
-  for (const BlockId block : function.blocks.ids()) {
+  for (const BlockId block : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
     for (const BlockId predecessor : function.blocks[block].predecessors) {
       if (predecessor >= block) loops_.push_back({block, predecessor});
     }
@@ -35,7 +37,7 @@ void Loops::estimate_frequencies(const Function& function) {
   constexpr double kLeastFrequency = 1e-30;
   frequency_ = BlockMap<double>(function.blocks.size());
   frequency_[kEntryBlock] = 1;
-  for (const BlockId block : function.blocks.ids()) {
+  for (const BlockId block : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
     const Loop* loop = innermost_[block];
     double& own = frequency_[block];
     own = headed_by(block) != nullptr ? own * kGuessedIterations
@@ -45,7 +47,8 @@ void Loops::estimate_frequencies(const Function& function) {
     const auto stays = [&](BlockId to) { return exits(block, to) == 0 && !only_ends(function.blocks[to]); };
     const double share = successors.size() == 2 && std::ranges::all_of(successors, stays) ? 0.5 : 1;
     for (const BlockId to : successors) {
-      if (to > block) frequency_[to] += own * share / std::pow(kGuessedIterations, exits(block, to));
+      const int left = exits(block, to);
+      if (to > block) frequency_[to] += own * share / (left == 0 ? 1 : std::pow(kGuessedIterations, left));
     }
   }
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "isa/ir/prefetch.hpp"
+
 namespace gpusim::isa {
 namespace {
 
@@ -58,7 +60,7 @@ class UniformityAnalysis {
  private:
   bool propagate(BlockMap<bool>& diverges) {
     bool changed = false;
-    for (const BlockId block : function_.blocks.ids()) {
+    for (const BlockId block : Prefetched(function_.blocks)) {
       for (const Instruction& instruction : function_.blocks[block].instructions) {
         if (instruction.opcode == Opcode::Branch && reads_varying(instruction, block)) diverges[block] = true;
         if (instruction.results.empty() || result_.varies[instruction.results[0].value()]) continue;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "isa/ir/values.hpp"
+#include "isa/support/small_vector.hpp"
 
 namespace gpusim::isa {
 
@@ -17,8 +17,10 @@ void for_each_tuple(Operands& operands, const Visit& visit) {
   }
 }
 
-inline std::vector<ValueId> values_of(std::span<const Operand> tuple) {
-  std::vector<ValueId> values;
+using ValueList = SmallVector<ValueId, 4>;
+
+inline ValueList values_of(std::span<const Operand> tuple) {
+  ValueList values;
   for (const Operand& operand : tuple) for_each_value(operand, [&](ValueId value) { values.push_back(value); });
   return values;
 }

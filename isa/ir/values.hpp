@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "isa/ir/prefetch.hpp"
 #include "isa/ir/program.hpp"
 
 namespace gpusim::isa {
@@ -16,7 +17,7 @@ class ValueMap {
       : cells_(function.values.size(), Cell{initial}), initial_(std::move(initial)) {}
 
   T& operator[](ValueId value) {
-    if (index_of(value) >= cells_.size()) cells_.resize(index_of(value) + 1, Cell{initial_});
+    if (index_of(value) >= cells_.size()) grow_to(value);
     return cells_[index_of(value)].content;
   }
   const T& operator[](ValueId value) const {
@@ -27,6 +28,10 @@ class ValueMap {
   struct Cell {
     T content;
   };
+
+  // Out of line, so that a lookup is small enough to inline.
+  [[gnu::noinline]] void grow_to(ValueId value) { cells_.resize(index_of(value) + 1, Cell{initial_}); }
+
   std::vector<Cell> cells_;
   T initial_;
 };
@@ -129,8 +134,8 @@ void rename_writes(Instruction& instruction, const Rename& rename) {
 
 template <class SomeFunction, class Visit>
 void for_each_instruction(SomeFunction& function, const Visit& visit) {
-  for (auto& block : function.blocks) {
-    for (auto& instruction : block.instructions) visit(instruction);
+  for (const BlockId block : Prefetched(function.blocks)) {
+    for (auto& instruction : function.blocks[block].instructions) visit(instruction);
   }
 }
 
@@ -167,7 +172,7 @@ struct Definition {
 
 inline ValueMap<Definition> find_definitions(const Function& function) {
   ValueMap<Definition> definitions(function);
-  for (const BlockId block : function.blocks.ids()) {
+  for (const BlockId block : Prefetched(function.blocks)) {
     for (const Instruction& instruction : function.blocks[block].instructions) {
       for_each_written(instruction, [&](ValueId value) { definitions[value] = {&instruction, block}; });
     }

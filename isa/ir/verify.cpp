@@ -39,7 +39,8 @@ Problem check_mode(const Operation& operation) {
   if (entry.modes.empty() && operation.mode != Mode::None) {
     return fmt::format("'{}' takes no suffix '.{}'", entry.mnemonic, name_of(operation.mode));
   }
-  if (operation.mode == Mode::None && has_fact(operation.opcode, Fact::OptionalMode)) return std::nullopt;
+  if (operation.mode == Mode::None && (entry.modes.empty() || has_fact(operation.opcode, Fact::OptionalMode)))
+    return std::nullopt;
   const bool listed =
       fmt::format(" {} ", entry.modes).find(fmt::format(" {} ", name_of(operation.mode))) != std::string::npos;
   if (!listed) return fmt::format("'{}' needs one of these suffixes: {}", entry.mnemonic, entry.modes);

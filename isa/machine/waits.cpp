@@ -5,6 +5,8 @@
 #include <map>
 #include <optional>
 
+#include "isa/ir/edit_code.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/ir/values.hpp"
 
 namespace gpusim::isa {
@@ -86,7 +88,7 @@ std::vector<Instruction> step(State& state, const Instruction& instruction, cons
 void insert_waits(Function& function, const Traits& traits) {
   BlockMap<State> at_entry(function.blocks.size());
   for (bool changed = true; std::exchange(changed, false);) {
-    for (const BlockId id : function.blocks.ids()) {
+    for (const BlockId id : Prefetched(function.blocks)) {
       State state = at_entry[id];
       for (const Instruction& instruction : function.blocks[id].instructions) step(state, instruction, traits);
       for (const BlockId successor : function.blocks[id].successors) {
@@ -95,12 +97,11 @@ void insert_waits(Function& function, const Traits& traits) {
       }
     }
   }
-  for (const BlockId id : function.blocks.ids()) {
-    std::vector<Instruction>& out = function.blocks[id].instructions;
-    for (Instruction& instruction : std::exchange(out, {})) {
-      std::ranges::move(step(at_entry[id], instruction, traits), std::back_inserter(out));
-      out.push_back(std::move(instruction));
-    }
+  for (const BlockId id : Prefetched(function.blocks)) {
+    edit_code(function.blocks[id].instructions, [&](const Instruction& instruction, std::vector<Instruction>& ahead) {
+      std::ranges::move(step(at_entry[id], instruction, traits), std::back_inserter(ahead));
+      return true;
+    });
   }
 }
 

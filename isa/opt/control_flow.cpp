@@ -2,16 +2,20 @@
 
 #include <algorithm>
 #include <iterator>
-#include <unordered_map>
 
 #include "isa/analysis/graph.hpp"
 #include "isa/analysis/loops.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/ir/values.hpp"
 
 namespace gpusim::isa {
 namespace {
 
 using Blocks = std::vector<BlockId>;
+
+bool only_leads_to(const Block& block, BlockId target) {
+  return block.successors.size() == 1 && block.successors[0] == target;
+}
 
 Blocks reachable_blocks(const Function& function) {
   BlockMap<bool> seen(function.blocks.size());
@@ -23,22 +27,24 @@ Blocks reachable_blocks(const Function& function) {
       seen[successor] = true;
     }
   }
-  std::ranges::sort(found);
+  found.clear();
+  for (const BlockId block : seen.ids()) {
+    if (seen[block]) found.push_back(block);
+  }
   return found;
 }
 
-// The cycles and single blocks of a region, in topological order, leaving out the edges to its first block.
+// The cycles and single blocks of a region, in topological order, leaving out the edges to its first block. The
+// other blocks must be sorted.
 std::vector<Blocks> components_of(const Function& function, const Blocks& region) {
-  std::unordered_map<BlockId, std::uint32_t> node;
-  for (std::uint32_t i = 1; i < region.size(); ++i) node[region[i]] = i;
   Adjacency edges(region.size());
   for (std::uint32_t i = 0; i < region.size(); ++i) {
-    Blocks successors = function.blocks[region[i]].successors;
-    // Keeps the order that the blocks had.
-    std::ranges::sort(successors, std::greater{});
-    for (const BlockId successor : successors) {
-      if (const auto found = node.find(successor); found != node.end()) edges[i].push_back(found->second);
+    for (const BlockId successor : function.blocks[region[i]].successors) {
+      const auto found = std::lower_bound(region.begin() + 1, region.end(), successor);
+      if (found != region.end() && *found == successor) edges[i].push_back(found - region.begin());
     }
+    // Keeps the order that the blocks had.
+    std::ranges::sort(edges[i], std::greater{});
   }
   std::vector<Blocks> components;
   for (const std::vector<std::uint32_t>& nodes : strong_components(edges)) {
@@ -140,8 +146,9 @@ Blocks all_blocks(const Function& function) {
 
 // Each path to a block that only ends gets its own `end`, so that lanes never wait for one another just to stop.
 void duplicate_ends(Function& function) {
-  for (const BlockId id : function.blocks.ids()) {
-    Blocks ending{id};
+  Blocks ending;
+  for (const BlockId id : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
+    ending.push_back(id);
     while (!ending.empty()) {
       Block& block = function.blocks[ending.back()];
       ending.pop_back();
@@ -167,15 +174,16 @@ void join_straight_blocks(Function& function) {
       phi = make_copy(phi.results[0], phi.sources[0], phi.location);
     }
   }
-  for (const BlockId id : function.blocks.ids()) {
+  for (const BlockId id : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
     Block& block = function.blocks[id];
     while (block.successors.size() == 1 && block.successors[0] != id) {
       const BlockId next_id = block.successors[0];
       Block& next = function.blocks[next_id];
       // A loop keeps a latch apart from its header.
-      if (next.predecessors.size() != 1 || next.successors == Blocks{id}) break;
+      if (next.predecessors.size() != 1 || only_leads_to(next, id)) break;
       block.instructions.pop_back();
-      std::ranges::move(next.instructions, std::back_inserter(block.instructions));
+      block.instructions.insert(block.instructions.end(), std::move_iterator(next.instructions.begin()),
+                                std::move_iterator(next.instructions.end()));
       block.successors = std::exchange(next.successors, {});
       next.predecessors.clear();
       next.instructions = {make_instruction({Opcode::End}, {}, {})};
@@ -186,7 +194,7 @@ void join_straight_blocks(Function& function) {
 }
 
 void split_critical_edges(Function& function) {
-  for (const BlockId id : function.blocks.ids()) {
+  for (const BlockId id : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
     if (function.blocks[id].successors.size() != 2) continue;
     for (const int side : {0, 1}) {
       const BlockId target = function.blocks[id].successors[side];
@@ -228,8 +236,8 @@ void separate_entry(Function& function) {
   }
   function.blocks[kEntryBlock].instructions.push_back(make_jump());
   function.blocks[kEntryBlock].successors = {moved};
-  for (const BlockId id : function.blocks.ids()) {
-    if (function.blocks[id].successors != Blocks{id}) continue;
+  for (const BlockId id : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
+    if (!only_leads_to(function.blocks[id], id)) continue;
     const BlockId back = new_jump_block(function, id, function.blocks[id].instructions.back().location);
     function.blocks[id].successors = {back};
   }
@@ -237,7 +245,7 @@ void separate_entry(Function& function) {
 
 void branch_around_guards(Function& function) {
   const auto is_guarded = [](const Instruction& instruction) { return !instruction.guard.is_none(); };
-  for (const BlockId id : function.blocks.ids()) {
+  for (const BlockId id : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
     if (std::ranges::none_of(function.blocks[id].instructions, is_guarded)) continue;
     std::vector<Instruction> instructions = std::exchange(function.blocks[id].instructions, {});
     const Blocks successors = function.blocks[id].successors;

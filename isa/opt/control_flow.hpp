@@ -6,6 +6,7 @@
 // - a function's one return is its last block.
 #pragma once
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -32,6 +33,7 @@ void expand_guards(Program& program);
 template <class Selects, class Rewrite>
 void split_at_calls(Function& function, const Selects& selects, const Rewrite& rewrite) {
   for (const BlockId id : function.blocks.ids()) {
+    if (std::ranges::count(function.blocks[id].instructions, Opcode::Call, &Instruction::opcode) == 0) continue;
     const std::vector<BlockId> successors = function.blocks[id].successors;
     BlockId current = id;
     for (Instruction& instruction : std::exchange(function.blocks[id].instructions, {})) {

@@ -3,6 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "isa/ir/edit_code.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/ir/values.hpp"
 
 namespace gpusim::isa {
@@ -17,26 +19,35 @@ bool is_removable(const Instruction& instruction) {
          effect == Effect::CrossLaneReads || instruction.opcode == Opcode::Phi;
 }
 
+// Whether it may have results that nothing needs, even though it stays.
+bool has_optional_results(Opcode opcode) {
+  return is_atomic(opcode) || is_one_of(opcode, {Opcode::MbarrierArrive, Opcode::Texture, Opcode::Shuffle});
+}
+
 // One backward sweep finds nearly all needed values. Those that only a loop's phi reads were passed over by then, and
-// are revisited.
-ValueMap<bool> find_needed(const Function& function) {
+// are revisited. `suspects` gets the blocks in which something may be dead.
+ValueMap<bool> find_needed(const Function& function, BlockMap<bool>& suspects) {
   ValueMap<bool> needed(function);
   ValueMap<const Instruction*> passed_over(function);
   std::vector<const Instruction*> pending;
-  for (const BlockId block : function.blocks.ids().reversed()) {
+  const auto need = [&](ValueId value) {
+    if (!std::exchange(needed[value], true) && passed_over[value] != nullptr) pending.push_back(passed_over[value]);
+  };
+  for (const BlockId block : Prefetched(function.blocks).reversed()) {
     const std::vector<Instruction>& code = function.blocks[block].instructions;
     for (auto instruction = code.rbegin(); instruction != code.rend(); ++instruction) {
       bool is_needed = !is_removable(*instruction);
       for_each_written(*instruction, [&](ValueId value) { is_needed |= needed[value]; });
-      if (is_needed) pending.push_back(&*instruction);
-      if (!is_needed) for_each_written(*instruction, [&](ValueId value) { passed_over[value] = &*instruction; });
+      if (!is_needed || has_optional_results(instruction->opcode)) suspects[block] = true;
+      if (!is_needed) {
+        for_each_written(*instruction, [&](ValueId value) { passed_over[value] = &*instruction; });
+        continue;
+      }
+      for_each_read(*instruction, need);
       while (!pending.empty()) {
         const Instruction& reader = *pending.back();
         pending.pop_back();
-        for_each_read(reader, [&](ValueId value) {
-          if (!std::exchange(needed[value], true) && passed_over[value] != nullptr)
-            pending.push_back(passed_over[value]);
-        });
+        for_each_read(reader, need);
       }
     }
   }
@@ -46,16 +57,17 @@ ValueMap<bool> find_needed(const Function& function) {
 }  // namespace
 
 void remove_dead_code(Function& function) {
-  const ValueMap<bool> needed = find_needed(function);
+  BlockMap<bool> suspects(function.blocks.size());
+  const ValueMap<bool> needed = find_needed(function, suspects);
   const auto is_dead = [&](const Instruction& instruction) {
     bool used = false;
     for_each_written(instruction, [&](ValueId value) { used |= needed[value]; });
     return !used;
   };
-  for (Block& block : function.blocks) {
-    std::erase_if(block.instructions,
-                  [&](const Instruction& instruction) { return is_removable(instruction) && is_dead(instruction); });
-    for (Instruction& instruction : block.instructions) {
+  for (const BlockId block : Prefetched(function.blocks)) {
+    if (!suspects[block]) continue;
+    edit_code(function.blocks[block].instructions, [&](Instruction& instruction, std::vector<Instruction>&) {
+      if (is_dead(instruction) && is_removable(instruction)) return false;
       // An atomic or an arrival that gives nothing back does not make the wave wait.
       if ((is_atomic(instruction.opcode) || instruction.opcode == Opcode::MbarrierArrive) && is_dead(instruction))
         instruction.results = instruction.kept = {};
@@ -64,7 +76,8 @@ void remove_dead_code(Function& function) {
                !needed[instruction.results.back().value()])
           instruction.results.pop_back();
       }
-    }
+      return true;
+    });
   }
 }
 

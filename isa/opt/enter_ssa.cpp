@@ -3,9 +3,12 @@
 #include "isa/opt/enter_ssa.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "isa/analysis/liveness.hpp"
 #include "isa/analysis/loops.hpp"
+#include "isa/ir/prefetch.hpp"
+#include "isa/support/small_vector.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -15,6 +18,7 @@ class SsaBuilder {
   explicit SsaBuilder(Function& function)
       : function_(function),
         loops_(function),
+        liveness_(compute_liveness(function, any_value)),
         written_in_(function),
         renamed_(function),
         current_(function, kNoValue),
@@ -23,7 +27,7 @@ class SsaBuilder {
 
   void run() {
     find_writes();
-    for (const BlockId block : function_.blocks.ids()) {
+    for (const BlockId block : Prefetched(function_.blocks)) {
       rename_block(block);
       if (const Loop* loop = loops_.innermost(block); loop != nullptr && loop->latch == block) close_loop(*loop);
     }
@@ -32,52 +36,61 @@ class SsaBuilder {
  private:
   void find_writes() {
     for (const BlockId block : function_.blocks.ids()) {
-      for (const Instruction& instruction : function_.blocks[block].instructions) {
-        for_each_written(instruction, [&](ValueId value) { written_in_[value].push_back(block); });
+      for (const Occurrence occurrence : liveness_.occurrences.in(block)) {
+        if (occurrence.is_write()) written_in_[occurrence.value].push_back(block);
       }
     }
     // A value written once, ahead of all its uses, is in SSA form already.
-    Liveness all = compute_liveness(function_, any_value);
     for (const ValueId value : value_ids(function_)) renamed_[value] = written_in_[value].size() > 1;
-    for (const ValueId value : all.in[kEntryBlock]) renamed_[value] = true;
-    liveness_ = std::move(all);
-    for (BlockMap<std::vector<ValueId>>* side : {&liveness_.in, &liveness_.out}) {
-      for (std::vector<ValueId>& live : *side) std::erase_if(live, [&](ValueId value) { return !renamed_[value]; });
-    }
+    for (const ValueId value : liveness_.in[kEntryBlock]) renamed_[value] = true;
   }
 
-  ValueId name_leaving(BlockId block, ValueId variable) const {
-    return names_out_[block][std::ranges::lower_bound(liveness_.out[block], variable) - liveness_.out[block].begin()];
-  }
+  // The names that variables have at the end of a block, which must be asked for in the order of their numbers.
+  class NamesLeaving {
+   public:
+    NamesLeaving(const SsaBuilder& builder, BlockId block)
+        : variable_(builder.liveness_.out[block].data()), name_(builder.names_out_[block].data()) {}
+
+    ValueId of(ValueId variable) {
+      for (; *variable_ != variable; ++variable_) ++name_;
+      return *name_;
+    }
+
+   private:
+    const ValueId* variable_;
+    const ValueId* name_;
+  };
 
   Operand operand_for(ValueId name, ValueId variable) const {
     const Width width = value_of(function_, variable).width;
     return name == kNoValue ? Operand::immediate(0, width) : Operand::of(name, width);
   }
 
-  bool needs_phi(BlockId block, ValueId variable) {
-    if (const Loop* loop = loops_.headed_by(block)) {
-      const auto write = std::ranges::lower_bound(written_in_[variable], loop->header);
-      return write != written_in_[variable].end() && *write <= loop->latch;
-    }
-    return std::ranges::any_of(function_.blocks[block].predecessors,
-                               [&](BlockId from) { return name_leaving(from, variable) != current_[variable]; });
+  bool is_written_in(const Loop& loop, ValueId variable) const {
+    const auto write = std::ranges::lower_bound(written_in_[variable], loop.header);
+    return write != written_in_[variable].end() && *write <= loop.latch;
   }
 
   std::vector<Instruction> enter_block(BlockId block) {
     std::vector<Instruction> phis;
     const std::vector<BlockId>& predecessors = function_.blocks[block].predecessors;
     if (predecessors.empty()) return phis;
-    const BlockId earliest = std::ranges::min(predecessors);
+    const Loop* loop = loops_.headed_by(block);
+    SmallVector<NamesLeaving, 2> incoming;
+    for (const BlockId from : predecessors) incoming.emplace_back(*this, from);
+    NamesLeaving earliest(*this, std::ranges::min(predecessors));
     for (const ValueId variable : liveness_.in[block]) {
-      current_[variable] = name_leaving(earliest, variable);
-      if (!needs_phi(block, variable)) continue;
+      if (!renamed_[variable]) continue;
+      const ValueId name = current_[variable] = earliest.of(variable);
+      const auto differs = [&](NamesLeaving& names) { return names.of(variable) != name; };
+      if (loop != nullptr ? !is_written_in(*loop, variable) : std::ranges::none_of(incoming, differs)) continue;
       current_[variable] = clone_value(function_, variable);
-      Instruction& phi = phis.emplace_back(make_instruction({Opcode::Phi}, {operand_of(function_, current_[variable])},
-                                                            {}, function_.blocks[block].instructions[0].location));
       // The source for a latch names the variable until the loop is closed.
-      for (const BlockId from : predecessors)
-        phi.sources.push_back(operand_for(from < block ? name_leaving(from, variable) : variable, variable));
+      std::vector<Operand> sources(predecessors.size());
+      for (std::size_t side = 0; side < sources.size(); ++side)
+        sources[side] = operand_for(predecessors[side] < block ? incoming[side].of(variable) : variable, variable);
+      phis.push_back(make_instruction({Opcode::Phi}, {operand_of(function_, current_[variable])}, std::move(sources),
+                                      function_.blocks[block].instructions[0].location));
     }
     return phis;
   }
@@ -95,8 +108,11 @@ class SsaBuilder {
       });
     }
     const std::ptrdiff_t start = instructions[0].opcode == Opcode::Arguments ? 1 : 0;
-    instructions.insert(instructions.begin() + start, prologue.begin(), prologue.end());
-    for (const ValueId variable : liveness_.out[block]) names_out_[block].push_back(current_[variable]);
+    instructions.insert(instructions.begin() + start, std::move_iterator(prologue.begin()),
+                        std::move_iterator(prologue.end()));
+    names_out_[block].resize(liveness_.out[block].size());
+    std::ranges::transform(liveness_.out[block], names_out_[block].begin(),
+                           [&](ValueId variable) { return current_[variable]; });
   }
 
   void rename_source(Operand& source, const Instruction& reader, std::vector<Instruction>& prologue) {
@@ -111,17 +127,19 @@ class SsaBuilder {
   void close_loop(const Loop& loop) {
     Block& header = function_.blocks[loop.header];
     const auto side = std::ranges::find(header.predecessors, loop.latch) - header.predecessors.begin();
+    NamesLeaving names(*this, loop.latch);
     for (std::size_t i = 0; i < added_phis_[loop.header]; ++i) {
       Operand& source = header.instructions[i].sources[side];
-      source = operand_for(name_leaving(loop.latch, source.value()), source.value());
+      source = operand_for(names.of(source.value()), source.value());
     }
   }
 
   Function& function_;
   const Loops loops_;
-  ValueMap<std::vector<BlockId>> written_in_;
+  const Liveness liveness_;
+  ValueMap<SmallVector<BlockId, 2>> written_in_;
   ValueMap<bool> renamed_;
-  Liveness liveness_;
+
   ValueMap<ValueId> current_;
   BlockMap<std::vector<ValueId>> names_out_;  // parallel to liveness_.out
   BlockMap<std::size_t> added_phis_;

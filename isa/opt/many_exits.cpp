@@ -91,22 +91,25 @@ class ExitJoiner {
   std::vector<BlockId> targets_;
 };
 
-// Inner loops come first, since joining their exits also joins some of the loops around them.
-bool join_exits_of_one_loop(Function& function) {
+// Inner loops come first, since joining their exits also joins some of the loops around them, which wait
+// for the next round.
+bool join_exits_of_innermost(Function& function) {
   const Loops loops(function);
+  BlockId last_joined = kNoBlock;
   for (auto loop = loops.all().rbegin(); loop != loops.all().rend(); ++loop) {
+    if (loop->contains(last_joined)) continue;
     const std::vector<ExitEdge> exits = exits_of(function, *loop);
     if (exits.size() <= kMostExits) continue;
     ExitJoiner(function, *loop).join(exits);
-    return true;
+    last_joined = loop->header;
   }
-  return false;
+  return last_joined != kNoBlock;
 }
 
 }  // namespace
 
 void join_many_exits(Function& function) {
-  while (function.blocks.size() > kMostExits && join_exits_of_one_loop(function)) {
+  while (function.blocks.size() > kMostExits && join_exits_of_innermost(function)) {
     for (Block& block : function.blocks) block.predecessors.clear();
     canonicalise(function);
   }

@@ -1,5 +1,10 @@
 #include "isa/opt/rewriter.hpp"
 
+#include <algorithm>
+#include <bit>
+
+#include "isa/ir/edit_code.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/opt/dead_code.hpp"
 #include "isa/opt/fold.hpp"
 
@@ -9,7 +14,7 @@ namespace {
 std::size_t hash_of(const Instruction& instruction) {
   auto hash = static_cast<std::size_t>(instruction.opcode) + static_cast<std::size_t>(instruction.offset);
   for (const Operand& source : instruction.sources) hash = (hash * 31 + source.index) * 0x9E37'79B9 + source.bits;
-  return hash;
+  return hash * 0x9E37'79B9'7F4A'7C15 >> 32;
 }
 
 }  // namespace
@@ -23,37 +28,62 @@ void Rewriter::run(Function& function, const Rule& rule) {
 }
 
 void Rewriter::rewrite() {
-  BlockMap<std::size_t> sizes;
-  for (const BlockId block : function_.blocks.ids()) {
+  std::vector<Instruction*> header_phis;
+  for (const BlockId block : Prefetched(function_.blocks)) {
     block_ = block;
-    const std::size_t start = output_.size();
-    if (!available_.empty()) available_ = {};
-    for (Instruction& instruction : std::exchange(function_.blocks[block_].instructions, {})) {
+    std::vector<Instruction>& code = function_.blocks[block].instructions;
+    const bool is_header =
+        std::ranges::any_of(function_.blocks[block].predecessors, [&](BlockId from) { return from >= block; });
+    available_.resize(1);
+    buckets_.assign(std::bit_ceil(2 * code.size()), 0);
+    for (position_ = 0; position_ < code.size(); ++position_) {
+      Instruction& instruction = code[position_];
       location_ = instruction.location;
-      process(std::move(instruction));
+      if (!process(instruction)) {
+        edits_.push_back({block, position_, nullptr});
+      } else if (is_header && instruction.opcode == Opcode::Phi) {
+        header_phis.push_back(&instruction);
+      }
     }
-    sizes.push_back(output_.size() - start);
   }
-  for (const BlockId block : function_.blocks.ids()) {
-    block_ = block;
-    std::vector<Instruction>& instructions = function_.blocks[block].instructions;
-    instructions.reserve(sizes[block]);
-    for (; instructions.size() < sizes[block]; output_.pop_front()) {
-      // A phi's source on a back edge had not been rewritten yet when the phi was.
-      if (output_.front().opcode == Opcode::Phi) resolve(output_.front());
-      instructions.push_back(std::move(output_.front()));
-    }
+  // A phi's source on a back edge had not been rewritten yet when the phi was.
+  for (Instruction* phi : header_phis) resolve(*phi);
+  apply_edits();
+}
+
+void Rewriter::apply_edits() {
+  for (auto edit = edits_.begin(); edit != edits_.end();) {
+    const BlockId block = edit->block;
+    std::size_t position = 0;
+    edit_code(function_.blocks[block].instructions, [&](Instruction&, std::vector<Instruction>& ahead) {
+      bool stays = true;
+      for (; edit != edits_.end() && edit->block == block && edit->position == position; ++edit) {
+        if (edit->added != nullptr) ahead.push_back(std::move(*edit->added));
+        stays = edit->added != nullptr;
+      }
+      ++position;
+      return stays;
+    });
   }
 }
 
-void Rewriter::process(Instruction instruction) {
+// Gives whether the instruction stays.
+bool Rewriter::process(Instruction& instruction) {
   resolve(instruction);
-  if (instruction.kept.empty() && fold(*this, instruction)) return;
-  if (rule_ && rule_(*this, instruction)) return;
-  if (is_repeatable(instruction) && reuse_equal(instruction)) return;
-  const Instruction& placed = output_.emplace_back(std::move(instruction));
-  for_each_written(placed, [&](ValueId value) { definitions_[value] = {&placed, block_}; });
-  if (is_repeatable(placed)) available_.emplace(hash_of(placed), &placed);
+  if (instruction.kept.empty() && fold(*this, instruction)) return false;
+  if (rule_ && rule_(*this, instruction)) return false;
+  if (is_repeatable(instruction) && reuse_equal(instruction)) return false;
+  for_each_written(instruction, [&](ValueId value) { definitions_[value] = {&instruction, block_}; });
+  return true;
+}
+
+void Rewriter::emit(Instruction instruction) {
+  Instruction& added = added_.emplace_back(std::move(instruction));
+  if (process(added)) {
+    edits_.push_back({block_, position_, &added});
+  } else if (&added == &added_.back()) {
+    added_.pop_back();
+  }
 }
 
 Operand Rewriter::resolved(Operand operand) const {
@@ -77,27 +107,31 @@ Operand Rewriter::resolved(Operand operand) const {
 
 void Rewriter::resolve(Instruction& instruction) {
   for_each_input(instruction, [&](Operand& operand) {
-    const bool is_callee = instruction.opcode == Opcode::Call && &operand == instruction.sources.data();
-    if ((operand.kind == OperandKind::Special || (operand.is_symbol() && !is_callee)) &&
+    const auto is_callee = [&] { return instruction.opcode == Opcode::Call && &operand == instruction.sources.data(); };
+    if ((operand.kind == OperandKind::Special || (operand.is_symbol() && !is_callee())) &&
         (instruction.opcode != Opcode::Mov || !instruction.guard.is_none())) {
       const bool joined = std::exchange(operand.joined, false);
       operand = build({Opcode::Mov, bits_type(operand.width)}, {operand});
       operand.joined = joined;
     }
-    operand = resolved(operand);
+    if (operand.is_value() && !replacements_[operand.value()].is_none()) operand = resolved(operand);
   });
 }
 
+// If there is no equal instruction yet, later ones may reuse this.
 bool Rewriter::reuse_equal(const Instruction& instruction) {
-  const auto [first, last] = available_.equal_range(hash_of(instruction));
-  for (auto candidate = first; candidate != last; ++candidate) {
-    const Instruction& other = *candidate->second;
+  const std::size_t hash = hash_of(instruction);
+  std::uint32_t& bucket = buckets_[hash & (buckets_.size() - 1)];
+  for (std::uint32_t entry = bucket; entry != 0; entry = available_[entry].next) {
+    if (available_[entry].hash != hash) continue;
+    const Instruction& other = *available_[entry].instruction;
     const bool equal = static_cast<const Operation&>(other) == instruction && other.sources == instruction.sources &&
                        other.offset == instruction.offset && other.results.size() == instruction.results.size();
     if (!equal) continue;
     for (std::size_t i = 0; i < other.results.size(); ++i) replace(instruction.results[i], other.results[i]);
     return true;
   }
+  available_.push_back({hash, &instruction, std::exchange(bucket, available_.size())});
   return false;
 }
 
@@ -121,7 +155,7 @@ Operand Rewriter::build(Operation operation, std::vector<Operand> sources) {
   Instruction instruction = make_instruction(operation, {}, std::move(sources), location_);
   const Operand result = function_.new_value(width_of(result_type(instruction, 0)));
   instruction.results = {result};
-  process(std::move(instruction));
+  emit(std::move(instruction));
   return resolved(result);
 }
 
@@ -130,7 +164,7 @@ Operand Rewriter::word(const Operand& pair, int index) {
   const Operand high = function_.new_value(Width::Word);
   Instruction unpack = make_instruction({Opcode::Unpack}, {low, high}, {pair}, location_);
   unpack.sources[0].joined = false;
-  process(std::move(unpack));
+  emit(std::move(unpack));
   // Others may read the same word through an unpack of their own.
   const Operand result = resolved(index == 0 ? low : high);
   if (result.is_value() && !is_absorbable(pair)) uses_[result.value()] += 2;

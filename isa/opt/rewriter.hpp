@@ -4,7 +4,6 @@
 
 #include <deque>
 #include <functional>
-#include <unordered_map>
 #include <vector>
 
 #include "isa/ir/values.hpp"
@@ -33,10 +32,26 @@ class Rewriter {
   bool replace(const Operand& result, Operand with);
 
  private:
+  // A new instruction that goes ahead of the one at that place, or without one, the removal of that.
+  struct Edit {
+    BlockId block;
+    std::size_t position;
+    Instruction* added;
+  };
+
+  // An entry of a hash table of the block's repeatable instructions.
+  struct Available {
+    std::size_t hash = 0;
+    const Instruction* instruction = nullptr;
+    std::uint32_t next = 0;  // in its bucket; entry 0 ends them all
+  };
+
   explicit Rewriter(Function& function, const Rule& rule);
 
   void rewrite();
-  void process(Instruction instruction);
+  void apply_edits();
+  bool process(Instruction& instruction);
+  void emit(Instruction instruction);
   void resolve(Instruction& instruction);
   Operand resolved(Operand operand) const;
   bool reuse_equal(const Instruction& instruction);
@@ -47,9 +62,13 @@ class Rewriter {
   ValueMap<std::uint32_t> uses_;
   ValueMap<Operand> replacements_;
   ValueMap<Definition> definitions_;
-  std::deque<Instruction> output_;
-  std::unordered_multimap<std::size_t, const Instruction*> available_;
+  // Instructions stay where they are until the end, so that definitions_ can point to them.
+  std::deque<Instruction> added_;
+  std::vector<Edit> edits_;
+  std::vector<Available> available_;
+  std::vector<std::uint32_t> buckets_;
   BlockId block_ = kEntryBlock;
+  std::size_t position_ = 0;
   SourceLocation location_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "isa/analysis/loops.hpp"
 #include "isa/ir/comparisons.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/ir/tuples.hpp"
 #include "isa/opt/control_flow.hpp"
 #include "isa/opt/rewriter.hpp"
@@ -253,7 +254,7 @@ class Unroller {
   }
 
   void read_through_exits() {
-    for (const BlockId block : function_.blocks.ids()) {
+    for (const BlockId block : Prefetched(function_.blocks)) {
       for (Instruction& reader : function_.blocks[block].instructions) {
         for_each_input_in(function_, block, reader, [&](Operand& operand, BlockId where) {
           rename_values(operand, [&](ValueId value) {

@@ -36,10 +36,11 @@ class LatencyHider {
         readers_(region.values.size()),
         live_(region.live_in) {
     const std::vector<BankCounts> pressure = pressure_along(region, base);
+    std::vector<int> row(pressure.size());
+    pressure_.reserve(kBankCount);
+    order_.reserve(base.size());
     for (int bank = 0; bank < kBankCount; ++bank) {
-      std::vector<int> row;
-      row.reserve(pressure.size());
-      for (const BankCounts& counts : pressure) row.push_back(counts[bank]);
+      std::ranges::transform(pressure, row.begin(), [&](const BankCounts& counts) { return counts[bank]; });
       pressure_.emplace_back(row);
     }
     set_deadlines();
@@ -103,7 +104,7 @@ class LatencyHider {
 
   // The position of the last node but this one that has yet to read the value, or -1.
   int last_other_read(int value, NodeId id) {
-    std::vector<int>& positions = readers_[value];
+    auto& positions = readers_[value];
     while (!positions.empty() && is_placed_[base_[positions.back()]]) positions.pop_back();
     if (positions.empty() || positions.back() != position_[id]) return positions.empty() ? -1 : positions.back();
     while (positions.size() > 1 && is_placed_[base_[positions[positions.size() - 2]]])
@@ -161,8 +162,8 @@ class LatencyHider {
   std::vector<long> ready_at_;
   std::vector<std::size_t> blockers_;
   std::vector<bool> is_placed_;
-  std::vector<std::vector<int>> readers_;  // by value: their positions, in order
-  std::vector<RangeMax> pressure_;         // by bank: after each position, given what has gone ahead
+  std::vector<SmallVector<int, 4>> readers_;  // by value: their positions, in order
+  std::vector<RangeMax> pressure_;            // by bank: after each position, given what has gone ahead
   BankCounts live_;
   std::set<std::pair<long, int>> ready_;
   // Nodes that did not fit, with the position of the head at which to try them again.

@@ -1,7 +1,8 @@
 #include "isa/schedule/low_pressure.hpp"
 
 #include <algorithm>
-#include <set>
+#include <functional>
+#include <queue>
 #include <utility>
 
 namespace gpusim::isa {
@@ -18,6 +19,7 @@ class GreedyOrder {
         blockers_(base.size()),
         is_placed_(base.size()),
         unread_(region.values.size()) {
+    order_.reserve(base.size());
     by_rank_ = upward ? Order(base.rbegin(), base.rend()) : base;
     for (std::size_t i = 0; i < by_rank_.size(); ++i) {
       const NodeId id = by_rank_[i];
@@ -30,7 +32,10 @@ class GreedyOrder {
   Order run() {
     for (const NodeId id : by_rank_) review(id);
     for (const NodeId id : by_rank_) {
-      while (!is_placed_[id]) place(eager_.empty() ? id : by_rank_[*eager_.begin()]);
+      while (!is_placed_[id]) {
+        while (!eager_.empty() && is_placed_[by_rank_[eager_.top()]]) eager_.pop();
+        place(eager_.empty() ? id : by_rank_[eager_.top()]);
+      }
     }
     if (upward_) std::ranges::reverse(order_);
     return std::move(order_);
@@ -51,11 +56,10 @@ class GreedyOrder {
     int ended = 0;
     for (const int value : region_.nodes[id].writes) written += weight(value);
     for (const int value : region_.nodes[id].reads) ended += next_read_is_last(value) ? weight(value) : 0;
-    if (upward_ ? written > ended : ended >= written) eager_.insert(rank_[id]);
+    if (upward_ ? written > ended : ended >= written) eager_.push(rank_[id]);
   }
 
   void place(NodeId id) {
-    eager_.erase(rank_[id]);
     is_placed_[id] = true;
     order_.push_back(id);
     const Node& node = region_.nodes[id];
@@ -80,7 +84,7 @@ class GreedyOrder {
   std::vector<std::size_t> blockers_;
   std::vector<bool> is_placed_;
   std::vector<std::size_t> unread_;
-  std::set<int> eager_;
+  std::priority_queue<int, std::vector<int>, std::greater<>> eager_;  // ranks, of which some are placed already
   Order order_;
 };
 
@@ -99,7 +103,7 @@ Order defer_side_work(const Region& region) {
       std::vector<std::pair<NodeId, std::size_t>> path{{root, 0}};
       while (!path.empty()) {
         const NodeId id = path.back().first;
-        const std::vector<NodeId>& predecessors = region.nodes[id].predecessors;
+        const auto& predecessors = region.nodes[id].predecessors;
         if (path.back().second < predecessors.size()) {
           const NodeId next = predecessors[path.back().second++];
           if (!is_placed[next]) path.emplace_back(next, 0);

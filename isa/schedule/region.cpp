@@ -4,6 +4,7 @@
 
 #include "isa/analysis/in_flight.hpp"
 #include "isa/analysis/liveness.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
@@ -55,14 +56,20 @@ class RegionBuilder {
       region_.predicates = static_cast<int>(target_.traits.predicate_registers);
     while ((*code_)[region_.first].opcode == Opcode::Phi || (*code_)[region_.first].opcode == Opcode::Arguments)
       ++region_.first;
+    region_.nodes.reserve(code_->size() - 1 - region_.first);
+    region_.values.reserve(2 * region_.nodes.capacity());
     hold_sources_at_entry();
     for (std::size_t at = region_.first; at + 1 < code_->size(); ++at) add_node((*code_)[at]);
     for (const auto& [product, value] : held_) region_.values[value].is_live_out = true;
-    for (const ValueId value : liveness_.out[block]) region_.values[local(value)].is_live_out = true;
     for_each_read(code_->back(), [&](ValueId value) { region_.values[local(value)].is_live_out = true; });
+    for (const ValueId value : liveness_.out[block]) {
+      if (is_local(value)) region_.values[local(value)].is_live_out = true;
+      if (!is_local(value)) ++region_.live_in[index_of(value_of(function_, value).bank)];
+    }
     for (const RegionValue& value : region_.values) region_.live_in[index_of(value.bank)] += value.is_live_in ? 1 : 0;
     for (const ValueId value : liveness_.in[block])
-      region_.constants += is_constant_[value] && region_.values[local(value)].readers.empty() ? 1 : 0;
+      region_.constants +=
+          is_constant_[value] && (!is_local(value) || region_.values[local(value)].readers.empty()) ? 1 : 0;
     keep_updates_in_place();
     return std::move(region_);
   }
@@ -77,6 +84,8 @@ class RegionBuilder {
   const Instruction& instruction_of(NodeId node) const { return (*code_)[region_.first + node]; }
   NodeId newest() const { return static_cast<NodeId>(region_.nodes.size()) - 1; }
 
+  bool is_local(ValueId value) const { return local_[value].first == block_; }
+
   int local(ValueId value) {
     auto& [block, index] = local_[value];
     if (std::exchange(block, block_) != block_) {
@@ -89,14 +98,14 @@ class RegionBuilder {
 
   void order(NodeId before, NodeId after, int latency = 0) {
     if (before == kNoNode || before == after) return;
-    std::vector<Dependence>& successors = region_.nodes[before].successors;
+    auto& successors = region_.nodes[before].successors;
     if (!successors.empty() && successors.back().node == after) return;
     successors.push_back({after, latency});
     region_.nodes[after].predecessors.push_back(before);
   }
 
   void add_read(int value) {
-    std::vector<int>& reads = region_.nodes.back().reads;
+    auto& reads = region_.nodes.back().reads;
     if (std::ranges::count(reads, value) != 0) return;
     reads.push_back(value);
     region_.values[value].readers.push_back(newest());
@@ -108,7 +117,7 @@ class RegionBuilder {
     held_.clear();
     for (const InFlight::Product& product : in_flight_[block_].products()) {
       for (const ValueId value : values_of(late_sources(*product.instruction))) {
-        if (std::ranges::binary_search(liveness_.in[block_], value)) continue;
+        if (liveness_.in[block_].contains(value)) continue;
         held_.emplace_back(product.instruction, static_cast<int>(region_.values.size()));
         region_.values.push_back({Bank::Vector, true});
         writers_.push_back(kNoNode);
@@ -152,7 +161,7 @@ class RegionBuilder {
                  : static_cast<int>(cost.pipe == Pipe::Memory || cost.pipe == Pipe::Texture ? habits_.memory_lead
                                                                                             : habits_.shared_lead);
     for_each_read(instruction, [&](ValueId value) { add_read(local(value)); });
-    follow_products(instruction);
+    if (has_wgmma_) follow_products(instruction);
     for_each_written(instruction, [&](ValueId value) {
       const int index = node.writes.emplace_back(local(value));
       region_.values[index].is_live_in = false;
@@ -237,7 +246,7 @@ class RegionBuilder {
     for (std::size_t i = 0, phis = count_phis(header); i < phis; ++i) {
       const Operand& next = header.instructions[i].sources[side];
       const ValueId present = header.instructions[i].results[0].value();
-      if (!next.is_value() || local_[next.value()].first != block_ || local_[present].first != block_) continue;
+      if (!next.is_value() || !is_local(next.value()) || !is_local(present)) continue;
       const NodeId writer = writers_[local(next.value())];
       for (const NodeId reader : region_.values[local(present)].readers) {
         if (reader < writer) order(reader, writer);
@@ -270,7 +279,7 @@ class RegionBuilder {
 BlockMap<Region> build_regions(const Function& function, const Target& target, const CompilerHabits& habits) {
   RegionBuilder builder(function, target, habits);
   BlockMap<Region> regions;
-  for (const BlockId block : function.blocks.ids()) regions.push_back(builder.build(block));
+  for (const BlockId block : Prefetched(function.blocks)) regions.push_back(builder.build(block));
   return regions;
 }
 

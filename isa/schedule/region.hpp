@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "isa/options/budget.hpp"
+#include "isa/support/small_vector.hpp"
 #include "isa/target/target.hpp"
 
 namespace gpusim::isa {
@@ -20,10 +21,10 @@ struct Dependence {
 };
 
 struct Node {
-  std::vector<Dependence> successors;
-  std::vector<NodeId> predecessors;
-  std::vector<int> reads;  // indices into Region::values, each once
-  std::vector<int> writes;
+  SmallVector<Dependence, 3> successors;
+  SmallVector<NodeId, 4> predecessors;
+  SmallVector<int, 4> reads;  // indices into Region::values, each once
+  SmallVector<int, 2> writes;
   int issue_cycles = 1;
   int temporaries = 0;        // vector registers that it takes beside its results
   int latency = 1;            // for a load, the lead that the compiler tries to give it
@@ -35,15 +36,15 @@ struct RegionValue {
   bool is_live_in = false;
   bool is_live_out = false;
   bool in_tuple = false;
-  std::vector<NodeId> readers;
+  SmallVector<NodeId, 4> readers;
 };
 
 struct Region {
   std::size_t first = 0;  // the position of node 0 in its block
   std::vector<Node> nodes;
-  std::vector<RegionValue> values;
-  BankCounts live_in{};  // with the values that only pass through
-  int constants = 0;     // the live-in vector values that it does not read, and that the spiller can rematerialize
+  std::vector<RegionValue> values;  // without those that only pass through
+  BankCounts live_in{};             // with the values that only pass through
+  int constants = 0;  // the live-in vector values that it does not read, and that the spiller can rematerialize
   // Predicates past this many count as the vector registers that they are spilled to. Set only beside wgmmas, whose
   // operands leave few.
   int predicates = std::numeric_limits<int>::max();

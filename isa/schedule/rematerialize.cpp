@@ -7,6 +7,8 @@
 
 #include "isa/analysis/liveness.hpp"
 #include "isa/analysis/loops.hpp"
+#include "isa/ir/edit_code.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/opt/dead_code.hpp"
 #include "isa/opt/rewriter.hpp"
 
@@ -33,18 +35,24 @@ class Rematerializer {
         tracked_(in_bank(function, Bank::Vector)),
         liveness_(compute_liveness(function, tracked_)),
         definitions_(find_definitions(function)),
+        is_candidate_(function),
         readers_(function),
         is_chosen_(function),
         is_leaf_(function) {}
 
   bool run() {
+    for (const BlockId block : Prefetched(function_.blocks)) {
+      for (const Instruction& instruction : function_.blocks[block].instructions) {
+        if (is_worth_recomputing(instruction))
+          for_each_written(instruction, [&](ValueId value) { is_candidate_[value] = true; });
+      }
+    }
+    for (const auto& [from, value] : liveness_.occurrences.phi_sources()) is_candidate_[value] = false;
     for (const BlockId block : function_.blocks.ids()) {
-      for (const Instruction& reader : function_.blocks[block].instructions) {
-        for_each_input_in(function_, block, reader, [&](const Operand& operand, BlockId where) {
-          for_each_value(operand, [&](ValueId value) {
-            readers_[value].push_back(reader.opcode == Opcode::Phi ? kNoBlock : where);
-          });
-        });
+      for (const Occurrence read : liveness_.occurrences.in(block)) {
+        if (read.is_write() || !is_candidate_[read.value] || block == definitions_[read.value].block) continue;
+        std::vector<BlockId>& readers = readers_[read.value];
+        if (readers.empty() || readers.back() != block) readers.push_back(block);
       }
     }
     for (const BlockId block : function_.blocks.ids()) relieve(block);
@@ -59,7 +67,7 @@ class Rematerializer {
     // A scalar is not read past the end of its loop, which lanes may leave in different iterations.
     if (value_of(function_, value).bank == Bank::Scalar)
       return loops_.exits(definition.block, block) == 0 ? 0 : kTooLong;
-    if (depth > 0 && !is_chosen_[value] && std::ranges::binary_search(liveness_.in[block], value)) return 0;
+    if (depth > 0 && !is_chosen_[value] && liveness_.in[block].contains(value)) return 0;
     if (depth == kLongestExpression || !tracked_(value) || !is_worth_recomputing(*definition.instruction) ||
         !writes_only_vectors(*definition.instruction))
       return kTooLong;
@@ -75,10 +83,7 @@ class Rematerializer {
   // The instructions that recomputing the value would execute, or nothing if some reader cannot recompute it.
   std::optional<double> cost_of(ValueId value) const {
     double cost = 0;
-    BlockId last = kNoBlock;
     for (const BlockId block : readers_[value]) {
-      if (block == kNoBlock) return std::nullopt;
-      if (std::exchange(last, block) == block || block == definitions_[value].block) continue;
       const int instructions = length(value, block, 0);
       if (instructions > kLongestExpression) return std::nullopt;
       cost += instructions * loops_.frequency(block);
@@ -92,8 +97,7 @@ class Rematerializer {
     std::vector<std::pair<double, ValueId>> ranked;
     for (const ValueId value : liveness_.out[block]) {
       excess -= is_chosen_[value] ? 1 : 0;
-      const bool is_candidate =
-          !is_chosen_[value] && !is_leaf_[value] && is_worth_recomputing(*definitions_[value].instruction);
+      const bool is_candidate = is_candidate_[value] && !is_chosen_[value] && !is_leaf_[value];
       const std::optional<double> cost = is_candidate ? cost_of(value) : std::nullopt;
       if (cost) ranked.emplace_back(*cost, value);
     }
@@ -101,9 +105,7 @@ class Rematerializer {
     for (const auto& [cost, value] : ranked) {
       if (excess <= 0) break;
       if (is_leaf_[value] || !cost_of(value)) continue;
-      for (const BlockId reader : readers_[value]) {
-        if (reader != definitions_[value].block) note_recipe(value, reader, 0);
-      }
+      for (const BlockId reader : readers_[value]) note_recipe(value, reader, 0);
       is_chosen_[value] = true;
       --excess;
     }
@@ -120,27 +122,27 @@ class Rematerializer {
   }
 
   void rewrite() {
-    for (const BlockId block : function_.blocks.ids()) {
+    for (const BlockId block : Prefetched(function_.blocks)) {
       std::map<ValueId, ValueId> repeated;
-      std::vector<Instruction>& code = function_.blocks[block].instructions;
-      for (Instruction& instruction : std::exchange(code, {})) {
+      edit_code(function_.blocks[block].instructions, [&](Instruction& instruction, std::vector<Instruction>& ahead) {
         if (instruction.opcode != Opcode::Phi)
-          rename_reads(instruction,
-                       [&](ValueId value) { return is_chosen_[value] ? repeat(value, block, repeated) : value; });
-        code.push_back(std::move(instruction));
-      }
+          rename_reads(instruction, [&](ValueId value) {
+            return is_chosen_[value] ? repeat(value, block, repeated, ahead) : value;
+          });
+        return true;
+      });
     }
     remove_dead_code(function_);
   }
 
-  ValueId repeat(ValueId value, BlockId block, std::map<ValueId, ValueId>& repeated) {
+  ValueId repeat(ValueId value, BlockId block, std::map<ValueId, ValueId>& repeated, std::vector<Instruction>& ahead) {
     const auto recipe = recipes_.find({block, value});
     if (recipe == recipes_.end()) return value;
     if (!repeated.contains(value)) {
       Instruction copy = recipe->second;
-      rename_reads(copy, [&](ValueId source) { return repeat(source, block, repeated); });
+      rename_reads(copy, [&](ValueId source) { return repeat(source, block, repeated, ahead); });
       rename_writes(copy, [&](ValueId result) { return repeated[result] = clone_value(function_, result); });
-      function_.blocks[block].instructions.push_back(std::move(copy));
+      ahead.push_back(std::move(copy));
     }
     return repeated[value];
   }
@@ -149,10 +151,11 @@ class Rematerializer {
   const BlockMap<int>& peaks_;
   int limit_;
   const Loops loops_;
-  ValueFilter tracked_;
+  InBank tracked_;
   Liveness liveness_;
   ValueMap<Definition> definitions_;
-  ValueMap<std::vector<BlockId>> readers_;  // kNoBlock for a phi
+  ValueMap<bool> is_candidate_;             // cheap, and read by no phi
+  ValueMap<std::vector<BlockId>> readers_;  // of a candidate, but for its own block
   ValueMap<bool> is_chosen_;
   ValueMap<bool> is_leaf_;  // an expression reads it, so it must stay live
   std::map<std::pair<BlockId, ValueId>, Instruction> recipes_;

@@ -67,6 +67,7 @@ Pressure pressure_of(const Region& region, const Order& order, const WavesAt& wa
 }
 
 void reorder(Block& block, const Region& region, const Order& order) {
+  if (std::ranges::is_sorted(order)) return;
   std::vector<Instruction> moved;
   moved.reserve(order.size());
   for (const NodeId id : order) moved.push_back(std::move(block.instructions[region.first + id]));
@@ -87,6 +88,7 @@ Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms&
     Order best = source_order(region);
     Pressure least = pressure_of(region, best, waves_at, threshold);
     const auto consider = [&](const Order& order) {
+      if (order == best) return;
       const Pressure pressure = pressure_of(region, order, waves_at, threshold);
       if (pressure < least) best = order;
       least = std::min(least, pressure);

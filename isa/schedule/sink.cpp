@@ -6,6 +6,8 @@
 #include "isa/analysis/in_flight.hpp"
 #include "isa/analysis/liveness.hpp"
 #include "isa/analysis/loops.hpp"
+#include "isa/ir/edit_code.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/opt/rewriter.hpp"
 
 namespace gpusim::isa {
@@ -28,13 +30,13 @@ class Sinker {
         sunk_into_(function.blocks.size()) {}
 
   void run() {
-    for (const BlockId block : function_.blocks.ids()) {
+    for (const BlockId block : Prefetched(function_.blocks)) {
       for (const Instruction& phi : function_.blocks[block].instructions) {
         if (phi.opcode == Opcode::Phi) note_reads(phi, block);
       }
     }
     BlockMap<std::vector<bool>> is_sunk(function_.blocks.size());
-    for (const BlockId block : function_.blocks.ids().reversed()) {
+    for (const BlockId block : Prefetched(function_.blocks).reversed()) {
       const std::vector<Instruction>& code = function_.blocks[block].instructions;
       is_sunk[block].resize(code.size());
       for (std::size_t at = code.size(); at-- > 0 && code[at].opcode != Opcode::Phi;) {
@@ -44,13 +46,11 @@ class Sinker {
         if (target != block) sunk_into_[target].push_back(code[at]);
       }
     }
-    for (const BlockId block : function_.blocks.ids()) {
+    for (const BlockId block : Prefetched(function_.blocks)) {
       std::vector<Instruction>& code = function_.blocks[block].instructions;
       const auto phis = static_cast<std::ptrdiff_t>(count_phis(function_.blocks[block]));
       std::size_t at = 0;
-      for (Instruction& instruction : std::exchange(code, {})) {
-        if (!is_sunk[block][at++]) code.push_back(std::move(instruction));
-      }
+      edit_code(code, [&](const Instruction&, const std::vector<Instruction>&) { return !is_sunk[block][at++]; });
       code.insert(code.begin() + phis, sunk_into_[block].rbegin(), sunk_into_[block].rend());
     }
   }
@@ -90,7 +90,7 @@ class Sinker {
   int added_pressure(const Instruction& instruction, BlockId target, int depth) const {
     int added = 0;
     for_each_read(instruction, [&](ValueId value) {
-      if (std::ranges::binary_search(liveness_.in[target], value) || needed_in_[value] == target) return;
+      if (liveness_.in[target].contains(value) || needed_in_[value] == target) return;
       const Instruction& writer = *definitions_[value].instruction;
       const bool follows = depth > 0 && uses_[value] == 1 && is_repeatable(writer);
       added += follows ? std::min(weight(value), added_pressure(writer, target, depth - 1)) : weight(value);

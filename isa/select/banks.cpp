@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "isa/analysis/uniformity.hpp"
+#include "isa/ir/edit_code.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/select/descriptors.hpp"
 
 namespace gpusim::isa {
@@ -63,7 +65,7 @@ class BankChooser {
   // The scalar cache is not kept coherent, so it serves only what no earlier instruction can have written.
   void propose_scalars() {
     bool written = !function_.is_kernel;
-    for (const BlockId block : function_.blocks.ids()) {
+    for (const BlockId block : Prefetched(function_.blocks)) {
       if (const Loop* loop = loops_.headed_by(block); loop != nullptr && loop->parent == nullptr) {
         for (const BlockId inner : loop->blocks())
           written |= std::ranges::any_of(function_.blocks[inner].instructions, may_write_global);
@@ -111,7 +113,7 @@ class BankChooser {
   void copy_out_of_loops() {
     const ValueMap<Definition> definitions = find_definitions(function_);
     ValueMap<ValueId> copies(function_, kNoValue);
-    for (const BlockId block : function_.blocks.ids()) {
+    for (const BlockId block : Prefetched(function_.blocks)) {
       for (Instruction& reader : function_.blocks[block].instructions) {
         for_each_input_in(function_, block, reader, [&](Operand& operand, BlockId where) {
           rename_values(operand, [&](ValueId value) {
@@ -125,18 +127,19 @@ class BankChooser {
         });
       }
     }
-    for (Block& block : function_.blocks) {
+    for (const BlockId id : Prefetched(function_.blocks)) {
+      Block& block = function_.blocks[id];
       std::vector<Instruction> due;
-      for (Instruction& instruction : std::exchange(block.instructions, {})) {
-        if (instruction.opcode != Opcode::Phi)
-          std::ranges::move(std::exchange(due, {}), std::back_inserter(block.instructions));
+      edit_code(block.instructions, [&](Instruction& instruction, std::vector<Instruction>& ahead) {
+        if (instruction.opcode != Opcode::Phi && !due.empty())
+          std::ranges::move(std::exchange(due, {}), std::back_inserter(ahead));
         for_each_written(instruction, [&](ValueId value) {
           if (copies[value] != kNoValue)
             due.push_back(
                 make_copy(operand_of(function_, copies[value]), operand_of(function_, value), instruction.location));
         });
-        block.instructions.push_back(std::move(instruction));
-      }
+        return true;
+      });
     }
   }
 

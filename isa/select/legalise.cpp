@@ -5,6 +5,8 @@
 #include <tuple>
 
 #include "isa/analysis/loops.hpp"
+#include "isa/ir/edit_code.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/ir/tuples.hpp"
 #include "isa/ir/wgmma.hpp"
 #include "isa/opt/dead_code.hpp"
@@ -75,10 +77,11 @@ class Legaliser {
         hoisted_(function.blocks.size()) {}
 
   void run() {
-    for (const BlockId block : function_.blocks.ids()) {
+    for (const BlockId block : Prefetched(function_.blocks)) {
       block_ = block;
       recent_.clear();
-      for (Instruction& instruction : std::exchange(function_.blocks[block_].instructions, {})) {
+      edit_code(function_.blocks[block].instructions, [&](Instruction& instruction, std::vector<Instruction>& ahead) {
+        ahead_ = &ahead;
         location_ = instruction.location;
         join_tuples(instruction);
         if (instruction.opcode != Opcode::Phi && instruction.opcode != Opcode::Mov) legalise(instruction);
@@ -86,8 +89,8 @@ class Legaliser {
         if (is_plain_move(instruction) && is_constant(instruction.sources[0]) &&
             instruction.results[0].width == Width::Word)
           constants_[instruction.results[0].value()] = instruction.sources[0];
-        function_.blocks[block_].instructions.push_back(std::move(instruction));
-      }
+        return true;
+      });
     }
     remove_dead_code(function_);
   }
@@ -113,7 +116,7 @@ class Legaliser {
     if (own == Bank::Scalar && instruction.opcode != Opcode::ReadFirstLane) return;
     std::vector<Operand>& sources = instruction.sources;
     const bool is_convention = has_fixed_sources(instruction);
-    std::vector<Operand*> scalars;
+    SmallVector<Operand*, 4> scalars;
     for (std::size_t i = 0; i < sources.size(); ++i) {
       Operand& source = sources[i];
       if (source.width == Width::Predicate || source.kind == OperandKind::Function) continue;
@@ -124,7 +127,7 @@ class Legaliser {
                               : Bank::Vector;
       if (is_in(source, wanted) || (!in_tuple && source.is_immediate() && is_encoded(instruction, i))) continue;
       if (in_tuple) {
-        source = copied(source, wanted, function_.blocks[block_]);
+        source = copied(source, wanted, *ahead_);
       } else if (needs_vector_register(instruction, i) || (source.is_value() && !is_in(source, Bank::Scalar))) {
         source = reused(source, wanted);
       } else if (source.kind == OperandKind::Constant && i == 0 && has_address(instruction.opcode)) {
@@ -133,13 +136,13 @@ class Legaliser {
         scalars.push_back(&source);
       }
     }
-    limit_scalar_sources(scalars);
+    if (scalars.size() > traits_.scalar_sources) limit_scalar_sources(scalars);
   }
 
   // Copies to vector registers the scalar sources that are over the machine's limit. Narrow ones are copied before
   // pairs,
   // and constants before registers, since a copy of a constant can be shared and hoisted.
-  void limit_scalar_sources(std::vector<Operand*>& scalars) {
+  void limit_scalar_sources(SmallVector<Operand*, 4>& scalars) {
     std::ranges::stable_sort(scalars, std::greater{}, [&](const Operand* source) {
       return std::tuple(traits_.loads_constants && source->is_immediate(), source->words(), source->is_value(),
                         !source->is_immediate());
@@ -177,22 +180,22 @@ class Legaliser {
       Block& preheader = function_.blocks[loop->preheader()];
       Instruction jump = std::move(preheader.instructions.back());
       preheader.instructions.pop_back();
-      hoisted.push_back({without_modifiers(source), copied(without_modifiers(source), bank, preheader)});
+      hoisted.push_back({without_modifiers(source), copied(without_modifiers(source), bank, preheader.instructions)});
       preheader.instructions.push_back(std::move(jump));
       return with_modifiers_of(hoisted.back().to, source);
     }
     if (recent_.size() == kReusedCopies) recent_.erase(recent_.begin());
-    recent_.push_back({without_modifiers(source), copied(without_modifiers(source), bank, function_.blocks[block_])});
+    recent_.push_back({without_modifiers(source), copied(without_modifiers(source), bank, *ahead_)});
     return with_modifiers_of(recent_.back().to, source);
   }
 
-  Operand copied(const Operand& source, Bank bank, Block& into) {
+  Operand copied(const Operand& source, Bank bank, std::vector<Instruction>& into) {
     if (traits_.loads_constants && source.kind == OperandKind::Constant && source.width == Width::Pair &&
         bank == Bank::Vector) {
       const ValueId low = function_.new_value(Width::Word).value();
       const Operand pair = pair_of(low, function_.new_value(Width::Word).value());
-      into.instructions.push_back(make_instruction({.opcode = Opcode::Load, .type = Type::B64, .space = source.space},
-                                                   {pair}, {Operand::immediate(source.bits)}, location_));
+      into.push_back(make_instruction({.opcode = Opcode::Load, .type = Type::B64, .space = source.space}, {pair},
+                                      {Operand::immediate(source.bits)}, location_));
       return with_modifiers_of(pair, source);
     }
     const auto word_in_bank = [&](int word) {
@@ -202,7 +205,7 @@ class Legaliser {
           function_.new_value(Width::Word, from.is_value() ? value_of(function_, from.value()).name : "");
       value_of(function_, to.value()).bank = bank;
       if (from.is_value() && !constants_[from.value()].is_none()) from = constants_[from.value()];
-      into.instructions.push_back(make_copy(to, from, location_));
+      into.push_back(make_copy(to, from, location_));
       return to.value();
     };
     const ValueId low = word_in_bank(0);
@@ -218,6 +221,7 @@ class Legaliser {
   BlockMap<std::vector<Copy>> hoisted_;  // by preheader
   std::vector<Copy> recent_;
   BlockId block_ = kEntryBlock;
+  std::vector<Instruction>* ahead_ = nullptr;  // of the instruction at hand
   SourceLocation location_;
 };
 

@@ -3,7 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
+#include "isa/ir/edit_code.hpp"
+#include "isa/ir/prefetch.hpp"
 #include "isa/opt/dead_code.hpp"
 #include "isa/opt/rewriter.hpp"
 
@@ -18,12 +21,14 @@ void split_phis(Function& function) {
   BlockMap<std::vector<Instruction>> at_exit(function.blocks.size());
   for (Block& block : function.blocks) {
     const std::size_t count = count_phis(block);
+    const auto is_pair = [](const Instruction& phi) { return phi.results[0].width == Width::Pair; };
+    if (std::ranges::none_of(std::span(block.instructions).first(count), is_pair)) continue;
     std::vector<Instruction> phis;
     std::vector<Instruction> packs;
     for (std::size_t i = 0; i < count; ++i) {
-      const Instruction& phi = block.instructions[i];
-      if (phi.results[0].width != Width::Pair) {
-        phis.push_back(phi);
+      Instruction& phi = block.instructions[i];
+      if (!is_pair(phi)) {
+        phis.push_back(std::move(phi));
         continue;
       }
       const std::string name = value_of(function, phi.results[0].value()).name;
@@ -41,13 +46,13 @@ void split_phis(Function& function) {
       }
       packs.push_back(make_instruction({Opcode::Pack}, phi.results, words, phi.location));
     }
-    if (packs.empty()) continue;
+
     phis.insert(phis.end(), packs.begin(), packs.end());
     block.instructions.erase(block.instructions.begin(),
                              block.instructions.begin() + static_cast<std::ptrdiff_t>(count));
     block.instructions.insert(block.instructions.begin(), phis.begin(), phis.end());
   }
-  for (const BlockId id : function.blocks.ids()) {
+  for (const BlockId id : Prefetched(function.blocks)) {
     std::vector<Instruction>& instructions = function.blocks[id].instructions;
     instructions.insert(instructions.end() - 1, at_exit[id].begin(), at_exit[id].end());
   }
@@ -143,13 +148,13 @@ class PairSplitter {
   explicit PairSplitter(Function& function) : function_(function), words_(function, {kNoValue, kNoValue}) {}
 
   void run() {
+    for (const BlockId block : Prefetched(function_.blocks))
+      edit_code(function_.blocks[block].instructions,
+                [&](Instruction& instruction, auto& ahead) { return split(instruction, ahead); });
     for (Block& block : function_.blocks) {
-      for (Instruction& instruction : std::exchange(block.instructions, {}))
-        split(std::move(instruction), block.instructions);
+      for (Instruction& phi : std::span(block.instructions).first(count_phis(block)))
+        for_each_input(phi, [&](Operand& source) { rename(source); });
     }
-    for_each_instruction(function_, [&](Instruction& phi) {
-      if (phi.opcode == Opcode::Phi) for_each_input(phi, [&](Operand& source) { rename(source); });
-    });
   }
 
  private:
@@ -165,17 +170,18 @@ class PairSplitter {
     return out.emplace_back(make_copy(function_.new_value(Width::Word), word, location)).results[0].value();
   }
 
-  void split(Instruction instruction, std::vector<Instruction>& out) {
+  // Gives whether the instruction stays.
+  bool split(Instruction& instruction, std::vector<Instruction>& out) {
     if (instruction.opcode != Opcode::Phi) for_each_input(instruction, [&](Operand& source) { rename(source); });
     const auto word = [&](const Operand& operand) { return in_value(operand, instruction.location, out); };
     if (instruction.opcode == Opcode::Pack) {
       words_[instruction.results[0].value()] = {word(instruction.sources[0]), word(instruction.sources[1])};
-      return;
+      return false;
     }
     if (instruction.opcode == Opcode::Unpack) {
       for (const int i : {0, 1})
         words_[instruction.results[i].value()] = {word(word_of(instruction.sources[0], i)), kNoValue};
-      return;
+      return false;
     }
     for (Operand& result : instruction.results) {
       if (result.width != Width::Pair) continue;
@@ -184,7 +190,7 @@ class PairSplitter {
                                 function_.new_value(Width::Word, name).value()};
       rename(result);
     }
-    out.push_back(std::move(instruction));
+    return true;
   }
 
   Function& function_;

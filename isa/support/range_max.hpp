@@ -11,39 +11,63 @@ namespace gpusim::isa {
 class RangeMax {
  public:
   explicit RangeMax(const std::vector<int>& row)
-      : size_(static_cast<int>(std::bit_ceil(row.size()))), max_(2 * size_), added_(2 * size_) {
-    std::ranges::copy(row, max_.begin() + size_);
-    for (int node = size_ - 1; node > 0; --node) max_[node] = std::max(max_[2 * node], max_[2 * node + 1]);
+      : leaves_(static_cast<int>(std::bit_ceil(row.size()))), nodes_(2 * std::bit_ceil(row.size())) {
+    for (std::size_t i = 0; i < row.size(); ++i) nodes_[leaves_ + i].max = row[i];
+    for (int node = leaves_ - 1; node > 0; --node) refresh(node);
   }
 
-  // Ranges exclude their end.
-  void add(int from, int to, int amount) { add(1, 0, size_, from, to, amount); }
-  int max(int from, int to) const { return max(1, 0, size_, from, to); }
+  // Ranges exclude their end. Both methods climb from a range's first and last leaves, and take in the siblings that
+  // lie between the two paths.
+  void add(int from, int to, int amount) {
+    if (from >= to) return;
+    int left = leaves_ + from;
+    int right = leaves_ + to - 1;
+    raise(left, amount);
+    if (right != left) raise(right, amount);
+    while (left / 2 != right / 2) {
+      raise(left | 1, left % 2 == 0 ? amount : 0);
+      raise(right & ~1, right % 2 == 1 ? amount : 0);
+      refresh(left /= 2);
+      refresh(right /= 2);
+    }
+    while ((left /= 2) > 0) refresh(left);
+  }
+
+  int max() const { return nodes_[1].max; }
+
+  int max(int from, int to) const {
+    if (from >= to) return std::numeric_limits<int>::min() / 2;
+    int left = leaves_ + from;
+    int right = leaves_ + to - 1;
+    int of_left = nodes_[left].max;
+    int of_right = nodes_[right].max;
+    for (; left / 2 != right / 2; left /= 2, right /= 2) {
+      of_left = std::max(of_left, left % 2 == 0 ? nodes_[left + 1].max : of_left) + nodes_[left / 2].added;
+      of_right = std::max(of_right, right % 2 == 1 ? nodes_[right - 1].max : of_right) + nodes_[right / 2].added;
+    }
+    int most = std::max(of_left, of_right);
+    while ((left /= 2) > 0) most += nodes_[left].added;
+    return most;
+  }
 
  private:
-  void add(int node, int low, int high, int from, int to, int amount) {
-    if (to <= low || high <= from) return;
-    if (from <= low && high <= to) {
-      max_[node] += amount;
-      added_[node] += amount;
-      return;
-    }
-    add(2 * node, low, (low + high) / 2, from, to, amount);
-    add(2 * node + 1, (low + high) / 2, high, from, to, amount);
-    max_[node] = std::max(max_[2 * node], max_[2 * node + 1]) + added_[node];
+  struct Node {
+    int max = 0;    // without what was added to the nodes above it
+    int added = 0;  // to all its leaves at once
+  };
+
+  void raise(int node, int amount) {
+    nodes_[node].max += amount;
+    nodes_[node].added += amount;
   }
 
-  int max(int node, int low, int high, int from, int to) const {
-    if (to <= low || high <= from) return std::numeric_limits<int>::min() / 2;
-    if (from <= low && high <= to) return max_[node];
-    return std::max(max(2 * node, low, (low + high) / 2, from, to),
-                    max(2 * node + 1, (low + high) / 2, high, from, to)) +
-           added_[node];
+  void refresh(int node) {
+    const int child = 2 * node;
+    nodes_[node].max = std::max(nodes_[child].max, nodes_[child + 1].max) + nodes_[node].added;
   }
 
-  int size_;
-  std::vector<int> max_;
-  std::vector<int> added_;
+  int leaves_;
+  std::vector<Node> nodes_;
 };
 
 }  // namespace gpusim::isa

@@ -97,7 +97,9 @@ class Expander {
  private:
   void expand_file(SourceFile source, int depth) {
     expansion_.sources.push_back(std::move(source));
-    expand_lines(files_.emplace_back(tokenize(expansion_.sources.back())), globals_, depth);
+    const Tokens& tokens = files_.emplace_back(tokenize(expansion_.sources.back()));
+    if (depth == 0) expansion_.tokens.reserve(tokens.size());
+    expand_lines(tokens, globals_, depth);
   }
 
   void expand_lines(TokenSpan tokens, Scope& scope, int depth) {

@@ -102,6 +102,8 @@ void fail(const Token& at, std::string_view message) {
 std::vector<Token> tokenize(const SourceFile& source) {
   std::vector<Token> tokens;
   const std::string_view text = source.text;
+  constexpr std::size_t kFewestBytesPerToken = 2;  // in usual code
+  tokens.reserve(std::min(text.size() / kFewestBytesPerToken, kMostTokens));
   std::uint32_t line = 1;
   std::size_t line_start = 0;
   std::vector<std::size_t> open_brackets;

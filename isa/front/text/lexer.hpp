@@ -47,6 +47,7 @@ struct Token {
 
   // Keywords may be in any letter case.
   bool is(std::string_view spelling) const {
+    if (text.size() != spelling.size()) return false;
     return kind == TokenKind::Symbol ? text == spelling : kind == TokenKind::Word && same_letters(text, spelling);
   }
 };

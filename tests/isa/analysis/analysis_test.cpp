@@ -38,7 +38,7 @@ Function diamond() { return graph({{1, 2}, {3}, {3}, {}}); }
 // The outer loop is blocks 1 to 5, and the inner one 2 and 3.
 Function nested_loops() { return graph({{1}, {2}, {3, 4}, {2}, {5, 6}, {1}, {}}); }
 
-std::vector<std::string> names_of(const Function& function, const std::vector<ValueId>& values) {
+std::vector<std::string> names_of(const Function& function, const LiveSet& values) {
   std::vector<std::string> names;
   names.reserve(values.size());
   for (const ValueId value : values) names.push_back(value_of(function, value).name);
@@ -139,7 +139,7 @@ TEST(Liveness, PressureCountsAResultThatNothingReads) {
       b = add.u32 a, a
       store.shared.u32 [a], b)")
                                 .function();
-  EXPECT_THAT(compute_pressure(function, compute_liveness(function, any_value), any_value)[kEntryBlock],
+  EXPECT_THAT(compute_pressure(function, compute_liveness(function, any_value))[kEntryBlock],
               ElementsAre(0, 1, 2, 2, 0, 0));
 }
 

@@ -1,0 +1,48 @@
+// A block's instructions, edges and operands are each allocated apart. Once a function outgrows the cache, a plain walk
+// would wait for them one at a time, and its time would grow faster than the function.
+#pragma once
+
+#include "isa/ir/program.hpp"
+
+namespace gpusim::isa {
+
+// For a range-based for: the ids of all blocks, as blocks.ids() gives them, with the next few on their way to the
+// cache.
+class Prefetched {
+ public:
+  enum class Parts : std::uint8_t { Edges, All };
+
+  struct Iterator {
+    const BlockMap<Block>* blocks;
+    Parts parts;
+    IdRange<BlockId>::Iterator at;
+
+    BlockId operator*() const { return *at; }
+    void operator++() {
+      ++at;
+      if (blocks->size() > kCachedBlocks) fetch_ahead();
+    }
+    bool operator==(const Iterator& other) const { return at == other.at; }
+    void fetch_ahead() const;
+  };
+
+  explicit Prefetched(const BlockMap<Block>& blocks, Parts parts = Parts::All)
+      : Prefetched(blocks, parts, blocks.ids()) {}
+
+  Iterator begin() const { return {&blocks_, parts_, ids_.begin()}; }
+  Iterator end() const { return {&blocks_, parts_, ids_.end()}; }
+  Prefetched reversed() const { return {blocks_, parts_, ids_.reversed()}; }
+
+ private:
+  // A function with no more blocks than this gains nothing.
+  static constexpr std::size_t kCachedBlocks = 1024;
+
+  Prefetched(const BlockMap<Block>& blocks, Parts parts, IdRange<BlockId> ids)
+      : blocks_(blocks), parts_(parts), ids_(ids) {}
+
+  const BlockMap<Block>& blocks_;
+  Parts parts_;
+  IdRange<BlockId> ids_;
+};
+
+}  // namespace gpusim::isa
