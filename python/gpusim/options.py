@@ -102,6 +102,8 @@ class RunOptions(_OneBuildOptions, _SimulationOptions, total=False):
 class SweepOptions(_BuildOptions, _SimulationOptions, total=False):
     max_regs: Budgets
     max_sgprs: Budgets
+    time_all: bool
+    """Times every budget to the end, even one that has clearly lost."""
     svg: PathLike | None
     blocks: str | Iterable[Size] | None
     """Such as [64, 128, (32, 8)]. With this or any below, the sweep is a search."""

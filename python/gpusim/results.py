@@ -71,6 +71,10 @@ class Point(_Built):
     """`best`, `tie`, `failed` or empty."""
     role: str
     """`recommended`, `challenger` or empty."""
+    stopped: bool | None
+    """Whether it was timed only until it had lost. Then `timing` and `speedup` are estimates; see `time_all`."""
+    speedup_at_most: float | None
+    """What is known of one that was stopped."""
 
     def _why_absent(self) -> str:
         return f", since it failed: {self.error}" if self.error else ""

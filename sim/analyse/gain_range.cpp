@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/analyse/early_stop.hpp"
+
 namespace gpusim::sim {
 namespace {
-
-constexpr double kLeastContender = 0.9;  // as in tools/validate/advice.py
 
 struct MeasuredRange {
   bool is_exact_code;

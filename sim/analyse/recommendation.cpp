@@ -17,7 +17,7 @@ std::vector<std::size_t> rivals_of(const Sweep& sweep, std::size_t leader) {
   const auto waves = [&](std::size_t point) { return sweep.result(point).build.occupancy.waves_per_sm; };
   std::vector<std::size_t> others;
   for (std::size_t point = 0; point < sweep.points.size(); ++point) {
-    if (loses(point) && point != sweep.baseline) others.push_back(point);
+    if (loses(point) && point != sweep.baseline && !sweep.points[point].is_stopped()) others.push_back(point);
   }
   std::vector<std::size_t> rivals;
   if (loses(sweep.baseline)) rivals.push_back(sweep.baseline);

@@ -1,34 +1,14 @@
 #include "sim/analyse/same_variants.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <map>
 #include <numeric>
 #include <tuple>
 
-#include "isa/front/text/printer.hpp"
+#include "sim/analyse/code_key.hpp"
 
 namespace gpusim::sim {
 namespace {
-
-// The digest of machine code leaves out the module's data.
-std::string code_key(const Build& build) {
-  const isa::Program& program = build.compiled.program;
-  std::string text =
-      fmt::format("{} {} {};", build.usage.vgprs, build.usage.shared_bytes, build.occupancy.blocks_per_sm);
-  if (build.is_real()) {
-    text += std::to_string(build.code_digest.value());
-  } else {
-    for (const isa::Function& function : program.functions) text += isa::print_function(program, function);
-  }
-  for (const isa::Variable& variable : program.variables) {
-    text += fmt::format(";{} {} ", variable.address, variable.bytes);
-    text.append(variable.initial.begin(), variable.initial.end());
-  }
-  return long_digest_of(text);
-}
 
 bool is_same_buffer(const BufferPlan& a, const BufferPlan& b) {
   const auto* own = std::get_if<FileBytes>(&a.contents);

@@ -10,31 +10,12 @@
 #include "sim/analyse/build_points.hpp"
 #include "sim/analyse/rates.hpp"
 #include "sim/analyse/shared_progress.hpp"
+#include "sim/analyse/time_points.hpp"
 #include "sim/run/least_budget.hpp"
 #include "sim/run/role_budgets.hpp"
 
 namespace gpusim::sim {
 namespace {
-
-// Points of one workload start from snapshots of one context, so what the kernel only reads is generated once.
-// They also have one census.
-void share_work(std::vector<SweepPoint>& points, unsigned threads) {
-  std::map<const Workload*, std::shared_ptr<SharedCensus>> censuses;
-  std::map<const Workload*, std::shared_ptr<const StagedBuffers>> staged;
-  for (SweepPoint& point : points) {
-    if (point.failure || point.request.buffers) continue;
-    auto& buffers = staged[point.request.workload.get()];
-    try {
-      if (!buffers) buffers = std::make_shared<const StagedBuffers>(stage_buffers(point.request.workload->launch));
-    } catch (const InputError& error) {
-      point.failure = error.diagnostic();
-    }
-    point.request.buffers = buffers;
-    auto& census = censuses[point.request.workload.get()];
-    if (!census) census = share_census(point.request, threads);
-    point.request.census = census;
-  }
-}
 
 std::pair<std::uint32_t, std::uint32_t> budgets_of(const SweepPoint& point) {
   return {point.options().max_regs.value_or(UINT32_MAX), point.options().max_sgprs.value_or(0)};
@@ -61,35 +42,6 @@ void merge_same_code(std::vector<SweepPoint>& points) {
     if (budgets_of(point) != budgets_of(*same)) same->same_code.push_back(budgets_of(point).first);
   }
   points = std::move(distinct);
-}
-
-void run_point(SweepPoint& point, unsigned threads, const Progress& progress) {
-  if (!point.result) return;
-  Build build = std::move(point.result->build);
-  const int blocks_per_sm = build.occupancy.blocks_per_sm;
-  point.result.reset();
-  if (point.failure) return;
-  const bool may_starve_roles = !isa::role_budgets_of(build.kernel()).empty() && gives_budget(point.options());
-  RunRequest request = point.request;
-  // These are freed with the last point that needs them.
-  point.request.buffers.reset();
-  point.request.census.reset();
-  request.simulation.threads = threads;
-  request.simulation.progress = progress;
-  if (point.profile) request.simulation.observer = point.profile.get();
-  try {
-    point.result = run(request, std::move(build));
-  } catch (const InputError& error) {
-    point.failure = error.diagnostic();
-  } catch (const KernelFault& fault) {
-    // A constant's value can be to blame, but a budget only if roles wait for registers that it lacks, or blocks for
-    // room.
-    const auto* deadlock = dynamic_cast<const Deadlock*>(&fault);
-    const bool has_excuse = !point.constants.empty() || may_starve_roles;
-    if (!has_excuse && deadlock == nullptr) throw;
-    point.failure =
-        has_excuse ? std::string("kernel fault: ") + fault.what() : lack_of_room(request, blocks_per_sm, *deadlock);
-  }
 }
 
 // The built-in allocator's build with no budget takes the place of the budget that gives the same result.
@@ -179,18 +131,13 @@ void choose_best(Sweep& swept) {
   swept.best = std::ranges::min(ran, {}, [&](std::size_t index) { return swept.result(index).timing.cycles; });
 }
 
-Sweep sweep(std::vector<SweepPoint> points, unsigned threads, const Progress& progress) {
+Sweep sweep(std::vector<SweepPoint> points, unsigned threads, const Progress& progress, Losers losers) {
   std::vector<SweepPoint*> all;
   all.reserve(points.size());
   for (SweepPoint& point : points) all.push_back(&point);
   build_points(all, threads, part_of(progress, 0, 0));
   merge_same_code(points);
-  share_work(points, threads);
-  const std::size_t count = points.size();
-  // Small budgets come last and take longest, so they start first.
-  for_each_task(count, threads, progress, [&](std::size_t started, const Progress& report) {
-    run_point(points[count - 1 - started], std::max<std::size_t>(1, threads / count), report);
-  });
+  time_points(points, losers, threads, progress);
   merge_unbudgeted(points);
   Sweep swept{std::move(points)};
   choose_best(swept);

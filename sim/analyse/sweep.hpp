@@ -28,6 +28,8 @@ struct SweepPoint {
   std::vector<std::uint32_t> role_waves;
 
   const isa::CompileOptions& options() const { return request.build.compile; }
+  // Whether its timing was stopped once it had lost. Its result is then an estimate.
+  bool is_stopped() const { return result && result->timing.stopped_after; }
 };
 
 struct Sweep {
@@ -58,9 +60,14 @@ Diagnostic lack_of_room(const RunRequest& request, int blocks_per_sm, const Dead
 // Sets `best` and `baseline` by the points' results. Throws InputError if none has one.
 void choose_best(Sweep& swept);
 
+// What becomes of a budget that has clearly lost to today's build. Only the default mode stops one, and only where the
+// points are that build and other vector budgets.
+enum class Losers : std::uint8_t { TimeToTheEnd, Stop };
+
 // Runs the points, which share the threads and the progress. All have their code from one compiler. Budgets that
 // give the same build are one point, which is the one with no budget if that is among them. Throws InputError if none
 // of them can launch, and KernelFault.
-Sweep sweep(std::vector<SweepPoint> points, unsigned threads, const Progress& progress = {});
+Sweep sweep(std::vector<SweepPoint> points, unsigned threads, const Progress& progress = {},
+            Losers losers = Losers::TimeToTheEnd);
 
 }  // namespace gpusim::sim

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <future>
-#include <map>
-#include <mutex>
 #include <utility>
 
 #include "isa/options/budget.hpp"
@@ -25,45 +23,9 @@ bool is_build_of_census(const BuildOptions& options) {
 
 }  // namespace
 
-// The buffers and the census that the runs of one workload share. The first run makes them, and the last frees them.
-class VariantRunner::SharedWork {
- public:
-  explicit SharedWork(unsigned census_threads) : census_threads_(census_threads) {}
-
-  // Throws InputError.
-  void lend_to(RunRequest& request) {
-    const std::scoped_lock lock(making_);
-    if (!buffers_) buffers_ = std::make_shared<const StagedBuffers>(stage_buffers(request.workload->launch));
-    request.buffers = buffers_;
-    if (!census_) census_ = share_census(request, census_threads_);
-    request.census = census_;
-  }
-
- private:
-  unsigned census_threads_;
-  std::mutex making_;
-  std::shared_ptr<const StagedBuffers> buffers_;
-  std::shared_ptr<SharedCensus> census_;
-};
-
 VariantRunner::VariantRunner(std::span<Variant> variants, OutputVote* vote, std::vector<std::string> outputs,
                              unsigned threads)
     : variants_(variants), vote_(vote), outputs_(std::move(outputs)), threads_(threads), states_(variants.size()) {}
-
-std::vector<std::shared_ptr<VariantRunner::SharedWork>> VariantRunner::work_to_share(
-    const std::vector<std::size_t>& chosen) const {
-  std::map<const Workload*, std::shared_ptr<SharedWork>> by_workload;
-  for (const std::size_t variant : chosen) by_workload[variants_[variant].point.request.workload.get()];
-  // Twice its share of the threads, since other runs end, or wait for it.
-  for (auto& [workload, work] : by_workload)
-    work = std::make_shared<SharedWork>(
-        std::clamp<std::size_t>(std::size_t{2} * threads_ / by_workload.size(), 1, threads_));
-  std::vector<std::shared_ptr<SharedWork>> shared;
-  shared.reserve(chosen.size());
-  for (const std::size_t variant : chosen)
-    shared.push_back(by_workload[variants_[variant].point.request.workload.get()]);
-  return shared;
-}
 
 std::optional<Outputs> VariantRunner::run_one(std::size_t variant, RunRequest request, SharedWork& work) {
   SweepPoint& point = variants_[variant].point;
@@ -94,7 +56,10 @@ std::optional<Outputs> VariantRunner::run_one(std::size_t variant, RunRequest re
 }
 
 void VariantRunner::run(const std::vector<std::size_t>& chosen, std::optional<RunMode> mode, const Progress& progress) {
-  std::vector<std::shared_ptr<SharedWork>> shared = work_to_share(chosen);
+  std::vector<const Workload*> workloads;
+  workloads.reserve(chosen.size());
+  for (const std::size_t variant : chosen) workloads.push_back(variants_[variant].point.request.workload.get());
+  std::vector<std::shared_ptr<SharedWork>> shared = share_work(workloads, threads_);
   // The first variant with outputs becomes the reference, whichever thread is quickest. Those behind it wait for that.
   std::vector<std::promise<void>> endings(chosen.size());
   std::vector<std::shared_future<void>> ended;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/analyse/output_vote.hpp"
+#include "sim/analyse/shared_work.hpp"
 
 namespace gpusim::sim {
 
@@ -29,9 +30,6 @@ class VariantRunner {
     bool has_faulted = false;
   };
 
-  class SharedWork;
-
-  std::vector<std::shared_ptr<SharedWork>> work_to_share(const std::vector<std::size_t>& chosen) const;
   std::optional<Outputs> run_one(std::size_t variant, RunRequest request, SharedWork& work);
 
   std::span<Variant> variants_;

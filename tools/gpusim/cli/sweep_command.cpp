@@ -77,11 +77,21 @@ void note_roles_left_alone(const sim::Sweep& swept, Console& console) {
       "work under two budgets; --role-regs gives a split by hand");
 }
 
+OptionGroup timing_options() {
+  return {"Timing", {{"time-all", "", "time every budget to the end, even one that has clearly lost"}}};
+}
+
+// Whoever names the budgets wants the time of each.
+sim::Losers read_losers(const Arguments& arguments) {
+  return arguments.has("time-all") || arguments.has("max-regs") ? sim::Losers::TimeToTheEnd : sim::Losers::Stop;
+}
+
 // The input's notes may explain a fault.
-sim::Sweep run_points(std::vector<sim::SweepPoint> points, const sim::SimulateOptions& options, Console& console) {
+sim::Sweep run_points(std::vector<sim::SweepPoint> points, const sim::SimulateOptions& options, sim::Losers losers,
+                      Console& console) {
   const std::shared_ptr<const sim::Workload> workload = points.front().request.workload;
   try {
-    return sim::sweep(std::move(points), options.threads, options.progress);
+    return sim::sweep(std::move(points), options.threads, options.progress, losers);
   } catch (const KernelFault&) {
     if (!workload) throw;
     for (const std::string& note : workload->input.notes) console.note(note);
@@ -118,7 +128,7 @@ int sweep(const Arguments& arguments, Console& console) {
   const sim::Arch& arch = *shared_arch;
   Pictures pictures(arguments, options.mode);
   pictures.watch(points);
-  const sim::Sweep swept = run_points(std::move(points), options, console);
+  const sim::Sweep swept = run_points(std::move(points), options, read_losers(arguments), console);
 
   log_notes(arch, swept, console);
   note_small_grid(arch, swept, console);
@@ -138,8 +148,9 @@ Command sweep_command() {
           "--arch A INPUT... [--max-regs LIST] [--max-sgprs LIST] [-D NAME=LIST] [--blocks LIST]",
           "try register budgets, constants and block sizes, and recommend the best",
           {arch_options().described(), input_options().described(), compile_options().described(), space_options(),
-           ranking_options(), real_register_options(), simulation_options().described(), picture_options(),
-           limit_options(), output_options({writing({"svg", "FILE", "write the chart, for a paper or a slide"})})},
+           ranking_options(), real_register_options(), simulation_options().described(), timing_options(),
+           picture_options(), limit_options(),
+           output_options({writing({"svg", "FILE", "write the chart, for a paper or a slide"})})},
           sweep};
 }
 

@@ -62,7 +62,7 @@ std::vector<Change> changes_between(const Record& before, const Record& after) {
   }
   // These place a point within its own sweep.
   std::erase_if(changes, [](const Change& change) {
-    return change.key == "speedup" || change.key == "verdict" || change.key == "main_stall";
+    return change.key == "speedup" || change.key == "verdict" || change.key == "main_stall" || change.key == "stopped";
   });
   return changes;
 }

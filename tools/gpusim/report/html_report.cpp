@@ -134,6 +134,7 @@ std::string sweep_page(const sim::Arch& arch, const sim::Sweep& sweep) {
     points.back()
         .add("name", point_name(axes, index))
         .add("verdict", verdict_of(sweep, index))
+        .add("stopped", point.is_stopped())
         .add("likely", likely_range(sweep, index));
   }
   const Advice advice = advise(arch, sweep);

@@ -99,9 +99,9 @@ class SweepChart {
     return heights;
   }
 
-  void bar(std::size_t column, double top, Panel panel, Ink ink) {
+  void bar(std::size_t column, double top, Panel panel, Ink ink, std::string_view attributes = "") {
     const double width = std::min(pitch_ * 0.66, 84.0);
-    svg_.rectangle({centre(column) - width / 2, top}, {width, panel.floor - top}, ink);
+    svg_.rectangle({centre(column) - width / 2, top}, {width, panel.floor - top}, ink, attributes);
   }
 
   void label(std::size_t column, double y, std::string_view text, Ink ink = kTextInk) {
@@ -114,13 +114,15 @@ class SweepChart {
     const std::vector<double> tops = open_panel(kSpeed, kBestInk, "Speed", "higher is better", speedup);
     for (std::size_t column = 0; column < order_.size(); ++column) {
       const std::string_view verdict = mark_of(sweep_, order_[column], recommended_);
-      label(column, tops[column] - (ran(column) ? 18 : 0), verdict, ran(column) ? kBestInk : kFaintInk);
+      const bool is_stopped = sweep_.points[order_[column]].is_stopped();
+      label(column, tops[column] - (ran(column) ? 18 : 0), verdict, ran(column) && !is_stopped ? kBestInk : kFaintInk);
       if (!ran(column)) continue;
       bar(column, tops[column], kSpeed,
           verdict == "best" || verdict == "advised" ? kBestInk
-          : verdict.empty()                         ? kOtherInk
-                                                    : kTieInk);
-      label(column, tops[column], fmt::format("{:.2f}×", speedup(order_[column])));
+          : verdict.empty() || is_stopped           ? kOtherInk
+                                                    : kTieInk,
+          is_stopped ? R"(fill-opacity="0.45")" : "");
+      label(column, tops[column], fmt::format("{}{:.2f}×", is_stopped ? "~" : "", speedup(order_[column])));
     }
   }
 

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "isa/support/symbol_names.hpp"
+#include "sim/analyse/early_stop.hpp"
 #include "sim/analyse/gain_range.hpp"
 #include "sim/analyse/rates.hpp"
 #include "sim/analyse/result_record.hpp"
@@ -81,13 +82,15 @@ std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& s
   const auto& [build, timing] = sweep.result(index);
   const sim::Rates rates = sim::rates_of(arch, timing);
   const std::string bar(std::max(1L, std::lround(kBarWidth * sweep.speedup(index, sweep.best))), '#');
+  const bool is_stopped = sweep.points[index].is_stopped();
+  const std::string about = is_stopped ? "~" : "";
   return {registers_cell(build.usage),
           spills_cell(build),
           grouped(build.occupancy.waves_per_sm),
           limiters_of(arch, build.occupancy),
-          duration(rates.time_us),
-          fmt::format("{:.2f}x", sweep.speedup(index, sweep.baseline)),
-          likely_range(sweep, index),
+          about + duration(rates.time_us),
+          fmt::format("{}{:.2f}x", about, sweep.speedup(index, sweep.baseline)),
+          is_stopped ? fmt::format("under {:.2f}x", sim::kLeastContender) : likely_range(sweep, index),
           fmt::format("{} {}", bar, mark_of(sweep, index, recommended)),
           main_stall_cell(arch, timing)};
 }
@@ -117,6 +120,12 @@ std::string sweep_table(const sim::Arch& arch, const sim::Sweep& sweep) {
     table.add(row);
   }
   return table.str();
+}
+
+std::string stopped_line(const sim::Sweep& sweep) {
+  if (std::ranges::none_of(sweep.points, &sim::SweepPoint::is_stopped)) return "";
+  return "A stopped budget was timed only until it had lost, and ~ marks an estimate; --time-all times each to the "
+         "end.\n";
 }
 
 std::string same_code_lines(const sim::Arch& arch, const sim::Sweep& sweep) {
@@ -172,13 +181,15 @@ std::string sweep_text(const sim::Arch& arch, const sim::Sweep& sweep) {
       sweep.result(sweep.best).build.is_what_if ? std::string(sim::kWhatIf) + "\n\n" : "",
       printable(sweep_title(arch, sweep)), shared_compiler(results_of(sweep)),
       advice.warning.empty() ? "" : printable(advice.warning) + "\n\n", sweep_table(arch, sweep),
-      same_code_lines(arch, sweep) + split_line(arch, sweep) + least_budget_line(arch, sweep), advice_text(advice));
+      stopped_line(sweep) + same_code_lines(arch, sweep) + split_line(arch, sweep) + least_budget_line(arch, sweep),
+      advice_text(advice));
   return text + printable(provenance_of(arch, results_of(sweep))) + "\n";
 }
 
 }  // namespace
 
 std::string_view mark_of(const sim::Sweep& sweep, std::size_t point, const sim::Recommendation& recommended) {
+  if (sweep.points[point].is_stopped()) return "stopped";
   if (!recommended.challenger) return verdict_of(sweep, point);
   return point == recommended.point         ? "advised"
          : point == *recommended.challenger ? "unsure"
@@ -231,7 +242,9 @@ Record sweep_record(const sim::Arch& arch, const sim::Sweep& sweep) {
     const std::string_view role = index == advice.point        ? "recommended"
                                   : index == advice.challenger ? "challenger"
                                                                : "";
-    points.push_back(point_record(arch, sweep, index).add("role", role));
+    Record& point = points.emplace_back(point_record(arch, sweep, index).add("role", role));
+    point.add("stopped", sweep.points[index].is_stopped());
+    if (sweep.points[index].is_stopped()) point.add("speedup_at_most", sim::kLeastContender);
   }
   return whole_record(arch, sweep, points, advice);
 }

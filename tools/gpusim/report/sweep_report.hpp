@@ -11,7 +11,8 @@ namespace gpusim::report {
 std::string sweep_report(Format format, const sim::Arch& arch, const sim::Sweep& sweep);
 sim::Record sweep_record(const sim::Arch& arch, const sim::Sweep& sweep);
 
-// What tables and charts show: the verdict, or "advised" and "unsure" for the two builds that are worth timing.
+// What tables and charts show: the verdict, "stopped", or "advised" and "unsure" for the two builds that are worth
+// timing.
 std::string_view mark_of(const sim::Sweep& sweep, std::size_t point, const sim::Recommendation& recommended);
 // "best", "tie", "failed" or nothing.
 std::string_view verdict_of(const sim::Sweep& sweep, std::size_t point);

@@ -66,6 +66,10 @@ function showFacts(point) {
     [point.spilled_bytes ? `${grouped(point.spilled_bytes)} B spilled` : 'No spills', 'to memory, per thread'],
     [`${grouped(timing.dram_gb_per_s)} GB/s`, `DRAM, ${percent(timing.dram_gb_per_s / machine.dram_gb_per_s)} of peak`],
   ];
+  if (point.stopped) {
+    facts[0] = facts[0].map(text => `~${text}`);
+    facts.push(['Stopped', 'once it had lost: figures are estimates, and the pictures show only the part that was timed']);
+  }
   if (point.likely) facts.push([point.likely.replace('x', '×'), 'likely speed-up over the baseline']);
   byId('facts').replaceChildren(...facts.map(([figure, note]) => {
     const card = element('div', note, 'card');
@@ -231,8 +235,9 @@ function choose(changes = {}) {
   const point = data.points[state.point];
   for (const column of columns()) column.classList.toggle('chosen', +column.dataset.point === state.point);
   showSwitch('picker', 'point', state.point, pointOrder().map(index => {
-    const {name, verdict} = data.points[index];
-    return [index, verdict ? `${name} (${verdict})` : name];
+    const {name, verdict, stopped} = data.points[index];
+    const mark = stopped ? 'stopped' : verdict;
+    return [index, mark ? `${name} (${mark})` : name];
   }));
   byId('failure').textContent = point.error || '';
   byId('failure').hidden = !point.error;
