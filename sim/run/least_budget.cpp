@@ -1,7 +1,6 @@
 #include "sim/run/least_budget.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <span>
 
 #include "isa/analysis/roles.hpp"
@@ -39,15 +38,6 @@ std::string place_of(const isa::Instruction& product, const Input& input, const 
                             : describe(build.compiled.program, product.location);
 }
 
-// What a refusal says to try, or else one more.
-std::uint32_t next_cap(const BudgetTooSmall& refusal, std::uint32_t refused) {
-  constexpr std::string_view kHint = "register target of ";
-  const std::string& text = refusal.diagnostic().text;
-  const std::size_t at = text.find(kHint);
-  const auto hinted = at == std::string::npos ? 0 : std::strtoul(&text[at + kHint.size()], nullptr, 10);
-  return std::max(static_cast<std::uint32_t>(hinted), refused + 1);
-}
-
 std::uint32_t least_cap_of_ptxas(const Arch& arch, const Input& input, std::uint32_t known_to_fit) {
   const VendorInput& vendor = input.vendor;
   const std::span<const PtxUnit> units =
@@ -58,7 +48,7 @@ std::uint32_t least_cap_of_ptxas(const Arch& arch, const Input& input, std::uint
       assemble(units, input.launch.kernel, arch.machine_code, {cap});
       break;
     } catch (const BudgetTooSmall& refusal) {
-      cap = next_cap(refusal, cap);
+      cap = std::max(refusal.least, cap + 1);
     }
   }
   return cap;

@@ -114,7 +114,7 @@ Build import_within(const Arch& arch, const Input& input, const isa::CompileOpti
     return import_build(arch, input, {budget});
   } catch (const BudgetTooSmall& refusal) {
     const std::string caveat = caveat_of_roles(choose_kernel(input.program, input.launch.kernel), options);
-    throw BudgetTooSmall({refusal.diagnostic().text + caveat, refusal.diagnostic().cause + caveat});
+    throw BudgetTooSmall({refusal.diagnostic().text + caveat, refusal.diagnostic().cause + caveat}, refusal.least);
   }
 }
 

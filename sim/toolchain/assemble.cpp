@@ -194,7 +194,8 @@ class Assembly {
       Diagnostic failure{reworded(error.diagnostic().text), reworded(error.diagnostic().cause)};
       if (const std::optional<std::uint32_t> least = budget_asked_for(failure.text); least && cap_.registers) {
         throw BudgetTooSmall(fmt::format("ptxas cannot build {} within {} registers; give it a budget of at least {}",
-                                         plain_name(kernel_), *cap_.registers, *least));
+                                         plain_name(kernel_), *cap_.registers, *least),
+                             *least);
       }
       if (cap_.registers && blames_the_cap(failure)) throw BudgetTooSmall(std::move(failure));
       throw InputError(std::move(failure));

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "isa/support/error.hpp"
@@ -30,7 +31,10 @@ struct Cap {
 // ptxas cannot build the kernel within a cap, so no such build exists.
 class BudgetTooSmall : public InputError {
  public:
-  using InputError::InputError;
+  explicit BudgetTooSmall(Diagnostic refusal, std::uint32_t asked_for = 0)
+      : InputError(std::move(refusal)), least(asked_for) {}
+
+  std::uint32_t least;  // that ptxas asks for, or 0
 };
 
 // With no kernel named, all are built. Several units are compiled apart and linked. Without the tools, a recording in
