@@ -49,7 +49,8 @@ again:
 }
 )"));
   std::vector<SweepPoint> points(4, {request});
-  for (std::uint32_t i = 0; i < points.size(); ++i) points[i].request.build.compile.max_regs = 64 + i;
+  // The counts differ, since equal builds would share one run.
+  for (int i = 0; i < 4; ++i) points[i].request.build.real_registers = RealRegisters{64 + i};
   const Sweep swept = sweep(points, 2);
   for (std::size_t i = 0; i < points.size(); ++i) {
     EXPECT_EQ(swept.result(i).timing.wave_instructions, run(points[i].request).timing.wave_instructions);

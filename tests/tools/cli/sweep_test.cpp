@@ -129,6 +129,31 @@ TEST_F(Files, PicturesChangeNoResultAndAccountForEveryCycle) {
   EXPECT_THAT(gpusim(run + "--timeline").out, AllOf(HasSubstr("wave 3"), Not(HasSubstr("wave 4"))));
 }
 
+TEST_F(Files, StoppedBudgetsSaySoAndChangeNoAdvice) {
+  const std::string line = "sweep -a h100 workloads/gather.isa -D STEPS=16 -D THREADS=98304 ";
+  const json whole = as_json(line + "--time-all");
+  const json sweep = as_json(line + "-j 3 --html " + path("a.html") + " --svg " + path("a.svg"));
+  for (const char* field : {"advice", "why", "paste", "best", "ties"}) EXPECT_EQ(sweep[field], whole[field]);
+  for (std::size_t index = 0; index < whole["points"].size(); ++index) {
+    const json &point = sweep["points"][index], &exact = whole["points"][index];
+    EXPECT_EQ(exact["stopped"], false);
+    EXPECT_EQ(page_data("a.html")["points"][index]["stopped"], point["stopped"]);
+    if (point["stopped"] == false) {
+      EXPECT_EQ(point, exact);
+      continue;
+    }
+    EXPECT_LT(exact["speedup"], point["speedup_at_most"]);
+    EXPECT_LT(point["speedup"], point["speedup_at_most"]);
+    EXPECT_EQ(point["occupancy"], exact["occupancy"]);
+    EXPECT_EQ(point["timing"].flatten().size(), exact["timing"].flatten().size());
+  }
+  EXPECT_EQ(sweep["points"].back()["stopped"], true);
+  EXPECT_EQ(as_json(line + "-j 1"), sweep);
+  EXPECT_THAT(read_text_file(path("a.svg")), AllOf(HasSubstr(">stopped<"), HasSubstr(">~0.")));
+  EXPECT_THAT(gpusim(line).out, AllOf(HasSubstr("under 0.90x"), HasSubstr("# stopped"), HasSubstr("--time-all")));
+  EXPECT_THAT(gpusim(line + "--max-regs auto,48,40,32").out, Not(HasSubstr("stopped")));
+}
+
 TEST_F(Files, SlicesOfOneTrackNeverOverlap) {
   as_json("sweep -a toy workloads/saxpy.isa -D N=32768 --trace " + path("a.json"));
   const json trace = json::parse(read_text_file(path("a.json")));
