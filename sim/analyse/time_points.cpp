@@ -87,6 +87,11 @@ class BudgetRace {
       task == 0 ? time_todays(std::move(promise), report) : time_budget(entries_[task], report);
       while (Entry* entry = take_one_stopped_too_soon()) time(*entry, part_of(report, 1, 1), {});
     });
+    // A run may be stopped before its first store.
+    for (const Entry& entry : entries_) {
+      if (entry.is_stopped)
+        entry.point->result.value().timing.stores_nothing &= yardstick_.get().value().timing.stores_nothing;
+    }
   }
 
  private:
