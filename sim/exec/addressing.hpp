@@ -20,6 +20,17 @@ inline std::uint32_t alignment_of(const Op& op, isa::Space space, std::uint32_t 
 inline bool writes_memory(const Op& op) { return has_fact(op.operation.opcode, isa::Fact::Stores); }
 inline bool has_wide_addresses(isa::Space space) { return isa::address_type(space) == isa::Type::U64; }
 
+// What a load leaves in a register.
+inline Word extended(Word bits, isa::Type type) {
+  const int spare = std::max(0, 32 - bits_of(type));
+  return is_signed(type) ? static_cast<Word>(static_cast<std::int32_t>(bits << spare) >> spare) : bits;
+}
+
+// Whether the access has been left for later, as is_deferred() says.
+inline bool defers(const Op& op, Wave& wave, LaneMask lanes) {
+  return wave.block->deferred != nullptr && wave.block->deferred->defer(op, wave, lanes);
+}
+
 // An address in a definite space.
 struct Location {
   isa::Space space;

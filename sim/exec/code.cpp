@@ -110,7 +110,7 @@ class Decoder {
       std::uint32_t& taken = is_per_wave(static_cast<Bank>(bank)) ? code_.rows_per_wave : code_.rows_per_warp;
       for (std::uint32_t& row : rows_[bank]) row = std::exchange(taken, taken + row);
     }
-    discarded_ = {code_.rows_per_warp * kWarpLanes, Area::PerLane};
+    code_.discarded = {code_.rows_per_warp * kWarpLanes, Area::PerLane};
     code_.rows_per_warp += 2;
   }
 
@@ -133,7 +133,7 @@ class Decoder {
     if (!instruction.guard.is_none()) op.guard = source_of(instruction, instruction.guard, isa::Type::Pred);
     for (std::size_t i = 0; i < op.results.size(); ++i) {
       const bool kept = i < instruction.results.size() && instruction.results[i].is_register();
-      op.results[i] = kept ? ref_of(instruction, instruction.results[i]) : discarded_;
+      op.results[i] = kept ? ref_of(instruction, instruction.results[i]) : code_.discarded;
     }
     for (std::size_t i = 0; i < op.sources.size(); ++i) {
       op.sources[i] = i < instruction.sources.size()
@@ -164,7 +164,7 @@ class Decoder {
   std::span<const RowRef> words_of(const Instruction& instruction, std::span<const Operand> operands, bool written) {
     const std::size_t first = code_.refs.size();
     for (const Operand& operand : operands) {
-      const RowRef ref = written && !operand.is_register() ? discarded_ : ref_of(instruction, operand);
+      const RowRef ref = written && !operand.is_register() ? code_.discarded : ref_of(instruction, operand);
       code_.refs.push_back(ref);
       if (operand.words() == 2) code_.refs.push_back(ref.next());
     }
@@ -219,7 +219,6 @@ class Decoder {
   Code code_;
   std::vector<isa::BlockMap<std::uint32_t>> block_starts_;        // by function, then by block
   std::array<std::vector<std::uint32_t>, isa::kBankCount> rows_;  // by bank, then by register
-  RowRef discarded_;                                              // takes results that are left out
   std::map<std::uint64_t, std::uint32_t> constants_;
 };
 

@@ -43,6 +43,7 @@ struct Code {
   std::map<std::uint64_t, std::uint32_t> callable;  // the index of the function at each address that may be called
   std::uint32_t rows_per_warp = 0;                  // in Area::PerLane
   std::uint32_t rows_per_wave = 0;                  // in Area::PerWave
+  RowRef discarded;                                 // takes results that are left out
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(ops.size()); }
   const isa::Instruction& instruction(std::uint32_t pc) const { return *origins[pc].instruction; }

@@ -60,7 +60,7 @@ Execution::Execution(const isa::Program& program, Context& context, const Launch
       parameters_(with_driver_fields(program, launch, context)),
       constants_(context.constants(launch.module)),
       code_(decode(program, {parameters_, constants_}, options_.simd)),
-      watchdog_(options_.max_instructions) {
+      watchdog_(options_.max_instructions, options_.is_shared) {
   const isa::Dim3 size = launch.block;
   const std::uint32_t threads = waves_per_block() * wave_size_;
   for (std::vector<Row>& rows : thread_indices_) rows.resize(threads / kWarpLanes);

@@ -33,22 +33,21 @@ struct ExecutionOptions {
   HostSimd simd = best_host_simd();
   std::uint64_t max_cycles = kDefaultMaxCycles;  // of a timed run
   bool threads_apart = false;                    // lanes that disagree on a branch part, and do not fault
-  // Each block starts with zeros in its registers and stacks, so that it shows nothing of the block before.
-  bool clears_registers = false;
   // If given, a read just outside a buffer gives zeros, as a GPU lets it pass; this is told the first such fault.
   std::function<void(const KernelFault&)> on_stray_read;
   UndoLog* undo_log = nullptr;
-  // Comes before what an undo log cannot take back, and may throw: a use of the heap, or a write that the host sees.
-  std::function<void()> before_lasting_effect;
+  // Whether several host threads run the launch. What cannot be taken back then throws NeedsOneThread: printing, a use
+  // of the heap or of the host, a stray read, and with `host_sees_writes` a write to the host's memory.
+  bool is_shared = false;
   bool host_sees_writes = false;
 };
 
-// The program, the context and the launch must outlive it, and nothing else may use the context meanwhile. One thread
-// at a time may use it and its blocks.
+// The program, the context and the launch must outlive it, and nothing else may use the context meanwhile. Unless it is
+// shared, one thread at a time may use it and its blocks.
 class Execution {
  public:
   Execution(const isa::Program& program, Context& context, const Launch& launch, ExecutionOptions options = {});
-  // The same launch on the same memory, for another thread. Kernels that allocate cannot use one.
+  // The same launch on the same memory, with other options.
   Execution(const Execution& other, ExecutionOptions options)
       : Execution(other.program_, other.context_, other.launch_, std::move(options)) {}
 
@@ -58,23 +57,32 @@ class Execution {
   const Code& code() const { return code_; }
   DeviceMemory& memory() { return memory_; }
   Pages& pages_to_write(Buffer& buffer) const {
-    if (options_.host_sees_writes && buffer.is_shared_with_host()) options_.before_lasting_effect();
+    if (options_.host_sees_writes && buffer.is_shared_with_host()) require_one_thread();
     Pages& pages = buffer.pages_to_write();
     if (options_.undo_log != nullptr) options_.undo_log->watch(buffer, pages);
     return pages;
   }
   std::span<const std::uint8_t> parameters() const { return parameters_; }
   std::span<const std::uint8_t> constants() const { return constants_; }
-  bool take_first_stray_read() { return !std::exchange(has_strayed_, true); }
+  bool take_first_stray_read() {
+    require_one_thread();
+    return !std::exchange(has_strayed_, true);
+  }
   Watchdog& watchdog() { return watchdog_; }
   Heap& heap() {
-    if (options_.before_lasting_effect) options_.before_lasting_effect();
+    require_one_thread();
     return context_.heap();
   }
   bool uses_heap() const;
   // Whether the code has a compare-and-swap of 32 bits.
   bool swaps_words() const { return swaps_words_; }
-  Hostcalls& hostcalls() { return hostcalls_; }
+  Hostcalls& hostcalls() {
+    require_one_thread();
+    return hostcalls_;
+  }
+  void require_one_thread() const {
+    if (options_.is_shared) throw NeedsOneThread();
+  }
 
   std::uint32_t wave_size() const { return wave_size_; }
   std::uint32_t threads_per_block() const { return static_cast<std::uint32_t>(launch_.block.count()); }

@@ -82,7 +82,7 @@ void check_access(const Op& op, const Wave& wave) {
   const bool writes = writes_memory(op);
   if (access.space != isa::Space::Shared) return;
   const bool may_be_remote = block.cluster().blocks().size() > 1;
-  if (!writes && !may_be_remote && block.copies.empty() && block.thread_copies.empty()) return;
+  if (!writes && !may_be_remote && block.copies.empty() && !block.thread_copies.fills_any(access)) return;
   std::uint32_t first = ~0U, last = 0;
   bool may_clash = false;
   for_each_lane(access.lanes, [&](int lane) {

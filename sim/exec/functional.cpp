@@ -35,6 +35,7 @@ FunctionalRun::FunctionalRun(Execution& execution, BlockProgress progress, Footp
       progress_(std::move(progress)),
       footprint_(footprint),
       block_instructions_(block_instructions),
+      straight_(straight_runs(execution.code())),
       executions_(execution.code().size()),
       cluster_blocks_(static_cast<std::uint32_t>(execution.launch().cluster_size().count())) {}
 
@@ -106,16 +107,17 @@ void FunctionalRun::count_instructions(const ThreadBlock& block) {
 void FunctionalRun::run_wave(Wave& wave) {
   if (!takes_turn(wave)) return;
   const std::uint64_t before = wave.executed;
-  for (std::uint64_t count = 0; count < kWaveQuantum; ++count) {
-    const std::uint32_t pc = wave.pc;
-    ++executions_[pc];
+  while (wave.executed - before < kWaveQuantum) {
+    const std::uint32_t first = wave.pc, pc = first + straight_[first];
+    executions_.add(first, pc + 1, 1);
+    step_straight(wave, pc - first);
     const Step taken = step(wave);
     if (taken == Step::Plain) continue;
     if (footprint_ != nullptr) record_touches(wave, wave.ops[pc], taken);
     if (wave.state != WaveState::Running || (taken == Step::Memory && lets_others_read(wave, wave.ops[pc]))) break;
   }
   // A wait that sleeps counts once, when it ends.
-  if (wave.state == WaveState::Asleep) --executions_[wave.pc];
+  if (wave.state == WaveState::Asleep) executions_.add(wave.pc, wave.pc + 1, -1);
   executed_ += wave.executed - before;
   longest_wave_ = std::max<std::uint64_t>(longest_wave_, wave.executed);
 }

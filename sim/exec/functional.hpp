@@ -6,6 +6,7 @@
 
 #include "sim/exec/execution.hpp"
 #include "sim/exec/footprint.hpp"
+#include "sim/exec/straight_runs.hpp"
 
 namespace gpusim::sim {
 
@@ -31,7 +32,7 @@ class FunctionalRun {
   void run(std::uint64_t first, std::uint64_t end);
 
   // Of all runs so far.
-  const std::vector<std::uint64_t>& executions() const { return executions_; }  // by pc
+  std::vector<std::uint64_t> executions() const { return executions_.by_pc(); }  // by pc
   std::uint64_t executed() const { return executed_; }
   std::uint64_t longest_wave() const { return longest_wave_; }
 
@@ -52,7 +53,8 @@ class FunctionalRun {
   Footprint* footprint_;
   std::span<float> block_instructions_;
   std::deque<ResidentCluster> resident_;
-  std::vector<std::uint64_t> executions_;
+  std::vector<std::uint8_t> straight_;
+  RunCounts executions_;
   std::uint32_t cluster_blocks_;
   bool blocks_may_wait_ = true;
   std::uint64_t end_ = 0;

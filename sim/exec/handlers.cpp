@@ -106,6 +106,7 @@ bool prepare_operation(Op& op, const isa::Instruction& instruction, HostSimd sim
     op.run = family(instruction, simd);
     if (op.run == nullptr) continue;
     if (needs_directed_rounding(instruction)) op.inner = std::exchange(op.run, with_directed_rounding);
+    if (const Handler wrapper = volatile_handler(instruction)) op.inner = std::exchange(op.run, wrapper);
     if (meets_lanes(instruction)) op.inner = std::exchange(op.run, meet);
     return true;
   }

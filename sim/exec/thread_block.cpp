@@ -109,12 +109,10 @@ void ThreadBlock::start(std::uint64_t number, std::uint32_t sm, std::shared_ptr<
   sm_ = sm;
   barriers_.fill({});
   pool_.clear();
-  // What a kernel reads of shared memory before writing it must not depend on which block was here before.
+  // What a kernel reads before writing it must not depend on which block was here before.
   std::memset(shared_.data(), 0, shared_bytes_);
-  if (execution_.options().clears_registers) {
-    std::memset(registers_.data(), 0, registers_.size() * sizeof(Row));
-    for (Wave& wave : waves_) std::ranges::fill(wave.stack, Row{});
-  }
+  std::memset(registers_.data(), 0, registers_.size() * sizeof(Row));
+  for (Wave& wave : waves_) std::ranges::fill(wave.stack, Row{});
   live_waves_ = static_cast<std::uint32_t>(waves_.size());
   waiting_waves_ = 0;
   live_threads_ = 0;

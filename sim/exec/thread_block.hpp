@@ -14,6 +14,7 @@
 #include "sim/exec/async_effects.hpp"
 #include "sim/exec/cluster.hpp"
 #include "sim/exec/copies_in_flight.hpp"
+#include "sim/exec/deferred_accesses.hpp"
 #include "sim/exec/register_pool.hpp"
 #include "sim/exec/thread_copies.hpp"
 #include "sim/exec/warpgroups.hpp"
@@ -84,6 +85,7 @@ class ThreadBlock {
   // In a timed run: the block's place on its SM, and whether an mbarrier's last phase has yet to complete in time.
   std::uint32_t slot = 0;
   std::function<bool(std::uint32_t)> is_mbarrier_late;
+  DeferredAccesses* deferred = nullptr;  // if blocks run on several host threads
   MemoryAccess access;
   AsyncEffects effects;
   CopiesInFlight copies;

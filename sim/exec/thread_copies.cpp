@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "isa/ir/address_space.hpp"
 #include "isa/support/rounding.hpp"
 
 namespace gpusim::sim {
@@ -60,6 +61,20 @@ void ThreadCopies::observe(std::uint32_t mbarrier) {
                                    [&](const Mark& one) { return one.has_completed && one.mbarrier == mbarrier; });
     if (last != own.marks.rend()) settle(own, last->pieces);
   }
+}
+
+bool ThreadCopies::fills_any(const MemoryAccess& access) const {
+  if (empty()) return false;
+  std::uint8_t words = 0;
+  const auto look_at = [&](std::uint64_t address) {
+    words |= filling_[(address & isa::kSharedOffsetMask) / kChunkBytes];
+  };
+  if (access.pattern == AddressPattern::Scattered && access.lanes == kWholeWarp) {
+    std::ranges::for_each(std::span(access.addresses).first<kWarpLanes>(), look_at);
+  } else {
+    for_each_lane(access.lanes, [&](int lane) { look_at(access.address_of(lane)); });
+  }
+  return words != 0;
 }
 
 bool ThreadCopies::may_fill(std::uint32_t first, std::uint32_t end) const {

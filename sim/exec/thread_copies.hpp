@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/exec/memory_access.hpp"
 #include "sim/exec/swizzle.hpp"
 
 namespace gpusim::sim {
@@ -31,6 +32,8 @@ class ThreadCopies {
   bool fills(std::uint32_t offset, std::uint32_t bytes) const {
     return offset / kChunkBytes < filling_.size() && (filling_[offset / kChunkBytes] & words_of(offset, bytes)) != 0;
   }
+  // Errs toward yes.
+  bool fills_any(const MemoryAccess& access) const;
   bool may_fill(std::uint32_t first, std::uint32_t end) const;
   // The pc of a copy that fills any of the bytes.
   std::optional<std::uint32_t> find(std::uint32_t first, std::uint32_t end) const;

@@ -60,6 +60,7 @@ void Watchdog::check(Wave& wave) {
 
   const std::uint64_t fingerprint = fingerprint_of(wave);
   watch.idle_checks = fingerprint == std::exchange(watch.fingerprint, fingerprint) ? watch.idle_checks + 1 : 0;
+  if (is_shared_ && watch.idle_checks >= kIdleChecks) throw NeedsOneThread();
   if (watch.idle_checks < kIdleChecks || more_blocks_ || !all_idle()) return;
 
   // A wave may have been freed since it was last checked, so all must be found idle twice, in the same states.

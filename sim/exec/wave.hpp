@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/exec/op.hpp"
+#include "sim/exec/short_vectors.hpp"
 
 namespace gpusim::sim {
 
@@ -119,16 +120,21 @@ struct alignas(64) Wave {
 };
 
 // The active lanes in which a predicate holds.
-LaneMask lanes_where(const Wave& wave, const SourceRef& predicate);
+inline LaneMask lanes_where(const Wave& wave, const SourceRef& predicate) {
+  LaneMask zeros = places_of<kWarpLanes>(wave.row(predicate, 0), 0);
+  if (wave.exec >> kWarpLanes != 0) zeros |= LaneMask{places_of<kWarpLanes>(wave.row(predicate, 1), 0)} << kWarpLanes;
+  return wave.exec & (predicate.flip != 0 ? zeros : ~zeros);
+}
 
-// The lanes for which the wave's next instruction will run. A scalar one fills a whole row, so it has 32.
-inline LaneMask next_lanes(const Wave& wave) {
-  const Op& op = wave.ops[wave.pc];
-  if (op.masking == Masking::Exec) return wave.exec;
+// The lanes for which an instruction will run. A scalar one fills a whole row, so it has 32.
+inline LaneMask lanes_for(const Op& op, const Wave& wave) {
+  if (op.masking == Masking::Exec) [[likely]]
+    return wave.exec;
   if (op.masking == Masking::Scalar) return kWholeWarp;
   const LaneMask lanes = lanes_where(wave, op.guard);
   return op.masking == Masking::Guarded || lanes == 0 ? lanes : kWholeWarp;
 }
+inline LaneMask next_lanes(const Wave& wave) { return lanes_for(wave.ops[wave.pc], wave); }
 
 // Wakes a sleeping wave whose mbarrier has not changed.
 inline void time_out(Wave& wave) {
@@ -149,6 +155,15 @@ inline Step step(Wave& wave) {
   const Op& op = wave.ops[wave.pc++];
   ++wave.executed;
   return op.run(op, wave, lanes);
+}
+
+// Executes some instructions of a straight run; see straight_runs.hpp. Throws KernelFault.
+inline void step_straight(Wave& wave, std::uint32_t count) {
+  wave.executed += count;
+  for (const Op *op = wave.ops + wave.pc, *end = op + count; op != end; ++op) {
+    ++wave.pc;
+    op->run(*op, wave, lanes_for(*op, wave));
+  }
 }
 
 }  // namespace gpusim::sim

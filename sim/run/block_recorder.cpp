@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "isa/ir/address_space.hpp"
-#include "isa/ir/imported.hpp"
 #include "sim/timing/memory/line_hash.hpp"
 
 namespace gpusim::sim {
@@ -16,10 +15,6 @@ constexpr int kRecordedQuantum = 1024;
 constexpr std::uint64_t kInstructionsPerPoll = 1 << 18;
 // A block has about this part of L1.
 constexpr int kBlocksSharingL1 = 4;
-
-bool gives_a_result(const isa::Instruction& atomic) {
-  return atomic.imported ? !atomic.imported->writes.empty() : !atomic.results.empty() && !atomic.results[0].is_none();
-}
 
 }  // namespace
 
@@ -93,7 +88,7 @@ AccessWork BlockRecorder::record_access(Wave& wave, std::uint32_t pc, const Slot
   } else {
     coalescer_.global(access, lines_);
     records.touches.record(access, op.direction != Direction::Read, watched);
-    if (op.direction == Direction::Atomic && gives_a_result(execution_.code().instruction(pc)))
+    if (op.direction == Direction::Atomic && polls(execution_.code().instruction(pc)))
       records.touches.record(access, false, watched);
   }
   if (op.direction != Direction::Read)

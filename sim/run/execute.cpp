@@ -18,7 +18,6 @@ constexpr std::uint64_t kPieceInstructions = 10'000;
 // Footprints are compared after batches that grow so, which finds most races early and costs little.
 constexpr std::uint64_t kBatchGrowth = 16;
 
-struct NeedsOneThread : std::exception {};
 // Ends a thread's work when another's has failed.
 struct Abandoned : std::exception {};
 
@@ -55,9 +54,7 @@ class SharedBlocks {
         progress_(progress),
         block_instructions_(block_instructions),
         total_(execution.launch().grid.count()) {
-    options_.print = [](std::string_view) { throw NeedsOneThread(); };
-    options_.before_lasting_effect = [] { throw NeedsOneThread(); };
-    if (options_.on_stray_read) options_.on_stray_read = [](const KernelFault&) { throw NeedsOneThread(); };
+    options_.is_shared = true;
     options_.host_sees_writes = threads.program_runs_on;
   }
 
@@ -126,7 +123,6 @@ ExecutedLaunch::ExecutedLaunch(const isa::Program& program, Context& context, co
   constexpr std::uint64_t kMostCountedBlocks = 1 << 28;
   if (launch.grid.count() <= kMostCountedBlocks) block_instructions_.resize(launch.grid.count());
   options.undo_log = &undo_log_;
-  options.clears_registers = true;
   Execution execution(program, context, launch, std::move(options));
   if (execution.uses_heap()) heap_before_ = context.heap();
   const bool may_share = threads.count > 1 && launch.grid.count() > 2 * launch.cluster_size().count() &&

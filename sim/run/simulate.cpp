@@ -140,7 +140,7 @@ class Simulation {
         threads = usable_threads(execution, plan);
         take(execution.code(), plan, run_gpu(arch_, execution, plan));
       });
-    } catch (const RaceBetweenThreads&) {
+    } catch (const NeedsOneThread&) {
       threads = 1;
     } catch (const KernelFault&) {
       if (std::exchange(threads, 1) == 1) throw;

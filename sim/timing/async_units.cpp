@@ -9,6 +9,7 @@ AsyncUnits::AsyncUnits(const SmSetup& setup, std::uint32_t sm, Pipes& pipes, Res
                        LoadStoreUnit& load_store, const std::function<void(WaveTiming&)>& wake)
     : arch_(setup.arch),
       code_(setup.code),
+      followers_(setup.followers),
       pipes_(pipes),
       blocks_(blocks),
       load_store_(load_store),
@@ -17,7 +18,7 @@ AsyncUnits::AsyncUnits(const SmSetup& setup, std::uint32_t sm, Pipes& pipes, Res
       copy_engine_(arch_, barriers_),
       matrix_(arch_, pipes) {}
 
-void AsyncUnits::issue(WaveTiming& wave, const TimedOp& op, Instant now, Step step) {
+[[gnu::noinline]] void AsyncUnits::issue(WaveTiming& wave, const TimedOp& op, Instant now, Step step) {
   const Op& executed = wave.wave->ops[code_.pc_of(op)];
   if (is_wgmma(executed.operation.opcode)) matrix_.issue(wave, executed, now);
   if (op.kind == OpKind::Product) return;
@@ -30,7 +31,10 @@ void AsyncUnits::issue(WaveTiming& wave, const TimedOp& op, Instant now, Step st
     load_store_.track(wave, op, {.earliest = start + op.latency});
   if (step != Step::Async) return;
   switch (op.kind) {
-    case OpKind::BulkCopy: return copy_engine_.issue(wave, op, now);
+    case OpKind::BulkCopy:
+      if (followers_ != nullptr && !wave.issuing.lines.empty())
+        copy_engine_.link().set_pace(followers_->pace_of(wave.context.block, wave.context.wave, false));
+      return copy_engine_.issue(wave, op, now);
     case OpKind::MbarrierUpdate: return update_mbarriers(wave, executed, start);
     case OpKind::MbarrierWait: return barriers_.wait_at_mbarrier(wave, now);
     default:

@@ -33,6 +33,7 @@ class AsyncUnits {
 
   const Arch& arch_;
   const TimedCode& code_;
+  Followers* followers_;
   Pipes& pipes_;
   ResidentBlocks& blocks_;
   LoadStoreUnit& load_store_;

@@ -6,13 +6,14 @@
 #include <utility>
 #include <vector>
 
+#include "sim/exec/host_cache.hpp"
+#include "sim/exec/op.hpp"
 #include "sim/timing/memory/traffic.hpp"
 
 namespace gpusim::sim {
 
-// What one branch or memory instruction did.
+// What one branch, barrier, exit or memory instruction did.
 struct Outcome {
-  std::uint32_t next_pc = 0;
   // For shared memory: the packets to other SMs, each with the number of its SM for a line.
   std::uint16_t lines = 0;
   // Passes over the banks of shared memory, or distinct addresses of constants.
@@ -20,27 +21,51 @@ struct Outcome {
   // To move the lanes' data through L1 or the texture unit.
   PackedCycles<std::uint16_t> data_cycles;
   Traffic traffic = Traffic::Global;
+  Step step = Step::Plain;
+
+  // What is not an access has the next pc in place of the first two, since a whole GPU's outcomes should be small.
+  std::uint32_t next_pc() const { return std::uint32_t{passes} << 16 | lines; }
+  void set_next_pc(std::uint32_t pc) {
+    lines = static_cast<std::uint16_t>(pc);
+    passes = static_cast<std::uint16_t>(pc >> 16);
+  }
 };
 
 // Its vectors keep their capacity, so the hot loop allocates nothing.
-class Burst {
+struct Burst {
+  // Long enough to amortise loading a wave's registers on the host, and short enough to keep it small.
+  static constexpr std::uint32_t kMostInstructions = 512;
+  static constexpr std::size_t kMostRecords = 224;
+
+  bool is_full() const { return instructions >= kMostInstructions || outcomes.size() + lines.size() >= kMostRecords; }
+
+  std::uint32_t instructions = 0;
+  std::vector<Outcome> outcomes;
+  std::vector<LineAccess> lines;
+};
+
+// How far a burst has issued.
+class BurstCursor {
  public:
+  BurstCursor() = default;
+  explicit BurstCursor(const Burst& burst)
+      : outcome_(burst.outcomes.data()), line_(burst.lines.data()), left_(burst.instructions) {}
+
   bool empty() const { return left_ == 0; }
-  std::span<const LineAccess> lines() const { return lines_; }
   void issue_one() { --left_; }
-  const Outcome& take_outcome() { return outcomes_[next_outcome_++]; }
+  const Outcome& take_outcome() { return *outcome_++; }
   std::span<const LineAccess> take_lines(const Outcome& outcome) {
-    return {lines_.data() + std::exchange(next_line_, next_line_ + outcome.lines), outcome.lines};
+    return {std::exchange(line_, line_ + outcome.lines), outcome.lines};
+  }
+  void prefetch() const {
+    prefetch_host(outcome_, 2 * kHostLineBytes);
+    prefetch_host(line_, 2 * kHostLineBytes);
   }
 
  private:
-  friend class RunAhead;
-
+  const Outcome* outcome_ = nullptr;
+  const LineAccess* line_ = nullptr;
   std::uint32_t left_ = 0;
-  std::uint32_t next_outcome_ = 0;
-  std::uint32_t next_line_ = 0;
-  std::vector<Outcome> outcomes_;
-  std::vector<LineAccess> lines_;
 };
 
 // What a wave's accesses depend on besides their addresses.

@@ -112,6 +112,7 @@ void ControlDecoder::count_bank_reads(TimedOp& op, const isa::Imported& imported
     }
     return reads;
   };
+  op.reads_banks = !cold.empty();
   op.cold_reads = by_bank(cold);
   op.warm_reads = by_bank(warm);
 }

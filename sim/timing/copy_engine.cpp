@@ -19,8 +19,8 @@ void CopyEngine::issue(WaveTiming& wave, const TimedOp& op, Instant now) {
   const Instant start =
       engine_.reserve(now, Ticks::of(std::max(timing.copy_interval * effects.copies,
                                               timing.row_interval * static_cast<double>(std::max<std::size_t>(
-                                                                        effects.rows, wave.burst.lines().size())))));
-  Completion completion = link_.bypass(start, wave.burst.lines(), op.direction);
+                                                                        effects.rows, wave.issuing.lines.size())))));
+  Completion completion = link_.bypass(start, wave.issuing.lines, op.direction);
   completion.earliest = engine_.free_at();
   if (op.direction != Direction::Read) {
     wave.drained = std::max(wave.drained, link_.last_departure());

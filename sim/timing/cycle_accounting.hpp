@@ -21,10 +21,11 @@ class CycleAccounting {
   void charge(WaveTiming& wave, Activity activity, Instant until, bool waits_for_pipe = false) const;
 
   // What the wave waited for before it issued `op` at `now`: its operands, then its pipe, then the scheduler.
+  template <bool Observed>
   [[gnu::always_inline]] void charge_issue(WaveTiming& wave, const TimedOp& op, Instant now, Instant pipe_ready) const {
     const Instant ready = wave.ready.until();
     const Instant eligible = std::max(ready, pipe_ready);
-    if (observer_ != nullptr) [[unlikely]] {
+    if (Observed) {
       charge(wave, wave.ready.reason(), ready);
       charge(wave, op.pipe_reason, eligible, true);
       charge(wave, Activity::NotSelected, now);
@@ -37,6 +38,10 @@ class CycleAccounting {
     wave.accounted = now + op.wave_cycles;
   }
 
+  // Without an observer: further cycles in each of which a wave issued, and whose end it has noted itself.
+  void charge_issuing(Cycles cycles) const { counters_.cycles_in(Activity::Issue) += cycles; }
+
+  bool is_observed() const { return observer_ != nullptr; }
   void report_block(std::uint64_t block, Instant from, Instant until) const;
 
  private:

@@ -42,12 +42,7 @@ void Dispatcher::fill(std::deque<Sm>& sms) {
 
 void Dispatcher::replace_retired(std::deque<Sm>& sms, Instant before) {
   due_.clear();
-  for (Sm& sm : sms) {
-    std::erase_if(sm.blocks().retirements(), [&](const Retirement& retirement) {
-      if (retirement.time < before) due_.push_back(retirement);
-      return retirement.time < before;
-    });
-  }
+  for (Sm& sm : sms) sm.blocks().take_retirements(before, due_);
   std::ranges::sort(due_, {}, [](const Retirement& one) { return std::tuple(one.time, one.sm, one.block_slot); });
   for (const Retirement& retirement : due_) {
     ++retired_;

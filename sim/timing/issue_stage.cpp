@@ -7,6 +7,7 @@
 #include <string>
 
 #include "isa/support/error.hpp"
+#include "sim/exec/host_simd.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -19,125 +20,176 @@ Cycles simd_lookahead(const Arch& arch, const TimedCode& code) {
 
 }  // namespace
 
-IssueStage::IssueStage(const SmSetup& setup, SmWorker& worker, Pipes& pipes, ResidentBlocks& blocks,
-                       LoadStoreUnit& load_store, AsyncUnits& async)
+IssueStage::IssueStage(const SmSetup& setup, Pipes& pipes, ResidentBlocks& blocks, LoadStoreUnit& load_store,
+                       AsyncUnits& async)
     : target_(setup.arch.target),
       timing_(setup.arch.issue),
       code_(setup.code),
       priorities_(setup.priorities),
-      worker_(worker),
+      execution_(setup.execution),
       pipes_(pipes),
       blocks_(blocks),
       load_store_(load_store),
       async_(async),
       accounting_(blocks.accounting()),
+      simd_count_(target_.simds),
+      run_simds_(accounting_.is_observed() ? run_simds<true> : version_for<run_simds<false>>(best_host_simd())),
+      operand_window_(timing_.operand_window),
       simds_(target_.simds),
-      banks_(target_.simds),
       constants_(target_.simds, UniformConstants(setup.arch.constant_cache)),
       fetch_(setup.arch.instruction_cache, code_.chunks),
       simd_lookahead_(simd_lookahead(setup.arch, code_)),
-      rotation_waves_(setup.arch.dispatch.rotates_simds && worker.execution.waves_per_block() % target_.simds == 0
-                          ? worker.execution.waves_per_block()
-                          : 0) {}
+      rotation_waves_(setup.arch.dispatch.rotates_simds && execution_.waves_per_block() % target_.simds == 0
+                          ? execution_.waves_per_block()
+                          : 0) {
+  next_events_.fill(kNever);
+}
 
 void IssueStage::admit(WaveTiming& wave) {
   std::size_t emptiest = next_simd_;
   for (std::size_t i = 0; i < simds_.size(); ++i) {
-    if (simds_[i].count() < simds_[emptiest].count()) emptiest = i;
+    if (simds_[i].scheduler.count() < simds_[emptiest].scheduler.count()) emptiest = i;
   }
   const bool rotates = rotation_waves_ == wave.context.wave + 1;
   next_simd_ = (emptiest + (rotates ? 2 : 1)) % simds_.size();
   wave.simd = static_cast<std::uint8_t>(emptiest);
-  simds_[emptiest].add(wave);
+  simds_[emptiest].scheduler.add(wave);
   wake(wave);
 }
 
-Instant IssueStage::earliest_output() const {
-  Instant earliest = earliest_input();
-  for (const WaveScheduler& simd : simds_) earliest = std::min(earliest, simd.next_event);
-  return earliest;
+Instant IssueStage::earliest_output() const { return std::min(earliest_input(), std::ranges::min(next_events_)); }
+
+void IssueStage::run(Instant until, RunAhead& run_ahead) {
+  run_ahead_ = &run_ahead;
+  until = std::min(until, earliest_input());
+  if (std::ranges::min(next_events_) >= until) return;
+  prefetch_waves(until);
+  run_simds_(*this, until);
+}
+
+// In two rounds, since the second needs what the first brings.
+void IssueStage::prefetch_waves(Instant until) const {
+  std::array<WaveSet, kMostSimds> due{};
+  for (std::size_t i = 0; i < simd_count_; ++i) {
+    const WaveScheduler& scheduler = simds_[i].scheduler;
+    due[i] = scheduler.due_before(until);
+    for_each_lane(due[i], [&](int position) { prefetch(scheduler.wave(position)); });
+  }
+  for (std::size_t i = 0; i < simd_count_; ++i)
+    for_each_lane(due[i], [&](int position) { prefetch_records(simds_[i].scheduler.wave(position)); });
 }
 
 // Runs the SIMD that is furthest behind, again and again.
-void IssueStage::run(Instant until) {
-  const std::size_t count = simds_.size();
-  for (const WaveScheduler& simd : simds_) simd.prefetch_ready(std::min(until, earliest_input()));
+template <bool Observed>
+void IssueStage::run_simds(IssueStage& self, Instant until) {
   for (;;) {
-    std::size_t first = first_simd_;
-    Instant earliest = simds_[first].next_event;
-    Instant others = kNever;
-    for (std::size_t step = 1, i = first; step < count; ++step) {
-      i = i + 1 == count ? 0 : i + 1;
-      const Instant time = simds_[i].next_event;
-      others = std::min(others, std::max(time, earliest));
-      first = time < earliest ? i : first;
-      earliest = std::min(time, earliest);
-    }
-    const Instant limit = std::min(until, earliest_input());
-    if (earliest >= limit) return;
-    run_simd(simds_[first], std::min(limit, others + simd_lookahead_), others);
+    // A time above the SIMD's place in the rotation, so that one comparison orders by both.
+    std::uint64_t least = UINT64_MAX, second = UINT64_MAX;
+    const auto consider_four = [&](std::size_t first) {
+#pragma GCC unroll 4
+      for (std::size_t i = first; i < first + 4; ++i) {
+        const std::uint64_t key = cycle_number(self.next_events_[i]) * kMostSimds + (i - self.first_simd_) % kMostSimds;
+        second = std::min(second, std::max(key, least));
+        least = std::min(least, key);
+      }
+    };
+    static_assert(kMostSimds == 8);
+    consider_four(0);
+    if (self.simd_count_ > 4) consider_four(4);
+    if (Instant{least / kMostSimds} >= until) return;
+    self.others_ = Instant{second / kMostSimds};
+    until = self.run_simd<Observed>((least + self.first_simd_) % kMostSimds, until);
   }
 }
 
-// `others` is the next event of the other SIMDs. An instruction that they could notice never issues after it.
-void IssueStage::run_simd(WaveScheduler& simd, Instant limit, Instant others) {
-  for (;;) {
-    const WaveScheduler::Choice choice = simd.choose(priorities_, pipes_.ready_times());
-    simd.next_event = choice.time;
-    if (choice.time >= limit) return;
-    WaveTiming& wave = simd.wave(choice.position);
-    const bool is_ordered = wave.op->is_ordered;
-    if (is_ordered && choice.time > others) return;
-    issue(simd, wave, choice.time);
-    if (is_ordered) {
-      first_simd_ = wave.simd + 1U == simds_.size() ? 0 : wave.simd + 1;
-      limit = std::min(limit, earliest_input());
-      // A barrier may have woken waves on the other SIMDs.
-      for (const WaveScheduler& other : simds_) others = &other == &simd ? others : std::min(others, other.next_event);
-      limit = std::min(limit, others + simd_lookahead_);
+// An instruction that the other SIMDs could notice never issues after their next event. Gives `until`, or the earliest
+// input if that has come nearer.
+template <bool Observed>
+Instant IssueStage::run_simd(std::size_t index, Instant until) {
+  running_ = index;
+  Simd& simd = simds_[index];
+  Pipes::ReadyTimes& pipes = pipes_.ready_times(static_cast<int>(index));
+  for (Instant limit = std::min(until, others_ + simd_lookahead_);;) {
+    const auto [now, position] = simd.scheduler.choose(priorities_, pipes);
+    if (now >= limit) return next_events_[index] = now, until;
+    WaveTiming& wave = simd.scheduler.wave(position);
+    const TimedOp& op = *wave.op;
+    if (op.is_ordered && now > others_) return next_events_[index] = now, until;
+    if (wave.burst.empty()) [[unlikely]]
+      blocks_.start_next_burst(wave, now, *run_ahead_);
+    accounting_.charge_issue<Observed>(wave, op, now, pipes[static_cast<std::size_t>(op.pipe)]);
+    if (op.is_simple) {
+      issue_simple<Observed>(simd, pipes, wave, now, limit);
+      continue;
     }
+    simd.scheduler.issued(position, begin_issue(simd, wave, op, now));
+    issue_rest(wave, op, now);
+    if (!op.is_ordered) continue;
+    first_simd_ = index + 1 == simd_count_ ? 0 : index + 1;
+    until = std::min(until, earliest_input());
+    // A barrier may have woken waves on the other SIMDs.
+    limit = std::min({limit, until, others_ + simd_lookahead_});
   }
 }
 
-[[gnu::always_inline]] inline void IssueStage::issue(WaveScheduler& simd, WaveTiming& wave, Instant now) {
-  const TimedOp& op = *wave.op;
-  Step step = Step::Plain;
-  if (wave.burst.empty()) {
-    blocks_.set_clock(now);
-    step = worker_.run_ahead.run(*wave.wave, wave.context, wave.burst);
-    load_store_.prefetch_tags(wave.burst.lines());
-  }
+// What every instruction does. Gives when the issue port is free again.
+Instant IssueStage::begin_issue(Simd& simd, WaveTiming& wave, const TimedOp& op, Instant now) const {
   wave.burst.issue_one();
-
-  Instant& pipe_ready = pipes_.ready_time(wave.simd, op.pipe);
-  accounting_.charge_issue(wave, op, now, pipe_ready);
-  const Cycles conflict = op.cold_reads.even + op.cold_reads.odd == 0
-                              ? Cycles(0)
-                              : banks_[wave.simd].read(op, wave.wave_slot, now, timing_.operand_window);
-  simd.issued(wave.position, now + op.simd_cycles + conflict);
-  wave.held = Wait(now + op.hold + conflict,
-                   conflict > Cycles(0) && conflict >= op.hold ? Activity::RegisterBank : op.hold_reason);
-  ++wave.op;
-  if (op.is_simple) {
-    pipe_ready = now + op.interval;
-    wave.scoreboard[op.results[0]] = wave.scoreboard[op.results[1]] = Wait(now + op.latency, Activity::Dependency);
-  } else {
-    issue_complex(wave, op, now, step);
-    if (op.read_counter != kNoCounter) {
-      wave.hold_counter(op.read_counter,
-                        Wait(pipes_.started_all(op.pipe, now) + timing_.source_release, op.pipe_reason));
-    }
-    if (wave.phase > WavePhase::AtBarrier) return;
+  wave.op = &op + 1;
+  const Cycles conflict = op.reads_banks ? simd.banks.read(op, wave.wave_slot, now, operand_window_) : Cycles(0);
+  if (conflict == Cycles(0)) [[likely]] {
+    wave.held = Wait(now + op.hold, op.hold_reason);
+    return now + op.simd_cycles;
   }
-  prepare_next(wave);
+  wave.held = Wait(now + op.hold + conflict, conflict >= op.hold ? Activity::RegisterBank : op.hold_reason);
+  return now + op.simd_cycles + conflict;
 }
 
-// For an instruction that runs alone, `step` is what it led to.
-void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now, Step step) {
+// Issues a simple instruction, and those after it for as long as the scheduler would choose the same wave each cycle.
+template <bool Observed>
+void IssueStage::issue_simple(Simd& simd, Pipes::ReadyTimes& pipes, WaveTiming& wave, Instant now, Instant limit) {
+  const bool is_greedy = !Observed && priorities_.is_greedy();
+  const Instant first = now;
+  Instant port_free;
+  Wait ready;
+  for (const TimedOp* op = wave.op;; now = port_free) {
+    port_free = begin_issue(simd, wave, *op, now);
+    pipes[static_cast<std::size_t>(op->pipe)] = now + op->interval;
+    if (op->results[0] != kDiscarded)
+      wave.scoreboard[op->results[0]] = wave.scoreboard[op->results[1]] = Wait(now + op->latency, Activity::Dependency);
+    const bool may_go_on = is_greedy && op->leads_on;
+    ++op;
+    ready = wave.held;
+    if (op->has_needs) ready = later(wait_for_sources(wave, *op), ready);
+    const Instant next = now + Cycles(1);
+    if (!may_go_on || std::max({ready.until(), pipes[static_cast<std::size_t>(op->pipe)], port_free}) != next ||
+        next >= limit || wave.burst.empty())
+      break;
+    wave.accounted = next + Cycles(1);
+  }
+  accounting_.charge_issuing(now - first);
+  wave.ready = ready;
+  if (ready.until() < kNever) [[likely]] {
+    simd.scheduler.issued(wave.position, port_free, ready.until(), wave.op->pipe);
+  } else {
+    simd.scheduler.issued(wave.position, port_free);
+  }
+}
+
+[[gnu::noinline, gnu::flatten]] void IssueStage::issue_rest(WaveTiming& wave, const TimedOp& op, Instant now) {
+  issue_complex(wave, op, now);
+  if (op.read_counter != kNoCounter) {
+    wave.hold_counter(op.read_counter, Wait(pipes_.started_all(op.pipe, now) + timing_.source_release, op.pipe_reason));
+  }
+  if (wave.phase <= WavePhase::AtBarrier) prepare_next(wave);
+}
+
+void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now) {
   if (op.queue != Queue::None) drain_queue(wave, op.queue, op.queue_keeps);
   if (op.shared_keeps != kNoCounter) drain_queue(wave, Queue::Shared, op.shared_keeps);
   if (op.kind == OpKind::Access) return load_store_.issue(wave, op, now);
-  if (is_for_async_units(op.kind)) return async_.issue(wave, op, now, step);
+  if (is_for_async_units(op.kind))
+    return async_.issue(wave, op, now, has_outcome(op.kind) ? wave.burst.take_outcome().step : Step::Plain);
 
   const Instant done = pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval)) + op.latency;
   const auto wait_for_constant = [&](Instant arrives) {
@@ -151,57 +203,67 @@ void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now,
         wait_for_constant(constants_[wave.simd].read_indexed(access.line, now));
       return load_store_.track(wave, op, {.earliest = done});
     case OpKind::Control:
-      if (const TimedOp* target = &code_.ops[wave.burst.take_outcome().next_pc]; target != wave.op) {
+      if (const TimedOp* target = &code_.ops[wave.burst.take_outcome().next_pc()]; target != wave.op) {
         wave.op = target;
         wave.held = Wait(std::max(done, wave.accounted), Activity::Branch);
       }
       return;
     case OpKind::Barrier:
       wave.set_results(code_, op, Wait(done, Activity::Barrier));
-      wave.op = &code_.ops[wave.wave->pc];  // other lanes of the wave may run first
-      if (step != Step::Barrier) return;
-      if (wave.wave->state == WaveState::AtBarrier) {
-        wave.phase = WavePhase::AtBarrier;
-        wave.held = Wait(kNever, Activity::Barrier);
-      }
-      return release_waves(wave.block_slot, done);
-    case OpKind::Exit:
-      if (step != Step::Ended) wave.op = &code_.ops[wave.wave->pc];
-      if (step == Step::Plain) return;
-      // The others may have been waiting at a barrier for this wave alone.
-      release_waves(wave.block_slot, now + Cycles(target_.cost(isa::CostClass::Barrier).latency));
-      if (step != Step::Ended) return;
-      async_.end_wave(wave, now);
-      wave.op = &op;
-      return end_wave(wave);
+      return issue_barrier(wave, op, now, done);
+    case OpKind::Exit: return issue_barrier(wave, op, now, now + Cycles(target_.cost(isa::CostClass::Barrier).latency));
     case OpKind::Commit: return wave.queue(op.queue).close();
     default: return load_store_.track(wave, op, {.earliest = done});
   }
 }
 
-// Tells the wave's scheduler when its next instruction has all that it needs, but for its pipe.
-[[gnu::always_inline]] inline void IssueStage::prepare_next(WaveTiming& wave) {
-  const TimedOp& op = *wave.op;
+// Or an exit, since the others may have been waiting at a barrier for this wave alone. They go on when it is `done`.
+[[gnu::noinline]] void IssueStage::issue_barrier(WaveTiming& wave, const TimedOp& op, Instant now, Instant done) {
+  const Outcome& outcome = wave.burst.take_outcome();
+  // Other lanes of the wave may run first.
+  wave.op = outcome.step == Step::Ended ? &op : &code_.ops[outcome.next_pc()];
+  if (outcome.step == Step::Plain) return;
+  const std::span<WaveTiming> waves = blocks_.waves_of(wave.block_slot);
+  for_each_lane(blocks_.pass_barrier(wave, outcome.step), [&](int index) {
+    WaveTiming& released = waves[index];
+    released.phase = WavePhase::Running;
+    released.held = Wait(std::max(done, released.accounted), Activity::Barrier);
+    if (&released != &wave) wake(released);
+  });
+  if (outcome.step != Step::Ended) return;
+  if (!code_.has_plain_barriers) async_.end_wave(wave, now);
+  end_wave(wave);
+}
+
+Wait IssueStage::wait_for_sources(WaveTiming& wave, const TimedOp& op) {
   const Wait* const board = wave.scoreboard;
-  Wait sources =
-      std::max(std::max(board[op.needs[0]], board[op.needs[1]]), std::max(board[op.needs[2]], board[op.needs[3]]));
-  if (op.has_other_needs) {
-    for (const ScoreboardIndex index : code_.more_needs(op)) sources = std::max(sources, board[index]);
-    if (op.queue != Queue::None) sources = std::max(sources, wave.queue(op.queue).wait_for(op.queue_keeps));
-    if (op.shared_keeps != kNoCounter) sources = std::max(sources, wave.queue(Queue::Shared).wait_for(op.shared_keeps));
-    if (sources.until() < kNever) sources = Wait(sources.until() + op.source_delay, sources.reason());
-    if (op.enters_chunk) sources = std::max(sources, Wait(fetch_.enter(op.chunk, wave.accounted), Activity::Fetch));
-  }
+  Wait sources = later(later(board[op.needs[0]], board[op.needs[1]]), later(board[op.needs[2]], board[op.needs[3]]));
+  if (op.has_other_needs) sources = wait_for_others(wave, op, sources);
   if (sources == kUnwaited) [[unlikely]]
     refuse_unwaited_read(wave);
-  wave.ready = std::max(sources, wave.held);
-  simds_[wave.simd].set_next(wave.position, wave.ready.until(), Pipes::index(wave.simd, op.pipe));
+  return sources;
+}
+
+[[gnu::noinline]] Wait IssueStage::wait_for_others(WaveTiming& wave, const TimedOp& op, Wait sources) {
+  for (const ScoreboardIndex index : code_.more_needs(op)) sources = later(sources, wave.scoreboard[index]);
+  if (op.queue != Queue::None) sources = later(sources, wave.queue(op.queue).wait_for(op.queue_keeps));
+  if (op.shared_keeps != kNoCounter) sources = later(sources, wave.queue(Queue::Shared).wait_for(op.shared_keeps));
+  if (sources.until() < kNever) sources = Wait(sources.until() + op.source_delay, sources.reason());
+  return op.enters_chunk ? later(sources, Wait(fetch_.enter(op.chunk, wave.accounted), Activity::Fetch)) : sources;
+}
+
+// Tells the wave's scheduler when its next instruction has all that it needs, but for its pipe.
+void IssueStage::prepare_next(WaveTiming& wave) {
+  const TimedOp& op = *wave.op;
+  wave.ready = op.has_needs ? later(wait_for_sources(wave, op), wave.held) : wave.held;
+  simds_[wave.simd].scheduler.set_next(wave.position, wave.ready.until(), op.pipe);
 }
 
 void IssueStage::wake(WaveTiming& wave) {
   prepare_next(wave);
-  WaveScheduler& simd = simds_[wave.simd];
-  simd.next_event = std::min(simd.next_event, std::max(wave.ready.until(), simd.port_free()));
+  const Instant ready = std::max(wave.ready.until(), simds_[wave.simd].scheduler.port_free());
+  next_events_[wave.simd] = std::min(next_events_[wave.simd], ready);
+  if (wave.simd != running_) others_ = std::min(others_, ready);
 }
 
 // The instruction has waited for the queue's oldest entries, so their results may now be read.
@@ -213,31 +275,21 @@ void IssueStage::drain_queue(WaveTiming& wave, Queue which, std::uint32_t keeps)
   }
 }
 
-void IssueStage::release_waves(std::uint32_t block_slot, Instant at) {
-  const std::span<WaveTiming> waves = blocks_.waves_of(block_slot);
-  for (std::uint64_t released = blocks_.released_waves(block_slot); released != 0; released &= released - 1) {
-    WaveTiming& wave = waves[std::countr_zero(released)];
-    wave.phase = WavePhase::Running;
-    wave.held = Wait(std::max(at, wave.accounted), Activity::Barrier);
-    wake(wave);
-  }
-}
-
 void IssueStage::end_wave(WaveTiming& wave) {
-  simds_[wave.simd].remove(wave);
+  simds_[wave.simd].scheduler.remove(wave);
   wave.phase = WavePhase::Draining;
   blocks_.retire_if_drained(wave);
 }
 
-void IssueStage::refuse_unwaited_read(const WaveTiming& wave) const {
-  const isa::Instruction& instruction = worker_.execution.code().instruction(code_.pc_of(*wave.op));
+[[gnu::noinline]] void IssueStage::refuse_unwaited_read(const WaveTiming& wave) const {
+  const isa::Instruction& instruction = execution_.code().instruction(code_.pc_of(*wave.op));
   const std::string message =
       instruction.imported
           ? fmt::format("'{}' reads a register before any wait for its load", instruction.imported->text)
           : fmt::format(
                 "{} reads a register whose load is still pending; on {} a wait_memory or wait_shared must come first",
                 isa::mnemonic(instruction), target_.name);
-  throw KernelFault(error_at(worker_.execution.program(), instruction.location, message).what());
+  throw KernelFault(error_at(execution_.program(), instruction.location, message).what());
 }
 
 }  // namespace gpusim::sim

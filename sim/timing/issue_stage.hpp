@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -21,8 +22,7 @@ namespace gpusim::sim {
 
 class IssueStage {
  public:
-  IssueStage(const SmSetup& setup, SmWorker& worker, Pipes& pipes, ResidentBlocks& blocks, LoadStoreUnit& load_store,
-             AsyncUnits& async);
+  IssueStage(const SmSetup& setup, Pipes& pipes, ResidentBlocks& blocks, LoadStoreUnit& load_store, AsyncUnits& async);
 
   // Puts a new wave on the SIMD that has the fewest.
   void admit(WaveTiming& wave);
@@ -30,7 +30,7 @@ class IssueStage {
   void wake(WaveTiming& wave);
 
   // Issues everything before `until` that no answer from L2 and no new block could change.
-  void run(Instant until);
+  void run(Instant until, RunAhead& run_ahead);
   // Nothing issues before this, whatever the SM is told.
   Instant earliest_output() const;
 
@@ -38,12 +38,26 @@ class IssueStage {
   Instant earliest_input() const {
     return std::min({load_store_.earliest_input(), async_.earliest_input(), blocks_.earliest_input()});
   }
-  void run_simd(WaveScheduler& simd, Instant limit, Instant others);
-  void issue(WaveScheduler& simd, WaveTiming& wave, Instant now);
-  void issue_complex(WaveTiming& wave, const TimedOp& op, Instant now, Step step);
+  struct Simd {
+    WaveScheduler scheduler;
+    RegisterBanks banks;
+  };
+
+  template <bool Observed>
+  static void run_simds(IssueStage& self, Instant until);
+  template <bool Observed>
+  Instant run_simd(std::size_t index, Instant until);
+  Instant begin_issue(Simd& simd, WaveTiming& wave, const TimedOp& op, Instant now) const;
+  template <bool Observed>
+  void issue_simple(Simd& simd, Pipes::ReadyTimes& pipes, WaveTiming& wave, Instant now, Instant limit);
+  void prefetch_waves(Instant until) const;
+  Wait wait_for_sources(WaveTiming& wave, const TimedOp& op);
+  Wait wait_for_others(WaveTiming& wave, const TimedOp& op, Wait sources);
+  void issue_rest(WaveTiming& wave, const TimedOp& op, Instant now);
+  void issue_complex(WaveTiming& wave, const TimedOp& op, Instant now);
+  void issue_barrier(WaveTiming& wave, const TimedOp& op, Instant now, Instant done);
   void prepare_next(WaveTiming& wave);
   void drain_queue(WaveTiming& wave, Queue which, std::uint32_t keeps) const;
-  void release_waves(std::uint32_t block_slot, Instant at);
   void end_wave(WaveTiming& wave);
   [[noreturn]] void refuse_unwaited_read(const WaveTiming& wave) const;
 
@@ -51,15 +65,21 @@ class IssueStage {
   const IssueTiming& timing_;
   const TimedCode& code_;
   const Priorities& priorities_;
-  SmWorker& worker_;
+  const Execution& execution_;
+  RunAhead* run_ahead_ = nullptr;  // of the thread that runs it
   Pipes& pipes_;
   ResidentBlocks& blocks_;
   LoadStoreUnit& load_store_;
   AsyncUnits& async_;
   CycleAccounting accounting_;
 
-  std::vector<WaveScheduler> simds_;
-  std::vector<RegisterBanks> banks_;         // by SIMD
+  std::array<Instant, kMostSimds> next_events_{};  // by SIMD: none of its waves issues before this
+  Instant others_ = kNever;                        // the least of them, but for the SIMD that runs
+  std::size_t running_ = 0;
+  std::size_t simd_count_;
+  void (*run_simds_)(IssueStage&, Instant);  // for the host's instruction set
+  Cycles operand_window_;
+  std::vector<Simd> simds_;
   std::vector<UniformConstants> constants_;  // by SIMD
   InstructionFetch fetch_;
   Cycles simd_lookahead_;         // how far one SIMD may run ahead of the others

@@ -9,6 +9,7 @@ LoadStoreUnit::LoadStoreUnit(const SmSetup& setup, std::uint32_t sm, Pipes& pipe
     : arch_(setup.arch),
       code_(setup.code),
       network_(setup.network),
+      followers_(setup.followers),
       sm_(sm),
       pipes_(pipes),
       memory_(memory),
@@ -53,7 +54,8 @@ Instant LoadStoreUnit::access_banks(const TimedOp& op, const Outcome& outcome, I
 }
 
 // Packets that cannot leave hold up the pipe, as requests to L2 do.
-Instant LoadStoreUnit::access_other_sms(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now) {
+[[gnu::noinline]] Instant LoadStoreUnit::access_other_sms(WaveTiming& wave, const TimedOp& op, const Outcome& outcome,
+                                                          Instant now) {
   pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval));
   // An atomic carries a value each way.
   const std::uint64_t packets_each = op.direction == Direction::Atomic ? 2 : 1;
@@ -70,6 +72,8 @@ Instant LoadStoreUnit::access_other_sms(WaveTiming& wave, const TimedOp& op, con
 Completion LoadStoreUnit::access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now) {
   const std::span<const LineAccess> lines = wave.burst.take_lines(outcome);
   SpaceCounters& counters = counters_[outcome.traffic];
+  if (followers_ != nullptr)
+    memory_.set_pace(followers_->pace_of(wave.context.block, wave.context.wave, lines[0].is_local));
   if (op.is_scalar) {
     const Instant start = pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval));
     Completion completion = memory_.read_scalar(start, lines, counters);
@@ -103,6 +107,15 @@ Completion LoadStoreUnit::access_lines(WaveTiming& wave, const TimedOp& op, cons
 }
 
 void LoadStoreUnit::track(WaveTiming& wave, const TimedOp& op, const Completion& completion) {
+  if (op.queue != Queue::None || completion.needs() != 0) return track_later(wave, op, completion);
+  if (op.results[0] == kDiscarded && op.write_counter == kNoCounter) return;
+  const Wait done(completion.earliest, op.result_reason);
+  wave.set_results(code_, op, done);
+  if (op.write_counter != kNoCounter) wave.hold_counter(op.write_counter, done);
+  wave.drained = std::max(wave.drained, completion.earliest);
+}
+
+[[gnu::noinline]] void LoadStoreUnit::track_later(WaveTiming& wave, const TimedOp& op, const Completion& completion) {
   const bool joins_queue = op.queue != Queue::None && op.kind != OpKind::Wait;
   // Nothing ever waits for a store that no wait counter counts.
   if (!joins_queue && op.results[0] == kDiscarded && op.write_counter == kNoCounter) return;

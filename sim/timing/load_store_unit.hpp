@@ -34,7 +34,6 @@ class LoadStoreUnit {
   Instant earliest_input() const { return memory_.earliest_input(); }
   // When the last access to another SM's shared memory is through the network.
   Instant sent_to_cluster() const { return sent_to_cluster_; }
-  void prefetch_tags(std::span<const LineAccess> lines) { memory_.prefetch(lines); }
 
  private:
   struct PendingAccess {
@@ -49,11 +48,13 @@ class LoadStoreUnit {
   Completion access_lines(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now);
   Instant access_banks(const TimedOp& op, const Outcome& outcome, Instant now);
   Instant access_other_sms(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now);
+  void track_later(WaveTiming& wave, const TimedOp& op, const Completion& completion);
   void complete(const PendingAccess& access);
 
   const Arch& arch_;
   const TimedCode& code_;
   SmNetwork* network_;
+  Followers* followers_;
   std::uint32_t sm_;
   Pipes& pipes_;
   SmMemory& memory_;
@@ -68,7 +69,12 @@ template <class Action>
 void LoadStoreUnit::collect_answers(const Action& then) {
   if (std::exchange(collected_, memory_.answered()) == memory_.answered()) return;
   for (const PendingAccess& access : pending_) {
-    if (memory_.is_answered(access.completion)) prefetch(*access.wave);
+    if (!memory_.is_answered(access.completion)) continue;
+    prefetch(*access.wave);
+    memory_.prefetch_answers(access.completion);
+  }
+  for (const PendingAccess& access : pending_) {
+    if (memory_.is_answered(access.completion)) prefetch_records(*access.wave);
   }
   std::erase_if(pending_, [&](const PendingAccess& access) {
     if (!memory_.is_answered(access.completion)) return false;

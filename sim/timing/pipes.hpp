@@ -16,14 +16,12 @@ class Pipes {
  public:
   explicit Pipes(const L1Config& l1) : queue_depth_(l1.queue_cycles), queue_instructions_(l1.queue_instructions) {}
 
-  // A pipe that the SIMDs share has the index of SIMD 0's.
-  static int index(int simd, isa::Pipe pipe) {
-    return (isa::is_per_sm(pipe) ? 0 : simd * kKinds) + static_cast<int>(pipe);
-  }
+  using ReadyTimes = std::array<Instant, isa::kPipeNames.size()>;
 
-  // By index.
-  const Instant* ready_times() const { return ready_.data(); }
-  Instant& ready_time(int simd, isa::Pipe pipe) { return ready_[index(simd, pipe)]; }
+  // By pipe. Each SIMD has a copy of the times of those that are shared.
+  ReadyTimes& ready_times(int simd) { return ready_[simd]; }
+  // Only a SIMD's own pipes may be changed through this.
+  Instant& ready_time(int simd, isa::Pipe pipe) { return ready_[simd][static_cast<std::size_t>(pipe)]; }
 
   // When a pipe has started all the work that it was given by `now`.
   Instant started_all(isa::Pipe pipe, Instant now) const {
@@ -40,12 +38,14 @@ class Pipes {
   Instant occupy_shared(isa::Pipe pipe, Instant now, Ticks work) {
     Port& port = shared_[static_cast<std::size_t>(pipe)];
     const Instant start = port.reserve(now, work);
-    Instant& ready = ready_time(0, pipe);
-    ready = port.free_at() - std::min(since_start(port.free_at()), queue_depth_);
-    if (queue_instructions_ == 0) return start;
-    Starts& queue = queues_[static_cast<std::size_t>(pipe)];
-    if (work != Ticks()) queue.starts[++queue.last % queue.starts.size()] = start;
-    ready = std::min(ready, queue.starts[(queue.last + 1 - queue_instructions_) % queue.starts.size()]);
+    Instant ready = port.free_at() - std::min(since_start(port.free_at()), queue_depth_);
+    if (queue_instructions_ != 0) {
+      Starts& queue = queues_[static_cast<std::size_t>(pipe)];
+      if (work != Ticks()) queue.starts[++queue.last % queue.starts.size()] = start;
+      ready = std::min(ready, queue.starts[(queue.last + 1 - queue_instructions_) % queue.starts.size()]);
+    }
+#pragma GCC unroll 8
+    for (int simd = 0; simd < kMostSimds; ++simd) ready_time(simd, pipe) = ready;
     return start;
   }
 
@@ -71,7 +71,7 @@ class Pipes {
     std::uint32_t last = 0;
   };
 
-  std::array<Instant, std::size_t{kMostSimds} * kKinds> ready_{};
+  std::array<ReadyTimes, kMostSimds> ready_{};
   std::array<Port, kKinds> shared_;
   std::array<Starts, kKinds> queues_;
   Instant crowded_until_ = kStart;

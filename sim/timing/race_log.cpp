@@ -1,9 +1,10 @@
 #include "sim/timing/race_log.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <utility>
 
 #include "sim/device/address_map.hpp"
+#include "sim/exec/lanes.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -12,48 +13,87 @@ std::uint64_t buffer_bit(std::uint64_t address) { return std::uint64_t{1} << buf
 
 }  // namespace
 
-void RaceLog::record(const MemoryAccess& access, bool writes) {
+void RaceLog::record(GlobalRange range, bool writes) {
   std::vector<Range>& ranges = writes ? writes_ : reads_;
-  const bool is_first_lanes = (access.lanes & (access.lanes + 1)) == 0;
-  if (access.pattern == AddressPattern::Uniform || (access.pattern == AddressPattern::Contiguous && is_first_lanes)) {
-    return ranges.push_back({access.base, access.address_of(std::bit_width(access.lanes) - 1) + access.bytes});
-  }
-  for_each_lane(access.lanes, [&](int lane) {
-    const std::uint64_t address = access.address_of(lane);
-    if (ranges.empty() || ranges.back().end != address) ranges.push_back({address, address});
-    ranges.back().end += access.bytes;
+  (writes ? written_buffers_ : read_buffers_) |= buffer_bit(range.address);
+  if (ranges.empty() || ranges.back().end != range.address) ranges.push_back({range.address, range.address});
+  ranges.back().end += range.bytes;
+}
+
+void RaceLog::record(const MemoryAccess& access, bool writes) {
+  if (writes || access.pattern != AddressPattern::Scattered)
+    return for_each_range(access, [&](std::uint64_t address, std::uint32_t bytes) {
+      record({address, bytes}, writes);
+    });
+  for_each_half(access.lanes, [&](int half, std::uint32_t) {
+    Gather gather;
+    std::copy_n(&access.addresses[half * kWarpLanes], kWarpLanes, gather.addresses.begin());
+    std::uint64_t differences = 0;
+    for (const std::uint64_t address : gather.addresses) differences |= address ^ gather.addresses[0];
+    gather.buffers = differences >> kBufferSlotBits == 0 ? buffer_bit(gather.addresses[0]) : ~std::uint64_t{0};
+    gather.bytes = access.bytes;
+    read_buffers_ |= gather.buffers;
+    gathers_.push_back(gather);
   });
 }
 
-void RaceLog::seal() {
-  std::ranges::sort(writes_, {}, &Range::first);
+void RaceLog::merge(std::vector<Range>& ranges) {
+  std::ranges::sort(ranges, {}, &Range::first);
   std::size_t kept = 0;
-  for (const Range range : writes_) {
-    written_buffers_ |= buffer_bit(range.first);
-    if (kept > 0 && range.first <= writes_[kept - 1].end) {
-      writes_[kept - 1].end = std::max(writes_[kept - 1].end, range.end);
+  for (const Range range : ranges) {
+    if (kept > 0 && range.first <= ranges[kept - 1].end) {
+      ranges[kept - 1].end = std::max(ranges[kept - 1].end, range.end);
     } else {
-      writes_[kept++] = range;
+      ranges[kept++] = range;
     }
   }
-  writes_.resize(kept);
+  ranges.resize(kept);
+}
+
+void RaceLog::seal() { merge(writes_); }
+
+bool RaceLog::overlaps(const std::vector<Range>& merged, Range range) {
+  const auto next = std::ranges::upper_bound(merged, range.first, {}, &Range::end);
+  return next != merged.end() && next->first < range.end;
 }
 
 bool RaceLog::has_written(Range range) const {
-  if ((written_buffers_ & buffer_bit(range.first)) == 0) return false;
-  const auto next = std::ranges::upper_bound(writes_, range.first, {}, &Range::end);
-  return next != writes_.end() && next->first < range.end;
+  return (written_buffers_ & buffer_bit(range.first)) != 0 && overlaps(writes_, range);
 }
 
 bool RaceLog::touches_writes_of(const RaceLog& other) const {
   const auto clashes = [&](Range range) { return other.has_written(range); };
-  return !other.writes_.empty() && (std::ranges::any_of(reads_, clashes) || std::ranges::any_of(writes_, clashes));
+  const auto any_lane_clashes = [&](const Gather& gather) {
+    return (gather.buffers & other.written_buffers_) != 0 &&
+           std::ranges::any_of(gather.addresses, [&](std::uint64_t first) {
+             return clashes({first, first + gather.bytes});
+           });
+  };
+  return ((read_buffers_ & other.written_buffers_) != 0 &&
+          (std::ranges::any_of(reads_, clashes) || std::ranges::any_of(gathers_, any_lane_clashes))) ||
+         ((written_buffers_ & other.written_buffers_) != 0 && std::ranges::any_of(writes_, clashes));
+}
+
+bool RaceLog::clashes_with(GlobalRange range, bool writes) {
+  const Range bytes{range.address, range.address + range.bytes};
+  if (has_written(bytes)) return true;
+  if (!writes || (read_buffers_ & buffer_bit(range.address)) == 0) return false;
+  if (!std::exchange(are_reads_merged_, true)) {
+    for (const Gather& gather : gathers_) {
+      for (const std::uint64_t first : gather.addresses) reads_.push_back({first, first + gather.bytes});
+    }
+    gathers_.clear();
+    merge(reads_);
+  }
+  return overlaps(reads_, bytes);
 }
 
 void RaceLog::clear() {
   reads_.clear();
+  gathers_.clear();
   writes_.clear();
-  written_buffers_ = 0;
+  read_buffers_ = written_buffers_ = 0;
+  are_reads_merged_ = false;
 }
 
 }  // namespace gpusim::sim

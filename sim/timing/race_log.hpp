@@ -1,29 +1,26 @@
-// Finds blocks on different host threads that touch the same bytes in the same window, one of them writing. Only then
-// could the result depend on the threads.
+// Finds blocks on different host threads that touch the same bytes in the same step of a window, one of them writing.
+// Only then could the result depend on the threads.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <exception>
 #include <vector>
 
 #include "sim/exec/async_effects.hpp"
+#include "sim/exec/host_cache.hpp"
 #include "sim/exec/memory_access.hpp"
-#include "sim/timing/memory/host_cache.hpp"
 
 namespace gpusim::sim {
 
-class RaceBetweenThreads : public std::exception {};
-
-// One thread's global accesses in one window of time.
+// One thread's global accesses in one step.
 class alignas(kHostLineBytes) RaceLog {
  public:
   void record(const MemoryAccess& access, bool writes);
-  void record(GlobalRange range, bool writes) {
-    (writes ? writes_ : reads_).push_back({range.address, range.address + range.bytes});
-  }
+  void record(GlobalRange range, bool writes);
   // Sorts and merges the writes, after the last `record`.
   void seal();
   bool touches_writes_of(const RaceLog& other) const;
+  bool clashes_with(GlobalRange range, bool writes);
   void clear();
 
  private:
@@ -32,11 +29,24 @@ class alignas(kHostLineBytes) RaceLog {
     std::uint64_t end;
   };
 
+  // The addresses of a scattered read, which are copied whole since few are ever looked at.
+  struct Gather {
+    std::array<std::uint64_t, kWarpLanes> addresses;
+    std::uint64_t buffers;
+    std::uint32_t bytes;
+  };
+
+  static void merge(std::vector<Range>& ranges);
+  static bool overlaps(const std::vector<Range>& merged, Range range);
   bool has_written(Range range) const;
 
   std::vector<Range> reads_;
-  std::vector<Range> writes_;          // once sealed: sorted and disjoint
-  std::uint64_t written_buffers_ = 0;  // a filter: a bit for each buffer, modulo 64
+  std::vector<Gather> gathers_;
+  std::vector<Range> writes_;  // once sealed: sorted and disjoint
+  // Filters: a bit for each buffer, modulo 64.
+  std::uint64_t read_buffers_ = 0;
+  std::uint64_t written_buffers_ = 0;
+  bool are_reads_merged_ = false;
 };
 
 }  // namespace gpusim::sim

@@ -9,6 +9,7 @@
 
 #include "sim/exec/thread_block.hpp"
 #include "sim/timing/cycle_accounting.hpp"
+#include "sim/timing/run_ahead.hpp"
 #include "sim/timing/sm_setup.hpp"
 #include "sim/timing/wave_timing.hpp"
 
@@ -32,34 +33,31 @@ struct Retirement {
 
 class ResidentBlocks {
  public:
-  ResidentBlocks(const SmSetup& setup, SmWorker& worker, std::uint32_t sm);
+  ResidentBlocks(const SmSetup& setup, Counters& counters, std::uint32_t sm);
   // Its blocks point at its clock.
   ResidentBlocks(const ResidentBlocks&) = delete;
   ResidentBlocks& operator=(const ResidentBlocks&) = delete;
 
   // Returns the block's waves, which are on no SIMD yet.
-  std::span<WaveTiming> start(const BlockAssignment& assignment);
+  std::span<WaveTiming> start(const BlockAssignment& assignment, RunAhead& run_ahead);
+  // For a wave that is about to issue, and whose burst is over.
+  void start_next_burst(WaveTiming& wave, Instant now, RunAhead& run_ahead);
+  // Executes ahead in the blocks whose waves have started a burst since it was last called.
+  void refill(RunAhead& run_ahead);
+  DeferredAccesses& deferred() { return deferred_; }
   std::span<WaveTiming> waves_of(std::uint32_t block_slot) {
     return {&waves_[std::size_t{block_slot} * waves_per_block_], waves_per_block_};
   }
-  // A bit for each of the block's waves that its last barrier or exit let go.
-  std::uint64_t released_waves(std::uint32_t block_slot) const { return slots_[block_slot].block->released(); }
+  // The wave has issued a barrier or an exit, which led to `step`. Gives a bit for each wave that goes on.
+  std::uint64_t pass_barrier(WaveTiming& wave, Step step);
 
   // A wave that has ended retires once its accesses have their answers, and its block with its last wave.
   void retire_if_drained(WaveTiming& wave);
-  // The dispatcher removes those that it has seen.
-  std::vector<Retirement>& retirements() { return retirements_; }
+  // Moves those from before some time to `due`.
+  void take_retirements(Instant before, std::vector<Retirement>& due);
   // No successor of a retired block starts before this.
-  Instant earliest_input() const {
-    Instant earliest = kNever;
-    for (const Retirement& retirement : retirements_) {
-      earliest = std::min(earliest, retirement.time + dispatch_.block_latency);
-    }
-    return earliest;
-  }
+  Instant earliest_input() const { return earliest_input_; }
 
-  // What the clock register shows to the instructions that execute next.
-  void set_clock(Instant now) { clock_ = cycle_number(now); }
   // Whether, at some time, the last phase of an mbarrier in a block slot has yet to land.
   using MbarrierClock = std::function<bool(std::uint32_t, std::uint32_t, Instant)>;
   void set_mbarrier_clock(MbarrierClock clock) { is_mbarrier_late_ = std::move(clock); }
@@ -73,10 +71,16 @@ class ResidentBlocks {
  private:
   struct BlockSlot {
     std::unique_ptr<ThreadBlock> block;
-    std::uint32_t live_waves = 0;
+    std::uint32_t live_waves = 0;  // that have not retired
+    // With plain barriers: the waves that have not ended and are at none, and a bit for each that is at one.
+    std::uint32_t running_waves = 0;
+    std::uint64_t waiting_waves = 0;
+    bool needs_refill = false;
     Instant started = kStart;
     Instant ended = kStart;
   };
+
+  ThreadBlock& start_execution(const BlockAssignment& assignment, RunAhead& run_ahead);
 
   const DispatchTiming& dispatch_;
   const TimedCode& code_;
@@ -84,7 +88,9 @@ class ResidentBlocks {
   CycleAccounting accounting_;
   std::uint32_t sm_;
   std::uint32_t waves_per_block_;
-  std::uint64_t clock_ = 0;
+  bool runs_blocks_ahead_;
+  Instant earliest_input_ = kNever;
+  std::uint64_t clock_ = 0;  // what the clock register shows to the instructions that execute next
   MbarrierClock is_mbarrier_late_;
 
   std::vector<BlockSlot> slots_;
@@ -92,6 +98,8 @@ class ResidentBlocks {
   std::vector<Wait> scoreboards_;
   std::vector<AccessQueue> queues_;
   std::vector<DependenceCounter> counters_;
+  std::vector<std::uint32_t> to_refill_;  // block slots
+  DeferredAccesses deferred_;
 
   Port block_starts_;
   Port wave_starts_;

@@ -1,300 +1,115 @@
 #include "sim/timing/run_ahead.hpp"
 
-#include <algorithm>
-#include <array>
 #include <bit>
-#include <span>
-#include <utility>
 
-#include "isa/ir/address_space.hpp"
-#include "isa/support/rounding.hpp"
-#include "sim/device/address_map.hpp"
-#include "sim/exec/addressing.hpp"
 #include "sim/exec/functional.hpp"
-#include "sim/timing/memory/lane_quads.hpp"
 
 namespace gpusim::sim {
-namespace {
 
-// A burst's limits: long enough to amortise loading a wave's registers on the host, short enough to keep it small.
-constexpr std::uint32_t kLongestBurst = 512;
-constexpr std::size_t kMostLinesAhead = 96;
+RunAhead::RunAhead(const SmSetup& setup)
+    : code_(setup.code),
+      run_(version_for<run>(setup.execution.options().simd)),
+      straight_(straight_runs(
+          setup.execution.code(),
+          [&](std::uint32_t pc) { return has_outcome(code_.ops[pc].kind) || code_.ops[pc].synchronises; })),
+      executions_(setup.execution.code().size()),
+      idle_lanes_(setup.execution.code().size()),
+      register_bytes_(sizeof(Row) * (setup.execution.code().rows_per_wave +
+                                     setup.execution.code().rows_per_warp * setup.execution.wave_size() / kWarpLanes)),
+      recorder_(setup, memory_counters_),
+      all_lanes_(first_lanes(setup.arch.target.wave_size)) {}
 
-std::uint32_t bytes_asked(const MemoryAccess& access) { return std::popcount(access.lanes) * access.bytes; }
-
-// In a banked L1, lines that need the same sector conflict.
-std::uint16_t most_lines_at_one_sector(std::span<const LineAccess> lines) {
-  std::array<std::uint16_t, kMostSectors> counts{};
-  for (const LineAccess& line : lines) {
-    for (int sector = 0; sector < kMostSectors; ++sector) counts[sector] += line.sectors >> sector & 1;
-  }
-  return std::ranges::max(counts);
-}
-
-}  // namespace
-
-RunAhead::RunAhead(const Arch& arch, const TimedCode& code, const GridSharing& sharing, Counters& counters)
-    : arch_(arch),
-      code_(code),
-      sharing_(sharing),
-      counters_(counters),
-      coalescer_(arch.line_bytes, arch.sector_bytes, arch.target.wave_size),
-      all_lanes_(first_lanes(arch.target.wave_size)) {
-  counters_.instructions.resize(code.ops.size());
-  memo_of_.resize(code.ops.size());
-}
-
-Step RunAhead::run(Wave& wave, WaveContext context, Burst& burst) {
-  context_ = context;
-  block_ = wave.block;
-  if (wave.state == WaveState::Asleep) time_out(wave);
-  burst.outcomes_.clear();
-  burst.lines_.clear();
-  burst.next_outcome_ = burst.next_line_ = 0;
-  const TimedOp* const ops = code_.ops.data();
-  InstructionCounters* const counts = counters_.instructions.data();
-  LaneMask counted_exec = all_lanes_;
-  std::uint64_t idle_lanes = 0;
-  std::uint32_t executed = 0;
-  Step result = Step::Plain;
-  bool holds_stores = false;
-  do {
-    const std::uint32_t pc = wave.pc;
-    const TimedOp& op = ops[pc];
-    if (holds_stores && op.kind == OpKind::Access && op.direction == Direction::Write) break;
-    if (wave.exec != counted_exec) {
-      counted_exec = wave.exec;
-      idle_lanes = std::popcount(all_lanes_ & ~counted_exec);
-    }
-    ++counts[pc].executions;
-    counts[pc].idle_lanes += idle_lanes;
-    ++executed;
-    result = step(wave);
-    if (op.kind == OpKind::Plain) continue;
-    if (runs_alone(op.kind)) {
-      if (op.kind == OpKind::BulkCopy && result == Step::Async) record_copies(op, wave.block->effects, burst);
-      // A wait that sleeps counts once, when it ends.
-      if (wave.state == WaveState::Asleep) {
-        --counts[pc].executions;
-        counts[pc].idle_lanes -= idle_lanes;
-      }
-      break;
-    }
-    const bool has_address = op.kind == OpKind::Access || op.kind == OpKind::UniformLoad;
-    if (op.kind == OpKind::Control || has_address) burst.outcomes_.push_back({.next_pc = wave.pc});
-    if (has_address && result == Step::Memory) {
-      record_access(op, wave.ops[pc], wave.block->access, burst);
-      holds_stores |= lets_others_read(wave, wave.ops[pc]);
-      if (burst.lines_.size() >= kMostLinesAhead) break;
-    }
-  } while (executed < kLongestBurst && !ops[wave.pc].synchronises);
-  burst.left_ = executed;
-  executed_ += executed;
-  return result;
-}
-
-BankMemo& RunAhead::memo_for(const TimedOp& op) {
-  std::uint32_t& number = memo_of_[&op - code_.ops.data()];
-  if (number == 0) {
-    bank_memos_.emplace_back();
-    number = static_cast<std::uint32_t>(bank_memos_.size());
-  }
-  return bank_memos_[number - 1];
-}
-
-SpaceCounters& RunAhead::count(Traffic traffic, Direction direction, std::uint64_t bytes) {
-  SpaceCounters& counters = counters_.memory[traffic];
-  ++counters.accesses[static_cast<std::size_t>(direction)];
-  counters.bytes += bytes;
+Counters RunAhead::counters() const {
+  Counters counters{.memory = memory_counters_};
+  const std::vector<std::uint64_t> executions = executions_.by_pc(), idle_lanes = idle_lanes_.by_pc();
+  for (std::size_t pc = 0; pc < executions.size(); ++pc)
+    counters.instructions.push_back({executions[pc], idle_lanes[pc]});
   return counters;
 }
 
-void RunAhead::record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
-  switch (access.space) {
-    case isa::Space::Shared:
-      if (block_->cluster().blocks().size() > 1 && &access == &block_->access)
-        return record_in_cluster(timed, op, access, burst);
-      return record_shared(timed, op, access, burst.outcomes_.back());
-    case isa::Space::Constant:
-    case isa::Space::Param: return record_constant(access, burst);
-    case isa::Space::Generic: return record_mixed(timed, op, access, burst);
-    default: return record_lines(timed, op, access, burst);
+void RunAhead::prefetch_registers(const Wave& wave) const {
+  // A burst of a kernel with more registers is long enough to bear its misses.
+  constexpr std::size_t kMostBytes = 64 * sizeof(Row);
+  prefetch_host(wave.row({0, Area::PerWave}, 0), std::min(register_bytes_, kMostBytes));
+}
+
+// A value from another block may not be there before the window ends. The instruction that needs it issues later than
+// that, so until then each is executed as it issues.
+void RunAhead::run_at_issue(WaveTiming& wave) {
+  Wave& own = *wave.wave;
+  if (own.state == WaveState::Asleep) time_out(own);
+  const bool awaits_value = wave.awaits_value_in == window_;
+  if (awaits_value && own.block->deferred != nullptr) own.block->deferred->refuse_overwrite(own);
+  run_(*this, wave, awaits_value ? 1 : Burst::kMostInstructions);
+}
+
+void RunAhead::run_block(std::span<WaveTiming> waves, bool is_new) {
+  if (!is_new) {
+    for (const WaveTiming& wave : waves) prefetch_host(&wave.wave, sizeof wave - offsetof(WaveTiming, wave));
+    for (const WaveTiming& wave : waves) prefetch_host(wave.wave, offsetof(Wave, stack));
+  }
+  for (bool goes_on = true, is_cold = !is_new; goes_on; is_cold = false) {
+    goes_on = false;
+    for (WaveTiming& wave : waves) {
+      const Wave& own = *wave.wave;
+      if (own.state != WaveState::Running || code_.ops[own.pc].synchronises || wave.executed.is_full()) continue;
+      if (is_cold) prefetch_registers(own);
+      goes_on |= run_(*this, wave, Burst::kMostInstructions - wave.executed.instructions);
+    }
   }
 }
 
-// Lanes of a generic access that went to several spaces; the few that read constants are timed as global.
-void RunAhead::record_mixed(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
-  MemoryAccess part = access;
-  LaneMask left = access.lanes;
-  for (const isa::Space space : {isa::Space::Shared, isa::Space::Local, isa::Space::Global}) {
-    part.space = space;
-    part.lanes = 0;
-    for_each_lane(left, [&](int lane) {
-      const bool belongs = space == isa::Space::Global || isa::space_of_generic(access.address_of(lane)) == space;
-      if (belongs) part.lanes |= LaneMask{1} << lane;
-    });
-    left &= ~part.lanes;
-    if (part.lanes != 0) record_access(timed, op, part, burst);
-  }
-}
-
-void RunAhead::record_shared(const TimedOp& timed, const Op& op, const MemoryAccess& access, Outcome& outcome) {
-  BankPasses passes;
-  if (timed.is_spill) {
-    // Spills are laid out without conflicts: a row of the wave's lanes for each word.
-    const std::uint32_t rows = divide_up<std::uint32_t>(op.bytes, kWordBytes);
-    passes.taken = passes.without_conflicts =
-        rows * divide_up<std::uint32_t>(std::bit_width(access.lanes), arch_.shared.banks);
-  } else {
-    // Only plain loads merge pairs; the rows of a matrix load never do, even where they repeat.
-    SharedTiming banks = arch_.shared;
-    banks.merges_pairs &= op.operation.opcode == isa::Opcode::Load;
-    passes = memo_for(timed).passes(banks, access, timed.direction == Direction::Atomic);
-  }
-  const std::uint64_t times = timed.accesses_twice ? 2 : 1;
-  outcome.traffic = Traffic::Shared;
-  outcome.passes = static_cast<std::uint16_t>(times * passes.taken);
-  SpaceCounters& counters =
-      count(timed.is_spill ? Traffic::Spill : Traffic::Shared, timed.direction, times * bytes_asked(access));
-  counters.transactions += outcome.passes;
-  counters.ideal_transactions += times * passes.without_conflicts;
-  if (timed.direction == Direction::Write) {
-    const std::uint64_t sending = times * passes.without_conflicts + arch_.shared.store_address_passes;
-    outcome.passes = std::max(outcome.passes, static_cast<std::uint16_t>(sending));
-  }
-}
-
-// Lanes that go to other blocks travel in packets of one sector, but for those of an atomic that meet in one word.
-void RunAhead::record_in_cluster(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
-  Outcome& outcome = burst.outcomes_.back();
-  LaneMask remote = 0;
-  for_each_lane(access.lanes, [&](int lane) {
-    const auto address = static_cast<std::uint32_t>(access.address_of(lane));
-    const ThreadBlock* target = block_->owns(address) ? block_ : block_at(op, *block_, address);
-    if (target == block_) return;
-    const LaneMask earlier = std::exchange(remote, remote | LaneMask{1} << lane);
-    bool joins = false;
-    for_each_lane(earlier, [&](int other) {
-      const std::uint64_t apart = access.address_of(other) ^ address;
-      joins |= std::cmp_less(apart, arch_.sector_bytes) && (apart != 0 || timed.direction != Direction::Atomic);
-    });
-    if (joins) return;
-    burst.lines_.push_back({.line = target->sm()});
-    ++outcome.lines;
-  });
-  if (remote == 0) return record_shared(timed, op, access, outcome);
-  outcome.traffic = Traffic::Shared;
-  SpaceCounters& counters = counters_.memory[Traffic::Shared];
-  counters.transactions += outcome.lines;
-  counters.ideal_transactions += divide_up<std::uint32_t>(std::popcount(remote) * access.bytes, arch_.sector_bytes);
-  counters.bytes += std::uint64_t{access.bytes} * std::popcount(remote);
-  if (remote == access.lanes) {
-    count(Traffic::Shared, timed.direction, 0);
-    return;
-  }
-  MemoryAccess own = access;
-  own.lanes &= ~remote;
-  record_shared(timed, op, own, outcome);
-}
-
-void RunAhead::record_copies(const TimedOp& timed, const AsyncEffects& effects, Burst& burst) {
-  if (effects.ranges.empty()) return;
-  coalescer_.bulk(effects.ranges, timed.direction, burst.lines_);
-  const std::uint32_t pace = followers_ != nullptr ? followers_->pace_of(context_.block, context_.wave, false) : 0;
-  std::uint64_t bytes = 0, sectors = 0;
-  for (LineAccess& line : burst.lines_) {
-    line.pace = pace;
-    sectors += count_of(line.sectors);
-  }
-  for (const GlobalRange& range : effects.ranges) {
-    bytes += range.bytes;
-    if (race_log_ != nullptr) race_log_->record(range, timed.direction != Direction::Read);
-  }
-  if (!sharing_.buffers.empty())
-    sharing_.apply(burst.lines_, buffer_of(effects.ranges.front().address), context_.block, timed.direction);
-  SpaceCounters& counters = count(Traffic::Global, timed.direction, bytes);
-  counters.transactions += sectors;
-  counters.ideal_transactions += divide_up<std::uint64_t>(bytes, arch_.sector_bytes);
-}
-
-// Lanes that agree share a broadcast; each further address takes a pass of its own.
-void RunAhead::record_constant(const MemoryAccess& access, Burst& burst) {
-  std::array<std::uint64_t, kMaxLanes> distinct;
-  const auto first = distinct.begin();
-  auto end = first;
-  const LaneMask lanes = access.pattern == AddressPattern::Uniform ? 1 : access.lanes;
-  for_each_lane(lanes, [&](int lane) {
-    const std::uint64_t address = access.address_of(lane);
-    if (std::find(first, end, address) == end) *end++ = address;
-  });
-  Outcome& outcome = burst.outcomes_.back();
-  outcome.traffic = Traffic::Constant;
-  outcome.passes = static_cast<std::uint16_t>(end - first);
-  const int line_shift = std::countr_zero(static_cast<unsigned>(arch_.constant_cache.line_bytes));
-  // Parameters and constants share the cache, so their lines get different ids.
-  const LineId first_line = access.space == isa::Space::Param ? isa::kConstantBytes : 0;
-  for (const std::uint64_t address : std::span(first, end)) {
-    const LineId line = first_line + static_cast<LineId>(address >> line_shift);
-    if (outcome.lines > 0 && burst.lines_.back().line == line) continue;
-    burst.lines_.push_back({.line = line, .sectors = 1});
-    ++outcome.lines;
-  }
-  SpaceCounters& counters = count(Traffic::Constant, Direction::Read, bytes_asked(access));
-  counters.transactions += outcome.passes;
-  ++counters.ideal_transactions;
-}
-
-void RunAhead::record_lines(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst) {
-  Outcome& outcome = burst.outcomes_.back();
-  const std::size_t first = burst.lines_.size();
-  const std::uint32_t bytes = bytes_asked(access);
-  if (op.operation.opcode == isa::Opcode::Texture) {
-    outcome.traffic = Traffic::Texture;
-    coalescer_.texture(access, burst.lines_);
-  } else if (access.space == isa::Space::Local) {
-    outcome.traffic = timed.is_spill ? Traffic::Spill : Traffic::LocalArray;
-    coalescer_.local(access, context_.scratch, burst.lines_);
-  } else {
-    outcome.traffic = Traffic::Global;
-    coalescer_.global(access, burst.lines_);
-    if (race_log_ != nullptr) race_log_->record(access, timed.direction == Direction::Write);
-  }
-  const std::span<LineAccess> lines = std::span(burst.lines_).subspan(first);
-  std::uint32_t sectors = 0;
-  for (const LineAccess& line : lines) sectors += count_of(line.sectors);
-  outcome.lines += static_cast<std::uint16_t>(lines.size());
-  std::uint32_t data_passes = divide_up(bytes, arch_.l1.bytes_per_cycle);
-  // Local memory is interleaved by lane, so its lanes never conflict.
-  if (arch_.l1.banked && outcome.traffic == Traffic::Global && lines.size() > data_passes) {
-    data_passes = std::max<std::uint32_t>(data_passes, most_lines_at_one_sector(lines));
-  }
-  if (arch_.l1.takes_quads && outcome.traffic == Traffic::Global && !timed.is_scalar)
-    data_passes = std::max(data_passes, quad_cycles(access));
-  outcome.data_cycles = Cycles(data_passes);
-  const bool is_local = access.space == isa::Space::Local;
-  const std::uint32_t pace = followers_ != nullptr ? followers_->pace_of(context_.block, context_.wave, is_local) : 0;
-  for (LineAccess& line : lines) {
-    line.is_local = is_local;
-    line.pace = pace;
-  }
-  if (timed.direction != Direction::Read)
-    coalescer_.describe_updates(access, timed.direction, isa::is_float(op.operation.type), lines);
-
-  if (op.operation.opcode == isa::Opcode::CopyAsync) {
-    outcome.passes = static_cast<std::uint16_t>(
-        bank_passes(arch_.shared, access.shared_addresses, access.shared_lanes, access.bytes, false).taken);
-    counters_.memory[Traffic::Shared].transactions += outcome.passes;
-    counters_.memory[Traffic::Shared].ideal_transactions += outcome.passes;
-  }
-  if (!sharing_.buffers.empty() && !is_local) {
-    const int lane = std::countr_zero(access.lanes);
-    const std::uint64_t address =
-        outcome.traffic == Traffic::Texture ? access.texels[0][lane] : access.address_of(lane);
-    sharing_.apply(lines, buffer_of(address), context_.block, timed.direction);
-  }
-  SpaceCounters& counters = count(outcome.traffic, timed.direction, bytes);
-  counters.transactions += sectors;
-  counters.ideal_transactions += std::min(sectors, divide_up(bytes, arch_.sector_bytes));
+bool RunAhead::run(RunAhead& self, WaveTiming& timing, std::uint32_t most_instructions) {
+  Wave& wave = *timing.wave;
+  Burst& burst = timing.executed;
+  self.recorder_.start(timing.context, *wave.block);
+  const TimedOp* const ops = self.code_.ops.data();
+  const auto count = [&](std::uint32_t first, std::uint32_t end, std::int64_t times) {
+    self.executions_.add(first, end, times);
+    if (const LaneMask idle = self.all_lanes_ & ~wave.exec; idle != 0)
+      self.idle_lanes_.add(first, end, times * std::popcount(idle));
+  };
+  std::uint32_t left = most_instructions;
+  bool holds_stores = false, gives_way = false;
+  do {
+    const std::uint32_t pc = wave.pc;
+    if (const std::uint32_t straight = std::min<std::uint32_t>(self.straight_[pc], left); straight > 0) {
+      count(pc, pc + straight, 1);
+      left -= straight;
+      step_straight(wave, straight);
+      continue;
+    }
+    const TimedOp& op = ops[pc];
+    if (holds_stores && op.kind == OpKind::Access && op.direction == Direction::Write) [[unlikely]] {
+      gives_way = true;
+      break;
+    }
+    count(pc, pc + 1, 1);
+    --left;
+    const Step result = step(wave);
+    if (!has_outcome(op.kind)) continue;
+    Outcome& outcome = burst.outcomes.emplace_back();
+    if (op.kind == OpKind::Access || op.kind == OpKind::UniformLoad) {
+      if (result != Step::Memory) continue;
+      self.recorder_.record_access(op, wave.ops[pc], wave.block->access, burst);
+      holds_stores |= lets_others_read(wave, wave.ops[pc]);
+      if (op.sees_other_blocks) timing.awaits_value_in = self.window_;
+      if (op.sees_other_blocks || burst.is_full()) break;
+      continue;
+    }
+    outcome.set_next_pc(wave.pc);
+    if (op.kind == OpKind::Control) continue;
+    outcome.step = result;
+    if (op.kind == OpKind::BulkCopy && result == Step::Async)
+      self.recorder_.record_copies(op, wave.block->effects, burst);
+    // A wait that sleeps counts once, when it ends.
+    if (wave.state == WaveState::Asleep) count(pc, pc + 1, -1);
+    gives_way = result != Step::Plain && wave.block->released() != 0;
+    if (op.synchronises || gives_way || wave.state != WaveState::Running) break;
+  } while (left > 0 && !ops[wave.pc].synchronises);
+  burst.instructions += most_instructions - left;
+  self.executed_ += most_instructions - left;
+  return gives_way;
 }
 
 }  // namespace gpusim::sim

@@ -1,62 +1,57 @@
-// Runs the executor ahead of a wave's timing, in bursts that keep its registers in the host's cache, and records what
+// Runs the executor ahead of the timing, in bursts that keep a wave's registers in the host's cache, and records what
 // the timing needs. A burst stops before any instruction that synchronises with other waves, so a kernel without data
 // races computes the same values.
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <memory>
+#include <span>
 
-#include "sim/exec/wave.hpp"
-#include "sim/timing/burst.hpp"
+#include "sim/exec/straight_runs.hpp"
+#include "sim/timing/access_recorder.hpp"
 #include "sim/timing/counters.hpp"
-#include "sim/timing/memory/coalescer.hpp"
-#include "sim/timing/memory/followers.hpp"
-#include "sim/timing/memory/grid_sharing.hpp"
-#include "sim/timing/memory/shared_banks.hpp"
-#include "sim/timing/race_log.hpp"
-#include "sim/timing/timed_code.hpp"
+#include "sim/timing/wave_timing.hpp"
 
 namespace gpusim::sim {
 
-class RunAhead {
+// Each host thread has one, and may use it for any SM.
+class alignas(kHostLineBytes) RunAhead {
  public:
-  RunAhead(const Arch& arch, const TimedCode& code, const GridSharing& sharing, Counters& counters);
+  explicit RunAhead(const SmSetup& setup);
+  RunAhead(const RunAhead&) = delete;
+  RunAhead& operator=(const RunAhead&) = delete;
 
-  // Executes at least one instruction, and alone one that runs_alone; returns what the last one led to.
-  Step run(Wave& wave, WaveContext context, Burst& burst);
+  // For a wave that is about to issue and has nothing executed: executes at least that instruction.
+  void run_at_issue(WaveTiming& wave);
+  // Executes the waves of a block, until each has a full burst or must wait for the timing.
+  void run_block(std::span<WaveTiming> waves, bool is_new);
 
+  // Windows count from 1.
+  void start_window(std::uint64_t number) { window_ = number; }
+  void log_races_in(RaceLog& log) { recorder_.log_races_in(log); }
+
+  Counters counters() const;
   std::uint64_t executed() const { return executed_; }
 
-  // From now on, global accesses are logged there.
-  void log_races_in(RaceLog& log) { race_log_ = &log; }
-  // From now on, accesses set their pace.
-  void lead(Followers& followers) { followers_ = &followers; }
+  // A block that ends in its first burst passes its registers on to the next, while the host's cache still has them.
+  std::unique_ptr<ThreadBlock> spare_block;
 
  private:
-  void record_access(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
-  void record_mixed(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
-  void record_shared(const TimedOp& timed, const Op& op, const MemoryAccess& access, Outcome& outcome);
-  void record_in_cluster(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
-  void record_copies(const TimedOp& timed, const AsyncEffects& effects, Burst& burst);
-  void record_constant(const MemoryAccess& access, Burst& burst);
-  void record_lines(const TimedOp& timed, const Op& op, const MemoryAccess& access, Burst& burst);
-  BankMemo& memo_for(const TimedOp& op);
-  SpaceCounters& count(Traffic traffic, Direction direction, std::uint64_t bytes);
+  // Whether other waves of the block have been given cause to run.
+  static bool run(RunAhead& self, WaveTiming& timing, std::uint32_t most_instructions);
+  void prefetch_registers(const Wave& wave) const;
 
-  const Arch& arch_;
   const TimedCode& code_;
-  const GridSharing& sharing_;
-  Counters& counters_;
-  Coalescer coalescer_;
-  std::vector<BankMemo> bank_memos_;
-  std::vector<std::uint32_t> memo_of_;  // by pc: 1 + the index of its memo, or 0
-  RaceLog* race_log_ = nullptr;
-  Followers* followers_ = nullptr;
-  std::uint64_t executed_ = 0;
+  decltype(&run) run_;  // for the host's instruction set
+  std::vector<std::uint8_t> straight_;
+  RunCounts executions_;
+  RunCounts idle_lanes_;
+  std::size_t register_bytes_;  // of a wave
+  MemoryCounters memory_counters_;
+  AccessRecorder recorder_;
   LaneMask all_lanes_;
-  // Of the wave that is running.
-  WaveContext context_;
-  ThreadBlock* block_ = nullptr;
+  std::uint64_t window_ = 0;
+  std::uint64_t executed_ = 0;
 };
 
 }  // namespace gpusim::sim

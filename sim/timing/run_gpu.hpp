@@ -8,7 +8,6 @@
 #include "sim/exec/execution.hpp"
 #include "sim/timing/counters.hpp"
 #include "sim/timing/gpu_plan.hpp"
-#include "sim/timing/race_log.hpp"
 
 namespace gpusim::sim {
 
@@ -25,7 +24,7 @@ struct GpuResult {
 // The threads, at most `plan.threads`, that can share the run without changing its result.
 unsigned usable_threads(const Execution& execution, const GpuPlan& plan);
 
-// Throws KernelFault. On several threads it may throw RaceBetweenThreads, and which fault it finds first is a matter of
+// Throws KernelFault. On several threads it may throw NeedsOneThread, and which fault it finds first is a matter of
 // chance; after either, run it again on one thread and a new execution.
 GpuResult run_gpu(const Arch& arch, Execution& execution, const GpuPlan& plan);
 

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/exec/host_cache.hpp"
 #include "sim/timing/issue_stage.hpp"
 #include "sim/timing/load_store_unit.hpp"
-#include "sim/timing/memory/host_cache.hpp"
 #include "sim/timing/memory/sm_memory.hpp"
 #include "sim/timing/pipes.hpp"
 #include "sim/timing/resident_blocks.hpp"
@@ -16,27 +16,30 @@ namespace gpusim::sim {
 
 class alignas(kHostLineBytes) Sm {
  public:
-  Sm(const SmSetup& setup, SmWorker& worker, std::uint32_t index);
+  Sm(const SmSetup& setup, std::uint32_t index);
   // Its units refer to each other.
   Sm(const Sm&) = delete;
   Sm& operator=(const Sm&) = delete;
 
-  // The SM starts the block with its next inputs.
+  // The SM starts the block when it next runs ahead.
   void assign_block(const BlockAssignment& assignment) { assigned_.push_back(assignment); }
 
-  // Takes up the answers of L2 and the blocks of the dispatcher.
-  void take_inputs();
-  // Issues what it can before `until` without hearing more from them.
-  void advance(Instant until) { issue_.run(until); }
+  // Starts its new blocks, and executes ahead. It leaves its links alone, so L2 may be serving them meanwhile.
+  void execute_ahead(RunAhead& run_ahead);
+  void take_answers();
+  // Issues what it can before `until` without hearing more from L2 and the dispatcher.
+  void advance(Instant until, RunAhead& run_ahead) { issue_.run(until, run_ahead); }
   // The SM sends no request and retires no block before this, whatever it is told.
   Instant earliest_output() const { return issue_.earliest_output(); }
 
+  const Counters& counters() const { return counters_; }
   SmMemory& memory() { return memory_; }
   L2Link& copy_link() { return async_.copy_engine().link(); }
   ResidentBlocks& blocks() { return blocks_; }
   const ResidentBlocks& blocks() const { return blocks_; }
 
  private:
+  Counters counters_;
   Pipes pipes_;
   SmMemory memory_;
   ResidentBlocks blocks_;

@@ -283,12 +283,42 @@ TimedOp classify(const Instruction& instruction, const isa::Target& target) {
   op.is_scalar = cost_class == CostClass::ScalarLoad;
   op.bypasses_l1 = is_volatile || instruction.flags.has(isa::Flag::BypassL1) || op.direction == Direction::Atomic ||
                    op.kind == OpKind::BulkCopy;
-  op.synchronises = runs_alone(op.kind) || is_volatile || op.direction == Direction::Atomic ||
+  op.synchronises = may_run_alone(op.kind) || is_volatile || op.direction == Direction::Atomic ||
                     communicates_across_blocks(instruction) || reads_clock(instruction);
+  op.sees_other_blocks = polls(instruction) && communicates_across_blocks(instruction);
   op.is_ordered = op.synchronises || isa::is_per_sm(op.pipe) || op.kind == OpKind::Access || op.kind == OpKind::Product;
   set_reasons(op, cost_class);
   set_queue(op, instruction, target.traits);
   return op;
+}
+
+bool is_plain_barrier(const Op& op, const Code& code) {
+  const Opcode opcode = op.operation.opcode;
+  if (opcode == Opcode::BarrierArrive || opcode == Opcode::Role) return false;
+  if (!is_barrier(opcode)) return true;
+  const RowRef threads = op.sources[isa::barrier_source(opcode) + 1];
+  return threads.area == Area::Constants && code.constants[threads.offset / kWarpLanes].lanes[0] == 0;
+}
+
+// Some instructions synchronise only if the code has others that could tell when they run.
+void let_run_ahead(TimedCode& timed, const Code& code) {
+  bool polls_shared = false, polls_global = false;
+  timed.has_plain_barriers = true;
+  for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
+    const Instruction& instruction = code.instruction(pc);
+    polls_shared |= polls(instruction) && instruction.space != isa::Space::Global;
+    polls_global |= polls(instruction) && instruction.space != isa::Space::Shared;
+    timed.has_plain_barriers &= !is_for_async_units(timed.ops[pc].kind) &&
+                                (timed.ops[pc].kind != OpKind::Barrier || is_plain_barrier(code.ops[pc], code));
+  }
+  for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
+    TimedOp& op = timed.ops[pc];
+    const Instruction& instruction = code.instruction(pc);
+    const bool may_be_polled = (polls_shared && instruction.space != isa::Space::Global) ||
+                               (polls_global && instruction.space != isa::Space::Shared);
+    if (op.kind == OpKind::Barrier || op.kind == OpKind::Exit) op.synchronises = !timed.has_plain_barriers;
+    if (op.kind == OpKind::Access || instruction.opcode == Opcode::Fence) op.synchronises &= may_be_polled;
+  }
 }
 
 }  // namespace
@@ -311,6 +341,12 @@ bool communicates_across_blocks(const Instruction& instruction) {
   if (has_fact(instruction.opcode, isa::Fact::CopyEngine)) return direction_of(instruction) == Direction::Atomic;
   return (is_atomic(instruction.opcode) || instruction.flags.has(isa::Flag::Volatile)) &&
          (instruction.space == isa::Space::Global || instruction.space == isa::Space::Generic);
+}
+
+bool polls(const Instruction& instruction) {
+  if (!is_atomic(instruction.opcode) && !instruction.flags.has(isa::Flag::Volatile)) return false;
+  return instruction.imported ? !instruction.imported->writes.empty()
+                              : !instruction.results.empty() && !instruction.results[0].is_none();
 }
 
 TimedCode decode_for_timing(const Code& code, const Arch& arch) {
@@ -336,14 +372,21 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
     op.is_simple = op.kind == OpKind::Plain && !op.is_ordered && op.more_results == 0 && op.queue == Queue::None &&
                    op.write_counter == kNoCounter && op.read_counter == kNoCounter;
     timed.uses_queues |= op.queue != Queue::None || has_fact(instruction.opcode, isa::Fact::Asynchronous);
-    timed.uses_barriers |= runs_alone(op.kind) && op.kind != OpKind::Exit;
+    timed.uses_barriers |= may_run_alone(op.kind) && op.kind != OpKind::Exit;
     timed.uses_copy_engine |= op.kind == OpKind::BulkCopy;
   }
+  let_run_ahead(timed, code);
   if (arch.constant_cache.uniform_miss_interval > Cycles(0)) mark_uniform_constants(timed, code, arch.constant_cache);
   if (arch.instruction_cache.bytes > 0) divide_into_chunks(timed, code, arch);
   for (TimedOp& op : timed.ops) {
     op.has_other_needs = op.more_needs > 0 || op.queue != Queue::None || Cycles(0) < op.source_delay || op.enters_chunk;
+    op.has_needs = op.has_other_needs || op.needs[0] != kAlwaysReady;
   }
+  const auto is_brief = [](const TimedOp& op) {
+    return op.is_simple && Cycles(1) == op.simd_cycles && Cycles(1) == op.wave_cycles;
+  };
+  for (std::uint32_t pc = 0; pc + 1 < code.size(); ++pc)
+    timed.ops[pc].leads_on = is_brief(timed.ops[pc]) && Cycles(1) == timed.ops[pc].hold && is_brief(timed.ops[pc + 1]);
   timed.scoreboard_size =
       code.pc_at.empty() || !scoreboard ? layout.size() : entry_of_counter(isa::kDependenceCounters);
   return timed;

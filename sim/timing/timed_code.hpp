@@ -8,7 +8,7 @@
 
 #include "sim/config/arch.hpp"
 #include "sim/exec/code.hpp"
-#include "sim/timing/memory/host_cache.hpp"
+#include "sim/exec/host_cache.hpp"
 #include "sim/timing/memory/traffic.hpp"
 #include "sim/timing/wave_states.hpp"
 
@@ -27,20 +27,21 @@ inline constexpr std::uint8_t kNoCounter = 0xFF;
 
 // The reads that an imported instruction makes of the even and of the odd registers' bank.
 struct BankReads {
-  std::uint8_t even : 4 = 0;
-  std::uint8_t odd : 4 = 0;
+  std::uint8_t even = 0;
+  std::uint8_t odd = 0;
 };
 
 enum class OpKind : std::uint8_t {
   Plain,       // arithmetic that keeps to its SIMD
-  Control,     // may change the pc
   SharedPipe,  // uses a pipe that the SIMDs share, but no address, as a shuffle does
+  Wait,        // for one of the wave's queues to drain
+  Commit,      // closes a group of asynchronous copies
+  Product,     // a wgmma that leaves its group open
+  // Those from here on leave an Outcome in their burst.
+  Control,  // may change the pc
   Access,
   UniformLoad,  // of a constant whose address is in a uniform register
-  Wait,         // for one of the wave's queues to drain
-  Commit,       // closes a group of asynchronous copies
-  Product,      // a wgmma that leaves its group open
-  // Those from here on are a burst of their own, so their timing can look at what they did.
+  // If they synchronise, those from here on are a burst of their own, so their timing can look at what they did.
   Barrier,
   Exit,
   ProductCommit,  // with or without a wgmma
@@ -49,7 +50,8 @@ enum class OpKind : std::uint8_t {
   MbarrierWait,  // or a test
   ClusterBarrier,
 };
-constexpr bool runs_alone(OpKind kind) { return kind >= OpKind::Barrier; }
+constexpr bool has_outcome(OpKind kind) { return kind >= OpKind::Control; }
+constexpr bool may_run_alone(OpKind kind) { return kind >= OpKind::Barrier; }
 constexpr bool is_for_async_units(OpKind kind) { return kind == OpKind::Product || kind > OpKind::Exit; }
 
 // A wave's queues of accesses that complete in order: the two wait counters, and the groups of asynchronous
@@ -89,15 +91,16 @@ struct alignas(kHostLineBytes) TimedOp {
   // It issues once `queue` holds at most `queue_keeps` entries; if `enqueues`, it then adds one.
   Queue queue = Queue::None;
   std::uint8_t queue_keeps = 0;
-  bool enqueues = false;
 
   Direction direction = Direction::Read;
   // A wait for both counters has Queue::Memory above, and here what Queue::Shared keeps.
   std::uint8_t shared_keeps = kNoCounter;
+  bool enqueues : 1 = false;
   bool is_spill : 1 = false;
   bool is_scalar : 1 = false;
   bool bypasses_l1 : 1 = false;
   bool accesses_twice : 1 = false;
+  bool sees_other_blocks : 1 = false;  // its result may be what another block is writing
   // What it does depends on when other waves run, so it is never executed ahead of its issue.
   bool synchronises = false;
   // It touches state that the SIMDs share, so it issues in order of time across the SM.
@@ -105,11 +108,16 @@ struct alignas(kHostLineBytes) TimedOp {
   // None of the rarer cases above applies, so it takes the issue stage's fast path.
   bool is_simple = false;
   // A wave may come to it from another chunk of code.
-  bool enters_chunk = false;
+  bool enters_chunk : 1 = false;
   // It has a constant operand, in a kernel whose constants outgrow a SIMD's cache.
-  bool may_miss_constant = false;
+  bool may_miss_constant : 1 = false;
   // It waits for more than the registers in `needs`.
-  bool has_other_needs = false;
+  bool has_other_needs : 1 = false;
+  bool reads_banks : 1 = false;
+  // It and the next are simple and take one cycle each to issue, and it holds its wave no longer.
+  bool leads_on : 1 = false;
+  // It waits for anything but its pipe and the instruction before.
+  bool has_needs = false;
 
   // Of imported code: see isa::ControlFields.
   std::uint8_t write_counter = kNoCounter;
@@ -130,6 +138,8 @@ struct TimedCode {
   bool uses_queues = false;
   bool uses_barriers = false;  // of any kind by which one SIMD can wake a wave of another
   bool uses_copy_engine = false;
+  // Every barrier waits for the whole block, so execution need not wait there for the timing.
+  bool has_plain_barriers = false;
 
   // Keeps what does not fit in the op itself in `more_indices`.
   void set_entries(TimedOp& op, std::span<const ScoreboardIndex> needs, std::span<const ScoreboardIndex> results);
@@ -147,5 +157,7 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch);
 
 // Whether the outcome of an instruction can depend on the progress of other blocks.
 bool communicates_across_blocks(const isa::Instruction& instruction);
+// Whether an instruction is a volatile load, or an atomic whose result is kept.
+bool polls(const isa::Instruction& instruction);
 
 }  // namespace gpusim::sim

@@ -44,6 +44,8 @@ class Wait {
   constexpr Activity reason() const { return static_cast<Activity>(bits_ & ((1U << kReasonBits) - 1)); }
   constexpr bool operator<(const Wait& other) const { return bits_ < other.bits_; }
   constexpr bool operator==(const Wait&) const = default;
+  // By value, of which compilers make a conditional move.
+  friend constexpr Wait later(Wait a, Wait b) { return a.bits_ < b.bits_ ? b : a; }
 
  private:
   static constexpr int kReasonBits = 5;

@@ -7,9 +7,9 @@
 #include <cstdint>
 
 #include "isa/ir/imported.hpp"
+#include "sim/exec/host_cache.hpp"
 #include "sim/exec/wave.hpp"
 #include "sim/timing/burst.hpp"
-#include "sim/timing/memory/host_cache.hpp"
 #include "sim/timing/timed_code.hpp"
 #include "sim/timing/wave_states.hpp"
 
@@ -44,7 +44,7 @@ class AccessQueue {
   Wait wait_for(std::uint32_t keeps) {
     Wait wait;
     for (std::uint32_t number = first_; end_ - number > keeps; ++number) {
-      wait = std::max(wait, at(number).unanswered > 0 ? kUnanswered : at(number).done);
+      wait = later(wait, at(number).unanswered > 0 ? kUnanswered : at(number).done);
     }
     return wait;
   }
@@ -73,20 +73,25 @@ struct alignas(kHostLineBytes) WaveTiming {
   Wait ready;  // the later of `held` and what the next instruction needs
   // Every cycle before this has been charged to an activity.
   Instant accounted = kStart;
-  Burst burst;
+  BurstCursor burst;  // in `issuing`
 
-  Wave* wave = nullptr;
   AccessQueue* queues = nullptr;
-  WaveContext context;
-  // The wave retires only after its accesses: how many have no answer yet, and when the others complete.
-  std::uint32_t unanswered = 0;
+  DependenceCounter* counters = nullptr;
+  // The wave retires only after its accesses: when those complete that have their answers, and how many have none yet.
   Instant drained = kStart;
+  std::uint32_t unanswered = 0;
   std::uint16_t wave_slot = 0;  // both on its SM
   std::uint16_t block_slot = 0;
   std::uint8_t simd = 0;
   std::uint8_t position = 0;  // on its SIMD, by age
   WavePhase phase = WavePhase::Retired;
-  DependenceCounter* counters = nullptr;
+  WaveContext context;
+
+  // Null once its block has been executed to the end and has passed its registers on.
+  alignas(kHostLineBytes) Wave* wave = nullptr;
+  std::uint64_t awaits_value_in = 0;  // the window in which it last read what other blocks may be writing
+  Burst issuing;
+  Burst executed;  // it issues next
 
   void raise_counter(int counter) const {
     ++counters[counter].unanswered;
@@ -95,7 +100,7 @@ struct alignas(kHostLineBytes) WaveTiming {
   // `answered` is 1 if this ends what raise_counter began.
   void hold_counter(int counter, Wait until, std::uint32_t answered = 0) const {
     DependenceCounter& own = counters[counter];
-    own.done = std::max(own.done, until);
+    own.done = later(own.done, until);
     own.unanswered -= answered;
     scoreboard[entry_of_counter(counter)] = own.unanswered > 0 ? kUnanswered : own.done;
   }
@@ -108,10 +113,12 @@ struct alignas(kHostLineBytes) WaveTiming {
 };
 
 // A whole GPU's waves do not fit the host's nearer caches, so each is prefetched shortly before it issues.
-inline void prefetch(const WaveTiming& wave) {
-  for (std::size_t offset = 0; offset < sizeof wave; offset += alignof(WaveTiming)) {
-    __builtin_prefetch(reinterpret_cast<const char*>(&wave) + offset);
-  }
+inline void prefetch(const WaveTiming& wave) { prefetch_host(&wave, offsetof(WaveTiming, wave)); }
+// What the wave points to.
+inline void prefetch_records(const WaveTiming& wave) {
+  wave.burst.prefetch();
+  prefetch_host(wave.scoreboard);
+  if (wave.counters != nullptr) prefetch_host(wave.counters, isa::kDependenceCounters * sizeof(DependenceCounter));
 }
 
 }  // namespace gpusim::sim

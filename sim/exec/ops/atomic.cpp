@@ -35,8 +35,7 @@ bool has_bits_in(Pair word, std::uint32_t bytes) {
 }
 
 template <class T>
-Step atomic(const Op& op, Wave& wave, LaneMask lanes) {
-  count_toward_check(wave, Watchdog::kPollWeight);
+[[gnu::noinline]] Step atomic_lane_by_lane(const Op& op, Wave& wave, LaneMask lanes) {
   const isa::Space space = op.operation.space;
   return access_lane_by_lane(op, wave, lanes, space, [&](int lane, LaneBytes memory) {
     const auto source = [&](int index) {
@@ -55,9 +54,32 @@ Step atomic(const Op& op, Wave& wave, LaneMask lanes) {
   });
 }
 
+template <class T>
+Step atomic(const Op& op, Wave& wave, LaneMask lanes) {
+  count_toward_check(wave, Watchdog::kPollWeight);
+  if (lanes == 0) return Step::Plain;
+  if (defers(op, wave, lanes)) return Step::Memory;
+  // A lane's local words do not adjoin.
+  bool is_local = false;
+  const auto update_half = [&](int half, Word mask, const WarpPlace& place) {
+    if ((is_local = place.space == isa::Space::Local)) return;
+    using Value = std::conditional_t<sizeof(T) == 8, Pair, Word>;
+    const LaneReader<Value> b(wave, op.sources[1], half), c(wave, op.sources[2], half);
+    LaneWriter<Value> results{};
+    with_update<T>(op.operation, place.space == isa::Space::Global, [&](const auto& update) {
+      for_each_lane(mask, [&](int lane) {
+        results.set(lane, update_in_place<T>(place.host + place.offsets.lanes[lane], b[lane], c[lane], update));
+      });
+    });
+    results.write(wave, op.results.data(), half, mask);
+  };
+  const bool done = access_by_warp(op, wave, lanes, op.operation.space, sizeof(T), update_half) && !is_local;
+  return done ? Step::Memory : atomic_lane_by_lane<T>(op, wave, lanes);
+}
+
 }  // namespace
 
-Pair updated(const isa::Operation& operation, bool flushes, Pair old, Pair b, Pair c) {
+[[gnu::noinline]] Pair updated(const isa::Operation& operation, bool flushes, Pair old, Pair b, Pair c) {
   const Mode mode = operation.mode;
   if (mode == Mode::CompareSwap) return old == b ? c : old;
   if (!isa::is_float(operation.type) || mode > Mode::Max) return combine_integers(operation, old, b);
@@ -70,12 +92,12 @@ Pair updated(const isa::Operation& operation, bool flushes, Pair old, Pair b, Pa
   }
 }
 
-Handler atomic_handler(const isa::Instruction& instruction, HostSimd) {
+Handler atomic_handler(const isa::Instruction& instruction, HostSimd simd) {
   if (instruction.opcode != isa::Opcode::Atomic) return nullptr;
   switch (bits_of(instruction.type)) {
     case 16: return Versions<atomic<std::uint16_t>>::baseline;
-    case 32: return Versions<atomic<Word>>::baseline;
-    case 64: return Versions<atomic<Pair>>::baseline;
+    case 32: return version_for<atomic<Word>>(simd);
+    case 64: return version_for<atomic<Pair>>(simd);
     default: return nullptr;
   }
 }

@@ -1,8 +1,10 @@
 // Atomics. Lanes take their turns from the lowest up.
 #pragma once
 
-#include "sim/exec/host_simd.hpp"
+#include <cstring>
+
 #include "sim/exec/op.hpp"
+#include "sim/exec/ops/float_kinds.hpp"
 
 namespace gpusim::sim {
 
@@ -12,5 +14,31 @@ Handler atomic_handler(const isa::Instruction& instruction, HostSimd simd);
 // What an atomic leaves in memory that held `old`. Values are zero-extended from the operation's type.
 std::uint64_t updated(const isa::Operation& operation, bool flushes, std::uint64_t old, std::uint64_t b,
                       std::uint64_t c);
+
+inline Word with_single_added(bool flushes, Word old, Word b) {
+  const Modifiers modifiers{.flush = flushes ? ~0U : 0};
+  const auto real = [&](Word bits) { return flushed(modifiers, std::bit_cast<float>(bits)); };
+  return canonical_bits(flushed(modifiers, real(old) + real(b)));
+}
+
+// Calls `action(update)` with a function like updated(), which is inline for the commonest operations.
+template <class T, class Action>
+void with_update(const isa::Operation& operation, bool flushes, const Action& action) {
+  const bool adds = operation.mode == isa::Mode::Add;
+  if (adds && !isa::is_float(operation.type)) return action([](T old, T b, T) { return static_cast<T>(old + b); });
+  if (sizeof(T) == sizeof(Word) && adds && operation.type == isa::Type::F32)
+    return action([=](T old, T b, T) { return static_cast<T>(with_single_added(flushes, old, b)); });
+  action([&](T old, T b, T c) { return static_cast<T>(updated(operation, flushes, old, b, c)); });
+}
+
+// Gives what was there before.
+template <class T, class Update>
+T update_in_place(std::uint8_t* host, std::uint64_t b, std::uint64_t c, const Update& update) {
+  T old;
+  std::memcpy(&old, host, sizeof old);
+  const T fresh = update(old, static_cast<T>(b), static_cast<T>(c));
+  std::memcpy(host, &fresh, sizeof fresh);
+  return old;
+}
 
 }  // namespace gpusim::sim

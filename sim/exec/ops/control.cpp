@@ -13,14 +13,6 @@ namespace {
 
 using isa::Opcode;
 
-LaneMask active_where(const Wave& wave, const SourceRef& predicate) {
-  LaneMask lanes = 0;
-  for_each_half(wave.exec, [&](int half, std::uint32_t) {
-    lanes |= LaneMask{truth_mask(wave, predicate, half)} << (half * kWarpLanes);
-  });
-  return lanes & wave.exec;
-}
-
 Step nothing(const Op&, Wave&, LaneMask) { return Step::Plain; }
 
 LaneMask saved_mask(const Op& op, const Wave& wave) {
@@ -28,7 +20,7 @@ LaneMask saved_mask(const Op& op, const Wave& wave) {
 }
 
 Step park(const Op& op, Wave& wave, LaneMask) {
-  const LaneMask leaving = active_where(wave, op.sources[1]);
+  const LaneMask leaving = lanes_where(wave, op.sources[1]);
   broadcast(op, wave, kWholeWarp, saved_mask(op, wave) | leaving);
   wave.exec &= ~leaving;
   return Step::Plain;
@@ -165,11 +157,7 @@ Step barrier(const Op& op, Wave& wave, LaneMask lanes) {
   return Step::Barrier;
 }
 
-const auto kActiveWhere = version_for<active_where>(best_host_simd());
-
 }  // namespace
-
-LaneMask lanes_where(const Wave& wave, const SourceRef& predicate) { return kActiveWhere(wave, predicate); }
 
 Handler control_handler(const isa::Instruction& instruction, HostSimd simd) {
   switch (instruction.opcode) {

@@ -2,6 +2,7 @@
 
 #include "sim/exec/ops/approximations.hpp"
 #include "sim/exec/ops/float_kinds.hpp"
+#include "sim/exec/ops/packed_halves.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -121,6 +122,62 @@ Handler any_handler(Opcode opcode, HostSimd simd) {
   }
 }
 
+bool is_modified(const isa::Operation& operation) {
+  return operation.flags.has(Flag::FlushToZero) || operation.flags.has(Flag::Saturate) ||
+         operation.flags.has(Flag::Relu);
+}
+
+// Halves that round to the nearest and have no other modifier, a row at a time.
+template <auto Function>
+struct PlainHalves;
+
+template <class... Reals, float (*Function)(const Modifiers&, Reals...)>
+struct PlainHalves<Function> {
+  template <HostSimd Simd>
+  struct On {
+    static Step run(const Op& op, Wave& wave, LaneMask lanes) {
+      const Word kept = op.operation.type == Type::F16x2 ? ~0U : 0xFFFF;
+      for_each_half(lanes, [&](int half, Word mask) {
+        std::array<WideHalves, sizeof...(Reals)> sources;
+        for (std::size_t i = 0; i < sources.size(); ++i)
+          PackedHalves<Simd>::widen(wave.row(op.sources[i], half), sources[i]);
+        WideHalves wide;
+        compute(wide, sources, std::index_sequence_for<Reals...>());
+        Row results;
+        PackedHalves<Simd>::narrow(wide, &results);
+        for (Word& result : results.lanes) result &= kept;
+        write_row(wave.row(op.results[0], half), results, mask);
+      });
+      return Step::Plain;
+    }
+  };
+
+  template <std::size_t... Index>
+  static void compute(WideHalves& results, const std::array<WideHalves, sizeof...(Reals)>& sources,
+                      std::index_sequence<Index...>) {
+    for (int i = 0; i < kRowHalves; ++i)
+      results.values[i] = std::bit_cast<float>(canonical_bits(Function({}, sources[Index].values[i]...)));
+  }
+};
+
+template <bool Packed>
+Handler half_handler(const isa::Operation& operation, HostSimd simd) {
+  using F = Float<SmallKind<Half>>;
+  const bool is_directed = operation.rounding >= isa::Rounding::Zero && operation.rounding <= isa::Rounding::Up;
+  if (!is_modified(operation) && !is_directed) {
+    switch (operation.opcode) {
+      case Opcode::Add: return specialised_for<PlainHalves<F::add>::On>(simd);
+      case Opcode::Sub: return specialised_for<PlainHalves<F::sub>::On>(simd);
+      case Opcode::Mul: return specialised_for<PlainHalves<F::mul>::On>(simd);
+      case Opcode::Mad: return specialised_for<PlainHalves<F::mad>::On>(simd);
+      case Opcode::Neg: return specialised_for<PlainHalves<F::neg>::On>(simd);
+      case Opcode::Abs: return specialised_for<PlainHalves<F::abs>::On>(simd);
+      default: break;
+    }
+  }
+  return any_handler<SmallKind<Half>, Packed>(operation.opcode, simd);
+}
+
 // PTX counts zero as normal.
 template <class Real, Mode Class>
 Truth classify(Real a) {
@@ -147,9 +204,7 @@ Handler host_type_handler(const isa::Operation& operation, HostSimd simd) {
       default: return portable<classify<Real, Mode::Subnormal>>();
     }
   }
-  const isa::Flags flags = operation.flags;
-  const bool modified = flags.has(Flag::FlushToZero) || flags.has(Flag::Saturate) || flags.has(Flag::Relu);
-  const Handler plain = modified ? nullptr : basic_handler<HostKind<Real, false>>(operation.opcode, simd);
+  const Handler plain = is_modified(operation) ? nullptr : basic_handler<HostKind<Real, false>>(operation.opcode, simd);
   return plain != nullptr ? plain : any_handler<HostKind<Real, true>>(operation.opcode, simd);
 }
 
@@ -159,8 +214,8 @@ Handler float_handler(const isa::Instruction& instruction, HostSimd simd) {
   switch (instruction.type) {
     case Type::F32: return host_type_handler<float>(instruction, simd);
     case Type::F64: return host_type_handler<double>(instruction, simd);
-    case Type::F16: return any_handler<SmallKind<Half>>(instruction.opcode, simd);
-    case Type::F16x2: return any_handler<SmallKind<Half>, true>(instruction.opcode, simd);
+    case Type::F16: return half_handler<false>(instruction, simd);
+    case Type::F16x2: return half_handler<true>(instruction, simd);
     case Type::BF16: return any_handler<SmallKind<BrainFloat>>(instruction.opcode, simd);
     case Type::BF16x2: return any_handler<SmallKind<BrainFloat>, true>(instruction.opcode, simd);
     default: return nullptr;

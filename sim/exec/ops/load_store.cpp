@@ -3,17 +3,13 @@
 #include <cstring>
 
 #include "sim/exec/addressing.hpp"
+#include "sim/exec/host_cache.hpp"
 
 namespace gpusim::sim {
 namespace {
 
 using isa::Opcode;
 using isa::Space;
-
-Word extended(Word bits, isa::Type type) {
-  const int spare = std::max(0, 32 - bits_of(type));
-  return is_signed(type) ? static_cast<Word>(static_cast<std::int32_t>(bits << spare) >> spare) : bits;
-}
 
 // Registers hold a word of memory each, or one narrower element.
 Word bytes_per_register(const Op& op) { return std::min(4, bytes_of(op.operation.type)); }
@@ -79,6 +75,9 @@ struct Transfer {
         }
         elements = reinterpret_cast<const std::uint8_t*>(staging.data());
       }
+      // The next wave mostly reads what follows.
+      if (Fixed == Space::Global && place.pattern == AddressPattern::Contiguous)
+        prefetch_host(place.host + sizeof staging, sizeof staging + kHostLineBytes);
       for (int lane = 0; lane < kWarpLanes; ++lane) {
         for (int i = 0; i < Count; ++i) rows[i].lanes[lane] = element_at(elements, lane * Count + i);
       }
@@ -194,7 +193,11 @@ Step scalar_load(const Op& op, Wave& wave, LaneMask lanes) {
 
 Step volatile_load(const Op& op, Wave& wave, LaneMask lanes) {
   count_toward_check(wave, Watchdog::kPollWeight);
-  return op.masking >= Masking::Scalar ? scalar_load(op, wave, lanes) : load_lane_by_lane(op, wave, lanes);
+  return defers(op, wave, lanes) ? Step::Memory : op.inner(op, wave, lanes);
+}
+
+Step volatile_store(const Op& op, Wave& wave, LaneMask lanes) {
+  return defers(op, wave, lanes) ? Step::Memory : op.inner(op, wave, lanes);
 }
 
 [[gnu::noinline]] Step copy_lane_by_lane(const Op& op, Wave& wave, LaneMask lanes) {
@@ -258,10 +261,16 @@ Handler copy_handler(const isa::Operand& size, HostSimd simd) {
 
 }  // namespace
 
+Handler volatile_handler(const isa::Instruction& instruction) {
+  if (!instruction.flags.has(isa::Flag::Volatile)) return nullptr;
+  return instruction.opcode == Opcode::Load    ? volatile_load
+         : instruction.opcode == Opcode::Store ? volatile_store
+                                               : nullptr;
+}
+
 Handler load_store_handler(const isa::Instruction& instruction, HostSimd simd) {
   switch (instruction.opcode) {
     case Opcode::Load:
-      if (instruction.flags.has(isa::Flag::Volatile)) return volatile_load;
       return is_scalar(instruction) ? version_for<scalar_load>(simd) : vector_handler(instruction, simd);
     case Opcode::Store: return vector_handler(instruction, simd);
     case Opcode::CopyAsync: return copy_handler(instruction.sources[2], simd);

@@ -8,5 +8,7 @@ namespace gpusim::sim {
 
 // Null if the instruction is not of this family.
 Handler load_store_handler(const isa::Instruction& instruction, HostSimd simd);
+// What wraps the handler of a volatile load or store; null for any other instruction.
+Handler volatile_handler(const isa::Instruction& instruction);
 
 }  // namespace gpusim::sim

@@ -1,10 +1,12 @@
 #include "sim/exec/ops/matrix.hpp"
 
+#include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "sim/exec/addressing.hpp"
 #include "sim/exec/ops/lanewise.hpp"
-#include "sim/exec/small_floats.hpp"
+#include "sim/exec/ops/packed_halves.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -15,7 +17,6 @@ using isa::Type;
 
 constexpr int kTile = 8;
 constexpr int kPieces = 4;
-constexpr int kMaxDepth = 32;
 constexpr Word kRowBytes = 16;
 
 // An 8 x 8 matrix of 16-bit elements is one Row.
@@ -55,128 +56,170 @@ Step move_matrices(const Op& op, Wave& wave, LaneMask lanes) {
   return access_lane_by_lane(op, wave, addressing, Space::Shared, [](int, LaneBytes) {});
 }
 
-// `Sum` is what products are added in, and `Count` how many elements a piece of A or B holds.
+// Four lanes hold a row of a tile of A, or a column of B, in a piece each. `Count` is how many elements a piece has,
+// and `Sum` what products are added in: one instruction's products of integers are exact in a float.
 template <class Sum, int Count>
 struct Product {
   static constexpr int kWords = sizeof(Sum) / 4;  // of a piece, and of an element of C
   static constexpr int kTileDepth = kPieces * Count;
-  using Elements = std::array<std::array<Sum, kWarpLanes>, Count>;  // of one register: by position, then by lane
-  using Columns [[gnu::vector_size(kTile * sizeof(Sum))]] = Sum;
-  using Tile = std::array<Sum, kTile * kTile>;
+  static constexpr int kMostSteps = Count == 4 ? 2 : 4;
+  using Lanes = std::array<Sum, kWarpLanes>;
+  // Of one register: by position in the piece, then by lane.
+  struct alignas(64) Elements {
+    std::array<Lanes, Count> at;
+  };
 
   template <class Decode>
   static void unpack_with(Elements& to, const Word* row, const Decode& decode) {
     for (int i = 0; i < Count; ++i) {
-      for (int lane = 0; lane < kWarpLanes; ++lane) to[i][lane] = decode(row[lane] >> (i * 32 / Count));
+      for (int lane = 0; lane < kWarpLanes; ++lane) to.at[i][lane] = decode(row[lane] >> (i * 32 / Count));
     }
   }
 
-  static void unpack(Elements& to, const Wave& wave, const RowRef* refs, int half, Type type) {
-    const Word* row = wave.row(refs[0], half);
+  template <HostSimd Simd>
+  static void unpack(Elements& to, const Word* row, const Word* high, Type type) {
     if constexpr (std::is_same_v<Sum, double>) {
-      const Word* high = wave.row(refs[1], half);
-      for (int lane = 0; lane < kWarpLanes; ++lane) {
-        to[0][lane] = std::bit_cast<double>(std::uint64_t{high[lane]} << 32 | row[lane]);
-      }
-    } else if constexpr (std::is_integral_v<Sum>) {
-      const Word sign = is_signed(type) ? 0x80 : 0;
-      unpack_with(to, row, [&](Word bits) { return static_cast<Sum>(((bits & 0xFF) ^ sign) - sign); });
+      for (int lane = 0; lane < kWarpLanes; ++lane)
+        to.at[0][lane] = std::bit_cast<double>(std::uint64_t{high[lane]} << 32 | row[lane]);
     } else if constexpr (Count == 1) {
       unpack_with(to, row, [](Word bits) { return TensorFloat::decode(bits >> kTensorShift); });
-    } else if (type == Type::F16 || type == Type::E4M3) {
-      unpack_with(to, row, [](Word bits) { return std::conditional_t<Count == 2, Half, Float8E4M3>::decode(bits); });
-    } else {
-      unpack_with(to, row,
-                  [](Word bits) { return std::conditional_t<Count == 2, BrainFloat, Float8E5M2>::decode(bits); });
-    }
-  }
-
-  // A tile of 8 rows of A * B, row by row. One tile's sum cannot overflow an integer.
-  static Tile multiply(const Op& op, const Wave& wave, isa::MatrixShape shape, int half, int tile, const Columns* b) {
-    Columns sums[kTile] = {};
-    for (int step = 0; step < shape.depth / kTileDepth; ++step) {
-      Elements a;
-      unpack(a, wave, &op.inputs[(step * shape.rows / kTile + tile) * kWords], half, op.operation.source_type);
-#pragma GCC unroll 1
-      for (int piece = 0; piece < kPieces; ++piece) {
-        for (int i = 0; i < Count; ++i) {
-          const Columns& b_row = b[step * kTileDepth + piece * Count + i];
-          for (int row = 0; row < kTile; ++row) sums[row] += a[i][row * kPieces + piece] * b_row;
-        }
+    } else if constexpr (Count == 2) {
+      if (type != Type::F16) return unpack_with(to, row, [](Word bits) { return BrainFloat::decode(bits); });
+      alignas(64) std::array<std::uint16_t, kRowHalves> apart;
+      for (int i = 0; i < Count; ++i) {
+        for (int lane = 0; lane < kWarpLanes; ++lane) apart[i * kWarpLanes + lane] = row[lane] >> 16 * i;
       }
+      WideHalves wide;
+      PackedHalves<Simd>::widen(apart.data(), wide);
+      for (int i = 0; i < kRowHalves; ++i) to.at[i / kWarpLanes][i % kWarpLanes] = wide.values[i];
+    } else if (isa::is_integer(type)) {
+      const std::int32_t sign = is_signed(type) ? 0x80 : 0;
+      unpack_with(to, row,
+                  [&](Word bits) { return static_cast<Sum>((static_cast<std::int32_t>(bits & 0xFF) ^ sign) - sign); });
+    } else if (type == Type::E4M3) {
+      unpack_with(to, row, [](Word bits) { return Float8E4M3::decode(bits); });
+    } else {
+      unpack_with(to, row, [](Word bits) { return Float8E5M2::decode(bits); });
     }
-    Tile result;
-    std::memcpy(result.data(), sums, sizeof result);
-    return result;
   }
 
-  // Writes the words of one tile of D.
-  static void accumulate(const Op& op, const Wave& wave, int half, const Tile& products, const RowRef* c, Row* d) {
-    if (std::is_same_v<Sum, float> && op.operation.type == Type::F16) {
+  // From a column's pieces side by side, to for each piece the four even columns and then the four odd ones.
+  static Row by_piece(const Word* columns) {
+    Row row;
+    for (int i = 0; i < kWarpLanes; ++i) row.lanes[i] = columns[(i % 4 * 2 + i / 4 % 2) * kPieces + i / kTile];
+    return row;
+  }
+
+  // Writes the words of one tile of D, whose lanes have an even column and an odd one.
+  static void accumulate(const Op& op, const Wave& wave, int half, const std::array<Lanes, 2>& products,
+                         const RowRef* c, Row* d) {
+    if (Count >= 2 && op.operation.type == Type::F16) {
       const Word* pairs = wave.row(c[0], half);
       for (int lane = 0; lane < kWarpLanes; ++lane) {
         const auto sum = [&](int side) {
-          return Half::encode(Half::decode(pairs[lane] >> 16 * side) + static_cast<float>(products[2 * lane + side]));
+          return Half::encode(Half::decode(pairs[lane] >> 16 * side) + static_cast<float>(products[side][lane]));
         };
         d->lanes[lane] = sum(1) << 16 | sum(0);
       }
       return;
     }
-    const Word* left = wave.row(c[0], half);
-    const Word* left_high = wave.row(c[kWords - 1], half);
-    const Word* right = wave.row(c[kWords], half);
-    const Word* right_high = wave.row(c[2 * kWords - 1], half);
-    const bool finite = op.modifiers.finite != 0;
-    for (int lane = 0; lane < kWarpLanes; ++lane) {
-      add_element(d, lane, products[2 * lane], left[lane], left_high[lane], finite);
-      add_element(d + kWords, lane, products[2 * lane + 1], right[lane], right_high[lane], finite);
+    for (int side = 0; side < 2; ++side, c += kWords, d += kWords) {
+      const Word* low = wave.row(c[0], half);
+      if constexpr (std::is_same_v<Sum, double>) {
+        const Word* high = wave.row(c[1], half);
+        for (int lane = 0; lane < kWarpLanes; ++lane) {
+          const Pair bits =
+              canonical_bits(std::bit_cast<double>(Pair{high[lane]} << 32 | low[lane]) + products[side][lane]);
+          d[0].lanes[lane] = static_cast<Word>(bits);
+          d[1].lanes[lane] = static_cast<Word>(bits >> 32);
+        }
+      } else if (Count == 4 && op.operation.type == Type::I32) {
+        const Word saturates = op.modifiers.finite;
+        for (int lane = 0; lane < kWarpLanes; ++lane) {
+          const Word term = static_cast<std::int32_t>(products[side][lane]), sum = low[lane] + term;
+          const Word overflows = static_cast<std::int32_t>((sum ^ term) & (sum ^ low[lane])) >> 31;
+          d->lanes[lane] = blend(overflows & saturates, INT32_MAX + (term >> 31), sum);
+        }
+      } else {
+        for (int lane = 0; lane < kWarpLanes; ++lane)
+          d->lanes[lane] = canonical_bits(std::bit_cast<float>(low[lane]) + products[side][lane]);
+      }
     }
   }
 
-  static void add_element(Row* d, int lane, Sum product, Word low, Word high, bool finite) {
-    if constexpr (std::is_same_v<Sum, double>) {
-      const std::uint64_t bits = canonical_bits(std::bit_cast<double>(std::uint64_t{high} << 32 | low) + product);
-      d[0].lanes[lane] = static_cast<Word>(bits);
-      d[1].lanes[lane] = static_cast<Word>(bits >> 32);
-    } else if constexpr (std::is_same_v<Sum, float>) {
-      d->lanes[lane] = canonical_bits(std::bit_cast<float>(low) + product);
-    } else {
-      const std::int64_t sum = std::int64_t{static_cast<Sum>(low)} + product;
-      d->lanes[lane] = static_cast<Word>(finite ? std::clamp<std::int64_t>(sum, INT32_MIN, INT32_MAX) : sum);
-    }
-  }
+  template <HostSimd Simd>
+  struct On {
+    static constexpr int kLanes = std::max<int>(kPieces, vector_bytes(Simd) / sizeof(Sum));
+    static constexpr int kVectors = kWarpLanes / kLanes;
+    using Vector [[gnu::vector_size(kLanes * sizeof(Sum))]] = Sum;
+    using Quad [[gnu::vector_size(kPieces * sizeof(Sum))]] = Sum;
+    using Sums = Vector[2][kVectors];
 
-  static Step run(const Op& op, Wave& wave, LaneMask lanes) {
-    const isa::MatrixShape shape = shape_of(op.operation.mode);
-    const int tiles = shape.rows / kTile;
-    const int steps = shape.depth / kTileDepth;
-    const std::size_t tile_words = op.outputs.size() / tiles;
-    for_each_half(lanes, [&](int half, Word mask) {
-      Columns b[kMaxDepth];
-      for (int step = 0; step < steps; ++step) {
-        Elements elements;
-        unpack(elements, wave, &op.inputs[(steps * tiles + step) * kWords], half, type_of_b(op.operation));
-        for (int i = 0; i < Count; ++i) {
-          std::array<std::array<Sum, kTile>, kPieces> rows;
-          for (int column = 0; column < kTile; ++column) {
-            for (int piece = 0; piece < kPieces; ++piece) rows[piece][column] = elements[i][column * kPieces + piece];
-          }
-          for (int piece = 0; piece < kPieces; ++piece) {
-            std::memcpy(&b[step * kTileDepth + piece * Count + i], &rows[piece], sizeof(Columns));
-          }
+    // Each lane takes its row's element from the lane with the piece, and its two columns' from B.
+    template <int Piece, std::size_t... Lane>
+    static void add_products(Sums& sums, const Lanes& a, const Lanes& b, std::index_sequence<Lane...>) {
+      for (int side = 0; side < 2; ++side) {
+        Quad columns;
+        std::memcpy(&columns, &b[Piece * kTile + side * kPieces], sizeof columns);
+        const Vector right = __builtin_shufflevector(columns, columns, Lane % kPieces...);
+        for (int v = 0; v < kVectors; ++v) {
+          Vector rows;
+          std::memcpy(&rows, &a[v * kLanes], sizeof rows);
+          const Vector left = __builtin_shufflevector(rows, rows, (Lane / kPieces * kPieces + Piece)...);
+          const Vector before = sums[side][v];
+          sums[side][v] = Vector{std::fma(left[Lane], right[Lane], before[Lane])...};
         }
       }
-      std::array<Row, 4 * kWords> d;
-      const RowRef* c = op.inputs.last(op.outputs.size()).data();
-#pragma GCC unroll 1
-      for (int tile = 0; tile < tiles; ++tile) {
-        accumulate(op, wave, half, multiply(op, wave, shape, half, tile, b), c + tile * tile_words,
-                   &d[tile * tile_words]);
+    }
+
+    // A tile of 8 rows of A * B.
+    static std::array<Lanes, 2> multiply(const Op& op, const Wave& wave, int half, const RowRef* a_refs, int stride,
+                                         std::span<const Elements> b) {
+      Sums sums = {};
+      for (const Elements& columns : b) {
+        Elements a;
+        unpack<Simd>(a, wave.row(a_refs[0], half), wave.row(a_refs[kWords - 1], half), op.operation.source_type);
+        a_refs += stride;
+        [&]<int... Piece>(std::integer_sequence<int, Piece...>) {
+          const auto add_piece = [&]<int One>() {
+            for (int i = 0; i < Count; ++i)
+              add_products<One>(sums, a.at[i], columns.at[i], std::make_index_sequence<kLanes>());
+          };
+          (add_piece.template operator()<Piece>(), ...);
+        }
+        (std::make_integer_sequence<int, kPieces>());
       }
-      for (std::size_t i = 0; i < op.outputs.size(); ++i) write_row(wave.row(op.outputs[i], half), d[i], mask);
-    });
-    return Step::Plain;
-  }
+      std::array<Lanes, 2> products;
+      for (int v = 0; v < 2 * kVectors; ++v)
+        std::memcpy(&products[v / kVectors][v % kVectors * kLanes], &sums[v / kVectors][v % kVectors], sizeof(Vector));
+      return products;
+    }
+
+    static Step run(const Op& op, Wave& wave, LaneMask lanes) {
+      const isa::MatrixShape shape = shape_of(op.operation.mode);
+      const int tiles = shape.rows / kTile;
+      const int steps = shape.depth / kTileDepth;
+      const std::size_t tile_words = tiles == 1 ? op.outputs.size() : op.outputs.size() / 2;
+      for_each_half(lanes, [&](int half, Word mask) {
+        std::array<Elements, kMostSteps> b;
+        for (int step = 0; step < steps; ++step) {
+          const RowRef* refs = &op.inputs[(steps * tiles + step) * kWords];
+          const Row low = by_piece(wave.row(refs[0], half)), high = by_piece(wave.row(refs[kWords - 1], half));
+          unpack<Simd>(b[step], low.lanes.data(), high.lanes.data(), type_of_b(op.operation));
+        }
+        std::array<Row, 4 * kWords> d;
+        const RowRef* c = op.inputs.last(op.outputs.size()).data();
+#pragma GCC unroll 1
+        for (int tile = 0; tile < tiles; ++tile) {
+          accumulate(op, wave, half,
+                     multiply(op, wave, half, &op.inputs[tile * kWords], tiles * kWords, std::span(b).first(steps)),
+                     c + tile * tile_words, &d[tile * tile_words]);
+        }
+        for (std::size_t i = 0; i < op.outputs.size(); ++i) write_row(wave.row(op.outputs[i], half), d[i], mask);
+      });
+      return Step::Plain;
+    }
+  };
 
   // None unless the types go together and the operands are as many as the shape needs.
   static Handler handler(const isa::Instruction& instruction, Type accumulator, HostSimd simd) {
@@ -184,9 +227,9 @@ struct Product {
     const std::size_t tiles = shape.rows / kTile;
     const std::size_t d_words = tiles * 2 * bits_of(accumulator) / 32;
     const bool fits = instruction.type == accumulator && shape.depth % kTileDepth == 0 &&
-                      instruction.results.size() == d_words &&
+                      shape.depth <= kMostSteps * kTileDepth && tiles <= 2 && instruction.results.size() == d_words &&
                       instruction.sources.size() == (tiles + 1) * (shape.depth / kTileDepth) * kWords + d_words;
-    return fits ? version_for<run>(simd) : nullptr;
+    return fits ? specialised_for<On>(simd) : nullptr;
   }
 };
 
@@ -200,7 +243,7 @@ Handler product_handler(const isa::Instruction& instruction, HostSimd simd) {
     case Type::TF32: return Product<float, 1>::handler(instruction, Type::F32, simd);
     case Type::F64: return Product<double, 1>::handler(instruction, Type::F64, simd);
     case Type::I8:
-    case Type::U8: return Product<std::int32_t, 4>::handler(instruction, Type::I32, simd);
+    case Type::U8: return Product<float, 4>::handler(instruction, Type::I32, simd);
     default: return nullptr;
   }
 }

@@ -42,6 +42,7 @@ class ThreadMemory {
 // The arguments lie one after another, each aligned to its size.
 Step print(const Op& op, Wave& wave, LaneMask lanes) {
   const auto& sink = wave.block->execution().options().print;
+  if (sink && lanes != 0) wave.block->execution().require_one_thread();
   for_each_lane(lanes, [&](int lane) {
     const ThreadMemory memory(op, wave, lane);
     std::uint64_t next = wave.pair(op.sources[1], lane);

@@ -267,25 +267,21 @@ class Chain {
   std::size_t length_ = 1;
 };
 
-template <int Bytes, int Height>
-void multiply_with(std::span<Wave> warpgroup) {
-  using Floats [[gnu::vector_size(Bytes)]] = float;
-  const std::size_t count = warpgroup.front().block->warpgroups.uncommitted(warpgroup.front()).size();
-  for (std::size_t first = 0; first < count;) {
-    const Chain chain(warpgroup, first);
-    chain.run<Floats, Height>();
-    first += chain.length();
+template <HostSimd Simd>
+struct Uncommitted {
+  static void run(std::span<Wave> warpgroup) {
+    using Floats [[gnu::vector_size(vector_bytes(Simd))]] = float;
+    const std::size_t count = warpgroup.front().block->warpgroups.uncommitted(warpgroup.front()).size();
+    for (std::size_t first = 0; first < count;) {
+      const Chain chain(warpgroup, first);
+      chain.run<Floats, Simd == HostSimd::Avx512 ? 4 : 2>();
+      first += chain.length();
+    }
   }
-}
+};
 
 }  // namespace
 
-void multiply_uncommitted(std::span<Wave> warpgroup, [[maybe_unused]] HostSimd simd) {
-#ifdef __x86_64__
-  if (simd == HostSimd::Avx512) return Versions<multiply_with<64, 4>>::avx512(warpgroup);
-  if (simd == HostSimd::Avx2) return Versions<multiply_with<32, 2>>::avx2(warpgroup);
-#endif
-  Versions<multiply_with<16, 2>>::baseline(warpgroup);
-}
+void multiply_uncommitted(std::span<Wave> warpgroup, HostSimd simd) { specialised_for<Uncommitted>(simd)(warpgroup); }
 
 }  // namespace gpusim::sim

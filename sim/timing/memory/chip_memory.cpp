@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "sim/exec/chosen.hpp"
+#include "sim/exec/host_simd.hpp"
 #include "sim/timing/memory/line_hash.hpp"
 
 namespace gpusim::sim {
@@ -13,15 +15,17 @@ namespace {
 // than this has wrapped round, and lies in the past.
 constexpr Cycles kLongestFill{1 << 14};
 
-Cycles wait_for_fill(CacheLine& line, Instant at) {
-  const Cycles wait((line.stamp - cycle_number(at)) & CacheLine::kStampMask);
-  if (wait < kLongestFill) return wait;
-  line.stamp = cycle_number(at);
-  return Cycles(0);
+Cycles wait_for_fill(LineState& line, Instant at) {
+  const Cycles wait((line.stamp() - cycle_number(at)) & LineState::kStampMask);
+  const Cycles left(chosen(wait < kLongestFill && line.valid() != 0, wait.count(), 0));
+  line.set_stamp(cycle_number(at + left));
+  return left;
 }
 
-bool is_dirty(const CacheLine& line) { return line.dirty != 0; }
-bool is_partly_written(const CacheLine& line) { return (line.dirty & ~line.valid) != 0; }
+// A share of the GPU gets fewer private partitions, but all of those that fetch through a home partition.
+std::uint32_t partitions_in(const L2Config& l2, double share) {
+  return l2.far_latency > Cycles(0) ? l2.partitions : UnitShare(l2.partitions, share).count;
+}
 
 Sectors whole_line(const Arch& arch) { return static_cast<Sectors>((1U << arch.line_bytes / arch.sector_bytes) - 1); }
 
@@ -33,21 +37,23 @@ std::int64_t lines_in(std::int64_t bytes, const Arch& arch, double share) {
 
 ChipMemory::ChipMemory(const Arch& arch, MemoryShare shares, MemoryCounters& counters)
     : arch_(arch),
+      serve_all_(version_for<serve_all>(best_host_simd())),
+      timed_counters_(counters),
       counters_(&counters),
+      partitions_(partitions_in(arch.l2, shares.rest)),
       home_shift_(arch.line_shift_for(arch.l2.home_bytes)),
       slice_shift_(arch.line_shift_for(arch.l2.interleave_bytes)),
       dram_(arch, shares.rest),
       merger_(arch.l2.merge_cycles) {
   const double share = shares.rest;
   const L2Config& l2 = arch.l2;
-  // A share of the GPU gets fewer private partitions, but all of those that fetch through a home partition.
-  const int partitions = l2.far_latency > Cycles(0) ? l2.partitions : UnitShare(l2.partitions, share).count;
-  l2_.assign(partitions, Cache(lines_in(l2.bytes, arch, share / partitions), l2.ways));
+  const std::uint32_t partitions = partitions_.value();
+  l2_.assign(partitions, Tags(lines_in(l2.bytes, arch, share / partitions), l2.ways));
 
   const UnitShare slices(l2.slices, share / partitions);
   const UnitShare readers(l2.slices, shares.l2_reads / partitions);
-  reads_ = {std::vector<Port>(std::size_t{readers.count} * partitions), readers.count};
-  writes_ = {std::vector<Port>(std::size_t{slices.count} * partitions), slices.count};
+  reads_ = {std::vector<Port>(std::size_t{readers.count} * partitions), Divisor(readers.count)};
+  writes_ = {std::vector<Port>(std::size_t{slices.count} * partitions), Divisor(slices.count)};
   atomics_ = writes_;
   read_time_ = Ticks::of(arch.sector_bytes * l2.slices / l2.read_bytes_per_cycle * readers.slowdown);
   merged_time_ =
@@ -72,145 +78,167 @@ ChipMemory::ChipMemory(const Arch& arch, MemoryShare shares, MemoryCounters& cou
 }
 
 // Runs of lines stay together, and are moved anywhere.
-LineAccess ChipMemory::placed(LineAccess access) const {
-  if (!access.is_local || !arch_.l2.scatters_local) return access;
+LineId ChipMemory::placed(const LineAccess& access) const {
+  if (!access.is_local || !arch_.l2.scatters_local) return access.line;
   const int shift = std::max(home_shift_, slice_shift_);
-  access.line = random_hash(access.line >> shift, UINT32_MAX) << shift | (access.line & ((1U << shift) - 1));
-  return access;
+  return random_hash(access.line >> shift, UINT32_MAX) << shift | (access.line & ((1U << shift) - 1));
 }
 
-std::uint32_t ChipMemory::home_of(LineId line, std::uint32_t partition) const {
-  if (arch_.l2.far_latency == Cycles(0)) return partition;
-  const auto partitions = static_cast<std::uint32_t>(l2_.size());
-  return home_shift_ == 0 ? random_hash(line, partitions) : balanced_hash(line >> home_shift_, partitions);
+ChipMemory::Route ChipMemory::route_from(std::uint32_t near, LineId line) const {
+  if (arch_.l2.far_latency == Cycles(0)) return {near, near};
+  return {near,
+          home_shift_ == 0 ? random_hash(line, partitions_.value()) : balanced_hash(line >> home_shift_, partitions_)};
 }
 
 Port& ChipMemory::slice_of(Slices& slices, LineId line, std::uint32_t partition) const {
-  Port* const ports = &slices.ports[partition * slices.per_partition];
+  Port* const ports = &slices.ports[partition * slices.per_partition.value()];
   // The complement makes the slice independent of the home partition and of the DRAM channel.
-  if (slice_shift_ == 0) return ports[random_hash(~line, slices.per_partition)];
+  if (slice_shift_ == 0) return ports[random_hash(~line, slices.per_partition.value())];
   // Runs are too few for chance to spread them evenly, so those of one home are dealt out.
-  const LineId in_home = (line >> home_shift_) / static_cast<std::uint32_t>(l2_.size()) << home_shift_ |
-                         (line & ((1U << home_shift_) - 1));
+  const LineId in_home = partitions_.quotient(line >> home_shift_) << home_shift_ | (line & ((1U << home_shift_) - 1));
   return ports[balanced_hash(in_home >> slice_shift_, slices.per_partition)];
 }
 
 void ChipMemory::warm(LineId line) {
   const auto whole = whole_line(arch_);
-  const std::uint32_t near = any_partition(line);
-  for (const std::uint32_t partition : {near, home_of(line, near)}) l2_[partition].touch(line).valid = whole;
-  if (l3_) l3_->touch(line).valid = whole;
+  const Route route = any_route(line);
+  for (const std::uint32_t partition : {route.near, route.home}) l2_[partition].touch(line).add(whole);
+  if (l3_) l3_->touch(line).add(whole);
 }
 
 void ChipMemory::fill_with_writes(double share) {
-  MemoryCounters uncounted;
-  MemoryCounters* const own = std::exchange(counters_, &uncounted);
+  counters_ = &untimed_counters_;
   const Dram idle = dram_;
   // The lines with the highest ids are unlikely to be the kernel's.
   for (auto left = static_cast<LineId>(lines_in(arch_.l2.bytes + arch_.l3.bytes, arch_, share)); left > 0; --left) {
     const LineAccess access{.line = ~left, .sectors = whole_line(arch_)};
-    const std::uint32_t near = any_partition(access.line), home = home_of(access.line, near);
-    if (home != near && arch_.l2.copies_writes) leave_copy(kStart, access, near);
-    write(kStart, access, home);
+    const Route route = any_route(access.line);
+    if (route.home != route.near && arch_.l2.copies_writes) leave_copy(kStart, access, route.near);
+    write(kStart, access, route.home);
   }
   dram_ = idle;
   l3_port_ = {};
-  counters_ = own;
+  untimed_counters_ = {};
 }
 
-void ChipMemory::prefetch(const Request& request, std::uint32_t sm) {
-  const LineId line = placed(request.access).line;
-  merger_.prefetch(line, partition_of(sm));
-  for (const std::uint32_t partition : {partition_of(sm), home_of(line, partition_of(sm))}) {
-    const std::span<CacheLine> set = l2_[partition].set_of(line);
-    __builtin_prefetch(&set.front());
-    __builtin_prefetch(&set.back());
+// Each request is prepared some steps before it is served, so that the host has loaded its tags by then.
+void ChipMemory::serve_all(ChipMemory& chip, std::span<Message> messages) {
+  constexpr std::size_t kAhead = 16;
+  std::array<Route, kAhead> routes;
+  for (std::size_t next = 0; next < messages.size() + kAhead; ++next) {
+    Route& route = routes[next % kAhead];
+    if (next >= kAhead) messages[next - kAhead].request.time = chip.serve_one(messages[next - kAhead], route);
+    if (next < messages.size()) route = chip.prepare(messages[next]);
   }
 }
 
-Instant ChipMemory::serve(const Request& request, std::uint32_t sm) {
-  const LineAccess access = placed(request.access);
-  const Instant at = request.time;
+ChipMemory::Route ChipMemory::prepare(Message& message) {
+  const LineId line = message.request.access.line = placed(message.request.access);
+  const Route route = route_from(partitions_.remainder(message.sm), line);
+  merger_.prefetch(line, route.near);
+  l2_[route.near].prefetch(line);
+  l2_[route.home].prefetch(line);
+  return route;
+}
+
+Instant ChipMemory::serve_one(const Message& message, Route route) {
+  const LineAccess& access = message.request.access;
+  const Instant at = message.request.time;
   const int sectors = count_of(access.sectors);
-  const std::uint32_t near = partition_of(sm);
   const Instant hit = at + arch_.l2.latency;
-  if (request.direction == Direction::Read) {
+  const bool is_timed = message.sender != Message::kUntimed;
+  counters_ = is_timed ? &timed_counters_ : &untimed_counters_;
+  if (message.request.direction == Direction::Read) {
+    // Followers keep in step with their leader. Blocks of a full run drift apart, and miss one merge in so many.
+    constexpr std::uint32_t kMergesPerMiss = 3;
+    const bool is_merged = access.is_merged || ((is_timed || random_hash(access.line, kMergesPerMiss) != 0) &&
+                                                merger_.merges(at, access, route.near));
+    const Cycles fetched = read(at, access, route);
+    if (!is_timed) return hit;
     counters_->l2_read_sectors += sectors;
-    const Ticks work = access.is_merged || merger_.merges(at, access, near)
-                           ? merged_time_ * sectors
-                           : std::max(request_time_, read_time_ * sectors);
-    const Cycles queued = slice_of(reads_, access.line, near).reserve(at, work) - at;
-    return hit + std::max(queued, read(at, access, near));
+    const Ticks work = is_merged ? merged_time_ * sectors : std::max(request_time_, read_time_ * sectors);
+    return hit + std::max(slice_of(reads_, access.line, route.near).reserve(at, work) - at, fetched);
   }
 
-  const std::uint32_t home = home_of(access.line, near);
-  if (access.is_merged) return hit + write(at, access, home);
-  counters_->l2_write_sectors += sectors;
-  const Ticks work = std::max(write_time_ * sectors_sent(access, arch_.l2.write_mask_sectors),
-                              local_write_time_ * (access.is_local ? sectors : 0));
-  const Cycles far = home == near ? Cycles(0) : arch_.l2.far_latency;
-  if (request.direction == Direction::Atomic) return hit + update(at, access, home, work) + far;
-  if (home != near && arch_.l2.copies_writes) leave_copy(at, access, near);
-  const Cycles queued = slice_of(writes_, access.line, home).reserve(at, work) - at;
-  return hit + std::max(queued, write(at, access, home)) + far;
+  Cycles queued, far;
+  if (!access.is_merged) {
+    counters_->l2_write_sectors += sectors;
+    const Ticks work = std::max(write_time_ * sectors_sent(access, arch_.l2.write_mask_sectors),
+                                local_write_time_ * (access.is_local ? sectors : 0));
+    far = route.home == route.near ? Cycles(0) : arch_.l2.far_latency;
+    if (message.request.direction == Direction::Atomic) {
+      queued = update(at, access, route.home, work);
+    } else {
+      if (route.home != route.near && arch_.l2.copies_writes) leave_copy(at, access, route.near);
+      queued = slice_of(writes_, access.line, route.home).reserve(at, work) - at;
+    }
+  }
+  return hit + std::max(queued, write(at, access, route.home)) + far;
 }
 
+// All of an atomic but its write.
 Cycles ChipMemory::update(Instant at, const LineAccess& access, std::uint32_t home, Ticks sending) {
   const int sectors = count_of(access.sectors);
   counters_->l2_read_sectors += sectors;
   // What an atomic takes of the rate for writes is spent on the way to the slice, so even one busy line spreads that.
-  next_write_port_ = (next_write_port_ + 1) % writes_.ports.size();
+  next_write_port_ = next_write_port_ + 1 == writes_.ports.size() ? 0 : next_write_port_ + 1;
   const Cycles on_the_way = writes_.ports[next_write_port_].reserve(at, sending) - at;
-  const Cycles fetched = read(at, access, home);
+  const Cycles fetched = access.fetcher == Fetcher::ThisBlock ? read_at_home(at, access.line, access.sectors, home)
+                                                              : read_fetched_by_another(at, access, {home, home});
   const Ticks work = atomic_time_ * (std::uint64_t{access.repeats} * sectors);
-  const Cycles queued = slice_of(atomics_, access.line, home).reserve(at, work) - at;
-  return std::max({on_the_way, fetched, queued, write(at, access, home)});
-}
-
-void ChipMemory::serve_untimed(const Request& request, std::uint32_t sm, MemoryCounters& counters) {
-  MemoryCounters* const own = std::exchange(counters_, &counters);
-  if (request.direction == Direction::Read) {
-    // Followers keep in step with their leader. Blocks of a full run drift apart, and miss one merge in so many.
-    constexpr std::uint32_t kMergesPerMiss = 3;
-    if (random_hash(request.access.line, kMergesPerMiss) != 0)
-      merger_.merges(request.time, request.access, partition_of(sm));
-    read(request.time, placed(request.access), partition_of(sm));
-  } else {
-    serve(request, sm);
-  }
-  counters_ = own;
+  return std::max({on_the_way, fetched, slice_of(atomics_, access.line, home).reserve(at, work) - at});
 }
 
 // In a quick sample, a line that another block fetches takes none of this run's cache or DRAM. If that block runs at
 // the same time, the fill is on average half done.
-Cycles ChipMemory::read_fetched_by_another(Instant at, const LineAccess& access, std::uint32_t partition) {
+[[gnu::noinline]] Cycles ChipMemory::read_fetched_by_another(Instant at, const LineAccess& access, Route route) {
   counters_->l2_read_hits += count_of(access.sectors);
   if (access.fetcher == Fetcher::EarlierBlock) return Cycles(0);
-  const Cycles far = home_of(access.line, partition) == partition ? Cycles(0) : arch_.l2.far_latency;
+  const Cycles far = route.home == route.near ? Cycles(0) : arch_.l2.far_latency;
   return (far + dram_.backlog(at, access.line) + arch_.dram.latency - arch_.l2.latency) / 2;
 }
 
-Cycles ChipMemory::read(Instant at, const LineAccess& access, std::uint32_t partition) {
-  if (access.fetcher != Fetcher::ThisBlock) return read_fetched_by_another(at, access, partition);
-  CacheLine victim;
-  CacheLine& line = l2_[partition].touch(access.line, victim);
-  if (victim.dirty != 0) write_back(at, victim);
-  Cycles wait = line.valid != 0 ? wait_for_fill(line, at) : Cycles(0);
-  LineAccess missing = access;
-  missing.sectors &= ~line.valid;
-  counters_->l2_read_hits += count_of(access.sectors & line.valid);
-  if (missing.sectors == 0) return wait;
+[[gnu::noinline]] Cycles ChipMemory::evict(Instant at, CacheLine victim) {
+  return write_back(at, victim.id, victim.state);
+}
 
-  const std::uint32_t home = home_of(access.line, partition);
-  if (home != partition) {
-    wait = std::max(wait, read(at, missing, home) + arch_.l2.far_latency);
-  } else {
-    missing.sectors = bursts_[missing.sectors] & ~line.valid;
-    wait = std::max(wait, fetch(at, missing));
-  }
-  line.valid |= missing.sectors;
-  line.stamp = cycle_number(at + wait);
+// `eviction` gets what writing the victim back waited.
+LineState& ChipMemory::touch(Instant at, LineId line, std::uint32_t partition, Cycles& eviction) {
+  CacheLine victim;
+  LineState& state = l2_[partition].touch(line, victim);
+  eviction = victim.state.dirty() != 0 ? evict(at, victim) : Cycles(0);
+  return state;
+}
+
+// `fill(sectors, valid)` brings the sectors that the line lacks, and may add to them.
+template <class Fill>
+Cycles ChipMemory::read_in(std::uint32_t partition, Instant at, LineId id, Sectors sectors, const Fill& fill) {
+  Cycles eviction;
+  LineState& line = touch(at, id, partition, eviction);
+  Cycles wait = wait_for_fill(line, at);
+  const unsigned valid = line.valid();
+  counters_->l2_read_hits += count_of(sectors & valid);
+  sectors &= ~valid;
+  if (sectors == 0) return wait;
+  wait = std::max(wait, fill(sectors, valid));
+  line = {cycle_number(at + wait), valid | sectors, line.dirty()};
   return wait;
+}
+
+Cycles ChipMemory::read_at_home(Instant at, LineId id, Sectors sectors, std::uint32_t home) {
+  return read_in(home, at, id, sectors, [&](Sectors& missing, unsigned valid) {
+    missing = bursts_[missing] & ~valid;
+    return fetch(at, id, missing);
+  });
+}
+
+Cycles ChipMemory::read(Instant at, const LineAccess& access, Route route) {
+  if (access.fetcher != Fetcher::ThisBlock) return read_fetched_by_another(at, access, route);
+  return read_in(route.near, at, access.line, access.sectors, [&](Sectors& missing, unsigned valid) {
+    if (route.home != route.near) return read_at_home(at, access.line, missing, route.home) + arch_.l2.far_latency;
+    missing = bursts_[missing] & ~valid;
+    return fetch(at, access.line, missing);
+  });
 }
 
 Cycles ChipMemory::queue_at_l3(Instant at, Sectors sectors, Direction direction) {
@@ -219,79 +247,64 @@ Cycles ChipMemory::queue_at_l3(Instant at, Sectors sectors, Direction direction)
 }
 
 // From L3, or else from DRAM.
-Cycles ChipMemory::fetch(Instant at, const LineAccess& access) {
-  Sectors missing = access.sectors;
+Cycles ChipMemory::fetch(Instant at, LineId id, Sectors sectors) {
   Cycles wait;
   if (l3_) {
     CacheLine victim;
-    CacheLine& line = l3_->touch(access.line, victim);
-    if (victim.dirty != 0) write_to_dram(at, victim);
-    wait = queue_at_l3(at, missing, Direction::Read) + arch_.l3.latency - arch_.l2.latency;
-    missing &= ~line.valid;
-    line.valid |= missing;
-    if (missing == 0) return wait + dram_.translate(access.line);
+    LineState& line = l3_->touch(id, victim);
+    if (victim.state.dirty() != 0) write_to_dram(at, victim);
+    wait = queue_at_l3(at, sectors, Direction::Read) + arch_.l3.latency - arch_.l2.latency;
+    sectors &= ~line.valid();
+    line.add(sectors);
+    if (sectors == 0) return wait + dram_.translate(id);
   }
-  counters_->dram_read_bytes += count_of(missing) * arch_.sector_bytes;
-  return std::max(wait, dram_.read(at, access.line, count_of(missing)) + arch_.dram.latency - arch_.l2.latency);
+  counters_->dram_read_bytes += count_of(sectors) * arch_.sector_bytes;
+  return std::max(wait, dram_.read(at, id, count_of(sectors)) + arch_.dram.latency - arch_.l2.latency);
 }
 
 void ChipMemory::leave_copy(Instant at, const LineAccess& access, std::uint32_t partition) {
   if (access.fetcher != Fetcher::ThisBlock) return;
-  CacheLine victim;
-  CacheLine& line = l2_[partition].touch(access.line, victim);
-  if (victim.dirty != 0) write_back(at, victim);
-  if (line.valid == 0) line.stamp = cycle_number(at);
-  line.valid |= access.sectors;
+  Cycles eviction;
+  LineState& line = touch(at, access.line, partition, eviction);
+  if (line.valid() == 0) line.set_stamp(cycle_number(at));
+  line.add(access.sectors);
 }
 
 // A write fetches nothing: it makes its sectors valid. Bytes are not tracked, so a second sparse write is taken to
 // complete a sector, as those of a struct's fields do.
 Cycles ChipMemory::write(Instant at, const LineAccess& access, std::uint32_t partition) {
   if (access.fetcher != Fetcher::ThisBlock) return Cycles(0);
-  CacheLine victim;
-  CacheLine& line = l2_[partition].touch(access.line, victim);
-  Cycles wait = victim.dirty != 0 ? write_back(at, victim) : Cycles(0);
-  const bool was_clean = !is_dirty(line), was_whole = !is_partly_written(line);
-  if (line.valid == 0) line.stamp = cycle_number(at);
-  line.valid |= access.sectors & (access.is_sparse && arch_.l2.fills_partial_writes ? line.dirty : access.sectors);
-  line.dirty |= access.sectors;
+  Cycles wait;
+  LineState& line = touch(at, access.line, partition, wait);
+  const bool was_clean = line.dirty() == 0, was_whole = line.partly_written() == 0;
+  if (line.valid() == 0) line.set_stamp(cycle_number(at));
+  line.add(access.sectors & (access.is_sparse && arch_.l2.fills_partial_writes ? line.dirty() : access.sectors),
+           access.sectors);
   const L2Config& l2 = arch_.l2;
-  const std::span<CacheLine> set = l2_[partition].set_of(access.line);
-  if (was_whole && is_partly_written(line))
-    wait = std::max(wait, limit_lines(at, set, l2.partial_ways, is_partly_written));
-  if (was_clean && l2.dirty_ways < l2.ways) wait = std::max(wait, limit_lines(at, set, l2.dirty_ways, is_dirty));
+  const auto clean = [&](LineId id, LineState& oldest) { wait = std::max(wait, write_back(at, id, oldest)); };
+  if (was_whole && line.partly_written() != 0)
+    l2_[partition].for_excess_line(
+        access.line, l2.partial_ways, [](LineState one) { return one.partly_written() != 0; }, clean);
+  if (was_clean && l2.dirty_ways < l2.ways)
+    l2_[partition].for_excess_line(
+        access.line, l2.dirty_ways, [](LineState one) { return one.dirty() != 0; }, clean);
   return wait;
 }
 
-// Writes back the least recently used line of a kind, if the set has too many.
-Cycles ChipMemory::limit_lines(Instant at, std::span<CacheLine> set, int most, bool (&is_of_kind)(const CacheLine&)) {
-  int count = 0;
-  CacheLine* oldest = nullptr;
-  for (CacheLine& line : set) {
-    count += is_of_kind(line) ? 1 : 0;
-    oldest = is_of_kind(line) ? &line : oldest;
-  }
-  return count > most ? write_back(at, *oldest) : Cycles(0);
-}
-
-Cycles ChipMemory::write_back(Instant at, CacheLine& line) {
-  const CacheLine written = line;
-  if (const auto partial = static_cast<Sectors>(line.dirty & ~line.valid); partial != 0)
-    fetch(at, {.line = line.id, .sectors = partial});
-  line.valid |= line.dirty;
-  line.dirty = 0;
+[[gnu::noinline]] Cycles ChipMemory::write_back(Instant at, LineId id, LineState& line) {
+  const CacheLine written{id, line};
+  if (line.partly_written() != 0) fetch(at, id, line.partly_written());
+  line = {line.stamp(), line.valid() | line.dirty()};
   if (!l3_) return write_to_dram(at, written);
   CacheLine victim;
-  CacheLine& kept = l3_->touch(written.id, victim);
-  kept.valid |= written.dirty;
-  kept.dirty |= written.dirty;
-  const Cycles queued = queue_at_l3(at, written.dirty, Direction::Write);
-  return std::max(queued, victim.dirty != 0 ? write_to_dram(at, victim) : Cycles(0));
+  l3_->touch(id, victim).add(written.state.dirty(), written.state.dirty());
+  const Cycles queued = queue_at_l3(at, written.state.dirty(), Direction::Write);
+  return std::max(queued, victim.state.dirty() != 0 ? write_to_dram(at, victim) : Cycles(0));
 }
 
 Cycles ChipMemory::write_to_dram(Instant at, const CacheLine& line) {
-  counters_->dram_write_bytes += count_of(line.dirty) * arch_.sector_bytes;
-  return dram_.write(at, line.id, count_of(line.dirty));
+  counters_->dram_write_bytes += count_of(line.state.dirty()) * arch_.sector_bytes;
+  return dram_.write(at, line.id, count_of(line.state.dirty()));
 }
 
 }  // namespace gpusim::sim

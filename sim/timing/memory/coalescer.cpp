@@ -6,7 +6,10 @@
 #include <span>
 
 #include "isa/support/rounding.hpp"
+#include "sim/exec/host_simd.hpp"
 #include "sim/exec/lanes.hpp"
+#include "sim/exec/short_vectors.hpp"
+#include "sim/timing/memory/line_hash.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -33,101 +36,137 @@ bool may_cross_sectors(const MemoryAccess& access) {
 
 class Coalescer::LineCollector {
  public:
-  LineCollector(const Coalescer& shape, std::vector<LineAccess>& lines)
-      : line_shift_(shape.line_shift_), sector_shift_(shape.sector_shift_), lines_(lines), first_(lines.size()) {}
+  explicit LineCollector(Coalescer& owner)
+      : line_shift_(owner.line_shift_),
+        sector_shift_(owner.sector_shift_),
+        owner_(owner),
+        first_number_(owner.collected_) {}
 
-  // For accesses that are aligned to their size, and so cross no sector.
-  void add_lanes(std::span<const std::uint64_t, kMaxLanes> addresses, LaneMask lanes) {
-    std::uint64_t current = addresses[std::countr_zero(lanes)];
-    unsigned sectors = 0;
-    for (; lanes != 0; lanes &= lanes - 1) {
-      const std::uint64_t address = addresses[std::countr_zero(lanes)];
-      if ((address ^ current) >> line_shift_ != 0) {
-        merge(current, sectors);
-        current = address;
-        sectors = 0;
+  // Lane l is at `address_of(l)`. For accesses that are aligned to their size, and so cross no sector.
+  template <class Address>
+  void add_lanes(LaneMask lanes, const Address& address_of) {
+    for_each_half(lanes, [&](int half, std::uint32_t mask) {
+      alignas(64) std::array<std::uint32_t, kWarpLanes> ids, sectors;
+      for (int lane = 0; lane < kWarpLanes; ++lane) {
+        const std::uint64_t address = address_of(half * kWarpLanes + lane);
+        ids[lane] = line_id(address, line_shift_);
+        sectors[lane] = sector_of(address);
       }
-      sectors |= 1U << sector_of(address);
-    }
-    merge(current, sectors);
+      // A lane in the same sector as the one before it adds nothing.
+      const auto same_as_next = [](const std::array<std::uint32_t, kWarpLanes>& words, std::uint32_t i) {
+        const WordVector own = four_words(&words[i]);
+        return own == __builtin_shufflevector(own, four_words(&words[(i + 4) % kWarpLanes]), 1, 2, 3, 4);
+      };
+      const std::uint32_t repeated =
+          bits_where<kWarpLanes>([&](std::uint32_t i) { return same_as_next(ids, i) & same_as_next(sectors, i); });
+      for_each_lane(mask & ~((repeated & mask) << 1), [&](int lane) { merge(ids[lane], 1U << sectors[lane]); });
+    });
   }
 
   void add_range(std::uint64_t first, std::uint64_t end) {
     while (first < end) {
       const std::uint64_t last = std::min(end - 1, first | ((std::uint64_t{1} << line_shift_) - 1));
-      merge(first, (2U << sector_of(last)) - (1U << sector_of(first)));
+      merge(line_id(first, line_shift_), (2U << sector_of(last)) - (1U << sector_of(first)));
       first = last + 1;
     }
   }
 
   // Lane l covers `bytes` from base + l * bytes.
-  void add_contiguous(std::uint64_t base, std::uint64_t bytes, LaneMask lanes) {
-    if (is_one_run(lanes)) {
+  void add_contiguous(std::uint64_t base, std::uint32_t bytes, LaneMask lanes) {
+    if (is_one_run(lanes))
       return add_range(base + bytes * std::countr_zero(lanes), base + bytes * std::bit_width(lanes));
+    add_lanes(lanes, [&](std::uint32_t lane) { return base + bytes * lane; });
+  }
+
+  // Gives the number of sectors.
+  std::uint32_t append_to(std::vector<LineAccess>& lines) const {
+    owner_.collected_ += count_;
+    std::uint32_t sectors = 0;
+    for (std::uint32_t i = 0; i < count_; ++i) {
+      LineAccess& line = lines.emplace_back();
+      line.line = owner_.ids_[i];
+      line.sectors = static_cast<Sectors>(owner_.sectors_[i]);
+      sectors += count_of(line.sectors);
     }
-    std::array<std::uint64_t, kMaxLanes> addresses;
-    for (int lane = 0; lane < kMaxLanes; ++lane) addresses[lane] = base + bytes * lane;
-    add_lanes(addresses, lanes);
+    return sectors;
   }
 
  private:
-  unsigned sector_of(std::uint64_t address) const { return (address & ((1U << line_shift_) - 1)) >> sector_shift_; }
+  unsigned sector_of(std::uint64_t address) const {
+    return (static_cast<std::uint32_t>(address) & ((1U << line_shift_) - 1)) >> sector_shift_;
+  }
 
-  void merge(std::uint64_t address, unsigned sectors) {
-    const LineId id = line_id(address, line_shift_);
-    // A one-word Bloom filter spares most searches when every lane has a line of its own.
-    const std::uint64_t bit = std::uint64_t{1} << ((id ^ id >> 6) & 63);
-    if ((seen_ & bit) != 0) {
-      for (std::size_t i = lines_.size(); i-- > first_;) {
-        if (lines_[i].line != id) continue;
-        lines_[i].sectors |= sectors;
+  void merge(LineId id, unsigned sectors) {
+    std::uint32_t& number = owner_.numbers_[even_hash(id, owner_.numbers_.size())];
+    if (std::uint32_t index = number - first_number_; index < count_) {
+      if (owner_.ids_[index] != id) [[unlikely]]
+        index = std::find(owner_.ids_.begin(), owner_.ids_.begin() + count_, id) - owner_.ids_.begin();
+      if (index < count_) {
+        owner_.sectors_[index] |= sectors;
         return;
       }
     }
-    seen_ |= bit;
-    lines_.push_back({id, static_cast<Sectors>(sectors)});
+    number = first_number_ + count_;
+    owner_.ids_[count_] = id;
+    owner_.sectors_[count_++] = sectors;
   }
 
   int line_shift_;
   int sector_shift_;
-  std::vector<LineAccess>& lines_;
-  std::size_t first_;
-  std::uint64_t seen_ = 0;
+  Coalescer& owner_;
+  std::uint32_t first_number_;
+  std::uint32_t count_ = 0;
 };
 
 Coalescer::Coalescer(int line_bytes, int sector_bytes, int wave_size)
-    : line_shift_(std::countr_zero(static_cast<unsigned>(line_bytes))),
+    : global_(version_for<of_global>(best_host_simd())),
+      local_(version_for<of_local>(best_host_simd())),
+      texture_(version_for<of_texture>(best_host_simd())),
+      line_shift_(std::countr_zero(static_cast<unsigned>(line_bytes))),
       sector_shift_(std::countr_zero(static_cast<unsigned>(sector_bytes))),
       wave_size_(wave_size) {}
 
-void Coalescer::global(const MemoryAccess& access, std::vector<LineAccess>& lines) const {
-  LineCollector collector(*this, lines);
-  if (access.bytes > kWidestAlignment || may_cross_sectors(access)) {
-    return for_each_lane(access.lanes, [&](int lane) {
+std::uint32_t Coalescer::of_global(Coalescer& self, const MemoryAccess& access, std::vector<LineAccess>& lines) {
+  LineCollector collector(self);
+  if (access.bytes > kWidestAlignment || may_cross_sectors(access)) [[unlikely]] {
+    for_each_lane(access.lanes, [&](int lane) {
       collector.add_range(access.address_of(lane), access.address_of(lane) + access.bytes);
     });
+  } else if (access.pattern == AddressPattern::Scattered) {
+    collector.add_lanes(access.lanes, [&](int lane) { return access.addresses[lane]; });
+  } else {
+    collector.add_contiguous(access.base, access.bytes, access.pattern == AddressPattern::Uniform ? 1 : access.lanes);
   }
-  switch (access.pattern) {
-    case AddressPattern::Uniform: return collector.add_range(access.base, access.base + access.bytes);
-    case AddressPattern::Contiguous: return collector.add_contiguous(access.base, access.bytes, access.lanes);
-    case AddressPattern::Scattered: return collector.add_lanes(access.addresses, access.lanes);
-  }
+  return collector.append_to(lines);
 }
 
-void Coalescer::local(const MemoryAccess& access, std::uint64_t wave_base, std::vector<LineAccess>& lines) const {
-  LineCollector collector(*this, lines);
-  const auto row_of = [&](std::uint64_t offset) { return wave_base + offset / kWordBytes * kWordBytes * wave_size_; };
-  for (std::uint64_t word = 0; word < access.bytes; word += kWordBytes) {
+std::uint32_t Coalescer::of_local(Coalescer& self, const MemoryAccess& access, std::uint64_t wave_base,
+                                  std::vector<LineAccess>& lines) {
+  LineCollector collector(self);
+  const std::uint64_t wave_size = self.wave_size_;
+  const auto row_of = [&](std::uint64_t offset) {
+    return wave_base + (static_cast<std::uint32_t>(offset) & -kWordBytes) * wave_size;
+  };
+  for (std::uint32_t word = 0; word < access.bytes; word += kWordBytes) {
     if (access.pattern == AddressPattern::Uniform) {
       collector.add_contiguous(row_of(access.base + word), kWordBytes, access.lanes);
-      continue;
+    } else if (access.pattern == AddressPattern::Scattered) {
+      collector.add_lanes(
+          access.lanes, [&](std::uint32_t lane) { return row_of(access.addresses[lane] + word) + kWordBytes * lane; });
+    } else {
+      collector.add_lanes(access.lanes, [&](std::uint32_t lane) {
+        return row_of(access.base + access.bytes * lane + word) + kWordBytes * lane;
+      });
     }
-    std::array<std::uint64_t, kMaxLanes> addresses;
-    for (int lane = 0; lane < wave_size_; ++lane) {
-      addresses[lane] = row_of(static_cast<std::uint32_t>(access.address_of(lane)) + word) + kWordBytes * lane;
-    }
-    collector.add_lanes(addresses, access.lanes);
   }
+  return collector.append_to(lines);
+}
+
+std::uint32_t Coalescer::of_texture(Coalescer& self, const MemoryAccess& access, std::vector<LineAccess>& lines) {
+  LineCollector collector(self);
+  for (const auto& texels : std::span(access.texels).first(access.texel_count))
+    collector.add_lanes(access.lanes, [&](int lane) { return texels[lane]; });
+  return collector.append_to(lines);
 }
 
 void Coalescer::bulk(std::span<const GlobalRange> ranges, Direction direction, std::vector<LineAccess>& lines) const {
@@ -160,13 +199,6 @@ void Coalescer::describe_updates(const MemoryAccess& access, Direction direction
     // Compilers turn an integer atomic on one address into a reduction across the wave and a single update.
     if (direction == Direction::Atomic && (is_float || !is_uniform))
       line.repeats = static_cast<std::uint16_t>(divide_up(bytes, is_uniform ? access.bytes : covered));
-  }
-}
-
-void Coalescer::texture(const MemoryAccess& access, std::vector<LineAccess>& lines) const {
-  LineCollector collector(*this, lines);
-  for (std::uint32_t texel = 0; texel < access.texel_count; ++texel) {
-    collector.add_lanes(access.texels[texel], access.lanes);
   }
 }
 

@@ -5,11 +5,24 @@
 #include <utility>
 
 namespace gpusim::sim {
+namespace {
 
-Followers::Followers(const AccessTrace& trace, std::span<const Stratum> strata, ChipMemory& chip, int dies)
+// Spills depend on the budget and so are not traced. Each follower makes the leader's, in a frame of its own.
+void repeat_local(Message message, const Stratum& stratum, std::vector<Message>& messages) {
+  constexpr LineId kLinesApart = 0x0100'0193;  // more than the sample's local memory has
+  message.sender = Message::kUntimed;
+  for (std::uint32_t follower = 1; follower < stratum.end - stratum.first; ++follower) {
+    message.request.access.line += kLinesApart;
+    ++message.sm;
+    messages.push_back(message);
+  }
+}
+
+}  // namespace
+
+Followers::Followers(const AccessTrace& trace, std::span<const Stratum> strata, int dies)
     : trace_(trace),
       strata_(strata),
-      chip_(chip),
       dies_(dies),
       progress_bits_(32 - static_cast<int>(std::bit_width(strata.size() * trace.waves_per_block))),
       whole_((1U << progress_bits_) - 1),
@@ -32,35 +45,35 @@ std::uint32_t Followers::pace_of(std::uint64_t block, std::uint32_t wave, bool i
   return static_cast<std::uint32_t>(index << progress_bits_ | made * whole_ / all);
 }
 
-Instant Followers::serve(const Request& request, std::uint32_t sm) {
-  const std::size_t index = request.access.pace >> progress_bits_;
-  const std::uint32_t progress = request.access.pace & whole_;
+void Followers::accompany(Message leader, std::vector<Message>& messages) {
+  const Request& request = leader.request;
+  const std::size_t index = request.pace >> progress_bits_;
+  const std::uint32_t progress = request.pace & whole_;
   const Stratum& stratum = strata_[index / trace_.waves_per_block];
-  sm = place_of(stratum, sm);
-  if (request.access.is_local) repeat_local(request, stratum, sm);
-  if (request.access.is_local || progress <= leading_[index].served) return chip_.serve(request, sm);
+  leader.sm = place_of(stratum, leader.sm);
+  if (request.access.is_local) repeat_local(leader, stratum, messages);
+  if (request.access.is_local || progress <= leading_[index].served) return messages.push_back(leader);
   leading_[index].served = progress;
   if (request.direction == Direction::Write) leading_[index].merges = request.access.is_merged;
-  advance(index, stratum.first, stratum.leader, progress, request.time, sm);
-  const Instant answer = chip_.serve(request, sm);
-  advance(index, stratum.leader + 1, stratum.end, progress, request.time, sm);
-  return answer;
+  advance(index, stratum.first, stratum.leader, progress, request.time, leader.sm, messages);
+  messages.push_back(leader);
+  advance(index, stratum.leader + 1, stratum.end, progress, request.time, leader.sm, messages);
 }
 
-void Followers::finish(std::uint64_t block, Instant at, std::uint32_t sm) {
+void Followers::finish(std::uint64_t block, Instant at, std::uint32_t sm, std::vector<Message>& messages) {
   const std::size_t number = stratum_of(block);
   const Stratum& stratum = strata_[number];
   sm = place_of(stratum, sm);
   for (std::size_t index = number * trace_.waves_per_block; index < (number + 1) * trace_.waves_per_block; ++index) {
     if (std::exchange(leading_[index].served, whole_) == whole_) continue;
-    advance(index, stratum.first, stratum.leader, whole_, at, sm);
-    advance(index, stratum.leader + 1, stratum.end, whole_, at, sm);
+    advance(index, stratum.first, stratum.leader, whole_, at, sm, messages);
+    advance(index, stratum.leader + 1, stratum.end, whole_, at, sm, messages);
   }
   cursors_[number] = std::vector<Cursor>();
 }
 
 void Followers::advance(std::size_t leading_wave, std::uint64_t first, std::uint64_t end, std::uint32_t progress,
-                        Instant at, std::uint32_t sm) {
+                        Instant at, std::uint32_t sm, std::vector<Message>& messages) {
   const std::uint32_t waves = trace_.waves_per_block, wave = leading_wave % waves;
   const Stratum& stratum = strata_[leading_wave / waves];
   std::vector<Cursor>& cursors = cursors_[leading_wave / waves];
@@ -82,17 +95,9 @@ void Followers::advance(std::size_t leading_wave, std::uint64_t first, std::uint
                               .is_merged = direction == Direction::Write && leading_[leading_wave].merges,
                               .repeats = static_cast<std::uint16_t>(line.repeats)};
       // Neighbours in the grid run on neighbouring SMs.
-      chip_.serve_untimed({at, access, direction}, static_cast<std::uint32_t>(sm + block - stratum.leader), counters_);
+      messages.push_back(
+          {{at, access, direction}, static_cast<std::uint32_t>(sm + block - stratum.leader), Message::kUntimed});
     }
-  }
-}
-
-// Spills depend on the budget and so are not traced. Each follower makes the leader's, in a frame of its own.
-void Followers::repeat_local(Request request, const Stratum& stratum, std::uint32_t sm) {
-  constexpr LineId kLinesApart = 0x0100'0193;  // more than the sample's local memory has
-  for (std::uint32_t follower = 1; follower < stratum.end - stratum.first; ++follower) {
-    request.access.line += kLinesApart;
-    chip_.serve_untimed(request, sm + follower, counters_);
   }
 }
 

@@ -22,17 +22,15 @@ struct Stratum {
 class Followers {
  public:
   // The strata are in the grid's order. All must outlive it.
-  Followers(const AccessTrace& trace, std::span<const Stratum> strata, ChipMemory& chip, int dies);
+  Followers(const AccessTrace& trace, std::span<const Stratum> strata, int dies);
 
-  // The LineAccess::pace of a leader's next access.
+  // The Request::pace of a leader's next access.
   std::uint32_t pace_of(std::uint64_t block, std::uint32_t wave, bool is_local);
 
-  // A leader's request, among those that its followers make with it. Returns when the leader has its answer.
-  Instant serve(const Request& request, std::uint32_t sm);
+  // Both append to `messages`. A leader's request goes among those that its followers make with it.
+  void accompany(Message leader, std::vector<Message>& messages);
   // A leader has retired, so its followers make the requests that they have left.
-  void finish(std::uint64_t block, Instant at, std::uint32_t sm);
-
-  const MemoryCounters& counters() const { return counters_; }
+  void finish(std::uint64_t block, Instant at, std::uint32_t sm, std::vector<Message>& messages);
 
  private:
   struct Cursor {
@@ -53,14 +51,11 @@ class Followers {
   const WaveTrace& trace_of(std::uint64_t block, std::uint32_t wave) const;
   // Takes one wave of each follower from `first` to `end` up to `progress`.
   void advance(std::size_t leading_wave, std::uint64_t first, std::uint64_t end, std::uint32_t progress, Instant at,
-               std::uint32_t sm);
-  void repeat_local(Request request, const Stratum& stratum, std::uint32_t sm);
+               std::uint32_t sm, std::vector<Message>& messages);
 
   const AccessTrace& trace_;
   std::span<const Stratum> strata_;
-  ChipMemory& chip_;
   int dies_;
-  MemoryCounters counters_;
   // A pace is the index of a leading wave, and in these low bits the share of its accesses that it has made.
   int progress_bits_;
   std::uint32_t whole_;

@@ -1,9 +1,10 @@
 // A limit on the requests that are in flight at once.
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <vector>
 
+#include "sim/exec/host_cache.hpp"
 #include "sim/timing/time.hpp"
 
 namespace gpusim::sim {
@@ -12,16 +13,18 @@ namespace gpusim::sim {
 // holds its entry for a moving average of the recent latencies, which gives the rate of Little's law.
 class InFlightLimit {
  public:
-  InFlightLimit(int most, Cycles least_latency) : departures_(most), scaled_mean_(least_latency * kSmoothing) {}
+  InFlightLimit(int most, Cycles least_latency)
+      : departures_(most), most_(most), scaled_mean_(least_latency * kSmoothing) {}
 
   // When the next request may leave.
   Instant next_free() const { return is_full_ ? departures_[next_] + scaled_mean_ / kSmoothing : kStart; }
   void depart(Instant at) {
     departures_[next_] = at;
-    if (++next_ < departures_.size()) return;
+    if (++next_ < most_) return;
     next_ = 0;
     is_full_ = true;
   }
+  void prefetch() const { prefetch_host(&departures_[next_], 2 * kHostLineBytes); }
   void answered_after(Cycles latency) { scaled_mean_ += latency - scaled_mean_ / kSmoothing; }
 
  private:
@@ -29,7 +32,8 @@ class InFlightLimit {
   static constexpr unsigned kSmoothing = 32;
 
   std::vector<Instant> departures_;  // a ring of the last `most`
-  std::size_t next_ = 0;
+  std::uint32_t most_;
+  std::uint32_t next_ = 0;
   bool is_full_ = false;
   Cycles scaled_mean_;  // times kSmoothing
 };

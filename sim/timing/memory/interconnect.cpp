@@ -6,44 +6,63 @@
 namespace gpusim::sim {
 
 void Interconnect::serve(Instant before) {
-  // In requests: enough for the host to load L2's tags before they are needed.
-  constexpr std::size_t kPrefetchDistance = 24;
+  // Few enough messages to stay in the host's cache.
+  constexpr std::size_t kBatch = 1024;
   gather(before);
-  for (std::size_t i = 0; i < by_time_.size(); ++i) {
-    const Message& ahead = by_time_[std::min(i + kPrefetchDistance, by_time_.size() - 1)];
-    chip_.prefetch(*ahead.request, links_[ahead.link].sm);
-    const Request* request = by_time_[i].request;
-    const auto [link, sm] = links_[by_time_[i].link];
-    const Instant answer = followers_ != nullptr ? followers_->serve(*request, sm) : chip_.serve(*request, sm);
-    link->answer_next(answer);
-    last_answer_ = std::max(last_answer_, answer);
+  if (followers_ == nullptr) return deliver(by_time_);
+  for (const Message& leader : by_time_) {
+    followers_->accompany(leader, with_followers_);
+    if (with_followers_.size() < kBatch && &leader != &by_time_.back()) continue;
+    deliver(with_followers_);
+    with_followers_.clear();
+  }
+}
+
+void Interconnect::finish_followers(std::uint64_t block, Instant at, std::uint32_t sm) {
+  followers_->finish(block, at, sm, with_followers_);
+  deliver(with_followers_);
+  with_followers_.clear();
+}
+
+void Interconnect::deliver(std::vector<Message>& messages) {
+  chip_.serve(messages);
+  for (const Message& message : messages) {
+    if (message.sender == Message::kUntimed) continue;
+    links_[message.sender].link->answer_next(message.request.time);
+    last_answer_ = std::max(last_answer_, message.request.time);
   }
 }
 
 // A counting sort, since the times span at most one L2 hit. It is stable, so each link's requests keep their order.
 void Interconnect::gather(Instant before) {
-  by_link_.clear();
-  std::size_t senders = 0;
-  Instant first = kNever;
+  senders_.clear();
+  Instant first = before;
   std::size_t index = first_link_ = (first_link_ + 1) % links_.size();
   for (std::size_t step = 0; step < links_.size(); ++step, index = index + 1 == links_.size() ? 0 : index + 1) {
     const L2Link& link = *links_[index].link;
-    RequestNumber number = link.answered();
-    for (; number < link.sent() && link.request(number).time < before; ++number) {
-      by_link_.push_back({&link.request(number), static_cast<std::uint32_t>(index)});
-    }
-    if (number == link.answered()) continue;
-    ++senders;
-    first = std::min(first, link.request(link.answered()).time);
+    if (link.oldest_departure() >= before) continue;
+    senders_.push_back(static_cast<std::uint32_t>(index));
+    first = std::min(first, link.oldest_departure());
+    link.prefetch_unanswered();
   }
-  if (senders <= 1) return by_time_.swap(by_link_);
 
-  const auto bucket = [&](const Message& message) { return (message.request->time - first).count(); };
-  by_time_.resize(by_link_.size());
-  bucket_starts_.assign((before - first).count() + 1, 0);
-  for (const Message& message : by_link_) ++bucket_starts_[bucket(message) + 1];
+  // A lone link's requests are in order already, and may span any time.
+  const bool sorts = senders_.size() > 1;
+  const auto bucket = [&](const Request& request) { return sorts ? (request.time - first).count() : 0; };
+  bucket_starts_.assign(sorts ? (before - first).count() + 1 : 2, 0);
+  for (const std::uint32_t sender : senders_) {
+    const L2Link& link = *links_[sender].link;
+    RequestNumber due = link.answered();
+    for (; due < link.sent() && link.request(due).time < before; ++due) ++bucket_starts_[bucket(link.request(due)) + 1];
+    links_[sender].due = due;
+  }
   std::partial_sum(bucket_starts_.begin(), bucket_starts_.end(), bucket_starts_.begin());
-  for (const Message& message : by_link_) by_time_[bucket_starts_[bucket(message)]++] = message;
+  by_time_.resize(bucket_starts_.back());
+  for (const std::uint32_t sender : senders_) {
+    const auto [link, sm, due] = links_[sender];
+    for (RequestNumber number = link->answered(); number < due; ++number)
+      by_time_[bucket_starts_[bucket(link->request(number))]++] = {link->request(number), sm, sender};
+  }
 }
 
 }  // namespace gpusim::sim

@@ -19,19 +19,19 @@ class Interconnect {
 
   // Answers the requests that left before `before`. No SM may send one that early afterwards.
   void serve(Instant before);
+  // The followers of a block that has retired catch up with it.
+  void finish_followers(std::uint64_t block, Instant at, std::uint32_t sm);
   Instant last_answer() const { return last_answer_; }
 
  private:
-  struct Message {
-    const Request* request;
-    std::uint32_t link;
-  };
   struct Connection {
     L2Link* link;
     std::uint32_t sm;
+    RequestNumber due = 0;  // one past the last request that this window serves
   };
 
   void gather(Instant before);
+  void deliver(std::vector<Message>& messages);
 
   ChipMemory& chip_;
   Followers* followers_;
@@ -40,8 +40,9 @@ class Interconnect {
   Instant last_answer_ = kStart;
 
   // Kept between windows for their capacity.
-  std::vector<Message> by_link_;
+  std::vector<std::uint32_t> senders_;
   std::vector<Message> by_time_;
+  std::vector<Message> with_followers_;
   std::vector<std::uint32_t> bucket_starts_;
 };
 

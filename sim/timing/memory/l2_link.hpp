@@ -2,11 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "sim/config/arch.hpp"
+#include "sim/exec/host_cache.hpp"
 #include "sim/timing/memory/in_flight.hpp"
 #include "sim/timing/memory/traffic.hpp"
 
@@ -44,6 +46,9 @@ class L2Link {
   // The lines leave in order from `at` on, as the link and the limits allow.
   Completion bypass(Instant at, std::span<const LineAccess> lines, Direction direction, bool is_copy = false);
 
+  // Of the requests that follow.
+  void set_pace(std::uint32_t pace) { pace_ = pace; }
+
   // When the latest request leaves, which nothing behind it can overtake.
   Instant last_departure() const { return last_departure_; }
 
@@ -57,37 +62,53 @@ class L2Link {
   void answer_next(Instant time) {
     Entry& next = entry(answered_++);
     next.answer = time;
-    if (next.request.access.is_merged && next.request.direction != Direction::Read) return;
-    (next.request.direction != Direction::Read ? writes_
-     : next.is_copy                            ? copies_
-                                               : reads_)
-        .answered_after(time - next.request.time);
+    limits_[static_cast<std::size_t>(next.request.limit)].answered_after(time - next.request.time);
+    oldest_departure_ = answered_ == sent_ ? kNever : request(answered_).time;
   }
+  // Of the requests that have no answer yet.
+  Instant oldest_departure() const { return oldest_departure_; }
   // Nothing that L2 has yet to answer can matter before this.
-  Instant earliest_input() const { return answered_ == sent_ ? kNever : request(answered_).time + l2_latency_; }
+  Instant earliest_input() const { return std::min(oldest_departure_ + l2_latency_, kNever); }
+  void prefetch_unanswered() const {
+    constexpr RequestNumber kMost = 16;  // the host goes on from there by itself
+    for (RequestNumber i = 0; i < kMost; i += kHostLineBytes / sizeof(Entry)) prefetch_host(&entry(answered_ + i));
+  }
+
+  void prefetch_answers(const Completion& completion) const {
+    for (RequestNumber number = completion.first; number < completion.end; number += kHostLineBytes / sizeof(Entry))
+      prefetch_host(&entry(number));
+  }
+  // What the next requests will touch.
+  void prefetch_next() const {
+    prefetch_host(&entry(sent_), 4 * kHostLineBytes);
+    for (const RequestLimit kind : {RequestLimit::Reads, RequestLimit::Writes})
+      limits_[static_cast<std::size_t>(kind)].prefetch();
+  }
 
  protected:
-  void send(Instant at, const LineAccess& access, Direction direction, bool is_copy = false);
+  // Of only some of the access's sectors.
+  void send(Instant at, const LineAccess& access, Sectors sectors, RequestLimit kind, Direction direction);
+  static RequestLimit limit_of_write(const LineAccess& access) {
+    return access.is_merged ? RequestLimit::None : RequestLimit::Writes;
+  }
   bool remembers(RequestNumber number) const { return number + 1 + history_ > answered_; }
   Instant answer_to(RequestNumber number) const { return entry(number).answer; }
 
  private:
-  struct Entry {
+  struct alignas(32) Entry {
     Request request;
     Instant answer = kStart;
-    bool is_copy = false;
   };
 
-  Entry& entry(RequestNumber number) { return ring_[number & (ring_.size() - 1)]; }
-  const Entry& entry(RequestNumber number) const { return ring_[number & (ring_.size() - 1)]; }
+  Entry& entry(RequestNumber number) { return ring_[number & ring_mask_]; }
+  const Entry& entry(RequestNumber number) const { return ring_[number & ring_mask_]; }
   void grow();
 
   int write_mask_sectors_;
   Cycles l2_latency_;
-  InFlightLimit reads_;
-  InFlightLimit copies_;
-  InFlightLimit writes_;
+  std::array<InFlightLimit, 4> limits_;  // by RequestLimit
   std::uint32_t history_;
+  std::uint32_t pace_ = 0;
   Port fill_link_;
   Port store_link_;
   Ticks request_time_;  // the least for a read
@@ -95,6 +116,8 @@ class L2Link {
   Ticks store_time_;
   Instant last_departure_ = kStart;
   std::vector<Entry> ring_;  // holds every unanswered request and the `history_` before them
+  RequestNumber ring_mask_;
+  Instant oldest_departure_ = kNever;
   RequestNumber sent_ = 0;
   RequestNumber answered_ = 0;
 };

@@ -16,14 +16,14 @@ class ReadMerger {
   bool merges(Instant at, const LineAccess& access, std::uint32_t partition) {
     if (recent_.empty() || access.is_local) return false;
     CacheLine& first = recent_[index_of(access.line, partition)];
-    const Cycles since((cycle_number(at) - first.stamp) & CacheLine::kStampMask);
-    if (first.id == access.line && since < window_ && (access.sectors & ~first.valid) == 0) return true;
-    first = {access.line, static_cast<std::uint32_t>(cycle_number(at) & CacheLine::kStampMask), access.sectors};
+    const Cycles since((cycle_number(at) - first.state.stamp()) & LineState::kStampMask);
+    if (first.id == access.line && since < window_ && (access.sectors & ~first.state.valid()) == 0) return true;
+    first = {access.line, {cycle_number(at), access.sectors}};
     return false;
   }
 
   void prefetch(LineId line, std::uint32_t partition) const {
-    if (!recent_.empty()) __builtin_prefetch(&recent_[index_of(line, partition)]);
+    if (!recent_.empty()) prefetch_host(&recent_[index_of(line, partition)]);
   }
 
  private:

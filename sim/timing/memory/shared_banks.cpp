@@ -23,6 +23,7 @@ struct BankGeometry {
 LaneMask phase_mask(int lanes) { return first_lanes(std::min(lanes, kMaxLanes)); }
 
 int count_phases(LaneMask lanes, int phase_lanes) {
+  if (lanes == kWholeWarp) return std::max(1, kWarpLanes >> std::countr_zero(static_cast<unsigned>(phase_lanes)));
   int phases = 0;
   for (int first = 0; first < kMaxLanes && lanes >> first != 0; first += phase_lanes) {
     phases += (lanes >> first & phase_mask(phase_lanes)) != 0 ? 1 : 0;
@@ -30,34 +31,32 @@ int count_phases(LaneMask lanes, int phase_lanes) {
   return phases;
 }
 
-// A pass serves one address in each bank, for all the lanes that want it; the other lanes are replayed.
-int passes_with_broadcast(std::span<std::uint32_t> units, std::uint32_t bank_mask) {
-  std::uint64_t taken = 0, clashes = 0;
-  for (const std::uint32_t unit : units) {
-    const std::uint64_t bank = std::uint64_t{1} << (unit & bank_mask);
-    clashes |= taken & bank;
-    taken |= bank;
-  }
-  if (clashes == 0) return units.empty() ? 0 : 1;
-  std::array<std::uint32_t, kMostBanks> served;
-  int passes = 0;
-  for (std::size_t left = units.size(); left > 0; ++passes) {
-    for (std::size_t i = 0; i < left; ++i) served[units[i] & bank_mask] = units[i];
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < left; ++i) {
-      const std::uint32_t unit = units[i];
-      units[kept] = unit;
-      kept += served[unit & bank_mask] != unit ? 1 : 0;
-    }
-    left = kept;
-  }
-  return passes;
-}
-
 int fullest_bank(std::span<const std::uint32_t> units, std::uint32_t bank_mask) {
   std::array<std::uint8_t, kMostBanks> counts{};
   std::uint8_t most = 0;
   for (const std::uint32_t unit : units) most = std::max(most, ++counts[unit & bank_mask]);
+  return most;
+}
+
+// A pass serves one address in each bank, for all the lanes that want it; the other lanes are replayed.
+int passes_with_broadcast(std::span<std::uint32_t> units, std::uint32_t bank_mask) {
+  // Of the lanes at one address, the last is counted. Only the entries that are written are read.
+  std::array<std::uint8_t, 4096> last_lane;
+  const auto entry = [&](std::uint32_t unit) -> std::uint8_t& { return last_lane[unit % last_lane.size()]; };
+  for (std::size_t lane = 0; lane < units.size(); ++lane) entry(units[lane]) = static_cast<std::uint8_t>(lane);
+  std::array<std::uint8_t, kMostBanks> counts{};
+  std::uint32_t clashes = 0;
+  for (std::size_t lane = 0; lane < units.size(); ++lane) {
+    const std::size_t last = entry(units[lane]);
+    clashes |= units[last] ^ units[lane];
+    counts[units[lane] & bank_mask] += last == lane ? 1 : 0;
+  }
+  if (clashes != 0) {
+    std::ranges::sort(units);
+    return fullest_bank({units.begin(), std::unique(units.begin(), units.end())}, bank_mask);
+  }
+  std::uint8_t most = 0;
+  for (const std::uint8_t count : counts) most = std::max(most, count);
   return most;
 }
 
@@ -71,8 +70,9 @@ int lanes_per_phase(const BankGeometry& geometry, bool merged) { return geometry
 
 }  // namespace
 
-BankPasses bank_passes(const SharedTiming& shared, std::span<const std::uint32_t, kMaxLanes> addresses, LaneMask lanes,
-                       std::uint32_t bytes, bool atomic) {
+[[gnu::noinline]] BankPasses bank_passes(const SharedTiming& shared,
+                                         std::span<const std::uint32_t, kMaxLanes> addresses, LaneMask lanes,
+                                         std::uint32_t bytes, bool atomic) {
   const BankGeometry geometry(shared, bytes);
   const int width = lanes >> kWarpLanes != 0 ? kMaxLanes : kWarpLanes;
   const bool merged = shared.merges_pairs && std::cmp_greater(bytes, shared.bank_bytes) && !atomic &&
@@ -80,12 +80,16 @@ BankPasses bank_passes(const SharedTiming& shared, std::span<const std::uint32_t
   const int phase_lanes = lanes_per_phase(geometry, merged);
   BankPasses passes;
   std::array<std::uint32_t, kMaxLanes> units;
+  for (int lane = 0; lane < kMaxLanes; ++lane) units[lane] = addresses[lane] >> geometry.unit_shift;
   for (int first = 0; first < width; first += phase_lanes) {
     std::size_t count = 0;
-    for (LaneMask left = lanes >> first & phase_mask(phase_lanes); left != 0; left &= left - 1) {
-      units[count++] = addresses[first + std::countr_zero(left)] >> geometry.unit_shift;
+    const LaneMask own = lanes >> first & phase_mask(phase_lanes);
+    if (own == phase_mask(phase_lanes)) {
+      count = std::min(phase_lanes, kMaxLanes);
+    } else {
+      for_each_lane(own, [&](int lane) { units[first + count++] = units[first + lane]; });
     }
-    const std::span phase(units.data(), count);
+    const std::span phase(units.data() + first, count);
     passes.taken += atomic ? fullest_bank(phase, geometry.banks - 1) : passes_with_broadcast(phase, geometry.banks - 1);
     passes.without_conflicts += count > 0 ? 1 : 0;
   }
@@ -99,15 +103,19 @@ BankPasses bank_passes(const SharedTiming& shared, const MemoryAccess& access, b
     return {phases, phases};
   }
   std::array<std::uint32_t, kMaxLanes> addresses;
-  for (int lane = 0; lane < kMaxLanes; ++lane) addresses[lane] = static_cast<std::uint32_t>(access.address_of(lane));
+  if (access.pattern == AddressPattern::Scattered) {
+    std::ranges::copy(access.addresses, addresses.begin());
+  } else {
+    for (int lane = 0; lane < kMaxLanes; ++lane) addresses[lane] = static_cast<std::uint32_t>(access.address_of(lane));
+  }
   return bank_passes(shared, addresses, access.lanes, access.bytes, atomic);
 }
 
 BankPasses BankMemo::passes(const SharedTiming& shared, const MemoryAccess& access, bool atomic) {
-  // Whether accesses narrower than a bank meet in one depends on where they start.
-  if (access.pattern != AddressPattern::Scattered || std::cmp_less(access.bytes, shared.bank_bytes))
-    return bank_passes(shared, access, atomic);
-  const auto origin = static_cast<std::uint32_t>(access.addresses[std::countr_zero(access.lanes)]);
+  if (access.pattern != AddressPattern::Scattered) return bank_passes(shared, access, atomic);
+  // Whether accesses narrower than a bank meet in one depends on where in it they start.
+  const auto origin = static_cast<std::uint32_t>(access.addresses[std::countr_zero(access.lanes)]) &
+                      -static_cast<std::uint32_t>(shared.bank_bytes);
   std::uint32_t change = 0;
   for (int first = 0; first < kMaxLanes; first += kWarpLanes) {
     if (static_cast<std::uint32_t>(access.lanes >> first) == 0) continue;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/exec/host_simd.hpp"
+
 namespace gpusim::sim {
 namespace {
 
@@ -18,6 +20,8 @@ SmMemory::SmMemory(const Arch& arch, int l1_bytes)
     : L2Link(arch, {most_reads_in_flight(arch.l1, l1_bytes / arch.line_bytes), arch.l1.reads_in_flight,
                     arch.l1.writes_in_flight, arch.l1.fill_bytes_per_cycle, arch.l1.store_bytes_per_cycle,
                     static_cast<std::uint32_t>(std::min(arch.l1.reads_in_flight, kLongestHistory))}),
+      read_through_(version_for<read_through>(best_host_simd())),
+      write_through_(version_for<write_through>(best_host_simd())),
       l1_(l1_bytes / arch.line_bytes, arch.l1.ways),
       constants_(arch.constant_cache.bytes / arch.constant_cache.line_bytes, arch.constant_cache.ways),
       stores_(arch.l1.store_merge_cycles),
@@ -25,64 +29,60 @@ SmMemory::SmMemory(const Arch& arch, int l1_bytes)
       constant_miss_latency_(arch.constant_cache.miss_latency) {}
 
 // A line's stamp is one more than the number of the request that last filled it.
-Completion SmMemory::read_through(Cache& cache, Instant at, std::span<const LineAccess> lines,
+Completion SmMemory::read_through(SmMemory& sm, Tags& cache, Instant at, std::span<const LineAccess> lines,
                                   SpaceCounters& counters) {
-  Completion completion{.first = sent()};
-  for (LineAccess access : lines) {
-    CacheLine& line = cache.touch(access.line);
-    const Sectors present = access.sectors & line.valid;
-    counters.lookups += count_of(access.sectors);
-    counters.hits += count_of(present);
-    const RequestNumber age = (sent() - line.stamp) & CacheLine::kStampMask;
-    if (present != 0 && age < sent() && remembers(sent() - age - 1)) {
-      const RequestNumber fill = sent() - age - 1;
-      if (fill < answered()) {
-        completion.earliest = std::max(completion.earliest, answer_to(fill));
-      } else {
-        completion.merged_end = std::max(completion.merged_end, fill + 1);
+  Completion completion{.first = sm.sent()};
+  std::uint64_t lookups = 0, hits = 0;
+  for (const LineAccess& access : lines) cache.prefetch(access.line);
+  for (const LineAccess& access : lines) {
+    LineState& line = cache.touch(access.line);
+    const unsigned valid = line.valid(), present = access.sectors & valid;
+    lookups += count_of(access.sectors);
+    if (present != 0) {
+      hits += count_of(present);
+      const RequestNumber age = (sm.sent() - line.stamp()) & LineState::kStampMask, fill = sm.sent() - age - 1;
+      if (age < sm.sent() && sm.remembers(fill)) {
+        if (fill < sm.answered()) {
+          completion.earliest = std::max(completion.earliest, sm.answer_to(fill));
+        } else {
+          completion.merged_end = std::max(completion.merged_end, fill + 1);
+        }
       }
+      if (present == access.sectors) continue;
     }
-    access.sectors &= ~present;
-    if (access.sectors == 0) continue;
-    send(at, access, Direction::Read);
-    line.valid |= access.sectors;
-    line.stamp = sent();
+    sm.send(at, access, access.sectors & ~present, RequestLimit::Reads, Direction::Read);
+    line = {sm.sent(), valid | access.sectors};
   }
-  completion.end = sent();
+  counters.lookups += lookups;
+  counters.hits += hits;
+  completion.end = sm.sent();
   return completion;
 }
 
-Completion SmMemory::read(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters) {
-  return read_through(l1_, at, lines, counters);
-}
-
-Completion SmMemory::read_scalar(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters) {
-  return read_through(constants_, at, lines, counters);
-}
-
-// L1 writes through.
-Completion SmMemory::write(Instant at, std::span<const LineAccess> lines) {
-  const RequestNumber first = sent();
-  stores_.begin(at);
+Completion SmMemory::write_through(SmMemory& sm, Instant at, std::span<const LineAccess> lines) {
+  const RequestNumber first = sm.sent();
+  sm.stores_.begin(at);
+  for (const LineAccess& access : lines) sm.l1_.prefetch(access.line);
   for (const LineAccess& access : lines) {
-    if (write_allocate_) {
-      l1_.touch(access.line).valid |= access.sectors;
+    if (sm.write_allocate_) {
+      sm.l1_.touch(access.line).add(access.sectors);
     } else {
-      l1_.invalidate(access.line, access.sectors);
+      sm.l1_.invalidate(access.line, access.sectors);
     }
-    send(at, stores_.merge(access), Direction::Write);
+    const LineAccess left = sm.stores_.merge(access);
+    sm.send(at, left, left.sectors, limit_of_write(left), Direction::Write);
   }
-  return {.first = first, .end = sent()};
+  return {.first = first, .end = sm.sent()};
 }
 
 Cycles SmMemory::read_constant(std::span<const LineAccess> lines, SpaceCounters& counters) {
   Cycles delay;
   for (const LineAccess& access : lines) {
-    CacheLine& line = constants_.touch(access.line);
+    LineState& line = constants_.touch(access.line);
     ++counters.lookups;
-    counters.hits += line.valid != 0 ? 1 : 0;
-    if (line.valid == 0) delay += constant_miss_latency_;
-    line.valid = 1;
+    counters.hits += line.valid() != 0 ? 1 : 0;
+    if (line.valid() == 0) delay += constant_miss_latency_;
+    line.add(1);
   }
   return delay;
 }

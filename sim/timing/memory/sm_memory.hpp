@@ -15,23 +15,29 @@ class SmMemory : public L2Link {
   SmMemory(const Arch& arch, int l1_bytes);
 
   // Each starts to look its lines up at `at`. Those that miss leave in order, as the link and the limits allow.
-  Completion read(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
-  Completion write(Instant at, std::span<const LineAccess> lines);
+  Completion read(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters) {
+    return read_through_(*this, l1_, at, lines, counters);
+  }
+  Completion write(Instant at, std::span<const LineAccess> lines) { return write_through_(*this, at, lines); }
   // Global memory through the constant (scalar) cache.
-  Completion read_scalar(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
+  Completion read_scalar(Instant at, std::span<const LineAccess> lines, SpaceCounters& counters) {
+    return read_through_(*this, constants_, at, lines, counters);
+  }
   // Constant memory; returns what misses add to the latency.
   Cycles read_constant(std::span<const LineAccess> lines, SpaceCounters& counters);
 
-  // Starts to bring the tags of lines that will soon be looked up into the host's cache.
-  void prefetch(std::span<const LineAccess> lines) {
-    for (const LineAccess& access : lines) __builtin_prefetch(l1_.set_of(access.line).data());
-  }
-
  private:
-  Completion read_through(Cache& cache, Instant at, std::span<const LineAccess> lines, SpaceCounters& counters);
+  using Tags = Cache<8>;
 
-  Cache l1_;
-  Cache constants_;
+  static Completion read_through(SmMemory& sm, Tags& cache, Instant at, std::span<const LineAccess> lines,
+                                 SpaceCounters& counters);
+  static Completion write_through(SmMemory& sm, Instant at, std::span<const LineAccess> lines);
+
+  // Both for the host's instruction set.
+  decltype(&read_through) read_through_;
+  decltype(&write_through) write_through_;
+  Tags l1_;
+  Tags constants_;
   StoreMerger stores_;
   bool write_allocate_;
   Cycles constant_miss_latency_;

@@ -40,18 +40,22 @@ struct LineAccess {
   bool is_sparse : 1;   // and covers at most half of its sectors' bytes
   bool is_merged : 1;   // a write that left with an earlier one, at no cost; in a quick sample, a read that L2 merges
   std::uint16_t repeats = 1;  // of an atomic: how often each word is updated
-  std::uint32_t pace = 0;     // in a sample with followers: which wave made it, and how far that has come
 };
 
 constexpr int sectors_sent(const LineAccess& write, int mask_sectors) {
   return count_of(write.sectors) + (write.is_partial ? mask_sectors : 0);
 }
 
+// The limit on requests in flight that one counts against. A write that left with an earlier one has none.
+enum class RequestLimit : std::uint8_t { Reads, Copies, Writes, None };
+
 // What an SM sends to L2.
 struct Request {
   Instant time = kStart;
   LineAccess access{};
   Direction direction = Direction::Read;
+  RequestLimit limit = RequestLimit::None;
+  std::uint32_t pace = 0;  // in a sample with followers: which wave made it, and how far that has come
 };
 
 struct SpaceCounters {

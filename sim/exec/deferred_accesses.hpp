@@ -1,0 +1,61 @@
+// Atomics and volatile accesses to global memory, noted by one host thread to take effect later. Applying each thread's
+// notes in a fixed order gives the values that one thread would.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/exec/wave.hpp"
+
+namespace gpusim::sim {
+
+// Whether the instruction's accesses to global memory go to its block's DeferredAccesses, where it has any.
+inline bool is_deferred(const Op& op) {
+  return op.operation.opcode == isa::Opcode::Atomic || op.operation.flags.has(isa::Flag::Volatile);
+}
+
+class DeferredAccesses {
+ public:
+  // One lane's, or one word of that if it loads or stores more.
+  struct Access {
+    std::uint64_t address;
+    std::uint8_t* host;
+    std::uint64_t value;
+    std::uint64_t swapped;  // by a compare-and-swap
+  };
+  // One instruction's, which end at `end`.
+  struct Instruction {
+    const Op* op;
+    Wave* wave;  // null if nothing reads its results
+    LaneMask lanes;
+    std::uint32_t bytes;  // of each access
+    std::size_t end;
+  };
+
+  // False if no lane goes to global memory, so that the instruction is for its handler. Throws KernelFault, and
+  // NeedsOneThread for the rare forms that cannot wait.
+  bool defer(const Op& op, Wave& wave, LaneMask lanes);
+  // Throws NeedsOneThread if the wave's next instruction writes a register whose value is still to come.
+  void refuse_overwrite(const Wave& wave) const;
+
+  // Calls `action(address, bytes, writes)` for each access.
+  template <class Action>
+  void for_each(const Action& action) const {
+    std::size_t next = 0;
+    for (const Instruction& instruction : instructions_) {
+      const bool writes = instruction.op->operation.opcode != isa::Opcode::Load;
+      for (; next < instruction.end; ++next) action(accesses_[next].address, instruction.bytes, writes);
+    }
+  }
+  bool empty() const { return instructions_.empty(); }
+  std::size_t size() const { return accesses_.size(); }
+  // In the order of their noting. They are then forgotten.
+  void apply();
+
+ private:
+  std::vector<Instruction> instructions_;
+  std::vector<Access> accesses_;
+};
+
+}  // namespace gpusim::sim
