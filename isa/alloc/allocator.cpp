@@ -263,11 +263,13 @@ void Allocator::apply_role_budgets(Stage& stage) const {
 }
 
 void Allocator::require_least_vectors() {
-  const LeastRegisters least = least_vectors_under(function_, nullptr);
+  const LeastRegisters least =
+      has_role_budgets_ ? least_vectors_under(function_, nullptr) : least_registers(function_, Bank::Vector);
   const int limit = limit_of(Bank::Vector);
   if (least.count > limit) refuse(Bank::Vector, least.count - limit, least);
   least_vectors_ = least.count;
   least_budgets_ = {as_budget(least)};
+  if (!has_role_budgets_) return;
   for_each_instruction(function_, [&](const Instruction& role) {
     if (sets_budget(role)) require_role_budget(role);
   });

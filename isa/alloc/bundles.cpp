@@ -20,6 +20,12 @@ void require(Bundle& bundle, int alignment, int phase) {
   bundle.phase = modulo(phase, alignment);
 }
 
+TupleSite::Kind kind_of(const Tuple& tuple, const Instruction& instruction, bool is_written) {
+  if (is_wgmma(instruction.opcode) && tuple.values[0] == instruction.results[0].value())
+    return TupleSite::Kind::Accumulators;
+  return is_written || !instruction.kept.empty() ? TupleSite::Kind::Results : TupleSite::Kind::Sources;
+}
+
 bool may_have_tuples(const Instruction& instruction) {
   const auto is_wide = [](const Operand& operand) { return operand.joined || operand.high != kNoValue; };
   return has_fixed_sources(instruction) || has_fixed_results(instruction) ||
@@ -40,17 +46,16 @@ std::vector<TupleSite> find_tuples(Function& function, const Stage& stage) {
       Demand demand = demand_of(function, instruction, stage.bank);
       for (const bool written : {false, true}) {
         for (Tuple& tuple : written ? demand.written : demand.read) {
-          if (tuple.values.size() > 1 || tuple.is_fixed)
-            sites.push_back(
-                {std::move(tuple), &instruction, written, point - (written ? 1 : 2), loops.frequency(block)});
+          if (tuple.values.size() == 1 && !tuple.is_fixed) continue;
+          const TupleSite::Kind kind = kind_of(tuple, instruction, written);
+          sites.push_back(
+              {std::move(tuple), &instruction, written, kind, point - (written ? 1 : 2), loops.frequency(block)});
         }
       }
     }
   }
   std::ranges::stable_sort(sites, std::greater{}, [](const TupleSite& site) {
-    return std::tuple(
-        is_wgmma(site.instruction->opcode) && site.tuple.values[0] == site.instruction->results[0].value(),
-        site.is_written || !site.instruction->kept.empty(), site.frequency, site.tuple.values.size());
+    return std::tuple(site.kind, site.frequency, site.tuple.values.size());
   });
   return sites;
 }

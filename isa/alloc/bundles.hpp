@@ -20,9 +20,13 @@ struct Bundle {
 
 // A tuple of two or more values, or one that the calling convention places.
 struct TupleSite {
+  // In the order of what a copy would cost. All tuples of an instruction that keeps its results count as results.
+  enum class Kind : std::uint8_t { Sources, Results, Accumulators };
+
   Tuple tuple;
   Instruction* instruction = nullptr;
   bool is_written = false;
+  Kind kind = Kind::Sources;
   Point point = 0;
   double frequency = 1;
 };

@@ -53,18 +53,23 @@ void rename_to_sets(Function& function, Merged& merged) {
   });
 }
 
+ValueMap<GrowingLifetime> growing_lifetimes(const Function& function, const ValueFilter& tracked) {
+  ValueMap<Lifetime> own = compute_lifetimes(function, tracked).of;
+  ValueMap<GrowingLifetime> lifetimes(function);
+  for (const ValueId value : value_ids(function)) lifetimes[value] = GrowingLifetime(std::move(own[value]));
+  return lifetimes;
+}
+
 Merged join_where_possible(Function& function, const ValueFilter& tracked, const std::vector<Copy>& copies) {
-  ValueMap<Lifetime> lifetimes = compute_lifetimes(function, tracked).of;
+  ValueMap<GrowingLifetime> lifetimes = growing_lifetimes(function, tracked);
   Merged merged{ValueSets(function.values.size()), {}};
   for (const Copy& copy : copies) {
     const ValueId a = merged.sets.find(copy.to);
     const ValueId b = merged.sets.find(copy.from);
-    if (a == b || overlap(lifetimes[a], lifetimes[b])) continue;
+    if (a == b || lifetimes[a].overlaps(lifetimes[b])) continue;
     const ValueId joined = merged.sets.join(a, b);
     const ValueId other = joined == a ? b : a;
-    if (lifetimes[joined].size() < lifetimes[other].size()) std::swap(lifetimes[joined], lifetimes[other]);
-    absorb(lifetimes[joined], lifetimes[other]);
-    lifetimes[other].clear();
+    lifetimes[joined].absorb(lifetimes[other]);
     if (value_of(function, joined).name.empty()) value_of(function, joined).name = value_of(function, other).name;
   }
   for (const ValueId value : value_ids(function))

@@ -54,6 +54,27 @@ void absorb(Lifetime& into, const Lifetime& other) {
              [](Span a, Span b) { return a.from < b.from; });
 }
 
+GrowingLifetime::GrowingLifetime(Lifetime first) {
+  if (!first.empty()) parts_.push_back(std::move(first));
+}
+
+bool GrowingLifetime::overlaps(const Lifetime& other) const {
+  return std::ranges::any_of(parts_, [&](const Lifetime& part) { return overlap(part, other); });
+}
+
+bool GrowingLifetime::overlaps(const GrowingLifetime& other) const {
+  return std::ranges::any_of(other.parts_, [&](const Lifetime& part) { return overlaps(part); });
+}
+
+void GrowingLifetime::absorb(GrowingLifetime& other) {
+  if (empty() || (!other.empty() && parts_[0].size() < other.parts_[0].size())) parts_.swap(other.parts_);
+  for (Lifetime& part : other.parts_) {
+    for (; !empty() && parts_.back().size() <= 2 * part.size(); parts_.pop_back()) isa::absorb(part, parts_.back());
+    parts_.push_back(std::move(part));
+  }
+  other.parts_.clear();
+}
+
 ValueMap<Lifetime> lifetimes_of(const Function& function, const Liveness& liveness) {
   ValueMap<Lifetime> lifetimes(function);
   ValueMap<Point> live_until(function);  // 0 while dead
@@ -89,7 +110,8 @@ Lifetimes compute_lifetimes(const Function& function, const ValueFilter& tracked
   return {std::move(liveness), std::move(lifetimes)};
 }
 
-bool Timeline::is_free(std::uint32_t cell, const Lifetime& lifetime) const {
+bool Timeline::is_free(Register reg, const Lifetime& lifetime) const {
+  const auto cell = static_cast<std::size_t>(index_of(reg));
   if (cell >= rows_.size()) return true;
   const std::vector<std::uint64_t>& row = rows_[cell];
   for (const Span& span : lifetime) {
@@ -101,7 +123,8 @@ bool Timeline::is_free(std::uint32_t cell, const Lifetime& lifetime) const {
   return true;
 }
 
-void Timeline::take(std::uint32_t cell, const Lifetime& lifetime) {
+void Timeline::take(Register reg, const Lifetime& lifetime) {
+  const auto cell = static_cast<std::size_t>(index_of(reg));
   if (lifetime.empty()) return;
   if (cell >= rows_.size()) rows_.resize(cell + 1);
   std::vector<std::uint64_t>& row = rows_[cell];

@@ -23,6 +23,23 @@ bool overlap(const Lifetime& a, const Lifetime& b);
 // Adds the spans of `other`, which must not overlap `into`.
 void absorb(Lifetime& into, const Lifetime& other);
 
+// A live range that absorbs many others, in any order. It is kept in parts, each under half as long as the one before,
+// so that a span is moved only a logarithmic number of times.
+class GrowingLifetime {
+ public:
+  GrowingLifetime() = default;
+  explicit GrowingLifetime(Lifetime first);
+
+  bool empty() const { return parts_.empty(); }
+  bool overlaps(const Lifetime& other) const;
+  bool overlaps(const GrowingLifetime& other) const;
+  // Leaves `other` empty. The two must not overlap.
+  void absorb(GrowingLifetime& other);
+
+ private:
+  SmallVector<Lifetime, 1> parts_;
+};
+
 struct Lifetimes {
   Liveness liveness;
   ValueMap<Lifetime> of;
@@ -34,14 +51,12 @@ struct Lifetimes {
 ValueMap<Lifetime> lifetimes_of(const Function& function, const Liveness& liveness);
 Lifetimes compute_lifetimes(const Function& function, const ValueFilter& tracked);
 
-// The points at which each of a row of cells, which are registers or words of a spill area, is occupied.
+// The points at which each register is occupied.
 class Timeline {
  public:
-  bool is_free(std::uint32_t cell, const Lifetime& lifetime) const;
-  void take(std::uint32_t cell, const Lifetime& lifetime);
-  bool is_free(Register reg, const Lifetime& lifetime) const { return is_free(index_of(reg), lifetime); }
-  void take(Register reg, const Lifetime& lifetime) { take(index_of(reg), lifetime); }
-  // The highest cell ever taken, plus one.
+  bool is_free(Register reg, const Lifetime& lifetime) const;
+  void take(Register reg, const Lifetime& lifetime);
+  // The highest register ever taken, plus one.
   std::uint32_t used() const { return static_cast<std::uint32_t>(rows_.size()); }
 
  private:

@@ -22,13 +22,44 @@ int widest_from(const Operand& first, int available, const SlotRules& rules) {
   return words;
 }
 
+// When each word of a spill area is occupied.
+class Words {
+ public:
+  // The first word from `from` on that is free for the whole live range.
+  int first_free(int from, const Lifetime& lifetime) const {
+    const Span own = longest_span(lifetime);
+    for (int word = from; word < std::ssize(taken_); ++word) {
+      const bool surely_taken = longest_[word].from < own.to && own.from < longest_[word].to;
+      if (!surely_taken && !taken_[word].overlaps(lifetime)) return word;
+    }
+    return std::max(from, static_cast<int>(taken_.size()));
+  }
+
+  void take(int word, const Lifetime& lifetime) {
+    taken_.resize(std::max<std::size_t>(taken_.size(), word + 1));
+    longest_.resize(taken_.size());
+    longest_[word] = std::ranges::max(longest_[word], longest_span(lifetime), {}, length_of);
+    GrowingLifetime added(lifetime);
+    taken_[word].absorb(added);
+  }
+
+ private:
+  static Point length_of(Span span) { return span.to - span.from; }
+  static Span longest_span(const Lifetime& lifetime) {
+    return lifetime.empty() ? Span{} : std::ranges::max(lifetime, {}, length_of);
+  }
+
+  std::vector<GrowingLifetime> taken_;
+  std::vector<Span> longest_;  // of each word, by which a search passes most of them quickly
+};
+
 class SlotPlacer {
  public:
   SlotPlacer(Function& function, const SlotRules& rules, std::vector<SpillArea>& areas)
       : function_(function),
         rules_(rules),
         areas_(areas),
-        timelines_(areas.size()),
+        words_(areas.size()),
         frequency_(function),
         is_grouped_(function),
         addresses_(function) {}
@@ -89,18 +120,17 @@ class SlotPlacer {
   }
 
   void place(const std::vector<ValueId>& group, std::size_t area) {
-    Timeline& timeline = timelines_[area];
     const auto size = static_cast<int>(group.size());
     const int step = areas_[area].route == SpillRoute::Scratch ? size : 1;
     int word = rules_.reuse ? 0 : round_up(areas_[area].used, step);
     for (int i = 0; i < size;) {
-      const bool is_free = timeline.is_free(word + i, lifetimes_[group[i]]);
-      word += is_free ? 0 : step;
-      i = is_free ? i + 1 : 0;
+      const int first = words_[area].first_free(word + i, lifetimes_[group[i]]) - i;
+      i = first == word ? i + 1 : 0;
+      word = round_up(first, step);
     }
     if (word + size > areas_[area].capacity) return place(group, area + 1);
     for (const ValueId slot : group) {
-      if (rules_.reuse) timeline.take(word, lifetimes_[slot]);
+      if (rules_.reuse) words_[area].take(word, lifetimes_[slot]);
       addresses_[slot] = {area, word++};
     }
     areas_[area].used = std::max(areas_[area].used, word);
@@ -135,7 +165,7 @@ class SlotPlacer {
   Function& function_;
   const SlotRules& rules_;
   std::vector<SpillArea>& areas_;
-  std::vector<Timeline> timelines_;
+  std::vector<Words> words_;
   ValueMap<double> frequency_;
   ValueMap<bool> is_grouped_;
   ValueMap<Address> addresses_;

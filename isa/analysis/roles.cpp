@@ -62,6 +62,7 @@ BlockMap<int> find_entry_budgets(const Function& function, int at_launch) {
 }
 
 BlockMap<int> find_exit_budgets(const Function& function, int at_launch) {
+  if (function.roles.empty()) return BlockMap<int>(function.blocks.size(), at_launch);
   BlockMap<int> budgets = find_entry_budgets(function, at_launch);
   for (const BlockId id : function.blocks.ids()) budgets[id] = budget_after(function.blocks[id], budgets[id]);
   return budgets;

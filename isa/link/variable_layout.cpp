@@ -7,6 +7,7 @@
 #include <span>
 
 #include "isa/ir/address_space.hpp"
+#include "isa/ir/edit_code.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/support/error.hpp"
 #include "isa/support/rounding.hpp"
@@ -112,17 +113,17 @@ void lay_out_frame(const Program& program, Function& function) {
   std::uint64_t frame = 0;
   std::map<std::uint32_t, Variable> placed;
   for (Block& block : function.blocks) {
-    for (Instruction& instruction : std::exchange(block.instructions, {})) {
+    edit_code(block.instructions, [&](Instruction& instruction, std::vector<Instruction>& ahead) {
       for (Operand& source : instruction.sources) {
         if (source.kind != OperandKind::Variable || program.variables[source.index].space != Space::Local) continue;
         const auto [entry, is_new] = placed.try_emplace(source.index, program.variables[source.index]);
         if (is_new) append(entry->second, frame);
         require_room(program, &function, entry->second, frame, kMaxStackBytes);
-        source = local_address(function, entry->second.address + source.bits, source.width, instruction.location,
-                               block.instructions);
+        source =
+            local_address(function, entry->second.address + source.bits, source.width, instruction.location, ahead);
       }
-      block.instructions.push_back(std::move(instruction));
-    }
+      return true;
+    });
   }
   function.resources.frame_bytes = function.resources.array_bytes = round_up(frame, 4);
 }

@@ -1,5 +1,6 @@
 #include "isa/opt/promote.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <span>
@@ -139,6 +140,7 @@ class Promoter {
 
 // A pointer that was kept in a promoted variable may let another variable be promoted next.
 void promote_locals(const Program& program, Function& function) {
+  if (std::ranges::none_of(program.variables, [](const Variable& one) { return one.space == Space::Local; })) return;
   while (Promoter(program, function).run()) {
     enter_ssa(function);
     simplify(function);

@@ -120,8 +120,9 @@ class LatencyHider {
         --growth[index_of(region_.values[value].bank)];
     }
     for (int bank = 0; bank < kBankCount; ++bank) {
-      if (growth[bank] > 0 &&
-          std::max(live_[bank], pressure_[bank].max(head_, position_[id])) + growth[bank] > limits_[bank])
+      if (growth[bank] <= 0) continue;
+      const int most = limits_[bank] - growth[bank];
+      if (live_[bank] > most || (pressure_[bank].max() > most && pressure_[bank].max(head_, position_[id]) > most))
         return false;
     }
     return true;

@@ -96,8 +96,11 @@ Scheduler::Scheduler(Function& function, const Target& target, const Mechanisms&
     if (region.nodes.size() > 2 && mechanisms.schedule != SchedulePolicy::Source && mechanisms.habits.reorders_to_fit) {
       const Order sunk = sink_to_uses(region, best);
       const Order raised = raise_last_uses(region, best);
-      for (const Order& order : {sunk, raised, raise_last_uses(region, sunk), sink_to_uses(region, raised)})
-        consider(order);
+      consider(sunk);
+      consider(raised);
+      // From the source order, these would only be found again.
+      if (!std::ranges::is_sorted(sunk)) consider(raise_last_uses(region, sunk));
+      if (!std::ranges::is_sorted(raised)) consider(sink_to_uses(region, raised));
       if (std::ranges::any_of(region.nodes, &Node::is_side_work)) {
         const Order deferred = defer_side_work(region);
         for (const Order& order : {deferred, raise_last_uses(region, deferred), sink_to_uses(region, deferred)})

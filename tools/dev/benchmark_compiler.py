@@ -35,11 +35,24 @@ def loop_piece(piece: int, carried: int) -> list[str]:
             f"if cmp.gt.f32 x, v{piece % LIVE_VALUES} {{", *updates(piece, carried) * (32 // carried), "}", "}"]
 
 
+def branch_piece(piece: int) -> list[str]:
+    return [f"x = load.global.f32 [at + {piece * 256}]", f"if cmp.gt.f32 x, v{piece % LIVE_VALUES} {{",
+            *updates(piece, 16), "} else {", *updates(piece + 1, 16), "}"]
+
+
+def nest_piece(piece: int, depth: int, carried: int) -> list[str]:
+    return [*(f"for i{level} in 0..n {{" for level in range(depth)),
+            f"x = load.global.f32 [at + i0*4 + {piece * 256}]", *updates(piece, carried), *["}"] * depth]
+
+
 # What makes each piece of a kernel, and the instructions in one.
 SHAPES: dict[str, tuple[Callable[[int], list[str]], int]] = {
     "one block": (straight_piece, 10),
     "short loops that carry 4 values": (lambda piece: loop_piece(piece, 4), 40),
     "short loops that carry 32 values": (lambda piece: loop_piece(piece, 32), 40),
+    "branches": (branch_piece, 36),
+    "loops that are unrolled": (lambda piece: nest_piece(piece, 1, 8), 13),
+    "nests of 8 loops": (lambda piece: nest_piece(piece, 8, 16), 48),
 }
 
 
@@ -60,7 +73,8 @@ def measure(command: list[str]) -> tuple[float, float]:
 
 
 def size_table(gpusim: str) -> None:
-    print("| kernel | instructions | no cap | cap 64 | memory |\n| --- | --- | --- | --- | --- |")
+    print("| kernel | instructions | no cap | growth | cap 64 | growth | memory |\n|" + " --- |" * 7)
+    last_times: dict[tuple[str, int], float] = {}
     with tempfile.TemporaryDirectory() as folder:
         # Small ones first: a child's peak memory is never less than this script's.
         for size in (2_000, 20_000, 200_000):
@@ -70,7 +84,12 @@ def size_table(gpusim: str) -> None:
                 command = [gpusim, "compile", "--arch", "h100", str(source)]
                 caps: list[list[str]] = [[], ["--max-regs", "64"]]
                 runs = [min(measure(command + cap) for _ in range(1 if size > 20_000 else 5)) for cap in caps]
-                print(f"| {name} | {size:,} | {runs[0][0]:,.0f} ms | {runs[1][0]:,.0f} ms | {runs[1][1]:,.0f} MiB |")
+                cells = [name, f"{size:,}"]
+                for column, (time, _) in enumerate(runs):
+                    last = last_times.get((name, column))
+                    cells += [f"{time:,.0f} ms", f"{time / last:.1f}x" if last else ""]
+                    last_times[name, column] = time
+                print(f"| {' | '.join(cells)} | {runs[1][1]:,.0f} MiB |", flush=True)
 
 
 def mechanism_table(gpusim: str) -> None:

@@ -141,6 +141,26 @@ TEST(Lifetimes, RunFromAWriteToTheLastRead) {
   EXPECT_FALSE(overlap(a, b));
 }
 
+TEST(Lifetimes, SpansThatTouchBecomeOne) {
+  Lifetime lifetime{{1, 3}, {5, 7}, {11, 13}};
+  absorb(lifetime, {{3, 5}, {8, 11}});
+  EXPECT_THAT(lifetime, ElementsAre(FieldsAre(1, 7), FieldsAre(8, 13)));
+}
+
+TEST(Lifetimes, AGrowingOneKeepsEverySpanInWhateverOrderTheyCome) {
+  constexpr Point kSpans = 101;
+  GrowingLifetime grown;
+  for (Point i = 0; i < kSpans; ++i) {
+    const Point from = 2 * (i * 37 % kSpans);
+    GrowingLifetime added(Lifetime{{from, from + 1}});
+    ASSERT_FALSE(grown.overlaps(added));
+    grown.absorb(added);
+    EXPECT_TRUE(added.empty());
+  }
+  for (Point point = 0; point < 2 * kSpans; ++point)
+    EXPECT_EQ(grown.overlaps(Lifetime{{point, point + 1}}), point % 2 == 0) << point;
+}
+
 constexpr std::string_view kThreeLive = R"(
     far = load.shared.u32 [0]
     near = load.shared.u32 [4]

@@ -84,6 +84,19 @@ TEST(Dominators, OfAJoinAndOfLoopExits) {
   EXPECT_EQ(of_loops.common(block(3), block(5)), block(2));
 }
 
+TEST(Dominators, AreFoundFarUpAChainOfDiamonds) {
+  std::string text = "p = load.shared.u32 [0]\n";
+  for (int i = 0; i < 20; ++i) text += "if cmp.eq.u32 p, 0 {\n barrier\n } else {\n barrier\n }\n";
+  const Function function = after("canonicalise", text + "barrier").function();
+  ASSERT_EQ(function.blocks.size(), 61);
+  const Dominators dominators(function);
+  // Every third block is a fork, and dominates all that follow it.
+  for (std::uint32_t late = 1; late < 61; ++late) {
+    for (std::uint32_t early = 0; early < late; ++early)
+      EXPECT_EQ(dominators.common(block(early), block(late)), block(early / 3 * 3)) << early << " " << late;
+  }
+}
+
 TEST(StrongComponents, ComeInTopologicalOrder) {
   EXPECT_EQ(strong_components({{3}, {}, {3, 1}, {2}}), (Adjacency{{0}, {2, 3}, {1}}));
 }
