@@ -18,6 +18,7 @@ Pages::Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator, st
   if (bytes_ == 0) return;
   if (generator_ || base_) filled_ = std::vector<std::atomic<bool>>(divide_up(bytes_, kPageBytes));
   unfilled_ = filled_.size();
+  is_filled_ = filled_.empty();
   void* mapping = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED) throw std::bad_alloc();
   data_ = static_cast<std::uint8_t*>(mapping);
@@ -56,7 +57,8 @@ std::span<std::uint8_t> Pages::range(std::uint64_t offset, std::uint64_t bytes) 
 }
 
 void Pages::absorb_unshared_bases() {
-  const std::scoped_lock lock(filling_);
+  std::vector<std::unique_lock<std::mutex>> locks;
+  for (Lock& lock : filling_) locks.emplace_back(lock.mutex);
   // The first of the chain stays: zeroed pages keep no record of which were written.
   while (base_ && base_.use_count() == 1 && base_->base_) {
     for (std::uint64_t page = 0; page < filled_.size(); ++page) {
@@ -82,7 +84,7 @@ void Pages::use_huge_pages() {
 }
 
 void Pages::fill(std::uint64_t page) {
-  const std::scoped_lock lock(filling_);
+  const std::scoped_lock lock(lock_of(page));
   fill_locked(page);
 }
 
@@ -91,12 +93,12 @@ void Pages::fill_locked(std::uint64_t page) {
   const std::uint64_t offset = page * kPageBytes;
   read_source(page, {data_ + offset, std::min(kPageBytes, bytes_ - offset)});
   filled_[page].store(true, std::memory_order_release);
-  --unfilled_;
+  if (--unfilled_ == 0) is_filled_.store(true, std::memory_order_release);
 }
 
 void Pages::read_source(std::uint64_t page, std::span<std::uint8_t> to) const {
   if (!base_) return (*generator_)(page * kPageBytes, to);
-  const std::scoped_lock lock(base_->filling_);
+  const std::scoped_lock lock(base_->lock_of(page));
   if (!base_->holds(page)) return base_->read_source(page, to);
   std::copy_n(base_->data_ + page * kPageBytes, to.size(), to.begin());
 }

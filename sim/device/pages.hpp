@@ -1,6 +1,7 @@
 // The host memory behind a buffer. A page is filled, and takes room, only when it is first touched.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -45,7 +46,7 @@ class Pages {
     if (PageWatcher* watcher = watcher_.load(std::memory_order_acquire)) watcher->before_use(offset / kPageBytes);
   }
   bool needs_touch() const { return !is_filled() || is_watched(); }
-  bool is_filled() const { return unfilled_.load(std::memory_order_acquire) == 0; }
+  bool is_filled() const { return is_filled_.load(std::memory_order_acquire); }
   std::uint8_t* data() const { return data_; }
   // Touches every page of the range.
   std::span<std::uint8_t> range(std::uint64_t offset, std::uint64_t bytes);
@@ -66,14 +67,15 @@ class Pages {
   Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator, std::shared_ptr<Pages> base);
 
   void fill(std::uint64_t page);
-  // These three need the lock.
+  std::mutex& lock_of(std::uint64_t page) const { return filling_[page / 64 % filling_.size()].mutex; }
+  // These three need the page's lock.
   void fill_locked(std::uint64_t page);
   void read_source(std::uint64_t page, std::span<std::uint8_t> to) const;
   bool holds(std::uint64_t page) const { return is_filled() || filled_[page].load(std::memory_order_acquire); }
 
   std::uint8_t* data_ = nullptr;
   std::uint64_t bytes_ = 0;
-  std::atomic<std::uint64_t> unfilled_ = 0;
+  std::atomic<bool> is_filled_ = true;
   std::atomic<PageWatcher*> watcher_ = nullptr;
   std::vector<std::atomic<bool>> filled_;
   // The source of unfilled pages: at most one of the two.
@@ -81,7 +83,12 @@ class Pages {
   std::shared_ptr<Pages> base_;
   bool is_written_ = false;
   bool is_borrowed_ = false;
-  mutable std::mutex filling_;
+  // Runs of pages share a lock. What filling changes lies apart from what every access reads.
+  struct alignas(64) Lock {
+    std::mutex mutex;
+  };
+  mutable std::array<Lock, 16> filling_;
+  std::atomic<std::uint64_t> unfilled_ = 0;
 };
 
 }  // namespace gpusim::sim

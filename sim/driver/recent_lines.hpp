@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "sim/config/arch.hpp"
-#include "sim/exec/footprint.hpp"
+#include "sim/run/footprint.hpp"
 #include "sim/timing/memory/traffic.hpp"
 
 namespace gpusim::sim {

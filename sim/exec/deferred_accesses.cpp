@@ -11,6 +11,8 @@ namespace {
 
 using Access = DeferredAccesses::Access;
 
+constexpr std::size_t kMostAccesses = 1 << 18;  // 8 MiB of them
+
 // Each of a load's or a store's registers is an access of its own.
 std::uint32_t accesses_per_lane(const Op& op) {
   const isa::Opcode opcode = op.operation.opcode;
@@ -61,6 +63,7 @@ void apply_all(const DeferredAccesses::Instruction& instruction, std::span<const
 }  // namespace
 
 bool DeferredAccesses::defer(const Op& op, Wave& wave, LaneMask lanes) {
+  if (has_turn_) return false;
   const isa::Space space = op.operation.space;
   LaneMask global = space == isa::Space::Global ? lanes : 0;
   if (space == isa::Space::Generic) {
@@ -73,8 +76,13 @@ bool DeferredAccesses::defer(const Op& op, Wave& wave, LaneMask lanes) {
   const bool is_atomic = op.operation.opcode == isa::Opcode::Atomic;
   const bool gives_results = std::ranges::any_of(op.outputs, [&](RowRef ref) { return !is_discarded(ref, wave); });
   const std::span<const Op> steps = wave.ops[wave.pc - 1].steps;
-  if (global != lanes || op.masking >= Masking::Scalar || (gives_results && !steps.empty() && &op != &steps.back()))
-    throw NeedsOneThread();
+  const bool can_wait = global == lanes && op.masking < Masking::Scalar && accesses_.size() < kMostAccesses &&
+                        (!gives_results || (!take_turn && (steps.empty() || &op == &steps.back())));
+  if (!can_wait) {
+    if (!take_turn) throw NeedsOneThread();
+    take_turn();
+    return false;
+  }
 
   const std::uint32_t count = accesses_per_lane(op), bytes = op.bytes / count;
   const auto note = [&](int lane, std::uint64_t address, std::uint8_t* host) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -33,6 +34,10 @@ class DeferredAccesses {
     std::size_t end;
   };
 
+  // If given, this is called for an access that cannot wait, and for one whose result is used. It returns once all that
+  // comes earlier has taken effect, these too, and has called stop_deferring().
+  std::function<void()> take_turn;
+
   // False if no lane goes to global memory, so that the instruction is for its handler. Throws KernelFault, and
   // NeedsOneThread for the rare forms that cannot wait.
   bool defer(const Op& op, Wave& wave, LaneMask lanes);
@@ -49,11 +54,12 @@ class DeferredAccesses {
     }
   }
   bool empty() const { return instructions_.empty(); }
-  std::size_t size() const { return accesses_.size(); }
   // In the order of their noting. They are then forgotten.
   void apply();
+  void stop_deferring() { has_turn_ = true; }
 
  private:
+  bool has_turn_ = false;
   std::vector<Instruction> instructions_;
   std::vector<Access> accesses_;
 };

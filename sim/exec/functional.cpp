@@ -29,11 +29,11 @@ std::vector<std::uint64_t> run_first(std::uint64_t blocks, Execution& execution,
 
 }  // namespace
 
-FunctionalRun::FunctionalRun(Execution& execution, BlockProgress progress, Footprint* footprint,
+FunctionalRun::FunctionalRun(Execution& execution, BlockProgress progress, AccessListener* listener,
                              std::span<float> block_instructions)
     : execution_(execution),
       progress_(std::move(progress)),
-      footprint_(footprint),
+      listener_(listener),
       block_instructions_(block_instructions),
       straight_(straight_runs(execution.code())),
       executions_(execution.code().size()),
@@ -71,6 +71,7 @@ void FunctionalRun::start(ResidentCluster& blocks) {
   const auto cluster = std::make_shared<Cluster>(cluster_blocks_);
   const std::uint64_t number = started_ / cluster_blocks_;
   for (std::uint32_t rank = 0; rank < cluster_blocks_; ++rank, ++started_) {
+    blocks[rank].deferred = deferred_;
     blocks[rank].start(block_in_cluster(execution_.launch(), number, rank),
                        static_cast<std::uint32_t>(started_ % execution_.options().sm_count), cluster);
   }
@@ -113,7 +114,7 @@ void FunctionalRun::run_wave(Wave& wave) {
     step_straight(wave, pc - first);
     const Step taken = step(wave);
     if (taken == Step::Plain) continue;
-    if (footprint_ != nullptr) record_touches(wave, wave.ops[pc], taken);
+    if (listener_ != nullptr) tell_listener(wave, wave.ops[pc], taken);
     if (wave.state != WaveState::Running || (taken == Step::Memory && lets_others_read(wave, wave.ops[pc]))) break;
   }
   // A wait that sleeps counts once, when it ends.
@@ -122,17 +123,14 @@ void FunctionalRun::run_wave(Wave& wave) {
   longest_wave_ = std::max<std::uint64_t>(longest_wave_, wave.executed);
 }
 
-void FunctionalRun::record_touches(const Wave& wave, const Op& op, Step taken) {
+void FunctionalRun::tell_listener(const Wave& wave, const Op& op, Step taken) {
   if (taken == Step::Memory) {
     const MemoryAccess& access = wave.block->access;
-    footprint_->record(access, writes_memory(op));
-    // A block's first wave stands for the others.
-    const bool is_atomic = op.operation.opcode == isa::Opcode::Atomic;
-    if (wave.index == 0 && (is_atomic || access.space == isa::Space::Shared))
-      footprint_->record_banks(access, is_atomic);
+    if (access.space == isa::Space::Global || access.space == isa::Space::Generic)
+      listener_->on_global(op, access, wave.index == 0);
+    if (access.space == isa::Space::Shared && wave.index == 0) listener_->on_shared(op, access);
   } else if (taken == Step::Async && has_fact(op.operation.opcode, isa::Fact::CopyEngine)) {
-    const bool writes = is_one_of(op.operation.opcode, {isa::Opcode::BulkStore, isa::Opcode::TensorStore});
-    for (const GlobalRange& range : wave.block->effects.ranges) footprint_->add(range.address, range.bytes, writes);
+    for (const GlobalRange& range : wave.block->effects.ranges) listener_->on_copy(op, range);
   }
 }
 

@@ -5,7 +5,6 @@
 #include <deque>
 
 #include "sim/exec/execution.hpp"
-#include "sim/exec/footprint.hpp"
 #include "sim/exec/straight_runs.hpp"
 
 namespace gpusim::sim {
@@ -19,12 +18,25 @@ inline bool lets_others_read(const Wave& wave, const Op& op) {
          access.space == isa::Space::Global && access.pattern == AddressPattern::Uniform;
 }
 
+// Hears the accesses of a run, each just after it has been executed.
+class AccessListener {
+ public:
+  virtual ~AccessListener() = default;
+  virtual void on_global(const Op& op, const MemoryAccess& access, bool is_first_wave) = 0;  // or generic
+  virtual void on_copy(const Op& op, GlobalRange range) = 0;
+  // Only of a block's first wave.
+  virtual void on_shared(const Op& op, const MemoryAccess& access) = 0;
+};
+
 class FunctionalRun {
  public:
   // `progress` is told the number of the block that the run has reached. `block_instructions`, unless it is empty, gets
   // each block's count at the block's number.
-  FunctionalRun(Execution& execution, BlockProgress progress, Footprint* footprint = nullptr,
+  FunctionalRun(Execution& execution, BlockProgress progress, AccessListener* listener = nullptr,
                 std::span<float> block_instructions = {});
+
+  // For the blocks of later runs.
+  void defer_to(DeferredAccesses* deferred) { deferred_ = deferred; }
 
   // A block then runs to its end before the next starts, unless it idles.
   void expect_no_waits() { blocks_may_wait_ = false; }
@@ -46,11 +58,12 @@ class FunctionalRun {
   void take_turn(ResidentCluster& blocks);
   void count_instructions(const ThreadBlock& block);
   void run_wave(Wave& wave);
-  void record_touches(const Wave& wave, const Op& op, Step taken);
+  void tell_listener(const Wave& wave, const Op& op, Step taken);
 
   Execution& execution_;
   BlockProgress progress_;
-  Footprint* footprint_;
+  AccessListener* listener_;
+  DeferredAccesses* deferred_ = nullptr;
   std::span<float> block_instructions_;
   std::deque<ResidentCluster> resident_;
   std::vector<std::uint8_t> straight_;

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "isa/ir/address_space.hpp"
 #include "isa/ir/modifiers.hpp"
 
 namespace gpusim::sim {
@@ -60,14 +61,47 @@ struct MemoryAccess {
   }
 };
 
-// Calls `action(address, bytes)` once if the lanes' bytes adjoin, and otherwise for each lane.
+// Calls `action(address, bytes)` for each run of lanes whose bytes adjoin.
 template <class Action>
-void for_each_range(const MemoryAccess& access, const Action& action) {
+void for_each_range(const MemoryAccess& access, LaneMask lanes, const Action& action) {
   if (access.pattern == AddressPattern::Uniform) return action(access.base, access.bytes);
-  const int first = first_lane(access.lanes), count = std::popcount(access.lanes);
-  if (access.pattern == AddressPattern::Contiguous && access.lanes >> first == first_lanes(count))
-    return action(access.address_of(first), access.bytes * count);
-  for_each_lane(access.lanes, [&](int lane) { action(access.address_of(lane), access.bytes); });
+  const int first = first_lane(lanes);
+  if (const LaneMask run = lanes >> first; access.pattern == AddressPattern::Contiguous && (run & (run + 1)) == 0)
+    return action(access.address_of(first), access.bytes * static_cast<std::uint32_t>(std::bit_width(run)));
+  std::uint64_t start = access.address_of(first), end = start;
+  for_each_lane(lanes, [&](int lane) {
+    const std::uint64_t address = access.address_of(lane);
+    if (address != end) {
+      action(start, static_cast<std::uint32_t>(end - start));
+      start = address;
+    }
+    end = address + access.bytes;
+  });
+  action(start, static_cast<std::uint32_t>(end - start));
+}
+
+// The same for the lanes of a global or generic access that go to global memory.
+template <class Action>
+void for_each_global_range(const MemoryAccess& access, const Action& action) {
+  LaneMask lanes = access.lanes;
+  if (access.space == isa::Space::Generic) {
+    for_each_lane(lanes, [&](int lane) {
+      if (isa::space_of_generic(access.address_of(lane)) != isa::Space::Global) lanes &= ~(LaneMask{1} << lane);
+    });
+  }
+  if (lanes != 0) for_each_range(access, lanes, action);
+}
+
+// Whether all the lanes' addresses agree but for some low bits.
+inline bool lies_within(const MemoryAccess& access, int low_bits) {
+  const std::uint64_t first = access.address_of(first_lane(access.lanes));
+  std::uint64_t differences = first ^ access.address_of(std::bit_width(access.lanes) - 1);
+  for (int half = 0; access.pattern == AddressPattern::Scattered && half < kMaxLanes; half += kWarpLanes) {
+    if (static_cast<std::uint32_t>(access.lanes >> half) == 0) continue;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < kWarpLanes; ++lane) differences |= first ^ access.addresses[half + lane];
+  }
+  return differences >> low_bits == 0;
 }
 
 }  // namespace gpusim::sim

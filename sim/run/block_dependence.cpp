@@ -26,7 +26,15 @@ bool repeats_a_read(const Code& code, const Kind& is_of_kind) {
 
 }  // namespace
 
-bool blocks_may_wait_for_each_other(const Code& code) { return repeats_a_read(code, communicates_across_blocks); }
+bool communicates_across_blocks(const Code& code) {
+  return std::ranges::any_of(code.origins,
+                             [](const CodeOrigin& origin) { return communicates_across_blocks(*origin.instruction); });
+}
+
+bool blocks_may_wait_for_each_other(const Code& code) {
+  return repeats_a_read(code,
+                        [](const isa::Instruction& read) { return communicates_across_blocks(read) && polls(read); });
+}
 
 bool loops_may_see_other_blocks(const Code& code) {
   return repeats_a_read(code, [](const isa::Instruction& read) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "isa/ir/address_space.hpp"
+#include "sim/exec/straight_runs.hpp"
 #include "sim/timing/memory/line_hash.hpp"
 
 namespace gpusim::sim {
@@ -18,21 +19,24 @@ constexpr int kBlocksSharingL1 = 4;
 
 }  // namespace
 
-BlockRecorder::BlockRecorder(const Arch& arch, const Execution& execution, const TimedCode& code,
+BlockRecorder::BlockRecorder(const Arch& arch, Execution& execution, const TimedCode& code,
                              const std::function<void()>& poll)
-    : execution_(execution, execution.options()),
+    : execution_(execution),
       code_(code),
       poll_(poll),
       block_(execution_),
       banks_(arch.shared),
+      bank_memos_(code.ops.size()),
+      straight_(straight_runs(execution.code())),
       coalescer_(arch.line_bytes, arch.sector_bytes, arch.target.wave_size),
       meter_(arch, code, execution.waves_per_block()),
       waves_(execution.waves_per_block()),
       recent_(std::max(1, arch.l1.bytes / arch.line_bytes / kBlocksSharingL1)) {}
 
-void BlockRecorder::record(std::uint64_t block, const SlotSet& watched, BlockRecords& records) {
+void BlockRecorder::record(std::uint64_t block, const TouchedSlots& watched, BlockRecords& records) {
   for (const std::uint32_t index : recent_used_) recent_[index] = {};
   recent_used_.clear();
+  block_.deferred = execution_.options().is_shared ? &records.deferred : nullptr;
   block_.start(block);
   while (!block_.finished()) {
     for (Wave& wave : block_.waves()) run_wave(wave, watched, records);
@@ -46,12 +50,16 @@ void BlockRecorder::record(std::uint64_t block, const SlotSet& watched, BlockRec
   }
 }
 
-void BlockRecorder::run_wave(Wave& wave, const SlotSet& watched, BlockRecords& records) {
+void BlockRecorder::run_wave(Wave& wave, const TouchedSlots& watched, BlockRecords& records) {
   if (!takes_turn(wave)) return;
   RunningWave& own = waves_[wave.index];
   if (own.is_at_barrier) meter_.release(wave.index);
   int count = 0;
   for (; count < kRecordedQuantum && wave.state == WaveState::Running; ++count) {
+    const int straight = std::min<int>(straight_[wave.pc], kRecordedQuantum - 1 - count);
+    meter_.count_straight(wave.index, wave.pc, straight);
+    step_straight(wave, straight);
+    count += straight;
     const std::uint32_t pc = wave.pc;
     const Step taken = step(wave);
     AccessWork work;
@@ -68,7 +76,8 @@ void BlockRecorder::run_wave(Wave& wave, const SlotSet& watched, BlockRecords& r
   poll_();
 }
 
-AccessWork BlockRecorder::record_access(Wave& wave, std::uint32_t pc, const SlotSet& watched, BlockRecords& records) {
+AccessWork BlockRecorder::record_access(Wave& wave, std::uint32_t pc, const TouchedSlots& watched,
+                                        BlockRecords& records) {
   MemoryAccess& access = block_.access;
   const isa::Operation& operation = wave.ops[pc].operation;
   const bool is_texture = operation.opcode == isa::Opcode::Texture;
@@ -87,21 +96,24 @@ AccessWork BlockRecorder::record_access(Wave& wave, std::uint32_t pc, const Slot
     coalescer_.texture(access, lines_);
   } else {
     coalescer_.global(access, lines_);
-    records.touches.record(access, op.direction != Direction::Read, watched);
-    if (op.direction == Direction::Atomic && polls(execution_.code().instruction(pc)))
-      records.touches.record(access, false, watched);
+    const Touch touch = op.direction == Direction::Read ? Touch::Read
+                        : is_deferred(wave.ops[pc])     ? Touch::Update
+                                                        : Touch::Write;
+    records.touches.record(access, touch, watched);
+    if (op.direction == Direction::Atomic && op.sees_other_blocks) records.touches.record(access, Touch::Read, watched);
   }
   if (op.direction != Direction::Read)
     coalescer_.describe_updates(access, op.direction, isa::is_float(operation.type), lines_);
   return {static_cast<std::uint32_t>(lines_.size()), trace(waves_[wave.index], op)};
 }
 
-AccessWork BlockRecorder::record_copies(RunningWave& wave, const TimedOp& op, const SlotSet& watched,
+AccessWork BlockRecorder::record_copies(RunningWave& wave, const TimedOp& op, const TouchedSlots& watched,
                                         BlockRecords& records) {
   const std::span<const GlobalRange> ranges = block_.effects.ranges;
   if (ranges.empty()) return {};
   for (const GlobalRange& range : ranges)
-    records.touches.add(range.address, range.bytes, op.direction != Direction::Read, watched);
+    records.touches.add(range.address, range.bytes, op.direction == Direction::Read ? Touch::Read : Touch::Write,
+                        watched);
   lines_.clear();
   coalescer_.bulk(ranges, op.direction, lines_);
   return {0, trace(wave, op)};
@@ -109,7 +121,10 @@ AccessWork BlockRecorder::record_copies(RunningWave& wave, const TimedOp& op, co
 
 std::uint32_t BlockRecorder::passes_within_sm(std::uint32_t pc, const MemoryAccess& access) {
   const bool is_atomic = code_.ops[pc].direction == Direction::Atomic;
-  if (access.space == isa::Space::Shared) return bank_memos_[pc].passes(banks_, access, is_atomic).taken;
+  if (access.space == isa::Space::Shared) {
+    if (!bank_memos_[pc]) bank_memos_[pc] = std::make_unique<BankMemo>();
+    return bank_memos_[pc]->passes(banks_, access, is_atomic).taken;
+  }
   if (access.pattern == AddressPattern::Uniform) return 1;
   // Local and constant memory take a pass for each address, as they lie in different lines or are broadcast in turn.
   std::array<std::uint64_t, kMaxLanes> addresses;

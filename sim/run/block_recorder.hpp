@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include <functional>
-#include <unordered_map>
+#include <memory>
 #include <vector>
 
 #include "sim/config/arch.hpp"
@@ -23,6 +23,7 @@ struct BlockRecords {
   std::vector<WaveTrace> waves;
   std::vector<TracedLine> lines;
   TouchLog touches;
+  DeferredAccesses deferred;  // if the execution is shared
 };
 
 // A wave has executed more instructions than the run may have cycles.
@@ -31,10 +32,10 @@ class EndlessWave : public std::exception {};
 class BlockRecorder {
  public:
   // `poll` is called every few milliseconds, and may throw.
-  BlockRecorder(const Arch& arch, const Execution& execution, const TimedCode& code, const std::function<void()>& poll);
+  BlockRecorder(const Arch& arch, Execution& execution, const TimedCode& code, const std::function<void()>& poll);
 
-  // Changes device memory. Throws KernelFault and EndlessWave.
-  void record(std::uint64_t block, const SlotSet& watched, BlockRecords& records);
+  // Changes device memory. Throws KernelFault, EndlessWave and NeedsOneThread.
+  void record(std::uint64_t block, const TouchedSlots& watched, BlockRecords& records);
 
  private:
   struct RunningWave {
@@ -48,19 +49,20 @@ class BlockRecorder {
     Sectors sectors = 0;
   };
 
-  void run_wave(Wave& wave, const SlotSet& watched, BlockRecords& records);
-  AccessWork record_access(Wave& wave, std::uint32_t pc, const SlotSet& watched, BlockRecords& records);
-  AccessWork record_copies(RunningWave& wave, const TimedOp& op, const SlotSet& watched, BlockRecords& records);
+  void run_wave(Wave& wave, const TouchedSlots& watched, BlockRecords& records);
+  AccessWork record_access(Wave& wave, std::uint32_t pc, const TouchedSlots& watched, BlockRecords& records);
+  AccessWork record_copies(RunningWave& wave, const TimedOp& op, const TouchedSlots& watched, BlockRecords& records);
   std::uint32_t passes_within_sm(std::uint32_t pc, const MemoryAccess& access);
   // Gives the sectors that go to L2.
   std::uint32_t trace(RunningWave& wave, const TimedOp& op);
 
-  Execution execution_;
+  Execution& execution_;
   const TimedCode& code_;
   const std::function<void()>& poll_;
   ThreadBlock block_;
   SharedTiming banks_;
-  std::unordered_map<std::uint32_t, BankMemo> bank_memos_;  // by pc
+  std::vector<std::unique_ptr<BankMemo>> bank_memos_;  // by pc
+  std::vector<std::uint8_t> straight_;
   Coalescer coalescer_;
   WorkMeter meter_;
   std::vector<RunningWave> waves_;

@@ -16,6 +16,8 @@ namespace {
 // A chunk is one thread's piece of work. After a batch of them, the threads meet and their records are joined.
 constexpr double kChunkInstructions = 50'000;
 constexpr std::size_t kChunksPerBatch = 64;
+// Of code with atomics, which are kept until then, chunks and batches are this many times shorter.
+constexpr std::size_t kShorterWithAtomics = 4;
 
 struct Chunk {
   std::uint64_t first = 0;
@@ -35,25 +37,32 @@ class CensusPass {
         progress_(progress) {
     if (blocks == subject.launch.grid.count()) context_.memory().expect_dense_access();
     census_.trace.waves_per_block = execution_.waves_per_block();
-    // The executor's atomics are not the host's.
-    const bool has_atomics = std::ranges::any_of(execution_.code().origins, [](const CodeOrigin& origin) {
-      return communicates_across_blocks(*origin.instruction);
-    });
-    while (recorders_.size() < (has_atomics ? 1 : threads))
-      recorders_.emplace_back(subject.arch, execution_, code_, poll_);
+    // A block of a census never waits for a value from another.
+    const auto sees_other_blocks = [](const TimedOp& op) { return op.sees_other_blocks; };
+    if (threads > 1 && std::ranges::none_of(code_.ops, sees_other_blocks) && !copies_atomically(execution_.code())) {
+      ExecutionOptions options = subject.options;
+      options.is_shared = true;
+      shared_.emplace(execution_, std::move(options));
+    }
+    while (recorders_.size() < (shared_ ? threads : 1))
+      recorders_.emplace_back(subject.arch, shared_ ? *shared_ : execution_, code_, poll_);
   }
 
   // Gives nothing if it must start again, with the slots that it has added to `watched`.
-  std::optional<Census> run(SlotSet& watched) && {
+  std::optional<Census> run(TouchedSlots& watched) && {
     while (census_.work.size() < blocks_ && census_.obstacle.empty()) {
       std::vector<Chunk> batch = next_batch();
       execute(batch, watched);
       bool is_private = true;
-      for (const Chunk& chunk : batch) is_private &= sharing_.add(chunk.records.touches);
-      if (is_private && (sharing_.read_and_written() & ~watched).any()) {
-        watched |= sharing_.read_and_written();
-        return std::nullopt;
-      }
+      for (const Chunk& chunk : batch) is_private &= add_touches(chunk.records.touches);
+      const TouchedSlots& touched = sharing_.slots;
+      // A block's plain accesses may have needed its own deferred ones.
+      if (shared_ && (touched[Touch::Update] & (touched[Touch::Read] | touched[Touch::Write])).any())
+        throw NeedsOneThread();
+      TouchedSlots needed;
+      needed[Touch::Read] = needed[Touch::Write] = needed[Touch::Update] =
+          touched[Touch::Read] & (touched[Touch::Write] | touched[Touch::Update]);
+      if (is_private && watched.add(needed)) return std::nullopt;
       if (!is_private) census_.obstacle = "blocks read what other blocks write";
       for (Chunk& chunk : batch) {
         if (census_.obstacle.empty()) join(chunk);
@@ -64,18 +73,36 @@ class CensusPass {
   }
 
  private:
+  // False if one of its blocks reads a word that an earlier one changed, or changes one that it read.
+  bool add_touches(const TouchLog& log) {
+    using enum Touch;
+    sharing_.slots.add(log.slots);
+    bool clashes = false;
+    for (std::size_t first = 0; const std::size_t end : log.block_ends) {
+      const std::span<const TouchLog::Range> own(log.ranges.data() + first, end - first);
+      first = end;
+      if (own.empty()) continue;
+      clashes |= sharing_.clashes(own, Read, {Write, Update}) || sharing_.clashes(own, Write, {Read}) ||
+                 sharing_.clashes(own, Update, {Read});
+      sharing_.add(own, {Read, Write, Update});
+    }
+    return !clashes;
+  }
+
   // The first block goes alone, and shows how long one is and which buffers it both reads and writes.
   std::vector<Chunk> next_batch() const {
     const std::uint64_t done = census_.work.size();
     if (done == 0) return {{0, 1}};
-    const auto size = static_cast<std::uint64_t>(1 + kChunkInstructions * static_cast<double>(done) / instructions_);
+    const std::size_t shorter = communicates_across_blocks(execution_.code()) ? kShorterWithAtomics : 1;
+    const auto size =
+        1 + static_cast<std::uint64_t>(kChunkInstructions * static_cast<double>(done) / instructions_) / shorter;
     std::vector<Chunk> batch;
-    for (std::uint64_t first = done; first < blocks_ && batch.size() < kChunksPerBatch; first += size)
+    for (std::uint64_t first = done; first < blocks_ && batch.size() < kChunksPerBatch / shorter; first += size)
       batch.push_back({first, std::min(first + size, blocks_)});
     return batch;
   }
 
-  void execute(std::vector<Chunk>& batch, const SlotSet& watched) {
+  void execute(std::vector<Chunk>& batch, const TouchedSlots& watched) {
     std::atomic<std::size_t> next = 0;
     for_each_index(recorders_.size(), static_cast<unsigned>(recorders_.size()), [&](std::size_t thread) {
       for (std::size_t index = next++; index < batch.size(); index = next++) {
@@ -84,7 +111,7 @@ class CensusPass {
     });
   }
 
-  bool execute(BlockRecorder& recorder, Chunk& chunk, const SlotSet& watched) {
+  bool execute(BlockRecorder& recorder, Chunk& chunk, const TouchedSlots& watched) {
     for (std::uint64_t block = chunk.first; block < chunk.end && !chunk.fault; ++block) {
       try {
         recorder.record(block, watched, chunk.records);
@@ -100,9 +127,11 @@ class CensusPass {
   }
 
   void join(Chunk& chunk) {
+    if (chunk.fault && shared_) throw NeedsOneThread();
     if (chunk.fault) return take_fault(chunk.fault);
     BlockRecords& records = chunk.records;
-    census_.stores |= records.touches.written.any();
+    records.deferred.apply();
+    census_.stores |= records.touches.slots[Touch::Write].any() || records.touches.slots[Touch::Update].any();
     for (const BlockWork& work : records.work) instructions_ += census_.work.emplace_back(work).instructions;
     const TracedLine* next = census_.trace.lines.emplace_back(records.lines.begin(), records.lines.end()).data();
     for (const WaveTrace& wave : records.waves) {
@@ -126,6 +155,7 @@ class CensusPass {
 
   Context context_;
   Execution execution_;
+  std::optional<Execution> shared_;
   TimedCode code_;
   std::uint64_t blocks_;
   bool keeps_memory_;
@@ -147,9 +177,13 @@ class CensusPass {
 
 Census take_census(const CensusSubject& subject, std::uint64_t blocks, unsigned threads,
                    const BlockProgress& progress) {
-  for (SlotSet watched;;) {
-    if (std::optional<Census> census = CensusPass(subject, blocks, threads, progress).run(watched))
-      return std::move(*census);
+  for (TouchedSlots watched;;) {
+    try {
+      if (std::optional<Census> census = CensusPass(subject, blocks, threads, progress).run(watched))
+        return std::move(*census);
+    } catch (const NeedsOneThread&) {
+      threads = 1;
+    }
   }
 }
 

@@ -7,15 +7,9 @@
 #include <vector>
 
 #include "sim/device/undo_log.hpp"
-#include "sim/exec/functional.hpp"
+#include "sim/run/block_threads.hpp"
 
 namespace gpusim::sim {
-
-struct HostThreads {
-  unsigned count = 1;
-  // Other threads of the program may be using the memory that it shares, so no write to that can be taken back.
-  bool program_runs_on = false;
-};
 
 struct ExecutedWork {
   std::uint64_t instructions = 0;  // of waves
@@ -45,12 +39,7 @@ class ExecutedLaunch {
   Context memory_before() const;
 
  private:
-  bool run_on_threads(Execution& execution, HostThreads threads);
-  void run_on_one_thread(Execution& execution);
-  void take(const FunctionalRun& run, const Footprint& footprint);
-
   Context& context_;
-  std::function<void(double)> progress_;
   UndoLog undo_log_;
   std::optional<Heap> heap_before_;
   ExecutedWork work_;

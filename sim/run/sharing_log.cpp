@@ -1,45 +1,75 @@
 #include "sim/run/sharing_log.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace gpusim::sim {
 
-void TouchLog::record(const MemoryAccess& access, bool writes, const SlotSet& watched) {
-  for_each_range(access, [&](std::uint64_t address, std::uint32_t bytes) { add(address, bytes, writes, watched); });
+bool TouchedSlots::add(const TouchedSlots& other) {
+  const std::array<SlotSet, 3> before = slots_;
+  for (std::size_t kind = 0; kind < slots_.size(); ++kind) slots_[kind] |= other.slots_[kind];
+  return slots_ != before;
 }
 
-void TouchLog::add(std::uint64_t address, std::uint32_t bytes, bool writes, const SlotSet& watched) {
+void TouchLog::record(const MemoryAccess& access, Touch touch, const TouchedSlots& watched) {
+  const std::size_t slot = bit_of_slot(access.address_of(first_lane(access.lanes)));
+  if (!watched[touch][slot] && lies_within(access, kBufferSlotBits)) {
+    slots[touch][slot] = true;
+    return;
+  }
+  for_each_global_range(access,
+                        [&](std::uint64_t address, std::uint32_t bytes) { add(address, bytes, touch, watched); });
+}
+
+void TouchLog::add(std::uint64_t address, std::uint32_t bytes, Touch touch, const TouchedSlots& watched) {
+  constexpr std::uint32_t kLongestRange = 1 << 30;
   const std::size_t slot = bit_of_slot(address);
-  (writes ? written : read)[slot] = true;
-  if (watched[slot]) ranges.push_back({address, bytes, writes});
+  slots[touch][slot] = true;
+  if (!watched[touch][slot]) return;
+  if (ranges.size() > (block_ends.empty() ? 0 : block_ends.back())) {
+    if (Range& last = ranges.back();
+        last.touch == touch && last.first + last.bytes == address && last.bytes < kLongestRange) {
+      last.bytes += bytes;
+      return;
+    }
+  }
+  Range& range = ranges.emplace_back();
+  range.first = address;
+  range.bytes = bytes;
+  range.touch = touch;
 }
 
 template <class Action>
-void SharingLog::for_each_part(const TouchLog::Range& range, bool of_writes, const Action& action) {
+void SharingLog::for_each_part(const TouchLog::Range& range, const Action& action) {
   const std::uint64_t end = (range.first + range.bytes + kWordBytes - 1) / kWordBytes;
   for (std::uint64_t word = range.first / kWordBytes; word < end; word = (word | 63) + 1) {
-    auto& bits = pages_[word >> kPageWordBits][of_writes ? 1 : 0];
+    const std::uint64_t number = word >> kPageWordBits;
+    RecentPage& recent = recent_[(number + std::uint64_t{buffer_of(range.first)} * 331) % recent_.size()];
+    if (recent.number != number) recent = {number, &pages_[number]};
     const int count = static_cast<int>(std::min(end, (word | 63) + 1) - word);
-    action(bits[word / 64 % bits.size()], first_lanes(count) << word % 64);
+    action((*recent.page)[word / 64 % recent.page->size()], first_lanes(count) << word % 64);
   }
 }
 
-bool SharingLog::add(const TouchLog& log) {
-  read_ |= log.read;
-  written_ |= log.written;
-  bool is_private = true;
-  std::size_t first = 0;
-  for (const std::size_t end : log.block_ends) {
-    const std::span<const TouchLog::Range> own(log.ranges.data() + first, end - first);
-    for (const TouchLog::Range& range : own)
-      for_each_part(range, !range.writes,
-                    [&](std::uint64_t bits, std::uint64_t mask) { is_private &= (bits & mask) == 0; });
-    for (const TouchLog::Range& range : own)
-      for_each_part(range, range.writes, [](std::uint64_t& bits, std::uint64_t mask) { bits |= mask; });
-    first = end;
+bool SharingLog::clashes(std::span<const TouchLog::Range> ranges, Touch touch, std::initializer_list<Touch> earlier) {
+  Bits kinds{};
+  for (const Touch kind : earlier) kinds[static_cast<std::size_t>(kind)] = ~std::uint64_t{0};
+  std::uint64_t shared = 0;
+  for (const TouchLog::Range& range : ranges) {
+    if (range.touch != touch) continue;
+    for_each_part(range, [&](const Bits& bits, std::uint64_t mask) {
+      shared |= mask & ((bits[0] & kinds[0]) | (bits[1] & kinds[1]) | (bits[2] & kinds[2]));
+    });
   }
-  return is_private;
+  return shared != 0;
+}
+
+void SharingLog::add(std::span<const TouchLog::Range> ranges, std::initializer_list<Touch> kinds) {
+  for (const Touch kind : kinds) {
+    for (const TouchLog::Range& range : ranges) {
+      if (range.touch == kind)
+        for_each_part(range, [&](Bits& bits, std::uint64_t mask) { bits[static_cast<std::size_t>(kind)] |= mask; });
+    }
+  }
 }
 
 }  // namespace gpusim::sim

@@ -1,9 +1,10 @@
-// Finds a block that reads a word of global memory which another writes. What such a block does depends on when it
-// runs, so neither a sample nor several host threads can stand for the launch.
+// Finds blocks that touch a word of global memory which another changes. What such blocks do depends on when they run,
+// so neither a sample nor several host threads can stand for the launch.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -13,44 +14,64 @@
 
 namespace gpusim::sim {
 
+// An update is an atomic or a volatile access: one that takes effect in order, whatever the threads.
+enum class Touch : std::uint8_t { Read, Write, Update };
+
+// Some slots for each kind of touch.
+class TouchedSlots {
+ public:
+  SlotSet& operator[](Touch touch) { return slots_[static_cast<std::size_t>(touch)]; }
+  const SlotSet& operator[](Touch touch) const { return slots_[static_cast<std::size_t>(touch)]; }
+  // Gives whether any was new.
+  bool add(const TouchedSlots& other);
+
+ private:
+  std::array<SlotSet, 3> slots_;
+};
+
 // What a run of blocks touches. Only the `watched` slots are logged word by word.
 class TouchLog {
  public:
   struct Range {
     std::uint64_t first;
     std::uint32_t bytes;
-    bool writes;
+    Touch touch;
   };
 
-  void record(const MemoryAccess& access, bool writes, const SlotSet& watched);
-  void add(std::uint64_t address, std::uint32_t bytes, bool writes, const SlotSet& watched);
+  void record(const MemoryAccess& access, Touch touch, const TouchedSlots& watched);
+  void add(std::uint64_t address, std::uint32_t bytes, Touch touch, const TouchedSlots& watched);
   void end_block() { block_ends.push_back(ranges.size()); }
 
-  SlotSet read;
-  SlotSet written;
+  TouchedSlots slots;
   std::vector<Range> ranges;
   std::vector<std::size_t> block_ends;
 };
 
+// The words that earlier blocks have touched.
 class SharingLog {
  public:
-  // False if one of its blocks shares a word with an earlier one.
-  bool add(const TouchLog& log);
-  // The slots that must have been watched for that answer to hold.
-  SlotSet read_and_written() const { return read_ & written_; }
+  // Whether one of the ranges of a kind has a word that was touched in one of some ways.
+  bool clashes(std::span<const TouchLog::Range> ranges, Touch touch, std::initializer_list<Touch> earlier);
+  void add(std::span<const TouchLog::Range> ranges, std::initializer_list<Touch> kinds);
+
+  TouchedSlots slots;
 
  private:
   static constexpr int kPageWordBits = 14;
-  // A bit for each word: of reads, and of writes.
-  using Page = std::array<std::array<std::uint64_t, (1 << kPageWordBits) / 64>, 2>;
+  // For each 64 words and each kind of touch, a bit for each word.
+  using Bits = std::array<std::uint64_t, 3>;
+  using Page = std::array<Bits, (1 << kPageWordBits) / 64>;
+  struct RecentPage {
+    std::uint64_t number = UINT64_MAX;
+    Page* page = nullptr;
+  };
 
-  // Calls `action(bits, mask)` for each 64 words of the range, in the map of reads or of writes.
+  // Calls `action(bits, mask)` for each 64 words of the range.
   template <class Action>
-  void for_each_part(const TouchLog::Range& range, bool of_writes, const Action& action);
+  void for_each_part(const TouchLog::Range& range, const Action& action);
 
-  SlotSet read_;
-  SlotSet written_;
   std::unordered_map<std::uint64_t, Page> pages_;
+  std::array<RecentPage, 1024> recent_;
 };
 
 }  // namespace gpusim::sim

@@ -6,9 +6,9 @@
 
 #include "isa/ir/imported.hpp"
 #include "sim/config/matrix_clock.hpp"
-#include "sim/exec/functional.hpp"
 #include "sim/input/host_outputs.hpp"
 #include "sim/run/block_dependence.hpp"
+#include "sim/run/block_threads.hpp"
 #include "sim/run/leaders.hpp"
 #include "sim/run/sampling.hpp"
 #include "sim/timing/memory/carve_out.hpp"
@@ -115,16 +115,29 @@ class Simulation {
     if (options_.on_memory) options_.on_memory(context_);
   }
 
+  // Gives how often each instruction was executed.
+  std::vector<std::uint64_t> execute_every_block() {
+    std::vector<std::uint64_t> executions;
+    run_every_block([&](Execution& execution, const BlockProgress&) {
+      Context before;
+      executions = run_untimed(execution, {.threads = {options_.threads},
+                                           .progress = progress_,
+                                           .save = [&] { before = context_.snapshot(); },
+                                           .restore = [&] { context_ = std::exchange(before, {}); },
+                                           .before_last_run = [&] { context_.memory().write_host_in_place(); }})
+                       .executions;
+    });
+    return executions;
+  }
+
   void run_without_timing() {
     timing_.mode = RunMode::Functional;
-    context_.memory().write_host_in_place();
-    run_every_block([&](Execution& execution, const BlockProgress& progress) {
-      const std::vector<std::uint64_t> executions = run_functional(execution, progress);
-      for (std::uint32_t pc = 0; pc < executions.size(); ++pc) {
-        timing_.counters.instructions.push_back({executions[pc]});
-        timing_.wave_instructions += executions[pc] * arch_.target.cost(execution.code().instruction(pc)).instructions;
-      }
-    });
+    const std::vector<std::uint64_t> executions = execute_every_block();
+    const std::vector<CodeOrigin> origins = code_origins(build_.compiled.program);
+    for (std::uint32_t pc = 0; pc < executions.size(); ++pc) {
+      timing_.counters.instructions.push_back({executions[pc]});
+      timing_.wave_instructions += executions[pc] * arch_.target.cost(*origins[pc].instruction).instructions;
+    }
   }
 
   void run_in_full(unsigned threads) {
@@ -240,10 +253,8 @@ class Simulation {
     timing_.mode = RunMode::Sampled;
     timing_.timed_blocks = plan.blocks.size();
     // What the user asked to see comes from every block.
-    if (options_.needs_memory || !options_.dumps.empty() || (options_.execution.print && prints(execution.code()))) {
-      context_.memory().write_host_in_place();
-      run_every_block(run_functional);
-    }
+    if (options_.needs_memory || !options_.dumps.empty() || (options_.execution.print && prints(execution.code())))
+      execute_every_block();
   }
 
   void take(const Code& code, const GpuPlan& plan, GpuResult result) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "sim/config/arch.hpp"
@@ -33,16 +34,24 @@ class WorkMeter {
   void count(std::uint32_t wave, std::uint32_t pc, AccessWork access) {
     const TimedOp& op = code_.ops[pc];
     Cycles* const ready = &ready_[std::size_t{wave} * code_.scoreboard_size];
-    Cycles start = clocks_[wave];
-    for (const ScoreboardIndex need : op.needs) start = std::max(start, ready[need]);
-    const Cycles done =
-        start + (access.missed_sectors > 0 ? miss_latency_ : Cycles(op.latency)) + Cycles(access.passes);
-    for (const ScoreboardIndex result : op.results) ready[result] = done;
-    if (op.write_counter != kNoCounter) ready[entry_of_counter(op.write_counter)] = done;
-    clocks_[wave] = start + op.hold;
+    const Cycles latency = (access.missed_sectors > 0 ? miss_latency_ : Cycles(op.latency)) + Cycles(access.passes);
+    clocks_[wave] = issue(op, ready, clocks_[wave], latency);
     ++instructions_;
     simd_cycles_ += std::max<Cycles>(op.simd_cycles, op.interval) + Cycles(access.passes) * simds_;
     missed_sectors_ += access.missed_sectors;
+  }
+
+  // The same for some instructions in a row that access nothing.
+  void count_straight(std::uint32_t wave, std::uint32_t first, std::uint32_t count) {
+    Cycles* const ready = &ready_[std::size_t{wave} * code_.scoreboard_size];
+    Cycles clock = clocks_[wave], simd_cycles;
+    for (const TimedOp& op : std::span(code_.ops).subspan(first, count)) {
+      clock = issue(op, ready, clock, op.latency);
+      simd_cycles += std::max<Cycles>(op.simd_cycles, op.interval);
+    }
+    clocks_[wave] = clock;
+    instructions_ += count;
+    simd_cycles_ += simd_cycles;
   }
 
   // The waves that a barrier releases go on from the time at which the last of them arrived.
@@ -53,6 +62,16 @@ class WorkMeter {
   BlockWork end_block();
 
  private:
+  // Gives the wave's clock after it.
+  static Cycles issue(const TimedOp& op, Cycles* ready, Cycles clock, Cycles latency) {
+    if (op.has_needs) {
+      for (const ScoreboardIndex need : op.needs) clock = Cycles(std::max(clock.count(), ready[need].count()));
+    }
+    if (op.results[0] != kDiscarded) ready[op.results[0]] = ready[op.results[1]] = clock + latency;
+    if (op.write_counter != kNoCounter) ready[entry_of_counter(op.write_counter)] = clock + latency;
+    return clock + op.hold;
+  }
+
   const TimedCode& code_;
   int simds_;
   Cycles miss_latency_;

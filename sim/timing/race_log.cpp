@@ -22,18 +22,15 @@ void RaceLog::record(GlobalRange range, bool writes) {
 
 void RaceLog::record(const MemoryAccess& access, bool writes) {
   if (writes || access.pattern != AddressPattern::Scattered)
-    return for_each_range(access, [&](std::uint64_t address, std::uint32_t bytes) {
+    return for_each_global_range(access, [&](std::uint64_t address, std::uint32_t bytes) {
       record({address, bytes}, writes);
     });
   for_each_half(access.lanes, [&](int half, std::uint32_t) {
-    Gather gather;
+    Gather& gather = gathers_.emplace_back();
     std::copy_n(&access.addresses[half * kWarpLanes], kWarpLanes, gather.addresses.begin());
-    std::uint64_t differences = 0;
-    for (const std::uint64_t address : gather.addresses) differences |= address ^ gather.addresses[0];
-    gather.buffers = differences >> kBufferSlotBits == 0 ? buffer_bit(gather.addresses[0]) : ~std::uint64_t{0};
+    gather.buffers = lies_within(access, kBufferSlotBits) ? buffer_bit(gather.addresses[0]) : ~std::uint64_t{0};
     gather.bytes = access.bytes;
     read_buffers_ |= gather.buffers;
-    gathers_.push_back(gather);
   });
 }
 

@@ -160,11 +160,9 @@ class WindowLoop {
 unsigned usable_threads(const Execution& execution, const GpuPlan& plan) {
   // With fewer, a window holds too little work to pay for the threads' meeting.
   constexpr std::uint64_t kFewestSmsEach = 8;
-  const bool cannot_wait = std::ranges::any_of(execution.code().origins, [](const CodeOrigin& origin) {
-    return has_fact(origin.instruction->opcode, isa::Fact::CopyEngine) &&
-           communicates_across_blocks(*origin.instruction);
-  });
-  if (cannot_wait || execution.launch().has_clusters() || plan.observer != nullptr || !plan.blocks.empty()) return 1;
+  if (copies_atomically(execution.code()) || execution.launch().has_clusters() || plan.observer != nullptr ||
+      !plan.blocks.empty())
+    return 1;
   const std::uint64_t busy_sms = std::min<std::uint64_t>(plan.sms, execution.launch().grid.count());
   return static_cast<unsigned>(std::clamp<std::uint64_t>(busy_sms / kFewestSmsEach, 1, std::max(plan.threads, 1U)));
 }

@@ -13,6 +13,13 @@
 
 namespace gpusim::sim {
 
+// Gives up after a while. Most waits are shorter than waking a thread takes, so this comes before one sleeps.
+template <class Condition>
+void yield_until(const Condition& condition) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
+  while (!condition() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+}
+
 class ThreadTeam {
  public:
   using Task = std::function<void(unsigned thread)>;
@@ -57,12 +64,9 @@ class ThreadTeam {
     counter.notify_all();
   }
 
-  // Most waits are shorter than waking a thread takes, so it yields for a while before it sleeps.
   static void wait_until(const Counter& counter, std::uint32_t value) {
-    constexpr std::chrono::microseconds kLongestSpin{500};
-    const auto start = std::chrono::steady_clock::now();
-    for (std::uint32_t seen = counter; seen != value; seen = counter)
-      std::chrono::steady_clock::now() - start < kLongestSpin ? std::this_thread::yield() : counter.wait(seen);
+    yield_until([&] { return counter == value; });
+    for (std::uint32_t seen = counter; seen != value; seen = counter) counter.wait(seen);
   }
 
   void run_part(unsigned thread) {

@@ -343,6 +343,13 @@ bool communicates_across_blocks(const Instruction& instruction) {
          (instruction.space == isa::Space::Global || instruction.space == isa::Space::Generic);
 }
 
+bool copies_atomically(const Code& code) {
+  return std::ranges::any_of(code.origins, [](const CodeOrigin& origin) {
+    return has_fact(origin.instruction->opcode, isa::Fact::CopyEngine) &&
+           communicates_across_blocks(*origin.instruction);
+  });
+}
+
 bool polls(const Instruction& instruction) {
   if (!is_atomic(instruction.opcode) && !instruction.flags.has(isa::Flag::Volatile)) return false;
   return instruction.imported ? !instruction.imported->writes.empty()

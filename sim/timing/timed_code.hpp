@@ -157,6 +157,8 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch);
 
 // Whether the outcome of an instruction can depend on the progress of other blocks.
 bool communicates_across_blocks(const isa::Instruction& instruction);
+// Whether the code has bulk copies that are atomics. Those are not deferred, so it needs one host thread.
+bool copies_atomically(const Code& code);
 // Whether an instruction is a volatile load, or an atomic whose result is kept.
 bool polls(const isa::Instruction& instruction);
 

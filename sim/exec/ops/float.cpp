@@ -138,10 +138,10 @@ struct PlainHalves<Function> {
     static Step run(const Op& op, Wave& wave, LaneMask lanes) {
       const Word kept = op.operation.type == Type::F16x2 ? ~0U : 0xFFFF;
       for_each_half(lanes, [&](int half, Word mask) {
-        std::array<WideHalves, sizeof...(Reals)> sources;
+        alignas(64) std::array<WideHalves, sizeof...(Reals)> sources;
         for (std::size_t i = 0; i < sources.size(); ++i)
           PackedHalves<Simd>::widen(wave.row(op.sources[i], half), sources[i]);
-        WideHalves wide;
+        alignas(64) WideHalves wide;
         compute(wide, sources, std::index_sequence_for<Reals...>());
         Row results;
         PackedHalves<Simd>::narrow(wide, &results);
@@ -156,7 +156,7 @@ struct PlainHalves<Function> {
   static void compute(WideHalves& results, const std::array<WideHalves, sizeof...(Reals)>& sources,
                       std::index_sequence<Index...>) {
     for (int i = 0; i < kRowHalves; ++i)
-      results.values[i] = std::bit_cast<float>(canonical_bits(Function({}, sources[Index].values[i]...)));
+      results[i] = std::bit_cast<float>(canonical_bits(Function({}, sources[Index][i]...)));
   }
 };
 

@@ -56,6 +56,25 @@ Step move_matrices(const Op& op, Wave& wave, LaneMask lanes) {
   return access_lane_by_lane(op, wave, addressing, Space::Shared, [](int, LaneBytes) {});
 }
 
+#ifdef __x86_64__
+[[gnu::target("avx2,fma")]] void fuse(__v8sf& sum, const __v8sf& a, const float* quad) {
+  sum = _mm256_fmadd_ps(a, _mm256_broadcast_ps(reinterpret_cast<const __m128*>(quad)), sum);
+}
+[[gnu::target("avx512f")]] void fuse(__v16sf& sum, const __v16sf& a, const float* quad) {
+  sum = _mm512_fmadd_ps(a, _mm512_maskz_broadcast_f32x4(0xFFFF, _mm_load_ps(quad)), sum);
+}
+#endif
+
+// Multiplies each four lanes of `a` by the quad, and adds with one rounding on every host.
+template <HostSimd Simd, class Vector, class Real>
+void add_product(Vector& sum, const Vector& a, const Real* quad) {
+#ifdef __x86_64__
+  if constexpr (Simd != HostSimd::Baseline && std::is_same_v<Real, float>) return fuse(sum, a, quad);
+#endif
+  for (std::size_t lane = 0; lane < sizeof sum / sizeof(Real); ++lane)
+    sum[lane] = std::fma(a[lane], quad[lane % kPieces], sum[lane]);
+}
+
 // Four lanes hold a row of a tile of A, or a column of B, in a piece each. `Count` is how many elements a piece has,
 // and `Sum` what products are added in: one instruction's products of integers are exact in a float.
 template <class Sum, int Count>
@@ -66,13 +85,14 @@ struct Product {
   using Lanes = std::array<Sum, kWarpLanes>;
   // Of one register: by position in the piece, then by lane.
   struct alignas(64) Elements {
-    std::array<Lanes, Count> at;
+    std::array<Sum, std::size_t{Count} * kWarpLanes> at;
   };
 
   template <class Decode>
   static void unpack_with(Elements& to, const Word* row, const Decode& decode) {
     for (int i = 0; i < Count; ++i) {
-      for (int lane = 0; lane < kWarpLanes; ++lane) to.at[i][lane] = decode(row[lane] >> (i * 32 / Count));
+      for (int lane = 0; lane < kWarpLanes; ++lane)
+        to.at[i * kWarpLanes + lane] = decode(row[lane] >> (i * 32 / Count));
     }
   }
 
@@ -80,7 +100,7 @@ struct Product {
   static void unpack(Elements& to, const Word* row, const Word* high, Type type) {
     if constexpr (std::is_same_v<Sum, double>) {
       for (int lane = 0; lane < kWarpLanes; ++lane)
-        to.at[0][lane] = std::bit_cast<double>(std::uint64_t{high[lane]} << 32 | row[lane]);
+        to.at[lane] = std::bit_cast<double>(std::uint64_t{high[lane]} << 32 | row[lane]);
     } else if constexpr (Count == 1) {
       unpack_with(to, row, [](Word bits) { return TensorFloat::decode(bits >> kTensorShift); });
     } else if constexpr (Count == 2) {
@@ -89,9 +109,7 @@ struct Product {
       for (int i = 0; i < Count; ++i) {
         for (int lane = 0; lane < kWarpLanes; ++lane) apart[i * kWarpLanes + lane] = row[lane] >> 16 * i;
       }
-      WideHalves wide;
-      PackedHalves<Simd>::widen(apart.data(), wide);
-      for (int i = 0; i < kRowHalves; ++i) to.at[i / kWarpLanes][i % kWarpLanes] = wide.values[i];
+      PackedHalves<Simd>::widen(apart.data(), to.at);
     } else if (isa::is_integer(type)) {
       const std::int32_t sign = is_signed(type) ? 0x80 : 0;
       unpack_with(to, row,
@@ -152,23 +170,16 @@ struct Product {
     static constexpr int kLanes = std::max<int>(kPieces, vector_bytes(Simd) / sizeof(Sum));
     static constexpr int kVectors = kWarpLanes / kLanes;
     using Vector [[gnu::vector_size(kLanes * sizeof(Sum))]] = Sum;
-    using Quad [[gnu::vector_size(kPieces * sizeof(Sum))]] = Sum;
     using Sums = Vector[2][kVectors];
 
     // Each lane takes its row's element from the lane with the piece, and its two columns' from B.
     template <int Piece, std::size_t... Lane>
-    static void add_products(Sums& sums, const Lanes& a, const Lanes& b, std::index_sequence<Lane...>) {
-      for (int side = 0; side < 2; ++side) {
-        Quad columns;
-        std::memcpy(&columns, &b[Piece * kTile + side * kPieces], sizeof columns);
-        const Vector right = __builtin_shufflevector(columns, columns, Lane % kPieces...);
-        for (int v = 0; v < kVectors; ++v) {
-          Vector rows;
-          std::memcpy(&rows, &a[v * kLanes], sizeof rows);
-          const Vector left = __builtin_shufflevector(rows, rows, (Lane / kPieces * kPieces + Piece)...);
-          const Vector before = sums[side][v];
-          sums[side][v] = Vector{std::fma(left[Lane], right[Lane], before[Lane])...};
-        }
+    static void add_products(Sums& sums, const Sum* a, const Sum* b, std::index_sequence<Lane...>) {
+      for (int v = 0; v < kVectors; ++v) {
+        Vector rows;
+        std::memcpy(&rows, a + v * kLanes, sizeof rows);
+        const Vector left = __builtin_shufflevector(rows, rows, (Lane / kPieces * kPieces + Piece)...);
+        for (int side = 0; side < 2; ++side) add_product<Simd>(sums[side][v], left, b + Piece * kTile + side * kPieces);
       }
     }
 
@@ -183,7 +194,8 @@ struct Product {
         [&]<int... Piece>(std::integer_sequence<int, Piece...>) {
           const auto add_piece = [&]<int One>() {
             for (int i = 0; i < Count; ++i)
-              add_products<One>(sums, a.at[i], columns.at[i], std::make_index_sequence<kLanes>());
+              add_products<One>(sums, &a.at[i * kWarpLanes], &columns.at[i * kWarpLanes],
+                                std::make_index_sequence<kLanes>());
           };
           (add_piece.template operator()<Piece>(), ...);
         }

@@ -15,9 +15,7 @@
 namespace gpusim::sim {
 
 inline constexpr int kRowHalves = 64;
-struct alignas(64) WideHalves {
-  std::array<float, kRowHalves> values;
-};
+using WideHalves = std::array<float, kRowHalves>;
 
 // Narrowing is to the nearest. Hosts differ only in which NaN they give.
 template <HostSimd Simd>
@@ -25,11 +23,11 @@ struct PackedHalves {
   static void widen(const void* halves, WideHalves& to) {
     std::array<std::uint16_t, kRowHalves> codes;
     std::memcpy(codes.data(), halves, sizeof codes);
-    for (int i = 0; i < kRowHalves; ++i) to.values[i] = Half::decode(codes[i]);
+    for (int i = 0; i < kRowHalves; ++i) to[i] = Half::decode(codes[i]);
   }
   static void narrow(const WideHalves& from, void* halves) {
     std::array<std::uint16_t, kRowHalves> codes;
-    for (int i = 0; i < kRowHalves; ++i) codes[i] = static_cast<std::uint16_t>(Half::encode(from.values[i]));
+    for (int i = 0; i < kRowHalves; ++i) codes[i] = static_cast<std::uint16_t>(Half::encode(from[i]));
     std::memcpy(halves, codes.data(), sizeof codes);
   }
 };
@@ -39,12 +37,12 @@ template <>
 struct PackedHalves<HostSimd::Avx2> {
   [[gnu::target("avx2,f16c")]] static void widen(const void* halves, WideHalves& to) {
     for (int i = 0; i < kRowHalves / 8; ++i)
-      _mm256_store_ps(&to.values[8 * i], _mm256_cvtph_ps(_mm_loadu_si128(static_cast<const __m128i*>(halves) + i)));
+      _mm256_storeu_ps(&to[8 * i], _mm256_cvtph_ps(_mm_loadu_si128(static_cast<const __m128i*>(halves) + i)));
   }
   [[gnu::target("avx2,f16c")]] static void narrow(const WideHalves& from, void* halves) {
     for (int i = 0; i < kRowHalves / 16; ++i) {
-      const __m128i low = _mm256_cvtps_ph(_mm256_load_ps(&from.values[16 * i]), _MM_FROUND_TO_NEAREST_INT);
-      const __m128i high = _mm256_cvtps_ph(_mm256_load_ps(&from.values[16 * i + 8]), _MM_FROUND_TO_NEAREST_INT);
+      const __m128i low = _mm256_cvtps_ph(_mm256_loadu_ps(&from[16 * i]), _MM_FROUND_TO_NEAREST_INT);
+      const __m128i high = _mm256_cvtps_ph(_mm256_loadu_ps(&from[16 * i + 8]), _MM_FROUND_TO_NEAREST_INT);
       _mm256_storeu_si256(static_cast<__m256i*>(halves) + i, _mm256_set_m128i(high, low));
     }
   }
@@ -58,14 +56,13 @@ struct PackedHalves<HostSimd::Avx512> {
   [[gnu::target("avx512f")]] static void widen(const void* halves, WideHalves& to) {
     for (int i = 0; i < kRowHalves / 16; ++i) {
       const __m256i codes = _mm256_loadu_si256(static_cast<const __m256i*>(halves) + i);
-      _mm512_store_ps(&to.values[16 * i], _mm512_maskz_cvtph_ps(kAll, codes));
+      _mm512_storeu_ps(&to[16 * i], _mm512_maskz_cvtph_ps(kAll, codes));
     }
   }
   [[gnu::target("avx512f")]] static void narrow(const WideHalves& from, void* halves) {
     for (int i = 0; i < kRowHalves / 32; ++i) {
-      const __m256i low = _mm512_maskz_cvtps_ph(kAll, _mm512_load_ps(&from.values[32 * i]), _MM_FROUND_TO_NEAREST_INT);
-      const __m256i high =
-          _mm512_maskz_cvtps_ph(kAll, _mm512_load_ps(&from.values[32 * i + 16]), _MM_FROUND_TO_NEAREST_INT);
+      const __m256i low = _mm512_maskz_cvtps_ph(kAll, _mm512_loadu_ps(&from[32 * i]), _MM_FROUND_TO_NEAREST_INT);
+      const __m256i high = _mm512_maskz_cvtps_ph(kAll, _mm512_loadu_ps(&from[32 * i + 16]), _MM_FROUND_TO_NEAREST_INT);
       _mm512_storeu_si512(static_cast<__m512i*>(halves) + i,
                           __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7));
     }

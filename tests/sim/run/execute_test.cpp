@@ -112,18 +112,5 @@ TEST(ExecutedLaunch, GivesBackTheMemoryThatItFound) {
   }
 }
 
-TEST(Footprint, TellsWordsApartOnlyInBuffersThatAreKnownToBeWritten) {
-  constexpr std::uint64_t kAt = isa::kBufferBase + 4096 - 8;
-  Footprint writer(true), knowing(true), unknowing(true);
-  writer.add(kAt, 12, true);
-  knowing.learn_written_buffers(writer);
-  for (Footprint* reader : {&knowing, &unknowing}) reader->add(kAt + 12, 4, false);
-  EXPECT_FALSE(knowing.touches_writes_of(writer));
-  EXPECT_TRUE(unknowing.touches_writes_of(writer));
-  knowing.add(kAt + 11, 1, false);
-  EXPECT_TRUE(knowing.touches_writes_of(writer));
-  EXPECT_FALSE(writer.touches_writes_of(knowing));
-}
-
 }  // namespace
 }  // namespace gpusim::sim::testing

@@ -334,24 +334,6 @@ TEST(RunAhead, AVolatileLoadSeesOnlyWhatWasStoredBeforeItIssues) {
   expect_to_read(15, 7);
 }
 
-TEST(Threads, ChangeNothingWhereBlocksUseAtomics) {
-  // The ticket that a block draws decides how long it runs. The race log takes atomics for reads.
-  const Input input = from_isa(R"(launch k { grid 256; block 64; next: u32[1] }
-      kernel k(next: ptr) {
-        left = atomic.add.global.u32 [next], 1
-        left = shr.u32 left, 8
-      again:
-        more = cmp.gt.u32 left, 0
-        left = sub.u32 left, 1
-        branch more, again
-      })");
-  const auto wave_cycles = [&](unsigned threads) {
-    return run_timed(input, {.settings = {"sms=32"}, .simulate = {.mode = RunMode::Full, .threads = threads}})
-        .timing.counters.wave_cycles;
-  };
-  EXPECT_EQ(wave_cycles(4), wave_cycles(1));
-}
-
 TEST(Kernels, ReturnAsTheyEnd) {
   const auto cycles = [](const std::string& leave, const std::string& arch) {
     const std::string text = fmt::format(R"(launch k {{ grid 2; block 128; x: u32[5] }}

@@ -1,6 +1,7 @@
 // The units of an SM's front end and those of the event loop, each alone.
 #include <gmock/gmock.h>
 
+#include <numeric>
 #include <random>
 #include <tuple>
 #include <type_traits>
@@ -116,20 +117,20 @@ TEST(InstructionCache, ALoopThatOutgrowsTheSecondLevelWaitsLongerAfterItsFirstPa
 // A SIMD whose wave i needs pipe i.
 struct OneSimd {
   OneSimd(const std::string& policy, const std::vector<std::uint64_t>& ready)
-      : priorities({.scheduler = policy}), waves(ready.size()), pipes(ready.size()) {
+      : priorities({.scheduler = policy}), waves(ready.size()) {
     for (std::size_t i = 0; i < waves.size(); ++i) {
       scheduler.add(waves[i]);
-      scheduler.set_next(static_cast<int>(i), cycle(ready[i]), static_cast<int>(i));
+      scheduler.set_next(static_cast<int>(i), cycle(ready[i]), static_cast<isa::Pipe>(i));
     }
   }
   std::pair<std::uint64_t, int> choice() {
-    const WaveScheduler::Choice chosen = scheduler.choose(priorities, pipes.data());
+    const WaveScheduler::Choice chosen = scheduler.choose(priorities, pipes);
     return {cycle_number(chosen.time), chosen.position};
   }
 
   Priorities priorities;
   std::vector<WaveTiming> waves;
-  std::vector<Instant> pipes;
+  Pipes::ReadyTimes pipes{};
   WaveScheduler scheduler;
 };
 
@@ -138,8 +139,8 @@ TEST(WaveSchedulers, AWaveNeedsItsOperandsItsPipeAndTheIssuePort) {
   EXPECT_THAT(simd.choice(), Pair(10, 0));
   simd.pipes[0] = cycle(11);
   EXPECT_THAT(simd.choice(), Pair(11, 0));
-  simd.scheduler.issued(0, cycle(12));
-  EXPECT_THAT(simd.choice(), Pair(12, 0));
+  simd.scheduler.issued(0, cycle(13), cycle(12), isa::Pipe::None);
+  EXPECT_THAT(simd.choice(), Pair(13, 0));
 }
 
 TEST(WaveSchedulers, RankDecidesOnlyAmongWavesReadyInTheSameCycle) {
@@ -149,43 +150,56 @@ TEST(WaveSchedulers, RankDecidesOnlyAmongWavesReadyInTheSameCycle) {
 
 TEST(WaveSchedulers, AGreedyOneStaysWithItsWaveUntilThatStallsOneCycle) {
   for (const std::uint64_t ready : {20, 21}) {
-    OneSimd simd("greedy_then_oldest", {0, 0, ready});
-    simd.scheduler.issued(2, cycle(20));
+    OneSimd simd("greedy_then_oldest", {1, 1, 0});
+    ASSERT_THAT(simd.choice(), Pair(0, 2));
+    simd.scheduler.issued(2, cycle(20), cycle(ready), isa::Pipe::None);
     EXPECT_THAT(simd.choice(), Pair(20, ready == 20 ? 2 : 0));
   }
 }
 
 TEST(WaveSchedulers, YoungerWavesMoveUpWhenOneEnds) {
-  OneSimd simd("loose_round_robin", {0, 0, 0});
+  OneSimd simd("loose_round_robin", {1, 0, 1});
+  ASSERT_THAT(simd.choice(), Pair(0, 1));
   simd.scheduler.issued(1, cycle(1));
   simd.scheduler.remove(simd.waves[1]);
   EXPECT_THAT(simd.choice(), Pair(1, 1));
   EXPECT_EQ(&simd.scheduler.wave(1), &simd.waves[2]);
 }
 
-// The tables, the early exits and the sleeping waves against the plain rule.
+// The tables and the wheel against the plain rule, with waves that share pipes, wait for answers, and are woken early.
 TEST(WaveSchedulers, ShortcutsChangeNoChoice) {
   constexpr int kWaves = 12;
+  constexpr std::uint64_t kUnknown = cycle_number(kNever);
   for (const std::string_view name : scheduler_names()) {
     std::mt19937 random(1);
     std::vector<std::uint64_t> ready(kWaves);
+    std::vector<int> pipe(kWaves);
+    std::iota(pipe.begin(), pipe.end(), 0);
     OneSimd simd(std::string(name), ready);
     std::uint64_t port_free = 0;
     int last = 0;
-    for (int step = 0; step < 2000; ++step) {
+    const auto set_next = [&](int wave, std::uint64_t time) {
+      ready[wave] = time;
+      pipe[wave] = static_cast<int>(random() % 3);
+      simd.scheduler.set_next(wave, cycle(time), static_cast<isa::Pipe>(pipe[wave]));
+    };
+    for (int step = 0; step < 20'000; ++step) {
       std::vector<std::tuple<std::uint64_t, int, int>> candidates(kWaves);
       for (int i = 0; i < kWaves; ++i) {
-        candidates[i] = {std::max({ready[i], port_free, cycle_number(simd.pipes[i])}),
+        candidates[i] = {std::max({ready[i], port_free, cycle_number(simd.pipes[pipe[i]])}),
                          scheduler_policy(name)(i, {last, IssueTiming().group_waves}), i};
       }
       const auto [time, rank, wave] = std::ranges::min(candidates);
-      ASSERT_THAT(simd.choice(), Pair(time, wave)) << name << ", step " << step;
+      ASSERT_THAT(simd.choice(), Pair(time, time == kUnknown ? 0 : wave)) << name << ", step " << step;
+      if (time == kUnknown || random() % 8 == 0) {
+        set_next(static_cast<int>(random() % kWaves), port_free + random() % 100);
+        continue;
+      }
       last = wave;
-      port_free = time + 1;
-      ready[wave] = time + 1 + random() % (random() % 4 == 0 ? 200 : 4);
-      simd.pipes[random() % kWaves] = cycle(time + random() % 8);
+      port_free = time + (random() % 4 == 0 ? random() % 70 : 1);
+      simd.pipes[pipe[wave]] = cycle(time + random() % 8);
       simd.scheduler.issued(wave, cycle(port_free));
-      simd.scheduler.set_next(wave, cycle(ready[wave]), wave);
+      set_next(wave, random() % 8 == 0 ? kUnknown : time + 1 + random() % (random() % 4 == 0 ? 200 : 4));
     }
   }
 }
@@ -209,7 +223,11 @@ TEST(WaitCounters, AWaitCoversAllButTheNewestAccesses) {
 // Lanes of one byte each, from an offset in the first buffer.
 RaceLog log_of(bool writes, std::uint64_t offset, LaneMask lanes = 1) {
   RaceLog log;
-  log.record({.pattern = AddressPattern::Contiguous, .bytes = 1, .lanes = lanes, .base = isa::kBufferBase + offset},
+  log.record({.space = isa::Space::Global,
+              .pattern = AddressPattern::Contiguous,
+              .bytes = 1,
+              .lanes = lanes,
+              .base = isa::kBufferBase + offset},
              writes);
   log.seal();
   return log;
@@ -245,9 +263,9 @@ TEST(ThreadTeams, AnErrorOnAnyThreadReachesTheCaller) {
   for (const unsigned failing : {0, 2}) {
     ThreadTeam team(3);
     const ThreadTeam::Task task = [&](unsigned thread) {
-      if (thread == failing) throw RaceBetweenThreads();
+      if (thread == failing) throw std::bad_alloc();
     };
-    EXPECT_THROW(team.run(task), RaceBetweenThreads);
+    EXPECT_THROW(team.run(task), std::bad_alloc);
   }
 }
 

@@ -39,7 +39,7 @@ MemoryAccess uniform(std::uint32_t bytes, std::uint64_t address) {
 
 // The lines of 128 bytes, each with its sectors of 32.
 std::vector<std::pair<LineId, int>> lines_of(const MemoryAccess& access, isa::Space space = isa::Space::Global) {
-  const Coalescer coalescer(128, 32, 32);
+  Coalescer coalescer(128, 32, 32);
   std::vector<LineAccess> lines;
   if (space == isa::Space::Local) {
     coalescer.local(access, 10 * 128, lines);

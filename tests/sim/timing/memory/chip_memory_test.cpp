@@ -165,7 +165,9 @@ class Chip {
       : arch_(toy(overrides)), memory_(arch_, {share, share}, counters) {}
 
   std::uint64_t serve(Instant at, LineAccess access, Direction direction, std::uint32_t sm = 0) {
-    return (memory_.serve({at, access, direction}, sm) - at).count();
+    Message message{{at, access, direction}, sm};
+    memory_.serve({&message, 1});
+    return (message.request.time - at).count();
   }
   std::uint64_t read(std::uint64_t at, LineAccess access, std::uint32_t sm = 0) {
     return serve(cycle(at), access, Direction::Read, sm);

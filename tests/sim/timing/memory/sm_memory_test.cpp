@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "sim/timing/memory/cache.hpp"
 #include "sim/timing/memory/in_flight.hpp"
 #include "sim/timing/memory/interconnect.hpp"
@@ -12,37 +14,38 @@ namespace gpusim::sim::testing {
 namespace {
 
 // Whether the line was there. It is afterwards.
-bool hits(Cache& cache, LineId id) {
-  CacheLine& found = cache.touch(id);
-  const bool was_valid = found.valid != 0;
-  found.valid = 1;
+template <class Tags>
+bool hits(Tags& cache, LineId id) {
+  LineState& found = cache.touch(id);
+  const bool was_valid = found.valid() != 0;
+  found.add(1);
   return was_valid;
 }
 
 TEST(CacheTags, ASetHoldsAsManyLinesAsItHasWays) {
   for (const LineId lines : {4, 5}) {
-    Cache cache(4, 4);
+    Cache<8> cache(4, 4);
     for (LineId id = 1; id <= lines; ++id) EXPECT_FALSE(hits(cache, id));
     for (LineId id = 1; id <= lines; ++id) EXPECT_EQ(hits(cache, id), lines == 4);
   }
 }
 
 TEST(CacheTags, TheVictimIsTheLeastRecentlyUsedLineWithItsSectors) {
-  Cache cache(3, 3);
-  for (const LineId id : {1, 2, 3}) cache.touch(id).dirty = id;
+  Cache<8> cache(3, 3);
+  for (const LineId id : {1, 2, 3}) cache.touch(id).add(0, id);
   CacheLine victim;
-  EXPECT_EQ(+cache.touch(1, victim).dirty, 1);
-  EXPECT_EQ(+victim.dirty, 0);
-  EXPECT_EQ(+cache.touch(4, victim).dirty, 0);
+  EXPECT_EQ(cache.touch(1, victim).dirty(), 1);
+  EXPECT_EQ(victim.state.dirty(), 0);
+  EXPECT_EQ(cache.touch(4, victim).dirty(), 0);
   EXPECT_EQ(victim.id, 2);
-  EXPECT_EQ(+victim.dirty, 2);
+  EXPECT_EQ(victim.state.dirty(), 2);
 }
 
 TEST(CacheTags, OnlyLinesOfOneSetConflict) {
   const auto in_set = [](std::uint32_t set, LineId after = 0) {
     return line_where([&](LineId id) { return even_hash(id, 2) == set; }, after);
   };
-  Cache cache(2, 1);
+  Cache<8> cache(2, 1);
   hits(cache, in_set(0));
   hits(cache, in_set(1));
   EXPECT_TRUE(hits(cache, in_set(0)));
@@ -51,17 +54,51 @@ TEST(CacheTags, OnlyLinesOfOneSetConflict) {
   EXPECT_TRUE(hits(cache, in_set(1)));
 }
 
+template <std::uint32_t Width>
+void expect_least_recently_used(int ways) {
+  std::mt19937 random(ways);
+  Cache<Width> cache(ways, ways);
+  std::vector<LineId> recent;
+  for (int step = 0; step < 2000; ++step) {
+    const LineId id = random() % (2 * ways);
+    ASSERT_EQ(hits(cache, id), std::erase(recent, id) != 0) << ways << " ways, step " << step;
+    recent.insert(recent.begin(), id);
+    recent.resize(std::min<std::size_t>(recent.size(), ways));
+    LineId excess = ~LineId{0};
+    const auto is_valid = [](LineState state) { return state.valid() != 0; };
+    cache.for_excess_line(id, ways - 1, is_valid, [&](LineId oldest, LineState&) { excess = oldest; });
+    ASSERT_EQ(excess, std::ssize(recent) == ways ? recent.back() : ~LineId{0});
+  }
+}
+
+TEST(CacheTags, AnyNumberOfWaysIsAPlainListByRecency) {
+  for (int ways = 1; ways <= 32; ++ways) {
+    expect_least_recently_used<8>(ways);
+    expect_least_recently_used<16>(ways);
+  }
+}
+
+TEST(Divisors, DivideExactly) {
+  for (const std::uint32_t value : {1U, 2U, 3U, 7U, 40U, 641U, 0x7FFF'FFFFU, UINT32_MAX}) {
+    for (const std::uint32_t number :
+         {0U, value - 1, value, UINT32_MAX / value * value - 1, UINT32_MAX / value * value, UINT32_MAX}) {
+      EXPECT_EQ(Divisor(value).quotient(number), number / value);
+      EXPECT_EQ(Divisor(value).remainder(number), number % value);
+    }
+  }
+}
+
 TEST(CacheTags, InvalidationClearsOnlyTheNamedSectors) {
-  Cache cache(4, 4);
-  cache.touch(1).valid = 0b1111;
-  cache.touch(2).valid = 0b1111;
+  Cache<8> cache(4, 4);
+  cache.touch(1).add(0b1111);
+  cache.touch(2).add(0b1111);
   cache.invalidate(1, 0b0110);
-  EXPECT_EQ(+cache.touch(1).valid, 0b1001);
-  EXPECT_EQ(+cache.touch(2).valid, 0b1111);
+  EXPECT_EQ(cache.touch(1).valid(), 0b1001);
+  EXPECT_EQ(cache.touch(2).valid(), 0b1111);
 }
 
 TEST(CacheTags, ACacheOfNoLinesHoldsOne) {
-  Cache cache(0, 4);
+  Cache<8> cache(0, 4);
   hits(cache, 1);
   EXPECT_TRUE(hits(cache, 1));
   hits(cache, 2);

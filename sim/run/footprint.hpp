@@ -1,10 +1,8 @@
-// The global memory that a run of blocks touches: by lines, for what it leaves in the caches, and by words, to tell
-// whether blocks on two host threads met.
+// The lines of global memory that a run of blocks touches, for what it leaves in the caches.
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <unordered_map>
 #include <vector>
 
@@ -23,15 +21,8 @@ struct TouchedPage {
 
 class Footprint {
  public:
-  explicit Footprint(bool keeps_words) : keeps_words_(keeps_words) {}
-
-  void record(const MemoryAccess& access, bool writes);
-  void add(std::uint64_t address, std::uint32_t bytes, bool writes);
-
-  // Reads are kept by the word only in buffers that are known to be written, which spares the look-ups in tables.
-  void learn_written_buffers(const Footprint& other) { written_slots_ |= other.written_slots_; }
-  // Errs toward yes.
-  bool touches_writes_of(const Footprint& other) const;
+  void record(const MemoryAccess& access);
+  void add(std::uint64_t address, std::uint32_t bytes);
 
   // Lines, counted for each access that has them.
   std::uint64_t requests() const { return requests_; }
@@ -47,25 +38,14 @@ class Footprint {
   static constexpr std::size_t kRegionPages = 1 << (kRegionShift - TouchedPage::kShift);
   static constexpr std::size_t kPageLines = 1 << (TouchedPage::kShift - TouchedPage::kLineShift);
 
-  // By line, a bit for each word.
-  struct PageWords {
-    std::array<std::uint32_t, kPageLines> touched{}, written{};
-  };
-  struct Region {
-    // By page, a bit for each line.
-    std::array<std::uint32_t, kRegionPages> without_words{}, with_words{};
-    std::array<std::unique_ptr<PageWords>, kRegionPages> words;
-  };
+  using Region = std::array<std::uint32_t, kRegionPages>;  // by page, a bit for each line
   struct RecentRegion {
     std::uint64_t number = UINT64_MAX;
     Region* region = nullptr;
   };
 
   Region& region_at(std::uint64_t address);
-  void add_within_line(std::uint64_t address, std::uint32_t bytes, bool writes);
 
-  bool keeps_words_;
-  SlotSet written_slots_;
   std::uint64_t requests_ = 0;
   std::uint64_t bank_passes_ = 0;
   std::uint64_t last_line_ = 0;

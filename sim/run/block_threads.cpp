@@ -1,0 +1,314 @@
+#include "sim/run/block_threads.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "sim/exec/addressing.hpp"
+#include "sim/exec/functional.hpp"
+#include "sim/run/block_dependence.hpp"
+#include "sim/run/parallel.hpp"
+#include "sim/run/sharing_log.hpp"
+#include "sim/timing/thread_team.hpp"
+#include "sim/timing/timed_code.hpp"
+
+namespace gpusim::sim {
+namespace {
+
+// A thread takes about so many wave instructions at a time, or fewer toward the end. Long pieces keep the threads on
+// pages of their own; short ones keep what they defer small.
+constexpr std::uint64_t kLongPiece = 500'000;
+constexpr std::uint64_t kShortPiece = 10'000;
+constexpr std::size_t kMostLoggedRanges = 1 << 19;  // 8 MiB of them
+
+// Ends a thread's work when another's has failed.
+struct Abandoned : std::exception {};
+// Slots that were not logged word by word have turned out to need it.
+struct WatchesTooLittle : std::exception {};
+
+Touch touch_of(const Op& op) {
+  if (is_deferred(op)) return Touch::Update;
+  return writes_memory(op) || is_one_of(op.operation.opcode, {isa::Opcode::BulkStore, isa::Opcode::TensorStore})
+             ? Touch::Write
+             : Touch::Read;
+}
+
+// Consecutive blocks. Its turn comes when all earlier pieces have had theirs. What it does before then is checked
+// against what they touched, and its updates wait.
+struct Piece {
+  std::uint64_t number = 0;
+  TouchLog touches;
+  DeferredAccesses deferred;
+  bool has_turn = false;
+};
+
+class Worker final : public AccessListener {
+ public:
+  Worker(Execution& execution, const UntimedOptions& options, const BlockProgress& progress, bool logs_touches)
+      : keeps_footprint_(options.keeps_footprint),
+        run(execution, progress, keeps_footprint_ || logs_touches ? this : nullptr, options.block_instructions) {
+    if (!blocks_may_wait_for_each_other(execution.code())) run.expect_no_waits();
+  }
+
+  void on_global(const Op& op, const MemoryAccess& access, bool is_first_wave) override {
+    if (keeps_footprint_) footprint_.record(access);
+    if (is_first_wave && op.operation.opcode == isa::Opcode::Atomic) on_shared(op, access);
+    if (piece == nullptr) return;
+    piece->touches.record(access, touch_of(op), *watched);
+    if (piece->touches.ranges.size() > kMostLoggedRanges) on_full_log();
+  }
+  void on_copy(const Op& op, GlobalRange range) override {
+    if (keeps_footprint_) footprint_.add(range.address, range.bytes);
+    if (piece != nullptr) piece->touches.add(range.address, range.bytes, touch_of(op), *watched);
+  }
+  void on_shared(const Op& op, const MemoryAccess& access) override {
+    if (keeps_footprint_) footprint_.record_banks(access, op.operation.opcode == isa::Opcode::Atomic);
+  }
+
+  void add_to(UntimedRun& total) const {
+    const std::vector<std::uint64_t> executions = run.executions();
+    total.executions.resize(executions.size());
+    std::ranges::transform(executions, total.executions, total.executions.begin(), std::plus());
+    total.longest_wave = std::max(total.longest_wave, run.longest_wave());
+    total.requests += footprint_.requests();
+    total.bank_passes += footprint_.bank_passes();
+    footprint_.append_pages(total.pages);
+  }
+
+ private:
+  bool keeps_footprint_;
+  Footprint footprint_;
+
+ public:
+  FunctionalRun run;
+  // Only on several threads.
+  Piece* piece = nullptr;
+  const TouchedSlots* watched = nullptr;
+  std::function<void()> on_full_log;
+};
+
+// Throws NeedsOneThread, WatchesTooLittle or KernelFault.
+class BlockThreads {
+ public:
+  BlockThreads(Execution& shared, const UntimedOptions& options, TouchedSlots& watched)
+      : execution_(shared),
+        options_(options),
+        next_watched_(watched),
+        cluster_(shared.launch().cluster_size().count()),
+        total_(shared.launch().grid.count()) {}
+
+  UntimedRun run() {
+    run_first_cluster();
+    const std::uint64_t pieces = divide_up((total_ - cluster_) / cluster_, clusters_in(kShortPiece));
+    while (workers_.size() < std::min<std::uint64_t>(options_.threads.count, pieces)) add_worker();
+    for_each_index(workers_.size(), options_.threads.count, [&](std::size_t thread) { work(workers_[thread]); });
+    UntimedRun total;
+    for (const Worker& worker : workers_) worker.add_to(total);
+    return total;
+  }
+
+ private:
+  Worker& add_worker() {
+    Worker& worker = workers_.emplace_back(execution_, options_, poll_, true);
+    worker.watched = &watched_;
+    worker.on_full_log = [&] { take_turn(*worker.piece); };
+    return worker;
+  }
+
+  // It goes alone, and shows how long one is and which slots need watching.
+  void run_first_cluster() {
+    TouchedSlots all;
+    for (const Touch touch : {Touch::Read, Touch::Write, Touch::Update}) all[touch].set();
+    Worker& worker = add_worker();
+    Piece piece;
+    worker.piece = &piece;
+    worker.watched = &all;
+    worker.on_full_log = [&] { add_to_earlier(piece.touches); };
+    worker.run.run(0, next_block_ = cluster_);
+    add_to_earlier(piece.touches);
+    watch_more();
+    watched_ = next_watched_;
+    first_instructions_ = std::max<std::uint64_t>(worker.run.executed(), 1);
+    worker.watched = &watched_;
+    worker.on_full_log = [&] { take_turn(*worker.piece); };
+  }
+
+  std::uint64_t clusters_in(std::uint64_t instructions) const { return 1 + instructions / first_instructions_; }
+
+  void work(Worker& worker) {
+    try {
+      while (run_piece(worker)) continue;
+    } catch (const Abandoned&) {
+      return;
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      has_failed_ = true;
+      turn_has_passed_.notify_all();
+      throw;
+    }
+  }
+
+  bool run_piece(Worker& worker) {
+    auto piece = std::make_unique<Piece>();
+    std::unique_lock lock(mutex_);
+    wait(lock, [&] { return finished_.size() < 2 * workers_.size(); });
+    if (next_block_ == total_) return false;
+    const std::uint64_t left = (total_ - next_block_) / cluster_, first = next_block_;
+    const std::uint64_t shortest = clusters_in(kShortPiece);
+    const std::uint64_t longest = communicates_ ? shortest : clusters_in(kLongPiece);
+    const std::uint64_t end = next_block_ +=
+        cluster_ * std::min(left, std::clamp(left / (4 * workers_.size()), shortest, longest));
+    piece->number = next_piece_++;
+    lock.unlock();
+
+    piece->deferred.take_turn = [&] { take_turn(*worker.piece); };
+    worker.piece = piece.get();
+    worker.run.defer_to(&piece->deferred);
+    worker.run.run(first, end);
+
+    // A piece that ends before its turn is left to the thread that passes the turn to it.
+    lock.lock();
+    finished_.emplace(piece->number, std::move(piece));
+    while (!finished_.empty() && finished_.begin()->first == turn_) {
+      const auto node = finished_.extract(finished_.begin());
+      lock.unlock();
+      settle(*node.mapped());
+      lock.lock();
+      ++turn_;
+      turn_has_passed_.notify_all();
+    }
+    return true;
+  }
+
+  template <class Condition>
+  void wait(std::unique_lock<std::mutex>& lock, const Condition& condition) {
+    turn_has_passed_.wait(lock, [&] { return has_failed_ || condition(); });
+    if (has_failed_) throw Abandoned();
+  }
+
+  void take_turn(Piece& piece) {
+    yield_until([&] { return turn_ == piece.number; });
+    std::unique_lock lock(mutex_);
+    wait(lock, [&] { return turn_ == piece.number; });
+    lock.unlock();
+    settle(piece);
+  }
+
+  // For the piece whose turn it is: checks what it did before, and lets its updates take effect.
+  void settle(Piece& piece) {
+    using enum Touch;
+    const std::span<const TouchLog::Range> ranges = piece.touches.ranges;
+    earlier_.slots.add(piece.touches.slots);
+    if (!piece.has_turn && watch_more()) throw WatchesTooLittle();
+    // Its own updates count as earlier ones, since its plain accesses have not seen them.
+    earlier_.add(ranges, {Update});
+    if (!std::exchange(piece.has_turn, true) &&
+        (earlier_.clashes(ranges, Read, {Write, Update}) || earlier_.clashes(ranges, Write, {Read, Write, Update})))
+      throw NeedsOneThread();
+    earlier_.add(ranges, {Read, Write});
+    piece.touches.ranges.clear();
+    piece.deferred.apply();
+    piece.deferred.stop_deferring();
+  }
+
+  void add_to_earlier(TouchLog& touches) {
+    earlier_.slots.add(touches.slots);
+    earlier_.add(touches.ranges, {Touch::Read, Touch::Write, Touch::Update});
+    touches.ranges.clear();
+  }
+
+  // Writes are always logged, and the others in the slots where they could clash. Gives whether there are new ones.
+  bool watch_more() {
+    using enum Touch;
+    const TouchedSlots& touched = earlier_.slots;
+    TouchedSlots needed;
+    needed[Write].set();
+    needed[Read] = touched[Read] & (touched[Write] | touched[Update]);
+    needed[Update] = touched[Update] & (touched[Read] | touched[Write]);
+    return next_watched_.add(needed);
+  }
+
+  Execution& execution_;
+  const UntimedOptions& options_;
+  TouchedSlots& next_watched_;
+  TouchedSlots watched_;
+  std::uint64_t cluster_;
+  std::uint64_t total_;
+  bool communicates_ = communicates_across_blocks(execution_.code());
+  std::uint64_t first_instructions_ = 1;
+  SharingLog earlier_;  // only for the piece whose turn it is
+
+  std::mutex mutex_;
+  std::condition_variable turn_has_passed_;
+  std::uint64_t next_block_ = 0;
+  std::uint64_t next_piece_ = 0;
+  std::atomic<std::uint64_t> turn_ = 0;
+  std::map<std::uint64_t, std::unique_ptr<Piece>> finished_;  // that wait for their turn
+  std::atomic<bool> has_failed_ = false;
+
+  std::mutex reporting_;
+  BlockProgress poll_ = [this](std::uint64_t block) {
+    if (has_failed_) throw Abandoned();
+    const std::unique_lock lock(reporting_, std::try_to_lock);
+    if (lock && options_.progress) options_.progress(static_cast<double>(block) / static_cast<double>(total_));
+  };
+  std::deque<Worker> workers_;
+};
+
+// A fault may come of a race, and which is found first is a matter of chance, so one thread has the last word.
+std::optional<UntimedRun> run_on_threads(const Execution& execution, const UntimedOptions& options) {
+  ExecutionOptions of_threads = execution.options();
+  of_threads.is_shared = true;
+  of_threads.host_sees_writes = options.threads.program_runs_on;
+  TouchedSlots watched;
+  for (bool goes_on = true; goes_on; options.restore()) {
+    if (options.save) options.save();
+    try {
+      Execution shared(execution, of_threads);
+      return BlockThreads(shared, options, watched).run();
+    } catch (const WatchesTooLittle&) {
+      continue;
+    } catch (const NeedsOneThread&) {
+      goes_on = false;
+    } catch (const KernelFault&) {
+      goes_on = false;
+    }
+  }
+  return std::nullopt;
+}
+
+UntimedRun run_on_one_thread(Execution& execution, const UntimedOptions& options) {
+  if (options.before_last_run) options.before_last_run();
+  const std::uint64_t total = execution.launch().grid.count();
+  const BlockProgress report = [&](std::uint64_t block) {
+    if (options.progress) options.progress(static_cast<double>(block) / static_cast<double>(total));
+  };
+  Worker worker(execution, options, report, false);
+  worker.run.run(0, total);
+  UntimedRun result;
+  worker.add_to(result);
+  return result;
+}
+
+}  // namespace
+
+UntimedRun run_untimed(Execution& execution, const UntimedOptions& options) {
+  const Launch& launch = execution.launch();
+  if (options.threads.count == 1 || launch.grid.count() <= 2 * launch.cluster_size().count() ||
+      blocks_may_wait_for_each_other(execution.code()) || copies_atomically(execution.code()))
+    return run_on_one_thread(execution, options);
+  if (std::optional<UntimedRun> result = run_on_threads(execution, options)) return std::move(*result);
+  // Restoring may have replaced what the first execution refers to.
+  Execution again(execution, execution.options());
+  UntimedRun result = run_on_one_thread(again, options);
+  result.needed_one_thread = true;
+  return result;
+}
+
+}  // namespace gpusim::sim
