@@ -24,6 +24,9 @@ constexpr std::uint32_t buffer_of(std::uint64_t address) {
   return static_cast<std::uint32_t>((address - isa::kBufferBase) >> kBufferSlotBits);
 }
 
+// For filters of one word, in which slots share bits.
+constexpr std::uint64_t buffer_bit(std::uint64_t address) { return std::uint64_t{1} << buffer_of(address) % 64; }
+
 // A bit for each slot of the address space; those past the last share bits.
 using SlotSet = std::bitset<2048>;
 constexpr std::size_t bit_of_slot(std::uint64_t address) { return (address >> kBufferSlotBits) % SlotSet().size(); }

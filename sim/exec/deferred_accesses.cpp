@@ -89,6 +89,7 @@ bool DeferredAccesses::defer(const Op& op, Wave& wave, LaneMask lanes) {
     const auto source = [&](int index) {
       return bytes == sizeof(Pair) ? wave.pair(op.sources[index], lane) : wave.word(op.sources[index], lane);
     };
+    buffers_ |= buffer_bit(address);
     if (is_atomic) return accesses_.push_back({address, host, source(1), source(2)});
     for (std::uint32_t i = 0; i < count; ++i)
       accesses_.push_back(
@@ -135,6 +136,7 @@ void DeferredAccesses::apply() {
   }
   instructions_.clear();
   accesses_.clear();
+  buffers_ = 0;
 }
 
 }  // namespace gpusim::sim

@@ -53,6 +53,8 @@ class DeferredAccesses {
       for (; next < instruction.end; ++next) action(accesses_[next].address, instruction.bytes, writes);
     }
   }
+  // A bit for each that they touch, as buffer_bit() gives it.
+  std::uint64_t buffers() const { return buffers_; }
   bool empty() const { return instructions_.empty(); }
   // In the order of their noting. They are then forgotten.
   void apply();
@@ -60,6 +62,7 @@ class DeferredAccesses {
 
  private:
   bool has_turn_ = false;
+  std::uint64_t buffers_ = 0;
   std::vector<Instruction> instructions_;
   std::vector<Access> accesses_;
 };

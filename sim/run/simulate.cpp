@@ -92,7 +92,7 @@ class Simulation {
       survey();
       const bool is_sampled = survey_ && options_.mode != RunMode::Full &&
                               (options_.mode == RunMode::Auto ? run_by_census() : run_quick_sample());
-      if (!is_sampled) run_in_full(options_.threads);
+      if (!is_sampled) run_in_full();
     }
     return std::move(timing_);
   }
@@ -110,7 +110,7 @@ class Simulation {
     Execution execution(build_.compiled.program, context_, launch_, options);
     // A misspelt name should not cost a whole run.
     for (const Dump& dump : options_.dumps) buffer_named(context_, dump.buffer);
-    run(execution, as_share_of(launch_.grid.count(), progress_));
+    run(execution);
     for (const Dump& dump : options_.dumps) dump_buffer(context_, dump.buffer, dump.file);
     if (options_.on_memory) options_.on_memory(context_);
   }
@@ -118,7 +118,7 @@ class Simulation {
   // Gives how often each instruction was executed.
   std::vector<std::uint64_t> execute_every_block() {
     std::vector<std::uint64_t> executions;
-    run_every_block([&](Execution& execution, const BlockProgress&) {
+    run_every_block([&](Execution& execution) {
       Context before;
       executions = run_untimed(execution, {.threads = {options_.threads},
                                            .progress = progress_,
@@ -140,26 +140,37 @@ class Simulation {
     }
   }
 
-  void run_in_full(unsigned threads) {
+  // Calls `attempt(threads)`, and again with one if blocks race or fault on several, so that there is one answer. It
+  // sets `threads` to those that it uses.
+  template <class Attempt>
+  void time_on_threads(
+      const Attempt& attempt, const std::function<void()>& restore = [] {}) {
+    unsigned threads = options_.threads;
+    try {
+      return attempt(threads);
+    } catch (const NeedsOneThread&) {
+      restore();
+    } catch (const KernelFault&) {
+      if (threads == 1) throw;
+      restore();
+    }
+    attempt(threads = 1);
+  }
+
+  void run_in_full() {
     timing_.mode = RunMode::Full;
     timing_.timed_blocks = launch_.grid.count();
-    // Blocks that race or fault on several threads run again on one, from the same memory, to give one answer.
-    Context before = threads > 1 ? context_.snapshot() : Context();
-    try {
-      return run_every_block([&](Execution& execution, const BlockProgress& progress) {
+    Context before = options_.threads > 1 ? context_.snapshot() : Context();
+    const auto attempt = [&](unsigned& threads) {
+      run_every_block([&](Execution& execution) {
         GpuPlan plan = whole_plan();
-        plan.progress = progress;
+        plan.progress = as_share_of(launch_.grid.count(), progress_);
         plan.threads = threads;
         threads = usable_threads(execution, plan);
         take(execution.code(), plan, run_gpu(arch_, execution, plan));
       });
-    } catch (const NeedsOneThread&) {
-      threads = 1;
-    } catch (const KernelFault&) {
-      if (std::exchange(threads, 1) == 1) throw;
-    }
-    context_ = std::move(before);
-    run_in_full(threads);
+    };
+    time_on_threads(attempt, [&] { context_ = std::move(before); });
   }
 
   // No survey is made for small grids, or when blocks synchronise.
@@ -247,13 +258,20 @@ class Simulation {
 
   void run_sample(GpuPlan plan) {
     plan.progress = as_share_of(plan.blocks.size(), progress_);
-    Context snapshot = context_.snapshot();
-    Execution execution = silent_execution(snapshot);
-    take(execution.code(), plan, extrapolate(arch_, plan, launch_.grid, run_gpu(arch_, execution, plan)));
+    bool has_prints = false;
+    time_on_threads([&](unsigned& threads) {
+      Context snapshot = context_.snapshot();
+      Execution execution = silent_execution(snapshot);
+      GpuPlan own = plan;  // with a cutoff that has seen nothing
+      own.threads = threads;
+      threads = usable_threads(execution, own);
+      take(execution.code(), own, extrapolate(arch_, own, launch_.grid, run_gpu(arch_, execution, own)));
+      has_prints = prints(execution.code());
+    });
     timing_.mode = RunMode::Sampled;
     timing_.timed_blocks = plan.blocks.size();
     // What the user asked to see comes from every block.
-    if (options_.needs_memory || !options_.dumps.empty() || (options_.execution.print && prints(execution.code())))
+    if (options_.needs_memory || !options_.dumps.empty() || (options_.execution.print && has_prints))
       execute_every_block();
   }
 

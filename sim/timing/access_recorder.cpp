@@ -36,7 +36,10 @@ AccessRecorder::AccessRecorder(const SmSetup& setup, MemoryCounters& counters)
       sharing_(setup.sharing),
       counters_(counters),
       coalescer_(arch_.line_bytes, arch_.sector_bytes, arch_.target.wave_size),
-      memo_of_(code_.ops.size()) {}
+      without_pairs_(arch_.shared),
+      memo_of_(code_.ops.size()) {
+  without_pairs_.merges_pairs = false;
+}
 
 BankMemo& AccessRecorder::memo_for(const TimedOp& op) {
   std::uint32_t& number = memo_of_[&op - code_.ops.data()];
@@ -93,8 +96,7 @@ void AccessRecorder::record_shared(const TimedOp& timed, const Op& op, const Mem
         rows * divide_up<std::uint32_t>(std::bit_width(access.lanes), arch_.shared.banks);
   } else {
     // Only plain loads merge pairs; the rows of a matrix load never do, even where they repeat.
-    SharedTiming banks = arch_.shared;
-    banks.merges_pairs &= op.operation.opcode == isa::Opcode::Load;
+    const SharedTiming& banks = op.operation.opcode == isa::Opcode::Load ? arch_.shared : without_pairs_;
     passes = memo_for(timed).passes(banks, access, timed.direction == Direction::Atomic);
   }
   const std::uint64_t times = timed.accesses_twice ? 2 : 1;

@@ -42,6 +42,7 @@ class AccessRecorder {
   const GridSharing& sharing_;
   MemoryCounters& counters_;
   Coalescer coalescer_;
+  SharedTiming without_pairs_;
   std::vector<BankMemo> bank_memos_;
   std::vector<std::uint32_t> memo_of_;  // by pc: 1 + the index of its memo, or 0
   RaceLog* race_log_ = nullptr;

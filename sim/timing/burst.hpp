@@ -53,13 +53,18 @@ class BurstCursor {
 
   bool empty() const { return left_ == 0; }
   void issue_one() { --left_; }
-  const Outcome& take_outcome() { return *outcome_++; }
+  // Both also prefetch what follows, which was recorded too long ago to be in the host's cache.
+  const Outcome& take_outcome() {
+    prefetch_host(outcome_ + kHostLineBytes / sizeof(Outcome));
+    return *outcome_++;
+  }
   std::span<const LineAccess> take_lines(const Outcome& outcome) {
+    if (outcome.lines > 0) prefetch_host(line_ + outcome.lines, 5 * kHostLineBytes);
     return {std::exchange(line_, line_ + outcome.lines), outcome.lines};
   }
   void prefetch() const {
     prefetch_host(outcome_, 2 * kHostLineBytes);
-    prefetch_host(line_, 2 * kHostLineBytes);
+    prefetch_host(line_, 4 * kHostLineBytes);
   }
 
  private:

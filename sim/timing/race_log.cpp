@@ -7,11 +7,6 @@
 #include "sim/exec/lanes.hpp"
 
 namespace gpusim::sim {
-namespace {
-
-std::uint64_t buffer_bit(std::uint64_t address) { return std::uint64_t{1} << buffer_of(address) % 64; }
-
-}  // namespace
 
 void RaceLog::record(GlobalRange range, bool writes) {
   std::vector<Range>& ranges = writes ? writes_ : reads_;

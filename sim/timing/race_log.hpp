@@ -21,6 +21,8 @@ class alignas(kHostLineBytes) RaceLog {
   void seal();
   bool touches_writes_of(const RaceLog& other) const;
   bool clashes_with(GlobalRange range, bool writes);
+  // A bit for each that it touched, as buffer_bit() gives it.
+  std::uint64_t buffers() const { return read_buffers_ | written_buffers_; }
   void clear();
 
  private:

@@ -113,6 +113,7 @@ std::span<WaveTiming> ResidentBlocks::start(const BlockAssignment& assignment, R
   wave.executed.outcomes.clear();
   wave.executed.lines.clear();
   wave.burst = BurstCursor(wave.issuing);
+  wave.burst.prefetch();
   if (wave.wave != nullptr && !std::exchange(slots_[wave.block_slot].needs_refill, true))
     to_refill_.push_back(wave.block_slot);
 }

@@ -159,10 +159,8 @@ class WindowLoop {
 
 unsigned usable_threads(const Execution& execution, const GpuPlan& plan) {
   // With fewer, a window holds too little work to pay for the threads' meeting.
-  constexpr std::uint64_t kFewestSmsEach = 8;
-  if (copies_atomically(execution.code()) || execution.launch().has_clusters() || plan.observer != nullptr ||
-      !plan.blocks.empty())
-    return 1;
+  constexpr std::uint64_t kFewestSmsEach = 6;
+  if (copies_atomically(execution.code()) || execution.launch().has_clusters() || plan.observer != nullptr) return 1;
   const std::uint64_t busy_sms = std::min<std::uint64_t>(plan.sms, execution.launch().grid.count());
   return static_cast<unsigned>(std::clamp<std::uint64_t>(busy_sms / kFewestSmsEach, 1, std::max(plan.threads, 1U)));
 }

@@ -28,16 +28,24 @@ class SmThreads {
   const std::deque<RunAhead>& run_aheads() const { return run_aheads_; }
 
  private:
+  // Consecutive SMs that one thread takes first, so that they stay in its core's caches.
+  struct alignas(kHostLineBytes) Share {
+    std::atomic<std::size_t> next = 0;
+    std::size_t end = 0;
+  };
+
   void run_part(unsigned thread, const Step& step);
+  void run_shares(std::size_t first, std::size_t end, const Step& step, RunAhead& run_ahead, RaceLog& log);
   void check_last_step(unsigned thread) const;
   void apply_deferred();
 
   std::deque<Sm>& sms_;
   // By thread.
   std::deque<RunAhead> run_aheads_;
+  std::vector<Share> shares_;
+  // Two for each thread.
   std::vector<RaceLog> logs_;
   std::vector<RaceLog> last_logs_;
-  alignas(kHostLineBytes) std::atomic<std::size_t> next_sm_ = 0;
   std::atomic<bool> has_deferred_ = false;
   ThreadTeam team_;
 };
