@@ -199,15 +199,20 @@ void DeviceMemory::write_host_in_place() {
   for (auto& [address, buffer] : buffers_) buffer.write_host_in_place();
 }
 
-void DeviceMemory::expect_dense_access() {
-  // Past this, a kernel that touches only a part of its buffers could take far more host memory than it needs.
-  constexpr std::uint64_t kMostBytesInHugePages = std::uint64_t{768} << 20;
+void DeviceMemory::expect_dense_access(std::uint64_t threads) {
+  // A kernel that touches its buffers here and there takes far more host memory in huge pages than it needs. So they
+  // are used for a little memory; for as much as the threads touch if they scatter, up to a limit; and for a few words
+  // each.
+  constexpr double kLittle = 100 << 20, kMostIfScattered = 768 << 20, kFewWords = 64;
+  const auto count = static_cast<double>(threads);
+  const double most_bytes =
+      std::max(std::min(kLittle + count * Pages::kPageBytes, kMostIfScattered), count * kFewWords);
   std::vector<Buffer*> allocations;
   std::uint64_t total = 0;
   for (auto& [address, buffer] : buffers_) {
     if (buffer.kind() == BufferKind::Allocation) total += allocations.emplace_back(&buffer)->bytes();
   }
-  if (total <= kMostBytesInHugePages) std::ranges::for_each(allocations, &Buffer::use_huge_pages);
+  if (static_cast<double>(total) <= most_bytes) std::ranges::for_each(allocations, &Buffer::use_huge_pages);
 }
 
 }  // namespace gpusim::sim

@@ -102,6 +102,7 @@ Step finish_lane_by_lane(MemoryAccess& access, isa::Space space, std::uint32_t b
   access.space = one_space ? first_space : isa::Space::Generic;
   access.bytes = bytes;
   access.lanes = lanes;
+  access.is_in_one_buffer = uniform;
   access.pattern = uniform      ? AddressPattern::Uniform
                    : contiguous ? AddressPattern::Contiguous
                                 : AddressPattern::Scattered;

@@ -28,7 +28,8 @@ inline Word extended(Word bits, isa::Type type) {
 
 // Whether the access has been left for later, as is_deferred() says.
 inline bool defers(const Op& op, Wave& wave, LaneMask lanes) {
-  return wave.block->deferred != nullptr && wave.block->deferred->defer(op, wave, lanes);
+  return wave.block->deferred != nullptr && op.operation.space != isa::Space::Shared &&
+         wave.block->deferred->defer(op, wave, lanes);
 }
 
 // An address in a definite space.
@@ -263,6 +264,7 @@ bool access_by_warp(const Op& op, Wave& wave, LaneMask lanes, isa::Space space, 
   access.bytes = bytes;
   access.lanes = lanes;
   access.pattern = first.pattern;
+  access.is_in_one_buffer = !two_halves;
   access.base = first.lowest - (first.pattern == AddressPattern::Contiguous ? std::uint64_t{bytes} * first_lane : 0);
   if (two_halves && (places[1].pattern != first.pattern ||
                      places[1].lowest != access.address_of(kWarpLanes + std::countr_zero(half_of(lanes, 1))))) {

@@ -123,7 +123,7 @@ void FunctionalRun::run_wave(Wave& wave) {
   longest_wave_ = std::max<std::uint64_t>(longest_wave_, wave.executed);
 }
 
-void FunctionalRun::tell_listener(const Wave& wave, const Op& op, Step taken) {
+[[gnu::always_inline]] inline void FunctionalRun::tell_listener(const Wave& wave, const Op& op, Step taken) {
   if (taken == Step::Memory) {
     const MemoryAccess& access = wave.block->access;
     if (access.space == isa::Space::Global || access.space == isa::Space::Generic)

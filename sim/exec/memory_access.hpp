@@ -43,6 +43,7 @@ struct MemoryAccess {
   std::uint32_t bytes = 0;
   LaneMask lanes = 0;  // never empty; just lane 0 for a scalar load
   std::uint64_t base = 0;
+  bool is_in_one_buffer = false;  // if this is known without looking at the addresses
   // Only if Scattered. In a 32-lane half that takes part, idle lanes repeat the address of a lane that is not idle.
   alignas(64) std::array<std::uint64_t, kMaxLanes> addresses{};
 
@@ -95,7 +96,7 @@ void for_each_global_range(const MemoryAccess& access, const Action& action) {
 // Whether all the lanes' addresses agree but for some low bits.
 inline bool lies_within(const MemoryAccess& access, int low_bits) {
   const std::uint64_t first = access.address_of(first_lane(access.lanes));
-  std::uint64_t differences = first ^ access.address_of(std::bit_width(access.lanes) - 1);
+  std::uint64_t differences = first ^ access.address_of(std::bit_width(access.lanes | 1) - 1);
   for (int half = 0; access.pattern == AddressPattern::Scattered && half < kMaxLanes; half += kWarpLanes) {
     if (static_cast<std::uint32_t>(access.lanes >> half) == 0) continue;
 #pragma GCC unroll 8

@@ -26,7 +26,7 @@ inline std::uint32_t top_bits(ByteVector bytes) {
 
 // A bit for each of `Count` words, a multiple of 8. `test(i)` compares the four from i on.
 template <std::uint32_t Count, class Test>
-std::uint32_t bits_where(const Test& test) {
+[[gnu::always_inline]] inline std::uint32_t bits_where(const Test& test) {
   std::uint32_t bits = 0;
 #ifdef __SSE2__
   const auto eight = [&](std::uint32_t first) {
@@ -49,7 +49,7 @@ inline WordVector four_words(const std::uint32_t* words) {
 
 // A bit for each of `Count` words that has the value.
 template <std::uint32_t Count>
-std::uint32_t places_of(const std::uint32_t* words, std::uint32_t value) {
+[[gnu::always_inline]] inline std::uint32_t places_of(const std::uint32_t* words, std::uint32_t value) {
   return bits_where<Count>([&](std::uint32_t i) { return four_words(words + i) == static_cast<std::int32_t>(value); });
 }
 

@@ -202,16 +202,15 @@ class BlockThreads {
 
   // For the piece whose turn it is: checks what it did before, and lets its updates take effect.
   void settle(Piece& piece) {
-    using enum Touch;
+    // A read clashes with any change, and a write with any touch. Updates take effect in turn.
+    constexpr SharingLog::Rule kOutOfTurn{{{false, true, true}, {true, true, true}, {false, false, false}}};
     const std::span<const TouchLog::Range> ranges = piece.touches.ranges;
     earlier_.slots.add(piece.touches.slots);
     if (!piece.has_turn && watch_more()) throw WatchesTooLittle();
     // Its own updates count as earlier ones, since its plain accesses have not seen them.
-    earlier_.add(ranges, {Update});
-    if (!std::exchange(piece.has_turn, true) &&
-        (earlier_.clashes(ranges, Read, {Write, Update}) || earlier_.clashes(ranges, Write, {Read, Write, Update})))
-      throw NeedsOneThread();
-    earlier_.add(ranges, {Read, Write});
+    if (earlier_.slots[Touch::Update].any()) earlier_.add(ranges, Touch::Update);
+    if (!std::exchange(piece.has_turn, true) && earlier_.clashes(ranges, kOutOfTurn)) throw NeedsOneThread();
+    earlier_.add(ranges);
     piece.touches.ranges.clear();
     piece.deferred.apply();
     piece.deferred.stop_deferring();
@@ -219,7 +218,7 @@ class BlockThreads {
 
   void add_to_earlier(TouchLog& touches) {
     earlier_.slots.add(touches.slots);
-    earlier_.add(touches.ranges, {Touch::Read, Touch::Write, Touch::Update});
+    earlier_.add(touches.ranges);
     touches.ranges.clear();
   }
 

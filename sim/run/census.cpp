@@ -35,7 +35,8 @@ class CensusPass {
         blocks_(blocks),
         keeps_memory_(subject.keeps_memory && blocks == subject.launch.grid.count()),
         progress_(progress) {
-    if (blocks == subject.launch.grid.count()) context_.memory().expect_dense_access();
+    if (blocks == subject.launch.grid.count())
+      context_.memory().expect_dense_access(blocks * subject.launch.block.count());
     census_.trace.waves_per_block = execution_.waves_per_block();
     // A block of a census never waits for a value from another.
     const auto sees_other_blocks = [](const TimedOp& op) { return op.sees_other_blocks; };
@@ -75,16 +76,14 @@ class CensusPass {
  private:
   // False if one of its blocks reads a word that an earlier one changed, or changes one that it read.
   bool add_touches(const TouchLog& log) {
-    using enum Touch;
+    constexpr SharingLog::Rule kReadsAndChanges{{{false, true, true}, {true, false, false}, {true, false, false}}};
     sharing_.slots.add(log.slots);
     bool clashes = false;
     for (std::size_t first = 0; const std::size_t end : log.block_ends) {
       const std::span<const TouchLog::Range> own(log.ranges.data() + first, end - first);
       first = end;
-      if (own.empty()) continue;
-      clashes |= sharing_.clashes(own, Read, {Write, Update}) || sharing_.clashes(own, Write, {Read}) ||
-                 sharing_.clashes(own, Update, {Read});
-      sharing_.add(own, {Read, Write, Update});
+      clashes |= sharing_.clashes(own, kReadsAndChanges);
+      sharing_.add(own);
     }
     return !clashes;
   }

@@ -12,7 +12,7 @@ bool TouchedSlots::add(const TouchedSlots& other) {
 
 void TouchLog::record(const MemoryAccess& access, Touch touch, const TouchedSlots& watched) {
   const std::size_t slot = bit_of_slot(access.address_of(first_lane(access.lanes)));
-  if (!watched[touch][slot] && lies_within(access, kBufferSlotBits)) {
+  if (!watched[touch][slot] && (access.is_in_one_buffer || lies_within(access, kBufferSlotBits))) {
     slots[touch][slot] = true;
     return;
   }
@@ -50,25 +50,22 @@ void SharingLog::for_each_part(const TouchLog::Range& range, const Action& actio
   }
 }
 
-bool SharingLog::clashes(std::span<const TouchLog::Range> ranges, Touch touch, std::initializer_list<Touch> earlier) {
-  Bits kinds{};
-  for (const Touch kind : earlier) kinds[static_cast<std::size_t>(kind)] = ~std::uint64_t{0};
+bool SharingLog::clashes(std::span<const TouchLog::Range> ranges, const Rule& rule) {
   std::uint64_t shared = 0;
   for (const TouchLog::Range& range : ranges) {
-    if (range.touch != touch) continue;
+    const std::array<bool, 3>& kinds = rule[static_cast<std::size_t>(range.touch)];
     for_each_part(range, [&](const Bits& bits, std::uint64_t mask) {
-      shared |= mask & ((bits[0] & kinds[0]) | (bits[1] & kinds[1]) | (bits[2] & kinds[2]));
+      shared |= mask & ((kinds[0] ? bits[0] : 0) | (kinds[1] ? bits[1] : 0) | (kinds[2] ? bits[2] : 0));
     });
   }
   return shared != 0;
 }
 
-void SharingLog::add(std::span<const TouchLog::Range> ranges, std::initializer_list<Touch> kinds) {
-  for (const Touch kind : kinds) {
-    for (const TouchLog::Range& range : ranges) {
-      if (range.touch == kind)
-        for_each_part(range, [&](Bits& bits, std::uint64_t mask) { bits[static_cast<std::size_t>(kind)] |= mask; });
-    }
+void SharingLog::add(std::span<const TouchLog::Range> ranges, std::optional<Touch> only) {
+  for (const TouchLog::Range& range : ranges) {
+    if (range.touch == only.value_or(range.touch))
+      for_each_part(range,
+                    [&](Bits& bits, std::uint64_t mask) { bits[static_cast<std::size_t>(range.touch)] |= mask; });
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include <array>
 #include <cstdint>
-#include <initializer_list>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -50,9 +50,11 @@ class TouchLog {
 // The words that earlier blocks have touched.
 class SharingLog {
  public:
-  // Whether one of the ranges of a kind has a word that was touched in one of some ways.
-  bool clashes(std::span<const TouchLog::Range> ranges, Touch touch, std::initializer_list<Touch> earlier);
-  void add(std::span<const TouchLog::Range> ranges, std::initializer_list<Touch> kinds);
+  // For each kind of touch, the earlier kinds with which it clashes on a word.
+  using Rule = std::array<std::array<bool, 3>, 3>;
+
+  bool clashes(std::span<const TouchLog::Range> ranges, const Rule& rule);
+  void add(std::span<const TouchLog::Range> ranges, std::optional<Touch> only = std::nullopt);
 
   TouchedSlots slots;
 

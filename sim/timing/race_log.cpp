@@ -16,16 +16,16 @@ void RaceLog::record(GlobalRange range, bool writes) {
 }
 
 void RaceLog::record(const MemoryAccess& access, bool writes) {
-  if (writes || access.pattern != AddressPattern::Scattered)
+  if (writes || access.pattern != AddressPattern::Scattered || !lies_within(access, 32))
     return for_each_global_range(access, [&](std::uint64_t address, std::uint32_t bytes) {
       record({address, bytes}, writes);
     });
   for_each_half(access.lanes, [&](int half, std::uint32_t) {
     Gather& gather = gathers_.emplace_back();
-    std::copy_n(&access.addresses[half * kWarpLanes], kWarpLanes, gather.addresses.begin());
-    gather.buffers = lies_within(access, kBufferSlotBits) ? buffer_bit(gather.addresses[0]) : ~std::uint64_t{0};
+    std::copy_n(&access.addresses[half * kWarpLanes], kWarpLanes, gather.offsets.begin());
+    gather.base = access.addresses[half * kWarpLanes] - gather.offsets[0];
     gather.bytes = access.bytes;
-    read_buffers_ |= gather.buffers;
+    read_buffers_ |= buffer_bit(gather.base);
   });
 }
 
@@ -56,10 +56,8 @@ bool RaceLog::has_written(Range range) const {
 bool RaceLog::touches_writes_of(const RaceLog& other) const {
   const auto clashes = [&](Range range) { return other.has_written(range); };
   const auto any_lane_clashes = [&](const Gather& gather) {
-    return (gather.buffers & other.written_buffers_) != 0 &&
-           std::ranges::any_of(gather.addresses, [&](std::uint64_t first) {
-             return clashes({first, first + gather.bytes});
-           });
+    return (buffer_bit(gather.base) & other.written_buffers_) != 0 &&
+           std::ranges::any_of(gather.offsets, [&](std::uint32_t offset) { return clashes(gather.at(offset)); });
   };
   return ((read_buffers_ & other.written_buffers_) != 0 &&
           (std::ranges::any_of(reads_, clashes) || std::ranges::any_of(gathers_, any_lane_clashes))) ||
@@ -72,7 +70,7 @@ bool RaceLog::clashes_with(GlobalRange range, bool writes) {
   if (!writes || (read_buffers_ & buffer_bit(range.address)) == 0) return false;
   if (!std::exchange(are_reads_merged_, true)) {
     for (const Gather& gather : gathers_) {
-      for (const std::uint64_t first : gather.addresses) reads_.push_back({first, first + gather.bytes});
+      for (const std::uint32_t offset : gather.offsets) reads_.push_back(gather.at(offset));
     }
     gathers_.clear();
     merge(reads_);

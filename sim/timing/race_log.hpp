@@ -33,9 +33,11 @@ class alignas(kHostLineBytes) RaceLog {
 
   // The addresses of a scattered read, which are copied whole since few are ever looked at.
   struct Gather {
-    std::array<std::uint64_t, kWarpLanes> addresses;
-    std::uint64_t buffers;
+    std::array<std::uint32_t, kWarpLanes> offsets;
+    std::uint64_t base;
     std::uint32_t bytes;
+
+    Range at(std::uint32_t offset) const { return {base + offset, base + offset + bytes}; }
   };
 
   static void merge(std::vector<Range>& ranges);

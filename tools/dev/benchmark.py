@@ -4,19 +4,32 @@ import argparse
 import csv
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT / "tests" / "data" / "corpus"
-CASES = ("saxpy", "sgemm_4x4", "sgemm_8x8", "stencil3d", "lbm", "nbody", "mandelbrot", "keccak", "spmv", "attention")
+CASES = ("saxpy", "sgemm_4x4", "sgemm_8x8", "stencil3d", "lbm", "nbody", "mandelbrot", "keccak", "spmv", "attention",
+         "hgemm", "int4_mma", "xs_lookup", "su3_dslash", "rmsnorm_backward", "smith_waterman")
+COMPILERS = ("real", "built-in")
+# Options that give a launch ten times its work.
+TEN_TIMES = {"saxpy": ("--grid=327680", "--arg=n=83886080",
+                       *(f"--arg={name},count=83886080" for name in ("x", "y", "out"))),
+             "stencil3d": ("--arg=nz=240", "--arg=in,count=100102144", "--arg=out,count=94371840"),
+             "sgemm_8x8": ("--arg=k=960", "--arg=a,count=2826240", "--arg=b,count=2826240"),
+             "nbody": ("--arg=sources=1280",),
+             "spmv": ("--grid=40960", "--arg=rows=5242880", "--arg=length,count=5242880", "--arg=y,count=5242880",
+                      "--arg=column,count=125829120", "--arg=value,count=125829120"),
+             "histogram": ("--grid=10560", "--arg=n=83886080", "--arg=in,count=83886080")}
 # Five products of 4096 x 4096 x 1024, and two of 128 x 64 x 64 for each of the 72 tiles of keys in 64 causal heads.
 MATRIX_WORK = dict.fromkeys(("specialised_gemm", "tma_matmul", "wgmma_matmul_128x256", "wgmma_matmul_128x128",
                              "wgmma_matmul_64x64"), 2 * 4096 * 4096 * 1024)
@@ -43,30 +56,57 @@ def run(program: Path, name: object, *words: object) -> Run:
     return Run(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024, json.loads(output))
 
 
-def on_h100(case: str, compiler: str = "built-in") -> tuple[object, ...]:
+def best_run(program: Path, *words: object) -> Run:
+    """The fastest of three short runs, since memory that the host has not used for a while costs far more to touch."""
+    first = run(program, *words)
+    more = (run(program, *words) for _ in range(2 if first.wall_seconds < 5 else 0))
+    return min((first, *more), key=lambda done: done.wall_seconds)
+
+
+def on_h100(case: str, compiler: str = "real") -> tuple[object, ...]:
     return "--arch", "h100", "--compiler", compiler, CORPUS / "timed" / f"{case}.yaml"
+
+
+def both(figures: Iterable[float], digits: int) -> str:
+    return "; ".join(f"{figure:.{digits}f}" for figure in figures)
 
 
 def modes(program: Path) -> Rows:
     with open(CORPUS / "h100.csv") as file:
-        uncapped = [row for row in csv.DictReader(file) if row["budget"] == "255"]
-    work = {row["case"]: int(row["warp_instructions"]) / 1e6 for row in uncapped}
-    yield ["case", "M instructions", "functional, M/s", "full, M/s", "full, MiB", "auto, gain", "auto, error",
-           "sampled, gain", "sampled, error"]
+        todays = [row for row in csv.DictReader(file) if row["budget"] == "auto"]
+    work = {row["case"]: int(row["warp_instructions"]) / 1e6 for row in todays}
+    yield ["case", "M instructions", "functional, M/s", "full, M/s", "auto, gain", "auto, error", "sampled, gain",
+           "sampled, error"]
     figures, drifts = [], []
     for case in CASES:
-        launch = *on_h100(case), "--max-regs", 255, "--jobs", 1
-        functional, full, *samples = (run(program, "run", *launch, "--mode", mode)
-                                      for mode in ("functional", "full", "auto", "sampled"))
-        figures.append([work[case] / functional.cpu_seconds, work[case] / full.cpu_seconds,
-                        *(full.cpu_seconds / sample.cpu_seconds for sample in samples)])
+        runs = [best_run(program, "run", *on_h100(case, compiler), "--jobs", 1, "--mode", mode)
+                for mode in ("functional", "full") for compiler in COMPILERS]
+        samples = [best_run(program, "run", *on_h100(case), "--jobs", 1, "--mode", mode)
+                   for mode in ("auto", "sampled")]
+        full = runs[2]
+        own = [work[case] / done.cpu_seconds for done in runs] + [full.cpu_seconds / one.cpu_seconds for one in samples]
+        figures.append(own)
         drifts.append([sample.report["timing"]["cycles"] / full.report["timing"]["cycles"] - 1 for sample in samples])
-        untimed, timed, auto, sampled = figures[-1]
-        yield [f"`{case}`", f"{work[case]:.1f}", f"{untimed:.0f}", f"{timed:.1f}", f"{full.peak_mib:.0f}",
-               f"{auto:.1f}", f"{drifts[-1][0]:+.1%}", f"{sampled:.0f}", f"{drifts[-1][1]:+.1%}"]
-    untimed, timed, auto, sampled = (statistics.geometric_mean(column) for column in zip(*figures))
+        yield [f"`{case}`", f"{work[case]:.1f}", both(own[:2], 0), both(own[2:4], 1), f"{own[4]:.1f}",
+               f"{drifts[-1][0]:+.1%}", f"{own[5]:.0f}", f"{drifts[-1][1]:+.1%}"]
+    means = [statistics.geometric_mean(column) for column in zip(*figures)]
     errors = [f"{statistics.fmean(abs(drift) for drift in column):.1%}" for column in zip(*drifts)]
-    yield ["mean", "", f"{untimed:.0f}", f"{timed:.1f}", "", f"{auto:.1f}", errors[0], f"{sampled:.0f}", errors[1]]
+    yield ["mean", "", both(means[:2], 0), both(means[2:4], 1), f"{means[4]:.1f}", errors[0],
+           f"{means[5]:.0f}", errors[1]]
+
+
+def corners(program: Path) -> Rows:
+    yield ["kernel", "functional, M/s", "full, M/s"]
+    source = Path(__file__).with_name("corners.cu")
+    with tempfile.TemporaryDirectory() as folder:
+        ptx = Path(folder, "corners.ptx")
+        subprocess.run(["nvcc", "-arch=sm_90", "-ptx", "-o", ptx, source], check=True)
+        for kernel in re.findall(r"^CORNER\((\w+)", source.read_text(), re.MULTILINE):
+            launch = ("--arch", "h100", "--compiler", "real", ptx, "--kernel", kernel, "--grid", 1056, "--block", 256,
+                      "--arg=data,type=u32,count=2097152,init=random", "--jobs", 1)
+            runs = [best_run(program, "run", *launch, "--mode", mode) for mode in ("functional", "full")]
+            untimed, timed = (done.report["timing"]["wave_instructions"] / 1e6 / done.cpu_seconds for done in runs)
+            yield [f"`{kernel}`", f"{untimed:.0f}", f"{timed:.1f}"]
 
 
 def waits(program: Path) -> Rows:
@@ -77,29 +117,48 @@ def waits(program: Path) -> Rows:
     yield ["`occupancy`", f"{1000 * typical('occupancy', '--arch', 'h100', '--block', 256, '--vgprs', 64):.0f} ms"]
     example = typical("run", "--arch", "mi100", ROOT / "workloads" / "stencil.isa")
     yield ["`--arch mi100 workloads/stencil.isa`", f"{example:.2f} s"]
-    with tempfile.TemporaryDirectory() as os.environ["GPUSIM_CACHE"]:
+    cases = [path.stem for path in sorted((CORPUS / "timed").glob("*.yaml"))]
+    with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, GPUSIM_CACHE=cache):
         for title, compiler in (("built-in", "built-in"), ("ptxas", "real"), ("ptxas, cached", "real")):
-            sweeps = {case: run(program, "sweep", *on_h100(case, compiler)).wall_seconds for case in CASES}
+            sweeps = {case: run(program, "sweep", *on_h100(case, compiler)).wall_seconds for case in cases}
             slowest = max(sweeps, key=lambda case: sweeps[case])
-            yield [f"`sweep`, {title}: the median of the {len(sweeps)} above; the slowest, `{slowest}`",
-                   f"{statistics.median(sweeps.values()):.2f} s; {sweeps[slowest]:.1f} s"]
+            yield [f"`sweep`, {title}: median of {len(sweeps)}; of the {len(CASES)} above; slowest, `{slowest}`",
+                   f"{statistics.median(sweeps.values()):.2f} s; "
+                   f"{statistics.median(sweeps[case] for case in CASES):.2f} s; {sweeps[slowest]:.1f} s"]
 
 
 def threads(program: Path) -> Rows:
-    yield ["command", "1 thread", "2 threads", "speed-up"]
-    for line in ("sweep keccak", "sweep sgemm_8x8", "run sgemm_8x8 --mode full", "run lbm --mode full"):
-        command, case, *options = line.split()
-        one, two = (run(program, command, *on_h100(case), *options, "--jobs", jobs) for jobs in (1, 2))
-        if one.report != two.report:
-            sys.exit(f"{command} of {case} depends on --jobs")
-        yield [f"`{line}`", f"{one.wall_seconds:.2f} s", f"{two.wall_seconds:.2f} s",
-               f"{one.wall_seconds / two.wall_seconds:.2f}"]
+    """With more than two cores, there is a figure for each power of two."""
+    counts = [2 ** power for power in range(1, len(os.sched_getaffinity(0)).bit_length())]
+    yield ["case", "functional", "full", "auto"]
+    gains = []
+    for case, options in TEN_TIMES.items():
+        own = []
+        for mode in ("functional", "full", "auto"):
+            launch = "run", *on_h100(case, "built-in"), *options, "--mode", mode
+            one, *several = (best_run(program, *launch, "--jobs", jobs) for jobs in (1, *counts))
+            if any(done.report != one.report for done in several):
+                sys.exit(f"{case} in {mode} mode depends on --jobs")
+            own.append([one.wall_seconds / done.wall_seconds for done in several])
+        gains.append(own)
+        yield [f"`{case}`", *(both(of_mode, 2) for of_mode in own)]
+    yield ["mean", *(both(map(statistics.geometric_mean, zip(*of_mode)), 2) for of_mode in zip(*gains))]
 
 
 def growth(program: Path) -> Rows:
+    yield ["case", "instructions", "functional", "full", "auto", "functional, MiB", "full, MiB", "auto, MiB"]
+    for case, options in TEN_TIMES.items():
+        pairs = [[best_run(program, "run", *on_h100(case), *more, "--mode", mode, "--jobs", 1)
+                  for more in ((), options)] for mode in ("functional", "full", "auto")]
+        small, large = (done.report["timing"]["wave_instructions"] for done in pairs[0])
+        yield [f"`{case}`", f"{large / small:.1f}x",
+               *(f"{after.cpu_seconds / before.cpu_seconds:.1f}x" for before, after in pairs),
+               *(both((done.peak_mib for done in pair), 0) for pair in pairs)]
+
+
+def large_grids(program: Path) -> Rows:
     yield ["`saxpy`: mode", "blocks", "buffers", "CPU time", "memory"]
-    for mode, blocks in (("full", 10_000), ("full", 100_000), ("auto", 100_000), ("auto", 1_000_000),
-                         ("auto", 8_000_000), ("sampled", 8_000_000)):
+    for mode, blocks in (("auto", 1_000_000), ("auto", 8_000_000), ("sampled", 8_000_000)):
         count = 256 * blocks
         buffers = [f"--arg={name},count={count}" for name in ("x", "y", "out")]
         done = run(program, "run", *on_h100("saxpy"), "--grid", blocks, f"--arg=n={count}", *buffers, "--mode", mode,
@@ -146,8 +205,8 @@ def programs(program: Path) -> Rows:
                    f"{1000 * default.wall_seconds / launches:.3g} ms", f"{alone.wall_seconds:.2f} s"]
 
 
-TABLES: dict[str, Callable[[Path], Rows]] = {table.__name__: table
-                                             for table in (modes, waits, threads, growth, idle, matrices, programs)}
+TABLES: dict[str, Callable[[Path], Rows]] = {table.__name__: table for table in (
+    modes, corners, matrices, waits, programs, growth, large_grids, idle, threads)}
 
 
 def main() -> None:

@@ -2,8 +2,10 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
-constexpr int kSteps = 64;
+constexpr int kSteps = 16;
 constexpr unsigned kWords = 1 << 20;  // of `data`, which holds random bits
+
+__shared__ unsigned table[1024];
 
 // Eight independent chains of `step`, from and to the thread's words.
 template <class Step>
@@ -26,7 +28,6 @@ __device__ To as(From from) {
 
 #define CORNER(name, result) \
   extern "C" __global__ void name(unsigned* data) { \
-    __shared__ unsigned table[1024]; \
     repeat(data, [&](unsigned a, unsigned b) -> unsigned { return result; }); \
   }
 
@@ -64,5 +65,5 @@ CORNER(matrix_f16, product_f16(a, b))
 CORNER(matrix_i8, product_i8(a, b))
 CORNER(shared_gather, table[a % 1024] = table[b % 1024] + a * 3)
 CORNER(shared_atomics, atomicAdd(&table[a % 1024], 0) + b)
-CORNER(gather, threadIdx.x % 32 < 32 ? data[a % kWords] + b : 0)
+CORNER(gather, data[a % kWords] + b)
 CORNER(global_atomics, (atomicAdd(&data[2 * kWords - 1 - a % 4096], 1), a * 5 + b))

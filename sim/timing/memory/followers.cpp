@@ -78,6 +78,9 @@ void Followers::advance(std::size_t leading_wave, std::uint64_t first, std::uint
   const Stratum& stratum = strata_[leading_wave / waves];
   std::vector<Cursor>& cursors = cursors_[leading_wave / waves];
   cursors.resize((stratum.end - stratum.first) * waves);
+  for (std::uint64_t block = first; block < end; ++block)
+    prefetch_host(trace_of(block, wave).lines + cursors[(block - stratum.first) * waves + wave].next,
+                  3 * kHostLineBytes);
   for (std::uint64_t block = first; block < end; ++block) {
     const WaveTrace& trace = trace_of(block, wave);
     Cursor& cursor = cursors[(block - stratum.first) * waves + wave];
