@@ -69,6 +69,7 @@ class Buffer {
   // These two act only under Returned. The first spares the copies, but changes what snapshots read.
   void write_host_in_place();
   void write_back_to_host() const;
+  bool returns_writes() const { return host_writes_ == HostWrites::Returned; }
 
  private:
   Pages& unshare();

@@ -200,9 +200,8 @@ void DeviceMemory::write_host_in_place() {
 }
 
 void DeviceMemory::expect_dense_access(std::uint64_t threads) {
-  // A kernel that touches its buffers here and there takes far more host memory in huge pages than it needs. So they
-  // are used for a little memory; for as much as the threads touch if they scatter, up to a limit; and for a few words
-  // each.
+  // A kernel that touches its buffers here and there takes far more host memory in huge pages than it needs. So the
+  // buffers must be small, or about what the threads touch if each scatters to a page, or only a few words for each.
   constexpr double kLittle = 100 << 20, kMostIfScattered = 768 << 20, kFewWords = 64;
   const auto count = static_cast<double>(threads);
   const double most_bytes =

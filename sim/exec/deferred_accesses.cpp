@@ -45,9 +45,12 @@ template <class T>
 void apply_all(const DeferredAccesses::Instruction& instruction, std::span<const Access> accesses) {
   const isa::Operation& operation = instruction.op->operation;
   if (operation.opcode == isa::Opcode::Load) {
-    return apply_with<T>(instruction, accesses, [](const Access& access) {
+    if (instruction.wave == nullptr) return;
+    // The buffer's first write may have given it new pages since.
+    return apply_with<T>(instruction, accesses, [&](const Access& access) {
       T value;
-      std::memcpy(&value, access.host, sizeof value);
+      const Context& context = instruction.wave->block->execution().context();
+      std::memcpy(&value, context.bytes_to_read(access.address, sizeof value).data(), sizeof value);
       return value;
     });
   }
@@ -102,6 +105,7 @@ bool DeferredAccesses::defer(const Op& op, Wave& wave, LaneMask lanes) {
   };
   if (!access_by_warp(op, wave, lanes, space, op.bytes, note_half)) {
     access_lane_by_lane(op, wave, lanes, space, [&](int lane, LaneBytes memory) {
+      // A word that overhangs its buffer.
       if (memory.absent != 0) throw NeedsOneThread();
       note(lane, wave.block->access.addresses[lane], memory.first);
     });

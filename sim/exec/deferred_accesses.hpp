@@ -18,14 +18,14 @@ inline bool is_deferred(const Op& op) {
 
 class DeferredAccesses {
  public:
-  // One lane's, or one word of that if it loads or stores more.
+  // A lane's access, or one word of it if the lane loads or stores several.
   struct Access {
     std::uint64_t address;
     std::uint8_t* host;
     std::uint64_t value;
     std::uint64_t swapped;  // by a compare-and-swap
   };
-  // One instruction's, which end at `end`.
+  // An instruction, whose accesses end at the index `end`.
   struct Instruction {
     const Op* op;
     Wave* wave;  // null if nothing reads its results
@@ -34,8 +34,8 @@ class DeferredAccesses {
     std::size_t end;
   };
 
-  // If given, this is called for an access that cannot wait, and for one whose result is used. It returns once all that
-  // comes earlier has taken effect, these too, and has called stop_deferring().
+  // If given, this is called for an access that cannot wait or whose result is used. It must let all earlier accesses
+  // take effect, call apply() and stop_deferring(), and then return.
   std::function<void()> take_turn;
 
   // False if no lane goes to global memory, so that the instruction is for its handler. Throws KernelFault, and
@@ -53,10 +53,10 @@ class DeferredAccesses {
       for (; next < instruction.end; ++next) action(accesses_[next].address, instruction.bytes, writes);
     }
   }
-  // A bit for each that they touch, as buffer_bit() gives it.
+  // A bit for each buffer that the accesses touch, as buffer_bit() gives it.
   std::uint64_t buffers() const { return buffers_; }
   bool empty() const { return instructions_.empty(); }
-  // In the order of their noting. They are then forgotten.
+  // Lets the accesses take effect in order, and forgets them.
   void apply();
   void stop_deferring() { has_turn_ = true; }
 

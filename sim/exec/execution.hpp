@@ -55,6 +55,7 @@ class Execution {
   const Launch& launch() const { return launch_; }
   const ExecutionOptions& options() const { return options_; }
   const Code& code() const { return code_; }
+  const Context& context() const { return context_; }
   DeviceMemory& memory() { return memory_; }
   Pages& pages_to_write(Buffer& buffer) const {
     if (options_.host_sees_writes && buffer.is_shared_with_host()) require_one_thread();

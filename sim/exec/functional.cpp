@@ -9,8 +9,8 @@
 namespace gpusim::sim {
 namespace {
 
-// Blocks, or clusters of them, run one at a time, which keeps their registers in the host's cache. Only when one
-// outlasts its quantum do more become resident, since it may be waiting for them.
+// Blocks, or clusters of them, run one at a time, which keeps their registers in the host's cache. More become resident
+// only when one outlasts its quantum and may be waiting for them.
 constexpr std::uint64_t kWaveQuantum = 4096;
 constexpr std::uint64_t kWaveQuantaPerBlock = 64;
 constexpr std::size_t kMostResidentWaves = 1 << 14;  // more than any GPU holds
@@ -44,15 +44,22 @@ void FunctionalRun::run(std::uint64_t first, std::uint64_t end) {
   end_ = end;
   while (resident_.size() > 1) resident_.pop_back();
   resident_.empty() ? admit(1) : start(resident_.front());
-  while (finished_ < end_) {
+  for (std::uint64_t executed_at_finish = executed_; finished_ < end_;) {
     const std::uint64_t finished_before = finished_;
     for (ResidentCluster& cluster : resident_) take_turn(cluster);
-    if (finished_ == finished_before && may_be_waiting()) admit(resident_.size());
+    if (finished_ != finished_before) {
+      executed_at_finish = executed_;
+    } else if (may_be_waiting(executed_ - executed_at_finish)) {
+      execution_.require_one_thread();
+      admit(resident_.size());
+    }
   }
 }
 
-bool FunctionalRun::may_be_waiting() const {
-  return blocks_may_wait_ || std::ranges::none_of(resident_.front(), is_working);
+// A loop that waits with plain loads and counts its turns looks like work, until it nears the limit on instructions.
+bool FunctionalRun::may_be_waiting(std::uint64_t since_finish) const {
+  return blocks_may_wait_ || std::ranges::none_of(resident_.front(), is_working) ||
+         since_finish > execution_.options().max_instructions / 4;
 }
 
 bool FunctionalRun::can_admit() const {

@@ -38,7 +38,7 @@ class FunctionalRun {
   // For the blocks of later runs.
   void defer_to(DeferredAccesses* deferred) { deferred_ = deferred; }
 
-  // A block then runs to its end before the next starts, unless it idles.
+  // A block then runs to its end before the next starts, unless it idles or seems endless.
   void expect_no_waits() { blocks_may_wait_ = false; }
   // Blocks count in the order of their clusters, and both bounds lie between two clusters. Throws KernelFault.
   void run(std::uint64_t first, std::uint64_t end);
@@ -51,7 +51,7 @@ class FunctionalRun {
  private:
   using ResidentCluster = std::deque<ThreadBlock>;
 
-  bool may_be_waiting() const;
+  bool may_be_waiting(std::uint64_t since_finish) const;
   bool can_admit() const;
   void admit(std::size_t count);
   void start(ResidentCluster& blocks);

@@ -22,6 +22,11 @@ constexpr LaneMask first_lanes(int count) { return ~LaneMask{0} >> (kMaxLanes - 
 
 constexpr int first_lane(LaneMask lanes) { return lanes == 0 ? 0 : std::countr_zero(lanes); }
 
+constexpr bool is_one_run(LaneMask lanes) {
+  const LaneMask run = lanes >> first_lane(lanes);
+  return (run & (run + 1)) == 0;
+}
+
 template <class Action>
 void for_each_lane(LaneMask lanes, const Action& action) {
   for (; lanes != 0; lanes &= lanes - 1) action(std::countr_zero(lanes));
@@ -67,8 +72,8 @@ template <class Action>
 void for_each_range(const MemoryAccess& access, LaneMask lanes, const Action& action) {
   if (access.pattern == AddressPattern::Uniform) return action(access.base, access.bytes);
   const int first = first_lane(lanes);
-  if (const LaneMask run = lanes >> first; access.pattern == AddressPattern::Contiguous && (run & (run + 1)) == 0)
-    return action(access.address_of(first), access.bytes * static_cast<std::uint32_t>(std::bit_width(run)));
+  if (access.pattern == AddressPattern::Contiguous && is_one_run(lanes))
+    return action(access.address_of(first), access.bytes * static_cast<std::uint32_t>(std::bit_width(lanes) - first));
   std::uint64_t start = access.address_of(first), end = start;
   for_each_lane(lanes, [&](int lane) {
     const std::uint64_t address = access.address_of(lane);

@@ -9,7 +9,7 @@
 
 namespace gpusim::sim {
 
-// By pc: how many instructions from there on are such. One for whose pc `ends_run` holds is not.
+// By pc: the length of the run that starts there. It also ends before any pc for which `ends_run` holds.
 std::vector<std::uint8_t> straight_runs(const Code& code, const std::function<bool(std::uint32_t)>& ends_run = {});
 
 // A count for each instruction, to which a whole run adds at the cost of one.

@@ -16,7 +16,7 @@ bool loops_may_see_other_blocks(const Code& code);
 // Whether it asks for its SM or for heap memory, whose answers depend on where and when a block runs.
 bool depends_on_placement(const Code& code);
 
-// Whether any of its instructions does.
+// Whether the outcome of any instruction can depend on the progress of other blocks.
 bool communicates_across_blocks(const Code& code);
 
 }  // namespace gpusim::sim

@@ -96,10 +96,7 @@ AccessWork BlockRecorder::record_access(Wave& wave, std::uint32_t pc, const Touc
     coalescer_.texture(access, lines_);
   } else {
     coalescer_.global(access, lines_);
-    const Touch touch = op.direction == Direction::Read ? Touch::Read
-                        : is_deferred(wave.ops[pc])     ? Touch::Update
-                                                        : Touch::Write;
-    records.touches.record(access, touch, watched);
+    records.touches.record(access, op.direction == Direction::Read ? Touch::Read : touch_of(wave.ops[pc]), watched);
     if (op.direction == Direction::Atomic && op.sees_other_blocks) records.touches.record(access, Touch::Read, watched);
   }
   if (op.direction != Direction::Read)

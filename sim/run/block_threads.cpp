@@ -10,7 +10,6 @@
 #include <optional>
 #include <utility>
 
-#include "sim/exec/addressing.hpp"
 #include "sim/exec/functional.hpp"
 #include "sim/run/block_dependence.hpp"
 #include "sim/run/parallel.hpp"
@@ -32,13 +31,6 @@ struct Abandoned : std::exception {};
 // Slots that were not logged word by word have turned out to need it.
 struct WatchesTooLittle : std::exception {};
 
-Touch touch_of(const Op& op) {
-  if (is_deferred(op)) return Touch::Update;
-  return writes_memory(op) || is_one_of(op.operation.opcode, {isa::Opcode::BulkStore, isa::Opcode::TensorStore})
-             ? Touch::Write
-             : Touch::Read;
-}
-
 // Consecutive blocks. Its turn comes when all earlier pieces have had theirs. What it does before then is checked
 // against what they touched, and its updates wait.
 struct Piece {
@@ -52,30 +44,38 @@ class Worker final : public AccessListener {
  public:
   Worker(Execution& execution, const UntimedOptions& options, const BlockProgress& progress, bool logs_touches)
       : keeps_footprint_(options.keeps_footprint),
-        run(execution, progress, keeps_footprint_ || logs_touches ? this : nullptr, options.block_instructions) {
-    if (!blocks_may_wait_for_each_other(execution.code())) run.expect_no_waits();
+        run_(execution, progress, keeps_footprint_ || logs_touches ? this : nullptr, options.block_instructions) {
+    if (!blocks_may_wait_for_each_other(execution.code())) run_.expect_no_waits();
+  }
+
+  FunctionalRun& run() { return run_; }
+  // On several threads, this comes before each run. `empty_log` is called when the log has grown large.
+  void log_in(TouchLog& touches, const TouchedSlots& watched, std::function<void()> empty_log) {
+    touches_ = &touches;
+    watched_ = &watched;
+    empty_log_ = std::move(empty_log);
   }
 
   void on_global(const Op& op, const MemoryAccess& access, bool is_first_wave) override {
     if (keeps_footprint_) footprint_.record(access);
     if (is_first_wave && op.operation.opcode == isa::Opcode::Atomic) on_shared(op, access);
-    if (piece == nullptr) return;
-    piece->touches.record(access, touch_of(op), *watched);
-    if (piece->touches.ranges.size() > kMostLoggedRanges) on_full_log();
+    if (touches_ == nullptr) return;
+    touches_->record(access, touch_of(op), *watched_);
+    if (touches_->ranges.size() > kMostLoggedRanges) empty_log_();
   }
   void on_copy(const Op& op, GlobalRange range) override {
     if (keeps_footprint_) footprint_.add(range.address, range.bytes);
-    if (piece != nullptr) piece->touches.add(range.address, range.bytes, touch_of(op), *watched);
+    if (touches_ != nullptr) touches_->add(range.address, range.bytes, touch_of(op), *watched_);
   }
   void on_shared(const Op& op, const MemoryAccess& access) override {
     if (keeps_footprint_) footprint_.record_banks(access, op.operation.opcode == isa::Opcode::Atomic);
   }
 
   void add_to(UntimedRun& total) const {
-    const std::vector<std::uint64_t> executions = run.executions();
+    const std::vector<std::uint64_t> executions = run_.executions();
     total.executions.resize(executions.size());
     std::ranges::transform(executions, total.executions, total.executions.begin(), std::plus());
-    total.longest_wave = std::max(total.longest_wave, run.longest_wave());
+    total.longest_wave = std::max(total.longest_wave, run_.longest_wave());
     total.requests += footprint_.requests();
     total.bank_passes += footprint_.bank_passes();
     footprint_.append_pages(total.pages);
@@ -84,13 +84,10 @@ class Worker final : public AccessListener {
  private:
   bool keeps_footprint_;
   Footprint footprint_;
-
- public:
-  FunctionalRun run;
-  // Only on several threads.
-  Piece* piece = nullptr;
-  const TouchedSlots* watched = nullptr;
-  std::function<void()> on_full_log;
+  FunctionalRun run_;
+  TouchLog* touches_ = nullptr;
+  const TouchedSlots* watched_ = nullptr;
+  std::function<void()> empty_log_;
 };
 
 // Throws NeedsOneThread, WatchesTooLittle or KernelFault.
@@ -106,7 +103,8 @@ class BlockThreads {
   UntimedRun run() {
     run_first_cluster();
     const std::uint64_t pieces = divide_up((total_ - cluster_) / cluster_, clusters_in(kShortPiece));
-    while (workers_.size() < std::min<std::uint64_t>(options_.threads.count, pieces)) add_worker();
+    while (workers_.size() < std::min<std::uint64_t>(options_.threads.count, pieces))
+      workers_.emplace_back(execution_, options_, poll_, true);
     for_each_index(workers_.size(), options_.threads.count, [&](std::size_t thread) { work(workers_[thread]); });
     UntimedRun total;
     for (const Worker& worker : workers_) worker.add_to(total);
@@ -114,29 +112,18 @@ class BlockThreads {
   }
 
  private:
-  Worker& add_worker() {
-    Worker& worker = workers_.emplace_back(execution_, options_, poll_, true);
-    worker.watched = &watched_;
-    worker.on_full_log = [&] { take_turn(*worker.piece); };
-    return worker;
-  }
-
   // It goes alone, and shows how long one is and which slots need watching.
   void run_first_cluster() {
     TouchedSlots all;
     for (const Touch touch : {Touch::Read, Touch::Write, Touch::Update}) all[touch].set();
-    Worker& worker = add_worker();
-    Piece piece;
-    worker.piece = &piece;
-    worker.watched = &all;
-    worker.on_full_log = [&] { add_to_earlier(piece.touches); };
-    worker.run.run(0, next_block_ = cluster_);
-    add_to_earlier(piece.touches);
+    Worker& worker = workers_.emplace_back(execution_, options_, poll_, true);
+    TouchLog touches;
+    worker.log_in(touches, all, [&] { add_to_earlier(touches); });
+    worker.run().run(0, next_block_ = cluster_);
+    add_to_earlier(touches);
     watch_more();
     watched_ = next_watched_;
-    first_instructions_ = std::max<std::uint64_t>(worker.run.executed(), 1);
-    worker.watched = &watched_;
-    worker.on_full_log = [&] { take_turn(*worker.piece); };
+    first_instructions_ = std::max<std::uint64_t>(worker.run().executed(), 1);
   }
 
   std::uint64_t clusters_in(std::uint64_t instructions) const { return 1 + instructions / first_instructions_; }
@@ -167,10 +154,10 @@ class BlockThreads {
     piece->number = next_piece_++;
     lock.unlock();
 
-    piece->deferred.take_turn = [&] { take_turn(*worker.piece); };
-    worker.piece = piece.get();
-    worker.run.defer_to(&piece->deferred);
-    worker.run.run(first, end);
+    piece->deferred.take_turn = [this, own = piece.get()] { take_turn(*own); };
+    worker.log_in(piece->touches, watched_, piece->deferred.take_turn);
+    worker.run().defer_to(&piece->deferred);
+    worker.run().run(first, end);
 
     // A piece that ends before its turn is left to the thread that passes the turn to it.
     lock.lock();
@@ -202,14 +189,16 @@ class BlockThreads {
 
   // For the piece whose turn it is: checks what it did before, and lets its updates take effect.
   void settle(Piece& piece) {
-    // A read clashes with any change, and a write with any touch. Updates take effect in turn.
-    constexpr SharingLog::Rule kOutOfTurn{{{false, true, true}, {true, true, true}, {false, false, false}}};
+    // Updates take effect in turn, and reads do not disturb each other.
+    const auto out_of_turn = [](Touch own, Touch earlier) {
+      return own == Touch::Write || (own == Touch::Read && earlier != Touch::Read);
+    };
     const std::span<const TouchLog::Range> ranges = piece.touches.ranges;
     earlier_.slots.add(piece.touches.slots);
     if (!piece.has_turn && watch_more()) throw WatchesTooLittle();
     // Its own updates count as earlier ones, since its plain accesses have not seen them.
     if (earlier_.slots[Touch::Update].any()) earlier_.add(ranges, Touch::Update);
-    if (!std::exchange(piece.has_turn, true) && earlier_.clashes(ranges, kOutOfTurn)) throw NeedsOneThread();
+    if (!std::exchange(piece.has_turn, true) && earlier_.clashes(ranges, out_of_turn)) throw NeedsOneThread();
     earlier_.add(ranges);
     piece.touches.ranges.clear();
     piece.deferred.apply();
@@ -266,18 +255,19 @@ std::optional<UntimedRun> run_on_threads(const Execution& execution, const Untim
   of_threads.is_shared = true;
   of_threads.host_sees_writes = options.threads.program_runs_on;
   TouchedSlots watched;
-  for (bool goes_on = true; goes_on; options.restore()) {
+  for (bool goes_on = true; goes_on;) {
     if (options.save) options.save();
     try {
       Execution shared(execution, of_threads);
       return BlockThreads(shared, options, watched).run();
     } catch (const WatchesTooLittle&) {
-      continue;
+      goes_on = true;
     } catch (const NeedsOneThread&) {
       goes_on = false;
     } catch (const KernelFault&) {
       goes_on = false;
     }
+    options.restore();
   }
   return std::nullopt;
 }
@@ -289,7 +279,7 @@ UntimedRun run_on_one_thread(Execution& execution, const UntimedOptions& options
     if (options.progress) options.progress(static_cast<double>(block) / static_cast<double>(total));
   };
   Worker worker(execution, options, report, false);
-  worker.run.run(0, total);
+  worker.run().run(0, total);
   UntimedRun result;
   worker.add_to(result);
   return result;

@@ -24,7 +24,7 @@ struct UntimedOptions {
   std::function<void(double)> progress;
   bool keeps_footprint = false;
   std::span<float> block_instructions;  // unless it is empty, it gets each block's count
-  // Called before threads are tried, and to put memory back as it was then.
+  // The first, if given, is called before threads are tried. The second puts memory back as it was then.
   std::function<void()> save;
   std::function<void()> restore;
   // Called before a run on one thread, which never starts again.

@@ -76,13 +76,15 @@ class CensusPass {
  private:
   // False if one of its blocks reads a word that an earlier one changed, or changes one that it read.
   bool add_touches(const TouchLog& log) {
-    constexpr SharingLog::Rule kReadsAndChanges{{{false, true, true}, {true, false, false}, {true, false, false}}};
+    const auto only_one_reads = [](Touch own, Touch earlier) {
+      return (own == Touch::Read) != (earlier == Touch::Read);
+    };
     sharing_.slots.add(log.slots);
     bool clashes = false;
     for (std::size_t first = 0; const std::size_t end : log.block_ends) {
       const std::span<const TouchLog::Range> own(log.ranges.data() + first, end - first);
       first = end;
-      clashes |= sharing_.clashes(own, kReadsAndChanges);
+      clashes |= !own.empty() && sharing_.clashes(own, only_one_reads);
       sharing_.add(own);
     }
     return !clashes;

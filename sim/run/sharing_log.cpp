@@ -2,7 +2,16 @@
 
 #include <algorithm>
 
+#include "sim/exec/addressing.hpp"
+
 namespace gpusim::sim {
+
+Touch touch_of(const Op& op) {
+  if (is_deferred(op)) return Touch::Update;
+  return writes_memory(op) || is_one_of(op.operation.opcode, {isa::Opcode::BulkStore, isa::Opcode::TensorStore})
+             ? Touch::Write
+             : Touch::Read;
+}
 
 bool TouchedSlots::add(const TouchedSlots& other) {
   const std::array<SlotSet, 3> before = slots_;
@@ -50,12 +59,17 @@ void SharingLog::for_each_part(const TouchLog::Range& range, const Action& actio
   }
 }
 
-bool SharingLog::clashes(std::span<const TouchLog::Range> ranges, const Rule& rule) {
+bool SharingLog::clashes(std::span<const TouchLog::Range> ranges, Rule rule) {
+  std::array<Bits, 3> masks;
+  for (std::size_t own = 0; own < masks.size(); ++own) {
+    for (std::size_t earlier = 0; earlier < masks.size(); ++earlier)
+      masks[own][earlier] = rule(static_cast<Touch>(own), static_cast<Touch>(earlier)) ? ~std::uint64_t{0} : 0;
+  }
   std::uint64_t shared = 0;
   for (const TouchLog::Range& range : ranges) {
-    const std::array<bool, 3>& kinds = rule[static_cast<std::size_t>(range.touch)];
+    const Bits& kinds = masks[static_cast<std::size_t>(range.touch)];
     for_each_part(range, [&](const Bits& bits, std::uint64_t mask) {
-      shared |= mask & ((kinds[0] ? bits[0] : 0) | (kinds[1] ? bits[1] : 0) | (kinds[2] ? bits[2] : 0));
+      shared |= mask & ((kinds[0] & bits[0]) | (kinds[1] & bits[1]) | (kinds[2] & bits[2]));
     });
   }
   return shared != 0;

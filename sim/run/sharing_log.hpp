@@ -10,12 +10,14 @@
 #include <vector>
 
 #include "sim/device/address_map.hpp"
-#include "sim/exec/memory_access.hpp"
+#include "sim/exec/op.hpp"
 
 namespace gpusim::sim {
 
 // An update is an atomic or a volatile access: one that takes effect in order, whatever the threads.
 enum class Touch : std::uint8_t { Read, Write, Update };
+
+Touch touch_of(const Op& op);
 
 // Some slots for each kind of touch.
 class TouchedSlots {
@@ -50,10 +52,10 @@ class TouchLog {
 // The words that earlier blocks have touched.
 class SharingLog {
  public:
-  // For each kind of touch, the earlier kinds with which it clashes on a word.
-  using Rule = std::array<std::array<bool, 3>, 3>;
+  // Whether a touch clashes with an earlier one of the same word.
+  using Rule = bool (*)(Touch own, Touch earlier);
 
-  bool clashes(std::span<const TouchLog::Range> ranges, const Rule& rule);
+  bool clashes(std::span<const TouchLog::Range> ranges, Rule rule);
   void add(std::span<const TouchLog::Range> ranges, std::optional<Touch> only = std::nullopt);
 
   TouchedSlots slots;

@@ -115,12 +115,21 @@ class Simulation {
     if (options_.on_memory) options_.on_memory(context_);
   }
 
+  // Threads write to copies, which they can drop. Large arrays of the host's are written in place, and so by one.
+  unsigned threads_without_timing() const {
+    constexpr std::uint64_t kMostCopiedBytes = 16 << 20;
+    std::uint64_t bytes = 0;
+    for (const Buffer* buffer : context_.memory().named_buffers())
+      bytes += buffer->returns_writes() ? buffer->bytes() : 0;
+    return bytes <= kMostCopiedBytes ? options_.threads : 1;
+  }
+
   // Gives how often each instruction was executed.
   std::vector<std::uint64_t> execute_every_block() {
     std::vector<std::uint64_t> executions;
     run_every_block([&](Execution& execution) {
       Context before;
-      executions = run_untimed(execution, {.threads = {options_.threads},
+      executions = run_untimed(execution, {.threads = {threads_without_timing()},
                                            .progress = progress_,
                                            .save = [&] { before = context_.snapshot(); },
                                            .restore = [&] { context_ = std::exchange(before, {}); },

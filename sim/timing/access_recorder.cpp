@@ -148,6 +148,7 @@ void AccessRecorder::record_shared(const TimedOp& timed, const Op& op, const Mem
 
 [[gnu::noinline]] void AccessRecorder::record_copies(const TimedOp& timed, const AsyncEffects& effects, Burst& burst) {
   if (effects.ranges.empty()) return;
+  // A copy is a burst of its own, so all the lines are its.
   coalescer_.bulk(effects.ranges, timed.direction, burst.lines);
   std::uint64_t bytes = 0, sectors = 0;
   for (const LineAccess& line : burst.lines) sectors += count_of(line.sectors);

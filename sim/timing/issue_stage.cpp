@@ -231,7 +231,7 @@ void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now)
     if (&released != &wave) wake(released);
   });
   if (outcome.step != Step::Ended) return;
-  if (!code_.has_plain_barriers) async_.end_wave(wave, now);
+  if (!code_.passes_barriers_ahead) async_.end_wave(wave, now);
   end_wave(wave);
 }
 

@@ -1,6 +1,7 @@
 #include "sim/timing/race_log.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "sim/device/address_map.hpp"
@@ -16,7 +17,8 @@ void RaceLog::record(GlobalRange range, bool writes) {
 }
 
 void RaceLog::record(const MemoryAccess& access, bool writes) {
-  if (writes || access.pattern != AddressPattern::Scattered || !lies_within(access, 32))
+  constexpr int kOffsetBits = std::numeric_limits<std::uint32_t>::digits;
+  if (writes || access.pattern != AddressPattern::Scattered || !lies_within(access, kOffsetBits))
     return for_each_global_range(access, [&](std::uint64_t address, std::uint32_t bytes) {
       record({address, bytes}, writes);
     });

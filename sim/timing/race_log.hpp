@@ -20,6 +20,7 @@ class alignas(kHostLineBytes) RaceLog {
   // Sorts and merges the writes, after the last `record`.
   void seal();
   bool touches_writes_of(const RaceLog& other) const;
+  // Whether an access that is not in the log races with any that is. It may merge the reads.
   bool clashes_with(GlobalRange range, bool writes);
   // A bit for each that it touched, as buffer_bit() gives it.
   std::uint64_t buffers() const { return read_buffers_ | written_buffers_; }

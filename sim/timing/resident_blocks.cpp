@@ -39,7 +39,7 @@ ResidentBlocks::ResidentBlocks(const SmSetup& setup, Counters& counters, std::ui
       accounting_(sm, setup.code, counters, setup.observer),
       sm_(sm),
       waves_per_block_(execution_.waves_per_block()),
-      runs_blocks_ahead_(setup.network == nullptr),
+      runs_blocks_ahead_(code_.runs_blocks_ahead && setup.network == nullptr),
       slots_(setup.blocks_per_sm),
       waves_(slots_.size() * waves_per_block_),
       scoreboards_(waves_.size() * code_.scoreboard_size),
@@ -114,7 +114,7 @@ std::span<WaveTiming> ResidentBlocks::start(const BlockAssignment& assignment, R
   wave.executed.lines.clear();
   wave.burst = BurstCursor(wave.issuing);
   wave.burst.prefetch();
-  if (wave.wave != nullptr && !std::exchange(slots_[wave.block_slot].needs_refill, true))
+  if (code_.runs_blocks_ahead && wave.wave != nullptr && !std::exchange(slots_[wave.block_slot].needs_refill, true))
     to_refill_.push_back(wave.block_slot);
 }
 
@@ -128,13 +128,13 @@ void ResidentBlocks::refill(RunAhead& run_ahead) {
 
 std::uint64_t ResidentBlocks::pass_barrier(WaveTiming& wave, Step step) {
   BlockSlot& slot = slots_[wave.block_slot];
-  // Unless barriers are plain, the instruction has only just been executed.
-  const bool waits = step == Step::Barrier && (code_.has_plain_barriers || wave.wave->state == WaveState::AtBarrier);
+  // Unless barriers are passed ahead, the instruction has only just been executed.
+  const bool waits = step == Step::Barrier && (code_.passes_barriers_ahead || wave.wave->state == WaveState::AtBarrier);
   if (waits) {
     wave.phase = WavePhase::AtBarrier;
     wave.held = Wait(kNever, Activity::Barrier);
   }
-  if (!code_.has_plain_barriers) return slot.block->released();
+  if (!code_.passes_barriers_ahead) return slot.block->released();
   slot.waiting_waves |= waits ? std::uint64_t{1} << wave.context.wave : 0;
   if (--slot.running_waves > 0) return 0;
   slot.running_waves = std::popcount(slot.waiting_waves);

@@ -72,7 +72,8 @@ class ResidentBlocks {
   struct BlockSlot {
     std::unique_ptr<ThreadBlock> block;
     std::uint32_t live_waves = 0;  // that have not retired
-    // With plain barriers: the waves that have not ended and are at none, and a bit for each that is at one.
+    // Where barriers are passed ahead: the waves that have not ended and are at none, and a bit for each that is at
+    // one.
     std::uint32_t running_waves = 0;
     std::uint64_t waiting_waves = 0;
     bool needs_refill = false;

@@ -70,7 +70,8 @@ bool RunAhead::run(RunAhead& self, WaveTiming& timing, std::uint32_t most_instru
       self.idle_lanes_.add(first, end, times * std::popcount(idle));
   };
   std::uint32_t left = most_instructions;
-  bool holds_stores = false, gives_way = false;
+  bool holds_stores = false;  // until the other waves have run; see lets_others_read()
+  bool gives_way = false;
   do {
     const std::uint32_t pc = wave.pc;
     if (const std::uint32_t straight = std::min<std::uint32_t>(self.straight_[pc], left); straight > 0) {

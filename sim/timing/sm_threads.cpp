@@ -67,7 +67,7 @@ void SmThreads::check_last_step() const {
   for (unsigned thread = 0; thread < shares_.size(); ++thread) check_last_step(thread);
 }
 
-// No plain access of the step may have come between them.
+// The step's plain accesses have taken effect already, so none may race with a deferred one.
 void SmThreads::apply_deferred() {
   for (Sm& sm : sms_) {
     DeferredAccesses& deferred = sm.blocks().deferred();

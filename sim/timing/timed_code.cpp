@@ -300,24 +300,25 @@ bool is_plain_barrier(const Op& op, const Code& code) {
   return threads.area == Area::Constants && code.constants[threads.offset / kWarpLanes].lanes[0] == 0;
 }
 
-// Some instructions synchronise only if the code has others that could tell when they run.
+// Some instructions synchronise only if the code has others that could tell when they run. Beside global atomics and
+// volatile accesses, even a plain load can: a compare-and-swap loop starts with one, and retries if its value is old.
 void let_run_ahead(TimedCode& timed, const Code& code) {
-  bool polls_shared = false, polls_global = false;
-  timed.has_plain_barriers = true;
+  bool polls_shared = false, has_plain_barriers = true;
+  timed.runs_blocks_ahead = true;
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
     const Instruction& instruction = code.instruction(pc);
-    polls_shared |= polls(instruction) && instruction.space != isa::Space::Global;
-    polls_global |= polls(instruction) && instruction.space != isa::Space::Shared;
-    timed.has_plain_barriers &= !is_for_async_units(timed.ops[pc].kind) &&
-                                (timed.ops[pc].kind != OpKind::Barrier || is_plain_barrier(code.ops[pc], code));
+    const OpKind kind = timed.ops[pc].kind;
+    polls_shared |= polls(instruction);
+    timed.runs_blocks_ahead &= !has_address(instruction.opcode) || !communicates_across_blocks(instruction);
+    has_plain_barriers &=
+        !is_for_async_units(kind) && (kind != OpKind::Barrier || is_plain_barrier(code.ops[pc], code));
   }
+  if (!timed.runs_blocks_ahead) return;
+  timed.passes_barriers_ahead = has_plain_barriers;
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
     TimedOp& op = timed.ops[pc];
-    const Instruction& instruction = code.instruction(pc);
-    const bool may_be_polled = (polls_shared && instruction.space != isa::Space::Global) ||
-                               (polls_global && instruction.space != isa::Space::Shared);
-    if (op.kind == OpKind::Barrier || op.kind == OpKind::Exit) op.synchronises = !timed.has_plain_barriers;
-    if (op.kind == OpKind::Access || instruction.opcode == Opcode::Fence) op.synchronises &= may_be_polled;
+    if (op.kind == OpKind::Barrier || op.kind == OpKind::Exit) op.synchronises = !has_plain_barriers;
+    if (op.kind == OpKind::Access || code.instruction(pc).opcode == Opcode::Fence) op.synchronises &= polls_shared;
   }
 }
 
@@ -352,8 +353,8 @@ bool copies_atomically(const Code& code) {
 
 bool polls(const Instruction& instruction) {
   if (!is_atomic(instruction.opcode) && !instruction.flags.has(isa::Flag::Volatile)) return false;
-  return instruction.imported ? !instruction.imported->writes.empty()
-                              : !instruction.results.empty() && !instruction.results[0].is_none();
+  if (instruction.imported) return !instruction.imported->writes.empty();
+  return !std::ranges::all_of(instruction.results, &Operand::is_none);
 }
 
 TimedCode decode_for_timing(const Code& code, const Arch& arch) {

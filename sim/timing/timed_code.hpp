@@ -138,8 +138,10 @@ struct TimedCode {
   bool uses_queues = false;
   bool uses_barriers = false;  // of any kind by which one SIMD can wake a wave of another
   bool uses_copy_engine = false;
-  // Every barrier waits for the whole block, so execution need not wait there for the timing.
-  bool has_plain_barriers = false;
+  // Whether a block may be executed between windows, and not only as its waves issue.
+  bool runs_blocks_ahead = false;
+  // It may, and every barrier waits for the whole block, so execution need not wait there for the timing.
+  bool passes_barriers_ahead = false;
 
   // Keeps what does not fit in the op itself in `more_indices`.
   void set_entries(TimedOp& op, std::span<const ScoreboardIndex> needs, std::span<const ScoreboardIndex> results);

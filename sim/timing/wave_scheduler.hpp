@@ -52,8 +52,8 @@ class WaveScheduler {
     int position;
   };
 
-  // The wave that issues next, and when. `pipes` says from when each pipe takes an instruction. No wave may have been
-  // kept from an earlier cycle by a pipe whose time has since gone back.
+  // The wave that issues next, and when. `pipes` says from when each pipe takes an instruction. Those times must
+  // not go back, since the wheel moves on past the cycles in which they kept every wave waiting.
   [[gnu::always_inline]] Choice choose(const Priorities& priorities, const Pipes::ReadyTimes& pipes) {
     for (;;) {
       if (now_ >= next_waking_) [[unlikely]]
@@ -160,7 +160,7 @@ class WaveScheduler {
   void start_over(int position);
 
   Instant port_free_ = kStart;  // of the issue port
-  Instant now_ = kStart;        // of the wheel. It is no earlier, and no wave can issue between the two
+  Instant now_ = kStart;        // of the wheel. If it is later, no wave can issue before it
   // A wave whose time is known is eligible, on the wheel, or sleeps until the wheel comes near that time.
   WaveSet eligible_ = 0;
   WaveSet sleeping_ = 0;

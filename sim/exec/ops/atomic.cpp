@@ -20,12 +20,6 @@ Word combine_halves(Mode mode, Pair a, Pair b) {
   return element(16) << 16 | element(0);
 }
 
-Word combine_singles(Mode mode, bool flushes, Pair a, Pair b) {
-  const Modifiers modifiers{.flush = flushes ? ~0U : 0};
-  const auto real = [&](Pair bits) { return flushed(modifiers, std::bit_cast<float>(static_cast<Word>(bits))); };
-  return canonical_bits(flushed(modifiers, combine_reals(mode, real(a), real(b))));
-}
-
 // `bytes` has a bit for each byte of the word.
 bool has_bits_in(Pair word, std::uint32_t bytes) {
   for (; bytes != 0; bytes >>= 1, word >>= 8) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "sim/exec/op.hpp"
+#include "sim/exec/ops/combine.hpp"
 #include "sim/exec/ops/float_kinds.hpp"
 
 namespace gpusim::sim {
@@ -15,10 +16,10 @@ Handler atomic_handler(const isa::Instruction& instruction, HostSimd simd);
 std::uint64_t updated(const isa::Operation& operation, bool flushes, std::uint64_t old, std::uint64_t b,
                       std::uint64_t c);
 
-inline Word with_single_added(bool flushes, Word old, Word b) {
+inline Word combine_singles(isa::Mode mode, bool flushes, Pair a, Pair b) {
   const Modifiers modifiers{.flush = flushes ? ~0U : 0};
-  const auto real = [&](Word bits) { return flushed(modifiers, std::bit_cast<float>(bits)); };
-  return canonical_bits(flushed(modifiers, real(old) + real(b)));
+  const auto real = [&](Pair bits) { return flushed(modifiers, std::bit_cast<float>(static_cast<Word>(bits))); };
+  return canonical_bits(flushed(modifiers, combine_reals(mode, real(a), real(b))));
 }
 
 // Calls `action(update)` with a function like updated(), which is inline for the commonest operations.
@@ -27,7 +28,7 @@ void with_update(const isa::Operation& operation, bool flushes, const Action& ac
   const bool adds = operation.mode == isa::Mode::Add;
   if (adds && !isa::is_float(operation.type)) return action([](T old, T b, T) { return static_cast<T>(old + b); });
   if (sizeof(T) == sizeof(Word) && adds && operation.type == isa::Type::F32)
-    return action([=](T old, T b, T) { return static_cast<T>(with_single_added(flushes, old, b)); });
+    return action([=](T old, T b, T) { return static_cast<T>(combine_singles(isa::Mode::Add, flushes, old, b)); });
   action([&](T old, T b, T c) { return static_cast<T>(updated(operation, flushes, old, b, c)); });
 }
 

@@ -14,11 +14,6 @@
 namespace gpusim::sim {
 namespace {
 
-bool is_one_run(LaneMask lanes) {
-  const LaneMask run = lanes >> std::countr_zero(lanes);
-  return (run & (run + 1)) == 0;
-}
-
 // Whether a lane may reach into a second sector, where lanes are collected one by one.
 bool may_cross_sectors(const MemoryAccess& access) {
   if (access.pattern == AddressPattern::Uniform) return false;

@@ -113,9 +113,9 @@ BankPasses bank_passes(const SharedTiming& shared, const MemoryAccess& access, b
 
 BankPasses BankMemo::passes(const SharedTiming& shared, const MemoryAccess& access, bool atomic) {
   if (access.pattern != AddressPattern::Scattered) return bank_passes(shared, access, atomic);
-  // Whether accesses narrower than a bank meet in one depends on where in it they start.
-  const auto origin = static_cast<std::uint32_t>(access.addresses[std::countr_zero(access.lanes)]) &
-                      -static_cast<std::uint32_t>(shared.bank_bytes);
+  // Which accesses meet in a bank also depends on where within one, or within their own width, they start.
+  const std::uint32_t unit = 1U << BankGeometry(shared, access.bytes).unit_shift;
+  const auto origin = static_cast<std::uint32_t>(access.addresses[std::countr_zero(access.lanes)]) & -unit;
   std::uint32_t change = 0;
   for (int first = 0; first < kMaxLanes; first += kWarpLanes) {
     if (static_cast<std::uint32_t>(access.lanes >> first) == 0) continue;

@@ -42,6 +42,7 @@ class ThreadedLaunch {
     StagedBuffers staged = stage();
     std::string printed;
     SimulateOptions options{.mode = mode, .needs_memory = true, .threads = threads};
+    options.execution.max_instructions = 8'000'000;
     options.execution.print = [&](std::string_view text) { printed += text; };
     const Timing timing = simulate(arch_, build_, staged.context, staged.launch, options);
     std::vector<std::uint8_t> bytes;
@@ -153,6 +154,46 @@ TEST(Threads, AreKeptByBlocksThatWaitForEachOther) {
                               "h100", 40);
   launch.expect_no_change();
   EXPECT_TRUE(launch.is_timed_on_threads());
+}
+
+// The loads of one window were noted before the buffer's first write gave it pages of its own.
+TEST(Threads, SeeAFlagThatEndsASearch) {
+  ThreadedLaunch(R"(tries = mov.u32 0
+      while cmp.lt.u32 tries, 20 {
+        flag = load.global.volatile.u32 [b]
+        if cmp.ne.u32 flag, 0 { break }
+        tries = add.u32 tries, 1
+        key = mad.u32 tries, 100000, i
+        if cmp.eq.u32 key, 300100 { store.global.volatile.u32 [b], i }
+      }
+      store.global.u32 [c + i*4], tries)")
+      .expect_no_change();
+}
+
+TEST(Threads, LetABlockWaitForALaterOneWithPlainLoads) {
+  const ThreadedLaunch launch(R"(if cmp.eq.u32 i, 128 { store.global.u32 [b], 1 }
+      turns = mov.u32 0
+      waits = cmp.eq.u32 i, 0
+      while waits {
+        fence
+        flag = load.global.u32 [b]
+        turns = add.u32 turns, 1
+        waits = cmp.eq.u32 flag, 0
+      }
+      store.global.u32 [c + i*4], turns)",
+                              "h100", 8);
+  launch.expect_no_change({RunMode::Functional});
+}
+
+// A load that is executed long before it issues would give all the later blocks the first value.
+TEST(RunAhead, BesideAtomicsAPlainLoadWaitsForItsBlockToStart) {
+  const ThreadedLaunch launch(R"(seen = load.global.u32 [b]
+      store.global.u32 [c + i*4], seen
+      old = atomic.exchange.global.u32 [b], 1
+      store.global.u32 [a + i*4], old)",
+                              "h100", 500);
+  const std::vector<std::uint8_t> bytes = std::get<3>(launch.outcome(RunMode::Full, 1));
+  EXPECT_EQ(bytes[bytes.size() - sizeof(std::uint32_t) * (4096 + 1)], 1);
 }
 
 TEST(Threads, AreLeftWhereAPlainAccessMeetsAnAtomic) {
