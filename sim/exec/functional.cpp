@@ -21,12 +21,6 @@ bool is_working(const ThreadBlock& block) {
                              [](const Wave& wave) { return may_run(wave.state) && wave.watch.idle_checks == 0; });
 }
 
-std::vector<std::uint64_t> run_first(std::uint64_t blocks, Execution& execution, const BlockProgress& progress) {
-  FunctionalRun run(execution, progress);
-  run.run(0, blocks);
-  return run.executions();
-}
-
 }  // namespace
 
 FunctionalRun::FunctionalRun(Execution& execution, BlockProgress progress, AccessListener* listener,
@@ -141,12 +135,10 @@ void FunctionalRun::run_wave(Wave& wave) {
   }
 }
 
-std::vector<std::uint64_t> run_functional(Execution& execution, const BlockProgress& progress) {
-  return run_first(execution.launch().grid.count(), execution, progress);
-}
-
 std::vector<std::uint64_t> run_first_cluster(Execution& execution) {
-  return run_first(execution.launch().cluster_size().count(), execution, {});
+  FunctionalRun run(execution, {});
+  run.run(0, execution.launch().cluster_size().count());
+  return run.executions();
 }
 
 }  // namespace gpusim::sim

@@ -1,4 +1,4 @@
-// Runs a whole launch with no timing.
+// Runs blocks with no timing, on one host thread.
 #pragma once
 
 #include <cstdint>
@@ -78,9 +78,8 @@ class FunctionalRun {
   std::uint64_t next_report_ = 0;
 };
 
-// Returns how often each instruction was executed, by pc. Throws KernelFault.
-std::vector<std::uint64_t> run_functional(Execution& execution, const BlockProgress& progress = {});
-// The same for the first block alone, with the others of its cluster.
+// Runs the first block, with the others of its cluster. Returns how often each instruction was executed, by pc. Throws
+// KernelFault.
 std::vector<std::uint64_t> run_first_cluster(Execution& execution);
 
 }  // namespace gpusim::sim

@@ -111,10 +111,11 @@ Instant IssueStage::run_simd(std::size_t index, Instant until) {
   Pipes::ReadyTimes& pipes = pipes_.ready_times(static_cast<int>(index));
   for (Instant limit = std::min(until, others_ + simd_lookahead_);;) {
     const auto [now, position] = simd.scheduler.choose(priorities_, pipes);
-    if (now >= limit) return next_events_[index] = now, until;
+    next_events_[index] = now;
+    if (now >= limit) return until;
     WaveTiming& wave = simd.scheduler.wave(position);
     const TimedOp& op = *wave.op;
-    if (op.is_ordered && now > others_) return next_events_[index] = now, until;
+    if (op.is_ordered && now > others_) return until;
     if (wave.burst.empty()) [[unlikely]]
       blocks_.start_next_burst(wave, now, *run_ahead_);
     accounting_.charge_issue<Observed>(wave, op, now, pipes[static_cast<std::size_t>(op.pipe)]);

@@ -7,9 +7,9 @@
 #include "isa/front/ptx/ptx.hpp"
 #include "isa/support/files.hpp"
 #include "sim/config/load.hpp"
-#include "sim/exec/functional.hpp"
 #include "sim/input/argument_option.hpp"
 #include "sim/input/kernel_names.hpp"
+#include "sim/run/block_threads.hpp"
 #include "sim/toolchain/cuda_toolkit.hpp"
 
 namespace gpusim::sim::testing {
@@ -27,7 +27,7 @@ KernelRun::KernelRun(const Input& input, const RunOptions& options) {
   staged_ = stage_buffers(plan);
   staged_.launch.module = stage_module(plan, compiled_.program, staged_.context);
   Execution execution(compiled_.program, staged_.context, staged_.launch, device_options);
-  run_functional(execution);
+  run_untimed(execution, {});
 }
 
 Input with_launch(isa::Program program, const std::string& kernel, std::uint32_t blocks, std::uint32_t threads,

@@ -10,8 +10,8 @@
 
 #include "isa/front/text/parser.hpp"
 #include "sim/config/load.hpp"
-#include "sim/exec/functional.hpp"
 #include "sim/input/launch_plan.hpp"
+#include "sim/run/block_threads.hpp"
 #include "sim/run/simulate.hpp"
 #include "tests/support/kernel_run.hpp"
 
@@ -160,7 +160,7 @@ std::uint32_t checksum_of(const Arch& arch, const Input& input, const Build& bui
   StagedBuffers staged = stage_buffers(plan);
   staged.launch.module = stage_module(plan, build.compiled.program, staged.context);
   Execution execution(build.compiled.program, staged.context, staged.launch, silent_options(arch, {}));
-  run_functional(execution);
+  run_untimed(execution, {});
   const Buffer& out = buffer_named(staged.context, "out");
   return crc32(staged.context.bytes_to_read(out.address(), out.bytes()));
 }

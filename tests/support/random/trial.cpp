@@ -5,8 +5,8 @@
 #include "isa/front/text/parser.hpp"
 #include "isa/options/budget.hpp"
 #include "sim/config/load.hpp"
-#include "sim/exec/functional.hpp"
 #include "sim/input/staging.hpp"
+#include "sim/run/block_threads.hpp"
 #include "tests/support/random/interpreter.hpp"
 
 namespace gpusim::test {
@@ -76,7 +76,7 @@ bool Trial::agrees(const isa::Program& allocated) const {
   sim::Execution execution(allocated, staged.context, staged.launch,
                            {.max_instructions = 5'000'000,
                             .threads_apart = allocated.imported || allocated.allocated.value().arch == "h100"});
-  sim::run_functional(execution);
+  sim::run_untimed(execution, {});
   const sim::Buffer& out = sim::buffer_named(staged.context, "out");
   return is_expected(std::as_bytes(staged.context.bytes_to_read(out.address(), out.bytes())));
 }
