@@ -1,0 +1,165 @@
+// The source or the allocated listing, each row with its live registers, spill code and time.
+/** @import { CodeRow, Machine, Point } from "./types.js" */
+import { actionButton, element, ViewSwitch } from "./dom.js";
+import { most, percent, sum } from "./numbers.js";
+
+/** @typedef {"source" | "listing"} CodeView */
+
+// The browser lays out only the groups of rows that are in sight.
+const ROWS_IN_GROUP = 40;
+
+/** @param {CodeRow} row */
+const hasPlace = (row) => row.at.includes(":");
+
+/** Why the Source view lacks text, if it does. @param {Point} point */
+function missingSourceNote(point) {
+  if (!point.source.some(hasPlace)) return "The code names no source lines. Compile it with -lineinfo or -g to see them.";
+  if (point.missing_sources.length === 0) return "";
+  return `No text for ${point.missing_sources.join(", ")}: not found from the folder that gpusim ran in.`;
+}
+
+/** @param {string} className @param {(Node | string)[]} children */
+function codeCell(className, ...children) {
+  const cell = element("span", className, ...children);
+  cell.setAttribute("role", "cell");
+  return cell;
+}
+
+/** A number beside a bar. @param {string} className @param {string} text @param {number} share @param {string} ink */
+function meterCell(className, text, share, ink) {
+  const cell = codeCell(`meter ${className}`, text);
+  if (share > 0) cell.style.cssText = `--share:${(100 * share).toFixed(1)}%;--bar:var(--${ink})`;
+  return cell;
+}
+
+export class CodeTable {
+  /** @type {ViewSwitch<CodeView>} */
+  switch = new ViewSwitch("Code", [["source", "Source"], ["listing", "Listing"]], (view) => this.#choose(view));
+  #missing = element("p", "note missing");
+  #scroller = element("div", "code");
+  #table = element("div");
+  node = element(
+    "div",
+    "",
+    element(
+      "p",
+      "note code-key",
+      element("span", "", "Go to "),
+      actionButton("▼ most live registers", () => this.#scrollTo(this.#peakRow)),
+      Object.assign(actionButton("shaded: most time", () => this.#scrollTo(this.#hottestRow)), { className: "hot" }),
+      element("span", "", " Spills (to memory) and moves (to other registers) count instructions."),
+    ),
+    this.#missing,
+    this.#scroller,
+  );
+
+  /** @type {CodeView | undefined} The user's choice; until there is one, the source if it has text. */
+  #chosenView;
+  /** @type {{machine: Machine, point: Point, title: string} | undefined} */
+  #shown;
+  /** @type {HTMLElement[]} */
+  #lines = [];
+  #peakRow = 0;
+  #hottestRow = 0;
+  // Where this class last scrolled to by itself. Anywhere else is the user's place, which a new point keeps.
+  #ownScroll = 0;
+
+  constructor() {
+    this.#scroller.tabIndex = 0;
+    this.#scroller.setAttribute("role", "region");
+    this.#scroller.setAttribute("aria-label", "The code");
+    this.#table.setAttribute("role", "table");
+    this.#scroller.append(this.#table);
+  }
+
+  /** @param {Machine} machine @param {Point} point @param {string} title names the kernel */
+  show(machine, point, title) {
+    const keepsPlace = title === this.#shown?.title && Math.abs(this.#scroller.scrollTop - this.#ownScroll) > 1;
+    this.#shown = { machine, point, title };
+    this.#fill(keepsPlace);
+  }
+
+  /** @param {number} row */
+  showListingAt(row) {
+    this.#choose("listing");
+    this.#scrollTo(row);
+  }
+
+  /** @param {CodeView} view */
+  #choose(view) {
+    this.#chosenView = view;
+    this.#fill(false);
+  }
+
+  /** @param {boolean} keepsPlace */
+  #fill(keepsPlace) {
+    if (!this.#shown) return;
+    const { machine, point } = this.#shown;
+    const view = this.#chosenView ?? (point.source.some((row) => hasPlace(row) && row.text) ? "source" : "listing");
+    this.switch.show(view);
+    this.#missing.textContent = view === "source" ? missingSourceNote(point) : "";
+    this.#missing.hidden = !this.#missing.textContent;
+    const place = this.#scroller.scrollTop;
+    this.#build(machine, point[view]);
+    if (keepsPlace) {
+      this.#scroller.scrollTop = place;
+    } else {
+      this.#scrollTo(this.#hottestRow);
+      this.#ownScroll = this.#scroller.scrollTop;
+    }
+  }
+
+  /** @param {Machine} machine @param {CodeRow[]} rows */
+  #build(machine, rows) {
+    const times = rows.map((row) => sum(row.cycles));
+    const [all, hottest, peak] = [Math.max(1, sum(times)), most(times), most(rows.map((row) => row.live))];
+    this.#hottestRow = times.indexOf(hottest);
+    this.#peakRow = rows.findIndex((row) => row.live === peak);
+    const isOneFile = new Set(rows.filter(hasPlace).map((row) => row.at.replace(/:\d+$/, ""))).size <= 1;
+    const places = rows.map((row) => (isOneFile ? row.at.replace(/.*:/, "") : row.at));
+
+    this.#lines = rows.map((row, index) => {
+      const phase = row.cycles.indexOf(most(row.cycles));
+      const share = times[index] / all;
+      const line = element(
+        "div",
+        "row",
+        codeCell("at", places[index]),
+        meterCell("live", `${row.live}${row.live === peak ? "▼" : ""}`, row.live / peak, "waves"),
+        codeCell("spills", row.spills ? String(row.spills) : ""),
+        codeCell("moves", row.moves ? String(row.moves) : ""),
+        meterCell("time", share >= 0.0005 ? percent(share) : "", times[index] / hottest, `phase${phase}`),
+        codeCell("text", row.text),
+      );
+      line.setAttribute("role", "row");
+      if (times[index] >= hottest / 2 && share > 0.01) line.classList.add("hot");
+      if (row.live === peak) line.classList.add("peak");
+      line.title = share > 0 ? `${row.at}: mostly ${machine.phases[phase]}` : row.at;
+      return line;
+    });
+
+    const head = element("div", "row head");
+    head.setAttribute("role", "row");
+    for (const [className, name] of [["at", "line"], ["live", "live"], ["spills", "spills"], ["moves", "moves"], ["time", "time"], ["text", "code"]]) {
+      head.appendChild(element("span", className, name)).setAttribute("role", "columnheader");
+    }
+    const groups = [];
+    for (let first = 0; first < rows.length; first += ROWS_IN_GROUP) {
+      const group = element("div", "rows", ...this.#lines.slice(first, first + ROWS_IN_GROUP));
+      group.setAttribute("role", "rowgroup");
+      group.style.setProperty("--rows", String(group.childElementCount));
+      groups.push(group);
+    }
+    this.#table.style.setProperty("--at", `${Math.max(4, most(places.map((place) => place.length)))}ch`);
+    this.#table.style.setProperty("--text", `${most(rows.map((row) => row.text.length))}ch`);
+    this.#table.replaceChildren(head, ...groups);
+  }
+
+  /** @param {number} row */
+  #scrollTo(row) {
+    const line = this.#lines[row];
+    if (!line) return;
+    const below = line.getBoundingClientRect().top - this.#scroller.getBoundingClientRect().top;
+    this.#scroller.scrollTop += below - this.#scroller.clientHeight / 3;
+  }
+}
