@@ -236,6 +236,25 @@ class Paste(Record):
     text: str
 
 
+class Step(Record):
+    """The most vector registers that allow so many waves on an SM."""
+
+    registers: int
+    waves: int
+
+
+class Staircase(Record):
+    """Waves per SM against vector registers. `wave`, `sm` and `vgprs` are the vendor's words, for a chart's labels."""
+
+    wave: str
+    sm: str
+    vgprs: str
+    steps: list[Step]
+    wave_slots: int
+    registers: int
+    waves: int
+
+
 class ReportedKernel(Record):
     """A kernel of a compiler's report, whose `allocation` has the registers, scratch and shared memory."""
 
@@ -243,3 +262,4 @@ class ReportedKernel(Record):
     target: str
     allocation: Allocation
     occupancy: Occupancy
+    staircase: Staircase

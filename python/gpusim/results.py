@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ._record import Record, Report, frame_of
-from .fields import (Allocation, Compiler, Explanation, Occupancy, Paste, ReportedKernel, Role, RoleBudget, Timing)
+from .fields import (Allocation, Compiler, Explanation, Occupancy, Paste, ReportedKernel, Role, RoleBudget, Staircase,
+                     Timing)
 
 if TYPE_CHECKING:
     import pandas
@@ -144,6 +145,7 @@ class OccupancyResult(Report, Occupancy):
     schema: int
     arch: str
     occupancy: Occupancy
+    staircase: Staircase
 
     if not TYPE_CHECKING:
 

@@ -3,15 +3,7 @@ gpusim_add_library(gpusim_tools ^main.cpp)
 target_compile_options(gpusim_tools PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(gpusim_tools PUBLIC gpusim_sim Boost::program_options spdlog::spdlog nlohmann_json::nlohmann_json)
 
-# Each HTML page is built into the program as one string.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/page.html report/page/page.css
-                                                                report/page/page.js report/page/program.html)
-file(READ report/page/page.css style)
-file(READ report/page/page.js script)
-file(READ report/page/page.html page)
-file(CONFIGURE OUTPUT page.inc @ONLY CONTENT "R\"page(${page})page\"")
-file(READ report/page/program.html page)
-file(CONFIGURE OUTPUT program_page.inc @ONLY CONTENT "R\"page(${page})page\"")
+include(report/page/embed.cmake)
 
 # The examples and the stand-in runtimes are looked for by their paths from the program.
 file(RELATIVE_PATH examples ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gpusim/workloads)

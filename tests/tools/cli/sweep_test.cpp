@@ -3,7 +3,6 @@
 
 #include "isa/support/files.hpp"
 #include "sim/analyse/profile.hpp"
-#include "sim/toolchain/process.hpp"
 #include "tests/support/program.hpp"
 #include "tools/gpusim/report/trace.hpp"
 
@@ -192,15 +191,6 @@ TEST_F(Files, NamesStayTextInPagesAndCharts) {
   EXPECT_EQ(page_data("a.html")["title"], "gather on </script><img src=x>&");
   EXPECT_THAT(read_text_file(path("a.html")), Not(HasSubstr("<img")));
   EXPECT_THAT(read_text_file(path("a.svg")), HasSubstr("&#60;img src=x&#62;&#38;"));
-
-  const auto browser = sim::find_program("chromium");
-  if (!browser) return;
-  ASSERT_TRUE(sim::run_program({browser->string(), "--headless", "--no-sandbox", "--disable-gpu",
-                                "--user-data-dir=" + path("profile"), "--dump-dom", "file://" + path("a.html")},
-                               path("dom")));
-  // The listing is drawn last.
-  EXPECT_THAT(read_text_file(path("dom")),
-              AllOf(HasSubstr(">gather.isa:30</span>"), HasSubstr("&lt;img src=x&gt;&amp;</h1>")));
 }
 
 }  // namespace

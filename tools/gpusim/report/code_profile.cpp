@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "isa/front/text/printer.hpp"
-#include "isa/ir/imported.hpp"
 #include "isa/support/rounding.hpp"
 #include "sim/exec/code.hpp"
 #include "tools/gpusim/report/source_lines.hpp"
+#include "tools/gpusim/report/spill_code.hpp"
 
 namespace gpusim::report {
 namespace {
@@ -19,22 +19,17 @@ struct Line {
   std::string place;
   std::string text;
   int live = 0;
-  int spills = 0;  // instructions that store or reload
+  int spills = 0;  // instructions that store to memory or reload from it
+  int moves = 0;   // instructions that move a spilled value between registers
   sim::PhaseCycles cycles{};
 
   void absorb(const Line& other) {
     live = std::max(live, other.live);
     spills += other.spills;
+    moves += other.moves;
     std::ranges::transform(cycles, other.cycles, cycles.begin(), std::plus{});
   }
 };
-
-bool moves_a_spill(const isa::Function& function, const isa::Instruction& instruction) {
-  if (is_spill(instruction)) return true;
-  return std::ranges::any_of(instruction.spills, [&](std::uint32_t entry) {
-    return function.spills[entry].route != isa::SpillRoute::Recomputed;
-  });
-}
 
 std::vector<Record> rows_of(const std::vector<Line>& lines, std::size_t most_rows) {
   const std::size_t group = divide_up(lines.size(), most_rows);
@@ -48,7 +43,7 @@ std::vector<Record> rows_of(const std::vector<Line>& lines, std::size_t most_row
     Record& row = rows.emplace_back();
     row.add("at", line.place)
         .add("text", line.text.substr(0, kLongestLine) + (count > 1 ? fmt::format("  (and {} more)", count - 1) : ""));
-    row.add("live", line.live).add("spills", line.spills).add("cycles", cycles);
+    row.add("live", line.live).add("spills", line.spills).add("moves", line.moves).add("cycles", cycles);
   }
   return rows;
 }
@@ -63,8 +58,10 @@ Record code_profile(const isa::Program& program, const sim::Profile& profile, st
     const isa::Instruction& instruction = *origin.instruction;
     const isa::Function& function = program.functions[origin.function];
     const isa::SourceLocation location = instruction.location;
+    const std::optional<SpillKind> kind = spill_kind(function, instruction);
     Line line{place(program, location), isa::print_instruction(program, function, instruction),
-              instruction.live[index_of(isa::Bank::Vector)].value_or(0), moves_a_spill(function, instruction) ? 1 : 0};
+              instruction.live[index_of(isa::Bank::Vector)].value_or(0), kind == SpillKind::Memory ? 1 : 0,
+              kind == SpillKind::Registers ? 1 : 0};
     if (listing.size() < profile.instructions().size()) line.cycles = profile.instructions()[listing.size()];
     const auto entry =
         location.line == 0
@@ -75,7 +72,10 @@ Record code_profile(const isa::Program& program, const sim::Profile& profile, st
   }
   std::vector<Line> source(by_place.size());
   std::ranges::transform(by_place, source.begin(), [](const auto& entry) { return entry.second; });
-  return Record().add("listing", rows_of(listing, most_rows)).add("source", rows_of(source, most_rows));
+  return Record()
+      .add("listing", rows_of(listing, most_rows))
+      .add("source", rows_of(source, most_rows))
+      .add("missing_sources", sources.missing());
 }
 
 }  // namespace gpusim::report

@@ -10,7 +10,8 @@ struct Program;
 
 namespace gpusim::report {
 
-// {"listing": [...], "source": [...]}. Neighbours share a row where there would be more than `most_rows`.
+// `listing`, `source` and `missing_sources` of `Point` in page/types.d.ts. Neighbours share a row where there would be
+// more than `most_rows`.
 Record code_profile(const isa::Program& program, const sim::Profile& profile, std::size_t most_rows);
 
 }  // namespace gpusim::report

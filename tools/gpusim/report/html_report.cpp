@@ -8,9 +8,12 @@
 #include "tools/gpusim/report/data_formats.hpp"
 #include "tools/gpusim/report/occupancy_report.hpp"
 #include "tools/gpusim/report/phrases.hpp"
+#include "tools/gpusim/report/resident_waves.hpp"
 #include "tools/gpusim/report/search_advice.hpp"
 #include "tools/gpusim/report/search_chart.hpp"
 #include "tools/gpusim/report/search_rows.hpp"
+#include "tools/gpusim/report/spill_code.hpp"
+#include "tools/gpusim/report/staircase.hpp"
 #include "tools/gpusim/report/sweep_axes.hpp"
 #include "tools/gpusim/report/sweep_chart.hpp"
 #include "tools/gpusim/report/sweep_report.hpp"
@@ -67,11 +70,15 @@ Record point_record(const sim::Arch& arch, const sim::Result& result, const sim:
   }
   return sim::result_record(arch, build, &timing)
       .add("time", duration(rates.time_us))
+      .add("budget", budget_phrase(build))
       .add("used_vgprs", build.usage.vgprs)
       .add("charged_vgprs", build.occupancy.charged_vgprs)
+      .add("resident_waves", resident_waves(arch, result))
       .add("spilled_bytes", spilled_bytes(build))
+      .append(spill_code_record(arch, result))
       .add("limiters", limiters_of(arch, build.occupancy))
       .add("next_step", next_step_sentence(arch, build.usage))
+      .add("staircase", staircase_record(arch, build.usage).add("achieved_waves", rates.achieved_waves_per_sm))
       .add("activities", activities)
       .add("whole_run", timeline_record(profile.whole_run()))
       .add("close_up", timeline_record(profile.close_up()))
@@ -97,9 +104,9 @@ Record machine_record(const sim::Arch& arch) {
       .add("dram_gb_per_s", arch.dram.gb_per_s);
 }
 
-// The user's text reaches the page only as JSON, in which no tag can start.
 std::string caveat_of(const sim::Build& build) { return std::string(build.is_what_if ? sim::kWhatIf : ""); }
 
+// The user's text reaches the page only as JSON, in which no tag can start.
 std::string page_of(const sim::Arch& arch, Record data) {
   constexpr std::string_view kSlot = "{{data}}";
   std::string json;
@@ -125,6 +132,7 @@ std::string run_page(const sim::Arch& arch, const sim::Result& result, const sim
 
 std::string sweep_page(const sim::Arch& arch, const sim::Sweep& sweep) {
   const std::vector<SweepAxis> axes = axes_of(arch, sweep);
+  const sim::Recommendation recommended = sim::recommend(arch, sweep);
   std::vector<Record> points;
   for (std::size_t index = 0; index < sweep.points.size(); ++index) {
     const sim::SweepPoint& point = sweep.points[index];
@@ -133,7 +141,7 @@ std::string sweep_page(const sim::Arch& arch, const sim::Sweep& sweep) {
                                   : Record().add("error", point.failure.value().text));
     points.back()
         .add("name", point_name(axes, index))
-        .add("verdict", verdict_of(sweep, index))
+        .add("mark", mark_of(sweep, index, recommended))
         .add("stopped", point.is_stopped())
         .add("likely", likely_range(sweep, index));
   }
@@ -157,7 +165,7 @@ std::string search_page(const sim::Arch& arch, const sim::Search& search) {
     points[index] =
         point_record(arch, search.result(index), *point.profile, std::min(kMostRows, kMostRowsInAll / shown.size()))
             .add("name", variant_name(search, index))
-            .add("verdict", verdict_of(search, index));
+            .add("mark", verdict_of(search, index));
   }
   return page_of(arch, Record()
                            .add("title", search_title(arch, search))

@@ -7,6 +7,7 @@
 #include "sim/config/cluster_occupancy.hpp"
 #include "sim/run/build.hpp"
 #include "tools/gpusim/report/phrases.hpp"
+#include "tools/gpusim/report/staircase.hpp"
 #include "tools/gpusim/report/text.hpp"
 
 namespace gpusim::report {
@@ -144,7 +145,7 @@ std::string occupancy_report(Format format, const sim::Arch& arch, const Usage& 
   if (format == Format::Text) return explanation(arch, usage);
   const Record record =
       Record().add("schema", kSchema).add("arch", arch.target.name).add("occupancy", occupancy_record(arch, usage));
-  return to_data(format, record, {&record, 1});
+  return to_data(format, Record(record).add("staircase", staircase_record(arch, usage)), {&record, 1});
 }
 
 std::string occupancy_report(Format format, const sim::Arch& arch, const Usage& launch,
@@ -158,11 +159,13 @@ std::string occupancy_report(Format format, const sim::Arch& arch, const Usage& 
                                   .add("sgprs", kernel.sgprs.value_or(0))
                                   .add("scratch_bytes", kernel.scratch_bytes)
                                   .add("shared_bytes", own_shared_bytes(kernel, arch));
+    const Usage usage = usage_of(arch, kernel, launch);
     rows.push_back(Record()
                        .add("kernel", plain_name(kernel.name))
                        .add("target", kernel.target)
                        .add("allocation", allocation)
-                       .add("occupancy", occupancy_record(arch, usage_of(arch, kernel, launch))));
+                       .add("occupancy", occupancy_record(arch, usage)));
+    if (format == Format::Json) rows.back().add("staircase", staircase_record(arch, usage));
   }
   return to_data(format, Record().add("schema", kSchema).add("arch", arch.target.name).add("kernels", rows), rows);
 }

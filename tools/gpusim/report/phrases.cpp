@@ -75,6 +75,13 @@ std::string phrase_for(const sim::CompilerUsed& compiler) {
   return printable(compiler.why.empty() ? text : text + " (" + compiler.why + ")");
 }
 
+std::string budget_phrase(const sim::Build& build) {
+  const std::string& origin = build.compiled.budget_origin;
+  if (origin == sim::kUncappedOrigin || origin == "the compiler's choice") return "no budget given";
+  const bool is_plain = origin.empty() || origin == "--max-regs";
+  return fmt::format("budget {}{}", build.max_regs(), is_plain ? "" : ", set by " + origin);
+}
+
 std::string limiters_of(const sim::Arch& arch, const isa::Occupancy& occupancy) {
   std::vector<std::string> names;
   for (const isa::Resource resource : occupancy.limiters) names.push_back(phrase_for(arch, resource));

@@ -21,10 +21,13 @@ std::string how_far_checked(const sim::Arch& arch);
 // "ptxas 13.0.88 -arch=sm_90"
 std::string phrase_for(const sim::CompilerUsed& compiler);
 
+// "budget 64", "budget 64, set by .maxnreg", or "no budget given".
+std::string budget_phrase(const sim::Build& build);
+
 // "registers and warp slots"
 std::string limiters_of(const sim::Arch& arch, const isa::Occupancy& occupancy);
 
-// For a table's row: "128+64a"; "24 B" or "-"; "memory latency 61%".
+// For a table's row: "128+64a"; "24 B" in memory or "-"; "memory latency 61%".
 std::string registers_cell(const isa::Usage& usage);
 std::string spills_cell(const sim::Build& build);
 std::string main_stall_cell(const sim::Arch& arch, const sim::Timing& timing);

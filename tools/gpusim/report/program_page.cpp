@@ -60,9 +60,9 @@ std::string sweep_section(const ProgramOutcome& outcome, const sim::KernelSweep&
   for (const std::string& reason : advice.reasons) words += element("p", reason);
   words += paste_markup(advice.paste);
   if (!advice.trial.empty()) words += element("p", "To build the one to time against it:") + paste_markup(advice.trial);
-  return fmt::format(
-      R"({}<section class="overview"><div class="card why">{}</div><div class="card chart">{}</div></section>)",
-      heading, words, sweep_chart(arch, *swept.sweep));
+  return fmt::format(R"({}<section class="overview"><div><div class="card advice">{}</div>)"
+                     R"(<div class="card chart">{}</div></div></section>)",
+                     heading, words, sweep_chart(arch, *swept.sweep));
 }
 
 }  // namespace

@@ -42,4 +42,12 @@ std::string SourceLines::at(isa::SourceLocation location) {
   return location.line - 1 < entry->second.size() ? entry->second[location.line - 1] : "";
 }
 
+std::vector<std::string> SourceLines::missing() const {
+  std::vector<std::string> names;
+  for (const auto& [file, lines] : files_) {
+    if (lines.empty()) names.push_back(printable(program_.files[file]));
+  }
+  return names;
+}
+
 }  // namespace gpusim::report

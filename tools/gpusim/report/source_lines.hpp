@@ -18,6 +18,8 @@ class SourceLines {
 
   // Empty if the file is not at hand, as is usual for PTX that was compiled elsewhere.
   std::string at(isa::SourceLocation location);
+  // The files that at() could not read, as the program names them.
+  std::vector<std::string> missing() const;
 
  private:
   const isa::Program& program_;

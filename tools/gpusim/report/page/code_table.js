@@ -150,7 +150,7 @@ export class CodeTable {
       group.style.setProperty("--rows", String(group.childElementCount));
       groups.push(group);
     }
-    this.#table.style.setProperty("--at", `${Math.max(4, most(places.map((place) => place.length)))}ch`);
+    this.#table.style.setProperty("--at", `${Math.max(5, most(places.map((place) => place.length)))}ch`);
     this.#table.style.setProperty("--text", `${most(rows.map((row) => row.text.length))}ch`);
     this.#table.replaceChildren(head, ...groups);
   }
@@ -159,6 +159,8 @@ export class CodeTable {
   #scrollTo(row) {
     const line = this.#lines[row];
     if (!line) return;
+    // These groups are drawn even while the whole table is out of sight, as in a picture of the full page.
+    for (const near of [row - ROWS_IN_GROUP, row, row + ROWS_IN_GROUP]) this.#lines[near]?.parentElement?.classList.add("near");
     const below = line.getBoundingClientRect().top - this.#scroller.getBoundingClientRect().top;
     this.#scroller.scrollTop += below - this.#scroller.clientHeight / 3;
   }

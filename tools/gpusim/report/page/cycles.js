@@ -1,7 +1,7 @@
 // Every wave-cycle, by activity.
 /** @import { Point } from "./types.js" */
 import { Figure } from "./figure.js";
-import { percent, sum } from "./numbers.js";
+import { most, percent, sum } from "./numbers.js";
 
 const ACTIVITY_ROWS = 6;
 
@@ -17,7 +17,7 @@ export function drawCycles(point, width) {
   const figure = new Figure(width, pitch * ACTIVITY_ROWS, rows.map((row) => `${row.name} ${percent(row.share)}`).join(", "));
   const left = 150;
   rows.forEach(({ name, share, ink }, row) => {
-    const length = (width - left - 36) * share;
+    const length = ((width - left - 40) * share) / most(rows.map((row) => row.share));
     figure.text(left - 6, pitch * row + 12, name, "end");
     figure.box(left, pitch * row + 1, length, pitch - 3, ink);
     figure.text(left + length + 4, pitch * row + 12, percent(share));

@@ -1,7 +1,7 @@
 // A point's headline figures.
 /** @import { Point, Report } from "./types.js" */
 import { element } from "./dom.js";
-import { grouped, meanWaves, percent, withMicroSign } from "./numbers.js";
+import { counted, grouped, meanWaves, percent, withMicroSign } from "./numbers.js";
 
 /** @param {Report} report @param {Point} point */
 function timeNote(report, point) {
@@ -25,8 +25,8 @@ export function factCards(report, point) {
       `${machine.wave}s per ${machine.sm}: achieved, of possible`,
     ],
     [
-      point.spilled_bytes ? `${grouped(point.spilled_bytes)} B a thread` : "No spills",
-      `${point.spilled_bytes ? "spilled " : ""}to memory${moved ? `; ${moved} in ${point.spill_registers}` : ""}`,
+      point.spilled_bytes ? `${grouped(point.spilled_bytes)} B spilled` : "No spills",
+      `to memory${point.spilled_bytes ? ", per thread" : ""}${moved ? `; ${counted(moved, "value")} in ${point.spill_registers}` : ""}`,
     ],
     [`${grouped(timing.dram_gb_per_s)} GB/s`, `DRAM, ${percent(timing.dram_gb_per_s / machine.dram_gb_per_s)} of peak`],
   ].map(([figure, note]) => element("div", "card", element("b", "", figure), element("span", "note", note)));

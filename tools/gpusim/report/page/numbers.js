@@ -17,11 +17,11 @@ export const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-/** A mean number of waves, rounded as in the text reports. @param {number} waves */
+/** A mean number of waves, rounded as in a sweep's table. @param {number} waves */
 export const meanWaves = (waves) => waves.toFixed(1);
 
 /** @param {string} text */
-export const withMicroSign = (text) => text.replace(/ us$/, " µs");
+export const withMicroSign = (text) => text.replace(/ us$/, "\u00a0µs");
 
 /**
  * Cuts a list into at most `count` runs of nearly equal length.

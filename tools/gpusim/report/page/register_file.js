@@ -53,7 +53,8 @@ export function drawRegisterFile(machine, point, width) {
       } else {
         figure.box(start, y, end - start, height, "room").classList.add("room");
       }
-      figure.box(end - 1, y, 1, height, "paper");
+      const divider = Math.min(1, (end - start) / 10);
+      figure.box(end - divider, y, divider, height, "paper");
     }
   }
   return figure;

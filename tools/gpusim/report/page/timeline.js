@@ -44,7 +44,7 @@ export function drawTimeline(machine, timeline, width) {
     "phase0",
   );
 
-  const pitch = Math.min(32, (floor - top) / rows.length);
+  const pitch = Math.min(48, (floor - top) / rows.length);
   const gap = pitch > 12 ? 3 : 1;
   const phases = machine.phases.length;
   const boxes = machine.phases.map(() => /** @type {Box[]} */ ([]));
@@ -62,6 +62,12 @@ export function drawTimeline(machine, timeline, width) {
     }
   });
   boxes.forEach((list, phase) => figure.boxes(list, `phase${phase}`));
+
+  const unused = top + rows.length * pitch;
+  if (floor - unused > 20) {
+    figure.box(left, unused, width - left, floor - unused - gap, "page");
+    figure.text((left + width) / 2, (unused + floor) / 2 + 2, `no more ${machine.wave}s on this ${machine.simd}`, "middle", "faint");
+  }
 
   const ticks = width < 480 ? 2 : 4;
   figure.text(left - 6, floor + 12, "cycle", "end", "faint");
