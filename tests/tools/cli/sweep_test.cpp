@@ -3,6 +3,7 @@
 
 #include "isa/support/files.hpp"
 #include "sim/analyse/profile.hpp"
+#include "sim/toolchain/process.hpp"
 #include "tests/support/program.hpp"
 #include "tools/gpusim/report/trace.hpp"
 
