@@ -14,11 +14,6 @@ file(GLOB lane_sources CONFIGURE_DEPENDS exec/ops/*.cpp exec/copies_in_flight.cp
 list(FILTER lane_sources EXCLUDE REGEX /runtime.cpp$)
 set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS
                             "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-math-errno;-fno-trapping-math")
-set_property(SOURCE exec/ops/warpgroup_product.cpp APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
-# Otherwise clang converts unsigned integers by a subtraction, which gives -0 when rounding down.
-if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
-  set_property(SOURCE exec/ops/convert.cpp APPEND PROPERTY COMPILE_OPTIONS -frounding-math)
-endif()
 
 # The header that stands in for the CUDA toolkit is built into the program as one string.
 foreach(part prelude prelude_math prelude_hip prelude_amd)

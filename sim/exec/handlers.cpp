@@ -1,6 +1,5 @@
 #include "sim/exec/handlers.hpp"
 
-#include <cfenv>
 #include <utility>
 
 #include "sim/exec/meeting.hpp"
@@ -11,6 +10,7 @@
 #include "sim/exec/ops/control.hpp"
 #include "sim/exec/ops/convert.hpp"
 #include "sim/exec/ops/cross_lane.hpp"
+#include "sim/exec/ops/directed_float.hpp"
 #include "sim/exec/ops/float.hpp"
 #include "sim/exec/ops/float_steps.hpp"
 #include "sim/exec/ops/integer.hpp"
@@ -79,33 +79,19 @@ Modifiers modifiers_of(const isa::Operation& operation) {
           .spare_result_bits = spare_bits(operation.type)};
 }
 
-// The host's own arithmetic rounds in each direction exactly as the GPU's does.
-Step with_directed_rounding(const Op& op, Wave& wave, LaneMask lanes) {
-  const Rounding rounding = op.operation.rounding;
-  std::fesetround(rounding == Rounding::Zero ? FE_TOWARDZERO : rounding == Rounding::Down ? FE_DOWNWARD : FE_UPWARD);
-  op.inner(op, wave, lanes);
-  std::fesetround(FE_TONEAREST);
-  return Step::Plain;
-}
-
-bool needs_directed_rounding(const isa::Operation& operation) {
-  return operation.rounding >= Rounding::Zero && operation.rounding <= Rounding::Up && isa::is_float(operation.type) &&
-         operation.opcode != Opcode::Round && info(operation.opcode).effect == isa::Effect::Pure;
-}
-
 }  // namespace
 
 bool prepare_operation(Op& op, const isa::Instruction& instruction, HostSimd simd) {
   op.operation = instruction;
   op.offset = instruction.offset;
   op.modifiers = modifiers_of(instruction);
-  for (const auto family : {move_handler, integer_handler, float_handler, float_step_handler, convert_handler,
-                            load_store_handler, spill_handler, atomic_handler, texture_handler, cross_lane_handler,
-                            matrix_handler, wave_matrix_handler, wgmma_handler, mbarrier_handler, bulk_copy_handler,
-                            cluster_handler, branch_handler, control_handler, runtime_handler}) {
+  for (const auto family :
+       {move_handler,       integer_handler,    directed_float_handler, float_handler,   float_step_handler,
+        convert_handler,    load_store_handler, spill_handler,          atomic_handler,  texture_handler,
+        cross_lane_handler, matrix_handler,     wave_matrix_handler,    wgmma_handler,   mbarrier_handler,
+        bulk_copy_handler,  cluster_handler,    branch_handler,         control_handler, runtime_handler}) {
     op.run = family(instruction, simd);
     if (op.run == nullptr) continue;
-    if (needs_directed_rounding(instruction)) op.inner = std::exchange(op.run, with_directed_rounding);
     if (const Handler wrapper = volatile_handler(instruction)) op.inner = std::exchange(op.run, wrapper);
     if (meets_lanes(instruction)) op.inner = std::exchange(op.run, meet);
     return true;

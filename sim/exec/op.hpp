@@ -68,7 +68,7 @@ struct alignas(64) Op {
   // A row for each word of every result, and of every source but an address.
   std::span<const RowRef> outputs;
   std::span<const RowRef> inputs;
-  Handler inner = nullptr;  // what `run` wraps, if it only sets the rounding mode, lets lanes meet or defers
+  Handler inner = nullptr;  // what `run` wraps, if it only lets lanes meet or defers
   Modifiers modifiers;
   // Of a machine instruction that takes several: its steps. The rest of this record is that of the principal one.
   std::span<const Op> steps;

@@ -18,6 +18,7 @@ struct SmallFloat {
   using Real = HostReal;
   static constexpr int kFractionBits = FractionBits;
   static constexpr int kBias = (1 << (ExponentBits - 1)) - 1;
+  static constexpr int kLeastExponent = 1 - kBias;
   static constexpr std::uint32_t kSign = 1U << (ExponentBits + FractionBits);
   static constexpr std::uint32_t kNan = kSign - 1;
   static constexpr std::uint32_t kExponent = kNan >> FractionBits << FractionBits;
@@ -37,7 +38,7 @@ struct SmallFloat {
     return std::bit_cast<float>(bits | (code & kSign) << (31 - ExponentBits - FractionBits));
   }
 
-  // Rounds as the host's current mode does: adding a large power of two pushes out the bits that do not fit, and
+  // Rounds to the nearest: adding a large power of two pushes out the bits that do not fit, and
   // leaves the rest as an integer. A finite value that is too large gives `overflow`.
   template <class Wide>
   static std::uint32_t encode(Wide value, std::uint32_t overflow = kInfinity) {

@@ -25,9 +25,14 @@ std::uint64_t element(const RandomIntegers& rule, std::uint64_t index) {
   return rule.min + ((rule.span & (rule.span - 1)) == 0 ? bits & (rule.span - 1) : bits % rule.span);
 }
 
+// A rule with an infinity may make a NaN, whose sign would be the host's. One that the rule starts from is kept.
+double with_known_nan(double value, double start) {
+  return chosen(std::isnan(value), std::isnan(start) ? start : std::numeric_limits<double>::quiet_NaN(), value);
+}
+
 double element(const RandomReals& rule, std::uint64_t index) {
   const auto top = static_cast<std::int64_t>(random_bits(rule.seed, index) >> 11);
-  return rule.min + static_cast<double>(top) * 0x1p-53 * (rule.max - rule.min);
+  return with_known_nan(rule.min + static_cast<double>(top) * 0x1p-53 * (rule.max - rule.min), rule.min);
 }
 
 std::uint64_t element(const IntegerSteps& rule, std::uint64_t index) {
@@ -39,7 +44,7 @@ std::uint64_t element(const IntegerSteps& rule, std::uint64_t index) {
 
 double element(const RealSteps& rule, std::uint64_t index) {
   const double value = rule.start + rule.step * static_cast<double>(index);
-  return rule.modulo == 0 ? value : value - rule.modulo * std::floor(value / rule.modulo);
+  return with_known_nan(rule.modulo == 0 ? value : value - rule.modulo * std::floor(value / rule.modulo), rule.start);
 }
 
 std::uint16_t half_bits(double value) { return Half::encode(static_cast<float>(value)); }

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <optional>
 
+#include "isa/ir/constant_nans.hpp"
 #include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 
@@ -95,9 +96,9 @@ std::optional<Constant> compared(std::string_view symbol, Number a, Number b) {
 }
 
 std::optional<Constant> on_reals(std::string_view symbol, double a, double b) {
-  if (symbol == "+" || symbol == "-") return from_real(symbol == "+" ? a + b : a - b);
+  if (symbol == "+" || symbol == "-") return from_real(with_fixed_nan(symbol == "+" ? a + b : a - b, a, b));
   if (symbol == "/" && b == 0) return std::nullopt;
-  if (symbol == "*" || symbol == "/") return from_real(symbol == "*" ? a * b : a / b);
+  if (symbol == "*" || symbol == "/") return from_real(with_fixed_nan(symbol == "*" ? a * b : a / b, a, b));
   return compared(symbol, a, b);
 }
 
@@ -186,7 +187,7 @@ double Constant::real() const {
   switch (kind) {
     case Kind::Signed: return static_cast<double>(static_cast<std::int64_t>(bits));
     case Kind::Unsigned: return static_cast<double>(bits);
-    case Kind::Single: return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    case Kind::Single: return widened(static_cast<std::uint32_t>(bits));
     default: return std::bit_cast<double>(bits);
   }
 }
@@ -195,7 +196,7 @@ std::uint64_t Constant::as(Type type) const {
   if (type == Type::Pred) return bits != 0 ? 1 : 0;
   if (type == Type::F64 && kind != Kind::Double) return std::bit_cast<std::uint64_t>(real());
   const bool narrows = type == Type::F32 ? kind != Kind::Single : kind == Kind::Double && bits_of(type) == 32;
-  return narrows ? std::bit_cast<std::uint32_t>(static_cast<float>(real())) : bits;
+  return narrows ? narrowed_bits(real()) : bits;
 }
 
 Constant parse_literal(Lexer& lexer) {

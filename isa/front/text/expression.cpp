@@ -8,6 +8,7 @@
 #include <limits>
 #include <utility>
 
+#include "isa/ir/constant_nans.hpp"
 #include "isa/support/numbers.hpp"
 
 namespace gpusim::isa::text {
@@ -61,10 +62,10 @@ bool holds(const Token& op, T a, T b) {
 }
 
 Number apply_real(const Token& op, double a, double b) {
-  if (op.is("+")) return real(a + b);
-  if (op.is("-")) return real(a - b);
-  if (op.is("*")) return real(a * b);
-  if (op.is("/")) return real(a / b);
+  if (op.is("+")) return real(with_fixed_nan(a + b, a, b));
+  if (op.is("-")) return real(with_fixed_nan(a - b, a, b));
+  if (op.is("*")) return real(with_fixed_nan(a * b, a, b));
+  if (op.is("/")) return real(with_fixed_nan(a / b, a, b));
   fail(op, fmt::format("'{}' needs whole numbers", op.text));
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "isa/front/text/expression.hpp"
+#include "isa/ir/constant_nans.hpp"
 #include "isa/support/numbers.hpp"
 #include "isa/support/words.hpp"
 
@@ -224,10 +225,10 @@ std::uint64_t encode(const Number& number, Type type, const Token& at) {
   if (is_float(type) && number.kind != Number::Kind::Bits) {
     if (type == Type::F64) return std::bit_cast<std::uint64_t>(number.as_real());
     if (type == Type::F32) {
-      const auto narrowed = static_cast<float>(number.as_real());
-      if (std::isinf(narrowed) && std::isfinite(number.as_real()))
+      const std::uint32_t narrowed = narrowed_bits(number.as_real());
+      if (std::isinf(std::bit_cast<float>(narrowed)) && std::isfinite(number.as_real()))
         fail(at, fmt::format("{} is too large for f32; infinity is 0x7F800000", number.as_real()));
-      return std::bit_cast<std::uint32_t>(narrowed);
+      return narrowed;
     }
     if (number.as_real() == 0) return 0;
     fail(at,

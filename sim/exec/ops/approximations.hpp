@@ -1,5 +1,5 @@
 // What the GPU's special function unit approximates. PTX bounds these results and does not define them; ours lie
-// within those bounds. For f32 they are series without branches, which vectorise and are the same on every host.
+// within those bounds. They are series without branches, which vectorise and are the same on every host.
 #pragma once
 
 #include <bit>
@@ -76,11 +76,5 @@ inline float approximate_tanh(float x) {
   const float near = x * polynomial(x * x, 1.F, -1.F / 3, 2.F / 15, -17.F / 315, 62.F / 2835);
   return std::abs(x) < 0.25F ? near : std::copysign(far, x);
 }
-
-inline double approximate_exp2(double x) { return std::exp2(x); }
-inline double approximate_log2(double x) { return std::log2(x); }
-inline double approximate_sin(double x) { return std::sin(x); }
-inline double approximate_cos(double x) { return std::cos(x); }
-inline double approximate_tanh(double x) { return std::tanh(x); }
 
 }  // namespace gpusim::sim

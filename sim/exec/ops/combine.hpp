@@ -27,9 +27,10 @@ inline std::uint64_t combine_integers(const isa::Operation& operation, std::uint
 template <class Real>
 Real combine_reals(isa::Mode mode, Real a, Real b) {
   if (mode == isa::Mode::Add) return a + b;
-  // The library's own choice differs for a signalling NaN.
+  // Not fmin and fmax, whose choices among zeros and for a signalling NaN differ from host to host.
   if (std::isnan(a) || std::isnan(b)) return std::isnan(a) ? b : a;
-  return mode == isa::Mode::Min ? std::fmin(a, b) : std::fmax(a, b);
+  const bool a_is_less = a == b ? std::signbit(a) : a < b;
+  return a_is_less == (mode == isa::Mode::Min) ? a : b;
 }
 
 }  // namespace gpusim::sim

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "sim/exec/ops/directed_rounding.hpp"
 #include "sim/exec/ops/float_kinds.hpp"
 
 namespace gpusim::sim {
@@ -51,6 +52,7 @@ struct SingleSide {
   static float out(const Modifiers& modifiers, Value value) {
     return limited(modifiers, flushed(modifiers, static_cast<float>(value)));
   }
+  static float directed(const Modifiers& modifiers, double value) { return directed_to_single(modifiers, value); }
 };
 
 struct DoubleSide {
@@ -77,6 +79,9 @@ struct SmallSide {
   static constexpr bool kCommon = false;
   static constexpr int kFractionBits = Format::kFractionBits;
   static float in(const Modifiers&, Word code) { return Format::decode(code); }
+  static double directed(const Modifiers& modifiers, double value) {
+    return directed_to_format<kFractionBits, Format::kLeastExponent>(modifiers, value);
+  }
 
   template <class Value>
   static Word out(const Modifiers& modifiers, Value value) {
@@ -87,6 +92,24 @@ struct SmallSide {
       const Word code = SmallKind<Format>::rounded(modifiers, wide);
       const Word excess = chosen((code & Format::kNan) == Format::kInfinity, modifiers.finite & 1, 0);
       return code - chosen(!std::isnan(wide), excess, 0);
+    }
+  }
+};
+
+// A float result with .rz, .rm or .rp. The value is first rounded to one that `Side` takes without rounding again.
+template <class Side>
+struct Directed : Side {
+  template <class Value>
+  static typename Side::Stored out(const Modifiers& modifiers, Value value) {
+    constexpr bool kIsLong = std::is_integral_v<Value> && sizeof(Value) == 8;
+    if constexpr (!std::is_same_v<Side, DoubleSide>) {
+      if constexpr (kIsLong) return Side::out(modifiers, Side::directed(modifiers, sticky_double(value)));
+      return Side::out(modifiers, Side::directed(modifiers, static_cast<double>(value)));
+    } else if constexpr (kIsLong) {
+      const double high = static_cast<double>(value >> 32) * 0x1p32, low = static_cast<Word>(value);
+      return Side::out(modifiers, DirectedDoubles::add(modifiers, high, low));
+    } else {
+      return Side::out(modifiers, value);
     }
   }
 };
@@ -105,20 +128,19 @@ Word narrow_double(const Modifiers& modifiers, double a) {
   return std::isnan(a) && modifiers.saturate == 0 ? nan : std::bit_cast<Word>(To::out(modifiers, a));
 }
 
-template <class Format, int Bits>
+template <class To, int Bits>
 Word convert_two(const Modifiers& modifiers, float high, float low) {
-  using To = SmallSide<Format>;
   return convert<To, SingleSide>(modifiers, high) << Bits | convert<To, SingleSide>(modifiers, low);
 }
 
 template <class To, int ToBits, class From, int FromBits>
 Word convert_packed(const Modifiers& modifiers, Word a) {
-  return convert<SmallSide<To>, SmallSide<From>>(modifiers, a >> FromBits) << ToBits |
-         convert<SmallSide<To>, SmallSide<From>>(modifiers, a);
+  return convert<To, SmallSide<From>>(modifiers, a >> FromBits) << ToBits | convert<To, SmallSide<From>>(modifiers, a);
 }
 
+template <class To>
 Word to_tensor_float(const Modifiers& modifiers, float a) {
-  return convert<SmallSide<TensorFloat>, SingleSide>(modifiers, a) << kTensorShift;
+  return convert<To, SingleSide>(modifiers, a) << kTensorShift;
 }
 
 // The GPU does this one with integer arithmetic, and treats a NaN as it treats infinity.
@@ -126,6 +148,12 @@ Word to_tensor_float_away(const Modifiers& modifiers, Word a) {
   constexpr Word kExponent = 0x7F80'0000;
   const Word code = ((a & kExponent) == kExponent ? a : a + (1U << (kTensorShift - 1))) >> kTensorShift;
   return ((code << kTensorShift & kExponent) == kExponent ? code - (modifiers.finite & 1) : code) << kTensorShift;
+}
+
+template <int FractionBits>
+Word to_fnuz_directed(const Modifiers& modifiers, float a) {
+  using Format = Float8Fnuz<FractionBits>;
+  return Format::encode(static_cast<float>(directed_to_format<FractionBits, Format::kLeastExponent>(modifiers, a)));
 }
 
 template <class Action>
@@ -144,43 +172,60 @@ Handler with_side(Type type, const Action& action) {
   return is_signed(type) ? action(IntegerSide<std::int32_t>()) : action(IntegerSide<Word>());
 }
 
-template <class To, class From>
+template <class Side, bool IsDirected>
+using Rounded = std::conditional_t<IsDirected, Directed<Side>, Side>;
+
+template <class Side, class From, bool IsDirected>
 Handler scalar_handler(HostSimd simd) {
-  constexpr bool kFromDouble = std::is_same_v<From, DoubleSide>;
-  if constexpr (kFromDouble && std::is_same_v<To, SingleSide>) {
+  using To = Rounded<Side, IsDirected>;
+  constexpr bool kFromDouble = std::is_same_v<From, DoubleSide>, kToSingle = std::is_same_v<Side, SingleSide>;
+  if constexpr (kFromDouble && kToSingle) {
     return vectorised<narrow_double<To, 32, 23>>(simd);
   } else if constexpr (kFromDouble && !To::kCommon) {
     return portable<narrow_double<To, 16, To::kFractionBits>>();
-  } else if constexpr ((To::kCommon && From::kCommon) || std::is_same_v<To, SingleSide> ||
-                       std::is_same_v<From, SingleSide>) {
+  } else if constexpr ((To::kCommon && From::kCommon) || kToSingle || std::is_same_v<From, SingleSide>) {
     return vectorised<convert<To, From>>(simd);
   } else {
     return portable<convert<To, From>>();
   }
 }
 
+// Whether a conversion gives a float and may have to round it. Those to integers round by themselves.
+template <class To, class From>
+constexpr bool rounds_to_float() {
+  using Source = typename From::Stored;
+  if (std::is_same_v<To, DoubleSide>) return std::is_integral_v<Source> && sizeof(Source) == 8;
+  if (std::is_same_v<To, SingleSide>) return From::kCommon && !std::is_same_v<From, To>;
+  return !To::kCommon && !std::is_same_v<From, To>;
+}
+
+template <bool IsDirected>
 Handler from_single_handler(const isa::Instruction& instruction, HostSimd simd) {
   switch (instruction.type) {
-    case Type::F16x2: return vectorised<convert_two<Half, 16>>(simd);
-    case Type::BF16x2: return vectorised<convert_two<BrainFloat, 16>>(simd);
-    case Type::E4M3x2: return portable<convert_two<Float8E4M3, 8>>();
-    case Type::E5M2x2: return portable<convert_two<Float8E5M2, 8>>();
-    case Type::E4M3Z: return portable<Float8Fnuz<3>::encode>();
-    case Type::E5M2Z: return portable<Float8Fnuz<2>::encode>();
+    case Type::F16x2: return vectorised<convert_two<Rounded<SmallSide<Half>, IsDirected>, 16>>(simd);
+    case Type::BF16x2: return vectorised<convert_two<Rounded<SmallSide<BrainFloat>, IsDirected>, 16>>(simd);
+    case Type::E4M3x2: return portable<convert_two<Rounded<SmallSide<Float8E4M3>, IsDirected>, 8>>();
+    case Type::E5M2x2: return portable<convert_two<Rounded<SmallSide<Float8E5M2>, IsDirected>, 8>>();
+    case Type::E4M3Z: return IsDirected ? portable<to_fnuz_directed<3>>() : portable<Float8Fnuz<3>::encode>();
+    case Type::E5M2Z: return IsDirected ? portable<to_fnuz_directed<2>>() : portable<Float8Fnuz<2>::encode>();
     case Type::TF32:
-      return instruction.rounding == isa::Rounding::NearestAway ? portable<to_tensor_float_away>()
-                                                                : portable<to_tensor_float>();
+      return instruction.rounding == isa::Rounding::NearestAway
+                 ? portable<to_tensor_float_away>()
+                 : portable<to_tensor_float<Rounded<SmallSide<TensorFloat>, IsDirected>>>();
     default: return nullptr;
   }
 }
 
+template <bool IsDirected>
 Handler packed_handler(Type to, Type from) {
   if (from == Type::E4M3Z && to == Type::F32) return portable<Float8Fnuz<3>::decode>();
   if (from == Type::E5M2Z && to == Type::F32) return portable<Float8Fnuz<2>::decode>();
-  if (from == Type::F16x2 && to == Type::E4M3x2) return portable<convert_packed<Float8E4M3, 8, Half, 16>>();
-  if (from == Type::F16x2 && to == Type::E5M2x2) return portable<convert_packed<Float8E5M2, 8, Half, 16>>();
-  if (from == Type::E4M3x2 && to == Type::F16x2) return portable<convert_packed<Half, 16, Float8E4M3, 8>>();
-  if (from == Type::E5M2x2 && to == Type::F16x2) return portable<convert_packed<Half, 16, Float8E5M2, 8>>();
+  if (from == Type::F16x2 && to == Type::E4M3x2)
+    return portable<convert_packed<Rounded<SmallSide<Float8E4M3>, IsDirected>, 8, Half, 16>>();
+  if (from == Type::F16x2 && to == Type::E5M2x2)
+    return portable<convert_packed<Rounded<SmallSide<Float8E5M2>, IsDirected>, 8, Half, 16>>();
+  if (from == Type::E4M3x2 && to == Type::F16x2) return portable<convert_packed<SmallSide<Half>, 16, Float8E4M3, 8>>();
+  if (from == Type::E5M2x2 && to == Type::F16x2) return portable<convert_packed<SmallSide<Half>, 16, Float8E5M2, 8>>();
   return nullptr;
 }
 
@@ -188,12 +233,19 @@ Handler packed_handler(Type to, Type from) {
 
 Handler convert_handler(const isa::Instruction& instruction, HostSimd simd) {
   if (instruction.opcode != isa::Opcode::Convert) return nullptr;
-  const Handler scalar = with_side(instruction.type, [&]<class To>(To) {
-    return with_side(instruction.source_type, [&]<class From>(From) { return scalar_handler<To, From>(simd); });
+  const Type to = instruction.type, from = instruction.source_type;
+  const bool directs = is_directed(instruction.rounding);
+  const Handler scalar = with_side(to, [&]<class To>(To) {
+    return with_side(from, [&]<class From>(From) {
+      if constexpr (rounds_to_float<To, From>()) {
+        if (directs) return scalar_handler<To, From, true>(simd);
+      }
+      return scalar_handler<To, From, false>(simd);
+    });
   });
   if (scalar != nullptr) return scalar;
-  return instruction.source_type == Type::F32 ? from_single_handler(instruction, simd)
-                                              : packed_handler(instruction.type, instruction.source_type);
+  if (from != Type::F32) return directs ? packed_handler<true>(to, from) : packed_handler<false>(to, from);
+  return directs ? from_single_handler<true>(instruction, simd) : from_single_handler<false>(instruction, simd);
 }
 
 }  // namespace gpusim::sim

@@ -1,6 +1,7 @@
 #include "sim/exec/ops/float.hpp"
 
 #include "sim/exec/ops/approximations.hpp"
+#include "sim/exec/ops/double_functions.hpp"
 #include "sim/exec/ops/float_kinds.hpp"
 #include "sim/exec/ops/packed_halves.hpp"
 
@@ -19,7 +20,8 @@ struct Float {
   static Real add(const Modifiers&, Real a, Real b) { return a + b; }
   static Real sub(const Modifiers&, Real a, Real b) { return a - b; }
   static Real mul(const Modifiers&, Real a, Real b) { return a * b; }
-  static Real mad(const Modifiers& modifiers, Real a, Real b, Real c) { return Kind::fused(modifiers, a, b, c); }
+  static Real mad(const Modifiers&, Real a, Real b, Real c) { return Kind::fused(a, b, c); }
+  static Real portable_mad(const Modifiers&, Real a, Real b, Real c) { return portable_fma(a, b, c); }
   static Real div(const Modifiers&, Real a, Real b) { return a / b; }
   static Real neg(const Modifiers&, Real a) { return -a; }
   static Real abs(const Modifiers&, Real a) { return std::abs(a); }
@@ -41,29 +43,6 @@ struct Float {
     return a < b ? a : b < a ? b : a == b ? if_equal : if_unordered;
   }
   static Real max(const Modifiers& modifiers, Real a, Real b) { return -min(modifiers, -a, -b); }
-};
-
-template <class To, class>
-using As = To;
-
-// Wraps a function of host reals as one of registers, which hold one element or two.
-template <class Kind, bool Packed, auto Function>
-struct OnRegisters;
-
-template <class Kind, bool Packed, class Real, class... Reals, Real (*Function)(const Modifiers&, Reals...)>
-struct OnRegisters<Kind, Packed, Function> {
-  using Stored = typename Kind::Stored;
-
-  static Stored element(const Modifiers& modifiers, As<Stored, Reals>... values) {
-    return Kind::out(modifiers, Function(modifiers, Kind::in(modifiers, values)...));
-  }
-  static Stored apply(const Modifiers& modifiers, As<Stored, Reals>... values) {
-    if constexpr (Packed) {
-      return element(modifiers, values >> 16 ...) << 16 | element(modifiers, values...);
-    } else {
-      return element(modifiers, values...);
-    }
-  }
 };
 
 template <class Kind, bool Packed, auto Function>
@@ -94,7 +73,11 @@ Handler basic_handler(Opcode opcode, HostSimd simd) {
     case Opcode::Add: return common<Kind, Packed, F::add>(simd);
     case Opcode::Sub: return common<Kind, Packed, F::sub>(simd);
     case Opcode::Mul: return common<Kind, Packed, F::mul>(simd);
-    case Opcode::Mad: return common<Kind, Packed, F::mad>(simd);
+    case Opcode::Mad:
+      if constexpr (std::is_floating_point_v<typename Kind::Stored>) {
+        if (!has_fma(simd)) return portable<OnRegisters<Kind, Packed, F::portable_mad>::apply>();
+      }
+      return common<Kind, Packed, F::mad>(simd);
     case Opcode::Min: return common<Kind, Packed, F::min>(simd);
     case Opcode::Max: return common<Kind, Packed, F::max>(simd);
     case Opcode::Compare: return Packed ? nullptr : vectorised<compare_floats<Kind>>(simd);
@@ -127,7 +110,7 @@ bool is_modified(const isa::Operation& operation) {
          operation.flags.has(Flag::Relu);
 }
 
-// Halves that round to the nearest and have no other modifier, a row at a time.
+// Halves without modifiers, a row at a time.
 template <auto Function>
 struct PlainHalves;
 
@@ -163,8 +146,7 @@ struct PlainHalves<Function> {
 template <bool Packed>
 Handler half_handler(const isa::Operation& operation, HostSimd simd) {
   using F = Float<SmallKind<Half>>;
-  const bool is_directed = operation.rounding >= isa::Rounding::Zero && operation.rounding <= isa::Rounding::Up;
-  if (!is_modified(operation) && !is_directed) {
+  if (!is_modified(operation)) {
     switch (operation.opcode) {
       case Opcode::Add: return specialised_for<PlainHalves<F::add>::On>(simd);
       case Opcode::Sub: return specialised_for<PlainHalves<F::sub>::On>(simd);

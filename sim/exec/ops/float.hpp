@@ -1,4 +1,4 @@
-// Float arithmetic. Directed rounding is the host's: see handlers.cpp.
+// Float arithmetic that rounds to the nearest, or not at all. The other directions are in directed_float.hpp.
 #pragma once
 
 #include "sim/exec/host_simd.hpp"

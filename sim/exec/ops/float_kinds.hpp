@@ -1,6 +1,7 @@
 // How each float type is brought into a host type to compute in (`in`), and back into its register (`out`).
 #pragma once
 
+#include "sim/exec/ops/fused.hpp"
 #include "sim/exec/ops/lanewise.hpp"
 #include "sim/exec/small_floats.hpp"
 
@@ -39,7 +40,7 @@ struct HostKind {
   static Stored out(const Modifiers& modifiers, Real value) {
     return Modified ? limited(modifiers, flushed(modifiers, value)) : value;
   }
-  static Real fused(const Modifiers&, Real a, Real b, Real c) { return std::fma(a, b, c); }
+  static Real fused(Real a, Real b, Real c) { return std::fma(a, b, c); }
 };
 
 template <class Format>
@@ -49,34 +50,51 @@ struct SmallKind {
 
   static Real in(const Modifiers& modifiers, Stored code) { return Format::decode(flush_code(modifiers, code)); }
   static Stored out(const Modifiers& modifiers, Real value) {
-    // .ftz also takes what would round up to the smallest normal only for want of precision below it.
-    constexpr Real kAlmostOne = 1 - Real{1} / (4 << Format::kFractionBits);
-    const Real smallest = modifiers.flush != 0 ? Format::decode(1U << Format::kFractionBits) * kAlmostOne : 0;
-    return rounded(modifiers, limited(modifiers, std::abs(value) < smallest ? std::copysign(Real{0}, value) : value));
+    return Format::encode(limited(modifiers, flushed_result(modifiers, value)));
   }
-  // Rounding toward zero never reaches infinity.
+  // .ftz also takes what would round up to the smallest normal only for want of precision below it.
+  template <class Wide>
+  static Wide flushed_result(const Modifiers& modifiers, Wide value) {
+    constexpr Wide kAlmostOne = 1 - Wide{1} / (4 << Format::kFractionBits);
+    const Wide smallest = modifiers.flush != 0 ? Format::decode(1U << Format::kFractionBits) * kAlmostOne : 0;
+    return std::abs(value) < smallest ? std::copysign(Wide{0}, value) : value;
+  }
+  // The code nearest to a value, but for one that overflows: rounding toward zero never reaches infinity.
   template <class Wide>
   static Stored rounded(const Modifiers& modifiers, Wide value) {
     const Stored rounds_in = modifiers.toward_zero | chosen(value < 0, modifiers.up, modifiers.down);
     return Format::encode(value, Format::kInfinity - (rounds_in & 1));
   }
 
-  // The product is exact. An inexact sum is moved to its odd neighbour, so that rounding it again does no harm.
-  static Real fused(const Modifiers& modifiers, Real a, Real b, Real c) {
-    using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
-    const Real product = a * b;
-    const Real sum = product + c;
-    const Real from_c = sum - product;
-    const Real error = (product - (sum - from_c)) + (c - from_c);
-    const Bits bits = std::bit_cast<Bits>(sum);
-    const Bits overshoots = (bits ^ std::bit_cast<Bits>(error)) >> (sizeof(Bits) * 8 - 1);
-    const bool to_nearest = (modifiers.toward_zero | modifiers.down | modifiers.up) == 0;
-    return to_nearest && std::abs(error) > 0 ? std::bit_cast<Real>((bits - overshoots) | 1) : sum;
-  }
+  // The product is exact.
+  static Real fused(Real a, Real b, Real c) { return odd_sum(a * b, c); }
 
  private:
   static Stored flush_code(const Modifiers& modifiers, Stored code) {
     return (code & Format::kExponent) == 0 ? code & ~(modifiers.flush & Format::kNan) : code;
+  }
+};
+
+template <class To, class>
+using As = To;
+
+// Wraps a function of host reals as one of registers, which hold one element or two.
+template <class Kind, bool Packed, auto Function>
+struct OnRegisters;
+
+template <class Kind, bool Packed, class Real, class... Reals, Real (*Function)(const Modifiers&, Reals...)>
+struct OnRegisters<Kind, Packed, Function> {
+  using Stored = typename Kind::Stored;
+
+  static Stored element(const Modifiers& modifiers, As<Stored, Reals>... values) {
+    return Kind::out(modifiers, Function(modifiers, Kind::in(modifiers, values)...));
+  }
+  static Stored apply(const Modifiers& modifiers, As<Stored, Reals>... values) {
+    if constexpr (Packed) {
+      return element(modifiers, values >> 16 ...) << 16 | element(modifiers, values...);
+    } else {
+      return element(modifiers, values...);
+    }
   }
 };
 

@@ -8,6 +8,7 @@
 #include "sim/exec/ops/approximations.hpp"
 #include "sim/exec/ops/float_kinds.hpp"
 #include "sim/exec/ops/lanewise.hpp"
+#include "sim/exec/ops/two_over_pi.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -62,10 +63,10 @@ struct RealSteps {
 
   // A subnormal result is rounded once, so what the sum itself lost decides a tie.
   static Real unscale_quotient(Real a, Real b, Real c, Truth is_scaled) {
-    const Real sum = std::fma(a, b, c);
+    const Real sum = portable_fma(a, b, c);
     if (is_scaled.bit == 0) return sum;
     if (std::abs(c) >= 1) return sum * kScale;
-    const Real result = sum / kScale, dropped = sum - result * kScale, lost = std::fma(a, b, c - sum);
+    const Real result = sum / kScale, dropped = sum - result * kScale, lost = portable_fma(a, b, c - sum);
     const bool is_tie = 2 * std::abs(dropped) == Limits::denorm_min() * kScale;
     return is_tie && lost != 0 && (lost < 0) == (dropped < 0) ? result + 2 * dropped / kScale : result;
   }
@@ -108,17 +109,10 @@ struct RealSteps {
 // As V_TRIG_PREOP_F64. Bits that would only add whole turns to a large angle are skipped, and the parts for the
 // largest are scaled so that they do not underflow.
 double two_over_pi(double angle, Word part) {
-  constexpr auto kFraction = std::to_array<Pair>(
-      {0xA2F9836E4E441529, 0xFC2757D1F534DDC0, 0xDB6295993C439041, 0xFE5163ABDEBBC561, 0xB7246E3A424DD2E0,
-       0x06492EEA09D1921C, 0xFE1DEB1CB129A73E, 0xE88235F52EBB4484, 0xE99C7026B45F7E41, 0x3991D639835339F4,
-       0x9C845F8BBDF9283B, 0x1FF897FFDE05980F, 0xEF2F118B5A0A6D1F, 0x6D367ECF27CB09B7, 0x4F463F669E5FEA2D,
-       0x7527BAC7EBE5F17B, 0x3D0739F78A5292EA, 0x6BFB5FB11F8D5D08, 0x56033046FC7B6BAB});
   constexpr int kPartBits = 53, kLargeExponent = 1077, kLargestExponent = 1968, kScale = 128;
   const int exponent = RealSteps<double>::exponent(angle);
   const int skipped = static_cast<int>(part % 32) * kPartBits + std::max(exponent - kLargeExponent, 0);
-  const auto word = [&](std::size_t index) { return index < kFraction.size() ? kFraction[index] : 0; };
-  const Pair bits = word(skipped / 64) << skipped % 64 | word(skipped / 64 + 1) >> 1 >> (63 - skipped % 64);
-  return std::ldexp(static_cast<double>(bits >> (64 - kPartBits)),
+  return std::ldexp(static_cast<double>(two_over_pi_bits(skipped) >> (64 - kPartBits)),
                     (exponent >= kLargestExponent ? kScale : 0) - kPartBits - skipped);
 }
 

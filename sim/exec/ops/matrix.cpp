@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/exec/addressing.hpp"
+#include "sim/exec/ops/fused.hpp"
 #include "sim/exec/ops/lanewise.hpp"
 #include "sim/exec/ops/packed_halves.hpp"
 
@@ -71,8 +72,15 @@ void add_product(Vector& sum, const Vector& a, const Real* quad) {
 #ifdef __x86_64__
   if constexpr (Simd != HostSimd::Baseline && std::is_same_v<Real, float>) return fuse(sum, a, quad);
 #endif
-  for (std::size_t lane = 0; lane < sizeof sum / sizeof(Real); ++lane)
-    sum[lane] = std::fma(a[lane], quad[lane % kPieces], sum[lane]);
+  for (std::size_t lane = 0; lane < sizeof sum / sizeof(Real); ++lane) {
+    if constexpr (has_fma(Simd)) {
+      sum[lane] = std::fma(a[lane], quad[lane % kPieces], sum[lane]);
+    } else if constexpr (std::is_same_v<Real, float>) {
+      sum[lane] = short_fma(a[lane], quad[lane % kPieces], sum[lane]);
+    } else {
+      sum[lane] = portable_fma(a[lane], quad[lane % kPieces], sum[lane]);
+    }
+  }
 }
 
 // Four lanes hold a row of a tile of A, or a column of B, in a piece each. `Count` is how many elements a piece has,

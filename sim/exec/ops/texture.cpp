@@ -8,6 +8,7 @@
 
 #include "isa/support/rounding.hpp"
 #include "sim/exec/addressing.hpp"
+#include "sim/exec/ops/lanewise.hpp"
 #include "sim/exec/small_floats.hpp"
 
 namespace gpusim::sim {
@@ -75,7 +76,7 @@ class Sampler {
       if (!filters_) return channels;
       for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * std::bit_cast<float>(channels[i]);
     }
-    return std::bit_cast<Channels>(sums);
+    return {canonical_bits(sums[0]), canonical_bits(sums[1]), canonical_bits(sums[2]), canonical_bits(sums[3])};
   }
 
  private:

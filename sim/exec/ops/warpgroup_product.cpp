@@ -1,4 +1,3 @@
-// Products of two factors are exact in a float, so fused and unfused sums agree, and the build lets the compiler fuse.
 #include "sim/exec/ops/warpgroup_product.hpp"
 
 #include <algorithm>
@@ -6,6 +5,10 @@
 
 #include "sim/exec/ops/float_kinds.hpp"
 #include "sim/exec/ops/wgmma_factors.hpp"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 namespace gpusim::sim {
 namespace {
@@ -28,23 +31,47 @@ struct TileOfB {
   float at(std::size_t step, std::size_t column) const { return values[step * depth_stride + column * column_stride]; }
 };
 
-// `Floats` is a vector of the host, and `Height` of them by four columns fill its registers.
-template <class Floats, int Height>
+#ifdef __x86_64__
+[[gnu::target("avx2,fma")]] void fuse_scaled(__v8sf& sum, const __v8sf& a, float b) {
+  sum = _mm256_fmadd_ps(a, _mm256_set1_ps(b), sum);
+}
+[[gnu::target("avx512f")]] void fuse_scaled(__v16sf& sum, const __v16sf& a, float b) {
+  sum = _mm512_fmadd_ps(a, _mm512_set1_ps(b), sum);
+}
+#endif
+
+// Adds a * b with one rounding on every host. `IsExact` says that the product is a float, so that nothing need be
+// fused.
+template <HostSimd Simd, bool IsExact, class Floats>
+void add_scaled(Floats& sum, const Floats& a, float b) {
+  if constexpr (Simd != HostSimd::Baseline) {
+    fuse_scaled(sum, a, b);
+  } else if constexpr (IsExact) {
+    sum += a * b;
+  } else {
+    for (std::size_t lane = 0; lane < sizeof sum / sizeof b; ++lane) sum[lane] = short_fma(a[lane], b, sum[lane]);
+  }
+}
+
+// `Floats` is a vector of the host.
+template <HostSimd Simd, class Floats, bool IsExact>
 void multiply_tile(std::span<const Column> a, const TileOfB& b, Tile& sums) {
-  constexpr int kWidth = 4, kLanes = sizeof(Floats) / sizeof(float);
+  // So many vectors by so many columns fill the host's registers.
+  constexpr int kHeight = Simd == HostSimd::Avx512 ? 4 : 2, kWidth = 4;
+  constexpr int kLanes = sizeof(Floats) / sizeof(float);
   for (int column = 0; column < kTile; column += kWidth) {
-    for (int row = 0; row < kRows; row += Height * kLanes) {
-      Floats own[kWidth][Height] = {};
+    for (int row = 0; row < kRows; row += kHeight * kLanes) {
+      Floats own[kWidth][kHeight] = {};
       for (std::size_t step = 0; step < a.size(); ++step) {
-        Floats left[Height];
-        for (int i = 0; i < Height; ++i) std::memcpy(&left[i], &a[step].rows[row + i * kLanes], sizeof(Floats));
+        Floats left[kHeight];
+        for (int i = 0; i < kHeight; ++i) std::memcpy(&left[i], &a[step].rows[row + i * kLanes], sizeof(Floats));
         for (int j = 0; j < kWidth; ++j) {
           const float right = b.at(step, column + j);
-          for (int i = 0; i < Height; ++i) own[j][i] += left[i] * right;
+          for (int i = 0; i < kHeight; ++i) add_scaled<Simd, IsExact>(own[j][i], left[i], right);
         }
       }
       for (int j = 0; j < kWidth; ++j) {
-        for (int i = 0; i < Height; ++i)
+        for (int i = 0; i < kHeight; ++i)
           std::memcpy(&sums[column + j].rows[row + i * kLanes], &own[j][i], sizeof(Floats));
       }
     }
@@ -123,7 +150,7 @@ class Chain {
 
   std::size_t length() const { return length_; }
 
-  template <class Floats, int Height>
+  template <HostSimd Simd, class Floats>
   void run() const {
     std::array<Column, kMostDepth> columns;
     const std::span<Column> a(columns.data(), length_ * depth_);
@@ -136,7 +163,11 @@ class Chain {
     for (std::uint32_t tile = 0; tile < heads_[0]->b.tiles(); ++tile) {
       prefetch_sums(tile);
       decode_b(tile, b);
-      multiply_tile<Floats, Height>(a, b, products);
+      if (Simd == HostSimd::Baseline && has_exact_products()) {
+        multiply_tile<Simd, Floats, true>(a, b, products);
+      } else {
+        multiply_tile<Simd, Floats, false>(a, b, products);
+      }
       if (coarse) {
         read_sums(tile, sums);
         coarse->add(b, products, sums);
@@ -150,6 +181,10 @@ class Chain {
   using Fragments = std::array<std::array<float, std::size_t{kRows} * kQuad>, 2>;
 
   bool is_coarse() const { return operation_.source_type == Type::E4M3 || operation_.source_type == Type::E5M2; }
+  // The products of types with a float's own range may overflow or underflow.
+  bool has_exact_products() const {
+    return operation_.source_type != Type::BF16 && operation_.source_type != Type::TF32;
+  }
   std::size_t words_per_tile() const { return operation_.type == Type::F16 ? 2 : 4; }
 
   bool goes_on() const {
@@ -274,7 +309,7 @@ struct Uncommitted {
     const std::size_t count = warpgroup.front().block->warpgroups.uncommitted(warpgroup.front()).size();
     for (std::size_t first = 0; first < count;) {
       const Chain chain(warpgroup, first);
-      chain.run<Floats, Simd == HostSimd::Avx512 ? 4 : 2>();
+      chain.run<Simd, Floats>();
       first += chain.length();
     }
   }
