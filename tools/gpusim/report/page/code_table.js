@@ -1,19 +1,18 @@
 // The source or the allocated listing, each row with its live registers, spill code and time.
 /** @import { CodeRow, Machine, Point } from "./types.js" */
 import { actionButton, element, ViewSwitch } from "./dom.js";
+import { LazyRows } from "./lazy_rows.js";
 import { most, percent, sum } from "./numbers.js";
 
 /** @typedef {"source" | "listing"} CodeView */
-
-// The browser lays out only the groups of rows that are in sight.
-const ROWS_IN_GROUP = 40;
 
 /** @param {CodeRow} row */
 const hasPlace = (row) => row.at.includes(":");
 
 /** Why the Source view lacks text, if it does. @param {Point} point */
 function missingSourceNote(point) {
-  if (!point.source.some(hasPlace)) return "The code names no source lines. Compile it with -lineinfo or -g to see them.";
+  if (!point.source.some(hasPlace))
+    return "The code names no source lines. Compile it with -lineinfo or -g to see them.";
   if (point.missing_sources.length === 0) return "";
   return `No text for ${point.missing_sources.join(", ")}: not found from the folder that gpusim ran in.`;
 }
@@ -32,12 +31,29 @@ function meterCell(className, text, share, ink) {
   return cell;
 }
 
+function codeHead() {
+  const head = element("div", "row head");
+  head.setAttribute("role", "row");
+  const columns = { at: "line", live: "live", spills: "spills", moves: "moves", time: "time", text: "code" };
+  for (const [className, name] of Object.entries(columns)) {
+    head.appendChild(element("span", className, name)).setAttribute("role", "columnheader");
+  }
+  return head;
+}
+
 export class CodeTable {
   /** @type {ViewSwitch<CodeView>} */
-  switch = new ViewSwitch("Code", [["source", "Source"], ["listing", "Listing"]], (view) => this.#choose(view));
+  switch = new ViewSwitch(
+    "Code",
+    [
+      ["source", "Source"],
+      ["listing", "Listing"],
+    ],
+    (view) => this.#choose(view),
+  );
   #missing = element("p", "note missing");
-  #scroller = element("div", "code");
-  #table = element("div");
+  #rows = new LazyRows(codeHead());
+  #scroller = this.#rows.scroller;
   node = element(
     "div",
     "",
@@ -45,8 +61,11 @@ export class CodeTable {
       "p",
       "note code-key",
       element("span", "", "Go to "),
-      actionButton("▼ most live registers", () => this.#scrollTo(this.#peakRow)),
-      Object.assign(actionButton("shaded: most time", () => this.#scrollTo(this.#hottestRow)), { className: "hot" }),
+      actionButton("▼ most live registers", () => this.#rows.scrollToRow(this.#peakRow)),
+      Object.assign(
+        actionButton("shaded: most time", () => this.#rows.scrollToRow(this.#hottestRow)),
+        { className: "hot" },
+      ),
       element("span", "", " Spills (to memory) and moves (to other registers) count instructions."),
     ),
     this.#missing,
@@ -57,19 +76,16 @@ export class CodeTable {
   #chosenView;
   /** @type {{machine: Machine, point: Point, title: string} | undefined} */
   #shown;
-  /** @type {HTMLElement[]} */
-  #lines = [];
   #peakRow = 0;
   #hottestRow = 0;
   // Where this class last scrolled to by itself. Anywhere else is the user's place, which a new point keeps.
   #ownScroll = 0;
 
   constructor() {
+    this.#scroller.className = "code";
     this.#scroller.tabIndex = 0;
     this.#scroller.setAttribute("role", "region");
     this.#scroller.setAttribute("aria-label", "The code");
-    this.#table.setAttribute("role", "table");
-    this.#scroller.append(this.#table);
   }
 
   /** @param {Machine} machine @param {Point} point @param {string} title names the kernel */
@@ -82,7 +98,7 @@ export class CodeTable {
   /** @param {number} row */
   showListingAt(row) {
     this.#choose("listing");
-    this.#scrollTo(row);
+    this.#rows.scrollToRow(row);
   }
 
   /** @param {CodeView} view */
@@ -102,9 +118,9 @@ export class CodeTable {
     const place = this.#scroller.scrollTop;
     this.#build(machine, point[view]);
     if (keepsPlace) {
-      this.#scroller.scrollTop = place;
+      this.#rows.scrollTo(place);
     } else {
-      this.#scrollTo(this.#hottestRow);
+      this.#rows.scrollToRow(this.#hottestRow);
       this.#ownScroll = this.#scroller.scrollTop;
     }
   }
@@ -118,7 +134,8 @@ export class CodeTable {
     const isOneFile = new Set(rows.filter(hasPlace).map((row) => row.at.replace(/:\d+$/, ""))).size <= 1;
     const places = rows.map((row) => (isOneFile ? row.at.replace(/.*:/, "") : row.at));
 
-    this.#lines = rows.map((row, index) => {
+    this.#rows.show(rows.length, (index) => {
+      const row = rows[index];
       const phase = row.cycles.indexOf(most(row.cycles));
       const share = times[index] / all;
       const line = element(
@@ -138,30 +155,8 @@ export class CodeTable {
       return line;
     });
 
-    const head = element("div", "row head");
-    head.setAttribute("role", "row");
-    for (const [className, name] of [["at", "line"], ["live", "live"], ["spills", "spills"], ["moves", "moves"], ["time", "time"], ["text", "code"]]) {
-      head.appendChild(element("span", className, name)).setAttribute("role", "columnheader");
-    }
-    const groups = [];
-    for (let first = 0; first < rows.length; first += ROWS_IN_GROUP) {
-      const group = element("div", "rows", ...this.#lines.slice(first, first + ROWS_IN_GROUP));
-      group.setAttribute("role", "rowgroup");
-      group.style.setProperty("--rows", String(group.childElementCount));
-      groups.push(group);
-    }
-    this.#table.style.setProperty("--at", `${Math.max(5, most(places.map((place) => place.length)))}ch`);
-    this.#table.style.setProperty("--text", `${most(rows.map((row) => row.text.length))}ch`);
-    this.#table.replaceChildren(head, ...groups);
-  }
-
-  /** @param {number} row */
-  #scrollTo(row) {
-    const line = this.#lines[row];
-    if (!line) return;
-    // These groups are drawn even while the whole table is out of sight, as in a picture of the full page.
-    for (const near of [row - ROWS_IN_GROUP, row, row + ROWS_IN_GROUP]) this.#lines[near]?.parentElement?.classList.add("near");
-    const below = line.getBoundingClientRect().top - this.#scroller.getBoundingClientRect().top;
-    this.#scroller.scrollTop += below - this.#scroller.clientHeight / 3;
+    const { style } = this.#rows.table;
+    style.setProperty("--at", `${Math.max(5, most(places.map((place) => place.length)))}ch`);
+    style.setProperty("--text", `${most(rows.map((row) => row.text.length))}ch`);
   }
 }

@@ -14,7 +14,11 @@ export function drawCycles(point, width) {
     rows.push({ name: "the rest", share: sum(rest.map((row) => row.share)), ink: "other" });
   }
   const pitch = 17;
-  const figure = new Figure(width, pitch * ACTIVITY_ROWS, rows.map((row) => `${row.name} ${percent(row.share)}`).join(", "));
+  const figure = new Figure(
+    width,
+    pitch * ACTIVITY_ROWS,
+    rows.map((row) => `${row.name} ${percent(row.share)}`).join(", "),
+  );
   const left = 150;
   rows.forEach(({ name, share, ink }, row) => {
     const length = ((width - left - 40) * share) / most(rows.map((row) => row.share));

@@ -44,7 +44,11 @@ export class ViewSwitch {
   constructor(name, options, onChoose) {
     this.node.setAttribute("role", "group");
     this.node.setAttribute("aria-label", name);
-    for (const [value, label] of options) this.#buttons.set(value, actionButton(label, () => onChoose(value)));
+    for (const [value, label] of options)
+      this.#buttons.set(
+        value,
+        actionButton(label, () => onChoose(value)),
+      );
     this.node.append(...this.#buttons.values());
   }
 

@@ -20,7 +20,7 @@ endfunction()
 # The modules become one by losing their imports. So each follows those it imports, and no two may declare one name.
 gpusim_read_page_files(script
   numbers.js dom.js theme.js figure.js save_figure.js staircase.js register_file.js spills.js cycles.js timeline.js
-  pressure.js code_table.js facts.js point_views.js overview.js report.js)
+  pressure.js lazy_rows.js code_table.js facts.js point_views.js overview.js report.js)
 string(REGEX REPLACE "\nimport [^;]*;" "" script "${script}")
 # Type comments and indents go too, since a compiler need not take a string literal of over 64 KiB.
 string(REGEX REPLACE "/\\*\\*([^*]|\\*[^/])*\\*/" "" script "${script}")

@@ -16,6 +16,7 @@ const measurer = element("canvas").getContext("2d");
 export function textWidth(words, size = LABEL_SIZE) {
   if (!measurer) return 0.6 * size * words.length;
   measurer.font = `${size}px ${FIGURE_FONT}`;
+  measurer.textRendering = "geometricPrecision";
   return measurer.measureText(words).width;
 }
 
@@ -41,6 +42,8 @@ export class Figure {
       viewBox: `0 0 ${width} ${height}`,
       "font-family": FIGURE_FONT,
       "font-size": LABEL_SIZE,
+      // Hinted text would be wider than it was measured.
+      "text-rendering": "geometricPrecision",
       role: "img",
       "aria-label": description,
     });
@@ -83,7 +86,10 @@ export class Figure {
     return node;
   }
 
-  /** Draws the keys along the bottom edge, on as many lines as they need, and returns their top. @param {LegendKey[]} keys */
+  /**
+   * Draws the keys at the bottom, on as many lines as they need, and returns their top.
+   * @param {LegendKey[]} keys
+   */
   legend(keys) {
     const { places, height } = layOutLegend(keys, this.width);
     const top = this.height - height;

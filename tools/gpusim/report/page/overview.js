@@ -11,7 +11,11 @@ function adviceNodes(report) {
   return [
     element("h2", "verdict", withMicroSign(report.advice ?? "")),
     ...(report.why ?? []).map((sentence) => element("p", "", sentence)),
-    element("div", "paste", ...lines.flatMap(({ tool, text }) => [element("small", "", tool), element("code", "", text)])),
+    element(
+      "div",
+      "paste",
+      ...lines.flatMap(({ tool, text }) => [element("small", "", tool), element("code", "", text)]),
+    ),
   ];
 }
 
@@ -33,7 +37,11 @@ export class Overview {
     const subject = () => `${this.#report?.title}, with ${this.#report?.points[this.#index].name} chosen`;
     const hint = element("p", "note", "Click the chart or a button under it to see that point.");
     const foot = element("div", "card-head", hint, saveButton(this.#chart, "Sweep", subject));
-    this.#cards = element("div", "overview", element("div", "", this.#advice, element("div", "card", this.#chart, foot)));
+    this.#cards = element(
+      "div",
+      "overview",
+      element("div", "", this.#advice, element("div", "card", this.#chart, foot)),
+    );
     this.#chart.tabIndex = 0;
     this.#chart.setAttribute("role", "region");
     this.#chart.setAttribute("aria-label", "The chart");
@@ -119,7 +127,9 @@ export class Overview {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     const at = this.#choices.findIndex((choice) => choice.button === event.target);
     const last = this.#choices.length - 1;
-    const to = { ArrowLeft: at - 1, ArrowUp: at - 1, ArrowRight: at + 1, ArrowDown: at + 1, Home: 0, End: last }[event.key];
+    const to = { ArrowLeft: at - 1, ArrowUp: at - 1, ArrowRight: at + 1, ArrowDown: at + 1, Home: 0, End: last }[
+      event.key
+    ];
     if (to === undefined) return;
     event.preventDefault();
     const next = this.#choices[to];

@@ -14,7 +14,8 @@ import { drawTimeline, timelineNote } from "./timeline.js";
 
 /** @typedef {"close_up" | "whole_run"} Stretch */
 
-const STOPPED_NOTE = "Stopped once it had lost: figures are estimates, and the pictures show only the part that was timed.";
+const STOPPED_NOTE =
+  "Stopped once it had lost: figures are estimates, and the pictures show only the part that was timed.";
 
 /** @param {Point} point */
 function occupancyNote(point) {
@@ -31,7 +32,13 @@ class FigureCard {
 
   /** @param {string} name its class @param {string} heading @param {() => string} subject @param {Node[]} controls */
   constructor(name, heading, subject, ...controls) {
-    const head = element("div", "card-head", element("h2", "", heading), ...controls, saveButton(this.figure, heading, subject));
+    const head = element(
+      "div",
+      "card-head",
+      element("h2", "", heading),
+      ...controls,
+      saveButton(this.figure, heading, subject),
+    );
     this.node = element("section", `card ${name}`, head, this.figure, this.note);
   }
 }
@@ -42,10 +49,17 @@ export class PointViews {
   /** @type {Stretch} */
   #stretch = "close_up";
   /** @type {ViewSwitch<Stretch>} */
-  #stretches = new ViewSwitch("Stretch of time", [["close_up", "Close up"], ["whole_run", "Whole run"]], (stretch) => {
-    this.#stretch = stretch;
-    this.#showTimeline();
-  });
+  #stretches = new ViewSwitch(
+    "Stretch of time",
+    [
+      ["close_up", "Close up"],
+      ["whole_run", "Whole run"],
+    ],
+    (stretch) => {
+      this.#stretch = stretch;
+      this.#showTimeline();
+    },
+  );
   #subject = () => [this.#shown?.report.title, this.#shown?.point.name].filter(Boolean).join(", ");
 
   #failure = element("pre", "card failure");
@@ -90,7 +104,9 @@ export class PointViews {
     drawToFit(this.#spills.figure, (width) => drawSpills(point, width));
     drawToFit(this.#cycles.figure, (width) => drawCycles(point, width));
     this.#showTimeline();
-    drawToFit(this.#pressure.figure, (width) => drawPressure(machine, point, width, (row) => this.#code.showListingAt(row)));
+    drawToFit(this.#pressure.figure, (width) =>
+      drawPressure(machine, point, width, (row) => this.#code.showListingAt(row)),
+    );
     this.#code.show(machine, point, report.title);
   }
 

@@ -16,11 +16,18 @@ export function drawPressure(machine, point, width, onPick) {
   const live = slices.map((slice) => most(slice.map((row) => row.live)));
   const peak = most(live);
   const allocated = `${point.used_vgprs} ${machine.vgprs} allocated`;
-  const figure = new Figure(width, timeFloor + 4 + layOutLegend(keys, width).height, `At most ${peak} live, of ${allocated}`);
+  const figure = new Figure(
+    width,
+    timeFloor + 4 + layOutLegend(keys, width).height,
+    `At most ${peak} live, of ${allocated}`,
+  );
   figure.legend(keys);
 
   const scale = (floor - top) / Math.max(1, point.used_vgprs, peak);
-  figure.boxes(live.map((count, column) => [left + column * step, floor - count * scale, step, count * scale]), "waves");
+  figure.boxes(
+    live.map((count, column) => [left + column * step, floor - count * scale, step, count * scale]),
+    "waves",
+  );
   const limit = floor - point.used_vgprs * scale;
   figure.box(left, limit - 1, width - left, 1, "ink");
   const peakX = left + (live.indexOf(peak) + 0.5) * step;
@@ -31,10 +38,16 @@ export function drawPressure(machine, point, width, onPick) {
   figure.text(peakX + (hasRoomRight ? 9 : -9), top - 6, words, hasRoomRight ? "start" : "end");
 
   figure.text(left - 6, (top + floor) / 2 + 4, "live", "end");
-  for (const [kind, ink, y] of /** @type {const} */ ([["spills", "spill", floor + 4], ["moves", "agprs", floor + 18]])) {
+  for (const [kind, ink, y] of /** @type {const} */ ([
+    ["spills", "spill", floor + 4],
+    ["moves", "agprs", floor + 18],
+  ])) {
     figure.text(left - 6, y + 9, kind, "end");
     figure.box(left, y, width - left, 10, "page");
-    figure.boxes(slices.map((slice, column) => [left + column * step, y, step, slice.some((row) => row[kind]) ? 10 : 0]), ink);
+    figure.boxes(
+      slices.map((slice, column) => [left + column * step, y, step, slice.some((row) => row[kind]) ? 10 : 0]),
+      ink,
+    );
   }
 
   const cycles = slices.map((slice) => machine.phases.map((_, phase) => sum(slice.map((row) => row.cycles[phase]))));
@@ -42,7 +55,10 @@ export function drawPressure(machine, point, width, onPick) {
   figure.text(left - 6, timeFloor - 12, "time", "end");
   machine.phases.forEach((_, phase) => {
     const above = (/** @type {number[]} */ parts) => timeFloor - sum(parts.slice(0, phase + 1)) * perCycle;
-    figure.boxes(cycles.map((parts, column) => [left + column * step, above(parts), step, parts[phase] * perCycle]), `phase${phase}`);
+    figure.boxes(
+      cycles.map((parts, column) => [left + column * step, above(parts), step, parts[phase] * perCycle]),
+      `phase${phase}`,
+    );
   });
 
   figure.svg.addEventListener("click", (event) => {

@@ -26,12 +26,16 @@ export function drawRegisterFile(machine, point, width) {
   const { agprs, rounding } = extraRegisters(machine, point);
   const figure = new Figure(width, width < 420 ? 132 : 180, registerFileNote(machine, point));
   /** @type {LegendKey[]} */
-  const keys = [[`a ${machine.wave}`, "waves"], ["rounding", "waste"], ["free", "rule"]];
+  const keys = [
+    [`a ${machine.wave}`, "waves"],
+    ["rounding", "waste"],
+    ["free", "rule"],
+  ];
   if (agprs) keys.splice(1, 0, ["AGPRs", "agprs"]);
   if (point.resident_waves < point.occupancy.waves_per_sm) keys.push(["room for one", "room"]);
   const top = 17;
   const pitch = (figure.legend(keys) - top) / machine.simds;
-  const left = textWidth(`${machine.simd} ${machine.simds - 1}`) + 6;
+  const left = textWidth(`${machine.simd} ${machine.simds - 1}`) + 8;
   const scale = (width - left) / machine.registers;
   figure.text(left, 11, "0", "start", "faint");
   figure.text(width, 11, `${machine.registers} ${machine.vgprs} a lane`, "end", "faint");

@@ -32,9 +32,12 @@ function standaloneMarkup(shown, heading, subject) {
   file.append(
     Object.assign(svgElement("title", {}), { textContent: `${heading}: ${subject}` }),
     svgElement("rect", { width, height, fill: colour("paper") }),
-    Object.assign(svgElement("text", { x: margin, y: 24, "font-size": 16, "font-weight": "bold", fill: colour("ink") }), {
-      textContent: heading,
-    }),
+    Object.assign(
+      svgElement("text", { x: margin, y: 24, "font-size": 16, "font-weight": "bold", fill: colour("ink") }),
+      {
+        textContent: heading,
+      },
+    ),
     Object.assign(svgElement("text", { x: margin, y: 42, "font-size": 13, fill: colour("faint") }), {
       textContent: subject,
     }),
@@ -51,7 +54,9 @@ export function saveButton(holder, heading, subject) {
   const button = actionButton("SVG", () => {
     const shown = holder.querySelector("svg");
     if (!shown) return;
-    const href = URL.createObjectURL(new Blob([standaloneMarkup(shown, heading, subject())], { type: "image/svg+xml" }));
+    const href = URL.createObjectURL(
+      new Blob([standaloneMarkup(shown, heading, subject())], { type: "image/svg+xml" }),
+    );
     Object.assign(element("a"), { href, download: `${heading.toLowerCase().replaceAll(" ", "-")}.svg` }).click();
     // Some browsers read the file only after the user has said where it goes.
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

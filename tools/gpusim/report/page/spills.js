@@ -9,14 +9,20 @@ const FULL_SPILL_BAR = 0.5;
 /** @param {Point} point @param {number} width */
 export function drawSpills(point, width) {
   const { memory, registers, recomputed } = point.spill_code;
+  // A vendor's compiler does not say what it recomputed, and marks only some of its moves.
+  const absent = point.compiler.name === "built-in" ? "none" : "none known";
   const rows = [
     { name: "To memory", code: memory, ink: "spill", amount: `${grouped(point.spilled_bytes)} B a thread` },
     { name: `To ${point.spill_registers}`, code: registers, ink: "agprs", amount: counted(registers.values, "value") },
     { name: "Recomputed", code: recomputed, ink: "other", amount: counted(recomputed.values, "value") },
-  ].map((row) => ({
-    ...row,
-    words: `${row.name}: ${row.code.instructions ? `${row.amount}, ${counted(row.code.instructions, "instruction")}` : "none"}`,
-  }));
+  ].map(({ name, code, ink, amount }) => {
+    const size = code.instructions
+      ? `${amount}, ${counted(code.instructions, "instruction")}`
+      : code === memory
+        ? "none"
+        : absent;
+    return { code, ink, words: `${name}: ${size}` };
+  });
   const figure = new Figure(width, 102, rows.map((row) => row.words).join(". "));
   const full = Math.max(FULL_SPILL_BAR, ...rows.map((row) => row.code.executed_share));
   const track = width - 38;

@@ -17,7 +17,10 @@ function spacedTicks(values, place, gap) {
 }
 
 /** @param {Staircase} staircase @param {number} width */
-function drawStaircase({ steps, wave, sm, vgprs, wave_slots: slots, registers, waves, achieved_waves: achieved }, width) {
+function drawStaircase(
+  { steps, wave, sm, vgprs, wave_slots: slots, registers, waves, achieved_waves: achieved },
+  width,
+) {
   const possible = `${waves} possible`;
   const ran = achieved === undefined ? "" : `${meanWaves(achieved)} achieved`;
   const description = `${wave}s per ${sm} against ${vgprs}: at ${registers}, ${possible}${ran && `, ${ran}`}`;

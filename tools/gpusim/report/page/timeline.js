@@ -24,7 +24,7 @@ export function drawTimeline(machine, timeline, width) {
   const [top, floor] = [28, width < 800 ? 148 : 220];
   const figure = new Figure(width, floor + 18 + layOutLegend(keys, width).height, timelineNote(machine, timeline));
   figure.legend(keys);
-  const left = textWidth(`${machine.wave} 00`) + 6;
+  const left = textWidth(`${machine.wave} 00`) + 8;
   const busy = busyShares(timeline);
   const step = (width - left) / Math.max(1, busy.length);
   // Bins under a pixel wide are averaged, as the browser would otherwise drop some.
@@ -49,7 +49,8 @@ export function drawTimeline(machine, timeline, width) {
   const phases = machine.phases.length;
   const boxes = machine.phases.map(() => /** @type {Box[]} */ ([]));
   rows.forEach((digits, row) => {
-    if (row % Math.ceil(12 / pitch) === 0) figure.text(left - 6, top + (row + 0.5) * pitch + 3, `${machine.wave} ${row}`, "end");
+    if (row % Math.ceil(12 / pitch) === 0)
+      figure.text(left - 6, top + (row + 0.5) * pitch + 3, `${machine.wave} ${row}`, "end");
     for (const { bins, x, span } of columns) {
       let y = top + (row + 1) * pitch - gap;
       for (let phase = 0; phase < phases; ++phase) {
@@ -66,7 +67,13 @@ export function drawTimeline(machine, timeline, width) {
   const unused = top + rows.length * pitch;
   if (floor - unused > 20) {
     figure.box(left, unused, width - left, floor - unused - gap, "page");
-    figure.text((left + width) / 2, (unused + floor) / 2 + 2, `no more ${machine.wave}s on this ${machine.simd}`, "middle", "faint");
+    figure.text(
+      (left + width) / 2,
+      (unused + floor) / 2 + 2,
+      `no more ${machine.wave}s on this ${machine.simd}`,
+      "middle",
+      "faint",
+    );
   }
 
   const ticks = width < 480 ? 2 : 4;

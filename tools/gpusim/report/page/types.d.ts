@@ -1,5 +1,5 @@
-// The JSON in a page's <script id="data">, as html_report.cpp writes it. Only the fields that the views read are listed;
-// a point also has every field of `run --format json`.
+// The JSON in a page's <script id="data">, as html_report.cpp writes it. Only the fields that the views read are
+// listed; a point also has every field of `run --format json`.
 
 /** The GPU, and its vendor's words for a wave, an SM, a SIMD and vector registers. */
 export interface Machine {
@@ -79,6 +79,7 @@ export interface PointLabel {
 /** A build that ran. */
 export interface Point extends PointLabel {
   error?: undefined;
+  compiler: { name: string };
   max_regs: number;
   /** Such as "budget 64" or "no budget given". */
   budget: string;
