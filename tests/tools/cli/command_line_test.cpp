@@ -120,11 +120,26 @@ TEST(Occupancy, NotFittingIsAnAnswer) {
   EXPECT_THAT(found["cannot_launch"].get<std::string>(), HasSubstr("128 registers or 384 threads"));
 }
 
+TEST(Occupancy, EachStepOfTheStaircaseEndsWhereAWaveIsLost) {
+  const auto with = [](int registers) {
+    return as_json("occupancy --arch h100 --block 512 --vgprs " + std::to_string(registers));
+  };
+  const json steps = with(40)["staircase"]["steps"];
+  ASSERT_EQ(steps.size(), 5);
+  for (std::size_t step = 0; step + 1 < steps.size(); ++step) {
+    const int registers = steps[step]["registers"];
+    EXPECT_EQ(with(registers)["occupancy"]["waves_per_sm"], steps[step]["waves"]);
+    EXPECT_EQ(with(registers + 1)["occupancy"]["waves_per_sm"], steps[step + 1]["waves"]);
+  }
+  EXPECT_EQ(steps.back()["waves"], 0);
+}
+
 TEST(Occupancy, ReadsAReport) {
   const json kernels = as_json("occupancy --arch h100 --block 256 @compiler_reports/ptxas.log")["kernels"];
   ASSERT_EQ(kernels.size(), 2);
   EXPECT_EQ(kernels[1]["kernel"], "sgemm_4x4");
   EXPECT_EQ(kernels[1]["occupancy"]["blocks_per_sm"], 3);
+  EXPECT_EQ(kernels[1]["staircase"]["waves"], 24);
   EXPECT_EQ(as_json("occupancy --arch h100 --block 256 @compiler_reports/ptxas.log --kernel SGEMM_4x4")["kernels"],
             json::array({kernels[1]}));
 }

@@ -37,6 +37,17 @@ TEST(Advice, StartsFromTodaysBuild) {
   EXPECT_THAT(gpusim(line).log, HasSubstr("cannot fill"));
 }
 
+TEST(Advice, CallsTodaysBuildByOneName) {
+  for (const char* budgets : {"auto", "auto,32"})
+    EXPECT_THAT(swept(std::string("-a h100 --max-regs ") + budgets),
+                AllOf(HasSubstr("\ntoday's build  "), Not(HasSubstr(" auto "))));
+}
+
+TEST(Advice, CountsTheWavesThatRanNotThoseThatFit) {
+  const std::string text = gpusim("sweep -a h100 workloads/lessons/latency.isa -D WARPS=2,4").out;
+  EXPECT_THAT(text, AllOf(HasSubstr("2.0 of 64  the grid"), HasSubstr("per SM against 2.0) hide DRAM latency")));
+}
+
 TEST(Advice, AnUncertainGainNamesTwoBuildsToTime) {
   const std::string line = "sweep -a h100 workloads/gather.isa --mode sampled --max-regs ";
   const json sweep = as_json(line + "auto,56");

@@ -166,7 +166,7 @@ Advice advise(const sim::Arch& arch, const sim::Sweep& sweep) {
   } else if (sweep.points.size() == 1) {
     advice.reasons.push_back(
         fmt::format("It is the only one tried: the kernel takes {} {}, and occupancy is limited by {}.",
-                    best.build.usage.vgprs, sim::words_of(arch).vgprs, limiters_of(arch, best.build.occupancy)));
+                    best.build.usage.vgprs, sim::words_of(arch).vgprs, limiter_cell(arch, best)));
   }
   return advice;
 }

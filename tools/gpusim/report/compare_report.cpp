@@ -21,7 +21,7 @@ std::vector<std::string> comparison_row(const sim::Arch& arch, const sim::Result
           grouped(build.usage.vgprs),
           spilled_bytes(build) == 0 ? "-" : grouped(spilled_bytes(build)) + " B",
           rough_count(timing.counters.memory[sim::Traffic::Spill].all_accesses()),
-          grouped(build.occupancy.waves_per_sm),
+          waves_cell(arch, result),
           rough_count(timing.wave_instructions),
           duration(rates.time_us),
           fmt::format("{} {}", phrase_for(arch, main_stall(timing)), percent(rates.share(main_stall(timing))))};

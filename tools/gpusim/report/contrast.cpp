@@ -10,6 +10,7 @@
 #include "sim/analyse/matrix_share.hpp"
 #include "sim/analyse/rates.hpp"
 #include "tools/gpusim/report/phrases.hpp"
+#include "tools/gpusim/report/resident_waves.hpp"
 #include "tools/gpusim/report/text.hpp"
 
 namespace gpusim::report {
@@ -46,11 +47,15 @@ struct Contender {
         timing(result.timing),
         memory(timing.counters.memory),
         rates(sim::rates_of(arch, timing)),
-        spilled(spilled_bytes(build)) {}
+        spilled(spilled_bytes(build)),
+        has_small_grid(resident_waves(arch, result) < build.occupancy.waves_per_sm) {}
 
   // The part of the run's length that a wave's place spends so.
   double cycles(Activity activity) const { return rates.share(activity) * timing.cycles.real(); }
-  bool fills_the_sm() const { return rates.achieved_waves_per_sm >= kLeastFilled * build.occupancy.waves_per_sm; }
+  // Whether the occupancy limit is a fair count of the waves that ran.
+  bool fills_the_sm() const {
+    return !has_small_grid && rates.achieved_waves_per_sm >= kLeastFilled * build.occupancy.waves_per_sm;
+  }
 
   // A round is as many blocks as the GPU holds at once.
   std::uint64_t round(const sim::Arch& arch) const {
@@ -78,6 +83,7 @@ struct Contender {
   const sim::MemoryCounters& memory;
   sim::Rates rates;
   std::uint32_t spilled;
+  bool has_small_grid;
 };
 
 class Contrast {
@@ -88,13 +94,13 @@ class Contrast {
   std::string reason() const {
     const int gained = waves_gained();
     const Activity grown = activity_that_grows();
-    const std::string waves = counted(std::abs(gained), fmt::format("more {}", sim::words_of(arch_).wave));
+    const std::string waves = more_waves(gained);
+    const std::string_view verb_ending = gained == 1 && both_fill_the_sm() ? "s" : "";
     if (gained > 0 && is_latency(grown) && loser_.spilled <= winner_.spilled) {
-      return fmt::format("{} hide{} {}{}", waves, gained == 1 ? "s" : "", latency_name(grown), winners_spills());
+      return fmt::format("{} hide{} {}{}", waves, verb_ending, latency_name(grown), winners_spills());
     }
     if (gained > 0 && loser_.spilled <= winner_.spilled && !extra_work(grown)) {
-      return fmt::format("{} leave{} fewer cycles with nothing to issue{}", waves, gained == 1 ? "s" : "",
-                         winners_spills());
+      return fmt::format("{} leave{} fewer cycles with nothing to issue{}", waves, verb_ending, winners_spills());
     }
     return fmt::format("{}that one {}", gained < 0 ? fmt::format("for {}, ", waves) : "", losers_cost(grown));
   }
@@ -147,8 +153,8 @@ class Contrast {
   std::optional<std::string> fewer_waves(Activity grown) const {
     if (waves_gained() <= 0 || (!is_latency(grown) && extra_work(grown))) return std::nullopt;
     const sim::Words& words = sim::words_of(arch_);
-    const auto waves = [](const Contender& run) {
-      return run.fills_the_sm() ? run.build.occupancy.waves_per_sm : std::lround(run.rates.achieved_waves_per_sm);
+    const auto waves = [&](const Contender& run) {
+      return both_fill_the_sm() ? run.build.occupancy.waves_per_sm : std::lround(run.rates.achieved_waves_per_sm);
     };
     if (sim::share_of(waves(winner_), waves(loser_)) < kNotableWaste) return std::nullopt;
     const double grid_allows =
@@ -180,11 +186,21 @@ class Contrast {
                        arch_.vocabulary == sim::Vocabulary::Amd ? "matrix" : "tensor", percent(own), percent(best));
   }
 
+  bool both_fill_the_sm() const { return winner_.fills_the_sm() && loser_.fills_the_sm(); }
+
+  // "4 more warps" where the occupancy limits tell the difference, and otherwise the waves that were achieved.
+  std::string more_waves(int gained) const {
+    const sim::Words& words = sim::words_of(arch_);
+    if (both_fill_the_sm()) return counted(std::abs(gained), fmt::format("more {}", words.wave));
+    const auto [fewer, more] = std::minmax(winner_.rates.achieved_waves_per_sm, loser_.rates.achieved_waves_per_sm);
+    return fmt::format("more {}s ({:.1f} per {} against {:.1f})", words.wave, more, words.sm, fewer);
+  }
+
   int waves_gained() const {
     const int resident = winner_.build.occupancy.waves_per_sm - loser_.build.occupancy.waves_per_sm;
     const bool same_launch = winner_.timing.grid == loser_.timing.grid &&
                              winner_.build.usage.block_threads == loser_.build.usage.block_threads;
-    if ((winner_.fills_the_sm() && loser_.fills_the_sm()) || (same_launch && resident == 0)) return resident;
+    if (both_fill_the_sm() || (same_launch && resident == 0)) return resident;
     const double achieved = winner_.rates.achieved_waves_per_sm - loser_.rates.achieved_waves_per_sm;
     const bool differs = std::abs(achieved) > (1 - kLeastFilled) / 2 * loser_.rates.achieved_waves_per_sm;
     return differs ? static_cast<int>(std::lround(achieved)) : 0;
@@ -209,7 +225,9 @@ class Contrast {
   }
 
   std::string winners_spills() const {
-    if (winner_.spilled == 0) return ", and nothing is spilled";
+    if (winner_.spilled == 0)
+      return fmt::format(", and nothing is spilled{}",
+                         winner_.spills(isa::SpillRoute::Accumulator, 0) ? " to memory" : "");
     if (!winner_.spills_in_a_loop()) return fmt::format("; the {} spilled bytes are outside any loop", winner_.spilled);
     return fmt::format("; the {} spilled bytes cost less, with {} of the cycles", winner_.spilled,
                        percent(winner_.rates.share(Activity::Spill)));

@@ -154,7 +154,7 @@ std::string sweep_page(const sim::Arch& arch, const sim::Sweep& sweep) {
                            .add("best", sweep.best)
                            .add("points", points)
                            .append(advice_record(advice))
-                           .add("chart", sweep_chart(arch, sweep)));
+                           .add("chart", sweep_chart(arch, sweep, ChartWidth::Least)));
 }
 
 std::string search_page(const sim::Arch& arch, const sim::Search& search) {

@@ -7,6 +7,7 @@
 #include "isa/support/symbol_names.hpp"
 #include "sim/analyse/result_record.hpp"
 #include "tools/gpusim/report/data_formats.hpp"
+#include "tools/gpusim/report/phrases.hpp"
 #include "tools/gpusim/report/sweep_chart.hpp"
 #include "tools/gpusim/report/sweep_report.hpp"
 #include "tools/gpusim/report/text.hpp"
@@ -27,15 +28,18 @@ std::size_t count_calls(const sim::Build& build) {
 }
 
 std::string comparison_text(const sim::Arch& arch, std::span<const sim::LinkTrial> trials) {
+  const sim::Words& words = sim::words_of(arch);
   Table table("lrrrrrrrrr");
-  table.add({"mode", "registers", "stack", "spills", "calls", "resident", "instructions", "time", "speed-up", "build"});
+  table.add({"mode", "registers", "stack", "spills", "calls", fmt::format("{}s/{}", words.wave, words.sm),
+             "instructions", "time", "speed-up", "build"});
   for (const sim::LinkTrial& trial : trials) {
     const isa::AllocationSummary& summary = trial.build.compiled.summary;
     const bool is_timed = trial.timing && trial.timing->cycles != sim::Cycles(0);
     const auto cycles = [](const sim::LinkTrial& of) { return of.timing.value_or(sim::Timing{}).cycles.real(); };
     table.add({std::string(name_of(trial.mode)), std::to_string(summary.vgprs), bytes(summary.scratch_bytes),
                bytes(summary.spill_store_bytes + summary.spill_load_bytes), std::to_string(count_calls(trial.build)),
-               std::to_string(trial.build.occupancy.waves_per_sm),
+               is_timed ? waves_cell(arch, {trial.build, *trial.timing})
+                        : fmt::format("up to {}", trial.build.occupancy.waves_per_sm),
                trial.timing ? rough_count(trial.timing->wave_instructions) : "-",
                is_timed ? duration(cycles(trial) / trial.timing->clock_mhz) : "-",
                is_timed ? fmt::format("{:.2f}x", cycles(trials[0]) / cycles(trial)) : "-",

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/analyse/rates.hpp"
+#include "tools/gpusim/report/resident_waves.hpp"
 #include "tools/gpusim/report/text.hpp"
 
 namespace gpusim::report {
@@ -99,6 +100,16 @@ std::string spills_cell(const sim::Build& build) {
 std::string main_stall_cell(const sim::Arch& arch, const sim::Timing& timing) {
   const sim::Activity stall = main_stall(timing);
   return fmt::format("{} {}", phrase_for(arch, stall), percent(sim::rates_of(arch, timing).share(stall)));
+}
+
+std::string waves_cell(const sim::Arch& arch, const sim::Result& result) {
+  return fmt::format("{:.1f} of {}", sim::rates_of(arch, result.timing).achieved_waves_per_sm,
+                     result.build.occupancy.waves_per_sm);
+}
+
+std::string limiter_cell(const sim::Arch& arch, const sim::Result& result) {
+  const isa::Occupancy& occupancy = result.build.occupancy;
+  return resident_waves(arch, result) < occupancy.waves_per_sm ? "the grid" : limiters_of(arch, occupancy);
 }
 
 }  // namespace gpusim::report

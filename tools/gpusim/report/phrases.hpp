@@ -31,5 +31,9 @@ std::string limiters_of(const sim::Arch& arch, const isa::Occupancy& occupancy);
 std::string registers_cell(const isa::Usage& usage);
 std::string spills_cell(const sim::Build& build);
 std::string main_stall_cell(const sim::Arch& arch, const sim::Timing& timing);
+// The waves of an SM, achieved beside possible: "2.0 of 64".
+std::string waves_cell(const sim::Arch& arch, const sim::Result& result);
+// What keeps more waves from being resident: "the grid", or the resources.
+std::string limiter_cell(const sim::Arch& arch, const sim::Result& result);
 
 }  // namespace gpusim::report

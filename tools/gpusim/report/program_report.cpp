@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <regex>
 
-#include "isa/support/rounding.hpp"
 #include "isa/support/symbol_names.hpp"
 #include "isa/support/words.hpp"
 #include "sim/analyse/rates.hpp"
 #include "sim/analyse/result_record.hpp"
 #include "tools/gpusim/report/data_formats.hpp"
 #include "tools/gpusim/report/phrases.hpp"
+#include "tools/gpusim/report/resident_waves.hpp"
 #include "tools/gpusim/report/sweep_report.hpp"
 #include "tools/gpusim/report/text.hpp"
 
@@ -64,9 +64,9 @@ std::string name_cell(const std::string& symbol) {
 
 // Those of the fullest SM, if the grid is too small to fill the GPU.
 std::optional<std::uint64_t> waves_of_small_grid(const sim::Arch& arch, const sim::ClassProfile& launch) {
-  const std::uint64_t blocks = divide_up<std::uint64_t>(launch.shape.grid.count(), arch.sms);
-  if (std::cmp_greater_equal(blocks, launch.occupancy.blocks_per_sm)) return std::nullopt;
-  return blocks * launch.occupancy.waves_per_block;
+  const int waves = resident_waves(arch, launch.occupancy, launch.shape.grid.count());
+  if (waves == launch.occupancy.waves_per_sm) return std::nullopt;
+  return waves;
 }
 
 Record kernel_record(const ProgramOutcome& outcome, const sim::KernelProfile& kernel) {

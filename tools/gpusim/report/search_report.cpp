@@ -86,7 +86,7 @@ std::vector<std::string> outcome_cells(const sim::Arch& arch, const sim::Search&
   const sim::Build& build = search.result(index).build;
   return {registers_cell(build.usage),
           spills_cell(build),
-          grouped(build.occupancy.waves_per_sm),
+          waves_cell(arch, search.result(index)),
           (variant.is_estimate ? "~" : "") + duration(variant.time()),
           fmt::format("{:.2f}x", search.slowdown(index)),
           std::string(verdict_of(search, index))};

@@ -30,7 +30,7 @@ Svg::Svg(double width, double height, std::string_view title)
                           R"(font-family="Helvetica, Arial, sans-serif" role="img" aria-label="{2}">)"
                           "\n",
                           width, height, escape_markup(title))) {
-  rectangle({0, 0}, {width, height}, {"paper", "#ffffff"});
+  rectangle({0, 0}, {width, height}, kPaperInk);
 }
 
 void Svg::rectangle(Spot corner, Spot size, Ink ink, std::string_view attributes) {

@@ -15,6 +15,7 @@ struct Ink {
   std::string_view colour;
 };
 
+inline constexpr Ink kPaperInk{"paper", "#ffffff"};
 inline constexpr Ink kTextInk{"ink", "#1b2330"};
 inline constexpr Ink kFaintInk{"faint", "#5b6675"};
 inline constexpr Ink kRuleInk{"rule", "#d5dae1"};
@@ -43,6 +44,9 @@ class Svg {
   void line(std::span<const Spot> spots, Ink ink, double width);
   void dot(Spot centre, double radius, Ink ink);
   void text(Spot at, std::string_view words, const Font& font = {});
+  // The marks between these two form a group, which a page can find by its class and move.
+  void open_group(std::string_view name) { markup_ += "<g class=\"" + std::string(name) + "\">\n"; }
+  void close_group() { markup_ += "</g>\n"; }
 
   std::string str() const { return markup_ + "</svg>\n"; }
 

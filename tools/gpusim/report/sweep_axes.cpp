@@ -51,11 +51,7 @@ std::vector<SweepAxis> axes_of(const sim::Arch& arch, const sim::Sweep& sweep) {
   for (const sim::SweepPoint& point : sweep.points) {
     splits.values.push_back(split_name(point));
     scalars.values.push_back(or_automatic(point.options().max_sgprs));
-    const std::optional<std::uint32_t> budget = point.options().max_regs;
-    vectors.values.push_back(
-        or_automatic(budget || !point.result || sweep.points.size() > 1 || point.result->build.is_real()
-                         ? budget
-                         : point.result->build.max_regs()));
+    vectors.values.push_back(or_automatic(point.options().max_regs));
   }
   const auto varies = [](const SweepAxis& axis) {
     return std::ranges::adjacent_find(axis.values, std::not_equal_to{}) != axis.values.end();
@@ -63,11 +59,12 @@ std::vector<SweepAxis> axes_of(const sim::Arch& arch, const sim::Sweep& sweep) {
   if (varies(splits)) axes.push_back(splits);
   if (varies(scalars)) axes.push_back(scalars);
   if (varies(vectors) || axes.empty()) axes.push_back(vectors);
+  if (axes.size() == 1 && !axes[0].is_constant) std::ranges::replace(axes[0].values, kAutomatic, kTodaysBuild);
   return axes;
 }
 
 std::string point_name(const std::vector<SweepAxis>& axes, std::size_t point) {
-  if (axes.size() == 1 && !axes[0].is_constant && axes[0].values[point] == kAutomatic) return "today's build";
+  if (!axes[0].is_constant && axes[0].values[point] == kTodaysBuild) return std::string(kTodaysBuild);
   std::vector<std::string> parts;
   parts.reserve(axes.size());
   for (const SweepAxis& axis : axes) {

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sim/analyse/sweep.hpp"
 
 namespace gpusim::report {
+
+// The build with no budget given, where only the budget is swept. Tables, charts and advice all call it so.
+inline constexpr std::string_view kTodaysBuild = "today's build";
 
 // Something that a sweep varies, with its value at each point.
 struct SweepAxis {

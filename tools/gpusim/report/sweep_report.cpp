@@ -86,8 +86,8 @@ std::vector<std::string> result_cells(const sim::Arch& arch, const sim::Sweep& s
   const std::string about = is_stopped ? "~" : "";
   return {registers_cell(build.usage),
           spills_cell(build),
-          grouped(build.occupancy.waves_per_sm),
-          limiters_of(arch, build.occupancy),
+          waves_cell(arch, sweep.result(index)),
+          limiter_cell(arch, sweep.result(index)),
           about + duration(rates.time_us),
           fmt::format("{}{:.2f}x", about, sweep.speedup(index, sweep.baseline)),
           is_stopped ? fmt::format("under {:.2f}x", sim::kLeastContender) : likely_range(sweep, index),
