@@ -70,6 +70,15 @@ TEST_F(FirstRelease, AStudyRunsAgainIntoItsFolderAndKeepsEveryColumn) {
   EXPECT_THAT(split(written[0], ','), ::testing::IsSupersetOf(split(stored[0], ',')));
 }
 
+TEST_F(FirstRelease, AStudysStoredResultsTakeABaseline) {
+  const std::vector<std::string> stored = result_lines();
+  EXPECT_THAT(output_of("study ~study.yaml -o ~results --stored --baseline max_regs=64"),
+              ::testing::HasSubstr("time_us_speedup"));
+  const std::vector<std::string> written = result_lines();
+  ASSERT_EQ(written.size(), stored.size());
+  EXPECT_EQ(written[1], stored[1] + ",2,1,");
+}
+
 // The program that it was captured from printed this number.
 TEST(StoredCapture, ComputesWhatItsProgramDid) {
   const std::string launch = GPUSIM_SOURCE_DIR "/tests/data/capture/launch.yaml";

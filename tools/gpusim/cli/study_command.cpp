@@ -3,13 +3,17 @@
 #include <fmt/format.h>
 
 #include <exception>
+#include <memory>
 
 #include "isa/support/files.hpp"
 #include "sim/run/parallel.hpp"
 #include "tools/gpusim/cli/common_options.hpp"
+#include "tools/gpusim/cli/study_baseline.hpp"
 #include "tools/gpusim/report/text.hpp"
 #include "tools/gpusim/study/check.hpp"
 #include "tools/gpusim/study/point_runner.hpp"
+#include "tools/gpusim/study/publish.hpp"
+#include "tools/gpusim/study/row_sources.hpp"
 #include "tools/gpusim/study/shards.hpp"
 #include "tools/gpusim/study/views.hpp"
 
@@ -18,8 +22,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using report::counted;
-
-constexpr std::string_view kChartFile = "chart.svg";
 
 study::Shard parse_shard(const std::string& text) {
   const std::size_t slash = text.find('/');
@@ -38,8 +40,14 @@ study::Study read_checked_study(const Arguments& arguments) {
   }
   if ((arguments.has("sbatch") || arguments.has("wait")) && !arguments.has("slurm"))
     throw InputError("--sbatch and --wait go with --slurm");
+  for (const char* name : {"shard", "merge", "slurm", "dry-run"}) {
+    if (arguments.has("stored") && arguments.has(name))
+      throw InputError(fmt::format("--stored only reads results, so it does not go with --{}", name));
+  }
   study::Study read = study::read_study(arguments.files().front());
-  study::check_study(read);
+  apply_baseline_options(arguments, read);
+  // Stored results need none of the files that they came from.
+  if (!arguments.has("stored")) study::check_study(read);
   return read;
 }
 
@@ -61,11 +69,13 @@ class StudyCommand {
         shard_(parse_shard(arguments.text("shard").value_or("1/1"))),
         tasks_(arguments.count("slurm", 1, study::kMostShards).value_or(1)),
         study_(read_checked_study(arguments)),
+        baseline_(study_.baseline.empty() ? nullptr : std::make_unique<study::Baseline>(study_)),
         folder_(arguments.text("output").value_or(study_.file.stem().string() + "-results")),
         runner_(study_),
         keys_(study_.size()) {}
 
   void run() {
+    if (arguments_.has("stored")) return publish_stored();
     check_views();
     if (arguments_.has("dry-run")) return describe(visit_points(nullptr));
     if (arguments_.has("slurm") && !run_on_slurm()) return;
@@ -86,7 +96,8 @@ class StudyCommand {
         fmt::format("{} ran, {} done before", counted(tally.new_points, "point"), report::grouped(tally.done));
     if (arguments_.has("shard"))
       return console_.print(fmt::format("Shard {} of {}: {}.\n", shard_.number, shard_.count, summary));
-    publish(only_merges ? counted(tally.done, "point") + " merged" : summary);
+    publish(study::journal_rows(study_, study::Journal(journal_folder()), std::move(keys_)),
+            only_merges ? counted(tally.done, "point") + " merged" : summary);
   }
 
  private:
@@ -97,7 +108,7 @@ class StudyCommand {
     if (study_.views.empty()) return;
     for (std::size_t index = 0; index < std::min(kMostTried, study_.size()); ++index) {
       const std::vector<std::string> columns = runner_.result_columns(runner_.load(index));
-      if (!columns.empty()) return study::check_views(study_, columns);
+      if (!columns.empty()) return study::check_views(study_, columns, baseline_.get());
     }
   }
 
@@ -145,7 +156,7 @@ class StudyCommand {
   }
 
   study::SlurmJob slurm_job(const Tally& tally) const {
-    return {study_.file, folder_, tasks_, tally.shards, arguments_.texts("sbatch")};
+    return {study_.file, folder_, tasks_, tally.shards, arguments_.texts("sbatch"), baseline_words(arguments_)};
   }
 
   void describe(const Tally& tally) {
@@ -169,38 +180,30 @@ class StudyCommand {
     const std::string array = study::submit_array(job, arguments_.has("wait"));
     if (arguments_.has("wait")) return true;
     console_.print(fmt::format("Submitted job {}. Job {} then writes {}\n", array, study::submit_merge(job, array),
-                               (folder_ / study::kCsvFile).string()));
+                               (folder_ / study::kResultFiles.csv).string()));
     return false;
   }
 
-  void publish(const std::string& summary) {
-    const study::Results results(study_, study::Journal(journal_folder()), std::move(keys_));
-    results.write(folder_);
-    std::vector<std::string> files{std::string(study::kCsvFile), std::string(study::kJsonLinesFile)};
-    std::error_code ignored;
-    fs::remove(folder_ / kChartFile, ignored);
-    // A mistake in a view is reported after the results, which do not depend on it.
-    std::exception_ptr mistake;
-    std::string table;
-    try {
-      if (format_ == report::Format::Text) table = study::results_table(results);
-      if (const std::optional<std::string> chart = study::results_chart(results)) {
-        write_file(folder_ / kChartFile, *chart);
-        files.emplace_back(kChartFile);
-      }
-    } catch (const InputError&) {
-      mistake = std::current_exception();
-    }
-    if (results.failures() > 0)
-      console_.note(fmt::format("{} failed; the first: {}", counted(results.failures(), "row"),
-                                report::printable(results.first_failure())));
-    if (format_ != report::Format::Text) {
-      results.print(format_, [&](std::string_view line) { console_.print(line); });
+  void publish(study::RowSource rows, const std::string& summary) {
+    study::Results results(study_, std::move(rows));
+    const bool is_text = format_ == report::Format::Text;
+    const study::Publication published = study::publish(results, baseline_.get(), folder_, is_text);
+    for (const std::string& note : published.notes) console_.note(note);
+    if (is_text) {
+      console_.print(fmt::format("{}{}. Wrote {} to {}: {}.\n", published.tables, summary,
+                                 counted(results.rows(), "row"), folder_.string(), report::listed(published.files)));
     } else {
-      console_.print(fmt::format("{}{}. Wrote {} to {}: {}.\n", table, summary, counted(results.rows(), "row"),
-                                 folder_.string(), report::listed(files)));
+      results.print(format_, [&](std::string_view line) { console_.print(line); });
     }
-    if (mistake) std::rethrow_exception(mistake);
+    if (published.mistake) std::rethrow_exception(published.mistake);
+  }
+
+  void publish_stored() {
+    study::RowSource rows = study::stored_rows(study_, folder_ / study::kResultFiles.json_lines);
+    // Reading them first keeps a wrong folder from getting a journal.
+    rows([](const report::Record&) {});
+    const study::JournalWriter lock(journal_folder(), "local");
+    publish(std::move(rows), counted(study_.size(), "stored point"));
   }
 
   const Arguments& arguments_;
@@ -210,6 +213,7 @@ class StudyCommand {
   study::Shard shard_;
   std::size_t tasks_;
   study::Study study_;
+  std::unique_ptr<study::Baseline> baseline_;  // null if there is none
   fs::path folder_;
   study::PointRunner runner_;
   std::vector<study::PointKey> keys_;  // by point
@@ -231,9 +235,11 @@ Command study_command() {
              {"dry-run", "", "check the study, and count the points that are left"},
              {"shard", "I/N", "run one of N parts, and write only the journal"},
              {"merge", "", "write the results of the shards, running nothing"},
+             {"stored", "", "make tables, means and the chart anew from the folder's results.jsonl, running nothing"},
              {"slurm", "N", "submit what is left as a job array of N shards, and a job that merges"},
              {"sbatch", "OPTION", "pass an option on, as in --sbatch=--time=2:00:00", 0, true},
              {"wait", "", "wait for the job array, and merge here"}}},
+           baseline_options(),
            output_options(
                {writing({"output", "FOLDER", "for the results and the journal (default: STUDY-results)", 'o'})})},
           run_study};

@@ -2,56 +2,58 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ostream>
 #include <unordered_set>
 
 #include "isa/support/files.hpp"
+#include "tools/gpusim/report/field_names.hpp"
 
 namespace gpusim::study {
 
 using report::Record;
 
-std::string journal_text(const std::vector<Record>& rows) {
-  std::string text = report::to_json(Record().add("rows", rows), 0);
-  text.pop_back();
-  return text;
+std::string column_for(const std::vector<std::string>& columns, const sim::Setting& setting, const std::string& name) {
+  try {
+    return report::field_named(name, columns);
+  } catch (const InputError& error) {
+    setting.refuse_item(std::ranges::find(setting.items, name) - setting.items.begin(), error.what());
+  }
 }
 
-Results::Results(const Study& study, Journal journal, std::vector<PointKey> keys)
-    : study_(study), journal_(std::move(journal)), keys_(std::move(keys)) {
+std::optional<std::string> column_in_view(const Study& study, const std::vector<std::string>& columns,
+                                          const std::string& key) {
+  const auto given = study.views.find(key);
+  if (given == study.views.end()) return std::nullopt;
+  return column_for(columns, given->second, given->second.items[0]);
+}
+
+std::string parameter_text(const Record& row, const std::string& key) {
+  const std::string text = report::as_text(row.find(key));
+  return text.empty() ? std::string(kDefault) : text;
+}
+
+Results::Results(const Study& study, RowSource source) : study_(study), source_(std::move(source)) {
   std::unordered_set<std::string> seen;
   for_each_row([&](const Record& row) {
     for (const Record::Field& field : row.fields()) {
       if (seen.insert(field.key).second) columns_.push_back(field.key);
     }
-    ++rows_;
-    const std::string error = report::as_text(row.find("error"));
-    if (!error.empty() && failures_++ == 0) first_failure_ = error;
+    if (rows_++ == 0) first_row_ = row;
+    if (has_failed(row) && failures_++ == 0) first_failure_ = report::as_text(row.find("error"));
   });
 }
 
-Record Results::parameters_of(std::size_t index) const {
-  const Point point = study_.point(index);
-  Record row;
-  row.add("schema", report::kSchema).add("version", GPUSIM_VERSION).add("point", index);
-  if (!point.case_name.empty()) row.add("case", point.case_name);
-  for (const std::string& key : study_.keys) {
-    const auto given = point.parameters.find(key);
-    const bool has_value = given != point.parameters.end() && !(key == "max_regs" && given->second == kSteps);
-    row.add(key, has_value ? report::typed_value(given->second) : Record::Value());
-  }
-  return row.add("status", Record::Value()).add("error", Record::Value());
-}
-
-void Results::for_each_row(const std::function<void(const Record&)>& visit) const {
-  for (std::size_t index = 0; index < keys_.size(); ++index) {
-    const Record entry = report::from_json(journal_.read(keys_[index]), "the journal");
-    for (const Record& outcome : std::get<std::vector<Record>>(entry.fields().at(0).value)) {
-      Record row = parameters_of(index);
-      for (const Record::Field& field : outcome.fields()) row.set(field.key, field.value);
+void Results::add_columns(const std::function<void(Record&)>& extend) {
+  const std::size_t before = first_row_.fields().size();
+  extend(first_row_);
+  for (const Record::Field& field : std::span(first_row_.fields()).subspan(before)) columns_.push_back(field.key);
+  source_ = [source = std::move(source_), extend](const RowVisitor& visit) {
+    source([&](Record row) {
+      extend(row);
       visit(row);
-    }
-  }
+    });
+  };
 }
 
 void Results::print(report::Format format, const std::function<void(std::string_view)>& out) const {
@@ -60,9 +62,9 @@ void Results::print(report::Format format, const std::function<void(std::string_
   for_each_row([&](const Record& row) { out(is_csv ? report::csv_line(columns_, row) : report::to_json(row, 0)); });
 }
 
-void Results::write(const std::filesystem::path& folder) const {
+void Results::write(const std::filesystem::path& folder, const TableFiles& files) const {
   for (const report::Format format : {report::Format::Csv, report::Format::Json}) {
-    const std::filesystem::path file = folder / (format == report::Format::Csv ? kCsvFile : kJsonLinesFile);
+    const std::filesystem::path file = folder / (format == report::Format::Csv ? files.csv : files.json_lines);
     try {
       stream_to_file(file,
                      [&](std::ostream& stream) { print(format, [&](std::string_view line) { stream << line; }); });

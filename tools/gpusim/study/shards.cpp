@@ -113,7 +113,9 @@ fs::path write_slurm_scripts(const SlurmJob& job) {
   fs::create_directories(folder, ignored);
   write_file(folder / "shard.sh",
              script(job, fmt::format("--shard \"$((SLURM_ARRAY_TASK_ID + ${{1:-0}}))/{}\"", job.shard_count)));
-  write_file(folder / "merge.sh", script(job, "--merge"));
+  std::string merge = "--merge";
+  for (const std::string& option : job.merge_options) merge += " " + shell_word(option);
+  write_file(folder / "merge.sh", script(job, merge));
   return folder;
 }
 

@@ -22,8 +22,9 @@ struct SlurmJob {
   std::filesystem::path study;
   std::filesystem::path folder;  // of the results
   std::size_t shard_count = 1;
-  std::set<std::size_t> shards;      // those with work left
-  std::vector<std::string> options;  // for sbatch
+  std::set<std::size_t> shards;            // those with work left
+  std::vector<std::string> options;        // for sbatch
+  std::vector<std::string> merge_options;  // for gpusim, in the job that merges
 };
 
 // Writes the scripts, and returns their folder, where the logs go too. Everything here throws InputError.

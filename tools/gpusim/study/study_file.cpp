@@ -21,6 +21,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view kCases = "cases.";
 constexpr std::size_t kMostPoints = 1'000'000;
 constexpr auto kViewKeys = std::to_array<std::string_view>({"show", "chart.x", "chart.y", "chart.title"});
+constexpr std::string_view kBaseline = "baseline";
+constexpr auto kComparisonKeys = std::to_array<std::string_view>({"speedup", "ratio", "mean_over"});
 
 std::string replaced(std::string text, char from, char to) {
   std::ranges::replace(text, from, to);
@@ -45,6 +47,7 @@ bool is_section(const std::string& key) {
   return row != nullptr && row->set_named != nullptr;
 }
 
+// Without the baseline's keys, which the name of a case may end in.
 std::vector<std::string> known_keys() {
   std::vector<std::string> keys{"workload", "cases", "format", "chart"};
   for (const RunOptionGroup* group : run_option_groups()) {
@@ -56,21 +59,22 @@ std::vector<std::string> known_keys() {
   return keys;
 }
 
-// Only the user's own names keep their letter case. The part before the first dot may have hyphens.
-std::string normal_key(const std::string& key) {
-  const std::size_t dot = std::min(key.find('.'), key.size());
-  const std::string head = replaced(lower_case(key.substr(0, dot)), '-', '_');
-  return head + (head == "set" || head == "chart" ? lower_case(key.substr(dot)) : key.substr(dot));
-}
-
 bool is_known(const std::string& key) { return head_of(key) == "workload" || any_option_for(key) != nullptr; }
+
+bool is_view(const std::string& key) {
+  return std::ranges::count(kViewKeys, key) != 0 || std::ranges::count(kComparisonKeys, key) != 0;
+}
 
 void check_key(const std::string& key, const sim::Setting& setting) {
   const std::string head = head_of(key);
-  if (std::ranges::count(kViewKeys, key) != 0)
-    setting.refuse_key(fmt::format("'{}' is the whole study's; move it out of the case", key));
+  if (is_view(key) || head == kBaseline)
+    setting.refuse_key(
+        fmt::format("'{}' is the whole study's; move it out of the case", head == kBaseline ? head : key));
   if (!is_known(key)) {
-    setting.refuse_key(fmt::format("unknown key '{}'; {}", key, suggest(head == "chart" ? key : head, known_keys())));
+    std::vector<std::string> known = known_keys();
+    known.emplace_back(kBaseline);
+    known.insert(known.end(), kComparisonKeys.begin(), kComparisonKeys.end());
+    setting.refuse_key(fmt::format("unknown key '{}'; {}", key, suggest(head == "chart" ? key : head, known)));
   }
   if (is_section(head) && head == key)
     setting.refuse_value(fmt::format("'{}' takes names with their values, such as {{NAME: [1, 2]}}", key));
@@ -144,8 +148,10 @@ class StudyReader {
 
  private:
   void add(const std::string& key, const sim::Setting& setting) {
-    if (std::ranges::count(kViewKeys, key) != 0) {
-      if (setting.is_list && key != "show") setting.refuse_value(fmt::format("'{}' takes one value", key));
+    if (head_of(key) == kBaseline) {
+      add_to_baseline(key, setting);
+    } else if (is_view(key)) {
+      if (setting.is_list && head_of(key) == "chart") setting.refuse_value(fmt::format("'{}' takes one value", key));
       if (!study_.views.emplace(key, setting).second) setting.refuse_key(fmt::format("'{}' is given twice", key));
     } else if (key == "cases" || key == "chart") {
       setting.refuse_value(fmt::format("expected, for example, {}", key == "cases"
@@ -156,6 +162,15 @@ class StudyReader {
     } else {
       add_axis(common_, key, setting);
     }
+  }
+
+  // `baseline: NAME` is short for `baseline: {case: NAME}`.
+  void add_to_baseline(const std::string& key, const sim::Setting& setting) {
+    const bool is_bare = key == kBaseline;
+    if (setting.is_list || (is_bare && setting.items[0].find('=') != std::string::npos))
+      setting.refuse_value("a baseline has one value for each key that it names, as in baseline: {max_regs: 64}");
+    if (!study_.baseline.emplace(is_bare ? "case" : key.substr(kBaseline.size() + 1), setting).second)
+      setting.refuse_key(fmt::format("'{}' is given twice", key));
   }
 
   void add_to_case(const std::string& key, const sim::Setting& setting) {
@@ -236,6 +251,8 @@ void apply_parameter(const fs::path& folder, const std::string& key, const std::
 
 }  // namespace
 
+bool Axis::varies() const { return values.size() > 1 || (key == "max_regs" && values[0] == kSteps); }
+
 void Axis::refuse(const std::string& value, std::string_view message) const {
   const auto item = std::ranges::find(written.items, value);
   if (item != written.items.end()) written.refuse_item(item - written.items.begin(), message);
@@ -276,10 +293,16 @@ std::vector<std::string> Study::varying_keys() const {
   std::ranges::copy_if(keys, std::back_inserter(varying), [&](const std::string& key) {
     return std::ranges::any_of(cases, [&](const Case& own) {
       const auto axis = std::ranges::find(own.axes, key, &Axis::key);
-      return axis != own.axes.end() && (axis->values.size() > 1 || (key == "max_regs" && axis->values[0] == kSteps));
+      return axis != own.axes.end() && axis->varies();
     });
   });
   return varying;
+}
+
+std::string normal_key(const std::string& key) {
+  const std::size_t dot = std::min(key.find('.'), key.size());
+  const std::string head = replaced(lower_case(key.substr(0, dot)), '-', '_');
+  return head + (head == "set" || head == "chart" ? lower_case(key.substr(dot)) : key.substr(dot));
 }
 
 Study read_study(const fs::path& file) { return StudyReader(file).read(); }

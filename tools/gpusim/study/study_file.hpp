@@ -23,6 +23,7 @@ struct Axis {
   std::vector<std::string> values;
   sim::Setting written;
 
+  bool varies() const;
   // Points at the item of the list that spells the value, if one does.
   [[noreturn]] void refuse(const std::string& value, std::string_view message) const;
 };
@@ -45,14 +46,20 @@ struct Study {
   std::filesystem::path file;  // absolute
   std::vector<Case> cases;
   std::vector<std::string> keys;  // of all the cases, in the file's order
-  // What is shown of the results: "show", "chart.x" and so on.
+  // What is shown of the results: "show", "chart.x", "speedup" and so on. No point's result depends on these two.
   sim::Settings views;
+  sim::Settings baseline;  // by key, as it was written
 
   std::size_t size() const;
   Point point(std::size_t index) const;
   // "case" if there are several, and the keys that have several values within one.
   std::vector<std::string> varying_keys() const;
 };
+
+// Only the user's own names keep their letter case. The part before the first dot may have hyphens.
+std::string normal_key(const std::string& key);
+// A key or a column without its first part, for headings.
+inline std::string short_name(const std::string& column) { return column.substr(column.find('.') + 1); }
 
 // Throws InputError.
 Study read_study(const std::filesystem::path& file);

@@ -1,17 +1,16 @@
-// A study's results for people to look at. All throw InputError for a field that the study names wrongly.
+// A study's results as tables for people. All throw InputError for a field that the study names wrongly.
 #pragma once
 
-#include "tools/gpusim/study/results.hpp"
+#include "tools/gpusim/study/means.hpp"
 
 namespace gpusim::study {
 
-// Refuses, before anything runs, what the two below would. `columns` are those of a run.
-void check_views(const Study& study, std::vector<std::string> columns);
+// Refuses, before anything runs, what the tables and the chart would. `columns` are those of a run, and `baseline` is
+// null if the study has none.
+void check_views(const Study& study, std::vector<std::string> columns, const Baseline* baseline);
 
-// Nothing if there are too many rows for a terminal.
-std::string results_table(const Results& results);
-
-// As SVG, if the study asks for one.
-std::optional<std::string> results_chart(const Results& results);
+// Each is empty if there are too many rows for a terminal.
+std::string results_table(const Results& results, const std::vector<Metric>& metrics);
+std::string means_table(const Means& means, const Baseline& baseline);
 
 }  // namespace gpusim::study
