@@ -49,7 +49,7 @@ std::string key_named(const Study& study, const std::string& name, const sim::Se
 }
 
 std::string value_named(const Study& study, const std::string& key, const sim::Setting& setting) {
-  const std::string wanted = plain_spelling(key, setting.items.front());
+  std::string wanted = plain_spelling(key, setting.items.front());
   if (key == "max_regs" && same_letters(wanted, kSteps))
     setting.refuse_value(
         fmt::format("'{}' is many budgets, and a baseline is one; give a number or {}", kSteps, kDefault));
