@@ -26,6 +26,7 @@ instructions:  # [est]
   global: {latency: 84}  # [MT4G]
   shared: {latency: 28}
 issue: {two_operand_stall: 0, three_operand_stall: 0.1}  # four banks [est]
+register_file: {banks: 4}  # [est]
 l1:  # [est]
   bytes: 48 KiB  # [GUIDE]
   bytes_per_cycle: 64

@@ -62,6 +62,7 @@ dispatch: {launch_overhead: 4000, block_latency: 150, wave_interval: 0.55}  # [e
 
 # A SIMD's turn comes every fourth cycle, and in it each of several waves may issue to a pipe of its own [PROF].
 issue: {scheduler: oldest_first, simd_interval: 0, wave_interval: 4}
+register_file: {banks: 4}  # [est]
 
 # The counts of sequences are those of LLVM 22.
 instructions:

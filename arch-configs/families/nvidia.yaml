@@ -52,6 +52,7 @@ issue:
   three_operand_stall: 0.75  # [probe]
   operand_window: 3   # [HUERTA]
   source_release: 10  # [HUERTA]
+register_file: {banks: 2}  # [HUERTA]
 
 # The counts of sequences are those of ptxas 13's usual path. Their temporaries are what they add to the least cap without spills.
 instructions:

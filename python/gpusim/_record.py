@@ -38,6 +38,8 @@ def _as_declared(value: Any, hint: Any) -> Any:
         return [_as_declared(item, (typing.get_args(kind) or (Any,))[0]) for item in value]
     if isinstance(value, dict) and typing.get_origin(kind) is None:
         return (Record if kind is Any else kind)(value)
+    if isinstance(value, dict) and typing.get_origin(kind) is dict and typing.get_args(kind)[1] is not Any:
+        return {key: _as_declared(item, typing.get_args(kind)[1]) for key, item in value.items()}
     return copy.deepcopy(value)
 
 

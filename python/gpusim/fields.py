@@ -138,6 +138,27 @@ class Memory(Record):
     dram_write_bytes: int
 
 
+class RegisterAccesses(Record):
+    """Each is of one register, for a whole wave."""
+
+    reads: int
+    writes: int
+    reuse_hits: int
+    """Operands that the reuse cache served, which are not among the `reads`."""
+
+
+class RegisterFile(Record):
+    """The accesses of a launch to each kind of register."""
+
+    vgprs: RegisterAccesses
+    agprs: RegisterAccesses
+    sgprs: RegisterAccesses
+    predicates: RegisterAccesses
+    convergence: RegisterAccesses
+    banks: dict[str, RegisterAccesses]
+    """The parts of `vgprs`, under the banks' numbers: `banks["0"]`."""
+
+
 class Timing(Record):
     """A launch as a whole. A functional run has only `mode`, `blocks` and `wave_instructions`."""
 
@@ -157,6 +178,7 @@ class Timing(Record):
     active_lanes: float
     stalls: Stalls
     memory: Memory
+    register_file: RegisterFile
 
     def _why_absent(self) -> str:
         return ', since mode="functional" times nothing'

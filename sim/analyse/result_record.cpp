@@ -56,6 +56,22 @@ Record memory_record(const Timing& timing, const Rates& rates) {
       .add("dram_write_bytes", memory.dram_write_bytes);
 }
 
+// Banks are keyed by their numbers, so that each figure has a column and a dotted name of its own.
+Record register_file_record(const RegisterCounters& registers) {
+  const auto accesses = [](const RegisterAccesses& own) {
+    return Record().add("reads", own.reads).add("writes", own.writes).add("reuse_hits", own.reuse_hits);
+  };
+  Record banks;
+  for (std::size_t i = 0; i < registers.banks.size(); ++i) banks.add(std::to_string(i), accesses(registers.banks[i]));
+  return Record()
+      .add("vgprs", accesses(registers.total(isa::Bank::Vector)))
+      .add("agprs", accesses(registers.total(isa::Bank::Accumulator)))
+      .add("sgprs", accesses(registers.total(isa::Bank::Scalar)))
+      .add("predicates", accesses(registers.total(isa::Bank::Predicate)))
+      .add("convergence", accesses(registers.total(isa::Bank::Convergence)))
+      .add("banks", banks);
+}
+
 Record timing_record(const Arch& arch, const Timing& timing) {
   Record record;
   record.add("mode", kRunModeNames[static_cast<std::size_t>(timing.mode)]).add("blocks", timing.grid.count());
@@ -75,7 +91,8 @@ Record timing_record(const Arch& arch, const Timing& timing) {
       .add("achieved_waves_per_sm", rates.achieved_waves_per_sm)
       .add("active_lanes", timing.active_lanes)
       .add("stalls", stalls)
-      .add("memory", memory_record(timing, rates));
+      .add("memory", memory_record(timing, rates))
+      .add("register_file", register_file_record(timing.counters.registers));
 }
 
 }  // namespace

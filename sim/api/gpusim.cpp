@@ -122,6 +122,19 @@ std::vector<Instruction> listing_of(const isa::Program& program) {
   return code;
 }
 
+RegisterFile public_counts(const sim::RegisterCounters& counters) {
+  const auto accesses = [](const sim::RegisterAccesses& own) {
+    return RegisterAccesses{own.reads, own.writes, own.reuse_hits};
+  };
+  RegisterFile file{.vgprs = accesses(counters.total(isa::Bank::Vector)),
+                    .agprs = accesses(counters.total(isa::Bank::Accumulator)),
+                    .sgprs = accesses(counters.total(isa::Bank::Scalar)),
+                    .predicates = accesses(counters.total(isa::Bank::Predicate)),
+                    .convergence = accesses(counters.total(isa::Bank::Convergence))};
+  for (const sim::RegisterAccesses& bank : counters.banks) file.banks.push_back(accesses(bank));
+  return file;
+}
+
 Result public_result(const sim::Arch& arch, const sim::Result& run) {
   constexpr std::string_view kStalls = "timing.stalls.";
   const sim::Record record = flattened(sim::result_record(arch, run));
@@ -154,6 +167,7 @@ Result public_result(const sim::Arch& arch, const sim::Result& run) {
   take("timing.wave_instructions", result.wave_instructions);
   take("timing.cycles", result.cycles);
   take("timing.time_us", result.time_us);
+  result.register_file = public_counts(run.timing.counters.registers);
   if (!run.timing.mode_note.empty()) result.notes.push_back(run.timing.mode_note);
   return result;
 }

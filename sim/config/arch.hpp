@@ -82,6 +82,17 @@ struct IssueTiming {
   bool splits_halves = false;
 };
 
+// A SIMD's vector registers. Register i lies in bank i modulo `banks`.
+struct RegisterFileConfig {
+  int banks = 2;
+  // What reading it adds to the instructions' own latencies.
+  Cycles read_latency;
+  // The accesses that a bank serves in a cycle. With 0, writes have no limit, code with control fields has one port for
+  // reads, and other code has the stalls of IssueTiming.
+  double read_ports = 0;
+  double write_ports = 0;
+};
+
 struct SharedTiming {
   int banks = 32;
   int bank_bytes = 4;
@@ -296,6 +307,7 @@ struct Arch {
   LaunchLimits launch;
   DispatchTiming dispatch;
   IssueTiming issue;
+  RegisterFileConfig register_file;
   SharedTiming shared;
   int line_bytes = 128;
   int sector_bytes = 32;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "sim/config/field_reader.hpp"
 #include "sim/config/schedulers.hpp"
@@ -190,7 +191,6 @@ void read_core(FieldReader& in, Arch& arch) {
   in.integer("predicate_to_branch", arch.issue.predicate_to_branch, {0, 1000});
   in.integer("branch_not_taken", arch.issue.branch_not_taken, {0, 1000});
   in.integer("register_banks", arch.issue.register_banks, {0, 32});
-  arch.target.traits.register_banks = std::max(arch.issue.register_banks, 1);
   in.integer("bank_ports", arch.issue.bank_ports, {1, 8});
   in.flag("operand_reuse", arch.issue.operand_reuse);
   in.real("two_operand_stall", arch.issue.two_operand_stall, 0, 8);
@@ -212,6 +212,20 @@ void read_core(FieldReader& in, Arch& arch) {
   arch.shared.pass_latency = arch.shared.pass_interval;
   in.integer("pass_latency", arch.shared.pass_latency, {1, 1000});
   in.integer("bank_bytes", arch.shared.bank_bytes, {4, 16});
+}
+
+void read_register_file(FieldReader& in, Arch& arch) {
+  constexpr double kFewestPorts = 1.0 / 64;
+  RegisterFileConfig& file = arch.register_file;
+  in.section("register_file.", Presence::Optional);
+  if (arch.issue.register_banks != 0) file.banks = arch.issue.register_banks;
+  in.integer("banks", file.banks, {1, 32});
+  in.integer("read_latency", file.read_latency, {0, 1000});
+  for (const auto& [key, ports] : {std::pair("read_ports", &file.read_ports), {"write_ports", &file.write_ports}}) {
+    in.real(key, *ports, 0, 64);
+    in.require(*ports == 0 || *ports >= kFewestPorts, std::string("register_file.") + key, "be 0, or at least 1/64");
+  }
+  arch.target.traits.register_banks = file.read_ports > 0 ? file.banks : std::max(arch.issue.register_banks, 1);
 }
 
 void read_sm_caches(FieldReader& in, Arch& arch) {
@@ -427,6 +441,7 @@ Arch read_arch(const Settings& settings, const std::string& file) {
   read_costs(in, settings, arch.target.costs);
   read_launch_limits(in, arch.launch);
   read_core(in, arch);
+  read_register_file(in, arch);
   read_sm_caches(in, arch);
   read_chip_memory(in, arch);
   read_asynchronous_units(in, arch);

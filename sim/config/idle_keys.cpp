@@ -24,6 +24,9 @@ bool covers(std::string_view pattern, std::string_view key) {
 std::vector<Dependence> dependences_of(const Arch& arch) {
   const isa::Target& target = arch.target;
   const isa::Traits& traits = target.traits;
+  const bool has_control_fields = arch.machine_code.starts_with("sm_");
+  const std::string_view machine_code = arch.machine_code.empty() ? "not given" : "not NVIDIA's";
+  const bool has_ports = arch.register_file.read_ports > 0 || arch.register_file.write_ports > 0;
   return {
       {{"l3."}, "l3.bytes", arch.l3.bytes == 0, "0"},
       {{"instruction_cache."}, "instruction_cache.bytes", arch.instruction_cache.bytes == 0, "0"},
@@ -46,10 +49,12 @@ std::vector<Dependence> dependences_of(const Arch& arch) {
        "0"},
       {{"issue.group_waves"}, "issue.scheduler", arch.issue.scheduler != "two_level", "not two_level"},
       {{"issue.bank_ports"}, "issue.register_banks", arch.issue.register_banks == 0, "0"},
-      {{"issue.operand_window", "issue.source_release", "issue.splits_halves"},
-       "machine_code",
-       !arch.machine_code.starts_with("sm_"),
-       arch.machine_code.empty() ? "not given" : "not NVIDIA's"},
+      {{"issue.bank_ports", "issue.two_operand_stall", "issue.three_operand_stall"},
+       "register_file.read_ports",
+       arch.register_file.read_ports > 0,
+       "not 0"},
+      {{"issue.operand_window"}, "machine_code", !has_control_fields && !has_ports, machine_code},
+      {{"issue.source_release", "issue.splits_halves"}, "machine_code", !has_control_fields, machine_code},
       {{"agprs.", "isa.matrix_in_vectors"}, "agprs.file", target.vector.agpr_file == isa::AgprFile::None, "none"},
       {{"isa.memory_counter_limit", "isa.shared_counter_limit", "isa.stores_count_as_memory"},
        "isa.dependencies",

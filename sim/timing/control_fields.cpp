@@ -6,7 +6,7 @@
 
 namespace gpusim::sim {
 
-ControlDecoder::ControlDecoder(const Code& code, const Arch& arch) : arch_(arch) {
+ControlDecoder::ControlDecoder(const Code& code, const Arch& arch) : arch_(arch), kept_(arch.register_file.banks) {
   queues_.fill(Queue::None);
   for (const CodeOrigin& origin : code.origins) {
     const isa::Instruction& commit = *origin.instruction;
@@ -27,7 +27,7 @@ ControlDecoder::ControlDecoder(const Code& code, const Arch& arch) : arch_(arch)
   }
 }
 
-void ControlDecoder::apply(TimedOp& op, const isa::Instruction& instruction, TimedCode& timed) {
+std::vector<ScoreboardIndex> ControlDecoder::apply(TimedOp& op, const isa::Instruction& instruction, RegisterUse& use) {
   const isa::Imported& imported = *instruction.imported;
   const isa::ControlFields& control = imported.control;
   const isa::Cost cost = arch_.target.cost(instruction);
@@ -50,11 +50,12 @@ void ControlDecoder::apply(TimedOp& op, const isa::Instruction& instruction, Tim
   if (op.kind == OpKind::Control || op.kind == OpKind::Exit) op.hold_reason = Activity::Branch;
   if (op.kind != OpKind::Commit) op.write_counter = control.write_counter.value_or(kNoCounter);
   op.read_counter = control.read_counter.value_or(kNoCounter);
-  set_waits(op, control, timed);
-  count_bank_reads(op, imported);
+  std::vector<ScoreboardIndex> needs = set_waits(op, control);
+  count_bank_reads(op, imported, use);
+  return needs;
 }
 
-void ControlDecoder::set_waits(TimedOp& op, const isa::ControlFields& control, TimedCode& timed) const {
+std::vector<ScoreboardIndex> ControlDecoder::set_waits(TimedOp& op, const isa::ControlFields& control) const {
   unsigned waited = control.wait_mask;
   if (control.partial_counter) {
     op.kind = OpKind::Wait;
@@ -76,7 +77,7 @@ void ControlDecoder::set_waits(TimedOp& op, const isa::ControlFields& control, T
   });
   std::vector<ScoreboardIndex> needs;
   for_each_lane(waited, [&](int counter) { needs.push_back(entry_of_counter(counter)); });
-  timed.set_entries(op, needs, {});
+  return needs;
 }
 
 // An access moves its registers through the ports that arithmetic uses.
@@ -89,8 +90,8 @@ Cycles ControlDecoder::port_stall(const isa::Imported& imported) {
 
 // Only arithmetic reads its operands within a fixed window; the other units take theirs when the banks are idle.
 // A register that two operands name is read once, as the ffma_chains and half_alone probes show.
-void ControlDecoder::count_bank_reads(TimedOp& op, const isa::Imported& imported) {
-  if (op.kind == OpKind::Control) kept_ = {};
+void ControlDecoder::count_bank_reads(TimedOp& op, const isa::Imported& imported, RegisterUse& use) {
+  if (op.kind == OpKind::Control) std::ranges::fill(kept_, Kept());
   if (op.kind != OpKind::Plain || op.write_counter != kNoCounter) return;
   std::vector<std::uint32_t> cold, warm;
   for (int port = 0; port < isa::kOperandPorts; ++port) {
@@ -98,23 +99,34 @@ void ControlDecoder::count_bank_reads(TimedOp& op, const isa::Imported& imported
     for (std::uint32_t index = read.first; index < read.first + read.words; ++index) {
       if (std::ranges::count(cold, index) == 0) cold.push_back(index);
       // The cache holds a wide operand whole.
-      const bool is_cached = arch_.issue.operand_reuse && kept_[index % 2][port] == read.first;
+      const bool is_cached = arch_.issue.operand_reuse && kept_[index % kept_.size()][port] == read.first;
       if (std::ranges::count(warm, index) == 0 && !is_cached) warm.push_back(index);
     }
     for (std::uint32_t index = read.first; index < read.first + read.words; ++index)
-      kept_[index % 2][port] = read.is_kept ? std::optional(read.first) : std::nullopt;
+      kept_[index % kept_.size()][port] = read.is_kept ? std::optional(read.first) : std::nullopt;
   }
-  const auto by_bank = [](const std::vector<std::uint32_t>& registers) {
-    BankReads reads;
-    for (const std::uint32_t index : registers) {
-      reads.even += index % 2 == 0 ? 1 : 0;
-      reads.odd += index % 2;
-    }
-    return reads;
-  };
   op.reads_banks = !cold.empty();
-  op.cold_reads = by_bank(cold);
-  op.warm_reads = by_bank(warm);
+  for (const std::uint32_t index : cold) {
+    const bool is_odd = index % 2 == 1, is_reused = std::ranges::count(warm, index) == 0;
+    (is_reused ? use.reusable : use.port_reads).push_back(static_cast<std::uint8_t>(index % kept_.size()));
+    ++(is_odd ? op.cold_reads.odd : op.cold_reads.even);
+    if (is_reused) {
+      op.warm_reads.reused += is_odd ? BankReads::kOddReused : 1;
+    } else {
+      ++(is_odd ? op.warm_reads.odd : op.warm_reads.even);
+    }
+  }
+}
+
+Cycles scheduled_latency(const Code& code, std::uint32_t pc, Cycles most) {
+  const Registers written = registers_written(code.instruction(pc));
+  Cycles distance;
+  while (distance < most && code.instruction(pc).imported && pc + 1 < code.size()) {
+    distance += Cycles(std::max<std::uint8_t>(code.instruction(pc).imported->control.stall, 1));
+    const Registers read = registers_read(code.instruction(++pc));
+    if (std::ranges::find_first_of(read, written) != read.end()) return std::min(distance, most);
+  }
+  return most;
 }
 
 void mark_uniform_constants(TimedCode& timed, const Code& code, const ConstantCacheConfig& cache) {

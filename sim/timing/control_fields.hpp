@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "isa/ir/imported.hpp"
 #include "sim/timing/fractional_stall.hpp"
@@ -15,21 +16,27 @@ class ControlDecoder {
  public:
   ControlDecoder(const Code& code, const Arch& arch);
 
-  // Completes an op that has its kind and its pipe. Instructions come in the order of the code.
-  void apply(TimedOp& op, const isa::Instruction& instruction, TimedCode& timed);
+  // Completes an op that has its kind and its pipe, and gives the counters that it waits for. Instructions come in the
+  // order of the code.
+  std::vector<ScoreboardIndex> apply(TimedOp& op, const isa::Instruction& instruction, RegisterUse& use);
 
  private:
-  void set_waits(TimedOp& op, const isa::ControlFields& control, TimedCode& timed) const;
+  std::vector<ScoreboardIndex> set_waits(TimedOp& op, const isa::ControlFields& control) const;
   Cycles port_stall(const isa::Imported& imported);
-  void count_bank_reads(TimedOp& op, const isa::Imported& imported);
+  void count_bank_reads(TimedOp& op, const isa::Imported& imported, RegisterUse& use);
 
   const Arch& arch_;
   // A counter that is waited on only in part needs its accesses in order, so it has one of the wave's queues.
   std::array<Queue, isa::kDependenceCounters> queues_{};
   // The reuse cache: by bank, then by port.
-  std::array<std::array<std::optional<std::uint32_t>, isa::kOperandPorts>, 2> kept_{};
+  using Kept = std::array<std::optional<std::uint32_t>, isa::kOperandPorts>;
+  std::vector<Kept> kept_;
   FractionalStall port_stall_;
 };
+
+// The least cycles that the stall counts leave between an instruction and the first to read a result of it, up to
+// `most`.
+Cycles scheduled_latency(const Code& code, std::uint32_t pc, Cycles most);
 
 // Finds the ops that may miss a SIMD's UniformConstants.
 void mark_uniform_constants(TimedCode& timed, const Code& code, const ConstantCacheConfig& cache);

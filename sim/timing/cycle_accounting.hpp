@@ -41,7 +41,6 @@ class CycleAccounting {
   // Without an observer: further cycles in each of which a wave issued, and whose end it has noted itself.
   void charge_issuing(Cycles cycles) const { counters_.cycles_in(Activity::Issue) += cycles; }
 
-  bool is_observed() const { return observer_ != nullptr; }
   void report_block(std::uint64_t block, Instant from, Instant until) const;
 
  private:

@@ -18,12 +18,20 @@ Cycles simd_lookahead(const Arch& arch, const TimedCode& code) {
   return std::clamp(Cycles(arch.target.cost(isa::CostClass::Barrier).latency), Cycles(1), arch.dispatch.block_latency);
 }
 
+bool needs_general_loop(const SmSetup& setup) { return setup.observer != nullptr || !setup.code.fits_even_odd_banks; }
+
+// What waiting for the register file's ports has added to the time at which the issue port is free again. The shortcut
+// has such waits only in code with control fields, where holding the wave delays the results enough.
+template <bool General>
+Cycles port_delay(const TimedOp& op, Instant now, Instant port_free) {
+  return General ? port_free - (now + op.simd_cycles) : Cycles(0);
+}
+
 }  // namespace
 
 IssueStage::IssueStage(const SmSetup& setup, Pipes& pipes, ResidentBlocks& blocks, LoadStoreUnit& load_store,
                        AsyncUnits& async)
     : target_(setup.arch.target),
-      timing_(setup.arch.issue),
       code_(setup.code),
       priorities_(setup.priorities),
       execution_(setup.execution),
@@ -33,9 +41,11 @@ IssueStage::IssueStage(const SmSetup& setup, Pipes& pipes, ResidentBlocks& block
       async_(async),
       accounting_(blocks.accounting()),
       simd_count_(target_.simds),
-      run_simds_(accounting_.is_observed() ? run_simds<true> : version_for<run_simds<false>>(best_host_simd())),
-      operand_window_(timing_.operand_window),
+      run_simds_(needs_general_loop(setup) ? run_simds<true> : version_for<run_simds<false>>(best_host_simd())),
+      operand_window_(setup.arch.issue.operand_window),
+      source_release_(setup.arch.issue.source_release + setup.arch.register_file.read_latency),
       simds_(target_.simds),
+      banks_(needs_general_loop(setup) ? target_.simds : 0, RegisterBanks(setup.arch.register_file)),
       constants_(target_.simds, UniformConstants(setup.arch.constant_cache)),
       fetch_(setup.arch.instruction_cache, code_.chunks),
       simd_lookahead_(simd_lookahead(setup.arch, code_)),
@@ -59,6 +69,11 @@ void IssueStage::admit(WaveTiming& wave) {
 
 Instant IssueStage::earliest_output() const { return std::min(earliest_input(), std::ranges::min(next_events_)); }
 
+void IssueStage::count_reuse_hits(RegisterCounters& counters) const {
+  reuse_hits_.count_hits(counters);
+  for (const RegisterBanks& banks : banks_) banks.count_hits(counters);
+}
+
 void IssueStage::run(Instant until, RunAhead& run_ahead) {
   run_ahead_ = &run_ahead;
   until = std::min(until, earliest_input());
@@ -80,7 +95,7 @@ void IssueStage::prefetch_waves(Instant until) const {
 }
 
 // Runs the SIMD that is furthest behind, again and again.
-template <bool Observed>
+template <bool General>
 void IssueStage::run_simds(IssueStage& self, Instant until) {
   for (;;) {
     // A time above the SIMD's place in the rotation, so that one comparison orders by both.
@@ -98,13 +113,13 @@ void IssueStage::run_simds(IssueStage& self, Instant until) {
     if (self.simd_count_ > 4) consider_four(4);
     if (Instant{least / kMostSimds} >= until) return;
     self.others_ = Instant{second / kMostSimds};
-    until = self.run_simd<Observed>((least + self.first_simd_) % kMostSimds, until);
+    until = self.run_simd<General>((least + self.first_simd_) % kMostSimds, until);
   }
 }
 
 // An instruction that the other SIMDs could notice never issues after their next event. Gives `until`, or the earliest
 // input if that has come nearer.
-template <bool Observed>
+template <bool General>
 Instant IssueStage::run_simd(std::size_t index, Instant until) {
   running_ = index;
   Simd& simd = simds_[index];
@@ -118,13 +133,14 @@ Instant IssueStage::run_simd(std::size_t index, Instant until) {
     if (op.is_ordered && now > others_) return until;
     if (wave.burst.empty()) [[unlikely]]
       blocks_.start_next_burst(wave, now, *run_ahead_);
-    accounting_.charge_issue<Observed>(wave, op, now, pipes[static_cast<std::size_t>(op.pipe)]);
+    accounting_.charge_issue<General>(wave, op, now, pipes[static_cast<std::size_t>(op.pipe)]);
     if (op.is_simple) {
-      issue_simple<Observed>(simd, pipes, wave, now, limit);
+      issue_simple<General>(simd, pipes, wave, now, limit);
       continue;
     }
-    simd.scheduler.issued(position, begin_issue(simd, wave, op, now));
-    issue_rest(wave, op, now);
+    const Instant port_free = begin_issue<General>(simd, wave, op, now);
+    simd.scheduler.issued(position, port_free);
+    issue_rest(wave, op, now, port_delay<General>(op, now, port_free));
     if (!op.is_ordered) continue;
     first_simd_ = index + 1 == simd_count_ ? 0 : index + 1;
     until = std::min(until, earliest_input());
@@ -134,10 +150,16 @@ Instant IssueStage::run_simd(std::size_t index, Instant until) {
 }
 
 // What every instruction does. Gives when the issue port is free again.
-Instant IssueStage::begin_issue(Simd& simd, WaveTiming& wave, const TimedOp& op, Instant now) const {
+template <bool General>
+Instant IssueStage::begin_issue(Simd& simd, WaveTiming& wave, const TimedOp& op, Instant now) {
   wave.burst.issue_one();
   wave.op = &op + 1;
-  const Cycles conflict = op.reads_banks ? simd.banks.read(op, wave.wave_slot, now, operand_window_) : Cycles(0);
+  Cycles conflict;
+  if constexpr (General) {
+    conflict = banks_[wave.simd].access(op, code_.registers[code_.pc_of(op)], wave.wave_slot, now, operand_window_);
+  } else if (op.reads_banks) {
+    conflict = simd.banks.read(op, wave.wave_slot, now, operand_window_, reuse_hits_);
+  }
   if (conflict == Cycles(0)) [[likely]] {
     wave.held = Wait(now + op.hold, op.hold_reason);
     return now + op.simd_cycles;
@@ -147,17 +169,19 @@ Instant IssueStage::begin_issue(Simd& simd, WaveTiming& wave, const TimedOp& op,
 }
 
 // Issues a simple instruction, and those after it for as long as the scheduler would choose the same wave each cycle.
-template <bool Observed>
+template <bool General>
 void IssueStage::issue_simple(Simd& simd, Pipes::ReadyTimes& pipes, WaveTiming& wave, Instant now, Instant limit) {
-  const bool is_greedy = !Observed && priorities_.is_greedy();
+  const bool is_greedy = !General && priorities_.is_greedy();
   const Instant first = now;
   Instant port_free;
   Wait ready;
   for (const TimedOp* op = wave.op;; now = port_free) {
-    port_free = begin_issue(simd, wave, *op, now);
+    port_free = begin_issue<General>(simd, wave, *op, now);
     pipes[static_cast<std::size_t>(op->pipe)] = now + op->interval;
-    if (op->results[0] != kDiscarded)
-      wave.scoreboard[op->results[0]] = wave.scoreboard[op->results[1]] = Wait(now + op->latency, Activity::Dependency);
+    if (op->results[0] != kDiscarded) {
+      const Instant done = now + op->latency + port_delay<General>(*op, now, port_free);
+      wave.scoreboard[op->results[0]] = wave.scoreboard[op->results[1]] = Wait(done, Activity::Dependency);
+    }
     const bool may_go_on = is_greedy && op->leads_on;
     ++op;
     ready = wave.held;
@@ -177,22 +201,23 @@ void IssueStage::issue_simple(Simd& simd, Pipes::ReadyTimes& pipes, WaveTiming& 
   }
 }
 
-[[gnu::noinline, gnu::flatten]] void IssueStage::issue_rest(WaveTiming& wave, const TimedOp& op, Instant now) {
-  issue_complex(wave, op, now);
+[[gnu::noinline, gnu::flatten]] void IssueStage::issue_rest(WaveTiming& wave, const TimedOp& op, Instant now,
+                                                            Cycles operand_delay) {
+  issue_complex(wave, op, now, operand_delay);
   if (op.read_counter != kNoCounter) {
-    wave.hold_counter(op.read_counter, Wait(pipes_.started_all(op.pipe, now) + timing_.source_release, op.pipe_reason));
+    wave.hold_counter(op.read_counter, Wait(pipes_.started_all(op.pipe, now) + source_release_, op.pipe_reason));
   }
   if (wave.phase <= WavePhase::AtBarrier) prepare_next(wave);
 }
 
-void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now) {
+void IssueStage::issue_complex(WaveTiming& wave, const TimedOp& op, Instant now, Cycles operand_delay) {
   if (op.queue != Queue::None) drain_queue(wave, op.queue, op.queue_keeps);
   if (op.shared_keeps != kNoCounter) drain_queue(wave, Queue::Shared, op.shared_keeps);
   if (op.kind == OpKind::Access) return load_store_.issue(wave, op, now);
   if (is_for_async_units(op.kind))
     return async_.issue(wave, op, now, has_outcome(op.kind) ? wave.burst.take_outcome().step : Step::Plain);
 
-  const Instant done = pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval)) + op.latency;
+  const Instant done = pipes_.occupy(wave.simd, op.pipe, now, Ticks::whole(op.interval)) + op.latency + operand_delay;
   const auto wait_for_constant = [&](Instant arrives) {
     wave.held = std::max(wave.held, Wait(arrives, Activity::Constant));
   };

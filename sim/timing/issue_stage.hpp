@@ -33,6 +33,8 @@ class IssueStage {
   void run(Instant until, RunAhead& run_ahead);
   // Nothing issues before this, whatever the SM is told.
   Instant earliest_output() const;
+  // Moves the reads that the reuse caches have served to their own count.
+  void count_reuse_hits(RegisterCounters& counters) const;
 
  private:
   Instant earliest_input() const {
@@ -40,21 +42,23 @@ class IssueStage {
   }
   struct Simd {
     WaveScheduler scheduler;
-    RegisterBanks banks;
+    EvenOddBanks banks;
   };
 
-  template <bool Observed>
+  // The General loop serves observers and any register file. The other takes shortcuts to the same cycles.
+  template <bool General>
   static void run_simds(IssueStage& self, Instant until);
-  template <bool Observed>
+  template <bool General>
   Instant run_simd(std::size_t index, Instant until);
-  Instant begin_issue(Simd& simd, WaveTiming& wave, const TimedOp& op, Instant now) const;
-  template <bool Observed>
+  template <bool General>
+  Instant begin_issue(Simd& simd, WaveTiming& wave, const TimedOp& op, Instant now);
+  template <bool General>
   void issue_simple(Simd& simd, Pipes::ReadyTimes& pipes, WaveTiming& wave, Instant now, Instant limit);
   void prefetch_waves(Instant until) const;
   Wait wait_for_sources(WaveTiming& wave, const TimedOp& op);
   Wait wait_for_others(WaveTiming& wave, const TimedOp& op, Wait sources);
-  void issue_rest(WaveTiming& wave, const TimedOp& op, Instant now);
-  void issue_complex(WaveTiming& wave, const TimedOp& op, Instant now);
+  void issue_rest(WaveTiming& wave, const TimedOp& op, Instant now, Cycles operand_delay);
+  void issue_complex(WaveTiming& wave, const TimedOp& op, Instant now, Cycles operand_delay);
   void issue_barrier(WaveTiming& wave, const TimedOp& op, Instant now, Instant done);
   void prepare_next(WaveTiming& wave);
   void drain_queue(WaveTiming& wave, Queue which, std::uint32_t keeps) const;
@@ -62,7 +66,6 @@ class IssueStage {
   [[noreturn]] void refuse_unwaited_read(const WaveTiming& wave) const;
 
   const isa::Target& target_;
-  const IssueTiming& timing_;
   const TimedCode& code_;
   const Priorities& priorities_;
   const Execution& execution_;
@@ -79,13 +82,16 @@ class IssueStage {
   std::size_t simd_count_;
   void (*run_simds_)(IssueStage&, Instant);  // for the host's instruction set
   Cycles operand_window_;
+  Cycles source_release_;
   std::vector<Simd> simds_;
+  std::vector<RegisterBanks> banks_;         // by SIMD, for the General loop
   std::vector<UniformConstants> constants_;  // by SIMD
   InstructionFetch fetch_;
   Cycles simd_lookahead_;         // how far one SIMD may run ahead of the others
   std::uint32_t rotation_waves_;  // a block's waves, if the next block starts one SIMD further on
   std::size_t first_simd_ = 0;    // wins ties; it rotates
   std::size_t next_simd_ = 0;     // takes the next wave if none has fewer
+  EvenOddHits reuse_hits_;
 };
 
 }  // namespace gpusim::sim

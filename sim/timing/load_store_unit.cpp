@@ -109,10 +109,10 @@ Completion LoadStoreUnit::access_lines(WaveTiming& wave, const TimedOp& op, cons
 void LoadStoreUnit::track(WaveTiming& wave, const TimedOp& op, const Completion& completion) {
   if (op.queue != Queue::None || completion.needs() != 0) return track_later(wave, op, completion);
   if (op.results[0] == kDiscarded && op.write_counter == kNoCounter) return;
-  const Wait done(completion.earliest, op.result_reason);
+  const Wait done = result_at(completion.earliest, op);
   wave.set_results(code_, op, done);
   if (op.write_counter != kNoCounter) wave.hold_counter(op.write_counter, done);
-  wave.drained = std::max(wave.drained, completion.earliest);
+  wave.drained = std::max(wave.drained, done.until());
 }
 
 [[gnu::noinline]] void LoadStoreUnit::track_later(WaveTiming& wave, const TimedOp& op, const Completion& completion) {
@@ -156,7 +156,7 @@ void LoadStoreUnit::complete(const PendingAccess& access) {
     return access.landing.land(std::max(access.completion.earliest, wave.queue(Queue::Copies).latest));
   }
   const TimedOp& op = *access.op;
-  const Wait done(memory_.time_of(access.completion), op.result_reason);
+  const Wait done = result_at(memory_.time_of(access.completion), op);
   if (op.queue == Queue::None || op.kind == OpKind::Wait) {
     wave.set_results(code_, op, done);
   } else {

@@ -50,6 +50,9 @@ class LoadStoreUnit {
   Instant access_other_sms(WaveTiming& wave, const TimedOp& op, const Outcome& outcome, Instant now);
   void track_later(WaveTiming& wave, const TimedOp& op, const Completion& completion);
   void complete(const PendingAccess& access);
+  Wait result_at(Instant time, const TimedOp& op) const {
+    return {op.waits_for_registers ? time + arch_.register_file.read_latency : time, op.result_reason};
+  }
 
   const Arch& arch_;
   const TimedCode& code_;

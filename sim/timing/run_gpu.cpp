@@ -88,7 +88,17 @@ class WindowLoop {
     Counters sum{.memory = chip_counters_};
     for (const RunAhead& run_ahead : threads_.run_aheads()) sum.add(run_ahead.counters());
     for (const Sm& sm : sms_) sum.add(sm.counters());
+    sum.registers = count_registers(sum.instructions);
     return sum;
+  }
+
+  RegisterCounters count_registers(const std::vector<InstructionCounters>& instructions) const {
+    RegisterCounters counters;
+    counters.banks.resize(setup_.arch.register_file.banks);
+    for (std::size_t pc = 0; pc < instructions.size(); ++pc)
+      count_accesses(code_.registers[pc], instructions[pc].executions, !code_.ops[pc].reads_banks, counters);
+    for (const Sm& sm : sms_) sm.count_reuse_hits(counters);
+    return counters;
   }
 
   std::optional<GpuResult> cut_off(Instant safe_time) const {

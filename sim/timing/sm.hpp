@@ -33,6 +33,7 @@ class alignas(kHostLineBytes) Sm {
   Instant earliest_output() const { return issue_.earliest_output(); }
 
   const Counters& counters() const { return counters_; }
+  void count_reuse_hits(RegisterCounters& counters) const { issue_.count_reuse_hits(counters); }
   SmMemory& memory() { return memory_; }
   L2Link& copy_link() { return async_.copy_engine().link(); }
   ResidentBlocks& blocks() { return blocks_; }

@@ -32,6 +32,7 @@ class Ticks {
   static Ticks of(double cycles) { return Ticks(std::llround(cycles * (1 << kFractionBits))); }
 
   constexpr Cycles cycles() const { return Cycles(count_ >> kFractionBits); }
+  constexpr Cycles cycles_rounded_up() const { return Ticks(count_ + (1 << kFractionBits) - 1).cycles(); }
   constexpr Ticks operator+(Ticks other) const { return Ticks(count_ + other.count_); }
   constexpr Ticks operator*(std::uint64_t times) const { return Ticks(count_ * times); }
   constexpr auto operator<=>(const Ticks&) const = default;  // NOLINT(modernize-use-nullptr)

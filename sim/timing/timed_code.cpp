@@ -21,6 +21,8 @@ using isa::Operand;
 // Numbers the registers that the code uses, so that scoreboards hold nothing else.
 class ScoreboardLayout {
  public:
+  explicit ScoreboardLayout(ScoreboardIndex first) : first_(first) {}
+
   void append(const Operand& operand, std::vector<ScoreboardIndex>& indices) {
     if (!operand.is_register()) return;
     for (int word = 0; word < operand.words(); ++word) {
@@ -29,9 +31,10 @@ class ScoreboardLayout {
       if (std::ranges::find(indices, index) == indices.end()) indices.push_back(index);
     }
   }
-  std::uint32_t size() const { return static_cast<std::uint32_t>(indices_.size()) + kDiscarded + 1; }
+  std::uint32_t size() const { return static_cast<std::uint32_t>(indices_.size()) + first_; }
 
  private:
+  ScoreboardIndex first_;
   std::map<std::pair<isa::Bank, std::uint32_t>, ScoreboardIndex> indices_;
 };
 
@@ -145,7 +148,7 @@ class BankConflicts {
 
   // Instructions come in the order of the code.
   Cycles cycles_for(const Instruction& instruction) {
-    const std::vector<std::uint32_t> reads = registers_read(instruction);
+    const std::vector<std::uint32_t> reads = uncached_reads(instruction);
     previous_ = &instruction;
     const Cycles stall = stall_.add(reads.size() < 2    ? 0
                                     : reads.size() == 2 ? issue_.two_operand_stall
@@ -158,7 +161,7 @@ class BankConflicts {
 
  private:
   // With a reuse cache, a register that the previous instruction read needs no bank port.
-  std::vector<std::uint32_t> registers_read(const Instruction& instruction) const {
+  std::vector<std::uint32_t> uncached_reads(const Instruction& instruction) const {
     std::vector<std::uint32_t> reads;
     for (const Operand& source : instruction.sources) {
       const auto is_same = [&](const Operand& other) {
@@ -204,7 +207,9 @@ void divide_into_chunks(TimedCode& timed, const Code& code, const Arch& arch) {
 
 void set_times(TimedOp& op, const Instruction& instruction, BankConflicts& banks, const Arch& arch) {
   const isa::Cost cost = arch.target.cost(instruction);
-  const bool reads_banks = op.kind == OpKind::Plain && cost.instructions == 1 && cost.pipe != isa::Pipe::Matrix;
+  // Where the register file has ports, conflicts are found as instructions issue.
+  const bool reads_banks = op.kind == OpKind::Plain && cost.instructions == 1 && cost.pipe != isa::Pipe::Matrix &&
+                           arch.register_file.read_ports == 0;
   const Cycles conflict = reads_banks ? banks.cycles_for(instruction) : Cycles(0);
   op.simd_cycles = arch.issue.simd_interval * cost.instructions + conflict;
   op.wave_cycles = arch.issue.wave_interval * cost.instructions;
@@ -246,6 +251,28 @@ void set_registers(TimedOp& op, const Instruction& instruction, bool scoreboard,
     }
   }
   timed.set_entries(op, needs, results);
+}
+
+// Stall counts are too short for a register file that is slower than the compiler took it to be. So with one, an
+// instruction also waits for its registers, which come that much later than the stall counts allowed for.
+void set_interlocks(TimedOp& op, std::uint32_t pc, const Code& code, std::vector<ScoreboardIndex> needs,
+                    ScoreboardLayout& layout, TimedCode& timed) {
+  std::vector<ScoreboardIndex> results;
+  for (const Operand& read : registers_read(code.instruction(pc))) layout.append(read, needs);
+  if (op.kind == OpKind::Plain && op.write_counter == kNoCounter && timed.registers[pc].reads_vector_file()) {
+    for (const Operand& written : registers_written(code.instruction(pc))) layout.append(written, results);
+    op.latency = scheduled_latency(code, pc, op.latency);
+  }
+  timed.set_entries(op, needs, results);
+}
+
+void add_read_latency(TimedOp& op, const RegisterUse& use, Cycles latency) {
+  if (!use.reads_vector_file()) return;
+  if (op.kind == OpKind::Access) {
+    op.waits_for_registers = true;
+  } else {
+    op.latency = op.latency + latency;
+  }
 }
 
 // The instructions whose times are not those of a cost class.
@@ -359,17 +386,32 @@ bool polls(const Instruction& instruction) {
 
 TimedCode decode_for_timing(const Code& code, const Arch& arch) {
   const bool scoreboard = arch.target.traits.dependencies == isa::Dependencies::Scoreboard;
+  const bool has_control_fields = scoreboard && !code.pc_at.empty();
+  const RegisterFileConfig& file = arch.register_file;
+  const bool reads_slowly = file.read_latency > Cycles(0);
   TimedCode timed;
-  ScoreboardLayout layout;
+  timed.fits_even_odd_banks =
+      file.read_ports == 0 && file.write_ports == 0 && (!has_control_fields || (file.banks == 2 && !reads_slowly));
+  timed.registers.reserve(code.size());
+  ScoreboardLayout layout(entry_of_counter(has_control_fields ? isa::kDependenceCounters : 0));
+  OperandReuse reuse(file.banks, arch.issue.operand_reuse);
   BankConflicts banks(arch.issue);
   ControlDecoder control(code, arch);
   FractionalStall wide_mul_stall;
   for (std::uint32_t pc = 0; pc < code.size(); ++pc) {
     const Instruction& instruction = code.instruction(pc);
     TimedOp& op = timed.ops.emplace_back(classify(instruction, arch.target));
+    // What the hardware does on the side moves no register.
+    const bool is_issued = instruction.imported || arch.target.cost(instruction).instructions > 0;
+    RegisterUse& use = timed.registers.emplace_back(is_issued ? register_use(instruction, file.banks) : RegisterUse());
     if (instruction.imported && scoreboard) {
-      control.apply(op, instruction, timed);
+      const std::vector<ScoreboardIndex> counters = control.apply(op, instruction, use);
+      reads_slowly ? set_interlocks(op, pc, code, counters, layout, timed) : timed.set_entries(op, counters, {});
     } else {
+      if (pc > 0 && (timed.ops[pc - 1].kind == OpKind::Control || code.origins[pc].block != code.origins[pc - 1].block))
+        reuse.empty();
+      reuse.apply(instruction, op.kind == OpKind::Plain, use);
+      op.reads_banks = file.read_ports > 0 && op.kind == OpKind::Plain && !use.reads.empty();
       set_times(op, instruction, banks, arch);
       set_registers(op, instruction, scoreboard, layout, timed);
       if (instruction.imported) set_counters(op, instruction.imported->counters, arch);
@@ -377,6 +419,7 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
     if (isa::cost_class(instruction) == CostClass::WideMul)
       op.simd_cycles = op.simd_cycles + wide_mul_stall.add(arch.issue.wide_mul_stall);
     set_asynchronous_times(op, instruction, arch);
+    if (reads_slowly) add_read_latency(op, use, file.read_latency);
     op.is_simple = op.kind == OpKind::Plain && !op.is_ordered && op.more_results == 0 && op.queue == Queue::None &&
                    op.write_counter == kNoCounter && op.read_counter == kNoCounter;
     timed.uses_queues |= op.queue != Queue::None || has_fact(instruction.opcode, isa::Fact::Asynchronous);
@@ -395,8 +438,7 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
   };
   for (std::uint32_t pc = 0; pc + 1 < code.size(); ++pc)
     timed.ops[pc].leads_on = is_brief(timed.ops[pc]) && Cycles(1) == timed.ops[pc].hold && is_brief(timed.ops[pc + 1]);
-  timed.scoreboard_size =
-      code.pc_at.empty() || !scoreboard ? layout.size() : entry_of_counter(isa::kDependenceCounters);
+  timed.scoreboard_size = layout.size();
   return timed;
 }
 

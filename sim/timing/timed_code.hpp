@@ -10,6 +10,7 @@
 #include "sim/exec/code.hpp"
 #include "sim/exec/host_cache.hpp"
 #include "sim/timing/memory/traffic.hpp"
+#include "sim/timing/register_use.hpp"
 #include "sim/timing/wave_states.hpp"
 
 namespace gpusim::sim {
@@ -29,6 +30,9 @@ inline constexpr std::uint8_t kNoCounter = 0xFF;
 struct BankReads {
   std::uint8_t even = 0;
   std::uint8_t odd = 0;
+  // Those that the reuse cache serves instead: 1 for each even register, and kOddReused for each odd one.
+  std::uint8_t reused = 0;
+  static constexpr int kOddReused = 16;
 };
 
 enum class OpKind : std::uint8_t {
@@ -117,7 +121,9 @@ struct alignas(kHostLineBytes) TimedOp {
   // It and the next are simple and take one cycle each to issue, and it holds its wave no longer.
   bool leads_on : 1 = false;
   // It waits for anything but its pipe and the instruction before.
-  bool has_needs = false;
+  bool has_needs : 1 = false;
+  // It is an access whose results come later by the register file's read latency.
+  bool waits_for_registers : 1 = false;
 
   // Of imported code: see isa::ControlFields.
   std::uint8_t write_counter = kNoCounter;
@@ -132,12 +138,15 @@ static_assert(sizeof(TimedOp) == kHostLineBytes);
 struct TimedCode {
   std::vector<TimedOp> ops;  // by pc
   std::vector<ScoreboardIndex> more_indices;
+  std::vector<RegisterUse> registers;  // by pc
   std::vector<LineId> constant_lines;  // by pc, where an op may miss one
   std::uint32_t scoreboard_size = 0;
   std::uint32_t chunks = 0;
   bool uses_queues = false;
   bool uses_barriers = false;  // of any kind by which one SIMD can wake a wave of another
   bool uses_copy_engine = false;
+  // Whether EvenOddBanks times it as RegisterBanks would.
+  bool fits_even_odd_banks = true;
   // Whether a block may be executed between windows, and not only as its waves issue.
   bool runs_blocks_ahead = false;
   // It may, and every barrier waits for the whole block, so execution need not wait there for the timing.

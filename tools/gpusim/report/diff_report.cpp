@@ -34,6 +34,7 @@ struct Change {
   bool is_minor() const {
     // Each memory space has figures of its own, one level down.
     if (key.starts_with("occupancy.limits.") || key.starts_with("explanation.") ||
+        key.starts_with("timing.register_file.") ||
         (key.starts_with("timing.memory.") && std::ranges::count(key, '.') > 2))
       return true;
     if (!key.starts_with("timing.") || key == "timing.time_us") return false;

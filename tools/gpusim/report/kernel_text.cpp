@@ -98,6 +98,12 @@ void add_rates(Table& table, const sim::Arch& arch, const sim::Timing& timing, c
                                       percent(rates.dram_gb_per_s / arch.dram.gb_per_s), rough(rates.l2_gb_per_s))});
   table.add({"Read hits", fmt::format("L1 {} (of {}), L2 {}", percent(rates.l1_hit_rate), bytes(timing.l1_bytes),
                                       percent(rates.l2_hit_rate))});
+  const sim::RegisterAccesses vectors = timing.counters.registers.total(isa::Bank::Vector);
+  const double reused = sim::share_of(vectors.reuse_hits, vectors.reads + vectors.reuse_hits);
+  table.add(
+      {"Register file",
+       fmt::format("{} reads and {} writes of {}{}", rough_count(vectors.reads), rough_count(vectors.writes),
+                   words.vgprs, reused > 0 ? "; the reuse cache serves " + percent(reused) + " of operands" : "")});
 }
 
 std::string activities(const sim::Arch& arch, const sim::Timing& timing, const sim::Rates& rates) {

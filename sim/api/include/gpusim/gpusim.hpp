@@ -103,6 +103,23 @@ struct Instruction {
   std::string source;  // "file:line"
 };
 
+// Each is of one register, for a whole wave.
+struct RegisterAccesses {
+  std::uint64_t reads = 0;
+  std::uint64_t writes = 0;
+  std::uint64_t reuse_hits = 0;  // operands that the reuse cache served, which are not among the reads
+};
+
+// Over the whole launch.
+struct RegisterFile {
+  RegisterAccesses vgprs;
+  RegisterAccesses agprs;
+  RegisterAccesses sgprs;
+  RegisterAccesses predicates;
+  RegisterAccesses convergence;
+  std::vector<RegisterAccesses> banks;  // the parts of `vgprs`
+};
+
 // A field means what the JSON field of its name does.
 struct Result {
   std::uint32_t max_regs = 0;
@@ -133,6 +150,8 @@ struct Result {
   std::vector<std::string> compiler_flags;
 
   std::vector<std::uint32_t> role_regs;  // as given, or as a sweep chose them; empty for the source's own
+
+  RegisterFile register_file;  // a functional run has no counts
 };
 
 // What `gpusim sweep` finds.
