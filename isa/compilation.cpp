@@ -80,10 +80,11 @@ void Compilation::order_functions() {
 
 void Compilation::form_groups() { output == Output::Kernel ? group_kernel() : group_object(); }
 
-// The code in a function's object file serves if it is for this GPU and within the budget, and if masks serve.
+// The code in a function's object file serves if it is for this GPU and within the budget, and if masks serve. It was
+// made without any supplied spill policy.
 ObjectCode* Compilation::usable_object_code(Function& function, const Budget& budget) const {
   const auto code = std::ranges::find(function.linkage.code, target.name, &ObjectCode::arch);
-  if (code == function.linkage.code.end() || parts_lanes()) return nullptr;
+  if (code == function.linkage.code.end() || parts_lanes() || options.spill_policy) return nullptr;
   if (target.can_run_threads_apart() && function.linkage.involves_other_lanes) return nullptr;
   const std::uint32_t vectors = code->resources.count(Bank::Vector) + target.unusable_vectors();
   return std::cmp_less_equal(vectors, budget.least_of_roles.value_or(budget.vectors)) ? &*code : nullptr;
@@ -191,7 +192,8 @@ void Compilation::begin_allocation() {
                     .clobbers = [this](const Instruction& call, Bank bank) { return clobbered_by(call, bank); },
                     .caller_saved = has_tight_convention() ? kAllRegisters : kCallerSavedRegisters,
                     .shared_spill_words = shared_spill_words(),
-                    .may_drop_role_budgets = output == Output::Kernel});
+                    .may_drop_role_budgets = output == Output::Kernel,
+                    .spill_policy = options.spill_policy ? &options.spill_policy : nullptr});
 }
 
 // A function with a tight convention saves nothing. Its callers, which are allocated after it, avoid what it uses.

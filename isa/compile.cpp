@@ -208,6 +208,8 @@ Compiled pass_through(Program program, const Target& target, const CompileOption
   Compiled compiled{std::move(program), summary, "the allocated file", {}};
   if (gives_budget(options) || options.max_sgprs || options.max_agprs || !options.role_regs.empty())
     compiled.notes.emplace_back("the program is allocated already, so the budget changes nothing");
+  if (options.spill_policy)
+    compiled.notes.emplace_back("the program is allocated already, so the spill policy is not asked");
   return compiled;
 }
 

@@ -37,8 +37,9 @@ gpusim_add_tests(system system gpusim_tools test_support)
 add_dependencies(tools_tests gpusim)
 add_dependencies(system_tests gpusim)
 
-# The example is built from outside by docs/guide/library.md; here, so that warnings and the linters reach it.
-add_library(library_example OBJECT ${PROJECT_SOURCE_DIR}/docs/library/hot_lines.cpp)
+# The examples are built from outside by docs/guide/library.md; here, so that warnings and the linters reach them.
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/library/*.cpp)
+add_library(library_example OBJECT ${examples})
 gpusim_set_options(library_example)
 target_link_libraries(library_example PRIVATE gpusim::gpusim)
 

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(hot_lines LANGUAGES CXX)
+project(examples LANGUAGES CXX)
 
 if(GPUSIM_GIT_URL)
   include(FetchContent)
@@ -9,5 +9,7 @@ else()
   find_package(gpusim 0.1 REQUIRED)
 endif()
 
-add_executable(hot_lines hot_lines.cpp)
-target_link_libraries(hot_lines PRIVATE gpusim::gpusim)
+foreach(example hot_lines wave_limit spill_choice)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE gpusim::gpusim)
+endforeach()

@@ -82,7 +82,8 @@ void Allocator::begin_stage(Bank bank) {
             .register_banks = is_vector && job_.mechanisms.bank_aware ? static_cast<int>(traits_.register_banks) : 1,
             .mechanisms = job_.mechanisms,
             .clobbers = [this, bank](const Instruction& call) { return job_.clobbers(call, bank); },
-            .costs = &target_.costs});
+            .costs = &target_.costs,
+            .spill_policy = job_.spill_policy});
   if (!is_vector) {
     const LeastRegisters least = least_registers(function_, bank);
     if (least.count > limit) refuse(bank, least.count - limit, least);

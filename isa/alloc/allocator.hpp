@@ -28,6 +28,7 @@ struct AllocationJob {
   int caller_saved = 0;                // a function that is not a kernel saves the vector registers past these
   int shared_spill_words = 0;          // for each thread
   bool may_drop_role_budgets = false;  // by throwing RolesJoin
+  const SpillPolicy* spill_policy = nullptr;
 };
 
 // The paths of several roles join before an instruction that one of their budgets is too small for. The kernel must be

@@ -3,6 +3,7 @@
 #include <span>
 #include <tuple>
 
+#include "isa/alloc/supplied_spills.hpp"
 #include "isa/ir/prefetch.hpp"
 #include "isa/ir/tuples.hpp"
 #include "isa/support/error.hpp"
@@ -54,6 +55,7 @@ class BlockWalk {
     const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
     last_position_ = instructions.size() - 1;
     position_ = 0;
+    start_ = facts_.liveness.occurrences.start_of(block);
     enter(block, entry);
     limit_ = stage_.limit_at(block);
     Uses rest = facts_.uses.in(block);
@@ -104,8 +106,8 @@ class BlockWalk {
 
   void step(Uses read, Uses written, int clobbered, int temporaries) {
     if (std::exchange(holds_idle_, false)) {
-      while (evict_furthest([&](const Held& held) { return is_idle(held); })) {
-      }
+      const auto may_go = [&](const Held& held) { return is_idle(held); };
+      while (const Held* idle = furthest_of(may_go)) evict_with_partner(*idle, may_go);
     }
     bring_in(read);
     for (const Use& use : read) {
@@ -185,7 +187,7 @@ class BlockWalk {
   }
 
   template <class May>
-  bool evict_furthest(const May& may_go) {
+  const Held* furthest_of(const May& may_go) const {
     const Held* victim = nullptr;
     Distance furthest = -1;
     for (const Held& held : held_) {
@@ -194,11 +196,29 @@ class BlockWalk {
       victim = &held;
       furthest = score;
     }
-    if (victim == nullptr) return false;
-    const ValueId partner = rules_.partners[victim->value];
-    evict(*victim);
+    return victim;
+  }
+
+  // Pinned values are no candidates, so `furthest` must not be one.
+  template <class May>
+  const Held* ask_for_victim(const Held& furthest, const May& may_go) const {
+    const Point at = start_ + 2 * position_;
+    std::vector<const Held*> victims;
+    std::vector<SpillCandidate> shown;
+    for (const Held& held : held_) {
+      if (rules_.pinned[held.value] || !may_go(held)) continue;
+      victims.push_back(&held);
+      shown.push_back(facts_.supplied->describe(held.value, at, held.next - position_, held.is_clean));
+    }
+    const auto built_in = static_cast<std::size_t>(std::ranges::find(victims, &furthest) - victims.begin());
+    return victims[facts_.supplied->choose_eviction(shown, built_in, at, limit_)];
+  }
+
+  template <class May>
+  void evict_with_partner(const Held& victim, const May& may_go) {
+    const ValueId partner = rules_.partners[victim.value];
+    evict(victim);
     if (partner != kNoValue && is_held(partner) && may_go(held_[places_[partner]])) evict(held_[places_[partner]]);
-    return true;
   }
 
   void evict(const Held& victim) {
@@ -208,8 +228,10 @@ class BlockWalk {
 
   template <class May>
   void must_evict(const May& may_go) {
-    if (!evict_furthest(may_go))
-      throw InternalError("an instruction needs more registers than the budget that was checked");
+    const Held* victim = furthest_of(may_go);
+    if (victim == nullptr) throw InternalError("an instruction needs more registers than the budget that was checked");
+    if (facts_.supplied != nullptr && !rules_.pinned[victim->value]) victim = ask_for_victim(*victim, may_go);
+    evict_with_partner(*victim, may_go);
   }
 
   const Function& function_;
@@ -221,6 +243,7 @@ class BlockWalk {
   int limit_ = 0;
   bool holds_idle_ = false;
   std::vector<Transfer>* transfers_ = nullptr;
+  Point start_ = 0;  // of the block
   std::uint32_t position_ = 0;
   std::uint32_t last_position_ = 0;
 };
@@ -236,6 +259,7 @@ class Evictor {
         pressure_(facts.pressure),
         rules_(rules),
         uses_(facts.uses),
+        supplied_(facts.supplied),
         walk_(function, stage, facts, rules),
         written_in_(function),
         peaks_(function.blocks.size()),
@@ -334,14 +358,32 @@ class Evictor {
       }
     }
     const int limit = stage_.limit_at(block);
-    if (std::ssize(ranked) > limit) {
-      std::ranges::nth_element(ranked, ranked.begin() + limit);
-      ranked.resize(limit);
-      std::ranges::sort(ranked, {}, [](const auto& entry) { return std::get<ValueId>(entry); });
-    }
+    const bool overflows = std::ssize(ranked) > limit;
+    if (overflows) std::ranges::sort(ranked);
     std::vector<ValueId> held(ranked.size());
     std::ranges::transform(ranked, held.begin(), [](const auto& entry) { return std::get<ValueId>(entry); });
+    if (!overflows) return held;
+    keep_at_entry(block, held, limit);
+    std::ranges::sort(held);
     return held;
+  }
+
+  // Cuts a list of values that are live into the block, the most wanted first, to at most `count`.
+  void keep_at_entry(BlockId block, std::vector<ValueId>& values, std::ptrdiff_t count) const {
+    const LiveSet& live = liveness_.in[block];
+    const Point at = liveness_.occurrences.start_of(block);
+    while (supplied_ != nullptr && count > 0 && std::ssize(values) > count && !rules_.pinned[values.back()]) {
+      // Pinned values come first, and are no candidates.
+      const auto first = std::ranges::find_if(values, [&](ValueId value) { return !rules_.pinned[value]; });
+      std::vector<SpillCandidate> shown;
+      for (const ValueId value : std::span(first, values.end())) {
+        const Distance distance = uses_.at_entry(block)[std::ranges::lower_bound(live, value) - live.begin()];
+        shown.push_back(supplied_->describe(value, at, distance, false));
+      }
+      const std::size_t chosen = supplied_->choose_eviction(shown, shown.size() - 1, at, stage_.limit_at(block));
+      values.erase(first + static_cast<std::ptrdiff_t>(chosen));
+    }
+    values.resize(std::clamp<std::ptrdiff_t>(count, 0, std::ssize(values)));
   }
 
   // What the loop reads comes first. A value that only passes through stays if the loop never needs its register.
@@ -355,14 +397,19 @@ class Evictor {
     const auto passing = std::ranges::count_if(ranked, [](const auto& entry) { return entry.first >= kLoopExit; });
     int peak = 0;
     for (const BlockId block : loop.blocks()) peak = std::max(peak, peaks_[block]);
-    auto spare = stage_.limit_at(loop.header) - (peak - passing);
-    std::vector<ValueId> held;
+    std::vector<ValueId> held, passers;
     for (const auto& [distance, value] : ranked) {
-      if (rules_.spilled_everywhere[value] || std::ssize(held) == stage_.limit_at(loop.header)) continue;
-      if (distance < kLoopExit ||
-          (std::ranges::binary_search(exit_[loop.preheader()], value, {}, &Resident::value) && spare-- > 0))
+      if (rules_.spilled_everywhere[value]) continue;
+      if (distance < kLoopExit) {
         held.push_back(value);
+      } else if (std::ranges::binary_search(exit_[loop.preheader()], value, {}, &Resident::value)) {
+        passers.push_back(value);
+      }
     }
+    const int limit = stage_.limit_at(loop.header);
+    keep_at_entry(loop.header, held, limit);
+    keep_at_entry(loop.header, passers, limit - std::max<std::ptrdiff_t>(peak - passing, std::ssize(held)));
+    held.insert(held.end(), passers.begin(), passers.end());
     std::ranges::sort(held);
     return held;
   }
@@ -388,6 +435,7 @@ class Evictor {
   const BlockMap<std::vector<int>>& pressure_;
   const EvictionRules& rules_;
   const NextUses& uses_;
+  const SuppliedSpills* supplied_;
   BlockWalk walk_;
   ValueMap<SmallVector<BlockId, 2>> written_in_;  // only blocks in loops
   BlockMap<int> peaks_;

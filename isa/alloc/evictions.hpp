@@ -25,12 +25,15 @@ struct EvictionRules {
   ValueMap<bool> pinned;              // it leaves only if nothing else can
 };
 
+class SuppliedSpills;
+
 // What is known of a function before it is spilled, whatever the limit.
 struct SpillFacts {
   const Loops& loops;
   const Liveness& liveness;
   const BlockMap<std::vector<int>>& pressure;  // as Stage::pressure gives it
   const NextUses& uses;
+  const SuppliedSpills* supplied = nullptr;  // if a user's policy chooses what to spill
 };
 
 // Each block's stores and reloads, in order.

@@ -57,10 +57,12 @@ std::optional<Evictions> Spiller::choose(const Stage& stage) {
     rules_ = {find_recomputable(function_, stage), ValueMap<bool>(function_), ValueMap<ValueId>(function_, kNoValue),
               find_pinned(function_, stage.pins)};
   }
-  const SpillFacts facts{loops_, liveness_, pressure_, *uses_};
+  SpillFacts facts{loops_, liveness_, pressure_, *uses_};
   EvictionRules rules = *rules_;
+  if (stage.spill_policy != nullptr)
+    facts.supplied = supplied_ ? &*supplied_ : &supplied_.emplace(function_, stage, facts, rules.recomputable);
   if (stage.mechanisms.linear_scan) {
-    rules.spilled_everywhere = linear_scan_spills(function_, liveness_, stage.limit, rules.pinned);
+    rules.spilled_everywhere = linear_scan_spills(function_, facts, stage.limit, rules.pinned);
   } else if (!stage.mechanisms.splitting && peak_ > stage.tightest_limit(function_)) {
     if (!cheapest_) cheapest_.emplace(function_, stage, facts, rules);
     rules.spilled_everywhere = cheapest_->to_fit(stage.limit);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "isa/alloc/spill_code.hpp"
+#include "isa/alloc/supplied_spills.hpp"
 #include "isa/alloc/whole_spills.hpp"
 
 namespace gpusim::isa {
@@ -28,6 +29,7 @@ class Spiller {
   // These are found when first needed.
   std::optional<NextUses> uses_;
   std::optional<EvictionRules> rules_;
+  std::optional<SuppliedSpills> supplied_;
   std::optional<CheapestSpills> cheapest_;
 };
 

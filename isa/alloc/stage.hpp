@@ -9,6 +9,7 @@
 #include "isa/ir/prefetch.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/options/mechanisms.hpp"
+#include "isa/options/spill_policy.hpp"
 #include "isa/target/costs.hpp"
 
 namespace gpusim::isa {
@@ -25,6 +26,7 @@ struct Stage {
   // A sequence's temporaries are the first registers, up to this many.
   int most_temporaries = 0;
   const CostTable* costs = nullptr;
+  const SpillPolicy* spill_policy = nullptr;  // if a user has supplied one
 
   // By block, where roles have budgets of their own: the limit at its entry. None is above `limit`.
   BlockMap<int> entry_limits;

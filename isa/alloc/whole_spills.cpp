@@ -1,9 +1,11 @@
 #include "isa/alloc/whole_spills.hpp"
 
+#include <deque>
 #include <map>
 #include <set>
 #include <tuple>
 
+#include "isa/alloc/supplied_spills.hpp"
 #include "isa/ir/prefetch.hpp"
 #include "isa/support/range_max.hpp"
 
@@ -103,11 +105,61 @@ class SpillRanker {
   ValueMap<ValueId> tuple_of_;  // the first of a wgmma's accumulators
 };
 
+// By their ends.
+using ActiveIntervals = std::set<std::pair<Point, ValueId>>;
+
+ActiveIntervals::const_iterator interval_to_spill(const ActiveIntervals& active, const ValueMap<bool>& pinned,
+                                                  const SuppliedSpills* supplied, Point at, int limit) {
+  std::vector<ActiveIntervals::const_iterator> intervals;
+  std::vector<SpillCandidate> shown;
+  for (auto one = active.end(); one != active.begin();) {
+    if (pinned[(--one)->second]) continue;
+    if (supplied == nullptr) return one;
+    intervals.push_back(one);
+    shown.push_back(supplied->describe_range({&one->second, 1}, at));
+  }
+  return intervals.empty() ? active.end() : intervals[supplied->choose_range(shown, 0, at, limit)];
+}
+
+bool exceeds(const Candidate& candidate, const RangeMax& live, int most) {
+  return std::ranges::any_of(candidate.gaps, [&](const Span& gap) {
+    return live.max(static_cast<int>(gap.from), static_cast<int>(gap.to)) > most;
+  });
+}
+
+Point most_crowded_point(const Candidate& candidate, const RangeMax& live) {
+  const auto most_in = [&](const Span& span) {
+    return live.max(static_cast<int>(span.from), static_cast<int>(span.to));
+  };
+  Span span = std::ranges::max(candidate.gaps, {}, most_in);
+  const int peak = most_in(span);
+  while (span.to - span.from > 1) {
+    const Point middle = span.from + (span.to - span.from) / 2;
+    (most_in({span.from, middle}) == peak ? span.to : span.from) = middle;
+  }
+  return span.from;
+}
+
+// The candidates need not share a point, so each is seen from where its spill would help most.
+std::ptrdiff_t ask_for_range(const SuppliedSpills& supplied, const std::deque<const Candidate*>& open,
+                             const RangeMax& live, int limit) {
+  std::vector<SpillCandidate> shown;
+  shown.reserve(open.size());
+  Point worst = most_crowded_point(*open.front(), live);
+  const auto live_at = [&](Point point) { return live.max(static_cast<int>(point), static_cast<int>(point) + 1); };
+  for (const Candidate* candidate : open) {
+    const Point at = most_crowded_point(*candidate, live);
+    if (live_at(at) > live_at(worst)) worst = at;
+    shown.push_back(supplied.describe_range({candidate->values.data(), candidate->values.size()}, at));
+  }
+  return static_cast<std::ptrdiff_t>(supplied.choose_range(shown, 0, worst, limit));
+}
+
 }  // namespace
 
-ValueMap<bool> linear_scan_spills(const Function& function, const Liveness& liveness, int limit,
+ValueMap<bool> linear_scan_spills(const Function& function, const SpillFacts& facts, int limit,
                                   const ValueMap<bool>& pinned) {
-  const ValueMap<Lifetime> lifetimes = lifetimes_of(function, liveness);
+  const ValueMap<Lifetime> lifetimes = lifetimes_of(function, facts.liveness);
   std::vector<std::tuple<Point, Point, ValueId>> intervals;
   for (const ValueId value : value_ids(function)) {
     const Lifetime& lifetime = lifetimes[value];
@@ -115,14 +167,13 @@ ValueMap<bool> linear_scan_spills(const Function& function, const Liveness& live
   }
   std::ranges::sort(intervals);
   ValueMap<bool> spilled(function);
-  std::set<std::pair<Point, ValueId>> active;
+  ActiveIntervals active;
   for (const auto& [from, to, value] : intervals) {
     while (!active.empty() && active.begin()->first <= from) active.erase(active.begin());
     active.emplace(to, value);
     if (std::ssize(active) <= limit) continue;
-    const auto last =
-        std::find_if(active.rbegin(), active.rend(), [&](const auto& one) { return !pinned[one.second]; });
-    if (last != active.rend()) spilled[active.extract(std::prev(last.base())).value().second] = true;
+    if (const auto victim = interval_to_spill(active, pinned, facts.supplied, from, limit); victim != active.end())
+      spilled[active.extract(victim).value().second] = true;
   }
   return spilled;
 }
@@ -130,31 +181,36 @@ ValueMap<bool> linear_scan_spills(const Function& function, const Liveness& live
 CheapestSpills::CheapestSpills(const Function& function, const Stage& stage, const SpillFacts& facts,
                                const EvictionRules& rules)
     : function_(function),
+      supplied_(facts.supplied),
       live_(pressure_by_point(function, stage, facts.pressure)),
       ranked_(SpillRanker(function, stage, facts, rules).rank(live_)) {}
 
 ValueMap<bool> CheapestSpills::to_fit(int limit) const {
   ValueMap<bool> spilled(function_);
   RangeMax left(live_);
-  const auto exceeds = [&](const Candidate& candidate, int most) {
-    return std::ranges::any_of(candidate.gaps, [&](const Span& gap) {
-      return left.max(static_cast<int>(gap.from), static_cast<int>(gap.to)) > most;
-    });
-  };
   const auto set_spilled = [&](const Candidate& candidate, bool is_spilled) {
     const auto words = static_cast<int>(candidate.values.size());
     for (const Span& gap : candidate.gaps)
       left.add(static_cast<int>(gap.from), static_cast<int>(gap.to), is_spilled ? -words : words);
     for (const ValueId value : candidate.values) spilled[value] = is_spilled;
   };
-  for (const Candidate& candidate : ranked_) {
-    if (left.max() <= limit) break;
-    if (exceeds(candidate, limit)) set_spilled(candidate, true);
+  // Those that may still help, from the cheapest. Spills only lower the pressure, so one that cannot never will.
+  std::deque<const Candidate*> open;
+  for (const Candidate& candidate : ranked_) open.push_back(&candidate);
+  const auto is_useless = [&](const Candidate* candidate) { return !exceeds(*candidate, left, limit); };
+  std::vector<const Candidate*> chosen;
+  while (left.max() > limit) {
+    if (supplied_ != nullptr) std::erase_if(open, is_useless);
+    while (!open.empty() && is_useless(open.front())) open.pop_front();
+    if (open.empty()) break;
+    const auto next = open.begin() + (supplied_ != nullptr ? ask_for_range(*supplied_, open, left, limit) : 0);
+    set_spilled(*chosen.emplace_back(*next), true);
+    open.erase(next);
   }
   // Briggs's optimism: a value keeps its register after all if later spills have made room for it.
-  for (auto last = ranked_.rbegin(); last != ranked_.rend(); ++last) {
-    if (spilled[last->values[0]] && !exceeds(*last, limit - static_cast<int>(last->values.size())))
-      set_spilled(*last, false);
+  for (; !chosen.empty(); chosen.pop_back()) {
+    const Candidate& last = *chosen.back();
+    if (!exceeds(last, left, limit - static_cast<int>(last.values.size()))) set_spilled(last, false);
   }
   return spilled;
 }

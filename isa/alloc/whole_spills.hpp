@@ -13,7 +13,7 @@ namespace gpusim::isa {
 
 // Poletto and Sarkar, "Linear Scan Register Allocation" (TOPLAS 1999): a live range is one interval without holes, and
 // when registers run out the interval that ends last is spilled.
-ValueMap<bool> linear_scan_spills(const Function& function, const Liveness& liveness, int limit,
+ValueMap<bool> linear_scan_spills(const Function& function, const SpillFacts& facts, int limit,
                                   const ValueMap<bool>& pinned);
 
 // Chaitin's rule: the first to be spilled are those whose reads and writes cost least for the values that they
@@ -33,6 +33,7 @@ class CheapestSpills {
 
  private:
   const Function& function_;
+  const SuppliedSpills* supplied_;
   std::vector<int> live_;  // by point
   std::vector<Candidate> ranked_;
 };

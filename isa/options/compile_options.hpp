@@ -10,6 +10,7 @@
 
 #include "isa/ir/program.hpp"
 #include "isa/options/mechanisms.hpp"
+#include "isa/options/spill_policy.hpp"
 
 namespace gpusim::isa {
 
@@ -32,6 +33,7 @@ struct CompileOptions {
   PassObserver after_pass;
   // Take the place of the different budgets that the kernel's roles ask for, from the smallest of those to the largest.
   std::vector<std::uint32_t> role_regs;
+  SpillPolicy spill_policy;  // in place of the spiller's own choices
 };
 
 // Turns on CompileOptions::check for every compile, as the tests do.

@@ -1,5 +1,5 @@
 # gpusim::gpusim. Its users see the one public header, and nothing of the libraries below it.
-add_library(gpusim_library STATIC gpusim.cpp)
+add_library(gpusim_library STATIC gpusim.cpp policies.cpp)
 add_library(gpusim::gpusim ALIAS gpusim_library)
 set_target_properties(gpusim_library PROPERTIES EXPORT_NAME gpusim OUTPUT_NAME gpusim)
 gpusim_set_options(gpusim_library)

@@ -9,6 +9,7 @@
 #include "sim/analyse/result_record.hpp"
 #include "sim/analyse/split_points.hpp"
 #include "sim/analyse/sweep.hpp"
+#include "sim/api/policies.hpp"
 #include "sim/config/load.hpp"
 #include "sim/input/argument_option.hpp"
 #include "sim/input/dimensions.hpp"
@@ -60,6 +61,8 @@ auto with_public_errors(const Work& work) {
     throw Error(Error::Kind::Input, error.what());
   } catch (const KernelFault& fault) {
     throw Error(Error::Kind::Fault, fault.what());
+  } catch (const sim::SchedulerError& error) {
+    throw Error(Error::Kind::Input, error.what());
   }
 }
 
@@ -109,6 +112,12 @@ sim::RunRequest request_for(const std::shared_ptr<Gpu>& gpu, const std::shared_p
   request.build.compile.role_regs = options.role_regs;
   if (options.compiler) request.build.compiler = static_cast<sim::Compiler>(*options.compiler);
   if (options.strategy != Strategy::Vendor) request.build.obstacle = "a strategy is for the built-in allocator";
+  if (options.spill_policy != nullptr) {
+    request.build.obstacle = "a spill policy is for the built-in allocator";
+    request.build.compile.spill_policy = api::adapt_spill_policy(*options.spill_policy);
+    request.build.compile.check = true;
+  }
+  if (options.scheduler) request.simulation.scheduler = api::adapt_scheduler(options.scheduler);
   for (const auto& [buffer, file] : options.dumps) request.simulation.dumps.push_back({buffer, file});
   return request;
 }

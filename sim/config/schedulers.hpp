@@ -1,4 +1,4 @@
-// Wave scheduling policies. To add one, write its function in schedulers.cpp and list it there.
+// The built-in wave scheduling policies. To add one, write its function in schedulers.cpp and list it there.
 #pragma once
 
 #include <string_view>

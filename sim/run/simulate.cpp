@@ -36,6 +36,7 @@ GpuPlan plan_for(const Arch& arch, const Build& build, const SimulateOptions& op
           .l2_start = options.l2_start,
           .warm_lines = options.warm_lines ? std::span(*options.warm_lines) : std::span<const LineId>(),
           .observer = options.observer,
+          .scheduler = options.scheduler,
           .cutoff = options.cutoff};
 }
 
@@ -160,6 +161,9 @@ class Simulation {
     } catch (const NeedsOneThread&) {
       restore();
     } catch (const KernelFault&) {
+      if (threads == 1) throw;
+      restore();
+    } catch (const SchedulerError&) {
       if (threads == 1) throw;
       restore();
     }

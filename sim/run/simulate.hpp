@@ -45,6 +45,7 @@ struct SimulateOptions {
   std::shared_ptr<const std::vector<LineId>> warm_lines;
   // Hears the timed blocks; with one, the run keeps to one thread.
   Observer* observer = nullptr;
+  SchedulerFactory scheduler;  // in place of the architecture's
   Progress progress;
   Cutoff cutoff;  // of the timing; not for a run whose memory or output is wanted
   // For the automatic mode. Without a taker, the census is of this very build.

@@ -27,7 +27,8 @@ ControlDecoder::ControlDecoder(const Code& code, const Arch& arch) : arch_(arch)
   }
 }
 
-std::vector<ScoreboardIndex> ControlDecoder::apply(TimedOp& op, const isa::Instruction& instruction, RegisterUse& use) {
+std::vector<ScoreboardIndex> ControlDecoder::apply(TimedOp& op, const isa::Instruction& instruction,
+                                                   OperandTraffic& use) {
   const isa::Imported& imported = *instruction.imported;
   const isa::ControlFields& control = imported.control;
   const isa::Cost cost = arch_.target.cost(instruction);
@@ -90,7 +91,7 @@ Cycles ControlDecoder::port_stall(const isa::Imported& imported) {
 
 // Only arithmetic reads its operands within a fixed window; the other units take theirs when the banks are idle.
 // A register that two operands name is read once, as the ffma_chains and half_alone probes show.
-void ControlDecoder::count_bank_reads(TimedOp& op, const isa::Imported& imported, RegisterUse& use) {
+void ControlDecoder::count_bank_reads(TimedOp& op, const isa::Imported& imported, OperandTraffic& use) {
   if (op.kind == OpKind::Control) std::ranges::fill(kept_, Kept());
   if (op.kind != OpKind::Plain || op.write_counter != kNoCounter) return;
   std::vector<std::uint32_t> cold, warm;

@@ -18,12 +18,12 @@ class ControlDecoder {
 
   // Completes an op that has its kind and its pipe, and gives the counters that it waits for. Instructions come in the
   // order of the code.
-  std::vector<ScoreboardIndex> apply(TimedOp& op, const isa::Instruction& instruction, RegisterUse& use);
+  std::vector<ScoreboardIndex> apply(TimedOp& op, const isa::Instruction& instruction, OperandTraffic& use);
 
  private:
   std::vector<ScoreboardIndex> set_waits(TimedOp& op, const isa::ControlFields& control) const;
   Cycles port_stall(const isa::Imported& imported);
-  void count_bank_reads(TimedOp& op, const isa::Imported& imported, RegisterUse& use);
+  void count_bank_reads(TimedOp& op, const isa::Imported& imported, OperandTraffic& use);
 
   const Arch& arch_;
   // A counter that is waited on only in part needs its accesses in order, so it has one of the wave's queues.

@@ -14,6 +14,7 @@
 #include "sim/timing/memory/followers.hpp"
 #include "sim/timing/memory/grid_sharing.hpp"
 #include "sim/timing/observer.hpp"
+#include "sim/timing/scheduling_policy.hpp"
 
 namespace gpusim::sim {
 
@@ -48,6 +49,7 @@ struct GpuPlan {
   // The lines that earlier launches left in L2, the oldest first.
   std::span<const LineId> warm_lines;
   Observer* observer = nullptr;
+  SchedulerFactory scheduler;
   Cutoff cutoff;
   BlockProgress progress;
   // About what one block executes, if known, so that progress shows while long blocks run.

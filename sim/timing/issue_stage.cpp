@@ -18,7 +18,9 @@ Cycles simd_lookahead(const Arch& arch, const TimedCode& code) {
   return std::clamp(Cycles(arch.target.cost(isa::CostClass::Barrier).latency), Cycles(1), arch.dispatch.block_latency);
 }
 
-bool needs_general_loop(const SmSetup& setup) { return setup.observer != nullptr || !setup.code.fits_even_odd_banks; }
+bool needs_general_loop(const SmSetup& setup) {
+  return setup.observer != nullptr || setup.scheduler || !setup.code.fits_even_odd_banks;
+}
 
 // What waiting for the register file's ports has added to the time at which the issue port is free again. The shortcut
 // has such waits only in code with control fields, where holding the wave delays the results enough.
@@ -30,7 +32,7 @@ Cycles port_delay(const TimedOp& op, Instant now, Instant port_free) {
 }  // namespace
 
 IssueStage::IssueStage(const SmSetup& setup, Pipes& pipes, ResidentBlocks& blocks, LoadStoreUnit& load_store,
-                       AsyncUnits& async)
+                       AsyncUnits& async, SuppliedSchedulers* supplied)
     : target_(setup.arch.target),
       code_(setup.code),
       priorities_(setup.priorities),
@@ -39,6 +41,7 @@ IssueStage::IssueStage(const SmSetup& setup, Pipes& pipes, ResidentBlocks& block
       blocks_(blocks),
       load_store_(load_store),
       async_(async),
+      supplied_(supplied),
       accounting_(blocks.accounting()),
       simd_count_(target_.simds),
       run_simds_(needs_general_loop(setup) ? run_simds<true> : version_for<run_simds<false>>(best_host_simd())),
@@ -64,6 +67,7 @@ void IssueStage::admit(WaveTiming& wave) {
   next_simd_ = (emptiest + (rotates ? 2 : 1)) % simds_.size();
   wave.simd = static_cast<std::uint8_t>(emptiest);
   simds_[emptiest].scheduler.add(wave);
+  if (supplied_ != nullptr) supplied_->admit(wave);
   wake(wave);
 }
 
@@ -122,25 +126,39 @@ void IssueStage::run_simds(IssueStage& self, Instant until) {
 template <bool General>
 Instant IssueStage::run_simd(std::size_t index, Instant until) {
   running_ = index;
+  const bool is_supplied = General && supplied_ != nullptr;
   Simd& simd = simds_[index];
   Pipes::ReadyTimes& pipes = pipes_.ready_times(static_cast<int>(index));
   for (Instant limit = std::min(until, others_ + simd_lookahead_);;) {
-    const auto [now, position] = simd.scheduler.choose(priorities_, pipes);
+    auto [now, position] = simd.scheduler.choose(priorities_, pipes);
     next_events_[index] = now;
     if (now >= limit) return until;
+    if (is_supplied) {
+      const std::optional<int> chosen = supplied_->choose(index, simd.scheduler, pipes, now);
+      if (!chosen) {
+        simd.scheduler.stay_idle();
+        continue;
+      }
+      position = *chosen;
+    }
     WaveTiming& wave = simd.scheduler.wave(position);
     const TimedOp& op = *wave.op;
     if (op.is_ordered && now > others_) return until;
     if (wave.burst.empty()) [[unlikely]]
       blocks_.start_next_burst(wave, now, *run_ahead_);
-    accounting_.charge_issue<General>(wave, op, now, pipes[static_cast<std::size_t>(op.pipe)]);
+    Instant pipe_ready = pipes[static_cast<std::size_t>(op.pipe)];
+    // A wave that was held back waited for its scheduler, even if others have taken its pipe since.
+    if (is_supplied) pipe_ready = std::min(pipe_ready, supplied_->first_held(index, position));
+    accounting_.charge_issue<General>(wave, op, now, pipe_ready);
     if (op.is_simple) {
       issue_simple<General>(simd, pipes, wave, now, limit);
+      if (is_supplied) supplied_->issued(wave, position, op, now);
       continue;
     }
     const Instant port_free = begin_issue<General>(simd, wave, op, now);
     simd.scheduler.issued(position, port_free);
     issue_rest(wave, op, now, port_delay<General>(op, now, port_free));
+    if (is_supplied) supplied_->issued(wave, position, op, now);
     if (!op.is_ordered) continue;
     first_simd_ = index + 1 == simd_count_ ? 0 : index + 1;
     until = std::min(until, earliest_input());
@@ -286,6 +304,7 @@ void IssueStage::prepare_next(WaveTiming& wave) {
 }
 
 void IssueStage::wake(WaveTiming& wave) {
+  if (supplied_ != nullptr) supplied_->note_waking();
   prepare_next(wave);
   const Instant ready = std::max(wave.ready.until(), simds_[wave.simd].scheduler.port_free());
   next_events_[wave.simd] = std::min(next_events_[wave.simd], ready);

@@ -15,6 +15,7 @@
 #include "sim/timing/register_banks.hpp"
 #include "sim/timing/resident_blocks.hpp"
 #include "sim/timing/sm_setup.hpp"
+#include "sim/timing/supplied_schedulers.hpp"
 #include "sim/timing/uniform_constants.hpp"
 #include "sim/timing/wave_scheduler.hpp"
 
@@ -22,7 +23,8 @@ namespace gpusim::sim {
 
 class IssueStage {
  public:
-  IssueStage(const SmSetup& setup, Pipes& pipes, ResidentBlocks& blocks, LoadStoreUnit& load_store, AsyncUnits& async);
+  IssueStage(const SmSetup& setup, Pipes& pipes, ResidentBlocks& blocks, LoadStoreUnit& load_store, AsyncUnits& async,
+             SuppliedSchedulers* supplied);
 
   // Puts a new wave on the SIMD that has the fewest.
   void admit(WaveTiming& wave);
@@ -45,7 +47,8 @@ class IssueStage {
     EvenOddBanks banks;
   };
 
-  // The General loop serves observers and any register file. The other takes shortcuts to the same cycles.
+  // The General loop serves observers, supplied schedulers and any register file. The other takes shortcuts to the same
+  // cycles.
   template <bool General>
   static void run_simds(IssueStage& self, Instant until);
   template <bool General>
@@ -74,6 +77,7 @@ class IssueStage {
   ResidentBlocks& blocks_;
   LoadStoreUnit& load_store_;
   AsyncUnits& async_;
+  SuppliedSchedulers* supplied_;  // or null
   CycleAccounting accounting_;
 
   std::array<Instant, kMostSimds> next_events_{};  // by SIMD: none of its waves issues before this

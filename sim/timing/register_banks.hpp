@@ -29,7 +29,7 @@ class RegisterBanks {
         banks_(file.banks) {}
 
   // Gives the stall. Results have fixed latencies, so their ports are reserved at issue too.
-  Cycles access(const TimedOp& op, const RegisterUse& use, std::uint16_t wave_slot, Instant now, Cycles window) {
+  Cycles access(const TimedOp& op, const OperandTraffic& use, std::uint16_t wave_slot, Instant now, Cycles window) {
     const bool writes = write_time_ != Ticks() && op.kind == OpKind::Plain && !use.writes.empty();
     if (!op.reads_banks && !writes) return Cycles(0);
     if (writes) reserve(use.writes, &Bank::writes_free, write_time_, now);

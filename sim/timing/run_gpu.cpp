@@ -38,8 +38,9 @@ class WindowLoop {
                                  : kLongestWindow),
         followers_(plan.trace != nullptr ? std::make_unique<Followers>(*plan.trace, plan.strata, arch.dispatch.dies)
                                          : nullptr),
-        setup_{arch,          execution,    code_,         priorities_,    dispatcher_.busy_block_slots(),
-               plan.l1_bytes, plan.sharing, plan.observer, network_.get(), followers_.get()},
+        setup_{
+            arch,          execution,    code_,         priorities_,    plan.scheduler,  dispatcher_.busy_block_slots(),
+            plan.l1_bytes, plan.sharing, plan.observer, network_.get(), followers_.get()},
         memory_(arch, {plan.memory_share, plan.trace != nullptr ? 1 : plan.memory_share}, chip_counters_),
         interconnect_(memory_, followers_.get()),
         threads_(setup_, sms_, threads) {

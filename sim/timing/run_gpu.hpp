@@ -24,8 +24,8 @@ struct GpuResult {
 // The threads, at most `plan.threads`, that can share the run without changing its result.
 unsigned usable_threads(const Execution& execution, const GpuPlan& plan);
 
-// Throws KernelFault. On several threads it may throw NeedsOneThread, and which fault it finds first is a matter of
-// chance; after either, run it again on one thread and a new execution.
+// Throws KernelFault and SchedulerError. On several threads it may throw NeedsOneThread, and which fault it finds first
+// is a matter of chance; after either, run it again on one thread and a new execution.
 GpuResult run_gpu(const Arch& arch, Execution& execution, const GpuPlan& plan);
 
 }  // namespace gpusim::sim

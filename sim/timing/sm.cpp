@@ -8,7 +8,8 @@ Sm::Sm(const SmSetup& setup, std::uint32_t index)
       blocks_(setup, counters_, index),
       load_store_(setup, index, pipes_, memory_, counters_.memory),
       async_(setup, index, pipes_, blocks_, load_store_, [this](WaveTiming& wave) { issue_.wake(wave); }),
-      issue_(setup, pipes_, blocks_, load_store_, async_) {
+      supplied_(setup.scheduler ? std::make_unique<SuppliedSchedulers>(setup, index, blocks_, memory_) : nullptr),
+      issue_(setup, pipes_, blocks_, load_store_, async_, supplied_.get()) {
   blocks_.set_mbarrier_clock([this](std::uint32_t slot, std::uint32_t offset, Instant now) {
     return async_.barriers().is_late(slot, offset, now);
   });

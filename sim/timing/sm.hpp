@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "sim/exec/host_cache.hpp"
@@ -46,6 +47,7 @@ class alignas(kHostLineBytes) Sm {
   ResidentBlocks blocks_;
   LoadStoreUnit load_store_;
   AsyncUnits async_;
+  std::unique_ptr<SuppliedSchedulers> supplied_;
   IssueStage issue_;
   std::vector<BlockAssignment> assigned_;
 };

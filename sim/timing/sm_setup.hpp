@@ -6,6 +6,7 @@
 #include "sim/timing/memory/followers.hpp"
 #include "sim/timing/memory/grid_sharing.hpp"
 #include "sim/timing/observer.hpp"
+#include "sim/timing/scheduling_policy.hpp"
 #include "sim/timing/sm_network.hpp"
 #include "sim/timing/timed_code.hpp"
 #include "sim/timing/wave_scheduler.hpp"
@@ -17,6 +18,7 @@ struct SmSetup {
   Execution& execution;
   const TimedCode& code;
   const Priorities& priorities;
+  const SchedulerFactory& scheduler;  // if a user has supplied one, which overrules the priorities
   int blocks_per_sm;
   int l1_bytes;
   const GridSharing& sharing;

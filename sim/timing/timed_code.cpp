@@ -266,7 +266,7 @@ void set_interlocks(TimedOp& op, std::uint32_t pc, const Code& code, std::vector
   timed.set_entries(op, needs, results);
 }
 
-void add_read_latency(TimedOp& op, const RegisterUse& use, Cycles latency) {
+void add_read_latency(TimedOp& op, const OperandTraffic& use, Cycles latency) {
   if (!use.reads_vector_file()) return;
   if (op.kind == OpKind::Access) {
     op.waits_for_registers = true;
@@ -403,7 +403,8 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
     TimedOp& op = timed.ops.emplace_back(classify(instruction, arch.target));
     // What the hardware does on the side moves no register.
     const bool is_issued = instruction.imported || arch.target.cost(instruction).instructions > 0;
-    RegisterUse& use = timed.registers.emplace_back(is_issued ? register_use(instruction, file.banks) : RegisterUse());
+    OperandTraffic& use =
+        timed.registers.emplace_back(is_issued ? operand_traffic(instruction, file.banks) : OperandTraffic());
     if (instruction.imported && scoreboard) {
       const std::vector<ScoreboardIndex> counters = control.apply(op, instruction, use);
       reads_slowly ? set_interlocks(op, pc, code, counters, layout, timed) : timed.set_entries(op, counters, {});

@@ -10,7 +10,7 @@
 #include "sim/exec/code.hpp"
 #include "sim/exec/host_cache.hpp"
 #include "sim/timing/memory/traffic.hpp"
-#include "sim/timing/register_use.hpp"
+#include "sim/timing/operand_traffic.hpp"
 #include "sim/timing/wave_states.hpp"
 
 namespace gpusim::sim {
@@ -138,8 +138,8 @@ static_assert(sizeof(TimedOp) == kHostLineBytes);
 struct TimedCode {
   std::vector<TimedOp> ops;  // by pc
   std::vector<ScoreboardIndex> more_indices;
-  std::vector<RegisterUse> registers;  // by pc
-  std::vector<LineId> constant_lines;  // by pc, where an op may miss one
+  std::vector<OperandTraffic> registers;  // by pc
+  std::vector<LineId> constant_lines;     // by pc, where an op may miss one
   std::uint32_t scoreboard_size = 0;
   std::uint32_t chunks = 0;
   bool uses_queues = false;

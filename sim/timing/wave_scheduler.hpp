@@ -73,6 +73,16 @@ class WaveScheduler {
     }
   }
 
+  // All that could issue at the time of the last choice.
+  WaveSet ready_waves(const Pipes::ReadyTimes& pipes) const {
+    WaveSet ready = eligible_;
+    for (std::size_t pipe = 0; pipe < pipes.size(); ++pipe) ready &= pipes[pipe] <= now_ ? ready : ~needing_[pipe];
+    return ready;
+  }
+  // Issues none of them in that cycle.
+  void stay_idle() { hold_port(now_ + Cycles(1)); }
+
+  int last_issued() const { return last_; }
   WaveTiming& wave(int position) const { return *waves_[position]; }
   int count() const { return count_; }
   Instant port_free() const { return port_free_; }

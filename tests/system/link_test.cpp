@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <numbers>
+#include <set>
 
 #include "isa/front/text/object.hpp"
 #include "isa/front/text/parser.hpp"
@@ -65,6 +66,23 @@ TEST(Link, ComparesTheModesAsRealObjectsWouldRun) {
   const Input input = link_sources(std::move(objects));
   EXPECT_EQ(simulate(arch, build_kernel(arch, input), resolve_launch(input.program, input.launch), {}).cycles,
             trial.timing->cycles);
+}
+
+TEST(Link, ASpillPolicyIsNotServedTheCodeInAnObject) {
+  Sources objects = sources_of({R"(function f(p: u64) {
+      repeat k in 0..40 { x[k] = load.global.volatile.u32 [p + k*4] }
+      repeat k in 0..40 { store.global.volatile.u32 [p + k*4], x[39 - k] }
+      return
+    }
+    kernel k(p: ptr) { call f, p })"});
+  make_object_of(objects.units[0], false, 24);
+  std::set<std::string> asked;
+  const auto policy = [&](const isa::SpillChoice& choice) {
+    asked.emplace(choice.function);
+    return choice.built_in;
+  };
+  build_kernel(load_arch("h100"), link_sources(std::move(objects)), {{.max_regs = 24, .spill_policy = policy}});
+  EXPECT_THAT(asked, ::testing::Contains("f"));
 }
 
 TEST(Link, ChangesNothingForOneFileWithoutCalls) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <set>
 
 #include "isa/front/text/parser.hpp"
 #include "isa/front/text/printer.hpp"
@@ -46,6 +47,30 @@ TEST(RandomPrograms, AgreeWithTheInterpreter) {
       FAIL() << error.what() << "\n" << program_of(seed) << listing;
     }
   }
+}
+
+TEST(RandomPrograms, AgreeWhateverIsSpilled) {
+  const std::uint64_t first = setting("GPUSIM_RANDOM_SEED", 0);
+  std::set<std::pair<isa::Bank, bool>> asked;
+  for (std::uint64_t seed = first; seed < first + setting("GPUSIM_RANDOM_PROGRAMS", 60); ++seed) {
+    Choices random(seed);
+    isa::CompileOptions options = random_options(random);
+    options.spill_policy = [&](const isa::SpillChoice& choice) {
+      asked.emplace(choice.bank, choice.is_for_whole_range);
+      return random() % choice.candidates.size();
+    };
+    try {
+      Trial trial(program_of(seed));
+      trial.separate_some_functions(random);
+      const isa::Compiled compiled = trial.compile_at_least(trial_archs()[seed % trial_archs().size()], options);
+      ASSERT_LE(compiled.summary.vgprs, options.max_regs) << "seed " << seed;
+      ASSERT_TRUE(trial.agrees(compiled.program)) << "seed " << seed;
+    } catch (const std::exception& error) {
+      FAIL() << "seed " << seed << ": " << error.what();
+    }
+  }
+  for (const isa::Bank bank : {isa::Bank::Vector, isa::Bank::Scalar})
+    EXPECT_TRUE(asked.contains({bank, false}) && asked.contains({bank, true}));
 }
 
 TEST(RandomPrograms, AgreeThroughPtxas) {

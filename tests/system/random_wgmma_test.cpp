@@ -181,6 +181,7 @@ TEST(RandomPipelines, ComputeTheSameAtEveryBudget) {
       if (random() % 4 == 0) options.overrides.switches["threads-apart"] = true;
       if (random() % 8 == 0) options.overrides.switches["coalescing"] = false;
       if (random() % 8 == 0) options.overrides.unroll = 2;
+      if (seed % 4 == 3) options.spill_policy = [&](const auto& choice) { return random() % choice.candidates.size(); };
       SCOPED_TRACE(fmt::format("seed {}, budget {}", seed, least + spare));
       const Build build = build_kernel(arch, input, {.compile = options, .compiler = Compiler::BuiltIn});
       EXPECT_EQ(checksum_of(arch, input, build), expected);

@@ -1,7 +1,9 @@
 // One SM's side of the memory system: L1, the constant cache, and its requests to L2.
 #pragma once
 
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "sim/config/arch.hpp"
 #include "sim/timing/memory/cache.hpp"
@@ -9,6 +11,15 @@
 #include "sim/timing/memory/store_merger.hpp"
 
 namespace gpusim::sim {
+
+// What one line of an access did in L1.
+struct L1Lookup {
+  LineId line = 0;
+  bool is_write = false;
+  bool is_hit = false;     // of a read, in every sector
+  bool allocates = false;  // the line had no valid sector, and now has
+  std::optional<LineId> evicted;
+};
 
 class SmMemory : public L2Link {
  public:
@@ -26,21 +37,28 @@ class SmMemory : public L2Link {
   // Constant memory; returns what misses add to the latency.
   Cycles read_constant(std::span<const LineAccess> lines, SpaceCounters& counters);
 
+  // From now on. Whoever reads the log empties it.
+  void log_lookups_in(std::vector<L1Lookup>& log);
+
  private:
   using Tags = Cache<8>;
 
+  template <bool Logged>
   static Completion read_through(SmMemory& sm, Tags& cache, Instant at, std::span<const LineAccess> lines,
                                  SpaceCounters& counters);
+  template <bool Logged>
   static Completion write_through(SmMemory& sm, Instant at, std::span<const LineAccess> lines);
+  LineState& touch_and_log(const LineAccess& access, bool is_write);
 
   // Both for the host's instruction set.
-  decltype(&read_through) read_through_;
-  decltype(&write_through) write_through_;
+  decltype(&read_through<false>) read_through_;
+  decltype(&write_through<false>) write_through_;
   Tags l1_;
   Tags constants_;
   StoreMerger stores_;
   bool write_allocate_;
   Cycles constant_miss_latency_;
+  std::vector<L1Lookup>* log_ = nullptr;
 };
 
 }  // namespace gpusim::sim

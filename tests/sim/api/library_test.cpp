@@ -4,6 +4,8 @@
 #include <fstream>
 #include <gpusim/gpusim.hpp>
 
+#include "tests/sim/api/support.hpp"
+
 namespace gpusim {
 namespace {
 
@@ -11,22 +13,7 @@ using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-Kernel gather() {
-  return Kernel({GPUSIM_SOURCE_DIR "/workloads/gather.isa"}, {.defines = {{"THREADS", "1024"}, {"STEPS", "4"}}});
-}
-
 Kernel saxpy(const KernelOptions& options) { return Kernel({GPUSIM_SOURCE_DIR "/workloads/saxpy.isa"}, options); }
-
-template <class Work>
-std::string message_of(Error::Kind kind, const Work& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    EXPECT_EQ(error.kind(), kind) << error.what();
-    return error.what();
-  }
-  return "nothing was thrown";
-}
 
 TEST(Library, ABudgetTradesSpillsForWaves) {
   const Gpu gpu("sm_90");
@@ -109,6 +96,28 @@ TEST(Library, AResultHoldsEveryNumberOfTheJson) {
   EXPECT_EQ(result.numbers.at("timing.cycles"), result.cycles);
   EXPECT_EQ(result.numbers.at("occupancy.limits.vgprs.used"), 64);
   EXPECT_GT(result.numbers.at("timing.memory.spill.stores"), 0);
+}
+
+TEST(Library, TheRegisterFileIsCountedAndHasACostForEitherCompiler) {
+  const std::vector<std::tuple<std::string, std::string, std::vector<std::string>>> cases{
+      {"h100", "cuda/selective_scan.yaml", {}}, {"mi250x", "hip/fir.yaml", {"out:f64[8192]", "in:f64[20480]"}}};
+  for (const auto& [name, file, buffers] : cases) {
+    const Kernel kernel = workload(file, {.grid = {1}, .arguments = buffers});
+    for (const Compiler compiler : {Compiler::Auto, Compiler::BuiltIn}) {
+      const Result result = kernel.run(Gpu(name), {.compiler = compiler});
+      const RegisterFile& counts = result.register_file;
+      std::uint64_t reads = 0;
+      for (const RegisterAccesses& bank : counts.banks) reads += bank.reads;
+      EXPECT_EQ(reads, counts.vgprs.reads);
+      EXPECT_GT(reads, result.wave_instructions / 2);
+      EXPECT_EQ(result.numbers.at("timing.register_file.banks.1.writes"), counts.banks.at(1).writes);
+      for (const char* key : {"register_file.read_latency=8", "register_file.read_ports=0.125"}) {
+        const Result slower = kernel.run(Gpu(name, {key}), {.compiler = compiler});
+        EXPECT_EQ(slower.compiler, result.compiler);
+        EXPECT_GT(slower.cycles, result.cycles) << key << " for " << result.compiler << " on " << name;
+      }
+    }
+  }
 }
 
 TEST(Library, ASweepRecommendsABudget) {

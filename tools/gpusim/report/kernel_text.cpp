@@ -101,7 +101,7 @@ void add_rates(Table& table, const sim::Arch& arch, const sim::Timing& timing, c
   const sim::RegisterAccesses vectors = timing.counters.registers.total(isa::Bank::Vector);
   const double reused = sim::share_of(vectors.reuse_hits, vectors.reads + vectors.reuse_hits);
   table.add(
-      {"Register file",
+      {"Operands",
        fmt::format("{} reads and {} writes of {}{}", rough_count(vectors.reads), rough_count(vectors.writes),
                    words.vgprs, reused > 0 ? "; the reuse cache serves " + percent(reused) + " of operands" : "")});
 }

@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -18,7 +20,7 @@ namespace gpusim {
 class Error : public std::runtime_error {
  public:
   enum class Kind : std::uint8_t {
-    Input,  // a file or an option is wrong, or the kernel cannot launch
+    Input,  // a file, an option or a supplied policy is wrong, or the kernel cannot launch
     Fault,  // the simulated kernel went wrong: a bad address, a deadlock or a limit reached
   };
 
@@ -82,6 +84,142 @@ class Observer {
   virtual void on_block(const BlockEvent&) {}
 };
 
+// A Wait is for accesses or copies in flight. A Barrier may also be a cluster's, or any work on an mbarrier.
+enum class InstructionKind : std::uint8_t { Arithmetic, Load, Store, Atomic, Wait, Branch, Barrier, Exit };
+
+// A wave as its scheduler sees it. The texts last as long as the process.
+struct ResidentWave {
+  std::uint64_t id = 0;          // counts the waves of its SM in the order of their start
+  std::uint32_t slot = 0;        // on its SM; later waves reuse it
+  std::uint64_t block = 0;       // in the grid, with x fastest
+  std::uint32_t block_slot = 0;  // on its SM
+  std::uint32_t wave = 0;        // in its block
+
+  std::uint64_t started = 0;     // a cycle
+  std::uint64_t last_issue = 0;  // a cycle; `started` until it has issued
+  std::uint64_t issued = 0;      // instructions so far
+
+  // Of its next instruction.
+  std::uint32_t instruction = 0;  // an index into Result::code
+  InstructionKind kind = InstructionKind::Arithmetic;
+  std::string_view pipe;  // as architecture files name it: "vector", "memory", "shared", ...
+  bool is_spill = false;
+
+  bool is_ready = false;       // it has its operands and its pipe
+  std::string_view state;      // if not, why: a key of Result::stalls. If so, "not_selected"
+  bool awaits_memory = false;  // a result that comes through L1, as opposed to room in its queue
+  bool is_at_barrier = false;
+
+  // Of its block, on all SIMDs.
+  std::uint32_t block_waves = 0;  // that have not ended
+  std::uint32_t block_waves_at_barrier = 0;
+};
+
+// Valid during one call.
+struct SimdState {
+  std::uint64_t cycle = 0;
+  std::span<const ResidentWave> waves;  // the oldest first; at least one is ready
+  // The index of the wave that issued last. If that has ended, of the next older one; if there is none, 0.
+  std::size_t last = 0;
+};
+
+// One line of one instruction's access.
+struct L1Access {
+  std::uint64_t cycle = 0;
+  std::uint64_t id = 0;  // both of the wave
+  std::uint32_t slot = 0;
+  std::uint64_t line = 0;  // a tag, not an address
+  bool is_write = false;
+  bool is_hit = false;  // of a read: all that it needs is there or on its way
+};
+
+struct L1Eviction {
+  std::uint64_t cycle = 0;
+  std::uint64_t id = 0;  // both of the wave that brought the line in
+  std::uint32_t slot = 0;
+  std::uint64_t line = 0;
+};
+
+// Decides which wave one SIMD issues. The schedulers of an SM are called on one thread at a time, and those of
+// different SMs at once. What one throws ends the run, and reaches the caller as it is.
+class WaveScheduler {
+ public:
+  virtual ~WaveScheduler() = default;
+
+  // Gives the index of a ready wave, or nothing to leave the cycle unused and be asked again in the next. It may be
+  // asked twice if another SIMD gets to a shared pipe first, so only `on_issue` tells what has happened.
+  virtual std::optional<std::size_t> choose(const SimdState& simd) const = 0;
+
+  // `simd` is what `choose` was shown.
+  virtual void on_issue(const SimdState& /*simd*/, std::size_t /*chosen*/) {}
+  // Before the first choice that shows the wave, and after its last instruction.
+  virtual void on_start(const ResidentWave&) {}
+  virtual void on_exit(const ResidentWave&) {}
+  // Both are of this SIMD's waves, though any of the SM's may cause an eviction.
+  virtual void on_l1_access(const L1Access&) {}
+  virtual void on_l1_eviction(const L1Eviction&) {}
+};
+
+// The SIMD that a scheduler is made for.
+struct SimdPlace {
+  std::uint32_t sm = 0;
+  std::uint32_t simd = 0;
+  // Of the SM, in this launch.
+  std::uint32_t simds = 0;
+  std::uint32_t wave_slots = 0;
+  std::uint32_t block_slots = 0;
+  std::uint32_t l1_lines = 0;
+  // What the factory has made for SIMD 0 of this SM, through which its schedulers can share state. Null for SIMD 0.
+  WaveScheduler* first = nullptr;
+};
+
+// Called on one thread at a time, for each SIMD that is timed, whenever the timing of a launch starts.
+using SchedulerFactory = std::function<std::unique_ptr<WaveScheduler>(const SimdPlace&)>;
+
+// A value that could give up its register. Distances are in instructions, before spill code is added.
+struct SpillCandidate {
+  std::string_view name;        // in the source; it may be empty, and need not be unique
+  std::uint32_t line = 0;       // of its definition; 0 if unknown
+  std::uint32_t registers = 1;  // that it frees; the other figures are for each
+
+  std::uint64_t next_use = 0;    // on the shortest path; for a whole range, in the order of the code
+  std::uint32_t loop_exits = 0;  // on that path; 0 for a whole range
+  std::uint64_t range_left = 0;  // to the end of its live range, in the order of the code
+
+  // Over its whole live range.
+  std::uint32_t reads = 0;
+  std::uint32_t writes = 0;
+  double weighted_reads = 0;  // by estimated frequency: eight iterations for a loop, and even odds at a branch
+  double weighted_writes = 0;
+  std::uint32_t loop_depth = 0;  // of the deepest of them
+  double degree = 0;             // the live registers, summed over the instructions at which it is live
+
+  bool can_rematerialize = false;   // so it is neither stored nor loaded
+  bool is_stored = false;           // its slot is known to be up to date, so it needs no store here
+  std::uint32_t reload_cycles = 0;  // the latency of rematerializing it, or of a reload that hits
+};
+
+// Valid during one call.
+struct SpillChoice {
+  std::string_view function;
+  std::string_view file;    // "vgprs", "agprs", "sgprs", "predicates" or "convergence"
+  std::uint32_t limit = 0;  // the registers of that file that values may use
+  // Whether the chosen value is in a register only around its reads and writes, or is evicted until its next use.
+  bool is_for_whole_range = false;
+  std::uint32_t loop_depth = 0;                // of the place that lacks a register
+  std::span<const SpillCandidate> candidates;  // never empty
+  std::size_t built_in = 0;                    // the index that the allocator would choose itself
+};
+
+// Decides what the built-in allocator spills, one value at a time until the rest fit. Any choice gives correct code.
+// Several threads may call it at once, and not every choice ends up in the code. What it throws reaches the caller.
+class SpillPolicy {
+ public:
+  virtual ~SpillPolicy() = default;
+  // Gives the index of a candidate.
+  virtual std::size_t choose(const SpillChoice& choice) const = 0;
+};
+
 enum class Strategy : std::uint8_t { Vendor, Best, LinearScan };
 enum class Compiler : std::uint8_t { Auto, Real, BuiltIn };
 enum class Mode : std::uint8_t { Auto, Full, Sampled, Functional };
@@ -96,6 +234,8 @@ struct RunOptions {
   Observer* observer = nullptr;
   std::optional<Compiler> compiler;  // a strategy other than Vendor asks for the built-in one too
   std::vector<std::uint32_t> role_regs;
+  SchedulerFactory scheduler;                 // in place of the GPU's issue.scheduler
+  const SpillPolicy* spill_policy = nullptr;  // asks for the built-in compiler
 };
 
 struct Instruction {
@@ -178,7 +318,7 @@ class Kernel {
   // Allocates registers and simulates, from fresh buffers and cold caches.
   Result run(const Gpu& gpu, const RunOptions& options = {}) const;
   // Runs it with no budget and at each of budgets(), and with each split of those between its roles. Of the options it
-  // takes the compiler, the strategy, a timed mode, the threads and one split.
+  // takes the compiler, the strategy, a timed mode, the threads, one split and the policies.
   Sweep sweep(const Gpu& gpu, const RunOptions& options = {}) const;
 
  private:

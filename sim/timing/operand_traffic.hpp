@@ -21,7 +21,7 @@ Registers registers_written(const isa::Instruction& instruction);
 // For each of some vector registers, the bank that it lies in.
 using BankList = isa::SmallVector<std::uint8_t, 8>;
 
-struct RegisterUse {
+struct OperandTraffic {
   // By isa::Bank, but for vector registers.
   std::array<std::uint16_t, isa::kBankCount> other_reads{};
   std::array<std::uint16_t, isa::kBankCount> other_writes{};
@@ -37,7 +37,7 @@ struct RegisterUse {
 };
 
 // Leaves `port_reads` and `reusable` to a decoder that knows the instructions before.
-RegisterUse register_use(const isa::Instruction& instruction, int banks);
+OperandTraffic operand_traffic(const isa::Instruction& instruction, int banks);
 
 // The reuse cache under code that has no reuse flags: it keeps what the arithmetic instruction before has read.
 class OperandReuse {
@@ -45,7 +45,7 @@ class OperandReuse {
   OperandReuse(int banks, bool has_cache) : banks_(banks), has_cache_(has_cache) {}
 
   // Instructions come in the order of the code.
-  void apply(const isa::Instruction& instruction, bool is_arithmetic, RegisterUse& use);
+  void apply(const isa::Instruction& instruction, bool is_arithmetic, OperandTraffic& use);
   void empty() { kept_.clear(); }
 
  private:
@@ -56,7 +56,8 @@ class OperandReuse {
 
 // Adds the accesses of so many executions. `is_always_warm` counts every reusable read as a hit; otherwise hits are
 // counted as instructions issue, and moved with `count_reuse_hits`.
-void count_accesses(const RegisterUse& use, std::uint64_t executions, bool is_always_warm, RegisterCounters& counters);
+void count_accesses(const OperandTraffic& use, std::uint64_t executions, bool is_always_warm,
+                    RegisterCounters& counters);
 void count_reuse_hits(std::size_t bank, std::uint64_t hits, RegisterCounters& counters);
 
 }  // namespace gpusim::sim

@@ -1,4 +1,4 @@
-#include "sim/timing/register_use.hpp"
+#include "sim/timing/operand_traffic.hpp"
 
 #include <algorithm>
 
@@ -48,8 +48,8 @@ Registers registers_written(const isa::Instruction& instruction) {
   return words;
 }
 
-RegisterUse register_use(const isa::Instruction& instruction, int banks) {
-  RegisterUse use;
+OperandTraffic operand_traffic(const isa::Instruction& instruction, int banks) {
+  OperandTraffic use;
   const auto sort_by_file = [&](const Registers& words, BankList& vectors, auto& others) {
     for (const isa::Operand& word : words) {
       if (word.bank == isa::Bank::Vector) {
@@ -64,7 +64,7 @@ RegisterUse register_use(const isa::Instruction& instruction, int banks) {
   return use;
 }
 
-void OperandReuse::apply(const isa::Instruction& instruction, bool is_arithmetic, RegisterUse& use) {
+void OperandReuse::apply(const isa::Instruction& instruction, bool is_arithmetic, OperandTraffic& use) {
   if (is_arithmetic && !use.reads.empty()) {
     const Registers read = registers_read(instruction);
     for (const isa::Operand& word : read) {
@@ -78,7 +78,8 @@ void OperandReuse::apply(const isa::Instruction& instruction, bool is_arithmetic
     kept_.erase(std::remove(kept_.begin(), kept_.end(), word), kept_.end());
 }
 
-void count_accesses(const RegisterUse& use, std::uint64_t executions, bool is_always_warm, RegisterCounters& counters) {
+void count_accesses(const OperandTraffic& use, std::uint64_t executions, bool is_always_warm,
+                    RegisterCounters& counters) {
   for (std::size_t file = 0; file < counters.others.size(); ++file) {
     counters.others[file].reads += executions * use.other_reads[file];
     counters.others[file].writes += executions * use.other_writes[file];
