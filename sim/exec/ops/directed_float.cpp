@@ -9,15 +9,11 @@ namespace {
 using isa::Opcode;
 using isa::Type;
 
-struct DirectedDouble : HostKind<double, true>, DirectedDoubles {};
+template <bool Modified>
+struct DirectedDouble : HostKind<double, Modified>, DirectedDoubles {};
 
-struct DirectedSingle : WidenedArithmetic {
-  using Stored = float;
-  static double in(const Modifiers& modifiers, float value) { return flushed(modifiers, value); }
-  static float out(const Modifiers& modifiers, double value) {
-    return HostKind<float, true>::out(modifiers, directed_to_single(modifiers, value));
-  }
-};
+template <bool Modified>
+struct DirectedSingle : HostKind<float, Modified>, DirectedSingles {};
 
 template <class Format>
 struct DirectedSmall : WidenedArithmetic {
@@ -60,8 +56,12 @@ Handler handler_of(Opcode opcode, HostSimd simd) {
 Handler directed_float_handler(const isa::Instruction& instruction, HostSimd simd) {
   if (!is_directed(instruction.rounding)) return nullptr;
   switch (instruction.type) {
-    case Type::F32: return handler_of<DirectedSingle>(instruction.opcode, simd);
-    case Type::F64: return handler_of<DirectedDouble>(instruction.opcode, simd);
+    case Type::F32:
+      return is_modified(instruction) ? handler_of<DirectedSingle<true>>(instruction.opcode, simd)
+                                      : handler_of<DirectedSingle<false>>(instruction.opcode, simd);
+    case Type::F64:
+      return is_modified(instruction) ? handler_of<DirectedDouble<true>>(instruction.opcode, simd)
+                                      : handler_of<DirectedDouble<false>>(instruction.opcode, simd);
     case Type::F16: return handler_of<DirectedSmall<Half>>(instruction.opcode, simd);
     case Type::F16x2: return handler_of<DirectedSmall<Half>, true>(instruction.opcode, simd);
     case Type::BF16: return handler_of<DirectedSmall<BrainFloat>>(instruction.opcode, simd);

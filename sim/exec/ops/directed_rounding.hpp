@@ -43,11 +43,21 @@ inline double with_signed_zero(const Modifiers& modifiers, double sum, double a,
   return chosen(modifiers.down != 0, chosen(a == -b, -(-a - b), sum), sum);
 }
 
+// As `corrected` for a double. Comparing floats vectorises better than comparing doubles.
+inline float corrected(const Modifiers& modifiers, float nearest, float error) {
+  const auto outward_error =
+      std::bit_cast<float>(std::bit_cast<std::uint32_t>(error) ^ (std::bit_cast<std::uint32_t>(nearest) & 0x8000'0000));
+  return stepped(modifiers, nearest, outward_error > 0, outward_error < 0);
+}
+
+// What `nearest` lacks of value + rest, scaled so that a float keeps its sign.
+inline float single_error(float nearest, double value, double rest = 0) {
+  return static_cast<float>((value - nearest + rest) * 0x1p1000);
+}
+
 inline float directed_to_single(const Modifiers& modifiers, double value) {
   const auto nearest = static_cast<float>(value);
-  // A double's error is scaled so that it neither vanishes nor changes sign as a float; floats' masks vectorise best.
-  const auto lack = static_cast<float>((std::abs(value) - std::abs(double{nearest})) * 0x1p1000);
-  return stepped(modifiers, nearest, lack > 0, lack < 0);
+  return corrected(modifiers, nearest, single_error(nearest, value));
 }
 
 // A value of a format narrower than f32, still as a double. Its exponent is not limited above.
@@ -66,7 +76,7 @@ double directed_to_format(const Modifiers& modifiers, double value) {
   return std::copysign(chosen(rounds_outward(modifiers, value), above, below), value);
 }
 
-// Arithmetic on f32 and narrower types. Each result is a double that rounds to such a type as the exact result would:
+// Arithmetic on types narrower than f32. Each result is a double that rounds to such a type as the exact result would:
 // products are exact, and a quotient or root is never so near to a float that a double cannot tell them apart.
 struct WidenedArithmetic {
   static double add(const Modifiers& modifiers, double a, double b) {
@@ -78,6 +88,39 @@ struct WidenedArithmetic {
   static double div(const Modifiers&, double a, double b) { return a / b; }
   static double reciprocal(const Modifiers&, double a) { return 1 / a; }
   static double sqrt(const Modifiers&, double a) { return std::sqrt(a); }
+};
+
+// Arithmetic on f32, which CUDA's math library has in its hot code. Sums are negated when rounding down, and negated
+// back, so that terms that cancel give -0.
+class DirectedSingles {
+ public:
+  static float add(const Modifiers& modifiers, float a, float b) {
+    const float x = flipped(modifiers, a), y = flipped(modifiers, b), sum = x + y;
+    const bool x_is_larger = std::abs(x) > std::abs(y);
+    const float error = chosen(x_is_larger, y, x) - (sum - chosen(x_is_larger, x, y));
+    return corrected(modifiers, flipped(modifiers, sum), flipped(modifiers, error));
+  }
+  static float sub(const Modifiers& modifiers, float a, float b) { return add(modifiers, a, -b); }
+  static float mul(const Modifiers& modifiers, float a, float b) {
+    return directed_to_single(modifiers, double{a} * b);
+  }
+  // The float is only one of the exact result's two neighbours, having been rounded twice, and that is enough.
+  static float mad(const Modifiers& modifiers, float a, float b, float c) {
+    const double product = double{flipped(modifiers, a)} * b, term = flipped(modifiers, c), sum = product + term;
+    const auto near = static_cast<float>(sum);
+    const float error = single_error(near, sum, sum_error(product, term, sum));
+    return corrected(modifiers, flipped(modifiers, near), flipped(modifiers, error));
+  }
+  static float div(const Modifiers& modifiers, float a, float b) {
+    return directed_to_single(modifiers, double{a} / b);
+  }
+  static float reciprocal(const Modifiers& modifiers, float a) { return div(modifiers, 1, a); }
+  static float sqrt(const Modifiers& modifiers, float a) { return directed_to_single(modifiers, std::sqrt(double{a})); }
+
+ private:
+  static float flipped(const Modifiers& modifiers, float value) {
+    return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) ^ (modifiers.down & 0x8000'0000));
+  }
 };
 
 // Arithmetic on f64, which has no wider type to fall back on.

@@ -8,7 +8,6 @@
 namespace gpusim::sim {
 namespace {
 
-using isa::Flag;
 using isa::Mode;
 using isa::Opcode;
 using isa::Type;
@@ -103,11 +102,6 @@ Handler any_handler(Opcode opcode, HostSimd simd) {
     case Opcode::Round: return special<Kind, Packed, F::round>(simd);
     default: return basic_handler<Kind, Packed>(opcode, simd);
   }
-}
-
-bool is_modified(const isa::Operation& operation) {
-  return operation.flags.has(Flag::FlushToZero) || operation.flags.has(Flag::Saturate) ||
-         operation.flags.has(Flag::Relu);
 }
 
 // Halves without modifiers, a row at a time.

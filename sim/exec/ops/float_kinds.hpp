@@ -31,6 +31,11 @@ Real rounded_to_whole(const Modifiers& modifiers, Real value) {
   return std::copysign(value < 0 ? if_negative : if_positive, value);
 }
 
+inline bool is_modified(const isa::Operation& operation) {
+  return operation.flags.has(isa::Flag::FlushToZero) || operation.flags.has(isa::Flag::Saturate) ||
+         operation.flags.has(isa::Flag::Relu);
+}
+
 // f32 or f64, with or without attention to .ftz and .sat.
 template <class HostReal, bool Modified>
 struct HostKind {
