@@ -17,6 +17,12 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+include(cmake/options.cmake)
+if(EMSCRIPTEN)
+  include(playground/engine/engine.cmake)
+  return()
+endif()
+
 # A conda environment on PATH has some of these libraries, which do not mix with the system's.
 if(SKBUILD)
   set(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)
@@ -35,7 +41,6 @@ find_library(ZIP_LIBRARY zip REQUIRED)
 find_library(ELF_LIBRARY elf REQUIRED)
 find_library(DW_LIBRARY dw REQUIRED)
 
-include(cmake/options.cmake)
 include(cmake/sanitizers.cmake)
 
 add_subdirectory(isa)

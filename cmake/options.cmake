@@ -11,7 +11,7 @@ endfunction()
 # translation unit. CMake compiles apart any file that has options of its own.
 function(gpusim_add_library target)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-  foreach(excluded ${ARGN})
+  foreach(excluded ${ARGN} ${GPUSIM_LEFT_OUT_OF_${target}})
     list(FILTER sources EXCLUDE REGEX ${excluded})
   endforeach()
   add_library(${target} STATIC ${sources})

@@ -28,9 +28,6 @@ char32_t take_character(std::string_view& text);
 
 void append_utf8(std::string& text, char32_t code);
 
-// The columns that a terminal gives a character: 0, 1 or 2.
-int display_width(char32_t code);
-
 // The ASCII character that was probably meant by one from a word processor or a Chinese keyboard, or 0.
 char ascii_lookalike(char32_t code);
 

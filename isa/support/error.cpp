@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "isa/support/encoding.hpp"
+#include "isa/support/unicode.hpp"
 
 namespace gpusim {
 namespace {

@@ -77,6 +77,7 @@ class _OneBuildOptions(_BuildOptions, total=False):
 
 class _SimulationOptions(TypedDict, total=False):
     mode: Literal["auto", "full", "sampled", "functional"] | None
+    sample_sms: int | None
     l2_start: Literal["empty", "dirty"] | None
     prefer_cache: Literal["none", "shared"] | None
     jobs: int | None

@@ -42,7 +42,7 @@ bool is_same_launch(const LaunchPlan& a, const LaunchPlan& b) {
 
 bool is_same_run(const RunRequest& a, const RunRequest& b) {
   const auto conditions = [](const SimulateOptions& options) {
-    return std::tuple(options.mode, options.l2_start, options.cache_preference);
+    return std::tuple(options.mode, options.sample_sms, options.l2_start, options.cache_preference);
   };
   return conditions(a.simulation) == conditions(b.simulation) && is_same_launch(a.workload->launch, b.workload->launch);
 }

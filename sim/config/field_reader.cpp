@@ -96,7 +96,7 @@ void FieldReader::finish() const {
     if (std::ranges::binary_search(known, key)) continue;
     // Keys of the same section make a better list than the first few of all.
     const bool is_section =
-        std::ranges::any_of(known, [&key = key](auto& name) { return name.starts_with(key + "."); });
+        std::ranges::any_of(known, [&stem = key](auto& name) { return name.starts_with(stem + "."); });
     const std::string section = is_section ? key + "." : key.substr(0, key.rfind('.') + 1);
     std::vector<std::string> near;
     std::ranges::copy_if(known_, std::back_inserter(near), [&](auto& name) { return name.starts_with(section); });

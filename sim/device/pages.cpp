@@ -9,6 +9,32 @@
 #include "isa/support/rounding.hpp"
 
 namespace gpusim::sim {
+namespace {
+
+// Emscripten's mmap clears the whole range at once. There the heap gives the room, and a page is cleared at first use.
+#ifdef __EMSCRIPTEN__
+constexpr bool kMapsZeroPages = false;
+#else
+constexpr bool kMapsZeroPages = true;
+#endif
+
+std::uint8_t* reserve(std::uint64_t bytes) {
+  if (!kMapsZeroPages) return static_cast<std::uint8_t*>(::operator new (bytes, std::align_val_t{Pages::kPageBytes}));
+  void* mapping = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+#ifdef MADV_NOHUGEPAGE
+  madvise(mapping, bytes, MADV_NOHUGEPAGE);
+#endif
+  return static_cast<std::uint8_t*>(mapping);
+}
+
+void release(std::uint8_t* data, std::uint64_t bytes) {
+  if (!kMapsZeroPages) return ::operator delete (data, std::align_val_t{Pages::kPageBytes});
+  const std::uint64_t skew = reinterpret_cast<std::uintptr_t>(data) % sysconf(_SC_PAGESIZE);
+  munmap(data - skew, skew + bytes);
+}
+
+}  // namespace
 
 Pages::Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator)
     : Pages(bytes, std::move(generator), nullptr) {}
@@ -16,15 +42,10 @@ Pages::Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator)
 Pages::Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator, std::shared_ptr<Pages> base)
     : bytes_(bytes), generator_(std::move(generator)), base_(std::move(base)) {
   if (bytes_ == 0) return;
-  if (generator_ || base_) filled_ = std::vector<std::atomic<bool>>(divide_up(bytes_, kPageBytes));
+  if (generator_ || base_ || !kMapsZeroPages) filled_ = std::vector<std::atomic<bool>>(divide_up(bytes_, kPageBytes));
   unfilled_ = filled_.size();
   is_filled_ = filled_.empty();
-  void* mapping = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (mapping == MAP_FAILED) throw std::bad_alloc();
-  data_ = static_cast<std::uint8_t*>(mapping);
-#ifdef MADV_NOHUGEPAGE
-  madvise(data_, bytes_, MADV_NOHUGEPAGE);
-#endif
+  data_ = reserve(bytes_);
 }
 
 // A variable of an AMD code object may start within a page.
@@ -40,8 +61,7 @@ Pages::Pages(std::span<std::uint8_t> borrowed)
     : data_(borrowed.data()), bytes_(borrowed.size()), is_written_(true), is_borrowed_(true) {}
 
 Pages::~Pages() {
-  const std::uint64_t skew = reinterpret_cast<std::uintptr_t>(data_) % sysconf(_SC_PAGESIZE);
-  if (data_ != nullptr && !is_borrowed_) munmap(data_ - skew, skew + bytes_);
+  if (data_ != nullptr && !is_borrowed_) release(data_, bytes_);
 }
 
 std::shared_ptr<Pages> Pages::copy_of(const std::shared_ptr<Pages>& original) {
@@ -77,7 +97,7 @@ void Pages::write_back(std::uint8_t* lender) const {
 }
 
 void Pages::use_huge_pages() {
-#ifdef MADV_HUGEPAGE
+#if defined(MADV_HUGEPAGE) && !defined(__EMSCRIPTEN__)
   constexpr std::uint64_t kHugePageBytes = 2 << 20;
   if (bytes_ >= kHugePageBytes && !is_borrowed_) madvise(data_, bytes_, MADV_HUGEPAGE);
 #endif
@@ -97,7 +117,11 @@ void Pages::fill_locked(std::uint64_t page) {
 }
 
 void Pages::read_source(std::uint64_t page, std::span<std::uint8_t> to) const {
-  if (!base_) return (*generator_)(page * kPageBytes, to);
+  if (!base_) {
+    if (!kMapsZeroPages) std::ranges::fill(to, 0);
+    if (generator_) (*generator_)(page * kPageBytes, to);
+    return;
+  }
   const std::scoped_lock lock(base_->lock_of(page));
   if (!base_->holds(page)) return base_->read_source(page, to);
   std::copy_n(base_->data_ + page * kPageBytes, to.size(), to.begin());

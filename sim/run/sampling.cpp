@@ -12,7 +12,6 @@
 namespace gpusim::sim {
 namespace {
 
-constexpr std::uint64_t kFewestSms = 6;  // of a sample
 // Where some blocks are twice as long as others, a draw of fewer may have none of the long ones that end the launch.
 constexpr std::uint64_t kFewestUnevenBlocks = 64;
 // A round is as many blocks as the sample's SMs hold at once. Rounds are left out once a sample would pass this many
@@ -114,12 +113,13 @@ GridSharing estimate_sharing(const Arch& arch, const GpuPlan& whole, isa::Dim3 g
 
 }  // namespace
 
-GpuPlan plan_sample(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, const BlockSurvey& survey) {
+GpuPlan plan_sample(const Arch& arch, const GpuPlan& whole, isa::Dim3 grid, const BlockSurvey& survey,
+                    std::uint32_t sms) {
   const std::uint64_t total = grid.count();
   const std::uint64_t busy_sms = std::min<std::uint64_t>(whole.sms, total);
   GpuPlan sample = whole;
   // A sample has at most half of the busy SMs, or else all of them.
-  sample.sms = static_cast<std::uint32_t>(busy_sms >= 2 * kFewestSms ? kFewestSms : busy_sms);
+  sample.sms = static_cast<std::uint32_t>(busy_sms / 2 >= sms ? sms : busy_sms);
   while (survey.most_instructions / 2 > survey.fewest_instructions && 4 * sample.sms <= busy_sms &&
          blocks_of_sms(arch, sample.sms, total) < kFewestUnevenBlocks)
     sample.sms *= 2;

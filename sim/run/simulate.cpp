@@ -227,7 +227,7 @@ class Simulation {
 
   // These two are false if the launch must be timed in full, or may as well be.
   bool run_quick_sample() {
-    GpuPlan plan = plan_sample(arch_, whole_plan(), launch_.grid, survey_.value());
+    GpuPlan plan = plan_sample(arch_, whole_plan(), launch_.grid, survey_.value(), options_.sample_sms);
     if (plan.blocks.empty()) return false;
     if (const std::optional<std::uint64_t> times = outlier_length(whole_plan(), launch_.grid, survey_.value()))
       return time_every_block_since(

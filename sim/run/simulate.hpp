@@ -30,6 +30,7 @@ using Progress = std::function<void(double)>;
 
 struct SimulateOptions {
   RunMode mode = RunMode::Auto;
+  std::uint32_t sample_sms = 6;  // of the quick estimate
   // Whether the context must hold what every block wrote, even if only a sample is timed.
   bool needs_memory = false;
   // Whether the plan's host arrays get what the launch writes. No other run may use them meanwhile.

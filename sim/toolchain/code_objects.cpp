@@ -31,7 +31,7 @@ struct BundleEntry {
 std::vector<BundleEntry> bundle_entries(std::string_view bundle) {
   std::string_view rest = bundle.substr(kBundleMagic.size());
   const auto take = [&](std::uint64_t bytes) {
-    return std::exchange(rest, rest.substr(std::min(bytes, rest.size()))).substr(0, bytes);
+    return std::exchange(rest, rest.substr(std::min<std::uint64_t>(bytes, rest.size()))).substr(0, bytes);
   };
   const auto number = [&] {
     std::uint64_t value = 0;

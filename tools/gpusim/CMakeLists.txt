@@ -5,6 +5,10 @@ target_link_libraries(gpusim_tools PUBLIC gpusim_sim Boost::program_options spdl
 
 include(report/page/embed.cmake)
 
+if(EMSCRIPTEN)
+  return()
+endif()
+
 # The examples and the stand-in runtimes are looked for by their paths from the program.
 file(RELATIVE_PATH examples ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gpusim/workloads)
 file(RELATIVE_PATH stand_ins ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gpusim)

@@ -9,20 +9,7 @@
 #include "isa/support/error.hpp"
 #include "isa/support/files.hpp"
 #include "isa/support/words.hpp"
-#include "tools/gpusim/cli/archs_command.hpp"
-#include "tools/gpusim/cli/capture_command.hpp"
-#include "tools/gpusim/cli/compare_command.hpp"
-#include "tools/gpusim/cli/compile_command.hpp"
-#include "tools/gpusim/cli/completion_command.hpp"
-#include "tools/gpusim/cli/diff_command.hpp"
-#include "tools/gpusim/cli/examples_command.hpp"
-#include "tools/gpusim/cli/exec_command.hpp"
-#include "tools/gpusim/cli/init_command.hpp"
-#include "tools/gpusim/cli/link_command.hpp"
-#include "tools/gpusim/cli/occupancy_command.hpp"
 #include "tools/gpusim/cli/run_command.hpp"
-#include "tools/gpusim/cli/study_command.hpp"
-#include "tools/gpusim/cli/sweep_command.hpp"
 
 namespace gpusim::cli {
 namespace {
@@ -146,12 +133,6 @@ OptionGroup general_options() {
           {{"quiet", "", "log nothing but errors", 'q'},
            {"verbose", "", "log each stage, with its time", 'v'},
            {"help", "", "show this", 'h'}}};
-}
-
-std::vector<Command> all_commands() {
-  return {run_command(),  sweep_command(),   exec_command(),     capture_command(),   study_command(),
-          diff_command(), compile_command(), compare_command(),  link_command(),      occupancy_command(),
-          init_command(), archs_command(),   examples_command(), completion_command()};
 }
 
 int run_command_line(std::vector<std::string> words, Console& console) {

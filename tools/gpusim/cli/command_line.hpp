@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "tools/gpusim/cli/all_commands.hpp"
 #include "tools/gpusim/cli/command.hpp"
 
 namespace gpusim::cli {
 
-std::vector<Command> all_commands();
 // Every command takes these too.
 OptionGroup general_options();
 

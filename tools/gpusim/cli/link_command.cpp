@@ -21,7 +21,7 @@ int compare(const Arguments& arguments, Console& console) {
   const std::vector<sim::LinkTrial> trials = sim::compare_link_modes(arch, load_sources(settings), settings.input,
                                                                      settings.build.compile, settings.simulation);
   for (const std::string& note : trials.back().build.compiled.notes) console.note(note);
-  console.print(report::link_report(format, arch, trials));
+  console.show(format, [&](report::Format as) { return report::link_report(as, arch, trials); });
   if (const auto file = arguments.text("svg")) write_file(*file, report::link_chart(arch, trials));
   return 0;
 }

@@ -192,6 +192,13 @@ const RunOptionGroup& simulation_options() {
         [](RunSettings& run, Text text) {
           run.simulation.mode = parse_enum<sim::RunMode>(text, "mode", sim::kRunModeNames);
         }},
+       {{"sample-sms", "N", "--mode sampled on so many SMs, in place of 6: fewer are quicker and rougher"},
+        [](RunSettings& run, Text text) {
+          if (run.simulation.mode != sim::RunMode::Auto && run.simulation.mode != sim::RunMode::Sampled)
+            throw InputError("--sample-sms is for --mode sampled; leave out one of the two options");
+          run.simulation.mode = sim::RunMode::Sampled;
+          run.simulation.sample_sms = parse_count(text, "sample-sms", 1, 1024);
+        }},
        {offering({"l2-start", "STATE", "empty (the default), or dirty as after a benchmark's clearing write"},
                  names_in<sim::kL2StartNames>),
         [](RunSettings& run, Text text) {

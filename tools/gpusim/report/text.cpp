@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "isa/support/encoding.hpp"
+#include "isa/support/unicode.hpp"
 
 namespace gpusim::report {
 namespace {

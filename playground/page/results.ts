@@ -1,0 +1,60 @@
+// The right half of the kernel's page: what the command gave, and what the slider's run of one point gave.
+import { actionButton, element } from "../../tools/gpusim/report/page/dom.js";
+import { Overview } from "../../tools/gpusim/report/page/overview.js";
+import { PointViews } from "../../tools/gpusim/report/page/point_views.js";
+import type { Report } from "../../tools/gpusim/report/page/types.js";
+import { commandOf } from "./command.js";
+import { byId, part, saveFile, say } from "./controls.js";
+import type { Result } from "./simulate.js";
+
+/** The point that the user chose if the report has it, and else the advised one. */
+export function shownPoint(report: Report | undefined, chosen: number | null): number {
+  if (!report) return 0;
+  return chosen !== null && report.points[chosen]?.name !== undefined ? chosen : (report.recommended ?? report.best);
+}
+
+export class Results {
+  readonly #overview: Overview;
+  readonly #views = new PointViews(part("views"));
+  #hadViews = true;
+
+  constructor(onChoose: (point: number) => void) {
+    this.#overview = new Overview(part("overview"), onChoose);
+  }
+
+  clear(): void {
+    for (const id of ["overview", "link-chart", "views", "report", "notes", "provenance"]) part(id).hidden = true;
+  }
+
+  /** What is shown stays, dimmed, while it is out of date, so that the page does not jump with each key. */
+  setStale(isStale: boolean): void {
+    part("results").classList.toggle("stale", isStale);
+  }
+
+  show(whole: Result, point: number, atBudget: Result | undefined): void {
+    const shown = atBudget ?? whole;
+    part("overview").hidden = !whole.report?.chart;
+    if (whole.report) this.#overview.show(whole.report, point);
+    part("link-chart").hidden = !whole.chart;
+    if (whole.chart) byId("link-chart", HTMLImageElement).src = `data:image/svg+xml,${encodeURIComponent(whole.chart)}`;
+    part("views").hidden = !shown.report;
+    if (shown.report) this.#views.show(shown.report, atBudget ? 0 : point);
+
+    const { caveat = "", compiler, provenance } = shown.report ?? {};
+    say(part("notes"), `${caveat}\n${shown.status === 0 ? shown.log.replace(/^gpusim: /gm, "") : ""}`.trim());
+    say(part("provenance"), shown.report ? `Compiler: ${compiler}. ${provenance}` : "");
+    this.#showText(shown);
+  }
+
+  #showText({ words, out, written, report }: Result): void {
+    const details = byId("report", HTMLDetailsElement);
+    details.hidden = false;
+    // Text that is all there is, or that --explain asked for, is not left folded away.
+    const hasViews = report !== undefined && !words.some((word) => /^--(explain|timeline)/.test(word));
+    if (hasViews !== this.#hadViews) details.open = !hasViews;
+    details.classList.toggle("first", !hasViews);
+    this.#hadViews = hasViews;
+    part("printed").replaceChildren(element("b", "", `$ ${commandOf(words)}\n`), out);
+    part("written").replaceChildren(...written.map(({ path, bytes }) => actionButton(`Save ${path}`, () => saveFile(path, bytes))));
+  }
+}

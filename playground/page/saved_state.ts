@@ -1,0 +1,112 @@
+// Keeps the state: in the address bar and so in the history, and each exhibit's latest draft in the browser's storage.
+import * as v from "valibot";
+import { catalogue, findExhibit, freshBench, type Exhibit, isEdited } from "./catalogue.js";
+import { carriesState, fragmentOf, MOST_STATE_BYTES, stateOf } from "./link.js";
+import { type Bench, benchSchema, FRESH_CALCULATOR, type State, stateSchema } from "./state.js";
+
+// Safari throws if the address changes more than 100 times in 30 seconds.
+const ADDRESS_DELAY_MS = 400;
+const TOO_LARGE = `The files are over ${MOST_STATE_BYTES / 1e6} MB, which no link can carry. Save them before you leave.`;
+
+/** The state that the address bar has not caught up with, and the fragment that it had then. */
+const unwrittenSchema = v.object({ fragment: v.string(), state: stateSchema });
+
+type Shelf = "localStorage" | "sessionStorage";
+
+// A browser may deny a page its storage, or run out of it.
+function load<Schema extends v.GenericSchema>(shelf: Shelf, key: string, schema: Schema): v.InferOutput<Schema> | undefined {
+  try {
+    return v.parse(schema, JSON.parse(window[shelf].getItem(`gpusim/${key}`) ?? ""));
+  } catch {
+    return undefined;
+  }
+}
+
+function store(shelf: Shelf, key: string, value: unknown): boolean {
+  try {
+    window[shelf].removeItem(`gpusim/${key}`);
+    if (value !== undefined) window[shelf].setItem(`gpusim/${key}`, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const draftOf = (exhibit: Exhibit): Bench => load("localStorage", `draft/${exhibit.id}`, benchSchema) ?? freshBench(exhibit);
+
+export class SavedState {
+  #state!: State;
+  #timer?: ReturnType<typeof setTimeout>;
+  /** What came in someone else's link must not replace this user's draft of the same lesson. */
+  #isOwn = true;
+  #isSafe = true;
+
+  /** `onArrive` is told of each state that comes from the address, `onProblem` of what could not be read or kept. */
+  constructor(
+    private readonly onArrive: (state: State) => void,
+    private readonly onProblem: (message: string) => void,
+  ) {
+    addEventListener("popstate", () => this.arrive());
+    addEventListener("beforeunload", (event) => {
+      if (!this.#isSafe) event.preventDefault();
+    });
+  }
+
+  arrive(): void {
+    clearTimeout(this.#timer);
+    this.onProblem("");
+    this.#isOwn = history.state?.isOwn === true || !carriesState(location.hash);
+    this.#state = this.#readAddress();
+    this.onArrive(this.#state);
+  }
+
+  update(changes: Partial<State>): void {
+    this.#state = { ...this.#state, ...changes };
+    const { bench } = this.#state;
+    this.#isSafe = store("sessionStorage", "unwritten", { fragment: location.hash, state: this.#state });
+    if (this.#isOwn) {
+      store("localStorage", `draft/${bench.exhibit}`, isEdited(bench) ? bench : undefined);
+      store("localStorage", "latest", this.#state);
+    }
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.link(), ADDRESS_DELAY_MS);
+  }
+
+  /** A change that the browser's Back button undoes. */
+  step(changes: Partial<State>, isOwn = this.#isOwn): void {
+    this.link();
+    history.pushState(null, "");
+    this.#isOwn = isOwn;
+    this.update(changes);
+    this.link();
+  }
+
+  /** Brings the address up to date and gives it, unless the state is too large. */
+  link(): string | undefined {
+    clearTimeout(this.#timer);
+    const fragment = fragmentOf(this.#state);
+    if (fragment === undefined) return void this.onProblem(TOO_LARGE);
+    history.replaceState({ isOwn: this.#isOwn }, "", fragment);
+    store("sessionStorage", "unwritten", undefined);
+    this.#isSafe = true;
+    return location.href;
+  }
+
+  #readAddress(): State {
+    const unwritten = load("sessionStorage", "unwritten", unwrittenSchema);
+    if (unwritten?.fragment === location.hash) return unwritten.state;
+    const name = location.hash.slice(1);
+    try {
+      if (carriesState(location.hash)) return stateOf(location.hash);
+      if (name !== "" && name !== "calculator" && !findExhibit(name)) throw new Error(`The playground has nothing named "${name.slice(0, 40)}".`);
+    } catch (error) {
+      this.#isOwn = true;
+      this.onProblem((error as Error).message);
+    }
+    const first = findExhibit("lesson-1") ?? catalogue.exhibits[0];
+    const latest = load("localStorage", "latest", stateSchema) ?? { page: "kernel", bench: draftOf(first), calculator: FRESH_CALCULATOR };
+    const named = findExhibit(name);
+    if (named) return { ...latest, page: "kernel", bench: draftOf(named) };
+    return name === "calculator" ? { ...latest, page: "calculator" } : latest;
+  }
+}
