@@ -1,5 +1,6 @@
 // What the engine has in place of the files that engine.cmake leaves out.
 #include <fmt/format.h>
+#include <sys/shm.h>
 
 #include <cwchar>
 
@@ -32,3 +33,6 @@ std::optional<sim::DeclaredKernel> sim::read_declared_kernel(const std::filesyst
 }
 
 }  // namespace gpusim
+
+// Boost's mapped files name it, for a kind of mapping that nothing here makes.
+int shmdt(const void* /*address*/) { return -1; }

@@ -13,7 +13,7 @@
 namespace gpusim::sim {
 
 unsigned available_threads() {
-#ifdef CPU_COUNT
+#ifdef __linux__
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
 #endif

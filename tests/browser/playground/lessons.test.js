@@ -1,0 +1,48 @@
+// Every lesson in the browser: its text and command are the manual's, its claims hold, and its results are the native ones.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { launchChromium } from "../chromium.js";
+import { native, Playground, projectFile } from "./driver.js";
+
+const sections = projectFile("docs/guide/lessons.md").split(/^## /m).slice(1);
+const claims = JSON.parse(projectFile("tests/data/lesson_claims.json"));
+const pointsOf = {};
+let browser, playground;
+
+before(async () => (playground = await Playground.open((browser = await launchChromium()))));
+after(() => playground.close().finally(() => browser.close()));
+
+// tests/data/README.md says what a claim means.
+function checkClaim(number, { claim, field = "timing/cycles", point, over, over_lesson = number, is, least, most }) {
+  const read = (lesson, index) => field.split("/").reduce((record, key) => record[key], pointsOf[lesson][index]);
+  const value = over === undefined ? read(number, point) : read(number, point) / read(over_lesson, over);
+  if (is !== undefined) assert.deepEqual(value, is, claim);
+  else assert.ok(value >= (least ?? -Infinity) && value <= (most ?? Infinity), `${claim}: ${value}`);
+}
+
+sections.forEach((section, index) => {
+  const number = index + 1;
+  const command = /^gpusim .*/m.exec(section)[0];
+  const words = command.split(" ").slice(1);
+
+  test(`lesson ${section.split("\n")[0]}`, async () => {
+    await playground.choose(`lesson-${number}`);
+    assert.equal(await playground.page.inputValue("#command"), command);
+    const shown = (await playground.text("#lesson")).replace(/\s+/g, " ");
+    for (const [, start] of section.matchAll(/\*\*(?:Notice|Exercise)\.\*\* `?([\w ]+)/g)) assert.ok(shown.includes(start.trim()), start);
+
+    const [option, file] = words[0] === "link" ? ["--svg", "gpusim-report.svg"] : ["--html", "gpusim-report.html"];
+    const expected = native([...words, option, file], [], [file]);
+    assert.equal(await playground.printed(), expected.out);
+    assert.ok(await playground.page.isVisible(words[0] === "link" ? "#link-chart" : "#views svg >> nth=0"));
+    // The playground opens a copy of each built-in library beside the workload, and the report's source view names it.
+    const withoutFolders = (bytes) => String(bytes).replace(/[\w/<>-]*\b(dma|hopper)\.isa>?/g, "$1.isa");
+    assert.ok(withoutFolders(await playground.saved(`Save ${file}`)) === withoutFolders(expected.written[0]), "the reports differ");
+
+    await playground.run(`${command} --format json`);
+    const report = JSON.parse(await playground.printed());
+    pointsOf[number] = report.points ?? report.modes;
+    assert.ok(claims[number].length > 0);
+    for (const claim of claims[number]) checkClaim(number, claim);
+  });
+});
