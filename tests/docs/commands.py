@@ -22,6 +22,7 @@ COMMAND = re.compile(r"(\w+=\S+ )*((gpusim|cmake|cpack|ctest|sudo) |(tools|\.ci|
 # The only commands that are left out, and why.
 NOT_RUN = {
     r"^(tools/build|tools/test|\.ci/run|ctest)\b": "it leads to this test",
+    r"^tools/dev/test-browser": "it builds the playground; .ci/run runs it",
     r"^tools/dev/try-install": "it builds the project again; .ci/run runs it",
     r"^(pip install|tools/build-wheel|tools/dev/try-wheel)": "it builds the project again; .ci/run tests a wheel",
     r"\bpytest\b": "it needs the Python package; .ci/run runs it",
