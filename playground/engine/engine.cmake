@@ -1,9 +1,9 @@
 # The simulator in WebAssembly. tools/build-playground fills GPUSIM_LIBRARIES with the libraries' headers and sources.
 set(GPUSIM_LIBRARIES "" CACHE PATH "The folder of the libraries' headers and sources")
 
-# Pointers have 64 bits as in the native build, and are lowered to 32 when linking, which every browser runs.
-set(code -sMEMORY64=2 -msimd128 -fwasm-exceptions)
-add_compile_options(${code} -msse2 -Wno-unused-command-line-argument)
+set(code -msimd128 -fwasm-exceptions)
+# The native build, where size_t has 64 bits, checks narrowing.
+add_compile_options(${code} -msse2 -Wno-c++11-narrowing -Wno-unused-command-line-argument)
 include_directories(SYSTEM ${GPUSIM_LIBRARIES}/include)
 # libc++ hides std::jthread. Boost 1.74 and fmt 9 predate this compiler.
 add_compile_definitions(_LIBCPP_ENABLE_EXPERIMENTAL BOOST_NO_CXX98_FUNCTION_BASE FMT_CONSTEVAL= SPDLOG_FMT_EXTERNAL)
@@ -33,12 +33,15 @@ set(GPUSIM_LEFT_OUT_OF_gpusim_tools ^study/ ^report/program_
     "^cli/(all_commands|capture_|completion|examples_|exec_|own_folders|study_|users_program)")
 add_compile_options("SHELL:-include ${CMAKE_CURRENT_LIST_DIR}/libcxx.hpp")
 add_subdirectory(isa)
+# The compiler's own code has no loops over lanes, and LLVM 21 crashes on one of the others that it vectorises.
+target_compile_options(gpusim_isa PRIVATE -fno-vectorize -fno-slp-vectorize)
 add_subdirectory(sim)
 add_subdirectory(tools/gpusim)
 
 add_executable(engine ${CMAKE_CURRENT_LIST_DIR}/main.cpp ${CMAKE_CURRENT_LIST_DIR}/host.cpp)
 gpusim_set_options(engine)
 target_link_libraries(engine PRIVATE gpusim_tools)
-target_link_options(engine PRIVATE ${code} -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=worker -sINVOKE_RUN=0
+# -O1 links without Binaryen's optimiser, which in Emscripten's conda package is too old for the compiler's code.
+target_link_options(engine PRIVATE ${code} -O1 -sASSERTIONS=0 -Wno-version-check -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=worker -sINVOKE_RUN=0
                     -sEXPORTED_RUNTIME_METHODS=callMain,FS -sINCOMING_MODULE_JS_API=instantiateWasm,print,printErr
                     -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=8MB -sDYNAMIC_EXECUTION=0)

@@ -94,6 +94,7 @@ export class BenchRuns {
     const hasPrinted = shown.status === 0 || shown.out !== "";
     if (hasPrinted) this.#results.show(whole, point, atBudget);
     else if (atBudget && part("report").hidden) this.#results.show(whole, point, undefined);
+    if (atBudget) this.#results.revealViews();
     this.#fitSlider(whole, point, running.next ? undefined : bench.budget);
     this.#finish(shown.log, shown.status === 0, bench.files);
     this.#results.setStale(!hasPrinted);

@@ -11,7 +11,7 @@ import type { TextFile } from "./state.js";
 import { syntaxOf } from "./syntax.js";
 
 const theme = EditorView.theme({
-  "&": { height: "100%", fontSize: ".85rem" },
+  "&": { height: "100%", fontSize: ".8rem" },
   ".cm-scroller": { fontFamily: "ui-monospace, monospace" },
   ".cm-content": { caretColor: "var(--ink)" },
   ".cm-gutters, .cm-panels, .cm-tooltip": { background: "var(--page)", color: "var(--faint)", borderColor: "var(--rule)" },
@@ -101,7 +101,7 @@ export class Editor {
         [lineNumbers(), highlightActiveLineGutter(), lintGutter(), history(), bracketMatching(), indentUnit.of("    ")],
         // The page runs the command on Ctrl+Enter.
         keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap, ...searchKeymap, ...lintKeymap]),
-        [syntaxOf(path), theme, EditorView.contentAttributes.of({ "aria-label": path })],
+        [syntaxOf(path), theme, EditorView.lineWrapping, EditorView.contentAttributes.of({ "aria-label": path })],
         EditorView.updateListener.of(({ docChanged }) => docChanged && this.onEdit(this.file)),
       ],
     });

@@ -24,6 +24,7 @@ export class Results {
 
   clear(): void {
     for (const id of ["overview", "link-chart", "views", "report", "notes", "provenance"]) part(id).hidden = true;
+    part("results").scrollTop = 0;
   }
 
   /** What is shown stays, dimmed, while it is out of date, so that the page does not jump with each key. */
@@ -44,6 +45,11 @@ export class Results {
     say(part("notes"), `${caveat}\n${shown.status === 0 ? shown.log.replace(/^gpusim: /gm, "") : ""}`.trim());
     say(part("provenance"), shown.report ? `Compiler: ${compiler}. ${provenance}` : "");
     this.#showText(shown);
+  }
+
+  /** A sweep's chart would hide what the slider moves. */
+  revealViews(): void {
+    if (part("views").getBoundingClientRect().top > innerHeight / 2) part("views").scrollIntoView();
   }
 
   #showText({ words, out, written, report }: Result): void {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 #include "isa/support/rounding.hpp"
 
@@ -19,6 +20,7 @@ constexpr bool kMapsZeroPages = true;
 #endif
 
 std::uint8_t* reserve(std::uint64_t bytes) {
+  if (!std::in_range<std::size_t>(bytes)) throw std::bad_alloc();
   if (!kMapsZeroPages) return static_cast<std::uint8_t*>(::operator new (bytes, std::align_val_t{Pages::kPageBytes}));
   void* mapping = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED) throw std::bad_alloc();

@@ -51,7 +51,7 @@ std::string print_registers(Bank bank, std::uint32_t first, std::uint32_t count)
 std::string variable_name(const Program& program, std::uint32_t index) {
   const std::string& name = program.variables[index].name;
   const auto first = std::ranges::find(program.variables, name, &Variable::name);
-  return spell_name(first - program.variables.begin() == index ? name : fmt::format("{}.{}", name, index));
+  return spell_name(&*first == &program.variables[index] ? name : fmt::format("{}.{}", name, index));
 }
 
 class InstructionPrinter {

@@ -74,8 +74,9 @@ export class Playground {
     await this.settled();
   }
 
-  settled() {
-    return this.page.waitForSelector("#results[aria-busy=false]", { state: "attached" });
+  async settled() {
+    await this.page.waitForSelector("#results[aria-busy=false]", { state: "attached" });
+    await this.page.waitForSelector("#views [aria-busy=true]", { state: "detached" });
   }
 
   text(selector) {

@@ -32,7 +32,7 @@ const firstLine = (page) => page.locator(".cm-line").first().textContent();
 test("the download is under 5 MB compressed", () => assert.ok(gzipSync(readFileSync(SITE_FILE)).length < 5e6));
 
 inPlayground("the slider moves every view, and Reset takes them back", `${SITE}#lesson-4`, async (playground, page) => {
-  const views = () => Promise.all([".register-file", ".staircase", ".spills.card", ".timeline", ".code"].map((view) => page.innerHTML(`#views ${view}`)));
+  const views = () => Promise.all([".register-file", ".staircase", ".spill-code", ".timeline", ".code"].map((view) => page.innerHTML(`#views ${view}`)));
   const advised = await views();
   await playground.slideTo(40);
   (await views()).forEach((view, index) => assert.notEqual(view, advised[index]));
