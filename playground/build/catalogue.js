@@ -1,8 +1,9 @@
-// What the playground's menu offers: the manual's lessons, the example workloads and the starters, with their files.
+// What the playground's menus offer: the manual's lessons, the examples and the starters with their files, and the GPUs.
 /** @import { Catalogue, Exhibit } from "../page/catalogue.js" */
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { Marked } from "marked";
+import { parse } from "yaml";
 
 const root = new URL("../../", import.meta.url);
 const read = (/** @type {string} */ path) => readFileSync(new URL(path, root), "utf8");
@@ -61,5 +62,9 @@ export function catalogue() {
     for (const word of exhibit.command.split(" ")) if (files.has(word)) addWithItsInputs(files, word, paths);
     return { ...exhibit, paths: [...paths] };
   });
-  return { exhibits, files: [...files].map(([path, text]) => ({ path, text })) };
+  const gpus = namesIn("arch-configs").filter((name) => /^[^/]+\.yaml$/.test(name)).map((name) => {
+    const { aliases = [], description } = parse(read(`arch-configs/${name}`));
+    return { name: posix.parse(name).name, aliases, description };
+  });
+  return { exhibits, gpus, files: [...files].map(([path, text]) => ({ path, text })) };
 }

@@ -4,7 +4,7 @@ import { catalogue, type Exhibit, findExhibit, freshBench, isEdited } from "./ca
 import { commandOf, optionOf, sweepOfBudgets, withOption, type Words, wordsOf } from "./command.js";
 import { byId, part, readText, saveFile, say } from "./controls.js";
 import { Editor } from "./editor.js";
-import { type Gpu, GpuPicker } from "./gpu_picker.js";
+import { showGpu } from "./gpu_menu.js";
 import { MOST_STATE_BYTES } from "./link.js";
 import type { Runner } from "./runner.js";
 import { draftOf, type SavedState } from "./saved_state.js";
@@ -16,7 +16,7 @@ export class BenchPage {
   #bench!: Bench;
   readonly #menu = byId("exhibit", HTMLSelectElement);
   readonly #command = byId("command", HTMLTextAreaElement);
-  readonly #gpu: GpuPicker;
+  readonly #gpu = byId("gpu", HTMLSelectElement);
   readonly #runs: BenchRuns;
   readonly #editor = new Editor(
     part("editor"),
@@ -25,8 +25,7 @@ export class BenchPage {
     (open) => this.#change({ open }),
   );
 
-  constructor(private readonly saved: SavedState, runner: Runner, gpus: Promise<Gpu[]>) {
-    this.#gpu = new GpuPicker(byId("gpu", HTMLSelectElement), gpus);
+  constructor(private readonly saved: SavedState, runner: Runner) {
     this.#runs = new BenchRuns(runner, this.#editor, (point) => this.#runs.start(this.#change({ point, budget: null })));
     this.#setUpMenu();
     this.#setUpControls();
@@ -58,7 +57,7 @@ export class BenchPage {
 
   #showCommand(): void {
     if (this.#command.value !== this.#bench.command) this.#command.value = this.#bench.command;
-    this.#gpu.show(optionOf(this.#words() ?? [], "arch") ?? "");
+    showGpu(this.#gpu, optionOf(this.#words() ?? [], "arch") ?? "");
     part("restore").hidden = !isEdited(this.#bench);
   }
 
@@ -107,10 +106,9 @@ export class BenchPage {
       run();
     });
     this.#command.oninput = () => this.#change({ command: this.#command.value, point: null, budget: null });
-    const gpu = byId("gpu", HTMLSelectElement);
-    gpu.onchange = () => {
+    this.#gpu.onchange = () => {
       const words = this.#words();
-      if (words) this.#change({ command: commandOf(withOption(words, "arch", gpu.value)), point: null });
+      if (words) this.#change({ command: commandOf(withOption(words, "arch", this.#gpu.value)), point: null });
       run();
     };
     const slider = byId("budget", HTMLInputElement);

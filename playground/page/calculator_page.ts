@@ -4,7 +4,7 @@ import { staircaseFigure } from "../../tools/gpusim/report/page/staircase.js";
 import type { Staircase } from "../../tools/gpusim/report/page/types.js";
 import { commandOf, type Words } from "./command.js";
 import { byId, part, say } from "./controls.js";
-import { type Gpu, GpuPicker } from "./gpu_picker.js";
+import { showGpu } from "./gpu_menu.js";
 import type { Runner } from "./runner.js";
 import type { SavedState } from "./saved_state.js";
 import type { CalculatorFields } from "./state.js";
@@ -29,31 +29,28 @@ function occupancyCommand(fields: CalculatorFields): Words {
 export class CalculatorPage {
   #fields!: CalculatorFields;
   readonly #form = byId("counts", HTMLFormElement);
-  readonly #gpu: GpuPicker;
 
-  constructor(saved: SavedState, private readonly runner: Runner, gpus: Promise<Gpu[]>) {
-    this.#gpu = new GpuPicker(byId("calculator-gpu", HTMLSelectElement), gpus);
+  constructor(saved: SavedState, private readonly runner: Runner) {
     this.#form.onsubmit = (event) => event.preventDefault();
     this.#form.oninput = ({ target }) => {
       const { name, value } = target as HTMLInputElement;
       this.#fields = { ...this.#fields, [name]: value };
       saved.update({ calculator: this.#fields });
-      void this.#calculate();
+      void this.calculate();
     };
   }
 
   show(fields: CalculatorFields): void {
     this.#fields = fields;
     for (const [name, value] of Object.entries(fields)) this.#field(name).value = value;
-    this.#gpu.show(fields.arch);
-    void this.#calculate();
+    showGpu(byId("calculator-gpu", HTMLSelectElement), fields.arch);
   }
 
   #field(name: string): HTMLInputElement {
     return this.#form.elements.namedItem(name) as HTMLInputElement;
   }
 
-  async #calculate(): Promise<void> {
+  async calculate(): Promise<void> {
     const words = occupancyCommand(this.#fields);
     for (const name of REGISTER_FIELDS) this.#field(name).disabled = words.includes(LOG_FILE);
     part("occupancy").setAttribute("aria-busy", "true");

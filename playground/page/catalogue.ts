@@ -1,4 +1,4 @@
-// What the menu offers. playground/build/catalogue.js fills it from the manual and the workloads.
+// What the menus offer. playground/build/catalogue.js fills it from the manual and the workloads.
 import type { Bench, TextFile } from "./state.js";
 
 /** A lesson, an example or a starter. */
@@ -15,6 +15,7 @@ export interface Exhibit {
 
 export interface Catalogue {
   exhibits: Exhibit[];
+  gpus: { name: string; aliases: string[]; description: string }[];
   /** Every command may read any of them. */
   files: TextFile[];
 }

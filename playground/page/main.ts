@@ -3,7 +3,6 @@ import { setUpTheme } from "../../tools/gpusim/report/page/theme.js";
 import { BenchPage } from "./bench_page.js";
 import { CalculatorPage } from "./calculator_page.js";
 import { part, say } from "./controls.js";
-import { listGpus } from "./gpu_picker.js";
 import { compileEngine, Runner } from "./runner.js";
 import { SavedState } from "./saved_state.js";
 import type { State } from "./state.js";
@@ -15,6 +14,7 @@ function showPage(shown: State["page"]): void {
     part(page).hidden = page !== shown;
     part(`show-${page}`).setAttribute("aria-pressed", String(page === shown));
   }
+  if (shown === "calculator") void calculator.calculate();
 }
 
 async function copyLink(): Promise<void> {
@@ -30,17 +30,16 @@ async function copyLink(): Promise<void> {
 }
 
 const engine = compileEngine(part("engine").textContent ?? "");
-const gpus = listGpus(new Runner(engine));
 const saved = new SavedState(
   (state) => {
+    calculator.show(state.calculator);
     showPage(state.page);
     bench.show(state.bench);
-    calculator.show(state.calculator);
   },
   (message) => say(part("problem"), message),
 );
-const bench = new BenchPage(saved, new Runner(engine), gpus);
-const calculator = new CalculatorPage(saved, new Runner(engine), gpus);
+const bench = new BenchPage(saved, new Runner(engine));
+const calculator = new CalculatorPage(saved, new Runner(engine));
 
 for (const page of PAGES) {
   part(`show-${page}`).onclick = () => {

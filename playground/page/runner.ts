@@ -11,7 +11,7 @@ export async function compileEngine(base64: string): Promise<WebAssembly.Module>
 
 export class Runner {
   static readonly #source = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
-  #worker = new Worker(Runner.#source);
+  #worker?: Worker;
   #finish?: (outcome?: Outcome) => void;
 
   constructor(private readonly engine: Promise<WebAssembly.Module>) {}
@@ -19,7 +19,7 @@ export class Runner {
   /** Gives undefined if the job is stopped, or if a newer one comes before it is done. */
   run(job: Job, onProgress?: (done: number) => void): Promise<Outcome | undefined> {
     this.stop();
-    const worker = this.#worker;
+    const worker = (this.#worker ??= new Worker(Runner.#source));
     return new Promise((resolve) => {
       const finish = (this.#finish = (outcome) => {
         if (this.#finish === finish) this.#finish = undefined;
@@ -37,10 +37,10 @@ export class Runner {
 
   // A kernel cannot be asked to stop, since its worker reads no message while it runs.
   stop(): void {
-    if (!this.#finish) return;
+    if (!this.#finish || !this.#worker) return;
     this.#worker.onmessage = null;
     this.#worker.terminate();
-    this.#worker = new Worker(Runner.#source);
+    this.#worker = undefined;
     this.#finish();
   }
 }

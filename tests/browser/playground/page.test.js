@@ -65,6 +65,8 @@ inPlayground("a budget that is too small is refused, and the slider goes on", li
 });
 
 inPlayground("the GPU picker rewrites the command", `${SITE}#isa`, async (playground, page) => {
+  const names = JSON.parse(native(["archs", "--format", "json"]).out).archs.map(({ name }) => name);
+  assert.deepEqual(await page.locator("#gpu option").allTextContents(), names);
   await page.selectOption("#gpu", "mi100");
   await playground.settled();
   assert.equal(await page.inputValue("#command"), "gpusim run --arch mi100 kernel.isa");
@@ -84,6 +86,10 @@ for (const [exhibit, file, mistake, word] of [["isa", "kernel.isa", "const X = Y
     assert.ok((await firstLine(page)).includes(`@${word}`));
   });
 }
+
+inPlayground("a buffer past 4 GB is refused", linkTo("run -a h100 kernel.isa", [{ ...KERNEL, text: KERNEL.text.replace("out: f32[N]", "out: f32[(1 << 30) + N]") }]), async (playground) => {
+  assert.match(await playground.text("#failure-text"), /memory/);
+});
 
 inPlayground("a kernel's fault is marked at its line", linkTo("run -a h100 kernel.isa", [{ ...KERNEL, text: KERNEL.text.replace("out: f32[N]", "out: f32[8]") }]), async (playground, page) => {
   assert.match(await playground.text("#failure-text"), /kernel fault/);

@@ -39,7 +39,7 @@ export class LazyRows {
     this.table.replaceChildren(this.head, ...this.#groups);
     this.table.setAttribute("aria-busy", "true");
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#buildFrom(0), SETTLE_MS);
+    this.#timer = window.setTimeout(() => this.#buildFrom(0), SETTLE_MS);
   }
 
   /** @param {number} pixels */
@@ -71,7 +71,7 @@ export class LazyRows {
   #buildFrom(first) {
     const end = Math.min(this.#groups.length, first + GROUPS_PER_TASK);
     for (let index = first; index < end; ++index) this.#build(index);
-    if (end < this.#groups.length) this.#timer = setTimeout(() => this.#buildFrom(end));
+    if (end < this.#groups.length) this.#timer = window.setTimeout(() => this.#buildFrom(end));
     else this.table.setAttribute("aria-busy", "false");
   }
 
