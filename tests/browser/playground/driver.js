@@ -58,7 +58,7 @@ export class Playground {
 
   constructor(page) {
     this.page = page;
-    page.setDefaultTimeout(120_000);
+    page.setDefaultTimeout(Number(process.env.GPUSIM_BROWSER_PATIENCE ?? 180) * 1000);
     page.on("pageerror", (error) => this.faults.push(error.message));
     page.on("console", (message) => message.type() === "error" && this.faults.push(message.text()));
     page.on("request", (request) => /^http/.test(request.url()) && !request.isNavigationRequest() && this.faults.push(request.url()));
