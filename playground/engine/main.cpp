@@ -1,6 +1,7 @@
 // The command line in WebAssembly. It tells the page of its progress, and gives it each report as JSON too.
 #include <emscripten.h>
 
+#include <cstdlib>
 #include <iostream>
 
 #include "tools/gpusim/cli/archs_command.hpp"
@@ -43,6 +44,8 @@ std::vector<Command> all_commands() {
 }  // namespace gpusim::cli
 
 int main(int count, char** words) {
+  // Otherwise every run of PTX would advise installing ptxas.
+  setenv("GPUSIM_COMPILER", "built-in", 1);
   gpusim::cli::PageConsole console;
   return gpusim::cli::run_command_line({words + 1, words + count}, console);
 }

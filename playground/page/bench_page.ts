@@ -148,7 +148,8 @@ export class BenchPage {
     const inputs = (launches.length > 0 ? launches.slice(0, 1) : named(/\.(isa|ptx)$/i)).map(({ path }) => path);
     const kept = this.#bench.files.filter(({ path }) => !added.some((file) => file.path === path));
     const isAllKnown = kept.length + added.length === this.#bench.files.length;
-    const arch = optionOf(this.#words() ?? [], "arch") ?? "h100";
+    // A lesson's GPU was chosen for its own kernel.
+    const arch = (!findExhibit(this.#bench.exhibit)?.html && optionOf(this.#words() ?? [], "arch")) || "h100";
     const command = inputs.length === 0 || isAllKnown ? this.#bench.command : commandOf(["run", "--arch", arch, ...inputs]);
     this.#stepTo({ ...this.#bench, files: [...kept, ...added], open: added[0].path, command, point: null, budget: null });
   }

@@ -3,9 +3,11 @@ import { actionButton, element } from "../../tools/gpusim/report/page/dom.js";
 import { Overview } from "../../tools/gpusim/report/page/overview.js";
 import { PointViews } from "../../tools/gpusim/report/page/point_views.js";
 import type { Report } from "../../tools/gpusim/report/page/types.js";
-import { commandOf } from "./command.js";
+import { commandOf, optionOf } from "./command.js";
 import { byId, part, saveFile, say } from "./controls.js";
 import type { Result } from "./simulate.js";
+
+const NOT_PTXAS = "These are the built-in allocator's registers and times. For advice on real code, run gpusim with ptxas.";
 
 /** The point that the user chose if the report has it, and else the advised one. */
 export function shownPoint(report: Report | undefined, chosen: number | null): number {
@@ -41,8 +43,10 @@ export class Results {
     part("views").hidden = !shown.report;
     if (shown.report) this.#views.show(shown.report, atBudget ? 0 : point);
 
-    const { caveat = "", compiler, provenance } = shown.report ?? {};
-    say(part("notes"), `${caveat}\n${shown.status === 0 ? shown.log.replace(/^gpusim: /gm, "") : ""}`.trim());
+    const { caveat, compiler, provenance } = shown.report ?? {};
+    const isPtx = shown.report && shown.words.some((word) => /\.(ptx|ya?ml)$/i.test(word) && word !== optionOf(shown.words, "arch"));
+    const notes = [caveat || (isPtx && NOT_PTXAS), shown.status === 0 && shown.log.replace(/^gpusim: /gm, "")];
+    say(part("notes"), notes.filter(Boolean).join("\n").trim());
     say(part("provenance"), shown.report ? `Compiler: ${compiler}. ${provenance}` : "");
     this.#showText(shown);
   }

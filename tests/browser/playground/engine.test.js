@@ -34,7 +34,7 @@ for (const corpus of ["corpus", "hopper"]) {
     const program = posix.join(corpus, "small", /^program: (.*)/m.exec(launch)[1]);
     const files = [{ path, text: launch }, { path: program, text: projectFile(`tests/data/${program}`) }];
     const buffers = Object.keys(expected[`small/${name}`]);
-    const arch = corpus === "hopper" || /triton|hgemm/.test(name) ? "h100" : OTHER_GPUS[index % OTHER_GPUS.length];
+    const arch = corpus === "hopper" || /triton|hgemm|texture/.test(name) ? "h100" : OTHER_GPUS[index % OTHER_GPUS.length];
     test(`${path} on ${arch}`, () => expectSame(`run --arch ${arch} ${path}${index % 2 && arch !== "h100" ? " --max-regs 40" : ""}`, files, buffers));
   });
 }

@@ -33,7 +33,9 @@ sections.forEach((section, index) => {
 
     const [option, file] = words[0] === "link" ? ["--svg", "gpusim-report.svg"] : ["--html", "gpusim-report.html"];
     const expected = native([...words, option, file], [], [file]);
-    assert.equal(await playground.printed(), expected.out);
+    // `link` says how long the host took to compile.
+    const withoutHostTimes = (text) => text.replace(/ +([\d.]+ .?s|build)$/gm, "");
+    assert.equal(withoutHostTimes(await playground.printed()), withoutHostTimes(expected.out));
     assert.ok(await playground.page.isVisible(words[0] === "link" ? "#link-chart" : "#views svg >> nth=0"));
     // The playground opens a copy of each built-in library beside the workload, and the report's source view names it.
     const withoutFolders = (bytes) => String(bytes).replace(/[\w/<>-]*\b(dma|hopper)\.isa>?/g, "$1.isa");

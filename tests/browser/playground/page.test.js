@@ -58,10 +58,10 @@ inPlayground("the slider and the sweep take the constants of the chosen point", 
   assert.match(await page.inputValue("#command"), /ILP=1,2,4,8,16/);
 });
 
-inPlayground("a budget that is too small is refused, and the slider goes on", linkTo("run -a h100 kernel.isa", [KERNEL], { budget: 1 }), async (playground, page) => {
-  assert.match(await playground.text("#failure-text"), /budget|registers/);
+inPlayground("a budget that is too small is raised, with a note", linkTo("run -a h100 kernel.isa", [KERNEL], { budget: 8 }), async (playground, page) => {
+  assert.match(await playground.text("#notes"), /raised to 24/);
   await playground.slideTo(32);
-  assert.equal(await page.isVisible("#failure"), false);
+  assert.equal(await page.isVisible("#notes"), false);
 });
 
 inPlayground("the GPU picker rewrites the command", `${SITE}#isa`, async (playground, page) => {
@@ -88,7 +88,7 @@ for (const [exhibit, file, mistake, word] of [["isa", "kernel.isa", "const X = Y
 }
 
 inPlayground("a buffer past 4 GB is refused", linkTo("run -a h100 kernel.isa", [{ ...KERNEL, text: KERNEL.text.replace("out: f32[N]", "out: f32[(1 << 30) + N]") }]), async (playground) => {
-  assert.match(await playground.text("#failure-text"), /memory/);
+  assert.match(await playground.text("#failure-text"), /no room/);
 });
 
 inPlayground("a kernel's fault is marked at its line", linkTo("run -a h100 kernel.isa", [{ ...KERNEL, text: KERNEL.text.replace("out: f32[N]", "out: f32[8]") }]), async (playground, page) => {
@@ -166,7 +166,7 @@ inPlayground("files open as Windows saves them", `${SITE}#lesson-1`, async (play
   await page.setInputFiles("#chooser", [saved("kernel.ptx"), saved("launch.yaml")]);
   await page.getByRole("button", { name: "launch.yaml" }).waitFor();
   await playground.settled();
-  assert.match(await playground.printed(), /^scale on toy/);
+  assert.match(await playground.printed(), /^scale on h100/);
   assert.equal(String(await playground.saved("Save")), projectFile("playground/starters/kernel.ptx"));
 });
 
@@ -212,7 +212,7 @@ inPlayground("the keyboard alone reaches and works every control", `${SITE}#less
   assert.match(await firstLine(page), /^## A copy/);
   await tabTo("#budget");
   await press("ArrowLeft", "#budget");
-  assert.match(await playground.text("#printed b"), /--max-regs 254/);
+  assert.match(await playground.text("#printed b"), /--max-regs 47/);
   await tabTo("[role=radio]");
   await press("Home", "[role=radio]:first-child");
   assert.equal(await page.getByRole("radio").first().getAttribute("aria-checked"), "true");
