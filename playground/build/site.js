@@ -19,7 +19,7 @@ async function bundle(entry, constants = {}) {
     entryPoints: [`playground/page/${entry}`],
     alias: { "gpusim-engine": resolve(folder, "engine.js") },
     define: Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)])),
-    target: ["chrome100", "firefox114", "safari16.4"],
+    target: ["chrome110", "firefox115", "safari16.4"],
     bundle: true,
     minify: true,
     metafile: true,

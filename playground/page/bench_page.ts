@@ -8,7 +8,7 @@ import { showGpu } from "./gpu_menu.js";
 import { MOST_STATE_BYTES } from "./link.js";
 import type { Runner } from "./runner.js";
 import { draftOf, type SavedState } from "./saved_state.js";
-import type { Bench, TextFile } from "./state.js";
+import { type Bench, MOST_FILES, type TextFile } from "./state.js";
 
 const TYPING_PAUSE_MS = 600;
 
@@ -75,8 +75,8 @@ export class BenchPage {
     return lessons[lessons.findIndex(({ id }) => id === this.#bench.exhibit) + step];
   }
 
-  #stepTo(bench: Bench, isOwn?: boolean): void {
-    this.saved.step({ bench }, isOwn);
+  #stepTo(bench: Bench): void {
+    this.saved.step({ bench });
     this.show(bench);
   }
 
@@ -85,7 +85,7 @@ export class BenchPage {
       const options = catalogue.exhibits.filter(({ group }) => group === label).map(({ title, id }) => new Option(title, id));
       this.#menu.appendChild(Object.assign(document.createElement("optgroup"), { label })).append(...options);
     }
-    const open = (exhibit?: Exhibit) => exhibit && this.#stepTo(draftOf(exhibit), true);
+    const open = (exhibit?: Exhibit) => exhibit && this.#stepTo(draftOf(exhibit));
     this.#menu.onchange = () => open(findExhibit(this.#menu.value));
     part("previous").onclick = () => open(this.#neighbour(-1));
     part("next").onclick = () => open(this.#neighbour(1));
@@ -105,7 +105,10 @@ export class BenchPage {
       event.preventDefault();
       run();
     });
-    this.#command.oninput = () => this.#change({ command: this.#command.value, point: null, budget: null });
+    this.#command.oninput = () => {
+      this.#change({ command: this.#command.value, point: null, budget: null });
+      this.#runs.awaitCommand();
+    };
     this.#gpu.onchange = () => {
       const words = this.#words();
       if (words) this.#change({ command: commandOf(withOption(words, "arch", this.#gpu.value)), point: null });
@@ -134,7 +137,6 @@ export class BenchPage {
       chooser.value = "";
       try {
         if (chosen.length > 0) this.#add(await Promise.all(chosen.map(readSource)));
-        say(part("problem"), "");
       } catch (error) {
         say(part("problem"), (error as Error).message);
       }
@@ -147,6 +149,7 @@ export class BenchPage {
     const launches = named(/\.ya?ml$/i).filter(({ text }) => /^\s*"?program"?\s*:/m.test(text));
     const inputs = (launches.length > 0 ? launches.slice(0, 1) : named(/\.(isa|ptx)$/i)).map(({ path }) => path);
     const kept = this.#bench.files.filter(({ path }) => !added.some((file) => file.path === path));
+    if (kept.length + added.length > MOST_FILES) throw new Error(`The playground holds up to ${MOST_FILES} files.`);
     const isAllKnown = kept.length + added.length === this.#bench.files.length;
     // A lesson's GPU was chosen for its own kernel.
     const arch = (!findExhibit(this.#bench.exhibit)?.html && optionOf(this.#words() ?? [], "arch")) || "h100";

@@ -54,6 +54,15 @@ export class BenchRuns {
     this.#timer = setTimeout(running.next, running.since + SLIDER_PATIENCE_MS - performance.now());
   }
 
+  /** The command is being typed, so what is shown is no longer its result. */
+  awaitCommand(): void {
+    this.stop();
+    this.settings = {};
+    this.#results.setStale(true);
+    this.#slider.disabled = byId("sweep", HTMLButtonElement).disabled = false;
+    part("status").textContent = "Enter runs it.";
+  }
+
   stop(): void {
     if (part("results").getAttribute("aria-busy") !== "true") return;
     this.#cancel();

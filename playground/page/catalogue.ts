@@ -30,8 +30,9 @@ export function freshBench({ id, command, paths }: Exhibit): Bench {
   return { exhibit: id, command, files, open: paths[0], point: null, budget: null };
 }
 
+export const haveSameInputs = (a: Bench, b: Bench): boolean => JSON.stringify([a.command, a.files]) === JSON.stringify([b.command, b.files]);
+
 export function isEdited(bench: Bench): boolean {
   const exhibit = findExhibit(bench.exhibit);
-  const inputs = ({ command, files }: Bench) => JSON.stringify([command, files]);
-  return exhibit !== undefined && inputs(bench) !== inputs(freshBench(exhibit));
+  return exhibit !== undefined && !haveSameInputs(bench, freshBench(exhibit));
 }

@@ -8,6 +8,7 @@ export type Words = string[];
 export interface PointSettings {
   define?: Record<string, string | number | boolean>;
   max_sgprs?: number;
+  role_regs?: number[];
   grid?: number[];
   block?: number[];
   shared_bytes?: number;
@@ -87,8 +88,10 @@ function pointOptions(words: Words, point: PointSettings): Words {
   return options;
 }
 
-export const runAtBudget = (words: Words, point: PointSettings, budget: number): Words =>
-  ["run", ...pointOptions(words, point), "--max-regs", String(budget)];
+export function runAtBudget(words: Words, point: PointSettings, budget: number): Words {
+  const run = ["run", ...pointOptions(words, point), "--max-regs", String(budget)];
+  return point.role_regs ? withOption(run, "role-regs", String(point.role_regs)) : run;
+}
 
 export const sweepOfBudgets = (words: Words, point: PointSettings): Words =>
   ["sweep", ...withoutOptions(pointOptions(words, point), ONLY_OF_RUN)];

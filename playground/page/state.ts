@@ -1,7 +1,7 @@
 // All that a user can change. The schema checks what comes from a link or from the browser's storage.
 import * as v from "valibot";
 
-const MOST_FILES = 200;
+export const MOST_FILES = 200;
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const textFile = v.object({ path: v.pipe(v.string(), v.nonEmpty()), text: v.string() });
 
@@ -17,7 +17,7 @@ export const benchSchema = v.object({
   budget: v.nullable(count),
 });
 
-const calculatorSchema = v.object({
+export const calculatorSchema = v.object({
   arch: v.string(),
   block: v.string(),
   vgprs: v.string(),

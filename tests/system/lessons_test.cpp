@@ -13,12 +13,13 @@ using nlohmann::json;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 
-std::vector<json> points_of_each_lesson() {
+std::vector<json> points_of_each_lesson(bool on_one_sm) {
   std::istringstream course(read_text_file(GPUSIM_SOURCE_DIR "/docs/guide/lessons.md"));
   constexpr std::string_view kProgram = "gpusim ";
   std::vector<json> lessons;
   for (std::string line; std::getline(course, line);) {
     if (!line.starts_with(kProgram)) continue;
+    if (!on_one_sm) line.erase(line.find(" --sample-sms 1"));
     const json report = as_json(line.substr(kProgram.size()));
     lessons.push_back(report.contains("points") ? report["points"] : report["modes"]);
   }
@@ -41,14 +42,17 @@ void check_claim(const std::vector<json>& lessons, std::size_t number, const jso
   }
 }
 
-TEST(Lessons, ClaimsHold) {
-  const std::vector<json> lessons = points_of_each_lesson();
+void check_claims(const std::vector<json>& lessons) {
   const json claims = json::parse(read_text_file(GPUSIM_SOURCE_DIR "/tests/data/lesson_claims.json"));
   ASSERT_EQ(lessons.size(), claims.size());
   for (std::size_t number = 1; number <= lessons.size(); ++number) {
     for (const json& claim : claims.at(std::to_string(number))) check_claim(lessons, number, claim);
   }
 }
+
+TEST(Lessons, ClaimsHold) { check_claims(points_of_each_lesson(true)); }
+
+TEST(Lessons, ClaimsAreNoArtefactOfTheSample) { check_claims(points_of_each_lesson(false)); }
 
 TEST(Lessons, OneSmGivesRoughlyTheTimeOfTheWholeGpu) {
   const std::string command = "run --arch h100 workloads/lessons/shared_limit.isa -D KIB=64";

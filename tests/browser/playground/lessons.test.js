@@ -1,11 +1,13 @@
 // Every lesson in the browser: its text and command are the manual's, its claims hold, and its results are the native ones.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
+import { catalogue } from "../../../playground/build/catalogue.js";
 import { launchChromium } from "../chromium.js";
 import { native, Playground, projectFile } from "./driver.js";
 
 const sections = projectFile("docs/guide/lessons.md").split(/^## /m).slice(1);
 const claims = JSON.parse(projectFile("tests/data/lesson_claims.json"));
+const { files } = catalogue();
 const pointsOf = {};
 let browser, playground;
 
@@ -32,14 +34,12 @@ sections.forEach((section, index) => {
     for (const [, start] of section.matchAll(/\*\*(?:Notice|Exercise)\.\*\* `?([\w ]+)/g)) assert.ok(shown.includes(start.trim()), start);
 
     const [option, file] = words[0] === "link" ? ["--svg", "gpusim-report.svg"] : ["--html", "gpusim-report.html"];
-    const expected = native([...words, option, file], [], [file]);
+    const expected = native([...words, option, file], files, [file]);
     // `link` says how long the host took to compile.
     const withoutHostTimes = (text) => text.replace(/ +([\d.]+ .?s|build)$/gm, "");
     assert.equal(withoutHostTimes(await playground.printed()), withoutHostTimes(expected.out));
     assert.ok(await playground.page.isVisible(words[0] === "link" ? "#link-chart" : "#views svg >> nth=0"));
-    // The playground opens a copy of each built-in library beside the workload, and the report's source view names it.
-    const withoutFolders = (bytes) => String(bytes).replace(/[\w/<>-]*\b(dma|hopper)\.isa>?/g, "$1.isa");
-    assert.ok(withoutFolders(await playground.saved(`Save ${file}`)) === withoutFolders(expected.written[0]), "the reports differ");
+    assert.ok((await playground.saved(`Save ${file}`)).equals(expected.written[0]), "the reports differ");
 
     await playground.run(`${command} --format json`);
     const report = JSON.parse(await playground.printed());

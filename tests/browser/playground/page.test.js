@@ -53,7 +53,8 @@ inPlayground("the slider and the sweep take the constants of the chosen point", 
   await page.click("#sweep");
   await playground.settled();
   assert.match(await page.inputValue("#command"), /^gpusim sweep .*-D ILP=8$/);
-  assert.match(await playground.text("#overview .verdict"), /budget|build/);
+  const advice = JSON.parse(native([...(await page.inputValue("#command")).split(" ").slice(1), "--format", "json"]).out).advice;
+  assert.equal(await playground.text("#overview .verdict"), advice.replace(/ us$/, " µs"));
   await page.goBack();
   assert.match(await page.inputValue("#command"), /ILP=1,2,4,8,16/);
 });
@@ -126,11 +127,30 @@ inPlayground("a link carries the whole state to another browser, and spares its 
   assert.equal(await student.text("#printed"), await playground.text("#printed"));
   assert.equal(await student.page.inputValue("[name=vgprs]"), "72");
   await typeAtTop(student.page, "# more\n");
+  assert.match(await student.text("#problem"), /kept only in the address/);
   await student.page.reload();
   assert.equal(await firstLine(student.page), "# more");
   await student.go(`${SITE}#lesson-1`);
   assert.equal(await firstLine(student.page), "# my own");
   await student.close();
+});
+
+inPlayground("a second tab that edits nothing leaves the first one's draft", `${SITE}#isa`, async (playground, page) => {
+  const other = new Playground(await page.context().newPage());
+  await other.go(`${SITE}#isa`);
+  await typeAtTop(other.page, "# other tab\n");
+  await other.page.close();
+  await playground.slideTo(32);
+  await playground.choose("lesson-1");
+  await playground.choose("isa");
+  assert.equal(await firstLine(page), "# other tab");
+});
+
+inPlayground("a sweep of budgets takes a command that was typed but not run", `${SITE}#lesson-1`, async (playground, page) => {
+  await page.fill("#command", "gpusim sweep --arch toy workloads/lessons/cliff.isa -D LIVE=20 --sample-sms 1");
+  await page.click("#sweep");
+  await playground.settled();
+  assert.match(await playground.text("#printed b"), /LIVE=20/);
 });
 
 const MARKUP = "<img src=x class=planted></script>";

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "isa/support/error.hpp"
+#include "isa/support/unicode.hpp"
 
 namespace gpusim {
 namespace {
