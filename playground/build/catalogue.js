@@ -9,9 +9,12 @@ const root = new URL("../../", import.meta.url);
 const read = (/** @type {string} */ path) => readFileSync(new URL(path, root), "utf8");
 const namesIn = (/** @type {string} */ folder) => readdirSync(new URL(folder, root), { recursive: true, encoding: "utf8" }).sort();
 
-// The rest of the manual is not in the site, so a link to it becomes the name of its page.
+// A whole command becomes a button that runs it. The rest of the manual is not in the site, so a link to it becomes the name of its page.
 const markdown = new Marked({
-  renderer: { link: ({ href, text }) => `${text} in the manual (${posix.join("docs/guide", href.replace(/#.*/, ""))})` },
+  renderer: {
+    codespan: ({ text }) => /^gpusim [^<&]* -/.test(text) && `<button class="command">${text}</button>`,
+    link: ({ href, text }) => `${text} in the manual (${posix.join("docs/guide", href.replace(/#.*/, ""))})`,
+  },
 });
 
 /** @param {string} course the text of docs/guide/lessons.md @returns {Omit<Exhibit, "paths">[]} */
@@ -54,13 +57,15 @@ export function catalogue() {
     ...lessonsOf(read("docs/guide/lessons.md")),
     ...examples.map((name) => {
       const stem = posix.parse(name).name;
-      return runOf("Examples", stem, stem, `--arch h100 workloads/${name}`);
+      return runOf("Examples", stem, stem, `--arch h100 workloads/${name} --sample-sms 1`);
     }),
   ].map((exhibit) => {
     /** @type {Set<string>} */
     const paths = new Set();
     for (const word of exhibit.command.split(" ")) if (files.has(word)) addWithItsInputs(files, word, paths);
-    return { ...exhibit, paths: [...paths] };
+    // A program is opened before its launch file.
+    const isLaunch = (/** @type {string} */ path) => Number(path.endsWith(".yaml"));
+    return { ...exhibit, paths: [...paths].sort((a, b) => isLaunch(a) - isLaunch(b)) };
   });
   const gpus = namesIn("arch-configs").filter((name) => /^[^/]+\.yaml$/.test(name)).map((name) => {
     const { aliases = [], description } = parse(read(`arch-configs/${name}`));

@@ -26,7 +26,7 @@ export class BenchPage {
   );
 
   constructor(private readonly saved: SavedState, runner: Runner) {
-    this.#runs = new BenchRuns(runner, this.#editor, (point) => this.#runs.start(this.#change({ point, budget: null })));
+    this.#runs = new BenchRuns(runner, this.#editor, (point) => this.#runs.start(this.#change({ point, budget: null })), (file) => this.#add([file]));
     this.#setUpMenu();
     this.#setUpControls();
     this.#setUpFiles();
@@ -58,6 +58,7 @@ export class BenchPage {
   #showCommand(): void {
     if (this.#command.value !== this.#bench.command) this.#command.value = this.#bench.command;
     showGpu(this.#gpu, optionOf(this.#words() ?? [], "arch") ?? "");
+    part("own-command").hidden = this.#bench.command === findExhibit(this.#bench.exhibit)?.command;
     part("restore").hidden = !isEdited(this.#bench);
   }
 
@@ -78,6 +79,13 @@ export class BenchPage {
   #stepTo(bench: Bench): void {
     this.saved.step({ bench });
     this.show(bench);
+  }
+
+  #runCommand(command: string): void {
+    this.#bench = { ...this.#bench, command, point: null, budget: null };
+    this.saved.step({ bench: this.#bench });
+    this.#showCommand();
+    this.#runs.start(this.#bench);
   }
 
   #setUpMenu(): void {
@@ -111,7 +119,7 @@ export class BenchPage {
     };
     this.#gpu.onchange = () => {
       const words = this.#words();
-      if (words) this.#change({ command: commandOf(withOption(words, "arch", this.#gpu.value)), point: null });
+      if (words) this.#change({ command: commandOf(withOption(words, "arch", this.#gpu.value)), point: null, budget: null });
       run();
     };
     const slider = byId("budget", HTMLInputElement);
@@ -119,12 +127,14 @@ export class BenchPage {
     part("unset-budget").onclick = () => this.#runs.start(this.#change({ budget: null }));
     part("sweep").onclick = () => {
       const words = this.#words();
-      if (words) {
-        this.#bench = { ...this.#bench, command: commandOf(sweepOfBudgets(words, this.#runs.settings)), point: null, budget: null };
-        this.saved.step({ bench: this.#bench });
-        this.#showCommand();
-      }
-      run();
+      this.#runCommand(words ? commandOf(sweepOfBudgets(words, this.#runs.settings)) : this.#bench.command);
+    };
+    part("lesson-text").onclick = ({ target }) => {
+      if (target instanceof HTMLButtonElement) this.#runCommand(target.textContent ?? "");
+    };
+    part("own-command").onclick = () => {
+      this.#runCommand(findExhibit(this.#bench.exhibit)?.command ?? "");
+      part("run").focus();
     };
   }
 
@@ -160,6 +170,7 @@ export class BenchPage {
 
 async function readSource(file: File): Promise<TextFile> {
   if (file.size > MOST_STATE_BYTES) throw new Error(`${file.name} is over the playground's limit of ${MOST_STATE_BYTES / 1e6} MB.`);
+  if (/\.(cu|hip|cpp)$/i.test(file.name)) throw new Error(`The playground cannot compile ${file.name}. Open the PTX that "nvcc -ptx" makes of it.`);
   const text = await readText(file);
   if (text.includes("\0")) throw new Error(`${file.name} is binary, or UTF-16 without a byte-order mark; the playground takes text.`);
   return { path: file.name, text };

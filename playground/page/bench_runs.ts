@@ -26,8 +26,9 @@ export class BenchRuns {
     private readonly runner: Runner,
     private readonly editor: Editor,
     onChoose: (point: number) => void,
+    onOpen: (file: TextFile) => void,
   ) {
-    this.#results = new Results(onChoose);
+    this.#results = new Results(onChoose, onOpen);
   }
 
   clear(): void {
@@ -94,6 +95,8 @@ export class BenchRuns {
     if (!whole) return;
     const point = shownPoint(whole.report, bench.point);
     this.settings = whole.points[point] ?? {};
+    const constants = Object.entries(this.settings.define ?? {}).map(([name, value]) => `${name}=${value}`);
+    part("budget-of").textContent = constants.length > 0 ? ` for ${constants.join(", ")}` : "";
     this.#slider.disabled = byId("sweep", HTMLButtonElement).disabled = !hasKernel(words);
     const hasBudget = bench.budget !== null && hasKernel(words) && whole.status === 0;
     const atBudget = hasBudget ? await run(runAtBudget(words, this.settings, Number(bench.budget))) : undefined;
@@ -105,9 +108,12 @@ export class BenchRuns {
     else if (atBudget && part("report").hidden) this.#results.show(whole, point, undefined);
     if (atBudget) this.#results.revealViews();
     this.#fitSlider(whole, point, running.next ? undefined : bench.budget);
-    this.#finish(shown.log, shown.status === 0, bench.files);
+    // A sweep goes on past a point that faults, but the fault is what an author needs to see.
+    const fault = whole.report?.points.find(({ error }) => error?.startsWith("kernel fault"));
+    if (shown.status === 0 && fault) this.#finish(`gpusim: ${fault.error}\nThat is at ${fault.name}.`, false, bench.files);
+    else this.#finish(shown.log, shown.status === 0, bench.files);
     this.#results.setStale(!hasPrinted);
-    if (shown.status === 0) part("status").textContent = `Done in ${((performance.now() - running.since) / 1000).toFixed(2)} s.`;
+    if (shown.status === 0 && !fault) part("status").textContent = `Done in ${((performance.now() - running.since) / 1000).toFixed(2)} s.`;
     running.next?.();
   }
 

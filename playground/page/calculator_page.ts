@@ -11,6 +11,7 @@ import type { CalculatorFields } from "./state.js";
 
 interface OccupancyRecord {
   kernel?: string;
+  target?: string;
   staircase?: Staircase;
   kernels?: OccupancyRecord[];
 }
@@ -64,10 +65,10 @@ export class CalculatorPage {
     const record: OccupancyRecord = JSON.parse(outcome.record || "{}");
     const kernels = record.kernels ?? [record];
     part("staircases").replaceChildren();
-    for (const { kernel, staircase } of kernels.slice(0, MOST_STAIRCASES)) {
+    for (const { kernel = "The occupancy staircase", target, staircase } of kernels.slice(0, MOST_STAIRCASES)) {
       if (!staircase) continue;
       const figure = element("div", "");
-      part("staircases").append(element("div", "card", element("h2", "", kernel ?? "The occupancy staircase"), figure));
+      part("staircases").append(element("div", "card", element("h2", "", target ? `${kernel} (${target})` : kernel), figure));
       staircaseFigure(figure, staircase);
     }
     if (kernels.length > MOST_STAIRCASES) part("staircases").append(element("p", "note", `The first ${MOST_STAIRCASES} kernels are drawn.`));

@@ -59,6 +59,7 @@ export class Editor {
       }),
     );
     this.#show(this.#states.has(open) ? open : files[0].path);
+    this.#view.scrollDOM.scrollTo(0, 0);
   }
 
   get file(): TextFile {

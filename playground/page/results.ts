@@ -1,4 +1,5 @@
 // The right half of the kernel's page: what the command gave, and what the slider's run of one point gave.
+import { strFromU8 } from "fflate";
 import { actionButton, element } from "../../tools/gpusim/report/page/dom.js";
 import { Overview } from "../../tools/gpusim/report/page/overview.js";
 import { PointViews } from "../../tools/gpusim/report/page/point_views.js";
@@ -6,6 +7,7 @@ import type { Report } from "../../tools/gpusim/report/page/types.js";
 import { commandOf, optionOf } from "./command.js";
 import { byId, part, saveFile, say } from "./controls.js";
 import type { Result } from "./simulate.js";
+import type { TextFile } from "./state.js";
 
 const NOT_PTXAS = "These are the built-in allocator's registers and times. For advice on real code, run gpusim with ptxas.";
 
@@ -20,7 +22,7 @@ export class Results {
   readonly #views = new PointViews(part("views"));
   #hadViews = true;
 
-  constructor(onChoose: (point: number) => void) {
+  constructor(onChoose: (point: number) => void, private readonly onOpen: (file: TextFile) => void) {
     this.#overview = new Overview(part("overview"), onChoose);
   }
 
@@ -59,12 +61,15 @@ export class Results {
   #showText({ words, out, written, report }: Result): void {
     const details = byId("report", HTMLDetailsElement);
     details.hidden = false;
-    // Text that is all there is, or that --explain asked for, is not left folded away.
-    const hasViews = report !== undefined && !words.some((word) => /^--(explain|timeline)/.test(word));
+    // Text that is all there is, that --explain asked for, or that has the table of roles, is not left folded away.
+    const hasViews = report !== undefined && !/^Role +/m.test(out) && !words.some((word) => /^--(explain|timeline)/.test(word));
     if (hasViews !== this.#hadViews) details.open = !hasViews;
     details.classList.toggle("first", !hasViews);
     this.#hadViews = hasViews;
     part("printed").replaceChildren(element("b", "", `$ ${commandOf(words)}\n`), out);
-    part("written").replaceChildren(...written.map(({ path, bytes }) => actionButton(`Save ${path}`, () => saveFile(path, bytes))));
+    part("written").replaceChildren(...written.flatMap(({ path, bytes }) => [
+      actionButton(`Save ${path}`, () => saveFile(path, bytes)),
+      ...(/\.(isa|ya?ml)$/i.test(path) ? [actionButton(`Open ${path}`, () => this.onOpen({ path, text: strFromU8(bytes) }))] : []),
+    ]));
   }
 }

@@ -46,5 +46,13 @@ sections.forEach((section, index) => {
     pointsOf[number] = report.points ?? report.modes;
     assert.ok(claims[number].length > 0);
     for (const claim of claims[number]) checkClaim(number, claim);
+
+    for (const button of await playground.page.locator("#lesson .command").all()) {
+      await button.click();
+      await playground.settled();
+      assert.equal(await playground.printed(), native((await button.textContent()).split(" ").slice(1), files).out);
+      await playground.page.click("#own-command");
+      assert.equal(await playground.page.inputValue("#command"), command);
+    }
   });
 });

@@ -49,6 +49,7 @@ inPlayground("the slider moves every view, and Reset takes them back", `${SITE}#
 inPlayground("the slider and the sweep take the constants of the chosen point", `${SITE}#lesson-3`, async (playground, page) => {
   await page.getByRole("radio", { name: /ILP.*8/ }).click();
   await playground.slideTo(24);
+  assert.equal(await playground.text("#budget-of"), " for ILP=8");
   assert.match(await playground.text("#printed b"), /-D WARPS=4 .*-D ILP=8 --max-regs 24/);
   await page.click("#sweep");
   await playground.settled();
@@ -95,6 +96,21 @@ inPlayground("a buffer past 4 GB is refused", linkTo("run -a h100 kernel.isa", [
 inPlayground("a kernel's fault is marked at its line", linkTo("run -a h100 kernel.isa", [{ ...KERNEL, text: KERNEL.text.replace("out: f32[N]", "out: f32[8]") }]), async (playground, page) => {
   assert.match(await playground.text("#failure-text"), /kernel fault/);
   assert.match((await page.locator(".cm-lintRange-error").allTextContents()).join(""), /^store\.global/);
+});
+
+inPlayground("the copy engine's exercise shows its fault", `${SITE}#lesson-17`, async (playground, page) => {
+  await page.getByRole("button", { name: "hopper.isa" }).click();
+  await page.fill(".cm-content", projectFile("isa/front/text/library/hopper.isa").replace(/(macro ring_consume[^]*?)mbarrier_wait.*/, "$1"));
+  await playground.settled();
+  assert.match(await playground.text("#failure-text"), /^kernel fault: [^]*STAGES=1/);
+});
+
+inPlayground("a launch file that init writes can be opened and run", `${SITE}#ptx`, async (playground, page) => {
+  await playground.run("gpusim init kernel.ptx -o mine.yaml");
+  await page.getByRole("button", { name: "Open mine.yaml" }).click();
+  await playground.settled();
+  assert.equal(await page.inputValue("#command"), "gpusim run --arch h100 mine.yaml");
+  assert.match(await playground.printed(), /^scale on h100/);
 });
 
 inPlayground("a reload straight after a key loses nothing, and nor does another lesson", `${SITE}#lesson-1`, async (playground, page) => {
@@ -201,7 +217,7 @@ inPlayground("the calculator takes counts, or a compiler's log", `${SITE}#calcul
   const log = { path: "compiler.log", text: projectFile("tests/data/compiler_reports/ptxas.log") };
   await page.fill("[name=log]", log.text);
   assert.equal(await answer(), native("occupancy --arch h100 --block 256 compiler.log".split(" "), [log]).out);
-  assert.deepEqual((await page.locator("#staircases h2").allTextContents()).slice(0, 2), ["sgemm_8x8", "sgemm_4x4"]);
+  assert.deepEqual((await page.locator("#staircases h2").allTextContents()).slice(0, 2), ["sgemm_8x8 (sm_90)", "sgemm_4x4 (sm_90)"]);
   await page.fill("[name=block]", "many");
   await answer();
   assert.match(await playground.text("#occupancy-log"), /--block/);

@@ -135,6 +135,9 @@ TEST(Occupancy, EachStepOfTheStaircaseEndsWhereAWaveIsLost) {
 }
 
 TEST(Occupancy, ReadsAReport) {
+  EXPECT_EQ(gpusim("occupancy --arch h200 --block 256 @compiler_reports/ptxas.log").log, "");
+  EXPECT_THAT(gpusim("occupancy --arch mi250x --block 256 @compiler_reports/ptxas.log").log,
+              HasSubstr("compiled for sm_90, not for mi250x"));
   const json kernels = as_json("occupancy --arch h100 --block 256 @compiler_reports/ptxas.log")["kernels"];
   ASSERT_EQ(kernels.size(), 2);
   EXPECT_EQ(kernels[1]["kernel"], "sgemm_4x4");

@@ -54,6 +54,16 @@ std::vector<sim::ReportedKernel> read_kernels(const Arguments& arguments, Consol
   return kernels;
 }
 
+void note_other_target(const sim::Arch& arch, std::span<const sim::ReportedKernel> kernels, Console& console) {
+  // A target may have a suffix, as sm_90a has.
+  const auto other = std::ranges::find_if(kernels, [&](const sim::ReportedKernel& kernel) {
+    return !kernel.target.empty() && (arch.machine_code.empty() || !kernel.target.starts_with(arch.machine_code));
+  });
+  if (other == kernels.end()) return;
+  console.note(fmt::format("{} was compiled for {}, not for {}, where it may need other registers",
+                           plain_name(other->name), other->target, arch.target.name));
+}
+
 int occupancy(const Arguments& arguments, Console& console) {
   const report::Format format = read_format(arguments);
   const sim::Arch arch = load_arch(read_arch_settings(arguments));
@@ -69,6 +79,7 @@ int occupancy(const Arguments& arguments, Console& console) {
   }
   if (!arguments.files().empty()) {
     const std::vector<sim::ReportedKernel> kernels = read_kernels(arguments, console);
+    note_other_target(arch, kernels, console);
     console.show(format, [&](report::Format as) { return report::occupancy_report(as, arch, usage, kernels); });
     return 0;
   }
