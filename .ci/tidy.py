@@ -45,9 +45,14 @@ def read_units(build: Path) -> list[Unit]:
     return units
 
 
+def without_root(text: bytes) -> bytes:
+    """Lets checkouts of the same sources share their passes."""
+    return text.replace(bytes(ROOT), b"")
+
+
 @functools.cache
 def file_digest(file: str) -> bytes:
-    return hashlib.sha256(Path(file).read_bytes()).digest()
+    return hashlib.sha256(without_root(Path(file).read_bytes())).digest()
 
 
 @functools.cache
@@ -58,9 +63,9 @@ def linter_identity() -> bytes:
 def unit_digest(unit: Unit) -> str:
     rule = subprocess.check_output(["clang++", "-M", "-MT", "unit", *unit.flags, unit.source],
                                    cwd=unit.folder, text=True)
-    digest = hashlib.sha256(linter_identity() + shlex.join(unit.flags).encode())
+    digest = hashlib.sha256(linter_identity() + without_root(shlex.join(unit.flags).encode()))
     for file in shlex.split(rule.replace("\\\n", " "))[1:]:
-        digest.update(file.encode() + file_digest(str(unit.folder / file)))
+        digest.update(without_root(file.encode()) + file_digest(str(unit.folder / file)))
     return digest.hexdigest()
 
 
