@@ -55,7 +55,7 @@ inPlayground("the slider and the sweep take the constants of the chosen point", 
   await playground.settled();
   assert.match(await page.inputValue("#command"), /^gpusim sweep .*-D ILP=8$/);
   const advice = JSON.parse(native([...(await page.inputValue("#command")).split(" ").slice(1), "--format", "json"]).out).advice;
-  assert.equal(await playground.text("#overview .verdict"), advice.replace(/ us$/, " µs"));
+  assert.equal((await playground.text("#overview .verdict")).replace(/\sµs$/, " us"), advice);
   await page.goBack();
   assert.match(await page.inputValue("#command"), /ILP=1,2,4,8,16/);
 });
