@@ -10,7 +10,7 @@ target_link_libraries(gpusim_sim PUBLIC gpusim_isa Threads::Threads $<BUILD_INTE
 target_include_directories(gpusim_sim SYSTEM PRIVATE ${ZIP_INCLUDE_DIR})
 
 # Loops over lanes vectorise only where float operations may be computed on both sides of a choice.
-file(GLOB lane_sources CONFIGURE_DEPENDS exec/ops/*.cpp exec/copies_in_flight.cpp exec/flight_checks.cpp input/contents.cpp)
+file(GLOB lane_sources CONFIGURE_DEPENDS exec/ops/*.cpp exec/x86/*.cpp exec/copies_in_flight.cpp exec/flight_checks.cpp input/contents.cpp)
 list(FILTER lane_sources EXCLUDE REGEX /runtime.cpp$)
 set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS
                             "$<$<NOT:$<CONFIG:Debug>>:-O3>;-fno-math-errno;-fno-trapping-math")

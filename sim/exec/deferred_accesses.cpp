@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "sim/exec/addressing.hpp"
+#include "sim/exec/ops/warp_access.hpp"
 #include "sim/exec/ops/atomic.hpp"
 
 namespace gpusim::sim {
@@ -103,7 +103,7 @@ bool DeferredAccesses::defer(const Op& op, Wave& wave, LaneMask lanes) {
       note(half * kWarpLanes + lane, place.lowest + place.offsets.lanes[lane], place.host + place.offsets.lanes[lane]);
     });
   };
-  if (!access_by_warp(op, wave, lanes, space, op.bytes, note_half)) {
+  if (!access_by_warp<HostSimd::Baseline>(op, wave, lanes, space, op.bytes, note_half)) {
     access_lane_by_lane(op, wave, lanes, space, [&](int lane, LaneBytes memory) {
       // A word that overhangs its buffer.
       if (memory.absent != 0) throw NeedsOneThread();

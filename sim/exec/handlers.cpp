@@ -23,6 +23,7 @@
 #include "sim/exec/ops/texture.hpp"
 #include "sim/exec/ops/wave_matrix.hpp"
 #include "sim/exec/ops/wgmma.hpp"
+#include "sim/exec/x86/forms.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -92,6 +93,7 @@ bool prepare_operation(Op& op, const isa::Instruction& instruction, HostSimd sim
         bulk_copy_handler,  cluster_handler,    branch_handler,         control_handler, runtime_handler}) {
     op.run = family(instruction, simd);
     if (op.run == nullptr) continue;
+    if (const Handler form = host_form(instruction, simd)) op.run = form;
     if (const Handler wrapper = volatile_handler(instruction)) op.inner = std::exchange(op.run, wrapper);
     if (meets_lanes(instruction)) op.inner = std::exchange(op.run, meet);
     return true;

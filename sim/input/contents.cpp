@@ -20,9 +20,25 @@ std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
   return z ^ z >> 31;
 }
 
-std::uint64_t element(const RandomIntegers& rule, std::uint64_t index) {
+// The two kinds of span of RandomIntegers, so that a loop has no choice to make and no division.
+struct MaskedIntegers {
+  std::uint64_t seed, min, mask;
+};
+struct ReducedIntegers {
+  std::uint64_t seed, min, span;
+  std::uint64_t reciprocal = UINT64_MAX / span;
+};
+
+std::uint64_t element(const MaskedIntegers& rule, std::uint64_t index) {
+  return rule.min + (random_bits(rule.seed, index) & rule.mask);
+}
+
+// Barrett's reduction: the quotient is at most one short.
+std::uint64_t element(const ReducedIntegers& rule, std::uint64_t index) {
+  __extension__ using Product = unsigned __int128;
   const std::uint64_t bits = random_bits(rule.seed, index);
-  return rule.min + ((rule.span & (rule.span - 1)) == 0 ? bits & (rule.span - 1) : bits % rule.span);
+  const std::uint64_t rest = bits - static_cast<std::uint64_t>(Product{bits} * rule.reciprocal >> 64) * rule.span;
+  return rule.min + std::min(rest, rest - rule.span);
 }
 
 // A rule with an infinity may make a NaN, whose sign would be the host's. One that the rule starts from is kept.
@@ -30,9 +46,25 @@ double with_known_nan(double value, double start) {
   return chosen(std::isnan(value), std::isnan(start) ? start : std::numeric_limits<double>::quiet_NaN(), value);
 }
 
+// The top 53 bits, as a fraction. Few hosts convert vectors of 64-bit integers, so 52 are put into a double as they are,
+// and the last is added.
+double random_fraction(std::uint64_t bits) {
+  const double high = std::bit_cast<double>(std::bit_cast<std::uint64_t>(1.0) | bits >> 12) - 1;
+  return high + std::bit_cast<double>(-(bits >> 11 & 1) & std::bit_cast<std::uint64_t>(0x1p-53));
+}
+
+// RandomReals that make no NaN.
+struct FiniteReals {
+  std::uint64_t seed;
+  double min, width;
+};
+
+double element(const FiniteReals& rule, std::uint64_t index) {
+  return rule.min + random_fraction(random_bits(rule.seed, index)) * rule.width;
+}
+
 double element(const RandomReals& rule, std::uint64_t index) {
-  const auto top = static_cast<std::int64_t>(random_bits(rule.seed, index) >> 11);
-  return with_known_nan(rule.min + static_cast<double>(top) * 0x1p-53 * (rule.max - rule.min), rule.min);
+  return with_known_nan(element(FiniteReals{rule.seed, rule.min, rule.max - rule.min}, index), rule.min);
 }
 
 std::uint64_t element(const IntegerSteps& rule, std::uint64_t index) {
@@ -47,8 +79,13 @@ double element(const RealSteps& rule, std::uint64_t index) {
   return with_known_nan(rule.modulo == 0 ? value : value - rule.modulo * std::floor(value / rule.modulo), rule.start);
 }
 
+std::uint32_t nearest_brain_float(float value) {
+  const auto bits = std::bit_cast<std::uint32_t>(value);
+  return chosen(std::isnan(value), BrainFloat::kNan, (bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
+}
+
 std::uint16_t half_bits(double value) { return Half::encode(static_cast<float>(value)); }
-std::uint16_t brain_float_bits(double value) { return BrainFloat::encode(double{static_cast<float>(value)}); }
+std::uint16_t brain_float_bits(double value) { return nearest_brain_float(static_cast<float>(value)); }
 std::uint32_t single_bits(double value) { return std::bit_cast<std::uint32_t>(static_cast<float>(value)); }
 std::uint64_t double_bits(double value) { return std::bit_cast<std::uint64_t>(value); }
 template <class Format>
@@ -88,6 +125,11 @@ void fill_typed(Rule rule, Type type, std::uint64_t offset, std::span<std::uint8
   }
 }
 
+template <class Rule>
+Generator generator_for(const Rule& rule, Type type) {
+  return std::bind_front(version_for<fill_typed<Rule>>(best_host_simd()), rule, type);
+}
+
 }  // namespace
 
 Generator generator_of(const Contents& contents, Type type) {
@@ -102,8 +144,14 @@ Generator generator_of(const Contents& contents, Type type) {
       return [rule](std::uint64_t offset, std::span<std::uint8_t> bytes) {
         std::memcpy(bytes.data(), rule.data + offset, bytes.size());
       };
+    } else if constexpr (std::is_same_v<Rule, RandomIntegers>) {
+      if ((rule.span & (rule.span - 1)) != 0) return generator_for(ReducedIntegers{rule.seed, rule.min, rule.span}, type);
+      return generator_for(MaskedIntegers{rule.seed, rule.min, rule.span - 1}, type);
+    } else if constexpr (std::is_same_v<Rule, RandomReals>) {
+      if (!std::isfinite(rule.max - rule.min)) return std::bind_front(fill_typed<Rule>, rule, type);
+      return generator_for(FiniteReals{rule.seed, rule.min, rule.max - rule.min}, type);
     } else {
-      return std::bind_front(version_for<fill_typed<Rule>>(best_host_simd()), rule, type);
+      return generator_for(rule, type);
     }
   };
   return std::visit(generator, contents);

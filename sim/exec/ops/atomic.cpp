@@ -1,6 +1,6 @@
 #include "sim/exec/ops/atomic.hpp"
 
-#include "sim/exec/addressing.hpp"
+#include "sim/exec/ops/warp_access.hpp"
 #include "sim/exec/ops/combine.hpp"
 #include "sim/exec/ops/float_kinds.hpp"
 
@@ -67,7 +67,7 @@ Step atomic(const Op& op, Wave& wave, LaneMask lanes) {
     });
     results.write(wave, op.results.data(), half, mask);
   };
-  const bool done = access_by_warp(op, wave, lanes, op.operation.space, sizeof(T), update_half) && !is_local;
+  const bool done = access_by_warp<HostSimd::Baseline>(op, wave, lanes, op.operation.space, sizeof(T), update_half) && !is_local;
   return done ? Step::Memory : atomic_lane_by_lane<T>(op, wave, lanes);
 }
 

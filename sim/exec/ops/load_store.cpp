@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "sim/exec/addressing.hpp"
 #include "sim/exec/host_cache.hpp"
+#include "sim/exec/ops/warp_access.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -36,8 +36,7 @@ Word bytes_per_register(const Op& op) { return std::min(4, bytes_of(op.operation
 template <class T, int Count, Space Fixed>
 struct Transfer {
   static constexpr Word kBytes = sizeof(T) * Count;
-  // The lanes' elements side by side, as a contiguous access has them in memory.
-  using Staging = std::array<T, kWarpLanes * Count>;
+  static constexpr Word kWarpBytes = kWarpLanes * kBytes;
 
   static Space space_of(const Op& op) { return Fixed == Space::None ? op.operation.space : Fixed; }
   static bool is_local(const WarpPlace& place) { return Fixed == Space::None && place.space == Space::Local; }
@@ -51,6 +50,7 @@ struct Transfer {
     return element;  // NOLINT(bugprone-signed-char-misuse)
   }
 
+  template <class Moves>
   static void load_half(const Op& op, Wave& wave, int half, Word mask, const WarpPlace& place) {
     std::array<Row, Count> rows;
     if (is_local(place)) {
@@ -66,25 +66,21 @@ struct Transfer {
       }
     } else if (place.pattern == AddressPattern::Uniform) {
       for (int i = 0; i < Count; ++i) rows[i].lanes.fill(element_at(place.host, i));
-    } else {
-      alignas(64) Staging staging;
-      const std::uint8_t* elements = place.host;
-      if (place.pattern != AddressPattern::Contiguous || mask != kWholeWarp) {
-        for (int lane = 0; lane < kWarpLanes; ++lane) {
-          std::memcpy(&staging[lane * Count], place.host + place.offsets.lanes[lane], kBytes);
-        }
-        elements = reinterpret_cast<const std::uint8_t*>(staging.data());
-      }
+    } else if (place.pattern == AddressPattern::Contiguous && mask == kWholeWarp) {
       // The next wave mostly reads what follows.
-      if (Fixed == Space::Global && place.pattern == AddressPattern::Contiguous)
-        prefetch_host(place.host + sizeof staging, sizeof staging + kHostLineBytes);
-      for (int lane = 0; lane < kWarpLanes; ++lane) {
-        for (int i = 0; i < Count; ++i) rows[i].lanes[lane] = element_at(elements, lane * Count + i);
+      if (Fixed == Space::Global) prefetch_host(place.host + kWarpBytes, kWarpBytes + kHostLineBytes);
+      if constexpr (Count == 1) {
+        for (int lane = 0; lane < kWarpLanes; ++lane) rows[0].lanes[lane] = element_at(place.host, lane);
+      } else {
+        Moves::template gather<T, Count>(rows, [&](int lane) { return place.host + lane * kBytes; });
       }
+    } else {
+      Moves::template gather<T, Count>(rows, [&](int lane) { return place.host + place.offsets.lanes[lane]; });
     }
     for (int i = 0; i < Count; ++i) write_row(wave.row(op.outputs[i], half), rows[i], mask);
   }
 
+  template <class Moves>
   static void store_half(const Op& op, Wave& wave, int half, Word mask, const WarpPlace& place) {
     std::array<const Word*, Count> rows;
     for (int i = 0; i < Count; ++i) rows[i] = wave.row(op.inputs[i], half);
@@ -99,36 +95,41 @@ struct Transfer {
       }
       return;
     }
-    alignas(64) Staging staging;
-    for (int lane = 0; lane < kWarpLanes; ++lane) {
-      for (int i = 0; i < Count; ++i) staging[lane * Count + i] = static_cast<T>(rows[i][lane]);
-    }
-    if (place.pattern == AddressPattern::Contiguous && mask == kWholeWarp) {
-      std::memcpy(place.host, staging.data(), sizeof staging);
-    } else {
-      for_each_lane(
-          mask, [&](int lane) { std::memcpy(place.host + place.offsets.lanes[lane], &staging[lane * Count], kBytes); });
-    }
+    if (place.pattern == AddressPattern::Contiguous && mask == kWholeWarp)
+      return Moves::template interleave<T, Count>(place.host, rows);
+    alignas(Row) std::array<std::uint8_t, kWarpBytes> elements;
+    Moves::template interleave<T, Count>(elements.data(), rows);
+    for_each_lane_of_warp(mask, [&, host = place.host](int lane) {
+      std::memcpy(host + place.offsets.lanes[lane], &elements[lane * kBytes], kBytes);
+    });
   }
 
-  static Step load(const Op& op, Wave& wave, LaneMask lanes) {
-    if (lanes == 0) return Step::Plain;
-    const bool done =
-        access_by_warp(op, wave, lanes, space_of(op), kBytes,
-                       [&](int half, Word mask, const WarpPlace& place) { load_half(op, wave, half, mask, place); });
-    return done ? Step::Memory : load_lane_by_lane(op, wave, lanes);
-  }
+  template <HostSimd Simd>
+  struct Load {
+    static Step run(const Op& op, Wave& wave, LaneMask lanes) {
+      if (lanes == 0) return Step::Plain;
+      const auto move = [&](int half, Word mask, const WarpPlace& place) {
+        load_half<RowMoves<Simd, Count>>(op, wave, half, mask, place);
+      };
+      return access_by_warp<Simd>(op, wave, lanes, space_of(op), kBytes, move) ? Step::Memory
+                                                                               : load_lane_by_lane(op, wave, lanes);
+    }
+  };
 
-  static Step store(const Op& op, Wave& wave, LaneMask lanes) {
-    if (lanes == 0) return Step::Plain;
-    const bool done =
-        access_by_warp(op, wave, lanes, space_of(op), kBytes,
-                       [&](int half, Word mask, const WarpPlace& place) { store_half(op, wave, half, mask, place); });
-    return done ? Step::Memory : store_lane_by_lane(op, wave, lanes);
-  }
+  template <HostSimd Simd>
+  struct Store {
+    static Step run(const Op& op, Wave& wave, LaneMask lanes) {
+      if (lanes == 0) return Step::Plain;
+      const auto move = [&](int half, Word mask, const WarpPlace& place) {
+        store_half<RowMoves<Simd, Count>>(op, wave, half, mask, place);
+      };
+      return access_by_warp<Simd>(op, wave, lanes, space_of(op), kBytes, move) ? Step::Memory
+                                                                               : store_lane_by_lane(op, wave, lanes);
+    }
+  };
 
   static Handler handler(bool loads, HostSimd simd) {
-    return loads ? version_for<load>(simd) : version_for<store>(simd);
+    return loads ? specialised_for<Load>(simd) : specialised_for<Store>(simd);
   }
 };
 
@@ -141,7 +142,8 @@ Handler words_handler(bool loads, Space space, HostSimd simd) {
 
 template <class T>
 Handler narrow_handler(bool loads, isa::Type type, HostSimd simd) {
-  if (loads && is_signed(type)) return version_for<Transfer<std::make_signed_t<T>, 1, Space::None>::load>(simd);
+  if (loads && is_signed(type))
+    return specialised_for<Transfer<std::make_signed_t<T>, 1, Space::None>::template Load>(simd);
   return Transfer<T, 1, Space::None>::handler(loads, simd);
 }
 
@@ -223,7 +225,7 @@ Step volatile_store(const Op& op, Wave& wave, LaneMask lanes) {
 }
 
 // The copy is done at once; only the timing model delays it.
-template <Word Bytes>
+template <Word Bytes, HostSimd Simd>
 Step copy_async(const Op& op, Wave& wave, LaneMask lanes) {
   if (lanes == 0) return Step::Plain;
   wave.block->access.shared_lanes = lanes;
@@ -233,28 +235,37 @@ Step copy_async(const Op& op, Wave& wave, LaneMask lanes) {
     const Word* wanted = wave.row(op.sources[3], half);
     Word partial = 0;
     for (int lane = 0; lane < kWarpLanes; ++lane) partial |= wanted[lane] < Bytes ? kLaneBits.lanes[lane] : 0;
-    plain = plain && (partial & mask) == 0 && place_warp(targets[half], op, wave, Space::Shared, half, mask, Bytes);
+    plain = plain && (partial & mask) == 0 && place_warp<Simd>(targets[half], op, wave, Space::Shared, half, mask, Bytes);
   });
   Op load = op;
   load.sources[0] = op.sources[1];
   load.offset = 0;
   const auto copy_half = [&](int half, Word mask, const WarpPlace& from) {
     const WarpPlace& to = targets[half];
-    for_each_lane(mask, [&](int lane) {
-      std::memcpy(to.host + to.offsets.lanes[lane], from.host + from.offsets.lanes[lane], Bytes);
-      wave.block->access.shared_addresses[half * kWarpLanes + lane] = to.lowest + to.offsets.lanes[lane];
+    for_each_lane_of_warp(mask, [&, target = to.host, source = from.host](int lane) {
+      std::memcpy(target + to.offsets.lanes[lane], source + from.offsets.lanes[lane], Bytes);
     });
+    Word* addresses = &wave.block->access.shared_addresses[half * kWarpLanes];
+    for (int lane = 0; lane < kWarpLanes; ++lane) addresses[lane] = to.lowest + to.offsets.lanes[lane];
   };
-  return plain && access_by_warp(load, wave, lanes, Space::Global, Bytes, copy_half)
+  return plain && access_by_warp<Simd>(load, wave, lanes, Space::Global, Bytes, copy_half)
              ? Step::Memory
              : copy_lane_by_lane(op, wave, lanes);
 }
 
+template <Word Bytes>
+struct AsyncCopy {
+  template <HostSimd Simd>
+  struct On {
+    static constexpr Handler run = copy_async<Bytes, Simd>;
+  };
+};
+
 Handler copy_handler(const isa::Operand& size, HostSimd simd) {
   switch (size.is_immediate() ? size.bits : 0) {
-    case 4: return version_for<copy_async<4>>(simd);
-    case 8: return version_for<copy_async<8>>(simd);
-    case 16: return version_for<copy_async<16>>(simd);
+    case 4: return specialised_for<AsyncCopy<4>::On>(simd);
+    case 8: return specialised_for<AsyncCopy<8>::On>(simd);
+    case 16: return specialised_for<AsyncCopy<16>::On>(simd);
     default: return nullptr;
   }
 }

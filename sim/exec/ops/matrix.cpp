@@ -4,10 +4,10 @@
 #include <cstring>
 #include <utility>
 
-#include "sim/exec/addressing.hpp"
 #include "sim/exec/ops/fused.hpp"
 #include "sim/exec/ops/lanewise.hpp"
 #include "sim/exec/ops/packed_halves.hpp"
+#include "sim/exec/ops/warp_access.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -20,18 +20,8 @@ constexpr int kTile = 8;
 constexpr int kPieces = 4;
 constexpr Word kRowBytes = 16;
 
-// An 8 x 8 matrix of 16-bit elements is one Row.
-Row transposed(const Row& matrix) {
-  const auto from = std::bit_cast<std::array<std::uint16_t, kTile * kTile>>(matrix);
-  std::array<std::uint16_t, kTile * kTile> to;
-  for (int column = 0; column < kTile; ++column) {
-    for (int row = 0; row < kTile; ++row) to[column * kTile + row] = from[row * kTile + column];
-  }
-  return std::bit_cast<Row>(to);
-}
-
 // Lane 8m + r gives the address of row r of matrix m.
-template <bool Loads>
+template <bool Loads, HostSimd Simd>
 Step move_matrices(const Op& op, Wave& wave, LaneMask lanes) {
   const std::span<const RowRef> refs = Loads ? op.outputs : op.inputs;
   const LaneMask addressing = lanes & ((LaneMask{1} << kTile * refs.size()) - 1) * (LaneMask{1} << kWarpLanes | 1);
@@ -43,19 +33,27 @@ Step move_matrices(const Op& op, Wave& wave, LaneMask lanes) {
       const auto row_at = [&](int row) { return place.host + place.offsets.lanes[index * kTile + row]; };
       Row matrix;
       if constexpr (Loads) {
-        for (int row = 0; row < kTile; ++row) std::memcpy(&matrix.lanes[row * kPieces], row_at(row), kRowBytes);
-        write_row(registers, transposes ? transposed(matrix) : matrix, half_of(lanes, half));
+        RowMoves<Simd>::load_matrix(matrix, row_at, transposes);
+        write_row(registers, matrix, half_of(lanes, half));
       } else {
-        write_row(matrix.lanes.data(), registers, kWholeWarp);
-        if (transposes) matrix = transposed(matrix);
+        const auto* own = reinterpret_cast<const std::uint8_t*>(registers);
+        RowMoves<Simd>::load_matrix(matrix, [&](int row) { return own + row * kRowBytes; }, transposes);
         for (int row = 0; row < kTile; ++row) std::memcpy(row_at(row), &matrix.lanes[row * kPieces], kRowBytes);
       }
     }
   };
-  if (access_by_warp(op, wave, addressing, Space::Shared, kRowBytes, move_half)) return Step::Memory;
+  if (access_by_warp<Simd>(op, wave, addressing, Space::Shared, kRowBytes, move_half)) return Step::Memory;
   // Only a bad address leads here; this finds the lane.
   return access_lane_by_lane(op, wave, addressing, Space::Shared, [](int, LaneBytes) {});
 }
+
+template <bool Loads>
+struct MatrixMove {
+  template <HostSimd Simd>
+  struct On {
+    static constexpr Handler run = move_matrices<Loads, Simd>;
+  };
+};
 
 #ifdef __x86_64__
 [[gnu::target("avx2,fma")]] void fuse(__v8sf& sum, const __v8sf& a, const float* quad) {
@@ -113,11 +111,7 @@ struct Product {
       unpack_with(to, row, [](Word bits) { return TensorFloat::decode(bits >> kTensorShift); });
     } else if constexpr (Count == 2) {
       if (type != Type::F16) return unpack_with(to, row, [](Word bits) { return BrainFloat::decode(bits); });
-      alignas(64) std::array<std::uint16_t, kRowHalves> apart;
-      for (int i = 0; i < Count; ++i) {
-        for (int lane = 0; lane < kWarpLanes; ++lane) apart[i * kWarpLanes + lane] = row[lane] >> 16 * i;
-      }
-      PackedHalves<Simd>::widen(apart.data(), to.at);
+      PackedHalves<Simd>::widen_apart(row, to.at);
     } else if (isa::is_integer(type)) {
       const std::int32_t sign = is_signed(type) ? 0x80 : 0;
       unpack_with(to, row,
@@ -127,13 +121,6 @@ struct Product {
     } else {
       unpack_with(to, row, [](Word bits) { return Float8E5M2::decode(bits); });
     }
-  }
-
-  // From a column's pieces side by side, to for each piece the four even columns and then the four odd ones.
-  static Row by_piece(const Word* columns) {
-    Row row;
-    for (int i = 0; i < kWarpLanes; ++i) row.lanes[i] = columns[(i % 4 * 2 + i / 4 % 2) * kPieces + i / kTile];
-    return row;
   }
 
   // Writes the words of one tile of D, whose lanes have an even column and an odd one.
@@ -224,8 +211,10 @@ struct Product {
         std::array<Elements, kMostSteps> b;
         for (int step = 0; step < steps; ++step) {
           const RowRef* refs = &op.inputs[(steps * tiles + step) * kWords];
-          const Row low = by_piece(wave.row(refs[0], half)), high = by_piece(wave.row(refs[kWords - 1], half));
-          unpack<Simd>(b[step], low.lanes.data(), high.lanes.data(), type_of_b(op.operation));
+          // From a column's pieces side by side, to for each piece the four even columns and then the four odd ones.
+          std::array<Row, kWords> words;
+          for (int i = 0; i < kWords; ++i) RowMoves<Simd>::transpose_quads(words[i], wave.row(refs[i], half));
+          unpack<Simd>(b[step], words.front().lanes.data(), words.back().lanes.data(), type_of_b(op.operation));
         }
         std::array<Row, 4 * kWords> d;
         const RowRef* c = op.inputs.last(op.outputs.size()).data();
@@ -274,8 +263,8 @@ Handler matrix_handler(const isa::Instruction& instruction, HostSimd simd) {
   constexpr std::size_t kMostMatrices = kWarpLanes / kTile;
   switch (instruction.opcode) {
     case Opcode::LoadMatrix:
-      return instruction.results.size() <= kMostMatrices ? version_for<move_matrices<true>>(simd) : nullptr;
-    case Opcode::StoreMatrix: return instruction.sources.size() <= kMostMatrices + 1 ? move_matrices<false> : nullptr;
+      return instruction.results.size() <= kMostMatrices ? specialised_for<MatrixMove<true>::On>(simd) : nullptr;
+    case Opcode::StoreMatrix: return instruction.sources.size() <= kMostMatrices + 1 ? specialised_for<MatrixMove<false>::On>(simd) : nullptr;
     case Opcode::MatrixMad: return product_handler(instruction, simd);
     default: return nullptr;
   }

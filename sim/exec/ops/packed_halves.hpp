@@ -25,6 +25,13 @@ struct PackedHalves {
     std::memcpy(codes.data(), halves, sizeof codes);
     for (int i = 0; i < kRowHalves; ++i) to[i] = Half::decode(codes[i]);
   }
+  // The words' low halves come first, and then their high ones.
+  static void widen_apart(const std::uint32_t* words, WideHalves& to) {
+    for (int i = 0; i < kRowHalves / 2; ++i) {
+      to[i] = Half::decode(words[i]);
+      to[kRowHalves / 2 + i] = Half::decode(words[i] >> 16);
+    }
+  }
   static void narrow(const WideHalves& from, void* halves) {
     std::array<std::uint16_t, kRowHalves> codes;
     for (int i = 0; i < kRowHalves; ++i) codes[i] = static_cast<std::uint16_t>(Half::encode(from[i]));
@@ -38,6 +45,15 @@ struct PackedHalves<HostSimd::Avx2> {
   [[gnu::target("avx2,f16c")]] static void widen(const void* halves, WideHalves& to) {
     for (int i = 0; i < kRowHalves / 8; ++i)
       _mm256_storeu_ps(&to[8 * i], _mm256_cvtph_ps(_mm_loadu_si128(static_cast<const __m128i*>(halves) + i)));
+  }
+  [[gnu::target("avx2,f16c")]] static void widen_apart(const std::uint32_t* words, WideHalves& to) {
+    const __m128i apart = _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
+    for (int i = 0; i < kRowHalves / 2; i += 8) {
+      const __m128i first = _mm_shuffle_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i_u*>(words + i)), apart);
+      const __m128i last = _mm_shuffle_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i_u*>(words + i + 4)), apart);
+      _mm256_storeu_ps(&to[i], _mm256_cvtph_ps(_mm_unpacklo_epi64(first, last)));
+      _mm256_storeu_ps(&to[kRowHalves / 2 + i], _mm256_cvtph_ps(_mm_unpackhi_epi64(first, last)));
+    }
   }
   [[gnu::target("avx2,f16c")]] static void narrow(const WideHalves& from, void* halves) {
     for (int i = 0; i < kRowHalves / 16; ++i) {
@@ -57,6 +73,14 @@ struct PackedHalves<HostSimd::Avx512> {
     for (int i = 0; i < kRowHalves / 16; ++i) {
       const __m256i codes = _mm256_loadu_si256(static_cast<const __m256i*>(halves) + i);
       _mm512_storeu_ps(&to[16 * i], _mm512_maskz_cvtph_ps(kAll, codes));
+    }
+  }
+  [[gnu::target("avx512f")]] static void widen_apart(const std::uint32_t* words, WideHalves& to) {
+    for (int i = 0; i < kRowHalves / 2; i += 16) {
+      const __m512i pairs = _mm512_loadu_si512(words + i);
+      const __m512i highs = _mm512_maskz_srli_epi32(kAll, pairs, 16);
+      _mm512_storeu_ps(&to[i], _mm512_maskz_cvtph_ps(kAll, _mm512_maskz_cvtepi32_epi16(kAll, pairs)));
+      _mm512_storeu_ps(&to[kRowHalves / 2 + i], _mm512_maskz_cvtph_ps(kAll, _mm512_maskz_cvtepi32_epi16(kAll, highs)));
     }
   }
   [[gnu::target("avx512f")]] static void narrow(const WideHalves& from, void* halves) {
