@@ -48,8 +48,10 @@ LAYERS = [
     "python/native/",
 ]
 
-# The two entries and the stand-ins' exports declare nothing; the library's header is installed under another path.
-WITHOUT_HEADER = ("tools/gpusim/main.cpp", "python/native/module.cpp", "exports.cpp", "sim/api/gpusim.cpp")
+# The two entries and the stand-ins' exports declare nothing; the library's header is installed under another path; the
+# two widths of vector share one.
+WITHOUT_HEADER = ("tools/gpusim/main.cpp", "python/native/module.cpp", "exports.cpp", "sim/api/gpusim.cpp",
+                  "x86/avx2.cpp", "x86/avx512.cpp")
 
 
 def layer_of(path: str) -> str:

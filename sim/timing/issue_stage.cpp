@@ -163,7 +163,7 @@ Instant IssueStage::run_simd(std::size_t index, Instant until) {
     first_simd_ = index + 1 == simd_count_ ? 0 : index + 1;
     until = std::min(until, earliest_input());
     // A barrier may have woken waves on the other SIMDs.
-    limit = std::min({limit, until, others_ + simd_lookahead_});
+    limit = std::min(std::min(limit, until), others_ + simd_lookahead_);
   }
 }
 
@@ -205,9 +205,8 @@ void IssueStage::issue_simple(Simd& simd, Pipes::ReadyTimes& pipes, WaveTiming& 
     ready = wave.held;
     if (op->has_needs) ready = later(wait_for_sources(wave, *op), ready);
     const Instant next = now + Cycles(1);
-    if (!may_go_on || std::max({ready.until(), pipes[static_cast<std::size_t>(op->pipe)], port_free}) != next ||
-        next >= limit || wave.burst.empty())
-      break;
+    const Instant earliest = std::max(std::max(ready.until(), port_free), pipes[static_cast<std::size_t>(op->pipe)]);
+    if (!may_go_on || earliest != next || next >= limit || wave.burst.empty()) break;
     wave.accounted = next + Cycles(1);
   }
   accounting_.charge_issuing(now - first);

@@ -40,7 +40,7 @@ class IssueStage {
 
  private:
   Instant earliest_input() const {
-    return std::min({load_store_.earliest_input(), async_.earliest_input(), blocks_.earliest_input()});
+    return std::min(std::min(load_store_.earliest_input(), async_.earliest_input()), blocks_.earliest_input());
   }
   struct Simd {
     WaveScheduler scheduler;

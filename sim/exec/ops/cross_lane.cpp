@@ -2,6 +2,7 @@
 
 #include "sim/exec/ops/combine.hpp"
 #include "sim/exec/ops/lanewise.hpp"
+#include "sim/exec/ops/row_moves.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -39,16 +40,33 @@ ShuffleSource shuffle_source(Mode kind, int lane, Word selector_word, Word contr
   return {in_range ? wanted : lane, in_range};
 }
 
+// The lanes' sources are found first, since only that loop vectorises.
 template <Mode Kind>
-auto shuffled(const Op& op, const Wave& wave, int half, Word mask) {
-  const Word* values = wave.row(op.sources[0], half);
-  const Word* selectors = wave.row(op.sources[1], half);
-  const Word* controls = wave.row(op.sources[2], half);
-  return [=](int lane) -> Flagged {
-    const ShuffleSource from = shuffle_source(Kind, lane, selectors[lane], controls[lane]);
-    return {values[from.lane] & -(mask >> from.lane & 1), truth(from.in_range)};
+struct Shuffle {
+  template <HostSimd Simd>
+  struct On {
+    static Step run(const Op& op, Wave& wave, LaneMask lanes) {
+      for_each_half(lanes, [&](int half, Word mask) {
+        const Word* values = wave.row(op.sources[0], half);
+        const Word* selectors = wave.row(op.sources[1], half);
+        const Word* controls = wave.row(op.sources[2], half);
+        Row from, in_range;
+        for (int lane = 0; lane < kWarpLanes; ++lane) {
+          const ShuffleSource source = shuffle_source(Kind, lane, selectors[lane], controls[lane]);
+          from.lanes[lane] = source.lane;
+          in_range.lanes[lane] = truth(source.in_range).bit;
+        }
+        std::array<Row, 1> got;
+        RowMoves<Simd>::template gather<Word, 1>(
+            got, [&](int lane) { return reinterpret_cast<const std::uint8_t*>(values + from.lanes[lane]); });
+        for (int lane = 0; lane < kWarpLanes; ++lane) got[0].lanes[lane] &= -(mask >> from.lanes[lane] & 1);
+        write_row(wave.row(op.results[0], half), got[0], mask);
+        write_row(wave.row(op.results[1], half), in_range, mask);
+      });
+      return Step::Plain;
+    }
   };
-}
+};
 
 auto ballot(const Op& op, const Wave& wave, int half, Word mask) {
   const Word votes = truth_mask(wave, op.sources[0], half) & mask;
@@ -172,10 +190,10 @@ Handler cross_lane_handler(const isa::Instruction& instruction, HostSimd simd) {
   const Mode mode = instruction.mode;
   switch (instruction.opcode) {
     case Opcode::Shuffle:
-      if (mode == Mode::Up) return version_for<across_warp<shuffled<Mode::Up>>>(simd);
-      if (mode == Mode::Down) return version_for<across_warp<shuffled<Mode::Down>>>(simd);
-      if (mode == Mode::Xor) return version_for<across_warp<shuffled<Mode::Xor>>>(simd);
-      return version_for<across_warp<shuffled<Mode::Index>>>(simd);
+      if (mode == Mode::Up) return specialised_for<Shuffle<Mode::Up>::On>(simd);
+      if (mode == Mode::Down) return specialised_for<Shuffle<Mode::Down>::On>(simd);
+      if (mode == Mode::Xor) return specialised_for<Shuffle<Mode::Xor>::On>(simd);
+      return specialised_for<Shuffle<Mode::Index>::On>(simd);
     case Opcode::Vote:
       if (mode == Mode::Any) return version_for<across_warp<vote<Mode::Any>>>(simd);
       if (mode == Mode::All) return version_for<across_warp<vote<Mode::All>>>(simd);

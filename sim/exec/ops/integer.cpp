@@ -87,11 +87,15 @@ struct Integer {
     return (base & ~mask) | (shift_left(field, position & 0xFF) & mask);
   }
   static T bit_reverse(T a) {
-    Pair bits = __builtin_bswap64(Unsigned(a));
-    bits = (bits >> 4 & 0x0F0F'0F0F'0F0F'0F0F) | (bits & 0x0F0F'0F0F'0F0F'0F0F) << 4;
-    bits = (bits >> 2 & 0x3333'3333'3333'3333) | (bits & 0x3333'3333'3333'3333) << 2;
-    bits = (bits >> 1 & 0x5555'5555'5555'5555) | (bits & 0x5555'5555'5555'5555) << 1;
-    return static_cast<T>(bits >> (64 - kBits<T>));
+    U bits = Unsigned(a);
+    // Halves change places, then the halves of each, and so on.
+    U low_halves = ~U{0};
+#pragma GCC unroll 6
+    for (Word width = kBits<U> / 2; width > 0; width /= 2) {
+      low_halves ^= low_halves << width;
+      bits = (bits >> width & low_halves) | (bits & low_halves) << width;
+    }
+    return static_cast<T>(bits >> (kBits<U> - kBits<T>));
   }
   static Word popcount(T a) { return std::popcount(Unsigned(a)); }
   static Word leading_zeros(T a) { return std::countl_zero(Unsigned(a)); }
@@ -192,9 +196,9 @@ Handler typed_handler(const isa::Operation& operation, HostSimd simd) {
     case Opcode::AddCarry: return handler_for<T, Either::add_carry>(simd);
     case Opcode::SubBorrow: return handler_for<T, Either::sub_borrow>(simd);
     case Opcode::BitInsert: return handler_for<T, Either::bit_insert>(simd);
-    case Opcode::BitReverse: return portable<Either::bit_reverse>();
+    case Opcode::BitReverse: return handler_for<T, Either::bit_reverse>(simd);
     case Opcode::PopCount: return handler_for<T, Either::popcount>(simd);
-    case Opcode::LeadingZeros: return portable<Either::leading_zeros>();
+    case Opcode::LeadingZeros: return handler_for<T, Either::leading_zeros>(simd);
     case Opcode::Abs: return handler_for<T, Exact::abs>(simd);
     case Opcode::Min: return handler_for<T, Exact::min>(simd);
     case Opcode::Max: return handler_for<T, Exact::max>(simd);

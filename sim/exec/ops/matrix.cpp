@@ -179,15 +179,21 @@ struct Product {
     }
 
     // A tile of 8 rows of A * B.
-    static std::array<Lanes, 2> multiply(const Op& op, const Wave& wave, int half, const RowRef* a_refs, int stride,
-                                         std::span<const Elements> b) {
-      Sums sums = {};
-      for (const Elements& columns : b) {
-        Elements a;
-        unpack<Simd>(a, wave.row(a_refs[0], half), wave.row(a_refs[kWords - 1], half), op.operation.source_type);
-        a_refs += stride;
+    static void multiply(std::array<Lanes, 2>& products, const Op& op, const Wave& wave, int half, const RowRef* a_refs,
+                         int stride, std::span<const Elements> b) {
+      std::array<Elements, kMostSteps> rows;
+      for (std::size_t step = 0; step < b.size(); ++step, a_refs += stride)
+        unpack<Simd>(rows[step], wave.row(a_refs[0], half), wave.row(a_refs[kWords - 1], half), op.operation.source_type);
+      // Unrolled, here and below, so that the sums never leave the host's registers.
+      Sums sums;
+#pragma GCC unroll 16
+      for (int v = 0; v < 2 * kVectors; ++v) sums[v / kVectors][v % kVectors] = Vector{};
+      for (std::size_t step = 0; step < b.size(); ++step) {
+        const Elements &a = rows[step], &columns = b[step];
         [&]<int... Piece>(std::integer_sequence<int, Piece...>) {
           const auto add_piece = [&]<int One>() {
+            // Otherwise the compiler keeps A in registers from piece to piece, and spills the sums.
+            if constexpr (Simd == HostSimd::Avx2) asm("" : "+m"(rows));
             for (int i = 0; i < Count; ++i)
               add_products<One>(sums, &a.at[i * kWarpLanes], &columns.at[i * kWarpLanes],
                                 std::make_index_sequence<kLanes>());
@@ -196,16 +202,16 @@ struct Product {
         }
         (std::make_integer_sequence<int, kPieces>());
       }
-      std::array<Lanes, 2> products;
+#pragma GCC unroll 16
       for (int v = 0; v < 2 * kVectors; ++v)
-        std::memcpy(&products[v / kVectors][v % kVectors * kLanes], &sums[v / kVectors][v % kVectors], sizeof(Vector));
-      return products;
+        reinterpret_cast<Vector*>(products[v / kVectors].data())[v % kVectors] = sums[v / kVectors][v % kVectors];
     }
 
     static Step run(const Op& op, Wave& wave, LaneMask lanes) {
-      const isa::MatrixShape shape = shape_of(op.operation.mode);
-      const int tiles = shape.rows / kTile;
-      const int steps = shape.depth / kTileDepth;
+      const int tiles = op.outputs.size() * 32 == 2U * bits_of(op.operation.type) ? 1 : 2;
+      const auto factors = static_cast<int>(op.inputs.size() - op.outputs.size()) / kWords;
+      const int steps = tiles == 1 ? factors / 2 : factors / 3;
+      const Type b_type = Count == 4 ? type_of_b(op.operation) : op.operation.source_type;
       const std::size_t tile_words = tiles == 1 ? op.outputs.size() : op.outputs.size() / 2;
       for_each_half(lanes, [&](int half, Word mask) {
         std::array<Elements, kMostSteps> b;
@@ -214,15 +220,15 @@ struct Product {
           // From a column's pieces side by side, to for each piece the four even columns and then the four odd ones.
           std::array<Row, kWords> words;
           for (int i = 0; i < kWords; ++i) RowMoves<Simd>::transpose_quads(words[i], wave.row(refs[i], half));
-          unpack<Simd>(b[step], words.front().lanes.data(), words.back().lanes.data(), type_of_b(op.operation));
+          unpack<Simd>(b[step], words.front().lanes.data(), words.back().lanes.data(), b_type);
         }
         std::array<Row, 4 * kWords> d;
         const RowRef* c = op.inputs.last(op.outputs.size()).data();
 #pragma GCC unroll 1
         for (int tile = 0; tile < tiles; ++tile) {
-          accumulate(op, wave, half,
-                     multiply(op, wave, half, &op.inputs[tile * kWords], tiles * kWords, std::span(b).first(steps)),
-                     c + tile * tile_words, &d[tile * tile_words]);
+          alignas(Row) std::array<Lanes, 2> products;
+          multiply(products, op, wave, half, &op.inputs[tile * kWords], tiles * kWords, std::span(b).first(steps));
+          accumulate(op, wave, half, products, c + tile * tile_words, &d[tile * tile_words]);
         }
         for (std::size_t i = 0; i < op.outputs.size(); ++i) write_row(wave.row(op.outputs[i], half), d[i], mask);
       });

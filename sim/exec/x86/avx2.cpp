@@ -16,6 +16,7 @@ __m256i native(Words words) { return reinterpret_cast<__m256i>(words); }
 Floats fused(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
 __v4df fused(__v4df a, __v4df b, __v4df c) { return _mm256_fmadd_pd(a, b, c); }
 Floats square_root(Floats a) { return _mm256_sqrt_ps(a); }
+__v4df square_root(__v4df a) { return _mm256_sqrt_pd(a); }
 
 // A half is in the low bits of its word.
 Words nearest_halves(Floats a) {

@@ -17,6 +17,7 @@ Floats fused(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
 __v8df fused(__v8df a, __v8df b, __v8df c) { return _mm512_fmadd_pd(a, b, c); }
 // The masked intrinsics spare GCC 12's false warnings about undefined values.
 Floats square_root(Floats a) { return _mm512_maskz_sqrt_ps(0xFFFF, a); }
+__v8df square_root(__v8df a) { return _mm512_maskz_sqrt_pd(0xFF, a); }
 
 Words nearest_halves(Floats a) {
   return reinterpret_cast<Words>(

@@ -1,4 +1,4 @@
-// f32, f64 and bf16, rounded to the nearest, with no modifier but the sources' signs and f32's .ftz.
+// f32, f64 and bf16, with no modifier but the sources' signs, .ftz and the rounding.
 #pragma once
 
 #include "sim/exec/x86/compare_forms.hpp"
@@ -11,6 +11,7 @@ Floats sub_floats(Floats a, Floats b) { return a - b; }
 Floats mul_floats(Floats a, Floats b) { return a * b; }
 Floats mad_floats(Floats a, Floats b, Floats c) { return fused(a, b, c); }
 Floats invert_floats(Floats a) { return 1 / a; }
+Floats sqrt_floats(Floats a) { return square_root(a); }
 Floats rsqrt_floats(Floats a) { return 1 / square_root(a); }
 
 // -0 counts as less than +0, and a NaN loses.
@@ -36,7 +37,7 @@ Handler single_form(const isa::Operation& operation) {
     case Min: return kForm<min_floats, kAtLeastSigns>;
     case Max: return kForm<max_floats, kAtLeastSigns>;
     case Reciprocal: return kForm<invert_floats, kAtLeastSigns>;
-    case Sqrt: return kForm<square_root, kAtLeastSigns>;
+    case Sqrt: return kForm<sqrt_floats, kAtLeastSigns>;
     case Rsqrt: return kForm<rsqrt_floats, kAtLeastSigns>;
     case Compare: return compare_form<Floats, kAtLeastSigns>(operation.mode);
     default: return nullptr;
@@ -48,6 +49,7 @@ Doubles sub_doubles(Doubles a, Doubles b) { return {a.first - b.first, a.second 
 Doubles mul_doubles(Doubles a, Doubles b) { return {a.first * b.first, a.second * b.second}; }
 Doubles div_doubles(Doubles a, Doubles b) { return {a.first / b.first, a.second / b.second}; }
 Doubles invert_doubles(Doubles a) { return {1 / a.first, 1 / a.second}; }
+Doubles rsqrt_doubles(Doubles a) { return {1 / square_root(a.first), 1 / square_root(a.second)}; }
 Doubles mad_doubles(Doubles a, Doubles b, Doubles c) {
   return {fused(a.first, b.first, c.first), fused(a.second, b.second, c.second)};
 }
@@ -67,6 +69,43 @@ Handler double_form(const isa::Operation& operation) {
   }
 }
 
+// The first guesses of a division and of a square root.
+Handler flushed_double_form(isa::Opcode opcode) {
+  if (opcode == isa::Opcode::Reciprocal) return kForm<invert_doubles, Care::Flush>;
+  return opcode == isa::Opcode::Rsqrt ? kForm<rsqrt_doubles, Care::Flush> : nullptr;
+}
+
+// The host rounds in the instruction's direction while the form runs. That is a call, which no arithmetic can leave.
+template <auto Function, Care Needs>
+Step with_host_rounding(const Op& op, Wave& wave, LaneMask lanes) {
+  const Modifiers& modifiers = op.modifiers;
+  const unsigned usual = _mm_getcsr();
+  _mm_setcsr(usual | (modifiers.toward_zero & _MM_ROUND_TOWARD_ZERO) | (modifiers.down & _MM_ROUND_DOWN) |
+             (modifiers.up & _MM_ROUND_UP));
+  VectorLoop<Function, Needs>::run_masked(op, wave, lanes);
+  _mm_setcsr(usual);
+  return Step::Plain;
+}
+
+template <auto Add, auto Mul, auto Mad, Care Needs>
+Handler directed_form(isa::Opcode opcode) {
+  switch (opcode) {
+    case isa::Opcode::Add: return with_host_rounding<Add, Needs>;
+    case isa::Opcode::Mul: return with_host_rounding<Mul, Needs>;
+    case isa::Opcode::Mad: return with_host_rounding<Mad, Needs>;
+    default: return nullptr;
+  }
+}
+
+Handler directed_form(const isa::Operation& operation) {
+  const bool flushes = operation.flags.has(isa::Flag::FlushToZero);
+  if (operation.type == isa::Type::F64 && !flushes)
+    return directed_form<add_doubles, mul_doubles, mad_doubles, Care::Signs>(operation.opcode);
+  if (operation.type != isa::Type::F32) return nullptr;
+  return flushes ? directed_form<add_floats, mul_floats, mad_floats, Care::Flush>(operation.opcode)
+                 : directed_form<add_floats, mul_floats, mad_floats, Care::Signs>(operation.opcode);
+}
+
 // The nearest bf16, in the upper half. A float has over twice its precision, so rounding a sum or a product to a float
 // first does no harm.
 Words nearest_bfloats(Floats value) {
@@ -81,11 +120,14 @@ Words nearest_bfloats(Floats value) {
   return as<Floats>(codes << 16);
 }
 
+Floats magnitude(Floats a) { return as<Floats>(as<Words>(a) & ~kSignBit); }
+
 // Rounds to odd, as odd_sum() does. That needs an exact product, which a float holds unless it is huge or tiny.
 Floats mad_bfloats(Floats a, Floats b, Floats c) {
   const Floats product = a * b, sum = product + c;
-  const Floats size = as<Floats>(as<Words>(product) & ~kSignBit);
-  if (!is_zero(as<Words>((size > 0x1p125F) | ((size < 0x1p-125F) & (a != 0) & (b != 0))))) [[unlikely]]
+  const Ints is_huge = magnitude(product) > 0x1p125F, is_tiny = magnitude(product) < 0x1p-125F;
+  const Ints has_finite_factors = (magnitude(a) < INFINITY) & (magnitude(b) < INFINITY);
+  if (!is_zero(as<Words>((is_huge & has_finite_factors) | (is_tiny & (a != 0) & (b != 0))))) [[unlikely]]
     return mad_bfloats_in_doubles(a, b, c);
   const Floats from_c = sum - product, error = (product - (sum - from_c)) + (c - from_c);
   const Words bits = as<Words>(sum), overshoots = (bits ^ as<Words>(error)) >> 31;
@@ -122,8 +164,12 @@ Handler bfloat_form(isa::Opcode opcode) {
 Handler float_form(const isa::Instruction& instruction) {
   using enum isa::Flag;
   const isa::Flags flags = instruction.flags;
-  if (is_directed(instruction.rounding) || flags.has(Saturate) || flags.has(Relu) || flags.has(PropagateNan)) return nullptr;
-  if (flags.has(FlushToZero)) return instruction.type == isa::Type::F32 ? single_form<Care::Flush>(instruction) : nullptr;
+  if (flags.has(Saturate) || flags.has(Relu) || flags.has(PropagateNan)) return nullptr;
+  if (is_directed(instruction.rounding)) return directed_form(instruction);
+  if (flags.has(FlushToZero)) {
+    if (instruction.type == isa::Type::F64) return flushed_double_form(instruction.opcode);
+    return instruction.type == isa::Type::F32 ? single_form<Care::Flush>(instruction) : nullptr;
+  }
   bool has_signs = false;
   for (const isa::Operand& source : instruction.sources) has_signs |= source.negate || source.absolute;
   switch (instruction.type) {

@@ -63,6 +63,14 @@ Pairs split(Vector first, Vector second) {
 enum class Care : std::uint8_t { None, Signs, Flush };
 
 Words flushed(Words bits) { return bits & ~(as<Words>((bits & 0x7F80'0000) == 0) >> 1); }
+Pairs flushed(Pairs bits) {
+  const Words is_tiny = as<Words>((bits.high & 0x7FF0'0000) == 0);
+  return {bits.low & ~is_tiny, bits.high & ~(is_tiny >> 1)};
+}
+template <Care Needs, class Bits>
+Bits flushed_if_asked(Bits bits) {
+  return Needs == Care::Flush ? flushed(bits) : bits;
+}
 
 // A source of type Word is one that is the same in every lane.
 template <class T, Care Needs>
@@ -77,9 +85,9 @@ class VectorReader {
     } else if constexpr (std::is_same_v<T, Truths>) {
       return {(row_[part] == 0) ^ static_cast<std::int32_t>(flip_ - 1)};
     } else if constexpr (std::is_same_v<T, Floats>) {
-      return as<Floats>(Needs == Care::Flush ? flushed(with_sign(row_[part])) : with_sign(row_[part]));
+      return as<Floats>(flushed_if_asked<Needs>(with_sign(row_[part])));
     } else if constexpr (std::is_same_v<T, Doubles>) {
-      return joined<double>({row_[part], with_sign(row_[kRowVectors + part])});
+      return joined<double>(flushed_if_asked<Needs>(Pairs{row_[part], with_sign(row_[kRowVectors + part])}));
     } else if constexpr (std::is_same_v<T, Pairs>) {
       return {row_[part], row_[kRowVectors + part]};
     } else if constexpr (sizeof(T) == sizeof(Longs)) {
@@ -126,7 +134,7 @@ class VectorWriter {
   void set(int part, Words value) const { store(row_, part, value); }
   void set(int part, Ints value) const { set(part, as<Words>(value)); }
   void set(int part, Floats value) const {
-    set(part, Needs == Care::Flush ? flushed(as<Words>(value)) : as<Words>(value));
+    set(part, flushed_if_asked<Needs>(as<Words>(value)));
   }
   void set(int part, Truths value) const { set(part, value.mask & 1); }
   void set(int part, Pairs value) const {
@@ -135,7 +143,7 @@ class VectorWriter {
   }
   template <class T>
   void set(int part, Wide<T> value) const {
-    set(part, split(value.first, value.second));
+    set(part, flushed_if_asked<Needs>(split(value.first, value.second)));
   }
   void set(int part, Carried value) const {
     store(row_, part, value.sum);
