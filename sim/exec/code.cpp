@@ -123,7 +123,7 @@ class Decoder {
     op.steps = std::span(code_.steps).subspan(first);
     op.principal = static_cast<std::uint16_t>(imported.principal);
     op.masking = code_.instruction(pc).guard.is_none() ? Masking::Exec : Masking::Guarded;
-    op.run = run_steps;
+    op.run = has_plain_steps(op) ? run_plain_steps : run_steps;
   }
 
   void decode_one(Op& op, const Instruction& instruction, std::uint32_t pc) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "isa/ir/imported.hpp"
@@ -31,6 +32,23 @@ Step run_steps(const Op& op, Wave& wave, LaneMask lanes) {
     if (one.operation.opcode == isa::Opcode::SetExec) lanes = wave.exec;
   }
   return result;
+}
+
+Step run_plain_steps(const Op& op, Wave& wave, LaneMask lanes) {
+  const Op* const principal = &op.steps[op.principal];
+  Step result = Step::Plain;
+  for (const Op& one : op.steps) {
+    const Step taken = one.run(one, wave, lanes);
+    result = &one == principal ? taken : result;
+  }
+  return result;
+}
+
+bool has_plain_steps(const Op& op) {
+  const auto is_plain = [](const Op& one) {
+    return one.masking == Masking::Exec && one.operation.opcode != isa::Opcode::SetExec;
+  };
+  return op.masking == Masking::Exec && std::ranges::all_of(op.steps, is_plain);
 }
 
 Step refuse_unwaited_source(const Op&, Wave& wave, LaneMask lanes) {

@@ -48,7 +48,7 @@ template <class T>
   });
 }
 
-template <class T>
+template <class T, HostSimd Simd>
 Step atomic(const Op& op, Wave& wave, LaneMask lanes) {
   count_toward_check(wave, Watchdog::kPollWeight);
   if (lanes == 0) return Step::Plain;
@@ -59,17 +59,26 @@ Step atomic(const Op& op, Wave& wave, LaneMask lanes) {
     if ((is_local = place.space == isa::Space::Local)) return;
     using Value = std::conditional_t<sizeof(T) == 8, Pair, Word>;
     const LaneReader<Value> b(wave, op.sources[1], half), c(wave, op.sources[2], half);
-    LaneWriter<Value> results{};
+    Word* results = wave.row(op.results[0], half);
     with_update<T>(op.operation, place.space == isa::Space::Global, [&](const auto& update) {
-      for_each_lane(mask, [&](int lane) {
-        results.set(lane, update_in_place<T>(place.host + place.offsets.lanes[lane], b[lane], c[lane], update));
+      for_each_lane(mask, [&, host = place.host](int lane) {
+        const T old = update_in_place<T>(host + place.offsets.lanes[lane], b[lane], c[lane], update);
+        results[lane] = static_cast<Word>(old);
+        if constexpr (sizeof(T) == 8) results[kWarpLanes + lane] = static_cast<Word>(old >> 32);
       });
     });
-    results.write(wave, op.results.data(), half, mask);
   };
-  const bool done = access_by_warp<HostSimd::Baseline>(op, wave, lanes, op.operation.space, sizeof(T), update_half) && !is_local;
+  const bool done = access_by_warp<Simd>(op, wave, lanes, op.operation.space, sizeof(T), update_half) && !is_local;
   return done ? Step::Memory : atomic_lane_by_lane<T>(op, wave, lanes);
 }
+
+template <class T>
+struct Atomic {
+  template <HostSimd Simd>
+  struct On {
+    static constexpr Handler run = atomic<T, Simd>;
+  };
+};
 
 }  // namespace
 
@@ -89,9 +98,9 @@ Step atomic(const Op& op, Wave& wave, LaneMask lanes) {
 Handler atomic_handler(const isa::Instruction& instruction, HostSimd simd) {
   if (instruction.opcode != isa::Opcode::Atomic) return nullptr;
   switch (bits_of(instruction.type)) {
-    case 16: return Versions<atomic<std::uint16_t>>::baseline;
-    case 32: return version_for<atomic<Word>>(simd);
-    case 64: return version_for<atomic<Pair>>(simd);
+    case 16: return Versions<atomic<std::uint16_t, HostSimd::Baseline>>::baseline;
+    case 32: return specialised_for<Atomic<Word>::On>(simd);
+    case 64: return specialised_for<Atomic<Pair>::On>(simd);
     default: return nullptr;
   }
 }

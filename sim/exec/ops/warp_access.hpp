@@ -41,7 +41,12 @@ bool place_warp(WarpPlace& place, const Op& op, const Wave& wave, isa::Space spa
                                .bytes = bytes,
                                .alignment = alignment};
   LaneSpread spread;
-  if (!RowMoves<Simd>::survey(spread, place.offsets, lanes)) return false;
+  if (op.sources[0].area == Area::Constants) {
+    spread = {lows[0] + lanes.wrapping_offset, lows[0] + lanes.wrapping_offset, AddressPattern::Uniform};
+    fill_row(place.offsets.lanes.data(), 0, kWholeWarp);
+  } else if (!RowMoves<Simd>::survey(spread, place.offsets, lanes)) {
+    return false;
+  }
   const auto [least, most, pattern] = spread;
   const Location at = locate(space, wide ? (high | least) + op.offset : least);
   const Region region = region_at(op, wave, at);
