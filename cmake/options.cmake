@@ -6,9 +6,19 @@ function(gpusim_set_options target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# gpusim_group_by_folder(TARGET SOURCE...)
+# Most of the time to compile or lint a file goes to headers and templates that its neighbours have too, so each folder
+# is one translation unit. CMake compiles apart any file that has options of its own.
+function(gpusim_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GPUSIM_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source ${ARGN})
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # gpusim_add_library(TARGET [EXCLUDED REGEX]): a static library of the .cpp files below the calling folder.
-# Most of the time to compile a file goes to templates that its neighbours instantiate too, so each folder is one
-# translation unit. CMake compiles apart any file that has options of its own.
 function(gpusim_add_library target)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
   foreach(excluded ${ARGN} ${GPUSIM_LEFT_OUT_OF_${target}})
@@ -21,11 +31,5 @@ function(gpusim_add_library target)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   # Holds the files that the build generates, which are included by their bare names.
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GPUSIM_UNITY} UNITY_BUILD_MODE GROUP)
-  foreach(source ${sources})
-    cmake_path(GET source PARENT_PATH folder)
-    string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+  gpusim_group_by_folder(${target} ${sources})
 endfunction()

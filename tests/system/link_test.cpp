@@ -140,31 +140,32 @@ TEST(Link, BadSymbolsNameTheirFiles) {
               AllOf(HasSubstr("a.isa:3"), HasSubstr("does not match"), HasSubstr("b.isa:1")));
 }
 
-std::vector<float> result_of(const std::string& workload, std::map<std::string, std::string> defines,
-                             const std::string& buffer) {
+std::vector<float> buffer_after(const std::string& workload, std::map<std::string, std::string> defines,
+                                const std::string& buffer) {
   const Input input = load_input(std::vector{kWorkloads / "cudadma" / workload}, {.defines = std::move(defines)});
   return KernelRun(input, {.arch = "c2050", .max_regs = 32}).values<float>(buffer);
 }
 
 TEST(DmaLibrary, EveryTransferAndBufferingComputesWhatThePlainKernelDoes) {
-  EXPECT_EQ(result_of("saxpy.isa", {{"N", "28672"}, {"DMA", "1"}}, "y"), result_of("saxpy.isa", {{"N", "28672"}}, "y"));
-  EXPECT_EQ(result_of("staging.isa", {{"TURNS", "3"}, {"DMA", "1"}}, "out"),
-            result_of("staging.isa", {{"TURNS", "3"}}, "out"));
+  EXPECT_EQ(buffer_after("saxpy.isa", {{"N", "28672"}, {"DMA", "1"}}, "y"),
+            buffer_after("saxpy.isa", {{"N", "28672"}}, "y"));
+  EXPECT_EQ(buffer_after("staging.isa", {{"TURNS", "3"}, {"DMA", "1"}}, "out"),
+            buffer_after("staging.isa", {{"TURNS", "3"}}, "out"));
   for (const char* staged : {"1", "2"}) {
     for (const char* buffering : {"1", "2", "3"}) {
-      EXPECT_EQ(result_of("sgemv.isa", {{"STAGED", staged}, {"BUFFERING", buffering}}, "y"),
-                result_of("sgemv.isa", {}, "y"));
-      EXPECT_EQ(result_of("stencil.isa", {{"SIDE", "64"}, {"DEPTH", "4"}, {"STAGED", staged}, {"BUFFERING", buffering}},
-                          "out"),
-                result_of("stencil.isa", {{"SIDE", "64"}, {"DEPTH", "4"}}, "out"));
+      EXPECT_EQ(buffer_after("sgemv.isa", {{"STAGED", staged}, {"BUFFERING", buffering}}, "y"),
+                buffer_after("sgemv.isa", {}, "y"));
+      EXPECT_EQ(buffer_after("stencil.isa",
+                             {{"SIDE", "64"}, {"DEPTH", "4"}, {"STAGED", staged}, {"BUFFERING", buffering}}, "out"),
+                buffer_after("stencil.isa", {{"SIDE", "64"}, {"DEPTH", "4"}}, "out"));
     }
   }
 }
 
 TEST(DmaLibrary, TheFftIsOne) {
   const std::map<std::string, std::string> defines{{"SMS", "1"}, {"BATCHES", "4"}, {"DMA", "1"}};
-  const std::vector<float> points = result_of("fft.isa", defines, "points");
-  const std::vector<float> spectra = result_of("fft.isa", defines, "spectra");
+  const std::vector<float> points = buffer_after("fft.isa", defines, "points");
+  const std::vector<float> spectra = buffer_after("fft.isa", defines, "spectra");
   const std::size_t imaginary = points.size() / 2;
   const std::size_t first = imaginary - 256;
   for (std::size_t frequency = 0; frequency < 256; ++frequency) {

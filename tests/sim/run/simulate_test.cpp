@@ -97,8 +97,8 @@ TEST(Sampling, TilesOfTwoAxesInAGridOfOne) {
 }
 
 TEST(DirtyL2, IsWrittenBackAsTheKernelNeedsRoom) {
-  constexpr std::uint64_t kBlocks = 1 << 15;
-  const Input input = on_grid(kBlocks, kBlocks * 256, R"(x = load.global.u32 [data + i*4]
+  constexpr std::uint64_t kGrid = 1 << 15;
+  const Input input = on_grid(kGrid, kGrid * 256, R"(x = load.global.u32 [data + i*4]
       end if cmp.eq.u32 x, 0
       store.global.u32 [data], x)");
   const auto run = [&](L2Start start) {
