@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "sim/exec/ops/warp_access.hpp"
 #include "sim/exec/ops/atomic.hpp"
+#include "sim/exec/ops/warp_access.hpp"
 
 namespace gpusim::sim {
 namespace {

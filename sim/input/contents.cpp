@@ -46,8 +46,8 @@ double with_known_nan(double value, double start) {
   return chosen(std::isnan(value), std::isnan(start) ? start : std::numeric_limits<double>::quiet_NaN(), value);
 }
 
-// The top 53 bits, as a fraction. Few hosts convert vectors of 64-bit integers, so 52 are put into a double as they are,
-// and the last is added.
+// The top 53 bits, as a fraction. Few hosts convert vectors of 64-bit integers, so 52 are put into a double as they
+// are, and the last is added.
 double random_fraction(std::uint64_t bits) {
   const double high = std::bit_cast<double>(std::bit_cast<std::uint64_t>(1.0) | bits >> 12) - 1;
   return high + std::bit_cast<double>(-(bits >> 11 & 1) & std::bit_cast<std::uint64_t>(0x1p-53));
@@ -145,7 +145,8 @@ Generator generator_of(const Contents& contents, Type type) {
         std::memcpy(bytes.data(), rule.data + offset, bytes.size());
       };
     } else if constexpr (std::is_same_v<Rule, RandomIntegers>) {
-      if ((rule.span & (rule.span - 1)) != 0) return generator_for(ReducedIntegers{rule.seed, rule.min, rule.span}, type);
+      if ((rule.span & (rule.span - 1)) != 0)
+        return generator_for(ReducedIntegers{rule.seed, rule.min, rule.span}, type);
       return generator_for(MaskedIntegers{rule.seed, rule.min, rule.span - 1}, type);
     } else if constexpr (std::is_same_v<Rule, RandomReals>) {
       if (!std::isfinite(rule.max - rule.min)) return std::bind_front(fill_typed<Rule>, rule, type);

@@ -1,8 +1,8 @@
 #include "sim/exec/ops/atomic.hpp"
 
-#include "sim/exec/ops/warp_access.hpp"
 #include "sim/exec/ops/combine.hpp"
 #include "sim/exec/ops/float_kinds.hpp"
+#include "sim/exec/ops/warp_access.hpp"
 
 namespace gpusim::sim {
 namespace {

@@ -50,8 +50,9 @@ struct Transfer {
     return element;  // NOLINT(bugprone-signed-char-misuse)
   }
 
-  template <class Moves>
+  template <HostSimd Simd>
   static void load_half(const Op& op, Wave& wave, int half, Word mask, const WarpPlace& place) {
+    using Moves = RowMoves<Simd, Count>;
     std::array<Row, Count> rows;
     if (is_local(place)) {
       for (int i = 0; i < Count; ++i) {
@@ -69,8 +70,11 @@ struct Transfer {
     } else if (place.pattern == AddressPattern::Contiguous && mask == kWholeWarp) {
       // The next wave mostly reads what follows.
       if (Fixed == Space::Global) prefetch_host(place.host + kWarpBytes, kWarpBytes + kHostLineBytes);
-      if constexpr (Count == 1) {
-        for (int lane = 0; lane < kWarpLanes; ++lane) rows[0].lanes[lane] = element_at(place.host, lane);
+      // AVX-512 has shuffles across a whole vector, of which the compiler makes good use.
+      if constexpr (Count == 1 || Simd != HostSimd::Avx2) {
+        for (int lane = 0; lane < kWarpLanes; ++lane) {
+          for (int i = 0; i < Count; ++i) rows[i].lanes[lane] = element_at(place.host, lane * Count + i);
+        }
       } else {
         Moves::template gather<T, Count>(rows, [&](int lane) { return place.host + lane * kBytes; });
       }
@@ -109,7 +113,7 @@ struct Transfer {
     static Step run(const Op& op, Wave& wave, LaneMask lanes) {
       if (lanes == 0) return Step::Plain;
       const auto move = [&](int half, Word mask, const WarpPlace& place) {
-        load_half<RowMoves<Simd, Count>>(op, wave, half, mask, place);
+        load_half<Simd>(op, wave, half, mask, place);
       };
       return access_by_warp<Simd>(op, wave, lanes, space_of(op), kBytes, move) ? Step::Memory
                                                                                : load_lane_by_lane(op, wave, lanes);
@@ -235,7 +239,8 @@ Step copy_async(const Op& op, Wave& wave, LaneMask lanes) {
     const Word* wanted = wave.row(op.sources[3], half);
     Word partial = 0;
     for (int lane = 0; lane < kWarpLanes; ++lane) partial |= wanted[lane] < Bytes ? kLaneBits.lanes[lane] : 0;
-    plain = plain && (partial & mask) == 0 && place_warp<Simd>(targets[half], op, wave, Space::Shared, half, mask, Bytes);
+    plain =
+        plain && (partial & mask) == 0 && place_warp<Simd>(targets[half], op, wave, Space::Shared, half, mask, Bytes);
   });
   Op load = op;
   load.sources[0] = op.sources[1];

@@ -37,7 +37,8 @@ Step move_matrices(const Op& op, Wave& wave, LaneMask lanes) {
         write_row(registers, matrix, half_of(lanes, half));
       } else {
         const auto* own = reinterpret_cast<const std::uint8_t*>(registers);
-        RowMoves<Simd>::load_matrix(matrix, [&](int row) { return own + row * kRowBytes; }, transposes);
+        RowMoves<Simd>::load_matrix(
+            matrix, [&](int row) { return own + row * kRowBytes; }, transposes);
         for (int row = 0; row < kTile; ++row) std::memcpy(row_at(row), &matrix.lanes[row * kPieces], kRowBytes);
       }
     }
@@ -183,7 +184,8 @@ struct Product {
                          int stride, std::span<const Elements> b) {
       std::array<Elements, kMostSteps> rows;
       for (std::size_t step = 0; step < b.size(); ++step, a_refs += stride)
-        unpack<Simd>(rows[step], wave.row(a_refs[0], half), wave.row(a_refs[kWords - 1], half), op.operation.source_type);
+        unpack<Simd>(rows[step], wave.row(a_refs[0], half), wave.row(a_refs[kWords - 1], half),
+                     op.operation.source_type);
       // Unrolled, here and below, so that the sums never leave the host's registers.
       Sums sums;
 #pragma GCC unroll 16
@@ -270,7 +272,8 @@ Handler matrix_handler(const isa::Instruction& instruction, HostSimd simd) {
   switch (instruction.opcode) {
     case Opcode::LoadMatrix:
       return instruction.results.size() <= kMostMatrices ? specialised_for<MatrixMove<true>::On>(simd) : nullptr;
-    case Opcode::StoreMatrix: return instruction.sources.size() <= kMostMatrices + 1 ? specialised_for<MatrixMove<false>::On>(simd) : nullptr;
+    case Opcode::StoreMatrix:
+      return instruction.sources.size() <= kMostMatrices + 1 ? specialised_for<MatrixMove<false>::On>(simd) : nullptr;
     case Opcode::MatrixMad: return product_handler(instruction, simd);
     default: return nullptr;
   }

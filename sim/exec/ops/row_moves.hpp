@@ -44,7 +44,8 @@ struct PortableMoves {
   template <class T, int Count, class Place>
   static void gather(std::array<Row, Count>& rows, const Place& place_of) {
     alignas(Row) std::array<T, kWarpLanes * Count> elements;
-    for (int lane = 0; lane < kWarpLanes; ++lane) std::memcpy(&elements[lane * Count], place_of(lane), sizeof(T) * Count);
+    for (int lane = 0; lane < kWarpLanes; ++lane)
+      std::memcpy(&elements[lane * Count], place_of(lane), sizeof(T) * Count);
     for (int lane = 0; lane < kWarpLanes; ++lane) {
       for (int i = 0; i < Count; ++i)
         rows[i].lanes[lane] = elements[lane * Count + i];  // NOLINT(bugprone-signed-char-misuse)
@@ -82,7 +83,7 @@ struct PortableMoves {
 // For lanes that have `Count` elements each.
 #ifdef __x86_64__
 template <HostSimd Simd, int Count = 1>
-using RowMoves = std::conditional_t<Simd == HostSimd::Baseline || Count == 3, PortableMoves, Avx2Moves>;
+using RowMoves = std::conditional_t<Simd == HostSimd::Baseline || Count == 3, PortableMoves, X86Moves<Simd>>;
 #else
 template <HostSimd Simd, int Count = 1>
 using RowMoves = PortableMoves;

@@ -39,7 +39,8 @@ Handler logic_form(std::uint8_t table, std::integer_sequence<Word, Table...>) {
 
 // For selectors that ask for no byte's sign.
 Words permute_bytes(Words low, Words high, Word selectors) {
-  const Word nibbles = (selectors & 0xF) | (selectors & 0xF0) << 4 | (selectors & 0xF00) << 8 | (selectors & 0xF000) << 12;
+  const Word nibbles =
+      (selectors & 0xF) | (selectors & 0xF0) << 4 | (selectors & 0xF00) << 8 | (selectors & 0xF000) << 12;
   const Word from_low = (nibbles & 0x0303'0303) | (nibbles & 0x0404'0404) << 5;
   Words own_bytes;
   for (int lane = 0; lane < kVectorLanes; ++lane) own_bytes[lane] = lane % 4 * 0x0404'0404;
@@ -79,7 +80,9 @@ Handler form_with_immediate(const isa::Operation& operation, std::uint64_t last)
     case FunnelRight: return kForm<funnel_right_by>;
     case ShiftLeft: return bits == 32 ? kForm<shift_left_by> : bits == 64 ? kForm<shift_pairs_left_by> : nullptr;
     case ShiftRight:
-      return bits != 32 ? nullptr : is_signed(operation.type) ? kForm<shift_right_by<Ints>> : kForm<shift_right_by<Words>>;
+      return bits != 32                  ? nullptr
+             : is_signed(operation.type) ? kForm<shift_right_by<Ints>>
+                                         : kForm<shift_right_by<Words>>;
     default: return nullptr;
   }
 }

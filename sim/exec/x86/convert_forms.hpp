@@ -24,7 +24,8 @@ Handler convert_form(const isa::Operation& operation) {
   using enum isa::Type;
   const isa::Type to = operation.type, from = operation.source_type;
   // .ftz and .sat change nothing here.
-  if (from == F32 && to == I32 && operation.rounding == isa::Rounding::Zero) return kForm<truncated_to_int, Care::Signs>;
+  if (from == F32 && to == I32 && operation.rounding == isa::Rounding::Zero)
+    return kForm<truncated_to_int, Care::Signs>;
   if (operation.flags.any() || is_directed(operation.rounding)) return nullptr;
   if (to == F32) {
     switch (from) {

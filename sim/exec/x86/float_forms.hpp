@@ -173,8 +173,10 @@ Handler float_form(const isa::Instruction& instruction) {
   bool has_signs = false;
   for (const isa::Operand& source : instruction.sources) has_signs |= source.negate || source.absolute;
   switch (instruction.type) {
-    case isa::Type::F32: return has_signs ? single_form<Care::Signs>(instruction) : single_form<Care::None>(instruction);
-    case isa::Type::F64: return has_signs ? double_form<Care::Signs>(instruction) : double_form<Care::None>(instruction);
+    case isa::Type::F32:
+      return has_signs ? single_form<Care::Signs>(instruction) : single_form<Care::None>(instruction);
+    case isa::Type::F64:
+      return has_signs ? double_form<Care::Signs>(instruction) : double_form<Care::None>(instruction);
     case isa::Type::BF16: return bfloat_form<false>(instruction.opcode);
     case isa::Type::BF16x2: return bfloat_form<true>(instruction.opcode);
     default: return nullptr;

@@ -1,4 +1,5 @@
-// Moves between rows and memory with AVX2, which serves hosts with AVX-512 too. See ../ops/row_moves.hpp.
+// Moves between rows and memory with AVX2, which serves hosts with AVX-512 too. ../ops/row_moves.hpp says what each
+// does.
 #pragma once
 
 #include <immintrin.h>
@@ -8,12 +9,14 @@
 #include <cstdint>
 #include <cstring>
 
+#include "sim/exec/host_simd.hpp"
 #include "sim/exec/lanes.hpp"
 #include "sim/exec/ops/lane_spread.hpp"
 
 namespace gpusim::sim {
 
-struct Avx2Moves {
+template <HostSimd Simd>
+struct X86Moves {
   static constexpr int kParts = kWarpLanes / 8;
 
   // Most accesses are uniform or contiguous, which spares the search for their bounds.
@@ -24,6 +27,7 @@ struct Avx2Moves {
 
   template <class T, int Count, class Place>
   [[gnu::target("avx2")]] static void gather(std::array<Row, Count>& rows, const Place& place_of) {
+    Vector parts[Count][kParts];
 #pragma GCC unroll 4
     for (int part = 0; part < kParts; ++part) {
       const int first = 8 * part;
@@ -51,8 +55,9 @@ struct Avx2Moves {
         }
         transpose(words);
       }
-      for (int i = 0; i < Count; ++i) part_of(rows[i].lanes.data(), part) = words[i];
+      for (int i = 0; i < Count; ++i) parts[i][part] = words[i];
     }
+    for (int i = 0; i < Count; ++i) store(rows[i], parts[i]);
   }
 
   template <class T, int Count>
@@ -93,23 +98,37 @@ struct Avx2Moves {
       }
       for (int row = 0; row < 8; ++row) rows[row] = mixed[row];
     }
+    Vector parts[kParts];
     for (int part = 0; part < kParts; ++part)
-      part_of(to.lanes.data(), part) = reinterpret_cast<Vector>(_mm256_set_m128i(rows[2 * part + 1], rows[2 * part]));
+      parts[part] = reinterpret_cast<Vector>(_mm256_set_m128i(rows[2 * part + 1], rows[2 * part]));
+    store(to, parts);
   }
 
   [[gnu::target("avx2")]] static void transpose_quads(Row& to, const Word* from) {
     Vector words[4];
     for (int part = 0; part < kParts; ++part) words[part] = part_of(from, part);
     transpose(words);
-    for (int part = 0; part < kParts; ++part) part_of(to.lanes.data(), part) = words[part];
+    store(to, words);
   }
 
  private:
   using Vector [[gnu::vector_size(32)]] = Word;
   using Quad [[gnu::vector_size(16)]] = Word;
 
-  static Vector& part_of(Word* row, int part) { return reinterpret_cast<Vector*>(row)[part]; }
   static const Vector& part_of(const Word* row, int part) { return reinterpret_cast<const Vector*>(row)[part]; }
+
+  // As wide as the loads that follow, which would stall behind narrower stores.
+  static void store(Row& to, const Vector (&parts)[kParts]) {
+    if constexpr (Simd == HostSimd::Avx512) {
+      using Sixteen [[gnu::vector_size(64)]] = Word;
+      for (int i = 0; i < 2; ++i) {
+        reinterpret_cast<Sixteen*>(to.lanes.data())[i] = __builtin_shufflevector(
+            parts[2 * i], parts[2 * i + 1], 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+      }
+    } else {
+      for (int part = 0; part < kParts; ++part) reinterpret_cast<Vector*>(to.lanes.data())[part] = parts[part];
+    }
+  }
 
   template <class T>
   static T element_at(const std::uint8_t* memory) {
@@ -175,8 +194,8 @@ struct Avx2Moves {
       }
       spread = {least_of(least), ~least_of(~most), AddressPattern::Scattered};
     }
-    for (int part = 0; part < kParts; ++part)
-      part_of(offsets.lanes.data(), part) = distances[part] + (start - spread.least);
+    for (Vector& own : distances) own += start - spread.least;
+    store(offsets, distances);
     return true;
   }
 };

@@ -19,7 +19,8 @@
 
 #define GPUSIM_PRAGMA(text) _Pragma(#text)
 #ifdef __clang__
-#define GPUSIM_BEGIN_TARGET(names) GPUSIM_PRAGMA(clang attribute push(__attribute__((target(names))), apply_to = function))
+#define GPUSIM_BEGIN_TARGET(names) \
+  GPUSIM_PRAGMA(clang attribute push(__attribute__((target(names))), apply_to = function))
 #define GPUSIM_END_TARGET GPUSIM_PRAGMA(clang attribute pop)
 #else
 #define GPUSIM_BEGIN_TARGET(names) GPUSIM_PRAGMA(GCC push_options) GPUSIM_PRAGMA(GCC target(names))

@@ -42,7 +42,8 @@ Words interleaved(Words a, Words b, std::index_sequence<Lane...>) {
 }
 template <int From, std::size_t... Lane>
 Words alternate(Floats a, Floats b, std::index_sequence<Lane...>) {
-  return as<Words>(__builtin_shufflevector(a, b, (Lane / 4 * 4 + From + Lane % 2 * 2 + Lane % 4 / 2 * kVectorLanes)...));
+  return as<Words>(
+      __builtin_shufflevector(a, b, (Lane / 4 * 4 + From + Lane % 2 * 2 + Lane % 4 / 2 * kVectorLanes)...));
 }
 
 template <class T>
@@ -133,9 +134,7 @@ class VectorWriter {
 
   void set(int part, Words value) const { store(row_, part, value); }
   void set(int part, Ints value) const { set(part, as<Words>(value)); }
-  void set(int part, Floats value) const {
-    set(part, flushed_if_asked<Needs>(as<Words>(value)));
-  }
+  void set(int part, Floats value) const { set(part, flushed_if_asked<Needs>(as<Words>(value))); }
   void set(int part, Truths value) const { set(part, value.mask & 1); }
   void set(int part, Pairs value) const {
     store(row_, part, value.low);
