@@ -50,9 +50,14 @@ struct SingleSide {
   static float in(const Modifiers& modifiers, float value) { return flushed(modifiers, value); }
   template <class Value>
   static float out(const Modifiers& modifiers, Value value) {
-    return limited(modifiers, flushed(modifiers, static_cast<float>(value)));
+    const auto nearest = static_cast<float>(value);
+    if constexpr (std::is_same_v<Value, double>)
+      return limited(modifiers, flushed_if_tiny(modifiers, nearest, static_cast<float>(2 * value)));
+    return limited(modifiers, flushed(modifiers, nearest));
   }
-  static float directed(const Modifiers& modifiers, double value) { return directed_to_single(modifiers, value); }
+  static float directed(const Modifiers& modifiers, double value) {
+    return flushed_if_tiny(modifiers, directed_to_single(modifiers, value), directed_to_single(modifiers, 2 * value));
+  }
 };
 
 struct DoubleSide {

@@ -15,6 +15,22 @@ struct DirectedDouble : HostKind<double, Modified>, DirectedDoubles {};
 template <bool Modified>
 struct DirectedSingle : HostKind<float, Modified>, DirectedSingles {};
 
+template <>
+struct DirectedSingle<true> : HostKind<float, true>, DirectedSingles {
+  using Unflushed = DirectedSingles;
+
+  static float mul(const Modifiers& modifiers, float a, float b) {
+    return flushed_if_tiny(modifiers, Unflushed::mul(modifiers, a, b), Unflushed::mul(modifiers, 2 * a, b));
+  }
+  static float mad(const Modifiers& modifiers, float a, float b, float c) {
+    return flushed_if_tiny(modifiers, Unflushed::mad(modifiers, a, b, c), Unflushed::mad(modifiers, 2 * a, b, 2 * c));
+  }
+  static float div(const Modifiers& modifiers, float a, float b) {
+    return flushed_if_tiny(modifiers, Unflushed::div(modifiers, a, b), Unflushed::div(modifiers, 2 * a, b));
+  }
+  static float reciprocal(const Modifiers& modifiers, float a) { return div(modifiers, 1, a); }
+};
+
 template <class Format>
 struct DirectedSmall : WidenedArithmetic {
   using Stored = Word;

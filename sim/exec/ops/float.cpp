@@ -18,10 +18,14 @@ struct Float {
 
   static Real add(const Modifiers&, Real a, Real b) { return a + b; }
   static Real sub(const Modifiers&, Real a, Real b) { return a - b; }
-  static Real mul(const Modifiers&, Real a, Real b) { return a * b; }
-  static Real mad(const Modifiers&, Real a, Real b, Real c) { return Kind::fused(a, b, c); }
-  static Real portable_mad(const Modifiers&, Real a, Real b, Real c) { return portable_fma(a, b, c); }
-  static Real div(const Modifiers&, Real a, Real b) { return a / b; }
+  static Real mul(const Modifiers& modifiers, Real a, Real b) { return Kind::unless_tiny(modifiers, a * b, 2 * a * b); }
+  static Real mad(const Modifiers& modifiers, Real a, Real b, Real c) {
+    return Kind::unless_tiny(modifiers, Kind::fused(a, b, c), Kind::fused(2 * a, b, 2 * c));
+  }
+  static Real portable_mad(const Modifiers& modifiers, Real a, Real b, Real c) {
+    return Kind::unless_tiny(modifiers, portable_fma(a, b, c), portable_fma(2 * a, b, 2 * c));
+  }
+  static Real div(const Modifiers& modifiers, Real a, Real b) { return Kind::unless_tiny(modifiers, a / b, 2 * a / b); }
   static Real neg(const Modifiers&, Real a) { return -a; }
   static Real abs(const Modifiers&, Real a) { return std::abs(a); }
   static Real reciprocal(const Modifiers&, Real a) { return 1 / a; }

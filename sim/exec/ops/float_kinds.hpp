@@ -21,6 +21,14 @@ Real flushed(const Modifiers& modifiers, Real value) {
   return chosen(std::abs(value) < smallest, std::copysign(Real{0}, value), value);
 }
 
+// .ftz also takes a result that rounds up to the smallest normal only for want of precision below it, as an H100 does.
+// `doubled` is the same operation's result at twice the size, where it has its full precision.
+template <class Real>
+Real flushed_if_tiny(const Modifiers& modifiers, Real value, Real doubled) {
+  const Real smallest = modifiers.flush != 0 ? 2 * std::numeric_limits<Real>::min() : 0;
+  return chosen(std::abs(doubled) < smallest, std::copysign(Real{0}, value), value);
+}
+
 template <class Real>
 Real rounded_to_whole(const Modifiers& modifiers, Real value) {
   const Real nearest = std::nearbyint(value);
@@ -45,6 +53,9 @@ struct HostKind {
   static Stored out(const Modifiers& modifiers, Real value) {
     return Modified ? limited(modifiers, flushed(modifiers, value)) : value;
   }
+  static Real unless_tiny(const Modifiers& modifiers, Real value, Real doubled) {
+    return Modified ? flushed_if_tiny(modifiers, value, doubled) : value;
+  }
   static Real fused(Real a, Real b, Real c) { return std::fma(a, b, c); }
 };
 
@@ -57,7 +68,9 @@ struct SmallKind {
   static Stored out(const Modifiers& modifiers, Real value) {
     return Format::encode(limited(modifiers, flushed_result(modifiers, value)));
   }
-  // .ftz also takes what would round up to the smallest normal only for want of precision below it.
+  // out() sees to that, since the value has not been rounded yet.
+  static Real unless_tiny(const Modifiers&, Real value, Real) { return value; }
+  // As flushed_if_tiny().
   template <class Wide>
   static Wide flushed_result(const Modifiers& modifiers, Wide value) {
     constexpr Wide kAlmostOne = 1 - Wide{1} / (4 << Format::kFractionBits);

@@ -8,8 +8,23 @@ namespace {
 
 Floats add_floats(Floats a, Floats b) { return a + b; }
 Floats sub_floats(Floats a, Floats b) { return a - b; }
-Floats mul_floats(Floats a, Floats b) { return a * b; }
-Floats mad_floats(Floats a, Floats b, Floats c) { return fused(a, b, c); }
+
+Floats magnitude(Floats a) { return as<Floats>(as<Words>(a) & ~kSignBit); }
+// As flushed_if_tiny().
+template <Care Needs>
+Floats unless_tiny(Floats value, Floats doubled) {
+  if (Needs != Care::Flush) return value;
+  return as<Floats>(as<Words>(value) & ~(as<Words>(magnitude(doubled) < 0x1p-125F) >> 1));
+}
+template <Care Needs>
+Floats mul_floats(Floats a, Floats b) {
+  return unless_tiny<Needs>(a * b, (a + a) * b);
+}
+template <Care Needs>
+Floats mad_floats(Floats a, Floats b, Floats c) {
+  return unless_tiny<Needs>(fused(a, b, c), fused(a + a, b, c + c));
+}
+
 Floats invert_floats(Floats a) { return 1 / a; }
 Floats sqrt_floats(Floats a) { return square_root(a); }
 Floats rsqrt_floats(Floats a) { return 1 / square_root(a); }
@@ -32,8 +47,8 @@ Handler single_form(const isa::Operation& operation) {
   switch (operation.opcode) {
     case Add: return kForm<add_floats, Needs>;
     case Sub: return kForm<sub_floats, Needs>;
-    case Mul: return kForm<mul_floats, Needs>;
-    case Mad: return kForm<mad_floats, Needs>;
+    case Mul: return kForm<mul_floats<Needs>, Needs>;
+    case Mad: return kForm<mad_floats<Needs>, Needs>;
     case Min: return kForm<min_floats, kAtLeastSigns>;
     case Max: return kForm<max_floats, kAtLeastSigns>;
     case Reciprocal: return kForm<invert_floats, kAtLeastSigns>;
@@ -102,8 +117,10 @@ Handler directed_form(const isa::Operation& operation) {
   if (operation.type == isa::Type::F64 && !flushes)
     return directed_form<add_doubles, mul_doubles, mad_doubles, Care::Signs>(operation.opcode);
   if (operation.type != isa::Type::F32) return nullptr;
-  return flushes ? directed_form<add_floats, mul_floats, mad_floats, Care::Flush>(operation.opcode)
-                 : directed_form<add_floats, mul_floats, mad_floats, Care::Signs>(operation.opcode);
+  return flushes ? directed_form<add_floats, mul_floats<Care::Flush>, mad_floats<Care::Flush>, Care::Flush>(
+                       operation.opcode)
+                 : directed_form<add_floats, mul_floats<Care::Signs>, mad_floats<Care::Signs>, Care::Signs>(
+                       operation.opcode);
 }
 
 // The nearest bf16, in the upper half. A float has over twice its precision, so rounding a sum or a product to a float
@@ -119,8 +136,6 @@ Words nearest_bfloats(Floats value) {
     codes[lane] = BrainFloat::encode(SmallKind<BrainFloat>::fused(a[lane], b[lane], c[lane]));
   return as<Floats>(codes << 16);
 }
-
-Floats magnitude(Floats a) { return as<Floats>(as<Words>(a) & ~kSignBit); }
 
 // Rounds to odd, as odd_sum() does. That needs an exact product, which a float holds unless it is huge or tiny.
 Floats mad_bfloats(Floats a, Floats b, Floats c) {
@@ -155,7 +170,7 @@ Handler bfloat_form(isa::Opcode opcode) {
   switch (opcode) {
     case Add: return kForm<on_two_bfloats<add_floats, Packed>>;
     case Sub: return kForm<on_two_bfloats<sub_floats, Packed>>;
-    case Mul: return kForm<on_two_bfloats<mul_floats, Packed>>;
+    case Mul: return kForm<on_two_bfloats<mul_floats<Care::None>, Packed>>;
     case Mad: return kForm<mad_three_bfloats<Packed>>;
     default: return nullptr;
   }

@@ -171,10 +171,14 @@ Exact expected(const isa::Operation& operation, Pair a, Pair b, Pair c) {
   // A pair is converted from two sources, of which the second fills the low element.
   const bool takes_two = from == Type::F32 && name_of(type).ends_with("x2");
   // Rounding twice in one direction is rounding once.
-  const Exact result =
-      flushed(type, host_rounded(type, operation.opcode == Opcode::Convert
-                                           ? source(takes_two ? b : a)
-                                           : arithmetic(operation.opcode, source(a), source(b), source(c))));
+  const auto rounded = [&](Exact scale) {
+    if (operation.opcode == Opcode::Convert) return host_rounded(type, scale * source(takes_two ? b : a));
+    if (operation.opcode == Opcode::Reciprocal) return host_rounded(type, arithmetic(Opcode::Div, scale, source(a), 0));
+    return host_rounded(type, arithmetic(operation.opcode, scale * source(a), source(b), scale * source(c)));
+  };
+  // .ftz looks at the result as it would be with no lower limit on the exponent. A tiny sum is exact anyway.
+  const bool may_be_tiny = std::abs(rounded(1)) == 0x1p-126 && !is_one_of(operation.opcode, {Opcode::Add, Opcode::Sub});
+  const Exact result = may_be_tiny && flushed(type, rounded(2) / 2) == 0 ? 0 * rounded(1) : flushed(type, rounded(1));
   if (operation.flags.has(Flag::Saturate)) return result > 0 ? std::min(result, Exact{1}) : 0;
   return type == Type::E4M3x2 && std::isinf(result) ? NAN : result;
 }
@@ -225,6 +229,36 @@ TEST(DirectedRounding, ArithmeticMatchesTheHostsModes) {
   for (const Type type : {Type::F64, Type::F32, Type::F16, Type::F16x2, Type::BF16, Type::BF16x2}) {
     for (const Opcode opcode : {Add, Sub, Mul, Mad, Div, Reciprocal, Sqrt})
       expect_every_direction_matches({.opcode = opcode, .type = type}, operands);
+  }
+}
+
+// An H100 gave these.
+TEST(FlushToZero, TakesWhatRoundsToANormalOnlyAmongTheSubnormals) {
+  struct Case {
+    Opcode opcode;
+    Rounding rounding;
+    Pair a, b, c;
+    Word result;
+  };
+  for (const Case& one : {
+           Case{Opcode::Mul, Rounding::Nearest, 0x2012'8D86, 0x1FDF'977B, 0, 0},
+           Case{Opcode::Mul, Rounding::Nearest, 0x2023'7B18, 0x1FC8'707C, 0, 0x0080'0000},
+           Case{Opcode::Mad, Rounding::Nearest, 0x2002'DF9D, 0x207A'6113, 0x8080'0000, 0},
+           Case{Opcode::Div, Rounding::Nearest, 0xA07F'FFFF, 0x5F80'0000, 0, 0x8000'0000},
+           Case{Opcode::Convert, Rounding::Nearest, 0x380F'FFFF'E782'5880, 0, 0, 0},
+           Case{Opcode::Mul, Rounding::Up, 0x2056'FB8B, 0x1F98'6BF0, 0, 0},
+           Case{Opcode::Mul, Rounding::Up, 0x2012'8D86, 0x1FDF'977B, 0, 0x0080'0000},
+           Case{Opcode::Mad, Rounding::Up, 0x200A'F144, 0x206B'D6B2, 0x8080'0000, 0},
+           Case{Opcode::Div, Rounding::Up, 0x2012'8D86, 0x5F12'8D87, 0, 0},
+           Case{Opcode::Convert, Rounding::Up, 0x380F'FFFF'CDBA'D400, 0, 0, 0},
+           Case{Opcode::Reciprocal, Rounding::Up, 0x7E80'0001, 0, 0, 0},
+       }) {
+    std::array<Codes, 3> sources;
+    sources[0].fill(one.a), sources[1].fill(one.b), sources[2].fill(one.c);
+    const Type from = one.opcode == Opcode::Convert ? Type::F64 : Type::None;
+    const isa::Operation operation = {one.opcode, Type::F32, from, {}, one.rounding, {}, Flag::FlushToZero};
+    for (const HostSimd simd : {HostSimd::Baseline, best_host_simd()})
+      EXPECT_EQ(execute(operation, simd, sources)[0], one.result) << mnemonic(operation) << std::hex << " of " << one.a;
   }
 }
 
