@@ -7,6 +7,7 @@
 
 #include "sim/exec/execution.hpp"
 #include "sim/exec/faults.hpp"
+#include "sim/exec/lanes.hpp"
 #include "sim/exec/meeting.hpp"
 
 namespace gpusim::sim {
@@ -97,8 +98,10 @@ void release(Wave& wave, std::size_t index, Groups& released) {
   }
   std::erase_if(groups, [&](const LaneGroup& group) { return (group.lanes & leaving) != 0; });
   // Lanes that come later no longer wait for these.
-  if (head.state == State::Rejoining)
-    for_each_lane(awaited, [&](int lane) { wave.word(head.mask, lane) &= ~static_cast<std::uint32_t>(leaving); });
+  for_each_half(head.state == State::Rejoining ? awaited : 0, [&](int half, Word lanes) {
+    Word* masks = wave.row(head.mask, half);
+    for (int lane = 0; lane < kWarpLanes; ++lane) masks[lane] &= ~(lane_selector(lanes, lane) & half_of(leaving, 0));
+  });
 }
 
 void make_ready(Groups& released, Groups& groups) {
@@ -111,6 +114,7 @@ void make_ready(Groups& released, Groups& groups) {
 void release_complete_waits(Wave& wave) {
   Groups& groups = wave.divergence.groups;
   const LaneMask yielded = lanes_of(groups, [](const LaneGroup& group) { return group.state == State::Yielded; });
+  const LaneMask ready = lanes_of(groups, [](const LaneGroup& group) { return group.state == State::Ready; });
   Groups released;
   for (std::size_t index = 0; index < groups.size();) {
     const LaneGroup& group = groups[index];
@@ -119,7 +123,8 @@ void release_complete_waits(Wave& wave) {
           lanes_of(groups, [&](const LaneGroup& other) { return wait_together(wave, group, other); });
       return awaited_by(wave, group) & ~arrived & ~(group.state == State::Rejoining ? yielded : 0);
     };
-    if (group.state >= State::Rejoining && missing() == 0) {
+    // The test for ready lanes spares the search while the groups that left a loop arrive one by one.
+    if (group.state >= State::Rejoining && (awaited_by(wave, group) & ready) == 0 && missing() == 0) {
       release(wave, index, released);
     } else {
       ++index;

@@ -137,16 +137,10 @@ Words nearest_bfloats(Floats value) {
   return as<Floats>(codes << 16);
 }
 
-// Rounds to odd, as odd_sum() does. That needs an exact product, which a float holds unless it is huge or tiny.
+// Rounding to a float first can mislead only where that gives a tie between two bf16.
 Floats mad_bfloats(Floats a, Floats b, Floats c) {
-  const Floats product = a * b, sum = product + c;
-  const Ints is_huge = magnitude(product) > 0x1p125F, is_tiny = magnitude(product) < 0x1p-125F;
-  const Ints has_finite_factors = (magnitude(a) < INFINITY) & (magnitude(b) < INFINITY);
-  if (!is_zero(as<Words>((is_huge & has_finite_factors) | (is_tiny & (a != 0) & (b != 0))))) [[unlikely]]
-    return mad_bfloats_in_doubles(a, b, c);
-  const Floats from_c = sum - product, error = (product - (sum - from_c)) + (c - from_c);
-  const Words bits = as<Words>(sum), overshoots = (bits ^ as<Words>(error)) >> 31;
-  return (error < 0) | (error > 0) ? as<Floats>((bits - overshoots) | 1) : sum;
+  const Floats nearest = fused(a, b, c);
+  return is_zero(as<Words>((as<Words>(nearest) & 0xFFFF) == 0x8000)) ? nearest : mad_bfloats_in_doubles(a, b, c);
 }
 
 template <auto Function, bool Packed, class... Codes>
