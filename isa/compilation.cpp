@@ -151,17 +151,21 @@ void Compilation::measure_pressure() {
 }
 
 void Compilation::rematerialize_to_fit() {
-  BlockMap<int> peaks = schedulers_.at(function_).least_peaks();
-  const int threshold = usable_vectors(target, group().budget.vectors);
-  // The registers that a role lacks count as taken, and those that it gains as free.
+  Scheduler& scheduler = schedulers_.at(function_);
   const BlockMap<int> budgets = find_exit_budgets(function(), group().budget.vectors);
-  for (const BlockId block : peaks.ids()) peaks[block] += threshold - usable_vectors(target, budgets[block]);
-  if (std::ranges::max(peaks) > threshold && rematerialize(function(), peaks, threshold)) measure_pressure();
+  const auto excess_in = [&](BlockId block) {
+    return scheduler.least_peak(block) - usable_vectors(target, budgets[block]);
+  };
+  for (const BlockId block : Prefetched(function().blocks)) {
+    if (excess_in(block) <= 0) continue;
+    if (rematerialize(function(), scheduler.liveness(), excess_in)) measure_pressure();
+    return;
+  }
 }
 
 void Compilation::choose_schedule_limits() {
   int peak = 0;
-  for (const auto& [index, scheduler] : schedulers_) peak = std::max(peak, std::ranges::max(scheduler.least_peaks()));
+  for (auto& [index, scheduler] : schedulers_) peak = std::max(peak, scheduler.least_peak());
   limits_ = choose_limits(target, mechanisms, group().budget, peak);
 }
 

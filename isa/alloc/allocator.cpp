@@ -58,13 +58,15 @@ int agpr_share(int budget) {
 
 Allocator::Allocator(Function& function, AllocationJob job)
     : function_(function), job_(std::move(job)), target_(job_.target), traits_(target_.traits) {
-  has_wgmma_ = has_wgmma(function);
-  for_each_instruction(function, [&](const Instruction& instruction) {
-    has_role_budgets_ |= sets_budget(instruction);
-    if (instruction.opcode != Opcode::Call) return;
-    calls_ = true;
-    clobbered_ = std::max(clobbered_, job_.clobbers(instruction, Bank::Vector));
-  });
+  for (const Block& block : function.blocks) {
+    for (const Instruction& instruction : block.instructions) {
+      has_wgmma_ |= is_wgmma(instruction.opcode);
+      has_role_budgets_ |= sets_budget(instruction);
+      if (instruction.opcode != Opcode::Call) continue;
+      calls_ = true;
+      clobbered_ = std::max(clobbered_, job_.clobbers(instruction, Bank::Vector));
+    }
+  }
 }
 
 void Allocator::begin_stage(Bank bank) {
@@ -72,6 +74,7 @@ void Allocator::begin_stage(Bank bank) {
   // How many vector registers the scalars' spills take is known only after the scalar stage.
   if (is_vector && lane_registers_ == 0 && may_need_lane_registers()) before_vectors_ = function_;
   if (!writes_bank(function_, bank)) return;
+  BankAnalyses& analyses = analyses_.emplace(function_, bank);
   if (is_vector) require_least_vectors();
   const int limit = limit_of(bank);
   Stage& stage = stage_.emplace(
@@ -85,7 +88,7 @@ void Allocator::begin_stage(Bank bank) {
             .costs = &target_.costs,
             .spill_policy = job_.spill_policy});
   if (!is_vector) {
-    const LeastRegisters least = least_registers(function_, bank);
+    const LeastRegisters least = least_registers(function_, analyses);
     if (least.count > limit) refuse(bank, least.count - limit, least);
     return;
   }
@@ -95,15 +98,18 @@ void Allocator::begin_stage(Bank bank) {
 
 void Allocator::coalesce_copies() {
   Stage& stage = stage_.value();
+  BankAnalyses& analyses = analyses_.value();
   const bool holds = has_wgmma_ && stage.bank == Bank::Vector;
   if (holds) {
     coalesce_accumulators(function_);
     hold_until_complete(function_);
+    analyses.forget();
   }
-  if (job_.mechanisms.coalescing) coalesce(function_, stage.bank);
-  if (job_.mechanisms.coalescing && colours_whole_ranges()) coalesce_running_sums(function_, Bank::Vector);
-  separate_tuples(function_, stage);
+  if (job_.mechanisms.coalescing) coalesce(function_, analyses);
+  if (job_.mechanisms.coalescing && colours_whole_ranges()) coalesce_running_sums(function_, analyses);
+  separate_tuples(function_, stage, analyses);
   if (!holds) return;
+  analyses.forget();
   // Separating tuples has given some wgmmas copies of their sources.
   drop_holds(function_);
   hold_until_complete(function_);
@@ -117,7 +123,7 @@ void Allocator::coalesce_copies() {
 void Allocator::spill_to_limit() {
   const std::size_t before = function_.spills.size();
   const int peak =
-      colours_whole_ranges() ? spill_until_colourable(function_, stage_.value()) : spill(function_, stage_.value());
+      (colours_whole_ranges() ? spill_until_colourable : spill)(function_, stage_.value(), analyses_.value());
   unspilled_peak_ = function_.spills.size() == before ? std::optional(peak) : std::nullopt;
 }
 
@@ -129,8 +135,8 @@ void Allocator::assign_registers() {
     stage.preferred = std::min(stage.limit, usable_vectors(target_, top_of_step(target_, job_.budget, needed)));
   }
   if (job_.mechanisms.coalescing && (stage.bank == Bank::Vector || stage.bank == Bank::Accumulator))
-    coalesce_running_sums(function_, stage.bank);
-  used_[index_of(stage.bank)] = assign(function_, stage);
+    coalesce_running_sums(function_, analyses_.value());
+  used_[index_of(stage.bank)] = assign(function_, stage, analyses_.value());
   if (has_wgmma_ && stage.bank == Bank::Vector) {
     drop_holds(function_);
     for_each_instruction(function_, [](Instruction& product) {
@@ -138,6 +144,7 @@ void Allocator::assign_registers() {
     });
   }
   stage_.reset();
+  analyses_.reset();
 }
 
 void Allocator::allocate_bank(Bank bank) {
@@ -265,7 +272,7 @@ void Allocator::apply_role_budgets(Stage& stage) const {
 
 void Allocator::require_least_vectors() {
   const LeastRegisters least =
-      has_role_budgets_ ? least_vectors_under(function_, nullptr) : least_registers(function_, Bank::Vector);
+      has_role_budgets_ ? least_vectors_under(function_, nullptr) : least_registers(function_, analyses_.value());
   const int limit = limit_of(Bank::Vector);
   if (least.count > limit) refuse(Bank::Vector, least.count - limit, least);
   least_vectors_ = least.count;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "isa/alloc/bank_analyses.hpp"
 #include "isa/alloc/demand.hpp"
 #include "isa/alloc/slots.hpp"
 #include "isa/alloc/stage.hpp"
@@ -106,6 +107,7 @@ class Allocator {
   int least_vectors_ = 0;  // that one instruction needs
   BankCounts used_{};
   std::optional<Stage> stage_;
+  std::optional<BankAnalyses> analyses_;    // of the open stage
   std::optional<int> unspilled_peak_;       // of the open stage, if it has spilled nothing
   int lane_registers_ = 0;                  // vector registers reserved for scalar spills, on the second attempt
   std::optional<Function> before_vectors_;  // what a second attempt starts from

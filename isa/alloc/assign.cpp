@@ -16,14 +16,14 @@ namespace {
 
 class Assigner {
  public:
-  Assigner(Function& function, const Stage& stage)
+  Assigner(Function& function, const Stage& stage, BankAnalyses& analyses)
       : function_(function),
         stage_(stage),
         tracked_(in_bank(function, stage.bank)),
-        lifetimes_(compute_lifetimes(function, tracked_)),
-        pressure_(compute_pressure(function, lifetimes_.liveness)),
+        lifetimes_(analyses.lifetimes()),
+        pressure_(analyses.pressure()),
         peak_(peak_of(pressure_)),
-        plan_(plan_registers(function, stage, lifetimes_, peak_)),
+        plan_(plan_registers(function, stage, analyses, peak_)),
         file_(std::min(stage.limit, std::max(peak_, static_cast<int>(plan_.timeline.used()))), kNoValue),
         register_of_(function, kNoRegister),
         at_entry_(function.blocks.size()) {}
@@ -34,10 +34,16 @@ class Assigner {
       Point point = lifetimes_.start_of(block);
       std::span<const Occurrence> rest = lifetimes_.liveness.occurrences.in(block);
       auto live = pressure_[block].begin();
+      auto outline = lifetimes_.liveness.occurrences.outlines(block).begin();
       edit_code(function_.blocks[block].instructions, [&](Instruction& instruction, std::vector<Instruction>& ahead) {
-        const bool reads = !take_at(rest, point++).empty();
-        const bool has_operands = !take_at(rest, point).empty() || reads;
-        assign_operands(instruction, has_operands, point++, ahead);
+        const std::span<const Occurrence> read = take_at(rest, point++);
+        const std::span<const Occurrence> written = take_at(rest, point);
+        const bool has_operands = !read.empty() || !written.empty();
+        if (outline->may_take_registers ||
+            (has_operands && !(outline->has_lone_operands && follow_plan(instruction, read, written, point))))
+          assign_operands(instruction, has_operands, point, ahead);
+        ++point;
+        ++outline;
         instruction.live[index_of(stage_.bank)] = static_cast<std::int16_t>(*++live);
         return !has_operands || !is_plain_move(instruction) || instruction.results[0] != instruction.sources[0];
       });
@@ -53,8 +59,15 @@ class Assigner {
     used_ = std::max(used_, index_of(reg) + 1);
   }
 
+  void keep_only(LiveSet held, LiveSet live) {
+    for_each_difference(
+        held, live, [&](ValueId dead) { file_[register_of_[dead]] = kNoValue; }, [](ValueId) {});
+  }
+
   void enter(BlockId block) {
     limit_ = stage_.limit_at(block);
+    if (follows_on(function_, block))
+      return keep_only(lifetimes_.liveness.out[previous_block(block)], lifetimes_.liveness.in[block]);
     std::ranges::fill(file_, kNoValue);
     // A scalar is live at the entry if the wave's graph has a path around its definition, which no lane takes.
     if (block == kEntryBlock) at_entry_[block] = planned_entry(block);
@@ -77,6 +90,7 @@ class Assigner {
       }
     };
     choose([&](ValueId value) { return plan_.registers[value]; });
+    if (std::ranges::count(registers, kNoRegister) == 0) return registers;
     choose([&](ValueId value) { return register_of_[value]; });
     choose(
         [&](ValueId) { return static_cast<Register>(std::find(taken.begin(), taken.end(), false) - taken.begin()); });
@@ -84,6 +98,7 @@ class Assigner {
   }
 
   void leave(BlockId from, BlockId to) {
+    if (follows_on(function_, to)) return;
     const LiveSet& live = lifetimes_.liveness.in[to];
     std::vector<Register>& entry = at_entry_[to];
     if (function_.blocks[to].predecessors.size() == 1) {
@@ -96,9 +111,40 @@ class Assigner {
     for (std::size_t i = 0; i < live.size(); ++i) {
       if (entry[i] != register_of_[live[i]]) moves.push_back({index_of(entry[i]), index_of(register_of_[live[i]])});
     }
+    if (moves.empty()) return;
     Block& block = function_.blocks[from];
     for (Instruction& copy : sequence_moves(stage_.bank, moves, block.instructions.back().location))
       insert_before_terminator(block, std::move(copy));
+  }
+
+  // The common case of assign_operands, for lone operands. Changes nothing unless the planned registers are free.
+  bool follow_plan(Instruction& instruction, std::span<const Occurrence> read, std::span<const Occurrence> written,
+                   Point written_at) {
+    dying_.clear();
+    for (const Occurrence source : read) {
+      if (register_of_[source.value] == kNoRegister) return false;
+      if (std::ranges::count(written, source.value, &Occurrence::value) != 0 ||
+          !covers(lifetimes_.of[source.value], written_at))
+        dying_.push_back(source.value);
+    }
+    for (const Occurrence result : written) {
+      if (plan_.registers[result.value] == kNoRegister || !has_room_as_planned(result.value)) return false;
+    }
+    for_each_input(instruction, [&](Operand& operand) { make_physical(operand); });
+    for (const ValueId value : dying_) file_[register_of_[value]] = kNoValue;
+    for (const Occurrence result : written) put(result.value, plan_.registers[result.value]);
+    for (Operand& result : instruction.results) make_physical(result);
+    for (const Occurrence result : written) release_if_unread(result.value, written_at);
+    return true;
+  }
+
+  bool has_room_as_planned(ValueId value) const {
+    const ValueId holder = file_[plan_.registers[value]];
+    return holder == kNoValue || std::ranges::count(dying_, holder) != 0;
+  }
+
+  void release_if_unread(ValueId value, Point written_at) {
+    if (!covers(lifetimes_.of[value], written_at + 1)) file_[register_of_[value]] = kNoValue;
   }
 
   void assign_operands(Instruction& instruction, bool has_operands, Point written_at, std::vector<Instruction>& out) {
@@ -123,9 +169,7 @@ class Assigner {
       for (const ValueId value : demand.written[i].values) put(written.emplace_back(value), first_written[i] + word++);
     }
     for (Operand& result : instruction.results) make_physical(result);
-    for (const ValueId value : written) {
-      if (!covers(lifetimes_.of[value], written_at + 1)) file_[register_of_[value]] = kNoValue;
-    }
+    for (const ValueId value : written) release_if_unread(value, written_at);
   }
 
   void find_dying(const Demand& demand, Point written_at) {
@@ -149,10 +193,7 @@ class Assigner {
   }
 
   bool is_as_planned(const Demand& demand, SmallVector<Register, 2>& first_written) const {
-    const auto has_room = [&](ValueId value) {
-      const ValueId holder = file_[plan_.registers[value]];
-      return holder == kNoValue || std::ranges::count(dying_, holder) != 0;
-    };
+    const auto has_room = [&](ValueId value) { return has_room_as_planned(value); };
     for (const Tuple& tuple : demand.written) {
       if (!is_placed_as_tuple(tuple, plan_.registers) || !std::ranges::all_of(tuple.values, has_room)) return false;
       first_written.push_back(plan_.registers[tuple.values[0]]);
@@ -195,8 +236,8 @@ class Assigner {
   Function& function_;
   const Stage& stage_;
   InBank tracked_;
-  Lifetimes lifetimes_;
-  BlockMap<std::vector<int>> pressure_;
+  const Lifetimes& lifetimes_;
+  const Pressure& pressure_;
   int peak_;
   Plan plan_;
   RegisterFile file_;
@@ -209,6 +250,10 @@ class Assigner {
 
 }  // namespace
 
-int assign(Function& function, const Stage& stage) { return Assigner(function, stage).run(); }
+int assign(Function& function, const Stage& stage, BankAnalyses& analyses) {
+  const int used = Assigner(function, stage, analyses).run();
+  analyses.forget();
+  return used;
+}
 
 }  // namespace gpusim::isa

@@ -1,9 +1,7 @@
 #include "isa/alloc/bundles.hpp"
 
+#include <map>
 #include <tuple>
-
-#include "isa/analysis/loops.hpp"
-#include "isa/ir/prefetch.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -26,37 +24,37 @@ TupleSite::Kind kind_of(const Tuple& tuple, const Instruction& instruction, bool
   return is_written || !instruction.kept.empty() ? TupleSite::Kind::Results : TupleSite::Kind::Sources;
 }
 
-bool may_have_tuples(const Instruction& instruction) {
-  const auto is_wide = [](const Operand& operand) { return operand.joined || operand.high != kNoValue; };
-  return has_fixed_sources(instruction) || has_fixed_results(instruction) ||
-         std::ranges::any_of(instruction.sources, is_wide) || std::ranges::any_of(instruction.results, is_wide);
-}
-
 }  // namespace
 
-std::vector<TupleSite> find_tuples(Function& function, const Stage& stage) {
+std::vector<TupleSite> find_tuples(Function& function, const Stage& stage, BankAnalyses& analyses) {
   if (!stage.has_tuples()) return {};
-  const Loops loops(function);
-  std::vector<TupleSite> sites;
-  Point point = 0;
-  for (const BlockId block : Prefetched(function.blocks)) {
-    for (Instruction& instruction : function.blocks[block].instructions) {
-      point += 2;
-      if (!may_have_tuples(instruction)) continue;
+  const Occurrences& occurrences = analyses.occurrences();
+  std::deque<TupleSite> found;
+  for (const BlockId block : function.blocks.ids()) {
+    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
+      if (seen.outline.has_lone_operands) return;
+      Instruction& instruction = function.blocks[block].instructions[seen.position];
+      const Point read_at = occurrences.start_of(block) + 2 * seen.position;
       Demand demand = demand_of(function, instruction, stage.bank);
       for (const bool written : {false, true}) {
         for (Tuple& tuple : written ? demand.written : demand.read) {
           if (tuple.values.size() == 1 && !tuple.is_fixed) continue;
           const TupleSite::Kind kind = kind_of(tuple, instruction, written);
-          sites.push_back(
-              {std::move(tuple), &instruction, written, kind, point - (written ? 1 : 2), loops.frequency(block)});
+          found.push_back({std::move(tuple), &instruction, written, kind, read_at + (written ? 1 : 0),
+                           analyses.loops().frequency(block)});
         }
       }
-    }
+    });
   }
-  std::ranges::stable_sort(sites, std::greater{}, [](const TupleSite& site) {
-    return std::tuple(site.kind, site.frequency, site.tuple.values.size());
-  });
+  // Sites are costly to move and have few distinct costs, so they are sorted into buckets.
+  using Key = std::tuple<TupleSite::Kind, double, std::size_t>;
+  std::map<Key, std::vector<TupleSite*>, std::greater<>> by_cost;
+  for (TupleSite& site : found) by_cost[{site.kind, site.frequency, site.tuple.values.size()}].push_back(&site);
+  std::vector<TupleSite> sites;
+  sites.reserve(found.size());
+  for (const auto& [key, alike] : by_cost) {
+    for (TupleSite* site : alike) sites.push_back(std::move(*site));
+  }
   return sites;
 }
 

@@ -33,7 +33,7 @@ struct TupleSite {
 
 // The tuples that a copy would cost most come first: a wgmma's accumulators, other results, then hot ones, then wide
 // ones.
-std::vector<TupleSite> find_tuples(Function& function, const Stage& stage);
+std::vector<TupleSite> find_tuples(Function& function, const Stage& stage, BankAnalyses& analyses);
 
 class Bundles {
  public:

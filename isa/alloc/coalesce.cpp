@@ -1,12 +1,14 @@
-
 #include "isa/alloc/coalesce.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <utility>
 
 #include "isa/alloc/lifetimes.hpp"
 #include "isa/alloc/value_sets.hpp"
 #include "isa/analysis/in_flight.hpp"
 #include "isa/analysis/loops.hpp"
+#include "isa/ir/edit_code.hpp"
 #include "isa/ir/prefetch.hpp"
 #include "isa/ir/tuples.hpp"
 
@@ -14,7 +16,6 @@ namespace gpusim::isa {
 namespace {
 
 struct Copy {
-  double frequency;
   ValueId to;
   ValueId from;
 };
@@ -35,110 +36,165 @@ struct Merged {
   std::vector<ValueId> models;
 };
 
-void rename_to_sets(Function& function, Merged& merged) {
+// Drops each instruction for which is_idle(instruction, number) holds. That sees the old values, and `number` gives the
+// new one for each.
+template <class IsIdle>
+void rename_to_sets(Function& function, Merged& merged, const IsIdle& is_idle) {
   std::vector<Value> values;
+  values.reserve(merged.models.size() - static_cast<std::size_t>(std::ranges::count(merged.models, kNoValue)));
   std::vector<ValueId> numbers(merged.models.size(), kNoValue);
   for (std::size_t name = 0; name < numbers.size(); ++name) {
     if (merged.models[name] == kNoValue) continue;
     numbers[name] = static_cast<ValueId>(values.size());
     values.push_back(value_of(function, merged.models[name]));
   }
-  function.values = std::move(values);
   for (std::uint32_t name = 0; name < numbers.size(); ++name)
     numbers[name] = numbers[index_of(merged.sets.find(ValueId{name}))];
   const auto number = [&](ValueId name) { return numbers[index_of(name)]; };
-  for_each_instruction(function, [&](Instruction& instruction) {
-    rename_reads(instruction, number);
-    rename_writes(instruction, number);
-  });
+  for (const BlockId block : Prefetched(function.blocks)) {
+    std::vector<Instruction>& code = function.blocks[block].instructions;
+    const std::size_t before = code.size();
+    edit_code(code, [&](Instruction& instruction, const std::vector<Instruction>&) {
+      if (is_idle(instruction, number)) return false;
+      rename_reads(instruction, number);
+      rename_writes(instruction, number);
+      return true;
+    });
+    if (before > 2 * code.size()) code.shrink_to_fit();
+  }
+  function.values = std::move(values);
 }
 
-ValueMap<GrowingLifetime> growing_lifetimes(const Function& function, const ValueFilter& tracked) {
-  ValueMap<Lifetime> own = compute_lifetimes(function, tracked).of;
-  ValueMap<GrowingLifetime> lifetimes(function);
-  for (const ValueId value : value_ids(function)) lifetimes[value] = GrowingLifetime(std::move(own[value]));
-  return lifetimes;
+void rename_to_sets(Function& function, Merged& merged) {
+  rename_to_sets(function, merged, [](const Instruction&, const auto&) { return false; });
 }
 
-Merged join_where_possible(Function& function, const ValueFilter& tracked, const std::vector<Copy>& copies) {
-  ValueMap<GrowingLifetime> lifetimes = growing_lifetimes(function, tracked);
+// Takes the live ranges of the values that it merges.
+template <class Tracked>
+Merged join_where_possible(Function& function, const Tracked& tracked, ValueMap<Lifetime>& lifetimes,
+                           const std::vector<Copy>& copies) {
   Merged merged{ValueSets(function.values.size()), {}};
+  merged.models.reserve(function.values.size());
+  for (const ValueId value : value_ids(function))
+    merged.models.push_back(lifetimes[value].empty() && tracked(value) ? kNoValue : value);
+  // Only a set of several values has a growing live range, and one that is merged away passes its own on.
+  constexpr std::uint32_t kAlone = ~std::uint32_t{0};
+  std::vector<std::uint32_t> range_of(function.values.size(), kAlone);
+  std::deque<GrowingLifetime> ranges;
   for (const Copy& copy : copies) {
     const ValueId a = merged.sets.find(copy.to);
     const ValueId b = merged.sets.find(copy.from);
-    if (a == b || lifetimes[a].overlaps(lifetimes[b])) continue;
+    if (a == b) continue;
+    const auto [base, added] = range_of[index_of(a)] != kAlone ? std::pair(a, b) : std::pair(b, a);
+    std::uint32_t& own = range_of[index_of(base)];
+    if (own == kAlone) {
+      own = static_cast<std::uint32_t>(ranges.size());
+      ranges.emplace_back(std::move(lifetimes[base]));
+    }
+    GrowingLifetime& range = ranges[own];
+    if (const std::uint32_t other = range_of[index_of(added)]; other == kAlone) {
+      if (range.overlaps(lifetimes[added])) continue;
+      range.absorb(lifetimes[added]);
+    } else {
+      if (range.overlaps(ranges[other])) continue;
+      range.absorb(ranges[other]);
+    }
     const ValueId joined = merged.sets.join(a, b);
     const ValueId other = joined == a ? b : a;
-    lifetimes[joined].absorb(lifetimes[other]);
+    range_of[index_of(joined)] = own;
+    merged.models[index_of(other)] = kNoValue;
     if (value_of(function, joined).name.empty()) value_of(function, joined).name = value_of(function, other).name;
   }
-  for (const ValueId value : value_ids(function))
-    merged.models.push_back(lifetimes[value].empty() && tracked(value) ? kNoValue : value);
   return merged;
 }
 
+// The hottest first.
 template <class Tracked>
-void coalesce_among(Function& function, const Tracked& tracked) {
-  const Loops loops(function);
+std::vector<Copy> find_copies(const Function& function, const Loops& loops, const Occurrences& occurrences,
+                              const Tracked& tracked) {
+  // Sorting the blocks sorts their copies, of which they may have many.
+  std::vector<BlockId> blocks;
+  for (const BlockId block : function.blocks.ids()) {
+    if (!occurrences.in(block).empty() && std::ranges::any_of(occurrences.outlines(block), &Outline::is_plain_move))
+      blocks.push_back(block);
+  }
+  std::ranges::stable_sort(blocks, std::greater{}, [&](BlockId block) { return loops.frequency(block); });
   std::vector<Copy> copies;
-  for (const BlockId block : Prefetched(function.blocks)) {
-    for (const Instruction& copy : function.blocks[block].instructions) {
-      if (is_copy_within(copy, tracked))
-        copies.push_back({loops.frequency(block), copy.results[0].value(), copy.sources[0].value()});
-    }
-  }
-  if (copies.empty()) return;
-  std::ranges::stable_sort(copies, std::greater{}, &Copy::frequency);
-  Merged merged = join_where_possible(function, tracked, copies);
-  for (const BlockId id : Prefetched(function.blocks)) {
-    std::vector<Instruction>& code = function.blocks[id].instructions;
-    const std::size_t dropped = std::erase_if(code, [&](const Instruction& copy) {
-      return is_copy_within(copy, tracked) &&
-             merged.sets.find(copy.results[0].value()) == merged.sets.find(copy.sources[0].value());
+  for (const BlockId block : blocks) {
+    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
+      if (!seen.outline.is_plain_move || seen.read.empty() || seen.written.empty()) return;
+      if (seen.outline.has_lone_operands || is_copy_within(function.blocks[block].instructions[seen.position], tracked))
+        copies.push_back({seen.written[0].value, seen.read[0].value});
     });
-    if (dropped > code.size()) code.shrink_to_fit();
   }
-  rename_to_sets(function, merged);
+  return copies;
+}
+
+template <class Tracked>
+void merge_copies(Function& function, const Tracked& tracked, ValueMap<Lifetime>& lifetimes,
+                  const std::vector<Copy>& copies) {
+  Merged merged = join_where_possible(function, tracked, lifetimes, copies);
+  rename_to_sets(function, merged, [&](const Instruction& copy, const auto& number) {
+    return is_copy_within(copy, tracked) && number(copy.results[0].value()) == number(copy.sources[0].value());
+  });
 }
 
 }  // namespace
 
-void coalesce(Function& function, Bank bank) { coalesce_among(function, in_bank(function, bank)); }
+void coalesce(Function& function, BankAnalyses& analyses) {
+  const InBank tracked = in_bank(function, analyses.bank());
+  const std::vector<Copy> copies = find_copies(function, analyses.loops(), analyses.occurrences(), tracked);
+  if (copies.empty()) return;
+  merge_copies(function, tracked, analyses.lifetimes().of, copies);
+  analyses.forget();
+}
 
 void coalesce_accumulators(Function& function) {
   const ValueMap<bool> accumulators = follow_accumulators(function, is_plain_move);
-  coalesce_among(function,
-                 [&](ValueId value) { return accumulators[value] && is_in_bank(function, value, Bank::Vector); });
+  const auto tracked = [&](ValueId value) { return accumulators[value] && is_in_bank(function, value, Bank::Vector); };
+  Lifetimes lifetimes = compute_lifetimes(function, tracked);
+  const std::vector<Copy> copies = find_copies(function, Loops(function), lifetimes.liveness.occurrences, tracked);
+  if (!copies.empty()) merge_copies(function, tracked, lifetimes.of, copies);
 }
 
-void coalesce_running_sums(Function& function, Bank bank) {
-  const InBank tracked = in_bank(function, bank);
-  const Loops loops(function);
+void coalesce_running_sums(Function& function, BankAnalyses& analyses) {
+  const InBank tracked = in_bank(function, analyses.bank());
+  const Loops& loops = analyses.loops();
   if (loops.all().empty()) return;
-  ValueMap<int> writes(function);
-  for_each_instruction(
-      function, [&](const Instruction& writer) { for_each_written(writer, [&](ValueId value) { ++writes[value]; }); });
+  const Occurrences& occurrences = analyses.occurrences();
+  // Only tracked values have any.
+  std::vector<int> writes(function.values.size());
+  for (const Occurrence occurrence : occurrences.all())
+    writes[index_of(occurrence.value)] += occurrence.is_write() ? 1 : 0;
   std::vector<Copy> steps;
-  for (const BlockId block : Prefetched(function.blocks)) {
-    for (const Instruction& step : function.blocks[block].instructions) {
-      if (loops.depth(block) == 0 || (step.opcode != Opcode::Mad && !is_matrix_product(step.opcode))) continue;
+  const auto note = [&](ValueId sum, ValueId addend) {
+    if (writes[index_of(sum)] == 0 || writes[index_of(addend)] < 2 || sum == addend) return;
+    steps.push_back({sum, addend});
+    ++writes[index_of(sum)];
+  };
+  for (const BlockId block : function.blocks.ids()) {
+    if (loops.depth(block) == 0) continue;
+    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
+      if (seen.outline.opcode != Opcode::Mad && !is_matrix_product(seen.outline.opcode)) return;
+      // A Mad that reads three tracked values has its addend among them.
+      if (seen.outline.opcode == Opcode::Mad && seen.outline.has_lone_operands && seen.read.size() == 3 &&
+          seen.written.size() == 1)
+        return note(seen.written[0].value, seen.read[2].value);
+      const Instruction& step = function.blocks[block].instructions[seen.position];
       const ValueList sums = values_of(step.results);
       const ValueList addends = values_of(std::span(step.sources).last(step.results.size()));
-      for (std::size_t i = 0; i < addends.size() && addends.size() == sums.size(); ++i) {
-        if (!tracked(sums[i]) || !tracked(addends[i]) || writes[addends[i]] < 2 || sums[i] == addends[i]) continue;
-        steps.push_back({1, sums[i], addends[i]});
-        ++writes[sums[i]];
-      }
-    }
+      for (std::size_t i = 0; i < addends.size() && addends.size() == sums.size(); ++i) note(sums[i], addends[i]);
+    });
   }
   if (steps.empty()) return;
-  Merged merged = join_where_possible(function, tracked, steps);
+  Merged merged = join_where_possible(function, tracked, analyses.lifetimes().of, steps);
   rename_to_sets(function, merged);
+  analyses.forget();
 }
 
-void split_webs(Function& function, Bank bank) {
-  const InBank tracked = in_bank(function, bank);
-  const Liveness liveness = compute_liveness(function, tracked);
+void split_webs(Function& function, BankAnalyses& analyses) {
+  const InBank tracked = in_bank(function, analyses.bank());
+  const Liveness& liveness = analyses.liveness();
   std::vector<ValueId> models;
   for (const ValueId value : value_ids(function))
     models.push_back(tracked(value) && !liveness.in[kEntryBlock].contains(value) ? kNoValue : value);
@@ -160,6 +216,7 @@ void split_webs(Function& function, Bank bank) {
       });
     }
     for (const BlockId successor : block.successors) {
+      if (follows_on(function, successor)) continue;
       const LiveSet& live = liveness.in[successor];
       std::vector<ValueId>& names = names_in[successor];
       for (std::size_t i = 0; i < names.size(); ++i) {
@@ -176,6 +233,7 @@ void split_webs(Function& function, Bank bank) {
     if (merged.sets.find(ValueId{name}) != ValueId{name}) merged.models[name] = kNoValue;
   }
   rename_to_sets(function, merged);
+  analyses.forget();
 }
 
 }  // namespace gpusim::isa

@@ -3,21 +3,21 @@
 // small.
 #pragma once
 
-#include "isa/ir/program.hpp"
+#include "isa/alloc/bank_analyses.hpp"
 
 namespace gpusim::isa {
 
 // Merges the two ends of each copy, hottest first, where their live ranges do not overlap.
-void coalesce(Function& function, Bank bank);
+void coalesce(Function& function, BankAnalyses& analyses);
 
 // The same for the copies that pass on a wgmma's results, which may be in flight there and so must go first.
 void coalesce_accumulators(Function& function);
 
 // Makes a sum that a loop carries one value through an unrolled body. Otherwise tuples would settle in the hole in its
 // live range, and leave no one register for the partial sums.
-void coalesce_running_sums(Function& function, Bank bank);
+void coalesce_running_sums(Function& function, BankAnalyses& analyses);
 
 // Gives each web (a connected set of a value's writes and the reads that they reach) a value of its own.
-void split_webs(Function& function, Bank bank);
+void split_webs(Function& function, BankAnalyses& analyses);
 
 }  // namespace gpusim::isa

@@ -12,35 +12,37 @@ namespace {
 // Each round frees one more register, and these are enough for the widest aligned tuple. Moves do the rest.
 constexpr int kRounds = 4;
 
-bool plan_covers_every_value(Function& function, const Stage& stage) {
-  Lifetimes lifetimes = compute_lifetimes(function, in_bank(function, stage.bank));
+bool plan_covers_every_value(Function& function, const Stage& stage, BankAnalyses& analyses) {
+  const Lifetimes& lifetimes = analyses.lifetimes();
   std::vector<ValueId> live;
   for (const ValueId value : value_ids(function)) {
     if (!lifetimes.of[value].empty()) live.push_back(value);
   }
-  const Plan plan = plan_registers(function, stage, lifetimes, stage.limit);
+  const Plan plan = plan_registers(function, stage, analyses, stage.limit);
   return std::ranges::none_of(live, [&](ValueId value) { return plan.registers[value] == kNoRegister; });
 }
 
 }  // namespace
 
-int spill_until_colourable(Function& function, const Stage& stage) {
-  Spiller spiller(function, stage);
+int spill_until_colourable(Function& function, const Stage& stage, BankAnalyses& analyses) {
+  Spiller spiller(function, stage, analyses);
   Stage tighter = stage;
   std::optional<Evictions> evictions = spiller.choose(tighter);
   if (!evictions) return spiller.peak();
-  const int least = std::max(stage.limit - kRounds, least_registers(function, stage.bank).count);
+  const int least = std::max(stage.limit - kRounds, least_registers(function, analyses).count);
   while (evictions && tighter.limit > least) {
     Function tried = function;
-    insert_spill_code(tried, tighter, *evictions);
-    if (plan_covers_every_value(tried, stage)) {
+    BankAnalyses of_tried(tried, stage.bank);
+    insert_spill_code(tried, tighter, *evictions, analyses.occurrences(), of_tried);
+    if (plan_covers_every_value(tried, stage, of_tried)) {
       function = std::move(tried);
+      analyses.adopt(of_tried);
       return spiller.peak();
     }
     --tighter.limit;
     evictions = spiller.choose(tighter);
   }
-  if (evictions) insert_spill_code(function, tighter, *evictions);
+  if (evictions) insert_spill_code(function, tighter, *evictions, analyses.occurrences(), analyses);
   return spiller.peak();
 }
 

@@ -1,5 +1,7 @@
 #include "isa/alloc/demand.hpp"
 
+#include <utility>
+
 #include "isa/analysis/liveness.hpp"
 #include "isa/analysis/roles.hpp"
 #include "isa/ir/tuples.hpp"
@@ -78,10 +80,16 @@ Demand demand_of(const Function& function, const Instruction& instruction, Bank 
   return demand;
 }
 
-LeastRegisters least_registers(const Function& function, Bank bank) {
+LeastRegisters least_registers(const Function& function, BankAnalyses& analyses) {
   LeastRegisters least{0, function.location};
-  for_each_instruction(function,
-                       [&](const Instruction& instruction) { allow_for(function, instruction, bank, least); });
+  const Occurrences& occurrences = analyses.occurrences();
+  for (const BlockId block : function.blocks.ids()) {
+    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
+      const bool surely_fits = seen.outline.has_lone_operands && !is_wgmma(seen.outline.opcode) &&
+                               std::cmp_less_equal(std::max(seen.read.size(), seen.written.size()), least.count);
+      if (!surely_fits) allow_for(function, function.blocks[block].instructions[seen.position], analyses.bank(), least);
+    });
+  }
   return least;
 }
 

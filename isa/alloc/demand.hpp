@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "isa/alloc/bank_analyses.hpp"
 #include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
@@ -35,7 +36,7 @@ struct LeastRegisters {
   SourceLocation needed_at;
   Operation needed_by;
 };
-LeastRegisters least_registers(const Function& function, Bank bank);
+LeastRegisters least_registers(const Function& function, BankAnalyses& analyses);
 // The same for the part of a kernel that runs under the budget of that `role`, or with null of the launch.
 LeastRegisters least_vectors_under(const Function& function, const Instruction* role);
 

@@ -1,10 +1,10 @@
 #include "isa/alloc/early_reloads.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "isa/alloc/demand.hpp"
 #include "isa/ir/prefetch.hpp"
-#include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -46,20 +46,31 @@ bool must_follow(const Function& function, const Instruction& reload, const Inst
   return conflicts;
 }
 
+int words_in_values(const std::vector<Operand>& operands) {
+  int words = 0;
+  for (const Operand& operand : operands) for_each_value(operand, [&](ValueId) { ++words; });
+  return words;
+}
+
+// As std::rotate, which would move each instruction three times.
+void move_up(Code& code, int from, int to) {
+  Instruction moved = std::move(code[from]);
+  std::move_backward(code.begin() + to, code.begin() + from, code.begin() + from + 1);
+  code[to] = std::move(moved);
+}
+
 // A wide result and temporaries cannot use the gaps that dying sources leave.
 int room_for_gaps(const Stage& stage, const Instruction& instruction) {
-  const bool needs_run = values_of(instruction.results).size() > 1 || stage.temporaries_of(instruction) != 0;
-  return needs_run ? static_cast<int>(values_of(instruction.sources).size()) : 0;
+  const bool needs_run = words_in_values(instruction.results) > 1 || stage.temporaries_of(instruction) != 0;
+  return needs_run ? words_in_values(instruction.sources) : 0;
 }
 
 }  // namespace
 
-void hoist_reloads(Function& function, const Stage& stage) {
-  BlockMap<std::vector<int>> pressure =
-      stage.pressure(function, compute_liveness(function, in_bank(function, stage.bank)));
+void hoist_reloads(Function& function, const Stage& stage, Pressure pressure) {
   for (const BlockId block : Prefetched(function.blocks)) {
     Code& code = function.blocks[block].instructions;
-    std::vector<int>& live = pressure[block];
+    const std::span<int> live = pressure[block];
     int limit = stage.limit_at(block);
     for (int from = 0; from < std::ssize(code); ++from) {
       limit = stage.limit_after(code[from], limit);
@@ -72,7 +83,7 @@ void hoist_reloads(Function& function, const Stage& stage) {
       };
       int to = from;
       while (to > 0 && from - to < kReloadLead && may_pass(to - 1)) --to;
-      std::rotate(code.begin() + to, code.begin() + from, code.begin() + from + words);
+      for (int word = 0; word < words && to != from; ++word) move_up(code, from + word, to + word);
       for (int at = from; at > to; --at) live[at + words] = live[at] + words;
       for (int word = 1; word <= words; ++word) live[to + word] = live[to] + word;
       from += words - 1;

@@ -5,6 +5,7 @@
 
 namespace gpusim::isa {
 
-void hoist_reloads(Function& function, const Stage& stage);
+// `pressure` must count temporaries.
+void hoist_reloads(Function& function, const Stage& stage, Pressure pressure);
 
 }  // namespace gpusim::isa

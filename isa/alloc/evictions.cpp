@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "isa/alloc/supplied_spills.hpp"
-#include "isa/ir/prefetch.hpp"
 #include "isa/ir/tuples.hpp"
 #include "isa/support/error.hpp"
 
@@ -52,8 +51,14 @@ class BlockWalk {
   void run(BlockId block, const Residents& entry, std::vector<Transfer>& transfers, Residents& exit) {
     transfers_ = &transfers;
     transfers.clear();
-    const std::vector<Instruction>& instructions = function_.blocks[block].instructions;
-    last_position_ = instructions.size() - 1;
+    const std::span<const Outline> outlines = facts_.liveness.occurrences.outlines(block);
+    const auto may_be_idle = [&](const Resident& resident) { return rules_.spilled_everywhere[resident.value]; };
+    if (facts_.uses.in(block).empty() && std::ssize(entry) <= stage_.limit_at(block) &&
+        std::ranges::none_of(outlines, &Outline::may_take_registers) && std::ranges::none_of(entry, may_be_idle)) {
+      exit = entry;
+      return;
+    }
+    last_position_ = outlines.size() - 1;
     position_ = 0;
     start_ = facts_.liveness.occurrences.start_of(block);
     enter(block, entry);
@@ -65,10 +70,16 @@ class BlockWalk {
       });
       return Uses(std::exchange(rest, Uses(end, rest.end())).begin(), end);
     };
-    for (const Instruction& instruction : instructions) {
-      limit_ = stage_.limit_after(instruction, limit_);
+    for (const Outline& outline : outlines) {
       const Uses read = take(false);
-      step(read, take(true), stage_.clobbered_by(instruction), stage_.temporaries_of(instruction));
+      const Uses written = take(true);
+      if (!outline.may_take_registers) {
+        step(read, written, 0, 0);
+        continue;
+      }
+      const Instruction& instruction = function_.blocks[block].instructions[position_];
+      limit_ = stage_.limit_after(instruction, limit_);
+      step(read, written, stage_.clobbered_by(instruction), stage_.temporaries_of(instruction));
     }
     leave(block, exit);
   }
@@ -85,10 +96,11 @@ class BlockWalk {
 
   void enter(BlockId block, const Residents& entry) {
     const LiveSet& live = facts_.liveness.in[block];
+    const std::span<const Distance> distances = facts_.uses.at_entry(block);
     std::size_t at = 0;
     for (const Resident& resident : entry) {
       while (live[at] != resident.value) ++at;
-      note_idle(hold(resident.value, resident.is_clean, facts_.uses.at_entry(block)[at]));
+      note_idle(hold(resident.value, resident.is_clean, distances[at]));
     }
   }
 
@@ -174,7 +186,7 @@ class BlockWalk {
     return is_clean ? kCleanWeight : kDirtyWeight;
   }
 
-  const Held& hold(ValueId value, bool is_clean, Distance next) {
+  [[gnu::always_inline]] const Held& hold(ValueId value, bool is_clean, Distance next) {
     places_[value] = static_cast<int>(held_.size());
     return held_.emplace_back(Held{next, weight_of(value, is_clean), value, is_clean});
   }
@@ -261,7 +273,6 @@ class Evictor {
         uses_(facts.uses),
         supplied_(facts.supplied),
         walk_(function, stage, facts, rules),
-        written_in_(function),
         peaks_(function.blocks.size()),
         entry_(function.blocks.size()),
         exit_(function.blocks.size()),
@@ -280,31 +291,39 @@ class Evictor {
 
  private:
   void measure_blocks() {
-    for (const BlockId block : Prefetched(function_.blocks)) {
+    std::vector<std::pair<ValueId, BlockId>> writes;
+    for (const BlockId block : function_.blocks.ids()) {
       if (loops_.depth(block) == 0) continue;
-      int& peak = peaks_[block] = pressure_[block][0];
-      std::size_t after = 0;
-      for (const Instruction& instruction : function_.blocks[block].instructions)
-        peak = std::max(peak, pressure_[block][++after] + stage_.clobbered_by(instruction));
+      const std::span<const int> live = pressure_[block];
+      int& peak = peaks_[block] = std::ranges::max(live);
+      const std::span<const Outline> outlines = liveness_.occurrences.outlines(block);
+      for (std::size_t at = 0; at < outlines.size(); ++at) {
+        if (outlines[at].may_take_registers)
+          peak = std::max(peak, live[at + 1] + stage_.clobbered_by(function_.blocks[block].instructions[at]));
+      }
       for (const Occurrence occurrence : liveness_.occurrences.in(block)) {
-        if (occurrence.is_write()) written_in_[occurrence.value].push_back(block);
+        if (occurrence.is_write()) writes.emplace_back(occurrence.value, block);
       }
     }
+    written_in_ = {function_.values.size(), writes};
   }
 
   void walk_range(BlockId first, BlockId end) {
     for (BlockId block = first; block < end; block = next_block(block)) {
       const Loop* loop = loops_.headed_by(block);
       if (loop == nullptr) {
-        walk(block, join_entry(block));
+        if (!continue_into(block)) walk(block, join_entry(block));
         continue;
       }
       walk_loop(*loop, loop_entry(*loop));
       // What one iteration leaves in registers is what the next is best started with.
-      std::vector<ValueId> settled;
-      for (const Resident& resident : exit_[loop->latch]) settled.push_back(resident.value);
-      if (loop->depth <= kDeepestRetry && !std::ranges::equal(settled, entry_[block], {}, {}, &Resident::value))
+      const Residents& left = exit_[loop->latch];
+      if (loop->depth <= kDeepestRetry &&
+          !std::ranges::equal(left, entry_[block], {}, &Resident::value, &Resident::value)) {
+        std::vector<ValueId> settled(left.size());
+        std::ranges::transform(left, settled.begin(), &Resident::value);
         walk_loop(*loop, settled);
+      }
       block = loop->latch;
     }
   }
@@ -312,6 +331,20 @@ class Evictor {
   void walk_loop(const Loop& loop, const std::vector<ValueId>& held) {
     walk(loop.header, held);
     walk_range(next_block(loop.header), next_block(loop.latch));
+  }
+
+  // Walks a block with the registers that its only predecessor leaves, unless it has others or the limit shrinks.
+  bool continue_into(BlockId block) {
+    const std::vector<BlockId>& predecessors = function_.blocks[block].predecessors;
+    if (predecessors.size() != 1 || std::ssize(exit_[predecessors[0]]) > stage_.limit_at(block)) return false;
+    Residents& entry = entry_[block] = exit_[predecessors[0]];
+    const auto drop = [&](ValueId dead) {
+      const auto held = std::ranges::lower_bound(entry, dead, {}, &Resident::value);
+      if (held != entry.end() && held->value == dead) entry.erase(held);
+    };
+    for_each_difference(liveness_.out[predecessors[0]], liveness_.in[block], drop, [](ValueId) {});
+    walk_.run(block, entry, transfers_[block], exit_[block]);
+    return true;
   }
 
   // `held` is sorted.
@@ -334,8 +367,9 @@ class Evictor {
   }
 
   bool is_written_between(BlockId first, BlockId last, ValueId value) const {
-    const auto write = std::ranges::lower_bound(written_in_[value], first);
-    return write != written_in_[value].end() && *write <= last;
+    const std::span<const BlockId> blocks = written_in_[value];
+    const auto write = std::ranges::lower_bound(blocks, first);
+    return write != blocks.end() && *write <= last;
   }
 
   // A value stays if it is in a register on most incoming edges, by frequency.
@@ -344,6 +378,7 @@ class Evictor {
     SmallVector<std::pair<ResidentFinder, double>, 2> edges;
     for (const BlockId from : function_.blocks[block].predecessors)
       edges.emplace_back(exit_[from], loops_.frequency(from));
+    const std::span<const Distance> distances = uses_.at_entry(block);
     std::vector<std::tuple<double, Distance, ValueId>> ranked;
     ranked.reserve(live.size());
     for (std::size_t i = 0; i < live.size(); ++i) {
@@ -354,7 +389,7 @@ class Evictor {
       if (rules_.pinned[value] && present != 0) {
         ranked.emplace_back(-1, 0, value);
       } else if (absent == 0 || (present > absent && !rules_.spilled_everywhere[value])) {
-        ranked.emplace_back(absent, uses_.at_entry(block)[i], value);
+        ranked.emplace_back(absent, distances[i], value);
       }
     }
     const int limit = stage_.limit_at(block);
@@ -388,29 +423,41 @@ class Evictor {
 
   // What the loop reads comes first. A value that only passes through stays if the loop never needs its register.
   std::vector<ValueId> loop_entry(const Loop& loop) const {
-    std::vector<std::pair<Distance, ValueId>> ranked;
-    for (std::size_t i = 0; i < liveness_.in[loop.header].size(); ++i) {
-      const ValueId value = liveness_.in[loop.header][i];
-      ranked.emplace_back(rules_.pinned[value] ? -1 : uses_.at_entry(loop.header)[i], value);
-    }
-    std::ranges::sort(ranked);
-    const auto passing = std::ranges::count_if(ranked, [](const auto& entry) { return entry.first >= kLoopExit; });
-    int peak = 0;
-    for (const BlockId block : loop.blocks()) peak = std::max(peak, peaks_[block]);
-    std::vector<ValueId> held, passers;
-    for (const auto& [distance, value] : ranked) {
-      if (rules_.spilled_everywhere[value]) continue;
+    const LiveSet live = liveness_.in[loop.header];
+    const std::span<const Distance> distances = uses_.at_entry(loop.header);
+    using Ranked = std::vector<std::pair<Distance, ValueId>>;
+    Ranked read, passers;
+    read.reserve(live.size());
+    passers.reserve(live.size());
+    std::ptrdiff_t passing = 0;
+    ResidentFinder arriving(exit_[loop.preheader()]);
+    for (std::size_t i = 0; i < live.size(); ++i) {
+      const Distance distance = rules_.pinned[live[i]] ? -1 : distances[i];
+      passing += distance >= kLoopExit ? 1 : 0;
+      if (rules_.spilled_everywhere[live[i]]) continue;
       if (distance < kLoopExit) {
-        held.push_back(value);
-      } else if (std::ranges::binary_search(exit_[loop.preheader()], value, {}, &Resident::value)) {
-        passers.push_back(value);
+        read.emplace_back(distance, live[i]);
+      } else if (arriving.find(live[i]) != nullptr) {
+        passers.emplace_back(distance, live[i]);
       }
     }
+    int peak = 0;
+    for (const BlockId block : loop.blocks()) peak = std::max(peak, peaks_[block]);
+    const auto nearest = [&](Ranked& ranked, std::ptrdiff_t count) {
+      const bool overflows = std::ssize(ranked) > count;
+      if (overflows) std::ranges::sort(ranked);
+      std::vector<ValueId> values(ranked.size());
+      std::ranges::transform(ranked, values.begin(), &Ranked::value_type::second);
+      if (!overflows) return values;
+      keep_at_entry(loop.header, values, count);
+      std::ranges::sort(values);
+      return values;
+    };
     const int limit = stage_.limit_at(loop.header);
-    keep_at_entry(loop.header, held, limit);
-    keep_at_entry(loop.header, passers, limit - std::max<std::ptrdiff_t>(peak - passing, std::ssize(held)));
-    held.insert(held.end(), passers.begin(), passers.end());
-    std::ranges::sort(held);
+    const std::vector<ValueId> needed = nearest(read, limit);
+    const std::vector<ValueId> kept = nearest(passers, limit - std::max(peak - passing, std::ssize(needed)));
+    std::vector<ValueId> held(needed.size() + kept.size());
+    std::ranges::merge(needed, kept, held.begin());
     return held;
   }
 
@@ -432,12 +479,12 @@ class Evictor {
   const Stage& stage_;
   const Loops& loops_;
   const Liveness& liveness_;
-  const BlockMap<std::vector<int>>& pressure_;
+  const Pressure& pressure_;
   const EvictionRules& rules_;
   const NextUses& uses_;
   const SuppliedSpills* supplied_;
   BlockWalk walk_;
-  ValueMap<SmallVector<BlockId, 2>> written_in_;  // only blocks in loops
+  FlatLists<ValueId, BlockId> written_in_;  // only blocks in loops
   BlockMap<int> peaks_;
   BlockMap<Residents> entry_;
   BlockMap<Residents> exit_;

@@ -31,7 +31,7 @@ class SuppliedSpills;
 struct SpillFacts {
   const Loops& loops;
   const Liveness& liveness;
-  const BlockMap<std::vector<int>>& pressure;  // as Stage::pressure gives it
+  const Pressure& pressure;  // with temporaries
   const NextUses& uses;
   const SuppliedSpills* supplied = nullptr;  // if a user's policy chooses what to spill
 };

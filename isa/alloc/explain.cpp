@@ -27,11 +27,12 @@ std::string dot_text(std::string_view text) {
 
 Peak find_peak(const Function& function) {
   const Lifetimes lifetimes = compute_lifetimes(function, in_bank(function, Bank::Vector));
-  const BlockMap<std::vector<int>> pressure = compute_pressure(function, lifetimes.liveness);
-  const auto block =
-      std::ranges::max_element(pressure, {}, [](const std::vector<int>& row) { return std::ranges::max(row); });
-  const auto after = std::ranges::max_element(block->begin() + 1, block->end()) - block->begin() - 1;
-  const auto id = static_cast<BlockId>(block - pressure.begin());
+  const Pressure pressure = compute_pressure(function, lifetimes.liveness);
+  const int most = peak_of(pressure);
+  BlockId id = kEntryBlock;
+  while (std::ranges::max(pressure[id]) != most) id = next_block(id);
+  const std::span<const int> after_each = pressure[id].subspan(1);
+  const auto after = std::ranges::max_element(after_each) - after_each.begin();
   Peak peak{function.blocks[id].instructions[after].location, {}};
   for (std::uint32_t index = 0; index < function.values.size(); ++index) {
     if (covers(lifetimes.of[ValueId{index}], lifetimes.start_of(id) + 2 * after + 1))

@@ -43,7 +43,8 @@ bool can_pin(const Function& function, const Stage& stage, Stage::Pins pins) {
   const ValueMap<bool> operands = find_pinned(function, pins);
   const auto is_operand = [&](ValueId value) { return operands[value]; };
   const auto pinned = compute_pressure(function, compute_liveness(function, is_operand));
-  const auto all = stage.pressure(function, compute_liveness(function, in_bank(function, stage.bank)));
+  const Liveness liveness = compute_liveness(function, in_bank(function, stage.bank));
+  const Pressure all = stage.with_temporaries(compute_pressure(function, liveness), function, liveness.occurrences);
   for (const BlockId id : function.blocks.ids()) {
     int limit = stage.limit_at(id);
     std::size_t after = 0;

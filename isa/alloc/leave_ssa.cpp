@@ -4,6 +4,7 @@
 #include <iterator>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "isa/analysis/loops.hpp"
 #include "isa/ir/edit_code.hpp"
@@ -34,6 +35,7 @@ std::vector<std::size_t> order_of_copies(const Block& block, std::size_t phis, s
     ++readers[reads[i]];
   }
   std::vector<std::size_t> order;
+  order.reserve(phis);
   std::vector<bool> done(phis);
   for (const bool break_cycles : {false, true}) {
     for (std::size_t start = 0; start < phis; ++start) {
@@ -65,6 +67,7 @@ std::vector<Operand> choose_destinations(Function& function, const Block& block,
   for (std::size_t i = 0; i < phis; ++i)
     for_each_read(block.instructions[i], [&](ValueId value) { is_read[positions[value].value_or(phis)] = true; });
   std::vector<Operand> destinations;
+  destinations.reserve(phis);
   for (std::size_t i = 0; i < phis; ++i) {
     const ValueId result = block.instructions[i].results[0].value();
     destinations.push_back(operand_of(function, is_read[i] ? clone_value(function, result) : result));
@@ -91,19 +94,31 @@ void replace_phis(Function& function) {
       hoisted |= hoists;
       at_exit[from].reserve(phis + function.blocks[from].instructions.size());
       for (const std::size_t i : order_of_copies(block, phis, side, positions)) {
-        const Operand& source = block.instructions[i].sources[side];
+        Instruction& phi = block.instructions[i];
+        const Operand source = phi.sources[side];
         Instructions& place =
             hoists && !source.is_value() ? ahead_of_branch[function.blocks[from].predecessors[0]] : at_exit[from];
-        place.push_back(make_copy(destinations[i], source, function.blocks[from].instructions.back().location));
+        const SourceLocation location = function.blocks[from].instructions.back().location;
+        if (side + 1 < block.predecessors.size() || destinations[i] != phi.results[0]) {
+          place.push_back(make_copy(destinations[i], source, location));
+          continue;
+        }
+        // The last copy takes over the phi's lists of operands, which saves allocating its own.
+        positions[destinations[i].value()].reset();
+        phi.sources.assign(1, source);
+        phi.sources[0].joined = false;
+        place.push_back(make_instruction({Opcode::Mov, bits_type(destinations[i].width)},
+                                         std::exchange(phi.results, {}), std::move(phi.sources), location));
       }
     }
     for (std::size_t i = 0; i < phis; ++i) {
       Instruction& phi = block.instructions[i];
+      if (phi.results.empty()) continue;
       positions[phi.results[0].value()].reset();
       if (destinations[i] != phi.results[0]) phi = make_copy(phi.results[0], destinations[i], phi.location);
     }
   }
-  for (const BlockId id : Prefetched(function.blocks)) {
+  for (const BlockId id : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
     Instructions& instructions = function.blocks[id].instructions;
     std::erase_if(instructions, [](const Instruction& phi) { return phi.opcode == Opcode::Phi; });
     Instructions copies = std::move(at_exit[id]);

@@ -1,7 +1,7 @@
 #include "isa/alloc/lifetimes.hpp"
 
 #include <algorithm>
-#include <boost/iterator/function_output_iterator.hpp>
+#include <utility>
 
 namespace gpusim::isa {
 namespace {
@@ -34,6 +34,7 @@ bool covers(const Lifetime& lifetime, Point point) {
 
 bool overlap(const Lifetime& a, const Lifetime& b) {
   if (a.size() > b.size()) return overlap(b, a);
+  if (a.empty() || a.front().from >= b.back().to || b.front().from >= a.back().to) return false;
   return std::ranges::any_of(a, [&](const Span& span) {
     const auto other = first_ending_after(b, span.from);
     return other != b.end() && other->from < span.to;
@@ -42,65 +43,89 @@ bool overlap(const Lifetime& a, const Lifetime& b) {
 
 void absorb(Lifetime& into, const Lifetime& other) {
   if (other.empty()) return;
-  const auto first = std::ranges::lower_bound(into, other.front().from, {}, &Span::to) - into.begin();
-  const Lifetime tail(into.begin() + first, into.end());
-  into.resize(first);
-  // Spans that touch become one, or a value that passes through many copies would have a span for each.
-  const auto append = [&](Span span) {
-    if (into.empty() || into.back().to != span.from) return into.push_back(span);
-    into.back().to = span.to;
+  const std::size_t own = into.size();
+  into.resize(own + other.size(), boost::container::default_init);
+  // Merges from the back. Spans that touch become one, or a value that passes through many copies would have a span for
+  // each.
+  Span* const first = into.data();
+  Span* const end = first + into.size();
+  Span* unread = first + own;
+  Span* merged = end;
+  const auto put = [&](Span span) {
+    if (merged != end && merged->from == span.to) {
+      merged->from = span.from;
+    } else {
+      *--merged = span;
+    }
   };
-  std::merge(tail.begin(), tail.end(), other.begin(), other.end(), boost::make_function_output_iterator(append),
-             [](Span a, Span b) { return a.from < b.from; });
-}
-
-GrowingLifetime::GrowingLifetime(Lifetime first) {
-  if (!first.empty()) parts_.push_back(std::move(first));
+  for (auto span = other.rbegin(); span != other.rend(); ++span) {
+    while (unread != first && unread[-1].from > span->from) put(*--unread);
+    put(*span);
+  }
+  if (unread != first && unread[-1].to == merged->from) put(*--unread);
+  if (unread != merged) into.resize(static_cast<std::size_t>(std::copy(merged, end, unread) - first));
 }
 
 bool GrowingLifetime::overlaps(const Lifetime& other) const {
-  return std::ranges::any_of(parts_, [&](const Lifetime& part) { return overlap(part, other); });
+  return overlap(latest_, other) ||
+         std::ranges::any_of(earlier_, [&](const Lifetime& part) { return overlap(part, other); });
 }
 
 bool GrowingLifetime::overlaps(const GrowingLifetime& other) const {
-  return std::ranges::any_of(other.parts_, [&](const Lifetime& part) { return overlaps(part); });
+  return overlaps(other.latest_) ||
+         std::ranges::any_of(other.earlier_, [&](const Lifetime& part) { return overlaps(part); });
 }
 
 void GrowingLifetime::absorb(GrowingLifetime& other) {
-  if (empty() || (!other.empty() && parts_[0].size() < other.parts_[0].size())) parts_.swap(other.parts_);
-  for (Lifetime& part : other.parts_) {
-    for (; !empty() && parts_.back().size() <= 2 * part.size(); parts_.pop_back()) isa::absorb(part, parts_.back());
-    parts_.push_back(std::move(part));
+  if (longest_part() < other.longest_part()) std::swap(*this, other);
+  for (Lifetime& part : other.earlier_) absorb(part);
+  absorb(other.latest_);
+  other.earlier_.clear();
+}
+
+void GrowingLifetime::absorb(Lifetime& other) {
+  if (other.empty()) return;
+  // Merging moves the spans behind the first of `other`, which costs little if they are few.
+  constexpr std::size_t kFewSpans = 16;
+  const std::size_t affordable = kFewSpans + 2 * other.size();
+  if (latest_.size() <= affordable || latest_[latest_.size() - affordable].from < other.front().from) {
+    isa::absorb(latest_, other);
+  } else {
+    earlier_.push_back(std::move(latest_));
+    latest_ = std::move(other);
   }
-  other.parts_.clear();
+  other.clear();
+  for (; !earlier_.empty() && earlier_.back().size() <= 2 * latest_.size(); earlier_.pop_back()) {
+    isa::absorb(earlier_.back(), latest_);
+    latest_ = std::move(earlier_.back());
+  }
 }
 
 ValueMap<Lifetime> lifetimes_of(const Function& function, const Liveness& liveness) {
   ValueMap<Lifetime> lifetimes(function);
-  ValueMap<Point> live_until(function);  // 0 while dead
+  std::vector<Point> live_until(function.values.size());  // 0 while dead
   LiveSet live;
   // Only the values that differ between two neighbours in the order start or end a span between them.
-  const auto cross_to = [&](const LiveSet& earlier, Point boundary) {
-    if (live == earlier) return;
+  const auto cross_to = [&](LiveSet earlier, Point boundary) {
     const auto start = [&](ValueId value) {
-      prepend(lifetimes[value], {boundary, std::exchange(live_until[value], 0)});
+      prepend(lifetimes[value], {boundary, std::exchange(live_until[index_of(value)], 0)});
     };
-    std::set_difference(live.begin(), live.end(), earlier.begin(), earlier.end(),
-                        boost::make_function_output_iterator(start));
-    for (const ValueId value : earlier) live_until[value] = std::max(live_until[value], boundary);
+    for_each_difference(live, earlier, start, [&](ValueId value) { live_until[index_of(value)] = boundary; });
   };
   for (const BlockId block : function.blocks.ids().reversed()) {
     cross_to(liveness.out[block], liveness.occurrences.end_of(block));
     const std::span<const Occurrence> occurrences = liveness.occurrences.in(block);
     for (auto at = occurrences.rbegin(); at != occurrences.rend(); ++at) {
-      Point& until = live_until[at->value];
+      Point& until = live_until[index_of(at->value)];
       until = std::max(until, at->point + 1);
       if (at->is_write()) prepend(lifetimes[at->value], {at->point, std::exchange(until, 0)});
     }
     live = liveness.in[block];
   }
   cross_to({}, 0);
-  for (const ValueId value : value_ids(function)) std::ranges::reverse(lifetimes[value]);
+  for (const ValueId value : value_ids(function)) {
+    if (Lifetime& lifetime = lifetimes[value]; lifetime.size() > 1) std::ranges::reverse(lifetime);
+  }
   return lifetimes;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "isa/alloc/registers.hpp"
@@ -28,16 +29,20 @@ void absorb(Lifetime& into, const Lifetime& other);
 class GrowingLifetime {
  public:
   GrowingLifetime() = default;
-  explicit GrowingLifetime(Lifetime first);
+  explicit GrowingLifetime(Lifetime first) : latest_(std::move(first)) {}
 
-  bool empty() const { return parts_.empty(); }
+  bool empty() const { return latest_.empty(); }
   bool overlaps(const Lifetime& other) const;
   bool overlaps(const GrowingLifetime& other) const;
-  // Leaves `other` empty. The two must not overlap.
+  // Both leave `other` empty. The two must not overlap.
+  void absorb(Lifetime& other);
   void absorb(GrowingLifetime& other);
 
  private:
-  SmallVector<Lifetime, 1> parts_;
+  std::size_t longest_part() const { return earlier_.empty() ? latest_.size() : earlier_.front().size(); }
+
+  std::vector<Lifetime> earlier_;
+  Lifetime latest_;
 };
 
 struct Lifetimes {
@@ -55,6 +60,10 @@ Lifetimes compute_lifetimes(const Function& function, const ValueFilter& tracked
 class Timeline {
  public:
   bool is_free(Register reg, const Lifetime& lifetime) const;
+  bool is_taken_at(Register reg, Point point) const {
+    const auto cell = static_cast<std::size_t>(index_of(reg));
+    return cell < rows_.size() && point / 64 < rows_[cell].size() && (rows_[cell][point / 64] >> point % 64 & 1) != 0;
+  }
   void take(Register reg, const Lifetime& lifetime);
   // The highest register ever taken, plus one.
   std::uint32_t used() const { return static_cast<std::uint32_t>(rows_.size()); }

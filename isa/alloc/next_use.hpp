@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <span>
 
 #include "isa/analysis/liveness.hpp"
 #include "isa/analysis/loops.hpp"
@@ -31,13 +31,13 @@ class NextUses {
   NextUses(const Function& function, Bank bank, const Loops& loops, const Liveness& liveness, bool loop_weights);
 
   // Parallel to liveness.in.
-  const std::vector<Distance>& at_entry(BlockId block) const { return at_entry_[block]; }
+  std::span<const Distance> at_entry(BlockId block) const { return at_entry_[block]; }
   // In order, with an instruction's results behind what it reads and keeps.
-  const std::vector<Use>& in(BlockId block) const { return uses_[block]; }
+  std::span<const Use> in(BlockId block) const { return uses_[block]; }
 
  private:
-  BlockMap<std::vector<Use>> uses_;
-  BlockMap<std::vector<Distance>> at_entry_;
+  BlockLists<Use> uses_;
+  BlockLists<Distance> at_entry_;
 };
 
 }  // namespace gpusim::isa

@@ -2,12 +2,13 @@
 #include "isa/alloc/plan.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <map>
+#include <span>
+#include <utility>
 
 #include "isa/alloc/bundles.hpp"
 #include "isa/analysis/in_flight.hpp"
-#include "isa/analysis/loops.hpp"
-#include "isa/ir/prefetch.hpp"
+#include "isa/support/flat_lists.hpp"
 
 namespace gpusim::isa {
 namespace {
@@ -22,31 +23,40 @@ struct Affinity {
   float weight;
 };
 
+// What is placed at once: a bundle, or a value that is in no tuple.
+struct Claim {
+  std::span<const ValueId> members;
+  std::span<const Lifetime> cells;
+  int alignment = 1;
+  int phase = 0;
+};
+
 class Planner {
  public:
-  Planner(Function& function, const Stage& stage, Lifetimes& lifetimes, int peak)
+  Planner(Function& function, const Stage& stage, BankAnalyses& analyses, int peak)
       : function_(function),
         stage_(stage),
-        lifetimes_(lifetimes),
+        analyses_(analyses),
+        lifetimes_(analyses.lifetimes()),
         peak_(peak),
-
-        bundles_(function, stage, lifetimes.of),
-        affinities_(function),
+        bundles_(function, stage, lifetimes_.of),
         plan_{ValueMap<Register>(function, kNoRegister),
               ValueMap<bool>(function),
               {},
-              stage.bank == Bank::Vector ? find_wgmma_operands(function) : ValueMap<bool>(function)} {}
+              stage.bank == Bank::Vector && has_wgmma(analyses.occurrences()) ? find_wgmma_operands(function)
+                                                                              : ValueMap<bool>(function)} {}
 
   Plan run() {
     tie_tuples();
     find_constraints();
-    for (const ValueId value : in_order()) place(bundles_.bundle_of(value));
+    find_affinities();
+    for (const ValueId& value : in_order()) place(claim_of(value));
     return std::move(plan_);
   }
 
  private:
   void tie_tuples() {
-    for (const TupleSite& site : find_tuples(function_, stage_)) {
+    for (const TupleSite& site : find_tuples(function_, stage_, analyses_)) {
       const ValueList& values = site.tuple.values;
       const bool anchored = !site.tuple.is_fixed && bundles_.anchor(values[0], 0, values.size());
       for (int i = 0; i < std::ssize(values); ++i) {
@@ -58,31 +68,47 @@ class Planner {
   }
 
   void find_constraints() {
-    const Loops loops(function_);
-    Point point = 1;
-    for (const BlockId block : Prefetched(function_.blocks)) {
+    const Occurrences& occurrences = analyses_.occurrences();
+    for (const BlockId block : function_.blocks.ids()) {
       int limit = stage_.limit_at(block);
-      std::span<const Occurrence> rest = lifetimes_.liveness.occurrences.in(block);
-      for (const Instruction& instruction : function_.blocks[block].instructions) {
-        limit = stage_.limit_after(instruction, limit);
+      Point point = occurrences.start_of(block) + 1;
+      std::size_t position = 0;
+      for (const Outline& outline : occurrences.outlines(block)) {
+        if (outline.may_take_registers) {
+          const Instruction& instruction = function_.blocks[block].instructions[position];
+          limit = stage_.limit_after(instruction, limit);
+          for (const Register reg : first_registers(stage_.destroyed_by(instruction)))
+            forbidden_.take(reg, {{point, point + 1}});
+        }
         for (Register reg{limit}; index_of(reg) < stage_.limit; reg = reg + 1)
           forbidden_.take(reg, {{point - 1, point + 1}});
-        for (const Register reg : first_registers(stage_.destroyed_by(instruction)))
-          forbidden_.take(reg, {{point, point + 1}});
-        const std::span<const Occurrence> read = take_at(rest, point - 1);
-        note_affinities(instruction, read, take_at(rest, point), static_cast<float>(loops.frequency(block)));
         point += 2;
+        ++position;
       }
     }
   }
 
-  void note_affinities(const Instruction& instruction, std::span<const Occurrence> read,
-                       std::span<const Occurrence> written, float frequency) {
-    const auto relate = [&](ValueId a, ValueId b, float weight) {
-      affinities_[a].push_back({b, weight * frequency});
-      affinities_[b].push_back({a, weight * frequency});
-    };
-    if (!written.empty() && read.size() == 1 && is_plain_move(instruction)) {
+  void find_affinities() {
+    const Occurrences& occurrences = analyses_.occurrences();
+    std::vector<std::pair<ValueId, Affinity>> found;
+    found.reserve(2 * occurrences.all().size());
+    for (const BlockId block : function_.blocks.ids()) {
+      const auto frequency = static_cast<float>(analyses_.loops().frequency(block));
+      for_each_sighting(occurrences, block, [&](const Sighting& seen) {
+        for_each_affinity(seen, [&](ValueId a, ValueId b, float weight) {
+          found.emplace_back(a, Affinity{b, weight * frequency});
+          found.emplace_back(b, Affinity{a, weight * frequency});
+        });
+      });
+    }
+    affinities_ = {function_.values.size(), found};
+  }
+
+  template <class Relate>
+  void for_each_affinity(const Sighting& seen, const Relate& relate) const {
+    const std::span<const Occurrence> read = seen.read;
+    const std::span<const Occurrence> written = seen.written;
+    if (!written.empty() && read.size() == 1 && seen.outline.is_plain_move) {
       if (stage_.mechanisms.coalescing) relate(written[0].value, read[0].value, kCopyWeight);
       return;
     }
@@ -98,40 +124,52 @@ class Planner {
     }
   }
 
-  // A member of each bundle that is still to place.
+  // It refers to `value`.
+  Claim claim_of(const ValueId& value) {
+    if (!bundles_.is_tied(value)) return {{&value, 1}, {&lifetimes_.of[value], 1}};
+    const Bundle& bundle = bundles_.bundle_of(value);
+    return {{bundle.members.data(), bundle.members.size()},
+            {bundle.cells.data(), bundle.cells.size()},
+            bundle.alignment,
+            bundle.phase};
+  }
+
+  // A member of each claim that is still to place.
   std::vector<ValueId> in_order() {
-    std::vector<std::tuple<int, Point, ValueId>> keys;
+    // By their negated width, the starts of claims in the high halves of keys, and their members in the low.
+    std::map<std::ptrdiff_t, std::vector<std::uint64_t>> keys;
     for (const ValueId value : value_ids(function_)) {
       if (lifetimes_.of[value].empty() || plan_.registers[value] != kNoRegister) continue;
-      const Bundle& bundle = bundles_.bundle_of(value);
-      if (bundle.members[0] != value) continue;
+      const Claim claim = claim_of(value);
+      if (claim.members[0] != value) continue;
       Point start = ~Point{0};
-      for (const Lifetime& cell : bundle.cells) start = cell.empty() ? start : std::min(start, cell[0].from);
-      keys.emplace_back(-static_cast<int>(bundle.cells.size()), start, value);
+      for (const Lifetime& cell : claim.cells) start = cell.empty() ? start : std::min(start, cell[0].from);
+      keys[-std::ssize(claim.cells)].push_back(std::uint64_t{start} << 32 | index_of(value));
     }
-    std::ranges::sort(keys);
     std::vector<ValueId> order;
-    order.reserve(keys.size());
-    for (const auto& key : keys) order.push_back(std::get<ValueId>(key));
+    for (auto& [width, alike] : keys) {
+      std::ranges::sort(alike);
+      for (const std::uint64_t key : alike) order.push_back(static_cast<ValueId>(key));
+    }
     return order;
   }
 
-  bool fits(const Bundle& bundle, Register first) const {
-    if (index_of(first) % bundle.alignment != bundle.phase ||
-        index_of(first) + std::ssize(bundle.cells) > std::max(stage_.preferred, peak_))
+  bool fits(const Claim& claim, Register first) const {
+    if (index_of(first) % claim.alignment != claim.phase ||
+        index_of(first) + std::ssize(claim.cells) > std::max(stage_.preferred, peak_))
       return false;
-    for (int cell = 0; cell < std::ssize(bundle.cells); ++cell) {
-      if (!plan_.timeline.is_free(first + cell, bundle.cells[cell]) ||
-          !forbidden_.is_free(first + cell, bundle.cells[cell]))
+    for (int cell = 0; cell < std::ssize(claim.cells); ++cell) {
+      if (!plan_.timeline.is_free(first + cell, claim.cells[cell]) ||
+          !forbidden_.is_free(first + cell, claim.cells[cell]))
         return false;
     }
     return true;
   }
 
-  void place(const Bundle& bundle) {
+  void place(const Claim& claim) {
     SmallVector<float, 4> by_bank(stage_.register_banks);
     SmallVector<std::pair<Register, float>, 8> preferences;
-    for (const ValueId member : bundle.members) {
+    for (const ValueId member : claim.members) {
       for (const Affinity& affinity : affinities_[member]) {
         if (plan_.registers[affinity.other] == kNoRegister) continue;
         const Register first = plan_.registers[affinity.other] - bundles_.offset_of(member);
@@ -144,21 +182,24 @@ class Planner {
     float best_score = 0;
     const auto consider = [&](Register first, float bonus) {
       const float score = bonus + by_bank[index_of(first) % by_bank.size()];
-      if ((best != kNoRegister && score <= best_score) || !fits(bundle, first)) return;
+      if ((best != kNoRegister && score <= best_score) || !fits(claim, first)) return;
       best = first;
       best_score = score;
     };
     for (const auto& [first, weight] : preferences) consider(first, weight);
     // No preference is worth a register more than the function needs anyway.
     const int needed = std::max(peak_, static_cast<int>(plan_.timeline.used()));
-    for (int first = bundle.phase;
+    const Lifetime& start = claim.cells[0];
+    for (int first = claim.phase;
          first < std::max(stage_.preferred, peak_) &&
-         (best == kNoRegister || (first + std::ssize(bundle.cells) <= needed && best_score < 0));
-         first += bundle.alignment) {
-      consider(Register{first}, 0);
+         (best == kNoRegister || (first + std::ssize(claim.cells) <= needed && best_score < 0));
+         first += claim.alignment) {
+      // Most registers that will not do are taken where the claim starts.
+      if (start.empty() || !plan_.timeline.is_taken_at(Register{first}, start.front().from))
+        consider(Register{first}, 0);
     }
     if (best == kNoRegister) return;
-    for (const ValueId member : bundle.members) take(member, best + bundles_.offset_of(member));
+    for (const ValueId member : claim.members) take(member, best + bundles_.offset_of(member));
   }
 
   void take(ValueId value, Register reg) {
@@ -168,19 +209,20 @@ class Planner {
 
   Function& function_;
   const Stage& stage_;
+  BankAnalyses& analyses_;
   Lifetimes& lifetimes_;
   int peak_;
 
   Bundles bundles_;
-  ValueMap<SmallVector<Affinity, 3>> affinities_;
+  FlatLists<ValueId, Affinity> affinities_;
   Timeline forbidden_;  // by calls and by roles
   Plan plan_;
 };
 
 }  // namespace
 
-Plan plan_registers(Function& function, const Stage& stage, Lifetimes& lifetimes, int peak) {
-  return Planner(function, stage, lifetimes, peak).run();
+Plan plan_registers(Function& function, const Stage& stage, BankAnalyses& analyses, int peak) {
+  return Planner(function, stage, analyses, peak).run();
 }
 
 }  // namespace gpusim::isa

@@ -2,7 +2,7 @@
 // goes.
 #pragma once
 
-#include "isa/alloc/lifetimes.hpp"
+#include "isa/alloc/bank_analyses.hpp"
 #include "isa/alloc/stage.hpp"
 
 namespace gpusim::isa {
@@ -14,6 +14,6 @@ struct Plan {
   ValueMap<bool> in_wgmma;
 };
 
-Plan plan_registers(Function& function, const Stage& stage, Lifetimes& lifetimes, int peak);
+Plan plan_registers(Function& function, const Stage& stage, BankAnalyses& analyses, int peak);
 
 }  // namespace gpusim::isa

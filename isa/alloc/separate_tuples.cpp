@@ -17,15 +17,19 @@ struct Copies {
 
 class Separator {
  public:
-  Separator(Function& function, const Stage& stage)
-      : function_(function), stage_(stage), tracked_(in_bank(function, stage.bank)) {}
+  Separator(Function& function, const Stage& stage, BankAnalyses& analyses)
+      : function_(function), stage_(stage), analyses_(analyses), tracked_(in_bank(function, stage.bank)) {}
 
   void run() {
-    for_each_instruction(function_, [&](Instruction& instruction) { separate_within(instruction); });
+    for (const BlockId block : function_.blocks.ids()) {
+      for_each_sighting(analyses_.occurrences(), block, [&](const Sighting& seen) {
+        if (!seen.outline.has_lone_operands) separate_within(function_.blocks[block].instructions[seen.position]);
+      });
+    }
     insert_copies();
-    const std::vector<TupleSite> sites = find_tuples(function_, stage_);
+    const std::vector<TupleSite> sites = find_tuples(function_, stage_, analyses_);
     if (sites.empty()) return;
-    Lifetimes lifetimes = compute_lifetimes(function_, tracked_);
+    Lifetimes& lifetimes = analyses_.lifetimes();
     Bundles bundles(function_, stage_, lifetimes.of);
     for (const TupleSite& site : sites) {
       if (!site.tuple.is_fixed) separate_across(site, bundles, lifetimes.of);
@@ -97,6 +101,7 @@ class Separator {
 
   void insert_copies() {
     if (copies_.empty()) return;
+    analyses_.forget();
     for (const BlockId block : Prefetched(function_.blocks)) {
       // What goes behind an instruction goes ahead of the next, and no terminator has results.
       std::vector<Instruction> due;
@@ -114,14 +119,15 @@ class Separator {
 
   Function& function_;
   const Stage& stage_;
+  BankAnalyses& analyses_;
   InBank tracked_;
   std::unordered_map<const Instruction*, Copies> copies_;
 };
 
 }  // namespace
 
-void separate_tuples(Function& function, const Stage& stage) {
-  if (stage.has_tuples()) Separator(function, stage).run();
+void separate_tuples(Function& function, const Stage& stage, BankAnalyses& analyses) {
+  if (stage.has_tuples()) Separator(function, stage, analyses).run();
 }
 
 }  // namespace gpusim::isa

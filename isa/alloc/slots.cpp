@@ -39,7 +39,7 @@ class Words {
     taken_.resize(std::max<std::size_t>(taken_.size(), word + 1));
     longest_.resize(taken_.size());
     longest_[word] = std::ranges::max(longest_[word], longest_span(lifetime), {}, length_of);
-    GrowingLifetime added(lifetime);
+    Lifetime added = lifetime;
     taken_[word].absorb(added);
   }
 

@@ -12,7 +12,7 @@ namespace gpusim::isa {
 // Analyses a function once, however many limits are tried. The function must not change meanwhile.
 class Spiller {
  public:
-  Spiller(const Function& function, const Stage& stage);
+  Spiller(const Function& function, const Stage& stage, BankAnalyses& analyses);
 
   int peak() const { return peak_; }
   // Nothing if every value keeps its register. `stage` may differ from the first in its limit.
@@ -22,9 +22,9 @@ class Spiller {
   bool surely_fits(const Stage& stage) const;
 
   const Function& function_;
-  const Loops loops_;
-  const Liveness liveness_;
-  const BlockMap<std::vector<int>> pressure_;
+  BankAnalyses& analyses_;
+  const Liveness& liveness_;
+  const Pressure pressure_;
   int peak_;
   // These are found when first needed.
   std::optional<NextUses> uses_;
@@ -34,6 +34,6 @@ class Spiller {
 };
 
 // Gives the peak pressure before spilling.
-int spill(Function& function, const Stage& stage);
+int spill(Function& function, const Stage& stage, BankAnalyses& analyses);
 
 }  // namespace gpusim::isa

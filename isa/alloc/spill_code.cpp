@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <utility>
 
 #include "isa/alloc/coalesce.hpp"
 #include "isa/alloc/early_reloads.hpp"
@@ -35,34 +36,34 @@ struct SpillState {
 
 class SpillWriter {
  public:
-  SpillWriter(Function& function, const Stage& stage, const Evictions& evictions)
+  SpillWriter(Function& function, const Stage& stage, const Evictions& evictions, const Loops& loops)
       : function_(function),
         stage_(stage),
-        loops_(function),
+        loops_(loops),
         rules_(evictions.rules),
         transfers_(evictions.transfers),
         states_(function) {}
 
-  void run() {
+  // `occurrences` are those of the function as it is.
+  void run(const Occurrences& occurrences) {
     for (const BlockId block : transfers_.ids()) {
       for (const Transfer& transfer : transfers_[block]) note(transfer, block);
     }
-    find_writes();
+    find_writes(occurrences);
     for (const BlockId block : Prefetched(function_.blocks)) rewrite(block, transfers_[block]);
     remove_unread();
   }
 
  private:
-  void find_writes() {
-    for (const BlockId block : Prefetched(function_.blocks)) {
-      for (const Instruction& instruction : function_.blocks[block].instructions) {
-        for_each_written(instruction, [&](ValueId value) {
-          SpillState& state = states_[value];
-          if (!state.entry) return;
-          state.writing_frequency += weight(block);
-          if (rules_.recomputable[value])
-            state.recipe = &recipes_.emplace_back(rematerialization_of(instruction, value));
-        });
+  void find_writes(const Occurrences& occurrences) {
+    for (const BlockId block : function_.blocks.ids()) {
+      for (const Occurrence occurrence : occurrences.in(block)) {
+        if (!occurrence.is_write() || !states_[occurrence.value].entry) continue;
+        SpillState& state = states_[occurrence.value];
+        state.writing_frequency += weight(block);
+        if (!rules_.recomputable[occurrence.value]) continue;
+        const Instruction& writer = function_.blocks[block].instructions[occurrences.position_of(occurrence, block)];
+        state.recipe = &recipes_.emplace_back(rematerialization_of(writer, occurrence.value));
       }
     }
   }
@@ -137,7 +138,7 @@ class SpillWriter {
       if (state.entry) is_optional[state.recipe != nullptr ? value : state.slot] = true;
     }
     const Lifetimes lifetimes = compute_lifetimes(function_, [&](ValueId value) { return is_optional[value]; });
-    for (const BlockId block : Prefetched(function_.blocks)) {
+    for (const BlockId block : function_.blocks.ids()) {
       const std::span<const Occurrence> occurrences = lifetimes.liveness.occurrences.in(block);
       const auto is_unread = [&](Occurrence one) {
         return one.is_write() && !covers(lifetimes.of[one.value], one.point + 1);
@@ -157,7 +158,7 @@ class SpillWriter {
 
   Function& function_;
   const Stage& stage_;
-  const Loops loops_;
+  const Loops& loops_;
   const EvictionRules& rules_;
   const BlockMap<std::vector<Transfer>>& transfers_;
   ValueMap<SpillState> states_;
@@ -173,10 +174,15 @@ bool can_rematerialize(const Instruction& writer) {
   return writer.opcode == Opcode::Mov && values_of(writer.results).size() == 1;
 }
 
-void insert_spill_code(Function& function, const Stage& stage, const Evictions& evictions) {
-  SpillWriter(function, stage, evictions).run();
-  split_webs(function, stage.bank);
-  if (stage.mechanisms.early_reloads && stage.bank == Bank::Vector) hoist_reloads(function, stage);
+void insert_spill_code(Function& function, const Stage& stage, const Evictions& evictions,
+                       const Occurrences& occurrences, BankAnalyses& analyses) {
+  SpillWriter(function, stage, evictions, analyses.loops()).run(occurrences);
+  analyses.forget();
+  if (!stage.mechanisms.early_reloads || stage.bank != Bank::Vector) return split_webs(function, analyses);
+  // Splitting webs changes no count of live values.
+  Pressure pressure = stage.with_temporaries(analyses.pressure(), function, analyses.occurrences());
+  split_webs(function, analyses);
+  hoist_reloads(function, stage, std::move(pressure));
 }
 
 }  // namespace gpusim::isa

@@ -6,7 +6,6 @@
 #include <functional>
 
 #include "isa/analysis/liveness.hpp"
-#include "isa/ir/prefetch.hpp"
 #include "isa/ir/values.hpp"
 #include "isa/options/mechanisms.hpp"
 #include "isa/options/spill_policy.hpp"
@@ -62,14 +61,15 @@ struct Stage {
   int destroyed_by(const Instruction& instruction) const {
     return clobbered_by(instruction) + temporaries_of(instruction);
   }
-  // As compute_pressure, with an instruction's temporaries counted beside its results.
-  BlockMap<std::vector<int>> pressure(const Function& function, const Liveness& liveness) const {
-    BlockMap<std::vector<int>> live = compute_pressure(function, liveness);
+  // The pressure with an instruction's temporaries counted beside its results.
+  Pressure with_temporaries(Pressure live, const Function& function, const Occurrences& occurrences) const {
     if (most_temporaries == 0) return live;
-    for (const BlockId block : Prefetched(function.blocks)) {
-      std::size_t after = 0;
-      for (const Instruction& instruction : function.blocks[block].instructions)
-        live[block][++after] += temporaries_of(instruction);
+    for (const BlockId block : function.blocks.ids()) {
+      const std::span<const Outline> outlines = occurrences.outlines(block);
+      for (std::size_t at = 0; at < outlines.size(); ++at) {
+        if (outlines[at].may_take_registers)
+          live[block][at + 1] += temporaries_of(function.blocks[block].instructions[at]);
+      }
     }
     return live;
   }

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "isa/alloc/supplied_spills.hpp"
-#include "isa/ir/prefetch.hpp"
+#include "isa/analysis/in_flight.hpp"
 #include "isa/support/range_max.hpp"
 
 namespace gpusim::isa {
@@ -20,16 +20,17 @@ constexpr Point kShortestSpan = 8;
 using Candidate = CheapestSpills::Candidate;
 
 // By point. The registers that a role lacks count as taken.
-std::vector<int> pressure_by_point(const Function& function, const Stage& stage,
-                                   const BlockMap<std::vector<int>>& pressure) {
+std::vector<int> pressure_by_point(const Function& function, const Stage& stage, const SpillFacts& facts) {
   std::vector<int> live;
-  for (const BlockId block : Prefetched(function.blocks)) {
-    std::size_t at = 0;
+  live.reserve(2 * facts.liveness.occurrences.outlines().size());
+  for (const BlockId block : function.blocks.ids()) {
+    const std::span<const Outline> outlines = facts.liveness.occurrences.outlines(block);
+    const std::span<const int> pressure = facts.pressure[block];
     int limit = stage.limit_at(block);
-    for (const Instruction& instruction : function.blocks[block].instructions) {
-      limit = stage.limit_after(instruction, limit);
-      live.push_back(pressure[block][at] + stage.limit - limit);
-      live.push_back(pressure[block][++at] + stage.limit - limit);
+    for (std::size_t at = 0; at < outlines.size(); ++at) {
+      if (outlines[at].may_take_registers) limit = stage.limit_after(function.blocks[block].instructions[at], limit);
+      live.push_back(pressure[at] + stage.limit - limit);
+      live.push_back(pressure[at + 1] + stage.limit - limit);
     }
   }
   return live;
@@ -37,10 +38,11 @@ std::vector<int> pressure_by_point(const Function& function, const Stage& stage,
 
 class SpillRanker {
  public:
-  SpillRanker(const Function& function, const Stage& stage, const SpillFacts& facts, const EvictionRules& rules)
+  SpillRanker(const Function& function, const Stage& stage, const SpillFacts& facts, const EvictionRules& rules,
+              const ValueMap<Lifetime>& lifetimes)
       : function_(function),
         pinned_(rules.pinned),
-        lifetimes_(lifetimes_of(function, facts.liveness)),
+        lifetimes_(lifetimes),
         costs_(function),
         references_(function),
         tuple_of_(function, kNoValue) {
@@ -52,6 +54,7 @@ class SpillRanker {
         references_[occurrence.value].push_back(occurrence.point);
       }
     }
+    if (!has_wgmma(facts.liveness.occurrences)) return;
     for_each_instruction(function, [&](const Instruction& product) {
       if (is_wgmma(product.opcode))
         for_each_written(product, [&](ValueId value) { tuple_of_[value] = product.results[0].value(); });
@@ -99,7 +102,7 @@ class SpillRanker {
 
   const Function& function_;
   const ValueMap<bool>& pinned_;
-  const ValueMap<Lifetime> lifetimes_;
+  const ValueMap<Lifetime>& lifetimes_;
   ValueMap<double> costs_;
   ValueMap<SmallVector<Point, 4>> references_;
   ValueMap<ValueId> tuple_of_;  // the first of a wgmma's accumulators
@@ -179,11 +182,11 @@ ValueMap<bool> linear_scan_spills(const Function& function, const SpillFacts& fa
 }
 
 CheapestSpills::CheapestSpills(const Function& function, const Stage& stage, const SpillFacts& facts,
-                               const EvictionRules& rules)
+                               const EvictionRules& rules, const ValueMap<Lifetime>& lifetimes)
     : function_(function),
       supplied_(facts.supplied),
-      live_(pressure_by_point(function, stage, facts.pressure)),
-      ranked_(SpillRanker(function, stage, facts, rules).rank(live_)) {}
+      live_(pressure_by_point(function, stage, facts)),
+      ranked_(SpillRanker(function, stage, facts, rules, lifetimes).rank(live_)) {}
 
 ValueMap<bool> CheapestSpills::to_fit(int limit) const {
   ValueMap<bool> spilled(function_);

@@ -27,7 +27,8 @@ class CheapestSpills {
     double cost_per_degree = 0;
   };
 
-  CheapestSpills(const Function& function, const Stage& stage, const SpillFacts& facts, const EvictionRules& rules);
+  CheapestSpills(const Function& function, const Stage& stage, const SpillFacts& facts, const EvictionRules& rules,
+                 const ValueMap<Lifetime>& lifetimes);
 
   ValueMap<bool> to_fit(int limit) const;
 

@@ -7,11 +7,25 @@
 #include "isa/ir/values.hpp"
 
 namespace gpusim::isa {
+namespace {
+
+NodeLists calls_of(const Program& program) {
+  NodeLists calls;
+  for (const std::vector<std::uint32_t>& callees : call_graph(program)) {
+    for (const std::uint32_t callee : callees) calls.add(callee);
+    calls.close_list();
+  }
+  return calls;
+}
+
+}  // namespace
 
 std::vector<bool> find_recursive(const Program& program) {
-  const Adjacency calls = call_graph(program);
+  const NodeLists calls = calls_of(program);
+  const NodeLists cycles = strong_components(calls);
   std::vector<bool> recursive(calls.size());
-  for (const std::vector<std::uint32_t>& cycle : strong_components(calls)) {
+  for (std::uint32_t i = 0; i < cycles.size(); ++i) {
+    const std::span<const std::uint32_t> cycle = cycles[i];
     for (const std::uint32_t index : cycle)
       recursive[index] = cycle.size() > 1 || std::ranges::count(calls[index], index) != 0;
   }
@@ -39,11 +53,8 @@ std::vector<bool> find_internal_functions(const Program& program) {
 }
 
 std::vector<std::uint32_t> bottom_up_order(const Program& program) {
-  std::vector<std::uint32_t> order;
-  for (const std::vector<std::uint32_t>& cycle : strong_components(call_graph(program)))
-    order.insert(order.end(), cycle.begin(), cycle.end());
-  std::ranges::reverse(order);
-  return order;
+  const NodeLists cycles = strong_components(calls_of(program));
+  return {cycles.all().rbegin(), cycles.all().rend()};
 }
 
 }  // namespace gpusim::isa

@@ -1,18 +1,19 @@
-// Graph algorithms, behind plain vectors so that Boost.Graph is compiled once.
+// Strong components and dominators.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
 #include "isa/ir/program.hpp"
+#include "isa/support/flat_lists.hpp"
 
 namespace gpusim::isa {
 
-using Adjacency = std::vector<std::vector<std::uint32_t>>;
+using NodeLists = FlatLists<std::uint32_t, std::uint32_t>;
 
 // The strongly connected components in topological order, each sorted. Where the order is free, the target of a node's
 // first edge comes last.
-Adjacency strong_components(const Adjacency& edges);
+NodeLists strong_components(const NodeLists& edges);
 
 class Dominators {
  public:

@@ -22,6 +22,10 @@ bool has_wgmma(const Function& function) {
   });
 }
 
+bool has_wgmma(const Occurrences& occurrences) {
+  return std::ranges::any_of(occurrences.outlines(), [](const Outline& outline) { return is_wgmma(outline.opcode); });
+}
+
 std::vector<Operand> late_sources(const Instruction& product) {
   std::vector<Operand> sources;
   if (product.opcode == Opcode::WgmmaRs)

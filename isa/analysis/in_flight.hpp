@@ -4,11 +4,13 @@
 #include <utility>
 #include <vector>
 
+#include "isa/analysis/occurrences.hpp"
 #include "isa/ir/values.hpp"
 
 namespace gpusim::isa {
 
 bool has_wgmma(const Function& function);
+bool has_wgmma(const Occurrences& occurrences);
 
 // The sources that a wgmma goes on reading after its issue, but for c: its fragment of a, and its metadata.
 std::vector<Operand> late_sources(const Instruction& product);

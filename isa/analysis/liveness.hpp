@@ -2,11 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "isa/analysis/live_sets.hpp"
 #include "isa/analysis/occurrences.hpp"
 
 namespace gpusim::isa {
@@ -26,38 +26,23 @@ inline InBank in_bank(const Function& function, Bank bank) { return {function, b
 
 inline bool any_value(ValueId) { return true; }
 
-// Sorted values. Copies share them, since most blocks have the set of a neighbour.
-class LiveSet : public std::span<const ValueId> {
- public:
-  LiveSet() = default;
-  explicit LiveSet(std::vector<ValueId> sorted)
-      : LiveSet(std::make_shared<const std::vector<ValueId>>(std::move(sorted))) {}
-
-  bool contains(ValueId value) const { return std::binary_search(begin(), end(), value); }
-  bool operator==(const LiveSet& other) const {
-    return size() == other.size() && (data() == other.data() || std::equal(begin(), end(), other.begin()));
-  }
-
- private:
-  explicit LiveSet(std::shared_ptr<const std::vector<ValueId>> values) : span(*values), owner_(std::move(values)) {}
-
-  std::shared_ptr<const std::vector<ValueId>> owner_;
-};
-
 // A phi's sources are live out of its predecessors; its result is not live in.
 struct Liveness {
   Occurrences occurrences;
   BlockMap<LiveSet> in;
   BlockMap<LiveSet> out;
+  LiveSetPool sets;
 };
 
 Liveness compute_liveness(const Function& function, const ValueFilter& tracked);
 
 // For each block, the number of tracked values live before each instruction, then the number live out.
 // A result that nothing reads counts just after its instruction.
-BlockMap<std::vector<int>> compute_pressure(const Function& function, const Liveness& liveness);
+using Pressure = BlockLists<int>;
 
-int peak_of(const BlockMap<std::vector<int>>& pressure);
+Pressure compute_pressure(const Function& function, const Liveness& liveness);
+
+int peak_of(const Pressure& pressure);
 int peak_pressure(const Function& function, const ValueFilter& tracked);
 
 // Solves a backward flow problem. update(block) gives whether it has changed what holds at the block's entry.

@@ -45,6 +45,12 @@ class Loops {
   BlockMap<double> frequency_;
 };
 
+// Whether the block is reached only from the one before it, so that a walk in order arrives with the right state.
+inline bool follows_on(const Function& function, BlockId block) {
+  const std::vector<BlockId>& predecessors = function.blocks[block].predecessors;
+  return predecessors.size() == 1 && next_block(predecessors[0]) == block;
+}
+
 // A block that only ends its threads.
 inline bool only_ends(const Block& block) { return block.instructions.front().opcode == Opcode::End; }
 

@@ -1,5 +1,5 @@
-// Every read and write of some of a function's values, in order. Instructions are large and scattered, so analyses walk
-// this list in their place.
+// Every read and write of some of a function's values, and an outline of each instruction, in order. Instructions are
+// large and scattered, so analyses walk these lists in their place.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "isa/ir/values.hpp"
+#include "isa/support/flat_lists.hpp"
 
 namespace gpusim::isa {
 
@@ -24,30 +25,43 @@ struct Occurrence {
   bool is_write() const { return point % 2 == 1; }
 };
 
+// Enough of an instruction to tell whether a pass must look at the rest.
+struct Outline {
+  Opcode opcode = Opcode::Mov;
+  bool is_plain_move = false;
+  // It has no tuple, pair, kept result or register that a convention fixes, so its occurrences say all that it needs.
+  bool has_lone_operands = false;
+  // A call, a role or a sequence, which may take registers from values that are not its operands.
+  bool may_take_registers = false;
+};
+
+template <class T>
+using BlockLists = FlatLists<BlockId, T>;
+
 class Occurrences {
  public:
   Occurrences(const Function& function, const ValueFilter& tracked);
 
   // Without the sources of phis.
-  std::span<const Occurrence> in(BlockId block) const {
-    return {all_.data() + firsts_[block], all_.data() + firsts_[next_block(block)]};
-  }
+  std::span<const Occurrence> in(BlockId block) const { return occurrences_[block]; }
+  std::span<const Occurrence> all() const { return occurrences_.all(); }
+  // Parallel to the block's instructions.
+  std::span<const Outline> outlines(BlockId block) const { return outlines_[block]; }
+  std::span<const Outline> outlines() const { return outlines_.all(); }
   // The sources of phis, each with the predecessor at whose end it is read.
   const std::vector<std::pair<BlockId, ValueId>>& phi_sources() const { return phi_sources_; }
 
-  Point start_of(BlockId block) const { return starts_[block]; }
-  Point end_of(BlockId block) const { return starts_[next_block(block)]; }
+  Point start_of(BlockId block) const { return 2 * outlines_.start_of(block); }
+  Point end_of(BlockId block) const { return 2 * outlines_.end_of(block); }
   // Of its instruction, in that block.
   std::uint32_t position_of(Occurrence occurrence, BlockId block) const {
-    return (occurrence.point - starts_[block]) / 2;
+    return (occurrence.point - start_of(block)) / 2;
   }
 
  private:
-  std::vector<Occurrence> all_;
+  BlockLists<Occurrence> occurrences_;
+  BlockLists<Outline> outlines_;
   std::vector<std::pair<BlockId, ValueId>> phi_sources_;
-  // These two have a last row for the end of the function.
-  BlockMap<std::size_t> firsts_{0};
-  BlockMap<Point> starts_{0};
 };
 
 // Takes the occurrences at `point` off the front of `rest`.
@@ -55,6 +69,26 @@ inline std::span<const Occurrence> take_at(std::span<const Occurrence>& rest, Po
   std::size_t count = 0;
   while (count < rest.size() && rest[count].point == point) ++count;
   return std::exchange(rest, rest.subspan(count)).first(count);
+}
+
+// One instruction, as the lists show it.
+struct Sighting {
+  const Outline& outline;
+  std::uint32_t position;  // in its block
+  std::span<const Occurrence> read;
+  std::span<const Occurrence> written;
+};
+
+// Calls visit(sighting) for each instruction of the block that reads or writes a tracked value.
+template <class Visit>
+void for_each_sighting(const Occurrences& occurrences, BlockId block, const Visit& visit) {
+  const std::span<const Outline> outlines = occurrences.outlines(block);
+  const Point start = occurrences.start_of(block);
+  for (std::span<const Occurrence> rest = occurrences.in(block); !rest.empty();) {
+    const std::uint32_t position = (rest.front().point - start) / 2;
+    const std::span<const Occurrence> read = take_at(rest, start + 2 * position);
+    visit(Sighting{outlines[position], position, read, take_at(rest, start + 2 * position + 1)});
+  }
 }
 
 }  // namespace gpusim::isa

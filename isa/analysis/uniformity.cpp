@@ -1,6 +1,7 @@
 #include "isa/analysis/uniformity.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "isa/ir/prefetch.hpp"
 
@@ -41,17 +42,15 @@ Variance variance_of(const Instruction& instruction, int wave_size) {
 class UniformityAnalysis {
  public:
   UniformityAnalysis(const Function& function, const Loops& loops, int wave_size, Uniformity& result)
-      : function_(function),
-        loops_(loops),
-        wave_size_(wave_size),
-        result_(result),
-        definitions_(find_definitions(function)) {}
+      : function_(function), loops_(loops), wave_size_(wave_size), result_(result) {}
 
   // Varying values make branches diverge, and divergent branches make phis vary, so both are iterated to a fixed point.
   void run() {
     BlockMap<bool> diverges(function_.blocks.size());
     do {
       result_.flow = analyse_lane_flow(function_, diverges);
+      const auto parks = [&](const Loop& loop) { return !result_.flow.waiting[loop.header].empty(); };
+      if (!definitions_ && std::ranges::any_of(loops_.all(), parks)) definitions_ = find_definitions(function_);
       while (propagate(diverges)) {
       }
     } while (diverges != result_.flow.diverges);
@@ -83,7 +82,8 @@ class UniformityAnalysis {
     for_each_input_in(function_, block, instruction, [&](const Operand& operand, BlockId where) {
       for_each_value(operand, [&](ValueId value) {
         found = found || result_.varies[value] ||
-                leaves_divergent_loop(function_, loops_, result_.flow, definitions_[value].block, where);
+                (definitions_ &&
+                 leaves_divergent_loop(function_, loops_, result_.flow, (*definitions_)[value].block, where));
       });
     });
     return found;
@@ -93,7 +93,7 @@ class UniformityAnalysis {
   const Loops& loops_;
   int wave_size_;
   Uniformity& result_;
-  ValueMap<Definition> definitions_;
+  std::optional<ValueMap<Definition>> definitions_;  // needed only once lanes are parked at some loop
 };
 
 }  // namespace

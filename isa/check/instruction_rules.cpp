@@ -255,8 +255,7 @@ Verdict verify_instructions(const Promise& promise, const Function& function) {
 Verdict verify_pressure(const Promise& promise, const Function& function) {
   const int allowed = allowed_registers(promise.target, *promise.budget, function)[index_of(Bank::Vector)];
 
-  const BlockMap<std::vector<int>> pressure =
-      compute_pressure(function, compute_liveness(function, in_bank(function, Bank::Vector)));
+  const Pressure pressure = compute_pressure(function, compute_liveness(function, in_bank(function, Bank::Vector)));
   for (const BlockId id : function.blocks.ids()) {
     const std::vector<Instruction>& code = function.blocks[id].instructions;
     for (std::size_t at = 0; at < code.size(); ++at) {

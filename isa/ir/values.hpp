@@ -13,7 +13,8 @@ namespace gpusim::isa {
 template <class T>
 class ValueMap {
  public:
-  explicit ValueMap(const Function& function, T initial = {})
+  explicit ValueMap(const Function& function) : cells_(function.values.size()), initial_() {}
+  ValueMap(const Function& function, T initial)
       : cells_(function.values.size(), Cell{initial}), initial_(std::move(initial)) {}
 
   T& operator[](ValueId value) {
@@ -91,44 +92,49 @@ inline bool is_plain_move(const Instruction& instruction) {
          (bits_of(instruction.type) >= 32 || instruction.type == Type::Pred);
 }
 
+// The walks over operands are the compiler's innermost loops, and a call for each operand would double their cost.
 template <class Visit>
-void for_each_value(const Operand& operand, const Visit& visit) {
+[[gnu::always_inline]] inline void for_each_value(const Operand& operand, const Visit& visit) {
   if (!operand.is_value()) return;
   visit(operand.value());
   if (operand.high != kNoValue) visit(operand.high);
 }
 
 template <class Rename>
-void rename_values(Operand& operand, const Rename& rename) {
+[[gnu::always_inline]] inline void rename_values(Operand& operand, const Rename& rename) {
   if (!operand.is_value()) return;
   operand.index = index_of(rename(operand.value()));
   if (operand.high != kNoValue) operand.high = rename(operand.high);
 }
 
 template <class SomeInstruction, class Visit>
-void for_each_input(SomeInstruction& instruction, const Visit& visit) {
+[[gnu::always_inline]] inline void for_each_input(SomeInstruction& instruction, const Visit& visit) {
   for (auto& source : instruction.sources) visit(source);
   for (auto& kept : instruction.kept) visit(kept);
-  visit(instruction.guard);
+  if (!instruction.guard.is_none()) visit(instruction.guard);
 }
 
 template <class Visit>
-void for_each_read(const Instruction& instruction, const Visit& visit) {
-  for_each_input(instruction, [&](const Operand& operand) { for_each_value(operand, visit); });
+[[gnu::always_inline]] inline void for_each_read(const Instruction& instruction, const Visit& visit) {
+  for (const Operand& source : instruction.sources) for_each_value(source, visit);
+  for (const Operand& kept : instruction.kept) for_each_value(kept, visit);
+  for_each_value(instruction.guard, visit);
 }
 
 template <class Visit>
-void for_each_written(const Instruction& instruction, const Visit& visit) {
+[[gnu::always_inline]] inline void for_each_written(const Instruction& instruction, const Visit& visit) {
   for (const Operand& result : instruction.results) for_each_value(result, visit);
 }
 
 template <class Rename>
-void rename_reads(Instruction& instruction, const Rename& rename) {
-  for_each_input(instruction, [&](Operand& operand) { rename_values(operand, rename); });
+[[gnu::always_inline]] inline void rename_reads(Instruction& instruction, const Rename& rename) {
+  for (Operand& source : instruction.sources) rename_values(source, rename);
+  for (Operand& kept : instruction.kept) rename_values(kept, rename);
+  rename_values(instruction.guard, rename);
 }
 
 template <class Rename>
-void rename_writes(Instruction& instruction, const Rename& rename) {
+[[gnu::always_inline]] inline void rename_writes(Instruction& instruction, const Rename& rename) {
   for (Operand& result : instruction.results) rename_values(result, rename);
 }
 

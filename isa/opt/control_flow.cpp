@@ -34,33 +34,53 @@ Blocks reachable_blocks(const Function& function) {
   return found;
 }
 
-// The cycles and single blocks of a region, in topological order, leaving out the edges to its first block. The
-// other blocks must be sorted.
-std::vector<Blocks> components_of(const Function& function, const Blocks& region) {
-  Adjacency edges(region.size());
+// The block's place among sorted blocks, or their number if it is none of them. They mostly have consecutive ids, so
+// the place is first guessed from that of a neighbour.
+std::size_t place_of(BlockId block, std::span<const BlockId> sorted, std::size_t near) {
+  if (sorted.empty()) return 0;
+  const std::size_t guess = near + index_of(block) - index_of(sorted[near]);
+  if (guess < sorted.size() && sorted[guess] == block) return guess;
+  const auto found = std::ranges::lower_bound(sorted, block);
+  return found != sorted.end() && *found == block ? static_cast<std::size_t>(found - sorted.begin()) : sorted.size();
+}
+
+// Calls on_block(block) or on_cycle(sorted blocks) for the components of a region, in topological order, leaving out
+// the edges to its first block. The other blocks must be sorted. Either may change the graph.
+template <class OnBlock, class OnCycle>
+void for_each_component(const Function& function, const Blocks& region, const OnBlock& on_block,
+                        const OnCycle& on_cycle) {
+  const std::span<const BlockId> rest = std::span(region).subspan(1);
+  NodeLists edges;
+  edges.reserve(2 * region.size());
   for (std::uint32_t i = 0; i < region.size(); ++i) {
     for (const BlockId successor : function.blocks[region[i]].successors) {
-      const auto found = std::lower_bound(region.begin() + 1, region.end(), successor);
-      if (found != region.end() && *found == successor) edges[i].push_back(found - region.begin());
+      const std::size_t place = place_of(successor, rest, i == 0 ? 0 : i - 1);
+      if (place != rest.size()) edges.add(static_cast<std::uint32_t>(place + 1));
     }
     // Keeps the order that the blocks had.
-    std::ranges::sort(edges[i], std::greater{});
+    const std::span<std::uint32_t> own = edges.close_list();
+    if (own.size() > 1) std::ranges::sort(own, std::greater{});
   }
-  std::vector<Blocks> components;
-  for (const std::vector<std::uint32_t>& nodes : strong_components(edges)) {
-    Blocks& component = components.emplace_back();
-    for (const std::uint32_t member : nodes) component.push_back(region[member]);
-    std::ranges::sort(component);
+  const NodeLists components = strong_components(edges);
+  for (std::uint32_t i = 0; i < components.size(); ++i) {
+    const std::span<const std::uint32_t> nodes = components[i];
+    if (nodes.size() == 1) {
+      on_block(region[nodes[0]]);
+      continue;
+    }
+    // No edge leads to the first block, so it is in no cycle, and the members are sorted as their nodes are.
+    Blocks cycle(nodes.size());
+    std::ranges::transform(nodes, cycle.begin(), [&](std::uint32_t node) { return region[node]; });
+    on_cycle(cycle);
   }
-  return components;
 }
 
 Blocks entries_of(const Function& function, const Blocks& cycle) {
   Blocks entries;
-  const auto outside = [&](BlockId block) { return !std::ranges::binary_search(cycle, block); };
-  std::ranges::copy_if(cycle, std::back_inserter(entries), [&](BlockId block) {
-    return std::ranges::any_of(function.blocks[block].predecessors, outside);
-  });
+  for (std::size_t i = 0; i < cycle.size(); ++i) {
+    const auto outside = [&](BlockId from) { return place_of(from, cycle, i) == cycle.size(); };
+    if (std::ranges::any_of(function.blocks[cycle[i]].predecessors, outside)) entries.push_back(cycle[i]);
+  }
   return entries;
 }
 
@@ -107,8 +127,7 @@ BlockId add_dispatcher(Function& function, Blocks& cycle, const Blocks& entries)
 
 // Gives each cycle in the region a header, a preheader and a latch. Critical edges must be split already.
 void shape_loops(Function& function, const Blocks& region) {
-  for (Blocks& cycle : components_of(function, region)) {
-    if (cycle.size() == 1) continue;
+  const auto shape = [&](Blocks& cycle) {
     const Blocks entries = entries_of(function, cycle);
     const BlockId header = entries.size() == 1 ? entries[0] : add_dispatcher(function, cycle, entries);
     const Blocks arrivals = function.blocks[header].predecessors;
@@ -122,19 +141,18 @@ void shape_loops(Function& function, const Blocks& region) {
     cycle.push_back(latch);
     put_first(cycle, header);
     shape_loops(function, cycle);
-  }
+  };
+  for_each_component(
+      function, region, [](BlockId) {}, shape);
 }
 
 void append_in_order(const Function& function, const Blocks& region, Blocks& order) {
-  for (Blocks& component : components_of(function, region)) {
-    const BlockId first = component[0];
-    if (component.size() == 1) {
-      order.push_back(first);
-      continue;
-    }
-    put_first(component, entries_of(function, component)[0]);
-    append_in_order(function, component, order);
-  }
+  const auto append_loop = [&](Blocks& cycle) {
+    put_first(cycle, entries_of(function, cycle)[0]);
+    append_in_order(function, cycle, order);
+  };
+  for_each_component(
+      function, region, [&](BlockId block) { order.push_back(block); }, append_loop);
 }
 
 Blocks all_blocks(const Function& function) {
@@ -163,6 +181,11 @@ void duplicate_ends(Function& function) {
       });
     }
   }
+}
+
+void drop_unreachable(Function& function) {
+  const Blocks reachable = reachable_blocks(function);
+  if (reachable.size() != function.blocks.size()) reorder_blocks(function, reachable);
 }
 
 // A phi with one source is a copy, which the next simplification removes.
@@ -279,7 +302,7 @@ void canonicalise(Function& function) {
   }
   separate_entry(function);
   unify_returns(function);
-  reorder_blocks(function, reachable_blocks(function));
+  drop_unreachable(function);
   compute_predecessors(function);
   split_critical_edges(function);
   shape_loops(function, all_blocks(function));
@@ -288,15 +311,17 @@ void canonicalise(Function& function) {
 }
 
 void tidy_control_flow(Function& function) {
-  reorder_blocks(function, reachable_blocks(function));
+  drop_unreachable(function);
   duplicate_ends(function);
   join_straight_blocks(function);
-  reorder_blocks(function, reachable_blocks(function));
+  drop_unreachable(function);
   Blocks order;
   append_in_order(function, all_blocks(function), order);
-  std::stable_partition(order.begin(), order.end(),
-                        [&](BlockId id) { return function.blocks[id].instructions.back().opcode != Opcode::Return; });
-  reorder_blocks(function, order);
+  std::stable_partition(order.begin(), order.end(), [&](BlockId id) {
+    const Block& block = function.blocks[id];
+    return !block.successors.empty() || block.instructions.back().opcode != Opcode::Return;
+  });
+  if (!std::ranges::is_sorted(order)) reorder_blocks(function, order);
 }
 
 void compute_predecessors(Function& function) {

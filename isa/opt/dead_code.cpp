@@ -1,5 +1,6 @@
 #include "isa/opt/dead_code.hpp"
 
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -21,35 +22,51 @@ bool is_removable(const Instruction& instruction) {
 
 // Whether it may have results that nothing needs, even though it stays.
 bool has_optional_results(Opcode opcode) {
-  return is_atomic(opcode) || is_one_of(opcode, {Opcode::MbarrierArrive, Opcode::Texture, Opcode::Shuffle});
+  return is_atomic(opcode) || opcode == Opcode::MbarrierArrive || opcode == Opcode::Texture ||
+         opcode == Opcode::Shuffle;
 }
+
+// An instruction whose result was not known to be needed when the sweep came to it.
+struct PassedOver {
+  const Instruction* instruction;
+  BlockId block;
+  bool is_needed = false;
+};
 
 // One backward sweep finds nearly all needed values. Those that only a loop's phi reads were passed over by then, and
 // are revisited. `suspects` gets the blocks in which something may be dead.
-ValueMap<bool> find_needed(const Function& function, BlockMap<bool>& suspects) {
-  ValueMap<bool> needed(function);
-  ValueMap<const Instruction*> passed_over(function);
-  std::vector<const Instruction*> pending;
+std::vector<std::uint8_t> find_needed(const Function& function, BlockMap<bool>& suspects) {
+  std::vector<std::uint8_t> needed(function.values.size());
+  std::vector<PassedOver> passed_over(1);
+  std::vector<std::uint32_t> writer_of(function.values.size());  // in passed_over, or 0
+  std::vector<std::uint32_t> pending;
   const auto need = [&](ValueId value) {
-    if (!std::exchange(needed[value], true) && passed_over[value] != nullptr) pending.push_back(passed_over[value]);
+    if (std::exchange(needed[index_of(value)], 1) == 0 && writer_of[index_of(value)] != 0)
+      pending.push_back(writer_of[index_of(value)]);
   };
   for (const BlockId block : Prefetched(function.blocks).reversed()) {
     const std::vector<Instruction>& code = function.blocks[block].instructions;
     for (auto instruction = code.rbegin(); instruction != code.rend(); ++instruction) {
-      bool is_needed = !is_removable(*instruction);
-      for_each_written(*instruction, [&](ValueId value) { is_needed |= needed[value]; });
-      if (!is_needed || has_optional_results(instruction->opcode)) suspects[block] = true;
-      if (!is_needed) {
-        for_each_written(*instruction, [&](ValueId value) { passed_over[value] = &*instruction; });
+      bool is_needed = false;
+      for_each_written(*instruction, [&](ValueId value) { is_needed |= needed[index_of(value)] != 0; });
+      if (has_optional_results(instruction->opcode)) suspects[block] = true;
+      if (!is_needed && is_removable(*instruction)) {
+        const auto index = static_cast<std::uint32_t>(passed_over.size());
+        for_each_written(*instruction, [&](ValueId value) { writer_of[index_of(value)] = index; });
+        passed_over.push_back({&*instruction, block});
         continue;
       }
       for_each_read(*instruction, need);
       while (!pending.empty()) {
-        const Instruction& reader = *pending.back();
+        PassedOver& writer = passed_over[pending.back()];
         pending.pop_back();
-        for_each_read(reader, need);
+        writer.is_needed = true;
+        for_each_read(*writer.instruction, need);
       }
     }
+  }
+  for (const PassedOver& writer : std::span(passed_over).subspan(1)) {
+    if (!writer.is_needed) suspects[writer.block] = true;
   }
   return needed;
 }
@@ -58,13 +75,13 @@ ValueMap<bool> find_needed(const Function& function, BlockMap<bool>& suspects) {
 
 void remove_dead_code(Function& function) {
   BlockMap<bool> suspects(function.blocks.size());
-  const ValueMap<bool> needed = find_needed(function, suspects);
+  const std::vector<std::uint8_t> needed = find_needed(function, suspects);
   const auto is_dead = [&](const Instruction& instruction) {
     bool used = false;
-    for_each_written(instruction, [&](ValueId value) { used |= needed[value]; });
+    for_each_written(instruction, [&](ValueId value) { used |= needed[index_of(value)] != 0; });
     return !used;
   };
-  for (const BlockId block : Prefetched(function.blocks)) {
+  for (const BlockId block : function.blocks.ids()) {
     if (!suspects[block]) continue;
     edit_code(function.blocks[block].instructions, [&](Instruction& instruction, std::vector<Instruction>&) {
       if (is_dead(instruction) && is_removable(instruction)) return false;
@@ -73,7 +90,7 @@ void remove_dead_code(Function& function) {
         instruction.results = instruction.kept = {};
       if (instruction.opcode == Opcode::Texture || instruction.opcode == Opcode::Shuffle) {
         while (instruction.results.size() > 1 && instruction.kept.empty() &&
-               !needed[instruction.results.back().value()])
+               needed[instruction.results.back().index] == 0)
           instruction.results.pop_back();
       }
       return true;

@@ -71,10 +71,9 @@ class SsaBuilder {
     return write != written_in_[variable].end() && *write <= loop.latch;
   }
 
-  std::vector<Instruction> enter_block(BlockId block) {
-    std::vector<Instruction> phis;
+  void enter_block(BlockId block) {
     const std::vector<BlockId>& predecessors = function_.blocks[block].predecessors;
-    if (predecessors.empty()) return phis;
+    if (predecessors.empty() || follows_on(function_, block)) return;
     const Loop* loop = loops_.headed_by(block);
     SmallVector<NamesLeaving, 2> incoming;
     for (const BlockId from : predecessors) incoming.emplace_back(*this, from);
@@ -89,37 +88,39 @@ class SsaBuilder {
       std::vector<Operand> sources(predecessors.size());
       for (std::size_t side = 0; side < sources.size(); ++side)
         sources[side] = operand_for(predecessors[side] < block ? incoming[side].of(variable) : variable, variable);
-      phis.push_back(make_instruction({Opcode::Phi}, {operand_of(function_, current_[variable])}, std::move(sources),
-                                      function_.blocks[block].instructions[0].location));
+      prologue_.push_back(make_instruction({Opcode::Phi}, {operand_of(function_, current_[variable])},
+                                           std::move(sources), function_.blocks[block].instructions[0].location));
     }
-    return phis;
   }
 
   void rename_block(BlockId block) {
-    std::vector<Instruction> prologue = enter_block(block);
-    added_phis_[block] = prologue.size();
+    prologue_.clear();
+    enter_block(block);
+    added_phis_[block] = prologue_.size();
     std::vector<Instruction>& instructions = function_.blocks[block].instructions;
     for (Instruction& instruction : instructions) {
       for (Operand& source : instruction.sources) {
-        if (source.is_value() && renamed_[source.value()]) rename_source(source, instruction, prologue);
+        if (source.is_value() && renamed_[source.value()]) rename_source(source, instruction);
       }
       rename_writes(instruction, [&](ValueId value) {
         return renamed_[value] ? current_[value] = clone_value(function_, value) : value;
       });
     }
     const std::ptrdiff_t start = instructions[0].opcode == Opcode::Arguments ? 1 : 0;
-    instructions.insert(instructions.begin() + start, std::move_iterator(prologue.begin()),
-                        std::move_iterator(prologue.end()));
+    instructions.insert(instructions.begin() + start, std::move_iterator(prologue_.begin()),
+                        std::move_iterator(prologue_.end()));
+    if (std::ranges::all_of(function_.blocks[block].successors, [&](BlockId to) { return follows_on(function_, to); }))
+      return;
     names_out_[block].resize(liveness_.out[block].size());
     std::ranges::transform(liveness_.out[block], names_out_[block].begin(),
                            [&](ValueId variable) { return current_[variable]; });
   }
 
-  void rename_source(Operand& source, const Instruction& reader, std::vector<Instruction>& prologue) {
+  void rename_source(Operand& source, const Instruction& reader) {
     ValueId name = current_[source.value()];
     if (name == kNoValue) {
       name = clone_value(function_, source.value());
-      prologue.push_back(make_copy(operand_of(function_, name), Operand::immediate(0, source.width), reader.location));
+      prologue_.push_back(make_copy(operand_of(function_, name), Operand::immediate(0, source.width), reader.location));
     }
     source.index = index_of(name);
   }
@@ -141,6 +142,7 @@ class SsaBuilder {
   ValueMap<bool> renamed_;
 
   ValueMap<ValueId> current_;
+  std::vector<Instruction> prologue_;         // what goes ahead of the block at hand
   BlockMap<std::vector<ValueId>> names_out_;  // parallel to liveness_.out
   BlockMap<std::size_t> added_phis_;
 };

@@ -19,11 +19,15 @@ std::size_t hash_of(const Instruction& instruction) {
 
 }  // namespace
 
-Rewriter::Rewriter(Function& function, const Rule& rule)
-    : function_(function), rule_(rule), uses_(count_uses(function)), replacements_(function), definitions_(function) {}
+Rewriter::Rewriter(Function& function, const Rule& rule, Uses uses)
+    : function_(function),
+      rule_(rule),
+      uses_(uses == Uses::Counted ? count_uses(function) : ValueMap<std::uint32_t>(function)),
+      replaced_by_(function),
+      definitions_(function) {}
 
-void Rewriter::run(Function& function, const Rule& rule) {
-  Rewriter(function, rule).rewrite();
+void Rewriter::run(Function& function, const Rule& rule, Uses uses) {
+  Rewriter(function, rule, uses).rewrite();
   remove_dead_code(function);
 }
 
@@ -47,7 +51,9 @@ void Rewriter::rewrite() {
     }
   }
   // A phi's source on a back edge had not been rewritten yet when the phi was.
-  for (Instruction* phi : header_phis) resolve(*phi);
+  if (replacements_.size() > 1) {
+    for (Instruction* phi : header_phis) resolve(*phi);
+  }
   apply_edits();
 }
 
@@ -87,8 +93,8 @@ void Rewriter::emit(Instruction instruction) {
 }
 
 Operand Rewriter::resolved(Operand operand) const {
-  while (operand.is_value() && !replacements_[operand.value()].is_none()) {
-    Operand with = replacements_[operand.value()];
+  while (is_replaced(operand)) {
+    Operand with = replacements_[replaced_by_[operand.value()]];
     with.joined = operand.joined;
     if (operand.width == Width::Predicate) {
       operand = operand.negate ? inverted(with) : with;
@@ -105,16 +111,22 @@ Operand Rewriter::resolved(Operand operand) const {
   return operand;
 }
 
+void Rewriter::read_through_move(Operand& operand) {
+  const bool joined = std::exchange(operand.joined, false);
+  operand = build({Opcode::Mov, bits_type(operand.width)}, {operand});
+  operand.joined = joined;
+}
+
 void Rewriter::resolve(Instruction& instruction) {
-  for_each_input(instruction, [&](Operand& operand) {
+  const auto resolve_one = [&](Operand& operand) {
     const auto is_callee = [&] { return instruction.opcode == Opcode::Call && &operand == instruction.sources.data(); };
     if ((operand.kind == OperandKind::Special || (operand.is_symbol() && !is_callee())) &&
-        (instruction.opcode != Opcode::Mov || !instruction.guard.is_none())) {
-      const bool joined = std::exchange(operand.joined, false);
-      operand = build({Opcode::Mov, bits_type(operand.width)}, {operand});
-      operand.joined = joined;
-    }
-    if (operand.is_value() && !replacements_[operand.value()].is_none()) operand = resolved(operand);
+        (instruction.opcode != Opcode::Mov || !instruction.guard.is_none()))
+      read_through_move(operand);
+    if (is_replaced(operand)) operand = resolved(operand);
+  };
+  for_each_input(instruction, [&](Operand& operand) {
+    if (!operand.is_value() || is_replaced(operand)) resolve_one(operand);
   });
 }
 
@@ -173,7 +185,8 @@ Operand Rewriter::word(const Operand& pair, int index) {
 
 bool Rewriter::replace(const Operand& result, Operand with) {
   with.joined = false;
-  replacements_[result.value()] = with;
+  replaced_by_[result.value()] = static_cast<std::uint32_t>(replacements_.size());
+  replacements_.push_back(with);
   if (!with.is_value()) return true;
   const std::uint32_t inherited = uses_[result.value()];
   uses_[with.value()] += inherited;

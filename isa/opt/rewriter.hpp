@@ -15,8 +15,13 @@ class Rewriter {
   // A rule may change the instruction, or replace all its results and return true to drop it.
   using Rule = std::function<bool(Rewriter&, Instruction&)>;
 
+  // Counting the uses of values takes a walk of its own, and only is_absorbable() needs it.
+  enum class Uses : std::uint8_t { Counted, Uncounted };
+
   // Dead code is removed afterwards.
-  static void run(Function& function, const Rule& rule);
+  static void run(Function& function, const Rule& rule, Uses uses = Uses::Counted);
+  // Only folds and shares.
+  static void run(Function& function) { run(function, {}, Uses::Uncounted); }
 
   // The unguarded instruction that gives this operand, if it is a value without modifiers and has that opcode.
   const Instruction* defined_by(const Operand& operand, Opcode opcode) const;
@@ -46,21 +51,24 @@ class Rewriter {
     std::uint32_t next = 0;  // in its bucket; entry 0 ends them all
   };
 
-  explicit Rewriter(Function& function, const Rule& rule);
+  Rewriter(Function& function, const Rule& rule, Uses uses);
 
   void rewrite();
   void apply_edits();
   bool process(Instruction& instruction);
   void emit(Instruction instruction);
   void resolve(Instruction& instruction);
+  bool is_replaced(const Operand& operand) const { return operand.is_value() && replaced_by_[operand.value()] != 0; }
   Operand resolved(Operand operand) const;
+  void read_through_move(Operand& operand);
   bool reuse_equal(const Instruction& instruction);
   Operand word(const Operand& pair, int index);
 
   Function& function_;
   const Rule& rule_;
   ValueMap<std::uint32_t> uses_;
-  ValueMap<Operand> replacements_;
+  ValueMap<std::uint32_t> replaced_by_;  // an index into replacements_, or 0
+  std::vector<Operand> replacements_{Operand{}};
   ValueMap<Definition> definitions_;
   // Instructions stay where they are until the end, so that definitions_ can point to them.
   std::deque<Instruction> added_;

@@ -25,7 +25,7 @@ bool fold_branches(Function& function) {
 
 void simplify(Function& function) {
   for (int round = 0; round < kMostFoldingRounds; ++round) {
-    Rewriter::run(function, {});
+    Rewriter::run(function);
     const bool folded = fold_branches(function);
     tidy_control_flow(function);
     if (!folded) return;

@@ -1,12 +1,12 @@
 #include "isa/opt/unroll.hpp"
 
 #include <algorithm>
-#include <unordered_map>
+#include <iterator>
+#include <utility>
 
 #include "isa/analysis/loops.hpp"
 #include "isa/ir/comparisons.hpp"
 #include "isa/ir/prefetch.hpp"
-#include "isa/ir/tuples.hpp"
 #include "isa/opt/control_flow.hpp"
 #include "isa/opt/rewriter.hpp"
 
@@ -17,8 +17,8 @@ constexpr std::uint32_t kDefaultCopies = 4;
 constexpr std::size_t kLargestBody = 1 << 14;
 // So that a step times the copies cannot overflow.
 constexpr std::uint64_t kLargestStep = 1 << 24;
-
-using Names = std::unordered_map<ValueId, Operand>;
+// The most instructions that decide whether the unrolled loop goes on.
+constexpr std::size_t kTestInstructions = 8;
 
 // The loop goes on while `tested` compares so with `bound`; `tested` is the counter, or the counter's next value.
 struct Counter {
@@ -38,7 +38,12 @@ Operand magnitude(const Operand& step) {
 class Unroller {
  public:
   Unroller(Function& function, const Mechanisms& mechanisms)
-      : function_(function), mechanisms_(mechanisms), definitions_(find_definitions(function)), exits_(function) {}
+      : function_(function),
+        mechanisms_(mechanisms),
+        definitions_(find_definitions(function)),
+        is_read_elsewhere_(function),
+        names_(function, kNoValue),
+        exits_(function) {}
 
   void run() {
     const Loops loops(function_);
@@ -48,16 +53,17 @@ class Unroller {
       if (counter) chosen.emplace_back(loop, *counter);
     }
     if (chosen.empty()) return;
+    find_reads_elsewhere();
     for (const auto& [loop, counter] : chosen) unroll(loop, counter);
     read_through_exits();
     tidy_control_flow(function_);
-    Rewriter::run(function_, {});
+    Rewriter::run(function_);
   }
 
  private:
   // Where a value of the original loop is merged with its copy's.
   struct Exit {
-    Operand merged;
+    ValueId merged = kNoValue;
     BlockId header = kNoBlock;
     BlockId edge = kNoBlock;
   };
@@ -152,19 +158,29 @@ class Unroller {
                                        : compare(Mode::Lt, bits, {counter.step, constant(kLargestStep), enough});
   }
 
-  static Operand renamed(Operand operand, const Names& names) {
-    const auto found = operand.is_value() ? names.find(operand.value()) : names.end();
-    if (found != names.end()) operand.index = found->second.index;
+  void find_reads_elsewhere() {
+    for (const BlockId block : Prefetched(function_.blocks)) {
+      for (const Instruction& reader : function_.blocks[block].instructions)
+        for_each_read(reader, [&](ValueId value) { is_read_elsewhere_[value] |= definitions_[value].block != block; });
+    }
+  }
+
+  Operand renamed(Operand operand) const {
+    if (operand.is_value() && names_[operand.value()] != kNoValue) operand.index = index_of(names_[operand.value()]);
     return operand;
   }
 
   Operand fresh(const Operand& like) { return operand_of(function_, clone_value(function_, like.value())); }
 
-  void add_phi(BlockId block, const Operand& result, std::vector<Operand> sources) {
+  Instruction make_phi(const Operand& result, std::vector<Operand> sources) const {
+    return make_instruction({Opcode::Phi}, {result}, std::move(sources), location_);
+  }
+
+  void add_phis(BlockId block, std::vector<Instruction> phis) {
     std::vector<Instruction>& code = function_.blocks[block].instructions;
     const auto end =
         std::ranges::find_if(code, [](const Instruction& instruction) { return instruction.opcode != Opcode::Phi; });
-    code.insert(end, make_instruction({Opcode::Phi}, {result}, std::move(sources), location_));
+    code.insert(end, std::move_iterator(phis.begin()), std::move_iterator(phis.end()));
   }
 
   void link(BlockId from, std::vector<BlockId> to, const Operand& condition = {}) {
@@ -174,22 +190,21 @@ class Unroller {
     function_.blocks[from].successors = std::move(to);
   }
 
-  // Appends one iteration, and gives what each phi is at the start of the next.
-  Names copy_iteration(const std::vector<Instruction>& body, std::size_t side, BlockId into, Names& names) {
-    for (Instruction instruction : body) {
-      if (instruction.opcode == Opcode::Phi || is_terminator(instruction)) continue;
-      for_each_input(instruction, [&](Operand& operand) { operand = renamed(operand, names); });
-      rename_writes(instruction,
-                    [&](ValueId value) { return (names[value] = fresh(operand_of(function_, value))).value(); });
-      function_.blocks[into].instructions.push_back(std::move(instruction));
+  // Appends one iteration, in which the phis are `carried`, and leaves there what they are at the start of the next.
+  void copy_iteration(const Block& body, std::size_t side, BlockId into, std::vector<Operand>& carried, bool is_last) {
+    const std::vector<Instruction>& code = body.instructions;
+    for (std::size_t i = 0; i < carried.size(); ++i) names_[code[i].results[0].value()] = carried[i].value();
+    for (std::size_t at = carried.size(); at + 1 < code.size(); ++at) {
+      Instruction& copy = function_.blocks[into].instructions.emplace_back(code[at]);
+      for_each_input(copy, [&](Operand& operand) { operand = renamed(operand); });
+      rename_writes(copy, [&](ValueId value) { return names_[value] = clone_value(function_, value); });
     }
-    Names next;
-    for (const Instruction& phi : body) {
-      if (phi.opcode != Opcode::Phi) break;
-      next[phi.results[0].value()] =
-          emit(into, {Opcode::Mov, bits_type(phi.results[0].width)}, {renamed(phi.sources[side], names)});
+    for (std::size_t i = 0; i < carried.size(); ++i) {
+      // A name stands for a whole value, and the unrolled loop's phis read only what it defines.
+      const Operand next = renamed(code[i].sources[side]);
+      const bool needs_move = is_last || !next.is_value() || next.negate || next.absolute;
+      carried[i] = needs_move ? emit(into, {Opcode::Mov, bits_type(code[i].results[0].width)}, {next}) : next;
     }
-    return next;
   }
 
   void unroll(const Loop& loop, const Counter& counter) {
@@ -207,33 +222,32 @@ class Unroller {
 
     const BlockId preheader = original.predecessors[1 - side];
     function_.blocks[preheader].instructions.pop_back();
-    link(preheader, {enter, skip},
-         enough_iterations(preheader, counter, std::ranges::find(phis, counter.phi, [](const Instruction& phi) {
-                                                 return phi.results[0];
-                                               })->sources[1 - side]));
+    const auto counted = static_cast<std::size_t>(
+        std::ranges::find(phis, counter.phi, [](const Instruction& phi) { return phi.results[0]; }) - phis.begin());
+    link(preheader, {enter, skip}, enough_iterations(preheader, counter, phis[counted].sources[1 - side]));
     link(enter, {wide});
-    Names starts;
-    for (const Instruction& phi : phis) starts[phi.results[0].value()] = fresh(phi.results[0]);
-    Names names;
-    Names next = starts;
-    for (std::uint32_t iteration = 0; iteration < copies(); ++iteration)
-      next = copy_iteration(original.instructions, side, wide, names = next);
+    std::vector<Operand> next;
+    std::vector<Instruction>& unrolled = function_.blocks[wide].instructions;
+    unrolled.reserve(2 * phis.size() + copies() * (original.instructions.size() - phis.size()) + kTestInstructions);
+    for (const Instruction& phi : phis)
+      unrolled.push_back(make_phi(next.emplace_back(fresh(phi.results[0])), {phi.sources[1 - side], {}}));
+    for (std::uint32_t iteration = 1; iteration <= copies(); ++iteration)
+      copy_iteration(original, side, wide, next, iteration == copies());
     // Past the last iteration the distance to the bound wraps round, so the loop's own test must pass too.
-    const Operand own_test = renamed(original.instructions.back().sources[0], names);
+    const Operand own_test = renamed(original.instructions.back().sources[0]);
     link(wide, {again, after},
          emit(wide, {Opcode::And, Type::Pred},
-              {leaving == 1 ? own_test : inverted(own_test),
-               enough_iterations(wide, counter, next[counter.phi.value()])}));
+              {leaving == 1 ? own_test : inverted(own_test), enough_iterations(wide, counter, next[counted])}));
     link(again, {wide});
     link(after, leaving == 1 ? std::vector{more, done} : std::vector{done, more}, own_test);
     link(skip, {rest});
     link(more, {rest});
+    function_.blocks[rest].instructions.reserve(phis.size() + 1);
     for (std::size_t i = 0; i < phis.size(); ++i) {
-      const ValueId value = phis[i].results[0].value();
+      unrolled[i].sources[1] = next[i];
       Operand& initial = function_.blocks[loop.header].instructions[i].sources[1 - side];
-      add_phi(wide, starts[value], {initial, next[value]});
       const Operand resumed = fresh(phis[i].results[0]);
-      add_phi(rest, resumed, {std::exchange(initial, resumed), next[value]});
+      function_.blocks[rest].instructions.push_back(make_phi(resumed, {std::exchange(initial, resumed), next[i]}));
     }
     link(rest, {loop.header});
     function_.blocks[loop.header].predecessors = original.predecessors;
@@ -244,13 +258,20 @@ class Unroller {
     function_.blocks[exit].predecessors.clear();
     link(left, {exit});
     link(done, {exit});
+    std::vector<Instruction> merges;
+    merges.reserve(phis.size());
     for (const Instruction& instruction : original.instructions) {
-      for (const ValueId value : values_of(instruction.results)) {
+      for_each_written(instruction, [&](ValueId value) {
+        const ValueId copy = std::exchange(names_[value], kNoValue);
+        // The counter's phi keeps the exit a join, even if all that it does is end.
+        if (!is_read_elsewhere_[value] && value != counter.phi.value()) return;
         const Operand own = operand_of(function_, value);
-        exits_[value] = {fresh(own), loop.header, left};
-        add_phi(exit, exits_[value].merged, {own, names[value]});
-      }
+        const Operand merged = fresh(own);
+        exits_[value] = {merged.value(), loop.header, left};
+        merges.push_back(make_phi(merged, {own, operand_of(function_, copy)}));
+      });
     }
+    add_phis(exit, std::move(merges));
   }
 
   void read_through_exits() {
@@ -258,10 +279,10 @@ class Unroller {
       for (Instruction& reader : function_.blocks[block].instructions) {
         for_each_input_in(function_, block, reader, [&](Operand& operand, BlockId where) {
           rename_values(operand, [&](ValueId value) {
-            const Exit& exit = exits_[value];
+            const Exit& exit = std::as_const(exits_)[value];
             const bool is_inside = exit.header == kNoBlock || where == exit.header ||
                                    where == next_block(exit.header) || where == exit.edge;
-            return is_inside ? value : exit.merged.value();
+            return is_inside ? value : exit.merged;
           });
         });
       }
@@ -271,6 +292,8 @@ class Unroller {
   Function& function_;
   const Mechanisms& mechanisms_;
   ValueMap<Definition> definitions_;
+  ValueMap<bool> is_read_elsewhere_;  // than in the block that defines it
+  ValueMap<ValueId> names_;           // of the values of the loop at hand, in its latest copy
   ValueMap<Exit> exits_;
   SourceLocation location_;
 };

@@ -3,6 +3,8 @@
 // are early.
 #include "isa/schedule/hide_latency.hpp"
 
+#include <array>
+#include <optional>
 #include <queue>
 #include <set>
 #include <utility>
@@ -37,11 +39,16 @@ class LatencyHider {
         live_(region.live_in) {
     const std::vector<BankCounts> pressure = pressure_along(region, base);
     std::vector<int> row(pressure.size());
-    pressure_.reserve(kBankCount);
     order_.reserve(base.size());
+    // Moving a node ahead adds no more than its results at any position, so some banks cannot reach their limits.
+    BankCounts written{};
+    for (const Node& node : region.nodes) {
+      for (const int value : node.writes) ++written[index_of(region.values[value].bank)];
+    }
     for (int bank = 0; bank < kBankCount; ++bank) {
+      if (written[bank] == 0) continue;
       std::ranges::transform(pressure, row.begin(), [&](const BankCounts& counts) { return counts[bank]; });
-      pressure_.emplace_back(row);
+      if (std::ranges::max(row) + written[bank] > limits[bank]) pressure_[bank].emplace(row);
     }
     set_deadlines();
   }
@@ -122,10 +129,15 @@ class LatencyHider {
     for (int bank = 0; bank < kBankCount; ++bank) {
       if (growth[bank] <= 0) continue;
       const int most = limits_[bank] - growth[bank];
-      if (live_[bank] > most || (pressure_[bank].max() > most && pressure_[bank].max(head_, position_[id]) > most))
+      const std::optional<RangeMax>& pressure = pressure_[bank];
+      if (live_[bank] > most || (pressure && pressure->max() > most && pressure->max(head_, position_[id]) > most))
         return false;
     }
     return true;
+  }
+
+  void add_pressure(Bank bank, int from, int to, int amount) {
+    if (std::optional<RangeMax>& pressure = pressure_[index_of(bank)]) pressure->add(from, to, amount);
   }
 
   void place(NodeId id) {
@@ -134,14 +146,14 @@ class LatencyHider {
       const RegionValue& written = region_.values[value];
       if (written.readers.empty() && !written.is_live_out) continue;
       ++live_[index_of(written.bank)];
-      pressure_[index_of(written.bank)].add(head_, position_[id], 1);
+      add_pressure(written.bank, head_, position_[id], 1);
     }
     for (const int value : node.reads) {
       const RegionValue& read = region_.values[value];
       const int other = last_other_read(value, id);
       if (read.is_live_out || other > position_[id]) continue;
       live_[index_of(read.bank)] -= other < 0 ? 1 : 0;
-      pressure_[index_of(read.bank)].add(std::max(other, head_), position_[id], -1);
+      add_pressure(read.bank, std::max(other, head_), position_[id], -1);
     }
     is_placed_[id] = true;
     ready_.erase({deadline_[id], position_[id]});
@@ -164,7 +176,8 @@ class LatencyHider {
   std::vector<std::size_t> blockers_;
   std::vector<bool> is_placed_;
   std::vector<SmallVector<int, 4>> readers_;  // by value: their positions, in order
-  std::vector<RangeMax> pressure_;            // by bank: after each position, given what has gone ahead
+  // For each bank that may reach its limit: the pressure after each position, given what has gone ahead.
+  std::array<std::optional<RangeMax>, kBankCount> pressure_;
   BankCounts live_;
   std::set<std::pair<long, int>> ready_;
   // Nodes that did not fit, with the position of the head at which to try them again.

@@ -13,27 +13,29 @@ namespace {
 class GreedyOrder {
  public:
   GreedyOrder(const Region& region, const Order& base, bool upward)
-      : region_(region),
-        upward_(upward),
-        rank_(base.size()),
-        blockers_(base.size()),
-        is_placed_(base.size()),
-        unread_(region.values.size()) {
+      : region_(region), upward_(upward), nodes_(base.size()), unread_(region.values.size()) {
     order_.reserve(base.size());
     by_rank_ = upward ? Order(base.rbegin(), base.rend()) : base;
     for (std::size_t i = 0; i < by_rank_.size(); ++i) {
       const NodeId id = by_rank_[i];
-      rank_[id] = static_cast<int>(i);
-      blockers_[id] = upward ? region.nodes[id].successors.size() : region.nodes[id].predecessors.size();
+      const Node& node = region.nodes[id];
+      State& state = nodes_[id];
+      state.rank = static_cast<int>(i);
+      state.blockers = static_cast<int>(upward ? node.successors.size() : node.predecessors.size());
+      for (const int value : node.writes) state.growth += weight(value);
     }
-    for (std::size_t value = 0; value < unread_.size(); ++value) unread_[value] = region.values[value].readers.size();
+    for (int value = 0; value < std::ssize(unread_); ++value) {
+      unread_[value] = region.values[value].readers.size();
+      if (!next_read_is_last(value)) continue;
+      for (const NodeId reader : region.values[value].readers) nodes_[reader].growth -= weight(value);
+    }
   }
 
   Order run() {
     for (const NodeId id : by_rank_) review(id);
     for (const NodeId id : by_rank_) {
-      while (!is_placed_[id]) {
-        while (!eager_.empty() && is_placed_[by_rank_[eager_.top()]]) eager_.pop();
+      while (!nodes_[id].is_placed) {
+        while (!eager_.empty() && nodes_[by_rank_[eager_.top()]].is_placed) eager_.pop();
         place(eager_.empty() ? id : by_rank_[eager_.top()]);
       }
     }
@@ -42,6 +44,14 @@ class GreedyOrder {
   }
 
  private:
+  struct State {
+    int rank = 0;
+    int blockers = 0;
+    int growth = 0;  // the weight of its results, less that of the values whose live ranges it would end
+    bool is_queued = false;
+    bool is_placed = false;
+  };
+
   int weight(int value) const { return pressure_weight(region_.values[value].bank); }
 
   // Whether the next read to be placed is the one at which the value's live range ends.
@@ -51,26 +61,27 @@ class GreedyOrder {
   }
 
   void review(NodeId id) {
-    if (is_placed_[id] || blockers_[id] != 0) return;
-    int written = 0;
-    int ended = 0;
-    for (const int value : region_.nodes[id].writes) written += weight(value);
-    for (const int value : region_.nodes[id].reads) ended += next_read_is_last(value) ? weight(value) : 0;
-    if (upward_ ? written > ended : ended >= written) eager_.push(rank_[id]);
+    State& state = nodes_[id];
+    if (state.is_queued || state.blockers != 0 || (upward_ ? state.growth <= 0 : state.growth > 0)) return;
+    state.is_queued = true;
+    eager_.push(state.rank);
   }
 
   void place(NodeId id) {
-    is_placed_[id] = true;
+    nodes_[id].is_placed = nodes_[id].is_queued = true;
     order_.push_back(id);
     const Node& node = region_.nodes[id];
     for (const int value : node.reads) {
       const bool was_last = next_read_is_last(value);
       --unread_[value];
       if (was_last == next_read_is_last(value)) continue;
-      for (const NodeId reader : region_.values[value].readers) review(reader);
+      for (const NodeId reader : region_.values[value].readers) {
+        nodes_[reader].growth += was_last ? weight(value) : -weight(value);
+        review(reader);
+      }
     }
     const auto unblock = [&](NodeId other) {
-      --blockers_[other];
+      --nodes_[other].blockers;
       review(other);
     };
     if (upward_) return void(std::ranges::for_each(node.predecessors, unblock));
@@ -80,9 +91,7 @@ class GreedyOrder {
   const Region& region_;
   bool upward_;
   Order by_rank_;
-  std::vector<int> rank_;
-  std::vector<std::size_t> blockers_;
-  std::vector<bool> is_placed_;
+  std::vector<State> nodes_;
   std::vector<std::size_t> unread_;
   std::priority_queue<int, std::vector<int>, std::greater<>> eager_;  // ranks, of which some are placed already
   Order order_;

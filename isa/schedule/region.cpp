@@ -4,7 +4,6 @@
 
 #include "isa/analysis/in_flight.hpp"
 #include "isa/analysis/liveness.hpp"
-#include "isa/ir/prefetch.hpp"
 #include "isa/ir/tuples.hpp"
 
 namespace gpusim::isa {
@@ -33,24 +32,44 @@ bool are_disjoint(const Instruction& a, const Instruction& b) {
   return gap >= std::int64_t{bytes_accessed(a)} || -gap >= std::int64_t{bytes_accessed(b)};
 }
 
-class RegionBuilder {
+ValueMap<bool> find_vector_constants(const Function& function, const Occurrences& occurrences) {
+  ValueMap<bool> is_constant(function);
+  for (const BlockId block : function.blocks.ids()) {
+    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
+      if (seen.outline.opcode != Opcode::Load && seen.outline.opcode != Opcode::Mov) return;
+      const Instruction& writer = function.blocks[block].instructions[seen.position];
+      if ((writer.opcode == Opcode::Load && writer.space != Space::Param) || writer.sources[0].is_value()) return;
+      for (const Occurrence result : seen.written)
+        is_constant[result.value] = value_of(function, result.value).bank == Bank::Vector;
+    });
+  }
+  return is_constant;
+}
+
+}  // namespace
+
+class RegionBuilder::State {
  public:
-  RegionBuilder(const Function& function, const Target& target, const CompilerHabits& habits)
+  State(const Function& function, const Liveness& liveness, const Target& target, const CompilerHabits& habits)
       : function_(function),
         target_(target),
         habits_(habits),
-        liveness_(compute_liveness(function, any_value)),
-        has_wgmma_(has_wgmma(function)),
-        from_wgmma_(follow_accumulators(function, [](const Instruction&) { return true; })),
+        liveness_(liveness),
+        has_wgmma_(has_wgmma(liveness.occurrences)),
+        from_wgmma_(has_wgmma_ ? follow_accumulators(function, [](const Instruction&) { return true; })
+                               : ValueMap<bool>(function)),
         in_flight_(has_wgmma_ ? flow_forward<InFlight>(function) : BlockMap<InFlight>(function.blocks.size())),
-        local_(function, {kNoBlock, 0}) {}
+        local_(function, {kNoBlock, 0}),
+        is_constant_(find_vector_constants(function, liveness.occurrences)),
+        is_counted_(function) {}
 
   Region build(BlockId block) {
     block_ = block;
     code_ = &function_.blocks[block].instructions;
     region_ = {};
     writers_.clear();
-    memories_ = {};
+    originals_.clear();
+    for (Memory& memory : memories_) memory.restart(kNoNode);
     fence_ = last_meeting_ = last_wait_ = kNoNode;
     if (has_wgmma_ && target_.traits.predicate_registers != 0)
       region_.predicates = static_cast<int>(target_.traits.predicate_registers);
@@ -62,14 +81,7 @@ class RegionBuilder {
     for (std::size_t at = region_.first; at + 1 < code_->size(); ++at) add_node((*code_)[at]);
     for (const auto& [product, value] : held_) region_.values[value].is_live_out = true;
     for_each_read(code_->back(), [&](ValueId value) { region_.values[local(value)].is_live_out = true; });
-    for (const ValueId value : liveness_.out[block]) {
-      if (is_local(value)) region_.values[local(value)].is_live_out = true;
-      if (!is_local(value)) ++region_.live_in[index_of(value_of(function_, value).bank)];
-    }
-    for (const RegionValue& value : region_.values) region_.live_in[index_of(value.bank)] += value.is_live_in ? 1 : 0;
-    for (const ValueId value : liveness_.in[block])
-      region_.constants +=
-          is_constant_[value] && (!is_local(value) || region_.values[local(value)].readers.empty()) ? 1 : 0;
+    count_live_values();
     keep_updates_in_place();
     return std::move(region_);
   }
@@ -79,7 +91,40 @@ class RegionBuilder {
     NodeId barrier = kNoNode;
     std::vector<NodeId> loads;
     std::vector<NodeId> stores;
+
+    void restart(NodeId behind) {
+      barrier = behind;
+      loads.clear();
+      stores.clear();
+    }
   };
+
+  // Brings the counts from one live set to another, which mostly has the same values.
+  void count(LiveSet live) {
+    const auto add = [&](ValueId value, int sign) {
+      is_counted_[value] = sign > 0;
+      counts_[index_of(value_of(function_, value).bank)] += sign;
+      constants_ += is_constant_[value] ? sign : 0;
+    };
+    for_each_difference(
+        std::exchange(counted_, live), live, [&](ValueId value) { add(value, -1); },
+        [&](ValueId value) { add(value, 1); });
+  }
+
+  void count_live_values() {
+    count(liveness_.in[block_]);
+    region_.constants = constants_;
+    for (const auto& [value, index] : originals_)
+      region_.constants -= is_counted_[value] && is_constant_[value] && !region_.values[index].readers.empty() ? 1 : 0;
+    count(liveness_.out[block_]);
+    region_.live_in = counts_;
+    for (const auto& [value, index] : originals_) {
+      if (!is_counted_[value]) continue;
+      region_.values[index].is_live_out = true;
+      --region_.live_in[index_of(region_.values[index].bank)];
+    }
+    for (const RegionValue& value : region_.values) region_.live_in[index_of(value.bank)] += value.is_live_in ? 1 : 0;
+  }
 
   const Instruction& instruction_of(NodeId node) const { return (*code_)[region_.first + node]; }
   NodeId newest() const { return static_cast<NodeId>(region_.nodes.size()) - 1; }
@@ -90,7 +135,10 @@ class RegionBuilder {
     auto& [block, index] = local_[value];
     if (std::exchange(block, block_) != block_) {
       index = static_cast<int>(region_.values.size());
-      region_.values.push_back({value_of(function_, value).bank, true});
+      RegionValue& added = region_.values.emplace_back();
+      added.bank = value_of(function_, value).bank;
+      added.is_live_in = true;
+      originals_.emplace_back(value, index);
       writers_.push_back(kNoNode);
     }
     return index;
@@ -143,12 +191,6 @@ class RegionBuilder {
   }
 
   void add_node(const Instruction& instruction) {
-    const bool is_constant = (instruction.opcode == Opcode::Mov ||
-                              (instruction.opcode == Opcode::Load && instruction.space == Space::Param)) &&
-                             !instruction.sources[0].is_value();
-    for_each_written(instruction, [&](ValueId value) {
-      is_constant_[value] = is_constant && value_of(function_, value).bank == Bank::Vector;
-    });
     Node& node = region_.nodes.emplace_back();
     const Cost cost = target_.cost(instruction);
     node.issue_cycles = std::max(cost.instructions, 1) * target_.cost(CostClass::F32).interval;
@@ -222,7 +264,7 @@ class RegionBuilder {
     std::ranges::for_each(memory.stores, follow);
     if (!loads) std::ranges::for_each(memory.loads, follow);
     if (is_barrier) {
-      memory = {newest()};
+      memory.restart(newest());
     } else {
       (loads ? memory.loads : memory.stores).push_back(newest());
     }
@@ -257,13 +299,18 @@ class RegionBuilder {
   const Function& function_;
   const Target& target_;
   const CompilerHabits& habits_;
-  Liveness liveness_;
+  const Liveness& liveness_;
   bool has_wgmma_;
   ValueMap<bool> from_wgmma_;
   BlockMap<InFlight> in_flight_;
   std::vector<std::pair<const Instruction*, int>> held_;  // a wgmma in flight, and a value of the region that it reads
   ValueMap<std::pair<BlockId, int>> local_;
-  ValueMap<bool> is_constant_{function_};
+  ValueMap<bool> is_constant_;
+  LiveSet counted_;
+  ValueMap<bool> is_counted_;
+  BankCounts counts_{};
+  int constants_ = 0;
+  std::vector<std::pair<ValueId, int>> originals_;  // the function's values in the region, with their indices there
   BlockId block_ = kEntryBlock;
   const std::vector<Instruction>* code_ = nullptr;
   Region region_;
@@ -274,14 +321,13 @@ class RegionBuilder {
   NodeId fence_ = kNoNode;
 };
 
-}  // namespace
+RegionBuilder::RegionBuilder(const Function& function, const Liveness& liveness, const Target& target,
+                             const CompilerHabits& habits)
+    : state_(std::make_unique<State>(function, liveness, target, habits)) {}
 
-BlockMap<Region> build_regions(const Function& function, const Target& target, const CompilerHabits& habits) {
-  RegionBuilder builder(function, target, habits);
-  BlockMap<Region> regions;
-  for (const BlockId block : Prefetched(function.blocks)) regions.push_back(builder.build(block));
-  return regions;
-}
+RegionBuilder::~RegionBuilder() = default;
+
+Region RegionBuilder::build(BlockId block) { return state_->build(block); }
 
 std::vector<BankCounts> pressure_along(const Region& region, const Order& order) {
   std::vector<std::size_t> unread;

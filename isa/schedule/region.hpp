@@ -2,8 +2,10 @@
 #pragma once
 
 #include <limits>
+#include <memory>
 #include <vector>
 
+#include "isa/analysis/liveness.hpp"
 #include "isa/options/budget.hpp"
 #include "isa/support/small_vector.hpp"
 #include "isa/target/target.hpp"
@@ -50,8 +52,19 @@ struct Region {
   int predicates = std::numeric_limits<int>::max();
 };
 
-// Needs SSA form.
-BlockMap<Region> build_regions(const Function& function, const Target& target, const CompilerHabits& habits);
+// Builds regions when they are asked for, in any order but each only once. The function must be in SSA form.
+class RegionBuilder {
+ public:
+  // `liveness` must be that of all values.
+  RegionBuilder(const Function& function, const Liveness& liveness, const Target& target, const CompilerHabits& habits);
+  ~RegionBuilder();
+
+  Region build(BlockId block);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
 
 // For each position in the order, the registers live after it. Its temporaries and unread results count there too.
 std::vector<BankCounts> pressure_along(const Region& region, const Order& order);

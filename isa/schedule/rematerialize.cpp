@@ -8,7 +8,6 @@
 #include "isa/analysis/liveness.hpp"
 #include "isa/analysis/loops.hpp"
 #include "isa/ir/edit_code.hpp"
-#include "isa/ir/prefetch.hpp"
 #include "isa/opt/dead_code.hpp"
 #include "isa/opt/rewriter.hpp"
 
@@ -27,47 +26,63 @@ bool is_worth_recomputing(const Instruction& instruction) {
 
 class Rematerializer {
  public:
-  Rematerializer(Function& function, const BlockMap<int>& peaks, int limit)
+  Rematerializer(Function& function, const Liveness& liveness, const ExcessIn& excess_in)
       : function_(function),
-        peaks_(peaks),
-        limit_(limit),
+        excess_in_(excess_in),
         loops_(function),
         tracked_(in_bank(function, Bank::Vector)),
-        liveness_(compute_liveness(function, tracked_)),
-        definitions_(find_definitions(function)),
+        liveness_(liveness),
+        definitions_(function),
         is_candidate_(function),
-        readers_(function),
         is_chosen_(function),
         is_leaf_(function) {}
 
   bool run() {
-    for (const BlockId block : Prefetched(function_.blocks)) {
-      for (const Instruction& instruction : function_.blocks[block].instructions) {
-        if (is_worth_recomputing(instruction))
-          for_each_written(instruction, [&](ValueId value) { is_candidate_[value] = true; });
-      }
-    }
-    for (const auto& [from, value] : liveness_.occurrences.phi_sources()) is_candidate_[value] = false;
-    for (const BlockId block : function_.blocks.ids()) {
-      for (const Occurrence read : liveness_.occurrences.in(block)) {
-        if (read.is_write() || !is_candidate_[read.value] || block == definitions_[read.value].block) continue;
-        std::vector<BlockId>& readers = readers_[read.value];
-        if (readers.empty() || readers.back() != block) readers.push_back(block);
-      }
-    }
+    find_candidates();
+    find_readers();
     for (const BlockId block : function_.blocks.ids()) relieve(block);
     if (!recipes_.empty()) rewrite();
     return !recipes_.empty();
   }
 
  private:
+  void find_candidates() {
+    for (const BlockId block : function_.blocks.ids()) {
+      for_each_sighting(liveness_.occurrences, block, [&](const Sighting& seen) {
+        const Instruction& writer = function_.blocks[block].instructions[seen.position];
+        for (const Occurrence result : seen.written) {
+          definitions_[result.value] = {&writer, block};
+          is_candidate_[result.value] = seen.outline.opcode != Opcode::Phi;
+        }
+      });
+    }
+    for (const auto& [from, value] : liveness_.occurrences.phi_sources()) is_candidate_[value] = false;
+  }
+
+  void find_readers() {
+    std::vector<std::pair<ValueId, BlockId>> reads;
+    ValueMap<BlockId> last_reader(function_, kNoBlock);
+    for (const BlockId block : function_.blocks.ids()) {
+      for (const Occurrence read : liveness_.occurrences.in(block)) {
+        if (read.is_write() || !is_candidate_[read.value] || block == definitions_[read.value].block) continue;
+        if (std::exchange(last_reader[read.value], block) != block) reads.emplace_back(read.value, block);
+      }
+    }
+    readers_ = {function_.values.size(), reads};
+    // Only a value that leaves its block is worth a look at its instruction.
+    for (const ValueId value : value_ids(function_)) {
+      is_candidate_[value] =
+          last_reader[value] != kNoBlock && tracked_(value) && is_worth_recomputing(*definitions_[value].instruction);
+    }
+  }
+
   // The number of instructions that recompute the value in that block; 0 for an operand that is live there anyway.
   int length(ValueId value, BlockId block, int depth) const {
     const Definition& definition = definitions_[value];
     // A scalar is not read past the end of its loop, which lanes may leave in different iterations.
     if (value_of(function_, value).bank == Bank::Scalar)
       return loops_.exits(definition.block, block) == 0 ? 0 : kTooLong;
-    if (depth > 0 && !is_chosen_[value] && liveness_.in[block].contains(value)) return 0;
+    if (depth > 0 && !is_chosen_[value] && tracked_(value) && liveness_.in[block].contains(value)) return 0;
     if (depth == kLongestExpression || !tracked_(value) || !is_worth_recomputing(*definition.instruction) ||
         !writes_only_vectors(*definition.instruction))
       return kTooLong;
@@ -91,14 +106,20 @@ class Rematerializer {
     return cost;
   }
 
+  bool is_open(ValueId value) const { return is_candidate_[value] && !is_chosen_[value] && !is_leaf_[value]; }
+
   void relieve(BlockId block) {
-    if (peaks_[block] <= limit_) return;
-    int excess = peaks_[block] - limit_;
+    // Finding the excess takes a schedule of the block, so a cheap test goes first.
+    const auto may_help = [&](ValueId value) {
+      return is_open(value) && length(value, readers_[value].front(), 0) <= kLongestExpression;
+    };
+    if (std::ranges::none_of(liveness_.out[block], may_help)) return;
+    int excess = excess_in_(block);
+    if (excess <= 0) return;
     std::vector<std::pair<double, ValueId>> ranked;
     for (const ValueId value : liveness_.out[block]) {
       excess -= is_chosen_[value] ? 1 : 0;
-      const bool is_candidate = is_candidate_[value] && !is_chosen_[value] && !is_leaf_[value];
-      const std::optional<double> cost = is_candidate ? cost_of(value) : std::nullopt;
+      const std::optional<double> cost = is_open(value) ? cost_of(value) : std::nullopt;
       if (cost) ranked.emplace_back(*cost, value);
     }
     std::ranges::sort(ranked);
@@ -122,7 +143,9 @@ class Rematerializer {
   }
 
   void rewrite() {
-    for (const BlockId block : Prefetched(function_.blocks)) {
+    for (auto recipe = recipes_.begin(); recipe != recipes_.end();) {
+      const BlockId block = recipe->first.first;
+      while (recipe != recipes_.end() && recipe->first.first == block) ++recipe;
       std::map<ValueId, ValueId> repeated;
       edit_code(function_.blocks[block].instructions, [&](Instruction& instruction, std::vector<Instruction>& ahead) {
         if (instruction.opcode != Opcode::Phi)
@@ -148,14 +171,13 @@ class Rematerializer {
   }
 
   Function& function_;
-  const BlockMap<int>& peaks_;
-  int limit_;
+  const ExcessIn& excess_in_;
   const Loops loops_;
   InBank tracked_;
-  Liveness liveness_;
+  const Liveness& liveness_;
   ValueMap<Definition> definitions_;
-  ValueMap<bool> is_candidate_;             // cheap, and read by no phi
-  ValueMap<std::vector<BlockId>> readers_;  // of a candidate, but for its own block
+  ValueMap<bool> is_candidate_;          // cheap, and read by no phi
+  FlatLists<ValueId, BlockId> readers_;  // of a candidate, but for its own block
   ValueMap<bool> is_chosen_;
   ValueMap<bool> is_leaf_;  // an expression reads it, so it must stay live
   std::map<std::pair<BlockId, ValueId>, Instruction> recipes_;
@@ -163,8 +185,8 @@ class Rematerializer {
 
 }  // namespace
 
-bool rematerialize(Function& function, const BlockMap<int>& peaks, int limit) {
-  return Rematerializer(function, peaks, limit).run();
+bool rematerialize(Function& function, const Liveness& liveness, const ExcessIn& excess_in) {
+  return Rematerializer(function, liveness, excess_in).run();
 }
 
 }  // namespace gpusim::isa

@@ -7,7 +7,6 @@
 #include "isa/analysis/liveness.hpp"
 #include "isa/analysis/loops.hpp"
 #include "isa/ir/edit_code.hpp"
-#include "isa/ir/prefetch.hpp"
 #include "isa/opt/rewriter.hpp"
 
 namespace gpusim::isa {
@@ -23,34 +22,47 @@ class Sinker {
         loops_(function),
         dominators_(function),
         liveness_(compute_liveness(function, any_value)),
-        definitions_(find_definitions(function)),
-        uses_(count_uses(function)),
-        from_wgmma_(follow_accumulators(function, [](const Instruction&) { return true; })),
+        writers_(function),
+        uses_(function),
+        from_wgmma_(has_wgmma(liveness_.occurrences)
+                        ? follow_accumulators(function, [](const Instruction&) { return true; })
+                        : ValueMap<bool>(function)),
         needed_in_(function, kNoBlock),
         sunk_into_(function.blocks.size()) {}
 
   void run() {
-    for (const BlockId block : Prefetched(function_.blocks)) {
-      for (const Instruction& phi : function_.blocks[block].instructions) {
-        if (phi.opcode == Opcode::Phi) note_reads(phi, block);
+    find_writers_and_uses();
+    BlockMap<std::vector<std::uint32_t>> sunk_from(function_.blocks.size());  // positions, the last first
+    for (const BlockId block : function_.blocks.ids().reversed()) {
+      const Occurrences& occurrences = liveness_.occurrences;
+      for (std::span<const Occurrence> rest = occurrences.in(block); !rest.empty();) {
+        const std::uint32_t position = occurrences.position_of(rest.back(), block);
+        const Instruction& instruction = function_.blocks[block].instructions[position];
+        // Most results are needed in their own block, which the occurrences alone show.
+        bool may_sink = rest.back().is_write() && occurrences.outlines(block)[position].opcode != Opcode::Phi;
+        const Point read_at = occurrences.start_of(block) + 2 * position;
+        for (; !rest.empty() && rest.back().point > read_at; rest = rest.first(rest.size() - 1))
+          may_sink &= needed_in_[rest.back().value] != block;
+        const BlockId target = may_sink ? best_block(instruction, block) : block;
+        for (; !rest.empty() && rest.back().point == read_at; rest = rest.first(rest.size() - 1))
+          note_read(rest.back().value, target);
+        if (target == block) continue;
+        sunk_from[block].push_back(position);
+        sunk_into_[target].push_back(instruction);
       }
     }
-    BlockMap<std::vector<bool>> is_sunk(function_.blocks.size());
-    for (const BlockId block : Prefetched(function_.blocks).reversed()) {
-      const std::vector<Instruction>& code = function_.blocks[block].instructions;
-      is_sunk[block].resize(code.size());
-      for (std::size_t at = code.size(); at-- > 0 && code[at].opcode != Opcode::Phi;) {
-        const BlockId target = best_block(code[at], block);
-        note_reads(code[at], target);
-        is_sunk[block][at] = target != block;
-        if (target != block) sunk_into_[target].push_back(code[at]);
-      }
-    }
-    for (const BlockId block : Prefetched(function_.blocks)) {
+    for (const BlockId block : function_.blocks.ids()) {
+      std::vector<std::uint32_t>& gone = sunk_from[block];
+      if (gone.empty() && sunk_into_[block].empty()) continue;
       std::vector<Instruction>& code = function_.blocks[block].instructions;
       const auto phis = static_cast<std::ptrdiff_t>(count_phis(function_.blocks[block]));
-      std::size_t at = 0;
-      edit_code(code, [&](const Instruction&, const std::vector<Instruction>&) { return !is_sunk[block][at++]; });
+      std::uint32_t at = 0;
+      edit_code(code, [&](const Instruction&, const std::vector<Instruction>&) {
+        const bool stays = gone.empty() || gone.back() != at;
+        if (!stays) gone.pop_back();
+        ++at;
+        return stays;
+      });
       code.insert(code.begin() + phis, sunk_into_[block].rbegin(), sunk_into_[block].rend());
     }
   }
@@ -60,10 +72,24 @@ class Sinker {
     return a == kNoBlock ? b : b == kNoBlock ? a : dominators_.common(a, b);
   }
 
-  void note_reads(const Instruction& reader, BlockId block) {
-    for_each_input_in(function_, block, reader, [&](const Operand& operand, BlockId where) {
-      for_each_value(operand, [&](ValueId value) { needed_in_[value] = common(needed_in_[value], where); });
-    });
+  void note_read(ValueId value, BlockId block) { needed_in_[value] = common(needed_in_[value], block); }
+
+  void find_writers_and_uses() {
+    const Occurrences& occurrences = liveness_.occurrences;
+    for (const auto& [from, value] : occurrences.phi_sources()) {
+      note_read(value, from);
+      ++uses_[value];
+    }
+    for (const BlockId block : function_.blocks.ids()) {
+      for (const Occurrence occurrence : occurrences.in(block)) {
+        if (occurrence.is_write()) {
+          writers_[occurrence.value] =
+              &function_.blocks[block].instructions[occurrences.position_of(occurrence, block)];
+        } else {
+          ++uses_[occurrence.value];
+        }
+      }
+    }
   }
 
   BlockId best_block(const Instruction& instruction, BlockId block) const {
@@ -91,7 +117,7 @@ class Sinker {
     int added = 0;
     for_each_read(instruction, [&](ValueId value) {
       if (liveness_.in[target].contains(value) || needed_in_[value] == target) return;
-      const Instruction& writer = *definitions_[value].instruction;
+      const Instruction& writer = *writers_[value];
       const bool follows = depth > 0 && uses_[value] == 1 && is_repeatable(writer);
       added += follows ? std::min(weight(value), added_pressure(writer, target, depth - 1)) : weight(value);
     });
@@ -102,7 +128,7 @@ class Sinker {
   const Loops loops_;
   Dominators dominators_;
   Liveness liveness_;
-  ValueMap<Definition> definitions_;
+  ValueMap<const Instruction*> writers_;
   ValueMap<std::uint32_t> uses_;
   ValueMap<bool> from_wgmma_;
   ValueMap<BlockId> needed_in_;                   // the nearest block that dominates all its reads

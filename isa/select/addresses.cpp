@@ -95,12 +95,13 @@ bool make_operands(Rewriter& rewriter, const Function& function, const Instructi
 }  // namespace
 
 void select_addresses(Function& function, const Traits& traits) {
-  Rewriter::run(function, [&](Rewriter& rewriter, Instruction& instruction) {
+  const auto select = [&](Rewriter& rewriter, Instruction& instruction) {
     if (!has_address(instruction.opcode)) return false;
     if (instruction.space == Space::Generic) infer_space(rewriter, instruction);
     fold_offset(rewriter, instruction);
     return traits.constant_operands && make_operands(rewriter, function, instruction);
-  });
+  };
+  Rewriter::run(function, select, Rewriter::Uses::Uncounted);
 }
 
 }  // namespace gpusim::isa

@@ -111,6 +111,8 @@ class BankChooser {
 
   // Temporal divergence: a lane that leaves a loop early needs the scalar as it was in its own last iteration.
   void copy_out_of_loops() {
+    const auto keeps_lanes = [&](const Loop& loop) { return uniformity_.flow.waiting[loop.header].empty(); };
+    if (std::ranges::all_of(loops_.all(), keeps_lanes)) return;
     const ValueMap<Definition> definitions = find_definitions(function_);
     ValueMap<ValueId> copies(function_, kNoValue);
     for (const BlockId block : Prefetched(function_.blocks)) {

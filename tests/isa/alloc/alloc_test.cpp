@@ -32,6 +32,12 @@ CompileOptions in_order(CompileOptions options = {}) {
   return options;
 }
 
+template <class Step>
+auto run_step(const Step& step, Function& function, const Stage& stage) {
+  BankAnalyses analyses(function, stage.bank);
+  return step(function, stage, analyses);
+}
+
 Stage vector_stage(int limit) {
   return {.limit = limit, .preferred = limit, .max_alignment = 4, .mechanisms = {.early_reloads = false}};
 }
@@ -99,7 +105,8 @@ TEST(Coalesce, RemovesTheCopiesOfALoopsCounter) {
       jump L1
   L3:
       end)"));
-  coalesce(s.function(), Bank::Vector);
+  BankAnalyses analyses(s.function(), Bank::Vector);
+  coalesce(s.function(), analyses);
   EXPECT_EQ(s.code(), lines(R"(
       i = mov.u32 %lane
   L1:
@@ -117,7 +124,7 @@ TEST(Tuples, AreSeparatedByCopiesWhereTheyDisagree) {
       store.shared.u32 [8], {a, b}
       store.shared.u32 [16], {b, a})",
                      guarded_gpu(), in_order());
-  separate_tuples(s.function(), vector_stage(8));
+  run_step(separate_tuples, s.function(), vector_stage(8));
   EXPECT_EQ(s.code(), lines(R"(
       {a, b} = load.shared.u32 [0]
       store.shared.u32 [8], {a, b}
@@ -171,9 +178,9 @@ constexpr std::string_view kThreeLive = R"(
 TEST(Spill, NothingAtTheLimitAndTheFurthestUseOneBelow) {
   Snapshot s = after("coalesce", kThreeLive, guarded_gpu(), in_order());
   const std::string before = s.code();
-  spill(s.function(), vector_stage(3));
+  run_step(spill, s.function(), vector_stage(3));
   EXPECT_EQ(s.code(), before);
-  spill(s.function(), vector_stage(2));
+  run_step(spill, s.function(), vector_stage(2));
   EXPECT_EQ(s.code(), lines(R"(
       far = load.shared.u32 [0]
       far2@slot = mov.b32 far
@@ -193,7 +200,7 @@ TEST(Spill, RematerializesWhatNeedsNoOperand) {
       store.shared.u32 [a], b
       store.shared.u32 [0], lane)",
                      guarded_gpu(), in_order());
-  spill(s.function(), vector_stage(2));
+  run_step(spill, s.function(), vector_stage(2));
   EXPECT_THAT(s.function().spills, ElementsAre(Field(&SpilledValue::route, SpillRoute::Recomputed)));
   EXPECT_EQ(s.code(), lines(R"(
       lane = mov.u32 %lane
@@ -215,7 +222,7 @@ TEST(Spill, KeepsItsCodeOutOfALoopThatDoesNotReadTheValue) {
       }
       store.shared.u32 [0], outside)",
                      guarded_gpu(), in_order());
-  spill(s.function(), vector_stage(2));
+  run_step(spill, s.function(), vector_stage(2));
   EXPECT_EQ(s.code(), lines(R"(
       outside = load.shared.u32 [0]
       outside2@slot = mov.b32 outside
@@ -255,8 +262,8 @@ TEST(Spill, AWholeRangeIsStoredAtEachWriteEvenWherePressureIsLow) {
       store.shared.u32 [0], sum)",
                      guarded_gpu(), in_order());
   Snapshot split = s;
-  spill(s.function(), whole_range_stage(2));
-  spill(split.function(), vector_stage(2));
+  run_step(spill, s.function(), whole_range_stage(2));
+  run_step(spill, split.function(), vector_stage(2));
   EXPECT_THAT(s.function().spills, ElementsAre(Field(&SpilledValue::loop_depth, 1)));
   EXPECT_THAT(split.function().spills, ElementsAre(Field(&SpilledValue::loop_depth, 0)));
 }
@@ -274,7 +281,7 @@ TEST(Spill, TheHalvesOfAPairGoTogetherAndComeBackTogether) {
                      guarded_gpu(), in_order());
   Stage stage = whole_range_stage(3);
   stage.mechanisms.early_reloads = true;
-  spill(s.function(), stage);
+  run_step(spill, s.function(), stage);
   EXPECT_EQ(s.code(), lines(R"(
       (wide, wide2) = load.shared.u64 [0]
       wide3@slot = mov.b32 wide
@@ -306,8 +313,8 @@ TEST(Spill, ASequenceNeedsRoomForItsTemporaries) {
     Stage stage = vector_stage(limit);
     stage.most_temporaries = 6;
     stage.costs = &costs;
-    spill(s.function(), stage);
-    return std::pair(s.function().spills.size(), assign(s.function(), stage));
+    run_step(spill, s.function(), stage);
+    return std::pair(s.function().spills.size(), run_step(assign, s.function(), stage));
   };
   EXPECT_THAT(spills_and_registers(8), FieldsAre(0, 8));
   EXPECT_THAT(spills_and_registers(7), FieldsAre(1, 7));
@@ -320,7 +327,7 @@ TEST(Assign, AlignsATupleAndReusesDeadRegisters) {
       product = mul.u32 a, b
       store.shared.u32 [lone], product)",
                      guarded_gpu(), in_order());
-  EXPECT_EQ(assign(s.function(), vector_stage(3)), 3);
+  EXPECT_EQ(run_step(assign, s.function(), vector_stage(3)), 3);
   EXPECT_EQ(s.code(), lines(R"(
       v2 = load.shared.u32 [0]
       v[0:1] = load.shared.u32 [8]

@@ -38,6 +38,11 @@ Function diamond() { return graph({{1, 2}, {3}, {3}, {}}); }
 // The outer loop is blocks 1 to 5, and the inner one 2 and 3.
 Function nested_loops() { return graph({{1}, {2}, {3, 4}, {2}, {5, 6}, {1}, {}}); }
 
+template <class Items>
+auto listed(const Items& items) {
+  return std::vector(items.begin(), items.end());
+}
+
 std::vector<std::string> names_of(const Function& function, const LiveSet& values) {
   std::vector<std::string> names;
   names.reserve(values.size());
@@ -98,7 +103,11 @@ TEST(Dominators, AreFoundFarUpAChainOfDiamonds) {
 }
 
 TEST(StrongComponents, ComeInTopologicalOrder) {
-  EXPECT_EQ(strong_components({{3}, {}, {3, 1}, {2}}), (Adjacency{{0}, {2, 3}, {1}}));
+  const NodeLists components = strong_components({4, {{0, 3}, {2, 3}, {2, 1}, {3, 2}}});
+  ASSERT_EQ(components.size(), 3U);
+  EXPECT_THAT(listed(components[0]), ElementsAre(0));
+  EXPECT_THAT(listed(components[1]), ElementsAre(2, 3));
+  EXPECT_THAT(listed(components[2]), ElementsAre(1));
 }
 
 TEST(LaneFlow, LanesWaitAtTheLaterSideAndThenAtTheJoin) {
@@ -152,7 +161,7 @@ TEST(Liveness, PressureCountsAResultThatNothingReads) {
       b = add.u32 a, a
       store.shared.u32 [a], b)")
                                 .function();
-  EXPECT_THAT(compute_pressure(function, compute_liveness(function, any_value))[kEntryBlock],
+  EXPECT_THAT(listed(compute_pressure(function, compute_liveness(function, any_value))[kEntryBlock]),
               ElementsAre(0, 1, 2, 2, 0, 0));
 }
 

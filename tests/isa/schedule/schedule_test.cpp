@@ -51,9 +51,9 @@ TEST(Rematerialize, RepeatsAnAddressOnlyWhereTheLimitIsPassed) {
       }
       store.shared.u32 [at], 0)",
                      guarded_gpu(), {.overrides = {.switches = {{"sinking", false}}}});
-  const BlockMap<int> peaks{1, 2, 1, 1};
-  EXPECT_FALSE(rematerialize(s.function(), peaks, 2));
-  EXPECT_TRUE(rematerialize(s.function(), peaks, 1));
+  const Liveness liveness = compute_liveness(s.function(), any_value);
+  EXPECT_FALSE(rematerialize(s.function(), liveness, [](BlockId) { return 0; }));
+  EXPECT_TRUE(rematerialize(s.function(), liveness, [](BlockId block) { return block == BlockId{1} ? 1 : 0; }));
   EXPECT_EQ(s.code(), lines(R"(
   L1:
       flag = load.shared.volatile.u32 [0]
@@ -140,7 +140,7 @@ TEST(Schedule, LeavesSourceOrderToLowerThePressure) {
       store.shared.u32 [8], c)");
   const Mechanisms mechanisms;
   Scheduler scheduler(s.function(), guarded_gpu(), mechanisms, {.vectors = 1});
-  EXPECT_EQ(scheduler.least_peaks()[kEntryBlock], 1);
+  EXPECT_EQ(scheduler.least_peak(kEntryBlock), 1);
   scheduler.apply(with_vectors(1));
   EXPECT_EQ(s.code(), lines(R"(
       a = load.global.u32 [0]
