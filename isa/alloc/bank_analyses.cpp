@@ -3,10 +3,14 @@
 #include <utility>
 
 namespace gpusim::isa {
+namespace {
+
+Lifetimes without_ranges(Liveness liveness) { return {std::move(liveness), ValueMap<Lifetime>(Function())}; }
+
+}  // namespace
 
 const Liveness& BankAnalyses::liveness() {
-  if (!known_)
-    known_ = Lifetimes{compute_liveness(function_, in_bank(function_, bank_)), ValueMap<Lifetime>(Function())};
+  if (!known_) known_ = without_ranges(compute_liveness(function_, in_bank(function_, bank_)));
   return known_->liveness;
 }
 
@@ -25,6 +29,12 @@ void BankAnalyses::forget() {
   known_.reset();
   has_ranges_ = false;
   pressure_.reset();
+}
+
+void BankAnalyses::renumber(std::span<const ValueId> numbers, std::span<const Point> dropped) {
+  Occurrences renumbered = occurrences().renumbered(numbers, dropped);
+  forget();
+  known_ = without_ranges(compute_liveness(function_, std::move(renumbered)));
 }
 
 void BankAnalyses::adopt(BankAnalyses& other) {

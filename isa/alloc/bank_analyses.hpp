@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "isa/alloc/lifetimes.hpp"
 #include "isa/analysis/loops.hpp"
@@ -23,6 +24,8 @@ class BankAnalyses {
 
   // For a step that has changed instructions or values. What the others have given is then gone.
   void forget();
+  // The same for one that has only renumbered values and dropped instructions, which saves a walk of the code.
+  void renumber(std::span<const ValueId> numbers, std::span<const Point> dropped);
   // For a step that has replaced the function by the copy that `other` is about.
   void adopt(BankAnalyses& other);
 

@@ -18,6 +18,7 @@ namespace {
 struct Copy {
   ValueId to;
   ValueId from;
+  Point point = 0;  // where it reads
 };
 
 template <class Tracked>
@@ -36,10 +37,15 @@ struct Merged {
   std::vector<ValueId> models;
 };
 
-// Drops each instruction for which is_idle(instruction, number) holds. That sees the old values, and `number` gives the
-// new one for each.
-template <class IsIdle>
-void rename_to_sets(Function& function, Merged& merged, const IsIdle& is_idle) {
+// The values that are left when each set has become one.
+struct Renumbering {
+  std::vector<Value> values;
+  std::vector<ValueId> numbers;  // by name
+
+  ValueId operator()(ValueId name) const { return numbers[index_of(name)]; }
+};
+
+Renumbering number_sets(const Function& function, Merged merged) {
   std::vector<Value> values;
   values.reserve(merged.models.size() - static_cast<std::size_t>(std::ranges::count(merged.models, kNoValue)));
   std::vector<ValueId> numbers(merged.models.size(), kNoValue);
@@ -50,23 +56,29 @@ void rename_to_sets(Function& function, Merged& merged, const IsIdle& is_idle) {
   }
   for (std::uint32_t name = 0; name < numbers.size(); ++name)
     numbers[name] = numbers[index_of(merged.sets.find(ValueId{name}))];
-  const auto number = [&](ValueId name) { return numbers[index_of(name)]; };
+  return {std::move(values), std::move(numbers)};
+}
+
+// Also drops the instructions at some points, which are sorted.
+void renumber(Function& function, Renumbering& number, std::span<const Point> dropped) {
+  Point point = 0;
   for (const BlockId block : Prefetched(function.blocks)) {
     std::vector<Instruction>& code = function.blocks[block].instructions;
     const std::size_t before = code.size();
     edit_code(code, [&](Instruction& instruction, const std::vector<Instruction>&) {
-      if (is_idle(instruction, number)) return false;
+      const bool stays = dropped.empty() || dropped.front() != point;
+      point += 2;
+      if (!stays) {
+        dropped = dropped.subspan(1);
+        return false;
+      }
       rename_reads(instruction, number);
       rename_writes(instruction, number);
       return true;
     });
     if (before > 2 * code.size()) code.shrink_to_fit();
   }
-  function.values = std::move(values);
-}
-
-void rename_to_sets(Function& function, Merged& merged) {
-  rename_to_sets(function, merged, [](const Instruction&, const auto&) { return false; });
+  function.values = std::move(number.values);
 }
 
 // Takes the live ranges of the values that it merges.
@@ -124,19 +136,22 @@ std::vector<Copy> find_copies(const Function& function, const Loops& loops, cons
     for_each_sighting(occurrences, block, [&](const Sighting& seen) {
       if (!seen.outline.is_plain_move || seen.read.empty() || seen.written.empty()) return;
       if (seen.outline.has_lone_operands || is_copy_within(function.blocks[block].instructions[seen.position], tracked))
-        copies.push_back({seen.written[0].value, seen.read[0].value});
+        copies.push_back({seen.written[0].value, seen.read[0].value, seen.read[0].point});
     });
   }
   return copies;
 }
 
-template <class Tracked>
-void merge_copies(Function& function, const Tracked& tracked, ValueMap<Lifetime>& lifetimes,
-                  const std::vector<Copy>& copies) {
-  Merged merged = join_where_possible(function, tracked, lifetimes, copies);
-  rename_to_sets(function, merged, [&](const Instruction& copy, const auto& number) {
-    return is_copy_within(copy, tracked) && number(copy.results[0].value()) == number(copy.sources[0].value());
-  });
+// The sorted points of the copies whose ends have become one value.
+std::vector<Point> idle_copies(const Occurrences& occurrences, const std::vector<Copy>& copies,
+                               const Renumbering& number) {
+  std::vector<bool> is_idle(occurrences.outlines().size());
+  for (const Copy& copy : copies) is_idle[copy.point / 2] = number(copy.to) == number(copy.from);
+  std::vector<Point> points;
+  for (Point index = 0; index < is_idle.size(); ++index) {
+    if (is_idle[index]) points.push_back(2 * index);
+  }
+  return points;
 }
 
 }  // namespace
@@ -145,8 +160,10 @@ void coalesce(Function& function, BankAnalyses& analyses) {
   const InBank tracked = in_bank(function, analyses.bank());
   const std::vector<Copy> copies = find_copies(function, analyses.loops(), analyses.occurrences(), tracked);
   if (copies.empty()) return;
-  merge_copies(function, tracked, analyses.lifetimes().of, copies);
-  analyses.forget();
+  Renumbering number = number_sets(function, join_where_possible(function, tracked, analyses.lifetimes().of, copies));
+  const std::vector<Point> dropped = idle_copies(analyses.occurrences(), copies, number);
+  renumber(function, number, dropped);
+  analyses.renumber(number.numbers, dropped);
 }
 
 void coalesce_accumulators(Function& function) {
@@ -154,7 +171,9 @@ void coalesce_accumulators(Function& function) {
   const auto tracked = [&](ValueId value) { return accumulators[value] && is_in_bank(function, value, Bank::Vector); };
   Lifetimes lifetimes = compute_lifetimes(function, tracked);
   const std::vector<Copy> copies = find_copies(function, Loops(function), lifetimes.liveness.occurrences, tracked);
-  if (!copies.empty()) merge_copies(function, tracked, lifetimes.of, copies);
+  if (copies.empty()) return;
+  Renumbering number = number_sets(function, join_where_possible(function, tracked, lifetimes.of, copies));
+  renumber(function, number, idle_copies(lifetimes.liveness.occurrences, copies, number));
 }
 
 void coalesce_running_sums(Function& function, BankAnalyses& analyses) {
@@ -187,9 +206,9 @@ void coalesce_running_sums(Function& function, BankAnalyses& analyses) {
     });
   }
   if (steps.empty()) return;
-  Merged merged = join_where_possible(function, tracked, analyses.lifetimes().of, steps);
-  rename_to_sets(function, merged);
-  analyses.forget();
+  Renumbering number = number_sets(function, join_where_possible(function, tracked, analyses.lifetimes().of, steps));
+  renumber(function, number, {});
+  analyses.renumber(number.numbers, {});
 }
 
 void split_webs(Function& function, BankAnalyses& analyses) {
@@ -204,17 +223,22 @@ void split_webs(Function& function, BankAnalyses& analyses) {
   ValueMap<ValueId> current(function);
   for (const ValueId value : value_ids(function)) current[value] = value;
   const auto name_of = [&](ValueId value) { return current[value]; };
-  for (const BlockId id : Prefetched(function.blocks)) {
-    Block& block = function.blocks[id];
+  std::vector<ValueId> named;  // parallel to the occurrences
+  named.reserve(liveness.occurrences.all().size());
+  for (const BlockId id : function.blocks.ids()) {
+    const Block& block = function.blocks[id];
     for (std::size_t i = 0; i < names_in[id].size(); ++i) current[liveness.in[id][i]] = names_in[id][i];
-    for (Instruction& instruction : block.instructions) {
-      rename_reads(instruction, name_of);
-      rename_writes(instruction, [&](ValueId value) {
-        if (!tracked(value) || !instruction.kept.empty()) return current[value];
-        models.push_back(value);
-        return current[value] = static_cast<ValueId>(models.size() - 1);
-      });
-    }
+    for_each_sighting(liveness.occurrences, id, [&](const Sighting& seen) {
+      for (const Occurrence source : seen.read) named.push_back(current[source.value]);
+      const bool keeps = !seen.outline.has_lone_operands && !block.instructions[seen.position].kept.empty();
+      for (const Occurrence result : seen.written) {
+        if (!keeps) {
+          current[result.value] = static_cast<ValueId>(models.size());
+          models.push_back(result.value);
+        }
+        named.push_back(current[result.value]);
+      }
+    });
     for (const BlockId successor : block.successors) {
       if (follows_on(function, successor)) continue;
       const LiveSet& live = liveness.in[successor];
@@ -232,7 +256,14 @@ void split_webs(Function& function, BankAnalyses& analyses) {
   for (std::uint32_t name = 0; name < merged.models.size(); ++name) {
     if (merged.sets.find(ValueId{name}) != ValueId{name}) merged.models[name] = kNoValue;
   }
-  rename_to_sets(function, merged);
+  Renumbering number = number_sets(function, std::move(merged));
+  auto name = named.begin();
+  const auto next_number = [&](ValueId value) { return number(tracked(value) ? *name++ : value); };
+  for_each_instruction(function, [&](Instruction& instruction) {
+    rename_reads(instruction, next_number);
+    rename_writes(instruction, next_number);
+  });
+  function.values = std::move(number.values);
   analyses.forget();
 }
 

@@ -18,6 +18,8 @@ std::uint32_t barriers_named(const Instruction& instruction) {
 
 // The stack is that of the deepest chain of calls, so only its arrays are part of it.
 std::uint32_t arrays_on_deepest_path(const Program& program) {
+  const Resources& kernel = program.functions[0].resources;
+  if (kernel.frame_bytes == kernel.stack_bytes) return std::min(kernel.array_bytes, kernel.stack_bytes);
   const std::vector<std::vector<std::uint32_t>> calls = call_graph(program);
   std::uint32_t bytes = 0;
   std::size_t steps = 0;
@@ -32,7 +34,7 @@ std::uint32_t arrays_on_deepest_path(const Program& program) {
                 ? std::nullopt
                 : std::optional(*deepest);
   }
-  return std::min(bytes, program.functions[0].resources.stack_bytes);
+  return std::min(bytes, kernel.stack_bytes);
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ const ValueId* first_not_below(const ValueId* place, const ValueId* end, ValueId
 ValueId* LiveSetPool::room_for(std::size_t values) {
   if (chunks_.empty() || chunks_.back().size() - used_ < values) {
     const std::size_t usual = chunks_.empty() ? kSmallestChunk : std::min(2 * chunks_.back().size(), kLargestChunk);
-    chunks_.emplace_back(std::max(usual, 2 * values));
+    chunks_.emplace_back(std::max(usual, 2 * values), boost::container::default_init);
     used_ = 0;
   }
   return chunks_.back().data() + used_;

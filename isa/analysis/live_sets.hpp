@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/container/vector.hpp>
 #include <cstring>
 #include <span>
 #include <vector>
@@ -66,8 +67,8 @@ class LiveSetPool {
  private:
   ValueId* room_for(std::size_t values);
 
-  std::vector<std::vector<ValueId>> chunks_;
-  std::size_t used_ = 0;  // of the last chunk
+  std::vector<boost::container::vector<ValueId>> chunks_;  // which need not be cleared first
+  std::size_t used_ = 0;                                   // of the last chunk
   std::vector<Change> missing_;
 };
 

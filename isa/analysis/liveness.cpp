@@ -58,10 +58,12 @@ Changes changes_by_phis(const Function& function, const Occurrences& occurrences
 }  // namespace
 
 Liveness compute_liveness(const Function& function, const ValueFilter& tracked) {
-  Liveness liveness{Occurrences(function, tracked),
-                    BlockMap<LiveSet>(function.blocks.size()),
-                    BlockMap<LiveSet>(function.blocks.size()),
-                    {}};
+  return compute_liveness(function, Occurrences(function, tracked));
+}
+
+Liveness compute_liveness(const Function& function, Occurrences occurrences) {
+  Liveness liveness{
+      std::move(occurrences), BlockMap<LiveSet>(function.blocks.size()), BlockMap<LiveSet>(function.blocks.size()), {}};
   const Changes by_instructions = changes_by_instructions(function, liveness.occurrences);
   const Changes by_phis = changes_by_phis(function, liveness.occurrences);
   LiveSetPool& sets = liveness.sets;

@@ -35,6 +35,7 @@ struct Liveness {
 };
 
 Liveness compute_liveness(const Function& function, const ValueFilter& tracked);
+Liveness compute_liveness(const Function& function, Occurrences occurrences);
 
 // For each block, the number of tracked values live before each instruction, then the number live out.
 // A result that nothing reads counts just after its instruction.

@@ -19,8 +19,10 @@ Occurrences::Occurrences(const Function& function, const ValueFilter& tracked) {
   const auto note_all = [&](const std::vector<Operand>& operands) __attribute__((always_inline)) {
     bool are_lone = true;
     for (const Operand& operand : operands) {
-      are_lone &= !operand.joined && operand.high == kNoValue;
-      for_each_value(operand, note);
+      if (operand.is_value()) note(operand.value());
+      if (!operand.joined && operand.high == kNoValue) continue;
+      are_lone = false;
+      if (operand.is_value() && operand.high != kNoValue) note(operand.high);
     }
     return are_lone;
   };
@@ -49,6 +51,31 @@ Occurrences::Occurrences(const Function& function, const ValueFilter& tracked) {
     occurrences_.close_list();
     outlines_.close_list();
   }
+}
+
+Occurrences Occurrences::renumbered(std::span<const ValueId> numbers, std::span<const Point> dropped) const {
+  Occurrences result;
+  result.occurrences_.reserve(all().size());
+  result.outlines_.reserve(outlines().size() - dropped.size());
+  auto next_dropped = dropped.begin();
+  Point point = 0;
+  for (const BlockId block : IdRange(kEntryBlock, static_cast<BlockId>(outlines_.size()))) {
+    const std::span<const Occurrence> own = in(block);
+    auto next = own.begin();
+    for (const Outline& outline : outlines(block)) {
+      const bool stays = next_dropped == dropped.end() || *next_dropped != point;
+      const auto shift = 2 * static_cast<Point>(next_dropped - dropped.begin());
+      point += 2;
+      for (; next != own.end() && next->point < point; ++next) {
+        if (stays) result.occurrences_.add({next->point - shift, numbers[index_of(next->value)]});
+      }
+      if (stays) result.outlines_.add(outline);
+      if (!stays) ++next_dropped;
+    }
+    result.occurrences_.close_list();
+    result.outlines_.close_list();
+  }
+  return result;
 }
 
 }  // namespace gpusim::isa

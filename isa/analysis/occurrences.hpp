@@ -42,6 +42,10 @@ class Occurrences {
  public:
   Occurrences(const Function& function, const ValueFilter& tracked);
 
+  // Those of the function after its values have got new `numbers`, and the instructions at some points, which are
+  // sorted, have gone. Not for SSA form.
+  Occurrences renumbered(std::span<const ValueId> numbers, std::span<const Point> dropped) const;
+
   // Without the sources of phis.
   std::span<const Occurrence> in(BlockId block) const { return occurrences_[block]; }
   std::span<const Occurrence> all() const { return occurrences_.all(); }
@@ -59,6 +63,8 @@ class Occurrences {
   }
 
  private:
+  Occurrences() = default;
+
   BlockLists<Occurrence> occurrences_;
   BlockLists<Outline> outlines_;
   std::vector<std::pair<BlockId, ValueId>> phi_sources_;

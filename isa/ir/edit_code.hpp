@@ -1,6 +1,7 @@
 // Adding instructions to a block and dropping them, in one walk.
 #pragma once
 
+#include <algorithm>
 #include <iterator>
 #include <utility>
 #include <vector>
@@ -10,7 +11,7 @@
 namespace gpusim::isa {
 
 // Calls edit(instruction, ahead) for each instruction in turn. That may change it, may append to `ahead` what is to go
-// before it, and gives whether it stays. A block that gains nothing is edited in place.
+// before it, and gives whether it stays. The block is edited in place until it has gained more than it lost.
 template <class Edit>
 void edit_code(std::vector<Instruction>& code, const Edit& edit) {
   std::vector<Instruction> grown;
@@ -19,7 +20,11 @@ void edit_code(std::vector<Instruction>& code, const Edit& edit) {
   bool stays = false;
   for (; next != code.end(); ++next) {
     stays = edit(*next, grown);
-    if (!grown.empty()) break;
+    if (!grown.empty()) {
+      if (std::ssize(grown) > next - end + (stays ? 0 : 1)) break;
+      end = std::move(grown.begin(), grown.end(), end);
+      grown.clear();
+    }
     if (stays && end++ != next) end[-1] = std::move(*next);
   }
   if (grown.empty()) return void(code.erase(end, code.end()));

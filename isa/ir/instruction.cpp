@@ -19,10 +19,15 @@ std::string_view result_letters(Opcode opcode) {
   return signature.substr(0, signature.find(':'));
 }
 
-std::string_view source_letters(Opcode opcode) {
-  const std::string_view signature = info(opcode).signature;
-  return signature.substr(signature.find(':') + 1);
-}
+// By opcode. Passes ask for them at most instructions.
+constexpr auto kSourceLetters = [] {
+  std::array<std::string_view, std::size(kOpcodes)> letters;
+  for (std::size_t i = 0; i < letters.size(); ++i)
+    letters[i] = kOpcodes[i].signature.substr(kOpcodes[i].signature.find(':') + 1);
+  return letters;
+}();
+
+std::string_view source_letters(Opcode opcode) { return kSourceLetters[static_cast<std::size_t>(opcode)]; }
 
 // 0 past the end.
 char letter_at(std::string_view letters, std::size_t index) {

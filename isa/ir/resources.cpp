@@ -1,6 +1,7 @@
 #include "isa/ir/resources.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "isa/ir/values.hpp"
@@ -53,18 +54,21 @@ void add_callees(Program& program, const std::vector<std::vector<std::uint32_t>>
 }  // namespace
 
 std::vector<std::vector<std::uint32_t>> call_graph(const Program& program) {
-  const std::set<std::uint32_t> indirect = indirect_targets(program);
+  std::optional<std::set<std::uint32_t>> indirect;
   std::vector<std::vector<std::uint32_t>> graph;
   for (const Function& function : program.functions) {
     std::set<std::uint32_t> callees;
-    for_each_instruction(function, [&](const Instruction& instruction) {
-      if (instruction.opcode != Opcode::Call) return;
-      if (is_direct_call(instruction)) {
-        callees.insert(instruction.sources[0].index);
-      } else {
-        callees.insert(indirect.begin(), indirect.end());
+    for (const Block& block : function.blocks) {
+      for (const Instruction& instruction : block.instructions) {
+        if (instruction.opcode != Opcode::Call) continue;
+        if (is_direct_call(instruction)) {
+          callees.insert(instruction.sources[0].index);
+          continue;
+        }
+        if (!indirect) indirect = indirect_targets(program);
+        callees.insert(indirect->begin(), indirect->end());
       }
-    });
+    }
     graph.emplace_back(callees.begin(), callees.end());
   }
   return graph;

@@ -98,9 +98,10 @@ void skip_narrowing(Rewriter& rewriter, Instruction& instruction) {
   for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
     Operand& source = instruction.sources[i];
     const Instruction* from = source.width == Width::Word ? rewriter.definition(source) : nullptr;
-    if (from == nullptr || !is_foldable(*from)) continue;
+    if (from == nullptr || !is_one_of(from->opcode, {Opcode::Mov, Opcode::Convert, Opcode::And}) || !is_foldable(*from))
+      continue;
     const int bits = bits_of(source_type(instruction, i));
-    if (!is_one_of(from->opcode, {Opcode::Mov, Opcode::Convert}) && !keeps_low_bits(*from, bits)) continue;
+    if (from->opcode == Opcode::And && !keeps_low_bits(*from, bits)) continue;
     const Type inner = source_type(*from, 0);
     if (bits < 8 || bits > bits_of(from->type) || bits > bits_of(inner) || !is_integer(inner) || bits == 32) continue;
     if (from->sources[0].width != Width::Word || from->sources[0].kind == OperandKind::Special ||

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "isa/ir/values.hpp"
 #include "isa/opt/control_flow.hpp"
@@ -26,14 +27,14 @@ bool is_cheap(const Instruction& instruction) {
 class Predicator {
  public:
   Predicator(Function& function, const Traits& traits, const CompilerHabits& habits)
-      : function_(function), traits_(traits), habits_(habits), uses_(count_uses(function)) {}
+      : function_(function), traits_(traits), habits_(habits), uses_(function) {}
 
   bool run() {
     bool converted = false;
     for (const BlockId fork : function_.blocks.ids()) {
       if (!is_short_branch(function_.blocks[fork])) continue;
+      if (!std::exchange(converted, true)) uses_ = count_uses(function_);
       convert(fork);
-      converted = true;
     }
     return converted;
   }

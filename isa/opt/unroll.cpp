@@ -54,6 +54,11 @@ class Unroller {
     }
     if (chosen.empty()) return;
     find_reads_elsewhere();
+    // Growing the table step by step would move every value several times.
+    std::size_t values = function_.values.size();
+    for (const auto& [loop, counter] : chosen)
+      values += (copies() + 2) * function_.blocks[loop.header].instructions.size() + 2 * kTestInstructions;
+    function_.values.reserve(values);
     for (const auto& [loop, counter] : chosen) unroll(loop, counter);
     read_through_exits();
     tidy_control_flow(function_);

@@ -96,11 +96,14 @@ class ArgumentLowering {
       entry.insert(entry.begin(), make_instruction({Opcode::Arguments}, {}, {}, function_.location));
     for (Block& block : function_.blocks) {
       out_ = &block.instructions;
+      if (std::ranges::none_of(block.instructions, follows_convention)) continue;
       for (Instruction& instruction : std::exchange(block.instructions, {})) flatten(std::move(instruction));
     }
   }
 
  private:
+  static bool follows_convention(const Instruction& one) { return has_fixed_sources(one) || has_fixed_results(one); }
+
   void flatten(Instruction instruction) {
     location_ = instruction.location;
     if (instruction.opcode == Opcode::Arguments) {
