@@ -118,6 +118,29 @@ TEST(Coalesce, RemovesTheCopiesOfALoopsCounter) {
       end)"));
 }
 
+TEST(Coalesce, LeavesTheAnalysesOfTheNewCode) {
+  Snapshot s = after("vectors", R"(
+      i = mov.u32 %lane
+      sum = mov.u32 %thread.y
+      loop {
+          sum = mad.u32 i, i, sum
+          i = add.u32 i, 1
+          break if cmp.gt.u32 i, 99
+      }
+      store.shared.u32 [i], sum)",
+                     guarded_gpu(), in_order());
+  BankAnalyses kept(s.function(), Bank::Vector);
+  const std::size_t before = kept.occurrences().outlines().size();
+  coalesce(s.function(), kept);
+  BankAnalyses fresh(s.function(), Bank::Vector);
+  EXPECT_LT(kept.occurrences().outlines().size(), before);
+  EXPECT_TRUE(std::ranges::equal(kept.occurrences().outlines(), fresh.occurrences().outlines(), {}, &Outline::opcode,
+                                 &Outline::opcode));
+  EXPECT_TRUE(std::ranges::equal(kept.occurrences().all(), fresh.occurrences().all(),
+                                 [](Occurrence a, Occurrence b) { return a.point == b.point && a.value == b.value; }));
+  EXPECT_TRUE(std::ranges::equal(kept.pressure().all(), fresh.pressure().all()));
+}
+
 TEST(Tuples, AreSeparatedByCopiesWhereTheyDisagree) {
   Snapshot s = after("vectors", R"(
       {a, b} = load.shared.u32 [0]

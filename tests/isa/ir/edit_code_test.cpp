@@ -32,5 +32,17 @@ TEST(EditCode, DropsAndAddsAtAnyPlace) {
   EXPECT_EQ(edited("xaXbxCX"), "a+b+C+");
 }
 
+TEST(EditCode, FillsThePlacesOfDroppedInstructions) {
+  std::vector<Instruction> code(4);
+  for (std::int32_t i = 0; i < 4; ++i) code[i].offset = i;
+  const Instruction* const storage = code.data();
+  edit_code(code, [](const Instruction& instruction, std::vector<Instruction>& ahead) {
+    if (instruction.offset == 1 || instruction.offset == 2) ahead.emplace_back().offset = 10 + instruction.offset;
+    return instruction.offset >= 2;
+  });
+  EXPECT_EQ(code.data(), storage);
+  EXPECT_TRUE(std::ranges::equal(code, std::vector{11, 12, 2, 3}, {}, &Instruction::offset));
+}
+
 }  // namespace
 }  // namespace gpusim::isa
