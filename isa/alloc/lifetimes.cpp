@@ -91,8 +91,7 @@ void GrowingLifetime::absorb(Lifetime& other) {
   if (latest_.size() <= affordable || latest_[latest_.size() - affordable].from < other.front().from) {
     isa::absorb(latest_, other);
   } else {
-    earlier_.push_back(std::move(latest_));
-    latest_ = std::move(other);
+    earlier_.push_back(std::exchange(latest_, other));
   }
   other.clear();
   for (; !earlier_.empty() && earlier_.back().size() <= 2 * latest_.size(); earlier_.pop_back()) {

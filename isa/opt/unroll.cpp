@@ -7,6 +7,7 @@
 #include "isa/analysis/loops.hpp"
 #include "isa/ir/comparisons.hpp"
 #include "isa/ir/prefetch.hpp"
+#include "isa/ir/tuples.hpp"
 #include "isa/opt/control_flow.hpp"
 #include "isa/opt/rewriter.hpp"
 
@@ -266,15 +267,15 @@ class Unroller {
     std::vector<Instruction> merges;
     merges.reserve(phis.size());
     for (const Instruction& instruction : original.instructions) {
-      for_each_written(instruction, [&](ValueId value) {
+      for (const ValueId value : values_of(instruction.results)) {
         const ValueId copy = std::exchange(names_[value], kNoValue);
         // The counter's phi keeps the exit a join, even if all that it does is end.
-        if (!is_read_elsewhere_[value] && value != counter.phi.value()) return;
+        if (!is_read_elsewhere_[value] && value != counter.phi.value()) continue;
         const Operand own = operand_of(function_, value);
         const Operand merged = fresh(own);
         exits_[value] = {merged.value(), loop.header, left};
         merges.push_back(make_phi(merged, {own, operand_of(function_, copy)}));
-      });
+      }
     }
     add_phis(exit, std::move(merges));
   }
