@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 #include "isa/ir/address_space.hpp"
 #include "sim/exec/straight_runs.hpp"
@@ -30,7 +29,8 @@ BlockRecorder::BlockRecorder(const Arch& arch, Execution& execution, const Timed
       straight_(straight_runs(execution.code())),
       coalescer_(arch.line_bytes, arch.sector_bytes, arch.target.wave_size),
       meter_(arch, code, execution.waves_per_block()),
-      waves_(execution.waves_per_block()),
+      traces_(execution.waves_per_block()),
+      is_at_barrier_(execution.waves_per_block()),
       recent_(std::max(1, arch.l1.bytes / arch.line_bytes / kBlocksSharingL1)) {}
 
 void BlockRecorder::record(std::uint64_t block, const TouchedSlots& watched, BlockRecords& records) {
@@ -42,18 +42,12 @@ void BlockRecorder::record(std::uint64_t block, const TouchedSlots& watched, Blo
     for (Wave& wave : block_.waves()) run_wave(wave, watched, records);
   }
   records.work.push_back(meter_.end_block());
-  for (RunningWave& own : waves_) {
-    records.waves.push_back({nullptr, static_cast<std::uint32_t>(own.lines.size()), own.accesses});
-    records.lines.insert(records.lines.end(), own.lines.begin(), own.lines.end());
-    own.lines.clear();
-    own.accesses = own.traced_accesses = 0;
-  }
+  records.trace.add(traces_);
 }
 
 void BlockRecorder::run_wave(Wave& wave, const TouchedSlots& watched, BlockRecords& records) {
   if (!takes_turn(wave)) return;
-  RunningWave& own = waves_[wave.index];
-  if (own.is_at_barrier) meter_.release(wave.index);
+  if (is_at_barrier_[wave.index]) meter_.release(wave.index);
   int count = 0;
   for (; count < kRecordedQuantum && wave.state == WaveState::Running; ++count) {
     const int straight = std::min<int>(straight_[wave.pc], kRecordedQuantum - 1 - count);
@@ -65,11 +59,11 @@ void BlockRecorder::run_wave(Wave& wave, const TouchedSlots& watched, BlockRecor
     AccessWork work;
     if (taken == Step::Memory) work = record_access(wave, pc, watched, records);
     if (taken == Step::Async && code_.ops[pc].kind == OpKind::BulkCopy)
-      work = record_copies(own, code_.ops[pc], watched, records);
+      work = record_copies(traces_[wave.index], code_.ops[pc], watched, records);
     meter_.count(wave.index, pc, work);
     if (taken == Step::Barrier || taken == Step::Async) meter_.arrive(wave.index);
   }
-  own.is_at_barrier = wave.state == WaveState::AtBarrier || wave.state == WaveState::Asleep;
+  is_at_barrier_[wave.index] = wave.state == WaveState::AtBarrier || wave.state == WaveState::Asleep;
   if (wave.executed > execution_.options().max_cycles) throw EndlessWave();
   if ((since_poll_ += count) < kInstructionsPerPoll) return;
   since_poll_ = 0;
@@ -101,10 +95,10 @@ AccessWork BlockRecorder::record_access(Wave& wave, std::uint32_t pc, const Touc
   }
   if (op.direction != Direction::Read)
     coalescer_.describe_updates(access, op.direction, isa::is_float(operation.type), lines_);
-  return {static_cast<std::uint32_t>(lines_.size()), trace(waves_[wave.index], op)};
+  return {static_cast<std::uint32_t>(lines_.size()), trace(traces_[wave.index], op)};
 }
 
-AccessWork BlockRecorder::record_copies(RunningWave& wave, const TimedOp& op, const TouchedSlots& watched,
+AccessWork BlockRecorder::record_copies(WaveTraceWriter& wave, const TimedOp& op, const TouchedSlots& watched,
                                         BlockRecords& records) {
   const std::span<const GlobalRange> ranges = block_.effects.ranges;
   if (ranges.empty()) return {};
@@ -132,10 +126,10 @@ std::uint32_t BlockRecorder::passes_within_sm(std::uint32_t pc, const MemoryAcce
   return static_cast<std::uint32_t>(end - addresses.begin());
 }
 
-std::uint32_t BlockRecorder::trace(RunningWave& wave, const TimedOp& op) {
-  ++wave.accesses;
+std::uint32_t BlockRecorder::trace(WaveTraceWriter& wave, const TimedOp& op) {
   std::uint32_t missed = 0;
-  for (const LineAccess& access : lines_) {
+  auto kept = lines_.begin();
+  for (const LineAccess access : lines_) {
     Sectors sectors = access.sectors;
     if (op.direction == Direction::Read && !op.bypasses_l1) {
       const std::uint32_t index = even_hash(access.line, static_cast<std::uint32_t>(recent_.size()));
@@ -147,13 +141,11 @@ std::uint32_t BlockRecorder::trace(RunningWave& wave, const TimedOp& op) {
       if (sectors == 0) continue;
     }
     missed += count_of(sectors) * std::max<std::uint32_t>(access.repeats, 1);
-    std::uint32_t gap = wave.accesses - std::exchange(wave.traced_accesses, wave.accesses);
-    for (; gap > TracedLine::kLongestGap; gap -= TracedLine::kLongestGap)
-      wave.lines.push_back({.gap = TracedLine::kLongestGap});
-    wave.lines.push_back({access.line, sectors, static_cast<std::uint32_t>(op.direction), access.is_partial ? 1U : 0,
-                          access.is_sparse ? 1U : 0, std::min<std::uint32_t>(access.repeats, TracedLine::kMostRepeats),
-                          gap});
+    *kept = access;
+    kept++->sectors = sectors;
   }
+  lines_.erase(kept, lines_.end());
+  wave.add(op.direction, lines_);
   return missed;
 }
 

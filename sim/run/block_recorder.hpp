@@ -17,11 +17,10 @@
 
 namespace gpusim::sim {
 
-// Of consecutive blocks. Its waves do not point to their lines yet, which follow each other in `lines`.
+// Of consecutive blocks.
 struct BlockRecords {
   std::vector<BlockWork> work;
-  std::vector<WaveTrace> waves;
-  std::vector<TracedLine> lines;
+  TracedBlocks trace;
   TouchLog touches;
   DeferredAccesses deferred;  // if the execution is shared
 };
@@ -38,12 +37,6 @@ class BlockRecorder {
   void record(std::uint64_t block, const TouchedSlots& watched, BlockRecords& records);
 
  private:
-  struct RunningWave {
-    std::vector<TracedLine> lines;
-    std::uint32_t accesses = 0;
-    std::uint32_t traced_accesses = 0;  // up to that of its last line
-    bool is_at_barrier = false;
-  };
   struct RecentLine {
     LineId line = 0;
     Sectors sectors = 0;
@@ -51,10 +44,11 @@ class BlockRecorder {
 
   void run_wave(Wave& wave, const TouchedSlots& watched, BlockRecords& records);
   AccessWork record_access(Wave& wave, std::uint32_t pc, const TouchedSlots& watched, BlockRecords& records);
-  AccessWork record_copies(RunningWave& wave, const TimedOp& op, const TouchedSlots& watched, BlockRecords& records);
+  AccessWork record_copies(WaveTraceWriter& wave, const TimedOp& op, const TouchedSlots& watched,
+                           BlockRecords& records);
   std::uint32_t passes_within_sm(std::uint32_t pc, const MemoryAccess& access);
-  // Gives the sectors that go to L2.
-  std::uint32_t trace(RunningWave& wave, const TimedOp& op);
+  // Leaves in `lines_` those that go to L2, and gives the number of their sectors.
+  std::uint32_t trace(WaveTraceWriter& wave, const TimedOp& op);
 
   Execution& execution_;
   const TimedCode& code_;
@@ -65,7 +59,9 @@ class BlockRecorder {
   std::vector<std::uint8_t> straight_;
   Coalescer coalescer_;
   WorkMeter meter_;
-  std::vector<RunningWave> waves_;
+  // Both by wave.
+  std::vector<WaveTraceWriter> traces_;
+  std::vector<bool> is_at_barrier_;
   std::vector<LineAccess> lines_;
   // Stands for L1: direct-mapped, and empty when a block starts.
   std::vector<RecentLine> recent_;

@@ -37,7 +37,7 @@ class CensusPass {
         progress_(progress) {
     if (blocks == subject.launch.grid.count())
       context_.memory().expect_dense_access(blocks * subject.launch.block.count());
-    census_.trace.waves_per_block = execution_.waves_per_block();
+    census_.trace = AccessTrace(execution_.waves_per_block());
     // A block of a census never waits for a value from another.
     const auto sees_other_blocks = [](const TimedOp& op) { return op.sees_other_blocks; };
     if (threads > 1 && std::ranges::none_of(code_.ops, sees_other_blocks) && !copies_atomically(execution_.code())) {
@@ -134,12 +134,8 @@ class CensusPass {
     records.deferred.apply();
     census_.stores |= records.touches.slots[Touch::Write].any() || records.touches.slots[Touch::Update].any();
     for (const BlockWork& work : records.work) instructions_ += census_.work.emplace_back(work).instructions;
-    const TracedLine* next = census_.trace.lines.emplace_back(records.lines.begin(), records.lines.end()).data();
-    for (const WaveTrace& wave : records.waves) {
-      census_.trace.waves.push_back({next, wave.count, wave.accesses});
-      next += wave.count;
-    }
-    if ((traced_lines_ += records.lines.size()) > kMostTracedLines)
+    census_.trace.append(records.trace);
+    if (census_.trace.lines() > kMostTracedLines)
       census_.obstacle = "the launch makes too many requests to memory to keep";
   }
 
@@ -171,7 +167,6 @@ class CensusPass {
   SharingLog sharing_;
   Census census_;
   double instructions_ = 0;
-  std::uint64_t traced_lines_ = 0;
 };
 
 }  // namespace

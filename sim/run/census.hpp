@@ -11,7 +11,7 @@
 
 namespace gpusim::sim {
 
-inline constexpr std::uint64_t kMostTracedLines = std::uint64_t{1} << 27;  // 1 GiB
+inline constexpr std::uint64_t kMostTracedLines = std::uint64_t{1} << 27;
 
 struct Census {
   std::vector<BlockWork> work;  // of the first blocks of the grid, or of all

@@ -36,7 +36,7 @@ const Census& CensusTaker::of_first(std::uint64_t blocks, const std::function<vo
 std::uint64_t CensusTaker::blocks_to_start_with(const Scope& scope, double mean_instructions) {
   constexpr double kPartOfLimit = 0.1;
   constexpr double kAffordableLines = 1 << 25;
-  const auto lines = static_cast<double>(of_first_block().trace.lines.front().size());
+  const auto lines = static_cast<double>(of_first_block().trace.lines());
   const double affordable =
       std::min(kPartOfLimit * static_cast<double>(scope.limit) / mean_instructions, kAffordableLines / (1 + lines));
   return std::max(static_cast<std::uint64_t>(affordable),

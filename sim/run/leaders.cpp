@@ -111,7 +111,7 @@ std::optional<GpuPlan> plan_leaders(const GpuPlan& whole, const Census& census, 
   for (std::uint32_t sms = kFewestLeadingSms; 2 * sms <= choice.busy_sms(); sms *= 2) {
     GpuPlan sample = whole;
     sample.strata = choice.best_on(sms);
-    if (sample.strata.empty() || sample.strata.size() * census.trace.waves_per_block >= kMostLeadingWaves) continue;
+    if (sample.strata.empty() || sample.strata.size() * census.trace.waves_per_block() >= kMostLeadingWaves) continue;
     for (const Stratum& stratum : sample.strata) sample.blocks.push_back(stratum.leader);
     sample.sms = sms;
     sample.memory_share = static_cast<double>(sample.blocks.size()) / static_cast<double>(blocks);

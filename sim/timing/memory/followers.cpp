@@ -24,24 +24,35 @@ Followers::Followers(const AccessTrace& trace, std::span<const Stratum> strata, 
     : trace_(trace),
       strata_(strata),
       dies_(dies),
-      progress_bits_(32 - static_cast<int>(std::bit_width(strata.size() * trace.waves_per_block))),
+      progress_bits_(32 - static_cast<int>(std::bit_width(strata.size() * trace.waves_per_block()))),
       whole_((1U << progress_bits_) - 1),
-      leading_(strata.size() * trace.waves_per_block),
-      cursors_(strata.size()) {}
+      readers_(strata.size()) {
+  leading_.reserve(strata.size() * trace.waves_per_block());
+  std::vector<WaveTraceReader> waves;
+  for (const Stratum& stratum : strata) {
+    waves.clear();
+    trace.open(stratum.leader, waves);
+    for (const WaveTraceReader& wave : waves) leading_.push_back({.traced_accesses = wave.accesses()});
+  }
+}
 
 std::size_t Followers::stratum_of(std::uint64_t block) const {
   return std::ranges::lower_bound(strata_, block, {}, &Stratum::leader) - strata_.begin();
 }
 
-const WaveTrace& Followers::trace_of(std::uint64_t block, std::uint32_t wave) const {
-  return trace_.waves[block * trace_.waves_per_block + wave];
+std::span<WaveTraceReader> Followers::readers_of(std::size_t stratum) {
+  std::vector<WaveTraceReader>& readers = readers_[stratum];
+  if (!readers.empty()) return readers;
+  readers.reserve((strata_[stratum].end - strata_[stratum].first) * trace_.waves_per_block());
+  for (std::uint64_t block = strata_[stratum].first; block < strata_[stratum].end; ++block) trace_.open(block, readers);
+  return readers;
 }
 
 std::uint32_t Followers::pace_of(std::uint64_t block, std::uint32_t wave, bool is_local) {
-  const std::size_t index = stratum_of(block) * trace_.waves_per_block + wave;
+  const std::size_t index = stratum_of(block) * trace_.waves_per_block() + wave;
   const std::uint64_t made = leading_[index].accesses += is_local ? 0 : 1;
   // Another budget's code may make a few more accesses than the traced one.
-  const std::uint64_t all = std::max<std::uint64_t>({trace_of(block, wave).accesses, made, 1});
+  const std::uint64_t all = std::max<std::uint64_t>({leading_[index].traced_accesses, made, 1});
   return static_cast<std::uint32_t>(index << progress_bits_ | made * whole_ / all);
 }
 
@@ -49,7 +60,7 @@ void Followers::accompany(Message leader, std::vector<Message>& messages) {
   const Request& request = leader.request;
   const std::size_t index = request.pace >> progress_bits_;
   const std::uint32_t progress = request.pace & whole_;
-  const Stratum& stratum = strata_[index / trace_.waves_per_block];
+  const Stratum& stratum = strata_[index / trace_.waves_per_block()];
   leader.sm = place_of(stratum, leader.sm);
   if (request.access.is_local) repeat_local(leader, stratum, messages);
   if (request.access.is_local || progress <= leading_[index].served) return messages.push_back(leader);
@@ -64,42 +75,36 @@ void Followers::finish(std::uint64_t block, Instant at, std::uint32_t sm, std::v
   const std::size_t number = stratum_of(block);
   const Stratum& stratum = strata_[number];
   sm = place_of(stratum, sm);
-  for (std::size_t index = number * trace_.waves_per_block; index < (number + 1) * trace_.waves_per_block; ++index) {
+  for (std::size_t index = number * trace_.waves_per_block(); index < (number + 1) * trace_.waves_per_block();
+       ++index) {
     if (std::exchange(leading_[index].served, whole_) == whole_) continue;
     advance(index, stratum.first, stratum.leader, whole_, at, sm, messages);
     advance(index, stratum.leader + 1, stratum.end, whole_, at, sm, messages);
   }
-  cursors_[number] = std::vector<Cursor>();
+  readers_[number] = std::vector<WaveTraceReader>();
 }
 
 void Followers::advance(std::size_t leading_wave, std::uint64_t first, std::uint64_t end, std::uint32_t progress,
                         Instant at, std::uint32_t sm, std::vector<Message>& messages) {
-  const std::uint32_t waves = trace_.waves_per_block, wave = leading_wave % waves;
+  const std::uint32_t waves = trace_.waves_per_block(), wave = leading_wave % waves;
   const Stratum& stratum = strata_[leading_wave / waves];
-  std::vector<Cursor>& cursors = cursors_[leading_wave / waves];
-  cursors.resize((stratum.end - stratum.first) * waves);
-  for (std::uint64_t block = first; block < end; ++block)
-    prefetch_host(trace_of(block, wave).lines + cursors[(block - stratum.first) * waves + wave].next,
-                  3 * kHostLineBytes);
+  const std::span<WaveTraceReader> readers = readers_of(leading_wave / waves);
+  const auto reader_of = [&](std::uint64_t block) -> WaveTraceReader& {
+    return readers[(block - stratum.first) * waves + wave];
+  };
+  for (std::uint64_t block = first; block < end; ++block) reader_of(block).prefetch();
   for (std::uint64_t block = first; block < end; ++block) {
-    const WaveTrace& trace = trace_of(block, wave);
-    Cursor& cursor = cursors[(block - stratum.first) * waves + wave];
-    const std::uint64_t reached = (std::uint64_t{progress} + 1) * trace.accesses;
-    for (; cursor.next < trace.count; ++cursor.next) {
-      const TracedLine& line = trace.lines[cursor.next];
-      if (std::uint64_t{cursor.accesses + line.gap} * whole_ >= reached) break;
-      cursor.accesses += line.gap;
-      if (line.sectors == 0) continue;
-      const auto direction = static_cast<Direction>(line.direction);
-      const LineAccess access{.line = line.line,
-                              .sectors = static_cast<Sectors>(line.sectors),
-                              .is_partial = line.is_partial != 0,
-                              .is_sparse = line.is_sparse != 0,
-                              .is_merged = direction == Direction::Write && leading_[leading_wave].merges,
-                              .repeats = static_cast<std::uint16_t>(line.repeats)};
-      // Neighbours in the grid run on neighbouring SMs.
-      messages.push_back(
-          {{at, access, direction}, static_cast<std::uint32_t>(sm + block - stratum.leader), Message::kUntimed});
+    WaveTraceReader& reader = reader_of(block);
+    const std::uint64_t reached = (std::uint64_t{progress} + 1) * reader.accesses();
+    // Neighbours in the grid run on neighbouring SMs.
+    const auto own_sm = static_cast<std::uint32_t>(sm + block - stratum.leader);
+    while (!reader.is_done() && std::uint64_t{reader.next_access()} * whole_ < reached) {
+      const Direction direction = reader.take(lines_);
+      const bool is_merged = direction == Direction::Write && leading_[leading_wave].merges;
+      for (const LineAccess& access : lines_) {
+        messages.push_back({{at, access, direction}, own_sm, Message::kUntimed});
+        messages.back().request.access.is_merged = is_merged;
+      }
     }
   }
 }

@@ -33,11 +33,8 @@ class Followers {
   void finish(std::uint64_t block, Instant at, std::uint32_t sm, std::vector<Message>& messages);
 
  private:
-  struct Cursor {
-    std::uint32_t next = 0;
-    std::uint32_t accesses = 0;  // up to that of the line before `next`
-  };
   struct LeadingWave {
+    std::uint32_t traced_accesses = 0;
     std::uint32_t accesses = 0;
     std::uint32_t served = 0;  // the progress that its followers have reached
     bool merges = false;       // its last store left with an earlier one, as its followers' then do
@@ -48,7 +45,7 @@ class Followers {
     return dies_ > 1 ? static_cast<std::uint32_t>(stratum.leader % dies_) : sm;
   }
   std::size_t stratum_of(std::uint64_t block) const;
-  const WaveTrace& trace_of(std::uint64_t block, std::uint32_t wave) const;
+  std::span<WaveTraceReader> readers_of(std::size_t stratum);
   // Takes one wave of each follower from `first` to `end` up to `progress`.
   void advance(std::size_t leading_wave, std::uint64_t first, std::uint64_t end, std::uint32_t progress, Instant at,
                std::uint32_t sm, std::vector<Message>& messages);
@@ -60,7 +57,8 @@ class Followers {
   int progress_bits_;
   std::uint32_t whole_;
   std::vector<LeadingWave> leading_;
-  std::vector<std::vector<Cursor>> cursors_;  // by stratum, while its leader runs; then by block and wave
+  std::vector<std::vector<WaveTraceReader>> readers_;  // by stratum, while its leader runs; then by block and wave
+  std::vector<LineAccess> lines_;
 };
 
 }  // namespace gpusim::sim
