@@ -25,13 +25,15 @@ const Build& build_of(const SweepPoint& point) { return point.result.value().bui
 int waves_of(const SweepPoint& point) { return build_of(point).occupancy.waves_per_sm; }
 bool has_roles(const SweepPoint& point) { return !isa::role_budgets_of(build_of(point).kernel()).empty(); }
 
-void run_point(SweepPoint& point, SharedWork& work, unsigned threads, const Progress& progress, Cutoff cutoff = {}) {
+void run_point(SweepPoint& point, SharedWork& work, unsigned threads, LeaseThreads lease_threads,
+               const Progress& progress, Cutoff cutoff = {}) {
   const int blocks_per_sm = build_of(point).occupancy.blocks_per_sm;
   const bool may_starve_roles = has_roles(point) && gives_budget(point.options());
   Build build = std::move(point.result.value().build);
   point.result.reset();
   RunRequest request = point.request;
   request.simulation.threads = threads;
+  request.simulation.lease_threads = std::move(lease_threads);
   request.simulation.progress = progress;
   request.simulation.cutoff = std::move(cutoff);
   if (point.profile) request.simulation.observer = (point.profile = std::make_shared<Profile>()).get();
@@ -58,9 +60,11 @@ void run_to_the_end(std::vector<SweepPoint*> points, unsigned threads, const Pro
   workloads.reserve(points.size());
   for (const SweepPoint* point : points) workloads.push_back(point->request.workload.get());
   std::vector<std::shared_ptr<SharedWork>> shared = share_work(workloads, threads);
+  ThreadQuota quota(threads, points.size());
   for_each_task(points.size(), threads, progress, [&](std::size_t task, const Progress& report) {
-    run_point(*points[task], *std::exchange(shared[task], nullptr), std::max<std::size_t>(1, threads / points.size()),
-              report);
+    run_point(
+        *points[task], *std::exchange(shared[task], nullptr), quota.even_share(),
+        [&](RunWeight weight) { return quota.lease(weight); }, report);
   });
 }
 
@@ -69,7 +73,8 @@ void run_to_the_end(std::vector<SweepPoint*> points, unsigned threads, const Pro
 // One that was stopped before that was known is timed again, so the outcome does not depend on the threads.
 class BudgetRace {
  public:
-  BudgetRace(const std::vector<SweepPoint*>& points, unsigned threads) : threads_(threads), work_(threads) {
+  BudgetRace(const std::vector<SweepPoint*>& points, unsigned threads)
+      : threads_(threads), work_(threads), quota_(threads, points.size()) {
     const SweepPoint& todays = *points.front();
     for (SweepPoint* point : points) {
       const bool is_tighter =
@@ -82,9 +87,11 @@ class BudgetRace {
   void run(const Progress& progress) {
     std::promise<std::optional<Yardstick>> promise;
     yardstick_ = promise.get_future().share();
+    std::promise<void> start;
+    todays_start_ = start.get_future().share();
     for_each_task(entries_.size(), threads_, progress, [&](std::size_t task, const Progress& report) {
-      // Dropping the promise ends the wait for it, on an exception too.
-      task == 0 ? time_todays(std::move(promise), report) : time_budget(entries_[task], report);
+      // Dropping a promise ends the wait for it, on an exception too.
+      task == 0 ? time_todays(std::move(start), std::move(promise), report) : time_budget(entries_[task], report);
       while (Entry* entry = take_one_stopped_too_soon()) time(*entry, part_of(report, 1, 1), {});
     });
     // A run may be stopped before its first store.
@@ -105,8 +112,22 @@ class BudgetRace {
     std::optional<Cycles> cycles;
   };
 
+  template <class Future>
+  static void wait_for(const Future& future) {
+    while (future.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) stop_if_asked();
+  }
+
+  // Today's build gets its threads first, since a budget keeps its own while it waits for the yardstick.
   void time(Entry& entry, const Progress& report, Cutoff cutoff) {
-    run_point(*entry.point, work_, std::max<std::size_t>(1, threads_ / entries_.size()), report, std::move(cutoff));
+    const auto lease = [this, future = todays_start_](RunWeight weight) {
+      wait_for(future);
+      return quota_.lease(weight);
+    };
+    time(entry, lease, report, std::move(cutoff));
+  }
+
+  void time(Entry& entry, LeaseThreads lease, const Progress& report, Cutoff cutoff) {
+    run_point(*entry.point, work_, quota_.even_share(), std::move(lease), report, std::move(cutoff));
     const std::optional<Result>& result = entry.point->result;
     const std::scoped_lock lock(mutex_);
     entry.has_ended = true;
@@ -114,10 +135,15 @@ class BudgetRace {
     entry.cycles = result ? std::optional(result->timing.cycles) : std::nullopt;
   }
 
-  void time_todays(std::promise<std::optional<Yardstick>> promise, const Progress& report) {
+  void time_todays(std::promise<void> start, std::promise<std::optional<Yardstick>> promise, const Progress& report) {
     const SweepPoint& point = *entries_.front().point;
     RunHistory history;
-    time(entries_.front(), report, recording_into(history, point.request.workload->launch.grid.count()));
+    const auto lease = [&](RunWeight weight) {
+      std::unique_ptr<ThreadQuota::Lease> own = quota_.lease(weight);
+      start.set_value();
+      return own;
+    };
+    time(entries_.front(), lease, report, recording_into(history, point.request.workload->launch.grid.count()));
     if (!point.result || point.result->timing.wave_instructions < kFewestInstructionsToStop)
       return promise.set_value(std::nullopt);
     promise.set_value(Yardstick{point.result->timing, std::move(history)});
@@ -126,7 +152,7 @@ class BudgetRace {
   void time_budget(Entry& entry, const Progress& report) {
     if (!entry.is_tighter) return time(entry, report, {});
     const auto yardstick = [this, &entry, future = yardstick_]() -> const Yardstick* {
-      while (future.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) stop_if_asked();
+      wait_for(future);
       const std::optional<Yardstick>& todays = future.get();
       const std::scoped_lock lock(mutex_);
       return todays && !follows_a_contender(entry) ? &*todays : nullptr;
@@ -158,7 +184,9 @@ class BudgetRace {
 
   unsigned threads_;
   SharedWork work_;
+  ThreadQuota quota_;
   std::vector<Entry> entries_;
+  std::shared_future<void> todays_start_;
   std::shared_future<std::optional<Yardstick>> yardstick_;
   std::mutex mutex_;
 };

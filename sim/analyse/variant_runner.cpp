@@ -65,12 +65,14 @@ void VariantRunner::run(const std::vector<std::size_t>& chosen, std::optional<Ru
   std::vector<std::shared_future<void>> ended;
   ended.reserve(endings.size());
   for (std::promise<void>& ending : endings) ended.push_back(ending.get_future().share());
+  ThreadQuota quota(threads_, chosen.size());
   for_each_task(chosen.size(), threads_, progress, [&](std::size_t task, const Progress& report) {
     // Dropping a promise ends the wait for it, on an exception too.
     const std::promise<void> ending = std::move(endings[task]);
     RunRequest request = variants_[chosen[task]].point.request;
     request.simulation.mode = mode.value_or(request.simulation.mode);
-    request.simulation.threads = std::max<std::size_t>(1, threads_ / chosen.size());
+    request.simulation.threads = quota.even_share();
+    request.simulation.lease_threads = [&](RunWeight weight) { return quota.lease(weight); };
     request.simulation.progress = report;
     std::optional<Outputs> outputs = run_one(chosen[task], std::move(request), *std::exchange(shared[task], nullptr));
     if (!outputs) return;

@@ -53,6 +53,9 @@ class Buffer {
     return own != nullptr ? *own : unshare();
   }
 
+  // Since it was last copied.
+  bool is_written() const { return writable_ != nullptr; }
+
   void use_huge_pages();
 
   // Moves the contents to the file's bytes at the buffer's address, which are zero. From then on it is written in

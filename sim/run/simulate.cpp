@@ -10,6 +10,7 @@
 #include "sim/run/block_dependence.hpp"
 #include "sim/run/block_threads.hpp"
 #include "sim/run/leaders.hpp"
+#include "sim/run/run_weight.hpp"
 #include "sim/run/sampling.hpp"
 #include "sim/timing/memory/carve_out.hpp"
 #include "sim/timing/run_gpu.hpp"
@@ -170,16 +171,25 @@ class Simulation {
     attempt(threads = 1);
   }
 
+  // Gives the plan `threads`, or at the first attempt those of a lease. Returns how many of them it will use.
+  unsigned assign_threads(const Execution& execution, GpuPlan& plan, unsigned threads) {
+    if (options_.lease_threads && !lease_) {
+      lease_ = options_.lease_threads(weight_of(execution, plan, written_bytes_));
+      threads = lease_->threads();
+    }
+    plan.threads = threads;
+    return usable_threads(execution, plan);
+  }
+
   void run_in_full() {
     timing_.mode = RunMode::Full;
     timing_.timed_blocks = launch_.grid.count();
-    Context before = options_.threads > 1 ? context_.snapshot() : Context();
+    Context before = options_.threads > 1 || options_.lease_threads ? context_.snapshot() : Context();
     const auto attempt = [&](unsigned& threads) {
       run_every_block([&](Execution& execution) {
         GpuPlan plan = whole_plan();
         plan.progress = as_share_of(launch_.grid.count(), progress_);
-        plan.threads = threads;
-        threads = usable_threads(execution, plan);
+        threads = assign_threads(execution, plan, threads);
         take(execution.code(), plan, run_gpu(arch_, execution, plan));
       });
     };
@@ -211,6 +221,8 @@ class Simulation {
       if (!deadlock.polling() || !loops_may_see_other_blocks(execution.code())) throw;
       may_wait = true;
     }
+    for (const Buffer* buffer : snapshot.memory().named_buffers())
+      written_bytes_ += buffer->is_written() ? buffer->bytes() : 0;
     if (may_wait && is_quick) time_every_block_since(kBlocksMayWait);
   }
 
@@ -276,8 +288,7 @@ class Simulation {
       Context snapshot = context_.snapshot();
       Execution execution = silent_execution(snapshot);
       GpuPlan own = plan;  // with a cutoff that has seen nothing
-      own.threads = threads;
-      threads = usable_threads(execution, own);
+      threads = assign_threads(execution, own, threads);
       take(execution.code(), own, extrapolate(arch_, own, launch_.grid, run_gpu(arch_, execution, own)));
       has_prints = prints(execution.code());
     });
@@ -306,6 +317,8 @@ class Simulation {
   const SimulateOptions& options_;
   Progress progress_;
   std::optional<BlockSurvey> survey_;
+  std::uint64_t written_bytes_ = 0;  // of the buffers that the surveyed blocks wrote
+  std::unique_ptr<ThreadQuota::Lease> lease_;
   Timing timing_;
 };
 

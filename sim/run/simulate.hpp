@@ -10,6 +10,7 @@
 #include "sim/input/staging.hpp"
 #include "sim/run/build.hpp"
 #include "sim/run/census_taker.hpp"
+#include "sim/run/thread_quota.hpp"
 #include "sim/timing/counters.hpp"
 #include "sim/timing/gpu_plan.hpp"
 #include "sim/timing/memory/carve_out.hpp"
@@ -40,6 +41,8 @@ struct SimulateOptions {
   std::function<void(const Context&)> on_memory;
   ExecutionOptions execution;
   unsigned threads = 1;
+  // If given, it is asked once, just before the timing, which then uses the lease's threads.
+  LeaseThreads lease_threads;
   CachePreference cache_preference = CachePreference::None;
   L2Start l2_start = L2Start::Empty;
   // The lines that earlier launches left in L2, the oldest first.

@@ -2,6 +2,7 @@
 """Measures how fast gpusim simulates, and prints the tables of docs/design/speed.md. Run it on an idle machine."""
 import argparse
 import csv
+import ctypes
 import json
 import os
 import re
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -156,6 +158,67 @@ def growth(program: Path) -> Rows:
                *(both((done.peak_mib for done in pair), 0) for pair in pairs)]
 
 
+@contextmanager
+def without_huge_pages() -> Iterator[None]:
+    """For this process and those that it starts."""
+    pr_set_thp_disable = 41
+
+    def disable(flag: int) -> None:
+        if ctypes.CDLL(None).prctl(pr_set_thp_disable, *map(ctypes.c_ulong, (flag, 0, 0, 0))) != 0:
+            sys.exit("cannot turn huge pages off")
+
+    disable(1)
+    try:
+        yield
+    finally:
+        disable(0)
+
+
+def buffer_mib(program: Path, case: str) -> float:
+    """The pages of its buffers that a launch touches: what executing it on one thread adds to compiling it, in pages of
+    4 KiB. That errs low, since pages of zeros that are only read take no memory."""
+    with without_huge_pages():
+        executed = run(program, "run", *on_h100(case, "built-in"), "--mode", "functional", "--jobs", 1)
+        return max(0, executed.peak_mib - run(program, "compile", *on_h100(case, "built-in")).peak_mib)
+
+
+def local_mib(point: dict[str, Any]) -> float:
+    """The spills and local arrays of a budget's resident threads, on only the SMs that were timed."""
+    h100_sms = 132
+    timing, occupancy = point["timing"], point["occupancy"]
+    resident = min(1, h100_sms * occupancy["blocks_per_sm"] / timing["blocks"]) * timing["timed_blocks"]
+    return float(resident * occupancy["block_threads"] * point["allocation"]["scratch_bytes"] / 2 ** 20)
+
+
+@dataclass(frozen=True)
+class SweepMemory:
+    """In MiB."""
+    title: str
+    peak: float
+    buffers: float
+    local: float  # of the budget that has the most
+
+    def bound(self, counts_local: bool) -> float:
+        return 1.5 * (self.buffers + (self.local if counts_local else 0)) + 150
+
+
+def memory(program: Path) -> Rows:
+    """The default sweeps on two threads whose peak is nearest to 1.5 times the pages touched, plus 150 MiB."""
+    sweeps = []
+    for path in sorted((CORPUS / "timed").glob("*.yaml")):
+        buffers = buffer_mib(program, path.stem)
+        for compiler in COMPILERS:
+            done = run(program, "sweep", *on_h100(path.stem, compiler), "--jobs", 2)
+            local = max(local_mib(point) for point in done.report["points"] if "timing" in point)
+            sweeps.append(SweepMemory(f"`{path.stem}`, {compiler}", done.peak_mib, buffers, local))
+    yield ["sweep", "buffers, MiB", "local memory, MiB", "peak, MiB", "bound, MiB", "bound for buffers alone, MiB"]
+    for one in sorted(sweeps, key=lambda one: one.bound(False) / one.peak)[:10]:
+        figures = one.buffers, one.local, one.peak, one.bound(True), one.bound(False)
+        yield [one.title, *(f"{figure:.0f}" for figure in figures)]
+    within = [sum(one.peak <= one.bound(counts_local) for one in sweeps) for counts_local in (True, False)]
+    yield [f"within it, of {len(sweeps)}", "", "", "", *map(str, within)]
+
+
 def large_grids(program: Path) -> Rows:
     yield ["`saxpy`: mode", "blocks", "buffers", "CPU time", "memory"]
     for mode, blocks in (("auto", 1_000_000), ("auto", 8_000_000), ("sampled", 8_000_000)):
@@ -206,7 +269,7 @@ def programs(program: Path) -> Rows:
 
 
 TABLES: dict[str, Callable[[Path], Rows]] = {table.__name__: table for table in (
-    modes, corners, matrices, waits, programs, growth, large_grids, idle, threads)}
+    modes, corners, matrices, waits, programs, growth, memory, large_grids, idle, threads)}
 
 
 def main() -> None:
