@@ -5,12 +5,17 @@
 //   1 bit     whether it is other than a plain read; then the direction, is_partial, is_sparse, and a small for repeats
 //   small     the lines, less 1
 //   2 bits    the SectorCode; then the sectors, if the lines share them
-//   3 bits    the eighth of the ids that holds the lowest line
-//   sized     how far that line is from the eighth's latest, with the sign in the lowest bit
-//   6 bits    with several lines: the width of their offsets
-//   each line its offset from the lowest, and its sectors
+//   1 bit     whether the lines are anchored; then the lines
 //
-// A "small" is a gamma code, and a "sized" is a width of 6 bits and then so many bits.
+// Lines that are not anchored have the lowest as a jump, 6 bits for the width of their offsets from it if there are
+// several, and then each one's offset and sectors. If they are scattered, they become the anchors.
+//
+// Lanes that gather structures come back for other sectors of the same lines, or of the next ones. So an anchored line
+// has a set bit, a small for the anchors that it skips and a small for its distance past the next; or else a clear bit
+// and a jump. Its sectors follow.
+//
+// A "small" is a gamma code. A "jump" has 3 bits for the line's eighth of the ids, 6 bits for a width, and in so many
+// bits the distance from that eighth's latest line.
 #include "sim/timing/memory/access_trace.hpp"
 
 #include <algorithm>
@@ -29,13 +34,47 @@ constexpr int kSectorCodeBits = 2;
 constexpr int kSectorIndexBits = std::bit_width(unsigned{kMostSectors} - 1);
 constexpr int kDirectionBits = 2;
 constexpr int kWidthBits = 6;
-constexpr int kEighthBits = std::bit_width(std::tuple_size_v<LatestLines> - 1);
+constexpr int kEighthBits = std::bit_width(std::tuple_size_v<decltype(TraceHistory::latest)> - 1);
 constexpr int kBitsWithinEighth = std::numeric_limits<LineId>::digits - kEighthBits;
+constexpr LineId kFurthestPastAnchor = 2;
+// A group is scattered if it has so many lines, and their offsets so many bits.
+constexpr std::size_t kFewestAnchors = 4;
+constexpr int kNarrowestScatter = 8;
 
 int width_of(std::uint32_t number) { return static_cast<int>(std::bit_width(number)); }
 
-int sector_bits_of(SectorCode code) {
-  return code == SectorCode::Shared ? 0 : code == SectorCode::Index ? kSectorIndexBits : kMostSectors;
+// A line's own part of its sectors.
+class SectorField {
+ public:
+  explicit SectorField(SectorCode code)
+      : is_index_(code == SectorCode::Index),
+        width_(code == SectorCode::Shared ? 0
+               : is_index_                ? kSectorIndexBits
+                                          : kMostSectors),
+        mask_((1U << width_) - 1) {}
+
+  int width() const { return width_; }
+  unsigned of(const LineAccess& line) const {
+    return is_index_ ? std::countr_zero(line.sectors) : line.sectors & mask_;
+  }
+  // From the low bits of `field`.
+  void add_to(LineAccess& line, std::uint64_t field) const {
+    line.sectors |= static_cast<Sectors>(is_index_ ? 1U << (field & mask_) : field & mask_);
+  }
+
+ private:
+  bool is_index_;
+  int width_;
+  unsigned mask_;
+};
+
+SectorCode sector_code_for(std::span<const LineAccess> lines) {
+  bool share_sectors = true, have_one_sector = true;
+  for (const LineAccess& line : lines) {
+    share_sectors &= line.sectors == lines[0].sectors;
+    have_one_sector &= count_of(line.sectors) == 1;
+  }
+  return share_sectors ? SectorCode::Shared : have_one_sector ? SectorCode::Index : SectorCode::Mask;
 }
 
 // Zigzag coding, so that a small difference of either sign has few bits.
@@ -65,18 +104,97 @@ Direction take_update(BitReader& bits, LineAccess& line) {
   return direction;
 }
 
-void put_lowest(BitWriter& bits, LatestLines& latest, LineId line) {
+void put_jump(BitWriter& bits, TraceHistory& history, LineId line) {
   const std::uint32_t eighth = line >> kBitsWithinEighth;
-  const std::uint32_t step = fold_sign(line - std::exchange(latest[eighth], line));
+  const std::uint32_t step = fold_sign(line - std::exchange(history.latest[eighth], line));
   bits.put(eighth, kEighthBits);
   bits.put(width_of(step), kWidthBits);
   bits.put(step, width_of(step));
 }
 
-LineId take_lowest(BitReader& bits, LatestLines& latest) {
-  LineId& line = latest[bits.take(kEighthBits)];
+LineId take_jump(BitReader& bits, TraceHistory& history) {
+  LineId& line = history.latest[bits.take(kEighthBits)];
   const auto width = static_cast<int>(bits.take(kWidthBits));
   return line += unfold_sign(static_cast<std::uint32_t>(bits.take(width)));
+}
+
+void anchor_if_scattered(TraceHistory& history, std::span<const LineAccess> lines, int offset_bits) {
+  if (lines.size() < kFewestAnchors || offset_bits < kNarrowestScatter) return;
+  history.anchors.resize(lines.size());
+  std::ranges::transform(lines, history.anchors.begin(), &LineAccess::line);
+}
+
+void put_offsets(BitWriter& bits, TraceHistory& history, SectorField sectors, std::span<const LineAccess> lines) {
+  LineId lowest = lines[0].line, highest = lowest;
+  for (const LineAccess& line : lines) {
+    lowest = std::min(lowest, line.line);
+    highest = std::max(highest, line.line);
+  }
+  const int offset_bits = width_of(highest - lowest);
+  put_jump(bits, history, lowest);
+  if (lines.size() > 1) bits.put(offset_bits, kWidthBits);
+  for (const LineAccess& line : lines)
+    bits.put(std::uint64_t{line.line - lowest} << sectors.width() | sectors.of(line), offset_bits + sectors.width());
+  anchor_if_scattered(history, lines, offset_bits);
+}
+
+void take_offsets(BitReader& bits, TraceHistory& history, SectorField sectors, std::span<LineAccess> lines) {
+  const LineId lowest = take_jump(bits, history);
+  const int offset_bits = lines.size() > 1 ? static_cast<int>(bits.take(kWidthBits)) : 0;
+  for (LineAccess& line : lines) {
+    const std::uint64_t field = bits.take(offset_bits + sectors.width());
+    line.line = lowest + static_cast<LineId>(field >> sectors.width());
+    sectors.add_to(line, field);
+  }
+  anchor_if_scattered(history, lines, offset_bits);
+}
+
+// Lanes keep their order, so a line's anchor lies after that of the line before. Gives the anchors' size if it has
+// none.
+std::size_t find_anchor(std::span<const LineId> anchors, LineId line) {
+  return std::ranges::find_if(anchors, [&](LineId anchor) { return line - anchor <= kFurthestPastAnchor; }) -
+         anchors.begin();
+}
+
+// Whether most of the lines have an anchor. It gives up early on those of a new gather.
+bool are_anchored(std::span<const LineId> anchors, std::span<const LineAccess> lines) {
+  int lead = 0;
+  for (const LineAccess& line : lines) {
+    const std::size_t skipped = find_anchor(anchors, line.line);
+    lead += skipped < anchors.size() ? 1 : -1;
+    if (lead < -1) return false;
+    if (skipped < anchors.size()) anchors = anchors.subspan(skipped + 1);
+  }
+  return lead > 0;
+}
+
+void put_anchored(BitWriter& bits, TraceHistory& history, SectorField sectors, std::span<const LineAccess> lines) {
+  std::span<const LineId> anchors = history.anchors;
+  for (const LineAccess& line : lines) {
+    if (const std::size_t skipped = find_anchor(anchors, line.line); skipped < anchors.size()) {
+      bits.put(1, 1);
+      bits.put_small(skipped);
+      bits.put_small(line.line - anchors[skipped]);
+      anchors = anchors.subspan(skipped + 1);
+    } else {
+      bits.put(0, 1);
+      put_jump(bits, history, line.line);
+    }
+    bits.put(sectors.of(line), sectors.width());
+  }
+}
+
+void take_anchored(BitReader& bits, TraceHistory& history, SectorField sectors, std::span<LineAccess> lines) {
+  const LineId* anchor = history.anchors.data();
+  for (LineAccess& line : lines) {
+    if (bits.take(1) != 0) {
+      anchor += bits.take_small();
+      line.line = *anchor++ + static_cast<LineId>(bits.take_small());
+    } else {
+      line.line = take_jump(bits, history);
+    }
+    sectors.add_to(line, bits.take(sectors.width()));
+  }
 }
 
 }  // namespace
@@ -94,33 +212,25 @@ void WaveTraceWriter::add(Direction direction, std::span<const LineAccess> lines
 
 void WaveTraceWriter::clear() {
   bits_.clear();
-  latest_ = {};
+  history_.latest = {};
+  history_.anchors.clear();
   accesses_ = traced_accesses_ = 0;
   lines_ = 0;
 }
 
-void WaveTraceWriter::add_group(Direction direction, std::span<const LineAccess> lines) {
-  LineId lowest = lines[0].line, highest = lowest;
-  bool share_sectors = true, have_one_sector = true;
-  for (const LineAccess& line : lines) {
-    lowest = std::min(lowest, line.line);
-    highest = std::max(highest, line.line);
-    share_sectors &= line.sectors == lines[0].sectors;
-    have_one_sector &= count_of(line.sectors) == 1;
-  }
-  const SectorCode code = share_sectors ? SectorCode::Shared : have_one_sector ? SectorCode::Index : SectorCode::Mask;
+[[gnu::flatten]] void WaveTraceWriter::add_group(Direction direction, std::span<const LineAccess> lines) {
   bits_.put_small(std::uint64_t{1} + accesses_ - std::exchange(traced_accesses_, accesses_));
   put_update(bits_, direction, lines[0]);
   bits_.put_small(lines.size() - 1);
+  const SectorCode code = sector_code_for(lines);
   bits_.put(static_cast<std::uint64_t>(code), kSectorCodeBits);
   if (code == SectorCode::Shared) bits_.put(lines[0].sectors, kMostSectors);
-  put_lowest(bits_, latest_, lowest);
-  const int offset_bits = width_of(highest - lowest), sector_bits = sector_bits_of(code);
-  if (lines.size() > 1) bits_.put(offset_bits, kWidthBits);
-  const unsigned sector_mask = (1U << sector_bits) - 1;
-  for (const LineAccess& line : lines) {
-    const unsigned sectors = code == SectorCode::Index ? std::countr_zero(line.sectors) : line.sectors & sector_mask;
-    bits_.put(std::uint64_t{line.line - lowest} << sector_bits | sectors, offset_bits + sector_bits);
+  if (are_anchored(history_.anchors, lines)) {
+    bits_.put(1, 1);
+    put_anchored(bits_, history_, SectorField(code), lines);
+  } else {
+    bits_.put(0, 1);
+    put_offsets(bits_, history_, SectorField(code), lines);
   }
 }
 
@@ -134,22 +244,18 @@ void WaveTraceReader::find_next_access() {
   next_access_ = step == 0 ? 0 : static_cast<std::uint32_t>(next_access_ + step - 1);
 }
 
-Direction WaveTraceReader::take(std::vector<LineAccess>& lines) {
+[[gnu::flatten]] Direction WaveTraceReader::take(std::vector<LineAccess>& lines) {
   BitReader bits = bits_;  // a local stays in registers
   LineAccess common{};
   const Direction direction = take_update(bits, common);
   const auto count = static_cast<std::size_t>(bits.take_small() + 1);
   const auto code = static_cast<SectorCode>(bits.take(kSectorCodeBits));
   if (code == SectorCode::Shared) common.sectors = static_cast<Sectors>(bits.take(kMostSectors));
-  const LineId lowest = take_lowest(bits, latest_);
-  const int offset_bits = count > 1 ? static_cast<int>(bits.take(kWidthBits)) : 0, sector_bits = sector_bits_of(code);
-  const unsigned sector_mask = (1U << sector_bits) - 1;
   lines.assign(count, common);
-  for (LineAccess& line : lines) {
-    const std::uint64_t field = bits.take(offset_bits + sector_bits);
-    const unsigned sectors = field & sector_mask;
-    line.line = lowest + static_cast<LineId>(field >> sector_bits);
-    line.sectors = static_cast<Sectors>(code == SectorCode::Index ? 1U << sectors : common.sectors | sectors);
+  if (bits.take(1) != 0) {
+    take_anchored(bits, history_, SectorField(code), lines);
+  } else {
+    take_offsets(bits, history_, SectorField(code), lines);
   }
   bits_ = bits;
   find_next_access();

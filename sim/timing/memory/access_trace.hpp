@@ -15,8 +15,12 @@ namespace gpusim::sim {
 
 inline constexpr std::uint16_t kMostTracedRepeats = 127;
 
-// A wave's latest line in each eighth of the ids. Buffers lie far apart, so each tends to have an eighth of its own.
-using LatestLines = std::array<LineId, 8>;
+// What a wave's next lines are coded against. Its writer and its reader keep the same.
+struct TraceHistory {
+  // The latest line in each eighth of the ids. Buffers lie far apart, so each tends to have an eighth of its own.
+  std::array<LineId, 8> latest{};
+  std::vector<LineId> anchors;  // the lines of the latest scattered group
+};
 
 class WaveTraceWriter {
  public:
@@ -30,7 +34,7 @@ class WaveTraceWriter {
   void add_group(Direction direction, std::span<const LineAccess> lines);
 
   BitWriter bits_;
-  LatestLines latest_{};
+  TraceHistory history_;
   std::uint32_t accesses_ = 0;
   std::uint32_t traced_accesses_ = 0;  // up to that of its last group
   std::uint64_t lines_ = 0;
@@ -57,7 +61,7 @@ class WaveTraceReader {
   BitReader bits_;
   std::uint32_t accesses_;
   std::uint32_t next_access_ = 0;
-  LatestLines latest_{};
+  TraceHistory history_;
 };
 
 // The trace of consecutive blocks, as one thread records it.

@@ -21,7 +21,7 @@ class BitWriter {
  public:
   // `value` must fit the width, which is from 0 to kWidestField.
   void put(std::uint64_t value, int width) {
-    if (room_.size() < whole_bytes_ + sizeof pending_) room_.resize(2 * room_.size() + sizeof pending_);
+    if (room_.size() < whole_bytes_ + sizeof pending_) grow();
     const std::uint64_t word = pending_ | value << pending_bits_;
     const unsigned bits = pending_bits_ + width;
     std::uint8_t* const to = &room_[whole_bytes_];
@@ -46,6 +46,8 @@ class BitWriter {
   }
 
  private:
+  [[gnu::noinline]] void grow() { room_.resize(2 * room_.size() + sizeof pending_); }
+
   std::vector<std::uint8_t> room_;
   std::size_t whole_bytes_ = 0;
   std::uint64_t pending_ = 0;  // the bits of the byte that is not whole yet

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <random>
 #include <tuple>
 #include <utility>
@@ -78,6 +79,16 @@ Recorded random_access(std::mt19937& random) {
   return access;
 }
 
+// Some lanes come back to their lines or go on to later ones, and a few go elsewhere.
+Recorded random_return(const Recorded& earlier, std::mt19937& random) {
+  Recorded access;
+  for (LineAccess line : earlier.lines) {
+    line.line += static_cast<LineId>(random() % 8 == 0 ? random() : random() % 4);
+    if (random() % 3 != 0) access.lines.push_back(line);
+  }
+  return access;
+}
+
 TEST(BitStreams, KeepFieldsOfEveryWidthAtEveryOffset) {
   for (int offset = 0; offset < 8; ++offset) {
     for (int width = 0; width <= kWidestField; ++width) {
@@ -103,7 +114,8 @@ TEST(AccessTraces, GiveBackRandomAccesses) {
   std::vector<RecordedWave> waves(std::size_t{kWavesPerBlock} * kBlocks);
   for (RecordedWave& wave : waves) {
     wave.resize(random() % 20);
-    for (Recorded& access : wave) access = random_access(random);
+    for (std::size_t i = 0; i < wave.size(); ++i)
+      wave[i] = i > 0 && random() % 2 == 0 ? random_return(wave[i - 1], random) : random_access(random);
   }
   const AccessTrace trace = trace_of(waves, kWavesPerBlock);
   std::vector<WaveTraceReader> readers;
@@ -131,16 +143,27 @@ TEST(AccessTraces, CapTheRepeatsOfAnAtomic) {
   EXPECT_EQ(std::get<int>(lines_of(first_wave_of(trace)).at(0)), kMostTracedRepeats);
 }
 
-TEST(AccessTraces, TakeUnderThreeBytesForEachLineOfAGather) {
+// Each lane reads so many consecutive sectors, from a random line of 64 MiB.
+double bytes_a_line_to_gather(unsigned sectors) {
   constexpr LineId kTableLines = 1 << 19;
   std::mt19937 random(1);
-  RecordedWave wave(100, {.lines = std::vector<LineAccess>(32)});
-  for (Recorded& access : wave) {
-    for (LineAccess& line : access.lines)
-      line = {.line = static_cast<LineId>(random() % kTableLines), .sectors = static_cast<Sectors>(1 << random() % 4)};
+  RecordedWave wave;
+  for (std::array<LineId, 32> firsts{}; wave.size() < 100;) {
+    for (LineId& first : firsts) first = static_cast<LineId>(random() % kTableLines);
+    for (unsigned sector = 0; sector < sectors; ++sector) {
+      Recorded& access = wave.emplace_back();
+      for (const LineId first : firsts)
+        access.lines.push_back({.line = first + sector / 4, .sectors = static_cast<Sectors>(1 << sector % 4)});
+    }
   }
   const AccessTrace trace = trace_of({wave});
-  EXPECT_LT(trace.bytes(), 3 * trace.lines());
+  EXPECT_EQ(lines_of(first_wave_of(trace)), lines_of(wave));
+  return static_cast<double>(trace.bytes()) / static_cast<double>(trace.lines());
+}
+
+TEST(AccessTraces, TakeFewBytesForGathersAndFewerForThoseOfStructures) {
+  EXPECT_LT(bytes_a_line_to_gather(1), 3);
+  EXPECT_LT(bytes_a_line_to_gather(5), 1);
 }
 
 }  // namespace
