@@ -174,12 +174,20 @@ def without_huge_pages() -> Iterator[None]:
         disable(0)
 
 
+def own_peak_mib(program: Path, *words: object) -> float:
+    """A child's peak is at least that of its parent, which is more than gpusim starts with. A bare Python has less."""
+    parent = ("import os, sys; child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ); "
+              "_, status, usage = os.wait4(child, 0); print(usage.ru_maxrss); sys.exit(status != 0)")
+    command = [sys.executable, "-I", "-S", "-c", parent, str(program), *map(str, words)]
+    return int(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.split()[-1]) / 1024
+
+
 def buffer_mib(program: Path, case: str) -> float:
     """The pages of its buffers that a launch touches: what executing it on one thread adds to compiling it, in pages of
     4 KiB. That errs low, since pages of zeros that are only read take no memory."""
     with without_huge_pages():
-        executed = run(program, "run", *on_h100(case, "built-in"), "--mode", "functional", "--jobs", 1)
-        return max(0, executed.peak_mib - run(program, "compile", *on_h100(case, "built-in")).peak_mib)
+        executed = own_peak_mib(program, "run", *on_h100(case, "built-in"), "--mode", "functional", "--jobs", 1)
+        return max(0, executed - own_peak_mib(program, "compile", *on_h100(case, "built-in")))
 
 
 def local_mib(point: dict[str, Any]) -> float:
