@@ -2,6 +2,7 @@
 // A group is the consecutive lines of one access that are updated alike:
 //
 //   small     1 + the accesses since the group before; 0 ends the wave
+//   1 bit     whether it is one line with no partial write or repeats; then only its direction, sectors and a jump
 //   1 bit     whether it is other than a plain read; then the direction, is_partial, is_sparse, and a small for repeats
 //   small     the lines, less 1
 //   2 bits    the SectorCode; then the sectors, if the lines share them
@@ -104,12 +105,12 @@ Direction take_update(BitReader& bits, LineAccess& line) {
   return direction;
 }
 
-void put_jump(BitWriter& bits, TraceHistory& history, LineId line) {
+// It follows a `prefix` of so many bits.
+void put_jump(BitWriter& bits, TraceHistory& history, LineId line, std::uint64_t prefix = 0, int prefix_bits = 0) {
   const std::uint32_t eighth = line >> kBitsWithinEighth;
   const std::uint32_t step = fold_sign(line - std::exchange(history.latest[eighth], line));
-  bits.put(eighth, kEighthBits);
-  bits.put(width_of(step), kWidthBits);
-  bits.put(step, width_of(step));
+  const std::uint64_t jump = (std::uint64_t{step} << kWidthBits | width_of(step)) << kEighthBits | eighth;
+  bits.put(jump << prefix_bits | prefix, prefix_bits + kEighthBits + kWidthBits + width_of(step));
 }
 
 LineId take_jump(BitReader& bits, TraceHistory& history) {
@@ -133,8 +134,9 @@ void put_offsets(BitWriter& bits, TraceHistory& history, SectorField sectors, st
   const int offset_bits = width_of(highest - lowest);
   put_jump(bits, history, lowest);
   if (lines.size() > 1) bits.put(offset_bits, kWidthBits);
-  for (const LineAccess& line : lines)
-    bits.put(std::uint64_t{line.line - lowest} << sectors.width() | sectors.of(line), offset_bits + sectors.width());
+  bits.put_each(lines, offset_bits + sectors.width(), [=](const LineAccess& line) {
+    return std::uint64_t{line.line - lowest} << sectors.width() | sectors.of(line);
+  });
   anchor_if_scattered(history, lines, offset_bits);
 }
 
@@ -177,8 +179,7 @@ void put_anchored(BitWriter& bits, TraceHistory& history, SectorField sectors, s
       bits.put_small(line.line - anchors[skipped]);
       anchors = anchors.subspan(skipped + 1);
     } else {
-      bits.put(0, 1);
-      put_jump(bits, history, line.line);
+      put_jump(bits, history, line.line, 0, 1);
     }
     bits.put(sectors.of(line), sectors.width());
   }
@@ -195,6 +196,30 @@ void take_anchored(BitReader& bits, TraceHistory& history, SectorField sectors, 
     }
     sectors.add_to(line, bits.take(sectors.width()));
   }
+}
+
+Direction take_lone_line(BitReader& bits, TraceHistory& history, std::vector<LineAccess>& lines) {
+  const auto direction = static_cast<Direction>(bits.take(kDirectionBits));
+  lines.clear();
+  LineAccess& line = lines.emplace_back();
+  line.sectors = static_cast<Sectors>(bits.take(kMostSectors));
+  line.line = take_jump(bits, history);
+  return direction;
+}
+
+Direction take_group(BitReader& bits, TraceHistory& history, std::vector<LineAccess>& lines) {
+  LineAccess common{};
+  const Direction direction = take_update(bits, common);
+  const auto count = static_cast<std::size_t>(bits.take_small() + 1);
+  const auto code = static_cast<SectorCode>(bits.take(kSectorCodeBits));
+  if (code == SectorCode::Shared) common.sectors = static_cast<Sectors>(bits.take(kMostSectors));
+  lines.assign(count, common);
+  if (bits.take(1) != 0) {
+    take_anchored(bits, history, SectorField(code), lines);
+  } else {
+    take_offsets(bits, history, SectorField(code), lines);
+  }
+  return direction;
 }
 
 }  // namespace
@@ -220,6 +245,11 @@ void WaveTraceWriter::clear() {
 
 [[gnu::flatten]] void WaveTraceWriter::add_group(Direction direction, std::span<const LineAccess> lines) {
   bits_.put_small(std::uint64_t{1} + accesses_ - std::exchange(traced_accesses_, accesses_));
+  if (lines.size() == 1 && are_updated_alike(lines[0], {})) {
+    const unsigned prefix = (lines[0].sectors << kDirectionBits | static_cast<unsigned>(direction)) << 1 | 1;
+    return put_jump(bits_, history_, lines[0].line, prefix, 1 + kDirectionBits + kMostSectors);
+  }
+  bits_.put(0, 1);
   put_update(bits_, direction, lines[0]);
   bits_.put_small(lines.size() - 1);
   const SectorCode code = sector_code_for(lines);
@@ -246,17 +276,8 @@ void WaveTraceReader::find_next_access() {
 
 [[gnu::flatten]] Direction WaveTraceReader::take(std::vector<LineAccess>& lines) {
   BitReader bits = bits_;  // a local stays in registers
-  LineAccess common{};
-  const Direction direction = take_update(bits, common);
-  const auto count = static_cast<std::size_t>(bits.take_small() + 1);
-  const auto code = static_cast<SectorCode>(bits.take(kSectorCodeBits));
-  if (code == SectorCode::Shared) common.sectors = static_cast<Sectors>(bits.take(kMostSectors));
-  lines.assign(count, common);
-  if (bits.take(1) != 0) {
-    take_anchored(bits, history_, SectorField(code), lines);
-  } else {
-    take_offsets(bits, history_, SectorField(code), lines);
-  }
+  const Direction direction =
+      bits.take(1) != 0 ? take_lone_line(bits, history_, lines) : take_group(bits, history_, lines);
   bits_ = bits;
   find_next_access();
   return direction;

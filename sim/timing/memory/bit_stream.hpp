@@ -1,10 +1,12 @@
 // Numbers of any width, packed without gaps, the lowest bit first.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -19,22 +21,35 @@ inline constexpr std::size_t kStreamPadding = sizeof(std::uint64_t);
 
 class BitWriter {
  public:
-  // `value` must fit the width, which is from 0 to kWidestField.
-  void put(std::uint64_t value, int width) {
-    if (room_.size() < whole_bytes_ + sizeof pending_) grow();
-    const std::uint64_t word = pending_ | value << pending_bits_;
-    const unsigned bits = pending_bits_ + width;
-    std::uint8_t* const to = &room_[whole_bytes_];
-    whole_bytes_ += bits / 8;
-    pending_ = word >> (bits / 8 * 8);
-    pending_bits_ = bits % 8;
-    std::memcpy(to, &word, sizeof word);
+  // Puts `field_of(item)` for each. A field must fit the width, which is from 0 to kWidestField.
+  template <class Items, class Field>
+  void put_each(const Items& items, int width, const Field& field_of) {
+    if (room_.size() < whole_bytes_ + items.size() * sizeof pending_) grow(items.size());
+    // These are locals, since a store of bytes may alias any member.
+    std::uint8_t* const first = room_.data();
+    std::size_t whole_bytes = whole_bytes_;
+    std::uint64_t pending = pending_;
+    unsigned bits = pending_bits_;
+    for (const auto& item : items) {
+      pending |= std::uint64_t{field_of(item)} << bits;
+      std::memcpy(first + whole_bytes, &pending, sizeof pending);
+      bits += width;
+      whole_bytes += bits / 8;
+      pending >>= bits / 8 * 8;
+      bits %= 8;
+    }
+    whole_bytes_ = whole_bytes;
+    pending_ = pending;
+    pending_bits_ = bits;
   }
+  void put(std::uint64_t value, int width) { put_each(std::array{value}, width, std::identity()); }
   // Elias's gamma code of one more than the number: 0 takes one bit, 1 and 2 three, and 3 to 6 five.
   void put_small(std::uint64_t number) {
     const int width = static_cast<int>(std::bit_width(number + 1)) - 1;
-    put(std::uint64_t{1} << width, width + 1);
-    put(number + 1 - (std::uint64_t{1} << width), width);
+    const std::uint64_t top = std::uint64_t{1} << width, rest = number + 1 - top;
+    if (2 * width < kWidestField) return put(rest << (width + 1) | top, 2 * width + 1);
+    put(top, width + 1);
+    put(rest, width);
   }
 
   // The last is filled up with zeros.
@@ -46,7 +61,7 @@ class BitWriter {
   }
 
  private:
-  [[gnu::noinline]] void grow() { room_.resize(2 * room_.size() + sizeof pending_); }
+  [[gnu::noinline]] void grow(std::size_t fields) { room_.resize(2 * room_.size() + fields * sizeof pending_); }
 
   std::vector<std::uint8_t> room_;
   std::size_t whole_bytes_ = 0;

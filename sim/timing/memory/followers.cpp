@@ -102,8 +102,14 @@ void Followers::advance(std::size_t leading_wave, std::uint64_t first, std::uint
       const Direction direction = reader.take(lines_);
       const bool is_merged = direction == Direction::Write && leading_[leading_wave].merges;
       for (const LineAccess& access : lines_) {
-        messages.push_back({{at, access, direction}, own_sm, Message::kUntimed});
-        messages.back().request.access.is_merged = is_merged;
+        // Field by field, since copying a message that has just been put together stalls the host.
+        Message& message = messages.emplace_back();
+        message.request.time = at;
+        message.request.access = access;
+        if (is_merged) message.request.access.is_merged = true;
+        message.request.direction = direction;
+        message.sm = own_sm;
+        message.sender = Message::kUntimed;
       }
     }
   }
