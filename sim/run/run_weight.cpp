@@ -39,7 +39,8 @@ RunWeight weight_of(const Execution& execution, const GpuPlan& plan, std::uint64
   GpuPlan on_two = plan;
   on_two.threads = 2;
   if (usable_threads(execution, on_two) == 1) return RunWeight::Light;
-  // Two whole copies are half of one too many. A sample is at most half of the grid, so two samples' copies are not.
+  // Two runs have two copies of what is written, where the bound allows 1.5, so each is a quarter over. A sample writes
+  // at most half of a copy.
   const std::uint64_t excess_copy = plan.blocks.empty() ? written_bytes / 4 : 0;
   return resident_host_bytes(execution, plan) + excess_copy > kMostLightBytes ? RunWeight::Heavy : RunWeight::Light;
 }

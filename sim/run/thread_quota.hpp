@@ -1,5 +1,5 @@
 // Deals a sweep's host threads to its timed runs. A run that needs much host memory takes two, so that half as many
-// such runs are in memory at once and no thread is idle.
+// such runs are in memory at once.
 #pragma once
 
 #include <condition_variable>

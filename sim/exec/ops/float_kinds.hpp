@@ -54,7 +54,7 @@ struct HostKind {
     return Modified ? limited(modifiers, flushed(modifiers, value)) : value;
   }
   static Real unless_tiny(const Modifiers& modifiers, Real value, Real doubled) {
-    return Modified ? flushed_if_tiny(modifiers, value, doubled) : value;
+    return Modified && std::is_same_v<Real, float> ? flushed_if_tiny(modifiers, value, doubled) : value;
   }
   static Real fused(Real a, Real b, Real c) { return std::fma(a, b, c); }
 };
@@ -68,7 +68,7 @@ struct SmallKind {
   static Stored out(const Modifiers& modifiers, Real value) {
     return Format::encode(limited(modifiers, flushed_result(modifiers, value)));
   }
-  // out() sees to that, since the value has not been rounded yet.
+  // The value has not been rounded yet, so out() flushes it if it is tiny.
   static Real unless_tiny(const Modifiers&, Real value, Real) { return value; }
   // As flushed_if_tiny().
   template <class Wide>

@@ -210,6 +210,7 @@ struct Product {
     }
 
     static Step run(const Op& op, Wave& wave, LaneMask lanes) {
+      // The shape follows from the counts of operands that handler() has checked; shape_of() parses a name.
       const int tiles = op.outputs.size() * 32 == 2U * bits_of(op.operation.type) ? 1 : 2;
       const auto factors = static_cast<int>(op.inputs.size() - op.outputs.size()) / kWords;
       const int steps = tiles == 1 ? factors / 2 : factors / 3;

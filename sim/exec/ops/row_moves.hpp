@@ -74,7 +74,8 @@ struct PortableMoves {
     to = std::bit_cast<Row>(transposes ? columns : rows);
   }
 
-  // Of eight quads of words, to for each place in a quad the words of the even quads, and then of the odd ones.
+  // `from` has eight quads of words. `to` gets their first words, then their second ones, and so on; in each eight, the
+  // even quads come before the odd ones.
   static void transpose_quads(Row& to, const Word* from) {
     for (int i = 0; i < kWarpLanes; ++i) to.lanes[i] = from[(i % 4 * 2 + i / 4 % 2) * 4 + i / 8];
   }

@@ -10,11 +10,12 @@ Floats add_floats(Floats a, Floats b) { return a + b; }
 Floats sub_floats(Floats a, Floats b) { return a - b; }
 
 Floats magnitude(Floats a) { return as<Floats>(as<Words>(a) & ~kSignBit); }
-// As flushed_if_tiny().
+// As flushed_if_tiny(). Under a directed rounding, doubling may saturate, so huge operands can make `doubled` tiny.
 template <Care Needs>
 Floats unless_tiny(Floats value, Floats doubled) {
   if (Needs != Care::Flush) return value;
-  return as<Floats>(as<Words>(value) & ~(as<Words>(magnitude(doubled) < 0x1p-125F) >> 1));
+  const Ints is_tiny = (magnitude(value) == 0x1p-126F) & (magnitude(doubled) < 0x1p-125F);
+  return as<Floats>(as<Words>(value) & ~(as<Words>(is_tiny) >> 1));
 }
 template <Care Needs>
 Floats mul_floats(Floats a, Floats b) {
@@ -90,7 +91,8 @@ Handler flushed_double_form(isa::Opcode opcode) {
   return opcode == isa::Opcode::Rsqrt ? kForm<rsqrt_doubles, Care::Flush> : nullptr;
 }
 
-// The host rounds in the instruction's direction while the form runs. That is a call, which no arithmetic can leave.
+// The host rounds in the instruction's direction while the form runs. run_masked() is never inlined, so the compiler
+// cannot move its arithmetic past the changes of mode.
 template <auto Function, Care Needs>
 Step with_host_rounding(const Op& op, Wave& wave, LaneMask lanes) {
   const Modifiers& modifiers = op.modifiers;

@@ -32,12 +32,13 @@ std::vector<HostSimd> vector_levels() {
   return levels;
 }
 
-// Often one that is an edge as an integer, as a float of any size, or as the top of a double.
+// Edges as integers, as floats of any size, or as the tops of doubles.
+constexpr std::array<Word, 20> kEdges = {0,           1,           0x7FFF'FFFF, 0x7F80'0000, 0x7FC0'0000,
+                                         0x7F7F'FFFF, 0x0080'0000, 0x007F'FFFF, 0x3F80'0000, 0x4F00'0000,
+                                         0x4EFF'FFFF, 0x7FF0'0000, 0x3FF0'0000, 0x0010'0000, 0x477F'F000,
+                                         0x3F80'8000, 0x7F7F'7F80, 0x0001'7C00, 0x7F16'7699, 0x3F7F'FFFF};
+
 Word random_word(std::mt19937& random) {
-  constexpr std::array<Word, 18> kEdges = {0,           1,           0x7FFF'FFFF, 0x7F80'0000, 0x7FC0'0000,
-                                           0x7F7F'FFFF, 0x0080'0000, 0x007F'FFFF, 0x3F80'0000, 0x4F00'0000,
-                                           0x4EFF'FFFF, 0x7FF0'0000, 0x3FF0'0000, 0x0010'0000, 0x477F'F000,
-                                           0x3F80'8000, 0x7F7F'7F80, 0x0001'7C00};
   const Word bits = random();
   switch (random() % 4) {
     case 0: return kEdges[random() % kEdges.size()] ^ (bits & 0x8000'0000);
@@ -140,6 +141,27 @@ TEST_F(HostForms, DirectedRoundingGivesTheGeneralBits) {
       EXPECT_TRUE(check({.opcode = opcode, .type = Type::F32, .rounding = rounding}, 200));
       EXPECT_TRUE(check({.opcode = opcode, .type = Type::F32, .rounding = rounding, .flags = Flag::FlushToZero}, 200));
       EXPECT_TRUE(check({.opcode = opcode, .type = Type::F64, .rounding = rounding}, 200));
+    }
+  }
+}
+
+TEST_F(HostForms, MultiplyAddsAgreeOnEveryThreeEdges) {
+  const auto edge = [](std::size_t index) { return kEdges[index / 2 % kEdges.size()] ^ Word(index % 2) << 31; };
+  constexpr std::size_t kCount = 2 * kEdges.size();
+  const Operand any = Operand::physical(isa::Bank::Vector, 0);
+  for (const auto rounding : {isa::Rounding::Nearest, isa::Rounding::Zero, isa::Rounding::Down, isa::Rounding::Up}) {
+    const isa::Instruction instruction = isa::make_instruction(
+        {.opcode = Opcode::Mad, .type = Type::F32, .rounding = rounding, .flags = Flag::FlushToZero}, {any},
+        {any, any, any, any});
+    for (std::size_t first = 0; first < kCount * kCount * kCount; first += kWarpLanes) {
+      Registers before{};
+      for (int lane = 0; lane < kWarpLanes; ++lane) {
+        for (std::size_t row = 0, index = first + lane; row < 6; row += 2, index /= kCount)
+          before[row].lanes[lane] = edge(index);
+      }
+      const Row expected = after(instruction, HostSimd::Baseline, before, kWholeWarp, 8)[8];
+      for (const HostSimd simd : vector_levels())
+        ASSERT_EQ(after(instruction, simd, before, kWholeWarp, 8)[8].lanes, expected.lanes) << mnemonic(instruction);
     }
   }
 }
