@@ -6,7 +6,7 @@
 namespace gpusim::sim {
 namespace {
 
-Words to_half(Floats a) { return a != a ? Words{} + Half::kNan : nearest_halves(a); }
+Words to_half(Floats a) { return is_nan(a) ? Words{} + Half::kNan : nearest_halves(a); }
 Words to_halves(Floats high, Floats low) { return to_half(high) << 16 | to_half(low); }
 Words to_bfloat(Floats a) { return nearest_bfloats(a) >> 16; }
 Words to_bfloats(Floats high, Floats low) { return nearest_bfloats(high) | to_bfloat(low); }

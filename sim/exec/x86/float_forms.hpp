@@ -33,11 +33,11 @@ Floats rsqrt_floats(Floats a) { return 1 / square_root(a); }
 // -0 counts as less than +0, and a NaN loses.
 Floats min_floats(Floats a, Floats b) {
   const Floats lesser = a == b ? as<Floats>(as<Words>(a) | as<Words>(b)) : b < a ? b : a;
-  return a != a ? b : lesser;
+  return is_nan(a) ? b : lesser;
 }
 Floats max_floats(Floats a, Floats b) {
   const Floats greater = a == b ? as<Floats>(as<Words>(a) & as<Words>(b)) : b > a ? b : a;
-  return a != a ? b : greater;
+  return is_nan(a) ? b : greater;
 }
 
 template <Care Needs>
@@ -129,7 +129,7 @@ Handler directed_form(const isa::Operation& operation) {
 // first does no harm.
 Words nearest_bfloats(Floats value) {
   const Words bits = as<Words>(value);
-  return (value != value ? Words{} + kSingleNan : bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF'0000;
+  return (is_nan(value) ? Words{} + kSingleNan : bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF'0000;
 }
 
 [[gnu::noinline]] Floats mad_bfloats_in_doubles(Floats a, Floats b, Floats c) {

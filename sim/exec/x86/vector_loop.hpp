@@ -14,6 +14,11 @@ To as(From from) {
   return reinterpret_cast<To>(from);
 }
 
+template <class Vector>
+auto is_nan(Vector reals) {
+  return reals != reals;  // NOLINT(misc-redundant-expression)
+}
+
 // All bits in the lanes where a predicate holds.
 struct Truths {
   Ints mask;
@@ -113,14 +118,13 @@ void make_nans_canonical(T (&results)[kRowVectors]) {
     for (int part = 0; part < kRowVectors; part += 2) unordered |= unordered_lanes(results[part], results[part + 1]);
     if (unordered == 0) [[likely]]
       return;
-    for (Floats& own : results) own = own != own ? as<Floats>(Words{} + kSingleNan) : own;
+    for (Floats& own : results) own = is_nan(own) ? as<Floats>(Words{} + kSingleNan) : own;
   } else if constexpr (std::is_same_v<T, Doubles>) {
     for (const Doubles& own : results) unordered |= unordered_lanes(own.first, own.second);
     if (unordered == 0) [[likely]]
       return;
     const auto nan = as<Doubles::Vector>(Longs::Vector{} + kDoubleNan);
-    for (Doubles& own : results)
-      own = {own.first != own.first ? nan : own.first, own.second != own.second ? nan : own.second};
+    for (Doubles& own : results) own = {is_nan(own.first) ? nan : own.first, is_nan(own.second) ? nan : own.second};
   }
 }
 
