@@ -16,7 +16,7 @@ Floats from_int(Ints a) { return __builtin_convertvector(a, Floats); }
 Floats from_unsigned(Words a) { return from_int(as<Ints>(a >> 16)) * 0x1p16F + from_int(as<Ints>(a & 0xFFFF)); }
 
 Ints truncated_to_int(Floats a) {
-  const Ints inside = __builtin_convertvector((a > -0x1p31F) & (a < 0x1p31F) ? a : Floats{}, Ints);
+  const Ints inside = __builtin_convertvector(magnitude(a) < 0x1p31F ? a : Floats{}, Ints);
   return inside | ((a <= -0x1p31F) & INT32_MIN) | ((a >= 0x1p31F) & INT32_MAX);
 }
 
