@@ -63,7 +63,7 @@ void Buffer::write_back_to_host() const {
 }
 
 void Buffer::replace_pages(std::shared_ptr<Pages> pages, bool keeps_contents) {
-  if (keeps_contents) std::ranges::copy(pages_->range(0, bytes_), pages->data());
+  if (keeps_contents) std::ranges::copy(pages_->range(0, bytes_), pages->range(0, bytes_).begin());
   pages->mark_written();
   pages_ = std::move(pages);
   replaced_.reset();

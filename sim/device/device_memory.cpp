@@ -199,19 +199,10 @@ void DeviceMemory::write_host_in_place() {
   for (auto& [address, buffer] : buffers_) buffer.write_host_in_place();
 }
 
-void DeviceMemory::expect_dense_access(std::uint64_t threads) {
-  // A kernel that touches its buffers here and there takes far more host memory in huge pages than it needs. So the
-  // buffers must be small, or about what the threads touch if each scatters to a page, or only a few words for each.
-  constexpr double kLittle = 100 << 20, kMostIfScattered = 768 << 20, kFewWords = 64;
-  const auto count = static_cast<double>(threads);
-  const double most_bytes =
-      std::max(std::min(kLittle + count * Pages::kPageBytes, kMostIfScattered), count * kFewWords);
-  std::vector<Buffer*> allocations;
-  std::uint64_t total = 0;
+void DeviceMemory::use_huge_pages() {
   for (auto& [address, buffer] : buffers_) {
-    if (buffer.kind() == BufferKind::Allocation) total += allocations.emplace_back(&buffer)->bytes();
+    if (buffer.kind() == BufferKind::Allocation) buffer.use_huge_pages();
   }
-  if (static_cast<double>(total) <= most_bytes) std::ranges::for_each(allocations, &Buffer::use_huge_pages);
 }
 
 }  // namespace gpusim::sim

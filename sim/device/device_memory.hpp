@@ -60,8 +60,8 @@ class DeviceMemory {
   // Such as "4 bytes past the end of 'out' (32 x f32, 128 bytes at 0x...)".
   std::string describe_nearest(std::uint64_t address) const;
 
-  // Before a run of so many GPU threads, which may touch every page.
-  void expect_dense_access(std::uint64_t threads);
+  // Before a run of every block, which is likely to touch most pages.
+  void use_huge_pages();
   // Before a run that is the last to use this memory and its snapshots, and never starts again.
   void write_host_in_place();
 

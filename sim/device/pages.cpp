@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "isa/support/rounding.hpp"
+#include "sim/device/huge_pages.hpp"
 
 namespace gpusim::sim {
 namespace {
@@ -44,10 +45,13 @@ Pages::Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator)
 Pages::Pages(std::uint64_t bytes, std::shared_ptr<const Generator> generator, std::shared_ptr<Pages> base)
     : bytes_(bytes), generator_(std::move(generator)), base_(std::move(base)) {
   if (bytes_ == 0) return;
-  if (generator_ || base_ || !kMapsZeroPages) filled_ = std::vector<std::atomic<bool>>(divide_up(bytes_, kPageBytes));
+  const bool may_be_huge = kMapsZeroPages && bytes_ >= HugePages::kRegionBytes;
+  if (generator_ || base_ || may_be_huge || !kMapsZeroPages)
+    filled_ = std::vector<std::atomic<bool>>(divide_up(bytes_, kPageBytes));
   unfilled_ = filled_.size();
   is_filled_ = filled_.empty();
   data_ = reserve(bytes_);
+  if (may_be_huge) huge_pages_ = std::make_unique<HugePages>(std::span(data_, bytes_), kPageBytes);
 }
 
 // A variable of an AMD code object may start within a page.
@@ -81,7 +85,7 @@ std::span<std::uint8_t> Pages::range(std::uint64_t offset, std::uint64_t bytes) 
 void Pages::absorb_unshared_bases() {
   std::vector<std::unique_lock<std::mutex>> locks;
   for (Lock& lock : filling_) locks.emplace_back(lock.mutex);
-  // The first of the chain stays: zeroed pages keep no record of which were written.
+  // The first of the chain stays: zeroed pages may keep no record of which were written.
   while (base_ && base_.use_count() == 1 && base_->base_) {
     for (std::uint64_t page = 0; page < filled_.size(); ++page) {
       if (base_->holds(page)) fill_locked(page);
@@ -99,10 +103,7 @@ void Pages::write_back(std::uint8_t* lender) const {
 }
 
 void Pages::use_huge_pages() {
-#if defined(MADV_HUGEPAGE) && !defined(__EMSCRIPTEN__)
-  constexpr std::uint64_t kHugePageBytes = 2 << 20;
-  if (bytes_ >= kHugePageBytes && !is_borrowed_) madvise(data_, bytes_, MADV_HUGEPAGE);
-#endif
+  if (huge_pages_) huge_pages_->enable();
 }
 
 void Pages::fill(std::uint64_t page) {
@@ -113,6 +114,7 @@ void Pages::fill(std::uint64_t page) {
 void Pages::fill_locked(std::uint64_t page) {
   if (holds(page)) return;
   const std::uint64_t offset = page * kPageBytes;
+  if (huge_pages_) huge_pages_->before_first_touch(data_ + offset);
   read_source(page, {data_ + offset, std::min(kPageBytes, bytes_ - offset)});
   filled_[page].store(true, std::memory_order_release);
   if (--unfilled_ == 0) is_filled_.store(true, std::memory_order_release);

@@ -15,6 +15,8 @@ namespace gpusim::sim {
 // Computes initial contents into zeroed `bytes`, which lie at `offset` in the buffer. Any thread may call it.
 using Generator = std::function<void(std::uint64_t offset, std::span<std::uint8_t> bytes)>;
 
+class HugePages;
+
 // Told of each page before it is used.
 class PageWatcher {
  public:
@@ -45,6 +47,18 @@ class Pages {
     if (!is_filled() && !filled_[offset / kPageBytes].load(std::memory_order_acquire)) fill(offset / kPageBytes);
     if (PageWatcher* watcher = watcher_.load(std::memory_order_acquire)) watcher->before_use(offset / kPageBytes);
   }
+  // The same for the pages of several offsets from `start`.
+  void touch_each(std::uint64_t start, std::span<const std::uint32_t> offsets) {
+    bool are_ready = !is_watched();
+    if (!is_filled()) {
+      const std::atomic<bool>* const filled = filled_.data();
+#pragma GCC unroll 8
+      for (const std::uint32_t offset : offsets)
+        are_ready &= filled[(start + offset) / kPageBytes].load(std::memory_order_acquire);
+    }
+    if (are_ready) return;
+    for (const std::uint32_t offset : offsets) touch(start + offset);
+  }
   bool needs_touch() const { return !is_filled() || is_watched(); }
   bool is_filled() const { return is_filled_.load(std::memory_order_acquire); }
   std::uint8_t* data() const { return data_; }
@@ -60,7 +74,7 @@ class Pages {
   void absorb_unshared_bases();
   // Of copies of borrowed pages: gives the lender's memory what has been written since.
   void write_back(std::uint8_t* lender) const;
-  // Spares the host most of its page faults, at the cost of memory if few pages are touched.
+  // For a run that is likely to touch most pages; see huge_pages.hpp.
   void use_huge_pages();
 
  private:
@@ -81,6 +95,7 @@ class Pages {
   // The source of unfilled pages: at most one of the two.
   std::shared_ptr<const Generator> generator_;
   std::shared_ptr<Pages> base_;
+  std::unique_ptr<HugePages> huge_pages_;  // null where it could have none
   bool is_written_ = false;
   bool is_borrowed_ = false;
   // Runs of pages share a lock. What filling changes lies apart from what every access reads.

@@ -35,8 +35,7 @@ class CensusPass {
         blocks_(blocks),
         keeps_memory_(subject.keeps_memory && blocks == subject.launch.grid.count()),
         progress_(progress) {
-    if (blocks == subject.launch.grid.count())
-      context_.memory().expect_dense_access(blocks * subject.launch.block.count());
+    if (blocks == subject.launch.grid.count()) context_.memory().use_huge_pages();
     census_.trace = AccessTrace(execution_.waves_per_block());
     // A block of a census never waits for a value from another.
     const auto sees_other_blocks = [](const TimedOp& op) { return op.sees_other_blocks; };

@@ -106,7 +106,7 @@ class Simulation {
 
   template <class Run>
   void run_every_block(const Run& run) const {
-    context_.memory().expect_dense_access(launch_.grid.count() * launch_.block.count());
+    context_.memory().use_huge_pages();
     ExecutionOptions options = silent_options(arch_, options_.execution);
     options.print = options_.execution.print;
     Execution execution(build_.compiled.program, context_, launch_, options);
