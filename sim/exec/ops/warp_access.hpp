@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/exec/addressing.hpp"
+#include "sim/exec/host_cache.hpp"
 #include "sim/exec/ops/row_moves.hpp"
 
 namespace gpusim::sim {
@@ -63,10 +64,11 @@ bool place_warp(WarpPlace& place, const Op& op, const Wave& wave, isa::Space spa
       region.pages->touch(start);
       region.pages->touch(start + (most - least) + bytes - 1);
     } else {
-      for (const std::uint32_t offset : place.offsets.lanes) {
-        region.pages->touch(start + offset);
-        if (may_be_unaligned(op)) region.pages->touch(start + offset + bytes - 1);
-      }
+      // Lanes so far apart mostly miss the host's caches, and can do so together while their pages are looked up.
+#pragma GCC unroll 8
+      for (const std::uint32_t offset : place.offsets.lanes) prefetch_host(place.host + offset);
+      region.pages->touch_each(start, place.offsets.lanes);
+      if (may_be_unaligned(op)) region.pages->touch_each(start + bytes - 1, place.offsets.lanes);
     }
   }
   return true;
