@@ -67,6 +67,12 @@ using TensorFloat = SmallFloat<double, 8, 10>;
 using Float8E4M3 = SmallFloat<float, 4, 3, false>;
 using Float8E5M2 = SmallFloat<float, 5, 2>;
 
+// As BrainFloat::encode, in the few steps that an f32 needs.
+inline std::uint32_t nearest_brain_float(float value) {
+  const auto bits = std::bit_cast<std::uint32_t>(value);
+  return chosen(std::isnan(value), BrainFloat::kNan, (bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
+}
+
 // AMD's 8-bit formats. Their bias is one more, every exponent is finite, and the code of -0 is NaN.
 template <int FractionBits>
 struct Float8Fnuz {

@@ -79,11 +79,6 @@ double element(const RealSteps& rule, std::uint64_t index) {
   return with_known_nan(rule.modulo == 0 ? value : value - rule.modulo * std::floor(value / rule.modulo), rule.start);
 }
 
-std::uint32_t nearest_brain_float(float value) {
-  const auto bits = std::bit_cast<std::uint32_t>(value);
-  return chosen(std::isnan(value), BrainFloat::kNan, (bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
-}
-
 std::uint16_t half_bits(double value) { return Half::encode(static_cast<float>(value)); }
 std::uint16_t brain_float_bits(double value) { return nearest_brain_float(static_cast<float>(value)); }
 std::uint32_t single_bits(double value) { return std::bit_cast<std::uint32_t>(static_cast<float>(value)); }

@@ -12,11 +12,9 @@ using isa::Type;
 template <bool Modified>
 struct DirectedDouble : HostKind<double, Modified>, DirectedDoubles {};
 
-template <bool Modified>
-struct DirectedSingle : HostKind<float, Modified>, DirectedSingles {};
+struct DirectedSingle : HostKind<float, false>, DirectedSingles {};
 
-template <>
-struct DirectedSingle<true> : HostKind<float, true>, DirectedSingles {
+struct ModifiedDirectedSingle : HostKind<float, true>, DirectedSingles {
   using Unflushed = DirectedSingles;
 
   static float mul(const Modifiers& modifiers, float a, float b) {
@@ -73,8 +71,8 @@ Handler directed_float_handler(const isa::Instruction& instruction, HostSimd sim
   if (!is_directed(instruction.rounding)) return nullptr;
   switch (instruction.type) {
     case Type::F32:
-      return is_modified(instruction) ? handler_of<DirectedSingle<true>>(instruction.opcode, simd)
-                                      : handler_of<DirectedSingle<false>>(instruction.opcode, simd);
+      return is_modified(instruction) ? handler_of<ModifiedDirectedSingle>(instruction.opcode, simd)
+                                      : handler_of<DirectedSingle>(instruction.opcode, simd);
     case Type::F64:
       return is_modified(instruction) ? handler_of<DirectedDouble<true>>(instruction.opcode, simd)
                                       : handler_of<DirectedDouble<false>>(instruction.opcode, simd);

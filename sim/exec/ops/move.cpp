@@ -100,12 +100,8 @@ Step move_indexed(const Op& op, Wave& wave, LaneMask lanes) {
 }
 
 Handler mov_handler(const isa::Instruction& instruction, HostSimd simd) {
-  const isa::Operand& source = instruction.sources[0];
-  if (source.kind == isa::OperandKind::Special) return version_for<read_special>(simd);
-  if (instruction.type == isa::Type::Pred || source.width == isa::Width::Predicate ||
-      instruction.results[0].width == isa::Width::Predicate) {
-    return vectorised<copy<Truth>>(simd);
-  }
+  if (instruction.sources[0].kind == isa::OperandKind::Special) return version_for<read_special>(simd);
+  if (moves_predicate(instruction)) return vectorised<copy<Truth>>(simd);
   return bits_of(instruction.type) == 64 ? vectorised<copy<Pair>>(simd) : vectorised<copy<Word>>(simd);
 }
 
@@ -122,6 +118,11 @@ Handler predicate_handler(Opcode opcode, HostSimd simd) {
 }
 
 }  // namespace
+
+bool moves_predicate(const isa::Instruction& mov) {
+  return mov.type == isa::Type::Pred || mov.sources[0].width == isa::Width::Predicate ||
+         mov.results[0].width == isa::Width::Predicate;
+}
 
 Handler move_handler(const isa::Instruction& instruction, HostSimd simd) {
   if (instruction.opcode == Opcode::Mov) return mov_handler(instruction, simd);

@@ -8,5 +8,6 @@ namespace gpusim::sim {
 
 // Null if the instruction is not of this family.
 Handler move_handler(const isa::Instruction& instruction, HostSimd simd);
+bool moves_predicate(const isa::Instruction& mov);
 
 }  // namespace gpusim::sim

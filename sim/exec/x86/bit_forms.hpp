@@ -62,10 +62,7 @@ Handler move_form(const isa::Instruction& instruction) {
   if (instruction.opcode == isa::Opcode::Pack) return kForm<pack_words>;
   if (instruction.type == isa::Type::Pred) return nullptr;
   if (instruction.opcode == isa::Opcode::Select) return bits == 64 ? kForm<choose_pairs> : kForm<choose_words>;
-  const isa::Operand& source = instruction.sources[0];
-  if (source.kind == isa::OperandKind::Special || source.width == isa::Width::Predicate ||
-      instruction.results[0].width == isa::Width::Predicate)
-    return nullptr;
+  if (instruction.sources[0].kind == isa::OperandKind::Special || moves_predicate(instruction)) return nullptr;
   return bits == 64 ? kForm<copy_pairs> : kForm<copy_words>;
 }
 

@@ -15,6 +15,7 @@
 #include "sim/exec/ops/directed_rounding.hpp"
 #include "sim/exec/ops/float_kinds.hpp"
 #include "sim/exec/ops/lanewise.hpp"
+#include "sim/exec/ops/move.hpp"
 #include "sim/exec/x86/forms.hpp"
 
 #define GPUSIM_PRAGMA(text) _Pragma(#text)
