@@ -13,7 +13,11 @@ namespace {
 
 // How far a sample may be from the launch in any measure.
 constexpr double kTolerance = 0.02;
-constexpr int kDrawsPerSize = 24;
+// Of each size of sample. The further draws are made only where all the first fail, and where blocks are so long that
+// drawing costs little beside timing them all.
+constexpr int kFirstDraws = 24;
+constexpr int kAllDraws = 192;
+constexpr double kLeastInstructionsForMoreDraws = 4000;
 // Followers::pace_of needs some of its bits for a wave's progress.
 constexpr std::uint64_t kMostLeadingWaves = 1 << 24;
 
@@ -62,12 +66,13 @@ class LeaderChoice {
         launch_(measure(work, busy_sms_, blocks_per_sm_)) {}
 
   std::uint32_t busy_sms() const { return busy_sms_; }
+  double mean_instructions() const { return launch_.means.front(); }
 
   // None if no draw is near enough.
-  std::vector<Stratum> best_on(std::uint32_t sms) const {
+  std::vector<Stratum> best_on(std::uint32_t sms, int first_draw, int end_draw) const {
     std::vector<Stratum> best;
     double least = kTolerance;
-    for (int number = 0; number < kDrawsPerSize && (best.empty() || least > kTolerance / 4); ++number) {
+    for (int number = first_draw; number < end_draw && (best.empty() || least > kTolerance / 4); ++number) {
       std::vector<Stratum> strata = draw(sms, number);
       std::vector<BlockWork> work(strata.size());
       std::ranges::transform(strata, work.begin(), [&](const Stratum& stratum) { return work_[stratum.leader]; });
@@ -106,19 +111,24 @@ class LeaderChoice {
 
 }  // namespace
 
-std::optional<GpuPlan> plan_leaders(const GpuPlan& whole, const Census& census, std::uint64_t blocks) {
+std::optional<GpuPlan> plan_leaders(const GpuPlan& whole, const Census& census, std::uint64_t blocks, bool spills) {
   const LeaderChoice choice(whole, std::span(census.work).first(blocks));
-  for (std::uint32_t sms = kFewestLeadingSms; 2 * sms <= choice.busy_sms(); sms *= 2) {
-    GpuPlan sample = whole;
-    sample.strata = choice.best_on(sms);
-    if (sample.strata.empty() || sample.strata.size() * census.trace.waves_per_block() >= kMostLeadingWaves) continue;
-    for (const Stratum& stratum : sample.strata) sample.blocks.push_back(stratum.leader);
-    sample.sms = sms;
-    sample.memory_share = static_cast<double>(sample.blocks.size()) / static_cast<double>(blocks);
-    sample.trace = &census.trace;
-    return sample;
-  }
-  return std::nullopt;
+  const auto smallest_sample = [&](int first_draw, int end_draw) -> std::optional<GpuPlan> {
+    for (std::uint32_t sms = kFewestLeadingSms; 2 * sms <= choice.busy_sms(); sms *= 2) {
+      GpuPlan sample = whole;
+      sample.strata = choice.best_on(sms, first_draw, end_draw);
+      if (sample.strata.empty() || sample.strata.size() * census.trace.waves_per_block() >= kMostLeadingWaves) continue;
+      for (const Stratum& stratum : sample.strata) sample.blocks.push_back(stratum.leader);
+      sample.sms = sms;
+      sample.memory_share = static_cast<double>(sample.blocks.size()) / static_cast<double>(blocks);
+      sample.trace = &census.trace;
+      return sample;
+    }
+    return std::nullopt;
+  };
+  if (std::optional<GpuPlan> sample = smallest_sample(0, kFirstDraws)) return sample;
+  if (spills || choice.mean_instructions() < kLeastInstructionsForMoreDraws) return std::nullopt;
+  return smallest_sample(kFirstDraws, kAllDraws);
 }
 
 }  // namespace gpusim::sim

@@ -267,7 +267,8 @@ class Simulation {
     if (!census.obstacle.empty()) return time_every_block_since(census.obstacle);
     // Only whole rounds are left out, so that the last, partial one is timed as it is.
     const std::uint64_t unchecked = total - census.work.size();
-    std::optional<GpuPlan> plan = plan_leaders(whole, census, total - round_up(unchecked, round));
+    std::optional<GpuPlan> plan =
+        plan_leaders(whole, census, total - round_up(unchecked, round), survey_.value().spill_instructions > 0);
     if (!plan) return time_every_block_since("the blocks are too uneven for a sample");
     if (unchecked > 0 && !options_.block_instructions && !options_.needs_memory) {
       timing_.mode_note = fmt::format(
