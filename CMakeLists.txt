@@ -34,6 +34,10 @@ find_package(yaml-cpp REQUIRED)
 find_package(Threads REQUIRED)
 # Debian's xxHash has no CMake package.
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+# The assembler for hot code, which only x86 hosts compile.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h REQUIRED)
+endif()
 # Debian's CMake package of libzip fails without its programs.
 find_path(ZIP_INCLUDE_DIR zip.h REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)

@@ -7,7 +7,7 @@ target_compile_definitions(gpusim_sim PUBLIC $<BUILD_INTERFACE:GPUSIM_VERSION="$
 target_link_libraries(gpusim_sim PUBLIC gpusim_isa Threads::Threads $<BUILD_INTERFACE:Boost::headers> PRIVATE yaml-cpp
                       "$<BUILD_INTERFACE:${ZIP_LIBRARY};${DW_LIBRARY};${ELF_LIBRARY}>"
                       "$<INSTALL_INTERFACE:zip;dw;elf>")
-target_include_directories(gpusim_sim SYSTEM PRIVATE ${ZIP_INCLUDE_DIR})
+target_include_directories(gpusim_sim SYSTEM PRIVATE ${ZIP_INCLUDE_DIR} ${XBYAK_INCLUDE_DIR})
 
 # Loops over lanes vectorise only where float operations may be computed on both sides of a choice.
 file(GLOB lane_sources CONFIGURE_DEPENDS exec/ops/*.cpp exec/x86/*.cpp exec/copies_in_flight.cpp exec/flight_checks.cpp input/contents.cpp)

@@ -29,7 +29,7 @@ FunctionalRun::FunctionalRun(Execution& execution, BlockProgress progress, Acces
       progress_(std::move(progress)),
       listener_(listener),
       block_instructions_(block_instructions),
-      straight_(straight_runs(execution.code())),
+      straight_(execution.code(), execution.options().simd),
       executions_(execution.code().size()),
       cluster_blocks_(static_cast<std::uint32_t>(execution.launch().cluster_size().count())) {}
 
@@ -110,9 +110,9 @@ void FunctionalRun::run_wave(Wave& wave) {
   if (!takes_turn(wave)) return;
   const std::uint64_t before = wave.executed;
   while (wave.executed - before < kWaveQuantum) {
-    const std::uint32_t first = wave.pc, pc = first + straight_[first];
+    const std::uint32_t first = wave.pc, pc = first + straight_.length(first);
     executions_.add(first, pc + 1, 1);
-    step_straight(wave, pc - first);
+    straight_.execute(wave);
     const Step taken = step(wave);
     if (taken == Step::Plain) continue;
     if (listener_ != nullptr) tell_listener(wave, wave.ops[pc], taken);

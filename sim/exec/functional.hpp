@@ -66,7 +66,7 @@ class FunctionalRun {
   DeferredAccesses* deferred_ = nullptr;
   std::span<float> block_instructions_;
   std::deque<ResidentCluster> resident_;
-  std::vector<std::uint8_t> straight_;
+  StraightRuns straight_;
   RunCounts executions_;
   std::uint32_t cluster_blocks_;
   bool blocks_may_wait_ = true;

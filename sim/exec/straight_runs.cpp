@@ -4,9 +4,16 @@
 #include <numeric>
 
 #include "isa/ir/imported.hpp"
+#include "sim/exec/jit/lowering.hpp"
 
 namespace gpusim::sim {
 namespace {
+
+// Bounds the host's stack, and the time that one compilation takes.
+constexpr std::uint32_t kLongestPiece = 256;
+
+// Compiling costs about as much as is saved by so many executions: some for each instruction, and some for the run.
+std::uint32_t executions_until_hot(std::uint32_t length) { return 400 + 2000 / length; }
 
 // Without timing, the clock shows the instructions executed, which a run counts ahead.
 bool only_computes(const isa::Instruction& instruction) {
@@ -19,13 +26,60 @@ bool only_computes(const isa::Instruction& instruction) {
 
 }  // namespace
 
-std::vector<std::uint8_t> straight_runs(const Code& code, const std::function<bool(std::uint32_t)>& ends_run) {
-  std::vector<std::uint8_t> lengths(code.size() + 1);
+StraightRuns::StraightRuns(const Code& code, HostSimd simd, const std::function<bool(std::uint32_t)>& ends_run)
+    : code_(code), compiles_(runs_host_code(simd)), runs_(code.size() + 1) {
   for (std::uint32_t pc = code.size(); pc-- > 0;) {
     if (only_computes(code.instruction(pc)) && !(ends_run && ends_run(pc)))
-      lengths[pc] = static_cast<std::uint8_t>(std::min(lengths[pc + 1] + 1, UINT8_MAX));
+      runs_[pc].length = static_cast<std::uint16_t>(std::min(runs_[pc + 1].length + 1, UINT16_MAX));
   }
-  return lengths;
+}
+
+void StraightRuns::compile_at_first_use() {
+  for (Run& run : runs_) run.executions = static_cast<std::uint16_t>(executions_until_hot(1));
+}
+
+void StraightRuns::execute_cold(Wave& wave, Run& run) {
+  if (!compiles_ || run.executions++ < executions_until_hot(run.length)) return step_straight(wave, run.length);
+  divide_into_pieces(wave, run);
+  execute_pieces(wave, run);
+}
+
+void StraightRuns::execute_pieces(Wave& wave, const Run& run) {
+  const std::uint32_t end = wave.pc + run.length;
+  for (Piece* piece = &pieces_[run.first_piece]; wave.pc != end; ++piece) {
+    const bool is_whole = wave.exec == first_lanes(static_cast<int>(wave.warps) * kWarpLanes);
+    const HostFunction& function = piece->functions[is_whole ? 1 : 0];
+    if (function == nullptr && piece->compiles) [[unlikely]]
+      compile(wave, *piece, is_whole);
+    if (function == nullptr) {
+      step_straight(wave, piece->length);
+      continue;
+    }
+    for (int half = 0; std::cmp_less(half, wave.warps); ++half)
+      function(wave.row({0, Area::PerLane}, half), wave.row({0, Area::PerWave}, half), half_of(wave.exec, half));
+    wave.pc += piece->length;
+    wave.executed += piece->length;
+  }
+}
+
+void StraightRuns::divide_into_pieces(const Wave& wave, Run& run) {
+  run.first_piece = static_cast<std::uint32_t>(pieces_.size());
+  for (std::uint32_t pc = wave.pc; pc < wave.pc + run.length; ++pc) {
+    RowValues trial(code_, true);
+    const bool compiles = lower_instruction(trial, code_, pc, wave.warps);
+    if (pc == wave.pc || pieces_.back().compiles != compiles || pieces_.back().length == kLongestPiece)
+      pieces_.push_back({.compiles = compiles});
+    ++pieces_.back().length;
+  }
+}
+
+[[gnu::noinline]] void StraightRuns::compile(const Wave& wave, Piece& piece, bool is_whole) {
+  RowValues rows(code_, is_whole);
+  for (std::uint32_t pc = wave.pc; piece.compiles && pc < wave.pc + piece.length; ++pc)
+    piece.compiles = lower_instruction(rows, code_, pc, wave.warps);
+  HostFunction& function = piece.functions[is_whole ? 1 : 0];
+  if (piece.compiles) function = host_code_.compile(rows.graph());
+  piece.compiles = function != nullptr;
 }
 
 std::vector<std::uint64_t> RunCounts::by_pc() const {

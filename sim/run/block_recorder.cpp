@@ -4,7 +4,6 @@
 #include <array>
 
 #include "isa/ir/address_space.hpp"
-#include "sim/exec/straight_runs.hpp"
 #include "sim/timing/memory/line_hash.hpp"
 
 namespace gpusim::sim {
@@ -26,7 +25,7 @@ BlockRecorder::BlockRecorder(const Arch& arch, Execution& execution, const Timed
       block_(execution_),
       banks_(arch.shared),
       bank_memos_(code.ops.size()),
-      straight_(straight_runs(execution.code())),
+      straight_(execution.code(), execution.options().simd),
       coalescer_(arch.line_bytes, arch.sector_bytes, arch.target.wave_size),
       meter_(arch, code, execution.waves_per_block()),
       traces_(execution.waves_per_block()),
@@ -50,9 +49,9 @@ void BlockRecorder::run_wave(Wave& wave, const TouchedSlots& watched, BlockRecor
   if (is_at_barrier_[wave.index]) meter_.release(wave.index);
   int count = 0;
   for (; count < kRecordedQuantum && wave.state == WaveState::Running; ++count) {
-    const int straight = std::min<int>(straight_[wave.pc], kRecordedQuantum - 1 - count);
+    const auto straight = static_cast<int>(straight_.length(wave.pc));
     meter_.count_straight(wave.index, wave.pc, straight);
-    step_straight(wave, straight);
+    straight_.execute(wave);
     count += straight;
     const std::uint32_t pc = wave.pc;
     const Step taken = step(wave);

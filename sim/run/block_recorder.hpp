@@ -8,6 +8,7 @@
 
 #include "sim/config/arch.hpp"
 #include "sim/exec/execution.hpp"
+#include "sim/exec/straight_runs.hpp"
 #include "sim/run/sharing_log.hpp"
 #include "sim/run/work_meter.hpp"
 #include "sim/timing/memory/access_trace.hpp"
@@ -56,7 +57,7 @@ class BlockRecorder {
   ThreadBlock block_;
   SharedTiming banks_;
   std::vector<std::unique_ptr<BankMemo>> bank_memos_;  // by pc
-  std::vector<std::uint8_t> straight_;
+  StraightRuns straight_;
   Coalescer coalescer_;
   WorkMeter meter_;
   // Both by wave.

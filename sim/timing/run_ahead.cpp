@@ -9,9 +9,8 @@ namespace gpusim::sim {
 RunAhead::RunAhead(const SmSetup& setup)
     : code_(setup.code),
       run_(version_for<run>(setup.execution.options().simd)),
-      straight_(straight_runs(
-          setup.execution.code(),
-          [&](std::uint32_t pc) { return has_outcome(code_.ops[pc].kind) || code_.ops[pc].synchronises; })),
+      straight_(setup.execution.code(), setup.execution.options().simd,
+                [&](std::uint32_t pc) { return has_outcome(code_.ops[pc].kind) || code_.ops[pc].synchronises; }),
       executions_(setup.execution.code().size()),
       idle_lanes_(setup.execution.code().size()),
       register_bytes_(sizeof(Row) * (setup.execution.code().rows_per_wave +
@@ -69,15 +68,16 @@ bool RunAhead::run(RunAhead& self, WaveTiming& timing, std::uint32_t most_instru
     if (const LaneMask idle = self.all_lanes_ & ~wave.exec; idle != 0)
       self.idle_lanes_.add(first, end, times * std::popcount(idle));
   };
-  std::uint32_t left = most_instructions;
+  std::uint32_t done = 0;
   bool holds_stores = false;  // until the other waves have run; see lets_others_read()
   bool gives_way = false;
   do {
     const std::uint32_t pc = wave.pc;
-    if (const std::uint32_t straight = std::min<std::uint32_t>(self.straight_[pc], left); straight > 0) {
+    // A run leaves no records, so a burst may as well take the whole of its last.
+    if (const std::uint32_t straight = self.straight_.length(pc); straight > 0 && most_instructions > 1) {
       count(pc, pc + straight, 1);
-      left -= straight;
-      step_straight(wave, straight);
+      done += straight;
+      self.straight_.execute(wave);
       continue;
     }
     const TimedOp& op = ops[pc];
@@ -86,7 +86,7 @@ bool RunAhead::run(RunAhead& self, WaveTiming& timing, std::uint32_t most_instru
       break;
     }
     count(pc, pc + 1, 1);
-    --left;
+    ++done;
     const Step result = step(wave);
     if (!has_outcome(op.kind)) continue;
     Outcome& outcome = burst.outcomes.emplace_back();
@@ -107,9 +107,9 @@ bool RunAhead::run(RunAhead& self, WaveTiming& timing, std::uint32_t most_instru
     if (wave.state == WaveState::Asleep) count(pc, pc + 1, -1);
     gives_way = result != Step::Plain && wave.block->released() != 0;
     if (op.synchronises || gives_way || wave.state != WaveState::Running) break;
-  } while (left > 0 && !ops[wave.pc].synchronises);
-  burst.instructions += most_instructions - left;
-  self.executed_ += most_instructions - left;
+  } while (done < most_instructions && !ops[wave.pc].synchronises);
+  burst.instructions += done;
+  self.executed_ += done;
   return gives_way;
 }
 

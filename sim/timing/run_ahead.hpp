@@ -43,7 +43,7 @@ class alignas(kHostLineBytes) RunAhead {
 
   const TimedCode& code_;
   decltype(&run) run_;  // for the host's instruction set
-  std::vector<std::uint8_t> straight_;
+  StraightRuns straight_;
   RunCounts executions_;
   RunCounts idle_lanes_;
   std::size_t register_bytes_;  // of a wave

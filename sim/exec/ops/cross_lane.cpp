@@ -56,11 +56,12 @@ struct Shuffle {
           from.lanes[lane] = source.lane;
           in_range.lanes[lane] = truth(source.in_range).bit;
         }
-        std::array<Row, 1> got;
-        RowMoves<Simd>::template gather<Word, 1>(
-            got, [&](int lane) { return reinterpret_cast<const std::uint8_t*>(values + from.lanes[lane]); });
-        for (int lane = 0; lane < kWarpLanes; ++lane) got[0].lanes[lane] &= -(mask >> from.lanes[lane] & 1);
-        write_row(wave.row(op.results[0], half), got[0], mask);
+        Row got;
+        RowMoves<Simd>::template gather<Word, 1>({got.lanes.data()}, [&](int lane) {
+          return reinterpret_cast<const std::uint8_t*>(values + from.lanes[lane]);
+        });
+        for (int lane = 0; lane < kWarpLanes; ++lane) got.lanes[lane] &= -(mask >> from.lanes[lane] & 1);
+        write_row(wave.row(op.results[0], half), got, mask);
         write_row(wave.row(op.results[1], half), in_range, mask);
       });
       return Step::Plain;

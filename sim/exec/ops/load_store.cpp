@@ -50,38 +50,56 @@ struct Transfer {
     return element;  // NOLINT(bugprone-signed-char-misuse)
   }
 
+  static void load_local(const std::array<Word*, Count>& rows, Wave& wave, int half, const WarpPlace& place) {
+    for (int i = 0; i < Count; ++i) {
+      if (sizeof(T) == 4 && place.pattern == AddressPattern::Uniform) {
+        write_row(rows[i], stack_row(wave, place.lowest + 4 * i, half), kWholeWarp);
+        continue;
+      }
+#pragma GCC unroll 1
+      for (int lane = 0; lane < kWarpLanes; ++lane)
+        rows[i][lane] = element_at(local_element(wave, place, half, lane, i), 0);
+    }
+  }
+
+  template <HostSimd Simd>
+  static void load_contiguous(const std::array<Word*, Count>& rows, const std::uint8_t* host) {
+    // The next wave mostly reads what follows.
+    if (Fixed == Space::Global) prefetch_host(host + kWarpBytes, kWarpBytes + kHostLineBytes);
+    if constexpr (kWarpBytes == sizeof(Row)) {
+      RowMoves<Simd>::load_row(rows[0], host);
+    } else if constexpr (Count == 1 || Simd != HostSimd::Avx2) {
+      // AVX-512 has shuffles across a whole vector, of which the compiler makes good use.
+      std::array<Row, Count> apart;
+      for (int lane = 0; lane < kWarpLanes; ++lane) {
+        for (int i = 0; i < Count; ++i) apart[i].lanes[lane] = element_at(host, lane * Count + i);
+      }
+      for (int i = 0; i < Count; ++i) write_row(rows[i], apart[i], kWholeWarp);
+    } else {
+      RowMoves<Simd, Count>::template gather<T, Count>(rows, [=](int lane) { return host + lane * kBytes; });
+    }
+  }
+
+  // A whole warp's values go straight to its registers.
   template <HostSimd Simd>
   static void load_half(const Op& op, Wave& wave, int half, Word mask, const WarpPlace& place) {
-    using Moves = RowMoves<Simd, Count>;
-    std::array<Row, Count> rows;
+    std::array<Row, Count> of_all_lanes;
+    std::array<Word*, Count> rows;
+    for (int i = 0; i < Count; ++i)
+      rows[i] = mask == kWholeWarp ? wave.row(op.outputs[i], half) : of_all_lanes[i].lanes.data();
+    const std::uint8_t* const host = place.host;
     if (is_local(place)) {
-      for (int i = 0; i < Count; ++i) {
-        if (sizeof(T) == 4 && place.pattern == AddressPattern::Uniform) {
-          write_row(rows[i].lanes.data(), stack_row(wave, place.lowest + 4 * i, half), kWholeWarp);
-          continue;
-        }
-#pragma GCC unroll 1
-        for (int lane = 0; lane < kWarpLanes; ++lane) {
-          rows[i].lanes[lane] = element_at(local_element(wave, place, half, lane, i), 0);
-        }
-      }
+      load_local(rows, wave, half, place);
     } else if (place.pattern == AddressPattern::Uniform) {
-      for (int i = 0; i < Count; ++i) rows[i].lanes.fill(element_at(place.host, i));
+      for (int i = 0; i < Count; ++i) std::fill_n(rows[i], kWarpLanes, element_at(host, i));
     } else if (place.pattern == AddressPattern::Contiguous && mask == kWholeWarp) {
-      // The next wave mostly reads what follows.
-      if (Fixed == Space::Global) prefetch_host(place.host + kWarpBytes, kWarpBytes + kHostLineBytes);
-      // AVX-512 has shuffles across a whole vector, of which the compiler makes good use.
-      if constexpr (Count == 1 || Simd != HostSimd::Avx2) {
-        for (int lane = 0; lane < kWarpLanes; ++lane) {
-          for (int i = 0; i < Count; ++i) rows[i].lanes[lane] = element_at(place.host, lane * Count + i);
-        }
-      } else {
-        Moves::template gather<T, Count>(rows, [&](int lane) { return place.host + lane * kBytes; });
-      }
+      load_contiguous<Simd>(rows, host);
     } else {
-      Moves::template gather<T, Count>(rows, [&](int lane) { return place.host + place.offsets.lanes[lane]; });
+      RowMoves<Simd, Count>::template gather<T, Count>(rows,
+                                                       [&](int lane) { return host + place.offsets.lanes[lane]; });
     }
-    for (int i = 0; i < Count; ++i) write_row(wave.row(op.outputs[i], half), rows[i], mask);
+    for (int i = 0; mask != kWholeWarp && i < Count; ++i)
+      write_row(wave.row(op.outputs[i], half), of_all_lanes[i], mask);
   }
 
   template <class Moves>

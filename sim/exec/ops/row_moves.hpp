@@ -40,17 +40,19 @@ struct PortableMoves {
     return unfit == 0 && (spread.pattern != AddressPattern::Contiguous || offsets.lanes[first] == 0);
   }
 
-  // Row i gets the element i from where `place_of(lane)` points.
+  // Row i gets the element i from where `place_of(lane)` points, which is in none of the rows.
   template <class T, int Count, class Place>
-  static void gather(std::array<Row, Count>& rows, const Place& place_of) {
+  static void gather(const std::array<Word*, Count> rows, const Place& place_of) {
     alignas(Row) std::array<T, kWarpLanes * Count> elements;
     for (int lane = 0; lane < kWarpLanes; ++lane)
       std::memcpy(&elements[lane * Count], place_of(lane), sizeof(T) * Count);
     for (int lane = 0; lane < kWarpLanes; ++lane) {
       for (int i = 0; i < Count; ++i)
-        rows[i].lanes[lane] = elements[lane * Count + i];  // NOLINT(bugprone-signed-char-misuse)
+        rows[i][lane] = elements[lane * Count + i];  // NOLINT(bugprone-signed-char-misuse)
     }
   }
+
+  static void load_row(Word* row, const std::uint8_t* from) { std::memcpy(row, from, sizeof(Row)); }
 
   // Lays each lane's elements side by side.
   template <class T, int Count>

@@ -26,8 +26,8 @@ struct X86Moves {
   }
 
   template <class T, int Count, class Place>
-  [[gnu::target("avx2")]] static void gather(std::array<Row, Count>& rows, const Place& place_of) {
-    Vector parts[Count][kParts];
+  [[gnu::target("avx2")]] static void gather(const std::array<Word*, Count> rows, const Place& place_of) {
+    Vector earlier[Count];
 #pragma GCC unroll 4
     for (int part = 0; part < kParts; ++part) {
       const int first = 8 * part;
@@ -48,6 +48,7 @@ struct X86Moves {
         words[0] = reinterpret_cast<Vector>(_mm256_shuffle_ps(low, high, 0x88));
         words[1] = reinterpret_cast<Vector>(_mm256_shuffle_ps(low, high, 0xDD));
       } else {
+#pragma GCC unroll 4
         for (int i = 0; i < 4; ++i) {
           words[i] =
               reinterpret_cast<Vector>(_mm256_loadu2_m128i(reinterpret_cast<const __m128i_u*>(place_of(first + i + 4)),
@@ -55,9 +56,20 @@ struct X86Moves {
         }
         transpose(words);
       }
-      for (int i = 0; i < Count; ++i) parts[i][part] = words[i];
+#pragma GCC unroll 4
+      for (int i = 0; i < Count; ++i) {
+        if (part % 2 == 1) store_two(rows[i] + first - 8, earlier[i], words[i]);
+        earlier[i] = words[i];
+      }
     }
-    for (int i = 0; i < Count; ++i) store(rows[i], parts[i]);
+  }
+
+  [[gnu::target("avx2")]] static void load_row(Word* row, const std::uint8_t* from) {
+    const auto part = [&](int index) { return reinterpret_cast<const __m256i_u*>(from) + index; };
+    for (int i = 0; i < kParts; i += 2) {
+      store_two(row + i * 8, reinterpret_cast<Vector>(_mm256_loadu_si256(part(i))),
+                reinterpret_cast<Vector>(_mm256_loadu_si256(part(i + 1))));
+    }
   }
 
   template <class T, int Count>
@@ -118,16 +130,19 @@ struct X86Moves {
   static const Vector& part_of(const Word* row, int part) { return reinterpret_cast<const Vector*>(row)[part]; }
 
   // As wide as the loads that follow, which would stall behind narrower stores.
-  static void store(Row& to, const Vector (&parts)[kParts]) {
+  static void store_two(Word* to, const Vector& first, const Vector& second) {
     if constexpr (Simd == HostSimd::Avx512) {
       using Sixteen [[gnu::vector_size(64)]] = Word;
-      for (int i = 0; i < 2; ++i) {
-        reinterpret_cast<Sixteen*>(to.lanes.data())[i] = __builtin_shufflevector(
-            parts[2 * i], parts[2 * i + 1], 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-      }
+      *reinterpret_cast<Sixteen*>(to) =
+          __builtin_shufflevector(first, second, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     } else {
-      for (int part = 0; part < kParts; ++part) reinterpret_cast<Vector*>(to.lanes.data())[part] = parts[part];
+      reinterpret_cast<Vector*>(to)[0] = first;
+      reinterpret_cast<Vector*>(to)[1] = second;
     }
+  }
+  static void store(Row& to, const Vector (&parts)[kParts]) {
+    store_two(to.lanes.data(), parts[0], parts[1]);
+    store_two(&to.lanes[kWarpLanes / 2], parts[2], parts[3]);
   }
 
   template <class T>

@@ -11,6 +11,7 @@
 #include "sim/exec/handlers.hpp"
 #include "sim/exec/ops/row_moves.hpp"
 #include "sim/exec/x86/forms.hpp"
+#include "tests/support/edge_words.hpp"
 
 namespace gpusim::sim::testing {
 namespace {
@@ -30,27 +31,6 @@ std::vector<HostSimd> vector_levels() {
     if (simd <= best_host_simd()) levels.push_back(simd);
   }
   return levels;
-}
-
-// Edges as integers, as floats of any size, or as the tops of doubles.
-constexpr std::array<Word, 20> kEdges = {0,           1,           0x7FFF'FFFF, 0x7F80'0000, 0x7FC0'0000,
-                                         0x7F7F'FFFF, 0x0080'0000, 0x007F'FFFF, 0x3F80'0000, 0x4F00'0000,
-                                         0x4EFF'FFFF, 0x7FF0'0000, 0x3FF0'0000, 0x0010'0000, 0x477F'F000,
-                                         0x3F80'8000, 0x7F7F'7F80, 0x0001'7C00, 0x7F16'7699, 0x3F7F'FFFF};
-
-Word random_word(std::mt19937& random) {
-  const Word bits = random();
-  switch (random() % 4) {
-    case 0: return kEdges[random() % kEdges.size()] ^ (bits & 0x8000'0000);
-    case 1: return (bits & 0x83FF'83FF) | 0x3C00'3C00;
-    default: return bits;
-  }
-}
-
-Word random_mask(std::mt19937& random) {
-  const std::array<Word, 4> masks = {kWholeWarp, kWholeWarp << random() % kWarpLanes, 1U << random() % kWarpLanes,
-                                     static_cast<Word>(random() | 4)};
-  return masks[random() % masks.size()];
 }
 
 Registers after(const isa::Instruction& instruction, HostSimd simd, Registers registers, LaneMask lanes, Word result) {
@@ -250,8 +230,13 @@ void expect_same_moves(std::mt19937& random) {
   std::ranges::generate(memory, std::ref(random));
   const auto place_of = [&](int lane) { return &memory[lane * 421 % 1000]; };
   std::array<Row, Count> expected, got;
-  PortableMoves::gather<T, Count>(expected, place_of);
-  HostMoves::gather<T, Count>(got, place_of);
+  const auto words_of = [](std::array<Row, Count>& all) {
+    std::array<Word*, Count> words;
+    for (int i = 0; i < Count; ++i) words[i] = all[i].lanes.data();
+    return words;
+  };
+  PortableMoves::gather<T, Count>(words_of(expected), place_of);
+  HostMoves::gather<T, Count>(words_of(got), place_of);
   std::array<const Word*, Count> rows;
   for (int i = 0; i < Count; ++i) {
     EXPECT_EQ(got[i].lanes, expected[i].lanes);
@@ -265,6 +250,9 @@ void expect_same_moves(std::mt19937& random) {
     HostMoves::load_matrix(got[0], place_of, transposes);
     EXPECT_EQ(got[0].lanes, expected[0].lanes);
   }
+  PortableMoves::load_row(expected[0].lanes.data(), &memory[3]);
+  HostMoves::load_row(got[0].lanes.data(), &memory[3]);
+  EXPECT_EQ(got[0].lanes, expected[0].lanes);
   Row expected_quads, quads;
   PortableMoves::transpose_quads(expected_quads, rows[0]);
   HostMoves::transpose_quads(quads, rows[0]);

@@ -10,10 +10,10 @@ namespace {
 
 constexpr std::uint64_t kBlocks = 2048;
 
-// Blocks of `least` instructions and up to twice as many, each measure of them uneven in a way of its own.
+// Blocks of `least` instructions and up to six times as many, each measure of them uneven in a way of its own.
 Census uneven_census(unsigned seed, float least) {
   std::mt19937 random(seed);
-  const auto length = [&] { return least * (1 + static_cast<float>(random() % 1000) / 1000); };
+  const auto length = [&] { return least * (1 + static_cast<float>(random() % 1000) / 200); };
   Census census;
   census.trace = AccessTrace(1);
   while (census.work.size() < kBlocks) census.work.push_back({length(), length(), length(), length()});
