@@ -6,6 +6,8 @@ function(gpusim_embed_archs output)
   foreach(file ${files})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${file})
     file(READ ${folder}/${file} text)
+    # Scanning the comments would be much of the time that a short command takes.
+    string(REGEX REPLACE "(^|[ \n]) *#[^\n]*" "\\1" text "${text}")
     string(REGEX REPLACE "\\.yaml$" "" name ${file})
     string(APPEND entries "      {\"${name}\", R\"yaml(${text})yaml\"},\n")
   endforeach()
