@@ -189,7 +189,6 @@ Instant IssueStage::begin_issue(Simd& simd, WaveTiming& wave, const TimedOp& op,
 // Issues a simple instruction, and those after it for as long as the scheduler would choose the same wave each cycle.
 template <bool General>
 void IssueStage::issue_simple(Simd& simd, Pipes::ReadyTimes& pipes, WaveTiming& wave, Instant now, Instant limit) {
-  const bool is_greedy = !General && priorities_.is_greedy();
   const Instant first = now;
   Instant port_free;
   Wait ready;
@@ -200,16 +199,17 @@ void IssueStage::issue_simple(Simd& simd, Pipes::ReadyTimes& pipes, WaveTiming& 
       const Instant done = now + op->latency + port_delay<General>(*op, now, port_free);
       wave.scoreboard[op->results[0]] = wave.scoreboard[op->results[1]] = Wait(done, Activity::Dependency);
     }
-    const bool may_go_on = is_greedy && op->leads_on;
+    const bool may_go_on = op->leads_on && !General && priorities_.is_greedy();
     ++op;
     ready = wave.held;
     if (op->has_needs) ready = later(wait_for_sources(wave, *op), ready);
+    if (!may_go_on) break;
     const Instant next = now + Cycles(1);
     const Instant earliest = std::max(std::max(ready.until(), port_free), pipes[static_cast<std::size_t>(op->pipe)]);
-    if (!may_go_on || earliest != next || next >= limit || wave.burst.empty()) break;
+    if (earliest != next || next >= limit || wave.burst.empty()) break;
     wave.accounted = next + Cycles(1);
   }
-  accounting_.charge_issuing(now - first);
+  if (now != first) accounting_.charge_issuing(now - first);
   wave.ready = ready;
   if (ready.until() < kNever) [[likely]] {
     simd.scheduler.issued(wave.position, port_free, ready.until(), wave.op->pipe);

@@ -437,8 +437,11 @@ TimedCode decode_for_timing(const Code& code, const Arch& arch) {
   const auto is_brief = [](const TimedOp& op) {
     return op.is_simple && Cycles(1) == op.simd_cycles && Cycles(1) == op.wave_cycles;
   };
-  for (std::uint32_t pc = 0; pc + 1 < code.size(); ++pc)
-    timed.ops[pc].leads_on = is_brief(timed.ops[pc]) && Cycles(1) == timed.ops[pc].hold && is_brief(timed.ops[pc + 1]);
+  for (std::uint32_t pc = 0; pc + 1 < code.size(); ++pc) {
+    TimedOp &op = timed.ops[pc], &next = timed.ops[pc + 1];
+    const bool holds_pipe = op.pipe == next.pipe && Cycles(1) < op.interval;
+    op.leads_on = is_brief(op) && Cycles(1) == op.hold && is_brief(next) && !holds_pipe;
+  }
   timed.scoreboard_size = layout.size();
   return timed;
 }

@@ -118,7 +118,7 @@ struct alignas(kHostLineBytes) TimedOp {
   // It waits for more than the registers in `needs`.
   bool has_other_needs : 1 = false;
   bool reads_banks : 1 = false;
-  // It and the next are simple and take one cycle each to issue, and it holds its wave no longer.
+  // It and the next are simple and take one cycle each to issue, and it holds its wave and the next's pipe no longer.
   bool leads_on : 1 = false;
   // It waits for anything but its pipe and the instruction before.
   bool has_needs : 1 = false;
