@@ -31,6 +31,7 @@ FunctionalRun::FunctionalRun(Execution& execution, BlockProgress progress, Acces
       block_instructions_(block_instructions),
       straight_(execution.code(), execution.options().simd),
       executions_(execution.code().size()),
+      unheard_slots_(listener != nullptr ? execution.code().size() : 0),
       cluster_blocks_(static_cast<std::uint32_t>(execution.launch().cluster_size().count())) {}
 
 void FunctionalRun::run(std::uint64_t first, std::uint64_t end) {
@@ -115,7 +116,7 @@ void FunctionalRun::run_wave(Wave& wave) {
     straight_.execute(wave);
     const Step taken = step(wave);
     if (taken == Step::Plain) continue;
-    if (listener_ != nullptr) tell_listener(wave, wave.ops[pc], taken);
+    if (listener_ != nullptr) tell_listener(wave, pc, taken);
     if (wave.state != WaveState::Running || (taken == Step::Memory && lets_others_read(wave, wave.ops[pc]))) break;
   }
   // A wait that sleeps counts once, when it ends.
@@ -124,11 +125,15 @@ void FunctionalRun::run_wave(Wave& wave) {
   longest_wave_ = std::max<std::uint64_t>(longest_wave_, wave.executed);
 }
 
-[[gnu::always_inline]] inline void FunctionalRun::tell_listener(const Wave& wave, const Op& op, Step taken) {
+[[gnu::always_inline]] inline void FunctionalRun::tell_listener(const Wave& wave, std::uint32_t pc, Step taken) {
+  const Op& op = wave.ops[pc];
   if (taken == Step::Memory) {
     const MemoryAccess& access = wave.block->access;
-    if (access.space == isa::Space::Global || access.space == isa::Space::Generic)
-      listener_->on_global(op, access, wave.index == 0);
+    if (access.space == isa::Space::Global || access.space == isa::Space::Generic) {
+      const auto slot = static_cast<std::uint32_t>(access.address_of(first_lane(access.lanes)) >> kBufferSlotBits) + 1;
+      if (access.is_in_one_buffer && slot == unheard_slots_[pc]) return;
+      if (!listener_->on_global(op, access, wave.index == 0)) unheard_slots_[pc] = slot;
+    }
     if (access.space == isa::Space::Shared && wave.index == 0) listener_->on_shared(op, access);
   } else if (taken == Step::Async && has_fact(op.operation.opcode, isa::Fact::CopyEngine)) {
     for (const GlobalRange& range : wave.block->effects.ranges) listener_->on_copy(op, range);

@@ -22,7 +22,8 @@ inline bool lets_others_read(const Wave& wave, const Op& op) {
 class AccessListener {
  public:
   virtual ~AccessListener() = default;
-  virtual void on_global(const Op& op, const MemoryAccess& access, bool is_first_wave) = 0;  // or generic
+  // Or generic. False if the op's further accesses to this one buffer would tell it nothing.
+  virtual bool on_global(const Op& op, const MemoryAccess& access, bool is_first_wave) = 0;
   virtual void on_copy(const Op& op, GlobalRange range) = 0;
   // Only of a block's first wave.
   virtual void on_shared(const Op& op, const MemoryAccess& access) = 0;
@@ -58,7 +59,7 @@ class FunctionalRun {
   void take_turn(ResidentCluster& blocks);
   void count_instructions(const ThreadBlock& block);
   void run_wave(Wave& wave);
-  void tell_listener(const Wave& wave, const Op& op, Step taken);
+  void tell_listener(const Wave& wave, std::uint32_t pc, Step taken);
 
   Execution& execution_;
   BlockProgress progress_;
@@ -68,6 +69,7 @@ class FunctionalRun {
   std::deque<ResidentCluster> resident_;
   StraightRuns straight_;
   RunCounts executions_;
+  std::vector<std::uint32_t> unheard_slots_;  // by pc: one past the slot that the listener has heard enough of
   std::uint32_t cluster_blocks_;
   bool blocks_may_wait_ = true;
   std::uint64_t end_ = 0;

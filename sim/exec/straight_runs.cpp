@@ -47,7 +47,7 @@ void StraightRuns::execute_cold(Wave& wave, Run& run) {
 void StraightRuns::execute_pieces(Wave& wave, const Run& run) {
   const std::uint32_t end = wave.pc + run.length;
   for (Piece* piece = &pieces_[run.first_piece]; wave.pc != end; ++piece) {
-    const bool is_whole = wave.exec == first_lanes(static_cast<int>(wave.warps) * kWarpLanes);
+    const bool is_whole = wave.exec == (wave.warps == 1 ? kWholeWarp : ~LaneMask{0});
     const HostFunction& function = piece->functions[is_whole ? 1 : 0];
     if (function == nullptr && piece->compiles) [[unlikely]]
       compile(wave, *piece, is_whole);
@@ -55,8 +55,11 @@ void StraightRuns::execute_pieces(Wave& wave, const Run& run) {
       step_straight(wave, piece->length);
       continue;
     }
-    for (int half = 0; std::cmp_less(half, wave.warps); ++half)
+    const auto run_warp = [&](int half) {
       function(wave.row({0, Area::PerLane}, half), wave.row({0, Area::PerWave}, half), half_of(wave.exec, half));
+    };
+    run_warp(0);
+    if (wave.warps > 1) run_warp(1);
     wave.pc += piece->length;
     wave.executed += piece->length;
   }

@@ -56,12 +56,15 @@ class Worker final : public AccessListener {
     empty_log_ = std::move(empty_log);
   }
 
-  void on_global(const Op& op, const MemoryAccess& access, bool is_first_wave) override {
+  bool on_global(const Op& op, const MemoryAccess& access, bool is_first_wave) override {
     if (keeps_footprint_) footprint_.record(access);
     if (is_first_wave && op.operation.opcode == isa::Opcode::Atomic) on_shared(op, access);
-    if (touches_ == nullptr) return;
-    touches_->record(access, touch_of(op), *watched_);
+    if (touches_ == nullptr) return true;
+    const Touch touch = touch_of(op);
+    touches_->record(access, touch, *watched_);
     if (touches_->ranges.size() > kMostLoggedRanges) empty_log_();
+    // An unwatched slot need be noted only once, since this worker's later pieces have later turns.
+    return keeps_footprint_ || (*watched_)[touch][bit_of_slot(access.address_of(first_lane(access.lanes)))];
   }
   void on_copy(const Op& op, GlobalRange range) override {
     if (keeps_footprint_) footprint_.add(range.address, range.bytes);
