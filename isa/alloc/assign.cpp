@@ -229,7 +229,7 @@ class Assigner {
   void make_physical(Operand& operand) const {
     if (!operand.is_value() || !tracked_(operand.value())) return;
     const Operand physical =
-        operand_of(stage_.bank, register_of_[operand.value()], operand.high != kNoValue ? Width::Pair : Width::Word);
+        operand_of(stage_.bank, register_of_[operand.value()], operand.is_split_pair() ? Width::Pair : Width::Word);
     operand = with_modifiers_of(physical, operand);
   }
 

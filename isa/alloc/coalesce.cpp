@@ -24,7 +24,7 @@ struct Copy {
 template <class Tracked>
 bool is_copy_within(const Instruction& instruction, const Tracked& tracked) {
   const auto is_tracked = [&](const Operand& operand) {
-    return operand.is_value() && operand.high == kNoValue && tracked(operand.value());
+    return operand.is_value() && !operand.is_split_pair() && tracked(operand.value());
   };
   return instruction.opcode == Opcode::Mov && is_tracked(instruction.results[0]) && is_plain_move(instruction) &&
          is_tracked(instruction.sources[0]);

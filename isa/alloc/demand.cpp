@@ -69,7 +69,7 @@ Demand demand_of(const Function& function, const Instruction& instruction, Bank 
   // A lone operand is read wherever its tuple lies, so tuples come first.
   for (const bool lone : {false, true}) {
     const auto add = [&](std::span<const Operand> operands) {
-      if ((operands.size() == 1 && operands[0].high == kNoValue) != lone) return;
+      if ((operands.size() == 1 && !operands[0].is_split_pair()) != lone) return;
       if (!is_in(function, operands[0], bank) || contains(demand.read, operands[0].value())) return;
       const bool is_callee = instruction.opcode == Opcode::Call && operands.data() == instruction.sources.data();
       append_tuple(demand.read, operands, has_fixed_sources(instruction) && !is_callee);

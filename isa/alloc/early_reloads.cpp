@@ -46,7 +46,7 @@ bool must_follow(const Function& function, const Instruction& reload, const Inst
   return conflicts;
 }
 
-int words_in_values(const std::vector<Operand>& operands) {
+int words_in_values(std::span<const Operand> operands) {
   int words = 0;
   for (const Operand& operand : operands) for_each_value(operand, [&](ValueId) { ++words; });
   return words;

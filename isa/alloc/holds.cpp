@@ -35,8 +35,10 @@ Values without(const Values& values, std::span<const ValueId> others) {
 void append(std::vector<Instruction>& code, Opcode opcode, const auto& values, SourceLocation location) {
   if (values.empty()) return;
   Instruction& added = code.emplace_back(make_instruction({opcode}, {}, {}, location));
-  for (const ValueId value : values)
-    (opcode == Opcode::Hold ? added.sources : added.results).push_back(Operand::of(value, Width::Word));
+  for (const ValueId value : values) {
+    const Operand operand = Operand::of(value, Width::Word);
+    opcode == Opcode::Hold ? added.sources.push_back(operand) : added.results.push_back(operand);
+  }
 }
 
 bool can_pin(const Function& function, const Stage& stage, Stage::Pins pins) {

@@ -54,7 +54,7 @@ bool is_empty_side(const Function& function, const Loops& loops, BlockId side, B
   const Block& block = function.blocks[side];
   if (block.instructions.size() != 1 || block.predecessors.size() != 1 || join <= side) return false;
   const BlockId fork = block.predecessors[0];
-  const std::vector<BlockId>& sides = function.blocks[fork].successors;
+  const Edges& sides = function.blocks[fork].successors;
   const BlockId other = sides[0] == side ? sides.back() : sides[0];
   return loops.exits(fork, side) == 0 && loops.headed_by(join) == nullptr &&
          function.blocks[other].instructions.size() > 1;
@@ -94,26 +94,14 @@ void replace_phis(Function& function) {
       hoisted |= hoists;
       at_exit[from].reserve(phis + function.blocks[from].instructions.size());
       for (const std::size_t i : order_of_copies(block, phis, side, positions)) {
-        Instruction& phi = block.instructions[i];
-        const Operand source = phi.sources[side];
+        const Operand source = block.instructions[i].sources[side];
         Instructions& place =
             hoists && !source.is_value() ? ahead_of_branch[function.blocks[from].predecessors[0]] : at_exit[from];
-        const SourceLocation location = function.blocks[from].instructions.back().location;
-        if (side + 1 < block.predecessors.size() || destinations[i] != phi.results[0]) {
-          place.push_back(make_copy(destinations[i], source, location));
-          continue;
-        }
-        // The last copy takes over the phi's lists of operands, which saves allocating its own.
-        positions[destinations[i].value()].reset();
-        phi.sources.assign(1, source);
-        phi.sources[0].joined = false;
-        place.push_back(make_instruction({Opcode::Mov, bits_type(destinations[i].width)},
-                                         std::exchange(phi.results, {}), std::move(phi.sources), location));
+        place.push_back(make_copy(destinations[i], source, function.blocks[from].instructions.back().location));
       }
     }
     for (std::size_t i = 0; i < phis; ++i) {
       Instruction& phi = block.instructions[i];
-      if (phi.results.empty()) continue;
       positions[phi.results[0].value()].reset();
       if (destinations[i] != phi.results[0]) phi = make_copy(phi.results[0], destinations[i], phi.location);
     }
@@ -139,9 +127,9 @@ void tie_kept_results(Instruction& instruction, Instructions& out) {
       out.push_back(make_copy(word_of(result, word), word_of(old, word), instruction.location));
     if (instruction.results.size() > 1 || effect_of(instruction) != Effect::Pure || !old.is_value()) continue;
     for (Operand& source : instruction.sources) {
-      if (!source.is_value() || source.index != old.index || source.high != old.high) continue;
+      if (!source.is_value() || source.index != old.index || source.high() != old.high()) continue;
       source.index = result.index;
-      source.high = result.high;
+      source.set_high(result.high());
     }
   }
 }

@@ -44,7 +44,7 @@ bool overlap(const Lifetime& a, const Lifetime& b) {
 void absorb(Lifetime& into, const Lifetime& other) {
   if (other.empty()) return;
   const std::size_t own = into.size();
-  into.resize(own + other.size(), boost::container::default_init);
+  into.resize(own + other.size());
   // Merges from the back. Spans that touch become one, or a value that passes through many copies would have a span for
   // each.
   Span* const first = into.data();

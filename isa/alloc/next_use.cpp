@@ -64,7 +64,7 @@ NextUses::NextUses(const Function& function, Bank bank, const Loops& loops, cons
   };
   std::vector<Distance> next(function.values.size(), kNever);
   flow_backward(function, [&](BlockId block) {
-    const std::vector<BlockId>& successors = function.blocks[block].successors;
+    const Edges& successors = function.blocks[block].successors;
     const std::span<Use> uses = uses_[block];
     if (uses.empty() && successors.size() == 1) return pass_through(block, successors[0]);
     for (const BlockId successor : successors) {

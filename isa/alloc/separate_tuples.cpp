@@ -63,7 +63,7 @@ class Separator {
       seen = values_of(instruction.results);
     }
     for_each_tuple(instruction.sources, [&](std::span<Operand> tuple) {
-      if ((tuple.size() == 1 && tuple[0].high == kNoValue) || std::ranges::count(tuples, values_of(tuple)) != 0) return;
+      if ((tuple.size() == 1 && !tuple[0].is_split_pair()) || std::ranges::count(tuples, values_of(tuple)) != 0) return;
       for (Operand& operand : tuple) {
         rename_values(operand, [&](ValueId value) {
           return !tracked_(value) || std::ranges::count(seen, value) == 0 ? seen.emplace_back(value)
@@ -92,11 +92,11 @@ class Separator {
     std::unordered_map<ValueId, ValueId> names;
     for (int i = 0; i < size; ++i)
       names[values[i]] = stays[i] && anchor < size ? values[i] : copy_of(*site.instruction, values[i], site.is_written);
-    for_each_tuple(site.is_written ? site.instruction->results : site.instruction->sources,
-                   [&](std::span<Operand> tuple) {
-                     if (values_of(tuple) != values) return;
-                     for (Operand& operand : tuple) rename_values(operand, [&](ValueId value) { return names[value]; });
-                   });
+    const auto operands = site.is_written ? std::span(site.instruction->results) : std::span(site.instruction->sources);
+    for_each_tuple(operands, [&](std::span<Operand> tuple) {
+      if (values_of(tuple) != values) return;
+      for (Operand& operand : tuple) rename_values(operand, [&](ValueId value) { return names[value]; });
+    });
   }
 
   void insert_copies() {

@@ -173,19 +173,19 @@ class SlotPlacer {
   std::vector<std::vector<ValueId>> groups_;
 };
 
-std::vector<Operand>& registers_of(Instruction& access) {
-  return access.opcode == Opcode::Spill ? access.sources : access.results;
+const Operand& first_register(const Instruction& access) {
+  return access.opcode == Opcode::Spill ? access.sources[0] : access.results[0];
 }
 
 int words_to_join(Code& code, std::size_t at, const SlotRules& rules) {
   Instruction& first = code[at];
   if (!is_spill_access(first.opcode) || first.space != Space::Local) return 1;
-  const Operand& start = registers_of(first)[0];
+  const Operand& start = first_register(first);
   int length = 1;
   for (; length < rules.widest_access; ++length) {
     Instruction& next = code[at + length];
     const bool continues = static_cast<const Operation&>(next) == first && next.offset == first.offset + 4 * length;
-    if (!continues || registers_of(next)[0] != Operand::physical(start.bank, start.index + length)) break;
+    if (!continues || first_register(next) != Operand::physical(start.bank, start.index + length)) break;
   }
   int words = widest_from(start, length, rules);
   while (first.offset % (4 * words) != 0) words /= 2;
@@ -207,8 +207,9 @@ void widen_spills(Function& function, const SlotRules& rules) {
       Instruction& joined = code[kept];
       if (at++ != kept) joined = std::move(code[at - 1]);
       for (int i = 1; i < words; ++i, ++at) {
-        registers_of(joined).push_back(registers_of(code[at])[0]);
-        registers_of(joined).back().joined = true;
+        Operand next = first_register(code[at]);
+        next.joined = true;
+        joined.opcode == Opcode::Spill ? joined.sources.push_back(next) : joined.results.push_back(next);
         joined.spills.insert(joined.spills.end(), code[at].spills.begin(), code[at].spills.end());
       }
     }

@@ -29,11 +29,10 @@ void find_partners(const Function& function, const Occurrences& occurrences, Evi
     for_each_sighting(occurrences, block, [&](const Sighting& seen) {
       if (seen.written.size() < 2) return;
       for (const Operand& pair : function.blocks[block].instructions[seen.position].results) {
-        if (!pair.is_value() || pair.high == kNoValue || !rules.spilled_everywhere[pair.value()] ||
-            !rules.spilled_everywhere[pair.high])
+        if (!pair.is_split_pair() || !rules.spilled_everywhere[pair.value()] || !rules.spilled_everywhere[pair.high()])
           continue;
-        rules.partners[pair.value()] = pair.high;
-        rules.partners[pair.high] = pair.value();
+        rules.partners[pair.value()] = pair.high();
+        rules.partners[pair.high()] = pair.value();
       }
     });
   }

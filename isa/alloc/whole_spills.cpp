@@ -66,7 +66,10 @@ class SpillRanker {
     std::vector<double> pressure_before{0};
     for (const int count : live) pressure_before.push_back(pressure_before.back() + count);
     std::vector<Candidate> candidates;
-    std::map<SmallVector<Point, 4>, std::size_t> by_references;
+    const auto precedes = [](std::span<const Point> a, std::span<const Point> b) {
+      return std::ranges::lexicographical_compare(a, b);
+    };
+    std::map<std::span<const Point>, std::size_t, decltype(precedes)> by_references;
     for (const ValueId value : value_ids(function_)) {
       Lifetime gaps = gaps_of(value);
       if (gaps.empty() || pinned_[value]) continue;

@@ -43,7 +43,7 @@ void Loops::estimate_frequencies(const Function& function) {
     own = headed_by(block) != nullptr ? own * kGuessedIterations
                                       : std::min(own, loop == nullptr ? 1 : frequency_[loop->header]);
     own = std::max(own, kLeastFrequency);
-    const std::vector<BlockId>& successors = function.blocks[block].successors;
+    const Edges& successors = function.blocks[block].successors;
     const auto stays = [&](BlockId to) { return exits(block, to) == 0 && !only_ends(function.blocks[to]); };
     const double share = successors.size() == 2 && std::ranges::all_of(successors, stays) ? 0.5 : 1;
     for (const BlockId to : successors) {

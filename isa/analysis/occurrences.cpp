@@ -16,13 +16,13 @@ Occurrences::Occurrences(const Function& function, const ValueFilter& tracked) {
     if (is_tracked[index_of(value)] != 0) occurrences_.add({point, value});
   };
   // Gives whether all the operands are lone ones.
-  const auto note_all = [&](const std::vector<Operand>& operands) __attribute__((always_inline)) {
+  const auto note_all = [&](std::span<const Operand> operands) __attribute__((always_inline)) {
     bool are_lone = true;
     for (const Operand& operand : operands) {
       if (operand.is_value()) note(operand.value());
-      if (!operand.joined && operand.high == kNoValue) continue;
+      if (!operand.joined && !operand.is_split_pair()) continue;
       are_lone = false;
-      if (operand.is_value() && operand.high != kNoValue) note(operand.high);
+      if (operand.is_split_pair()) note(operand.high());
     }
     return are_lone;
   };

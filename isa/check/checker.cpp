@@ -35,7 +35,7 @@ Symbol symbol_of(const Operand& word) {
   }
 }
 
-Symbols words_of(const std::vector<Operand>& operands) {
+Symbols words_of(std::span<const Operand> operands) {
   Symbols words;
   for (const Operand& operand : operands) {
     for (int word = 0; word < operand.words(); ++word) words.push_back(symbol_of(word_of(operand, word)));
@@ -56,7 +56,7 @@ struct Copy {
 
 // Whatever only moves words about, or makes them from nothing: the allocator is free to add and drop these.
 std::optional<Copy> as_copy(const Instruction& instruction) {
-  const std::vector<Operand>& sources = instruction.sources;
+  const Sources& sources = instruction.sources;
   Copy copy{words_of(instruction.results), words_of(sources)};
   const Kind slot = instruction.space == Space::Shared ? Kind::SharedWord : Kind::FrameWord;
   switch (instruction.opcode) {
@@ -255,7 +255,7 @@ class Checker {
 
   static bool holds_lane_bit(const Operand& mask, Lane& lane) {
     std::uint64_t word = 0;
-    return std::ranges::all_of(words_of({mask}), [&](const Symbol& symbol) {
+    return std::ranges::all_of(words_of({&mask, 1}), [&](const Symbol& symbol) {
       return lane.facts.are_equal(symbol, {Kind::LaneBit, 0, word++});
     });
   }
@@ -268,10 +268,10 @@ class Checker {
       return std::nullopt;
     }
     require_next(instruction, lane);
-    require_equal(instruction, {condition}, {branch.sources[0]}, lane);
+    require_equal(instruction, {&condition, 1}, {branch.sources.data(), 1}, lane);
     const bool is_inverted =
         condition.is_immediate() ? condition != branch.sources[0] : condition.negate != branch.sources[0].negate;
-    const std::vector<BlockId>& sides = reference_.blocks[lane.place.block].successors;
+    const Edges& sides = reference_.blocks[lane.place.block].successors;
     Lane holding = lane;
     holding.place = {sides[is_inverted ? 1 : 0], 0};
     lane.place = {sides[is_inverted ? 0 : 1], 0};
@@ -282,7 +282,7 @@ class Checker {
 
   void leave_block(BlockId block, Lane lane) {
     const Instruction& last = allocated_.blocks[block].instructions.back();
-    const std::vector<BlockId>& successors = allocated_.blocks[block].successors;
+    const Edges& successors = allocated_.blocks[block].successors;
     if (lane.parked_by != nullptr && successors.empty()) fail(last, "a lane is still parked");
     if (lane.parked_by != nullptr || last.opcode == Opcode::Jump) {
       for (const BlockId successor : successors) arrive(successor, lane);
@@ -340,7 +340,7 @@ class Checker {
     require_next(instruction, lane);
     const Instruction& original = expected(lane);
     require_equal(instruction, instruction.sources, original.sources, lane);
-    if (!original.guard.is_none()) require_equal(instruction, {instruction.guard}, {original.guard}, lane);
+    if (!original.guard.is_none()) require_equal(instruction, {&instruction.guard, 1}, {&original.guard, 1}, lane);
     if (!original.kept.empty()) require_equal(instruction, instruction.results, original.kept, lane);
     if (instruction.opcode == Opcode::Call) clobber(instruction, lane);
     const Symbols places = words_of(instruction.results);
@@ -360,8 +360,8 @@ class Checker {
            fmt::format("the lane should be at `{}`", print_instruction(program_, reference_, expected(lane))));
   }
 
-  void require_equal(const Instruction& instruction, const std::vector<Operand>& places,
-                     const std::vector<Operand>& values, Lane& lane) const {
+  void require_equal(const Instruction& instruction, std::span<const Operand> places, std::span<const Operand> values,
+                     Lane& lane) const {
     const Symbols have = words_of(places);
     const Symbols want = words_of(values);
     for (std::size_t i = 0; i < want.size(); ++i) {

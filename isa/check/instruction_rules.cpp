@@ -33,8 +33,9 @@ Verdict first_in_instructions(const Function& function, const Check& check) {
 
 template <class Check>
 Complaint first_in_operands(const Instruction& instruction, const Check& check) {
-  for (const std::vector<Operand>* operands : {&instruction.results, &instruction.sources, &instruction.kept}) {
-    for (const Operand& operand : *operands) {
+  for (const std::span<const Operand> operands :
+       std::array<std::span<const Operand>, 3>{instruction.results, instruction.sources, instruction.kept}) {
+    for (const Operand& operand : operands) {
       if (Complaint complaint = check(operand)) return complaint;
     }
   }
@@ -122,7 +123,7 @@ class InstructionRules {
         instruction.kept.size() != instruction.results.size())
       return "only a guarded instruction may keep old values, one for each result";
     const auto is_same = [](const Operand& a, const Operand& b) {
-      return a.kind == b.kind && a.index == b.index && a.high == b.high;
+      return a.kind == b.kind && a.index == b.index && (!a.is_value() || a.high() == b.high());
     };
     if (!form_.has(Rule::Ssa) && !std::ranges::equal(instruction.kept, instruction.results, is_same))
       return "outside SSA form a guarded result must keep its own old value";
@@ -142,7 +143,7 @@ class InstructionRules {
     }
     if (!operand.is_value()) return std::nullopt;
     const bool is_split = operand.width == Width::Pair && form_.has(Rule::SplitPairs);
-    if (is_split != (operand.high != kNoValue))
+    if (is_split != operand.is_split_pair())
       return is_split ? "a 64-bit operand must have been split into two words"
                       : "only a split pair may name two values";
     Complaint complaint;
@@ -178,7 +179,8 @@ class InstructionRules {
   Complaint check_tuples(const Instruction& instruction) const {
     const Opcode opcode = instruction.opcode;
     const auto is_one_tuple = [](std::span<const Operand> operands) {
-      return operands.empty() || std::ranges::all_of(operands.subspan(1), &Operand::joined);
+      return operands.empty() ||
+             std::ranges::all_of(operands.subspan(1), [](const Operand& operand) { return operand.joined; });
     };
     const std::span<const Operand> sources(instruction.sources);
     if (((has_fact(opcode, Fact::JoinsResults) || is_wgmma(opcode)) && !is_one_tuple(instruction.results)) ||

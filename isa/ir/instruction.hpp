@@ -11,6 +11,7 @@
 
 #include "isa/ir/opcodes.hpp"
 #include "isa/ir/operand.hpp"
+#include "isa/support/inline_vector.hpp"
 
 namespace gpusim::isa {
 
@@ -43,6 +44,11 @@ struct Operation {
 
 struct Imported;
 
+// All but a few instructions have their operands in place. A reference to one does not survive a move of its
+// instruction.
+using Results = InlineVector<Operand, 1>;
+using Sources = InlineVector<Operand, 3>;
+
 // In allocated code:
 // - An instruction whose first result is in a per-wave bank is scalar: it runs once, whatever EXEC is, and its register
 //   sources are per-wave too (but for read_lane, read_first_lane and park). Any other may read any bank.
@@ -54,28 +60,28 @@ struct Imported;
 // - A call keeps the return address and moves the frame up by the caller's frame_bytes; a return undoes both. Their
 //   operands, but for the callee, only record which registers carry arguments and results.
 struct Instruction : Operation {
-  std::vector<Operand> results;
-  std::vector<Operand> sources;
+  std::int32_t offset = 0;
+  Results results;
+  Sources sources;
   // A predicate: lanes where it is false do nothing, and keep their results' old contents.
   Operand guard;
   // Inside the compiler: the values that a guarded instruction's results take in the lanes where the guard is false.
   // One for each result, or none if nothing reads those lanes.
-  std::vector<Operand> kept;
-  std::int32_t offset = 0;
+  InlineVector<Operand, 0> kept;
   SourceLocation location;
   // Inside the compiler: its number before allocation, from 1, by which the checker recognises it.
   std::uint32_t origin = 0;
   // For explanations: the entries of Function::spills that it stores, reloads or recomputes.
-  std::vector<std::uint32_t> spills;
+  InlineVector<std::uint32_t, 2> spills;
   // For explanations: by Bank, the registers in use just after it, if the compiler has counted them.
   std::array<std::optional<std::int16_t>, kBankCount> live{};
-  std::shared_ptr<const Imported> imported;  // if it stands for an instruction of a vendor's machine code
   bool may_spin = false;  // inside the compiler: a loop may repeat it until another thread has done something
+  std::shared_ptr<const Imported> imported;  // if it stands for an instruction of a vendor's machine code
 };
 
-inline Instruction make_instruction(Operation operation, std::vector<Operand> results, std::vector<Operand> sources,
+inline Instruction make_instruction(Operation operation, Results results, Sources sources,
                                     SourceLocation location = {}) {
-  return {operation, std::move(results), std::move(sources), {}, {}, 0, location, 0, {}, {}, {}};
+  return {operation, 0, std::move(results), std::move(sources), {}, {}, location};
 }
 
 inline Instruction make_jump(SourceLocation location = {}) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 #include "isa/ir/ids.hpp"
 #include "isa/ir/modifiers.hpp"
@@ -25,7 +27,7 @@ constexpr int pressure_weight(Bank bank) { return bank == Bank::Vector ? 4 : 1; 
 
 enum class OperandKind : std::uint8_t {
   None,
-  Value,      // virtual form; `index` is a ValueId
+  Value,      // virtual form; `index` is a ValueId, and `bits` holds high()
   Register,   // allocated form; `index` is the first of one or two registers of `bank`
   Immediate,  // `bits`, zero-extended from the width it is read at; a predicate is 0 or 1
   Constant,   // allocated form; the bytes at address `bits` of `space` (Param or Constant), read at no cost
@@ -35,22 +37,35 @@ enum class OperandKind : std::uint8_t {
   Exec,       // allocated form; as a branch's condition, whether any lane is active
 };
 
+// It is packed into two 64-bit words, since operands are most of an instruction.
 struct Operand {
   OperandKind kind = OperandKind::None;
   Width width = Width::Word;
-  Bank bank = Bank::Vector;
-  Space space = Space::None;
+  Bank bank : 4 = Bank::Vector;
+  Space space : 4 = Space::None;
   // On a predicate: its inverse. On an f32 or f64 source of arithmetic or a comparison: negated after `absolute`.
-  bool negate = false;
-  bool absolute = false;
+  bool negate : 1 = false;
+  bool absolute : 1 = false;
   // Continues the tuple of the operand before it: the two get adjacent registers.
-  bool joined = false;
+  bool joined : 1 = false;
+  std::uint8_t padding : 5 = 0;  // named, so that equal operands have equal bytes
   std::uint32_t index = 0;
-  // Once the compiler has split 64-bit values, a pair is two values of a word each: `index` is the low one.
-  ValueId high = kNoValue;
   std::uint64_t bits = 0;
 
-  bool operator==(const Operand&) const = default;
+  // GCC 12 cannot make an aggregate whose bit-fields are enums with defaults.
+  Operand() = default;
+  constexpr Operand(OperandKind of_kind, Width of_width, std::uint32_t with_index = 0, std::uint64_t with_bits = 0)
+      : kind(of_kind), width(of_width), index(with_index), bits(with_bits) {}
+
+  [[gnu::always_inline]] bool operator==(const Operand& other) const {
+    return std::memcmp(this, &other, sizeof(Operand)) == 0;
+  }
+
+  // Once the compiler has split 64-bit values, a pair is two values of a word each, and `index` is the low one.
+  bool is_split_pair() const { return is_value() && bits != 0; }
+  // Of a value: kNoValue unless it is such a pair.
+  ValueId high() const { return ValueId{static_cast<std::uint32_t>(bits) - 1}; }
+  void set_high(ValueId value) { bits = std::uint32_t{index_of(value) + 1}; }
 
   bool is_none() const { return kind == OperandKind::None; }
   bool is_value() const { return kind == OperandKind::Value; }
@@ -62,32 +77,34 @@ struct Operand {
   int words() const { return width == Width::Pair ? 2 : 1; }
   std::uint64_t sign_bit() const { return std::uint64_t{1} << (32 * words() - 1); }
 
-  static Operand of(ValueId value, Width width) {
-    return {.kind = OperandKind::Value, .width = width, .index = index_of(value)};
-  }
+  static Operand of(ValueId value, Width width) { return {OperandKind::Value, width, index_of(value)}; }
   static Operand of(Special special) {
     const Width width = special == Special::Clock ? Width::Pair : Width::Word;
-    return {.kind = OperandKind::Special, .width = width, .index = static_cast<std::uint32_t>(special)};
+    return {OperandKind::Special, width, static_cast<std::uint32_t>(special)};
   }
   static Operand physical(Bank bank, std::uint32_t index, Width width = Width::Word) {
-    return {.kind = OperandKind::Register,
-            .width = bank == Bank::Predicate ? Width::Predicate : width,
-            .bank = bank,
-            .index = index};
+    Operand operand(OperandKind::Register, bank == Bank::Predicate ? Width::Predicate : width, index);
+    operand.bank = bank;
+    return operand;
+  }
+  static Operand constant(Space space, std::uint64_t address, Width width) {
+    Operand operand(OperandKind::Constant, width, 0, address);
+    operand.space = space;
+    return operand;
   }
   static Operand immediate(std::uint64_t bits, Width width = Width::Word) {
     if (width != Width::Pair) bits = width == Width::Word ? bits & 0xFFFF'FFFF : bits & 1;
-    return {.kind = OperandKind::Immediate, .width = width, .bits = bits};
+    return {OperandKind::Immediate, width, 0, bits};
   }
   static Operand boolean(bool holds) { return immediate(holds ? 1 : 0, Width::Predicate); }
   static Operand variable(std::uint32_t index, Width width, std::uint64_t offset = 0) {
-    return {.kind = OperandKind::Variable, .width = width, .index = index, .bits = offset};
+    return {OperandKind::Variable, width, index, offset};
   }
-  static Operand function(std::uint32_t index) {
-    return {.kind = OperandKind::Function, .width = Width::Pair, .index = index};
-  }
-  static Operand exec() { return {.kind = OperandKind::Exec, .width = Width::Predicate}; }
+  static Operand function(std::uint32_t index) { return {OperandKind::Function, Width::Pair, index}; }
+  static Operand exec() { return {OperandKind::Exec, Width::Predicate}; }
 };
+
+static_assert(sizeof(Operand) == 16 && std::has_unique_object_representations_v<Operand>);
 
 // `operand` with the negation, absolute value and place in a tuple that `like` has.
 inline Operand with_modifiers_of(Operand operand, const Operand& like) {
@@ -95,6 +112,18 @@ inline Operand with_modifiers_of(Operand operand, const Operand& like) {
   operand.absolute = like.absolute;
   operand.joined = like.joined;
   return operand;
+}
+
+// These two clear a modifier, and give whether it was set.
+inline bool take_negate(Operand& operand) {
+  const bool was_set = operand.negate;
+  operand.negate = false;
+  return was_set;
+}
+inline bool take_absolute(Operand& operand) {
+  const bool was_set = operand.absolute;
+  operand.absolute = false;
+  return was_set;
 }
 
 // The opposite of a predicate operand. Immediates never carry `negate`.

@@ -6,8 +6,8 @@
 namespace gpusim::isa {
 namespace {
 
-// In blocks. Operands are found through their instruction, so that is fetched twice as far ahead.
-constexpr std::int64_t kOperandLead = 4;
+// In blocks.
+constexpr std::int64_t kLead = 4;
 // The rest of a longer block would leave the cache before its turn.
 constexpr std::size_t kMostFetched = 128;
 
@@ -18,21 +18,12 @@ std::span<const Instruction> head_of(const Block& block) {
 }  // namespace
 
 void Prefetched::Iterator::fetch_ahead() const {
-  const std::int64_t near = at.index + at.step * kOperandLead;
-  const std::int64_t far = near + at.step * kOperandLead;
-  if (far < 0 || far >= std::ssize(*blocks)) return;
-  const Block& later = (*blocks)[static_cast<BlockId>(far)];
-  __builtin_prefetch(later.successors.data());
-  __builtin_prefetch(later.predecessors.data());
-  if (parts == Parts::Edges) return;
-  for (const Instruction& instruction : head_of(later)) {
+  const std::int64_t far = at.index + at.step * kLead;
+  if (parts == Parts::Edges || far < 0 || far >= std::ssize(*blocks)) return;
+  for (const Instruction& instruction : head_of((*blocks)[static_cast<BlockId>(far)])) {
     __builtin_prefetch(&instruction.opcode);
-    __builtin_prefetch(&instruction.guard);
-    __builtin_prefetch(&instruction.offset);
-  }
-  for (const Instruction& instruction : head_of((*blocks)[static_cast<BlockId>(near)])) {
-    __builtin_prefetch(instruction.results.data());
-    __builtin_prefetch(instruction.sources.data());
+    __builtin_prefetch(reinterpret_cast<const char*>(&instruction) + 64);
+    __builtin_prefetch(&instruction.kept);
   }
 }
 

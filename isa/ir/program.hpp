@@ -13,22 +13,24 @@
 
 namespace gpusim::isa {
 
+using Edges = InlineVector<BlockId, 2>;
+
 // In allocated code blocks lie in order: a branch's second successor is the next block, and a jump to the next block
 // is not an instruction of the machine (see is_fall_through).
 struct Block {
   std::vector<Instruction> instructions;  // the last is a terminator
-  std::vector<BlockId> successors;
-  std::vector<BlockId> predecessors;  // kept by the compiler; front ends leave it empty
-  bool no_unroll = false;             // the loop that this block heads stays rolled
-  bool diverges = false;              // inside the compiler: the active lanes may disagree on its branch
+  Edges successors;
+  Edges predecessors;      // kept by the compiler; front ends leave it empty
+  bool no_unroll = false;  // the loop that this block heads stays rolled
+  bool diverges = false;   // inside the compiler: the active lanes may disagree on its branch
 };
 
 struct Value {
   Width width = Width::Word;
   Bank bank = Bank::Vector;    // chosen by the compiler
-  std::string name;            // for listings; need not be unique
   bool is_spill_slot = false;  // not a register but the memory that one of `bank` is spilled to
   SourceLocation location;     // where it is defined
+  std::string name;            // for listings; need not be unique
 };
 
 // Where a spilled value is kept: nowhere (it is rematerialized), a vector register, one lane of a vector register, an
@@ -128,7 +130,9 @@ struct Function {
   std::vector<HardwareNeed> needs;       // from a front end whose instructions are not ours
 
   Operand new_value(Width width, std::string value_name = {}) {
-    values.push_back({width, width == Width::Predicate ? Bank::Predicate : Bank::Vector, std::move(value_name)});
+    values.push_back({.width = width,
+                      .bank = width == Width::Predicate ? Bank::Predicate : Bank::Vector,
+                      .name = std::move(value_name)});
     return Operand::of(static_cast<ValueId>(values.size() - 1), width);
   }
   BlockId new_block() {

@@ -13,27 +13,38 @@ namespace gpusim::isa {
 template <class T>
 class ValueMap {
  public:
-  explicit ValueMap(const Function& function) : cells_(function.values.size()), initial_() {}
+  explicit ValueMap(const Function& function)
+      : cells_(function.values.size()), size_(static_cast<std::uint32_t>(cells_.size())), initial_() {}
   ValueMap(const Function& function, T initial)
-      : cells_(function.values.size(), Cell{initial}), initial_(std::move(initial)) {}
+      : cells_(function.values.size(), Cell{initial}),
+        size_(static_cast<std::uint32_t>(cells_.size())),
+        initial_(std::move(initial)) {}
 
-  T& operator[](ValueId value) {
-    if (index_of(value) >= cells_.size()) grow_to(value);
+  [[gnu::always_inline]] T& operator[](ValueId value) {
+    if (index_of(value) >= size_) [[unlikely]]
+      grow_to(value);
     return cells_[index_of(value)].content;
   }
-  const T& operator[](ValueId value) const {
-    return index_of(value) < cells_.size() ? cells_[index_of(value)].content : initial_;
+  [[gnu::always_inline]] const T& operator[](ValueId value) const {
+    if (index_of(value) >= size_) [[unlikely]]
+      return initial_;
+    return cells_[index_of(value)].content;
   }
 
  private:
+  // Keeps a table of bools from being one of bits.
   struct Cell {
     T content;
   };
 
   // Out of line, so that a lookup is small enough to inline.
-  [[gnu::noinline]] void grow_to(ValueId value) { cells_.resize(index_of(value) + 1, Cell{initial_}); }
+  [[gnu::noinline, gnu::cold]] void grow_to(ValueId value) {
+    size_ = index_of(value) + 1;
+    cells_.resize(size_, Cell{initial_});
+  }
 
   std::vector<Cell> cells_;
+  std::uint32_t size_;  // of cells_, which would work it out on each lookup
   T initial_;
 };
 
@@ -60,7 +71,7 @@ inline ValueId clone_value(Function& function, ValueId like) {
 
 inline Operand pair_of(ValueId low, ValueId high) {
   Operand pair = Operand::of(low, Width::Pair);
-  pair.high = high;
+  pair.set_high(high);
   return pair;
 }
 
@@ -72,8 +83,8 @@ inline Operand word_of(Operand operand, int word) {
   if (operand.is_immediate()) return Operand::immediate(operand.bits >> 32 * word);
   if (operand.kind == OperandKind::Constant) operand.bits += std::uint64_t{4} * word;
   if (operand.is_register()) operand.index += word;
-  if (operand.is_value() && word == 1) operand.index = index_of(operand.high);
-  operand.high = kNoValue;
+  if (operand.is_value() && word == 1) operand.index = index_of(operand.high());
+  if (operand.is_value()) operand.set_high(kNoValue);
   return operand;
 }
 
@@ -97,14 +108,14 @@ template <class Visit>
 [[gnu::always_inline]] inline void for_each_value(const Operand& operand, const Visit& visit) {
   if (!operand.is_value()) return;
   visit(operand.value());
-  if (operand.high != kNoValue) visit(operand.high);
+  if (operand.is_split_pair()) visit(operand.high());
 }
 
 template <class Rename>
 [[gnu::always_inline]] inline void rename_values(Operand& operand, const Rename& rename) {
   if (!operand.is_value()) return;
   operand.index = index_of(rename(operand.value()));
-  if (operand.high != kNoValue) operand.high = rename(operand.high);
+  if (operand.is_split_pair()) operand.set_high(rename(operand.high()));
 }
 
 template <class SomeInstruction, class Visit>
@@ -116,9 +127,8 @@ template <class SomeInstruction, class Visit>
 
 template <class Visit>
 [[gnu::always_inline]] inline void for_each_read(const Instruction& instruction, const Visit& visit) {
-  for (const Operand& source : instruction.sources) for_each_value(source, visit);
-  for (const Operand& kept : instruction.kept) for_each_value(kept, visit);
-  for_each_value(instruction.guard, visit);
+  for_each_input(
+      instruction, [&](const Operand& input) __attribute__((always_inline)) { for_each_value(input, visit); });
 }
 
 template <class Visit>
@@ -128,9 +138,8 @@ template <class Visit>
 
 template <class Rename>
 [[gnu::always_inline]] inline void rename_reads(Instruction& instruction, const Rename& rename) {
-  for (Operand& source : instruction.sources) rename_values(source, rename);
-  for (Operand& kept : instruction.kept) rename_values(kept, rename);
-  rename_values(instruction.guard, rename);
+  for_each_input(
+      instruction, [&](Operand & input) __attribute__((always_inline)) { rename_values(input, rename); });
 }
 
 template <class Rename>

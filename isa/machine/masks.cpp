@@ -102,7 +102,7 @@ class MaskLowering {
 
   void lower_terminator() {
     Frontier waiting = flow_.waiting[block_];
-    const std::vector<BlockId> successors = function_.blocks[block_].successors;
+    const Edges successors = function_.blocks[block_].successors;
     function_.blocks[block_].diverges = false;
     if (successors.empty() && waiting.empty()) return;
     Instruction last = std::move(function_.blocks[block_].instructions.back());
@@ -166,7 +166,7 @@ class MaskLowering {
 
   Operand mask_for(BlockId block) {
     const auto new_word = [&] {
-      function_.values.push_back({Width::Word, bank_, "mask", false, location_});
+      function_.values.push_back({.bank = bank_, .location = location_, .name = "mask"});
       return static_cast<ValueId>(function_.values.size() - 1);
     };
     if (masks_[block].is_none()) {

@@ -91,7 +91,7 @@ void put_first(Blocks& blocks, BlockId first) {
 
 void redirect(Function& function, BlockId from, BlockId old_target, BlockId new_target) {
   std::ranges::replace(function.blocks[from].successors, old_target, new_target);
-  std::erase(function.blocks[old_target].predecessors, from);
+  erase_if(function.blocks[old_target].predecessors, [&](BlockId other) { return other == from; });
   function.blocks[new_target].predecessors.push_back(from);
 }
 
@@ -99,7 +99,7 @@ void redirect(Function& function, BlockId from, BlockId old_target, BlockId new_
 // entry that it was bound for.
 BlockId add_dispatcher(Function& function, Blocks& cycle, const Blocks& entries) {
   const Blocks members = cycle;
-  std::vector<Blocks> arrivals;
+  std::vector<Edges> arrivals;
   for (const BlockId entry : entries) arrivals.push_back(function.blocks[entry].predecessors);
   const Operand choice = function.new_value(Width::Word, "entry");
   BlockId dispatcher = entries.back();
@@ -130,7 +130,7 @@ void shape_loops(Function& function, const Blocks& region) {
   const auto shape = [&](Blocks& cycle) {
     const Blocks entries = entries_of(function, cycle);
     const BlockId header = entries.size() == 1 ? entries[0] : add_dispatcher(function, cycle, entries);
-    const Blocks arrivals = function.blocks[header].predecessors;
+    const Edges arrivals = function.blocks[header].predecessors;
     const BlockId preheader = new_jump_block(function, header);
     const auto is_inside = [&](BlockId block) { return std::ranges::binary_search(cycle, block); };
     const auto back = std::ranges::find_if(arrivals, is_inside);
@@ -171,7 +171,7 @@ void duplicate_ends(Function& function) {
       Block& block = function.blocks[ending.back()];
       ending.pop_back();
       if (!only_ends(block)) continue;
-      std::erase_if(block.predecessors, [&](BlockId from) {
+      erase_if(block.predecessors, [&](BlockId from) {
         Block& predecessor = function.blocks[from];
         if (predecessor.successors.size() != 1) return false;
         predecessor.instructions.back() = block.instructions.front();
@@ -271,7 +271,7 @@ void branch_around_guards(Function& function) {
   for (const BlockId id : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
     if (std::ranges::none_of(function.blocks[id].instructions, is_guarded)) continue;
     std::vector<Instruction> instructions = std::exchange(function.blocks[id].instructions, {});
-    const Blocks successors = function.blocks[id].successors;
+    const Edges successors = function.blocks[id].successors;
     BlockId current = id;
     for (Instruction& instruction : instructions) {
       if (!is_guarded(instruction)) {

@@ -86,8 +86,10 @@ void remove_dead_code(Function& function) {
     edit_code(function.blocks[block].instructions, [&](Instruction& instruction, std::vector<Instruction>&) {
       if (is_dead(instruction) && is_removable(instruction)) return false;
       // An atomic or an arrival that gives nothing back does not make the wave wait.
-      if ((is_atomic(instruction.opcode) || instruction.opcode == Opcode::MbarrierArrive) && is_dead(instruction))
-        instruction.results = instruction.kept = {};
+      if ((is_atomic(instruction.opcode) || instruction.opcode == Opcode::MbarrierArrive) && is_dead(instruction)) {
+        instruction.results.clear();
+        instruction.kept.clear();
+      }
       if (instruction.opcode == Opcode::Texture || instruction.opcode == Opcode::Shuffle) {
         while (instruction.results.size() > 1 && instruction.kept.empty() &&
                needed[instruction.results.back().index] == 0)

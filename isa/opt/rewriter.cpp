@@ -112,7 +112,7 @@ Operand Rewriter::resolved(Operand operand) const {
 }
 
 void Rewriter::read_through_move(Operand& operand) {
-  const bool joined = std::exchange(operand.joined, false);
+  const bool joined = operand.joined;
   operand = build({Opcode::Mov, bits_type(operand.width)}, {operand});
   operand.joined = joined;
 }
@@ -162,7 +162,7 @@ bool Rewriter::is_absorbable(const Operand& operand) const {
   return operand.is_value() && uses_[operand.value()] <= 1 && definitions_[operand.value()].block == block_;
 }
 
-Operand Rewriter::build(Operation operation, std::vector<Operand> sources) {
+Operand Rewriter::build(Operation operation, Sources sources) {
   for (Operand& source : sources) source.joined = false;
   Instruction instruction = make_instruction(operation, {}, std::move(sources), location_);
   const Operand result = function_.new_value(width_of(result_type(instruction, 0)));

@@ -229,7 +229,7 @@ class RegionBuilder::State {
     order(last_wait_, newest());
     if (instruction.opcode != Opcode::WgmmaWait) return;
     for (NodeId earlier = last_wait_ + 1; earlier < newest(); ++earlier) {
-      const std::vector<Operand>& results = instruction_of(earlier).results;
+      const Results& results = instruction_of(earlier).results;
       if (!results.empty() && from_wgmma_[results[0].value()]) order(earlier, newest());
     }
     last_wait_ = newest();
@@ -274,7 +274,7 @@ class RegionBuilder::State {
   void keep_updates_in_place() {
     BlockId from = block_;
     for (int hops = 0; hops < 2; ++hops) {
-      const std::vector<BlockId>& successors = function_.blocks[from].successors;
+      const Edges& successors = function_.blocks[from].successors;
       for (const BlockId to : successors) {
         if (to <= from) return order_updates_after_reads(function_.blocks[to], from);
       }

@@ -46,7 +46,7 @@ struct Displaced {
 Displaced split_constant(Rewriter& rewriter, const Operand& address, int depth) {
   const Instruction* from = rewriter.definition(address);
   if (from == nullptr || depth == 0 || !is_plain_integer(*from) || bits_of(from->type) < 32) return {address};
-  const std::vector<Operand> sources = from->sources;
+  const Sources sources = from->sources;
   const Operation operation = *from;
   const bool is_word = address.width == Width::Word;
   const auto constant = [&](const Operand& term) {
@@ -85,8 +85,7 @@ bool make_operands(Rewriter& rewriter, const Function& function, const Instructi
     return false;
   if (load.space == Space::Param && is_past_parameters(function, address)) return false;
   for (const Operand& result : load.results) {
-    rewriter.replace(result,
-                     {.kind = OperandKind::Constant, .width = result.width, .space = load.space, .bits = address});
+    rewriter.replace(result, Operand::constant(load.space, address, result.width));
     address += bytes_of(load.type);
   }
   return true;

@@ -12,7 +12,7 @@ namespace gpusim::isa {
 namespace {
 
 using Code = std::vector<Instruction>;
-using Operands = std::vector<Operand>;
+using Operands = Sources;
 
 void branch(Block& block, const Operand& condition, BlockId taken, BlockId other, SourceLocation location) {
   block.instructions.push_back(make_instruction({Opcode::Branch}, {}, {condition}, location));
@@ -35,7 +35,7 @@ void lower_ends_in_callees(Function& function, bool with_flag) {
         function, [](const Instruction&) { return true; },
         [&](Instruction call, BlockId before, BlockId after) {
           const Operand ended =
-              call.results.emplace(call.results.begin(), function.new_value(Width::Predicate, "ended"))[0];
+              call.results.insert(call.results.begin(), function.new_value(Width::Predicate, "ended"))[0];
           const BlockId ending = function.new_block();
           function.blocks[ending].instructions = {make_instruction({Opcode::End}, {}, {}, call.location)};
           function.blocks[before].instructions.push_back(call);

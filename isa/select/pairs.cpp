@@ -63,7 +63,7 @@ Operand truncated(Rewriter& rewriter, const Operand& pair, int depth) {
   const Instruction* from = rewriter.definition(pair);
   if (from == nullptr || depth == 0 || !is_plain_integer(*from) || !rewriter.is_absorbable(pair))
     return rewriter.low_word(pair);
-  std::vector<Operand> sources = from->sources;
+  Sources sources = from->sources;
   const Opcode opcode = from->opcode == Opcode::MadWide ? Opcode::Mad : from->opcode;
   if (opcode != Opcode::Add && opcode != Opcode::Sub && opcode != Opcode::Mul && opcode != Opcode::Mad)
     return rewriter.low_word(pair);
@@ -162,7 +162,7 @@ class PairSplitter {
     if (!operand.is_value() || words_[operand.value()][0] == kNoValue) return;
     const auto [low, high] = words_[operand.value()];
     operand.index = index_of(low);
-    operand.high = high;
+    operand.set_high(high);
   }
 
   ValueId in_value(const Operand& word, SourceLocation location, std::vector<Instruction>& out) {

@@ -1,7 +1,10 @@
 // For the short lists that the compiler keeps for each value or instruction, which would otherwise each be allocated.
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "isa/support/inline_vector.hpp"
 
 // GCC cannot see that a list which is moved from its own storage is short enough for that storage.
 #pragma GCC diagnostic push
@@ -13,7 +16,8 @@
 
 namespace gpusim::isa {
 
-template <class T, std::size_t InPlace>
-using SmallVector = boost::container::small_vector<T, InPlace>;
+template <class T, std::uint32_t InPlace>
+using SmallVector = std::conditional_t<std::is_trivially_copyable_v<T>, InlineVector<T, InPlace>,
+                                       boost::container::small_vector<T, InPlace>>;
 
 }  // namespace gpusim::isa

@@ -126,9 +126,8 @@ void set_entry_state(Translation& in, const KernelMetadata& kernel) {
   scalars.add_if("user_sgpr_flat_scratch_init", zeros);
   scalars.add_if("user_sgpr_private_segment_size", {word(kernel.stack_bytes)});
   for (std::uint64_t index = 0; index < descriptor.count("user_sgpr_kernarg_preload_length"); ++index)
-    scalars.add({.kind = OperandKind::Constant,
-                 .space = Space::Param,
-                 .bits = 4 * (index + descriptor.count("user_sgpr_kernarg_preload_offset"))});
+    scalars.add(Operand::constant(Space::Param, 4 * (index + descriptor.count("user_sgpr_kernarg_preload_offset")),
+                                  Width::Word));
   scalars.next = std::min(std::max(scalars.next, descriptor.count("user_sgpr_count")), kVcc);
   for (int axis = 0; axis < 3; ++axis)
     scalars.add_if(

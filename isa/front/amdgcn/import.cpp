@@ -56,7 +56,7 @@ void describe_register_spills(TranslatedKernel& code, const KernelMetadata& kern
       const std::string name =
           by_lane ? fmt::format("v{}, lane {}", place.index, move.sources[1].bits) : fmt::format("a{}", place.index);
       if (stores && by_name.try_emplace(name, spills.size()).second) {
-        spills.push_back({{.bank = by_lane ? Bank::Scalar : Bank::Vector, .name = name, .location = move.location},
+        spills.push_back({{.bank = by_lane ? Bank::Scalar : Bank::Vector, .location = move.location, .name = name},
                           by_lane ? SpillRoute::Lane : SpillRoute::Accumulator});
       }
       if (!by_name.contains(name)) continue;

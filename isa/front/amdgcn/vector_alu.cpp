@@ -106,8 +106,8 @@ Operand VectorAlu::source(Type as) {
 Operand VectorAlu::with_signs_applied(Operand value, Type as) {
   const std::uint64_t sign = std::uint64_t{1} << (std::max(bits_of(as), 1) - 1);
   const Type bits = bits_of(as) == 64 ? Type::B64 : Type::B32;
-  const bool negate = std::exchange(value.negate, false);
-  if (std::exchange(value.absolute, false)) value = in.compute({Opcode::And, bits}, {value, constant_of(bits, ~sign)});
+  const bool negate = take_negate(value);
+  if (take_absolute(value)) value = in.compute({Opcode::And, bits}, {value, constant_of(bits, ~sign)});
   return negate ? in.compute({Opcode::Xor, bits}, {value, constant_of(bits, sign)}) : value;
 }
 

@@ -244,7 +244,7 @@ void Lowering::needs(Fact unit) {
 }
 
 void Lowering::emit(const Operation& operation, Operands results, Operands sources, std::int32_t offset) {
-  append({operation, std::move(results), std::move(sources), guard_, {}, offset});
+  append({operation, offset, std::move(results), std::move(sources), guard_});
 }
 
 void Lowering::emit_result(const Operation& operation, Operands sources) {

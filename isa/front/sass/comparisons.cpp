@@ -76,8 +76,7 @@ void compare_to_word(Translation& in) {
 // Predicates are 0 or 1, so a table whose entry 0 is clear works on them as on words.
 Operand predicate_by_table(Translation& in, std::array<Operand, 3> sources, std::uint32_t table) {
   std::uint32_t flipped = 0;
-  for (Operand& source : sources)
-    flipped = flipped << 1 | static_cast<std::uint32_t>(std::exchange(source.negate, false));
+  for (Operand& source : sources) flipped = flipped << 1 | static_cast<std::uint32_t>(take_negate(source));
   const std::uint32_t inverts = table >> flipped & 1;
   std::uint32_t own = 0;
   for (std::uint32_t entry = 0; entry < 8; ++entry) own |= ((table >> (entry ^ flipped) & 1) ^ inverts) << entry;

@@ -45,9 +45,7 @@ std::optional<Operand> cluster_field(Steps& steps, std::uint64_t offset) {
   return std::nullopt;
 }
 
-Operand constant_at(Space space, std::uint64_t offset, Width width) {
-  return {.kind = OperandKind::Constant, .width = width, .space = space, .bits = offset};
-}
+Operand constant_at(Space space, std::uint64_t offset, Width width) { return Operand::constant(space, offset, width); }
 
 }  // namespace
 

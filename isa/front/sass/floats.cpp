@@ -13,8 +13,8 @@ Operand single(float value) { return word(std::bit_cast<std::uint32_t>(value)); 
 
 // For what copies a float without arithmetic, and so keeps a NaN's payload.
 Operand with_sign_applied(Translation& in, Operand value) {
-  const bool negate = std::exchange(value.negate, false);
-  if (std::exchange(value.absolute, false)) value = in.u32(Opcode::And, {value, word(~kSingleSign)});
+  const bool negate = take_negate(value);
+  if (take_absolute(value)) value = in.u32(Opcode::And, {value, word(~kSingleSign)});
   return negate ? in.u32(Opcode::Xor, {value, word(kSingleSign)}) : value;
 }
 

@@ -16,7 +16,7 @@
 namespace gpusim::isa::sass {
 namespace {
 
-constexpr Operand kStackPointer{.kind = OperandKind::Register, .index = 1};
+constexpr Operand kStackPointer(OperandKind::Register, Width::Word, 1);
 constexpr MachineNames kNames{"R", "R1", kFirstUniformPredicate};
 
 Function declare_kernel(const std::string& name, const Attributes& attributes) {

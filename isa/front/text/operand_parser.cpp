@@ -46,7 +46,7 @@ RegisterRange parse_registers(Cursor& cursor) {
                           token.text));
 }
 
-void append_registers(Cursor& cursor, Type type, std::vector<Operand>& operands) {
+void append_registers(Cursor& cursor, Type type, auto& operands) {
   const Token& token = cursor.peek();
   const RegisterRange range = parse_registers(cursor);
   const Width width = width_of(type) == Width::Pair ? Width::Pair : Width::Word;
@@ -92,11 +92,10 @@ Operand parse_constant_operand(Cursor& cursor, Type type) {
   cursor.expect("[");
   const std::uint32_t address = parse_count(cursor, "an address");
   cursor.expect("]");
-  return {.kind = OperandKind::Constant, .width = width_of(type), .space = space, .bits = address};
+  return Operand::constant(space, address, width_of(type));
 }
 
-void append_plain(Cursor& cursor, FunctionBuilder& builder, Type type, OperandRole role,
-                  std::vector<Operand>& operands) {
+void append_plain(Cursor& cursor, FunctionBuilder& builder, Type type, OperandRole role, auto& operands) {
   if (!builder.is_allocated()) {
     operands.push_back(parse_named(cursor, builder, type, role));
   } else if (role == OperandRole::Source && cursor.accept("exec")) {
@@ -108,7 +107,7 @@ void append_plain(Cursor& cursor, FunctionBuilder& builder, Type type, OperandRo
   }
 }
 
-void append_source(Cursor& cursor, FunctionBuilder& builder, Type type, std::vector<Operand>& operands) {
+void append_source(Cursor& cursor, FunctionBuilder& builder, Type type, Sources& operands) {
   if (starts_expression(cursor)) {
     operands.push_back(parse_immediate(cursor, type));
     return;
@@ -144,8 +143,7 @@ bool starts_value_range(const Cursor& cursor) {
 }
 
 // `name[first..end]` is the tuple of name[first] up to name[end - 1].
-void append_value_range(Cursor& cursor, FunctionBuilder& builder, Type type, OperandRole role,
-                        std::vector<Operand>& operands) {
+void append_value_range(Cursor& cursor, FunctionBuilder& builder, Type type, OperandRole role, auto& operands) {
   const Name stem = name_of_token(cursor.next());
   cursor.expect("[");
   const std::int64_t first = parse_whole(cursor, "an index", INT32_MIN, INT32_MAX);
@@ -161,7 +159,7 @@ void append_value_range(Cursor& cursor, FunctionBuilder& builder, Type type, Ope
 }
 
 template <class Append>
-void parse_tuple(Cursor& cursor, std::vector<Operand>& operands, const Append& append) {
+void parse_tuple(Cursor& cursor, auto& operands, const Append& append) {
   if (!cursor.accept("{")) return append();
   const std::size_t first = operands.size();
   do {
@@ -182,7 +180,7 @@ struct AddressTerm {
 };
 
 AddressTerm parse_term(Cursor& cursor, FunctionBuilder& builder, Type type) {
-  std::vector<Operand> operands;
+  Sources operands;
   if (builder.is_allocated() || cursor.peek().kind != TokenKind::Word) {
     append_source(cursor, builder, type, operands);
   } else {
@@ -245,16 +243,17 @@ std::uint64_t encode(const Number& number, Type type, const Token& at) {
 }
 
 void parse_result(Cursor& cursor, FunctionBuilder& builder, Instruction& instruction, const std::vector<Type>& types) {
-  std::vector<Operand>& results = instruction.results;
+  Results& results = instruction.results;
   parse_tuple(cursor, results, [&] {
     const Type type = type_or(result_type(instruction, results.size()), types, results.size());
-    const bool is_range = !builder.is_allocated() && starts_value_range(cursor);
-    (is_range ? append_value_range : append_plain)(cursor, builder, type, OperandRole::Result, results);
+    if (!builder.is_allocated() && starts_value_range(cursor))
+      return append_value_range(cursor, builder, type, OperandRole::Result, results);
+    append_plain(cursor, builder, type, OperandRole::Result, results);
   });
 }
 
 void parse_source(Cursor& cursor, FunctionBuilder& builder, Instruction& instruction, const std::vector<Type>& types) {
-  std::vector<Operand>& sources = instruction.sources;
+  Sources& sources = instruction.sources;
   parse_tuple(cursor, sources, [&] {
     const Type type = type_or(source_type(instruction, sources.size()), types, sources.size());
     if (!builder.is_allocated() && starts_value_range(cursor))
@@ -265,7 +264,7 @@ void parse_source(Cursor& cursor, FunctionBuilder& builder, Instruction& instruc
 
 Operand parse_operand(Cursor& cursor, FunctionBuilder& builder, Type type) {
   const Token& first = cursor.peek();
-  std::vector<Operand> operands;
+  Sources operands;
   append_source(cursor, builder, type, operands);
   if (operands.size() != 1) fail(first, "expected one operand, not a tuple");
   return operands[0];

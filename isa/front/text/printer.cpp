@@ -91,8 +91,8 @@ class InstructionPrinter {
   std::string bare(const Operand& item, Type type) const {
     switch (item.kind) {
       case OperandKind::Value:
-        return item.high == kNoValue ? value(item.value())
-                                     : fmt::format("({}, {})", value(item.value()), value(item.high));
+        return !item.is_split_pair() ? value(item.value())
+                                     : fmt::format("({}, {})", value(item.value()), value(item.high()));
       case OperandKind::Register: return print_registers(item.bank, item.index, item.words());
       case OperandKind::Immediate: return print_immediate(item.bits, type);
       case OperandKind::Constant: return fmt::format("{}[{}]", name_of(item.space), item.bits);

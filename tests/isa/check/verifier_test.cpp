@@ -163,7 +163,7 @@ TEST(Verifier, Operands) {
   expect_caught("symbols", "replaced by addresses",
                 [](Function& f) { first(f, Opcode::Xor).sources[1] = Operand::variable(0, Width::Word); });
   expect_caught("select", "split into two words",
-                [](Function& f) { first(f, Opcode::Store).sources[0].high = kNoValue; });
+                [](Function& f) { first(f, Opcode::Store).sources[0].set_high(kNoValue); });
   expect_caught("predicate", "only a guarded instruction may keep",
                 [](Function& f) { first(f, Opcode::Xor).kept = {Operand::immediate(0)}; });
   expect_caught("leave-ssa", "keep its own old value", [](Function& f) {

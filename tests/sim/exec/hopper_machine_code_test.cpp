@@ -30,7 +30,7 @@ std::vector<isa::Instruction> instructions_of(const std::vector<SassLine>& lines
 
 isa::Instruction instruction_of(const std::string& text) { return instructions_of({{text}})[0]; }
 
-std::vector<std::uint32_t> indices_of(const std::vector<isa::Operand>& operands, std::size_t count) {
+std::vector<std::uint32_t> indices_of(std::span<const isa::Operand> operands, std::size_t count) {
   std::vector<std::uint32_t> indices(count);
   std::transform(operands.begin(), operands.begin() + std::ssize(indices), indices.begin(),
                  [](const isa::Operand& operand) { return operand.index; });
