@@ -58,15 +58,12 @@ int agpr_share(int budget) {
 
 Allocator::Allocator(Function& function, AllocationJob job)
     : function_(function), job_(std::move(job)), target_(job_.target), traits_(target_.traits) {
-  for (const Block& block : function.blocks) {
-    for (const Instruction& instruction : block.instructions) {
-      has_wgmma_ |= is_wgmma(instruction.opcode);
-      has_role_budgets_ |= sets_budget(instruction);
-      if (instruction.opcode != Opcode::Call) continue;
-      calls_ = true;
-      clobbered_ = std::max(clobbered_, job_.clobbers(instruction, Bank::Vector));
-    }
-  }
+  for_each_instruction(function, [&](const Instruction& instruction) {
+    has_role_budgets_ |= sets_budget(instruction);
+    if (instruction.opcode != Opcode::Call) return;
+    calls_ = true;
+    clobbered_ = std::max(clobbered_, job_.clobbers(instruction, Bank::Vector));
+  });
 }
 
 void Allocator::begin_stage(Bank bank) {
@@ -75,6 +72,7 @@ void Allocator::begin_stage(Bank bank) {
   if (is_vector && lane_registers_ == 0 && may_need_lane_registers()) before_vectors_ = function_;
   if (!writes_bank(function_, bank)) return;
   BankAnalyses& analyses = analyses_.emplace(function_, bank);
+  if (is_vector) has_wgmma_ = has_wgmma(analyses.occurrences());
   if (is_vector) require_least_vectors();
   const int limit = limit_of(bank);
   Stage& stage = stage_.emplace(

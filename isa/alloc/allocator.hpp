@@ -99,7 +99,7 @@ class Allocator {
   const Traits& traits_;
   bool calls_ = false;
   bool has_role_budgets_ = false;
-  bool has_wgmma_ = false;
+  bool has_wgmma_ = false;  // known from the vector stage on
   bool pins_wgmma_operands_ = false;
   std::vector<LeastBudget> least_budgets_;
   std::optional<std::string> note_;

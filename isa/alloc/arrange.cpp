@@ -102,7 +102,7 @@ class Arranger {
     if (situation_.plan.registers[value] == reg) return 0;
     const bool has_partners = situation_.plan.in_tuple[value] && situation_.plan.registers[value] != kNoRegister;
     const double cost =
-        !has_partners && situation_.plan.timeline.is_free(reg, situation_.lifetimes.of[value]) ? kIntoGap : kOffPlan;
+        !has_partners && situation_.plan.timeline.is_free(reg, situation_.lifetimes[value]) ? kIntoGap : kOffPlan;
     return method_ == Method::FollowPlan ? cost : cost / kFewestMovesDiscount;
   }
 

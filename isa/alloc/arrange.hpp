@@ -21,7 +21,7 @@ struct Arrangement {
 struct Situation {
   const Stage& stage;
   const Plan& plan;
-  const Lifetimes& lifetimes;
+  const ValueMap<Lifetime>& lifetimes;
   const RegisterFile& file;
   const Demand& demand;
   const std::vector<ValueId>& dying;  // read for the last time

@@ -20,6 +20,7 @@ class Assigner {
       : function_(function),
         stage_(stage),
         tracked_(in_bank(function, stage.bank)),
+        liveness_(analyses.liveness()),
         lifetimes_(analyses.lifetimes()),
         pressure_(analyses.pressure()),
         peak_(peak_of(pressure_)),
@@ -31,17 +32,20 @@ class Assigner {
   int run() {
     for (const BlockId block : Prefetched(function_.blocks)) {
       enter(block);
-      Point point = lifetimes_.start_of(block);
-      std::span<const Occurrence> rest = lifetimes_.liveness.occurrences.in(block);
+      Point point = liveness_.occurrences.start_of(block);
+      std::span<const Occurrence> rest = liveness_.occurrences.in(block);
       auto live = pressure_[block].begin();
-      auto outline = lifetimes_.liveness.occurrences.outlines(block).begin();
+      auto outline = liveness_.occurrences.outlines(block).begin();
       edit_code(function_.blocks[block].instructions, [&](Instruction& instruction, std::vector<Instruction>& ahead) {
         const std::span<const Occurrence> read = take_at(rest, point++);
         const std::span<const Occurrence> written = take_at(rest, point);
         const bool has_operands = !read.empty() || !written.empty();
-        if (outline->may_take_registers ||
-            (has_operands && !(outline->has_lone_operands && follow_plan(instruction, read, written, point))))
-          assign_operands(instruction, has_operands, point, ahead);
+        if (outline->may_take_registers || has_operands) {
+          const bool is_simple = !outline->may_take_registers && outline->has_lone_operands;
+          if (!is_simple || !choose_as_planned(read, written, point))
+            choose_registers(instruction, has_operands, point, ahead);
+          assign_operands(instruction, point);
+        }
         ++point;
         ++outline;
         instruction.live[index_of(stage_.bank)] = static_cast<std::int16_t>(*++live);
@@ -53,6 +57,11 @@ class Assigner {
   }
 
  private:
+  struct Placement {
+    ValueId value;
+    Register reg;
+  };
+
   void put(ValueId value, Register reg) {
     file_[reg] = value;
     register_of_[value] = reg;
@@ -66,18 +75,16 @@ class Assigner {
 
   void enter(BlockId block) {
     limit_ = stage_.limit_at(block);
-    if (follows_on(function_, block))
-      return keep_only(lifetimes_.liveness.out[previous_block(block)], lifetimes_.liveness.in[block]);
+    if (follows_on(function_, block)) return keep_only(liveness_.out[previous_block(block)], liveness_.in[block]);
     std::ranges::fill(file_, kNoValue);
     // A scalar is live at the entry if the wave's graph has a path around its definition, which no lane takes.
     if (block == kEntryBlock) at_entry_[block] = planned_entry(block);
-    for (std::size_t i = 0; i < at_entry_[block].size(); ++i)
-      put(lifetimes_.liveness.in[block][i], at_entry_[block][i]);
+    for (std::size_t i = 0; i < at_entry_[block].size(); ++i) put(liveness_.in[block][i], at_entry_[block][i]);
   }
 
   // Joins return to the plan, so that a disturbance does not spread, least of all into a loop.
   std::vector<Register> planned_entry(BlockId block) const {
-    const LiveSet& live = lifetimes_.liveness.in[block];
+    const LiveSet& live = liveness_.in[block];
     std::vector<Register> registers(live.size(), kNoRegister);
     RegisterMap<bool> taken(file_.size());
     std::fill(taken.begin() + std::min<std::ptrdiff_t>(stage_.limit_at(block), std::ssize(taken)), taken.end(), true);
@@ -99,7 +106,7 @@ class Assigner {
 
   void leave(BlockId from, BlockId to) {
     if (follows_on(function_, to)) return;
-    const LiveSet& live = lifetimes_.liveness.in[to];
+    const LiveSet& live = liveness_.in[to];
     std::vector<Register>& entry = at_entry_[to];
     if (function_.blocks[to].predecessors.size() == 1) {
       entry.resize(live.size());
@@ -117,24 +124,31 @@ class Assigner {
       insert_before_terminator(block, std::move(copy));
   }
 
-  // The common case of assign_operands, for lone operands. Changes nothing unless the planned registers are free.
-  bool follow_plan(Instruction& instruction, std::span<const Occurrence> read, std::span<const Occurrence> written,
-                   Point written_at) {
+  // Gives the instruction the registers that were chosen for it.
+  void assign_operands(Instruction& instruction, Point written_at) {
+    for_each_input(instruction, [&](Operand& operand) { make_physical(operand); });
+    for (const ValueId value : dying_) file_[register_of_[value]] = kNoValue;
+    for (const Placement result : results_) put(result.value, result.reg);
+    for (Operand& result : instruction.results) make_physical(result);
+    for (const Placement result : results_) {
+      if (!covers(lifetimes_[result.value], written_at + 1)) file_[result.reg] = kNoValue;
+    }
+  }
+
+  // For lone operands, whose occurrences say all. It fails unless their planned registers are free.
+  bool choose_as_planned(std::span<const Occurrence> read, std::span<const Occurrence> written, Point written_at) {
     dying_.clear();
+    results_.clear();
     for (const Occurrence source : read) {
       if (register_of_[source.value] == kNoRegister) return false;
       if (std::ranges::count(written, source.value, &Occurrence::value) != 0 ||
-          !covers(lifetimes_.of[source.value], written_at))
+          !covers(lifetimes_[source.value], written_at))
         dying_.push_back(source.value);
     }
     for (const Occurrence result : written) {
       if (plan_.registers[result.value] == kNoRegister || !has_room_as_planned(result.value)) return false;
+      results_.push_back({result.value, plan_.registers[result.value]});
     }
-    for_each_input(instruction, [&](Operand& operand) { make_physical(operand); });
-    for (const ValueId value : dying_) file_[register_of_[value]] = kNoValue;
-    for (const Occurrence result : written) put(result.value, plan_.registers[result.value]);
-    for (Operand& result : instruction.results) make_physical(result);
-    for (const Occurrence result : written) release_if_unread(result.value, written_at);
     return true;
   }
 
@@ -143,11 +157,11 @@ class Assigner {
     return holder == kNoValue || std::ranges::count(dying_, holder) != 0;
   }
 
-  void release_if_unread(ValueId value, Point written_at) {
-    if (!covers(lifetimes_.of[value], written_at + 1)) file_[register_of_[value]] = kNoValue;
-  }
-
-  void assign_operands(Instruction& instruction, bool has_operands, Point written_at, std::vector<Instruction>& out) {
+  // For any instruction. The moves that make room go to `out`.
+  void choose_registers(const Instruction& instruction, bool has_operands, Point written_at,
+                        std::vector<Instruction>& out) {
+    dying_.clear();
+    results_.clear();
     const int clobbered = stage_.destroyed_by(instruction);
     const bool shrinks = stage_.limit_after(instruction, limit_) < limit_;
     limit_ = stage_.limit_after(instruction, limit_);
@@ -161,22 +175,17 @@ class Assigner {
       move_to(arrangement.before, instruction.location, out);
       first_written = std::move(arrangement.first_written);
     }
-    for_each_input(instruction, [&](Operand& operand) { make_physical(operand); });
-    for (const ValueId value : dying_) file_[register_of_[value]] = kNoValue;
-    ValueList written = demand.kept;
+    for (const ValueId value : demand.kept) results_.push_back({value, register_of_[value]});
     for (std::size_t i = 0; i < demand.written.size(); ++i) {
       int word = 0;
-      for (const ValueId value : demand.written[i].values) put(written.emplace_back(value), first_written[i] + word++);
+      for (const ValueId value : demand.written[i].values) results_.push_back({value, first_written[i] + word++});
     }
-    for (Operand& result : instruction.results) make_physical(result);
-    for (const ValueId value : written) release_if_unread(value, written_at);
   }
 
   void find_dying(const Demand& demand, Point written_at) {
-    dying_.clear();
     for (const Tuple& tuple : demand.read) {
       for (const ValueId value : tuple.values) {
-        if (!covers(lifetimes_.of[value], written_at) || contains(demand.written, value)) dying_.push_back(value);
+        if (!covers(lifetimes_[value], written_at) || contains(demand.written, value)) dying_.push_back(value);
       }
     }
   }
@@ -236,14 +245,17 @@ class Assigner {
   Function& function_;
   const Stage& stage_;
   InBank tracked_;
-  const Lifetimes& lifetimes_;
+  const Liveness& liveness_;
+  const ValueMap<Lifetime>& lifetimes_;
   const Pressure& pressure_;
   int peak_;
   Plan plan_;
   RegisterFile file_;
   ValueMap<Register> register_of_;
   BlockMap<std::vector<Register>> at_entry_;  // parallel to liveness.in
+  // Of the instruction at hand.
   std::vector<ValueId> dying_;
+  std::vector<Placement> results_;
   int limit_ = 0;
   int used_ = 0;
 };

@@ -3,15 +3,10 @@
 #include <utility>
 
 namespace gpusim::isa {
-namespace {
-
-Lifetimes without_ranges(Liveness liveness) { return {std::move(liveness), ValueMap<Lifetime>(Function())}; }
-
-}  // namespace
 
 const Liveness& BankAnalyses::liveness() {
-  if (!known_) known_ = without_ranges(compute_liveness(function_, in_bank(function_, bank_)));
-  return known_->liveness;
+  if (!liveness_) liveness_ = compute_liveness(function_, in_bank(function_, bank_));
+  return *liveness_;
 }
 
 const Pressure& BankAnalyses::pressure() {
@@ -19,27 +14,26 @@ const Pressure& BankAnalyses::pressure() {
   return *pressure_;
 }
 
-Lifetimes& BankAnalyses::lifetimes() {
-  const Liveness& live = liveness();
-  if (!std::exchange(has_ranges_, true)) known_.value().of = lifetimes_of(function_, live);
-  return known_.value();
+ValueMap<Lifetime>& BankAnalyses::lifetimes() {
+  if (!lifetimes_) lifetimes_ = lifetimes_of(function_, liveness());
+  return *lifetimes_;
 }
 
 void BankAnalyses::forget() {
-  known_.reset();
-  has_ranges_ = false;
+  liveness_.reset();
+  lifetimes_.reset();
   pressure_.reset();
 }
 
 void BankAnalyses::renumber(std::span<const ValueId> numbers, std::span<const Point> dropped) {
   Occurrences renumbered = occurrences().renumbered(numbers, dropped);
   forget();
-  known_ = without_ranges(compute_liveness(function_, std::move(renumbered)));
+  liveness_ = compute_liveness(function_, std::move(renumbered));
 }
 
 void BankAnalyses::adopt(BankAnalyses& other) {
-  known_ = std::move(other.known_);
-  has_ranges_ = other.has_ranges_;
+  liveness_ = std::move(other.liveness_);
+  lifetimes_ = std::move(other.lifetimes_);
   pressure_ = std::move(other.pressure_);
   other.forget();
 }

@@ -20,7 +20,7 @@ class BankAnalyses {
   const Occurrences& occurrences() { return liveness().occurrences; }
   const Pressure& pressure();
   // A step that changes these must call forget().
-  Lifetimes& lifetimes();
+  ValueMap<Lifetime>& lifetimes();
 
   // For a step that has changed instructions or values. What the others have given is then gone.
   void forget();
@@ -33,8 +33,8 @@ class BankAnalyses {
   const Function& function_;
   Bank bank_;
   const Loops loops_;
-  std::optional<Lifetimes> known_;
-  bool has_ranges_ = false;  // else only the liveness in known_ is there
+  std::optional<Liveness> liveness_;
+  std::optional<ValueMap<Lifetime>> lifetimes_;
   std::optional<Pressure> pressure_;
 };
 

@@ -30,22 +30,20 @@ std::vector<TupleSite> find_tuples(Function& function, const Stage& stage, BankA
   if (!stage.has_tuples()) return {};
   const Occurrences& occurrences = analyses.occurrences();
   std::deque<TupleSite> found;
-  for (const BlockId block : function.blocks.ids()) {
-    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
-      if (seen.outline.has_lone_operands) return;
-      Instruction& instruction = function.blocks[block].instructions[seen.position];
-      const Point read_at = occurrences.start_of(block) + 2 * seen.position;
-      Demand demand = demand_of(function, instruction, stage.bank);
-      for (const bool written : {false, true}) {
-        for (Tuple& tuple : written ? demand.written : demand.read) {
-          if (tuple.values.size() == 1 && !tuple.is_fixed) continue;
-          const TupleSite::Kind kind = kind_of(tuple, instruction, written);
-          found.push_back({std::move(tuple), &instruction, written, kind, read_at + (written ? 1 : 0),
-                           analyses.loops().frequency(block)});
-        }
+  for_each_sighting(occurrences, [&](const Sighting& seen) {
+    if (seen.outline.has_lone_operands) return;
+    Instruction& instruction = instruction_of(function, seen);
+    const Point read_at = occurrences.start_of(seen.block) + 2 * seen.position;
+    Demand demand = demand_of(function, instruction, stage.bank);
+    for (const bool written : {false, true}) {
+      for (Tuple& tuple : written ? demand.written : demand.read) {
+        if (tuple.values.size() == 1 && !tuple.is_fixed) continue;
+        const TupleSite::Kind kind = kind_of(tuple, instruction, written);
+        found.push_back({std::move(tuple), &instruction, written, kind, read_at + (written ? 1 : 0),
+                         analyses.loops().frequency(seen.block)});
       }
-    });
-  }
+    }
+  });
   // Sites are costly to move and have few distinct costs, so they are sorted into buckets.
   using Key = std::tuple<TupleSite::Kind, double, std::size_t>;
   std::map<Key, std::vector<TupleSite*>, std::greater<>> by_cost;

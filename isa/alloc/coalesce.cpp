@@ -91,20 +91,20 @@ Merged join_where_possible(Function& function, const Tracked& tracked, ValueMap<
     merged.models.push_back(lifetimes[value].empty() && tracked(value) ? kNoValue : value);
   // Only a set of several values has a growing live range, and one that is merged away passes its own on.
   constexpr std::uint32_t kAlone = ~std::uint32_t{0};
-  std::vector<std::uint32_t> range_of(function.values.size(), kAlone);
+  ValueMap<std::uint32_t> range_of(function, kAlone);
   std::deque<GrowingLifetime> ranges;
   for (const Copy& copy : copies) {
     const ValueId a = merged.sets.find(copy.to);
     const ValueId b = merged.sets.find(copy.from);
     if (a == b) continue;
-    const auto [base, added] = range_of[index_of(a)] != kAlone ? std::pair(a, b) : std::pair(b, a);
-    std::uint32_t& own = range_of[index_of(base)];
+    const auto [base, added] = range_of[a] != kAlone ? std::pair(a, b) : std::pair(b, a);
+    std::uint32_t& own = range_of[base];
     if (own == kAlone) {
       own = static_cast<std::uint32_t>(ranges.size());
       ranges.emplace_back(std::move(lifetimes[base]));
     }
     GrowingLifetime& range = ranges[own];
-    if (const std::uint32_t other = range_of[index_of(added)]; other == kAlone) {
+    if (const std::uint32_t other = range_of[added]; other == kAlone) {
       if (range.overlaps(lifetimes[added])) continue;
       range.absorb(lifetimes[added]);
     } else {
@@ -113,7 +113,7 @@ Merged join_where_possible(Function& function, const Tracked& tracked, ValueMap<
     }
     const ValueId joined = merged.sets.join(a, b);
     const ValueId other = joined == a ? b : a;
-    range_of[index_of(joined)] = own;
+    range_of[joined] = own;
     merged.models[index_of(other)] = kNoValue;
     if (value_of(function, joined).name.empty()) value_of(function, joined).name = value_of(function, other).name;
   }
@@ -135,7 +135,7 @@ std::vector<Copy> find_copies(const Function& function, const Loops& loops, cons
   for (const BlockId block : blocks) {
     for_each_sighting(occurrences, block, [&](const Sighting& seen) {
       if (!seen.outline.is_plain_move || seen.read.empty() || seen.written.empty()) return;
-      if (seen.outline.has_lone_operands || is_copy_within(function.blocks[block].instructions[seen.position], tracked))
+      if (seen.outline.has_lone_operands || is_copy_within(instruction_of(function, seen), tracked))
         copies.push_back({seen.written[0].value, seen.read[0].value, seen.read[0].point});
     });
   }
@@ -160,7 +160,7 @@ void coalesce(Function& function, BankAnalyses& analyses) {
   const InBank tracked = in_bank(function, analyses.bank());
   const std::vector<Copy> copies = find_copies(function, analyses.loops(), analyses.occurrences(), tracked);
   if (copies.empty()) return;
-  Renumbering number = number_sets(function, join_where_possible(function, tracked, analyses.lifetimes().of, copies));
+  Renumbering number = number_sets(function, join_where_possible(function, tracked, analyses.lifetimes(), copies));
   const std::vector<Point> dropped = idle_copies(analyses.occurrences(), copies, number);
   renumber(function, number, dropped);
   analyses.renumber(number.numbers, dropped);
@@ -182,31 +182,28 @@ void coalesce_running_sums(Function& function, BankAnalyses& analyses) {
   if (loops.all().empty()) return;
   const Occurrences& occurrences = analyses.occurrences();
   // Only tracked values have any.
-  std::vector<int> writes(function.values.size());
-  for (const Occurrence occurrence : occurrences.all())
-    writes[index_of(occurrence.value)] += occurrence.is_write() ? 1 : 0;
+  ValueMap<int> writes(function);
+  for (const Occurrence occurrence : occurrences.all()) writes[occurrence.value] += occurrence.is_write() ? 1 : 0;
   std::vector<Copy> steps;
   const auto note = [&](ValueId sum, ValueId addend) {
-    if (writes[index_of(sum)] == 0 || writes[index_of(addend)] < 2 || sum == addend) return;
+    if (writes[sum] == 0 || writes[addend] < 2 || sum == addend) return;
     steps.push_back({sum, addend});
-    ++writes[index_of(sum)];
+    ++writes[sum];
   };
-  for (const BlockId block : function.blocks.ids()) {
-    if (loops.depth(block) == 0) continue;
-    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
-      if (seen.outline.opcode != Opcode::Mad && !is_matrix_product(seen.outline.opcode)) return;
-      // A Mad that reads three tracked values has its addend among them.
-      if (seen.outline.opcode == Opcode::Mad && seen.outline.has_lone_operands && seen.read.size() == 3 &&
-          seen.written.size() == 1)
-        return note(seen.written[0].value, seen.read[2].value);
-      const Instruction& step = function.blocks[block].instructions[seen.position];
-      const ValueList sums = values_of(step.results);
-      const ValueList addends = values_of(std::span(step.sources).last(step.results.size()));
-      for (std::size_t i = 0; i < addends.size() && addends.size() == sums.size(); ++i) note(sums[i], addends[i]);
-    });
-  }
+  for_each_sighting(occurrences, [&](const Sighting& seen) {
+    if (loops.depth(seen.block) == 0) return;
+    if (seen.outline.opcode != Opcode::Mad && !is_matrix_product(seen.outline.opcode)) return;
+    // A Mad that reads three tracked values has its addend among them.
+    if (seen.outline.opcode == Opcode::Mad && seen.outline.has_lone_operands && seen.read.size() == 3 &&
+        seen.written.size() == 1)
+      return note(seen.written[0].value, seen.read[2].value);
+    const Instruction& step = instruction_of(function, seen);
+    const ValueList sums = values_of(step.results);
+    const ValueList addends = values_of(std::span(step.sources).last(step.results.size()));
+    for (std::size_t i = 0; i < addends.size() && addends.size() == sums.size(); ++i) note(sums[i], addends[i]);
+  });
   if (steps.empty()) return;
-  Renumbering number = number_sets(function, join_where_possible(function, tracked, analyses.lifetimes().of, steps));
+  Renumbering number = number_sets(function, join_where_possible(function, tracked, analyses.lifetimes(), steps));
   renumber(function, number, {});
   analyses.renumber(number.numbers, {});
 }

@@ -13,10 +13,10 @@ namespace {
 constexpr int kRounds = 4;
 
 bool plan_covers_every_value(Function& function, const Stage& stage, BankAnalyses& analyses) {
-  const Lifetimes& lifetimes = analyses.lifetimes();
+  const ValueMap<Lifetime>& lifetimes = analyses.lifetimes();
   std::vector<ValueId> live;
   for (const ValueId value : value_ids(function)) {
-    if (!lifetimes.of[value].empty()) live.push_back(value);
+    if (!lifetimes[value].empty()) live.push_back(value);
   }
   const Plan plan = plan_registers(function, stage, analyses, stage.limit);
   return std::ranges::none_of(live, [&](ValueId value) { return plan.registers[value] == kNoRegister; });

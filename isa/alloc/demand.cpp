@@ -83,13 +83,11 @@ Demand demand_of(const Function& function, const Instruction& instruction, Bank 
 LeastRegisters least_registers(const Function& function, BankAnalyses& analyses) {
   LeastRegisters least{0, function.location};
   const Occurrences& occurrences = analyses.occurrences();
-  for (const BlockId block : function.blocks.ids()) {
-    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
-      const bool surely_fits = seen.outline.has_lone_operands && !is_wgmma(seen.outline.opcode) &&
-                               std::cmp_less_equal(std::max(seen.read.size(), seen.written.size()), least.count);
-      if (!surely_fits) allow_for(function, function.blocks[block].instructions[seen.position], analyses.bank(), least);
-    });
-  }
+  for_each_sighting(occurrences, [&](const Sighting& seen) {
+    const bool surely_fits = seen.outline.has_lone_operands && !is_wgmma(seen.outline.opcode) &&
+                             std::cmp_less_equal(std::max(seen.read.size(), seen.written.size()), least.count);
+    if (!surely_fits) allow_for(function, instruction_of(function, seen), analyses.bank(), least);
+  });
   return least;
 }
 

@@ -282,7 +282,7 @@ class Evictor {
     measure_blocks();
     walk_range(kEntryBlock, function_.blocks.end_id());
     for (const BlockId block : function_.blocks.ids()) {
-      const Edges& predecessors = function_.blocks[block].predecessors;
+      const EdgeList& predecessors = function_.blocks[block].predecessors;
       for (std::size_t i = 0; predecessors.size() > 1 && i < predecessors.size(); ++i)
         reconcile_edge(predecessors[i], block);
     }
@@ -335,7 +335,7 @@ class Evictor {
 
   // Walks a block with the registers that its only predecessor leaves, unless it has others or the limit shrinks.
   bool continue_into(BlockId block) {
-    const Edges& predecessors = function_.blocks[block].predecessors;
+    const EdgeList& predecessors = function_.blocks[block].predecessors;
     if (predecessors.size() != 1 || std::ssize(exit_[predecessors[0]]) > stage_.limit_at(block)) return false;
     Residents& entry = entry_[block] = exit_[predecessors[0]];
     const auto drop = [&](ValueId dead) {

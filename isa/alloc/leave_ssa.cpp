@@ -54,7 +54,7 @@ bool is_empty_side(const Function& function, const Loops& loops, BlockId side, B
   const Block& block = function.blocks[side];
   if (block.instructions.size() != 1 || block.predecessors.size() != 1 || join <= side) return false;
   const BlockId fork = block.predecessors[0];
-  const Edges& sides = function.blocks[fork].successors;
+  const EdgeList& sides = function.blocks[fork].successors;
   const BlockId other = sides[0] == side ? sides.back() : sides[0];
   return loops.exits(fork, side) == 0 && loops.headed_by(join) == nullptr &&
          function.blocks[other].instructions.size() > 1;
@@ -106,7 +106,7 @@ void replace_phis(Function& function) {
       if (destinations[i] != phi.results[0]) phi = make_copy(phi.results[0], destinations[i], phi.location);
     }
   }
-  for (const BlockId id : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
+  for (const BlockId id : function.blocks.ids()) {
     Instructions& instructions = function.blocks[id].instructions;
     std::erase_if(instructions, [](const Instruction& phi) { return phi.opcode == Opcode::Phi; });
     Instructions copies = std::move(at_exit[id]);

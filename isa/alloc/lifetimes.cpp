@@ -102,20 +102,20 @@ void GrowingLifetime::absorb(Lifetime& other) {
 
 ValueMap<Lifetime> lifetimes_of(const Function& function, const Liveness& liveness) {
   ValueMap<Lifetime> lifetimes(function);
-  std::vector<Point> live_until(function.values.size());  // 0 while dead
+  ValueMap<Point> live_until(function);  // 0 while dead
   LiveSet live;
   // Only the values that differ between two neighbours in the order start or end a span between them.
   const auto cross_to = [&](LiveSet earlier, Point boundary) {
     const auto start = [&](ValueId value) {
-      prepend(lifetimes[value], {boundary, std::exchange(live_until[index_of(value)], 0)});
+      prepend(lifetimes[value], {boundary, std::exchange(live_until[value], 0)});
     };
-    for_each_difference(live, earlier, start, [&](ValueId value) { live_until[index_of(value)] = boundary; });
+    for_each_difference(live, earlier, start, [&](ValueId value) { live_until[value] = boundary; });
   };
   for (const BlockId block : function.blocks.ids().reversed()) {
     cross_to(liveness.out[block], liveness.occurrences.end_of(block));
     const std::span<const Occurrence> occurrences = liveness.occurrences.in(block);
     for (auto at = occurrences.rbegin(); at != occurrences.rend(); ++at) {
-      Point& until = live_until[index_of(at->value)];
+      Point& until = live_until[at->value];
       until = std::max(until, at->point + 1);
       if (at->is_write()) prepend(lifetimes[at->value], {at->point, std::exchange(until, 0)});
     }

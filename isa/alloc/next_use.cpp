@@ -44,7 +44,7 @@ NextUses::NextUses(const Function& function, Bank bank, const Loops& loops, cons
     at_entry_.close_list();
     for_each_sighting(liveness.occurrences, block, [&](const Sighting& seen) {
       if (seen.outline.has_lone_operands) return append_lone_uses(seen, uses_);
-      append_uses(demand_of(function, function.blocks[block].instructions[seen.position], bank), seen.position, uses_);
+      append_uses(demand_of(function, instruction_of(function, seen), bank), seen.position, uses_);
     });
     uses_.close_list();
   }
@@ -62,24 +62,23 @@ NextUses::NextUses(const Function& function, Bank bank, const Loops& loops, cons
     }
     return changed;
   };
-  std::vector<Distance> next(function.values.size(), kNever);
+  ValueMap<Distance> next(function, kNever);
   flow_backward(function, [&](BlockId block) {
-    const Edges& successors = function.blocks[block].successors;
+    const EdgeList& successors = function.blocks[block].successors;
     const std::span<Use> uses = uses_[block];
     if (uses.empty() && successors.size() == 1) return pass_through(block, successors[0]);
     for (const BlockId successor : successors) {
       const Distance start = distance_to(block, successor);
       auto there = at_entry_[successor].begin();
-      for (const ValueId value : liveness.in[successor])
-        next[index_of(value)] = std::min(next[index_of(value)], start + *there++);
+      for (const ValueId value : liveness.in[successor]) next[value] = std::min(next[value], start + *there++);
     }
     for (auto use = uses.rbegin(); use != uses.rend(); ++use)
-      use->next = std::exchange(next[index_of(use->value)], use->kind == Use::Kind::Written ? kNever : use->position);
+      use->next = std::exchange(next[use->value], use->kind == Use::Kind::Written ? kNever : use->position);
     bool changed = false;
     auto known = at_entry_[block].begin();
     for (const ValueId value : liveness.in[block]) {
-      changed |= next[index_of(value)] != *known;
-      *known++ = std::exchange(next[index_of(value)], kNever);
+      changed |= next[value] != *known;
+      *known++ = std::exchange(next[value], kNever);
     }
     return changed;
   });

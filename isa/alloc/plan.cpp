@@ -39,7 +39,7 @@ class Planner {
         analyses_(analyses),
         lifetimes_(analyses.lifetimes()),
         peak_(peak),
-        bundles_(function, stage, lifetimes_.of),
+        bundles_(function, stage, lifetimes_),
         plan_{ValueMap<Register>(function, kNoRegister),
               ValueMap<bool>(function),
               {},
@@ -92,15 +92,13 @@ class Planner {
     const Occurrences& occurrences = analyses_.occurrences();
     std::vector<std::pair<ValueId, Affinity>> found;
     found.reserve(2 * occurrences.all().size());
-    for (const BlockId block : function_.blocks.ids()) {
-      const auto frequency = static_cast<float>(analyses_.loops().frequency(block));
-      for_each_sighting(occurrences, block, [&](const Sighting& seen) {
-        for_each_affinity(seen, [&](ValueId a, ValueId b, float weight) {
-          found.emplace_back(a, Affinity{b, weight * frequency});
-          found.emplace_back(b, Affinity{a, weight * frequency});
-        });
+    for_each_sighting(occurrences, [&](const Sighting& seen) {
+      const auto frequency = static_cast<float>(analyses_.loops().frequency(seen.block));
+      for_each_affinity(seen, [&](ValueId a, ValueId b, float weight) {
+        found.emplace_back(a, Affinity{b, weight * frequency});
+        found.emplace_back(b, Affinity{a, weight * frequency});
       });
-    }
+    });
     affinities_ = {function_.values.size(), found};
   }
 
@@ -114,7 +112,7 @@ class Planner {
     }
     for (std::size_t end = read.size(); !written.empty() && end >= written.size(); end -= written.size()) {
       const ValueId source = read[end - written.size()].value;
-      if (covers(lifetimes_.of[source], written[0].point)) continue;
+      if (covers(lifetimes_[source], written[0].point)) continue;
       relate(written[0].value, source, kChainWeight);
       break;
     }
@@ -126,7 +124,7 @@ class Planner {
 
   // It refers to `value`.
   Claim claim_of(const ValueId& value) {
-    if (!bundles_.is_tied(value)) return {{&value, 1}, {&lifetimes_.of[value], 1}};
+    if (!bundles_.is_tied(value)) return {{&value, 1}, {&lifetimes_[value], 1}};
     const Bundle& bundle = bundles_.bundle_of(value);
     return {{bundle.members.data(), bundle.members.size()},
             {bundle.cells.data(), bundle.cells.size()},
@@ -139,7 +137,7 @@ class Planner {
     // By their negated width, the starts of claims in the high halves of keys, and their members in the low.
     std::map<std::ptrdiff_t, std::vector<std::uint64_t>> keys;
     for (const ValueId value : value_ids(function_)) {
-      if (lifetimes_.of[value].empty() || plan_.registers[value] != kNoRegister) continue;
+      if (lifetimes_[value].empty() || plan_.registers[value] != kNoRegister) continue;
       const Claim claim = claim_of(value);
       if (claim.members[0] != value) continue;
       Point start = ~Point{0};
@@ -204,13 +202,13 @@ class Planner {
 
   void take(ValueId value, Register reg) {
     plan_.registers[value] = reg;
-    plan_.timeline.take(reg, lifetimes_.of[value]);
+    plan_.timeline.take(reg, lifetimes_[value]);
   }
 
   Function& function_;
   const Stage& stage_;
   BankAnalyses& analyses_;
-  Lifetimes& lifetimes_;
+  ValueMap<Lifetime>& lifetimes_;
   int peak_;
 
   Bundles bundles_;

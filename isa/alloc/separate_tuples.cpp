@@ -21,18 +21,16 @@ class Separator {
       : function_(function), stage_(stage), analyses_(analyses), tracked_(in_bank(function, stage.bank)) {}
 
   void run() {
-    for (const BlockId block : function_.blocks.ids()) {
-      for_each_sighting(analyses_.occurrences(), block, [&](const Sighting& seen) {
-        if (!seen.outline.has_lone_operands) separate_within(function_.blocks[block].instructions[seen.position]);
-      });
-    }
+    for_each_sighting(analyses_.occurrences(), [&](const Sighting& seen) {
+      if (!seen.outline.has_lone_operands) separate_within(instruction_of(function_, seen));
+    });
     insert_copies();
     const std::vector<TupleSite> sites = find_tuples(function_, stage_, analyses_);
     if (sites.empty()) return;
-    Lifetimes& lifetimes = analyses_.lifetimes();
-    Bundles bundles(function_, stage_, lifetimes.of);
+    ValueMap<Lifetime>& lifetimes = analyses_.lifetimes();
+    Bundles bundles(function_, stage_, lifetimes);
     for (const TupleSite& site : sites) {
-      if (!site.tuple.is_fixed) separate_across(site, bundles, lifetimes.of);
+      if (!site.tuple.is_fixed) separate_across(site, bundles, lifetimes);
     }
     insert_copies();
   }

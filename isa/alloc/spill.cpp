@@ -12,30 +12,26 @@ ValueMap<bool> find_recomputable(const Function& function, const Stage& stage, c
   ValueMap<bool> recomputable(function);
   if (!stage.mechanisms.rematerialization) return recomputable;
   ValueMap<bool> is_written(function);
-  for (const BlockId block : function.blocks.ids()) {
-    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
-      const bool has_source = seen.outline.has_lone_operands && !seen.read.empty();
-      for (const Occurrence result : seen.written) {
-        recomputable[result.value] = !std::exchange(is_written[result.value], true) && !has_source &&
-                                     can_rematerialize(function.blocks[block].instructions[seen.position]);
-      }
-    });
-  }
+  for_each_sighting(occurrences, [&](const Sighting& seen) {
+    const bool has_source = seen.outline.has_lone_operands && !seen.read.empty();
+    for (const Occurrence result : seen.written) {
+      recomputable[result.value] = !std::exchange(is_written[result.value], true) && !has_source &&
+                                   can_rematerialize(instruction_of(function, seen));
+    }
+  });
   return recomputable;
 }
 
 void find_partners(const Function& function, const Occurrences& occurrences, EvictionRules& rules) {
-  for (const BlockId block : function.blocks.ids()) {
-    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
-      if (seen.written.size() < 2) return;
-      for (const Operand& pair : function.blocks[block].instructions[seen.position].results) {
-        if (!pair.is_split_pair() || !rules.spilled_everywhere[pair.value()] || !rules.spilled_everywhere[pair.high()])
-          continue;
-        rules.partners[pair.value()] = pair.high();
-        rules.partners[pair.high()] = pair.value();
-      }
-    });
-  }
+  for_each_sighting(occurrences, [&](const Sighting& seen) {
+    if (seen.written.size() < 2) return;
+    for (const Operand& pair : instruction_of(function, seen).results) {
+      if (!pair.is_split_pair() || !rules.spilled_everywhere[pair.value()] || !rules.spilled_everywhere[pair.high()])
+        continue;
+      rules.partners[pair.value()] = pair.high();
+      rules.partners[pair.high()] = pair.value();
+    }
+  });
 }
 
 }  // namespace
@@ -68,7 +64,7 @@ std::optional<Evictions> Spiller::choose(const Stage& stage) {
   if (stage.mechanisms.linear_scan) {
     rules.spilled_everywhere = linear_scan_spills(function_, facts, stage.limit, rules.pinned);
   } else if (!stage.mechanisms.splitting && peak_ > stage.tightest_limit(function_)) {
-    if (!cheapest_) cheapest_.emplace(function_, stage, facts, rules, analyses_.lifetimes().of);
+    if (!cheapest_) cheapest_.emplace(function_, stage, facts, rules, analyses_.lifetimes());
     rules.spilled_everywhere = cheapest_->to_fit(stage.limit);
     find_partners(function_, liveness_.occurrences, rules);
   }

@@ -20,13 +20,13 @@ std::uint32_t barriers_named(const Instruction& instruction) {
 std::uint32_t arrays_on_deepest_path(const Program& program) {
   const Resources& kernel = program.functions[0].resources;
   if (kernel.frame_bytes == kernel.stack_bytes) return std::min(kernel.array_bytes, kernel.stack_bytes);
-  const std::vector<std::vector<std::uint32_t>> calls = call_graph(program);
+  const CallGraph calls = call_graph(program);
   std::uint32_t bytes = 0;
   std::size_t steps = 0;
   for (std::optional<std::uint32_t> index = 0; index;) {
     const Resources& own = program.functions[*index].resources;
     bytes += own.array_bytes;
-    const std::vector<std::uint32_t>& callees = calls[*index];
+    const std::span<const std::uint32_t> callees = calls[*index];
     const auto deepest = std::ranges::find_if(callees, [&](std::uint32_t callee) {
       return callee != *index && own.frame_bytes + program.functions[callee].resources.stack_bytes == own.stack_bytes;
     });

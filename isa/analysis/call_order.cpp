@@ -7,21 +7,9 @@
 #include "isa/ir/values.hpp"
 
 namespace gpusim::isa {
-namespace {
-
-NodeLists calls_of(const Program& program) {
-  NodeLists calls;
-  for (const std::vector<std::uint32_t>& callees : call_graph(program)) {
-    for (const std::uint32_t callee : callees) calls.add(callee);
-    calls.close_list();
-  }
-  return calls;
-}
-
-}  // namespace
 
 std::vector<bool> find_recursive(const Program& program) {
-  const NodeLists calls = calls_of(program);
+  const CallGraph calls = call_graph(program);
   const NodeLists cycles = strong_components(calls);
   std::vector<bool> recursive(calls.size());
   for (std::uint32_t i = 0; i < cycles.size(); ++i) {
@@ -53,7 +41,7 @@ std::vector<bool> find_internal_functions(const Program& program) {
 }
 
 std::vector<std::uint32_t> bottom_up_order(const Program& program) {
-  const NodeLists cycles = strong_components(calls_of(program));
+  const NodeLists cycles = strong_components(call_graph(program));
   return {cycles.all().rbegin(), cycles.all().rend()};
 }
 

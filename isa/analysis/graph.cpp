@@ -1,62 +1,26 @@
 #include "isa/analysis/graph.hpp"
 
-#include <algorithm>
-#include <limits>
+#include <boost/graph/compressed_sparse_row_graph.hpp>
+#include <boost/graph/strong_components.hpp>
 #include <utility>
 
 namespace gpusim::isa {
 
-// Tarjan's algorithm, with a stack of its own, since a path may be as long as the function.
 NodeLists strong_components(const NodeLists& edges) {
-  constexpr std::uint32_t kUnseen = 0;
-  constexpr std::uint32_t kFinished = std::numeric_limits<std::uint32_t>::max();
-  struct Visit {
-    std::uint32_t node;
-    std::uint32_t next_edge;
-    std::uint32_t lowest;  // the least depth in `open` that it reaches
-  };
-  std::vector<std::uint32_t> depths(edges.size(), kUnseen);  // in `open`, from 1
-  std::vector<std::uint32_t> open;
-  std::vector<Visit> path;
-  NodeLists finished;
-  finished.reserve(edges.size());
-  const auto enter = [&](std::uint32_t node) {
-    open.push_back(node);
-    depths[node] = static_cast<std::uint32_t>(open.size());
-    path.push_back({node, edges.start_of(node), depths[node]});
-  };
-  for (std::uint32_t root = 0; root < edges.size(); ++root) {
-    if (depths[root] == kUnseen) enter(root);
-    while (!path.empty()) {
-      Visit& visit = path.back();
-      if (visit.next_edge != edges.end_of(visit.node)) {
-        const std::uint32_t to = edges.all()[visit.next_edge++];
-        if (depths[to] == kUnseen) {
-          enter(to);
-        } else {
-          visit.lowest = std::min(visit.lowest, depths[to]);
-        }
-        continue;
-      }
-      const Visit done = visit;
-      path.pop_back();
-      if (done.lowest < depths[done.node]) {
-        path.back().lowest = std::min(path.back().lowest, done.lowest);
-        continue;
-      }
-      for (; open.size() >= done.lowest; open.pop_back()) {
-        finished.add(open.back());
-        depths[open.back()] = kFinished;
-      }
-      finished.close_list();
-    }
+  using Pairs = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
+  const auto nodes = static_cast<std::uint32_t>(edges.size());
+  Pairs pairs;
+  pairs.reserve(edges.all().size());
+  for (std::uint32_t from = 0; from < nodes; ++from) {
+    for (const std::uint32_t to : edges[from]) pairs.emplace_back(from, to);
   }
-  // A component is finished after all that it leads to.
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> members(edges.size());
-  const auto count = static_cast<std::uint32_t>(finished.size());
-  for (std::uint32_t index = 0; index < count; ++index) {
-    for (const std::uint32_t node : finished[index]) members[node] = {count - 1 - index, node};
-  }
+  const boost::compressed_sparse_row_graph<> graph(boost::edges_are_sorted, pairs.begin(), pairs.end(), nodes);
+  std::vector<std::uint32_t> component(nodes);
+  const std::uint32_t count = boost::strong_components(
+      graph, boost::make_iterator_property_map(component.begin(), boost::get(boost::vertex_index, graph)));
+  // Boost numbers a component after all that it leads to.
+  Pairs members(nodes);
+  for (std::uint32_t node = 0; node < nodes; ++node) members[node] = {count - 1 - component[node], node};
   return {count, members};
 }
 

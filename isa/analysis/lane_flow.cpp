@@ -25,7 +25,7 @@ class FlowAnalysis {
 
  private:
   void leave_block() {
-    const Edges& successors = function_.blocks[block_].successors;
+    const EdgeList& successors = function_.blocks[block_].successors;
     Frontier waiting = flow_.waiting[block_];
     // The block may find no lanes to resume, and be skipped.
     if (flow_.resumes[block_] || successors.empty()) go_to_earliest(waiting);
@@ -78,7 +78,7 @@ LaneFlow analyse_lane_flow(const Function& function, BlockMap<bool> diverges) {
 }
 
 int leaving_side(const Function& function, BlockId block) {
-  const Edges& successors = function.blocks[block].successors;
+  const EdgeList& successors = function.blocks[block].successors;
   if (only_ends(function.blocks[successors[0]])) return 0;
   return only_ends(function.blocks[successors[1]]) || successors[1] > successors[0] ? 1 : 0;
 }

@@ -16,15 +16,15 @@ void close_sorted(Changes& changes) {
 
 Changes changes_by_instructions(const Function& function, const Occurrences& occurrences) {
   // Most values never leave their block.
-  std::vector<std::uint8_t> is_global(function.values.size());
-  for (const auto& [from, value] : occurrences.phi_sources()) is_global[index_of(value)] = 1;
-  std::vector<BlockId> seen_in(function.values.size(), kNoBlock);
+  ValueMap<bool> is_global(function);
+  for (const auto& [from, value] : occurrences.phi_sources()) is_global[value] = true;
+  ValueMap<BlockId> seen_in(function, kNoBlock);
   Changes firsts;
   firsts.reserve(occurrences.all().size());
   for (const BlockId block : function.blocks.ids()) {
     for (const Occurrence occurrence : occurrences.in(block)) {
-      if (std::exchange(seen_in[index_of(occurrence.value)], block) == block) continue;
-      if (!occurrence.is_write()) is_global[index_of(occurrence.value)] = 1;
+      if (std::exchange(seen_in[occurrence.value], block) == block) continue;
+      if (!occurrence.is_write()) is_global[occurrence.value] = true;
       firsts.add({occurrence.value, !occurrence.is_write()});
     }
     firsts.close_list();
@@ -33,7 +33,7 @@ Changes changes_by_instructions(const Function& function, const Occurrences& occ
   changes.reserve(firsts.all().size());
   for (const BlockId block : function.blocks.ids()) {
     for (const Change first : firsts[block]) {
-      if (is_global[index_of(first.value)] != 0) changes.add(first);
+      if (is_global[first.value]) changes.add(first);
     }
     close_sorted(changes);
   }
@@ -43,12 +43,12 @@ Changes changes_by_instructions(const Function& function, const Occurrences& occ
 Changes changes_by_phis(const Function& function, const Occurrences& occurrences) {
   if (occurrences.phi_sources().empty()) return {function.blocks.size(), {}};
   const BlockLists<ValueId> read(function.blocks.size(), occurrences.phi_sources());
-  std::vector<BlockId> seen_in(function.values.size(), kNoBlock);
+  ValueMap<BlockId> seen_in(function, kNoBlock);
   Changes changes;
   changes.reserve(read.all().size());
   for (const BlockId block : function.blocks.ids()) {
     for (const ValueId value : read[block]) {
-      if (std::exchange(seen_in[index_of(value)], block) != block) changes.add({value, true});
+      if (std::exchange(seen_in[value], block) != block) changes.add({value, true});
     }
     close_sorted(changes);
   }
@@ -86,14 +86,14 @@ Pressure compute_pressure(const Function& function, const Liveness& liveness) {
     pressure.add(liveness.occurrences.outlines(block).size() + 1, static_cast<int>(liveness.out[block].size()));
     pressure.close_list();
   }
-  std::vector<std::uint8_t> is_live(function.values.size());
+  ValueMap<bool> is_live(function);
   LiveSet marked;
   for (const BlockId block : function.blocks.ids().reversed()) {
     const std::span<const Occurrence> occurrences = liveness.occurrences.in(block);
     if (occurrences.empty()) continue;
     for_each_difference(
-        std::exchange(marked, liveness.in[block]), liveness.out[block],
-        [&](ValueId value) { is_live[index_of(value)] = 0; }, [&](ValueId value) { is_live[index_of(value)] = 1; });
+        std::exchange(marked, liveness.in[block]), liveness.out[block], [&](ValueId value) { is_live[value] = false; },
+        [&](ValueId value) { is_live[value] = true; });
     const std::span<int> row = pressure[block];
     int live = row.back();
     auto next = occurrences.rbegin();
@@ -101,9 +101,9 @@ Pressure compute_pressure(const Function& function, const Liveness& liveness) {
     for (std::size_t after = row.size() - 1; after > 0; --after, point -= 2) {
       row[after] = live;
       for (; next != occurrences.rend() && next->point == point - 1; ++next)
-        std::exchange(is_live[index_of(next->value)], 0) != 0 ? --live : ++row[after];
+        std::exchange(is_live[next->value], false) ? --live : ++row[after];
       for (; next != occurrences.rend() && next->point == point - 2; ++next)
-        live += 1 - std::exchange(is_live[index_of(next->value)], 1);
+        live += std::exchange(is_live[next->value], true) ? 0 : 1;
     }
     row[0] = live;
   }

@@ -52,7 +52,7 @@ void flow_backward(const Function& function, const Update& update) {
   BlockMap<bool> is_stale(function.blocks.size(), true);
   // The first sweep ignores back edges, so that the second brings an inner loop what all outer ones need at once.
   for (const bool follows_back_edges : {false, true}) {
-    for (const BlockId reached : Prefetched(function.blocks, Prefetched::Parts::Edges).reversed()) {
+    for (const BlockId reached : function.blocks.ids().reversed()) {
       for (BlockId past = next_block(reached); past > reached;) {
         const BlockId block = past = previous_block(past);
         if (!is_stale[block]) continue;

@@ -13,7 +13,7 @@ constexpr double kGuessedIterations = 8;
 }  // namespace
 
 Loops::Loops(const Function& function) : innermost_(function.blocks.size()) {
-  for (const BlockId block : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
+  for (const BlockId block : function.blocks.ids()) {
     for (const BlockId predecessor : function.blocks[block].predecessors) {
       if (predecessor >= block) loops_.push_back({block, predecessor});
     }
@@ -37,13 +37,13 @@ void Loops::estimate_frequencies(const Function& function) {
   constexpr double kLeastFrequency = 1e-30;
   frequency_ = BlockMap<double>(function.blocks.size());
   frequency_[kEntryBlock] = 1;
-  for (const BlockId block : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
+  for (const BlockId block : function.blocks.ids()) {
     const Loop* loop = innermost_[block];
     double& own = frequency_[block];
     own = headed_by(block) != nullptr ? own * kGuessedIterations
                                       : std::min(own, loop == nullptr ? 1 : frequency_[loop->header]);
     own = std::max(own, kLeastFrequency);
-    const Edges& successors = function.blocks[block].successors;
+    const EdgeList& successors = function.blocks[block].successors;
     const auto stays = [&](BlockId to) { return exits(block, to) == 0 && !only_ends(function.blocks[to]); };
     const double share = successors.size() == 2 && std::ranges::all_of(successors, stays) ? 0.5 : 1;
     for (const BlockId to : successors) {

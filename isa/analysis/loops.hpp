@@ -47,7 +47,7 @@ class Loops {
 
 // Whether the block is reached only from the one before it, so that a walk in order arrives with the right state.
 inline bool follows_on(const Function& function, BlockId block) {
-  const Edges& predecessors = function.blocks[block].predecessors;
+  const EdgeList& predecessors = function.blocks[block].predecessors;
   return predecessors.size() == 1 && next_block(predecessors[0]) == block;
 }
 

@@ -3,8 +3,8 @@
 namespace gpusim::isa {
 
 Occurrences::Occurrences(const Function& function, const ValueFilter& tracked) {
-  std::vector<std::uint8_t> is_tracked(function.values.size());
-  for (const ValueId value : value_ids(function)) is_tracked[index_of(value)] = tracked(value) ? 1 : 0;
+  ValueMap<bool> is_tracked(function);
+  for (const ValueId value : value_ids(function)) is_tracked[value] = tracked(value);
   constexpr std::size_t kUsualOperands = 4;
   std::size_t instructions = 0;
   for (const Block& block : function.blocks) instructions += block.instructions.size();
@@ -13,7 +13,7 @@ Occurrences::Occurrences(const Function& function, const ValueFilter& tracked) {
 
   Point point = 0;
   const auto note = [&](ValueId value) __attribute__((always_inline)) {
-    if (is_tracked[index_of(value)] != 0) occurrences_.add({point, value});
+    if (is_tracked[value]) occurrences_.add({point, value});
   };
   // Gives whether all the operands are lone ones.
   const auto note_all = [&](std::span<const Operand> operands) __attribute__((always_inline)) {
@@ -33,7 +33,7 @@ Occurrences::Occurrences(const Function& function, const ValueFilter& tracked) {
       if (instruction.opcode == Opcode::Phi) {
         for (std::size_t side = 0; side < instruction.sources.size(); ++side) {
           for_each_value(instruction.sources[side], [&](ValueId value) {
-            if (is_tracked[index_of(value)] != 0) phi_sources_.emplace_back(block.predecessors[side], value);
+            if (is_tracked[value]) phi_sources_.emplace_back(block.predecessors[side], value);
           });
         }
       } else {
@@ -59,7 +59,7 @@ Occurrences Occurrences::renumbered(std::span<const ValueId> numbers, std::span<
   result.outlines_.reserve(outlines().size() - dropped.size());
   auto next_dropped = dropped.begin();
   Point point = 0;
-  for (const BlockId block : IdRange(kEntryBlock, static_cast<BlockId>(outlines_.size()))) {
+  for (const BlockId block : blocks()) {
     const std::span<const Occurrence> own = in(block);
     auto next = own.begin();
     for (const Outline& outline : outlines(block)) {

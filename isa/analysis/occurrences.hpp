@@ -55,6 +55,7 @@ class Occurrences {
   // The sources of phis, each with the predecessor at whose end it is read.
   const std::vector<std::pair<BlockId, ValueId>>& phi_sources() const { return phi_sources_; }
 
+  IdRange<BlockId> blocks() const { return {kEntryBlock, static_cast<BlockId>(outlines_.size())}; }
   Point start_of(BlockId block) const { return 2 * outlines_.start_of(block); }
   Point end_of(BlockId block) const { return 2 * outlines_.end_of(block); }
   // Of its instruction, in that block.
@@ -71,7 +72,7 @@ class Occurrences {
 };
 
 // Takes the occurrences at `point` off the front of `rest`.
-inline std::span<const Occurrence> take_at(std::span<const Occurrence>& rest, Point point) {
+[[gnu::always_inline]] inline std::span<const Occurrence> take_at(std::span<const Occurrence>& rest, Point point) {
   std::size_t count = 0;
   while (count < rest.size() && rest[count].point == point) ++count;
   return std::exchange(rest, rest.subspan(count)).first(count);
@@ -80,10 +81,16 @@ inline std::span<const Occurrence> take_at(std::span<const Occurrence>& rest, Po
 // One instruction, as the lists show it.
 struct Sighting {
   const Outline& outline;
+  BlockId block;
   std::uint32_t position;  // in its block
   std::span<const Occurrence> read;
   std::span<const Occurrence> written;
 };
+
+template <class SomeFunction>
+auto& instruction_of(SomeFunction& function, const Sighting& seen) {
+  return function.blocks[seen.block].instructions[seen.position];
+}
 
 // Calls visit(sighting) for each instruction of the block that reads or writes a tracked value.
 template <class Visit>
@@ -93,8 +100,14 @@ void for_each_sighting(const Occurrences& occurrences, BlockId block, const Visi
   for (std::span<const Occurrence> rest = occurrences.in(block); !rest.empty();) {
     const std::uint32_t position = (rest.front().point - start) / 2;
     const std::span<const Occurrence> read = take_at(rest, start + 2 * position);
-    visit(Sighting{outlines[position], position, read, take_at(rest, start + 2 * position + 1)});
+    visit(Sighting{outlines[position], block, position, read, take_at(rest, start + 2 * position + 1)});
   }
+}
+
+// The same for every block, in order.
+template <class Visit>
+void for_each_sighting(const Occurrences& occurrences, const Visit& visit) {
+  for (const BlockId block : occurrences.blocks()) for_each_sighting(occurrences, block, visit);
 }
 
 }  // namespace gpusim::isa

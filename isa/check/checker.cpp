@@ -56,7 +56,7 @@ struct Copy {
 
 // Whatever only moves words about, or makes them from nothing: the allocator is free to add and drop these.
 std::optional<Copy> as_copy(const Instruction& instruction) {
-  const Sources& sources = instruction.sources;
+  const SourceList& sources = instruction.sources;
   Copy copy{words_of(instruction.results), words_of(sources)};
   const Kind slot = instruction.space == Space::Shared ? Kind::SharedWord : Kind::FrameWord;
   switch (instruction.opcode) {
@@ -271,7 +271,7 @@ class Checker {
     require_equal(instruction, {&condition, 1}, {branch.sources.data(), 1}, lane);
     const bool is_inverted =
         condition.is_immediate() ? condition != branch.sources[0] : condition.negate != branch.sources[0].negate;
-    const Edges& sides = reference_.blocks[lane.place.block].successors;
+    const EdgeList& sides = reference_.blocks[lane.place.block].successors;
     Lane holding = lane;
     holding.place = {sides[is_inverted ? 1 : 0], 0};
     lane.place = {sides[is_inverted ? 0 : 1], 0};
@@ -282,7 +282,7 @@ class Checker {
 
   void leave_block(BlockId block, Lane lane) {
     const Instruction& last = allocated_.blocks[block].instructions.back();
-    const Edges& successors = allocated_.blocks[block].successors;
+    const EdgeList& successors = allocated_.blocks[block].successors;
     if (lane.parked_by != nullptr && successors.empty()) fail(last, "a lane is still parked");
     if (lane.parked_by != nullptr || last.opcode == Opcode::Jump) {
       for (const BlockId successor : successors) arrive(successor, lane);

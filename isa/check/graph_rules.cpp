@@ -16,13 +16,13 @@ std::size_t successors_taken(Opcode terminator) {
 
 // The latch of the loop that the block heads, or kNoBlock.
 BlockId latch_of(const Function& function, BlockId block) {
-  const Edges& predecessors = function.blocks[block].predecessors;
+  const EdgeList& predecessors = function.blocks[block].predecessors;
   const auto back = std::ranges::find_if(predecessors, [&](BlockId from) { return from >= block; });
   return back == predecessors.end() ? kNoBlock : *back;
 }
 
 Verdict verify_header(const Function& function, BlockId header, BlockId latch) {
-  const Edges& predecessors = function.blocks[header].predecessors;
+  const EdgeList& predecessors = function.blocks[header].predecessors;
   if (latch == header) return Violation{"a loop's latch must be another block than its header", header};
   if (predecessors.size() != 2 || std::ranges::count(predecessors, previous_block(header)) != 1)
     return Violation{"a loop's header must be entered from the block before it and from one latch", header};
@@ -101,7 +101,7 @@ Verdict verify_terminators(const Function& function) {
 
 Verdict verify_fall_through(const Function& function) {
   for (const BlockId id : function.blocks.ids()) {
-    const Edges& successors = function.blocks[id].successors;
+    const EdgeList& successors = function.blocks[id].successors;
     if (successors.size() == 2 && successors[1] != next_block(id))
       return Violation{"a branch's second successor must be the next block", id};
   }

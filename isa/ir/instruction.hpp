@@ -46,8 +46,8 @@ struct Imported;
 
 // All but a few instructions have their operands in place. A reference to one does not survive a move of its
 // instruction.
-using Results = InlineVector<Operand, 1>;
-using Sources = InlineVector<Operand, 3>;
+using ResultList = InlineVector<Operand, 1>;
+using SourceList = InlineVector<Operand, 3>;
 
 // In allocated code:
 // - An instruction whose first result is in a per-wave bank is scalar: it runs once, whatever EXEC is, and its register
@@ -61,8 +61,8 @@ using Sources = InlineVector<Operand, 3>;
 //   operands, but for the callee, only record which registers carry arguments and results.
 struct Instruction : Operation {
   std::int32_t offset = 0;
-  Results results;
-  Sources sources;
+  ResultList results;
+  SourceList sources;
   // A predicate: lanes where it is false do nothing, and keep their results' old contents.
   Operand guard;
   // Inside the compiler: the values that a guarded instruction's results take in the lanes where the guard is false.
@@ -79,7 +79,7 @@ struct Instruction : Operation {
   std::shared_ptr<const Imported> imported;  // if it stands for an instruction of a vendor's machine code
 };
 
-inline Instruction make_instruction(Operation operation, Results results, Sources sources,
+inline Instruction make_instruction(Operation operation, ResultList results, SourceList sources,
                                     SourceLocation location = {}) {
   return {operation, 0, std::move(results), std::move(sources), {}, {}, location};
 }

@@ -19,7 +19,7 @@ std::span<const Instruction> head_of(const Block& block) {
 
 void Prefetched::Iterator::fetch_ahead() const {
   const std::int64_t far = at.index + at.step * kLead;
-  if (parts == Parts::Edges || far < 0 || far >= std::ssize(*blocks)) return;
+  if (far < 0 || far >= std::ssize(*blocks)) return;
   for (const Instruction& instruction : head_of((*blocks)[static_cast<BlockId>(far)])) {
     __builtin_prefetch(&instruction.opcode);
     __builtin_prefetch(reinterpret_cast<const char*>(&instruction) + 64);

@@ -10,11 +10,8 @@ namespace gpusim::isa {
 // cache.
 class Prefetched {
  public:
-  enum class Parts : std::uint8_t { Edges, All };
-
   struct Iterator {
     const BlockMap<Block>* blocks;
-    Parts parts;
     IdRange<BlockId>::Iterator at;
 
     BlockId operator*() const { return *at; }
@@ -26,22 +23,19 @@ class Prefetched {
     void fetch_ahead() const;
   };
 
-  explicit Prefetched(const BlockMap<Block>& blocks, Parts parts = Parts::All)
-      : Prefetched(blocks, parts, blocks.ids()) {}
+  explicit Prefetched(const BlockMap<Block>& blocks) : Prefetched(blocks, blocks.ids()) {}
 
-  Iterator begin() const { return {&blocks_, parts_, ids_.begin()}; }
-  Iterator end() const { return {&blocks_, parts_, ids_.end()}; }
-  Prefetched reversed() const { return {blocks_, parts_, ids_.reversed()}; }
+  Iterator begin() const { return {&blocks_, ids_.begin()}; }
+  Iterator end() const { return {&blocks_, ids_.end()}; }
+  Prefetched reversed() const { return {blocks_, ids_.reversed()}; }
 
  private:
   // A function with no more blocks than this gains nothing.
   static constexpr std::size_t kCachedBlocks = 1024;
 
-  Prefetched(const BlockMap<Block>& blocks, Parts parts, IdRange<BlockId> ids)
-      : blocks_(blocks), parts_(parts), ids_(ids) {}
+  Prefetched(const BlockMap<Block>& blocks, IdRange<BlockId> ids) : blocks_(blocks), ids_(ids) {}
 
   const BlockMap<Block>& blocks_;
-  Parts parts_;
   IdRange<BlockId> ids_;
 };
 

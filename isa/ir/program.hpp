@@ -13,14 +13,14 @@
 
 namespace gpusim::isa {
 
-using Edges = InlineVector<BlockId, 2>;
+using EdgeList = InlineVector<BlockId, 2>;
 
 // In allocated code blocks lie in order: a branch's second successor is the next block, and a jump to the next block
 // is not an instruction of the machine (see is_fall_through).
 struct Block {
   std::vector<Instruction> instructions;  // the last is a terminator
-  Edges successors;
-  Edges predecessors;      // kept by the compiler; front ends leave it empty
+  EdgeList successors;
+  EdgeList predecessors;   // kept by the compiler; front ends leave it empty
   bool no_unroll = false;  // the loop that this block heads stays rolled
   bool diverges = false;   // inside the compiler: the active lanes may disagree on its branch
 };

@@ -30,8 +30,7 @@ std::set<std::uint32_t> indirect_targets(const Program& program) {
 
 enum class Visit : std::uint8_t { New, Open, Done };
 
-void add_callees(Program& program, const std::vector<std::vector<std::uint32_t>>& calls, std::vector<Visit>& visits,
-                 std::uint32_t index) {
+void add_callees(Program& program, const CallGraph& calls, std::vector<Visit>& visits, std::uint32_t index) {
   visits[index] = Visit::Open;
   Resources& own = program.functions[index].resources;
   own.stack_bytes = own.frame_bytes;
@@ -53,23 +52,19 @@ void add_callees(Program& program, const std::vector<std::vector<std::uint32_t>>
 
 }  // namespace
 
-std::vector<std::vector<std::uint32_t>> call_graph(const Program& program) {
+CallGraph call_graph(const Program& program) {
   std::optional<std::set<std::uint32_t>> indirect;
-  std::vector<std::vector<std::uint32_t>> graph;
+  CallGraph graph;
   for (const Function& function : program.functions) {
     std::set<std::uint32_t> callees;
-    for (const Block& block : function.blocks) {
-      for (const Instruction& instruction : block.instructions) {
-        if (instruction.opcode != Opcode::Call) continue;
-        if (is_direct_call(instruction)) {
-          callees.insert(instruction.sources[0].index);
-          continue;
-        }
-        if (!indirect) indirect = indirect_targets(program);
-        callees.insert(indirect->begin(), indirect->end());
-      }
-    }
-    graph.emplace_back(callees.begin(), callees.end());
+    for_each_instruction(function, [&](const Instruction& call) {
+      if (call.opcode != Opcode::Call) return;
+      if (is_direct_call(call)) return void(callees.insert(call.sources[0].index));
+      if (!indirect) indirect = indirect_targets(program);
+      callees.insert(indirect->begin(), indirect->end());
+    });
+    for (const std::uint32_t callee : callees) graph.add(callee);
+    graph.close_list();
   }
   return graph;
 }
@@ -91,7 +86,7 @@ void count_registers(Function& function) {
 
 void measure_resources(Program& program) {
   for (Function& function : program.functions) count_registers(function);
-  const auto calls = call_graph(program);
+  const CallGraph calls = call_graph(program);
   std::vector<Visit> visits(program.functions.size());
   for (std::uint32_t index = 0; index < visits.size(); ++index) {
     if (visits[index] == Visit::New) add_callees(program, calls, visits, index);

@@ -37,7 +37,7 @@ void lay_out_blocks(Function& function) {
   std::vector<BlockId> order;
   for (const BlockId id : function.blocks.ids()) {
     order.push_back(id);
-    Edges sides = function.blocks[id].successors;
+    EdgeList sides = function.blocks[id].successors;
     if (sides.size() != 2 || sides[1] == next_block(id)) continue;
     // If neither side is the next block, the branch itself takes the back edge, which runs most often.
     if (sides[0] == next_block(id) || sides[1] <= id) {

@@ -102,7 +102,7 @@ class MaskLowering {
 
   void lower_terminator() {
     Frontier waiting = flow_.waiting[block_];
-    const Edges successors = function_.blocks[block_].successors;
+    const EdgeList successors = function_.blocks[block_].successors;
     function_.blocks[block_].diverges = false;
     if (successors.empty() && waiting.empty()) return;
     Instruction last = std::move(function_.blocks[block_].instructions.back());

@@ -44,6 +44,15 @@ std::size_t place_of(BlockId block, std::span<const BlockId> sorted, std::size_t
   return found != sorted.end() && *found == block ? static_cast<std::size_t>(found - sorted.begin()) : sorted.size();
 }
 
+// Whether each node leads to the next and none leads back, as in most inner loops. No other order is then topological.
+// Each node's edges must be sorted, from the last target.
+bool is_chain(const NodeLists& edges) {
+  for (std::uint32_t node = 0; node + 1 < edges.size(); ++node) {
+    if (edges[node].empty() || edges[node].back() != node + 1) return false;
+  }
+  return edges[edges.size() - 1].empty();
+}
+
 // Calls on_block(block) or on_cycle(sorted blocks) for the components of a region, in topological order, leaving out
 // the edges to its first block. The other blocks must be sorted. Either may change the graph.
 template <class OnBlock, class OnCycle>
@@ -61,6 +70,7 @@ void for_each_component(const Function& function, const Blocks& region, const On
     const std::span<std::uint32_t> own = edges.close_list();
     if (own.size() > 1) std::ranges::sort(own, std::greater{});
   }
+  if (is_chain(edges)) return void(std::ranges::for_each(region, on_block));
   const NodeLists components = strong_components(edges);
   for (std::uint32_t i = 0; i < components.size(); ++i) {
     const std::span<const std::uint32_t> nodes = components[i];
@@ -99,7 +109,7 @@ void redirect(Function& function, BlockId from, BlockId old_target, BlockId new_
 // entry that it was bound for.
 BlockId add_dispatcher(Function& function, Blocks& cycle, const Blocks& entries) {
   const Blocks members = cycle;
-  std::vector<Edges> arrivals;
+  std::vector<EdgeList> arrivals;
   for (const BlockId entry : entries) arrivals.push_back(function.blocks[entry].predecessors);
   const Operand choice = function.new_value(Width::Word, "entry");
   BlockId dispatcher = entries.back();
@@ -130,7 +140,7 @@ void shape_loops(Function& function, const Blocks& region) {
   const auto shape = [&](Blocks& cycle) {
     const Blocks entries = entries_of(function, cycle);
     const BlockId header = entries.size() == 1 ? entries[0] : add_dispatcher(function, cycle, entries);
-    const Edges arrivals = function.blocks[header].predecessors;
+    const EdgeList arrivals = function.blocks[header].predecessors;
     const BlockId preheader = new_jump_block(function, header);
     const auto is_inside = [&](BlockId block) { return std::ranges::binary_search(cycle, block); };
     const auto back = std::ranges::find_if(arrivals, is_inside);
@@ -165,7 +175,7 @@ Blocks all_blocks(const Function& function) {
 // Each path to a block that only ends gets its own `end`, so that lanes never wait for one another just to stop.
 void duplicate_ends(Function& function) {
   Blocks ending;
-  for (const BlockId id : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
+  for (const BlockId id : function.blocks.ids()) {
     ending.push_back(id);
     while (!ending.empty()) {
       Block& block = function.blocks[ending.back()];
@@ -197,7 +207,7 @@ void join_straight_blocks(Function& function) {
       phi = make_copy(phi.results[0], phi.sources[0], phi.location);
     }
   }
-  for (const BlockId id : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
+  for (const BlockId id : function.blocks.ids()) {
     Block& block = function.blocks[id];
     while (block.successors.size() == 1 && block.successors[0] != id) {
       const BlockId next_id = block.successors[0];
@@ -217,7 +227,7 @@ void join_straight_blocks(Function& function) {
 }
 
 void split_critical_edges(Function& function) {
-  for (const BlockId id : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
+  for (const BlockId id : function.blocks.ids()) {
     if (function.blocks[id].successors.size() != 2) continue;
     for (const int side : {0, 1}) {
       const BlockId target = function.blocks[id].successors[side];
@@ -259,7 +269,7 @@ void separate_entry(Function& function) {
   }
   function.blocks[kEntryBlock].instructions.push_back(make_jump());
   function.blocks[kEntryBlock].successors = {moved};
-  for (const BlockId id : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
+  for (const BlockId id : function.blocks.ids()) {
     if (!only_leads_to(function.blocks[id], id)) continue;
     const BlockId back = new_jump_block(function, id, function.blocks[id].instructions.back().location);
     function.blocks[id].successors = {back};
@@ -268,10 +278,10 @@ void separate_entry(Function& function) {
 
 void branch_around_guards(Function& function) {
   const auto is_guarded = [](const Instruction& instruction) { return !instruction.guard.is_none(); };
-  for (const BlockId id : Prefetched(function.blocks, Prefetched::Parts::Edges)) {
+  for (const BlockId id : function.blocks.ids()) {
     if (std::ranges::none_of(function.blocks[id].instructions, is_guarded)) continue;
     std::vector<Instruction> instructions = std::exchange(function.blocks[id].instructions, {});
-    const Edges successors = function.blocks[id].successors;
+    const EdgeList successors = function.blocks[id].successors;
     BlockId current = id;
     for (Instruction& instruction : instructions) {
       if (!is_guarded(instruction)) {

@@ -34,7 +34,7 @@ template <class Selects, class Rewrite>
 void split_at_calls(Function& function, const Selects& selects, const Rewrite& rewrite) {
   for (const BlockId id : function.blocks.ids()) {
     if (std::ranges::count(function.blocks[id].instructions, Opcode::Call, &Instruction::opcode) == 0) continue;
-    const Edges successors = function.blocks[id].successors;
+    const EdgeList successors = function.blocks[id].successors;
     BlockId current = id;
     for (Instruction& instruction : std::exchange(function.blocks[id].instructions, {})) {
       if (instruction.opcode == Opcode::Call && selects(instruction)) {

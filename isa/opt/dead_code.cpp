@@ -35,24 +35,23 @@ struct PassedOver {
 
 // One backward sweep finds nearly all needed values. Those that only a loop's phi reads were passed over by then, and
 // are revisited. `suspects` gets the blocks in which something may be dead.
-std::vector<std::uint8_t> find_needed(const Function& function, BlockMap<bool>& suspects) {
-  std::vector<std::uint8_t> needed(function.values.size());
+ValueMap<bool> find_needed(const Function& function, BlockMap<bool>& suspects) {
+  ValueMap<bool> needed(function);
   std::vector<PassedOver> passed_over(1);
-  std::vector<std::uint32_t> writer_of(function.values.size());  // in passed_over, or 0
+  ValueMap<std::uint32_t> writer_of(function);  // in passed_over, or 0
   std::vector<std::uint32_t> pending;
   const auto need = [&](ValueId value) {
-    if (std::exchange(needed[index_of(value)], 1) == 0 && writer_of[index_of(value)] != 0)
-      pending.push_back(writer_of[index_of(value)]);
+    if (!std::exchange(needed[value], true) && writer_of[value] != 0) pending.push_back(writer_of[value]);
   };
   for (const BlockId block : Prefetched(function.blocks).reversed()) {
     const std::vector<Instruction>& code = function.blocks[block].instructions;
     for (auto instruction = code.rbegin(); instruction != code.rend(); ++instruction) {
       bool is_needed = false;
-      for_each_written(*instruction, [&](ValueId value) { is_needed |= needed[index_of(value)] != 0; });
+      for_each_written(*instruction, [&](ValueId value) { is_needed |= needed[value]; });
       if (has_optional_results(instruction->opcode)) suspects[block] = true;
       if (!is_needed && is_removable(*instruction)) {
         const auto index = static_cast<std::uint32_t>(passed_over.size());
-        for_each_written(*instruction, [&](ValueId value) { writer_of[index_of(value)] = index; });
+        for_each_written(*instruction, [&](ValueId value) { writer_of[value] = index; });
         passed_over.push_back({&*instruction, block});
         continue;
       }
@@ -75,10 +74,10 @@ std::vector<std::uint8_t> find_needed(const Function& function, BlockMap<bool>& 
 
 void remove_dead_code(Function& function) {
   BlockMap<bool> suspects(function.blocks.size());
-  const std::vector<std::uint8_t> needed = find_needed(function, suspects);
+  const ValueMap<bool> needed = find_needed(function, suspects);
   const auto is_dead = [&](const Instruction& instruction) {
     bool used = false;
-    for_each_written(instruction, [&](ValueId value) { used |= needed[index_of(value)] != 0; });
+    for_each_written(instruction, [&](ValueId value) { used |= needed[value]; });
     return !used;
   };
   for (const BlockId block : function.blocks.ids()) {
@@ -92,7 +91,7 @@ void remove_dead_code(Function& function) {
       }
       if (instruction.opcode == Opcode::Texture || instruction.opcode == Opcode::Shuffle) {
         while (instruction.results.size() > 1 && instruction.kept.empty() &&
-               needed[instruction.results.back().index] == 0)
+               !needed[instruction.results.back().value()])
           instruction.results.pop_back();
       }
       return true;

@@ -72,7 +72,7 @@ class SsaBuilder {
   }
 
   void enter_block(BlockId block) {
-    const Edges& predecessors = function_.blocks[block].predecessors;
+    const EdgeList& predecessors = function_.blocks[block].predecessors;
     if (predecessors.empty() || follows_on(function_, block)) return;
     const Loop* loop = loops_.headed_by(block);
     SmallVector<NamesLeaving, 2> incoming;
@@ -85,7 +85,7 @@ class SsaBuilder {
       if (loop != nullptr ? !is_written_in(*loop, variable) : std::ranges::none_of(incoming, differs)) continue;
       current_[variable] = clone_value(function_, variable);
       // The source for a latch names the variable until the loop is closed.
-      Sources sources(predecessors.size());
+      SourceList sources(predecessors.size());
       for (std::size_t side = 0; side < sources.size(); ++side)
         sources[side] = operand_for(predecessors[side] < block ? incoming[side].of(variable) : variable, variable);
       prologue_.push_back(make_instruction({Opcode::Phi}, {operand_of(function_, current_[variable])},

@@ -169,7 +169,7 @@ bool fold_identity(Rewriter& rewriter, Instruction& instruction) {
   const Operand a = instruction.sources[0];
   const std::uint64_t b = instruction.sources[1].bits;
   const auto constant = [&](std::uint64_t bits) { return Operand::immediate(bits, result.width); };
-  const auto becomes = [&](Opcode opcode, Sources sources) {
+  const auto becomes = [&](Opcode opcode, SourceList sources) {
     return rewriter.replace(result, rewriter.build({opcode, type}, std::move(sources)));
   };
   switch (instruction.opcode) {
@@ -221,7 +221,7 @@ bool is_extended_by_load(const Rewriter& rewriter, const Instruction& convert) {
 
 bool fold_integer(Rewriter& rewriter, Instruction& instruction) {
   if (fold_constants(rewriter, instruction)) return true;
-  Sources& sources = instruction.sources;
+  SourceList& sources = instruction.sources;
   const Operand& result = instruction.results[0];
   if (bits_of(instruction.type) < 32 && instruction.type != Type::Pred) return false;
   if (instruction.opcode == Opcode::Not && instruction.type == Type::Pred)
@@ -254,7 +254,7 @@ bool fold(Rewriter& rewriter, Instruction& instruction) {
   if (is_wgmma(instruction.opcode)) drop_unread_sums(instruction);
   skip_narrowing(rewriter, instruction);
   if (effect_of(instruction) != Effect::Pure) return false;
-  const Sources& sources = instruction.sources;
+  const SourceList& sources = instruction.sources;
   switch (instruction.opcode) {
     case Opcode::Pack: return fold_pack(rewriter, instruction);
     case Opcode::Unpack: return fold_unpack(rewriter, instruction);

@@ -42,7 +42,7 @@ void splice(Function& caller, const Function& callee, const Instruction& call, B
         block.instructions.push_back(std::move(instruction));
         continue;
       }
-      const Results& to = returns ? call.results : instruction.results;
+      const ResultList& to = returns ? call.results : instruction.results;
       for (std::size_t i = 0; i < to.size(); ++i)
         block.instructions.push_back(
             make_copy(to[i], returns ? instruction.sources[i] : call.sources[i + 1], call.location));

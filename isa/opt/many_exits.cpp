@@ -22,7 +22,7 @@ struct ExitEdge {
 std::vector<ExitEdge> exits_of(const Function& function, const Loop& loop) {
   std::vector<ExitEdge> exits;
   for (const BlockId id : loop.blocks()) {
-    const Edges& successors = function.blocks[id].successors;
+    const EdgeList& successors = function.blocks[id].successors;
     for (std::size_t side = 0; side < successors.size(); ++side) {
       if (!loop.contains(successors[side]) && !only_ends(function.blocks[successors[side]]))
         exits.push_back({id, side});

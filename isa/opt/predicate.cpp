@@ -57,7 +57,7 @@ class Predicator {
 
   void convert(BlockId fork_id) {
     Block& fork = function_.blocks[fork_id];
-    const Edges sides = fork.successors;
+    const EdgeList sides = fork.successors;
     const BlockId join_id = function_.blocks[sides[0]].successors[0];
     Block& join = function_.blocks[join_id];
     const Instruction branch = fork.instructions.back();
@@ -76,7 +76,7 @@ class Predicator {
     append_side(fork, sides[last], last_runs);
 
     for (std::size_t i = 0, phis = count_phis(join); i < phis; ++i) {
-      Sources& sources = join.instructions[i].sources;
+      SourceList& sources = join.instructions[i].sources;
       sources[late] = merge(fork, last_runs, sources[late], sources[early], branch.location);
       sources.erase(sources.begin() + early);
     }

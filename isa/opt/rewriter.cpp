@@ -162,7 +162,7 @@ bool Rewriter::is_absorbable(const Operand& operand) const {
   return operand.is_value() && uses_[operand.value()] <= 1 && definitions_[operand.value()].block == block_;
 }
 
-Operand Rewriter::build(Operation operation, Sources sources) {
+Operand Rewriter::build(Operation operation, SourceList sources) {
   for (Operand& source : sources) source.joined = false;
   Instruction instruction = make_instruction(operation, {}, std::move(sources), location_);
   const Operand result = function_.new_value(width_of(result_type(instruction, 0)));

@@ -30,7 +30,7 @@ class Rewriter {
   bool is_absorbable(const Operand& operand) const;
 
   // Emits an instruction ahead of the one being rewritten, folded and shared like any other, and gives its result.
-  Operand build(Operation operation, Sources sources);
+  Operand build(Operation operation, SourceList sources);
   Operand low_word(const Operand& pair) { return word(pair, 0); }
   Operand high_word(const Operand& pair) { return word(pair, 1); }
   // Makes every reader of `result` read `with`. Always true, so that a rule can return it.

@@ -17,7 +17,7 @@ void put_short_sides_first(Function& function) {
   BlockMap<std::vector<BlockId>> children(function.blocks.size());  // the last in the order comes first
   bool moves = false;
   for (const BlockId id : function.blocks.ids().reversed()) {
-    if (const Edges& sides = function.blocks[id].successors; sides.size() == 2) {
+    if (const EdgeList& sides = function.blocks[id].successors; sides.size() == 2) {
       const auto [early, late] = std::minmax(sides[0], sides[1]);
       if (sizes[early] > kShortSide && 2 * sizes[late] < sizes[early]) {
         std::erase(children[id], late);

@@ -140,7 +140,7 @@ class Unroller {
            (counter.mode == Mode::Ne || rises != counts_down(counter.step));
   }
 
-  Operand emit(BlockId block, Operation operation, Sources sources) {
+  Operand emit(BlockId block, Operation operation, SourceList sources) {
     Instruction instruction = make_instruction(operation, {}, std::move(sources), location_);
     instruction.results = {function_.new_value(width_of(result_type(instruction, 0)))};
     return function_.blocks[block].instructions.emplace_back(std::move(instruction)).results[0];
@@ -150,7 +150,7 @@ class Unroller {
   Operand enough_iterations(BlockId block, const Counter& counter, const Operand& start) {
     const Type bits = bits_of(counter.type) == 64 ? Type::U64 : Type::U32;
     const auto constant = [&](std::uint64_t value) { return Operand::immediate(value, start.width); };
-    const auto compare = [&](Mode mode, Type type, Sources sources) {
+    const auto compare = [&](Mode mode, Type type, SourceList sources) {
       return emit(block, {Opcode::Compare, type, Type::None, mode}, std::move(sources));
     };
     const Operand tested = counter.tests_next ? emit(block, {Opcode::Add, bits}, {start, counter.step}) : start;
@@ -178,7 +178,7 @@ class Unroller {
 
   Operand fresh(const Operand& like) { return operand_of(function_, clone_value(function_, like.value())); }
 
-  Instruction make_phi(const Operand& result, Sources sources) const {
+  Instruction make_phi(const Operand& result, SourceList sources) const {
     return make_instruction({Opcode::Phi}, {result}, std::move(sources), location_);
   }
 
@@ -189,7 +189,7 @@ class Unroller {
     code.insert(end, std::move_iterator(phis.begin()), std::move_iterator(phis.end()));
   }
 
-  void link(BlockId from, Edges to, const Operand& condition = {}) {
+  void link(BlockId from, EdgeList to, const Operand& condition = {}) {
     function_.blocks[from].instructions.push_back(
         condition.is_none() ? make_jump(location_) : make_instruction({Opcode::Branch}, {}, {condition}, location_));
     for (const BlockId successor : to) function_.blocks[successor].predecessors.push_back(from);
@@ -245,7 +245,7 @@ class Unroller {
          emit(wide, {Opcode::And, Type::Pred},
               {leaving == 1 ? own_test : inverted(own_test), enough_iterations(wide, counter, next[counted])}));
     link(again, {wide});
-    link(after, leaving == 1 ? Edges{more, done} : Edges{done, more}, own_test);
+    link(after, leaving == 1 ? EdgeList{more, done} : EdgeList{done, more}, own_test);
     link(skip, {rest});
     link(more, {rest});
     function_.blocks[rest].instructions.reserve(phis.size() + 1);

@@ -34,15 +34,13 @@ bool are_disjoint(const Instruction& a, const Instruction& b) {
 
 ValueMap<bool> find_vector_constants(const Function& function, const Occurrences& occurrences) {
   ValueMap<bool> is_constant(function);
-  for (const BlockId block : function.blocks.ids()) {
-    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
-      if (seen.outline.opcode != Opcode::Load && seen.outline.opcode != Opcode::Mov) return;
-      const Instruction& writer = function.blocks[block].instructions[seen.position];
-      if ((writer.opcode == Opcode::Load && writer.space != Space::Param) || writer.sources[0].is_value()) return;
-      for (const Occurrence result : seen.written)
-        is_constant[result.value] = value_of(function, result.value).bank == Bank::Vector;
-    });
-  }
+  for_each_sighting(occurrences, [&](const Sighting& seen) {
+    if (seen.outline.opcode != Opcode::Load && seen.outline.opcode != Opcode::Mov) return;
+    const Instruction& writer = instruction_of(function, seen);
+    if ((writer.opcode == Opcode::Load && writer.space != Space::Param) || writer.sources[0].is_value()) return;
+    for (const Occurrence result : seen.written)
+      is_constant[result.value] = value_of(function, result.value).bank == Bank::Vector;
+  });
   return is_constant;
 }
 
@@ -229,7 +227,7 @@ class RegionBuilder::State {
     order(last_wait_, newest());
     if (instruction.opcode != Opcode::WgmmaWait) return;
     for (NodeId earlier = last_wait_ + 1; earlier < newest(); ++earlier) {
-      const Results& results = instruction_of(earlier).results;
+      const ResultList& results = instruction_of(earlier).results;
       if (!results.empty() && from_wgmma_[results[0].value()]) order(earlier, newest());
     }
     last_wait_ = newest();
@@ -274,7 +272,7 @@ class RegionBuilder::State {
   void keep_updates_in_place() {
     BlockId from = block_;
     for (int hops = 0; hops < 2; ++hops) {
-      const Edges& successors = function_.blocks[from].successors;
+      const EdgeList& successors = function_.blocks[from].successors;
       for (const BlockId to : successors) {
         if (to <= from) return order_updates_after_reads(function_.blocks[to], from);
       }

@@ -47,15 +47,13 @@ class Rematerializer {
 
  private:
   void find_candidates() {
-    for (const BlockId block : function_.blocks.ids()) {
-      for_each_sighting(liveness_.occurrences, block, [&](const Sighting& seen) {
-        const Instruction& writer = function_.blocks[block].instructions[seen.position];
-        for (const Occurrence result : seen.written) {
-          definitions_[result.value] = {&writer, block};
-          is_candidate_[result.value] = seen.outline.opcode != Opcode::Phi;
-        }
-      });
-    }
+    for_each_sighting(liveness_.occurrences, [&](const Sighting& seen) {
+      const Instruction& writer = instruction_of(function_, seen);
+      for (const Occurrence result : seen.written) {
+        definitions_[result.value] = {&writer, seen.block};
+        is_candidate_[result.value] = seen.outline.opcode != Opcode::Phi;
+      }
+    });
     for (const auto& [from, value] : liveness_.occurrences.phi_sources()) is_candidate_[value] = false;
   }
 

@@ -46,7 +46,7 @@ struct Displaced {
 Displaced split_constant(Rewriter& rewriter, const Operand& address, int depth) {
   const Instruction* from = rewriter.definition(address);
   if (from == nullptr || depth == 0 || !is_plain_integer(*from) || bits_of(from->type) < 32) return {address};
-  const Sources sources = from->sources;
+  const SourceList sources = from->sources;
   const Operation operation = *from;
   const bool is_word = address.width == Width::Word;
   const auto constant = [&](const Operand& term) {

@@ -12,7 +12,7 @@ namespace gpusim::isa {
 namespace {
 
 using Code = std::vector<Instruction>;
-using Operands = Sources;
+using Operands = SourceList;
 
 void branch(Block& block, const Operand& condition, BlockId taken, BlockId other, SourceLocation location) {
   block.instructions.push_back(make_instruction({Opcode::Branch}, {}, {condition}, location));

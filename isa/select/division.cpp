@@ -37,7 +37,7 @@ class Divider {
 
  private:
   static Operand constant(std::uint64_t bits) { return Operand::immediate(bits); }
-  Operand word(Opcode opcode, Sources sources) { return rewriter_.build({opcode, Type::U32}, std::move(sources)); }
+  Operand word(Opcode opcode, SourceList sources) { return rewriter_.build({opcode, Type::U32}, std::move(sources)); }
   Operand select(Operand test, Operand yes, Operand no) { return word(Opcode::Select, {test, yes, no}); }
   Operand compare(Mode mode, Type type, Operand a, Operand b) {
     return rewriter_.build({Opcode::Compare, type, Type::None, mode}, {a, b});

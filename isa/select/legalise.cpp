@@ -114,7 +114,7 @@ class Legaliser {
     const Bank own =
         instruction.results.empty() ? Bank::Vector : value_of(function_, instruction.results[0].value()).bank;
     if (own == Bank::Scalar && instruction.opcode != Opcode::ReadFirstLane) return;
-    Sources& sources = instruction.sources;
+    SourceList& sources = instruction.sources;
     const bool is_convention = has_fixed_sources(instruction);
     SmallVector<Operand*, 4> scalars;
     for (std::size_t i = 0; i < sources.size(); ++i) {

@@ -63,7 +63,7 @@ Operand truncated(Rewriter& rewriter, const Operand& pair, int depth) {
   const Instruction* from = rewriter.definition(pair);
   if (from == nullptr || depth == 0 || !is_plain_integer(*from) || !rewriter.is_absorbable(pair))
     return rewriter.low_word(pair);
-  Sources sources = from->sources;
+  SourceList sources = from->sources;
   const Opcode opcode = from->opcode == Opcode::MadWide ? Opcode::Mad : from->opcode;
   if (opcode != Opcode::Add && opcode != Opcode::Sub && opcode != Opcode::Mul && opcode != Opcode::Mad)
     return rewriter.low_word(pair);

@@ -37,7 +37,7 @@ class KnownZeros {
 
  private:
   int of_result(const Instruction& instruction) const {
-    const Sources& sources = instruction.sources;
+    const SourceList& sources = instruction.sources;
     if (!instruction.guard.is_none() || (instruction.opcode != Opcode::Phi && !is_plain_integer(instruction))) return 0;
     int least = kMostZeros;
     switch (instruction.opcode) {

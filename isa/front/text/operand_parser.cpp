@@ -107,7 +107,7 @@ void append_plain(Cursor& cursor, FunctionBuilder& builder, Type type, OperandRo
   }
 }
 
-void append_source(Cursor& cursor, FunctionBuilder& builder, Type type, Sources& operands) {
+void append_source(Cursor& cursor, FunctionBuilder& builder, Type type, SourceList& operands) {
   if (starts_expression(cursor)) {
     operands.push_back(parse_immediate(cursor, type));
     return;
@@ -180,7 +180,7 @@ struct AddressTerm {
 };
 
 AddressTerm parse_term(Cursor& cursor, FunctionBuilder& builder, Type type) {
-  Sources operands;
+  SourceList operands;
   if (builder.is_allocated() || cursor.peek().kind != TokenKind::Word) {
     append_source(cursor, builder, type, operands);
   } else {
@@ -243,7 +243,7 @@ std::uint64_t encode(const Number& number, Type type, const Token& at) {
 }
 
 void parse_result(Cursor& cursor, FunctionBuilder& builder, Instruction& instruction, const std::vector<Type>& types) {
-  Results& results = instruction.results;
+  ResultList& results = instruction.results;
   parse_tuple(cursor, results, [&] {
     const Type type = type_or(result_type(instruction, results.size()), types, results.size());
     if (!builder.is_allocated() && starts_value_range(cursor))
@@ -253,7 +253,7 @@ void parse_result(Cursor& cursor, FunctionBuilder& builder, Instruction& instruc
 }
 
 void parse_source(Cursor& cursor, FunctionBuilder& builder, Instruction& instruction, const std::vector<Type>& types) {
-  Sources& sources = instruction.sources;
+  SourceList& sources = instruction.sources;
   parse_tuple(cursor, sources, [&] {
     const Type type = type_or(source_type(instruction, sources.size()), types, sources.size());
     if (!builder.is_allocated() && starts_value_range(cursor))
@@ -264,7 +264,7 @@ void parse_source(Cursor& cursor, FunctionBuilder& builder, Instruction& instruc
 
 Operand parse_operand(Cursor& cursor, FunctionBuilder& builder, Type type) {
   const Token& first = cursor.peek();
-  Sources operands;
+  SourceList operands;
   append_source(cursor, builder, type, operands);
   if (operands.size() != 1) fail(first, "expected one operand, not a tuple");
   return operands[0];

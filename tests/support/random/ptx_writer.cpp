@@ -209,7 +209,7 @@ class FunctionWriter {
   }
 
   void write_control(const Instruction& one, BlockId block, const Names& d, const Names& a) {
-    const Edges& next = function_.blocks[block].successors;
+    const EdgeList& next = function_.blocks[block].successors;
     switch (one.opcode) {
       case Opcode::Arguments: return load_values("arguments", one.results, d);
       case Opcode::Call: return write_call(one, d, a);
