@@ -32,25 +32,7 @@ class Assigner {
   int run() {
     for (const BlockId block : Prefetched(function_.blocks)) {
       enter(block);
-      Point point = liveness_.occurrences.start_of(block);
-      std::span<const Occurrence> rest = liveness_.occurrences.in(block);
-      auto live = pressure_[block].begin();
-      auto outline = liveness_.occurrences.outlines(block).begin();
-      edit_code(function_.blocks[block].instructions, [&](Instruction& instruction, std::vector<Instruction>& ahead) {
-        const std::span<const Occurrence> read = take_at(rest, point++);
-        const std::span<const Occurrence> written = take_at(rest, point);
-        const bool has_operands = !read.empty() || !written.empty();
-        if (outline->may_take_registers || has_operands) {
-          const bool is_simple = !outline->may_take_registers && outline->has_lone_operands;
-          if (!is_simple || !choose_as_planned(read, written, point))
-            choose_registers(instruction, has_operands, point, ahead);
-          assign_operands(instruction, point);
-        }
-        ++point;
-        ++outline;
-        instruction.live[index_of(stage_.bank)] = static_cast<std::int16_t>(*++live);
-        return !has_operands || !is_plain_move(instruction) || instruction.results[0] != instruction.sources[0];
-      });
+      assign_block(block);
       for (const BlockId successor : function_.blocks[block].successors) leave(block, successor);
     }
     return used_;
@@ -61,6 +43,35 @@ class Assigner {
     ValueId value;
     Register reg;
   };
+
+  void assign_block(BlockId block) {
+    std::vector<Instruction>& code = function_.blocks[block].instructions;
+    const std::span<const Outline> outlines = liveness_.occurrences.outlines(block);
+    std::span<const Occurrence> rest = liveness_.occurrences.in(block);
+    auto live = pressure_[block].begin();
+    const auto count_live = [&](Instruction& instruction) {
+      instruction.live[index_of(stage_.bank)] = static_cast<std::int16_t>(*++live);
+    };
+    if (rest.empty() && std::ranges::none_of(outlines, &Outline::may_take_registers))
+      return void(std::ranges::for_each(code, count_live));
+    Point point = liveness_.occurrences.start_of(block);
+    auto next_outline = outlines.begin();
+    edit_code(
+        code, [&](Instruction & instruction, std::vector<Instruction> & ahead) __attribute__((always_inline)) {
+          const Outline outline = *next_outline++;
+          const Point written_at = point + 1;
+          point += 2;
+          count_live(instruction);
+          const bool has_operands = !rest.empty() && rest.front().point <= written_at;
+          if (!has_operands && !outline.may_take_registers) return true;
+          const std::span<const Occurrence> read = take_at(rest, written_at - 1);
+          const std::span<const Occurrence> written = take_at(rest, written_at);
+          if (outline.may_take_registers || !outline.has_lone_operands || !choose_as_planned(read, written, written_at))
+            choose_registers(instruction, has_operands, written_at, ahead);
+          assign_operands(instruction, written_at);
+          return !has_operands || !outline.is_plain_move || instruction.results[0] != instruction.sources[0];
+        });
+  }
 
   void put(ValueId value, Register reg) {
     file_[reg] = value;
@@ -86,21 +97,20 @@ class Assigner {
   std::vector<Register> planned_entry(BlockId block) const {
     const LiveSet& live = liveness_.in[block];
     std::vector<Register> registers(live.size(), kNoRegister);
-    RegisterMap<bool> taken(file_.size());
-    std::fill(taken.begin() + std::min<std::ptrdiff_t>(stage_.limit_at(block), std::ssize(taken)), taken.end(), true);
+    RegisterMap<std::uint8_t> taken(file_.size());
+    std::fill(taken.begin() + std::min<std::ptrdiff_t>(stage_.limit_at(block), std::ssize(taken)), taken.end(), 1);
     const auto choose = [&](const auto& preference) {
       for (std::size_t i = 0; i < live.size(); ++i) {
         const Register reg = registers[i] == kNoRegister ? preference(live[i]) : kNoRegister;
-        if (reg == kNoRegister || taken[reg]) continue;
+        if (reg == kNoRegister || taken[reg] != 0) continue;
         registers[i] = reg;
-        taken[reg] = true;
+        taken[reg] = 1;
       }
     };
     choose([&](ValueId value) { return plan_.registers[value]; });
     if (std::ranges::count(registers, kNoRegister) == 0) return registers;
     choose([&](ValueId value) { return register_of_[value]; });
-    choose(
-        [&](ValueId) { return static_cast<Register>(std::find(taken.begin(), taken.end(), false) - taken.begin()); });
+    choose([&](ValueId) { return static_cast<Register>(std::find(taken.begin(), taken.end(), 0) - taken.begin()); });
     return registers;
   }
 

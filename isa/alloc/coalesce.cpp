@@ -91,7 +91,7 @@ Merged join_where_possible(Function& function, const Tracked& tracked, ValueMap<
     merged.models.push_back(lifetimes[value].empty() && tracked(value) ? kNoValue : value);
   // Only a set of several values has a growing live range, and one that is merged away passes its own on.
   constexpr std::uint32_t kAlone = ~std::uint32_t{0};
-  ValueMap<std::uint32_t> range_of(function, kAlone);
+  FixedValueMap<std::uint32_t> range_of(function, kAlone);
   std::deque<GrowingLifetime> ranges;
   for (const Copy& copy : copies) {
     const ValueId a = merged.sets.find(copy.to);
@@ -182,7 +182,7 @@ void coalesce_running_sums(Function& function, BankAnalyses& analyses) {
   if (loops.all().empty()) return;
   const Occurrences& occurrences = analyses.occurrences();
   // Only tracked values have any.
-  ValueMap<int> writes(function);
+  FixedValueMap<int> writes(function);
   for (const Occurrence occurrence : occurrences.all()) writes[occurrence.value] += occurrence.is_write() ? 1 : 0;
   std::vector<Copy> steps;
   const auto note = [&](ValueId sum, ValueId addend) {
@@ -217,7 +217,7 @@ void split_webs(Function& function, BankAnalyses& analyses) {
   BlockMap<std::vector<ValueId>> names_in(function.blocks.size());
   names_in[kEntryBlock].assign(liveness.in[kEntryBlock].begin(), liveness.in[kEntryBlock].end());
   std::vector<std::pair<ValueId, ValueId>> flows;
-  ValueMap<ValueId> current(function);
+  FixedValueMap<ValueId> current(function);
   for (const ValueId value : value_ids(function)) current[value] = value;
   const auto name_of = [&](ValueId value) { return current[value]; };
   std::vector<ValueId> named;  // parallel to the occurrences

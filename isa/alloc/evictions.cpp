@@ -251,7 +251,7 @@ class BlockWalk {
   const SpillFacts& facts_;
   const EvictionRules& rules_;
   std::vector<Held> held_;
-  ValueMap<int> places_;  // in held_
+  FixedValueMap<int> places_;  // in held_
   int limit_ = 0;
   bool holds_idle_ = false;
   std::vector<Transfer>* transfers_ = nullptr;

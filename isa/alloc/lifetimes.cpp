@@ -11,7 +11,7 @@ Lifetime::const_iterator first_ending_after(const Lifetime& lifetime, Point poin
 }
 
 // Spans arrive from the last to the first.
-void prepend(Lifetime& reversed, Span span) {
+[[gnu::always_inline]] inline void prepend(Lifetime& reversed, Span span) {
   if (!reversed.empty() && reversed.back().from == span.to) {
     reversed.back().from = span.from;
   } else {
@@ -26,11 +26,6 @@ std::uint64_t bits_in_word(Span span, std::size_t word) {
 }
 
 }  // namespace
-
-bool covers(const Lifetime& lifetime, Point point) {
-  const auto span = first_ending_after(lifetime, point);
-  return span != lifetime.end() && span->from <= point;
-}
 
 bool overlap(const Lifetime& a, const Lifetime& b) {
   if (a.size() > b.size()) return overlap(b, a);
@@ -102,7 +97,7 @@ void GrowingLifetime::absorb(Lifetime& other) {
 
 ValueMap<Lifetime> lifetimes_of(const Function& function, const Liveness& liveness) {
   ValueMap<Lifetime> lifetimes(function);
-  ValueMap<Point> live_until(function);  // 0 while dead
+  FixedValueMap<Point> live_until(function);  // 0 while dead
   LiveSet live;
   // Only the values that differ between two neighbours in the order start or end a span between them.
   const auto cross_to = [&](LiveSet earlier, Point boundary) {
@@ -126,12 +121,6 @@ ValueMap<Lifetime> lifetimes_of(const Function& function, const Liveness& livene
     if (Lifetime& lifetime = lifetimes[value]; lifetime.size() > 1) std::ranges::reverse(lifetime);
   }
   return lifetimes;
-}
-
-Lifetimes compute_lifetimes(const Function& function, const ValueFilter& tracked) {
-  Liveness liveness = compute_liveness(function, tracked);
-  ValueMap<Lifetime> lifetimes = lifetimes_of(function, liveness);
-  return {std::move(liveness), std::move(lifetimes)};
 }
 
 bool Timeline::is_free(Register reg, const Lifetime& lifetime) const {

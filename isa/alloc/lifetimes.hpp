@@ -1,6 +1,7 @@
 // Live ranges, as intervals of points.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -19,7 +20,10 @@ struct Span {
 // A live range: sorted and disjoint spans.
 using Lifetime = SmallVector<Span, 2>;
 
-bool covers(const Lifetime& lifetime, Point point);
+inline bool covers(const Lifetime& lifetime, Point point) {
+  const auto span = lifetime.size() == 1 ? lifetime.begin() : std::ranges::upper_bound(lifetime, point, {}, &Span::to);
+  return span != lifetime.end() && span->from <= point && point < span->to;
+}
 bool overlap(const Lifetime& a, const Lifetime& b);
 // Adds the spans of `other`, which must not overlap `into`.
 void absorb(Lifetime& into, const Lifetime& other);
@@ -54,7 +58,11 @@ struct Lifetimes {
 
 // Not for SSA form.
 ValueMap<Lifetime> lifetimes_of(const Function& function, const Liveness& liveness);
-Lifetimes compute_lifetimes(const Function& function, const ValueFilter& tracked);
+Lifetimes compute_lifetimes(const Function& function, const ValueFilter auto& tracked) {
+  Liveness liveness = compute_liveness(function, tracked);
+  ValueMap<Lifetime> lifetimes = lifetimes_of(function, liveness);
+  return {std::move(liveness), std::move(lifetimes)};
+}
 
 // The points at which each register is occupied.
 class Timeline {

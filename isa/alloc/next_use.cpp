@@ -62,7 +62,7 @@ NextUses::NextUses(const Function& function, Bank bank, const Loops& loops, cons
     }
     return changed;
   };
-  ValueMap<Distance> next(function, kNever);
+  FixedValueMap<Distance> next(function, kNever);
   flow_backward(function, [&](BlockId block) {
     const EdgeList& successors = function.blocks[block].successors;
     const std::span<Use> uses = uses_[block];

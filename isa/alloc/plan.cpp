@@ -69,6 +69,8 @@ class Planner {
 
   void find_constraints() {
     const Occurrences& occurrences = analyses_.occurrences();
+    if (stage_.entry_limits.empty() && std::ranges::none_of(occurrences.outlines(), &Outline::may_take_registers))
+      return;
     for (const BlockId block : function_.blocks.ids()) {
       int limit = stage_.limit_at(block);
       Point point = occurrences.start_of(block) + 1;
@@ -188,9 +190,9 @@ class Planner {
     // No preference is worth a register more than the function needs anyway.
     const int needed = std::max(peak_, static_cast<int>(plan_.timeline.used()));
     const Lifetime& start = claim.cells[0];
-    for (int first = claim.phase;
-         first < std::max(stage_.preferred, peak_) &&
-         (best == kNoRegister || (first + std::ssize(claim.cells) <= needed && best_score < 0));
+    const int limit = std::max(stage_.preferred, peak_);
+    const int last_needed = needed - static_cast<int>(claim.cells.size());
+    for (int first = claim.phase; first < limit && (best == kNoRegister || (first <= last_needed && best_score < 0));
          first += claim.alignment) {
       // Most registers that will not do are taken where the claim starts.
       if (start.empty() || !plan_.timeline.is_taken_at(Register{first}, start.front().from))

@@ -166,9 +166,9 @@ class SlotPlacer {
   const SlotRules& rules_;
   std::vector<SpillArea>& areas_;
   std::vector<Words> words_;
-  ValueMap<double> frequency_;
-  ValueMap<bool> is_grouped_;
-  ValueMap<Address> addresses_;
+  FixedValueMap<double> frequency_;
+  FixedValueMap<bool> is_grouped_;
+  FixedValueMap<Address> addresses_;
   ValueMap<Lifetime> lifetimes_{function_};
   std::vector<std::vector<ValueId>> groups_;
 };

@@ -11,7 +11,7 @@ constexpr int kTupleSlack = 8;
 ValueMap<bool> find_recomputable(const Function& function, const Stage& stage, const Occurrences& occurrences) {
   ValueMap<bool> recomputable(function);
   if (!stage.mechanisms.rematerialization) return recomputable;
-  ValueMap<bool> is_written(function);
+  FixedValueMap<bool> is_written(function);
   for_each_sighting(occurrences, [&](const Sighting& seen) {
     const bool has_source = seen.outline.has_lone_operands && !seen.read.empty();
     for (const Occurrence result : seen.written) {

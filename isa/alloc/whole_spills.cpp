@@ -106,9 +106,9 @@ class SpillRanker {
   const Function& function_;
   const ValueMap<bool>& pinned_;
   const ValueMap<Lifetime>& lifetimes_;
-  ValueMap<double> costs_;
+  FixedValueMap<double> costs_;
   ValueMap<SmallVector<Point, 4>> references_;
-  ValueMap<ValueId> tuple_of_;  // the first of a wgmma's accumulators
+  FixedValueMap<ValueId> tuple_of_;  // the first of a wgmma's accumulators
 };
 
 // By their ends.

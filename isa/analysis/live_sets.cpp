@@ -27,8 +27,7 @@ ValueId* LiveSetPool::room_for(std::size_t values) {
   return chunks_.back().data() + used_;
 }
 
-LiveSet LiveSetPool::changed(LiveSet live, std::span<const Change> changes, LiveSet subset) {
-  if (changes.empty()) return live;
+LiveSet LiveSetPool::apply(LiveSet live, std::span<const Change> changes, LiveSet subset) {
   ValueId* const first = room_for(live.size() + changes.size());
   ValueId* last = first;
   const ValueId* const end = live.data() + live.size();

@@ -61,10 +61,13 @@ class LiveSetPool {
 
   // `changes` must be sorted, and name each value once. `subset` must be part of the result, and is given back if it is
   // the whole.
-  LiveSet changed(LiveSet live, std::span<const Change> changes, LiveSet subset = {});
+  LiveSet changed(LiveSet live, std::span<const Change> changes, LiveSet subset = {}) {
+    return changes.empty() ? live : apply(live, changes, subset);
+  }
   LiveSet united(LiveSet a, LiveSet b);
 
  private:
+  LiveSet apply(LiveSet live, std::span<const Change> changes, LiveSet subset);
   ValueId* room_for(std::size_t values);
 
   std::vector<boost::container::vector<ValueId>> chunks_;  // which need not be cleared first

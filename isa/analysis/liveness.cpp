@@ -16,25 +16,28 @@ void close_sorted(Changes& changes) {
 
 Changes changes_by_instructions(const Function& function, const Occurrences& occurrences) {
   // Most values never leave their block.
-  ValueMap<bool> is_global(function);
+  FixedValueMap<bool> is_global(function);
   for (const auto& [from, value] : occurrences.phi_sources()) is_global[value] = true;
-  ValueMap<BlockId> seen_in(function, kNoBlock);
+  FixedValueMap<BlockId> seen_in(function, kNoBlock);
   Changes firsts;
   firsts.reserve(occurrences.all().size());
   for (const BlockId block : function.blocks.ids()) {
-    for (const Occurrence occurrence : occurrences.in(block)) {
+    const std::span<const Occurrence> own = occurrences.in(block);
+    Change* first = firsts.room_for(own.size());
+    for (const Occurrence occurrence : own) {
       if (std::exchange(seen_in[occurrence.value], block) == block) continue;
       if (!occurrence.is_write()) is_global[occurrence.value] = true;
-      firsts.add({occurrence.value, !occurrence.is_write()});
+      *first++ = {occurrence.value, !occurrence.is_write()};
     }
+    firsts.add_up_to(first);
     firsts.close_list();
   }
   Changes changes;
   changes.reserve(firsts.all().size());
   for (const BlockId block : function.blocks.ids()) {
-    for (const Change first : firsts[block]) {
-      if (is_global[first.value]) changes.add(first);
-    }
+    const std::span<const Change> own = firsts[block];
+    const auto leaves_block = [&](Change first) { return is_global[first.value]; };
+    changes.add_up_to(std::copy_if(own.begin(), own.end(), changes.room_for(own.size()), leaves_block));
     close_sorted(changes);
   }
   return changes;
@@ -43,7 +46,7 @@ Changes changes_by_instructions(const Function& function, const Occurrences& occ
 Changes changes_by_phis(const Function& function, const Occurrences& occurrences) {
   if (occurrences.phi_sources().empty()) return {function.blocks.size(), {}};
   const BlockLists<ValueId> read(function.blocks.size(), occurrences.phi_sources());
-  ValueMap<BlockId> seen_in(function, kNoBlock);
+  FixedValueMap<BlockId> seen_in(function, kNoBlock);
   Changes changes;
   changes.reserve(read.all().size());
   for (const BlockId block : function.blocks.ids()) {
@@ -56,10 +59,6 @@ Changes changes_by_phis(const Function& function, const Occurrences& occurrences
 }
 
 }  // namespace
-
-Liveness compute_liveness(const Function& function, const ValueFilter& tracked) {
-  return compute_liveness(function, Occurrences(function, tracked));
-}
 
 Liveness compute_liveness(const Function& function, Occurrences occurrences) {
   Liveness liveness{
@@ -86,7 +85,7 @@ Pressure compute_pressure(const Function& function, const Liveness& liveness) {
     pressure.add(liveness.occurrences.outlines(block).size() + 1, static_cast<int>(liveness.out[block].size()));
     pressure.close_list();
   }
-  ValueMap<bool> is_live(function);
+  FixedValueMap<bool> is_live(function);
   LiveSet marked;
   for (const BlockId block : function.blocks.ids().reversed()) {
     const std::span<const Occurrence> occurrences = liveness.occurrences.in(block);
@@ -111,9 +110,5 @@ Pressure compute_pressure(const Function& function, const Liveness& liveness) {
 }
 
 int peak_of(const Pressure& pressure) { return pressure.all().empty() ? 0 : std::ranges::max(pressure.all()); }
-
-int peak_pressure(const Function& function, const ValueFilter& tracked) {
-  return peak_of(compute_pressure(function, compute_liveness(function, tracked)));
-}
 
 }  // namespace gpusim::isa

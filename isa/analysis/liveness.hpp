@@ -24,7 +24,7 @@ struct InBank {
 
 inline InBank in_bank(const Function& function, Bank bank) { return {function, bank}; }
 
-inline bool any_value(ValueId) { return true; }
+inline constexpr auto any_value = [](ValueId) { return true; };
 
 // A phi's sources are live out of its predecessors; its result is not live in.
 struct Liveness {
@@ -34,8 +34,10 @@ struct Liveness {
   LiveSetPool sets;
 };
 
-Liveness compute_liveness(const Function& function, const ValueFilter& tracked);
 Liveness compute_liveness(const Function& function, Occurrences occurrences);
+Liveness compute_liveness(const Function& function, const ValueFilter auto& tracked) {
+  return compute_liveness(function, Occurrences(function, tracked));
+}
 
 // For each block, the number of tracked values live before each instruction, then the number live out.
 // A result that nothing reads counts just after its instruction.
@@ -44,22 +46,22 @@ using Pressure = BlockLists<int>;
 Pressure compute_pressure(const Function& function, const Liveness& liveness);
 
 int peak_of(const Pressure& pressure);
-int peak_pressure(const Function& function, const ValueFilter& tracked);
+int peak_pressure(const Function& function, const ValueFilter auto& tracked) {
+  return peak_of(compute_pressure(function, compute_liveness(function, tracked)));
+}
 
 // Solves a backward flow problem. update(block) gives whether it has changed what holds at the block's entry.
 template <class Update>
 void flow_backward(const Function& function, const Update& update) {
-  BlockMap<bool> is_stale(function.blocks.size(), true);
+  BlockMap<std::uint8_t> is_stale(function.blocks.size(), 1);
   // The first sweep ignores back edges, so that the second brings an inner loop what all outer ones need at once.
   for (const bool follows_back_edges : {false, true}) {
     for (const BlockId reached : function.blocks.ids().reversed()) {
       for (BlockId past = next_block(reached); past > reached;) {
         const BlockId block = past = previous_block(past);
-        if (!is_stale[block]) continue;
-        is_stale[block] = false;
-        if (!update(block)) continue;
+        if (std::exchange(is_stale[block], 0) == 0 || !update(block)) continue;
         for (const BlockId predecessor : function.blocks[block].predecessors) {
-          is_stale[predecessor] = true;
+          is_stale[predecessor] = 1;
           if (follows_back_edges) past = std::max(past, next_block(predecessor));
         }
       }

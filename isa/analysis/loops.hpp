@@ -52,6 +52,8 @@ inline bool follows_on(const Function& function, BlockId block) {
 }
 
 // A block that only ends its threads.
-inline bool only_ends(const Block& block) { return block.instructions.front().opcode == Opcode::End; }
+inline bool only_ends(const Block& block) {
+  return block.successors.empty() && block.instructions.front().opcode == Opcode::End;
+}
 
 }  // namespace gpusim::isa

@@ -2,9 +2,47 @@
 
 namespace gpusim::isa {
 
-Occurrences::Occurrences(const Function& function, const ValueFilter& tracked) {
-  ValueMap<bool> is_tracked(function);
-  for (const ValueId value : value_ids(function)) is_tracked[value] = tracked(value);
+namespace {
+
+// Writes to a buffer with room to spare, so that it needs no branch on whether a value is tracked.
+struct OccurrenceWriter {
+  const FixedValueMap<bool>& is_tracked;
+  Occurrence* next;
+
+  [[gnu::always_inline]] void note(ValueId value, Point point) {
+    *next = {point, value};
+    next += is_tracked[value] ? 1 : 0;
+  }
+
+  // Gives whether all the operands are lone ones.
+  [[gnu::always_inline]] bool note_all(std::span<const Operand> operands, Point point) {
+    bool are_lone = true;
+    for (const Operand& operand : operands) {
+      if (operand.joined) are_lone = false;
+      if (!operand.is_value()) continue;
+      note(operand.value(), point);
+      if (!operand.is_split_pair()) continue;
+      note(operand.high(), point);
+      are_lone = false;
+    }
+    return are_lone;
+  }
+};
+
+std::size_t most_occurrences(const Instruction& instruction) {
+  return 2 * (instruction.results.size() + instruction.sources.size() + instruction.kept.size() + 1);
+}
+
+Outline outline_of(const Instruction& instruction, bool has_lone_operands) {
+  const Opcode opcode = instruction.opcode;
+  if (opcode == Opcode::Mov) return {opcode, is_plain_move(instruction), has_lone_operands, false};
+  return {opcode, false, has_lone_operands && !has_fixed_sources(instruction) && !has_fixed_results(instruction),
+          opcode == Opcode::Call || opcode == Opcode::Role || has_fact(opcode, Fact::Sequence)};
+}
+
+}  // namespace
+
+void Occurrences::find(const Function& function, const FixedValueMap<bool>& is_tracked) {
   constexpr std::size_t kUsualOperands = 4;
   std::size_t instructions = 0;
   for (const Block& block : function.blocks) instructions += block.instructions.size();
@@ -12,24 +50,12 @@ Occurrences::Occurrences(const Function& function, const ValueFilter& tracked) {
   outlines_.reserve(instructions);
 
   Point point = 0;
-  const auto note = [&](ValueId value) __attribute__((always_inline)) {
-    if (is_tracked[value]) occurrences_.add({point, value});
-  };
-  // Gives whether all the operands are lone ones.
-  const auto note_all = [&](std::span<const Operand> operands) __attribute__((always_inline)) {
-    bool are_lone = true;
-    for (const Operand& operand : operands) {
-      if (operand.is_value()) note(operand.value());
-      if (!operand.joined && !operand.is_split_pair()) continue;
-      are_lone = false;
-      if (operand.is_split_pair()) note(operand.high());
-    }
-    return are_lone;
-  };
   for (const BlockId id : Prefetched(function.blocks)) {
     const Block& block = function.blocks[id];
+    Outline* outline = outlines_.room_for(block.instructions.size());
     for (const Instruction& instruction : block.instructions) {
-      bool are_lone = instruction.kept.empty() && !has_fixed_sources(instruction) && !has_fixed_results(instruction);
+      OccurrenceWriter writer{is_tracked, occurrences_.room_for(most_occurrences(instruction))};
+      bool are_lone = instruction.kept.empty();
       if (instruction.opcode == Opcode::Phi) {
         for (std::size_t side = 0; side < instruction.sources.size(); ++side) {
           for_each_value(instruction.sources[side], [&](ValueId value) {
@@ -37,17 +63,16 @@ Occurrences::Occurrences(const Function& function, const ValueFilter& tracked) {
           });
         }
       } else {
-        are_lone &= note_all(instruction.sources);
-        note_all(instruction.kept);
-        for_each_value(instruction.guard, note);
+        are_lone &= writer.note_all(instruction.sources, point);
+        if (!instruction.kept.empty()) writer.note_all(instruction.kept, point);
+        writer.note_all({&instruction.guard, 1}, point);
       }
-      ++point;
-      are_lone &= note_all(instruction.results);
-      ++point;
-      const Opcode opcode = instruction.opcode;
-      outlines_.add({opcode, is_plain_move(instruction), are_lone,
-                     opcode == Opcode::Call || opcode == Opcode::Role || has_fact(opcode, Fact::Sequence)});
+      are_lone &= writer.note_all(instruction.results, point + 1);
+      point += 2;
+      occurrences_.add_up_to(writer.next);
+      *outline++ = outline_of(instruction, are_lone);
     }
+    outlines_.add_up_to(outline);
     occurrences_.close_list();
     outlines_.close_list();
   }
@@ -56,22 +81,26 @@ Occurrences::Occurrences(const Function& function, const ValueFilter& tracked) {
 Occurrences Occurrences::renumbered(std::span<const ValueId> numbers, std::span<const Point> dropped) const {
   Occurrences result;
   result.occurrences_.reserve(all().size());
-  result.outlines_.reserve(outlines().size() - dropped.size());
-  auto next_dropped = dropped.begin();
-  Point point = 0;
+  result.outlines_.reserve(outlines().size());
+  Point shift = 0;
   for (const BlockId block : blocks()) {
     const std::span<const Occurrence> own = in(block);
     auto next = own.begin();
-    for (const Outline& outline : outlines(block)) {
-      const bool stays = next_dropped == dropped.end() || *next_dropped != point;
-      const auto shift = 2 * static_cast<Point>(next_dropped - dropped.begin());
-      point += 2;
-      for (; next != own.end() && next->point < point; ++next) {
-        if (stays) result.occurrences_.add({next->point - shift, numbers[index_of(next->value)]});
-      }
-      if (stays) result.outlines_.add(outline);
-      if (!stays) ++next_dropped;
+    Point copied = start_of(block);
+    const auto copy_up_to = [&](Point end) {
+      Occurrence* out = result.occurrences_.room_for(static_cast<std::size_t>(own.end() - next));
+      for (; next != own.end() && next->point < end; ++next)
+        *out++ = {next->point - shift, numbers[index_of(next->value)]};
+      result.occurrences_.add_up_to(out);
+      for (; copied < end; copied += 2) result.outlines_.add(outlines()[copied / 2]);
+    };
+    for (; !dropped.empty() && dropped.front() < end_of(block); dropped = dropped.subspan(1)) {
+      if (copied != dropped.front()) copy_up_to(dropped.front());
+      copied += 2;
+      shift += 2;
+      while (next != own.end() && next->point < copied) ++next;
     }
+    copy_up_to(end_of(block));
     result.occurrences_.close_list();
     result.outlines_.close_list();
   }

@@ -2,8 +2,8 @@
 // large and scattered, so analyses walk these lists in their place.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -13,7 +13,8 @@
 
 namespace gpusim::isa {
 
-using ValueFilter = std::function<bool(ValueId)>;
+template <class Filter>
+concept ValueFilter = std::predicate<const Filter&, ValueId>;
 
 // One axis for the whole function: instruction k reads at point 2k and writes at 2k + 1.
 using Point = std::uint32_t;
@@ -40,7 +41,11 @@ using BlockLists = FlatLists<BlockId, T>;
 
 class Occurrences {
  public:
-  Occurrences(const Function& function, const ValueFilter& tracked);
+  Occurrences(const Function& function, const ValueFilter auto& tracked) {
+    FixedValueMap<bool> is_tracked(function);
+    for (const ValueId value : value_ids(function)) is_tracked[value] = tracked(value);
+    find(function, is_tracked);
+  }
 
   // Those of the function after its values have got new `numbers`, and the instructions at some points, which are
   // sorted, have gone. Not for SSA form.
@@ -65,6 +70,8 @@ class Occurrences {
 
  private:
   Occurrences() = default;
+
+  void find(const Function& function, const FixedValueMap<bool>& is_tracked);
 
   BlockLists<Occurrence> occurrences_;
   BlockLists<Outline> outlines_;

@@ -9,42 +9,51 @@
 
 namespace gpusim::isa {
 
-// A table with a row for each value. It grows when written, since passes make values as they go.
+// A table with a row for each of the values that the function has now, for the analyses' inner loops.
 template <class T>
-class ValueMap {
+class FixedValueMap {
  public:
-  explicit ValueMap(const Function& function)
-      : cells_(function.values.size()), size_(static_cast<std::uint32_t>(cells_.size())), initial_() {}
-  ValueMap(const Function& function, T initial)
-      : cells_(function.values.size(), Cell{initial}),
-        size_(static_cast<std::uint32_t>(cells_.size())),
-        initial_(std::move(initial)) {}
+  explicit FixedValueMap(const Function& function) : cells_(function.values.size()) {}
+  FixedValueMap(const Function& function, const T& initial) : cells_(function.values.size(), Cell{initial}) {}
 
-  [[gnu::always_inline]] T& operator[](ValueId value) {
-    if (index_of(value) >= size_) [[unlikely]]
-      grow_to(value);
-    return cells_[index_of(value)].content;
-  }
-  [[gnu::always_inline]] const T& operator[](ValueId value) const {
-    if (index_of(value) >= size_) [[unlikely]]
-      return initial_;
-    return cells_[index_of(value)].content;
-  }
+  [[gnu::always_inline]] T& operator[](ValueId value) { return cells_[index_of(value)].content; }
+  [[gnu::always_inline]] const T& operator[](ValueId value) const { return cells_[index_of(value)].content; }
 
- private:
+ protected:
   // Keeps a table of bools from being one of bits.
   struct Cell {
     T content;
   };
 
+  std::vector<Cell> cells_;
+};
+
+// The same for passes that make values as they go: it grows when written.
+template <class T>
+class ValueMap : FixedValueMap<T> {
+  using Fixed = FixedValueMap<T>;
+
+ public:
+  explicit ValueMap(const Function& function) : Fixed(function), size_(function.values.size()), initial_() {}
+  ValueMap(const Function& function, T initial)
+      : Fixed(function, initial), size_(function.values.size()), initial_(std::move(initial)) {}
+
+  [[gnu::always_inline]] T& operator[](ValueId value) {
+    if (index_of(value) >= size_) grow_to(value);
+    return Fixed::operator[](value);
+  }
+  [[gnu::always_inline]] const T& operator[](ValueId value) const {
+    return index_of(value) < size_ ? Fixed::operator[](value) : initial_;
+  }
+
+ private:
   // Out of line, so that a lookup is small enough to inline.
   [[gnu::noinline, gnu::cold]] void grow_to(ValueId value) {
     size_ = index_of(value) + 1;
-    cells_.resize(size_, Cell{initial_});
+    this->cells_.resize(size_, {initial_});
   }
 
-  std::vector<Cell> cells_;
-  std::uint32_t size_;  // of cells_, which would work it out on each lookup
+  std::size_t size_;  // of the cells, which would work it out on each lookup
   T initial_;
 };
 

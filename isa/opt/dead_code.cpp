@@ -33,53 +33,59 @@ struct PassedOver {
   bool is_needed = false;
 };
 
+// For each value: kNeeded, or else its writer's index among those passed over, or 0.
+using Needs = FixedValueMap<std::uint32_t>;
+constexpr std::uint32_t kNeeded = ~std::uint32_t{0};
+
+bool has_needed_result(const Instruction& instruction, const Needs& needs) {
+  for (const Operand& result : instruction.results) {
+    if (!result.is_value()) continue;
+    if (needs[result.value()] == kNeeded || (result.is_split_pair() && needs[result.high()] == kNeeded)) return true;
+  }
+  return false;
+}
+
 // One backward sweep finds nearly all needed values. Those that only a loop's phi reads were passed over by then, and
 // are revisited. `suspects` gets the blocks in which something may be dead.
-ValueMap<bool> find_needed(const Function& function, BlockMap<bool>& suspects) {
-  ValueMap<bool> needed(function);
+Needs find_needed(const Function& function, BlockMap<bool>& suspects) {
+  Needs needs(function);
   std::vector<PassedOver> passed_over(1);
-  ValueMap<std::uint32_t> writer_of(function);  // in passed_over, or 0
-  std::vector<std::uint32_t> pending;
-  const auto need = [&](ValueId value) {
-    if (!std::exchange(needed[value], true) && writer_of[value] != 0) pending.push_back(writer_of[value]);
+  InlineVector<std::uint32_t, 0> pending;
+  const auto need = [&](ValueId value) __attribute__((always_inline)) {
+    const std::uint32_t writer = std::exchange(needs[value], kNeeded);
+    if (writer != 0 && writer != kNeeded) pending.push_back(writer);
   };
   for (const BlockId block : Prefetched(function.blocks).reversed()) {
     const std::vector<Instruction>& code = function.blocks[block].instructions;
     for (auto instruction = code.rbegin(); instruction != code.rend(); ++instruction) {
-      bool is_needed = false;
-      for_each_written(*instruction, [&](ValueId value) { is_needed |= needed[value]; });
       if (has_optional_results(instruction->opcode)) suspects[block] = true;
-      if (!is_needed && is_removable(*instruction)) {
+      if (!has_needed_result(*instruction, needs) && is_removable(*instruction)) {
         const auto index = static_cast<std::uint32_t>(passed_over.size());
-        for_each_written(*instruction, [&](ValueId value) { writer_of[value] = index; });
+        for_each_written(*instruction, [&](ValueId value) { needs[value] = index; });
         passed_over.push_back({&*instruction, block});
         continue;
       }
       for_each_read(*instruction, need);
-      while (!pending.empty()) {
-        PassedOver& writer = passed_over[pending.back()];
-        pending.pop_back();
-        writer.is_needed = true;
-        for_each_read(*writer.instruction, need);
-      }
+    }
+    while (!pending.empty()) {
+      PassedOver& writer = passed_over[pending.back()];
+      pending.pop_back();
+      writer.is_needed = true;
+      for_each_read(*writer.instruction, need);
     }
   }
   for (const PassedOver& writer : std::span(passed_over).subspan(1)) {
     if (!writer.is_needed) suspects[writer.block] = true;
   }
-  return needed;
+  return needs;
 }
 
 }  // namespace
 
 void remove_dead_code(Function& function) {
   BlockMap<bool> suspects(function.blocks.size());
-  const ValueMap<bool> needed = find_needed(function, suspects);
-  const auto is_dead = [&](const Instruction& instruction) {
-    bool used = false;
-    for_each_written(instruction, [&](ValueId value) { used |= needed[value]; });
-    return !used;
-  };
+  const Needs needs = find_needed(function, suspects);
+  const auto is_dead = [&](const Instruction& instruction) { return !has_needed_result(instruction, needs); };
   for (const BlockId block : function.blocks.ids()) {
     if (!suspects[block]) continue;
     edit_code(function.blocks[block].instructions, [&](Instruction& instruction, std::vector<Instruction>&) {
@@ -91,7 +97,7 @@ void remove_dead_code(Function& function) {
       }
       if (instruction.opcode == Opcode::Texture || instruction.opcode == Opcode::Shuffle) {
         while (instruction.results.size() > 1 && instruction.kept.empty() &&
-               !needed[instruction.results.back().value()])
+               needs[instruction.results.back().value()] != kNeeded)
           instruction.results.pop_back();
       }
       return true;

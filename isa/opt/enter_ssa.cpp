@@ -138,10 +138,10 @@ class SsaBuilder {
   Function& function_;
   const Loops loops_;
   const Liveness liveness_;
-  ValueMap<SmallVector<BlockId, 2>> written_in_;
-  ValueMap<bool> renamed_;
+  FixedValueMap<SmallVector<BlockId, 2>> written_in_;
+  FixedValueMap<bool> renamed_;
 
-  ValueMap<ValueId> current_;
+  FixedValueMap<ValueId> current_;
   std::vector<Instruction> prologue_;         // what goes ahead of the block at hand
   BlockMap<std::vector<ValueId>> names_out_;  // parallel to liveness_.out
   BlockMap<std::size_t> added_phis_;

@@ -42,7 +42,7 @@ void Rewriter::rewrite() {
     buckets_.assign(std::bit_ceil(2 * code.size()), 0);
     for (position_ = 0; position_ < code.size(); ++position_) {
       Instruction& instruction = code[position_];
-      location_ = instruction.location;
+      current_ = &instruction;
       if (!process(instruction)) {
         edits_.push_back({block, position_, nullptr});
       } else if (is_header && instruction.opcode == Opcode::Phi) {
@@ -164,7 +164,7 @@ bool Rewriter::is_absorbable(const Operand& operand) const {
 
 Operand Rewriter::build(Operation operation, SourceList sources) {
   for (Operand& source : sources) source.joined = false;
-  Instruction instruction = make_instruction(operation, {}, std::move(sources), location_);
+  Instruction instruction = make_instruction(operation, {}, std::move(sources), location());
   const Operand result = function_.new_value(width_of(result_type(instruction, 0)));
   instruction.results = {result};
   emit(std::move(instruction));
@@ -174,7 +174,7 @@ Operand Rewriter::build(Operation operation, SourceList sources) {
 Operand Rewriter::word(const Operand& pair, int index) {
   const Operand low = function_.new_value(Width::Word);
   const Operand high = function_.new_value(Width::Word);
-  Instruction unpack = make_instruction({Opcode::Unpack}, {low, high}, {pair}, location_);
+  Instruction unpack = make_instruction({Opcode::Unpack}, {low, high}, {pair}, location());
   unpack.sources[0].joined = false;
   emit(std::move(unpack));
   // Others may read the same word through an unpack of their own.

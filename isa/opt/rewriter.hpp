@@ -53,6 +53,7 @@ class Rewriter {
 
   Rewriter(Function& function, const Rule& rule, Uses uses);
 
+  SourceLocation location() const { return current_->location; }
   void rewrite();
   void apply_edits();
   bool process(Instruction& instruction);
@@ -77,7 +78,7 @@ class Rewriter {
   std::vector<std::uint32_t> buckets_;
   BlockId block_ = kEntryBlock;
   std::size_t position_ = 0;
-  SourceLocation location_;
+  const Instruction* current_ = nullptr;
 };
 
 // Whether the instruction gives the same results wherever it stands, so that it may be moved, shared or repeated.

@@ -32,8 +32,8 @@ bool are_disjoint(const Instruction& a, const Instruction& b) {
   return gap >= std::int64_t{bytes_accessed(a)} || -gap >= std::int64_t{bytes_accessed(b)};
 }
 
-ValueMap<bool> find_vector_constants(const Function& function, const Occurrences& occurrences) {
-  ValueMap<bool> is_constant(function);
+FixedValueMap<bool> find_vector_constants(const Function& function, const Occurrences& occurrences) {
+  FixedValueMap<bool> is_constant(function);
   for_each_sighting(occurrences, [&](const Sighting& seen) {
     if (seen.outline.opcode != Opcode::Load && seen.outline.opcode != Opcode::Mov) return;
     const Instruction& writer = instruction_of(function, seen);
@@ -302,10 +302,10 @@ class RegionBuilder::State {
   ValueMap<bool> from_wgmma_;
   BlockMap<InFlight> in_flight_;
   std::vector<std::pair<const Instruction*, int>> held_;  // a wgmma in flight, and a value of the region that it reads
-  ValueMap<std::pair<BlockId, int>> local_;
-  ValueMap<bool> is_constant_;
+  FixedValueMap<std::pair<BlockId, int>> local_;
+  FixedValueMap<bool> is_constant_;
   LiveSet counted_;
-  ValueMap<bool> is_counted_;
+  FixedValueMap<bool> is_counted_;
   BankCounts counts_{};
   int constants_ = 0;
   std::vector<std::pair<ValueId, int>> originals_;  // the function's values in the region, with their indices there

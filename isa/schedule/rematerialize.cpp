@@ -59,7 +59,7 @@ class Rematerializer {
 
   void find_readers() {
     std::vector<std::pair<ValueId, BlockId>> reads;
-    ValueMap<BlockId> last_reader(function_, kNoBlock);
+    FixedValueMap<BlockId> last_reader(function_, kNoBlock);
     for (const BlockId block : function_.blocks.ids()) {
       for (const Occurrence read : liveness_.occurrences.in(block)) {
         if (read.is_write() || !is_candidate_[read.value] || block == definitions_[read.value].block) continue;
@@ -173,11 +173,11 @@ class Rematerializer {
   const Loops loops_;
   InBank tracked_;
   const Liveness& liveness_;
-  ValueMap<Definition> definitions_;
-  ValueMap<bool> is_candidate_;          // cheap, and read by no phi
+  FixedValueMap<Definition> definitions_;
+  FixedValueMap<bool> is_candidate_;     // cheap, and read by no phi
   FlatLists<ValueId, BlockId> readers_;  // of a candidate, but for its own block
   ValueMap<bool> is_chosen_;
-  ValueMap<bool> is_leaf_;  // an expression reads it, so it must stay live
+  FixedValueMap<bool> is_leaf_;  // an expression reads it, so it must stay live
   std::map<std::pair<BlockId, ValueId>, Instruction> recipes_;
 };
 

@@ -113,6 +113,11 @@ const Scheduler::Measured& Scheduler::measured(BlockId block) {
   const int threshold = usable_vectors(target_, exit_budgets_[block]);
   const WavesAt waves = [&](int vectors) { return waves_at(vectors); };
   Order best = source_order(region);
+  if (region.nodes.size() <= 2 || mechanisms_.schedule == SchedulePolicy::Source ||
+      !mechanisms_.habits.reorders_to_fit) {
+    const int peak = peaks_of(region, best)[index_of(Bank::Vector)];
+    return known.emplace(Measured{std::move(region), std::move(best), peak});
+  }
   OrderCost least = pressure_of(region, best, waves, threshold);
   const auto consider = [&](const Order& order) {
     if (order == best) return;
@@ -120,19 +125,17 @@ const Scheduler::Measured& Scheduler::measured(BlockId block) {
     if (pressure < least) best = order;
     least = std::min(least, pressure);
   };
-  if (region.nodes.size() > 2 && mechanisms_.schedule != SchedulePolicy::Source && mechanisms_.habits.reorders_to_fit) {
-    const Order sunk = sink_to_uses(region, best);
-    const Order raised = raise_last_uses(region, best);
-    consider(sunk);
-    consider(raised);
-    // From the source order, these would only be found again.
-    if (!std::ranges::is_sorted(sunk)) consider(raise_last_uses(region, sunk));
-    if (!std::ranges::is_sorted(raised)) consider(sink_to_uses(region, raised));
-    if (std::ranges::any_of(region.nodes, &Node::is_side_work)) {
-      const Order deferred = defer_side_work(region);
-      for (const Order& order : {deferred, raise_last_uses(region, deferred), sink_to_uses(region, deferred)})
-        consider(order);
-    }
+  const Order sunk = sink_to_uses(region, best);
+  const Order raised = raise_last_uses(region, best);
+  consider(sunk);
+  consider(raised);
+  // From the source order, these would only be found again.
+  if (!std::ranges::is_sorted(sunk)) consider(raise_last_uses(region, sunk));
+  if (!std::ranges::is_sorted(raised)) consider(sink_to_uses(region, raised));
+  if (std::ranges::any_of(region.nodes, &Node::is_side_work)) {
+    const Order deferred = defer_side_work(region);
+    for (const Order& order : {deferred, raise_last_uses(region, deferred), sink_to_uses(region, deferred)})
+      consider(order);
   }
   return known.emplace(Measured{std::move(region), std::move(best), least.peak});
 }

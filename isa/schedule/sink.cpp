@@ -128,10 +128,10 @@ class Sinker {
   const Loops loops_;
   Dominators dominators_;
   Liveness liveness_;
-  ValueMap<const Instruction*> writers_;
-  ValueMap<std::uint32_t> uses_;
+  FixedValueMap<const Instruction*> writers_;
+  FixedValueMap<std::uint32_t> uses_;
   ValueMap<bool> from_wgmma_;
-  ValueMap<BlockId> needed_in_;                   // the nearest block that dominates all its reads
+  FixedValueMap<BlockId> needed_in_;              // the nearest block that dominates all its reads
   BlockMap<std::vector<Instruction>> sunk_into_;  // last first
 };
 

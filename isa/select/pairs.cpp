@@ -52,7 +52,7 @@ void split_phis(Function& function) {
                              block.instructions.begin() + static_cast<std::ptrdiff_t>(count));
     block.instructions.insert(block.instructions.begin(), phis.begin(), phis.end());
   }
-  for (const BlockId id : Prefetched(function.blocks)) {
+  for (const BlockId id : function.blocks.ids()) {
     std::vector<Instruction>& instructions = function.blocks[id].instructions;
     instructions.insert(instructions.end() - 1, at_exit[id].begin(), at_exit[id].end());
   }

@@ -34,7 +34,12 @@ class InlineVector {
     reserve(static_cast<std::size_t>(std::distance(first, last)));
     for (T* place = data(); first != last; ++first, ++size_) std::construct_at(place++, *first);
   }
-  InlineVector(std::initializer_list<T> items) : InlineVector(items.begin(), items.end()) {}
+  [[gnu::always_inline]] InlineVector(std::initializer_list<T> items) {
+    if (items.size() > InPlace) grow(items.size());
+    T* place = data();
+    for (const T& item : items) std::construct_at(place++, item);
+    size_ = static_cast<std::uint32_t>(items.size());
+  }
   // NOLINTNEXTLINE(google-explicit-constructor)
   InlineVector(const std::vector<T>& items) : InlineVector(items.data(), items.data() + items.size()) {}
   template <std::uint32_t Other>
@@ -55,11 +60,13 @@ class InlineVector {
     take(other);
     return *this;
   }
-  ~InlineVector() { release(); }
+  [[gnu::always_inline]] ~InlineVector() { release(); }
 
-  [[gnu::always_inline]] T* data() { return is_allocated() ? storage_.heap : reinterpret_cast<T*>(&storage_); }
+  [[gnu::always_inline]] T* data() {
+    return InPlace == 0 || is_allocated() ? storage_.heap : reinterpret_cast<T*>(&storage_);
+  }
   [[gnu::always_inline]] const T* data() const {
-    return is_allocated() ? storage_.heap : reinterpret_cast<const T*>(&storage_);
+    return InPlace == 0 || is_allocated() ? storage_.heap : reinterpret_cast<const T*>(&storage_);
   }
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
@@ -92,6 +99,8 @@ class InlineVector {
     if (count > size_) std::uninitialized_fill(end(), begin() + count, item);
     size_ = static_cast<std::uint32_t>(count);
   }
+  // Takes in the items that were written to reserved room.
+  [[gnu::always_inline]] void extend_to(const T* last) { size_ = static_cast<std::uint32_t>(last - data()); }
   void clear() { size_ = 0; }
   template <std::forward_iterator Iterator>
   void assign(Iterator first, Iterator last) {
@@ -127,23 +136,24 @@ class InlineVector {
  private:
   union Storage {
     alignas(T) std::array<std::byte, std::max(InPlace * sizeof(T), sizeof(void*))> in_place{};
-    T* heap;
+    T* heap;  // null while there is no room at all
   };
 
-  bool is_allocated() const { return capacity_ > InPlace; }
+  [[gnu::always_inline]] bool is_allocated() const { return capacity_ > InPlace; }
 
   std::size_t checked(std::size_t index) const {
     if (index >= size_) throw std::out_of_range("InlineVector::at");
     return index;
   }
 
-  void take(InlineVector& other) {
+  [[gnu::always_inline]] void take(InlineVector& other) {
     size_ = std::exchange(other.size_, 0);
     capacity_ = std::exchange(other.capacity_, InPlace);
     storage_ = other.storage_;
+    if (InPlace == 0) other.storage_.heap = nullptr;
   }
 
-  void release() {
+  [[gnu::always_inline]] void release() {
     if (is_allocated()) std::allocator<T>().deallocate(storage_.heap, capacity_);
   }
 
@@ -158,6 +168,7 @@ class InlineVector {
   }
   [[gnu::noinline]] void copy_from_heap(const T* items) {
     const std::uint32_t count = std::exchange(size_, 0);
+    storage_.heap = nullptr;
     reserve(count);
     std::uninitialized_copy_n(items, count, data());
     size_ = count;
