@@ -96,7 +96,7 @@ class BlockWalk {
 
   void enter(BlockId block, const Residents& entry) {
     const LiveSet& live = facts_.liveness.in[block];
-    const std::span<const Distance> distances = facts_.uses.at_entry(block);
+    const EntryDistances distances = facts_.uses.at_entry(block);
     std::size_t at = 0;
     for (const Resident& resident : entry) {
       while (live[at] != resident.value) ++at;
@@ -337,7 +337,7 @@ class Evictor {
   bool continue_into(BlockId block) {
     const EdgeList& predecessors = function_.blocks[block].predecessors;
     if (predecessors.size() != 1 || std::ssize(exit_[predecessors[0]]) > stage_.limit_at(block)) return false;
-    Residents& entry = entry_[block] = exit_[predecessors[0]];
+    Residents& entry = continued_ = exit_[predecessors[0]];
     const auto drop = [&](ValueId dead) {
       const auto held = std::ranges::lower_bound(entry, dead, {}, &Resident::value);
       if (held != entry.end() && held->value == dead) entry.erase(held);
@@ -378,7 +378,7 @@ class Evictor {
     SmallVector<std::pair<ResidentFinder, double>, 2> edges;
     for (const BlockId from : function_.blocks[block].predecessors)
       edges.emplace_back(exit_[from], loops_.frequency(from));
-    const std::span<const Distance> distances = uses_.at_entry(block);
+    const EntryDistances distances = uses_.at_entry(block);
     std::vector<std::tuple<double, Distance, ValueId>> ranked;
     ranked.reserve(live.size());
     for (std::size_t i = 0; i < live.size(); ++i) {
@@ -424,7 +424,7 @@ class Evictor {
   // What the loop reads comes first. A value that only passes through stays if the loop never needs its register.
   std::vector<ValueId> loop_entry(const Loop& loop) const {
     const LiveSet live = liveness_.in[loop.header];
-    const std::span<const Distance> distances = uses_.at_entry(loop.header);
+    const EntryDistances distances = uses_.at_entry(loop.header);
     using Ranked = std::vector<std::pair<Distance, ValueId>>;
     Ranked read, passers;
     read.reserve(live.size());
@@ -486,7 +486,8 @@ class Evictor {
   BlockWalk walk_;
   FlatLists<ValueId, BlockId> written_in_;  // only blocks in loops
   BlockMap<int> peaks_;
-  BlockMap<Residents> entry_;
+  BlockMap<Residents> entry_;  // of the blocks that do not just continue another
+  Residents continued_;        // the entry of one that does
   BlockMap<Residents> exit_;
   BlockMap<std::vector<Transfer>> transfers_;
 };

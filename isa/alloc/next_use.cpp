@@ -33,49 +33,52 @@ void append_lone_uses(const Sighting& seen, BlockLists<Use>& uses) {
 
 }  // namespace
 
-NextUses::NextUses(const Function& function, Bank bank, const Loops& loops, const Liveness& liveness,
-                   bool loop_weights) {
-  uses_.reserve(liveness.occurrences.all().size());
+NextUses::NextUses(const Function& function, Bank bank, const Loops& loops, const Liveness& liveness, bool loop_weights)
+    : at_entry_(function.blocks.size()) {
+  const Occurrences& occurrences = liveness.occurrences;
+  // A block with no uses and one successor has the same values live. No cycle may be made of such blocks alone.
+  const auto is_passage = [&](BlockId block) {
+    return occurrences.in(block).empty() && function.blocks[block].successors.size() == 1;
+  };
+  const auto shares = [&](BlockId block) {
+    if (!is_passage(block)) return false;
+    const BlockId successor = function.blocks[block].successors[0];
+    return successor > block || !is_passage(successor);
+  };
+  uses_.reserve(occurrences.all().size());
   std::size_t entries = 0;
-  for (const LiveSet live : liveness.in) entries += live.size();
-  at_entry_.reserve(entries);
+  for (const BlockId block : function.blocks.ids()) entries += shares(block) ? 0 : liveness.in[block].size();
+  distances_.reserve(entries);
   for (const BlockId block : function.blocks.ids()) {
-    at_entry_.add(liveness.in[block].size(), kNever);
-    at_entry_.close_list();
-    for_each_sighting(liveness.occurrences, block, [&](const Sighting& seen) {
+    distances_.add(shares(block) ? 0 : liveness.in[block].size(), kNever);
+    distances_.close_list();
+    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
       if (seen.outline.has_lone_operands) return append_lone_uses(seen, uses_);
       append_uses(demand_of(function, instruction_of(function, seen), bank), seen.position, uses_);
     });
     uses_.close_list();
   }
-  const auto distance_to = [&](BlockId from, BlockId to) {
-    return std::ssize(liveness.occurrences.outlines(from)) + (loop_weights ? loops.exits(from, to) * kLoopExit : 0);
+  const auto seen_from = [&](BlockId from, BlockId to) {
+    const Distance exits = loop_weights ? loops.exits(from, to) * kLoopExit : 0;
+    return EntryDistances{at_entry_[to].shared, at_entry_[to].further + std::ssize(occurrences.outlines(from)) + exits};
   };
-  // A block with no uses and one successor has the same values live, each that much further from its use.
-  const auto pass_through = [&](BlockId block, BlockId successor) {
-    const Distance start = distance_to(block, successor);
-    bool changed = false;
-    auto there = at_entry_[successor].begin();
-    for (Distance& known : at_entry_[block]) {
-      const Distance distance = std::min(kNever, start + *there++);
-      changed |= std::exchange(known, distance) != distance;
-    }
-    return changed;
-  };
+  for (const BlockId block : function.blocks.ids()) at_entry_[block].shared = distances_[block].data();
+  for (const BlockId block : function.blocks.ids().reversed()) {
+    if (shares(block)) at_entry_[block] = seen_from(block, function.blocks[block].successors[0]);
+  }
   FixedValueMap<Distance> next(function, kNever);
   flow_backward(function, [&](BlockId block) {
-    const EdgeList& successors = function.blocks[block].successors;
-    const std::span<Use> uses = uses_[block];
-    if (uses.empty() && successors.size() == 1) return pass_through(block, successors[0]);
-    for (const BlockId successor : successors) {
-      const Distance start = distance_to(block, successor);
-      auto there = at_entry_[successor].begin();
-      for (const ValueId value : liveness.in[successor]) next[value] = std::min(next[value], start + *there++);
+    if (shares(block)) return true;
+    for (const BlockId successor : function.blocks[block].successors) {
+      const auto [shared, further] = seen_from(block, successor);
+      const Distance* there = shared;
+      for (const ValueId value : liveness.in[successor]) next[value] = std::min(next[value], further + *there++);
     }
+    const std::span<Use> uses = uses_[block];
     for (auto use = uses.rbegin(); use != uses.rend(); ++use)
       use->next = std::exchange(next[use->value], use->kind == Use::Kind::Written ? kNever : use->position);
     bool changed = false;
-    auto known = at_entry_[block].begin();
+    auto known = distances_[block].begin();
     for (const ValueId value : liveness.in[block]) {
       changed |= next[value] != *known;
       *known++ = std::exchange(next[value], kNever);

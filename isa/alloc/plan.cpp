@@ -136,21 +136,20 @@ class Planner {
 
   // A member of each claim that is still to place.
   std::vector<ValueId> in_order() {
-    // By their negated width, the starts of claims in the high halves of keys, and their members in the low.
-    std::map<std::ptrdiff_t, std::vector<std::uint64_t>> keys;
+    std::vector<std::pair<Point, ValueId>> starts;
     for (const ValueId value : value_ids(function_)) {
       if (lifetimes_[value].empty() || plan_.registers[value] != kNoRegister) continue;
       const Claim claim = claim_of(value);
       if (claim.members[0] != value) continue;
       Point start = ~Point{0};
       for (const Lifetime& cell : claim.cells) start = cell.empty() ? start : std::min(start, cell[0].from);
-      keys[-std::ssize(claim.cells)].push_back(std::uint64_t{start} << 32 | index_of(value));
+      starts.emplace_back(start, value);
     }
+    const FlatLists<Point, ValueId> by_start(2 * analyses_.occurrences().outlines().size(), starts);
+    std::map<std::size_t, std::vector<ValueId>, std::greater<>> by_width;
+    for (const ValueId& value : by_start.all()) by_width[claim_of(value).cells.size()].push_back(value);
     std::vector<ValueId> order;
-    for (auto& [width, alike] : keys) {
-      std::ranges::sort(alike);
-      for (const std::uint64_t key : alike) order.push_back(static_cast<ValueId>(key));
-    }
+    for (const auto& [width, alike] : by_width) order.insert(order.end(), alike.begin(), alike.end());
     return order;
   }
 

@@ -8,21 +8,19 @@ namespace {
 
 // In blocks.
 constexpr std::int64_t kLead = 4;
-// The rest of a longer block would leave the cache before its turn.
-constexpr std::size_t kMostFetched = 128;
-
-std::span<const Instruction> head_of(const Block& block) {
-  return std::span(block.instructions).first(std::min(block.instructions.size(), kMostFetched));
-}
+// In instructions. The processor follows a longer block by itself.
+constexpr std::size_t kMostFetched = 3;
 
 }  // namespace
 
 void Prefetched::Iterator::fetch_ahead() const {
-  const std::int64_t far = at.index + at.step * kLead;
-  if (far < 0 || far >= std::ssize(*blocks)) return;
-  for (const Instruction& instruction : head_of((*blocks)[static_cast<BlockId>(far)])) {
+  const std::int64_t later = at.index + at.step * kLead;
+  if (later < 0 || later >= std::ssize(*blocks)) return;
+  const std::span<const Instruction> code = (*blocks)[static_cast<BlockId>(later)].instructions;
+  const std::size_t count = std::min(code.size(), kMostFetched);
+  for (const Instruction& instruction : at.step > 0 ? code.first(count) : code.last(count)) {
     __builtin_prefetch(&instruction.opcode);
-    __builtin_prefetch(reinterpret_cast<const char*>(&instruction) + 64);
+    __builtin_prefetch(&instruction.sources);
     __builtin_prefetch(&instruction.kept);
   }
 }

@@ -1,5 +1,5 @@
-// A block's instructions, edges and operands are each allocated apart. Once a function outgrows the cache, a plain walk
-// would wait for them one at a time, and its time would grow faster than the function.
+// Each block's instructions are allocated apart. Once a function outgrows the cache, a plain walk would wait at the
+// start of every block.
 #pragma once
 
 #include "isa/ir/program.hpp"
