@@ -71,7 +71,7 @@ std::vector<SpillCost> SpillCosts::costs(const Timing* timing) const {
     }
     if (cycles_[pc] == Cycles(0)) continue;
     const CodeOrigin& cause = code_[blamed(pc)];
-    const std::vector<std::uint32_t>& entries = cause.instruction->spills;
+    const std::span<const std::uint32_t> entries = cause.instruction->spills;
     for (const std::uint32_t entry : entries)
       costs[first[cause.function] + entry].wave_cycles +=
           scale * cycles_[pc].real() / static_cast<double>(entries.size());
