@@ -136,7 +136,7 @@ class ArgumentLowering {
     return own_area_;
   }
 
-  void emit(Operation operation, Operands results, Operands sources, std::size_t word = kArgumentWords) {
+  void emit(Operation operation, ResultList results, SourceList sources, std::size_t word = kArgumentWords) {
     Instruction& emitted =
         out_->emplace_back(make_instruction(operation, std::move(results), std::move(sources), location_));
     emitted.offset = 4 * (static_cast<std::int32_t>(word) - kArgumentWords);

@@ -135,7 +135,7 @@ class InlineVector {
 
  private:
   union Storage {
-    alignas(T) std::array<std::byte, std::max(InPlace * sizeof(T), sizeof(void*))> in_place{};
+    alignas(T) std::array<std::byte, std::max(InPlace * sizeof(T), sizeof(void*))> in_place{};  // NOLINT(bugprone-*)
     T* heap;  // null while there is no room at all
   };
 

@@ -238,11 +238,11 @@ Operation Translation::in_mode(Operation operation) const {
 }
 
 // An infinity has overflowed unless a source was one too. The code below it is the largest finite value.
-Operand Translation::compute_in_mode(const Operation& operation, Operands sources) {
+Operand Translation::compute_in_mode(const Operation& operation, const Operands& sources) {
   constexpr std::uint32_t kHalfInfinity = 0x7C00;
   if (!mode.clamps_overflow() || !rounds_by_mode(operation.opcode) ||
       (operation.type != Type::F16 && operation.type != Type::F16x2))
-    return compute(in_mode(operation), std::move(sources));
+    return compute(in_mode(operation), sources);
   const Type of_sources = operation.opcode == Opcode::Convert ? operation.source_type : Type::F16;
   Operand value = compute(in_mode(operation), sources);
   for (int shift = 0; shift < bits_of(operation.type); shift += 16) {

@@ -94,8 +94,8 @@ class Translation : public Steps {
   Operand in_mask(Operand mask);
 
   // In the instruction's type, by the wave's modes if that is a float.
-  Operand apply(Opcode opcode, Operands sources) { return compute_in_mode({opcode, type}, std::move(sources)); }
-  Operand compute_in_mode(const Operation& operation, Operands sources);
+  Operand apply(Opcode opcode, const Operands& sources) { return compute_in_mode({opcode, type}, sources); }
+  Operand compute_in_mode(const Operation& operation, const Operands& sources);
   Operation in_mode(Operation operation) const;
   Operand convert(Type to, Type from, Operand value, Rounding rounding = Rounding::Default);
   // The low bits that a shift of that type reads.

@@ -24,7 +24,7 @@ void emit_with_carry(Lowering& in, Type type, bool subtracts, bool reads_flag, O
   const bool writes_flag = in.take("cc");
   const Operand out = writes_flag && !subtracts ? flag : in.temporary(Type::Pred);
   in.emit({subtracts ? Opcode::SubBorrow : Opcode::AddCarry, bits_of(type) == 64 ? Type::U64 : Type::U32},
-          {in.result(0, type), out}, std::move(sources));
+          {in.result(0, type), out}, sources);
   if (writes_flag && subtracts) in.emit({Opcode::Not, Type::Pred}, {flag}, {out});
 }
 

@@ -137,7 +137,7 @@ void FunctionContext::append(Instruction instruction) {
   function_.blocks[current_].instructions.push_back(std::move(instruction));
 }
 
-void FunctionContext::finish_block(Instruction terminator, std::vector<BlockId> successors) {
+void FunctionContext::finish_block(Instruction terminator, EdgeList successors) {
   append(std::move(terminator));
   function_.blocks[current_].successors = std::move(successors);
   current_ = kNoBlock;

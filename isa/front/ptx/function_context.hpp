@@ -47,7 +47,7 @@ class FunctionContext {
 
   void append(Instruction instruction);
   // Ends the current block. What follows is unreachable until `continue_in` says otherwise.
-  void finish_block(Instruction terminator, std::vector<BlockId> successors = {});
+  void finish_block(Instruction terminator, EdgeList successors = {});
   void continue_in(BlockId block);
   void branch(Operand condition, BlockId taken, BlockId otherwise);
   void jump(BlockId target);

@@ -243,11 +243,11 @@ void Lowering::needs(Fact unit) {
       {unit, std::string(statement_.text), context_.module().location_of(statement_.origin, statement_.position)});
 }
 
-void Lowering::emit(const Operation& operation, Operands results, Operands sources, std::int32_t offset) {
+void Lowering::emit(const Operation& operation, ResultList results, SourceList sources, std::int32_t offset) {
   append({operation, offset, std::move(results), std::move(sources), guard_});
 }
 
-void Lowering::emit_result(const Operation& operation, Operands sources) {
+void Lowering::emit_result(const Operation& operation, SourceList sources) {
   emit(operation, {result(0, result_type({operation}, 0))}, std::move(sources));
 }
 
@@ -262,7 +262,7 @@ Operand Lowering::temporary(Type type) {
   return fresh;
 }
 
-Operand Lowering::compute(const Operation& operation, Operands sources, std::int32_t offset) {
+Operand Lowering::compute(const Operation& operation, SourceList sources, std::int32_t offset) {
   const Type type = result_type({operation}, 0);
   if (info(operation.opcode).effect != Effect::Pure) {
     const Operand fresh = temporary(type);

@@ -80,14 +80,14 @@ class Lowering {
   Operand named(const Term& term);
 
   // Under the instruction's guard.
-  void emit(const Operation& operation, Operands results, Operands sources, std::int32_t offset = 0);
+  void emit(const Operation& operation, ResultList results, SourceList sources, std::int32_t offset = 0);
   // The same, with the first operand as its result.
-  void emit_result(const Operation& operation, Operands sources);
+  void emit_result(const Operation& operation, SourceList sources);
   void assign(const Term& to, Type type, Operand value);
   // Gives a new value.
-  Operand compute(const Operation& operation, Operands sources, std::int32_t offset = 0);
-  Operand compute(Opcode opcode, Type type, Operands sources) { return compute({opcode, type}, std::move(sources)); }
-  Operand u32(Opcode opcode, Operands sources) { return compute(opcode, Type::U32, std::move(sources)); }
+  Operand compute(const Operation& operation, SourceList sources, std::int32_t offset = 0);
+  Operand compute(Opcode opcode, Type type, SourceList sources) { return compute({opcode, type}, std::move(sources)); }
+  Operand u32(Opcode opcode, SourceList sources) { return compute(opcode, Type::U32, std::move(sources)); }
   Operand compare(Mode mode, Type type, Operand a, Operand b);
   Operand select(Type type, Operand condition, Operand a, Operand b);
   Operand convert(Type to, Type from, Operand a, Flags flags = {});

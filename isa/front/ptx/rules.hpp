@@ -22,7 +22,7 @@ void lower_directly(Lowering& in) {
   Operands sources;
   for (std::size_t i = 0; source_type(shape, i) != Type::None; ++i)
     sources.push_back(in.source(i + 1, source_type(shape, i)));
-  in.emit_result(shape, std::move(sources));
+  in.emit_result(shape, sources);
 }
 
 }  // namespace gpusim::isa::ptx

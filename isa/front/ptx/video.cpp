@@ -100,7 +100,7 @@ class Video {
   }
 
  private:
-  Operand wide(Opcode opcode, Operands sources) { return in_.compute(opcode, wide_, std::move(sources)); }
+  Operand wide(Opcode opcode, SourceList sources) { return in_.compute(opcode, wide_, std::move(sources)); }
   Operand low(Operand value) { return value.width == Width::Pair ? in_.unpack(value).first : value; }
 
   Operand scalar_source(std::size_t index, Type type) {

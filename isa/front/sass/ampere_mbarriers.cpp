@@ -47,7 +47,7 @@ void rewrite(Translation& in, const Address& barrier, Halves (*convert)(Translat
 }
 
 // The word has Hopper's layout for just this step. No other wave runs between the steps of one instruction.
-void arrive_once(Translation& in, Opcode opcode, std::vector<Operand> results) {
+void arrive_once(Translation& in, Opcode opcode, ResultList results) {
   const Address barrier = address_in(in, in.next(), false);
   rewrite(in, barrier, as_on_hopper);
   in.emit({opcode}, std::move(results), {barrier.base, word(1)}).offset = barrier.offset;

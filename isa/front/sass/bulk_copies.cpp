@@ -33,7 +33,7 @@ Term& next_registers(Translation& in) {
 }
 
 // A uniform instruction starts one copy, however many lanes are active. A last operand only sets cache policies.
-void start(Translation& in, Operation operation, std::vector<Operand> sources) {
+void start(Translation& in, Operation operation, SourceList sources) {
   if (const Term* policy = in.next_if(TermKind::Descriptor)) in.read_uniform(*policy, 0, Width::Pair);
   operation.flags.set(Flag::Once);
   in.emit(operation, {}, std::move(sources));

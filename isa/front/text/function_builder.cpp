@@ -88,7 +88,7 @@ void FunctionBuilder::emit(Instruction instruction) {
   if (ends) current_ = kNoBlock;
 }
 
-Operand FunctionBuilder::emit_value(Operation operation, Width width, std::vector<Operand> sources) {
+Operand FunctionBuilder::emit_value(Operation operation, Width width, SourceList sources) {
   const Operand result = function_.new_value(width);
   emit(make_instruction(operation, {result}, std::move(sources)));
   return result;

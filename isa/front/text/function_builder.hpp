@@ -69,7 +69,7 @@ class FunctionBuilder {
   SourceLocation location() const { return location_; }
 
   void emit(Instruction instruction);
-  Operand emit_value(Operation operation, Width width, std::vector<Operand> sources);
+  Operand emit_value(Operation operation, Width width, SourceList sources);
 
   BlockId label(const Name& name);
   void place_label(const Name& name);
