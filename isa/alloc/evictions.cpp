@@ -377,7 +377,7 @@ class Evictor {
     const LiveSet& live = liveness_.in[block];
     SmallVector<std::pair<ResidentFinder, double>, 2> edges;
     for (const BlockId from : function_.blocks[block].predecessors)
-      edges.emplace_back(exit_[from], loops_.frequency(from));
+      edges.push_back({ResidentFinder(exit_[from]), loops_.frequency(from)});
     const EntryDistances distances = uses_.at_entry(block);
     std::vector<std::tuple<double, Distance, ValueId>> ranked;
     ranked.reserve(live.size());

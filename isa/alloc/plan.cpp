@@ -173,7 +173,7 @@ class Planner {
         if (plan_.registers[affinity.other] == kNoRegister) continue;
         const Register first = plan_.registers[affinity.other] - bundles_.offset_of(member);
         if (first < kFirstRegister) continue;
-        if (affinity.weight > 0) preferences.emplace_back(first, affinity.weight);
+        if (affinity.weight > 0) preferences.push_back({first, affinity.weight});
         if (affinity.weight < 0) by_bank[index_of(first) % by_bank.size()] += affinity.weight;
       }
     }
