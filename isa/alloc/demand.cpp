@@ -69,7 +69,7 @@ Demand demand_of(const Function& function, const Instruction& instruction, Bank 
   // A lone operand is read wherever its tuple lies, so tuples come first.
   for (const bool lone : {false, true}) {
     const auto add = [&](std::span<const Operand> operands) {
-      if ((operands.size() == 1 && operands[0].high == kNoValue) != lone) return;
+      if ((operands.size() == 1 && !operands[0].is_split_pair()) != lone) return;
       if (!is_in(function, operands[0], bank) || contains(demand.read, operands[0].value())) return;
       const bool is_callee = instruction.opcode == Opcode::Call && operands.data() == instruction.sources.data();
       append_tuple(demand.read, operands, has_fixed_sources(instruction) && !is_callee);
@@ -83,13 +83,11 @@ Demand demand_of(const Function& function, const Instruction& instruction, Bank 
 LeastRegisters least_registers(const Function& function, BankAnalyses& analyses) {
   LeastRegisters least{0, function.location};
   const Occurrences& occurrences = analyses.occurrences();
-  for (const BlockId block : function.blocks.ids()) {
-    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
-      const bool surely_fits = seen.outline.has_lone_operands && !is_wgmma(seen.outline.opcode) &&
-                               std::cmp_less_equal(std::max(seen.read.size(), seen.written.size()), least.count);
-      if (!surely_fits) allow_for(function, function.blocks[block].instructions[seen.position], analyses.bank(), least);
-    });
-  }
+  for_each_sighting(occurrences, [&](const Sighting& seen) {
+    const bool surely_fits = seen.outline.has_lone_operands && !is_wgmma(seen.outline.opcode) &&
+                             std::cmp_less_equal(std::max(seen.read.size(), seen.written.size()), least.count);
+    if (!surely_fits) allow_for(function, instruction_of(function, seen), analyses.bank(), least);
+  });
   return least;
 }
 

@@ -11,7 +11,7 @@ Lifetime::const_iterator first_ending_after(const Lifetime& lifetime, Point poin
 }
 
 // Spans arrive from the last to the first.
-void prepend(Lifetime& reversed, Span span) {
+[[gnu::always_inline]] inline void prepend(Lifetime& reversed, Span span) {
   if (!reversed.empty() && reversed.back().from == span.to) {
     reversed.back().from = span.from;
   } else {
@@ -27,11 +27,6 @@ std::uint64_t bits_in_word(Span span, std::size_t word) {
 
 }  // namespace
 
-bool covers(const Lifetime& lifetime, Point point) {
-  const auto span = first_ending_after(lifetime, point);
-  return span != lifetime.end() && span->from <= point;
-}
-
 bool overlap(const Lifetime& a, const Lifetime& b) {
   if (a.size() > b.size()) return overlap(b, a);
   if (a.empty() || a.front().from >= b.back().to || b.front().from >= a.back().to) return false;
@@ -44,7 +39,7 @@ bool overlap(const Lifetime& a, const Lifetime& b) {
 void absorb(Lifetime& into, const Lifetime& other) {
   if (other.empty()) return;
   const std::size_t own = into.size();
-  into.resize(own + other.size(), boost::container::default_init);
+  into.resize(own + other.size());
   // Merges from the back. Spans that touch become one, or a value that passes through many copies would have a span for
   // each.
   Span* const first = into.data();
@@ -102,20 +97,20 @@ void GrowingLifetime::absorb(Lifetime& other) {
 
 ValueMap<Lifetime> lifetimes_of(const Function& function, const Liveness& liveness) {
   ValueMap<Lifetime> lifetimes(function);
-  std::vector<Point> live_until(function.values.size());  // 0 while dead
+  FixedValueMap<Point> live_until(function);  // 0 while dead
   LiveSet live;
   // Only the values that differ between two neighbours in the order start or end a span between them.
   const auto cross_to = [&](LiveSet earlier, Point boundary) {
     const auto start = [&](ValueId value) {
-      prepend(lifetimes[value], {boundary, std::exchange(live_until[index_of(value)], 0)});
+      prepend(lifetimes[value], {boundary, std::exchange(live_until[value], 0)});
     };
-    for_each_difference(live, earlier, start, [&](ValueId value) { live_until[index_of(value)] = boundary; });
+    for_each_difference(live, earlier, start, [&](ValueId value) { live_until[value] = boundary; });
   };
   for (const BlockId block : function.blocks.ids().reversed()) {
     cross_to(liveness.out[block], liveness.occurrences.end_of(block));
     const std::span<const Occurrence> occurrences = liveness.occurrences.in(block);
     for (auto at = occurrences.rbegin(); at != occurrences.rend(); ++at) {
-      Point& until = live_until[index_of(at->value)];
+      Point& until = live_until[at->value];
       until = std::max(until, at->point + 1);
       if (at->is_write()) prepend(lifetimes[at->value], {at->point, std::exchange(until, 0)});
     }
@@ -126,12 +121,6 @@ ValueMap<Lifetime> lifetimes_of(const Function& function, const Liveness& livene
     if (Lifetime& lifetime = lifetimes[value]; lifetime.size() > 1) std::ranges::reverse(lifetime);
   }
   return lifetimes;
-}
-
-Lifetimes compute_lifetimes(const Function& function, const ValueFilter& tracked) {
-  Liveness liveness = compute_liveness(function, tracked);
-  ValueMap<Lifetime> lifetimes = lifetimes_of(function, liveness);
-  return {std::move(liveness), std::move(lifetimes)};
 }
 
 bool Timeline::is_free(Register reg, const Lifetime& lifetime) const {

@@ -39,7 +39,7 @@ class Planner {
         analyses_(analyses),
         lifetimes_(analyses.lifetimes()),
         peak_(peak),
-        bundles_(function, stage, lifetimes_.of),
+        bundles_(function, stage, lifetimes_),
         plan_{ValueMap<Register>(function, kNoRegister),
               ValueMap<bool>(function),
               {},
@@ -69,6 +69,8 @@ class Planner {
 
   void find_constraints() {
     const Occurrences& occurrences = analyses_.occurrences();
+    if (stage_.entry_limits.empty() && std::ranges::none_of(occurrences.outlines(), &Outline::may_take_registers))
+      return;
     for (const BlockId block : function_.blocks.ids()) {
       int limit = stage_.limit_at(block);
       Point point = occurrences.start_of(block) + 1;
@@ -92,15 +94,13 @@ class Planner {
     const Occurrences& occurrences = analyses_.occurrences();
     std::vector<std::pair<ValueId, Affinity>> found;
     found.reserve(2 * occurrences.all().size());
-    for (const BlockId block : function_.blocks.ids()) {
-      const auto frequency = static_cast<float>(analyses_.loops().frequency(block));
-      for_each_sighting(occurrences, block, [&](const Sighting& seen) {
-        for_each_affinity(seen, [&](ValueId a, ValueId b, float weight) {
-          found.emplace_back(a, Affinity{b, weight * frequency});
-          found.emplace_back(b, Affinity{a, weight * frequency});
-        });
+    for_each_sighting(occurrences, [&](const Sighting& seen) {
+      const auto frequency = static_cast<float>(analyses_.loops().frequency(seen.block));
+      for_each_affinity(seen, [&](ValueId a, ValueId b, float weight) {
+        found.emplace_back(a, Affinity{b, weight * frequency});
+        found.emplace_back(b, Affinity{a, weight * frequency});
       });
-    }
+    });
     affinities_ = {function_.values.size(), found};
   }
 
@@ -114,7 +114,7 @@ class Planner {
     }
     for (std::size_t end = read.size(); !written.empty() && end >= written.size(); end -= written.size()) {
       const ValueId source = read[end - written.size()].value;
-      if (covers(lifetimes_.of[source], written[0].point)) continue;
+      if (covers(lifetimes_[source], written[0].point)) continue;
       relate(written[0].value, source, kChainWeight);
       break;
     }
@@ -126,7 +126,7 @@ class Planner {
 
   // It refers to `value`.
   Claim claim_of(const ValueId& value) {
-    if (!bundles_.is_tied(value)) return {{&value, 1}, {&lifetimes_.of[value], 1}};
+    if (!bundles_.is_tied(value)) return {{&value, 1}, {&lifetimes_[value], 1}};
     const Bundle& bundle = bundles_.bundle_of(value);
     return {{bundle.members.data(), bundle.members.size()},
             {bundle.cells.data(), bundle.cells.size()},
@@ -136,21 +136,20 @@ class Planner {
 
   // A member of each claim that is still to place.
   std::vector<ValueId> in_order() {
-    // By their negated width, the starts of claims in the high halves of keys, and their members in the low.
-    std::map<std::ptrdiff_t, std::vector<std::uint64_t>> keys;
+    std::vector<std::pair<Point, ValueId>> starts;
     for (const ValueId value : value_ids(function_)) {
-      if (lifetimes_.of[value].empty() || plan_.registers[value] != kNoRegister) continue;
+      if (lifetimes_[value].empty() || plan_.registers[value] != kNoRegister) continue;
       const Claim claim = claim_of(value);
       if (claim.members[0] != value) continue;
       Point start = ~Point{0};
       for (const Lifetime& cell : claim.cells) start = cell.empty() ? start : std::min(start, cell[0].from);
-      keys[-std::ssize(claim.cells)].push_back(std::uint64_t{start} << 32 | index_of(value));
+      starts.emplace_back(start, value);
     }
+    const FlatLists<Point, ValueId> by_start(2 * analyses_.occurrences().outlines().size(), starts);
+    std::map<std::size_t, std::vector<ValueId>, std::greater<>> by_width;
+    for (const ValueId& value : by_start.all()) by_width[claim_of(value).cells.size()].push_back(value);
     std::vector<ValueId> order;
-    for (auto& [width, alike] : keys) {
-      std::ranges::sort(alike);
-      for (const std::uint64_t key : alike) order.push_back(static_cast<ValueId>(key));
-    }
+    for (const auto& [width, alike] : by_width) order.insert(order.end(), alike.begin(), alike.end());
     return order;
   }
 
@@ -174,7 +173,7 @@ class Planner {
         if (plan_.registers[affinity.other] == kNoRegister) continue;
         const Register first = plan_.registers[affinity.other] - bundles_.offset_of(member);
         if (first < kFirstRegister) continue;
-        if (affinity.weight > 0) preferences.emplace_back(first, affinity.weight);
+        if (affinity.weight > 0) preferences.push_back({first, affinity.weight});
         if (affinity.weight < 0) by_bank[index_of(first) % by_bank.size()] += affinity.weight;
       }
     }
@@ -190,9 +189,9 @@ class Planner {
     // No preference is worth a register more than the function needs anyway.
     const int needed = std::max(peak_, static_cast<int>(plan_.timeline.used()));
     const Lifetime& start = claim.cells[0];
-    for (int first = claim.phase;
-         first < std::max(stage_.preferred, peak_) &&
-         (best == kNoRegister || (first + std::ssize(claim.cells) <= needed && best_score < 0));
+    const int limit = std::max(stage_.preferred, peak_);
+    const int last_needed = needed - static_cast<int>(claim.cells.size());
+    for (int first = claim.phase; first < limit && (best == kNoRegister || (first <= last_needed && best_score < 0));
          first += claim.alignment) {
       // Most registers that will not do are taken where the claim starts.
       if (start.empty() || !plan_.timeline.is_taken_at(Register{first}, start.front().from))
@@ -204,13 +203,13 @@ class Planner {
 
   void take(ValueId value, Register reg) {
     plan_.registers[value] = reg;
-    plan_.timeline.take(reg, lifetimes_.of[value]);
+    plan_.timeline.take(reg, lifetimes_[value]);
   }
 
   Function& function_;
   const Stage& stage_;
   BankAnalyses& analyses_;
-  Lifetimes& lifetimes_;
+  ValueMap<Lifetime>& lifetimes_;
   int peak_;
 
   Bundles bundles_;

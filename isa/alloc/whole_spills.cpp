@@ -66,7 +66,10 @@ class SpillRanker {
     std::vector<double> pressure_before{0};
     for (const int count : live) pressure_before.push_back(pressure_before.back() + count);
     std::vector<Candidate> candidates;
-    std::map<SmallVector<Point, 4>, std::size_t> by_references;
+    const auto precedes = [](std::span<const Point> a, std::span<const Point> b) {
+      return std::ranges::lexicographical_compare(a, b);
+    };
+    std::map<std::span<const Point>, std::size_t, decltype(precedes)> by_references;
     for (const ValueId value : value_ids(function_)) {
       Lifetime gaps = gaps_of(value);
       if (gaps.empty() || pinned_[value]) continue;
@@ -103,9 +106,9 @@ class SpillRanker {
   const Function& function_;
   const ValueMap<bool>& pinned_;
   const ValueMap<Lifetime>& lifetimes_;
-  ValueMap<double> costs_;
+  FixedValueMap<double> costs_;
   ValueMap<SmallVector<Point, 4>> references_;
-  ValueMap<ValueId> tuple_of_;  // the first of a wgmma's accumulators
+  FixedValueMap<ValueId> tuple_of_;  // the first of a wgmma's accumulators
 };
 
 // By their ends.

@@ -2,8 +2,8 @@
 // large and scattered, so analyses walk these lists in their place.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -13,7 +13,8 @@
 
 namespace gpusim::isa {
 
-using ValueFilter = std::function<bool(ValueId)>;
+template <class Filter>
+concept ValueFilter = std::predicate<const Filter&, ValueId>;
 
 // One axis for the whole function: instruction k reads at point 2k and writes at 2k + 1.
 using Point = std::uint32_t;
@@ -40,7 +41,11 @@ using BlockLists = FlatLists<BlockId, T>;
 
 class Occurrences {
  public:
-  Occurrences(const Function& function, const ValueFilter& tracked);
+  Occurrences(const Function& function, const ValueFilter auto& tracked) {
+    FixedValueMap<bool> is_tracked(function);
+    for (const ValueId value : value_ids(function)) is_tracked[value] = tracked(value);
+    find(function, is_tracked);
+  }
 
   // Those of the function after its values have got new `numbers`, and the instructions at some points, which are
   // sorted, have gone. Not for SSA form.
@@ -55,6 +60,7 @@ class Occurrences {
   // The sources of phis, each with the predecessor at whose end it is read.
   const std::vector<std::pair<BlockId, ValueId>>& phi_sources() const { return phi_sources_; }
 
+  IdRange<BlockId> blocks() const { return {kEntryBlock, static_cast<BlockId>(outlines_.size())}; }
   Point start_of(BlockId block) const { return 2 * outlines_.start_of(block); }
   Point end_of(BlockId block) const { return 2 * outlines_.end_of(block); }
   // Of its instruction, in that block.
@@ -65,13 +71,15 @@ class Occurrences {
  private:
   Occurrences() = default;
 
+  void find(const Function& function, const FixedValueMap<bool>& is_tracked);
+
   BlockLists<Occurrence> occurrences_;
   BlockLists<Outline> outlines_;
   std::vector<std::pair<BlockId, ValueId>> phi_sources_;
 };
 
 // Takes the occurrences at `point` off the front of `rest`.
-inline std::span<const Occurrence> take_at(std::span<const Occurrence>& rest, Point point) {
+[[gnu::always_inline]] inline std::span<const Occurrence> take_at(std::span<const Occurrence>& rest, Point point) {
   std::size_t count = 0;
   while (count < rest.size() && rest[count].point == point) ++count;
   return std::exchange(rest, rest.subspan(count)).first(count);
@@ -80,10 +88,16 @@ inline std::span<const Occurrence> take_at(std::span<const Occurrence>& rest, Po
 // One instruction, as the lists show it.
 struct Sighting {
   const Outline& outline;
+  BlockId block;
   std::uint32_t position;  // in its block
   std::span<const Occurrence> read;
   std::span<const Occurrence> written;
 };
+
+template <class SomeFunction>
+auto& instruction_of(SomeFunction& function, const Sighting& seen) {
+  return function.blocks[seen.block].instructions[seen.position];
+}
 
 // Calls visit(sighting) for each instruction of the block that reads or writes a tracked value.
 template <class Visit>
@@ -93,8 +107,14 @@ void for_each_sighting(const Occurrences& occurrences, BlockId block, const Visi
   for (std::span<const Occurrence> rest = occurrences.in(block); !rest.empty();) {
     const std::uint32_t position = (rest.front().point - start) / 2;
     const std::span<const Occurrence> read = take_at(rest, start + 2 * position);
-    visit(Sighting{outlines[position], position, read, take_at(rest, start + 2 * position + 1)});
+    visit(Sighting{outlines[position], block, position, read, take_at(rest, start + 2 * position + 1)});
   }
+}
+
+// The same for every block, in order.
+template <class Visit>
+void for_each_sighting(const Occurrences& occurrences, const Visit& visit) {
+  for (const BlockId block : occurrences.blocks()) for_each_sighting(occurrences, block, visit);
 }
 
 }  // namespace gpusim::isa

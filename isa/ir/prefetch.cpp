@@ -6,33 +6,22 @@
 namespace gpusim::isa {
 namespace {
 
-// In blocks. Operands are found through their instruction, so that is fetched twice as far ahead.
-constexpr std::int64_t kOperandLead = 4;
-// The rest of a longer block would leave the cache before its turn.
-constexpr std::size_t kMostFetched = 128;
-
-std::span<const Instruction> head_of(const Block& block) {
-  return std::span(block.instructions).first(std::min(block.instructions.size(), kMostFetched));
-}
+// In blocks.
+constexpr std::int64_t kLead = 4;
+// In instructions. The processor follows a longer block by itself.
+constexpr std::size_t kMostFetched = 3;
 
 }  // namespace
 
 void Prefetched::Iterator::fetch_ahead() const {
-  const std::int64_t near = at.index + at.step * kOperandLead;
-  const std::int64_t far = near + at.step * kOperandLead;
-  if (far < 0 || far >= std::ssize(*blocks)) return;
-  const Block& later = (*blocks)[static_cast<BlockId>(far)];
-  __builtin_prefetch(later.successors.data());
-  __builtin_prefetch(later.predecessors.data());
-  if (parts == Parts::Edges) return;
-  for (const Instruction& instruction : head_of(later)) {
+  const std::int64_t later = at.index + at.step * kLead;
+  if (later < 0 || later >= std::ssize(*blocks)) return;
+  const std::span<const Instruction> code = (*blocks)[static_cast<BlockId>(later)].instructions;
+  const std::size_t count = std::min(code.size(), kMostFetched);
+  for (const Instruction& instruction : at.step > 0 ? code.first(count) : code.last(count)) {
     __builtin_prefetch(&instruction.opcode);
-    __builtin_prefetch(&instruction.guard);
-    __builtin_prefetch(&instruction.offset);
-  }
-  for (const Instruction& instruction : head_of((*blocks)[static_cast<BlockId>(near)])) {
-    __builtin_prefetch(instruction.results.data());
-    __builtin_prefetch(instruction.sources.data());
+    __builtin_prefetch(&instruction.sources);
+    __builtin_prefetch(&instruction.kept);
   }
 }
 

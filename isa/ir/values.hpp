@@ -9,31 +9,51 @@
 
 namespace gpusim::isa {
 
-// A table with a row for each value. It grows when written, since passes make values as they go.
+// A table with a row for each of the values that the function has now, for the analyses' inner loops.
 template <class T>
-class ValueMap {
+class FixedValueMap {
  public:
-  explicit ValueMap(const Function& function) : cells_(function.values.size()), initial_() {}
-  ValueMap(const Function& function, T initial)
-      : cells_(function.values.size(), Cell{initial}), initial_(std::move(initial)) {}
+  explicit FixedValueMap(const Function& function) : cells_(function.values.size()) {}
+  FixedValueMap(const Function& function, const T& initial) : cells_(function.values.size(), Cell{initial}) {}
 
-  T& operator[](ValueId value) {
-    if (index_of(value) >= cells_.size()) grow_to(value);
-    return cells_[index_of(value)].content;
-  }
-  const T& operator[](ValueId value) const {
-    return index_of(value) < cells_.size() ? cells_[index_of(value)].content : initial_;
-  }
+  [[gnu::always_inline]] T& operator[](ValueId value) { return cells_[index_of(value)].content; }
+  [[gnu::always_inline]] const T& operator[](ValueId value) const { return cells_[index_of(value)].content; }
 
- private:
+ protected:
+  // Keeps a table of bools from being one of bits.
   struct Cell {
     T content;
   };
 
-  // Out of line, so that a lookup is small enough to inline.
-  [[gnu::noinline]] void grow_to(ValueId value) { cells_.resize(index_of(value) + 1, Cell{initial_}); }
-
   std::vector<Cell> cells_;
+};
+
+// The same for passes that make values as they go: it grows when written.
+template <class T>
+class ValueMap : FixedValueMap<T> {
+  using Fixed = FixedValueMap<T>;
+
+ public:
+  explicit ValueMap(const Function& function) : Fixed(function), size_(function.values.size()), initial_() {}
+  ValueMap(const Function& function, T initial)
+      : Fixed(function, initial), size_(function.values.size()), initial_(std::move(initial)) {}
+
+  [[gnu::always_inline]] T& operator[](ValueId value) {
+    if (index_of(value) >= size_) grow_to(value);
+    return Fixed::operator[](value);
+  }
+  [[gnu::always_inline]] const T& operator[](ValueId value) const {
+    return index_of(value) < size_ ? Fixed::operator[](value) : initial_;
+  }
+
+ private:
+  // Out of line, so that a lookup is small enough to inline.
+  [[gnu::noinline, gnu::cold]] void grow_to(ValueId value) {
+    size_ = index_of(value) + 1;
+    this->cells_.resize(size_, {initial_});
+  }
+
+  std::size_t size_;  // of the cells, which would work it out on each lookup
   T initial_;
 };
 
@@ -60,7 +80,7 @@ inline ValueId clone_value(Function& function, ValueId like) {
 
 inline Operand pair_of(ValueId low, ValueId high) {
   Operand pair = Operand::of(low, Width::Pair);
-  pair.high = high;
+  pair.set_high(high);
   return pair;
 }
 
@@ -72,8 +92,8 @@ inline Operand word_of(Operand operand, int word) {
   if (operand.is_immediate()) return Operand::immediate(operand.bits >> 32 * word);
   if (operand.kind == OperandKind::Constant) operand.bits += std::uint64_t{4} * word;
   if (operand.is_register()) operand.index += word;
-  if (operand.is_value() && word == 1) operand.index = index_of(operand.high);
-  operand.high = kNoValue;
+  if (operand.is_value() && word == 1) operand.index = index_of(operand.high());
+  if (operand.is_value()) operand.set_high(kNoValue);
   return operand;
 }
 
@@ -97,14 +117,14 @@ template <class Visit>
 [[gnu::always_inline]] inline void for_each_value(const Operand& operand, const Visit& visit) {
   if (!operand.is_value()) return;
   visit(operand.value());
-  if (operand.high != kNoValue) visit(operand.high);
+  if (operand.is_split_pair()) visit(operand.high());
 }
 
 template <class Rename>
 [[gnu::always_inline]] inline void rename_values(Operand& operand, const Rename& rename) {
   if (!operand.is_value()) return;
   operand.index = index_of(rename(operand.value()));
-  if (operand.high != kNoValue) operand.high = rename(operand.high);
+  if (operand.is_split_pair()) operand.set_high(rename(operand.high()));
 }
 
 template <class SomeInstruction, class Visit>
@@ -116,9 +136,8 @@ template <class SomeInstruction, class Visit>
 
 template <class Visit>
 [[gnu::always_inline]] inline void for_each_read(const Instruction& instruction, const Visit& visit) {
-  for (const Operand& source : instruction.sources) for_each_value(source, visit);
-  for (const Operand& kept : instruction.kept) for_each_value(kept, visit);
-  for_each_value(instruction.guard, visit);
+  for_each_input(
+      instruction, [&](const Operand& input) __attribute__((always_inline)) { for_each_value(input, visit); });
 }
 
 template <class Visit>
@@ -128,9 +147,8 @@ template <class Visit>
 
 template <class Rename>
 [[gnu::always_inline]] inline void rename_reads(Instruction& instruction, const Rename& rename) {
-  for (Operand& source : instruction.sources) rename_values(source, rename);
-  for (Operand& kept : instruction.kept) rename_values(kept, rename);
-  rename_values(instruction.guard, rename);
+  for_each_input(
+      instruction, [&](Operand & input) __attribute__((always_inline)) { rename_values(input, rename); });
 }
 
 template <class Rename>

@@ -32,17 +32,15 @@ bool are_disjoint(const Instruction& a, const Instruction& b) {
   return gap >= std::int64_t{bytes_accessed(a)} || -gap >= std::int64_t{bytes_accessed(b)};
 }
 
-ValueMap<bool> find_vector_constants(const Function& function, const Occurrences& occurrences) {
-  ValueMap<bool> is_constant(function);
-  for (const BlockId block : function.blocks.ids()) {
-    for_each_sighting(occurrences, block, [&](const Sighting& seen) {
-      if (seen.outline.opcode != Opcode::Load && seen.outline.opcode != Opcode::Mov) return;
-      const Instruction& writer = function.blocks[block].instructions[seen.position];
-      if ((writer.opcode == Opcode::Load && writer.space != Space::Param) || writer.sources[0].is_value()) return;
-      for (const Occurrence result : seen.written)
-        is_constant[result.value] = value_of(function, result.value).bank == Bank::Vector;
-    });
-  }
+FixedValueMap<bool> find_vector_constants(const Function& function, const Occurrences& occurrences) {
+  FixedValueMap<bool> is_constant(function);
+  for_each_sighting(occurrences, [&](const Sighting& seen) {
+    if (seen.outline.opcode != Opcode::Load && seen.outline.opcode != Opcode::Mov) return;
+    const Instruction& writer = instruction_of(function, seen);
+    if ((writer.opcode == Opcode::Load && writer.space != Space::Param) || writer.sources[0].is_value()) return;
+    for (const Occurrence result : seen.written)
+      is_constant[result.value] = value_of(function, result.value).bank == Bank::Vector;
+  });
   return is_constant;
 }
 
@@ -229,7 +227,7 @@ class RegionBuilder::State {
     order(last_wait_, newest());
     if (instruction.opcode != Opcode::WgmmaWait) return;
     for (NodeId earlier = last_wait_ + 1; earlier < newest(); ++earlier) {
-      const std::vector<Operand>& results = instruction_of(earlier).results;
+      const ResultList& results = instruction_of(earlier).results;
       if (!results.empty() && from_wgmma_[results[0].value()]) order(earlier, newest());
     }
     last_wait_ = newest();
@@ -274,7 +272,7 @@ class RegionBuilder::State {
   void keep_updates_in_place() {
     BlockId from = block_;
     for (int hops = 0; hops < 2; ++hops) {
-      const std::vector<BlockId>& successors = function_.blocks[from].successors;
+      const EdgeList& successors = function_.blocks[from].successors;
       for (const BlockId to : successors) {
         if (to <= from) return order_updates_after_reads(function_.blocks[to], from);
       }
@@ -304,10 +302,10 @@ class RegionBuilder::State {
   ValueMap<bool> from_wgmma_;
   BlockMap<InFlight> in_flight_;
   std::vector<std::pair<const Instruction*, int>> held_;  // a wgmma in flight, and a value of the region that it reads
-  ValueMap<std::pair<BlockId, int>> local_;
-  ValueMap<bool> is_constant_;
+  FixedValueMap<std::pair<BlockId, int>> local_;
+  FixedValueMap<bool> is_constant_;
   LiveSet counted_;
-  ValueMap<bool> is_counted_;
+  FixedValueMap<bool> is_counted_;
   BankCounts counts_{};
   int constants_ = 0;
   std::vector<std::pair<ValueId, int>> originals_;  // the function's values in the region, with their indices there
