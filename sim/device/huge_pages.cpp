@@ -13,7 +13,10 @@ namespace {
 // A region reports its touches in batches, so that threads seldom meet at the credit.
 constexpr std::int64_t kPagesPerReport = 32;
 
-// The bytes that huge pages may still hold untouched.
+// Each byte that is touched earns the credit one part in so many.
+constexpr std::int64_t kTouchedPerSpareByte = 4;
+
+// The bytes that huge pages may still hold untouched. The host's memory is the process's, so all contexts share it.
 std::atomic<std::int64_t> huge_page_credit = HugePages::kSpareBytes;
 
 enum class PageSize : std::uint8_t { Small, Huge };
@@ -59,7 +62,7 @@ void HugePages::before_first_touch(const std::uint8_t* page) {
   const std::int64_t touched = region.touched++;
   if (touched % kPagesPerReport != 0) return;
   const std::int64_t reported = touched == 0 ? 0 : kPagesPerReport * page_bytes_;
-  add_credit(reported / 4 + (region.is_huge ? reported : 0));
+  add_credit(reported / kTouchedPerSpareByte + (region.is_huge ? reported : 0));
   if (is_enabled_ && !region.is_huge)
     try_to_promote(region, whole_regions_.subspan(index * kRegionBytes, kRegionBytes), touched * page_bytes_);
 }

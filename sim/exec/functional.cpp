@@ -15,6 +15,7 @@ constexpr std::uint64_t kWaveQuantum = 4096;
 constexpr std::uint64_t kWaveQuantaPerBlock = 64;
 constexpr std::size_t kMostResidentWaves = 1 << 14;  // more than any GPU holds
 constexpr std::uint64_t kInstructionsPerReport = 1 << 20;
+constexpr std::uint32_t kNoSlot = UINT32_MAX;
 
 bool is_working(const ThreadBlock& block) {
   return std::ranges::any_of(block.waves(),
@@ -31,7 +32,7 @@ FunctionalRun::FunctionalRun(Execution& execution, BlockProgress progress, Acces
       block_instructions_(block_instructions),
       straight_(execution.code(), execution.options().simd),
       executions_(execution.code().size()),
-      unheard_slots_(listener != nullptr ? execution.code().size() : 0),
+      dull_slots_(listener != nullptr ? execution.code().size() : 0, kNoSlot),
       cluster_blocks_(static_cast<std::uint32_t>(execution.launch().cluster_size().count())) {}
 
 void FunctionalRun::run(std::uint64_t first, std::uint64_t end) {
@@ -130,9 +131,9 @@ void FunctionalRun::run_wave(Wave& wave) {
   if (taken == Step::Memory) {
     const MemoryAccess& access = wave.block->access;
     if (access.space == isa::Space::Global || access.space == isa::Space::Generic) {
-      const auto slot = static_cast<std::uint32_t>(access.address_of(first_lane(access.lanes)) >> kBufferSlotBits) + 1;
-      if (access.is_in_one_buffer && slot == unheard_slots_[pc]) return;
-      if (!listener_->on_global(op, access, wave.index == 0)) unheard_slots_[pc] = slot;
+      const auto slot = static_cast<std::uint32_t>(access.address_of(first_lane(access.lanes)) >> kBufferSlotBits);
+      if (access.is_in_one_buffer && slot == dull_slots_[pc]) return;
+      if (listener_->on_global(op, access, wave.index == 0) == AccessListener::Interest::Lost) dull_slots_[pc] = slot;
     }
     if (access.space == isa::Space::Shared && wave.index == 0) listener_->on_shared(op, access);
   } else if (taken == Step::Async && has_fact(op.operation.opcode, isa::Fact::CopyEngine)) {

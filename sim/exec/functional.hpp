@@ -21,9 +21,11 @@ inline bool lets_others_read(const Wave& wave, const Op& op) {
 // Hears the accesses of a run, each just after it has been executed.
 class AccessListener {
  public:
+  // In the further accesses of the same op to the same buffer.
+  enum class Interest : std::uint8_t { Kept, Lost };
+
   virtual ~AccessListener() = default;
-  // Or generic. False if the op's further accesses to this one buffer would tell it nothing.
-  virtual bool on_global(const Op& op, const MemoryAccess& access, bool is_first_wave) = 0;
+  virtual Interest on_global(const Op& op, const MemoryAccess& access, bool is_first_wave) = 0;  // or generic
   virtual void on_copy(const Op& op, GlobalRange range) = 0;
   // Only of a block's first wave.
   virtual void on_shared(const Op& op, const MemoryAccess& access) = 0;
@@ -69,7 +71,7 @@ class FunctionalRun {
   std::deque<ResidentCluster> resident_;
   StraightRuns straight_;
   RunCounts executions_;
-  std::vector<std::uint32_t> unheard_slots_;  // by pc: one past the slot that the listener has heard enough of
+  std::vector<std::uint32_t> dull_slots_;  // by pc: the last in which the listener has lost interest
   std::uint32_t cluster_blocks_;
   bool blocks_may_wait_ = true;
   std::uint64_t end_ = 0;

@@ -10,10 +10,13 @@ namespace gpusim::sim {
 namespace {
 
 // Bounds the host's stack, and the time that one compilation takes.
-constexpr std::uint32_t kLongestPiece = 256;
+constexpr std::uint32_t kLongestSegment = 256;
 
 // Compiling costs about as much as is saved by so many executions: some for each instruction, and some for the run.
-std::uint32_t executions_until_hot(std::uint32_t length) { return 400 + 2000 / length; }
+std::uint32_t executions_until_hot(std::uint32_t length) {
+  constexpr std::uint32_t kForInstructions = 400, kForRun = 2000;
+  return kForInstructions + kForRun / length;
+}
 
 // Without timing, the clock shows the instructions executed, which a run counts ahead.
 bool only_computes(const isa::Instruction& instruction) {
@@ -40,19 +43,19 @@ void StraightRuns::compile_at_first_use() {
 
 void StraightRuns::execute_cold(Wave& wave, Run& run) {
   if (!compiles_ || run.executions++ < executions_until_hot(run.length)) return step_straight(wave, run.length);
-  divide_into_pieces(wave, run);
-  execute_pieces(wave, run);
+  divide_into_segments(wave, run);
+  execute_segments(wave, run);
 }
 
-void StraightRuns::execute_pieces(Wave& wave, const Run& run) {
+void StraightRuns::execute_segments(Wave& wave, const Run& run) {
   const std::uint32_t end = wave.pc + run.length;
-  for (Piece* piece = &pieces_[run.first_piece]; wave.pc != end; ++piece) {
+  for (Segment* segment = &segments_[run.first_segment]; wave.pc != end; ++segment) {
     const bool is_whole = wave.exec == (wave.warps == 1 ? kWholeWarp : ~LaneMask{0});
-    const HostFunction& function = piece->functions[is_whole ? 1 : 0];
-    if (function == nullptr && piece->compiles) [[unlikely]]
-      compile(wave, *piece, is_whole);
+    const HostFunction& function = segment->functions[is_whole ? 1 : 0];
+    if (function == nullptr && segment->compiles) [[unlikely]]
+      compile(wave, *segment, is_whole);
     if (function == nullptr) {
-      step_straight(wave, piece->length);
+      step_straight(wave, segment->length);
       continue;
     }
     const auto run_warp = [&](int half) {
@@ -60,29 +63,29 @@ void StraightRuns::execute_pieces(Wave& wave, const Run& run) {
     };
     run_warp(0);
     if (wave.warps > 1) run_warp(1);
-    wave.pc += piece->length;
-    wave.executed += piece->length;
+    wave.pc += segment->length;
+    wave.executed += segment->length;
   }
 }
 
-void StraightRuns::divide_into_pieces(const Wave& wave, Run& run) {
-  run.first_piece = static_cast<std::uint32_t>(pieces_.size());
+void StraightRuns::divide_into_segments(const Wave& wave, Run& run) {
+  run.first_segment = static_cast<std::uint32_t>(segments_.size());
   for (std::uint32_t pc = wave.pc; pc < wave.pc + run.length; ++pc) {
     RowValues trial(code_, true);
     const bool compiles = lower_instruction(trial, code_, pc, wave.warps);
-    if (pc == wave.pc || pieces_.back().compiles != compiles || pieces_.back().length == kLongestPiece)
-      pieces_.push_back({.compiles = compiles});
-    ++pieces_.back().length;
+    if (pc == wave.pc || segments_.back().compiles != compiles || segments_.back().length == kLongestSegment)
+      segments_.push_back({.compiles = compiles});
+    ++segments_.back().length;
   }
 }
 
-[[gnu::noinline]] void StraightRuns::compile(const Wave& wave, Piece& piece, bool is_whole) {
+[[gnu::noinline]] void StraightRuns::compile(const Wave& wave, Segment& segment, bool is_whole) {
   RowValues rows(code_, is_whole);
-  for (std::uint32_t pc = wave.pc; piece.compiles && pc < wave.pc + piece.length; ++pc)
-    piece.compiles = lower_instruction(rows, code_, pc, wave.warps);
-  HostFunction& function = piece.functions[is_whole ? 1 : 0];
-  if (piece.compiles) function = host_code_.compile(rows.graph());
-  piece.compiles = function != nullptr;
+  for (std::uint32_t pc = wave.pc; segment.compiles && pc < wave.pc + segment.length; ++pc)
+    segment.compiles = lower_instruction(rows, code_, pc, wave.warps);
+  HostFunction& function = segment.functions[is_whole ? 1 : 0];
+  if (segment.compiles) function = host_code_.compile(rows.graph());
+  segment.compiles = function != nullptr;
 }
 
 std::vector<std::uint64_t> RunCounts::by_pc() const {

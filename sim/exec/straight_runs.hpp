@@ -24,7 +24,7 @@ class StraightRuns {
   // Executes the whole run that starts at the wave's pc. Throws KernelFault.
   void execute(Wave& wave) {
     Run& run = runs_[wave.pc];
-    if (run.length > 0) run.first_piece != kCold ? execute_pieces(wave, run) : execute_cold(wave, run);
+    if (run.length > 0) run.first_segment != kCold ? execute_segments(wave, run) : execute_cold(wave, run);
   }
 
   // As if each run had been executed often.
@@ -36,24 +36,24 @@ class StraightRuns {
   struct Run {
     std::uint16_t length = 0;
     std::uint16_t executions = 0;  // while it is cold
-    std::uint32_t first_piece = kCold;
+    std::uint32_t first_segment = kCold;
   };
   // Consecutive instructions of a run, all of which can be compiled, or none.
-  struct Piece {
+  struct Segment {
     std::array<HostFunction, 2> functions{};  // for some lanes and for whole warps; each is compiled at its first use
     std::uint32_t length = 0;
     bool compiles = false;
   };
 
   void execute_cold(Wave& wave, Run& run);
-  void execute_pieces(Wave& wave, const Run& run);
-  void divide_into_pieces(const Wave& wave, Run& run);
-  void compile(const Wave& wave, Piece& piece, bool is_whole);
+  void execute_segments(Wave& wave, const Run& run);
+  void divide_into_segments(const Wave& wave, Run& run);
+  void compile(const Wave& wave, Segment& segment, bool is_whole);
 
   const Code& code_;
   bool compiles_;
   std::vector<Run> runs_;  // by pc
-  std::vector<Piece> pieces_;
+  std::vector<Segment> segments_;
   HostCode host_code_;
 };
 

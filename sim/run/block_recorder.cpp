@@ -30,11 +30,13 @@ BlockRecorder::BlockRecorder(const Arch& arch, Execution& execution, const Timed
       meter_(arch, code, execution.waves_per_block()),
       traces_(execution.waves_per_block()),
       is_at_barrier_(execution.waves_per_block()),
+      overdrawn_(execution.waves_per_block()),
       recent_(std::max(1, arch.l1.bytes / arch.line_bytes / kBlocksSharingL1)) {}
 
 void BlockRecorder::record(std::uint64_t block, const TouchedSlots& watched, BlockRecords& records) {
   for (const std::uint32_t index : recent_used_) recent_[index] = {};
   recent_used_.clear();
+  std::ranges::fill(overdrawn_, 0);
   block_.deferred = execution_.options().is_shared ? &records.deferred : nullptr;
   block_.start(block);
   while (!block_.finished()) {
@@ -47,12 +49,19 @@ void BlockRecorder::record(std::uint64_t block, const TouchedSlots& watched, Blo
 void BlockRecorder::run_wave(Wave& wave, const TouchedSlots& watched, BlockRecords& records) {
   if (!takes_turn(wave)) return;
   if (is_at_barrier_[wave.index]) meter_.release(wave.index);
-  int count = 0;
-  for (; count < kRecordedQuantum && wave.state == WaveState::Running; ++count) {
-    const auto straight = static_cast<int>(straight_.length(wave.pc));
-    meter_.count_straight(wave.index, wave.pc, straight);
-    straight_.execute(wave);
-    count += straight;
+  int count = std::exchange(overdrawn_[wave.index], 0);
+  for (; wave.state == WaveState::Running; ++count) {
+    if (count < kRecordedQuantum) {
+      const std::uint32_t straight = straight_.length(wave.pc);
+      meter_.count_straight(wave.index, wave.pc, straight);
+      straight_.execute(wave);
+      count += static_cast<int>(straight);
+    }
+    // A straight run is executed whole, and what passes the quantum counts toward the wave's next turn.
+    if (count >= kRecordedQuantum) {
+      overdrawn_[wave.index] = count - kRecordedQuantum;
+      break;
+    }
     const std::uint32_t pc = wave.pc;
     const Step taken = step(wave);
     AccessWork work;

@@ -63,6 +63,7 @@ class BlockRecorder {
   // Both by wave.
   std::vector<WaveTraceWriter> traces_;
   std::vector<bool> is_at_barrier_;
+  std::vector<int> overdrawn_;  // by wave: instructions of its next turn that it has executed already
   std::vector<LineAccess> lines_;
   // Stands for L1: direct-mapped, and empty when a block starts.
   std::vector<RecentLine> recent_;

@@ -56,15 +56,16 @@ class Worker final : public AccessListener {
     empty_log_ = std::move(empty_log);
   }
 
-  bool on_global(const Op& op, const MemoryAccess& access, bool is_first_wave) override {
+  Interest on_global(const Op& op, const MemoryAccess& access, bool is_first_wave) override {
     if (keeps_footprint_) footprint_.record(access);
     if (is_first_wave && op.operation.opcode == isa::Opcode::Atomic) on_shared(op, access);
-    if (touches_ == nullptr) return true;
+    if (touches_ == nullptr) return Interest::Kept;
     const Touch touch = touch_of(op);
     touches_->record(access, touch, *watched_);
     if (touches_->ranges.size() > kMostLoggedRanges) empty_log_();
     // An unwatched slot need be noted only once, since this worker's later pieces have later turns.
-    return keeps_footprint_ || (*watched_)[touch][bit_of_slot(access.address_of(first_lane(access.lanes)))];
+    const bool is_watched = (*watched_)[touch][bit_of_slot(access.address_of(first_lane(access.lanes)))];
+    return keeps_footprint_ || is_watched ? Interest::Kept : Interest::Lost;
   }
   void on_copy(const Op& op, GlobalRange range) override {
     if (keeps_footprint_) footprint_.add(range.address, range.bytes);

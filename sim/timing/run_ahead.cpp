@@ -73,7 +73,7 @@ bool RunAhead::run(RunAhead& self, WaveTiming& timing, std::uint32_t most_instru
   bool gives_way = false;
   do {
     const std::uint32_t pc = wave.pc;
-    // A run leaves no records, so a burst may as well take the whole of its last.
+    // A run leaves no records, so its end may pass the limit; but a wave that awaits a value takes single steps.
     if (const std::uint32_t straight = self.straight_.length(pc); straight > 0 && most_instructions > 1) {
       count(pc, pc + straight, 1);
       done += straight;

@@ -29,6 +29,7 @@ class HostCode::Assembler : Xbyak::CodeGenerator {
   bool has_room(std::size_t bytes) const { return getSize() + bytes <= maxSize_; }
 
   HostFunction assemble(const LaneGraph& graph, const HostListing& listing) {
+    const bool is_in_use = getSize() > 0;
     setProtectModeRW();
     write_constants(graph, listing);
     const auto function = getCurr<HostFunction>();
@@ -49,7 +50,10 @@ class HostCode::Assembler : Xbyak::CodeGenerator {
     vzeroupper();
     leave();
     ret();
-    return setProtectModeRE(false) ? function : nullptr;
+    if (setProtectModeRE(false)) return function;
+    if (is_in_use) throw InternalError("the system has stopped compiled code from running");
+    resetSize();
+    return nullptr;
   }
 
  private:

@@ -113,6 +113,7 @@ class HostAssignment {
     const NodeId value = nodes_[id].inputs[0];
     const HostPlace row{PlaceKind::Row, nodes_[id].immediate}, from = in_register(value);
     pin(value);
+    // What the row held may still be needed, and has no other place in memory.
     if (const auto old = loads_.find(row.number); old != loads_.end() && values_[old->second].next_use != kNoNode) {
       in_register(old->second);
       values_[old->second].home = {};

@@ -47,12 +47,13 @@ bool lower_singles(RowValues& rows, const Op& op) {
     rows.set_truth(op.results[0], a.compare(op.modifiers, b) & rows.truth(op.sources[2]));
     return true;
   }
-  const std::optional<Reals> exact = real_result(opcode, a, b, c), doubled = real_result(opcode, a + a, b, c + c);
-  if (!exact || !doubled) return false;
+  const std::optional<Reals> exact = real_result(opcode, a, b, c);
+  if (!exact) return false;
   // As flushed_if_tiny(), which takes every subnormal result too.
   const bool may_round_up = op.modifiers.flush != 0 && is_one_of(opcode, {Opcode::Mul, Opcode::Mad, Opcode::Div});
-  Reals result = may_round_up ? zero_where(doubled->magnitude().is_less_than(a.like(0x1p-125)), *exact)
-                              : flushed_as_asked(op, *exact);
+  const std::optional<Reals> doubled = may_round_up ? real_result(opcode, a + a, b, c + c) : std::nullopt;
+  Reals result =
+      doubled ? zero_where(doubled->magnitude().is_less_than(a.like(0x1p-125)), *exact) : flushed_as_asked(op, *exact);
   if (op.modifiers.saturate != 0)
     result = result.apply(LaneOp::GreaterReal, a.like(0)).apply(LaneOp::LesserReal, a.like(1));
   rows.set_single(op.results[0], result.bits);

@@ -79,7 +79,7 @@ bool lower_instruction(RowValues& rows, const Code& code, std::uint32_t pc, std:
   const auto lower_step = [&](const Op& step, const isa::Instruction& own, std::optional<Lanes> guard) {
     if (step.inner != nullptr || !keeps_to_its_lanes(step, code, warps)) return false;
     if (guard && step.masking == Masking::Scalar) return false;
-    if (step.masking == Masking::Guarded) guard = rows.truth(step.guard) & guard.value_or(rows.truth(step.guard));
+    if (step.masking == Masking::Guarded) guard = guard ? *guard & rows.truth(step.guard) : rows.truth(step.guard);
     rows.set_guard(guard);
     return lower_operation(rows, step, own);
   };

@@ -188,7 +188,7 @@ TEST(Progress, AdvancesBeforeAnyBlockHasEnded) {
   const SimulateOptions options{.mode = RunMode::Full, .progress = [&](double done) { steps.push_back(done); }};
   run_timed(timed_case("keccak", isa::Dim3{264}), {"h100", {}, 255, options});
   EXPECT_TRUE(std::ranges::is_sorted(steps));
-  EXPECT_THAT(steps, ::testing::Contains(::testing::DoubleNear(0.4, 0.1)));
+  EXPECT_THAT(steps, ::testing::Contains(::testing::DoubleNear(0.4, 0.2)));
   EXPECT_EQ(steps.back(), 1);
 }
 

@@ -218,6 +218,16 @@ TEST(Threads, AreKeptWhereALaterBlockIsTheFirstToUpdateABuffer) {
   EXPECT_TRUE(launch.is_executed_on_threads());
 }
 
+TEST(Threads, AreLeftWhereALoadTurnsToABufferThatOthersWrite) {
+  const ThreadedLaunch launch(R"(late = cmp.ge.u32 %block.x, 300
+      from = select.u64 late, b, a
+      j = sub.u32 76800, i
+      x = load.global.u32 [from + j*4]
+      store.global.u32 [b + i*4], x)");
+  launch.expect_no_change({RunMode::Functional});
+  EXPECT_FALSE(launch.is_executed_on_threads());
+}
+
 TEST(Threads, ChangeNothingInTheCensusOfAKernelWithAtomics) {
   ThreadedLaunch(kSumsFloats, "h100", 10'000).expect_no_change({RunMode::Auto});
 }
