@@ -18,9 +18,6 @@ namespace gpusim::sim {
 class HostCode::Assembler : Xbyak::CodeGenerator {
  public:
   explicit Assembler(std::size_t bytes) : CodeGenerator(bytes, Xbyak::DontSetProtectRWE) {}
-  Assembler(const Assembler&) = delete;
-  Assembler& operator=(const Assembler&) = delete;
-  ~Assembler() override { setProtectModeRW(false); }
 
   static std::size_t most_bytes_for(const HostListing& listing) {
     constexpr std::size_t kAroundLoop = 256, kLongestInstruction = 15;
@@ -79,7 +76,7 @@ class HostCode::Assembler : Xbyak::CodeGenerator {
   static Ymm register_at(HostPlace place) { return Ymm(static_cast<int>(place.number)); }
 
   void write(const HostInstruction& instruction) {
-    const auto [first, second, third] = instruction.inputs;
+    const HostPlace first = instruction.inputs[0], second = instruction.inputs[1], third = instruction.inputs[2];
     if (instruction.op == LaneOp::Store) return vmovaps(address_of(instruction.result), register_at(first));
     const Ymm to = register_at(instruction.result);
     if (instruction.op == LaneOp::ActiveBits) {
